@@ -1,0 +1,30 @@
+
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.json
+  ${PROJECT_SOURCE_DIR}/resources/*.json ${PROJECT_SOURCE_DIR}/resources/*.svg)
+list(APPEND embedded engine/experiment/fill_rule.h engine/gpu/support.cu)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+set(resources ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
+add_custom_command(OUTPUT ${resources}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${resources} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  VERBATIM)
+set_source_files_properties(${resources} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(warpdial_engine STATIC ${sources} ${resources})
+target_include_directories(warpdial_engine PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(warpdial_engine SYSTEM PUBLIC ${cuda_includes})
+target_link_libraries(warpdial_engine
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE muparser::muparser ${CMAKE_DL_LIBS})
+
+list(JOIN cuda_includes ":" include_path)
+set_source_files_properties(compile/nvrtc.cpp PROPERTIES
+  COMPILE_DEFINITIONS "WARPDIAL_NVRTC_PATH=\"${cuda_nvrtc}\";WARPDIAL_CUDA_INCLUDES=\"${include_path}\"")
+
+# Traced arithmetic must round exactly where, and how, the PTX says.
+file(GLOB ops trace/ops/*.cpp)
+set_source_files_properties(${ops} PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-frounding-math")

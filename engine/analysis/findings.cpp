@@ -1,0 +1,70 @@
+#include "engine/analysis/findings.h"
+
+#include "engine/analysis/sectors.h"
+#include "engine/base/error.h"
+
+namespace warpdial {
+namespace {
+
+// A contiguous run of words that merely starts inside a sector takes 5 sectors for 4. That is still coalesced.
+constexpr double kCoalescedRatio = 1.25;
+
+}  // namespace
+
+Finding describeFault(const FaultSummary& summary, const Launch& launch, const TraceReport& report) {
+  const Fault& fault = summary.first;
+  const Site& site = fault.site;
+  const std::string who =
+      fmt::format("Thread {} of block {}", formatPosition(launch.block.position(fault.thread), launch.block),
+                  formatPosition(launch.grid.position(summary.block), launch.grid));
+  const std::string what = fmt::format("{} makes a {}-byte {} {} at {}", who, site.bytes, kSpaceNames[site.space],
+                                       kOperationNames[site.operation], report.describeAddress(site, fault.address));
+  const std::string more =
+      summary.count > 1 ? fmt::format(" It happens {} times in the traced blocks.", grouped(summary.count)) : "";
+  switch (fault.kind) {
+    case Fault::Kind::OutOfBounds: {
+      const std::string extent =
+          site.region == kNoRegion ? "is in no buffer" : "has " + counted(report.regions[site.region].bytes, "byte");
+      return {FindingKind::OutOfBounds, site.line, fmt::format("{}, which {}.{}", what, extent, more)};
+    }
+    case Fault::Kind::Misaligned:
+      return {FindingKind::Misaligned, site.line,
+              fmt::format("{}, which is not a multiple of {}.{}", what, site.bytes, more)};
+    case Fault::Kind::Deadlock:
+      return {FindingKind::DivergentBarrier, site.line, who + " waits at a barrier that too few threads ever reach."};
+    case Fault::Kind::Trap: break;
+  }
+  return {FindingKind::Trap, site.line, who + " stops the kernel with a failed assertion or a trap."};
+}
+
+std::optional<Finding> adviseOn(const AccessSummary& access) {
+  const Cost& total = access.total;
+  if (costsWavefronts(access.site.space) && total.actual > total.ideal) {
+    return Finding{
+        FindingKind::BankConflict, access.site.line,
+        fmt::format("The {} has a {} bank conflict: {} wavefronts where {} would do. Lanes ask one bank for "
+                    "different words; padding or swizzling the rows can spread them.",
+                    access.describe(), conflictDegree(access.worst), grouped(total.actual), grouped(total.ideal))};
+  }
+  if (costsSectors(access.site.space) && total.ratio() > kCoalescedRatio) {
+    const double used = static_cast<double>(access.usedBytes) / static_cast<double>(total.actual * kSectorBytes);
+    return Finding{
+        FindingKind::Uncoalesced, access.site.line,
+        fmt::format("The {} moves {} sectors where {} would do, and uses {:.0f}% of their bytes. Neighbouring "
+                    "lanes should touch neighbouring addresses.",
+                    access.describe(), grouped(total.actual), grouped(total.ideal), 100 * used)};
+  }
+  return std::nullopt;
+}
+
+std::string describeCost(const AccessSummary& access) {
+  std::string requests = counted(access.requests, "request");
+  if (access.total.ideal == 0) return requests;
+  return fmt::format("{}, {} (ideal {})", requests,
+                     counted(access.total.actual, costsWavefronts(access.site.space) ? "wavefront" : "sector"),
+                     grouped(access.total.ideal));
+}
+
+std::string conflictDegree(Cost cost) { return fmt::format("{:.3g}-way", cost.ratio()); }
+
+}  // namespace warpdial

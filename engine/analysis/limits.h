@@ -1,0 +1,15 @@
+// Refuses a launch that the GPU would refuse, and names the limit.
+#pragma once
+
+#include "engine/compile/kernel.h"
+#include "engine/experiment/profile.h"
+
+namespace warpdial {
+
+/// The limits that need no compiler: block, grid, data and textures.
+void checkExperiment(const Experiment& experiment, const Profile& profile);
+
+/// Registers, shared memory and launch bounds.
+void checkKernel(const CompiledKernel& kernel, const Launch& launch, const Profile& profile);
+
+}  // namespace warpdial

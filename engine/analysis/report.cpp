@@ -1,0 +1,128 @@
+#include "engine/analysis/report.h"
+
+#include <map>
+#include <set>
+
+#include "engine/analysis/banks.h"
+#include "engine/analysis/findings.h"
+#include "engine/analysis/sectors.h"
+#include "engine/base/error.h"
+#include "engine/trace/tracer.h"
+
+namespace warpdial {
+namespace {
+
+constexpr size_t kMaxKeptRequests = 1 << 16;
+
+class Collector : public TraceObserver {
+ public:
+  explicit Collector(uint64_t shownBlock) : shownBlock_(shownBlock) {}
+
+  void beginBlock(uint64_t block) override { block_ = block; }
+
+  void onRequest(const Site& site, const Request& request) override {
+    Row& row = rows_[site];
+    AccessSummary& summary = row.summary;
+    Cost cost;
+    if (costsWavefronts(site.space)) {
+      const BankUse use = analyseBanks(request, site.operation, site.bytes);
+      cost = {use.wavefronts, use.idealWavefronts};
+    } else if (costsSectors(site.space)) {
+      const SectorUse use = analyseSectors(request, site.bytes);
+      cost = {use.sectors, use.idealSectors()};
+      summary.usedBytes += use.usedBytes;
+    }
+    ++summary.requests;
+    summary.total = {summary.total.actual + cost.actual, summary.total.ideal + cost.ideal};
+    if (cost.worseThan(summary.worst)) summary.worst = cost;
+    if (block_ != shownBlock_) return;
+
+    // Past the limit, only a request that sets a record is kept: the views open on the worst.
+    const uint64_t iteration = row.iterations[request.warp]++;
+    const bool record = summary.kept.empty() || cost.worseThan(row.worstKept);
+    if (record) row.worstKept = cost;
+    if (record || ++keptRequests_ <= kMaxKeptRequests) summary.kept.push_back({request, iteration, cost});
+  }
+
+  void onFault(const Fault& fault) override {
+    ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{fault, block_, 0}).first->second.count;
+  }
+
+  void finish(const Launch& launch, TraceReport& report) {
+    for (auto& [site, row] : rows_) {
+      row.summary.site = site;
+      if (site.region != kNoRegion) row.summary.buffer = report.regions[site.region].name;
+      report.accesses.push_back(std::move(row.summary));
+    }
+    for (const auto& [key, fault] : faults_) report.findings.push_back(describeFault(fault, launch, report));
+    for (const AccessSummary& access : report.accesses) {
+      if (auto advice = adviseOn(access)) report.findings.push_back(std::move(*advice));
+    }
+  }
+
+ private:
+  struct Row {
+    AccessSummary summary;
+    std::array<uint64_t, 32> iterations{};  ///< For each warp of the shown block.
+    Cost worstKept;
+  };
+
+  uint64_t shownBlock_;
+  uint64_t block_ = 0;
+  size_t keptRequests_ = 0;
+  std::map<Site, Row> rows_;
+  std::map<std::pair<Fault::Kind, Site>, FaultSummary> faults_;
+};
+
+}  // namespace
+
+std::string AccessSummary::describe() const {
+  const std::string_view preposition =
+      site.operation == Operation::Store ? "to" : (site.operation == Operation::Load ? "of" : "on");
+  const std::string text =
+      fmt::format("{} {}", site.readOnly ? "read-only" : kSpaceNames[site.space], kOperationNames[site.operation]);
+  return buffer.empty() ? text : fmt::format("{} {} {}", text, preposition, buffer);
+}
+
+std::string TraceReport::describeAddress(const Site& site, uint64_t address) const {
+  if (site.region == kNoRegion) return fmt::format("address {:#x}", address);
+  const Region& region = regions[site.region];
+  return fmt::format("byte {} of {}", static_cast<int64_t>(address - region.base), region.name);
+}
+
+std::vector<uint64_t> sampleBlocks(Dim3 grid, uint64_t shownBlock) {
+  constexpr uint64_t kFew = 4;
+  std::set<uint64_t> blocks{0,
+                            grid.count() - 1,
+                            shownBlock,
+                            grid.index({grid.x / 2, grid.y / 2, grid.z / 2}),
+                            grid.index({grid.x - 1, 0, 0}),
+                            grid.index({0, grid.y - 1, 0})};
+  for (uint64_t block = 1; blocks.size() < std::min(kFew, grid.count()); ++block) blocks.insert(block);
+  return {blocks.begin(), blocks.end()};
+}
+
+TraceReport traceAndAnalyse(const Experiment& experiment, const CompiledKernel& kernel, const TraceOptions& options,
+                            const std::stop_token& stop) {
+  const Launch& launch = experiment.launch;
+  if (options.allBlocks && launch.grid.count() > kMaxTracedWarps / launch.warpsPerBlock()) {
+    fail("the whole grid has {} of {}, over the limit of {} traced warps", counted(launch.grid.count(), "block"),
+         counted(launch.warpsPerBlock(), "warp"), grouped(kMaxTracedWarps));
+  }
+  TraceReport report;
+  report.shownBlock = std::min(options.shownBlock, launch.grid.count() - 1);
+  Collector collector(report.shownBlock);
+  Tracer tracer(experiment, kernel, collector);
+  const auto sample = sampleBlocks(launch.grid, report.shownBlock);
+  const uint64_t count = options.allBlocks ? launch.grid.count() : sample.size();
+  // A whole grid stops at the first block cut short, or an endless loop would cost its budget once for every block.
+  for (; report.tracedBlocks < count && !(report.truncated && options.allBlocks); ++report.tracedBlocks) {
+    const uint64_t block = options.allBlocks ? report.tracedBlocks : sample[report.tracedBlocks];
+    if (!tracer.runBlock(block, options.blockBudget, stop)) report.truncated = true;
+  }
+  report.regions = tracer.regions();
+  collector.finish(launch, report);
+  return report;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,34 @@
+#include "engine/analysis/sectors.h"
+
+#include <span>
+
+namespace warpdial {
+namespace {
+
+/// The units of `Unit` bytes that the accesses cover. `starts` ascend.
+template <unsigned Unit>
+unsigned distinctUnits(std::span<const uint64_t> starts, unsigned bytes) {
+  uint64_t total = 0;
+  uint64_t covered = 0;
+  for (const uint64_t start : starts) {
+    const uint64_t end = (start + bytes - 1) / Unit + 1;
+    total += end - std::max(start / Unit, covered);
+    covered = end;
+  }
+  return static_cast<unsigned>(total);
+}
+
+}  // namespace
+
+SectorUse analyseSectors(const Request& request, unsigned bytes) {
+  LaneAddresses storage{};
+  size_t count = 0;
+  // Without its top bit, not even a wild address can wrap around.
+  forEachLane(request.lanes, [&](unsigned lane) { storage[count++] = request.addresses[lane] << 1 >> 1; });
+  const std::span<uint64_t> starts(storage.data(), count);
+  if (!std::ranges::is_sorted(starts)) std::ranges::sort(starts);
+  return {distinctUnits<kSectorBytes>(starts, bytes), distinctUnits<kLineBytes>(starts, bytes),
+          distinctUnits<1>(starts, bytes)};
+}
+
+}  // namespace warpdial

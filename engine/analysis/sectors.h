@@ -1,0 +1,22 @@
+// What one warp's access to global memory costs.
+#pragma once
+
+#include "engine/trace/events.h"
+
+namespace warpdial {
+
+constexpr unsigned kSectorBytes = 32;
+constexpr unsigned kLineBytes = 128;
+
+struct SectorUse {
+  unsigned sectors = 0;
+  unsigned lines = 0;
+  unsigned usedBytes = 0;  ///< Distinct ones.
+
+  unsigned idealSectors() const { return static_cast<unsigned>(divideUp(usedBytes, kSectorBytes)); }
+  unsigned wastedBytes() const { return sectors * kSectorBytes - usedBytes; }
+};
+
+SectorUse analyseSectors(const Request& request, unsigned bytes);
+
+}  // namespace warpdial

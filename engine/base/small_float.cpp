@@ -1,0 +1,45 @@
+#include "engine/base/small_float.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpdial {
+
+double roundToInteger(double value, Rounding rounding) {
+  switch (rounding) {
+    case Rounding::Zero: return std::trunc(value);
+    case Rounding::Down: return std::floor(value);
+    case Rounding::Up: return std::ceil(value);
+    case Rounding::Nearest: break;
+  }
+  return std::nearbyint(value);
+}
+
+double SmallFloat::decode(uint16_t bits) const {
+  const int top = 0x7FFF >> fractionBits;
+  const int exponent = (bits & 0x7FFF) >> fractionBits;
+  const int fraction = bits & ((1 << fractionBits) - 1);
+  double value = fraction == 0 ? INFINITY : NAN;
+  if (exponent != top) {
+    const int significand = exponent == 0 ? fraction : fraction + (1 << fractionBits);
+    value = std::ldexp(significand, std::max(exponent, 1) - top / 2 - fractionBits);
+  }
+  return (bits & 0x8000) != 0 ? -value : value;
+}
+
+uint16_t SmallFloat::encode(double value, Rounding rounding) const {
+  if (std::isnan(value)) return 0x7FFF;
+  const int top = 0x7FFF >> fractionBits;
+  const int infinity = top << fractionBits;
+  const int sign = std::signbit(value) ? 0x8000 : 0;
+  if (std::isinf(value)) return static_cast<uint16_t>(sign | infinity);
+  const int lowest = 1 - top / 2;
+  const int exponent = value == 0 ? lowest : std::max(std::ilogb(value), lowest);
+  const double units = std::abs(roundToInteger(std::ldexp(value, fractionBits - exponent), rounding));
+  // A significand that rounds up to 2.0 carries into the exponent by itself.
+  const int magnitude = ((exponent - lowest) << fractionBits) + static_cast<int>(units);
+  const bool towardZero = rounding == Rounding::Zero || rounding == (sign != 0 ? Rounding::Up : Rounding::Down);
+  return static_cast<uint16_t>(sign | std::min(magnitude, towardZero ? infinity - 1 : infinity));
+}
+
+}  // namespace warpdial

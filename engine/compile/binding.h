@@ -1,0 +1,35 @@
+// Matches an experiment's arguments to a compiled kernel's parameters and variables.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/compile/kernel.h"
+
+namespace warpdial {
+
+struct Binding {
+  /// A parameter that holds a buffer's address or a texture's handle, which only the tracer or the GPU can supply.
+  struct Handle {
+    uint64_t offset = 0;
+    size_t buffer = 0;
+    bool isTexture = false;
+  };
+  /// A `__constant__` or `__device__` variable that starts with a buffer's contents.
+  struct Symbol {
+    std::string name;  ///< In the PTX.
+    size_t buffer = 0;
+  };
+
+  std::vector<std::byte> scalars;  ///< The block of parameters, with 0 for each handle.
+  std::vector<Handle> handles;
+  std::vector<Symbol> symbols;
+
+  std::vector<std::byte> parameterBlock(const std::function<uint64_t(const Handle&)>& valueOf) const;
+};
+
+/// Fails, naming the argument, where one is missing, left over or of the wrong kind.
+Binding bindArguments(const Experiment& experiment, const CompiledKernel& kernel);
+
+}  // namespace warpdial

@@ -1,0 +1,35 @@
+// NVRTC, loaded at run time: CUDA C++ in, PTX and machine code out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/experiment/experiment.h"
+
+namespace warpdial {
+
+struct NvrtcInfo {
+  int major = 0;
+  int minor = 0;
+  std::vector<int> architectures;
+
+  std::string version() const;
+};
+
+struct NvrtcOutput {
+  std::string ptx;
+  std::string cubin;
+  std::string log;          ///< With ptxas's report of registers and shared memory.
+  std::string loweredName;  ///< The PTX name of a kernel that was asked for with template arguments.
+};
+
+/// The name under which every program is compiled. A user's own file name could hold anything.
+constexpr std::string_view kMainFileName = "warpdial-main.cu";
+
+/// Loads the library on first use, and fails with the reason where there is none.
+const NvrtcInfo& nvrtcInfo();
+
+/// Fails with the compiler's messages.
+NvrtcOutput runNvrtc(const Program& program, int architecture);
+
+}  // namespace warpdial

@@ -1,0 +1,122 @@
+#include "engine/experiment/arguments.h"
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "engine/base/error.h"
+
+namespace warpdial {
+namespace {
+
+using Value = decltype(Argument::value);
+
+template <typename Number>
+std::optional<Number> parseAll(std::string_view text, auto... format) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, format...);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// Literals bypass the expression parser, whose doubles would round a 64-bit integer.
+Value evaluateScalar(const std::string& text, Scope& scope) {
+  if (text == "true" || text == "false") return int64_t{text == "true" ? 1 : 0};
+  if (text == "null" || text == "nullptr" || text == "NULL") return int64_t{0};
+  if (const auto integer = parseInteger(text)) return *integer;
+  const bool hex = text.starts_with("0x");
+  if (const auto large = parseAll<uint64_t>(text.substr(hex ? 2 : 0), hex ? 16 : 10)) return *large;
+  if (const auto real = parseAll<double>(text)) return *real;
+  if (text.ends_with('f')) {
+    if (const auto real = parseAll<double>(text.substr(0, text.size() - 1))) return *real;
+  }
+  return scope.evaluate(text);
+}
+
+double asDouble(const Value& scalar) {
+  if (const auto* integer = std::get_if<int64_t>(&scalar)) return static_cast<double>(*integer);
+  if (const auto* large = std::get_if<uint64_t>(&scalar)) return static_cast<double>(*large);
+  return std::get<double>(scalar);
+}
+
+/// A scalar may use any other, so those that fail are tried again until a round settles none.
+void evaluateScalars(std::vector<const ArgumentSpec*> pending, Scope& scope, Experiment& experiment) {
+  while (!pending.empty()) {
+    std::string failure;
+    const size_t settled = std::erase_if(pending, [&](const ArgumentSpec* spec) {
+      try {
+        const Value value = evaluateScalar(std::get<ScalarSpec>(spec->value).expression, scope);
+        scope.define(spec->name, asDouble(value));
+        experiment.arguments.push_back({spec->name, value});
+        return true;
+      } catch (const Error& error) {
+        if (failure.empty()) failure = fmt::format("argument '{}': {}", spec->name, error.what());
+        return false;
+      }
+    });
+    if (settled == 0) throw Error(failure);
+  }
+}
+
+/// Seeded by name, so that a buffer's contents do not depend on the order of the options.
+uint64_t seedFor(std::string_view name) {
+  uint64_t seed = 0;
+  for (const char letter : name) seed = mixBits(seed, static_cast<uint8_t>(letter));
+  return seed;
+}
+
+BufferSpec parseBuffer(const std::string& name, std::string_view text) {
+  const size_t open = text.find('[');
+  const size_t close = text.rfind(']');
+  const auto rest = close == std::string_view::npos ? text : trim(text.substr(close + 1));
+  if (close < open || (!rest.empty() && !rest.starts_with(':'))) {
+    fail("argument '{}': write a buffer as TYPE[COUNT] or TYPE[COUNT]:FILL, not '{}'", name, text);
+  }
+  const auto typeName = trim(text.substr(0, open));
+  const auto type = kElementTypeNames.find(typeName);
+  if (!type) fail("argument '{}': '{}' is no element type; use {}", name, typeName, kElementTypeNames.list());
+  const auto fillName = rest.empty() ? kFillNames[Fill::Random] : trim(rest.substr(1));
+  const auto fill = fillName == "zero" ? Fill::Zeros : kFillNames.find(fillName);
+  if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
+  return {*type, std::string(text.substr(open + 1, close - open - 1)), *fill};
+}
+
+}  // namespace
+
+ArgumentSpec parseArgument(const std::string& name, std::string_view text) {
+  constexpr std::string_view kTexture = "texture(";
+  ArgumentSpec spec{name, ScalarSpec{std::string(text)}, {}};
+  if (text.starts_with(kTexture) && text.ends_with(')')) {
+    spec.value = TextureSpec{std::string(trim(text.substr(kTexture.size(), text.size() - kTexture.size() - 1)))};
+  } else if (text.find('[') != std::string_view::npos) {
+    spec.value = parseBuffer(name, text);
+  }
+  return spec;
+}
+
+void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment) {
+  std::vector<const ArgumentSpec*> scalars;
+  std::vector<const ArgumentSpec*> others;
+  for (const ArgumentSpec& spec : specs) {
+    if (!spec.when.empty() && scope.evaluate(spec.when) == 0) {
+      experiment.arguments.push_back({spec.name, int64_t{0}});
+    } else {
+      (std::holds_alternative<ScalarSpec>(spec.value) ? scalars : others).push_back(&spec);
+    }
+  }
+  evaluateScalars(scalars, scope, experiment);
+  for (const ArgumentSpec* spec : others) {
+    if (const auto* buffer = std::get_if<BufferSpec>(&spec->value)) {
+      const uint64_t count = scope.count(buffer->count, fmt::format("the length of '{}'", spec->name));
+      experiment.arguments.push_back({spec->name, BufferValue{experiment.buffers.size()}});
+      experiment.buffers.push_back({spec->name, {buffer->type, buffer->fill, count, seedFor(spec->name)}});
+    }
+  }
+  for (const ArgumentSpec* spec : others) {
+    if (const auto* texture = std::get_if<TextureSpec>(&spec->value)) {
+      experiment.arguments.push_back({spec->name, TextureValue{experiment.bufferIndex(texture->buffer)}});
+    }
+  }
+}
+
+}  // namespace warpdial

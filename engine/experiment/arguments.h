@@ -1,0 +1,35 @@
+// The argument language of manifests and of `--arg`: "1024", "0.5", "f32[n*n]:iota", "texture(in)".
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/experiment/experiment.h"
+#include "engine/experiment/expression.h"
+
+namespace warpdial {
+
+struct ScalarSpec {
+  std::string expression;
+};
+struct BufferSpec {
+  ElementType type = ElementType::F32;
+  std::string count;
+  Fill fill = Fill::Random;
+};
+struct TextureSpec {
+  std::string buffer;
+};
+
+struct ArgumentSpec {
+  std::string name;
+  std::variant<ScalarSpec, BufferSpec, TextureSpec> value;
+  std::string when;  ///< Where this expression is 0, so is the argument.
+};
+
+ArgumentSpec parseArgument(const std::string& name, std::string_view text);
+
+/// Adds the arguments and their buffers to `experiment`. Scalars join the scope, whatever their order.
+void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment);
+
+}  // namespace warpdial

@@ -1,0 +1,31 @@
+// Where manifests come from: the built-in kernels, and users' files.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/experiment/manifest.h"
+
+namespace warpdial {
+
+using Catalogue = std::vector<std::shared_ptr<const Manifest>>;
+
+/// A folder of `kernels/`. Its source and manifest are resources; its reference is linked in.
+struct BuiltInKernel {
+  std::string_view id;
+  const Reference* reference = nullptr;
+};
+
+Catalogue loadCatalogue(std::span<const BuiltInKernel> kernels);
+
+/// Null where there is none.
+std::shared_ptr<const Manifest> findKernel(const Catalogue& catalogue, std::string_view id);
+
+constexpr uint64_t kMaxSourceBytes = 8 << 20;
+
+/// A manifest with no knobs, arguments or reference.
+Manifest manifestOfFile(const std::filesystem::path& path);
+
+}  // namespace warpdial

@@ -1,0 +1,83 @@
+#include "engine/experiment/check.h"
+
+#include <cmath>
+#include <cstring>
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "engine/base/error.h"
+
+namespace warpdial {
+namespace {
+
+constexpr uint64_t kSampleStretches = 64;
+constexpr uint64_t kSampleElements = 1024;
+constexpr uint64_t kChunkElements = 1 << 20;
+
+template <typename Real>
+bool close(const std::byte* actual, const std::byte* expected, double tolerance) {
+  Real got = 0;
+  Real wanted = 0;
+  std::memcpy(&got, actual, sizeof got);
+  std::memcpy(&wanted, expected, sizeof wanted);
+  return std::abs(got - wanted) <= tolerance * std::abs(wanted);  // False for a NaN.
+}
+
+std::optional<std::string> compare(const Experiment& experiment, const Reference& reference, uint64_t first,
+                                   const std::vector<std::byte>& actual) {
+  const Buffer& buffer = experiment.buffers[experiment.bufferIndex(reference.buffer)];
+  const ElementType type = buffer.rule.type;
+  const unsigned size = elementBytes(type);
+  std::vector<std::byte> expected(actual.size());
+  buffer.initialBytes(first * size, expected);
+  reference.expect(Expectation(experiment, first, expected));
+  if (std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return std::nullopt;
+  for (size_t at = 0; at < actual.size(); at += size) {
+    if (type == ElementType::F32 && close<float>(&actual[at], &expected[at], reference.tolerance)) continue;
+    if (type == ElementType::F64 && close<double>(&actual[at], &expected[at], reference.tolerance)) continue;
+    if (std::memcmp(&actual[at], &expected[at], size) == 0) continue;
+    return fmt::format("{}[{}] is {}, but should be {}", buffer.name, first + at / size,
+                       formatElement(type, &actual[at]), formatElement(type, &expected[at]));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Verdict checkOutput(const Experiment& experiment, const Reference& reference, const ReadOutput& read, Coverage coverage,
+                    const std::stop_token& stop) {
+  const FillRule& rule = experiment.buffers[experiment.bufferIndex(reference.buffer)].rule;
+  const unsigned size = elementBytes(rule.type);
+  const bool sampled = coverage == Coverage::Sample && rule.count > kSampleStretches * kSampleElements;
+  const uint64_t stretches = sampled ? kSampleStretches : divideUp(rule.count, kChunkElements);
+  const auto start = [&](uint64_t stretch) -> uint64_t {
+    if (!sampled || stretch == 0) return stretch * kChunkElements;
+    if (stretch == stretches - 1) return rule.count - kSampleElements;
+    const uint64_t share = rule.count / stretches;
+    return stretch * share + mixBits(rule.seed, stretch) % (share - kSampleElements + 1);
+  };
+
+  // Reading stays on this thread, which owns the GPU; the reference runs on the other cores.
+  Verdict verdict{0, rule.count, std::nullopt};
+  const size_t inFlight = sampled ? 0 : std::thread::hardware_concurrency();
+  std::deque<std::future<std::optional<std::string>>> pending;
+  const auto drainTo = [&](size_t count) {
+    for (; pending.size() > count && !verdict.mismatch; pending.pop_front()) verdict.mismatch = pending.front().get();
+  };
+  for (uint64_t stretch = 0; stretch < stretches && !verdict.mismatch; ++stretch) {
+    throwIfCancelled(stop);
+    const uint64_t first = start(stretch);
+    const uint64_t count = sampled ? kSampleElements : std::min<uint64_t>(kChunkElements, rule.count - first);
+    std::vector<std::byte> actual(count * size);
+    read(first * size, actual);
+    verdict.checkedElements += count;
+    pending.push_back(std::async(sampled ? std::launch::deferred : std::launch::async, compare, std::cref(experiment),
+                                 std::cref(reference), first, std::move(actual)));
+    drainTo(inFlight);
+  }
+  drainTo(0);
+  return verdict;
+}
+
+}  // namespace warpdial

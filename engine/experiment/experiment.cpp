@@ -1,0 +1,80 @@
+#include "engine/experiment/experiment.h"
+
+#include <cstring>
+
+#include "engine/base/error.h"
+#include "engine/base/small_float.h"
+
+namespace warpdial {
+namespace {
+
+/// With the type fixed, the compiler folds the rule's branches out of the loop.
+template <ElementType Type>
+void fillElements(FillRule rule, uint64_t first, std::span<std::byte> out) {
+  rule.type = Type;
+  const unsigned size = elementBytes(Type);
+  for (size_t at = 0; at < out.size(); at += size) {
+    const FillRule::Bits bits = elementBits(rule, first++);
+    std::memcpy(&out[at], &bits, size);
+  }
+}
+
+template <size_t... Types>
+constexpr auto fillTable(std::index_sequence<Types...> /*types*/) {
+  return std::array{&fillElements<static_cast<ElementType>(Types)>...};
+}
+
+}  // namespace
+
+void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
+  static constexpr auto kFill = fillTable(std::make_index_sequence<kElementTypeNames.names.size()>());
+  const unsigned size = elementBytes(rule.type);
+  const int shift = std::countr_zero(size);
+  while (!out.empty()) {
+    const size_t skipped = offset & (size - 1);
+    size_t done = skipped == 0 ? out.size() >> shift << shift : 0;
+    if (done > 0) {
+      kFill[static_cast<size_t>(rule.type)](rule, offset >> shift, out.first(done));
+    } else {
+      const FillRule::Bits bits = elementBits(rule, offset >> shift) >> (8 * skipped);
+      done = std::min(size - skipped, out.size());
+      std::memcpy(out.data(), &bits, done);
+    }
+    offset += done;
+    out = out.subspan(done);
+  }
+}
+
+uint64_t Experiment::bufferBytes() const {
+  uint64_t total = 0;
+  for (const Buffer& buffer : buffers) total += buffer.bytes();
+  return total;
+}
+
+size_t Experiment::bufferIndex(std::string_view name) const {
+  const auto found = std::ranges::find(buffers, name, &Buffer::name);
+  if (found == buffers.end()) fail("there is no buffer named '{}'", name);
+  return found - buffers.begin();
+}
+
+const Argument* Experiment::findArgument(std::string_view name) const {
+  const auto found = std::ranges::find(arguments, name, &Argument::name);
+  return found == arguments.end() ? nullptr : &*found;
+}
+
+std::string formatElement(ElementType type, const std::byte* element) {
+  uint64_t bits = 0;
+  const unsigned size = elementBytes(type);
+  std::memcpy(&bits, element, size);
+  switch (type) {
+    case ElementType::F16: return fmt::format("{}", kHalf.decode(static_cast<uint16_t>(bits)));
+    case ElementType::BF16: return fmt::format("{}", kBfloat.decode(static_cast<uint16_t>(bits)));
+    case ElementType::F32: return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)));
+    case ElementType::F64: return fmt::format("{}", std::bit_cast<double>(bits));
+    default: break;
+  }
+  const unsigned unused = 64 - 8 * size;
+  return type < ElementType::I8 ? std::to_string(bits) : std::to_string(static_cast<int64_t>(bits << unused) >> unused);
+}
+
+}  // namespace warpdial

@@ -1,0 +1,69 @@
+// One launch of one kernel, spelled out in full: the value that the tracer and the GPU both run.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/base/geometry.h"
+#include "engine/base/text.h"
+#include "engine/experiment/fill_rule.h"
+
+namespace warpdial {
+
+constexpr Names<ElementType, 12> kElementTypeNames{
+    {"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"}};
+constexpr Names<Fill, 5> kFillNames{{"random", "iota", "zeros", "ones", "poison"}};
+
+/// Everything that the compiler is told.
+struct Program {
+  std::string fileName;
+  std::string source;
+  std::string kernel;  ///< Empty for the file's only kernel.
+  std::vector<std::string> includeDirectories;
+  std::map<std::string, std::string> defines;
+};
+
+struct Buffer {
+  std::string name;
+  FillRule rule;
+
+  uint64_t bytes() const { return rule.count * elementBytes(rule.type); }
+
+  /// The bytes from `offset` on, as they are before the launch.
+  void initialBytes(uint64_t offset, std::span<std::byte> out) const;
+};
+
+/// Indices into Experiment::buffers.
+struct BufferValue {
+  size_t buffer = 0;
+};
+struct TextureValue {
+  size_t buffer = 0;
+};
+
+/// A value for the parameter, or the `__constant__` or `__device__` variable, of that name.
+struct Argument {
+  std::string name;
+  std::variant<int64_t, uint64_t, double, BufferValue, TextureValue> value;
+};
+
+struct Experiment {
+  Program program;
+  Launch launch;
+  std::vector<Buffer> buffers;
+  std::vector<Argument> arguments;
+  uint64_t usefulBytes = 0;  ///< What the problem must read and write; bandwidth is this over the time.
+
+  uint64_t bufferBytes() const;
+  size_t bufferIndex(std::string_view name) const;
+  const Argument* findArgument(std::string_view name) const;
+};
+
+/// The element as a person would write it.
+std::string formatElement(ElementType type, const std::byte* element);
+
+}  // namespace warpdial

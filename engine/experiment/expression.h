@@ -1,0 +1,31 @@
+// Arithmetic over named values, such as "ceil(n / block.x)".
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace mu {
+class Parser;
+}
+
+namespace warpdial {
+
+class Scope {
+ public:
+  Scope();
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope();
+
+  void define(const std::string& name, double value);
+  double evaluate(const std::string& expression);
+
+  /// For sizes: fails unless the value is a whole number, 0 or more. `what` names it in the message.
+  uint64_t count(const std::string& expression, const std::string& what);
+
+ private:
+  std::unique_ptr<mu::Parser> parser_;
+};
+
+}  // namespace warpdial

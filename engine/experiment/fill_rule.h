@@ -1,0 +1,81 @@
+// What a buffer holds before a launch, as a function of the index. The host and the GPU both compile this file, so it
+// includes nothing.
+#pragma once
+
+#ifdef __CUDACC__
+#define WARPDIAL_ANYWHERE __device__ inline
+#else
+#define WARPDIAL_ANYWHERE inline
+#endif
+
+namespace warpdial {
+
+enum class ElementType : unsigned char { U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64 };
+
+/// Poison is all bits set: a NaN, or -1. It shows what a kernel did not write.
+enum class Fill : unsigned char { Random, Iota, Zeros, Ones, Poison };
+
+struct FillRule {
+  using Bits = unsigned long long;
+
+  ElementType type = ElementType::F32;
+  Fill fill = Fill::Random;
+  Bits count = 0;
+  Bits seed = 0;
+};
+
+WARPDIAL_ANYWHERE unsigned elementBytes(ElementType type) {
+  if (type < ElementType::F16) return 1U << (static_cast<unsigned>(type) % 4);
+  if (type == ElementType::F64) return 8;
+  return type == ElementType::F32 ? 4 : 2;
+}
+
+/// SplitMix64's output for step `index`.
+WARPDIAL_ANYWHERE FillRule::Bits mixBits(FillRule::Bits seed, FillRule::Bits index) {
+  FillRule::Bits bits = seed + (index + 1) * 0x9E3779B97F4A7C15ULL;
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL;
+  return bits ^ (bits >> 31);
+}
+
+/// `value` is zero, or 2⁻¹⁴ or more. The 16-bit formats round toward zero.
+WARPDIAL_ANYWHERE FillRule::Bits floatBits(ElementType type, double value) {
+  FillRule::Bits wide = 0;
+  unsigned narrow = 0;
+  const auto single = static_cast<float>(value);
+#ifdef __CUDACC__
+  wide = __double_as_longlong(value);
+  narrow = __float_as_uint(single);
+#else
+  __builtin_memcpy(&wide, &value, sizeof wide);
+  __builtin_memcpy(&narrow, &single, sizeof narrow);
+#endif
+  if (type == ElementType::F64) return wide;
+  if (type == ElementType::F32 || narrow == 0) return narrow;
+  if (type == ElementType::BF16) return narrow >> 16;
+  return single >= 65504 ? 0x7BFF : (narrow >> 13) - ((127 - 15) << 10);
+}
+
+/// The element's bits, in the low bytes. Random floats lie in (0, 1]. Random integers wider than a byte are valid
+/// indices into a buffer as long as their own.
+WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bits index) {
+  const bool isFloat = rule.type >= ElementType::F16;
+  if (rule.fill == Fill::Poison) return ~0ULL;
+  if (rule.fill == Fill::Zeros) return 0;
+  if (rule.fill != Fill::Random) {
+    const FillRule::Bits value = rule.fill == Fill::Iota ? index : 1;
+    return isFloat ? floatBits(rule.type, static_cast<double>(value)) : value;
+  }
+  const FillRule::Bits bits = mixBits(rule.seed, index);
+  const unsigned bytes = elementBytes(rule.type);
+  if (isFloat) {
+    const int precision = bytes == 8 ? 53 : (bytes == 4 ? 24 : 11);
+    const double unit = bytes == 8 ? 0x1p-53 : (bytes == 4 ? 0x1p-24 : 0x1p-11);
+    return floatBits(rule.type, static_cast<double>(static_cast<long long>(bits >> (64 - precision)) + 1) * unit);
+  }
+  if (bytes == 1) return bits >> 56;
+  const FillRule::Bits range = bytes == 2 ? 1ULL << 15 : 1ULL << 31;
+  return ((bits >> 32) * (rule.count < range ? rule.count : range)) >> 32;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,70 @@
+// What a catalogue kernel should compute, stated on the CPU.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/experiment/experiment.h"
+
+namespace warpdial {
+
+/// A buffer's contents before the launch. Nothing is stored: any element can be had at any time.
+template <typename Element>
+class Input {
+ public:
+  explicit Input(const Buffer& buffer) : buffer_(&buffer) {}
+
+  uint64_t size() const { return buffer_->bytes() / sizeof(Element); }
+  void read(uint64_t first, std::span<Element> out) const {
+    buffer_->initialBytes(first * sizeof(Element), std::as_writable_bytes(out));
+  }
+  std::vector<Element> read(uint64_t first, size_t count) const {
+    std::vector<Element> elements(count);
+    read(first, elements);
+    return elements;
+  }
+  Element operator[](uint64_t index) const {
+    Element element{};
+    read(index, std::span(&element, 1));
+    return element;
+  }
+
+ private:
+  const Buffer* buffer_;
+};
+
+/// One stretch of the output for a reference to fill in. It starts as the buffer does before the launch, so an element
+/// that the kernel must not touch needs no code.
+class Expectation {
+ public:
+  Expectation(const Experiment& experiment, uint64_t first, std::span<std::byte> bytes)
+      : experiment_(&experiment), first_(first), bytes_(bytes) {}
+
+  uint64_t first() const { return first_; }  ///< The index of output()[0].
+  template <typename Element>
+  std::span<Element> output() const {
+    return {reinterpret_cast<Element*>(bytes_.data()), bytes_.size() / sizeof(Element)};
+  }
+  template <typename Element>
+  Input<Element> input(std::string_view name) const {
+    return Input<Element>(experiment_->buffers[experiment_->bufferIndex(name)]);
+  }
+  double scalar(std::string_view name) const;
+  uint64_t integer(std::string_view name) const { return static_cast<uint64_t>(scalar(name)); }
+  uint64_t define(const std::string& name) const;
+
+ private:
+  const Experiment* experiment_;
+  uint64_t first_;
+  std::span<std::byte> bytes_;
+};
+
+struct Reference {
+  std::string_view buffer;  ///< The output's name.
+  double tolerance = 0;     ///< Relative, for floats. 0 demands the same bits.
+  void (*expect)(const Expectation&) = nullptr;
+};
+
+}  // namespace warpdial

@@ -1,0 +1,41 @@
+// Where the controls stand, and the experiment that follows from that.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/experiment/manifest.h"
+#include "engine/experiment/profile.h"
+
+namespace warpdial {
+
+struct Settings {
+  KnobValues knobs;  ///< A knob that is absent has its default.
+  Dim3 block;
+  std::optional<Dim3> grid;  ///< Absent: fit the data.
+  std::optional<uint64_t> sharedBytes;
+
+  auto operator<=>(const Settings&) const = default;
+};
+
+Settings initialSettings(const Manifest& manifest);
+
+/// The ids of the knobs that have no effect at these settings.
+std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& settings);
+
+/// Gives every knob a value, and idle ones their default: equal experiments then have equal settings.
+Settings resolve(const Manifest& manifest, Settings settings, const Profile& profile);
+
+/// The smallest size that dwarfs the L2, or else the largest that fits in half of the free memory.
+int64_t defaultSize(const Manifest& manifest, const Profile& profile);
+
+/// The manifest's program, with the macros that the settings give it.
+Program programAt(const Manifest& manifest, const Settings& settings);
+
+/// `settings` must be resolved. Limits are not checked here.
+Experiment instantiate(const Manifest& manifest, const Settings& settings, const Profile& profile);
+
+/// "memory = shared, padding = 1": the knobs that have an effect, but for `except`.
+std::string describeKnobs(const Manifest& manifest, const Settings& settings, std::string_view except = {});
+
+}  // namespace warpdial

@@ -1,0 +1,32 @@
+#include "engine/explore/latest_worker.h"
+
+#include "engine/base/error.h"
+
+namespace warpdial {
+
+LatestWorker::LatestWorker() : thread_([this](const std::stop_token& quit) { serve(quit); }) {}
+
+void LatestWorker::submit(Job job) {
+  const std::scoped_lock lock(mutex_);
+  waiting_ = std::move(job);
+  running_.request_stop();
+  submitted_.notify_one();
+}
+
+void LatestWorker::serve(const std::stop_token& quit) {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (!submitted_.wait(lock, quit, [&] { return waiting_ != nullptr; })) return;
+    const Job job = std::exchange(waiting_, nullptr);
+    running_ = std::stop_source();
+    const std::stop_token stop = running_.get_token();
+    lock.unlock();
+    try {
+      job(stop);
+    } catch (const Cancelled&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace warpdial

@@ -1,0 +1,38 @@
+// Gets the bandwidth at any settings: from the GPU where there is one, else from a recording.
+#pragma once
+
+#include <map>
+
+#include "engine/compile/compiler.h"
+#include "engine/explore/curve.h"
+#include "engine/explore/device.h"
+#include "engine/explore/recording.h"
+
+namespace warpdial {
+
+struct MeterOptions {
+  MeasureOptions measure;
+  std::optional<double> timeLimitMicroseconds;  ///< Absent: the GPU's default.
+  Urgency urgency = Urgency::Now;
+};
+
+class Meter {
+ public:
+  Meter(Device device, Compiler& compiler) : device_(std::move(device)), compiler_(&compiler) {}
+
+  const Device& device() const { return device_; }
+
+  /// Every failure but Cancelled comes back as a status.
+  Measurement measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                      const MeterOptions& options, const std::stop_token& stop = {});
+
+ private:
+  Measurement run(const Plan& plan, const MeterOptions& options, const std::stop_token& stop);
+  Measurement lookUp(const Manifest& manifest, const Settings& settings);
+
+  Device device_;
+  Compiler* compiler_;
+  std::map<std::string, std::optional<Recording>> recordings_;
+};
+
+}  // namespace warpdial

@@ -1,0 +1,33 @@
+#include "engine/explore/plan.h"
+
+#include "engine/analysis/limits.h"
+#include "engine/base/error.h"
+#include "engine/compile/compiler.h"
+
+namespace warpdial {
+
+Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings, const Profile& profile,
+              Compiler& compiler, const std::stop_token& stop, Urgency urgency) {
+  Plan plan;
+  plan.settings = resolve(*manifest, settings, profile);
+  plan.experiment = instantiate(*manifest, plan.settings, profile);
+  plan.manifest = std::move(manifest);
+  plan.profile = profile;
+  checkExperiment(plan.experiment, profile);
+  plan.kernel = compiler.get(plan.experiment.program, profile.architecture, stop, urgency);
+  checkKernel(*plan.kernel, plan.experiment.launch, profile);
+  plan.occupancy = computeOccupancy(profile, plan.kernel->resources, plan.experiment.launch);
+  return plan;
+}
+
+std::string describeLaunch(const Launch& launch) {
+  return fmt::format("{} of {}", counted(launch.grid.count(), "block"), counted(launch.warpsPerBlock(), "warp"));
+}
+
+std::string describeTrace(const Result& result) {
+  return fmt::format("traced {} of {}{}", grouped(result.trace.tracedBlocks),
+                     counted(result.plan.experiment.launch.grid.count(), "block"),
+                     result.trace.truncated ? ", cut short" : "");
+}
+
+}  // namespace warpdial

@@ -1,0 +1,79 @@
+#include "engine/explore/recorder.h"
+
+#include <set>
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/experiment/axis.h"
+
+namespace warpdial {
+namespace {
+
+// Thousands of points are recorded, and the slowest would take most of the time.
+constexpr double kRecordingLimitMicroseconds = 100e3;
+
+std::vector<Dim3> powerOfTwoBlocks(const Profile& profile) {
+  std::vector<Dim3> blocks;
+  const auto most = static_cast<uint32_t>(profile.maxThreadsPerBlock);
+  for (uint32_t z = 1; z <= profile.maxBlock.z; z *= 2) {
+    for (uint32_t y = 1; y * z <= most; y *= 2) {
+      for (uint32_t x = 1; x * y * z <= most; x *= 2) blocks.push_back({x, y, z});
+    }
+  }
+  return blocks;
+}
+
+}  // namespace
+
+std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& profile) {
+  std::set<Settings> points;
+  const auto sweep = [&](const Settings& from, const Axis& axis) {
+    const Launch launch = instantiate(manifest, from, profile).launch;
+    std::vector<Settings> line;
+    line.reserve(axis.knob.stops.size());
+    for (const int64_t value : axis.knob.stops)
+      line.push_back(resolve(manifest, axis.with(from, launch, value), profile));
+    points.insert(line.begin(), line.end());
+    return line;
+  };
+  const auto axes = axesOf(manifest);
+  for (const KnobValues& knobs : manifest.recordAround) {
+    Settings anchor = resolve(manifest, {knobs, manifest.block, {}, {}}, profile);
+    for (const Axis& axis : axes) {
+      for (const Settings& point : sweep(anchor, axis)) {
+        if (!axis.knob.onlyStops) continue;
+        for (const Axis& second : axes) {
+          if (second.kind == Axis::Kind::Knob) sweep(point, second);
+        }
+      }
+    }
+    for (const Dim3 block : powerOfTwoBlocks(profile)) {
+      anchor.block = block;
+      points.insert(anchor);
+    }
+  }
+  return {points.begin(), points.end()};
+}
+
+Recording record(const std::shared_ptr<const Manifest>& manifest, Meter& meter,
+                 const std::function<void(size_t done, size_t total)>& progress) {
+  const Device& device = meter.device();
+  if (!device.gpu)
+    fail("recording needs a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
+  Recording recording{
+      manifest->id, contentHash(manifest->program.source), device.profile.name, "NVRTC " + nvrtcInfo().version(), {}};
+  const auto points = recordingPoints(*manifest, device.profile);
+  size_t done = 0;
+  for (const Settings& settings : points) {
+    const Measurement measurement = meter.measure(manifest, settings, {kQuickMeasure, kRecordingLimitMicroseconds});
+    if (measurement.kernelAtFault()) {
+      throw KernelFault(fmt::format("{} with {} and block {}: {}", manifest->id, describeKnobs(*manifest, settings),
+                                    formatExtent(settings.block), measurement.message));
+    }
+    recording.points[Recording::keyOf(settings, instantiate(*manifest, settings, device.profile).launch)] = measurement;
+    progress(++done, points.size());
+  }
+  return recording;
+}
+
+}  // namespace warpdial

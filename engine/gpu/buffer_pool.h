@@ -1,0 +1,38 @@
+// GPU buffers that outlive one launch, so that a slider move allocates nothing.
+#pragma once
+
+#include <vector>
+
+#include "engine/experiment/experiment.h"
+#include "engine/gpu/driver.h"
+
+namespace warpdial {
+
+class BufferPool {
+ public:
+  /// `capBytes` stands in for the free memory where it is less.
+  BufferPool(uint64_t capBytes, uint64_t otherKeptBytes) : capBytes_(capBytes), otherKeptBytes_(otherKeptBytes) {}
+
+  /// One address for each buffer, good until the next call. Fails where they do not fit in the free memory.
+  std::vector<CUdeviceptr> acquire(const std::vector<Buffer>& buffers);
+
+  /// Gives everything back if it is more than may be kept: half of the free memory.
+  void trim();
+
+  /// What would be free if the pool held nothing.
+  uint64_t availableBytes() const;
+  uint64_t keptBytes() const;
+
+ private:
+  struct Slot {
+    cuda::DeviceMemory memory;
+    uint64_t bytes = 0;
+  };
+
+  uint64_t capBytes_;
+  uint64_t otherKeptBytes_;
+  uint64_t keepLimitBytes_ = 0;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace warpdial

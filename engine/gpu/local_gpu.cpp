@@ -1,0 +1,111 @@
+#include "engine/gpu/local_gpu.h"
+
+#include "engine/compile/binding.h"
+
+namespace warpdial {
+namespace {
+
+constexpr size_t kKeptModules = 64;
+
+CUarray_format texelFormat(ElementType type) {
+  switch (type) {
+    case ElementType::U8: return CU_AD_FORMAT_UNSIGNED_INT8;
+    case ElementType::U16: return CU_AD_FORMAT_UNSIGNED_INT16;
+    case ElementType::U32: return CU_AD_FORMAT_UNSIGNED_INT32;
+    case ElementType::I8: return CU_AD_FORMAT_SIGNED_INT8;
+    case ElementType::I16: return CU_AD_FORMAT_SIGNED_INT16;
+    case ElementType::I32: return CU_AD_FORMAT_SIGNED_INT32;
+    case ElementType::F16: return CU_AD_FORMAT_HALF;
+    default: return CU_AD_FORMAT_FLOAT;
+  }
+}
+
+cuda::Texture makeTexture(CUdeviceptr address, const Buffer& buffer) {
+  CUDA_RESOURCE_DESC resource{};
+  resource.resType = CU_RESOURCE_TYPE_LINEAR;
+  resource.res.linear = {address, texelFormat(buffer.rule.type), 1, buffer.bytes()};
+  CUDA_TEXTURE_DESC sampling{};
+  sampling.flags = CU_TRSF_READ_AS_INTEGER;
+  cuda::Texture texture;
+  WARPDIAL_CUDA(cuTexObjectCreate, texture.receive(), &resource, &sampling, nullptr);
+  return texture;
+}
+
+}  // namespace
+
+LocalGpu::LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes)
+    : profile_(std::move(found)),
+      context_(std::stoi(profile_.id)),
+      workbench_(context_, profile_),
+      pool_(memoryCapBytes.value_or(profile_.memoryBytes), profile_.l2Bytes) {
+  profile_.freeBytes = pool_.availableBytes();
+}
+
+// The members release their handles next, perhaps on another thread than the one that made them.
+LocalGpu::~LocalGpu() { context_.makeCurrentIfPossible(); }
+
+CUmodule LocalGpu::moduleFor(const CompiledKernel& kernel) {
+  for (const auto& [key, module] : modules_) {
+    if (key == kernel.key) return module.get();
+  }
+  if (modules_.size() == kKeptModules) modules_.pop_front();
+  cuda::Module module;
+  WARPDIAL_CUDA(cuModuleLoadData, module.receive(), kernel.cubin.data());
+  return modules_.emplace_back(kernel.key, std::move(module)).second.get();
+}
+
+double LocalGpu::probe(const Experiment& experiment, const CompiledKernel& kernel) {
+  return Loaded(*this, experiment, kernel).launch(Pass::WarmUp).microseconds;
+}
+
+CheckedRun LocalGpu::measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
+                             const MeasureOptions& options, const std::stop_token& stop) {
+  Loaded loaded(*this, experiment, kernel);
+  const size_t output = experiment.bufferIndex(reference.buffer);
+  return checkAndTime(
+      experiment, reference, options, [&](Pass pass) { return loaded.launch(pass); },
+      [&](uint64_t offset, std::span<std::byte> out) { loaded.read(output, offset, out); }, stop);
+}
+
+LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const CompiledKernel& kernel)
+    : gpu_(&gpu), launch_(experiment.launch) {
+  const Binding binding = bindArguments(experiment, kernel);
+  gpu.context_.makeCurrent();
+  CUmodule module = gpu.moduleFor(kernel);
+  WARPDIAL_CUDA(cuModuleGetFunction, &function_, module, kernel.entry().name.c_str());
+  WARPDIAL_CUDA(cuFuncSetAttribute, function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                static_cast<int>(launch_.sharedBytes));
+
+  // A kept buffer may still hold the last right answer, so every buffer is filled afresh.
+  addresses_ = gpu.pool_.acquire(experiment.buffers);
+  for (size_t i = 0; i < addresses_.size(); ++i) gpu.workbench_.fill(addresses_[i], experiment.buffers[i]);
+  for (const Binding::Symbol& symbol : binding.symbols) {
+    CUdeviceptr address = 0;
+    WARPDIAL_CUDA(cuModuleGetGlobal_v2, &address, nullptr, module, symbol.name.c_str());
+    WARPDIAL_CUDA(cuMemcpyDtoDAsync_v2, address, addresses_[symbol.buffer], experiment.buffers[symbol.buffer].bytes(),
+                  gpu.workbench_.stream());
+  }
+  parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) {
+    const CUdeviceptr address = addresses_[handle.buffer];
+    return handle.isTexture ? textures_.emplace_back(makeTexture(address, experiment.buffers[handle.buffer])).get()
+                            : address;
+  });
+  for (const Parameter& parameter : kernel.parameters) parameterPointers_.push_back(&parameters_[parameter.offset]);
+  gpu.workbench_.finish();
+}
+
+Sample LocalGpu::Loaded::launch(Pass pass) {
+  return gpu_->workbench_.time(pass, [&] {
+    const Dim3 grid = launch_.grid;
+    const Dim3 block = launch_.block;
+    WARPDIAL_CUDA(cuLaunchKernel, function_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                  static_cast<unsigned>(launch_.sharedBytes), gpu_->workbench_.stream(), parameterPointers_.data(),
+                  nullptr);
+  });
+}
+
+void LocalGpu::Loaded::read(size_t buffer, uint64_t offset, std::span<std::byte> out) const {
+  WARPDIAL_CUDA(cuMemcpyDtoH_v2, out.data(), addresses_[buffer] + offset, out.size());
+}
+
+}  // namespace warpdial

@@ -1,0 +1,58 @@
+// A GPU of this machine, driven from the calling thread.
+#pragma once
+
+#include <deque>
+
+#include "engine/gpu/buffer_pool.h"
+#include "engine/gpu/gpu.h"
+#include "engine/gpu/workbench.h"
+
+namespace warpdial {
+
+class LocalGpu : public Gpu {
+ public:
+  /// `found` comes from surveyGpus. `memoryCapBytes` makes the GPU seem to have no more free memory than that.
+  explicit LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes = std::nullopt);
+  ~LocalGpu() override;
+
+  const Profile& profile() const override { return profile_; }
+  double probe(const Experiment& experiment, const CompiledKernel& kernel) override;
+  CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
+                     const MeasureOptions& options, const std::stop_token& stop) override;
+
+  Workbench& workbench() { return workbench_; }
+  uint64_t keptBytes() const { return pool_.keptBytes() + profile_.l2Bytes; }
+
+  /// An experiment on the GPU, with its inputs filled and its outputs poisoned. There is one at a time.
+  class Loaded {
+   public:
+    Loaded(LocalGpu& gpu, const Experiment& experiment, const CompiledKernel& kernel);
+    Loaded(const Loaded&) = delete;
+    Loaded& operator=(const Loaded&) = delete;
+    ~Loaded() { gpu_->pool_.trim(); }
+
+    Sample launch(Pass pass);
+    CUdeviceptr address(size_t buffer) const { return addresses_[buffer]; }
+    void read(size_t buffer, uint64_t offset, std::span<std::byte> out) const;
+
+   private:
+    LocalGpu* gpu_;
+    Launch launch_;
+    CUfunction function_ = nullptr;
+    std::vector<CUdeviceptr> addresses_;
+    std::vector<cuda::Texture> textures_;
+    std::vector<std::byte> parameters_;
+    std::vector<void*> parameterPointers_;
+  };
+
+ private:
+  CUmodule moduleFor(const CompiledKernel& kernel);
+
+  Profile profile_;
+  cuda::Context context_;
+  Workbench workbench_;
+  BufferPool pool_;
+  std::deque<std::pair<std::string, cuda::Module>> modules_;
+};
+
+}  // namespace warpdial

@@ -1,0 +1,53 @@
+// How many launches make a measurement, and what is reported of them. Nothing here calls CUDA.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <stop_token>
+
+#include "engine/experiment/check.h"
+
+namespace warpdial {
+
+enum class Pass : uint8_t { WarmUp, Timed };
+
+struct Sample {
+  double microseconds = 0;
+  bool throttled = false;
+};
+
+struct TimeSpread {
+  double microseconds = 0;      ///< The median.
+  double lowMicroseconds = 0;   ///< The 10th percentile.
+  double highMicroseconds = 0;  ///< The 90th.
+  int samples = 0;
+  bool throttled = false;  ///< The GPU never reached its clock, so throttled samples had to be kept.
+};
+
+struct MeasureOptions {
+  Coverage coverage = Coverage::All;
+  size_t wantedSamples = 21;
+  double budgetMicroseconds = 500e3;  ///< Past this, three samples are enough.
+};
+
+/// For a slider move, a point of its curve, or a recording.
+constexpr MeasureOptions kQuickMeasure{Coverage::Sample, 9, 30e3};
+
+struct CheckedRun {
+  Verdict verdict;
+  std::optional<TimeSpread> time;  ///< Absent for a wrong result.
+};
+
+/// Interpolates between the two nearest of the ascending values.
+double percentile(std::span<const double> sorted, double fraction);
+
+/// Samples until the median has settled or the time is up.
+TimeSpread sampleTimes(const MeasureOptions& options, const std::function<Sample()>& launch,
+                       const std::stop_token& stop);
+
+/// The warm-up is the launch that is checked.
+CheckedRun checkAndTime(const Experiment& experiment, const Reference& reference, const MeasureOptions& options,
+                        const std::function<Sample(Pass)>& launch, const ReadOutput& read, const std::stop_token& stop);
+
+}  // namespace warpdial

@@ -1,0 +1,73 @@
+#include "engine/gpu/workbench.h"
+
+#include <cstddef>
+
+#include "engine/base/resources.h"
+#include "engine/compile/kernel.h"
+
+namespace warpdial {
+namespace {
+
+constexpr double kThrottledBelow = 0.75;  // Of the peak clock.
+
+std::string supportCubin(int architecture) {
+  Program program;
+  program.fileName = "support.cu";
+  program.kernel = "fill";
+  program.source = std::string(resource("engine/experiment/fill_rule.h")).append(resource("engine/gpu/support.cu"));
+  return compileKernel(program, architecture).cubin;
+}
+
+}  // namespace
+
+Workbench::Workbench(const cuda::Context& context, const Profile& profile)
+    : l2Bytes_(profile.l2Bytes),
+      multiprocessors_(profile.multiprocessors),
+      peakKilohertz_(cuda::attribute(context.device(), CU_DEVICE_ATTRIBUTE_CLOCK_RATE)) {
+  WARPDIAL_CUDA(cuModuleLoadData, support_.receive(), supportCubin(profile.architecture).data());
+  WARPDIAL_CUDA(cuStreamCreate, stream_.receive(), CU_STREAM_NON_BLOCKING);
+  WARPDIAL_CUDA(cuEventCreate, start_.receive(), CU_EVENT_DEFAULT);
+  WARPDIAL_CUDA(cuEventCreate, stop_.receive(), CU_EVENT_DEFAULT);
+  WARPDIAL_CUDA(cuMemAlloc_v2, evictor_.receive(), l2Bytes_);
+  WARPDIAL_CUDA(cuMemHostAlloc, mailbox_.receive(), sizeof(Mailbox), CU_MEMHOSTALLOC_DEVICEMAP);
+  WARPDIAL_CUDA(cuMemHostGetDevicePointer_v2, &mailboxAddress_, mailbox_.get(), 0);
+}
+
+void Workbench::launchSupport(const char* name, unsigned blocks, unsigned threads,
+                              std::initializer_list<const void*> arguments) {
+  CUfunction function = nullptr;
+  WARPDIAL_CUDA(cuModuleGetFunction, &function, support_.get(), name);
+  WARPDIAL_CUDA(cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, stream(),
+                const_cast<void**>(arguments.begin()), nullptr);
+}
+
+void Workbench::fill(CUdeviceptr address, const Buffer& buffer) {
+  if (buffer.rule.fill == Fill::Poison || buffer.rule.fill == Fill::Zeros) {
+    WARPDIAL_CUDA(cuMemsetD8Async, address, buffer.rule.fill == Fill::Poison ? 0xFF : 0, buffer.bytes(), stream());
+    return;
+  }
+  constexpr unsigned kThreads = 256;
+  const auto blocks = std::clamp<uint64_t>(divideUp(buffer.rule.count, kThreads), 1, uint64_t{32} * multiprocessors_);
+  launchSupport("fill", static_cast<unsigned>(blocks), kThreads, {&address, &buffer.rule});
+}
+
+Sample Workbench::time(Pass pass, const std::function<void()>& enqueue) {
+  auto* mailbox = static_cast<volatile Mailbox*>(mailbox_.get());
+  const CUdeviceptr released = mailboxAddress_ + offsetof(Mailbox, released);
+  const CUdeviceptr kilohertz = mailboxAddress_ + offsetof(Mailbox, kilohertz);
+  mailbox->released = 0;
+  WARPDIAL_CUDA(cuMemsetD8Async, evictor_.get(), 0, l2Bytes_, stream());
+  // A first launch may load code or grow the stack, which waits for the GPU: the stream must not be held then.
+  if (pass == Pass::Timed) launchSupport("hold", 1, 1, {&released});
+  WARPDIAL_CUDA(cuEventRecord, start_.get(), stream());
+  enqueue();
+  WARPDIAL_CUDA(cuEventRecord, stop_.get(), stream());
+  mailbox->released = 1;
+  launchSupport("measureClock", 1, 1, {&kilohertz});
+  finish();
+  float milliseconds = 0;
+  WARPDIAL_CUDA(elapsedMilliseconds, &milliseconds, start_.get(), stop_.get());
+  return {1e3 * milliseconds, mailbox->kilohertz < kThrottledBelow * peakKilohertz_};
+}
+
+}  // namespace warpdial

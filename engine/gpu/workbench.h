@@ -1,0 +1,45 @@
+// One stream on a GPU, with the means to fill buffers and to time work on it.
+#pragma once
+
+#include <functional>
+
+#include "engine/experiment/profile.h"
+#include "engine/gpu/driver.h"
+#include "engine/gpu/sampling.h"
+
+namespace warpdial {
+
+class Workbench {
+ public:
+  /// The context must be current here, and in every later call.
+  Workbench(const cuda::Context& context, const Profile& profile);
+
+  CUstream stream() const { return stream_.get(); }
+  void fill(CUdeviceptr address, const Buffer& buffer);
+  void finish() { WARPDIAL_CUDA(cuStreamSynchronize, stream()); }
+
+  /// Times what `enqueue` puts on the stream, starting from a cold L2.
+  Sample time(Pass pass, const std::function<void()>& enqueue);
+
+ private:
+  /// Host memory that the GPU sees too.
+  struct Mailbox {
+    int released;
+    float kilohertz;
+  };
+
+  void launchSupport(const char* name, unsigned blocks, unsigned threads, std::initializer_list<const void*> arguments);
+
+  uint64_t l2Bytes_;
+  unsigned multiprocessors_;
+  int peakKilohertz_;
+  cuda::Module support_;
+  cuda::Stream stream_;
+  cuda::Event start_;
+  cuda::Event stop_;
+  cuda::DeviceMemory evictor_;
+  cuda::HostMemory mailbox_;
+  CUdeviceptr mailboxAddress_ = 0;
+};
+
+}  // namespace warpdial

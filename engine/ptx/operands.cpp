@@ -1,0 +1,199 @@
+#include "engine/ptx/operands.h"
+
+#include <charconv>
+#include <cstring>
+
+#include "engine/base/error.h"
+
+namespace warpdial::ptx {
+namespace {
+
+using Kind = Operand::Kind;
+constexpr int kMaxNesting = 32;
+constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 38;
+
+Operand ofKind(Kind kind, uint64_t bits = 0) {
+  Operand operand;
+  operand.kind = kind;
+  operand.bits = bits;
+  return operand;
+}
+
+Operand parseNumber(Lexer& lexer) {
+  const std::string_view text = lexer.peek().text;
+  const char marker = text.size() > 2 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : ' ';
+  const char* last = text.data() + text.size();
+  if (marker == 'f' || marker == 'd') {
+    Operand number = ofKind(marker == 'f' ? Kind::Single : Kind::Double);
+    if (std::from_chars(&text[2], last, number.bits, 16).ptr != last) lexer.unexpected("a number");
+    lexer.take();
+    return number;
+  }
+  if (marker != 'x' && text.find_first_of(".eE") != std::string_view::npos) {
+    double value = 0;
+    if (std::from_chars(text.data(), last, value).ptr != last) lexer.unexpected("a number");
+    lexer.take();
+    return ofKind(Kind::Double, std::bit_cast<uint64_t>(value));
+  }
+  return ofKind(Kind::Integer, lexer.expectInteger());
+}
+
+Operand parseSum(Lexer& lexer, int depth);
+
+Operand parseList(Lexer& lexer, std::string_view close, int depth) {
+  Operand list = ofKind(Kind::List);
+  while (!lexer.accept(close)) {
+    if (!list.parts.empty()) lexer.expect(",");
+    list.parts.push_back(parseSum(lexer, depth + 1));
+  }
+  return list;
+}
+
+Operand parseTerm(Lexer& lexer, int depth) {
+  if (depth > kMaxNesting) lexer.unexpected("less nesting");
+  if (lexer.accept("-")) {
+    Operand term = parseTerm(lexer, depth + 1);
+    if (term.kind == Kind::Integer) term.bits = 0 - term.bits;
+    if (term.kind == Kind::Single) term.bits ^= uint64_t{1} << 31;
+    if (term.kind == Kind::Double) term.bits ^= uint64_t{1} << 63;
+    if (!term.isLiteral()) term.negated = true;
+    return term;
+  }
+  if (lexer.accept("~")) return ofKind(Kind::Integer, ~parseTerm(lexer, depth + 1).bits);
+  if (lexer.accept("!")) {
+    Operand term = parseTerm(lexer, depth + 1);
+    term.negated = true;
+    return term;
+  }
+  if (lexer.accept("{")) return parseList(lexer, "}", depth);
+  if (lexer.accept("(")) {
+    Operand list = parseList(lexer, ")", depth);
+    return list.parts.size() == 1 && list.parts[0].isLiteral() ? list.parts[0] : list;
+  }
+  if (lexer.accept("[")) {
+    Operand address = parseList(lexer, "]", depth);
+    if (address.parts.empty()) lexer.unexpected("an address");
+    address.kind = Kind::Address;
+    address.bits = std::exchange(address.parts[0].bits, 0);
+    return address;
+  }
+  if (lexer.peek().kind == Token::Kind::Number) return parseNumber(lexer);
+  if (lexer.accept("_")) return ofKind(Kind::Sink);
+  if (lexer.accept("WARP_SZ")) return ofKind(Kind::Integer, kWarpSize);
+  Operand name = ofKind(Kind::Symbol);
+  name.name = lexer.expectWord();
+  return name;
+}
+
+Operand parseProduct(Lexer& lexer, int depth) {
+  Operand product = parseTerm(lexer, depth);
+  while (product.kind == Kind::Integer && lexer.accept("*")) product.bits *= parseTerm(lexer, depth).bits;
+  return product;
+}
+
+Operand parseSum(Lexer& lexer, int depth) {
+  Operand sum = parseProduct(lexer, depth);
+  while (lexer.accept("+") || lexer.peek().text == "-") {
+    const Operand term = parseProduct(lexer, depth);
+    if (term.kind != Kind::Integer) lexer.unexpected("a constant offset");
+    sum.bits += term.bits;
+  }
+  while (sum.kind == Kind::Integer && lexer.accept("<")) {
+    lexer.expect("<");
+    sum.bits <<= parseProduct(lexer, depth).bits % 64;
+  }
+  return sum;
+}
+
+void parseInitialValue(Lexer& lexer, Variable& variable) {
+  Operand value = parseSum(lexer, 0);
+  const uint64_t offset = variable.initial.size();
+  uint64_t bits = value.literalAs(variable.type);
+  if (value.kind == Kind::Integer && lexer.accept("(")) {
+    // 0xFF(generic(x)), 0xFF00(generic(x)), …: an address, a byte at a time. The first byte stands for all eight.
+    Variable inner;
+    parseInitialValue(lexer, inner);
+    lexer.expect(")");
+    if (value.bits == 0xFF && !inner.relocations.empty()) {
+      variable.relocations.push_back(inner.relocations[0]);
+      variable.relocations.back().offset = offset;
+    }
+    bits = 0;
+  } else if (value.kind == Kind::Symbol) {
+    const bool generic = value.name == "generic" && lexer.accept("(");
+    if (generic) {
+      value = parseSum(lexer, 0);
+      lexer.expect(")");
+      if (lexer.accept("+")) value.bits += parseSum(lexer, 0).bits;
+    }
+    variable.relocations.push_back({offset, value.name, value.bits, generic});
+    bits = 0;
+  }
+  variable.initial.resize(offset + sizeOf(variable.type));
+  std::memcpy(&variable.initial[offset], &bits, sizeOf(variable.type));
+}
+
+void parseInitialiser(Lexer& lexer, Variable& variable) {
+  int depth = 0;
+  do {
+    while (lexer.accept("{")) ++depth;
+    if (lexer.peek().text != "}") parseInitialValue(lexer, variable);
+    while (depth > 0 && lexer.accept("}")) --depth;
+  } while (depth > 0 && lexer.accept(","));
+  variable.bytes = std::max<uint64_t>(variable.bytes, variable.initial.size());
+}
+
+Variable parseAttributes(Lexer& lexer, StateSpace space) {
+  Variable variable;
+  variable.space = space;
+  uint64_t elements = 1;
+  uint64_t alignment = 0;
+  bool pointee = false;  // After .ptr, an alignment describes what is pointed to.
+  while (lexer.peek().text.starts_with('.')) {
+    for (const std::string_view word : split(lexer.take().text.substr(1), '.')) {
+      if (const auto type = kTypeNames.find(word)) variable.type = *type;
+      if (word == "v2" || word == "v4") elements = word[1] - '0';
+      if (word == "ptr") pointee = true;
+      if (word == "attribute") parseTerm(lexer, 0);
+      if (word == "align") {
+        const uint64_t value = lexer.expectInteger();
+        if (!pointee) alignment = value;
+      }
+    }
+  }
+  variable.bytes = elements * sizeOf(variable.type);
+  variable.alignment = alignment != 0 ? alignment : variable.bytes;
+  return variable;
+}
+
+}  // namespace
+
+Operand parseOperand(Lexer& lexer) {
+  Operand first = parseSum(lexer, 0);
+  if (!lexer.accept("|")) return first;
+  Operand pair = ofKind(Kind::Pair);
+  pair.parts = {std::move(first), parseSum(lexer, 0)};
+  return pair;
+}
+
+std::vector<Variable> parseVariables(Lexer& lexer, StateSpace space, bool inParameterList) {
+  const Variable common = parseAttributes(lexer, space);
+  std::vector<Variable> variables;
+  do {
+    Variable& variable = variables.emplace_back(common);
+    variable.name = lexer.expectWord();
+    while (lexer.accept("[")) {
+      const uint64_t length = lexer.peek().text == "]" ? 0 : lexer.expectInteger();
+      if (variable.bytes != 0 && length > kMaxVariableBytes / variable.bytes) {
+        fail("'{}' is over the limit of {}", plainName(variable.name), formatBytes(kMaxVariableBytes));
+      }
+      variable.isArray = true;
+      variable.bytes *= length;
+      lexer.expect("]");
+    }
+    if (lexer.accept("=")) parseInitialiser(lexer, variable);
+  } while (!inParameterList && lexer.accept(","));
+  return variables;
+}
+
+}  // namespace warpdial::ptx

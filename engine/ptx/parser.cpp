@@ -1,0 +1,280 @@
+// The structure of a module: directives, functions, scopes and source lines.
+#include <set>
+
+#include "engine/base/error.h"
+#include "engine/ptx/operands.h"
+
+namespace warpdial::ptx {
+namespace {
+
+/// The `{ }` blocks of one function. Inline PTX declares the same names in one block after another.
+class Scopes {
+ public:
+  size_t current() const { return current_; }
+  void open() {
+    scopes_.push_back({current_, {}, {}, {}});
+    current_ = scopes_.size() - 1;
+  }
+  void close() { current_ = scopes_[current_].parent; }
+
+  std::string declareSymbol(std::string_view name) {
+    scopes_[current_].symbols.emplace(name);
+    return unique(name, current_);
+  }
+  void declareRegister(std::string_view name) { scopes_[current_].registers.emplace(name); }
+  void declareRegisterRange(std::string_view prefix) { scopes_[current_].ranges.emplace(prefix); }
+
+  void resolve(Operand& operand, size_t scope) const {
+    for (Operand& part : operand.parts) resolve(part, scope);
+    if (operand.kind != Operand::Kind::Symbol) return;
+    const std::string_view name = operand.name;
+    const std::string_view prefix = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    for (;; scope = scopes_[scope].parent) {
+      const Scope& names = scopes_[scope];
+      const bool isRegister = names.registers.contains(name) || (prefix != name && names.ranges.contains(prefix));
+      if (isRegister) operand.kind = Operand::Kind::Register;
+      if (isRegister || names.symbols.contains(name) || scope == 0) break;
+    }
+    operand.name = unique(name, scope);
+  }
+
+ private:
+  using NameSet = std::set<std::string, std::less<>>;
+  struct Scope {
+    size_t parent = 0;
+    NameSet symbols;
+    NameSet registers;
+    NameSet ranges;
+  };
+
+  static std::string unique(std::string_view name, size_t scope) {
+    return scope == 0 ? std::string(name) : fmt::format("{}#{}", name, scope);
+  }
+
+  std::vector<Scope> scopes_{1};
+  size_t current_ = 0;
+};
+
+/// The `.loc` directives. Files are named at the module's end, so lines are settled only then.
+class Locations {
+ public:
+  /// The index of the location in force; 0 is "none".
+  int current() const { return current_; }
+  void startFunction() { current_ = 0; }
+
+  void parse(Lexer& lexer) {
+    const Place place = parsePlace(lexer);
+    int caller = 0;
+    while (lexer.accept(",")) {
+      if (lexer.accept("inlined_at")) {
+        const Place call = parsePlace(lexer);
+        caller = latest_.contains(call) ? latest_[call] : add(call, 0);
+      } else {
+        lexer.expectWord();
+        parseOperand(lexer);
+      }
+    }
+    const int added = add(place, caller);
+    if (place[1] != 0 || caller != 0) current_ = added;
+  }
+
+  int lineIn(uint64_t file, int location) const {
+    for (; location != 0; location = all_[location].caller) {
+      const Place& place = all_[location].place;
+      if (place[0] == file && place[1] != 0) return static_cast<int>(place[1]);
+    }
+    return 0;
+  }
+
+ private:
+  using Place = std::array<uint64_t, 3>;  // File, line, column.
+  struct Location {
+    Place place{};
+    int caller = 0;
+  };
+
+  static Place parsePlace(Lexer& lexer) {
+    return {lexer.expectInteger(), lexer.expectInteger(), lexer.expectInteger()};
+  }
+  int add(const Place& place, int caller) {
+    all_.push_back({place, caller});
+    return latest_[place] = static_cast<int>(all_.size() - 1);
+  }
+
+  std::vector<Location> all_{1};
+  std::map<Place, int> latest_;
+  int current_ = 0;
+};
+
+class Parser {
+ public:
+  Parser(std::string_view text, std::string_view mainFile) : lexer_(text), mainFile_(mainFile) {}
+
+  Module parseModule() {
+    while (lexer_.peek().kind != Token::Kind::End) parseDirective();
+    for (Function& function : module_.functions) {
+      for (Instruction& instruction : function.instructions) {
+        instruction.line = locations_.lineIn(mainFileIndex_, instruction.line);
+      }
+    }
+    return std::move(module_);
+  }
+
+ private:
+  std::optional<StateSpace> acceptStateSpace() {
+    const std::string_view text = lexer_.peek().text;
+    const auto space = text.starts_with('.') ? kStateSpaceNames.find(text.substr(1)) : std::nullopt;
+    if (space) lexer_.take();
+    return space;
+  }
+
+  void skipPast(std::string_view text) {
+    while (!lexer_.accept(text)) lexer_.take();
+  }
+
+  void parseDirective() {
+    if (const auto space = acceptStateSpace()) {
+      for (Variable& variable : parseVariables(lexer_, *space, false)) module_.variables.push_back(std::move(variable));
+      lexer_.expect(";");
+      return;
+    }
+    if (!lexer_.peek().text.starts_with('.')) lexer_.unexpected("a directive");
+    const Token token = lexer_.take();
+    const std::string_view name = token.text;
+    if (name == ".entry" || name == ".func") {
+      parseFunction(name == ".entry");
+    } else if (name == ".file") {
+      const uint64_t index = lexer_.expectInteger();
+      const std::string_view path = lexer_.take().text;
+      if (path.substr(path.rfind('/') + 1) == mainFile_) mainFileIndex_ = index;
+      lexer_.skipLine(token.line);
+    } else if (name == ".version" || name == ".target" || name == ".address_size") {
+      lexer_.skipLine(token.line);
+    } else if (name != ".visible" && name != ".extern" && name != ".weak" && name != ".common") {
+      skipPast(name == ".section" ? "}" : ";");
+    }
+  }
+
+  std::vector<Variable> parseParameters() {
+    std::vector<Variable> parameters;
+    if (!lexer_.accept("(")) return parameters;
+    while (!lexer_.accept(")")) {
+      if (!parameters.empty()) lexer_.expect(",");
+      lexer_.expect(".param");
+      parameters.push_back(parseVariables(lexer_, StateSpace::Param, true).front());
+    }
+    return parameters;
+  }
+
+  Dim3 parseExtent() {
+    Dim3 extent;
+    for (unsigned axis = 0; axis < 3 && (axis == 0 || lexer_.accept(",")); ++axis) {
+      extent[axis] = static_cast<uint32_t>(lexer_.expectInteger());
+    }
+    return extent;
+  }
+
+  void parseFunction(bool isEntry) {
+    Function function;
+    function.isEntry = isEntry;
+    function.results = parseParameters();
+    function.name = lexer_.expectWord();
+    function.parameters = parseParameters();
+    while (!lexer_.accept("{")) {
+      const std::string_view word = lexer_.take().text;
+      if (word == ";") return;
+      if (word == ".maxntid") function.maxBlock = parseExtent();
+      if (word == ".reqntid") function.requiredBlock = parseExtent();
+      if (word == ".pragma") skipPast(";");
+    }
+    parseBody(function);
+    module_.functions.push_back(std::move(function));
+  }
+
+  void parseBody(Function& function) {
+    Scopes scopes;
+    std::vector<size_t> scopeOfInstruction;
+    locations_.startFunction();
+    while (true) {
+      if (lexer_.accept("{")) {
+        scopes.open();
+      } else if (lexer_.accept("}")) {
+        if (scopes.current() == 0) break;
+        scopes.close();
+      } else if (!lexer_.accept(";")) {
+        parseStatement(function, scopes);
+        scopeOfInstruction.resize(function.instructions.size(), scopes.current());
+      }
+    }
+    // A label may be used before it is declared, so names are resolved last.
+    for (size_t i = 0; i < function.instructions.size(); ++i) {
+      Instruction& instruction = function.instructions[i];
+      if (instruction.guard) scopes.resolve(*instruction.guard, scopeOfInstruction[i]);
+      for (Operand& operand : instruction.operands) scopes.resolve(operand, scopeOfInstruction[i]);
+    }
+  }
+
+  void parseRegisters(Scopes& scopes) {
+    while (lexer_.peek().text.starts_with('.')) lexer_.take();
+    do {
+      const std::string_view name = lexer_.expectWord();
+      if (lexer_.accept("<")) {
+        scopes.declareRegisterRange(name);
+        skipPast(">");
+      } else {
+        scopes.declareRegister(name);
+      }
+    } while (lexer_.accept(","));
+  }
+
+  void parseStatement(Function& function, Scopes& scopes) {
+    const std::string_view first = lexer_.peek().text;
+    if (const auto space = acceptStateSpace()) {
+      for (Variable& variable : parseVariables(lexer_, *space, false)) {
+        variable.name = scopes.declareSymbol(variable.name);
+        function.variables.push_back(std::move(variable));
+      }
+    } else if (first == ".reg" || first.starts_with(".reg.")) {
+      parseRegisters(scopes);
+    } else if (lexer_.accept(".loc")) {
+      locations_.parse(lexer_);
+    } else if (first.starts_with('.')) {
+      skipPast(";");
+    } else {
+      parseLabelOrInstruction(function, scopes);
+    }
+  }
+
+  void parseLabelOrInstruction(Function& function, Scopes& scopes) {
+    Instruction instruction;
+    instruction.ptxLine = lexer_.peek().line;
+    instruction.line = locations_.current();
+    if (lexer_.accept("@")) instruction.guard = parseOperand(lexer_);
+    std::string word(lexer_.expectWord());
+    if (lexer_.accept(":")) {
+      function.labels[scopes.declareSymbol(word)] = function.instructions.size();
+      return;
+    }
+    while (lexer_.peek().text.starts_with('.')) word += lexer_.take().text;
+    const auto parts = split(word, '.');
+    instruction.opcode = parts[0];
+    instruction.modifiers.assign(parts.begin() + 1, parts.end());
+    while (!lexer_.accept(";")) {
+      if (!instruction.operands.empty()) lexer_.expect(",");
+      instruction.operands.push_back(parseOperand(lexer_));
+    }
+    function.instructions.push_back(std::move(instruction));
+  }
+
+  Lexer lexer_;
+  std::string_view mainFile_;
+  uint64_t mainFileIndex_ = 0;
+  Locations locations_;
+  Module module_;
+};
+
+}  // namespace
+
+Module parse(std::string_view text, std::string_view mainFile) { return Parser(text, mainFile).parseModule(); }
+
+}  // namespace warpdial::ptx

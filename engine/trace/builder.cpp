@@ -1,0 +1,168 @@
+#include "engine/trace/builder.h"
+
+namespace warpdial::trace {
+
+using Kind = ptx::Operand::Kind;
+
+Slot Slots::constant(const Register& lanes) { return code_->constants.emplace_back(fresh(), lanes).first; }
+
+Slot Slots::constant(uint64_t value) {
+  const auto [entry, added] = uniform_.try_emplace(value);
+  if (added) {
+    Register lanes;
+    lanes.fill(value);
+    entry->second = constant(lanes);
+  }
+  return entry->second;
+}
+
+Slot Slots::temporary() {
+  if (temporariesInUse_ == temporaries_.size()) temporaries_.push_back(fresh());
+  return temporaries_[temporariesInUse_++];
+}
+
+Builder::Builder(const DecodeContext& context, Frame& frame, const ptx::Instruction& instruction, int line)
+    : context_(context),
+      frame_(frame),
+      instruction_(instruction),
+      line_(line),
+      modifiers_(instruction.modifiers.begin(), instruction.modifiers.end()) {
+  context.slots.releaseTemporaries();
+  if (instruction.guard && instruction.guard->kind == Kind::Register) guard_ = destination(*instruction.guard);
+}
+
+bool Builder::take(std::string_view modifier) { return takeOneOf({modifier}).has_value(); }
+
+std::optional<size_t> Builder::takeOneOf(std::initializer_list<std::string_view> modifiers) {
+  const auto found = std::ranges::find_first_of(modifiers_, modifiers);
+  if (found == modifiers_.end()) return std::nullopt;
+  const size_t index = std::ranges::find(modifiers, *found) - modifiers.begin();
+  modifiers_.erase(found);
+  return index;
+}
+
+size_t Builder::needOneOf(std::initializer_list<std::string_view> modifiers) {
+  const auto index = takeOneOf(modifiers);
+  if (!index) throw Undecodable();
+  return *index;
+}
+
+ptx::Type Builder::takeType() {
+  for (const std::string_view modifier : modifiers_) {
+    if (const auto type = ptx::kTypeNames.find(modifier)) {
+      take(modifier);
+      return *type;
+    }
+  }
+  throw Undecodable();
+}
+
+std::optional<Rounding> Builder::takeRounding() {
+  const auto index = takeOneOf({"rn", "rz", "rm", "rp"});
+  return index ? std::optional(static_cast<Rounding>(*index)) : std::nullopt;
+}
+
+void Builder::ignore(std::initializer_list<std::string_view> prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    std::erase_if(modifiers_,
+                  [&](std::string_view modifier) { return modifier.substr(0, modifier.find(':')) == prefix; });
+  }
+}
+
+const ptx::Operand& Builder::operand(size_t index) const {
+  if (index >= operandCount()) throw Undecodable();
+  return instruction_.operands[index];
+}
+
+Slot Builder::destination(const ptx::Operand& operand) {
+  if (operand.kind == Kind::Sink) return context_.slots.temporary();
+  if (operand.kind == Kind::List && operand.parts.size() == 1) return destination(operand.parts[0]);
+  if (operand.kind != Kind::Register) throw Undecodable();
+  const auto [entry, added] = frame_.registers.try_emplace(operand.name);
+  if (added) entry->second = context_.slots.fresh();
+  return entry->second;
+}
+
+Slot Builder::source(const ptx::Operand& operand, ptx::Type type) {
+  if (operand.isLiteral())
+    return constant(type == ptx::Type::Pred ? toBits(operand.bits != 0) : operand.literalAs(type));
+  if (operand.kind == Kind::Symbol) {
+    const auto variable = findVariable(operand.name);
+    return variable ? constant(variable->address + operand.bits) : special(operand.name);
+  }
+  const Slot slot = destination(operand);
+  if (!operand.negated) return slot;
+  if (type != ptx::Type::Pred) throw Undecodable();
+  return compute(lanewise([](bool p) { return !p; }), {slot});
+}
+
+std::optional<Location> Builder::findVariable(const std::string& name) const {
+  const auto local = frame_.locals.find(name);
+  return local != frame_.locals.end() ? Location{Space::Local, local->second} : context_.memory.findVariable(name);
+}
+
+Slot Builder::special(const std::string& name) {
+  const size_t dot = name.find('.');
+  const std::string_view base = std::string_view(name).substr(0, dot);
+  if (const size_t found = dot + 2 == name.size() ? kAxisNames.find(name.back()) : 3;
+      dot != std::string::npos && found < 3) {
+    const auto axis = static_cast<unsigned>(found);
+    if (base == "%tid") return slotOf(Special::TidX, axis);
+    if (base == "%ctaid") return slotOf(Special::CtaidX, axis);
+    if (base == "%ntid") return constant(context_.launch.block[axis]);
+    if (base == "%nctaid") return constant(context_.launch.grid[axis]);
+  }
+  if (name == "%laneid") return slotOf(Special::LaneId);
+  if (name == "%warpid") return slotOf(Special::WarpId);
+  if (name == "%clock" || name == "%clock64" || name == "%globaltimer") return slotOf(Special::Clock);
+  if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
+  if (name == "%smid" || name.starts_with("%envreg")) return constant(0);
+  if (name.starts_with("%lanemask_")) {
+    const std::string_view relation = std::string_view(name).substr(name.size() - 2);
+    Register masks{};
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const LaneMask below = firstLanes(lane + (relation == "le" || relation == "gt" ? 1 : 0));
+      masks[lane] = relation == "eq" ? LaneMask{1} << lane : (relation[0] == 'l' ? below : ~below);
+    }
+    return context_.slots.constant(masks);
+  }
+  throw Undecodable{"it uses " + name};
+}
+
+Op& Builder::emit(Handler run, Slot out, std::initializer_list<Slot> in) {
+  Op& op = context_.code.ops.emplace_back();
+  op.run = run;
+  op.guard = guard_;
+  op.guardNegated = instruction_.guard && instruction_.guard->negated;
+  op.line = line_;
+  op.out[0] = out;
+  std::ranges::copy(in, op.in.begin());
+  return op;
+}
+
+Op& Builder::emit(Flow flow, std::initializer_list<Slot> in) {
+  Op& op = emit(nullptr, kNoSlot, in);
+  op.flow = flow;
+  return op;
+}
+
+Slot Builder::compute(Handler run, std::initializer_list<Slot> in) {
+  return emit(run, context_.slots.temporary(), in).out[0];
+}
+
+void Builder::move(Slot out, Slot in) {
+  emit(lanewise([](uint64_t bits) { return bits; }), out, {in});
+}
+
+void Builder::emitPlain(Handler run, ptx::Type type, size_t sources) {
+  if (operandCount() != sources + 1) throw Undecodable();
+  decltype(Op::in) in{};
+  for (size_t i = 0; i < sources; ++i) in[i] = source(i + 1, type);
+  emit(run, destination(), {}).in = in;
+}
+
+std::span<const ptx::Operand> elementsOf(const ptx::Operand& operand) {
+  return operand.kind == Kind::List ? std::span(operand.parts) : std::span(&operand, 1);
+}
+
+}  // namespace warpdial::trace

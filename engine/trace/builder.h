@@ -1,0 +1,111 @@
+// What an instruction family needs in order to turn one PTX instruction into ops.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <optional>
+
+#include "engine/base/small_float.h"
+#include "engine/trace/lanewise.h"
+
+namespace warpdial::trace {
+
+/// Hands out slots. Constants are shared; temporaries last for one instruction.
+class Slots {
+ public:
+  explicit Slots(Code& code) : code_(&code) {}
+
+  Slot fresh() { return code_->slots++; }
+  Slot constant(const Register& lanes);
+  Slot constant(uint64_t value);
+  Slot temporary();
+  void releaseTemporaries() { temporariesInUse_ = 0; }
+
+ private:
+  Code* code_;
+  std::map<uint64_t, Slot> uniform_;
+  std::vector<Slot> temporaries_;
+  size_t temporariesInUse_ = 0;
+};
+
+/// The names of one function, at one call site.
+struct Frame {
+  const ptx::Function* function = nullptr;
+  std::map<std::string, Slot> registers;
+  std::map<std::string, uint64_t> locals;            ///< Local variables and call parameters: local addresses.
+  std::map<std::string, uint64_t> kernelParameters;  ///< Offsets into Memory::parameters().
+};
+
+struct DecodeContext {
+  Code& code;
+  Slots& slots;
+  Memory& memory;
+  const Launch& launch;
+};
+
+class Builder {
+ public:
+  Builder(const DecodeContext& context, Frame& frame, const ptx::Instruction& instruction, int line);
+
+  std::string_view opcode() const { return instruction_.opcode; }
+  const Frame& frame() const { return frame_; }
+  const Memory& memory() const { return context_.memory; }
+
+  // Modifiers are taken as they are understood. One that is left over makes the instruction unknown.
+  bool take(std::string_view modifier);
+  std::optional<size_t> takeOneOf(std::initializer_list<std::string_view> modifiers);
+  size_t needOneOf(std::initializer_list<std::string_view> modifiers);
+  ptx::Type takeType();
+  std::optional<Rounding> takeRounding();
+  void ignore(std::initializer_list<std::string_view> prefixes);
+  bool allTaken() const { return modifiers_.empty(); }
+
+  size_t operandCount() const { return instruction_.operands.size(); }
+  const ptx::Operand& operand(size_t index) const;
+  Slot source(const ptx::Operand& operand, ptx::Type type);
+  Slot source(size_t index, ptx::Type type) { return source(operand(index), type); }
+  Slot destination(const ptx::Operand& operand);
+  Slot destination() { return destination(operand(0)); }
+  Slot constant(uint64_t value) { return context_.slots.constant(value); }
+  std::optional<Location> findVariable(const std::string& name) const;
+
+  /// Appends an op under the instruction's guard. The reference lasts until the next one.
+  Op& emit(Handler run, Slot out, std::initializer_list<Slot> in);
+  Op& emit(Flow flow, std::initializer_list<Slot> in = {});
+
+  /// As emit, into a temporary.
+  Slot compute(Handler run, std::initializer_list<Slot> in);
+  void move(Slot out, Slot in);
+
+  /// The commonest form: operand 0 is the result, and the others are sources of one type.
+  void emitPlain(Handler run, ptx::Type type, size_t sources);
+
+ private:
+  Slot special(const std::string& name);
+
+  const DecodeContext& context_;
+  Frame& frame_;
+  const ptx::Instruction& instruction_;
+  int line_;
+  std::vector<std::string_view> modifiers_;
+  Slot guard_ = kNoSlot;
+};
+
+/// A vector operand's elements; any other operand is its own only element.
+std::span<const ptx::Operand> elementsOf(const ptx::Operand& operand);
+
+using Decode = std::function<void(Builder&)>;
+using DecodeTable = std::map<std::string_view, Decode>;
+
+// One file a family. The integer and float tables share opcodes, and the instruction's type chooses between them.
+DecodeTable integerInstructions();
+DecodeTable floatInstructions();
+DecodeTable bitInstructions();
+DecodeTable compareInstructions();
+DecodeTable convertInstructions();
+DecodeTable memoryInstructions();
+DecodeTable textureInstructions();
+DecodeTable warpInstructions();
+
+}  // namespace warpdial::trace

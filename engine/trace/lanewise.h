@@ -1,0 +1,91 @@
+// Turns a function of scalars into a Handler for a whole warp.
+#pragma once
+
+#include <bit>
+#include <type_traits>
+#include <utility>
+
+#include "engine/trace/op.h"
+
+namespace warpdial::trace {
+
+template <typename T>
+T fromBits(uint64_t bits) {
+  if constexpr (std::is_same_v<T, float>) {
+    return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<double>(bits);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return (bits & 1) != 0;
+  } else {
+    return static_cast<T>(bits);
+  }
+}
+
+template <typename T>
+uint64_t toBits(T value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return std::bit_cast<uint32_t>(value);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<uint64_t>(value);
+  } else {
+    return static_cast<uint64_t>(value);
+  }
+}
+
+template <typename Function, typename... Arguments, size_t... I>
+void runLanes(const Op& op, Warp& warp, LaneMask lanes, std::index_sequence<I...> /*positions*/) {
+  const std::array<const uint64_t*, sizeof...(I)> in{warp[op.in[I]].data()...};
+  uint64_t* out = warp[op.out[0]].data();
+  const auto compute = [&](unsigned lane) { out[lane] = toBits(Function()(fromBits<Arguments>(in[I][lane])...)); };
+  if (lanes == kAllLanes) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) compute(lane);
+  } else {
+    forEachLane(lanes, compute);
+  }
+}
+
+template <typename Function, typename Result, typename... Arguments>
+Handler handlerFor(Result (Function::* /*call*/)(Arguments...) const) {
+  return [](const Op& op, Warp& warp, LaneMask lanes) {
+    runLanes<Function, Arguments...>(op, warp, lanes, std::index_sequence_for<Arguments...>());
+  };
+}
+
+/// The lambda's parameter types say how to read the op's inputs. It captures nothing.
+template <typename Function>
+Handler lanewise(Function /*function*/) {
+  return handlerFor(&Function::operator());
+}
+
+/// Thrown while decoding. The instruction becomes an error only if a thread reaches it.
+struct Undecodable {
+  std::string reason;
+};
+
+/// Calls `make` with a value of the C++ type that stands for the PTX type.
+template <typename Make>
+Handler forInteger(ptx::Type type, Make make) {
+  if (ptx::isFloat(type)) throw Undecodable();
+  const bool isSigned = ptx::isSigned(type);
+  switch (ptx::sizeOf(type)) {
+    case 2: return isSigned ? make(int16_t()) : make(uint16_t());
+    case 4: return isSigned ? make(int32_t()) : make(uint32_t());
+    case 8: return isSigned ? make(int64_t()) : make(uint64_t());
+    default: throw Undecodable();
+  }
+}
+
+/// The 16-bit formats are computed as doubles.
+template <typename Make>
+Handler forFloat(ptx::Type type, Make make) {
+  return type == ptx::Type::F32 ? make(float()) : make(double());
+}
+
+/// The low `bytes` of `bits`, extended to 64 bits.
+inline uint64_t extend(uint64_t bits, unsigned bytes, bool isSigned) {
+  const unsigned unused = 64 - 8 * bytes;
+  return isSigned ? static_cast<uint64_t>(static_cast<int64_t>(bits << unused) >> unused) : bits << unused >> unused;
+}
+
+}  // namespace warpdial::trace

@@ -1,0 +1,165 @@
+// Moves, logic, shifts and bit fields.
+#include "engine/trace/builder.h"
+
+namespace warpdial::trace {
+namespace {
+
+using ptx::Type;
+
+constexpr uint64_t lowBits(uint64_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
+
+/// For instructions whose result does not depend on the width: readers ignore the bits above it.
+Decode anyWidth(size_t sources, Handler run) {
+  return [=](Builder& b) { b.emitPlain(run, b.takeType(), sources); };
+}
+
+template <typename Make>
+Decode byWidth(size_t sources, Make make) {
+  return [=](Builder& b) {
+    const Type type = b.takeType();
+    b.emitPlain(forInteger(type, make), type, sources);
+  };
+}
+
+/// A vector on either side packs or unpacks, lowest element first.
+void move(Builder& b) {
+  const Type type = b.takeType();
+  const auto outputs = elementsOf(b.operand(0));
+  const auto inputs = elementsOf(b.operand(1));
+  if (inputs.empty() || outputs.empty()) throw Undecodable();
+  const uint64_t width = uint64_t{8} * ptx::sizeOf(type) / std::max(inputs.size(), outputs.size());
+  Slot whole = b.source(inputs[0], type);
+  for (size_t i = 1; i < inputs.size(); ++i) {
+    whole =
+        b.compute(lanewise([](uint64_t low, uint64_t high, uint64_t at) { return (low & lowBits(at)) | high << at; }),
+                  {whole, b.source(inputs[i], type), b.constant(i * width)});
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (i == 0) {
+      b.move(b.destination(outputs[i]), whole);
+    } else {
+      b.emit(lanewise([](uint64_t bits, uint64_t at) { return bits >> at; }), b.destination(outputs[i]),
+             {whole, b.constant(i * width)});
+    }
+  }
+}
+
+void funnelShift(Builder& b) {
+  const Slot left = b.constant(b.needOneOf({"r", "l"}));
+  const Slot clamp = b.constant(b.needOneOf({"wrap", "clamp"}));
+  const Type type = b.takeType();
+  b.emit(lanewise([](uint32_t low, uint32_t high, uint32_t amount, bool isLeft, bool clamps) {
+           const uint64_t both = uint64_t{high} << 32 | low;
+           amount = clamps ? std::min(amount, 32U) : amount % 32;
+           return static_cast<uint32_t>(isLeft ? both << amount >> 32 : both >> amount);
+         }),
+         b.destination(), {b.source(1, type), b.source(2, type), b.source(3, type), left, clamp});
+}
+
+template <typename T>
+uint32_t highestBit(T x) {
+  auto bits = static_cast<std::make_unsigned_t<T>>(x);
+  if (std::is_signed_v<T> && static_cast<int64_t>(x) < 0) bits = static_cast<decltype(bits)>(~bits);
+  return static_cast<uint32_t>(std::bit_width(bits)) - 1;
+}
+
+void findBit(Builder& b) {
+  const bool asShift = b.take("shiftamt");
+  byWidth(1, [&]<typename T>(T) {
+    return asShift ? lanewise([](T x) { return highestBit(x) == ~0U ? ~0U : 8 * sizeof(T) - 1 - highestBit(x); })
+                   : lanewise([](T x) { return highestBit(x); });
+  })(b);
+}
+
+template <typename T>
+uint64_t extractField(T x, uint8_t start, uint8_t length) {
+  constexpr unsigned kWidth = 8 * sizeof(T);
+  if (length == 0) return 0;
+  const unsigned kept = start >= kWidth ? 0 : std::min<unsigned>(length, kWidth - start);
+  const uint64_t field = kept == 0 ? 0 : toBits(x) >> start & lowBits(kept);
+  const bool negative = std::is_signed_v<T> && (toBits(x) >> std::min(start + length - 1U, kWidth - 1) & 1) != 0;
+  return negative ? field | ~lowBits(kept) : field;
+}
+
+uint64_t insertField(uint64_t field, uint64_t base, uint8_t start, uint8_t length) {
+  if (start >= 64) return base;
+  const uint64_t mask = lowBits(length) << start;
+  return (base & ~mask) | (field << start & mask);
+}
+
+template <typename T>
+uint64_t reverseBits(T x) {
+  uint64_t reversed = 0;
+  for (unsigned bit = 0; bit < 8 * sizeof(T); ++bit) reversed = reversed << 1 | (toBits(x) >> bit & 1);
+  return reversed;
+}
+
+template <typename T>
+T shiftRight(T x, uint32_t amount) {
+  if (amount < 8 * sizeof(T)) return static_cast<T>(x >> amount);
+  return std::is_signed_v<T> ? static_cast<T>(x >> (8 * sizeof(T) - 1)) : T{0};
+}
+
+uint32_t permuteBytes(uint32_t low, uint32_t high, uint32_t selectors) {
+  const uint64_t bytes = uint64_t{high} << 32 | low;
+  uint32_t result = 0;
+  for (unsigned i = 0; i < 4; ++i) {
+    const uint32_t selector = selectors >> (4 * i);
+    const uint32_t byte = bytes >> (8 * (selector & 7)) & 0xFF;
+    result |= ((selector & 8) != 0 ? (byte >> 7) * 0xFF : byte) << (8 * i);
+  }
+  return result;
+}
+
+uint32_t lookUpLogic(uint32_t x, uint32_t y, uint32_t z, uint32_t table) {
+  uint32_t result = 0;
+  for (unsigned row = 0; row < 8; ++row) {
+    if ((table >> row & 1) != 0)
+      result |= ((row & 4) != 0 ? x : ~x) & ((row & 2) != 0 ? y : ~y) & ((row & 1) != 0 ? z : ~z);
+  }
+  return result;
+}
+
+/// The n-th set bit from `base`, upward for a positive `n` and downward for a negative one.
+uint32_t findSetBit(uint32_t mask, uint32_t base, int32_t n) {
+  if (n == 0) return base < 32 && hasLane(mask, base) ? base : ~0U;
+  const int step = n > 0 ? 1 : -1;
+  for (uint32_t bit = base; bit < 32; bit += step) {
+    if (hasLane(mask, bit)) n -= step;
+    if (n == 0) return bit;
+  }
+  return ~0U;
+}
+
+}  // namespace
+
+DecodeTable bitInstructions() {
+  return {
+      {"mov", move},
+      {"shf", funnelShift},
+      {"bfind", findBit},
+      {"and", anyWidth(2, lanewise([](uint64_t x, uint64_t y) { return x & y; }))},
+      {"or", anyWidth(2, lanewise([](uint64_t x, uint64_t y) { return x | y; }))},
+      {"xor", anyWidth(2, lanewise([](uint64_t x, uint64_t y) { return x ^ y; }))},
+      {"not", anyWidth(1, lanewise([](uint64_t x) { return ~x; }))},
+      {"shl", anyWidth(2, lanewise([](uint64_t x, uint32_t amount) { return amount < 64 ? x << amount : 0; }))},
+      {"bfi",
+       anyWidth(4, lanewise([](uint64_t f, uint64_t x, uint8_t at, uint8_t n) { return insertField(f, x, at, n); }))},
+      {"prmt", anyWidth(3, lanewise([](uint32_t x, uint32_t y, uint32_t s) { return permuteBytes(x, y, s); }))},
+      {"lop3",
+       anyWidth(4, lanewise([](uint32_t x, uint32_t y, uint32_t z, uint32_t t) { return lookUpLogic(x, y, z, t); }))},
+      {"fns", anyWidth(3, lanewise([](uint32_t mask, uint32_t base, int32_t n) { return findSetBit(mask, base, n); }))},
+      {"cnot", byWidth(1, []<typename T>(T) { return lanewise([](T x) { return x == 0; }); })},
+      {"shr", byWidth(2, []<typename T>(T) { return lanewise([](T x, uint32_t n) { return shiftRight(x, n); }); })},
+      {"brev", byWidth(1, []<typename T>(T) { return lanewise([](T x) { return reverseBits(x); }); })},
+      {"bfe",
+       byWidth(3, []<typename T>(
+                      T) { return lanewise([](T x, uint8_t at, uint8_t n) { return extractField(x, at, n); }); })},
+      {"popc",
+       byWidth(1, []<typename T>(T) { return lanewise([](std::make_unsigned_t<T> x) { return std::popcount(x); }); })},
+      {"clz", byWidth(1, []<typename T>(
+                             T) { return lanewise([](std::make_unsigned_t<T> x) { return std::countl_zero(x); }); })},
+  };
+}
+
+}  // namespace warpdial::trace

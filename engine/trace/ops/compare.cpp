@@ -1,0 +1,120 @@
+// Comparisons and selections.
+#include <cmath>
+
+#include "engine/trace/ops/float_steps.h"
+
+namespace warpdial::trace {
+namespace {
+
+using ptx::Type;
+
+// A comparison is the set of outcomes for which it holds.
+constexpr uint8_t kLess = 1;
+constexpr uint8_t kEqual = 2;
+constexpr uint8_t kGreater = 4;
+constexpr uint8_t kUnordered = 8;
+
+uint8_t takeOutcomes(Builder& b) {
+  constexpr std::array<uint8_t, 6> kOrdered{kEqual,         kLess | kGreater, kLess,
+                                            kLess | kEqual, kGreater,         kGreater | kEqual};
+  if (const auto index = b.takeOneOf({"eq", "ne", "lt", "le", "gt", "ge"})) return kOrdered[*index];
+  if (const auto index = b.takeOneOf({"lo", "ls", "hi", "hs"})) return kOrdered[*index + 2];
+  if (const auto index = b.takeOneOf({"equ", "neu", "ltu", "leu", "gtu", "geu"})) return kOrdered[*index] | kUnordered;
+  return b.needOneOf({"num", "nan"}) == 0 ? kLess | kEqual | kGreater : kUnordered;
+}
+
+class Comparison {
+ public:
+  Comparison(Builder& b, Type type)
+      : b_(b),
+        type_(type),
+        outcomes_(takeOutcomes(b)),
+        flush_(b.take("ftz")),
+        logic_(b.takeOneOf({"and", "or", "xor"})) {}
+
+  /// The predicate for one element, or its complement, combined with the last operand where there is one.
+  Slot result(unsigned element, bool complement) {
+    const auto make = []<typename T>(T) {
+      return lanewise([](T x, T y, uint8_t outcomes) {
+        const uint8_t outcome = x < y ? kLess : (x == y ? kEqual : (x > y ? kGreater : kUnordered));
+        return (outcomes & outcome) != 0;
+      });
+    };
+    const Slot holds =
+        b_.compute(ptx::isFloat(type_) ? forFloat(type_, make) : forInteger(type_, make),
+                   {side(1, element), side(2, element), b_.constant(complement ? ~outcomes_ : outcomes_)});
+    if (!logic_) return holds;
+    const std::array logic{lanewise([](bool p, bool q) { return p && q; }),
+                           lanewise([](bool p, bool q) { return p || q; }),
+                           lanewise([](bool p, bool q) { return p != q; })};
+    return b_.compute(logic[*logic_], {holds, b_.source(3, Type::Pred)});
+  }
+
+ private:
+  Slot side(size_t operand, unsigned element) {
+    const Slot value = widen(b_, type_, b_.source(operand, type_), element);
+    return flush_ ? flushSubnormal(b_, type_, value) : value;
+  }
+
+  Builder& b_;
+  Type type_;
+  uint8_t outcomes_;
+  bool flush_;
+  std::optional<size_t> logic_;
+};
+
+Handler select() {
+  return lanewise([](uint64_t x, uint64_t y, bool first) { return first ? x : y; });
+}
+
+void setPredicate(Builder& b) {
+  const Type type = b.takeType();
+  Comparison comparison(b, type);
+  const Slot first = comparison.result(0, false);
+  const ptx::Operand& out = b.operand(0);
+  if (out.kind != ptx::Operand::Kind::Pair) {
+    b.move(b.destination(), first);
+    return;
+  }
+  const Slot second = isPair(type) ? comparison.result(1, false) : comparison.result(0, true);
+  b.move(b.destination(out.parts[0]), first);
+  b.move(b.destination(out.parts[1]), second);
+}
+
+/// True is 1.0 in a float, and all ones in an integer.
+void setValue(Builder& b) {
+  const Type result = b.takeType();
+  const Type type = b.takeType();
+  Comparison comparison(b, type);
+  uint64_t truth = result == Type::F32 ? toBits(1.0F) : ~uint64_t{0};
+  if (ptx::isSmallFloat(result)) truth = (result == Type::F16 || result == Type::F16x2 ? kHalf : kBfloat).encode(1);
+  const auto element = [&](unsigned index) {
+    return b.compute(select(), {b.constant(truth), b.constant(0), comparison.result(index, false)});
+  };
+  const Slot low = element(0);
+  b.move(b.destination(), isPair(type) ? packPair(b, low, element(1)) : low);
+}
+
+void selectByPredicate(Builder& b) {
+  const Type type = b.takeType();
+  b.emit(select(), b.destination(), {b.source(1, type), b.source(2, type), b.source(3, Type::Pred)});
+}
+
+void selectBySign(Builder& b) {
+  const Type type = b.takeType();
+  const Type signType = b.takeType();
+  Slot sign = b.source(3, signType);
+  if (b.take("ftz")) sign = flushSubnormal(b, signType, sign);
+  const Slot first = b.compute(
+      signType == Type::F32 ? lanewise([](float x) { return x >= 0; }) : lanewise([](int32_t x) { return x >= 0; }),
+      {sign});
+  b.emit(select(), b.destination(), {b.source(1, type), b.source(2, type), first});
+}
+
+}  // namespace
+
+DecodeTable compareInstructions() {
+  return {{"setp", setPredicate}, {"set", setValue}, {"selp", selectByPredicate}, {"slct", selectBySign}};
+}
+
+}  // namespace warpdial::trace

@@ -1,0 +1,181 @@
+// Integer arithmetic. Sums and products are computed unsigned, so that they wrap as they do on the GPU.
+#include <limits>
+
+#include "engine/trace/builder.h"
+
+namespace warpdial::trace {
+namespace {
+
+using ptx::Type;
+__extension__ using Int128 = __int128;
+__extension__ using Uint128 = unsigned __int128;
+
+template <typename T>
+using Wider = std::conditional_t<std::is_signed_v<T>, Int128, Uint128>;
+
+template <typename Make>
+Decode plain(size_t sources, Make make) {
+  return [=](Builder& b) {
+    const Type type = b.takeType();
+    b.emitPlain(forInteger(type, make), type, sources);
+  };
+}
+
+int32_t saturate(int64_t value) {
+  return static_cast<int32_t>(
+      std::clamp<int64_t>(value, std::numeric_limits<int32_t>::min(), std::numeric_limits<int32_t>::max()));
+}
+
+/// The condition code's carry flag is a register like any other.
+Slot carryFlag(Builder& b) {
+  ptx::Operand flag;
+  flag.kind = ptx::Operand::Kind::Register;
+  flag.name = "#carry";
+  return b.destination(flag);
+}
+
+/// Ends add, sub and mad, with their forms that take a carry (addc) or give one (.cc).
+void emitSum(Builder& b, Type type, Slot x, Slot y, bool subtract) {
+  if (b.take("sat")) {
+    b.emit(subtract ? lanewise([](int32_t p, int32_t q) { return saturate(int64_t{p} - q); })
+                    : lanewise([](int32_t p, int32_t q) { return saturate(int64_t{p} + q); }),
+           b.destination(), {x, y});
+    return;
+  }
+  const bool carryIn = b.opcode().ends_with('c');
+  const bool carryOut = b.take("cc");
+  if (!carryIn && !carryOut) {
+    b.emit(subtract ? lanewise([](uint64_t p, uint64_t q) { return p - q; })
+                    : lanewise([](uint64_t p, uint64_t q) { return p + q; }),
+           b.destination(), {x, y});
+    return;
+  }
+  const std::initializer_list<Slot> in{x, y, carryIn ? carryFlag(b) : b.constant(0), b.constant(toBits(subtract))};
+  const Slot sum = b.compute(lanewise([](uint64_t p, uint64_t q, bool c, bool minus) {
+                               return minus ? p - q - toBits(c) : p + q + toBits(c);
+                             }),
+                             in);
+  if (carryOut) {
+    b.emit(forInteger(type,
+                      []<typename T>(T) {
+                        using U = std::make_unsigned_t<T>;
+                        return lanewise([](U p, U q, bool c, bool minus) {
+                          const Uint128 rest = Uint128{q} + toBits(c);
+                          return minus ? p < rest : p + rest > std::numeric_limits<U>::max();
+                        });
+                      }),
+           carryFlag(b), in);
+  }
+  b.move(b.destination(), sum);
+}
+
+void addOrSubtract(Builder& b) {
+  const Type type = b.takeType();
+  emitSum(b, type, b.source(1, type), b.source(2, type), b.opcode().starts_with("sub"));
+}
+
+Handler product(Builder& b, Type type) {
+  const size_t part = b.needOneOf({"lo", "hi", "wide"});
+  if (b.opcode().ends_with("24")) {
+    return forInteger(type, [&]<typename T>(T) {
+      return part == 0
+                 ? lanewise([](T x, T y) {
+                     return extend(toBits(x), 3, std::is_signed_v<T>) * extend(toBits(y), 3, std::is_signed_v<T>);
+                   })
+                 : lanewise([](T x, T y) {
+                     return extend(toBits(x), 3, std::is_signed_v<T>) * extend(toBits(y), 3, std::is_signed_v<T>) >> 16;
+                   });
+    });
+  }
+  if (part == 0) return lanewise([](uint64_t x, uint64_t y) { return x * y; });
+  return forInteger(type, [&]<typename T>(T) {
+    return part == 1 ? lanewise([](T x, T y) { return static_cast<T>(Wider<T>{x} * y >> (8 * sizeof(T))); })
+                     : lanewise([](T x, T y) { return toBits(x) * toBits(y); });
+  });
+}
+
+void multiply(Builder& b) {
+  const Type type = b.takeType();
+  b.emitPlain(product(b, type), type, 2);
+}
+
+void multiplyAdd(Builder& b) {
+  const Type type = b.takeType();
+  const Slot term = b.compute(product(b, type), {b.source(1, type), b.source(2, type)});
+  emitSum(b, type, term, b.source(3, type), false);
+}
+
+void minOrMax(Builder& b) {
+  const Type type = b.takeType();
+  const bool least = b.opcode() == "min";
+  b.emitPlain(forInteger(type,
+                         [&]<typename T>(T) {
+                           return least ? lanewise([](T x, T y) { return std::min(x, y); })
+                                        : lanewise([](T x, T y) { return std::max(x, y); });
+                         }),
+              type, 2);
+}
+
+/// dp4a and dp2a.
+void dotProduct(Builder& b) {
+  const bool four = b.opcode() == "dp4a";
+  const uint64_t skipped = four ? 0 : 16 * b.needOneOf({"lo", "hi"});
+  const Slot xSigned = b.constant(toBits(ptx::isSigned(b.takeType())));
+  const Slot ySigned = b.constant(toBits(ptx::isSigned(b.takeType())));
+  b.emit(lanewise([](uint32_t x, uint32_t y, uint64_t sum, bool xs, bool ys, uint32_t bytes, uint32_t skip) {
+           for (unsigned i = 0; i < 4 / bytes; ++i)
+             sum += extend(x >> (8 * bytes * i), bytes, xs) * extend(y >> (skip + 8 * i), 1, ys);
+           return sum;
+         }),
+         b.destination(),
+         {b.source(1, Type::B32), b.source(2, Type::B32), b.source(3, Type::B32), xSigned, ySigned,
+          b.constant(four ? 1 : 2), b.constant(skipped)});
+}
+
+template <typename T>
+T negate(T x) {
+  return static_cast<T>(0 - toBits(x));
+}
+
+// Division by zero gives all ones on the GPU; neither it nor the most negative number over -1 may trap here.
+template <typename T>
+T quotient(T x, T y) {
+  if (y == 0) return static_cast<T>(-1);
+  return std::is_signed_v<T> && y == static_cast<T>(-1) ? negate(x) : static_cast<T>(x / y);
+}
+
+template <typename T>
+T remainderOf(T x, T y) {
+  return y == 0 ? static_cast<T>(-1) : static_cast<T>(toBits(x) - toBits(quotient(x, y)) * toBits(y));
+}
+
+}  // namespace
+
+DecodeTable integerInstructions() {
+  return {
+      {"add", addOrSubtract},
+      {"addc", addOrSubtract},
+      {"sub", addOrSubtract},
+      {"subc", addOrSubtract},
+      {"mul", multiply},
+      {"mul24", multiply},
+      {"mad", multiplyAdd},
+      {"madc", multiplyAdd},
+      {"mad24", multiplyAdd},
+      {"min", minOrMax},
+      {"max", minOrMax},
+      {"dp4a", dotProduct},
+      {"dp2a", dotProduct},
+      {"div", plain(2, []<typename T>(T) { return lanewise([](T x, T y) { return quotient(x, y); }); })},
+      {"rem", plain(2, []<typename T>(T) { return lanewise([](T x, T y) { return remainderOf(x, y); }); })},
+      {"neg", plain(1, []<typename T>(T) { return lanewise([](T x) { return negate(x); }); })},
+      {"abs", plain(1, []<typename T>(T) { return lanewise([](T x) { return x > 0 ? x : negate(x); }); })},
+      {"sad", plain(3,
+                    []<typename T>(T) {
+                      return lanewise(
+                          [](T x, T y, uint64_t sum) { return sum + toBits(std::max(x, y)) - toBits(std::min(x, y)); });
+                    })},
+  };
+}
+
+}  // namespace warpdial::trace

@@ -1,0 +1,140 @@
+// Instructions that lanes or warps perform together: shuffles, votes, reductions and barriers.
+#include "engine/trace/builder.h"
+
+namespace warpdial::trace {
+namespace {
+
+using ptx::Type;
+
+enum class Shuffle : uint8_t { Up, Down, Butterfly, Index };
+
+/// Each lane names its own group: a warp may be split into tiles.
+LaneMask groupOf(const Op& op, Warp& warp, LaneMask lanes, unsigned lane) {
+  return lanes & static_cast<LaneMask>(warp[op.in[0]][lane]);
+}
+
+void runShuffle(const Op& op, Warp& warp, LaneMask lanes) {
+  const Register values = warp[op.in[1]];
+  const auto mode = static_cast<Shuffle>(op.variant);
+  forEachLane(lanes, [&](unsigned lane) {
+    const auto self = static_cast<int>(lane);
+    const auto delta = static_cast<int>(warp[op.in[2]][lane] & 31);
+    const auto segment = static_cast<int>(warp[op.in[3]][lane] >> 8 & 31);
+    const int bound = (self & segment) | (static_cast<int>(warp[op.in[3]][lane] & 31) & ~segment);
+    const int from =
+        std::array{self - delta, self + delta, self ^ delta, (self & segment) | (delta & ~segment)}[op.variant];
+    const bool inRange = mode == Shuffle::Up ? from >= bound : from <= bound;
+    warp[op.out[0]][lane] = values[inRange ? from : self];
+    warp[op.out[1]][lane] = toBits(inRange);
+  });
+}
+
+void runVote(const Op& op, Warp& warp, LaneMask lanes) {
+  const LaneMask set = warp.lanesWhere(op.in[1]);
+  forEachLane(lanes, [&](unsigned lane) {
+    const LaneMask group = groupOf(op, warp, lanes, lane);
+    const LaneMask ayes = set & group;
+    warp[op.out[0]][lane] = std::array{toBits(ayes == group), toBits(ayes != 0), toBits(ayes == group || ayes == 0),
+                                       toBits(ayes)}[op.variant];
+  });
+}
+
+void runMatch(const Op& op, Warp& warp, LaneMask lanes) {
+  const Register values = warp[op.in[1]];
+  forEachLane(lanes, [&](unsigned lane) {
+    const LaneMask group = groupOf(op, warp, lanes, lane);
+    LaneMask same = 0;
+    forEachLane(group, [&](unsigned other) {
+      if (extend(values[other] ^ values[lane], ptx::sizeOf(op.type), false) == 0) same |= LaneMask{1} << other;
+    });
+    warp[op.out[0]][lane] = op.variant == 0 || same == group ? same : 0;
+    warp[op.out[1]][lane] = toBits(same == group);
+  });
+}
+
+void runReduce(const Op& op, Warp& warp, LaneMask lanes) {
+  const Register values = warp[op.in[1]];
+  const auto valueOf = [&](unsigned lane) {
+    return static_cast<int64_t>(extend(values[lane], 4, ptx::isSigned(op.type)));
+  };
+  forEachLane(lanes, [&](unsigned lane) {
+    int64_t x = valueOf(lane);
+    forEachLane(groupOf(op, warp, lanes, lane) & ~(LaneMask{1} << lane), [&](unsigned other) {
+      const int64_t y = valueOf(other);
+      x = std::array{x + y, std::min(x, y), std::max(x, y), x & y, x | y, x ^ y}[op.variant];
+    });
+    warp[op.out[0]][lane] = toBits(x);
+  });
+}
+
+/// The member mask is the last operand; the result may be a pair of a value and a predicate.
+void emitCollective(Builder& b, Handler run, size_t variant, Type type, Type sourceType) {
+  if (!b.take("sync") || b.operandCount() < 3 || b.operandCount() > 5) throw Undecodable();
+  decltype(Op::in) in{b.source(b.operandCount() - 1, Type::B32)};
+  for (size_t i = 1; i + 1 < b.operandCount(); ++i) in[i] = b.source(i, sourceType);
+  const ptx::Operand& result = b.operand(0);
+  const bool isPair = result.kind == ptx::Operand::Kind::Pair;
+  const decltype(Op::out) out{b.destination(isPair ? result.parts[0] : result),
+                              b.destination(isPair ? result.parts[1] : ptx::Operand())};
+  Op& op = b.emit(Flow::Collective);
+  op.run = run;
+  op.in = in;
+  op.out = out;
+  op.variant = static_cast<uint8_t>(variant);
+  op.type = type;
+}
+
+void shuffle(Builder& b) {
+  emitCollective(b, runShuffle, b.needOneOf({"up", "down", "bfly", "idx"}), b.takeType(), Type::B32);
+}
+void vote(Builder& b) {
+  emitCollective(b, runVote, b.needOneOf({"all", "any", "uni", "ballot"}), b.takeType(), Type::Pred);
+}
+void match(Builder& b) { emitCollective(b, runMatch, b.needOneOf({"any", "all"}), b.takeType(), Type::B64); }
+
+void reduce(Builder& b) {
+  const Type type = b.takeType();
+  if (ptx::isFloat(type)) throw Undecodable();
+  emitCollective(b, runReduce, b.needOneOf({"add", "min", "max", "and", "or", "xor"}), type, type);
+}
+
+void activeMask(Builder& b) {
+  b.takeType();
+  const Handler run = [](const Op& op, Warp& warp, LaneMask lanes) {
+    forEachLane(lanes, [&](unsigned lane) { warp[op.out[0]][lane] = lanes; });
+  };
+  b.emit(run, b.destination(), {});
+}
+
+void barrier(Builder& b) {
+  b.ignore({"cta", "aligned"});
+  const size_t form = b.needOneOf({"sync", "arrive", "red", "warp"});
+  if (form == 3) {
+    b.take("sync");
+    b.emit(Flow::Collective, {b.source(0, Type::B32)});
+    return;
+  }
+  // A reduction has its result before the usual operands, and its predicate after them.
+  const size_t extra = form == 2 ? 1 : 0;
+  const Slot number = b.source(extra, Type::U32);
+  const Slot threads = b.operandCount() > 1 + 2 * extra ? b.source(extra + 1, Type::U32) : b.constant(0);
+  if (form != 2) {
+    b.emit(form == 0 ? Flow::Barrier : Flow::Arrive, {number, threads});
+    return;
+  }
+  const size_t reduction = 1 + b.needOneOf({"popc", "and", "or"});
+  b.takeType();
+  const Slot result = b.destination();
+  Op& op = b.emit(Flow::Barrier, {number, threads, b.source(b.operandCount() - 1, Type::Pred)});
+  op.out[0] = result;
+  op.variant = static_cast<uint8_t>(reduction);
+}
+
+}  // namespace
+
+DecodeTable warpInstructions() {
+  return {{"shfl", shuffle},          {"vote", vote},   {"match", match},    {"redux", reduce},
+          {"activemask", activeMask}, {"bar", barrier}, {"barrier", barrier}};
+}
+
+}  // namespace warpdial::trace

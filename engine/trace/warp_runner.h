@@ -1,0 +1,49 @@
+// Steps one warp through the code, with its lanes on one path or several.
+#pragma once
+
+#include <vector>
+
+#include "engine/trace/op.h"
+
+namespace warpdial::trace {
+
+class WarpRunner {
+ public:
+  /// Lanes that are at the same place.
+  struct Path {
+    uint32_t at = 0;
+    LaneMask lanes = 0;
+    bool waiting = false;
+  };
+
+  WarpRunner(const Code& code, Warp warp);
+
+  void start(LaneMask lanes);
+
+  /// Runs until the warp has finished, waits at a barrier, or has used about `slice` ops. Returns the ops used. The
+  /// barriers that it passed without waiting are added to `arrivals`.
+  uint64_t run(uint64_t slice, std::vector<const Op*>& arrivals);
+
+  bool finished() const { return paths_.empty(); }
+
+  /// The barrier at which every live lane waits, if there is one.
+  const Op* barrier() const;
+  void leaveBarrier();
+
+  const std::vector<Path>& paths() const { return paths_; }
+  Warp& warp() { return warp_; }
+
+ private:
+  LaneMask guarded(const Op& op, LaneMask lanes) const;
+  LaneMask members(const Op& op, LaneMask lanes);
+  void add(Path path);
+  void follow(const Op& op, Path path, std::vector<const Op*>& arrivals);
+  bool releaseCollectives();
+
+  const Code* code_;
+  Warp warp_;
+  std::vector<Path> paths_;  ///< Ordered by place.
+  uint64_t clock_ = 0;
+};
+
+}  // namespace warpdial::trace
