@@ -1,0 +1,17 @@
+// The commands. Each returns its exit status, and throws an Error where it cannot serve the request.
+#pragma once
+
+#include "app/options.h"
+
+namespace warpdial::app {
+
+int listCommand(const Options& options);
+int devicesCommand(const Options& options);
+int traceCommand(const Options& options);
+int runCommand(const Options& options);
+int sweepCommand(const Options& options);
+int recordCommand(const Options& options);
+int plotCommand(const Options& options);
+int windowCommand(const Options& options);
+
+}  // namespace warpdial::app

@@ -1,0 +1,110 @@
+#include "app/json_output.h"
+
+namespace warpdial::app {
+namespace {
+
+Json accessJson(const AccessSummary& access) {
+  const Site& site = access.site;
+  Json json{{"line", site.line},   {"space", kSpaceNames[site.space]}, {"op", kOperationNames[site.operation]},
+            {"bytes", site.bytes}, {"buffer", access.buffer},          {"requests", access.requests}};
+  if (costsWavefronts(site.space)) {
+    json["wavefronts"] = access.total.actual;
+    json["ideal_wavefronts"] = access.total.ideal;
+  } else if (costsSectors(site.space)) {
+    json["sectors"] = access.total.actual;
+    json["ideal_sectors"] = access.total.ideal;
+    json["used_bytes"] = access.usedBytes;
+    json["read_only"] = site.readOnly;
+  }
+  return json;
+}
+
+Json timingJson(const Timing& timing) {
+  return {{"microseconds", timing.time.microseconds},
+          {"gb_per_s", timing.gbPerSecond()},
+          {"origin", kOriginNames[timing.origin]},
+          {"device", timing.device},
+          {"p10_microseconds", timing.time.lowMicroseconds},
+          {"p90_microseconds", timing.time.highMicroseconds},
+          {"samples", timing.time.samples},
+          {"throttled", timing.time.throttled},
+          {"useful_bytes", timing.usefulBytes}};
+}
+
+}  // namespace
+
+Json newDocument() { return {{"format", 1}}; }
+
+void print(const Json& json) { fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace)); }
+
+Json knobValueJson(const Knob& knob, int64_t value) {
+  return knob.choices.empty() ? Json(value) : Json(knob.format(value));
+}
+
+Json manifestJson(const Manifest& manifest, const Profile& profile) {
+  const Settings defaults = resolve(manifest, initialSettings(manifest), profile);
+  Json knobs = Json::array();
+  for (const Knob& knob : manifest.knobs) {
+    Json json{{"id", knob.id},
+              {"label", knob.label},
+              {"help", knob.help},
+              {"default", knobValueJson(knob, defaults.knobs.at(knob.id))}};
+    for (const int64_t stop : knob.stops) json["values"].push_back(knobValueJson(knob, stop));
+    if (!knob.onlyStops) json.update({{"min", knob.minimum}, {"max", knob.maximum}});
+    knobs.push_back(json);
+  }
+  return {{"id", manifest.id},
+          {"title", manifest.title},
+          {"summary", manifest.summary},
+          {"block", manifest.block},
+          {"knobs", knobs}};
+}
+
+void addResult(Json& json, const Result& result) {
+  const Plan& plan = result.plan;
+  const Launch& launch = plan.experiment.launch;
+  const KernelResources& resources = plan.kernel->resources;
+  json["kernel"] = plan.kernel->name;
+  json["device"] = plan.profile.name;
+  json["knobs"] = Json::object();
+  for (const Knob& knob : plan.manifest->knobs)
+    json["knobs"][knob.id] = knobValueJson(knob, plan.settings.knobs.at(knob.id));
+  json["launch"] = {{"grid", launch.grid},
+                    {"block", launch.block},
+                    {"warps_per_block", launch.warpsPerBlock()},
+                    {"idle_lanes", launch.idleLanes()},
+                    {"dynamic_shared_bytes", launch.sharedBytes}};
+  json["traced_blocks"] = result.trace.tracedBlocks;
+  json["truncated"] = result.trace.truncated;
+  json["accesses"] = Json::array();
+  for (const AccessSummary& access : result.trace.accesses) json["accesses"].push_back(accessJson(access));
+  json["findings"] = Json::array();
+  for (const Finding& finding : result.trace.findings) {
+    json["findings"].push_back({{"kind", kFindingKindNames[finding.kind]},
+                                {"severity", finding.severity()},
+                                {"lines", Json::array({finding.line})},
+                                {"message", finding.message}});
+  }
+  json["occupancy"] = {{"blocks_per_sm", plan.occupancy.blocksPerSm},
+                       {"warps_per_sm", plan.occupancy.warpsPerSm},
+                       {"limited_by", kLimiterNames[plan.occupancy.limitedBy]},
+                       {"fraction", plan.occupancy.fraction}};
+  json["resources"] = {{"registers", resources.registers},
+                       {"static_shared_bytes", resources.staticSharedBytes},
+                       {"stack_bytes", resources.stackBytes},
+                       {"spill_bytes", resources.spillBytes}};
+}
+
+void addMeasurement(Json& json, const Measurement& measurement) {
+  json["status"] = kStatusNames[measurement.status];
+  json["message"] = measurement.message.empty() ? Json() : Json(measurement.message);
+  json["timing"] = measurement.timing ? timingJson(*measurement.timing) : Json();
+  json["check"] = nullptr;
+  if (const auto& verdict = measurement.verdict) {
+    json["check"] = {{"correct", !verdict->mismatch},
+                     {"checked_elements", verdict->checkedElements},
+                     {"elements", verdict->totalElements}};
+  }
+}
+
+}  // namespace warpdial::app

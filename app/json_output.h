@@ -1,0 +1,18 @@
+// The engine's values as the JSON that scripts rely on. Fields may be added, but never renamed or removed.
+#pragma once
+
+#include "engine/experiment/json.h"
+#include "engine/explore/curve.h"
+
+namespace warpdial::app {
+
+/// An object that holds the format's version.
+Json newDocument();
+void print(const Json& json);
+
+Json knobValueJson(const Knob& knob, int64_t value);
+Json manifestJson(const Manifest& manifest, const Profile& profile);
+void addResult(Json& json, const Result& result);
+void addMeasurement(Json& json, const Measurement& measurement);
+
+}  // namespace warpdial::app

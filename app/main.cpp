@@ -1,0 +1,42 @@
+#include <cstdio>
+
+#include "app/commands.h"
+#include "engine/base/error.h"
+
+namespace {
+
+using namespace warpdial::app;
+
+int dispatch(const Options& options) {
+  switch (options.command) {
+    case Command::List: return listCommand(options);
+    case Command::Trace: return traceCommand(options);
+    case Command::Run: return runCommand(options);
+    case Command::Sweep: return sweepCommand(options);
+    case Command::Plot: return plotCommand(options);
+    case Command::Devices: return devicesCommand(options);
+    case Command::Record: return recordCommand(options);
+    case Command::Window: break;
+  }
+  return windowCommand(options);
+}
+
+int report(const std::exception& error, int status) {
+  std::fprintf(stderr, "warpdial: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const auto options = parseOptions(argc, argv);
+    const int status = options ? dispatch(*options) : kDone;
+    if (std::fflush(stdout) != 0) throw warpdial::Error("cannot write to standard output");
+    return status;
+  } catch (const warpdial::KernelFault& fault) {
+    return report(fault, kKernelAtFault);
+  } catch (const std::exception& error) {
+    return report(error, kCannotServe);
+  }
+}

@@ -1,0 +1,54 @@
+// The command line, as parsed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpdial::app {
+
+enum class Command : uint8_t { Window, List, Trace, Run, Sweep, Plot, Devices, Record };
+
+/// Exit statuses.
+constexpr int kDone = 0;
+constexpr int kKernelAtFault = 1;
+constexpr int kCannotServe = 2;
+
+struct Options {
+  Command command = Command::Window;
+  bool json = false;
+
+  std::string target;
+  std::vector<std::string> knobs;
+  std::optional<std::string> grid;
+  std::optional<std::string> block;
+  std::optional<std::string> sharedBytes;
+  std::string kernel;
+  std::vector<std::string> arguments;
+  std::vector<std::string> includeDirectories;
+  std::vector<std::string> defines;
+
+  std::string device;
+  std::optional<std::string> memoryCap;
+  std::optional<double> timeLimitSeconds;
+  bool allBlocks = false;
+
+  std::vector<std::string> over;
+  std::string csv;
+
+  std::string view;
+  std::string output;
+  std::optional<std::string> size;
+  std::optional<int> line;
+  std::optional<unsigned> warp;
+  std::optional<uint64_t> iteration;
+  uint64_t shownBlock = 0;
+  std::string rows = "lanes";
+
+  std::vector<std::string> recordedKernels;
+};
+
+/// Absent after printing the help or the version. Fails for a usage error.
+std::optional<Options> parseOptions(int argc, const char* const* argv);
+
+}  // namespace warpdial::app

@@ -1,0 +1,127 @@
+// `plot` and the window: the commands that need Qt.
+#include <QApplication>
+
+#include "app/commands.h"
+#include "app/json_output.h"
+#include "app/target.h"
+#include "engine/base/platform.h"
+#include "kernels/catalogue.h"
+#include "ui/main_window.h"
+
+namespace warpdial::app {
+namespace {
+
+/// Qt keeps a reference to the arguments, and must not act on ours.
+std::unique_ptr<QApplication> startQt() {
+  static std::string name = "warpdial";
+  static std::array<char*, 2> arguments{name.data(), nullptr};
+  static int count = 1;
+  auto application = std::make_unique<QApplication>(count, arguments.data());
+  ui::setUpApplication();
+  return application;
+}
+
+QSize parseSize(const std::optional<std::string>& text) {
+  constexpr uint32_t kLeast = 320;
+  constexpr uint32_t kMost = 4096;
+  if (!text) return ui::kExportSize;
+  const Dim3 size = parseExtent(*text, "--size");
+  if (std::min(size.x, size.y) < kLeast || std::max(size.x, size.y) > kMost || size.z != 1) {
+    fail("--size must be W,H, each from {} to {}", kLeast, kMost);
+  }
+  return {static_cast<int>(size.x), static_cast<int>(size.y)};
+}
+
+ui::Selection parseSelection(const Options& options, ui::View view, const ui::Scene& scene) {
+  const TraceReport& trace = scene.result->trace;
+  ui::Selection selection;
+  if (options.line) {
+    const auto drawn = [&](const AccessSummary& access) {
+      const Space space = access.site.space;
+      return access.site.line == *options.line && (view != ui::View::Banks || costsWavefronts(space)) &&
+             (view != ui::View::Sectors || costsSectors(space));
+    };
+    if (std::ranges::none_of(trace.accesses, drawn))
+      fail("line {} has no access that this view draws; warpdial trace lists them", *options.line);
+    selection = scene.choosing(*ui::worstOnLine(trace, *options.line));
+  }
+  if (options.warp >= scene.launch().warpsPerBlock())
+    fail("there is no warp {}: a block has {}", *options.warp, scene.launch().warpsPerBlock());
+  if (options.shownBlock != trace.shownBlock)
+    fail("there is no block {}: the grid has {}", options.shownBlock, scene.launch().grid.count());
+  selection.warp = options.warp;
+  selection.iteration = options.iteration;
+  selection.bankRows = options.rows == "warps" ? ui::BankRows::Warps : ui::BankRows::Lanes;
+  return selection;
+}
+
+Curve measureCurve(const Options& options, const Plan& plan, Meter& meter) {
+  if (options.over.size() > 1) fail("a plot has one --over");
+  Axis axis = parseSweptAxis(*plan.manifest, options.over.empty() ? plan.manifest->opensOn : options.over.front());
+  if (options.over.empty() && std::ranges::count(idleKnobs(*plan.manifest, plan.settings), axis.knob.id) > 0)
+    axis = findAxis(*plan.manifest, "block.x");
+  std::ranges::sort(axis.knob.stops);
+  Curve curve = emptyCurve(plan, axis);
+  for (size_t point = 0; point < curve.points.size(); ++point) {
+    curve.points[point].measurement =
+        meter.measure(plan.manifest, curve.settingsAt(point, plan), meterOptions(options, kQuickMeasure));
+  }
+  return curve;
+}
+
+}  // namespace
+
+int plotCommand(const Options& options) {
+  const auto view = ui::kViewNames.find(options.view);
+  if (!view) fail("there is no view '{}'; there are {}", options.view, ui::kViewNames.list());
+  ui::imageFormatOf(options.output);
+  const QSize size = parseSize(options.size);
+  const Target target = loadTarget(options);
+
+  // Only the bandwidth needs a GPU.
+  Compiler compiler;
+  const bool timed = view == ui::View::Bandwidth;
+  Meter meter(timed ? openDeviceAloud(options) : Device{describeDevice(deviceRequest(options)), nullptr, {}}, compiler);
+  const Plan plan = makePlan(target.manifest, target.settings, meter.device().profile, compiler);
+  ui::Scene scene;
+  scene.result = std::make_shared<const Result>(
+      Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {options.allBlocks, options.shownBlock})});
+  scene.selection = parseSelection(options, *view, scene);
+  if (timed) scene.curve = measureCurve(options, plan, meter);
+
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qunsetenv("QT_QPA_PLATFORMTHEME");  // A desktop's theme would look for a display.
+  const auto application = startQt();
+  ui::exportFigure(*view, scene, options.output, size);
+  if (options.json) {
+    Json json = newDocument();
+    json.update({{"view", options.view}, {"file", options.output}});
+    addResult(json, *scene.result);
+    print(json);
+  }
+  const bool wrong = std::ranges::any_of(scene.curve.points,
+                                         [](const Curve::Point& point) { return point.measurement.kernelAtFault(); });
+  for (const Finding& finding : scene.result->trace.findings) {
+    if (finding.isError())
+      fmt::print(stderr, "{}:{}: error: {}\n", plan.experiment.program.fileName, finding.line, finding.message);
+  }
+  return wrong || scene.result->trace.hasError() ? kKernelAtFault : kDone;
+}
+
+int windowCommand(const Options& options) {
+  const Target target = loadTarget(options);
+  const DeviceRequest request = deviceRequest(options);
+  if (!request.id.empty()) describeDevice(request);  // A device that was asked for by name must exist.
+  if (!environmentVariable("DISPLAY") && !environmentVariable("WAYLAND_DISPLAY") &&
+      !environmentVariable("QT_QPA_PLATFORM")) {
+    fail("there is no display for the window. The commands need none: see warpdial --help");
+  }
+  Catalogue catalogue = builtInCatalogue();
+  if (std::ranges::count(catalogue, target.manifest) == 0) catalogue.push_back(target.manifest);
+  const auto application = startQt();
+  ui::MainWindow window(catalogue, target.manifest, target.settings, [request] { return openDevice(request); });
+  window.show();
+  return QApplication::exec();
+}
+
+}  // namespace warpdial::app

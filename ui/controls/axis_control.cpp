@@ -1,0 +1,121 @@
+#include "ui/controls/axis_control.h"
+
+#include <QButtonGroup>
+#include <QDoubleSpinBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QRadioButton>
+#include <QSlider>
+
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+int nearestStop(const Knob& knob, int64_t value) {
+  const auto nearest = std::ranges::min_element(knob.stops, {}, [&](int64_t stop) { return std::abs(stop - value); });
+  return static_cast<int>(nearest - knob.stops.begin());
+}
+
+/// Doubles hold the sizes that an int cannot. Where single steps would be illegal or useless, it steps between stops.
+class KnobSpinBox : public QDoubleSpinBox {
+ public:
+  explicit KnobSpinBox(Knob knob) : knob_(std::move(knob)) {
+    setDecimals(0);
+    setRange(static_cast<double>(knob_.minimum), static_cast<double>(knob_.maximum));
+    setKeyboardTracking(false);
+    setAlignment(Qt::AlignRight);
+    setFixedWidth(fontMetrics().horizontalAdvance("1073741824") + 26);
+  }
+
+  void stepBy(int steps) override {
+    if (!knob_.onlyStops && !knob_.isSize) {
+      QDoubleSpinBox::stepBy(steps);
+      return;
+    }
+    const int stop = nearestStop(knob_, static_cast<int64_t>(value())) + steps;
+    setValue(static_cast<double>(knob_.stops[std::clamp(stop, 0, static_cast<int>(knob_.stops.size()) - 1)]));
+  }
+
+ private:
+  Knob knob_;
+};
+
+}  // namespace
+
+AxisControl::AxisControl(Axis axis, QGridLayout& layout, std::function<void(int64_t)> onMove)
+    : QObject(layout.parentWidget()),
+      axis_(std::move(axis)),
+      onMove_(std::move(onMove)),
+      label_(new QLabel(qs(axis_.knob.label))) {
+  const int row = layout.rowCount();
+  QFont bold = label_->font();
+  bold.setBold(true);
+  label_->setMinimumWidth(QFontMetrics(bold).horizontalAdvance(label_->text()) + 2);
+  layout.addWidget(label_, row, 0);
+  widgets_.push_back(label_);
+  if (axis_.knob.choices.empty()) {
+    addSlider(layout, row);
+  } else {
+    addChoices(layout, row);
+  }
+  for (QWidget* widget : widgets_) widget->setToolTip(qs(axis_.knob.help));
+}
+
+void AxisControl::addSlider(QGridLayout& layout, int row) {
+  const Knob& knob = axis_.knob;
+  slider_ = new QSlider(Qt::Horizontal);
+  slider_->setObjectName(qs("slider:" + knob.id));
+  slider_->setRange(0, static_cast<int>(knob.stops.size()) - 1);
+  slider_->setPageStep(1);
+  slider_->setMinimumWidth(90);
+  spin_ = new KnobSpinBox(knob);
+  spin_->setObjectName(qs("spin:" + knob.id));
+  for (QWidget* widget : std::initializer_list<QWidget*>{slider_, spin_}) {
+    widget->setAccessibleName(qs(knob.label));
+    layout.addWidget(widget, row, widget == slider_ ? 1 : 2);
+    widgets_.push_back(widget);
+  }
+  connect(slider_, &QSlider::valueChanged, this, [this](int stop) { onMove_(axis_.knob.stops[stop]); });
+  connect(spin_, &QDoubleSpinBox::valueChanged, this, [this](double typed) {
+    const auto value = static_cast<int64_t>(typed);
+    onMove_(axis_.knob.onlyStops ? axis_.knob.stops[nearestStop(axis_.knob, value)] : value);
+  });
+}
+
+void AxisControl::addChoices(QGridLayout& layout, int row) {
+  const Knob& knob = axis_.knob;
+  choices_ = new QButtonGroup(this);
+  auto* buttons = new QGridLayout;
+  buttons->setSpacing(2);
+  for (int choice = 0; choice < std::ssize(knob.choices); ++choice) {
+    auto* button = new QRadioButton(qs(knob.choices[choice]));
+    button->setObjectName(qformat("{}:{}", knob.id, knob.choices[choice]));
+    choices_->addButton(button, choice);
+    buttons->addWidget(button, choice / 2, choice % 2);
+    widgets_.push_back(button);
+  }
+  layout.addLayout(buttons, row, 1, 1, 2);
+  connect(choices_, &QButtonGroup::idClicked, this, [this](int choice) { onMove_(choice); });
+}
+
+void AxisControl::show(int64_t value) {
+  if (choices_ != nullptr) {
+    choices_->button(static_cast<int>(value))->setChecked(true);
+    return;
+  }
+  const QSignalBlocker quietSlider(slider_);
+  const QSignalBlocker quietSpin(spin_);
+  slider_->setValue(nearestStop(axis_.knob, value));
+  // Setting the value that it already has would wipe out what the user is typing.
+  if (spin_->value() != static_cast<double>(value)) spin_->setValue(static_cast<double>(value));
+}
+
+void AxisControl::setState(bool hasEffect, bool plotted) {
+  for (QWidget* widget : widgets_) widget->setEnabled(hasEffect);
+  QFont font = label_->font();
+  font.setBold(plotted);
+  label_->setFont(font);
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,42 @@
+// The control of one axis: a slider with a spin box, or a choice of names.
+#pragma once
+
+#include <QObject>
+#include <functional>
+#include <vector>
+
+#include "engine/experiment/axis.h"
+
+class QButtonGroup;
+class QDoubleSpinBox;
+class QGridLayout;
+class QLabel;
+class QSlider;
+class QWidget;
+
+namespace warpdial::ui {
+
+/// Its widgets are named "slider:ID", "spin:ID" and "ID:CHOICE".
+class AxisControl : public QObject {
+ public:
+  /// Adds a row to `layout`, whose widget owns the control. `onMove` hears only the user's changes.
+  AxisControl(Axis axis, QGridLayout& layout, std::function<void(int64_t)> onMove);
+
+  const Axis& axis() const { return axis_; }
+  void show(int64_t value);
+  void setState(bool hasEffect, bool plotted);
+
+ private:
+  void addSlider(QGridLayout& layout, int row);
+  void addChoices(QGridLayout& layout, int row);
+
+  Axis axis_;
+  std::function<void(int64_t)> onMove_;
+  QLabel* label_;
+  QSlider* slider_ = nullptr;
+  QDoubleSpinBox* spin_ = nullptr;
+  QButtonGroup* choices_ = nullptr;
+  std::vector<QWidget*> widgets_;
+};
+
+}  // namespace warpdial::ui

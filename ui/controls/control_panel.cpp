@@ -1,0 +1,131 @@
+#include "ui/controls/control_panel.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QScrollArea>
+
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+void addRule(QGridLayout& layout) {
+  auto* rule = new QFrame;
+  rule->setFrameShape(QFrame::HLine);
+  rule->setForegroundRole(QPalette::Mid);
+  layout.addWidget(rule, layout.rowCount(), 0, 1, 3);
+}
+
+}  // namespace
+
+ControlPanel::ControlPanel(Catalogue catalogue, const std::shared_ptr<const Manifest>& manifest,
+                           const Settings& settings)
+    : catalogue_(std::move(catalogue)), picker_(new QComboBox), summary_(new QLabel), scroll_(new QScrollArea) {
+  picker_->setObjectName("kernel");
+  picker_->setAccessibleName("Kernel");
+  picker_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  for (const auto& entry : catalogue_) picker_->addItem(qs(entry->title));
+  picker_->setCurrentIndex(static_cast<int>(std::ranges::find(catalogue_, manifest) - catalogue_.begin()));
+  summary_->setWordWrap(true);
+  summary_->setTextFormat(Qt::PlainText);
+  scroll_->setWidgetResizable(true);
+  scroll_->setFrameShape(QFrame::NoFrame);
+  scroll_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+  auto* layout = new QGridLayout(this);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->addWidget(new QLabel("Kernel"), 0, 0);
+  layout->addWidget(picker_, 0, 1);
+  layout->addWidget(summary_, 1, 0, 1, 2);
+  layout->addWidget(scroll_, 2, 0, 1, 2);
+  layout->setColumnStretch(1, 1);
+  layout->setRowStretch(2, 1);
+  open(manifest, settings);
+  connect(picker_, &QComboBox::currentIndexChanged, this, [this](int index) {
+    open(catalogue_[index], initialSettings(*catalogue_[index]));
+    changed();
+  });
+}
+
+void ControlPanel::open(const std::shared_ptr<const Manifest>& manifest, const Settings& settings) {
+  manifest_ = manifest;
+  settings_ = settings;
+  axis_ = manifest->opensOn;
+  summary_->setText(qs(manifest->summary));
+  controls_.clear();
+  auto* page = new QWidget;
+  auto* layout = new QGridLayout(page);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->setVerticalSpacing(4);
+  layout->setColumnStretch(1, 1);
+  for (const Axis::Kind kind : {Axis::Kind::Knob, Axis::Kind::Block, Axis::Kind::Grid}) {
+    if (kind != Axis::Kind::Knob || !manifest->knobs.empty()) addRule(*layout);
+    if (kind == Axis::Kind::Grid) addFitBox(*layout);
+    for (const Axis& axis : axesOf(*manifest)) {
+      if (axis.kind == kind)
+        controls_.push_back(new AxisControl(axis, *layout, [this, axis](int64_t value) { move(axis, value); }));
+    }
+  }
+  layout->setRowStretch(layout->rowCount(), 1);
+  scroll_->setWidget(page);
+  refresh();
+}
+
+void ControlPanel::addFitBox(QGridLayout& layout) {
+  fit_ = new QCheckBox("Grid fits the data");
+  fit_->setObjectName("fit");
+  fit_->setToolTip("Launch just enough blocks to cover the data. With fewer, each block comes round again.");
+  fit_->setEnabled(manifest_->sizeKnob() != nullptr);
+  layout.addWidget(fit_, layout.rowCount(), 0, 1, 3);
+  connect(fit_, &QCheckBox::clicked, this, [this](bool fits) {
+    settings_.grid = fits ? std::nullopt : std::optional(launch_.grid);
+    changed();
+  });
+}
+
+void ControlPanel::move(const Axis& axis, int64_t value) {
+  settings_ = axis.with(settings_, launch_, value);
+  axis_ = axis.knob.id;
+  changed();
+}
+
+void ControlPanel::reset() {
+  settings_ = initialSettings(*manifest_);
+  axis_ = manifest_->opensOn;
+  changed();
+}
+
+void ControlPanel::changed() {
+  refresh();
+  if (onChange) onChange();
+}
+
+void ControlPanel::refresh() {
+  const auto idle = idleKnobs(*manifest_, settings_);
+  if (std::ranges::count(idle, axis_) > 0) axis_ = "block.x";
+  fit_->setChecked(!settings_.grid && fit_->isEnabled());
+  for (AxisControl* control : controls_) {
+    const Axis& axis = control->axis();
+    control->setState(std::ranges::count(idle, axis.knob.id) == 0, axis.knob.id == axis_);
+    if (axis.kind != Axis::Kind::Knob || settings_.knobs.contains(axis.knob.id)) {
+      control->show(axis.valueIn(settings_, launch_));
+    } else if (!axis.knob.isSize) {
+      control->show(axis.knob.initial);
+    }
+  }
+}
+
+void ControlPanel::showChoicesOf(const Plan& plan) {
+  if (plan.manifest != manifest_) return;
+  launch_ = plan.experiment.launch;
+  for (AxisControl* control : controls_) {
+    const Axis& axis = control->axis();
+    const bool chosenForUser =
+        axis.kind == Axis::Kind::Grid ? !settings_.grid : axis.knob.isSize && !settings_.knobs.contains(axis.knob.id);
+    if (chosenForUser) control->show(axis.valueIn(plan.settings, launch_));
+  }
+}
+
+}  // namespace warpdial::ui

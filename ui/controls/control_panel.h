@@ -1,0 +1,55 @@
+// The kernel picker and every slider. It owns the settings that the user has chosen.
+#pragma once
+
+#include <QWidget>
+#include <functional>
+
+#include "engine/experiment/catalogue.h"
+#include "engine/explore/plan.h"
+#include "ui/controls/axis_control.h"
+
+class QCheckBox;
+class QComboBox;
+class QScrollArea;
+
+namespace warpdial::ui {
+
+class ControlPanel : public QWidget {
+ public:
+  /// Starts on `manifest`, which is in the catalogue.
+  ControlPanel(Catalogue catalogue, const std::shared_ptr<const Manifest>& manifest, const Settings& settings);
+
+  const std::shared_ptr<const Manifest>& manifest() const { return manifest_; }
+  const Settings& settings() const { return settings_; }
+
+  /// The axis that was last moved.
+  const std::string& axis() const { return axis_; }
+
+  /// As if the user had moved that control.
+  void move(const Axis& axis, int64_t value);
+  void reset();
+
+  /// Shows what the engine chose where the user did not: the size, and a grid that fits the data.
+  void showChoicesOf(const Plan& plan);
+
+  std::function<void()> onChange;
+
+ private:
+  void open(const std::shared_ptr<const Manifest>& manifest, const Settings& settings);
+  void addFitBox(QGridLayout& layout);
+  void refresh();
+  void changed();
+
+  Catalogue catalogue_;
+  std::shared_ptr<const Manifest> manifest_;
+  Settings settings_;
+  std::string axis_;
+  Launch launch_;  ///< The last good one.
+  QComboBox* picker_;
+  QLabel* summary_;
+  QScrollArea* scroll_;
+  QCheckBox* fit_ = nullptr;
+  std::vector<AxisControl*> controls_;
+};
+
+}  // namespace warpdial::ui

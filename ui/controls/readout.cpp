@@ -1,0 +1,92 @@
+#include "ui/controls/readout.h"
+
+#include <QLabel>
+#include <QVBoxLayout>
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr size_t kLongestNotice = 600;  // A compiler's messages can fill pages.
+
+std::string headlineOf(const Measurement& measurement) {
+  if (const auto& timing = measurement.timing) {
+    return fmt::format("{} {}", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin]);
+  }
+  switch (measurement.status) {
+    case Status::Pending: return "Measuring…";
+    case Status::Wrong: return "Wrong result";
+    case Status::Failed: return "The kernel failed";
+    case Status::NotRecorded: return "Not recorded";
+    default: return "Not timed";
+  }
+}
+
+std::string detailsOf(const Plan& plan, const Measurement& measurement) {
+  std::string speed;
+  std::string check;
+  if (const auto& timing = measurement.timing) {
+    speed = fmt::format("{}, {:.0f}% of the pin limit", formatDuration(timing->time.microseconds),
+                        100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond);
+    check = timing->time.throttled ? "Result right; the GPU was throttled" : "Result checked against the CPU";
+  }
+  const KernelResources& resources = plan.kernel->resources;
+  return fmt::format("{}\n{}\nOccupancy {:.0f}%, limited by {}\n{}, {} shared", speed, check,
+                     100 * plan.occupancy.fraction, kLimiterNames[plan.occupancy.limitedBy],
+                     counted(resources.registers, "register"),
+                     formatBytes(resources.staticSharedBytes + plan.experiment.launch.sharedBytes));
+}
+
+}  // namespace
+
+Readout::Readout() : notice_(new QLabel), headline_(new QLabel("Compiling…")), details_(new QLabel) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->setSpacing(3);
+  for (const auto& [label, name] : {std::pair(notice_, "notice"), {headline_, "headline"}, {details_, "details"}}) {
+    label->setObjectName(name);
+    label->setTextFormat(Qt::PlainText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    layout->addWidget(label);
+  }
+  QFont large = headline_->font();
+  large.setPointSizeF(1.4 * large.pointSizeF());
+  large.setBold(true);
+  headline_->setFont(large);
+  notice_->setWordWrap(true);
+  notice_->setMargin(6);
+  notice_->setAutoFillBackground(true);
+  notice_->hide();
+}
+
+void Readout::present(const Scene& scene, const std::string& refusal) {
+  if (!scene.result) {
+    headline_->setText("No result");
+    showNotice("Refused: " + refusal, true);
+    return;
+  }
+  const Measurement& measurement = scene.curve.presentMeasurement();
+  headline_->setText(qs(headlineOf(measurement)));
+  details_->setText(qs(detailsOf(scene.result->plan, measurement)));
+  if (refusal.empty()) {
+    showNotice(measurement.message, measurement.kernelAtFault() || measurement.status == Status::Refused);
+  } else {
+    showNotice(fmt::format("Refused: {}.\nThe last good result stays on screen.", refusal.substr(0, kLongestNotice)),
+               true);
+  }
+}
+
+void Readout::showNotice(const std::string& text, bool isError) {
+  QString sentence = qs(text);
+  if (!sentence.isEmpty() && !isError) sentence[0] = sentence[0].toUpper();
+  QPalette palette = notice_->palette();
+  palette.setColor(QPalette::Window, isError ? QColor(0xFC, 0xDD, 0xDA) : QColor(0xFF, 0xF3, 0xCD));
+  palette.setColor(QPalette::WindowText, colours::kInk);
+  notice_->setPalette(palette);
+  notice_->setText(sentence);
+  notice_->setVisible(!text.empty());
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,28 @@
+// The present point in figures, and any notice about it.
+#pragma once
+
+#include <QFrame>
+
+#include "ui/scene.h"
+
+class QLabel;
+
+namespace warpdial::ui {
+
+/// Its labels are named "headline", "details" and "notice".
+class Readout : public QFrame {
+ public:
+  Readout();
+
+  /// `refusal` is why the controls' settings are not the ones in `scene`; it is empty if they are.
+  void present(const Scene& scene, const std::string& refusal);
+
+ private:
+  void showNotice(const std::string& text, bool isError);
+
+  QLabel* notice_;
+  QLabel* headline_;
+  QLabel* details_;
+};
+
+}  // namespace warpdial::ui

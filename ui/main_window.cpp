@@ -1,0 +1,243 @@
+#include "ui/main_window.h"
+
+#include "engine/base/error.h"
+#include "ui/controls/control_panel.h"
+#include "ui/controls/readout.h"
+#include "ui/controls/selection_bar.h"
+#include "ui/qt_text.h"
+#include "ui/views/bandwidth_view.h"
+#include "ui/views/findings_view.h"
+#include "ui/views/source_view.h"
+#include "ui/views/warp_view.h"
+
+namespace warpdial::ui {
+namespace {
+
+QSplitter* makeSplitter(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
+  auto* splitter = new QSplitter(orientation);
+  splitter->setChildrenCollapsible(false);
+  QList<int> shares;
+  for (const auto& [widget, share] : parts) {
+    splitter->addWidget(widget);
+    shares << 1000 * share;
+  }
+  splitter->setSizes(shares);
+  return splitter;
+}
+
+QLabel* makeStatus(const char* name) {
+  auto* label = new QLabel;
+  label->setObjectName(name);
+  label->setTextFormat(Qt::PlainText);
+  return label;
+}
+
+}  // namespace
+
+void setUpApplication() {
+  QApplication::setApplicationName("Warpdial");
+  QApplication::setStyle("Fusion");
+}
+
+MainWindow::MainWindow(const Catalogue& catalogue, const std::shared_ptr<const Manifest>& manifest,
+                       const Settings& settings, Explorer::OpenDevice openDevice)
+    : controls_(new ControlPanel(catalogue, manifest, settings)),
+      readout_(new Readout),
+      selectionBar_(new SelectionBar),
+      source_(new SourceView),
+      findings_(new FindingsView),
+      deviceStatus_(makeStatus("device")),
+      traceStatus_(makeStatus("trace")),
+      explorer_(std::move(openDevice), [this](const Update& update) {
+        QMetaObject::invokeMethod(
+            this, [this, update] { receive(update); }, Qt::QueuedConnection);
+      }) {
+  request();  // The kernel compiles while the window is built.
+  buildLayout();
+  buildMenus();
+  connectViews();
+  setWindowTitle("Warpdial");
+  resize(QSize(1720, 940).boundedTo(screen()->availableSize() - QSize(0, 30)));
+}
+
+void MainWindow::buildLayout() {
+  auto* plots = new QWidget;
+  auto* grid = new QGridLayout(plots);
+  grid->setContentsMargins(0, 0, 0, 0);
+  grid->setSpacing(4);
+  for (int i = 0; i < std::ssize(figures_); ++i) {
+    figures_[i] = makeFigure(static_cast<View>(i), Medium::Screen).release();
+    figures_[i]->setMinimumSize(300, 230);
+    figures_[i]->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    grid->addWidget(figures_[i], i / 2, i % 2);
+  }
+  auto* text = makeSplitter(Qt::Vertical, {{source_, 5}, {findings_, 1}});
+
+  auto* page = new QWidget;
+  auto* layout = new QGridLayout(page);
+  auto* side = new QWidget;
+  auto* column = new QVBoxLayout(side);
+  column->setContentsMargins(0, 0, 4, 0);
+  column->addWidget(controls_, 1);
+  column->addWidget(readout_);
+  side->setFixedWidth(fontMetrics().horizontalAdvance("Padding1073741824") + 170);
+  layout->setContentsMargins(8, 8, 6, 0);
+  layout->addWidget(side, 0, 0, 2, 1);
+  layout->addWidget(selectionBar_, 0, 1);
+  layout->addWidget(makeSplitter(Qt::Horizontal, {{plots, 13}, {text, 7}}), 1, 1);
+  layout->setRowStretch(1, 1);
+  setCentralWidget(page);
+
+  deviceStatus_->setText("Looking for a GPU…");
+  deviceStatus_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  statusBar()->addWidget(deviceStatus_, 1);
+  statusBar()->addPermanentWidget(traceStatus_);
+}
+
+void MainWindow::buildMenus() {
+  const auto add = [this](QMenu* menu, const QString& text, const QKeySequence& keys,
+                          const std::function<void()>& run) {
+    QAction* action = menu->addAction(text);
+    action->setShortcut(keys);
+    connect(action, &QAction::triggered, this, run);
+    return action;
+  };
+  QMenu* file = menuBar()->addMenu("&File");
+  QMenu* show = menuBar()->addMenu("&View");
+  add(show, "&All plots", QKeySequence("Ctrl+0"), [this] { showOnly(std::nullopt); });
+  for (size_t i = 0; i < figures_.size(); ++i) {
+    const auto view = static_cast<View>(i);
+    QAction* action = add(file, qformat("Export {}…", kViewTitles[view]), {}, [this, view] { askAndExport(view); });
+    action->setObjectName(qformat("export:{}", kViewNames[view]));
+    figures_[i]->addAction(action);
+    figures_[i]->addAction(
+        add(show, qformat("{} alone", kViewTitles[view]), qformat("Ctrl+{}", i + 1), [this, view] { showOnly(view); }));
+    figures_[i]->addAction(show->actions().front());
+    figures_[i]->setContextMenuPolicy(Qt::ActionsContextMenu);
+  }
+  show->addSeparator();
+  add(show, "&Reset the knobs", QKeySequence("Ctrl+R"), [this] { controls_->reset(); });
+  file->addSeparator();
+  add(file, "&Quit", QKeySequence("Ctrl+Q"), [this] { close(); });
+}
+
+void MainWindow::connectViews() {
+  const auto onSelect = [this](const Selection& selection) { select(selection); };
+  const auto onShowBlock = [this](uint64_t block) { showBlock(block); };
+  for (Figure* figure : figures_) figure->onSelect = onSelect;
+  source_->onSelect = onSelect;
+  findings_->onSelect = onSelect;
+  selectionBar_->onSelect = onSelect;
+  selectionBar_->onShowBlock = onShowBlock;
+  static_cast<WarpView&>(figure(View::Warps)).onShowBlock = onShowBlock;
+  static_cast<BandwidthView&>(figure(View::Bandwidth)).onPick = [this](int64_t value) {
+    if (scene_.result->plan.manifest == controls_->manifest()) controls_->move(scene_.curve.axis, value);
+  };
+  controls_->onChange = [this] {
+    if (scene_.result && scene_.result->plan.manifest != controls_->manifest()) shownBlock_ = 0;
+    request();
+  };
+}
+
+void MainWindow::request() {
+  requested_ = explorer_.request({controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_});
+  traceStatus_->setText("Updating…");
+}
+
+void MainWindow::receive(const Update& update) {
+  if (const auto* device = std::get_if<DeviceUpdate>(&update.content)) {
+    device_ = *device;
+    const std::string& name = device->profile.name;
+    const std::string why = device->whyNoGpu.empty() ? "" : " No GPU: " + device->whyNoGpu;
+    deviceStatus_->setText(device->live ? qformat("Measuring on {}", name)
+                                        : qformat("Bandwidth recorded on {}.{}", name, why));
+    deviceStatus_->setToolTip(Qt::convertFromPlainText(deviceStatus_->text()));
+    request();
+  } else if (const auto* curve = std::get_if<Curve>(&update.content)) {
+    if (update.generation != shown_) return;
+    scene_.curve = *curve;
+    presentBandwidth();
+  } else if (const auto* refusal = std::get_if<Refusal>(&update.content)) {
+    if (update.generation != requested_) return;
+    answered_ = update.generation;
+    refusal_ = refusal->message;
+    readout_->present(scene_, refusal_);
+  } else {
+    // A result that a newer request has overtaken is still shown, so that pictures keep up with a fast drag. The status
+    // bar says "Updating…" until the newest has come.
+    const auto& pictures = std::get<Pictures>(update.content);
+    answered_ = update.generation;
+    if (std::exchange(shown_, update.generation) == update.generation) {
+      scene_.result = pictures.result;  // A longer trace of the same launch.
+    } else {
+      showResult(pictures);
+    }
+    presentTrace();
+  }
+  if (isCurrent()) traceStatus_->setText(scene_.result ? qs(describeTrace(*scene_.result)) : QString());
+}
+
+void MainWindow::showResult(const Pictures& pictures) {
+  const Plan& plan = pictures.result->plan;
+  Curve curve = emptyCurve(plan, pictures.axis);
+  if (scene_.result && scene_.result->plan.manifest != plan.manifest) {
+    scene_.selection = scene_.selection.cleared();
+  } else if (scene_.result) {
+    carryOver(scene_.curve, scene_.result->plan, curve, plan);
+  }
+  scene_.result = pictures.result;
+  scene_.curve = std::move(curve);
+  refusal_.clear();
+  controls_->showChoicesOf(plan);
+  presentBandwidth();
+}
+
+void MainWindow::select(const Selection& selection) {
+  scene_.selection = selection;
+  presentTrace();
+}
+
+void MainWindow::showBlock(uint64_t block) {
+  shownBlock_ = block;
+  request();
+}
+
+void MainWindow::presentTrace() {
+  for (const View view : {View::Warps, View::Banks, View::Sectors}) figure(view).present(scene_);
+  source_->present(scene_);
+  findings_->present(scene_);
+  selectionBar_->present(scene_);
+}
+
+void MainWindow::presentBandwidth() {
+  figure(View::Bandwidth).present(scene_);
+  readout_->present(scene_, refusal_);
+}
+
+void MainWindow::showOnly(std::optional<View> only) {
+  for (Figure* each : figures_) each->setVisible(!only || each == &figure(*only));
+}
+
+void MainWindow::askAndExport(View view) {
+  if (!scene_.result) return;
+  QFileDialog dialog(this, qformat("Export {}", kViewTitles[view]));
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setNameFilters({"PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
+  dialog.setDefaultSuffix("png");
+  connect(&dialog, &QFileDialog::filterSelected, this,
+          [&](const QString& filter) { dialog.setDefaultSuffix(filter.left(3).toLower()); });
+  dialog.selectFile(
+      qformat("{}-{}", std::filesystem::path(scene_.result->plan.manifest->id).stem().string(), kViewNames[view]));
+  if (dialog.exec() != QDialog::Accepted) return;
+  const QString path = dialog.selectedFiles().front();
+  try {
+    exportFigure(view, scene_, QFile::encodeName(path).toStdString());
+    statusBar()->showMessage("Saved " + path, 5000);
+  } catch (const Error& error) {
+    QMessageBox box(QMessageBox::Warning, "Not exported", qs(error.what()), QMessageBox::Ok, this);
+    box.setTextFormat(Qt::PlainText);
+    box.exec();
+  }
+}
+
+}  // namespace warpdial::ui

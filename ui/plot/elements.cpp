@@ -1,0 +1,141 @@
+#include "ui/plot/elements.h"
+
+#include "ui/colours.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr int kTextFlags = Qt::AlignLeft | Qt::AlignTop | int{Qt::TextWordWrap} | int{Qt::TextDontClip};
+constexpr int kLegendRow = 19;
+constexpr int kLegendText = 11;
+constexpr int kSwatchHeight = 14;
+
+int usableWidth(const QCustomPlot& plot) {
+  const QMargins margins = plot.plotLayout()->margins();
+  return plot.viewport().width() - margins.left() - margins.right();
+}
+
+/// Text too large for its cell is left out; the tooltip has it.
+void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QFontMetrics& metrics) {
+  if (cell.fill.isValid()) painter.fillRect(box, cell.fill);
+  if (cell.mark != Cell::Mark::None) {
+    painter.setPen(QPen(colours::kMuted, 1));
+    painter.drawLine(box.bottomLeft(), box.topRight());
+    if (cell.mark == Cell::Mark::Cross) painter.drawLine(box.topLeft(), box.bottomRight());
+  }
+  if (!cell.text.isEmpty() && metrics.capHeight() + 3 <= box.height() &&
+      metrics.horizontalAdvance(cell.text) <= box.width()) {
+    painter.setPen(cell.fill.isValid() ? colours::textOn(cell.fill) : colours::kMuted);
+    const int left = box.left() + (box.width() - metrics.horizontalAdvance(cell.text) + 1) / 2;
+    painter.drawText(left, box.top() + (box.height() + metrics.capHeight()) / 2, cell.text);
+  }
+  if (cell.outline.isValid()) {
+    painter.setPen(QPen(cell.outline, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(box);
+  }
+}
+
+int swatchWidth(const Cell& swatch) { return swatch.text.isEmpty() ? kSwatchHeight : 18; }
+
+int iconWidth(const LegendEntry& entry) {
+  int width = entry.swatches.empty() ? 22 : 0;
+  for (const Cell& swatch : entry.swatches) width += swatchWidth(swatch);
+  return width + 5;
+}
+
+}  // namespace
+
+QFont plotFont(int pixels, bool bold) {
+  QFont font = QGuiApplication::font();
+  font.setPixelSize(pixels);
+  font.setBold(bold);
+  font.setStyleStrategy(QFont::NoSubpixelAntialias);
+  return font;
+}
+
+Paragraph::Paragraph(QCustomPlot* plot, QFont font, QColor colour, int leastLines)
+    : QCPLayoutElement(plot), font_(std::move(font)), colour_(colour), leastLines_(leastLines) {}
+
+QSize Paragraph::minimumOuterSizeHint() const {
+  const QFontMetrics metrics(font_);
+  const QRect room(0, 0, usableWidth(*parentPlot()), 0);
+  const int height = text_.isEmpty() ? 0 : metrics.boundingRect(room, kTextFlags, text_).height();
+  return {0, std::max(height, leastLines_ * metrics.lineSpacing())};
+}
+
+QSize Paragraph::maximumOuterSizeHint() const { return {QWIDGETSIZE_MAX, minimumOuterSizeHint().height()}; }
+
+void Paragraph::draw(QCPPainter* painter) {
+  painter->setFont(font_);
+  painter->setPen(colour_);
+  painter->drawText(rect(), kTextFlags, text_);
+}
+
+Cells::Cells(QCPAxisRect* axes) : QCPLayerable(axes->parentPlot(), QString(), axes), axes_(axes) {}
+
+void Cells::draw(QCPPainter* painter) {
+  const QCPAxis* x = axes_->axis(QCPAxis::atBottom);
+  const QCPAxis* y = axes_->axis(QCPAxis::atLeft);
+  // Whole pixels keep the edges sharp; the pixel left between cells is their border.
+  const auto span = [](double from, double to) {
+    const int start = qRound(std::min(from, to));
+    const int length = qRound(std::max(from, to)) - start;
+    return std::pair(start + 1, std::max(length > 3 ? length - 1 : length, 1));
+  };
+  const QFont font = plotFont(axes_->width() > 560 ? 11 : 9);
+  const QFontMetrics metrics(font);
+  painter->setFont(font);
+  for (const Cell& cell : cells) {
+    const auto [left, width] = span(x->coordToPixel(cell.area.left()), x->coordToPixel(cell.area.right()));
+    const auto [top, height] = span(y->coordToPixel(cell.area.top()), y->coordToPixel(cell.area.bottom()));
+    paintCell(*painter, cell, QRect(left, top, width, height), metrics);
+  }
+}
+
+std::vector<QPoint> Legend::arrange() const {
+  const QFontMetrics metrics(plotFont(kLegendText));
+  std::vector<QPoint> places;
+  QPoint next;
+  for (const LegendEntry& entry : entries) {
+    const int width = iconWidth(entry) + metrics.horizontalAdvance(entry.label);
+    if (next.x() > 0 && next.x() + width > usableWidth(*parentPlot())) next = QPoint(0, next.y() + kLegendRow);
+    places.push_back(next);
+    next.rx() += width + 12;
+  }
+  return places;
+}
+
+QSize Legend::minimumOuterSizeHint() const { return {0, entries.empty() ? 0 : arrange().back().y() + kLegendRow}; }
+QSize Legend::maximumOuterSizeHint() const { return {QWIDGETSIZE_MAX, minimumOuterSizeHint().height()}; }
+
+void Legend::draw(QCPPainter* painter) {
+  const QFont font = plotFont(kLegendText);
+  const QFontMetrics metrics(font);
+  painter->setFont(font);
+  const auto places = arrange();
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const LegendEntry& entry = entries[i];
+    const QPoint middle = rect().topLeft() + places[i] + QPoint(0, kLegendRow / 2);
+    painter->setAntialiasing(false);
+    int left = middle.x();
+    for (const Cell& swatch : entry.swatches) {
+      paintCell(*painter, swatch, QRect(left, middle.y() - kSwatchHeight / 2, swatchWidth(swatch), kSwatchHeight),
+                metrics);
+      left += swatchWidth(swatch);
+    }
+    painter->setAntialiasing(true);
+    if (entry.line.style() != Qt::NoPen) {
+      painter->setPen(entry.line);
+      painter->drawLine(middle, middle + QPoint(21, 0));
+    }
+    if (!entry.marker.isNone()) {
+      entry.marker.applyTo(painter, entry.line);
+      entry.marker.drawShape(painter, middle + QPoint(11, 0));
+    }
+    painter->setPen(colours::kInk);
+    painter->drawText(middle + QPoint(iconWidth(entry), metrics.capHeight() / 2), entry.label);
+  }
+}
+
+}  // namespace warpdial::ui

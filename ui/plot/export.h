@@ -1,0 +1,31 @@
+// The plots by name, and as files.
+#pragma once
+
+#include <QSize>
+#include <filesystem>
+#include <memory>
+
+#include "ui/scene.h"
+
+namespace warpdial::ui {
+
+class Figure;
+enum class Medium : uint8_t;
+
+enum class View : uint8_t { Bandwidth, Warps, Banks, Sectors };
+constexpr Names<View, 4> kViewNames{{"bandwidth", "warps", "banks", "sectors"}};
+constexpr Names<View, 4> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflicts", "Global memory"}};
+
+std::unique_ptr<Figure> makeFigure(View view, Medium medium);
+
+enum class ImageFormat : uint8_t { Png, Svg, Pdf };
+
+/// By the file's extension; fails for any other.
+ImageFormat imageFormatOf(const std::filesystem::path& path);
+
+constexpr QSize kExportSize(800, 600);
+
+/// `size` is in layout pixels; a PNG has twice as many each way.
+void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, QSize size = kExportSize);
+
+}  // namespace warpdial::ui

@@ -1,0 +1,162 @@
+#include "ui/plot/figure.h"
+
+#include <QToolTip>
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+
+Figure::Figure(Medium medium)
+    : medium_(medium),
+      title_(new Paragraph(this, plotFont(medium == Medium::Export ? 17 : 13, true), colours::kInk)),
+      summary_(new Paragraph(this, plotFont(medium == Medium::Export ? 13 : 11), colours::kInk,
+                             medium == Medium::Export ? 1 : 2)),
+      body_(new QCPLayoutGrid),
+      axes_(axisRect()),
+      cells_(new Cells(axes_)),
+      legend_(new Legend(this)),
+      footer_(new Paragraph(this, plotFont(medium == Medium::Export ? 11 : 10), colours::kMuted)) {
+  QCPLayoutGrid* page = plotLayout();
+  page->take(axes_);
+  page->simplify();
+  const int margin = medium == Medium::Export ? 16 : 8;
+  page->setMargins(QMargins(margin, margin, margin, margin));
+  page->setRowSpacing(medium == Medium::Export ? 6 : 2);
+  // The empty element takes the room that axes of a limited height leave.
+  int row = 0;
+  for (QCPLayoutElement* element : std::initializer_list<QCPLayoutElement*>{
+           title_, summary_, body_, new QCPLayoutElement(this), legend_, footer_}) {
+    page->addElement(row++, 0, element);
+  }
+  page->setRowStretchFactor(3, 1e-4);
+  body_->addElement(0, 0, axes_);
+  styleAxes(axes_);
+  axes_->setVisible(false);
+  setPlottingHint(QCP::phFastPolylines);
+  setLocale(QLocale(QLocale::English));
+  setFocusPolicy(Qt::NoFocus);
+}
+
+void Figure::styleAxes(QCPAxisRect* axes) {
+  axes->setMinimumMargins(QMargins(2, 3, 6, 2));
+  for (QCPAxis* axis : axes->axes()) {
+    axis->setBasePen(Qt::NoPen);
+    axis->setTickPen(QPen(colours::kRule));
+    axis->setTickLength(0, 3);
+    axis->setSubTicks(false);
+    axis->setTickLabelFont(plotFont(10));
+    axis->setTickLabelColor(colours::kMuted);
+    axis->setTickLabelPadding(2);
+    axis->setLabelFont(plotFont(11));
+    axis->setLabelColor(colours::kInk);
+    axis->setLabelPadding(2);
+    axis->setPadding(0);
+    axis->grid()->setVisible(false);
+  }
+}
+
+void Figure::present(const Scene& scene) {
+  scene_ = scene;
+  if (!scene_.result) return;
+  cells_->cells.clear();
+  legend_->entries.clear();
+  axes_->setVisible(true);
+  build();
+  const std::string source = provenance();
+  footer_->setText(medium_ == Medium::Export ? qformat("{}\n{}", scene_.describeExperiment(), source) : qs(source));
+  setAccessibleName(title());
+  setAccessibleDescription(summary());
+  if (medium_ == Medium::Screen) replot(rpQueuedReplot);
+}
+
+std::string Figure::provenance() const {
+  const Result& result = *scene_.result;
+  const Dim3 grid = scene_.launch().grid;
+  return fmt::format("Traced for {}, block {}{}", result.plan.profile.name,
+                     formatPosition(grid.position(result.trace.shownBlock), grid),
+                     result.trace.truncated ? "; the trace was cut short" : "");
+}
+
+void Figure::setTexts(const QString& title, const QString& summary) {
+  title_->setText(title);
+  summary_->setText(summary);
+}
+
+void Figure::showInstead(const QString& message) {
+  summary_->setText(message);
+  axes_->setVisible(false);
+}
+
+void Figure::select(const Selection& selection) const {
+  if (onSelect) onSelect(selection);
+}
+
+QSize Figure::plotArea() const { return (viewport().size() - QSize(60, 135)).expandedTo(QSize(40, 40)); }
+
+void Figure::setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels) {
+  const QFontMetrics metrics(axis->tickLabelFont());
+  const auto room = [&](const Tick& tick) {
+    return axis->orientation() == Qt::Horizontal ? metrics.horizontalAdvance(tick.label) + 8 : metrics.height();
+  };
+  const auto fits = [&](size_t step) {
+    for (size_t i = step; i < ticks.size(); i += step) {
+      const double apart = (ticks[i].position - ticks[i - step].position) / axis->range().size() * pixels;
+      if (2 * apart < room(ticks[i]) + room(ticks[i - step])) return false;
+    }
+    return true;
+  };
+  size_t step = 1;
+  while (!fits(step)) step *= 2;
+  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  for (size_t i = 0; i < ticks.size(); i += step) ticker->addTick(ticks[i].position, ticks[i].label);
+  axis->setTicker(ticker);
+}
+
+void Figure::setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels) {
+  axis->setLabel(label);
+  axis->setRange(0, static_cast<double>(count));
+  axis->setRangeReversed(axis->orientation() == Qt::Vertical);
+  std::vector<Tick> ticks;
+  for (uint64_t cell = 0; cell < count; cell += std::bit_ceil(divideUp(count, 32))) {
+    ticks.push_back({static_cast<double>(cell) + 0.5, qs(grouped(cell))});
+  }
+  setTicks(axis, ticks, pixels);
+}
+
+std::optional<QPointF> Figure::coordinatesAt(const QCPAxisRect* axes, QPoint pixel) {
+  if (!axes->realVisibility() || !axes->rect().contains(pixel)) return std::nullopt;
+  const auto along = [&](QCPAxis::AxisType side, int at) {
+    const QCPAxis* axis = axes->axis(side);
+    return std::clamp(axis->pixelToCoord(at), axis->range().lower,
+                      std::nextafter(axis->range().upper, axis->range().lower));
+  };
+  return QPointF(along(QCPAxis::atBottom, pixel.x()), along(QCPAxis::atLeft, pixel.y()));
+}
+
+QPoint Figure::pixelAt(QPointF at) const {
+  return QPointF(xAxis->coordToPixel(at.x()), yAxis->coordToPixel(at.y())).toPoint();
+}
+
+bool Figure::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return QCustomPlot::event(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const auto at = scene_.result ? coordinatesAt(axes_, help->pos()) : std::nullopt;
+  const QString text = at ? tooltipAt(*at) : QString();
+  // Names come from the user's source, and must not be taken for markup.
+  QToolTip::showText(help->globalPos(), text.isEmpty() ? text : Qt::convertFromPlainText(text, Qt::WhiteSpacePre),
+                     this);
+  return true;
+}
+
+void Figure::resizeEvent(QResizeEvent* event) {
+  setViewport(rect());
+  present(scene_);
+  QCustomPlot::resizeEvent(event);
+}
+
+void Figure::mousePressEvent(QMouseEvent* event) {
+  if (event->button() == Qt::LeftButton && scene_.result) clickAt(event->pos());
+}
+
+}  // namespace warpdial::ui

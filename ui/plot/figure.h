@@ -1,0 +1,85 @@
+// What every plot has: a title, a summary, axes, a legend and its provenance. The window and the exports share it.
+#pragma once
+
+#include <functional>
+
+#include "ui/plot/elements.h"
+#include "ui/scene.h"
+
+namespace warpdial::ui {
+
+/// On screen, the rest of the window says which experiment a plot shows. An export has to say so itself.
+enum class Medium : uint8_t { Screen, Export };
+
+class Figure : public QCustomPlot {
+ public:
+  /// Lays the scene out for the present viewport, and asks for a repaint.
+  void present(const Scene& scene);
+
+  QString title() const { return title_->text(); }
+  QString summary() const { return summary_->text(); }
+  const std::vector<Cell>& cells() const { return cells_->cells; }
+
+  /// `at` is in the units of the main axes.
+  virtual QString tooltipAt(QPointF at) const = 0;
+  QPoint pixelAt(QPointF at) const;
+
+  std::function<void(const Selection&)> onSelect;
+
+ protected:
+  explicit Figure(Medium medium);
+
+  virtual void build() = 0;
+  virtual void clickAt(QPoint pixel) = 0;
+
+  /// The device, and how the numbers came about.
+  virtual std::string provenance() const;
+
+  const Scene& scene() const { return scene_; }
+  Medium medium() const { return medium_; }
+  QCPLayoutGrid* body() const { return body_; }
+  QCPAxisRect* mainAxes() const { return axes_; }
+
+  void setTexts(const QString& title, const QString& summary);
+  void setLegend(std::vector<LegendEntry> entries) { legend_->entries = std::move(entries); }
+  void addCell(Cell cell) { cells_->cells.push_back(std::move(cell)); }
+  void select(const Selection& selection) const;
+
+  /// Says why there is nothing to draw, in place of the axes.
+  void showInstead(const QString& message);
+
+  /// The axes' units at a pixel inside `axes`.
+  static std::optional<QPointF> coordinatesAt(const QCPAxisRect* axes, QPoint pixel);
+  static void styleAxes(QCPAxisRect* axes);
+
+  struct Tick {
+    double position = 0;
+    QString label;
+  };
+
+  /// Shows every tick, every second, every fourth and so on: as many as fit in about `pixels`.
+  static void setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels);
+
+  /// For an axis of `count` unit cells numbered from 0.
+  static void setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels);
+
+  /// Roughly what is left for the axes, before the layout has run.
+  QSize plotArea() const;
+
+  bool event(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+
+ private:
+  Medium medium_;
+  Scene scene_;
+  Paragraph* title_;
+  Paragraph* summary_;
+  QCPLayoutGrid* body_;
+  QCPAxisRect* axes_;
+  Cells* cells_;
+  Legend* legend_;
+  Paragraph* footer_;
+};
+
+}  // namespace warpdial::ui

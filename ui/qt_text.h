@@ -1,0 +1,18 @@
+// The engine's UTF-8 text, as Qt wants it.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <QString>
+#include <string_view>
+
+namespace warpdial::ui {
+
+inline QString qs(std::string_view text) { return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())); }
+
+template <typename... Args>
+QString qformat(fmt::format_string<Args...> format, Args&&... args) {
+  return qs(fmt::format(format, std::forward<Args>(args)...));
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,194 @@
+#include "ui/views/bandwidth_view.h"
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+using Marker = QCPScatterStyle;
+
+bool isLogarithmic(const Knob& knob) {
+  return knob.choices.empty() && knob.stops.back() - knob.stops.front() >= std::ssize(knob.stops) && knob.minimum > 0;
+}
+
+QString tickLabel(const Knob& knob, int64_t value) {
+  if (!knob.choices.empty()) return qs(knob.format(value));
+  constexpr std::array kSuffixes{"", "Ki", "Mi", "Gi", "Ti"};
+  size_t suffix = 0;
+  for (; knob.stops.back() > 1024 && value >= 1024 && value % 1024 == 0; ++suffix) value /= 1024;
+  return qformat("{}{}", value, kSuffixes.at(suffix));
+}
+
+std::string describePoint(const Measurement& measurement) {
+  if (const auto& timing = measurement.timing) {
+    return fmt::format("{} {}, {}{}", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin],
+                       formatDuration(timing->time.microseconds),
+                       measurement.message.empty() ? "" : ", on a shrunk launch");
+  }
+  if (measurement.status == Status::Pending) return "measuring…";
+  return (measurement.status == Status::Wrong ? "wrong result: " : "") + measurement.message;
+}
+
+}  // namespace
+
+BandwidthView::BandwidthView(Medium medium)
+    : Figure(medium),
+      ceiling_(addGraph()),
+      marker_(addGraph()),
+      curve_(addGraph()),
+      spread_(new QCPErrorBars(xAxis, yAxis)),
+      shrunk_(addGraph()),
+      missing_(addGraph()),
+      wrong_(addGraph()),
+      present_(addGraph()) {
+  ceiling_->setPen(QPen(colours::kMuted, 1, Qt::DashLine));
+  marker_->setPen(QPen(colours::kSelected, 1, Qt::DotLine));
+  spread_->setDataPlottable(curve_);
+  spread_->setPen(QPen(colours::kInk, 1));
+  spread_->setSymbolGap(0);
+  spread_->setWhiskerWidth(7);
+  for (QCPGraph* dots : {shrunk_, missing_, wrong_, present_}) dots->setLineStyle(QCPGraph::lsNone);
+  shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, colours::kInk, colours::kOrange, 10));
+  missing_->setScatterStyle(Marker(Marker::ssCross, colours::kMuted, 6));
+  wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(colours::kRed, 1.5), Qt::NoBrush, 10));
+  present_->setScatterStyle(Marker(Marker::ssCircle, QPen(colours::kSelected, 2), Qt::NoBrush, 14));
+  xAxis->setBasePen(QPen(colours::kRule));
+  yAxis->setLabel("Bandwidth (GB/s)");
+  yAxis->grid()->setVisible(true);
+  yAxis->grid()->setPen(QPen(colours::kEmpty));
+  yAxis->grid()->setZeroLinePen(Qt::NoPen);
+}
+
+double BandwidthView::positionOf(int64_t value) const {
+  return isLogarithmic(scene().curve.axis.knob) ? std::log2(value) : static_cast<double>(value);
+}
+
+const Timing* BandwidthView::anyTiming() const {
+  for (const Curve::Point& point : scene().curve.points) {
+    if (point.measurement.timing) return &*point.measurement.timing;
+  }
+  return nullptr;
+}
+
+void BandwidthView::build() {
+  for (int i = 0; i < graphCount(); ++i) graph(i)->data()->clear();
+  spread_->data()->clear();
+  const Timing* timing = anyTiming();
+  const bool recorded = timing != nullptr && timing->origin == Origin::Recorded;
+  const QColor colour = recorded ? colours::kPurple : colours::kBlue;
+  curve_->setPen(QPen(colour, 1.5, recorded ? Qt::DashLine : Qt::SolidLine));
+  curve_->setScatterStyle(recorded ? Marker(Marker::ssSquare, colour, colours::kPaper, 5)
+                                   : Marker(Marker::ssDisc, colour, 6));
+  curve_->setLineStyle(scene().curve.axis.knob.choices.empty() ? QCPGraph::lsLine : QCPGraph::lsNone);
+  layOutAxes();
+  drawPoints(colour);
+  describe();
+}
+
+void BandwidthView::layOutAxes() {
+  const Curve& curve = scene().curve;
+  const Knob& knob = curve.axis.knob;
+  const double first = positionOf(curve.points.front().value);
+  const double last = positionOf(curve.points.back().value);
+  const double margin = knob.choices.empty() ? 0.04 * (last - first) : 0.5;
+  xAxis->setRange(first - margin, last + margin);
+  xAxis->setLabel(knob.choices.empty() ? qformat("{} ({})", knob.help, knob.id) : qs(knob.label));
+  std::vector<Tick> ticks;
+  for (const int64_t value : knob.stops) {
+    if (!isLogarithmic(knob) || std::has_single_bit(static_cast<uint64_t>(value)))
+      ticks.push_back({positionOf(value), tickLabel(knob, value)});
+  }
+  setTicks(xAxis, ticks, plotArea().width());
+
+  const double peak = scene().result->plan.profile.peakGbPerSecond;
+  double top = std::max(peak, 1.0);
+  for (const Curve::Point& point : curve.points) {
+    if (point.measurement.timing) top = std::max(top, point.measurement.timing->highGbPerSecond());
+  }
+  // The room below zero holds the marks of points with no bandwidth.
+  yAxis->setRange(-0.05 * top, 1.06 * top);
+  ceiling_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak});
+}
+
+void BandwidthView::drawPoints(const QColor& colour) {
+  const Curve& curve = scene().curve;
+  for (const Curve::Point& point : curve.points) {
+    const double x = positionOf(point.value);
+    const Measurement& measurement = point.measurement;
+    if (const auto& timing = measurement.timing) {
+      const double y = timing->gbPerSecond();
+      curve_->addData(x, y);
+      spread_->addData(y - timing->lowGbPerSecond(), timing->highGbPerSecond() - y);
+      if (!measurement.message.empty()) shrunk_->addData(x, y);
+      if (!curve.axis.knob.choices.empty())
+        addCell({QRectF(x - 0.3, 0, 0.6, y), colour.lighter(175), qs(formatBandwidth(y))});
+    } else if (measurement.status != Status::Pending) {
+      (measurement.kernelAtFault() ? wrong_ : missing_)->addData(x, 0);
+    }
+  }
+  const double x = positionOf(curve.points[curve.present].value);
+  if (curve.axis.knob.choices.empty()) marker_->setData({x, x}, {0, yAxis->range().upper}, true);
+  if (const auto& timing = curve.presentMeasurement().timing) present_->addData(x, timing->gbPerSecond());
+}
+
+void BandwidthView::describe() {
+  const Curve& curve = scene().curve;
+  const Knob& knob = curve.axis.knob;
+  const double peak = scene().result->plan.profile.peakGbPerSecond;
+  setTexts(qformat("Bandwidth over {}", knob.id),
+           qformat("At {} = {}: {}", knob.id, knob.format(curve.points[curve.present].value),
+                   describePoint(curve.presentMeasurement())));
+
+  std::vector<LegendEntry> entries;
+  if (const Timing* timing = anyTiming()) {
+    entries.push_back({qs(kOriginNames[timing->origin]), {}, curve_->pen(), curve_->scatterStyle()});
+    QPainterPath whisker;
+    for (const QLineF line : {QLineF(0, -5, 0, 5), QLineF(-3, -5, 3, -5), QLineF(-3, 5, 3, 5)}) {
+      whisker.moveTo(line.p1());
+      whisker.lineTo(line.p2());
+    }
+    entries.push_back({"10–90% of runs", {}, Qt::NoPen, Marker(whisker, spread_->pen())});
+  }
+  entries.push_back({"present", {}, Qt::NoPen, present_->scatterStyle()});
+  entries.push_back({qformat("pin limit, {}", formatBandwidth(peak)), {}, ceiling_->pen()});
+  const auto addMarks = [&](const QCPGraph* marks, const QString& label) {
+    if (marks->dataCount() > 0) entries.push_back({label, {}, Qt::NoPen, marks->scatterStyle()});
+  };
+  const bool unrecorded = std::ranges::any_of(
+      curve.points, [](const Curve::Point& point) { return point.measurement.status == Status::NotRecorded; });
+  addMarks(shrunk_, "shrunk launch");
+  addMarks(missing_, unrecorded ? "not recorded" : "not run");
+  addMarks(wrong_, "wrong result");
+  setLegend(std::move(entries));
+}
+
+std::string BandwidthView::provenance() const {
+  const Timing* timing = anyTiming();
+  if (timing == nullptr) return "No timing for " + scene().result->plan.profile.name;
+  return fmt::format("{} on {}, cold L2", timing->origin == Origin::Measured ? "Measured" : "Recorded", timing->device);
+}
+
+const Curve::Point& BandwidthView::nearest(double position) const {
+  return *std::ranges::min_element(scene().curve.points, {}, [&](const Curve::Point& point) {
+    return std::abs(positionOf(point.value) - position);
+  });
+}
+
+QString BandwidthView::tooltipAt(QPointF at) const {
+  const Knob& knob = scene().curve.axis.knob;
+  const Curve::Point& point = nearest(at.x());
+  std::string text = fmt::format("{} = {}: {}", knob.id, knob.format(point.value), describePoint(point.measurement));
+  if (const auto& timing = point.measurement.timing) {
+    text += fmt::format("\n{} to {} over {}", formatBandwidth(timing->lowGbPerSecond()),
+                        formatBandwidth(timing->highGbPerSecond()), counted(timing->time.samples, "run"));
+    if (!point.measurement.message.empty()) text += '\n' + point.measurement.message;
+  }
+  return qs(text);
+}
+
+void BandwidthView::clickAt(QPoint pixel) {
+  if (const auto at = coordinatesAt(mainAxes(), pixel); at && onPick) onPick(nearest(at->x()).value);
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,42 @@
+// Bandwidth over one axis, with the present point, the spread and the GPU's ceiling.
+#pragma once
+
+#include "ui/plot/figure.h"
+
+namespace warpdial::ui {
+
+class BandwidthView : public Figure {
+ public:
+  explicit BandwidthView(Medium medium);
+  QString tooltipAt(QPointF at) const override;
+
+  /// GB/s by position on the axis, for the points that have a timing.
+  const QCPGraph& curveGraph() const { return *curve_; }
+  const QCPGraph& presentGraph() const { return *present_; }
+  double positionOf(int64_t value) const;
+
+  std::function<void(int64_t value)> onPick;
+
+ protected:
+  void build() override;
+  void clickAt(QPoint pixel) override;
+  std::string provenance() const override;
+
+ private:
+  const Timing* anyTiming() const;
+  const Curve::Point& nearest(double position) const;
+  void layOutAxes();
+  void drawPoints(const QColor& colour);
+  void describe();
+
+  QCPGraph* ceiling_;
+  QCPGraph* marker_;
+  QCPGraph* curve_;
+  QCPErrorBars* spread_;
+  QCPGraph* shrunk_;
+  QCPGraph* missing_;
+  QCPGraph* wrong_;
+  QCPGraph* present_;
+};
+
+}  // namespace warpdial::ui

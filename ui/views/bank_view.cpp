@@ -1,0 +1,159 @@
+#include "ui/views/bank_view.h"
+
+#include "engine/analysis/banks.h"
+#include "engine/analysis/findings.h"
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+BankUse useOf(const Site& site, const KeptRequest& kept) {
+  return analyseBanks(kept.request, site.operation, site.bytes);
+}
+
+unsigned busiestPhase(const BankUse& use, unsigned bank) {
+  return static_cast<unsigned>(std::ranges::max_element(use.words, {}, [&](const auto& phase) { return phase[bank]; }) -
+                               use.words.begin());
+}
+
+Cell heatCell(unsigned bank, unsigned row, unsigned words) {
+  return {QRectF(bank, row, 1, 1), words == 0 ? colours::kEmpty : colours::ofCost(words),
+          words > 1 ? QString::number(words) : QString()};
+}
+
+std::string verdict(Cost cost) {
+  return fmt::format("{}, ideal {}: {}", counted(cost.actual, "wavefront"), cost.ideal,
+                     cost.actual > cost.ideal ? "a " + conflictDegree(cost) + " conflict" : "no conflict");
+}
+
+}  // namespace
+
+void BankView::build() {
+  focus_ = scene().sharedFocus();
+  setTexts("Bank conflicts", {});
+  yAxis2->setVisible(false);
+  const Result& result = *scene().result;
+  if (focus_.access == nullptr) {
+    const bool hasShared = result.plan.kernel->resources.staticSharedBytes + scene().launch().sharedBytes > 0;
+    if (hasShared || result.trace.truncated) {
+      showInstead("The traced threads reached no shared-memory access.");
+    } else if (result.plan.manifest->reference) {
+      showInstead("This kernel uses no shared memory at these settings, so no banks are involved.");
+    } else {
+      showInstead("The compiled kernel uses no shared memory. If the source declares some, it was optimised away.");
+    }
+    return;
+  }
+  if (focus_.kept == nullptr && !byWarp()) {
+    showInstead(qformat("Warp {} of this block makes no {} on line {}.", focus_.warp, focus_.access->describe(),
+                        focus_.access->site.line));
+    return;
+  }
+  setCellAxis(xAxis, "Bank", kBanks, plotArea().width());
+  if (byWarp()) {
+    drawWarps();
+  } else {
+    drawLanes();
+  }
+  if (const auto bank = scene().selection.bank) {
+    addCell({.area = QRectF(*bank, 0, 1, yAxis->range().upper), .fill = {}, .outline = colours::kSelected});
+  }
+  LegendEntry scale{"words asked of the bank at once"};
+  for (unsigned words = 1; words <= kWarpSize; words *= 2)
+    scale.swatches.push_back({{}, colours::ofCost(words), QString::number(words)});
+  setLegend({scale, {"unused", {{{}, colours::kEmpty}}}});
+}
+
+void BankView::drawLanes() {
+  const Site& site = focus_.access->site;
+  const Request& request = focus_.kept->request;
+  const BankUse use = useOf(site, *focus_.kept);
+  const std::string phases =
+      use.lanesPerPhase < kWarpSize ? fmt::format(", served {} lanes at a time", use.lanesPerPhase) : "";
+  setTexts(
+      qformat("Bank conflicts: {}", use.wavefronts > use.idealWavefronts ? conflictDegree(focus_.kept->cost) : "none"),
+      qformat("{}\n{}{}", focus_.describe(), verdict(focus_.kept->cost), phases));
+  setCellAxis(yAxis, "Lane", kWarpSize, plotArea().height());
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, QWIDGETSIZE_MAX);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    for (unsigned bank = 0; bank < kBanks; ++bank) {
+      const bool touches = focus_.isActive(lane) && wordInBank(request.addresses[lane], site.bytes, bank);
+      addCell(heatCell(bank, lane, touches ? use.words[use.phaseOf(lane)][bank] : 0));
+    }
+  }
+  if (const auto lane = scene().selection.lane)
+    addCell({.area = QRectF(0, *lane, kBanks, 1), .fill = {}, .outline = colours::kSelected});
+}
+
+void BankView::drawWarps() {
+  const unsigned warps = scene().launch().warpsPerBlock();
+  const int height = std::min<int>(plotArea().height(), 40 * static_cast<int>(warps));
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, 40 * static_cast<int>(warps));
+  setCellAxis(yAxis, "Warp", warps, height);
+  Cost total;
+  Cost worst;
+  std::vector<Tick> costs;
+  for (unsigned warp = 0; warp < warps; ++warp) {
+    const KeptRequest* kept = focus_.ofWarp(warp);
+    const BankUse use = kept != nullptr ? useOf(focus_.access->site, *kept) : BankUse();
+    for (unsigned bank = 0; bank < kBanks; ++bank)
+      addCell(heatCell(bank, warp, use.words[busiestPhase(use, bank)][bank]));
+    costs.push_back({warp + 0.5, qformat("{} / {}", use.wavefronts, use.idealWavefronts)});
+    total = {total.actual + use.wavefronts, total.ideal + use.idealWavefronts};
+    if (kept != nullptr && kept->cost.worseThan(worst)) worst = kept->cost;
+  }
+  addCell({.area = QRectF(0, focus_.warp, kBanks, 1), .fill = {}, .outline = colours::kInk});
+  yAxis2->setVisible(true);
+  setCellAxis(yAxis2, "Wavefronts / ideal", warps, height);
+  setTicks(yAxis2, costs, height);
+  setTexts(qformat("Bank conflicts: {}", total.actual > total.ideal ? conflictDegree(worst) : "none"),
+           qformat("Line {}, {}, iteration {} of every warp\n{}, ideal {}", focus_.access->site.line,
+                   focus_.access->describe(), focus_.iteration(), counted(total.actual, "wavefront"), total.ideal));
+}
+
+std::string BankView::describeBank(const KeptRequest& kept, unsigned bank, unsigned phase) const {
+  const Site& site = focus_.access->site;
+  const BankUse use = useOf(site, kept);
+  std::string threads;
+  unsigned count = 0;
+  forEachLane(kept.request.lanes, [&](unsigned lane) {
+    if (use.phaseOf(lane) != phase || !wordInBank(kept.request.addresses[lane], site.bytes, bank)) return;
+    threads += (count++ % 8 == 0 ? "\n" : "  ") + scene().threadName(kept.request.warp, lane);
+  });
+  const unsigned words = use.words[phase][bank];
+  if (words == 0) return fmt::format("Bank {} is not used.", bank);
+  if (words > 1)
+    return fmt::format("Bank {} is asked for {} different words. These threads collide:{}", bank, words, threads);
+  if (count > 1) return fmt::format("Bank {}: no conflict. These threads share one word:{}", bank, threads);
+  return fmt::format("Bank {}: no conflict. One thread uses it:{}", bank, threads);
+}
+
+QString BankView::tooltipAt(QPointF at) const {
+  const auto bank = static_cast<unsigned>(at.x());
+  const auto row = static_cast<unsigned>(at.y());
+  const KeptRequest* kept = byWarp() ? focus_.ofWarp(row) : focus_.kept;
+  if (kept == nullptr) return qformat("Warp {} makes no such request.", byWarp() ? row : focus_.warp);
+  const Site& site = focus_.access->site;
+  const BankUse use = useOf(site, *kept);
+  if (byWarp())
+    return qformat("Warp {}: {}\n{}", row, verdict(kept->cost), describeBank(*kept, bank, busiestPhase(use, bank)));
+  std::string who = fmt::format("Lane {} is not active.", row);
+  if (focus_.isActive(row)) {
+    const uint64_t address = kept->request.addresses[row];
+    who = fmt::format("Lane {}, thread {}: {}, in bank {}.", row, scene().threadName(focus_.warp, row),
+                      scene().result->trace.describeAddress(site, address), address / kWordBytes % kBanks);
+  }
+  return qformat("{}\n{}", who, describeBank(*kept, bank, use.phaseOf(row)));
+}
+
+void BankView::clickAt(QPoint pixel) {
+  const auto at = coordinatesAt(mainAxes(), pixel);
+  if (!at) return;
+  Selection selection = scene().pinnedTo(focus_);
+  selection.bank = static_cast<unsigned>(at->x());
+  (byWarp() ? selection.warp : selection.lane) = static_cast<unsigned>(at->y());
+  select(selection);
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,146 @@
+#include "ui/views/sector_view.h"
+
+#include <set>
+
+#include "engine/analysis/sectors.h"
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr double kLineGap = 0.3;  // In rows.
+constexpr int kTallestRow = 44;
+
+/// "7" for one lane, "0–31" for a run of them, "4+" for any other set.
+QString nameLanes(LaneMask lanes) {
+  const unsigned first = firstLane(lanes);
+  const unsigned count = std::popcount(lanes);
+  if (count == 1) return QString::number(first);
+  return lanes == firstLanes(count) << first ? qformat("{}–{}", first, first + count - 1) : qformat("{}+", first);
+}
+
+}  // namespace
+
+void SectorView::build() {
+  focus_ = scene().globalFocus();
+  setTexts("Global memory", {});
+  if (focus_.access == nullptr) {
+    showInstead("The traced threads make no global-memory access.");
+    return;
+  }
+  if (focus_.kept == nullptr) {
+    showInstead(qformat("Warp {} of this block makes no {} on line {}.", focus_.warp, focus_.access->describe(),
+                        focus_.access->site.line));
+    return;
+  }
+  const SectorUse use = analyseSectors(focus_.kept->request, focus_.access->site.bytes);
+  setTexts(qformat("Global memory: {:.0f}% of the bytes used", 100.0 * use.usedBytes / (use.sectors * kSectorBytes)),
+           qformat("{}\n{} in {}, ideal {}: {} B used, {} B wasted", focus_.describe(), counted(use.sectors, "sector"),
+                   counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes()));
+  arrangeRows();
+  labelRows();
+  const LaneMask lit = scene().litLanes(focus_.warp);
+  for (const Row& row : rows_) drawRow(row, lit);
+  setLegend({{"used, by this lane", {{{}, colours::kBlue, "7"}}}, {"moved but wasted", {{{}, colours::kOrange}}}});
+}
+
+void SectorView::arrangeRows() {
+  std::set<uint64_t> sectors;
+  const Request& request = focus_.kept->request;
+  forEachLane(request.lanes, [&](unsigned lane) {
+    sectors.insert(request.addresses[lane] / kSectorBytes);
+    sectors.insert((request.addresses[lane] + focus_.access->site.bytes - 1) / kSectorBytes);
+  });
+  rows_.clear();
+  for (const uint64_t sector : sectors) {
+    const uint64_t address = sector * kSectorBytes;
+    const bool newLine = !rows_.empty() && rows_.back().address / kLineBytes != address / kLineBytes;
+    rows_.push_back({address, rows_.empty() ? 0 : rows_.back().top + 1 + (newLine ? kLineGap : 0)});
+  }
+}
+
+void SectorView::labelRows() {
+  const double extent = rows_.back().top + 1;
+  const int tallest = static_cast<int>(std::max(extent, 3.0) * kTallestRow);
+  const int height = std::min(plotArea().height(), tallest);
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
+  setCellAxis(xAxis, "Byte in the 32-byte sector", kSectorBytes, plotArea().width() - 90);
+
+  const int region = focus_.access->site.region;
+  const uint64_t base = region == kNoRegion ? 0 : scene().result->trace.regions[region].base;
+  const auto number = [&](uint64_t address, unsigned unit) {
+    const auto index = static_cast<int64_t>(address / unit - base / unit);
+    return index < 0 ? QString::number(index) : qs(grouped(index));
+  };
+  std::vector<Tick> sectors;
+  std::vector<Tick> lines;
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    sectors.push_back({rows_[i].top + 0.5, number(rows_[i].address, kSectorBytes)});
+    if (i > 0 && rows_[i - 1].address / kLineBytes == rows_[i].address / kLineBytes) {
+      lines.back().position += 0.5;
+    } else {
+      lines.push_back({rows_[i].top + 0.5, number(rows_[i].address, kLineBytes)});
+    }
+  }
+  for (QCPAxis* axis : {yAxis, yAxis2}) {
+    axis->setVisible(true);
+    axis->setLabel(axis == yAxis ? "Sector" : "128-byte line");
+    axis->setRange(0, extent);
+    axis->setRangeReversed(true);
+    setTicks(axis, axis == yAxis ? sectors : lines, height);
+  }
+}
+
+void SectorView::drawRow(const Row& row, LaneMask lit) {
+  for (unsigned start = 0; start < kSectorBytes;) {
+    const LaneMask lanes = lanesAt(row.address + start);
+    unsigned end = start + 1;
+    while (end < kSectorBytes && lanesAt(row.address + end) == lanes) ++end;
+    Cell cell{QRectF(start, row.top, end - start, 1), colours::kOrange};
+    if (lanes != 0) cell = {cell.area, colours::kBlue, nameLanes(lanes)};
+    if ((lanes & lit) != 0) cell.outline = colours::kSelected;
+    addCell(cell);
+    start = end;
+  }
+}
+
+LaneMask SectorView::lanesAt(uint64_t address) const {
+  LaneMask lanes = 0;
+  forEachLane(focus_.kept->request.lanes, [&](unsigned lane) {
+    if (address - focus_.kept->request.addresses[lane] < focus_.access->site.bytes) lanes |= LaneMask{1} << lane;
+  });
+  return lanes;
+}
+
+std::optional<uint64_t> SectorView::addressAt(QPointF at) const {
+  if (focus_.kept == nullptr) return std::nullopt;
+  for (const Row& row : rows_) {
+    if (at.y() >= row.top && at.y() < row.top + 1) return row.address + static_cast<uint64_t>(at.x());
+  }
+  return std::nullopt;
+}
+
+QString SectorView::tooltipAt(QPointF at) const {
+  const auto address = addressAt(at);
+  if (!address) return {};
+  std::string users;
+  unsigned count = 0;
+  forEachLane(lanesAt(*address), [&](unsigned lane) {
+    users += fmt::format("{}lane {}, thread {}", count++ % 4 == 0 ? "\n" : ";  ", lane,
+                         scene().threadName(focus_.warp, lane));
+  });
+  return qformat("The {} is {}", scene().result->trace.describeAddress(focus_.access->site, *address),
+                 users.empty() ? "moved with its sector, but no lane of this request uses it." : "used by" + users);
+}
+
+void SectorView::clickAt(QPoint pixel) {
+  const auto at = coordinatesAt(mainAxes(), pixel);
+  const auto address = at ? addressAt(*at) : std::nullopt;
+  if (!address) return;
+  Selection selection = scene().pinnedTo(focus_);
+  if (const LaneMask lanes = lanesAt(*address); lanes != 0) selection.lane = firstLane(lanes);
+  select(selection);
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,192 @@
+#include "ui/views/warp_view.h"
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr int kStripPixels = 14;
+constexpr int kMapPixels = 64;
+
+QColor faded(const QColor& colour) {
+  const auto fade = [](int channel) { return 255 - (255 - channel) / 4; };
+  return {fade(colour.red()), fade(colour.green()), fade(colour.blue())};
+}
+
+}  // namespace
+
+WarpView::WarpView(Medium medium) : Figure(medium), gridAxes_(new QCPAxisRect(this)), gridCells_(new Cells(gridAxes_)) {
+  styleAxes(gridAxes_);
+  gridAxes_->setVisible(false);
+  body()->addElement(1, 0, gridAxes_);
+}
+
+void WarpView::build() {
+  const Launch& launch = scene().launch();
+  focus_ = scene().focus();
+  const QSize pixels = drawGrid();
+  layout_ = ThreadLayout(launch, pixels);
+  const unsigned inactive = drawThreads();
+  labelAxes(pixels);
+
+  std::string summary = fmt::format("Block of {}: {}, {}", formatExtent(launch.block),
+                                    counted(launch.block.count(), "thread"), counted(launch.idleLanes(), "idle lane"));
+  if (focus_.access != nullptr) {
+    summary += fmt::format("\n{} inactive at line {}, iteration {}", counted(inactive, "thread"),
+                           focus_.access->site.line, focus_.iteration());
+  }
+  setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
+
+  LegendEntry warps{launch.warpsPerBlock() > colours::kWarpColours ? "warp (colours repeat)" : "warp"};
+  for (unsigned warp = 0; warp < std::min(launch.warpsPerBlock(), colours::kWarpColours); ++warp) {
+    warps.swatches.push_back({{}, colours::ofWarp(warp), QString::number(warp)});
+  }
+  setLegend({warps,
+             {"inactive", {{{}, faded(colours::ofWarp(0)), {}, Cell::Mark::Slash}}},
+             {"idle", {{{}, colours::kEmpty, {}, Cell::Mark::Cross}}}});
+}
+
+QSize WarpView::drawGrid() {
+  const Dim3 grid = scene().launch().grid;
+  const Dim3 shown = grid.position(scene().result->trace.shownBlock);
+  const bool flat = grid.y == 1;
+  const int side = medium() == Medium::Export ? 2 * kMapPixels : kMapPixels;
+  body()->take(gridAxes_);
+  body()->simplify();
+  body()->addElement(flat ? 1 : 0, flat ? 0 : 1, gridAxes_);
+  gridAxes_->setVisible(true);
+  gridAxes_->setMinimumSize(flat ? 0 : side, flat ? kStripPixels : 0);
+  gridAxes_->setMaximumSize(flat ? QWIDGETSIZE_MAX : side, flat ? kStripPixels : QWIDGETSIZE_MAX);
+  gridAxes_->axis(QCPAxis::atLeft)->setVisible(!flat);
+  const QString z = grid.z > 1 ? qformat(", z = {}", shown.z) : QString();
+  setCellAxis(gridAxes_->axis(QCPAxis::atBottom), (flat ? "Place in the grid: blockIdx.x" : "blockIdx.x") + z, grid.x,
+              flat ? plotArea().width() : side);
+  setCellAxis(gridAxes_->axis(QCPAxis::atLeft), "Grid: blockIdx.y", grid.y, side);
+
+  // Few blocks are drawn one by one; of many, the shown one is drawn larger than life.
+  const uint32_t across = grid.x <= (flat ? 64 : 16) ? grid.x : 1;
+  const uint32_t down = grid.y <= 16 ? grid.y : 1;
+  const QSizeF piece(static_cast<double>(grid.x) / across, static_cast<double>(grid.y) / down);
+  gridCells_->cells.clear();
+  for (uint32_t y = 0; y < down; ++y) {
+    for (uint32_t x = 0; x < across; ++x)
+      gridCells_->cells.push_back({QRectF(QPointF(x * piece.width(), y * piece.height()), piece), colours::kRule});
+  }
+  const QSizeF mark(std::max(1.0, grid.x / (flat ? 64.0 : 16.0)), std::max(1.0, grid.y / 24.0));
+  const QPointF corner(std::min<double>(shown.x, grid.x - mark.width()),
+                       std::min<double>(shown.y, grid.y - mark.height()));
+  gridCells_->cells.push_back({QRectF(corner, mark), colours::kSelected});
+  return plotArea() - (flat ? QSize(0, kStripPixels + 40) : QSize(side + 55, 0));
+}
+
+unsigned WarpView::drawThreads() {
+  const Launch& launch = scene().launch();
+  unsigned inactive = 0;
+  for (unsigned warp = 0; warp < launch.warpsPerBlock(); ++warp) {
+    const KeptRequest* kept = focus_.ofWarp(warp);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const unsigned thread = warp * kWarpSize + lane;
+      Cell cell{layout_.cell(thread), colours::ofWarp(warp)};
+      if (thread >= launch.block.count()) {
+        cell = {cell.area, colours::kEmpty, {}, Cell::Mark::Cross};
+      } else if (focus_.access != nullptr && (kept == nullptr || !hasLane(kept->request.lanes, lane))) {
+        cell = {cell.area, faded(cell.fill), {}, Cell::Mark::Slash};
+        ++inactive;
+      } else if (layout_.dimensions() > 1 && (lane == 0 || thread % launch.block.x == 0)) {
+        cell.text = QString::number(warp);
+      }
+      addCell(cell);
+    }
+  }
+
+  // The chosen warp is outlined a row at a time, and its lit lanes singly.
+  QRectF run;
+  const auto closeRun = [&] { addCell({.area = std::exchange(run, {}), .fill = {}, .outline = colours::kInk}); };
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const unsigned thread = focus_.warp * kWarpSize + lane;
+    run |= layout_.cell(thread);
+    if (lane == kWarpSize - 1 || (thread + 1) % layout_.columns() == 0) closeRun();
+  }
+  forEachLane(scene().litLanes(focus_.warp), [&](unsigned lane) {
+    addCell({.area = layout_.cell(focus_.warp * kWarpSize + lane), .fill = {}, .outline = colours::kSelected});
+  });
+  return inactive;
+}
+
+void WarpView::labelAxes(QSize pixels) {
+  const Dim3 block = scene().launch().block;
+  const int tallest = layout_.tallestPixels();
+  const int height = std::min(pixels.height(), tallest);
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
+  if (scene().launch().grid.y > 1)
+    gridAxes_->setMaximumSize(gridAxes_->maximumSize().width(), std::max(tallest, kMapPixels));
+  const bool folded = layout_.dimensions() == 1;
+  setCellAxis(xAxis, folded ? "Lane (threadIdx.x = 32 × warp + lane)" : "threadIdx.x", layout_.columns(),
+              pixels.width());
+  setCellAxis(yAxis, folded ? "Warp" : "threadIdx.y", layout_.rows(), height);
+  if (layout_.dimensions() < 3) return;
+
+  xAxis->setRange(0, layout_.extent().width());
+  yAxis->setRange(0, layout_.extent().height());
+  std::vector<Tick> columns;
+  std::vector<Tick> rows;
+  for (unsigned slice = 0; slice < layout_.slices(); ++slice) {
+    addCell({layout_.caption(slice), {}, slice < block.z ? qformat("z={}", slice) : "idle"});
+    const QPointF origin = layout_.sliceOrigin(slice);
+    if (slice < layout_.slicesAcross()) {
+      columns.push_back({origin.x() + 0.5, "0"});
+      if (block.x > 1) columns.push_back({origin.x() + block.x - 0.5, QString::number(block.x - 1)});
+    }
+    if (slice % layout_.slicesAcross() == 0) {
+      rows.push_back({origin.y() + 0.5, "0"});
+      if (block.y > 1) rows.push_back({origin.y() + block.y - 0.5, QString::number(block.y - 1)});
+    }
+  }
+  setTicks(xAxis, columns, pixels.width());
+  setTicks(yAxis, rows, height);
+}
+
+std::optional<unsigned> WarpView::threadAt(QPointF at) const {
+  for (unsigned thread = 0; thread < scene().launch().warpsPerBlock() * kWarpSize; ++thread) {
+    if (layout_.cell(thread).contains(at)) return thread;
+  }
+  return std::nullopt;
+}
+
+QString WarpView::tooltipAt(QPointF at) const {
+  const auto thread = threadAt(at);
+  if (!thread) return {};
+  const unsigned warp = *thread / kWarpSize;
+  const unsigned lane = *thread % kWarpSize;
+  if (*thread >= scene().launch().block.count())
+    return qformat("Lane {} of warp {} is idle: the block has no thread for it.", lane, warp);
+  std::string text = fmt::format("Thread {}: warp {}, lane {}", scene().threadName(warp, lane), warp, lane);
+  if (focus_.access != nullptr) {
+    const KeptRequest* kept = focus_.ofWarp(warp);
+    const bool active = kept != nullptr && hasLane(kept->request.lanes, lane);
+    text +=
+        fmt::format("\nLine {}, {}: {}", focus_.access->site.line, focus_.access->describe(),
+                    active ? scene().result->trace.describeAddress(focus_.access->site, kept->request.addresses[lane])
+                           : "inactive");
+  }
+  return qs(text);
+}
+
+void WarpView::clickAt(QPoint pixel) {
+  if (const auto place = coordinatesAt(gridAxes_, pixel); place && onShowBlock) {
+    const Dim3 grid = scene().launch().grid;
+    onShowBlock(grid.index({static_cast<uint32_t>(place->x()), static_cast<uint32_t>(place->y()),
+                            grid.position(scene().result->trace.shownBlock).z}));
+    return;
+  }
+  const auto at = coordinatesAt(mainAxes(), pixel);
+  const auto thread = at ? threadAt(*at) : std::nullopt;
+  if (!thread) return;
+  Selection selection = scene().pinnedTo(focus_);
+  selection.warp = *thread / kWarpSize;
+  selection.lane = *thread % kWarpSize;
+  select(selection);
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,36 @@
+// The block's threads coloured by warp, and the block's place in the grid.
+#pragma once
+
+#include "ui/plot/figure.h"
+#include "ui/views/thread_layout.h"
+
+namespace warpdial::ui {
+
+class WarpView : public Figure {
+ public:
+  explicit WarpView(Medium medium);
+
+  /// The first cells are the block's lanes, in order.
+  QString tooltipAt(QPointF at) const override;
+  const std::vector<Cell>& gridCells() const { return gridCells_->cells; }
+
+  std::function<void(uint64_t block)> onShowBlock;
+
+ protected:
+  void build() override;
+  void clickAt(QPoint pixel) override;
+
+ private:
+  /// Returns the room that is left for the block.
+  QSize drawGrid();
+  unsigned drawThreads();
+  void labelAxes(QSize pixels);
+  std::optional<unsigned> threadAt(QPointF at) const;
+
+  QCPAxisRect* gridAxes_;
+  Cells* gridCells_;
+  Focus focus_;
+  ThreadLayout layout_;
+};
+
+}  // namespace warpdial::ui
