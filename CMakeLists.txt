@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(Warpdial VERSION 0.1.0 LANGUAGES CXX)
 
-option(WARPDIAL_TESTS "Build the tests" ON)
+option(WARPDIAL_TESTS "Build the tests and the benchmark" ON)
 option(WARPDIAL_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -34,8 +34,8 @@ add_subdirectory(engine)
 add_subdirectory(kernels)
 add_subdirectory(ui)
 add_subdirectory(app)
-add_subdirectory(benchmarks)
 if(WARPDIAL_TESTS)
   enable_testing()
+  add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()

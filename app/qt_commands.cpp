@@ -112,8 +112,7 @@ int windowCommand(const Options& options) {
   const Target target = loadTarget(options);
   const DeviceRequest request = deviceRequest(options);
   if (!request.id.empty()) describeDevice(request);  // A device that was asked for by name must exist.
-  if (!environmentVariable("DISPLAY") && !environmentVariable("WAYLAND_DISPLAY") &&
-      !environmentVariable("QT_QPA_PLATFORM")) {
+  if (!hasDisplay()) {
     fail("there is no display for the window. The commands need none: see warpdial --help");
   }
   Catalogue catalogue = builtInCatalogue();

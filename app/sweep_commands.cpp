@@ -97,7 +97,7 @@ class Sweep {
 Cost totalCost(const TraceReport& trace, bool (*counts)(Space)) {
   Cost total;
   for (const AccessSummary& access : trace.accesses) {
-    if (counts(access.site.space)) total = {total.actual + access.total.actual, total.ideal + access.total.ideal};
+    if (counts(access.site.space)) total += access.total;
   }
   return total;
 }

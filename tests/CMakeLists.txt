@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp)
+target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
+
+
+function(add_suite name)
+  cmake_parse_arguments(suite "" "" "FOLDERS;LIBRARIES" ${ARGN})
+  list(TRANSFORM suite_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite_FOLDERS})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE warpdial_test_support ${suite_LIBRARIES})
+  target_compile_options(${name} PRIVATE -O1)
+  target_precompile_headers(${name} PRIVATE <gmock/gmock.h> <fmt/core.h> <filesystem> <variant> <stop_token>)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
+    ENVIRONMENT WARPDIAL_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+endfunction()
+
+add_suite(warpdial-engine-tests FOLDERS engine kernels LIBRARIES GTest::gtest_main rapidcheck)
+add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
+add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
+target_compile_definitions(warpdial-engine-tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+add_dependencies(warpdial-app-tests warpdial)

@@ -33,7 +33,7 @@ class Collector : public TraceObserver {
       summary.usedBytes += use.usedBytes;
     }
     ++summary.requests;
-    summary.total = {summary.total.actual + cost.actual, summary.total.ideal + cost.ideal};
+    summary.total += cost;
     if (cost.worseThan(summary.worst)) summary.worst = cost;
     if (block_ != shownBlock_) return;
 

@@ -16,6 +16,11 @@ struct Cost {
   uint64_t actual = 0;
   uint64_t ideal = 0;
 
+  Cost& operator+=(const Cost& other) {
+    actual += other.actual;
+    ideal += other.ideal;
+    return *this;
+  }
   double ratio() const { return ideal == 0 ? 1 : static_cast<double>(actual) / static_cast<double>(ideal); }
   bool worseThan(const Cost& other) const {
     return std::pair(ratio(), actual) > std::pair(other.ratio(), other.actual);

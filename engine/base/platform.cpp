@@ -27,6 +27,11 @@ std::optional<std::string> environmentVariable(const char* name) {
   return value;
 }
 
+bool hasDisplay() {
+  return environmentVariable("DISPLAY") || environmentVariable("WAYLAND_DISPLAY") ||
+         environmentVariable("QT_QPA_PLATFORM");
+}
+
 std::optional<std::filesystem::path> cacheDirectory() {
   if (const auto own = environmentVariable("WARPDIAL_CACHE")) return *own;
   if (const auto shared = environmentVariable("XDG_CACHE_HOME")) return std::filesystem::path(*shared) / "warpdial";

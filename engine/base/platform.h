@@ -29,6 +29,9 @@ class SharedLibrary {
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environmentVariable(const char* name);
 
+/// Whether Qt has somewhere to put a window.
+bool hasDisplay();
+
 /// Where compiled kernels are kept, if the user has such a place.
 std::optional<std::filesystem::path> cacheDirectory();
 

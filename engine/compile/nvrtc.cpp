@@ -16,12 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-#define WARPDIAL_NVRTC_FUNCTIONS(X)                                                                              \
-  X(nvrtcVersion)                                                                                                \
-  X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) X(nvrtcCreateProgram)            \
-      X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcAddNameExpression) X(nvrtcGetLoweredName)             \
-          X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize) \
-              X(nvrtcGetCUBIN)
+#define WARPDIAL_NVRTC_FUNCTIONS(X)                                                                                    \
+  X(nvrtcVersion)                                                                                                      \
+  X(nvrtcGetNumSupportedArchs)                                                                                         \
+  X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
+      X(nvrtcAddNameExpression) X(nvrtcGetLoweredName) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)                 \
+          X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 
 struct Library {
 #define WARPDIAL_DECLARE(name) decltype(&::name) name = nullptr;
@@ -76,10 +76,13 @@ void check(nvrtcResult result) {
   if (result != NVRTC_SUCCESS) fail("NVRTC failed: {}", library().nvrtcGetErrorString(result));
 }
 
-std::vector<std::string> optionsFor(const Program& program, int architecture) {
+enum class Report : uint8_t { Resources, ErrorsOnly };
+
+std::vector<std::string> optionsFor(const Program& program, int architecture, Report report) {
   std::vector<std::string> options{
-      fmt::format("-arch=sm_{}", architecture),     "-lineinfo", "--ptxas-options=-v", "-std=c++17", "-default-device",
+      fmt::format("-arch=sm_{}", architecture),     "-lineinfo",  "-std=c++17", "-default-device",
       fmt::format("--pre-include={}", kPreludeName)};
+  if (report == Report::Resources) options.emplace_back("--ptxas-options=-v");
   // A hit in NVRTC's own cache comes without ptxas's report.
   const NvrtcInfo& info = library().info;
   if (std::pair(info.major, info.minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");
@@ -101,7 +104,7 @@ std::vector<std::string> optionsFor(const Program& program, int architecture) {
   fail("{} does not compile:\n{}", program.fileName, log.empty() ? library().nvrtcGetErrorString(result) : trim(log));
 }
 
-NvrtcOutput compileOnce(const Program& program, int architecture, const char* nameExpression) {
+NvrtcOutput compileOnce(const Program& program, int architecture, const char* nameExpression, Report report = Report::Resources) {
   const Library& api = library();
   std::vector<const char*> headerTexts;
   std::vector<const char*> headerNames;
@@ -115,7 +118,7 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const char* na
   const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&handle, api.nvrtcDestroyProgram);
   if (nameExpression != nullptr) check(api.nvrtcAddNameExpression(handle, nameExpression));
 
-  const auto options = optionsFor(program, architecture);
+  const auto options = optionsFor(program, architecture, report);
   std::vector<const char*> pointers;
   pointers.reserve(options.size());
   for (const std::string& option : options) pointers.push_back(option.c_str());
@@ -131,7 +134,13 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const char* na
   };
   NvrtcOutput output;
   output.log = fetch(api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, true);
-  if (result != NVRTC_SUCCESS) failWithLog(program, output.log, result);
+  if (result != NVRTC_SUCCESS) {
+    // Where ptxas has written its report, NVRTC drops ptxas's errors from the log.
+    if (report == Report::Resources && output.log.find("ptxas info") != std::string::npos) {
+      compileOnce(program, architecture, nameExpression, Report::ErrorsOnly);
+    }
+    failWithLog(program, output.log, result);
+  }
   output.ptx = fetch(api.nvrtcGetPTXSize, api.nvrtcGetPTX, true);
   output.cubin = fetch(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, false);
   if (nameExpression != nullptr) {

@@ -10,7 +10,8 @@
 // Versioned names are spelled out, so that the headers of CUDA 12 and 13 bind the same functions.
 #define WARPDIAL_CUDA_FUNCTIONS(X)                                                                                     \
   X(cuInit)                                                                                                            \
-  X(cuGetErrorName) X(cuGetErrorString) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName)    \
+  X(cuGetErrorName)                                                                                                    \
+  X(cuGetErrorString) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName)                      \
       X(cuDeviceGetAttribute) X(cuDeviceTotalMem_v2) X(cuDeviceGetTexture1DLinearMaxWidth) X(cuDevicePrimaryCtxRetain) \
           X(cuDevicePrimaryCtxRelease_v2) X(cuCtxSetCurrent) X(cuMemGetInfo_v2) X(cuMemAlloc_v2) X(cuMemFree_v2)       \
               X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostGetDevicePointer_v2) X(cuMemcpyDtoH_v2)                    \

@@ -34,6 +34,7 @@ Figure::Figure(Medium medium)
   styleAxes(axes_);
   axes_->setVisible(false);
   setPlottingHint(QCP::phFastPolylines);
+  setPlottingHint(QCP::phImmediateRefresh, false);  // The plots of one update reach the screen together.
   setLocale(QLocale(QLocale::English));
   setFocusPolicy(Qt::NoFocus);
 }

@@ -100,7 +100,7 @@ void BankView::drawWarps() {
     for (unsigned bank = 0; bank < kBanks; ++bank)
       addCell(heatCell(bank, warp, use.words[busiestPhase(use, bank)][bank]));
     costs.push_back({warp + 0.5, qformat("{} / {}", use.wavefronts, use.idealWavefronts)});
-    total = {total.actual + use.wavefronts, total.ideal + use.idealWavefronts};
+    total += {use.wavefronts, use.idealWavefronts};
     if (kept != nullptr && kept->cost.worseThan(worst)) worst = kept->cost;
   }
   addCell({.area = QRectF(0, focus_.warp, kBanks, 1), .fill = {}, .outline = colours::kInk});

@@ -1,0 +1,12 @@
+// The parts of warpdial-bench. Each prints its figures beside their targets.
+#pragma once
+
+namespace warpdial {
+
+/// Opens the window, prints a line when every picture is filled, and exits. The window benchmark times it from outside.
+void showFirstPictures();
+
+void benchmarkWindow();
+void benchmarkCopy();
+
+}  // namespace warpdial

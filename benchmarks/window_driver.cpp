@@ -1,0 +1,91 @@
+#include "benchmarks/window_driver.h"
+
+#include <QTest>
+
+#include "kernels/catalogue.h"
+
+namespace warpdial::ui {
+namespace {
+
+MainWindow openWindow(const Catalogue& catalogue, Explorer::OpenDevice open) {
+  const auto transpose = findKernel(catalogue, "transpose");
+  return {catalogue, transpose, initialSettings(*transpose), std::move(open)};
+}
+
+}  // namespace
+
+WindowDriver::WindowDriver(Explorer::OpenDevice open, const Catalogue* catalogue)
+    : window_(openWindow(catalogue != nullptr ? *catalogue : builtInCatalogue(), std::move(open))) {
+  for (size_t view = 0; view < kViewNames.names.size(); ++view) {
+    Figure* plot = &figure(static_cast<View>(view));
+    plot->installEventFilter(this);
+    connect(plot, &QCustomPlot::afterReplot, this, [this, plot] { unpainted_.insert(plot); });
+  }
+  window_.show();
+  waitUntil([this] { return scene().result != nullptr; });
+  waitForPictures();
+}
+
+bool WindowDriver::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::Paint) unpainted_.erase(watched);
+  return false;
+}
+
+void WindowDriver::waitUntil(const std::function<bool()>& condition) {
+  const QDeadlineTimer deadline(60'000);
+  QTimer wake;
+  wake.start(100);
+  while (!condition()) {
+    if (deadline.hasExpired()) throw std::runtime_error("the window did not answer within a minute");
+    QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  }
+}
+
+void WindowDriver::waitForPictures() {
+  waitUntil([this] { return window_.isCurrent(); });
+  QCoreApplication::processEvents();  // The queued replots.
+  std::erase_if(unpainted_, [](const QObject* plot) { return !qobject_cast<const QWidget*>(plot)->isVisible(); });
+  waitUntil([this] { return unpainted_.empty(); });
+}
+
+void WindowDriver::waitForPoint() {
+  waitUntil([this] { return window_.isCurrent() && measurement().status != Status::Pending; });
+  waitForPictures();
+}
+
+void WindowDriver::waitForCurve() {
+  const auto pending = [](const Curve::Point& point) { return point.measurement.status == Status::Pending; };
+  waitUntil([&] { return window_.isCurrent() && std::ranges::none_of(scene().curve.points, pending); });
+  waitForPictures();
+}
+
+void WindowDriver::pickKernel(const QString& title) {
+  widget<QComboBox>("kernel").setCurrentText(title);
+  waitForPictures();
+}
+
+void WindowDriver::step(const QString& axis, int stops) {
+  for (int i = 0; i < std::abs(stops); ++i)
+    QTest::keyClick(&widget<QSlider>("slider:" + axis), stops > 0 ? Qt::Key_Right : Qt::Key_Left);
+  waitForPictures();
+}
+
+void WindowDriver::type(const QString& spinBox, int64_t value) {
+  auto& spin = widget<QAbstractSpinBox>(spinBox);
+  spin.selectAll();
+  QTest::keyClicks(&spin, QString::number(value));
+  QTest::keyClick(&spin, Qt::Key_Return);
+  waitForPictures();
+}
+
+void WindowDriver::click(const QString& button) {
+  widget<QAbstractButton>(button).click();
+  waitForPictures();
+}
+
+void WindowDriver::click(View view, QPointF at) {
+  QTest::mouseClick(&figure(view), Qt::LeftButton, {}, figure(view).pixelAt(at));
+  waitForPictures();
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,84 @@
+// What most tests need: a kernel from source text or from the catalogue, and ways to run it.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/explore/plan.h"
+
+namespace warpdial::testing {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+using Strings = std::vector<std::string>;
+
+Compiler& sharedCompiler();
+
+struct FileLaunch {
+  Strings arguments{};
+  Dim3 block{32};
+  Dim3 grid{};
+  std::string kernel{};
+  uint64_t sharedBytes = 0;
+};
+
+/// The source's first line is line 1.
+Plan planSource(const std::string& source, const FileLaunch& launch, const Profile& profile = defaultProfile());
+
+std::shared_ptr<const Manifest> kernelNamed(std::string_view id);
+
+/// `assignments` are as for --set, and may name block.x or grid.y too.
+Settings settingsOf(const Manifest& manifest, const Strings& assignments);
+Plan planKernel(std::string_view id, const Strings& assignments, const Profile& profile = defaultProfile());
+
+/// Every setting of the knobs that changes which code runs, with data that no block size divides.
+std::vector<std::pair<std::string, Strings>> kernelVariants();
+
+/// A catalogue kernel with one piece of its source replaced.
+std::shared_ptr<const Manifest> edited(std::string_view id, std::string_view from, std::string_view to);
+
+TraceReport traceAll(const Plan& plan);
+
+/// Every buffer after the whole grid has been traced. A fault fails the test.
+std::vector<std::vector<std::byte>> tracedBuffers(const Experiment& experiment, const CompiledKernel& kernel);
+
+template <typename Element>
+std::vector<Element> elementsOf(const std::vector<std::byte>& bytes) {
+  const auto* first = reinterpret_cast<const Element*>(bytes.data());
+  return {first, first + bytes.size() / sizeof(Element)};
+}
+
+template <typename Element>
+std::vector<Element> tracedOutput(const Plan& plan, std::string_view name = "out") {
+  return elementsOf<Element>(tracedBuffers(plan.experiment, *plan.kernel)[plan.experiment.bufferIndex(name)]);
+}
+
+/// The sum of the rows of that space and operation.
+AccessSummary totalOf(const TraceReport& report, Space space, Operation operation);
+
+/// The message of the Error that `action` throws, or "no error".
+std::string errorOf(const std::function<void()>& action);
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  std::string operator/(std::string_view name) const { return (path_ / name).string(); }
+  std::string write(std::string_view name, std::string_view contents) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace warpdial::testing

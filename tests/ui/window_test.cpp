@@ -1,0 +1,257 @@
+// Moves the real window's controls, and checks what its views hold.
+#include <QTest>
+
+#include "benchmarks/window_driver.h"
+#include "engine/base/files.h"
+#include "kernels/catalogue.h"
+#include "tests/support/support.h"
+#include "tests/support/traced_gpu.h"
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+#include "ui/views/bandwidth_view.h"
+#include "ui/views/source_view.h"
+#include "ui/views/warp_view.h"
+
+namespace warpdial::testing {
+namespace {
+
+using namespace ui;
+
+Device recordings() { return openDevice({"h100", {}}); }
+Device standIn() { return deviceOf(std::make_shared<TracedGpu>()); }
+
+std::string titleOf(WindowDriver& driver, View view) { return driver.figure(view).title().toStdString(); }
+std::string summaryOf(WindowDriver& driver, View view) { return driver.figure(view).summary().toStdString(); }
+BandwidthView& bandwidthOf(WindowDriver& driver) {
+  return dynamic_cast<BandwidthView&>(driver.figure(View::Bandwidth));
+}
+
+std::vector<QRectF> cellsWhere(const Figure& figure, const std::function<bool(const Cell&)>& test) {
+  std::vector<QRectF> areas;
+  for (const Cell& cell : figure.cells()) {
+    if (test(cell)) areas.push_back(cell.area);
+  }
+  return areas;
+}
+std::vector<QRectF> filledWith(const Figure& figure, QColor fill) {
+  return cellsWhere(figure, [&](const Cell& cell) { return cell.fill == fill; });
+}
+size_t marked(const Figure& figure, Cell::Mark mark) {
+  return cellsWhere(figure, [&](const Cell& cell) { return cell.mark == mark; }).size();
+}
+std::vector<QRectF> lit(const Figure& figure) {
+  return cellsWhere(figure, [](const Cell& cell) { return cell.outline == colours::kSelected; });
+}
+QRectF bounds(const std::vector<QRectF>& areas) {
+  return std::accumulate(areas.begin(), areas.end(), QRectF(), std::bit_or());
+}
+
+/// Goes through the File menu and its dialog.
+void exportThroughMenu(WindowDriver& driver, View view, const std::string& path) {
+  QTimer::singleShot(0, [&] {
+    auto* dialog = driver.window().findChild<QFileDialog*>();
+    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(qs(path));
+    static_cast<QDialog*>(dialog)->accept();
+  });
+  driver.widget<QAction>(qformat("export:{}", kViewNames[view])).trigger();
+}
+
+TEST(Window, OpensOnTheWorstRequestAndPaddingEndsIt) {
+  WindowDriver driver(recordings);
+  const Figure& banks = driver.figure(View::Banks);
+  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 32-way");
+  EXPECT_EQ(bounds(filledWith(banks, colours::ofCost(32))), QRectF(0, 0, 1, 32));
+  EXPECT_THAT(banks.tooltipAt({0.5, 3.5}).toStdString(),
+              AllOf(HasSubstr("collide"), HasSubstr("(31, 0)"), HasSubstr("byte 384 of tile")));
+  const int line = driver.window().source().selectedLine();
+  EXPECT_EQ(driver.window().source().badge(line), "32×");
+
+  driver.step("padding", 1);
+  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: none");
+  EXPECT_EQ(filledWith(banks, colours::ofCost(1)).size(), 32U);
+  EXPECT_EQ(bounds(filledWith(banks, colours::ofCost(1))), QRectF(0, 0, 32, 32));
+  EXPECT_EQ(driver.window().source().selectedLine(), line);
+  EXPECT_EQ(driver.window().source().badge(line), "1×");
+}
+
+TEST(Window, ShowsRecordingsAsSuchAndSaysWhatIsMissing) {
+  WindowDriver driver(recordings);
+  driver.waitForCurve();
+  EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s recorded"));
+  const auto curve = bandwidthOf(driver).curveGraph().data();
+  ASSERT_EQ(curve->size(), 33);
+  EXPECT_NEAR(curve->at(1)->value / curve->at(0)->value, 1.7, 0.15);
+
+  driver.type("spin:block.x", 33);
+  driver.waitForCurve();
+  EXPECT_EQ(titleOf(driver, View::Bandwidth), "Bandwidth over block.x");
+  EXPECT_EQ(driver.text("headline"), "Not recorded");
+  EXPECT_EQ(bandwidthOf(driver).presentGraph().dataCount(), 0);
+  EXPECT_GT(bandwidthOf(driver).curveGraph().dataCount(), 5);
+}
+
+TEST(Window, ColoursThreadsByWarpInEveryShape) {
+  WindowDriver driver(recordings);
+  const Figure& warps = driver.figure(View::Warps);
+  driver.step("block.x", -1);
+  driver.step("block.y", 1);
+  EXPECT_EQ(bounds(filledWith(warps, colours::ofWarp(0))), QRectF(0, 0, 16, 2));
+
+  driver.pickKernel("DAXPY");
+  driver.type("spin:n", 1024);
+  EXPECT_EQ(titleOf(driver, View::Warps), "Warp layout: 8 blocks of 4 warps");
+  EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:grid.x").value(), 8);
+  driver.type("spin:block.x", 100);
+  EXPECT_EQ(marked(warps, Cell::Mark::Cross), 28U);
+  EXPECT_EQ(marked(warps, Cell::Mark::Slash), 0U);
+  driver.type("block", 10);
+  EXPECT_EQ(marked(warps, Cell::Mark::Slash), 76U);
+  EXPECT_EQ(dynamic_cast<const WarpView&>(warps).gridCells().back().area, QRectF(10, 0, 1, 1));
+
+  for (const auto& [axis, value] : {std::pair("spin:block.x", 7), {"spin:block.y", 5}, {"spin:block.z", 3}})
+    driver.type(axis, value);
+  EXPECT_EQ(marked(warps, Cell::Mark::Cross), 23U);
+  EXPECT_THAT(warps.tooltipAt(warps.cells()[104].area.center()).toStdString(),
+              HasSubstr("Thread (6, 4, 2): warp 3, lane 8"));
+}
+
+TEST(Window, ShowsUsedAndWastedBytes) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Copy");
+  EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("no shared memory"));
+  EXPECT_THAT(filledWith(driver.figure(View::Sectors), colours::kOrange), IsEmpty());
+  driver.step("stride", 1);
+  EXPECT_THAT(summaryOf(driver, View::Sectors), HasSubstr("8 sectors in 2 lines, ideal 4: 128 B used, 128 B wasted"));
+  EXPECT_EQ(filledWith(driver.figure(View::Sectors), colours::kOrange).size(), 32U);
+}
+
+TEST(Window, HasOneSelectionAcrossItsViews) {
+  WindowDriver driver(recordings);
+  driver.click(View::Warps, {5.5, 3.5});
+  EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("warp 3"));
+  EXPECT_THAT(summaryOf(driver, View::Sectors), HasSubstr("warp 3"));
+  EXPECT_THAT(lit(driver.figure(View::Banks)), ElementsAre(QRectF(0, 5, 32, 1)));
+  EXPECT_THAT(lit(driver.figure(View::Sectors)), ElementsAre(QRectF(20, 0, 4, 1)));
+
+  driver.type("iteration", 2);
+  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), colours::ofCost(32))), QRectF(19, 0, 1, 32));
+  driver.click(View::Banks, {19.5, 0.5});
+  EXPECT_EQ(lit(driver.figure(View::Warps)).size(), 32U);
+
+  SourceView& source = driver.window().source();
+  const int store = totalOf(driver.scene().result->trace, Space::Shared, Operation::Store).site.line;
+  source.setTextCursor(QTextCursor(source.document()->findBlockByNumber(store - 1)));
+  QTest::mouseClick(source.viewport(), Qt::LeftButton, {}, source.cursorRect().center());
+  EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("shared store to tile"));
+  driver.click("worst");
+  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 32-way");
+
+  QTest::keyClick(&driver.widget<QComboBox>("rows"), Qt::Key_Down);
+  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), colours::ofCost(32))), QRectF(0, 0, 8, 8));
+}
+
+TEST(Window, KeepsTheLastGoodResultWhenALaunchIsRefused) {
+  WindowDriver driver(standIn);
+  driver.waitForPoint();
+  const std::string headline = driver.text("headline");
+  driver.type("spin:block.y", 33);
+  EXPECT_THAT(driver.text("notice"), AllOf(HasSubstr("1024 threads"), HasSubstr("last good result")));
+  EXPECT_EQ(driver.scene().launch().block, (Dim3{32, 8, 1}));
+  EXPECT_EQ(driver.text("headline"), headline);
+  driver.type("spin:block.y", 32);
+  EXPECT_EQ(driver.text("notice"), "");
+}
+
+TEST(Window, EndsADragOnItsLastPosition) {
+  WindowDriver driver(standIn);
+  driver.pickKernel("Copy");
+  driver.step("stride", 20);
+  driver.waitForCurve();
+  EXPECT_EQ(driver.scene().result->plan.settings.knobs.at("stride"), 21);
+  EXPECT_EQ(driver.measurement().timing.value().usefulBytes, driver.scene().result->plan.experiment.usefulBytes);
+  EXPECT_EQ(bandwidthOf(driver).curveGraph().dataCount(), 32);
+  EXPECT_EQ(bandwidthOf(driver).presentGraph().dataMainKey(0), 21);
+  driver.click(View::Bandwidth, {4, 1000});
+  EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:stride").value(), 4);
+}
+
+TEST(Window, SaysWhenALaunchWasShrunk) {
+  WindowDriver driver(standIn);
+  driver.pickKernel("Copy");
+  driver.type("spin:grid.x", 1);
+  driver.type("spin:block.x", 1);
+  driver.waitForPoint();
+  EXPECT_FALSE(driver.widget<QCheckBox>("fit").isChecked());
+  EXPECT_THAT(driver.text("notice"), HasSubstr("Shrunk to n = "));
+}
+
+TEST(Window, ShowsAWrongResultAsWrong) {
+  const Catalogue catalogue{edited("transpose", "tile[x][column(x, y)]", "tile[y][column(y, x)]")};
+  WindowDriver driver(standIn, &catalogue);
+  driver.type("spin:n", 64);
+  driver.waitForPoint();
+  EXPECT_EQ(driver.text("headline"), "Wrong result");
+  EXPECT_THAT(driver.text("notice"), HasSubstr("out[1] is"));
+  EXPECT_EQ(bandwidthOf(driver).presentGraph().dataCount(), 0);
+}
+
+TEST(Window, ExportsFromItsMenu) {
+  const TemporaryFolder folder;
+  WindowDriver driver(recordings);
+  exportThroughMenu(driver, View::Banks, folder / "banks.svg");
+  EXPECT_THAT(readFile(folder / "banks.svg", 1 << 24), HasSubstr("Bank conflicts: 32-way"));
+}
+
+TEST(Window, FitsASmallLaptopScreen) {
+  WindowDriver driver(recordings);
+  for (const auto& manifest : builtInCatalogue()) {
+    driver.pickKernel(qs(manifest->title));
+    EXPECT_EQ(driver.window().minimumSizeHint().expandedTo({1366, 700}), QSize(1366, 700));
+  }
+}
+
+/// Steps through each memory space, or else each width, and returns what was not measured and found right.
+Strings driveKernel(WindowDriver& driver, const Manifest& manifest) {
+  Strings failures;
+  const auto check = [&] {
+    driver.waitForCurve();
+    for (const Curve::Point& point : driver.scene().curve.points) {
+      const Measurement& measurement = point.measurement;
+      if (!measurement.timing || measurement.timing->origin != Origin::Measured ||
+          measurement.verdict.value().checkedElements == 0) {
+        failures.push_back(driver.scene().describeExperiment() + ": " + measurement.message);
+      }
+    }
+  };
+  driver.pickKernel(qs(manifest.title));
+  check();
+  for (const Knob& knob : manifest.knobs) {
+    for (size_t i = 1; i <= knob.choices.size(); ++i) {
+      driver.click(qs(knob.id + ':' + knob.choices[(knob.initial + i) % knob.choices.size()]));
+      check();
+    }
+    if (knob.id == "width" || knob.id == "doubles") {
+      driver.step(qs(knob.id), 1);
+      check();
+    }
+  }
+  return failures;
+}
+
+TEST(WindowOnGpu, MeasuresEveryKernelInEveryMemorySpaceAndExports) {
+  Device device = openDevice({});
+  if (!device.gpu) GTEST_SKIP() << device.whyNoGpu;
+  WindowDriver driver([&] { return device; });
+  driver.waitForPoint();
+  for (const auto& manifest : builtInCatalogue()) EXPECT_THAT(driveKernel(driver, *manifest), IsEmpty());
+  driver.step("padding", 1);
+  driver.waitForCurve();
+  EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s measured"));
+  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: none");
+  const TemporaryFolder folder;
+  exportThroughMenu(driver, View::Bandwidth, folder / "measured.svg");
+  EXPECT_THAT(readFile(folder / "measured.svg", 1 << 24), HasSubstr("Measured on " + device.profile.name));
+}
+
+}  // namespace
+}  // namespace warpdial::testing
