@@ -16,12 +16,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-#define WARPDIAL_NVRTC_FUNCTIONS(X)                                                                                    \
-  X(nvrtcVersion)                                                                                                      \
-  X(nvrtcGetNumSupportedArchs)                                                                                         \
-  X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) \
-      X(nvrtcAddNameExpression) X(nvrtcGetLoweredName) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)                 \
-          X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+// clang-format off
+#define WARPDIAL_NVRTC_FUNCTIONS(X) \
+  X(nvrtcVersion) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) X(nvrtcGetErrorString) \
+  X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcAddNameExpression) \
+  X(nvrtcGetLoweredName) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) \
+  X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+// clang-format on
 
 struct Library {
 #define WARPDIAL_DECLARE(name) decltype(&::name) name = nullptr;
@@ -79,9 +80,8 @@ void check(nvrtcResult result) {
 enum class Report : uint8_t { Resources, ErrorsOnly };
 
 std::vector<std::string> optionsFor(const Program& program, int architecture, Report report) {
-  std::vector<std::string> options{
-      fmt::format("-arch=sm_{}", architecture),     "-lineinfo",  "-std=c++17", "-default-device",
-      fmt::format("--pre-include={}", kPreludeName)};
+  std::vector<std::string> options{fmt::format("-arch=sm_{}", architecture), "-lineinfo", "-std=c++17",
+                                   "-default-device", fmt::format("--pre-include={}", kPreludeName)};
   if (report == Report::Resources) options.emplace_back("--ptxas-options=-v");
   // A hit in NVRTC's own cache comes without ptxas's report.
   const NvrtcInfo& info = library().info;
@@ -104,7 +104,8 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
   fail("{} does not compile:\n{}", program.fileName, log.empty() ? library().nvrtcGetErrorString(result) : trim(log));
 }
 
-NvrtcOutput compileOnce(const Program& program, int architecture, const char* nameExpression, Report report = Report::Resources) {
+NvrtcOutput compileOnce(const Program& program, int architecture, const char* nameExpression,
+                        Report report = Report::Resources) {
   const Library& api = library();
   std::vector<const char*> headerTexts;
   std::vector<const char*> headerNames;

@@ -8,17 +8,17 @@
 #include "engine/base/error.h"
 
 // Versioned names are spelled out, so that the headers of CUDA 12 and 13 bind the same functions.
-#define WARPDIAL_CUDA_FUNCTIONS(X)                                                                                     \
-  X(cuInit)                                                                                                            \
-  X(cuGetErrorName)                                                                                                    \
-  X(cuGetErrorString) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName)                      \
-      X(cuDeviceGetAttribute) X(cuDeviceTotalMem_v2) X(cuDeviceGetTexture1DLinearMaxWidth) X(cuDevicePrimaryCtxRetain) \
-          X(cuDevicePrimaryCtxRelease_v2) X(cuCtxSetCurrent) X(cuMemGetInfo_v2) X(cuMemAlloc_v2) X(cuMemFree_v2)       \
-              X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostGetDevicePointer_v2) X(cuMemcpyDtoH_v2)                    \
-                  X(cuMemcpyDtoDAsync_v2) X(cuMemsetD8Async) X(cuModuleLoadData) X(cuModuleUnload)                     \
-                      X(cuModuleGetFunction) X(cuModuleGetGlobal_v2) X(cuFuncSetAttribute) X(cuLaunchKernel)           \
-                          X(cuStreamCreate) X(cuStreamDestroy_v2) X(cuStreamSynchronize) X(cuEventCreate)              \
-                              X(cuEventDestroy_v2) X(cuEventRecord) X(cuTexObjectCreate) X(cuTexObjectDestroy)
+// clang-format off
+#define WARPDIAL_CUDA_FUNCTIONS(X) \
+  X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGet) \
+  X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem_v2) X(cuDeviceGetTexture1DLinearMaxWidth) \
+  X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease_v2) X(cuCtxSetCurrent) X(cuMemGetInfo_v2) X(cuMemAlloc_v2) \
+  X(cuMemFree_v2) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostGetDevicePointer_v2) X(cuMemcpyDtoH_v2) \
+  X(cuMemcpyDtoDAsync_v2) X(cuMemsetD8Async) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) \
+  X(cuModuleGetGlobal_v2) X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy_v2) \
+  X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord) X(cuTexObjectCreate) \
+  X(cuTexObjectDestroy)
+// clang-format on
 
 /// Calls a driver function, and throws with its name if it fails.
 #define WARPDIAL_CUDA(name, ...) ::warpdial::cuda::check(::warpdial::cuda::driver().name(__VA_ARGS__), #name)

@@ -18,12 +18,12 @@ __device__ void transposeTile(const float* in, float* out, unsigned n,
 
   // Read along the rows of the input.
 #pragma unroll 1
-  for (int x = threadIdx.x; x < w; x += blockDim.x) {
+  for (int y0 = top; y0 < h; y0 += BATCH * rows) {
 #pragma unroll 1
-    for (int y0 = top; y0 < h; y0 += BATCH * rows) {
+    for (int x = threadIdx.x; x < w; x += blockDim.x) {
       float held[BATCH];
       for (int k = 0, y = y0; k < BATCH; ++k, y += rows) {
-        held[k] = y < h ? in[y * n + x] : 0;
+        if (y < h) held[k] = in[y * n + x];
       }
       for (int k = 0, y = y0; k < BATCH; ++k, y += rows) {
 #if SHARED
@@ -40,11 +40,15 @@ __device__ void transposeTile(const float* in, float* out, unsigned n,
   // Write along the rows of the output: down the tile's columns.
   __syncthreads();
 #pragma unroll 1
-  for (int x = threadIdx.x; x < h; x += blockDim.x) {
+  for (int y0 = top; y0 < w; y0 += BATCH * rows) {
 #pragma unroll 1
-    for (int y0 = top; y0 < w; y0 += BATCH * rows) {
+    for (int x = threadIdx.x; x < h; x += blockDim.x) {
+      float held[BATCH];
       for (int k = 0, y = y0; k < BATCH; ++k, y += rows) {
-        if (y < w) out[y * n + x] = tile[x][column(x, y)];
+        if (y < w) held[k] = tile[x][column(x, y)];
+      }
+      for (int k = 0, y = y0; k < BATCH; ++k, y += rows) {
+        if (y < w) out[y * n + x] = held[k];
       }
     }
   }

@@ -135,7 +135,7 @@ TEST(Limits, EachIsNamed) {
   EXPECT_THAT(refusal("transpose", {"tile=128"}), HasSubstr("49,152 bytes of static shared memory"));
   EXPECT_THAT(refusal("copy", {"width=16", "items=16", "block.x=1024"}), HasSubstr("registers"));
   EXPECT_THAT(refusal("daxpy", {"n=1e10"}), HasSubstr("free memory"));
-  EXPECT_THAT(refusal("stencil", {"n=1e9", "memory=texture"}), HasSubstr("texture"));
+  EXPECT_THAT(refusal("stencil", {"n=1.5e9", "memory=texture"}), HasSubstr("texture"));
   EXPECT_THAT(errorOf([] { planSource("__global__ void k() {}", {.sharedBytes = 232449}); }), HasSubstr("232,448"));
   EXPECT_THAT(errorOf([] { planSource("__global__ void __launch_bounds__(16) k() {}", {}); }),
               HasSubstr("__launch_bounds__"));
