@@ -30,6 +30,9 @@ find_package(Threads REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport Svg Test)
 find_package(QCustomPlotQt6 REQUIRED)
 
+set(common_headers <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <stop_token> <string> <variant>
+  <vector> <fmt/core.h>)
+
 add_subdirectory(engine)
 add_subdirectory(kernels)
 add_subdirectory(ui)

@@ -39,7 +39,7 @@ void addTargetOptions(CLI::App& command, Options& options) {
 void addPlotOptions(CLI::App& plot, Options& options) {
   plot.add_option("--view", options.view, "bandwidth, warps, banks or sectors")->required();
   plot.add_option("-o,--output", options.output, "A .png, .svg or .pdf file")->required();
-  plot.add_option("--size", options.size, "The picture's size; the default is 800,600")->type_name("W,H");
+  plot.add_option("--size", options.size, "The picture's size; the default is up to 800,600")->type_name("W,H");
   addRepeated(plot, "--over", options.over, "KNOB[=A,B,…]", "The axis of the bandwidth curve");
   plot.add_option("--line", options.line, "Draw an access of this line, not the worst of all");
   plot.add_option("--warp", options.warp, "Draw this warp's request");

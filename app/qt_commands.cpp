@@ -21,15 +21,15 @@ std::unique_ptr<QApplication> startQt() {
   return application;
 }
 
-QSize parseSize(const std::optional<std::string>& text) {
+std::optional<QSize> parseSize(const std::optional<std::string>& text) {
   constexpr uint32_t kLeast = 320;
   constexpr uint32_t kMost = 4096;
-  if (!text) return ui::kExportSize;
+  if (!text) return std::nullopt;
   const Dim3 size = parseExtent(*text, "--size");
   if (std::min(size.x, size.y) < kLeast || std::max(size.x, size.y) > kMost || size.z != 1) {
     fail("--size must be W,H, each from {} to {}", kLeast, kMost);
   }
-  return {static_cast<int>(size.x), static_cast<int>(size.y)};
+  return QSize(static_cast<int>(size.x), static_cast<int>(size.y));
 }
 
 ui::Selection parseSelection(const Options& options, ui::View view, const ui::Scene& scene) {
@@ -45,7 +45,7 @@ ui::Selection parseSelection(const Options& options, ui::View view, const ui::Sc
       fail("line {} has no access that this view draws; warpdial trace lists them", *options.line);
     selection = scene.choosing(*ui::worstOnLine(trace, *options.line));
   }
-  if (options.warp >= scene.launch().warpsPerBlock())
+  if (options.warp && *options.warp >= scene.launch().warpsPerBlock())
     fail("there is no warp {}: a block has {}", *options.warp, scene.launch().warpsPerBlock());
   if (options.shownBlock != trace.shownBlock)
     fail("there is no block {}: the grid has {}", options.shownBlock, scene.launch().grid.count());
@@ -75,7 +75,7 @@ int plotCommand(const Options& options) {
   const auto view = ui::kViewNames.find(options.view);
   if (!view) fail("there is no view '{}'; there are {}", options.view, ui::kViewNames.list());
   ui::imageFormatOf(options.output);
-  const QSize size = parseSize(options.size);
+  const auto size = parseSize(options.size);
   const Target target = loadTarget(options);
 
   // Only the bandwidth needs a GPU.
@@ -90,7 +90,8 @@ int plotCommand(const Options& options) {
   if (timed) scene.curve = measureCurve(options, plan, meter);
 
   qputenv("QT_QPA_PLATFORM", "offscreen");
-  qunsetenv("QT_QPA_PLATFORMTHEME");  // A desktop's theme would look for a display.
+  qputenv("QT_LOGGING_RULES", "default.warning=false");  // Qt's remarks on a missing desktop session do not apply.
+  qunsetenv("QT_QPA_PLATFORMTHEME");                     // A desktop's theme would look for a display.
   const auto application = startQt();
   ui::exportFigure(*view, scene, options.output, size);
   if (options.json) {

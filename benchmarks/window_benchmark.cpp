@@ -67,7 +67,7 @@ void timeMoves(WindowDriver& driver) {
         .push_back(millisecondsSince(start));
     driver.waitForPoint();
     if (driver.measurement().kernelAtFault()) fail("{}", driver.measurement().message);
-    if (driver.window().device()->live) points.push_back(millisecondsSince(start));
+    if (driver.window().isLive()) points.push_back(millisecondsSince(start));
     pause(50);
   };
   for (const auto& manifest : builtInCatalogue()) {
@@ -156,7 +156,7 @@ void benchmarkWindow() {
   timeCompiler();
   timeMoves(driver);
   timeDrag(driver);
-  if (!driver.window().device()->live) measureMemory(driver);
+  if (!driver.window().isLive()) measureMemory(driver);
 }
 
 }  // namespace warpdial

@@ -40,7 +40,6 @@ class WindowDriver : public QObject {
   void waitForPoint();
   void waitForCurve();
 
- protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:

@@ -21,10 +21,11 @@ target_link_libraries(warpdial_engine
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE muparser::muparser ${CMAKE_DL_LIBS})
 
+target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
+
+# Traced arithmetic must round exactly where the PTX says.
+target_compile_options(warpdial_engine PRIVATE -ffp-contract=off)
+
 list(JOIN cuda_includes ":" include_path)
 set_source_files_properties(compile/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS "WARPDIAL_NVRTC_PATH=\"${cuda_nvrtc}\";WARPDIAL_CUDA_INCLUDES=\"${include_path}\"")
-
-# Traced arithmetic must round exactly where, and how, the PTX says.
-file(GLOB ops trace/ops/*.cpp)
-set_source_files_properties(${ops} PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-frounding-math")

@@ -57,7 +57,7 @@ MainWindow::MainWindow(const Catalogue& catalogue, const std::shared_ptr<const M
   buildMenus();
   connectViews();
   setWindowTitle("Warpdial");
-  resize(QSize(1720, 940).boundedTo(screen()->availableSize() - QSize(0, 30)));
+  resize(QSize(1800, 960).boundedTo(screen()->availableSize() - QSize(0, 30)));
 }
 
 void MainWindow::buildLayout() {
@@ -84,7 +84,7 @@ void MainWindow::buildLayout() {
   layout->setContentsMargins(8, 8, 6, 0);
   layout->addWidget(side, 0, 0, 2, 1);
   layout->addWidget(selectionBar_, 0, 1);
-  layout->addWidget(makeSplitter(Qt::Horizontal, {{plots, 13}, {text, 7}}), 1, 1);
+  layout->addWidget(makeSplitter(Qt::Horizontal, {{plots, 8}, {text, 5}}), 1, 1);
   layout->setRowStretch(1, 1);
   setCentralWidget(page);
 
@@ -146,7 +146,7 @@ void MainWindow::request() {
 
 void MainWindow::receive(const Update& update) {
   if (const auto* device = std::get_if<DeviceUpdate>(&update.content)) {
-    device_ = *device;
+    live_ = device->live;
     const std::string& name = device->profile.name;
     const std::string why = device->whyNoGpu.empty() ? "" : " No GPU: " + device->whyNoGpu;
     deviceStatus_->setText(device->live ? qformat("Measuring on {}", name)

@@ -30,7 +30,7 @@ class MainWindow : public QMainWindow {
 
   /// Whether the latest move of a control has been answered, by a result or by a refusal.
   bool isCurrent() const { return answered_ == requested_; }
-  const std::optional<DeviceUpdate>& device() const { return device_; }
+  bool isLive() const { return live_; }
 
  private:
   void buildLayout();
@@ -48,7 +48,7 @@ class MainWindow : public QMainWindow {
 
   Scene scene_;
   std::string refusal_;
-  std::optional<DeviceUpdate> device_;
+  bool live_ = false;
   uint64_t shownBlock_ = 0;
 
   // Generations of the explorer's requests.

@@ -9,8 +9,8 @@ namespace {
 /// Where costs tie, shared memory and loads come first: a fixed conflict then stays on screen.
 auto rank(const AccessSummary& access) {
   const Space space = access.site.space;
-  return std::tuple(!access.kept.empty(), access.worst.ideal > 0, access.worst.ratio(), space == Space::Shared,
-                    access.site.operation == Operation::Load, access.worst.actual);
+  return std::tuple(!access.kept.empty(), access.worst.ideal > 0, access.isCostly() ? access.worst.ratio() : 0,
+                    space == Space::Shared, access.site.operation == Operation::Load, access.worst.actual);
 }
 
 template <typename Rank>

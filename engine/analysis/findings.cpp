@@ -4,12 +4,6 @@
 #include "engine/base/error.h"
 
 namespace warpdial {
-namespace {
-
-// A contiguous run of words that merely starts inside a sector takes 5 sectors for 4. That is still coalesced.
-constexpr double kCoalescedRatio = 1.25;
-
-}  // namespace
 
 Finding describeFault(const FaultSummary& summary, const Launch& launch, const TraceReport& report) {
   const Fault& fault = summary.first;
@@ -39,22 +33,20 @@ Finding describeFault(const FaultSummary& summary, const Launch& launch, const T
 
 std::optional<Finding> adviseOn(const AccessSummary& access) {
   const Cost& total = access.total;
-  if (costsWavefronts(access.site.space) && total.actual > total.ideal) {
+  if (!access.isCostly()) return std::nullopt;
+  if (costsWavefronts(access.site.space)) {
     return Finding{
         FindingKind::BankConflict, access.site.line,
         fmt::format("The {} has a {} bank conflict: {} wavefronts where {} would do. Lanes ask one bank for "
                     "different words; padding or swizzling the rows can spread them.",
                     access.describe(), conflictDegree(access.worst), grouped(total.actual), grouped(total.ideal))};
   }
-  if (costsSectors(access.site.space) && total.ratio() > kCoalescedRatio) {
-    const double used = static_cast<double>(access.usedBytes) / static_cast<double>(total.actual * kSectorBytes);
-    return Finding{
-        FindingKind::Uncoalesced, access.site.line,
-        fmt::format("The {} moves {} sectors where {} would do, and uses {:.0f}% of their bytes. Neighbouring "
-                    "lanes should touch neighbouring addresses.",
-                    access.describe(), grouped(total.actual), grouped(total.ideal), 100 * used)};
-  }
-  return std::nullopt;
+
+  const double used = static_cast<double>(access.usedBytes) / static_cast<double>(total.actual * kSectorBytes);
+  return Finding{FindingKind::Uncoalesced, access.site.line,
+                 fmt::format("The {} moves {} sectors where {} would do, and uses {:.0f}% of their bytes. Neighbouring "
+                             "lanes should touch neighbouring addresses.",
+                             access.describe(), grouped(total.actual), grouped(total.ideal), 100 * used)};
 }
 
 std::string describeCost(const AccessSummary& access) {

@@ -76,6 +76,9 @@ class Collector : public TraceObserver {
 
 }  // namespace
 
+// A contiguous run of words that merely starts inside a sector takes 5 sectors for 4. That is still coalesced.
+bool AccessSummary::isCostly() const { return total.ratio() > (costsSectors(site.space) ? 4.0 / 3 : 1); }
+
 std::string AccessSummary::describe() const {
   const std::string_view preposition =
       site.operation == Operation::Store ? "to" : (site.operation == Operation::Load ? "of" : "on");

@@ -23,7 +23,7 @@ struct Cost {
   }
   double ratio() const { return ideal == 0 ? 1 : static_cast<double>(actual) / static_cast<double>(ideal); }
   bool worseThan(const Cost& other) const {
-    return std::pair(ratio(), actual) > std::pair(other.ratio(), other.actual);
+    return std::pair(actual - ideal, actual) > std::pair(other.actual - other.ideal, other.actual);
   }
 };
 
@@ -44,6 +44,9 @@ struct AccessSummary {
   Cost worst;  ///< Of one request.
   uint64_t usedBytes = 0;
   std::vector<KeptRequest> kept;  ///< Of the shown block.
+
+  /// Whether it costs enough more than its ideal to deserve advice.
+  bool isCostly() const;
 
   /// "shared load of tile"
   std::string describe() const;

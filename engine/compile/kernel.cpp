@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/compile/disk_cache.h"
+#include "engine/compile/hoisted_loads.h"
 #include "engine/compile/stand_ins.h"
 
 namespace warpdial {
@@ -79,6 +80,7 @@ CompiledKernel compileKernel(const Program& program, int architecture) {
   kernel.cubin = std::move(output->cubin);
   kernel.module = ptx::parse(output->ptx, kMainFileName);
   kernel.entryIndex = selectEntry(kernel.module, program, output->loweredName);
+  relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], program.source);
   kernel.name = kernelName(kernel.entry());
   kernel.parameters = describeParameters(kernel.entry(), program.source);
   kernel.resources = parseResources(output->log, kernel.entry().name);

@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 // clang-format on
 
 struct Library {
-#define WARPDIAL_DECLARE(name) decltype(&::name) name = nullptr;
+#define WARPDIAL_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WARPDIAL_NVRTC_FUNCTIONS(WARPDIAL_DECLARE)
 #undef WARPDIAL_DECLARE
   NvrtcInfo info;

@@ -26,7 +26,7 @@
 namespace warpdial::cuda {
 
 struct Driver {
-#define WARPDIAL_DECLARE(name) decltype(&::name) name = nullptr;
+#define WARPDIAL_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WARPDIAL_CUDA_FUNCTIONS(WARPDIAL_DECLARE)
 #undef WARPDIAL_DECLARE
 

@@ -16,7 +16,7 @@ class Workbench {
 
   CUstream stream() const { return stream_.get(); }
   void fill(CUdeviceptr address, const Buffer& buffer);
-  void finish() { WARPDIAL_CUDA(cuStreamSynchronize, stream()); }
+  void finish() const { WARPDIAL_CUDA(cuStreamSynchronize, stream()); }
 
   /// Times what `enqueue` puts on the stream, starting from a cold L2.
   Sample time(Pass pass, const std::function<void()>& enqueue);

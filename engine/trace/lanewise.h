@@ -63,6 +63,7 @@ struct Undecodable {
   std::string reason;
 };
 
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types.
 /// Calls `make` with a value of the C++ type that stands for the PTX type.
 template <typename Make>
 Handler forInteger(ptx::Type type, Make make) {
@@ -81,6 +82,8 @@ template <typename Make>
 Handler forFloat(ptx::Type type, Make make) {
   return type == ptx::Type::F32 ? make(float()) : make(double());
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 /// The low `bytes` of `bits`, extended to 64 bits.
 inline uint64_t extend(uint64_t bits, unsigned bytes, bool isSigned) {

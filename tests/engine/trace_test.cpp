@@ -52,6 +52,19 @@ TEST(Tracer, InlinedCodeKeepsTheUsersLine) {
             (std::map<int, uint64_t>{{2, 1}, {5, 1}, {6, 1}}));
 }
 
+TEST(Tracer, ALoadMovedOutOfALoopKeepsItsLine) {
+  EXPECT_EQ(requestsByLine(R"(__constant__ int table[2];
+  __global__ void k(volatile int* a) {
+    const int rounds = gridDim.x + 2;
+    #pragma unroll 1
+    for (int i = 0; i < rounds; ++i) {
+      const int weight = table[1];
+      a[i] = weight * threadIdx.x + i;
+    }
+  })"),
+            (std::map<int, uint64_t>{{6, 1}, {7, 3}}));
+}
+
 TEST(Tracer, NamesAnUnknownInstructionOnlyWhereItIsReached) {
   const std::string source = "__global__ void k(int reach) {\n  if (reach)\n    asm volatile(\"pmevent 1;\");\n}";
   EXPECT_THAT(errorOf([&] { traceAll(planSource(source, {{"reach=1"}})); }),

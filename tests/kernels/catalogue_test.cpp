@@ -85,7 +85,7 @@ TEST(Stencil, EachChoiceReadsItsOwnMemory) {
       if (access.site.operation == Operation::Load) all.push_back(access.describe());
     }
     std::ranges::sort(all);
-    all.erase(std::unique(all.begin(), all.end()), all.end());
+    all.erase(std::ranges::unique(all).begin(), all.end());
     return join(all, "; ");
   };
   EXPECT_EQ(reads({"memory=global", "weights=global"}), "global load of in; global load of weights");

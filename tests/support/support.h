@@ -52,8 +52,9 @@ std::vector<std::vector<std::byte>> tracedBuffers(const Experiment& experiment, 
 
 template <typename Element>
 std::vector<Element> elementsOf(const std::vector<std::byte>& bytes) {
-  const auto* first = reinterpret_cast<const Element*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(Element)};
+  std::vector<Element> elements(bytes.size() / sizeof(Element));
+  std::ranges::copy(bytes, std::as_writable_bytes(std::span(elements)).begin());
+  return elements;
 }
 
 template <typename Element>

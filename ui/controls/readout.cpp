@@ -30,7 +30,8 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
   if (const auto& timing = measurement.timing) {
     speed = fmt::format("{}, {:.0f}% of the pin limit", formatDuration(timing->time.microseconds),
                         100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond);
-    check = timing->time.throttled ? "Result right; the GPU was throttled" : "Result checked against the CPU";
+    check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
+    if (timing->time.throttled) check = "Result right; the GPU was throttled";
   }
   const KernelResources& resources = plan.kernel->resources;
   return fmt::format("{}\n{}\nOccupancy {:.0f}%, limited by {}\n{}, {} shared", speed, check,

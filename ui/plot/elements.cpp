@@ -54,8 +54,8 @@ QFont plotFont(int pixels, bool bold) {
   return font;
 }
 
-Paragraph::Paragraph(QCustomPlot* plot, QFont font, QColor colour, int leastLines)
-    : QCPLayoutElement(plot), font_(std::move(font)), colour_(colour), leastLines_(leastLines) {}
+Paragraph::Paragraph(QCustomPlot* plot, const QFont& font, QColor colour, int leastLines)
+    : QCPLayoutElement(plot), font_(font), colour_(colour), leastLines_(leastLines) {}
 
 QSize Paragraph::minimumOuterSizeHint() const {
   const QFontMetrics metrics(font_);

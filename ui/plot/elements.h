@@ -13,7 +13,7 @@ QFont plotFont(int pixels, bool bold = false);
 
 class Paragraph : public QCPLayoutElement {
  public:
-  Paragraph(QCustomPlot* plot, QFont font, QColor colour, int leastLines = 0);
+  Paragraph(QCustomPlot* plot, const QFont& font, QColor colour, int leastLines = 0);
 
   void setText(const QString& text) { text_ = text; }
   const QString& text() const { return text_; }

@@ -44,11 +44,16 @@ ImageFormat imageFormatOf(const std::filesystem::path& path) {
   return *format;
 }
 
-void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, QSize size) {
+void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, std::optional<QSize> wanted) {
   const ImageFormat format = imageFormatOf(path);
   const auto figure = makeFigure(view, Medium::Export);
+  QSize size = wanted.value_or(QSize(800, 600));
   figure->setViewport(QRect(QPoint(), size));
   figure->present(scene);
+  if (!wanted) {
+    figure->replot();
+    size.rheight() -= figure->unusedHeight();
+  }
 
   QBuffer bytes;
   bytes.open(QIODevice::WriteOnly);

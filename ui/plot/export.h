@@ -23,9 +23,7 @@ enum class ImageFormat : uint8_t { Png, Svg, Pdf };
 /// By the file's extension; fails for any other.
 ImageFormat imageFormatOf(const std::filesystem::path& path);
 
-constexpr QSize kExportSize(800, 600);
-
-/// `size` is in layout pixels; a PNG has twice as many each way.
-void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, QSize size = kExportSize);
+/// `size` is in layout pixels; a PNG has twice as many each way. The default is 800×600, less any blank rows.
+void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, std::optional<QSize> wanted = {});
 
 }  // namespace warpdial::ui

@@ -15,6 +15,7 @@ Figure::Figure(Medium medium)
       body_(new QCPLayoutGrid),
       axes_(axisRect()),
       cells_(new Cells(axes_)),
+      filler_(new QCPLayoutElement(this)),
       legend_(new Legend(this)),
       footer_(new Paragraph(this, plotFont(medium == Medium::Export ? 11 : 10), colours::kMuted)) {
   QCPLayoutGrid* page = plotLayout();
@@ -23,10 +24,10 @@ Figure::Figure(Medium medium)
   const int margin = medium == Medium::Export ? 16 : 8;
   page->setMargins(QMargins(margin, margin, margin, margin));
   page->setRowSpacing(medium == Medium::Export ? 6 : 2);
-  // The empty element takes the room that axes of a limited height leave.
+
   int row = 0;
-  for (QCPLayoutElement* element : std::initializer_list<QCPLayoutElement*>{
-           title_, summary_, body_, new QCPLayoutElement(this), legend_, footer_}) {
+  for (QCPLayoutElement* element :
+       std::initializer_list<QCPLayoutElement*>{title_, summary_, body_, filler_, legend_, footer_}) {
     page->addElement(row++, 0, element);
   }
   page->setRowStretchFactor(3, 1e-4);

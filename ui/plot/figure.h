@@ -24,6 +24,9 @@ class Figure : public QCustomPlot {
   virtual QString tooltipAt(QPointF at) const = 0;
   QPoint pixelAt(QPointF at) const;
 
+  /// What a picture of few rows leaves blank, after the layout has run.
+  int unusedHeight() const { return filler_->outerRect().height(); }
+
   std::function<void(const Selection&)> onSelect;
 
  protected:
@@ -78,6 +81,7 @@ class Figure : public QCustomPlot {
   QCPLayoutGrid* body_;
   QCPAxisRect* axes_;
   Cells* cells_;
+  QCPLayoutElement* filler_;
   Legend* legend_;
   Paragraph* footer_;
 };

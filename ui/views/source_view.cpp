@@ -53,7 +53,7 @@ SourceView::SourceView() : margin_(new QWidget(this)) {
   setPalette(light);
   setReadOnly(true);
   setFrameShape(NoFrame);
-  setLineWrapMode(NoWrap);
+
   setAccessibleName("Kernel source");
   setViewportMargins(kNumberWidth + kBadgeWidth, 0, 0, 0);
   new Highlighter(document());
@@ -78,6 +78,7 @@ void SourceView::present(const Scene& scene) {
     highlight.format.setProperty(QTextFormat::FullWidthSelection, true);
     setExtraSelections(line > 0 ? QList{highlight} : QList<QTextEdit::ExtraSelection>());
     if (line > 0) setTextCursor(highlight.cursor);
+    keepCursorInSight();
   }
   margin_->update();
 }
@@ -135,6 +136,12 @@ void SourceView::showCosts(const QHelpEvent& help) {
 void SourceView::resizeEvent(QResizeEvent* event) {
   QPlainTextEdit::resizeEvent(event);
   margin_->setGeometry(0, 0, kNumberWidth + kBadgeWidth, viewport()->height());
+  keepCursorInSight();
+}
+
+void SourceView::keepCursorInSight() {
+  ensureCursorVisible();
+  if (cursorRect().bottom() + 2 * fontMetrics().height() > viewport()->height()) centerCursor();
 }
 
 void SourceView::mousePressEvent(QMouseEvent* event) {

@@ -28,6 +28,7 @@ class SourceView : public QPlainTextEdit {
 
  private:
   int lineAt(int y) const;
+  void keepCursorInSight();
   void paintMargin();
   void selectLine(int line) const;
   void showCosts(const QHelpEvent& help);

@@ -30,8 +30,8 @@ void WarpView::build() {
   const unsigned inactive = drawThreads();
   labelAxes(pixels);
 
-  std::string summary = fmt::format("Block of {}: {}, {}", formatExtent(launch.block),
-                                    counted(launch.block.count(), "thread"), counted(launch.idleLanes(), "idle lane"));
+  std::string summary =
+      fmt::format("Block of {} threads, {}", formatExtent(launch.block), counted(launch.idleLanes(), "idle lane"));
   if (focus_.access != nullptr) {
     summary += fmt::format("\n{} inactive at line {}, iteration {}", counted(inactive, "thread"),
                            focus_.access->site.line, focus_.iteration());
