@@ -10,6 +10,8 @@ int devicesCommand(const Options& options);
 int traceCommand(const Options& options);
 int runCommand(const Options& options);
 int sweepCommand(const Options& options);
+int bestCommand(const Options& options);
+int lessonCommand(const Options& options);
 int recordCommand(const Options& options);
 int plotCommand(const Options& options);
 int windowCommand(const Options& options);

@@ -15,6 +15,9 @@ Json accessJson(const AccessSummary& access) {
     json["ideal_sectors"] = access.total.ideal;
     json["used_bytes"] = access.usedBytes;
     json["read_only"] = site.readOnly;
+  } else if (access.total.ideal > 0) {
+    json[fmt::format("{}s", costUnit(site.space))] = access.total.actual;
+    json[fmt::format("ideal_{}s", costUnit(site.space))] = access.total.ideal;
   }
   return json;
 }
@@ -95,10 +98,16 @@ void addResult(Json& json, const Result& result) {
                        {"spill_bytes", resources.spillBytes}};
 }
 
-void addMeasurement(Json& json, const Measurement& measurement) {
+void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement) {
   json["status"] = kStatusNames[measurement.status];
   json["message"] = measurement.message.empty() ? Json() : Json(measurement.message);
   json["timing"] = measurement.timing ? timingJson(*measurement.timing) : Json();
+  if (const auto& metric = manifest.metric; metric && measurement.timing) {
+    json["timing"]["metric"] = {
+        {"label", metric->label},
+        {"unit", metric->unit},
+        {"value", measurement.timing->metricAt(*metric, measurement.timing->time.microseconds)}};
+  }
   json["check"] = nullptr;
   if (const auto& verdict = measurement.verdict) {
     json["check"] = {{"correct", !verdict->mismatch},

@@ -13,6 +13,6 @@ void print(const Json& json);
 Json knobValueJson(const Knob& knob, int64_t value);
 Json manifestJson(const Manifest& manifest, const Profile& profile);
 void addResult(Json& json, const Result& result);
-void addMeasurement(Json& json, const Measurement& measurement);
+void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement);
 
 }  // namespace warpdial::app

@@ -13,7 +13,8 @@ std::vector<std::string> knobRow(const Knob& knob) {
   values.reserve(knob.stops.size());
   for (const int64_t stop : knob.stops) values.push_back(knob.format(stop));
   return {knob.id, knob.onlyStops ? join(values, "|") : fmt::format("{}..{}", knob.minimum, knob.maximum),
-          knob.isSize ? "default follows the GPU" : "default " + knob.format(knob.initial), knob.help};
+          knob.isSize && knob.initial == 0 ? "default follows the GPU" : "default " + knob.format(knob.initial),
+          knob.help};
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ int dispatch(const Options& options) {
     case Command::Plot: return plotCommand(options);
     case Command::Devices: return devicesCommand(options);
     case Command::Record: return recordCommand(options);
+    case Command::Best: return bestCommand(options);
+    case Command::Lesson: return lessonCommand(options);
     case Command::Window: break;
   }
   return windowCommand(options);

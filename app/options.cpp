@@ -37,14 +37,17 @@ void addTargetOptions(CLI::App& command, Options& options) {
 }
 
 void addPlotOptions(CLI::App& plot, Options& options) {
-  plot.add_option("--view", options.view, "bandwidth, warps, banks or sectors")->required();
+  plot.add_option("--view", options.view, "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy or sms")
+      ->required();
   plot.add_option("-o,--output", options.output, "A .png, .svg or .pdf file")->required();
   plot.add_option("--size", options.size, "The picture's size; the default is up to 800,600")->type_name("W,H");
   addRepeated(plot, "--over", options.over, "KNOB[=A,B,…]", "The axis of the bandwidth curve");
   plot.add_option("--line", options.line, "Draw an access of this line, not the worst of all");
   plot.add_option("--warp", options.warp, "Draw this warp's request");
   plot.add_option("--iteration", options.iteration, "Draw this iteration of the access");
+  plot.add_option("--step", options.step, "Where the steps view stands in the warp's instructions");
   plot.add_option("--show-block", options.shownBlock, "Draw this block, counted along x, then y, then z");
+  plot.add_option("--colours", options.colours, "What colours the data view")->check(CLI::IsMember({"warp", "count"}));
   plot.add_option("--rows", options.rows, "The rows of the bank heatmap")->check(CLI::IsMember({"lanes", "warps"}));
 }
 
@@ -85,6 +88,13 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   sweep.get_option("--over")->required();
   sweep.add_option("--csv", options.csv, "Write the table to this file too");
   addPlotOptions(addTargetCommand("plot", Command::Plot, "Export a view as a picture"), options);
+  addTargetCommand("best", Command::Best, "Search the block, the grid and the tuning knobs for the fastest setting")
+      .add_option("--budget", options.budgetSeconds, "How long to search; the default is 5")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.1, 3600.0));
+  addCommand("lesson", Command::Lesson, "A kernel's lesson, with the commands that it suggests")
+      .add_option("KERNEL", options.target, "A catalogue kernel")
+      ->required();
   addCommand("devices", Command::Devices, "The GPUs and the stored profiles");
   CLI::App& record = addCommand("record", Command::Record, "Measure the sweeps that are shown where there is no GPU");
   record.add_option("KERNEL", options.recordedKernels, "Catalogue kernels; the default is all");

@@ -1,13 +1,14 @@
 // The command line, as parsed.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace warpdial::app {
 
-enum class Command : uint8_t { Window, List, Trace, Run, Sweep, Plot, Devices, Record };
+enum class Command : uint8_t { Window, List, Trace, Run, Sweep, Plot, Devices, Record, Best, Lesson };
 
 /// Exit statuses.
 constexpr int kDone = 0;
@@ -35,6 +36,7 @@ struct Options {
 
   std::vector<std::string> over;
   std::string csv;
+  double budgetSeconds = 5;
 
   std::string view;
   std::string output;
@@ -42,6 +44,8 @@ struct Options {
   std::optional<int> line;
   std::optional<unsigned> warp;
   std::optional<uint64_t> iteration;
+  std::optional<uint64_t> step;
+  std::string colours = "warp";
   uint64_t shownBlock = 0;
   std::string rows = "lanes";
 

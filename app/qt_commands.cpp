@@ -50,6 +50,8 @@ ui::Selection parseSelection(const Options& options, ui::View view, const ui::Sc
   if (options.shownBlock != trace.shownBlock)
     fail("there is no block {}: the grid has {}", options.shownBlock, scene.launch().grid.count());
   selection.warp = options.warp;
+  selection.step = options.step;
+  selection.dataColours = options.colours == "count" ? ui::DataColours::Count : ui::DataColours::Warp;
   selection.iteration = options.iteration;
   selection.bankRows = options.rows == "warps" ? ui::BankRows::Warps : ui::BankRows::Lanes;
   return selection;

@@ -39,15 +39,17 @@ void printResult(const Result& result) {
   }
 }
 
-void printMeasurement(const Measurement& measurement, const Profile& profile) {
+void printMeasurement(const Measurement& measurement, const Plan& plan) {
   const auto& timing = measurement.timing;
   if (!timing) {
     fmt::print("\n{}: {}\n", measurement.status == Status::Wrong ? "Wrong result" : "No bandwidth",
                measurement.message);
     return;
   }
-  fmt::print("\n{} {} on the {}, {:.0f}% of its pin limit\n", formatBandwidth(timing->gbPerSecond()),
-             kOriginNames[timing->origin], timing->device, 100 * timing->gbPerSecond() / profile.peakGbPerSecond);
+  const double share = 100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond;
+  fmt::print("\n{} {} on the {}{}\n", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin],
+             timing->device, plan.manifest->onChip ? "" : fmt::format(", {:.0f}% of its pin limit", share));
+  if (const auto& metric = plan.manifest->metric) fmt::print("{}: {}\n", metric->label, formatMetric(*metric, *timing));
   fmt::print("{} for {}: the median of {} ({} to {}){}\n", formatDuration(timing->time.microseconds),
              formatBytes(timing->usefulBytes), counted(timing->time.samples, "run"),
              formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds),
@@ -61,11 +63,11 @@ int report(const Options& options, const Plan& plan, const Measurement* measurem
   if (options.json) {
     Json json = newDocument();
     addResult(json, result);
-    if (measurement != nullptr) addMeasurement(json, *measurement);
+    if (measurement != nullptr) addMeasurement(json, *plan.manifest, *measurement);
     print(json);
   } else {
     printResult(result);
-    if (measurement != nullptr) printMeasurement(*measurement, plan.profile);
+    if (measurement != nullptr) printMeasurement(*measurement, plan);
   }
   return result.trace.hasError() || (measurement != nullptr && measurement->kernelAtFault()) ? kKernelAtFault : kDone;
 }

@@ -42,6 +42,7 @@ class Sweep {
         axes_(parseAxes()),
         meter_(openDeviceAloud(options), compiler_) {}
 
+  const Manifest& manifest() const { return *target_.manifest; }
   const std::vector<Axis>& axes() const { return axes_; }
 
   Point run(const std::vector<int64_t>& values) {
@@ -129,12 +130,12 @@ std::vector<std::string> tableRow(const std::vector<Axis>& axes, const Point& po
   return row;
 }
 
-Json pointJson(const std::vector<Axis>& axes, const Point& point) {
+Json pointJson(const Manifest& manifest, const std::vector<Axis>& axes, const Point& point) {
   Json json;
   for (size_t i = 0; i < axes.size(); ++i)
     json["values"][axes[i].knob.id] = knobValueJson(axes[i].knob, point.values[i]);
   if (point.result) addResult(json, *point.result);
-  addMeasurement(json, point.measurement);
+  addMeasurement(json, manifest, point.measurement);
   return json;
 }
 
@@ -146,6 +147,8 @@ int sweepCommand(const Options& options) {
   Table table(1);
   for (const Axis& axis : sweep.axes()) table[0].push_back(axis.knob.id);
   json["over"] = table[0];
+  const auto& metric = sweep.manifest().metric;
+  if (metric) table[0].push_back(metric->unit);
   table[0].insert(table[0].end(), kColumns.begin(), kColumns.end());
 
   bool anyServed = false;
@@ -154,8 +157,12 @@ int sweepCommand(const Options& options) {
     const Point point = sweep.run(values);
     anyServed |= point.measurement.status != Status::Refused;
     anyFault |= point.measurement.kernelAtFault() || (point.result && point.result->trace.hasError());
-    table.push_back(tableRow(sweep.axes(), point));
-    if (options.json) json["points"].push_back(pointJson(sweep.axes(), point));
+    auto& row = table.emplace_back(tableRow(sweep.axes(), point));
+    const auto& timing = point.measurement.timing;
+    if (metric)
+      row.insert(row.begin() + std::ssize(values),
+                 timing ? fmt::format("{:.6g}", timing->metricAt(*metric, timing->time.microseconds)) : "");
+    if (options.json) json["points"].push_back(pointJson(sweep.manifest(), sweep.axes(), point));
   }
   if (!anyServed) fail("every point was refused; the first because {}", table[1].back());
   if (options.json) {

@@ -1,6 +1,15 @@
 add_library(warpdial_window_driver STATIC window_driver.cpp)
 target_link_libraries(warpdial_window_driver PUBLIC warpdial_ui warpdial_kernels Qt6::Test)
 
-add_executable(warpdial-bench main.cpp window_benchmark.cpp copy_benchmark.cpp)
+add_executable(warpdial-bench main.cpp window_benchmark.cpp vendor_benchmark.cpp)
 target_link_libraries(warpdial-bench PRIVATE warpdial_window_driver)
-set_source_files_properties(copy_benchmark.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_CUDART_PATH=\"${cuda_cudart}\"")
+if(NOT cuda_cublas)
+  set(cuda_cublas libcublas.so)
+endif()
+set_source_files_properties(vendor_benchmark.cpp PROPERTIES
+  COMPILE_DEFINITIONS "WARPDIAL_CUDART_PATH=\"${cuda_cudart}\";WARPDIAL_CUBLAS_PATH=\"${cuda_cublas}\"")
+
+# Built only on request, on the machine with the GPU.
+add_custom_target(warpdial-cub
+  COMMAND nvcc -O2 -arch=native -shared -Xcompiler -fPIC ${CMAKE_CURRENT_SOURCE_DIR}/cub_sum.cu
+          -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libwarpdial-cub.so)

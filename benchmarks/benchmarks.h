@@ -7,6 +7,6 @@ namespace warpdial {
 void showFirstPictures();
 
 void benchmarkWindow();
-void benchmarkCopy();
+void benchmarkVendor();
 
 }  // namespace warpdial

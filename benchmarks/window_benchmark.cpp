@@ -66,8 +66,12 @@ void timeMoves(WindowDriver& driver) {
     (seen.insert(driver.scene().result->plan.kernel->key).second ? compiling : compiled)
         .push_back(millisecondsSince(start));
     driver.waitForPoint();
-    if (driver.measurement().kernelAtFault()) fail("{}", driver.measurement().message);
+    const Plan& plan = driver.scene().result->plan;
+    if (driver.measurement().kernelAtFault() && !meantToBeWrong(*plan.manifest, plan.settings))
+      fail("{}", driver.measurement().message);
     if (driver.window().isLive()) points.push_back(millisecondsSince(start));
+    if (driver.window().isLive() && points.back() > 150)
+      fmt::print("  {:.0f} ms to measure {}\n", points.back(), driver.scene().describeExperiment());
     pause(50);
   };
   for (const auto& manifest : builtInCatalogue()) {

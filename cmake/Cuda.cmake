@@ -1,6 +1,6 @@
 # Finds NVRTC and the CUDA headers, in a toolkit or in NVIDIA's wheels. Nothing is linked: it is all loaded at run time.
 #   in:  WARPDIAL_CUDA_ROOTS, folders that hold include/ and lib/ (optional)
-#   out: cuda_includes, cuda_nvrtc, and cuda_cudart for the benchmark's cudaMemcpy
+#   out: cuda_includes, cuda_nvrtc, and for the benchmark cuda_cudart and cuda_cublas
 set(WARPDIAL_CUDA_ROOTS "" CACHE STRING "Where CUDA's include and lib folders are; empty to look for a toolkit")
 
 set(roots ${WARPDIAL_CUDA_ROOTS})
@@ -26,7 +26,7 @@ foreach(root ${roots})
       list(APPEND cuda_includes ${folder})
     endif()
   endforeach()
-  foreach(library nvrtc cudart)
+  foreach(library nvrtc cudart cublas)
     file(GLOB found ${root}/lib*/lib${library}.so.1[23] ${root}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lib${library}.so.1[23])
     if(found)
       list(GET found -1 cuda_${library})

@@ -7,6 +7,7 @@
 #include "ui/qt_text.h"
 #include "ui/views/bandwidth_view.h"
 #include "ui/views/findings_view.h"
+#include "ui/views/lesson_view.h"
 #include "ui/views/source_view.h"
 #include "ui/views/warp_view.h"
 
@@ -44,8 +45,13 @@ MainWindow::MainWindow(const Catalogue& catalogue, const std::shared_ptr<const M
     : controls_(new ControlPanel(catalogue, manifest, settings)),
       readout_(new Readout),
       selectionBar_(new SelectionBar),
+      pinButton_(new QPushButton("&Pin")),
+      bestButton_(new QPushButton("Find b&est")),
+      plots_(new PlotGrid),
       source_(new SourceView),
       findings_(new FindingsView),
+      lesson_(new LessonView),
+      notes_(new QTabWidget),
       deviceStatus_(makeStatus("device")),
       traceStatus_(makeStatus("trace")),
       explorer_(std::move(openDevice), [this](const Update& update) {
@@ -61,17 +67,22 @@ MainWindow::MainWindow(const Catalogue& catalogue, const std::shared_ptr<const M
 }
 
 void MainWindow::buildLayout() {
-  auto* plots = new QWidget;
-  auto* grid = new QGridLayout(plots);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setSpacing(4);
-  for (int i = 0; i < std::ssize(figures_); ++i) {
-    figures_[i] = makeFigure(static_cast<View>(i), Medium::Screen).release();
-    figures_[i]->setMinimumSize(300, 230);
-    figures_[i]->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    grid->addWidget(figures_[i], i / 2, i % 2);
+  notes_->addTab(findings_, "Findings");
+  notes_->addTab(lesson_, "Lesson");
+  notes_->setDocumentMode(true);
+  notes_->setCurrentIndex(controls_->manifest()->lesson.empty() ? 0 : 1);
+  auto* text = makeSplitter(Qt::Vertical, {{source_, 3}, {notes_, 2}});
+
+  auto* buttons = new QHBoxLayout;
+  pinButton_->setObjectName("pin");
+  pinButton_->setToolTip("Keep this run, and set later ones against it");
+  bestButton_->setObjectName("best");
+  bestButton_->setToolTip(
+      "Search the block, the grid and the tuning knobs for 5 s. Press again to stop at the best so far.");
+  for (QPushButton* button : {pinButton_, bestButton_}) {
+    button->setCheckable(true);
+    buttons->addWidget(button);
   }
-  auto* text = makeSplitter(Qt::Vertical, {{source_, 5}, {findings_, 1}});
 
   auto* page = new QWidget;
   auto* layout = new QGridLayout(page);
@@ -80,11 +91,12 @@ void MainWindow::buildLayout() {
   column->setContentsMargins(0, 0, 4, 0);
   column->addWidget(controls_, 1);
   column->addWidget(readout_);
+  column->addLayout(buttons);
   side->setFixedWidth(fontMetrics().horizontalAdvance("Padding1073741824") + 170);
   layout->setContentsMargins(8, 8, 6, 0);
   layout->addWidget(side, 0, 0, 2, 1);
   layout->addWidget(selectionBar_, 0, 1);
-  layout->addWidget(makeSplitter(Qt::Horizontal, {{plots, 8}, {text, 5}}), 1, 1);
+  layout->addWidget(makeSplitter(Qt::Horizontal, {{plots_, 8}, {text, 5}}), 1, 1);
   layout->setRowStretch(1, 1);
   setCentralWidget(page);
 
@@ -104,16 +116,13 @@ void MainWindow::buildMenus() {
   };
   QMenu* file = menuBar()->addMenu("&File");
   QMenu* show = menuBar()->addMenu("&View");
-  add(show, "&All plots", QKeySequence("Ctrl+0"), [this] { showOnly(std::nullopt); });
-  for (size_t i = 0; i < figures_.size(); ++i) {
+  add(show, "&Four plots", QKeySequence("Ctrl+0"), [this] { plots_->showAlone(std::nullopt); });
+  for (size_t i = 0; i < kViewNames.names.size(); ++i) {
     const auto view = static_cast<View>(i);
-    QAction* action = add(file, qformat("Export {}…", kViewTitles[view]), {}, [this, view] { askAndExport(view); });
-    action->setObjectName(qformat("export:{}", kViewNames[view]));
-    figures_[i]->addAction(action);
-    figures_[i]->addAction(
-        add(show, qformat("{} alone", kViewTitles[view]), qformat("Ctrl+{}", i + 1), [this, view] { showOnly(view); }));
-    figures_[i]->addAction(show->actions().front());
-    figures_[i]->setContextMenuPolicy(Qt::ActionsContextMenu);
+    add(file, qformat("Export {}…", kViewTitles[view]), {}, [this, view] {
+      askAndExport(view);
+    })->setObjectName(qformat("export:{}", kViewNames[view]));
+    add(show, qs(kViewTitles[view]), qformat("Ctrl+{}", i + 1), [this, view] { plots_->showAlone(view); });
   }
   show->addSeparator();
   add(show, "&Reset the knobs", QKeySequence("Ctrl+R"), [this] { controls_->reset(); });
@@ -124,7 +133,17 @@ void MainWindow::buildMenus() {
 void MainWindow::connectViews() {
   const auto onSelect = [this](const Selection& selection) { select(selection); };
   const auto onShowBlock = [this](uint64_t block) { showBlock(block); };
-  for (Figure* figure : figures_) figure->onSelect = onSelect;
+  for (size_t view = 0; view < kViewNames.names.size(); ++view) figure(static_cast<View>(view)).onSelect = onSelect;
+  plots_->onExport = [this](View view) { askAndExport(view); };
+  plots_->onRearranged = [this] {
+    selectionBar_->showControlsFor([this](View view) { return plots_->shows(view); });
+    plots_->present(scene_);
+  };
+  lesson_->onFollow = [this](const LessonLink& link) {
+    if (scene_.result->plan.manifest == controls_->manifest()) controls_->apply(link.settings, link.axis.knob.id);
+  };
+  connect(pinButton_, &QPushButton::clicked, this, [this](bool pinned) { setPinned(pinned); });
+  connect(bestButton_, &QPushButton::clicked, this, [this](bool start) { start ? request(true) : endSearch(); });
   source_->onSelect = onSelect;
   findings_->onSelect = onSelect;
   selectionBar_->onSelect = onSelect;
@@ -139,9 +158,35 @@ void MainWindow::connectViews() {
   };
 }
 
-void MainWindow::request() {
-  requested_ = explorer_.request({controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_});
+void MainWindow::request(bool findBest) {
+  search_ = findBest ? std::optional(Best()) : std::nullopt;
+  bestButton_->setChecked(findBest);
+  requested_ =
+      explorer_.request({controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_, findBest});
   traceStatus_->setText("Updating…");
+}
+
+void MainWindow::showSearch(const Best& best) {
+  search_ = best;
+  const auto& timing = best.measurement.timing;
+  const std::string speed = timing ? describeSpeed(*controls_->manifest(), *timing) : "none timed";
+  statusBar()->showMessage(
+      qformat("{} of {}: {}", best.finished ? "Best" : "Searching… best", counted(best.tried, "setting"), speed), 8000);
+  if (best.finished) endSearch();
+}
+
+void MainWindow::endSearch() {
+  const bool found = search_ && search_->measurement.timing;
+  controls_->apply(Settings(found ? search_->settings : controls_->settings()), std::string(controls_->axis()));
+}
+
+void MainWindow::setPinned(bool pinned) {
+  scene_.pin = nullptr;
+  if (!scene_.result) return;
+  if (const auto& timing = scene_.curve.presentMeasurement().timing; pinned && timing) {
+    scene_.pin = std::make_shared<const Pin>(Pin{scene_.result->plan, scene_.curve, *timing});
+  }
+  presentBandwidth();
 }
 
 void MainWindow::receive(const Update& update) {
@@ -157,8 +202,11 @@ void MainWindow::receive(const Update& update) {
     if (update.generation != shown_) return;
     scene_.curve = *curve;
     presentBandwidth();
+  } else if (const auto* best = std::get_if<Best>(&update.content)) {
+    if (update.generation == requested_) showSearch(*best);
   } else if (const auto* refusal = std::get_if<Refusal>(&update.content)) {
     if (update.generation != requested_) return;
+    bestButton_->setChecked(false);
     answered_ = update.generation;
     refusal_ = refusal->message;
     readout_->present(scene_, refusal_);
@@ -172,7 +220,7 @@ void MainWindow::receive(const Update& update) {
     } else {
       showResult(pictures);
     }
-    presentTrace();
+    presentAll();
   }
   if (isCurrent()) traceStatus_->setText(scene_.result ? qs(describeTrace(*scene_.result)) : QString());
 }
@@ -180,21 +228,23 @@ void MainWindow::receive(const Update& update) {
 void MainWindow::showResult(const Pictures& pictures) {
   const Plan& plan = pictures.result->plan;
   Curve curve = emptyCurve(plan, pictures.axis);
-  if (scene_.result && scene_.result->plan.manifest != plan.manifest) {
-    scene_.selection = scene_.selection.cleared();
-  } else if (scene_.result) {
+  if (!scene_.result || scene_.result->plan.manifest != plan.manifest) {
+    scene_ = {nullptr, {}, scene_.selection.cleared(), nullptr};
+    plots_->openFor(*plan.manifest);
+    lesson_->present(plan.manifest);
+    bestButton_->setEnabled(plan.manifest->reference.has_value());
+  } else {
     carryOver(scene_.curve, scene_.result->plan, curve, plan);
   }
   scene_.result = pictures.result;
   scene_.curve = std::move(curve);
   refusal_.clear();
   controls_->showChoicesOf(plan);
-  presentBandwidth();
 }
 
 void MainWindow::select(const Selection& selection) {
   scene_.selection = selection;
-  presentTrace();
+  presentAll();
 }
 
 void MainWindow::showBlock(uint64_t block) {
@@ -202,20 +252,20 @@ void MainWindow::showBlock(uint64_t block) {
   request();
 }
 
-void MainWindow::presentTrace() {
-  for (const View view : {View::Warps, View::Banks, View::Sectors}) figure(view).present(scene_);
+void MainWindow::presentAll() {
+  plots_->present(scene_);
+  presentBandwidth();
+  const size_t findings = scene_.result->trace.findings.size();
+  notes_->setTabText(0, findings > 0 ? qformat("Findings ({})", findings) : "Findings");
   source_->present(scene_);
   findings_->present(scene_);
   selectionBar_->present(scene_);
 }
 
 void MainWindow::presentBandwidth() {
-  figure(View::Bandwidth).present(scene_);
+  if (plots_->shows(View::Bandwidth)) figure(View::Bandwidth).present(scene_);
+  pinButton_->setChecked(scene_.pin != nullptr);
   readout_->present(scene_, refusal_);
-}
-
-void MainWindow::showOnly(std::optional<View> only) {
-  for (Figure* each : figures_) each->setVisible(!only || each == &figure(*only));
 }
 
 void MainWindow::askAndExport(View view) {

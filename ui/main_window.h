@@ -2,18 +2,20 @@
 #pragma once
 
 #include <QMainWindow>
-#include <array>
 
 #include "engine/experiment/catalogue.h"
 #include "engine/explore/explorer.h"
-#include "ui/plot/export.h"
+#include "ui/plot_grid.h"
 
 class QLabel;
+class QPushButton;
+class QTabWidget;
 
 namespace warpdial::ui {
 
 class ControlPanel;
 class FindingsView;
+class LessonView;
 class Readout;
 class SelectionBar;
 class SourceView;
@@ -25,7 +27,8 @@ class MainWindow : public QMainWindow {
              Explorer::OpenDevice openDevice);
 
   const Scene& scene() const { return scene_; }
-  Figure& figure(View view) const { return *figures_[static_cast<size_t>(view)]; }
+  PlotGrid& plots() const { return *plots_; }
+  Figure& figure(View view) const { return plots_->figure(view); }
   SourceView& source() const { return *source_; }
 
   /// Whether the latest move of a control has been answered, by a result or by a refusal.
@@ -36,20 +39,24 @@ class MainWindow : public QMainWindow {
   void buildLayout();
   void buildMenus();
   void connectViews();
-  void request();
+  void request(bool findBest = false);
+  void showSearch(const Best& best);
+  void endSearch();
+  void setPinned(bool pinned);
   void receive(const Update& update);
   void showResult(const Pictures& pictures);
   void select(const Selection& selection);
   void showBlock(uint64_t block);
-  void presentTrace();
+  void presentAll();
   void presentBandwidth();
-  void showOnly(std::optional<View> only);
+
   void askAndExport(View view);
 
   Scene scene_;
   std::string refusal_;
   bool live_ = false;
   uint64_t shownBlock_ = 0;
+  std::optional<Best> search_;  ///< The best so far, while a search runs.
 
   // Generations of the explorer's requests.
   uint64_t requested_ = 0;
@@ -59,9 +66,13 @@ class MainWindow : public QMainWindow {
   ControlPanel* controls_;
   Readout* readout_;
   SelectionBar* selectionBar_;
-  std::array<Figure*, kViewNames.names.size()> figures_{};
+  QPushButton* pinButton_;
+  QPushButton* bestButton_;
+  PlotGrid* plots_;
   SourceView* source_;
   FindingsView* findings_;
+  LessonView* lesson_;
+  QTabWidget* notes_;
   QLabel* deviceStatus_;
   QLabel* traceStatus_;
 

@@ -10,7 +10,8 @@ namespace {
 auto rank(const AccessSummary& access) {
   const Space space = access.site.space;
   return std::tuple(!access.kept.empty(), access.worst.ideal > 0, access.isCostly() ? access.worst.ratio() : 0,
-                    space == Space::Shared, access.site.operation == Operation::Load, access.worst.actual);
+                    space != Space::Constant, space == Space::Shared, access.site.operation == Operation::Load,
+                    access.worst.actual);
 }
 
 template <typename Rank>
@@ -70,6 +71,18 @@ std::string Focus::describe() const {
 Focus Scene::focus() const { return focusOn(*this, anySpace); }
 Focus Scene::sharedFocus() const { return focusOn(*this, costsWavefronts); }
 Focus Scene::globalFocus() const { return focusOn(*this, costsSectors); }
+
+size_t Scene::stepIndex() const {
+  const Focus at = focus();
+  const auto& all = steps();
+  if (all.empty()) return 0;
+  if (selection.step) return std::min(*selection.step, all.size() - 1);
+  uint64_t skipped = 0;
+  for (size_t index = 0; index < all.size() && at.access != nullptr; ++index) {
+    if (all[index].access && all[index].access->site == at.access->site && skipped++ == at.iteration()) return index;
+  }
+  return 0;
+}
 
 Selection Scene::choosing(const AccessSummary& access) const {
   Selection chosen = selection.cleared();

@@ -22,6 +22,8 @@ struct AccessKey {
 
 enum class BankRows : uint8_t { Lanes, Warps };
 
+enum class DataColours : uint8_t { Warp, Count };
+
 /// Whatever is not chosen follows the worst request.
 struct Selection {
   std::optional<AccessKey> access;
@@ -29,12 +31,15 @@ struct Selection {
   std::optional<uint64_t> iteration;
   std::optional<unsigned> lane;
   std::optional<unsigned> bank;
+  std::optional<size_t> step;
   BankRows bankRows = BankRows::Lanes;
+  DataColours dataColours = DataColours::Warp;
 
-  /// Nothing chosen, in the same kind of heatmap.
+  /// Nothing chosen, in the same kinds of picture.
   Selection cleared() const {
     Selection empty;
     empty.bankRows = bankRows;
+    empty.dataColours = dataColours;
     return empty;
   }
 };
@@ -55,16 +60,28 @@ struct Focus {
   std::string describe() const;
 };
 
+/// A run that later ones are set against.
+struct Pin {
+  Plan plan;
+  Curve curve;
+  Timing timing;
+};
+
 struct Scene {
   std::shared_ptr<const Result> result;
   Curve curve;
   Selection selection;
+  std::shared_ptr<const Pin> pin;  ///< Of the same kernel.
 
   const Launch& launch() const { return result->plan.experiment.launch; }
 
   Focus focus() const;
   Focus sharedFocus() const;
   Focus globalFocus() const;
+
+  /// The instructions of the warp in focus, and the chosen one: by default, the request in focus.
+  const std::vector<Step>& steps() const { return result->trace.steps[focus().warp]; }
+  size_t stepIndex() const;
 
   /// The selection, moved to the worst request of this access.
   Selection choosing(const AccessSummary& access) const;

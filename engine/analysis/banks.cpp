@@ -34,7 +34,8 @@ BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes
       for (uint64_t word = address / kWordBytes; word <= (address + bytes - 1) / kWordBytes; ++word) {
         auto& list = seen[word % kBanks];
         uint8_t& count = use.words[phase][word % kBanks];
-        if (std::find(list.begin(), list.begin() + count, word) == list.begin() + count) list[count++] = word;
+        const bool isNew = std::find(list.begin(), list.begin() + count, word) == list.begin() + count;
+        if (isNew || operation == Operation::Atomic) list[count++] = word;
       }
     });
     use.wavefronts += std::ranges::max(use.words[phase]);

@@ -21,7 +21,12 @@ struct BankUse {
   unsigned phaseOf(unsigned lane) const { return lane / lanesPerPhase; }
 };
 
+/// Lanes share a word for free, but for those of an atomic, which count one by one.
 BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes);
+
+inline BankUse analyseBanks(const Request& request, const Site& site) {
+  return analyseBanks(request, site.countsOnly ? Operation::Store : site.operation, site.bytes);
+}
 
 /// The word of `bank` that an access of `bytes` at `address` touches, if it touches one.
 std::optional<uint64_t> wordInBank(uint64_t address, unsigned bytes, unsigned bank);

@@ -34,7 +34,23 @@ Finding describeFault(const FaultSummary& summary, const Launch& launch, const T
 std::optional<Finding> adviseOn(const AccessSummary& access) {
   const Cost& total = access.total;
   if (!access.isCostly()) return std::nullopt;
-  if (costsWavefronts(access.site.space)) {
+  const Site& site = access.site;
+  const auto costly = [&](FindingKind kind, std::string_view why) {
+    return Finding{kind, site.line,
+                   fmt::format("The {} takes {} where {} would do. {}", access.describe(),
+                               counted(total.actual, costUnit(site.space)), grouped(total.ideal), why)};
+  };
+  if (site.space == Space::Constant)
+    return costly(FindingKind::Serialised, "Constant memory serves one address at a time.");
+  if (site.space == Space::Local)
+    return costly(FindingKind::Uncoalesced, "Lanes use different indices into their own arrays.");
+  if (site.operation == Operation::Atomic && site.space == Space::Global && access.usedBytes < access.laneBytes) {
+    return costly(FindingKind::Serialised, "Lanes that update one word take turns.");
+  }
+  if (site.operation == Operation::Atomic && site.space == Space::Shared) {
+    return costly(FindingKind::BankConflict, "Lanes that update one bank take turns.");
+  }
+  if (costsWavefronts(site.space)) {
     return Finding{
         FindingKind::BankConflict, access.site.line,
         fmt::format("The {} has a {} bank conflict: {} wavefronts where {} would do. Lanes ask one bank for "
@@ -52,8 +68,7 @@ std::optional<Finding> adviseOn(const AccessSummary& access) {
 std::string describeCost(const AccessSummary& access) {
   std::string requests = counted(access.requests, "request");
   if (access.total.ideal == 0) return requests;
-  return fmt::format("{}, {} (ideal {})", requests,
-                     counted(access.total.actual, costsWavefronts(access.site.space) ? "wavefront" : "sector"),
+  return fmt::format("{}, {} (ideal {})", requests, counted(access.total.actual, costUnit(access.site.space)),
                      grouped(access.total.ideal));
 }
 

@@ -40,7 +40,7 @@ void checkExperiment(const Experiment& experiment, const Profile& profile) {
     if (elementBytes(rule.type) == 8 || rule.type == ElementType::BF16) {
       fail("a texture cannot hold {} elements", kElementTypeNames[rule.type]);
     }
-    if (rule.count > profile.maxTextureElements) {
+    if (texture->width == 0 && rule.count > profile.maxTextureElements) {
       fail("the texture has {} elements, over the limit of {}", grouped(rule.count),
            grouped(profile.maxTextureElements));
     }

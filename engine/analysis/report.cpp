@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "engine/analysis/banks.h"
 #include "engine/analysis/findings.h"
 #include "engine/analysis/sectors.h"
 #include "engine/base/error.h"
@@ -23,19 +22,16 @@ class Collector : public TraceObserver {
   void onRequest(const Site& site, const Request& request) override {
     Row& row = rows_[site];
     AccessSummary& summary = row.summary;
-    Cost cost;
-    if (costsWavefronts(site.space)) {
-      const BankUse use = analyseBanks(request, site.operation, site.bytes);
-      cost = {use.wavefronts, use.idealWavefronts};
-    } else if (costsSectors(site.space)) {
-      const SectorUse use = analyseSectors(request, site.bytes);
-      cost = {use.sectors, use.idealSectors()};
-      summary.usedBytes += use.usedBytes;
-    }
+    const Cost cost = costOf(site, request);
+    if (costsSectors(site.space)) summary.usedBytes += analyseSectors(request, site.bytes).usedBytes;
     ++summary.requests;
     summary.total += cost;
     if (cost.worseThan(summary.worst)) summary.worst = cost;
+    summary.laneBytes += uint64_t{site.bytes} * std::popcount(request.lanes);
     if (block_ != shownBlock_) return;
+    if (auto& steps = steps_[request.warp]; !steps.empty() && steps.size() < kMaxKeptSteps) {
+      steps.back().access = std::make_shared<const Step::Access>(Step::Access{site, request.addresses});
+    }
 
     // Past the limit, only a request that sets a record is kept: the views open on the worst.
     const uint64_t iteration = row.iterations[request.warp]++;
@@ -48,7 +44,15 @@ class Collector : public TraceObserver {
     ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{fault, block_, 0}).first->second.count;
   }
 
+  bool wantsSteps() const override { return block_ == shownBlock_; }
+
+  bool onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) override {
+    steps_[warp].push_back({&instruction, line, lanes});
+    return steps_[warp].size() < kMaxKeptSteps;
+  }
+
   void finish(const Launch& launch, TraceReport& report) {
+    report.steps = std::move(steps_);
     for (auto& [site, row] : rows_) {
       row.summary.site = site;
       if (site.region != kNoRegion) row.summary.buffer = report.regions[site.region].name;
@@ -70,6 +74,7 @@ class Collector : public TraceObserver {
   uint64_t shownBlock_;
   uint64_t block_ = 0;
   size_t keptRequests_ = 0;
+  decltype(TraceReport::steps) steps_;
   std::map<Site, Row> rows_;
   std::map<std::pair<Fault::Kind, Site>, FaultSummary> faults_;
 };
@@ -77,7 +82,11 @@ class Collector : public TraceObserver {
 }  // namespace
 
 // A contiguous run of words that merely starts inside a sector takes 5 sectors for 4. That is still coalesced.
-bool AccessSummary::isCostly() const { return total.ratio() > (costsSectors(site.space) ? 4.0 / 3 : 1); }
+// A texture's sectors count once for every 8 lanes, which the kernel cannot help.
+bool AccessSummary::isCostly() const {
+  if (site.space == Space::Texture) return total.ratio() > 4;
+  return total.ratio() > (costUnit(site.space) == "sector" ? 4.0 / 3 : 1);
+}
 
 std::string AccessSummary::describe() const {
   const std::string_view preposition =

@@ -1,34 +1,16 @@
 // What tracing a launch found: the totals of the traced blocks, and every request of one of them.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "engine/analysis/costs.h"
 #include "engine/compile/kernel.h"
-#include "engine/trace/events.h"
 
 namespace warpdial {
-
-/// Wavefronts in shared memory; sectors in global and texture memory; nothing elsewhere.
-struct Cost {
-  uint64_t actual = 0;
-  uint64_t ideal = 0;
-
-  Cost& operator+=(const Cost& other) {
-    actual += other.actual;
-    ideal += other.ideal;
-    return *this;
-  }
-  double ratio() const { return ideal == 0 ? 1 : static_cast<double>(actual) / static_cast<double>(ideal); }
-  bool worseThan(const Cost& other) const {
-    return std::pair(actual - ideal, actual) > std::pair(other.actual - other.ideal, other.actual);
-  }
-};
-
-constexpr bool costsWavefronts(Space space) { return space == Space::Shared; }
-constexpr bool costsSectors(Space space) { return space == Space::Global || space == Space::Texture; }
 
 struct KeptRequest {
   Request request;
@@ -43,6 +25,7 @@ struct AccessSummary {
   Cost total;
   Cost worst;  ///< Of one request.
   uint64_t usedBytes = 0;
+  uint64_t laneBytes = 0;         ///< What the active lanes asked for, repeats included.
   std::vector<KeptRequest> kept;  ///< Of the shown block.
 
   /// Whether it costs enough more than its ideal to deserve advice.
@@ -52,9 +35,17 @@ struct AccessSummary {
   std::string describe() const;
 };
 
-enum class FindingKind : uint8_t { OutOfBounds, Misaligned, DivergentBarrier, Trap, BankConflict, Uncoalesced };
-constexpr Names<FindingKind, 6> kFindingKindNames{
-    {"out-of-bounds", "misaligned", "divergent-barrier", "trap", "bank-conflict", "uncoalesced"}};
+enum class FindingKind : uint8_t {
+  OutOfBounds,
+  Misaligned,
+  DivergentBarrier,
+  Trap,
+  BankConflict,
+  Uncoalesced,
+  Serialised
+};
+constexpr Names<FindingKind, 7> kFindingKindNames{
+    {"out-of-bounds", "misaligned", "divergent-barrier", "trap", "bank-conflict", "uncoalesced", "serialised"}};
 
 struct Finding {
   FindingKind kind = FindingKind::Trap;
@@ -65,7 +56,23 @@ struct Finding {
   std::string_view severity() const { return isError() ? "error" : "advice"; }
 };
 
+/// One instruction of one warp.
+struct Step {
+  struct Access {
+    Site site;
+    LaneAddresses addresses;
+  };
+
+  const ptx::Instruction* instruction = nullptr;  ///< In the compiled kernel.
+  int line = 0;
+  LaneMask lanes = 0;
+  std::shared_ptr<const Access> access{};
+};
+
+constexpr size_t kMaxKeptSteps = 4096;
+
 struct TraceReport {
+  std::array<std::vector<Step>, 32> steps;  ///< The first steps of each warp of the shown block.
   std::vector<Region> regions;
   std::vector<AccessSummary> accesses;  ///< By line.
   std::vector<Finding> findings;        ///< Errors first.

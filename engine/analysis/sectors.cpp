@@ -28,7 +28,7 @@ SectorUse analyseSectors(const Request& request, unsigned bytes) {
   const std::span<uint64_t> starts(storage.data(), count);
   if (!std::ranges::is_sorted(starts)) std::ranges::sort(starts);
   return {distinctUnits<kSectorBytes>(starts, bytes), distinctUnits<kLineBytes>(starts, bytes),
-          distinctUnits<1>(starts, bytes)};
+          distinctUnits<1>(starts, bytes), distinctUnits<kDramPageBytes>(starts, bytes)};
 }
 
 }  // namespace warpdial

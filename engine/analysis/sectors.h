@@ -8,10 +8,14 @@ namespace warpdial {
 constexpr unsigned kSectorBytes = 32;
 constexpr unsigned kLineBytes = 128;
 
+/// A model, not a measurement: how addresses map to DRAM is not published.
+constexpr unsigned kDramPageBytes = 1024;
+
 struct SectorUse {
   unsigned sectors = 0;
   unsigned lines = 0;
   unsigned usedBytes = 0;  ///< Distinct ones.
+  unsigned pages = 0;
 
   unsigned idealSectors() const { return static_cast<unsigned>(divideUp(usedBytes, kSectorBytes)); }
   unsigned wastedBytes() const { return sectors * kSectorBytes - usedBytes; }

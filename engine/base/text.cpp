@@ -95,8 +95,10 @@ std::string formatDuration(double microseconds) {
   return grouped(static_cast<uint64_t>(std::min(microseconds / 1e6, 1e18))) + " s";
 }
 
-std::string formatBandwidth(double gbPerSecond) {
-  return (gbPerSecond < 99.95 ? fmt::format("{:.3g}", gbPerSecond) : grouped(std::llround(gbPerSecond))) + " GB/s";
+std::string formatBandwidth(double gbPerSecond) { return formatQuantity(gbPerSecond, "GB/s"); }
+
+std::string formatQuantity(double value, std::string_view unit) {
+  return fmt::format("{} {}", value < 99.95 ? fmt::format("{:.3g}", value) : grouped(std::llround(value)), unit);
 }
 
 }  // namespace warpdial

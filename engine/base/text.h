@@ -33,6 +33,8 @@ std::string formatBytes(uint64_t bytes);                     ///< "48 KiB"
 std::string formatDuration(double microseconds);             ///< "1.33 ms"
 std::string formatBandwidth(double gbPerSecond);             ///< "1,612 GB/s"
 
+std::string formatQuantity(double value, std::string_view unit);
+
 /// The names of an enum's values, in one place for both directions.
 template <typename Enum, size_t Count>
 struct Names {

@@ -61,8 +61,8 @@ void bindParameter(const Parameter& parameter, const Argument& argument, Binding
   if (parameter.bytes != sizeof(uint64_t) || (parameter.kind != Kind::Pointer && parameter.kind != Kind::Unsigned)) {
     fail("'{}' is not a pointer, and needs a number: {}", parameter.name, exampleFor(parameter));
   }
-  binding.handles.push_back(
-      {parameter.offset, buffer != nullptr ? buffer->buffer : texture->buffer, texture != nullptr});
+  binding.handles.push_back({parameter.offset, buffer != nullptr ? buffer->buffer : texture->buffer,
+                             texture != nullptr ? std::optional(*texture) : std::nullopt});
 }
 
 void bindSymbol(const Experiment& experiment, const CompiledKernel& kernel, const Argument& argument,

@@ -14,7 +14,7 @@ struct Binding {
   struct Handle {
     uint64_t offset = 0;
     size_t buffer = 0;
-    bool isTexture = false;
+    std::optional<TextureValue> texture;
   };
   /// A `__constant__` or `__device__` variable that starts with a buffer's contents.
   struct Symbol {

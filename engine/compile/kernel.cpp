@@ -58,7 +58,8 @@ KernelResources parseResources(std::string_view log, const std::string& entry) {
 }  // namespace
 
 std::string programKey(const Program& program, int architecture) {
-  std::vector<std::string> parts{std::to_string(architecture), program.kernel, program.source};
+  std::vector<std::string> parts{std::to_string(architecture), program.kernel, program.textHash(),
+                                 std::to_string(program.maxRegisters)};
   for (const std::string& directory : program.includeDirectories) parts.push_back("-I" + directory);
   for (const auto& [name, value] : program.defines) parts.push_back(fmt::format("-D{}={}", name, value));
   return contentHash(join(parts, std::string_view("\0", 1)));
@@ -69,7 +70,8 @@ CompiledKernel compileKernel(const Program& program, int architecture) {
   kernel.key = programKey(program, architecture);
 
   // An included file can change while the key stays the same.
-  const bool cacheable = !std::regex_search(program.source, std::regex(R"(#[ \t]*include|__has_include)"));
+  const bool cacheable = program.includeDirectories.empty() ||
+                         !std::regex_search(program.source, std::regex(R"(#[ \t]*include|__has_include)"));
   const std::string cacheKey = contentHash(kernel.key + nvrtcInfo().version() + standInHeaders().front().text);
   auto output = cacheable ? loadCached(cacheKey) : std::nullopt;
   if (!output) {

@@ -82,6 +82,7 @@ enum class Report : uint8_t { Resources, ErrorsOnly };
 std::vector<std::string> optionsFor(const Program& program, int architecture, Report report) {
   std::vector<std::string> options{fmt::format("-arch=sm_{}", architecture), "-lineinfo", "-std=c++17",
                                    "-default-device", fmt::format("--pre-include={}", kPreludeName)};
+  if (program.maxRegisters != 0) options.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
   if (report == Report::Resources) options.emplace_back("--ptxas-options=-v");
   // A hit in NVRTC's own cache comes without ptxas's report.
   const NvrtcInfo& info = library().info;
@@ -112,6 +113,10 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const char* na
   for (const StandIn& header : standInHeaders()) {
     headerTexts.push_back(header.text);
     headerNames.push_back(header.name);
+  }
+  for (const auto& [name, text] : program.headers) {
+    headerTexts.push_back(text.c_str());
+    headerNames.push_back(name.c_str());
   }
   nvrtcProgram handle = nullptr;
   check(api.nvrtcCreateProgram(&handle, program.source.c_str(), std::string(kMainFileName).c_str(),

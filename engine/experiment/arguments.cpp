@@ -9,6 +9,8 @@
 namespace warpdial {
 namespace {
 
+constexpr uint64_t kMaxTextureSide = 65536;
+
 using Value = decltype(Argument::value);
 
 template <typename Number>
@@ -87,7 +89,10 @@ ArgumentSpec parseArgument(const std::string& name, std::string_view text) {
   constexpr std::string_view kTexture = "texture(";
   ArgumentSpec spec{name, ScalarSpec{std::string(text)}, {}};
   if (text.starts_with(kTexture) && text.ends_with(')')) {
-    spec.value = TextureSpec{std::string(trim(text.substr(kTexture.size(), text.size() - kTexture.size() - 1)))};
+    const auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
+    if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);
+    const auto part = [&](size_t index) { return std::string(index < parts.size() ? parts[index] : "0"); };
+    spec.value = TextureSpec{part(0), part(1), part(2)};
   } else if (text.find('[') != std::string_view::npos) {
     spec.value = parseBuffer(name, text);
   }
@@ -114,7 +119,16 @@ void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Exp
   }
   for (const ArgumentSpec* spec : others) {
     if (const auto* texture = std::get_if<TextureSpec>(&spec->value)) {
-      experiment.arguments.push_back({spec->name, TextureValue{experiment.bufferIndex(texture->buffer)}});
+      const size_t buffer = experiment.bufferIndex(texture->buffer);
+      const FillRule& rule = experiment.buffers[buffer].rule;
+      const uint64_t width = scope.count(texture->width, "a texture's width");
+      if (width != 0 && (rule.type != ElementType::F32 || rule.count < width || rule.count % width != 0 ||
+                         std::max<uint64_t>(width, rule.count / width) > kMaxTextureSide)) {
+        fail("argument '{}': a 2-D texture holds whole rows of f32, {} at most each way", spec->name,
+             grouped(kMaxTextureSide));
+      }
+      experiment.arguments.push_back(
+          {spec->name, TextureValue{buffer, static_cast<uint32_t>(width), scope.evaluate(texture->linear) != 0}});
     }
   }
 }

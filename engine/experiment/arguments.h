@@ -1,4 +1,5 @@
-// The argument language of manifests and of `--arg`: "1024", "0.5", "f32[n*n]:iota", "texture(in)".
+// The argument language of manifests and of `--arg`: "1024", "0.5", "f32[n*n]:iota", "texture(in)",
+// "texture(image, width, linear)".
 #pragma once
 
 #include <string>
@@ -19,6 +20,8 @@ struct BufferSpec {
 };
 struct TextureSpec {
   std::string buffer;
+  std::string width = "0";
+  std::string linear = "0";
 };
 
 struct ArgumentSpec {

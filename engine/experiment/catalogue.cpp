@@ -13,6 +13,9 @@ Catalogue loadCatalogue(std::span<const BuiltInKernel> kernels) {
     Manifest manifest = parseManifest(resource(path), path);
     manifest.program.fileName = fmt::format("{}.cu", kernel.id);
     manifest.program.source = resource(fmt::format("kernels/{0}/{0}.cu", kernel.id));
+    if (manifest.program.source.find("grid.cuh") != std::string::npos)
+      manifest.program.headers["grid.cuh"] = resource("kernels/grid.cuh");
+    manifest.lesson = resource(fmt::format("kernels/{}/lesson.md", kernel.id));
     manifest.reference = *kernel.reference;
     catalogue.push_back(std::make_shared<const Manifest>(std::move(manifest)));
   }

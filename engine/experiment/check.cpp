@@ -12,16 +12,16 @@ namespace warpdial {
 namespace {
 
 constexpr uint64_t kSampleStretches = 64;
-constexpr uint64_t kSampleElements = 1024;
-constexpr uint64_t kChunkElements = 1 << 20;
+constexpr uint64_t kChunkElements = 1 << 17;
 
 template <typename Real>
-bool close(const std::byte* actual, const std::byte* expected, double tolerance) {
+bool close(const std::byte* actual, const std::byte* expected, const Reference& reference) {
   Real got = 0;
   Real wanted = 0;
   std::memcpy(&got, actual, sizeof got);
   std::memcpy(&wanted, expected, sizeof wanted);
-  return std::abs(got - wanted) <= tolerance * std::abs(wanted);  // False for a NaN.
+  return std::abs(got - wanted) <=
+         reference.tolerance * std::abs(wanted) + reference.absoluteTolerance;  // False for a NaN.
 }
 
 std::optional<std::string> compare(const Experiment& experiment, const Reference& reference, uint64_t first,
@@ -34,8 +34,8 @@ std::optional<std::string> compare(const Experiment& experiment, const Reference
   reference.expect(Expectation(experiment, first, expected));
   if (std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return std::nullopt;
   for (size_t at = 0; at < actual.size(); at += size) {
-    if (type == ElementType::F32 && close<float>(&actual[at], &expected[at], reference.tolerance)) continue;
-    if (type == ElementType::F64 && close<double>(&actual[at], &expected[at], reference.tolerance)) continue;
+    if (type == ElementType::F32 && close<float>(&actual[at], &expected[at], reference)) continue;
+    if (type == ElementType::F64 && close<double>(&actual[at], &expected[at], reference)) continue;
     if (std::memcmp(&actual[at], &expected[at], size) == 0) continue;
     return fmt::format("{}[{}] is {}, but should be {}", buffer.name, first + at / size,
                        formatElement(type, &actual[at]), formatElement(type, &expected[at]));
@@ -49,13 +49,14 @@ Verdict checkOutput(const Experiment& experiment, const Reference& reference, co
                     const std::stop_token& stop) {
   const FillRule& rule = experiment.buffers[experiment.bufferIndex(reference.buffer)].rule;
   const unsigned size = elementBytes(rule.type);
-  const bool sampled = coverage == Coverage::Sample && rule.count > kSampleStretches * kSampleElements;
+  const uint64_t sampleElements = reference.sampleElements;
+  const bool sampled = coverage == Coverage::Sample && rule.count > kSampleStretches * sampleElements;
   const uint64_t stretches = sampled ? kSampleStretches : divideUp(rule.count, kChunkElements);
   const auto start = [&](uint64_t stretch) -> uint64_t {
     if (!sampled || stretch == 0) return stretch * kChunkElements;
-    if (stretch == stretches - 1) return rule.count - kSampleElements;
+    if (stretch == stretches - 1) return rule.count - sampleElements;
     const uint64_t share = rule.count / stretches;
-    return stretch * share + mixBits(rule.seed, stretch) % (share - kSampleElements + 1);
+    return stretch * share + mixBits(rule.seed, stretch) % (share - sampleElements + 1);
   };
 
   // Reading stays on this thread, which owns the GPU; the reference runs on the other cores.
@@ -68,7 +69,7 @@ Verdict checkOutput(const Experiment& experiment, const Reference& reference, co
   for (uint64_t stretch = 0; stretch < stretches && !verdict.mismatch; ++stretch) {
     throwIfCancelled(stop);
     const uint64_t first = start(stretch);
-    const uint64_t count = sampled ? kSampleElements : std::min<uint64_t>(kChunkElements, rule.count - first);
+    const uint64_t count = sampled ? sampleElements : std::min<uint64_t>(kChunkElements, rule.count - first);
     std::vector<std::byte> actual(count * size);
     read(first * size, actual);
     verdict.checkedElements += count;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "engine/base/error.h"
+#include "engine/base/files.h"
 #include "engine/base/small_float.h"
 
 namespace warpdial {
@@ -25,6 +26,12 @@ constexpr auto fillTable(std::index_sequence<Types...> /*types*/) {
 }
 
 }  // namespace
+
+std::string Program::textHash() const {
+  std::string text = source;
+  for (const auto& [name, header] : headers) text.append(1, '\0').append(name).append(1, '\0').append(header);
+  return contentHash(text);
+}
 
 void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
   static constexpr auto kFill = fillTable(std::make_index_sequence<kElementTypeNames.names.size()>());

@@ -25,6 +25,11 @@ struct Program {
   std::string kernel;  ///< Empty for the file's only kernel.
   std::vector<std::string> includeDirectories;
   std::map<std::string, std::string> defines;
+  std::map<std::string, std::string> headers{};  ///< Their texts, by name.
+  int maxRegisters = 0;                          ///< 0: the compiler's choice.
+
+  /// Identifies the text: the source and its headers.
+  std::string textHash() const;
 };
 
 struct Buffer {
@@ -43,6 +48,8 @@ struct BufferValue {
 };
 struct TextureValue {
   size_t buffer = 0;
+  uint32_t width = 0;  ///< 0 for a 1-D texture over the buffer itself. A 2-D one is a copy, clamped at its edges.
+  bool linear = false;
 };
 
 /// A value for the parameter, or the `__constant__` or `__device__` variable, of that name.
@@ -57,6 +64,11 @@ struct Experiment {
   std::vector<Buffer> buffers;
   std::vector<Argument> arguments;
   uint64_t usefulBytes = 0;  ///< What the problem must read and write; bandwidth is this over the time.
+
+  double work = 0;           ///< In any unit; the launch's time grows in proportion.
+  double metricCount = 0;    ///< See Metric.
+  uint64_t rowElements = 0;  ///< Where the buffers are matrices.
+  bool warmCache = false;    ///< Time with the L2 as the last launch left it.
 
   uint64_t bufferBytes() const;
   size_t bufferIndex(std::string_view name) const;

@@ -17,23 +17,23 @@ Knob parseKnob(const Json& json) {
   knob.when = json.value("when", "");
   knob.choices = json.value("choices", std::vector<std::string>());
   knob.stops = json.value("values", std::vector<int64_t>());
+  knob.tunable = json.value("tune", false);
   knob.isSize = json.contains("doubling");
-  knob.onlyStops = !knob.stops.empty() || !knob.choices.empty();
+  if (knob.isSize) {
+    const int64_t last = json.at("doubling").at(1);
+    for (int64_t size = json.at("doubling").at(0); size > 0 && size <= last; size *= 2) knob.stops.push_back(size);
+  }
+  knob.onlyStops = !json.contains("range");
   if (!knob.choices.empty()) {
     knob.maximum = std::ssize(knob.choices) - 1;
-  } else if (!knob.stops.empty()) {
-    knob.minimum = knob.stops.front();
+  } else if (knob.onlyStops) {
+    knob.minimum = knob.stops.at(0);
     knob.maximum = knob.stops.back();
   } else {
     json.at("range").at(0).get_to(knob.minimum);
     json.at("range").at(1).get_to(knob.maximum);
   }
-  if (knob.isSize) {
-    const int64_t last = json.at("doubling").at(1);
-    for (int64_t size = json.at("doubling").at(0); size > 0 && size <= last; size *= 2) knob.stops.push_back(size);
-    knob.initial = knob.stops.at(0);
-    return knob;
-  }
+  if (knob.isSize && !json.contains("default")) return knob;
   if (knob.stops.empty()) {
     for (int64_t value = knob.minimum; value <= knob.maximum; ++value) knob.stops.push_back(value);
   }
@@ -109,13 +109,26 @@ Manifest parseManifest(std::string_view json, std::string_view fileName) {
     root.at("useful_bytes").get_to(manifest.usefulBytes);
     root.at("defines").get_to(manifest.defines);
     manifest.sharedBytes = root.value("shared_bytes", "0");
+    manifest.work = root.value("work", "0");
+    manifest.rowElements = root.value("row_elements", "0");
+    manifest.maxRegisters = root.value("max_registers", "0");
+    manifest.wrongWhen = root.value("wrong_when", "0");
+    manifest.onChip = root.value("on_chip", false);
+    manifest.warmCache = root.value("warm", false);
+    manifest.views = root.value("views", std::vector<std::string>());
+    if (const Json metric = root.value("metric", Json()); !metric.is_null()) {
+      manifest.metric = {metric.at("label"), metric.at("unit"), metric.at("count"),
+                         metric.value("axes", std::vector<std::string>())};
+    }
+    for (const Json& rule : root.value("requires", Json::array()))
+      manifest.requirements.push_back({rule.at("that"), rule.at("else")});
     for (const Json& knob : root.at("knobs")) manifest.knobs.push_back(parseKnob(knob));
     for (const auto& [name, argument] : root.at("arguments").items()) {
       const bool conditional = argument.is_object();
       manifest.arguments.push_back(parseArgument(name, valueText(conditional ? argument.at("value") : argument)));
       if (conditional) argument.at("when").get_to(manifest.arguments.back().when);
     }
-    for (const Json& values : root.at("record_around")) {
+    for (const Json& values : root.value("record_around", Json::array())) {
       manifest.recordAround.push_back(parseKnobValues(manifest, values));
     }
     return manifest;

@@ -23,8 +23,9 @@ struct Knob {
   std::vector<int64_t> stops;        ///< Where a slider rests and a curve has its points, ascending.
   bool onlyStops = false;            ///< Otherwise every value in the range is legal.
   std::vector<std::string> choices;  ///< If any, the values are indices into these names.
-  bool isSize = false;               ///< The problem's size. Its default follows the GPU.
-  std::string when;                  ///< The knob has an effect only where this expression is not 0.
+  bool isSize = false;   ///< The problem's size. Its default follows the GPU, up to `initial` if that is not 0.
+  bool tunable = false;  ///< It changes how the problem is solved, not the problem.
+  std::string when;      ///< The knob has an effect only where this expression is not 0.
 
   std::string format(int64_t value) const;
 
@@ -34,24 +35,50 @@ struct Knob {
 
 using KnobValues = std::map<std::string, int64_t, std::less<>>;
 
+/// What to plot where GB/s does not answer the kernel's question.
+struct Metric {
+  std::string label;
+  std::string unit;   ///< "cycles" is SM cycles for each thing counted. Any other is 10⁹ of them a second.
+  std::string count;  ///< An expression.
+  std::vector<std::string> axes;  ///< If any, only curves over these show the metric.
+
+  bool isCycles() const { return unit == "cycles"; }
+};
+
+/// A launch that the kernel cannot serve is refused.
+struct Requirement {
+  std::string expression;
+  std::string message;
+};
+
 struct Manifest {
   std::string id;
   std::string title;
   std::string summary;
   Program program;
   std::vector<Knob> knobs;
-  std::string opensOn;  ///< The axis of the first bandwidth curve.
+  std::string opensOn;             ///< The axis of the first bandwidth curve.
+  std::vector<std::string> views;  ///< Those that it opens on; empty for the usual four.
+  std::string lesson;
+  bool onChip = false;  ///< Its bandwidth has nothing to do with the memory's pins.
+  bool warmCache = false;
+  std::optional<Metric> metric;
   Dim3 block;
 
-  // Expressions over the knobs, `block.x`, `block.threads` and choices such as `memory.shared`.
+  // Expressions over the knobs, `block.x`, `block.threads`, `sms` and choices such as `memory.shared`.
   std::array<std::string, 3> fittedGrid{"1", "1", "1"};
   std::string sharedBytes = "0";
   std::string usefulBytes = "0";
+  std::string work = "0";  ///< 0: the bytes of the buffers.
+  std::string rowElements = "0";
+  std::string maxRegisters = "0";
+  std::string wrongWhen = "0";  ///< Where a wrong result is the lesson.
+  std::vector<Requirement> requirements;
   std::map<std::string, std::string> defines;
   std::vector<ArgumentSpec> arguments;
 
   std::optional<Reference> reference;
-  std::vector<KnobValues> recordAround;  ///< The settings from which a recording sweeps every axis.
+  std::vector<KnobValues> recordAround;  ///< Settings that a recording covers more thoroughly than the default ones.
 
   /// "size" is a second name for the size knob.
   const Knob* findKnob(std::string_view name) const;

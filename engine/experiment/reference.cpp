@@ -1,5 +1,9 @@
 #include "engine/experiment/reference.h"
 
+#include <future>
+#include <mutex>
+#include <thread>
+
 #include "engine/base/error.h"
 
 namespace warpdial {
@@ -10,6 +14,36 @@ double Expectation::scalar(std::string_view name) const {
     if (const auto* whole = std::get_if<int64_t>(&argument->value)) return static_cast<double>(*whole);
   }
   fail("the reference needs a number named '{}'", name);
+}
+
+std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters, uint64_t variant,
+                                         const AddPiece& add) const {
+  constexpr uint64_t kPiece = 1 << 14;
+  constexpr size_t kRemembered = 256;
+  static std::mutex mutex;
+  static std::map<std::array<uint64_t, 5>, std::vector<uint32_t>> remembered;
+  const std::scoped_lock lock(mutex);
+  const FillRule& rule = experiment_->buffers[experiment_->bufferIndex(name)].rule;
+  const std::array<uint64_t, 5> key{rule.seed, rule.count, counters, variant,
+                                    std::hash<std::string>()(experiment_->program.fileName)};
+  if (const auto known = remembered.find(key); known != remembered.end()) return known->second;
+
+  const auto values = input<uint32_t>(name);
+  const uint64_t cores = std::max(1U, std::thread::hardware_concurrency());
+  std::vector<std::future<std::vector<uint32_t>>> parts;
+  for (uint64_t core = 0; core < cores; ++core) {
+    parts.push_back(std::async(std::launch::async, [&, core] {
+      std::vector<uint32_t> sums(counters);
+      for (uint64_t start = core * kPiece; start < values.size(); start += cores * kPiece) {
+        add(values.read(start, std::min(kPiece, values.size() - start)), sums);
+      }
+      return sums;
+    }));
+  }
+  std::vector<uint32_t> total(counters);
+  for (auto& part : parts) std::ranges::transform(total, part.get(), total.begin(), std::plus());
+  if (remembered.size() >= kRemembered) remembered.clear();
+  return remembered[key] = total;
 }
 
 uint64_t Expectation::define(const std::string& name) const {

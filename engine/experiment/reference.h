@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -47,6 +48,18 @@ class Expectation {
   std::span<Element> output() const {
     return {reinterpret_cast<Element*>(bytes_.data()), bytes_.size() / sizeof(Element)};
   }
+  /// Sets each element of the stretch to `valueAt(its index)`.
+  template <typename Element>
+  void forEach(auto valueAt) const {
+    uint64_t index = first_;
+    for (Element& element : output<Element>()) element = static_cast<Element>(valueAt(index++));
+  }
+
+  /// For an output that depends on all of an input. `add` is given the input piece by piece, on every core, and adds
+  /// to `counters` counters. The sums are remembered, by the input, the counters and `variant`.
+  using AddPiece = std::function<void(std::span<const uint32_t> values, std::span<uint32_t> counters)>;
+  std::vector<uint32_t> tally(std::string_view name, size_t counters, uint64_t variant, const AddPiece& add) const;
+
   template <typename Element>
   Input<Element> input(std::string_view name) const {
     return Input<Element>(experiment_->buffers[experiment_->bufferIndex(name)]);
@@ -65,6 +78,8 @@ struct Reference {
   std::string_view buffer;  ///< The output's name.
   double tolerance = 0;     ///< Relative, for floats. 0 demands the same bits.
   void (*expect)(const Expectation&) = nullptr;
+  double absoluteTolerance = 0;
+  uint64_t sampleElements = 1024;  ///< In each stretch of a sampled check. Fewer, where an element is costly.
 };
 
 }  // namespace warpdial

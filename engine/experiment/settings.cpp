@@ -37,6 +37,7 @@ Program programIn(const Manifest& manifest, Scope& scope) {
   for (const auto& [name, expression] : manifest.defines) {
     program.defines[name] = std::to_string(scope.count(expression, name));
   }
+  program.maxRegisters = static_cast<int>(scope.count(manifest.maxRegisters, "the register cap"));
   return program;
 }
 
@@ -47,18 +48,17 @@ struct Footprint {
 };
 
 Footprint footprint(const Manifest& manifest, Scope& scope) {
-  Footprint result;
-  for (const ArgumentSpec& argument : manifest.arguments) {
-    const auto* buffer = std::get_if<BufferSpec>(&argument.value);
-    if (buffer == nullptr) continue;
-    const uint64_t count = scope.count(buffer->count, argument.name);
-    result.totalBytes += count * elementBytes(buffer->type);
-    result.largestBytes = std::max(result.largestBytes, count * elementBytes(buffer->type));
-    for (const ArgumentSpec& other : manifest.arguments) {
-      const auto* texture = std::get_if<TextureSpec>(&other.value);
-      if (texture != nullptr && texture->buffer == argument.name) {
-        result.textureElements = std::max(result.textureElements, count);
-      }
+  std::vector<ArgumentSpec> arguments = manifest.arguments;
+  for (ArgumentSpec& argument : arguments) argument.when.clear();
+  Experiment experiment;
+  evaluateArguments(arguments, scope, experiment);
+  Footprint result{experiment.bufferBytes()};
+  for (const Buffer& buffer : experiment.buffers) result.largestBytes = std::max(result.largestBytes, buffer.bytes());
+  for (const Argument& argument : experiment.arguments) {
+    const auto* texture = std::get_if<TextureValue>(&argument.value);
+    if (texture != nullptr && texture->width == 0) {
+      result.textureElements =
+          std::max<uint64_t>(result.textureElements, experiment.buffers[texture->buffer].rule.count);
     }
   }
   return result;
@@ -83,6 +83,12 @@ std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& set
   return idle;
 }
 
+bool meantToBeWrong(const Manifest& manifest, const Settings& settings) {
+  Scope scope;
+  defineSettings(scope, manifest, settings);
+  return scope.evaluate(manifest.wrongWhen) != 0;
+}
+
 Settings resolve(const Manifest& manifest, Settings settings, const Profile& profile) {
   for (const std::string& id : idleKnobs(manifest, settings)) settings.knobs.erase(id);
   for (const Knob& knob : manifest.knobs) {
@@ -100,14 +106,20 @@ int64_t defaultSize(const Manifest& manifest, const Profile& profile) {
   const Knob& knob = *manifest.sizeKnob();
   Scope scope;
   defineSettings(scope, manifest, initialSettings(manifest));
+  scope.define("sms", profile.multiprocessors);
   int64_t chosen = knob.stops.front();
+  uint64_t lastBytes = 0;
   for (const int64_t size : knob.stops) {
     scope.define(knob.id, static_cast<double>(size));
     const Footprint needs = footprint(manifest, scope);
     const uint64_t keptBytes = needs.totalBytes + profile.l2Bytes;  // Evicting the L2 takes a buffer too.
-    if (keptBytes > profile.freeBytes / 2 || needs.textureElements > profile.maxTextureElements) break;
+    // Where the size is not what fills the memory, a smaller one is no help.
+    const bool grew = needs.totalBytes > std::exchange(lastBytes, needs.totalBytes);
+    if (grew && size != chosen &&
+        (keptBytes > profile.freeBytes / 2 || needs.textureElements > profile.maxTextureElements))
+      break;
     chosen = size;
-    if (needs.largestBytes >= wantedBytes) break;
+    if (knob.initial != 0 ? size >= knob.initial : needs.largestBytes >= wantedBytes) break;
   }
   return chosen;
 }
@@ -121,6 +133,10 @@ Program programAt(const Manifest& manifest, const Settings& settings) {
 Experiment instantiate(const Manifest& manifest, const Settings& settings, const Profile& profile) {
   Scope scope;
   defineSettings(scope, manifest, settings);
+  scope.define("sms", profile.multiprocessors);
+  for (const Requirement& requirement : manifest.requirements) {
+    if (scope.evaluate(requirement.expression) == 0) throw Error(requirement.message);
+  }
   Experiment experiment;
   experiment.program = programIn(manifest, scope);
   experiment.launch.block = settings.block;
@@ -135,7 +151,24 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   }
   evaluateArguments(manifest.arguments, scope, experiment);
   experiment.usefulBytes = scope.count(manifest.usefulBytes, "the useful bytes");
+  experiment.work = scope.evaluate(manifest.work);
+  if (experiment.work == 0) experiment.work = static_cast<double>(experiment.bufferBytes());
+  if (manifest.metric) experiment.metricCount = scope.evaluate(manifest.metric->count);
+  experiment.rowElements = scope.count(manifest.rowElements, "the row's length");
+  experiment.warmCache = manifest.warmCache;
   return experiment;
+}
+
+std::string describeChanges(const Manifest& manifest, const Settings& from, const Settings& to) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view name, const std::string& before, const std::string& after) {
+    if (before != after) parts.push_back(fmt::format("{} {} → {}", name, before, after));
+  };
+  for (const Knob& knob : manifest.knobs)
+    add(knob.id, knob.format(from.knobs.at(knob.id)), knob.format(to.knobs.at(knob.id)));
+  add("block", formatExtent(from.block), formatExtent(to.block));
+  add("grid", from.grid ? formatExtent(*from.grid) : "fitted", to.grid ? formatExtent(*to.grid) : "fitted");
+  return join(parts, ", ");
 }
 
 std::string describeKnobs(const Manifest& manifest, const Settings& settings, std::string_view except) {

@@ -23,6 +23,9 @@ Settings initialSettings(const Manifest& manifest);
 /// The ids of the knobs that have no effect at these settings.
 std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& settings);
 
+/// Whether the kernel is meant to give a wrong result here.
+bool meantToBeWrong(const Manifest& manifest, const Settings& settings);
+
 /// Gives every knob a value, and idle ones their default: equal experiments then have equal settings.
 Settings resolve(const Manifest& manifest, Settings settings, const Profile& profile);
 
@@ -34,6 +37,9 @@ Program programAt(const Manifest& manifest, const Settings& settings);
 
 /// `settings` must be resolved. Limits are not checked here.
 Experiment instantiate(const Manifest& manifest, const Settings& settings, const Profile& profile);
+
+/// "padding 0 → 1, block 32×8 → 16×16". Both are resolved.
+std::string describeChanges(const Manifest& manifest, const Settings& from, const Settings& to);
 
 /// "memory = shared, padding = 1": the knobs that have an effect, but for `except`.
 std::string describeKnobs(const Manifest& manifest, const Settings& settings, std::string_view except = {});

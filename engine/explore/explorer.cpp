@@ -72,6 +72,10 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
     return result->trace.truncated;
   };
   const bool truncated = trace(kQuickBudget);
+  if (profile && request.findBest) {
+    measuring_.submit([this, generation, plan](const std::stop_token& cancel) { search(generation, plan, cancel); });
+    return;
+  }
   if (profile) {
     measuring_.submit(
         [this, generation, plan, axis](const std::stop_token& cancel) { measure(generation, plan, axis, cancel); });
@@ -91,7 +95,8 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
       throwIfCancelled(stop);
       const Settings settings = curve.settingsAt(order[i], plan);
       Program program = programAt(*plan.manifest, resolve(*plan.manifest, settings, plan.profile));
-      if (program.defines == plan.experiment.program.defines) return;  // The compiler never sees this knob.
+      if (programKey(program, plan.profile.architecture) == plan.kernel->key)
+        return;  // The compiler never sees this knob.
       programs.push_back(std::move(program));
     }
   };
@@ -100,6 +105,11 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
     add(axis, 1, axis.knob.choices.empty() ? 3 : axis.knob.choices.size());
   add(moved, 3, moved.knob.stops.size());
   compiler_.compileAhead(programs, plan.profile.architecture);
+}
+
+void Explorer::search(uint64_t generation, const Plan& plan, const std::stop_token& stop) {
+  const auto report = [&](const Best& best) { listener_({generation, best}); };
+  report(findBest(plan.manifest, plan.settings, meter_.value(), kSearchBudget, report, stop));
 }
 
 void Explorer::measure(uint64_t generation, const Plan& plan, const Axis& axis, const std::stop_token& stop) {

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "engine/explore/latest_worker.h"
-#include "engine/explore/meter.h"
+#include "engine/explore/search.h"
 
 namespace warpdial {
 
@@ -14,6 +14,7 @@ struct ExploreRequest {
   Settings settings;
   std::string axis;  ///< Of the bandwidth curve.
   uint64_t shownBlock = 0;
+  bool findBest = false;  ///< In place of the curve, a Best follows the pictures after each point that is tried.
 };
 
 struct DeviceUpdate {
@@ -34,7 +35,7 @@ struct Pictures {
 struct Update {
   /// What Explorer::request returned; 0 for a DeviceUpdate. A curve always follows the Pictures of its generation.
   uint64_t generation = 0;
-  std::variant<DeviceUpdate, Refusal, Pictures, Curve> content;
+  std::variant<DeviceUpdate, Refusal, Pictures, Curve, Best> content;
 };
 
 class Explorer {
@@ -53,6 +54,7 @@ class Explorer {
   void openDevice(const OpenDevice& open);
   void draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop);
   void compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop);
+  void search(uint64_t generation, const Plan& plan, const std::stop_token& stop);
   void measure(uint64_t generation, const Plan& plan, const Axis& axis, const std::stop_token& stop);
 
   Listener listener_;

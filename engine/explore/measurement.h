@@ -18,12 +18,24 @@ struct Timing {
   uint64_t usefulBytes = 0;
   Origin origin = Origin::Measured;
   std::string device;
+  double metricCount = 0;
+
+  double metricAt(const Metric& metric, double microseconds) const {
+    return metric.isCycles() ? microseconds * time.megahertz / metricCount : metricCount / microseconds / 1e3;
+  }
 
   double gbPerSecondAt(double microseconds) const { return static_cast<double>(usefulBytes) / microseconds / 1e3; }
   double gbPerSecond() const { return gbPerSecondAt(time.microseconds); }
   double lowGbPerSecond() const { return gbPerSecondAt(time.highMicroseconds); }
   double highGbPerSecond() const { return gbPerSecondAt(time.lowMicroseconds); }
 };
+
+/// "32.1 cycles", "41,200 GFLOP/s"
+std::string formatMetric(const Metric& metric, const Timing& timing);
+
+/// The metric that a curve over that axis shows; null for GB/s.
+const Metric* metricOver(const Manifest& manifest, std::string_view axis);
+std::string describeSpeed(const Manifest& manifest, const Timing& timing, std::string_view axis = {});
 
 enum class Status : uint8_t { Pending, Timed, Wrong, Failed, Refused, NotRecorded, NotTimed };
 constexpr Names<Status, 7> kStatusNames{{"pending", "ok", "wrong", "failed", "refused", "not-recorded", "not-timed"}};

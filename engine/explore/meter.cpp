@@ -6,6 +6,14 @@
 
 namespace warpdial {
 
+void Meter::compileAhead(const Manifest& manifest, const std::vector<Settings>& resolved) {
+  if (!device_.gpu) return;
+  std::vector<Program> programs;
+  programs.reserve(resolved.size());
+  for (const Settings& settings : resolved) programs.push_back(programAt(manifest, settings));
+  compiler_->compileAhead(programs, device_.profile.architecture);
+}
+
 Measurement Meter::measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
                            const MeterOptions& options, const std::stop_token& stop) {
   throwIfCancelled(stop);
@@ -34,7 +42,8 @@ Measurement Meter::run(const Plan& plan, const MeterOptions& options, const std:
   measurement.verdict = run.verdict;
   if (run.time) {
     measurement.status = Status::Timed;
-    measurement.timing = {*run.time, experiment.usefulBytes, Origin::Measured, plan.profile.name};
+    measurement.timing = {*run.time, experiment.usefulBytes, Origin::Measured, plan.profile.name,
+                          experiment.metricCount};
   } else {
     measurement.status = Status::Wrong;
     measurement.message = run.verdict.mismatch.value_or("");

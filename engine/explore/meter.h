@@ -26,6 +26,9 @@ class Meter {
   Measurement measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
                       const MeterOptions& options, const std::stop_token& stop = {});
 
+  /// These will be measured soon, in this order.
+  void compileAhead(const Manifest& manifest, const std::vector<Settings>& resolved);
+
  private:
   Measurement run(const Plan& plan, const MeterOptions& options, const std::stop_token& stop);
   Measurement lookUp(const Manifest& manifest, const Settings& settings);

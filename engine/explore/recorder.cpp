@@ -1,10 +1,7 @@
 #include "engine/explore/recorder.h"
 
-#include <set>
-
 #include "engine/base/error.h"
-#include "engine/base/files.h"
-#include "engine/experiment/axis.h"
+#include "engine/experiment/lesson.h"
 
 namespace warpdial {
 namespace {
@@ -26,33 +23,46 @@ std::vector<Dim3> powerOfTwoBlocks(const Profile& profile) {
 }  // namespace
 
 std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& profile) {
-  std::set<Settings> points;
+  std::map<Settings, std::optional<Launch>> launches;  // Absent where a requirement is not met.
+  const auto add = [&](const Settings& settings) {
+    const auto [entry, added] = launches.try_emplace(resolve(manifest, settings, profile));
+    try {
+      if (added) entry->second = instantiate(manifest, entry->first, profile).launch;
+    } catch (const Error&) {
+      entry->second.reset();
+    }
+    return *entry;
+  };
   const auto sweep = [&](const Settings& from, const Axis& axis) {
-    const Launch launch = instantiate(manifest, from, profile).launch;
+    const auto [start, launch] = add(from);
     std::vector<Settings> line;
     line.reserve(axis.knob.stops.size());
     for (const int64_t value : axis.knob.stops)
-      line.push_back(resolve(manifest, axis.with(from, launch, value), profile));
-    points.insert(line.begin(), line.end());
+      line.push_back(add(axis.with(start, launch.value_or(Launch()), value)).first);
     return line;
   };
   const auto axes = axesOf(manifest);
-  for (const KnobValues& knobs : manifest.recordAround) {
-    Settings anchor = resolve(manifest, {knobs, manifest.block, {}, {}}, profile);
+  const auto surround = [&](const Settings& anchor) {
     for (const Axis& axis : axes) {
       for (const Settings& point : sweep(anchor, axis)) {
-        if (!axis.knob.onlyStops) continue;
+        if (axis.knob.choices.empty()) continue;
         for (const Axis& second : axes) {
           if (second.kind == Axis::Kind::Knob) sweep(point, second);
         }
       }
     }
-    for (const Dim3 block : powerOfTwoBlocks(profile)) {
-      anchor.block = block;
-      points.insert(anchor);
-    }
+  };
+  surround(initialSettings(manifest));
+  for (const KnobValues& knobs : manifest.recordAround) {
+    surround({knobs, manifest.block, {}, {}});
+    for (const Dim3 block : powerOfTwoBlocks(profile)) add({knobs, block, {}, {}});
   }
-  return {points.begin(), points.end()};
+  for (const LessonLink& link : lessonLinks(manifest)) sweep(link.settings, link.axis);
+  std::vector<Settings> points;
+  for (const auto& [settings, launch] : launches) {
+    if (launch) points.push_back(settings);
+  }
+  return points;
 }
 
 Recording record(const std::shared_ptr<const Manifest>& manifest, Meter& meter,
@@ -61,12 +71,13 @@ Recording record(const std::shared_ptr<const Manifest>& manifest, Meter& meter,
   if (!device.gpu)
     fail("recording needs a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
   Recording recording{
-      manifest->id, contentHash(manifest->program.source), device.profile.name, "NVRTC " + nvrtcInfo().version(), {}};
+      manifest->id, manifest->program.textHash(), device.profile.name, "NVRTC " + nvrtcInfo().version(), {}};
   const auto points = recordingPoints(*manifest, device.profile);
   size_t done = 0;
   for (const Settings& settings : points) {
     const Measurement measurement = meter.measure(manifest, settings, {kQuickMeasure, kRecordingLimitMicroseconds});
-    if (measurement.kernelAtFault()) {
+    if (measurement.status == Status::Failed ||
+        (measurement.status == Status::Wrong && !meantToBeWrong(*manifest, settings))) {
       throw KernelFault(fmt::format("{} with {} and block {}: {}", manifest->id, describeKnobs(*manifest, settings),
                                     formatExtent(settings.block), measurement.message));
     }

@@ -8,11 +8,12 @@
 
 namespace warpdial {
 
-/// Around each of the manifest's anchors: every axis, every power-of-two block, and every pair of knobs of which one
-/// has few values. The settings are resolved and distinct.
+/// Around the default settings and the manifest's anchors: every axis, and every knob at each choice of another. Around
+/// the anchors, every power-of-two block too. And the curve of each link of the lesson. The settings are resolved,
+/// distinct, and meet the manifest's requirements.
 std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& profile);
 
-/// Fails if any result is wrong.
+/// Fails if a result is wrong that is not meant to be.
 Recording record(const std::shared_ptr<const Manifest>& manifest, Meter& meter,
                  const std::function<void(size_t done, size_t total)>& progress);
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "engine/base/files.h"
 #include "engine/base/resources.h"
 #include "engine/experiment/json.h"
 
@@ -20,21 +19,27 @@ Json pointJson(const Recording::Key& key, const Measurement& measurement) {
                   rounded(timing->time.highMicroseconds)};
     json["samples"] = timing->time.samples;
     json["bytes"] = timing->usefulBytes;
+    if (timing->metricCount != 0)
+      json.update({{"count", timing->metricCount}, {"mhz", std::round(timing->time.megahertz)}});
     if (timing->time.throttled) json["throttled"] = true;
   }
+  if (measurement.status == Status::Wrong) json["wrong"] = true;
   if (!measurement.message.empty()) json["message"] = measurement.message;
   return json;
 }
 
 Measurement parseMeasurement(const Json& json, const std::string& device) {
-  Measurement measurement = untimed(Status::Refused, json.value("message", ""));
+  Measurement measurement =
+      untimed(json.value("wrong", false) ? Status::Wrong : Status::Refused, json.value("message", ""));
   if (json.contains("us")) {
     const Json& times = json.at("us");
     measurement.status = Status::Timed;
-    measurement.timing = {{times.at(1), times.at(0), times.at(2), json.at("samples"), json.value("throttled", false)},
+    measurement.timing = {{times.at(1), times.at(0), times.at(2), json.at("samples"), json.value("throttled", false),
+                           json.value("mhz", 0.0)},
                           json.at("bytes"),
                           Origin::Recorded,
-                          device};
+                          device,
+                          json.value("count", 0.0)};
   }
   return measurement;
 }
@@ -46,7 +51,7 @@ Recording::Key Recording::keyOf(const Settings& resolved, const Launch& launch) 
 }
 
 Measurement Recording::lookUp(const Manifest& manifest, const Settings& resolved, const Launch& launch) const {
-  if (sourceHash != contentHash(manifest.program.source)) {
+  if (sourceHash != manifest.program.textHash()) {
     return untimed(Status::NotRecorded, "the kernel's source has changed since it was recorded");
   }
   const auto found = points.find(keyOf(resolved, launch));

@@ -23,7 +23,7 @@ struct Recording {
   std::string sourceHash;
   std::string device;
   std::string compiler;
-  std::map<Key, Measurement> points;  ///< Timed or refused.
+  std::map<Key, Measurement> points;  ///< Timed, refused, or wrong on purpose.
 
   static Key keyOf(const Settings& resolved, const Launch& launch);
 

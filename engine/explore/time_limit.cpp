@@ -62,9 +62,7 @@ std::optional<Shrinking> shrinkToTimeLimit(const Plan& plan, Gpu& gpu, double li
   };
 
   // Scaling a probe up scales its fixed costs too, so each prediction errs on the long side, and less with each rung.
-  const auto dataTime = [&](const Experiment& larger) {
-    return probeTime * static_cast<double>(larger.bufferBytes()) / static_cast<double>(probe.bufferBytes());
-  };
+  const auto dataTime = [&](const Experiment& larger) { return probeTime * larger.work / probe.work; };
   Settings settings = plan.settings;
   std::vector<std::string> changes;
   if (settings.grid && gridTime(settings.grid) > limitMicroseconds * (1 - kShare)) {

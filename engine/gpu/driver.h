@@ -17,7 +17,8 @@
   X(cuMemcpyDtoDAsync_v2) X(cuMemsetD8Async) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) \
   X(cuModuleGetGlobal_v2) X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy_v2) \
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord) X(cuTexObjectCreate) \
-  X(cuTexObjectDestroy)
+  X(cuTexObjectDestroy) \
+  X(cuArrayCreate_v2) X(cuArrayDestroy) X(cuMemcpy2DAsync_v2)
 // clang-format on
 
 /// Calls a driver function, and throws with its name if it fails.
@@ -69,6 +70,7 @@ using HostMemory = Owned<void*, &Driver::cuMemFreeHost>;
 using Module = Owned<CUmodule, &Driver::cuModuleUnload>;
 using Stream = Owned<CUstream, &Driver::cuStreamDestroy_v2>;
 using Event = Owned<CUevent, &Driver::cuEventDestroy_v2>;
+using Array = Owned<CUarray, &Driver::cuArrayDestroy>;
 using Texture = Owned<CUtexObject, &Driver::cuTexObjectDestroy>;
 
 class Context {

@@ -7,30 +7,6 @@ namespace {
 
 constexpr size_t kKeptModules = 64;
 
-CUarray_format texelFormat(ElementType type) {
-  switch (type) {
-    case ElementType::U8: return CU_AD_FORMAT_UNSIGNED_INT8;
-    case ElementType::U16: return CU_AD_FORMAT_UNSIGNED_INT16;
-    case ElementType::U32: return CU_AD_FORMAT_UNSIGNED_INT32;
-    case ElementType::I8: return CU_AD_FORMAT_SIGNED_INT8;
-    case ElementType::I16: return CU_AD_FORMAT_SIGNED_INT16;
-    case ElementType::I32: return CU_AD_FORMAT_SIGNED_INT32;
-    case ElementType::F16: return CU_AD_FORMAT_HALF;
-    default: return CU_AD_FORMAT_FLOAT;
-  }
-}
-
-cuda::Texture makeTexture(CUdeviceptr address, const Buffer& buffer) {
-  CUDA_RESOURCE_DESC resource{};
-  resource.resType = CU_RESOURCE_TYPE_LINEAR;
-  resource.res.linear = {address, texelFormat(buffer.rule.type), 1, buffer.bytes()};
-  CUDA_TEXTURE_DESC sampling{};
-  sampling.flags = CU_TRSF_READ_AS_INTEGER;
-  cuda::Texture texture;
-  WARPDIAL_CUDA(cuTexObjectCreate, texture.receive(), &resource, &sampling, nullptr);
-  return texture;
-}
-
 }  // namespace
 
 LocalGpu::LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes)
@@ -68,7 +44,7 @@ CheckedRun LocalGpu::measure(const Experiment& experiment, const CompiledKernel&
 }
 
 LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const CompiledKernel& kernel)
-    : gpu_(&gpu), launch_(experiment.launch) {
+    : gpu_(&gpu), launch_(experiment.launch), warmCache_(experiment.warmCache) {
   const Binding binding = bindArguments(experiment, kernel);
   gpu.context_.makeCurrent();
   CUmodule module = gpu.moduleFor(kernel);
@@ -87,21 +63,25 @@ LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const Comp
   }
   parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) {
     const CUdeviceptr address = addresses_[handle.buffer];
-    return handle.isTexture ? textures_.emplace_back(makeTexture(address, experiment.buffers[handle.buffer])).get()
-                            : address;
+    if (!handle.texture) return address;
+    return textures_.emplace_back(*handle.texture, experiment.buffers[handle.buffer], address, gpu.workbench_.stream())
+        .handle();
   });
   for (const Parameter& parameter : kernel.parameters) parameterPointers_.push_back(&parameters_[parameter.offset]);
   gpu.workbench_.finish();
 }
 
 Sample LocalGpu::Loaded::launch(Pass pass) {
-  return gpu_->workbench_.time(pass, [&] {
-    const Dim3 grid = launch_.grid;
-    const Dim3 block = launch_.block;
-    WARPDIAL_CUDA(cuLaunchKernel, function_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                  static_cast<unsigned>(launch_.sharedBytes), gpu_->workbench_.stream(), parameterPointers_.data(),
-                  nullptr);
-  });
+  return gpu_->workbench_.time(
+      pass,
+      [&] {
+        const Dim3 grid = launch_.grid;
+        const Dim3 block = launch_.block;
+        WARPDIAL_CUDA(cuLaunchKernel, function_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                      static_cast<unsigned>(launch_.sharedBytes), gpu_->workbench_.stream(), parameterPointers_.data(),
+                      nullptr);
+      },
+      warmCache_);
 }
 
 void LocalGpu::Loaded::read(size_t buffer, uint64_t offset, std::span<std::byte> out) const {

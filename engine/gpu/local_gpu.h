@@ -5,6 +5,7 @@
 
 #include "engine/gpu/buffer_pool.h"
 #include "engine/gpu/gpu.h"
+#include "engine/gpu/texture.h"
 #include "engine/gpu/workbench.h"
 
 namespace warpdial {
@@ -38,9 +39,10 @@ class LocalGpu : public Gpu {
    private:
     LocalGpu* gpu_;
     Launch launch_;
+    bool warmCache_;
     CUfunction function_ = nullptr;
     std::vector<CUdeviceptr> addresses_;
-    std::vector<cuda::Texture> textures_;
+    std::vector<DeviceTexture> textures_;
     std::vector<std::byte> parameters_;
     std::vector<void*> parameterPointers_;
   };

@@ -30,6 +30,7 @@ TimeSpread sampleTimes(const MeasureOptions& options, const std::function<Sample
                        const std::stop_token& stop) {
   std::vector<double> clean;
   std::vector<double> all;
+  std::vector<double> clocks;
   double spent = 0;
   while (all.size() < kFewestSamples ||
          (spent < options.budgetMicroseconds && (clean.size() < options.wantedSamples || !hasSettled(clean)))) {
@@ -37,11 +38,12 @@ TimeSpread sampleTimes(const MeasureOptions& options, const std::function<Sample
     const Sample sample = launch();
     spent += sample.microseconds + kOverheadMicroseconds;
     all.insert(std::ranges::upper_bound(all, sample.microseconds), sample.microseconds);
+    clocks.insert(std::ranges::upper_bound(clocks, sample.megahertz), sample.megahertz);
     if (!sample.throttled) clean.insert(std::ranges::upper_bound(clean, sample.microseconds), sample.microseconds);
   }
   const auto& kept = clean.empty() ? all : clean;
-  return {percentile(kept, 0.5), percentile(kept, 0.1), percentile(kept, 0.9), static_cast<int>(kept.size()),
-          clean.empty()};
+  return {percentile(kept, 0.5),         percentile(kept, 0.1), percentile(kept, 0.9),
+          static_cast<int>(kept.size()), clean.empty(),         percentile(clocks, 0.5)};
 }
 
 CheckedRun checkAndTime(const Experiment& experiment, const Reference& reference, const MeasureOptions& options,

@@ -15,6 +15,7 @@ enum class Pass : uint8_t { WarmUp, Timed };
 struct Sample {
   double microseconds = 0;
   bool throttled = false;
+  double megahertz = 0;  ///< The SM clock, just after the launch.
 };
 
 struct TimeSpread {
@@ -23,6 +24,7 @@ struct TimeSpread {
   double highMicroseconds = 0;  ///< The 90th.
   int samples = 0;
   bool throttled = false;  ///< The GPU never reached its clock, so throttled samples had to be kept.
+  double megahertz = 0;
 };
 
 struct MeasureOptions {

@@ -51,12 +51,12 @@ void Workbench::fill(CUdeviceptr address, const Buffer& buffer) {
   launchSupport("fill", static_cast<unsigned>(blocks), kThreads, {&address, &buffer.rule});
 }
 
-Sample Workbench::time(Pass pass, const std::function<void()>& enqueue) {
+Sample Workbench::time(Pass pass, const std::function<void()>& enqueue, bool warmCache) {
   auto* mailbox = static_cast<volatile Mailbox*>(mailbox_.get());
   const CUdeviceptr released = mailboxAddress_ + offsetof(Mailbox, released);
   const CUdeviceptr kilohertz = mailboxAddress_ + offsetof(Mailbox, kilohertz);
   mailbox->released = 0;
-  WARPDIAL_CUDA(cuMemsetD8Async, evictor_.get(), 0, l2Bytes_, stream());
+  if (!warmCache) WARPDIAL_CUDA(cuMemsetD8Async, evictor_.get(), 0, l2Bytes_, stream());
   // A first launch may load code or grow the stack, which waits for the GPU: the stream must not be held then.
   if (pass == Pass::Timed) launchSupport("hold", 1, 1, {&released});
   WARPDIAL_CUDA(cuEventRecord, start_.get(), stream());
@@ -67,7 +67,7 @@ Sample Workbench::time(Pass pass, const std::function<void()>& enqueue) {
   finish();
   float milliseconds = 0;
   WARPDIAL_CUDA(elapsedMilliseconds, &milliseconds, start_.get(), stop_.get());
-  return {1e3 * milliseconds, mailbox->kilohertz < kThrottledBelow * peakKilohertz_};
+  return {1e3 * milliseconds, mailbox->kilohertz < kThrottledBelow * peakKilohertz_, mailbox->kilohertz / 1e3};
 }
 
 }  // namespace warpdial

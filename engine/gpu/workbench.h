@@ -18,8 +18,8 @@ class Workbench {
   void fill(CUdeviceptr address, const Buffer& buffer);
   void finish() const { WARPDIAL_CUDA(cuStreamSynchronize, stream()); }
 
-  /// Times what `enqueue` puts on the stream, starting from a cold L2.
-  Sample time(Pass pass, const std::function<void()>& enqueue);
+  /// Times what `enqueue` puts on the stream, starting from a cold L2 unless told otherwise.
+  Sample time(Pass pass, const std::function<void()>& enqueue, bool warmCache = false);
 
  private:
   /// Host memory that the GPU sees too.

@@ -77,6 +77,8 @@ class Decoder {
             fileName_, line, instruction.mnemonic(), problem.reason.empty() ? "" : ": ", problem.reason, line,
             instruction.ptxLine));
       }
+      if (nextOp() > starts.back() && code_.ops[starts.back()].starts == nullptr)
+        code_.ops[starts.back()].starts = &instruction;
       if (code_.ops.size() > kMaxOps)
         fail("the kernel is over the tracer's limit of {} instructions", grouped(kMaxOps));
     }

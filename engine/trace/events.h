@@ -6,11 +6,13 @@
 
 #include "engine/base/geometry.h"
 #include "engine/base/text.h"
+#include "engine/ptx/module.h"
 
 namespace warpdial {
 
-enum class Space : uint8_t { Global, Shared, Constant, Texture, Local };
-constexpr Names<Space, 5> kSpaceNames{{"global", "shared", "constant", "texture", "local"}};
+/// An image is a 2-D texture. Its addresses are those of its rows, one after another; the GPU's own layout is secret.
+enum class Space : uint8_t { Global, Shared, Constant, Texture, Local, Image };
+constexpr Names<Space, 6> kSpaceNames{{"global", "shared", "constant", "texture", "local", "texture"}};
 
 enum class Operation : uint8_t { Load, Store, Atomic };
 constexpr Names<Operation, 3> kOperationNames{{"load", "store", "atomic"}};
@@ -33,6 +35,7 @@ struct Site {
   unsigned bytes = 0;     ///< For one lane.
   bool readOnly = false;  ///< Through the read-only cache.
   int region = kNoRegion;
+  bool countsOnly = false;  ///< An atomic that adds 1 and whose result is not used.
 
   auto operator<=>(const Site&) const = default;
 };
@@ -59,6 +62,13 @@ class TraceObserver {
   virtual void beginBlock(uint64_t block) = 0;
   virtual void onRequest(const Site& site, const Request& request) = 0;
   virtual void onFault(const Fault& fault) = 0;
+
+  /// Asked as each warp starts. It then hears of that warp's instructions, each before its request, until it returns
+  /// false.
+  virtual bool wantsSteps() const { return false; }
+  virtual bool onStep(unsigned /*warp*/, const ptx::Instruction& /*instruction*/, int /*line*/, LaneMask /*lanes*/) {
+    return false;
+  }
 };
 
 }  // namespace warpdial

@@ -66,7 +66,9 @@ Memory::Memory(const Experiment& experiment, const CompiledKernel& kernel) : thr
   placeVariables(experiment, kernel);
   initialiseVariables(experiment, kernel, binding);
   parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) {
-    return handle.isTexture ? kTextureHandles + handle.buffer : regions_[handle.buffer].base;
+    if (!handle.texture) return regions_[handle.buffer].base;
+    textures_.push_back(*handle.texture);
+    return kTextureHandles + textures_.size() - 1;
   });
 }
 
@@ -162,8 +164,8 @@ int Memory::regionNear(Location location) const {
   return best;
 }
 
-std::optional<size_t> Memory::textureBuffer(uint64_t handle) const {
-  return handle - kTextureHandles < globals_.size() ? std::optional(handle - kTextureHandles) : std::nullopt;
+const TextureValue* Memory::texture(uint64_t handle) const {
+  return handle - kTextureHandles < textures_.size() ? &textures_[handle - kTextureHandles] : nullptr;
 }
 
 /// On success, `address` becomes the offset in the buffer.

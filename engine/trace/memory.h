@@ -38,8 +38,8 @@ class Memory {
   /// The region that holds the address or, failing that, the one that it most likely overran.
   int regionNear(Location location) const;
 
-  /// The buffer behind a texture's handle.
-  std::optional<size_t> textureBuffer(uint64_t handle) const;
+  /// Null for a handle that is no texture's.
+  const TextureValue* texture(uint64_t handle) const;
   ElementType elementType(size_t buffer) const { return elementTypes_[buffer]; }
 
   // Both return false, and do nothing, for an access out of bounds.
@@ -64,6 +64,7 @@ class Memory {
   std::vector<Region> regions_;  ///< The globals come first.
   std::vector<LazyBuffer> globals_;
   std::vector<ElementType> elementTypes_;
+  std::vector<TextureValue> textures_;
   std::map<std::string, Location> variables_;
   std::vector<std::byte> parameters_;
   std::vector<std::byte> constant_;

@@ -64,6 +64,7 @@ struct Op {
   uint32_t target = 0;
   int line = 0;
   uint64_t offset = 0;
+  const ptx::Instruction* starts = nullptr;  ///< Set on the first op of each instruction.
 };
 
 /// Registers whose values come from the launch. They are the first slots, in this order.

@@ -41,13 +41,13 @@ void Tracer::startBlock(uint64_t block) {
     forgotWrites_ = true;
   }
   memory_.startBlock();
+  observer_->beginBlock(block);
   arrived_.fill(0);
   const Dim3 position = launch_.grid.position(block);
   for (WarpRunner& runner : warps_) {
     for (unsigned axis = 0; axis < 3; ++axis) runner.warp()[slotOf(Special::CtaidX, axis)].fill(position[axis]);
     runner.start(firstLanes(launch_.block.count() - runner.warp().thread(0)));
   }
-  observer_->beginBlock(block);
 }
 
 bool Tracer::runBlock(uint64_t block, uint64_t budget, const std::stop_token& stop) {

@@ -11,6 +11,7 @@ WarpRunner::WarpRunner(const Code& code, Warp warp) : code_(&code), warp_(std::m
 
 void WarpRunner::start(LaneMask lanes) {
   warp_.live = lanes;
+  reportsSteps_ = warp_.observer->wantsSteps();
   paths_.assign(1, {0, lanes});
 }
 
@@ -24,6 +25,11 @@ LaneMask WarpRunner::members(const Op& op, LaneMask lanes) {
   LaneMask all = 0;
   forEachLane(lanes, [&](unsigned lane) { all |= static_cast<LaneMask>(warp_[op.in[0]][lane]); });
   return all & warp_.live;
+}
+
+void WarpRunner::noteStep(const Op& op, LaneMask lanes) {
+  if (reportsSteps_ && op.starts != nullptr)
+    reportsSteps_ = warp_.observer->onStep(warp_.index, *op.starts, op.line, lanes);
 }
 
 /// Lanes that reach a place where others stand join them: this is reconvergence.
@@ -52,7 +58,9 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
     const uint32_t start = path.at;
     for (; path.at != meeting && ops[path.at].flow == Flow::Next; ++path.at) {
       const Op& op = ops[path.at];
-      if (const LaneMask lanes = guarded(op, path.lanes); lanes != 0) op.run(op, warp_, lanes);
+      const LaneMask lanes = guarded(op, path.lanes);
+      noteStep(op, lanes);
+      if (lanes != 0) op.run(op, warp_, lanes);
     }
     used += path.at - start + 1;
     if (path.at == meeting) {
@@ -68,6 +76,7 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
 
 void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrivals) {
   const LaneMask lanes = guarded(op, path.lanes);
+  noteStep(op, path.lanes);  // Lanes that do not take a branch still decide on it.
   add({path.at + 1, path.lanes & ~lanes});
   if (lanes == 0) return;
   switch (op.flow) {

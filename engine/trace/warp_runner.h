@@ -36,6 +36,7 @@ class WarpRunner {
  private:
   LaneMask guarded(const Op& op, LaneMask lanes) const;
   LaneMask members(const Op& op, LaneMask lanes);
+  void noteStep(const Op& op, LaneMask lanes);
   void add(Path path);
   void follow(const Op& op, Path path, std::vector<const Op*>& arrivals);
   bool releaseCollectives();
@@ -44,6 +45,7 @@ class WarpRunner {
   Warp warp_;
   std::vector<Path> paths_;  ///< Ordered by place.
   uint64_t clock_ = 0;
+  bool reportsSteps_ = false;
 };
 
 }  // namespace warpdial::trace

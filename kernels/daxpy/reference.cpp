@@ -14,6 +14,7 @@ void expect(const Expectation& stretch) {
 }  // namespace
 
 // The GPU rounds once, in a fused multiply-add; this rounds twice.
-extern const Reference kReference{"y", 1e-15, expect};
+extern const Reference kReference{
+    .buffer = "y", .tolerance = 1e-15, .expect = expect};
 
 }  // namespace warpdial::kernels::daxpy

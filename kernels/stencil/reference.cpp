@@ -30,6 +30,7 @@ void expect(const Expectation& stretch) {
 }  // namespace
 
 // Up to 33 roundings of positive terms.
-extern const Reference kReference{"out", 4e-6, expect};
+extern const Reference kReference{
+    .buffer = "out", .tolerance = 4e-6, .expect = expect};
 
 }  // namespace warpdial::kernels::stencil

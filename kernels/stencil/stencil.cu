@@ -1,6 +1,8 @@
 // Each output is a weighted sum of the inputs within RADIUS of it.
 // Past either end of the array, the end's value repeats.
-// Knobs: RADIUS; SHARED, READ_ONLY or TEXTURE; CONSTANT_WEIGHTS.
+// Knobs: RADIUS; SHARED (with BARRIER), READ_ONLY or TEXTURE;
+// CONSTANT_WEIGHTS; ITEMS, the outputs of a thread.
+#include "grid.cuh"
 
 __constant__ float constantWeights[2 * RADIUS + 1];
 
@@ -16,50 +18,76 @@ __device__ float fetch(const float* in, cudaTextureObject_t texture,
 #endif
 }
 
+__device__ float weight(const float* weights, int k) {
+  return CONSTANT_WEIGHTS ? constantWeights[k] : weights[k];
+}
+
+#if SHARED
 __global__ void stencil(const float* in, cudaTextureObject_t texture,
                         const float* weights, float* out, int n) {
-  // Number the threads and the blocks, whatever their shape.
-  const dim3 b = blockDim, g = gridDim;
-  const int threads = b.x * b.y * b.z;
-  const int thread =
-      threadIdx.x + b.x * (threadIdx.y + b.y * threadIdx.z);
-  const size_t blocks = size_t(g.x) * (g.y * g.z);
-  const size_t block =
-      blockIdx.x + size_t(g.x) * (blockIdx.y + g.y * blockIdx.z);
+  // The block's inputs, with a halo of RADIUS on each side.
+  extern __shared__ float tile[];
+  const int thread = threadInBlock(), threads = threadsInBlock();
 
   // A grid too small for the data comes round again.
 #pragma unroll 1
-  for (size_t start = block * threads; start < n;
-       start += blocks * threads) {
-    const int i = int(start) + thread;
-#if SHARED
-    // The block's inputs, with a halo of RADIUS on each side.
-    extern __shared__ float tile[];
+  for (size_t start = blockInGrid() * threads; start < n;
+       start += blocksInGrid() * threads) {
 #pragma unroll 1
     for (int t = thread; t < threads + 2 * RADIUS; t += threads) {
       tile[t] = fetch(in, texture, int(start) + t - RADIUS, n);
     }
-    __syncthreads();
-#endif
-    if (i < n) {
+    if (BARRIER) __syncthreads();
+    if (start + thread < n) {
       float sum = 0;
 #pragma unroll
       for (int k = 0; k <= 2 * RADIUS; ++k) {
-#if CONSTANT_WEIGHTS
-        const float weight = constantWeights[k];
+        sum += weight(weights, k) * tile[thread + k];
+      }
+      out[start + thread] = sum;
+    }
+    __syncthreads();  // before the next round overwrites the tile
+  }
+}
+
 #else
-        const float weight = weights[k];
-#endif
-#if SHARED
-        sum += weight * tile[thread + k];
-#else
-        sum += weight * fetch(in, texture, i + k - RADIUS, n);
-#endif
+// Four outputs share their inputs in registers, 16 bytes a load.
+constexpr int HALO = (RADIUS + 3) / 4 * 4;
+
+__device__ float4 fourSums(const float4* in, const float* weights) {
+  float4 near[HALO / 2 + 1];
+#pragma unroll
+  for (int q = 0; q <= HALO / 2; ++q) {
+    near[q] = READ_ONLY ? __ldg(in + q) : in[q];
+  }
+  float sum[4] = {};
+#pragma unroll
+  for (int k = 0; k <= 2 * RADIUS; ++k) {
+    const float* from = (float*)near + HALO - RADIUS + k;
+    for (int e = 0; e < 4; ++e) sum[e] += weight(weights, k) * from[e];
+  }
+  return {sum[0], sum[1], sum[2], sum[3]};
+}
+
+__global__ void stencil(const float* in, cudaTextureObject_t texture,
+                        const float* weights, float* out, int n) {
+  FOR_EACH_ITEM(item, (n + ITEMS - 1) / ITEMS) {
+    const int first = int(item) * ITEMS;
+    if (ITEMS == 4 && first >= HALO && first + 4 + HALO <= n) {
+      const float4* from = (const float4*)(in + first - HALO);
+      ((float4*)out)[item] = fourSums(from, weights);
+      continue;
+    }
+#pragma unroll 1
+    for (int i = first; i < min(first + ITEMS, n); ++i) {
+      float sum = 0;
+#pragma unroll
+      for (int k = 0; k <= 2 * RADIUS; ++k) {
+        sum +=
+            weight(weights, k) * fetch(in, texture, i + k - RADIUS, n);
       }
       out[i] = sum;
     }
-#if SHARED
-    __syncthreads();  // before the next round overwrites the tile
-#endif
   }
 }
+#endif

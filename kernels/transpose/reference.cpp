@@ -15,6 +15,6 @@ void expect(const Expectation& stretch) {
 
 }  // namespace
 
-extern const Reference kReference{"out", 0, expect};
+extern const Reference kReference{.buffer = "out", .expect = expect};
 
 }  // namespace warpdial::kernels::transpose

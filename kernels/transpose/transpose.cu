@@ -1,8 +1,6 @@
 // Transposes an n x n matrix, one TILE x TILE square at a time.
-// Knobs: SHARED, TILE, PADDING and SWIZZLE.
-
-// A thread moves this many rows at once, to keep loads in flight.
-constexpr int BATCH = 4;
+// Knobs: SHARED, TILE, PADDING, SWIZZLE; BATCH, the rows that a thread
+// has in flight; DOWN, which way neighbouring blocks walk the input.
 
 // The swizzle permutes each row, so a column visits every bank.
 __device__ int column(int row, int x) { return SWIZZLE ? x ^ row : x; }
@@ -65,7 +63,8 @@ __global__ void transpose(const float* in, float* out, unsigned n) {
        j += gridDim.y * gridDim.z) {
 #pragma unroll 1
     for (unsigned i = blockIdx.x; i < tiles; i += gridDim.x) {
-      const unsigned x = i * TILE, y = j * TILE;
+      const unsigned x = (DOWN ? j : i) * TILE,
+                     y = (DOWN ? i : j) * TILE;
       transposeTile(in + size_t(y) * n + x, out + size_t(x) * n + y, n,
                     min(TILE, n - y), min(TILE, n - x));
     }

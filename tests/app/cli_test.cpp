@@ -190,6 +190,28 @@ TEST(Cli, PlotsEveryViewInEveryFormat) {
   }
 }
 
+TEST(Cli, PlotsTheOtherViewsAsVectors) {
+  const TemporaryFolder folder;
+  const std::map<std::string, std::string> titles{{"data", "Threads onto data: tile"},
+                                                  {"steps", "ld.shared"},
+                                                  {"traffic", "↑ 4 KiB"},
+                                                  {"occupancy", "Occupancy: 100%"},
+                                                  {"sms", "249 waves"}};
+  for (const auto& [view, title] : titles) {
+    EXPECT_EQ(warpdial({"plot", "transpose", "--view", view, "-o", folder / "p.svg"}).status, 0);
+    EXPECT_THAT(textOfSvg(folder / "p.svg"), AllOf(HasSubstr(title), HasSubstr("H100")));
+  }
+}
+
+TEST(Cli, GivesLessonsAndTheBestSettingAsCommands) {
+  const Json lesson = warpdial({"lesson", "banks", "--json"}).json();
+  EXPECT_THAT(lesson.at("text").get<std::string>(), HasSubstr("cycles)"));
+  EXPECT_EQ(lesson.at("links").at(0).at("command"), "warpdial run banks --set stride=1");
+  const Json best = warpdial({"best", "matmul", "--json"}).json();
+  EXPECT_EQ(best.at("knobs").at("method"), "registers");
+  EXPECT_EQ(best.at("timing").at("metric").at("unit"), "GFLOP/s");
+}
+
 TEST(Cli, AKernelsNameStaysTextInAnSvg) {
   const TemporaryFolder folder;
   const std::string file =

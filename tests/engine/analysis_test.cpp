@@ -35,6 +35,43 @@ TEST(Hardware, RulesReproduceEveryMeasuredAccess) {
   }
 }
 
+// Each row runs as a kernel, so that the tracer's part in the rule is held too.
+TEST(Hardware, RulesReproduceTheOtherSpacesAndAtomics) {
+  const std::map<std::string, std::string> statements{
+      {"constant,load", "*out = table[i];"},
+      {"texture,load", "*out = tex1Dfetch<unsigned>(texture, i);"},
+      {"local,load", "volatile unsigned own[1100]; own[offsets[32]] = 1; *out = own[i];"},
+      {"shared,atomic", "*out = atomicAdd(tile + i, threadIdx.x);"},
+      {"shared,increment", "atomicAdd(tile + i, 1);"},
+      {"global,atomic", "*out = atomicAdd(data + i, threadIdx.x);"}};
+  const std::string table = readFile(TEST_DATA "/h100-other-accesses.csv", 1 << 20);
+  for (const auto& [kind, statement] : statements) {
+    std::string offsets;
+    std::vector<uint64_t> expected;
+    for (const std::string_view line : split(table, '\n')) {
+      if (!line.starts_with(kind)) continue;
+      expected.push_back(parseInteger(split(line, ',')[2]).value());
+      for (const std::string_view offset : split(split(line, ',')[3], ' ')) offsets.append(offset).append(",");
+    }
+    ASSERT_EQ(expected.size(), 28U);
+    const Plan plan = planSource("__device__ int offsets[] = {" + offsets +
+                                     "}; __constant__ unsigned table[4096]; extern __shared__ unsigned tile[];\n"
+                                     "__global__ void k(unsigned* out, unsigned* data, cudaTextureObject_t texture) { "
+                                     "const int i = offsets[threadIdx.x] >> 2; if (i >= 0) {" +
+                                     statement + "} }",
+                                 {{"out=u32[1]", "data=u32[4096]", "texture=texture(data)"}, {28 * 32}, {}, {}, 16384});
+    std::vector<uint64_t> costs(expected.size());
+    for (const AccessSummary& access : traceAll(plan).accesses) {
+      const bool isLoad = access.site.operation == Operation::Load;
+      if (!kind.starts_with(kSpaceNames[access.site.space]) || access.site.operation == Operation::Store ||
+          isLoad != kind.ends_with("load"))
+        continue;
+      for (const KeptRequest& kept : access.kept) costs[kept.request.warp] += kept.cost.actual;
+    }
+    EXPECT_EQ(costs, expected) << kind;
+  }
+}
+
 TEST(Hardware, CountsAgreeWithPlainSetsOnAnyRequest) {
   setenv("RC_PARAMS", "seed=1 max_success=300", 1);
   EXPECT_TRUE(rc::check([] {

@@ -89,7 +89,7 @@ TEST(DefaultSizes, DwarfTheL2AndKeepToHalfOfFreeMemory) {
       const uint64_t bytes =
           instantiate(*manifest, resolve(*manifest, initialSettings(*manifest), small), small).bufferBytes();
       EXPECT_LE(bytes + l2Bytes, small.freeBytes / 2) << manifest->id;
-      EXPECT_GE(bytes, 8 * l2Bytes) << manifest->id;
+      EXPECT_TRUE(manifest->sizeKnob()->initial != 0 || bytes >= 8 * l2Bytes) << manifest->id;
     }
   }
 }

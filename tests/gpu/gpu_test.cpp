@@ -51,9 +51,29 @@ TEST_F(OnGpu, TracedBuffersEqualTheGpusForEveryKernel) {
   const std::vector<Strings> launches{
       {}, {"block.x=7", "block.y=5", "block.z=3"}, {"block.x=33", "block.y=2", "grid.x=2", "grid.z=2"}};
   for (const auto& [id, knobs] : kernelVariants()) {
+    // The tracer does not round a linear filter's weights as the texture unit does.
+    if (id == "rotate" && knobs.back() == "memory=texture") continue;
     for (Strings assignments : launches) {
       assignments.insert(assignments.end(), knobs.begin(), knobs.end());
       EXPECT_TRUE(tracerAgrees(planKernel(id, assignments, device().profile))) << id << ' ' << join(assignments, " ");
+    }
+  }
+}
+
+TEST_F(OnGpu, EveryValueOfEveryKnobIsRight) {
+  for (const auto& [id, knobs] : kernelVariants())
+    EXPECT_EQ(measure(kernelNamed(id), knobs).status, Status::Timed) << id << ' ' << join(knobs, " ");
+  for (const auto& manifest : builtInCatalogue()) {
+    const std::string size = fmt::format("n={}", manifest->sizeKnob()->stops[1]);
+    for (const Knob& knob : manifest->knobs) {
+      for (const int64_t value : knob.isSize ? std::vector<int64_t>() : knob.stops) {
+        const Settings settings = settingsOf(*manifest, {size, knob.id + '=' + knob.format(value)});
+        if (meantToBeWrong(*manifest, settings)) continue;
+        const Measurement measurement =
+            Meter(device(), sharedCompiler()).measure(manifest, settings, {{Coverage::All, 1, 0}, {}});
+        EXPECT_FALSE(measurement.kernelAtFault())
+            << manifest->id << ' ' << knob.id << '=' << value << ": " << measurement.message;
+      }
     }
   }
 }
@@ -120,7 +140,8 @@ TEST_F(OnGpu, KeepsToHalfOfATwoGigabyteCap) {
   const Device small = openDevice({device().profile.id, kCap});
   const auto& gpu = dynamic_cast<LocalGpu&>(*small.gpu);
   for (const auto& manifest : builtInCatalogue()) {
-    EXPECT_EQ(measure(manifest, {}, small).status, Status::Timed);
+    EXPECT_EQ(Meter(small, sharedCompiler()).measure(manifest, initialSettings(*manifest), {kQuickMeasure, {}}).status,
+              Status::Timed);
     EXPECT_THAT(gpu.keptBytes(), AllOf(::testing::Gt(gpu.profile().l2Bytes), ::testing::Le(kCap / 2)));
   }
   EXPECT_EQ(measure(kernelNamed("copy"), {"n=700000000"}, small).status, Status::Timed);

@@ -34,11 +34,26 @@ TEST(Catalogue, AnySizeBlockAndGridIsRight) {
   EXPECT_TRUE(rc::check([] {
     const auto upTo = [](uint32_t most) { return *rc::gen::resize(100, rc::gen::inRange(1U, most + 1)); };
     auto [id, knobs] = kernelVariants()[upTo(static_cast<uint32_t>(kernelVariants().size())) - 1];
-    knobs.push_back("n=" + std::to_string(upTo(id == "transpose" ? 90 : upTo(2) == 1 ? 20 : 2000)));
+    const bool streams = id == "copy" || id == "daxpy" || id == "stencil" || id == "reduction" || id == "histogram";
+    if (!kernelNamed(id)->sizeKnob()->onlyStops && id != "latency")
+      knobs.push_back("n=" + std::to_string(upTo(streams && upTo(2) == 1 ? 2000 : 70)));
     const Dim3 block{upTo(40), upTo(5), upTo(3)};
     const auto grid = upTo(2) == 1 ? std::nullopt : std::optional(Dim3{upTo(5), upTo(3), upTo(3)});
     RC_ASSERT(mismatchOf(id, knobs, block, grid).empty());
   }));
+}
+
+TEST(Matmul, EveryMethodIsRight) {
+  for (const std::string method : {"naive", "coalesced", "shared", "registers"}) {
+    EXPECT_EQ(mismatchOf("matmul", {"n=128", "method=" + method}, {16, 16}, Dim3{3, 1, 2}), "") << method;
+  }
+  EXPECT_EQ(mismatchOf("matmul", {"n=256", "method=registers"}, {64, 2, 2}, Dim3{1}), "");
+  EXPECT_EQ(mismatchOf("matmul", {"n=128", "method=shared"}, {7, 7}, std::nullopt), "");
+  EXPECT_THAT(errorOf([] { planKernel("matmul", {"method=registers", "block.x=8"}); }), HasSubstr("256 threads"));
+}
+
+TEST(Stencil, IsWrongWithoutItsBarrier) {
+  EXPECT_THAT(mismatchOf("stencil", {"n=3001", "barrier=off"}, {256}, std::nullopt), HasSubstr("but should be"));
 }
 
 TraceReport sample(const char* id, const Strings& knobs) {

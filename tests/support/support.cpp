@@ -64,13 +64,40 @@ std::vector<std::pair<std::string, Strings>> kernelVariants() {
       {"transpose", {"n=75", "padding=1", "tile=16"}},
       {"transpose", {"n=75", "swizzle=on", "tile=64"}},
       {"transpose", {"n=75", "swizzle=on", "padding=3", "tile=8"}},
+      {"transpose", {"n=75", "batch=8", "walk=down"}},
+      {"transpose", {"n=75", "batch=1", "memory=global"}},
       {"stencil", {"n=3001", "radius=16"}},
+      {"stencil", {"n=3001", "memory=global", "items=4"}},
+      {"stencil", {"n=3003", "memory=readonly", "items=4", "radius=9", "weights=global"}},
+      {"scatter", {"n=16384", "run=4"}},
+      {"scatter", {"n=65536", "run=128"}},
+      {"scatter", {"n=16384", "run=4096", "order=linear"}},
+      {"banks", {"n=70", "stride=33", "padding=4"}},
+      {"banks", {"n=70", "stride=33", "width=16", "swizzle=on", "padding=1"}},
+      {"banks", {"n=70", "width=8", "broadcast=2"}},
+      {"spill", {"n=70"}},
+      {"spill", {"n=70", "words=128", "registers=24"}},
+      {"spill", {"n=70", "words=4", "index=dynamic"}},
+      {"divergence", {"n=300", "lanes=20", "paths=16", "work=8"}},
+      {"divergence", {"n=300", "lanes=5", "mode=compute", "work=2"}},
+      {"histogram", {"n=3001", "skew=30"}},
+      {"histogram", {"n=3001", "memory=shared", "bins=1024"}},
+      {"cache", {"n=100", "set=25165824"}},
+      {"latency", {"n=3", "set=65536", "chains=4"}},
+      {"rotate", {"n=45"}},
+      {"rotate", {"n=45", "angle=75", "filter=nearest"}},
+      {"rotate", {"n=45", "angle=20", "memory=texture"}},
+      {"rotate", {"n=45", "angle=10", "memory=texture", "filter=nearest"}},
       {"stencil", {"n=3001", "radius=1", "memory=texture"}},
   };
   for (const std::string memory : {"global", "shared", "readonly", "texture"}) {
     for (const std::string weights : {"constant", "global"})
       variants.push_back({"stencil", {"n=3001", "memory=" + memory, "weights=" + weights}});
   }
+  for (const std::string memory : {"global", "constant", "texture", "shared"})
+    variants.push_back({"lookup", {"n=70", "distinct=5", "memory=" + memory}});
+  for (const std::string method : {"interleaved", "strided", "sequential", "shuffle", "vector"})
+    variants.push_back({"reduction", {"n=3003", "method=" + method}});
   return variants;
 }
 

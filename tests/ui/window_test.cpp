@@ -1,14 +1,9 @@
 // Moves the real window's controls, and checks what its views hold.
 #include <QTest>
 
-#include "benchmarks/window_driver.h"
 #include "engine/base/files.h"
 #include "kernels/catalogue.h"
-#include "tests/support/support.h"
-#include "tests/support/traced_gpu.h"
-#include "ui/colours.h"
-#include "ui/qt_text.h"
-#include "ui/views/bandwidth_view.h"
+#include "tests/ui/window_support.h"
 #include "ui/views/source_view.h"
 #include "ui/views/warp_view.h"
 
@@ -17,25 +12,6 @@ namespace {
 
 using namespace ui;
 
-Device recordings() { return openDevice({"h100", {}}); }
-Device standIn() { return deviceOf(std::make_shared<TracedGpu>()); }
-
-std::string titleOf(WindowDriver& driver, View view) { return driver.figure(view).title().toStdString(); }
-std::string summaryOf(WindowDriver& driver, View view) { return driver.figure(view).summary().toStdString(); }
-BandwidthView& bandwidthOf(WindowDriver& driver) {
-  return dynamic_cast<BandwidthView&>(driver.figure(View::Bandwidth));
-}
-
-std::vector<QRectF> cellsWhere(const Figure& figure, const std::function<bool(const Cell&)>& test) {
-  std::vector<QRectF> areas;
-  for (const Cell& cell : figure.cells()) {
-    if (test(cell)) areas.push_back(cell.area);
-  }
-  return areas;
-}
-std::vector<QRectF> filledWith(const Figure& figure, QColor fill) {
-  return cellsWhere(figure, [&](const Cell& cell) { return cell.fill == fill; });
-}
 size_t marked(const Figure& figure, Cell::Mark mark) {
   return cellsWhere(figure, [&](const Cell& cell) { return cell.mark == mark; }).size();
 }
@@ -217,6 +193,8 @@ Strings driveKernel(WindowDriver& driver, const Manifest& manifest) {
     driver.waitForCurve();
     for (const Curve::Point& point : driver.scene().curve.points) {
       const Measurement& measurement = point.measurement;
+      const bool expectedWrong = driver.scene().curve.axis.knob.id == "barrier" && point.value == 0;
+      if (expectedWrong && measurement.status == Status::Wrong) continue;
       if (!measurement.timing || measurement.timing->origin != Origin::Measured ||
           measurement.verdict.value().checkedElements == 0) {
         failures.push_back(driver.scene().describeExperiment() + ": " + measurement.message);

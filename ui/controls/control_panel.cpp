@@ -25,6 +25,7 @@ ControlPanel::ControlPanel(Catalogue catalogue, const std::shared_ptr<const Mani
     : catalogue_(std::move(catalogue)), picker_(new QComboBox), summary_(new QLabel), scroll_(new QScrollArea) {
   picker_->setObjectName("kernel");
   picker_->setAccessibleName("Kernel");
+  picker_->setMaxVisibleItems(static_cast<int>(catalogue_.size()));
   picker_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   for (const auto& entry : catalogue_) picker_->addItem(qs(entry->title));
   picker_->setCurrentIndex(static_cast<int>(std::ranges::find(catalogue_, manifest) - catalogue_.begin()));
@@ -91,9 +92,9 @@ void ControlPanel::move(const Axis& axis, int64_t value) {
   changed();
 }
 
-void ControlPanel::reset() {
-  settings_ = initialSettings(*manifest_);
-  axis_ = manifest_->opensOn;
+void ControlPanel::apply(const Settings& settings, const std::string& axis) {
+  settings_ = settings;
+  axis_ = axis;
   changed();
 }
 

@@ -27,7 +27,8 @@ class ControlPanel : public QWidget {
 
   /// As if the user had moved that control.
   void move(const Axis& axis, int64_t value);
-  void reset();
+  void reset() { apply(initialSettings(*manifest_), manifest_->opensOn); }
+  void apply(const Settings& settings, const std::string& axis);
 
   /// Shows what the engine chose where the user did not: the size, and a grid that fits the data.
   void showChoicesOf(const Plan& plan);

@@ -11,9 +11,11 @@ namespace {
 
 constexpr size_t kLongestNotice = 600;  // A compiler's messages can fill pages.
 
-std::string headlineOf(const Measurement& measurement) {
+std::string headlineOf(const Scene& scene) {
+  const Measurement& measurement = scene.curve.presentMeasurement();
   if (const auto& timing = measurement.timing) {
-    return fmt::format("{} {}", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin]);
+    return fmt::format("{} {}", describeSpeed(*scene.result->plan.manifest, *timing, scene.curve.axis.knob.id),
+                       kOriginNames[timing->origin]);
   }
   switch (measurement.status) {
     case Status::Pending: return "Measuring…";
@@ -28,8 +30,10 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
   std::string speed;
   std::string check;
   if (const auto& timing = measurement.timing) {
-    speed = fmt::format("{}, {:.0f}% of the pin limit", formatDuration(timing->time.microseconds),
-                        100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond);
+    const std::string share =
+        fmt::format("{:.0f}% of the pin limit", 100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond);
+    speed = fmt::format("{}, {}", formatDuration(timing->time.microseconds),
+                        plan.manifest->onChip ? formatBandwidth(timing->gbPerSecond()) : share);
     check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
     if (timing->time.throttled) check = "Result right; the GPU was throttled";
   }
@@ -40,22 +44,41 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
                      formatBytes(resources.staticSharedBytes + plan.experiment.launch.sharedBytes));
 }
 
+std::string compareWithPin(const Scene& scene) {
+  if (!scene.pin) return {};
+  const Plan& plan = scene.result->plan;
+  const std::string changes = describeChanges(*plan.manifest, scene.pin->plan.settings, plan.settings);
+  if (changes.empty()) return "This run is pinned.";
+  const auto& timing = scene.curve.presentMeasurement().timing;
+  if (!timing) return "Since the pinned run: " + changes;
+  const Timing& pinned = scene.pin->timing;
+  const double ratio =
+      plan.manifest->metric && !plan.manifest->metric->isCycles()
+          ? timing->metricCount / timing->time.microseconds / (pinned.metricCount / pinned.time.microseconds)
+          : timing->gbPerSecond() / pinned.gbPerSecond();
+  return fmt::format("{:.3g}× the pinned run's speed, with {}", ratio, changes);
+}
+
 }  // namespace
 
-Readout::Readout() : notice_(new QLabel), headline_(new QLabel("Compiling…")), details_(new QLabel) {
+Readout::Readout()
+    : notice_(new QLabel), headline_(new QLabel("Compiling…")), details_(new QLabel), comparison_(new QLabel) {
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setSpacing(3);
-  for (const auto& [label, name] : {std::pair(notice_, "notice"), {headline_, "headline"}, {details_, "details"}}) {
+  for (const auto& [label, name] :
+       {std::pair(notice_, "notice"), {comparison_, "comparison"}, {headline_, "headline"}, {details_, "details"}}) {
     label->setObjectName(name);
     label->setTextFormat(Qt::PlainText);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     layout->addWidget(label);
   }
   QFont large = headline_->font();
-  large.setPointSizeF(1.4 * large.pointSizeF());
+  large.setPointSizeF(1.3 * large.pointSizeF());
   large.setBold(true);
   headline_->setFont(large);
+  comparison_->setWordWrap(true);
+  comparison_->hide();
   notice_->setWordWrap(true);
   notice_->setMargin(6);
   notice_->setAutoFillBackground(true);
@@ -69,7 +92,9 @@ void Readout::present(const Scene& scene, const std::string& refusal) {
     return;
   }
   const Measurement& measurement = scene.curve.presentMeasurement();
-  headline_->setText(qs(headlineOf(measurement)));
+  headline_->setText(qs(headlineOf(scene)));
+  comparison_->setText(qs(compareWithPin(scene)));
+  comparison_->setVisible(scene.pin != nullptr);
   details_->setText(qs(detailsOf(scene.result->plan, measurement)));
   if (refusal.empty()) {
     showNotice(measurement.message, measurement.kernelAtFault() || measurement.status == Status::Refused);

@@ -9,7 +9,7 @@ class QLabel;
 
 namespace warpdial::ui {
 
-/// Its labels are named "headline", "details" and "notice".
+/// Its labels are named "headline", "details", "comparison" and "notice".
 class Readout : public QFrame {
  public:
   Readout();
@@ -23,6 +23,7 @@ class Readout : public QFrame {
   QLabel* notice_;
   QLabel* headline_;
   QLabel* details_;
+  QLabel* comparison_;
 };
 
 }  // namespace warpdial::ui

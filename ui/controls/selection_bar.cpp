@@ -4,6 +4,7 @@
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QPushButton>
+#include <QSlider>
 #include <QSpinBox>
 
 #include "ui/qt_text.h"
@@ -15,23 +16,30 @@ SelectionBar::SelectionBar()
       warp_(new QSpinBox),
       iteration_(new QSpinBox),
       block_(new QDoubleSpinBox),
-      rows_(new QComboBox) {
+      rows_(new QComboBox),
+      colours_(new QComboBox),
+      step_(new QSlider(Qt::Horizontal)) {
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
-  const auto add = [&](const char* name, const QString& label, QWidget* widget, const QString& help) {
+  const auto add = [&](const char* name, const QString& label, QWidget* widget, const QString& help,
+                       std::optional<View> serves = {}) {
     auto* caption = new QLabel(label);
     caption->setBuddy(widget);
     widget->setObjectName(name);
     widget->setToolTip(help);
     layout->addWidget(caption);
-    layout->addWidget(widget, widget == access_ ? 1 : 0);
-    layout->addSpacing(6);
+    layout->addWidget(widget, widget == access_ || widget == step_ ? 1 : 0);
+    if (widget != access_) caption->setIndent(4);
+    if (serves) optional_.insert(optional_.end(), {{*serves, caption}, {*serves, widget}});
   };
   add("access", "&Access", access_, "The load or store to draw");
   add("warp", "&Warp", warp_, "The warp of the shown block");
   add("iteration", "&Iteration", iteration_, "How many times the warp has made this access before");
   add("block", "&Block", block_, "The block to show, counted along x, then y, then z");
-  add("rows", "Ban&ks by", rows_, "The heatmap's rows: the lanes of one warp, or all warps");
+  add("rows", "Ban&ks by", rows_, "The heatmap's rows: the lanes of one warp, or all warps", View::Banks);
+  add("colours", "&Data by", colours_, "Colour each element by the warp that touches it, or by how often it is touched",
+      View::Data);
+  add("step", "&Step", step_, "The warp's instruction", View::Steps);
   auto* worst = new QPushButton("Worst &request");
   worst->setObjectName("worst");
   worst->setToolTip("Follow the costliest request again");
@@ -41,30 +49,39 @@ SelectionBar::SelectionBar()
   access_->setMinimumContentsLength(14);
   block_->setDecimals(0);
   rows_->addItems({"lane", "warp"});
+  colours_->addItems({"warp", "count"});
+  step_->setMinimumWidth(60);
   const int digit = fontMetrics().horizontalAdvance('0');
   for (const auto& [spin, digits] : {std::pair<QAbstractSpinBox*, int>{warp_, 2}, {iteration_, 5}, {block_, 8}}) {
     spin->setKeyboardTracking(false);
     spin->setFixedWidth(digits * digit + 30);
   }
 
-  const auto change = [this](auto edit) {
-    return [this, edit](auto... value) {
+  const auto editing = [this](auto edit) {
+    return [this, edit](int value) {
       if (!scene_.result) return;
       Selection selection = scene_.selection;
-      edit(selection, value...);
+      edit(selection, value);
       onSelect(selection);
     };
   };
   connect(access_, &QComboBox::activated, this,
           [this](int index) { onSelect(scene_.choosing(scene_.result->trace.accesses[index])); });
-  connect(warp_, &QSpinBox::valueChanged, this, [=](int warp) { change([warp](Selection& s) { s.warp = warp; })(); });
+  connect(warp_, &QSpinBox::valueChanged, this, editing([](Selection& s, int warp) { s.warp = warp; }));
   connect(iteration_, &QSpinBox::valueChanged, this,
-          [=](int step) { change([step](Selection& s) { s.iteration = step; })(); });
+          editing([](Selection& s, int iteration) { s.iteration = iteration; }));
+  connect(step_, &QSlider::valueChanged, this, editing([](Selection& s, int step) { s.step = step; }));
   connect(rows_, &QComboBox::activated, this,
-          [=](int rows) { change([rows](Selection& s) { s.bankRows = static_cast<BankRows>(rows); })(); });
-  connect(worst, &QPushButton::clicked, this, [=] { change([](Selection& s) { s = s.cleared(); })(); });
+          editing([](Selection& s, int rows) { s.bankRows = static_cast<BankRows>(rows); }));
+  connect(colours_, &QComboBox::activated, this,
+          editing([](Selection& s, int by) { s.dataColours = static_cast<DataColours>(by); }));
+  connect(worst, &QPushButton::clicked, this, editing([](Selection& s, int /*checked*/) { s = s.cleared(); }));
   connect(block_, &QDoubleSpinBox::valueChanged, this,
           [this](double block) { onShowBlock(static_cast<uint64_t>(block)); });
+}
+
+void SelectionBar::showControlsFor(const std::function<bool(View)>& isShown) {
+  for (const auto& [view, widget] : optional_) widget->setVisible(isShown(view));
 }
 
 void SelectionBar::listAccesses() {
@@ -77,7 +94,8 @@ void SelectionBar::listAccesses() {
 }
 
 void SelectionBar::present(const Scene& scene) {
-  const std::array quiet{QSignalBlocker(warp_), QSignalBlocker(iteration_), QSignalBlocker(block_)};
+  const std::array quiet{QSignalBlocker(warp_), QSignalBlocker(iteration_), QSignalBlocker(block_),
+                         QSignalBlocker(step_)};
   if (std::exchange(scene_, scene).result != scene.result) {
     listAccesses();
     block_->setRange(0, static_cast<double>(scene.launch().grid.count() - 1));
@@ -95,6 +113,9 @@ void SelectionBar::present(const Scene& scene) {
   warp_->setValue(static_cast<int>(focus.warp));
   iteration_->setRange(0, static_cast<int>(last));
   iteration_->setValue(static_cast<int>(focus.iteration()));
+  step_->setRange(0, std::max(0, static_cast<int>(scene.steps().size()) - 1));
+  step_->setValue(static_cast<int>(scene.stepIndex()));
+  colours_->setCurrentIndex(static_cast<int>(scene.selection.dataColours));
   rows_->setCurrentIndex(static_cast<int>(scene.selection.bankRows));
 }
 

@@ -4,10 +4,11 @@
 #include <QWidget>
 #include <functional>
 
-#include "ui/scene.h"
+#include "ui/plot/export.h"
 
 class QComboBox;
 class QDoubleSpinBox;
+class QSlider;
 class QSpinBox;
 
 namespace warpdial::ui {
@@ -16,6 +17,9 @@ class SelectionBar : public QWidget {
  public:
   SelectionBar();
   void present(const Scene& scene);
+
+  /// A control that serves one view is there only while that view is.
+  void showControlsFor(const std::function<bool(View)>& isShown);
 
   std::function<void(const Selection&)> onSelect;
   std::function<void(uint64_t block)> onShowBlock;
@@ -29,6 +33,9 @@ class SelectionBar : public QWidget {
   QSpinBox* iteration_;
   QDoubleSpinBox* block_;
   QComboBox* rows_;
+  QComboBox* colours_;
+  QSlider* step_;
+  std::vector<std::pair<View, QWidget*>> optional_;
 };
 
 }  // namespace warpdial::ui

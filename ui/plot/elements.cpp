@@ -36,7 +36,10 @@ void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QF
   }
 }
 
-int swatchWidth(const Cell& swatch) { return swatch.text.isEmpty() ? kSwatchHeight : 18; }
+int swatchWidth(const Cell& swatch) {
+  if (!swatch.fill.isValid() && !swatch.outline.isValid()) return 0;
+  return swatch.text.isEmpty() ? kSwatchHeight : 18;
+}
 
 int iconWidth(const LegendEntry& entry) {
   int width = entry.swatches.empty() ? 22 : 0;
@@ -83,7 +86,7 @@ void Cells::draw(QCPPainter* painter) {
     const int length = qRound(std::max(from, to)) - start;
     return std::pair(start + 1, std::max(length > 3 ? length - 1 : length, 1));
   };
-  const QFont font = plotFont(axes_->width() > 560 ? 11 : 9);
+  const QFont font = plotFont(axes_->width() > 560 || (cells.size() < 20 && axes_->width() > 380) ? 11 : 9);
   const QFontMetrics metrics(font);
   painter->setFont(font);
   for (const Cell& cell : cells) {

@@ -9,7 +9,12 @@
 #include "ui/qt_text.h"
 #include "ui/views/bandwidth_view.h"
 #include "ui/views/bank_view.h"
+#include "ui/views/data_view.h"
+#include "ui/views/occupancy_view.h"
 #include "ui/views/sector_view.h"
+#include "ui/views/sm_view.h"
+#include "ui/views/step_view.h"
+#include "ui/views/traffic_view.h"
 #include "ui/views/warp_view.h"
 
 namespace warpdial::ui {
@@ -32,6 +37,11 @@ std::unique_ptr<Figure> makeFigure(View view, Medium medium) {
     case View::Bandwidth: return std::make_unique<BandwidthView>(medium);
     case View::Warps: return std::make_unique<WarpView>(medium);
     case View::Banks: return std::make_unique<BankView>(medium);
+    case View::Data: return std::make_unique<DataView>(medium);
+    case View::Steps: return std::make_unique<StepView>(medium);
+    case View::Traffic: return std::make_unique<TrafficView>(medium);
+    case View::Occupancy: return std::make_unique<OccupancyView>(medium);
+    case View::Sms: return std::make_unique<SmView>(medium);
     case View::Sectors: break;
   }
   return std::make_unique<SectorView>(medium);

@@ -12,9 +12,13 @@ namespace warpdial::ui {
 class Figure;
 enum class Medium : uint8_t;
 
-enum class View : uint8_t { Bandwidth, Warps, Banks, Sectors };
-constexpr Names<View, 4> kViewNames{{"bandwidth", "warps", "banks", "sectors"}};
-constexpr Names<View, 4> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflicts", "Global memory"}};
+/// A kernel opens on the first four, unless it names others.
+enum class View : uint8_t { Bandwidth, Warps, Banks, Sectors, Data, Steps, Traffic, Occupancy, Sms };
+constexpr Names<View, 9> kViewNames{
+    {"bandwidth", "warps", "banks", "sectors", "data", "steps", "traffic", "occupancy", "sms"}};
+constexpr Names<View, 9> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflicts", "Global memory",
+                                      "Threads onto data", "One warp, step by step", "Memory traffic", "Occupancy",
+                                      "Blocks onto SMs"}};
 
 std::unique_ptr<Figure> makeFigure(View view, Medium medium);
 

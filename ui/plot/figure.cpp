@@ -58,6 +58,32 @@ void Figure::styleAxes(QCPAxisRect* axes) {
   }
 }
 
+void Figure::styleValueAxes(QCPAxis* x, QCPAxis* y) {
+  x->setBasePen(QPen(colours::kRule));
+  y->grid()->setVisible(true);
+  y->grid()->setPen(QPen(colours::kEmpty));
+  y->grid()->setZeroLinePen(Qt::NoPen);
+}
+
+QCPScatterStyle Figure::presentMarker() {
+  return {QCPScatterStyle::ssCircle, QPen(colours::kSelected, 2), Qt::NoBrush, 14};
+}
+
+LegendEntry Figure::costScale(const QString& label) {
+  LegendEntry scale{label};
+  for (unsigned times = 1; times <= kWarpSize; times *= 2)
+    scale.swatches.push_back({{}, colours::ofCost(times), QString::number(times)});
+  return scale;
+}
+
+LegendEntry Figure::warpScale(const QString& label) const {
+  const unsigned warps = scene_.launch().warpsPerBlock();
+  LegendEntry scale{warps > colours::kWarpColours ? label + " (colours repeat)" : label};
+  for (unsigned warp = 0; warp < std::min(warps, colours::kWarpColours); ++warp)
+    scale.swatches.push_back({{}, colours::ofWarp(warp), QString::number(warp)});
+  return scale;
+}
+
 void Figure::present(const Scene& scene) {
   scene_ = scene;
   if (!scene_.result) return;

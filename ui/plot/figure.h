@@ -21,7 +21,7 @@ class Figure : public QCustomPlot {
   const std::vector<Cell>& cells() const { return cells_->cells; }
 
   /// `at` is in the units of the main axes.
-  virtual QString tooltipAt(QPointF at) const = 0;
+  virtual QString tooltipAt(QPointF /*at*/) const { return {}; }
   QPoint pixelAt(QPointF at) const;
 
   /// What a picture of few rows leaves blank, after the layout has run.
@@ -33,7 +33,7 @@ class Figure : public QCustomPlot {
   explicit Figure(Medium medium);
 
   virtual void build() = 0;
-  virtual void clickAt(QPoint pixel) = 0;
+  virtual void clickAt(QPoint /*pixel*/) {}
 
   /// The device, and how the numbers came about.
   virtual std::string provenance() const;
@@ -54,6 +54,12 @@ class Figure : public QCustomPlot {
   /// The axes' units at a pixel inside `axes`.
   static std::optional<QPointF> coordinatesAt(const QCPAxisRect* axes, QPoint pixel);
   static void styleAxes(QCPAxisRect* axes);
+
+  /// For a plot of values, where the others are pictures of cells.
+  static void styleValueAxes(QCPAxis* x, QCPAxis* y);
+  static QCPScatterStyle presentMarker();
+  static LegendEntry costScale(const QString& label);
+  LegendEntry warpScale(const QString& label) const;
 
   struct Tick {
     double position = 0;

@@ -9,7 +9,8 @@ namespace {
 using Marker = QCPScatterStyle;
 
 bool isLogarithmic(const Knob& knob) {
-  return knob.choices.empty() && knob.stops.back() - knob.stops.front() >= std::ssize(knob.stops) && knob.minimum > 0;
+  return knob.choices.empty() && knob.stops.back() - knob.stops.front() >= std::ssize(knob.stops) &&
+         knob.stops.front() > 0;
 }
 
 QString tickLabel(const Knob& knob, int64_t value) {
@@ -20,21 +21,27 @@ QString tickLabel(const Knob& knob, int64_t value) {
   return qformat("{}{}", value, kSuffixes.at(suffix));
 }
 
-std::string describePoint(const Measurement& measurement) {
+}  // namespace
+
+double BandwidthView::valueOf(const Timing& timing, double microseconds) const {
+  return metric_ != nullptr ? timing.metricAt(*metric_, microseconds) : timing.gbPerSecondAt(microseconds);
+}
+
+std::string BandwidthView::describePoint(const Measurement& measurement) const {
   if (const auto& timing = measurement.timing) {
-    return fmt::format("{} {}, {}{}", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin],
-                       formatDuration(timing->time.microseconds),
+    return fmt::format("{} {}, {}{}",
+                       describeSpeed(*scene().result->plan.manifest, *timing, scene().curve.axis.knob.id),
+                       kOriginNames[timing->origin], formatDuration(timing->time.microseconds),
                        measurement.message.empty() ? "" : ", on a shrunk launch");
   }
   if (measurement.status == Status::Pending) return "measuring…";
   return (measurement.status == Status::Wrong ? "wrong result: " : "") + measurement.message;
 }
 
-}  // namespace
-
 BandwidthView::BandwidthView(Medium medium)
     : Figure(medium),
       ceiling_(addGraph()),
+      pinned_(addGraph()),
       marker_(addGraph()),
       curve_(addGraph()),
       spread_(new QCPErrorBars(xAxis, yAxis)),
@@ -52,12 +59,9 @@ BandwidthView::BandwidthView(Medium medium)
   shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, colours::kInk, colours::kOrange, 10));
   missing_->setScatterStyle(Marker(Marker::ssCross, colours::kMuted, 6));
   wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(colours::kRed, 1.5), Qt::NoBrush, 10));
-  present_->setScatterStyle(Marker(Marker::ssCircle, QPen(colours::kSelected, 2), Qt::NoBrush, 14));
-  xAxis->setBasePen(QPen(colours::kRule));
-  yAxis->setLabel("Bandwidth (GB/s)");
-  yAxis->grid()->setVisible(true);
-  yAxis->grid()->setPen(QPen(colours::kEmpty));
-  yAxis->grid()->setZeroLinePen(Qt::NoPen);
+  present_->setScatterStyle(presentMarker());
+  pinned_->setPen(QPen(colours::kOrange, 2));
+  styleValueAxes(xAxis, yAxis);
 }
 
 double BandwidthView::positionOf(int64_t value) const {
@@ -74,6 +78,7 @@ const Timing* BandwidthView::anyTiming() const {
 void BandwidthView::build() {
   for (int i = 0; i < graphCount(); ++i) graph(i)->data()->clear();
   spread_->data()->clear();
+  metric_ = metricOver(*scene().result->plan.manifest, scene().curve.axis.knob.id);
   const Timing* timing = anyTiming();
   const bool recorded = timing != nullptr && timing->origin == Origin::Recorded;
   const QColor colour = recorded ? colours::kPurple : colours::kBlue;
@@ -83,6 +88,19 @@ void BandwidthView::build() {
   curve_->setLineStyle(scene().curve.axis.knob.choices.empty() ? QCPGraph::lsLine : QCPGraph::lsNone);
   layOutAxes();
   drawPoints(colour);
+  drawPin();
+
+  double top = 0;
+  for (const QCPGraph* values : {ceiling_, pinned_, curve_}) {
+    bool found = false;
+    const double upper = values->getValueRange(found).upper;
+    if (found) top = std::max(top, upper);
+  }
+  if (top == 0) top = 1;
+  // The room below zero holds the marks of points with no value.
+  yAxis->setRange(-0.05 * top, 1.08 * top);
+  const double present = positionOf(scene().curve.points[scene().curve.present].value);
+  if (scene().curve.axis.knob.choices.empty()) marker_->setData({present, present}, {0, 1.08 * top}, true);
   describe();
 }
 
@@ -91,24 +109,35 @@ void BandwidthView::layOutAxes() {
   const Knob& knob = curve.axis.knob;
   const double first = positionOf(curve.points.front().value);
   const double last = positionOf(curve.points.back().value);
-  const double margin = knob.choices.empty() ? 0.04 * (last - first) : 0.5;
+  const double margin = knob.choices.empty() ? 0.04 * std::max(last - first, 1.0) : 0.5;
   xAxis->setRange(first - margin, last + margin);
   xAxis->setLabel(knob.choices.empty() ? qformat("{} ({})", knob.help, knob.id) : qs(knob.label));
   std::vector<Tick> ticks;
   for (const int64_t value : knob.stops) {
-    if (!isLogarithmic(knob) || std::has_single_bit(static_cast<uint64_t>(value)))
+    if (!isLogarithmic(knob) || std::has_single_bit(static_cast<uint64_t>(value)) || knob.stops.size() < 9)
       ticks.push_back({positionOf(value), tickLabel(knob, value)});
   }
   setTicks(xAxis, ticks, plotArea().width());
 
+  yAxis->setLabel(metric_ != nullptr ? qformat("{} ({})", metric_->label, metric_->unit) : "Bandwidth (GB/s)");
   const double peak = scene().result->plan.profile.peakGbPerSecond;
-  double top = std::max(peak, 1.0);
-  for (const Curve::Point& point : curve.points) {
-    if (point.measurement.timing) top = std::max(top, point.measurement.timing->highGbPerSecond());
+  if (metric_ == nullptr && !scene().result->plan.manifest->onChip)
+    ceiling_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak});
+}
+
+/// The pinned run's own curve where it has one over this axis, and else its level.
+void BandwidthView::drawPin() {
+  const auto& pin = scene().pin;
+  if (!pin) return;
+  const Knob& knob = scene().curve.axis.knob;
+  if (pin->curve.axis.knob.id == knob.id && knob.choices.empty()) {
+    for (const Curve::Point& point : pin->curve.points) {
+      if (point.measurement.timing && xAxis->range().contains(positionOf(point.value)))
+        pinned_->addData(positionOf(point.value), valueOf(*point.measurement.timing));
+    }
   }
-  // The room below zero holds the marks of points with no bandwidth.
-  yAxis->setRange(-0.05 * top, 1.06 * top);
-  ceiling_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak});
+  if (pinned_->dataCount() < 2)
+    pinned_->setData({xAxis->range().lower, xAxis->range().upper}, {valueOf(pin->timing), valueOf(pin->timing)});
 }
 
 void BandwidthView::drawPoints(const QColor& colour) {
@@ -117,26 +146,29 @@ void BandwidthView::drawPoints(const QColor& colour) {
     const double x = positionOf(point.value);
     const Measurement& measurement = point.measurement;
     if (const auto& timing = measurement.timing) {
-      const double y = timing->gbPerSecond();
+      const double y = valueOf(*timing);
+      const double fast = valueOf(*timing, timing->time.lowMicroseconds);
+      const double slow = valueOf(*timing, timing->time.highMicroseconds);
       curve_->addData(x, y);
-      spread_->addData(y - timing->lowGbPerSecond(), timing->highGbPerSecond() - y);
+      spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
       if (!measurement.message.empty()) shrunk_->addData(x, y);
       if (!curve.axis.knob.choices.empty())
-        addCell({QRectF(x - 0.3, 0, 0.6, y), colour.lighter(175), qs(formatBandwidth(y))});
+        addCell({QRectF(x - 0.3, 0, 0.6, y), colour.lighter(175), qs(formatQuantity(y, "")).trimmed()});
     } else if (measurement.status != Status::Pending) {
       (measurement.kernelAtFault() ? wrong_ : missing_)->addData(x, 0);
     }
   }
   const double x = positionOf(curve.points[curve.present].value);
-  if (curve.axis.knob.choices.empty()) marker_->setData({x, x}, {0, yAxis->range().upper}, true);
-  if (const auto& timing = curve.presentMeasurement().timing) present_->addData(x, timing->gbPerSecond());
+
+  if (const auto& timing = curve.presentMeasurement().timing) present_->addData(x, valueOf(*timing));
 }
 
 void BandwidthView::describe() {
   const Curve& curve = scene().curve;
   const Knob& knob = curve.axis.knob;
   const double peak = scene().result->plan.profile.peakGbPerSecond;
-  setTexts(qformat("Bandwidth over {}", knob.id),
+  setTexts(qformat("{} over {}", metric_ == nullptr ? "Bandwidth" : (metric_->isCycles() ? "Cycles" : metric_->label),
+                   knob.id),
            qformat("At {} = {}: {}", knob.id, knob.format(curve.points[curve.present].value),
                    describePoint(curve.presentMeasurement())));
 
@@ -151,7 +183,9 @@ void BandwidthView::describe() {
     entries.push_back({"10–90% of runs", {}, Qt::NoPen, Marker(whisker, spread_->pen())});
   }
   entries.push_back({"present", {}, Qt::NoPen, present_->scatterStyle()});
-  entries.push_back({qformat("pin limit, {}", formatBandwidth(peak)), {}, ceiling_->pen()});
+  if (ceiling_->dataCount() > 0)
+    entries.push_back({qformat("DRAM pin limit, {}", formatBandwidth(peak)), {}, ceiling_->pen()});
+  if (pinned_->dataCount() > 0) entries.push_back({"pinned run", {}, pinned_->pen()});
   const auto addMarks = [&](const QCPGraph* marks, const QString& label) {
     if (marks->dataCount() > 0) entries.push_back({label, {}, Qt::NoPen, marks->scatterStyle()});
   };
@@ -166,7 +200,8 @@ void BandwidthView::describe() {
 std::string BandwidthView::provenance() const {
   const Timing* timing = anyTiming();
   if (timing == nullptr) return "No timing for " + scene().result->plan.profile.name;
-  return fmt::format("{} on {}, cold L2", timing->origin == Origin::Measured ? "Measured" : "Recorded", timing->device);
+  return fmt::format("{} on {}, {} L2", timing->origin == Origin::Measured ? "Measured" : "Recorded", timing->device,
+                     scene().result->plan.experiment.warmCache ? "warm" : "cold");
 }
 
 const Curve::Point& BandwidthView::nearest(double position) const {

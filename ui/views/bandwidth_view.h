@@ -10,7 +10,7 @@ class BandwidthView : public Figure {
   explicit BandwidthView(Medium medium);
   QString tooltipAt(QPointF at) const override;
 
-  /// GB/s by position on the axis, for the points that have a timing.
+  /// Values by position on the axis, for the points that have a timing.
   const QCPGraph& curveGraph() const { return *curve_; }
   const QCPGraph& presentGraph() const { return *present_; }
   double positionOf(int64_t value) const;
@@ -23,13 +23,20 @@ class BandwidthView : public Figure {
   std::string provenance() const override;
 
  private:
+  /// GB/s, or the kernel's own metric, had the launch taken that long.
+  double valueOf(const Timing& timing, double microseconds) const;
+  double valueOf(const Timing& timing) const { return valueOf(timing, timing.time.microseconds); }
+  std::string describePoint(const Measurement& measurement) const;
+  void drawPin();
   const Timing* anyTiming() const;
   const Curve::Point& nearest(double position) const;
   void layOutAxes();
   void drawPoints(const QColor& colour);
   void describe();
 
+  const Metric* metric_ = nullptr;
   QCPGraph* ceiling_;
+  QCPGraph* pinned_;
   QCPGraph* marker_;
   QCPGraph* curve_;
   QCPErrorBars* spread_;

@@ -8,9 +8,7 @@
 namespace warpdial::ui {
 namespace {
 
-BankUse useOf(const Site& site, const KeptRequest& kept) {
-  return analyseBanks(kept.request, site.operation, site.bytes);
-}
+BankUse useOf(const Site& site, const KeptRequest& kept) { return analyseBanks(kept.request, site); }
 
 unsigned busiestPhase(const BankUse& use, unsigned bank) {
   return static_cast<unsigned>(std::ranges::max_element(use.words, {}, [&](const auto& phase) { return phase[bank]; }) -
@@ -59,10 +57,7 @@ void BankView::build() {
   if (const auto bank = scene().selection.bank) {
     addCell({.area = QRectF(*bank, 0, 1, yAxis->range().upper), .fill = {}, .outline = colours::kSelected});
   }
-  LegendEntry scale{"words asked of the bank at once"};
-  for (unsigned words = 1; words <= kWarpSize; words *= 2)
-    scale.swatches.push_back({{}, colours::ofCost(words), QString::number(words)});
-  setLegend({scale, {"unused", {{{}, colours::kEmpty}}}});
+  setLegend({costScale("words asked of the bank at once"), {"unused", {{{}, colours::kEmpty}}}});
 }
 
 void BankView::drawLanes() {
@@ -124,7 +119,8 @@ std::string BankView::describeBank(const KeptRequest& kept, unsigned bank, unsig
   const unsigned words = use.words[phase][bank];
   if (words == 0) return fmt::format("Bank {} is not used.", bank);
   if (words > 1)
-    return fmt::format("Bank {} is asked for {} different words. These threads collide:{}", bank, words, threads);
+    return fmt::format("Bank {} has to serve {} requests for a word in turn. These threads collide:{}", bank, words,
+                       threads);
   if (count > 1) return fmt::format("Bank {}: no conflict. These threads share one word:{}", bank, threads);
   return fmt::format("Bank {}: no conflict. One thread uses it:{}", bank, threads);
 }

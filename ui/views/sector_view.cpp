@@ -35,14 +35,19 @@ void SectorView::build() {
     return;
   }
   const SectorUse use = analyseSectors(focus_.kept->request, focus_.access->site.bytes);
-  setTexts(qformat("Global memory: {:.0f}% of the bytes used", 100.0 * use.usedBytes / (use.sectors * kSectorBytes)),
-           qformat("{}\n{} in {}, ideal {}: {} B used, {} B wasted", focus_.describe(), counted(use.sectors, "sector"),
-                   counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes()));
+  setTexts(
+      qformat("Global memory: {:.0f}% of the bytes used", 100.0 * use.usedBytes / (use.sectors * kSectorBytes)),
+      qformat(
+          "{}\n{} in {}, ideal {}: {} B used, {} B wasted{}", focus_.describe(), counted(use.sectors, "sector"),
+          counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes(),
+          focus_.kept->cost.actual > use.sectors ? fmt::format("; {} with repeats", focus_.kept->cost.actual) : ""));
   arrangeRows();
   labelRows();
   const LaneMask lit = scene().litLanes(focus_.warp);
   for (const Row& row : rows_) drawRow(row, lit);
-  setLegend({{"used, by this lane", {{{}, colours::kBlue, "7"}}}, {"moved but wasted", {{{}, colours::kOrange}}}});
+  setLegend({{"used, by this lane", {{{}, colours::kBlue, "7"}}},
+             {"moved but wasted", {{{}, colours::kOrange}}},
+             {qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page")), {{{}, {}}}}});
 }
 
 void SectorView::arrangeRows() {

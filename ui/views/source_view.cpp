@@ -70,7 +70,8 @@ void SourceView::present(const Scene& scene) {
     setPlainText(qs(source));
   }
   const Focus focus = scene.focus();
-  const int line = focus.access != nullptr ? focus.access->site.line : 0;
+  int line = focus.access != nullptr ? focus.access->site.line : 0;
+  if (scene.selection.step && !scene.steps().empty()) line = scene.steps()[scene.stepIndex()].line;
   if (line != std::exchange(selectedLine_, line)) {
     QTextEdit::ExtraSelection highlight;
     highlight.cursor = QTextCursor(document()->findBlockByNumber(line - 1));
@@ -86,7 +87,7 @@ void SourceView::present(const Scene& scene) {
 QString SourceView::badge(int line) const {
   const AccessSummary* worst = scene_.result ? worstOnLine(scene_.result->trace, line) : nullptr;
   if (worst == nullptr) return {};
-  if (worst->total.ideal == 0) return worst->site.space == Space::Constant ? "const" : "local";
+  if (worst->total.ideal == 0) return "tex";
   return qformat("{:.2g}×", worst->total.ratio());
 }
 

@@ -38,11 +38,7 @@ void WarpView::build() {
   }
   setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
 
-  LegendEntry warps{launch.warpsPerBlock() > colours::kWarpColours ? "warp (colours repeat)" : "warp"};
-  for (unsigned warp = 0; warp < std::min(launch.warpsPerBlock(), colours::kWarpColours); ++warp) {
-    warps.swatches.push_back({{}, colours::ofWarp(warp), QString::number(warp)});
-  }
-  setLegend({warps,
+  setLegend({warpScale("warp"),
              {"inactive", {{{}, faded(colours::ofWarp(0)), {}, Cell::Mark::Slash}}},
              {"idle", {{{}, colours::kEmpty, {}, Cell::Mark::Cross}}}});
 }

@@ -13,7 +13,7 @@ using ptx::Type;
 constexpr uint8_t kReadOnly = 1;
 constexpr uint8_t kCallParameter = 2;
 
-enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap };
+enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap, Count };
 
 using Bytes = std::array<std::byte, sizeof(uint64_t) * std::tuple_size_v<decltype(Op::out)>>;
 
@@ -38,7 +38,13 @@ void access(const Op& op, Warp& warp, LaneMask lanes, Operation operation, Trans
     if (request.lanes == 0) continue;
     const auto space = static_cast<Space>(index);
     const auto siteAt = [&](uint64_t address) {
-      return Site{op.line, space, operation, bytes, variant == kReadOnly, warp.memory->regionNear({space, address})};
+      return Site{op.line,
+                  space,
+                  operation,
+                  bytes,
+                  variant == kReadOnly,
+                  warp.memory->regionNear({space, address}),
+                  operation == Operation::Atomic && static_cast<Atomic>(op.variant) == Atomic::Count};
     };
     if (variant != kCallParameter)
       warp.observer->onRequest(siteAt(request.addresses[firstLane(request.lanes)]), request);
@@ -91,6 +97,7 @@ uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, u
   const bool less = ptx::isSigned(type) ? static_cast<int64_t>(operand) < static_cast<int64_t>(old) : operand < old;
   switch (atomic) {
     case Atomic::Add: return ptx::isFloat(type) ? addFloats(type, old, operand) : old + operand;
+    case Atomic::Count: return old + 1;
     case Atomic::Min: return less ? operand : old;
     case Atomic::Max: return less ? old : operand;
     case Atomic::And: return old & operand;
@@ -171,6 +178,18 @@ void store(Builder& b) {
   emitAccess(b, runStore, op, b.operand(0));
 }
 
+bool mentions(const ptx::Operand& operand, const ptx::Operand& result) {
+  if (&operand != &result && operand.name == result.name) return true;
+  return std::ranges::any_of(operand.parts, [&](const ptx::Operand& part) { return mentions(part, result); });
+}
+
+bool isUsed(const ptx::Operand& result, const ptx::Function& function) {
+  return std::ranges::any_of(function.instructions, [&](const ptx::Instruction& instruction) {
+    return std::ranges::any_of(instruction.operands,
+                               [&](const ptx::Operand& operand) { return mentions(operand, result); });
+  });
+}
+
 /// `red` is `atom` with no result.
 void atomic(Builder& b) {
   const size_t at = b.opcode() == "atom" ? 1 : 0;
@@ -178,7 +197,10 @@ void atomic(Builder& b) {
       static_cast<Atomic>(b.needOneOf({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
   Op op = describeAccess(b, b.operand(at));
   if (op.count != 1 || (ptx::isFloat(op.type) && kind != Atomic::Add)) throw Undecodable();
-  op.variant = static_cast<uint8_t>(kind);
+  const bool addsOne = kind == Atomic::Add && !ptx::isFloat(op.type) && ptx::sizeOf(op.type) == 4 &&
+                       b.operand(at + 1).isLiteral() && b.operand(at + 1).bits == 1;
+  op.variant =
+      static_cast<uint8_t>(addsOne && (at == 0 || !isUsed(b.operand(0), *b.frame().function)) ? Atomic::Count : kind);
   op.out[0] = at == 1 ? b.destination() : kNoSlot;
   op.in[1] = b.source(at + 1, op.type);
   if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);

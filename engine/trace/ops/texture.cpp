@@ -1,4 +1,6 @@
-// Fetches from a texture over linear memory, with one channel.
+// Fetches from textures of one channel: 1-D over linear memory, and 2-D images of floats.
+#include <cmath>
+
 #include "engine/trace/builder.h"
 
 namespace warpdial::trace {
@@ -6,45 +8,89 @@ namespace {
 
 using ptx::Type;
 
+struct Fetched {
+  uint64_t address = 0;
+  uint64_t bits = 0;
+};
+
 /// An index past either end is no fault: it reads 0.
+Fetched fetchElement(Memory& memory, size_t buffer, int64_t index) {
+  const ElementType type = memory.elementType(buffer);
+  const unsigned bytes = elementBytes(type);
+  const uint64_t address = memory.regions()[buffer].base + toBits(index) * bytes;
+  uint64_t texel = 0;
+  memory.read({Space::Global, address}, 0, std::as_writable_bytes(std::span(&texel, 1)).first(bytes));
+  if (type == ElementType::F16)
+    return {address, toBits(static_cast<float>(kHalf.decode(static_cast<uint16_t>(texel))))};
+  return {address, extend(texel, bytes, type >= ElementType::I8)};
+}
+
+/// Texel centres lie at halves. The address is the nearest texel's.
+Fetched samplePoint(Memory& memory, const TextureValue& texture, double x, double y) {
+  const auto height = static_cast<int64_t>(memory.regions()[texture.buffer].bytes / sizeof(float) / texture.width);
+  const auto texel = [&](double column, double row) {
+    const auto inside = [](double at, int64_t size) {
+      return at >= 1 ? static_cast<int64_t>(std::min(at, static_cast<double>(size - 1))) : 0;
+    };
+    return fetchElement(memory, texture.buffer, inside(row, height) * texture.width + inside(column, texture.width));
+  };
+  Fetched nearest = texel(x, y);
+  if (!texture.linear) return nearest;
+  // The hardware keeps 8 bits of each coordinate's fraction.
+  const double u = std::round((x - 0.5) * 256) / 256;
+  const double v = std::round((y - 0.5) * 256) / 256;
+  const auto along = [&](double row) {
+    return std::lerp(double{fromBits<float>(texel(u, row).bits)}, double{fromBits<float>(texel(u + 1, row).bits)},
+                     u - std::floor(u));
+  };
+  nearest.bits = toBits(static_cast<float>(std::lerp(along(v), along(v + 1), v - std::floor(v))));
+  return nearest;
+}
+
+/// `count` is the number of dimensions. Lanes with different textures make different requests.
 void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
   const unsigned first = firstLane(lanes);
   const uint64_t handle = warp[op.in[0]][first];
-  const auto buffer = warp.memory->textureBuffer(handle);
-  if (!buffer) {
+  const TextureValue* texture = warp.memory->texture(handle);
+  const bool isImage = op.count == 2;
+  if (texture == nullptr || (texture->width != 0) != isImage) {
     warp.observer->onFault({Fault::Kind::OutOfBounds, {op.line, Space::Texture}, warp.thread(first), handle});
     return;
   }
-  const ElementType type = warp.memory->elementType(*buffer);
-  const unsigned bytes = elementBytes(type);
-  const uint64_t base = warp.memory->regions()[*buffer].base;
   Request request{warp.index, 0, {}};
   forEachLane(lanes, [&](unsigned lane) {
     if (warp[op.in[0]][lane] != handle) return;
+    const uint64_t x = warp[op.in[1]][lane];
+    const Fetched fetched =
+        isImage ? samplePoint(*warp.memory, *texture, fromBits<float>(x), fromBits<float>(warp[op.in[2]][lane]))
+                : fetchElement(*warp.memory, texture->buffer, fromBits<int32_t>(x));
     request.lanes |= LaneMask{1} << lane;
-    request.addresses[lane] = base + toBits(fromBits<int32_t>(warp[op.in[1]][lane])) * bytes;
-    uint64_t texel = 0;
-    warp.memory->read({Space::Global, request.addresses[lane]}, 0,
-                      std::as_writable_bytes(std::span(&texel, 1)).first(bytes));
-    warp[op.out[0]][lane] = type == ElementType::F16
-                                ? toBits(static_cast<float>(kHalf.decode(static_cast<uint16_t>(texel))))
-                                : extend(texel, bytes, type >= ElementType::I8);
-    for (size_t channel = 1; channel < 4; ++channel) warp[op.out[channel]][lane] = 0;
+    request.addresses[lane] = fetched.address;
+    for (size_t channel = 0; channel < 4; ++channel) warp[op.out[channel]][lane] = channel == 0 ? fetched.bits : 0;
   });
-  warp.observer->onRequest({op.line, Space::Texture, Operation::Load, bytes, false, static_cast<int>(*buffer)},
+  const unsigned bytes = elementBytes(warp.memory->elementType(texture->buffer));
+  warp.observer->onRequest({op.line, isImage ? Space::Image : Space::Texture, Operation::Load, bytes, false,
+                            static_cast<int>(texture->buffer)},
                            request);
   if (request.lanes != lanes) runFetch(op, warp, lanes & ~request.lanes);
 }
 
 void fetch(Builder& b) {
-  if (!b.take("1d") || !b.take("v4") || ptx::sizeOf(b.takeType()) != 4 || b.takeType() != Type::S32)
-    throw Undecodable();
+  const size_t dimensions = 1 + b.needOneOf({"1d", "2d"});
+  const Type coordinate = dimensions == 1 ? Type::S32 : Type::F32;
+  if (!b.take("v4") || ptx::sizeOf(b.takeType()) != 4 || b.takeType() != coordinate) throw Undecodable();
   const auto channels = elementsOf(b.operand(0));
   const ptx::Operand& address = b.operand(1);
-  if (channels.size() != 4 || address.parts.size() != 2) throw Undecodable();
+  if (channels.size() != 4 || address.parts.size() != 2 || elementsOf(address.parts[1]).size() != dimensions)
+    throw Undecodable();
+  const auto coordinates = elementsOf(address.parts[1]);
   decltype(Op::out) out{};
   for (size_t i = 0; i < channels.size(); ++i) out[i] = b.destination(channels[i]);
-  b.emit(runFetch, kNoSlot, {b.source(address.parts[0], Type::U64), b.source(address.parts[1], Type::S32)}).out = out;
+  Op& op = b.emit(runFetch, kNoSlot,
+                  {b.source(address.parts[0], Type::U64), b.source(coordinates.front(), coordinate),
+                   b.source(coordinates.back(), coordinate)});
+  op.out = out;
+  op.count = static_cast<uint8_t>(dimensions);
 }
 
 }  // namespace

@@ -1,0 +1,139 @@
+// Each kernel at the setting that Find best gives, beside the vendor's routine: the same buffers, the same timing, runs
+// interleaved.
+#include <QCoreApplication>
+
+#include "benchmarks/benchmarks.h"
+#include "engine/base/platform.h"
+#include "engine/explore/search.h"
+#include "engine/gpu/local_gpu.h"
+#include "kernels/catalogue.h"
+
+namespace warpdial {
+namespace {
+
+constexpr int kRounds = 51;
+
+/// What a peer is given. The buffers are in the manifest's order.
+struct Job {
+  std::vector<CUdeviceptr> buffers;
+  int n = 0;
+  uint64_t firstBytes = 0;
+  CUstream stream = nullptr;
+};
+
+/// The libraries are loaded at run time, so their functions are declared by the arguments that they are called with.
+template <typename... Arguments>
+void call(const std::string& library, const char* name, Arguments... arguments) {
+  int (*function)(Arguments...) = nullptr;
+  SharedLibrary(library).bind(function, name);
+  if (const int status = function(arguments...); status != 0) fail("{} failed with status {}", name, status);
+}
+
+void* blas(CUstream stream) {
+  static void* handle = nullptr;
+  if (handle == nullptr) {
+    call(WARPDIAL_CUBLAS_PATH, "cublasCreate_v2", &handle);
+    call(WARPDIAL_CUBLAS_PATH, "cublasSetStream_v2", handle, stream);
+  }
+  return handle;
+}
+
+constexpr int kDeviceToDevice = 3;
+constexpr int kPlain = 0;
+constexpr int kTransposed = 1;
+constexpr float kOne = 1;
+constexpr float kZero = 0;
+constexpr double kFactor = 1.5;
+
+void memcpyPeer(const Job& job) {
+  call(WARPDIAL_CUDART_PATH, "cudaMemcpyAsync", job.buffers.back(), job.buffers[0], job.firstBytes, kDeviceToDevice,
+       job.stream);
+}
+
+void daxpyPeer(const Job& job) {
+  call(WARPDIAL_CUBLAS_PATH, "cublasDaxpy_v2", blas(job.stream), job.n, &kFactor, job.buffers[0], 1, job.buffers[1], 1);
+}
+
+void sumPeer(const Job& job) {
+  call(QCoreApplication::applicationDirPath().toStdString() + "/libwarpdial-cub.so", "cubSum", job.buffers[0],
+       job.buffers[1], job.n, job.stream);
+}
+
+void transposePeer(const Job& job) {
+  call(WARPDIAL_CUBLAS_PATH, "cublasSgeam", blas(job.stream), kTransposed, kPlain, job.n, job.n, &kOne, job.buffers[0],
+       job.n, &kZero, job.buffers[1], job.n, job.buffers[1], job.n);
+}
+
+// cuBLAS's default math mode uses no TF32. It stores by columns, so it is asked for B × A.
+void matmulPeer(const Job& job) {
+  call(WARPDIAL_CUBLAS_PATH, "cublasSgemm_v2", blas(job.stream), kPlain, kPlain, job.n, job.n, job.n, &kOne,
+       job.buffers[1], job.n, job.buffers[0], job.n, &kZero, job.buffers[2], job.n);
+}
+
+struct Contest {
+  std::string_view kernel;
+  std::string_view peerName;
+  void (*peer)(const Job&);
+  double target;
+  KnobValues knobs{};
+};
+
+void compare(const Contest& contest, Meter& meter, Compiler& compiler) {
+  const auto manifest = findKernel(builtInCatalogue(), contest.kernel);
+  const Best best = findBest(manifest, {contest.knobs, manifest->block, {}, {}}, meter, kSearchBudget);
+  if (!best.measurement.timing) fail("no setting gave the right result");
+  const Plan plan = makePlan(manifest, best.settings, meter.device().profile, compiler);
+  auto& gpu = dynamic_cast<LocalGpu&>(*meter.device().gpu);
+  LocalGpu::Loaded loaded(gpu, plan.experiment, *plan.kernel);
+  Job job{
+      {}, static_cast<int>(plan.settings.knobs.at("n")), plan.experiment.buffers[0].bytes(), gpu.workbench().stream()};
+  for (size_t buffer = 0; buffer < plan.experiment.buffers.size(); ++buffer)
+    job.buffers.push_back(loaded.address(buffer));
+
+  std::vector<double> ours;
+  std::vector<double> theirs;
+  for (int round = 0; round <= kRounds; ++round) {
+    const Pass pass = round == 0 ? Pass::WarmUp : Pass::Timed;
+    const double own = loaded.launch(pass).microseconds;
+    const double other = gpu.workbench().time(pass, [&] { contest.peer(job); }).microseconds;
+    if (pass == Pass::WarmUp) continue;
+    ours.insert(std::ranges::upper_bound(ours, own), own);
+    theirs.insert(std::ranges::upper_bound(theirs, other), other);
+  }
+  const auto speed = [&](const std::vector<double>& times) {
+    Timing timing = *best.measurement.timing;
+    timing.time.microseconds = percentile(times, 0.5);
+    return describeSpeed(*manifest, timing);
+  };
+  fmt::print("{:<10} {}; {} {}; ratio {:.3f}  target: {:.2f}\n           best of {}: {}, block {}, grid {}\n",
+             contest.kernel, speed(ours), contest.peerName, speed(theirs),
+             percentile(theirs, 0.5) / percentile(ours, 0.5), contest.target, best.tried,
+             describeKnobs(*manifest, plan.settings), formatExtent(plan.settings.block),
+             formatExtent(plan.experiment.launch.grid));
+}
+
+}  // namespace
+
+void benchmarkVendor() {
+  const Device device = openDevice({});
+  if (!device.gpu) {
+    fmt::print("kernels beside the vendor's: skipped, {}\n", device.whyNoGpu);
+    return;
+  }
+  Compiler compiler;
+  Meter meter(device, compiler);
+  for (const Contest& contest : {Contest{"copy", "cudaMemcpy", memcpyPeer, 1},
+                                 {"daxpy", "cublasDaxpy", daxpyPeer, 1},
+                                 {"reduction", "cub::DeviceReduce::Sum", sumPeer, 1},
+                                 {"transpose", "cublasSgeam", transposePeer, 1},
+                                 {"stencil", "cudaMemcpy", memcpyPeer, 0.95},
+                                 {"matmul", "cublasSgemm", matmulPeer, 0.8, {{"n", 4096}}}}) {
+    try {
+      compare(contest, meter, compiler);
+    } catch (const Error& error) {
+      fmt::print("{:<10} not compared: {}\n", contest.kernel, error.what());
+    }
+  }
+}
+
+}  // namespace warpdial

@@ -1,0 +1,26 @@
+// Looks for the fastest way to solve the same problem: over the block, the grid and the knobs that only tune.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "engine/explore/meter.h"
+
+namespace warpdial {
+
+struct Best {
+  Settings settings;
+  Measurement measurement;  ///< Timed, unless no point was.
+  size_t tried = 0;
+  bool finished = false;
+};
+
+constexpr std::chrono::seconds kSearchBudget{5};
+
+/// Climbs from `start` one axis at a time, and from other starts while time is left. A result that is wrong, or whose
+/// launch had to be shrunk, never wins. With no GPU, it searches what was recorded.
+Best findBest(const std::shared_ptr<const Manifest>& manifest, const Settings& start, Meter& meter,
+              std::chrono::duration<double> budget, const std::function<void(const Best&)>& progress = {},
+              const std::stop_token& stop = {});
+
+}  // namespace warpdial

@@ -1,0 +1,40 @@
+#include "engine/experiment/reference.h"
+
+namespace warpdial::kernels::matmul {
+namespace {
+
+// Row k of B is made once, and serves every row of the stretch.
+void expect(const Expectation& stretch) {
+  const uint64_t n = stretch.integer("n");
+  const auto out = stretch.output<float>();
+  const uint64_t first = stretch.first();
+  const uint64_t top = first / n;
+  const uint64_t rows = (first + out.size() - 1) / n + 1 - top;
+  const uint64_t left = rows == 1 ? first % n : 0;
+  const uint64_t width = rows == 1 ? out.size() : n;
+  const auto a = stretch.input<float>("a").read(top * n, rows * n);
+  const auto b = stretch.input<float>("b");
+  std::vector<float> rowOfB(width);
+  std::vector<double> sums(rows * width);
+  for (uint64_t k = 0; k < n; ++k) {
+    b.read(k * n + left, rowOfB);
+    for (uint64_t row = 0; row < rows; ++row) {
+      const double factor = a[row * n + k];
+      for (uint64_t column = 0; column < width; ++column)
+        sums[row * width + column] += factor * rowOfB[column];
+    }
+  }
+  stretch.forEach<float>(
+      [&](uint64_t index) { return sums[index - top * n - left]; });
+}
+
+}  // namespace
+
+// A float sum of thousands of positive terms. One term left out is
+// several times this.
+extern const Reference kReference{.buffer = "c",
+                                  .tolerance = 3e-5,
+                                  .expect = expect,
+                                  .sampleElements = 16};
+
+}  // namespace warpdial::kernels::matmul

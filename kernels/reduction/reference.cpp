@@ -1,0 +1,22 @@
+#include <numeric>
+
+#include "engine/experiment/reference.h"
+
+namespace warpdial::kernels::reduction {
+namespace {
+
+// The sum wraps, as it does on the GPU, so the order of the additions
+// does not matter.
+void expect(const Expectation& stretch) {
+  const auto add = [](std::span<const uint32_t> values,
+                      std::span<uint32_t> total) {
+    total[0] += std::accumulate(values.begin(), values.end(), 0U);
+  };
+  stretch.output<uint32_t>()[0] = stretch.tally("in", 1, {}, add)[0];
+}
+
+}  // namespace
+
+extern const Reference kReference{.buffer = "total", .expect = expect};
+
+}  // namespace warpdial::kernels::reduction

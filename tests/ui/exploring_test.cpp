@@ -1,0 +1,104 @@
+// Lessons, pins, the search, and the views that a kernel does not open on by default.
+#include <QTest>
+
+#include "engine/experiment/lesson.h"
+#include "kernels/catalogue.h"
+#include "tests/ui/window_support.h"
+#include "ui/views/occupancy_view.h"
+#include "ui/views/source_view.h"
+
+namespace warpdial::testing {
+namespace {
+
+using namespace ui;
+
+TEST(Exploring, EveryLinkOfEveryLessonLeadsToARecordedPoint) {
+  WindowDriver driver(recordings);
+  auto& lesson = driver.widget<QTextBrowser>("lesson");
+  for (const auto& manifest : builtInCatalogue()) {
+    driver.pickKernel(qs(manifest->title));
+    for (const std::string& view : manifest->views)
+      EXPECT_TRUE(driver.figure(kViewNames.find(view).value()).isVisible());
+    const auto links = lessonLinks(*manifest);
+    EXPECT_GE(links.size(), 3U) << manifest->id;
+    for (const LessonLink& link : links) {
+      SCOPED_TRACE(manifest->id + ' ' + link.target);
+      EXPECT_THAT(lesson.toHtml().toStdString(), HasSubstr("href=\"set:" + link.target + '"'));
+      Q_EMIT lesson.anchorClicked(QUrl(qs("set:" + link.target)));
+      driver.waitForPoint();
+      EXPECT_EQ(driver.scene().result->plan.settings, resolve(*manifest, link.settings, defaultProfile()));
+      EXPECT_EQ(driver.measurement().status, meantToBeWrong(*manifest, link.settings) ? Status::Wrong : Status::Timed);
+    }
+  }
+}
+
+TEST(Exploring, APinnedRunIsSetAgainstLaterOnes) {
+  WindowDriver driver(recordings);
+  driver.waitForPoint();
+  driver.click("pin");
+  driver.step("padding", 1);
+  driver.waitForPoint();
+  EXPECT_THAT(driver.text("comparison"), ::testing::MatchesRegex("1\\.[678].*pinned run.*padding 0 → 1"));
+  driver.pickKernel("Copy");
+  EXPECT_FALSE(driver.widget<QPushButton>("pin").isChecked());
+}
+
+TEST(Exploring, FindBestMovesTheControls) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Reduction");
+  driver.click("best");
+  WindowDriver::waitUntil([&] { return !driver.widget<QPushButton>("best").isChecked(); });
+  driver.waitForPoint();
+  EXPECT_TRUE(driver.widget<QRadioButton>("method:vector").isChecked());
+  EXPECT_GT(driver.measurement().timing.value().gbPerSecond(), 3000);
+}
+
+TEST(Exploring, TheStencilReadsEachElementSevenTimes) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Stencil");
+  driver.window().plots().replace(View::Sectors, View::Data);
+  QTest::keyClick(&driver.widget<QComboBox>("colours"), Qt::Key_Down);
+  EXPECT_THAT(summaryOf(driver, View::Data), HasSubstr("262 elements, up to 7 times each"));
+  EXPECT_EQ(filledWith(driver.figure(View::Data), colours::ofCost(7)).size(), 250U);
+  EXPECT_FALSE(driver.figure(View::Sectors).isVisible());
+}
+
+TEST(Exploring, OneBlockMoreThanAWaveLeavesATail) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Copy");
+  driver.window().plots().showAlone(View::Sms);
+  driver.type("spin:grid.x", 132 * 8 + 1);
+  EXPECT_EQ(titleOf(driver, View::Sms), "Blocks onto SMs: 2 waves");
+  EXPECT_THAT(summaryOf(driver, View::Sms), HasSubstr("leaves 131 SMs idle"));
+  EXPECT_EQ(filledWith(driver.figure(View::Sms), colours::kOrange).size(), 1U);
+}
+
+TEST(Exploring, OccupancyAndTrafficFollowTheRegisters) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Spill");
+  driver.step("words", 2);
+  EXPECT_THAT(titleOf(driver, View::Occupancy), HasSubstr("limited by registers"));
+  const auto curve =
+      dynamic_cast<OccupancyView&>(driver.figure(View::Occupancy)).curve(OccupancyView::Registers).data();
+  EXPECT_EQ(curve->findBegin(32, false)->value, 100);
+  EXPECT_EQ(curve->findBegin(64, false)->value, 50);
+  EXPECT_THAT(summaryOf(driver, View::Traffic), Not(HasSubstr("spills")));
+  driver.type("spin:registers", 24);
+  EXPECT_THAT(summaryOf(driver, View::Traffic), HasSubstr("ptxas spills"));
+}
+
+TEST(Exploring, TheScrubberShowsADivergentPath) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Divergence");
+  const auto& steps = driver.scene().steps();
+  const auto alone = std::ranges::find_if(
+      steps, [](const Step& step) { return step.lanes == 1 && step.instruction->opcode == "xor"; });
+  ASSERT_NE(alone, steps.end());
+  EXPECT_EQ(steps.back().lanes, kAllLanes);
+  driver.widget<QSlider>("step").setValue(static_cast<int>(alone - steps.begin()));
+  EXPECT_THAT(summaryOf(driver, View::Steps), AllOf(HasSubstr("xor.b32"), HasSubstr("1 lane active")));
+  EXPECT_EQ(driver.window().source().selectedLine(), alone->line);
+}
+
+}  // namespace
+}  // namespace warpdial::testing

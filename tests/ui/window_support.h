@@ -1,0 +1,38 @@
+// What the window's tests share.
+#pragma once
+
+#include "benchmarks/window_driver.h"
+#include "tests/support/support.h"
+#include "tests/support/traced_gpu.h"
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+#include "ui/views/bandwidth_view.h"
+
+namespace warpdial::testing {
+
+inline Device recordings() { return openDevice({"h100", {}}); }
+inline Device standIn() { return deviceOf(std::make_shared<TracedGpu>()); }
+
+inline std::string titleOf(ui::WindowDriver& driver, ui::View view) {
+  return driver.figure(view).title().toStdString();
+}
+inline std::string summaryOf(ui::WindowDriver& driver, ui::View view) {
+  return driver.figure(view).summary().toStdString();
+}
+inline ui::BandwidthView& bandwidthOf(ui::WindowDriver& driver) {
+  return dynamic_cast<ui::BandwidthView&>(driver.figure(ui::View::Bandwidth));
+}
+
+inline std::vector<QRectF> cellsWhere(const ui::Figure& figure, const std::function<bool(const ui::Cell&)>& test) {
+  std::vector<QRectF> areas;
+  for (const ui::Cell& cell : figure.cells()) {
+    if (test(cell)) areas.push_back(cell.area);
+  }
+  return areas;
+}
+
+inline std::vector<QRectF> filledWith(const ui::Figure& figure, QColor fill) {
+  return cellsWhere(figure, [&](const ui::Cell& cell) { return cell.fill == fill; });
+}
+
+}  // namespace warpdial::testing

@@ -1,0 +1,131 @@
+#include "ui/views/data_view.h"
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr size_t kMostRows = 64;
+constexpr int64_t kMostColumns = 64;
+constexpr size_t kMostRequests = 4096;
+constexpr int kTallestRow = 34;
+
+}  // namespace
+
+void DataView::build() {
+  focus_ = scene().focus();
+  setTexts("Threads onto data", {});
+  touches_.clear();
+  if (focus_.access != nullptr && focus_.access->site.region != kNoRegion) collect();
+  if (touches_.empty()) {
+    showInstead("This block touches no array.");
+    return;
+  }
+  arrange();
+  const bool byCount = scene().selection.dataColours == DataColours::Count;
+  size_t shown = 0;
+  unsigned most = 0;
+  for (size_t row = 0; row < rows_.size(); ++row) {
+    const auto top = static_cast<double>(row);
+    addCell({QRectF(0, top, static_cast<double>(columns_), 1), colours::kEmpty});
+    const int64_t first = rows_[row] * rowElements_ + firstColumn_;
+    for (auto touch = touches_.lower_bound(first); touch != touches_.end() && touch->first < first + columns_;
+         ++touch, ++shown) {
+      const auto [count, thread] = touch->second;
+      most = std::max(most, count);
+      addCell({QRectF(static_cast<double>(touch->first - first), top, 1, 1),
+               byCount ? colours::ofCost(count) : colours::ofWarp(thread / kWarpSize),
+               byCount ? QString::number(count) : QString()});
+    }
+  }
+  const AccessSummary& access = *focus_.access;
+  setTexts(
+      qformat("Threads onto data: {}", access.buffer),
+      qformat("Each {}, by this block: {}, up to {} each{}", access.describe(), counted(touches_.size(), "element"),
+              counted(most, "time"), shown < touches_.size() ? fmt::format(". {} are shown", grouped(shown)) : ""));
+  setLegend({byCount ? costScale("times touched") : warpScale("first warp to touch it"),
+             {"untouched", {{{}, colours::kEmpty}}}});
+}
+
+void DataView::collect() {
+  const TraceReport& trace = scene().result->trace;
+  const Site& site = focus_.access->site;
+  const uint64_t base = trace.regions[site.region].base;
+  size_t requests = 0;
+  for (const AccessSummary& access : trace.accesses) {
+    if (access.site.region != site.region || access.site.operation != site.operation) continue;
+    for (const KeptRequest& kept : access.kept) {
+      if (++requests > kMostRequests) return;
+      forEachLane(kept.request.lanes, [&](unsigned lane) {
+        const auto offset = static_cast<int64_t>(kept.request.addresses[lane] - base);
+        if (offset >= 0)
+          ++touches_.try_emplace(offset / site.bytes, Touch{0, kept.request.warp * kWarpSize + lane})
+                .first->second.count;
+      });
+    }
+  }
+}
+
+/// A matrix keeps its rows. Anything else is folded: shared memory so that a column is a bank.
+void DataView::arrange() {
+  const Site& site = focus_.access->site;
+  const uint64_t matrixRow =
+      site.space == Space::Shared ? 0 : scene().result->plan.experiment.rowElements * sizeof(float) / site.bytes;
+  const unsigned folded = site.space == Space::Shared ? 128 / std::max(site.bytes, 4U) : kWarpSize;
+  rowElements_ = static_cast<int64_t>(matrixRow != 0 ? matrixRow : folded);
+  rows_.clear();
+  int64_t left = rowElements_;
+  int64_t right = 0;
+  for (const auto& [element, touch] : touches_) {
+    if (rows_.empty() || rows_.back() != element / rowElements_) {
+      if (rows_.size() == kMostRows) break;
+      rows_.push_back(element / rowElements_);
+    }
+    left = std::min(left, element % rowElements_);
+    right = std::max(right, element % rowElements_);
+  }
+  firstColumn_ = matrixRow != 0 ? left : 0;
+  columns_ = matrixRow != 0 ? std::min(right + 1 - left, kMostColumns) : rowElements_;
+
+  const int tallest = kTallestRow * std::max(static_cast<int>(rows_.size()), 3);
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
+  const auto label = [&](QCPAxis* axis, const QString& name, size_t count, int pixels, auto numberOf) {
+    setCellAxis(axis, name, count, pixels);
+    std::vector<Tick> ticks;
+    ticks.reserve(count);
+    for (size_t i = 0; i < count; ++i) ticks.push_back({static_cast<double>(i) + 0.5, qs(grouped(numberOf(i)))});
+    setTicks(axis, ticks, pixels);
+  };
+  label(xAxis, matrixRow != 0 ? QString("Column") : qformat("Element of {} B, in rows of {}", site.bytes, rowElements_),
+        columns_, plotArea().width() - 50, [&](size_t i) { return firstColumn_ + i; });
+  label(yAxis, matrixRow != 0 ? "Row" : "First element", rows_.size(), std::min(tallest, plotArea().height()),
+        [&](size_t i) { return matrixRow != 0 ? rows_[i] : rows_[i] * rowElements_; });
+}
+
+std::optional<int64_t> DataView::elementAt(QPointF at) const {
+  const auto row = static_cast<size_t>(at.y());
+  if (row >= rows_.size()) return std::nullopt;
+  return rows_[row] * rowElements_ + firstColumn_ + static_cast<int64_t>(at.x());
+}
+
+QString DataView::tooltipAt(QPointF at) const {
+  const auto touch = touches_.find(elementAt(at).value_or(-1));
+  if (touch == touches_.end()) return "No thread of this block touches this element.";
+  const auto [count, thread] = touch->second;
+  return qformat("Element {} of {}: touched {}, first by thread {} of warp {}", grouped(touch->first),
+                 focus_.access->buffer, counted(count, "time"),
+                 scene().threadName(thread / kWarpSize, thread % kWarpSize), thread / kWarpSize);
+}
+
+void DataView::clickAt(QPoint pixel) {
+  const auto at = coordinatesAt(mainAxes(), pixel);
+  const auto touch = touches_.find(at ? elementAt(*at).value_or(-1) : -1);
+  if (touch == touches_.end()) return;
+  Selection selection = scene().choosing(*focus_.access);
+  selection.warp = touch->second.firstThread / kWarpSize;
+  selection.lane = touch->second.firstThread % kWarpSize;
+  select(selection);
+}
+
+}  // namespace warpdial::ui

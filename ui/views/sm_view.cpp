@@ -1,0 +1,64 @@
+#include "ui/views/sm_view.h"
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr uint64_t kMostRows = 6;
+constexpr int kTallestRow = 90;
+
+}  // namespace
+
+void SmView::build() {
+  const Plan& plan = scene().result->plan;
+  waves_ = {scene().launch().grid.count(), static_cast<uint64_t>(plan.profile.multiprocessors),
+            static_cast<uint64_t>(plan.occupancy.blocksPerSm)};
+  const uint64_t count = waves_.count();
+  rows_.clear();
+  for (uint64_t row = 0; row < std::min(count, kMostRows); ++row)
+    rows_.push_back(count > kMostRows && row >= kMostRows - 2 ? count - kMostRows + row : row);
+
+  std::vector<Tick> ticks;
+  for (size_t row = 0; row < rows_.size(); ++row) {
+    const auto top = static_cast<double>(row);
+    const bool skips = row > 0 && rows_[row] != rows_[row - 1] + 1;
+    ticks.push_back({top + 0.5, qformat("{}{}", skips ? "… " : "", grouped(rows_[row] + 1))});
+    const bool isTail = waves_.blocksIn(rows_[row]) < waves_.capacity();
+    for (uint64_t sm = 0; sm < waves_.sms; ++sm) {
+      const double full =
+          0.9 * static_cast<double>(waves_.blocksOn(rows_[row], sm)) / static_cast<double>(waves_.blocksPerSm);
+      addCell({QRectF(static_cast<double>(sm), top + 0.05, 1, 0.9), colours::kEmpty});
+      if (full > 0)
+        addCell(
+            {QRectF(static_cast<double>(sm), top + 0.95 - full, 1, full), isTail ? colours::kOrange : colours::kBlue});
+    }
+  }
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestRow * static_cast<int>(rows_.size()));
+  setCellAxis(xAxis, "SM", waves_.sms, plotArea().width());
+  setCellAxis(yAxis, "Wave", rows_.size(), plotArea().height());
+  setTicks(yAxis, ticks, plotArea().height());
+
+  const uint64_t last = waves_.blocksIn(count - 1);
+  setTexts(qformat("Blocks onto SMs: {}", counted(count, "wave")),
+           qformat("{} SMs hold {} each, {} a wave\nThe last wave has {} and leaves {} idle", waves_.sms,
+                   counted(waves_.blocksPerSm, "block"), grouped(waves_.capacity()), counted(last, "block"),
+                   counted(waves_.sms - std::min(waves_.sms, last), "SM")));
+  setLegend({{"full wave", {{{}, colours::kBlue}}},
+             {"tail", {{{}, colours::kOrange}}},
+             {"free room", {{{}, colours::kEmpty}}}});
+}
+
+std::string SmView::provenance() const {
+  return fmt::format("A model of {} with blocks of equal length", scene().result->plan.profile.name);
+}
+
+QString SmView::tooltipAt(QPointF at) const {
+  const uint64_t wave = rows_.at(static_cast<size_t>(at.y()));
+  const auto sm = static_cast<uint64_t>(at.x());
+  return qformat("In wave {}, SM {} holds {} of {}", grouped(wave + 1), sm, waves_.blocksOn(wave, sm),
+                 counted(waves_.blocksPerSm, "block"));
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,23 @@
+// The grid filling the SMs in waves, with its tail.
+#pragma once
+
+#include "engine/analysis/occupancy.h"
+#include "ui/plot/figure.h"
+
+namespace warpdial::ui {
+
+class SmView : public Figure {
+ public:
+  explicit SmView(Medium medium) : Figure(medium) {}
+  QString tooltipAt(QPointF at) const override;
+
+ protected:
+  void build() override;
+  std::string provenance() const override;
+
+ private:
+  Waves waves_;
+  std::vector<uint64_t> rows_;  ///< The waves that are drawn: the first few and the last two.
+};
+
+}  // namespace warpdial::ui

@@ -1,0 +1,94 @@
+#include "ui/views/step_view.h"
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+
+void StepView::build() {
+  warp_ = scene().focus().warp;
+  const auto& steps = scene().steps();
+  setTexts("One warp, step by step", {});
+  if (steps.empty()) {
+    showInstead("This warp ran no instruction.");
+    return;
+  }
+  const size_t index = scene().stepIndex();
+  uint64_t active = 0;
+  for (const Step& step : steps) active += std::popcount(step.lanes);
+  setTexts(qformat("Warp {}: {:.0f}% of its lanes at work", warp_,
+                   100.0 * static_cast<double>(active) / static_cast<double>(steps.size() * kWarpSize)),
+           qs(describe(index)));
+  setCellAxis(xAxis,
+              steps.size() < kMaxKeptSteps ? QString("PTX instruction")
+                                           : qformat("PTX instruction (the first {})", grouped(steps.size())),
+              steps.size(), plotArea().width() - 60);
+  setCellAxis(yAxis, "Lane", kWarpSize, plotArea().height());
+  drawActivity(steps);
+  addCell({.area = QRectF(static_cast<double>(index), 0, 1, kWarpSize), .fill = {}, .outline = colours::kSelected});
+  listAddresses(steps[index]);
+  setLegend({{"active", {{{}, colours::ofWarp(0)}}},
+             {"in memory", {{{}, colours::kBlue}}},
+             {"inactive", {{{}, colours::kEmpty}}},
+             {"this step", {{.area = {}, .fill = {}, .outline = colours::kSelected}}}});
+}
+
+/// Steps are merged to about one a pixel, and equal neighbours again, so that a long loop costs few cells.
+void StepView::drawActivity(const std::vector<Step>& steps) {
+  addCell({QRectF(0, 0, static_cast<double>(steps.size()), kWarpSize), colours::kEmpty});
+  const size_t stride = divideUp(steps.size(), 300);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const auto stateAt = [&](size_t at) {
+      return !hasLane(steps[at].lanes, lane) ? 0 : (steps[at].access && stride == 1 ? 2 : 1);
+    };
+    for (size_t start = 0, end = 0; start < steps.size(); start = end) {
+      while (end < steps.size() && stateAt(end) == stateAt(start)) end = std::min(end + stride, steps.size());
+      if (stateAt(start) == 0) continue;
+      addCell({QRectF(static_cast<double>(start), lane, static_cast<double>(end - start), 1),
+               stateAt(start) == 2 ? colours::kBlue : colours::ofWarp(0)});
+    }
+  }
+}
+
+void StepView::listAddresses(const Step& step) {
+  std::vector<Tick> ticks;
+  QString label = "No address at this step";
+  if (const auto& access = step.access) {
+    const int region = access->site.region;
+    const TraceReport& trace = scene().result->trace;
+    const uint64_t base = region == kNoRegion ? 0 : trace.regions[region].base;
+    label = region == kNoRegion ? QString("Address") : qformat("Byte of {}", trace.regions[region].name);
+    forEachLane(step.lanes, [&](unsigned lane) {
+      ticks.push_back({lane + 0.5, QString::number(static_cast<qlonglong>(access->addresses[lane] - base))});
+    });
+  }
+  yAxis2->setVisible(true);
+  setCellAxis(yAxis2, label, kWarpSize, plotArea().height());
+  setTicks(yAxis2, ticks, plotArea().height());
+}
+
+std::string StepView::describe(size_t index) const {
+  const Step& step = scene().steps()[index];
+  return fmt::format("Step {}, line {}: {}\n{} active", grouped(index), step.line, step.instruction->mnemonic(),
+                     counted(std::popcount(step.lanes), "lane"));
+}
+
+QString StepView::tooltipAt(QPointF at) const {
+  const auto index = static_cast<size_t>(at.x());
+  const auto lane = static_cast<unsigned>(at.y());
+  const Step& step = scene().steps().at(index);
+  std::string state = hasLane(step.lanes, lane) ? "active" : "inactive";
+  if (step.access && hasLane(step.lanes, lane))
+    state = scene().result->trace.describeAddress(step.access->site, step.access->addresses[lane]);
+  return qformat("{}\nLane {}: {}", describe(index), lane, state);
+}
+
+void StepView::clickAt(QPoint pixel) {
+  const auto at = coordinatesAt(mainAxes(), pixel);
+  if (!at) return;
+  Selection selection = scene().selection;
+  selection.step = static_cast<size_t>(at->x());
+  select(selection);
+}
+
+}  // namespace warpdial::ui

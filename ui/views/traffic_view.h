@@ -1,0 +1,21 @@
+// The memories of a GPU, with one block's traffic on the arrows between them.
+#pragma once
+
+#include "ui/plot/figure.h"
+
+namespace warpdial::ui {
+
+class TrafficView : public Figure {
+ public:
+  explicit TrafficView(Medium medium);
+
+ protected:
+  void build() override;
+  std::string provenance() const override;
+
+ private:
+  /// From the box whose lower edge is at `top` to the next row. With no traffic it is a faint line.
+  void addArrow(double x, double top, const QStringList& lines, bool up, bool down);
+};
+
+}  // namespace warpdial::ui
