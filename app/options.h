@@ -46,7 +46,7 @@ struct Options {
   std::optional<uint64_t> iteration;
   std::optional<uint64_t> step;
   std::string colours = "warp";
-  uint64_t shownBlock = 0;
+  std::optional<uint64_t> shownBlock;
   std::string rows = "lanes";
 
   std::vector<std::string> recordedKernels;

@@ -47,8 +47,8 @@ ui::Selection parseSelection(const Options& options, ui::View view, const ui::Sc
   }
   if (options.warp && *options.warp >= scene.launch().warpsPerBlock())
     fail("there is no warp {}: a block has {}", *options.warp, scene.launch().warpsPerBlock());
-  if (options.shownBlock != trace.shownBlock)
-    fail("there is no block {}: the grid has {}", options.shownBlock, scene.launch().grid.count());
+  if (options.shownBlock && *options.shownBlock != trace.shownBlock)
+    fail("there is no block {}: the grid has {}", *options.shownBlock, scene.launch().grid.count());
   selection.warp = options.warp;
   selection.step = options.step;
   selection.dataColours = options.colours == "count" ? ui::DataColours::Count : ui::DataColours::Warp;
@@ -87,7 +87,8 @@ int plotCommand(const Options& options) {
   const Plan plan = makePlan(target.manifest, target.settings, meter.device().profile, compiler);
   ui::Scene scene;
   scene.result = std::make_shared<const Result>(
-      Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {options.allBlocks, options.shownBlock})});
+      Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel,
+                                   {options.allBlocks, options.shownBlock.value_or(typicalBlock(plan))})});
   scene.selection = parseSelection(options, *view, scene);
   if (timed) scene.curve = measureCurve(options, plan, meter);
 

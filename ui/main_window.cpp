@@ -153,7 +153,7 @@ void MainWindow::connectViews() {
     if (scene_.result->plan.manifest == controls_->manifest()) controls_->move(scene_.curve.axis, value);
   };
   controls_->onChange = [this] {
-    if (scene_.result && scene_.result->plan.manifest != controls_->manifest()) shownBlock_ = 0;
+    if (scene_.result && scene_.result->plan.manifest != controls_->manifest()) shownBlock_.reset();
     request();
   };
 }

@@ -55,7 +55,7 @@ class MainWindow : public QMainWindow {
   Scene scene_;
   std::string refusal_;
   bool live_ = false;
-  uint64_t shownBlock_ = 0;
+  std::optional<uint64_t> shownBlock_;
   std::optional<Best> search_;  ///< The best so far, while a search runs.
 
   // Generations of the explorer's requests.

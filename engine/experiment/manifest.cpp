@@ -114,6 +114,7 @@ Manifest parseManifest(std::string_view json, std::string_view fileName) {
     manifest.maxRegisters = root.value("max_registers", "0");
     manifest.wrongWhen = root.value("wrong_when", "0");
     manifest.onChip = root.value("on_chip", false);
+    manifest.showsMiddle = root.value("shows_middle", false);
     manifest.warmCache = root.value("warm", false);
     manifest.views = root.value("views", std::vector<std::string>());
     if (const Json metric = root.value("metric", Json()); !metric.is_null()) {

@@ -62,6 +62,7 @@ struct Manifest {
   std::string lesson;
   bool onChip = false;  ///< Its bandwidth has nothing to do with the memory's pins.
   bool warmCache = false;
+  bool showsMiddle = false;  ///< Its first block is not a typical one.
   std::optional<Metric> metric;
   Dim3 block;
 

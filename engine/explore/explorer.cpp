@@ -67,7 +67,8 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
   const Axis axis = findAxis(*plan.manifest, request.axis);
   const auto trace = [&](uint64_t budget) {
     const auto result = std::make_shared<const Result>(
-        Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {false, request.shownBlock, budget}, stop)});
+        Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel,
+                                     {false, request.shownBlock.value_or(typicalBlock(plan)), budget}, stop)});
     listener_({generation, Pictures{result, axis}});
     return result->trace.truncated;
   };

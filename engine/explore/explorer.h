@@ -13,7 +13,7 @@ struct ExploreRequest {
   std::shared_ptr<const Manifest> manifest;
   Settings settings;
   std::string axis;  ///< Of the bandwidth curve.
-  uint64_t shownBlock = 0;
+  std::optional<uint64_t> shownBlock;
   bool findBest = false;  ///< In place of the curve, a Best follows the pictures after each point that is tried.
 };
 

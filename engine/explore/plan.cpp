@@ -20,6 +20,11 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
   return plan;
 }
 
+uint64_t typicalBlock(const Plan& plan) {
+  const Dim3 grid = plan.experiment.launch.grid;
+  return plan.manifest->showsMiddle ? grid.index({grid.x / 2, grid.y / 2, grid.z / 2}) : 0;
+}
+
 std::string describeLaunch(const Launch& launch) {
   return fmt::format("{} of {}", counted(launch.grid.count(), "block"), counted(launch.warpsPerBlock(), "warp"));
 }

@@ -31,6 +31,9 @@ struct Result {
 Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings, const Profile& profile,
               Compiler& compiler, const std::stop_token& stop = {}, Urgency urgency = {});
 
+/// The block to show where none was chosen.
+uint64_t typicalBlock(const Plan& plan);
+
 /// "8 blocks of 4 warps"
 std::string describeLaunch(const Launch& launch);
 

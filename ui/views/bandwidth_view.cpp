@@ -111,7 +111,12 @@ void BandwidthView::layOutAxes() {
   const double last = positionOf(curve.points.back().value);
   const double margin = knob.choices.empty() ? 0.04 * std::max(last - first, 1.0) : 0.5;
   xAxis->setRange(first - margin, last + margin);
-  xAxis->setLabel(knob.choices.empty() ? qformat("{} ({})", knob.help, knob.id) : qs(knob.label));
+  const auto fitting = [](const QString& full, const QString& brief, int pixels) {
+    return QFontMetrics(plotFont(11)).horizontalAdvance(full) <= pixels ? full : brief;
+  };
+  xAxis->setLabel(knob.choices.empty()
+                      ? fitting(qformat("{} ({})", knob.help, knob.id), qs(knob.label), plotArea().width() - 20)
+                      : qs(knob.label));
   std::vector<Tick> ticks;
   for (const int64_t value : knob.stops) {
     if (!isLogarithmic(knob) || std::has_single_bit(static_cast<uint64_t>(value)) || knob.stops.size() < 9)
@@ -119,7 +124,9 @@ void BandwidthView::layOutAxes() {
   }
   setTicks(xAxis, ticks, plotArea().width());
 
-  yAxis->setLabel(metric_ != nullptr ? qformat("{} ({})", metric_->label, metric_->unit) : "Bandwidth (GB/s)");
+  yAxis->setLabel(metric_ != nullptr ? fitting(qformat("{} ({})", metric_->label, metric_->unit), qs(metric_->unit),
+                                               plotArea().height())
+                                     : "Bandwidth (GB/s)");
   const double peak = scene().result->plan.profile.peakGbPerSecond;
   if (metric_ == nullptr && !scene().result->plan.manifest->onChip)
     ceiling_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak});

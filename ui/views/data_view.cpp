@@ -75,9 +75,18 @@ void DataView::arrange() {
   const unsigned folded = site.space == Space::Shared ? 128 / std::max(site.bytes, 4U) : kWarpSize;
   rowElements_ = static_cast<int64_t>(matrixRow != 0 ? matrixRow : folded);
   rows_.clear();
-  int64_t left = rowElements_;
-  int64_t right = 0;
+  // A block may touch patches that lie far apart. The one drawn is that of the selected request.
+  const Request* request = focus_.kept != nullptr ? &focus_.kept->request : nullptr;
+  const uint64_t base = scene().result->trace.regions[site.region].base;
+  const int64_t centre = request != nullptr
+                             ? static_cast<int64_t>((request->addresses[firstLane(request->lanes)] - base) / site.bytes)
+                             : touches_.begin()->first;
+  int64_t left = centre % rowElements_;
+  int64_t right = left;
   for (const auto& [element, touch] : touches_) {
+    const int64_t apart = std::max(std::abs(element / rowElements_ - centre / rowElements_),
+                                   std::abs(element % rowElements_ - centre % rowElements_));
+    if (matrixRow != 0 && apart >= kMostColumns) continue;
     if (rows_.empty() || rows_.back() != element / rowElements_) {
       if (rows_.size() == kMostRows) break;
       rows_.push_back(element / rowElements_);
@@ -85,6 +94,7 @@ void DataView::arrange() {
     left = std::min(left, element % rowElements_);
     right = std::max(right, element % rowElements_);
   }
+  if (rows_.empty()) rows_.push_back(0);
   firstColumn_ = matrixRow != 0 ? left : 0;
   columns_ = matrixRow != 0 ? std::min(right + 1 - left, kMostColumns) : rowElements_;
 

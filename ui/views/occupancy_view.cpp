@@ -66,7 +66,7 @@ void OccupancyView::draw(Panel panel, const QString& label, double last, int ste
   graphs.present->setData({present}, {100 * scene().result->plan.occupancy.fraction});
   QCPAxis* axis = graphs.curve->keyAxis();
   axis->setLabel(label);
-  axis->setRange(-0.07 * last, 1.07 * last);
+  axis->setRange(-0.13 * last, 1.13 * last);
   std::vector<Tick> ticks;
   for (unsigned value = 0; value <= last; value += std::bit_ceil(static_cast<unsigned>(last)) / 8)
     ticks.push_back({static_cast<double>(value), QString::number(value)});

@@ -51,7 +51,7 @@ void SmView::build() {
 }
 
 std::string SmView::provenance() const {
-  return fmt::format("A model of {} with blocks of equal length", scene().result->plan.profile.name);
+  return fmt::format("Modelled for {}, equal blocks", scene().result->plan.profile.name);
 }
 
 QString SmView::tooltipAt(QPointF at) const {

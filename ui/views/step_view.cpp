@@ -39,7 +39,10 @@ void StepView::drawActivity(const std::vector<Step>& steps) {
   const size_t stride = divideUp(steps.size(), 300);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const auto stateAt = [&](size_t at) {
-      return !hasLane(steps[at].lanes, lane) ? 0 : (steps[at].access && stride == 1 ? 2 : 1);
+      const auto merged = std::span(steps).subspan(at, std::min(stride, steps.size() - at));
+      const bool touches =
+          std::ranges::any_of(merged, [&](const Step& step) { return step.access && hasLane(step.lanes, lane); });
+      return touches ? 2 : int{hasLane(steps[at].lanes, lane)};
     };
     for (size_t start = 0, end = 0; start < steps.size(); start = end) {
       while (end < steps.size() && stateAt(end) == stateAt(start)) end = std::min(end + stride, steps.size());

@@ -71,19 +71,17 @@ void TrafficView::build() {
     if (space != Space::Shared && !costsSectors(space)) addArrow(column + 0.1, kRow + kBox, {}, false, false);
     ++column;
   }
-  connect(3.75, kRow + kBox, moved, "at most ");
+  connect(4, kRow + kBox, moved, "≤");
   box(1, 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
   const QString buffers = qformat("{} of buffers, for all blocks", formatBytes(plan.experiment.bufferBytes()));
   addArrow(2.6, 2 * kRow + kBox, {buffers}, true, true);
   box(2, 3, 3, qformat("DRAM: up to {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
   box(0, 1.9, 3, "Host: not timed", false);
 
-  const std::string spills =
-      resources.spillBytes > 0
-          ? fmt::format("\nptxas spills {} a thread, which the PTX does not show", formatBytes(resources.spillBytes))
-          : "";
-  setTexts("Memory traffic of one block",
-           qformat("Bytes that lanes ask for; below the L1, whole sectors before any hit{}", spills));
+  const std::string spills = resources.spillBytes > 0 ? fmt::format("\nptxas spills {} a thread, unseen by the trace",
+                                                                    formatBytes(resources.spillBytes))
+                                                      : "";
+  setTexts("Memory traffic of one block", qformat("Bytes asked for; below the L1, if nothing hits{}", spills));
   setLegend({{"in use", {{{}, kInUse}}}, {"↑ loads   ↓ stores and atomics", {{{}, {}}}}});
 }
 
