@@ -63,6 +63,18 @@ Json manifestJson(const Manifest& manifest, const Profile& profile) {
           {"knobs", knobs}};
 }
 
+void addStudies(Json& json, const Studies& studies) {
+  if (!studies.speedup) return;
+  json["speedup"] = Json::array();
+  for (const Speedup::Point& point : studies.speedup->points) {
+    json["speedup"].push_back(
+        {{"n", point.size},
+         {"cpu_microseconds", point.cpuMicroseconds},
+         {"timing", timingJson(point.gpu)},
+         {"transfer_microseconds", point.transferMicroseconds ? Json(*point.transferMicroseconds) : Json()}});
+  }
+}
+
 void addResult(Json& json, const Result& result) {
   const Plan& plan = result.plan;
   const Launch& launch = plan.experiment.launch;
@@ -107,6 +119,12 @@ void addMeasurement(Json& json, const Manifest& manifest, const Measurement& mea
         {"label", metric->label},
         {"unit", metric->unit},
         {"value", measurement.timing->metricAt(*metric, measurement.timing->time.microseconds)}};
+  }
+  for (const Span& span : measurement.timing ? measurement.timing->timeline : std::vector<Span>()) {
+    json["timing"]["timeline"].push_back({{"kind", kSpanKindNames[span.kind]},
+                                          {"stream", span.stream},
+                                          {"start_microseconds", span.startMicroseconds},
+                                          {"end_microseconds", span.endMicroseconds}});
   }
   json["check"] = nullptr;
   if (const auto& verdict = measurement.verdict) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/experiment/json.h"
-#include "engine/explore/curve.h"
+#include "engine/explore/studies.h"
 
 namespace warpdial::app {
 
@@ -12,6 +12,7 @@ void print(const Json& json);
 
 Json knobValueJson(const Knob& knob, int64_t value);
 Json manifestJson(const Manifest& manifest, const Profile& profile);
+void addStudies(Json& json, const Studies& studies);
 void addResult(Json& json, const Result& result);
 void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement);
 

@@ -37,11 +37,14 @@ void addTargetOptions(CLI::App& command, Options& options) {
 }
 
 void addPlotOptions(CLI::App& plot, Options& options) {
-  plot.add_option("--view", options.view, "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy or sms")
+  plot.add_option("--view", options.view,
+                  "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy, sms, timeline, roofline, speedup "
+                  "or sweep")
       ->required();
   plot.add_option("-o,--output", options.output, "A .png, .svg or .pdf file")->required();
   plot.add_option("--size", options.size, "The picture's size; the default is up to 800,600")->type_name("W,H");
-  addRepeated(plot, "--over", options.over, "KNOB[=A,B,…]", "The axis of the bandwidth curve");
+  addRepeated(plot, "--over", options.over, "KNOB[=A,B,…]",
+              "The axis of the bandwidth curve; twice for the sweep view");
   plot.add_option("--line", options.line, "Draw an access of this line, not the worst of all");
   plot.add_option("--warp", options.warp, "Draw this warp's request");
   plot.add_option("--iteration", options.iteration, "Draw this iteration of the access");

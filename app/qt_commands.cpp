@@ -57,18 +57,30 @@ ui::Selection parseSelection(const Options& options, ui::View view, const ui::Sc
   return selection;
 }
 
-Curve measureCurve(const Options& options, const Plan& plan, Meter& meter) {
-  if (options.over.size() > 1) fail("a plot has one --over");
-  Axis axis = parseSweptAxis(*plan.manifest, options.over.empty() ? plan.manifest->opensOn : options.over.front());
-  if (options.over.empty() && std::ranges::count(idleKnobs(*plan.manifest, plan.settings), axis.knob.id) > 0)
-    axis = findAxis(*plan.manifest, "block.x");
+Axis plottedAxis(const Options& options, const Plan& plan, size_t index, const Axis& fallback) {
+  Axis axis = index < options.over.size() ? parseSweptAxis(*plan.manifest, options.over[index]) : fallback;
   std::ranges::sort(axis.knob.stops);
-  Curve curve = emptyCurve(plan, axis);
+  return axis;
+}
+
+/// Only the bandwidth view needs more of the curve than its present point.
+void measure(const Options& options, ui::View view, Meter& meter, ui::Scene& scene) {
+  const Plan& plan = scene.result->plan;
+  const Manifest& manifest = *plan.manifest;
+  if (options.over.size() > (view == ui::View::Sweep ? 2 : 1)) fail("a plot has one --over, and the sweep view two");
+  const bool usable = std::ranges::count(idleKnobs(manifest, plan.settings), manifest.opensOn) == 0;
+  const Axis axis = plottedAxis(options, plan, 0,
+                                usable ? findAxis(manifest, manifest.opensOn) : otherAxis(manifest, manifest.opensOn));
+  StudyRequest request{std::nullopt, view == ui::View::Roofline, view == ui::View::Speedup, builtInCatalogue(),
+                       meterOptions(options, kQuickMeasure)};
+  if (view == ui::View::Sweep) request.sweepRows = plottedAxis(options, plan, 1, otherAxis(manifest, axis.knob.id));
+  if (request.sweepRows && request.sweepRows->knob.id == axis.knob.id) fail("--over names {} twice", axis.knob.id);
+  scene.studies = runStudies(plan, axis, request, meter);
+  Curve& curve = scene.curve = emptyCurve(plan, axis);
   for (size_t point = 0; point < curve.points.size(); ++point) {
-    curve.points[point].measurement =
-        meter.measure(plan.manifest, curve.settingsAt(point, plan), meterOptions(options, kQuickMeasure));
+    if (view != ui::View::Bandwidth && point != curve.present) continue;
+    curve.points[point].measurement = meter.measure(plan.manifest, curve.settingsAt(point, plan), request.options);
   }
-  return curve;
 }
 
 }  // namespace
@@ -80,9 +92,8 @@ int plotCommand(const Options& options) {
   const auto size = parseSize(options.size);
   const Target target = loadTarget(options);
 
-  // Only the bandwidth needs a GPU.
   Compiler compiler;
-  const bool timed = view == ui::View::Bandwidth;
+  const bool timed = ui::isTimed(*view);
   Meter meter(timed ? openDeviceAloud(options) : Device{describeDevice(deviceRequest(options)), nullptr, {}}, compiler);
   const Plan plan = makePlan(target.manifest, target.settings, meter.device().profile, compiler);
   ui::Scene scene;
@@ -90,7 +101,7 @@ int plotCommand(const Options& options) {
       Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel,
                                    {options.allBlocks, options.shownBlock.value_or(typicalBlock(plan))})});
   scene.selection = parseSelection(options, *view, scene);
-  if (timed) scene.curve = measureCurve(options, plan, meter);
+  if (timed) measure(options, *view, meter, scene);
 
   qputenv("QT_QPA_PLATFORM", "offscreen");
   qputenv("QT_LOGGING_RULES", "default.warning=false");  // Qt's remarks on a missing desktop session do not apply.
@@ -101,10 +112,10 @@ int plotCommand(const Options& options) {
     Json json = newDocument();
     json.update({{"view", options.view}, {"file", options.output}});
     addResult(json, *scene.result);
+    addStudies(json, scene.studies);
     print(json);
   }
-  const bool wrong = std::ranges::any_of(scene.curve.points,
-                                         [](const Curve::Point& point) { return point.measurement.kernelAtFault(); });
+  const bool wrong = timed && scene.curve.presentMeasurement().kernelAtFault();
   for (const Finding& finding : scene.result->trace.findings) {
     if (finding.isError())
       fmt::print(stderr, "{}:{}: error: {}\n", plan.experiment.program.fileName, finding.line, finding.message);

@@ -54,6 +54,7 @@ void timeStart() {
 /// Each slider and choice of each kernel is moved a step at a time, up to three away and back, with a short pause
 /// between moves so that the next one interrupts a curve that is filling in.
 void timeMoves(WindowDriver& driver) {
+  std::map<std::string, int> slow;
   std::set<std::string> seen;
   std::vector<double> compiled;
   std::vector<double> compiling;
@@ -65,14 +66,14 @@ void timeMoves(WindowDriver& driver) {
     if (driver.scene().result == before) return;  // Refused, or at the slider's end.
     (seen.insert(driver.scene().result->plan.kernel->key).second ? compiling : compiled)
         .push_back(millisecondsSince(start));
+    const double pictures = millisecondsSince(start);
     driver.waitForPoint();
     const Plan& plan = driver.scene().result->plan;
     if (driver.measurement().kernelAtFault() && !meantToBeWrong(*plan.manifest, plan.settings))
       fail("{}", driver.measurement().message);
     if (driver.window().isLive()) points.push_back(millisecondsSince(start));
-    if (driver.window().isLive() && points.back() > 150)
-      fmt::print("  {:.0f} ms to measure {}\n", points.back(), driver.scene().describeExperiment());
-    pause(50);
+    if (pictures > 50 || millisecondsSince(start) > 150) ++slow[plan.manifest->id];
+    pause(25);
   };
   for (const auto& manifest : builtInCatalogue()) {
     driver.pickKernel(qs(manifest->title));
@@ -95,6 +96,7 @@ void timeMoves(WindowDriver& driver) {
   report("slider to pictures", compiled, "target: p95 50");
   report("slider to pictures, first use of that code", compiling, "target: 50 + NVRTC's time");
   report("slider to measured point", points, "target: 150 on an H100");
+  for (const auto& [id, count] : slow) fmt::print("  {}: {} over a target\n", id, counted(count, "move"));
 }
 
 void timeCompiler() {
@@ -134,8 +136,8 @@ void measureMemory(WindowDriver& driver) {
   for (const auto& manifest : builtInCatalogue()) {
     driver.pickKernel(qs(manifest->title));
     driver.step("n", static_cast<int>(manifest->sizeKnob()->stops.size()));
-    driver.type("spin:grid.x", 1);
-    pause(1000);
+    if (manifest->launchesKernel()) driver.type("spin:grid.x", 1);
+    pause(500);
   }
   fmt::print("{:<48} {:.0f} MB  target: 500 with no GPU\n", "peak resident memory, largest sizes included",
              static_cast<double>(peakResidentBytes()) / 1e6);

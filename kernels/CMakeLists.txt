@@ -11,3 +11,7 @@ configure_file(catalogue.cpp.in catalogue.cpp @ONLY)
 add_library(warpdial_kernels STATIC ${CMAKE_CURRENT_BINARY_DIR}/catalogue.cpp ${references})
 target_link_libraries(warpdial_kernels PUBLIC warpdial_engine)
 target_precompile_headers(warpdial_kernels PRIVATE ${common_headers})
+
+# For the CPU baselines.
+target_compile_options(warpdial_kernels PRIVATE -fopenmp -O3)
+target_link_options(warpdial_kernels INTERFACE -fopenmp)

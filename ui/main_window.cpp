@@ -122,9 +122,14 @@ void MainWindow::buildMenus() {
     add(file, qformat("Export {}…", kViewTitles[view]), {}, [this, view] {
       askAndExport(view);
     })->setObjectName(qformat("export:{}", kViewNames[view]));
-    add(show, qs(kViewTitles[view]), qformat("Ctrl+{}", i + 1), [this, view] { plots_->showAlone(view); });
+    add(show, qs(kViewTitles[view]), i < 9 ? qformat("Ctrl+{}", i + 1) : QString(),
+        [this, view] { plots_->showAlone(view); });
   }
   show->addSeparator();
+  add(show, "&Stop the sweep", QKeySequence("Esc"), [this] {
+    if (search_) endSearch();
+    if (scene_.studies.sweep || scene_.studies.speedup) explorer_.stopMeasuring();
+  });
   add(show, "&Reset the knobs", QKeySequence("Ctrl+R"), [this] { controls_->reset(); });
   file->addSeparator();
   add(file, "&Quit", QKeySequence("Ctrl+Q"), [this] { close(); });
@@ -138,6 +143,7 @@ void MainWindow::connectViews() {
   plots_->onRearranged = [this] {
     selectionBar_->showControlsFor([this](View view) { return plots_->shows(view); });
     plots_->present(scene_);
+    if (plots_->shows(View::Roofline) || plots_->shows(View::Speedup) || plots_->shows(View::Sweep)) request();
   };
   lesson_->onFollow = [this](const LessonLink& link) {
     if (scene_.result->plan.manifest == controls_->manifest()) controls_->apply(link.settings, link.axis.knob.id);
@@ -161,8 +167,11 @@ void MainWindow::connectViews() {
 void MainWindow::request(bool findBest) {
   search_ = findBest ? std::optional(Best()) : std::nullopt;
   bestButton_->setChecked(findBest);
-  requested_ =
-      explorer_.request({controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_, findBest});
+  StudyRequest studies{
+      std::nullopt, plots_->shows(View::Roofline), plots_->shows(View::Speedup), controls_->catalogue(), {}};
+  if (plots_->shows(View::Sweep)) studies.sweepRows = controls_->secondAxis();
+  requested_ = explorer_.request(
+      {controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_, studies, findBest});
   traceStatus_->setText("Updating…");
 }
 
@@ -202,6 +211,10 @@ void MainWindow::receive(const Update& update) {
     if (update.generation != shown_) return;
     scene_.curve = *curve;
     presentBandwidth();
+  } else if (const auto* studies = std::get_if<Studies>(&update.content)) {
+    if (update.generation != shown_) return;
+    scene_.studies = *studies;
+    presentBandwidth();
   } else if (const auto* best = std::get_if<Best>(&update.content)) {
     if (update.generation == requested_) showSearch(*best);
   } else if (const auto* refusal = std::get_if<Refusal>(&update.content)) {
@@ -235,6 +248,9 @@ void MainWindow::showResult(const Pictures& pictures) {
     bestButton_->setEnabled(plan.manifest->reference.has_value());
   } else {
     carryOver(scene_.curve, scene_.result->plan, curve, plan);
+    // The ceilings belong to the GPU; the other studies, to the settings that are now gone.
+    const bool sameGpu = scene_.result->plan.profile.id == plan.profile.id;
+    scene_.studies = {std::nullopt, sameGpu ? scene_.studies.roofline : std::nullopt, std::nullopt};
   }
   scene_.result = pictures.result;
   scene_.curve = std::move(curve);
@@ -263,7 +279,7 @@ void MainWindow::presentAll() {
 }
 
 void MainWindow::presentBandwidth() {
-  if (plots_->shows(View::Bandwidth)) figure(View::Bandwidth).present(scene_);
+  plots_->present(scene_, true);
   pinButton_->setChecked(scene_.pin != nullptr);
   readout_->present(scene_, refusal_);
 }

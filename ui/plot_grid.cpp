@@ -52,10 +52,9 @@ QMenu* PlotGrid::makeMenu(View view) {
 bool PlotGrid::shows(View view) const { return alone_ ? view == *alone_ : std::ranges::count(places_, view) > 0; }
 
 void PlotGrid::openFor(const Manifest& manifest) {
-  for (size_t i = 0; i < places_.size(); ++i) {
-    const auto usual = static_cast<View>(i);
-    places_[i] = i < manifest.views.size() ? kViewNames.find(manifest.views[i]).value_or(usual) : usual;
-  }
+  places_.clear();
+  for (const std::string& name : manifest.views) places_.push_back(kViewNames.find(name).value_or(View::Bandwidth));
+  if (places_.empty()) places_ = {View::Bandwidth, View::Warps, View::Banks, View::Sectors};
   rearrange();
 }
 
@@ -74,18 +73,22 @@ void PlotGrid::replace(View old, View wanted) {
 }
 
 void PlotGrid::rearrange() {
+  const int columns = places_.size() > 2 ? 2 : 1;
   for (size_t i = 0; i < figures_.size(); ++i) {
     const auto view = static_cast<View>(i);
     const int place = alone_ ? 0 : static_cast<int>(std::ranges::find(places_, view) - places_.begin());
     layout_->removeWidget(figures_[i]);
-    if (shows(view)) layout_->addWidget(figures_[i], place / 2, place % 2);
+    if (shows(view)) layout_->addWidget(figures_[i], place / columns, place % columns);
     figures_[i]->setVisible(shows(view));
   }
   if (onRearranged) onRearranged();
 }
 
-void PlotGrid::present(const Scene& scene) {
-  for (size_t i = 0; i < figures_.size(); ++i) figures_[i]->present(shows(static_cast<View>(i)) ? scene : Scene());
+void PlotGrid::present(const Scene& scene, bool onlyTimed) {
+  for (size_t i = 0; i < figures_.size(); ++i) {
+    const auto view = static_cast<View>(i);
+    if (!onlyTimed || isTimed(view)) figures_[i]->present(shows(view) ? scene : Scene());
+  }
 }
 
 }  // namespace warpdial::ui

@@ -1,4 +1,4 @@
-// Four places for plots, and the choice of which view stands in each.
+// Up to four places for plots, and the choice of which view stands in each.
 #pragma once
 
 #include <QWidget>
@@ -27,7 +27,7 @@ class PlotGrid : public QWidget {
   void replace(View old, View wanted);
 
   /// Only the plots in sight are laid out.
-  void present(const Scene& scene);
+  void present(const Scene& scene, bool onlyTimed = false);
 
   std::function<void()> onRearranged;
   std::function<void(View)> onExport;
@@ -38,7 +38,7 @@ class PlotGrid : public QWidget {
 
   QGridLayout* layout_;
   std::array<Figure*, kViewNames.names.size()> figures_{};
-  std::array<View, 4> places_{};
+  std::vector<View> places_;
   std::optional<View> alone_;
 };
 

@@ -120,6 +120,7 @@ std::string Scene::threadName(unsigned warp, unsigned lane) const {
 std::string Scene::describeExperiment(std::string_view except) const {
   const Plan& plan = result->plan;
   const std::string knobs = describeKnobs(*plan.manifest, plan.settings, except);
+  if (!plan.manifest->launchesKernel()) return fmt::format("{}: {}", plan.manifest->id, knobs);
   return fmt::format("{}: {}{}block {}, grid {}", plan.kernel->name, knobs, knobs.empty() ? "" : ", ",
                      formatExtent(launch().block), formatExtent(launch().grid));
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "engine/explore/curve.h"
+#include "engine/explore/studies.h"
 
 namespace warpdial::ui {
 
@@ -72,6 +72,7 @@ struct Scene {
   Curve curve;
   Selection selection;
   std::shared_ptr<const Pin> pin;  ///< Of the same kernel.
+  Studies studies{};
 
   const Launch& launch() const { return result->plan.experiment.launch; }
 

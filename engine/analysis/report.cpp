@@ -125,10 +125,12 @@ TraceReport traceAndAnalyse(const Experiment& experiment, const CompiledKernel& 
   report.shownBlock = std::min(options.shownBlock, launch.grid.count() - 1);
   Collector collector(report.shownBlock);
   Tracer tracer(experiment, kernel, collector);
-  const auto sample = sampleBlocks(launch.grid, report.shownBlock);
+  auto sample = sampleBlocks(launch.grid, report.shownBlock);
+  if (options.hurry) std::iter_swap(sample.begin(), std::ranges::find(sample, report.shownBlock));
   const uint64_t count = options.allBlocks ? launch.grid.count() : sample.size();
   // A whole grid stops at the first block cut short, or an endless loop would cost its budget once for every block.
-  for (; report.tracedBlocks < count && !(report.truncated && options.allBlocks); ++report.tracedBlocks) {
+  for (; report.tracedBlocks < count && !(report.truncated && (options.allBlocks || options.hurry));
+       ++report.tracedBlocks) {
     const uint64_t block = options.allBlocks ? report.tracedBlocks : sample[report.tracedBlocks];
     if (!tracer.runBlock(block, options.blockBudget, stop)) report.truncated = true;
   }

@@ -90,6 +90,7 @@ struct TraceOptions {
   bool allBlocks = false;
   uint64_t shownBlock = 0;
   uint64_t blockBudget = 10'000'000;  ///< Warp instructions.
+  bool hurry = false;                 ///< Trace no further block once one is cut short.
 };
 
 constexpr uint64_t kMaxTracedWarps = uint64_t{1} << 26;

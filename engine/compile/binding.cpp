@@ -115,7 +115,8 @@ Binding bindArguments(const Experiment& experiment, const CompiledKernel& kernel
     }
   }
   for (const Argument& argument : experiment.arguments) {
-    if (!used.contains(&argument)) bindSymbol(experiment, kernel, argument, binding);
+    // With copies, a buffer need not be the kernel's.
+    if (!used.contains(&argument) && experiment.actions.empty()) bindSymbol(experiment, kernel, argument, binding);
   }
   if (!missing.empty()) fail("{} needs more arguments, such as {}", signatureOf(kernel), join(missing, " "));
   return binding;

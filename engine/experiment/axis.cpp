@@ -59,7 +59,8 @@ Settings Axis::with(Settings settings, const Launch& launch, int64_t value) cons
 std::vector<Axis> axesOf(const Manifest& manifest) {
   std::vector<Axis> axes;
   for (const auto kind : {Axis::Kind::Block, Axis::Kind::Grid}) {
-    for (unsigned dimension = 0; dimension < 3; ++dimension) axes.push_back(launchAxis(kind, dimension));
+    for (unsigned dimension = 0; dimension < 3 && manifest.launchesKernel(); ++dimension)
+      axes.push_back(launchAxis(kind, dimension));
   }
   for (const Knob& knob : manifest.knobs) axes.push_back({Axis::Kind::Knob, 0, knob});
   return axes;
@@ -72,6 +73,12 @@ Axis findAxis(const Manifest& manifest, std::string_view id) {
     if (axis.knob.id == id) return axis;
   }
   fail("{} has no knob '{}'; it has {}", manifest.id, id, listIds(axes));
+}
+
+Axis otherAxis(const Manifest& manifest, std::string_view id, std::string_view preferred) {
+  const auto axes = axesOf(manifest);
+  return *std::ranges::max_element(
+      axes, {}, [&](const Axis& axis) { return std::pair(axis.knob.id != id, axis.knob.id == preferred); });
 }
 
 void setKnob(const Manifest& manifest, std::string_view assignment, Settings& settings) {

@@ -26,6 +26,9 @@ std::vector<Axis> axesOf(const Manifest& manifest);
 /// By id, such as "block.x" or "padding". Fails with the ids that there are.
 Axis findAxis(const Manifest& manifest, std::string_view id);
 
+/// `preferred` if the manifest has it and it is not `id`; else the first axis that is not.
+Axis otherAxis(const Manifest& manifest, std::string_view id, std::string_view preferred = {});
+
 /// Applies "KNOB=VALUE" to the settings.
 void setKnob(const Manifest& manifest, std::string_view assignment, Settings& settings);
 

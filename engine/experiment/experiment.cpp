@@ -52,6 +52,14 @@ void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
   }
 }
 
+size_t Experiment::finalBuffer(std::string_view name) const {
+  const size_t buffer = bufferIndex(name);
+  for (const Action& action : actions) {
+    if (action.copy && action.copy->from == buffer) return action.copy->to;
+  }
+  return buffer;
+}
+
 uint64_t Experiment::bufferBytes() const {
   uint64_t total = 0;
   for (const Buffer& buffer : buffers) total += buffer.bytes();

@@ -1,8 +1,9 @@
-// One launch of one kernel, spelled out in full: the value that the tracer and the GPU both run.
+// A launch, or several with copies between, spelled out in full: the value that the tracer and the GPU both run.
 #pragma once
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -32,9 +33,14 @@ struct Program {
   std::string textHash() const;
 };
 
+enum class Place : uint8_t { Device, Pageable, Pinned };
+
 struct Buffer {
   std::string name;
   FillRule rule;
+  Place place = Place::Device;
+
+  uint64_t deviceBytes() const { return place == Place::Device ? bytes() : 0; }
 
   uint64_t bytes() const { return rule.count * elementBytes(rule.type); }
 
@@ -58,6 +64,18 @@ struct Argument {
   std::variant<int64_t, uint64_t, double, BufferValue, TextureValue> value;
 };
 
+/// A copy of one chunk of a buffer or, with no `copy`, a launch whose parameter `chunk` is that chunk's number.
+struct Action {
+  struct Copy {
+    size_t from = 0;
+    size_t to = 0;
+  };
+
+  std::optional<Copy> copy;
+  uint32_t chunk = 0;
+  unsigned stream = 0;
+};
+
 struct Experiment {
   Program program;
   Launch launch;
@@ -65,11 +83,17 @@ struct Experiment {
   std::vector<Argument> arguments;
   uint64_t usefulBytes = 0;  ///< What the problem must read and write; bandwidth is this over the time.
 
-  double work = 0;           ///< In any unit; the launch's time grows in proportion.
+  double work = 0;  ///< In any unit; the launch's time grows in proportion.
+  double flops = 0;
   double metricCount = 0;    ///< See Metric.
   uint64_t rowElements = 0;  ///< Where the buffers are matrices.
   bool warmCache = false;    ///< Time with the L2 as the last launch left it.
 
+  std::vector<Action> actions;  ///< In the order that they are queued. Empty for one plain launch.
+  uint32_t chunks = 1;
+
+  /// Where that buffer's contents are in the end: a copy may take them elsewhere.
+  size_t finalBuffer(std::string_view name) const;
   uint64_t bufferBytes() const;
   size_t bufferIndex(std::string_view name) const;
   const Argument* findArgument(std::string_view name) const;

@@ -86,6 +86,10 @@ int64_t Knob::parse(std::string_view text) const {
   fail("{} must be one of {}, not '{}'", id, join(legal, ", "), text);
 }
 
+bool Manifest::launchesKernel() const {
+  return steps.empty() || std::ranges::any_of(steps, [](const StepSpec& step) { return step.copy.empty(); });
+}
+
 const Knob* Manifest::findKnob(std::string_view name) const {
   if (name == "size") return sizeKnob();
   const auto found = std::ranges::find(knobs, name, &Knob::id);
@@ -114,6 +118,13 @@ Manifest parseManifest(std::string_view json, std::string_view fileName) {
     manifest.maxRegisters = root.value("max_registers", "0");
     manifest.wrongWhen = root.value("wrong_when", "0");
     manifest.onChip = root.value("on_chip", false);
+    manifest.flops = root.value("flops", "0");
+    manifest.chunks = root.value("chunks", "1");
+    manifest.streams = root.value("streams", "1");
+    const Json places = root.value("places", Json::object());
+    for (const auto& [name, place] : places.items()) manifest.places[name] = {place.at("host"), place.at("pinned")};
+    for (const Json& step : root.value("steps", Json::array()))
+      manifest.steps.push_back({step.value("copy", std::vector<std::string>()), step.value("when", "1")});
     manifest.showsMiddle = root.value("shows_middle", false);
     manifest.warmCache = root.value("warm", false);
     manifest.views = root.value("views", std::vector<std::string>());

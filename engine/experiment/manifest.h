@@ -51,6 +51,18 @@ struct Requirement {
   std::string message;
 };
 
+/// Both are expressions.
+struct PlaceSpec {
+  std::string host;
+  std::string pinned;
+};
+
+/// What is queued for each chunk: a copy between two buffers or, with none named, the launch.
+struct StepSpec {
+  std::vector<std::string> copy;
+  std::string when;
+};
+
 struct Manifest {
   std::string id;
   std::string title;
@@ -71,7 +83,12 @@ struct Manifest {
   std::string sharedBytes = "0";
   std::string usefulBytes = "0";
   std::string work = "0";  ///< 0: the bytes of the buffers.
+  std::string flops = "0";
   std::string rowElements = "0";
+  std::string chunks = "1";
+  std::string streams = "1";
+  std::map<std::string, PlaceSpec> places;
+  std::vector<StepSpec> steps;  ///< Empty for one plain launch.
   std::string maxRegisters = "0";
   std::string wrongWhen = "0";  ///< Where a wrong result is the lesson.
   std::vector<Requirement> requirements;
@@ -80,6 +97,8 @@ struct Manifest {
 
   std::optional<Reference> reference;
   std::vector<KnobValues> recordAround;  ///< Settings that a recording covers more thoroughly than the default ones.
+
+  bool launchesKernel() const;
 
   /// "size" is a second name for the size knob.
   const Knob* findKnob(std::string_view name) const;

@@ -8,7 +8,19 @@
 
 namespace warpdial {
 
-double Expectation::scalar(std::string_view name) const {
+#ifdef __x86_64__
+[[gnu::target_clones("avx512f", "avx2", "default")]]
+#endif
+void addScaled(float* __restrict to, const float* __restrict from, float factor, int64_t count) {
+  constexpr int64_t kLanes = 16;
+  int64_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    for (int64_t lane = 0; lane < kLanes; ++lane) to[i + lane] += factor * from[i + lane];
+  }
+  for (; i < count; ++i) to[i] += factor * from[i];
+}
+
+double Numbers::scalar(std::string_view name) const {
   if (const Argument* argument = experiment_->findArgument(name)) {
     if (const auto* real = std::get_if<double>(&argument->value)) return *real;
     if (const auto* whole = std::get_if<int64_t>(&argument->value)) return static_cast<double>(*whole);
@@ -23,14 +35,15 @@ std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters,
   static std::mutex mutex;
   static std::map<std::array<uint64_t, 5>, std::vector<uint32_t>> remembered;
   const std::scoped_lock lock(mutex);
-  const FillRule& rule = experiment_->buffers[experiment_->bufferIndex(name)].rule;
+  const FillRule& rule = experiment().buffers[experiment().bufferIndex(name)].rule;
   const std::array<uint64_t, 5> key{rule.seed, rule.count, counters, variant,
-                                    std::hash<std::string>()(experiment_->program.fileName)};
+                                    std::hash<std::string>()(experiment().program.fileName)};
   if (const auto known = remembered.find(key); known != remembered.end()) return known->second;
 
   const auto values = input<uint32_t>(name);
   const uint64_t cores = std::max(1U, std::thread::hardware_concurrency());
   std::vector<std::future<std::vector<uint32_t>>> parts;
+  parts.reserve(cores);
   for (uint64_t core = 0; core < cores; ++core) {
     parts.push_back(std::async(std::launch::async, [&, core] {
       std::vector<uint32_t> sums(counters);
@@ -46,8 +59,6 @@ std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters,
   return remembered[key] = total;
 }
 
-uint64_t Expectation::define(const std::string& name) const {
-  return std::stoull(experiment_->program.defines.at(name));
-}
+uint64_t Numbers::define(const std::string& name) const { return std::stoull(experiment_->program.defines.at(name)); }
 
 }  // namespace warpdial

@@ -36,12 +36,45 @@ class Input {
   const Buffer* buffer_;
 };
 
+/// The experiment's numbers, by name.
+class Numbers {
+ public:
+  explicit Numbers(const Experiment& experiment) : experiment_(&experiment) {}
+
+  double scalar(std::string_view name) const;
+  uint64_t integer(std::string_view name) const { return static_cast<uint64_t>(scalar(name)); }
+  uint64_t define(const std::string& name) const;
+
+ protected:
+  const Experiment& experiment() const { return *experiment_; }
+
+ private:
+  const Experiment* experiment_;
+};
+
+/// The whole problem, in the host's memory, for a CPU baseline.
+class CpuJob : public Numbers {
+ public:
+  CpuJob(const Experiment& experiment, std::span<std::byte* const> buffers) : Numbers(experiment), buffers_(buffers) {}
+
+  template <typename Element>
+  Element* buffer(std::string_view name) const {
+    return reinterpret_cast<Element*>(buffers_[experiment().bufferIndex(name)]);
+  }
+
+ private:
+  std::span<std::byte* const> buffers_;
+};
+
+/// to[i] += factor × from[i], with the widest vectors that this CPU has.
+void addScaled(float* to, const float* from, float factor, int64_t count);
+
 /// One stretch of the output for a reference to fill in. It starts as the buffer does before the launch, so an element
 /// that the kernel must not touch needs no code.
-class Expectation {
+class Expectation : public Numbers {
  public:
   Expectation(const Experiment& experiment, uint64_t first, std::span<std::byte> bytes)
-      : experiment_(&experiment), first_(first), bytes_(bytes) {}
+      : Numbers(experiment), first_(first), bytes_(bytes) {}
 
   uint64_t first() const { return first_; }  ///< The index of output()[0].
   template <typename Element>
@@ -62,14 +95,10 @@ class Expectation {
 
   template <typename Element>
   Input<Element> input(std::string_view name) const {
-    return Input<Element>(experiment_->buffers[experiment_->bufferIndex(name)]);
+    return Input<Element>(experiment().buffers[experiment().bufferIndex(name)]);
   }
-  double scalar(std::string_view name) const;
-  uint64_t integer(std::string_view name) const { return static_cast<uint64_t>(scalar(name)); }
-  uint64_t define(const std::string& name) const;
 
  private:
-  const Experiment* experiment_;
   uint64_t first_;
   std::span<std::byte> bytes_;
 };
@@ -79,7 +108,8 @@ struct Reference {
   double tolerance = 0;     ///< Relative, for floats. 0 demands the same bits.
   void (*expect)(const Expectation&) = nullptr;
   double absoluteTolerance = 0;
-  uint64_t sampleElements = 1024;  ///< In each stretch of a sampled check. Fewer, where an element is costly.
+  uint64_t sampleElements = 1024;          ///< In each stretch of a sampled check. Fewer, where an element is costly.
+  void (*onCpu)(const CpuJob&) = nullptr;  ///< The same problem, solved fast on all cores.
 };
 
 }  // namespace warpdial

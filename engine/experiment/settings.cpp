@@ -41,6 +41,25 @@ Program programIn(const Manifest& manifest, Scope& scope) {
   return program;
 }
 
+void addActions(const Manifest& manifest, Scope& scope, Experiment& experiment) {
+  for (Buffer& buffer : experiment.buffers) {
+    const auto place = manifest.places.find(buffer.name);
+    if (place == manifest.places.end() || scope.evaluate(place->second.host) == 0) continue;
+    buffer.place = scope.evaluate(place->second.pinned) != 0 ? Place::Pinned : Place::Pageable;
+  }
+  if (manifest.steps.empty()) return;
+  experiment.chunks = static_cast<uint32_t>(scope.count(manifest.chunks, "the chunks"));
+  const auto streams = static_cast<unsigned>(scope.count(manifest.streams, "the streams"));
+  for (uint32_t chunk = 0; chunk < experiment.chunks; ++chunk) {
+    for (const StepSpec& step : manifest.steps) {
+      if (scope.evaluate(step.when) == 0) continue;
+      Action& action = experiment.actions.emplace_back(Action{std::nullopt, chunk, chunk % streams});
+      if (!step.copy.empty())
+        action.copy = {experiment.bufferIndex(step.copy.at(0)), experiment.bufferIndex(step.copy.at(1))};
+    }
+  }
+}
+
 struct Footprint {
   uint64_t totalBytes = 0;
   uint64_t largestBytes = 0;
@@ -156,6 +175,8 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   if (manifest.metric) experiment.metricCount = scope.evaluate(manifest.metric->count);
   experiment.rowElements = scope.count(manifest.rowElements, "the row's length");
   experiment.warmCache = manifest.warmCache;
+  experiment.flops = scope.evaluate(manifest.flops);
+  addActions(manifest, scope, experiment);
   return experiment;
 }
 

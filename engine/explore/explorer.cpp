@@ -66,9 +66,10 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
   const Plan plan = makePlan(request.manifest, request.settings, profile.value_or(defaultProfile()), compiler_, stop);
   const Axis axis = findAxis(*plan.manifest, request.axis);
   const auto trace = [&](uint64_t budget) {
-    const auto result = std::make_shared<const Result>(
-        Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel,
-                                     {false, request.shownBlock.value_or(typicalBlock(plan)), budget}, stop)});
+    const auto result = std::make_shared<const Result>(Result{
+        plan, traceAndAnalyse(plan.experiment, *plan.kernel,
+                              {false, request.shownBlock.value_or(typicalBlock(plan)), budget, budget == kQuickBudget},
+                              stop)});
     listener_({generation, Pictures{result, axis}});
     return result->trace.truncated;
   };
@@ -78,8 +79,10 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
     return;
   }
   if (profile) {
-    measuring_.submit(
-        [this, generation, plan, axis](const std::stop_token& cancel) { measure(generation, plan, axis, cancel); });
+    measuring_.submit([this, generation, plan, axis, studies = request.studies](const std::stop_token& cancel) {
+      measure(generation, plan, axis, cancel);
+      study(generation, plan, axis, studies, cancel);
+    });
   }
   compileNeighbours(plan, axis, stop);
   if (truncated) trace(kFullBudget);
@@ -106,6 +109,13 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
     add(axis, 1, axis.knob.choices.empty() ? 3 : axis.knob.choices.size());
   add(moved, 3, moved.knob.stops.size());
   compiler_.compileAhead(programs, plan.profile.architecture);
+}
+
+void Explorer::study(uint64_t generation, const Plan& plan, const Axis& axis, StudyRequest request,
+                     const std::stop_token& stop) {
+  request.options = {kQuickMeasure, kCurveLimitMicroseconds, Urgency::Later};
+  const auto report = [&](const Studies& studies) { listener_({generation, studies}); };
+  runStudies(plan, axis, request, meter_.value(), report, stop);
 }
 
 void Explorer::search(uint64_t generation, const Plan& plan, const std::stop_token& stop) {

@@ -6,6 +6,7 @@
 
 #include "engine/explore/latest_worker.h"
 #include "engine/explore/search.h"
+#include "engine/explore/studies.h"
 
 namespace warpdial {
 
@@ -14,6 +15,7 @@ struct ExploreRequest {
   Settings settings;
   std::string axis;  ///< Of the bandwidth curve.
   std::optional<uint64_t> shownBlock;
+  StudyRequest studies;   ///< They follow the curve.
   bool findBest = false;  ///< In place of the curve, a Best follows the pictures after each point that is tried.
 };
 
@@ -35,7 +37,7 @@ struct Pictures {
 struct Update {
   /// What Explorer::request returned; 0 for a DeviceUpdate. A curve always follows the Pictures of its generation.
   uint64_t generation = 0;
-  std::variant<DeviceUpdate, Refusal, Pictures, Curve, Best> content;
+  std::variant<DeviceUpdate, Refusal, Pictures, Curve, Best, Studies> content;
 };
 
 class Explorer {
@@ -50,10 +52,15 @@ class Explorer {
   /// Replaces all earlier requests. One that is refused leaves the last good one's measurements running.
   uint64_t request(const ExploreRequest& request);
 
+  /// What has been reported stays valid.
+  void stopMeasuring() { measuring_.submit(nullptr); }
+
  private:
   void openDevice(const OpenDevice& open);
   void draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop);
   void compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop);
+  void study(uint64_t generation, const Plan& plan, const Axis& axis, StudyRequest request,
+             const std::stop_token& stop);
   void search(uint64_t generation, const Plan& plan, const std::stop_token& stop);
   void measure(uint64_t generation, const Plan& plan, const Axis& axis, const std::stop_token& stop);
 

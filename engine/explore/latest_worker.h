@@ -18,7 +18,7 @@ class LatestWorker {
   LatestWorker& operator=(const LatestWorker&) = delete;
   ~LatestWorker() { submit(nullptr); }
 
-  /// Replaces the waiting job, and asks the running one to stop. It never waits for either.
+  /// Replaces the waiting job, and asks the running one to stop. It never waits for either. Null only stops.
   void submit(Job job);
 
  private:

@@ -19,6 +19,7 @@ struct Timing {
   Origin origin = Origin::Measured;
   std::string device;
   double metricCount = 0;
+  std::vector<Span> timeline{};
 
   double metricAt(const Metric& metric, double microseconds) const {
     return metric.isCycles() ? microseconds * time.megahertz / metricCount : metricCount / microseconds / 1e3;

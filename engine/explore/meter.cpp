@@ -42,8 +42,8 @@ Measurement Meter::run(const Plan& plan, const MeterOptions& options, const std:
   measurement.verdict = run.verdict;
   if (run.time) {
     measurement.status = Status::Timed;
-    measurement.timing = {*run.time, experiment.usefulBytes, Origin::Measured, plan.profile.name,
-                          experiment.metricCount};
+    measurement.timing = {*run.time,         experiment.usefulBytes, Origin::Measured,
+                          plan.profile.name, experiment.metricCount, run.timeline};
   } else {
     measurement.status = Status::Wrong;
     measurement.message = run.verdict.mismatch.value_or("");

@@ -21,6 +21,10 @@ Json pointJson(const Recording::Key& key, const Measurement& measurement) {
     json["bytes"] = timing->usefulBytes;
     if (timing->metricCount != 0)
       json.update({{"count", timing->metricCount}, {"mhz", std::round(timing->time.megahertz)}});
+    for (const Span& span : timing->timeline) {
+      json["timeline"].push_back(
+          {kSpanKindNames[span.kind], span.stream, rounded(span.startMicroseconds), rounded(span.endMicroseconds)});
+    }
     if (timing->time.throttled) json["throttled"] = true;
   }
   if (measurement.status == Status::Wrong) json["wrong"] = true;
@@ -40,6 +44,11 @@ Measurement parseMeasurement(const Json& json, const std::string& device) {
                           Origin::Recorded,
                           device,
                           json.value("count", 0.0)};
+    for (const Json& span : json.value("timeline", Json::array())) {
+      measurement.timing->timeline.push_back(
+          {kSpanKindNames.find(span.at(0).get<std::string>()).value_or(Span::Kind::Kernel), span.at(1), span.at(2),
+           span.at(3)});
+    }
   }
   return measurement;
 }

@@ -21,13 +21,13 @@ std::vector<CUdeviceptr> BufferPool::acquire(const std::vector<Buffer>& buffers)
   // The largest buffer takes the first slot, so that different kernels reuse each other's.
   std::vector<size_t> order(buffers.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater(), [&](size_t index) { return buffers[index].bytes(); });
+  std::ranges::sort(order, std::greater(), [&](size_t index) { return buffers[index].deviceBytes(); });
   slots_.resize(std::max(slots_.size(), buffers.size()));
 
   uint64_t neededBytes = 0;
   uint64_t growthBytes = 0;
   for (size_t i = 0; i < order.size(); ++i) {
-    const uint64_t bytes = buffers[order[i]].bytes();
+    const uint64_t bytes = buffers[order[i]].deviceBytes();
     neededBytes += bytes;
     growthBytes += bytes - std::min(bytes, slots_[i].bytes);
   }
@@ -43,7 +43,7 @@ std::vector<CUdeviceptr> BufferPool::acquire(const std::vector<Buffer>& buffers)
 
   std::vector<CUdeviceptr> addresses(buffers.size());
   for (size_t i = 0; i < order.size(); ++i) {
-    const uint64_t bytes = buffers[order[i]].bytes();
+    const uint64_t bytes = buffers[order[i]].deviceBytes();
     Slot& slot = slots_[i];
     if (slot.bytes < bytes) {
       slot = Slot();

@@ -18,7 +18,7 @@
   X(cuModuleGetGlobal_v2) X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy_v2) \
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord) X(cuTexObjectCreate) \
   X(cuTexObjectDestroy) \
-  X(cuArrayCreate_v2) X(cuArrayDestroy) X(cuMemcpy2DAsync_v2)
+  X(cuArrayCreate_v2) X(cuArrayDestroy) X(cuMemcpy2DAsync_v2) X(cuMemcpyAsync) X(cuStreamWaitEvent)
 // clang-format on
 
 /// Calls a driver function, and throws with its name if it fails.

@@ -1,5 +1,7 @@
 #include "engine/gpu/local_gpu.h"
 
+#include <cstring>
+
 #include "engine/compile/binding.h"
 
 namespace warpdial {
@@ -37,10 +39,12 @@ double LocalGpu::probe(const Experiment& experiment, const CompiledKernel& kerne
 CheckedRun LocalGpu::measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
                              const MeasureOptions& options, const std::stop_token& stop) {
   Loaded loaded(*this, experiment, kernel);
-  const size_t output = experiment.bufferIndex(reference.buffer);
-  return checkAndTime(
+  const size_t output = experiment.finalBuffer(reference.buffer);
+  CheckedRun run = checkAndTime(
       experiment, reference, options, [&](Pass pass) { return loaded.launch(pass); },
       [&](uint64_t offset, std::span<std::byte> out) { loaded.read(output, offset, out); }, stop);
+  if (run.time) run.timeline = loaded.timeline();
+  return run;
 }
 
 LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const CompiledKernel& kernel)
@@ -54,7 +58,10 @@ LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const Comp
 
   // A kept buffer may still hold the last right answer, so every buffer is filled afresh.
   addresses_ = gpu.pool_.acquire(experiment.buffers);
-  for (size_t i = 0; i < addresses_.size(); ++i) gpu.workbench_.fill(addresses_[i], experiment.buffers[i]);
+  for (size_t i = 0; i < addresses_.size(); ++i) {
+    if (experiment.buffers[i].place == Place::Device) gpu.workbench_.fill(addresses_[i], experiment.buffers[i]);
+  }
+  if (!experiment.actions.empty()) pipeline_.emplace(experiment, addresses_);
   for (const Binding::Symbol& symbol : binding.symbols) {
     CUdeviceptr address = 0;
     WARPDIAL_CUDA(cuModuleGetGlobal_v2, &address, nullptr, module, symbol.name.c_str());
@@ -67,24 +74,46 @@ LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const Comp
     return textures_.emplace_back(*handle.texture, experiment.buffers[handle.buffer], address, gpu.workbench_.stream())
         .handle();
   });
-  for (const Parameter& parameter : kernel.parameters) parameterPointers_.push_back(&parameters_[parameter.offset]);
+  for (const Parameter& parameter : kernel.parameters) {
+    parameterPointers_.push_back(&parameters_[parameter.offset]);
+    if (parameter.name == "chunk") chunkParameter_ = &parameters_[parameter.offset];
+  }
   gpu.workbench_.finish();
 }
 
-Sample LocalGpu::Loaded::launch(Pass pass) {
-  return gpu_->workbench_.time(
-      pass,
-      [&] {
-        const Dim3 grid = launch_.grid;
-        const Dim3 block = launch_.block;
-        WARPDIAL_CUDA(cuLaunchKernel, function_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                      static_cast<unsigned>(launch_.sharedBytes), gpu_->workbench_.stream(), parameterPointers_.data(),
-                      nullptr);
-      },
+void LocalGpu::Loaded::enqueueKernel(CUstream stream) {
+  const Dim3 grid = launch_.grid;
+  const Dim3 block = launch_.block;
+  WARPDIAL_CUDA(cuLaunchKernel, function_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                static_cast<unsigned>(launch_.sharedBytes), stream, parameterPointers_.data(), nullptr);
+}
+
+Sample LocalGpu::Loaded::launch(Pass pass, bool stamped) {
+  Workbench& bench = gpu_->workbench_;
+  if (!pipeline_)
+    return bench.time(
+        pass, [&] { enqueueKernel(bench.stream()); }, warmCache_);
+  Pipeline& pipeline = *pipeline_;
+  const auto launchChunk = [&](uint32_t chunk, CUstream stream) {
+    if (chunkParameter_ != nullptr) std::memcpy(chunkParameter_, &chunk, sizeof chunk);
+    enqueueKernel(stream);
+  };
+  // A copy that blocks the host would wait for a held stream, and the stream for the host.
+  return bench.time(
+      pipeline.blocksHost() ? Pass::WarmUp : pass, [&] { pipeline.enqueue(bench.stream(), launchChunk, stamped); },
       warmCache_);
 }
 
+std::vector<Span> LocalGpu::Loaded::timeline() {
+  if (pipeline_) launch(Pass::Timed, true);
+  return pipeline_ ? pipeline_->timeline() : std::vector<Span>();
+}
+
 void LocalGpu::Loaded::read(size_t buffer, uint64_t offset, std::span<std::byte> out) const {
+  if (const std::byte* host = pipeline_ ? pipeline_->hostBytes(buffer) : nullptr) {
+    std::copy_n(host + offset, out.size(), out.begin());
+    return;
+  }
   WARPDIAL_CUDA(cuMemcpyDtoH_v2, out.data(), addresses_[buffer] + offset, out.size());
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/gpu/buffer_pool.h"
 #include "engine/gpu/gpu.h"
+#include "engine/gpu/pipeline.h"
 #include "engine/gpu/texture.h"
 #include "engine/gpu/workbench.h"
 
@@ -32,11 +33,16 @@ class LocalGpu : public Gpu {
     Loaded& operator=(const Loaded&) = delete;
     ~Loaded() { gpu_->pool_.trim(); }
 
-    Sample launch(Pass pass);
+    Sample launch(Pass pass, bool stamped = false);
+
+    /// Of one more run. Empty for a plain launch.
+    std::vector<Span> timeline();
     CUdeviceptr address(size_t buffer) const { return addresses_[buffer]; }
     void read(size_t buffer, uint64_t offset, std::span<std::byte> out) const;
 
    private:
+    void enqueueKernel(CUstream stream);
+
     LocalGpu* gpu_;
     Launch launch_;
     bool warmCache_;
@@ -45,6 +51,8 @@ class LocalGpu : public Gpu {
     std::vector<DeviceTexture> textures_;
     std::vector<std::byte> parameters_;
     std::vector<void*> parameterPointers_;
+    std::byte* chunkParameter_ = nullptr;
+    std::optional<Pipeline> pipeline_;
   };
 
  private:

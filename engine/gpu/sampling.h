@@ -36,9 +36,21 @@ struct MeasureOptions {
 /// For a slider move, a point of its curve, or a recording.
 constexpr MeasureOptions kQuickMeasure{Coverage::Sample, 9, 30e3};
 
+/// One action of one run, from when its stream was ready for it until it was done.
+struct Span {
+  enum class Kind : uint8_t { Kernel, ToDevice, ToHost, Within };
+
+  Kind kind = Kind::Kernel;
+  unsigned stream = 0;
+  double startMicroseconds = 0;
+  double endMicroseconds = 0;
+};
+constexpr Names<Span::Kind, 4> kSpanKindNames{{"kernel", "to-device", "to-host", "within"}};
+
 struct CheckedRun {
   Verdict verdict;
   std::optional<TimeSpread> time;  ///< Absent for a wrong result.
+  std::vector<Span> timeline{};
 };
 
 /// Interpolates between the two nearest of the ascending values.

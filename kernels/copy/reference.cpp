@@ -19,8 +19,24 @@ void expect(const Expectation& stretch) {
   }
 }
 
+void onCpu(const CpuJob& job) {
+  const uint64_t width = job.define("WIDTH");
+  const uint64_t start = job.integer("offset") * width;
+  const uint64_t step = job.integer("stride") * width;
+  const uint64_t count = job.integer("count");
+  const auto* in = job.buffer<std::byte>("in") + start;
+  auto* out = job.buffer<std::byte>("out") + start;
+  const uint64_t together = step == width ? 16384 : 1;
+#pragma omp parallel for
+  for (uint64_t i = 0; i < count; i += together) {
+    std::copy_n(in + i * step, std::min(together, count - i) * width,
+                out + i * step);
+  }
+}
+
 }  // namespace
 
-extern const Reference kReference{.buffer = "out", .expect = expect};
+extern const Reference kReference{
+    .buffer = "out", .expect = expect, .onCpu = onCpu};
 
 }  // namespace warpdial::kernels::copy

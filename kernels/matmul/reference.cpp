@@ -28,6 +28,31 @@ void expect(const Expectation& stretch) {
       [&](uint64_t index) { return sums[index - top * n - left]; });
 }
 
+// Blocked and vectorised, as a careful programmer would write it. A
+// tuned BLAS is several times faster again.
+void onCpu(const CpuJob& job) {
+  constexpr int64_t kRows = 16;
+  const auto n = static_cast<int64_t>(job.integer("n"));
+  const int64_t width = std::min<int64_t>(n, 256);
+  const auto* a = job.buffer<float>("a");
+  const auto* b = job.buffer<float>("b");
+  auto* c = job.buffer<float>("c");
+#pragma omp parallel for collapse(2)
+  for (int64_t top = 0; top < n; top += kRows) {
+    for (int64_t left = 0; left < n; left += width) {
+      std::array<std::array<float, 256>, kRows> sums{};
+      for (int64_t k = 0; k < n; ++k) {
+        for (int64_t row = 0; row < kRows; ++row)
+          addScaled(sums[row].data(), b + k * n + left,
+                    a[(top + row) * n + k], width);
+      }
+      for (int64_t row = 0; row < kRows; ++row)
+        std::copy_n(sums[row].begin(), width,
+                    c + (top + row) * n + left);
+    }
+  }
+}
+
 }  // namespace
 
 // A float sum of thousands of positive terms. One term left out is
@@ -35,6 +60,7 @@ void expect(const Expectation& stretch) {
 extern const Reference kReference{.buffer = "c",
                                   .tolerance = 3e-5,
                                   .expect = expect,
-                                  .sampleElements = 16};
+                                  .sampleElements = 16,
+                                  .onCpu = onCpu};
 
 }  // namespace warpdial::kernels::matmul

@@ -15,8 +15,18 @@ void expect(const Expectation& stretch) {
   stretch.output<uint32_t>()[0] = stretch.tally("in", 1, {}, add)[0];
 }
 
+void onCpu(const CpuJob& job) {
+  const uint64_t n = job.integer("n");
+  const auto* in = job.buffer<uint32_t>("in");
+  uint32_t sum = 0;
+#pragma omp parallel for simd reduction(+ : sum)
+  for (uint64_t i = 0; i < n; ++i) sum += in[i];
+  *job.buffer<uint32_t>("total") = sum;
+}
+
 }  // namespace
 
-extern const Reference kReference{.buffer = "total", .expect = expect};
+extern const Reference kReference{
+    .buffer = "total", .expect = expect, .onCpu = onCpu};
 
 }  // namespace warpdial::kernels::reduction

@@ -27,10 +27,38 @@ void expect(const Expectation& stretch) {
   }
 }
 
+// One weight at a time over a piece that stays in the cache, so that
+// the inner loop vectorises.
+void onCpu(const CpuJob& job) {
+  constexpr int64_t kPiece = 2048;
+  const auto n = static_cast<int64_t>(job.integer("n"));
+  const auto radius = static_cast<int64_t>(job.define("RADIUS"));
+  const auto* weights = job.buffer<float>(
+      job.define("CONSTANT_WEIGHTS") != 0 ? "constantWeights"
+                                          : "weights");
+  const auto* in = job.buffer<float>("in");
+  auto* out = job.buffer<float>("out");
+#pragma omp parallel for
+  for (int64_t start = 0; start < n; start += kPiece) {
+    const int64_t end = std::min(start + kPiece, n);
+    std::fill(out + start, out + end, 0.0F);
+    for (int64_t k = -radius; k <= radius; ++k) {
+      const float weight = weights[k + radius];
+      const int64_t first = std::clamp(-k, start, end);
+      const int64_t last = std::clamp(n - k, first, end);
+      for (int64_t i = start; i < first; ++i) out[i] += weight * in[0];
+      addScaled(out + first, in + first + k, weight, last - first);
+      for (int64_t i = last; i < end; ++i) out[i] += weight * in[n - 1];
+    }
+  }
+}
+
 }  // namespace
 
 // Up to 33 roundings of positive terms.
-extern const Reference kReference{
-    .buffer = "out", .tolerance = 4e-6, .expect = expect};
+extern const Reference kReference{.buffer = "out",
+                                  .tolerance = 4e-6,
+                                  .expect = expect,
+                                  .onCpu = onCpu};
 
 }  // namespace warpdial::kernels::stencil

@@ -54,11 +54,15 @@ TEST(Hardware, RulesReproduceTheOtherSpacesAndAtomics) {
       for (const std::string_view offset : split(split(line, ',')[3], ' ')) offsets.append(offset).append(",");
     }
     ASSERT_EQ(expected.size(), 28U);
-    const Plan plan = planSource("__device__ int offsets[] = {" + offsets +
-                                     "}; __constant__ unsigned table[4096]; extern __shared__ unsigned tile[];\n"
-                                     "__global__ void k(unsigned* out, unsigned* data, cudaTextureObject_t texture) { "
-                                     "const int i = offsets[threadIdx.x] >> 2; if (i >= 0) {" +
-                                     statement + "} }",
+    const Plan plan = planSource(fmt::format(R"(
+      __device__ int offsets[] = {{{}}};
+      __constant__ unsigned table[4096];
+      extern __shared__ unsigned tile[];
+      __global__ void k(unsigned* out, unsigned* data, cudaTextureObject_t texture) {{
+        const int i = offsets[threadIdx.x] >> 2;
+        if (i >= 0) {{ {} }}
+      }})",
+                                             offsets, statement),
                                  {{"out=u32[1]", "data=u32[4096]", "texture=texture(data)"}, {28 * 32}, {}, {}, 16384});
     std::vector<uint64_t> costs(expected.size());
     for (const AccessSummary& access : traceAll(plan).accesses) {

@@ -60,9 +60,12 @@ TEST_F(OnGpu, TracedBuffersEqualTheGpusForEveryKernel) {
   }
 }
 
-TEST_F(OnGpu, EveryValueOfEveryKnobIsRight) {
+TEST_F(OnGpu, EveryVariantIsRight) {
   for (const auto& [id, knobs] : kernelVariants())
     EXPECT_EQ(measure(kernelNamed(id), knobs).status, Status::Timed) << id << ' ' << join(knobs, " ");
+}
+
+TEST_F(OnGpu, EveryValueOfEveryKnobIsRight) {
   for (const auto& manifest : builtInCatalogue()) {
     const std::string size = fmt::format("n={}", manifest->sizeKnob()->stops[1]);
     for (const Knob& knob : manifest->knobs) {
@@ -74,6 +77,17 @@ TEST_F(OnGpu, EveryValueOfEveryKnobIsRight) {
         EXPECT_FALSE(measurement.kernelAtFault())
             << manifest->id << ' ' << knob.id << '=' << value << ": " << measurement.message;
       }
+    }
+  }
+}
+
+TEST_F(OnGpu, EveryTransferArrivesAndHasATimeline) {
+  for (const std::string direction : {"h2d", "d2h", "d2d", "h2h"}) {
+    for (const std::string host : {"pageable", "pinned"}) {
+      const Measurement measurement =
+          measure(kernelNamed("transfer"), {"n=65536", "direction=" + direction, "host=" + host});
+      ASSERT_EQ(measurement.status, Status::Timed) << direction << ' ' << host << ": " << measurement.message;
+      EXPECT_EQ(measurement.timing.value().timeline.size(), 1U);
     }
   }
 }
@@ -114,6 +128,7 @@ TEST_F(OnGpu, EveryKernelIsRightAtItsDefaultSize) {
   for (const auto& manifest : builtInCatalogue()) {
     for (const Strings& launch :
          {Strings{}, Strings{"block.x=7", "block.y=5", "block.z=3", "grid.x=50", "grid.y=3", "grid.z=2"}}) {
+      if (!launch.empty() && !manifest->launchesKernel()) continue;
       const Measurement measurement = measure(manifest, launch);
       ASSERT_EQ(measurement.status, Status::Timed) << manifest->id << ": " << measurement.message;
       EXPECT_EQ(measurement.verdict.value().checkedElements, measurement.verdict.value().totalElements);

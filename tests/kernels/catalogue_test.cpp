@@ -1,6 +1,8 @@
 #include <rapidcheck.h>
 
-#include "engine/experiment/check.h"
+#include <set>
+
+#include "engine/explore/cpu_baseline.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -50,6 +52,28 @@ TEST(Matmul, EveryMethodIsRight) {
   EXPECT_EQ(mismatchOf("matmul", {"n=256", "method=registers"}, {64, 2, 2}, Dim3{1}), "");
   EXPECT_EQ(mismatchOf("matmul", {"n=128", "method=shared"}, {7, 7}, std::nullopt), "");
   EXPECT_THAT(errorOf([] { planKernel("matmul", {"method=registers", "block.x=8"}); }), HasSubstr("256 threads"));
+}
+
+TEST(Catalogue, EveryCpuBaselineIsRight) {
+  auto variants = kernelVariants();
+  variants.push_back({"matmul", {"n=512"}});
+  std::set<std::string> checked;
+  for (const auto& [id, knobs] : variants) {
+    const Reference reference = kernelNamed(id)->reference.value();
+    if (reference.onCpu == nullptr) continue;
+    EXPECT_EQ(timeOnCpu(planKernel(id, knobs).experiment, reference, {}).verdict.mismatch.value_or(""), "")
+        << id << ' ' << join(knobs, " ");
+    checked.insert(id);
+  }
+  EXPECT_THAT(checked, ElementsAre("copy", "daxpy", "matmul", "reduction", "stencil", "transpose"));
+}
+
+TEST(Streams, ChunksAreDealtToStreamsAndCheckedOnTheHost) {
+  const Experiment experiment = planKernel("streams", {"streams=2", "chunks=4"}).experiment;
+  ASSERT_EQ(experiment.actions.size(), 12U);
+  EXPECT_FALSE(experiment.actions[10].copy);
+  EXPECT_EQ(std::pair(experiment.actions[10].chunk, experiment.actions[10].stream), std::pair(3U, 1U));
+  EXPECT_EQ(experiment.buffers[experiment.finalBuffer("out")].place, Place::Pinned);
 }
 
 TEST(Stencil, IsWrongWithoutItsBarrier) {

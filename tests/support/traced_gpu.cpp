@@ -21,7 +21,7 @@ double TracedGpu::probe(const Experiment& experiment, const CompiledKernel& /*ke
 CheckedRun TracedGpu::measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
                               const MeasureOptions& options, const std::stop_token& stop) {
   const auto launch = [&](Pass /*pass*/) { return Sample{probe(experiment, kernel), false}; };
-  if (experiment.bufferBytes() > (1 << 17) || experiment.launch.grid.count() > 4096) {
+  if (experiment.bufferBytes() > (1 << 17) || experiment.launch.grid.count() > 4096 || !experiment.actions.empty()) {
     return {{},
             sampleTimes(
                 options, [&] { return launch(Pass::Timed); }, stop)};

@@ -87,6 +87,44 @@ TEST(Exploring, OccupancyAndTrafficFollowTheRegisters) {
   EXPECT_THAT(summaryOf(driver, View::Traffic), HasSubstr("ptxas spills"));
 }
 
+TEST(Exploring, TheSweepRunsOverTheLastTwoKnobs) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Lookup");
+  driver.window().plots().showAlone(View::Sweep);
+  driver.click("memory:shared");
+  WindowDriver::waitUntil([&] { return driver.scene().studies.sweep.has_value(); });
+  EXPECT_EQ(titleOf(driver, View::Sweep), "GB/s over memory and distinct");
+  EXPECT_THAT(summaryOf(driver, View::Sweep), HasSubstr("128 of 128 points"));
+  EXPECT_THAT(driver.figure(View::Sweep).tooltipAt({1.5, 31.5}).toStdString(),
+              HasSubstr("memory = constant, distinct = 32: 66"));
+}
+
+TEST(Exploring, IntensityCrossesTheRidge) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Intensity");
+  WindowDriver::waitUntil([&] { return driver.scene().studies.roofline.has_value(); });
+  EXPECT_EQ(titleOf(driver, View::Roofline), "Roofline: under the memory roof");
+  driver.type("spin:steps", 512);
+  driver.waitForPoint();
+  EXPECT_EQ(titleOf(driver, View::Roofline), "Roofline: under the arithmetic roof");
+}
+
+TEST(Exploring, TheTimelineHasEveryChunk) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("Streams");
+  driver.waitForPoint();
+  EXPECT_THAT(summaryOf(driver, View::Timeline), HasSubstr("24 steps on 4 streams"));
+  EXPECT_EQ(filledWith(driver.figure(View::Timeline), colours::kBlue).size(), 8U);
+}
+
+TEST(Exploring, TheSpeedupIsShownWithAndWithoutTransfers) {
+  WindowDriver driver(recordings);
+  driver.pickKernel("DAXPY");
+  driver.window().plots().showAlone(View::Speedup);
+  WindowDriver::waitUntil([&] { return driver.scene().studies.speedup.value_or(Speedup()).points.size() >= 3; });
+  EXPECT_THAT(summaryOf(driver, View::Speedup), HasSubstr("with transfers"));
+}
+
 TEST(Exploring, TheScrubberShowsADivergentPath) {
   WindowDriver driver(recordings);
   driver.pickKernel("Divergence");

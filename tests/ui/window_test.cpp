@@ -222,6 +222,7 @@ TEST(WindowOnGpu, MeasuresEveryKernelInEveryMemorySpaceAndExports) {
   WindowDriver driver([&] { return device; });
   driver.waitForPoint();
   for (const auto& manifest : builtInCatalogue()) EXPECT_THAT(driveKernel(driver, *manifest), IsEmpty());
+  driver.pickKernel("Transpose");
   driver.step("padding", 1);
   driver.waitForCurve();
   EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s measured"));

@@ -56,12 +56,14 @@ void ControlPanel::open(const std::shared_ptr<const Manifest>& manifest, const S
   axis_ = manifest->opensOn;
   summary_->setText(qs(manifest->summary));
   controls_.clear();
+  fit_ = nullptr;
   auto* page = new QWidget;
   auto* layout = new QGridLayout(page);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setVerticalSpacing(4);
   layout->setColumnStretch(1, 1);
   for (const Axis::Kind kind : {Axis::Kind::Knob, Axis::Kind::Block, Axis::Kind::Grid}) {
+    if (kind != Axis::Kind::Knob && !manifest->launchesKernel()) break;
     if (kind != Axis::Kind::Knob || !manifest->knobs.empty()) addRule(*layout);
     if (kind == Axis::Kind::Grid) addFitBox(*layout);
     for (const Axis& axis : axesOf(*manifest)) {
@@ -88,7 +90,7 @@ void ControlPanel::addFitBox(QGridLayout& layout) {
 
 void ControlPanel::move(const Axis& axis, int64_t value) {
   settings_ = axis.with(settings_, launch_, value);
-  axis_ = axis.knob.id;
+  if (axis_ != axis.knob.id) earlierAxis_ = std::exchange(axis_, axis.knob.id);
   changed();
 }
 
@@ -98,6 +100,8 @@ void ControlPanel::apply(const Settings& settings, const std::string& axis) {
   changed();
 }
 
+Axis ControlPanel::secondAxis() const { return otherAxis(*manifest_, axis_, earlierAxis_); }
+
 void ControlPanel::changed() {
   refresh();
   if (onChange) onChange();
@@ -105,8 +109,8 @@ void ControlPanel::changed() {
 
 void ControlPanel::refresh() {
   const auto idle = idleKnobs(*manifest_, settings_);
-  if (std::ranges::count(idle, axis_) > 0) axis_ = "block.x";
-  fit_->setChecked(!settings_.grid && fit_->isEnabled());
+  if (std::ranges::count(idle, axis_) > 0) axis_ = otherAxis(*manifest_, axis_).knob.id;
+  if (fit_ != nullptr) fit_->setChecked(!settings_.grid && fit_->isEnabled());
   for (AxisControl* control : controls_) {
     const Axis& axis = control->axis();
     control->setState(std::ranges::count(idle, axis.knob.id) == 0, axis.knob.id == axis_);

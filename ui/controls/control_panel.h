@@ -25,6 +25,10 @@ class ControlPanel : public QWidget {
   /// The axis that was last moved.
   const std::string& axis() const { return axis_; }
 
+  /// The one that was moved before it, or else another.
+  Axis secondAxis() const;
+  const Catalogue& catalogue() const { return catalogue_; }
+
   /// As if the user had moved that control.
   void move(const Axis& axis, int64_t value);
   void reset() { apply(initialSettings(*manifest_), manifest_->opensOn); }
@@ -45,6 +49,7 @@ class ControlPanel : public QWidget {
   std::shared_ptr<const Manifest> manifest_;
   Settings settings_;
   std::string axis_;
+  std::string earlierAxis_;
   Launch launch_;  ///< The last good one.
   QComboBox* picker_;
   QLabel* summary_;

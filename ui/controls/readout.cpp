@@ -37,6 +37,7 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
     check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
     if (timing->time.throttled) check = "Result right; the GPU was throttled";
   }
+  if (!plan.manifest->launchesKernel()) return fmt::format("{}\n{}", speed, check);
   const KernelResources& resources = plan.kernel->resources;
   return fmt::format("{}\n{}\nOccupancy {:.0f}%, limited by {}\n{}, {} shared", speed, check,
                      100 * plan.occupancy.fraction, kLimiterNames[plan.occupancy.limitedBy],

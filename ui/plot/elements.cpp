@@ -38,7 +38,7 @@ void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QF
 
 int swatchWidth(const Cell& swatch) {
   if (!swatch.fill.isValid() && !swatch.outline.isValid()) return 0;
-  return swatch.text.isEmpty() ? kSwatchHeight : 18;
+  return swatch.text.isEmpty() ? kSwatchHeight : std::max(18, 8 * static_cast<int>(swatch.text.size()));
 }
 
 int iconWidth(const LegendEntry& entry) {

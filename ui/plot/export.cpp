@@ -11,9 +11,13 @@
 #include "ui/views/bank_view.h"
 #include "ui/views/data_view.h"
 #include "ui/views/occupancy_view.h"
+#include "ui/views/roofline_view.h"
 #include "ui/views/sector_view.h"
 #include "ui/views/sm_view.h"
+#include "ui/views/speedup_view.h"
 #include "ui/views/step_view.h"
+#include "ui/views/sweep_view.h"
+#include "ui/views/timeline_view.h"
 #include "ui/views/traffic_view.h"
 #include "ui/views/warp_view.h"
 
@@ -42,6 +46,10 @@ std::unique_ptr<Figure> makeFigure(View view, Medium medium) {
     case View::Traffic: return std::make_unique<TrafficView>(medium);
     case View::Occupancy: return std::make_unique<OccupancyView>(medium);
     case View::Sms: return std::make_unique<SmView>(medium);
+    case View::Timeline: return std::make_unique<TimelineView>(medium);
+    case View::Roofline: return std::make_unique<RooflineView>(medium);
+    case View::Speedup: return std::make_unique<SpeedupView>(medium);
+    case View::Sweep: return std::make_unique<SweepView>(medium);
     case View::Sectors: break;
   }
   return std::make_unique<SectorView>(medium);

@@ -13,12 +13,30 @@ class Figure;
 enum class Medium : uint8_t;
 
 /// A kernel opens on the first four, unless it names others.
-enum class View : uint8_t { Bandwidth, Warps, Banks, Sectors, Data, Steps, Traffic, Occupancy, Sms };
-constexpr Names<View, 9> kViewNames{
-    {"bandwidth", "warps", "banks", "sectors", "data", "steps", "traffic", "occupancy", "sms"}};
-constexpr Names<View, 9> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflicts", "Global memory",
-                                      "Threads onto data", "One warp, step by step", "Memory traffic", "Occupancy",
-                                      "Blocks onto SMs"}};
+enum class View : uint8_t {
+  Bandwidth,
+  Warps,
+  Banks,
+  Sectors,
+  Data,
+  Steps,
+  Traffic,
+  Occupancy,
+  Sms,
+  Timeline,
+  Roofline,
+  Speedup,
+  Sweep
+};
+constexpr Names<View, 13> kViewNames{{"bandwidth", "warps", "banks", "sectors", "data", "steps", "traffic", "occupancy",
+                                      "sms", "timeline", "roofline", "speedup", "sweep"}};
+constexpr Names<View, 13> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflicts", "Global memory",
+                                       "Threads onto data", "One warp, step by step", "Memory traffic", "Occupancy",
+                                       "Blocks onto SMs", "Timeline", "Roofline", "CPU against GPU",
+                                       "Sweep of two knobs"}};
+
+/// The others are drawn from the trace alone.
+constexpr bool isTimed(View view) { return view == View::Bandwidth || view >= View::Timeline; }
 
 std::unique_ptr<Figure> makeFigure(View view, Medium medium);
 

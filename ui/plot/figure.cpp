@@ -141,6 +141,30 @@ void Figure::setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels)
   axis->setTicker(ticker);
 }
 
+void Figure::setLogAxis(QCPAxis* axis, double lower, double upper, int pixels) {
+  axis->setRange(lower, upper);
+  std::vector<Tick> ticks;
+  for (int power = static_cast<int>(std::ceil(lower)); power <= upper; ++power) {
+    ticks.push_back({static_cast<double>(power), qs(formatQuantity(std::pow(10, power), "")).trimmed()});
+  }
+  setTicks(axis, ticks, pixels);
+}
+
+QString Figure::tickLabel(const Knob& knob, int64_t value) {
+  if (!knob.choices.empty()) return qs(knob.format(value));
+  constexpr std::array kSuffixes{"", "Ki", "Mi", "Gi", "Ti"};
+  size_t suffix = 0;
+  for (; knob.stops.back() > 1024 && value >= 1024 && value % 1024 == 0; ++suffix) value /= 1024;
+  return qformat("{}{}", value, kSuffixes.at(suffix));
+}
+
+std::string Figure::describeOrigin(const std::optional<Timing>& timing) const {
+  const Plan& plan = scene_.result->plan;
+  if (!timing) return "No timing for " + plan.profile.name;
+  return fmt::format("{} on {}, {} L2", timing->origin == Origin::Measured ? "Measured" : "Recorded", timing->device,
+                     plan.experiment.warmCache ? "warm" : "cold");
+}
+
 void Figure::setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels) {
   axis->setLabel(label);
   axis->setRange(0, static_cast<double>(count));

@@ -38,6 +38,8 @@ class Figure : public QCustomPlot {
   /// The device, and how the numbers came about.
   virtual std::string provenance() const;
 
+  std::string describeOrigin(const std::optional<Timing>& timing) const;
+
   const Scene& scene() const { return scene_; }
   Medium medium() const { return medium_; }
   QCPLayoutGrid* body() const { return body_; }
@@ -68,6 +70,12 @@ class Figure : public QCustomPlot {
 
   /// Shows every tick, every second, every fourth and so on: as many as fit in about `pixels`.
   static void setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels);
+
+  /// For an axis that holds decimal logarithms.
+  static void setLogAxis(QCPAxis* axis, double lower, double upper, int pixels);
+
+  /// "64Ki" for a large value, and a choice's name.
+  static QString tickLabel(const Knob& knob, int64_t value);
 
   /// For an axis of `count` unit cells numbered from 0.
   static void setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels);

@@ -13,14 +13,6 @@ bool isLogarithmic(const Knob& knob) {
          knob.stops.front() > 0;
 }
 
-QString tickLabel(const Knob& knob, int64_t value) {
-  if (!knob.choices.empty()) return qs(knob.format(value));
-  constexpr std::array kSuffixes{"", "Ki", "Mi", "Gi", "Ti"};
-  size_t suffix = 0;
-  for (; knob.stops.back() > 1024 && value >= 1024 && value % 1024 == 0; ++suffix) value /= 1024;
-  return qformat("{}{}", value, kSuffixes.at(suffix));
-}
-
 }  // namespace
 
 double BandwidthView::valueOf(const Timing& timing, double microseconds) const {
@@ -206,9 +198,7 @@ void BandwidthView::describe() {
 
 std::string BandwidthView::provenance() const {
   const Timing* timing = anyTiming();
-  if (timing == nullptr) return "No timing for " + scene().result->plan.profile.name;
-  return fmt::format("{} on {}, {} L2", timing->origin == Origin::Measured ? "Measured" : "Recorded", timing->device,
-                     scene().result->plan.experiment.warmCache ? "warm" : "cold");
+  return describeOrigin(timing != nullptr ? std::optional(*timing) : std::nullopt);
 }
 
 const Curve::Point& BandwidthView::nearest(double position) const {

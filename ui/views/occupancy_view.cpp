@@ -68,7 +68,8 @@ void OccupancyView::draw(Panel panel, const QString& label, double last, int ste
   axis->setLabel(label);
   axis->setRange(-0.13 * last, 1.13 * last);
   std::vector<Tick> ticks;
-  for (unsigned value = 0; value <= last; value += std::bit_ceil(static_cast<unsigned>(last)) / 8)
+  const auto most = static_cast<unsigned>(last);
+  for (unsigned value = 0; value <= most; value += std::bit_ceil(most) / 8)
     ticks.push_back({static_cast<double>(value), QString::number(value)});
   setTicks(axis, ticks, plotArea().width() / 3 - 15);
 }

@@ -1,0 +1,65 @@
+#include "ui/views/speedup_view.h"
+
+#include <thread>
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+
+SpeedupView::SpeedupView(Medium medium) : Figure(medium), even_(addGraph()), kernel_(addGraph()), whole_(addGraph()) {
+  styleValueAxes(xAxis, yAxis);
+  yAxis->setLabel("Times as fast as the CPU");
+  even_->setPen(QPen(colours::kMuted, 1, Qt::DashLine));
+  kernel_->setPen(QPen(colours::kBlue, 1.5));
+  kernel_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 6));
+  whole_->setPen(QPen(colours::kSelected, 1.5));
+  whole_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDiamond, 7));
+}
+
+// Both axes hold logarithms.
+void SpeedupView::build() {
+  for (QCPGraph* line : {even_, kernel_, whole_}) line->data()->clear();
+  setTexts("CPU against GPU", {});
+  const auto& study = scene().studies.speedup;
+  if (!study || study->points.empty()) {
+    showInstead(study && study->finished ? qformat("Nothing to compare: {}.", study->problem) : "Measuring…");
+    return;
+  }
+  const Knob& knob = *scene().result->plan.manifest->sizeKnob();
+  std::vector<Tick> ticks;
+  QCPRange range(0, 0);
+  std::string last;
+  for (const Speedup::Point& point : study->points) {
+    const double x = std::log2(point.size);
+    const auto add = [&](QCPGraph* line, double microseconds) {
+      line->addData(x, std::log10(point.cpuMicroseconds / microseconds));
+      range.expand(std::log10(point.cpuMicroseconds / microseconds));
+      return formatQuantity(point.cpuMicroseconds / microseconds, "times");
+    };
+    ticks.push_back({x, tickLabel(knob, point.size)});
+    last =
+        fmt::format("At {} = {}: {} as fast", knob.id, grouped(point.size), add(kernel_, point.gpu.time.microseconds));
+    if (point.transferMicroseconds)
+      last += fmt::format(", and {} with transfers",
+                          add(whole_, point.gpu.time.microseconds + *point.transferMicroseconds));
+  }
+  xAxis->setLabel(qformat("{} ({})", knob.label, knob.id));
+  xAxis->setRange(ticks.front().position - 0.5, ticks.back().position + 0.5);
+  setTicks(xAxis, ticks, plotArea().width());
+  setLogAxis(yAxis, range.lower - 0.3, range.upper + 0.3, plotArea().height());
+  even_->setData({xAxis->range().lower, xAxis->range().upper}, {0, 0});
+  setTexts("CPU against GPU", qs(last));
+  setLegend({{"kernel alone", {}, kernel_->pen(), kernel_->scatterStyle()},
+             {"plus pinned transfers, timed apart", {}, whole_->pen(), whole_->scatterStyle()},
+             {"even", {}, even_->pen()}});
+}
+
+std::string SpeedupView::provenance() const {
+  const auto& study = scene().studies.speedup;
+  if (!study || study->points.empty()) return {};
+  return fmt::format("{}; OpenMP measured on this CPU's {}", describeOrigin(study->points.front().gpu),
+                     counted(std::thread::hardware_concurrency(), "thread"));
+}
+
+}  // namespace warpdial::ui

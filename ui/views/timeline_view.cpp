@@ -1,0 +1,67 @@
+#include "ui/views/timeline_view.h"
+
+#include <set>
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr Names<Span::Kind, 4> kLabels{{"kernel", "copy to the device", "copy to the host", "copy on one side"}};
+constexpr int kTallestRow = 56;
+
+QColor colourOf(Span::Kind kind) {
+  return std::array{colours::kBlue, colours::kOrange, colours::ofWarp(5), colours::kPurple}[static_cast<size_t>(kind)];
+}
+
+}  // namespace
+
+void TimelineView::build() {
+  const Measurement& measurement = scene().curve.presentMeasurement();
+  setTexts("Timeline", {});
+  if (!measurement.timing) {
+    showInstead(measurement.status == Status::Pending ? "Measuring…"
+                                                      : qformat("No timeline: {}.", measurement.message));
+    return;
+  }
+  std::vector<Span> spans = measurement.timing->timeline;
+  if (spans.empty()) spans.push_back({Span::Kind::Kernel, 0, 0, measurement.timing->time.microseconds});
+  std::set<Span::Kind> kinds;
+  unsigned streams = 0;
+  double end = 0;
+  for (const Span& span : spans) {
+    addCell({QRectF(span.startMicroseconds, span.stream + 0.1, span.endMicroseconds - span.startMicroseconds, 0.8),
+             colourOf(span.kind)});
+    kinds.insert(span.kind);
+    streams = std::max(streams, span.stream + 1);
+    end = std::max(end, span.endMicroseconds);
+  }
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestRow * static_cast<int>(std::max(streams, 2U)));
+  setCellAxis(yAxis, "Stream", streams, plotArea().height());
+  xAxis->setRange(0, 1.02 * end);
+  xAxis->setLabel("Time (µs)");
+  setTexts(
+      qformat("Timeline: {}", formatDuration(end)),
+      qformat("{} on {}, in one run. A bar starts when its stream is ready, so it includes any wait for the hardware.",
+              counted(spans.size(), "step"), counted(streams, "stream")));
+  std::vector<LegendEntry> entries;
+  entries.reserve(kinds.size());
+  for (const Span::Kind kind : kinds) entries.push_back({qs(kLabels[kind]), {{{}, colourOf(kind)}}});
+  setLegend(std::move(entries));
+}
+
+QString TimelineView::tooltipAt(QPointF at) const {
+  const auto& timing = scene().curve.presentMeasurement().timing;
+  if (!timing) return {};
+  for (const Span& span : timing->timeline) {
+    if (span.stream != static_cast<unsigned>(at.y()) || at.x() < span.startMicroseconds ||
+        at.x() > span.endMicroseconds)
+      continue;
+    return qformat("A {}, from {} to {}", kLabels[span.kind], formatDuration(span.startMicroseconds),
+                   formatDuration(span.endMicroseconds));
+  }
+  return {};
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,18 @@
+// When each copy and kernel ran, stream by stream.
+#pragma once
+
+#include "ui/plot/figure.h"
+
+namespace warpdial::ui {
+
+class TimelineView : public Figure {
+ public:
+  explicit TimelineView(Medium medium) : Figure(medium) {}
+  QString tooltipAt(QPointF at) const override;
+
+ protected:
+  void build() override;
+  std::string provenance() const override { return describeOrigin(scene().curve.presentMeasurement().timing); }
+};
+
+}  // namespace warpdial::ui
