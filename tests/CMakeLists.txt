@@ -22,5 +22,4 @@ add_suite(warpdial-engine-tests FOLDERS engine kernels LIBRARIES GTest::gtest_ma
 add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
 add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
 target_compile_definitions(warpdial-engine-tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-add_dependencies(warpdial-app-tests warpdial)
 add_test(NAME Scripts.ChooseTheNvrtcThatSuitsTheGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh)

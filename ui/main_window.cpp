@@ -245,7 +245,8 @@ void MainWindow::showResult(const Pictures& pictures) {
     scene_ = {nullptr, {}, scene_.selection.cleared(), nullptr};
     plots_->openFor(*plan.manifest);
     lesson_->present(plan.manifest);
-    bestButton_->setEnabled(plan.manifest->reference.has_value());
+    bestButton_->setEnabled(plan.manifest->reference && plan.manifest->launchesKernel());
+    selectionBar_->setEnabled(plan.manifest->launchesKernel());
   } else {
     carryOver(scene_.curve, scene_.result->plan, curve, plan);
     // The ceilings belong to the GPU; the other studies, to the settings that are now gone.

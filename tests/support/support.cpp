@@ -84,6 +84,7 @@ std::vector<std::pair<std::string, Strings>> kernelVariants() {
       {"histogram", {"n=3001", "memory=shared", "bins=1024"}},
       {"intensity", {"n=1024", "steps=128"}},
       {"streams", {"n=256", "chunks=1", "copies=off", "blocks=8"}},
+      {"waves", {"n=20", "blocks=3"}},
       {"cache", {"n=100", "set=25165824"}},
       {"latency", {"n=3", "set=65536", "chains=4"}},
       {"rotate", {"n=45"}},

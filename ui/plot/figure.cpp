@@ -154,7 +154,7 @@ QString Figure::tickLabel(const Knob& knob, int64_t value) {
   if (!knob.choices.empty()) return qs(knob.format(value));
   constexpr std::array kSuffixes{"", "Ki", "Mi", "Gi", "Ti"};
   size_t suffix = 0;
-  for (; knob.stops.back() > 1024 && value >= 1024 && value % 1024 == 0; ++suffix) value /= 1024;
+  for (; knob.stops.back() > 4096 && value >= 1024 && value % 1024 == 0; ++suffix) value /= 1024;
   return qformat("{}{}", value, kSuffixes.at(suffix));
 }
 

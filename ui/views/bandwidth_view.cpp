@@ -9,8 +9,9 @@ namespace {
 using Marker = QCPScatterStyle;
 
 bool isLogarithmic(const Knob& knob) {
-  return knob.choices.empty() && knob.stops.back() - knob.stops.front() >= std::ssize(knob.stops) &&
-         knob.stops.front() > 0;
+  const auto& stops = knob.stops;
+  const bool even = stops.size() < 3 || stops[1] - stops[0] == stops.back() - stops[stops.size() - 2];
+  return !even && stops.front() > 0;
 }
 
 }  // namespace

@@ -76,7 +76,10 @@ void TrafficView::build() {
   const QString buffers = qformat("{} of buffers, for all blocks", formatBytes(plan.experiment.bufferBytes()));
   addArrow(2.6, 2 * kRow + kBox, {buffers}, true, true);
   box(2, 3, 3, qformat("DRAM: up to {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
-  box(0, 1.9, 3, "Host: not timed", false);
+  uint64_t hostBytes = 0;
+  for (const Buffer& buffer : plan.experiment.buffers) hostBytes += buffer.bytes() - buffer.deviceBytes();
+  box(0, 1.9, 3, hostBytes > 0 ? qformat("Host: {} copied", formatBytes(hostBytes)) : "Host: no copy timed",
+      hostBytes > 0);
 
   const std::string spills = resources.spillBytes > 0 ? fmt::format("\nptxas spills {} a thread, unseen by the trace",
                                                                     formatBytes(resources.spillBytes))
