@@ -13,6 +13,7 @@ void printResult(const Result& result) {
   const Launch& launch = plan.experiment.launch;
   const std::string knobs = describeKnobs(*plan.manifest, plan.settings);
   fmt::print("{}{}{}\n", plan.kernel->name, knobs.empty() ? "" : ": ", knobs);
+  if (!plan.manifest->launchesKernel()) return;
   fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
              describeLaunch(launch), counted(launch.idleLanes(), "idle lane"));
   fmt::print("Occupancy {:.0f}% on the {}: {} an SM, limited by {} ({}, {} shared)\n", 100 * plan.occupancy.fraction,

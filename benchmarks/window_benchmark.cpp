@@ -54,7 +54,7 @@ void timeStart() {
 /// Each slider and choice of each kernel is moved a step at a time, up to three away and back, with a short pause
 /// between moves so that the next one interrupts a curve that is filling in.
 void timeMoves(WindowDriver& driver) {
-  std::map<std::string, int> slow;
+  std::map<std::string, std::vector<std::string>> slow;
   std::set<std::string> seen;
   std::vector<double> compiled;
   std::vector<double> compiling;
@@ -72,7 +72,10 @@ void timeMoves(WindowDriver& driver) {
     if (driver.measurement().kernelAtFault() && !meantToBeWrong(*plan.manifest, plan.settings))
       fail("{}", driver.measurement().message);
     if (driver.window().isLive()) points.push_back(millisecondsSince(start));
-    if (pictures > 50 || millisecondsSince(start) > 150) ++slow[plan.manifest->id];
+    if (pictures > 50 || millisecondsSince(start) > 150) {
+      slow[plan.manifest->id].push_back(
+          fmt::format("{} {:.0f}/{:.0f}", driver.scene().curve.axis.knob.id, pictures, millisecondsSince(start)));
+    }
     pause(25);
   };
   for (const auto& manifest : builtInCatalogue()) {
@@ -96,7 +99,8 @@ void timeMoves(WindowDriver& driver) {
   report("slider to pictures", compiled, "target: p95 50");
   report("slider to pictures, first use of that code", compiling, "target: 50 + NVRTC's time");
   report("slider to measured point", points, "target: 150 on an H100");
-  for (const auto& [id, count] : slow) fmt::print("  {}: {} over a target\n", id, counted(count, "move"));
+  for (const auto& [id, moves] : slow)
+    fmt::print("  over a target in {} (ms to pictures/point): {}\n", id, join(moves, ", "));
 }
 
 void timeCompiler() {

@@ -83,7 +83,7 @@ fetch_wheels() {
     python3 -m pip --version &>/dev/null || install_packages python3-pip || return
     say "fetching NVIDIA's wheels from PyPI into $folder: ${wheels[*]}"
     rm -rf "$folder.part"
-    python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
       --target "$folder.part" "${wheels[@]}" >&2 || return
     mv "$folder.part" "$folder"
   fi

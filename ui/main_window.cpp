@@ -167,8 +167,11 @@ void MainWindow::connectViews() {
 void MainWindow::request(bool findBest) {
   search_ = findBest ? std::optional(Best()) : std::nullopt;
   bestButton_->setChecked(findBest);
-  StudyRequest studies{
-      std::nullopt, plots_->shows(View::Roofline), plots_->shows(View::Speedup), controls_->catalogue(), {}};
+  StudyRequest studies{std::nullopt,
+                       plots_->shows(View::Roofline) && !scene_.studies.roofline,
+                       plots_->shows(View::Speedup),
+                       controls_->catalogue(),
+                       {}};
   if (plots_->shows(View::Sweep)) studies.sweepRows = controls_->secondAxis();
   requested_ = explorer_.request(
       {controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_, studies, findBest});
@@ -213,7 +216,8 @@ void MainWindow::receive(const Update& update) {
     presentBandwidth();
   } else if (const auto* studies = std::get_if<Studies>(&update.content)) {
     if (update.generation != shown_) return;
-    scene_.studies = *studies;
+    scene_.studies = {studies->sweep, studies->roofline ? studies->roofline : scene_.studies.roofline,
+                      studies->speedup};
     presentBandwidth();
   } else if (const auto* best = std::get_if<Best>(&update.content)) {
     if (update.generation == requested_) showSearch(*best);
@@ -250,8 +254,7 @@ void MainWindow::showResult(const Pictures& pictures) {
   } else {
     carryOver(scene_.curve, scene_.result->plan, curve, plan);
     // The ceilings belong to the GPU; the other studies, to the settings that are now gone.
-    const bool sameGpu = scene_.result->plan.profile.id == plan.profile.id;
-    scene_.studies = {std::nullopt, sameGpu ? scene_.studies.roofline : std::nullopt, std::nullopt};
+    scene_.studies = {std::nullopt, scene_.studies.roofline, std::nullopt};
   }
   scene_.result = pictures.result;
   scene_.curve = std::move(curve);

@@ -17,6 +17,11 @@ Span::Kind kindOf(const Experiment& experiment, const Action& action) {
   return fromHost ? Span::Kind::ToDevice : Span::Kind::ToHost;
 }
 
+bool isWithinHost(const Experiment& experiment, const Action& action) {
+  return action.copy && experiment.buffers[action.copy->from].place != Place::Device &&
+         kindOf(experiment, action) == Span::Kind::Within;
+}
+
 }  // namespace
 
 Pipeline::Pipeline(const Experiment& experiment, std::vector<CUdeviceptr>& addresses)
@@ -41,7 +46,7 @@ Pipeline::Pipeline(const Experiment& experiment, std::vector<CUdeviceptr>& addre
   for (const Action& action : experiment.actions) {
     while (streams_.size() <= action.stream)
       WARPDIAL_CUDA(cuStreamCreate, streams_.emplace_back().receive(), CU_STREAM_NON_BLOCKING);
-    if (action.copy && host_[action.copy->from] != nullptr && host_[action.copy->to] != nullptr) blocksHost_ = true;
+    blocksHost_ = blocksHost_ || isWithinHost(experiment, action);
     stamps_.push_back(makeEvent());
     stamps_.push_back(makeEvent());
   }

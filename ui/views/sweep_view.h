@@ -15,7 +15,7 @@ class SweepView : public Figure {
   std::string provenance() const override { return describeOrigin(best_); }
 
  private:
-  void labelAxis(QCPAxis* axis, const Curve& curve, int pixels);
+  static void labelAxis(QCPAxis* axis, const Curve& curve, int pixels);
 
   std::optional<Timing> best_;
 };
