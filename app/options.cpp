@@ -36,7 +36,13 @@ void addTargetOptions(CLI::App& command, Options& options) {
   addDeviceOptions(command, options);
 }
 
+void addPinOption(CLI::App& command, Options& options) {
+  addRepeated(command, "--pin", options.pins, "KNOB=VALUE",
+              "Set the run against one that differs in this, such as padding=0 or block.x=16");
+}
+
 void addPlotOptions(CLI::App& plot, Options& options) {
+  addPinOption(plot, options);
   plot.add_option("--view", options.view,
                   "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy, sms, timeline, roofline, speedup "
                   "or sweep")
@@ -84,7 +90,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
 
   addCommand("list", Command::List, "The catalogue, with each kernel's knobs");
   addTargetCommand("trace", Command::Trace, "Analyse a launch on the CPU");
-  addTargetCommand("run", Command::Run, "Analyse a launch, and give its bandwidth");
+  addPinOption(addTargetCommand("run", Command::Run, "Analyse a launch, and give its bandwidth"), options);
   CLI::App& sweep = addTargetCommand("sweep", Command::Sweep, "Bandwidth and costs over one or more knobs");
   addRepeated(sweep, "--over", options.over, "KNOB[=A,B,…]",
               "A knob, block.x, grid.y, …; without values, its slider's stops");

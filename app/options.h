@@ -34,6 +34,7 @@ struct Options {
   std::optional<double> timeLimitSeconds;
   bool allBlocks = false;
 
+  std::vector<std::string> pins;
   std::vector<std::string> over;
   std::string csv;
   double budgetSeconds = 5;

@@ -75,6 +75,11 @@ void measure(const Options& options, ui::View view, Meter& meter, ui::Scene& sce
                        meterOptions(options, kQuickMeasure)};
   if (view == ui::View::Sweep) request.sweepRows = plottedAxis(options, plan, 1, otherAxis(manifest, axis.knob.id));
   if (request.sweepRows && request.sweepRows->knob.id == axis.knob.id) fail("--over names {} twice", axis.knob.id);
+  if (!options.pins.empty()) {
+    ui::Pin pin{plan, {}, {}};
+    std::tie(pin.plan.settings, pin.timing) = measurePin(options, plan, meter);
+    scene.pin = std::make_shared<const ui::Pin>(std::move(pin));
+  }
   scene.studies = runStudies(plan, axis, request, meter);
   Curve& curve = scene.curve = emptyCurve(plan, axis);
   for (size_t point = 0; point < curve.points.size(); ++point) {

@@ -4,6 +4,7 @@
 #include "app/table.h"
 #include "app/target.h"
 #include "engine/analysis/findings.h"
+#include "engine/explore/comparison.h"
 
 namespace warpdial::app {
 namespace {
@@ -59,16 +60,26 @@ void printMeasurement(const Measurement& measurement, const Plan& plan) {
     fmt::print("All {} match the CPU's.\n", counted(measurement.verdict->checkedElements, "element"));
 }
 
-int report(const Options& options, const Plan& plan, const Measurement* measurement) {
+int report(const Options& options, const Plan& plan, const Measurement* measurement,
+           const std::pair<Settings, Timing>* pin = nullptr) {
+  const Manifest& manifest = *plan.manifest;
+  const auto timing = measurement != nullptr ? measurement->timing : std::nullopt;
+  const std::string comparison =
+      pin != nullptr ? describeAgainstPin(manifest, pin->first, pin->second, plan.settings, timing) : "";
   const Result result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = options.allBlocks})};
   if (options.json) {
     Json json = newDocument();
     addResult(json, result);
     if (measurement != nullptr) addMeasurement(json, *plan.manifest, *measurement);
+    if (pin != nullptr && timing) {
+      json["pin"] = {{"speed_ratio", speedOf(manifest, *timing) / speedOf(manifest, pin->second)},
+                     {"message", comparison}};
+    }
     print(json);
   } else {
     printResult(result);
     if (measurement != nullptr) printMeasurement(*measurement, plan);
+    if (pin != nullptr) fmt::print("{}\n", comparison);
   }
   return result.trace.hasError() || (measurement != nullptr && measurement->kernelAtFault()) ? kKernelAtFault : kDone;
 }
@@ -93,7 +104,9 @@ int runCommand(const Options& options) {
     fmt::print(stderr, "warpdial: {}\n", measurement.message);
   // The report describes what ran.
   if (measurement.shrunkTo) plan = makePlan(target.manifest, *measurement.shrunkTo, plan.profile, compiler);
-  return report(options, plan, &measurement);
+  if (options.pins.empty()) return report(options, plan, &measurement);
+  const auto pin = measurePin(options, plan, meter);
+  return report(options, plan, &measurement, &pin);
 }
 
 }  // namespace warpdial::app

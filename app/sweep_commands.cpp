@@ -1,4 +1,6 @@
 // `sweep` and `record`.
+#include <csignal>
+
 #include "app/commands.h"
 #include "app/json_output.h"
 #include "app/table.h"
@@ -12,6 +14,9 @@ namespace {
 
 constexpr size_t kMaxSweepPoints = 100'000;
 constexpr uint64_t kSweepTraceBudget = 1'000'000;
+
+// Ctrl+C ends a sweep after its present point, and what was measured is still written.
+volatile std::sig_atomic_t interrupted = 0;
 
 struct Point {
   std::vector<int64_t> values;
@@ -153,7 +158,14 @@ int sweepCommand(const Options& options) {
 
   bool anyServed = false;
   bool anyFault = false;
-  for (const auto& values : combinations(sweep.axes())) {
+  const auto points = combinations(sweep.axes());
+  std::signal(SIGINT, [](int /*signal*/) { interrupted = 1; });
+  for (const auto& values : points) {
+    const size_t done = table.size() - 1;
+    const bool stopping = interrupted != 0 && done > 0;
+    if (stopping || (done > 0 && done % 50 == 0))
+      fmt::print(stderr, "{}{} of {} points\n", stopping ? "stopped after " : "", done, points.size());
+    if (stopping) break;
     const Point point = sweep.run(values);
     anyServed |= point.measurement.status != Status::Refused;
     anyFault |= point.measurement.kernelAtFault() || (point.result && point.result->trace.hasError());
@@ -164,6 +176,7 @@ int sweepCommand(const Options& options) {
                  timing ? fmt::format("{:.6g}", timing->metricAt(*metric, timing->time.microseconds)) : "");
     if (options.json) json["points"].push_back(pointJson(sweep.manifest(), sweep.axes(), point));
   }
+  json["complete"] = table.size() > points.size();
   if (!anyServed) fail("every point was refused; the first because {}", table[1].back());
   if (options.json) {
     print(json);

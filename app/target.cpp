@@ -87,6 +87,14 @@ MeterOptions meterOptions(const Options& options, const MeasureOptions& measure)
   return result;
 }
 
+std::pair<Settings, Timing> measurePin(const Options& options, const Plan& plan, Meter& meter) {
+  Settings settings = plan.settings;
+  for (const std::string& assignment : options.pins) setKnob(*plan.manifest, assignment, settings);
+  const Measurement measurement = meter.measure(plan.manifest, settings, meterOptions(options, {Coverage::Sample}));
+  if (!measurement.timing) fail("the pinned run has no timing: {}", measurement.message);
+  return {resolve(*plan.manifest, measurement.shrunkTo.value_or(settings), plan.profile), *measurement.timing};
+}
+
 Axis parseSweptAxis(const Manifest& manifest, std::string_view text) {
   if (text.find('=') == std::string_view::npos) return findAxis(manifest, text);
   const auto [id, list] = splitAssignment(text, "--over");

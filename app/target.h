@@ -18,6 +18,9 @@ DeviceRequest deviceRequest(const Options& options);
 Device openDeviceAloud(const Options& options);
 MeterOptions meterOptions(const Options& options, const MeasureOptions& measure);
 
+/// The plan's settings with the changes of --pin, and their timing. Fails where they have none.
+std::pair<Settings, Timing> measurePin(const Options& options, const Plan& plan, Meter& meter);
+
 /// Reads "KNOB" or "KNOB=A,B,C". The values become the stops of the axis, in the order given.
 Axis parseSweptAxis(const Manifest& manifest, std::string_view text);
 

@@ -212,6 +212,13 @@ TEST(Cli, GivesLessonsAndTheBestSettingAsCommands) {
   EXPECT_EQ(best.at("timing").at("metric").at("unit"), "GFLOP/s");
 }
 
+TEST(Cli, SetsARunAgainstAPinnedOne) {
+  const Json pin =
+      warpdial({"run", "transpose", "--set", "padding=1", "--pin", "padding=0", "--json"}).json().at("pin");
+  EXPECT_NEAR(pin.at("speed_ratio").get<double>(), 1.7, 0.15);
+  EXPECT_THAT(pin.at("message").get<std::string>(), HasSubstr("padding 0 → 1"));
+}
+
 TEST(Cli, AKernelsNameStaysTextInAnSvg) {
   const TemporaryFolder folder;
   const std::string file =

@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QVBoxLayout>
 
+#include "engine/explore/comparison.h"
 #include "ui/colours.h"
 #include "ui/qt_text.h"
 
@@ -48,16 +49,8 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
 std::string compareWithPin(const Scene& scene) {
   if (!scene.pin) return {};
   const Plan& plan = scene.result->plan;
-  const std::string changes = describeChanges(*plan.manifest, scene.pin->plan.settings, plan.settings);
-  if (changes.empty()) return "This run is pinned.";
-  const auto& timing = scene.curve.presentMeasurement().timing;
-  if (!timing) return "Since the pinned run: " + changes;
-  const Timing& pinned = scene.pin->timing;
-  const double ratio =
-      plan.manifest->metric && !plan.manifest->metric->isCycles()
-          ? timing->metricCount / timing->time.microseconds / (pinned.metricCount / pinned.time.microseconds)
-          : timing->gbPerSecond() / pinned.gbPerSecond();
-  return fmt::format("{:.3g}× the pinned run's speed, with {}", ratio, changes);
+  return describeAgainstPin(*plan.manifest, scene.pin->plan.settings, scene.pin->timing, plan.settings,
+                            scene.curve.presentMeasurement().timing);
 }
 
 }  // namespace

@@ -1,16 +1,11 @@
 #include "ui/views/sweep_view.h"
 
+#include "engine/explore/comparison.h"
 #include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
-
-/// Work over time, whichever the kernel counts.
-double speedOf(const Manifest& manifest, const Timing& timing) {
-  return manifest.metric && !manifest.metric->isCycles() ? timing.metricAt(*manifest.metric, timing.time.microseconds)
-                                                         : timing.gbPerSecond();
-}
 
 /// The scale of costs, run backward: green is the fastest.
 QColor colourOf(double share) { return colours::ofCost(std::exp2(5 * (1 - share))); }
@@ -56,7 +51,7 @@ void SweepView::build() {
   labelAxis(yAxis, grid->rows, plotArea().height());
 
   const size_t total = grid->curves.size() * first.points.size();
-  const std::string unit = manifest.metric && !manifest.metric->isCycles() ? manifest.metric->unit : "GB/s";
+  const std::string unit = speedUnit(manifest);
   setTexts(qformat("{} over {} and {}", unit, first.axis.knob.id, grid->rows.axis.knob.id),
            qformat("{} of {}{}{}", done, counted(total, "point"),
                    done < total && medium() == Medium::Screen ? " (Esc stops)" : "",
