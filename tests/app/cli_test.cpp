@@ -212,6 +212,12 @@ TEST(Cli, GivesLessonsAndTheBestSettingAsCommands) {
   EXPECT_EQ(best.at("timing").at("metric").at("unit"), "GFLOP/s");
 }
 
+TEST(Cli, TheMemoryDiagramKeepsHostBuffersOutOfDram) {
+  const TemporaryFolder folder;
+  EXPECT_EQ(warpdial({"plot", "streams", "--view", "traffic", "-o", folder / "p.svg"}).status, 0);
+  EXPECT_THAT(textOfSvg(folder / "p.svg"), AllOf(HasSubstr("32 MiB of buffers"), HasSubstr("Host: 32 MiB copied")));
+}
+
 TEST(Cli, SetsARunAgainstAPinnedOne) {
   const Json pin =
       warpdial({"run", "transpose", "--set", "padding=1", "--pin", "padding=0", "--json"}).json().at("pin");

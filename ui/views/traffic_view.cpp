@@ -73,11 +73,12 @@ void TrafficView::build() {
   }
   connect(4, kRow + kBox, moved, "≤");
   box(1, 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
-  const QString buffers = qformat("{} of buffers, for all blocks", formatBytes(plan.experiment.bufferBytes()));
+  uint64_t deviceBytes = 0;
+  for (const Buffer& buffer : plan.experiment.buffers) deviceBytes += buffer.deviceBytes();
+  const QString buffers = qformat("{} of buffers, for all blocks", formatBytes(deviceBytes));
   addArrow(2.6, 2 * kRow + kBox, {buffers}, true, true);
   box(2, 3, 3, qformat("DRAM: up to {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
-  uint64_t hostBytes = 0;
-  for (const Buffer& buffer : plan.experiment.buffers) hostBytes += buffer.bytes() - buffer.deviceBytes();
+  const uint64_t hostBytes = plan.experiment.bufferBytes() - deviceBytes;
   box(0, 1.9, 3, hostBytes > 0 ? qformat("Host: {} copied", formatBytes(hostBytes)) : "Host: no copy timed",
       hostBytes > 0);
 
