@@ -23,6 +23,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor $<$<BOOL:${WARPDIAL_WERROR}>:-Werror>)
 
 include(cmake/Cuda.cmake)
+find_package(cereal REQUIRED)
 find_package(fmt REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)

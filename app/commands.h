@@ -9,6 +9,7 @@ int listCommand(const Options& options);
 int devicesCommand(const Options& options);
 int traceCommand(const Options& options);
 int runCommand(const Options& options);
+int validateCommand(const Options& options);
 int sweepCommand(const Options& options);
 int bestCommand(const Options& options);
 int lessonCommand(const Options& options);

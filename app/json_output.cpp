@@ -1,5 +1,7 @@
 #include "app/json_output.h"
 
+#include "engine/explore/computed.h"
+
 namespace warpdial::app {
 namespace {
 
@@ -7,6 +9,8 @@ Json accessJson(const AccessSummary& access) {
   const Site& site = access.site;
   Json json{{"line", site.line},   {"space", kSpaceNames[site.space]}, {"op", kOperationNames[site.operation]},
             {"bytes", site.bytes}, {"buffer", access.buffer},          {"requests", access.requests}};
+  if (site.via != Via::Plain) json["via"] = kViaNames[site.via];
+  if (site.writtenBytes != 0) json["merged_from_bytes"] = site.writtenBytes;
   if (costsWavefronts(site.space)) {
     json["wavefronts"] = access.total.actual;
     json["ideal_wavefronts"] = access.total.ideal;
@@ -22,6 +26,36 @@ Json accessJson(const AccessSummary& access) {
   return json;
 }
 
+Json findingJson(const Finding& finding, const Launch& launch) {
+  Json json{{"kind", kFindingKindNames[finding.kind]},
+            {"severity", finding.severity()},
+            {"lines", finding.lines()},
+            {"message", finding.message}};
+  for (const unsigned thread : finding.threads) json["threads"].push_back(launch.block.position(thread));
+  if (!finding.threads.empty()) json["block"] = launch.grid.position(finding.block);
+  return json;
+}
+
+void addFile(Json& json, const OpenedFile& file, const Result& result) {
+  json["file"] = sourceName(result.plan);
+  json["kernels"] = file.kernels;
+  json["notes"] = file.notes;
+  json["proposals"] = Json::array();
+  for (const Proposal& proposal : file.proposals)
+    json["proposals"].push_back({{"name", proposal.name},
+                                 {"value", proposal.value},
+                                 {"from", kBasisNames[proposal.basis]},
+                                 {"guessed", proposal.basis == Proposal::Basis::Guess}});
+  json["buffers"] = Json::array();
+  for (const Buffer& buffer : sizeFrom(result.plan, result.trace).experiment.buffers)
+    json["buffers"].push_back({{"name", buffer.name},
+                               {"type", kElementTypeNames[buffer.rule.type]},
+                               {"count", buffer.rule.count},
+                               {"guessed", buffer.grows}});
+}
+
+}  // namespace
+
 Json timingJson(const Timing& timing) {
   return {{"microseconds", timing.time.microseconds},
           {"gb_per_s", timing.gbPerSecond()},
@@ -31,10 +65,10 @@ Json timingJson(const Timing& timing) {
           {"p90_microseconds", timing.time.highMicroseconds},
           {"samples", timing.time.samples},
           {"throttled", timing.time.throttled},
-          {"useful_bytes", timing.usefulBytes}};
+          {"useful_bytes", timing.usefulBytes},
+          {"bytes_from", kBytesBasisNames[timing.basis]},
+          {"bytes_counted_as", kBytesBasisTexts[timing.basis]}};
 }
-
-}  // namespace
 
 Json newDocument() { return {{"format", 1}}; }
 
@@ -94,12 +128,11 @@ void addResult(Json& json, const Result& result) {
   json["accesses"] = Json::array();
   for (const AccessSummary& access : result.trace.accesses) json["accesses"].push_back(accessJson(access));
   json["findings"] = Json::array();
-  for (const Finding& finding : result.trace.findings) {
-    json["findings"].push_back({{"kind", kFindingKindNames[finding.kind]},
-                                {"severity", finding.severity()},
-                                {"lines", Json::array({finding.line})},
-                                {"message", finding.message}});
-  }
+  for (const Finding& finding : result.trace.findings) json["findings"].push_back(findingJson(finding, launch));
+  json["merged_lines"] = result.trace.mergedLines;
+  if (!result.trace.unfollowed.empty()) json["not_traced"] = result.trace.unfollowed;
+  if (!result.trace.printed.empty()) json["printf"] = result.trace.printed;
+  if (const auto& file = plan.manifest->file) addFile(json, *file, result);
   json["occupancy"] = {{"blocks_per_sm", plan.occupancy.blocksPerSm},
                        {"warps_per_sm", plan.occupancy.warpsPerSm},
                        {"limited_by", kLimiterNames[plan.occupancy.limitedBy]},
@@ -111,8 +144,8 @@ void addResult(Json& json, const Result& result) {
 }
 
 void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement) {
-  json["status"] = kStatusNames[measurement.status];
-  json["message"] = measurement.message.empty() ? Json() : Json(measurement.message);
+  json["status"] = statusOf(measurement);
+  json["message"] = noticeOf(measurement).empty() ? Json() : Json(noticeOf(measurement));
   json["timing"] = measurement.timing ? timingJson(*measurement.timing) : Json();
   if (const auto& metric = manifest.metric; metric && measurement.timing) {
     json["timing"]["metric"] = {
@@ -126,6 +159,8 @@ void addMeasurement(Json& json, const Manifest& manifest, const Measurement& mea
                                           {"start_microseconds", span.startMicroseconds},
                                           {"end_microseconds", span.endMicroseconds}});
   }
+  if (measurement.compared) json["output_differs"] = measurement.difference.has_value();
+  if (measurement.difference) json["difference"] = *measurement.difference;
   json["check"] = nullptr;
   if (const auto& verdict = measurement.verdict) {
     json["check"] = {{"correct", !verdict->mismatch},

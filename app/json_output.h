@@ -14,6 +14,7 @@ Json knobValueJson(const Knob& knob, int64_t value);
 Json manifestJson(const Manifest& manifest, const Profile& profile);
 void addStudies(Json& json, const Studies& studies);
 void addResult(Json& json, const Result& result);
+Json timingJson(const Timing& timing);
 void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement);
 
 }  // namespace warpdial::app

@@ -2,6 +2,7 @@
 #include "app/commands.h"
 #include "app/json_output.h"
 #include "app/table.h"
+#include "app/target.h"
 #include "engine/gpu/gpu.h"
 #include "kernels/catalogue.h"
 
@@ -37,7 +38,7 @@ int listCommand(const Options& options) {
 }
 
 int devicesCommand(const Options& options) {
-  const GpuSurvey survey = surveyGpus();
+  const GpuSurvey survey = surveyDevices(deviceRequest(options));
   Json json = newDocument();
   Table table{{"id", "kind", "name", "architecture", "SMs", "memory", "pin limit", ""}};
   const auto add = [&](const Profile& profile, std::string_view kind, const std::optional<std::string>& problem) {

@@ -19,21 +19,65 @@ void addDeviceOptions(CLI::App& command, Options& options) {
       .add_option("--memory-cap", options.memoryCap, "Act as if the GPU had no more free memory than this, such as 2GB")
       ->type_name("BYTES")
       ->envname("WARPDIAL_MEMORY_CAP");
+  command
+      .add_option("--runner", options.runner, "Reach the GPU through this command, such as 'ssh box warpdial-runner'")
+      ->type_name("COMMAND");
+  command
+      .add_option("--runner-timeout", options.runnerPatienceSeconds,
+                  "How long the runner may take to start; the default is 45, or no limit in Slurm's queue")
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber);
 }
 
 void addTargetOptions(CLI::App& command, Options& options) {
-  addRepeated(command, "--set", options.knobs, "KNOB=VALUE", "A knob of a catalogue kernel");
-  command.add_option("--grid", options.grid, "Blocks in the grid; a catalogue kernel's default fits its data")
-      ->type_name("X[,Y[,Z]]");
-  command.add_option("--block", options.block, "Threads in a block")->type_name("X[,Y[,Z]]");
+  addRepeated(command, "--set", options.knobs, "KNOB=VALUE",
+              "A knob; those of a file are its integer macros, constants and arguments");
+  command
+      .add_option("--grid", options.grid, "Blocks in the grid; for a file, expressions too, such as 'ceil(n/block.x)'")
+      ->type_name("X[,Y[,Z]]")
+      ->take_last();
+  command.add_option("--block", options.block, "Threads in a block")->type_name("X[,Y[,Z]]")->take_last();
   command.add_option("--smem", options.sharedBytes, "Dynamic shared memory for each block")->type_name("BYTES");
   command.add_option("--kernel", options.kernel, "Which kernel of a file, such as scale or 'tiled<16>'")
       ->type_name("NAME");
-  addRepeated(command, "--arg", options.arguments, "NAME=VALUE",
-              "A parameter of a file's kernel: n=1024, in=f32[n], idx=i32[n]:iota");
+  addRepeated(
+      command, "--arg", options.arguments, "NAME=VALUE",
+      "A parameter or a __constant__ of a file's kernel: n=1024, in=f32[n], idx=i32[n]:iota, in=data.npy, box.width=8");
   addRepeated(command, "-I", options.includeDirectories, "DIR", "A folder of headers");
   addRepeated(command, "-D", options.defines, "NAME[=VALUE]", "A macro");
+  command.add_option("--std", options.standard, "c++11, c++14, c++17 (the default) or c++20")->type_name("STANDARD");
+  command.add_option("--arch", options.architecture, "The device's own, or its specific form, such as sm_90a")
+      ->type_name("sm_XX");
+  command.add_flag("--use_fast_math,--use-fast-math", options.fastMath, "As for nvcc");
+  command.add_option("--maxrregcount", options.maxRegisters, "As for nvcc")->check(CLI::Range(16, 255));
+  command
+      .add_option("--bytes", options.usefulBytes,
+                  "The bytes behind a file's bandwidth, such as '8*n'; the default is from the trace")
+      ->type_name("EXPRESSION");
   addDeviceOptions(command, options);
+}
+
+void addOutputOptions(CLI::App& command, Options& options) {
+  addRepeated(command, "--dump", options.dumps, "BUFFER=OUT.npy",
+              "Save a buffer as the whole grid leaves it; a folder alone gets them all");
+  addRepeated(command, "--expect", options.expectations, "BUFFER=FILE.npy", "Compare a buffer with this file");
+  command.add_option("--compare", options.counterpart, "Compare the buffers with another kernel's, on the same data")
+      ->type_name("[FILE.cu:]KERNEL");
+  command.add_option("--tolerance", options.tolerance, "Relative; the default is 1e-4 for f32")
+      ->check(CLI::NonNegativeNumber);
+  command.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of bank conflicts");
+}
+
+/// nvcc's long options have one dash. CLI11 wants the arguments last first.
+std::vector<std::string> argumentsOf(int argc, const char* const* argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {
+    const std::string argument = argv[i];
+    const std::string name = argument.substr(0, argument.find('='));
+    const bool nvccStyle = name == "-std" || name == "-arch" || name == "-use_fast_math" || name == "-maxrregcount";
+    arguments.push_back(nvccStyle ? '-' + argument : argument);
+  }
+  return arguments;
 }
 
 void addPinOption(CLI::App& command, Options& options) {
@@ -76,12 +120,13 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   };
   const auto addTargetCommand = [&](const char* name, Command command, const char* help) -> CLI::App& {
     CLI::App& sub = addCommand(name, command, help);
-    sub.add_option("TARGET", options.target, "A catalogue kernel or a .cu file")->required();
+    sub.add_option("TARGET", options.target, "A catalogue kernel, or a .cu, .cuh or .ptx file")->required();
     addTargetOptions(sub, options);
     sub.add_flag("--all-blocks", options.allBlocks, "Trace the whole grid, not a sample of its blocks");
     if (command != Command::Trace) {
       sub.add_option("--time-limit", options.timeLimitSeconds,
-                     "Shrink a launch that would take longer; the default is 2, or 0.2 on a display's GPU")
+                     "For one launch: a catalogue kernel's is shrunk to fit, and a file's is stopped. The default is "
+                     "2, less on a display's GPU")
           ->type_name("SECONDS")
           ->check(CLI::PositiveNumber);
     }
@@ -89,8 +134,11 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   };
 
   addCommand("list", Command::List, "The catalogue, with each kernel's knobs");
-  addTargetCommand("trace", Command::Trace, "Analyse a launch on the CPU");
-  addPinOption(addTargetCommand("run", Command::Run, "Analyse a launch, and give its bandwidth"), options);
+  addOutputOptions(addTargetCommand("trace", Command::Trace, "Analyse a launch on the CPU"), options);
+  CLI::App& run = addTargetCommand("run", Command::Run, "Analyse a launch, and give its bandwidth");
+  addPinOption(run, options);
+  addOutputOptions(run, options);
+  addTargetCommand("validate", Command::Validate, "Set the GPU's own counters beside the traced ones");
   CLI::App& sweep = addTargetCommand("sweep", Command::Sweep, "Bandwidth and costs over one or more knobs");
   addRepeated(sweep, "--over", options.over, "KNOB[=A,B,…]",
               "A knob, block.x, grid.y, …; without values, its slider's stops");
@@ -104,7 +152,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   addCommand("lesson", Command::Lesson, "A kernel's lesson, with the commands that it suggests")
       .add_option("KERNEL", options.target, "A catalogue kernel")
       ->required();
-  addCommand("devices", Command::Devices, "The GPUs and the stored profiles");
+  addDeviceOptions(addCommand("devices", Command::Devices, "The GPUs and the stored profiles"), options);
   CLI::App& record = addCommand("record", Command::Record, "Measure the sweeps that are shown where there is no GPU");
   record.add_option("KERNEL", options.recordedKernels, "Catalogue kernels; the default is all");
   record.add_option("-o,--output", options.output, "The folder for the recordings")->required();
@@ -113,7 +161,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   app.add_option("TARGET", options.target, "A catalogue kernel or a .cu file to open in the window");
   addTargetOptions(app, options);
   try {
-    app.parse(argc, argv);
+    app.parse(argumentsOf(argc, argv));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) fail("{}. See warpdial --help", error.what());
     app.exit(error);

@@ -8,7 +8,7 @@
 
 namespace warpdial::app {
 
-enum class Command : uint8_t { Window, List, Trace, Run, Sweep, Plot, Devices, Record, Best, Lesson };
+enum class Command : uint8_t { Window, List, Trace, Run, Sweep, Plot, Devices, Record, Best, Lesson, Validate };
 
 /// Exit statuses.
 constexpr int kDone = 0;
@@ -29,7 +29,20 @@ struct Options {
   std::vector<std::string> includeDirectories;
   std::vector<std::string> defines;
 
+  std::optional<std::string> standard;
+  std::optional<std::string> architecture;
+  bool fastMath = false;
+  int maxRegisters = 0;
+  std::optional<std::string> usefulBytes;
+  std::vector<std::string> dumps;
+  std::vector<std::string> expectations;
+  std::optional<std::string> counterpart;
+  std::optional<double> tolerance;
+  bool noFixes = false;
+
   std::string device;
+  std::optional<std::string> runner;
+  std::optional<double> runnerPatienceSeconds;
   std::optional<std::string> memoryCap;
   std::optional<double> timeLimitSeconds;
   bool allBlocks = false;

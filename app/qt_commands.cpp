@@ -73,6 +73,7 @@ void measure(const Options& options, ui::View view, Meter& meter, ui::Scene& sce
                                 usable ? findAxis(manifest, manifest.opensOn) : otherAxis(manifest, manifest.opensOn));
   StudyRequest request{std::nullopt, view == ui::View::Roofline, view == ui::View::Speedup, builtInCatalogue(),
                        meterOptions(options, kQuickMeasure)};
+  if (manifest.file) request.options.baseline = &plan;
   if (view == ui::View::Sweep) request.sweepRows = plottedAxis(options, plan, 1, otherAxis(manifest, axis.knob.id));
   if (request.sweepRows && request.sweepRows->knob.id == axis.knob.id) fail("--over names {} twice", axis.knob.id);
   if (!options.pins.empty()) {
@@ -95,16 +96,16 @@ int plotCommand(const Options& options) {
   if (!view) fail("there is no view '{}'; there are {}", options.view, ui::kViewNames.list());
   ui::imageFormatOf(options.output);
   const auto size = parseSize(options.size);
-  const Target target = loadTarget(options);
-
-  Compiler compiler;
   const bool timed = ui::isTimed(*view);
-  Meter meter(timed ? openDeviceAloud(options) : Device{describeDevice(deviceRequest(options)), nullptr, {}}, compiler);
-  const Plan plan = makePlan(target.manifest, target.settings, meter.device().profile, compiler);
+  Session session(options, timed ? Session::Gpu::Opened : Session::Gpu::Untouched);
+  Meter& meter = session.meter;
+  const Plan plan = session.plan();
   ui::Scene scene;
   scene.result = std::make_shared<const Result>(
       Result{plan, traceAndAnalyse(plan.experiment, *plan.kernel,
-                                   {options.allBlocks, options.shownBlock.value_or(typicalBlock(plan))})});
+                                   {.allBlocks = options.allBlocks,
+                                    .shownBlock = options.shownBlock.value_or(typicalBlock(plan)),
+                                    .tolerant = ui::needsNoTrace(*view)})});
   scene.selection = parseSelection(options, *view, scene);
   if (timed) measure(options, *view, meter, scene);
 
@@ -122,23 +123,24 @@ int plotCommand(const Options& options) {
   }
   const bool wrong = timed && scene.curve.presentMeasurement().kernelAtFault();
   for (const Finding& finding : scene.result->trace.findings) {
-    if (finding.isError())
-      fmt::print(stderr, "{}:{}: error: {}\n", plan.experiment.program.fileName, finding.line, finding.message);
+    if (finding.isError()) fmt::print(stderr, "{}:{}: error: {}\n", sourceName(plan), finding.line, finding.message);
   }
   return wrong || scene.result->trace.hasError() ? kKernelAtFault : kDone;
 }
 
 int windowCommand(const Options& options) {
-  const Target target = loadTarget(options);
-  const DeviceRequest request = deviceRequest(options);
-  if (!request.id.empty()) describeDevice(request);  // A device that was asked for by name must exist.
+  const auto file = fileRequest(options);
+  const auto manifest = findKernel(builtInCatalogue(), file || options.target.empty() ? "transpose" : options.target);
+  const Settings settings = file ? initialSettings(*manifest) : settingsFor(options, *manifest);
+  const DeviceRequest request{options.device, deviceRequest(options).memoryCapBytes};
+  if (!request.id.empty() && !options.runner)
+    describeDevice(request);  // A device that was asked for by name must exist.
   if (!hasDisplay()) {
     fail("there is no display for the window. The commands need none: see warpdial --help");
   }
-  Catalogue catalogue = builtInCatalogue();
-  if (std::ranges::count(catalogue, target.manifest) == 0) catalogue.push_back(target.manifest);
   const auto application = startQt();
-  ui::MainWindow window(catalogue, target.manifest, target.settings, [request] { return openDevice(request); });
+  ui::MainWindow window(
+      {builtInCatalogue(), manifest, settings, file, options.knobs, request, options.runner.value_or("")});
   window.show();
   return QApplication::exec();
 }

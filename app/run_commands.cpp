@@ -1,112 +1,189 @@
-// `trace` and `run`.
+// `trace`, `run` and `validate`.
 #include "app/commands.h"
 #include "app/json_output.h"
+#include "app/output_checks.h"
 #include "app/table.h"
-#include "app/target.h"
-#include "engine/analysis/findings.h"
+#include "app/text_output.h"
+#include "engine/base/files.h"
 #include "engine/explore/comparison.h"
+#include "engine/fix/fixes.h"
 
 namespace warpdial::app {
 namespace {
 
-void printResult(const Result& result) {
-  const Plan& plan = result.plan;
-  const Launch& launch = plan.experiment.launch;
-  const std::string knobs = describeKnobs(*plan.manifest, plan.settings);
-  fmt::print("{}{}{}\n", plan.kernel->name, knobs.empty() ? "" : ": ", knobs);
-  if (!plan.manifest->launchesKernel()) return;
-  fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
-             describeLaunch(launch), counted(launch.idleLanes(), "idle lane"));
-  fmt::print("Occupancy {:.0f}% on the {}: {} an SM, limited by {} ({}, {} shared)\n", 100 * plan.occupancy.fraction,
-             plan.profile.name, counted(plan.occupancy.blocksPerSm, "block"), kLimiterNames[plan.occupancy.limitedBy],
-             counted(plan.kernel->resources.registers, "register"),
-             formatBytes(plan.kernel->resources.staticSharedBytes + launch.sharedBytes));
+constexpr size_t kMostFixesTimed = 4;
 
-  Table table{{"line", "access", "bytes", "cost"}};
-  for (const AccessSummary& access : result.trace.accesses) {
-    table.push_back(
-        {std::to_string(access.site.line), access.describe(), std::to_string(access.site.bytes), describeCost(access)});
+/// All that one `trace` or `run` has to say.
+struct Report {
+  Result result;
+  std::optional<Measurement> measurement{};
+  std::optional<std::pair<Settings, Timing>> pin{};
+  OutputCheck check{};
+  std::vector<Fix> fixes{};
+  std::vector<Measurement> fixed{};  ///< Of the first few fixes.
+
+  std::optional<Timing> timing() const { return measurement ? measurement->timing : std::nullopt; }
+  std::string comparison() const {
+    return pin ? describeAgainstPin(*result.plan.manifest, pin->first, pin->second, result.plan.settings, timing())
+               : "";
   }
-  fmt::print("\nAccesses ({}):\n{}", describeTrace(result), alignColumns(table, "  "));
-  const bool declaresShared =
-      !plan.manifest->reference && plan.experiment.program.source.find("__shared__") != std::string::npos;
-  if (declaresShared && std::ranges::none_of(result.trace.accesses, [](const AccessSummary& access) {
-        return access.site.space == Space::Shared;
-      })) {
-    fmt::print("  No shared access was traced: any in this kernel was optimised away, or not reached.\n");
+  /// Against the file as it is on disk, line ends and all.
+  std::string patch(const Fix& fix) const {
+    const FileRequest& request = result.plan.manifest->file.value().request;
+    return fix::unifiedDiff(request.program.source, fix.insertions, request.program.fileName,
+                            request.windowsLineEnds ? "\r\n" : "\n");
   }
-  if (!result.trace.findings.empty()) fmt::print("\n");
-  for (const Finding& finding : result.trace.findings) {
-    fmt::print("{}:{}: {}: {}\n", plan.experiment.program.fileName, finding.line, finding.severity(), finding.message);
-  }
+};
+
+Json fixJson(const Report& report, size_t index) {
+  const Fix& fix = report.fixes[index];
+  Json json{{"array", fix.array},
+            {"kind", fix.pads ? "padding" : "swizzle"},
+            {"description", fix.description},
+            {"lines", fix.lines},
+            {"wavefronts_before", fix.wavefrontsBefore},
+            {"wavefronts_after", fix.wavefrontsAfter},
+            {"wavefronts_saved", fix.wavefrontsBefore - fix.wavefrontsAfter},
+            {"bytes_added", fix.bytesAdded},
+            {"occupancy_lost", fix.occupancyLost},
+            {"dynamic_shared_bytes", fix.plan.experiment.launch.sharedBytes},
+            {"output_unchanged", true},
+            {"patch", report.patch(fix)}};
+  if (const auto& timing = index < report.fixed.size() ? report.fixed[index].timing : std::nullopt)
+    json["timing"] = timingJson(*timing);
+  return json;
 }
 
-void printMeasurement(const Measurement& measurement, const Plan& plan) {
-  const auto& timing = measurement.timing;
-  if (!timing) {
-    fmt::print("\n{}: {}\n", measurement.status == Status::Wrong ? "Wrong result" : "No bandwidth",
-               measurement.message);
-    return;
+void printJson(const Report& report) {
+  const Manifest& manifest = *report.result.plan.manifest;
+  Json json = newDocument();
+  addResult(json, report.result);
+  if (report.measurement) addMeasurement(json, manifest, *report.measurement);
+  if (const auto timing = report.timing(); timing && report.pin)
+    json["pin"] = {{"speed_ratio", speedOf(manifest, *timing) / speedOf(manifest, report.pin->second)},
+                   {"message", report.comparison()}};
+  json["fixes"] = Json::array();
+  for (size_t i = 0; i < report.fixes.size(); ++i) json["fixes"].push_back(fixJson(report, i));
+  const OutputCheck& check = report.check;
+  if (!check.saved.empty()) json["saved"] = check.saved;
+  if (check.compared) json["comparison"] = {{"equal", !check.difference}, {"message", check.describe()}};
+  if (check.difference)
+    json["comparison"].update({{"buffer", check.difference->buffer},
+                               {"index", check.difference->index ? Json(*check.difference->index) : Json()}});
+  if (const auto& writer = check.blame.writer) {
+    const Launch& launch = report.result.plan.experiment.launch;
+    json["comparison"].update({{"thread", launch.block.position(writer->thread)},
+                               {"block", launch.grid.position(writer->block)},
+                               {"line", writer->line}});
   }
-  const double share = 100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond;
-  fmt::print("\n{} {} on the {}{}\n", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin],
-             timing->device, plan.manifest->onChip ? "" : fmt::format(", {:.0f}% of its pin limit", share));
-  if (const auto& metric = plan.manifest->metric) fmt::print("{}: {}\n", metric->label, formatMetric(*metric, *timing));
-  fmt::print("{} for {}: the median of {} ({} to {}){}\n", formatDuration(timing->time.microseconds),
-             formatBytes(timing->usefulBytes), counted(timing->time.samples, "run"),
-             formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds),
-             timing->time.throttled ? ", all throttled" : "");
-  if (measurement.verdict)
-    fmt::print("All {} match the CPU's.\n", counted(measurement.verdict->checkedElements, "element"));
+  print(json);
 }
 
-int report(const Options& options, const Plan& plan, const Measurement* measurement,
-           const std::pair<Settings, Timing>* pin = nullptr) {
-  const Manifest& manifest = *plan.manifest;
-  const auto timing = measurement != nullptr ? measurement->timing : std::nullopt;
-  const std::string comparison =
-      pin != nullptr ? describeAgainstPin(manifest, pin->first, pin->second, plan.settings, timing) : "";
-  const Result result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = options.allBlocks})};
-  if (options.json) {
-    Json json = newDocument();
-    addResult(json, result);
-    if (measurement != nullptr) addMeasurement(json, *plan.manifest, *measurement);
-    if (pin != nullptr && timing) {
-      json["pin"] = {{"speed_ratio", speedOf(manifest, *timing) / speedOf(manifest, pin->second)},
-                     {"message", comparison}};
-    }
-    print(json);
-  } else {
-    printResult(result);
-    if (measurement != nullptr) printMeasurement(*measurement, plan);
-    if (pin != nullptr) fmt::print("{}\n", comparison);
+void printText(const Report& report) {
+  printResult(report.result);
+  for (size_t i = 0; i < report.fixes.size(); ++i) {
+    const auto before = report.timing();
+    const auto after = i < report.fixed.size() ? report.fixed[i].timing : std::nullopt;
+    fmt::print("{}Fix {}. {}{}\n", i == 0 ? "\n" : "", i + 1, report.fixes[i].summary(),
+               before && after ? ' ' + describeGain(*before, *after) : "");
   }
-  return result.trace.hasError() || (measurement != nullptr && measurement->kernelAtFault()) ? kKernelAtFault : kDone;
+  if (!report.fixes.empty()) fmt::print("\n{}", report.patch(report.fixes.front()));
+  if (report.measurement) printMeasurement(*report.measurement, report.result.plan);
+  if (report.pin) fmt::print("{}\n", report.comparison());
+  for (const std::string& path : report.check.saved) fmt::print("Saved {}\n", path);
+  if (report.check.compared && !(report.measurement && report.check.difference))
+    fmt::print("\n{}{}\n", report.check.difference ? "Wrong result: " : "", report.check.describe());
+}
+
+int finish(const Options& options, const Report& report) {
+  options.json ? printJson(report) : printText(report);
+  const bool atFault = report.result.trace.hasError() || report.check.difference ||
+                       (report.measurement && report.measurement->kernelAtFault());
+  return atFault ? kKernelAtFault : kDone;
+}
+
+Report traced(const Options& options, Session& session, const Plan& plan) {
+  Report report{
+      {plan, traceAndAnalyse(plan.experiment, *plan.kernel,
+                             {.allBlocks = options.allBlocks, .tolerant = options.command != Command::Trace})}};
+  if (!options.noFixes) report.fixes = findFixes(report.result, session.compiler);
+  return report;
 }
 
 }  // namespace
 
 int traceCommand(const Options& options) {
-  const Target target = loadTarget(options);
-  Compiler compiler;
-  return report(options, makePlan(target.manifest, target.settings, describeDevice(deviceRequest(options)), compiler),
-                nullptr);
+  Session session(options, Session::Gpu::Untouched);
+  Report report = traced(options, session, session.plan());
+  report.check = checkOutputs(options, session, report.result.plan);
+  return finish(options, report);
 }
 
 int runCommand(const Options& options) {
-  const Target target = loadTarget(options);
-  Compiler compiler;
-  Meter meter(openDeviceAloud(options), compiler);
-  Plan plan = makePlan(target.manifest, target.settings, meter.device().profile, compiler);
-  const Measurement measurement = meter.measure(target.manifest, plan.settings, meterOptions(options, {}));
+  Session session(options, Session::Gpu::Opened);
+  Meter& meter = session.meter;
+  Plan plan = session.plan();
+  MeterOptions measuring = meterOptions(options, {});
+  Measurement measurement = meter.measure(plan.manifest, plan.settings, measuring);
   if (measurement.status == Status::Refused) throw Error(measurement.message);
   if (!measurement.message.empty() && (options.json || measurement.timing))
     fmt::print(stderr, "warpdial: {}\n", measurement.message);
   // The report describes what ran.
-  if (measurement.shrunkTo) plan = makePlan(target.manifest, *measurement.shrunkTo, plan.profile, compiler);
-  if (options.pins.empty()) return report(options, plan, &measurement);
-  const auto pin = measurePin(options, plan, meter);
-  return report(options, plan, &measurement, &pin);
+  if (measurement.shrunkTo) plan = meter.plan(plan.manifest, *measurement.shrunkTo);
+  Report report = traced(options, session, plan);
+  if (!measurement.kernelAtFault()) report.check = checkOutputs(options, session, plan);
+  if (report.check.difference) measurement = untimed(Status::Wrong, report.check.describe());
+  report.measurement = measurement;
+  if (!options.pins.empty()) report.pin = measurePin(options, plan, meter);
+  for (size_t i = 0; measurement.timing && i < std::min(report.fixes.size(), kMostFixesTimed); ++i)
+    report.fixed.push_back(meter.measure(report.fixes[i].plan.manifest, report.fixes[i].plan.settings, measuring));
+  return finish(options, report);
+}
+
+int validateCommand(const Options& options) {
+  Session session(options, Session::Gpu::Opened);
+  const Plan plan = session.plan();
+  const Device& device = session.meter.device();
+  if (!plan.experiment.actions.empty())
+    fail("{} is more than one launch, so it has no counters to compare", plan.manifest->id);
+  if (!device.guarded)
+    fail("the counters need a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
+  Json json = newDocument();
+  const Result result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {.tolerant = true})};
+  addResult(json, result);
+  Validation validation;
+  try {
+    validation = validate(plan, device.guarded.get(), session.meter.leash(meterOptions(options, {}), {}));
+  } catch (const KernelFault& fault) {
+    json.update({{"status", "failed"}, {"message", fault.what()}});
+    if (options.json) print(json);
+    throw;
+  }
+  if (!validation.measured) throw Error(validation.problem);
+
+  Table table{{"counter", "traced", "measured", ""}};
+  for (size_t i = 0; i < validation.measured->size(); ++i) {
+    const uint64_t traced = validation.traced.value_or(Counters())[i];
+    const uint64_t measured = (*validation.measured)[i];
+    const bool equal = validation.traced && traced == measured;
+    json["counters"].push_back({{"name", kCounterNames.names[i]},
+                                {"traced", validation.traced ? Json(traced) : Json()},
+                                {"measured", measured},
+                                {"equal", equal}});
+    table.push_back({std::string(kCounterNames.names[i]), validation.traced ? grouped(traced) : "none",
+                     grouped(measured), equal ? "equal" : ""});
+  }
+  const std::string message = validation.traced ? validation.explanation() : validation.problem;
+  json.update({{"agree", validation.traced == validation.measured},
+               {"scaled", validation.scaled},
+               {"message", message.empty() ? Json() : Json(message)}});
+  if (options.json) {
+    print(json);
+  } else {
+    fmt::print("{} on the {}: {}\n{}{}{}", plan.kernel->name, device.profile.name,
+               describeLaunch(plan.experiment.launch), alignColumns(table, "  "), message, message.empty() ? "" : "\n");
+  }
+  return result.trace.hasError() ? kKernelAtFault : kDone;
 }
 
 }  // namespace warpdial::app

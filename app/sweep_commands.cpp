@@ -42,10 +42,13 @@ std::vector<std::vector<int64_t>> combinations(const std::vector<Axis>& axes) {
 class Sweep {
  public:
   explicit Sweep(const Options& options)
-      : options_(options),
-        target_(loadTarget(options)),
-        axes_(parseAxes()),
-        meter_(openDeviceAloud(options), compiler_) {}
+      : options_(options), session_(options, Session::Gpu::Opened), axes_(parseAxes()) {
+    try {
+      if (session_.file) baseline_ = session_.plan();
+    } catch (const Error&) {
+      baseline_.reset();  // The first point that can run takes its place.
+    }
+  }
 
   const Manifest& manifest() const { return *target_.manifest; }
   const std::vector<Axis>& axes() const { return axes_; }
@@ -54,12 +57,14 @@ class Sweep {
     Point point{values, std::nullopt, {}};
     const Profile& profile = meter_.device().profile;
     try {
-      const Plan plan = makePlan(target_.manifest, settingsAt(values), profile, compiler_);
+      const Plan plan = makePlan(target_.manifest, settingsAt(values), profile, session_.compiler);
+      if (session_.file && !baseline_) baseline_ = plan;
       const TraceOptions trace{options_.allBlocks, 0,
-                               options_.allBlocks ? TraceOptions().blockBudget : kSweepTraceBudget};
+                               options_.allBlocks ? TraceOptions().blockBudget : kSweepTraceBudget, false, true};
       point.result = {plan, traceAndAnalyse(plan.experiment, *plan.kernel, trace)};
-      point.measurement =
-          meter_.measure(target_.manifest, plan.settings, meterOptions(options_, {Coverage::Sample, 21, 100e3}));
+      MeterOptions measuring = meterOptions(options_, {Coverage::Sample, 21, 100e3});
+      measuring.baseline = baseline_ ? &*baseline_ : nullptr;
+      point.measurement = meter_.measure(target_.manifest, plan.settings, measuring);
     } catch (const Error& error) {
       point.measurement = untimed(Status::Refused, error.what());
     }
@@ -84,7 +89,11 @@ class Sweep {
     const Manifest& manifest = *target_.manifest;
     const Profile& profile = meter_.device().profile;
     for (size_t i = 0; i < axes_.size(); ++i) {
-      if (axes_[i].kind != Axis::Kind::Grid) settings = axes_[i].with(settings, Launch(), values[i]);
+      if (axes_[i].kind == Axis::Kind::Knob) settings = axes_[i].with(settings, Launch(), values[i]);
+    }
+    if (settings.blockFollows) settings.block = resolve(manifest, settings, profile).block;
+    for (size_t i = 0; i < axes_.size(); ++i) {
+      if (axes_[i].kind == Axis::Kind::Block) settings = axes_[i].with(settings, Launch(), values[i]);
     }
     const Launch launch = instantiate(manifest, resolve(manifest, settings, profile), profile).launch;
     for (size_t i = 0; i < axes_.size(); ++i) {
@@ -94,10 +103,11 @@ class Sweep {
   }
 
   const Options& options_;
-  Target target_;
+  Session session_;
+  const Target& target_ = session_.target;
+  Meter& meter_ = session_.meter;
   std::vector<Axis> axes_;
-  Compiler compiler_;
-  Meter meter_;
+  std::optional<Plan> baseline_;
 };
 
 Cost totalCost(const TraceReport& trace, bool (*counts)(Space)) {
@@ -130,8 +140,8 @@ std::vector<std::string> tableRow(const std::vector<Axis>& axes, const Point& po
     row.push_back(fmt::format("{:.2f}", point.result->plan.occupancy.fraction));
   }
   row.resize(axes.size() + 8);
-  row.insert(row.end(), {std::string(kStatusNames[point.measurement.status]), timing ? timing->device : "",
-                         point.measurement.message});
+  row.insert(row.end(),
+             {std::string(statusOf(point.measurement)), timing ? timing->device : "", noticeOf(point.measurement)});
   return row;
 }
 

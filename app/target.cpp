@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "engine/base/error.h"
+#include "engine/propose/open_file.h"
 #include "kernels/catalogue.h"
 
 namespace warpdial::app {
@@ -10,7 +11,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Manifest loadFile(const Options& options) {
+void setFlags(const Options& options, Program& program) {
+  std::vector<std::string> words;
+  for (const std::string& directory : options.includeDirectories) words.insert(words.end(), {"-I", directory});
+  for (const std::string& define : options.defines) words.insert(words.end(), {"-D", define});
+  if (options.standard) words.push_back("-std=" + *options.standard);
+  if (options.architecture) words.push_back("-arch=" + *options.architecture);
+  if (options.fastMath) words.emplace_back("--use_fast_math");
+  if (options.maxRegisters != 0) words.push_back(fmt::format("-maxrregcount={}", options.maxRegisters));
+  setCompilerOptions(program, words, true);
+}
+
+/// "48KiB" is a number, and "4 * block.x" an expression.
+std::string bytesExpression(const std::string& text, std::string_view option) {
+  const bool plain =
+      text.find_first_not_of("0123456789.- KMGTiBkb") == std::string::npos && (text.empty() || text[0] <= '9');
+  return plain ? std::to_string(parseBytes(text, option)) : text;
+}
+
+Device deviceFor(const Options& options, Session::Gpu gpu, bool isFile) {
+  DeviceRequest request = deviceRequest(options);
+  if (gpu == Session::Gpu::Untouched) return {describeDevice(request), nullptr, {}};
+  request.onlyOwnCode = isFile || options.command == Command::Validate;
+  Device device = openDevice(request);
+  if (!device.whyNoGpu.empty())
+    fmt::print(stderr, "warpdial: {}; using {} of the {}\n", device.whyNoGpu, isFile ? "the profile" : "recordings",
+               device.profile.name);
+  return device;
+}
+
+}  // namespace
+
+std::optional<FileRequest> fileRequest(const Options& options) {
+  if (options.target.empty() || findKernel(builtInCatalogue(), options.target)) {
+    const bool flagged = options.standard || options.architecture || options.fastMath || options.maxRegisters != 0 ||
+                         options.usefulBytes;
+    if (flagged || !options.kernel.empty() || !options.arguments.empty() || !options.defines.empty() ||
+        !options.includeDirectories.empty())
+      fail("--kernel, --arg, -D, -I and the compiler's options are for files; change {} with --set (see warpdial list)",
+           options.target);
+    if (options.target.empty() && options.command != Command::Window) fail("the target is empty");
+    return std::nullopt;
+  }
   const fs::path path = options.target;
   std::error_code ignored;
   if (!path.has_extension() && !path.has_parent_path() && !fs::exists(path, ignored)) {
@@ -19,66 +61,57 @@ Manifest loadFile(const Options& options) {
     fail("'{}' is not a command, a file or a catalogue kernel ({}). See warpdial --help", options.target,
          join(ids, ", "));
   }
-  if (path.extension() == ".ptx" || path.extension() == ".warpdial") {
-    fail("{}: this version opens CUDA source, not {} files", options.target, path.extension().string());
-  }
-  Manifest manifest = manifestOfFile(path);
-  manifest.program.kernel = options.kernel;
-  for (const std::string& directory : options.includeDirectories)
-    manifest.program.includeDirectories.push_back(directory);
-  for (const std::string& define : options.defines) {
-    const size_t equals = define.find('=');
-    manifest.program.defines[define.substr(0, equals)] = equals == std::string::npos ? "1" : define.substr(equals + 1);
-  }
+  if (path.extension() == ".warpdial") fail("{}: this version does not open saved experiments", options.target);
+  FileRequest request = requestFor(options.target);
+  request.program.kernel = options.kernel;
+  setFlags(options, request.program);
   for (const std::string& assignment : options.arguments) {
     const auto [name, value] = splitAssignment(assignment, "--arg");
-    const ArgumentSpec spec = parseArgument(name, value);
-    std::erase_if(manifest.arguments, [&](const ArgumentSpec& earlier) { return earlier.name == spec.name; });
-    manifest.arguments.push_back(spec);
+    request.set(parseArgument(name, value));
   }
-  manifest.block = options.block ? parseExtent(*options.block, "--block") : Dim3{kWarpSize};
-  const Dim3 grid = options.grid ? parseExtent(*options.grid, "--grid") : Dim3();
-  for (unsigned axis = 0; axis < 3; ++axis) manifest.fittedGrid[axis] = std::to_string(grid[axis]);
-  if (options.sharedBytes) manifest.sharedBytes = std::to_string(parseBytes(*options.sharedBytes, "--smem"));
-  if (!options.block) fmt::print(stderr, "warpdial: no --block was given, so a block is one warp\n");
-  if (!options.grid) fmt::print(stderr, "warpdial: no --grid was given, so the grid is one block\n");
-  return manifest;
+  if (options.block) request.block = parseExtents(*options.block, "--block");
+  if (options.grid && *options.grid != "fit") request.grid = parseExtents(*options.grid, "--grid");
+  if (options.sharedBytes) request.sharedBytes = bytesExpression(*options.sharedBytes, "--smem");
+  request.usefulBytes = options.usefulBytes;
+  return request;
 }
 
-}  // namespace
-
-Target loadTarget(const Options& options) {
-  Target target;
-  target.manifest = findKernel(
-      builtInCatalogue(), options.target.empty() && options.command == Command::Window ? "transpose" : options.target);
-  if (!target.manifest) {
-    target.manifest = std::make_shared<const Manifest>(loadFile(options));
-  } else if (!options.kernel.empty() || !options.arguments.empty() || !options.defines.empty() ||
-             !options.includeDirectories.empty()) {
-    fail("--kernel, --arg, -D and -I are for files; change {} with --set (see warpdial list)", target.manifest->id);
+Settings settingsFor(const Options& options, const Manifest& manifest) {
+  Settings settings = initialSettings(manifest);
+  if (!manifest.file) {
+    if (options.block) settings.block = parseExtent(*options.block, "--block");
+    if (options.grid && *options.grid != "fit") settings.grid = parseExtent(*options.grid, "--grid");
+    if (options.sharedBytes) settings.sharedBytes = parseBytes(*options.sharedBytes, "--smem");
   }
-  target.settings = initialSettings(*target.manifest);
-  if (options.block) target.settings.block = parseExtent(*options.block, "--block");
-  if (options.grid && *options.grid != "fit") target.settings.grid = parseExtent(*options.grid, "--grid");
-  if (options.sharedBytes) target.settings.sharedBytes = parseBytes(*options.sharedBytes, "--smem");
-  for (const std::string& assignment : options.knobs) setKnob(*target.manifest, assignment, target.settings);
-  for (const std::string& id : idleKnobs(*target.manifest, target.settings)) {
-    if (target.settings.knobs.contains(id)) fmt::print(stderr, "warpdial: {} has no effect at these settings\n", id);
+  for (const std::string& assignment : options.knobs) setKnob(manifest, assignment, settings);
+  for (const std::string& id : idleKnobs(manifest, settings)) {
+    if (settings.knobs.contains(id)) fmt::print(stderr, "warpdial: {} has no effect at these settings\n", id);
   }
-  return target;
+  return settings;
 }
 
 DeviceRequest deviceRequest(const Options& options) {
   DeviceRequest request{options.device, std::nullopt};
   if (options.memoryCap) request.memoryCapBytes = parseBytes(*options.memoryCap, "--memory-cap");
+  if (options.runner)
+    request.remote = connectTo(*options.runner, options.runnerPatienceSeconds,
+                               [](std::string_view news) { fmt::print(stderr, "{}\n", news); });
   return request;
 }
 
-Device openDeviceAloud(const Options& options) {
-  Device device = openDevice(deviceRequest(options));
-  if (!device.whyNoGpu.empty())
-    fmt::print(stderr, "warpdial: {}; using recordings of the {}\n", device.whyNoGpu, device.profile.name);
-  return device;
+Session::Session(const Options& options, Gpu gpu)
+    : file(fileRequest(options)), meter(deviceFor(options, gpu, file.has_value()), compiler) {
+  const Profile& profile = meter.device().profile;
+  if (const auto& wanted = options.architecture;
+      wanted && *wanted != "native" &&
+      wanted->substr(wanted->find('_') + 1, 2) != std::to_string(profile.architecture).substr(0, 2))
+    fail("--arch is {}, but the {} is sm_{}; choose the GPU with --device", *wanted, profile.name,
+         profile.architecture);
+  target.manifest = file ? openFile(*file, profile, compiler) : findKernel(builtInCatalogue(), options.target);
+  target.settings = settingsFor(options, *target.manifest);
+  if (const auto& opened = target.manifest->file) {
+    for (const std::string& note : opened->notes) fmt::print(stderr, "warpdial: {}\n", note);
+  }
 }
 
 MeterOptions meterOptions(const Options& options, const MeasureOptions& measure) {

@@ -11,11 +11,26 @@ struct Target {
   Settings settings;
 };
 
-Target loadTarget(const Options& options);
+/// Absent for a catalogue kernel.
+std::optional<FileRequest> fileRequest(const Options& options);
+
+/// Applies --set and, for a catalogue kernel, the launch.
+Settings settingsFor(const Options& options, const Manifest& manifest);
+
 DeviceRequest deviceRequest(const Options& options);
 
-/// Opens the device, and says on standard error where a recording stands in for a GPU.
-Device openDeviceAloud(const Options& options);
+/// A device, and the target as it stands on that device.
+struct Session {
+  enum class Gpu : uint8_t { Untouched, Opened };
+  Session(const Options& options, Gpu gpu);
+
+  Plan plan() const { return meter.plan(target.manifest, target.settings); }
+
+  std::optional<FileRequest> file;
+  Compiler compiler;
+  Meter meter;
+  Target target;
+};
 MeterOptions meterOptions(const Options& options, const MeasureOptions& measure);
 
 /// The plan's settings with the changes of --pin, and their timing. Fails where they have none.

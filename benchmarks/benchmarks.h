@@ -1,6 +1,8 @@
 // The parts of warpdial-bench. Each prints its figures beside their targets.
 #pragma once
 
+#include <string>
+
 namespace warpdial {
 
 /// Opens the window, prints a line when every picture is filled, and exits. The window benchmark times it from outside.
@@ -8,5 +10,10 @@ void showFirstPictures();
 
 void benchmarkWindow();
 void benchmarkVendor();
+
+void benchmarkTracer();
+void benchmarkEdits();
+void benchmarkFiles(const std::string& folder);
+void benchmarkCounters(const std::string& folder);
 
 }  // namespace warpdial

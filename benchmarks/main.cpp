@@ -7,9 +7,12 @@
 
 int main(int argc, char** argv) {
   using namespace warpdial;
-  const std::string_view part = argc == 2 ? argv[1] : "";
-  if (argc > 2 || (argc == 2 && part != "window" && part != "kernels" && part != "start")) {
-    std::fputs("usage: warpdial-bench [window | kernels]\n", stderr);
+  const std::string_view part = argc >= 2 ? argv[1] : "";
+  const bool takesFolder = part == "files" || part == "counters";
+  const bool known =
+      takesFolder || part == "window" || part == "kernels" || part == "tracer" || part == "edits" || part == "start";
+  if (argc > 1 && (!known || argc != (takesFolder ? 3 : 2))) {
+    std::fputs("usage: warpdial-bench [window | kernels | tracer | edits | files FOLDER | counters FOLDER]\n", stderr);
     return 2;
   }
   if (!hasDisplay()) qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -18,6 +21,10 @@ int main(int argc, char** argv) {
   try {
     if (part == "start") showFirstPictures();
     if (part.empty() || part == "window") benchmarkWindow();
+    if (part.empty() || part == "tracer") benchmarkTracer();
+    if (part.empty() || part == "edits") benchmarkEdits();
+    if (part == "files") benchmarkFiles(argv[2]);
+    if (part == "counters") benchmarkCounters(argv[2]);
     if (part.empty() || part == "kernels") benchmarkVendor();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "warpdial-bench: %s\n", error.what());

@@ -7,15 +7,18 @@
 namespace warpdial::ui {
 namespace {
 
-MainWindow openWindow(const Catalogue& catalogue, Explorer::OpenDevice open) {
+WindowSetup setupFor(const Catalogue& catalogue, std::function<Device()> open) {
   const auto transpose = findKernel(catalogue, "transpose");
-  return {catalogue, transpose, initialSettings(*transpose), std::move(open)};
+  return {.catalogue = catalogue,
+          .manifest = transpose,
+          .settings = initialSettings(*transpose),
+          .openDevice = [open = std::move(open)](const std::stop_token& /*stop*/) { return open(); }};
 }
 
 }  // namespace
 
-WindowDriver::WindowDriver(Explorer::OpenDevice open, const Catalogue* catalogue)
-    : window_(openWindow(catalogue != nullptr ? *catalogue : builtInCatalogue(), std::move(open))) {
+WindowDriver::WindowDriver(std::function<Device()> open, const Catalogue* catalogue)
+    : window_(setupFor(catalogue != nullptr ? *catalogue : builtInCatalogue(), std::move(open))) {
   for (size_t view = 0; view < kViewNames.names.size(); ++view) {
     Figure* plot = &figure(static_cast<View>(view));
     plot->installEventFilter(this);
@@ -33,8 +36,10 @@ bool WindowDriver::eventFilter(QObject* watched, QEvent* event) {
 
 void WindowDriver::waitUntil(const std::function<bool()>& condition) {
   const QDeadlineTimer deadline(60'000);
+  // The event loop may handle the event that was wanted, and then sleep until the next one.
   QTimer wake;
-  wake.start(100);
+  wake.setTimerType(Qt::PreciseTimer);
+  wake.start(1);
   while (!condition()) {
     if (deadline.hasExpired()) throw std::runtime_error("the window did not answer within a minute");
     QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);

@@ -12,7 +12,7 @@ namespace warpdial::ui {
 class WindowDriver : public QObject {
  public:
   /// Shows the window, on the transpose, and waits for its first pictures.
-  explicit WindowDriver(Explorer::OpenDevice open, const Catalogue* catalogue = nullptr);
+  explicit WindowDriver(std::function<Device()> open, const Catalogue* catalogue = nullptr);
 
   MainWindow& window() { return window_; }
   const Scene& scene() const { return window_.scene(); }

@@ -7,7 +7,7 @@ build=${WARPDIAL_BUILD:-$root/build}
 
 # shellcheck disable=SC2034
 app_packages=(g++ cmake ninja-build ccache qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev
-  nlohmann-json3-dev libcli11-dev libfmt-dev libmuparser-dev libxxhash-dev fonts-dejavu-core)
+  libqscintilla2-qt6-dev libcereal-dev nlohmann-json3-dev libcli11-dev libfmt-dev libmuparser-dev libxxhash-dev fonts-dejavu-core)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 
@@ -75,9 +75,9 @@ find_toolkit() {
 fetch_wheels() {
   local folder=$build/cuda-$1 wheels
   if (($1 == 13)); then
-    wheels=(nvidia-cuda-{nvrtc,runtime,crt,cccl}'==13.0.*')
+    wheels=(nvidia-cuda-{nvrtc,runtime,crt,cccl,nvcc,cupti}'==13.0.*')
   else
-    wheels=(nvidia-cuda-{nvrtc,runtime,nvcc,cccl}'-cu12==12.9.*')
+    wheels=(nvidia-cuda-{nvrtc,runtime,nvcc,cccl,cupti}'-cu12==12.9.*')
   fi
   if [[ ! -d $folder ]]; then
     python3 -m pip --version &>/dev/null || install_packages python3-pip || return

@@ -6,6 +6,11 @@ add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
 
 
+target_compile_definitions(warpdial_test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+add_executable(warpdial-stand-in-runner support/runner/main.cpp)
+target_link_libraries(warpdial-stand-in-runner PRIVATE warpdial_test_support)
+
 function(add_suite name)
   cmake_parse_arguments(suite "" "" "FOLDERS;LIBRARIES" ${ARGN})
   list(TRANSFORM suite_FOLDERS APPEND /*.cpp)
@@ -21,5 +26,5 @@ endfunction()
 add_suite(warpdial-engine-tests FOLDERS engine kernels LIBRARIES GTest::gtest_main rapidcheck)
 add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
 add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
-target_compile_definitions(warpdial-engine-tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
 add_test(NAME Scripts.ChooseTheNvrtcThatSuitsTheGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh)

@@ -16,6 +16,10 @@ constexpr QColor kOrange(0xF6, 0xB8, 0x6B);
 constexpr QColor kRed(0xC2, 0x2E, 0x2E);
 constexpr QColor kSelected(0xE6, 0x4A, 0x00);
 
+constexpr QColor kHighlight(0xFF, 0xEB, 0xD6);
+constexpr QColor kErrorPaper(0xFC, 0xDD, 0xDA);
+constexpr QColor kNoticePaper(0xFF, 0xF3, 0xCD);
+
 /// Neighbouring warps differ; the colours repeat after this many.
 constexpr unsigned kWarpColours = 8;
 QColor ofWarp(unsigned warp);

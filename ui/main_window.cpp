@@ -2,10 +2,16 @@
 
 #include "engine/base/error.h"
 #include "ui/controls/control_panel.h"
+#include "ui/controls/device_menu.h"
 #include "ui/controls/readout.h"
 #include "ui/controls/selection_bar.h"
+#include "ui/dialogs.h"
+#include "ui/files/document.h"
+#include "ui/files/launch_view.h"
+#include "ui/files/output_view.h"
 #include "ui/qt_text.h"
 #include "ui/views/bandwidth_view.h"
+#include "ui/views/counters_view.h"
 #include "ui/views/findings_view.h"
 #include "ui/views/lesson_view.h"
 #include "ui/views/source_view.h"
@@ -37,41 +43,67 @@ QLabel* makeStatus(const char* name) {
 
 void setUpApplication() {
   QApplication::setApplicationName("Warpdial");
+  QApplication::setOrganizationName("warpdial");
   QApplication::setStyle("Fusion");
 }
 
-MainWindow::MainWindow(const Catalogue& catalogue, const std::shared_ptr<const Manifest>& manifest,
-                       const Settings& settings, Explorer::OpenDevice openDevice)
-    : controls_(new ControlPanel(catalogue, manifest, settings)),
+MainWindow::MainWindow(const WindowSetup& setup)
+    : startingKnobs_(setup.file ? setup.fileKnobs : std::vector<std::string>()),
+      controls_(new ControlPanel(setup.catalogue, setup.manifest, setup.settings)),
       readout_(new Readout),
       selectionBar_(new SelectionBar),
       pinButton_(new QPushButton("&Pin")),
       bestButton_(new QPushButton("Find b&est")),
       plots_(new PlotGrid),
-      source_(new SourceView),
+      pane_(new SourcePane),
+      document_(new Document(*pane_, this)),
+      launch_(new LaunchView),
+      output_(new OutputView),
+      counters_(new CountersView),
+      devices_(new DeviceMenu(setup.device, this)),
       findings_(new FindingsView),
       lesson_(new LessonView),
       notes_(new QTabWidget),
       deviceStatus_(makeStatus("device")),
       traceStatus_(makeStatus("trace")),
-      explorer_(std::move(openDevice), [this](const Update& update) {
+      explorer_([this](const Update& update) {
         QMetaObject::invokeMethod(
             this, [this, update] { receive(update); }, Qt::QueuedConnection);
       }) {
-  request();  // The kernel compiles while the window is built.
+  if (!setup.runner.empty()) devices_->connectRunner(setup.runner);
+  explorer_.useDevice(setup.openDevice ? setup.openDevice : devices_->opener());
+  if (!setup.file) request();  // The kernel compiles while the window is built.
   buildLayout();
   buildMenus();
   connectViews();
+  connectFile();
+  showKind();
+  if (setup.file) startFile(*setup.file);
   setWindowTitle("Warpdial");
   resize(QSize(1800, 960).boundedTo(screen()->availableSize() - QSize(0, 30)));
+}
+
+SourceView& MainWindow::source() const { return pane_->source(); }
+
+bool MainWindow::isCurrent() const { return answered_ == requested_ && opening_ == 0 && !document_->isSettling(); }
+
+void MainWindow::showKind() {
+  const Manifest& manifest = *controls_->manifest();
+  document_->setShown(manifest.file.has_value(), qs(manifest.program.fileName));
+  notes_->setTabVisible(notes_->indexOf(lesson_), !manifest.file);
+  notes_->setTabVisible(notes_->indexOf(launch_), manifest.file.has_value());
 }
 
 void MainWindow::buildLayout() {
   notes_->addTab(findings_, "Findings");
   notes_->addTab(lesson_, "Lesson");
+  notes_->addTab(launch_, "Launch");
+  notes_->addTab(output_, "Output");
+  notes_->addTab(counters_, "Counters");
+  notes_->setObjectName("notes");
   notes_->setDocumentMode(true);
   notes_->setCurrentIndex(controls_->manifest()->lesson.empty() ? 0 : 1);
-  auto* text = makeSplitter(Qt::Vertical, {{source_, 3}, {notes_, 2}});
+  auto* text = makeSplitter(Qt::Vertical, {{pane_, 3}, {notes_, 2}});
 
   auto* buttons = new QHBoxLayout;
   pinButton_->setObjectName("pin");
@@ -116,10 +148,20 @@ void MainWindow::buildMenus() {
   };
   QMenu* file = menuBar()->addMenu("&File");
   QMenu* show = menuBar()->addMenu("&View");
+  menuBar()->addMenu(devices_);
+  add(file, "&Open…", QKeySequence::Open, [this] {
+    const std::string path = askForFile(this, "Open a kernel", "CUDA source and PTX (*.cu *.cuh *.ptx)");
+    if (!path.empty()) openPath(path);
+  });
+  add(file, "Edit a &copy of this kernel", QKeySequence::New, [this] { pane_->onCopy(); });
+  add(file, "&Save the source", QKeySequence::Save, [this] { document_->save(); });
+  add(file, "Save the source &as…", QKeySequence("Ctrl+Shift+S"), [this] { document_->saveAs(); });
+  file->addSeparator();
+  QMenu* exports = file->addMenu("&Export");
   add(show, "&Four plots", QKeySequence("Ctrl+0"), [this] { plots_->showAlone(std::nullopt); });
   for (size_t i = 0; i < kViewNames.names.size(); ++i) {
     const auto view = static_cast<View>(i);
-    add(file, qformat("Export {}…", kViewTitles[view]), {}, [this, view] {
+    add(exports, qformat("{}…", kViewTitles[view]), {}, [this, view] {
       askAndExport(view);
     })->setObjectName(qformat("export:{}", kViewNames[view]));
     add(show, qs(kViewTitles[view]), i < 9 ? qformat("Ctrl+{}", i + 1) : QString(),
@@ -149,22 +191,43 @@ void MainWindow::connectViews() {
     if (scene_.result->plan.manifest == controls_->manifest()) controls_->apply(link.settings, link.axis.knob.id);
   };
   connect(pinButton_, &QPushButton::clicked, this, [this](bool pinned) { setPinned(pinned); });
-  connect(bestButton_, &QPushButton::clicked, this, [this](bool start) { start ? request(true) : endSearch(); });
-  source_->onSelect = onSelect;
+  connect(bestButton_, &QPushButton::clicked, this,
+          [this](bool start) { start ? request(Extra::FindBest) : endSearch(); });
+  source().onSelect = onSelect;
+  counters_->onRead = [this] { request(Extra::Validate); };
+  output_->onCompare = [this] { request(); };
+  connect(notes_, &QTabWidget::currentChanged, this, [this] {
+    if (notes_->currentWidget() == output_) request();
+  });
+  devices_->onNews = [this](const QString& news) { deviceStatus_->setText("Connecting: " + news); };
+  devices_->onChange = [this] {
+    deviceStatus_->setText("Connecting…");
+    explorer_.useDevice(devices_->opener());
+  };
   findings_->onSelect = onSelect;
   selectionBar_->onSelect = onSelect;
   selectionBar_->onShowBlock = onShowBlock;
   static_cast<WarpView&>(figure(View::Warps)).onShowBlock = onShowBlock;
   static_cast<BandwidthView&>(figure(View::Bandwidth)).onPick = [this](int64_t value) {
-    if (scene_.result->plan.manifest == controls_->manifest()) controls_->move(scene_.curve.axis, value);
+    if (scene_.result && scene_.result->plan.manifest == controls_->manifest())
+      controls_->move(scene_.curve.axis, value);
   };
   controls_->onChange = [this] {
-    if (scene_.result && scene_.result->plan.manifest != controls_->manifest()) shownBlock_.reset();
-    request();
+    if (scene_.result && scene_.result->plan.manifest != controls_->manifest()) {
+      shownBlock_.reset();
+      showKind();
+    }
+    const bool unopened =
+        controls_->manifest()->file && (!fileProblem_.empty() || !scene_.result || !scene_.result->plan.manifest->file);
+    if (unopened) showKind();
+    unopened ? reopen() : request();
   };
 }
 
-void MainWindow::request(bool findBest) {
+void MainWindow::request(Extra extra) {
+  const Manifest& manifest = *controls_->manifest();
+  if (manifest.file && (manifest.program.fileName.empty() || !fileProblem_.empty())) return;
+  const bool findBest = extra == Extra::FindBest;
   search_ = findBest ? std::optional(Best()) : std::nullopt;
   bestButton_->setChecked(findBest);
   StudyRequest studies{std::nullopt,
@@ -173,8 +236,10 @@ void MainWindow::request(bool findBest) {
                        controls_->catalogue(),
                        {}};
   if (plots_->shows(View::Sweep)) studies.sweepRows = controls_->secondAxis();
-  requested_ = explorer_.request(
-      {controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_, studies, findBest});
+  requested_ =
+      explorer_.request({controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_, studies,
+                         findBest, extra == Extra::Validate,
+                         notes_->currentWidget() == output_ ? std::optional(output_->yardstick()) : std::nullopt});
   traceStatus_->setText("Updating…");
 }
 
@@ -201,24 +266,43 @@ void MainWindow::setPinned(bool pinned) {
   presentBandwidth();
 }
 
-void MainWindow::receive(const Update& update) {
-  if (const auto* device = std::get_if<DeviceUpdate>(&update.content)) {
-    live_ = device->live;
-    const std::string& name = device->profile.name;
-    const std::string why = device->whyNoGpu.empty() ? "" : " No GPU: " + device->whyNoGpu;
-    deviceStatus_->setText(device->live ? qformat("Measuring on {}", name)
-                                        : qformat("Bandwidth recorded on {}.{}", name, why));
-    deviceStatus_->setToolTip(Qt::convertFromPlainText(deviceStatus_->text()));
-    request();
-  } else if (const auto* curve = std::get_if<Curve>(&update.content)) {
-    if (update.generation != shown_) return;
+void MainWindow::receiveDevice(const DeviceUpdate& device) {
+  live_ = device.live;
+  devices_->present(device);
+  scene_.studies = {};
+  const std::string& name = device.profile.name;
+  const std::string why = device.whyNoGpu.empty() ? "" : " No GPU: " + device.whyNoGpu;
+  deviceStatus_->setText(device.live
+                             ? qformat("Measuring on {}{}", name, devices_->isRemote() ? ", through the runner" : "")
+                             : qformat("Bandwidth recorded on {}.{}", name, why));
+  deviceStatus_->setToolTip(Qt::convertFromPlainText(deviceStatus_->text()));
+  controls_->manifest()->file ? reopen() : request();
+}
+
+/// What follows the pictures.
+void MainWindow::receiveDetail(const Update& update) {
+  if (const auto* curve = std::get_if<Curve>(&update.content)) {
     scene_.curve = *curve;
     presentBandwidth();
   } else if (const auto* studies = std::get_if<Studies>(&update.content)) {
-    if (update.generation != shown_) return;
     scene_.studies = {studies->sweep, studies->roofline ? studies->roofline : scene_.studies.roofline,
                       studies->speedup};
     presentBandwidth();
+  } else if (const auto* fixes = std::get_if<std::vector<Fix>>(&update.content)) {
+    findings_->showFixes(*fixes);
+  } else if (const auto* validation = std::get_if<Validation>(&update.content)) {
+    counters_->present(*validation);
+  } else if (const auto* computed = std::get_if<Computed>(&update.content)) {
+    output_->present(*computed);
+  }
+}
+
+void MainWindow::receive(const Update& update) {
+  if (const auto* device = std::get_if<DeviceUpdate>(&update.content)) {
+    receiveDevice(*device);
+  } else if (const auto* opened = std::get_if<Opened>(&update.content)) {
+    if (update.generation == opening_) receiveFile(*opened);
+    return;
   } else if (const auto* best = std::get_if<Best>(&update.content)) {
     if (update.generation == requested_) showSearch(*best);
   } else if (const auto* refusal = std::get_if<Refusal>(&update.content)) {
@@ -227,7 +311,9 @@ void MainWindow::receive(const Update& update) {
     answered_ = update.generation;
     refusal_ = refusal->message;
     readout_->present(scene_, refusal_);
-  } else {
+  } else if (!std::holds_alternative<Pictures>(update.content)) {
+    if (update.generation == shown_) receiveDetail(update);
+  } else if (update.generation >= oldest_) {
     // A result that a newer request has overtaken is still shown, so that pictures keep up with a fast drag. The status
     // bar says "Updating…" until the newest has come.
     const auto& pictures = std::get<Pictures>(update.content);
@@ -245,11 +331,11 @@ void MainWindow::receive(const Update& update) {
 void MainWindow::showResult(const Pictures& pictures) {
   const Plan& plan = pictures.result->plan;
   Curve curve = emptyCurve(plan, pictures.axis);
-  if (!scene_.result || scene_.result->plan.manifest != plan.manifest) {
+  if (!scene_.result || scene_.result->plan.manifest->id != plan.manifest->id) {
     scene_ = {nullptr, {}, scene_.selection.cleared(), nullptr};
     plots_->openFor(*plan.manifest);
     lesson_->present(plan.manifest);
-    bestButton_->setEnabled(plan.manifest->reference && plan.manifest->launchesKernel());
+
     selectionBar_->setEnabled(plan.manifest->launchesKernel());
   } else {
     carryOver(scene_.curve, scene_.result->plan, curve, plan);
@@ -258,6 +344,14 @@ void MainWindow::showResult(const Pictures& pictures) {
   }
   scene_.result = pictures.result;
   scene_.curve = std::move(curve);
+  const bool fixed = appliedFix_ && appliedFix_->source == plan.experiment.program.source;
+  if (fixed && scene_.appliedFix && scene_.appliedFix->source == appliedFix_->source) appliedFix_.reset();
+  scene_.appliedFix = fixed ? appliedFix_ : std::nullopt;
+  bestButton_->setEnabled(plan.manifest->file ? live_ : plan.manifest->launchesKernel());
+  counters_->forget();
+  if (notes_->currentWidget() == output_) output_->expect(*scene_.result);
+  if (const auto& file = plan.manifest->file; file && !plan.kernel->symbols.empty())
+    launch_->present(file->request, file->kernels, &*file, plan.kernel.get());
   refusal_.clear();
   controls_->showChoicesOf(plan);
 }
@@ -273,11 +367,12 @@ void MainWindow::showBlock(uint64_t block) {
 }
 
 void MainWindow::presentAll() {
+  if (!scene_.result) return;
   plots_->present(scene_);
   presentBandwidth();
   const size_t findings = scene_.result->trace.findings.size();
   notes_->setTabText(0, findings > 0 ? qformat("Findings ({})", findings) : "Findings");
-  source_->present(scene_);
+  pane_->present(scene_);
   findings_->present(scene_);
   selectionBar_->present(scene_);
 }
@@ -290,24 +385,12 @@ void MainWindow::presentBandwidth() {
 
 void MainWindow::askAndExport(View view) {
   if (!scene_.result) return;
-  QFileDialog dialog(this, qformat("Export {}", kViewTitles[view]));
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setNameFilters({"PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"});
-  dialog.setDefaultSuffix("png");
-  connect(&dialog, &QFileDialog::filterSelected, this,
-          [&](const QString& filter) { dialog.setDefaultSuffix(filter.left(3).toLower()); });
-  dialog.selectFile(
+  const std::string path = askForNewFile(
+      this, qformat("Export {}", kViewTitles[view]),
+      {"PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"},
       qformat("{}-{}", std::filesystem::path(scene_.result->plan.manifest->id).stem().string(), kViewNames[view]));
-  if (dialog.exec() != QDialog::Accepted) return;
-  const QString path = dialog.selectedFiles().front();
-  try {
-    exportFigure(view, scene_, QFile::encodeName(path).toStdString());
-    statusBar()->showMessage("Saved " + path, 5000);
-  } catch (const Error& error) {
-    QMessageBox box(QMessageBox::Warning, "Not exported", qs(error.what()), QMessageBox::Ok, this);
-    box.setTextFormat(Qt::PlainText);
-    box.exec();
-  }
+  if (!path.empty() && attempt(this, "Not exported", [&] { exportFigure(view, scene_, path); }))
+    statusBar()->showMessage("Saved " + qs(path), 5000);
 }
 
 }  // namespace warpdial::ui

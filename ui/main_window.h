@@ -14,32 +14,70 @@ class QTabWidget;
 namespace warpdial::ui {
 
 class ControlPanel;
+class CountersView;
+class DeviceMenu;
+class Document;
 class FindingsView;
+class LaunchView;
 class LessonView;
+class OutputView;
 class Readout;
 class SelectionBar;
+class SourcePane;
 class SourceView;
+
+struct WindowSetup {
+  Catalogue catalogue;
+  std::shared_ptr<const Manifest> manifest;  ///< Of the catalogue.
+  Settings settings;
+  std::optional<FileRequest> file{};     ///< It opens on this, if there is one.
+  std::vector<std::string> fileKnobs{};  ///< As for --set.
+  DeviceRequest device{};
+  std::string runner{};
+  Explorer::OpenDevice openDevice{};  ///< In place of `device` and `runner`.
+};
 
 class MainWindow : public QMainWindow {
  public:
-  /// Opens on `manifest`, which is in the catalogue.
-  MainWindow(const Catalogue& catalogue, const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
-             Explorer::OpenDevice openDevice);
+  explicit MainWindow(const WindowSetup& setup);
+
+  /// It asks about unsaved edits first, and says why if the file cannot be read.
+  void openPath(const std::string& path);
 
   const Scene& scene() const { return scene_; }
   PlotGrid& plots() const { return *plots_; }
   Figure& figure(View view) const { return plots_->figure(view); }
-  SourceView& source() const { return *source_; }
+  SourceView& source() const;
+  Document& document() const { return *document_; }
+  FindingsView& findings() const { return *findings_; }
+  LaunchView& launch() const { return *launch_; }
+  OutputView& output() const { return *output_; }
+  DeviceMenu& devices() const { return *devices_; }
 
   /// Whether the latest move of a control has been answered, by a result or by a refusal.
-  bool isCurrent() const { return answered_ == requested_; }
+  bool isCurrent() const;
   bool isLive() const { return live_; }
 
+ protected:
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+  void closeEvent(QCloseEvent* event) override;
+
  private:
+  enum class Extra : uint8_t { None, FindBest, Validate };
+
+  void connectFile();
+  void startFile(FileRequest request);
+  void reopen();
+  void receiveFile(const Opened& opened);
+  /// The tabs and the editor, for a catalogue kernel or a file.
+  void showKind();
+  void receiveDevice(const DeviceUpdate& device);
+  void receiveDetail(const Update& update);
   void buildLayout();
   void buildMenus();
   void connectViews();
-  void request(bool findBest = false);
+  void request(Extra extra = Extra::None);
   void showSearch(const Best& best);
   void endSearch();
   void setPinned(bool pinned);
@@ -62,6 +100,12 @@ class MainWindow : public QMainWindow {
   uint64_t requested_ = 0;
   uint64_t answered_ = 0;
   uint64_t shown_ = 0;
+  uint64_t oldest_ = 0;   ///< Earlier ones are not shown at all.
+  uint64_t opening_ = 0;  ///< 0 while no file is being opened.
+
+  std::string fileProblem_;
+  std::vector<std::string> startingKnobs_;
+  std::optional<AppliedFix> appliedFix_;
 
   ControlPanel* controls_;
   Readout* readout_;
@@ -69,7 +113,12 @@ class MainWindow : public QMainWindow {
   QPushButton* pinButton_;
   QPushButton* bestButton_;
   PlotGrid* plots_;
-  SourceView* source_;
+  SourcePane* pane_;
+  Document* document_;
+  LaunchView* launch_;
+  OutputView* output_;
+  CountersView* counters_;
+  DeviceMenu* devices_;
   FindingsView* findings_;
   LessonView* lesson_;
   QTabWidget* notes_;

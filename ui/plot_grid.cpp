@@ -12,6 +12,7 @@ PlotGrid::PlotGrid() : layout_(new QGridLayout(this)) {
     const auto view = static_cast<View>(i);
     Figure* plot = figures_[i] = makeFigure(view, Medium::Screen).release();
     plot->setParent(this);
+    plot->needsTrace = !needsNoTrace(view);
     plot->setMinimumSize(300, 230);
     plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     QMenu* menu = makeMenu(view);

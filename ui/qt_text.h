@@ -10,6 +10,14 @@ namespace warpdial::ui {
 
 inline QString qs(std::string_view text) { return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())); }
 
+/// The engine's messages start in lower case, to follow "warpdial: ".
+inline QString sentence(std::string_view message) {
+  QString text = qs(message);
+  const bool startsWithName = text.section(' ', 0, 0).contains('.') || text.section(' ', 0, 0).contains('[');
+  if (!text.isEmpty() && !startsWithName) text[0] = text[0].toUpper();
+  return text;
+}
+
 template <typename... Args>
 QString qformat(fmt::format_string<Args...> format, Args&&... args) {
   return qs(fmt::format(format, std::forward<Args>(args)...));

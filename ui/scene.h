@@ -32,6 +32,7 @@ struct Selection {
   std::optional<unsigned> lane;
   std::optional<unsigned> bank;
   std::optional<size_t> step;
+  std::optional<int> line;  ///< One that a finding names, which may have no access.
   BankRows bankRows = BankRows::Lanes;
   DataColours dataColours = DataColours::Warp;
 
@@ -67,12 +68,19 @@ struct Pin {
   Timing timing;
 };
 
+struct AppliedFix {
+  std::string source;  ///< With the fix made.
+  std::string description;
+  std::optional<Timing> before;
+};
+
 struct Scene {
   std::shared_ptr<const Result> result;
   Curve curve;
   Selection selection;
   std::shared_ptr<const Pin> pin;  ///< Of the same kernel.
   Studies studies{};
+  std::optional<AppliedFix> appliedFix{};
 
   const Launch& launch() const { return result->plan.experiment.launch; }
 

@@ -25,7 +25,9 @@ struct BankUse {
 BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes);
 
 inline BankUse analyseBanks(const Request& request, const Site& site) {
-  return analyseBanks(request, site.countsOnly ? Operation::Store : site.operation, site.bytes);
+  // Like a store, a matrix load never pairs its lanes.
+  return analyseBanks(request, site.countsOnly || site.via == Via::Matrix ? Operation::Store : site.operation,
+                      site.bytes);
 }
 
 /// The word of `bank` that an access of `bytes` at `address` touches, if it touches one.

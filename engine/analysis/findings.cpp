@@ -5,7 +5,17 @@
 
 namespace warpdial {
 
-Finding describeFault(const FaultSummary& summary, const Launch& launch, const TraceReport& report) {
+namespace {
+
+std::string nameOf(unsigned thread, const Launch& launch) {
+  return formatPosition(launch.block.position(thread), launch.block);
+}
+
+std::string_view verbOf(Operation operation) {
+  return std::array{"reads", "writes", "updates"}[static_cast<size_t>(operation)];
+}
+
+Finding faultInWords(const FaultSummary& summary, const Launch& launch, const TraceReport& report) {
   const Fault& fault = summary.first;
   const Site& site = fault.site;
   const std::string who =
@@ -26,9 +36,66 @@ Finding describeFault(const FaultSummary& summary, const Launch& launch, const T
               fmt::format("{}, which is not a multiple of {}.{}", what, site.bytes, more)};
     case Fault::Kind::Deadlock:
       return {FindingKind::DivergentBarrier, site.line, who + " waits at a barrier that too few threads ever reach."};
+    case Fault::Kind::SplitBarrier:
+      return {FindingKind::DivergentBarrier, site.line,
+              fmt::format("{} waits at the barrier on line {}, and thread {} at another, on line {}. All threads of a "
+                          "block must reach the same __syncthreads().",
+                          who, site.line, nameOf(fault.otherThread, launch), fault.otherLine)};
+    case Fault::Kind::SkippedBarrier:
+      return {FindingKind::DivergentBarrier, site.line,
+              fmt::format("{} waits at the barrier on line {}, while thread {} goes round it, to line {}. Move the "
+                          "barrier out of the branch or loop.",
+                          who, site.line, nameOf(fault.otherThread, launch), fault.otherLine)};
     case Fault::Kind::Trap: break;
   }
   return {FindingKind::Trap, site.line, who + " stops the kernel with a failed assertion or a trap."};
+}
+
+}  // namespace
+
+Finding describeFault(const FaultSummary& summary, const Launch& launch, const TraceReport& report) {
+  const Fault& fault = summary.first;
+  Finding finding = faultInWords(summary, launch, report);
+  finding.block = summary.block;
+  finding.region = fault.site.region;
+  finding.threads = {fault.thread};
+  if (fault.kind > Fault::Kind::Trap) finding.threads.push_back(fault.otherThread);
+  if (fault.kind == Fault::Kind::SplitBarrier)
+    std::tie(finding.line, finding.otherLine) = std::minmax(fault.site.line, fault.otherLine);
+  return finding;
+}
+
+Finding describeHazard(const Hazard& hazard, const Launch& launch, const TraceReport& report) {
+  const auto& [earlier, later] = std::tie(hazard.earlier, hazard.later);
+  const std::string where = report.describeAddress({.region = hazard.region}, hazard.address);
+  const std::string block = formatPosition(launch.grid.position(hazard.block), launch.grid);
+  if (!earlier) {
+    return {FindingKind::Uninitialized,
+            later.line,
+            fmt::format("Thread {} of block {} {} {}, which nothing has written. Shared memory starts with whatever "
+                        "was left in it.",
+                        nameOf(later.thread, launch), block, verbOf(later.operation), where),
+            0,
+            {later.thread},
+            hazard.block,
+            hazard.region};
+  }
+  const std::string_view advice =
+      hazard.withinWarp() ? "They are lanes of one warp, but since Volta those need not run in step, and volatile does "
+                            "not make them. Put __syncwarp() between the two, or use shuffles."
+                          : "Put __syncthreads() between the two.";
+  const bool bothWrite = earlier->line == later.line && earlier->operation == later.operation;
+  return {
+      FindingKind::Race,
+      std::min(earlier->line, later.line),
+      fmt::format("Thread {} of block {} {} {} on line {}, and thread {} {} it on line {}, with no barrier between. {}",
+                  nameOf(earlier->thread, launch), block, verbOf(earlier->operation), where, earlier->line,
+                  nameOf(later.thread, launch), verbOf(later.operation), later.line,
+                  bothWrite ? "Let one thread write it, or use an atomic." : advice),
+      std::max(earlier->line, later.line),
+      {earlier->thread, later.thread},
+      hazard.block,
+      hazard.region};
 }
 
 std::optional<Finding> adviseOn(const AccessSummary& access) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/analysis/hazards.h"
 #include "engine/analysis/report.h"
 
 namespace warpdial {
@@ -14,6 +15,7 @@ struct FaultSummary {
   uint64_t count = 0;
 };
 
+Finding describeHazard(const Hazard& hazard, const Launch& launch, const TraceReport& report);
 Finding describeFault(const FaultSummary& summary, const Launch& launch, const TraceReport& report);
 
 std::optional<Finding> adviseOn(const AccessSummary& access);

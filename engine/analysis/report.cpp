@@ -1,82 +1,137 @@
 #include "engine/analysis/report.h"
 
+#include <cmath>
+#include <future>
 #include <map>
-#include <set>
 
-#include "engine/analysis/findings.h"
-#include "engine/analysis/sectors.h"
+#include "engine/analysis/collector.h"
 #include "engine/base/error.h"
 #include "engine/trace/tracer.h"
 
 namespace warpdial {
 namespace {
 
-constexpr size_t kMaxKeptRequests = 1 << 16;
+constexpr uint64_t kResidentBytes = 96 << 20;
+constexpr uint64_t kKeptBufferBytes = uint64_t{8} << 30;
+constexpr uint64_t kWarpsForThread = 512;
 
-class Collector : public TraceObserver {
+/// One core's share of the work.
+struct Worker {
+  Worker(const Experiment& experiment, const CompiledKernel& kernel, const TraceOptions& options, uint64_t shownBlock)
+      : collector(options, shownBlock), tracer(experiment, kernel, collector) {}
+  Worker(const Worker& first, const TraceOptions& options, uint64_t shownBlock)
+      : collector(options, shownBlock), tracer(first.tracer, collector) {}
+
+  Collector collector;
+  Tracer tracer;
+  uint64_t blocks = 0;
+};
+
+class Run {
  public:
-  explicit Collector(uint64_t shownBlock) : shownBlock_(shownBlock) {}
+  Run(const Experiment& experiment, const CompiledKernel& kernel, const TraceOptions& options,
+      const std::stop_token& stop)
+      : experiment_(experiment), kernel_(kernel), options_(options), stop_(stop) {}
 
-  void beginBlock(uint64_t block) override { block_ = block; }
-
-  void onRequest(const Site& site, const Request& request) override {
-    Row& row = rows_[site];
-    AccessSummary& summary = row.summary;
-    const Cost cost = costOf(site, request);
-    if (costsSectors(site.space)) summary.usedBytes += analyseSectors(request, site.bytes).usedBytes;
-    ++summary.requests;
-    summary.total += cost;
-    if (cost.worseThan(summary.worst)) summary.worst = cost;
-    summary.laneBytes += uint64_t{site.bytes} * std::popcount(request.lanes);
-    if (block_ != shownBlock_) return;
-    if (auto& steps = steps_[request.warp]; !steps.empty() && steps.size() < kMaxKeptSteps) {
-      steps.back().access = std::make_shared<const Step::Access>(Step::Access{site, request.addresses});
+  TraceReport trace() {
+    const Launch& launch = experiment_.launch;
+    report_.shownBlock = std::min(options_.shownBlock, launch.grid.count() - 1);
+    sample_ = options_.blocks.empty() ? sampleBlocks(launch.grid, report_.shownBlock) : options_.blocks;
+    if (const auto shown = std::ranges::find(sample_, report_.shownBlock); options_.hurry && shown != sample_.end())
+      std::iter_swap(sample_.begin(), shown);
+    count_ = options_.allBlocks ? launch.grid.count() : sample_.size();
+    try {
+      workers_.emplace_back(experiment_, kernel_, options_, report_.shownBlock);
+      runAll();
+    } catch (const Untraceable& problem) {
+      if (!options_.tolerant) throw;
+      report_.unfollowed = problem.what();
+      return std::move(report_);
     }
-
-    // Past the limit, only a request that sets a record is kept: the views open on the worst.
-    const uint64_t iteration = row.iterations[request.warp]++;
-    const bool record = summary.kept.empty() || cost.worseThan(row.worstKept);
-    if (record) row.worstKept = cost;
-    if (record || ++keptRequests_ <= kMaxKeptRequests) summary.kept.push_back({request, iteration, cost});
-  }
-
-  void onFault(const Fault& fault) override {
-    ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{fault, block_, 0}).first->second.count;
-  }
-
-  bool wantsSteps() const override { return block_ == shownBlock_; }
-
-  bool onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) override {
-    steps_[warp].push_back({&instruction, line, lanes});
-    return steps_[warp].size() < kMaxKeptSteps;
-  }
-
-  void finish(const Launch& launch, TraceReport& report) {
-    report.steps = std::move(steps_);
-    for (auto& [site, row] : rows_) {
-      row.summary.site = site;
-      if (site.region != kNoRegion) row.summary.buffer = report.regions[site.region].name;
-      report.accesses.push_back(std::move(row.summary));
-    }
-    for (const auto& [key, fault] : faults_) report.findings.push_back(describeFault(fault, launch, report));
-    for (const AccessSummary& access : report.accesses) {
-      if (auto advice = adviseOn(access)) report.findings.push_back(std::move(*advice));
-    }
+    gather();
+    return std::move(report_);
   }
 
  private:
-  struct Row {
-    AccessSummary summary;
-    std::array<uint64_t, 32> iterations{};  ///< For each warp of the shown block.
-    Cost worstKept;
-  };
+  /// In rounds, between which the memory that was written can be given up.
+  void runAll() {
+    const uint64_t cores = options_.threads != 0 ? options_.threads : std::thread::hardware_concurrency();
+    const bool spreads = options_.allBlocks && !workers_.front().tracer.ordersBlocks();
+    const uint64_t threads =
+        spreads ? std::min(cores, count_ * experiment_.launch.warpsPerBlock() / kWarpsForThread) : 1;
+    while (workers_.size() < threads) workers_.emplace_back(workers_.front(), options_, report_.shownBlock);
+    while (!halted_ && next_ < count_) {
+      std::vector<std::future<void>> others;
+      for (size_t i = 1; i < workers_.size(); ++i)
+        others.push_back(std::async(std::launch::async, [this, i] { runRound(workers_[i]); }));
+      runRound(workers_.front());
+      for (std::future<void>& other : others) other.get();
+      if (!full_.exchange(false) || next_ >= count_) continue;
+      if (options_.keepBuffers)
+        fail("what the kernel writes is over the tracer's limit of {}", formatBytes(kKeptBufferBytes));
+      workers_.front().tracer.forgetWrites();
+    }
+  }
 
-  uint64_t shownBlock_;
-  uint64_t block_ = 0;
-  size_t keptRequests_ = 0;
-  decltype(TraceReport::steps) steps_;
-  std::map<Site, Row> rows_;
-  std::map<std::pair<Fault::Kind, Site>, FaultSummary> faults_;
+  void runRound(Worker& worker) {
+    const uint64_t mostBytes =
+        worker.tracer.residentBytes() + (options_.keepBuffers ? kKeptBufferBytes : kResidentBytes) / workers_.size();
+    const uint64_t batch = workers_.size() > 1 ? divideUp(64, experiment_.launch.warpsPerBlock()) : 1;
+    try {
+      for (uint64_t first = 0; !halted_ && !full_ && (first = next_.fetch_add(batch)) < count_;) {
+        for (uint64_t i = first; i < std::min(first + batch, count_) && !halted_; ++i)
+          runBlock(worker, options_.allBlocks ? i : sample_[i]);
+        if (worker.tracer.residentBytes() > mostBytes) full_ = true;
+      }
+    } catch (...) {
+      halted_ = true;
+      throw;
+    }
+  }
+
+  /// A whole grid stops at the first block cut short, or an endless loop would cost its budget once for every block.
+  void runBlock(Worker& worker, uint64_t block) {
+    if (worker.tracer.instructions() >= options_.totalBudget) {
+      truncated_ = halted_ = true;
+      return;
+    }
+    ++worker.blocks;
+    if (worker.tracer.runBlock(block, options_.blockBudget, stop_)) return;
+    truncated_ = true;
+    if (options_.allBlocks || options_.hurry) halted_ = true;
+  }
+
+  void gather() {
+    Worker& first = workers_.front();
+    report_.truncated = truncated_;
+    report_.regions = first.tracer.regions();
+    for (Worker& worker : workers_) {
+      report_.tracedBlocks += worker.blocks;
+      report_.work += worker.tracer.instructions();
+      std::ranges::copy(worker.tracer.issued(), std::back_inserter(report_.issued));
+      for (size_t i = 0; i < report_.regions.size(); ++i) {
+        Region& region = report_.regions[i];
+        region.bytes = std::max(region.bytes, worker.tracer.regions()[i].bytes);
+        region.leadBytes = std::max(region.leadBytes, worker.tracer.regions()[i].leadBytes);
+      }
+      if (&worker != &first) first.collector.absorb(worker.collector);
+    }
+    first.collector.finish(experiment_.launch, first.tracer.staticSharedBytes(), report_);
+    if (options_.keepBuffers) report_.buffers = first.tracer.globals();
+  }
+
+  const Experiment& experiment_;
+  const CompiledKernel& kernel_;
+  const TraceOptions& options_;
+  const std::stop_token& stop_;
+  TraceReport report_;
+  std::vector<uint64_t> sample_;
+  uint64_t count_ = 0;
+  std::deque<Worker> workers_;
+  std::atomic<uint64_t> next_ = 0;
+  std::atomic<bool> truncated_ = false;
+  std::atomic<bool> halted_ = false;
+  std::atomic<bool> full_ = false;
 };
 
 }  // namespace
@@ -91,8 +146,10 @@ bool AccessSummary::isCostly() const {
 std::string AccessSummary::describe() const {
   const std::string_view preposition =
       site.operation == Operation::Store ? "to" : (site.operation == Operation::Load ? "of" : "on");
-  const std::string text =
-      fmt::format("{} {}", site.readOnly ? "read-only" : kSpaceNames[site.space], kOperationNames[site.operation]);
+  constexpr std::array kKinds{"", "matrix ", "async "};
+  const std::string text = fmt::format("{}{} {}{}", site.writtenBytes != 0 ? "merged " : "",
+                                       site.readOnly ? "read-only" : kSpaceNames[site.space],
+                                       kKinds[static_cast<size_t>(site.via)], kOperationNames[site.operation]);
   return buffer.empty() ? text : fmt::format("{} {} {}", text, preposition, buffer);
 }
 
@@ -114,6 +171,26 @@ std::vector<uint64_t> sampleBlocks(Dim3 grid, uint64_t shownBlock) {
   return {blocks.begin(), blocks.end()};
 }
 
+Footprint footprintOf(const TraceReport& report, const Launch& launch) {
+  const double scale =
+      static_cast<double>(launch.grid.count()) / static_cast<double>(std::max<uint64_t>(report.tracedBlocks, 1));
+  std::map<std::pair<int, bool>, uint64_t> bytes;
+  for (const AccessSummary& access : report.accesses) {
+    const Site& site = access.site;
+    if (site.region == kNoRegion || report.regions[site.region].space != Space::Global) continue;
+    const uint64_t used = site.space == Space::Image ? access.laneBytes : access.usedBytes;
+    if (site.operation != Operation::Store) bytes[{site.region, false}] += used;
+    if (site.operation != Operation::Load) bytes[{site.region, true}] += used;
+  }
+  Footprint footprint;
+  for (const auto& [key, used] : bytes) {
+    const double most =
+        std::min(scale * static_cast<double>(used), static_cast<double>(report.regions[key.first].bytes));
+    (key.second ? footprint.storedBytes : footprint.loadedBytes) += std::llround(most);
+  }
+  return footprint;
+}
+
 TraceReport traceAndAnalyse(const Experiment& experiment, const CompiledKernel& kernel, const TraceOptions& options,
                             const std::stop_token& stop) {
   const Launch& launch = experiment.launch;
@@ -121,22 +198,7 @@ TraceReport traceAndAnalyse(const Experiment& experiment, const CompiledKernel& 
     fail("the whole grid has {} of {}, over the limit of {} traced warps", counted(launch.grid.count(), "block"),
          counted(launch.warpsPerBlock(), "warp"), grouped(kMaxTracedWarps));
   }
-  TraceReport report;
-  report.shownBlock = std::min(options.shownBlock, launch.grid.count() - 1);
-  Collector collector(report.shownBlock);
-  Tracer tracer(experiment, kernel, collector);
-  auto sample = sampleBlocks(launch.grid, report.shownBlock);
-  if (options.hurry) std::iter_swap(sample.begin(), std::ranges::find(sample, report.shownBlock));
-  const uint64_t count = options.allBlocks ? launch.grid.count() : sample.size();
-  // A whole grid stops at the first block cut short, or an endless loop would cost its budget once for every block.
-  for (; report.tracedBlocks < count && !(report.truncated && (options.allBlocks || options.hurry));
-       ++report.tracedBlocks) {
-    const uint64_t block = options.allBlocks ? report.tracedBlocks : sample[report.tracedBlocks];
-    if (!tracer.runBlock(block, options.blockBudget, stop)) report.truncated = true;
-  }
-  report.regions = tracer.regions();
-  collector.finish(launch, report);
-  return report;
+  return Run(experiment, kernel, options, stop).trace();
 }
 
 }  // namespace warpdial

@@ -1,8 +1,10 @@
 // What tracing a launch found: the totals of the traced blocks, and every request of one of them.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -11,6 +13,10 @@
 #include "engine/compile/kernel.h"
 
 namespace warpdial {
+
+namespace trace {
+class LazyBuffer;
+}
 
 struct KeptRequest {
   Request request;
@@ -40,20 +46,31 @@ enum class FindingKind : uint8_t {
   Misaligned,
   DivergentBarrier,
   Trap,
+  Race,
+  Uninitialized,
   BankConflict,
   Uncoalesced,
   Serialised
 };
-constexpr Names<FindingKind, 7> kFindingKindNames{
-    {"out-of-bounds", "misaligned", "divergent-barrier", "trap", "bank-conflict", "uncoalesced", "serialised"}};
+constexpr Names<FindingKind, 9> kFindingKindNames{{"out-of-bounds", "misaligned", "divergent-barrier", "trap", "race",
+                                                   "uninitialized", "bank-conflict", "uncoalesced", "serialised"}};
 
 struct Finding {
   FindingKind kind = FindingKind::Trap;
   int line = 0;
   std::string message;
+  int otherLine = 0;                ///< Where two lines are involved, the later one.
+  std::vector<unsigned> threads{};  ///< An example, numbered within `block`.
+  uint64_t block = 0;
+  int region = kNoRegion;
 
-  bool isError() const { return kind < FindingKind::BankConflict; }
-  std::string_view severity() const { return isError() ? "error" : "advice"; }
+  std::vector<int> lines() const {
+    return otherLine == 0 || otherLine == line ? std::vector{line} : std::vector{line, otherLine};
+  }
+  bool isError() const { return kind < FindingKind::Uninitialized; }
+  std::string_view severity() const {
+    return isError() ? "error" : (kind == FindingKind::Uninitialized ? "warning" : "advice");
+  }
 };
 
 /// One instruction of one warp.
@@ -71,6 +88,15 @@ struct Step {
 
 constexpr size_t kMaxKeptSteps = 4096;
 
+/// A thread's write to global memory.
+struct Writer {
+  uint64_t block = 0;
+  unsigned thread = 0;
+  int line = 0;
+};
+
+constexpr size_t kMaxPrintedBytes = 1 << 20;
+
 struct TraceReport {
   std::array<std::vector<Step>, 32> steps;  ///< The first steps of each warp of the shown block.
   std::vector<Region> regions;
@@ -79,6 +105,15 @@ struct TraceReport {
   uint64_t tracedBlocks = 0;
   uint64_t shownBlock = 0;
   bool truncated = false;
+  std::string unfollowed;     ///< Why the tracer stopped, where it cannot follow the kernel.
+  std::set<int> mergedLines;  ///< Those with an access that ptxas merged into another.
+  std::string printed;
+  std::vector<std::pair<const ptx::Instruction*, uint64_t>> issued;  ///< By all traced warps together.
+  uint64_t work = 0;                                                 ///< In the units of a budget.
+  uint64_t dynamicSharedBytes = 0;                                   ///< Up to the last byte touched.
+  // Only where the options ask for them.
+  std::shared_ptr<const std::deque<trace::LazyBuffer>> buffers;
+  std::optional<Writer> watched;
 
   bool hasError() const { return !findings.empty() && findings.front().isError(); }
 
@@ -91,12 +126,26 @@ struct TraceOptions {
   uint64_t shownBlock = 0;
   uint64_t blockBudget = 10'000'000;  ///< Warp instructions.
   bool hurry = false;                 ///< Trace no further block once one is cut short.
+  bool tolerant = false;              ///< A kernel that the tracer cannot follow is no error.
+  bool keepBuffers = false;
+  std::optional<std::pair<size_t, uint64_t>> watch{};  ///< A buffer's byte, whose last writer is wanted.
+  uint64_t totalBudget = ~uint64_t{0};                 ///< Warp instructions, for each thread of the tracer.
+  unsigned threads = 0;                                ///< For a whole grid; 0 is one for each core.
+  std::vector<uint64_t> blocks{};                      ///< In place of the usual sample.
 };
 
 constexpr uint64_t kMaxTracedWarps = uint64_t{1} << 26;
 
 /// Ascending: every block of a small grid; else the first, the last, the middle, two corners and the shown one.
 std::vector<uint64_t> sampleBlocks(Dim3 grid, uint64_t shownBlock);
+
+/// What the whole grid must move between the SMs and their buffers, if caches miss only once: the traced blocks' bytes,
+/// scaled to the grid, and no more of a buffer than it has.
+struct Footprint {
+  uint64_t loadedBytes = 0;
+  uint64_t storedBytes = 0;
+};
+Footprint footprintOf(const TraceReport& report, const Launch& launch);
 
 TraceReport traceAndAnalyse(const Experiment& experiment, const CompiledKernel& kernel, const TraceOptions& options,
                             const std::stop_token& stop = {});

@@ -1,4 +1,4 @@
-// The three ways in which a request can end without a result.
+// The ways in which a request can end without a result.
 #pragma once
 
 #include <fmt/core.h>
@@ -17,6 +17,12 @@ class Error : public std::runtime_error {
 
 /// The kernel itself failed on the GPU.
 class KernelFault : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The kernel is sound, as far as is known, but the tracer cannot follow it.
+class Untraceable : public Error {
  public:
   using Error::Error;
 };

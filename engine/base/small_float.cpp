@@ -1,9 +1,15 @@
 #include "engine/base/small_float.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace warpdial {
+namespace {
+
+double powerOfTwo(int exponent) { return std::bit_cast<double>(static_cast<uint64_t>(1023 + exponent) << 52); }
+
+}  // namespace
 
 double roundToInteger(double value, Rounding rounding) {
   switch (rounding) {
@@ -22,7 +28,7 @@ double SmallFloat::decode(uint16_t bits) const {
   double value = fraction == 0 ? INFINITY : NAN;
   if (exponent != top) {
     const int significand = exponent == 0 ? fraction : fraction + (1 << fractionBits);
-    value = std::ldexp(significand, std::max(exponent, 1) - top / 2 - fractionBits);
+    value = significand * powerOfTwo(std::max(exponent, 1) - top / 2 - fractionBits);
   }
   return (bits & 0x8000) != 0 ? -value : value;
 }

@@ -20,6 +20,7 @@ std::string signatureOf(const CompiledKernel& kernel) {
 }
 
 std::string exampleFor(const Parameter& parameter) {
+  if (parameter.kind == Kind::Aggregate) return fmt::format("--arg {}='u8[{}]:zeros'", parameter.name, parameter.bytes);
   return fmt::format("--arg {}={}", parameter.name, parameter.kind == Kind::Pointer ? "'f32[1024]'" : "1024");
 }
 
@@ -37,6 +38,10 @@ uint64_t scalarBits(const Parameter& parameter, long double number) {
     case Kind::Double: return std::bit_cast<uint64_t>(real);
     case Kind::Half: return kHalf.encode(real);
     case Kind::Bfloat: return kBfloat.encode(real);
+    case Kind::Aggregate:
+      if (parameter.members.empty())
+        fail("'{}' is a struct or an array, and is set from a buffer: {}", parameter.name, exampleFor(parameter));
+      fail("'{}' is a struct; set its members, as in {}", parameter.name, exampleFor(parameter.members[0]));
     case Kind::Pointer:
       if (number != 0) fail("'{}' is a pointer, and needs a buffer: {}", parameter.name, exampleFor(parameter));
       return 0;
@@ -50,12 +55,25 @@ uint64_t scalarBits(const Parameter& parameter, long double number) {
   return number < 0 ? static_cast<uint64_t>(static_cast<int64_t>(number)) : static_cast<uint64_t>(number);
 }
 
-void bindParameter(const Parameter& parameter, const Argument& argument, Binding& binding) {
+const Buffer& bufferFor(const Parameter& parameter, const BufferValue& value, const Experiment& experiment) {
+  const Buffer& buffer = experiment.buffers[value.buffer];
+  if (buffer.bytes() > parameter.bytes)
+    fail("'{}' holds {}, but was given {}", parameter.name, counted(parameter.bytes, "byte"), grouped(buffer.bytes()));
+  return buffer;
+}
+
+void bindParameter(const Parameter& parameter, const Argument& argument, const Experiment& experiment,
+                   Binding& binding) {
   const auto* buffer = std::get_if<BufferValue>(&argument.value);
   const auto* texture = std::get_if<TextureValue>(&argument.value);
   if (buffer == nullptr && texture == nullptr) {
     const uint64_t bits = scalarBits(parameter, numberOf(argument));
     std::memcpy(&binding.scalars[parameter.offset], &bits, parameter.bytes);
+    return;
+  }
+  if (buffer != nullptr && parameter.kind == Kind::Aggregate) {
+    const Buffer& contents = bufferFor(parameter, *buffer, experiment);
+    contents.initialBytes(0, std::span(binding.scalars).subspan(parameter.offset, contents.bytes()));
     return;
   }
   if (parameter.bytes != sizeof(uint64_t) || (parameter.kind != Kind::Pointer && parameter.kind != Kind::Unsigned)) {
@@ -65,26 +83,54 @@ void bindParameter(const Parameter& parameter, const Argument& argument, Binding
                              texture != nullptr ? std::optional(*texture) : std::nullopt});
 }
 
-void bindSymbol(const Experiment& experiment, const CompiledKernel& kernel, const Argument& argument,
-                Binding& binding) {
-  for (const ptx::Variable& variable : kernel.module.variables) {
-    if (variable.space == ptx::StateSpace::Shared || ptx::plainName(variable.name) != argument.name) continue;
-    const auto* value = std::get_if<BufferValue>(&argument.value);
-    if (value == nullptr) fail("'{0}' is a variable, and is set from a buffer: --arg {0}='f32[1]:ones'", argument.name);
-    const uint64_t bytes = experiment.buffers[value->buffer].bytes();
-    if (bytes > variable.bytes) {
-      fail("'{}' holds {}, but was given {}", argument.name, counted(variable.bytes, "byte"), grouped(bytes));
-    }
-    binding.symbols.push_back({variable.name, value->buffer});
+using Used = std::set<const Argument*>;
+
+/// The whole of it, then its members, which may be left out once the whole has been given. Returns those that lack a
+/// value.
+std::vector<const Parameter*> bindWithMembers(const Parameter& parameter, const Argument* whole,
+                                              const Experiment& experiment, Binding& binding, Used& used) {
+  std::vector<const Parameter*> missing;
+  binding.scalars.resize(parameter.offset + parameter.bytes);
+  if (whole != nullptr) bindParameter(parameter, **used.insert(whole).first, experiment, binding);
+  if (whole == nullptr && parameter.members.empty()) missing.push_back(&parameter);
+  for (const Parameter& member : parameter.members) {
+    const Argument* argument = experiment.findArgument(member.name);
+    if (argument != nullptr) bindParameter(member, **used.insert(argument).first, experiment, binding);
+    if (argument == nullptr && whole == nullptr) missing.push_back(&member);
+  }
+  return missing;
+}
+
+void bindSymbol(const Symbol& symbol, const Experiment& experiment, Binding& binding, Used& used) {
+  const Parameter& layout = symbol.layout;
+  const Argument* whole = experiment.findArgument(layout.name);
+  if (used.contains(whole)) return;  // A parameter hides it.
+  if (const auto* buffer = whole != nullptr ? std::get_if<BufferValue>(&whole->value) : nullptr) {
+    if (layout.kind == Kind::Pointer)
+      fail("'{}' is a variable that holds a pointer, which cannot be set; make it a parameter", layout.name);
+    bufferFor(layout, *buffer, experiment);
+    binding.symbols.push_back({symbol.ptxName, buffer->buffer, {}});
+    used.insert(whole);
     return;
   }
-  // A buffer may exist only to back a texture.
-  const auto* value = std::get_if<BufferValue>(&argument.value);
-  if (value != nullptr && std::ranges::count(binding.handles, value->buffer, &Binding::Handle::buffer) > 0) return;
-  fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel));
+  if (whole == nullptr && std::ranges::none_of(layout.members, [&](const Parameter& member) {
+        return experiment.findArgument(member.name) != nullptr;
+      }))
+    return;
+  Binding own;
+  bindWithMembers(layout, whole, experiment, own, used);
+  if (!own.handles.empty()) fail("a pointer in the variable '{}' cannot be set; make it a parameter", layout.name);
+  binding.symbols.push_back({symbol.ptxName, std::nullopt, std::move(own.scalars)});
 }
 
 }  // namespace
+
+std::vector<std::byte> Binding::Symbol::bytes(const Experiment& experiment) const {
+  if (!buffer) return scalars;
+  std::vector<std::byte> contents(experiment.buffers[*buffer].bytes());
+  experiment.buffers[*buffer].initialBytes(0, contents);
+  return contents;
+}
 
 std::vector<std::byte> Binding::parameterBlock(const std::function<uint64_t(const Handle&)>& valueOf) const {
   std::vector<std::byte> block = scalars;
@@ -97,26 +143,22 @@ std::vector<std::byte> Binding::parameterBlock(const std::function<uint64_t(cons
 
 Binding bindArguments(const Experiment& experiment, const CompiledKernel& kernel) {
   Binding binding;
-  std::set<const Argument*> used;
+  Used used;
   std::vector<std::string> missing;
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
-    const Parameter& parameter = kernel.parameters[i];
-    if (parameter.kind == Kind::Aggregate) {
-      fail("'{}' is a struct ({}); only pointers and numbers can be passed", parameter.name, parameter.type);
-    }
-    binding.scalars.resize(parameter.offset + parameter.bytes);
-    const Argument* argument = experiment.findArgument(parameter.name);
+    const Argument* argument = experiment.findArgument(kernel.parameters[i].name);
     if (argument == nullptr) argument = experiment.findArgument(std::to_string(i));
-    if (argument == nullptr) {
-      missing.push_back(exampleFor(parameter));
-    } else {
-      bindParameter(parameter, *argument, binding);
-      used.insert(argument);
-    }
+    for (const Parameter* lacking : bindWithMembers(kernel.parameters[i], argument, experiment, binding, used))
+      missing.push_back(exampleFor(*lacking));
   }
+  for (const Symbol& symbol : kernel.symbols) bindSymbol(symbol, experiment, binding, used);
   for (const Argument& argument : experiment.arguments) {
-    // With copies, a buffer need not be the kernel's.
-    if (!used.contains(&argument) && experiment.actions.empty()) bindSymbol(experiment, kernel, argument, binding);
+    // A buffer may exist only to back a texture or to be copied.
+    const auto* value = std::get_if<BufferValue>(&argument.value);
+    const bool backs =
+        value != nullptr && std::ranges::count(binding.handles, value->buffer, &Binding::Handle::buffer) > 0;
+    if (!used.contains(&argument) && !backs && experiment.actions.empty())
+      fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel));
   }
   if (!missing.empty()) fail("{} needs more arguments, such as {}", signatureOf(kernel), join(missing, " "));
   return binding;

@@ -16,10 +16,13 @@ struct Binding {
     size_t buffer = 0;
     std::optional<TextureValue> texture;
   };
-  /// A `__constant__` or `__device__` variable that starts with a buffer's contents.
+  /// What a `__constant__` or `__device__` variable starts with: a buffer's contents, or else `scalars`.
   struct Symbol {
     std::string name;  ///< In the PTX.
-    size_t buffer = 0;
+    std::optional<size_t> buffer;
+    std::vector<std::byte> scalars;
+
+    std::vector<std::byte> bytes(const Experiment& experiment) const;
   };
 
   std::vector<std::byte> scalars;  ///< The block of parameters, with 0 for each handle.

@@ -70,12 +70,15 @@ void Compiler::serve(const std::stop_token& stop, const std::vector<Queue*>& que
     if (std::exchange(entry->started, true)) continue;
     lock.unlock();
     try {
-      entry->kernel = std::make_shared<const CompiledKernel>(compileKernel(entry->program, entry->architecture));
+      entry->kernel = std::make_shared<const CompiledKernel>(compileKernel(entry->program, entry->architecture, stop));
     } catch (...) {
       entry->error = std::current_exception();
     }
     lock.lock();
     entry->finished = true;
+    // A user's program may have failed because its runner was killed, so the next request tries again.
+    if (entry->error && !entry->program.builtIn)
+      std::erase_if(entries_, [&](const auto& item) { return item.second == entry; });
     changed_.notify_all();
   }
 }

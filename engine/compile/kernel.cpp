@@ -1,15 +1,35 @@
 #include "engine/compile/kernel.h"
 
-#include <regex>
-
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/compile/build.h"
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/hoisted_loads.h"
+#include "engine/compile/machine_code.h"
 #include "engine/compile/stand_ins.h"
+#include "engine/runner/connection.h"
+#include "engine/source/reduction.h"
 
 namespace warpdial {
 namespace {
+
+/// "k<1, true>" and the demangler's "k<1u, true>" are one.
+std::string normalised(std::string_view name) {
+  std::string text;
+  for (const source::Token& token : source::tokenise(name))
+    text +=
+        token.kind == source::Token::Kind::Number ? token.text.substr(0, token.text.find_first_of("uUlL")) : token.text;
+  return text;
+}
+
+/// A compiler may join the store before such a return with one after a barrier. Its threads then seem to go round it.
+int firstReturnAfterWork(const source::Declaration& kernel) {
+  const source::Tokens body = kernel.body.value_or(source::Tokens());
+  for (size_t at = 0; at < body.size(); ++at) {
+    if (body[at] == "return" && body[at - 1].isOneOf({";", "}"})) return body[at].line;
+  }
+  return INT_MAX;
+}
 
 size_t selectEntry(const ptx::Module& module, const Program& program, const std::string& loweredName) {
   std::vector<std::string> names;
@@ -20,11 +40,20 @@ size_t selectEntry(const ptx::Module& module, const Program& program, const std:
     if (function.name == loweredName || function.name == program.kernel) return i;
     const std::string& name = names.emplace_back(kernelName(function));
     const std::string& wanted = program.kernel;
-    if (wanted.empty() || name == wanted || name.ends_with("::" + wanted) || name.starts_with(wanted + '<')) {
+    if (wanted.ends_with('>') && normalised(name) == normalised(wanted)) return i;
+    if (wanted.empty() || name == wanted || name.ends_with("::" + wanted) || name.starts_with(wanted + '<') ||
+        (wanted.ends_with('>') && name.substr(0, name.find('<')).ends_with(wanted.substr(0, wanted.find('<'))))) {
       matches.push_back(i);
     }
   }
-  if (matches.size() == 1) return matches[0];
+  // Of overloads, the one that is defined first.
+  const auto line = [&](size_t index) {
+    return module.functions[index].instructions.empty() ? 0 : module.functions[index].instructions[0].line;
+  };
+  const auto alike = [&](size_t index) {
+    return kernelName(module.functions[index]) == kernelName(module.functions[matches[0]]);
+  };
+  if (!matches.empty() && std::ranges::all_of(matches, alike)) return std::ranges::min(matches, {}, line);
   constexpr std::string_view kTemplateHint = "name a template with its arguments, as in --kernel 'tiled<16>'";
   if (names.empty()) fail("{} has no kernel (a __global__ function); {}", program.fileName, kTemplateHint);
   if (matches.empty()) {
@@ -59,33 +88,53 @@ KernelResources parseResources(std::string_view log, const std::string& entry) {
 
 std::string programKey(const Program& program, int architecture) {
   std::vector<std::string> parts{std::to_string(architecture), program.kernel, program.textHash(),
-                                 std::to_string(program.maxRegisters)};
+                                 fmt::format("{} {} {} {} {}", program.maxRegisters, program.flags.standard,
+                                             program.flags.fastMath, program.flags.archSpecific, program.sealed)};
+  for (const auto& [name, value] : program.constants) parts.push_back(fmt::format("{}={}", name, value));
   for (const std::string& directory : program.includeDirectories) parts.push_back("-I" + directory);
   for (const auto& [name, value] : program.defines) parts.push_back(fmt::format("-D{}={}", name, value));
   return contentHash(join(parts, std::string_view("\0", 1)));
 }
 
-CompiledKernel compileKernel(const Program& program, int architecture) {
+CompiledKernel compileKernel(const Program& program, int architecture, const std::stop_token& stop) {
   CompiledKernel kernel;
   kernel.key = programKey(program, architecture);
+  const bool isPtx = program.language == Language::Ptx;
+  const source::Unit unit(isPtx ? Program() : program, architecture);
 
-  // An included file can change while the key stays the same.
-  const bool cacheable = program.includeDirectories.empty() ||
-                         !std::regex_search(program.source, std::regex(R"(#[ \t]*include|__has_include)"));
-  const std::string cacheKey = contentHash(kernel.key + nvrtcInfo().version() + standInHeaders().front().text);
-  auto output = cacheable ? loadCached(cacheKey) : std::nullopt;
+  // It goes up with every change to how a program is prepared for the compiler.
+  constexpr std::string_view kPreparation = "2";
+  const std::string cacheKey =
+      contentHash(kernel.key + nvrtcInfo().version() + standInHeaders().front().text + std::string(kPreparation));
+  auto output = loadCached(cacheKey);
   if (!output) {
-    output = runNvrtc(program, architecture);
-    if (cacheable) storeCached(cacheKey, *output);
+    output = program.builtIn ? build(program, architecture, false) : runner::buildApart(program, architecture, stop);
+    storeCached(cacheKey, *output);
   }
 
+  const auto definitions = unit.kernelsNamed(program.kernel);
+  const uint16_t file = definitions.empty() ? 0 : definitions[0]->tokens.back().file;
+  kernel.header = unit.text().files[file].path;
+  if (!definitions.empty()) kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
   kernel.cubin = std::move(output->cubin);
-  kernel.module = ptx::parse(output->ptx, kMainFileName);
+  kernel.ptx = std::move(output->ptx);
+  kernel.module =
+      ptx::parse(kernel.ptx, isPtx ? "" : (file == 0 ? std::string(kMainFileName) : source::flatName(file)));
   kernel.entryIndex = selectEntry(kernel.module, program, output->loweredName);
-  relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], program.source);
+  kernel.entryName = kernel.entry().name;
+  if (!isPtx) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], unit.text().files[file].text);
+  noteMachineAccesses(kernel.module, kernel.entryName, kernel.cubin, architecture);
   kernel.name = kernelName(kernel.entry());
-  kernel.parameters = describeParameters(kernel.entry(), program.source);
-  kernel.resources = parseResources(output->log, kernel.entry().name);
+  kernel.parameters = describeParameters(kernel.entry(), unit);
+  const auto reached = kernel.module.reachableFrom(kernel.entryName);
+  for (const ptx::Variable& variable : kernel.module.variables) {
+    if (variable.space == ptx::StateSpace::Shared || variable.name.starts_with('$') || variable.name.starts_with("__"))
+      continue;
+    kernel.symbols.push_back({variable.name, describeSymbol(variable, unit), variable.space == ptx::StateSpace::Const,
+                              variable.initial.empty() && reached.contains(variable.name)});
+  }
+  kernel.syncsGrid = reached.contains("%envreg1") || reached.contains("%envreg2");
+  kernel.resources = parseResources(output->log, kernel.entryName);
   return kernel;
 }
 

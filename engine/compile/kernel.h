@@ -4,7 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <climits>
+#include <stop_token>
 #include "engine/compile/nvrtc.h"
+
 #include "engine/compile/signature.h"
 #include "engine/ptx/module.h"
 
@@ -19,21 +22,35 @@ struct KernelResources {
   uint64_t spillBytes = 0;  ///< Stores.
 };
 
+/// A `__constant__` or `__device__` variable.
+struct Symbol {
+  std::string ptxName;
+  Parameter layout;
+  bool isConstant = false;
+  bool isUnset = false;  ///< The kernel uses it, and the source gives it no value.
+};
+
 struct CompiledKernel {
   std::string key;  ///< Equal for equal programs and architectures.
   std::string name;
+  std::string entryName;
+  std::string header;  ///< The file that its lines refer to, where that is not the program's own source.
+  std::string ptx;
   std::string cubin;
   ptx::Module module;
   size_t entryIndex = 0;
   std::vector<Parameter> parameters;
+  std::vector<Symbol> symbols;
   KernelResources resources;
+  int firstReturnAfterWork = INT_MAX;  ///< The line of the first `return` that follows another statement.
+  bool syncsGrid = false;              ///< It needs a cooperative launch.
 
   const ptx::Function& entry() const { return module.functions[entryIndex]; }
 };
 
 std::string programKey(const Program& program, int architecture);
 
-/// Compiles, or takes the compiler's output from the cache on disk.
-CompiledKernel compileKernel(const Program& program, int architecture);
+/// Compiles, in a runner unless the program is built in, or takes the compiler's output from the cache on disk.
+CompiledKernel compileKernel(const Program& program, int architecture, const std::stop_token& stop = {});
 
 }  // namespace warpdial

@@ -80,14 +80,21 @@ void check(nvrtcResult result) {
 enum class Report : uint8_t { Resources, ErrorsOnly };
 
 std::vector<std::string> optionsFor(const Program& program, int architecture, Report report) {
-  std::vector<std::string> options{fmt::format("-arch=sm_{}", architecture), "-lineinfo", "-std=c++17",
-                                   "-default-device", fmt::format("--pre-include={}", kPreludeName)};
+  std::vector<std::string> options{fmt::format("-arch=sm_{}{}", architecture, program.flags.archSpecific ? "a" : ""),
+                                   "-lineinfo",
+                                   fmt::format("-std=c++{}", program.flags.standard),
+                                   "-default-device",
+                                   "--device-int128",
+                                   "-w",
+                                   fmt::format("--pre-include={}", kPreludeName),
+                                   "--pre-include=warpdial-preamble.h"};
+  if (program.flags.fastMath) options.emplace_back("--use_fast_math");
   if (program.maxRegisters != 0) options.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
   if (report == Report::Resources) options.emplace_back("--ptxas-options=-v");
   // A hit in NVRTC's own cache comes without ptxas's report.
   const NvrtcInfo& info = library().info;
   if (std::pair(info.major, info.minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");
-  for (const std::string& directory : program.includeDirectories) options.push_back("-I" + directory);
+
   for (const auto directory : split(WARPDIAL_CUDA_INCLUDES, ':')) options.push_back(fmt::format("-I{}", directory));
   for (const auto& [name, value] : program.defines) options.push_back(fmt::format("-D{}={}", name, value));
   return options;
@@ -105,11 +112,12 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
   fail("{} does not compile:\n{}", program.fileName, log.empty() ? library().nvrtcGetErrorString(result) : trim(log));
 }
 
-NvrtcOutput compileOnce(const Program& program, int architecture, const char* nameExpression,
+NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcRequest& request,
                         Report report = Report::Resources) {
   const Library& api = library();
-  std::vector<const char*> headerTexts;
-  std::vector<const char*> headerNames;
+  const char* nameExpression = request.nameExpression.empty() ? nullptr : request.nameExpression.c_str();
+  std::vector<const char*> headerTexts{request.preamble.c_str()};
+  std::vector<const char*> headerNames{"warpdial-preamble.h"};
   for (const StandIn& header : standInHeaders()) {
     headerTexts.push_back(header.text);
     headerNames.push_back(header.name);
@@ -143,7 +151,7 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const char* na
   if (result != NVRTC_SUCCESS) {
     // Where ptxas has written its report, NVRTC drops ptxas's errors from the log.
     if (report == Report::Resources && output.log.find("ptxas info") != std::string::npos) {
-      compileOnce(program, architecture, nameExpression, Report::ErrorsOnly);
+      compileOnce(program, architecture, request, Report::ErrorsOnly);
     }
     failWithLog(program, output.log, result);
   }
@@ -163,13 +171,22 @@ std::string NvrtcInfo::version() const { return fmt::format("{}.{}", major, mino
 
 const NvrtcInfo& nvrtcInfo() { return library().info; }
 
-NvrtcOutput runNvrtc(const Program& program, int architecture) {
-  if (program.kernel.find('<') == std::string::npos) return compileOnce(program, architecture, nullptr);
+std::vector<fs::path> toolkitRoots() {
+  std::vector<fs::path> roots{
+      fs::path(environmentVariable("WARPDIAL_NVRTC").value_or(WARPDIAL_NVRTC_PATH)).parent_path().parent_path()};
+  for (const auto directory : split(WARPDIAL_CUDA_INCLUDES, ':')) roots.push_back(fs::path(directory).parent_path());
+  std::erase_if(roots, [](const fs::path& root) { return !root.is_absolute(); });
+  return roots;
+}
+
+NvrtcOutput runNvrtc(const Program& program, int architecture, const NvrtcRequest& request) {
   // NVRTC 13.0 crashes on a name expression whose template has an error, so errors are drawn out without one first.
-  Program instantiated = program;
-  instantiated.source += fmt::format("\ntypedef decltype(&{}) WarpdialKernelType;\n", program.kernel);
-  compileOnce(instantiated, architecture, nullptr);
-  return compileOnce(program, architecture, program.kernel.c_str());
+  if (request.careful && !request.nameExpression.empty()) {
+    Program instantiated = program;
+    instantiated.source += fmt::format("\ntypedef decltype(&{}) WarpdialKernelType;\n", request.nameExpression);
+    compileOnce(instantiated, architecture, {{}, request.preamble});
+  }
+  return compileOnce(program, architecture, request);
 }
 
 }  // namespace warpdial

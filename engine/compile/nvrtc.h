@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <filesystem>
+
 #include "engine/experiment/experiment.h"
 
 namespace warpdial {
@@ -29,7 +31,16 @@ constexpr std::string_view kMainFileName = "warpdial-main.cu";
 /// Loads the library on first use, and fails with the reason where there is none.
 const NvrtcInfo& nvrtcInfo();
 
+/// The folders, with their bin, lib and include, that NVRTC and the headers came from.
+std::vector<std::filesystem::path> toolkitRoots();
+
+struct NvrtcRequest {
+  std::string nameExpression;  ///< The kernel whose PTX name is wanted.
+  std::string preamble;
+  bool careful = false;
+};
+
 /// Fails with the compiler's messages.
-NvrtcOutput runNvrtc(const Program& program, int architecture);
+NvrtcOutput runNvrtc(const Program& program, int architecture, const NvrtcRequest& request = {});
 
 }  // namespace warpdial

@@ -28,6 +28,27 @@ constexpr const char* kPrelude = R"(#pragma once
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
 #define M_2_SQRTPI 1.12837916709551257390
+#define M_PI_4 0.78539816339744830962
+#define M_1_PI 0.31830988618379067154
+#define M_2_PI 0.63661977236758134308
+#define M_LN10 2.30258509299404568402
+#define M_LOG2E 1.4426950408889634074
+#define RAND_MAX 2147483647
+#define HUGE_VALF __builtin_huge_valf()
+#define HUGE_VAL __builtin_huge_val()
+#define SHRT_MIN (-32768)
+#define LONG_MAX 9223372036854775807L
+#define ULONG_MAX 18446744073709551615UL
+#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#define CUDA_VERSION CUDART_VERSION
+#define __linux__ 1
+namespace std {
+using ::size_t; using ::ptrdiff_t; using ::printf; using ::memcpy; using ::memset;
+using ::abs; using ::fabs; using ::sqrt; using ::exp; using ::log; using ::pow; using ::sin; using ::cos; using ::tan; using ::tanh;
+using ::floor; using ::ceil; using ::round; using ::fmin; using ::fmax; using ::fma; using ::min; using ::max; using ::log2; using ::exp2;
+using ::isnan; using ::isinf; using ::isfinite; using ::atan; using ::atan2; using ::acos; using ::asin; using ::erf; using ::fmod;
+}
+typedef unsigned long ulong;
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
@@ -45,6 +66,12 @@ typedef unsigned int uint32_t;
 typedef unsigned long long uint64_t;
 typedef long long intptr_t;
 typedef unsigned long long uintptr_t;
+#define INT8_MAX 127
+#define INT8_MIN (-128)
+#define UINT8_MAX 255
+#define INT16_MAX 32767
+#define UINT16_MAX 65535
+#define SIZE_MAX 18446744073709551615UL
 #define INT32_MAX 2147483647
 #define INT32_MIN (-INT32_MAX - 1)
 #define UINT32_MAX 4294967295U
@@ -65,29 +92,35 @@ constexpr const char* kFloat = R"(#pragma once
 #define DBL_EPSILON 2.22044604925031308085e-16
 )";
 
-constexpr const char* kMath = R"(#pragma once
-namespace std {
-using ::abs; using ::fabs; using ::sqrt; using ::exp; using ::log; using ::pow; using ::sin; using ::cos; using ::tan;
-using ::tanh; using ::floor; using ::ceil; using ::fmin; using ::fmax; using ::fma; using ::min; using ::max;
-}
-)";
-
 }  // namespace
 
 std::span<const StandIn> standInHeaders() {
   static const std::vector<StandIn> headers = [] {
-    std::vector<StandIn> all{{kPreludeName.data(), kPrelude},
-                             {"stdint.h", kStdint},
-                             {"cstdint", "#include <stdint.h>\n"},
-                             {"inttypes.h", "#include <stdint.h>\n"},
-                             {"float.h", kFloat},
-                             {"cfloat", "#include <float.h>\n"},
-                             {"cmath", kMath}};
+    std::vector<StandIn> all{
+        {kPreludeName.data(), kPrelude},         {"stdint.h", kStdint}, {"cstdint", "#include <stdint.h>\n"},
+        {"inttypes.h", "#include <stdint.h>\n"}, {"float.h", kFloat},   {"cfloat", "#include <float.h>\n"}};
     // NVRTC has built in all that device code can use of these.
-    for (const char* name : {"assert.h", "cassert", "climits", "cstddef", "cstdio", "cstdlib", "cstring", "cuda.h",
-                             "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "iostream",
-                             "limits.h", "math.h", "stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h"}) {
-      all.push_back({name, "namespace std { using ::size_t; using ::ptrdiff_t; }\n"});
+    for (const char* name : {"assert.h",
+                             "cassert",
+                             "climits",
+                             "cmath",
+                             "cstddef",
+                             "cstdio",
+                             "cstdlib",
+                             "cstring",
+                             "cuda.h",
+                             "cuda_runtime.h",
+                             "cuda_runtime_api.h",
+                             "device_launch_parameters.h",
+                             "iostream",
+                             "limits.h",
+                             "math.h",
+                             "stddef.h",
+                             "stdio.h",
+                             "stdlib.h",
+                             "string.h",
+                             "time.h"}) {
+      all.push_back({name, "\n"});
     }
     return all;
   }();

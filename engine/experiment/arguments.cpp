@@ -4,7 +4,11 @@
 #include <cmath>
 #include <optional>
 
+#include <cmath>
+
 #include "engine/base/error.h"
+#include "engine/base/small_float.h"
+#include "engine/experiment/npy.h"
 
 namespace warpdial {
 namespace {
@@ -42,7 +46,9 @@ double asDouble(const Value& scalar) {
 }
 
 /// A scalar may use any other, so those that fail are tried again until a round settles none.
-void evaluateScalars(std::vector<const ArgumentSpec*> pending, Scope& scope, Experiment& experiment) {
+/// Returns why the first of those that are left failed.
+std::optional<std::string> evaluateScalars(std::vector<const ArgumentSpec*> pending, Scope& scope,
+                                           Experiment& experiment) {
   while (!pending.empty()) {
     std::string failure;
     const size_t settled = std::erase_if(pending, [&](const ArgumentSpec* spec) {
@@ -56,8 +62,44 @@ void evaluateScalars(std::vector<const ArgumentSpec*> pending, Scope& scope, Exp
         return false;
       }
     });
-    if (settled == 0) throw Error(failure);
+    if (settled == 0) return failure;
   }
+  return std::nullopt;
+}
+
+/// "1,2,3"; one number stands for all of the elements, whose count must then be a plain one.
+std::string listedContents(const std::string& name, ElementType type, std::string_view list, std::string_view count) {
+  constexpr int64_t kMostRepeats = 1 << 24;
+  std::string bytes;
+  Scope scope;
+  const auto items = split(list, ',');
+  for (const std::string_view item : items) {
+    const Value value = evaluateScalar(std::string(item), scope);
+    const double real = asDouble(value);
+    uint64_t bits =
+        std::holds_alternative<uint64_t>(value) ? std::get<uint64_t>(value) : static_cast<uint64_t>(std::llround(real));
+    if (type == ElementType::F16 || type == ElementType::BF16)
+      bits = (type == ElementType::F16 ? kHalf : kBfloat).encode(real);
+    if (type >= ElementType::F32) bits = floatBits(type, real);
+    bytes.append(reinterpret_cast<const char*>(&bits), elementBytes(type));
+  }
+  const int64_t wanted = parseInteger(trim(count)).value_or(-1);
+  if (items.size() == 1 && wanted >= 1 && wanted <= kMostRepeats) {
+    const std::string one = std::exchange(bytes, {});
+    for (int64_t i = 0; i < wanted; ++i) bytes += one;
+  } else if (wanted != std::ssize(items)) {
+    fail(
+        "argument '{}': give one number for each element, or one for all of at most {}, and the count as a plain "
+        "number",
+        name, grouped(kMostRepeats));
+  }
+  return bytes;
+}
+
+BufferSpec readBuffer(std::string_view path) {
+  NpyArray array = readNpy(path.substr(path.starts_with('@') ? 1 : 0));
+  return {array.type, std::to_string(array.count()), Fill::Zeros,
+          std::make_shared<const std::string>(std::move(array.bytes))};
 }
 
 /// Seeded by name, so that a buffer's contents do not depend on the order of the options.
@@ -78,17 +120,27 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
   const auto type = kElementTypeNames.find(typeName);
   if (!type) fail("argument '{}': '{}' is no element type; use {}", name, typeName, kElementTypeNames.list());
   const auto fillName = rest.empty() ? kFillNames[Fill::Random] : trim(rest.substr(1));
+  const std::string count(text.substr(open + 1, close - open - 1));
+  if (fillName.find_first_of("0123456789-.") == 0)
+    return {*type, count, Fill::Zeros,
+            std::make_shared<const std::string>(listedContents(name, *type, fillName, count))};
   const auto fill = fillName == "zero" ? Fill::Zeros : kFillNames.find(fillName);
   if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
-  return {*type, std::string(text.substr(open + 1, close - open - 1)), *fill};
+  return {*type, count, *fill};
 }
 
 }  // namespace
 
 ArgumentSpec parseArgument(const std::string& name, std::string_view text) {
   constexpr std::string_view kTexture = "texture(";
-  ArgumentSpec spec{name, ScalarSpec{std::string(text)}, {}};
-  if (text.starts_with(kTexture) && text.ends_with(')')) {
+  ArgumentSpec spec{name, ScalarSpec{std::string(text)}, {}, std::string(text)};
+  if (text.ends_with(".npy")) {
+    // The file says its own type and length, so any that stand before its name are passed over.
+    const size_t typed = text.find("]:");
+    spec.value = readBuffer(typed != std::string_view::npos && kElementTypeNames.find(text.substr(0, text.find('[')))
+                                ? text.substr(typed + 2)
+                                : text);
+  } else if (text.starts_with(kTexture) && text.ends_with(')')) {
     const auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
     if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);
     const auto part = [&](size_t index) { return std::string(index < parts.size() ? parts[index] : "0"); };
@@ -97,6 +149,15 @@ ArgumentSpec parseArgument(const std::string& name, std::string_view text) {
     spec.value = parseBuffer(name, text);
   }
   return spec;
+}
+
+void defineScalars(const std::vector<ArgumentSpec>& specs, Scope& scope) {
+  std::vector<const ArgumentSpec*> scalars;
+  for (const ArgumentSpec& spec : specs) {
+    if (std::holds_alternative<ScalarSpec>(spec.value)) scalars.push_back(&spec);
+  }
+  Experiment unused;
+  evaluateScalars(scalars, scope, unused);
 }
 
 void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment) {
@@ -109,12 +170,20 @@ void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Exp
       (std::holds_alternative<ScalarSpec>(spec.value) ? scalars : others).push_back(&spec);
     }
   }
-  evaluateScalars(scalars, scope, experiment);
+  if (const auto failure = evaluateScalars(scalars, scope, experiment)) throw Error(*failure);
   for (const ArgumentSpec* spec : others) {
     if (const auto* buffer = std::get_if<BufferSpec>(&spec->value)) {
       const uint64_t count = scope.count(buffer->count, fmt::format("the length of '{}'", spec->name));
       experiment.arguments.push_back({spec->name, BufferValue{experiment.buffers.size()}});
-      experiment.buffers.push_back({spec->name, {buffer->type, buffer->fill, count, seedFor(spec->name)}});
+      experiment.buffers.push_back(
+          {spec->name,
+           {buffer->type, buffer->fill, count, seedFor(buffer->seedName.empty() ? spec->name : buffer->seedName),
+            buffer->grows ? count : 0},
+           Place::Device,
+           buffer->contents,
+           buffer->grows,
+           0,
+           buffer->readOnly});
     }
   }
   for (const ArgumentSpec* spec : others) {

@@ -1,5 +1,5 @@
 // The argument language of manifests and of `--arg`: "1024", "0.5", "f32[n*n]:iota", "texture(in)",
-// "texture(image, width, linear)".
+// "texture(image, width, linear)", "f32[3]:0.25,0.5,0.25", "input.npy".
 #pragma once
 
 #include <string>
@@ -17,6 +17,10 @@ struct BufferSpec {
   ElementType type = ElementType::F32;
   std::string count;
   Fill fill = Fill::Random;
+  std::shared_ptr<const std::string> contents{};  ///< From a .npy file or a list of numbers.
+  bool grows = false;
+  bool readOnly = false;
+  std::string seedName{};  ///< It is filled as a buffer of this name would be.
 };
 struct TextureSpec {
   std::string buffer;
@@ -27,10 +31,14 @@ struct TextureSpec {
 struct ArgumentSpec {
   std::string name;
   std::variant<ScalarSpec, BufferSpec, TextureSpec> value;
-  std::string when;  ///< Where this expression is 0, so is the argument.
+  std::string when;    ///< Where this expression is 0, so is the argument.
+  std::string text{};  ///< As it was written.
 };
 
 ArgumentSpec parseArgument(const std::string& name, std::string_view text);
+
+/// Defines those of the scalars that can be worked out so far, for a grid or a block that depends on them.
+void defineScalars(const std::vector<ArgumentSpec>& specs, Scope& scope);
 
 /// Adds the arguments and their buffers to `experiment`. Scalars join the scope, whatever their order.
 void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment);

@@ -40,14 +40,17 @@ std::string listIds(const std::vector<Axis>& axes) {
 
 int64_t Axis::valueIn(const Settings& settings, const Launch& launch) const {
   if (kind == Kind::Knob) return settings.knobs.at(knob.id);
-  return (kind == Kind::Block ? settings.block : settings.grid.value_or(launch.grid))[dimension];
+  return (kind == Kind::Block ? (settings.blockFollows ? launch.block : settings.block)
+                              : settings.grid.value_or(launch.grid))[dimension];
 }
 
 Settings Axis::with(Settings settings, const Launch& launch, int64_t value) const {
   if (kind == Kind::Knob) {
     settings.knobs[knob.id] = value;
   } else if (kind == Kind::Block) {
+    if (settings.blockFollows && launch.block != Dim3()) settings.block = launch.block;
     settings.block[dimension] = static_cast<uint32_t>(value);
+    settings.blockFollows = false;
   } else {
     Dim3 grid = settings.grid.value_or(launch.grid);
     grid[dimension] = static_cast<uint32_t>(value);

@@ -1,4 +1,4 @@
-// Where manifests come from: the built-in kernels, and users' files.
+// The built-in kernels.
 #pragma once
 
 #include <filesystem>
@@ -22,10 +22,5 @@ Catalogue loadCatalogue(std::span<const BuiltInKernel> kernels);
 
 /// Null where there is none.
 std::shared_ptr<const Manifest> findKernel(const Catalogue& catalogue, std::string_view id);
-
-constexpr uint64_t kMaxSourceBytes = 8 << 20;
-
-/// A manifest with no knobs, arguments or reference.
-Manifest manifestOfFile(const std::filesystem::path& path);
 
 }  // namespace warpdial

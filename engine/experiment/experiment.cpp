@@ -11,12 +11,19 @@ namespace {
 
 /// With the type fixed, the compiler folds the rule's branches out of the loop.
 template <ElementType Type>
-void fillElements(FillRule rule, uint64_t first, std::span<std::byte> out) {
+[[gnu::flatten]] void fillElements(FillRule rule, uint64_t first, std::span<std::byte> out) {
   rule.type = Type;
   const unsigned size = elementBytes(Type);
-  for (size_t at = 0; at < out.size(); at += size) {
-    const FillRule::Bits bits = elementBits(rule, first++);
-    std::memcpy(&out[at], &bits, size);
+  const auto fill = [&](const FillRule known) {
+    for (size_t at = 0; at < out.size(); at += size) {
+      const FillRule::Bits bits = elementBits(known, first++);
+      std::memcpy(&out[at], &bits, size);
+    }
+  };
+  if (rule.fill == Fill::Random) {
+    fill({Type, Fill::Random, rule.count, rule.seed, rule.range});
+  } else {
+    fill(rule);
   }
 }
 
@@ -35,6 +42,16 @@ std::string Program::textHash() const {
 
 void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
   static constexpr auto kFill = fillTable(std::make_index_sequence<kElementTypeNames.names.size()>());
+  if (contents) {
+    const std::string_view rest = std::string_view(*contents).substr(std::min<uint64_t>(offset, contents->size()));
+    std::ranges::fill(out, std::byte{0});
+    std::memcpy(out.data(), rest.data(), std::min(out.size(), rest.size()));
+    return;
+  }
+  if (rule.fill == Fill::Zeros || rule.fill == Fill::Poison) {
+    std::ranges::fill(out, rule.fill == Fill::Zeros ? std::byte{0} : std::byte{0xFF});
+    return;
+  }
   const unsigned size = elementBytes(rule.type);
   const int shift = std::countr_zero(size);
   while (!out.empty()) {
@@ -77,17 +94,24 @@ const Argument* Experiment::findArgument(std::string_view name) const {
   return found == arguments.end() ? nullptr : &*found;
 }
 
+double elementValue(ElementType type, const std::byte* element) {
+  uint64_t bits = 0;
+  const unsigned size = elementBytes(type);
+  std::memcpy(&bits, element, size);
+  if (type == ElementType::F64) return std::bit_cast<double>(bits);
+  if (type == ElementType::F32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  if (type >= ElementType::F16) return (type == ElementType::F16 ? kHalf : kBfloat).decode(static_cast<uint16_t>(bits));
+  const unsigned unused = 64 - 8 * size;
+  return type < ElementType::I8 ? static_cast<double>(bits)
+                                : static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
+}
+
 std::string formatElement(ElementType type, const std::byte* element) {
   uint64_t bits = 0;
   const unsigned size = elementBytes(type);
   std::memcpy(&bits, element, size);
-  switch (type) {
-    case ElementType::F16: return fmt::format("{}", kHalf.decode(static_cast<uint16_t>(bits)));
-    case ElementType::BF16: return fmt::format("{}", kBfloat.decode(static_cast<uint16_t>(bits)));
-    case ElementType::F32: return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)));
-    case ElementType::F64: return fmt::format("{}", std::bit_cast<double>(bits));
-    default: break;
-  }
+  if (type == ElementType::F32) return fmt::format("{}", static_cast<float>(elementValue(type, element)));
+  if (type >= ElementType::F16) return fmt::format("{}", elementValue(type, element));
   const unsigned unused = 64 - 8 * size;
   return type < ElementType::I8 ? std::to_string(bits) : std::to_string(static_cast<int64_t>(bits << unused) >> unused);
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,17 +18,31 @@ namespace warpdial {
 
 constexpr Names<ElementType, 12> kElementTypeNames{
     {"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"}};
-constexpr Names<Fill, 5> kFillNames{{"random", "iota", "zeros", "ones", "poison"}};
+constexpr Names<Fill, 6> kFillNames{{"random", "iota", "zeros", "ones", "poison", "small"}};
+
+enum class Language : uint8_t { Cuda, Ptx };
+
+struct CompilerFlags {
+  int standard = 17;  ///< Of C++.
+  bool fastMath = false;
+  bool archSpecific = false;  ///< sm_90a in place of sm_90.
+};
 
 /// Everything that the compiler is told.
 struct Program {
   std::string fileName;
   std::string source;
-  std::string kernel;  ///< Empty for the file's only kernel.
-  std::vector<std::string> includeDirectories;
+  std::string kernel;                           ///< Empty for the file's only kernel.
+  std::vector<std::string> includeDirectories;  ///< The file's own folder comes first.
   std::map<std::string, std::string> defines;
-  std::map<std::string, std::string> headers{};  ///< Their texts, by name.
-  int maxRegisters = 0;                          ///< 0: the compiler's choice.
+  std::map<std::string, std::string> headers{};    ///< Their texts, by path.
+  int maxRegisters = 0;                            ///< 0: the compiler's choice.
+  std::map<std::string, std::string> constants{};  ///< New values for the source's own macros and constants.
+  CompilerFlags flags{};
+  Language language = Language::Cuda;
+  bool builtIn = false;  ///< A catalogue kernel, which may be compiled and run in this process.
+  bool sealed =
+      false;  ///< From a saved experiment: the compiler reads none of the user's files, and nvcc is not started.
 
   /// Identifies the text: the source and its headers.
   std::string textHash() const;
@@ -39,8 +54,15 @@ struct Buffer {
   std::string name;
   FillRule rule;
   Place place = Place::Device;
+  std::shared_ptr<const std::string> contents{};  ///< From a file, in place of the rule's fill.
+  bool grows = false;                             ///< Its size is a guess, and follows what the kernel touches.
+  uint64_t leadBytes = 0;                         ///< Zeros before its start, where a guess leads to a negative index.
 
-  uint64_t deviceBytes() const { return place == Place::Device ? bytes() : 0; }
+  bool readOnly = false;  ///< The kernel's signature says that it does not write it.
+
+  /// A guessed size comes from a sample of the blocks, so on a GPU the buffer has room to spare at both ends.
+  uint64_t spareBytes() const { return grows ? roundUp(leadBytes + bytes() / 4 + (1 << 20), 512) : 0; }
+  uint64_t deviceBytes() const { return place == Place::Device ? bytes() + 2 * spareBytes() : 0; }
 
   uint64_t bytes() const { return rule.count * elementBytes(rule.type); }
 
@@ -91,6 +113,7 @@ struct Experiment {
 
   std::vector<Action> actions;  ///< In the order that they are queued. Empty for one plain launch.
   uint32_t chunks = 1;
+  bool guessedPointers = false;  ///< A guessed buffer holds pointers, so the trace forgives addresses in no buffer.
 
   /// Where that buffer's contents are in the end: a copy may take them elsewhere.
   size_t finalBuffer(std::string_view name) const;
@@ -98,6 +121,8 @@ struct Experiment {
   size_t bufferIndex(std::string_view name) const;
   const Argument* findArgument(std::string_view name) const;
 };
+
+double elementValue(ElementType type, const std::byte* element);
 
 /// The element as a person would write it.
 std::string formatElement(ElementType type, const std::byte* element);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/base/error.h"
+#include "engine/base/text.h"
 
 namespace warpdial {
 
@@ -19,6 +20,7 @@ Scope::Scope() : parser_(std::make_unique<mu::Parser>()) {
 Scope::~Scope() = default;
 
 void Scope::define(const std::string& name, double value) {
+  values_[name] = value;
   try {
     parser_->DefineConst(name, value);
   } catch (const mu::ParserError&) {
@@ -28,6 +30,9 @@ void Scope::define(const std::string& name, double value) {
 }
 
 double Scope::evaluate(const std::string& expression) {
+  // A parameter may have the name of one of the parser's functions, such as `sum`.
+  if (const auto known = values_.find(expression); known != values_.end() && !parseInteger(expression))
+    return known->second;
   try {
     parser_->SetExpr(expression);
     const double value = parser_->Eval();

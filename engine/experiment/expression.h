@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -26,6 +27,7 @@ class Scope {
 
  private:
   std::unique_ptr<mu::Parser> parser_;
+  std::map<std::string, double> values_;
 };
 
 }  // namespace warpdial

@@ -12,8 +12,8 @@ namespace warpdial {
 
 enum class ElementType : unsigned char { U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64 };
 
-/// Poison is all bits set: a NaN, or -1. It shows what a kernel did not write.
-enum class Fill : unsigned char { Random, Iota, Zeros, Ones, Poison };
+/// Poison is all bits set: a NaN, or -1. It shows what a kernel did not write. Small is random, from 0 to 7.
+enum class Fill : unsigned char { Random, Iota, Zeros, Ones, Poison, Small };
 
 struct FillRule {
   using Bits = unsigned long long;
@@ -22,6 +22,7 @@ struct FillRule {
   Fill fill = Fill::Random;
   Bits count = 0;
   Bits seed = 0;
+  Bits range = 0;  ///< Of random integers, where that is not `count`: a buffer that has grown keeps its values.
 };
 
 WARPDIAL_ANYWHERE unsigned elementBytes(ElementType type) {
@@ -63,7 +64,8 @@ WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bit
   if (rule.fill == Fill::Poison) return ~0ULL;
   if (rule.fill == Fill::Zeros) return 0;
   if (rule.fill != Fill::Random) {
-    const FillRule::Bits value = rule.fill == Fill::Iota ? index : 1;
+    const FillRule::Bits other = rule.fill == Fill::Small ? mixBits(rule.seed, index) >> 61 : 1;
+    const FillRule::Bits value = rule.fill == Fill::Iota ? index : other;
     return isFloat ? floatBits(rule.type, static_cast<double>(value)) : value;
   }
   const FillRule::Bits bits = mixBits(rule.seed, index);
@@ -74,8 +76,9 @@ WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bit
     return floatBits(rule.type, static_cast<double>(static_cast<long long>(bits >> (64 - precision)) + 1) * unit);
   }
   if (bytes == 1) return bits >> 56;
-  const FillRule::Bits range = bytes == 2 ? 1ULL << 15 : 1ULL << 31;
-  return ((bits >> 32) * (rule.count < range ? rule.count : range)) >> 32;
+  const FillRule::Bits most = bytes == 2 ? 1ULL << 15 : 1ULL << 31;
+  const FillRule::Bits range = rule.range != 0 ? rule.range : rule.count;
+  return ((bits >> 32) * (range < most ? range : most)) >> 32;
 }
 
 }  // namespace warpdial

@@ -86,12 +86,17 @@ int64_t Knob::parse(std::string_view text) const {
   fail("{} must be one of {}, not '{}'", id, join(legal, ", "), text);
 }
 
+void FileRequest::set(ArgumentSpec argument) {
+  std::erase_if(arguments, [&](const ArgumentSpec& earlier) { return earlier.name == argument.name; });
+  arguments.push_back(std::move(argument));
+}
+
 bool Manifest::launchesKernel() const {
   return steps.empty() || std::ranges::any_of(steps, [](const StepSpec& step) { return step.copy.empty(); });
 }
 
 const Knob* Manifest::findKnob(std::string_view name) const {
-  if (name == "size") return sizeKnob();
+  if (name == "size" && !file) return sizeKnob();
   const auto found = std::ranges::find(knobs, name, &Knob::id);
   return found == knobs.end() ? nullptr : &*found;
 }

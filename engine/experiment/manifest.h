@@ -63,6 +63,49 @@ struct StepSpec {
   std::string when;
 };
 
+using Extents = std::array<std::string, 3>;
+
+/// A user's file, and what they have said about it. Whatever they have not said is read from the file, or guessed.
+struct FileRequest {
+  Program program;
+  std::string path{};  ///< Empty until it is saved.
+  std::vector<ArgumentSpec> arguments{};
+  // Expressions.
+  std::optional<Extents> block{};
+  std::optional<Extents> grid{};
+  std::optional<std::string> sharedBytes{};
+  std::optional<std::string> usefulBytes{};
+
+  bool windowsLineEnds = false;  ///< On disk.
+
+  /// In place of any of the same name.
+  void set(ArgumentSpec argument);
+};
+
+/// One part of a file's launch, and who decided it.
+struct Proposal {
+  enum class Part : uint8_t { Kernel, Block, Grid, SharedBytes, Argument };
+  enum class Basis : uint8_t { Given, File, Guess };
+  Part part = Part::Argument;
+  std::string name;
+  std::string value;
+  Basis basis = Basis::Guess;
+};
+constexpr Names<Proposal::Basis, 3> kBasisNames{{"given", "file", "guess"}};
+
+/// What only the manifest of a user's file has.
+struct OpenedFile {
+  FileRequest request;
+  std::vector<std::string> kernels{};  ///< All that the file defines.
+  std::vector<Proposal> proposals{};
+  std::vector<std::string> notes{};
+  std::vector<std::string> constants{};          ///< The knobs that stand for numbers in the source.
+  std::vector<std::string> templateArguments{};  ///< A knob's id stands for its value.
+  Extents block{"1", "1", "1"};
+  bool guessesSharedBytes = false;  ///< They follow what the kernel touches.
+  bool guessesPointers = false;
+};
+
 struct Manifest {
   std::string id;
   std::string title;
@@ -79,7 +122,7 @@ struct Manifest {
   Dim3 block;
 
   // Expressions over the knobs, `block.x`, `block.threads`, `sms` and choices such as `memory.shared`.
-  std::array<std::string, 3> fittedGrid{"1", "1", "1"};
+  Extents fittedGrid{"1", "1", "1"};
   std::string sharedBytes = "0";
   std::string usefulBytes = "0";
   std::string work = "0";  ///< 0: the bytes of the buffers.
@@ -97,6 +140,8 @@ struct Manifest {
 
   std::optional<Reference> reference;
   std::vector<KnobValues> recordAround;  ///< Settings that a recording covers more thoroughly than the default ones.
+
+  std::optional<OpenedFile> file;
 
   bool launchesKernel() const;
 

@@ -6,33 +6,6 @@
 #include "engine/experiment/json.h"
 
 namespace warpdial {
-namespace {
-
-/// One list of fields serves both directions.
-void forEachField(auto& profile, auto visit) {
-  visit("id", profile.id);
-  visit("name", profile.name);
-  visit("architecture", profile.architecture);
-  visit("multiprocessors", profile.multiprocessors);
-  visit("memory_bytes", profile.memoryBytes);
-  visit("free_bytes", profile.freeBytes);
-  visit("l2_bytes", profile.l2Bytes);
-  visit("peak_gb_per_s", profile.peakGbPerSecond);
-  visit("drives_display", profile.drivesDisplay);
-  visit("max_block", profile.maxBlock);
-  visit("max_grid", profile.maxGrid);
-  visit("max_threads_per_block", profile.maxThreadsPerBlock);
-  visit("max_threads_per_sm", profile.maxThreadsPerSm);
-  visit("registers_per_block", profile.registersPerBlock);
-  visit("registers_per_sm", profile.registersPerSm);
-  visit("static_shared_bytes_per_block", profile.staticSharedBytesPerBlock);
-  visit("shared_bytes_per_block", profile.sharedBytesPerBlock);
-  visit("shared_bytes_per_sm", profile.sharedBytesPerSm);
-  visit("reserved_shared_bytes_per_block", profile.reservedSharedBytesPerBlock);
-  visit("max_texture_elements", profile.maxTextureElements);
-}
-
-}  // namespace
 
 Json toJson(const Profile& profile) {
   Json json;

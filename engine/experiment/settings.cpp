@@ -20,10 +20,37 @@ void defineSettings(Scope& scope, const Manifest& manifest, const Settings& sett
   }
   defineExtent(scope, "block", settings.block);
   scope.define("block.threads", static_cast<double>(settings.block.count()));
+  if (manifest.file) defineScalars(manifest.arguments, scope);
+}
+
+/// A file's kernel cannot be trusted to loop over its data, so its launch is never cut down to fit.
+Dim3 extentIn(Scope& scope, const Extents& expressions, const std::string& what) {
+  Dim3 extent;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::string name = fmt::format("{} {}", what, kAxisNames[axis]);
+    const uint64_t value = scope.count(expressions[axis], name);
+    if (value == 0) fail("{} must be 1 or more, but '{}' is 0", name, expressions[axis]);
+    if (value > UINT32_MAX) fail("{} is {}, over the limit of {}", name, grouped(value), grouped(UINT32_MAX));
+    extent[axis] = static_cast<uint32_t>(value);
+  }
+  return extent;
+}
+
+void setFileKnobs(const Manifest& manifest, const OpenedFile& file, Scope& scope, Program& program) {
+  const auto valueOf = [&](const std::string& id) { return static_cast<int64_t>(scope.evaluate(id)); };
+  for (const std::string& id : file.constants) {
+    if (valueOf(id) != manifest.findKnob(id)->initial) program.constants[id] = std::to_string(valueOf(id));
+  }
+  std::vector<std::string> arguments = file.templateArguments;
+  for (std::string& argument : arguments)
+    argument = manifest.findKnob(argument) != nullptr ? std::to_string(valueOf(argument)) : argument;
+  if (!arguments.empty())
+    program.kernel = fmt::format("{}<{}>", program.kernel.substr(0, program.kernel.find('<')), join(arguments, ", "));
 }
 
 /// Catalogue kernels loop over a grid too small for the data, so a fitted grid may stop at the GPU's limit.
 Dim3 fitGrid(const Manifest& manifest, Scope& scope, const Profile& profile) {
+  if (manifest.file) return extentIn(scope, manifest.fittedGrid, "grid");
   Dim3 grid;
   for (unsigned axis = 0; axis < 3; ++axis) {
     const uint64_t wanted = scope.count(manifest.fittedGrid[axis], "the grid");
@@ -37,6 +64,7 @@ Program programIn(const Manifest& manifest, Scope& scope) {
   for (const auto& [name, expression] : manifest.defines) {
     program.defines[name] = std::to_string(scope.count(expression, name));
   }
+  if (manifest.file) setFileKnobs(manifest, *manifest.file, scope, program);
   program.maxRegisters = static_cast<int>(scope.count(manifest.maxRegisters, "the register cap"));
   return program;
 }
@@ -60,18 +88,18 @@ void addActions(const Manifest& manifest, Scope& scope, Experiment& experiment) 
   }
 }
 
-struct Footprint {
+struct Needs {
   uint64_t totalBytes = 0;
   uint64_t largestBytes = 0;
   uint64_t textureElements = 0;  ///< As if every texture were in use, so that the default suits each memory space.
 };
 
-Footprint footprint(const Manifest& manifest, Scope& scope) {
+Needs needsOf(const Manifest& manifest, Scope& scope) {
   std::vector<ArgumentSpec> arguments = manifest.arguments;
   for (ArgumentSpec& argument : arguments) argument.when.clear();
   Experiment experiment;
   evaluateArguments(arguments, scope, experiment);
-  Footprint result{experiment.bufferBytes()};
+  Needs result{experiment.bufferBytes()};
   for (const Buffer& buffer : experiment.buffers) result.largestBytes = std::max(result.largestBytes, buffer.bytes());
   for (const Argument& argument : experiment.arguments) {
     const auto* texture = std::get_if<TextureValue>(&argument.value);
@@ -88,6 +116,7 @@ Footprint footprint(const Manifest& manifest, Scope& scope) {
 Settings initialSettings(const Manifest& manifest) {
   Settings settings;
   settings.block = manifest.block;
+  settings.blockFollows = manifest.file.has_value();
   return settings;
 }
 
@@ -115,6 +144,11 @@ Settings resolve(const Manifest& manifest, Settings settings, const Profile& pro
       settings.knobs[knob.id] = knob.isSize ? defaultSize(manifest, profile) : knob.initial;
     }
   }
+  if (settings.blockFollows && manifest.file) {
+    Scope scope;
+    defineSettings(scope, manifest, settings);
+    settings.block = extentIn(scope, manifest.file->block, "block");
+  }
   return settings;
 }
 
@@ -130,7 +164,7 @@ int64_t defaultSize(const Manifest& manifest, const Profile& profile) {
   uint64_t lastBytes = 0;
   for (const int64_t size : knob.stops) {
     scope.define(knob.id, static_cast<double>(size));
-    const Footprint needs = footprint(manifest, scope);
+    const Needs needs = needsOf(manifest, scope);
     const uint64_t keptBytes = needs.totalBytes + profile.l2Bytes;  // Evicting the L2 takes a buffer too.
     // Where the size is not what fills the memory, a smaller one is no help.
     const bool grew = needs.totalBytes > std::exchange(lastBytes, needs.totalBytes);
@@ -161,10 +195,12 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   experiment.launch.block = settings.block;
   experiment.launch.grid = settings.grid ? *settings.grid : fitGrid(manifest, scope, profile);
   defineExtent(scope, "grid", experiment.launch.grid);
+  if (manifest.file) defineScalars(manifest.arguments, scope);
+  experiment.guessedPointers = manifest.file && manifest.file->guessesPointers;
   // Less than the kernel's own need would make it write out of bounds.
   const uint64_t neededBytes = scope.count(manifest.sharedBytes, "shared memory");
   experiment.launch.sharedBytes = settings.sharedBytes.value_or(neededBytes);
-  if (experiment.launch.sharedBytes < neededBytes) {
+  if (experiment.launch.sharedBytes < neededBytes && !manifest.file) {
     fail("{} needs {} of dynamic shared memory at these settings, but was given {}", manifest.id,
          counted(neededBytes, "byte"), grouped(experiment.launch.sharedBytes));
   }
@@ -185,8 +221,11 @@ std::string describeChanges(const Manifest& manifest, const Settings& from, cons
   const auto add = [&](std::string_view name, const std::string& before, const std::string& after) {
     if (before != after) parts.push_back(fmt::format("{} {} → {}", name, before, after));
   };
-  for (const Knob& knob : manifest.knobs)
-    add(knob.id, knob.format(from.knobs.at(knob.id)), knob.format(to.knobs.at(knob.id)));
+  for (const Knob& knob : manifest.knobs) {
+    // An edit may have brought the knob since.
+    if (from.knobs.contains(knob.id))
+      add(knob.id, knob.format(from.knobs.at(knob.id)), knob.format(to.knobs.at(knob.id)));
+  }
   add("block", formatExtent(from.block), formatExtent(to.block));
   add("grid", from.grid ? formatExtent(*from.grid) : "fitted", to.grid ? formatExtent(*to.grid) : "fitted");
   return join(parts, ", ");

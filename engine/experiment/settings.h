@@ -14,6 +14,7 @@ struct Settings {
   Dim3 block;
   std::optional<Dim3> grid;  ///< Absent: fit the data.
   std::optional<uint64_t> sharedBytes;
+  bool blockFollows = false;  ///< A file's block is as its expressions say, until it is set.
 
   auto operator<=>(const Settings&) const = default;
 };

@@ -21,7 +21,10 @@ Curve emptyCurve(const Plan& plan, const Axis& axis) {
 }
 
 void carryOver(const Curve& from, const Plan& fromPlan, Curve& to, const Plan& toPlan) {
-  if (fromPlan.manifest != toPlan.manifest || fromPlan.profile.id != toPlan.profile.id) return;
+  // A file's points are compared with the present one, so they go with it.
+  if (fromPlan.manifest != toPlan.manifest || toPlan.manifest->file || fromPlan.profile.name != toPlan.profile.name ||
+      fromPlan.profile.id != toPlan.profile.id)
+    return;
   std::map<Settings, const Measurement*> known;
   for (size_t point = 0; point < from.points.size(); ++point)
     known[from.settingsAt(point, fromPlan)] = &from.points[point].measurement;

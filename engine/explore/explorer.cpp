@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/base/error.h"
+#include "engine/propose/open_file.h"
 
 namespace warpdial {
 namespace {
@@ -27,22 +28,46 @@ std::vector<size_t> outward(const Curve& curve) {
 
 }  // namespace
 
-Explorer::Explorer(OpenDevice open, Listener listener)
-    : listener_(std::move(listener)), opening_([this, open = std::move(open)] { openDevice(open); }) {}
+std::shared_ptr<Meter> Explorer::meter() {
+  const std::scoped_lock lock(meterMutex_);
+  return meter_;
+}
 
-void Explorer::openDevice(const OpenDevice& open) {
-  Device device;
-  try {
-    device = open();
-  } catch (const std::exception& error) {
-    device = {defaultProfile(), nullptr, error.what()};
-  }
-  meter_.emplace(device, compiler_);
-  {
-    const std::scoped_lock lock(profileMutex_);
-    profile_ = device.profile;
-  }
-  listener_({0, DeviceUpdate{device.profile, device.gpu != nullptr, device.whyNoGpu}});
+void Explorer::useDevice(OpenDevice open) {
+  connecting_.submit([this, open = std::move(open)](const std::stop_token& stop) {
+    Device device;
+    try {
+      device = open(stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      device = {defaultProfile(), nullptr, error.what()};
+    }
+    auto meter = std::make_shared<Meter>(device, compiler_);
+    {
+      const std::scoped_lock lock(meterMutex_);
+      meter_.swap(meter);
+    }
+    listener_({0, DeviceUpdate{device.profile, device.gpu != nullptr, device.whyNoGpu, device.choices}});
+  });
+}
+
+uint64_t Explorer::open(const FileRequest& file) {
+  reading_.submit([this, generation = ++generation_, request = file](const std::stop_token& stop) mutable {
+    Opened opened;
+    try {
+      const auto current = meter();
+      opened.kernels = kernelsOf(request);
+      if (request.program.kernel.empty() && opened.kernels.size() > 1) request.program.kernel = opened.kernels.front();
+      opened.manifest = openFile(request, current ? current->device().profile : defaultProfile(), compiler_, stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      opened.problem = error.what();
+    }
+    listener_({generation, opened});
+  });
+  return generation_;
 }
 
 uint64_t Explorer::request(const ExploreRequest& request) {
@@ -59,33 +84,30 @@ uint64_t Explorer::request(const ExploreRequest& request) {
 }
 
 void Explorer::draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop) {
-  const auto profile = [&] {
-    const std::scoped_lock lock(profileMutex_);
-    return profile_;
-  }();
-  const Plan plan = makePlan(request.manifest, request.settings, profile.value_or(defaultProfile()), compiler_, stop);
+  const auto current = meter();
+  const Plan plan = makePlan(request.manifest, request.settings, current ? current->device().profile : defaultProfile(),
+                             compiler_, stop);
   const Axis axis = findAxis(*plan.manifest, request.axis);
   const auto trace = [&](uint64_t budget) {
     const auto result = std::make_shared<const Result>(Result{
-        plan, traceAndAnalyse(plan.experiment, *plan.kernel,
-                              {false, request.shownBlock.value_or(typicalBlock(plan)), budget, budget == kQuickBudget},
-                              stop)});
+        plan,
+        traceAndAnalyse(plan.experiment, *plan.kernel,
+                        {false, request.shownBlock.value_or(typicalBlock(plan)), budget, budget == kQuickBudget, true},
+                        stop)});
     listener_({generation, Pictures{result, axis}});
-    return result->trace.truncated;
+    return result;
   };
-  const bool truncated = trace(kQuickBudget);
-  if (profile && request.findBest) {
-    measuring_.submit([this, generation, plan](const std::stop_token& cancel) { search(generation, plan, cancel); });
-    return;
-  }
-  if (profile) {
-    measuring_.submit([this, generation, plan, axis, studies = request.studies](const std::stop_token& cancel) {
-      measure(generation, plan, axis, cancel);
-      study(generation, plan, axis, studies, cancel);
+  auto result = trace(kQuickBudget);
+  if (current)
+    measuring_.submit([this, task = Task{generation, request, plan, axis, current}](const std::stop_token& cancel) {
+      perform(task, cancel);
     });
-  }
+  if (request.findBest) return;
+  if (!plan.manifest->file) compileNeighbours(plan, axis, stop);
+  if (result->trace.truncated) result = trace(plan.manifest->file ? TraceOptions().blockBudget : kFullBudget);
+  if (!plan.manifest->file) return;
+  listener_({generation, findFixes(*result, compiler_, stop)});
   compileNeighbours(plan, axis, stop);
-  if (truncated) trace(kFullBudget);
 }
 
 /// The next steps of the slider in hand, then one step of every other, then the rest of the first.
@@ -98,7 +120,8 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
     for (size_t i = from; i < std::min(to, order.size()); ++i) {
       throwIfCancelled(stop);
       const Settings settings = curve.settingsAt(order[i], plan);
-      Program program = programAt(*plan.manifest, resolve(*plan.manifest, settings, plan.profile));
+      Program program =
+          programAt(*plan.manifest, plan.manifest->file ? settings : resolve(*plan.manifest, settings, plan.profile));
       if (programKey(program, plan.profile.architecture) == plan.kernel->key)
         return;  // The compiler never sees this knob.
       programs.push_back(std::move(program));
@@ -111,24 +134,35 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
   compiler_.compileAhead(programs, plan.profile.architecture);
 }
 
-void Explorer::study(uint64_t generation, const Plan& plan, const Axis& axis, StudyRequest request,
-                     const std::stop_token& stop) {
-  request.options = {kQuickMeasure, kCurveLimitMicroseconds, Urgency::Later};
-  const auto report = [&](const Studies& studies) { listener_({generation, studies}); };
-  runStudies(plan, axis, request, meter_.value(), report, stop);
+void Explorer::perform(const Task& task, const std::stop_token& stop) {
+  const auto report = [&](const auto& progress) { listener_({task.generation, progress}); };
+  const Plan& plan = task.plan;
+  try {
+    if (task.request.findBest) {
+      report(findBest(plan.manifest, plan.settings, *task.meter, kSearchBudget, report, stop));
+      return;
+    }
+    measure(task, stop);
+    StudyRequest studies = task.request.studies;
+    studies.options = {kQuickMeasure, kCurveLimitMicroseconds, Urgency::Later};
+    if (plan.manifest->file) studies.options = {kQuickMeasure, std::nullopt, Urgency::Later, &plan};
+    runStudies(plan, task.axis, studies, *task.meter, report, stop);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    report(Refusal{error.what()});
+  }
 }
 
-void Explorer::search(uint64_t generation, const Plan& plan, const std::stop_token& stop) {
-  const auto report = [&](const Best& best) { listener_({generation, best}); };
-  report(findBest(plan.manifest, plan.settings, meter_.value(), kSearchBudget, report, stop));
-}
-
-void Explorer::measure(uint64_t generation, const Plan& plan, const Axis& axis, const std::stop_token& stop) {
-  Meter& meter = meter_.value();
+void Explorer::measure(const Task& task, const std::stop_token& stop) {
+  const auto& [generation, plan, axis] = std::tie(task.generation, task.plan, task.axis);
+  Meter& meter = *task.meter;
   const bool live = meter.device().gpu != nullptr;
-  if (remembered_.size() > kRememberedPoints) remembered_.clear();
+  const bool isFile = plan.manifest->file.has_value();
+  if (remembered_.size() > kRememberedPoints || std::exchange(rememberedFor_, task.meter).lock() != task.meter)
+    remembered_.clear();
   Curve curve = emptyCurve(plan, axis);
-  const auto keyOf = [&](size_t point) { return std::pair(plan.manifest.get(), curve.settingsAt(point, plan)); };
+  const auto keyOf = [&](size_t point) { return std::pair(task.plan.manifest, curve.settingsAt(point, task.plan)); };
   const auto order = outward(curve);
   for (const size_t point : order) {
     const auto known = remembered_.find(keyOf(point));
@@ -139,9 +173,19 @@ void Explorer::measure(uint64_t generation, const Plan& plan, const Axis& axis, 
     if (measurement.status != Status::Pending) continue;
     MeterOptions options{kQuickMeasure, std::nullopt, Urgency::Now};
     if (point != curve.present) options = {kQuickMeasure, kCurveLimitMicroseconds, Urgency::Later};
-    measurement = meter.measure(plan.manifest, keyOf(point).second, options, stop);
-    if (measurement.timing) remembered_[keyOf(point)] = measurement;
-    if (live) listener_({generation, curve});
+    // A user's kernel cannot be shrunk. Its curve ends where it gets slow or fails, and is set against the present
+    // point.
+    const size_t inner = point > curve.present ? point - 1 : point + 1;
+    const Measurement* nearer = isFile && point != curve.present ? &curve.points[inner].measurement : nullptr;
+    if (nearer != nullptr) options = {kQuickMeasure, std::nullopt, Urgency::Later, live ? &plan : nullptr};
+    const bool ends = nearer != nullptr && live &&
+                      (nearer->timing ? nearer->timing->time.microseconds > kCurveLimitMicroseconds
+                                      : nearer->status != Status::Refused);
+    measurement = ends ? untimed(Status::NotTimed, "the launch next to this one is slow or fails")
+                       : meter.measure(plan.manifest, keyOf(point).second, options, stop);
+    if (measurement.timing && !isFile) remembered_[keyOf(point)] = measurement;
+    if (live || (isFile && point == curve.present)) listener_({generation, curve});
+    if (point == curve.present) inspect(task, stop);
   }
   if (!live) listener_({generation, curve});
 }

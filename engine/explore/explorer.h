@@ -1,14 +1,23 @@
 // The engine as a window sees it: requests go in, and updates come out as each is ready. No call waits.
 #pragma once
 
-#include <functional>
 #include <variant>
 
+#include "engine/explore/computed.h"
+#include "engine/explore/curve.h"
 #include "engine/explore/latest_worker.h"
 #include "engine/explore/search.h"
 #include "engine/explore/studies.h"
+#include "engine/fix/fixes.h"
 
 namespace warpdial {
+
+/// What a kernel's output is set against: a .npy file for one buffer, or another kernel of the same file.
+struct Yardstick {
+  std::string buffer;
+  std::string file;
+  std::string kernel;
+};
 
 struct ExploreRequest {
   std::shared_ptr<const Manifest> manifest;
@@ -17,12 +26,15 @@ struct ExploreRequest {
   std::optional<uint64_t> shownBlock;
   StudyRequest studies;   ///< They follow the curve.
   bool findBest = false;  ///< In place of the curve, a Best follows the pictures after each point that is tried.
+  bool validate = false;
+  std::optional<Yardstick> outputs{};  ///< An empty one asks only for the buffers.
 };
 
 struct DeviceUpdate {
   Profile profile;
   bool live = false;
   std::string whyNoGpu;
+  std::vector<FoundGpu> choices{};
 };
 
 struct Refusal {
@@ -34,20 +46,43 @@ struct Pictures {
   Axis axis;  ///< Of the curve that will follow.
 };
 
+/// A file's manifest, or else why it has none.
+struct Opened {
+  std::shared_ptr<const Manifest> manifest;
+  std::string problem;
+  std::vector<std::string> kernels{};
+};
+
+struct Computed {
+  std::vector<Output> outputs;
+  std::string printed;
+  std::string origin;   ///< Or why there are none.
+  std::string verdict;  ///< Against the yardstick.
+  std::optional<Difference> difference;
+};
+
 struct Update {
-  /// What Explorer::request returned; 0 for a DeviceUpdate. A curve always follows the Pictures of its generation.
+  /// What Explorer::request or Explorer::open returned; 0 for a DeviceUpdate. All else follows the Pictures of its
+  /// generation.
   uint64_t generation = 0;
-  std::variant<DeviceUpdate, Refusal, Pictures, Curve, Best, Studies> content;
+  std::variant<DeviceUpdate, Refusal, Pictures, Curve, Best, Studies, Opened, std::vector<Fix>, Validation, Computed>
+      content;
 };
 
 class Explorer {
  public:
-  using OpenDevice = std::function<Device()>;
+  using OpenDevice = std::function<Device(const std::stop_token&)>;
   using Listener = std::function<void(Update)>;
 
-  /// Both functions are called on the explorer's own threads. Until the device is open, pictures are for the default
-  /// profile; a request made after the DeviceUpdate is for the device.
-  Explorer(OpenDevice open, Listener listener);
+  /// The listener is called on the explorer's own threads.
+  explicit Explorer(Listener listener) : listener_(std::move(listener)) {}
+
+  /// Until the first device is open, pictures are for the default profile. A request made after the DeviceUpdate is for
+  /// the new device.
+  void useDevice(OpenDevice open);
+
+  /// Replaces any earlier file that is still being opened.
+  uint64_t open(const FileRequest& file);
 
   /// Replaces all earlier requests. One that is refused leaves the last good one's measurements running.
   uint64_t request(const ExploreRequest& request);
@@ -56,28 +91,37 @@ class Explorer {
   void stopMeasuring() { measuring_.submit(nullptr); }
 
  private:
-  void openDevice(const OpenDevice& open);
+  /// One request, on the measuring thread.
+  struct Task {
+    uint64_t generation = 0;
+    ExploreRequest request;
+    Plan plan;
+    Axis axis;
+    std::shared_ptr<Meter> meter;
+  };
+
+  std::shared_ptr<Meter> meter();
   void draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop);
   void compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop);
-  void study(uint64_t generation, const Plan& plan, const Axis& axis, StudyRequest request,
-             const std::stop_token& stop);
-  void search(uint64_t generation, const Plan& plan, const std::stop_token& stop);
-  void measure(uint64_t generation, const Plan& plan, const Axis& axis, const std::stop_token& stop);
+  void perform(const Task& task, const std::stop_token& stop);
+  void measure(const Task& task, const std::stop_token& stop);
+  void inspect(const Task& task, const std::stop_token& stop);
 
   Listener listener_;
   Compiler compiler_;
   uint64_t generation_ = 0;
 
-  std::mutex profileMutex_;
-  std::optional<Profile> profile_;  ///< Set once, after `meter_`.
+  std::mutex meterMutex_;
+  std::shared_ptr<Meter> meter_;
 
-  // For the measuring thread alone, once the device is open.
-  std::optional<Meter> meter_;
-  std::map<std::pair<const Manifest*, Settings>, Measurement> remembered_;
+  // For the measuring thread alone.
+  std::weak_ptr<Meter> rememberedFor_;
+  std::map<std::pair<std::shared_ptr<const Manifest>, Settings>, Measurement> remembered_;
 
   LatestWorker measuring_;
   LatestWorker drawing_;
-  std::jthread opening_;
+  LatestWorker reading_;
+  LatestWorker connecting_;
 };
 
 }  // namespace warpdial

@@ -13,6 +13,14 @@ namespace warpdial {
 enum class Origin : uint8_t { Measured, Recorded };
 constexpr Names<Origin, 2> kOriginNames{{"measured", "recorded"}};
 
+/// How the bytes behind a bandwidth were counted.
+enum class BytesBasis : uint8_t { Problem, Given, Traced, Buffers };
+constexpr Names<BytesBasis, 4> kBytesBasisNames{{"problem", "given", "traced", "buffers"}};
+constexpr Names<BytesBasis, 4> kBytesBasisTexts{
+    {"the bytes that the problem must read and write", "the bytes that you gave",
+     "the traced global loads and stores, scaled to the grid, with each buffer counted at most once each way",
+     "the sizes of the buffers, as the launch could not be traced to its end"}};
+
 struct Timing {
   TimeSpread time;
   uint64_t usefulBytes = 0;
@@ -20,6 +28,7 @@ struct Timing {
   std::string device;
   double metricCount = 0;
   std::vector<Span> timeline{};
+  BytesBasis basis = BytesBasis::Problem;
 
   double metricAt(const Metric& metric, double microseconds) const {
     return metric.isCycles() ? microseconds * time.megahertz / metricCount : metricCount / microseconds / 1e3;
@@ -47,9 +56,20 @@ struct Measurement {
   std::optional<Timing> timing;
   std::optional<Verdict> verdict;
   std::optional<Settings> shrunkTo;
+  std::optional<std::string> difference{};  ///< From the output at the settings that a sweep or a search started with.
+  bool compared = false;
 
   bool kernelAtFault() const { return status == Status::Wrong || status == Status::Failed; }
 };
+
+/// As the status and the message, but for an output that differs, which comes first.
+inline std::string_view statusOf(const Measurement& measurement) {
+  return measurement.difference ? "differs" : kStatusNames[measurement.status];
+}
+inline std::string noticeOf(const Measurement& measurement) {
+  return measurement.difference ? "the output differs from the starting one: " + *measurement.difference
+                                : measurement.message;
+}
 
 inline Measurement untimed(Status status, std::string message) { return {status, std::move(message), {}, {}, {}}; }
 

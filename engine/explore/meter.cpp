@@ -2,6 +2,7 @@
 
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
+#include "engine/explore/computed.h"
 #include "engine/explore/time_limit.h"
 
 namespace warpdial {
@@ -17,8 +18,11 @@ void Meter::compileAhead(const Manifest& manifest, const std::vector<Settings>& 
 Measurement Meter::measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
                            const MeterOptions& options, const std::stop_token& stop) {
   throwIfCancelled(stop);
-  if (!manifest->reference) return untimed(Status::NotTimed, "only catalogue kernels are timed; a file is traced");
   try {
+    if (!manifest->reference) {
+      const Plan plan = makePlan(manifest, settings, device_.profile, *compiler_, stop, options.urgency);
+      return device_.guarded ? runOwn(plan, options, stop) : compareByTracing(plan, options.baseline, stop);
+    }
     if (!device_.gpu) return lookUp(*manifest, resolve(*manifest, settings, device_.profile));
     return run(makePlan(manifest, settings, device_.profile, *compiler_, stop, options.urgency), options, stop);
   } catch (const KernelFault& fault) {
@@ -48,6 +52,50 @@ Measurement Meter::run(const Plan& plan, const MeterOptions& options, const std:
     measurement.status = Status::Wrong;
     measurement.message = run.verdict.mismatch.value_or("");
   }
+  return measurement;
+}
+
+Leash Meter::leash(const MeterOptions& options, const std::stop_token& stop) const {
+  // A first launch also loads the code, and stopping a kernel costs its runner.
+  constexpr double kLeastMicroseconds = 1e6;
+  return {options.timeLimitMicroseconds.value_or(
+              std::max(defaultTimeLimitMicroseconds(device_.profile), kLeastMicroseconds)),
+          stop};
+}
+
+Meter::Baseline& Meter::remember(const Plan& baseline) {
+  if (baseline_.manifest != baseline.manifest || baseline_.settings != baseline.settings)
+    baseline_ = {baseline.manifest, baseline.settings};
+  return baseline_;
+}
+
+Measurement Meter::runOwn(const Plan& plan, const MeterOptions& options, const std::stop_token& stop) {
+  const SizedExperiment sized = sizeForGpu(plan, stop);
+  std::optional<Job> baseline;
+  if (const Plan* start = options.baseline;
+      start != nullptr && (start->manifest != plan.manifest || start->settings != plan.settings)) {
+    auto& known = remember(*start).sized;
+    if (!known) known = sizeForGpu(*start, stop).experiment;
+    baseline.emplace(Job{*known, *start->kernel});
+  }
+  const OwnRun run = device_.guarded->measureOwn({sized.experiment, *plan.kernel}, baseline ? &*baseline : nullptr,
+                                                 options.measure, leash(options, stop));
+  const Timing timing{run.time, sized.experiment.usefulBytes, Origin::Measured, plan.profile.name, 0, {}, sized.basis};
+  return {Status::Timed, {}, timing, {}, {}, run.difference, options.baseline != nullptr};
+}
+
+Measurement Meter::compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop) {
+  constexpr uint64_t kBudget = 20'000'000;
+  Measurement measurement = untimed(Status::NotTimed, "a file is timed only on a GPU");
+  if (baseline == nullptr) return measurement;
+  Baseline& known = remember(*baseline);
+  if (!known.tried) known.traced = outputsWithin(*baseline, kBudget, stop);
+  known.tried = true;
+  const auto& wanted = known.traced;
+  const auto got = wanted ? outputsWithin(plan, 4 * kBudget, stop) : std::nullopt;
+  measurement.compared = got.has_value();
+  if (const auto difference = got && wanted ? firstDifference(*got, *wanted) : std::nullopt)
+    measurement.difference = difference->message;
   return measurement;
 }
 

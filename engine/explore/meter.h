@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/compile/compiler.h"
+#include "engine/experiment/outputs.h"
 #include "engine/explore/curve.h"
 #include "engine/explore/device.h"
 #include "engine/explore/recording.h"
@@ -14,6 +15,7 @@ struct MeterOptions {
   MeasureOptions measure;
   std::optional<double> timeLimitMicroseconds;  ///< Absent: the GPU's default.
   Urgency urgency = Urgency::Now;
+  const Plan* baseline = nullptr;  ///< A kernel with no reference is compared with this.
 };
 
 class Meter {
@@ -22,20 +24,41 @@ class Meter {
 
   const Device& device() const { return device_; }
 
+  Plan plan(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+            const std::stop_token& stop = {}) const {
+    return makePlan(manifest, settings, device_.profile, *compiler_, stop);
+  }
+
   /// Every failure but Cancelled comes back as a status.
   Measurement measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
                       const MeterOptions& options, const std::stop_token& stop = {});
+
+  /// For a launch of a user's kernel.
+  Leash leash(const MeterOptions& options, const std::stop_token& stop) const;
 
   /// These will be measured soon, in this order.
   void compileAhead(const Manifest& manifest, const std::vector<Settings>& resolved);
 
  private:
   Measurement run(const Plan& plan, const MeterOptions& options, const std::stop_token& stop);
+  Measurement runOwn(const Plan& plan, const MeterOptions& options, const std::stop_token& stop);
+  Measurement compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop);
   Measurement lookUp(const Manifest& manifest, const Settings& settings);
 
   Device device_;
   Compiler* compiler_;
   std::map<std::string, std::optional<Recording>> recordings_;
+
+  /// What is known of the last baseline.
+  struct Baseline {
+    std::shared_ptr<const Manifest> manifest;
+    Settings settings;
+    std::optional<Experiment> sized{};
+    std::optional<std::vector<Output>> traced{};
+    bool tried = false;
+  };
+  Baseline& remember(const Plan& baseline);
+  Baseline baseline_;
 };
 
 }  // namespace warpdial

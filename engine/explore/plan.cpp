@@ -16,6 +16,12 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
   checkExperiment(plan.experiment, profile);
   plan.kernel = compiler.get(plan.experiment.program, profile.architecture, stop, urgency);
   checkKernel(*plan.kernel, plan.experiment.launch, profile);
+  if (const auto& file = plan.manifest->file; file && file->guessesSharedBytes && !settings.sharedBytes) {
+    plan.experiment.launch.sharedBytes =
+        profile.sharedBytesPerBlock - roundUp(plan.kernel->resources.staticSharedBytes, 1024);
+    const TraceReport probe = traceAndAnalyse(plan.experiment, *plan.kernel, {.hurry = true, .tolerant = true}, stop);
+    if (probe.unfollowed.empty()) plan.experiment.launch.sharedBytes = roundUp(probe.dynamicSharedBytes, 16);
+  }
   plan.occupancy = computeOccupancy(profile, plan.kernel->resources, plan.experiment.launch);
   return plan;
 }
@@ -29,7 +35,12 @@ std::string describeLaunch(const Launch& launch) {
   return fmt::format("{} of {}", counted(launch.grid.count(), "block"), counted(launch.warpsPerBlock(), "warp"));
 }
 
+const std::string& sourceName(const Plan& plan) {
+  return plan.kernel->header.empty() ? plan.experiment.program.fileName : plan.kernel->header;
+}
+
 std::string describeTrace(const Result& result) {
+  if (!result.trace.unfollowed.empty()) return "not traced";
   return fmt::format("traced {} of {}{}", grouped(result.trace.tracedBlocks),
                      counted(result.plan.experiment.launch.grid.count(), "block"),
                      result.trace.truncated ? ", cut short" : "");

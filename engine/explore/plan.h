@@ -34,6 +34,9 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
 /// The block to show where none was chosen.
 uint64_t typicalBlock(const Plan& plan);
 
+/// The file that the kernel's line numbers refer to.
+const std::string& sourceName(const Plan& plan);
+
 /// "8 blocks of 4 warps"
 std::string describeLaunch(const Launch& launch);
 

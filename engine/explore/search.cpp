@@ -22,6 +22,7 @@ class Search {
 
   Best run(const Settings& start) {
     best_.settings = resolved(start);
+    if (!manifest_->reference) baseline_ = meter_.plan(manifest_, start, stop_);
     climb(best_.settings);
     // A better setting may need two changes at once, which no single step finds.
     std::mt19937 random(1);
@@ -47,13 +48,18 @@ class Search {
     if (!added) return entry->second;
     // Far slower than the best so far is not worth a full launch.
     MeterOptions options{{Coverage::Sample, 5, 4e3}, {}};
-    if (const auto& timing = best_.measurement.timing) {
+    if (baseline_) {
+      options.baseline = &*baseline_;
+    } else if (const auto& timing = best_.measurement.timing) {
       options.timeLimitMicroseconds = std::min(std::max(16 * timing->time.microseconds, 5e3),
                                                defaultTimeLimitMicroseconds(meter_.device().profile));
     }
     const Measurement measurement = meter_.measure(manifest_, settings, options, stop_);
     if (measurement.status != Status::NotRecorded) ++best_.tried;
-    if (measurement.timing && measurement.message.empty()) entry->second = measurement.timing->gbPerSecond();
+    // A user's kernel is judged by its time alone: its bytes are counted from what it does, which may be wasteful.
+    if (measurement.timing && measurement.message.empty() && !measurement.difference)
+      entry->second = baseline_ ? 1 / measurement.timing->time.microseconds : measurement.timing->gbPerSecond();
+    if (measurement.difference) ++best_.differing;
     if (entry->second > fastest_) {
       fastest_ = entry->second;
       best_.settings = settings;
@@ -107,9 +113,13 @@ class Search {
       const auto here = std::ranges::lower_bound(knob.stops, at.knobs.at(knob.id));
       for (auto stop = knob.stops.begin(); stop != knob.stops.end(); ++stop) {
         if (knob.stops.size() > kFewStops && std::abs(stop - here) > 2) continue;
-        Settings next{at.knobs, at.block, std::nullopt, at.sharedBytes};
+        Settings next{at.knobs, at.block, std::nullopt, at.sharedBytes, at.blockFollows};
         next.knobs[knob.id] = *stop;
-        all.push_back(resolved(next));
+        try {
+          all.push_back(resolved(next));
+        } catch (const Error&) {
+          continue;  // No block follows from that value.
+        }
       }
     }
     std::erase(all, at);
@@ -122,6 +132,7 @@ class Search {
   const std::function<void(const Best&)>& progress_;
   const std::stop_token& stop_;
   std::map<Settings, double> speeds_;
+  std::optional<Plan> baseline_;
   double fastest_ = 0;
   Best best_;
 };

@@ -13,6 +13,7 @@ struct Best {
   Measurement measurement;  ///< Timed, unless no point was.
   size_t tried = 0;
   bool finished = false;
+  size_t differing = 0;  ///< Settings whose output was not that of the start.
 };
 
 constexpr std::chrono::seconds kSearchBudget{5};

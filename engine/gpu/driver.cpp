@@ -47,11 +47,11 @@ void check(CUresult result, const char* call) {
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_ILLEGAL_INSTRUCTION:
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_ASSERT:
     case CUDA_ERROR_LAUNCH_FAILED:
-    case CUDA_ERROR_LAUNCH_TIMEOUT:
-      throw KernelFault(
-          fmt::format("the kernel failed: {}. Restart Warpdial to use the GPU again", describe(driver(), result)));
+    case CUDA_ERROR_LAUNCH_TIMEOUT: throw KernelFault(fmt::format("the kernel failed: {}", describe(driver(), result)));
     default: fail("{} failed: {}", call, describe(driver(), result));
   }
 }

@@ -17,7 +17,7 @@
   X(cuMemcpyDtoDAsync_v2) X(cuMemsetD8Async) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) \
   X(cuModuleGetGlobal_v2) X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy_v2) \
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord) X(cuTexObjectCreate) \
-  X(cuTexObjectDestroy) \
+  X(cuTexObjectDestroy) X(cuMemcpyHtoDAsync_v2) X(cuLaunchCooperativeKernel) \
   X(cuArrayCreate_v2) X(cuArrayDestroy) X(cuMemcpy2DAsync_v2) X(cuMemcpyAsync) X(cuStreamWaitEvent)
 // clang-format on
 
@@ -80,6 +80,7 @@ class Context {
   Context& operator=(const Context&) = delete;
   ~Context() { release_(device_); }
 
+  CUcontext handle() const { return context_; }
   CUdevice device() const { return device_; }
   void makeCurrent() const { WARPDIAL_CUDA(cuCtxSetCurrent, context_); }
   void makeCurrentIfPossible() const noexcept { setCurrent_(context_); }

@@ -11,6 +11,30 @@
 
 namespace warpdial {
 
+struct Job {
+  const Experiment& experiment;
+  const CompiledKernel& kernel;
+};
+
+/// What keeps a user's kernel in check. A launch cannot be interrupted, so only a runner can hold it to the limit: it
+/// is told when each launch starts and ends, and ends its own process.
+struct Leash {
+  double limitMicroseconds = 0;
+  std::stop_token stop{};
+  std::function<void(bool running)> onLaunch{};
+};
+
+struct OwnRun {
+  TimeSpread time;
+  std::optional<std::string> difference;  ///< From the baseline's output.
+};
+
+/// Wavefronts for shared memory, and sectors for global.
+enum class Counter : uint8_t { SharedLoads, SharedStores, GlobalLoads, GlobalStores };
+constexpr Names<Counter, 4> kCounterNames{
+    {"shared_load_wavefronts", "shared_store_wavefronts", "global_load_sectors", "global_store_sectors"}};
+using Counters = std::array<uint64_t, kCounterNames.names.size()>;
+
 class Gpu {
  public:
   virtual ~Gpu() = default;
@@ -22,6 +46,12 @@ class Gpu {
 
   virtual CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
                              const MeasureOptions& options, const std::stop_token& stop) = 0;
+
+  // For kernels with no reference. Every launch starts from the same data.
+  virtual OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) = 0;
+  /// The buffers after one launch; those that are only read come back empty.
+  virtual std::vector<std::string> readBack(Job job, const Leash& leash) = 0;
+  virtual Counters count(Job job, const Leash& leash) = 0;
 };
 
 struct FoundGpu {
@@ -32,9 +62,17 @@ struct FoundGpu {
 struct GpuSurvey {
   std::vector<FoundGpu> gpus;
   std::optional<std::string> problem;  ///< Why there are none.
+  int driverVersion = 0;
 };
 
-GpuSurvey surveyGpus();
+/// This machine's GPUs. It needs no compiler.
+GpuSurvey surveyDriver();
+/// With a problem for each GPU that this machine's compiler cannot serve.
+GpuSurvey judgedForCompiler(GpuSurvey survey);
+inline GpuSurvey surveyGpus() { return judgedForCompiler(surveyDriver()); }
+
+/// The kernels that prepare and time a launch.
+std::string supportCubin(int architecture);
 
 /// Why this driver and compiler cannot serve this card, if they cannot. `driverVersion` is 13000 for CUDA 13.0.
 std::optional<std::string> incompatibility(int architecture, int driverVersion, const NvrtcInfo& nvrtc);

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "engine/compile/binding.h"
-
 namespace warpdial {
 namespace {
 
@@ -11,10 +9,10 @@ constexpr size_t kKeptModules = 64;
 
 }  // namespace
 
-LocalGpu::LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes)
+LocalGpu::LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes, const std::string& support)
     : profile_(std::move(found)),
       context_(std::stoi(profile_.id)),
-      workbench_(context_, profile_),
+      workbench_(context_, profile_, support),
       pool_(memoryCapBytes.value_or(profile_.memoryBytes), profile_.l2Bytes) {
   profile_.freeBytes = pool_.availableBytes();
 }
@@ -48,26 +46,31 @@ CheckedRun LocalGpu::measure(const Experiment& experiment, const CompiledKernel&
 }
 
 LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const CompiledKernel& kernel)
-    : gpu_(&gpu), launch_(experiment.launch), warmCache_(experiment.warmCache) {
+    : gpu_(&gpu),
+      experiment_(&experiment),
+      cooperative_(kernel.syncsGrid),
+      launch_(experiment.launch),
+      warmCache_(experiment.warmCache) {
   const Binding binding = bindArguments(experiment, kernel);
   gpu.context_.makeCurrent();
-  CUmodule module = gpu.moduleFor(kernel);
-  WARPDIAL_CUDA(cuModuleGetFunction, &function_, module, kernel.entry().name.c_str());
+  // A kept module's variables would still hold what an earlier launch gave them.
+  const bool fresh = std::ranges::any_of(kernel.symbols, [&](const Symbol& symbol) {
+    return !symbol.isConstant || experiment.findArgument(symbol.layout.name) == nullptr;
+  });
+  if (fresh) WARPDIAL_CUDA(cuModuleLoadData, ownModule_.receive(), kernel.cubin.data());
+  CUmodule module = fresh ? ownModule_.get() : gpu.moduleFor(kernel);
+  WARPDIAL_CUDA(cuModuleGetFunction, &function_, module, kernel.entryName.c_str());
   WARPDIAL_CUDA(cuFuncSetAttribute, function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                 static_cast<int>(launch_.sharedBytes));
 
   // A kept buffer may still hold the last right answer, so every buffer is filled afresh.
   addresses_ = gpu.pool_.acquire(experiment.buffers);
   for (size_t i = 0; i < addresses_.size(); ++i) {
+    addresses_[i] += experiment.buffers[i].spareBytes();
     if (experiment.buffers[i].place == Place::Device) gpu.workbench_.fill(addresses_[i], experiment.buffers[i]);
   }
   if (!experiment.actions.empty()) pipeline_.emplace(experiment, addresses_);
-  for (const Binding::Symbol& symbol : binding.symbols) {
-    CUdeviceptr address = 0;
-    WARPDIAL_CUDA(cuModuleGetGlobal_v2, &address, nullptr, module, symbol.name.c_str());
-    WARPDIAL_CUDA(cuMemcpyDtoDAsync_v2, address, addresses_[symbol.buffer], experiment.buffers[symbol.buffer].bytes(),
-                  gpu.workbench_.stream());
-  }
+  setVariables(module, kernel, binding);
   parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) {
     const CUdeviceptr address = addresses_[handle.buffer];
     if (!handle.texture) return address;
@@ -81,9 +84,42 @@ LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const Comp
   gpu.workbench_.finish();
 }
 
+void LocalGpu::Loaded::setVariables(CUmodule module, const CompiledKernel& kernel, const Binding& binding) {
+  for (const Symbol& symbol : kernel.symbols) {
+    CUdeviceptr address = 0;
+    // ptxas drops a variable that nothing uses.
+    if (cuda::driver().cuModuleGetGlobal_v2(&address, nullptr, module, symbol.ptxName.c_str()) != CUDA_SUCCESS)
+      continue;
+    const auto given = std::ranges::find(binding.symbols, symbol.ptxName, &Binding::Symbol::name);
+    if (given != binding.symbols.end()) gpu_->workbench_.copyIn(address, given->bytes(*experiment_));
+    if (symbol.isConstant) continue;
+    auto& bytes = variables_.emplace_back(address, symbol.layout.bytes).second;
+    WARPDIAL_CUDA(cuMemcpyDtoH_v2, bytes.data(), address, bytes.size());
+  }
+}
+
+void LocalGpu::Loaded::restore() {
+  for (size_t i = 0; i < addresses_.size(); ++i) {
+    const Buffer& buffer = experiment_->buffers[i];
+    if (buffer.place == Place::Device && !buffer.readOnly) gpu_->workbench_.fill(addresses_[i], buffer);
+  }
+  for (const auto& [address, bytes] : variables_) gpu_->workbench_.copyIn(address, bytes);
+  gpu_->workbench_.finish();
+}
+
+void LocalGpu::Loaded::launchAlone() {
+  enqueueKernel(gpu_->workbench_.stream());
+  gpu_->workbench_.finish();
+}
+
 void LocalGpu::Loaded::enqueueKernel(CUstream stream) {
   const Dim3 grid = launch_.grid;
   const Dim3 block = launch_.block;
+  if (cooperative_) {
+    WARPDIAL_CUDA(cuLaunchCooperativeKernel, function_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                  static_cast<unsigned>(launch_.sharedBytes), stream, parameterPointers_.data());
+    return;
+  }
   WARPDIAL_CUDA(cuLaunchKernel, function_, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                 static_cast<unsigned>(launch_.sharedBytes), stream, parameterPointers_.data(), nullptr);
 }

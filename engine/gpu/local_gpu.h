@@ -3,6 +3,8 @@
 
 #include <deque>
 
+#include "engine/compile/binding.h"
+#include "engine/experiment/outputs.h"
 #include "engine/gpu/buffer_pool.h"
 #include "engine/gpu/gpu.h"
 #include "engine/gpu/pipeline.h"
@@ -14,13 +16,17 @@ namespace warpdial {
 class LocalGpu : public Gpu {
  public:
   /// `found` comes from surveyGpus. `memoryCapBytes` makes the GPU seem to have no more free memory than that.
-  explicit LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes = std::nullopt);
+  LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes, const std::string& support);
   ~LocalGpu() override;
 
   const Profile& profile() const override { return profile_; }
   double probe(const Experiment& experiment, const CompiledKernel& kernel) override;
   CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
                      const MeasureOptions& options, const std::stop_token& stop) override;
+
+  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) override;
+  std::vector<std::string> readBack(Job job, const Leash& leash) override;
+  Counters count(Job job, const Leash& leash) override;
 
   Workbench& workbench() { return workbench_; }
   uint64_t keptBytes() const { return pool_.keptBytes() + profile_.l2Bytes; }
@@ -35,6 +41,10 @@ class LocalGpu : public Gpu {
 
     Sample launch(Pass pass, bool stamped = false);
 
+    /// With nothing else on the GPU before or after it.
+    void launchAlone();
+    /// Puts back whatever a launch may have changed.
+    void restore();
     /// Of one more run. Empty for a plain launch.
     std::vector<Span> timeline();
     CUdeviceptr address(size_t buffer) const { return addresses_[buffer]; }
@@ -43,7 +53,13 @@ class LocalGpu : public Gpu {
    private:
     void enqueueKernel(CUstream stream);
 
+    void setVariables(CUmodule module, const CompiledKernel& kernel, const Binding& binding);
+
     LocalGpu* gpu_;
+    const Experiment* experiment_;
+    cuda::Module ownModule_;
+    std::vector<std::pair<CUdeviceptr, std::vector<std::byte>>> variables_;  ///< As they start.
+    bool cooperative_;
     Launch launch_;
     bool warmCache_;
     CUfunction function_ = nullptr;
@@ -63,6 +79,8 @@ class LocalGpu : public Gpu {
   Workbench workbench_;
   BufferPool pool_;
   std::deque<std::pair<std::string, cuda::Module>> modules_;
+  std::string baselineIdentity_;
+  std::vector<Output> baseline_;
 };
 
 }  // namespace warpdial

@@ -66,12 +66,22 @@ std::optional<std::string> incompatibility(int architecture, int driverVersion, 
   return fmt::format("NVRTC {} cannot compile for sm_{}; {}", nvrtc.version(), architecture, advice);
 }
 
-GpuSurvey surveyGpus() {
+GpuSurvey judgedForCompiler(GpuSurvey survey) {
+  for (FoundGpu& gpu : survey.gpus) {
+    try {
+      if (!gpu.problem) gpu.problem = incompatibility(gpu.profile.architecture, survey.driverVersion, nvrtcInfo());
+    } catch (const Error& error) {
+      gpu.problem = error.what();
+    }
+  }
+  return survey;
+}
+
+GpuSurvey surveyDriver() {
   GpuSurvey survey;
   int count = 0;
-  int driverVersion = 0;
   try {
-    WARPDIAL_CUDA(cuDriverGetVersion, &driverVersion);
+    WARPDIAL_CUDA(cuDriverGetVersion, &survey.driverVersion);
     WARPDIAL_CUDA(cuDeviceGetCount, &count);
     if (count == 0) fail("the NVIDIA driver reports no GPU");
   } catch (const Error& error) {
@@ -83,7 +93,7 @@ GpuSurvey surveyGpus() {
     gpu.profile.name = "GPU " + gpu.profile.id;
     try {
       gpu.profile = readProfile(ordinal);
-      gpu.problem = incompatibility(gpu.profile.architecture, driverVersion, nvrtcInfo());
+
     } catch (const Error& error) {
       gpu.problem = error.what();
     }

@@ -1,5 +1,7 @@
 #include "engine/gpu/workbench.h"
 
+#include "engine/gpu/gpu.h"
+
 #include <cstddef>
 
 #include "engine/base/resources.h"
@@ -10,21 +12,22 @@ namespace {
 
 constexpr double kThrottledBelow = 0.75;  // Of the peak clock.
 
+}  // namespace
+
 std::string supportCubin(int architecture) {
   Program program;
+  program.builtIn = true;
   program.fileName = "support.cu";
   program.kernel = "fill";
   program.source = std::string(resource("engine/experiment/fill_rule.h")).append(resource("engine/gpu/support.cu"));
   return compileKernel(program, architecture).cubin;
 }
 
-}  // namespace
-
-Workbench::Workbench(const cuda::Context& context, const Profile& profile)
+Workbench::Workbench(const cuda::Context& context, const Profile& profile, const std::string& cubin)
     : l2Bytes_(profile.l2Bytes),
       multiprocessors_(profile.multiprocessors),
       peakKilohertz_(cuda::attribute(context.device(), CU_DEVICE_ATTRIBUTE_CLOCK_RATE)) {
-  WARPDIAL_CUDA(cuModuleLoadData, support_.receive(), supportCubin(profile.architecture).data());
+  WARPDIAL_CUDA(cuModuleLoadData, support_.receive(), cubin.data());
   WARPDIAL_CUDA(cuStreamCreate, stream_.receive(), CU_STREAM_NON_BLOCKING);
   WARPDIAL_CUDA(cuEventCreate, start_.receive(), CU_EVENT_DEFAULT);
   WARPDIAL_CUDA(cuEventCreate, stop_.receive(), CU_EVENT_DEFAULT);
@@ -41,7 +44,20 @@ void Workbench::launchSupport(const char* name, unsigned blocks, unsigned thread
                 const_cast<void**>(arguments.begin()), nullptr);
 }
 
+void Workbench::copyIn(CUdeviceptr address, std::span<const std::byte> bytes) const {
+  if (!bytes.empty()) WARPDIAL_CUDA(cuMemcpyHtoDAsync_v2, address, bytes.data(), bytes.size(), stream());
+  finish();
+}
+
 void Workbench::fill(CUdeviceptr address, const Buffer& buffer) {
+  if (const uint64_t spare = buffer.spareBytes(); spare > 0) {
+    for (const CUdeviceptr end : {address - spare, address + buffer.bytes()})
+      WARPDIAL_CUDA(cuMemsetD8Async, end, 0, spare, stream());
+  }
+  if (buffer.contents) {
+    copyIn(address, std::as_bytes(std::span(*buffer.contents)));
+    return;
+  }
   if (buffer.rule.fill == Fill::Poison || buffer.rule.fill == Fill::Zeros) {
     WARPDIAL_CUDA(cuMemsetD8Async, address, buffer.rule.fill == Fill::Poison ? 0xFF : 0, buffer.bytes(), stream());
     return;

@@ -12,10 +12,11 @@ namespace warpdial {
 class Workbench {
  public:
   /// The context must be current here, and in every later call.
-  Workbench(const cuda::Context& context, const Profile& profile);
+  Workbench(const cuda::Context& context, const Profile& profile, const std::string& cubin);
 
   CUstream stream() const { return stream_.get(); }
   void fill(CUdeviceptr address, const Buffer& buffer);
+  void copyIn(CUdeviceptr address, std::span<const std::byte> bytes) const;
   void finish() const { WARPDIAL_CUDA(cuStreamSynchronize, stream()); }
 
   /// Times what `enqueue` puts on the stream, starting from a cold L2 unless told otherwise.

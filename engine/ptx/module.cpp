@@ -4,6 +4,14 @@
 #include "engine/base/small_float.h"
 
 namespace warpdial::ptx {
+namespace {
+
+void collectSymbols(const Operand& operand, std::vector<std::string>& names) {
+  if (operand.kind == Operand::Kind::Symbol) names.push_back(operand.name);
+  for (const Operand& part : operand.parts) collectSymbols(part, names);
+}
+
+}  // namespace
 
 uint64_t Operand::literalAs(Type type) const {
   if (!isFloat(type) || (kind == Kind::Single && type == Type::F32)) return bits;
@@ -18,9 +26,46 @@ uint64_t Operand::literalAs(Type type) const {
 
 std::string Instruction::mnemonic() const { return modifiers.empty() ? opcode : opcode + '.' + join(modifiers, "."); }
 
+bool Instruction::has(std::string_view modifier) const {
+  return std::ranges::any_of(modifiers, [&](std::string_view own) { return own.substr(0, own.find(':')) == modifier; });
+}
+
 const Function* Module::findFunction(std::string_view name) const {
   const auto found = std::ranges::find(functions, name, &Function::name);
   return found == functions.end() ? nullptr : &*found;
+}
+
+std::set<std::string> Module::reachableFrom(const std::string& name) const {
+  std::set<std::string> reached;
+  for (std::vector<std::string> pending{name}; !pending.empty();) {
+    const std::string next = std::move(pending.back());
+    pending.pop_back();
+    if (!reached.insert(next).second) continue;
+    if (const auto variable = std::ranges::find(variables, next, &Variable::name); variable != variables.end()) {
+      for (const Relocation& relocation : variable->relocations) pending.push_back(relocation.symbol);
+    }
+    const Function* function = findFunction(next);
+    if (function == nullptr) continue;
+    for (const Instruction& instruction : function->instructions) {
+      for (const Operand& operand : instruction.operands) collectSymbols(operand, pending);
+    }
+  }
+  return reached;
+}
+
+std::set<std::string> Module::pointedToFunctions() const {
+  std::vector<std::string> names;
+  for (const Variable& variable : variables) {
+    for (const Relocation& relocation : variable.relocations) names.push_back(relocation.symbol);
+  }
+  for (const Function& function : functions) {
+    for (const Instruction& instruction : function.instructions) {
+      if (instruction.opcode == "mov" && instruction.operands.size() == 2)
+        collectSymbols(instruction.operands[1], names);
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) { return findFunction(name) == nullptr; });
+  return {names.begin(), names.end()};
 }
 
 std::string plainName(const std::string& name) {

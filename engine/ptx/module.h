@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -80,8 +81,12 @@ struct Instruction {
   std::vector<Operand> operands;
   int line = 0;  ///< In the user's file; 0 where the compiler gives none.
   int ptxLine = 0;
+  uint64_t place = 0;  ///< Equal for the copies of one expression of the source; 0 where the compiler gives none.
+  /// For a load or a store: the bytes that each lane moves in the machine code, if known. 0 where ptxas left none.
+  std::optional<unsigned> machineBytes;
 
   std::string mnemonic() const;
+  bool has(std::string_view modifier) const;
 };
 
 /// A place in an initialiser that holds the address of another variable.
@@ -111,6 +116,8 @@ struct Function {
   std::vector<Variable> variables;
   std::vector<Instruction> instructions;
   std::map<std::string, size_t> labels;  ///< Indices into `instructions`, or one past the last.
+  std::map<std::string, std::vector<Operand>> branchTargets;
+  std::set<std::string> predicates;  ///< The registers of that type, less their numbers and scopes.
   std::optional<Dim3> maxBlock;
   std::optional<Dim3> requiredBlock;
 };
@@ -120,9 +127,14 @@ struct Module {
   std::vector<Function> functions;  ///< Only those with a body.
 
   const Function* findFunction(std::string_view name) const;
+  /// The names that a function mentions, and those that they mention in turn.
+  std::set<std::string> reachableFrom(const std::string& name) const;
+  /// The functions whose address is taken.
+  std::set<std::string> pointedToFunctions() const;
 };
 
-/// Lines are those of the source file called `mainFile`; code inlined from elsewhere gets the line of its call.
+/// Lines are those of the source file called `mainFile`; code inlined from elsewhere gets the line of its call. With
+/// no `mainFile`, they are the PTX's own.
 Module parse(std::string_view text, std::string_view mainFile);
 
 /// "tile", for the PTX name of a variable or function, however it is mangled.

@@ -60,6 +60,7 @@ class Locations {
  public:
   /// The index of the location in force; 0 is "none".
   int current() const { return current_; }
+  uint64_t place() const { return place_; }
   void startFunction() { current_ = 0; }
 
   void parse(Lexer& lexer) {
@@ -76,6 +77,7 @@ class Locations {
     }
     const int added = add(place, caller);
     if (place[1] != 0 || caller != 0) current_ = added;
+    place_ = place[1] == 0 ? 0 : all_[added].path;
   }
 
   int lineIn(uint64_t file, int location) const {
@@ -91,19 +93,21 @@ class Locations {
   struct Location {
     Place place{};
     int caller = 0;
+    uint64_t path = 0;  ///< A hash of the place and those of its callers.
   };
 
   static Place parsePlace(Lexer& lexer) {
     return {lexer.expectInteger(), lexer.expectInteger(), lexer.expectInteger()};
   }
   int add(const Place& place, int caller) {
-    all_.push_back({place, caller});
+    all_.push_back({place, caller, ((all_[caller].path * 31 + place[0]) * 1'000'003 + place[1]) * 1009 + place[2]});
     return latest_[place] = static_cast<int>(all_.size() - 1);
   }
 
   std::vector<Location> all_{1};
   std::map<Place, int> latest_;
   int current_ = 0;
+  uint64_t place_ = 0;
 };
 
 class Parser {
@@ -114,7 +118,8 @@ class Parser {
     while (lexer_.peek().kind != Token::Kind::End) parseDirective();
     for (Function& function : module_.functions) {
       for (Instruction& instruction : function.instructions) {
-        instruction.line = locations_.lineIn(mainFileIndex_, instruction.line);
+        instruction.line =
+            mainFile_.empty() ? instruction.ptxLine : locations_.lineIn(mainFileIndex_, instruction.line);
       }
     }
     return std::move(module_);
@@ -214,10 +219,12 @@ class Parser {
     }
   }
 
-  void parseRegisters(Scopes& scopes) {
-    while (lexer_.peek().text.starts_with('.')) lexer_.take();
+  void parseRegisters(Function& function, Scopes& scopes) {
+    bool predicates = false;
+    while (lexer_.peek().text.starts_with('.')) predicates = lexer_.take().text.ends_with(".pred");
     do {
       const std::string_view name = lexer_.expectWord();
+      if (predicates) function.predicates.emplace(name.substr(0, name.find_last_not_of("0123456789") + 1));
       if (lexer_.accept("<")) {
         scopes.declareRegisterRange(name);
         skipPast(">");
@@ -235,7 +242,7 @@ class Parser {
         function.variables.push_back(std::move(variable));
       }
     } else if (first == ".reg" || first.starts_with(".reg.")) {
-      parseRegisters(scopes);
+      parseRegisters(function, scopes);
     } else if (lexer_.accept(".loc")) {
       locations_.parse(lexer_);
     } else if (first.starts_with('.')) {
@@ -249,10 +256,14 @@ class Parser {
     Instruction instruction;
     instruction.ptxLine = lexer_.peek().line;
     instruction.line = locations_.current();
+    instruction.place = mainFile_.empty() ? instruction.ptxLine : locations_.place();
     if (lexer_.accept("@")) instruction.guard = parseOperand(lexer_);
     std::string word(lexer_.expectWord());
     if (lexer_.accept(":")) {
-      function.labels[scopes.declareSymbol(word)] = function.instructions.size();
+      const std::string label = scopes.declareSymbol(word);
+      function.labels[label] = function.instructions.size();
+      for (bool more = lexer_.accept(".branchtargets"); more; more = lexer_.accept(","))
+        function.branchTargets[label].push_back(parseOperand(lexer_));
       return;
     }
     while (lexer_.peek().text.starts_with('.')) word += lexer_.take().text;

@@ -4,6 +4,38 @@ namespace warpdial::trace {
 
 using Kind = ptx::Operand::Kind;
 
+namespace {
+
+void countRegisters(const ptx::Operand& operand, std::unordered_map<std::string_view, unsigned>& counts) {
+  if (operand.kind == Kind::Register) ++counts[operand.name];
+  for (const ptx::Operand& part : operand.parts) countRegisters(part, counts);
+}
+
+}  // namespace
+
+Frame::Frame(const ptx::Function& own) : function(&own) {
+  for (const ptx::Instruction& instruction : own.instructions) {
+    for (const ptx::Operand& operand : instruction.operands) {
+      countRegisters(operand, mentioned);
+      if (operand.kind == Kind::Symbol) addressTaken.insert(operand.name);
+    }
+    if (!instruction.operands.empty() && instruction.operands[0].kind != Kind::Address)
+      countRegisters(instruction.operands[0], written);
+    if (instruction.opcode == "ld" && instruction.machineBytes == 0U)
+      absentLoads[instruction.has("shared") ? 1 : 0] = true;
+  }
+}
+
+unsigned Frame::mentions(const std::string& name) const {
+  const auto found = mentioned.find(name);
+  return found == mentioned.end() ? 0 : found->second;
+}
+
+bool Frame::isPredicate(const std::string& name) const {
+  const std::string plain = name.substr(0, name.find('#'));
+  return function->predicates.contains(plain.substr(0, plain.find_last_not_of("0123456789") + 1));
+}
+
 Slot Slots::constant(const Register& lanes) { return code_->constants.emplace_back(fresh(), lanes).first; }
 
 Slot Slots::constant(uint64_t value) {
@@ -114,9 +146,17 @@ Slot Builder::special(const std::string& name) {
   }
   if (name == "%laneid") return slotOf(Special::LaneId);
   if (name == "%warpid") return slotOf(Special::WarpId);
-  if (name == "%clock" || name == "%clock64" || name == "%globaltimer") return slotOf(Special::Clock);
+  if (name == "%clock" || name == "%clock64" || name == "%globaltimer") {
+    context_.code.readsClock = true;
+    return slotOf(Special::Clock);
+  }
+  if (name == "%nsmid" || name == "%cluster_nctarank") return constant(1);
+  if (name == "%nwarpid") return constant(context_.launch.warpsPerBlock());
+  if (name == "%total_smem_size") return constant(context_.memory.staticSharedBytes() + context_.launch.sharedBytes);
+  if (name == "%envreg1" || name == "%envreg2")
+    throw Undecodable{"it synchronises the whole grid, and blocks are traced one at a time"};
   if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
-  if (name == "%smid" || name.starts_with("%envreg")) return constant(0);
+  if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg")) return constant(0);
   if (name.starts_with("%lanemask_")) {
     const std::string_view relation = std::string_view(name).substr(name.size() - 2);
     Register masks{};
@@ -152,6 +192,31 @@ Slot Builder::compute(Handler run, std::initializer_list<Slot> in) {
 
 void Builder::move(Slot out, Slot in) {
   emit(lanewise([](uint64_t bits) { return bits; }), out, {in});
+}
+
+void Builder::assignConstant(const ptx::Operand& result, uint64_t value) {
+  const Slot slot = destination(result);
+  if (result.kind == Kind::Register && frame_.written[result.name] == 1) {
+    context_.code.constants.emplace_back(slot, Register()).second.fill(value);
+  } else {
+    move(slot, constant(value));
+  }
+}
+
+void Builder::emitAccess(Handler run, const Op& described) {
+  Op& op = emit(run, kNoSlot, {});
+  const Op common = std::exchange(op, described);
+  std::tie(op.run, op.guard, op.guardNegated, op.line) =
+      std::tie(common.run, common.guard, common.guardNegated, common.line);
+  op.target = context_.code.accesses;
+  context_.code.accesses += 2;  // A copy makes two requests.
+  context_.code.merges |= op.merging != Merging::None;
+}
+
+void Builder::emitBranchIf(Slot predicate, bool negated) {
+  Op& op = emit(Flow::Branch);
+  op.guard = predicate;
+  op.guardNegated = negated;
 }
 
 void Builder::emitPlain(Handler run, ptx::Type type, size_t sources) {

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "engine/base/small_float.h"
 #include "engine/trace/lanewise.h"
@@ -31,7 +32,17 @@ class Slots {
 
 /// The names of one function, at one call site.
 struct Frame {
-  const ptx::Function* function = nullptr;
+  explicit Frame(const ptx::Function& own);
+
+  /// How often the function's operands name a register.
+  unsigned mentions(const std::string& name) const;
+  bool isPredicate(const std::string& name) const;
+
+  const ptx::Function* function;
+  std::unordered_map<std::string_view, unsigned> mentioned;
+  std::unordered_map<std::string_view, unsigned> written;  ///< How often a register is in the first operand.
+  std::set<std::string> addressTaken;
+  std::array<bool, 2> absentLoads{};  ///< Whether ptxas dropped a global load, and a shared one.
   std::map<std::string, Slot> registers;
   std::map<std::string, uint64_t> locals;            ///< Local variables and call parameters: local addresses.
   std::map<std::string, uint64_t> kernelParameters;  ///< Offsets into Memory::parameters().
@@ -49,6 +60,8 @@ class Builder {
   Builder(const DecodeContext& context, Frame& frame, const ptx::Instruction& instruction, int line);
 
   std::string_view opcode() const { return instruction_.opcode; }
+  const ptx::Instruction& instruction() const { return instruction_; }
+  Code& code() const { return context_.code; }
   const Frame& frame() const { return frame_; }
   const Memory& memory() const { return context_.memory; }
 
@@ -59,6 +72,7 @@ class Builder {
   ptx::Type takeType();
   std::optional<Rounding> takeRounding();
   void ignore(std::initializer_list<std::string_view> prefixes);
+  void takeAll() { modifiers_.clear(); }
   bool allTaken() const { return modifiers_.empty(); }
 
   size_t operandCount() const { return instruction_.operands.size(); }
@@ -77,6 +91,12 @@ class Builder {
   /// As emit, into a temporary.
   Slot compute(Handler run, std::initializer_list<Slot> in);
   void move(Slot out, Slot in);
+  /// A register that gets no other value needs no op.
+  void assignConstant(const ptx::Operand& result, uint64_t value);
+  /// Appends `described`, under the instruction's guard and with a number of its own.
+  void emitAccess(Handler run, const Op& described);
+  /// Under this predicate alone.
+  void emitBranchIf(Slot predicate, bool negated);
 
   /// The commonest form: operand 0 is the result, and the others are sources of one type.
   void emitPlain(Handler run, ptx::Type type, size_t sources);
@@ -105,7 +125,14 @@ DecodeTable bitInstructions();
 DecodeTable compareInstructions();
 DecodeTable convertInstructions();
 DecodeTable memoryInstructions();
+DecodeTable atomicInstructions();
+DecodeTable asyncInstructions();
+DecodeTable matrixInstructions();
+DecodeTable videoInstructions();
 DecodeTable textureInstructions();
 DecodeTable warpInstructions();
+
+/// False for a function that CUDA does not supply. The slots hold local addresses.
+bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const Slot> arguments);
 
 }  // namespace warpdial::trace

@@ -1,30 +1,45 @@
 #include "engine/trace/decoder.h"
 
+#include <set>
+
 #include "engine/base/error.h"
 #include "engine/trace/builder.h"
 #include "engine/trace/reconvergence.h"
+#include "engine/trace/recursion.h"
 
 namespace warpdial::trace {
 namespace {
 
+using Kind = ptx::Operand::Kind;
+
 constexpr size_t kMaxOps = 1'000'000;
+constexpr size_t kMaxCallDepth = 200;
 
 const Decode* findDecode(const ptx::Instruction& instruction) {
   static const DecodeTable floats = floatInstructions();
   static const DecodeTable others = [] {
     DecodeTable all;
     for (const auto family : {integerInstructions, bitInstructions, compareInstructions, convertInstructions,
-                              memoryInstructions, textureInstructions, warpInstructions}) {
+                              memoryInstructions, atomicInstructions, asyncInstructions, matrixInstructions,
+                              textureInstructions, warpInstructions, videoInstructions}) {
       all.merge(family());
     }
     return all;
   }();
-  const auto type = instruction.modifiers.empty() ? std::nullopt : ptx::kTypeNames.find(instruction.modifiers.back());
-  if (const auto found = floats.find(instruction.opcode); found != floats.end() && type && ptx::isFloat(*type)) {
-    return &found->second;
-  }
+  const bool isFloat = std::ranges::any_of(instruction.modifiers, [](const std::string& modifier) {
+    return ptx::isFloat(ptx::kTypeNames.find(modifier).value_or(ptx::Type::B32));
+  });
+  if (const auto found = floats.find(instruction.opcode); found != floats.end() && isFloat) return &found->second;
   const auto found = others.find(instruction.opcode);
   return found == others.end() ? nullptr : &found->second;
+}
+
+/// Gives every thread its own copy of `count` bytes of the kernel's parameters, from `offset` on, at in[0].
+void copyParameter(const Op& op, Warp& warp, LaneMask lanes) {
+  const auto bytes = warp.memory->parameters().subspan(op.offset, op.target);
+  forEachLane(lanes, [&](unsigned lane) {
+    warp.memory->write({Space::Local, warp[op.in[0]][lane]}, warp.thread(lane), bytes);
+  });
 }
 
 class Decoder {
@@ -33,10 +48,17 @@ class Decoder {
       : kernel_(kernel), fileName_(experiment.program.fileName), context_{code_, slots_, memory, experiment.launch} {}
 
   Code decodeKernel() {
-    Frame frame;
-    frame.function = &kernel_.entry();
+    Frame frame(kernel_.entry());
+    code_.firstReturnAfterWork = kernel_.firstReturnAfterWork;
     for (size_t i = 0; i < kernel_.parameters.size(); ++i) {
-      frame.kernelParameters[kernel_.entry().parameters[i].name] = kernel_.parameters[i].offset;
+      const ptx::Variable& variable = kernel_.entry().parameters[i];
+      frame.kernelParameters[variable.name] = kernel_.parameters[i].offset;
+      if (!frame.addressTaken.contains(variable.name)) continue;
+      Op op{copyParameter};
+      op.in[0] = slots_.constant(frame.locals[variable.name] = context_.memory.allocateLocal(variable, false));
+      op.offset = kernel_.parameters[i].offset;
+      op.target = static_cast<uint32_t>(variable.bytes);
+      code_.ops.push_back(op);
     }
     decodeFunction(frame, 0);
     code_.ops.emplace_back().flow = Flow::Exit;
@@ -51,103 +73,219 @@ class Decoder {
     size_t instruction = 0;
   };
 
+  /// A function that is being inlined.
+  struct Active {
+    Frame* frame = nullptr;
+    uint32_t start = 0;
+    std::vector<Jump> jumps{};
+    std::vector<std::pair<size_t, uint32_t>> recursions{};  ///< Each call back to it, and the op after that call.
+  };
+
   uint32_t nextOp() const { return static_cast<uint32_t>(code_.ops.size()); }
 
   void decodeFunction(Frame& frame, int callerLine) {
     const ptx::Function& function = *frame.function;
-    callStack_.push_back(&function);
+    const Slot firstSlot = code_.slots;
+    uint64_t localStart = context_.memory.localEnd();
+    for (const auto& [name, address] : frame.locals) localStart = std::min(localStart, address);
+    active_.push_back({&frame, nextOp()});
     for (const ptx::Variable& variable : function.variables) {
       if (variable.space == ptx::StateSpace::Local || variable.space == ptx::StateSpace::Param) {
         frame.locals[variable.name] = context_.memory.allocateLocal(variable, variable.space == ptx::StateSpace::Local);
       }
     }
     std::vector<uint32_t> starts;
-    std::vector<Jump> jumps;
     for (const ptx::Instruction& instruction : function.instructions) {
       starts.push_back(nextOp());
-      const int line = instruction.line != 0 ? instruction.line : callerLine;
-      Builder builder(context_, frame, instruction, line);
-      try {
-        decodeInstruction(builder, instruction, line, jumps);
-      } catch (const Undecodable& problem) {
-        code_.ops.resize(starts.back());
-        builder.emit(Flow::Unknown).target = static_cast<uint32_t>(code_.unknown.size());
-        code_.unknown.push_back(fmt::format(
-            "{}:{}: the tracer does not know the instruction '{}'{}{} (line {} of the source, {} of the PTX)",
-            fileName_, line, instruction.mnemonic(), problem.reason.empty() ? "" : ": ", problem.reason, line,
-            instruction.ptxLine));
-      }
-      if (nextOp() > starts.back() && code_.ops[starts.back()].starts == nullptr)
-        code_.ops[starts.back()].starts = &instruction;
+      decodeOrDefer(frame, instruction, instruction.line != 0 ? instruction.line : callerLine);
       if (code_.ops.size() > kMaxOps)
-        fail("the kernel is over the tracer's limit of {} instructions", grouped(kMaxOps));
+        throw Untraceable(fmt::format("the kernel is over the tracer's limit of {} instructions", grouped(kMaxOps)));
     }
     starts.push_back(nextOp());
-    for (const Jump& jump : jumps) code_.ops[jump.op].target = starts[jump.instruction];
-    callStack_.pop_back();
+    for (const Jump& jump : active_.back().jumps) code_.ops[jump.op].target = starts[jump.instruction];
+    for (const auto& [index, back] : active_.back().recursions) {
+      Recursion& call = code_.recursions[index];
+      std::tie(call.firstSlot, call.endSlot) = std::pair(firstSlot, code_.slots);
+      std::tie(call.localStart, call.localEnd) = std::pair(localStart, context_.memory.localEnd());
+      Op test{testRecursion};
+      test.offset = index;
+      test.out[0] = slots_.fresh();
+      Op jump{nullptr, Flow::Branch};
+      jump.guard = test.out[0];
+      jump.target = back;
+      code_.ops.insert(code_.ops.end(), {test, jump});
+    }
+    active_.pop_back();
   }
 
-  void decodeInstruction(Builder& builder, const ptx::Instruction& instruction, int line, std::vector<Jump>& jumps) {
+  /// An instruction that cannot be decoded becomes an error only if a thread reaches it.
+  void decodeOrDefer(Frame& frame, const ptx::Instruction& instruction, int line) {
+    const uint32_t start = nextOp();
+    const size_t jumps = active_.back().jumps.size();
+    Builder builder(context_, frame, instruction, line);
+    try {
+      decodeInstruction(builder, line);
+    } catch (const Undecodable& problem) {
+      code_.ops.resize(start);
+      active_.back().jumps.resize(jumps);
+      for (Active& active : active_)
+        std::erase_if(active.recursions, [&](const auto& call) { return call.second > start; });
+      builder.emit(Flow::Unknown).target = static_cast<uint32_t>(code_.unknown.size());
+      code_.unknown.push_back(fmt::format(
+          "{}:{}: the tracer does not know the instruction '{}'{}{} (line {} of the source, {} of the PTX)", fileName_,
+          line, instruction.mnemonic(), problem.reason.empty() ? "" : ": ", problem.reason, line, instruction.ptxLine));
+    }
+    if (nextOp() > start && code_.ops[start].starts == nullptr) code_.ops[start].starts = &instruction;
+  }
+
+  void jumpTo(const Frame& frame, const ptx::Operand& label) {
+    const auto found = frame.function->labels.find(label.name);
+    if (found == frame.function->labels.end()) throw Undecodable();
+    active_.back().jumps.push_back({nextOp(), found->second});
+  }
+
+  /// The slot of a predicate that holds where the instruction's guard does, and `value` equals `wanted`.
+  Slot whereEqual(Builder& builder, Slot value, uint64_t wanted) {
+    const Slot holds = slots_.fresh();
+    builder.emit(lanewise([](uint64_t zero) { return zero; }), holds, {builder.constant(0)}).guard = kNoSlot;
+    builder.emit(lanewise([](uint32_t x, uint32_t y) { return x == y; }), holds, {value, builder.constant(wanted)});
+    return holds;
+  }
+
+  void decodeInstruction(Builder& builder, int line) {
     const ptx::Function& function = *builder.frame().function;
     const std::string_view opcode = builder.opcode();
-    if (opcode == "bra" || opcode == "ret") {
-      size_t target = function.instructions.size();
-      if (opcode == "bra") {
-        const auto label = function.labels.find(builder.operand(0).name);
-        if (label == function.labels.end()) throw Undecodable();
-        target = label->second;
-      }
-      jumps.push_back({nextOp(), target});
+    if (opcode == "bra") {
+      jumpTo(builder.frame(), builder.operand(0));
       builder.emit(Flow::Branch);
+    } else if (opcode == "ret") {
+      active_.back().jumps.push_back({nextOp(), function.instructions.size()});
+      builder.emit(Flow::Branch);
+    } else if (opcode == "brx") {
+      const auto table = function.branchTargets.find(builder.operand(1).name);
+      if (table == function.branchTargets.end()) throw Undecodable();
+      for (size_t i = 0; i < table->second.size(); ++i) {
+        const Slot taken = whereEqual(builder, builder.source(0, ptx::Type::U32), i);
+        jumpTo(builder.frame(), table->second[i]);
+        builder.emitBranchIf(taken, false);
+      }
     } else if (opcode == "exit") {
       builder.emit(Flow::Exit);
-    } else if (opcode == "trap") {
+    } else if (opcode == "trap" || opcode == "brkpt") {
       builder.emit(Flow::Trap);
     } else if (opcode == "call") {
-      decodeCall(builder, instruction, line);
+      decodeCall(builder, line);
     } else {
-      const Decode* decode = findDecode(instruction);
+      const Decode* decode = findDecode(builder.instruction());
       if (decode == nullptr) throw Undecodable();
       (*decode)(builder);
       if (!builder.allTaken()) throw Undecodable();
     }
   }
 
-  /// The callee's parameters are second names for the caller's.
-  static void alias(const std::vector<ptx::Variable>& formal, const ptx::Operand& actual, const Frame& caller,
-                    Frame& callee) {
-    if (formal.size() != actual.parts.size()) throw Undecodable();
-    for (size_t i = 0; i < formal.size(); ++i) {
-      const auto found = caller.locals.find(actual.parts[i].name);
-      if (found == caller.locals.end()) throw Undecodable();
-      callee.locals[formal[i].name] = found->second;
+  /// Where a call's results and arguments lie in local memory.
+  struct Call {
+    std::vector<uint64_t> results;
+    std::vector<uint64_t> arguments;
+    int line = 0;
+
+    bool suits(const ptx::Function& function) const {
+      return !function.isEntry && function.parameters.size() == arguments.size() &&
+             function.results.size() == results.size();
     }
+  };
+
+  static std::vector<uint64_t> addressesOf(const ptx::Operand& list, const Frame& frame) {
+    std::vector<uint64_t> addresses;
+    for (const ptx::Operand& part : list.parts) {
+      const auto found = frame.locals.find(part.name);
+      if (found == frame.locals.end()) throw Undecodable();
+      addresses.push_back(found->second);
+    }
+    return addresses;
   }
 
-  void decodeCall(Builder& builder, const ptx::Instruction& instruction, int line) {
-    const size_t nameAt = builder.operand(0).kind == ptx::Operand::Kind::List ? 1 : 0;
+  void decodeCall(Builder& builder, int line) {
+    const size_t nameAt = builder.operand(0).kind == Kind::List ? 1 : 0;
     const ptx::Operand& name = builder.operand(nameAt);
-    if (name.name == "vprintf") return;  // Its text is not shown, and it touches none of the kernel's memory.
-    if (name.name == "__assertfail") {
-      builder.emit(Flow::Trap);
+    Call call{{}, {}, line};
+    if (nameAt == 1) call.results = addressesOf(builder.operand(0), builder.frame());
+    if (builder.operandCount() > nameAt + 1) call.arguments = addressesOf(builder.operand(nameAt + 1), builder.frame());
+    if (name.kind != Kind::Symbol) {
+      callThrough(builder, builder.source(name, ptx::Type::U64), call);
       return;
     }
-    Frame callee;
-    callee.function = kernel_.module.findFunction(name.name);
-    if (name.kind != ptx::Operand::Kind::Symbol) throw Undecodable{"it calls through a pointer"};
-    if (callee.function == nullptr) throw Undecodable{"it calls " + ptx::plainName(name.name)};
-    if (std::ranges::count(callStack_, callee.function) > 0) throw Undecodable{"the call is recursive"};
-    if (nameAt == 1) alias(callee.function->results, builder.operand(0), builder.frame(), callee);
-    if (!callee.function->parameters.empty()) {
-      alias(callee.function->parameters, builder.operand(nameAt + 1), builder.frame(), callee);
+    const ptx::Function* callee = kernel_.module.findFunction(name.name);
+    if (callee == nullptr) {
+      std::vector<Slot> arguments;
+      arguments.reserve(call.arguments.size());
+      for (const uint64_t address : call.arguments) arguments.push_back(builder.constant(address));
+      if (!callLibrary(builder, name.name, builder.constant(call.results.empty() ? 0 : call.results[0]), arguments))
+        throw Undecodable{"it calls " + ptx::plainName(name.name)};
+      return;
     }
+    if (!call.suits(*callee)) throw Undecodable();
     const size_t skip = nextOp();
-    if (instruction.guard) {
+    if (builder.instruction().guard) {
       Op& op = builder.emit(Flow::Branch);
       op.guardNegated = !op.guardNegated;
     }
-    decodeFunction(callee, line);
-    if (instruction.guard) code_.ops[skip].target = nextOp();
+    callDirectly(*callee, call);
+    if (builder.instruction().guard) code_.ops[skip].target = nextOp();
+  }
+
+  /// Every function that could be meant is tried in turn.
+  void callThrough(Builder& builder, Slot pointer, const Call& call) {
+    std::vector<size_t> returns;
+    for (const std::string& name : kernel_.module.pointedToFunctions()) {
+      const ptx::Function& callee = *kernel_.module.findFunction(name);
+      if (!call.suits(callee)) continue;
+      const Slot chosen = whereEqual(builder, pointer, context_.memory.findVariable(name).value().address);
+      const size_t skip = nextOp();
+      builder.emitBranchIf(chosen, true);
+      callDirectly(callee, call);
+      returns.push_back(nextOp());
+      code_.ops.emplace_back().flow = Flow::Branch;
+      code_.ops[skip].target = nextOp();
+    }
+    builder.emit(Flow::Trap);
+    for (const size_t op : returns) code_.ops[op].target = nextOp();
+  }
+
+  void callDirectly(const ptx::Function& function, const Call& call) {
+    const auto outer =
+        std::ranges::find(active_, &function, [](const Active& active) { return active.frame->function; });
+    if (outer != active_.end()) {
+      callBack(*outer, call);
+      return;
+    }
+    if (active_.size() > kMaxCallDepth) throw Undecodable{"its calls are nested too deeply"};
+    // The callee's parameters are second names for the caller's.
+    Frame callee(function);
+    for (size_t i = 0; i < call.results.size(); ++i) callee.locals[function.results[i].name] = call.results[i];
+    for (size_t i = 0; i < call.arguments.size(); ++i) callee.locals[function.parameters[i].name] = call.arguments[i];
+    decodeFunction(callee, call.line);
+  }
+
+  void callBack(Active& outer, const Call& call) {
+    const ptx::Function& function = *outer.frame->function;
+    Recursion recursion;
+    for (size_t i = 0; i < call.arguments.size(); ++i)
+      recursion.arguments.push_back(
+          {call.arguments[i], outer.frame->locals[function.parameters[i].name], function.parameters[i].bytes});
+    for (size_t i = 0; i < call.results.size(); ++i)
+      recursion.results.push_back(
+          {outer.frame->locals[function.results[i].name], call.results[i], function.results[i].bytes});
+    Op enter{enterRecursion};
+    enter.offset = code_.recursions.size();
+    enter.line = call.line;
+    Op leave = enter;
+    leave.run = leaveRecursion;
+    Op jump{nullptr, Flow::Branch};
+    jump.target = outer.start;
+    code_.ops.insert(code_.ops.end(), {enter, jump, leave});
+    outer.recursions.emplace_back(enter.offset, nextOp() - 1);
+    code_.recursions.push_back(std::move(recursion));
   }
 
   const CompiledKernel& kernel_;
@@ -155,7 +293,7 @@ class Decoder {
   Code code_;
   Slots slots_{code_};
   DecodeContext context_;
-  std::vector<const ptx::Function*> callStack_;
+  std::vector<Active> active_;
 };
 
 }  // namespace

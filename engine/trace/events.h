@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "engine/base/geometry.h"
 #include "engine/base/text.h"
@@ -17,14 +16,18 @@ constexpr Names<Space, 6> kSpaceNames{{"global", "shared", "constant", "texture"
 enum class Operation : uint8_t { Load, Store, Atomic };
 constexpr Names<Operation, 3> kOperationNames{{"load", "store", "atomic"}};
 
+/// The kind of instruction behind an access.
+enum class Via : uint8_t { Plain, Matrix, AsyncCopy };
+constexpr Names<Via, 3> kViaNames{{"plain", "matrix", "async-copy"}};
+
 /// A buffer, or a variable of the kernel.
 struct Region {
   std::string name;
   Space space = Space::Global;
   uint64_t base = 0;
   uint64_t bytes = 0;
+  uint64_t leadBytes = 0;  ///< How far before its start a growing buffer was touched.
 };
-
 constexpr int kNoRegion = -1;
 
 /// What the accesses of one row of a report have in common. The copies of an unrolled loop share a site.
@@ -36,6 +39,8 @@ struct Site {
   bool readOnly = false;  ///< Through the read-only cache.
   int region = kNoRegion;
   bool countsOnly = false;  ///< An atomic that adds 1 and whose result is not used.
+  Via via = Via::Plain;
+  uint8_t writtenBytes = 0;  ///< For one lane in the PTX, where ptxas has merged such accesses into wider ones.
 
   auto operator<=>(const Site&) const = default;
 };
@@ -44,16 +49,27 @@ struct Site {
 struct Request {
   unsigned warp = 0;
   LaneMask lanes = 0;
-  LaneAddresses addresses{};  ///< Within the site's space. Those of inactive lanes mean nothing.
+  LaneAddresses addresses;   ///< Within the site's space. Those of inactive lanes mean nothing.
+  uint32_t instruction = 0;  ///< A small number that is the same each time that one instruction runs.
+};
+
+/// An access as the program makes it, whatever ptxas merges it into.
+struct Touch {
+  const Site& site;
+  const Request& request;
+  LaneMask silent = 0;  ///< Lanes that store the value that is already there.
+  bool swaps = false;   ///< A compare-and-swap.
 };
 
 struct Fault {
-  enum class Kind : uint8_t { OutOfBounds, Misaligned, Deadlock, Trap };
-
+  enum class Kind : uint8_t { OutOfBounds, Misaligned, Deadlock, Trap, SplitBarrier, SkippedBarrier };
   Kind kind = Kind::Trap;
   Site site;  ///< Only the line, unless the fault is an access.
   unsigned thread = 0;
   uint64_t address = 0;
+  // For a barrier: a thread that does not wait at it, and where that one is.
+  unsigned otherThread = 0;
+  int otherLine = 0;
 };
 
 class TraceObserver {
@@ -62,6 +78,20 @@ class TraceObserver {
   virtual void beginBlock(uint64_t block) = 0;
   virtual void onRequest(const Site& site, const Request& request) = 0;
   virtual void onFault(const Fault& fault) = 0;
+
+  /// An access that makes no request, because ptxas has merged it into another.
+  virtual void onMerged(int /*line*/) {}
+  /// Only for the lanes that are in bounds: every shared access, and the global ones that write.
+  virtual void onTouch(const Touch& /*touch*/) {}
+  virtual bool wantsPrints() const { return false; }
+  virtual void onPrint(std::string_view /*text*/) {}
+
+  // What orders the threads of a block. A shuffle or a vote brings lanes together, but does not order their writes.
+  virtual void onWarpSync(unsigned /*warp*/, LaneMask /*lanes*/, bool /*ordersWrites*/) {}
+  virtual void onBlockSync() {}
+  /// What a warp did before it arrived at an object is done for every warp that passes that object afterwards.
+  virtual void onArrive(uint64_t /*object*/, unsigned /*warp*/) {}
+  virtual void onPass(uint64_t /*object*/, unsigned /*warp*/) {}
 
   /// Asked as each warp starts. It then hears of that warp's instructions, each before its request, until it returns
   /// false.

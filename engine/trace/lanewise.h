@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "engine/base/wide.h"
 #include "engine/trace/op.h"
 
 namespace warpdial::trace {
@@ -39,17 +40,24 @@ void runLanes(const Op& op, Warp& warp, LaneMask lanes, std::index_sequence<I...
   uint64_t* out = warp[op.out[0]].data();
   const auto compute = [&](unsigned lane) { out[lane] = toBits(Function()(fromBits<Arguments>(in[I][lane])...)); };
   if (lanes == kAllLanes) {
+    // Two registers are the same or do not overlap, so no lane depends on another.
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
     for (unsigned lane = 0; lane < kWarpSize; ++lane) compute(lane);
   } else {
     forEachLane(lanes, compute);
   }
 }
 
+template <typename Function, typename... Arguments>
+void runWarp(const Op& op, Warp& warp, LaneMask lanes) {
+  runLanes<Function, Arguments...>(op, warp, lanes, std::index_sequence_for<Arguments...>());
+}
+
 template <typename Function, typename Result, typename... Arguments>
 Handler handlerFor(Result (Function::* /*call*/)(Arguments...) const) {
-  return [](const Op& op, Warp& warp, LaneMask lanes) {
-    runLanes<Function, Arguments...>(op, warp, lanes, std::index_sequence_for<Arguments...>());
-  };
+  return widest<runWarp<Function, Arguments...>>();
 }
 
 /// The lambda's parameter types say how to read the op's inputs. It captures nothing.

@@ -1,31 +1,93 @@
 #include "engine/trace/lazy_buffer.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace warpdial::trace {
+namespace {
+
+/// Of two threads that make the same thing at once, the first one's is kept.
+template <typename Thing>
+Thing* install(std::atomic<Thing*>& slot, Thing* made) {
+  Thing* found = nullptr;
+  return slot.compare_exchange_strong(found, made) ? made : found;
+}
+
+template <typename Node>
+Node& nodeAt(std::atomic<Node*>& slot, PageArena& arena) {
+  Node* node = slot.load(std::memory_order_acquire);
+  return node != nullptr ? *node : *install(slot, new (arena.take(sizeof(Node))) Node());
+}
+
+}  // namespace
+
+std::byte* PageArena::take(size_t bytes) {
+  if (usedBytes_ % kSlabBytes + bytes > kSlabBytes) usedBytes_ = roundUp(usedBytes_, kSlabBytes);
+  if (usedBytes_ / kSlabBytes == slabs_.size()) slabs_.push_back(std::make_unique_for_overwrite<Slab>());
+  std::byte* start = &(*slabs_[usedBytes_ / kSlabBytes])[usedBytes_ % kSlabBytes];
+  usedBytes_ += bytes;
+  return start;
+}
+
+std::byte* LazyBuffer::makePage(uint64_t offset, PageArena& arena) {
+  const uint64_t page = pageOf(offset);
+  Middle& middle = nodeAt(top_[page >> (kMiddleBits + kLeafBits)], arena);
+  Leaf& leaf = nodeAt(middle[page >> kLeafBits & (middle.size() - 1)], arena);
+  std::byte* bytes = arena.take(kPageBytes);
+  initialBytes(offset / kPageBytes * kPageBytes, {bytes, kPageBytes});
+  return install(leaf[page & (leaf.size() - 1)], bytes);
+}
+
+void LazyBuffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
+  if (offset < kReach) {
+    buffer_.initialBytes(offset, out);
+  } else {
+    std::ranges::fill(out, std::byte{0});
+  }
+}
 
 void LazyBuffer::read(uint64_t offset, std::span<std::byte> out) const {
   while (!out.empty()) {
     const size_t count = std::min<uint64_t>(out.size(), kPageBytes - offset % kPageBytes);
-    if (const auto page = pages_.find(offset / kPageBytes); page != pages_.end()) {
-      std::memcpy(out.data(), &page->second[offset % kPageBytes], count);
+    if (const std::byte* page = findPage(offset)) {
+      std::memcpy(out.data(), page + offset % kPageBytes, count);
     } else {
-      buffer_.initialBytes(offset, out.first(count));
+      initialBytes(offset, out.first(count));
     }
     offset += count;
     out = out.subspan(count);
   }
 }
 
-void LazyBuffer::write(uint64_t offset, std::span<const std::byte> in) {
+void LazyBuffer::write(uint64_t offset, std::span<const std::byte> in, PageArena& arena) {
   while (!in.empty()) {
     const size_t count = std::min<uint64_t>(in.size(), kPageBytes - offset % kPageBytes);
-    const auto [page, added] = pages_.try_emplace(offset / kPageBytes);
-    if (added) buffer_.initialBytes(page->first * kPageBytes, page->second);
-    std::memcpy(&page->second[offset % kPageBytes], in.data(), count);
+    std::byte* page = findPage(offset);
+    std::memcpy((page != nullptr ? page : makePage(offset, arena)) + offset % kPageBytes, in.data(), count);
     offset += count;
     in = in.subspan(count);
   }
+}
+
+bool LazyBuffer::isMatchedBy(const LazyBuffer& other) const {
+  const auto all = [](const auto& node, uint64_t prefix, auto holds) {
+    for (size_t i = 0; i < node.size(); ++i) {
+      if (const auto* child = node[i].load(); child != nullptr && !holds(child, prefix * node.size() + i)) return false;
+    }
+    return true;
+  };
+  const auto matches = [&](const std::byte* page, uint64_t index) {
+    std::array<std::byte, kPageBytes> theirs{};
+    other.read(index * kPageBytes - kReach, theirs);
+    return std::memcmp(page, theirs.data(), kPageBytes) == 0;
+  };
+  return all(top_, 0, [&](const Middle* middle, uint64_t i) {
+    return all(*middle, i, [&](const Leaf* leaf, uint64_t k) { return all(*leaf, k, matches); });
+  });
+}
+
+void LazyBuffer::forgetPages() {
+  for (auto& slot : top_) slot = nullptr;
 }
 
 }  // namespace warpdial::trace

@@ -1,30 +1,70 @@
-// A buffer of any size that costs only the pages written to it.
+// A buffer of any size that costs only the pages that are made. Several threads may use one at once.
 #pragma once
 
 #include <array>
-#include <span>
-#include <unordered_map>
+#include <atomic>
+#include <memory>
+#include <vector>
 
 #include "engine/experiment/experiment.h"
 
 namespace warpdial::trace {
 
-class LazyBuffer {
+/// Memory for pages, for one thread. What it has once had, it keeps for use again.
+class PageArena {
  public:
-  explicit LazyBuffer(Buffer buffer) : buffer_(std::move(buffer)) {}
-
-  // The range must lie inside the buffer.
-  void read(uint64_t offset, std::span<std::byte> out) const;
-  void write(uint64_t offset, std::span<const std::byte> in);
-
-  uint64_t residentBytes() const { return pages_.size() * kPageBytes; }
-  void forgetWrites() { pages_.clear(); }
+  std::byte* take(size_t bytes);
+  uint64_t usedBytes() const { return usedBytes_; }
+  void reset() { usedBytes_ = 0; }
 
  private:
+  static constexpr size_t kSlabBytes = 1 << 18;
+  using Slab = std::array<std::byte, kSlabBytes>;
+
+  std::vector<std::unique_ptr<Slab>> slabs_;
+  uint64_t usedBytes_ = 0;
+};
+
+/// Offsets reach 2⁴¹ bytes either way, so that a buffer of guessed size can be touched anywhere.
+class LazyBuffer {
+ public:
   static constexpr uint64_t kPageBytes = 512;
+  static constexpr uint64_t kReach = uint64_t{1} << 41;
+
+  explicit LazyBuffer(Buffer buffer) : buffer_(std::move(buffer)) {}
+
+  const Buffer& buffer() const { return buffer_; }
+
+  /// The start of the page that holds the offset; null if it has not been made.
+  std::byte* findPage(uint64_t offset) const {
+    const uint64_t page = pageOf(offset);
+    const Middle* middle = top_[page >> (kMiddleBits + kLeafBits)].load(std::memory_order_acquire);
+    if (middle == nullptr) return nullptr;
+    const Leaf* leaf = (*middle)[page >> kLeafBits & (middle->size() - 1)].load(std::memory_order_acquire);
+    return leaf == nullptr ? nullptr : (*leaf)[page & (leaf->size() - 1)].load(std::memory_order_acquire);
+  }
+  std::byte* makePage(uint64_t offset, PageArena& arena);
+
+  void initialBytes(uint64_t offset, std::span<std::byte> out) const;
+  void read(uint64_t offset, std::span<std::byte> out) const;
+  void write(uint64_t offset, std::span<const std::byte> in, PageArena& arena);
+
+  /// Whether `other` holds the same in every page that this one has made.
+  bool isMatchedBy(const LazyBuffer& other) const;
+
+  /// No other thread may be using the buffer.
+  void forgetPages();
+
+ private:
+  static constexpr unsigned kLeafBits = 9;
+  static constexpr unsigned kMiddleBits = 12;
+  using Leaf = std::array<std::atomic<std::byte*>, 1 << kLeafBits>;
+  using Middle = std::array<std::atomic<Leaf*>, 1 << kMiddleBits>;
+
+  static uint64_t pageOf(uint64_t offset) { return (offset + kReach) % (2 * kReach) / kPageBytes; }
 
   Buffer buffer_;
-  std::unordered_map<uint64_t, std::array<std::byte, kPageBytes>> pages_;
+  std::array<std::atomic<Middle*>, (2 * kReach / kPageBytes >> (kMiddleBits + kLeafBits))> top_{};
 };
 
 }  // namespace warpdial::trace

@@ -1,10 +1,9 @@
 // The address spaces of a traced launch, and where each buffer and variable lies in them.
 #pragma once
 
+#include <deque>
 #include <map>
-#include <optional>
-#include <span>
-#include <vector>
+#include <mutex>
 
 #include "engine/compile/binding.h"
 #include "engine/trace/events.h"
@@ -20,27 +19,52 @@ struct Location {
 /// A generic address is a global one, or another space's with that space's number in the top byte.
 constexpr unsigned kWindowShift = 56;
 constexpr uint64_t windowOf(Space space) { return uint64_t{static_cast<uint8_t>(space)} << kWindowShift; }
-Location fromGeneric(uint64_t address);
 
+inline Location fromGeneric(uint64_t address) {
+  // Rounding keeps an address just below a window, from a negative index, in that window.
+  const auto space = static_cast<Space>((address + (uint64_t{1} << 40)) >> kWindowShift);
+  if (space != Space::Shared && space != Space::Constant && space != Space::Local) return {Space::Global, address};
+  return {space, static_cast<uint32_t>(address)};
+}
+
+/// No shared, constant or local address is less. An overrun then still names its array, and every bank keeps its place.
+constexpr uint64_t kFlatBase = 1 << 20;
+
+/// Each global has a slot of its own and starts in its middle, so that any overrun still names the buffer.
+constexpr uint64_t baseOfGlobal(size_t index) { return (2 * index + 3) * LazyBuffer::kReach; }
+
+using LanePointers = std::array<std::byte*, kWarpSize>;
+
+/// One thread's view. A copy shares the global memory, and has its own of the rest.
 class Memory {
  public:
   Memory(const Experiment& experiment, const CompiledKernel& kernel);
+  Memory forAnotherThread() const;
 
+  /// A growing buffer has the size that this thread has seen it need.
   const std::vector<Region>& regions() const { return regions_; }
   std::span<const std::byte> parameters() const { return parameters_; }
+  uint64_t staticSharedBytes() const { return staticSharedBytes_; }
 
-  /// A variable outside the local and parameter spaces, if the kernel can reach it.
+  /// A function, or a variable outside the local and parameter spaces, if the kernel can reach it.
   std::optional<Location> findVariable(const std::string& name) const;
-
   /// Room in every thread's local memory. Only named room is a region.
   uint64_t allocateLocal(const ptx::Variable& variable, bool named);
+  uint64_t localEnd() const { return kFlatBase + localBytes_; }
+  /// From the heap of `malloc`; 0 once that is used up.
+  uint64_t allocate(uint64_t bytes);
 
   /// The region that holds the address or, failing that, the one that it most likely overran.
   int regionNear(Location location) const;
-
   /// Null for a handle that is no texture's.
   const TextureValue* texture(uint64_t handle) const;
-  ElementType elementType(size_t buffer) const { return elementTypes_[buffer]; }
+  ElementType elementType(size_t buffer) const { return global(buffer).buffer().rule.type; }
+
+  /// Where each active lane's bytes are, until the next call. A lane that is out of bounds gets a place that holds
+  /// zeros, and is missing from the result. A misaligned global address is rounded down.
+  LaneMask locate(Space space, const Request& request, unsigned bytes, bool writes, LanePointers& at);
+  /// The same for a run of bytes that lies in one page of one buffer; null if it does not.
+  std::byte* locateRun(Space space, uint64_t address, unsigned bytes, bool writes);
 
   // Both return false, and do nothing, for an access out of bounds.
   bool read(Location location, unsigned thread, std::span<std::byte> out);
@@ -49,29 +73,57 @@ class Memory {
   void startBlock();
 
   /// The first globals are the experiment's buffers, in order.
-  const LazyBuffer& global(size_t index) const { return globals_[index]; }
-  uint64_t writtenBytes() const;
+  const LazyBuffer& global(size_t index) const { return shared_->buffers[index]; }
+  std::shared_ptr<const std::deque<LazyBuffer>> globals() const { return {shared_, &shared_->buffers}; }
+  std::mutex& atomicsMutex() const { return shared_->atomics; }
+  /// Of the pages that this thread has made.
+  uint64_t residentBytes() const { return arenas_->passing.usedBytes() + arenas_->lasting.usedBytes(); }
+  /// For all threads, which must be at rest. Small buffers keep theirs: a counter must outlast the blocks.
   void forgetWrites();
 
  private:
+  struct Arenas {
+    PageArena lasting;
+    PageArena passing;
+  };
+  struct Common {
+    std::deque<LazyBuffer> buffers;
+    std::deque<Arenas> arenas;
+    std::mutex atomics;
+    std::atomic<uint64_t> heapUsed = 0;
+  };
+  struct Use {
+    bool grows = false;
+    bool lasting = false;
+    bool written = false;
+  };
+
   void addGlobal(const Buffer& buffer);
   void placeVariables(const Experiment& experiment, const CompiledKernel& kernel);
   void initialiseVariables(const Experiment& experiment, const CompiledKernel& kernel, const Binding& binding);
   void initialise(Location location, std::span<const std::byte> bytes);
-  LazyBuffer* globalAt(uint64_t& address, size_t bytes);
+  int globalAt(uint64_t& address, size_t bytes);
+  std::byte* pageFor(int buffer, uint64_t offset, bool writes);
+  LaneMask locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at);
   std::byte* flatAt(Location location, unsigned thread, size_t bytes);
+  std::byte* zeros(unsigned lane);
 
+  std::shared_ptr<Common> shared_;
+  Arenas* arenas_;
   std::vector<Region> regions_;  ///< The globals come first.
-  std::vector<LazyBuffer> globals_;
-  std::vector<ElementType> elementTypes_;
+  std::vector<Use> uses_;        ///< Of the globals.
   std::vector<TextureValue> textures_;
   std::map<std::string, Location> variables_;
   std::vector<std::byte> parameters_;
   std::vector<std::byte> constant_;
-  std::vector<std::byte> shared_;
+  std::vector<std::byte> block_;  ///< Its shared memory.
   std::vector<std::byte> local_;
   uint64_t localBytes_ = 0;  ///< For each thread.
+  uint64_t staticSharedBytes_ = 0;
   uint64_t threads_;
+  int heap_ = kNoRegion;
+  bool forgivesWild_;
+  std::array<std::byte, kWarpSize * 64> scratch_{};
 };
 
 }  // namespace warpdial::trace

@@ -4,13 +4,27 @@
 
 namespace warpdial::trace {
 
-WarpRunner::WarpRunner(const Code& code, Warp warp) : code_(&code), warp_(std::move(warp)) {
+WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceObserver& observer,
+                       std::span<int64_t> entries)
+    : code_(&code), entries_(entries) {
+  warp_.index = index;
+  warp_.code = &code;
+  warp_.memory = &memory;
+  warp_.observer = &observer;
+  if (code.merges) {
+    warp_.windows.resize(2048);
+    warp_.strides.resize(251);
+  }
   warp_.registers.resize(code.slots);
   for (const auto& [slot, lanes] : code.constants) warp_[slot] = lanes;
 }
 
 void WarpRunner::start(LaneMask lanes) {
   warp_.live = lanes;
+  ++warp_.phase;
+  warp_.lastStores.fill(nullptr);
+  warp_.stacks.clear();
+  turn_ = 0;
   reportsSteps_ = warp_.observer->wantsSteps();
   paths_.assign(1, {0, lanes});
 }
@@ -46,11 +60,21 @@ void WarpRunner::add(Path path) {
 uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
   const Op* ops = code_->ops.data();
   uint64_t used = 0;
-  while (used < slice) {
-    const auto first = std::ranges::find(paths_, false, &Path::waiting);
+  // Lanes may spin until others of their own warp have moved on. So, in a warp that has long been split, the path that
+  // is next gets a turn now and then.
+  constexpr uint32_t kPatience = 256;
+  bool othersTurn = code_->spins && paths_.size() > 1 && ++turn_ % (warp_.yields ? 2 : kPatience) == 0;
+  warp_.yields = false;
+  while (used < slice && !warp_.yields) {
+    auto first = std::ranges::find(paths_, false, &Path::waiting);
     if (first == paths_.end()) {
       if (releaseCollectives()) continue;
       break;
+    }
+    if (othersTurn) {
+      const auto other = std::ranges::find(first + 1, paths_.end(), false, &Path::waiting);
+      if (other != paths_.end()) first = other;
+      othersTurn = other != paths_.end();
     }
     Path path = *first;
     const auto next = paths_.erase(first);
@@ -62,7 +86,9 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
       noteStep(op, lanes);
       if (lanes != 0) op.run(op, warp_, lanes);
     }
-    used += path.at - start + 1;
+    used += path.at - start + 1 + std::exchange(warp_.extraWork, 0);
+    ++entries_[start];
+    --entries_[path.at == meeting ? path.at : path.at + 1];
     if (path.at == meeting) {
       add(path);
     } else {
@@ -70,7 +96,7 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
     }
   }
   // Clocks count ops. They only need to advance, so that a loop that waits for one ends.
-  warp_[slotOf(Special::Clock)].fill(clock_ += used);
+  if (code_->readsClock) warp_[slotOf(Special::Clock)].fill(clock_ += used);
   return used;
 }
 
@@ -91,38 +117,78 @@ void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrival
         break;
       }
       if (op.run != nullptr) op.run(op, warp_, lanes);
+      noteSync(op, lanes);
       add({path.at + 1, lanes});
       break;
     case Flow::Barrier: add({path.at, lanes, true}); break;
     case Flow::Arrive:
+      warp_.observer->onArrive(warp_[op.in[0]][firstLane(lanes)] % 16, warp_.index);
       arrivals.push_back(&op);
       add({path.at + 1, lanes});
       break;
-    case Flow::Unknown: throw Error(code_->unknown[op.target]);
+    case Flow::Unknown: throw Untraceable(code_->unknown[op.target]);
     case Flow::Next: break;
   }
 }
 
-/// Nothing else can run, so the lanes that a collective waits for have exited, or wait at another instruction.
-bool WarpRunner::releaseCollectives() {
-  const auto isCollective = [&](const Path& path) { return code_->ops[path.at].flow == Flow::Collective; };
-  if (std::ranges::none_of(paths_, isCollective)) return false;
-  LaneMask exchanging = 0;
-  for (const Path& path : std::exchange(paths_, {})) {
-    if (!isCollective(path)) {
-      add(path);
-      continue;
-    }
-    const Op& op = code_->ops[path.at];
-    if (op.run != nullptr) {
-      if ((members(op, path.lanes) & exchanging) != 0) {
-        fail("line {}: the tracer cannot follow a shuffle or vote whose lanes are in different branches", op.line);
-      }
-      exchanging |= path.lanes;
-      op.run(op, warp_, path.lanes);
-    }
-    add({path.at + 1, path.lanes});
+/// Each lane names its own group: a warp may be split into tiles.
+void WarpRunner::noteSync(const Op& op, LaneMask lanes) {
+  for (LaneMask left = lanes; left != 0;) {
+    const LaneMask group =
+        (static_cast<LaneMask>(warp_[op.in[0]][firstLane(left)]) & (lanes | ~warp_.live)) | (left & -left);
+    warp_.observer->onWarpSync(warp_.index, group, op.count == kOrdersWrites);
+    left &= ~group;
   }
+}
+
+/// Lanes at different copies of one instruction exchange values as if they were at the same.
+void WarpRunner::runTogether(std::span<const Path> paths) {
+  constexpr unsigned kInputs = 4;
+  Op joint = code_->ops[paths.front().at];
+  for (unsigned i = 0; i < kInputs; ++i) joint.in[i] = slotOf(Special::Exchange, i);
+  joint.out = {slotOf(Special::Exchange, kInputs), slotOf(Special::Exchange, kInputs + 1)};
+  LaneMask all = 0;
+  for (const Path& path : paths) {
+    all |= path.lanes;
+    for (unsigned i = 0; i < kInputs; ++i)
+      forEachLane(path.lanes,
+                  [&](unsigned lane) { warp_[joint.in[i]][lane] = warp_[code_->ops[path.at].in[i]][lane]; });
+  }
+  noteSync(joint, all);
+  if (joint.run != nullptr) joint.run(joint, warp_, all);
+  for (const Path& path : paths) {
+    for (unsigned i = 0; i < 2 && joint.run != nullptr; ++i)
+      forEachLane(path.lanes,
+                  [&](unsigned lane) { warp_[code_->ops[path.at].out[i]][lane] = warp_[joint.out[i]][lane]; });
+  }
+}
+
+/// Nothing else can run, so the lanes that a collective waits for have exited, or wait at another instruction. Those of
+/// the first kind go on; where one kind has all of its members, that kind does.
+bool WarpRunner::releaseCollectives() {
+  std::vector<Path> chosen;
+  for (const Path& leader : paths_) {
+    const Op& op = code_->ops[leader.at];
+    if (op.flow != Flow::Collective) continue;
+    std::vector<Path> alike;
+    LaneMask lanes = 0;
+    const LaneMask wanted = members(op, leader.lanes);
+    for (const Path& path : paths_) {
+      const Op& other = code_->ops[path.at];
+      if (other.flow != op.flow || other.run != op.run || other.variant != op.variant ||
+          (path.at != leader.at && (path.lanes & wanted) == 0))
+        continue;
+      alike.push_back(path);
+      lanes |= path.lanes;
+    }
+    const bool complete = (wanted & ~lanes) == 0;
+    if (complete || chosen.empty()) chosen = alike;
+    if (complete) break;
+  }
+  if (chosen.empty()) return false;
+  runTogether(chosen);
+  std::erase_if(paths_, [&](const Path& path) { return std::ranges::count(chosen, path.at, &Path::at) > 0; });
+  for (const Path& path : chosen) add({path.at + 1, path.lanes});
   return true;
 }
 
@@ -132,6 +198,8 @@ const Op* WarpRunner::barrier() const {
 }
 
 void WarpRunner::leaveBarrier() {
+  ++warp_.phase;
+  turn_ = 0;
   for (Path& path : paths_) path = {path.at + 1, path.lanes, false};
 }
 

@@ -16,7 +16,8 @@ class WarpRunner {
     bool waiting = false;
   };
 
-  WarpRunner(const Code& code, Warp warp);
+  /// `entries` counts the ops that are run: see Tracer.
+  WarpRunner(const Code& code, unsigned index, Memory& memory, TraceObserver& observer, std::span<int64_t> entries);
 
   void start(LaneMask lanes);
 
@@ -40,11 +41,15 @@ class WarpRunner {
   void add(Path path);
   void follow(const Op& op, Path path, std::vector<const Op*>& arrivals);
   bool releaseCollectives();
+  void runTogether(std::span<const Path> paths);
+  void noteSync(const Op& op, LaneMask lanes);
 
   const Code* code_;
   Warp warp_;
   std::vector<Path> paths_;  ///< Ordered by place.
+  std::span<int64_t> entries_;
   uint64_t clock_ = 0;
+  uint32_t turn_ = 0;
   bool reportsSteps_ = false;
 };
 

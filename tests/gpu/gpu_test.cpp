@@ -1,4 +1,5 @@
 // Tests that need a GPU. Without one they are skipped.
+#include "engine/explore/computed.h"
 #include "engine/explore/meter.h"
 #include "engine/gpu/local_gpu.h"
 #include "kernels/catalogue.h"
@@ -65,21 +66,30 @@ TEST_F(OnGpu, EveryVariantIsRight) {
     EXPECT_EQ(measure(kernelNamed(id), knobs).status, Status::Timed) << id << ' ' << join(knobs, " ");
 }
 
-TEST_F(OnGpu, EveryValueOfEveryKnobIsRight) {
-  for (const auto& manifest : builtInCatalogue()) {
-    const std::string size = fmt::format("n={}", manifest->sizeKnob()->stops[1]);
-    for (const Knob& knob : manifest->knobs) {
-      for (const int64_t value : knob.isSize ? std::vector<int64_t>() : knob.stops) {
-        const Settings settings = settingsOf(*manifest, {size, knob.id + '=' + knob.format(value)});
-        if (meantToBeWrong(*manifest, settings)) continue;
-        const Measurement measurement =
-            Meter(device(), sharedCompiler()).measure(manifest, settings, {{Coverage::All, 1, 0}, {}});
-        EXPECT_FALSE(measurement.kernelAtFault())
-            << manifest->id << ' ' << knob.id << '=' << value << ": " << measurement.message;
-      }
+/// One test a kernel and one launch a value, so that it is quick under compute-sanitizer.
+class EachKernelOnGpu : public OnGpu, public ::testing::WithParamInterface<std::shared_ptr<const Manifest>> {};
+
+TEST_P(EachKernelOnGpu, EveryValueOfEveryKnobIsRight) {
+  const auto& manifest = GetParam();
+  const std::string size = fmt::format("n={}", manifest->sizeKnob()->stops[1]);
+  for (const Knob& knob : manifest->knobs) {
+    for (const int64_t value : knob.isSize ? std::vector<int64_t>() : knob.stops) {
+      const Strings assignments{size, knob.id + '=' + knob.format(value)};
+      std::optional<Plan> plan;
+      // Some values need another block than the default one.
+      errorOf([&] { plan = planKernel(manifest->id, assignments, device().profile); });
+      if (!plan || meantToBeWrong(*manifest, plan->settings)) continue;
+      LocalGpu::Loaded loaded(dynamic_cast<LocalGpu&>(*device().gpu), plan->experiment, *plan->kernel);
+      loaded.launch(Pass::WarmUp);
+      const Reference& reference = manifest->reference.value();
+      const size_t output = plan->experiment.finalBuffer(reference.buffer);
+      const auto read = [&](uint64_t offset, std::span<std::byte> out) { loaded.read(output, offset, out); };
+      EXPECT_EQ(checkOutput(plan->experiment, reference, read, Coverage::All).mismatch, std::nullopt) << assignments[1];
     }
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Catalogue, EachKernelOnGpu, ::testing::ValuesIn(builtInCatalogue()), [](const auto& test) { return test.param->id; });
 
 TEST_F(OnGpu, EveryTransferArrivesAndHasATimeline) {
   for (const std::string direction : {"h2d", "d2h", "d2d", "h2h"}) {
@@ -112,6 +122,79 @@ TEST_F(OnGpu, TracedInstructionsEqualTheGpusOnEdgeCases) {
 TEST_F(OnGpu, TracedProgramsEqualTheGpus) {
   for (const Program96& program : programs())
     EXPECT_TRUE(tracerAgrees(planProgram(program, device().profile))) << program.name;
+}
+
+TEST_F(OnGpu, EachInstructionFamilyEqualsTheGpus) {
+  for (const std::string& kernel : kernelsOf(requestOf(dataPath("families.cu")))) {
+    const Plan plan = planFile(requestOf(dataPath("families.cu"), kernel,
+                                         {"block=64", "grid=1", "in=u32[2048]:small", "out=u32[1024]:poison"}),
+                               {}, device().profile);
+    const auto difference =
+        firstDifference(computeOutputs(plan, nullptr, {}), computeOutputs(plan, device().guarded.get(), {5e6}));
+    EXPECT_FALSE(difference) << kernel << ": " << difference.value_or(Difference()).message;
+  }
+}
+
+TEST_F(OnGpu, UsersKernelsComputeWhatTheTracerDoes) {
+  for (const char* file : {"streaming.cu", "collective.cu", "images.cu", "matrices.cu"}) {
+    for (const std::string& kernel : kernelsOf(requestOf(dataPath("kernels/") + file))) {
+      if (kernel == "mandelbrot") continue;  // ptxas may fuse a product and a sum, which changes where a point escapes.
+      const Plan plan = planFile(requestOf(dataPath("kernels/") + file, kernel), {}, device().profile);
+      const auto difference =
+          firstDifference(computeOutputs(plan, nullptr, {}), computeOutputs(plan, device().guarded.get(), {5e6}), 2e-3);
+      EXPECT_FALSE(difference) << kernel << ": " << difference.value_or(Difference()).message;
+    }
+  }
+}
+
+TEST_F(OnGpu, TheNextRunWorksAfterAFaultAndAfterATimeOut) {
+  Meter meter(device(), sharedCompiler());
+  const auto run = [&](const std::string& body, double limitMicroseconds = 2e6) {
+    const Plan plan =
+        planFile(requestOf("__global__ void k(int* out) { " + body + " }", "k", {"block=32", "grid=1", "out=i32[32]"}),
+                 {}, device().profile);
+    return meter.measure(plan.manifest, plan.settings, {kQuickMeasure, limitMicroseconds});
+  };
+  EXPECT_THAT(run("out[1ull << 36] = 1;").message, HasSubstr("illegal memory access"));
+  EXPECT_EQ(run("out[threadIdx.x] = 1; printf(\"not a message\\n\");").status, Status::Timed);
+  const Measurement slow =
+      run("const long long start = clock64(); while (clock64() - start < 3000000000) *out = 1;", 0.3e6);
+  EXPECT_EQ(slow.status, Status::Failed);
+  EXPECT_THAT(slow.message, HasSubstr("--time-limit"));
+  EXPECT_EQ(run("out[threadIdx.x] = 2;").status, Status::Timed);
+}
+
+TEST_F(OnGpu, EveryLaunchOfAUsersKernelStartsAfresh) {
+  const Plan plan = planFile(
+      requestOf("__device__ int calls; __constant__ int step; struct Box { int* out; char tag; double scale; };\n"
+                "__global__ void k(Box box) { assert(++calls == 1 && box.out[0]++ == 0); box.out[1] = step * box.scale "
+                "+ box.tag; }",
+                "k", {"block=1", "grid=1", "box.out=i32[2]:zeros", "box.tag=1", "box.scale=2.5", "step=4"}),
+      {}, device().profile);
+  EXPECT_EQ(Meter(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
+  EXPECT_EQ(computeOutputs(plan, device().guarded.get(), {5e6})[0].bytes(), std::string("\1\0\0\0\13\0\0\0", 8));
+}
+
+TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
+  const Plan plan =
+      planFile(requestOf("#include <cooperative_groups.h>\n__global__ void k(int* out) { extern __shared__ int s[]; "
+                         "s[20000] = 1; cooperative_groups::this_grid().sync(); out[threadIdx.x] = s[20000]; }",
+                         "k", {"block=32", "grid=2", "smem=100000", "out=i32[32]"}),
+               {}, device().profile);
+  EXPECT_EQ(Meter(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).timing.value().basis,
+            BytesBasis::Buffers);
+  const Validation validation = validate(plan, device().guarded.get(), {5e6});
+  if (!validation.measured) GTEST_SKIP() << validation.problem;
+  EXPECT_THAT(validation.problem, HasSubstr("whole grid"));
+  EXPECT_EQ(validation.measured.value()[static_cast<size_t>(Counter::GlobalStores)], 8U);
+}
+
+TEST_F(OnGpu, TheCountersOfTheTiledProductEqualTheTraces) {
+  const Validation validation =
+      validate(planFile(requestOf(dataPath("kernels/matrices.cu"), "productTiled"), {}, device().profile),
+               device().guarded.get(), {5e6});
+  if (!validation.measured) GTEST_SKIP() << validation.problem;
+  EXPECT_EQ(validation.measured, validation.traced);
 }
 
 TEST_F(OnGpu, FillsEqualTheCpus) {

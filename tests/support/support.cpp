@@ -37,6 +37,33 @@ Plan planSource(const std::string& source, const FileLaunch& launch, const Profi
   return makePlan(manifest, {{}, launch.block, launch.grid, launch.sharedBytes}, profile, sharedCompiler());
 }
 
+std::string dataPath(std::string_view name) {
+  // The tests may have been carried to a machine with a GPU, and run from a checkout there.
+  const std::filesystem::path near = std::filesystem::path("tests/data") / name;
+  return std::filesystem::exists(TEST_DATA) ? std::filesystem::path(TEST_DATA) / name : std::filesystem::absolute(near);
+}
+
+FileRequest requestOf(const std::string& source, const std::string& kernel, const Strings& given) {
+  FileRequest request = source.ends_with(".cu") ? requestFor(source) : FileRequest{{"test.cu", source, {}, {}, {}}};
+  request.program.kernel = kernel;
+  for (const std::string& assignment : given) {
+    const auto [name, value] = splitAssignment(assignment, "--arg");
+    if (name == "block" || name == "grid") {
+      (name == "block" ? request.block : request.grid) = parseExtents(value, name);
+    } else if (name == "smem") {
+      request.sharedBytes = value;
+    } else {
+      request.set(parseArgument(name, value));
+    }
+  }
+  return request;
+}
+
+Plan planFile(const FileRequest& request, const Strings& assignments, const Profile& profile) {
+  const auto manifest = openFile(request, profile, sharedCompiler());
+  return makePlan(manifest, settingsOf(*manifest, assignments), profile, sharedCompiler());
+}
+
 std::shared_ptr<const Manifest> kernelNamed(std::string_view id) { return findKernel(builtInCatalogue(), id); }
 
 Settings settingsOf(const Manifest& manifest, const Strings& assignments) {
@@ -122,7 +149,7 @@ std::vector<std::vector<std::byte>> tracedBuffers(const Experiment& experiment, 
   std::vector<std::vector<std::byte>> buffers(experiment.buffers.size());
   for (size_t i = 0; i < buffers.size(); ++i) {
     buffers[i].resize(experiment.buffers[i].bytes());
-    tracer.readBuffer(i, 0, buffers[i]);
+    (*tracer.globals())[i].read(0, buffers[i]);
   }
   return buffers;
 }

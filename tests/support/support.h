@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/explore/plan.h"
+#include "engine/propose/open_file.h"
 
 namespace warpdial::testing {
 
@@ -32,6 +32,11 @@ struct FileLaunch {
 
 /// The source's first line is line 1.
 Plan planSource(const std::string& source, const FileLaunch& launch, const Profile& profile = defaultProfile());
+
+std::string dataPath(std::string_view name);
+/// `source` is a file's text, or its path. `given` are as for --arg, and may name block, grid and smem too.
+FileRequest requestOf(const std::string& source, const std::string& kernel = {}, const Strings& given = {});
+Plan planFile(const FileRequest& request, const Strings& assignments = {}, const Profile& profile = defaultProfile());
 
 std::shared_ptr<const Manifest> kernelNamed(std::string_view id);
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "engine/analysis/report.h"
 #include "engine/explore/device.h"
 
 namespace warpdial::testing {
@@ -18,10 +19,18 @@ class TracedGpu : public Gpu {
   CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
                      const MeasureOptions& options, const std::stop_token& stop) override;
 
+  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) override;
+  std::vector<std::string> readBack(Job job, const Leash& leash) override;
+  Counters count(Job job, const Leash& leash) override;
+
+  bool forbidsCounters = false;
   Profile limits;
   std::atomic<double> longestMicroseconds = 0;
+
+ private:
+  static TraceReport launch(Job job, const Leash& leash);
 };
 
-inline Device deviceOf(const std::shared_ptr<TracedGpu>& gpu) { return {gpu->profile(), gpu, {}}; }
+inline Device deviceOf(const std::shared_ptr<TracedGpu>& gpu) { return {gpu->profile(), gpu, {}, gpu}; }
 
 }  // namespace warpdial::testing

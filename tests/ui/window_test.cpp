@@ -116,8 +116,8 @@ TEST(Window, HasOneSelectionAcrossItsViews) {
 
   SourceView& source = driver.window().source();
   const int store = totalOf(driver.scene().result->trace, Space::Shared, Operation::Store).site.line;
-  source.setTextCursor(QTextCursor(source.document()->findBlockByNumber(store - 1)));
-  QTest::mouseClick(source.viewport(), Qt::LeftButton, {}, source.cursorRect().center());
+  source.bringIntoSight(store);
+  QTest::mouseClick(source.viewport(), Qt::LeftButton, {}, source.pixelOf(store));
   EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("shared store to tile"));
   driver.click("worst");
   EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 32-way");

@@ -44,10 +44,13 @@ class KnobSpinBox : public QDoubleSpinBox {
 }  // namespace
 
 AxisControl::AxisControl(Axis axis, QGridLayout& layout, std::function<void(int64_t)> onMove)
-    : QObject(layout.parentWidget()),
-      axis_(std::move(axis)),
-      onMove_(std::move(onMove)),
-      label_(new QLabel(qs(axis_.knob.label))) {
+    : QObject(layout.parentWidget()), axis_(std::move(axis)), onMove_(std::move(onMove)), label_(new QLabel) {
+  // A file's constants may have names of any length.
+  const QFontMetrics metrics(label_->font());
+  label_->setTextFormat(Qt::PlainText);
+  label_->setText(
+      metrics.elidedText(qs(axis_.knob.label), Qt::ElideMiddle,
+                         axis_.knob.label == axis_.knob.id ? metrics.horizontalAdvance("BLOCK_ROWS") : 1000));
   const int row = layout.rowCount();
   QFont bold = label_->font();
   bold.setBold(true);
@@ -59,7 +62,8 @@ AxisControl::AxisControl(Axis axis, QGridLayout& layout, std::function<void(int6
   } else {
     addChoices(layout, row);
   }
-  for (QWidget* widget : widgets_) widget->setToolTip(qs(axis_.knob.help));
+  for (QWidget* widget : widgets_)
+    widget->setToolTip(qs(axis_.knob.help + (axis_.knob.label == axis_.knob.id ? ": " + axis_.knob.id : "")));
 }
 
 void AxisControl::addSlider(QGridLayout& layout, int row) {

@@ -56,7 +56,8 @@ void ControlPanel::open(const std::shared_ptr<const Manifest>& manifest, const S
   axis_ = manifest->opensOn;
   summary_->setText(qs(manifest->summary));
   controls_.clear();
-  fit_ = nullptr;
+  fit_ = follow_ = nullptr;
+  summary_->setVisible(!manifest->summary.empty());
   auto* page = new QWidget;
   auto* layout = new QGridLayout(page);
   layout->setContentsMargins(0, 0, 0, 0);
@@ -66,6 +67,7 @@ void ControlPanel::open(const std::shared_ptr<const Manifest>& manifest, const S
     if (kind != Axis::Kind::Knob && !manifest->launchesKernel()) break;
     if (kind != Axis::Kind::Knob || !manifest->knobs.empty()) addRule(*layout);
     if (kind == Axis::Kind::Grid) addFitBox(*layout);
+    if (kind == Axis::Kind::Block && manifest->file) addFollowBox(*layout);
     for (const Axis& axis : axesOf(*manifest)) {
       if (axis.kind == kind)
         controls_.push_back(new AxisControl(axis, *layout, [this, axis](int64_t value) { move(axis, value); }));
@@ -77,15 +79,66 @@ void ControlPanel::open(const std::shared_ptr<const Manifest>& manifest, const S
 }
 
 void ControlPanel::addFitBox(QGridLayout& layout) {
-  fit_ = new QCheckBox("Grid fits the data");
+  fit_ = new QCheckBox(manifest_->file ? "Grid as in Launch" : "Grid fits the data");
   fit_->setObjectName("fit");
-  fit_->setToolTip("Launch just enough blocks to cover the data. With fewer, each block comes round again.");
-  fit_->setEnabled(manifest_->sizeKnob() != nullptr);
+  fit_->setToolTip(manifest_->file
+                       ? "Follow the expression in the Launch tab"
+                       : "Launch just enough blocks to cover the data. With fewer, each block comes round again.");
   layout.addWidget(fit_, layout.rowCount(), 0, 1, 3);
   connect(fit_, &QCheckBox::clicked, this, [this](bool fits) {
     settings_.grid = fits ? std::nullopt : std::optional(launch_.grid);
     changed();
   });
+}
+
+void ControlPanel::addFollowBox(QGridLayout& layout) {
+  follow_ = new QCheckBox("Block as in Launch");
+  follow_->setObjectName("follow");
+  follow_->setToolTip("Follow the expression in the Launch tab");
+  layout.addWidget(follow_, layout.rowCount(), 0, 1, 3);
+  connect(follow_, &QCheckBox::clicked, this, [this](bool follows) {
+    settings_.blockFollows = follows;
+    settings_.block = launch_.block;
+    changed();
+  });
+}
+
+void ControlPanel::showFile(const std::shared_ptr<const Manifest>& manifest, bool keepSettings) {
+  const QSignalBlocker quiet(picker_);
+  if (!catalogue_.back()->file) {
+    catalogue_.emplace_back();
+    picker_->addItem({});
+    picker_->setMaxVisibleItems(picker_->count());
+  }
+  catalogue_.back() = manifest;
+  picker_->setItemText(picker_->count() - 1, qs(manifest->title));
+  picker_->setCurrentIndex(picker_->count() - 1);
+
+  const bool keeps = keepSettings && manifest_->file && manifest_->program.kernel == manifest->program.kernel;
+  Settings settings = keeps ? settings_ : initialSettings(*manifest);
+  // A number that was changed in the source takes the slider with it.
+  std::erase_if(settings.knobs, [&](const auto& entry) {
+    const Knob* knob = manifest->findKnob(entry.first);
+    const Knob* old = manifest_->findKnob(entry.first);
+    return knob == nullptr || old == nullptr || knob->initial != old->initial;
+  });
+  const auto sameKnob = [](const Knob& x, const Knob& y) { return x.id == y.id && x.initial == y.initial; };
+  if (keeps && std::ranges::equal(manifest->knobs, manifest_->knobs, sameKnob)) {
+    manifest_ = manifest;
+    return;
+  }
+  open(manifest, settings);
+}
+
+void ControlPanel::releaseLaunch() {
+  settings_.blockFollows = true;
+  settings_.grid.reset();
+  refresh();
+}
+
+void ControlPanel::assign(const std::string& assignment) {
+  setKnob(*manifest_, assignment, settings_);
+  refresh();
 }
 
 void ControlPanel::move(const Axis& axis, int64_t value) {
@@ -110,7 +163,8 @@ void ControlPanel::changed() {
 void ControlPanel::refresh() {
   const auto idle = idleKnobs(*manifest_, settings_);
   if (std::ranges::count(idle, axis_) > 0) axis_ = otherAxis(*manifest_, axis_).knob.id;
-  if (fit_ != nullptr) fit_->setChecked(!settings_.grid && fit_->isEnabled());
+  if (fit_ != nullptr) fit_->setChecked(!settings_.grid);
+  if (follow_ != nullptr) follow_->setChecked(settings_.blockFollows);
   for (AxisControl* control : controls_) {
     const Axis& axis = control->axis();
     control->setState(std::ranges::count(idle, axis.knob.id) == 0, axis.knob.id == axis_);
@@ -129,7 +183,8 @@ void ControlPanel::showChoicesOf(const Plan& plan) {
     const Axis& axis = control->axis();
     const bool chosenForUser =
         axis.kind == Axis::Kind::Grid ? !settings_.grid : axis.knob.isSize && !settings_.knobs.contains(axis.knob.id);
-    if (chosenForUser) control->show(axis.valueIn(plan.settings, launch_));
+    if (chosenForUser || (axis.kind == Axis::Kind::Block && settings_.blockFollows))
+      control->show(axis.valueIn(plan.settings, launch_));
   }
 }
 

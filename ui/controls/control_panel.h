@@ -34,6 +34,14 @@ class ControlPanel : public QWidget {
   void reset() { apply(initialSettings(*manifest_), manifest_->opensOn); }
   void apply(const Settings& settings, const std::string& axis);
 
+  /// "KNOB=VALUE", without a word to `onChange`.
+  void assign(const std::string& assignment);
+  /// Puts a file last in the list, in place of any other, and turns to it, without a word to `onChange`. With
+  /// `keepSettings`, the controls that the user has moved stay where they are.
+  void showFile(const std::shared_ptr<const Manifest>& manifest, bool keepSettings);
+  /// Gives the block and the grid back to the file's expressions.
+  void releaseLaunch();
+
   /// Shows what the engine chose where the user did not: the size, and a grid that fits the data.
   void showChoicesOf(const Plan& plan);
 
@@ -42,6 +50,7 @@ class ControlPanel : public QWidget {
  private:
   void open(const std::shared_ptr<const Manifest>& manifest, const Settings& settings);
   void addFitBox(QGridLayout& layout);
+  void addFollowBox(QGridLayout& layout);
   void refresh();
   void changed();
 
@@ -55,6 +64,7 @@ class ControlPanel : public QWidget {
   QLabel* summary_;
   QScrollArea* scroll_;
   QCheckBox* fit_ = nullptr;
+  QCheckBox* follow_ = nullptr;
   std::vector<AxisControl*> controls_;
 };
 

@@ -37,6 +37,10 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
                         plan.manifest->onChip ? formatBandwidth(timing->gbPerSecond()) : share);
     check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
     if (timing->time.throttled) check = "Result right; the GPU was throttled";
+    if (plan.manifest->file)
+      check = fmt::format("{}, {}", formatBytes(timing->usefulBytes),
+                          std::array{"", "as you gave them", "counted from the trace",
+                                     "the buffers' sizes"}[static_cast<size_t>(timing->basis)]);
   }
   if (!plan.manifest->launchesKernel()) return fmt::format("{}\n{}", speed, check);
   const KernelResources& resources = plan.kernel->resources;
@@ -47,10 +51,15 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
 }
 
 std::string compareWithPin(const Scene& scene) {
+  if (const auto& fix = scene.appliedFix) {
+    const auto& after = scene.curve.presentMeasurement().timing;
+    return fmt::format("Applied: {}. The traced output is unchanged.{}", fix->description,
+                       fix->before && after ? ' ' + describeGain(*fix->before, *after) : "");
+  }
   if (!scene.pin) return {};
   const Plan& plan = scene.result->plan;
   return describeAgainstPin(*plan.manifest, scene.pin->plan.settings, scene.pin->timing, plan.settings,
-                            scene.curve.presentMeasurement().timing);
+                            scene.curve.presentMeasurement().timing, scene.pin->plan.manifest != plan.manifest);
 }
 
 }  // namespace
@@ -82,13 +91,17 @@ Readout::Readout()
 void Readout::present(const Scene& scene, const std::string& refusal) {
   if (!scene.result) {
     headline_->setText("No result");
+    details_->clear();
+    comparison_->hide();
     showNotice("Refused: " + refusal, true);
     return;
   }
   const Measurement& measurement = scene.curve.presentMeasurement();
   headline_->setText(qs(headlineOf(scene)));
   comparison_->setText(qs(compareWithPin(scene)));
-  comparison_->setVisible(scene.pin != nullptr);
+  comparison_->setVisible(scene.pin != nullptr || scene.appliedFix);
+  const auto& timing = measurement.timing;
+  details_->setToolTip(timing ? qformat("The bandwidth counts {}.", kBytesBasisTexts[timing->basis]) : QString());
   details_->setText(qs(detailsOf(scene.result->plan, measurement)));
   if (refusal.empty()) {
     showNotice(measurement.message, measurement.kernelAtFault() || measurement.status == Status::Refused);
@@ -99,13 +112,11 @@ void Readout::present(const Scene& scene, const std::string& refusal) {
 }
 
 void Readout::showNotice(const std::string& text, bool isError) {
-  QString sentence = qs(text);
-  if (!sentence.isEmpty() && !isError) sentence[0] = sentence[0].toUpper();
   QPalette palette = notice_->palette();
-  palette.setColor(QPalette::Window, isError ? QColor(0xFC, 0xDD, 0xDA) : QColor(0xFF, 0xF3, 0xCD));
+  palette.setColor(QPalette::Window, isError ? colours::kErrorPaper : colours::kNoticePaper);
   palette.setColor(QPalette::WindowText, colours::kInk);
   notice_->setPalette(palette);
-  notice_->setText(sentence);
+  notice_->setText(sentence(text));
   notice_->setVisible(!text.empty());
 }
 

@@ -38,6 +38,9 @@ constexpr Names<View, 13> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflic
 /// The others are drawn from the trace alone.
 constexpr bool isTimed(View view) { return view == View::Bandwidth || view >= View::Timeline; }
 
+/// These still have something to show of a kernel that the tracer cannot follow.
+constexpr bool needsNoTrace(View view) { return isTimed(view) || view == View::Occupancy || view == View::Sms; }
+
 std::unique_ptr<Figure> makeFigure(View view, Medium medium);
 
 enum class ImageFormat : uint8_t { Png, Svg, Pdf };

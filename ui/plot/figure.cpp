@@ -86,11 +86,24 @@ LegendEntry Figure::warpScale(const QString& label) const {
 
 void Figure::present(const Scene& scene) {
   scene_ = scene;
-  if (!scene_.result) return;
+  if (!scene_.result) {
+    if (!isVisible() || !axes_->visible()) return;
+    cells_->cells.clear();
+    legend_->entries.clear();
+    footer_->setText({});
+    setTexts({}, {});
+    showInstead("Nothing to show yet.");
+    replot(rpQueuedReplot);
+    return;
+  }
   cells_->cells.clear();
   legend_->entries.clear();
   axes_->setVisible(true);
   build();
+  if (needsTrace && !scene_.result->trace.unfollowed.empty()) {
+    setTexts("Not traced", {});
+    showInstead("The tracer cannot follow this kernel: see Findings.");
+  }
   const std::string source = provenance();
   footer_->setText(medium_ == Medium::Export ? qformat("{}\n{}", scene_.describeExperiment(), source) : qs(source));
   setAccessibleName(title());

@@ -28,6 +28,7 @@ class Figure : public QCustomPlot {
   int unusedHeight() const { return filler_->outerRect().height(); }
 
   std::function<void(const Selection&)> onSelect;
+  bool needsTrace = true;
 
  protected:
   explicit Figure(Medium medium);

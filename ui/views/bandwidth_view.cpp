@@ -152,6 +152,7 @@ void BandwidthView::drawPoints(const QColor& colour) {
       curve_->addData(x, y);
       spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
       if (!measurement.message.empty()) shrunk_->addData(x, y);
+      if (measurement.difference) wrong_->addData(x, y);
       if (!curve.axis.knob.choices.empty())
         addCell({QRectF(x - 0.3, 0, 0.6, y), colour.lighter(175), qs(formatQuantity(y, "")).trimmed()});
     } else if (measurement.status != Status::Pending) {
@@ -193,7 +194,7 @@ void BandwidthView::describe() {
       curve.points, [](const Curve::Point& point) { return point.measurement.status == Status::NotRecorded; });
   addMarks(shrunk_, "shrunk launch");
   addMarks(missing_, unrecorded ? "not recorded" : "not run");
-  addMarks(wrong_, "wrong result");
+  addMarks(wrong_, scene().result->plan.manifest->file ? "another output, or failed" : "wrong result");
   setLegend(std::move(entries));
 }
 
@@ -215,7 +216,7 @@ QString BandwidthView::tooltipAt(QPointF at) const {
   if (const auto& timing = point.measurement.timing) {
     text += fmt::format("\n{} to {} over {}", formatBandwidth(timing->lowGbPerSecond()),
                         formatBandwidth(timing->highGbPerSecond()), counted(timing->time.samples, "run"));
-    if (!point.measurement.message.empty()) text += '\n' + point.measurement.message;
+    if (!noticeOf(point.measurement).empty()) text += '\n' + noticeOf(point.measurement);
   }
   return qs(text);
 }

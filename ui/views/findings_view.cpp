@@ -4,30 +4,89 @@
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
+namespace {
+
+constexpr size_t kMostFindings = 100;
+
+QString escaped(std::string_view text) { return qs(text).toHtmlEscaped(); }
+
+}  // namespace
 
 FindingsView::FindingsView() {
-  setWordWrap(true);
-  setSpacing(3);
   setFrameShape(NoFrame);
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setVerticalScrollMode(ScrollPerPixel);
-  setResizeMode(Adjust);
+  setObjectName("findings");
   setAccessibleName("Findings");
-  connect(this, &QListWidget::itemClicked, this, [this](const QListWidgetItem* item) {
-    const AccessSummary* worst = worstOnLine(scene_.result->trace, item->data(Qt::UserRole).toInt());
-    if (worst != nullptr && onSelect) onSelect(scene_.choosing(*worst));
-  });
+  setOpenLinks(false);
+  connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) { follow(link); });
+}
+
+void FindingsView::follow(const QUrl& link) {
+  const int number = link.path().toInt();
+  if (link.scheme() == "copy") onCopy();
+  if (link.scheme() == "fix" && fixes_ && number < std::ssize(*fixes_)) onApply(Fix((*fixes_)[number]));
+  if (link.scheme() != "line") return;
+  const AccessSummary* worst = worstOnLine(scene_.result->trace, number);
+  Selection selection = worst != nullptr ? scene_.choosing(*worst) : scene_.selection;
+  selection.line = number;
+  onSelect(selection);
 }
 
 void FindingsView::present(const Scene& scene) {
   if (std::exchange(scene_, scene).result == scene.result) return;
-  clear();
-  for (const Finding& finding : scene.result->trace.findings) {
-    auto* item = new QListWidgetItem(qformat("Line {}: {}", finding.line, finding.message), this);
-    item->setData(Qt::UserRole, finding.line);
-    if (finding.isError()) item->setForeground(colours::kRed);
+  fixes_.reset();
+  write();
+}
+
+void FindingsView::showFixes(std::vector<Fix> fixes) {
+  fixes_ = std::move(fixes);
+  write();
+}
+
+void FindingsView::showProblem(const std::string& problem) {
+  constexpr size_t kLongest = 8000;
+  fixes_.reset();
+  setHtml("<pre style='white-space: pre-wrap'>" + escaped(problem.substr(0, kLongest)) + "</pre>");
+}
+
+QString FindingsView::fixesHtml() const {
+  if (!scene_.result->plan.manifest->file)
+    return "<p><a href='copy:'>Edit a copy</a> to have fixes searched for it.</p>";
+  if (!fixes_) return "<p>Looking for fixes…</p>";
+  if (fixes_->empty()) return "<p>No padding or swizzle was found that saves wavefronts and keeps the output.</p>";
+  QString html;
+  for (size_t i = 0; i < fixes_->size(); ++i)
+    html += qformat("<p><a href='fix:{}'><b>Apply</b></a> ", i) + escaped((*fixes_)[i].summary()) + "</p>";
+  return html;
+}
+
+void FindingsView::write() {
+  const TraceReport& trace = scene_.result->trace;
+  const auto shown = std::span(trace.findings).first(std::min(trace.findings.size(), kMostFindings));
+  const auto conflicts = std::ranges::count(shown, FindingKind::BankConflict, &Finding::kind);
+  QString html;
+  ptrdiff_t seen = 0;
+  for (const Finding& finding : shown) {
+    QStringList links;
+    for (const int line : finding.lines()) links << qformat("<a href='line:{0}'>{0}</a>", line);
+    const QString kind = finding.severity() == "advice"
+                             ? ""
+                             : "<b style='color:" + colours::kRed.name() + "'>" + qs(finding.severity()) + "</b> ";
+    html += "<p>" + QString(links.size() > 1 ? "Lines " : "Line ") + links.join(" and ") + ": " + kind +
+            escaped(finding.message) + "</p>";
+    if (finding.kind == FindingKind::BankConflict && ++seen == conflicts) html += fixesHtml();
   }
-  if (count() == 0) addItem("No bank conflict and no uncoalesced access in the traced blocks.");
+  if (!trace.unfollowed.empty())
+    html = "<p>Not traced: " + escaped(trace.unfollowed) +
+           "</p><p>Timing, occupancy, sweeps and the counters still work.</p>";
+  if (html.isEmpty()) html = "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>";
+  if (const auto& file = scene_.result->plan.manifest->file) {
+    if (const std::string& header = scene_.result->plan.kernel->header; !header.empty())
+      html.prepend("<p>The kernel is in " + escaped(header) + ", and these are that file's lines.</p>");
+    if (trace.hasError() && std::ranges::count(file->proposals, Proposal::Basis::Guess, &Proposal::basis) > 0)
+      html += "<p>Parts of the launch are guesses: see the Launch tab.</p>";
+    for (const std::string& note : file->notes) html += "<p>Warpdial " + escaped(note) + ".</p>";
+  }
+  setHtml(html);
 }
 
 }  // namespace warpdial::ui

@@ -1,22 +1,36 @@
-// What the trace found, in words. A click selects the line.
+// What the trace found, in words, with the fixes that were found for it. A click on a line's number selects the line.
 #pragma once
 
-#include <QListWidget>
-#include <functional>
+#include <QTextBrowser>
 
+#include "engine/fix/fixes.h"
 #include "ui/scene.h"
 
 namespace warpdial::ui {
 
-class FindingsView : public QListWidget {
+/// Its links are "line:N", "fix:INDEX" and "copy:".
+class FindingsView : public QTextBrowser {
  public:
   FindingsView();
+
   void present(const Scene& scene);
+  /// For the result that is shown.
+  void showFixes(std::vector<Fix> fixes);
+  const std::optional<std::vector<Fix>>& fixes() const { return fixes_; }
+  /// In place of the findings, until the next result.
+  void showProblem(const std::string& problem);
 
   std::function<void(const Selection&)> onSelect;
+  std::function<void(const Fix&)> onApply;
+  std::function<void()> onCopy;
 
  private:
+  void follow(const QUrl& link);
+  void write();
+  QString fixesHtml() const;
+
   Scene scene_;
+  std::optional<std::vector<Fix>> fixes_;
 };
 
 }  // namespace warpdial::ui

@@ -1,168 +1,170 @@
 #include "ui/views/source_view.h"
 
-#include <QFontDatabase>
-#include <QHelpEvent>
-#include <QPainter>
-#include <QRegularExpression>
-#include <QSyntaxHighlighter>
-#include <QTextBlock>
-#include <QToolTip>
+#include <Qsci/qscilexer.h>
 
 #include "engine/analysis/findings.h"
+#include "engine/base/files.h"
 #include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr int kNumberWidth = 28;
-constexpr int kBadgeWidth = 38;
-
-class Highlighter : public QSyntaxHighlighter {
- public:
-  using QSyntaxHighlighter::QSyntaxHighlighter;
-
- protected:
-  void highlightBlock(const QString& text) override {
-    static const std::array<std::pair<QRegularExpression, QColor>, 3> rules{{
-        {QRegularExpression(
-             R"(\b(auto|bool|char|const|constexpr|double|else|float|for|if|int|long|return|short|size_t|)"
-             R"(struct|template|typename|unsigned|using|void|while|extern)\b)"),
-         colours::kBlue},
-        {QRegularExpression(R"(\b(__\w+|threadIdx|blockIdx|blockDim|gridDim)\b|^\s*#\s*\w+)"), colours::kPurple},
-        {QRegularExpression(R"(//.*|/\*.*\*/)"), colours::kMuted},
-    }};
-    for (const auto& [pattern, colour] : rules) {
-      for (auto matches = pattern.globalMatch(text); matches.hasNext();) {
-        const auto match = matches.next();
-        setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()), colour);
-      }
-    }
-  }
-};
+constexpr int kCostMargin = 1;
 
 }  // namespace
 
-SourceView::SourceView() : margin_(new QWidget(this)) {
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setPixelSize(11);
-  setFont(font);
-  QPalette light = palette();
-  light.setColor(QPalette::Base, colours::kPaper);
-  light.setColor(QPalette::Text, colours::kInk);
-  setPalette(light);
-  setReadOnly(true);
-  setFrameShape(NoFrame);
+SourceView::SourceView() : CodeView("Kernel source") {
+  setMarginType(kCostMargin, TextMargin);
+  setMarginWidth(kCostMargin, "merged ");
+  setAnnotationDisplay(AnnotationBoxed);
+}
 
-  setAccessibleName("Kernel source");
-  setViewportMargins(kNumberWidth + kBadgeWidth, 0, 0, 0);
-  new Highlighter(document());
-  margin_->installEventFilter(this);
-  connect(this, &QPlainTextEdit::updateRequest, margin_, qOverload<>(&QWidget::update));
+const QsciStyle& SourceView::styleOf(const QColor& paper, const QColor& ink) {
+  // The lexer's own styles, and their inactive twins, end before this.
+  constexpr int kFirstFree = 128;
+  return styles_
+      .try_emplace(paper.rgb(), kFirstFree + static_cast<int>(styles_.size()), "", ink, paper, lexer()->defaultFont())
+      .first->second;
 }
 
 void SourceView::present(const Scene& scene) {
-  scene_ = scene;
-  const std::string& source = scene.result->plan.experiment.program.source;
-  if (source != source_) {
-    source_ = source;
-    selectedLine_ = 0;
-    setPlainText(qs(source));
+  const bool isNew = std::exchange(scene_, scene).result != scene.result;
+  const Plan& plan = scene.result->plan;
+  if (isNew) {
+    if (isReadOnly() && !plan.manifest->file && plan.experiment.program.source != contents()) {
+      load(plan.experiment.program.source);
+      selectedLine_ = 0;
+    }
+    current_ = plan.kernel->header.empty() && plan.experiment.program.source == decodeText(contents());
+    showBadges();
   }
   const Focus focus = scene.focus();
   int line = focus.access != nullptr ? focus.access->site.line : 0;
   if (scene.selection.step && !scene.steps().empty()) line = scene.steps()[scene.stepIndex()].line;
-  if (line != std::exchange(selectedLine_, line)) {
-    QTextEdit::ExtraSelection highlight;
-    highlight.cursor = QTextCursor(document()->findBlockByNumber(line - 1));
-    highlight.format.setBackground(QColor(0xFF, 0xEB, 0xD6));
-    highlight.format.setProperty(QTextFormat::FullWidthSelection, true);
-    setExtraSelections(line > 0 ? QList{highlight} : QList<QTextEdit::ExtraSelection>());
-    if (line > 0) setTextCursor(highlight.cursor);
-    keepCursorInSight();
-  }
-  margin_->update();
+  if (scene.selection.line) line = *scene.selection.line;
+  if (!current_) line = 0;
+  highlight(line > 0 ? std::vector{line} : std::vector<int>());
+  // The text must not move under someone who is typing.
+  if (line != std::exchange(selectedLine_, line) && line > 0 && (isReadOnly() || !hasFocus())) bringIntoSight(line);
 }
 
 QString SourceView::badge(int line) const {
-  const AccessSummary* worst = scene_.result ? worstOnLine(scene_.result->trace, line) : nullptr;
-  if (worst == nullptr) return {};
+  if (!current_) return {};
+  const TraceReport& trace = scene_.result->trace;
+  const auto errs = [&](const Finding& finding) {
+    return finding.isError() && (finding.line == line || finding.otherLine == line);
+  };
+  if (const auto error = std::ranges::find_if(trace.findings, errs); error != trace.findings.end())
+    return error->kind == FindingKind::Race ? "race" : "error";
+  const AccessSummary* worst = worstOnLine(trace, line);
+  if (worst == nullptr) return trace.mergedLines.contains(line) ? "merged" : "";
   if (worst->total.ideal == 0) return "tex";
-  return qformat("{:.2g}×", worst->total.ratio());
+  const bool merged = std::ranges::any_of(trace.accesses, [&](const AccessSummary& access) {
+    return access.site.line == line && access.site.writtenBytes != 0;
+  });
+  return qformat("{:.2g}×{}", worst->total.ratio(), merged ? " m" : "");
 }
 
-void SourceView::paintMargin() {
-  QPainter painter(margin_);
-  painter.fillRect(margin_->rect(), colours::kEmpty.lighter(103));
-  painter.setRenderHint(QPainter::Antialiasing);
-  for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
-    const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
-    if (top > height()) break;
-    const int line = block.blockNumber() + 1;
-    painter.setPen(colours::kMuted);
-    painter.drawText(QRectF(0, top, kNumberWidth - 4, fontMetrics().height()), Qt::AlignRight, QString::number(line));
+void SourceView::showBadges() {
+  clearMarginText();
+  if (!current_) return;
+  const TraceReport& trace = scene_.result->trace;
+  std::set<int> marked = trace.mergedLines;
+  for (const AccessSummary& access : trace.accesses) marked.insert(access.site.line);
+  for (const Finding& finding : trace.findings) marked.insert({finding.line, finding.otherLine});
+  marked.erase(0);
+  for (const int line : marked) {
     const QString text = badge(line);
-    if (text.isEmpty()) continue;
-    const Cost cost = worstOnLine(scene_.result->trace, line)->total;
-    const QColor fill = cost.ideal == 0 ? colours::kRule : colours::ofCost(cost.ratio());
-    const QRectF box(kNumberWidth, top, kBadgeWidth - 2, fontMetrics().height());
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(fill);
-    painter.drawRoundedRect(box, 3, 3);
-    painter.setPen(colours::textOn(fill));
-    painter.drawText(box, Qt::AlignCenter, text);
+    QColor fill = text == "race" || text == "error" ? colours::kRed : colours::kRule;
+    // A style is made for each colour, and there are few to be had.
+    if (text.contains("×"))
+      fill = colours::ofCost(std::exp2(std::round(4 * std::log2(worstOnLine(trace, line)->total.ratio())) / 4));
+    if (!text.isEmpty())
+      setMarginText(line - 1, (text.size() < 6 ? " " : "") + text, styleOf(fill, colours::textOn(fill)));
   }
 }
 
-int SourceView::lineAt(int y) const { return cursorForPosition(QPoint(0, y)).blockNumber() + 1; }
-
-void SourceView::selectLine(int line) const {
-  const AccessSummary* worst = scene_.result ? worstOnLine(scene_.result->trace, line) : nullptr;
-  if (worst != nullptr && onSelect) onSelect(scene_.choosing(*worst));
+void SourceView::showErrors(const std::vector<Diagnostic>& errors) {
+  constexpr size_t kMostErrors = 20;
+  clearAnnotations();
+  std::map<int, QStringList> byLine;
+  for (const Diagnostic& error : std::span(errors).first(std::min(errors.size(), kMostErrors)))
+    byLine[std::clamp(error.line, 1, lines())] << qs(error.message);
+  for (const auto& [line, messages] : byLine)
+    annotate(line - 1, messages.join('\n'), styleOf(colours::kErrorPaper, colours::kInk));
+  if (errors.empty()) return;
+  current_ = false;
+  showBadges();
+  highlight({});
+  if (!hasFocus()) bringIntoSight(errors.front().line);
 }
 
-void SourceView::showCosts(const QHelpEvent& help) {
+void SourceView::change(const std::string& code) {
+  const std::string old = contents();
+  const auto same = static_cast<size_t>(std::ranges::mismatch(old, code).in1 - old.begin());
+  size_t tail = 0;
+  while (same + tail < std::min(old.size(), code.size()) && old[old.size() - 1 - tail] == code[code.size() - 1 - tail])
+    ++tail;
+  const std::string middle = code.substr(same, code.size() - same - tail);
+  beginUndoAction();
+  SendScintilla(SCI_SETTARGETRANGE, same, static_cast<long>(old.size() - tail));
+  SendScintilla(SCI_REPLACETARGET, middle.size(), middle.c_str());
+  endUndoAction();
+}
+
+int SourceView::lineAtHeight(int y) const {
+  return 1 + static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(SCI_POSITIONFROMPOINT, 0, long{y})));
+}
+
+QPoint SourceView::pixelOf(int line) const {
+  const long position = SendScintilla(SCI_POSITIONFROMLINE, line - 1);
+  return {static_cast<int>(SendScintilla(SCI_POINTXFROMPOSITION, 0, position)) + 4,
+          static_cast<int>(SendScintilla(SCI_POINTYFROMPOSITION, 0, position)) + 4};
+}
+
+QString SourceView::costsOf(int line) const {
+  if (!current_) return {};
+  const TraceReport& trace = scene_.result->trace;
   std::vector<std::string> rows;
-  if (scene_.result) {
-    for (const AccessSummary& access : scene_.result->trace.accesses) {
-      if (access.site.line == lineAt(help.y()))
-        rows.push_back(fmt::format("{}: {}", access.describe(), describeCost(access)));
-    }
+  for (const AccessSummary& access : trace.accesses) {
+    if (access.site.line != line) continue;
+    rows.push_back(fmt::format("{}: {}", access.describe(), describeCost(access)));
+    if (access.site.writtenBytes != 0)
+      rows.push_back(fmt::format("  ptxas made {}-byte accesses of the source's {}-byte ones", access.site.bytes,
+                                 access.site.writtenBytes));
   }
-  QToolTip::showText(help.globalPos(),
-                     rows.empty() ? QString() : Qt::convertFromPlainText(qs(join(rows, "\n")), Qt::WhiteSpacePre),
-                     this);
+  if (rows.empty() && trace.mergedLines.contains(line))
+    rows.emplace_back("ptxas merged this line's accesses into another's");
+  return rows.empty() ? QString() : Qt::convertFromPlainText(qs(join(rows, "\n")), Qt::WhiteSpacePre);
 }
 
 void SourceView::resizeEvent(QResizeEvent* event) {
-  QPlainTextEdit::resizeEvent(event);
-  margin_->setGeometry(0, 0, kNumberWidth + kBadgeWidth, viewport()->height());
-  keepCursorInSight();
-}
-
-void SourceView::keepCursorInSight() {
-  ensureCursorVisible();
-  if (cursorRect().bottom() + 2 * fontMetrics().height() > viewport()->height()) centerCursor();
+  CodeView::resizeEvent(event);
+  if (selectedLine_ > 0 && !hasFocus()) bringIntoSight(selectedLine_);
 }
 
 void SourceView::mousePressEvent(QMouseEvent* event) {
-  QPlainTextEdit::mousePressEvent(event);
-  selectLine(lineAt(event->pos().y()));
+  CodeView::mousePressEvent(event);
+  const AccessSummary* worst = current_ ? worstOnLine(scene_.result->trace, lineAtHeight(event->pos().y())) : nullptr;
+  if (worst == nullptr || !onSelect) return;
+  selectedLine_ = worst->site.line;
+  onSelect(scene_.choosing(*worst));
 }
 
 bool SourceView::viewportEvent(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) return QPlainTextEdit::viewportEvent(event);
-  showCosts(*static_cast<QHelpEvent*>(event));
+  if (event->type() != QEvent::ToolTip) return CodeView::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  QToolTip::showText(help->globalPos(), costsOf(lineAtHeight(help->y())), this);
   return true;
 }
 
-bool SourceView::eventFilter(QObject* watched, QEvent* event) {
-  if (watched != margin_) return QPlainTextEdit::eventFilter(watched, event);
-  switch (event->type()) {
-    case QEvent::Paint: paintMargin(); return true;
-    case QEvent::ToolTip: showCosts(*static_cast<QHelpEvent*>(event)); return true;
-    case QEvent::MouseButtonPress: selectLine(lineAt(static_cast<QMouseEvent*>(event)->pos().y())); return true;
-    default: return false;
+/// A file that is dropped here is for the window to open.
+void SourceView::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->hasUrls()) {
+    event->ignore();
+  } else {
+    CodeView::dragEnterEvent(event);
   }
 }
 

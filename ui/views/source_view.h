@@ -1,42 +1,48 @@
-// The kernel's source, with the cost of each line's accesses in the margin.
+// The kernel's source, with the cost of each line's accesses in the margin and the compiler's errors under their lines.
+// A user's own can be edited.
 #pragma once
 
-#include <QPlainTextEdit>
-#include <functional>
+#include <Qsci/qscistyle.h>
 
+#include "engine/compile/build.h"
 #include "ui/scene.h"
+#include "ui/views/code_view.h"
 
 namespace warpdial::ui {
 
-class SourceView : public QPlainTextEdit {
+class SourceView : public CodeView {
  public:
   SourceView();
 
+  /// The costs are shown only while the text is the one that was traced.
   void present(const Scene& scene);
+  void showErrors(const std::vector<Diagnostic>& errors);
+  /// As one step that can be undone. It touches only what differs.
+  void change(const std::string& code);
 
   /// "32×" for a line whose costliest access takes 32 times the ideal; empty for a line with none.
   QString badge(int line) const;
   int selectedLine() const { return selectedLine_; }
+  QPoint pixelOf(int line) const;
 
   std::function<void(const Selection&)> onSelect;
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
-  bool eventFilter(QObject* watched, QEvent* event) override;
   bool viewportEvent(QEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
 
  private:
-  int lineAt(int y) const;
-  void keepCursorInSight();
-  void paintMargin();
-  void selectLine(int line) const;
-  void showCosts(const QHelpEvent& help);
+  int lineAtHeight(int y) const;
+  const QsciStyle& styleOf(const QColor& paper, const QColor& ink);
+  void showBadges();
+  QString costsOf(int line) const;
 
-  QWidget* margin_;
   Scene scene_;
-  std::string source_;
+  bool current_ = false;
   int selectedLine_ = 0;
+  std::map<QRgb, QsciStyle> styles_;
 };
 
 }  // namespace warpdial::ui

@@ -26,16 +26,21 @@ void SweepView::build() {
     for (const Curve::Point& point : curve.points) {
       const auto& timing = point.measurement.timing;
       done += point.measurement.status == Status::Pending ? 0 : 1;
-      if (timing && (!best_ || speedOf(manifest, *timing) > speedOf(manifest, *best_))) best_ = timing;
+      if (timing && !point.measurement.difference && (!best_ || speedOf(manifest, *timing) > speedOf(manifest, *best_)))
+        best_ = timing;
     }
   }
   const double top = best_ ? speedOf(manifest, *best_) : 1;
+  bool differs = false;
   const Curve& first = grid->curves.front();
   for (size_t row = 0; row < grid->curves.size(); ++row) {
     for (size_t column = 0; column < first.points.size(); ++column) {
       const Measurement& measurement = grid->curves[row].points[column].measurement;
       Cell cell{QRectF(static_cast<double>(column), static_cast<double>(row), 1, 1), colours::kEmpty};
-      if (measurement.timing) {
+      if (measurement.difference) {
+        cell.mark = Cell::Mark::Cross;
+        differs = true;
+      } else if (measurement.timing) {
         const double speed = speedOf(manifest, *measurement.timing);
         cell = {cell.area, colourOf(speed / top), qs(formatQuantity(speed, "")).trimmed()};
       } else if (measurement.status != Status::Pending) {
@@ -59,7 +64,10 @@ void SweepView::build() {
   LegendEntry scale{"% of the best"};
   for (const int percent : {0, 20, 40, 60, 80, 100})
     scale.swatches.push_back({{}, colourOf(percent / 100.0), QString::number(percent)});
-  setLegend({scale, {"refused, wrong or not recorded", {{{}, colours::kEmpty, {}, Cell::Mark::Slash}}}});
+  std::vector<LegendEntry> entries{scale,
+                                   {"refused, wrong or not recorded", {{{}, colours::kEmpty, {}, Cell::Mark::Slash}}}};
+  if (differs) entries.push_back({"another output", {{{}, colours::kEmpty, {}, Cell::Mark::Cross}}});
+  setLegend(std::move(entries));
 }
 
 void SweepView::labelAxis(QCPAxis* axis, const Curve& curve, int pixels) {
@@ -81,7 +89,7 @@ QString SweepView::tooltipAt(QPointF at) const {
   const std::string speed =
       measurement.timing ? describeSpeed(*scene().result->plan.manifest, *measurement.timing) : "";
   return qformat("{} = {}, {} = {}: {} {}", across.id, across.format(value), down.id,
-                 down.format(grid->rows.points[row].value), speed, measurement.message);
+                 down.format(grid->rows.points[row].value), speed, noticeOf(measurement));
 }
 
 }  // namespace warpdial::ui

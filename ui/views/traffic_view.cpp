@@ -20,6 +20,19 @@ struct Traffic {
   bool any() const { return loaded + stored > 0; }
 };
 
+/// Loaded is to the device.
+Traffic copiedOverBus(const Experiment& experiment) {
+  Traffic copied;
+  for (const Action& action : experiment.actions) {
+    if (!action.copy) continue;
+    const Buffer& from = experiment.buffers[action.copy->from];
+    const bool toDevice = experiment.buffers[action.copy->to].place == Place::Device;
+    if (toDevice != (from.place == Place::Device))
+      (toDevice ? copied.loaded : copied.stored) += from.bytes() / experiment.chunks;
+  }
+  return copied;
+}
+
 }  // namespace
 
 TrafficView::TrafficView(Medium medium) : Figure(medium) {
@@ -35,19 +48,22 @@ void TrafficView::build() {
   const TraceReport& trace = scene().result->trace;
   const Plan& plan = scene().result->plan;
   std::map<Space, Traffic> asked;
-  Traffic moved;
+  std::map<Space, Traffic> moved;
   for (const AccessSummary& access : trace.accesses) {
     const Site& site = access.site;
-    Traffic& traffic = asked[site.space == Space::Image ? Space::Texture : site.space];
-    const uint64_t sectorBytes = costsSectors(site.space) ? access.total.actual * kSectorBytes : 0;
-    (site.operation == Operation::Load ? traffic.loaded : traffic.stored) += access.laneBytes;
-    (site.operation == Operation::Load ? moved.loaded : moved.stored) += sectorBytes;
+    const Space space = site.space == Space::Image ? Space::Texture : site.space;
+    const bool loads = site.operation == Operation::Load;
+    (loads ? asked[space].loaded : asked[space].stored) += access.laneBytes;
+    // An image's layout is not published, so what its lanes ask for is all that is known.
+    const uint64_t unit = site.space == Space::Constant ? site.bytes : kSectorBytes;
+    (loads ? moved[space].loaded : moved[space].stored) +=
+        site.space == Space::Image ? access.laneBytes : access.total.actual * unit;
   }
-  const auto connect = [&](double x, double top, const Traffic& traffic, std::string_view bound) {
+  const auto connect = [&](double x, double top, const Traffic& traffic, std::string_view bound, uint64_t blocks) {
     QStringList lines;
-    if (traffic.loaded > 0) lines << qformat("↑ {}{}", bound, formatBytes(traffic.loaded / trace.tracedBlocks));
-    if (traffic.stored > 0) lines << qformat("↓ {}{}", bound, formatBytes(traffic.stored / trace.tracedBlocks));
-    addArrow(x, top, lines, traffic.loaded > 0, traffic.stored > 0);
+    if (traffic.loaded > 0) lines << qformat("↑{}{}", bound, formatBytes(divideUp(traffic.loaded, blocks)));
+    if (traffic.stored > 0) lines << qformat("↓{}{}", bound, formatBytes(divideUp(traffic.stored, blocks)));
+    addArrow(QLineF(x, top + 0.1, x, top + kArrow - 0.1), lines, traffic.loaded > 0, traffic.stored > 0);
   };
   const auto box = [&](double left, double width, int row, const QString& name, bool inUse) {
     addCell({QRectF(left + 0.03, row * kRow, width - 0.06, kBox), inUse ? kInUse : colours::kEmpty, name});
@@ -64,41 +80,47 @@ void TrafficView::build() {
     const bool spills = space == Space::Local && resources.spillBytes > 0;
     box(column, 1, 1, name, asked[space].any() || spills);
     if (spills && !asked[space].any()) {
-      addArrow(column + 0.1, kBox, {"spills"}, true, true);
+      addArrow(QLineF(column + 0.1, kBox + 0.1, column + 0.1, kRow - 0.1), {"spills"}, true, true);
     } else {
-      connect(column + 0.1, kBox, asked[space], "");
+      connect(column + 0.1, kBox, asked[space], " ", trace.tracedBlocks);
     }
-    if (space != Space::Shared && !costsSectors(space)) addArrow(column + 0.1, kRow + kBox, {}, false, false);
+    if (space != Space::Shared) connect(column + 0.1, kRow + kBox, moved[space], "≤", trace.tracedBlocks);
     ++column;
   }
-  connect(4, kRow + kBox, moved, "≤");
   box(1, 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
-  uint64_t deviceBytes = 0;
-  for (const Buffer& buffer : plan.experiment.buffers) deviceBytes += buffer.deviceBytes();
-  const QString buffers = qformat("{} of buffers, for all blocks", formatBytes(deviceBytes));
-  addArrow(2.6, 2 * kRow + kBox, {buffers}, true, true);
-  box(2, 3, 3, qformat("DRAM: up to {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
-  const uint64_t hostBytes = plan.experiment.bufferBytes() - deviceBytes;
-  box(0, 1.9, 3, hostBytes > 0 ? qformat("Host: {} copied", formatBytes(hostBytes)) : "Host: no copy timed",
-      hostBytes > 0);
+  const Footprint least = plan.experiment.warmCache && plan.experiment.bufferBytes() <= plan.profile.l2Bytes
+                              ? Footprint()
+                              : footprintOf(trace, scene().launch());
+  connect(3.1, 2 * kRow + kBox, {least.loadedBytes, least.storedBytes}, trace.truncated ? "≥" : "≈",
+          scene().launch().grid.count());
+  box(2.6, 2.4, 3, qformat("DRAM: {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
 
+  const Traffic copied = copiedOverBus(plan.experiment);
+  QStringList copies;
+  if (copied.loaded > 0) copies << qformat("→ {} in all", formatBytes(copied.loaded));
+  if (copied.stored > 0) copies << qformat("← {} in all", formatBytes(copied.stored));
+  box(0, 1, 3, "Host", copied.any());
+  addArrow(QLineF(1.02, 3 * kRow + kBox / 2, 2.58, 3 * kRow + kBox / 2),
+           copied.any() ? copies : QStringList("no copy timed"), copied.stored > 0, copied.loaded > 0);
   const std::string spills = resources.spillBytes > 0 ? fmt::format("\nptxas spills {} a thread, unseen by the trace",
                                                                     formatBytes(resources.spillBytes))
                                                       : "";
-  setTexts("Memory traffic of one block", qformat("Bytes asked for; below the L1, if nothing hits{}", spills));
+  setTexts("Memory traffic of one block",
+           qformat("Bytes asked for; ≤ if nothing hits in the L1, ≈ if the L2 fetches each only once{}", spills));
   setLegend({{"in use", {{{}, kInUse}}}, {"↑ loads   ↓ stores and atomics", {{{}, {}}}}});
 }
 
-void TrafficView::addArrow(double x, double top, const QStringList& lines, bool up, bool down) {
+void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool down) {
   auto* line = new QCPItemLine(this);
-  line->start->setCoords(x, top + 0.1);
-  line->end->setCoords(x, top + kArrow - 0.1);
+  line->start->setCoords(path.p1());
+  line->end->setCoords(path.p2());
   line->setPen(up || down ? QPen(colours::kBlue, 1.5) : QPen(colours::kRule, 1, Qt::DotLine));
   if (up) line->setTail(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
   if (down) line->setHead(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
   auto* text = new QCPItemText(this);
-  text->position->setCoords(x + 0.05, top + kArrow / 2);
-  text->setPositionAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  const bool level = path.dy() == 0;
+  text->position->setCoords(path.center() + (level ? QPointF(0, -0.1) : QPointF(0.05, 0)));
+  text->setPositionAlignment(level ? Qt::AlignHCenter | Qt::AlignBottom : Qt::AlignLeft | Qt::AlignVCenter);
   text->setTextAlignment(Qt::AlignLeft);
   text->setClipToAxisRect(false);
   text->setFont(plotFont(plotArea().width() > 380 ? 11 : 9));

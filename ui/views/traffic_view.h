@@ -14,8 +14,8 @@ class TrafficView : public Figure {
   std::string provenance() const override;
 
  private:
-  /// From the box whose lower edge is at `top` to the next row. With no traffic it is a faint line.
-  void addArrow(double x, double top, const QStringList& lines, bool up, bool down);
+  /// `up` is toward the start of the path. With no traffic it is a faint line.
+  void addArrow(QLineF path, const QStringList& lines, bool up, bool down);
 };
 
 }  // namespace warpdial::ui

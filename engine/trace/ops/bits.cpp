@@ -133,8 +133,31 @@ uint32_t findSetBit(uint32_t mask, uint32_t base, int32_t n) {
 
 }  // namespace
 
+namespace {
+
+/// szext and bmsk: their counts of bits wrap at 32, or stop there.
+Decode counting(Handler run) {
+  return [=](Builder& b) {
+    const Slot clamps = b.constant(b.needOneOf({"wrap", "clamp"}));
+    const Type type = b.takeType();
+    b.emit(run, b.destination(),
+           {b.source(1, type), b.source(2, Type::U32), clamps, b.constant(toBits(ptx::isSigned(type)))});
+  };
+}
+
+uint32_t bitCount(uint32_t count, bool clamps) { return clamps ? std::min(count, 32U) : count % 32; }
+
+}  // namespace
+
 DecodeTable bitInstructions() {
   return {
+      {"szext", counting(lanewise([](uint32_t x, uint32_t count, bool clamps, bool isSigned) {
+         const auto bits = static_cast<uint8_t>(bitCount(count, clamps));
+         return isSigned ? extractField(static_cast<int32_t>(x), 0, bits) : extractField(x, 0, bits);
+       }))},
+      {"bmsk", counting(lanewise([](uint32_t at, uint32_t count, bool clamps) {
+         return lowBits(bitCount(count, clamps)) << bitCount(at, clamps);
+       }))},
       {"mov", move},
       {"shf", funnelShift},
       {"bfind", findBit},

@@ -67,8 +67,24 @@ Handler select() {
   return lanewise([](uint64_t x, uint64_t y, bool first) { return first ? x : y; });
 }
 
+/// Nearly every comparison is one of these, in one op.
+bool setPlainPredicate(Builder& b, Type type) {
+  if (b.operandCount() != 3 || b.operand(0).kind == ptx::Operand::Kind::Pair || ptx::isFloat(type)) return false;
+  const uint8_t outcomes = takeOutcomes(b);
+  const bool swapped = outcomes == kGreater || outcomes == (kGreater | kEqual);
+  const Handler run = forInteger(type, [&]<typename T>(T) {
+    if (outcomes == kEqual) return lanewise([](T x, T y) { return x == y; });
+    if (outcomes == (kLess | kGreater)) return lanewise([](T x, T y) { return x != y; });
+    return (outcomes & kEqual) != 0 ? lanewise([](T x, T y) { return x <= y; })
+                                    : lanewise([](T x, T y) { return x < y; });
+  });
+  b.emit(run, b.destination(), {b.source(swapped ? 2 : 1, type), b.source(swapped ? 1 : 2, type)});
+  return true;
+}
+
 void setPredicate(Builder& b) {
   const Type type = b.takeType();
+  if (setPlainPredicate(b, type)) return;
   Comparison comparison(b, type);
   const Slot first = comparison.result(0, false);
   const ptx::Operand& out = b.operand(0);

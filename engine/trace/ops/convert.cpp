@@ -88,7 +88,62 @@ void floatToFloat(Builder& b, Type to, Type from) {
   b.move(b.destination(), isPair(to) ? packPair(b, element(2), first) : first);
 }
 
+/// Of the two formats of 8 bits, e5m2 is the top half of a half; e4m3 has no infinity, and reaches 448.
+double decodeByte(uint8_t bits, bool fiveExponentBits) {
+  if (fiveExponentBits) return kHalf.decode(static_cast<uint16_t>(bits << 8));
+  return (bits & 0x7F) == 0x7F ? NAN
+                               : 256 * kHalf.decode(static_cast<uint16_t>((bits & 0x80) << 8 | (bits & 0x7F) << 7));
+}
+
+uint64_t encodeByte(double value, bool fiveExponentBits) {
+  if (std::isnan(value)) return 0x7F;
+  const int fractionBits = fiveExponentBits ? 2 : 3;
+  const int lowest = fiveExponentBits ? -14 : -6;
+  const double magnitude = std::min(std::abs(value), fiveExponentBits ? 57344.0 : 448.0);
+  const int exponent = magnitude == 0 ? lowest : std::max(std::ilogb(magnitude), lowest);
+  const int units = static_cast<int>(std::nearbyint(std::ldexp(magnitude, fractionBits - exponent)));
+  return (std::signbit(value) ? 0x80 : 0) | (((exponent - lowest) << fractionBits) + units);
+}
+
+void convertBytePair(Builder& b, bool fiveExponentBits) {
+  b.take("rn");
+  const Type other = b.takeType();
+  const Slot format = b.constant(toBits(fiveExponentBits));
+  if (!b.take("satfinite")) {
+    b.emit(lanewise([](uint16_t pair, bool five) {
+             return kHalf.encode(decodeByte(pair & 0xFF, five)) | uint32_t{kHalf.encode(decodeByte(pair >> 8, five))}
+                                                                      << 16;
+           }),
+           b.destination(), {b.source(1, Type::B16), format});
+    return;
+  }
+  const auto side = [&](unsigned element) {
+    return isPair(other) ? widen(b, other, b.source(1, other), element)
+                         : sourceAsDouble(b, 2 - element, other, false, {});
+  };
+  b.emit(
+      lanewise([](double low, double high, bool five) { return encodeByte(low, five) | encodeByte(high, five) << 8; }),
+      b.destination(), {side(0), side(1), format});
+}
+
+void convertToTf32(Builder& b) {
+  const Slot rounding = b.constant(b.needOneOf({"rna", "rn", "rz"}));
+  b.emit(lanewise([](uint32_t bits, size_t mode) {
+           const bool finite = (bits >> 23 & 0xFF) != 0xFF;
+           return (bits + (finite ? std::array{0x1000U, 0xFFFU + (bits >> 13 & 1), 0U}[mode] : 0)) >> 13 << 13;
+         }),
+         b.destination(), {b.source(1, b.takeType()), rounding});
+}
+
 void convert(Builder& b) {
+  if (const auto format = b.takeOneOf({"e4m3x2", "e5m2x2"})) {
+    convertBytePair(b, *format == 1);
+    return;
+  }
+  if (b.take("tf32")) {
+    convertToTf32(b);
+    return;
+  }
   const Type to = b.takeType();
   const Type from = b.takeType();
   if (ptx::isFloat(from)) {
@@ -99,8 +154,9 @@ void convert(Builder& b) {
 }
 
 Space takeSpace(Builder& b) {
-  constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Shared, Space::Constant, Space::Local};
-  return kSpaces[b.needOneOf({"global", "shared", "shared::cta", "const", "local"})];
+  constexpr std::array kSpaces{Space::Global,   Space::Shared, Space::Shared,
+                               Space::Constant, Space::Local,  Space::Local};
+  return kSpaces[b.needOneOf({"global", "shared", "shared::cta", "const", "local", "param"})];
 }
 
 void convertAddress(Builder& b) {

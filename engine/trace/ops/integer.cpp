@@ -69,7 +69,28 @@ void emitSum(Builder& b, Type type, Slot x, Slot y, bool subtract) {
   b.move(b.destination(), sum);
 }
 
+/// add, min and max on the two halves of a word.
+bool onPairs(Builder& b) {
+  const auto isSigned = b.takeOneOf({"u16x2", "s16x2"});
+  if (!isSigned) return false;
+  const uint64_t which = b.opcode() == "add" ? 0 : (b.opcode() == "min" ? 1 : 2);
+  b.emit(lanewise([](uint32_t x, uint32_t y, bool sign, size_t operation, bool relu) {
+           const auto half = [&](unsigned at) {
+             const auto p = static_cast<int64_t>(extend(x >> at, 2, sign));
+             const auto q = static_cast<int64_t>(extend(y >> at, 2, sign));
+             const int64_t result = std::array{p + q, std::min(p, q), std::max(p, q)}[operation];
+             return toBits(relu && result < 0 ? 0 : result) & 0xFFFF;
+           };
+           return half(0) | half(16) << 16;
+         }),
+         b.destination(),
+         {b.source(1, Type::B32), b.source(2, Type::B32), b.constant(*isSigned), b.constant(which),
+          b.constant(toBits(b.take("relu")))});
+  return true;
+}
+
 void addOrSubtract(Builder& b) {
+  if (onPairs(b)) return;
   const Type type = b.takeType();
   emitSum(b, type, b.source(1, type), b.source(2, type), b.opcode().starts_with("sub"));
 }
@@ -87,6 +108,7 @@ Handler product(Builder& b, Type type) {
                    });
     });
   }
+  if (part == 0 && ptx::sizeOf(type) <= 4) return lanewise([](uint32_t x, uint32_t y) { return uint64_t{x} * y; });
   if (part == 0) return lanewise([](uint64_t x, uint64_t y) { return x * y; });
   return forInteger(type, [&]<typename T>(T) {
     return part == 1 ? lanewise([](T x, T y) { return static_cast<T>(Wider<T>{x} * y >> (8 * sizeof(T))); })
@@ -101,11 +123,16 @@ void multiply(Builder& b) {
 
 void multiplyAdd(Builder& b) {
   const Type type = b.takeType();
+  if (type == Type::S32 && b.opcode() == "mad" && b.instruction().modifiers.size() == 2 && b.take("lo")) {
+    b.emitPlain(lanewise([](uint32_t x, uint32_t y, uint64_t z) { return uint64_t{x} * y + z; }), type, 3);
+    return;
+  }
   const Slot term = b.compute(product(b, type), {b.source(1, type), b.source(2, type)});
   emitSum(b, type, term, b.source(3, type), false);
 }
 
 void minOrMax(Builder& b) {
+  if (onPairs(b)) return;
   const Type type = b.takeType();
   const bool least = b.opcode() == "min";
   b.emitPlain(forInteger(type,
@@ -114,6 +141,7 @@ void minOrMax(Builder& b) {
                                         : lanewise([](T x, T y) { return std::max(x, y); });
                          }),
               type, 2);
+  if (b.take("relu")) b.emit(lanewise([](int32_t x) { return std::max(x, 0); }), b.destination(), {b.destination()});
 }
 
 /// dp4a and dp2a.

@@ -1,136 +1,144 @@
-// Loads, stores and atomics.
-#include <cmath>
-#include <cstring>
-
-#include "engine/trace/builder.h"
+// Loads and stores.
+#include "engine/trace/access.h"
 
 namespace warpdial::trace {
 namespace {
 
 using ptx::Type;
 
-// Variants of a load or a store. A call's parameters live in local memory here, but in registers on a GPU.
+// Variants. A call's parameters live in local memory here, but in registers on a GPU.
 constexpr uint8_t kReadOnly = 1;
 constexpr uint8_t kCallParameter = 2;
 
-enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap, Count };
-
-using Bytes = std::array<std::byte, sizeof(uint64_t) * std::tuple_size_v<decltype(Op::out)>>;
-
-/// Reports one request for each space that the lanes address, and lets `transfer` move each lane's bytes.
-template <typename Transfer>
-void access(const Op& op, Warp& warp, LaneMask lanes, Operation operation, Transfer transfer) {
-  const unsigned bytes = ptx::sizeOf(op.type) * op.count;
-  const uint8_t variant = operation == Operation::Atomic ? 0 : op.variant;
-  Request request;
-  request.warp = warp.index;
-  std::array<LaneMask, kSpaceNames.names.size()> lanesIn{};
-  forEachLane(lanes, [&](unsigned lane) {
-    const uint64_t address = warp[op.in[0]][lane] + op.offset;
-    const Location location =
-        op.space ? Location{*op.space, *op.space == Space::Global ? address : static_cast<uint32_t>(address)}
-                 : fromGeneric(address);
-    request.addresses[lane] = location.address;
-    lanesIn[static_cast<size_t>(location.space)] |= LaneMask{1} << lane;
-  });
-  for (size_t index = 0; index < lanesIn.size(); ++index) {
-    request.lanes = lanesIn[index];
-    if (request.lanes == 0) continue;
-    const auto space = static_cast<Space>(index);
-    const auto siteAt = [&](uint64_t address) {
-      return Site{op.line,
-                  space,
-                  operation,
-                  bytes,
-                  variant == kReadOnly,
-                  warp.memory->regionNear({space, address}),
-                  operation == Operation::Atomic && static_cast<Atomic>(op.variant) == Atomic::Count};
-    };
-    if (variant != kCallParameter)
-      warp.observer->onRequest(siteAt(request.addresses[firstLane(request.lanes)]), request);
-    forEachLane(request.lanes, [&](unsigned lane) {
-      const uint64_t address = request.addresses[lane];
-      const bool inBounds = transfer(lane, Location{space, address}, bytes);
-      if (inBounds && ((address & (bytes - 1)) == 0 || variant == kCallParameter)) return;
-      warp.observer->onFault(
-          {inBounds ? Fault::Kind::Misaligned : Fault::Kind::OutOfBounds, siteAt(address), warp.thread(lane), address});
-    });
-  }
+template <typename T>
+T valueAt(const std::byte* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
 }
 
-uint64_t elementAt(const std::byte* data, Type type, size_t index) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, data + index * ptx::sizeOf(type), ptx::sizeOf(type));
-  return extend(bits, ptx::sizeOf(type), ptx::isSigned(type));
-}
-
+template <typename T>
 void runLoad(const Op& op, Warp& warp, LaneMask lanes) {
-  access(op, warp, lanes, Operation::Load, [&](unsigned lane, Location location, unsigned bytes) {
-    Bytes data{};
-    const bool inBounds = warp.memory->read(location, warp.thread(lane), std::span(data).first(bytes));
-    for (size_t i = 0; i < op.count; ++i) warp[op.out[i]][lane] = elementAt(data.data(), op.type, i);
-    return inBounds;
+  Access access(op, warp, Operation::Load, sizeof(T) * op.count);
+  access.site.readOnly = op.variant == kReadOnly;
+  access.anyAlignment = op.variant == kCallParameter;
+  access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
+    if (const std::byte* run = op.count == 1 ? access.locateRun(sizeof(T)) : nullptr) {
+      const auto values = valueAt<std::array<T, kWarpSize>>(run);
+      Register& out = warp[op.out[0]];
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(values[lane]);
+    } else if (const std::byte* same = access.locateRun(0)) {
+      for (size_t i = 0; i < op.count; ++i) warp[op.out[i]].fill(toBits(valueAt<T>(same + i * sizeof(T))));
+    } else {
+      access.locate();
+      for (size_t i = 0; i < op.count; ++i) {
+        Register& out = warp[op.out[i]];
+        forEachLane(access.request.lanes,
+                    [&](unsigned lane) { out[lane] = toBits(valueAt<T>(access.at[lane] + i * sizeof(T))); });
+      }
+    }
+    if (op.variant != kCallParameter) access.report();
+    if (access.site.space == Space::Shared) access.touch();
   });
 }
 
+template <typename T>
 void runStore(const Op& op, Warp& warp, LaneMask lanes) {
-  access(op, warp, lanes, Operation::Store, [&](unsigned lane, Location location, unsigned bytes) {
-    Bytes data{};
-    // Each element overwrites the surplus bytes of the one before.
-    for (size_t i = 0; i < op.count; ++i)
-      std::memcpy(&data[i * ptx::sizeOf(op.type)], &warp[op.in[i + 1]][lane], sizeof(uint64_t));
-    return warp.memory->write(location, warp.thread(lane), std::span(data).first(bytes));
+  Access access(op, warp, Operation::Store, sizeof(T) * op.count);
+  access.anyAlignment = op.variant == kCallParameter;
+  access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
+    LaneMask silent = access.request.lanes;
+    if (std::byte* run = op.count == 1 && access.site.space == Space::Global ? access.locateRun(sizeof(T)) : nullptr) {
+      std::array<T, kWarpSize> values;
+      const Register& in = warp[op.in[1]];
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) values[lane] = static_cast<T>(in[lane]);
+      std::memcpy(run, values.data(), sizeof values);
+    } else {
+      access.locate();
+      for (size_t i = 0; i < op.count; ++i) {
+        const Register& in = warp[op.in[i + 1]];
+        forEachLane(access.request.lanes, [&](unsigned lane) {
+          const auto value = static_cast<T>(in[lane]);
+          std::byte* place = access.at[lane] + i * sizeof(T);
+          silent &= ~(LaneMask{valueAt<T>(place) != value} << lane);
+          std::memcpy(place, &value, sizeof value);
+        });
+      }
+    }
+    if (op.variant == kCallParameter) return;
+    access.report();
+    access.touch(silent);
+    if (op.place != 0) warp.noteStore(op, access.request.lanes);
   });
 }
 
-uint64_t addFloats(Type type, uint64_t x, uint64_t y) {
-  if (type == Type::F32) return toBits(fromBits<float>(x) + fromBits<float>(y));
-  if (type == Type::F64) return toBits(fromBits<double>(x) + fromBits<double>(y));
-  const SmallFloat format = type == Type::F16 || type == Type::F16x2 ? kHalf : kBfloat;
-  const auto sum = [&](int at) -> uint64_t {
-    return format.encode(format.decode(static_cast<uint16_t>(x >> at)) + format.decode(static_cast<uint16_t>(y >> at)));
-  };
-  return sum(0) | sum(16) << 16;
-}
-
-uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, uint64_t replacement) {
-  const bool less = ptx::isSigned(type) ? static_cast<int64_t>(operand) < static_cast<int64_t>(old) : operand < old;
-  switch (atomic) {
-    case Atomic::Add: return ptx::isFloat(type) ? addFloats(type, old, operand) : old + operand;
-    case Atomic::Count: return old + 1;
-    case Atomic::Min: return less ? operand : old;
-    case Atomic::Max: return less ? old : operand;
-    case Atomic::And: return old & operand;
-    case Atomic::Or: return old | operand;
-    case Atomic::Xor: return old ^ operand;
-    case Atomic::Increment: return old >= operand ? 0 : old + 1;
-    case Atomic::Decrement: return old == 0 || less ? operand : old - 1;
-    case Atomic::CompareAndSwap: return old == operand ? replacement : old;
-    case Atomic::Exchange: break;
+Handler loader(Type type) {
+  switch (ptx::sizeOf(type)) {
+    case 1: return ptx::isSigned(type) ? widest<runLoad<int8_t>>() : widest<runLoad<uint8_t>>();
+    case 2: return ptx::isSigned(type) ? widest<runLoad<int16_t>>() : widest<runLoad<uint16_t>>();
+    case 4: return ptx::isSigned(type) ? widest<runLoad<int32_t>>() : widest<runLoad<uint32_t>>();
+    default: return widest<runLoad<uint64_t>>();
   }
-  return operand;
 }
 
-void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
-  access(op, warp, lanes, Operation::Atomic, [&](unsigned lane, Location location, unsigned bytes) {
-    Bytes data{};
-    warp.memory->read(location, warp.thread(lane), std::span(data).first(bytes));
-    const uint64_t old = elementAt(data.data(), op.type, 0);
-    const uint64_t operand = extend(warp[op.in[1]][lane], bytes, ptx::isSigned(op.type));
-    const uint64_t value = applyAtomic(static_cast<Atomic>(op.variant), op.type, old, operand, warp[op.in[2]][lane]);
-    if (op.out[0] != kNoSlot) warp[op.out[0]][lane] = old;
-    return warp.memory->write(location, warp.thread(lane), std::as_bytes(std::span(&value, 1)).first(bytes));
-  });
+Handler storer(Type type) {
+  switch (ptx::sizeOf(type)) {
+    case 1: return widest<runStore<uint8_t>>();
+    case 2: return widest<runStore<uint16_t>>();
+    case 4: return widest<runStore<uint32_t>>();
+    default: return widest<runStore<uint64_t>>();
+  }
 }
 
-/// Fills in what all accesses share. Ordering and cache hints change no address and, in a serial run, no value.
+bool isPlainAccess(const ptx::Instruction& instruction, std::string_view opcode, bool shared) {
+  return instruction.opcode == opcode && instruction.machineBytes && instruction.has("shared") == shared;
+}
+
+unsigned bytesOf(const ptx::Instruction& instruction) {
+  const unsigned count = instruction.has("v4") ? 4 : (instruction.has("v2") ? 2 : 1);
+  return count * ptx::sizeOf(ptx::kTypeNames.find(instruction.modifiers.back()).value_or(Type::B32));
+}
+
+/// ptxas puts a merged store in the place of the last of its parts, so the earlier ones must be known in advance.
+bool isMergedIntoLaterStore(const ptx::Instruction& store, const ptx::Function& function) {
+  constexpr ptrdiff_t kReach = 400;
+  const ptx::Operand& address = store.operands[0];
+  const ptx::Instruction* end = std::to_address(function.instructions.end());
+  for (const ptx::Instruction* later = &store + 1; later < end && later - &store < kReach; ++later) {
+    if (later->opcode == "bra" || later->opcode.starts_with("bar")) break;
+    if (!isPlainAccess(*later, "st", store.has("shared")) || later->operands.empty() ||
+        later->operands[0].parts.empty())
+      continue;
+    const ptx::Operand& other = later->operands[0];
+    const unsigned width = later->machineBytes.value_or(0);
+    const auto distance = static_cast<uint64_t>(std::abs(static_cast<int64_t>(other.bits - address.bits)));
+    if (other.parts[0].name == address.parts[0].name ? distance < width && (distance == 0 || width > bytesOf(*later))
+                                                     : width > bytesOf(*later)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Merging mergingOf(Builder& b, unsigned bytes) {
+  const ptx::Instruction& instruction = b.instruction();
+  if (!instruction.machineBytes || bytes > 16) return Merging::None;
+  if (*instruction.machineBytes == 0) {
+    if (b.opcode() != "st") return Merging::Absent;
+    return isMergedIntoLaterStore(instruction, *b.frame().function) ? Merging::Absorbed : Merging::None;
+  }
+  if (*instruction.machineBytes != bytes) return Merging::Resized;
+  return b.frame().absentLoads[instruction.has("shared") ? 1 : 0] ? Merging::Watched : Merging::None;
+}
+
+/// Fills in what loads and stores share.
 Op describeAccess(Builder& b, const ptx::Operand& address) {
-  b.ignore({"volatile", "weak", "relaxed", "acquire", "release", "acq_rel", "mmio", "cta", "cluster", "gpu",  "sys",
-            "ca",       "cg",   "cs",      "lu",      "cv",      "wb",      "wt",   "L1",  "L2",      "noftz"});
-  if (address.kind != ptx::Operand::Kind::Address) throw Undecodable();
   Op op;
-  constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Shared, Space::Constant, Space::Local};
-  if (const auto space = b.takeOneOf({"global", "shared", "shared::cta", "const", "local"})) op.space = kSpaces[*space];
+  const bool polls = b.opcode() == "ld" && (b.instruction().has("volatile") || b.instruction().has("acquire") ||
+                                            b.instruction().has("relaxed"));
+  b.code().spins |= polls;
+  b.code().ordersBlocks |= polls && !b.instruction().has("shared");
+  op.space = takeAddressSpace(b, address);
   if (b.take("nc")) op.variant = kReadOnly;
   if (b.takeOneOf({"param", "param::entry", "param::func"})) {
     op.space = Space::Local;
@@ -139,16 +147,9 @@ Op describeAccess(Builder& b, const ptx::Operand& address) {
   if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
   op.type = b.takeType();
   op.offset = address.bits;
-  if (const auto variable = b.findVariable(address.parts[0].name); variable && !op.space) op.space = variable->space;
+  op.merging = mergingOf(b, op.count * ptx::sizeOf(op.type));
+  op.machineBytes = static_cast<uint8_t>(b.instruction().machineBytes.value_or(0));
   return op;
-}
-
-void emitAccess(Builder& b, Handler run, Op described, const ptx::Operand& address) {
-  described.in[0] = b.source(address.parts[0], Type::U64);
-  Op& op = b.emit(run, kNoSlot, {});
-  std::tie(op.space, op.variant, op.count, op.type, op.offset, op.in, op.out) =
-      std::tie(described.space, described.variant, described.count, described.type, described.offset, described.in,
-               described.out);
 }
 
 void load(Builder& b) {
@@ -161,13 +162,14 @@ void load(Builder& b) {
   // The kernel's own parameters are known by now.
   const auto parameter = b.frame().kernelParameters.find(address.parts[0].name);
   if (parameter == b.frame().kernelParameters.end()) {
-    emitAccess(b, runLoad, op, address);
+    op.in[0] = b.source(address.parts[0], Type::U64);
+    b.emitAccess(loader(op.type), op);
     return;
   }
   const auto bytes = b.memory().parameters().subspan(parameter->second);
   if (op.offset > bytes.size() || uint64_t{op.count} * ptx::sizeOf(op.type) > bytes.size() - op.offset)
     throw Undecodable();
-  for (size_t i = 0; i < op.count; ++i) b.move(op.out[i], b.constant(elementAt(&bytes[op.offset], op.type, i)));
+  for (size_t i = 0; i < op.count; ++i) b.assignConstant(elements[i], elementAt(&bytes[op.offset], op.type, i));
 }
 
 void store(Builder& b) {
@@ -175,48 +177,40 @@ void store(Builder& b) {
   const auto elements = elementsOf(b.operand(1));
   if (elements.size() != op.count) throw Undecodable();
   for (size_t i = 0; i < op.count; ++i) op.in[i + 1] = b.source(elements[i], op.type);
-  emitAccess(b, runStore, op, b.operand(0));
+  op.in[0] = b.source(b.operand(0).parts[0], Type::U64);
+  if (op.variant != kCallParameter && op.space != Space::Local) op.place = b.instruction().place;
+  b.emitAccess(storer(op.type), op);
 }
 
-bool mentions(const ptx::Operand& operand, const ptx::Operand& result) {
-  if (&operand != &result && operand.name == result.name) return true;
-  return std::ranges::any_of(operand.parts, [&](const ptx::Operand& part) { return mentions(part, result); });
+void fence(Builder& b) {
+  b.code().hasFence = true;
+  b.takeAll();
 }
 
-bool isUsed(const ptx::Operand& result, const ptx::Function& function) {
-  return std::ranges::any_of(function.instructions, [&](const ptx::Instruction& instruction) {
-    return std::ranges::any_of(instruction.operands,
-                               [&](const ptx::Operand& operand) { return mentions(operand, result); });
-  });
-}
+void noEffect(Builder& b) { b.takeAll(); }
 
-/// `red` is `atom` with no result.
-void atomic(Builder& b) {
-  const size_t at = b.opcode() == "atom" ? 1 : 0;
-  const auto kind =
-      static_cast<Atomic>(b.needOneOf({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
-  Op op = describeAccess(b, b.operand(at));
-  if (op.count != 1 || (ptx::isFloat(op.type) && kind != Atomic::Add)) throw Undecodable();
-  const bool addsOne = kind == Atomic::Add && !ptx::isFloat(op.type) && ptx::sizeOf(op.type) == 4 &&
-                       b.operand(at + 1).isLiteral() && b.operand(at + 1).bits == 1;
-  op.variant =
-      static_cast<uint8_t>(addsOne && (at == 0 || !isUsed(b.operand(0), *b.frame().function)) ? Atomic::Count : kind);
-  op.out[0] = at == 1 ? b.destination() : kNoSlot;
-  op.in[1] = b.source(at + 1, op.type);
-  if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);
-  emitAccess(b, runAtomic, op, b.operand(at));
-}
-
-void noEffect(Builder& b) {
-  b.ignore({"cta", "gl", "sys", "gpu", "cluster", "sc", "acq_rel", "acquire", "release", "global", "local", "L1", "L2",
-            "u32"});
+/// Its result is a hint for the cache, which only other hints read.
+void createPolicy(Builder& b) {
+  b.takeAll();
+  b.move(b.destination(), b.constant(0));
 }
 
 }  // namespace
 
 DecodeTable memoryInstructions() {
-  return {{"ld", load},         {"ldu", load},       {"st", store},          {"atom", atomic},       {"red", atomic},
-          {"membar", noEffect}, {"fence", noEffect}, {"prefetch", noEffect}, {"nanosleep", noEffect}};
+  return {{"ld", load},
+          {"ldu", load},
+          {"st", store},
+          {"membar", fence},
+          {"fence", fence},
+          {"prefetch", noEffect},
+          {"prefetchu", noEffect},
+          {"nanosleep", noEffect},
+          {"discard", noEffect},
+          {"applypriority", noEffect},
+          {"griddepcontrol", noEffect},
+          {"setmaxnreg", noEffect},
+          {"createpolicy", createPolicy}};
 }
 
 }  // namespace warpdial::trace

@@ -19,7 +19,8 @@ Fetched fetchElement(Memory& memory, size_t buffer, int64_t index) {
   const unsigned bytes = elementBytes(type);
   const uint64_t address = memory.regions()[buffer].base + toBits(index) * bytes;
   uint64_t texel = 0;
-  memory.read({Space::Global, address}, 0, std::as_writable_bytes(std::span(&texel, 1)).first(bytes));
+  if (toBits(index) < memory.regions()[buffer].bytes / bytes)
+    memory.read({Space::Global, address}, 0, std::as_writable_bytes(std::span(&texel, 1)).first(bytes));
   if (type == ElementType::F16)
     return {address, toBits(static_cast<float>(kHalf.decode(static_cast<uint16_t>(texel))))};
   return {address, extend(texel, bytes, type >= ElementType::I8)};
@@ -57,9 +58,10 @@ void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
     warp.observer->onFault({Fault::Kind::OutOfBounds, {op.line, Space::Texture}, warp.thread(first), handle});
     return;
   }
-  Request request{warp.index, 0, {}};
+  Request request{warp.index, 0, {}, op.target};
   forEachLane(lanes, [&](unsigned lane) {
     if (warp[op.in[0]][lane] != handle) return;
+    // A plain 1-D fetch has a whole index; all others have been given two floats.
     const uint64_t x = warp[op.in[1]][lane];
     const Fetched fetched =
         isImage ? samplePoint(*warp.memory, *texture, fromBits<float>(x), fromBits<float>(warp[op.in[2]][lane]))
@@ -75,22 +77,31 @@ void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
   if (request.lanes != lanes) runFetch(op, warp, lanes & ~request.lanes);
 }
 
+/// Only 1-D and 2-D textures of one level can be given to a kernel. A fetch from any other kind reads the 2-D one at
+/// its first two coordinates, so that the rest of the kernel can be traced.
 void fetch(Builder& b) {
-  const size_t dimensions = 1 + b.needOneOf({"1d", "2d"});
-  const Type coordinate = dimensions == 1 ? Type::S32 : Type::F32;
-  if (!b.take("v4") || ptx::sizeOf(b.takeType()) != 4 || b.takeType() != coordinate) throw Undecodable();
+  b.ignore({"level", "grad", "base", "r", "g", "b", "a"});
+  const bool isImage = b.needOneOf({"1d", "2d", "3d", "a2d", "cube", "acube"}) != 0;
+  if (!b.take("v4") || ptx::sizeOf(b.takeType()) != 4) throw Undecodable();
+  const bool whole = b.takeType() != Type::F32;
   const auto channels = elementsOf(b.operand(0));
   const ptx::Operand& address = b.operand(1);
-  if (channels.size() != 4 || address.parts.size() != 2 || elementsOf(address.parts[1]).size() != dimensions)
-    throw Undecodable();
+  if (channels.size() != 4 || address.parts.size() != 2) throw Undecodable();
   const auto coordinates = elementsOf(address.parts[1]);
-  decltype(Op::out) out{};
-  for (size_t i = 0; i < channels.size(); ++i) out[i] = b.destination(channels[i]);
-  Op& op = b.emit(runFetch, kNoSlot,
-                  {b.source(address.parts[0], Type::U64), b.source(coordinates.front(), coordinate),
-                   b.source(coordinates.back(), coordinate)});
-  op.out = out;
-  op.count = static_cast<uint8_t>(dimensions);
+  const size_t first = b.instruction().has("a2d") || b.instruction().has("acube") ? 1 : 0;
+  if (coordinates.size() < first + (isImage ? 2 : 1)) throw Undecodable();
+  const auto coordinate = [&](size_t index) {
+    const Slot slot = b.source(coordinates[first + index], whole ? Type::S32 : Type::F32);
+    if (whole != isImage) return slot;
+    return b.compute(whole ? lanewise([](int32_t x) { return static_cast<float>(x); })
+                           : lanewise([](float x) { return std::abs(x) < 1e9F ? static_cast<int32_t>(x) : -1; }),
+                     {slot});
+  };
+  Op op;
+  for (size_t i = 0; i < channels.size(); ++i) op.out[i] = b.destination(channels[i]);
+  op.in = {b.source(address.parts[0], Type::U64), coordinate(0), coordinate(isImage ? 1 : 0)};
+  op.count = isImage ? 2 : 1;
+  b.emitAccess(runFetch, op);
 }
 
 }  // namespace

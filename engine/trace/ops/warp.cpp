@@ -69,7 +69,7 @@ void runReduce(const Op& op, Warp& warp, LaneMask lanes) {
 
 /// The member mask is the last operand; the result may be a pair of a value and a predicate.
 void emitCollective(Builder& b, Handler run, size_t variant, Type type, Type sourceType) {
-  if (!b.take("sync") || b.operandCount() < 3 || b.operandCount() > 5) throw Undecodable();
+  if (!b.take("sync") || b.operandCount() < 2 || b.operandCount() > 5) throw Undecodable();
   decltype(Op::in) in{b.source(b.operandCount() - 1, Type::B32)};
   for (size_t i = 1; i + 1 < b.operandCount(); ++i) in[i] = b.source(i, sourceType);
   const ptx::Operand& result = b.operand(0);
@@ -98,6 +98,17 @@ void reduce(Builder& b) {
   emitCollective(b, runReduce, b.needOneOf({"add", "min", "max", "and", "or", "xor"}), type, type);
 }
 
+void elect(Builder& b) {
+  const Handler run = [](const Op& op, Warp& warp, LaneMask lanes) {
+    forEachLane(lanes, [&](unsigned lane) {
+      const unsigned leader = firstLane(groupOf(op, warp, lanes, lane));
+      warp[op.out[0]][lane] = leader;
+      warp[op.out[1]][lane] = toBits(lane == leader);
+    });
+  };
+  emitCollective(b, run, 0, Type::B32, Type::B32);
+}
+
 void activeMask(Builder& b) {
   b.takeType();
   const Handler run = [](const Op& op, Warp& warp, LaneMask lanes) {
@@ -107,11 +118,12 @@ void activeMask(Builder& b) {
 }
 
 void barrier(Builder& b) {
+  const bool aligned = b.opcode() == "bar" || b.instruction().has("aligned");
   b.ignore({"cta", "aligned"});
   const size_t form = b.needOneOf({"sync", "arrive", "red", "warp"});
   if (form == 3) {
     b.take("sync");
-    b.emit(Flow::Collective, {b.source(0, Type::B32)});
+    b.emit(Flow::Collective, {b.source(0, Type::B32)}).count = kOrdersWrites;
     return;
   }
   // A reduction has its result before the usual operands, and its predicate after them.
@@ -119,7 +131,7 @@ void barrier(Builder& b) {
   const Slot number = b.source(extra, Type::U32);
   const Slot threads = b.operandCount() > 1 + 2 * extra ? b.source(extra + 1, Type::U32) : b.constant(0);
   if (form != 2) {
-    b.emit(form == 0 ? Flow::Barrier : Flow::Arrive, {number, threads});
+    b.emit(form == 0 ? Flow::Barrier : Flow::Arrive, {number, threads}).count = aligned ? kAligned : 1;
     return;
   }
   const size_t reduction = 1 + b.needOneOf({"popc", "and", "or"});
@@ -127,14 +139,15 @@ void barrier(Builder& b) {
   const Slot result = b.destination();
   Op& op = b.emit(Flow::Barrier, {number, threads, b.source(b.operandCount() - 1, Type::Pred)});
   op.out[0] = result;
+  op.count = aligned ? kAligned : 1;
   op.variant = static_cast<uint8_t>(reduction);
 }
 
 }  // namespace
 
 DecodeTable warpInstructions() {
-  return {{"shfl", shuffle},          {"vote", vote},   {"match", match},    {"redux", reduce},
-          {"activemask", activeMask}, {"bar", barrier}, {"barrier", barrier}};
+  return {{"shfl", shuffle},          {"vote", vote},   {"match", match}, {"redux", reduce},
+          {"activemask", activeMask}, {"elect", elect}, {"bar", barrier}, {"barrier", barrier}};
 }
 
 }  // namespace warpdial::trace

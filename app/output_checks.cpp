@@ -1,0 +1,83 @@
+#include "app/output_checks.h"
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/experiment/npy.h"
+#include "engine/propose/open_file.h"
+
+namespace warpdial::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// "KERNEL", "FILE.cu" or "FILE.cu:KERNEL".
+FileRequest counterpartRequest(const std::string& text, const Session& session) {
+  size_t end = std::string::npos;
+  for (const std::string_view extension : {".cu", ".cuh", ".ptx"}) {
+    if (const size_t at = (text + ':').rfind(std::string(extension) + ':'); at != std::string::npos)
+      end = at + extension.size();
+  }
+  if (!session.file) fail("--compare is for files; a catalogue kernel is checked against its own reference");
+  FileRequest request = *session.file;
+  request.program.kernel = end == std::string::npos ? text : text.substr(std::min(end + 1, text.size()));
+  if (end == std::string::npos) return request;
+  const FileRequest other = requestFor(text.substr(0, end));
+  std::tie(request.path, request.program.fileName, request.program.source, request.program.language,
+           request.program.includeDirectories[0]) =
+      std::tie(other.path, other.program.fileName, other.program.source, other.program.language,
+               other.program.includeDirectories[0]);
+  return request;
+}
+
+void save(const Output& output, const fs::path& path, OutputCheck& check) {
+  if (output.buffer.bytes() > 4 * kMaxArrayBytes)
+    fail("{} is over the limit of {} for saving", output.buffer.name, formatBytes(4 * kMaxArrayBytes));
+  writeFile(path, formatNpy({output.buffer.rule.type, output.bytes()}));
+  check.saved.push_back(path.string());
+}
+
+}  // namespace
+
+std::string OutputCheck::describe() const {
+  if (!difference) return compared ? "The output is as expected." : "";
+  return std::string(trim(fmt::format("{}. {}", difference->message, blame.sentence)));
+}
+
+OutputCheck checkOutputs(const Options& options, Session& session, const Plan& plan) {
+  OutputCheck check;
+  check.compared = !options.expectations.empty() || options.counterpart;
+  if (options.dumps.empty() && !check.compared) return check;
+  std::vector<std::pair<size_t, Output>> expected;
+  for (const std::string& assignment : options.expectations) {
+    const auto [name, path] = splitAssignment(assignment, "--expect");
+    NpyArray array = readNpy(path);
+    const Buffer buffer{name, {array.type, Fill::Zeros, array.count()}};
+    expected.emplace_back(plan.experiment.bufferIndex(name), Output::holding(buffer, std::move(array.bytes)));
+  }
+
+  Gpu* gpu = session.meter.device().guarded.get();
+  const Leash leash = session.meter.leash(meterOptions(options, {}), {});
+  const std::vector<Output> outputs = computeOutputs(plan, gpu, leash);
+  for (const std::string& dump : options.dumps) {
+    if (dump.find('=') != std::string::npos) {
+      const auto [name, path] = splitAssignment(dump, "--dump");
+      save(outputs[plan.experiment.bufferIndex(name)], path, check);
+      continue;
+    }
+    std::error_code ignored;
+    fs::create_directories(dump, ignored);
+    for (const Output& output : outputs) save(output, fs::path(dump) / (output.buffer.name + ".npy"), check);
+  }
+
+  for (const auto& [buffer, wanted] : expected) {
+    if (!check.difference) check.difference = firstDifference(outputs[buffer], wanted, options.tolerance);
+  }
+  if (options.counterpart && !check.difference) {
+    const Plan other = counterpartOf(plan, counterpartRequest(*options.counterpart, session), session.compiler);
+    check.difference = firstDifference(outputs, computeOutputs(other, gpu, leash), options.tolerance);
+  }
+  if (check.difference) check.blame = blame(plan, *check.difference);
+  return check;
+}
+
+}  // namespace warpdial::app

@@ -1,0 +1,88 @@
+#include "app/text_output.h"
+
+#include <fmt/core.h>
+
+#include "app/table.h"
+#include "engine/analysis/findings.h"
+
+namespace warpdial::app {
+namespace {
+
+void printProposals(const OpenedFile& file) {
+  for (const auto& [basis, heading] :
+       {std::pair(Proposal::Basis::File, "From the file"), {Proposal::Basis::Guess, "Guessed"}}) {
+    std::vector<std::string> parts;
+    for (const Proposal& proposal : file.proposals) {
+      if (proposal.basis == basis) parts.push_back(fmt::format("{} = {}", proposal.name, proposal.value));
+    }
+    if (!parts.empty()) fmt::print("{}: {}\n", heading, join(parts, "; "));
+  }
+}
+
+}  // namespace
+
+void printResult(const Result& result) {
+  const Plan& plan = result.plan;
+  const Launch& launch = plan.experiment.launch;
+  const std::string knobs = describeKnobs(*plan.manifest, plan.settings);
+  fmt::print("{}{}{}\n", plan.kernel->name, knobs.empty() ? "" : ": ", knobs);
+  if (!plan.manifest->launchesKernel()) return;
+  if (const auto& file = plan.manifest->file) printProposals(*file);
+  fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
+             describeLaunch(launch), counted(launch.idleLanes(), "idle lane"));
+  fmt::print("Occupancy {:.0f}% on the {}: {} an SM, limited by {} ({}, {} shared)\n", 100 * plan.occupancy.fraction,
+             plan.profile.name, counted(plan.occupancy.blocksPerSm, "block"), kLimiterNames[plan.occupancy.limitedBy],
+             counted(plan.kernel->resources.registers, "register"),
+             formatBytes(plan.kernel->resources.staticSharedBytes + launch.sharedBytes));
+
+  if (!result.trace.unfollowed.empty()) {
+    fmt::print("\nNot traced: {}\n", result.trace.unfollowed);
+    return;
+  }
+  Table table{{"line", "access", "bytes", "cost"}};
+  for (const AccessSummary& access : result.trace.accesses) {
+    table.push_back(
+        {std::to_string(access.site.line), access.describe(), std::to_string(access.site.bytes), describeCost(access)});
+  }
+  fmt::print("\nAccesses ({}):\n{}", describeTrace(result), alignColumns(table, "  "));
+  const bool declaresShared =
+      !plan.manifest->reference && plan.experiment.program.source.find("__shared__") != std::string::npos;
+  if (declaresShared && std::ranges::none_of(result.trace.accesses, [](const AccessSummary& access) {
+        return access.site.space == Space::Shared;
+      })) {
+    fmt::print("  No shared access was traced: any in this kernel was optimised away, or not reached.\n");
+  }
+  for (const int line : result.trace.mergedLines) {
+    if (std::ranges::count(result.trace.accesses, line, [](const AccessSummary& access) { return access.site.line; }) ==
+        0)
+      fmt::print("  ptxas merged the accesses of line {} into those of another.\n", line);
+  }
+  if (const std::string& text = result.trace.printed; !text.empty())
+    fmt::print("\nprintf, in the traced blocks:\n{}{}", text, text.ends_with('\n') ? "" : "\n");
+  if (!result.trace.findings.empty()) fmt::print("\n");
+  for (const Finding& finding : result.trace.findings) {
+    fmt::print("{}:{}: {}: {}\n", sourceName(plan), finding.line, finding.severity(), finding.message);
+  }
+}
+
+void printMeasurement(const Measurement& measurement, const Plan& plan) {
+  const auto& timing = measurement.timing;
+  if (!timing) {
+    fmt::print("\n{}: {}\n", measurement.status == Status::Wrong ? "Wrong result" : "No bandwidth",
+               measurement.message);
+    return;
+  }
+  const double share = 100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond;
+  fmt::print("\n{} {} on the {}{}\n", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin],
+             timing->device, plan.manifest->onChip ? "" : fmt::format(", {:.0f}% of its pin limit", share));
+  if (const auto& metric = plan.manifest->metric) fmt::print("{}: {}\n", metric->label, formatMetric(*metric, *timing));
+  fmt::print("{} for {}: the median of {} ({} to {}){}\n", formatDuration(timing->time.microseconds),
+             formatBytes(timing->usefulBytes), counted(timing->time.samples, "run"),
+             formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds),
+             timing->time.throttled ? ", all throttled" : "");
+  if (timing->basis != BytesBasis::Problem) fmt::print("Those are {}.\n", kBytesBasisTexts[timing->basis]);
+  if (measurement.verdict)
+    fmt::print("All {} match the CPU's.\n", counted(measurement.verdict->checkedElements, "element"));
+}
+
+}  // namespace warpdial::app

@@ -1,0 +1,12 @@
+// The engine's values as text for a terminal.
+#pragma once
+
+#include "engine/explore/measurement.h"
+#include "engine/explore/plan.h"
+
+namespace warpdial::app {
+
+void printResult(const Result& result);
+void printMeasurement(const Measurement& measurement, const Plan& plan);
+
+}  // namespace warpdial::app

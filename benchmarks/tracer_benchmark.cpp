@@ -1,0 +1,151 @@
+// The tracer beside the same kernels as scalar C++ loops, and how its time grows with the grid and with the source.
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+#include "benchmarks/benchmarks.h"
+#include "engine/base/platform.h"
+#include "engine/compile/compiler.h"
+#include "engine/gpu/sampling.h"
+#include "engine/propose/open_file.h"
+
+namespace warpdial {
+namespace {
+
+constexpr const char* kSource = R"(
+__global__ void daxpy(double a, const double* x, double* y, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = a * x[i] + y[i];
+}
+__global__ void transpose(const float* in, float* out, int n) {
+  __shared__ float tile[32][33];
+  for (int y = threadIdx.y; y < 32; y += 8) tile[y][threadIdx.x] = in[(blockIdx.y * 32 + y) * n + blockIdx.x * 32 + threadIdx.x];
+  __syncthreads();
+  for (int y = threadIdx.y; y < 32; y += 8) out[(blockIdx.x * 32 + y) * n + blockIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][y];
+}
+__global__ void matmul(const float* a, const float* b, float* c, int n) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[y * n + k] * b[k * n + x];
+  c[y * n + x] = sum;
+})";
+
+double medianMilliseconds(const std::function<void()>& work) {
+  std::vector<double> times;
+  for (int run = 0; run < 5; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::ranges::sort(times);
+  return percentile(times, 0.5);
+}
+
+Plan planOf(Compiler& compiler, const std::string& source, const char* kernel, const char* block, const char* grid,
+            const std::vector<std::string>& arguments) {
+  FileRequest request{{"bench.cu", source, kernel, {}, {}}};
+  request.block = parseExtents(block, "block");
+  request.grid = parseExtents(grid, "grid");
+  for (const std::string& assignment : arguments) {
+    const auto [name, value] = splitAssignment(assignment, "an argument");
+    request.set(parseArgument(name, value));
+  }
+  const auto manifest = openFile(request, defaultProfile(), compiler);
+  return makePlan(manifest, initialSettings(*manifest), defaultProfile(), compiler);
+}
+
+double traceMilliseconds(const Plan& plan, unsigned threads) {
+  return medianMilliseconds(
+      [&] { traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = true, .threads = threads}); });
+}
+
+void report(const char* name, const Plan& plan, const std::function<void()>& loop) {
+  const double scalar = medianMilliseconds(loop);
+  const double one = traceMilliseconds(plan, 1);
+  fmt::print("{:<10} scalar loop {:7.1f} ms  traced {:7.1f} ms  {:5.1f}×  target: 10×   on {} cores {:7.1f} ms\n", name,
+             scalar, one, one / scalar, std::thread::hardware_concurrency(), traceMilliseconds(plan, 0));
+}
+
+/// The compiler must take the data to be seen from elsewhere.
+template <typename Number>
+Number* escaped(std::vector<Number>& data) {
+  static Number* volatile seen = nullptr;
+  seen = data.data();
+  return seen;
+}
+
+void compareWithLoops(Compiler& compiler) {
+  constexpr size_t kLength = 1 << 24;
+  std::vector<double> doubles(2 * kLength, 0.5);
+  report("daxpy", planOf(compiler, kSource, "daxpy", "256", "n/256", {"a=2", "n=16777216", "x=f64[n]", "y=f64[n]"}),
+         [x = escaped(doubles)] {
+           for (size_t i = 0; i < kLength; ++i) x[kLength + i] += 2 * x[i];
+         });
+  doubles = std::vector<double>();
+  constexpr size_t kSide = 4096;
+  std::vector<float> floats(2 * kSide * kSide, 0.5F);
+  report("transpose",
+         planOf(compiler, kSource, "transpose", "32,8", "n/32,n/32", {"n=4096", "in=f32[n*n]", "out=f32[n*n]"}),
+         [in = escaped(floats)] {
+           std::array<std::array<float, 33>, 32> tile{};
+           for (size_t block = 0; block < kSide * kSide / 1024; ++block) {
+             const size_t across = block % (kSide / 32) * 32;
+             const size_t down = block / (kSide / 32) * 32;
+             for (size_t i = 0; i < 1024; ++i) tile[i / 32][i % 32] = in[(down + i / 32) * kSide + across + i % 32];
+             for (size_t i = 0; i < 1024; ++i)
+               in[(kSide + across + i / 32) * kSide + down + i % 32] = tile[i % 32][i / 32];
+           }
+         });
+  constexpr size_t kOrder = 384;
+  report("matmul",
+         planOf(compiler, kSource, "matmul", "32,8", "n/32,n/8", {"n=384", "a=f32[n*n]", "b=f32[n*n]", "c=f32[n*n]"}),
+         [a = escaped(floats)] {
+           for (size_t i = 0; i < kOrder * kOrder; ++i) {
+             float sum = 0;
+             for (size_t k = 0; k < kOrder; ++k)
+               sum += a[i / kOrder * kOrder + k] * a[(kOrder + k) * kOrder + i % kOrder];
+             a[2 * kOrder * kOrder + i] = sum;
+           }
+         });
+}
+
+void measureGrowth(Compiler& compiler) {
+  const auto blocks = [&](const char* length) {
+    return traceMilliseconds(
+        planOf(compiler, kSource, "daxpy", "256", "n/256", {"a=2", length, "x=f64[n]", "y=f64[n]"}), 1);
+  };
+  const double few = blocks("n=10240000");
+  const double many = blocks("n=102400000");
+  fmt::print("ten times the blocks: {:.1f}× the time  target: 12×   peak memory {:.0f} MB\n", many / few,
+             static_cast<double>(peakResidentBytes()) / 1e6);
+
+  // Each run has a source of its own, so that nothing is cached. The whole way is timed, from the text to the counts.
+  auto stamp = std::chrono::system_clock::now().time_since_epoch().count();
+  const auto lines = [&](int count) {
+    return medianMilliseconds([&] {
+      std::string source = fmt::format("// {}\n", ++stamp);
+      std::string body;
+      for (int i = 0; i < count; ++i) {
+        source += fmt::format("int host{0}(int x) {{ return x + {0}; }}\n", i);
+        body += fmt::format("  v = v * in[threadIdx.x + {0}] + {0};\n", i);
+      }
+      source +=
+          "__global__ void k(const float* in, float* out) {\n  float v = 1;\n" + body + "  out[threadIdx.x] = v;\n}\n";
+      const Plan plan = planOf(compiler, source, "k", "64", "1", {});
+      traceAndAnalyse(plan.experiment, *plan.kernel, {});
+    });
+  };
+  const double small = lines(200);
+  fmt::print("ten times the source: {:.1f}× the time  target: 12×\n", lines(2000) / small);
+}
+
+}  // namespace
+
+void benchmarkTracer() {
+  Compiler compiler;
+  compareWithLoops(compiler);
+  measureGrowth(compiler);
+}
+
+}  // namespace warpdial

@@ -1,0 +1,146 @@
+#include "engine/analysis/collector.h"
+
+#include "engine/analysis/sectors.h"
+#include "engine/base/wide.h"
+#include "engine/trace/memory.h"
+
+namespace warpdial {
+namespace {
+
+constexpr size_t kMaxKeptRequests = 1 << 16;
+
+/// Sets `pattern` to the lanes' distances from `base`, and says whether it was that already.
+bool repeats(const Request& request, uint64_t base, LaneAddresses& __restrict pattern) {
+  uint64_t differs = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const uint64_t distance = (request.addresses[lane] - base) & (0 - (uint64_t{request.lanes} >> uint64_t{lane} & 1));
+    differs |= distance ^ pattern[lane];
+    pattern[lane] = distance;
+  }
+  return differs == 0;
+}
+
+bool repeatsInAllLanes(const Request& request, uint64_t base, const LaneAddresses& pattern) {
+  uint64_t differs = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) differs |= (request.addresses[lane] - base) ^ pattern[lane];
+  return differs == 0;
+}
+
+const auto kRepeatsInAllLanes = widest<repeatsInAllLanes>();
+
+}  // namespace
+
+void Collector::beginBlock(uint64_t block) {
+  block_ = block;
+  hazards_.beginBlock(block);
+}
+
+/// Moving a whole request by a sector changes no cost: it only turns the banks round.
+void Collector::onRequest(const Site& site, const Request& request) {
+  if (request.instruction >= memos_.size()) memos_.resize(request.instruction + 1);
+  auto& slot = memos_[request.instruction];
+  if (!slot) slot = std::make_unique<Memo>();
+  Memo& memo = *slot;
+  if (memo.row == nullptr || memo.site != site) {
+    memo.site = site;
+    memo.row = &rows_[site];
+    memo.knownOffsets = 0;
+  }
+  const uint64_t base = request.addresses[firstLane(request.lanes)];
+  const bool same = (request.lanes == kAllLanes && kRepeatsInAllLanes(request, base, memo.pattern)) ||
+                    repeats(request, base, memo.pattern);
+  if (std::exchange(memo.lanes, request.lanes) != request.lanes || !same) memo.knownOffsets = 0;
+  const unsigned offset = base % kSectorBytes;
+  Memo::Known& known = memo.known[offset];
+  if (!hasLane(memo.knownOffsets, offset)) {
+    known = {costOf(site, request), costsSectors(site.space) ? analyseSectors(request, site.bytes).usedBytes : 0};
+    memo.knownOffsets |= 1U << offset;
+  }
+
+  AccessSummary& summary = memo.row->summary;
+  ++summary.requests;
+  summary.total += known.cost;
+  summary.usedBytes += known.usedBytes;
+  summary.laneBytes += uint64_t{site.bytes} * (request.lanes == kAllLanes ? kWarpSize : std::popcount(request.lanes));
+  if (known.cost.worseThan(summary.worst)) summary.worst = known.cost;
+  if (block_ == shownBlock_) keep(*memo.row, site, request, known.cost);
+}
+
+void Collector::keep(Row& row, const Site& site, const Request& request, Cost cost) {
+  if (auto& steps = steps_[request.warp]; !steps.empty() && steps.size() < kMaxKeptSteps) {
+    steps.back().access = std::make_shared<const Step::Access>(Step::Access{site, request.addresses});
+  }
+  // Past the limit, only a request that sets a record is kept: the views open on the worst.
+  const uint64_t iteration = row.iterations[request.warp]++;
+  const bool record = row.summary.kept.empty() || cost.worseThan(row.worstKept);
+  if (record) row.worstKept = cost;
+  if (record || ++keptRequests_ <= kMaxKeptRequests) row.summary.kept.push_back({request, iteration, cost});
+}
+
+void Collector::onFault(const Fault& fault) {
+  ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{fault, block_, 0}).first->second.count;
+}
+
+void Collector::onMerged(int line) {
+  if (std::exchange(lastMergedLine_, line) != line) mergedLines_.insert(line);
+}
+
+void Collector::onTouch(const Touch& touch) {
+  if (touch.site.space == Space::Shared) {
+    hazards_.touch(touch);
+  } else if (const auto& watch = options_->watch) {
+    const uint64_t wanted = trace::baseOfGlobal(watch->first) + watch->second;
+    forEachLane(touch.request.lanes, [&](unsigned lane) {
+      if (wanted - touch.request.addresses[lane] < touch.site.bytes)
+        watched_ = {block_, touch.request.warp * kWarpSize + lane, touch.site.line};
+    });
+  }
+}
+
+bool Collector::onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) {
+  steps_[warp].push_back({&instruction, line, lanes});
+  return steps_[warp].size() < kMaxKeptSteps;
+}
+
+void Collector::absorb(Collector& other) {
+  for (auto& [site, row] : other.rows_) {
+    AccessSummary& sum = rows_[site].summary;
+    sum.requests += row.summary.requests;
+    sum.total += row.summary.total;
+    sum.usedBytes += row.summary.usedBytes;
+    sum.laneBytes += row.summary.laneBytes;
+    if (row.summary.worst.worseThan(sum.worst)) sum.worst = row.summary.worst;
+    if (sum.kept.empty()) sum.kept = std::move(row.summary.kept);
+  }
+  for (const auto& [key, fault] : other.faults_) {
+    const auto [entry, added] = faults_.try_emplace(key, fault);
+    if (added) continue;
+    const uint64_t count = entry->second.count + fault.count;
+    if (fault.block < entry->second.block) entry->second = fault;
+    entry->second.count = count;
+  }
+  if (!other.steps_[0].empty()) steps_ = std::move(other.steps_);
+  if (other.watched_ && (!watched_ || other.watched_->block > watched_->block)) watched_ = other.watched_;
+  hazards_.absorb(other.hazards_);
+  mergedLines_.merge(other.mergedLines_);
+}
+
+void Collector::finish(const Launch& launch, uint64_t staticSharedBytes, TraceReport& report) {
+  report.steps = std::move(steps_);
+  report.mergedLines = std::move(mergedLines_);
+  report.printed = std::move(printed_);
+  report.watched = watched_;
+  report.dynamicSharedBytes = hazards_.extentBytes() - std::min(hazards_.extentBytes(), staticSharedBytes);
+  for (auto& [site, row] : rows_) {
+    row.summary.site = site;
+    if (site.region != kNoRegion) row.summary.buffer = report.regions[site.region].name;
+    report.accesses.push_back(std::move(row.summary));
+  }
+  for (const auto& [key, fault] : faults_) report.findings.push_back(describeFault(fault, launch, report));
+  for (const Hazard& hazard : hazards_.hazards()) report.findings.push_back(describeHazard(hazard, launch, report));
+  for (const AccessSummary& access : report.accesses) {
+    if (auto advice = adviseOn(access)) report.findings.emplace_back(std::move(*advice)).region = access.site.region;
+  }
+}
+
+}  // namespace warpdial

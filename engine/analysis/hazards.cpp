@@ -1,0 +1,158 @@
+#include "engine/analysis/hazards.h"
+
+#include <algorithm>
+
+#include "engine/trace/memory.h"
+
+namespace warpdial {
+namespace {
+
+void join(std::array<uint64_t, kWarpSize>& into, const std::array<uint64_t, kWarpSize>& other) {
+  for (unsigned i = 0; i < kWarpSize; ++i) into[i] = std::max(into[i], other[i]);
+}
+
+}  // namespace
+
+void HazardFinder::beginBlock(uint64_t block) {
+  block_ = block;
+  blockStart_ = lastBarrier_ = ++now_;
+  objects_.clear();
+}
+
+void HazardFinder::syncBlock() { lastBarrier_ = ++now_; }
+
+void HazardFinder::syncWarp(unsigned warp, LaneMask lanes, bool ordersWrites) {
+  if (cells_.empty()) return;
+  ++now_;
+  for (LaneOrder* order : {&orders_[warp].reads, ordersWrites ? &orders_[warp].writes : nullptr}) {
+    if (order == nullptr) continue;
+    if (lanes == kAllLanes) {
+      order->all = now_;
+      continue;
+    }
+    order->known.resize(kWarpSize);
+    Clock joint{};
+    forEachLane(lanes, [&](unsigned lane) {
+      join(joint, order->known[lane]);
+      joint[lane] = now_;
+    });
+    forEachLane(lanes, [&](unsigned lane) { order->known[lane] = joint; });
+  }
+}
+
+void HazardFinder::arrive(uint64_t object, unsigned warp) {
+  Clock& clock = objects_[object];
+  join(clock, orders_[warp].warps);
+  clock[warp] = ++now_;
+}
+
+void HazardFinder::pass(uint64_t object, unsigned warp) { join(orders_[warp].warps, objects_[object]); }
+
+bool HazardFinder::isOrdered(const Stamp& earlier, unsigned thread) const {
+  const WarpOrder& order = orders_[thread / kWarpSize];
+  if (earlier.thread == thread || earlier.time < order.warps[earlier.thread / kWarpSize]) return true;
+  if (earlier.thread / kWarpSize != thread / kWarpSize) return false;
+  const LaneOrder& lanes = static_cast<Operation>(earlier.operation) == Operation::Load ? order.reads : order.writes;
+  return earlier.time < lanes.all ||
+         (!lanes.known.empty() && earlier.time < lanes.known[thread % kWarpSize][earlier.thread % kWarpSize]);
+}
+
+void HazardFinder::check(const History& history, const Stamp& now, const Touch& touch, uint64_t address) {
+  for (const Stamp& earlier : history) {
+    if (earlier.time < lastBarrier_) return;
+    const auto before = static_cast<Operation>(earlier.operation);
+    const Operation after = touch.site.operation;
+    // A loop round a compare-and-swap starts with a plain read, whose value it does not trust.
+    const bool guarded =
+        (earlier.swaps != 0 || now.swaps != 0) && before != Operation::Store && after != Operation::Store;
+    if ((before == Operation::Atomic && after == Operation::Atomic) || guarded || isOrdered(earlier, now.thread))
+      continue;
+    note({Hazard::Side{static_cast<unsigned>(earlier.thread), earlier.line, before},
+          {static_cast<unsigned>(now.thread), now.line, after},
+          touch.site.region,
+          address,
+          block_});
+  }
+}
+
+void HazardFinder::remember(History& history, const Stamp& now) const {
+  const auto inOtherWarp = [&](const Stamp& stamp) {
+    return stamp.time >= lastBarrier_ && stamp.thread / kWarpSize != now.thread / kWarpSize;
+  };
+  if (history[0].thread != now.thread && (inOtherWarp(history[0]) || !inOtherWarp(history[1]))) history[1] = history[0];
+  history[0] = now;
+}
+
+void HazardFinder::touch(const Touch& touch) {
+  const Site& site = touch.site;
+  if (site.bytes < 4 && cellShift_ != 0) {
+    std::vector<Cell> bytes(cells_.size() << cellShift_);
+    for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = cells_[i >> cellShift_];
+    cells_ = std::move(bytes);
+    cellShift_ = 0;
+  }
+  Stamp now{now_, 0, static_cast<Time>(site.operation), touch.swaps ? 1U : 0U, site.line};
+  // Of the lanes that read one place together, the first and the last stand for all.
+  const LaneAddresses& addresses = touch.request.addresses;
+  LaneMask lanes = touch.request.lanes;
+  if (site.operation == Operation::Load && addresses[0] == addresses[1]) {
+    LaneMask asNext = 0;
+    for (unsigned lane = 0; lane + 1 < kWarpSize; ++lane)
+      asNext |= LaneMask{addresses[lane] == addresses[lane + 1]} << lane;
+    asNext &= lanes & lanes >> 1;
+    lanes &= ~(asNext & asNext << 1);
+  }
+  forEachLane(lanes, [&](unsigned lane) {
+    const uint64_t start = addresses[lane] - trace::kFlatBase;
+    const uint64_t end = (start + site.bytes) >> cellShift_;
+    extent_ = std::max(extent_, start + site.bytes);
+    if (end > cells_.size()) cells_.resize(2 * end);
+    now.thread = touch.request.warp * kWarpSize + lane;
+    for (uint64_t index = start >> cellShift_; index < end; ++index) {
+      Cell& cell = cells_[index];
+      const uint64_t address = trace::kFlatBase + (index << cellShift_);
+      if (site.operation != Operation::Store && cell.writes[0].time < blockStart_) {
+        note({std::nullopt,
+              {static_cast<unsigned>(now.thread), site.line, site.operation},
+              site.region,
+              address,
+              block_});
+      }
+      // Threads may all store one value: the outcome is the same in any order.
+      if (cell.writes[0].time >= lastBarrier_ && !hasLane(touch.silent, lane)) check(cell.writes, now, touch, address);
+      if (site.operation != Operation::Load && cell.reads[0].time >= lastBarrier_)
+        check(cell.reads, now, touch, address);
+      remember(site.operation == Operation::Load ? cell.reads : cell.writes, now);
+    }
+  });
+}
+
+/// An example across warps is the better one, because __syncwarp cannot mend it.
+void HazardFinder::note(const Hazard& hazard) {
+  const int other = hazard.earlier ? hazard.earlier->line : 0;
+  const std::tuple key(!hazard.earlier, std::min(other, hazard.later.line), std::max(other, hazard.later.line),
+                       hazard.region);
+  Hazard& kept = found_.try_emplace(key, hazard).first->second;
+  if (std::pair(hazard.withinWarp(), hazard.block) < std::pair(kept.withinWarp(), kept.block)) kept = hazard;
+}
+
+void HazardFinder::absorb(const HazardFinder& other) {
+  for (const auto& [key, hazard] : other.found_) note(hazard);
+  extent_ = std::max(extent_, other.extent_);
+}
+
+/// A read that races with the first write is that race, and no more.
+std::vector<Hazard> HazardFinder::hazards() const {
+  std::vector<Hazard> all;
+  for (const auto& entry : found_) {
+    const Hazard& hazard = entry.second;
+    const auto explains = [&](const Hazard& race) {
+      return race.earlier && race.region == hazard.region &&
+             (race.earlier->line == hazard.later.line || race.later.line == hazard.later.line);
+    };
+    if (hazard.earlier || std::ranges::none_of(all, explains)) all.push_back(hazard);
+  }
+  return all;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,87 @@
+// Finds races on shared memory, and reads of what was never written, by the order that barriers give to accesses.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "engine/trace/events.h"
+
+namespace warpdial {
+
+struct Hazard {
+  struct Side {
+    unsigned thread = 0;
+    int line = 0;
+    Operation operation = Operation::Load;
+  };
+  std::optional<Side> earlier;  ///< Absent for a read of unwritten memory.
+  Side later;
+  int region = kNoRegion;
+  uint64_t address = 0;
+  uint64_t block = 0;
+
+  bool withinWarp() const { return earlier && earlier->thread / kWarpSize == later.thread / kWarpSize; }
+};
+
+class HazardFinder {
+ public:
+  void beginBlock(uint64_t block);
+  void touch(const Touch& touch);
+  void syncWarp(unsigned warp, LaneMask lanes, bool ordersWrites);
+  void syncBlock();
+  void arrive(uint64_t object, unsigned warp);
+  void pass(uint64_t object, unsigned warp);
+
+  void absorb(const HazardFinder& other);
+  /// One for each array and pair of lines.
+  std::vector<Hazard> hazards() const;
+  /// From the start of shared memory to the last byte touched.
+  uint64_t extentBytes() const { return extent_; }
+
+ private:
+  /// It goes up at every synchronisation, and never starts again: what is older than its block is as if it were not.
+  using Time = uint64_t;
+  using Clock = std::array<Time, kWarpSize>;
+
+  struct Stamp {
+    Time time : 50 = 0;
+    Time thread : 10 = 0;
+    Time operation : 2 = 0;
+    Time swaps : 1 = 0;
+    int line = 0;
+  };
+  /// The latest access, and the latest by another thread: one of another warp, if any is still unordered.
+  using History = std::array<Stamp, 2>;
+  struct Cell {
+    History writes;
+    History reads;
+  };
+  /// Up to when each lane knows of each other lane's accesses.
+  struct LaneOrder {
+    Time all = 0;
+    std::vector<Clock> known;
+  };
+  struct WarpOrder {
+    LaneOrder reads;
+    LaneOrder writes;
+    Clock warps{};
+  };
+
+  bool isOrdered(const Stamp& earlier, unsigned thread) const;
+  void check(const History& history, const Stamp& now, const Touch& touch, uint64_t address);
+  void remember(History& history, const Stamp& now) const;
+  void note(const Hazard& hazard);
+
+  Time now_ = 1;
+  Time blockStart_ = 1;
+  Time lastBarrier_ = 1;
+  uint64_t block_ = 0;
+  uint64_t extent_ = 0;
+  unsigned cellShift_ = 2;  ///< A cell is a word, until some access is narrower.
+  std::vector<Cell> cells_;
+  std::array<WarpOrder, 32> orders_;
+  std::map<uint64_t, Clock> objects_;
+  std::map<std::tuple<bool, int, int, int>, Hazard> found_;
+};
+
+}  // namespace warpdial

@@ -1,0 +1,81 @@
+#include "engine/compile/tools.h"
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/base/process.h"
+
+namespace warpdial {
+namespace {
+
+constexpr Seconds kToolLimit{50};
+constexpr uint64_t kMaxOutputBytes = 256 << 20;
+
+std::string requiredTool(std::string_view name) {
+  const auto path = findTool(name);
+  if (!path) fail("this needs {} from the CUDA Toolkit, which is not beside NVRTC or on the PATH", name);
+  return path->string();
+}
+
+}  // namespace
+
+std::optional<std::filesystem::path> findTool(std::string_view name) {
+  for (const std::filesystem::path& root : toolkitRoots()) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(root / "bin" / name, ignored)) return root / "bin" / name;
+  }
+  return findOnPath(name);
+}
+
+NvrtcOutput runPtxas(const Program& program, int architecture) {
+  const ScratchFolder folder;
+  const std::string input = folder / "in.ptx";
+  writeFile(input, program.source);
+  const bool specific = program.source.find(fmt::format("sm_{}a", architecture)) != std::string::npos;
+  std::vector<std::string> arguments{requiredTool("ptxas"),
+                                     fmt::format("-arch=sm_{}{}", architecture, specific ? "a" : ""),
+                                     "-lineinfo",
+                                     "-v",
+                                     input,
+                                     "-o",
+                                     folder / "out"};
+  if (program.maxRegisters != 0) arguments.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
+  ToolRun run = runTool(arguments, kToolLimit);
+  for (size_t at = 0; (at = run.messages.find(input, at)) != std::string::npos; at += program.fileName.size())
+    run.messages.replace(at, input.size(), program.fileName);
+  if (!run.succeeded) fail("{} does not compile:\n{}", program.fileName, trim(run.messages));
+  return {program.source, readFile(folder / "out", kMaxOutputBytes), run.messages, {}};
+}
+
+std::optional<NvrtcOutput> runNvcc(const Program& program, int architecture, const NvrtcRequest& request) {
+  const ScratchFolder folder;
+  const std::string keep = request.nameExpression.empty()
+                               ? ""
+                               : fmt::format("\nvoid* warpdialKernel = (void*)&{};\n", request.nameExpression);
+  writeFile(folder / kMainFileName, program.source + keep);
+  for (const auto& [name, text] : program.headers) writeFile(folder / name, text);
+  // nvcc hands its options to a shell, so the user's macros go in a file.
+  std::string preamble;
+  for (const auto& [name, value] : program.defines) preamble += fmt::format("#define {} {}\n", name, value);
+  writeFile(folder / "warpdial-preamble.h", preamble + request.preamble);
+  std::vector<std::string> arguments{
+      requiredTool("nvcc"),
+      "-ptx",
+      "-lineinfo",
+      "-w",
+      "--expt-relaxed-constexpr",
+      "--extended-lambda",
+      fmt::format("-arch=compute_{}{}", architecture, program.flags.archSpecific ? "a" : ""),
+      fmt::format("-std=c++{}", program.flags.standard),
+      "-include",
+      folder / "warpdial-preamble.h",
+      folder / kMainFileName,
+      "-o",
+      folder / "out"};
+  if (program.flags.fastMath) arguments.emplace_back("--use_fast_math");
+  if (!runTool(arguments, kToolLimit).succeeded) return std::nullopt;
+  Program assembly = program;
+  assembly.source = readFile(folder / "out", kMaxOutputBytes);
+  return runPtxas(assembly, architecture);
+}
+
+}  // namespace warpdial

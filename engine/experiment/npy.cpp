@@ -1,0 +1,88 @@
+#include "engine/experiment/npy.h"
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+
+namespace warpdial {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr Names<ElementType, 12> kCodes{{"u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "V2", "f4", "f8"}};
+
+/// What follows a key of the header's dictionary, up to any of `ends`.
+std::string_view field(std::string_view header, std::string_view key, std::string_view ends) {
+  const size_t start = header.find_first_not_of(" '\"(:", std::min(header.find(key), header.size()) + key.size());
+  return start == std::string_view::npos ? "" : header.substr(start, header.find_first_of(ends, start) - start);
+}
+
+std::string inRowOrder(std::string_view bytes, const std::vector<uint64_t>& shape, size_t size) {
+  std::string ordered(bytes.size(), '\0');
+  for (uint64_t from = 0; from < bytes.size() / size; ++from) {
+    uint64_t to = 0;
+    uint64_t rest = from;
+    for (const uint64_t extent : shape) to = to * extent + std::exchange(rest, rest / extent) % extent;
+    bytes.copy(&ordered[to * size], size, from * size);
+  }
+  return ordered;
+}
+
+}  // namespace
+
+NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
+  if (contents.starts_with("PK")) fail("{} is a .npz archive; save one array with numpy.save", fileName);
+  if (!contents.starts_with(kMagic) || contents.size() < 12) fail("{} is not a .npy file", fileName);
+  const size_t lengthBytes = contents[6] == 1 ? 2 : 4;
+  size_t length = 0;
+  for (size_t i = 0; i < lengthBytes; ++i) length |= size_t{static_cast<uint8_t>(contents[8 + i])} << (8 * i);
+  const std::string_view header = contents.substr(8 + lengthBytes, length);
+  const std::string_view data = contents.substr(8 + lengthBytes + header.size());
+
+  const std::string_view described = field(header, "descr", "'\"");
+  const std::string_view code = described.substr(std::min(described.find_first_not_of("<>|="), described.size()));
+  // A complex number is a pair of reals, as a float2 is.
+  const bool complex = code == "c8" || code == "c16";
+  const auto type = kCodes.find(code == "b1" ? "u1" : (complex ? (code == "c8" ? "f4" : "f8") : code));
+  if (!type) fail("{} holds '{}', where plain numbers are needed", fileName, decodeText(described.substr(0, 40)));
+  const size_t size = elementBytes(*type);
+  const size_t itemBytes = complex ? 2 * size : size;
+
+  std::vector<uint64_t> shape;
+  uint64_t bytes = itemBytes;
+  for (std::string_view extent : split(field(header, "shape", ")"), ',')) {
+    if (extent.ends_with('L')) extent.remove_suffix(1);
+    if (extent.empty()) continue;
+    const auto value = static_cast<uint64_t>(parseInteger(extent).value_or(-1));
+    if (value > kMaxArrayBytes || (bytes *= value) > kMaxArrayBytes)
+      fail("{} has a bad shape, or is over the limit of {}", fileName, formatBytes(kMaxArrayBytes));
+    shape.push_back(value);
+  }
+  if (data.size() < bytes)
+    fail("{} is cut short: its shape needs {}, and it has {}", fileName, counted(bytes, "byte"), grouped(data.size()));
+  const bool byColumns = field(header, "fortran_order", ",}").starts_with("True");
+  NpyArray array{*type,
+                 byColumns ? inRowOrder(data.substr(0, bytes), shape, itemBytes) : std::string(data.substr(0, bytes))};
+  for (size_t at = 0; described.starts_with('>') && at < bytes; at += size)
+    std::ranges::reverse(std::span(array.bytes).subspan(at, size));
+  return array;
+}
+
+NpyArray readNpy(const std::filesystem::path& path) {
+  return parseNpy(readFile(path, kMaxArrayBytes + 4096), path.string());
+}
+
+std::string formatNpy(const NpyArray& array) {
+  if (array.type == ElementType::BF16) {
+    NpyArray wide{ElementType::F32, std::string(2 * array.bytes.size(), '\0')};
+    for (size_t at = 0; at < array.bytes.size(); at += 2) array.bytes.copy(&wide.bytes[2 * at + 2], 2, at);
+    return formatNpy(wide);
+  }
+  constexpr size_t kHeaderBytes = 118;  // The data then starts at a multiple of 64.
+  const std::string dictionary =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                  elementBytes(array.type) == 1 ? '|' : '<', kCodes[array.type], array.count());
+  return fmt::format("{}\x01{}{}{}{:<{}}\n", kMagic, '\0', static_cast<char>(kHeaderBytes), '\0', dictionary,
+                     kHeaderBytes - 1) +
+         array.bytes;
+}
+
+}  // namespace warpdial

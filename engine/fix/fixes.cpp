@@ -1,0 +1,126 @@
+#include "engine/fix/fixes.h"
+
+#include <ranges>
+
+#include "engine/base/error.h"
+#include "engine/compile/compiler.h"
+#include "engine/trace/lazy_buffer.h"
+
+namespace warpdial {
+namespace {
+
+constexpr size_t kMostArrays = 4;
+constexpr uint64_t kMostBlocksChecked = 64;
+
+uint64_t wavefrontsOf(const TraceReport& trace) {
+  uint64_t total = 0;
+  for (const AccessSummary& access : trace.accesses)
+    total += costsWavefronts(access.site.space) ? access.total.actual : 0;
+  return total;
+}
+
+bool sameOutput(const TraceReport& before, const TraceReport& after) {
+  const auto worrying = [](const TraceReport& trace) {
+    return std::ranges::count_if(trace.findings,
+                                 [](const Finding& finding) { return finding.kind <= FindingKind::Uninitialized; });
+  };
+  return !after.truncated && worrying(after) <= worrying(before) && before.printed == after.printed &&
+         std::ranges::equal(*before.buffers, *after.buffers,
+                            [](const auto& x, const auto& y) { return x.isMatchedBy(y) && y.isMatchedBy(x); });
+}
+
+std::string describe(const fix::Layout& layout, const std::string& array, bool hasRows) {
+  if (layout.padding == 0) return fmt::format("Swizzle {} with XOR, in {} patterns", array, layout.patterns);
+  const std::string added = counted(layout.padding, "element");
+  return hasRows ? fmt::format("Pad each row of {} by {}", array, added)
+                 : fmt::format("Pad {} by {} after every {}", array, added, layout.row);
+}
+
+std::vector<Fix> candidates(const Result& result, const std::map<int, std::vector<int>>& conflicts) {
+  const Plan& plan = result.plan;
+  const source::Unit unit(plan.experiment.program, plan.profile.architecture);
+  const source::Declaration* kernel = declarationOf(plan.kernel->entry(), unit);
+  std::vector<Fix> all;
+  for (const auto& [region, lines] : kernel != nullptr ? conflicts : std::map<int, std::vector<int>>()) {
+    const std::string& name = result.trace.regions[region].name;
+    const auto array = fix::SharedArray::find(unit, *kernel, source::templateValues(*kernel, plan.kernel->name), name);
+    for (const fix::Layout& layout :
+         array ? promisingLayouts(result.trace, region, array->shape()) : std::vector<fix::Layout>()) {
+      auto insertions = array.value().rewrite(layout);
+      if (!insertions || std::ranges::count(all, *insertions, &Fix::insertions) > 0) continue;
+      Fix fix{name,  layout.padding != 0,    describe(layout, name, array.value().shape().row.has_value()),
+              lines, std::move(*insertions), {},
+              plan};
+      const auto manifest = std::make_shared<Manifest>(*plan.manifest);
+      manifest->program.source = fix::applied(manifest->program.source, fix.insertions);
+      if (fix.pads && array.value().isDynamic() && !manifest->file.value().guessesSharedBytes) {
+        const auto given = std::exchange(fix.plan.settings.sharedBytes, std::nullopt);
+        fix.sharedBytes = manifest->sharedBytes =
+            fmt::format("floor(({}) * {} / {})", given ? std::to_string(*given) : manifest->sharedBytes,
+                        layout.row + layout.padding, layout.row);
+      }
+      fix.plan.manifest = manifest;
+      all.push_back(std::move(fix));
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string Fix::summary() const {
+  return fmt::format("{}: {} wavefronts become {}{}{}.", description, grouped(wavefrontsBefore),
+                     grouped(wavefrontsAfter), bytesAdded > 0 ? ", for " + counted(bytesAdded, "more byte") : "",
+                     occupancyLost > 0 ? fmt::format(" and {:.0f} points of occupancy", 100 * occupancyLost) : "");
+}
+
+std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::stop_token& stop) {
+  const Plan& plan = result.plan;
+  std::map<int, std::vector<int>> conflicts;
+  for (const Finding& finding : result.trace.findings) {
+    const bool room = conflicts.size() < kMostArrays || conflicts.contains(finding.region);
+    if (finding.kind == FindingKind::BankConflict && finding.region != kNoRegion && room)
+      conflicts[finding.region].push_back(finding.line);
+  }
+  if (conflicts.empty() || !plan.manifest->file || plan.experiment.program.language == Language::Ptx ||
+      result.trace.truncated)
+    return {};
+  std::vector<Fix> fixes = candidates(result, conflicts);
+  std::vector<Program> programs;
+  for (const Fix& fix : fixes | std::views::reverse)
+    programs.push_back(programAt(*fix.plan.manifest, fix.plan.settings));
+  compiler.compileAhead(programs, plan.profile.architecture);
+
+  const uint64_t blocks = plan.experiment.launch.grid.count();
+  const TraceOptions options{.allBlocks = result.trace.tracedBlocks == blocks && blocks <= kMostBlocksChecked,
+                             .keepBuffers = true};
+  const TraceReport before =
+      fixes.empty() ? TraceReport() : traceAndAnalyse(plan.experiment, *plan.kernel, options, stop);
+  const auto sharedBytes = [](const Plan& one) {
+    return static_cast<int64_t>(one.kernel->resources.staticSharedBytes + one.experiment.launch.sharedBytes);
+  };
+  for (Fix& fix : fixes) {
+    try {
+      fix.plan = makePlan(fix.plan.manifest, fix.plan.settings, plan.profile, compiler, stop);
+      const TraceReport after = traceAndAnalyse(fix.plan.experiment, *fix.plan.kernel, options, stop);
+      if (!sameOutput(before, after)) continue;
+      std::tie(fix.wavefrontsBefore, fix.wavefrontsAfter) = std::pair(wavefrontsOf(before), wavefrontsOf(after));
+      fix.bytesAdded = sharedBytes(fix.plan) - sharedBytes(plan);
+      fix.occupancyLost = plan.occupancy.fraction - fix.plan.occupancy.fraction;
+    } catch (const Error&) {
+      continue;  // It does not compile, or does not fit.
+    }
+  }
+  std::erase_if(fixes, [](const Fix& fix) { return fix.wavefrontsAfter >= fix.wavefrontsBefore; });
+  std::ranges::stable_sort(
+      fixes, {}, [](const Fix& fix) { return std::tuple(fix.wavefrontsAfter, fix.bytesAdded, fix.occupancyLost); });
+  return fixes;
+}
+
+FileRequest withFix(FileRequest request, const Fix& fix) {
+  request.program.source = fix.plan.manifest->program.source;
+  if (request.sharedBytes && fix.sharedBytes) request.sharedBytes = fix.sharedBytes;
+  return request;
+}
+
+}  // namespace warpdial

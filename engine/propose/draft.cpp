@@ -1,0 +1,387 @@
+#include "engine/propose/draft.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace warpdial::propose {
+namespace {
+
+using Basis = Proposal::Basis;
+using Kind = Parameter::Kind;
+using Part = Proposal::Part;
+using source::Formula;
+using source::MaybeFormula;
+using source::Tokens;
+
+constexpr int64_t kLargestKnob = int64_t{1} << 40;
+constexpr size_t kMostKnobs = 40;
+
+Knob knobFor(const std::string& id, int64_t value, std::string help, bool tunable) {
+  Knob knob{id, id, std::move(help), 0, kLargestKnob, value, {}, false, {}, false, tunable, {}};
+  std::set<int64_t> stops{value};
+  if (value <= 4) stops.insert({std::min<int64_t>(value, 1), 1, 2, 3, 4, 8});
+  if (value <= 4 && (id.find("PAD") != std::string::npos || id.find("Pad") != std::string::npos)) stops.insert(0);
+  for (int64_t factor = 2; factor <= (tunable ? 8 : 64) && value > 4; factor *= 2)
+    stops.insert({std::max<int64_t>(value / factor, 1), std::min(value * factor, kLargestKnob)});
+  knob.stops.assign(stops.begin(), stops.end());
+  return knob;
+}
+
+/// Names that have two values, or that no knob can have, are left out.
+std::vector<source::Constant> unambiguous(std::vector<source::Constant> all) {
+  std::map<std::string_view, std::set<int64_t>> values;
+  for (const source::Constant& constant : all) values[constant.name].insert(constant.value);
+  std::erase_if(all, [&](const source::Constant& constant) {
+    return std::exchange(values[constant.name], {}).size() != 1 || constant.value < 0 || constant.value >= INT32_MAX ||
+           constant.name.starts_with("__") || constant.name.starts_with("CUDA");
+  });
+  return all;
+}
+
+class Drafter {
+ public:
+  Drafter(const FileRequest& request, const source::Unit& unit, const Instance& instance, const CompiledKernel& kernel,
+          const Choices& choices)
+      : request_(request),
+        unit_(unit),
+        instance_(instance),
+        kernel_(kernel),
+        choices_(choices),
+        use_(indexUseOf(kernel)),
+        reader_(unit),
+        file_{request} {
+    if (choices.readsFile && instance.site) site_ = *instance.site;
+  }
+
+  Draft run() {
+    manifest().id = manifest().title = request_.program.fileName;
+    manifest().program = unit_.program();
+    manifest().program.kernel = instance_.name(request_.program.kernel);
+    manifest().opensOn = "block.x";
+    manifest().usefulBytes = request_.usefulBytes.value_or("0");
+    addConstants();
+    addTemplateArguments();
+    forEachLeaf([&](const Parameter& leaf, Tokens passed) {
+      if (!isBuffer(leaf)) addNumber(leaf, passed);
+    });
+    addBlock();
+    addGrid();
+    addSharedBytes();
+    forEachLeaf([&](const Parameter& leaf, Tokens passed) {
+      if (isBuffer(leaf)) addBuffer(leaf, passed);
+    });
+    addTheRest();
+    dropUnusedKnobs();
+    manifest().file = std::move(file_);
+    return std::move(result_);
+  }
+
+ private:
+  Manifest& manifest() { return result_.manifest; }
+
+  static bool isBuffer(const Parameter& leaf) {
+    return leaf.kind == Kind::Pointer || leaf.kind == Kind::Aggregate || leaf.isTexture;
+  }
+
+  const ArgumentSpec* given(const std::string& name) const {
+    const auto found = std::ranges::find(request_.arguments, name, &ArgumentSpec::name);
+    return found == request_.arguments.end() ? nullptr : &*found;
+  }
+
+  /// Each with what the launch passes for it. A parameter that the user gave whole is one leaf, by the name they used.
+  void forEachLeaf(auto visit) {
+    for (size_t i = 0; i < kernel_.parameters.size(); ++i) {
+      Parameter parameter = kernel_.parameters[i];
+      if (given(parameter.name) == nullptr && given(std::to_string(i)) != nullptr) parameter.name = std::to_string(i);
+      if (given(parameter.name) != nullptr) parameter.members.clear();
+      for (const Parameter& leaf : parameter.leaves())
+        visit(leaf, parameter.members.empty() && i < site_.arguments.size() ? site_.arguments[i] : Tokens());
+    }
+  }
+
+  bool addKnob(Knob knob) {
+    if (manifest().findKnob(knob.id) != nullptr || manifest().knobs.size() >= kMostKnobs) return false;
+    manifest().knobs.push_back(std::move(knob));
+    return true;
+  }
+
+  bool isParameter(std::string_view name) const {
+    return std::ranges::count(kernel_.parameters, name, &Parameter::name) > 0;
+  }
+
+  void addConstants() {
+    for (const source::Constant& constant : kernelConstants(unit_, instance_)) {
+      const std::string id(constant.name);
+      if (isParameter(id) || !addKnob(knobFor(id, constant.value, "A constant of the source", true))) continue;
+      if (constant.spelling.empty()) {
+        manifest().defines[id] = id;
+      } else {
+        file_.constants.push_back(id);
+      }
+      reader_.bind(id, Formula::named(id, static_cast<double>(constant.value)));
+    }
+    // Those of the host alone are knobs only if the launch turns out to use them.
+    if (site_.grid.empty()) return;
+    std::set<const source::Declaration*> host{unit_.around(site_.grid[0])};
+    for (const source::Declaration& declaration : unit_.declarations()) {
+      if (declaration.kind == source::Declaration::Kind::Variable || declaration.name == "main")
+        host.insert(&declaration);
+    }
+    host.erase(nullptr);
+    for (const source::Constant& constant : unambiguous(unit_.constantsOf(host))) {
+      const std::string id(constant.name);
+      if (isParameter(id) || manifest().findKnob(id) != nullptr || given(id) != nullptr) continue;
+      const int64_t value =
+          choices_.shrinks ? std::min(constant.value, std::max<int64_t>(choices_.size, 1024)) : constant.value;
+      hostKnobs_.push_back(knobFor(id, value, "A constant of the host code", false));
+      reader_.bind(id, Formula::named(id, static_cast<double>(value)));
+    }
+  }
+
+  void addTemplateArguments() {
+    if (instance_.templateArguments.empty()) return;
+    const auto parameters = instance_.declaration->templateParameters.items(true);
+    for (size_t i = 0; i < instance_.templateArguments.size(); ++i) {
+      std::string argument = instance_.templateArguments[i];
+      const auto value = parseInteger(argument);
+      const std::string id(i < parameters.size() ? parameters[i][parameters[i].find({"="}) - 1].text : "");
+      std::erase_if(hostKnobs_, [&](const Knob& knob) { return knob.id == id; });
+      if (value && *value >= 0 && *value <= kLargestKnob && !id.empty() && id != "int" &&
+          addKnob(knobFor(id, *value, "A template argument", true))) {
+        argument = id;
+        if (i < site_.templateArguments.size())
+          reader_.bind(site_.templateArguments[i], Formula::named(id, static_cast<double>(*value)));
+      }
+      file_.templateArguments.push_back(argument);
+    }
+    propose(Part::Kernel, "kernel", manifest().program.kernel, instance_.basis);
+    result_.guessesShape = instance_.basis == Basis::Guess;
+  }
+
+  void propose(Part part, std::string name, std::string value, Basis basis) {
+    file_.proposals.push_back({part, std::move(name), std::move(value), basis});
+  }
+
+  Basis basisOf(const MaybeFormula& formula) {
+    const bool sure = formula && formula->isSure && !choices_.shrinks;
+    result_.guessesShape = result_.guessesShape || !sure;
+    return sure ? Basis::File : Basis::Guess;
+  }
+
+  void addNumber(const Parameter& leaf, Tokens passed) {
+    const ArgumentSpec* own = given(leaf.name);
+    const bool whole = leaf.kind == Kind::Signed || leaf.kind == Kind::Unsigned;
+    MaybeFormula read = own != nullptr || passed.empty() ? std::nullopt : reader_.value(passed);
+    if (read && whole && (read->value != std::floor(read->value) || (leaf.kind == Kind::Unsigned && read->value < 0)))
+      read.reset();
+    if (read && choices_.shrinks && read->isFixed && whole)
+      read = Formula::number(std::min(read->value, static_cast<double>(choices_.size)));
+    const std::string guess =
+        choices_.sizesAll && whole && leaf.bytes > 2 ? std::to_string(choices_.size) : guessNumber(leaf, choices_.size);
+    ArgumentSpec spec = own != nullptr ? *own : parseArgument(leaf.name, read ? read->text : guess);
+    propose(Part::Argument, leaf.name, spec.text, own != nullptr ? Basis::Given : basisOf(read));
+    overridden_ = overridden_ || (own != nullptr && namesSize(leaf));
+
+    const auto value = parseInteger(spec.text);
+    const bool named = !parseInteger(leaf.name);
+    if (named && whole && leaf.bytes > 1 && value && *value >= 0 && *value <= kLargestKnob &&
+        addKnob(knobFor(leaf.name, *value, "A parameter", false)))
+      spec.value = ScalarSpec{leaf.name};
+    if (named && (own != nullptr || !read || read->isFixed)) {
+      Formula formula = Formula::named(leaf.name, value ? static_cast<double>(*value) : 64);
+      formula.isSure = own != nullptr || (read && read->isSure);
+      formula.isReal = !whole;
+      reader_.bind(passed, formula);
+    }
+    if (namesSize(leaf) && std::holds_alternative<ScalarSpec>(spec.value))
+      sizes_.push_back(named ? leaf.name : spec.text);
+    manifest().arguments.push_back(std::move(spec));
+  }
+
+  /// Null where some dimension cannot be told.
+  std::optional<Extents> readExtents(Tokens tokens, Basis& basis) {
+    Extents extents;
+    MaybeFormula doubted = Formula::number(1);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      const MaybeFormula formula = reader_.extent(tokens, axis);
+      if (!formula || formula->value < (formula->isFixed ? 1 : 0)) return std::nullopt;
+      extents[axis] = formula->isReal && !formula->text.starts_with("ceil(") ? fmt::format("floor({})", formula->text)
+                                                                             : formula->text;
+      if (!formula->isSure) doubted = formula;
+    }
+    basis = basisOf(doubted);
+    return extents;
+  }
+
+  static std::string spell(const Extents& extents) {
+    return join({extents.begin(), extents.end() - (extents[2] != "1" ? 0 : (extents[1] != "1" ? 1 : 2))}, ", ");
+  }
+
+  void addBlock() {
+    Basis basis = Basis::Given;
+    auto block = request_.block ? request_.block : (choices_.block ? std::nullopt : readExtents(site_.block, basis));
+    if (!block) {
+      block = choices_.block.value_or(blockGuesses(kernel_, kernelConstants(unit_, instance_)).front());
+      basis = basisOf({});
+      result_.guessesBlock = true;
+    }
+    file_.block = *block;
+    propose(Part::Block, "block", spell(*block), basis);
+    // From here on, what the host calls its block follows the sliders. A number that the kernel itself uses does not.
+    const bool isDim3 = reader_.typeOfVariable(site_.block) == "dim3";
+    for (unsigned axis = 0; axis < (isDim3 ? 3 : 1); ++axis) {
+      const std::string member = std::string(".") + kAxisNames[axis];
+      const MaybeFormula own = reader_.extent(site_.block, axis);
+      const Knob* knob = own ? manifest().findKnob(own->text) : nullptr;
+      if (isDim3 || knob == nullptr)
+        reader_.bind(site_.block, Formula::named("block" + member, own ? own->value : 16), isDim3 ? member : "");
+    }
+  }
+
+  void addGrid() {
+    Basis basis = Basis::Given;
+    auto grid = request_.grid ? request_.grid : readExtents(site_.grid, basis);
+    if (!grid) {
+      grid = {"1", "1", "1"};
+      for (unsigned axis = 0; axis < 3; ++axis) {
+        const bool sized = !sizes_.empty() && axis < 2;
+        if (use_.blockAxes[axis])
+          (*grid)[axis] = sized ? fmt::format("max(1, ceil({} / block.{}))",
+                                              sizes_[std::min<size_t>(axis, sizes_.size() - 1)], kAxisNames[axis])
+                                : (axis < 2 ? "4" : "2");
+      }
+      basis = basisOf({});
+    }
+    manifest().fittedGrid = *grid;
+    propose(Part::Grid, "grid", spell(*grid), basis);
+  }
+
+  void addSharedBytes() {
+    const MaybeFormula read = site_.sharedBytes.empty() ? std::nullopt : reader_.value(site_.sharedBytes);
+    if (request_.sharedBytes) {
+      propose(Part::SharedBytes, "smem", manifest().sharedBytes = *request_.sharedBytes, Basis::Given);
+    } else if (read && read->isSure && !read->isReal && read->value >= 0 && !result_.guessesBlock &&
+               choices_.trustsSizes && !(request_.block && read->text.find("block.") == std::string::npos)) {
+      propose(Part::SharedBytes, "smem", manifest().sharedBytes = read->text, Basis::File);
+    } else if (use_.dynamicShared) {
+      file_.guessesSharedBytes = true;
+      propose(Part::SharedBytes, "smem", "what the kernel touches", Basis::Guess);
+    }
+  }
+
+  void addBuffer(const Parameter& leaf, Tokens passed) {
+    if (const ArgumentSpec* own = given(leaf.name)) {
+      propose(Part::Argument, leaf.name, own->text, Basis::Given);
+      if (auto* buffer = std::get_if<BufferSpec>(&manifest().arguments.emplace_back(*own).value))
+        buffer->readOnly = leaf.readOnly;
+      return;
+    }
+    if (leaf.isTexture) {
+      const bool flat =
+          kernel_.ptx.find(".1d.v4") != std::string::npos && kernel_.ptx.find(".2d.v4") == std::string::npos;
+      manifest().arguments.push_back(parseArgument(leaf.name + ".texels", "f32[65536]"));
+      manifest().arguments.push_back(
+          parseArgument(leaf.name, fmt::format("texture({}.texels, {})", leaf.name, flat ? 0 : 256)));
+      propose(Part::Argument, leaf.name, manifest().arguments.back().text, Basis::Guess);
+      return;
+    }
+    const unsigned size = elementBytes(leaf.element);
+    const bool integers = leaf.element < ElementType::F16;
+    BufferSpec buffer{leaf.element,
+                      std::to_string(leaf.bytes / size),
+                      leaf.holdsPointers ? Fill::Zeros : (integers ? choices_.integers : Fill::Random),
+                      {},
+                      false,
+                      leaf.readOnly};
+    const MaybeFormula bytes =
+        leaf.kind == Kind::Pointer && !passed.empty() ? reader_.allocatedBytes(passed) : std::nullopt;
+    const bool read = bytes && bytes->value > 0;
+    // The file's size holds only for the file's own launch.
+    const bool firm = read && bytes->isSure && choices_.trustsSizes && !result_.guessesShape && !request_.grid &&
+                      !request_.block && !overridden_;
+    if (leaf.kind == Kind::Pointer) {
+      buffer.grows = !firm;
+      buffer.count =
+          read ? elementsIn(*bytes, size) : (sizes_.empty() ? "32" : fmt::format("max(1, min({}, 2^24))", sizes_[0]));
+    }
+    file_.guessesPointers = file_.guessesPointers || leaf.holdsPointers;
+    result_.guessesIntegers = result_.guessesIntegers || integers;
+    const std::string text = fmt::format("{}[{}]{}", kElementTypeNames[buffer.type], buffer.count,
+                                         buffer.fill == Fill::Random ? "" : ':' + std::string(kFillNames[buffer.fill]));
+    propose(Part::Argument, leaf.name, text, firm ? Basis::File : Basis::Guess);
+    manifest().arguments.push_back({leaf.name, buffer, {}, text});
+  }
+
+  static std::string elementsIn(const Formula& bytes, unsigned size) {
+    const std::string factor = fmt::format(" * {}", size);
+    if (bytes.isFixed) return fmt::format("{:.0f}", std::ceil(bytes.value / size));
+    if (bytes.isReal || bytes.text.find_first_of("+-?") != std::string::npos)
+      return fmt::format("ceil(({}) / {})", bytes.text, size);
+    if (bytes.text.ends_with(factor)) return bytes.text.substr(0, bytes.text.size() - factor.size());
+    return bytes.text.starts_with(factor.substr(3) + " * ") ? bytes.text.substr(factor.size())
+                                                            : fmt::format("ceil({} / {})", bytes.text, size);
+  }
+
+  /// The variables, and whatever else the user gave: the binding says if it has no use.
+  void addTheRest() {
+    for (const Symbol& symbol : kernel_.symbols) {
+      if (!symbol.isUnset || !choices_.setsSymbols || given(symbol.layout.name) != nullptr ||
+          isParameter(symbol.layout.name) || !symbol.isConstant)
+        continue;
+      for (const Parameter& leaf : symbol.layout.leaves()) {
+        if (leaf.kind == Kind::Aggregate) addBuffer(leaf, {});
+        if (!isBuffer(leaf)) addNumber(leaf, {});
+      }
+    }
+    for (const ArgumentSpec& spec : request_.arguments) {
+      if (std::ranges::count(manifest().arguments, spec.name, &ArgumentSpec::name) > 0) continue;
+      manifest().arguments.push_back(spec);
+      propose(Part::Argument, spec.name, spec.text, Basis::Given);
+    }
+  }
+
+  void dropUnusedKnobs() {
+    std::set<std::string_view> used;
+    for (const Proposal& proposal : file_.proposals) {
+      for (const source::Token& token : source::tokenise(proposal.value)) used.insert(token.text);
+    }
+    for (const Knob& knob : hostKnobs_) {
+      if (used.contains(knob.id) && manifest().findKnob(knob.id) == nullptr) manifest().knobs.push_back(knob);
+    }
+  }
+
+  const FileRequest& request_;
+  const source::Unit& unit_;
+  const Instance& instance_;
+  const CompiledKernel& kernel_;
+  const Choices& choices_;
+  IndexUse use_;
+  source::LaunchSite site_;
+  source::HostReader reader_;
+  OpenedFile file_;
+  Draft result_;
+  std::vector<Knob> hostKnobs_;
+  std::vector<std::string> sizes_;  ///< The parameters that look like them.
+  bool overridden_ = false;
+};
+
+}  // namespace
+
+std::string Instance::name(const std::string& requested) const {
+  if (declaration == nullptr) return requested;
+  const std::string plain = declaration->scope + std::string(declaration->name);
+  return declaration->isTemplate ? fmt::format("{}<{}>", plain, join(templateArguments, ", ")) : plain;
+}
+
+std::vector<source::Constant> kernelConstants(const source::Unit& unit, const Instance& instance) {
+  return instance.declaration == nullptr ? std::vector<source::Constant>()
+                                         : unambiguous(unit.constantsOf(unit.neededBy({instance.declaration})));
+}
+
+Draft draft(const FileRequest& request, const source::Unit& unit, const Instance& instance,
+            const CompiledKernel& kernel, const Choices& choices) {
+  return Drafter(request, unit, instance, kernel, choices).run();
+}
+
+}  // namespace warpdial::propose

@@ -1,0 +1,44 @@
+// One way to launch a file's kernel: what the user gave, then what the file shows, then guesses.
+#pragma once
+
+#include "engine/propose/guesses.h"
+#include "engine/source/launches.h"
+
+namespace warpdial::propose {
+
+/// A kernel with its template arguments, and one of the places that launch it.
+struct Instance {
+  const source::Declaration* declaration = nullptr;  ///< Null where the source could not be read, as for PTX.
+  std::vector<std::string> templateArguments;
+  Proposal::Basis basis = Proposal::Basis::Given;
+  std::optional<source::LaunchSite> site;
+
+  std::string name(const std::string& requested) const;
+};
+
+/// What may be tried another way.
+struct Choices {
+  bool readsFile = true;
+  bool trustsSizes = true;  ///< The file's allocations are the buffers' true sizes.
+  bool shrinks = false;     ///< The file's large numbers become `size`.
+  std::optional<Extents> block{};
+  int64_t size = 0;
+  bool sizesAll = false;  ///< Every guessed integer is `size`, whatever its name.
+  Fill integers = Fill::Random;
+  bool setsSymbols = false;
+};
+
+struct Draft {
+  Manifest manifest;
+  bool guessesShape = false;  ///< The block, the grid or a number.
+  bool guessesBlock = false;
+  bool guessesIntegers = false;  ///< The contents of a buffer of them.
+};
+
+Draft draft(const FileRequest& request, const source::Unit& unit, const Instance& instance,
+            const CompiledKernel& kernel, const Choices& choices);
+
+/// The numbers of the source that the kernel depends on, each with one meaning.
+std::vector<source::Constant> kernelConstants(const source::Unit& unit, const Instance& instance);
+
+}  // namespace warpdial::propose

@@ -1,0 +1,120 @@
+#include "engine/propose/guesses.h"
+
+#include <ranges>
+
+namespace warpdial::propose {
+namespace {
+
+using Kind = Parameter::Kind;
+
+constexpr size_t kMostConstantsTried = 6;
+
+std::string lowered(std::string_view name) {
+  std::string text(name.substr(name.rfind('.') + 1));
+  for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
+  return text;
+}
+
+/// `parts` are separated by spaces; one with a `=` is a whole name.
+bool hasAny(std::string_view name, std::string_view parts) {
+  const std::string text = lowered(name);
+  return std::ranges::any_of(split(parts, ' '), [&](std::string_view part) {
+    return part[0] == '=' ? text == part.substr(1) : text.find(part) != std::string::npos;
+  });
+}
+
+std::optional<int> fixedValueFor(std::string_view name) {
+  if (hasAny(name, "offset start begin first pad shift seed =base =idx =index =id =pos")) return 0;
+  if (hasAny(name, "=stride =step =incx =incy dilation groups stride_h stride_w")) return 1;
+  if (hasAny(name, "=r radius ksize kernel_ kernelsize kernelw mask filter window =kh =kw")) return 3;
+  if (hasAny(name, "iter steps batch num_head n_head nhead =nh level repeat round loops")) return 4;
+  return std::nullopt;
+}
+
+}  // namespace
+
+IndexUse indexUseOf(const CompiledKernel& kernel) {
+  const auto reached = kernel.module.reachableFrom(kernel.entryName);
+  IndexUse use;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (reached.contains(std::string("%tid.") + kAxisNames[axis])) use.threadAxes = axis + 1;
+    use.blockAxes[axis] = reached.contains(std::string("%ctaid.") + kAxisNames[axis]);
+  }
+  use.dynamicShared = std::ranges::any_of(kernel.module.variables, [&](const ptx::Variable& variable) {
+    return variable.space == ptx::StateSpace::Shared && variable.bytes == 0 && reached.contains(variable.name);
+  });
+  return use;
+}
+
+std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vector<source::Constant>& constants) {
+  const unsigned axes = indexUseOf(kernel).threadAxes;
+  std::vector<Extents> all;
+  std::set<Dim3> seen;
+  const auto add = [&](Dim3 block, Extents spelled = {}) {
+    for (unsigned axis = 0; axis < 3; ++axis)
+      spelled[axis] = spelled[axis].empty() ? std::to_string(block[axis]) : spelled[axis];
+    if (block.count() <= kernel.entry().maxBlock.value_or(Dim3{1024}).count() && seen.insert(block).second)
+      all.push_back(spelled);
+  };
+  if (const auto required = kernel.entry().requiredBlock) add(*required);
+  if (const auto bound = kernel.entry().maxBlock; bound && axes == 1) add(*bound);
+  std::vector<std::pair<std::string, uint32_t>> hints;
+  for (const source::Constant& constant : constants) {
+    if (hasAny(constant.name, "thread block tile bdim =bs =tpb") && constant.value >= 2 && constant.value <= 1024)
+      hints.emplace_back(constant.name, constant.value);
+  }
+  for (const auto& [name, value] : hints) {
+    if (axes == 1 && value >= kWarpSize) add({value}, {name});
+    for (const auto& [other, rows] : axes == 2 ? hints : decltype(hints)()) {
+      if (hasAny(other, "rows _y dimy") && other != name && value >= rows && value * rows >= kWarpSize)
+        add({value, rows}, {name, other});
+    }
+  }
+  for (const auto& [name, value] : hints) {
+    if (axes == 2 && value * value >= kWarpSize) add({value, value}, {name, name});
+  }
+  const std::array<std::vector<Dim3>, 3> usual{{{{256}, {128}, {64}, {32}, {512}, {1024}},
+                                                {{16, 16}, {32, 32}, {32, 8}, {8, 8}, {32, 4}, {32, 16}},
+                                                {{8, 8, 4}, {4, 4, 4}, {8, 8, 8}}}};
+  for (const Dim3 block : usual[axes - 1]) add(block);
+  // Less likely: any other number of the kernel, and small blocks.
+  for (const source::Constant& constant : constants | std::views::take(kMostConstantsTried)) {
+    const auto value = static_cast<uint32_t>(constant.value);
+    const std::string name(constant.name);
+    if (value >= 8 && value <= 1024) add({value}, {name});
+    for (const uint32_t other :
+         axes == 2 && value >= 2 && value <= 64 ? std::vector{32U, value} : std::vector<uint32_t>()) {
+      add({other, value}, {"", name});
+      add({value, other}, {name});
+    }
+  }
+  for (const Dim3 block : axes == 1 ? std::vector<Dim3>{{16}, {8}} : std::vector<Dim3>{{32, 1}, {4, 4}}) add(block);
+  if (all.empty()) all.push_back({"1", "1", "1"});
+  return all;
+}
+
+bool namesSize(const Parameter& parameter) {
+  return (parameter.kind == Kind::Signed || parameter.kind == Kind::Unsigned) && parameter.bytes > 2 &&
+         !parameter.isTexture && !fixedValueFor(parameter.name);
+}
+
+std::string guessNumber(const Parameter& parameter, int64_t size) {
+  if (parameter.kind != Kind::Signed && parameter.kind != Kind::Unsigned)
+    return hasAny(parameter.name, "eps tol") ? "1e-5" : "1";
+  return std::to_string(namesSize(parameter) ? size : fixedValueFor(parameter.name).value_or(1));
+}
+
+std::string guessTemplateArgument(source::Tokens parameter, size_t attempt) {
+  if (parameter[0].isOneOf({"typename", "class"}))
+    return std::array{"float", "int", "float", "unsigned", "float"}.at(attempt);
+  if (parameter.mentions({"bool"})) return attempt % 2 == 0 ? "false" : "true";
+  const std::string_view name = parameter.back().text;
+  if (!parameter.mentions({"int", "unsigned", "size_t", "uint", "uint32_t", "int32_t", "long"}))
+    return '(' + parameter.slice(0, parameter.size() - 1).spelled() + ")0";
+  if (hasAny(name, "=tm =tn unroll item per_ perthread stage vec pad radius"))
+    return std::array{"4", "2", "8", "1", "4"}.at(attempt);
+  if (hasAny(name, "thread blocksize block_size")) return std::array{"256", "32", "128", "16", "64"}.at(attempt);
+  return std::array{"32", "16", "64", "128", "4"}.at(attempt);
+}
+
+}  // namespace warpdial::propose

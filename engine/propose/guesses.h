@@ -1,0 +1,29 @@
+// Values to try where neither the user nor the file gives one.
+#pragma once
+
+#include "engine/compile/kernel.h"
+#include "engine/experiment/manifest.h"
+#include "engine/source/unit.h"
+
+namespace warpdial::propose {
+
+/// Which of x, y and z the kernel tells apart.
+struct IndexUse {
+  unsigned threadAxes = 1;
+  std::array<bool, 3> blockAxes{};
+  bool dynamicShared = false;
+};
+IndexUse indexUseOf(const CompiledKernel& kernel);
+
+/// The likeliest first. A constant's name stands for its knob.
+std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vector<source::Constant>& constants);
+
+/// Whether a parameter's name is that of a count or a length.
+bool namesSize(const Parameter& parameter);
+std::string guessNumber(const Parameter& parameter, int64_t size);
+
+/// For a template's parameter. Later attempts give other values.
+std::string guessTemplateArgument(source::Tokens parameter, size_t attempt);
+constexpr size_t kTemplateAttempts = 5;
+
+}  // namespace warpdial::propose

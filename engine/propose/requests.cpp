@@ -1,0 +1,159 @@
+// The ways to come by a FileRequest.
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/propose/open_file.h"
+#include "engine/source/headers.h"
+#include "engine/source/tokens.h"
+
+namespace warpdial {
+namespace {
+
+std::string spell(const Experiment& experiment, const Argument& argument) {
+  if (const auto* value = std::get_if<BufferValue>(&argument.value)) {
+    const FillRule& rule = experiment.buffers[value->buffer].rule;
+    return fmt::format("{}[{}]:{}", kElementTypeNames[rule.type], rule.count, kFillNames[rule.fill]);
+  }
+  if (const auto* texture = std::get_if<TextureValue>(&argument.value))
+    return fmt::format("texture({}, {}, {:d})", experiment.buffers[texture->buffer].name, texture->width,
+                       texture->linear);
+  if (const auto* whole = std::get_if<int64_t>(&argument.value)) return std::to_string(*whole);
+  if (const auto* large = std::get_if<uint64_t>(&argument.value)) return std::to_string(*large);
+  return fmt::format("{}", std::get<double>(argument.value));
+}
+
+Extents spell(Dim3 extent) { return {std::to_string(extent.x), std::to_string(extent.y), std::to_string(extent.z)}; }
+
+}  // namespace
+
+FileRequest requestFor(const std::string& path) {
+  const std::filesystem::path whole = std::filesystem::absolute(path).lexically_normal();
+  FileRequest request{{decodeText(whole.filename().string()), {}, {}, {whole.parent_path().string()}, {}},
+                      whole.string()};
+  const std::string bytes = readFile(path, source::kMaxSourceBytes);
+  request.program.source = source::asSource(bytes, path);
+  request.windowsLineEnds = bytes.find("\r\n") != std::string::npos;
+  request.program.language =
+      whole.extension() == ".ptx" || whole.extension() == ".PTX" ? Language::Ptx : Language::Cuda;
+  return request;
+}
+
+FileRequest copyOf(const Plan& plan) {
+  const Experiment& experiment = plan.experiment;
+  FileRequest request{{"my_" + experiment.program.fileName, {}, {}, {}, {}}};
+  std::string& text = request.program.source;
+  for (const auto& [name, value] : experiment.program.defines) text += fmt::format("#define {} {}\n", name, value);
+  text += '\n' + experiment.program.source;
+  for (auto [name, header] : experiment.program.headers) {
+    const std::string include = fmt::format("#include \"{}\"\n", name);
+    constexpr std::string_view kOnce = "#pragma once\n";
+    if (const size_t at = header.find(kOnce); at != std::string::npos) header.erase(at, kOnce.size());
+    if (const size_t at = text.find(include); at != std::string::npos) text.replace(at, include.size(), header);
+  }
+  request.program.maxRegisters = experiment.program.maxRegisters;
+  for (const Argument& argument : experiment.arguments) {
+    const bool used =
+        experiment.actions.empty() || std::ranges::count(plan.kernel->parameters, argument.name, &Parameter::name) > 0;
+    if (used) request.set(parseArgument(argument.name, spell(experiment, argument)));
+  }
+  request.block = spell(experiment.launch.block);
+  request.grid = spell(experiment.launch.grid);
+  return request;
+}
+
+Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, const std::stop_token& stop) {
+  other.arguments.clear();
+  const auto open = [&] {
+    const auto manifest = openFile(other, plan.profile, compiler, stop);
+    return makePlan(manifest, initialSettings(*manifest), plan.profile, compiler, stop);
+  };
+  const auto take = [&](const std::string& theirs, const std::string& ours) {
+    const Argument* argument = plan.experiment.findArgument(ours);
+    if (argument == nullptr) return;
+    ArgumentSpec spec = parseArgument(theirs, spell(plan.experiment, *argument));
+    if (auto* buffer = std::get_if<BufferSpec>(&spec.value)) {
+      const Buffer& own = plan.experiment.buffers[plan.experiment.bufferIndex(ours)];
+      std::tie(buffer->contents, buffer->grows, buffer->seedName) = std::tie(own.contents, own.grows, ours);
+    }
+    other.set(std::move(spec));
+  };
+  const auto kernel = open().kernel;
+  const std::vector<Parameter>& ours = plan.kernel->parameters;
+  for (size_t i = 0; i < kernel->parameters.size(); ++i) {
+    const Parameter& parameter = kernel->parameters[i];
+    const bool byPosition = std::ranges::count(ours, parameter.name, &Parameter::name) == 0 && i < ours.size() &&
+                            ours[i].kind == parameter.kind;
+    for (const Parameter& leaf : parameter.leaves())
+      take(leaf.name, byPosition ? ours[i].name + leaf.name.substr(parameter.name.size()) : leaf.name);
+  }
+  for (const Symbol& symbol : kernel->symbols) take(symbol.layout.name, symbol.layout.name);
+  Plan result = open();
+  // Outputs are paired by name too.
+  for (const ArgumentSpec& spec : other.arguments) {
+    const auto* buffer = std::get_if<BufferSpec>(&spec.value);
+    if (buffer != nullptr) result.experiment.buffers[result.experiment.bufferIndex(spec.name)].name = buffer->seedName;
+  }
+  return result;
+}
+
+std::vector<std::string> compilerOptionsOf(const Program& program, bool ownFolder) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : program.defines) words.push_back(fmt::format("-D{}={}", name, value));
+  for (size_t i = ownFolder ? 1 : 0; i < program.includeDirectories.size(); ++i)
+    words.push_back("-I" + program.includeDirectories[i]);
+  if (program.flags.standard != CompilerFlags().standard)
+    words.push_back(fmt::format("-std=c++{}", program.flags.standard));
+  if (program.flags.archSpecific) words.emplace_back("-arch=sm_90a");
+  if (program.flags.fastMath) words.emplace_back("--use_fast_math");
+  if (program.maxRegisters != 0) words.push_back(fmt::format("-maxrregcount={}", program.maxRegisters));
+  for (std::string& word : words) word = word.find(' ') == std::string::npos ? word : fmt::format("\"{}\"", word);
+  return words;
+}
+
+void setCompilerOptions(Program& program, const std::vector<std::string>& words, bool ownFolder) {
+  program.defines.clear();
+  program.includeDirectories.resize(ownFolder ? 1 : 0);
+  program.flags = {};
+  program.maxRegisters = 0;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string word =
+        (words[i] == "-D" || words[i] == "-I") && i + 1 < words.size() ? words[i] + words[i + 1] : words[i];
+    i += word == words[i] ? 0 : 1;
+    const size_t equals = word.find('=');
+    const std::string name = word.substr(0, equals).erase(0, word.find_first_not_of('-'));
+    const std::string value = equals == std::string::npos ? "" : word.substr(equals + 1);
+    if (word.starts_with("-D") && name.size() > 1) {
+      program.defines[name.substr(1)] = equals == std::string::npos ? "1" : value;
+    } else if (word.starts_with("-I") && word.size() > 2) {
+      program.includeDirectories.push_back(std::filesystem::absolute(word.substr(2)).string());
+    } else if (name == "std") {
+      const int64_t year = parseInteger(std::string_view(value).substr(value.starts_with("c++") ? 3 : 0)).value_or(0);
+      if (year != 11 && year != 14 && year != 17 && year != 20)
+        fail("-std must be c++11, c++14, c++17 or c++20, not '{}'", value);
+      program.flags.standard = static_cast<int>(year);
+    } else if (name == "arch") {
+      program.flags.archSpecific = value.ends_with('a');
+    } else if (name == "use_fast_math") {
+      program.flags.fastMath = true;
+    } else if (const int64_t registers = parseInteger(value).value_or(0);
+               name == "maxrregcount" && registers >= 16 && registers <= 255) {
+      program.maxRegisters = static_cast<int>(registers);
+    } else {
+      fail("'{}' is not one of -D, -I, -std, -arch, --use_fast_math and -maxrregcount=16 to 255", word);
+    }
+  }
+}
+
+Extents parseExtents(std::string_view text, std::string_view what) {
+  const bool plain = text.find_first_not_of("0123456789,xX -.") == std::string_view::npos;
+  if (plain) return spell(parseExtent(text, what));
+  const std::vector<source::Token> tokens = source::tokenise(text);
+  const auto parts = source::Tokens(tokens).items();
+  Extents extents{"1", "1", "1"};
+  if (parts.empty() || parts.size() > 3 || std::ranges::any_of(parts, &source::Tokens::empty))
+    fail("{} must be X[,Y[,Z]], not '{}'", what, text);
+  for (size_t i = 0; i < parts.size(); ++i)
+    extents[i] = text.substr(parts[i][0].from, parts[i].back().to - parts[i][0].from);
+  return extents;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,134 @@
+#include "engine/runner/connection.h"
+
+namespace warpdial::runner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Seconds kGlance{0.02};
+constexpr Seconds kCompileLimit{120};
+constexpr size_t kLongestLastWords = 600;
+
+}  // namespace
+
+Address Address::ownWorker() {
+  const std::filesystem::path beside = ownExecutable().replace_filename("warpdial-runner");
+  std::error_code ignored;
+  const auto path = std::filesystem::exists(beside, ignored) ? beside : findOnPath("warpdial-runner");
+  if (!path) fail("warpdial-runner, which compiles and runs users' code, is not beside this program or on the PATH");
+  return {{path->string(), "--worker"}};
+}
+
+Address Address::command(const std::string& command) {
+  return {Process::viaShell(command), fmt::format("the runner '{}'", command)};
+}
+
+void Connection::close() {
+  process_.reset();
+  greeted_ = queued_ = false;
+  unanswered_ = 0;
+  lastWords_.clear();
+}
+
+bool Connection::readNews() {
+  constexpr int kMostLines = 1000;
+  int lines = 0;
+  for (std::optional<std::string> line; lines < kMostLines && (line = process_->errors().readLine({})); ++lines) {
+    queued_ = queued_ || line->find("queued") != std::string::npos ||
+              line->find("waiting for resources") != std::string::npos;
+    if (!greeted_ && address_.onNews) address_.onNews(trim(*line));
+    lastWords_.append(trim(*line)).append(" ");
+    lastWords_.erase(0, lastWords_.size() - std::min(lastWords_.size(), kLongestLastWords));
+  }
+  return lines > 0;
+}
+
+void Connection::giveUp(std::string_view what) {
+  const bool ended = process_->talk().closed();
+  const std::string ending = process_->finish(Seconds(ended ? 2 : 0)).description;
+  readNews();
+  const std::string message = fmt::format("{} {}{}{}{}", address_.name, what, ended ? ": it " + ending : "",
+                                          lastWords_.empty() ? "" : ", saying: ", trim(lastWords_));
+  close();
+  throw Lost(message);
+}
+
+void Connection::start(const std::function<void()>& whileWaiting) {
+  // One that was lost while idle is replaced without a word.
+  if (process_ && process_->talk().hangsUpWithin({})) close();
+  if (!process_) process_ = std::make_unique<Process>(address_.arguments);
+  for (const auto began = Clock::now(); !greeted_;) {
+    whileWaiting();
+    readNews();
+    const auto line = process_->talk().readLine(kGlance);
+    if (const size_t at = line ? line->find(kHello) : std::string::npos; line && at != std::string::npos) {
+      const std::string theirs(trim(std::string_view(*line).substr(at + kHello.size())));
+      greeted_ = parseInteger(theirs) == kProtocol;
+      if (greeted_) break;
+      close();
+      fail(
+          "{} is of another version of Warpdial: it speaks protocol {}, and this one {}. Install the same version on "
+          "both machines",
+          address_.name, theirs.substr(0, 20), kProtocol);
+    }
+    if (!line && process_->talk().closed()) giveUp("did not start");
+    if (!queued_ && Clock::now() - began > address_.patience)
+      giveUp(fmt::format("did not answer within {:g} s", address_.patience.count()));
+  }
+}
+
+std::string Connection::exchange(std::string_view request, Seconds silence, const std::function<void()>& whileWaiting) {
+  start(whileWaiting);
+  lastWords_.clear();
+  // A failure to write shows as the end of its output, with more to say.
+  process_->talk().write(fmt::format("{}{}\n", kRequest, request));
+  ++unanswered_;
+  for (auto heard = Clock::now();;) {
+    const auto line = process_->talk().readLine(kGlance);
+    if (line) heard = Clock::now();
+    if (line && line->starts_with(kReply) && --unanswered_ == 0) return line->substr(kReply.size());
+    if (!line && process_->talk().closed()) giveUp("was lost");
+    if (Clock::now() - heard > silence)
+      giveUp(fmt::format("said nothing for {:g} s, and was stopped", silence.count()));
+    readNews();
+    whileWaiting();
+  }
+}
+
+Reply Connection::ask(const Request& request, Seconds silence, const std::stop_token& stop) {
+  const std::scoped_lock lock(asking_);
+  const auto attempt = [&] {
+    return decodeReply(exchange(encode(request, sent_), silence, [&] { throwIfCancelled(stop); }));
+  };
+  Reply reply = attempt();
+  if (const auto* failure = std::get_if<Failure>(&reply);
+      failure != nullptr && failure->kind == Failure::Kind::NeedsData) {
+    sent_.clear();
+    reply = attempt();
+  }
+  const auto* failure = std::get_if<Failure>(&reply);
+  if (failure == nullptr) return reply;
+  if (failure->kind == Failure::Kind::Crashed) throw Lost(failure->message);
+  if (failure->kind != Failure::Kind::KernelFault) throw Error(failure->message);
+  if (address_.arguments.back() == "--worker") close();
+  throw KernelFault(failure->message);
+}
+
+NvrtcOutput buildApart(const Program& program, int architecture, const std::stop_token& stop) {
+  thread_local Connection connection(Address::ownWorker());
+  const auto began = Clock::now();
+  for (bool careful = false;; careful = true) {
+    try {
+      return connection.call<NvrtcOutput>(CompileRequest{program, architecture, careful}, kCompileLimit, stop);
+    } catch (const Lost& lost) {
+      if (careful || Clock::now() - began > kCompileLimit)
+        fail("the compiler crashed or hung on {} ({}). Look for an error in the last change", program.fileName,
+             lost.what());
+    } catch (const Cancelled&) {
+      connection.close();
+      throw;
+    }
+  }
+}
+
+}  // namespace warpdial::runner

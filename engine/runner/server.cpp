@@ -1,0 +1,180 @@
+#include "engine/runner/server.h"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "engine/compile/build.h"
+#include "engine/runner/connection.h"
+
+namespace warpdial::runner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Task = GpuRequest::Task;
+
+constexpr Seconds kHeartbeat{2};
+
+void greet(const LinePipe& pipe) { pipe.write(fmt::format("\n{}{}\n", kHello, kProtocol)); }
+
+std::optional<std::string> nextRequest(LinePipe& pipe) {
+  while (true) {
+    const auto line = pipe.readLine(Seconds(3600));
+    if (line && line->starts_with(kRequest)) return line->substr(kRequest.size());
+    if (!line && pipe.closed()) return std::nullopt;
+  }
+}
+
+class Worker {
+ public:
+  Worker(LinePipe pipe, const Backend& backend) : pipe_(std::move(pipe)), backend_(backend) {}
+
+  /// It ends without tidying up: after a fault or a time-out, a call into CUDA may never return.
+  [[noreturn]] void run() {
+    greet(pipe_);
+    std::thread(&Worker::watch, this).detach();
+    while (const auto text = nextRequest(pipe_)) {
+      busy_ = true;
+      const Reply reply = answer(*text);
+      const auto* failure = std::get_if<Failure>(&reply);
+      send(reply, failure != nullptr && failure->kind == Failure::Kind::KernelFault);
+      busy_ = false;
+    }
+    std::_Exit(0);
+  }
+
+ private:
+  void send(const Reply& reply, bool isLast) {
+    const std::string line = fmt::format("{}{}\n", kReply, encode(reply));
+    const std::scoped_lock lock(writing_);
+    pipe_.write(line);
+    if (isLast) std::_Exit(0);
+  }
+
+  void watch() {
+    for (auto spoke = Clock::now(); !pipe_.hangsUpWithin(Seconds(0.02));) {
+      if (Clock::now() > deadline_.load()) {
+        send(Failure{Failure::Kind::KernelFault,
+                     fmt::format("the kernel was stopped after {}. Look for an endless loop, make the launch smaller, "
+                                 "or allow more with --time-limit",
+                                 formatDuration(limitMicroseconds_))},
+             true);
+      }
+      if (!busy_ || compiling_) spoke = Clock::now();
+      if (Clock::now() - spoke < kHeartbeat) continue;
+      const std::scoped_lock lock(writing_);
+      pipe_.write(fmt::format("{}\n", kBusy));
+      spoke = Clock::now();
+    }
+    std::_Exit(0);
+  }
+
+  Reply answer(std::string_view text) {
+    try {
+      const auto request = decodeRequest(text, store_);
+      if (!request) return Failure{Failure::Kind::NeedsData, "the runner cannot hold all of the data"};
+      compiling_ = std::holds_alternative<CompileRequest>(*request);
+      if (const auto* compile = std::get_if<CompileRequest>(&*request))
+        return build(compile->program, compile->architecture, compile->careful);
+      if (const auto* task = std::get_if<GpuRequest>(&*request)) return perform(*task);
+      return backend_.survey();
+    } catch (const KernelFault& fault) {
+      return Failure{Failure::Kind::KernelFault, fault.what()};
+    } catch (const std::exception& error) {
+      deadline_ = Clock::time_point::max();
+      return Failure{Failure::Kind::Refused, error.what()};
+    }
+  }
+
+  Reply perform(const GpuRequest& request) {
+    if (!gpu_ || gpu_->profile().id != request.gpu.id) {
+      gpu_.reset();
+      gpu_ = backend_.open(request);
+    }
+    limitMicroseconds_ = request.limitMicroseconds;
+    const Leash leash{
+        request.limitMicroseconds, {}, [this](bool running) {
+          const std::chrono::microseconds limit(static_cast<int64_t>(std::min(limitMicroseconds_.load(), 1e12)));
+          deadline_ = running ? Clock::now() + limit : Clock::time_point::max();
+        }};
+    const Job job = request.job.job();
+    const std::optional<Job> baseline = request.baseline ? std::optional(request.baseline->job()) : std::nullopt;
+    switch (request.task) {
+      case Task::Probe: return gpu_->probe(job.experiment, job.kernel);
+      case Task::Measure:
+        return gpu_->measure(job.experiment, job.kernel, referenceOf(job.experiment), request.options, {});
+      case Task::MeasureOwn: return gpu_->measureOwn(job, baseline ? &*baseline : nullptr, request.options, leash);
+      case Task::ReadBack: return gpu_->readBack(job, leash);
+      case Task::Count: return gpu_->count(job, leash);
+      case Task::Open: break;
+    }
+    return gpu_->profile();
+  }
+
+  Reference referenceOf(const Experiment& experiment) const {
+    for (const auto& manifest : backend_.catalogue()) {
+      if (const auto& reference = manifest->reference;
+          reference && manifest->program.fileName == experiment.program.fileName)
+        return *reference;
+    }
+    fail("the runner's catalogue has no {}. Install the same version of Warpdial on both machines",
+         experiment.program.fileName);
+  }
+
+  LinePipe pipe_;
+  const Backend& backend_;
+  DataStore store_;
+  std::unique_ptr<Gpu> gpu_;
+  std::mutex writing_;
+  std::atomic<bool> busy_ = false;
+  std::atomic<bool> compiling_ = false;  ///< A compiler that hangs must be seen to.
+  std::atomic<double> limitMicroseconds_ = 0;
+  std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
+};
+
+bool endsWorker(std::string_view encodedReply) {
+  constexpr size_t kLongestFailure = 1 << 16;
+  const Reply reply = encodedReply.size() < kLongestFailure ? decodeReply(encodedReply) : Reply(0.0);
+  const auto* failure = std::get_if<Failure>(&reply);
+  return failure != nullptr && failure->kind == Failure::Kind::KernelFault;
+}
+
+void supervise(LinePipe pipe) {
+  greet(pipe);
+  Connection worker({{ownExecutable().string(), "--worker"}, "the runner's worker"});
+  while (const auto request = nextRequest(pipe)) {
+    auto spoke = Clock::now();
+    std::string reply;
+    try {
+      reply = worker.exchange(*request, Seconds(120), [&] {
+        if (pipe.hangsUpWithin({})) throw Cancelled();
+        if (Clock::now() - spoke > kHeartbeat && pipe.write(fmt::format("{}\n", kBusy))) spoke = Clock::now();
+      });
+      if (endsWorker(reply)) worker.close();
+    } catch (const Error& error) {
+      reply = encode(Failure{Failure::Kind::Crashed, error.what()});
+    } catch (const Cancelled&) {
+      return;
+    }
+    pipe.write(fmt::format("{}{}\n", kReply, reply));
+  }
+}
+
+}  // namespace
+
+int serve(std::span<const char* const> arguments, const Backend& backend) {
+  const std::string_view option = arguments.size() > 1 ? arguments[1] : "";
+  if (option == "--worker") Worker(LinePipe::takeStandardStreams(), backend).run();
+  if (option.empty()) {
+    supervise(LinePipe::takeStandardStreams());
+    return 0;
+  }
+  const bool asked = option == "--help" || option == "--version";
+  fmt::print(asked ? stdout : stderr,
+             "warpdial-runner, protocol {}. It runs kernels for Warpdial, over standard input and output:\n"
+             "  warpdial run KERNEL --runner 'ssh HOST warpdial-runner'\n",
+             kProtocol);
+  return asked ? 0 : 2;
+}
+
+}  // namespace warpdial::runner

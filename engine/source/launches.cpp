@@ -1,0 +1,274 @@
+#include "engine/source/launches.h"
+
+namespace warpdial::source {
+namespace {
+
+constexpr int kMaxDepth = 16;
+constexpr size_t kMaxSteps = 3000;
+constexpr size_t kMostSites = 8;
+constexpr size_t kFurthestBack = 50'000;
+
+/// Without casts and brackets round it.
+Tokens bare(Tokens tokens) {
+  for (int round = 0; round < kMaxDepth; ++round) {
+    if (tokens[0] == "(") {
+      tokens = tokens.closing(0) + 1 == tokens.size() ? tokens.inside(0) : tokens.slice(tokens.closing(0) + 1);
+    } else if (tokens[0].text.ends_with("_cast") && tokens[1] == "<") {
+      tokens = tokens.inside(tokens.closing(1) + 1);
+    }
+  }
+  return tokens;
+}
+
+std::string keyOf(Tokens name) {
+  return name.size() == 1 && name[0].constant != nullptr ? std::string(name[0].constant->name) : name.spelled();
+}
+
+}  // namespace
+
+/// Bounds the search: variables may be set from each other, and functions may call each other.
+struct HostReader::Step {
+  explicit Step(HostReader& own) : reader(own), allowed(++own.depth_ <= kMaxDepth && ++own.steps_ <= kMaxSteps) {}
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  ~Step() { --reader.depth_; }
+
+  HostReader& reader;
+  bool allowed;
+};
+
+std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel) {
+  const Tokens tokens = unit.tokens();
+  std::vector<LaunchSite> launches;
+  std::vector<LaunchSite> mentions;
+  for (size_t at = 0; at < tokens.size() && launches.size() < kMostSites; ++at) {
+    if (tokens[at] != kernel.name) continue;
+    LaunchSite site;
+    size_t open = at + 1;
+    if (tokens[open] == "<") {
+      site.templateArguments = tokens.inside(open).items(true);
+      open = tokens.closing(open) + 1;
+    }
+    const bool spaced = tokens[open] == "<<" && tokens[open + 1] == "<";
+    if (tokens[open] != "<<<" && !spaced) {
+      if (!site.templateArguments.empty() && mentions.size() < kMostSites) mentions.push_back(site);
+      continue;
+    }
+    size_t close = open;
+    while (tokens[close = tokens.find({">", ";"}, close + 1)] == ">" &&
+           !(tokens[close + 1] == ">" && tokens[close + 2] == ">" && tokens[close + 3] == "(")) {
+    }
+    auto parts = tokens.slice(open + (spaced ? 2 : 1), close).items();
+    parts.resize(3);
+    std::tie(site.grid, site.block, site.sharedBytes) = std::tie(parts[0], parts[1], parts[2]);
+    site.arguments = tokens.inside(close + 3).items(true);
+    launches.push_back(site);
+  }
+  launches.insert(launches.end(), mentions.begin(), mentions.end());
+  return launches;
+}
+
+void HostReader::bind(Tokens expression, Formula formula, std::string_view member) {
+  const Tokens name = bare(expression);
+  const bool simple = (name.size() == 1 && (name[0].isName() || name[0].constant != nullptr)) ||
+                      (name.size() == 3 && name[1].isOneOf({".", "->"}));
+  if (simple) bind(keyOf(name).append(member), std::move(formula));
+}
+
+Tokens HostReader::before(const Token& token) const {
+  const Declaration* around = unit_->around(token);
+  if (around == nullptr) return {};
+  const auto end = static_cast<size_t>(&token - &around->tokens[0]);
+  return around->tokens.slice(end - std::min(end, kFurthestBack), end);
+}
+
+MaybeFormula HostReader::value(Tokens expression) {
+  const Step step(*this);
+  if (!step.allowed) return std::nullopt;
+  const auto valueOf = [&](Tokens name) -> MaybeFormula {
+    if (const auto found = bound_.find(keyOf(name)); found != bound_.end()) return found->second;
+    if (!name[0].isName()) return std::nullopt;
+    if (name.size() == 1) return variable(name[0], std::nullopt);
+    const size_t axis =
+        name.size() == 3 && name[2].text.size() == 1 ? kAxisNames.find(name[2].text) : std::string_view::npos;
+    return axis < 3 ? variable(name[0], static_cast<unsigned>(axis)) : std::nullopt;
+  };
+  const auto sizeOf = [&](Tokens type) {
+    const auto info = describeType(
+        *unit_, tokenise(type[0] == "*" ? typeOfVariable(type.slice(1)).value_or("") : typeName(type)), values_);
+    return info ? std::optional(info->bytes) : std::nullopt;
+  };
+  return readFormula(expression,
+                     {valueOf, [&](Tokens name, const auto& arguments) { return call(name, arguments); }, sizeOf});
+}
+
+/// A function that only returns an expression of its parameters.
+MaybeFormula HostReader::call(Tokens name, const std::vector<MaybeFormula>& arguments) {
+  for (const Declaration* function : unit_->named(name.back().text)) {
+    const auto parameters = function->parameters.items(true);
+    if (!function->body || (*function->body)[0] != "return" || parameters.size() != arguments.size()) continue;
+    const auto outer = bound_;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      if (const MaybeFormula& argument = arguments[i]) bound_[std::string(parameters[i].back().text)] = *argument;
+    }
+    MaybeFormula result = value(function->body->slice(1, function->body->find({";"})));
+    bound_ = outer;
+    return result;
+  }
+  return std::nullopt;
+}
+
+MaybeFormula HostReader::listed(Tokens list, std::optional<unsigned> axis) {
+  const auto items = list.items();
+  if (!axis) return items.size() == 1 ? value(items[0]) : std::nullopt;
+  if (items.size() == 1) return extent(items[0], *axis);
+  return *axis < items.size() ? value(items[*axis]) : Formula::number(1);
+}
+
+MaybeFormula HostReader::extent(Tokens expression, unsigned axis) {
+  const Step step(*this);
+  if (!step.allowed || expression.empty()) return std::nullopt;
+  const size_t open = expression[0].isOneOf({"dim3", "make_uint3"}) ? 1 : 0;
+  if ((open == 1 || expression[0] == "{") && expression.closing(open) + 1 == expression.size())
+    return listed(expression.inside(open), axis);
+  if (expression.size() == 1 && expression[0].isName() && !bound_.contains(expression[0].text))
+    return variable(expression[0], axis);
+  MaybeFormula whole = value(expression);
+  return axis == 0 || !whole ? whole : Formula::number(1);
+}
+
+/// The latest value that can be told. One from the command line is passed over for its default.
+MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::optional<unsigned> axis) {
+  MaybeFormula result;
+  bool changes = false;
+  bool hidden = false;
+  for (size_t at = scope.size(); at-- > 0;) {
+    if (scope[at] != name || scope[at - 1].isOneOf({".", "->"})) continue;
+    const bool member = axis && scope[at + 1] == "." && scope[at + 2] == kAxisNames.substr(*axis, 1);
+    const size_t next = at + (member ? 3 : 1);
+    const bool declared = (scope[at - 1].isName() && !scope[at - 1].isOneOf({"else", "return"})) ||
+                          (scope[at - 1] == "," && scope[next].isOneOf({"(", "{"}));
+    MaybeFormula found;
+    if (scope[next] == "=") {
+      const size_t end = scope.find({";", ","}, next);
+      const Tokens right = scope.slice(next + 1, end);
+      if (end < scope.size()) found = axis && !member ? extent(right, *axis) : value(right);
+      hidden = hidden || !found;
+    } else if (declared && scope[next].isOneOf({"(", "{"})) {
+      found = listed(scope.inside(next), axis);
+    } else if (scope[at - 1] == "dim3" && scope[next] == ";" && !result && !hidden) {
+      found = Formula::number(1);
+    }
+    changes = changes || (result && found) || scope[next].isOneOf({"+=", "-=", "*=", "/=", "<<=", "++", "--"}) ||
+              (scope[next] == ">" && scope[next + 1] == ">=") || scope[at - 1] == "&";
+    if (!result) result = found;
+    if (declared) break;
+  }
+  if (result && changes) result->isSure = false;
+  return result;
+}
+
+MaybeFormula HostReader::variable(const Token& name, std::optional<unsigned> axis) {
+  const Step step(*this);
+  if (!step.allowed) return std::nullopt;
+  if (const auto found = axis ? bound_.find(std::string(name.text) + '.' + kAxisNames[*axis]) : bound_.end();
+      found != bound_.end())
+    return found->second;
+  const auto passed = passedFor(name);
+  const Declaration* around = unit_->around(name);
+  Tokens scope = before(name);
+  if (around != nullptr && around->body && !passed.empty())
+    scope = scope.slice(std::min(scope.size(), around->tokens.indexOf(*around->body)));
+  if (MaybeFormula own = assigned(scope, name.text, axis)) return own;
+  for (const Tokens argument : passed) {
+    if (MaybeFormula found = axis ? extent(argument, *axis) : value(argument)) return found;
+  }
+  for (const Declaration* global : unit_->named(name.text)) {
+    MaybeFormula found =
+        global->kind == Declaration::Kind::Function ? std::nullopt : assigned(global->tokens, name.text, axis);
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+std::vector<Tokens> HostReader::passedFor(const Token& name) const {
+  const Declaration* function = unit_->around(name);
+  std::vector<Tokens> passed;
+  if (function == nullptr || function->kind != Declaration::Kind::Function) return passed;
+  const auto positionIn = [&](Tokens list) {
+    const auto items = list.items(true);
+    const auto found = std::ranges::find_if(items, [&](Tokens item) {
+      return item[item.find({"=", "["}) - 1] == name.text;
+    });
+    return found == items.end() ? SIZE_MAX : static_cast<size_t>(found - items.begin());
+  };
+  const size_t plain = positionIn(function->parameters);
+  const size_t templated = positionIn(function->templateParameters);
+  const Tokens tokens = unit_->tokens();
+  for (size_t at = 0; at < tokens.size() && std::min(plain, templated) != SIZE_MAX && passed.size() < kMostSites;
+       ++at) {
+    const Declaration* caller = tokens[at] == function->name ? unit_->around(tokens[at]) : nullptr;
+    if (caller == nullptr || (caller->name == function->name && caller->templateArguments.empty())) continue;
+    const size_t open = tokens[at + 1] == "<" && plain != SIZE_MAX ? tokens.closing(at + 1) + 1 : at + 1;
+    const auto items =
+        tokens[open] == (plain != SIZE_MAX ? "(" : "<") ? tokens.inside(open).items(true) : std::vector<Tokens>();
+    if (std::min(plain, templated) < items.size()) passed.push_back(items[std::min(plain, templated)]);
+  }
+  return passed;
+}
+
+MaybeFormula HostReader::allocatedBytes(Tokens pointer) {
+  const Step step(*this);
+  const Tokens name = bare(pointer);
+  if (!step.allowed || name.size() != 1 || !name[0].isName()) return std::nullopt;
+  const Tokens scope = before(name[0]);
+  for (size_t at = scope.size(); at-- > 0;) {
+    if (scope[at] == name[0].text && scope[at + 1].isOneOf({"=", "+="}) &&
+        !scope[at + 2].isOneOf({"0", "NULL", "nullptr"}))
+      return std::nullopt;
+    if (!scope[at].isOneOf({"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaMallocAsync", "cudaHostAlloc"}))
+      continue;
+    const auto items = scope.inside(at + 1).items(true);
+    if (items.size() >= 2 && bare(items[0]).size() == 2 && bare(items[0]).back() == name[0].text)
+      return value(items[1]);
+  }
+  for (const Tokens argument : passedFor(name[0])) {
+    MaybeFormula found = allocatedBytes(argument);
+    if (!found) continue;
+    // That caller may take a branch that does not lead to this launch.
+    found->isSure = false;
+    return found;
+  }
+  return std::nullopt;
+}
+
+std::string HostReader::typeName(Tokens type) {
+  const Step step(*this);
+  if (!step.allowed || type.size() != 1 || !type[0].isName()) return type.spelled();
+  const Tokens scope = before(type[0]);
+  for (size_t at = scope.size(); at-- > 0;) {
+    if (scope[at] == type[0].text && scope[at - 1] == "using")
+      return typeName(scope.slice(at + 2, scope.find({";"}, at)));
+    if (scope[at] == type[0].text && scope[at - 2] == "typedef") return typeName(scope.slice(at - 1, at));
+  }
+  const auto passed = passedFor(type[0]);
+  return passed.empty() ? type.spelled() : typeName(passed.front());
+}
+
+std::optional<std::string> HostReader::typeOfVariable(Tokens variable) {
+  const Tokens name = bare(variable);
+  const Tokens scope = name.size() == 1 ? before(name[0]) : Tokens();
+  for (size_t at = 0; at < scope.size(); ++at) {
+    if (scope[at] != name[0].text) continue;
+    size_t start = at;
+    const bool parameter = scope.find({"{"}) > at;
+    while (start > 0 && !scope[start - 1].isOneOf({";", "{", "}", "("}) && !(parameter && scope[start - 1] == ","))
+      --start;
+    start += scope[start] == "const" ? 1 : 0;
+    const Tokens type = scope.slice(start, std::min(at, scope.find({"*", "&", ",", "="}, start)));
+    return typeName(scope[start + type.size()].isOneOf({",", "="}) ? type.slice(0, type.size() - 1) : type);
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpdial::source

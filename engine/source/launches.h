@@ -1,0 +1,60 @@
+// Reads how a program's host code launches a kernel: the configuration, the arguments, and the sizes that it allocates.
+#pragma once
+
+#include "engine/source/types.h"
+
+namespace warpdial::source {
+
+/// `name<templateArguments><<<grid, block, sharedBytes>>>(arguments)`
+struct LaunchSite {
+  std::vector<Tokens> templateArguments;
+  Tokens grid;
+  Tokens block;
+  Tokens sharedBytes;
+  std::vector<Tokens> arguments;
+};
+
+/// In the order of the source, and then the places that only name the template with its arguments.
+std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel);
+
+/// Works out the host's expressions by following its variables back to where they are set, through calls too.
+class HostReader {
+ public:
+  explicit HostReader(const Unit& unit) : unit_(&unit) {}
+
+  /// From now on the host's `name`, such as "count" or "threads.x", is this.
+  void bind(std::string name, Formula formula) { bound_[std::move(name)] = std::move(formula); }
+  void bind(Tokens expression, Formula formula, std::string_view member = {});
+  void setTemplateValues(TemplateValues values) { values_ = std::move(values); }
+
+  MaybeFormula value(Tokens expression);
+  /// One dimension of a number or a dim3.
+  MaybeFormula extent(Tokens expression, unsigned axis);
+  /// The bytes that were allocated for a pointer.
+  MaybeFormula allocatedBytes(Tokens pointer);
+  /// A type, with the host's template parameters and local aliases replaced.
+  std::string typeName(Tokens type);
+  /// The type that a variable was declared with, without its stars.
+  std::optional<std::string> typeOfVariable(Tokens variable);
+
+ private:
+  struct Step;
+  using Read = std::function<MaybeFormula(Tokens)>;
+
+  MaybeFormula variable(const Token& name, std::optional<unsigned> axis);
+  MaybeFormula assigned(Tokens scope, std::string_view name, std::optional<unsigned> axis);
+  MaybeFormula listed(Tokens list, std::optional<unsigned> axis);
+  MaybeFormula call(Tokens name, const std::vector<MaybeFormula>& arguments);
+  /// What the callers of the function round `name` pass for it, if it is a parameter or a template parameter.
+  std::vector<Tokens> passedFor(const Token& name) const;
+  /// The tokens of the declaration round a token, up to it.
+  Tokens before(const Token& token) const;
+
+  const Unit* unit_;
+  std::map<std::string, Formula, std::less<>> bound_;
+  TemplateValues values_;
+  int depth_ = 0;
+  size_t steps_ = 0;
+};
+
+}  // namespace warpdial::source

@@ -1,0 +1,293 @@
+#include "engine/source/preprocessor.h"
+
+#include <filesystem>
+#include <unordered_map>
+
+#include "engine/base/error.h"
+#include "engine/source/formula.h"
+
+namespace warpdial::source {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Token::Kind;
+
+constexpr size_t kMaxTokens = 6'000'000;
+constexpr size_t kMaxPastedBytes = 16 << 20;
+constexpr size_t kMaxNesting = 100;
+
+size_t lineEnd(Tokens tokens, size_t at) {
+  for (++at; at < tokens.size() && !tokens[at].startsLine;) ++at;
+  return at;
+}
+
+bool startsDirective(const Token& token) { return token.startsLine && token == "#"; }
+
+/// `line` starts with the `#`, and `name` is what follows the word.
+std::optional<Include> readInclude(Tokens line, Tokens name) {
+  Include include{line[0].file, line[0].from, line.back().to, {}, name[0].kind == Kind::Literal};
+  if (include.quoted && name[0].text.size() > 2) {
+    include.name = name[0].text.substr(1, name[0].text.size() - 2);
+  } else if (name[0] == "<") {
+    for (const Token& token : name.slice(1, name.find({">"}))) include.name += token.text;
+  }
+  std::ranges::replace(include.name, '\\', '/');
+  return include.name.empty() ? std::nullopt : std::optional(include);
+}
+
+class Preprocessor {
+ public:
+  Preprocessor(const Program& program, Preprocessed& result) : program_(program), result_(result) {}
+
+  void run(int architecture) {
+    std::map<std::string, std::string> defines{{"__CUDACC__", "1"},
+                                               {"__CUDACC_RTC__", "1"},
+                                               {"__NVCC__", "1"},
+                                               {"__cplusplus", "201703L"},
+                                               {"__linux__", "1"},
+                                               {"__CUDA_ARCH__", std::to_string(10 * architecture)},
+                                               {"__CUDACC_VER_MAJOR__", "13"},
+                                               {"CUDART_VERSION", "13000"},
+                                               {"CUDA_VERSION", "13000"}};
+    for (const auto& [name, value] : program_.defines) defines[name] = value;
+    for (const auto& [name, value] : defines) define(tokenise(result_.texts.emplace_back(name + ' ' + value)), false);
+    result_.files.push_back({{}, program_.source});
+    readFile(0, 0);
+  }
+
+ private:
+  /// One `#if` with its branches.
+  struct Condition {
+    bool active = false;
+    bool settled = false;
+  };
+
+  void spend(size_t tokens) {
+    if ((spent_ += tokens + 1) > kMaxTokens)
+      fail("{} is over the limit of {} tokens, with its headers and macros", program_.fileName, grouped(kMaxTokens));
+  }
+
+  void readFile(uint16_t file, size_t depth) {
+    const std::vector<Token> all = tokenise(result_.files[file].text, file);
+    const Tokens tokens = all;
+    spend(tokens.size());
+    std::vector<Condition> conditions;
+    const auto active = [&] { return conditions.empty() || conditions.back().active; };
+    for (size_t at = 0, end = 0; at < tokens.size(); at = end) {
+      if (!startsDirective(tokens[at])) {
+        for (end = at; end < tokens.size() && !startsDirective(tokens[end]);) ++end;
+        const std::pair start(file, tokens[at].from);
+        if (seen_.insert(start).second) result_.skipped[start] = tokens[end - 1].to;
+        if (!active()) continue;
+        result_.skipped.erase(start);
+        expand(tokens.slice(at, end), result_.tokens);
+        continue;
+      }
+      end = lineEnd(tokens, at);
+      const Tokens line = tokens.slice(at, end);
+      if (line[1].isOneOf({"if", "ifdef", "ifndef"})) conditions.push_back({false, !active()});
+      if (line[1].isOneOf({"if", "ifdef", "ifndef", "elif", "else"}) && !conditions.empty()) {
+        Condition& condition = conditions.back();
+        condition.active = !condition.settled && holds(line);
+        condition.settled = condition.settled || condition.active;
+      } else if (line[1] == "endif" && !conditions.empty()) {
+        conditions.pop_back();
+      } else if (active()) {
+        obey(line, depth);
+      }
+    }
+  }
+
+  bool holds(Tokens line) {
+    if (line[1] == "else") return true;
+    if (line[1].isOneOf({"ifdef", "ifndef"})) return defined_.contains(line[2].text) == (line[1] == "ifdef");
+    std::vector<Token> plain;
+    for (size_t at = 2; at < line.size(); ++at) {
+      plain.push_back(line[at]);
+      if (line[at] != "defined") continue;
+      const bool bracketed = line[at + 1] == "(";
+      plain.back() = {defined_.contains(line[at + (bracketed ? 2 : 1)].text) ? "1" : "0", Kind::Number};
+      at += bracketed ? 3 : 1;
+    }
+    std::vector<Token> expanded;
+    expand(plain, expanded);
+    for (const Token& token : expanded) {
+      if (token.constant != nullptr && line[0].file == 0) result_.tested.insert(token.constant);
+    }
+    const auto zero = [](Tokens name, const auto&... /*arguments*/) {
+      return name[0].constant != nullptr ? std::nullopt : MaybeFormula(Formula::number(0));
+    };
+    const MaybeFormula result = readFormula(expanded, {zero, zero});
+    return result && result->value != 0;
+  }
+
+  void obey(Tokens line, size_t depth) {
+    if (line[1] == "define") define(line.slice(2), true);
+    if (line[1] == "undef") defined_.erase(line[2].text);
+    if (line[1] == "pragma" && line[2] == "once") once_.insert(line[0].file);
+    if (line[1] != "include") return;
+    std::vector<Token> name(line.slice(2).begin(), line.slice(2).end());
+    if (line[2].isName()) {
+      name.clear();
+      expand(line.slice(2), name);
+    }
+    auto include = readInclude(line, name);
+    if (!include) return;
+    const auto target = include->target = find(*include);
+    result_.includes.push_back(*include);
+    if (depth > kMaxNesting)
+      fail("{} includes itself without end, or its includes are over {} deep", include->name, kMaxNesting);
+    if (target && !once_.contains(*target)) readFile(*target, depth + 1);
+  }
+
+  std::optional<uint16_t> find(const Include& include) {
+    for (const std::string& path : includeCandidates(program_, result_.files[include.file].path, include)) {
+      const auto header = program_.headers.find(path);
+      if (header == program_.headers.end()) continue;
+      const auto known = std::ranges::find(result_.files, path, &File::path);
+      const auto index = static_cast<uint16_t>(known - result_.files.begin());
+      if (known == result_.files.end()) result_.files.push_back({path, header->second});
+      return index;
+    }
+    return std::nullopt;
+  }
+
+  void define(Tokens line, bool inFile) {
+    if (!line[0].isName()) return;
+    Macro& macro = result_.macros.emplace_back();
+    macro.name = line[0].text;
+    macro.inFile = inFile;
+    size_t start = 1;
+    if (line[1] == "(" && line[1].from == line[0].to) {
+      start = line.closing(1) + 1;
+      auto& parameters = macro.parameters.emplace();
+      for (const Tokens parameter : line.inside(1).items()) {
+        macro.variadic = parameter.back() == "...";
+        parameters.push_back(parameter[0] == "..." ? "__VA_ARGS__" : parameter[0].text);
+      }
+    }
+    const Tokens body = line.slice(start);
+    macro.body.assign(body.begin(), body.end());
+    if (const MaybeFormula value =
+            macro.parameters || body.mentions({"true", "false"}) ? std::nullopt : readFormula(body);
+        value && !value->isReal && std::abs(value->value) < 0x1p53) {
+      const auto changed = program_.constants.find(std::string(macro.name));
+      macro.value = static_cast<int64_t>(value->value);
+      if (changed != program_.constants.end()) macro.value = parseInteger(changed->second);
+    }
+    defined_[macro.name] = &macro;
+  }
+
+  void expand(Tokens in, std::vector<Token>& out) {
+    spend(in.size());
+    for (size_t at = 0; at < in.size(); ++at) {
+      const auto found = in[at].isName() ? defined_.find(in[at].text) : defined_.end();
+      const Macro* macro = found == defined_.end() ? nullptr : found->second;
+      if (macro == nullptr || std::ranges::count(expanding_, macro) > 0 || (macro->parameters && in[at + 1] != "(") ||
+          nesting_ > kMaxNesting) {
+        out.push_back(in[at]);
+        continue;
+      }
+      Token use = in[at];
+      if (macro->value) {
+        use.kind = Kind::Number;
+        use.constant = macro;
+        if (macro->body.size() == 1) use.text = macro->body[0].text;
+        out.push_back(use);
+        continue;
+      }
+      const Tokens arguments = macro->parameters ? in.inside(at + 1) : Tokens();
+      if (macro->parameters) at = std::min(in.closing(at + 1), in.size() - 1);
+      const size_t first = out.size();
+      ++nesting_;
+      const std::vector<Token> body = substitute(*macro, arguments);
+      expanding_.push_back(macro);
+      expand(body, out);
+      expanding_.pop_back();
+      --nesting_;
+      for (size_t i = first; i < out.size(); ++i) {
+        std::tie(out[i].file, out[i].line, out[i].from, out[i].to) = std::tie(use.file, use.line, use.from, in[at].to);
+        out[i].startsLine = i == first && use.startsLine;
+      }
+    }
+  }
+
+  std::vector<Token> substitute(const Macro& macro, Tokens all) {
+    const std::vector<Tokens> arguments = all.items();
+    const auto argumentFor = [&](const Token& token) -> std::optional<Tokens> {
+      if (!macro.parameters || !token.isName()) return std::nullopt;
+      const size_t index = std::ranges::find(*macro.parameters, token.text) - macro.parameters->begin();
+      if (index == macro.parameters->size()) return std::nullopt;
+      if (index >= arguments.size()) return Tokens();
+      return macro.variadic && index + 1 == macro.parameters->size() ? all.slice(all.indexOf(arguments[index]))
+                                                                     : arguments[index];
+    };
+    const Tokens body = macro.body;
+    std::vector<Token> out;
+    for (size_t at = 0; at < body.size(); ++at) {
+      const auto argument = argumentFor(body[at]);
+      const size_t first = out.size();
+      if (body[at] == "#" && argumentFor(body[at + 1])) {
+        out.push_back({"\"\"", Kind::Literal});
+        ++at;
+      } else if (argument && body[at - 1] != "##" && body[at + 1] != "##") {
+        expand(*argument, out);
+      } else if (body[at] != "##") {
+        const Tokens raw = argument.value_or(body.slice(at, at + 1));
+        spend(raw.size());
+        out.insert(out.end(), raw.begin(), raw.end());
+      }
+      if (body[at - 1] == "##" && first > 0 && first < out.size() && out[first - 1].kind <= Kind::Number)
+        paste(out, first);
+    }
+    return out;
+  }
+
+  void paste(std::vector<Token>& tokens, size_t second) {
+    Token& first = tokens[second - 1];
+    first.text = result_.texts.emplace_back(std::string(first.text).append(tokens[second].text));
+    first.constant = nullptr;
+    if ((pastedBytes_ += first.text.size()) > kMaxPastedBytes) spend(kMaxTokens);
+    tokens.erase(tokens.begin() + static_cast<ptrdiff_t>(second));
+  }
+
+  const Program& program_;
+  Preprocessed& result_;
+  std::unordered_map<std::string_view, const Macro*> defined_;
+  std::vector<const Macro*> expanding_;
+  std::set<uint16_t> once_;
+  std::set<std::pair<uint16_t, uint32_t>> seen_;
+  size_t nesting_ = 0;
+  size_t spent_ = 0;
+  size_t pastedBytes_ = 0;
+};
+
+}  // namespace
+
+void preprocess(const Program& program, int architecture, Preprocessed& result) {
+  Preprocessor(program, result).run(architecture);
+}
+
+std::vector<Include> includesIn(Tokens tokens) {
+  std::vector<Include> includes;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (!startsDirective(tokens[at]) || tokens[at + 1] != "include") continue;
+    const Tokens line = tokens.slice(at, lineEnd(tokens, at));
+    if (auto include = readInclude(line, line.slice(2))) includes.push_back(std::move(*include));
+  }
+  return includes;
+}
+
+std::vector<std::string> includeCandidates(const Program& program, const std::string& includer,
+                                           const Include& include) {
+  std::vector<std::string> paths;
+  const auto add = [&](const fs::path& folder) {
+    paths.push_back((folder / include.name).lexically_normal().string());
+  };
+  if (!includer.empty()) add(fs::path(includer).parent_path());
+  for (const std::string& folder : program.includeDirectories) add(folder);
+  paths.push_back(include.name);
+  return paths;
+}
+
+}  // namespace warpdial::source

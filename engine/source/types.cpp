@@ -1,0 +1,228 @@
+#include "engine/source/types.h"
+
+namespace warpdial::source {
+namespace {
+
+using Kind = Declaration::Kind;
+using Maybe = std::optional<TypeInfo>;
+using enum ElementType;
+
+constexpr int kMaxSteps = 2000;
+constexpr int kMaxDepth = 24;
+constexpr uint64_t kMaxBytes = uint64_t{1} << 40;
+
+TypeInfo numberType(ElementType type) {
+  return {.bytes = elementBytes(type), .alignment = elementBytes(type), .number = type, .element = type};
+}
+
+std::optional<ElementType> namedNumber(std::string_view name) {
+  static const std::map<std::string_view, ElementType> kNames{
+      {"float", F32},        {"double", F64},    {"half", F16},     {"__half", F16},       {"__nv_bfloat16", BF16},
+      {"nv_bfloat16", BF16}, {"bool", U8},       {"char", I8},      {"uchar", U8},         {"short", I16},
+      {"ushort", U16},       {"int", I32},       {"uint", U32},     {"long", I64},         {"ulong", U64},
+      {"longlong", I64},     {"ulonglong", U64}, {"int8_t", I8},    {"uint8_t", U8},       {"int16_t", I16},
+      {"uint16_t", U16},     {"int32_t", I32},   {"uint32_t", U32}, {"int64_t", I64},      {"uint64_t", U64},
+      {"size_t", U64},       {"ptrdiff_t", I64}, {"clock_t", I64},  {"__nv_fp8_e4m3", U8}, {"__nv_fp8_e5m2", U8}};
+  const auto found = kNames.find(name);
+  return found == kNames.end() ? std::nullopt : std::optional(found->second);
+}
+
+void addMember(TypeInfo& whole, std::string name, const TypeInfo& part, bool overlaps) {
+  const uint64_t offset = overlaps ? 0 : roundUp(whole.bytes, part.alignment);
+  if (whole.members.empty() || (whole.element < F16 && part.element >= F16)) whole.element = part.element;
+  whole.members.push_back({std::move(name), offset, part});
+  whole.bytes = std::max(whole.bytes, offset + part.bytes);
+  whole.alignment = std::max(whole.alignment, part.alignment);
+  whole.holdsPointers = whole.holdsPointers || part.holdsPointers;
+}
+
+/// float4, half2, dim3 and their like.
+Maybe vectorType(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> kOthers{{"dim3", "uint3"},
+                                                                    {"cuComplex", "float2"},
+                                                                    {"cuFloatComplex", "float2"},
+                                                                    {"cufftComplex", "float2"},
+                                                                    {"cuDoubleComplex", "double2"}};
+  if (const auto other = kOthers.find(name); other != kOthers.end()) name = other->second;
+  const auto number = namedNumber(name.substr(0, name.size() - 1));
+  if (!number || name.back() < '1' || name.back() > '4') return std::nullopt;
+  TypeInfo type;
+  for (int i = 0; i < name.back() - '0'; ++i) addMember(type, std::string(1, "xyzw"[i]), numberType(*number), false);
+  if (name.back() != '3') type.alignment = std::min<uint64_t>(type.bytes, 16);
+  return type;
+}
+
+class Resolver {
+ public:
+  Resolver(const Unit& unit, Tokens context) : unit_(unit), context_(context) {}
+
+  Maybe type(Tokens tokens, const TemplateValues& values, int depth) {
+    if (++steps_ > kMaxSteps || depth > kMaxDepth) return std::nullopt;
+    std::vector<Token> words;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (tokens[at].isOneOf({"__align__", "alignas", "__attribute__"})) {
+        at = tokens.closing(at + 1);
+      } else if (!tokens[at].isOneOf({"const",
+                                      "volatile",
+                                      "struct",
+                                      "class",
+                                      "enum",
+                                      "union",
+                                      "typename",
+                                      "typedef",
+                                      "static",
+                                      "extern",
+                                      "constexpr",
+                                      "inline",
+                                      "__restrict__",
+                                      "__restrict",
+                                      "restrict",
+                                      "__shared__",
+                                      "__constant__",
+                                      "__device__",
+                                      "__grid_constant__",
+                                      "mutable"})) {
+        words.push_back(tokens[at]);
+      }
+    }
+    const Tokens plain = words;
+    if (plain.back().isOneOf({"*", "&"}) || plain.find({"("}) < plain.size()) {
+      TypeInfo pointer{.bytes = 8, .alignment = 8, .isPointer = true, .element = U64, .holdsPointers = true};
+      // A struct may point to its own kind.
+      const Maybe target = depth < 4
+                               ? type(plain.slice(0, std::min(plain.size() - 1, plain.find({"("}))), values, depth + 1)
+                               : std::nullopt;
+      if (target) pointer.target = std::make_shared<const TypeInfo>(*target);
+      return pointer;
+    }
+    if (plain.find({"<"}) == plain.size() && plain.mentions({"unsigned", "signed", "long", "short"})) {
+      const int size =
+          plain.mentions({"char"}) ? 0 : (plain.mentions({"short"}) ? 1 : (plain.mentions({"long"}) ? 3 : 2));
+      return numberType(
+          plain.mentions({"double"}) ? F64 : static_cast<ElementType>(size + (plain.mentions({"unsigned"}) ? 0 : 4)));
+    }
+    const size_t angle = plain.find({"<"});
+    return named(plain[angle - 1].text, plain.slice(angle), values, depth);
+  }
+
+  Maybe variable(const Declarator& declarator, const TemplateValues& values, int depth) {
+    Maybe result = type(declarator.type, values, depth);
+    for (const Tokens extent : declarator.extents) {
+      const auto count = extent.empty() ? 0 : value(extent, values, depth + 1);
+      if (!result || !count || *count < 0 || (*count > 0 && result->bytes > kMaxBytes / *count)) return std::nullopt;
+      result = TypeInfo{.bytes = result->bytes * *count,
+                        .alignment = result->alignment,
+                        .element = result->element,
+                        .holdsPointers = result->holdsPointers};
+    }
+    return result;
+  }
+
+  std::optional<int64_t> value(Tokens expression, const TemplateValues& values, int depth) {
+    if (++steps_ > kMaxSteps || depth > kMaxDepth) return std::nullopt;
+    const auto valueOf = [&](Tokens name) -> MaybeFormula {
+      const auto found = name[0].isName() ? namedValue(name[0].text, values, depth + 1) : std::nullopt;
+      return found ? MaybeFormula(Formula::number(static_cast<double>(*found))) : std::nullopt;
+    };
+    const auto sizeOf = [&](Tokens tokens) {
+      const Maybe found = type(tokens, values, depth + 1);
+      return found ? std::optional(found->bytes) : std::nullopt;
+    };
+    const MaybeFormula formula = readFormula(expression, {valueOf, {}, sizeOf});
+    return formula && std::abs(formula->value) < 0x1p62 ? std::optional(static_cast<int64_t>(formula->value))
+                                                        : std::nullopt;
+  }
+
+ private:
+  std::optional<int64_t> namedValue(std::string_view name, const TemplateValues& values, int depth) {
+    if (const auto own = values.find(name); own != values.end()) return value(tokenise(own->second), {}, depth);
+    if (const auto changed = unit_.program().constants.find(std::string(name));
+        changed != unit_.program().constants.end())
+      return parseInteger(changed->second);
+    if (name == "warpSize") return kWarpSize;
+    std::vector<Tokens> places{context_};
+    for (const Declaration* declaration : unit_.named(name)) places.push_back(declaration->tokens);
+    for (const Tokens place : places) {
+      for (size_t at = 0; at < place.size(); ++at) {
+        if (place[at] == name && place[at + 1] == "=")
+          return value(place.slice(at + 2, place.find({";", ","}, at)), values, depth);
+      }
+    }
+    return std::nullopt;
+  }
+
+  Maybe named(std::string_view name, Tokens arguments, const TemplateValues& values, int depth) {
+    if (name.empty()) return std::nullopt;
+    if (const auto own = values.find(name); own != values.end()) return type(tokenise(own->second), {}, depth + 1);
+    for (const Declaration* declaration : unit_.named(name)) {
+      TemplateValues inner = templateValues(*declaration, arguments.spelled());
+      for (auto& [parameter, text] : inner) text = values.contains(text) ? values.at(text) : text;
+      if (declaration->kind == Kind::Type) return composite(*declaration, inner, depth + 1);
+      if (declaration->kind != Kind::Alias) continue;
+      if (declaration->head[2] == "=") return type(declaration->head.slice(3), inner, depth + 1);
+      for (const Declarator& alias : readDeclarators(declaration->head)) {
+        if (alias.name == name && declaration->head[0] == "typedef" && Tokens(alias.type).back() != name)
+          return variable(alias, {}, depth + 1);
+      }
+    }
+    if (name == "cudaTextureObject_t") return TypeInfo{.bytes = 8, .alignment = 8, .number = U64, .isTexture = true};
+    if (const auto number = namedNumber(name)) return numberType(*number);
+    return vectorType(name);
+  }
+
+  Maybe composite(const Declaration& declaration, const TemplateValues& values, int depth) {
+    const Tokens head = declaration.head;
+    const Tokens base = head.slice(head.find({":"}) + 1);
+    if (head.mentions({"enum"})) return base.empty() ? numberType(I32) : type(base, values, depth);
+    TypeInfo whole =
+        base.empty() ? TypeInfo() : type(base.slice(base[0] == "public" ? 1 : 0), values, depth).value_or(TypeInfo());
+    for (const Declaration& member : splitDeclarations(declaration.body.value_or(Tokens()))) {
+      if (member.kind != Kind::Variable || member.head.mentions({"static", "friend"})) continue;
+      for (const Declarator& declarator : readDeclarators(member.head)) {
+        const Maybe part = variable(declarator, values, depth);
+        if (!part || whole.bytes > kMaxBytes) return std::nullopt;
+        addMember(whole, std::string(declarator.name), *part, head.mentions({"union"}));
+      }
+    }
+    if (const size_t at = head.find({"__align__", "alignas"}); at < head.size())
+      whole.alignment = std::max<uint64_t>(
+          whole.alignment, std::clamp<int64_t>(value(head.inside(at + 1), values, depth).value_or(1), 1, 4096));
+    whole.bytes = roundUp(whole.bytes, whole.alignment);
+    return whole;
+  }
+
+  const Unit& unit_;
+  Tokens context_;
+  int steps_ = 0;
+};
+
+}  // namespace
+
+Maybe describeType(const Unit& unit, Tokens type, const TemplateValues& values) {
+  return Resolver(unit, {}).type(type, values, 0);
+}
+
+Maybe describeVariable(const Unit& unit, const Declarator& variable, const TemplateValues& values) {
+  return Resolver(unit, {}).variable(variable, values, 0);
+}
+
+std::optional<int64_t> constantValue(const Unit& unit, Tokens expression, const TemplateValues& values,
+                                     Tokens context) {
+  return Resolver(unit, context).value(expression, values, 0);
+}
+
+TemplateValues templateValues(const Declaration& declaration, std::string_view name) {
+  const std::vector<Token> all = tokenise(name);
+  const Tokens tokens = all;
+  const auto arguments = tokens.inside(tokens.find({"<"})).items(true);
+  const auto parameters = declaration.templateParameters.items(true);
+  TemplateValues values;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const size_t equals = parameters[i].find({"="});
+    const Tokens argument = i < arguments.size() ? arguments[i] : parameters[i].slice(equals + 1);
+    if (!argument.empty()) values[std::string(parameters[i][equals - 1].text)] = argument.spelled();
+  }
+  return values;
+}
+
+}  // namespace warpdial::source

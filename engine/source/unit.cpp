@@ -1,0 +1,197 @@
+#include "engine/source/unit.h"
+
+#include <cmath>
+
+#include "engine/source/formula.h"
+
+namespace warpdial::source {
+namespace {
+
+using Kind = Declaration::Kind;
+
+bool isInstantiation(const Declaration& declaration) { return declaration.head.slice(0, 2).mentions({"template"}); }
+
+void addConstant(std::string_view name, Tokens spelling, std::vector<Constant>& constants) {
+  const MaybeFormula value = spelling.mentions({"true", "false"}) ? std::nullopt : readFormula(spelling);
+  const bool plain = std::ranges::all_of(spelling, [](const Token& token) {
+    return token.constant == nullptr && token.to - token.from == token.text.size();
+  });
+  if (value && plain && !value->isReal && std::abs(value->value) < 0x1p53)
+    constants.push_back({name, static_cast<int64_t>(value->value), spelling});
+}
+
+void addConstants(Tokens tokens, std::vector<Constant>& constants) {
+  constexpr size_t kLongestStatement = 200;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (const Macro* macro = tokens[at].constant)
+      constants.push_back({macro->name, macro->value.value_or(0), macro->inFile ? Tokens(macro->body) : Tokens()});
+    if (tokens[at] == "enum" && tokens[at + 1] == "{") {
+      for (const Tokens item : tokens.inside(at + 1).items()) addConstant(item[0].text, item.slice(2), constants);
+    }
+    if (!tokens[at].isOneOf({"const", "constexpr"}) || tokens[at - 1].isOneOf({"(", ",", "<", "constexpr"})) continue;
+    const Tokens rest = tokens.slice(at, at + kLongestStatement);
+    for (const Declarator& declarator : readDeclarators(rest.slice(0, rest.find({";"})))) {
+      if (declarator.extents.empty() &&
+          !Tokens(declarator.type).mentions({"float", "double", "*", "bool", "half", "T"}))
+        addConstant(declarator.name, declarator.initialiser, constants);
+    }
+  }
+}
+
+}  // namespace
+
+Unit::Unit(Program program, int architecture) : program_(std::move(program)) {
+  preprocess(program_, architecture, text_);
+  declarations_ = splitDeclarations(text_.tokens);
+  for (const Declaration& declaration : declarations_) {
+    for (const std::string_view name : declaration.names) byName_[name].push_back(&declaration);
+  }
+}
+
+const std::vector<const Declaration*>& Unit::named(std::string_view name) const {
+  static const std::vector<const Declaration*> kNone;
+  const auto found = byName_.find(name);
+  return found == byName_.end() ? kNone : found->second;
+}
+
+const Declaration* Unit::around(const Token& token) const {
+  const auto after = std::ranges::upper_bound(declarations_, &token, std::less(),
+                                              [](const Declaration& declaration) { return &declaration.tokens[0]; });
+  if (after == declarations_.begin() || std::less()(&std::prev(after)->tokens.back(), &token)) return nullptr;
+  return &*std::prev(after);
+}
+
+std::vector<const Declaration*> Unit::kernels() const {
+  std::vector<const Declaration*> all;
+  for (const Declaration& declaration : declarations_) {
+    if (declaration.isKernel() && declaration.body) all.push_back(&declaration);
+  }
+  std::ranges::stable_partition(all, [](const Declaration* kernel) { return kernel->tokens[0].file == 0; });
+  return all;
+}
+
+std::vector<const Declaration*> Unit::kernelsNamed(std::string_view name) const {
+  std::vector<const Declaration*> all = kernels();
+  const auto fullName = [](const Declaration* kernel) { return "::" + kernel->scope + std::string(kernel->name); };
+  if (name.empty()) {
+    if (!all.empty() && all.front()->tokens[0].file == 0)
+      std::erase_if(all, [](const Declaration* kernel) { return kernel->tokens[0].file != 0; });
+    const bool several =
+        std::ranges::any_of(all, [&](const Declaration* kernel) { return fullName(kernel) != fullName(all.front()); });
+    return several ? std::vector<const Declaration*>() : all;
+  }
+  const std::string wanted = "::" + std::string(trim(name.substr(0, name.find('<'))));
+  const bool exact = std::ranges::any_of(all, [&](const Declaration* kernel) { return fullName(kernel) == wanted; });
+  std::erase_if(all, [&](const Declaration* kernel) {
+    return exact ? fullName(kernel) != wanted : !fullName(kernel).ends_with(wanted);
+  });
+  return all;
+}
+
+/// Host code shares many names with device code, so a name alone does not make a declaration needed.
+bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
+  if (declaration.kind == Kind::Variable) {
+    const bool plain = !declaration.head.mentions({"string", "vector", "new", "dim3"});
+    return declaration.isForDevice() || (plain && declaration.head.mentions({"const"}));
+  }
+  if (declaration.kind != Kind::Function) return declaration.kind != Kind::UsingNamespace;
+  if (declaration.isKernel() || declaration.name == "operator" || isInstantiation(declaration)) return false;
+  if (declaration.isForDevice()) return true;
+  // A function with no mark is taken to be for the device, if nothing else could be meant.
+  const Token name{declaration.name, Token::Kind::Name};
+  return declaration.owner.empty() && next.isOneOf({"(", "<"}) &&
+         !name.isOneOf({"main", "min", "max", "abs", "printf"}) && !declaration.tokens.mentions({"<<<"}) &&
+         std::ranges::none_of(named(declaration.name), &Declaration::isForDevice);
+}
+
+/// Operators and members are never named where they are used.
+bool Unit::followsItsTypes(const Declaration& declaration, const std::set<const Declaration*>& needed) const {
+  const auto isNeeded = [&](const Declaration* other) { return needed.contains(other); };
+  if (declaration.kind != Kind::Function || !declaration.isForDevice()) return false;
+  if (!declaration.owner.empty()) return std::ranges::any_of(named(declaration.owner), isNeeded);
+  if (declaration.name != "operator") return false;
+  return std::ranges::all_of(declaration.parameters, [&](const Token& token) {
+    const auto& all = named(token.text);
+    return std::ranges::count(all, Kind::Type, &Declaration::kind) == 0 || std::ranges::any_of(all, isNeeded);
+  });
+}
+
+std::set<const Declaration*> Unit::neededBy(const std::vector<const Declaration*>& kernels) const {
+  std::set<const Declaration*> needed;
+  std::vector<const Declaration*> pending = kernels;
+  std::set<std::pair<std::string_view, bool>> seen;
+  const auto follow = [&](Tokens tokens, const std::set<std::string_view>& hidden = {}) {
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (hidden.contains(tokens[at].text) && tokens[at - 1] != "::") continue;
+      if (!tokens[at].isName() || tokens[at - 1].isOneOf({".", "->"}) ||
+          !seen.emplace(tokens[at].text, tokens[at + 1].isOneOf({"(", "<"})).second)
+        continue;
+      std::ranges::copy_if(named(tokens[at].text), std::back_inserter(pending),
+                           [&](const Declaration* other) { return isWanted(*other, tokens[at + 1]); });
+    }
+  };
+  for (const Declaration* kernel : kernels) {
+    std::ranges::copy_if(named(kernel->name), std::back_inserter(pending), [](const Declaration* other) {
+      return other->isKernel() && other->isTemplate && !other->body;
+    });
+  }
+  const std::vector<Token> arguments = tokenise(program_.kernel);
+  follow(Tokens(arguments).slice(Tokens(arguments).find({"<"})));
+  while (!pending.empty()) {
+    const Declaration* next = pending.back();
+    pending.pop_back();
+    if (needed.insert(next).second) {
+      size_t from = 0;
+      for (const Tokens member : hostMembersOf(*next)) {
+        follow(next->tokens.slice(from, next->tokens.indexOf(member)));
+        from = next->tokens.indexOf(member) + member.size();
+      }
+      std::set<std::string_view> parameters;
+      for (const Tokens parameter : next->parameters.items(true)) {
+        for (const Declarator& own : readDeclarators(parameter)) parameters.insert(own.name);
+      }
+      follow(next->tokens.slice(from), parameters);
+    }
+    if (!pending.empty()) continue;
+    for (const Declaration& declaration : declarations_) {
+      if (!needed.contains(&declaration) && followsItsTypes(declaration, needed)) pending.push_back(&declaration);
+    }
+  }
+  return needed;
+}
+
+std::vector<Constant> Unit::constantsOf(const std::set<const Declaration*>& declarations) const {
+  std::vector<Constant> all;
+  for (const Declaration* declaration : declarations) addConstants(declaration->tokens, all);
+  for (const Macro& macro : text_.macros) {
+    if (text_.tested.contains(&macro) && macro.inFile) all.push_back({macro.name, macro.value.value_or(0), macro.body});
+  }
+  std::set<std::pair<std::string_view, const Token*>> seen;
+  std::erase_if(all, [&](const Constant& constant) {
+    return constant.name.empty() || !seen.emplace(constant.name, &constant.spelling[0]).second;
+  });
+  return all;
+}
+
+std::optional<size_t> Unit::offsetInSource(const Token& token) const {
+  const char* start = program_.source.data();
+  const bool inside =
+      !std::less()(token.text.data(), start) && std::less()(token.text.data(), start + program_.source.size());
+  return inside ? std::optional<size_t>(token.text.data() - start) : std::nullopt;
+}
+
+std::vector<Tokens> hostMembersOf(const Declaration& type) {
+  std::vector<Tokens> members;
+  if (type.kind != Kind::Type || !type.body || type.head.mentions({"enum"})) return members;
+  for (const Declaration& member : splitDeclarations(*type.body)) {
+    // One with no marks and no body may have the marks on its definition.
+    const bool harmless = !member.body &&
+                          (member.parameters.empty() || member.tokens.mentions({"default", "delete"})) &&
+                          member.head.size() <= 5 && !member.head.mentions({"std", "virtual"});
+    const bool defaulted = harmless || (!member.body && member.tokens.mentions({"default", "delete"}));
+    if (member.kind == Kind::Function && !member.isForDevice() && !defaulted) members.push_back(member.tokens);
+  }
+  return members;
+}
+
+}  // namespace warpdial::source

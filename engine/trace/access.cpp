@@ -1,0 +1,95 @@
+#include "engine/trace/access.h"
+
+namespace warpdial::trace {
+
+LaneMask Access::lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes) {
+  LaneMask found = 0;
+  forEachLane(lanes, [&](unsigned lane) {
+    if (fromGeneric(base[lane] + offset).space == space) found |= LaneMask{1} << lane;
+  });
+  return found;
+}
+
+void Access::locate() {
+  bad_ = request.lanes & ~warp_.memory->locate(site.space, request, site.bytes, site.operation != Operation::Load, at);
+  uint64_t all = 0;
+  for (const uint64_t address : request.addresses) all |= address;
+  const uint64_t lowBits = anyAlignment ? 0 : site.bytes - 1;
+  if (bad_ == 0 && (all & lowBits) == 0) return;
+  forEachLane(request.lanes, [&](unsigned lane) {
+    const uint64_t address = request.addresses[lane];
+    if (!hasLane(bad_, lane) && (address & lowBits) == 0) return;
+    ++warp_.extraWork;
+    Site own = site;
+    own.region = warp_.memory->regionNear({site.space, address});
+    if (own.region == kNoRegion && !hasLane(bad_, lane)) return;  // A guessed pointer, which is forgiven.
+    warp_.observer->onFault(
+        {hasLane(bad_, lane) ? Fault::Kind::OutOfBounds : Fault::Kind::Misaligned, own, warp_.thread(lane), address});
+  });
+}
+
+void Access::touch(LaneMask silent, bool swaps) {
+  if (site.space != Space::Shared && (site.space != Space::Global || site.operation == Operation::Load)) return;
+  const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
+  warp_.observer->onTouch({site, request, silent, swaps});
+  request.lanes = lanes;
+}
+
+/// A warp's lanes all move alike, so the first lane's address stands for the request.
+void Access::reportMerged() const {
+  constexpr uint64_t kWidest = 16;
+  const uint64_t address = request.addresses[firstLane(request.lanes)];
+  const auto bytesAt = [](uint64_t start, unsigned bytes) {
+    return static_cast<uint16_t>(((1U << bytes) - 1) << (start % kWidest));
+  };
+  const unsigned bytes = op_.merging == Merging::Resized ? op_.machineBytes : site.bytes;
+  const uint64_t start = bytes > site.bytes ? address / bytes * bytes : address;
+
+  Window& window = warp_.windows[mixBits(0, address / kWidest) % warp_.windows.size()];
+  if (window.start != address / kWidest || window.phase != warp_.phase) window = {address / kWidest, warp_.phase};
+  const uint16_t wanted = bytesAt(address, site.bytes);
+  bool merged =
+      op_.merging == Merging::Absorbed || (op_.merging == Merging::Absent && (window.held & wanted) == wanted);
+
+  // In a loop that ptxas has unrolled, one instruction of the PTX goes on to the next part of what it last moved.
+  if (bytes > site.bytes) {
+    Stride& last = warp_.strides[op_.target % warp_.strides.size()];
+    const bool continues = last.instruction == op_.target && last.lanes == request.lanes && last.phase == warp_.phase &&
+                           last.start == start;
+    merged = continues && (last.used & wanted) == 0;
+    last = {start, op_.target, warp_.phase, request.lanes, static_cast<uint16_t>(merged ? last.used | wanted : wanted)};
+  }
+  window.held |= bytesAt(start, bytes);
+  if (merged) {
+    warp_.observer->onMerged(site.line);
+    return;
+  }
+  Site shaped = site;
+  shaped.bytes = bytes;
+  if (bytes <= site.bytes) {
+    warp_.observer->onRequest(shaped, request);
+    return;
+  }
+  Request wide = request;
+  for (uint64_t& each : wide.addresses) each &= ~uint64_t{bytes - 1};
+  shaped.writtenBytes = static_cast<uint8_t>(site.bytes);
+  warp_.observer->onRequest(shaped, wide);
+}
+
+std::optional<Space> takeAddressSpace(Builder& b, const ptx::Operand& address) {
+  b.ignore({"volatile", "weak", "relaxed", "acquire", "release", "acq_rel", "mmio", "cta", "cluster", "gpu",  "sys",
+            "ca",       "cg",   "cs",      "lu",      "cv",      "wb",      "wt",   "L1",  "L2",      "noftz"});
+  if (address.kind != ptx::Operand::Kind::Address) throw Undecodable();
+  constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Shared, Space::Constant, Space::Local};
+  if (const auto space = b.takeOneOf({"global", "shared", "shared::cta", "const", "local"})) return kSpaces[*space];
+  const auto variable = b.findVariable(address.parts[0].name);
+  return variable ? std::optional(variable->space) : std::nullopt;
+}
+
+Slot addressOf(Builder& b, const ptx::Operand& address) {
+  if (address.kind != ptx::Operand::Kind::Address) throw Undecodable();
+  return b.compute(lanewise([](uint64_t base, uint64_t offset) { return base + offset; }),
+                   {b.source(address.parts[0], ptx::Type::U64), b.constant(address.bits)});
+}
+
+}  // namespace warpdial::trace

@@ -1,0 +1,82 @@
+// What every instruction that touches memory has in common: addresses, bounds, faults and reports.
+#pragma once
+
+#include <cstring>
+
+#include "engine/trace/builder.h"
+
+namespace warpdial::trace {
+
+/// One warp's access to one space.
+class Access {
+ public:
+  Access(const Op& op, Warp& warp, Operation operation, unsigned bytes)
+      : site{op.line, Space::Global, operation, bytes}, op_(op), warp_(warp) {
+    request.warp = warp.index;
+    request.instruction = op.target;
+  }
+
+  /// Sets the addresses, and calls `visit` once for each space that the lanes address.
+  template <typename Visit>
+  void forEachSpace(const Register& base, uint64_t offset, std::optional<Space> space, LaneMask lanes, Visit visit) {
+    while (lanes != 0) {
+      site.space = space ? *space : fromGeneric(base[firstLane(lanes)] + offset).space;
+      request.lanes = space ? lanes : lanesIn(site.space, base, offset, lanes);
+      const uint64_t kept = site.space == Space::Global ? ~uint64_t{0} : 0xFFFF'FFFF;
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = (base[lane] + offset) & kept;
+      site.region = warp_.memory->regionNear({site.space, request.addresses[firstLane(request.lanes)]});
+      lanes &= ~request.lanes;
+      visit();
+    }
+  }
+
+  /// Sets `at` for each active lane, and reports the lanes that are at fault.
+  void locate();
+  /// As `locate`, where the lanes are `step` bytes apart and all is well; null where they are not.
+  std::byte* locateRun(unsigned step) {
+    const uint64_t first = request.addresses[0];
+    uint64_t differs = first & (site.bytes - 1);
+    uint64_t expected = first;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += step) differs |= request.addresses[lane] ^ expected;
+    if (differs != 0 || request.lanes != kAllLanes) return nullptr;
+    return warp_.memory->locateRun(site.space, first, step * (kWarpSize - 1) + site.bytes,
+                                   site.operation != Operation::Load);
+  }
+
+  /// The request, as ptxas has shaped it.
+  void report() const {
+    if (op_.merging == Merging::None) {
+      warp_.observer->onRequest(site, request);
+    } else {
+      reportMerged();
+    }
+  }
+  void touch(LaneMask silent = 0, bool swaps = false);
+
+  Site site;
+  Request request;
+  LanePointers at;
+  bool anyAlignment = false;
+
+ private:
+  static LaneMask lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes);
+  void reportMerged() const;
+
+  const Op& op_;
+  Warp& warp_;
+  LaneMask bad_ = 0;
+};
+
+inline uint64_t elementAt(const std::byte* data, ptx::Type type, size_t index = 0) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, data + index * ptx::sizeOf(type), ptx::sizeOf(type));
+  return extend(bits, ptx::sizeOf(type), ptx::isSigned(type));
+}
+
+/// Takes the state space, and the ordering and cache hints, which change no address and, in a serial run, no value.
+std::optional<Space> takeAddressSpace(Builder& b, const ptx::Operand& address);
+
+/// The slot of an address, with its offset added.
+Slot addressOf(Builder& b, const ptx::Operand& address);
+
+}  // namespace warpdial::trace

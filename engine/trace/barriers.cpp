@@ -1,0 +1,143 @@
+#include "engine/trace/barriers.h"
+
+namespace warpdial::trace {
+
+void Barriers::startBlock() {
+  arrived_.fill(0);
+  for (WarpRunner& runner : *warps_) present_[runner.warp().index] = runner.warp().live;
+}
+
+unsigned Barriers::numberOf(WarpRunner& runner, const Op& op) {
+  return runner.warp()[op.in[0]][firstLane(runner.warp().live) % kWarpSize] % kBarriers;
+}
+
+void Barriers::arrive(WarpRunner& runner, const Op& op) { ++arrived_[numberOf(runner, op)]; }
+
+/// Warps that have exited count as arrived at a barrier of the whole block, as on the hardware.
+bool Barriers::releaseFull() {
+  size_t liveWarps = 0;
+  for (WarpRunner& runner : *warps_) {
+    if (!runner.finished()) ++liveWarps;
+    if (const Op* op = runner.barrier()) waiting_[numberOf(runner, *op)].push_back(&runner);
+  }
+  bool released = false;
+  for (unsigned barrier = 0; barrier < kBarriers; ++barrier) {
+    Waiting& waiting = waiting_[barrier];
+    if (waiting.empty()) continue;
+    Warp& warp = waiting.front()->warp();
+    const auto threads = static_cast<uint32_t>(warp[waiting.front()->barrier()->in[1]][firstLane(warp.live)]);
+    if (waiting.size() + arrived_[barrier] >= (threads == 0 ? liveWarps : threads / kWarpSize)) {
+      if (threads == 0 && arrived_[barrier] == 0) {
+        checkMeeting(waiting);
+        observer_->onBlockSync();
+      } else {
+        for (WarpRunner* runner : waiting) observer_->onArrive(barrier, runner->warp().index);
+        for (WarpRunner* runner : waiting) observer_->onPass(barrier, runner->warp().index);
+      }
+      release(waiting);
+      arrived_[barrier] = 0;
+      released = true;
+    }
+    waiting.clear();
+  }
+  return released;
+}
+
+/// Threads must wait at the same `__syncthreads`, or have finished. One that has gone round it, to code that comes
+/// after it, has not just finished.
+void Barriers::checkMeeting(const Waiting& waiting) {
+  const WarpRunner::Path& first = waiting.front()->paths().front();
+  const Op& op = code_->ops[first.at];
+  const auto report = [&](Fault::Kind kind, unsigned otherThread, int otherLine) {
+    observer_->onFault(
+        {kind, {.line = op.line}, waiting.front()->warp().thread(firstLane(first.lanes)), 0, otherThread, otherLine});
+  };
+  for (WarpRunner* runner : waiting) {
+    for (const WarpRunner::Path& path : runner->paths()) {
+      const Op& other = code_->ops[path.at];
+      if (path.at == first.at || op.count != kAligned || other.count != kAligned) continue;
+      report(Fault::Kind::SplitBarrier, runner->warp().thread(firstLane(path.lanes)), other.line);
+      return;
+    }
+  }
+  bool reported = op.line > code_->firstReturnAfterWork;
+  for (WarpRunner& runner : *warps_) {
+    const Warp& warp = runner.warp();
+    forEachLane(std::exchange(present_[warp.index], warp.live) & ~warp.live, [&](unsigned lane) {
+      const Op* store = warp.lastStores[lane];
+      if (reported || store == nullptr || !storesAfter(first.at).contains(store->place)) return;
+      report(Fault::Kind::SkippedBarrier, warp.thread(lane), store->line);
+      reported = true;
+    });
+  }
+}
+
+/// The places in the source of the stores that can follow the barrier, and cannot come before it.
+const std::set<uint64_t>& Barriers::storesAfter(uint32_t barrier) {
+  const auto [entry, added] = storesAfter_.try_emplace(barrier);
+  if (!added) return entry->second;
+  const std::vector<Op>& ops = code_->ops;
+  std::vector<std::vector<uint32_t>> after(ops.size());
+  std::vector<std::vector<uint32_t>> before(ops.size());
+  for (uint32_t at = 0; at < ops.size(); ++at) {
+    const Op& op = ops[at];
+    const bool stops =
+        op.guard == kNoSlot && (op.flow == Flow::Branch || op.flow == Flow::Exit || op.flow == Flow::Trap);
+    if (!stops && at + 1 < ops.size()) after[at].push_back(at + 1);
+    if (op.flow == Flow::Branch) after[at].push_back(op.target);
+    for (const uint32_t next : after[at]) before[next].push_back(at);
+  }
+  const auto walk = [&](const std::vector<std::vector<uint32_t>>& edges, auto visit) {
+    std::vector<bool> seen(ops.size());
+    for (std::vector<uint32_t> open{barrier}; !open.empty();) {
+      const uint32_t at = open.back();
+      open.pop_back();
+      if (seen[at]) continue;
+      seen[at] = true;
+      visit(ops[at].place);
+      open.insert(open.end(), edges[at].begin(), edges[at].end());
+    }
+  };
+  std::set<uint64_t>& places = entry->second;
+  walk(after, [&](uint64_t place) { places.insert(place); });
+  walk(before, [&](uint64_t place) { places.erase(place); });
+  return places;
+}
+
+void Barriers::release(const Waiting& waiting) {
+  const auto forEachReduction = [&](auto visit) {
+    for (WarpRunner* runner : waiting) {
+      for (const WarpRunner::Path& path : runner->paths()) {
+        const Op& op = code_->ops[path.at];
+        if (static_cast<Reduction>(op.variant) != Reduction::None) visit(op, runner->warp(), path.lanes);
+      }
+    }
+  };
+  uint64_t voters = 0;
+  uint64_t ayes = 0;
+  forEachReduction([&](const Op& op, Warp& warp, LaneMask lanes) {
+    voters += std::popcount(lanes);
+    ayes += std::popcount(lanes & warp.lanesWhere(op.in[2]));
+  });
+  forEachReduction([&](const Op& op, Warp& warp, LaneMask lanes) {
+    const auto reduction = static_cast<Reduction>(op.variant);
+    const uint64_t passed = (reduction == Reduction::All ? ayes == voters : ayes > 0) ? 1 : 0;
+    forEachLane(lanes, [&](unsigned lane) { warp[op.out[0]][lane] = reduction == Reduction::Count ? ayes : passed; });
+  });
+  for (WarpRunner* runner : waiting) runner->leaveBarrier();
+}
+
+void Barriers::breakDeadlock() {
+  Waiting waiting;
+  for (WarpRunner& runner : *warps_) {
+    const Op* op = runner.barrier();
+    if (op == nullptr) continue;
+    observer_->onFault(
+        {Fault::Kind::Deadlock, {.line = op->line}, runner.warp().thread(firstLane(runner.warp().live))});
+    waiting.push_back(&runner);
+  }
+  observer_->onBlockSync();
+  release(waiting);
+}
+
+}  // namespace warpdial::trace

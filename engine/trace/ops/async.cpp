@@ -1,0 +1,146 @@
+// Asynchronous copies and the barriers in shared memory that wait for them. Here a copy is done as it is issued.
+#include "engine/trace/access.h"
+
+namespace warpdial::trace {
+namespace {
+
+using ptx::Type;
+
+/// `count` bytes go from in[1] to in[0]; those past in[2] are zeros.
+void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
+  std::array<std::array<std::byte, 16>, kWarpSize> data{};
+  LaneMask reading = 0;
+  forEachLane(lanes, [&](unsigned lane) {
+    if (fromBits<uint32_t>(warp[op.in[2]][lane]) > 0) reading |= LaneMask{1} << lane;
+  });
+  Access from(op, warp, Operation::Load, op.count);
+  from.site.via = Via::AsyncCopy;
+  from.forEachSpace(warp[op.in[1]], 0, Space::Global, reading, [&] {
+    from.report();
+    // The bytes that a short copy leaves out may lie past the end of the buffer.
+    forEachLane(reading, [&](unsigned lane) {
+      const uint32_t bytes = fromBits<uint32_t>(warp[op.in[2]][lane]);
+      if (bytes < op.count &&
+          warp.memory->read({Space::Global, from.request.addresses[lane]}, 0, std::span(data[lane]).first(bytes)))
+        from.request.lanes &= ~(LaneMask{1} << lane);
+    });
+    from.locate();
+    forEachLane(from.request.lanes, [&](unsigned lane) { std::memcpy(data[lane].data(), from.at[lane], op.count); });
+  });
+  Access to(op, warp, Operation::Store, op.count);
+  to.site.via = Via::AsyncCopy;
+  ++to.request.instruction;
+  to.forEachSpace(warp[op.in[0]], 0, Space::Shared, lanes, [&] {
+    to.locate();
+    LaneMask silent = 0;
+    forEachLane(lanes, [&](unsigned lane) {
+      if (std::memcmp(to.at[lane], data[lane].data(), op.count) == 0) silent |= LaneMask{1} << lane;
+      std::memcpy(to.at[lane], data[lane].data(), op.count);
+    });
+    to.report();
+    to.touch(silent);
+  });
+}
+
+/// The 64 bits of an mbarrier, whose real layout is not published.
+struct Barrier {
+  uint16_t expected = 0;
+  uint16_t pending = 0;
+  uint32_t phase = 0;
+};
+
+enum class Action : uint8_t { Init, Arrive, Drop, CopiesArrive, Test, TestParity };
+
+void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
+  const auto action = static_cast<Action>(op.variant);
+  forEachLane(lanes, [&](unsigned lane) {
+    const Location location{Space::Shared, static_cast<uint32_t>(warp[op.in[0]][lane])};
+    const uint64_t operand = warp[op.in[1]][lane];
+    Barrier barrier;
+    if (!warp.memory->read(location, 0, std::as_writable_bytes(std::span(&barrier, 1)))) {
+      warp.observer->onFault({Fault::Kind::OutOfBounds,
+                              {op.line, Space::Shared, Operation::Atomic, sizeof barrier},
+                              warp.thread(lane),
+                              location.address});
+    }
+    // Each phase is an object of its own, so that a warp that runs ahead orders nothing for one that is behind.
+    const auto object = [&](uint32_t phase) { return location.address + phase % 2; };
+    if (action == Action::Test || action == Action::TestParity) {
+      const bool done = (barrier.phase - operand) % 2 == 1;
+      warp[op.out[0]][lane] = toBits(done);
+      if (done) warp.observer->onPass(object(barrier.phase + 1), warp.index);
+      warp.yields = !done;
+      return;
+    }
+    const auto count = static_cast<uint16_t>(operand);
+    if (action == Action::Init) {
+      barrier = {count, count, 0};
+    } else {
+      warp.observer->onArrive(object(barrier.phase), warp.index);
+      warp[op.out[0]][lane] = barrier.phase;
+      if (action == Action::Drop) barrier.expected -= count;
+      barrier.pending -= count;
+      if (barrier.pending == 0 && count != 0) barrier = {barrier.expected, barrier.expected, barrier.phase + 1};
+    }
+    warp.memory->write(location, 0, std::as_bytes(std::span(&barrier, 1)));
+  });
+}
+
+void emitBarrier(Builder& b, Action action, size_t addressAt, Slot operand) {
+  takeAddressSpace(b, b.operand(addressAt));
+  b.takeType();
+  const Slot out = b.destination(addressAt == 1 ? b.operand(0) : ptx::Operand());
+  b.emit(runBarrier, out, {addressOf(b, b.operand(addressAt)), operand}).variant = static_cast<uint8_t>(action);
+  b.code().spins |= action >= Action::Test;
+}
+
+void barrier(Builder& b) {
+  switch (b.needOneOf({"init", "arrive", "arrive_drop", "test_wait", "try_wait", "inval"})) {
+    case 0: emitBarrier(b, Action::Init, 0, b.source(1, Type::U32)); break;
+    case 1:
+    case 2:
+      b.take("noComplete");
+      if (b.instruction().has("expect_tx"))
+        throw Undecodable{"it waits for a bulk copy (TMA), which the tracer cannot follow"};
+      emitBarrier(b, b.instruction().has("arrive") ? Action::Arrive : Action::Drop, 1,
+                  b.operandCount() > 2 ? b.source(2, Type::U32) : b.constant(1));
+      break;
+    case 3:
+    case 4: emitBarrier(b, b.take("parity") ? Action::TestParity : Action::Test, 1, b.source(2, Type::U64)); break;
+    default: b.takeAll();
+  }
+}
+
+void copy(Builder& b) {
+  if (b.instruction().has("bulk")) throw Undecodable{"it is a bulk copy (TMA), which the tracer cannot follow"};
+  b.needOneOf({"async"});
+  if (b.takeOneOf({"commit_group", "wait_group", "wait_all"})) return;
+  if (b.take("mbarrier")) {
+    b.take("arrive");
+    emitBarrier(b, Action::CopiesArrive, 0, b.constant(b.take("noinc") ? 1 : 0));
+    return;
+  }
+  Op op;
+
+  const size_t hints = std::ranges::count(b.instruction().modifiers, "L2::cache_hint");
+  takeAddressSpace(b, b.operand(0));
+  takeAddressSpace(b, b.operand(1));
+  const uint64_t bytes = b.operand(2).bits;
+  if (bytes != 4 && bytes != 8 && bytes != 16) throw Undecodable();
+  op.count = static_cast<uint8_t>(bytes);
+  op.in = {addressOf(b, b.operand(0)), addressOf(b, b.operand(1)), b.constant(bytes)};
+  if (b.operandCount() > 3 + hints) {
+    const ptx::Operand& extra = b.operand(3);
+    op.in[2] = b.frame().isPredicate(extra.name)
+                   ? b.compute(lanewise([](bool ignores, uint64_t all) { return ignores ? 0 : all; }),
+                               {b.source(extra, Type::Pred), op.in[2]})
+                   : b.source(extra, Type::U32);
+  }
+  b.emitAccess(runCopy, op);
+}
+
+}  // namespace
+
+DecodeTable asyncInstructions() { return {{"cp", copy}, {"mbarrier", barrier}}; }
+
+}  // namespace warpdial::trace

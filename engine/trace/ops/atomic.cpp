@@ -1,0 +1,111 @@
+// Atomics. `red` is `atom` with no result.
+#include <cmath>
+
+#include "engine/trace/access.h"
+
+namespace warpdial::trace {
+namespace {
+
+using ptx::Type;
+
+enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap, Count };
+
+uint64_t addFloats(Type type, uint64_t x, uint64_t y) {
+  if (type == Type::F32) return toBits(fromBits<float>(x) + fromBits<float>(y));
+  if (type == Type::F64) return toBits(fromBits<double>(x) + fromBits<double>(y));
+  const SmallFloat format = type == Type::F16 || type == Type::F16x2 ? kHalf : kBfloat;
+  const auto sum = [&](int at) -> uint64_t {
+    return format.encode(format.decode(static_cast<uint16_t>(x >> at)) + format.decode(static_cast<uint16_t>(y >> at)));
+  };
+  return sum(0) | sum(16) << 16;
+}
+
+uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, uint64_t replacement) {
+  const bool less = ptx::isSigned(type) ? static_cast<int64_t>(operand) < static_cast<int64_t>(old) : operand < old;
+  switch (atomic) {
+    case Atomic::Add: return ptx::isFloat(type) ? addFloats(type, old, operand) : old + operand;
+    case Atomic::Count: return old + 1;
+    case Atomic::Min: return less ? operand : old;
+    case Atomic::Max: return less ? old : operand;
+    case Atomic::And: return old & operand;
+    case Atomic::Or: return old | operand;
+    case Atomic::Xor: return old ^ operand;
+    case Atomic::Increment: return old >= operand ? 0 : old + 1;
+    case Atomic::Decrement: return old == 0 || less ? operand : old - 1;
+    case Atomic::CompareAndSwap: return old == operand ? replacement : old;
+    case Atomic::Exchange: break;
+  }
+  return operand;
+}
+
+void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
+  const auto kind = static_cast<Atomic>(op.variant);
+  const unsigned size = ptx::sizeOf(op.type);
+  Access access(op, warp, Operation::Atomic, size * op.count);
+  access.site.countsOnly = kind == Atomic::Count;
+  access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
+    access.locate();
+    access.report();
+    std::unique_lock lock(warp.memory->atomicsMutex(), std::defer_lock);
+    if (access.site.space == Space::Global) lock.lock();
+    bool blocked = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
+    forEachLane(access.request.lanes, [&](unsigned lane) {
+      for (size_t i = 0; i < op.count; ++i) {
+        const uint64_t old = elementAt(access.at[lane], op.type, i);
+        const uint64_t operand = extend(warp[op.in[1 + i]][lane], size, ptx::isSigned(op.type));
+        const uint64_t value = applyAtomic(kind, op.type, old, operand, warp[op.in[2]][lane]);
+        blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
+        if (op.out[i] != kNoSlot) warp[op.out[i]][lane] = old;
+        std::memcpy(access.at[lane] + i * size, &value, size);
+      }
+    });
+    warp.yields = blocked;
+    // With a fence, these two are how a lock is taken and given back.
+    const bool locks = warp.code->hasFence && (kind == Atomic::CompareAndSwap || kind == Atomic::Exchange);
+    if (locks && access.site.space == Space::Shared) {
+      const uint64_t object = access.request.addresses[firstLane(access.request.lanes)];
+      warp.observer->onArrive(object, warp.index);
+      warp.observer->onPass(object, warp.index);
+    }
+    access.touch(0, kind == Atomic::CompareAndSwap);
+    if (op.place != 0) warp.noteStore(op, access.request.lanes);
+  });
+}
+
+void atomic(Builder& b) {
+  const size_t at = b.opcode() == "atom" ? 1 : 0;
+  const auto kind =
+      static_cast<Atomic>(b.needOneOf({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
+  Op op;
+  op.space = takeAddressSpace(b, b.operand(at));
+  if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
+  op.type = b.takeType();
+  op.offset = b.operand(at).bits;
+  op.place = b.instruction().place;
+  const auto operands = elementsOf(b.operand(at + 1));
+  const auto results = at == 1 ? elementsOf(b.operand(0)) : std::span<const ptx::Operand>();
+  if (operands.size() != op.count || (at == 1 && results.size() != op.count) ||
+      (ptx::isFloat(op.type) && kind != Atomic::Add))
+    throw Undecodable();
+
+  const bool used =
+      std::ranges::any_of(results, [&](const ptx::Operand& result) { return b.frame().mentions(result.name) > 1; });
+  const bool addsOne = kind == Atomic::Add && !ptx::isFloat(op.type) && ptx::sizeOf(op.type) == 4 &&
+                       operands[0].isLiteral() && operands[0].bits == 1;
+  b.code().ordersBlocks |= used && op.space != Space::Shared;
+  b.code().spins |= used && (kind == Atomic::CompareAndSwap || kind == Atomic::Exchange);
+  op.variant = static_cast<uint8_t>(addsOne && !used ? Atomic::Count : kind);
+  op.in[0] = b.source(b.operand(at).parts[0], Type::U64);
+  for (size_t i = 0; i < op.count; ++i) {
+    op.out[i] = at == 1 ? b.destination(results[i]) : kNoSlot;
+    op.in[1 + i] = b.source(operands[i], op.type);
+  }
+  if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);
+  b.emitAccess(runAtomic, op);
+}
+
+}  // namespace
+
+DecodeTable atomicInstructions() { return {{"atom", atomic}, {"red", atomic}}; }
+
+}  // namespace warpdial::trace

@@ -1,0 +1,123 @@
+// The functions that CUDA supplies to kernels: printf, malloc, free and assert.
+#include <fmt/printf.h>
+
+#include "engine/trace/access.h"
+
+namespace warpdial::trace {
+namespace {
+
+constexpr size_t kLongestString = 4096;
+
+/// One thread's memory, by generic addresses.
+struct Reader {
+  Memory& memory;
+  unsigned thread = 0;
+
+  uint64_t number(uint64_t address, unsigned bytes) const {
+    uint64_t bits = 0;
+    memory.read(fromGeneric(address), thread, std::as_writable_bytes(std::span(&bits, 1)).first(bytes));
+    return bits;
+  }
+  std::string text(uint64_t address) const {
+    std::string found;
+    for (uint64_t letter = 0; found.size() < kLongestString && (letter = number(address++, 1)) != 0;)
+      found += static_cast<char>(letter);
+    return found;
+  }
+};
+
+/// `spec` is "%" with its flags, width and precision.
+std::string formatArgument(const Reader& reader, const std::string& spec, char conversion, uint64_t bits,
+                           unsigned bytes) {
+  const std::string whole = spec + conversion;
+  switch (conversion) {
+    case 's': return fmt::sprintf(whole, bits == 0 ? "(null)" : reader.text(bits));
+    case 'c': return fmt::sprintf(whole, static_cast<char>(bits));
+    case 'p': return fmt::format("{:#x}", bits);
+    case 'd':
+    case 'i': return fmt::sprintf(spec + "lld", static_cast<long long>(extend(bits, bytes, true)));
+    case 'u':
+    case 'o':
+    case 'x':
+    case 'X':
+      return fmt::sprintf(spec + "ll" + conversion, static_cast<unsigned long long>(extend(bits, bytes, false)));
+    default: return fmt::sprintf(whole, fromBits<double>(bits));
+  }
+}
+
+/// The arguments lie one after another, each aligned to its size.
+std::string formatted(const Reader& reader, const std::string& format, uint64_t arguments) {
+  constexpr size_t kLongestSpec = 9;
+  const auto next = [&](unsigned bytes) {
+    arguments = roundUp(arguments, bytes) + bytes;
+    return reader.number(arguments - bytes, bytes);
+  };
+  std::string text;
+  for (size_t at = 0; at < format.size(); ++at) {
+    const size_t modifier = format.find_first_not_of("-+ #0123456789.*", at + 1);
+    const size_t end = format.find_first_not_of("hlzjtL", modifier);
+    if (format[at] != '%' || end == std::string::npos || format[at + 1] == '%') {
+      text += format[at];
+      if (format[at] == '%' && end != std::string::npos) ++at;
+      continue;
+    }
+    std::string spec;
+    for (const char letter : format.substr(at, modifier - at))
+      spec += letter == '*' ? std::to_string(next(4) % 1000) : std::string(1, letter);
+    const bool narrow = std::string_view("diuoxXc").find(format[end]) != std::string_view::npos &&
+                        (modifier == end || format[modifier] == 'h');
+    const uint64_t bits = next(narrow ? 4 : 8);
+    try {
+      const bool sane = spec.size() <= kLongestSpec &&
+                        std::ranges::none_of(split(spec, '.'), [](auto part) { return part.size() > 5; });
+      text +=
+          formatArgument(reader, sane ? spec : "%", format[end], bits, narrow ? (format[modifier] == 'h' ? 2 : 4) : 8);
+    } catch (const fmt::format_error&) {
+      text += format.substr(at, end + 1 - at);
+    }
+    at = end;
+  }
+  return text;
+}
+
+// For each: in[0] is where the result goes, in local memory, and in[1] on are where the arguments are.
+uint64_t argument(const Op& op, Warp& warp, unsigned lane, size_t index) {
+  return Reader{*warp.memory, warp.thread(lane)}.number(windowOf(Space::Local) + warp[op.in[1 + index]][lane], 8);
+}
+
+void setResult(const Op& op, Warp& warp, unsigned lane, uint64_t value, unsigned bytes) {
+  warp.memory->write({Space::Local, warp[op.in[0]][lane]}, warp.thread(lane),
+                     std::as_bytes(std::span(&value, 1)).first(bytes));
+}
+
+void runPrint(const Op& op, Warp& warp, LaneMask lanes) {
+  forEachLane(lanes, [&](unsigned lane) {
+    const Reader reader{*warp.memory, warp.thread(lane)};
+    if (warp.observer->wantsPrints())
+      warp.observer->onPrint(formatted(reader, reader.text(argument(op, warp, lane, 0)), argument(op, warp, lane, 1)));
+    setResult(op, warp, lane, 0, 4);
+  });
+}
+
+void runAllocate(const Op& op, Warp& warp, LaneMask lanes) {
+  forEachLane(lanes,
+              [&](unsigned lane) { setResult(op, warp, lane, warp.memory->allocate(argument(op, warp, lane, 0)), 8); });
+}
+
+}  // namespace
+
+bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const Slot> arguments) {
+  if (name == "__assertfail") {
+    b.emit(Flow::Trap);
+  } else if (name == "vprintf" && arguments.size() == 2) {
+    b.code().ordersBlocks = true;
+    b.emit(runPrint, kNoSlot, {result, arguments[0], arguments[1]});
+  } else if (name == "malloc" && arguments.size() == 1) {
+    b.emit(runAllocate, kNoSlot, {result, arguments[0]});
+  } else {
+    return name == "free";
+  }
+  return true;
+}
+
+}  // namespace warpdial::trace

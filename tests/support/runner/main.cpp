@@ -1,0 +1,26 @@
+// A runner with two stand-in GPUs, for testing the way to a remote one on a machine that has none.
+#include "engine/runner/server.h"
+#include "kernels/catalogue.h"
+#include "tests/support/traced_gpu.h"
+
+int main(int argc, char** argv) {
+  using namespace warpdial;
+  const auto survey = [] {
+    GpuSurvey found{{{testing::TracedGpu().profile(), {}}, {testing::TracedGpu().profile(), {}}}, {}, 13000};
+    found.gpus[1].profile.id = "1";
+    found.gpus[1].profile.name = "Second stand-in GPU";
+    return found;
+  };
+  const auto open = [](const runner::GpuRequest& request) {
+    auto gpu = std::make_unique<testing::TracedGpu>();
+    gpu->limits = request.gpu;
+    gpu->forbidsCounters = request.gpu.id == "1";
+    return gpu;
+  };
+  try {
+    return runner::serve({argv, static_cast<size_t>(argc)}, {survey, open, builtInCatalogue});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

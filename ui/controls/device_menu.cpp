@@ -1,0 +1,73 @@
+#include "ui/controls/device_menu.h"
+
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+
+DeviceMenu::DeviceMenu(DeviceRequest request, QWidget* parent)
+    : QMenu("&Device", parent), request_(std::move(request)) {
+  setObjectName("devices");
+  present({});
+}
+
+void DeviceMenu::connectRunner(const std::string& command) {
+  known_[1].clear();
+  request_.remote = connection_ = connectTo(command, {}, [this](std::string_view news) {
+    QMetaObject::invokeMethod(
+        this, [this, text = qs(news)] { onNews(text); }, Qt::QueuedConnection);
+  });
+}
+
+void DeviceMenu::choose(const std::string& id, bool remote) {
+  request_.id = id;
+  request_.remote = remote ? connection_ : nullptr;
+  onChange();
+}
+
+Explorer::OpenDevice DeviceMenu::opener() const {
+  return [request = request_](const std::stop_token& stop) { return openDevice(request, stop); };
+}
+
+void DeviceMenu::askForRunner() {
+  QSettings settings;
+  bool accepted = false;
+  const QString command =
+      QInputDialog::getText(parentWidget(), "Use a remote GPU",
+                            "A command that starts warpdial-runner on the machine with the GPU:", QLineEdit::Normal,
+                            settings.value("runner", "ssh HOST warpdial-runner").toString(), &accepted);
+  if (!accepted || command.trimmed().isEmpty()) return;
+  settings.setValue("runner", command);
+  connectRunner(command.toStdString());
+  choose({}, true);
+}
+
+void DeviceMenu::present(const DeviceUpdate& device) {
+  if (device.live) known_[isRemote() ? 1 : 0] = device.choices;
+  for (QAction* action : actions()) {
+    removeAction(action);
+    action->deleteLater();
+  }
+  const auto add = [&](const std::string& label, const std::string& id, bool remote, bool inUse) {
+    QAction* action = addAction(qs(label).replace('&', "&&"));
+    action->setCheckable(true);
+    action->setChecked(inUse);
+    connect(action, &QAction::triggered, this, [this, id, remote] { choose(id, remote); });
+    return action;
+  };
+  for (const bool remote : {false, true}) {
+    const std::string_view where = remote ? "Remote" : "Local";
+    const auto& gpus = known_[remote ? 1 : 0];
+    if (gpus.empty() && (!remote || connection_)) add(fmt::format("{} GPU", where), {}, remote, false);
+    for (const FoundGpu& gpu : gpus) {
+      const bool inUse = device.live && remote == isRemote() && gpu.profile.id == device.profile.id;
+      add(fmt::format("{} GPU {}: {}", where, gpu.profile.id, gpu.profile.name), gpu.profile.id, remote, inUse)
+          ->setEnabled(!gpu.problem);
+    }
+  }
+  connect(addAction("Connect to a &remote GPU…"), &QAction::triggered, this, [this] { askForRunner(); });
+  addSeparator();
+  for (const Profile& profile : storedProfiles())
+    add("Stored: " + profile.name, profile.id, false, !device.live && profile.id == device.profile.id);
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,33 @@
+// Chooses the GPU: one of this machine's, one behind a runner, or a stored profile.
+#pragma once
+
+#include <QMenu>
+
+#include "engine/explore/explorer.h"
+
+namespace warpdial::ui {
+
+class DeviceMenu : public QMenu {
+ public:
+  DeviceMenu(DeviceRequest request, QWidget* parent);
+
+  /// The connection lasts until another is made, or the window closes.
+  void connectRunner(const std::string& command);
+  void choose(const std::string& id, bool remote);
+  Explorer::OpenDevice opener() const;
+  bool isRemote() const { return request_.remote != nullptr; }
+  void present(const DeviceUpdate& device);
+
+  std::function<void()> onChange;
+  /// What a runner's command says while it starts.
+  std::function<void(const QString&)> onNews;
+
+ private:
+  void askForRunner();
+
+  DeviceRequest request_;
+  std::shared_ptr<runner::Connection> connection_;
+  std::array<std::vector<FoundGpu>, 2> known_;  ///< This machine's GPUs, and the runner's.
+};
+
+}  // namespace warpdial::ui

@@ -1,0 +1,167 @@
+#include "ui/files/launch_view.h"
+
+#include "engine/base/error.h"
+#include "engine/propose/open_file.h"
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+using Basis = Proposal::Basis;
+using Part = Proposal::Part;
+
+constexpr int kValueColumn = 1;
+constexpr Names<Basis, 3> kBasisLabels{{"you", "the file", "a guess"}};
+
+std::optional<std::string> unlessEmpty(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+}  // namespace
+
+LaunchView::LaunchView() : QTableWidget(0, 3) {
+  setObjectName("launch");
+  setAccessibleName("Launch");
+  setFrameShape(NoFrame);
+  setHorizontalHeaderLabels({"Name", "Value", "From"});
+  horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  horizontalHeader()->setSectionResizeMode(kValueColumn, QHeaderView::Stretch);
+  verticalHeader()->hide();
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
+  setSelectionMode(SingleSelection);
+  setEditTriggers(DoubleClicked | SelectedClicked | EditKeyPressed | AnyKeyPressed);
+  setTabKeyNavigation(false);
+  setWordWrap(false);
+  // The change rebuilds the table, which must not happen inside its own signal.
+  connect(this, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
+    QTimer::singleShot(0, this, [this, name = rows_[item->row()].first, text = item->text().trimmed().toStdString()] {
+      enter(name, text);
+    });
+  });
+}
+
+void LaunchView::enter(const std::string& name, const std::string& text) {
+  const auto row = std::ranges::find(rows_, name, [](const auto& entry) { return entry.first; });
+  if (row == rows_.end()) return;
+  try {
+    FileRequest changed = request_;
+    row->second(changed, text);
+    onChange(changed);
+  } catch (const Error& error) {
+    onError(error.what());
+  }
+}
+
+void LaunchView::addRow(const std::string& name, const std::string& value, std::optional<Basis> basis,
+                        const QString& help, Setter set) {
+  const int row = rowCount();
+  insertRow(row);
+  rows_.emplace_back(name, std::move(set));
+  int column = 0;
+  for (const std::string_view text :
+       {std::string_view(name), std::string_view(value), basis ? kBasisLabels[*basis] : ""}) {
+    auto* item = new QTableWidgetItem(qs(text));
+    if (column != kValueColumn) item->setFlags(Qt::ItemIsEnabled);
+    if (basis == Basis::Guess && column > 0) {
+      item->setBackground(colours::kNoticePaper);
+      item->setForeground(colours::kInk);
+    }
+    item->setToolTip(help);
+    setItem(row, column++, item);
+  }
+}
+
+void LaunchView::addKernelRow(const std::vector<std::string>& kernels, const OpenedFile* opened) {
+  Proposal own{Part::Kernel, "kernel",
+               request_.program.kernel.empty() && !kernels.empty() ? kernels[0] : request_.program.kernel, Basis::File};
+  if (opened != nullptr && !opened->proposals.empty() && opened->proposals[0].part == Part::Kernel)
+    own = opened->proposals[0];
+  addRow("kernel", {}, own.basis, "Choose a kernel, or type a template's arguments, as in tiled<16>",
+         [](FileRequest& request, const std::string& text) {
+           const auto plain = [](const std::string& name) { return name.substr(0, name.find('<')); };
+           if (plain(text) != plain(request.program.kernel))
+             request = {.program = request.program, .path = request.path, .windowsLineEnds = request.windowsLineEnds};
+           request.program.kernel = text;
+         });
+  auto* picker = new QComboBox;
+  picker->setObjectName("entry");
+  picker->setAccessibleName("The file's kernel");
+  picker->setEditable(true);
+  picker->setInsertPolicy(QComboBox::NoInsert);
+  picker->setCompleter(nullptr);
+  for (const std::string& kernel : kernels) picker->addItem(qs(kernel));
+  picker->setCurrentText(qs(own.value));
+  const auto choose = [this, picker] {
+    QTimer::singleShot(0, this,
+                       [this, text = picker->currentText().trimmed().toStdString()] { enter("kernel", text); });
+  };
+  connect(picker, &QComboBox::activated, this, choose);
+  connect(picker->lineEdit(), &QLineEdit::returnPressed, this, choose);
+  setCellWidget(0, kValueColumn, picker);
+}
+
+void LaunchView::addProposal(const Proposal& proposal) {
+  const QString help = proposal.part == Part::Argument
+                           ? "A number, an expression, a buffer such as f32[n]:iota, or the path of a .npy file"
+                           : "Numbers or expressions, such as ceil(n / block.x)";
+  addRow(proposal.name, proposal.value, proposal.basis, help,
+         [part = proposal.part, name = proposal.name](FileRequest& request, const std::string& text) {
+           if (part == Part::SharedBytes) {
+             request.sharedBytes = unlessEmpty(text);
+           } else if (part != Part::Argument) {
+             (part == Part::Block ? request.block : request.grid) =
+                 text.empty() ? std::nullopt : std::optional(parseExtents(text, "the " + name));
+           } else if (text.empty()) {
+             std::erase_if(request.arguments, [&](const ArgumentSpec& spec) { return spec.name == name; });
+           } else {
+             request.set(parseArgument(name, text));
+           }
+         });
+}
+
+void LaunchView::addOptions() {
+  const Program& program = request_.program;
+  addRow("bytes moved", request_.usefulBytes.value_or(""), {},
+         "The bytes behind the bandwidth, such as 8 * n. With none, they are counted from the trace",
+         [](FileRequest& request, const std::string& text) { request.usefulBytes = unlessEmpty(text); });
+  addRow("compiler options", join(compilerOptionsOf(program, !request_.path.empty()), " "), {},
+         "-D NAME=VALUE, -I FOLDER, -std=c++20, -arch=sm_90a, --use_fast_math, -maxrregcount=N",
+         [](FileRequest& request, const std::string& text) {
+           std::vector<std::string> words;
+           for (const QString& word : QProcess::splitCommand(qs(text))) words.push_back(word.toStdString());
+           setCompilerOptions(request.program, words, !request.path.empty());
+         });
+}
+
+void LaunchView::present(const FileRequest& request, const std::vector<std::string>& kernels, const OpenedFile* opened,
+                         const CompiledKernel* kernel) {
+  request_ = request;
+  if (state() == EditingState) return;
+  const QSignalBlocker quiet(this);
+  const int scrolled = verticalScrollBar()->value();
+  setRowCount(0);
+  rows_.clear();
+  addKernelRow(kernels, opened);
+  for (const Proposal& proposal : opened != nullptr ? opened->proposals : std::vector<Proposal>()) {
+    if (proposal.part != Part::Kernel) addProposal(proposal);
+  }
+  // What was typed must stay within reach, above all when it is why the file does not open.
+  const auto addIfAbsent = [&](const Proposal& proposal) {
+    if (std::ranges::count(rows_, proposal.name, [](const auto& row) { return row.first; }) == 0) addProposal(proposal);
+  };
+  for (const auto& [part, name, extents] :
+       {std::tuple(Part::Block, "block", request.block), {Part::Grid, "grid", request.grid}}) {
+    if (extents) addIfAbsent({part, name, join({extents->begin(), extents->end()}, ", "), Basis::Given});
+  }
+  addIfAbsent(
+      {Part::SharedBytes, "smem", request.sharedBytes.value_or("0"), request.sharedBytes ? Basis::Given : Basis::File});
+  for (const ArgumentSpec& spec : request.arguments) addIfAbsent({Part::Argument, spec.name, spec.text, Basis::Given});
+  for (const Symbol& symbol : kernel != nullptr ? kernel->symbols : std::vector<Symbol>()) {
+    for (const Parameter& leaf : symbol.layout.leaves()) addIfAbsent({Part::Argument, leaf.name, {}, Basis::File});
+  }
+  addOptions();
+  verticalScrollBar()->setValue(scrolled);
+}
+
+}  // namespace warpdial::ui

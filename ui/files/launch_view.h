@@ -1,0 +1,36 @@
+// A file's kernel, launch, arguments and compiler options, each with where it came from. Any of them can be typed over.
+#pragma once
+
+#include <QTableWidget>
+
+#include "engine/compile/kernel.h"
+#include "engine/experiment/manifest.h"
+
+namespace warpdial::ui {
+
+class LaunchView : public QTableWidget {
+ public:
+  LaunchView();
+
+  /// `opened` and `kernel` are null while the file does not compile.
+  void present(const FileRequest& request, const std::vector<std::string>& kernels, const OpenedFile* opened,
+               const CompiledKernel* kernel);
+  /// As if the user had typed it in that row. Nothing typed gives the choice back to the file.
+  void enter(const std::string& name, const std::string& text);
+
+  std::function<void(const FileRequest&)> onChange;
+  std::function<void(const std::string&)> onError;
+
+ private:
+  using Setter = std::function<void(FileRequest&, const std::string&)>;
+  void addRow(const std::string& name, const std::string& value, std::optional<Proposal::Basis> basis,
+              const QString& help, Setter set);
+  void addKernelRow(const std::vector<std::string>& kernels, const OpenedFile* opened);
+  void addProposal(const Proposal& proposal);
+  void addOptions();
+
+  FileRequest request_;
+  std::vector<std::pair<std::string, Setter>> rows_;
+};
+
+}  // namespace warpdial::ui

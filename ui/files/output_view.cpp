@@ -1,0 +1,173 @@
+#include "ui/files/output_view.h"
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/experiment/npy.h"
+#include "ui/colours.h"
+#include "ui/dialogs.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr int kColumns = 4;
+constexpr uint64_t kMostRows = 1 << 20;
+
+}  // namespace
+
+/// Only the elements in sight are ever read.
+class OutputView::Elements : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  void show(std::optional<Output> output, std::optional<uint64_t> wrong) {
+    beginResetModel();
+    output_ = std::move(output);
+    wrong_ = wrong;
+    firstRow_ = wrong.value_or(0) / kColumns / kMostRows * kMostRows;
+    endResetModel();
+  }
+
+  QModelIndex placeOf(uint64_t element) const {
+    return index(static_cast<int>(element / kColumns - firstRow_), static_cast<int>(element % kColumns));
+  }
+  int rowCount(const QModelIndex& /*parent*/) const override {
+    return output_ ? static_cast<int>(std::min(divideUp(output_->buffer.rule.count, kColumns) - firstRow_, kMostRows))
+                   : 0;
+  }
+  int columnCount(const QModelIndex& /*parent*/) const override { return kColumns; }
+
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    if (role != Qt::DisplayRole) return {};
+    return orientation == Qt::Horizontal ? qformat("+{}", section) : qformat("{}", (firstRow_ + section) * kColumns);
+  }
+
+  QVariant data(const QModelIndex& place, int role) const override {
+    const uint64_t element = (firstRow_ + place.row()) * kColumns + place.column();
+    if (!output_ || element >= output_->buffer.rule.count) return {};
+    if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
+    if (element == wrong_ && (role == Qt::BackgroundRole || role == Qt::ForegroundRole))
+      return role == Qt::BackgroundRole ? colours::kErrorPaper : colours::kInk;
+    if (role != Qt::DisplayRole) return {};
+    const ElementType type = output_->buffer.rule.type;
+    std::array<std::byte, 8> bytes{};
+    output_->read(element * elementBytes(type), std::span(bytes).first(elementBytes(type)));
+    return qs(formatElement(type, bytes.data()));
+  }
+
+ private:
+  std::optional<Output> output_;
+  std::optional<uint64_t> wrong_;
+  uint64_t firstRow_ = 0;
+};
+
+OutputView::OutputView()
+    : buffer_(new QComboBox),
+      save_(new QPushButton("Save…")),
+      compare_(new QPushButton("Compare")),
+      verdict_(new QLabel),
+      pages_(new QStackedWidget),
+      table_(new QTableView),
+      printed_(new QPlainTextEdit),
+      elements_(new Elements(this)) {
+  buffer_->setObjectName("buffer");
+  buffer_->setAccessibleName("Buffer");
+  buffer_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  save_->setToolTip("Save this buffer as a .npy file");
+  compare_->setMenu(new QMenu(this));
+  verdict_->setObjectName("verdict");
+  verdict_->setTextFormat(Qt::PlainText);
+  verdict_->setWordWrap(true);
+  table_->setObjectName("elements");
+  table_->setAccessibleName("Elements");
+  table_->setModel(elements_);
+  table_->setTabKeyNavigation(false);
+  table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+  table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+  printed_->setObjectName("printed");
+  printed_->setAccessibleName("printf");
+  printed_->setReadOnly(true);
+  pages_->addWidget(table_);
+  pages_->addWidget(printed_);
+  auto* layout = new QGridLayout(this);
+  layout->setContentsMargins(0, 4, 0, 0);
+  layout->addWidget(buffer_, 0, 0);
+  layout->addWidget(save_, 0, 1);
+  layout->addWidget(compare_, 0, 2);
+  layout->addWidget(verdict_, 1, 0, 1, 3);
+  layout->addWidget(pages_, 2, 0, 1, 3);
+  layout->setColumnStretch(0, 1);
+  layout->setRowStretch(2, 1);
+  connect(buffer_, &QComboBox::activated, this, [this] { showChosen(); });
+  connect(save_, &QPushButton::clicked, this, [this] { askAndSave(); });
+}
+
+void OutputView::expect(const Result& result) {
+  const Plan& plan = result.plan;
+  const bool same =
+      std::exchange(kernel_, plan.manifest->id + plan.kernel->name) == plan.manifest->id + plan.kernel->name;
+  if (!same) yardstick_ = {};
+  const auto& buffers = plan.experiment.buffers;
+  const auto stored = std::ranges::find_if(result.trace.accesses, [&](const AccessSummary& access) {
+    return access.site.operation != Operation::Load && access.site.region >= 0 &&
+           access.site.region < std::ssize(buffers);
+  });
+  const int chosen =
+      same ? buffer_->currentIndex() : (stored == result.trace.accesses.end() ? INT_MAX : stored->site.region);
+  buffer_->clear();
+  for (const Buffer& buffer : buffers)
+    buffer_->addItem(qformat("{} ({})", buffer.name, kElementTypeNames[buffer.rule.type]), qs(buffer.name));
+  if (!result.trace.printed.empty()) buffer_->addItem("printf, in the traced blocks");
+  buffer_->setCurrentIndex(std::min(std::max(chosen, 0), buffer_->count() - 1));
+  printed_->setPlainText(qs(result.trace.printed));
+  fillMenu(plan);
+  present({{}, {}, "Computing…", {}, {}});
+}
+
+void OutputView::fillMenu(const Plan& plan) {
+  QMenu* menu = compare_->menu();
+  menu->clear();
+  connect(menu->addAction("With a .npy file…"), &QAction::triggered, this, [this] {
+    const std::string path = askForFile(this, "Expected contents", "NumPy arrays (*.npy)");
+    if (!path.empty()) compareWith({buffer_->currentData().toString().toStdString(), path, {}});
+  });
+  for (const std::string& kernel : plan.manifest->file ? plan.manifest->file->kernels : std::vector<std::string>())
+    connect(menu->addAction(qformat("With the kernel {}", kernel)), &QAction::triggered, this, [this, kernel] {
+      compareWith({{}, {}, kernel});
+    });
+  connect(menu->addAction("With nothing"), &QAction::triggered, this, [this] { compareWith({}); });
+}
+
+void OutputView::compareWith(Yardstick yardstick) {
+  yardstick_ = std::move(yardstick);
+  onCompare();
+}
+
+void OutputView::present(Computed computed) {
+  computed_ = std::move(computed);
+  verdict_->setText(qs(computed_.verdict.empty() ? computed_.origin : computed_.verdict));
+  if (computed_.difference) buffer_->setCurrentIndex(buffer_->findData(qs(computed_.difference->buffer)));
+  showChosen();
+}
+
+void OutputView::showChosen() {
+  const auto chosen = static_cast<size_t>(buffer_->currentIndex());
+  const bool known = chosen < computed_.outputs.size();
+  const auto& difference = computed_.difference;
+  const auto wrong = known && difference && difference->buffer == computed_.outputs[chosen].buffer.name
+                         ? difference->index
+                         : std::nullopt;
+  pages_->setCurrentIndex(buffer_->count() > 0 && buffer_->currentData().isNull() ? 1 : 0);
+  save_->setEnabled(known);
+  elements_->show(known ? std::optional(computed_.outputs[chosen]) : std::nullopt, wrong);
+  if (wrong) table_->scrollTo(elements_->placeOf(*wrong), QAbstractItemView::PositionAtCenter);
+}
+
+void OutputView::askAndSave() {
+  const Output output = computed_.outputs.at(buffer_->currentIndex());
+  const std::string path = askForNewFile(this, "Save the buffer", {"NumPy array (*.npy)"}, qs(output.buffer.name));
+  if (!path.empty())
+    attempt(this, "Not saved", [&] { writeFile(path, formatNpy({output.buffer.rule.type, output.bytes()})); });
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,22 @@
+// A pane of code, in the window's colours.
+#pragma once
+
+#include <Qsci/qsciscintilla.h>
+
+namespace warpdial::ui {
+
+class CodeView : public QsciScintilla {
+ public:
+  explicit CodeView(const QString& name);
+
+  /// Each document needs to be given it anew.
+  void useLexer(QsciLexer* lexer);
+  /// Lines count from 1.
+  void highlight(const std::vector<int>& wanted);
+  void bringIntoSight(int line);
+  std::string contents() const { return text().toStdString(); }
+  /// Forgets what could be undone.
+  void load(const std::string& code);
+};
+
+}  // namespace warpdial::ui

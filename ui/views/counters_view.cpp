@@ -1,0 +1,42 @@
+#include "ui/views/counters_view.h"
+
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+
+CountersView::CountersView() : read_(new QPushButton("Read the GPU's counters")), text_(new QTextBrowser) {
+  read_->setObjectName("validate");
+  text_->setObjectName("counters");
+  text_->setAccessibleName("Counters");
+  text_->setFrameShape(QFrame::NoFrame);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(0, 4, 0, 0);
+  layout->addWidget(read_, 0, Qt::AlignLeft);
+  layout->addWidget(text_, 1);
+  connect(read_, &QPushButton::clicked, this, [this] { onRead(); });
+  forget();
+}
+
+void CountersView::forget() {
+  text_->setPlainText(
+      "Sets the hardware's counts for the whole grid beside the traced ones. The first reading takes a second or two.");
+}
+
+void CountersView::present(const Validation& validation) {
+  constexpr std::array kLabels{"Shared load wavefronts", "Shared store wavefronts", "Global load sectors",
+                               "Global store sectors"};
+  QString html =
+      "<table cellspacing='0' cellpadding='3'><tr><th></th><th align='right'>Traced</th><th "
+      "align='right'>Measured</th><th></th></tr>";
+  for (size_t i = 0; i < kLabels.size(); ++i) {
+    const auto cell = [&](const std::optional<Counters>& side) { return side ? grouped((*side)[i]) : "–"; };
+    const bool equal = validation.traced && cell(validation.traced) == cell(validation.measured);
+    html += qformat("<tr><td>{}</td><td align='right'>{}</td><td align='right'>{}</td><td>{}</td></tr>", kLabels[i],
+                    cell(validation.traced), cell(validation.measured), equal ? "equal" : "");
+  }
+  text_->setHtml(html + "</table><p>" +
+                 sentence(validation.problem.empty() ? validation.explanation() : validation.problem).toHtmlEscaped() +
+                 "</p>");
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,40 @@
+// The source with its PTX beside it, under a bar that says whose file it is and how that stands.
+#pragma once
+
+#include <QWidget>
+
+#include "ui/views/source_view.h"
+
+class QLabel;
+class QToolButton;
+
+namespace warpdial::ui {
+
+class SourcePane : public QWidget {
+ public:
+  SourcePane();
+
+  SourceView& source() const { return *source_; }
+  void present(const Scene& scene);
+  void setTitle(const QString& title, bool isOwn);
+  /// Offers the choice between the text on disk and the one here.
+  void showConflict(bool shown);
+
+  std::function<void()> onCopy;
+  std::function<void(bool takeTheirs)> onResolve;
+
+ private:
+  void showPtx(int line);
+
+  QLabel* title_;
+  QToolButton* copy_;
+  QToolButton* ptxButton_;
+  QWidget* conflict_;
+  SourceView* source_;
+  CodeView* ptx_;
+  std::shared_ptr<const CompiledKernel> kernel_;
+  std::shared_ptr<const CompiledKernel> listed_;
+  std::map<int, int> listedLines_;  ///< From the PTX's lines to the pane's.
+};
+
+}  // namespace warpdial::ui
