@@ -3,6 +3,7 @@ project(Warpdial VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPDIAL_TESTS "Build the tests and the benchmark" ON)
 option(WARPDIAL_WERROR "Treat warnings as errors" OFF)
+option(WARPDIAL_FUZZ "Build the fuzzers, with clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)

@@ -37,7 +37,7 @@ Json findingJson(const Finding& finding, const Launch& launch) {
 }
 
 void addFile(Json& json, const OpenedFile& file, const Result& result) {
-  json["file"] = sourceName(result.plan);
+  if (const std::string& header = result.plan.kernel->header; !header.empty()) json["lines_in"] = header;
   json["kernels"] = file.kernels;
   json["notes"] = file.notes;
   json["proposals"] = Json::array();

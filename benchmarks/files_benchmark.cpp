@@ -88,7 +88,9 @@ void benchmarkCounters(const std::string& folder) {
       try {
         const auto manifest = openFile(request, meter.device().profile, compiler);
         const Plan plan = smallLaunch(meter.plan(manifest, initialSettings(*manifest)), meter);
-        if (!flawOf(plan).empty()) continue;
+        // A long launch keeps the L1 busy, and its counters then wander.
+        if (!flawOf(plan).empty() || traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {0}}).work > 100'000)
+          continue;
         const Validation validation = validate(plan, meter.device().guarded.get(), meter.leash({}, {}));
         if (!validation.traced || !validation.measured || validation.scaled) fail("{}", validation.problem);
         const auto spell = [](const Counters& all, char gap) {

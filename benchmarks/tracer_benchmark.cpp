@@ -120,11 +120,11 @@ void measureGrowth(Compiler& compiler) {
   fmt::print("ten times the blocks: {:.1f}× the time  target: 12×   peak memory {:.0f} MB\n", many / few,
              static_cast<double>(peakResidentBytes()) / 1e6);
 
-  // Each run has a source of its own, so that nothing is cached. The whole way is timed, from the text to the counts.
+  // The whole way from the text to the counts: with a new text each time, and with the compiler's output on disk.
   auto stamp = std::chrono::system_clock::now().time_since_epoch().count();
-  const auto lines = [&](int count) {
+  const auto lines = [&](int count, bool fresh) {
     return medianMilliseconds([&] {
-      std::string source = fmt::format("// {}\n", ++stamp);
+      std::string source = fmt::format("// {}\n", fresh ? ++stamp : stamp);
       std::string body;
       for (int i = 0; i < count; ++i) {
         source += fmt::format("int host{0}(int x) {{ return x + {0}; }}\n", i);
@@ -132,12 +132,18 @@ void measureGrowth(Compiler& compiler) {
       }
       source +=
           "__global__ void k(const float* in, float* out) {\n  float v = 1;\n" + body + "  out[threadIdx.x] = v;\n}\n";
-      const Plan plan = planOf(compiler, source, "k", "64", "1", {});
+      Compiler own;
+      const Plan plan = planOf(own, source, "k", "64", "1", {});
       traceAndAnalyse(plan.experiment, *plan.kernel, {});
     });
   };
-  const double small = lines(200);
-  fmt::print("ten times the source: {:.1f}× the time  target: 12×\n", lines(2000) / small);
+  for (const int count : {50, 200}) {
+    const double whole = lines(count, true);
+    const double own = lines(count, false);
+    const double tenfold = lines(10 * count, true);
+    fmt::print("ten times a kernel of {} statements: {:.1f}× the time, and {:.1f}× without NVRTC's  target: 12×\n",
+               count, tenfold / whole, lines(10 * count, false) / own);
+  }
 }
 
 }  // namespace

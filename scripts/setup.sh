@@ -9,7 +9,10 @@ build=${WARPDIAL_BUILD:-$root/build}
 app_packages=(g++ cmake ninja-build ccache qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev
   libqscintilla2-qt6-dev libcereal-dev nlohmann-json3-dev libcli11-dev libfmt-dev libmuparser-dev libxxhash-dev fonts-dejavu-core)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev git procps)
+# For the tests of remote runners. They are skipped without these, which start services when they are installed.
+# shellcheck disable=SC2034
+server_packages=(openssh-client openssh-server munge slurmctld slurmd slurm-client)
 
 say() { echo "warpdial: $*" >&2; }
 

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp)
+add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
+  fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
 
 
@@ -19,7 +20,7 @@ function(add_suite name)
   target_link_libraries(${name} PRIVATE warpdial_test_support ${suite_LIBRARIES})
   target_compile_options(${name} PRIVATE -O0)
   target_precompile_headers(${name} PRIVATE <gmock/gmock.h> ${common_headers})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
     ENVIRONMENT WARPDIAL_CACHE=${PROJECT_BINARY_DIR}/test-cache)
 endfunction()
 
@@ -28,3 +29,22 @@ add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
 add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
 
 add_test(NAME Scripts.ChooseTheNvrtcThatSuitsTheGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh)
+foreach(way ssh slurm)
+  add_test(NAME Remote.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/remote_test.sh ${way} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_tests_properties(Remote.${way} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 200 ENVIRONMENT WARPDIAL_CACHE=${PROJECT_BINARY_DIR}/test-cache)
+endforeach()
+
+# Only the readers are built, so that the fuzzers' build is quick. See scripts/fuzz.
+file(GLOB readers CONFIGURE_DEPENDS ../engine/source/*.cpp ../engine/ptx/*.cpp)
+foreach(file base/files base/platform base/small_float base/text experiment/arguments experiment/experiment
+    experiment/expression experiment/npy fix/patch fix/rewrite)
+  list(APPEND readers ../engine/${file}.cpp)
+endforeach()
+if(WARPDIAL_FUZZ)
+  add_executable(warpdial-fuzz fuzz/main.cpp fuzz/targets.cpp ${readers})
+  target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(warpdial-fuzz PRIVATE fmt::fmt muparser::muparser)
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(warpdial-fuzz PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})
+  target_link_options(warpdial-fuzz PRIVATE ${sanitizers})
+endif()

@@ -52,34 +52,35 @@ bool HazardFinder::isOrdered(const Stamp& earlier, unsigned thread) const {
   const WarpOrder& order = orders_[thread / kWarpSize];
   if (earlier.thread == thread || earlier.time < order.warps[earlier.thread / kWarpSize]) return true;
   if (earlier.thread / kWarpSize != thread / kWarpSize) return false;
-  const LaneOrder& lanes = static_cast<Operation>(earlier.operation) == Operation::Load ? order.reads : order.writes;
+  const LaneOrder& lanes = earlier.operation == Operation::Load ? order.reads : order.writes;
   return earlier.time < lanes.all ||
          (!lanes.known.empty() && earlier.time < lanes.known[thread % kWarpSize][earlier.thread % kWarpSize]);
 }
 
-void HazardFinder::check(const History& history, const Stamp& now, const Touch& touch, uint64_t address) {
+void HazardFinder::check(const History& history, Stamp now, const Touch& touch, uint64_t address) {
   for (const Stamp& earlier : history) {
     if (earlier.time < lastBarrier_) return;
-    const auto before = static_cast<Operation>(earlier.operation);
+    const Operation before = earlier.operation;
     const Operation after = touch.site.operation;
     // A loop round a compare-and-swap starts with a plain read, whose value it does not trust.
-    const bool guarded =
-        (earlier.swaps != 0 || now.swaps != 0) && before != Operation::Store && after != Operation::Store;
+    const bool guarded = (earlier.swaps || now.swaps) && before != Operation::Store && after != Operation::Store;
     if ((before == Operation::Atomic && after == Operation::Atomic) || guarded || isOrdered(earlier, now.thread))
       continue;
-    note({Hazard::Side{static_cast<unsigned>(earlier.thread), earlier.line, before},
-          {static_cast<unsigned>(now.thread), now.line, after},
+    note({Hazard::Side{earlier.thread, earlier.line, before},
+          {now.thread, now.line, after},
           touch.site.region,
           address,
           block_});
   }
 }
 
-void HazardFinder::remember(History& history, const Stamp& now) const {
+inline void HazardFinder::remember(History& history, Stamp now) const {
   const auto inOtherWarp = [&](const Stamp& stamp) {
     return stamp.time >= lastBarrier_ && stamp.thread / kWarpSize != now.thread / kWarpSize;
   };
-  if (history[0].thread != now.thread && (inOtherWarp(history[0]) || !inOtherWarp(history[1]))) history[1] = history[0];
+  if (history[0].time >= lastBarrier_ && history[0].thread != now.thread &&
+      (inOtherWarp(history[0]) || !inOtherWarp(history[1])))
+    history[1] = history[0];
   history[0] = now;
 }
 
@@ -91,7 +92,7 @@ void HazardFinder::touch(const Touch& touch) {
     cells_ = std::move(bytes);
     cellShift_ = 0;
   }
-  Stamp now{now_, 0, static_cast<Time>(site.operation), touch.swaps ? 1U : 0U, site.line};
+
   // Of the lanes that read one place together, the first and the last stand for all.
   const LaneAddresses& addresses = touch.request.addresses;
   LaneMask lanes = touch.request.lanes;
@@ -107,16 +108,13 @@ void HazardFinder::touch(const Touch& touch) {
     const uint64_t end = (start + site.bytes) >> cellShift_;
     extent_ = std::max(extent_, start + site.bytes);
     if (end > cells_.size()) cells_.resize(2 * end);
-    now.thread = touch.request.warp * kWarpSize + lane;
+    const Stamp now{now_, site.line, static_cast<uint16_t>(touch.request.warp * kWarpSize + lane), site.operation,
+                    touch.swaps};
     for (uint64_t index = start >> cellShift_; index < end; ++index) {
       Cell& cell = cells_[index];
       const uint64_t address = trace::kFlatBase + (index << cellShift_);
       if (site.operation != Operation::Store && cell.writes[0].time < blockStart_) {
-        note({std::nullopt,
-              {static_cast<unsigned>(now.thread), site.line, site.operation},
-              site.region,
-              address,
-              block_});
+        note({std::nullopt, {now.thread, site.line, site.operation}, site.region, address, block_});
       }
       // Threads may all store one value: the outcome is the same in any order.
       if (cell.writes[0].time >= lastBarrier_ && !hasLane(touch.silent, lane)) check(cell.writes, now, touch, address);

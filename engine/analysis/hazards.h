@@ -44,11 +44,11 @@ class HazardFinder {
   using Clock = std::array<Time, kWarpSize>;
 
   struct Stamp {
-    Time time : 50 = 0;
-    Time thread : 10 = 0;
-    Time operation : 2 = 0;
-    Time swaps : 1 = 0;
+    Time time = 0;
     int line = 0;
+    uint16_t thread = 0;
+    Operation operation = Operation::Load;
+    bool swaps = false;
   };
   /// The latest access, and the latest by another thread: one of another warp, if any is still unordered.
   using History = std::array<Stamp, 2>;
@@ -68,8 +68,8 @@ class HazardFinder {
   };
 
   bool isOrdered(const Stamp& earlier, unsigned thread) const;
-  void check(const History& history, const Stamp& now, const Touch& touch, uint64_t address);
-  void remember(History& history, const Stamp& now) const;
+  void check(const History& history, Stamp now, const Touch& touch, uint64_t address);
+  void remember(History& history, Stamp now) const;
   void note(const Hazard& hazard);
 
   Time now_ = 1;

@@ -11,7 +11,7 @@
 namespace warpdial {
 namespace {
 
-constexpr uint64_t kResidentBytes = 96 << 20;
+constexpr uint64_t kResidentBytes = 16 << 20;  // For each thread.
 constexpr uint64_t kKeptBufferBytes = uint64_t{8} << 30;
 constexpr uint64_t kWarpsForThread = 512;
 
@@ -75,7 +75,7 @@ class Run {
 
   void runRound(Worker& worker) {
     const uint64_t mostBytes =
-        worker.tracer.residentBytes() + (options_.keepBuffers ? kKeptBufferBytes : kResidentBytes) / workers_.size();
+        worker.tracer.residentBytes() + (options_.keepBuffers ? kKeptBufferBytes / workers_.size() : kResidentBytes);
     const uint64_t batch = workers_.size() > 1 ? divideUp(64, experiment_.launch.warpsPerBlock()) : 1;
     try {
       for (uint64_t first = 0; !halted_ && !full_ && (first = next_.fetch_add(batch)) < count_;) {

@@ -33,6 +33,7 @@ bool fitsBudget(const Plan& plan, uint64_t budget, const std::stop_token& stop) 
 
 SizedExperiment sizeFrom(const Plan& plan, const TraceReport& trace) {
   SizedExperiment sized{grown(plan.experiment, trace), plan.manifest->file ? BytesBasis::Given : BytesBasis::Problem};
+  if (trace.hasError() && trace.findings[0].kind != FindingKind::Race) sized.danger = trace.findings[0].message;
   if (sized.experiment.usefulBytes != 0) return sized;
   const bool whole = !trace.truncated && trace.unfollowed.empty();
   const Footprint footprint = footprintOf(trace, plan.experiment.launch);
@@ -105,13 +106,13 @@ Blame blame(const Plan& plan, const Difference& difference, const std::stop_toke
                               formatPosition(launch.grid.position(writer->block), launch.grid), writer->line)};
 }
 
-/// The hardware counts matrix and asynchronous accesses to shared memory under other names.
+/// The hardware counts an asynchronous copy's writes under another name.
 Counters countersOf(const TraceReport& trace) {
   Counters counters{};
   for (const AccessSummary& access : trace.accesses) {
     const Site& site = access.site;
     const bool shared = site.space == Space::Shared;
-    if (site.operation == Operation::Atomic || (shared ? site.via != Via::Plain : site.space != Space::Global))
+    if (site.operation == Operation::Atomic || (shared ? site.via == Via::AsyncCopy : site.space != Space::Global))
       continue;
     counters[(shared ? 0 : 2) + static_cast<size_t>(site.operation)] += access.total.actual;
   }

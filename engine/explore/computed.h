@@ -12,6 +12,7 @@ namespace warpdial {
 struct SizedExperiment {
   Experiment experiment;
   BytesBasis basis = BytesBasis::Problem;
+  std::string danger{};  ///< A finding that would make the launch fail or hang.
 };
 SizedExperiment sizeFrom(const Plan& plan, const TraceReport& trace);
 SizedExperiment sizeForGpu(const Plan& plan, const std::stop_token& stop = {});

@@ -33,7 +33,7 @@ Profile findLiveGpu(const std::string& id, const GpuSurvey& survey) {
 
 Device openLive(const Profile& found, const DeviceRequest& request, const GpuSurvey& survey,
                 const std::stop_token& stop) {
-  const auto connection = request.remote ? request.remote : std::make_shared<Connection>(runner::Address::ownWorker());
+  const auto connection = request.remote ? request.remote : std::make_shared<Connection>(runner::Address::own());
   const auto guarded = std::make_shared<RunnerGpu>(connection, found, request.memoryCapBytes);
   std::shared_ptr<Gpu> gpu = guarded;
   if (request.remote || request.onlyOwnCode) {

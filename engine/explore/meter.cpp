@@ -74,6 +74,8 @@ Measurement Meter::runOwn(const Plan& plan, const MeterOptions& options, const s
   std::optional<Job> baseline;
   if (const Plan* start = options.baseline;
       start != nullptr && (start->manifest != plan.manifest || start->settings != plan.settings)) {
+    // A sweep or a search comes by many such settings, and each failure would cost a new runner.
+    if (!sized.danger.empty()) return untimed(Status::Failed, "not launched: " + sized.danger);
     auto& known = remember(*start).sized;
     if (!known) known = sizeForGpu(*start, stop).experiment;
     baseline.emplace(Job{*known, *start->kernel});

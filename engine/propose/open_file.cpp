@@ -64,11 +64,12 @@ class Opener {
         continue;
       try {
         if (search(instance, *compiler_.get(program, profile_.architecture, stop_))) break;
-      } catch (const Error&) {
+      } catch (const Error& error) {
         failed_.insert(program.kernel);
         if (!failure) failure = std::current_exception();
         // A slip of the hand is in every instance, and should be told at once.
-        if (instance.basis != Basis::Guess && !best_ && failed_.size() >= 2) break;
+        const bool lacksHeader = std::string_view(error.what()).find("was not found") != std::string_view::npos;
+        if ((instance.basis != Basis::Guess || lacksHeader) && !best_ && failed_.size() >= 2) break;
       }
     }
     if (!best_) std::rethrow_exception(failure);
@@ -103,6 +104,8 @@ class Opener {
       Instance& instance = all.emplace_back(Instance{&kernel, {}, Basis::File, std::nullopt});
       if (kernel.isTemplate) instance.templateArguments = templateArgumentsAt(kernel, {}, attempt, instance.basis);
     }
+    // Which of several instances a launch's numbers are meant for is decided as the program runs.
+    suited_ = std::ranges::none_of(all, [&](const Instance& other) { return other.site && other.templateArguments != all[0].templateArguments; });
     if (!named) return all;
     std::vector<std::string> given;
     for (const Tokens argument : Tokens(own).inside(Tokens(own).find({"<"})).items(true))
@@ -110,7 +113,7 @@ class Opener {
     std::ranges::stable_partition(all, [&](const Instance& instance) { return instance.templateArguments == given; });
     // A launch that was written for other arguments may not suit these.
     all.resize(1);
-    suited_ = all[0].templateArguments == given;
+    suited_ = suited_ && all[0].templateArguments == given;
     std::tie(all[0].templateArguments, all[0].basis) = std::pair(given, Basis::Given);
     return all;
   }

@@ -11,13 +11,15 @@ constexpr size_t kLongestLastWords = 600;
 
 }  // namespace
 
-Address Address::ownWorker() {
+Address Address::own() {
   const std::filesystem::path beside = ownExecutable().replace_filename("warpdial-runner");
   std::error_code ignored;
   const auto path = std::filesystem::exists(beside, ignored) ? beside : findOnPath("warpdial-runner");
   if (!path) fail("warpdial-runner, which compiles and runs users' code, is not beside this program or on the PATH");
-  return {{path->string(), "--worker"}};
+  return {{path->string()}};
 }
+
+Address Address::ownWorker() { return {{own().arguments[0], "--worker"}}; }
 
 Address Address::command(const std::string& command) {
   return {Process::viaShell(command), fmt::format("the runner '{}'", command)};
@@ -110,7 +112,7 @@ Reply Connection::ask(const Request& request, Seconds silence, const std::stop_t
   if (failure == nullptr) return reply;
   if (failure->kind == Failure::Kind::Crashed) throw Lost(failure->message);
   if (failure->kind != Failure::Kind::KernelFault) throw Error(failure->message);
-  if (address_.arguments.back() == "--worker") close();
+
   throw KernelFault(failure->message);
 }
 

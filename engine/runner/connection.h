@@ -25,7 +25,9 @@ struct Address {
   Seconds patience = kDefaultPatience;             ///< For its first word, unless it is known to wait in a queue.
   std::function<void(std::string_view)> onNews{};  ///< What the command says on standard error while it starts.
 
-  /// The runner beside this program, which itself does the work.
+  /// The runner beside this program.
+  static Address own();
+  /// The same with nothing to replace it when it dies, which starts a little sooner.
   static Address ownWorker();
   /// A shell command that leads to a runner.
   static Address command(const std::string& command);

@@ -104,7 +104,7 @@ size_t readStatement(Tokens tokens, Declaration& result) {
   if (head[0] == "using" && head[1] == "namespace") {
     result.kind = Kind::UsingNamespace;
     result.names = {head[2] == "::" ? head[3].text : head[2].text};
-  } else if (head[0].isOneOf({"using", "namespace"})) {
+  } else if (head[0].isOneOf({"using", "namespace", "concept"})) {
     result.kind = Kind::Alias;
     result.names = {head[2] == "=" ? head[1].text : head.back().text};
   } else {

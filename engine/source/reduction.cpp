@@ -208,6 +208,9 @@ class Reducer {
       result_.preamble += fmt::format("#include <{}>\n", header.added);
       if (standsIn) result_.preamble += "namespace std { using namespace ::cuda::std; }\n";
     }
+    if (names_.contains("cufftComplex") || names_.contains("cufftDoubleComplex") || names_.contains("cufftReal")) {
+      if (host_ == HostHeaders::Dropped) result_.preamble += "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
+    }
     result_.dropsSystemHeaders =
         !standardNames_.empty() || names_.contains("thrust") || names_.contains("cub") || names_.contains("cuda");
   }

@@ -2,6 +2,22 @@
 
 namespace warpdial::trace {
 
+namespace {
+
+/// Where the few places that it may have are all taken, it takes the first of them.
+Window& windowAt(Warp& warp, uint64_t start) {
+  constexpr size_t kPlaces = 12;
+  const uint64_t first = mixBits(0, start);
+  for (size_t i = 0; i < kPlaces; ++i) {
+    Window& window = warp.windows[(first + i) % warp.windows.size()];
+    if (window.phase != warp.phase) window = {start, warp.phase};
+    if (window.start == start) return window;
+  }
+  return warp.windows[first % warp.windows.size()] = {start, warp.phase};
+}
+
+}  // namespace
+
 LaneMask Access::lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes) {
   LaneMask found = 0;
   forEachLane(lanes, [&](unsigned lane) {
@@ -12,6 +28,7 @@ LaneMask Access::lanesIn(Space space, const Register& base, uint64_t offset, Lan
 
 void Access::locate() {
   bad_ = request.lanes & ~warp_.memory->locate(site.space, request, site.bytes, site.operation != Operation::Load, at);
+  for (unsigned lane = 0; op_.array != kNoRegion && lane < kWarpSize; ++lane) bad_ |= request.lanes & LaneMask{leavesArray(request.addresses[lane])} << lane;
   uint64_t all = 0;
   for (const uint64_t address : request.addresses) all |= address;
   const uint64_t lowBits = anyAlignment ? 0 : site.bytes - 1;
@@ -21,7 +38,7 @@ void Access::locate() {
     if (!hasLane(bad_, lane) && (address & lowBits) == 0) return;
     ++warp_.extraWork;
     Site own = site;
-    own.region = warp_.memory->regionNear({site.space, address});
+    if (op_.array == kNoRegion) own.region = warp_.memory->regionNear({site.space, address});
     if (own.region == kNoRegion && !hasLane(bad_, lane)) return;  // A guessed pointer, which is forgiven.
     warp_.observer->onFault(
         {hasLane(bad_, lane) ? Fault::Kind::OutOfBounds : Fault::Kind::Misaligned, own, warp_.thread(lane), address});
@@ -45,8 +62,7 @@ void Access::reportMerged() const {
   const unsigned bytes = op_.merging == Merging::Resized ? op_.machineBytes : site.bytes;
   const uint64_t start = bytes > site.bytes ? address / bytes * bytes : address;
 
-  Window& window = warp_.windows[mixBits(0, address / kWidest) % warp_.windows.size()];
-  if (window.start != address / kWidest || window.phase != warp_.phase) window = {address / kWidest, warp_.phase};
+  Window& window = windowAt(warp_, address / kWidest);
   const uint16_t wanted = bytesAt(address, site.bytes);
   bool merged =
       op_.merging == Merging::Absorbed || (op_.merging == Merging::Absent && (window.held & wanted) == wanted);

@@ -11,9 +11,45 @@ void countRegisters(const ptx::Operand& operand, std::unordered_map<std::string_
   for (const ptx::Operand& part : operand.parts) countRegisters(part, counts);
 }
 
+/// Through moves, conversions and sums. A register that gets a value in any other way has no root.
+void findRoots(const ptx::Function& function, std::unordered_map<std::string_view, std::string_view>& roots) {
+  const auto rootOf = [&](const ptx::Operand& operand) -> std::optional<std::string_view> {
+    if (operand.kind == Kind::Symbol && !operand.name.starts_with('%')) return operand.name;
+    const auto found = operand.kind == Kind::Register ? roots.find(operand.name) : roots.end();
+    return found == roots.end() ? std::nullopt : std::optional(found->second);
+  };
+  const auto derived = [&](const ptx::Instruction& instruction) -> std::optional<std::string_view> {
+    const std::string& opcode = instruction.opcode;
+    const auto first = rootOf(instruction.operands[1]);
+    if (opcode == "mov" || opcode == "cvt" || opcode == "cvta") return first;
+    const auto last = rootOf(instruction.operands.back());
+    if (opcode == "mad") return last;
+    if (first && last) return "";
+    return opcode == "add" ? (first ? first : last) : (opcode == "sub" ? first : std::nullopt);
+  };
+  constexpr int kMostRounds = 16;
+  for (int round = 0, changes = 1; changes > 0 || round < 2; ++round) {
+    changes = 0;
+    for (const ptx::Instruction& instruction : function.instructions) {
+      if (instruction.operands.size() < 2 || instruction.operands[0].kind != Kind::Register) continue;
+      const auto root = derived(instruction);
+      const auto known = roots.find(instruction.operands[0].name);
+      const bool differs = known != roots.end() && !known->second.empty() && (root ? *root != known->second : round > 0);
+      if (!differs && (known != roots.end() || !root)) continue;
+      roots[instruction.operands[0].name] = differs ? "" : root.value_or("");
+      ++changes;
+    }
+    if (round == kMostRounds) {
+      roots.clear();
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 Frame::Frame(const ptx::Function& own) : function(&own) {
+  findRoots(own, roots);
   for (const ptx::Instruction& instruction : own.instructions) {
     for (const ptx::Operand& operand : instruction.operands) {
       countRegisters(operand, mentioned);
@@ -131,6 +167,14 @@ Slot Builder::source(const ptx::Operand& operand, ptx::Type type) {
 std::optional<Location> Builder::findVariable(const std::string& name) const {
   const auto local = frame_.locals.find(name);
   return local != frame_.locals.end() ? Location{Space::Local, local->second} : context_.memory.findVariable(name);
+}
+
+int Builder::arrayOf(const ptx::Operand& address) const {
+  const ptx::Operand& base = address.parts[0];
+  const auto root = frame_.roots.find(base.name);
+  const auto variable = findVariable(root == frame_.roots.end() ? base.name : std::string(root->second));
+  if (!variable || variable->space != Space::Shared || variable->address >= kFlatBase + context_.memory.staticSharedBytes()) return kNoRegion;
+  return context_.memory.regionNear(*variable);
 }
 
 Slot Builder::special(const std::string& name) {

@@ -10,7 +10,7 @@ constexpr uint64_t kPageBytes = LazyBuffer::kPageBytes;
 constexpr uint64_t kReach = LazyBuffer::kReach;
 
 // Reading makes a page only where it is likely to be read again, and while there is room.
-constexpr uint64_t kRereadBytes = 32 << 20;
+constexpr uint64_t kRereadBytes = 16 << 20;
 constexpr uint64_t kRoomForReads = 48 << 20;
 
 }  // namespace

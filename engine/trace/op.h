@@ -133,6 +133,7 @@ struct Op {
   uint32_t target = 0;  ///< For an access: Request::instruction.
   int line = 0;
   uint64_t offset = 0;
+  int array = kNoRegion;  ///< The shared array that the address is known to be derived from.
   uint64_t place = 0;                        ///< In the source, for a store that other threads could see.
   const ptx::Instruction* starts = nullptr;  ///< Set on the first op of each instruction.
 };
@@ -178,6 +179,7 @@ struct Code {
   bool merges = false;
   bool readsClock = false;
   bool spins = false;  ///< It has an instruction with which a thread can wait for another.
+  bool hasBarrier = false;
   bool hasFence = false;
   bool ordersBlocks = false;
   Slot slots = slotOf(Special::Count);

@@ -22,7 +22,7 @@ WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceOb
 void WarpRunner::start(LaneMask lanes) {
   warp_.live = lanes;
   ++warp_.phase;
-  warp_.lastStores.fill(nullptr);
+  if (code_->hasBarrier) warp_.lastStores.fill(nullptr);
   warp_.stacks.clear();
   turn_ = 0;
   reportsSteps_ = warp_.observer->wantsSteps();
@@ -57,6 +57,34 @@ void WarpRunner::add(Path path) {
   }
 }
 
+/// The common case, of one path, for as long as its lanes all go the same way. False if the next op needs more care.
+bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
+  const Op* ops = code_->ops.data();
+  Path& path = paths_.front();
+  while (used < slice && !warp_.yields) {
+    const Op* op = ops + path.at;
+    for (; op->flow == Flow::Next; ++op) {
+      if (const LaneMask lanes = op->guard == kNoSlot ? path.lanes : guarded(*op, path.lanes))
+        op->run(*op, warp_, lanes);
+    }
+    const auto at = static_cast<uint32_t>(op - ops);
+    const LaneMask taking = guarded(*op, path.lanes);
+    const bool simple = taking == 0 || (taking == path.lanes && (op->flow == Flow::Branch || op->flow == Flow::Exit));
+    const uint32_t end = simple ? at + 1 : at;
+    used += end - path.at + std::exchange(warp_.extraWork, 0);
+    ++entries_[path.at];
+    --entries_[end];
+    path.at = simple && taking != 0 ? op->target : end;
+    if (!simple) return false;
+    if (taking != 0 && op->flow == Flow::Exit) {
+      warp_.live &= ~taking;
+      paths_.clear();
+      break;
+    }
+  }
+  return true;
+}
+
 uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
   const Op* ops = code_->ops.data();
   uint64_t used = 0;
@@ -65,7 +93,7 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
   constexpr uint32_t kPatience = 256;
   bool othersTurn = code_->spins && paths_.size() > 1 && ++turn_ % (warp_.yields ? 2 : kPatience) == 0;
   warp_.yields = false;
-  while (used < slice && !warp_.yields) {
+  while (used < slice && !warp_.yields && !paths_.empty()) {
     auto first = std::ranges::find(paths_, false, &Path::waiting);
     if (first == paths_.end()) {
       if (releaseCollectives()) continue;
@@ -76,6 +104,7 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
       if (other != paths_.end()) first = other;
       othersTurn = other != paths_.end();
     }
+    if (paths_.size() == 1 && !reportsSteps_ && runWhole(slice, used)) continue;
     Path path = *first;
     const auto next = paths_.erase(first);
     const uint32_t meeting = next == paths_.end() ? ~uint32_t{0} : next->at;

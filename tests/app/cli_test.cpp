@@ -1,37 +1,14 @@
 // Runs the real program, with no display, and holds it to the command line's contract.
-#include <QCoreApplication>
+
 #include <QImage>
-#include <QProcess>
+
 #include <QXmlStreamReader>
 
 #include "engine/base/files.h"
-#include "engine/experiment/json.h"
-#include "tests/support/support.h"
+#include "tests/app/command.h"
 
 namespace warpdial::testing {
 namespace {
-
-struct Outcome {
-  int status = 0;
-  std::string out;
-  std::string err;
-
-  Json json() const { return Json::parse(out); }
-};
-
-Outcome warpdial(const Strings& arguments) {
-  QProcess process;
-  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) environment.remove(name);
-  environment.insert("CUDA_VISIBLE_DEVICES", "-1");
-  process.setProcessEnvironment(environment);
-  QStringList list;
-  for (const std::string& argument : arguments) list << QString::fromStdString(argument);
-  process.start(QCoreApplication::applicationDirPath() + "/warpdial", list);
-  process.waitForFinished(120'000);
-  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-          process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
-}
 
 constexpr std::string_view kGather = R"(#include "scale.h"
 __constant__ int steps[2] = {1, STEP};
@@ -212,10 +189,10 @@ TEST(Cli, GivesLessonsAndTheBestSettingAsCommands) {
   EXPECT_EQ(best.at("timing").at("metric").at("unit"), "GFLOP/s");
 }
 
-TEST(Cli, TheMemoryDiagramKeepsHostBuffersOutOfDram) {
+TEST(Cli, TheMemoryDiagramShowsTheCopiesOverTheBus) {
   const TemporaryFolder folder;
   EXPECT_EQ(warpdial({"plot", "streams", "--view", "traffic", "-o", folder / "p.svg"}).status, 0);
-  EXPECT_THAT(textOfSvg(folder / "p.svg"), AllOf(HasSubstr("32 MiB of buffers"), HasSubstr("Host: 32 MiB copied")));
+  EXPECT_THAT(textOfSvg(folder / "p.svg"), AllOf(HasSubstr("→ 16 MiB in all"), HasSubstr("← 16 MiB in all")));
 }
 
 TEST(Cli, SetsARunAgainstAPinnedOne) {

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "engine/base/platform.h"
 #include "tests/support/snippets.h"
 
@@ -83,7 +85,7 @@ TEST(Tracer, CutsAnEndlessLoopShort) {
       planSource("__global__ void k(volatile int* a) { while (true) *a = 1; }", {{"a=i32[1]"}, {64}, {100000}});
   const TraceReport report = traceAndAnalyse(plan.experiment, *plan.kernel, {true, 0, 10'000});
   EXPECT_TRUE(report.truncated);
-  EXPECT_EQ(report.tracedBlocks, 1U);
+  EXPECT_LE(report.tracedBlocks, std::thread::hardware_concurrency());
   EXPECT_FALSE(report.hasError());
 }
 

@@ -89,7 +89,8 @@ TEST_P(EachKernelOnGpu, EveryValueOfEveryKnobIsRight) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Catalogue, EachKernelOnGpu, ::testing::ValuesIn(builtInCatalogue()), [](const auto& test) { return test.param->id; });
+INSTANTIATE_TEST_SUITE_P(Catalogue, EachKernelOnGpu, ::testing::ValuesIn(builtInCatalogue()),
+                         [](const auto& test) { return test.param->id; });
 
 TEST_F(OnGpu, EveryTransferArrivesAndHasATimeline) {
   for (const std::string direction : {"h2d", "d2h", "d2d", "h2h"}) {

@@ -81,6 +81,7 @@ void atomic(Builder& b) {
   if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
   op.type = b.takeType();
   op.offset = b.operand(at).bits;
+  op.array = b.arrayOf(b.operand(at));
   op.place = b.instruction().place;
   const auto operands = elementsOf(b.operand(at + 1));
   const auto results = at == 1 ? elementsOf(b.operand(0)) : std::span<const ptx::Operand>();

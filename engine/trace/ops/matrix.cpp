@@ -92,7 +92,7 @@ void runMultiply(const Op& op, Warp& warp, LaneMask /*lanes*/) {
   std::array<Matrix, 3> in;
   for (size_t i = 0; i < in.size(); ++i) gather(f[i + 1], warp, in[i]);
   const unsigned depth = f[1].length;
-  warp.extraWork += uint64_t{f[0].lines} * f[0].length * depth / 64;
+  warp.extraWork += uint64_t{f[0].lines} * f[0].length * depth / 16;
   for (unsigned index = 0; index < perLane(f[0]); ++index) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const auto [row, column] = positionOf(f[0], lane, index);
@@ -153,7 +153,7 @@ void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
                             : fromGeneric(address);
   const unsigned size = bitsOf(f.element) / 8;
   reportFragment(op, f, warp, Which, stride);
-  warp.extraWork += uint64_t{f.lines} * f.length / 8;
+  warp.extraWork += uint64_t{f.lines} * f.length / 2;
   for (unsigned index = 0; index < perLane(f); ++index) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const auto [line, along] = positionOf(f, lane, index);

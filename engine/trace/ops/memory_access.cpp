@@ -68,7 +68,7 @@ void runStore(const Op& op, Warp& warp, LaneMask lanes) {
     if (op.variant == kCallParameter) return;
     access.report();
     access.touch(silent);
-    if (op.place != 0) warp.noteStore(op, access.request.lanes);
+    if (op.place != 0 && warp.code->hasBarrier) warp.noteStore(op, access.request.lanes);
   });
 }
 
@@ -147,6 +147,7 @@ Op describeAccess(Builder& b, const ptx::Operand& address) {
   if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
   op.type = b.takeType();
   op.offset = address.bits;
+  op.array = b.arrayOf(address);
   op.merging = mergingOf(b, op.count * ptx::sizeOf(op.type));
   op.machineBytes = static_cast<uint8_t>(b.instruction().machineBytes.value_or(0));
   return op;

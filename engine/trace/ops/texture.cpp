@@ -54,7 +54,7 @@ void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
   const uint64_t handle = warp[op.in[0]][first];
   const TextureValue* texture = warp.memory->texture(handle);
   const bool isImage = op.count == 2;
-  if (texture == nullptr || (texture->width != 0) != isImage) {
+  if (texture == nullptr || (texture->width == 0 && isImage)) {
     warp.observer->onFault({Fault::Kind::OutOfBounds, {op.line, Space::Texture}, warp.thread(first), handle});
     return;
   }
@@ -106,6 +106,6 @@ void fetch(Builder& b) {
 
 }  // namespace
 
-DecodeTable textureInstructions() { return {{"tex", fetch}}; }
+DecodeTable textureInstructions() { return {{"tex", fetch}, {"tld4", fetch}}; }
 
 }  // namespace warpdial::trace

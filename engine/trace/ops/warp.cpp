@@ -126,6 +126,7 @@ void barrier(Builder& b) {
     b.emit(Flow::Collective, {b.source(0, Type::B32)}).count = kOrdersWrites;
     return;
   }
+  b.code().hasBarrier = true;
   // A reduction has its result before the usual operands, and its predicate after them.
   const size_t extra = form == 2 ? 1 : 0;
   const Slot number = b.source(extra, Type::U32);

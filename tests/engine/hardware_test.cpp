@@ -1,0 +1,132 @@
+// Users' kernels against what an H100 counted, what compute-sanitizer said, and known values.
+#include <numeric>
+
+#include "engine/base/files.h"
+#include "engine/explore/computed.h"
+#include "tests/support/support.h"
+
+namespace warpdial::testing {
+namespace {
+
+TEST(Hardware, TracedCountsEqualTheH100sCounters) {
+  const std::string table = readFile(dataPath("h100-kernel-counters.csv"), 1 << 20);
+  const auto rows = split(trim(table), '\n');
+  EXPECT_GT(rows.size(), 40U);
+  for (const std::string_view row : std::span(rows).subspan(1)) {
+    const auto cells = split(row, ',');
+    const FileRequest request = requestOf(dataPath("kernels/").append(cells[0]), std::string(cells[1]));
+    Plan plan = planFile(request);
+    if (const Dim3 grid = plan.experiment.launch.grid; grid.count() > 16)
+      plan.experiment.launch.grid = {std::min(grid.x, 2U), std::min(grid.y, 2U), 1};
+    Counters measured{};
+    for (size_t i = 0; i < measured.size(); ++i) measured[i] = parseInteger(cells[2 + i]).value_or(-1);
+    const TraceReport trace = traceAll(plan);
+    EXPECT_EQ(countersOf(trace), measured) << cells[1];
+    EXPECT_FALSE(trace.hasError()) << cells[1];
+  }
+}
+
+TEST(Hardware, AnUnrolledLoopOverAlignedWordsMakesAQuarterOfTheLoads) {
+  const auto loads = [](const char* base) {
+    const std::string source = fmt::format(
+        "__global__ void k(float* out) {{ __shared__ float s[1024]; for (int i = threadIdx.x; i < 1024; i += 32) s[i] "
+        "= out[i];\n"
+        "__syncthreads(); float sum = 0; for (int k = 0; k < 16; ++k) sum += s[{} + k]; out[threadIdx.x] = sum; }}",
+        base);
+    return totalOf(traceAll(planSource(source, {{"out=f32[1024]"}})), Space::Shared, Operation::Load);
+  };
+  const AccessSummary merged = loads("16 * threadIdx.x");
+  EXPECT_EQ(std::tuple(merged.requests, merged.site.bytes, merged.site.writtenBytes), std::tuple(4U, 16U, 4));
+  EXPECT_EQ(loads("17 * threadIdx.x").requests, 16U);
+}
+
+std::vector<Finding> hazardsOf(const std::string& kernel) {
+  auto findings =
+      traceAll(planFile(requestOf(dataPath("hazards.cu"), kernel, {"block=64", "grid=1", "out=i32[256]"}))).findings;
+  std::erase_if(findings, [](const Finding& finding) { return finding.severity() == "advice"; });
+  return findings;
+}
+
+TEST(Hazards, EachKernelGivesTheFindingThatItIsNamedFor) {
+  const Strings kernels = kernelsOf(requestOf(dataPath("hazards.cu")));
+  EXPECT_EQ(kernels.size(), 29U);
+  for (const std::string& kernel : kernels) {
+    const auto findings = hazardsOf(kernel);
+    const std::string_view found = findings.empty() ? "clean" : kFindingKindNames[findings[0].kind];
+    EXPECT_EQ(found.substr(0, 3), kernel.substr(0, 3)) << kernel;
+  }
+}
+
+TEST(Hazards, ARaceNamesBothLinesAndTwoThreads) {
+  const Finding race = hazardsOf("raceAfterReads").at(0);
+  EXPECT_EQ(race.otherLine, race.line + 2);
+  EXPECT_EQ(race.threads.at(0) + race.threads.at(1), 63U);
+  EXPECT_THAT(hazardsOf("raceVolatileWarp").at(0).message, AllOf(HasSubstr("Volta"), HasSubstr("__syncwarp")));
+}
+
+TEST(Hazards, AMissingBarrierAfterTheReadsShowsOnlyWithTwoTiles) {
+  const std::string source =
+      "__global__ void k(int* out, int tiles) { __shared__ int s[64]; int sum = 0;\n"
+      "for (int i = 0; i < tiles; ++i) { s[threadIdx.x] = out[i]; __syncthreads(); sum += s[63 - threadIdx.x]; } "
+      "out[threadIdx.x] = sum; }";
+  EXPECT_FALSE(traceAll(planSource(source, {{"out=i32[64]", "tiles=1"}, {64}})).hasError());
+  EXPECT_TRUE(traceAll(planSource(source, {{"out=i32[64]", "tiles=2"}, {64}})).hasError());
+}
+
+TEST(Hazards, AnOverrunIntoTheNextSharedArrayIsOutOfBounds) {
+  const TraceReport trace = traceAll(planSource("__global__ void k(int* out) { __shared__ int a[32], b[32], c[32]; const int t = threadIdx.x; a[t] = b[t] = c[t] = t;\n"
+                                                "__syncthreads(); const int* any = t % 2 ? a : c; out[t] = a[t] + b[t + 1] + c[t] + any[t]; }", {{"out=i32[32]"}}));
+  ASSERT_EQ(trace.findings.size(), 1U);
+  EXPECT_THAT(trace.findings[0].message, HasSubstr("byte 128 of b"));
+}
+
+std::vector<uint32_t> family(const std::string& kernel, const char* buffer = "out") {
+  return tracedOutput<uint32_t>(
+      planFile(requestOf(dataPath("families.cu"), kernel,
+                         {"block=64", "grid=1", "in=u32[2048]:small", "out=u32[1024]:zeros"})),
+      buffer);
+}
+
+TEST(Families, TensorCoresMultiply) {
+  const auto in = family("wmmaHalf", "in");
+  const auto out = family("wmmaHalf");
+  for (unsigned i = 0; i < 256; ++i) {
+    const unsigned at = i / 16 * 32 + i % 16;
+    unsigned sum = at % 5;
+    for (unsigned k = 0; k < 16; ++k) sum += in[i / 16 * 32 + k] * (in[1024 + i % 16 * 32 + k] % 4);
+    ASSERT_EQ(out[at], 2 * sum) << i;
+  }
+}
+
+TEST(Families, CallsLocksAndCopiesGiveKnownValues) {
+  const auto in = family("heap", "in");
+  const auto first = [](std::vector<uint32_t> all) { return std::vector(all.begin(), all.begin() + 64); };
+  const auto each = [](auto valueAt) {
+    std::vector<uint32_t> values(64);
+    for (unsigned t = 0; t < 64; ++t) values[t] = valueAt(t);
+    return values;
+  };
+  EXPECT_EQ(first(family("heap")), each([&](unsigned t) { return in[t] + 1; }));
+  EXPECT_EQ(first(family("indirectCalls")),
+            each([&](unsigned t) { return (in[t] % 2 == 1 ? t * t : t + 100) + (in[64 + t] % 2 == 1 ? -t : 2 * t); }));
+  EXPECT_EQ(first(family("shuffleInBranches")),
+            each([&](unsigned t) { return t % 2 == 0 ? in[t ^ 1] * 3 : (in[t ^ 1] + 10) * 7; }));
+  EXPECT_EQ(family("spinLock")[9], std::accumulate(in.begin(), in.begin() + 64, 0U));
+  EXPECT_EQ(family("recursion")[5] % 1000, (std::array{1U, 2U, 3U, 5U, 8U, 13U, 21U, 34U}[in[5]]));
+  EXPECT_EQ(family("pipelined")[0] % 8, in[256 + 63]);
+  EXPECT_TRUE(std::ranges::is_sorted(first(family("blockSort"))));
+}
+
+TEST(Tracer, AWholeGridGivesTheSameOnAnyNumberOfCores) {
+  const Plan plan = planFile(requestOf(dataPath("kernels/collective.cu"), "scanTree"), {"N=262144"});
+  const TraceReport one =
+      traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = true, .keepBuffers = true, .threads = 1});
+  const TraceReport four =
+      traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = true, .keepBuffers = true, .threads = 4});
+  EXPECT_EQ(four.tracedBlocks, 512U);
+  EXPECT_EQ(countersOf(one), countersOf(four));
+  EXPECT_EQ(outputsOf(plan, one)[1].bytes(), outputsOf(plan, four)[1].bytes());
+}
+
+}  // namespace
+}  // namespace warpdial::testing

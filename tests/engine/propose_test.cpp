@@ -1,0 +1,153 @@
+// What is read from a file, and what is guessed.
+#include "engine/explore/computed.h"
+#include "kernels/catalogue.h"
+#include "tests/support/support.h"
+
+namespace warpdial::testing {
+namespace {
+
+std::string proposed(const Plan& plan, std::string_view name) {
+  const auto& proposals = plan.manifest->file.value().proposals;
+  const auto found = std::ranges::find(proposals, name, &Proposal::name);
+  return found == proposals.end() ? "none" : fmt::format("{} ({})", found->value, kBasisNames[found->basis]);
+}
+
+TEST(Propose, FollowsTheHostsVariablesThroughCallsAndMacros) {
+  const FileRequest request = requestOf(R"(#include <iostream>
+#include <missing/but_unused.h>
+#define DIV_UP(a, b) (((a) + (b) - 1) / (b))
+#define CHECK(call) do { if (call) std::cerr << #call; } while (0)
+namespace image {
+struct Timer { std::string name; void print() { std::cout << name; } };
+template <typename T, int Rows> __global__ void scale(T* data, int width, float by) { data[blockIdx.x * blockDim.x + threadIdx.x] *= by * Rows; }
+template <int Rows> void launch(double* data, int count) {
+  dim3 threads;
+  threads.x = 96;
+  scale<double, Rows><<<DIV_UP(count, threads.x), threads, 8 * threads.x>>>(data, count, 0.5f);
+}
+}
+int main(int argc, char** argv) {
+  int size = argc > 1 ? atoi(argv[1]) : 960;
+  double* data;
+  CHECK(cudaMalloc((void**)&data, size * sizeof(double)));
+  image::launch<3>(data, size);
+})");
+  const Plan plan = planFile(request);
+  EXPECT_EQ(plan.kernel->name, "image::scale<double, 3>");
+  EXPECT_EQ(plan.experiment.launch, (Launch{{10}, {96}, 768}));
+  EXPECT_EQ(proposed(plan, "by"), "0.5 (file)");
+  EXPECT_EQ(plan.experiment.buffers[0].bytes(), 7680U);
+  EXPECT_THAT(plan.manifest->file.value().notes, ElementsAre(HasSubstr("missing/but_unused.h")));
+  const Plan moved = planFile(request, {"width=2000", "block.x=64", "Rows=5"});
+  EXPECT_EQ(moved.experiment.launch, (Launch{{32}, {64}, 512}));
+  EXPECT_EQ(moved.kernel->name, "image::scale<double, 5>");
+}
+
+TEST(Propose, MacrosAndConstantsAreKnobs) {
+  const FileRequest request = requestOf(
+      "#define A (1 << 2)\nconstexpr int kB = 3;\nenum { C = 5 };\n"
+      "__global__ void k(int* out) { const int d = 7; *out = A * 1000 + kB * 100 + C * 10 + d; }",
+      "k", {"out=i32[1]"});
+  EXPECT_THAT(tracedOutput<int>(planFile(request)), ElementsAre(4357));
+  EXPECT_THAT(tracedOutput<int>(planFile(request, {"A=1", "kB=2", "C=3", "d=4"})), ElementsAre(1234));
+}
+
+TEST(Propose, AGuessedBufferGrowsAndAGivenOneDoesNot) {
+  const std::string source =
+      "__global__ void k(const float* in, float* out) { out[threadIdx.x * 100] = in[int(threadIdx.x) - 1]; }";
+  const Plan plan = planFile(requestOf(source, "k", {"block=64"}));
+  EXPECT_FALSE(traceAll(plan).hasError());
+  const Experiment sized = sizeForGpu(plan).experiment;
+  EXPECT_EQ(sized.buffers[0].leadBytes, 4U);
+  EXPECT_EQ(sized.buffers[1].rule.count, 6301U);
+  EXPECT_TRUE(traceAll(planFile(requestOf(source, "k", {"block=64", "out=f32[6300]"}))).hasError());
+}
+
+TEST(Propose, AnOverrunInTheFilesOwnLaunchIsReported) {
+  const Plan plan =
+      planFile(requestOf("__global__ void k(float* p) { p[blockIdx.x * 256 + threadIdx.x] = 1; }\n"
+                         "int main() { float* p; cudaMalloc(&p, 1000 * sizeof(float)); k<<<4, 256>>>(p); }"));
+  EXPECT_EQ(traceAll(plan).findings.at(0).kind, FindingKind::OutOfBounds);
+}
+
+TEST(Propose, GuessesUntilOneWorks) {
+  const Plan plan = planFile(requestOf(R"(template <typename T> __global__ void k(const int* bins, T* out, int n) {
+  __shared__ int counts[64];
+  extern __shared__ float spare[];
+  counts[threadIdx.x] = spare[3 * threadIdx.x] = 0;
+  __syncthreads();
+  atomicAdd(&counts[bins[blockIdx.x * blockDim.x + threadIdx.x]], 1);
+  __syncthreads();
+  if (threadIdx.x < n) out[threadIdx.x] = counts[threadIdx.x] + spare[0];
+})"));
+  EXPECT_EQ(proposed(plan, "kernel"), "k<float> (guess)");
+  EXPECT_EQ(proposed(plan, "block"), "64 (guess)");
+  EXPECT_EQ(plan.experiment.launch.sharedBytes, 768U);
+  EXPECT_FALSE(traceAndAnalyse(plan.experiment, *plan.kernel, {}).hasError());
+}
+
+TEST(Propose, StructsAndConstantsAreSetByName) {
+  const std::string source = R"(struct Inner { char tag; double scale; };
+typedef struct { float* out; Inner inner; int2 size; short steps[3]; } Box;
+__constant__ float bias; __constant__ Inner more; __constant__ int table[2];
+__global__ void k(Box box, int pick) { *box.out = box.inner.tag * box.inner.scale + box.size.y + box.steps[pick] + bias + more.scale + table[1]; })";
+  const Plan plan = planFile(
+      requestOf(source, "k",
+                {"box.out=f32[1]", "box.inner.tag=2", "box.inner.scale=0.25", "box.size.y=10",
+                 "box.steps=i16[3]:1,2,300", "pick=2", "bias=1000", "more.scale=2e4", "table=i32[2]:0,400000"}));
+  EXPECT_THAT(tracedOutput<float>(plan, "box.out"), ElementsAre(421310.5));
+  EXPECT_EQ(proposed(plan, "box.size.x"), "65536 (guess)");
+}
+
+TEST(Propose, HeadersAreReadAsTheFileIsAndFoundInItsProject) {
+  const TemporaryFolder folder;
+  for (const char* below : {".git", "src", "shared/deep"}) std::filesystem::create_directories(folder / below);
+  folder.write(
+      "shared/deep/util.cuh",
+      "\xEF\xBB\xBF#pragma once\r\n#include <fstream>\r\n// caf\xE9\r\ninline void save() { std::ofstream out; }\r\n"
+      "__device__ inline int seven() { return 7; }\r\n__global__ void inHeader(int* out) { *out = 1; }\r\n");
+  const std::string path = folder.write(
+      "src/a.cu", "#include \"util.cuh\"\n#include \"util.cuh\"\n__global__ void k(int* out) { *out = seven(); }");
+  EXPECT_THAT(tracedOutput<int>(planFile(requestOf(path, "", {"out=i32[1]"}))), ElementsAre(7));
+  const Plan inHeader = planFile(requestOf(path, "inHeader"));
+  EXPECT_THAT(sourceName(inHeader), HasSubstr("util.cuh"));
+  EXPECT_EQ(traceAll(inHeader).accesses.at(0).site.line, 6);
+  folder.write("src/a.cu", "#include \"gone.h\"\n__global__ void k(int* out) { *out = eight(); }");
+  EXPECT_THAT(errorOf([&] { planFile(requestOf(path)); }),
+              AllOf(HasSubstr("a.cu(2)"), HasSubstr("gone.h"), HasSubstr("-I")));
+}
+
+TEST(Propose, DeviceCodeMayUseTheStandardLibrary) {
+  const Plan plan =
+      planFile(requestOf("#include <algorithm>\n#include <limits>\n#include <type_traits>\nconst float kHalf = 0.5f, "
+                         "kQuarter = kHalf * kHalf;\n"
+                         "__global__ void k(float* out) { *out = std::min(std::numeric_limits<float>::max(), kQuarter) "
+                         "+ std::is_same<int, int>::value; }",
+                         "k", {"out=f32[1]"}));
+  EXPECT_THAT(tracedOutput<float>(plan), ElementsAre(1.25));
+}
+
+TEST(Propose, EveryCatalogueKernelCanBeCopied) {
+  for (const auto& manifest : builtInCatalogue()) {
+    if (!manifest->launchesKernel() || !manifest->steps.empty()) continue;
+    const Plan original = planKernel(manifest->id, {fmt::format("n={}", manifest->sizeKnob()->stops[0])});
+    const auto counters = [](const Plan& plan) {
+      return countersOf(traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {0}}));
+    };
+    EXPECT_EQ(counters(planFile(copyOf(original))), counters(original)) << manifest->id;
+  }
+}
+
+TEST(Propose, InputPastALimitIsRefused) {
+  std::string bomb = "#define A0 x x x x x x x x x x\n";
+  for (int i = 1; i < 12; ++i) bomb += fmt::format("#define A{0} A{1} A{1} A{1} A{1} A{1} A{1} A{1} A{1}\n", i, i - 1);
+  EXPECT_THAT(errorOf([&] { planFile(requestOf(bomb + "A11")); }), HasSubstr("over the limit"));
+  EXPECT_THAT(errorOf([] { planFile(requestOf(std::string(9 << 20, ' '))); }), HasSubstr("8 MiB"));
+  const std::string source = "__global__ void k(float* p) { *p = 1; }";
+  EXPECT_THAT(errorOf([&] { planFile(requestOf(source, "k", {"p=f32[2^40]"})); }), HasSubstr("free memory"));
+  EXPECT_THAT(errorOf([&] { planFile(requestOf(source, "k", {"grid=2^40"})); }), HasSubstr("over the limit"));
+  EXPECT_THAT(errorOf([&] { planFile(requestOf(source, "k", {"block=oops"})); }), HasSubstr("'oops'"));
+}
+
+}  // namespace
+}  // namespace warpdial::testing

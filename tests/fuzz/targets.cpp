@@ -1,0 +1,87 @@
+#include "tests/fuzz/targets.h"
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/experiment/arguments.h"
+#include "engine/experiment/npy.h"
+#include "engine/fix/rewrite.h"
+#include "engine/ptx/module.h"
+#include "engine/source/launches.h"
+#include "engine/source/reduction.h"
+
+namespace warpdial::testing {
+namespace {
+
+void readPtx(std::string_view input) {
+  const ptx::Module module = ptx::parse(input, "main.cu");
+  for (const ptx::Function& function : module.functions) module.reachableFrom(function.name);
+  module.pointedToFunctions();
+}
+
+void readLaunch(const source::Unit& unit, const source::LaunchSite& site) {
+  source::HostReader reader(unit);
+  reader.extent(site.grid, 0);
+  reader.extent(site.block, 1);
+  reader.value(site.sharedBytes);
+  for (const source::Tokens type : site.templateArguments) reader.typeName(type);
+  for (const source::Tokens argument : site.arguments) {
+    reader.value(argument);
+    reader.allocatedBytes(argument);
+    reader.typeOfVariable(argument);
+  }
+}
+
+void scanSource(std::string_view input) {
+  Program program{"fuzz.cu", decodeText(input), {}, {}, {}};
+  program.headers["own.h"] = program.source.substr(0, program.source.size() / 4);
+  program.constants.emplace("TILE", "8");
+  const source::Unit unit(program, 90);
+  reduce(unit, {}, source::HostHeaders::Kept);
+  const auto kernels = unit.kernels();
+  for (const source::Declaration* kernel : std::span(kernels).first(std::min<size_t>(kernels.size(), 3))) {
+    reduce(unit, {kernel}, source::HostHeaders::Dropped);
+    for (const source::Tokens parameter : kernel->parameters.items(true)) {
+      for (const source::Declarator& own : source::readDeclarators(parameter))
+        describeVariable(unit, own, source::templateValues(*kernel, "k<float, 4>"));
+    }
+    for (const source::LaunchSite& site : findLaunches(unit, *kernel)) readLaunch(unit, site);
+    const auto array = fix::SharedArray::find(unit, *kernel, {}, "s");
+    for (const fix::Layout& layout : {fix::Layout{32, 1}, fix::Layout{32, 0, 1, 32}}) {
+      if (const auto insertions = array ? array->rewrite(layout) : std::nullopt)
+        fix::unifiedDiff(program.source, *insertions, "fuzz.cu", "\n");
+    }
+  }
+}
+
+/// A line an argument.
+void readArguments(std::string_view input) {
+  std::vector<ArgumentSpec> specs;
+  for (const std::string_view line : split(input, '\n')) {
+    if (line.empty() || line.ends_with(".npy") || specs.size() > 8) continue;
+    const auto [name, value] = splitAssignment(line, "--arg");
+    specs.push_back(parseArgument(name, value));
+  }
+  Scope scope;
+  Experiment experiment;
+  evaluateArguments(specs, scope, experiment);
+  std::array<std::byte, 24> bytes{};
+  for (const Buffer& buffer : experiment.buffers) buffer.initialBytes(3, bytes);
+}
+
+void readArray(std::string_view input) { formatNpy(parseNpy(input, "fuzz.npy")); }
+
+}  // namespace
+
+const std::array<FuzzTarget, 4> kFuzzTargets{
+    {{"ptx", readPtx}, {"source", scanSource}, {"arguments", readArguments}, {"npy", readArray}}};
+
+bool feed(const FuzzTarget& target, std::string_view input) {
+  try {
+    target.run(input);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace warpdial::testing
