@@ -164,7 +164,7 @@ std::filesystem::path ownExecutable() { return std::filesystem::read_symlink("/p
 std::optional<std::filesystem::path> findOnPath(std::string_view program) {
   const std::string folders = environmentVariable("PATH").value_or("");
   for (const std::string_view folder : split(folders, ':')) {
-    const auto path = std::filesystem::path(folder) / program;
+    auto path = std::filesystem::path(folder) / program;
     if (path.is_absolute() && access(path.c_str(), X_OK) == 0) return path;
   }
   return std::nullopt;

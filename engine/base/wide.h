@@ -12,17 +12,17 @@ struct Wide<Function> {
   [[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]] static Result run(Arguments... arguments) {
     return Function(arguments...);
   }
-  static auto choose() {
+  static auto choose() noexcept {
     const bool able = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
     return able ? run : Function;
   }
 #else
-  static auto choose() { return Function; }
+  static auto choose() noexcept { return Function; }
 #endif
 };
 
 template <auto Function>
-auto widest() {
+auto widest() noexcept {
   return Wide<Function>::choose();
 }
 

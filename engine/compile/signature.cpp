@@ -42,10 +42,10 @@ void describe(Parameter& parameter, const TypeInfo& type) {
 
 void addMembers(std::vector<Parameter>& leaves, const std::string& name, uint64_t offset, const TypeInfo& type) {
   for (const TypeInfo::Member& member : type.members) {
-    Parameter leaf{name + '.' + member.name, {}, Kind::Aggregate, offset + member.offset, member.type.bytes};
-    describe(leaf, member.type);
-    if (!member.type.members.empty()) {
-      addMembers(leaves, leaf.name, leaf.offset, member.type);
+    Parameter leaf{name + '.' + member.name, {}, Kind::Aggregate, offset + member.offset, member.type->bytes};
+    describe(leaf, *member.type);
+    if (!member.type->members.empty()) {
+      addMembers(leaves, leaf.name, leaf.offset, *member.type);
     } else if (leaves.size() < kMostMembers) {
       leaves.push_back(std::move(leaf));
     }

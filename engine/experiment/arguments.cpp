@@ -4,8 +4,6 @@
 #include <cmath>
 #include <optional>
 
-#include <cmath>
-
 #include "engine/base/error.h"
 #include "engine/base/small_float.h"
 #include "engine/experiment/npy.h"

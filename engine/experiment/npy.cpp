@@ -52,7 +52,8 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
     if (extent.ends_with('L')) extent.remove_suffix(1);
     if (extent.empty()) continue;
     const auto value = static_cast<uint64_t>(parseInteger(extent).value_or(-1));
-    if (value > kMaxArrayBytes || (bytes *= value) > kMaxArrayBytes)
+    bytes *= value;
+    if (value > kMaxArrayBytes || bytes > kMaxArrayBytes)
       fail("{} has a bad shape, or is over the limit of {}", fileName, formatBytes(kMaxArrayBytes));
     shape.push_back(value);
   }

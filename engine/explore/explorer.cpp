@@ -26,6 +26,11 @@ std::vector<size_t> outward(const Curve& curve) {
   return order;
 }
 
+bool isSlowOrFailed(const Measurement& measurement) {
+  return measurement.timing ? measurement.timing->time.microseconds > kCurveLimitMicroseconds
+                            : measurement.status != Status::Refused;
+}
+
 }  // namespace
 
 std::shared_ptr<Meter> Explorer::meter() {
@@ -178,9 +183,7 @@ void Explorer::measure(const Task& task, const std::stop_token& stop) {
     const size_t inner = point > curve.present ? point - 1 : point + 1;
     const Measurement* nearer = isFile && point != curve.present ? &curve.points[inner].measurement : nullptr;
     if (nearer != nullptr) options = {kQuickMeasure, std::nullopt, Urgency::Later, live ? &plan : nullptr};
-    const bool ends = nearer != nullptr && live &&
-                      (nearer->timing ? nearer->timing->time.microseconds > kCurveLimitMicroseconds
-                                      : nearer->status != Status::Refused);
+    const bool ends = nearer != nullptr && live && isSlowOrFailed(*nearer);
     measurement = ends ? untimed(Status::NotTimed, "the launch next to this one is slow or fails")
                        : meter.measure(plan.manifest, keyOf(point).second, options, stop);
     if (measurement.timing && !isFile) remembered_[keyOf(point)] = measurement;

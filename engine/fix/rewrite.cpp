@@ -206,7 +206,7 @@ void SharedArray::followViews(const source::TemplateValues& values) {
 void SharedArray::followCall(const View& view, size_t at) {
   const Tokens scope = view.scope;
   size_t open = at;
-  while (open > 0 && !(scope[open] == "(" && scope.closing(open) > at)) --open;
+  while (open > 0 && (scope[open] != "(" || scope.closing(open) <= at)) --open;
   const auto arguments = scope.inside(open).items();
   const size_t position =
       std::ranges::find(arguments, &scope[at], [](Tokens argument) { return &argument[0]; }) - arguments.begin();

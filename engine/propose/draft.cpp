@@ -262,7 +262,7 @@ class Drafter {
     if (request_.sharedBytes) {
       propose(Part::SharedBytes, "smem", manifest().sharedBytes = *request_.sharedBytes, Basis::Given);
     } else if (read && read->isSure && !read->isReal && read->value >= 0 && !result_.guessesBlock &&
-               choices_.trustsSizes && !(request_.block && read->text.find("block.") == std::string::npos)) {
+               choices_.trustsSizes && (!request_.block || read->text.find("block.") != std::string::npos)) {
       propose(Part::SharedBytes, "smem", manifest().sharedBytes = read->text, Basis::File);
     } else if (use_.dynamicShared) {
       file_.guessesSharedBytes = true;

@@ -1,5 +1,6 @@
 #include "engine/propose/guesses.h"
 
+#include <functional>
 #include <ranges>
 
 namespace warpdial::propose {
@@ -46,18 +47,12 @@ IndexUse indexUseOf(const CompiledKernel& kernel) {
   return use;
 }
 
-std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vector<source::Constant>& constants) {
-  const unsigned axes = indexUseOf(kernel).threadAxes;
-  std::vector<Extents> all;
-  std::set<Dim3> seen;
-  const auto add = [&](Dim3 block, Extents spelled = {}) {
-    for (unsigned axis = 0; axis < 3; ++axis)
-      spelled[axis] = spelled[axis].empty() ? std::to_string(block[axis]) : spelled[axis];
-    if (block.count() <= kernel.entry().maxBlock.value_or(Dim3{1024}).count() && seen.insert(block).second)
-      all.push_back(spelled);
-  };
-  if (const auto required = kernel.entry().requiredBlock) add(*required);
-  if (const auto bound = kernel.entry().maxBlock; bound && axes == 1) add(*bound);
+namespace {
+
+using AddBlock = std::function<void(Dim3, Extents)>;
+
+/// From constants whose names speak of threads, blocks or tiles.
+void addNamedBlocks(unsigned axes, const std::vector<source::Constant>& constants, const AddBlock& add) {
   std::vector<std::pair<std::string, uint32_t>> hints;
   for (const source::Constant& constant : constants) {
     if (hasAny(constant.name, "thread block tile bdim =bs =tpb") && constant.value >= 2 && constant.value <= 1024)
@@ -73,21 +68,42 @@ std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vecto
   for (const auto& [name, value] : hints) {
     if (axes == 2 && value * value >= kWarpSize) add({value, value}, {name, name});
   }
-  const std::array<std::vector<Dim3>, 3> usual{{{{256}, {128}, {64}, {32}, {512}, {1024}},
-                                                {{16, 16}, {32, 32}, {32, 8}, {8, 8}, {32, 4}, {32, 16}},
-                                                {{8, 8, 4}, {4, 4, 4}, {8, 8, 8}}}};
-  for (const Dim3 block : usual[axes - 1]) add(block);
-  // Less likely: any other number of the kernel, and small blocks.
+}
+
+/// From any other number of the kernel.
+void addUnlikelyBlocks(unsigned axes, const std::vector<source::Constant>& constants, const AddBlock& add) {
   for (const source::Constant& constant : constants | std::views::take(kMostConstantsTried)) {
     const auto value = static_cast<uint32_t>(constant.value);
     const std::string name(constant.name);
     if (value >= 8 && value <= 1024) add({value}, {name});
-    for (const uint32_t other :
-         axes == 2 && value >= 2 && value <= 64 ? std::vector{32U, value} : std::vector<uint32_t>()) {
+    if (axes != 2 || value < 2 || value > 64) continue;
+    for (const uint32_t other : {32U, value}) {
       add({other, value}, {"", name});
       add({value, other}, {name});
     }
   }
+}
+
+}  // namespace
+
+std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vector<source::Constant>& constants) {
+  const unsigned axes = indexUseOf(kernel).threadAxes;
+  std::vector<Extents> all;
+  std::set<Dim3> seen;
+  const auto add = [&](Dim3 block, Extents spelled = {}) {
+    for (unsigned axis = 0; axis < 3; ++axis)
+      spelled[axis] = spelled[axis].empty() ? std::to_string(block[axis]) : spelled[axis];
+    if (block.count() <= kernel.entry().maxBlock.value_or(Dim3{1024}).count() && seen.insert(block).second)
+      all.push_back(spelled);
+  };
+  if (const auto required = kernel.entry().requiredBlock) add(*required);
+  if (const auto bound = kernel.entry().maxBlock; bound && axes == 1) add(*bound);
+  addNamedBlocks(axes, constants, add);
+  const std::array<std::vector<Dim3>, 3> usual{{{{256}, {128}, {64}, {32}, {512}, {1024}},
+                                                {{16, 16}, {32, 32}, {32, 8}, {8, 8}, {32, 4}, {32, 16}},
+                                                {{8, 8, 4}, {4, 4, 4}, {8, 8, 8}}}};
+  for (const Dim3 block : usual[axes - 1]) add(block);
+  addUnlikelyBlocks(axes, constants, add);
   for (const Dim3 block : axes == 1 ? std::vector<Dim3>{{16}, {8}} : std::vector<Dim3>{{32, 1}, {4, 4}}) add(block);
   if (all.empty()) all.push_back({"1", "1", "1"});
   return all;

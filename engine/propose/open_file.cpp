@@ -99,13 +99,14 @@ class Opener {
       Instance& instance = all.emplace_back(Instance{&kernel, {}, Basis::File, site});
       if (kernel.isTemplate) instance.templateArguments = templateArgumentsAt(kernel, site, 0, instance.basis);
     }
-    for (size_t attempt = 0; attempt < (kernel.isTemplate && !named ? propose::kTemplateAttempts : all.empty());
-         ++attempt) {
+    const size_t attempts = kernel.isTemplate && !named ? propose::kTemplateAttempts : (all.empty() ? 1 : 0);
+    for (size_t attempt = 0; attempt < attempts; ++attempt) {
       Instance& instance = all.emplace_back(Instance{&kernel, {}, Basis::File, std::nullopt});
       if (kernel.isTemplate) instance.templateArguments = templateArgumentsAt(kernel, {}, attempt, instance.basis);
     }
     // Which of several instances a launch's numbers are meant for is decided as the program runs.
-    suited_ = std::ranges::none_of(all, [&](const Instance& other) { return other.site && other.templateArguments != all[0].templateArguments; });
+    suited_ = std::ranges::none_of(
+        all, [&](const Instance& other) { return other.site && other.templateArguments != all[0].templateArguments; });
     if (!named) return all;
     std::vector<std::string> given;
     for (const Tokens argument : Tokens(own).inside(Tokens(own).find({"<"})).items(true))
@@ -198,21 +199,18 @@ class Opener {
     if (!opening.guessesShape && suited_ && outcome != Outcome::Endless && outcome != Outcome::Refused) {
       return outcome != Outcome::StoresNothing || (request_.block && request_.grid);
     }
-    first.trustsSizes = false;
-    first.setsSymbols = true;
     std::vector<std::optional<Extents>> blocks{std::nullopt};
-    for (const Extents& block : request_.block
-                                    ? std::vector<Extents>()
-                                    : propose::blockGuesses(kernel, propose::kernelConstants(unit_, instance)))
-      blocks.emplace_back(block);
-    for (const int64_t size :
-         {first.size, int64_t{flat ? 1024 : 32}, int64_t{256}, int64_t{flat ? 32 : 1024}, int64_t{4}}) {
+    if (!request_.block)
+      std::ranges::copy(propose::blockGuesses(kernel, propose::kernelConstants(unit_, instance)),
+                        std::back_inserter(blocks));
+    const auto fills =
+        opening.guessesIntegers ? std::vector{Fill::Random, Fill::Small, Fill::Iota} : std::vector{Fill::Random};
+    const auto others = flat ? std::array<int64_t, 3>{1024, 256, 32} : std::array<int64_t, 3>{32, 256, 1024};
+    for (const int64_t size : {first.size, others[0], others[1], others[2], int64_t{4}}) {
+      const bool resizes = outcome >= Outcome::Endless || size != first.size;
       for (const auto& block : blocks) {
-        for (const Fill fill :
-             opening.guessesIntegers ? std::vector{Fill::Random, Fill::Small, Fill::Iota} : std::vector{Fill::Random}) {
-          if (good({true, false, outcome >= Outcome::Endless || size != first.size, block, size, false, fill, true}))
-            return true;
-        }
+        const auto suits = [&](Fill fill) { return good({true, false, resizes, block, size, false, fill, true}); };
+        if (std::ranges::any_of(fills, suits)) return true;
         if (lastOutcome_ == Outcome::Endless) break;  // Another block would not help.
       }
       if (good({false, false, false, {}, size, false, Fill::Small, true}) ||

@@ -97,6 +97,7 @@ Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, cons
 
 std::vector<std::string> compilerOptionsOf(const Program& program, bool ownFolder) {
   std::vector<std::string> words;
+  words.reserve(program.defines.size());
   for (const auto& [name, value] : program.defines) words.push_back(fmt::format("-D{}={}", name, value));
   for (size_t i = ownFolder ? 1 : 0; i < program.includeDirectories.size(); ++i)
     words.push_back("-I" + program.includeDirectories[i]);

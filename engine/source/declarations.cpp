@@ -21,11 +21,9 @@ bool isTypeWord(const Token& token) {
 size_t findOutside(Tokens tokens, std::initializer_list<std::string_view> texts, size_t from = 0) {
   for (size_t at = from; at < tokens.size(); ++at) {
     if (tokens[at] == "operator") at = tokens.find({"("}, at + 2);
-    if (tokens[at] == "[" && tokens[at + 1] == "[") {
-      at = tokens.closing(at);
-    } else if (isAttribute(tokens[at]) && tokens[at + 1] == "(") {
+    if (isAttribute(tokens[at]) && tokens[at + 1] == "(") {
       at = tokens.closing(at + 1);
-    } else if (tokens[at].isOneOf(texts)) {
+    } else if (tokens[at].isOneOf(texts) && (tokens[at] != "[" || tokens[at + 1] != "[")) {
       return at;
     } else if (tokens[at].isOneOf({"(", "[", "{"}) || (tokens[at] == "<" && tokens[at - 1].isName())) {
       at = tokens.closing(at);
@@ -178,7 +176,7 @@ std::vector<Declarator> readDeclarators(Tokens tokens) {
     const bool wrapped = item[stop] == "(" && item[stop + 1].isOneOf({"*", "&"});
     const Tokens own = item.slice(0, wrapped ? item.find({"["}, stop + 1) : stop);
     const bool named = own.back().isName() && !isTypeWord(own.back()) && own[own.size() - 2] != "::" &&
-                       (all.size() > 1 || (own.size() > 1 && !(own.size() == 2 && own[0] == "const")));
+                       (all.size() > 1 || own.size() > (own[0] == "const" ? 2U : 1U));
     if (named) declarator.name = own.back().text;
     declarator.type = base;
     for (const Token& token : own.slice(0, std::min(kLongestType, own.size() - (named ? 1 : 0)))) {

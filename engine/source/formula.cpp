@@ -81,7 +81,7 @@ MaybeFormula cast(Tokens type, MaybeFormula operand) {
 MaybeFormula callKnown(std::string name, const std::vector<MaybeFormula>& arguments) {
   std::ranges::transform(name, name.begin(), [](char c) { return static_cast<char>(c | 0x20); });
   if (arguments.empty() || !arguments[0]) return std::nullopt;
-  const Formula& x = *arguments[0];
+  const Formula& x = arguments[0].value();
   if (arguments.size() == 1) {
     if (name.starts_with("ceil")) return applied("ceil", std::ceil(x.value), x, true);
     if (name.starts_with("floor")) return applied("floor", std::floor(x.value), x, true);
@@ -90,7 +90,7 @@ MaybeFormula callKnown(std::string name, const std::vector<MaybeFormula>& argume
     return std::nullopt;
   }
   if (arguments.size() != 2 || !arguments[1]) return std::nullopt;
-  const Formula& y = *arguments[1];
+  const Formula& y = arguments[1].value();
   if (name == "min" || name == "max") return combine(name, x, y);
   if (name == "pow")
     return derived(std::pow(x.value, y.value), fmt::format("{} ^ {}", wrapped(x), wrapped(y)), true, {&x, &y});

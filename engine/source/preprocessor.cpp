@@ -50,7 +50,8 @@ class Preprocessor {
                                                {"CUDART_VERSION", "13000"},
                                                {"CUDA_VERSION", "13000"}};
     for (const auto& [name, value] : program_.defines) defines[name] = value;
-    for (const auto& [name, value] : defines) define(tokenise(result_.texts.emplace_back(name + ' ' + value)), false);
+    for (const auto& [name, value] : defines)
+      define(tokenise(result_.texts.emplace_back(name).append(" ").append(value)), false);
     result_.files.push_back({{}, program_.source});
     readFile(0, 0);
   }
@@ -63,7 +64,8 @@ class Preprocessor {
   };
 
   void spend(size_t tokens) {
-    if ((spent_ += tokens + 1) > kMaxTokens)
+    spent_ += tokens + 1;
+    if (spent_ > kMaxTokens)
       fail("{} is over the limit of {} tokens, with its headers and macros", program_.fileName, grouped(kMaxTokens));
   }
 
@@ -247,7 +249,8 @@ class Preprocessor {
     Token& first = tokens[second - 1];
     first.text = result_.texts.emplace_back(std::string(first.text).append(tokens[second].text));
     first.constant = nullptr;
-    if ((pastedBytes_ += first.text.size()) > kMaxPastedBytes) spend(kMaxTokens);
+    pastedBytes_ += first.text.size();
+    if (pastedBytes_ > kMaxPastedBytes) spend(kMaxTokens);
     tokens.erase(tokens.begin() + static_cast<ptrdiff_t>(second));
   }
 

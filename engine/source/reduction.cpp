@@ -111,7 +111,7 @@ class Reducer {
 
   bool namesLivingNamespace(const Declaration& directive) const {
     const std::string scope = std::string(directive.name) + "::";
-    const auto header = std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
+    const auto* const header = std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
       return std::ranges::count(split(own.triggers, ' '), '=' + std::string(directive.name)) > 0;
     });
     if (header != kDeviceHeaders.end()) return isCalledFor(*header);
@@ -135,11 +135,19 @@ class Reducer {
       }
     }
     for (const Tokens tokens : dropped) {
-      std::pair<uint16_t, uint32_t> last{0, UINT32_MAX};
+      const Token* last = nullptr;
       for (const Token& token : tokens) {
-        if (std::exchange(last, {token.file, token.from}) == std::pair(token.file, token.from) || kept.contains(last))
+        if (last != nullptr && last->file == token.file && last->from == token.from) continue;
+        if (kept.contains({token.file, token.from})) {
+          last = nullptr;
           continue;
-        blank(token.file, token.from, token.to);
+        }
+        // Between two tokens may stand a macro that is empty here, and is not for the compiler.
+        const bool joins = last != nullptr && last->file == token.file && last->to <= token.from &&
+                           std::string_view(texts_[token.file]).substr(last->to, token.from - last->to).find('#') ==
+                               std::string_view::npos;
+        blank(token.file, joins ? last->to : token.from, token.to);
+        last = &token;
       }
     }
     // The toolkit defines macros that are not known here, and so may let in host code that was never read.
@@ -209,7 +217,9 @@ class Reducer {
       if (standsIn) result_.preamble += "namespace std { using namespace ::cuda::std; }\n";
     }
     if (names_.contains("cufftComplex") || names_.contains("cufftDoubleComplex") || names_.contains("cufftReal")) {
-      if (host_ == HostHeaders::Dropped) result_.preamble += "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
+      if (host_ == HostHeaders::Dropped)
+        result_.preamble +=
+            "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
     }
     result_.dropsSystemHeaders =
         !standardNames_.empty() || names_.contains("thrust") || names_.contains("cub") || names_.contains("cuda");

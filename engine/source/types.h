@@ -7,7 +7,11 @@
 namespace warpdial::source {
 
 struct TypeInfo {
-  struct Member;
+  struct Member {
+    std::string name;
+    uint64_t offset = 0;
+    std::shared_ptr<const TypeInfo> type;
+  };
 
   uint64_t bytes = 0;
   uint64_t alignment = 1;
@@ -19,12 +23,6 @@ struct TypeInfo {
   ElementType element = ElementType::U8;
   bool holdsPointers = false;
   std::shared_ptr<const TypeInfo> target{};  ///< Of a pointer, if it is known.
-};
-
-struct TypeInfo::Member {
-  std::string name;
-  uint64_t offset = 0;
-  TypeInfo type;
 };
 
 /// A template's arguments, as text, by the names of its parameters.

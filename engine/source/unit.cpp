@@ -100,7 +100,8 @@ bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
   // A function with no mark is taken to be for the device, if nothing else could be meant.
   const Token name{declaration.name, Token::Kind::Name};
   return declaration.owner.empty() && next.isOneOf({"(", "<"}) &&
-         !name.isOneOf({"main", "min", "max", "abs", "printf", "MIN", "MAX"}) && declaration.body && declaration.head.find({"("}) > 1 && !declaration.tokens.mentions({"<<<"}) &&
+         !name.isOneOf({"main", "min", "max", "abs", "printf", "MIN", "MAX"}) && declaration.body &&
+         declaration.head.find({"("}) > 1 && !declaration.tokens.mentions({"<<<"}) &&
          std::ranges::none_of(named(declaration.name), &Declaration::isForDevice);
 }
 

@@ -28,7 +28,8 @@ LaneMask Access::lanesIn(Space space, const Register& base, uint64_t offset, Lan
 
 void Access::locate() {
   bad_ = request.lanes & ~warp_.memory->locate(site.space, request, site.bytes, site.operation != Operation::Load, at);
-  for (unsigned lane = 0; op_.array != kNoRegion && lane < kWarpSize; ++lane) bad_ |= request.lanes & LaneMask{leavesArray(request.addresses[lane])} << lane;
+  for (unsigned lane = 0; op_.array != kNoRegion && lane < kWarpSize; ++lane)
+    bad_ |= request.lanes & LaneMask{leavesArray(request.addresses[lane])} << lane;
   uint64_t all = 0;
   for (const uint64_t address : request.addresses) all |= address;
   const uint64_t lowBits = anyAlignment ? 0 : site.bytes - 1;

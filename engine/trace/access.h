@@ -24,7 +24,9 @@ class Access {
       request.lanes = space ? lanes : lanesIn(site.space, base, offset, lanes);
       const uint64_t kept = site.space == Space::Global ? ~uint64_t{0} : 0xFFFF'FFFF;
       for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = (base[lane] + offset) & kept;
-      site.region = op_.array != kNoRegion ? op_.array : warp_.memory->regionNear({site.space, request.addresses[firstLane(request.lanes)]});
+      site.region = op_.array != kNoRegion
+                        ? op_.array
+                        : warp_.memory->regionNear({site.space, request.addresses[firstLane(request.lanes)]});
       lanes &= ~request.lanes;
       visit();
     }
@@ -38,7 +40,8 @@ class Access {
     uint64_t differs = first & (site.bytes - 1);
     uint64_t expected = first;
     for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += step) differs |= request.addresses[lane] ^ expected;
-    if (differs != 0 || request.lanes != kAllLanes || leavesArray(first) || leavesArray(expected - step)) return nullptr;
+    if (differs != 0 || request.lanes != kAllLanes || leavesArray(first) || leavesArray(expected - step))
+      return nullptr;
     return warp_.memory->locateRun(site.space, first, step * (kWarpSize - 1) + site.bytes,
                                    site.operation != Operation::Load);
   }

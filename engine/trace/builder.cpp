@@ -11,30 +11,44 @@ void countRegisters(const ptx::Operand& operand, std::unordered_map<std::string_
   for (const ptx::Operand& part : operand.parts) countRegisters(part, counts);
 }
 
+using Roots = std::unordered_map<std::string_view, std::string_view>;
+
 /// Through moves, conversions and sums. A register that gets a value in any other way has no root.
-void findRoots(const ptx::Function& function, std::unordered_map<std::string_view, std::string_view>& roots) {
+std::optional<std::string_view> derivedRoot(const ptx::Instruction& instruction, const Roots& roots) {
   const auto rootOf = [&](const ptx::Operand& operand) -> std::optional<std::string_view> {
     if (operand.kind == Kind::Symbol && !operand.name.starts_with('%')) return operand.name;
     const auto found = operand.kind == Kind::Register ? roots.find(operand.name) : roots.end();
     return found == roots.end() ? std::nullopt : std::optional(found->second);
   };
-  const auto derived = [&](const ptx::Instruction& instruction) -> std::optional<std::string_view> {
-    const std::string& opcode = instruction.opcode;
-    const auto first = rootOf(instruction.operands[1]);
-    if (opcode == "mov" || opcode == "cvt" || opcode == "cvta") return first;
-    const auto last = rootOf(instruction.operands.back());
-    if (opcode == "mad") return last;
-    if (first && last) return "";
-    return opcode == "add" ? (first ? first : last) : (opcode == "sub" ? first : std::nullopt);
-  };
+  const std::string& opcode = instruction.opcode;
+  const auto first = rootOf(instruction.operands[1]);
+  if (opcode == "mov" || opcode == "cvt" || opcode == "cvta") return first;
+  const auto last = rootOf(instruction.operands.back());
+  if (opcode == "mad") return last;
+  if (first && last) return "";
+  return opcode == "add" ? (first ? first : last) : (opcode == "sub" ? first : std::nullopt);
+}
+
+/// For %lanemask_eq, _lt, _le, _gt and _ge.
+Register laneMasks(std::string_view relation) {
+  Register masks{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const LaneMask below = firstLanes(lane + (relation == "le" || relation == "gt" ? 1 : 0));
+    masks[lane] = relation == "eq" ? LaneMask{1} << lane : (relation[0] == 'l' ? below : ~below);
+  }
+  return masks;
+}
+
+void findRoots(const ptx::Function& function, Roots& roots) {
   constexpr int kMostRounds = 16;
   for (int round = 0, changes = 1; changes > 0 || round < 2; ++round) {
     changes = 0;
     for (const ptx::Instruction& instruction : function.instructions) {
       if (instruction.operands.size() < 2 || instruction.operands[0].kind != Kind::Register) continue;
-      const auto root = derived(instruction);
+      const auto root = derivedRoot(instruction, roots);
       const auto known = roots.find(instruction.operands[0].name);
-      const bool differs = known != roots.end() && !known->second.empty() && (root ? *root != known->second : round > 0);
+      const bool differs =
+          known != roots.end() && !known->second.empty() && (root ? *root != known->second : round > 0);
       if (!differs && (known != roots.end() || !root)) continue;
       roots[instruction.operands[0].name] = differs ? "" : root.value_or("");
       ++changes;
@@ -173,7 +187,9 @@ int Builder::arrayOf(const ptx::Operand& address) const {
   const ptx::Operand& base = address.parts[0];
   const auto root = frame_.roots.find(base.name);
   const auto variable = findVariable(root == frame_.roots.end() ? base.name : std::string(root->second));
-  if (!variable || variable->space != Space::Shared || variable->address >= kFlatBase + context_.memory.staticSharedBytes()) return kNoRegion;
+  if (!variable || variable->space != Space::Shared ||
+      variable->address >= kFlatBase + context_.memory.staticSharedBytes())
+    return kNoRegion;
   return context_.memory.regionNear(*variable);
 }
 
@@ -201,15 +217,7 @@ Slot Builder::special(const std::string& name) {
     throw Undecodable{"it synchronises the whole grid, and blocks are traced one at a time"};
   if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
   if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg")) return constant(0);
-  if (name.starts_with("%lanemask_")) {
-    const std::string_view relation = std::string_view(name).substr(name.size() - 2);
-    Register masks{};
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const LaneMask below = firstLanes(lane + (relation == "le" || relation == "gt" ? 1 : 0));
-      masks[lane] = relation == "eq" ? LaneMask{1} << lane : (relation[0] == 'l' ? below : ~below);
-    }
-    return context_.slots.constant(masks);
-  }
+  if (name.starts_with("%lanemask_")) return context_.slots.constant(laneMasks(name.substr(name.size() - 2)));
   throw Undecodable{"it uses " + name};
 }
 

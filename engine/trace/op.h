@@ -133,15 +133,17 @@ struct Op {
   uint32_t target = 0;  ///< For an access: Request::instruction.
   int line = 0;
   uint64_t offset = 0;
-  int array = kNoRegion;  ///< The shared array that the address is known to be derived from.
+  int array = kNoRegion;                     ///< The shared array that the address is known to be derived from.
   uint64_t place = 0;                        ///< In the source, for a store that other threads could see.
   const ptx::Instruction* starts = nullptr;  ///< Set on the first op of each instruction.
 };
 
 /// Registers whose values come from the launch. They are the first slots, in this order.
 /// The six from Exchange on hold the operands of a shuffle whose lanes are in different branches.
-enum class Special : uint8_t { TidX, TidY, TidZ, CtaidX, CtaidY, CtaidZ, LaneId, WarpId, Clock, Exchange, Count = 15 };
+enum class Special : uint8_t { TidX, TidY, TidZ, CtaidX, CtaidY, CtaidZ, LaneId, WarpId, Clock, Exchange };
 constexpr Slot slotOf(Special special, unsigned axis = 0) { return static_cast<Slot>(special) + axis; }
+
+constexpr Slot kSpecialSlots = slotOf(Special::Exchange, 6);
 
 /// A matrix that is spread over the registers of a warp.
 struct Fragment {
@@ -182,7 +184,7 @@ struct Code {
   bool hasBarrier = false;
   bool hasFence = false;
   bool ordersBlocks = false;
-  Slot slots = slotOf(Special::Count);
+  Slot slots = kSpecialSlots;
   std::vector<std::pair<Slot, Register>> constants;
   std::vector<std::string> unknown;  ///< The message for each instruction that could not be decoded.
 };

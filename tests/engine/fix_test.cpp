@@ -61,7 +61,10 @@ TEST(Fixes, VectorsStayAligned) {
 }
 
 TEST(Fixes, TheUsualPaddingFailsOnABlockOfSixteenAndAnotherIsFound) {
-  const auto fixes = fixesOf("__global__ void k(float* p) { __shared__ float t[16][17]; t[y][x] = p[y * 16 + x]; __syncthreads(); p[y * 16 + x] = t[y][15 - x]; }", {"block=16,16"});
+  const auto fixes = fixesOf(
+      "__global__ void k(float* p) { __shared__ float t[16][17]; t[y][x] = p[y * 16 + x]; __syncthreads(); p[y * 16 + "
+      "x] = t[y][15 - x]; }",
+      {"block=16,16"});
   EXPECT_EQ(fixes.at(0).summary(), "Pad each row of t by 31 elements: 32 wavefronts become 16, for 1,984 more bytes.");
 }
 

@@ -74,8 +74,11 @@ TEST(Hazards, AMissingBarrierAfterTheReadsShowsOnlyWithTwoTiles) {
 }
 
 TEST(Hazards, AnOverrunIntoTheNextSharedArrayIsOutOfBounds) {
-  const TraceReport trace = traceAll(planSource("__global__ void k(int* out) { __shared__ int a[32], b[32], c[32]; const int t = threadIdx.x; a[t] = b[t] = c[t] = t;\n"
-                                                "__syncthreads(); const int* any = t % 2 ? a : c; out[t] = a[t] + b[t + 1] + c[t] + any[t]; }", {{"out=i32[32]"}}));
+  const TraceReport trace = traceAll(
+      planSource("__global__ void k(int* out) { __shared__ int a[32], b[32], c[32]; const int t = threadIdx.x; a[t] = "
+                 "b[t] = c[t] = t;\n"
+                 "__syncthreads(); const int* any = t % 2 ? a : c; out[t] = a[t] + b[t + 1] + c[t] + any[t]; }",
+                 {{"out=i32[32]"}}));
   ASSERT_EQ(trace.findings.size(), 1U);
   EXPECT_THAT(trace.findings[0].message, HasSubstr("byte 128 of b"));
 }

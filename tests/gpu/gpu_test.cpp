@@ -67,6 +67,7 @@ TEST_F(OnGpu, EveryVariantIsRight) {
 }
 
 /// One test a kernel and one launch a value, so that it is quick under compute-sanitizer.
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture a parameter.
 class EachKernelOnGpu : public OnGpu, public ::testing::WithParamInterface<std::shared_ptr<const Manifest>> {};
 
 TEST_P(EachKernelOnGpu, EveryValueOfEveryKnobIsRight) {

@@ -19,7 +19,7 @@ void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
     from.report();
     // The bytes that a short copy leaves out may lie past the end of the buffer.
     forEachLane(reading, [&](unsigned lane) {
-      const uint32_t bytes = fromBits<uint32_t>(warp[op.in[2]][lane]);
+      const auto bytes = fromBits<uint32_t>(warp[op.in[2]][lane]);
       if (bytes < op.count &&
           warp.memory->read({Space::Global, from.request.addresses[lane]}, 0, std::span(data[lane]).first(bytes)))
         from.request.lanes &= ~(LaneMask{1} << lane);
