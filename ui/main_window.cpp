@@ -274,7 +274,7 @@ void MainWindow::receiveDevice(const DeviceUpdate& device) {
   const std::string why = device.whyNoGpu.empty() ? "" : " No GPU: " + device.whyNoGpu;
   deviceStatus_->setText(device.live
                              ? qformat("Measuring on {}{}", name, devices_->isRemote() ? ", through the runner" : "")
-                             : qformat("Bandwidth recorded on {}.{}", name, why));
+                             : qformat("Stored profile of {}.{}", name, why));
   deviceStatus_->setToolTip(Qt::convertFromPlainText(deviceStatus_->text()));
   controls_->manifest()->file ? reopen() : request();
 }

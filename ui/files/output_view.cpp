@@ -48,7 +48,7 @@ class OutputView::Elements : public QAbstractTableModel {
     if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
     if (element == wrong_ && (role == Qt::BackgroundRole || role == Qt::ForegroundRole))
       return role == Qt::BackgroundRole ? colours::kErrorPaper : colours::kInk;
-    if (role != Qt::DisplayRole) return {};
+    if (role != Qt::DisplayRole && role != Qt::ToolTipRole) return {};
     const ElementType type = output_->buffer.rule.type;
     std::array<std::byte, 8> bytes{};
     output_->read(element * elementBytes(type), std::span(bytes).first(elementBytes(type)));
@@ -82,7 +82,9 @@ OutputView::OutputView()
   table_->setAccessibleName("Elements");
   table_->setModel(elements_);
   table_->setTabKeyNavigation(false);
-  table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+  table_->setWordWrap(false);
+  table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  table_->horizontalHeader()->setResizeContentsPrecision(0);
   table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
   printed_->setObjectName("printed");
   printed_->setAccessibleName("printf");

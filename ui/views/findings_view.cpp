@@ -45,7 +45,13 @@ void FindingsView::showFixes(std::vector<Fix> fixes) {
 void FindingsView::showProblem(const std::string& problem) {
   constexpr size_t kLongest = 8000;
   fixes_.reset();
-  setHtml("<pre style='white-space: pre-wrap'>" + escaped(problem.substr(0, kLongest)) + "</pre>");
+  // The compiler's copy of a line, and the caret under it, are indented. The editor shows that place better.
+  QString html;
+  for (const std::string_view line : split(std::string_view(problem).substr(0, kLongest), '\n')) {
+    const bool quotes = line.starts_with("  ") && problem.find("): error") != std::string::npos;
+    if (!quotes && !line.empty()) html += "<p>" + escaped(line) + "</p>";
+  }
+  setHtml(html);
 }
 
 QString FindingsView::fixesHtml() const {

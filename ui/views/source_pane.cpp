@@ -67,6 +67,7 @@ SourcePane::SourcePane()
   connect(copy_, &QToolButton::clicked, this, [this] { onCopy(); });
   connect(ptxButton_, &QToolButton::toggled, this, [this, panes](bool shown) {
     ptx_->setVisible(shown);
+    panes->setOrientation(width() < 100 * fontMetrics().averageCharWidth() ? Qt::Vertical : Qt::Horizontal);
     panes->setSizes({1000, 1000});
     showPtx(source_->selectedLine());
   });

@@ -88,9 +88,15 @@ void SourceView::showBadges() {
 void SourceView::showErrors(const std::vector<Diagnostic>& errors) {
   constexpr size_t kMostErrors = 20;
   clearAnnotations();
+  // Scintilla wraps the code, but not its annotations.
+  const int room = viewport()->width() - marginWidth(0) - marginWidth(1) - marginWidth(2);
+  const int columns = std::max(20, room / QFontMetrics(lexer()->font(0)).horizontalAdvance('0') - 6);
+  const QRegularExpression row(qformat("(.{{1,{}}}|\\S+)(?:\\s+|$)", columns));
   std::map<int, QStringList> byLine;
-  for (const Diagnostic& error : std::span(errors).first(std::min(errors.size(), kMostErrors)))
-    byLine[std::clamp(error.line, 1, lines())] << qs(error.message);
+  for (const Diagnostic& error : std::span(errors).first(std::min(errors.size(), kMostErrors))) {
+    for (const QRegularExpressionMatch& match : row.globalMatch(qs(error.message)))
+      byLine[std::clamp(error.line, 1, lines())] << match.captured(1);
+  }
   for (const auto& [line, messages] : byLine)
     annotate(line - 1, messages.join('\n'), styleOf(colours::kErrorPaper, colours::kInk));
   if (errors.empty()) return;
