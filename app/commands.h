@@ -10,6 +10,7 @@ int devicesCommand(const Options& options);
 int traceCommand(const Options& options);
 int runCommand(const Options& options);
 int validateCommand(const Options& options);
+int calibrateCommand(const Options& options);
 int sweepCommand(const Options& options);
 int bestCommand(const Options& options);
 int lessonCommand(const Options& options);

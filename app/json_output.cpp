@@ -98,6 +98,13 @@ Json manifestJson(const Manifest& manifest, const Profile& profile) {
 }
 
 void addStudies(Json& json, const Studies& studies) {
+  for (const GpuRun& run : studies.gpus) {
+    const auto& timing = run.measurement.timing;
+    json["gpus"].push_back({{"id", run.id},
+                            {"calibrated", run.calibrated},
+                            {"timing", timing ? timingJson(*timing) : Json()},
+                            {"message", run.measurement.message}});
+  }
   if (!studies.speedup) return;
   json["speedup"] = Json::array();
   for (const Speedup::Point& point : studies.speedup->points) {
@@ -141,6 +148,24 @@ void addResult(Json& json, const Result& result) {
                        {"static_shared_bytes", resources.staticSharedBytes},
                        {"stack_bytes", resources.stackBytes},
                        {"spill_bytes", resources.spillBytes}};
+}
+
+Json estimateJson(const Estimate& estimate, const std::optional<Timing>& measured, const Profile& profile) {
+  const TimeSpread& time = estimate.timing.time;
+  Json json{{"microseconds", time.microseconds},
+            {"low_microseconds", time.lowMicroseconds},
+            {"high_microseconds", time.highMicroseconds},
+            {"calibrated", profile.calibrated},
+            {"extrapolated", estimate.extrapolated},
+            {"message", estimate.sentence(measured)},
+            {"limits", Json::array()},
+            {"conflicts", Json::array()}};
+  for (const Estimate::Term& term : estimate.terms)
+    json["limits"].push_back(
+        {{"name", kLimitNames[term.limit]}, {"microseconds", term.microseconds}, {"share", term.share}});
+  for (const Estimate::Conflict& conflict : estimate.conflicts)
+    json["conflicts"].push_back({{"line", conflict.line}, {"microseconds_without", conflict.microsecondsWithout}});
+  return json;
 }
 
 void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement) {

@@ -1,6 +1,7 @@
 // The engine's values as the JSON that scripts rely on. Fields may be added, but never renamed or removed.
 #pragma once
 
+#include "engine/estimate/estimate.h"
 #include "engine/experiment/json.h"
 #include "engine/explore/studies.h"
 
@@ -15,6 +16,7 @@ Json manifestJson(const Manifest& manifest, const Profile& profile);
 void addStudies(Json& json, const Studies& studies);
 void addResult(Json& json, const Result& result);
 Json timingJson(const Timing& timing);
+Json estimateJson(const Estimate& estimate, const std::optional<Timing>& measured, const Profile& profile);
 void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement);
 
 }  // namespace warpdial::app

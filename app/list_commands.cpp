@@ -42,14 +42,15 @@ int devicesCommand(const Options& options) {
   Json json = newDocument();
   Table table{{"id", "kind", "name", "architecture", "SMs", "memory", "pin limit", ""}};
   const auto add = [&](const Profile& profile, std::string_view kind, const std::optional<std::string>& problem) {
+    const std::string remark = profile.calibrated ? "calibrated" : (profile.rates ? "not calibrated" : "limits only");
     Json device = toJson(profile);
     device.update({{"kind", kind}, {"usable", !problem}, {"problem", problem ? Json(*problem) : Json()}});
     json["devices"].push_back(device);
     table.push_back({profile.id, std::string(kind), profile.name, fmt::format("sm_{}", profile.architecture),
                      std::to_string(profile.multiprocessors), formatBytes(profile.memoryBytes),
-                     formatBandwidth(profile.peakGbPerSecond), problem ? "cannot be used: " + *problem : ""});
+                     formatBandwidth(profile.peakGbPerSecond), problem ? "cannot be used: " + *problem : remark});
   };
-  for (const FoundGpu& gpu : survey.gpus) add(gpu.profile, "live", gpu.problem);
+  for (const FoundGpu& gpu : survey.gpus) add(withRates(gpu.profile), "live", gpu.problem);
   for (const Profile& profile : storedProfiles()) add(profile, "stored", std::nullopt);
   json["no_gpu"] = survey.problem ? Json(*survey.problem) : Json();
   if (options.json) {

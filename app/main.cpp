@@ -13,6 +13,7 @@ int dispatch(const Options& options) {
     case Command::Trace: return traceCommand(options);
     case Command::Run: return runCommand(options);
     case Command::Validate: return validateCommand(options);
+    case Command::Calibrate: return calibrateCommand(options);
     case Command::Sweep: return sweepCommand(options);
     case Command::Plot: return plotCommand(options);
     case Command::Devices: return devicesCommand(options);

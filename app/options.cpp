@@ -14,7 +14,8 @@ void addRepeated(CLI::App& command, const char* name, std::vector<std::string>& 
 }
 
 void addDeviceOptions(CLI::App& command, Options& options) {
-  command.add_option("--device", options.device, "A GPU's number, or a stored profile such as h100")->type_name("ID");
+  command.add_option("--device", options.device, "A GPU's number, a stored profile such as h100, or a profile's file")
+      ->type_name("ID");
   command
       .add_option("--memory-cap", options.memoryCap, "Act as if the GPU had no more free memory than this, such as 2GB")
       ->type_name("BYTES")
@@ -88,8 +89,8 @@ void addPinOption(CLI::App& command, Options& options) {
 void addPlotOptions(CLI::App& plot, Options& options) {
   addPinOption(plot, options);
   plot.add_option("--view", options.view,
-                  "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy, sms, timeline, roofline, speedup "
-                  "or sweep")
+                  "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy, sms, timeline, roofline, "
+                  "speedup, sweep, limits or gpus")
       ->required();
   plot.add_option("-o,--output", options.output, "A .png, .svg or .pdf file")->required();
   plot.add_option("--size", options.size, "The picture's size; the default is up to 800,600")->type_name("W,H");
@@ -153,6 +154,10 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
       .add_option("KERNEL", options.target, "A catalogue kernel")
       ->required();
   addDeviceOptions(addCommand("devices", Command::Devices, "The GPUs and the stored profiles"), options);
+  CLI::App& calibrate =
+      addCommand("calibrate", Command::Calibrate, "Measure the GPU, and save a profile for estimates");
+  calibrate.add_option("-o,--output", options.output, "The profile's file; the default is named after the GPU");
+  addDeviceOptions(calibrate, options);
   CLI::App& record = addCommand("record", Command::Record, "Measure the sweeps that are shown where there is no GPU");
   record.add_option("KERNEL", options.recordedKernels, "Catalogue kernels; the default is all");
   record.add_option("-o,--output", options.output, "The folder for the recordings")->required();

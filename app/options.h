@@ -8,7 +8,20 @@
 
 namespace warpdial::app {
 
-enum class Command : uint8_t { Window, List, Trace, Run, Sweep, Plot, Devices, Record, Best, Lesson, Validate };
+enum class Command : uint8_t {
+  Window,
+  List,
+  Trace,
+  Run,
+  Sweep,
+  Plot,
+  Devices,
+  Record,
+  Best,
+  Lesson,
+  Validate,
+  Calibrate
+};
 
 /// Exit statuses.
 constexpr int kDone = 0;

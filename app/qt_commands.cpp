@@ -71,8 +71,9 @@ void measure(const Options& options, ui::View view, Meter& meter, ui::Scene& sce
   const bool usable = std::ranges::count(idleKnobs(manifest, plan.settings), manifest.opensOn) == 0;
   const Axis axis = plottedAxis(options, plan, 0,
                                 usable ? findAxis(manifest, manifest.opensOn) : otherAxis(manifest, manifest.opensOn));
-  StudyRequest request{std::nullopt, view == ui::View::Roofline, view == ui::View::Speedup, builtInCatalogue(),
-                       meterOptions(options, kQuickMeasure)};
+  StudyRequest request{std::nullopt,          view == ui::View::Roofline,           view == ui::View::Speedup,
+                       builtInCatalogue(),    meterOptions(options, kQuickMeasure), view == ui::View::Limits,
+                       view == ui::View::Gpus};
   if (manifest.file) request.options.baseline = &plan;
   if (view == ui::View::Sweep) request.sweepRows = plottedAxis(options, plan, 1, otherAxis(manifest, axis.knob.id));
   if (request.sweepRows && request.sweepRows->knob.id == axis.knob.id) fail("--over names {} twice", axis.knob.id);
@@ -85,7 +86,8 @@ void measure(const Options& options, ui::View view, Meter& meter, ui::Scene& sce
   Curve& curve = scene.curve = emptyCurve(plan, axis);
   for (size_t point = 0; point < curve.points.size(); ++point) {
     if (view != ui::View::Bandwidth && point != curve.present) continue;
-    curve.points[point].measurement = meter.measure(plan.manifest, curve.settingsAt(point, plan), request.options);
+    curve.points[point].measurement =
+        meter.measureOrEstimate(plan.manifest, curve.settingsAt(point, plan), request.options);
   }
 }
 

@@ -22,6 +22,8 @@ struct Report {
   std::vector<Fix> fixes{};
   std::vector<Measurement> fixed{};  ///< Of the first few fixes.
 
+  std::shared_ptr<const Estimate> estimate{};
+
   std::optional<Timing> timing() const { return measurement ? measurement->timing : std::nullopt; }
   std::string comparison() const {
     return pin ? describeAgainstPin(*result.plan.manifest, pin->first, pin->second, result.plan.settings, timing())
@@ -62,6 +64,9 @@ void printJson(const Report& report) {
   if (const auto timing = report.timing(); timing && report.pin)
     json["pin"] = {{"speed_ratio", speedOf(manifest, *timing) / speedOf(manifest, report.pin->second)},
                    {"message", report.comparison()}};
+  if (report.measurement)
+    json["estimate"] =
+        report.estimate ? estimateJson(*report.estimate, report.timing(), report.result.plan.profile) : Json();
   json["fixes"] = Json::array();
   for (size_t i = 0; i < report.fixes.size(); ++i) json["fixes"].push_back(fixJson(report, i));
   const OutputCheck& check = report.check;
@@ -89,6 +94,7 @@ void printText(const Report& report) {
   }
   if (!report.fixes.empty()) fmt::print("\n{}", report.patch(report.fixes.front()));
   if (report.measurement) printMeasurement(*report.measurement, report.result.plan);
+  if (report.estimate) printLimits(*report.estimate, report.timing());
   if (report.pin) fmt::print("{}\n", report.comparison());
   for (const std::string& path : report.check.saved) fmt::print("Saved {}\n", path);
   if (report.check.compared && !(report.measurement && report.check.difference))
@@ -106,6 +112,7 @@ Report traced(const Options& options, Session& session, const Plan& plan) {
   Report report{
       {plan, traceAndAnalyse(plan.experiment, *plan.kernel,
                              {.allBlocks = options.allBlocks, .tolerant = options.command != Command::Trace})}};
+  if (!plan.profile.rates) fmt::print(stderr, "warpdial: {}\n", caveatOf(plan.profile));
   if (!options.noFixes) report.fixes = findFixes(report.result, session.compiler);
   return report;
 }
@@ -124,7 +131,7 @@ int runCommand(const Options& options) {
   Meter& meter = session.meter;
   Plan plan = session.plan();
   MeterOptions measuring = meterOptions(options, {});
-  Measurement measurement = meter.measure(plan.manifest, plan.settings, measuring);
+  Measurement measurement = meter.measureOrEstimate(plan.manifest, plan.settings, measuring);
   if (measurement.status == Status::Refused) throw Error(measurement.message);
   if (!measurement.message.empty() && (options.json || measurement.timing))
     fmt::print(stderr, "warpdial: {}\n", measurement.message);
@@ -133,10 +140,16 @@ int runCommand(const Options& options) {
   Report report = traced(options, session, plan);
   if (!measurement.kernelAtFault()) report.check = checkOutputs(options, session, plan);
   if (report.check.difference) measurement = untimed(Status::Wrong, report.check.describe());
+  if (measurement.estimate && report.result.trace.hasError())
+    measurement = untimed(Status::NotTimed, "a kernel with an error gets no estimate");
+  if (measurement.timing)
+    report.estimate =
+        measurement.estimate ? measurement.estimate : meter.estimate(plan.manifest, plan.settings).estimate;
   report.measurement = measurement;
   if (!options.pins.empty()) report.pin = measurePin(options, plan, meter);
   for (size_t i = 0; measurement.timing && i < std::min(report.fixes.size(), kMostFixesTimed); ++i)
-    report.fixed.push_back(meter.measure(report.fixes[i].plan.manifest, report.fixes[i].plan.settings, measuring));
+    report.fixed.push_back(
+        meter.measureOrEstimate(report.fixes[i].plan.manifest, report.fixes[i].plan.settings, measuring));
   return finish(options, report);
 }
 

@@ -64,7 +64,7 @@ class Sweep {
       point.result = {plan, traceAndAnalyse(plan.experiment, *plan.kernel, trace)};
       MeterOptions measuring = meterOptions(options_, {Coverage::Sample, 21, 100e3});
       measuring.baseline = baseline_ ? &*baseline_ : nullptr;
-      point.measurement = meter_.measure(target_.manifest, plan.settings, measuring);
+      point.measurement = meter_.measureOrEstimate(target_.manifest, plan.settings, measuring);
     } catch (const Error& error) {
       point.measurement = untimed(Status::Refused, error.what());
     }

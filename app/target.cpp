@@ -123,7 +123,8 @@ MeterOptions meterOptions(const Options& options, const MeasureOptions& measure)
 std::pair<Settings, Timing> measurePin(const Options& options, const Plan& plan, Meter& meter) {
   Settings settings = plan.settings;
   for (const std::string& assignment : options.pins) setKnob(*plan.manifest, assignment, settings);
-  const Measurement measurement = meter.measure(plan.manifest, settings, meterOptions(options, {Coverage::Sample}));
+  const Measurement measurement =
+      meter.measureOrEstimate(plan.manifest, settings, meterOptions(options, {Coverage::Sample}));
   if (!measurement.timing) fail("the pinned run has no timing: {}", measurement.message);
   return {resolve(*plan.manifest, measurement.shrunkTo.value_or(settings), plan.profile), *measurement.timing};
 }

@@ -65,6 +65,19 @@ void printResult(const Result& result) {
   }
 }
 
+void printLimits(const Estimate& estimate, const std::optional<Timing>& measured) {
+  Table table{{"what limits it (a model)", "share", "time alone"}};
+  for (const Estimate::Term& term : estimate.terms) {
+    if (term.share < 0.005) break;
+    table.push_back({std::string(kLimitTitles[term.limit]), fmt::format("{:.0f}%", 100 * term.share),
+                     formatDuration(term.microseconds)});
+  }
+  fmt::print("\n{}{}\n", alignColumns(table, "  "), estimate.sentence(measured));
+  if (measured && measured->origin != Origin::Estimated)
+    fmt::print("The model estimates {}.\n", formatDuration(estimate.timing.time.microseconds));
+  if (estimate.extrapolated) fmt::print("A block is too long to trace whole, so its counts are extrapolated.\n");
+}
+
 void printMeasurement(const Measurement& measurement, const Plan& plan) {
   const auto& timing = measurement.timing;
   if (!timing) {
@@ -76,10 +89,13 @@ void printMeasurement(const Measurement& measurement, const Plan& plan) {
   fmt::print("\n{} {} on the {}{}\n", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin],
              timing->device, plan.manifest->onChip ? "" : fmt::format(", {:.0f}% of its pin limit", share));
   if (const auto& metric = plan.manifest->metric) fmt::print("{}: {}\n", metric->label, formatMetric(*metric, *timing));
-  fmt::print("{} for {}: the median of {} ({} to {}){}\n", formatDuration(timing->time.microseconds),
-             formatBytes(timing->usefulBytes), counted(timing->time.samples, "run"),
-             formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds),
-             timing->time.throttled ? ", all throttled" : "");
+  const TimeSpread& time = timing->time;
+  fmt::print(
+      "{} for {}: {} ({} to {}){}\n", formatDuration(time.microseconds), formatBytes(timing->usefulBytes),
+      measurement.estimate ? "from a model, with its error band" : "the median of " + counted(time.samples, "run"),
+      formatDuration(time.lowMicroseconds), formatDuration(time.highMicroseconds),
+      time.throttled ? ", all throttled" : "");
+  if (measurement.estimate && !plan.profile.calibrated) fmt::print("Note: {}.\n", caveatOf(plan.profile));
   if (timing->basis != BytesBasis::Problem) fmt::print("Those are {}.\n", kBytesBasisTexts[timing->basis]);
   if (measurement.verdict)
     fmt::print("All {} match the CPU's.\n", counted(measurement.verdict->checkedElements, "element"));

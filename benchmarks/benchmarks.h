@@ -16,4 +16,8 @@ void benchmarkEdits();
 void benchmarkFiles(const std::string& folder);
 void benchmarkCounters(const std::string& folder);
 
+// The folder is tests/data.
+void timeLaunches(const std::string& folder);
+void benchmarkEstimates(const std::string& folder);
+
 }  // namespace warpdial

@@ -8,11 +8,14 @@
 int main(int argc, char** argv) {
   using namespace warpdial;
   const std::string_view part = argc >= 2 ? argv[1] : "";
-  const bool takesFolder = part == "files" || part == "counters";
+  const bool takesFolder = part == "files" || part == "counters" || part == "launches" || part == "estimates";
   const bool known =
       takesFolder || part == "window" || part == "kernels" || part == "tracer" || part == "edits" || part == "start";
   if (argc > 1 && (!known || argc != (takesFolder ? 3 : 2))) {
-    std::fputs("usage: warpdial-bench [window | kernels | tracer | edits | files FOLDER | counters FOLDER]\n", stderr);
+    std::fputs(
+        "usage: warpdial-bench [window | kernels | tracer | edits] or [files | counters | launches | estimates] "
+        "FOLDER\n",
+        stderr);
     return 2;
   }
   if (!hasDisplay()) qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -24,6 +27,8 @@ int main(int argc, char** argv) {
     if (part.empty() || part == "tracer") benchmarkTracer();
     if (part.empty() || part == "edits") benchmarkEdits();
     if (part == "files") benchmarkFiles(argv[2]);
+    if (part == "launches") timeLaunches(argv[2]);
+    if (part == "estimates") benchmarkEstimates(argv[2]);
     if (part == "counters") benchmarkCounters(argv[2]);
     if (part.empty() || part == "kernels") benchmarkVendor();
   } catch (const std::exception& error) {

@@ -4,7 +4,7 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cuh ${PROJECT_SOURCE_DIR}/kernels/*.json
   ${PROJECT_SOURCE_DIR}/kernels/*.md
   ${PROJECT_SOURCE_DIR}/resources/*.json )
-list(APPEND embedded engine/experiment/fill_rule.h engine/gpu/support.cu)
+list(APPEND embedded engine/experiment/fill_rule.h engine/gpu/support.cu engine/estimate/probes.cu)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 set(resources ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 add_custom_command(OUTPUT ${resources}

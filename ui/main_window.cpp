@@ -185,7 +185,8 @@ void MainWindow::connectViews() {
   plots_->onRearranged = [this] {
     selectionBar_->showControlsFor([this](View view) { return plots_->shows(view); });
     plots_->present(scene_);
-    if (plots_->shows(View::Roofline) || plots_->shows(View::Speedup) || plots_->shows(View::Sweep)) request();
+    const std::array studied{View::Roofline, View::Speedup, View::Sweep, View::Limits, View::Gpus};
+    if (std::ranges::any_of(studied, [this](View view) { return plots_->shows(view); })) request();
   };
   lesson_->onFollow = [this](const LessonLink& link) {
     if (scene_.result->plan.manifest == controls_->manifest()) controls_->apply(link.settings, link.axis.knob.id);
@@ -200,6 +201,7 @@ void MainWindow::connectViews() {
     if (notes_->currentWidget() == output_) request();
   });
   devices_->onNews = [this](const QString& news) { deviceStatus_->setText("Connecting: " + news); };
+  devices_->onCalibrate = [this] { calibrate(); };
   devices_->onChange = [this] {
     deviceStatus_->setText("Connecting…");
     explorer_.useDevice(devices_->opener());
@@ -234,13 +236,20 @@ void MainWindow::request(Extra extra) {
                        plots_->shows(View::Roofline) && !scene_.studies.roofline,
                        plots_->shows(View::Speedup),
                        controls_->catalogue(),
-                       {}};
+                       {},
+                       plots_->shows(View::Limits),
+                       plots_->shows(View::Gpus)};
   if (plots_->shows(View::Sweep)) studies.sweepRows = controls_->secondAxis();
   requested_ =
       explorer_.request({controls_->manifest(), controls_->settings(), controls_->axis(), shownBlock_, studies,
                          findBest, extra == Extra::Validate,
                          notes_->currentWidget() == output_ ? std::optional(output_->yardstick()) : std::nullopt});
   traceStatus_->setText("Updating…");
+}
+
+void MainWindow::calibrate() {
+  requested_ = answered_ = explorer_.calibrate(controls_->catalogue());
+  devices_->onCalibrated = [this] { request(); };
 }
 
 void MainWindow::showSearch(const Best& best) {
@@ -285,8 +294,8 @@ void MainWindow::receiveDetail(const Update& update) {
     scene_.curve = *curve;
     presentBandwidth();
   } else if (const auto* studies = std::get_if<Studies>(&update.content)) {
-    scene_.studies = {studies->sweep, studies->roofline ? studies->roofline : scene_.studies.roofline,
-                      studies->speedup};
+    const Studies old = std::exchange(scene_.studies, *studies);
+    if (!studies->roofline) scene_.studies.roofline = old.roofline;
     presentBandwidth();
   } else if (const auto* fixes = std::get_if<std::vector<Fix>>(&update.content)) {
     findings_->showFixes(*fixes);
@@ -303,6 +312,8 @@ void MainWindow::receive(const Update& update) {
   } else if (const auto* opened = std::get_if<Opened>(&update.content)) {
     if (update.generation == opening_) receiveFile(*opened);
     return;
+  } else if (const auto* calibration = std::get_if<Calibrating>(&update.content)) {
+    if (update.generation == requested_) devices_->showCalibration(*calibration);
   } else if (const auto* best = std::get_if<Best>(&update.content)) {
     if (update.generation == requested_) showSearch(*best);
   } else if (const auto* refusal = std::get_if<Refusal>(&update.content)) {

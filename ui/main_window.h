@@ -78,6 +78,7 @@ class MainWindow : public QMainWindow {
   void buildMenus();
   void connectViews();
   void request(Extra extra = Extra::None);
+  void calibrate();
   void showSearch(const Best& best);
   void endSearch();
   void setPinned(bool pinned);

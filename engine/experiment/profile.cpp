@@ -2,26 +2,102 @@
 
 #include <algorithm>
 
+#include "engine/base/files.h"
 #include "engine/base/resources.h"
+#include "engine/base/text.h"
 #include "engine/experiment/json.h"
 
 namespace warpdial {
+namespace {
+
+constexpr int kFormat = 1;
+constexpr uint64_t kMaxProfileBytes = 1 << 20;
+
+bool isCount(const Json& json, uint64_t least, uint64_t most) {
+  return json.is_number_unsigned() && json >= least && json <= most;
+}
+
+/// Reads the fields of one object, and names the one that is missing or wrong.
+struct FieldReader {
+  const Json& object;
+  std::string_view fileName;
+  std::string_view prefix{};
+
+  template <typename Field>
+  void operator()(const char* key, Field& field) const {
+    if (!object.contains(key)) fail("{}: the field '{}{}' is missing", fileName, prefix, key);
+    const Json& value = object.at(key);
+    const auto require = [&](bool valid, std::string_view kind) {
+      if (!valid)
+        fail("{}: the field '{}{}' must be {}, not {:.40}", fileName, prefix, key, kind,
+             value.is_structured() ? "this list or object" : value.dump(-1, ' ', true));
+    };
+    if constexpr (std::is_same_v<Field, std::string>) {
+      require(value.is_string(), "a text");
+    } else if constexpr (std::is_same_v<Field, bool>) {
+      require(value.is_boolean(), "true or false");
+    } else if constexpr (std::is_same_v<Field, double>) {
+      require(value.is_number() && value >= 1e-6 && value <= 1e9, "a number from 1e-6 to 1e9");
+    } else if constexpr (std::is_same_v<Field, Dim3>) {
+      const auto isExtent = [](const Json& extent) { return isCount(extent, 1, INT32_MAX); };
+      require(value.is_array() && value.size() == 3 && std::all_of(value.begin(), value.end(), isExtent),
+              "three positive whole numbers");
+    } else {
+      const uint64_t least = std::string_view(key).starts_with("reserved") ? 0 : 1;
+      const uint64_t most = uint64_t{1} << (std::is_same_v<Field, int> ? 20 : 48);
+      require(isCount(value, least, most), fmt::format("a whole number from {} to {}", least, grouped(most)));
+    }
+    value.get_to(field);
+  }
+};
+
+}  // namespace
 
 Json toJson(const Profile& profile) {
   Json json;
   forEachField(profile, [&](const char* key, const auto& field) { json[key] = field; });
+  json.update({{"calibrated", profile.calibrated}, {"source", profile.source}, {"rates", nullptr}});
+  if (profile.rates) forEachRate(*profile.rates, [&](const char* key, double rate) { json["rates"][key] = rate; });
   return json;
 }
+
+std::string serialise(const Profile& profile) {
+  Json json{{"format", kFormat}};
+  json.update(toJson(profile));
+  return json.dump(2) + '\n';
+}
+
+Profile parseProfile(std::string_view text, std::string_view fileName) {
+  return readJson(decodeText(text), fileName, [&](const Json& json) {
+    const FieldReader read{json, fileName};
+    int format = 0;
+    read("format", format);
+    if (format != kFormat)
+      fail("{}: the field 'format' is {}, and this version reads {}. Update Warpdial", fileName, format, kFormat);
+    Profile profile;
+    forEachField(profile, read);
+    read("calibrated", profile.calibrated);
+    read("source", profile.source);
+    if (json.contains("rates") && !json.at("rates").is_null())
+      forEachRate(profile.rates.emplace(), FieldReader{json.at("rates"), fileName, "rates."});
+    if (profile.maxThreadsPerBlock > 1024)
+      fail("{}: the field 'max_threads_per_block' is over 1,024, which no GPU allows", fileName);
+    if (profile.maxThreadsPerSm < profile.maxThreadsPerBlock)
+      fail("{}: the field 'max_threads_per_sm' is below 'max_threads_per_block'", fileName);
+    return profile;
+  });
+}
+
+Profile loadProfile(const std::string& path) { return parseProfile(readFile(path, kMaxProfileBytes), path); }
 
 const std::vector<Profile>& storedProfiles() {
   static const std::vector<Profile> profiles = [] {
     std::vector<Profile> all;
     for (const Resource& file : allResources()) {
-      if (!file.path.starts_with("resources/profiles/")) continue;
-      readJson(file.contents, file.path, [&](const Json& json) {
-        forEachField(all.emplace_back(), [&](const char* key, auto& field) { json.at(key).get_to(field); });
-      });
+      if (file.path.starts_with("resources/profiles/")) all.push_back(parseProfile(file.contents, file.path));
     }
+    const auto rank = [](const Profile& profile) { return profile.id == "h100" ? 1e9 : profile.peakGbPerSecond; };
+    std::ranges::sort(all, std::greater(), rank);
     return all;
   }();
   return profiles;
@@ -34,5 +110,31 @@ const Profile* findStoredProfile(std::string_view id) {
 }
 
 const Profile& defaultProfile() { return *findStoredProfile("h100"); }
+
+Profile withRates(Profile live) {
+  const Profile& like = *std::ranges::min_element(storedProfiles(), {}, [&](const Profile& stored) {
+    return std::tuple(!stored.rates, stored.name != live.name, std::abs(stored.architecture - live.architecture));
+  });
+  Rates& rates = live.rates.emplace(like.rates.value());
+  live.calibrated = like.calibrated && like.name == live.name;
+  live.source = like.name == live.name ? like.source : "The driver's limits, with rates scaled from the " + like.name;
+  if (live.peakGbPerSecond > 0) {
+    for (double* rate : {&rates.dramGbPerSecond, &rates.dramPagesPerNs})
+      *rate *= live.peakGbPerSecond / like.peakGbPerSecond;
+  }
+  for (double* rate : {&rates.l2GbPerSecond, &rates.l2LoadsPerNs, &rates.l2StoresPerNs, &rates.atomicsPerNs})
+    *rate *= static_cast<double>(live.multiprocessors) / like.multiprocessors;
+  return live;
+}
+
+std::string caveatOf(const Profile& profile) {
+  if (profile.compiledFor() != profile.architecture) {
+    return fmt::format(
+        "today's compiler cannot target sm_{}. The limits and the occupancy rules are this GPU's; the registers are "
+        "those of sm_{}, and the other pictures follow today's rules",
+        profile.architecture, profile.compiledFor());
+  }
+  return profile.calibrated ? "" : "the profile is not calibrated, so its estimates are rougher than their band";
+}
 
 }  // namespace warpdial

@@ -2,12 +2,54 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/base/geometry.h"
 
 namespace warpdial {
+
+/// How fast each part of a GPU is. A "cycle" is one SM's, and counts multiply-adds.
+struct Rates {
+  double megahertz = 0;
+  double launchMicroseconds = 0;
+  double blockNs = 0;
+  double dramGbPerSecond = 0;
+  double dramPagesPerNs = 0;
+  double dramLatencyNs = 0;
+  double l2GbPerSecond = 0;
+  double l2LoadsPerNs = 0;
+  double l2StoresPerNs = 0;
+  double l2LatencyNs = 0;
+  double atomicsPerNs = 0;
+  double hotAtomicNs = 0;
+  double f32PerCycle = 0;
+  double f64PerCycle = 0;
+  double tensorPerCycle = 0;
+  double pinnedGbPerSecond = 0;
+  double pageableGbPerSecond = 0;
+};
+
+void forEachRate(auto& rates, auto visit) {
+  visit("megahertz", rates.megahertz);
+  visit("launch_microseconds", rates.launchMicroseconds);
+  visit("block_ns", rates.blockNs);
+  visit("dram_gb_per_s", rates.dramGbPerSecond);
+  visit("dram_pages_per_ns", rates.dramPagesPerNs);
+  visit("dram_latency_ns", rates.dramLatencyNs);
+  visit("l2_gb_per_s", rates.l2GbPerSecond);
+  visit("l2_loads_per_ns", rates.l2LoadsPerNs);
+  visit("l2_stores_per_ns", rates.l2StoresPerNs);
+  visit("l2_latency_ns", rates.l2LatencyNs);
+  visit("atomics_per_ns", rates.atomicsPerNs);
+  visit("hot_atomic_ns", rates.hotAtomicNs);
+  visit("f32_per_cycle", rates.f32PerCycle);
+  visit("f64_per_cycle", rates.f64PerCycle);
+  visit("tensor_per_cycle", rates.tensorPerCycle);
+  visit("pinned_gb_per_s", rates.pinnedGbPerSecond);
+  visit("pageable_gb_per_s", rates.pageableGbPerSecond);
+}
 
 struct Profile {
   std::string id;  ///< "0" for a live GPU, "h100" for a stored profile.
@@ -31,9 +73,17 @@ struct Profile {
   uint64_t sharedBytesPerSm = 0;
   uint64_t reservedSharedBytesPerBlock = 0;
   uint64_t maxTextureElements = 0;
+
+  // What the driver does not tell.
+  std::optional<Rates> rates{};
+  bool calibrated = false;
+  std::string source{};
+
+  /// Fermi and Kepler are older than any compiler that Warpdial can use.
+  int compiledFor() const { return architecture < 50 ? 75 : architecture; }
 };
 
-/// One list of fields serves every form that a profile is kept or sent in.
+/// One list of the driver's fields serves every form that a profile is kept or sent in.
 void forEachField(auto& profile, auto visit) {
   visit("id", profile.id);
   visit("name", profile.name);
@@ -57,6 +107,18 @@ void forEachField(auto& profile, auto visit) {
   visit("max_texture_elements", profile.maxTextureElements);
 }
 
+std::string serialise(const Profile& profile);
+/// Fails with the field that is missing or wrong.
+Profile parseProfile(std::string_view text, std::string_view fileName);
+Profile loadProfile(const std::string& path);
+
+/// A live GPU takes the rates of the stored profile of its name, or else those of the nearest, scaled.
+Profile withRates(Profile live);
+
+/// What a user should know of a profile that is not calibrated. Empty for one that is.
+std::string caveatOf(const Profile& profile);
+
+/// The default first, then by bandwidth.
 const std::vector<Profile>& storedProfiles();
 const Profile* findStoredProfile(std::string_view id);
 

@@ -15,11 +15,17 @@ Profile capped(Profile profile, const DeviceRequest& request) {
   return profile;
 }
 
+std::optional<Profile> profileNamed(const std::string& id) {
+  if (const Profile* stored = findStoredProfile(id)) return *stored;
+  if (id.find_first_of("./") != std::string::npos) return loadProfile(id);
+  return std::nullopt;
+}
+
 void checkId(const std::string& id) {
   if (id.empty() || parseInteger(id)) return;
   std::vector<std::string> ids;
   for (const Profile& profile : storedProfiles()) ids.push_back(profile.id);
-  fail("there is no device '{}'; give a GPU's number or a stored profile: {}", id, join(ids, ", "));
+  fail("there is no device '{}'; give a GPU's number, a profile's file or a stored profile: {}", id, join(ids, ", "));
 }
 
 Profile findLiveGpu(const std::string& id, const GpuSurvey& survey) {
@@ -41,7 +47,7 @@ Device openLive(const Profile& found, const DeviceRequest& request, const GpuSur
   } else {
     gpu = std::make_shared<LocalGpu>(found, request.memoryCapBytes, supportCubin(found.architecture));
   }
-  return {gpu->profile(), gpu, {}, guarded, survey.gpus};
+  return {withRates(gpu->profile()), gpu, {}, guarded, survey.gpus};
 }
 
 }  // namespace
@@ -59,7 +65,7 @@ GpuSurvey surveyDevices(const DeviceRequest& request, const std::stop_token& sto
 }
 
 Device openDevice(const DeviceRequest& request, const std::stop_token& stop) {
-  if (const Profile* stored = findStoredProfile(request.id)) return {capped(*stored, request), nullptr, {}};
+  if (const auto stored = profileNamed(request.id)) return {capped(*stored, request), nullptr, {}};
   checkId(request.id);
   const GpuSurvey survey = surveyDevices(request, stop);
   if (!request.id.empty()) return openLive(findLiveGpu(request.id, survey), request, survey, stop);
@@ -78,9 +84,10 @@ Device openDevice(const DeviceRequest& request, const std::stop_token& stop) {
 }
 
 Profile describeDevice(const DeviceRequest& request) {
-  const Profile* stored = request.id.empty() ? &defaultProfile() : findStoredProfile(request.id);
-  if (stored == nullptr) checkId(request.id);
-  return capped(stored != nullptr ? *stored : findLiveGpu(request.id, surveyDevices(request)), request);
+  if (const auto stored = request.id.empty() ? defaultProfile() : profileNamed(request.id))
+    return capped(*stored, request);
+  checkId(request.id);
+  return capped(withRates(findLiveGpu(request.id, surveyDevices(request))), request);
 }
 
 }  // namespace warpdial

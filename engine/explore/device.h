@@ -12,7 +12,7 @@ class Connection;
 }
 
 struct DeviceRequest {
-  std::string id{};  ///< Empty: the first GPU that works, else the default profile.
+  std::string id{};  ///< A GPU's number, a stored profile or a profile's file. Empty: the first GPU, else the default.
   std::optional<uint64_t> memoryCapBytes{};
   std::shared_ptr<runner::Connection> remote{};  ///< Its GPUs stand in for this machine's.
   bool onlyOwnCode = false;                      ///< No catalogue kernel will run, so this process needs no context.

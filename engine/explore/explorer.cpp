@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/base/error.h"
+#include "engine/explore/calibration.h"
 #include "engine/propose/open_file.h"
 
 namespace warpdial {
@@ -88,6 +89,25 @@ uint64_t Explorer::request(const ExploreRequest& request) {
   return generation_;
 }
 
+uint64_t Explorer::calibrate(const Catalogue& catalogue) {
+  // By way of the drawing thread, so that no earlier request is still on its way to the GPU.
+  drawing_.submit([this, generation = ++generation_, catalogue](const std::stop_token&) {
+    measuring_.submit([this, generation, catalogue, current = meter()](const std::stop_token& stop) {
+      Calibrating last{.ended = true};
+      try {
+        const auto report = [&](int done, std::string_view next) {
+          listener_({generation, Calibrating{done, std::string(next)}});
+        };
+        last.profile = warpdial::calibrate(*current, catalogue, report, stop);
+      } catch (const Error& error) {
+        last.text = error.what();
+      }
+      listener_({generation, last});
+    });
+  });
+  return generation_;
+}
+
 void Explorer::draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop) {
   const auto current = meter();
   const Plan plan = makePlan(request.manifest, request.settings, current ? current->device().profile : defaultProfile(),
@@ -127,7 +147,7 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
       const Settings settings = curve.settingsAt(order[i], plan);
       Program program =
           programAt(*plan.manifest, plan.manifest->file ? settings : resolve(*plan.manifest, settings, plan.profile));
-      if (programKey(program, plan.profile.architecture) == plan.kernel->key)
+      if (programKey(program, plan.profile.compiledFor()) == plan.kernel->key)
         return;  // The compiler never sees this knob.
       programs.push_back(std::move(program));
     }
@@ -136,7 +156,7 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
   for (const Axis& axis : axesOf(*plan.manifest))
     add(axis, 1, axis.knob.choices.empty() ? 3 : axis.knob.choices.size());
   add(moved, 3, moved.knob.stops.size());
-  compiler_.compileAhead(programs, plan.profile.architecture);
+  compiler_.compileAhead(programs, plan.profile.compiledFor());
 }
 
 void Explorer::perform(const Task& task, const std::stop_token& stop) {
@@ -185,9 +205,9 @@ void Explorer::measure(const Task& task, const std::stop_token& stop) {
     if (nearer != nullptr) options = {kQuickMeasure, std::nullopt, Urgency::Later, live ? &plan : nullptr};
     const bool ends = nearer != nullptr && live && isSlowOrFailed(*nearer);
     measurement = ends ? untimed(Status::NotTimed, "the launch next to this one is slow or fails")
-                       : meter.measure(plan.manifest, keyOf(point).second, options, stop);
+                       : meter.measureOrEstimate(plan.manifest, keyOf(point).second, options, stop);
     if (measurement.timing && !isFile) remembered_[keyOf(point)] = measurement;
-    if (live || (isFile && point == curve.present)) listener_({generation, curve});
+    if (live || measurement.estimate || point == curve.present) listener_({generation, curve});
     if (point == curve.present) inspect(task, stop);
   }
   if (!live) listener_({generation, curve});

@@ -61,11 +61,19 @@ struct Computed {
   std::optional<Difference> difference;
 };
 
+struct Calibrating {
+  int done = 0;
+  std::string text{};  ///< What is being measured; in the end, why it failed.
+  bool ended = false;
+  std::optional<Profile> profile{};
+};
+
 struct Update {
   /// What Explorer::request or Explorer::open returned; 0 for a DeviceUpdate. All else follows the Pictures of its
   /// generation.
   uint64_t generation = 0;
-  std::variant<DeviceUpdate, Refusal, Pictures, Curve, Best, Studies, Opened, std::vector<Fix>, Validation, Computed>
+  std::variant<DeviceUpdate, Calibrating, Refusal, Pictures, Curve, Best, Studies, Opened, std::vector<Fix>, Validation,
+               Computed>
       content;
 };
 
@@ -86,6 +94,9 @@ class Explorer {
 
   /// Replaces all earlier requests. One that is refused leaves the last good one's measurements running.
   uint64_t request(const ExploreRequest& request);
+
+  /// Of the device in use. The next request cancels it.
+  uint64_t calibrate(const Catalogue& catalogue);
 
   /// What has been reported stays valid.
   void stopMeasuring() { measuring_.submit(nullptr); }

@@ -10,8 +10,8 @@
 
 namespace warpdial {
 
-enum class Origin : uint8_t { Measured, Recorded };
-constexpr Names<Origin, 2> kOriginNames{{"measured", "recorded"}};
+enum class Origin : uint8_t { Measured, Recorded, Estimated };
+constexpr Names<Origin, 3> kOriginNames{{"measured", "recorded", "estimated"}};
 
 /// How the bytes behind a bandwidth were counted.
 enum class BytesBasis : uint8_t { Problem, Given, Traced, Buffers };
@@ -50,6 +50,8 @@ std::string describeSpeed(const Manifest& manifest, const Timing& timing, std::s
 enum class Status : uint8_t { Pending, Timed, Wrong, Failed, Refused, NotRecorded, NotTimed };
 constexpr Names<Status, 7> kStatusNames{{"pending", "ok", "wrong", "failed", "refused", "not-recorded", "not-timed"}};
 
+struct Estimate;
+
 struct Measurement {
   Status status = Status::Pending;
   std::string message;  ///< Why there is no timing. Beside a timing, it says how the launch was shrunk.
@@ -58,6 +60,9 @@ struct Measurement {
   std::optional<Settings> shrunkTo;
   std::optional<std::string> difference{};  ///< From the output at the settings that a sweep or a search started with.
   bool compared = false;
+  std::shared_ptr<const Estimate> estimate{};  ///< Behind an estimated timing.
+
+  std::optional<Timing> realTiming() const { return estimate ? std::nullopt : timing; }
 
   bool kernelAtFault() const { return status == Status::Wrong || status == Status::Failed; }
 };

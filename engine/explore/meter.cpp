@@ -2,6 +2,7 @@
 
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
+#include "engine/estimate/estimate.h"
 #include "engine/explore/computed.h"
 #include "engine/explore/time_limit.h"
 
@@ -12,7 +13,7 @@ void Meter::compileAhead(const Manifest& manifest, const std::vector<Settings>& 
   std::vector<Program> programs;
   programs.reserve(resolved.size());
   for (const Settings& settings : resolved) programs.push_back(programAt(manifest, settings));
-  compiler_->compileAhead(programs, device_.profile.architecture);
+  compiler_->compileAhead(programs, device_.profile.compiledFor());
 }
 
 Measurement Meter::measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
@@ -29,6 +30,36 @@ Measurement Meter::measure(const std::shared_ptr<const Manifest>& manifest, cons
     return untimed(Status::Failed, fault.what());
   } catch (const Error& error) {
     return untimed(Status::Refused, error.what());
+  }
+}
+
+Measurement Meter::measureOrEstimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                                     const MeterOptions& options, const std::stop_token& stop) {
+  Measurement known = measure(manifest, settings, options, stop);
+  // A recording also has no time for a launch that was too slow to record.
+  const bool unknown = known.status == Status::NotRecorded || known.status == Status::NotTimed ||
+                       (known.status == Status::Refused && !manifest->file);
+  if (device_.gpu || !unknown) return known;
+  Measurement estimated = estimate(manifest, settings, stop, options.urgency);
+  if (known.status == Status::Refused && !estimated.timing) return known;
+  estimated.difference = known.difference;
+  estimated.compared = known.compared;
+  return estimated;
+}
+
+Measurement Meter::estimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                            const std::stop_token& stop, Urgency urgency) const {
+  Status status = Status::Refused;
+  try {
+    const Plan plan = makePlan(manifest, settings, device_.profile, *compiler_, stop, urgency);
+    status = Status::NotTimed;
+    if (meantToBeWrong(*manifest, plan.settings)) fail("these settings give a wrong result");
+    Measurement measurement = untimed(Status::Timed, {});
+    measurement.estimate = std::make_shared<const Estimate>(estimateOf(plan, stop));
+    measurement.timing = measurement.estimate->timing;
+    return measurement;
+  } catch (const Error& error) {
+    return untimed(status, error.what());
   }
 }
 
@@ -88,7 +119,7 @@ Measurement Meter::runOwn(const Plan& plan, const MeterOptions& options, const s
 
 Measurement Meter::compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop) {
   constexpr uint64_t kBudget = 20'000'000;
-  Measurement measurement = untimed(Status::NotTimed, "a file is timed only on a GPU");
+  Measurement measurement = untimed(Status::NotTimed, "a file is measured only on a GPU");
   if (baseline == nullptr) return measurement;
   Baseline& known = remember(*baseline);
   if (!known.tried) known.traced = outputsWithin(*baseline, kBudget, stop);

@@ -1,4 +1,4 @@
-// Gets the bandwidth at any settings: from the GPU where there is one, else from a recording.
+// Gets the bandwidth at any settings: from the GPU where there is one, else from a recording, else from the model.
 #pragma once
 
 #include <map>
@@ -24,6 +24,8 @@ class Meter {
 
   const Device& device() const { return device_; }
 
+  Compiler& compiler() const { return *compiler_; }
+
   Plan plan(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
             const std::stop_token& stop = {}) const {
     return makePlan(manifest, settings, device_.profile, *compiler_, stop);
@@ -32,6 +34,12 @@ class Meter {
   /// Every failure but Cancelled comes back as a status.
   Measurement measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
                       const MeterOptions& options, const std::stop_token& stop = {});
+
+  /// With no GPU, an estimate stands in for what was not recorded.
+  Measurement measureOrEstimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                                const MeterOptions& options, const std::stop_token& stop = {});
+  Measurement estimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                       const std::stop_token& stop = {}, Urgency urgency = Urgency::Now) const;
 
   /// For a launch of a user's kernel.
   Leash leash(const MeterOptions& options, const std::stop_token& stop) const;

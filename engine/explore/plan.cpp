@@ -14,7 +14,7 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
   plan.manifest = std::move(manifest);
   plan.profile = profile;
   checkExperiment(plan.experiment, profile);
-  plan.kernel = compiler.get(plan.experiment.program, profile.architecture, stop, urgency);
+  plan.kernel = compiler.get(plan.experiment.program, profile.compiledFor(), stop, urgency);
   checkKernel(*plan.kernel, plan.experiment.launch, profile);
   if (const auto& file = plan.manifest->file; file && file->guessesSharedBytes && !settings.sharedBytes) {
     plan.experiment.launch.sharedBytes =

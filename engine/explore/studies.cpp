@@ -17,6 +17,11 @@ class Runner {
       : plan_(plan), request_(request), meter_(meter), progress_(progress), stop_(stop) {}
 
   Studies run(const Axis& across) {
+    if (request_.limits) {
+      studies_.limits = meter_.estimate(plan_.manifest, plan_.settings, stop_);
+      report();
+    }
+    if (request_.gpus) compareGpus();
     if (request_.roofline) {
       studies_.roofline = {measureOther("copy", {"width=16"}), measureOther("intensity", {"steps=1024"})};
       report();
@@ -31,12 +36,28 @@ class Runner {
     if (progress_) progress_(studies_);
   }
 
+  /// The present device, and each other stored GPU that has rates.
+  void compareGpus() {
+    const auto add = [&](Meter& meter) {
+      const Profile& profile = meter.device().profile;
+      const bool live = meter.device().gpu != nullptr;
+      studies_.gpus.push_back({live ? "this GPU" : profile.id, live || profile.calibrated,
+                               meter.measureOrEstimate(plan_.manifest, plan_.settings, {kQuickMeasure, {}}, stop_)});
+      report();
+    };
+    add(meter_);
+    for (const Profile& profile : storedProfiles()) {
+      Meter other({profile, nullptr, {}}, meter_.compiler());
+      if (profile.rates && profile.id != plan_.profile.id) add(other);
+    }
+  }
+
   Measurement measureOther(std::string_view id, const std::vector<std::string>& assignments) {
     const auto manifest = findKernel(request_.catalogue, id);
     if (!manifest) return untimed(Status::NotTimed, fmt::format("the catalogue has no {}", id));
     Settings settings = initialSettings(*manifest);
     for (const std::string& assignment : assignments) setKnob(*manifest, assignment, settings);
-    return meter_.measure(manifest, settings, request_.options, stop_);
+    return meter_.measureOrEstimate(manifest, settings, request_.options, stop_);
   }
 
   /// At the rate of the power of two below, which is what `transfer` offers.
@@ -80,7 +101,7 @@ class Runner {
   bool addSpeedupPoint(Speedup& study, const Reference& reference, const Settings& settings, int64_t size) {
     const Experiment experiment = instantiate(*plan_.manifest, settings, plan_.profile);
     if (experiment.bufferBytes() > kMostCpuBytes + (1 << 20)) return false;
-    const Measurement gpu = meter_.measure(plan_.manifest, settings, request_.options, stop_);
+    const Measurement gpu = meter_.measureOrEstimate(plan_.manifest, settings, request_.options, stop_);
     if (!gpu.timing || !gpu.message.empty()) {
       study.problem = gpu.message;
       return false;
@@ -101,9 +122,9 @@ class Runner {
       const size_t row = (grid.rows.present + step) % grid.curves.size();
       const Settings base = grid.rows.settingsAt(row, plan_);
       for (Curve::Point& point : grid.curves[row].points) {
-        point.measurement = meter_.measure(plan_.manifest, across.with(base, plan_.experiment.launch, point.value),
-                                           request_.options, stop_);
-        if (meter_.device().gpu) report();
+        point.measurement = meter_.measureOrEstimate(
+            plan_.manifest, across.with(base, plan_.experiment.launch, point.value), request_.options, stop_);
+        if (meter_.device().gpu || point.measurement.estimate) report();
       }
     }
     report();

@@ -33,10 +33,18 @@ struct Speedup {
   bool finished = false;
 };
 
+struct GpuRun {
+  std::string id;
+  bool calibrated = false;
+  Measurement measurement;
+};
+
 struct Studies {
   std::optional<SweepGrid> sweep;
   std::optional<Roofline> roofline;
   std::optional<Speedup> speedup;
+  std::optional<Measurement> limits{};  ///< An estimate, even where there is a measurement.
+  std::vector<GpuRun> gpus{};
 };
 
 struct StudyRequest {
@@ -45,6 +53,8 @@ struct StudyRequest {
   bool speedup = false;
   Catalogue catalogue;  ///< It has the kernels that measure the ceilings and the bus.
   MeterOptions options;
+  bool limits = false;
+  bool gpus = false;
 };
 
 /// `across` is the axis of the sweep's curves.

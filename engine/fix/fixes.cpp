@@ -38,7 +38,7 @@ std::string describe(const fix::Layout& layout, const std::string& array, bool h
 
 std::vector<Fix> candidates(const Result& result, const std::map<int, std::vector<int>>& conflicts) {
   const Plan& plan = result.plan;
-  const source::Unit unit(plan.experiment.program, plan.profile.architecture);
+  const source::Unit unit(plan.experiment.program, plan.profile.compiledFor());
   const source::Declaration* kernel = declarationOf(plan.kernel->entry(), unit);
   std::vector<Fix> all;
   for (const auto& [region, lines] : kernel != nullptr ? conflicts : std::map<int, std::vector<int>>()) {
@@ -89,7 +89,7 @@ std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::
   std::vector<Program> programs;
   for (const Fix& fix : fixes | std::views::reverse)
     programs.push_back(programAt(*fix.plan.manifest, fix.plan.settings));
-  compiler.compileAhead(programs, plan.profile.architecture);
+  compiler.compileAhead(programs, plan.profile.compiledFor());
 
   const uint64_t blocks = plan.experiment.launch.grid.count();
   const TraceOptions options{.allBlocks = result.trace.tracedBlocks == blocks && blocks <= kMostBlocksChecked,

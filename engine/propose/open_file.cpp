@@ -52,7 +52,7 @@ class Opener {
         compiler_(compiler),
         stop_(stop),
         program_(withHeaders(request, notes_)),
-        unit_(program_.language == Language::Ptx ? Program() : program_, profile.architecture) {}
+        unit_(program_.language == Language::Ptx ? Program() : program_, profile.compiledFor()) {}
 
   std::shared_ptr<const Manifest> run() {
     std::exception_ptr failure;
@@ -63,7 +63,7 @@ class Opener {
           (compiled_.insert(program.kernel).second && compiled_.size() > kMostCompiles))
         continue;
       try {
-        if (search(instance, *compiler_.get(program, profile_.architecture, stop_))) break;
+        if (search(instance, *compiler_.get(program, profile_.compiledFor(), stop_))) break;
       } catch (const Error& error) {
         failed_.insert(program.kernel);
         if (!failure) failure = std::current_exception();

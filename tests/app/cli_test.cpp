@@ -36,7 +36,7 @@ TEST(Cli, ListsKernelsAndDevices) {
   for (const Json& kernel : list.at("kernels")) ids.push_back(kernel.at("id"));
   EXPECT_THAT(ids, ::testing::IsSupersetOf({"copy", "daxpy", "stencil", "transpose"}));
   const Json devices = warpdial({"devices", "--json"}).json();
-  EXPECT_EQ(devices.at("devices").back().at("id"), "h100");
+  EXPECT_EQ(devices.at("devices").front().at("id"), "h100");
   EXPECT_THAT(devices.at("no_gpu").get<std::string>(), HasSubstr("driver"));
 }
 
@@ -110,7 +110,7 @@ TEST(Cli, WhatCannotBeServedExitsWithTwoAndTheCause) {
   }
 }
 
-TEST(Cli, RunGivesARecordingOrSaysThatThereIsNone) {
+TEST(Cli, RunGivesARecordingOrElseAnEstimate) {
   const Json timing = warpdial({"run", "transpose", "--set", "padding=1", "--json"}).json().at("timing");
   EXPECT_EQ(timing.at("origin"), "recorded");
   EXPECT_THAT(timing.at("device").get<std::string>(), HasSubstr("H100"));
@@ -118,8 +118,16 @@ TEST(Cli, RunGivesARecordingOrSaysThatThereIsNone) {
               1);
   const Outcome odd = warpdial({"run", "transpose", "--block", "7,5,3", "--json"});
   EXPECT_EQ(odd.status, 0);
-  EXPECT_TRUE(odd.json().at("timing").is_null());
-  EXPECT_THAT(odd.err, HasSubstr("not recorded"));
+  EXPECT_EQ(odd.json().at("timing").at("origin"), "estimated");
+  EXPECT_EQ(odd.json().at("timing").at("microseconds"), odd.json().at("estimate").at("microseconds"));
+  const Outcome old = warpdial({"run", "copy", "--device", "fermi", "--json"});
+  EXPECT_TRUE(old.json().at("timing").is_null());
+  EXPECT_THAT(old.err, HasSubstr("cannot target sm_20"));
+  const TemporaryFolder folder;
+  const std::string profile = folder.write("my gpu.json", serialise(*findStoredProfile("t4")));
+  EXPECT_EQ(warpdial({"run", "copy", "--device", profile, "--json"}).json().at("timing").at("device"),
+            "NVIDIA Tesla T4");
+  EXPECT_THAT(warpdial({"calibrate"}).err, HasSubstr("needs a GPU"));
 }
 
 TEST(Cli, SweepsEveryCombinationAndGoesOnPastARefusal) {

@@ -50,7 +50,7 @@ TEST(Window, OpensOnTheWorstRequestAndPaddingEndsIt) {
   EXPECT_EQ(driver.window().source().badge(line), "1×");
 }
 
-TEST(Window, ShowsRecordingsAsSuchAndSaysWhatIsMissing) {
+TEST(Window, TellsRecordingsFromEstimates) {
   WindowDriver driver(recordings);
   driver.waitForCurve();
   EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s recorded"));
@@ -61,9 +61,10 @@ TEST(Window, ShowsRecordingsAsSuchAndSaysWhatIsMissing) {
   driver.type("spin:block.x", 33);
   driver.waitForCurve();
   EXPECT_EQ(titleOf(driver, View::Bandwidth), "Bandwidth over block.x");
-  EXPECT_EQ(driver.text("headline"), "Not recorded");
-  EXPECT_EQ(bandwidthOf(driver).presentGraph().dataCount(), 0);
+  EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s estimated"));
+  EXPECT_EQ(bandwidthOf(driver).presentGraph().dataCount(), 1);
   EXPECT_GT(bandwidthOf(driver).curveGraph().dataCount(), 5);
+  EXPECT_FALSE(bandwidthOf(driver).curveGraph().data()->findBegin(std::log2(33), false)->key == std::log2(33));
 }
 
 TEST(Window, ColoursThreadsByWarpInEveryShape) {
@@ -184,6 +185,29 @@ TEST(Window, FitsASmallLaptopScreen) {
     driver.pickKernel(qs(manifest->title));
     EXPECT_EQ(driver.window().minimumSizeHint().expandedTo({1366, 700}), QSize(1366, 700));
   }
+}
+
+TEST(WindowOnGpu, CalibratesWithProgressAndOffersToSave) {
+  const Device device = openDevice({});
+  if (!device.gpu) GTEST_SKIP() << device.whyNoGpu;
+  WindowDriver driver([&] { return device; });
+  driver.waitForCurve();
+  bool offered = false;
+  int progress = 0;
+  QTimer watcher;
+  QObject::connect(&watcher, &QTimer::timeout, [&] {
+    if (const auto* bar = driver.window().findChild<QProgressDialog*>()) progress = std::max(progress, bar->value());
+    if (auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
+      offered = true;
+      dialog->reject();
+    }
+  });
+  watcher.start(10);
+  driver.widget<QAction>("calibrate").trigger();
+  WindowDriver::waitUntil([&] { return offered; });
+  EXPECT_GT(progress, 8);
+  driver.waitForCurve();
+  EXPECT_THAT(driver.text("headline"), HasSubstr("measured"));
 }
 
 /// Steps through each memory space, or else each width, and returns what was not measured and found right.

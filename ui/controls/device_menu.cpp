@@ -1,5 +1,8 @@
 #include "ui/controls/device_menu.h"
 
+#include "engine/base/files.h"
+#include "engine/explore/calibration.h"
+#include "ui/dialogs.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -41,6 +44,39 @@ void DeviceMenu::askForRunner() {
   choose({}, true);
 }
 
+void DeviceMenu::askForProfile() {
+  const std::string path = askForFile(parentWidget(), "Load a GPU profile", "Profiles (*.json)");
+  if (!path.empty() && attempt(parentWidget(), "Not loaded", [&] { loadProfile(path); })) choose(path, false);
+}
+
+void DeviceMenu::startCalibration() {
+  progress_ = new QProgressDialog("Starting…", "Cancel", 0, kCalibrationSteps, parentWidget());
+  progress_->setWindowTitle("Calibrating");
+  progress_->setWindowModality(Qt::WindowModal);
+  progress_->setMinimumWidth(360);
+  connect(progress_, &QProgressDialog::canceled, this, [this] { showCalibration({.ended = true}); });
+  progress_->show();
+  onCalibrate();
+}
+
+void DeviceMenu::showCalibration(const Calibrating& calibration) {
+  if (progress_ == nullptr) return;
+  if (!calibration.ended) {
+    progress_->setLabelText(qformat("Measuring {}…", calibration.text));
+    progress_->setValue(calibration.done);
+    return;
+  }
+  progress_->hide();
+  std::exchange(progress_, nullptr)->deleteLater();
+  onCalibrated();
+  if (const auto& profile = calibration.profile) {
+    const std::string path = askForNewFile(parentWidget(), "Save the profile", {"Profile (*.json)"}, qs(profile->id));
+    if (!path.empty()) attempt(parentWidget(), "Not saved", [&] { writeFile(path, serialise(*profile)); });
+  } else if (!calibration.text.empty()) {
+    ask(parentWidget(), "Not calibrated", sentence(calibration.text), QMessageBox::Ok);
+  }
+}
+
 void DeviceMenu::present(const DeviceUpdate& device) {
   if (device.live) known_[isRemote() ? 1 : 0] = device.choices;
   for (QAction* action : actions()) {
@@ -65,9 +101,17 @@ void DeviceMenu::present(const DeviceUpdate& device) {
     }
   }
   connect(addAction("Connect to a &remote GPU…"), &QAction::triggered, this, [this] { askForRunner(); });
+  QAction* calibrate = addAction("&Calibrate this GPU…");
+  calibrate->setObjectName("calibrate");
+  calibrate->setEnabled(device.live);
+  connect(calibrate, &QAction::triggered, this, [this] { startCalibration(); });
   addSeparator();
-  for (const Profile& profile : storedProfiles())
-    add("Stored: " + profile.name, profile.id, false, !device.live && profile.id == device.profile.id);
+  for (const Profile& profile : storedProfiles()) {
+    const std::string_view remark = profile.calibrated ? "" : (profile.rates ? ", not calibrated" : ", limits only");
+    add(fmt::format("Stored: {}{}", profile.name, remark), profile.id, false,
+        !device.live && profile.id == device.profile.id);
+  }
+  connect(addAction("&Load a profile…"), &QAction::triggered, this, [this] { askForProfile(); });
 }
 
 }  // namespace warpdial::ui

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QMenu>
+#include <QProgressDialog>
 
 #include "engine/explore/explorer.h"
 
@@ -18,13 +19,21 @@ class DeviceMenu : public QMenu {
   bool isRemote() const { return request_.remote != nullptr; }
   void present(const DeviceUpdate& device);
 
+  void showCalibration(const Calibrating& calibration);
+
   std::function<void()> onChange;
+  std::function<void()> onCalibrate;
+  /// Also when it fails or is cancelled.
+  std::function<void()> onCalibrated;
   /// What a runner's command says while it starts.
   std::function<void(const QString&)> onNews;
 
  private:
   void askForRunner();
+  void askForProfile();
+  void startCalibration();
 
+  QProgressDialog* progress_ = nullptr;
   DeviceRequest request_;
   std::shared_ptr<runner::Connection> connection_;
   std::array<std::vector<FoundGpu>, 2> known_;  ///< This machine's GPUs, and the runner's.

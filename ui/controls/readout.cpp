@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QVBoxLayout>
 
+#include "engine/estimate/estimate.h"
 #include "engine/explore/comparison.h"
 #include "ui/colours.h"
 #include "ui/qt_text.h"
@@ -37,10 +38,15 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
                         plan.manifest->onChip ? formatBandwidth(timing->gbPerSecond()) : share);
     check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
     if (timing->time.throttled) check = "Result right; the GPU was throttled";
-    if (plan.manifest->file)
+    if (measurement.estimate) {
+      speed = fmt::format("About {} ({} to {})", formatDuration(timing->time.microseconds),
+                          formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds));
+      check = fmt::format("Limited most by: {}", kLimitTitles[measurement.estimate->terms.front().limit]);
+    } else if (plan.manifest->file) {
       check = fmt::format("{}, {}", formatBytes(timing->usefulBytes),
                           std::array{"", "as you gave them", "counted from the trace",
                                      "the buffers' sizes"}[static_cast<size_t>(timing->basis)]);
+    }
   }
   if (!plan.manifest->launchesKernel()) return fmt::format("{}\n{}", speed, check);
   const KernelResources& resources = plan.kernel->resources;
@@ -104,7 +110,10 @@ void Readout::present(const Scene& scene, const std::string& refusal) {
   details_->setToolTip(timing ? qformat("The bandwidth counts {}.", kBytesBasisTexts[timing->basis]) : QString());
   details_->setText(qs(detailsOf(scene.result->plan, measurement)));
   if (refusal.empty()) {
-    showNotice(measurement.message, measurement.kernelAtFault() || measurement.status == Status::Refused);
+    const Profile& profile = scene.result->plan.profile;
+    const bool warns = measurement.estimate || (!profile.rates && measurement.status != Status::Refused);
+    showNotice(warns ? caveatOf(profile) : measurement.message,
+               measurement.kernelAtFault() || measurement.status == Status::Refused);
   } else {
     showNotice(fmt::format("Refused: {}.\nThe last good result stays on screen.", refusal.substr(0, kLongestNotice)),
                true);

@@ -10,6 +10,8 @@
 #include "ui/views/bandwidth_view.h"
 #include "ui/views/bank_view.h"
 #include "ui/views/data_view.h"
+#include "ui/views/gpus_view.h"
+#include "ui/views/limits_view.h"
 #include "ui/views/occupancy_view.h"
 #include "ui/views/roofline_view.h"
 #include "ui/views/sector_view.h"
@@ -47,6 +49,8 @@ std::unique_ptr<Figure> makeFigure(View view, Medium medium) {
     case View::Occupancy: return std::make_unique<OccupancyView>(medium);
     case View::Sms: return std::make_unique<SmView>(medium);
     case View::Timeline: return std::make_unique<TimelineView>(medium);
+    case View::Limits: return std::make_unique<LimitsView>(medium);
+    case View::Gpus: return std::make_unique<GpusView>(medium);
     case View::Roofline: return std::make_unique<RooflineView>(medium);
     case View::Speedup: return std::make_unique<SpeedupView>(medium);
     case View::Sweep: return std::make_unique<SweepView>(medium);

@@ -26,14 +26,16 @@ enum class View : uint8_t {
   Timeline,
   Roofline,
   Speedup,
-  Sweep
+  Sweep,
+  Limits,
+  Gpus
 };
-constexpr Names<View, 13> kViewNames{{"bandwidth", "warps", "banks", "sectors", "data", "steps", "traffic", "occupancy",
-                                      "sms", "timeline", "roofline", "speedup", "sweep"}};
-constexpr Names<View, 13> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflicts", "Global memory",
+constexpr Names<View, 15> kViewNames{{"bandwidth", "warps", "banks", "sectors", "data", "steps", "traffic", "occupancy",
+                                      "sms", "timeline", "roofline", "speedup", "sweep", "limits", "gpus"}};
+constexpr Names<View, 15> kViewTitles{{"Bandwidth", "Warp layout", "Bank conflicts", "Global memory",
                                        "Threads onto data", "One warp, step by step", "Memory traffic", "Occupancy",
                                        "Blocks onto SMs", "Timeline", "Roofline", "CPU against GPU",
-                                       "Sweep of two knobs"}};
+                                       "Sweep of two knobs", "What limits it", "Across GPUs"}};
 
 /// The others are drawn from the trace alone.
 constexpr bool isTimed(View view) { return view == View::Bandwidth || view >= View::Timeline; }

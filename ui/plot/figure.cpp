@@ -174,6 +174,8 @@ QString Figure::tickLabel(const Knob& knob, int64_t value) {
 std::string Figure::describeOrigin(const std::optional<Timing>& timing) const {
   const Plan& plan = scene_.result->plan;
   if (!timing) return "No timing for " + plan.profile.name;
+  if (timing->origin == Origin::Estimated)
+    return fmt::format("Estimated for {}{}", timing->device, plan.profile.calibrated ? "" : ", not calibrated");
   return fmt::format("{} on {}, {} L2", timing->origin == Origin::Measured ? "Measured" : "Recorded", timing->device,
                      plan.experiment.warmCache ? "warm" : "cold");
 }

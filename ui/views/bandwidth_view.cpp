@@ -8,6 +8,8 @@ namespace {
 
 using Marker = QCPScatterStyle;
 
+constexpr QColor kBand(0x5B, 0x64, 0x70, 0x28);
+
 bool isLogarithmic(const Knob& knob) {
   const auto& stops = knob.stops;
   const bool even = stops.size() < 3 || stops[1] - stops[0] == stops.back() - stops[stops.size() - 2];
@@ -38,12 +40,20 @@ BandwidthView::BandwidthView(Medium medium)
       marker_(addGraph()),
       curve_(addGraph()),
       spread_(new QCPErrorBars(xAxis, yAxis)),
+      bandTop_(addGraph()),
+      bandBottom_(addGraph()),
+      estimated_(addGraph()),
       shrunk_(addGraph()),
       missing_(addGraph()),
       wrong_(addGraph()),
       present_(addGraph()) {
   ceiling_->setPen(QPen(colours::kMuted, 1, Qt::DashLine));
   marker_->setPen(QPen(colours::kSelected, 1, Qt::DotLine));
+  for (QCPGraph* edge : {bandTop_, bandBottom_}) edge->setPen(Qt::NoPen);
+  bandTop_->setBrush(kBand);
+  bandTop_->setChannelFillGraph(bandBottom_);
+  estimated_->setPen(QPen(colours::kMuted, 1.5, Qt::DotLine));
+  estimated_->setScatterStyle(Marker(Marker::ssDiamond, colours::kMuted, colours::kPaper, 7));
   spread_->setDataPlottable(curve_);
   spread_->setPen(QPen(colours::kInk, 1));
   spread_->setSymbolGap(0);
@@ -62,10 +72,13 @@ double BandwidthView::positionOf(int64_t value) const {
 }
 
 const Timing* BandwidthView::anyTiming() const {
+  const Timing* estimated = nullptr;
   for (const Curve::Point& point : scene().curve.points) {
-    if (point.measurement.timing) return &*point.measurement.timing;
+    if (!point.measurement.timing) continue;
+    if (!point.measurement.estimate) return &*point.measurement.timing;
+    estimated = &*point.measurement.timing;
   }
-  return nullptr;
+  return estimated;
 }
 
 void BandwidthView::build() {
@@ -79,12 +92,13 @@ void BandwidthView::build() {
   curve_->setScatterStyle(recorded ? Marker(Marker::ssSquare, colour, colours::kPaper, 5)
                                    : Marker(Marker::ssDisc, colour, 6));
   curve_->setLineStyle(scene().curve.axis.knob.choices.empty() ? QCPGraph::lsLine : QCPGraph::lsNone);
+  estimated_->setLineStyle(curve_->lineStyle());
   layOutAxes();
   drawPoints(colour);
   drawPin();
 
   double top = 0;
-  for (const QCPGraph* values : {ceiling_, pinned_, curve_}) {
+  for (const QCPGraph* values : {ceiling_, pinned_, curve_, estimated_}) {
     bool found = false;
     const double upper = values->getValueRange(found).upper;
     if (found) top = std::max(top, upper);
@@ -149,12 +163,15 @@ void BandwidthView::drawPoints(const QColor& colour) {
       const double y = valueOf(*timing);
       const double fast = valueOf(*timing, timing->time.lowMicroseconds);
       const double slow = valueOf(*timing, timing->time.highMicroseconds);
-      curve_->addData(x, y);
-      spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
+      const bool isEstimate = timing->origin == Origin::Estimated;
+      (isEstimate ? estimated_ : curve_)->addData(x, y);
+      if (!isEstimate) spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
+      drawBand(x, slow, fast, isEstimate);
       if (!measurement.message.empty()) shrunk_->addData(x, y);
       if (measurement.difference) wrong_->addData(x, y);
       if (!curve.axis.knob.choices.empty())
-        addCell({QRectF(x - 0.3, 0, 0.6, y), colour.lighter(175), qs(formatQuantity(y, "")).trimmed()});
+        addCell({QRectF(x - 0.3, 0, 0.6, y), isEstimate ? colours::kEmpty : colour.lighter(175),
+                 qs(formatQuantity(y, "")).trimmed()});
     } else if (measurement.status != Status::Pending) {
       (measurement.kernelAtFault() ? wrong_ : missing_)->addData(x, 0);
     }
@@ -162,6 +179,18 @@ void BandwidthView::drawPoints(const QColor& colour) {
   const double x = positionOf(curve.points[curve.present].value);
 
   if (const auto& timing = curve.presentMeasurement().timing) present_->addData(x, valueOf(*timing));
+}
+
+/// The band narrows to the spread of a real point that lies between estimates.
+void BandwidthView::drawBand(double x, double slow, double fast, bool isEstimate) {
+  const auto& points = scene().curve.points;
+  if (!scene().curve.axis.knob.choices.empty()) {
+    if (isEstimate) addCell({QRectF(x - 0.05, std::min(slow, fast), 0.1, std::abs(fast - slow)), colours::kRule});
+  } else if (std::ranges::any_of(points,
+                                 [](const Curve::Point& point) { return point.measurement.estimate != nullptr; })) {
+    bandTop_->addData(x, fast);
+    bandBottom_->addData(x, slow);
+  }
 }
 
 void BandwidthView::describe() {
@@ -174,7 +203,11 @@ void BandwidthView::describe() {
                    describePoint(curve.presentMeasurement())));
 
   std::vector<LegendEntry> entries;
-  if (const Timing* timing = anyTiming()) {
+  if (estimated_->dataCount() > 0) {
+    entries.push_back({"estimated", {}, estimated_->pen(), estimated_->scatterStyle()});
+    entries.push_back({"error band", {{{}, colours::kEmpty.darker(105)}}});
+  }
+  if (const Timing* timing = anyTiming(); timing != nullptr && curve_->dataCount() > 0) {
     entries.push_back({qs(kOriginNames[timing->origin]), {}, curve_->pen(), curve_->scatterStyle()});
     QPainterPath whisker;
     for (const QLineF line : {QLineF(0, -5, 0, 5), QLineF(-3, -5, 3, -5), QLineF(-3, 5, 3, 5)}) {
@@ -200,7 +233,8 @@ void BandwidthView::describe() {
 
 std::string BandwidthView::provenance() const {
   const Timing* timing = anyTiming();
-  return describeOrigin(timing != nullptr ? std::optional(*timing) : std::nullopt);
+  return describeOrigin(timing != nullptr ? std::optional(*timing) : std::nullopt) +
+         (curve_->dataCount() > 0 && estimated_->dataCount() > 0 ? "; the rest estimated" : "");
 }
 
 const Curve::Point& BandwidthView::nearest(double position) const {
@@ -214,8 +248,9 @@ QString BandwidthView::tooltipAt(QPointF at) const {
   const Curve::Point& point = nearest(at.x());
   std::string text = fmt::format("{} = {}: {}", knob.id, knob.format(point.value), describePoint(point.measurement));
   if (const auto& timing = point.measurement.timing) {
-    text += fmt::format("\n{} to {} over {}", formatBandwidth(timing->lowGbPerSecond()),
-                        formatBandwidth(timing->highGbPerSecond()), counted(timing->time.samples, "run"));
+    text += fmt::format(
+        "\n{} to {}{}", formatBandwidth(timing->lowGbPerSecond()), formatBandwidth(timing->highGbPerSecond()),
+        point.measurement.estimate ? ", the model's error band" : " over " + counted(timing->time.samples, "run"));
     if (!noticeOf(point.measurement).empty()) text += '\n' + noticeOf(point.measurement);
   }
   return qs(text);

@@ -27,6 +27,7 @@ class BandwidthView : public Figure {
   double valueOf(const Timing& timing, double microseconds) const;
   double valueOf(const Timing& timing) const { return valueOf(timing, timing.time.microseconds); }
   std::string describePoint(const Measurement& measurement) const;
+  void drawBand(double x, double slow, double fast, bool isEstimate);
   void drawPin();
   const Timing* anyTiming() const;
   const Curve::Point& nearest(double position) const;
@@ -40,6 +41,9 @@ class BandwidthView : public Figure {
   QCPGraph* marker_;
   QCPGraph* curve_;
   QCPErrorBars* spread_;
+  QCPGraph* bandTop_;
+  QCPGraph* bandBottom_;
+  QCPGraph* estimated_;
   QCPGraph* shrunk_;
   QCPGraph* missing_;
   QCPGraph* wrong_;

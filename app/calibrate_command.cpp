@@ -1,0 +1,35 @@
+// `calibrate`.
+#include "app/commands.h"
+#include "app/json_output.h"
+#include "app/table.h"
+#include "app/target.h"
+#include "engine/base/files.h"
+#include "engine/explore/calibration.h"
+#include "kernels/catalogue.h"
+
+namespace warpdial::app {
+
+int calibrateCommand(const Options& options) {
+  Compiler compiler;
+  Meter meter(openDevice(deviceRequest(options)), compiler);
+  const Profile profile = calibrate(meter, builtInCatalogue(), [](int done, std::string_view next) {
+    fmt::print(stderr, "{:2} of {}: {}\n", done + 1, kCalibrationSteps, next);
+  });
+  const std::string path = options.output.empty() ? profile.id + ".json" : options.output;
+  writeFile(path, serialise(profile));
+  if (options.json) {
+    Json json = newDocument();
+    json.update({{"file", path}, {"profile", toJson(profile)}});
+    print(json);
+  } else {
+    Table table;
+    forEachRate(profile.rates.value(), [&](const char* key, double rate) {
+      table.push_back({key, fmt::format("{}", rate)});
+    });
+    fmt::print("{}\n{}Saved {}. Give that file to --device, on any machine.\n", profile.name, alignColumns(table, "  "),
+               path);
+  }
+  return kDone;
+}
+
+}  // namespace warpdial::app

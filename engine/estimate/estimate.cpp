@@ -1,0 +1,211 @@
+#include "engine/estimate/estimate.h"
+
+#include <cmath>
+
+#include "engine/base/error.h"
+#include "engine/estimate/dram.h"
+
+namespace warpdial {
+namespace {
+
+using estimate::Workload;
+
+/// Parts of a GPU overlap, but not perfectly: their times add as a norm of this order, between a sum and a maximum.
+constexpr double kOverlap = 3.5;
+
+// For one SM in one cycle, on all GPUs since Volta.
+constexpr double kSchedulers = 4;
+constexpr double kIntegerLanes = 64;
+constexpr double kSpecialLanes = 16;
+constexpr double kL2PortBytes = 64;
+
+constexpr double kBlockTurnCycles = 300;  // From a block's end to the first instruction of the next.
+constexpr double kLatencySpread = 0.17;   // What twice the warps add to the longest of their waits for memory.
+constexpr double kCopyMicroseconds = 5;   // To start a copy.
+constexpr double kFreeConflict = 0.03;    // One that saves less of the time costs nothing.
+
+struct Times {
+  std::array<double, kLimitNames.names.size()> microseconds{};
+
+  double& operator[](Limit limit) { return microseconds[static_cast<size_t>(limit)]; }
+  double operator[](Limit limit) const { return microseconds[static_cast<size_t>(limit)]; }
+
+  /// A term's part of the norm. Shared memory and the L1 take turns on one data path, and DRAM's two costs do not add.
+  double weightOf(Limit limit) const {
+    const double own = (*this)[limit];
+    if (limit == Limit::L1 || limit == Limit::Shared)
+      return own * std::pow((*this)[Limit::L1] + (*this)[Limit::Shared], kOverlap - 1);
+    const auto hiddenBy = [&](Limit first, Limit second) {
+      return (limit == first && own < (*this)[second]) || (limit == second && own <= (*this)[first]);
+    };
+    const bool hidden = hiddenBy(Limit::Dram, Limit::DramPages) || hiddenBy(Limit::Issue, Limit::Arithmetic);
+    return hidden || limit >= Limit::Tail ? 0 : std::pow(own, kOverlap);
+  }
+
+  double weights() const {
+    double sum = 0;
+    for (size_t i = 0; i < microseconds.size(); ++i) sum += weightOf(static_cast<Limit>(i));
+    return sum;
+  }
+  double overlapped() const { return std::pow(weights(), 1 / kOverlap); }
+};
+
+class Model {
+ public:
+  Model(const Plan& plan, Workload work)
+      : plan_(plan), rates_(plan.profile.rates.value()), work_(std::move(work)), dram_(dramTrafficOf(work_, plan)) {
+    const double fromDram = std::min(1.0, dram_.loadedBytes / std::max(loadedFromL2(), 1.0));
+    const double nanoseconds = std::lerp(rates_.l2LatencyNs, rates_.dramLatencyNs, fromDram);
+    const double missCycles = nanoseconds * rates_.megahertz / 1e3;
+    pathCycles_ = work_.pathRepeats * estimate::pathCycles(work_.path, missCycles);
+    // A block keeps its place until its slowest warp ends. With barriers, its warps also wait for each other's work.
+    if (work_.memory.loadRequests > 0)
+      pathCycles_ += kLatencySpread * std::log2(plan.experiment.launch.warpsPerBlock()) * missCycles;
+    if (plan.kernel->resources.barriers > 0) pathCycles_ += work_.pipes.issue / kSchedulers;
+  }
+
+  /// With `even`, as if the blocks could be cut so that all SMs end together.
+  Times times(bool even, double savedSharedCycles = 0) const {
+    const auto blocks = static_cast<double>(work_.busy.count());
+    const double sms = plan_.profile.multiprocessors;
+    const double onSm = even ? blocks / sms : std::ceil(blocks / sms);
+    const double smCycle = onSm / rates_.megahertz;
+    const estimate::Pipes& pipes = work_.pipes;
+    const estimate::MemoryCounts& memory = work_.memory;
+    Times times;
+    times[Limit::Dram] = (dram_.loadedBytes + dram_.storedBytes) / rates_.dramGbPerSecond / 1e3;
+    times[Limit::DramPages] = dram_.pages / rates_.dramPagesPerNs / 1e3;
+    const double l2Ns =
+        std::max(32 * memory.sectors / rates_.l2GbPerSecond,
+                 memory.loadRequests / rates_.l2LoadsPerNs + memory.storeRequests / rates_.l2StoresPerNs);
+    times[Limit::L2] = std::max(blocks * l2Ns / 1e3, smCycle * 32 * memory.sectors / kL2PortBytes);
+    times[Limit::L1] = smCycle * memory.l1Cycles;
+    times[Limit::Shared] = smCycle * std::max(0.0, memory.sharedCycles + pipes.shuffles - savedSharedCycles);
+    times[Limit::Constant] = smCycle * memory.constantCycles;
+    times[Limit::Issue] = smCycle * pipes.issue / kSchedulers;
+    const double laneCycles = std::max({pipes.f32 / rates_.f32PerCycle, pipes.f64 / rates_.f64PerCycle,
+                                        pipes.integer / kIntegerLanes, pipes.special / kSpecialLanes});
+    times[Limit::Arithmetic] = smCycle * std::max(kWarpSize * laneCycles, pipes.tensor / rates_.tensorPerCycle);
+    times[Limit::Atomics] =
+        std::max(blocks * memory.atomics / rates_.atomicsPerNs, work_.hottestAtomics * rates_.hotAtomicNs) / 1e3;
+    const double waves = onSm / std::max(plan_.occupancy.blocksPerSm, 1);
+    times[Limit::Latency] =
+        (even ? std::max(waves, 1.0) : std::ceil(waves)) * (pathCycles_ + kBlockTurnCycles) / rates_.megahertz;
+    times[Limit::Blocks] = static_cast<double>(plan_.experiment.launch.grid.count()) * rates_.blockNs / 1e3;
+    return times;
+  }
+
+  Estimate estimate() const {
+    Estimate result;
+    Times even = times(true);
+    const double whole = times(false).overlapped() + rates_.launchMicroseconds;
+    even[Limit::Launch] = rates_.launchMicroseconds;
+    even[Limit::Tail] = std::max(0.0, whole - rates_.launchMicroseconds - even.overlapped());
+    for (size_t i = 0; i < even.microseconds.size(); ++i) {
+      const auto limit = static_cast<Limit>(i);
+      const double part =
+          limit >= Limit::Tail ? even[limit] : even.overlapped() * even.weightOf(limit) / even.weights();
+      if (even[limit] > 0) result.terms.push_back({limit, even[limit], part / whole});
+    }
+    for (const auto& [line, cycles] : work_.conflictCycles)
+      result.conflicts.push_back({line, times(false, cycles).overlapped() + rates_.launchMicroseconds});
+    std::ranges::stable_sort(result.conflicts, {}, &Estimate::Conflict::microsecondsWithout);
+    result.timing.time.microseconds = whole;
+    result.extrapolated = work_.extrapolated;
+    for (const estimate::BufferUse& use : work_.buffers) {
+      if (!use.isPrivate)
+        result.timing.usefulBytes +=
+            std::llround(std::min(use.bytes, use.usedBytes * static_cast<double>(work_.busy.count())));
+    }
+    return result;
+  }
+
+ private:
+  double loadedFromL2() const {
+    double chunks = 0;
+    for (const estimate::BufferUse& use : work_.buffers) chunks += use.written ? 0 : use.chunksMoved;
+    return chunks * estimate::kChunkBytes * static_cast<double>(work_.busy.count());
+  }
+
+  const Plan& plan_;
+  const Rates& rates_;
+  Workload work_;
+  estimate::DramTraffic dram_;
+  double pathCycles_ = 0;
+};
+
+/// Each stream keeps its order. There is an engine for each direction, and room for as many kernels as fill the SMs.
+void schedule(const Plan& plan, Estimate& estimate) {
+  const Experiment& experiment = plan.experiment;
+  const Rates& rates = plan.profile.rates.value();
+  const double kernel = estimate.timing.time.microseconds;
+  const uint64_t room = plan.profile.multiprocessors * plan.occupancy.blocksPerSm / experiment.launch.grid.count();
+  std::vector<double> slots(std::clamp<uint64_t>(room, 1, 128));
+  std::map<std::pair<bool, bool>, double> engines;
+  std::map<unsigned, double> streams;
+  double end = 0;
+  double copying = 0;
+  double computing = 0;
+  for (const Action& action : experiment.actions) {
+    double* unit = &*std::ranges::min_element(slots);
+    double length = kernel;
+    if (action.copy) {
+      const Buffer& from = experiment.buffers[action.copy->from];
+      const Place to = experiment.buffers[action.copy->to].place;
+      const int onHost = int{from.place != Place::Device} + int{to != Place::Device};
+      const bool paged = from.place == Place::Pageable || to == Place::Pageable || onHost == 2;
+      const double rate =
+          onHost == 0 ? rates.dramGbPerSecond / 2 : (paged ? rates.pageableGbPerSecond : rates.pinnedGbPerSecond);
+      length = kCopyMicroseconds + static_cast<double>(from.bytes()) / experiment.chunks / rate / 1e3;
+      unit = &engines[{from.place == Place::Device, to == Place::Device}];
+    }
+    (action.copy ? copying : computing) += length;
+    *unit = streams[action.stream] = std::max(*unit, streams[action.stream]) + length;
+    end = std::max(end, *unit);
+  }
+  for (Estimate::Term& term : estimate.terms) term.share *= computing / (computing + copying);
+  if (copying > 0) estimate.terms.push_back({Limit::Bus, copying, copying / (computing + copying)});
+  estimate.conflicts.clear();
+  estimate.timing.time.microseconds = end;
+}
+
+}  // namespace
+
+std::string Estimate::sentence(const std::optional<Timing>& measured) const {
+  std::string text =
+      fmt::format("{}, {:.0f}% of the time", kLimitTitles[terms.front().limit], 100 * terms.front().share);
+  if (conflicts.empty()) {
+    if (terms.size() > 1 && terms[1].share >= 0.15)
+      text += fmt::format(". {}, {:.0f}%", kLimitTitles[terms[1].limit], 100 * terms[1].share);
+    return text + '.';
+  }
+  const Conflict& worst = conflicts.front();
+  const double left = worst.microsecondsWithout / timing.time.microseconds;
+  if (left > 1 - kFreeConflict) return text + fmt::format("; line {}'s conflict costs nothing here.", worst.line);
+  return text + fmt::format("; without line {}'s conflict this would take about {}.", worst.line,
+                            formatDuration(left * measured.value_or(timing).time.microseconds));
+}
+
+Estimate estimateOf(const Plan& plan, const std::stop_token& stop) {
+  if (!plan.profile.rates) fail("the profile of the {} has limits and occupancy only", plan.profile.name);
+  const Experiment& experiment = plan.experiment;
+  Estimate result =
+      plan.manifest->launchesKernel() ? Model(plan, estimate::workloadOf(plan, stop)).estimate() : Estimate();
+  if (!experiment.actions.empty()) schedule(plan, result);
+  std::ranges::stable_sort(result.terms, std::greater(), &Estimate::Term::share);
+  Timing& timing = result.timing;
+  const double time = timing.time.microseconds;
+  timing.time = {time, time / kEstimateBand, time * kEstimateBand, 0, false, plan.profile.rates->megahertz};
+  timing.origin = Origin::Estimated;
+  timing.device = plan.profile.name;
+  timing.metricCount = experiment.metricCount;
+  timing.basis = plan.manifest->file ? BytesBasis::Given : BytesBasis::Problem;
+  if (experiment.usefulBytes != 0) {
+    timing.usefulBytes = experiment.usefulBytes;
+  } else {
+    timing.basis = BytesBasis::Traced;
+  }
+  return result;
+}
+
+}  // namespace warpdial

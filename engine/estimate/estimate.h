@@ -1,0 +1,59 @@
+// A launch's time on any profile, and what limits it, from an analytical model over a short trace.
+#pragma once
+
+#include "engine/explore/measurement.h"
+#include "engine/explore/plan.h"
+
+namespace warpdial {
+
+enum class Limit : uint8_t {
+  Dram,
+  DramPages,
+  L2,
+  L1,
+  Shared,
+  Constant,
+  Issue,
+  Arithmetic,
+  Atomics,
+  Latency,
+  Blocks,
+  Tail,
+  Launch,
+  Bus
+};
+constexpr Names<Limit, 14> kLimitNames{{"dram", "dram-pages", "l2", "l1", "shared", "constant", "issue", "arithmetic",
+                                        "atomics", "latency", "blocks", "tail", "launch", "bus"}};
+constexpr Names<Limit, 14> kLimitTitles{{"DRAM bandwidth", "Scattered DRAM", "L2 traffic", "L1 traffic",
+                                         "Shared memory", "Constant cache", "Instruction issue", "Arithmetic",
+                                         "Atomics", "Latency", "Starting blocks", "Idle SMs", "Launch overhead",
+                                         "Copies"}};
+
+/// Nine in ten of the validation's measured times are within this factor of their estimate.
+constexpr double kEstimateBand = 1.5;
+
+struct Estimate {
+  struct Term {
+    Limit limit = Limit::Dram;
+    double microseconds = 0;  ///< If nothing else took any time.
+    double share = 0;         ///< Of the whole time. The shares add up to 1.
+  };
+  struct Conflict {
+    int line = 0;
+    double microsecondsWithout = 0;
+  };
+
+  Timing timing;
+  std::vector<Term> terms;          ///< The largest share first.
+  std::vector<Conflict> conflicts;  ///< The costliest first.
+  bool extrapolated = false;
+
+  /// "Shared memory, 62% of the time; without line 12's conflict this would take about 0.77 ms." A measured time
+  /// stands in for the estimated one.
+  std::string sentence(const std::optional<Timing>& measured = {}) const;
+};
+
+/// Fails where the profile has no rates, the kernel faults, or the tracer cannot follow it.
+Estimate estimateOf(const Plan& plan, const std::stop_token& stop = {});
+
+}  // namespace warpdial

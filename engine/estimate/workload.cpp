@@ -1,0 +1,243 @@
+#include "engine/estimate/workload.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "engine/base/error.h"
+#include "engine/trace/tracer.h"
+
+namespace warpdial::estimate {
+namespace {
+
+// In warp instructions, and in lines of requests.
+constexpr uint64_t kFirstBudget = 1'200'000;
+constexpr uint64_t kSampleBudget = 200'000;
+constexpr uint64_t kGlanceBudget = 20'000;
+constexpr uint32_t kFollowers = 8;
+constexpr uint64_t kSpreadBlocks = 16;
+constexpr uint64_t kL1BesideShared = 24 << 10;  // The L1 and shared memory are one store, this much over the latter.
+
+uint64_t l1BytesOfBlock(const Plan& plan) {
+  const uint64_t resident =
+      std::clamp<uint64_t>(divideUp(plan.experiment.launch.grid.count(), plan.profile.multiprocessors), 1,
+                           std::max(plan.occupancy.blocksPerSm, 1));
+  const uint64_t own = (plan.profile.sharedBytesPerSm + kL1BesideShared) / resident;
+  return own - std::min(own, plan.kernel->resources.staticSharedBytes + plan.experiment.launch.sharedBytes);
+}
+
+std::vector<uint64_t> unitsOf(const BlockCounts& block, FlowKey key, uint64_t chunksInUnit) {
+  std::vector<uint64_t> units;
+  if (const auto flow = block.flows.find(key); flow != block.flows.end()) units = flow->second.chunks;
+  for (uint64_t& unit : units) unit /= chunksInUnit;
+  units.erase(std::ranges::unique(units).begin(), units.end());
+  return units;
+}
+
+class Sampler {
+ public:
+  Sampler(const Plan& plan, const std::stop_token& stop)
+      : plan_(plan),
+        launch_(plan.experiment.launch),
+        stop_(stop),
+        observer_(l1BytesOfBlock(plan)),
+        tracer_(plan.experiment, *plan.kernel, observer_) {}
+
+  Workload sample() {
+    for (unsigned axis = 0; axis < 3; ++axis) work_.busy[axis] = busyExtent(axis);
+    const Dim3 busy = work_.busy;
+    const Dim3 middle{(busy.x - 1) / 2 / kFollowers * kFollowers, (busy.y - 1) / 2, (busy.z - 1) / 2};
+    observer_.followsPath = true;
+    const uint64_t before = tracer_.instructions();
+    first_ = count(middle, kFirstBudget);
+    observer_.followsPath = false;
+    const uint64_t blocks = work_.extrapolated ? 0 : kSampleBudget / (tracer_.instructions() - before + 1);
+    const double firstSteps = steps_;
+    const double firstAsked = first_.memory.askedBytes;
+
+    // A lattice over the grid, for kernels whose blocks differ.
+    for (uint64_t i = 0; i < std::min({kSpreadBlocks, blocks / 2, busy.count() - 1}); ++i) {
+      const auto at = [&](uint32_t extent, double step) {
+        return static_cast<uint32_t>(extent * std::fmod(step * static_cast<double>(i + 1), 1));
+      };
+      count({at(busy.x, 0.618034), at(busy.y, 0.414214), at(busy.z, 0.732051)}, kSampleBudget);
+    }
+    traceNeighbours(middle, static_cast<uint32_t>(std::clamp<uint64_t>(blocks / 2, 1, kFollowers)));
+    run({busy.x - 1, busy.y - 1, busy.z - 1}, kGlanceBudget);  // Buffers of a guessed size grow to their end.
+
+    const double unseen = work_.extrapolated ? unseenFactor() : 1;
+    work_.pipes.add(pipes_, unseen / counted_);
+    work_.memory.add(memory_, unseen / counted_);
+    for (auto& [line, cycles] : work_.conflictCycles) cycles *= unseen / counted_;
+    const double typical = firstAsked > 0 ? work_.memory.askedBytes / firstAsked : 1;
+    for (const auto& [key, flow] : first_.flows) work_.buffers.push_back(useOf(key, flow, typical));
+    findHottestAtomics(typical);
+    addSpills(unseen * steps_ / counted_);
+    work_.path = std::move(first_.path);
+    const double ofWarp = firstSteps / launch_.warpsPerBlock() / kMaxPathSteps;
+    work_.pathRepeats = unseen * steps_ / counted_ / std::max(firstSteps, 1.0) *
+                        (work_.path.size() >= kMaxPathSteps ? std::max(ofWarp, 1.0) : 1);
+    return std::move(work_);
+  }
+
+ private:
+  BlockCounts run(Dim3 block, uint64_t budget) {
+    observer_.allowance = static_cast<int64_t>(budget);
+    try {
+      ended_ = tracer_.runBlock(launch_.grid.index(block), budget, stop_);
+    } catch (const Enough&) {
+      ended_ = false;
+    }
+    BlockCounts counts = observer_.finish();
+    if (counts.faulted) fail("the kernel faults at these settings");
+    return counts;
+  }
+
+  /// Runs a block, and adds it to the mean.
+  BlockCounts count(Dim3 block, uint64_t budget) {
+    const auto before = tracer_.issued();
+    BlockCounts counts = run(block, budget);
+    if (!ended_ && counted_ > 0) return counts;
+    work_.extrapolated = !ended_;
+    const auto add = [&](const auto& issued, double sign) {
+      for (const auto& [instruction, times] : issued) {
+        const auto [known, added] = known_.try_emplace(instruction);
+        if (added) known->second = pipesOf(*instruction);
+        pipes_.add(known->second, sign * static_cast<double>(times));
+        steps_ += sign * static_cast<double>(times);
+      }
+    };
+    add(tracer_.issued(), 1);
+    add(before, -1);
+    memory_.add(counts.memory, 1);
+    for (const auto& [line, cycles] : counts.conflictCycles) work_.conflictCycles[line] += cycles;
+    ++counted_;
+    return counts;
+  }
+
+  /// By bisection, where the grid is larger than its data.
+  uint32_t busyExtent(unsigned axis) {
+    const auto isBusy = [&](uint32_t index) {
+      Dim3 block{0, 0, 0};
+      block[axis] = index;
+      return !run(block, kGlanceBudget / 10).flows.empty() || !ended_;
+    };
+    uint32_t idle = launch_.grid[axis] - 1;
+    if (idle == 0 || isBusy(idle) || !isBusy(0)) return idle + 1;
+    for (uint32_t busy = 0; idle - busy > 1 + busy / 64;) {
+      const uint32_t middle = std::midpoint(busy, idle);
+      (isBusy(middle) ? busy : idle) = middle;
+    }
+    return idle;
+  }
+
+  void traceNeighbours(Dim3 middle, uint32_t followers) {
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      Dim3 block = middle;
+      for (uint32_t i = 0; i < (axis == 0 ? followers : 1) && ++block[axis] < work_.busy[axis]; ++i)
+        neighbours_[axis].push_back(run(block, kSampleBudget / 2));
+    }
+  }
+
+  /// How many times longer a block is than what was traced of it: the grid must get through the problem's flops and
+  /// bytes or, where those are not known, through its buffers.
+  double unseenFactor() const {
+    const Experiment& experiment = plan_.experiment;
+    const auto blocks = static_cast<double>(work_.busy.count());
+    const double lanes = static_cast<double>(launch_.block.count()) / launch_.warpsPerBlock();
+    const double flops = 2 * lanes * (pipes_.f32 + pipes_.f64) + 2 * pipes_.tensor;
+    double used = 0;
+    double whole = 0;
+    for (const auto& [key, flow] : first_.flows) {
+      if (key.first == kNoRegion) continue;
+      used += flow.usedBytes;
+      whole += static_cast<double>(tracer_.regions()[key.first].bytes);
+    }
+    if (experiment.usefulBytes != 0) {
+      whole = static_cast<double>(experiment.usefulBytes);
+      used = memory_.askedBytes;
+    }
+    return std::max({1.0, used > 0 ? whole / used / blocks : 1, flops > 0 ? experiment.flops / flops / blocks : 1});
+  }
+
+  Sharing sharingOf(FlowKey key, uint64_t chunksInUnit, double scale) const {
+    const std::vector<uint64_t> own = unitsOf(first_, key, chunksInUnit);
+    Sharing sharing{scale * static_cast<double>(own.size())};
+    for (unsigned axis = 0; axis < 3 && key.first != kNoRegion; ++axis) {
+      std::vector<uint64_t> seen = own;
+      size_t all = 0;
+      for (const BlockCounts& neighbour : neighbours_[axis]) {
+        const std::vector<uint64_t> units = unitsOf(neighbour, key, chunksInUnit);
+        all += units.size();
+        std::vector<uint64_t> both;
+        std::ranges::set_union(seen, units, std::back_inserter(both));
+        seen = std::move(both);
+      }
+      if (all > 0) sharing.fresh[axis] = static_cast<double>(seen.size() - own.size()) / static_cast<double>(all);
+    }
+    return sharing;
+  }
+
+  BufferUse useOf(FlowKey key, const Flow& flow, double scale) const {
+    const bool isPrivate = key.first == kNoRegion;
+    // A block that already repeats itself will go on doing so.
+    const double spread = flow.chunksMoved > 2 * static_cast<double>(flow.chunks.size()) ? std::min(scale, 1.0) : scale;
+    const Sharing chunks = sharingOf(key, 1, isPrivate ? 1 : spread);
+    const double bytes = isPrivate
+                             ? chunks.units * kChunkBytes * plan_.occupancy.blocksPerSm * plan_.profile.multiprocessors
+                             : static_cast<double>(tracer_.regions()[key.first].bytes);
+    return {key.second,
+            isPrivate,
+            bytes,
+            scale * flow.usedBytes,
+            scale * flow.chunksMoved,
+            chunks,
+            sharingOf(key, kPageBytes / kChunkBytes, spread)};
+  }
+
+  /// Spills are not in the PTX. ptxas says how many the code has, and they are taken to run as often as the rest of it.
+  void addSpills(double steps) {
+    const double stores = static_cast<double>(plan_.kernel->resources.spillBytes) / 4 * steps /
+                          static_cast<double>(std::max<size_t>(known_.size(), 1));
+    work_.pipes.issue += 2 * stores;
+    work_.memory.add({.l1Cycles = 2, .storeRequests = 1, .sectors = 4}, stores);
+  }
+
+  /// If a good part of a block's atomics go where its neighbour's do, all blocks are taken to share those places.
+  void findHottestAtomics(double scale) {
+    std::map<uint64_t, double> sums = first_.atomicsBySector;
+    double blocks = 1;
+    for (const auto& along : neighbours_) {
+      for (const BlockCounts& neighbour : along) {
+        ++blocks;
+        for (const auto& [sector, passes] : neighbour.atomicsBySector) sums[sector] += passes;
+      }
+    }
+    for (const auto& [sector, passes] : first_.atomicsBySector) {
+      const bool common = sums[sector] > 0.4 * blocks * passes && sums[sector] > 1.5 * passes;
+      const double total = common ? sums[sector] / blocks * static_cast<double>(work_.busy.count()) : passes;
+      work_.hottestAtomics = std::max(work_.hottestAtomics, scale * total);
+    }
+  }
+
+  const Plan& plan_;
+  const Launch& launch_;
+  const std::stop_token& stop_;
+  BlockObserver observer_;
+  Tracer tracer_;
+  Workload work_;
+  BlockCounts first_;
+  std::array<std::vector<BlockCounts>, 3> neighbours_;
+  std::map<const ptx::Instruction*, Pipes> known_;
+  bool ended_ = false;
+  // Sums over the counted blocks.
+  Pipes pipes_;
+  MemoryCounts memory_;
+  double steps_ = 0;
+  double counted_ = 0;
+};
+
+}  // namespace
+
+Workload workloadOf(const Plan& plan, const std::stop_token& stop) { return Sampler(plan, stop).sample(); }
+
+}  // namespace warpdial::estimate

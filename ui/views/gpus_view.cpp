@@ -1,0 +1,69 @@
+#include "ui/views/gpus_view.h"
+
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+
+GpusView::GpusView(Medium medium) : Figure(medium), ends_(addGraph()), bands_(new QCPErrorBars(xAxis, yAxis)) {
+  styleValueAxes(xAxis, yAxis);
+  xAxis->setLabel("Bandwidth (GB/s)");
+  yAxis->setRangeReversed(true);
+  yAxis->grid()->setVisible(false);
+  ends_->setLineStyle(QCPGraph::lsNone);
+  bands_->setDataPlottable(ends_);
+  bands_->setErrorType(QCPErrorBars::etKeyError);
+  bands_->setPen(QPen(colours::kInk, 1));
+  bands_->setSymbolGap(0);
+}
+
+void GpusView::build() {
+  ends_->data()->clear();
+  bands_->data()->clear();
+  setTexts("Across GPUs", {});
+  auto runs = scene().studies.gpus;
+  if (runs.empty()) {
+    showInstead("Estimating…");
+    return;
+  }
+  const auto speedOn = [](const GpuRun& run) {
+    return run.measurement.timing ? run.measurement.timing->gbPerSecond() : 0;
+  };
+  std::ranges::stable_sort(runs, {}, speedOn);  // The graph keeps its points by ascending key.
+  const std::array fills{colours::kBlue.lighter(175), colours::kPurple.lighter(150), colours::kRule};
+  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  std::set<Origin> origins;
+  std::string refused;
+  double widest = 1;
+  auto top = static_cast<double>(runs.size());
+  for (const GpuRun& run : runs) {
+    const auto& timing = run.measurement.timing;
+    top -= 1;
+    ticker->addTick(top + 0.5, qformat("{:.24}{}: {}", run.id, run.calibrated ? "" : "*",
+                                       timing ? formatDuration(timing->time.microseconds) : "none"));
+    if (!timing) {
+      refused = fmt::format("{}: {:.120}", run.id, run.measurement.message);
+      continue;
+    }
+    const double speed = timing->gbPerSecond();
+    origins.insert(timing->origin);
+    addCell({QRectF(0, top + 0.15, speed, 0.7), fills[static_cast<size_t>(timing->origin)]});
+    ends_->addData(speed, top + 0.5);
+    bands_->addData(speed - timing->lowGbPerSecond(), timing->highGbPerSecond() - speed);
+    widest = std::max(widest, timing->highGbPerSecond());
+  }
+  yAxis->setTicker(ticker);
+  yAxis->setRange(0, static_cast<double>(runs.size()));
+  xAxis->setRange(0, 1.05 * widest);
+  xAxis->ticker()->setTickCount(plotArea().width() < 400 ? 2 : 5);
+  std::vector<LegendEntry> entries;
+  entries.reserve(origins.size());
+  for (const Origin origin : origins) {
+    entries.push_back({origin == Origin::Estimated ? "estimated, with its error band" : qs(kOriginNames[origin]),
+                       {{{}, fills[static_cast<size_t>(origin)]}}});
+  }
+  setLegend(std::move(entries));
+  setTexts("Across GPUs", qs(refused));
+}
+
+}  // namespace warpdial::ui

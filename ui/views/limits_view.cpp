@@ -1,0 +1,66 @@
+#include "ui/views/limits_view.h"
+
+#include "engine/estimate/estimate.h"
+#include "ui/colours.h"
+#include "ui/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr size_t kMostTerms = 7;
+
+}  // namespace
+
+LimitsView::LimitsView(Medium medium) : Figure(medium), estimated_(addGraph()), measured_(addGraph()) {
+  styleValueAxes(xAxis, yAxis);
+  yAxis->setRangeReversed(true);
+  yAxis->grid()->setVisible(false);
+  estimated_->setPen(QPen(colours::kMuted, 1.5, Qt::DotLine));
+  measured_->setPen(QPen(colours::kBlue, 1.5));
+}
+
+void LimitsView::build() {
+  for (QCPGraph* line : {estimated_, measured_}) line->data()->clear();
+  setTexts("What limits it", {});
+  const auto& study = scene().studies.limits;
+  if (!study || !study->estimate) {
+    showInstead(study ? qformat("No estimate: {}.", study->message) : "Estimating…");
+    return;
+  }
+  const Estimate& estimate = *study->estimate;
+  const auto measured = scene().curve.presentMeasurement().realTiming();
+  const double longest = std::max(estimate.timing.time.microseconds, measured ? measured->time.microseconds : 0);
+  const double unit = longest >= 1e3 ? 1e3 : 1;
+  const size_t rows = std::min(estimate.terms.size(), kMostTerms);
+  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  for (size_t row = 0; row < rows; ++row) {
+    const Estimate::Term& term = estimate.terms[row];
+    const auto top = static_cast<double>(row);
+    ticker->addTick(top + 0.5, qformat("{} {:.0f}%", kLimitTitles[term.limit], 100 * term.share));
+    addCell({QRectF(0, top + 0.15, std::min(term.microseconds, longest) / unit, 0.7),
+             row == 0 ? colours::kOrange : colours::kRule});
+  }
+  yAxis->setTicker(ticker);
+  yAxis->setRange(0, static_cast<double>(rows));
+  xAxis->setRange(0, 1.05 * longest / unit);
+  xAxis->ticker()->setTickCount(plotArea().width() < 400 ? 2 : 5);
+  xAxis->setLabel(unit > 1 ? "Time alone (ms)" : "Time alone (µs)");
+  std::vector<LegendEntry> entries;
+  const auto mark = [&](QCPGraph* line, const Timing& timing) {
+    const double x = timing.time.microseconds / unit;
+    line->setData({x, x}, {0, static_cast<double>(rows)}, true);
+    entries.push_back(
+        {qformat("{} {}", formatDuration(timing.time.microseconds), kOriginNames[timing.origin]), {}, line->pen()});
+  };
+  mark(estimated_, estimate.timing);
+  if (measured) mark(measured_, *measured);
+  setLegend(std::move(entries));
+  setTexts("What limits it", qs(estimate.sentence(measured)));
+}
+
+std::string LimitsView::provenance() const {
+  const auto& study = scene().studies.limits;
+  return study && study->timing ? describeOrigin(study->timing) : "";
+}
+
+}  // namespace warpdial::ui
