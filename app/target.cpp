@@ -35,8 +35,8 @@ Device deviceFor(const Options& options, Session::Gpu gpu, bool isFile) {
   request.onlyOwnCode = isFile || options.command == Command::Validate;
   Device device = openDevice(request);
   if (!device.whyNoGpu.empty())
-    fmt::print(stderr, "warpdial: {}; using {} of the {}\n", device.whyNoGpu, isFile ? "the profile" : "recordings",
-               device.profile.name);
+    fmt::print(stderr, "warpdial: {}; using {} of the {}\n", device.whyNoGpu,
+               isFile ? "the profile" : "recordings and the profile", device.profile.name);
   return device;
 }
 

@@ -17,9 +17,11 @@ std::string describeGain(const Timing& before, const Timing& after) {
   constexpr double kNoticeable = 1.02;
   const double ratio = before.time.microseconds / after.time.microseconds;
   std::string verdict = "it buys nothing, as something else limits this launch";
-  if (ratio > kNoticeable && after.time.microseconds < before.time.lowMicroseconds)
+  // Two estimates of one kernel err alike, so their band says nothing of their ratio.
+  const bool modelled = before.origin == Origin::Estimated;
+  if (ratio > kNoticeable && (modelled || after.time.microseconds < before.time.lowMicroseconds))
     verdict = fmt::format("{:.3g}× as fast", ratio);
-  if (ratio < 1 / kNoticeable && after.time.microseconds > before.time.highMicroseconds)
+  if (ratio < 1 / kNoticeable && (modelled || after.time.microseconds > before.time.highMicroseconds))
     verdict = fmt::format("{:.3g}× as slow", 1 / ratio);
   return fmt::format("{} before, {} after, {}: {}.", formatDuration(before.time.microseconds),
                      formatDuration(after.time.microseconds), kOriginNames[after.origin], verdict);
@@ -31,7 +33,8 @@ std::string describeAgainstPin(const Manifest& manifest, const Settings& pinned,
   if (edited) changes += changes.empty() ? "an edit" : ", and an edit";
   if (changes.empty()) return "This run is pinned.";
   if (!timing) return "Since the pinned run: " + changes;
-  return fmt::format("{:.3g}× the pinned run's speed, with {}",
+  const bool modelled = timing->origin == Origin::Estimated || pinnedTiming.origin == Origin::Estimated;
+  return fmt::format("{}{:.3g}× the pinned run's speed, with {}", modelled ? "An estimated " : "",
                      speedOf(manifest, *timing) / speedOf(manifest, pinnedTiming), changes);
 }
 

@@ -23,6 +23,7 @@ class Search {
   Best run(const Settings& start) {
     best_.settings = resolved(start);
     if (!manifest_->reference) baseline_ = meter_.plan(manifest_, start, stop_);
+    estimates_ = !baseline_ && !meter_.device().gpu && !storedRecording(meter_.device().profile.id, manifest_->id);
     climb(best_.settings);
     // A better setting may need two changes at once, which no single step finds.
     std::mt19937 random(1);
@@ -54,7 +55,8 @@ class Search {
       options.timeLimitMicroseconds = std::min(std::max(16 * timing->time.microseconds, 5e3),
                                                defaultTimeLimitMicroseconds(meter_.device().profile));
     }
-    const Measurement measurement = meter_.measure(manifest_, settings, options, stop_);
+    const Measurement measurement =
+        estimates_ ? meter_.estimate(manifest_, settings, stop_) : meter_.measure(manifest_, settings, options, stop_);
     if (measurement.status != Status::NotRecorded) ++best_.tried;
     // A user's kernel is judged by its time alone: its bytes are counted from what it does, which may be wasteful.
     if (measurement.timing && measurement.message.empty() && !measurement.difference)
@@ -133,6 +135,7 @@ class Search {
   const std::stop_token& stop_;
   std::map<Settings, double> speeds_;
   std::optional<Plan> baseline_;
+  bool estimates_ = false;  ///< Only where nothing was recorded, so that the two are never ranked together.
   double fastest_ = 0;
   Best best_;
 };

@@ -2,6 +2,7 @@
 #include "engine/estimate/estimate.h"
 
 #include "engine/experiment/json.h"
+#include "engine/explore/comparison.h"
 #include "kernels/catalogue.h"
 #include "tests/support/launches.h"
 #include "tests/support/support.h"
@@ -55,6 +56,9 @@ TEST(Estimates, SayWhatAConflictCostsAndWhenItIsFree) {
   EXPECT_THAT(conflicted.sentence(), HasSubstr("conflict this would take about"));
   const double padded = estimateOf(planKernel("transpose", {"padding=1"})).timing.time.microseconds;
   EXPECT_NEAR(conflicted.conflicts.at(0).microsecondsWithout / padded, 1, 0.05);
+  Timing faster = conflicted.timing;
+  faster.time.microseconds /= 1.25;
+  EXPECT_THAT(describeGain(conflicted.timing, faster), HasSubstr("estimated: 1.25× as fast"));
   const Plan mild = planSource(R"(__global__ void k(const float4* in, float4* out) {
     __shared__ float s[512];
     const int i = blockIdx.x * 256 + threadIdx.x;

@@ -188,7 +188,7 @@ TEST(Window, FitsASmallLaptopScreen) {
 }
 
 TEST(WindowOnGpu, CalibratesWithProgressAndOffersToSave) {
-  const Device device = openDevice({});
+  Device device = openDevice({});
   if (!device.gpu) GTEST_SKIP() << device.whyNoGpu;
   WindowDriver driver([&] { return device; });
   driver.waitForCurve();

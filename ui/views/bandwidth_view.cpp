@@ -103,6 +103,7 @@ void BandwidthView::build() {
     const double upper = values->getValueRange(found).upper;
     if (found) top = std::max(top, upper);
   }
+  for (const Cell& cell : cells()) top = std::max(top, cell.area.bottom());
   if (top == 0) top = 1;
   // The room below zero holds the marks of points with no value.
   yAxis->setRange(-0.05 * top, 1.08 * top);
@@ -166,12 +167,13 @@ void BandwidthView::drawPoints(const QColor& colour) {
       const bool isEstimate = timing->origin == Origin::Estimated;
       (isEstimate ? estimated_ : curve_)->addData(x, y);
       if (!isEstimate) spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
-      drawBand(x, slow, fast, isEstimate);
+
       if (!measurement.message.empty()) shrunk_->addData(x, y);
       if (measurement.difference) wrong_->addData(x, y);
       if (!curve.axis.knob.choices.empty())
         addCell({QRectF(x - 0.3, 0, 0.6, y), isEstimate ? colours::kEmpty : colour.lighter(175),
                  qs(formatQuantity(y, "")).trimmed()});
+      drawBand(x, slow, fast, isEstimate);
     } else if (measurement.status != Status::Pending) {
       (measurement.kernelAtFault() ? wrong_ : missing_)->addData(x, 0);
     }
@@ -185,7 +187,7 @@ void BandwidthView::drawPoints(const QColor& colour) {
 void BandwidthView::drawBand(double x, double slow, double fast, bool isEstimate) {
   const auto& points = scene().curve.points;
   if (!scene().curve.axis.knob.choices.empty()) {
-    if (isEstimate) addCell({QRectF(x - 0.05, std::min(slow, fast), 0.1, std::abs(fast - slow)), colours::kRule});
+    if (isEstimate) addCell({QRectF(x - 0.03, std::min(slow, fast), 0.06, std::abs(fast - slow)), colours::kRule});
   } else if (std::ranges::any_of(points,
                                  [](const Curve::Point& point) { return point.measurement.estimate != nullptr; })) {
     bandTop_->addData(x, fast);

@@ -30,7 +30,7 @@ void GpusView::build() {
     return run.measurement.timing ? run.measurement.timing->gbPerSecond() : 0;
   };
   std::ranges::stable_sort(runs, {}, speedOn);  // The graph keeps its points by ascending key.
-  const std::array fills{colours::kBlue.lighter(175), colours::kPurple.lighter(150), colours::kRule};
+  const std::array fills{colours::kBlue.lighter(175), QColor(0xC3, 0xAC, 0xDE), colours::kRule};
   const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   std::set<Origin> origins;
   std::string refused;
