@@ -11,6 +11,7 @@ namespace {
 
 // In warp instructions, and in lines of requests.
 constexpr uint64_t kFirstBudget = 1'200'000;
+constexpr uint64_t kLastBudget = 12'000'000;
 constexpr uint64_t kSampleBudget = 200'000;
 constexpr uint64_t kGlanceBudget = 20'000;
 constexpr uint32_t kFollowers = 8;
@@ -42,13 +43,14 @@ class Sampler {
         observer_(l1BytesOfBlock(plan)),
         tracer_(plan.experiment, *plan.kernel, observer_) {}
 
-  Workload sample() {
+  /// Absent if a user's block is cut short, and nothing shows how much of it is left.
+  std::optional<Workload> sample(uint64_t budget) {
     for (unsigned axis = 0; axis < 3; ++axis) work_.busy[axis] = busyExtent(axis);
     const Dim3 busy = work_.busy;
     const Dim3 middle{(busy.x - 1) / 2 / kFollowers * kFollowers, (busy.y - 1) / 2, (busy.z - 1) / 2};
     observer_.followsPath = true;
     const uint64_t before = tracer_.instructions();
-    first_ = count(middle, kFirstBudget);
+    first_ = count(middle, budget);
     observer_.followsPath = false;
     const uint64_t blocks = work_.extrapolated ? 0 : kSampleBudget / (tracer_.instructions() - before + 1);
     const double firstSteps = steps_;
@@ -65,6 +67,7 @@ class Sampler {
     run({busy.x - 1, busy.y - 1, busy.z - 1}, kGlanceBudget);  // Buffers of a guessed size grow to their end.
 
     const double unseen = work_.extrapolated ? unseenFactor() : 1;
+    if (work_.extrapolated && unseen <= 1 && !plan_.manifest->reference) return std::nullopt;
     work_.pipes.add(pipes_, unseen / counted_);
     work_.memory.add(memory_, unseen / counted_);
     for (auto& [line, cycles] : work_.conflictCycles) cycles *= unseen / counted_;
@@ -238,6 +241,11 @@ class Sampler {
 
 }  // namespace
 
-Workload workloadOf(const Plan& plan, const std::stop_token& stop) { return Sampler(plan, stop).sample(); }
+Workload workloadOf(const Plan& plan, const std::stop_token& stop) {
+  for (const uint64_t budget : {kFirstBudget, kLastBudget}) {
+    if (auto work = Sampler(plan, stop).sample(budget)) return std::move(*work);
+  }
+  fail("a block does not end within the model's budget, and nothing shows how much longer it runs");
+}
 
 }  // namespace warpdial::estimate

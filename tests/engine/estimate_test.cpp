@@ -86,6 +86,14 @@ TEST(Estimates, FollowAGridThatIsTooLargeOrTooSmall) {
   EXPECT_NEAR(alone.timing.time.microseconds / on(64, strides).timing.time.microseconds, 64, 16);
 }
 
+TEST(Estimates, AreRefusedForAnEndlessOrFaultingKernel) {
+  const auto on = [](const char* body) {
+    return estimateOf(planSource(fmt::format("__global__ void k(volatile int* a) {{ {} }}", body), {{"a=i32[32]"}}));
+  };
+  EXPECT_THROW(on("while (true) a[threadIdx.x] = 1;"), Error);
+  EXPECT_THROW(on("a[threadIdx.x + 64] = 1;"), Error);
+}
+
 TEST(Estimates, FillEveryKnobsEndsWhereNothingWasRecorded) {
   Meter meter({stored("h200"), nullptr, {}}, sharedCompiler());
   for (const auto& manifest : builtInCatalogue()) {
