@@ -45,11 +45,12 @@ void FindingsView::showFixes(std::vector<Fix> fixes) {
 void FindingsView::showProblem(const std::string& problem) {
   constexpr size_t kLongest = 8000;
   fixes_.reset();
-  // The compiler's copy of a line, and the caret under it, are indented. The editor shows that place better.
+  // The compiler's copy of a line, with a caret under it, is left out: the editor shows that place.
+  const auto lines = split(std::string_view(problem).substr(0, kLongest), '\n');
   QString html;
-  for (const std::string_view line : split(std::string_view(problem).substr(0, kLongest), '\n')) {
-    const bool quotes = line.starts_with("  ") && problem.find("): error") != std::string::npos;
-    if (!quotes && !line.empty()) html += "<p>" + escaped(line) + "</p>";
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const bool quotes = lines[i] == "^" || (i + 1 < lines.size() && lines[i + 1] == "^");
+    if (!quotes && !lines[i].empty()) html += "<p>" + escaped(lines[i]) + "</p>";
   }
   setHtml(html);
 }
