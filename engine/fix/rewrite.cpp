@@ -58,6 +58,7 @@ class SharedArray::Editor {
 
   /// Just inside a pair of brackets. A macro's body is met once for each use, and changed once.
   void wrap(Tokens inside, const std::string& before, const std::string& after) {
+    if (inside.empty()) return;
     const size_t open = offsetOf(*(&inside[0] - 1));
     if (!wrapped_.insert(open).second) return;
     insertions_[open + 1].insert(0, before);
@@ -79,7 +80,9 @@ class SharedArray::Editor {
       for (size_t at = 0; at < scope.size(); ++at) {
         if (scope[at] != view.name || &scope[at] == view.declared || scope[at - 1].isOneOf({".", "->"})) continue;
         std::vector<Tokens> indices;
-        for (size_t open = at + 1; scope[open] == "[" && !scope.inside(open).empty(); open = scope.closing(open) + 1)
+        for (size_t open = at + 1;
+             scope[open] == "[" && scope.closing(open) < scope.size() && !scope.inside(open).empty();
+             open = scope.closing(open) + 1)
           indices.push_back(scope.inside(open));
         const bool startsView = scope[at - 1] == "&" && std::ranges::any_of(array_.views_, [&](const View& other) {
                                   return other.declared == &scope[at - 3];
@@ -91,7 +94,7 @@ class SharedArray::Editor {
 
   void padExtent(Tokens extent) {
     const bool loose = bindsLoosely(extent, false);
-    if (!extent.empty()) wrap(extent, loose ? "(" : "", fmt::format("{} + {}", loose ? ")" : "", layout_.padding));
+    wrap(extent, loose ? "(" : "", fmt::format("{} + {}", loose ? ")" : "", layout_.padding));
   }
 
   void swizzleRows() {
