@@ -23,7 +23,6 @@ std::string headlineOf(const Scene& scene) {
     case Status::Pending: return "Measuring…";
     case Status::Wrong: return "Wrong result";
     case Status::Failed: return "The kernel failed";
-    case Status::NotRecorded: return "Not recorded";
     default: return "Not timed";
   }
 }

@@ -225,10 +225,8 @@ void BandwidthView::describe() {
   const auto addMarks = [&](const QCPGraph* marks, const QString& label) {
     if (marks->dataCount() > 0) entries.push_back({label, {}, Qt::NoPen, marks->scatterStyle()});
   };
-  const bool unrecorded = std::ranges::any_of(
-      curve.points, [](const Curve::Point& point) { return point.measurement.status == Status::NotRecorded; });
   addMarks(shrunk_, "shrunk launch");
-  addMarks(missing_, unrecorded ? "not recorded" : "not run");
+  addMarks(missing_, "not run");
   addMarks(wrong_, scene().result->plan.manifest->file ? "another output, or failed" : "wrong result");
   setLegend(std::move(entries));
 }
