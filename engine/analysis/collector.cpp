@@ -20,13 +20,7 @@ bool repeats(const Request& request, uint64_t base, LaneAddresses& __restrict pa
   return differs == 0;
 }
 
-bool repeatsInAllLanes(const Request& request, uint64_t base, const LaneAddresses& pattern) {
-  uint64_t differs = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) differs |= (request.addresses[lane] - base) ^ pattern[lane];
-  return differs == 0;
-}
-
-const auto kRepeatsInAllLanes = widest<repeatsInAllLanes>();
+const auto kRepeats = widest<repeats>();
 
 }  // namespace
 
@@ -47,8 +41,8 @@ void Collector::onRequest(const Site& site, const Request& request) {
     memo.knownOffsets = 0;
   }
   const uint64_t base = request.addresses[firstLane(request.lanes)];
-  const bool same = (request.lanes == kAllLanes && kRepeatsInAllLanes(request, base, memo.pattern)) ||
-                    repeats(request, base, memo.pattern);
+  const bool same = (std::exchange(memo.step, request.step) == request.step && request.step != Request::kUneven) ||
+                    kRepeats(request, base, memo.pattern);
   if (std::exchange(memo.lanes, request.lanes) != request.lanes || !same) memo.knownOffsets = 0;
   const unsigned offset = base % kSectorBytes;
   Memo::Known& known = memo.known[offset];

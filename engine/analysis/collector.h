@@ -45,6 +45,7 @@ class Collector : public TraceObserver {
     Site site;
     Row* row = nullptr;
     LaneMask lanes = 0;
+    uint32_t step = Request::kUneven;
     LaneAddresses pattern{};    ///< From the first active lane's address.
     uint32_t knownOffsets = 0;  ///< A bit for each offset of that address in its sector.
     std::array<Known, 32> known{};

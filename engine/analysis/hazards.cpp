@@ -84,6 +84,31 @@ inline void HazardFinder::remember(History& history, Stamp now) const {
   history[0] = now;
 }
 
+/// The common case: each lane has a cell of its own, which nothing has touched since the last barrier. Returns the
+/// lanes that need a closer look.
+LaneMask HazardFinder::touchQuietCells(const Touch& touch) {
+  const auto& [site, request] = std::tie(touch.site, touch.request);
+  if (request.lanes != kAllLanes || request.step == Request::kUneven || request.step == 0 ||
+      site.bytes != 1U << cellShift_ || request.step % site.bytes != 0 || site.operation == Operation::Atomic)
+    return request.lanes;
+  const uint64_t end = request.addresses.back() - trace::kFlatBase + site.bytes;
+  if (end >> cellShift_ > cells_.size()) return request.lanes;
+  extent_ = std::max(extent_, end);
+  const bool loads = site.operation == Operation::Load;
+  const Time barrier = lastBarrier_;
+  const Time written = loads ? blockStart_ : 0;
+  const size_t stride = request.step >> cellShift_;
+  size_t index = (request.addresses[0] - trace::kFlatBase) >> cellShift_;
+  Cell* const cells = cells_.data();
+  Stamp now{now_, site.line, static_cast<uint16_t>(request.warp * kWarpSize), site.operation};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane, ++now.thread, index += stride) {
+    Cell& cell = cells[index];
+    if (cell.writes[0].time - written >= barrier - written || cell.reads[0].time >= barrier) return kAllLanes << lane;
+    (loads ? cell.reads : cell.writes)[0] = now;
+  }
+  return 0;
+}
+
 void HazardFinder::touch(const Touch& touch) {
   const Site& site = touch.site;
   if (site.bytes < 4 && cellShift_ != 0) {
@@ -95,7 +120,7 @@ void HazardFinder::touch(const Touch& touch) {
 
   // Of the lanes that read one place together, the first and the last stand for all.
   const LaneAddresses& addresses = touch.request.addresses;
-  LaneMask lanes = touch.request.lanes;
+  LaneMask lanes = touchQuietCells(touch);
   if (site.operation == Operation::Load && addresses[0] == addresses[1]) {
     LaneMask asNext = 0;
     for (unsigned lane = 0; lane + 1 < kWarpSize; ++lane)

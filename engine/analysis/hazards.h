@@ -67,6 +67,7 @@ class HazardFinder {
     Clock warps{};
   };
 
+  LaneMask touchQuietCells(const Touch& touch);
   bool isOrdered(const Stamp& earlier, unsigned thread) const;
   void check(const History& history, Stamp now, const Touch& touch, uint64_t address);
   void remember(History& history, Stamp now) const;

@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/small_float.h"
+#include "engine/base/wide.h"
 
 namespace warpdial {
 namespace {
@@ -26,6 +27,34 @@ template <ElementType Type>
     fill(rule);
   }
 }
+
+/// The rule for random floats, in short passes that vectorise and overlap. AVX2 cannot convert a 64-bit integer, so a
+/// double is put together from two halves, each laid into the mantissa of a power of two.
+template <typename Float>
+void fillRandomFloats(uint64_t seed, uint64_t first, std::byte* __restrict out, size_t batches) {
+  uint64_t state = seed + (first + 1) * SplitMix::kStep;
+  for (size_t batch = 0; batch < batches; ++batch, out += kWarpSize * sizeof(Float)) {
+    alignas(32) std::array<uint64_t, kWarpSize> mixed;
+    for (unsigned i = 0; i < kWarpSize; ++i, state += SplitMix::kStep) mixed[i] = SplitMix::first(state);
+    for (uint64_t& bits : mixed) bits = SplitMix::second(bits);
+    for (uint64_t i = 0; i < kWarpSize; ++i) {
+      const uint64_t bits = SplitMix::last(mixed[i]);
+      Float value = 0;
+      if constexpr (std::is_same_v<Float, float>) {
+        value = static_cast<float>(static_cast<int32_t>(bits >> 40) + 1) * 0x1p-24F;
+      } else {
+        const double high = std::bit_cast<double>(bits >> 43 | std::bit_cast<uint64_t>(0x1p31)) - 0x1p31;
+        const double low =
+            std::bit_cast<double>(bits << 21 >> 32 | std::bit_cast<uint64_t>(0x1p-1)) - (0x1p-1 - 0x1p-53);
+        value = high + low;
+      }
+      std::memcpy(out + i * sizeof value, &value, sizeof value);
+    }
+  }
+}
+
+const auto kFillRandomFloats = widest<fillRandomFloats<float>>();
+const auto kFillRandomDoubles = widest<fillRandomFloats<double>>();
 
 template <size_t... Types>
 constexpr auto fillTable(std::index_sequence<Types...> /*types*/) {
@@ -57,7 +86,11 @@ void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
   while (!out.empty()) {
     const size_t skipped = offset & (size - 1);
     size_t done = skipped == 0 ? out.size() >> shift << shift : 0;
-    if (done > 0) {
+    const size_t batches = done >> shift >> std::countr_zero(kWarpSize);
+    if (batches > 0 && rule.fill == Fill::Random && rule.type >= ElementType::F32) {
+      (size == sizeof(float) ? kFillRandomFloats : kFillRandomDoubles)(rule.seed, offset >> shift, out.data(), batches);
+      done = batches * kWarpSize * size;
+    } else if (done > 0) {
       kFill[static_cast<size_t>(rule.type)](rule, offset >> shift, out.first(done));
     } else {
       const FillRule::Bits bits = elementBits(rule, offset >> shift) >> (8 * skipped);

@@ -46,13 +46,6 @@ void Access::locate() {
   });
 }
 
-void Access::touch(LaneMask silent, bool swaps) {
-  if (site.space != Space::Shared && (site.space != Space::Global || site.operation == Operation::Load)) return;
-  const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
-  warp_.observer->onTouch({site, request, silent, swaps});
-  request.lanes = lanes;
-}
-
 /// A warp's lanes all move alike, so the first lane's address stands for the request.
 void Access::reportMerged() const {
   constexpr uint64_t kWidest = 16;
@@ -88,6 +81,7 @@ void Access::reportMerged() const {
     return;
   }
   Request wide = request;
+  wide.step = Request::kUneven;
   for (uint64_t& each : wide.addresses) each &= ~uint64_t{bytes - 1};
   shaped.writtenBytes = static_cast<uint8_t>(site.bytes);
   warp_.observer->onRequest(shaped, wide);

@@ -23,7 +23,19 @@ class Access {
       site.space = space ? *space : fromGeneric(base[firstLane(lanes)] + offset).space;
       request.lanes = space ? lanes : lanesIn(site.space, base, offset, lanes);
       const uint64_t kept = site.space == Space::Global ? ~uint64_t{0} : 0xFFFF'FFFF;
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = (base[lane] + offset) & kept;
+      const uint64_t step = base[1] - base[0];
+      uint64_t expected = base[0];
+      uint64_t differs = request.lanes ^ kAllLanes;
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+      for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += step) {
+        differs |= base[lane] ^ expected;
+        request.addresses[lane] = (base[lane] + offset) & kept;
+      }
+      const uint64_t first = (base[0] + offset) & kept;
+      const bool even = differs == 0 && step <= kLongestStep && first + step * kWarpSize <= kept;
+      request.step = even ? static_cast<uint32_t>(step) : Request::kUneven;
       site.region = op_.array != kNoRegion
                         ? op_.array
                         : warp_.memory->regionNear({site.space, request.addresses[firstLane(request.lanes)]});
@@ -34,16 +46,14 @@ class Access {
 
   /// Sets `at` for each active lane, and reports the lanes that are at fault.
   void locate();
-  /// As `locate`, where the lanes are `step` bytes apart and all is well; null where they are not.
-  std::byte* locateRun(unsigned step) {
+  /// Where the first lane's bytes are, if the others follow at `request.step` and all is well; otherwise null.
+  std::byte* locateRun() {
     const uint64_t first = request.addresses[0];
-    uint64_t differs = first & (site.bytes - 1);
-    uint64_t expected = first;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += step) differs |= request.addresses[lane] ^ expected;
-    if (differs != 0 || request.lanes != kAllLanes || leavesArray(first) || leavesArray(expected - step))
-      return nullptr;
-    return warp_.memory->locateRun(site.space, first, step * (kWarpSize - 1) + site.bytes,
-                                   site.operation != Operation::Load);
+    const uint32_t step = request.step;
+    if (step == Request::kUneven || ((first | step) & (site.bytes - 1)) != 0) return nullptr;
+    const uint32_t reach = step * (kWarpSize - 1);
+    if (leavesArray(first) || leavesArray(first + reach)) return nullptr;
+    return warp_.memory->locateRun(site.space, first, reach + site.bytes, site.operation != Operation::Load);
   }
 
   /// The request, as ptxas has shaped it.
@@ -54,7 +64,12 @@ class Access {
       reportMerged();
     }
   }
-  void touch(LaneMask silent = 0, bool swaps = false);
+  void touch(LaneMask silent = 0, bool swaps = false) {
+    if (site.space != Space::Shared && (site.space != Space::Global || site.operation == Operation::Load)) return;
+    const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
+    warp_.observer->onTouch({site, request, silent, swaps});
+    request.lanes = lanes;
+  }
 
   Site site;
   Request request;
@@ -62,6 +77,8 @@ class Access {
   bool anyAlignment = false;
 
  private:
+  static constexpr uint64_t kLongestStep = 1 << 24;
+
   static LaneMask lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes);
   void reportMerged() const;
   /// The next array may lie just past this one, and the hardware would not notice.

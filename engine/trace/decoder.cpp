@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/trace/builder.h"
+#include "engine/trace/hoisting.h"
 #include "engine/trace/reconvergence.h"
 #include "engine/trace/recursion.h"
 
@@ -122,9 +123,11 @@ class Decoder {
   void decodeOrDefer(Frame& frame, const ptx::Instruction& instruction, int line) {
     const uint32_t start = nextOp();
     const size_t jumps = active_.back().jumps.size();
+    const Slot firstNewSlot = code_.slots;
     Builder builder(context_, frame, instruction, line);
     try {
       decodeInstruction(builder, line);
+      hoister_.consider(frame, instruction, start, firstNewSlot);
     } catch (const Undecodable& problem) {
       code_.ops.resize(start);
       active_.back().jumps.resize(jumps);
@@ -292,6 +295,7 @@ class Decoder {
   std::string fileName_;
   Code code_;
   Slots slots_{code_};
+  Hoister hoister_{code_};
   DecodeContext context_;
   std::vector<Active> active_;
 };

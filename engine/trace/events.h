@@ -47,10 +47,13 @@ struct Site {
 
 /// One warp's instruction with at least one active lane.
 struct Request {
+  static constexpr uint32_t kUneven = ~uint32_t{0};
+
   unsigned warp = 0;
   LaneMask lanes = 0;
-  LaneAddresses addresses;   ///< Within the site's space. Those of inactive lanes mean nothing.
-  uint32_t instruction = 0;  ///< A small number that is the same each time that one instruction runs.
+  uint32_t instruction = 0;             ///< A small number that is the same each time that one instruction runs.
+  uint32_t step = kUneven;              ///< Set where all lanes are known to be active, and this many bytes apart.
+  alignas(32) LaneAddresses addresses;  ///< Within the site's space. Those of inactive lanes mean nothing.
 };
 
 /// An access as the program makes it, whatever ptxas merges it into.

@@ -21,11 +21,7 @@ Memory Memory::forAnotherThread() const {
   return copy;
 }
 
-int Memory::regionNear(Location location) const {
-  if (location.space == Space::Global || location.space == Space::Texture) {
-    const uint64_t slot = location.address / (2 * kReach) - 1;
-    return slot < uses_.size() ? static_cast<int>(slot) : kNoRegion;
-  }
+int Memory::variableNear(Location location) const {
   int best = kNoRegion;
   for (size_t i = uses_.size(); i < regions_.size(); ++i) {
     if (regions_[i].space == location.space && (best == kNoRegion || regions_[i].base <= location.address)) {
@@ -127,7 +123,7 @@ LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, boo
   return good;
 }
 
-std::byte* Memory::locateRun(Space space, uint64_t address, unsigned bytes, bool writes) {
+[[gnu::flatten]] std::byte* Memory::locateRun(Space space, uint64_t address, unsigned bytes, bool writes) {
   if (space == Space::Shared || (space == Space::Constant && !writes)) return flatAt({space, address}, 0, bytes);
   if (space != Space::Global || address % kPageBytes + bytes > kPageBytes) return nullptr;
   const int buffer = globalAt(address, bytes);

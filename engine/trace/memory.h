@@ -55,7 +55,11 @@ class Memory {
   uint64_t allocate(uint64_t bytes);
 
   /// The region that holds the address or, failing that, the one that it most likely overran.
-  int regionNear(Location location) const;
+  int regionNear(Location location) const {
+    if (location.space != Space::Global && location.space != Space::Texture) return variableNear(location);
+    const uint64_t slot = location.address / (2 * LazyBuffer::kReach) - 1;
+    return slot < uses_.size() ? static_cast<int>(slot) : kNoRegion;
+  }
   /// Null for a handle that is no texture's.
   const TextureValue* texture(uint64_t handle) const;
   ElementType elementType(size_t buffer) const { return global(buffer).buffer().rule.type; }
@@ -102,6 +106,7 @@ class Memory {
   void placeVariables(const Experiment& experiment, const CompiledKernel& kernel);
   void initialiseVariables(const Experiment& experiment, const CompiledKernel& kernel, const Binding& binding);
   void initialise(Location location, std::span<const std::byte> bytes);
+  int variableNear(Location location) const;
   int globalAt(uint64_t& address, size_t bytes);
   std::byte* pageFor(int buffer, uint64_t offset, bool writes);
   LaneMask locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at);

@@ -173,6 +173,7 @@ struct Recursion {
 };
 
 struct Code {
+  std::vector<Op> prologue;  ///< Each warp runs these once, before any block.
   std::vector<Op> ops;
   std::vector<Fragment> fragments;
   std::vector<Recursion> recursions;

@@ -49,6 +49,7 @@ void Tracer::makeWarps() {
       for (unsigned axis = 0; axis < 3; ++axis) warp[slotOf(Special::TidX, axis)][lane] = thread[axis];
       warp[slotOf(Special::LaneId)][lane] = lane;
     }
+    for (const Op& op : code_->prologue) op.run(op, warp, kAllLanes);
   }
 }
 

@@ -29,7 +29,7 @@ void WarpRunner::start(LaneMask lanes) {
   paths_.assign(1, {0, lanes});
 }
 
-LaneMask WarpRunner::guarded(const Op& op, LaneMask lanes) const {
+[[gnu::always_inline]] inline LaneMask WarpRunner::guarded(const Op& op, LaneMask lanes) const {
   if (op.guard == kNoSlot) return lanes;
   const LaneMask set = warp_.lanesWhere(op.guard);
   return lanes & (op.guardNegated ? ~set : set);
@@ -64,8 +64,8 @@ bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
   while (used < slice && !warp_.yields) {
     const Op* op = ops + path.at;
     for (; op->flow == Flow::Next; ++op) {
-      if (const LaneMask lanes = op->guard == kNoSlot ? path.lanes : guarded(*op, path.lanes))
-        op->run(*op, warp_, lanes);
+      if (op->run == nullptr) continue;
+      if (const LaneMask lanes = guarded(*op, path.lanes)) op->run(*op, warp_, lanes);
     }
     const auto at = static_cast<uint32_t>(op - ops);
     const LaneMask taking = guarded(*op, path.lanes);
@@ -113,7 +113,7 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
       const Op& op = ops[path.at];
       const LaneMask lanes = guarded(op, path.lanes);
       noteStep(op, lanes);
-      if (lanes != 0) op.run(op, warp_, lanes);
+      if (lanes != 0 && op.run != nullptr) op.run(op, warp_, lanes);
     }
     used += path.at - start + 1 + std::exchange(warp_.extraWork, 0);
     ++entries_[start];

@@ -80,7 +80,7 @@ TEST(Hardware, CountsAgreeWithPlainSetsOnAnyRequest) {
   setenv("RC_PARAMS", "seed=1 max_success=300", 1);
   EXPECT_TRUE(rc::check([] {
     const unsigned bytes = *rc::gen::element(1U, 2U, 4U, 8U, 16U);
-    Request request{0, *rc::gen::resize(100, rc::gen::nonZero<LaneMask>()), {}};
+    Request request{.lanes = *rc::gen::resize(100, rc::gen::nonZero<LaneMask>()), .addresses = {}};
     for (uint64_t& address : request.addresses) address = bytes * *rc::gen::inRange<uint64_t>(0, 300);
     std::set<uint64_t> touched;
     std::set<uint64_t> sectors;

@@ -119,5 +119,19 @@ TEST(Check, FindsOneWrongElementAnywhere) {
   EXPECT_EQ(right.checkedElements, 3'000'000U);
 }
 
+TEST(Fills, ALongStretchOfRandomFloatsFollowsTheRuleOfSingleElements) {
+  for (const ElementType type : {ElementType::F32, ElementType::F64}) {
+    const Buffer buffer{"x", {type, Fill::Random, 1ULL << 40, 77}};
+    const size_t size = elementBytes(type);
+    constexpr uint64_t kFirst = (1ULL << 33) + 5;
+    std::vector<std::byte> bytes(size * 10'007);
+    buffer.initialBytes(kFirst * size, bytes);
+    for (size_t i = 0; i < bytes.size() / size; ++i) {
+      const FillRule::Bits bits = elementBits(buffer.rule, kFirst + i);
+      ASSERT_EQ(std::memcmp(&bits, &bytes[i * size], size), 0) << i;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace warpdial::testing

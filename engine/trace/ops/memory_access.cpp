@@ -18,17 +18,38 @@ T valueAt(const std::byte* bytes) {
 }
 
 template <typename T>
+void loadRun(const std::byte* __restrict run, size_t step, uint64_t* __restrict out) {
+  if (step == sizeof(T)) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(valueAt<T>(run + lane * sizeof(T)));
+  } else if (step == 0) {
+    std::fill_n(out, kWarpSize, toBits(valueAt<T>(run)));
+  } else {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(valueAt<T>(run + lane * step));
+  }
+}
+
+/// Returns the lanes that stored what was already there.
+template <typename T>
+LaneMask storeRun(std::byte* __restrict run, const uint64_t* __restrict in, bool compares) {
+  LaneMask changed = 0;
+  for (unsigned lane = 0; compares && lane < kWarpSize; ++lane)
+    changed |= LaneMask{valueAt<T>(run + lane * sizeof(T)) != static_cast<T>(in[lane])} << lane;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const auto value = static_cast<T>(in[lane]);
+    std::memcpy(run + lane * sizeof(T), &value, sizeof value);
+  }
+  return ~changed;
+}
+
+template <typename T>
 void runLoad(const Op& op, Warp& warp, LaneMask lanes) {
   Access access(op, warp, Operation::Load, sizeof(T) * op.count);
   access.site.readOnly = op.variant == kReadOnly;
   access.anyAlignment = op.variant == kCallParameter;
   access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
-    if (const std::byte* run = op.count == 1 ? access.locateRun(sizeof(T)) : nullptr) {
-      const auto values = valueAt<std::array<T, kWarpSize>>(run);
-      Register& out = warp[op.out[0]];
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(values[lane]);
-    } else if (const std::byte* same = access.locateRun(0)) {
-      for (size_t i = 0; i < op.count; ++i) warp[op.out[i]].fill(toBits(valueAt<T>(same + i * sizeof(T))));
+    if (const std::byte* run = access.locateRun()) {
+      for (size_t i = 0; i < op.count; ++i)
+        loadRun<T>(run + i * sizeof(T), access.request.step, warp[op.out[i]].data());
     } else {
       access.locate();
       for (size_t i = 0; i < op.count; ++i) {
@@ -48,11 +69,8 @@ void runStore(const Op& op, Warp& warp, LaneMask lanes) {
   access.anyAlignment = op.variant == kCallParameter;
   access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
     LaneMask silent = access.request.lanes;
-    if (std::byte* run = op.count == 1 && access.site.space == Space::Global ? access.locateRun(sizeof(T)) : nullptr) {
-      std::array<T, kWarpSize> values;
-      const Register& in = warp[op.in[1]];
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) values[lane] = static_cast<T>(in[lane]);
-      std::memcpy(run, values.data(), sizeof values);
+    if (std::byte* run = op.count == 1 && access.request.step == sizeof(T) ? access.locateRun() : nullptr) {
+      silent = storeRun<T>(run, warp[op.in[1]].data(), access.site.space == Space::Shared);
     } else {
       access.locate();
       for (size_t i = 0; i < op.count; ++i) {

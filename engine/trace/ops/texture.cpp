@@ -58,7 +58,7 @@ void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
     warp.observer->onFault({Fault::Kind::OutOfBounds, {op.line, Space::Texture}, warp.thread(first), handle});
     return;
   }
-  Request request{warp.index, 0, {}, op.target};
+  Request request{.warp = warp.index, .instruction = op.target, .addresses = {}};
   forEachLane(lanes, [&](unsigned lane) {
     if (warp[op.in[0]][lane] != handle) return;
     // A plain 1-D fetch has a whole index; all others have been given two floats.
