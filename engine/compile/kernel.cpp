@@ -103,7 +103,7 @@ CompiledKernel compileKernel(const Program& program, int architecture, const std
   const source::Unit unit(isPtx ? Program() : program, architecture);
 
   // It goes up with every change to how a program is prepared for the compiler.
-  constexpr std::string_view kPreparation = "4";
+  constexpr std::string_view kPreparation = "5";
   const std::string cacheKey =
       contentHash(kernel.key + nvrtcInfo().version() + standInHeaders().front().text + std::string(kPreparation));
   auto output = loadCached(cacheKey);

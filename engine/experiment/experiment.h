@@ -41,8 +41,10 @@ struct Program {
   CompilerFlags flags{};
   Language language = Language::Cuda;
   bool builtIn = false;  ///< A catalogue kernel, which may be compiled and run in this process.
-  bool sealed =
-      false;  ///< From a saved experiment: the compiler reads none of the user's files, and nvcc is not started.
+  /// From a saved experiment: the compiler reads none of the user's files, and nvcc is not started.
+  bool sealed = false;
+  /// For a file that is meant to be included: a key of `headers`, which holds what its includer has before it.
+  std::string context{};
 
   /// Identifies the text: the source and its headers.
   std::string textHash() const;

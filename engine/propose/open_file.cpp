@@ -305,6 +305,23 @@ class Opener {
   Outcome bestOutcome_ = Outcome::Refused;
 };
 
+/// A file may lean on the one that includes it. Null if none does, or if that does not help.
+std::shared_ptr<const Manifest> openAsFragment(const FileRequest& request, const Profile& profile, Compiler& compiler,
+                                               const std::stop_token& stop) {
+  FileRequest within = request;
+  const auto includer = source::adoptIncluder(within.program, request.path);
+  if (!includer) return nullptr;
+  try {
+    auto manifest = std::make_shared<Manifest>(*Opener(within, profile, compiler, stop).run());
+    OpenedFile& file = manifest->file.value();
+    file.request = request;
+    file.notes.push_back(fmt::format("read it as part of {}, which includes it", *includer));
+    return manifest;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> kernelsOf(const FileRequest& request) {
@@ -320,7 +337,14 @@ std::vector<std::string> kernelsOf(const FileRequest& request) {
 
 std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profile& profile, Compiler& compiler,
                                          const std::stop_token& stop) {
-  return Opener(request, profile, compiler, stop).run();
+  try {
+    return Opener(request, profile, compiler, stop).run();
+  } catch (const Error& error) {
+    const bool lacksName = std::string_view(error.what()).find("is undefined") != std::string_view::npos;
+    if (!lacksName || request.program.sealed || request.path.empty()) throw;
+    if (auto manifest = openAsFragment(request, profile, compiler, stop)) return manifest;
+    throw;
+  }
 }
 
 }  // namespace warpdial

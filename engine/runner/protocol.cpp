@@ -118,7 +118,7 @@ void serialize(Archive& archive, CompiledKernel& it) {
 
 namespace runner {
 
-WARPDIAL_FIELDS(CompileRequest, it.program, it.architecture, it.careful)
+WARPDIAL_FIELDS(CompileRequest, it.program, it.program.context, it.architecture, it.careful)
 WARPDIAL_FIELDS(OwnedJob, it.experiment, it.kernel)
 WARPDIAL_FIELDS(Failure, it.kind, it.message)
 

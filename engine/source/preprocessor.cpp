@@ -53,6 +53,10 @@ class Preprocessor {
     for (const auto& [name, value] : defines)
       define(tokenise(result_.texts.emplace_back(name).append(" ").append(value)), false);
     result_.files.push_back({{}, program_.source});
+    if (const auto context = program_.headers.find(program_.context); context != program_.headers.end()) {
+      result_.files.push_back({context->first, context->second});
+      readFile(kContextFile, 1);
+    }
     readFile(0, 0);
   }
 

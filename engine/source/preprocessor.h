@@ -25,6 +25,9 @@ struct File {
   std::string_view text;
 };
 
+/// The place of Program::context among the files, if there is one.
+constexpr uint16_t kContextFile = 1;
+
 struct Include {
   uint16_t file = 0;
   uint32_t from = 0;  ///< The bytes of the directive.

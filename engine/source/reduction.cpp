@@ -209,6 +209,17 @@ class Reducer {
     }
   }
 
+  /// Textbooks use these, and the compiler has dropped them.
+  void reviveOldSpellings() {
+    for (const char* name : {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"}) {
+      if (names_.contains(name) && unit_.named(name).empty())
+        result_.preamble += fmt::format("#define {0}(...) {0}_sync(__activemask(), __VA_ARGS__)\n", name);
+    }
+    if (names_.contains("register")) result_.preamble += "#define register\n";
+    if (names_.contains("CUtexObject") && host_ == HostHeaders::Dropped && unit_.named("CUtexObject").empty())
+      result_.preamble += "typedef unsigned long long CUtexObject;\n";
+  }
+
   void addPreamble() {
     for (const DeviceHeader& header : kDeviceHeaders) {
       const bool standsIn = header.added.starts_with("cuda/std");
@@ -221,6 +232,9 @@ class Reducer {
         result_.preamble +=
             "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
     }
+    reviveOldSpellings();
+    if (unit_.program().headers.contains(unit_.program().context))
+      result_.preamble += fmt::format("#include \"{}\"\n", flatName(kContextFile));
     result_.dropsSystemHeaders =
         !standardNames_.empty() || names_.contains("thrust") || names_.contains("cub") || names_.contains("cuda");
   }

@@ -165,7 +165,8 @@ class Resolver {
           return variable(alias, {}, depth + 1);
       }
     }
-    if (name == "cudaTextureObject_t") return TypeInfo{.bytes = 8, .alignment = 8, .number = U64, .isTexture = true};
+    if (name == "cudaTextureObject_t" || name == "CUtexObject")
+      return TypeInfo{.bytes = 8, .alignment = 8, .number = U64, .isTexture = true};
     if (const auto number = namedNumber(name)) return numberType(*number);
     return vectorType(name);
   }

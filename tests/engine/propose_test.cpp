@@ -149,5 +149,31 @@ TEST(Propose, InputPastALimitIsRefused) {
   EXPECT_THAT(errorOf([&] { planFile(requestOf(source, "k", {"block=oops"})); }), HasSubstr("'oops'"));
 }
 
+TEST(Propose, TheSpellingsOfOldTextbooksStillWork) {
+  const Plan plan = planFile(requestOf(R"(__global__ void k(int* out) {
+  register int sum = threadIdx.x;
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_xor(sum, step);
+  out[threadIdx.x] = sum + __popc(__ballot(threadIdx.x < 4)) + __shfl_down(threadIdx.x, 1, 16);
+})",
+                                       "k", {"block=32", "grid=1", "out=i32[32]"}));
+  EXPECT_EQ(tracedOutput<int>(plan)[2], 496 + 4 + 3);
+}
+
+TEST(Fragment, IsReadAsPartOfTheFileThatIncludesIt) {
+  const TemporaryFolder folder;
+  const std::string path =
+      folder.write("kernel.cu", "__global__ void k(real* out) {\n  out[threadIdx.x * STRIDE] = twice(1);\n}\n");
+  EXPECT_THAT(errorOf([&] { planFile(requestOf(path)); }), HasSubstr("\"real\" is undefined"));
+  folder.write("types.h", "typedef double real;\n");
+  folder.write("all.cu",
+               "#ifndef ALL\n__device__ real twice(real x) { return STRIDE * x; }\n#include \"kernel.cu\"\n#endif\n");
+  folder.write("main.cu",
+               "#include <stdio.h>\n#include \"types.h\"\n#define STRIDE 2\n#include \"all.cu\"\nint main() {}\n");
+  const Plan plan = planFile(requestOf(path, "k", {"block=32", "grid=1", "out=f64[64]:zeros"}));
+  EXPECT_EQ(tracedOutput<double>(plan)[62], 2);
+  EXPECT_EQ(traceAll(plan).accesses.at(0).site.line, 2);
+  EXPECT_THAT(plan.manifest->file.value().notes, ::testing::Contains(HasSubstr("all.cu, which includes it")));
+}
+
 }  // namespace
 }  // namespace warpdial::testing
