@@ -1,9 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(Warpdial VERSION 0.1.0 LANGUAGES CXX)
+project(Warpdial VERSION 1.0.0 LANGUAGES CXX DESCRIPTION "Explore how a GPU runs a CUDA kernel")
 
-option(WARPDIAL_TESTS "Build the tests and the benchmark" ON)
+include(CMakeDependentOption)
+option(WARPDIAL_APP "Build the window and the command line; without them, only the runner, which needs no Qt" ON)
+cmake_dependent_option(WARPDIAL_TESTS "Build the tests and the benchmark" ON WARPDIAL_APP OFF)
 option(WARPDIAL_WERROR "Treat warnings as errors" OFF)
 option(WARPDIAL_FUZZ "Build the fuzzers, with clang" OFF)
+set(WARPDIAL_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
@@ -22,6 +25,11 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor $<$<BOOL:${WARPDIAL_WERROR}>:-Werror>)
+if(WARPDIAL_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=${WARPDIAL_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${WARPDIAL_SANITIZE})
+endif()
 
 include(cmake/Cuda.cmake)
 find_package(cereal REQUIRED)
@@ -29,18 +37,28 @@ find_package(fmt REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport Svg Test)
-find_package(QCustomPlotQt6 REQUIRED)
 
 set(common_headers <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <stop_token> <string> <variant>
   <vector> <fmt/core.h>)
 
+add_custom_target(warpdial-layers ALL
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake
+  COMMENT "Checking that dependencies point one way"
+  VERBATIM)
+
 add_subdirectory(engine)
 add_subdirectory(kernels)
-add_subdirectory(ui)
-add_subdirectory(app)
+add_subdirectory(app/runner)
+if(WARPDIAL_APP)
+  find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport Svg)
+  find_package(QCustomPlotQt6 REQUIRED)
+  add_subdirectory(ui)
+  add_subdirectory(app)
+endif()
 if(WARPDIAL_TESTS)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
   enable_testing()
   add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()
+include(cmake/Install.cmake)

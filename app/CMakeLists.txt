@@ -2,8 +2,6 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(warpdial ${sources})
-target_link_libraries(warpdial PRIVATE warpdial_ui warpdial_kernels CLI11::CLI11)
-set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_VERSION=\"${PROJECT_VERSION}\"")
-
-add_executable(warpdial-runner runner/main.cpp)
-target_link_libraries(warpdial-runner PRIVATE warpdial_kernels)
+target_link_libraries(warpdial PRIVATE warpdial_ui warpdial_precompiled CLI11::CLI11)
+add_dependencies(warpdial warpdial-runner warpdial-layers)
+set_source_files_properties(options.cpp qt_start.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,9 +1,9 @@
 // `calibrate`.
 #include "app/commands.h"
 #include "app/json_output.h"
-#include "app/table.h"
-#include "app/target.h"
+#include "app/session.h"
 #include "engine/base/files.h"
+#include "engine/base/table.h"
 #include "engine/explore/calibration.h"
 #include "kernels/catalogue.h"
 

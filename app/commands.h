@@ -16,6 +16,8 @@ int bestCommand(const Options& options);
 int lessonCommand(const Options& options);
 int recordCommand(const Options& options);
 int plotCommand(const Options& options);
+int reportCommand(const Options& options);
+int doctorCommand(const Options& options);
 int windowCommand(const Options& options);
 
 }  // namespace warpdial::app

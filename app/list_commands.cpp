@@ -1,10 +1,9 @@
 // `list` and `devices`.
 #include "app/commands.h"
 #include "app/json_output.h"
-#include "app/table.h"
-#include "app/target.h"
+#include "app/session.h"
+#include "engine/base/table.h"
 #include "engine/gpu/gpu.h"
-#include "kernels/catalogue.h"
 
 namespace warpdial::app {
 namespace {
@@ -23,7 +22,7 @@ std::vector<std::string> knobRow(const Knob& knob) {
 int listCommand(const Options& options) {
   Json json = newDocument();
   std::vector<std::string> entries;
-  for (const auto& manifest : builtInCatalogue()) {
+  for (const auto& manifest : catalogueFor(options)) {
     json["kernels"].push_back(manifestJson(*manifest, defaultProfile()));
     Table knobs;
     for (const Knob& knob : manifest->knobs) knobs.push_back(knobRow(knob));

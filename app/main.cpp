@@ -2,6 +2,8 @@
 
 #include "app/commands.h"
 #include "engine/base/error.h"
+#include "engine/platform/system.h"
+#include "kernels/precompiled.h"
 
 namespace {
 
@@ -20,6 +22,8 @@ int dispatch(const Options& options) {
     case Command::Record: return recordCommand(options);
     case Command::Best: return bestCommand(options);
     case Command::Lesson: return lessonCommand(options);
+    case Command::Report: return reportCommand(options);
+    case Command::Doctor: return doctorCommand(options);
     case Command::Window: break;
   }
   return windowCommand(options);
@@ -34,6 +38,8 @@ int report(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
   try {
+    warpdial::prepareProcess();
+    warpdial::usePrecompiled(warpdial::precompiledCatalogue());
     const auto options = parseOptions(argc, argv);
     const int status = options ? dispatch(*options) : kDone;
     if (std::fflush(stdout) != 0) throw warpdial::Error("cannot write to standard output");

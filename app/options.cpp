@@ -30,7 +30,13 @@ void addDeviceOptions(CLI::App& command, Options& options) {
       ->check(CLI::PositiveNumber);
 }
 
+void addFolderOption(CLI::App& command, Options& options) {
+  addRepeated(command, "--kernels", options.kernelFolders, "FOLDER",
+              "Add a folder of kernels to the catalogue; WARPDIAL_KERNELS lists more");
+}
+
 void addTargetOptions(CLI::App& command, Options& options) {
+  addFolderOption(command, options);
   addRepeated(command, "--set", options.knobs, "KNOB=VALUE",
               "A knob; those of a file are its integer macros, constants and arguments");
   command
@@ -90,10 +96,19 @@ void addPlotOptions(CLI::App& plot, Options& options) {
   addPinOption(plot, options);
   plot.add_option("--view", options.view,
                   "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy, sms, timeline, roofline, "
-                  "speedup, sweep, limits or gpus")
+                  "speedup, sweep, limits or gpus; or all, into a folder")
       ->required();
-  plot.add_option("-o,--output", options.output, "A .png, .svg or .pdf file")->required();
-  plot.add_option("--size", options.size, "The picture's size; the default is up to 800,600")->type_name("W,H");
+  plot.add_option("-o,--output", options.output, "A .png, .svg or .pdf file, or a .csv file for the view's data")
+      ->required();
+  plot.add_option("--csv", options.csv, "Write the view's data to this file too");
+  plot.add_option("--format", options.format, "For --view all; the default is png")
+      ->check(CLI::IsMember({"png", "svg", "pdf", "csv"}));
+  plot.add_option("--preset", options.preset, "A size and a DPI for a page (the default), a slide or a paper's column")
+      ->check(CLI::IsMember({"page", "slide", "column"}));
+  plot.add_option("--size", options.size, "The picture's size in 96ths of an inch; the default is up to 800,600")
+      ->type_name("W,H");
+  plot.add_option("--dpi", options.dotsPerInch, "A PNG's pixels to the inch; the default is 192");
+  plot.add_option("--theme", options.theme, "The default is light")->check(CLI::IsMember({"light", "dark"}));
   addRepeated(plot, "--over", options.over, "KNOB[=A,B,…]",
               "The axis of the bandwidth curve; twice for the sweep view");
   plot.add_option("--line", options.line, "Draw an access of this line, not the worst of all");
@@ -121,7 +136,11 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   };
   const auto addTargetCommand = [&](const char* name, Command command, const char* help) -> CLI::App& {
     CLI::App& sub = addCommand(name, command, help);
-    sub.add_option("TARGET", options.target, "A catalogue kernel, or a .cu, .cuh or .ptx file")->required();
+    sub.add_option("TARGET", options.target, "A catalogue kernel, a .cu, .cuh or .ptx file, or a .warpdial experiment")
+        ->required();
+    sub.add_option("--save", options.save, "Save the experiment and its measurements")->type_name("OUT.warpdial");
+    addRepeated(sub, "--fail-on", options.failOn, "KIND[,KIND…]",
+                "Exit with 1 on these findings too, such as bank-conflict,uncoalesced");
     addTargetOptions(sub, options);
     sub.add_flag("--all-blocks", options.allBlocks, "Trace the whole grid, not a sample of its blocks");
     if (command != Command::Trace) {
@@ -134,7 +153,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     return sub;
   };
 
-  addCommand("list", Command::List, "The catalogue, with each kernel's knobs");
+  addFolderOption(addCommand("list", Command::List, "The catalogue, with each kernel's knobs"), options);
   addOutputOptions(addTargetCommand("trace", Command::Trace, "Analyse a launch on the CPU"), options);
   CLI::App& run = addTargetCommand("run", Command::Run, "Analyse a launch, and give its bandwidth");
   addPinOption(run, options);
@@ -143,16 +162,31 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   CLI::App& sweep = addTargetCommand("sweep", Command::Sweep, "Bandwidth and costs over one or more knobs");
   addRepeated(sweep, "--over", options.over, "KNOB[=A,B,…]",
               "A knob, block.x, grid.y, …; without values, its slider's stops");
-  sweep.get_option("--over")->required();
+
   sweep.add_option("--csv", options.csv, "Write the table to this file too");
   addPlotOptions(addTargetCommand("plot", Command::Plot, "Export a view as a picture"), options);
+  CLI::App& report = addTargetCommand("report", Command::Report, "Write an experiment as one HTML file");
+  report.add_option("-o,--output", options.output, "The .html file")->required();
+  addPinOption(report, options);
+  addRepeated(report, "--over", options.over, "KNOB[=A,B,…]",
+              "The axis of the bandwidth curve; twice adds the sweep view");
   addTargetCommand("best", Command::Best, "Search the block, the grid and the tuning knobs for the fastest setting")
       .add_option("--budget", options.budgetSeconds, "How long to search; the default is 5")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.1, 3600.0));
-  addCommand("lesson", Command::Lesson, "A kernel's lesson, with the commands that it suggests")
-      .add_option("KERNEL", options.target, "A catalogue kernel")
-      ->required();
+  CLI::App& lesson = addCommand("lesson", Command::Lesson, "A kernel's lesson, with the commands that it suggests");
+  lesson.add_option("KERNEL", options.target, "A catalogue kernel")->required();
+  addFolderOption(lesson, options);
+  CLI::App& doctor = addCommand("doctor", Command::Doctor, "What was found on this machine, and what is missing");
+  doctor
+      .add_option_function<std::string>(
+          "--install",
+          [&options](const std::string& major) { options.install = major == "auto" ? 0 : std::stoi(major); },
+          "Install NVIDIA's wheels of NVRTC for this user; the default is the version that suits the GPU")
+      ->expected(0, 1)
+      ->default_str("auto")
+      ->check(CLI::IsMember({"auto", "12", "13"}));
+  addDeviceOptions(doctor, options);
   addDeviceOptions(addCommand("devices", Command::Devices, "The GPUs and the stored profiles"), options);
   CLI::App& calibrate =
       addCommand("calibrate", Command::Calibrate, "Measure the GPU, and save a profile for estimates");
@@ -160,10 +194,17 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   addDeviceOptions(calibrate, options);
   CLI::App& record = addCommand("record", Command::Record, "Measure the sweeps that are shown where there is no GPU");
   record.add_option("KERNEL", options.recordedKernels, "Catalogue kernels; the default is all");
-  record.add_option("-o,--output", options.output, "The folder for the recordings")->required();
+  record
+      .add_option("-o,--output", options.output,
+                  "A folder of kernels, each of which gets its own recording; or any other folder")
+      ->required();
+  addFolderOption(record, options);
   addDeviceOptions(record, options);
 
-  app.add_option("TARGET", options.target, "A catalogue kernel or a .cu file to open in the window");
+  app.add_option("TARGET", options.target,
+                 "A catalogue kernel, a .cu file or a .warpdial experiment to open in the window");
+  app.add_flag("--from-desktop", options.fromDesktop,
+               "Say in the window, not on standard error, why a file cannot be opened");
   addTargetOptions(app, options);
   try {
     app.parse(argumentsOf(argc, argv));

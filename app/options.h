@@ -20,7 +20,9 @@ enum class Command : uint8_t {
   Best,
   Lesson,
   Validate,
-  Calibrate
+  Calibrate,
+  Report,
+  Doctor
 };
 
 /// Exit statuses.
@@ -59,6 +61,11 @@ struct Options {
   std::optional<std::string> memoryCap;
   std::optional<double> timeLimitSeconds;
   bool allBlocks = false;
+  std::vector<std::string> kernelFolders;
+  std::string save;
+  std::vector<std::string> failOn;
+  bool fromDesktop = false;
+  std::optional<int> install;  ///< The wheels' major version, or 0 for the one that suits.
 
   std::vector<std::string> pins;
   std::vector<std::string> over;
@@ -68,13 +75,17 @@ struct Options {
   std::string view;
   std::string output;
   std::optional<std::string> size;
+  std::string preset = "page";
+  std::optional<int> dotsPerInch;
+  std::string theme = "light";
+  std::string format = "png";
   std::optional<int> line;
   std::optional<unsigned> warp;
   std::optional<uint64_t> iteration;
   std::optional<uint64_t> step;
-  std::string colours = "warp";
+  std::string colours;
   std::optional<uint64_t> shownBlock;
-  std::string rows = "lanes";
+  std::string rows;
 
   std::vector<std::string> recordedKernels;
 };

@@ -17,11 +17,17 @@ FileRequest counterpartRequest(const std::string& text, const Session& session) 
     if (const size_t at = (text + ':').rfind(std::string(extension) + ':'); at != std::string::npos)
       end = at + extension.size();
   }
-  if (!session.file) fail("--compare is for files; a catalogue kernel is checked against its own reference");
-  FileRequest request = *session.file;
+  const auto& file = session.target.file;
+  if (!file) fail("--compare is for files; a catalogue kernel is checked against its own reference");
+  FileRequest request = *file;
   request.program.kernel = end == std::string::npos ? text : text.substr(std::min(end + 1, text.size()));
   if (end == std::string::npos) return request;
   const FileRequest other = requestFor(text.substr(0, end));
+  // The user has named this file, so it is not bound by an experiment's seal.
+  if (std::exchange(request.program.sealed, false)) {
+    request.program.headers.clear();
+    request.program.includeDirectories.assign(1, {});
+  }
   std::tie(request.path, request.program.fileName, request.program.source, request.program.language,
            request.program.includeDirectories[0]) =
       std::tie(other.path, other.program.fileName, other.program.source, other.program.language,

@@ -1,7 +1,7 @@
 // --dump, --expect and --compare: what the kernel computed.
 #pragma once
 
-#include "app/target.h"
+#include "app/session.h"
 #include "engine/explore/computed.h"
 
 namespace warpdial::app {

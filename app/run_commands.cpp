@@ -2,9 +2,9 @@
 #include "app/commands.h"
 #include "app/json_output.h"
 #include "app/output_checks.h"
-#include "app/table.h"
 #include "app/text_output.h"
 #include "engine/base/files.h"
+#include "engine/base/table.h"
 #include "engine/explore/comparison.h"
 #include "engine/fix/fixes.h"
 
@@ -17,7 +17,7 @@ constexpr size_t kMostFixesTimed = 4;
 struct Report {
   Result result;
   std::optional<Measurement> measurement{};
-  std::optional<std::pair<Settings, Timing>> pin{};
+  std::optional<Pin> pin{};
   OutputCheck check{};
   std::vector<Fix> fixes{};
   std::vector<Measurement> fixed{};  ///< Of the first few fixes.
@@ -26,7 +26,8 @@ struct Report {
 
   std::optional<Timing> timing() const { return measurement ? measurement->timing : std::nullopt; }
   std::string comparison() const {
-    return pin ? describeAgainstPin(*result.plan.manifest, pin->first, pin->second, result.plan.settings, timing())
+    return pin ? describeAgainstPin(*result.plan.manifest, pin->settings, pin->timing, result.plan.settings, timing(),
+                                    pin->identity != identityOf(*result.plan.manifest))
                : "";
   }
   /// Against the file as it is on disk, line ends and all.
@@ -62,7 +63,7 @@ void printJson(const Report& report) {
   addResult(json, report.result);
   if (report.measurement) addMeasurement(json, manifest, *report.measurement);
   if (const auto timing = report.timing(); timing && report.pin)
-    json["pin"] = {{"speed_ratio", speedOf(manifest, *timing) / speedOf(manifest, report.pin->second)},
+    json["pin"] = {{"speed_ratio", speedOf(manifest, *timing) / speedOf(manifest, report.pin->timing)},
                    {"message", report.comparison()}};
   if (report.measurement)
     json["estimate"] =
@@ -84,8 +85,8 @@ void printJson(const Report& report) {
   print(json);
 }
 
-void printText(const Report& report) {
-  printResult(report.result);
+void printText(const Report& report, const std::string& file) {
+  printResult(report.result, file);
   for (size_t i = 0; i < report.fixes.size(); ++i) {
     const auto before = report.timing();
     const auto after = i < report.fixed.size() ? report.fixed[i].timing : std::nullopt;
@@ -101,9 +102,14 @@ void printText(const Report& report) {
     fmt::print("\n{}{}\n", report.check.difference ? "Wrong result: " : "", report.check.describe());
 }
 
-int finish(const Options& options, const Report& report) {
-  options.json ? printJson(report) : printText(report);
-  const bool atFault = report.result.trace.hasError() || report.check.difference ||
+int finish(const Options& options, const Session& session, const Report& report) {
+  const Plan& plan = report.result.plan;
+  const bool refused = session.gate.refuses(report.result, options.json ? Gate::Print::Always : Gate::Print::Never);
+  options.json ? printJson(report) : printText(report, session.gate.fileOf(plan));
+  SavedExperiment saved = session.capture(plan.settings);
+  if (report.pin) saved.pin = report.pin;
+  session.save(saved);
+  const bool atFault = refused || report.result.trace.hasError() || report.check.difference ||
                        (report.measurement && report.measurement->kernelAtFault());
   return atFault ? kKernelAtFault : kDone;
 }
@@ -123,7 +129,7 @@ int traceCommand(const Options& options) {
   Session session(options, Session::Gpu::Untouched);
   Report report = traced(options, session, session.plan());
   report.check = checkOutputs(options, session, report.result.plan);
-  return finish(options, report);
+  return finish(options, session, report);
 }
 
 int runCommand(const Options& options) {
@@ -146,11 +152,11 @@ int runCommand(const Options& options) {
     report.estimate =
         measurement.estimate ? measurement.estimate : meter.estimate(plan.manifest, plan.settings).estimate;
   report.measurement = measurement;
-  if (!options.pins.empty()) report.pin = measurePin(options, plan, meter);
+  report.pin = session.pin(plan);
   for (size_t i = 0; measurement.timing && i < std::min(report.fixes.size(), kMostFixesTimed); ++i)
     report.fixed.push_back(
         meter.measureOrEstimate(report.fixes[i].plan.manifest, report.fixes[i].plan.settings, measuring));
-  return finish(options, report);
+  return finish(options, session, report);
 }
 
 int validateCommand(const Options& options) {
@@ -196,7 +202,8 @@ int validateCommand(const Options& options) {
     fmt::print("{} on the {}: {}\n{}{}{}", plan.kernel->name, device.profile.name,
                describeLaunch(plan.experiment.launch), alignColumns(table, "  "), message, message.empty() ? "" : "\n");
   }
-  return result.trace.hasError() ? kKernelAtFault : kDone;
+  session.save(session.capture(plan.settings));
+  return session.gate.refuses(result, Gate::Print::Always) || result.trace.hasError() ? kKernelAtFault : kDone;
 }
 
 }  // namespace warpdial::app

@@ -1,13 +1,11 @@
-// `sweep` and `record`.
+// `sweep`.
 #include <csignal>
 
 #include "app/commands.h"
 #include "app/json_output.h"
-#include "app/table.h"
-#include "app/target.h"
+#include "app/session.h"
 #include "engine/base/files.h"
-#include "engine/explore/recorder.h"
-#include "kernels/catalogue.h"
+#include "engine/base/table.h"
 
 namespace warpdial::app {
 namespace {
@@ -44,38 +42,63 @@ class Sweep {
   explicit Sweep(const Options& options)
       : options_(options), session_(options, Session::Gpu::Opened), axes_(parseAxes()) {
     try {
-      if (session_.file) baseline_ = session_.plan();
+      if (manifest().file) baseline_ = session_.plan();
     } catch (const Error&) {
       baseline_.reset();  // The first point that can run takes its place.
     }
   }
 
-  const Manifest& manifest() const { return *target_.manifest; }
+  const Manifest& manifest() const { return *session_.manifest; }
+  const Session& session() const { return session_; }
   const std::vector<Axis>& axes() const { return axes_; }
 
   Point run(const std::vector<int64_t>& values) {
     Point point{values, std::nullopt, {}};
     const Profile& profile = meter_.device().profile;
     try {
-      const Plan plan = makePlan(target_.manifest, settingsAt(values), profile, session_.compiler);
-      if (session_.file && !baseline_) baseline_ = plan;
+      const Plan plan = makePlan(session_.manifest, settingsAt(values), profile, session_.compiler);
+      if (manifest().file && !baseline_) baseline_ = plan;
       const TraceOptions trace{options_.allBlocks, 0,
                                options_.allBlocks ? TraceOptions().blockBudget : kSweepTraceBudget, false, true};
       point.result = {plan, traceAndAnalyse(plan.experiment, *plan.kernel, trace)};
       MeterOptions measuring = meterOptions(options_, {Coverage::Sample, 21, 100e3});
       measuring.baseline = baseline_ ? &*baseline_ : nullptr;
-      point.measurement = meter_.measureOrEstimate(target_.manifest, plan.settings, measuring);
+      point.measurement = meter_.measureOrEstimate(session_.manifest, plan.settings, measuring);
     } catch (const Error& error) {
       point.measurement = untimed(Status::Refused, error.what());
     }
     return point;
   }
 
+  /// The experiment stands at its own settings or, where those are refused, at `fallback`.
+  void save(const Settings& fallback) const {
+    if (options_.save.empty()) return;
+    SavedExperiment saved = session_.capture(fallback);
+    try {
+      saved = session_.capture(session_.plan().settings);
+    } catch (const Error&) {
+      saved.pin.reset();
+    }
+    saved.sweep.clear();
+    for (const Axis& axis : axes_) saved.sweep.push_back({axis.knob.id, axis.knob.stops});
+    saved.view.axis = axes_.front().knob.id;
+    if (axes_.size() > 1)
+      std::tie(saved.view.secondAxis, saved.view.plots) =
+          std::pair(axes_[1].knob.id, std::vector<std::string>{"sweep", "bandwidth", "banks", "sectors"});
+    session_.save(saved);
+  }
+
  private:
   std::vector<Axis> parseAxes() const {
     std::vector<Axis> axes;
+    if (const auto& saved = session_.target.saved; saved && options_.over.empty()) {
+      for (const SweptAxis& swept : saved->sweep)
+        axes.push_back(withSweptValues(findAxis(manifest(), swept.id), saved->sweep));
+    }
+    if (axes.empty() && options_.over.empty())
+      fail("--over is required, unless the target is an experiment that holds a sweep. See warpdial --help");
     for (const std::string& text : options_.over) {
-      Axis axis = parseSweptAxis(*target_.manifest, text);
+      Axis axis = parseSweptAxis(*session_.manifest, text);
       if (std::ranges::any_of(axes, [&](const Axis& other) { return other.knob.id == axis.knob.id; }))
         fail("--over names {} twice", axis.knob.id);
       axes.push_back(std::move(axis));
@@ -85,8 +108,8 @@ class Sweep {
 
   /// The grid's axes come last, so that its other dimensions fit the data of this very point.
   Settings settingsAt(const std::vector<int64_t>& values) const {
-    Settings settings = target_.settings;
-    const Manifest& manifest = *target_.manifest;
+    Settings settings = session_.settings;
+    const Manifest& manifest = *session_.manifest;
     const Profile& profile = meter_.device().profile;
     for (size_t i = 0; i < axes_.size(); ++i) {
       if (axes_[i].kind == Axis::Kind::Knob) settings = axes_[i].with(settings, Launch(), values[i]);
@@ -104,7 +127,7 @@ class Sweep {
 
   const Options& options_;
   Session session_;
-  const Target& target_ = session_.target;
+
   Meter& meter_ = session_.meter;
   std::vector<Axis> axes_;
   std::optional<Plan> baseline_;
@@ -166,7 +189,7 @@ int sweepCommand(const Options& options) {
   if (metric) table[0].push_back(metric->unit);
   table[0].insert(table[0].end(), kColumns.begin(), kColumns.end());
 
-  bool anyServed = false;
+  std::optional<Settings> firstServed;
   bool anyFault = false;
   const auto points = combinations(sweep.axes());
   std::signal(SIGINT, [](int /*signal*/) { interrupted = 1; });
@@ -177,7 +200,9 @@ int sweepCommand(const Options& options) {
       fmt::print(stderr, "{}{} of {} points\n", stopping ? "stopped after " : "", done, points.size());
     if (stopping) break;
     const Point point = sweep.run(values);
-    anyServed |= point.measurement.status != Status::Refused;
+    if (point.result && point.measurement.status != Status::Refused && !firstServed)
+      firstServed = point.result->plan.settings;
+    anyFault |= point.result && sweep.session().gate.refuses(*point.result, Gate::Print::Always);
     anyFault |= point.measurement.kernelAtFault() || (point.result && point.result->trace.hasError());
     auto& row = table.emplace_back(tableRow(sweep.axes(), point));
     const auto& timing = point.measurement.timing;
@@ -187,37 +212,15 @@ int sweepCommand(const Options& options) {
     if (options.json) json["points"].push_back(pointJson(sweep.manifest(), sweep.axes(), point));
   }
   json["complete"] = table.size() > points.size();
-  if (!anyServed) fail("every point was refused; the first because {}", table[1].back());
+  if (!firstServed) fail("every point was refused; the first because {}", table[1].back());
   if (options.json) {
     print(json);
   } else {
     fmt::print("{}", alignColumns(table));
   }
   if (!options.csv.empty()) writeFile(options.csv, toCsv(table));
+  sweep.save(*firstServed);
   return anyFault ? kKernelAtFault : kDone;
-}
-
-int recordCommand(const Options& options) {
-  Catalogue kernels = options.recordedKernels.empty() ? builtInCatalogue() : Catalogue();
-  for (const std::string& id : options.recordedKernels) {
-    if (!kernels.emplace_back(findKernel(builtInCatalogue(), id))) fail("there is no catalogue kernel '{}'", id);
-  }
-  std::error_code ignored;
-  if (!std::filesystem::is_directory(options.output, ignored)) fail("{} is not a folder", options.output);
-  Compiler compiler;
-  Meter meter(openDevice(deviceRequest(options)), compiler);
-  Json json = newDocument();
-  for (const auto& manifest : kernels) {
-    const Recording recording = record(manifest, meter, [&](size_t done, size_t total) {
-      if (done % 100 == 0 || done == total) fmt::print(stderr, "{}: {} of {} points\n", manifest->id, done, total);
-    });
-    const auto path = std::filesystem::path(options.output) / (manifest->id + ".json");
-    writeFile(path, serialise(recording));
-    json["recordings"].push_back(
-        {{"kernel", manifest->id}, {"points", recording.points.size()}, {"file", path.string()}});
-  }
-  if (options.json) print(json);
-  return kDone;
 }
 
 }  // namespace warpdial::app

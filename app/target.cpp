@@ -3,7 +3,9 @@
 #include <cstdio>
 
 #include "engine/base/error.h"
+#include "engine/platform/system.h"
 #include "engine/propose/open_file.h"
+#include "engine/saved/file_format.h"
 #include "kernels/catalogue.h"
 
 namespace warpdial::app {
@@ -11,15 +13,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void setFlags(const Options& options, Program& program) {
+/// They follow those that the program has.
+void addFlags(const Options& options, Program& program) {
+  Program given;
   std::vector<std::string> words;
   for (const std::string& directory : options.includeDirectories) words.insert(words.end(), {"-I", directory});
   for (const std::string& define : options.defines) words.insert(words.end(), {"-D", define});
   if (options.standard) words.push_back("-std=" + *options.standard);
   if (options.architecture) words.push_back("-arch=" + *options.architecture);
-  if (options.fastMath) words.emplace_back("--use_fast_math");
-  if (options.maxRegisters != 0) words.push_back(fmt::format("-maxrregcount={}", options.maxRegisters));
-  setCompilerOptions(program, words, true);
+  setCompilerOptions(given, words, false);
+  std::ranges::copy(given.includeDirectories, std::back_inserter(program.includeDirectories));
+  for (const auto& [name, value] : given.defines) program.defines[name] = value;
+  if (options.standard) program.flags.standard = given.flags.standard;
+  if (options.architecture) program.flags.archSpecific = given.flags.archSpecific;
+  if (options.fastMath) program.flags.fastMath = true;
+  if (options.maxRegisters != 0) program.maxRegisters = options.maxRegisters;
 }
 
 /// "48KiB" is a number, and "4 * block.x" an expression.
@@ -29,104 +37,120 @@ std::string bytesExpression(const std::string& text, std::string_view option) {
   return plain ? std::to_string(parseBytes(text, option)) : text;
 }
 
-Device deviceFor(const Options& options, Session::Gpu gpu, bool isFile) {
-  DeviceRequest request = deviceRequest(options);
-  if (gpu == Session::Gpu::Untouched) return {describeDevice(request), nullptr, {}};
-  request.onlyOwnCode = isFile || options.command == Command::Validate;
-  Device device = openDevice(request);
-  if (!device.whyNoGpu.empty())
-    fmt::print(stderr, "warpdial: {}; using {} of the {}\n", device.whyNoGpu,
-               isFile ? "the profile" : "recordings and the profile", device.profile.name);
-  return device;
+bool hasFileOptions(const Options& options) {
+  return options.standard || options.architecture || options.fastMath || options.maxRegisters != 0 ||
+         options.usefulBytes || !options.kernel.empty() || !options.arguments.empty() || !options.defines.empty() ||
+         !options.includeDirectories.empty();
 }
 
-}  // namespace
+/// On a saved file, plain numbers move the sliders, so that what was measured there is found.
+bool movesSliders(const Target& target, const std::optional<std::string>& extent) {
+  return extent && *extent != "fit" &&
+         (!target.file || (target.saved && extent->find_first_not_of("0123456789,xX ") == std::string::npos));
+}
 
-std::optional<FileRequest> fileRequest(const Options& options) {
-  if (options.target.empty() || findKernel(builtInCatalogue(), options.target)) {
-    const bool flagged = options.standard || options.architecture || options.fastMath || options.maxRegisters != 0 ||
-                         options.usefulBytes;
-    if (flagged || !options.kernel.empty() || !options.arguments.empty() || !options.defines.empty() ||
-        !options.includeDirectories.empty())
-      fail("--kernel, --arg, -D, -I and the compiler's options are for files; change {} with --set (see warpdial list)",
-           options.target);
-    if (options.target.empty() && options.command != Command::Window) fail("the target is empty");
-    return std::nullopt;
-  }
-  const fs::path path = options.target;
-  std::error_code ignored;
-  if (!path.has_extension() && !path.has_parent_path() && !fs::exists(path, ignored)) {
-    std::vector<std::string> ids;
-    for (const auto& manifest : builtInCatalogue()) ids.push_back(manifest->id);
-    fail("'{}' is not a command, a file or a catalogue kernel ({}). See warpdial --help", options.target,
-         join(ids, ", "));
-  }
-  if (path.extension() == ".warpdial") fail("{}: this version does not open saved experiments", options.target);
-  FileRequest request = requestFor(options.target);
-  request.program.kernel = options.kernel;
-  setFlags(options, request.program);
+void applyFileOptions(const Options& options, Target& target) {
+  FileRequest& request = target.file.value();
+  if (target.saved && !options.includeDirectories.empty())
+    fail("-I is not for a saved experiment, which compiles only against its own headers");
+  if (!options.kernel.empty()) request.program.kernel = options.kernel;
+  addFlags(options, request.program);
   for (const std::string& assignment : options.arguments) {
     const auto [name, value] = splitAssignment(assignment, "--arg");
     request.set(parseArgument(name, value));
   }
-  if (options.block) request.block = parseExtents(*options.block, "--block");
-  if (options.grid && *options.grid != "fit") request.grid = parseExtents(*options.grid, "--grid");
+  if (options.block && !movesSliders(target, options.block)) request.block = parseExtents(*options.block, "--block");
+  if (options.grid && *options.grid != "fit" && !movesSliders(target, options.grid))
+    request.grid = parseExtents(*options.grid, "--grid");
   if (options.sharedBytes) request.sharedBytes = bytesExpression(*options.sharedBytes, "--smem");
-  request.usefulBytes = options.usefulBytes;
-  return request;
+  if (options.usefulBytes) request.usefulBytes = options.usefulBytes;
+  if (target.saved && request.identity({}) != target.saved->file.value().identity({})) request.settled.clear();
 }
 
-Settings settingsFor(const Options& options, const Manifest& manifest) {
-  Settings settings = initialSettings(manifest);
-  if (!manifest.file) {
-    if (options.block) settings.block = parseExtent(*options.block, "--block");
-    if (options.grid && *options.grid != "fit") settings.grid = parseExtent(*options.grid, "--grid");
-    if (options.sharedBytes) settings.sharedBytes = parseBytes(*options.sharedBytes, "--smem");
+[[noreturn]] void failUnknown(const Options& options, const Catalogue& catalogue) {
+  std::vector<std::string> ids;
+  for (const auto& manifest : catalogue) ids.push_back(manifest->id);
+  fail("'{}' is not a command, a file or a catalogue kernel ({}). See warpdial --help", options.target,
+       join(ids, ", "));
+}
+
+}  // namespace
+
+Catalogue catalogueFor(const Options& options) {
+  Catalogue catalogue = builtInCatalogue();
+  std::vector<std::string> problems;
+  for (const std::string& folder : options.kernelFolders)
+    std::ranges::move(addKernelFolder(catalogue, folder), std::back_inserter(problems));
+  for (const fs::path& folder : standingKernelFolders()) {
+    try {
+      std::ranges::move(addKernelFolder(catalogue, folder), std::back_inserter(problems));
+    } catch (const Error& error) {
+      problems.emplace_back(error.what());
+    }
   }
+  for (const std::string& problem : problems) fmt::print(stderr, "warpdial: left out of the catalogue: {}\n", problem);
+  return catalogue;
+}
+
+std::string folderOptions(const Options& options) {
+  std::string text;
+  for (const std::string& folder : options.kernelFolders) text += " --kernels " + shellWord(folder);
+  return text;
+}
+
+bool changesTarget(const Options& options) {
+  return hasFileOptions(options) || options.block || options.grid || options.sharedBytes || !options.knobs.empty();
+}
+
+Target targetOf(const Options& options, Logbook& logbook) {
+  if (options.target.empty()) fail("the target is empty");
+  Target target{catalogueFor(options)};
+  target.kernel = findKernel(target.catalogue, options.target);
+  const fs::path path = options.target;
+  std::error_code ignored;
+  if (isSavedExperiment(path)) {
+    SavedExperiment& saved = target.saved.emplace(loadSaved(path));
+    adopt(saved, target.catalogue, logbook);
+    std::tie(target.kernel, target.file) = std::tie(saved.kernel, saved.file);
+  } else if (!target.kernel) {
+    if (!path.has_extension() && !path.has_parent_path() && !fs::exists(path, ignored))
+      failUnknown(options, target.catalogue);
+    target.file = requestFor(options.target);
+  }
+  if (target.file) {
+    applyFileOptions(options, target);
+  } else if (hasFileOptions(options)) {
+    fail("--kernel, --arg, -D, -I and the compiler's options are for files; change {} with --set (see warpdial list)",
+         options.target);
+  }
+  return target;
+}
+
+Settings settingsFor(const Options& options, const Target& target, const Manifest& manifest) {
+  Settings settings = initialSettings(manifest);
+  const auto& saved = target.saved;
+  if (saved && (!saved->file || options.kernel.empty() || options.kernel == saved->file->program.kernel)) {
+    settings = saved->settings;
+    // What the options give takes the place of the slider's position.
+    for (const auto* assignments : {&options.arguments, &options.defines}) {
+      for (const std::string& assignment : *assignments)
+        settings.knobs.erase(assignment.substr(0, assignment.find('=')));
+    }
+    settings = vetted(manifest, settings);
+    if (options.block) settings.blockFollows = manifest.file.has_value();
+    if (options.grid) settings.grid.reset();
+  }
+  if (movesSliders(target, options.block))
+    std::tie(settings.block, settings.blockFollows) = std::pair(parseExtent(*options.block, "--block"), false);
+  if (movesSliders(target, options.grid)) settings.grid = parseExtent(*options.grid, "--grid");
+  if (options.sharedBytes && !manifest.file) settings.sharedBytes = parseBytes(*options.sharedBytes, "--smem");
   for (const std::string& assignment : options.knobs) setKnob(manifest, assignment, settings);
   for (const std::string& id : idleKnobs(manifest, settings)) {
-    if (settings.knobs.contains(id)) fmt::print(stderr, "warpdial: {} has no effect at these settings\n", id);
+    if (std::ranges::any_of(options.knobs,
+                            [&](const std::string& given) { return splitAssignment(given, "--set").first == id; }))
+      fmt::print(stderr, "warpdial: {} has no effect at these settings\n", id);
   }
   return settings;
-}
-
-DeviceRequest deviceRequest(const Options& options) {
-  DeviceRequest request{options.device, std::nullopt};
-  if (options.memoryCap) request.memoryCapBytes = parseBytes(*options.memoryCap, "--memory-cap");
-  if (options.runner)
-    request.remote = connectTo(*options.runner, options.runnerPatienceSeconds,
-                               [](std::string_view news) { fmt::print(stderr, "{}\n", news); });
-  return request;
-}
-
-Session::Session(const Options& options, Gpu gpu)
-    : file(fileRequest(options)), meter(deviceFor(options, gpu, file.has_value()), compiler) {
-  const Profile& profile = meter.device().profile;
-  if (const auto& wanted = options.architecture;
-      wanted && *wanted != "native" &&
-      wanted->substr(wanted->find('_') + 1, 2) != std::to_string(profile.architecture).substr(0, 2))
-    fail("--arch is {}, but the {} is sm_{}; choose the GPU with --device", *wanted, profile.name,
-         profile.architecture);
-  target.manifest = file ? openFile(*file, profile, compiler) : findKernel(builtInCatalogue(), options.target);
-  target.settings = settingsFor(options, *target.manifest);
-  if (const auto& opened = target.manifest->file) {
-    for (const std::string& note : opened->notes) fmt::print(stderr, "warpdial: {}\n", note);
-  }
-}
-
-MeterOptions meterOptions(const Options& options, const MeasureOptions& measure) {
-  MeterOptions result{measure, std::nullopt, Urgency::Now};
-  if (options.timeLimitSeconds) result.timeLimitMicroseconds = *options.timeLimitSeconds * 1e6;
-  return result;
-}
-
-std::pair<Settings, Timing> measurePin(const Options& options, const Plan& plan, Meter& meter) {
-  Settings settings = plan.settings;
-  for (const std::string& assignment : options.pins) setKnob(*plan.manifest, assignment, settings);
-  const Measurement measurement =
-      meter.measureOrEstimate(plan.manifest, settings, meterOptions(options, {Coverage::Sample}));
-  if (!measurement.timing) fail("the pinned run has no timing: {}", measurement.message);
-  return {resolve(*plan.manifest, measurement.shrunkTo.value_or(settings), plan.profile), *measurement.timing};
 }
 
 Axis parseSweptAxis(const Manifest& manifest, std::string_view text) {

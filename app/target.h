@@ -1,40 +1,32 @@
-// Turns the options into the engine's values.
+// What the options say is to be looked at.
 #pragma once
 
 #include "app/options.h"
-#include "engine/explore/meter.h"
+#include "engine/saved/saved.h"
 
 namespace warpdial::app {
 
+/// With the kernels of --kernels and of the standing folders. It warns of any that is left out.
+Catalogue catalogueFor(const Options& options);
+/// " --kernels FOLDER", for a command that is suggested.
+std::string folderOptions(const Options& options);
+
 struct Target {
-  std::shared_ptr<const Manifest> manifest;
-  Settings settings;
+  Catalogue catalogue;
+  // One of the two, with the options applied.
+  std::shared_ptr<const Manifest> kernel{};
+  std::optional<FileRequest> file{};
+  std::optional<SavedExperiment> saved{};  ///< Where they came from one.
 };
 
-/// Absent for a catalogue kernel.
-std::optional<FileRequest> fileRequest(const Options& options);
+/// A saved experiment's measurements go into the logbook.
+Target targetOf(const Options& options, Logbook& logbook);
 
-/// Applies --set and, for a catalogue kernel, the launch.
-Settings settingsFor(const Options& options, const Manifest& manifest);
+/// Applies --set and the launch to the saved settings, or else to the kernel's own.
+Settings settingsFor(const Options& options, const Target& target, const Manifest& manifest);
 
-DeviceRequest deviceRequest(const Options& options);
-
-/// A device, and the target as it stands on that device.
-struct Session {
-  enum class Gpu : uint8_t { Untouched, Opened };
-  Session(const Options& options, Gpu gpu);
-
-  Plan plan() const { return meter.plan(target.manifest, target.settings); }
-
-  std::optional<FileRequest> file;
-  Compiler compiler;
-  Meter meter;
-  Target target;
-};
-MeterOptions meterOptions(const Options& options, const MeasureOptions& measure);
-
-/// The plan's settings with the changes of --pin, and their timing. Fails where they have none.
-std::pair<Settings, Timing> measurePin(const Options& options, const Plan& plan, Meter& meter);
+/// Whether any option changes the kernel, its launch or its knobs.
+bool changesTarget(const Options& options);
 
 /// Reads "KNOB" or "KNOB=A,B,C". The values become the stops of the axis, in the order given.
 Axis parseSweptAxis(const Manifest& manifest, std::string_view text);

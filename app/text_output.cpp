@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "app/table.h"
 #include "engine/analysis/findings.h"
+#include "engine/base/table.h"
 
 namespace warpdial::app {
 namespace {
@@ -21,13 +21,17 @@ void printProposals(const OpenedFile& file) {
 
 }  // namespace
 
-void printResult(const Result& result) {
+std::string findingLine(const Finding& finding, const std::string& file) {
+  return fmt::format("{}:{}: {}: {}\n", file, finding.line, finding.severity(), finding.message);
+}
+
+void printResult(const Result& result, const std::string& file) {
   const Plan& plan = result.plan;
   const Launch& launch = plan.experiment.launch;
   const std::string knobs = describeKnobs(*plan.manifest, plan.settings);
   fmt::print("{}{}{}\n", plan.kernel->name, knobs.empty() ? "" : ": ", knobs);
   if (!plan.manifest->launchesKernel()) return;
-  if (const auto& file = plan.manifest->file) printProposals(*file);
+  if (const auto& opened = plan.manifest->file) printProposals(*opened);
   fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
              describeLaunch(launch), counted(launch.idleLanes(), "idle lane"));
   fmt::print("Occupancy {:.0f}% on the {}: {} an SM, limited by {} ({}, {} shared)\n", 100 * plan.occupancy.fraction,
@@ -60,9 +64,7 @@ void printResult(const Result& result) {
   if (const std::string& text = result.trace.printed; !text.empty())
     fmt::print("\nprintf, in the traced blocks:\n{}{}", text, text.ends_with('\n') ? "" : "\n");
   if (!result.trace.findings.empty()) fmt::print("\n");
-  for (const Finding& finding : result.trace.findings) {
-    fmt::print("{}:{}: {}: {}\n", sourceName(plan), finding.line, finding.severity(), finding.message);
-  }
+  for (const Finding& finding : result.trace.findings) fmt::print("{}", findingLine(finding, file));
 }
 
 void printLimits(const Estimate& estimate, const std::optional<Timing>& measured) {
@@ -97,8 +99,13 @@ void printMeasurement(const Measurement& measurement, const Plan& plan) {
       time.throttled ? ", all throttled" : "");
   if (measurement.estimate && !plan.profile.calibrated) fmt::print("Note: {}.\n", caveatOf(plan.profile));
   if (timing->basis != BytesBasis::Problem) fmt::print("Those are {}.\n", kBytesBasisTexts[timing->basis]);
-  if (measurement.verdict)
-    fmt::print("All {} match the CPU's.\n", counted(measurement.verdict->checkedElements, "element"));
+  if (const auto& verdict = measurement.verdict) {
+    fmt::print("All {} match {}.\n", counted(verdict->checkedElements, "element"),
+               plan.manifest->answer ? "the answer" : "the CPU's");
+  } else if (plan.manifest->answer) {
+    fmt::print(
+        "The result was not checked: its answer does not hold here, or the launch is too large to trace whole.\n");
+  }
 }
 
 }  // namespace warpdial::app

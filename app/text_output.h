@@ -7,7 +7,10 @@
 
 namespace warpdial::app {
 
-void printResult(const Result& result);
+/// `file` is what its findings are said to be in.
+void printResult(const Result& result, const std::string& file);
+/// "kernel.cu:12: advice: …", as a compiler writes it.
+std::string findingLine(const Finding& finding, const std::string& file);
 void printLimits(const Estimate& estimate, const std::optional<Timing>& measured);
 void printMeasurement(const Measurement& measurement, const Plan& plan);
 

@@ -5,8 +5,8 @@
 #include "benchmarks/window_driver.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "engine/base/process.h"
 #include "engine/compile/tools.h"
+#include "engine/platform/process.h"
 #include "ui/views/source_view.h"
 
 namespace warpdial {

@@ -4,9 +4,9 @@
 #include "benchmarks/benchmarks.h"
 #include "engine/base/error.h"
 #include "tests/support/launches.h"
-#include "ui/colours.h"
 #include "ui/plot/elements.h"
 #include "ui/qt_text.h"
+#include "ui/theme.h"
 
 namespace warpdial {
 namespace {
@@ -18,8 +18,8 @@ void addPoints(QCustomPlot& plot, const Errors& errors, const Profile& profile) 
   QCPGraph* points = plot.addGraph();
   points->setName(ui::qs(profile.name));
   points->setLineStyle(QCPGraph::lsNone);
-  points->setScatterStyle(first ? QCPScatterStyle(QCPScatterStyle::ssCircle, ui::colours::kBlue, 7)
-                                : QCPScatterStyle(QCPScatterStyle::ssPlus, ui::colours::kSelected, 7));
+  points->setScatterStyle(first ? QCPScatterStyle(QCPScatterStyle::ssCircle, ui::kLightTheme.blue, 7)
+                                : QCPScatterStyle(QCPScatterStyle::ssPlus, ui::kLightTheme.selected, 7));
   for (const testing::Judged& judged : errors.launches) points->addData(judged.measured, judged.estimated);
 }
 
@@ -30,7 +30,7 @@ void save(QCustomPlot& plot, const QString& path) {
   for (const double factor : {1.0, 1.4, 0.6}) {
     QCPGraph* line = plot.addGraph();
     line->setName(factor == 1 ? "exact" : "40% off");
-    line->setPen(QPen(ui::colours::kMuted, 1, factor == 1 ? Qt::SolidLine : Qt::DashLine));
+    line->setPen(QPen(ui::kLightTheme.muted, 1, factor == 1 ? Qt::SolidLine : Qt::DashLine));
     line->setData({range.lower, range.upper}, {factor * range.lower, factor * range.upper});
     if (factor < 1) line->removeFromLegend();
   }

@@ -2,7 +2,7 @@
 #include <cstdio>
 
 #include "benchmarks/benchmarks.h"
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 #include "ui/main_window.h"
 
 int main(int argc, char** argv) {

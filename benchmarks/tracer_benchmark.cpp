@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "benchmarks/benchmarks.h"
-#include "engine/base/platform.h"
 #include "engine/compile/compiler.h"
 #include "engine/gpu/sampling.h"
+#include "engine/platform/system.h"
 #include "engine/propose/open_file.h"
 
 namespace warpdial {

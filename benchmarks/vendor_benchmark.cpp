@@ -3,9 +3,9 @@
 #include <QCoreApplication>
 
 #include "benchmarks/benchmarks.h"
-#include "engine/base/platform.h"
 #include "engine/explore/search.h"
 #include "engine/gpu/local_gpu.h"
+#include "engine/platform/system.h"
 #include "kernels/catalogue.h"
 
 namespace warpdial {

@@ -6,7 +6,7 @@
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/window_driver.h"
 #include "engine/base/error.h"
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 #include "kernels/catalogue.h"
 #include "ui/qt_text.h"
 

@@ -5,9 +5,8 @@
 #include "kernels/catalogue.h"
 
 namespace warpdial::ui {
-namespace {
-
-WindowSetup setupFor(const Catalogue& catalogue, std::function<Device()> open) {
+WindowSetup WindowDriver::setupFor(std::function<Device()> open, const Catalogue* kernels) {
+  const Catalogue& catalogue = kernels != nullptr ? *kernels : builtInCatalogue();
   const auto transpose = findKernel(catalogue, "transpose");
   return {.catalogue = catalogue,
           .manifest = transpose,
@@ -15,14 +14,14 @@ WindowSetup setupFor(const Catalogue& catalogue, std::function<Device()> open) {
           .openDevice = [open = std::move(open)](const std::stop_token& /*stop*/) { return open(); }};
 }
 
-}  // namespace
-
 WindowDriver::WindowDriver(std::function<Device()> open, const Catalogue* catalogue)
-    : window_(setupFor(catalogue != nullptr ? *catalogue : builtInCatalogue(), std::move(open))) {
+    : WindowDriver(setupFor(std::move(open), catalogue)) {}
+
+WindowDriver::WindowDriver(const WindowSetup& setup) : window_(setup) {
   for (size_t view = 0; view < kViewNames.names.size(); ++view) {
     Figure* plot = &figure(static_cast<View>(view));
     plot->installEventFilter(this);
-    connect(plot, &QCustomPlot::afterReplot, this, [this, plot] { unpainted_.insert(plot); });
+    connect(plot, &QCustomPlot::afterReplot, this, [this, plot] { unpainted_.insert(plot, plot); });
   }
   window_.show();
   waitUntil([this] { return scene().result != nullptr; });
@@ -30,7 +29,7 @@ WindowDriver::WindowDriver(std::function<Device()> open, const Catalogue* catalo
 }
 
 bool WindowDriver::eventFilter(QObject* watched, QEvent* event) {
-  if (event->type() == QEvent::Paint) unpainted_.erase(watched);
+  if (event->type() == QEvent::Paint) unpainted_.remove(watched);
   return false;
 }
 
@@ -49,18 +48,34 @@ void WindowDriver::waitUntil(const std::function<bool()>& condition) {
 void WindowDriver::waitForPictures() {
   waitUntil([this] { return window_.isCurrent(); });
   QCoreApplication::processEvents();  // The queued replots.
-  std::erase_if(unpainted_, [](const QObject* plot) { return !qobject_cast<const QWidget*>(plot)->isVisible(); });
-  waitUntil([this] { return unpainted_.empty(); });
+  waitUntil([this] {
+    unpainted_.removeIf([](const auto& entry) { return entry.value() == nullptr || !entry.value()->isVisible(); });
+    return unpainted_.empty();
+  });
 }
 
 void WindowDriver::waitForPoint() {
-  waitUntil([this] { return window_.isCurrent() && measurement().status != Status::Pending; });
+  waitUntil([this] { return window_.isCurrent() && scene().result && measurement().status != Status::Pending; });
   waitForPictures();
 }
 
 void WindowDriver::waitForCurve() {
   const auto pending = [](const Curve::Point& point) { return point.measurement.status == Status::Pending; };
   waitUntil([&] { return window_.isCurrent() && std::ranges::none_of(scene().curve.points, pending); });
+  waitForPictures();
+}
+
+void WindowDriver::waitForRest() {
+  // The last updates may still be queued when the explorer goes idle, and may start more work.
+  do {
+    waitUntil([this] { return !window_.isBusy(); });
+    QCoreApplication::processEvents();
+  } while (window_.isBusy());
+  waitForPictures();
+}
+
+void WindowDriver::trigger(const QString& action) {
+  widget<QAction>("action:" + action).trigger();
   waitForPictures();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <set>
 
 #include "ui/main_window.h"
 #include "ui/plot/figure.h"
@@ -13,6 +12,10 @@ class WindowDriver : public QObject {
  public:
   /// Shows the window, on the transpose, and waits for its first pictures.
   explicit WindowDriver(std::function<Device()> open, const Catalogue* catalogue = nullptr);
+
+  /// Likewise, whatever it opens on.
+  explicit WindowDriver(const WindowSetup& setup);
+  static WindowSetup setupFor(std::function<Device()> open, const Catalogue* catalogue = nullptr);
 
   MainWindow& window() { return window_; }
   const Scene& scene() const { return window_.scene(); }
@@ -39,12 +42,14 @@ class WindowDriver : public QObject {
   void waitForPictures();
   void waitForPoint();
   void waitForCurve();
+  void waitForRest();
+  void trigger(const QString& action);
 
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
+  QHash<QObject*, QPointer<QWidget>> unpainted_;
   MainWindow window_;
-  std::set<QObject*> unpainted_;
 };
 
 }  // namespace warpdial::ui

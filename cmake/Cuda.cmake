@@ -1,23 +1,25 @@
 # Finds NVRTC and the CUDA headers, in a toolkit or in NVIDIA's wheels. Nothing is linked: it is all loaded at run time.
 #   in:  WARPDIAL_CUDA_ROOTS, folders that hold include/ and lib/ (optional)
-#   out: cuda_includes, cuda_nvrtc, and for the benchmark cuda_cudart and cuda_cublas
+#   out: cuda_roots, cuda_includes, cuda_nvrtc, and for the benchmark cuda_cudart and cuda_cublas
 set(WARPDIAL_CUDA_ROOTS "" CACHE STRING "Where CUDA's include and lib folders are; empty to look for a toolkit")
 
 set(roots ${WARPDIAL_CUDA_ROOTS})
 if(NOT roots)
+  file(GLOB conda_roots $ENV{CONDA_PREFIX}/targets/*-linux)
   find_program(nvcc nvcc NO_CACHE)
   if(nvcc)
     file(REAL_PATH ${nvcc} nvcc)
     cmake_path(GET nvcc PARENT_PATH nvcc_folder)
     cmake_path(GET nvcc_folder PARENT_PATH nvcc_root)
   endif()
-  foreach(root ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${nvcc_root} /usr/local/cuda /usr)
+  foreach(root ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${nvcc_root} ${conda_roots} /usr/local/cuda /usr)
     if(NOT roots AND EXISTS ${root}/include/nvrtc.h)
       set(roots ${root})
     endif()
   endforeach()
 endif()
 
+set(cuda_roots ${roots})
 set(cuda_includes "")
 set(cuda_nvrtc "")
 foreach(root ${roots})

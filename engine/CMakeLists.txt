@@ -2,8 +2,8 @@
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cuh ${PROJECT_SOURCE_DIR}/kernels/*.json
-  ${PROJECT_SOURCE_DIR}/kernels/*.md
-  ${PROJECT_SOURCE_DIR}/resources/*.json )
+  ${PROJECT_SOURCE_DIR}/kernels/*.md ${PROJECT_SOURCE_DIR}/resources/*.json ${PROJECT_SOURCE_DIR}/resources/*.txt
+  ${PROJECT_SOURCE_DIR}/resources/*.svg)
 list(APPEND embedded engine/experiment/fill_rule.h engine/gpu/support.cu engine/estimate/probes.cu)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 set(resources ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
@@ -27,6 +27,5 @@ target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
 # Traced arithmetic must round exactly where the PTX says.
 target_compile_options(warpdial_engine PRIVATE -ffp-contract=off)
 
-list(JOIN cuda_includes ":" include_path)
-set_source_files_properties(compile/nvrtc.cpp PROPERTIES
-  COMPILE_DEFINITIONS "WARPDIAL_NVRTC_PATH=\"${cuda_nvrtc}\";WARPDIAL_CUDA_INCLUDES=\"${include_path}\"")
+list(JOIN cuda_roots ":" roots)
+set_source_files_properties(platform/cuda_folders.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_CUDA_ROOTS=\"${roots}\"")

@@ -15,3 +15,18 @@ target_precompile_headers(warpdial_kernels PRIVATE ${common_headers})
 # For the CPU baselines.
 target_compile_options(warpdial_kernels PRIVATE -fopenmp -O3)
 target_link_options(warpdial_kernels INTERFACE -fopenmp)
+
+if(WARPDIAL_APP)
+  add_executable(warpdial-precompile precompile/main.cpp)
+  target_link_libraries(warpdial-precompile PRIVATE warpdial_kernels)
+  set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+  add_custom_command(OUTPUT ${precompiled}
+    COMMAND ${CMAKE_COMMAND} -E env WARPDIAL_NVRTC=${cuda_nvrtc} WARPDIAL_CACHE=${PROJECT_BINARY_DIR}/test-cache
+            ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:warpdial-precompile> ${precompiled}
+    DEPENDS warpdial-precompile
+    COMMENT "Compiling the catalogue, for machines with no NVRTC"
+    VERBATIM)
+  add_library(warpdial_precompiled STATIC ${precompiled})
+  target_link_libraries(warpdial_precompiled PUBLIC warpdial_kernels)
+  target_compile_options(warpdial_precompiled PRIVATE -Wno-overlength-strings)
+endif()

@@ -5,11 +5,12 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${WARPDIAL_BUILD:-$root/build}
 
+runner_packages=(g++ cmake ninja-build ccache libcereal-dev nlohmann-json3-dev libfmt-dev libmuparser-dev libxxhash-dev)
 # shellcheck disable=SC2034
-app_packages=(g++ cmake ninja-build ccache qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev
-  libqscintilla2-qt6-dev libcereal-dev nlohmann-json3-dev libcli11-dev libfmt-dev libmuparser-dev libxxhash-dev fonts-dejavu-core)
+app_packages=("${runner_packages[@]}" qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev
+  libqscintilla2-qt6-dev libcli11-dev fonts-dejavu-core)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev git procps)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev git procps locales desktop-file-utils appstream file dpkg-dev)
 # For the tests of remote runners. They are skipped without these, which start services when they are installed.
 # shellcheck disable=SC2034
 server_packages=(openssh-client openssh-server munge slurmctld slurmd slurm-client)
@@ -77,11 +78,7 @@ find_toolkit() {
 # Prints the folders of the wheels of CUDA 12 or 13, separated by semicolons.
 fetch_wheels() {
   local folder=$build/cuda-$1 wheels
-  if (($1 == 13)); then
-    wheels=(nvidia-cuda-{nvrtc,runtime,crt,cccl,nvcc,cupti}'==13.0.*')
-  else
-    wheels=(nvidia-cuda-{nvrtc,runtime,nvcc,cccl,cupti}'-cu12==12.9.*')
-  fi
+  mapfile -t wheels < <(grep -v '^#' "$root/resources/wheels/cuda-$1.txt")
   if [[ ! -d $folder ]]; then
     python3 -m pip --version &>/dev/null || install_packages python3-pip || return
     say "fetching NVIDIA's wheels from PyPI into $folder: ${wheels[*]}"

@@ -28,6 +28,18 @@ add_suite(warpdial-engine-tests FOLDERS engine kernels LIBRARIES GTest::gtest_ma
 add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
 add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
 
+# See scripts/soak. CI runs a short one of each.
+add_executable(warpdial-soak soak/window.cpp soak/actions.cpp)
+target_link_libraries(warpdial-soak PRIVATE warpdial_test_support warpdial_window_driver)
+add_executable(warpdial-soak-worker soak/worker.cpp)
+target_link_libraries(warpdial-soak-worker PRIVATE warpdial_test_support)
+add_test(NAME Soak.Window COMMAND warpdial-soak 400 1)
+add_test(NAME Soak.Worker COMMAND warpdial-soak-worker 400 1)
+add_test(NAME Scripts.InstallAndPackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/install_test.sh ${PROJECT_BINARY_DIR})
+add_test(NAME Scripts.LayersAreEnforced COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/layers_test.sh)
+set_tests_properties(Soak.Window Soak.Worker Scripts.InstallAndPackage PROPERTIES TIMEOUT 400
+  ENVIRONMENT "WARPDIAL_CACHE=${PROJECT_BINARY_DIR}/test-cache;QT_QPA_PLATFORM=offscreen")
+
 add_test(NAME Scripts.ChooseTheNvrtcThatSuitsTheGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh)
 foreach(way ssh slurm)
   add_test(NAME Remote.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/remote_test.sh ${way} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
@@ -36,14 +48,14 @@ endforeach()
 
 # Only the readers are built, so that the fuzzers' build is quick. See scripts/fuzz.
 file(GLOB readers CONFIGURE_DEPENDS ../engine/source/*.cpp ../engine/ptx/*.cpp)
-foreach(file base/files base/platform base/small_float base/text experiment/arguments experiment/experiment
+foreach(file base/files platform/system base/small_float base/text experiment/arguments experiment/experiment
     experiment/expression experiment/npy fix/patch fix/rewrite)
   list(APPEND readers ../engine/${file}.cpp)
 endforeach()
 if(WARPDIAL_FUZZ)
   add_executable(warpdial-fuzz fuzz/main.cpp fuzz/targets.cpp ${readers})
   target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(warpdial-fuzz PRIVATE fmt::fmt muparser::muparser)
+  target_link_libraries(warpdial-fuzz PRIVATE cereal::cereal fmt::fmt muparser::muparser)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(warpdial-fuzz PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})
   target_link_options(warpdial-fuzz PRIVATE ${sanitizers})

@@ -5,6 +5,10 @@
 
 namespace warpdial::ui {
 
+std::string askForFolder(QWidget* parent, const QString& title) {
+  return QFile::encodeName(QFileDialog::getExistingDirectory(parent, title)).toStdString();
+}
+
 std::string askForFile(QWidget* parent, const QString& title, const QString& filter) {
   return QFile::encodeName(QFileDialog::getOpenFileName(parent, title, {}, filter + ";;All files (*)")).toStdString();
 }

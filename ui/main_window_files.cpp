@@ -1,5 +1,7 @@
-// The window's part in a user's file: opening it, hearing of edits, and applying fixes.
+// The window's part in a user's file: opening it, hearing of edits, and applying fixes. Also folders of kernels.
+#include "engine/base/error.h"
 #include "engine/propose/open_file.h"
+#include "engine/saved/file_format.h"
 #include "ui/controls/control_panel.h"
 #include "ui/controls/readout.h"
 #include "ui/dialogs.h"
@@ -7,6 +9,9 @@
 #include "ui/files/launch_view.h"
 #include "ui/main_window.h"
 #include "ui/qt_text.h"
+#include "ui/shell/activity.h"
+#include "ui/shell/banners.h"
+#include "ui/shell/recent_files.h"
 #include "ui/views/findings_view.h"
 
 namespace warpdial::ui {
@@ -23,7 +28,11 @@ std::optional<std::string> droppedFile(const QMimeData& dropped) {
 
 void MainWindow::connectFile() {
   setAcceptDrops(true);
-  document_->onChange = [this] { reopen(); };
+  document_->onModified = [this] { noteUnsaved(); };
+  document_->onChange = [this] {
+    reopen();
+    recordStep(source().hasFocus() ? "edit" : "");
+  };
   launch_->onChange = [this](const FileRequest& changed) {
     FileRequest request = changed;
     request.program.source = document_->request().value().program.source;
@@ -32,33 +41,81 @@ void MainWindow::connectFile() {
   };
   launch_->onError = [this](const std::string& message) { readout_->present(scene_, message); };
   findings_->onCopy = pane_->onCopy = [this] {
-    if (scene_.result && !scene_.result->plan.manifest->file && document_->mayBeLeft())
-      startFile(copyOf(Plan(scene_.result->plan)));
+    const auto result = scene_.result;
+    if (result && !result->plan.manifest->file && result->plan.manifest->launchesKernel() && mayBeLeft())
+      startFile(copyOf(result->plan));
   };
   findings_->onApply = [this](const Fix& fix) {
     const FileRequest& request = document_->request().value();
-    if (scene_.result->plan.experiment.program.source != request.program.source) return;
+    if (!document_->isShown() || !scene_.result ||
+        scene_.result->plan.experiment.program.source != request.program.source)
+      return;
     appliedFix_ = {fix.plan.manifest->program.source, fix.description, scene_.curve.presentMeasurement().timing};
     document_->change(withFix(request, fix));
   };
 }
 
 void MainWindow::openPath(const std::string& path) {
-  std::optional<FileRequest> request;
-  if (attempt(this, "Not opened", [&] { request = requestFor(path); }) && request && document_->mayBeLeft())
-    startFile(std::move(*request));
+  std::error_code ignored;
+  attempt(this, "Not opened", [&] {
+    if (std::filesystem::is_directory(path, ignored)) {
+      addKernels(path, true);
+    } else if (isSavedExperiment(path)) {
+      loadSaved(path);  // One that cannot be read is no reason to ask about the present work.
+      if (mayBeLeft()) openExperiment(loadSaved(path), std::filesystem::absolute(path).string());
+    } else {
+      requestFor(path);
+      if (mayBeLeft()) startFile(requestFor(path));
+    }
+  });
+}
+
+/// One that the user has just `chosen` is remembered, and its first kernel is shown.
+void MainWindow::addKernels(const std::string& folder, bool chosen) {
+  Catalogue catalogue = controls_->catalogue();
+  const size_t known = catalogue.size();
+  std::vector<std::string> problems;
+  try {
+    problems = addKernelFolder(catalogue, folder);
+  } catch (const Error& error) {
+    if (chosen) throw;
+    problems = {error.what()};
+  }
+  for (const auto& kernel : std::span(catalogue).subspan(known)) controls_->add(kernel);
+  if (!problems.empty())
+    banners_->post(
+        "kernels",
+        qformat("Left out of the catalogue{}: {:.400}", problems.size() > 1 ? ", among others" : "", problems.front()),
+        {});
+  if (!chosen) return;
+  QStringList folders = preferences_.get(Preference::KernelFolders).toStringList();
+  folders << QFileInfo(QFile::decodeName(folder.c_str())).absoluteFilePath();
+  folders.removeDuplicates();
+  preferences_.set(Preference::KernelFolders, folders);
+  statusBar()->showMessage(qformat("Added {} to the catalogue", counted(catalogue.size() - known, "kernel")), 5000);
+  if (catalogue.size() == known) return;
+  controls_->turnTo(catalogue[known], initialSettings(*catalogue[known]), {});
+  controls_->onChange();
 }
 
 /// Until the file has compiled, a manifest with nothing in it stands for it in the list of kernels.
-void MainWindow::startFile(FileRequest request) {
+void MainWindow::startFile(FileRequest request, bool recovered) {
+  kept_.reset();
+  restoring_.reset();
+  startingSettings_.reset();
+  shownBlock_.reset();
+  sweep_.clear();
+  if (!request.path.empty()) recent_->add(request.path);
   const auto pending = std::make_shared<Manifest>();
   pending->id = pending->title = request.program.fileName;
   pending->opensOn = "block.x";
   pending->file = {request};
-  document_->start(std::move(request));
+  recovered ? document_->recover(std::move(request)) : document_->start(std::move(request));
   controls_->showFile(pending, false);
   notes_->setCurrentWidget(findings_);
   showKind();
+  history_.forgetFile();
+  recordStep({});
   reopen();
 }
 
@@ -67,6 +124,7 @@ void MainWindow::reopen() {
   if (!request) return;
   opening_ = explorer_.open(*request);
   traceStatus_->setText("Compiling…");
+  activity_->begin();
 }
 
 void MainWindow::receiveFile(const Opened& opened) {
@@ -82,17 +140,20 @@ void MainWindow::receiveFile(const Opened& opened) {
     for (const auto& [path, text] : opened.manifest->program.headers) headers.push_back(path);
     document_->watchAlso(headers);
     controls_->showFile(opened.manifest, true);
-    std::erase_if(startingKnobs_, [&](const std::string& assignment) {
-      attempt(this, "Not set", [&] { controls_->assign(assignment); });
-      return true;
-    });
+
+    try {
+      const SavedView view = restoring_ ? restoring_->view : SavedView();
+      if (const auto settings = std::exchange(startingSettings_, std::nullopt))
+        controls_->turnTo(nullptr, vetted(*opened.manifest, *settings), view.axis, view.secondAxis);
+      for (const std::string& assignment : std::exchange(startingKnobs_, {})) controls_->assign(assignment);
+    } catch (const Error& error) {
+      banners_->post("knobs", qformat("A knob was not set: {}", error.what()), {});
+    }
+    history_.amend(controls_->settings());
     this->request();
     return;
   }
-  // Nothing that is still on its way is an answer to this text.
-  answered_ = requested_;
-  shown_ = 0;
-  oldest_ = requested_ + 1;
+  abandonRequests();
   explorer_.stopMeasuring();
   if (scene_.result && scene_.result->plan.manifest->id != request.program.fileName) scene_ = {};
   refusal_ = opened.problem.substr(0, opened.problem.find(":\n"));
@@ -111,7 +172,5 @@ void MainWindow::dropEvent(QDropEvent* event) {
   if (const auto path = droppedFile(*event->mimeData()))
     QTimer::singleShot(0, this, [this, name = *path] { openPath(name); });
 }
-
-void MainWindow::closeEvent(QCloseEvent* event) { event->setAccepted(document_->mayBeLeft()); }
 
 }  // namespace warpdial::ui

@@ -4,26 +4,67 @@
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
+namespace {
 
-PlotGrid::PlotGrid() : layout_(new QGridLayout(this)) {
+constexpr size_t kMostPlaces = 4;
+
+/// It is drawn in the plot's colours, whatever the style.
+class CornerButton : public QToolButton {
+ public:
+  explicit CornerButton(const Theme& theme) : theme_(&theme) { setFixedSize(24, 20); }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(hasFocus() ? QPen(palette().highlight(), 1.5) : QPen(Qt::NoPen));
+    painter.setBrush(underMouse() ? theme_->empty : theme_->paper);
+    painter.drawRoundedRect(rect().adjusted(1, 1, -1, -1), 3, 3);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme_->ink);
+    for (const int x : {-5, 0, 5}) painter.drawEllipse(QRectF(rect()).center() + QPointF(x, 0), 1.3, 1.3);
+  }
+
+ private:
+  const Theme* theme_;
+};
+
+}  // namespace
+
+PlotGrid::PlotGrid(QMainWindow& window) : QWidget(&window), layout_(new QGridLayout(this)) {
   layout_->setContentsMargins(0, 0, 0, 0);
   layout_->setSpacing(4);
-  for (size_t i = 0; i < figures_.size(); ++i) {
-    const auto view = static_cast<View>(i);
-    Figure* plot = figures_[i] = makeFigure(view, Medium::Screen).release();
+  for (const View view : allViews()) {
+    QDockWidget* holder = docks_[static_cast<size_t>(view)] = new QDockWidget(qs(kViewTitles[view]), &window);
+    holder->setObjectName(qformat("dock:{}", kViewNames[view]));
+    auto* page = new QWidget;
+    (new QGridLayout(page))->setContentsMargins(0, 0, 0, 0);
+    holder->setWidget(page);
+    holder->hide();
+    // A dock is shown and hidden while Qt is in the middle of a layout.
+    connect(
+        holder->toggleViewAction(), &QAction::toggled, this, [this] { rearrange(); }, Qt::QueuedConnection);
+  }
+  makeFigures();
+  arrange({}, {});
+}
+
+void PlotGrid::makeFigures() {
+  theme_ = &themeOf(*this);
+  for (const View view : allViews()) {
+    Figure*& plot = figures_[static_cast<size_t>(view)];
+    delete plot;
+    plot = makeFigure(view, {Medium::Screen, theme_}).release();
     plot->setParent(this);
-    plot->needsTrace = !needsNoTrace(view);
-    plot->setMinimumSize(300, 230);
+    plot->setMinimumSize(260, 200);
     plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    plot->setAccessibleName(qs(kViewTitles[view]));
+    if (zoom_ != 1) plot->setZoom(zoom_);
     QMenu* menu = makeMenu(view);
     plot->addActions(menu->actions());
     plot->setContextMenuPolicy(Qt::ActionsContextMenu);
 
-    auto* button = new QToolButton;
-    button->setText("⋯");
-    button->setAutoRaise(true);
-    button->setFixedSize(24, 20);
-    button->setStyleSheet("QToolButton { color: #1F242B } QToolButton::menu-indicator { image: none }");
+    auto* button = new CornerButton(*theme_);
     button->setToolTip("Export this plot, or show another here");
     button->setAccessibleName(qformat("{} menu", kViewTitles[view]));
     button->setPopupMode(QToolButton::InstantPopup);
@@ -32,63 +73,118 @@ PlotGrid::PlotGrid() : layout_(new QGridLayout(this)) {
     corner->setContentsMargins(0, 3, 2, 0);
     corner->addWidget(button, 0, 0, Qt::AlignTop | Qt::AlignRight);
   }
-  openFor(Manifest());
+}
+
+void PlotGrid::changeEvent(QEvent* event) {
+  if (event->type() != QEvent::PaletteChange) return;
+  // Qt is still on its way through the figures with the new palette.
+  QTimer::singleShot(0, this, [this] {
+    if (theme_ == &themeOf(*this)) return;
+    makeFigures();
+    onRemade();
+    rearrange();
+  });
 }
 
 QMenu* PlotGrid::makeMenu(View view) {
-  auto* menu = new QMenu(this);
-  connect(menu->addAction("Export…"), &QAction::triggered, this, [this, view] { onExport(view); });
-  connect(menu->addAction("Enlarge or restore"), &QAction::triggered, this,
-          [this, view] { showAlone(alone_ ? std::nullopt : std::optional(view)); });
+  auto* menu = new QMenu(&figure(view));
+  const auto add = [&](const QString& text, const std::function<void()>& run) {
+    QAction* action = menu->addAction(text);
+    connect(action, &QAction::triggered, this, run, Qt::QueuedConnection);
+    return action;
+  };
+  add("Export…", [this, view] { onExport(view); });
+  QAction* copy = add("Copy the picture", [this, view] { onCopy(view); });
+  copy->setShortcut(QKeySequence::Copy);
+  copy->setShortcutContext(Qt::WidgetShortcut);
+  add("Enlarge or restore", [this, view] { showAlone(alone_ == view ? std::nullopt : std::optional(view)); });
+  add("Move to or from a dock", [this, view] { dock(view).toggleViewAction()->trigger(); });
   menu->addSeparator();
-  for (size_t i = 0; i < figures_.size(); ++i) {
-    const auto other = static_cast<View>(i);
-    if (other == view) continue;
-    connect(menu->addAction(qformat("Show here: {}", kViewTitles[other])), &QAction::triggered, this,
-            [this, view, other] { replace(view, other); });
+  for (const View other : allViews()) {
+    if (other != view) add(qformat("Show here: {}", kViewTitles[other]), [this, view, other] { replace(view, other); });
   }
   return menu;
 }
 
-bool PlotGrid::shows(View view) const { return alone_ ? view == *alone_ : std::ranges::count(places_, view) > 0; }
+bool PlotGrid::isDocked(View view) const { return !dock(view).isHidden(); }
 
-void PlotGrid::openFor(const Manifest& manifest) {
+std::vector<View> PlotGrid::inGrid() const {
+  std::vector<View> views = alone_ && !isDocked(*alone_) ? std::vector{*alone_} : places_;
+  std::erase_if(views, [this](View view) { return isDocked(view); });
+  return oneRow_ && views.size() > 2 ? std::vector{views[0], views[2]} : views;
+}
+
+View PlotGrid::foremost() const {
+  for (const View view : allViews()) {
+    if (figure(view).hasFocus()) return view;
+  }
+  return alone_.value_or(places_.front());
+}
+
+void PlotGrid::arrange(const std::vector<std::string>& names, std::optional<View> alone) {
   places_.clear();
-  for (const std::string& name : manifest.views) places_.push_back(kViewNames.find(name).value_or(View::Bandwidth));
+  for (const std::string& name : names) {
+    const auto view = kViewNames.find(name);
+    if (view && places_.size() < kMostPlaces && std::ranges::count(places_, *view) == 0) places_.push_back(*view);
+  }
   if (places_.empty()) places_ = {View::Bandwidth, View::Warps, View::Banks, View::Sectors};
+  alone_ = alone;
   rearrange();
 }
 
 void PlotGrid::showAlone(std::optional<View> view) {
   alone_ = view;
+  if (view) dock(*view).hide();
   rearrange();
 }
 
 void PlotGrid::replace(View old, View wanted) {
-  if (alone_) {
+  if (isDocked(old)) {
+    dock(old).hide();
+    dock(wanted).show();
+  } else if (alone_) {
     alone_ = wanted;
   } else {
+    dock(wanted).hide();
     for (View& place : places_) place = place == old ? wanted : (place == wanted ? old : place);
   }
   rearrange();
 }
 
+void PlotGrid::setZoom(double zoom) {
+  zoom_ = zoom;
+  for (Figure* plot : figures_) plot->setZoom(zoom);
+  fitRows();
+}
+
+void PlotGrid::resizeEvent(QResizeEvent* /*event*/) { fitRows(); }
+
+void PlotGrid::fitRows() {
+  constexpr int kLeastRowPixels = 270;
+  const bool cramped = zoom_ > 1 && height() < 2 * kLeastRowPixels * zoom_;
+  if (std::exchange(oneRow_, cramped) != cramped) QTimer::singleShot(0, this, [this] { rearrange(); });
+}
+
 void PlotGrid::rearrange() {
-  const int columns = places_.size() > 2 ? 2 : 1;
-  for (size_t i = 0; i < figures_.size(); ++i) {
-    const auto view = static_cast<View>(i);
-    const int place = alone_ ? 0 : static_cast<int>(std::ranges::find(places_, view) - places_.begin());
-    layout_->removeWidget(figures_[i]);
-    if (shows(view)) layout_->addWidget(figures_[i], place / columns, place % columns);
-    figures_[i]->setVisible(shows(view));
+  const std::vector<View> grid = inGrid();
+  const int columns = grid.size() > 2 || oneRow_ ? 2 : 1;
+  for (const View view : allViews()) {
+    Figure* plot = &figure(view);
+    const auto place = static_cast<int>(std::ranges::find(grid, view) - grid.begin());
+    if (QLayout* holder = plot->parentWidget()->layout()) holder->removeWidget(plot);
+    if (isDocked(view)) {
+      dock(view).widget()->layout()->addWidget(plot);
+    } else if (place < std::ssize(grid)) {
+      layout_->addWidget(plot, place / columns, place % columns, 1, grid.size() == 3 && place == 2 ? 2 : 1);
+    }
+    plot->setVisible(shows(view));
   }
   if (onRearranged) onRearranged();
 }
 
 void PlotGrid::present(const Scene& scene, bool onlyTimed) {
-  for (size_t i = 0; i < figures_.size(); ++i) {
-    const auto view = static_cast<View>(i);
-    if (!onlyTimed || isTimed(view)) figures_[i]->present(shows(view) ? scene : Scene());
+  for (const View view : allViews()) {
+    if (!onlyTimed || isTimed(view)) figure(view).present(shows(view) ? scene : Scene());
   }
 }
 

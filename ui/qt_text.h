@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <QString>
+#include <QTextDocument>
 #include <string_view>
 
 namespace warpdial::ui {
@@ -17,6 +18,16 @@ inline QString sentence(std::string_view message) {
   if (!text.isEmpty() && !startsWithName) text[0] = text[0].toUpper();
   return text;
 }
+
+/// For a tooltip, which Qt would take for markup if it looked like any.
+inline QString plainTip(const QString& text) {
+  return text.isEmpty()
+             ? text
+             : Qt::convertFromPlainText(text, text.contains('\n') ? Qt::WhiteSpacePre : Qt::WhiteSpaceNormal);
+}
+
+/// For a button or a menu, where an ampersand marks a shortcut.
+inline QString plainLabel(QString text) { return text.replace('&', "&&"); }
 
 template <typename... Args>
 QString qformat(fmt::format_string<Args...> format, Args&&... args) {

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/banks.h"
 #include "engine/base/error.h"
+#include "engine/explore/comparison.h"
 
 namespace warpdial::ui {
 namespace {
@@ -51,10 +52,6 @@ Focus focusOn(const Scene& scene, bool (*accepts)(Space)) {
 }
 
 }  // namespace
-
-AccessKey AccessKey::of(const AccessSummary& access) {
-  return {access.site.line, access.site.space, access.site.operation, access.buffer, access.site.bytes};
-}
 
 const KeptRequest* Focus::ofWarp(unsigned other) const {
   if (access == nullptr) return nullptr;
@@ -115,6 +112,13 @@ LaneMask Scene::litLanes(unsigned warp) const {
 
 std::string Scene::threadName(unsigned warp, unsigned lane) const {
   return formatPosition(launch().block.position(warp * kWarpSize + lane), launch().block);
+}
+
+std::string Scene::describePin() const {
+  if (!pin) return {};
+  const Plan& plan = result->plan;
+  return describeAgainstPin(*plan.manifest, pin->settings, pin->timing, plan.settings,
+                            curve.presentMeasurement().timing, pin->identity != identityOf(*plan.manifest));
 }
 
 std::string Scene::describeExperiment(std::string_view except) const {

@@ -5,45 +5,9 @@
 #include <optional>
 
 #include "engine/explore/studies.h"
+#include "engine/saved/saved.h"
 
 namespace warpdial::ui {
-
-/// Names an access in a way that survives a change of knobs.
-struct AccessKey {
-  int line = 0;
-  Space space = Space::Global;
-  Operation operation = Operation::Load;
-  std::string buffer;
-  unsigned bytes = 0;
-
-  static AccessKey of(const AccessSummary& access);
-  bool operator==(const AccessKey&) const = default;
-};
-
-enum class BankRows : uint8_t { Lanes, Warps };
-
-enum class DataColours : uint8_t { Warp, Count };
-
-/// Whatever is not chosen follows the worst request.
-struct Selection {
-  std::optional<AccessKey> access;
-  std::optional<unsigned> warp;
-  std::optional<uint64_t> iteration;
-  std::optional<unsigned> lane;
-  std::optional<unsigned> bank;
-  std::optional<size_t> step;
-  std::optional<int> line;  ///< One that a finding names, which may have no access.
-  BankRows bankRows = BankRows::Lanes;
-  DataColours dataColours = DataColours::Warp;
-
-  /// Nothing chosen, in the same kinds of picture.
-  Selection cleared() const {
-    Selection empty;
-    empty.bankRows = bankRows;
-    empty.dataColours = dataColours;
-    return empty;
-  }
-};
 
 /// The request that a view draws.
 struct Focus {
@@ -61,13 +25,6 @@ struct Focus {
   std::string describe() const;
 };
 
-/// A run that later ones are set against.
-struct Pin {
-  Plan plan;
-  Curve curve;
-  Timing timing;
-};
-
 struct AppliedFix {
   std::string source;  ///< With the fix made.
   std::string description;
@@ -81,6 +38,7 @@ struct Scene {
   std::shared_ptr<const Pin> pin;  ///< Of the same kernel.
   Studies studies{};
   std::optional<AppliedFix> appliedFix{};
+  bool stopped = false;  ///< The user has cancelled whatever is still missing.
 
   const Launch& launch() const { return result->plan.experiment.launch; }
 
@@ -103,6 +61,12 @@ struct Scene {
 
   /// "(3, 1)"
   std::string threadName(unsigned warp, unsigned lane) const;
+
+  /// The kernel's id, or its file's name without the extension.
+  std::string stem() const { return std::filesystem::path(result->plan.manifest->id).stem().string(); }
+
+  /// "1.81× the pinned run's speed, with padding 0 → 1"; empty with no pin.
+  std::string describePin() const;
 
   /// The kernel, its knobs and its launch, but for the knob `except`.
   std::string describeExperiment(std::string_view except = {}) const;

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <cereal/external/base64.hpp>
 #include <cerrno>
 #include <fstream>
 #include <optional>
@@ -13,6 +14,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/platform/system.h"
 
 namespace warpdial {
 namespace {
@@ -86,21 +88,31 @@ std::string readFile(const fs::path& path, uint64_t limitBytes) {
   return contents;
 }
 
-void writeFile(const fs::path& path, std::string_view contents) {
+void writeFile(const fs::path& path, std::string_view contents, Keeping keeping) {
   std::error_code error;
   const auto status = fs::status(path, error);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
     error = writeInPlace(path, contents);  // A pipe or a device must not be replaced.
+  } else if (fs::exists(status) && (status.permissions() & fs::perms::owner_write) == fs::perms::none) {
+    fail("cannot write {}: it is read-only", path.string());
   } else {
     const fs::path target = fs::exists(status) ? fs::canonical(path) : path;  // Nor must a link.
     const fs::path draft = target.parent_path() / fmt::format(".warpdial-{:08x}.part", std::random_device()());
     error = writeInPlace(draft, contents);
-    if (!error) fs::rename(draft, target, error);
     std::error_code ignored;
+    if (fs::exists(status)) fs::permissions(draft, status.permissions(), ignored);
+    if (!error && keeping == Keeping::Kept) error = flushToDisk(draft);
+    if (!error) fs::rename(draft, target, error);
     if (error) fs::remove(draft, ignored);
   }
   if (error) fail("cannot write {}: {}", path.string(), error.message());
 }
+
+std::string toBase64(std::string_view bytes) {
+  return cereal::base64::encode(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+}
+
+std::string fromBase64(std::string_view text) { return cereal::base64::decode(std::string(text)); }
 
 std::string decodeText(std::string_view bytes) {
   const auto zeroAt = [&](size_t i) { return bytes.size() > 1 && bytes[i] == 0 && bytes[1 - i] != 0; };

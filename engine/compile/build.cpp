@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/compile/tools.h"
 #include "engine/source/reduction.h"
+#include "engine/source/seal.h"
 
 namespace warpdial {
 namespace {
@@ -47,6 +48,7 @@ class UserBuild {
     program.source = reduced.source;
     program.headers = reduced.headers;
     program.includeDirectories.clear();
+    if (program.sealed) source::seal(program);
     return program;
   }
 
@@ -72,6 +74,11 @@ class UserBuild {
   std::string explained(std::string message, const source::Reduced& reduced) const {
     for (size_t file = 1; file < unit_.text().files.size(); ++file)
       replaceAll(message, source::flatName(static_cast<uint16_t>(file)), unit_.text().files[file].path);
+    if (program_.sealed && (!reduced.missing.empty() || message.find("#error") != std::string::npos)) {
+      return fmt::format(
+          "{}\nA saved experiment, or a kernel of a folder, can include only its own headers and the toolkit's{}{}.",
+          message, reduced.missing.empty() ? "" : ". These are neither: ", join(reduced.missing, ", "));
+    }
     if (!reduced.missing.empty()) {
       return fmt::format(
           "{}\nThe cause may be a header that was not found: {}. Name its folder with -I, or put it beside the file.",

@@ -1,7 +1,7 @@
 #include "engine/compile/compiler.h"
 
 #include "engine/base/error.h"
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 
 namespace warpdial {
 namespace {
@@ -76,8 +76,8 @@ void Compiler::serve(const std::stop_token& stop, const std::vector<Queue*>& que
     }
     lock.lock();
     entry->finished = true;
-    // A user's program may have failed because its runner was killed, so the next request tries again.
-    if (entry->error && !entry->program.builtIn)
+    // A runner may have been killed, and NVRTC may yet be installed, so the next request tries again.
+    if (entry->error && (!entry->program.builtIn || !hasNvrtc()))
       std::erase_if(entries_, [&](const auto& item) { return item.second == entry; });
     changed_.notify_all();
   }

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 
 namespace warpdial {
 namespace {
@@ -49,7 +49,7 @@ void storeCached(const std::string& key, const NvrtcOutput& output) {
   std::error_code ignored;
   std::filesystem::create_directories(path->parent_path(), ignored);
   try {
-    writeFile(*path, contentHash(key + body) + body);
+    writeFile(*path, contentHash(key + body) + body, Keeping::Cached);
   } catch (const Error&) {
     return;
   }

@@ -6,6 +6,7 @@
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/hoisted_loads.h"
 #include "engine/compile/machine_code.h"
+#include "engine/compile/precompiled.h"
 #include "engine/compile/stand_ins.h"
 #include "engine/runner/connection.h"
 #include "engine/source/reduction.h"
@@ -86,6 +87,20 @@ KernelResources parseResources(std::string_view log, const std::string& entry) {
 
 }  // namespace
 
+NvrtcOutput compilerOutput(const Program& program, int architecture, const std::stop_token& stop) {
+  const std::string key = programKey(program, architecture);
+  if (program.builtIn && !hasNvrtc()) return precompiledOutput(key);
+  // It goes up with every change to how a program is prepared for the compiler.
+  constexpr std::string_view kPreparation = "5";
+  const std::string cacheKey =
+      contentHash(key + nvrtcInfo().version() + standInHeaders().front().text + std::string(kPreparation));
+  if (auto cached = loadCached(cacheKey)) return std::move(*cached);
+  NvrtcOutput output =
+      program.builtIn ? build(program, architecture, false) : runner::buildApart(program, architecture, stop);
+  storeCached(cacheKey, output);
+  return output;
+}
+
 std::string programKey(const Program& program, int architecture) {
   std::vector<std::string> parts{std::to_string(architecture), program.kernel, program.textHash(),
                                  fmt::format("{} {} {} {} {}", program.maxRegisters, program.flags.standard,
@@ -102,25 +117,17 @@ CompiledKernel compileKernel(const Program& program, int architecture, const std
   const bool isPtx = program.language == Language::Ptx;
   const source::Unit unit(isPtx ? Program() : program, architecture);
 
-  // It goes up with every change to how a program is prepared for the compiler.
-  constexpr std::string_view kPreparation = "5";
-  const std::string cacheKey =
-      contentHash(kernel.key + nvrtcInfo().version() + standInHeaders().front().text + std::string(kPreparation));
-  auto output = loadCached(cacheKey);
-  if (!output) {
-    output = program.builtIn ? build(program, architecture, false) : runner::buildApart(program, architecture, stop);
-    storeCached(cacheKey, *output);
-  }
+  NvrtcOutput output = compilerOutput(program, architecture, stop);
 
   const auto definitions = unit.kernelsNamed(program.kernel);
   const uint16_t file = definitions.empty() ? 0 : definitions[0]->tokens.back().file;
   kernel.header = unit.text().files[file].path;
   if (!definitions.empty()) kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
-  kernel.cubin = std::move(output->cubin);
-  kernel.ptx = std::move(output->ptx);
+  kernel.cubin = std::move(output.cubin);
+  kernel.ptx = std::move(output.ptx);
   kernel.module =
       ptx::parse(kernel.ptx, isPtx ? "" : (file == 0 ? std::string(kMainFileName) : source::flatName(file)));
-  kernel.entryIndex = selectEntry(kernel.module, program, output->loweredName);
+  kernel.entryIndex = selectEntry(kernel.module, program, output.loweredName);
   kernel.entryName = kernel.entry().name;
   if (!isPtx) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], unit.text().files[file].text);
   noteMachineAccesses(kernel.module, kernel.entryName, kernel.cubin, architecture);
@@ -134,7 +141,7 @@ CompiledKernel compileKernel(const Program& program, int architecture, const std
                               variable.initial.empty() && reached.contains(variable.name)});
   }
   kernel.syncsGrid = reached.contains("%envreg1") || reached.contains("%envreg2");
-  kernel.resources = parseResources(output->log, kernel.entryName);
+  kernel.resources = parseResources(output.log, kernel.entryName);
   return kernel;
 }
 

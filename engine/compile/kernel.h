@@ -1,11 +1,11 @@
 // One kernel of a compiled program, ready to be traced or launched.
 #pragma once
 
+#include <climits>
+#include <stop_token>
 #include <string>
 #include <vector>
 
-#include <climits>
-#include <stop_token>
 #include "engine/compile/nvrtc.h"
 
 #include "engine/compile/signature.h"
@@ -50,7 +50,10 @@ struct CompiledKernel {
 
 std::string programKey(const Program& program, int architecture);
 
-/// Compiles, in a runner unless the program is built in, or takes the compiler's output from the cache on disk.
+/// Compiles, in a runner unless the program is built in, or takes the output from the cache on disk or from the build.
+NvrtcOutput compilerOutput(const Program& program, int architecture, const std::stop_token& stop = {});
+
+/// The compiler's output, parsed.
 CompiledKernel compileKernel(const Program& program, int architecture, const std::stop_token& stop = {});
 
 }  // namespace warpdial

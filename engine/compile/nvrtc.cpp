@@ -8,8 +8,9 @@
 #include <regex>
 
 #include "engine/base/error.h"
-#include "engine/base/platform.h"
 #include "engine/compile/stand_ins.h"
+#include "engine/platform/sandbox.h"
+#include "engine/platform/system.h"
 
 namespace warpdial {
 namespace {
@@ -31,35 +32,27 @@ struct Library {
   NvrtcInfo info;
 };
 
-/// NVRTC asks the loader for its helper library by name, which a folder off the search path cannot answer.
-void preloadBuiltins(const fs::path& library) {
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(library.parent_path(), ignored)) {
-    if (entry.path().filename().string().starts_with("libnvrtc-builtins.so.")) SharedLibrary(entry.path().string());
-  }
-}
-
-SharedLibrary openLibrary() {
-  std::vector<std::string> candidates{WARPDIAL_NVRTC_PATH, "libnvrtc.so.13", "libnvrtc.so.12"};
-  if (const auto chosen = environmentVariable("WARPDIAL_NVRTC")) candidates = {*chosen};
+std::pair<SharedLibrary, NvrtcInstall> openLibrary() {
   std::string reason;
-  for (const std::string& candidate : candidates) {
+  for (const NvrtcInstall& install : findNvrtcInstalls()) {
     try {
-      SharedLibrary library(candidate);
-      preloadBuiltins(candidate);
-      return library;
+      SharedLibrary library(install.library.string());
+      // NVRTC asks the loader for these by name, which a folder off the search path cannot answer.
+      for (const fs::path& helper : helpersOf(install)) SharedLibrary(helper.string());
+      return {library, install};
     } catch (const Error& error) {
       if (reason.empty()) reason = error.what();
     }
   }
-  fail("NVRTC, NVIDIA's compiler library, was not found ({}). Run scripts/run, or set WARPDIAL_NVRTC to its path",
-       reason);
+  fail("NVRTC, NVIDIA's compiler library, was not found ({}). Run 'warpdial doctor', which can install it", reason);
 }
 
+/// Until it is found, each use looks again: it may have been installed since.
 const Library& library() {
   static const Library loaded = [] {
-    const SharedLibrary file = openLibrary();
+    const auto [file, install] = openLibrary();
     Library api;
+    api.info.install = install;
 #define WARPDIAL_BIND(name) file.bind(api.name, #name);
     WARPDIAL_NVRTC_FUNCTIONS(WARPDIAL_BIND)
 #undef WARPDIAL_BIND
@@ -95,7 +88,7 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
   const NvrtcInfo& info = library().info;
   if (std::pair(info.major, info.minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");
 
-  for (const auto directory : split(WARPDIAL_CUDA_INCLUDES, ':')) options.push_back(fmt::format("-I{}", directory));
+  for (const fs::path& folder : info.install.includes) options.push_back("-I" + folder.string());
   for (const auto& [name, value] : program.defines) options.push_back(fmt::format("-D{}={}", name, value));
   return options;
 }
@@ -136,7 +129,11 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcReq
   std::vector<const char*> pointers;
   pointers.reserve(options.size());
   for (const std::string& option : options) pointers.push_back(option.c_str());
-  const nvrtcResult result = api.nvrtcCompileProgram(handle, static_cast<int>(pointers.size()), pointers.data());
+  nvrtcResult result = NVRTC_SUCCESS;
+  const auto compile = [&] {
+    result = api.nvrtcCompileProgram(handle, static_cast<int>(pointers.size()), pointers.data());
+  };
+  program.sealed ? runReadingOnly(readableFolders(api.info.install), compile) : compile();
 
   const auto fetch = [&](auto getSize, auto get, bool isText) {
     size_t size = 0;
@@ -171,12 +168,12 @@ std::string NvrtcInfo::version() const { return fmt::format("{}.{}", major, mino
 
 const NvrtcInfo& nvrtcInfo() { return library().info; }
 
-std::vector<fs::path> toolkitRoots() {
-  std::vector<fs::path> roots{
-      fs::path(environmentVariable("WARPDIAL_NVRTC").value_or(WARPDIAL_NVRTC_PATH)).parent_path().parent_path()};
-  for (const auto directory : split(WARPDIAL_CUDA_INCLUDES, ':')) roots.push_back(fs::path(directory).parent_path());
-  std::erase_if(roots, [](const fs::path& root) { return !root.is_absolute(); });
-  return roots;
+bool hasNvrtc() {
+  try {
+    return nvrtcInfo().major > 0;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 NvrtcOutput runNvrtc(const Program& program, int architecture, const NvrtcRequest& request) {

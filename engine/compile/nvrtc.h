@@ -4,9 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <filesystem>
-
 #include "engine/experiment/experiment.h"
+#include "engine/platform/cuda_folders.h"
 
 namespace warpdial {
 
@@ -14,6 +13,7 @@ struct NvrtcInfo {
   int major = 0;
   int minor = 0;
   std::vector<int> architectures;
+  NvrtcInstall install{};
 
   std::string version() const;
 };
@@ -31,8 +31,7 @@ constexpr std::string_view kMainFileName = "warpdial-main.cu";
 /// Loads the library on first use, and fails with the reason where there is none.
 const NvrtcInfo& nvrtcInfo();
 
-/// The folders, with their bin, lib and include, that NVRTC and the headers came from.
-std::vector<std::filesystem::path> toolkitRoots();
+bool hasNvrtc();
 
 struct NvrtcRequest {
   std::string nameExpression;  ///< The kernel whose PTX name is wanted.

@@ -1,6 +1,6 @@
 #include "engine/compile/signature.h"
 
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 #include "engine/source/types.h"
 
 namespace warpdial {

@@ -2,7 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "engine/base/process.h"
+#include "engine/platform/cuda_folders.h"
+#include "engine/platform/process.h"
 
 namespace warpdial {
 namespace {
@@ -19,9 +20,11 @@ std::string requiredTool(std::string_view name) {
 }  // namespace
 
 std::optional<std::filesystem::path> findTool(std::string_view name) {
-  for (const std::filesystem::path& root : toolkitRoots()) {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(root / "bin" / name, ignored)) return root / "bin" / name;
+  for (const NvrtcInstall& install : findNvrtcInstalls()) {
+    for (const std::filesystem::path& root : install.roots) {
+      std::error_code ignored;
+      if (std::filesystem::is_regular_file(root / "bin" / name, ignored)) return root / "bin" / name;
+    }
   }
   return findOnPath(name);
 }
@@ -29,7 +32,7 @@ std::optional<std::filesystem::path> findTool(std::string_view name) {
 NvrtcOutput runPtxas(const Program& program, int architecture) {
   const ScratchFolder folder;
   const std::string input = folder / "in.ptx";
-  writeFile(input, program.source);
+  writeFile(input, program.source, Keeping::Cached);
   const bool specific = program.source.find(fmt::format("sm_{}a", architecture)) != std::string::npos;
   std::vector<std::string> arguments{requiredTool("ptxas"),
                                      fmt::format("-arch=sm_{}{}", architecture, specific ? "a" : ""),

@@ -94,8 +94,9 @@ std::string listedContents(const std::string& name, ElementType type, std::strin
   return bytes;
 }
 
-BufferSpec readBuffer(std::string_view path) {
-  NpyArray array = readNpy(path.substr(path.starts_with('@') ? 1 : 0));
+BufferSpec readBuffer(std::string_view text, const ReadArray& read) {
+  const std::string path(text.substr(text.starts_with('@') ? 1 : 0));
+  NpyArray array = read ? read(path) : readNpy(path);
   return {array.type, std::to_string(array.count()), Fill::Zeros,
           std::make_shared<const std::string>(std::move(array.bytes))};
 }
@@ -129,7 +130,7 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
 
 }  // namespace
 
-ArgumentSpec parseArgument(const std::string& name, std::string_view text) {
+ArgumentSpec parseArgument(const std::string& name, std::string_view text, const ReadArray& read) {
   constexpr std::string_view kTexture = "texture(";
   ArgumentSpec spec{name, ScalarSpec{std::string(text)}, {}, std::string(text)};
   if (text.ends_with(".npy")) {
@@ -137,7 +138,8 @@ ArgumentSpec parseArgument(const std::string& name, std::string_view text) {
     const size_t typed = text.find("]:");
     spec.value = readBuffer(typed != std::string_view::npos && kElementTypeNames.find(text.substr(0, text.find('[')))
                                 ? text.substr(typed + 2)
-                                : text);
+                                : text,
+                            read);
   } else if (text.starts_with(kTexture) && text.ends_with(')')) {
     const auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
     if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);

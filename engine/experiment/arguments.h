@@ -2,11 +2,13 @@
 // "texture(image, width, linear)", "f32[3]:0.25,0.5,0.25", "input.npy".
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "engine/experiment/experiment.h"
 #include "engine/experiment/expression.h"
+#include "engine/experiment/npy.h"
 
 namespace warpdial {
 
@@ -35,7 +37,10 @@ struct ArgumentSpec {
   std::string text{};  ///< As it was written.
 };
 
-ArgumentSpec parseArgument(const std::string& name, std::string_view text);
+/// Supplies the array that an argument names. With none, it is read from the disk.
+using ReadArray = std::function<NpyArray(const std::string& path)>;
+
+ArgumentSpec parseArgument(const std::string& name, std::string_view text, const ReadArray& read = {});
 
 /// Defines those of the scalars that can be worked out so far, for a grid or a block that depends on them.
 void defineScalars(const std::vector<ArgumentSpec>& specs, Scope& scope);

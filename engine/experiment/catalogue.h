@@ -1,4 +1,4 @@
-// The built-in kernels.
+// The kernels that can be picked: the built-in ones, and those of a teacher's folders.
 #pragma once
 
 #include <filesystem>
@@ -19,6 +19,13 @@ struct BuiltInKernel {
 };
 
 Catalogue loadCatalogue(std::span<const BuiltInKernel> kernels);
+
+/// Adds each kernel in the folder, or the folder itself if it is one kernel's. Returns why any were left out, and fails
+/// where it has none at all.
+std::vector<std::string> addKernelFolder(Catalogue& catalogue, const std::filesystem::path& folder);
+
+/// Those that WARPDIAL_KERNELS lists, and the user's own if there is one.
+std::vector<std::filesystem::path> standingKernelFolders();
 
 /// Null where there is none.
 std::shared_ptr<const Manifest> findKernel(const Catalogue& catalogue, std::string_view id);

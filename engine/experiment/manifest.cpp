@@ -2,54 +2,11 @@
 
 #include <cmath>
 
-#include "engine/experiment/json.h"
+#include "engine/base/error.h"
+#include "engine/base/files.h"
 
 namespace warpdial {
 namespace {
-
-std::string valueText(const Json& json) { return json.is_string() ? json.get<std::string>() : json.dump(); }
-
-Knob parseKnob(const Json& json) {
-  Knob knob;
-  json.at("id").get_to(knob.id);
-  json.at("label").get_to(knob.label);
-  json.at("help").get_to(knob.help);
-  knob.when = json.value("when", "");
-  knob.choices = json.value("choices", std::vector<std::string>());
-  knob.stops = json.value("values", std::vector<int64_t>());
-  knob.tunable = json.value("tune", false);
-  knob.isSize = json.contains("doubling");
-  if (knob.isSize) {
-    const int64_t last = json.at("doubling").at(1);
-    for (int64_t size = json.at("doubling").at(0); size > 0 && size <= last; size *= 2) knob.stops.push_back(size);
-  }
-  knob.onlyStops = !json.contains("range");
-  if (!knob.choices.empty()) {
-    knob.maximum = std::ssize(knob.choices) - 1;
-  } else if (knob.onlyStops) {
-    knob.minimum = knob.stops.at(0);
-    knob.maximum = knob.stops.back();
-  } else {
-    json.at("range").at(0).get_to(knob.minimum);
-    json.at("range").at(1).get_to(knob.maximum);
-  }
-  if (knob.isSize && !json.contains("default")) return knob;
-  if (knob.stops.empty()) {
-    for (int64_t value = knob.minimum; value <= knob.maximum; ++value) knob.stops.push_back(value);
-  }
-  knob.initial = knob.parse(valueText(json.at("default")));
-  return knob;
-}
-
-KnobValues parseKnobValues(const Manifest& manifest, const Json& json) {
-  KnobValues values;
-  for (const auto& [id, value] : json.items()) {
-    const Knob* knob = manifest.findKnob(id);
-    if (knob == nullptr) fail("{} has no knob '{}'", manifest.id, id);
-    values[knob->id] = knob->parse(valueText(value));
-  }
-  return values;
-}
 
 /// "4096", "1e6", "2^20" and "1<<20" are all in use for sizes.
 std::optional<int64_t> parseWholeNumber(std::string_view text) {
@@ -91,6 +48,22 @@ void FileRequest::set(ArgumentSpec argument) {
   arguments.push_back(std::move(argument));
 }
 
+std::string FileRequest::identity(const std::string& textHash) const {
+  const CompilerFlags& flags = program.flags;
+  std::vector<std::string> parts{textHash, program.kernel, sharedBytes.value_or(""), usefulBytes.value_or(""),
+                                 fmt::format("{} {} {}", flags.standard, flags.fastMath, program.maxRegisters)};
+  for (const auto& extents : {block, grid})
+    parts.push_back(extents ? join({extents->begin(), extents->end()}, ",") : "");
+  for (const auto& [name, value] : program.defines) parts.insert(parts.end(), {name, value});
+  for (const ArgumentSpec& argument : arguments) {
+    const auto* buffer = std::get_if<BufferSpec>(&argument.value);
+    // An array's address stands for its contents, which may be too long to hash at each move of a slider.
+    const void* contents = buffer != nullptr ? buffer->contents.get() : nullptr;
+    parts.push_back(fmt::format("{}={} {}", argument.name, argument.text, contents));
+  }
+  return contentHash(join(parts, "\n"));
+}
+
 bool Manifest::launchesKernel() const {
   return steps.empty() || std::ranges::any_of(steps, [](const StepSpec& step) { return step.copy.empty(); });
 }
@@ -104,52 +77,6 @@ const Knob* Manifest::findKnob(std::string_view name) const {
 const Knob* Manifest::sizeKnob() const {
   const auto found = std::ranges::find(knobs, true, &Knob::isSize);
   return found == knobs.end() ? nullptr : &*found;
-}
-
-Manifest parseManifest(std::string_view json, std::string_view fileName) {
-  return readJson(json, fileName, [](const Json& root) {
-    Manifest manifest;
-    root.at("id").get_to(manifest.id);
-    root.at("title").get_to(manifest.title);
-    root.at("summary").get_to(manifest.summary);
-    root.at("opens_on").get_to(manifest.opensOn);
-    root.at("block").get_to(manifest.block);
-    root.at("grid").get_to(manifest.fittedGrid);
-    root.at("useful_bytes").get_to(manifest.usefulBytes);
-    root.at("defines").get_to(manifest.defines);
-    manifest.sharedBytes = root.value("shared_bytes", "0");
-    manifest.work = root.value("work", "0");
-    manifest.rowElements = root.value("row_elements", "0");
-    manifest.maxRegisters = root.value("max_registers", "0");
-    manifest.wrongWhen = root.value("wrong_when", "0");
-    manifest.onChip = root.value("on_chip", false);
-    manifest.flops = root.value("flops", "0");
-    manifest.chunks = root.value("chunks", "1");
-    manifest.streams = root.value("streams", "1");
-    const Json places = root.value("places", Json::object());
-    for (const auto& [name, place] : places.items()) manifest.places[name] = {place.at("host"), place.at("pinned")};
-    for (const Json& step : root.value("steps", Json::array()))
-      manifest.steps.push_back({step.value("copy", std::vector<std::string>()), step.value("when", "1")});
-    manifest.showsMiddle = root.value("shows_middle", false);
-    manifest.warmCache = root.value("warm", false);
-    manifest.views = root.value("views", std::vector<std::string>());
-    if (const Json metric = root.value("metric", Json()); !metric.is_null()) {
-      manifest.metric = {metric.at("label"), metric.at("unit"), metric.at("count"),
-                         metric.value("axes", std::vector<std::string>())};
-    }
-    for (const Json& rule : root.value("requires", Json::array()))
-      manifest.requirements.push_back({rule.at("that"), rule.at("else")});
-    for (const Json& knob : root.at("knobs")) manifest.knobs.push_back(parseKnob(knob));
-    for (const auto& [name, argument] : root.at("arguments").items()) {
-      const bool conditional = argument.is_object();
-      manifest.arguments.push_back(parseArgument(name, valueText(conditional ? argument.at("value") : argument)));
-      if (conditional) argument.at("when").get_to(manifest.arguments.back().when);
-    }
-    for (const Json& values : root.value("record_around", Json::array())) {
-      manifest.recordAround.push_back(parseKnobValues(manifest, values));
-    }
-    return manifest;
-  });
 }
 
 }  // namespace warpdial

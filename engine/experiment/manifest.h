@@ -65,6 +65,18 @@ struct StepSpec {
 
 using Extents = std::array<std::string, 3>;
 
+/// One part of a file's launch, and who decided it.
+struct Proposal {
+  enum class Part : uint8_t { Kernel, Block, Grid, SharedBytes, Argument };
+  enum class Basis : uint8_t { Given, File, Guess };
+  Part part = Part::Argument;
+  std::string name;
+  std::string value;
+  Basis basis = Basis::Guess;
+};
+constexpr Names<Proposal::Part, 5> kPartNames{{"kernel", "block", "grid", "smem", "argument"}};
+constexpr Names<Proposal::Basis, 3> kBasisNames{{"given", "file", "guess"}};
+
 /// A user's file, and what they have said about it. Whatever they have not said is read from the file, or guessed.
 struct FileRequest {
   Program program;
@@ -78,20 +90,31 @@ struct FileRequest {
 
   bool windowsLineEnds = false;  ///< On disk.
 
+  /// What was proposed when it was saved. Until it is changed, these hold, whatever this version would propose.
+  std::vector<Proposal> settled{};
+
   /// In place of any of the same name.
   void set(ArgumentSpec argument);
+  /// Equal for requests that mean the same launch of the same text, while this process lasts.
+  std::string identity(const std::string& textHash) const;
 };
 
-/// One part of a file's launch, and who decided it.
-struct Proposal {
-  enum class Part : uint8_t { Kernel, Block, Grid, SharedBytes, Argument };
-  enum class Basis : uint8_t { Given, File, Guess };
-  Part part = Part::Argument;
-  std::string name;
-  std::string value;
-  Basis basis = Basis::Guess;
+/// What a kernel with no reference in C++ must compute: what another kernel does, or an array.
+struct Answer {
+  std::string kernel;
+  std::string source;  ///< Of that kernel.
+  std::optional<Dim3> block{};
+  std::optional<Extents> grid{};
+
+  std::string buffer{};
+  std::shared_ptr<const NpyArray> array{};
+
+  std::string when = "1";  ///< It holds only where this expression is not 0.
+  std::optional<double> tolerance{};
 };
-constexpr Names<Proposal::Basis, 3> kBasisNames{{"given", "file", "guess"}};
+
+/// The files of a catalogue kernel's folder, by their paths in it.
+using KernelFiles = std::map<std::string, std::string, std::less<>>;
 
 /// What only the manifest of a user's file has.
 struct OpenedFile {
@@ -138,7 +161,9 @@ struct Manifest {
   std::map<std::string, std::string> defines;
   std::vector<ArgumentSpec> arguments;
 
-  std::optional<Reference> reference;
+  std::shared_ptr<const KernelFiles> files;  ///< Null for a user's file.
+  std::optional<Reference> reference;        ///< Only a built-in kernel has one.
+  std::optional<Answer> answer;
   std::vector<KnobValues> recordAround;  ///< Settings that a recording covers more thoroughly than the default ones.
 
   std::optional<OpenedFile> file;
@@ -149,7 +174,5 @@ struct Manifest {
   const Knob* findKnob(std::string_view name) const;
   const Knob* sizeKnob() const;
 };
-
-Manifest parseManifest(std::string_view json, std::string_view fileName);
 
 }  // namespace warpdial

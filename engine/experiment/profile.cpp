@@ -82,6 +82,9 @@ Profile parseProfile(std::string_view text, std::string_view fileName) {
       forEachRate(profile.rates.emplace(), FieldReader{json.at("rates"), fileName, "rates."});
     if (profile.maxThreadsPerBlock > 1024)
       fail("{}: the field 'max_threads_per_block' is over 1,024, which no GPU allows", fileName);
+    if (profile.multiprocessors > 4096) fail("{}: the field 'multiprocessors' is over the limit of 4,096", fileName);
+    if (profile.sharedBytesPerBlock > 16 << 20)
+      fail("{}: the field 'shared_bytes_per_block' is over the limit of 16 MiB", fileName);
     if (profile.maxThreadsPerSm < profile.maxThreadsPerBlock)
       fail("{}: the field 'max_threads_per_sm' is below 'max_threads_per_block'", fileName);
     return profile;

@@ -79,8 +79,10 @@ struct Profile {
   bool calibrated = false;
   std::string source{};
 
+  int standIn = 0;  ///< An architecture to compile for, where this machine's compiler cannot target the GPU's own.
+
   /// Fermi and Kepler are older than any compiler that Warpdial can use.
-  int compiledFor() const { return architecture < 50 ? 75 : architecture; }
+  int compiledFor() const { return standIn != 0 ? standIn : (architecture < 50 ? 75 : architecture); }
 };
 
 /// One list of the driver's fields serves every form that a profile is kept or sent in.

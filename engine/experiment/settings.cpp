@@ -78,6 +78,9 @@ void addActions(const Manifest& manifest, Scope& scope, Experiment& experiment) 
   if (manifest.steps.empty()) return;
   experiment.chunks = static_cast<uint32_t>(scope.count(manifest.chunks, "the chunks"));
   const auto streams = static_cast<unsigned>(scope.count(manifest.streams, "the streams"));
+  constexpr uint32_t kMostChunks = 4096;
+  if (streams == 0 || experiment.chunks == 0 || experiment.chunks > kMostChunks)
+    fail("there must be a stream, and from 1 to {} chunks", grouped(kMostChunks));
   for (uint32_t chunk = 0; chunk < experiment.chunks; ++chunk) {
     for (const StepSpec& step : manifest.steps) {
       if (scope.evaluate(step.when) == 0) continue;
@@ -120,6 +123,17 @@ Settings initialSettings(const Manifest& manifest) {
   return settings;
 }
 
+Settings vetted(const Manifest& manifest, Settings settings) {
+  std::erase_if(settings.knobs, [&](const auto& entry) {
+    const auto knob = std::ranges::find(manifest.knobs, entry.first, &Knob::id);
+    if (knob == manifest.knobs.end() && !manifest.file) fail("{} has no knob '{:.40}'", manifest.id, entry.first);
+    if (knob != manifest.knobs.end() && entry.second != knob->initial) knob->parse(std::to_string(entry.second));
+    return knob == manifest.knobs.end();
+  });
+  settings.blockFollows = settings.blockFollows && manifest.file;
+  return settings;
+}
+
 std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& settings) {
   std::vector<std::string> idle;
   std::optional<Scope> scope;
@@ -131,10 +145,14 @@ std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& set
   return idle;
 }
 
-bool meantToBeWrong(const Manifest& manifest, const Settings& settings) {
+bool holds(const Manifest& manifest, const Settings& settings, const std::string& expression) {
   Scope scope;
   defineSettings(scope, manifest, settings);
-  return scope.evaluate(manifest.wrongWhen) != 0;
+  return scope.evaluate(expression) != 0;
+}
+
+bool meantToBeWrong(const Manifest& manifest, const Settings& settings) {
+  return holds(manifest, settings, manifest.wrongWhen);
 }
 
 Settings resolve(const Manifest& manifest, Settings settings, const Profile& profile) {

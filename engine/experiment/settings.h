@@ -21,8 +21,15 @@ struct Settings {
 
 Settings initialSettings(const Manifest& manifest);
 
+/// For settings that were read from a file: fails for a value that its knob cannot take, and drops knobs that a user's
+/// file no longer has.
+Settings vetted(const Manifest& manifest, Settings settings);
+
 /// The ids of the knobs that have no effect at these settings.
 std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& settings);
+
+/// Whether an expression of the knobs and the block is not 0.
+bool holds(const Manifest& manifest, const Settings& settings, const std::string& expression);
 
 /// Whether the kernel is meant to give a wrong result here.
 bool meantToBeWrong(const Manifest& manifest, const Settings& settings);

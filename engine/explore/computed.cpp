@@ -43,7 +43,7 @@ SizedExperiment sizeFrom(const Plan& plan, const TraceReport& trace) {
 }
 
 SizedExperiment sizeForGpu(const Plan& plan, const std::stop_token& stop) {
-  if (!plan.manifest->file) return {plan.experiment};
+  if (plan.manifest->reference) return {plan.experiment};
   if (plan.experiment.guessedPointers)
     fail(
         "a guessed buffer holds pointers, which would lead nowhere on a GPU. Pass flat buffers to have the kernel "

@@ -39,8 +39,8 @@ std::shared_ptr<Meter> Explorer::meter() {
   return meter_;
 }
 
-void Explorer::useDevice(OpenDevice open) {
-  connecting_.submit([this, open = std::move(open)](const std::stop_token& stop) {
+uint64_t Explorer::useDevice(OpenDevice open) {
+  connecting_.submit([this, generation = ++generation_, open = std::move(open)](const std::stop_token& stop) {
     Device device;
     try {
       device = open(stop);
@@ -49,13 +49,35 @@ void Explorer::useDevice(OpenDevice open) {
     } catch (const std::exception& error) {
       device = {defaultProfile(), nullptr, error.what()};
     }
-    auto meter = std::make_shared<Meter>(device, compiler_);
+    auto meter = std::make_shared<Meter>(device, compiler_, logbook_);
     {
       const std::scoped_lock lock(meterMutex_);
+      throwIfCancelled(stop);
       meter_.swap(meter);
     }
-    listener_({0, DeviceUpdate{device.profile, device.gpu != nullptr, device.whyNoGpu, device.choices}});
+    listener_(
+        {generation, DeviceUpdate{device.profile, device.gpu != nullptr, device.whyNoGpu, device.choices, hasNvrtc()}});
   });
+  return generation_;
+}
+
+void Explorer::useProfile(const Profile& profile) {
+  cancel();
+  auto meter = std::make_shared<Meter>(Device{profile, nullptr, {}}, compiler_, logbook_);
+  {
+    const std::scoped_lock lock(meterMutex_);
+    meter_.swap(meter);
+  }
+  // Closing a GPU or a connection takes time, which the caller must not wait for.
+  connecting_.submit([old = std::move(meter)](const std::stop_token& /*stop*/) {});
+}
+
+void Explorer::cancel() {
+  for (LatestWorker* worker : {&connecting_, &reading_, &drawing_, &measuring_}) worker->submit(nullptr);
+}
+
+bool Explorer::isBusy() {
+  return connecting_.isBusy() || reading_.isBusy() || drawing_.isBusy() || measuring_.isBusy();
 }
 
 uint64_t Explorer::open(const FileRequest& file) {
@@ -112,7 +134,7 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
   const auto current = meter();
   const Plan plan = makePlan(request.manifest, request.settings, current ? current->device().profile : defaultProfile(),
                              compiler_, stop);
-  const Axis axis = findAxis(*plan.manifest, request.axis);
+  const Axis axis = withSweptValues(findAxis(*plan.manifest, request.axis), request.sweep);
   const auto trace = [&](uint64_t budget) {
     const auto result = std::make_shared<const Result>(Result{
         plan,
@@ -123,12 +145,13 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
     return result;
   };
   auto result = trace(kQuickBudget);
+  throwIfCancelled(stop);
   if (current)
     measuring_.submit([this, task = Task{generation, request, plan, axis, current}](const std::stop_token& cancel) {
       perform(task, cancel);
     });
   if (request.findBest) return;
-  if (!plan.manifest->file) compileNeighbours(plan, axis, stop);
+  if (!plan.manifest->file && hasNvrtc()) compileNeighbours(plan, axis, stop);
   if (result->trace.truncated) result = trace(plan.manifest->file ? TraceOptions().blockBudget : kFullBudget);
   if (!plan.manifest->file) return;
   listener_({generation, findFixes(*result, compiler_, stop)});

@@ -9,6 +9,7 @@
 #include "engine/explore/search.h"
 #include "engine/explore/studies.h"
 #include "engine/fix/fixes.h"
+#include "engine/saved/saved.h"
 
 namespace warpdial {
 
@@ -28,6 +29,7 @@ struct ExploreRequest {
   bool findBest = false;  ///< In place of the curve, a Best follows the pictures after each point that is tried.
   bool validate = false;
   std::optional<Yardstick> outputs{};  ///< An empty one asks only for the buffers.
+  std::vector<SweptAxis> sweep{};      ///< Its values stand in for the stops of those axes.
 };
 
 struct DeviceUpdate {
@@ -35,6 +37,7 @@ struct DeviceUpdate {
   bool live = false;
   std::string whyNoGpu;
   std::vector<FoundGpu> choices{};
+  bool hasCompiler = true;
 };
 
 struct Refusal {
@@ -69,7 +72,7 @@ struct Calibrating {
 };
 
 struct Update {
-  /// What Explorer::request or Explorer::open returned; 0 for a DeviceUpdate. All else follows the Pictures of its
+  /// What the call that asked for it returned. A curve, and all else of a request, follows the Pictures of its
   /// generation.
   uint64_t generation = 0;
   std::variant<DeviceUpdate, Calibrating, Refusal, Pictures, Curve, Best, Studies, Opened, std::vector<Fix>, Validation,
@@ -87,7 +90,13 @@ class Explorer {
 
   /// Until the first device is open, pictures are for the default profile. A request made after the DeviceUpdate is for
   /// the new device.
-  void useDevice(OpenDevice open);
+  uint64_t useDevice(OpenDevice open);
+
+  /// At once, and with no DeviceUpdate: no request from here on reaches a GPU, until `useDevice`.
+  void useProfile(const Profile& profile);
+
+  /// It lasts from one device to the next.
+  Logbook& logbook() const { return *logbook_; }
 
   /// Replaces any earlier file that is still being opened.
   uint64_t open(const FileRequest& file);
@@ -100,6 +109,9 @@ class Explorer {
 
   /// What has been reported stays valid.
   void stopMeasuring() { measuring_.submit(nullptr); }
+  /// All that is under way. Updates that were already sent may still arrive.
+  void cancel();
+  bool isBusy();
 
  private:
   /// One request, on the measuring thread.
@@ -120,6 +132,7 @@ class Explorer {
 
   Listener listener_;
   Compiler compiler_;
+  std::shared_ptr<Logbook> logbook_ = std::make_shared<Logbook>();
   uint64_t generation_ = 0;
 
   std::mutex meterMutex_;

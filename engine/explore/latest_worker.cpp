@@ -13,11 +13,18 @@ void LatestWorker::submit(Job job) {
   submitted_.notify_one();
 }
 
+bool LatestWorker::isBusy() {
+  const std::scoped_lock lock(mutex_);
+  return waiting_ != nullptr || (working_ && !running_.stop_requested());
+}
+
 void LatestWorker::serve(const std::stop_token& quit) {
   while (true) {
     std::unique_lock lock(mutex_);
+    working_ = false;
     if (!submitted_.wait(lock, quit, [&] { return waiting_ != nullptr; })) return;
     const Job job = std::exchange(waiting_, nullptr);
+    working_ = true;
     running_ = std::stop_source();
     const std::stop_token stop = running_.get_token();
     lock.unlock();

@@ -21,12 +21,16 @@ class LatestWorker {
   /// Replaces the waiting job, and asks the running one to stop. It never waits for either. Null only stops.
   void submit(Job job);
 
+  /// Whether a job is waiting, or is running and has not been asked to stop.
+  bool isBusy();
+
  private:
   void serve(const std::stop_token& quit);
 
   std::mutex mutex_;
   std::condition_variable_any submitted_;
   Job waiting_;
+  bool working_ = false;
   std::stop_source running_;
   std::jthread thread_;
 };

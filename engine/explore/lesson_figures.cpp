@@ -7,7 +7,7 @@ namespace warpdial {
 
 std::string lessonWithFigures(const Manifest& manifest, const std::function<std::string(const LessonLink&)>& render) {
   const Profile& profile = defaultProfile();
-  const auto recording = storedRecording(profile.id, manifest.id);
+  const auto recording = storedRecording(manifest, profile);
   if (!recording) return renderLesson(manifest, render);
   const std::string text = renderLesson(manifest, [&](const LessonLink& link) {
     const Settings settings = resolve(manifest, link.settings, profile);

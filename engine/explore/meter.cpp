@@ -3,10 +3,32 @@
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
 #include "engine/estimate/estimate.h"
+#include "engine/explore/answer.h"
 #include "engine/explore/computed.h"
 #include "engine/explore/time_limit.h"
 
 namespace warpdial {
+namespace {
+
+Timing timingOf(const OwnRun& run, const SizedExperiment& sized, const Plan& plan) {
+  const Experiment& experiment = sized.experiment;
+  return {run.time,   experiment.usefulBytes, Origin::Measured, plan.profile.name, experiment.metricCount, {},
+          sized.basis};
+}
+
+/// A curve or a recording comes by many launches that the trace shows will fail, and each would cost a new runner.
+bool isDoomed(const SizedExperiment& sized, const MeterOptions& options) {
+  return !sized.danger.empty() && options.measure.coverage == Coverage::Sample;
+}
+
+/// A wrong result has no timing.
+Measurement withVerdict(Measurement measurement) {
+  const auto& verdict = measurement.verdict;
+  if (!verdict || !verdict->mismatch) return measurement;
+  return {Status::Wrong, *verdict->mismatch, {}, verdict, {}};
+}
+
+}  // namespace
 
 void Meter::compileAhead(const Manifest& manifest, const std::vector<Settings>& resolved) {
   if (!device_.gpu) return;
@@ -20,17 +42,41 @@ Measurement Meter::measure(const std::shared_ptr<const Manifest>& manifest, cons
                            const MeterOptions& options, const std::stop_token& stop) {
   throwIfCancelled(stop);
   try {
-    if (!manifest->reference) {
-      const Plan plan = makePlan(manifest, settings, device_.profile, *compiler_, stop, options.urgency);
-      return device_.guarded ? runOwn(plan, options, stop) : compareByTracing(plan, options.baseline, stop);
+    const Settings resolved = resolve(*manifest, settings, device_.profile);
+    const auto key = Recording::keyOf(resolved, instantiate(*manifest, resolved, device_.profile).launch);
+    if (auto logged = device_.gpu ? std::nullopt : logbook_->find(*manifest, device_.profile.name, key)) return *logged;
+    Measurement measurement;
+    try {
+      measurement = obtain(manifest, settings, options, stop);
+    } catch (const KernelFault& fault) {
+      measurement = untimed(Status::Failed, fault.what());
     }
-    if (!device_.gpu) return lookUp(*manifest, resolve(*manifest, settings, device_.profile));
-    return run(makePlan(manifest, settings, device_.profile, *compiler_, stop, options.urgency), options, stop);
-  } catch (const KernelFault& fault) {
-    return untimed(Status::Failed, fault.what());
+    if (measurement.timing || (device_.gpu && measurement.kernelAtFault()))
+      logbook_->note(*manifest, device_.profile.name, key, measurement);
+    return measurement;
   } catch (const Error& error) {
     return untimed(Status::Refused, error.what());
   }
+}
+
+Measurement Meter::obtain(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                          const MeterOptions& options, const std::stop_token& stop) {
+  const auto planned = [&] { return makePlan(manifest, settings, device_.profile, *compiler_, stop, options.urgency); };
+  if (device_.gpu) {
+    if (manifest->reference) return run(planned(), options, stop);
+    if (!manifest->steps.empty())
+      fail("{} has several steps, which only this version's own kernels can time", manifest->id);
+    return manifest->answer ? runAgainstAnswer(planned(), options, stop) : runOwn(planned(), options, stop);
+  }
+  if (manifest->file) return compareByTracing(planned(), options.baseline, stop);
+  Measurement recorded = lookUp(*manifest, resolve(*manifest, settings, device_.profile));
+  if (!manifest->answer) return recorded;
+  const bool isAll = options.measure.coverage == Coverage::All;
+  if (recorded.status != Status::NotRecorded && !isAll) return recorded;
+  // A trace of the whole grid takes time, so a curve's far points get less of it.
+  const uint64_t budget = isAll ? 2'000'000'000 : (options.urgency == Urgency::Now ? 20'000'000 : 2'000'000);
+  recorded.verdict = traceAgainstAnswer(planned(), budget, *compiler_, stop);
+  return withVerdict(recorded);
 }
 
 Measurement Meter::measureOrEstimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
@@ -38,12 +84,13 @@ Measurement Meter::measureOrEstimate(const std::shared_ptr<const Manifest>& mani
   Measurement known = measure(manifest, settings, options, stop);
   // A recording also has no time for a launch that was too slow to record.
   const bool unknown = known.status == Status::NotRecorded || known.status == Status::NotTimed ||
-                       (known.status == Status::Refused && !manifest->file);
+                       (known.status == Status::Refused && manifest->files);
   if (device_.gpu || !unknown) return known;
   Measurement estimated = estimate(manifest, settings, stop, options.urgency);
   if (known.status == Status::Refused && !estimated.timing) return known;
   estimated.difference = known.difference;
   estimated.compared = known.compared;
+  estimated.verdict = known.verdict;
   return estimated;
 }
 
@@ -102,6 +149,7 @@ Meter::Baseline& Meter::remember(const Plan& baseline) {
 
 Measurement Meter::runOwn(const Plan& plan, const MeterOptions& options, const std::stop_token& stop) {
   const SizedExperiment sized = sizeForGpu(plan, stop);
+  if (!plan.manifest->file && isDoomed(sized, options)) return untimed(Status::Failed, "not launched: " + sized.danger);
   std::optional<Job> baseline;
   if (const Plan* start = options.baseline;
       start != nullptr && (start->manifest != plan.manifest || start->settings != plan.settings)) {
@@ -113,8 +161,15 @@ Measurement Meter::runOwn(const Plan& plan, const MeterOptions& options, const s
   }
   const OwnRun run = device_.guarded->measureOwn({sized.experiment, *plan.kernel}, baseline ? &*baseline : nullptr,
                                                  options.measure, leash(options, stop));
-  const Timing timing{run.time, sized.experiment.usefulBytes, Origin::Measured, plan.profile.name, 0, {}, sized.basis};
-  return {Status::Timed, {}, timing, {}, {}, run.difference, options.baseline != nullptr};
+  return {Status::Timed, {}, timingOf(run, sized, plan), {}, {}, run.difference, options.baseline != nullptr};
+}
+
+Measurement Meter::runAgainstAnswer(const Plan& plan, const MeterOptions& options, const std::stop_token& stop) {
+  const SizedExperiment sized = sizeForGpu(plan, stop);
+  if (isDoomed(sized, options)) return untimed(Status::Failed, "not launched: " + sized.danger);
+  const auto [run, verdict] =
+      measureAgainstAnswer(plan, sized.experiment, *device_.guarded, options.measure, *compiler_, leash(options, stop));
+  return withVerdict({Status::Timed, {}, timingOf(run, sized, plan), verdict, {}});
 }
 
 Measurement Meter::compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop) {
@@ -135,8 +190,8 @@ Measurement Meter::compareByTracing(const Plan& plan, const Plan* baseline, cons
 Measurement Meter::lookUp(const Manifest& manifest, const Settings& settings) {
   const Experiment experiment = instantiate(manifest, settings, device_.profile);
   checkExperiment(experiment, device_.profile);
-  const auto [entry, added] = recordings_.try_emplace(manifest.id);
-  if (added) entry->second = storedRecording(device_.profile.id, manifest.id);
+  const auto [entry, added] = recordings_.try_emplace(manifest.files);
+  if (added) entry->second = storedRecording(manifest, device_.profile);
   const std::optional<Recording>& recording = entry->second;
   if (!recording) return untimed(Status::NotRecorded, "this kernel was not recorded on the " + device_.profile.name);
   return recording->lookUp(manifest, settings, experiment.launch);

@@ -7,7 +7,7 @@
 #include "engine/experiment/outputs.h"
 #include "engine/explore/curve.h"
 #include "engine/explore/device.h"
-#include "engine/explore/recording.h"
+#include "engine/explore/logbook.h"
 
 namespace warpdial {
 
@@ -20,7 +20,11 @@ struct MeterOptions {
 
 class Meter {
  public:
-  Meter(Device device, Compiler& compiler) : device_(std::move(device)), compiler_(&compiler) {}
+  Meter(Device device, Compiler& compiler, std::shared_ptr<Logbook> logbook = std::make_shared<Logbook>())
+      : device_(std::move(device)), compiler_(&compiler), logbook_(std::move(logbook)) {}
+
+  /// All that is measured goes into it. With no GPU, it is asked before the stored recordings.
+  const std::shared_ptr<Logbook>& logbook() const { return logbook_; }
 
   const Device& device() const { return device_; }
 
@@ -48,14 +52,18 @@ class Meter {
   void compileAhead(const Manifest& manifest, const std::vector<Settings>& resolved);
 
  private:
+  Measurement obtain(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                     const MeterOptions& options, const std::stop_token& stop);
   Measurement run(const Plan& plan, const MeterOptions& options, const std::stop_token& stop);
   Measurement runOwn(const Plan& plan, const MeterOptions& options, const std::stop_token& stop);
+  Measurement runAgainstAnswer(const Plan& plan, const MeterOptions& options, const std::stop_token& stop);
   Measurement compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop);
   Measurement lookUp(const Manifest& manifest, const Settings& settings);
 
   Device device_;
   Compiler* compiler_;
-  std::map<std::string, std::optional<Recording>> recordings_;
+  std::shared_ptr<Logbook> logbook_;
+  std::map<std::shared_ptr<const KernelFiles>, std::optional<Recording>> recordings_;
 
   /// What is known of the last baseline.
   struct Baseline {

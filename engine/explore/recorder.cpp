@@ -76,8 +76,11 @@ Recording record(const std::shared_ptr<const Manifest>& manifest, Meter& meter,
   size_t done = 0;
   for (const Settings& settings : points) {
     const Measurement measurement = meter.measure(manifest, settings, {kQuickMeasure, kRecordingLimitMicroseconds});
-    if (measurement.status == Status::Failed ||
-        (measurement.status == Status::Wrong && !meantToBeWrong(*manifest, settings))) {
+    // A teacher's kernel need not suit every block and grid. Where it does not, that is what is recorded.
+    const bool mustBeRight =
+        manifest->program.builtIn || settings == resolve(*manifest, initialSettings(*manifest), device.profile);
+    if (mustBeRight && (measurement.status == Status::Failed ||
+                        (measurement.status == Status::Wrong && !meantToBeWrong(*manifest, settings)))) {
       throw KernelFault(fmt::format("{} with {} and block {}: {}", manifest->id, describeKnobs(*manifest, settings),
                                     formatExtent(settings.block), measurement.message));
     }

@@ -13,7 +13,7 @@ namespace warpdial {
 /// distinct, and meet the manifest's requirements.
 std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& profile);
 
-/// Fails if a result is wrong that is not meant to be.
+/// Fails if a result is wrong that is not meant to be: at any settings for a built-in kernel, and else at the defaults.
 Recording record(const std::shared_ptr<const Manifest>& manifest, Meter& meter,
                  const std::function<void(size_t done, size_t total)>& progress);
 

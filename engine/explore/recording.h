@@ -1,4 +1,4 @@
-// Measurements of one catalogue kernel on one GPU, kept for machines that have none.
+// Measurements of one kernel on one GPU, kept for machines that have none.
 #pragma once
 
 #include <map>
@@ -23,7 +23,7 @@ struct Recording {
   std::string sourceHash;
   std::string device;
   std::string compiler;
-  std::map<Key, Measurement> points;  ///< Timed, refused, or wrong on purpose.
+  std::map<Key, Measurement> points;  ///< Timed, refused, wrong or failed.
 
   static Key keyOf(const Settings& resolved, const Launch& launch);
 
@@ -34,7 +34,7 @@ struct Recording {
 std::string serialise(const Recording& recording);
 Recording parseRecording(std::string_view json, std::string_view fileName);
 
-/// From `resources/recordings/PROFILE/KERNEL.json`, as built in.
-std::optional<Recording> storedRecording(std::string_view profileId, std::string_view kernelId);
+/// From the kernel's folder: the one that is named after the profile or, in a teacher's, was made on a GPU of its name.
+std::optional<Recording> storedRecording(const Manifest& manifest, const Profile& profile);
 
 }  // namespace warpdial

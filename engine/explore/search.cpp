@@ -22,8 +22,9 @@ class Search {
 
   Best run(const Settings& start) {
     best_.settings = resolved(start);
-    if (!manifest_->reference) baseline_ = meter_.plan(manifest_, start, stop_);
-    estimates_ = !baseline_ && !meter_.device().gpu && !storedRecording(meter_.device().profile.id, manifest_->id);
+    const Device& device = meter_.device();
+    if (!manifest_->reference && !manifest_->answer && device.gpu) baseline_ = meter_.plan(manifest_, start, stop_);
+    estimates_ = !manifest_->file && !device.gpu && !storedRecording(*manifest_, device.profile);
     climb(best_.settings);
     // A better setting may need two changes at once, which no single step finds.
     std::mt19937 random(1);

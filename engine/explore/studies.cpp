@@ -47,7 +47,7 @@ class Runner {
     };
     add(meter_);
     for (const Profile& profile : storedProfiles()) {
-      Meter other({profile, nullptr, {}}, meter_.compiler());
+      Meter other({profile, nullptr, {}}, meter_.compiler(), meter_.logbook());
       if (profile.rates && profile.id != plan_.profile.id) add(other);
     }
   }

@@ -119,6 +119,7 @@ std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::
 
 FileRequest withFix(FileRequest request, const Fix& fix) {
   request.program.source = fix.plan.manifest->program.source;
+  request.settled.clear();
   if (request.sharedBytes && fix.sharedBytes) request.sharedBytes = fix.sharedBytes;
   return request;
 }

@@ -7,23 +7,16 @@
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 
-#include "engine/base/platform.h"
-#include "engine/compile/nvrtc.h"
+#include "engine/platform/cuda_folders.h"
+#include "engine/platform/system.h"
 
 namespace warpdial {
 namespace {
 
 /// It must be of the same major version as the headers, whose structs it is given.
 SharedLibrary openCupti() {
-  const std::string name = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-  for (const std::filesystem::path& root : toolkitRoots()) {
-    for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64"}) {
-      std::error_code ignored;
-      if (std::filesystem::exists(root / folder / name, ignored)) return SharedLibrary((root / folder / name).string());
-    }
-  }
   try {
-    return SharedLibrary(name);
+    return SharedLibrary(findCupti(CUDA_VERSION / 1000));
   } catch (const Error& error) {
     fail("the counters need CUPTI, from the CUDA Toolkit ({})", error.what());
   }
@@ -129,6 +122,11 @@ Counters readCounters(const cuda::Context& context, int ordinal, const std::func
   return counters;
 }
 
+std::string loadCupti() {
+  openCupti();
+  return findCupti(CUDA_VERSION / 1000);
+}
+
 }  // namespace warpdial
 #else
 namespace warpdial {
@@ -137,6 +135,8 @@ Counters readCounters(const cuda::Context& /*context*/, int /*ordinal*/, const s
                       const std::function<void()>& /*launch*/) {
   fail("this Warpdial was built without CUPTI's headers, of CUDA 12.6 or later, so it cannot read the counters");
 }
+
+std::string loadCupti() { fail("this Warpdial was built without CUPTI's headers, of CUDA 12.6 or later"); }
 
 }  // namespace warpdial
 #endif

@@ -13,4 +13,7 @@ namespace warpdial {
 Counters readCounters(const cuda::Context& context, int ordinal, const std::function<void()>& restore,
                       const std::function<void()>& launch);
 
+/// Returns where it was found, and fails with the reason where it was not.
+std::string loadCupti();
+
 }  // namespace warpdial

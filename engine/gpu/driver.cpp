@@ -1,6 +1,7 @@
 #include "engine/gpu/driver.h"
 
-#include "engine/base/platform.h"
+#include "engine/platform/cuda_folders.h"
+#include "engine/platform/system.h"
 
 namespace warpdial::cuda {
 namespace {
@@ -16,7 +17,7 @@ std::string describe(const Driver& api, CUresult result) {
 
 SharedLibrary openLibrary() {
   try {
-    return SharedLibrary("libcuda.so.1");
+    return SharedLibrary(kDriverLibrary);
   } catch (const Error& error) {
     fail("no NVIDIA driver was found ({})", error.what());
   }

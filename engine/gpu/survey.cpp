@@ -52,7 +52,7 @@ Profile readProfile(int ordinal) {
 }  // namespace
 
 std::optional<std::string> incompatibility(int architecture, int driverVersion, const NvrtcInfo& nvrtc) {
-  constexpr std::string_view kOlder = "scripts/run chooses NVRTC 12.9 for such a machine";
+  constexpr std::string_view kOlder = "'warpdial doctor --install' fetches NVRTC 12.9 for such a machine";
   const int driverMajor = driverVersion / 1000;
   if (driverMajor < 12)
     return fmt::format("the driver is for CUDA {}; Warpdial needs driver 525 or later", driverMajor);

@@ -6,6 +6,7 @@
 #include "engine/propose/draft.h"
 #include "engine/source/headers.h"
 #include "engine/source/reduction.h"
+#include "engine/source/seal.h"
 
 namespace warpdial {
 namespace {
@@ -39,6 +40,7 @@ Program withHeaders(const FileRequest& request, std::vector<std::string>& notes)
     fail("{} is over the limit of {}", program.fileName, formatBytes(source::kMaxSourceBytes));
   const auto mentions = [&](std::string_view word) { return program.source.find(word) != std::string::npos; };
   program.flags.archSpecific = program.flags.archSpecific || mentions("wgmma.") || mentions("setmaxnreg.");
+  if (program.sealed) source::checkSealable(program);
   if (program.language == Language::Ptx || program.sealed) return program;
   for (const std::string& folder : source::loadHeaders(program)) notes.push_back("took headers from " + folder);
   return program;
@@ -305,6 +307,37 @@ class Opener {
   Outcome bestOutcome_ = Outcome::Refused;
 };
 
+void settle(const Proposal& proposal, FileRequest& request) {
+  using Part = Proposal::Part;
+  if (proposal.part == Part::Kernel) request.program.kernel = proposal.value;
+  if (proposal.part == Part::Block) request.block = parseExtents(proposal.value, "the block");
+  if (proposal.part == Part::Grid) request.grid = parseExtents(proposal.value, "the grid");
+  if (proposal.part == Part::SharedBytes && proposal.basis != Basis::Guess) request.sharedBytes = proposal.value;
+  if (proposal.part != Part::Argument || proposal.value.ends_with(".npy")) return;
+  ArgumentSpec argument = parseArgument(proposal.name, proposal.value);
+  if (auto* buffer = std::get_if<BufferSpec>(&argument.value)) buffer->grows = proposal.basis == Basis::Guess;
+  request.set(std::move(argument));
+}
+
+/// Guesses may improve from one version to the next, and a saved launch must not change with them.
+std::shared_ptr<const Manifest> keepSettled(const std::shared_ptr<const Manifest>& proposed, const Profile& profile,
+                                            Compiler& compiler, const std::stop_token& stop) {
+  const OpenedFile& file = proposed->file.value();
+  const auto holds = [&](const Proposal& old) {
+    return old.basis == Basis::Given || std::ranges::any_of(file.proposals, [&](const Proposal& now) {
+             return now.part == old.part && now.name == old.name && now.value == old.value;
+           });
+  };
+  if (std::ranges::all_of(file.request.settled, holds)) return proposed;
+  FileRequest request = file.request;
+  for (const Proposal& proposal : file.request.settled) {
+    if (proposal.basis != Basis::Given) settle(proposal, request);
+  }
+  auto manifest = std::make_shared<Manifest>(*Opener(request, profile, compiler, stop).run());
+  manifest->file.value().request = file.request;
+  return manifest;
+}
+
 /// A file may lean on the one that includes it. Null if none does, or if that does not help.
 std::shared_ptr<const Manifest> openAsFragment(const FileRequest& request, const Profile& profile, Compiler& compiler,
                                                const std::stop_token& stop) {
@@ -338,7 +371,7 @@ std::vector<std::string> kernelsOf(const FileRequest& request) {
 std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profile& profile, Compiler& compiler,
                                          const std::stop_token& stop) {
   try {
-    return Opener(request, profile, compiler, stop).run();
+    return keepSettled(Opener(request, profile, compiler, stop).run(), profile, compiler, stop);
   } catch (const Error& error) {
     const bool lacksName = std::string_view(error.what()).find("is undefined") != std::string_view::npos;
     if (!lacksName || request.program.sealed || request.path.empty()) throw;

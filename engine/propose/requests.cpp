@@ -50,10 +50,20 @@ FileRequest copyOf(const Plan& plan) {
     if (const size_t at = text.find(include); at != std::string::npos) text.replace(at, include.size(), header);
   }
   request.program.maxRegisters = experiment.program.maxRegisters;
+  // A kernel from a folder or a saved file is no more trusted for having been copied.
+  if (!experiment.program.builtIn) {
+    std::tie(request.program.sealed, request.program.headers, request.program.kernel) =
+        std::tie(experiment.program.sealed, experiment.program.headers, experiment.program.kernel);
+  }
   for (const Argument& argument : experiment.arguments) {
     const bool used =
         experiment.actions.empty() || std::ranges::count(plan.kernel->parameters, argument.name, &Parameter::name) > 0;
-    if (used) request.set(parseArgument(argument.name, spell(experiment, argument)));
+    if (!used) continue;
+    const auto own = std::ranges::find(plan.manifest->arguments, argument.name, &ArgumentSpec::name);
+    const auto* buffer =
+        std::holds_alternative<BufferValue>(argument.value) ? std::get_if<BufferSpec>(&own->value) : nullptr;
+    request.set(buffer != nullptr && buffer->contents ? ArgumentSpec{own->name, *buffer, {}, own->text}
+                                                      : parseArgument(argument.name, spell(experiment, argument)));
   }
   request.block = spell(experiment.launch.block);
   request.grid = spell(experiment.launch.grid);
@@ -62,6 +72,7 @@ FileRequest copyOf(const Plan& plan) {
 
 Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, const std::stop_token& stop) {
   other.arguments.clear();
+  other.settled.clear();
   const auto open = [&] {
     const auto manifest = openFile(other, plan.profile, compiler, stop);
     return makePlan(manifest, initialSettings(*manifest), plan.profile, compiler, stop);

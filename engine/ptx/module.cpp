@@ -1,7 +1,7 @@
 #include "engine/ptx/module.h"
 
-#include "engine/base/platform.h"
 #include "engine/base/small_float.h"
+#include "engine/platform/system.h"
 
 namespace warpdial::ptx {
 namespace {

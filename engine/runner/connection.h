@@ -6,7 +6,7 @@
 #include <stop_token>
 
 #include "engine/base/error.h"
-#include "engine/base/process.h"
+#include "engine/platform/process.h"
 #include "engine/runner/protocol.h"
 
 namespace warpdial::runner {

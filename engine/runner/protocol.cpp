@@ -1,7 +1,7 @@
 #include "engine/runner/protocol.h"
 
 #include <cereal/archives/portable_binary.hpp>
-#include <cereal/external/base64.hpp>
+
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
@@ -143,7 +143,7 @@ std::string encodeAny(const Message& message) {
     archive(message);
   }
   const std::string bytes = std::move(stream).str();
-  const std::string body = cereal::base64::encode(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  const std::string body = toBase64(bytes);
   return contentHash(body) + body;
 }
 
@@ -151,7 +151,7 @@ template <typename Message>
 Message decodeAny(std::string_view text) {
   const std::string body(trim(text.substr(std::min(contentHash("").size(), text.size()))));
   if (!text.starts_with(contentHash(body))) fail("a message between Warpdial and its runner was damaged on the way");
-  std::istringstream stream(cereal::base64::decode(body));
+  std::istringstream stream(fromBase64(body));
   Reader archive(stream);
   Message message;
   archive(message);

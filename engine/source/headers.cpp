@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 #include "engine/source/reduction.h"
 
 namespace warpdial::source {
@@ -10,7 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kMaxHeaders = 2000;
 constexpr uint64_t kMaxHeaderBytes = 32 << 20;
 constexpr size_t kMostEntriesSearched = 30'000;
 constexpr int kLevelsUp = 6;

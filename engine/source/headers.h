@@ -6,6 +6,7 @@
 namespace warpdial::source {
 
 constexpr uint64_t kMaxSourceBytes = 8 << 20;
+constexpr size_t kMaxHeaders = 2000;
 
 /// Text as it is saved, with its line ends and encoding put right. Fails for anything but text.
 std::string asSource(std::string_view bytes, const std::string& path);

@@ -36,4 +36,16 @@ inline Outcome warpdial(const Strings& arguments) {
   return runProgram(QCoreApplication::applicationDirPath() + "/warpdial", arguments);
 }
 
+/// `prefix` is a command that starts it, such as `env` with its settings.
+inline Outcome warpdialUnder(Strings prefix, const Strings& arguments, const std::string& folder = {}) {
+  prefix.push_back(QCoreApplication::applicationDirPath().toStdString() + "/warpdial");
+  prefix.insert(prefix.end(), arguments.begin(), arguments.end());
+  return runProgram("env", prefix, folder);
+}
+
+/// For --runner: a GPU that the tracer stands in for.
+inline std::string standInRunner() {
+  return "'" + QCoreApplication::applicationDirPath().toStdString() + "/warpdial-stand-in-runner'";
+}
+
 }  // namespace warpdial::testing

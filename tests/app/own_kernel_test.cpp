@@ -39,9 +39,6 @@ class OwnKernel : public ::testing::Test {
     more.insert(more.begin(), {command, path, "--kernel", kernel, "--json"});
     return warpdial(more);
   }
-  static std::string standIn() {
-    return "'" + QCoreApplication::applicationDirPath().toStdString() + "/warpdial-stand-in-runner'";
-  }
 
   TemporaryFolder folder;
   std::string path = folder.write("my kernel.cu", kProgram);
@@ -92,7 +89,7 @@ TEST_F(OwnKernel, SavesAndComparesWhatItComputed) {
 }
 
 TEST_F(OwnKernel, ASweepFlagsAPointThatDoesLessWork) {
-  for (const Strings& device : {Strings{}, Strings{"--runner", standIn()}}) {
+  for (const Strings& device : {Strings{}, Strings{"--runner", standInRunner()}}) {
     Strings options{"--over", "TILE=16,32", "--over", "SKIP=0,1"};
     options.insert(options.end(), device.begin(), device.end());
     const Json json = run("sweep", options).json();
@@ -100,25 +97,27 @@ TEST_F(OwnKernel, ASweepFlagsAPointThatDoesLessWork) {
     for (const Json& point : json.at("points")) differs.push_back(point.at("output_differs"));
     EXPECT_THAT(differs, ElementsAre(false, true, false, true));
   }
-  const Json best = run("best", {"--runner", standIn(), "--budget", "3"}).json();
+  const Json best = run("best", {"--runner", standInRunner(), "--budget", "3"}).json();
   EXPECT_EQ(best.at("knobs").at("SKIP"), 0);
 }
 
 TEST_F(OwnKernel, ARunnerTimesItAndItsFixesAndReadsTheCounters) {
   const Json json =
-      run("run", {"--runner", "echo Welcome; printf 'no line end'; " + standIn(), "--device", "1"}).json();
+      run("run", {"--runner", "echo Welcome; printf 'no line end'; " + standInRunner(), "--device", "1"}).json();
   EXPECT_EQ(json.at("timing").at("device"), "Second stand-in GPU");
   EXPECT_EQ(json.at("timing").at("useful_bytes"), 2 * 4096 * 4);
   EXPECT_EQ(json.at("timing").at("bytes_from"), "traced");
   EXPECT_TRUE(json.at("fixes").at(0).contains("timing"));
-  EXPECT_EQ(run("validate", {"--runner", standIn()}).json().at("counters").at(0).at("measured"), 4096);
-  const Outcome forbidden = run("validate", {"--runner", standIn(), "--device", "1"});
+  EXPECT_EQ(run("validate", {"--runner", standInRunner()}).json().at("counters").at(0).at("measured"), 4096);
+  const Outcome forbidden = run("validate", {"--runner", standInRunner(), "--device", "1"});
   EXPECT_EQ(forbidden.status, 2);
   EXPECT_THAT(forbidden.err, HasSubstr("may not read"));
   EXPECT_THAT(run("validate", {}).err, HasSubstr("need a GPU"));
-  EXPECT_EQ(
-      warpdial({"run", "copy", "--set", "n=4096", "--runner", standIn(), "--json"}).json().at("check").at("correct"),
-      true);
+  EXPECT_EQ(warpdial({"run", "copy", "--set", "n=4096", "--runner", standInRunner(), "--json"})
+                .json()
+                .at("check")
+                .at("correct"),
+            true);
 }
 
 TEST_F(OwnKernel, ARunnerThatDoesNotServeIsNamed) {

@@ -3,6 +3,7 @@
 #include "engine/base/files.h"
 #include "engine/compile/binding.h"
 #include "engine/compile/disk_cache.h"
+#include "engine/source/seal.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -101,6 +102,24 @@ TEST(DiskCache, ReturnsWhatWasStoredAndIgnoresDamage) {
   folder.write("cache/kernels/abc", readFile(folder / "cache/kernels/abc", 1000) + "x");
   EXPECT_FALSE(loadCached("abc1"));
   unsetenv("WARPDIAL_CACHE");
+}
+
+// The sandbox is a second guard, and not every system has it, so the first is tested alone.
+TEST(Seal, DisarmsEveryIncludeButOfItsOwnHeadersAndTheToolkits) {
+  const auto sealed = [](const std::string& text) {
+    Program program{"k.cu", text, {}, {}, {}, {{"warpdial-header-1.h", ""}}};
+    source::seal(program);
+    return program.source;
+  };
+  for (const char* kept : {"#include \"warpdial-header-1.h\"", "# include <cuda/std/array>",
+                           "int include = 1, /**/ imports;", "printf(\"include\");"})
+    EXPECT_EQ(sealed(kept), kept);
+  EXPECT_EQ(sealed("#include \"mma.h\""), "#include <mma.h>");
+  EXPECT_EQ(sealed("#inc\\\nlude </etc/passwd>"), "#err\\\nor   </etc/passwd>");
+  for (const char* text :
+       {"#include \"../x.h\"", "%: include <cuda/../../x>", "?\?=include NAME", "#/*\n*/include <x.h>",
+        "#include /**/ <mma.h>", "#include_next <mma.h>", "#import <x>", "#embed <x>", "#\\\ninclude<x.h>"})
+    EXPECT_THAT(sealed(text), HasSubstr("error")) << text;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 #include "tests/support/snippets.h"
 
 namespace warpdial::testing {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "engine/base/platform.h"
+#include "engine/platform/system.h"
 #include "tests/fuzz/targets.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.

@@ -90,7 +90,7 @@ TEST(FindBest, KeepsTheProblemAndComesCloseToEveryRecordedSetting) {
   EXPECT_EQ(best.settings.knobs.at("radius"), 3);
   EXPECT_EQ(best.settings.knobs.at("items"), 4);
   EXPECT_FALSE(meantToBeWrong(*stencil, best.settings));
-  const Recording recording = storedRecording("h100", "stencil").value();
+  const Recording recording = storedRecording(*stencil, defaultProfile()).value();
   for (const auto& [key, measurement] : recording.points) {
     if (!measurement.timing || key.knobs.at("radius") != 3 || key.knobs.at("n") != best.settings.knobs.at("n"))
       continue;

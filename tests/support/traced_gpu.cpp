@@ -39,6 +39,7 @@ double TracedGpu::probe(const Experiment& experiment, const CompiledKernel& /*ke
 
 CheckedRun TracedGpu::measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
                               const MeasureOptions& options, const std::stop_token& stop) {
+  ++measurements;
   const auto launch = [&](Pass /*pass*/) { return Sample{probe(experiment, kernel), false}; };
   if (experiment.bufferBytes() > (1 << 17) || experiment.launch.grid.count() > 4096 || !experiment.actions.empty()) {
     return {{},
@@ -53,6 +54,7 @@ CheckedRun TracedGpu::measure(const Experiment& experiment, const CompiledKernel
 }
 
 OwnRun TracedGpu::measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) {
+  ++measurements;
   const auto outputs = [&](Job one) {
     std::vector<Output> all;
     for (std::string& bytes : readBack(one, leash))

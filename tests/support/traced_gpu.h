@@ -26,6 +26,7 @@ class TracedGpu : public Gpu {
   bool forbidsCounters = false;
   Profile limits;
   std::atomic<double> longestMicroseconds = 0;
+  std::atomic<int> measurements = 0;
 
  private:
   static TraceReport launch(Job job, const Leash& leash);

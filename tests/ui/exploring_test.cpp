@@ -59,7 +59,7 @@ TEST(Exploring, TheStencilReadsEachElementSevenTimes) {
   driver.window().plots().replace(View::Sectors, View::Data);
   QTest::keyClick(&driver.widget<QComboBox>("colours"), Qt::Key_Down);
   EXPECT_THAT(summaryOf(driver, View::Data), HasSubstr("262 elements, up to 7 times each"));
-  EXPECT_EQ(filledWith(driver.figure(View::Data), colours::ofCost(7)).size(), 250U);
+  EXPECT_EQ(filledWith(driver.figure(View::Data), kLightTheme.ofCost(7)).size(), 250U);
   EXPECT_FALSE(driver.figure(View::Sectors).isVisible());
 }
 
@@ -70,7 +70,7 @@ TEST(Exploring, OneBlockMoreThanAWaveLeavesATail) {
   driver.type("spin:grid.x", 132 * 8 + 1);
   EXPECT_EQ(titleOf(driver, View::Sms), "Blocks onto SMs: 2 waves");
   EXPECT_THAT(summaryOf(driver, View::Sms), HasSubstr("leaves 131 SMs idle"));
-  EXPECT_EQ(filledWith(driver.figure(View::Sms), colours::kOrange).size(), 1U);
+  EXPECT_EQ(filledWith(driver.figure(View::Sms), kLightTheme.orange).size(), 1U);
 }
 
 TEST(Exploring, OccupancyAndTrafficFollowTheRegisters) {
@@ -114,7 +114,7 @@ TEST(Exploring, TheTimelineHasEveryChunk) {
   driver.pickKernel("Streams");
   driver.waitForPoint();
   EXPECT_THAT(summaryOf(driver, View::Timeline), HasSubstr("24 steps on 4 streams"));
-  EXPECT_EQ(filledWith(driver.figure(View::Timeline), colours::kBlue).size(), 8U);
+  EXPECT_EQ(filledWith(driver.figure(View::Timeline), kLightTheme.blue).size(), 8U);
 }
 
 TEST(Exploring, TheSpeedupIsShownWithAndWithoutTransfers) {

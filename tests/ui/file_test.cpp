@@ -4,7 +4,7 @@
 #include <QTest>
 
 #include "engine/base/files.h"
-#include "engine/base/process.h"
+#include "engine/platform/process.h"
 #include "tests/ui/window_support.h"
 #include "ui/controls/device_menu.h"
 #include "ui/files/document.h"
@@ -45,12 +45,6 @@ class FileInWindow : public ::testing::Test {
     driver.waitForPictures();
   }
   void showTab(QWidget& tab) { driver.widget<QTabWidget>("notes").setCurrentWidget(&tab); }
-  /// Presses that button of the question that `action` leads to.
-  static bool answering(QMessageBox::StandardButton button, const std::function<bool()>& action) {
-    QTimer::singleShot(
-        0, [button] { qobject_cast<QMessageBox*>(QApplication::activeModalWidget())->button(button)->click(); });
-    return action();
-  }
 
   TemporaryFolder folder;
   std::string path = folder.write("turn.cu", kSource);

@@ -4,14 +4,27 @@
 #include "benchmarks/window_driver.h"
 #include "tests/support/support.h"
 #include "tests/support/traced_gpu.h"
-#include "ui/colours.h"
 #include "ui/qt_text.h"
+#include "ui/theme.h"
 #include "ui/views/bandwidth_view.h"
 
 namespace warpdial::testing {
 
 inline Device recordings() { return openDevice({"h100", {}}); }
 inline Device standIn() { return deviceOf(std::make_shared<TracedGpu>()); }
+
+/// Presses that button of the question that `action` leads to, and notes what it asked.
+inline bool answering(QMessageBox::StandardButton button, const std::function<bool()>& action,
+                      std::string* asked = nullptr) {
+  QTimer timer;
+  QObject::connect(&timer, &QTimer::timeout, [button, asked] {
+    auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+    if (box != nullptr && asked != nullptr) *asked = box->text().toStdString();
+    if (box != nullptr) box->button(button)->click();
+  });
+  timer.start(0);
+  return action();
+}
 
 inline std::string titleOf(ui::WindowDriver& driver, ui::View view) {
   return driver.figure(view).title().toStdString();

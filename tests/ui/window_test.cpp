@@ -16,27 +16,31 @@ size_t marked(const Figure& figure, Cell::Mark mark) {
   return cellsWhere(figure, [&](const Cell& cell) { return cell.mark == mark; }).size();
 }
 std::vector<QRectF> lit(const Figure& figure) {
-  return cellsWhere(figure, [](const Cell& cell) { return cell.outline == colours::kSelected; });
+  return cellsWhere(figure, [](const Cell& cell) { return cell.outline == kLightTheme.selected; });
 }
 QRectF bounds(const std::vector<QRectF>& areas) {
   return std::accumulate(areas.begin(), areas.end(), QRectF(), std::bit_or());
 }
 
-/// Goes through the File menu and its dialog.
+/// Goes through the File menu and its dialogs.
 void exportThroughMenu(WindowDriver& driver, View view, const std::string& path) {
+  driver.window().plots().showAlone(view);
+  driver.widget<QAction>("action:export").trigger();
+  driver.widget<QComboBox>("export-format").setCurrentText("SVG");
   QTimer::singleShot(0, [&] {
     auto* dialog = driver.window().findChild<QFileDialog*>();
     dialog->findChild<QLineEdit*>("fileNameEdit")->setText(qs(path));
     static_cast<QDialog*>(dialog)->accept();
   });
-  driver.widget<QAction>(qformat("export:{}", kViewNames[view])).trigger();
+  driver.widget<QPushButton>("export-save").click();
+  driver.widget<QDialog>("export").reject();
 }
 
 TEST(Window, OpensOnTheWorstRequestAndPaddingEndsIt) {
   WindowDriver driver(recordings);
   const Figure& banks = driver.figure(View::Banks);
   EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 32-way");
-  EXPECT_EQ(bounds(filledWith(banks, colours::ofCost(32))), QRectF(0, 0, 1, 32));
+  EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(32))), QRectF(0, 0, 1, 32));
   EXPECT_THAT(banks.tooltipAt({0.5, 3.5}).toStdString(),
               AllOf(HasSubstr("collide"), HasSubstr("(31, 0)"), HasSubstr("byte 384 of tile")));
   const int line = driver.window().source().selectedLine();
@@ -44,8 +48,8 @@ TEST(Window, OpensOnTheWorstRequestAndPaddingEndsIt) {
 
   driver.step("padding", 1);
   EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: none");
-  EXPECT_EQ(filledWith(banks, colours::ofCost(1)).size(), 32U);
-  EXPECT_EQ(bounds(filledWith(banks, colours::ofCost(1))), QRectF(0, 0, 32, 32));
+  EXPECT_EQ(filledWith(banks, kLightTheme.ofCost(1)).size(), 32U);
+  EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(1))), QRectF(0, 0, 32, 32));
   EXPECT_EQ(driver.window().source().selectedLine(), line);
   EXPECT_EQ(driver.window().source().badge(line), "1×");
 }
@@ -72,7 +76,7 @@ TEST(Window, ColoursThreadsByWarpInEveryShape) {
   const Figure& warps = driver.figure(View::Warps);
   driver.step("block.x", -1);
   driver.step("block.y", 1);
-  EXPECT_EQ(bounds(filledWith(warps, colours::ofWarp(0))), QRectF(0, 0, 16, 2));
+  EXPECT_EQ(bounds(filledWith(warps, kLightTheme.ofWarp(0))), QRectF(0, 0, 16, 2));
 
   driver.pickKernel("DAXPY");
   driver.type("spin:n", 1024);
@@ -96,10 +100,10 @@ TEST(Window, ShowsUsedAndWastedBytes) {
   WindowDriver driver(recordings);
   driver.pickKernel("Copy");
   EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("no shared memory"));
-  EXPECT_THAT(filledWith(driver.figure(View::Sectors), colours::kOrange), IsEmpty());
+  EXPECT_THAT(filledWith(driver.figure(View::Sectors), kLightTheme.orange), IsEmpty());
   driver.step("stride", 1);
   EXPECT_THAT(summaryOf(driver, View::Sectors), HasSubstr("8 sectors in 2 lines, ideal 4: 128 B used, 128 B wasted"));
-  EXPECT_EQ(filledWith(driver.figure(View::Sectors), colours::kOrange).size(), 32U);
+  EXPECT_EQ(filledWith(driver.figure(View::Sectors), kLightTheme.orange).size(), 32U);
 }
 
 TEST(Window, HasOneSelectionAcrossItsViews) {
@@ -111,7 +115,7 @@ TEST(Window, HasOneSelectionAcrossItsViews) {
   EXPECT_THAT(lit(driver.figure(View::Sectors)), ElementsAre(QRectF(20, 0, 4, 1)));
 
   driver.type("iteration", 2);
-  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), colours::ofCost(32))), QRectF(19, 0, 1, 32));
+  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), kLightTheme.ofCost(32))), QRectF(19, 0, 1, 32));
   driver.click(View::Banks, {19.5, 0.5});
   EXPECT_EQ(lit(driver.figure(View::Warps)).size(), 32U);
 
@@ -124,7 +128,7 @@ TEST(Window, HasOneSelectionAcrossItsViews) {
   EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 32-way");
 
   QTest::keyClick(&driver.widget<QComboBox>("rows"), Qt::Key_Down);
-  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), colours::ofCost(32))), QRectF(0, 0, 8, 8));
+  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), kLightTheme.ofCost(32))), QRectF(0, 0, 8, 8));
 }
 
 TEST(Window, KeepsTheLastGoodResultWhenALaunchIsRefused) {

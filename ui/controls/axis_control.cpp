@@ -28,6 +28,14 @@ class KnobSpinBox : public QDoubleSpinBox {
     setFixedWidth(fontMetrics().horizontalAdvance("1073741824") + 26);
   }
 
+  /// Undo is for the knobs as a whole, not for the digits in this box.
+  bool event(QEvent* event) override {
+    const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
+    const bool undoes = key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo) ||
+                                           (key->key() == Qt::Key_Y && key->modifiers() == Qt::ControlModifier));
+    return !undoes && QDoubleSpinBox::event(event);
+  }
+
   void stepBy(int steps) override {
     if (!knob_.onlyStops && !knob_.isSize) {
       QDoubleSpinBox::stepBy(steps);
@@ -48,9 +56,7 @@ AxisControl::AxisControl(Axis axis, QGridLayout& layout, std::function<void(int6
   // A file's constants may have names of any length.
   const QFontMetrics metrics(label_->font());
   label_->setTextFormat(Qt::PlainText);
-  label_->setText(
-      metrics.elidedText(qs(axis_.knob.label), Qt::ElideMiddle,
-                         axis_.knob.label == axis_.knob.id ? metrics.horizontalAdvance("BLOCK_ROWS") : 1000));
+  label_->setText(metrics.elidedText(qs(axis_.knob.label), Qt::ElideMiddle, metrics.horizontalAdvance("BLOCK_ROWS")));
   const int row = layout.rowCount();
   QFont bold = label_->font();
   bold.setBold(true);
@@ -63,7 +69,7 @@ AxisControl::AxisControl(Axis axis, QGridLayout& layout, std::function<void(int6
     addChoices(layout, row);
   }
   for (QWidget* widget : widgets_)
-    widget->setToolTip(qs(axis_.knob.help + (axis_.knob.label == axis_.knob.id ? ": " + axis_.knob.id : "")));
+    widget->setToolTip(plainTip(qs(axis_.knob.help + (axis_.knob.label == axis_.knob.id ? ": " + axis_.knob.id : ""))));
 }
 
 void AxisControl::addSlider(QGridLayout& layout, int row) {
@@ -72,7 +78,7 @@ void AxisControl::addSlider(QGridLayout& layout, int row) {
   slider_->setObjectName(qs("slider:" + knob.id));
   slider_->setRange(0, static_cast<int>(knob.stops.size()) - 1);
   slider_->setPageStep(1);
-  slider_->setMinimumWidth(90);
+  slider_->setMinimumWidth(70);
   spin_ = new KnobSpinBox(knob);
   spin_->setObjectName(qs("spin:" + knob.id));
   for (QWidget* widget : std::initializer_list<QWidget*>{slider_, spin_}) {
@@ -93,7 +99,8 @@ void AxisControl::addChoices(QGridLayout& layout, int row) {
   auto* buttons = new QGridLayout;
   buttons->setSpacing(2);
   for (int choice = 0; choice < std::ssize(knob.choices); ++choice) {
-    auto* button = new QRadioButton(qs(knob.choices[choice]));
+    auto* button = new QRadioButton(plainLabel(qs(knob.choices[choice])));
+    button->setAccessibleName(qformat("{}: {}", knob.label, knob.choices[choice]));
     button->setObjectName(qformat("{}:{}", knob.id, knob.choices[choice]));
     choices_->addButton(button, choice);
     buttons->addWidget(button, choice / 2, choice % 2);

@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QScrollArea>
 
+#include "engine/base/error.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -32,6 +33,7 @@ ControlPanel::ControlPanel(Catalogue catalogue, const std::shared_ptr<const Mani
   summary_->setWordWrap(true);
   summary_->setTextFormat(Qt::PlainText);
   scroll_->setWidgetResizable(true);
+  scroll_->setFocusPolicy(Qt::NoFocus);
   scroll_->setFrameShape(QFrame::NoFrame);
   scroll_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
 
@@ -75,6 +77,11 @@ void ControlPanel::open(const std::shared_ptr<const Manifest>& manifest, const S
   }
   layout->setRowStretch(layout->rowCount(), 1);
   scroll_->setWidget(page);
+  // New widgets join the end of the Tab order, wherever they stand.
+  QWidget* previous = picker_;
+  for (QWidget* widget : page->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+    if (widget->focusPolicy() != Qt::NoFocus) setTabOrder(std::exchange(previous, widget), widget);
+  }
   refresh();
 }
 
@@ -130,6 +137,41 @@ void ControlPanel::showFile(const std::shared_ptr<const Manifest>& manifest, boo
   open(manifest, settings);
 }
 
+void ControlPanel::add(const std::shared_ptr<const Manifest>& kernel) {
+  if (std::ranges::count(catalogue_, kernel) > 0) return;
+  const QSignalBlocker quiet(picker_);
+  const auto end = std::ssize(catalogue_) - (catalogue_.back()->file ? 1 : 0);
+  const bool clashes = findKernel(catalogue_, kernel->id) != nullptr;
+  catalogue_.insert(catalogue_.begin() + end, kernel);
+  picker_->insertItem(static_cast<int>(end), qs(kernel->title) + (clashes ? " (as saved)" : ""));
+  picker_->setMaxVisibleItems(picker_->count());
+}
+
+void ControlPanel::turnTo(const std::shared_ptr<const Manifest>& kernel, const Settings& settings,
+                          const std::string& axis, const std::string& secondAxis) {
+  if (kernel) add(kernel);
+  const auto wanted = kernel ? kernel : catalogue_.back();
+  const QSignalBlocker quiet(picker_);
+  picker_->setCurrentIndex(static_cast<int>(std::ranges::find(catalogue_, wanted) - catalogue_.begin()));
+  if (wanted != manifest_) open(wanted, settings);
+  settings_ = settings;
+  if (std::ranges::any_of(controls_, [&](const AxisControl* control) { return control->axis().knob.id == axis; }))
+    axis_ = axis;
+  if (!secondAxis.empty()) earlierAxis_ = secondAxis;
+  refresh();
+}
+
+/// The controls' widths follow the size of the type.
+void ControlPanel::changeEvent(QEvent* event) {
+  if (event->type() != QEvent::FontChange) return;
+  QTimer::singleShot(0, this, [this] {
+    const std::string axis = axis_;
+    open(manifest_, Settings(settings_));
+    axis_ = axis;
+    changed();
+  });
+}
+
 void ControlPanel::releaseLaunch() {
   settings_.blockFollows = true;
   settings_.grid.reset();
@@ -161,7 +203,12 @@ void ControlPanel::changed() {
 }
 
 void ControlPanel::refresh() {
-  const auto idle = idleKnobs(*manifest_, settings_);
+  std::vector<std::string> idle;
+  try {
+    idle = idleKnobs(*manifest_, settings_);
+  } catch (const Error&) {
+    idle.clear();  // A manifest's faulty expression comes back as the request's refusal.
+  }
   if (std::ranges::count(idle, axis_) > 0) axis_ = otherAxis(*manifest_, axis_).knob.id;
   if (fit_ != nullptr) fit_->setChecked(!settings_.grid);
   if (follow_ != nullptr) follow_->setChecked(settings_.blockFollows);

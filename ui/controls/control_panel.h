@@ -34,6 +34,11 @@ class ControlPanel : public QWidget {
   void reset() { apply(initialSettings(*manifest_), manifest_->opensOn); }
   void apply(const Settings& settings, const std::string& axis);
 
+  /// Turns to that kernel, which joins the list if it is not in it, without a word to `onChange`. Null is the file.
+  void turnTo(const std::shared_ptr<const Manifest>& kernel, const Settings& settings, const std::string& axis,
+              const std::string& secondAxis = {});
+  /// It joins the list, unless it is in it.
+  void add(const std::shared_ptr<const Manifest>& kernel);
   /// "KNOB=VALUE", without a word to `onChange`.
   void assign(const std::string& assignment);
   /// Puts a file last in the list, in place of any other, and turns to it, without a word to `onChange`. With
@@ -46,6 +51,9 @@ class ControlPanel : public QWidget {
   void showChoicesOf(const Plan& plan);
 
   std::function<void()> onChange;
+
+ protected:
+  void changeEvent(QEvent* event) override;
 
  private:
   void open(const std::shared_ptr<const Manifest>& manifest, const Settings& settings);

@@ -22,13 +22,25 @@ void DeviceMenu::connectRunner(const std::string& command) {
 }
 
 void DeviceMenu::choose(const std::string& id, bool remote) {
+  usesSaved_ = false;
   request_.id = id;
   request_.remote = remote ? connection_ : nullptr;
   onChange();
 }
 
+void DeviceMenu::offerSaved(const Profile& profile) {
+  saved_ = profile;
+  usesSaved_ = true;
+}
+
+void DeviceMenu::chooseGpu() { choose(parseInteger(request_.id) ? request_.id : "", isRemote()); }
+
 Explorer::OpenDevice DeviceMenu::opener() const {
-  return [request = request_](const std::stop_token& stop) { return openDevice(request, stop); };
+  return [request = request_, saved = saved_, usesSaved = usesSaved_](const std::stop_token& stop) {
+    Device device = usesSaved ? Device() : openDevice(request, stop);
+    if (saved && (usesSaved || !device.whyNoGpu.empty())) device.profile = *saved;
+    return device;
+  };
 }
 
 void DeviceMenu::askForRunner() {
@@ -84,7 +96,7 @@ void DeviceMenu::present(const DeviceUpdate& device) {
     action->deleteLater();
   }
   const auto add = [&](const std::string& label, const std::string& id, bool remote, bool inUse) {
-    QAction* action = addAction(qs(label).replace('&', "&&"));
+    QAction* action = addAction(plainLabel(qs(label)));
     action->setCheckable(true);
     action->setChecked(inUse);
     connect(action, &QAction::triggered, this, [this, id, remote] { choose(id, remote); });
@@ -106,10 +118,20 @@ void DeviceMenu::present(const DeviceUpdate& device) {
   calibrate->setEnabled(device.live);
   connect(calibrate, &QAction::triggered, this, [this] { startCalibration(); });
   addSeparator();
+  const bool showsSaved = saved_ && !device.live && (usesSaved_ || !device.whyNoGpu.empty());
+  if (saved_) {
+    QAction* action = addAction(plainLabel(qs("As saved: " + saved_->name)));
+    action->setCheckable(true);
+    action->setChecked(showsSaved);
+    connect(action, &QAction::triggered, this, [this] {
+      usesSaved_ = true;
+      onChange();
+    });
+  }
   for (const Profile& profile : storedProfiles()) {
     const std::string_view remark = profile.calibrated ? "" : (profile.rates ? ", not calibrated" : ", limits only");
     add(fmt::format("Stored: {}{}", profile.name, remark), profile.id, false,
-        !device.live && profile.id == device.profile.id);
+        !device.live && !showsSaved && profile.id == device.profile.id);
   }
   connect(addAction("&Load a profile…"), &QAction::triggered, this, [this] { askForProfile(); });
 }

@@ -15,6 +15,10 @@ class DeviceMenu : public QMenu {
   /// The connection lasts until another is made, or the window closes.
   void connectRunner(const std::string& command);
   void choose(const std::string& id, bool remote);
+  /// The GPU of an opened experiment joins the menu, and stands in where no other is found.
+  void offerSaved(const Profile& profile);
+  /// Goes back to the GPU that was asked for, or else to the first.
+  void chooseGpu();
   Explorer::OpenDevice opener() const;
   bool isRemote() const { return request_.remote != nullptr; }
   void present(const DeviceUpdate& device);
@@ -35,6 +39,8 @@ class DeviceMenu : public QMenu {
 
   QProgressDialog* progress_ = nullptr;
   DeviceRequest request_;
+  std::optional<Profile> saved_;
+  bool usesSaved_ = false;
   std::shared_ptr<runner::Connection> connection_;
   std::array<std::vector<FoundGpu>, 2> known_;  ///< This machine's GPUs, and the runner's.
 };

@@ -5,8 +5,8 @@
 
 #include "engine/estimate/estimate.h"
 #include "engine/explore/comparison.h"
-#include "ui/colours.h"
 #include "ui/qt_text.h"
+#include "ui/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -36,7 +36,9 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
     speed = fmt::format("{}, {}", formatDuration(timing->time.microseconds),
                         plan.manifest->onChip ? formatBandwidth(timing->gbPerSecond()) : share);
     check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
-    if (timing->time.throttled) check = "Result right; the GPU was throttled";
+    if (!plan.manifest->reference)
+      check = measurement.verdict ? "Result checked against its answer" : "Result not checked here";
+    if (timing->time.throttled) check = "The GPU was throttled";
     if (measurement.estimate) {
       speed = fmt::format("About {} ({} to {})", formatDuration(timing->time.microseconds),
                           formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds));
@@ -61,10 +63,7 @@ std::string compareWithPin(const Scene& scene) {
     return fmt::format("Applied: {}. The traced output is unchanged.{}", fix->description,
                        fix->before && after ? ' ' + describeGain(*fix->before, *after) : "");
   }
-  if (!scene.pin) return {};
-  const Plan& plan = scene.result->plan;
-  return describeAgainstPin(*plan.manifest, scene.pin->plan.settings, scene.pin->timing, plan.settings,
-                            scene.curve.presentMeasurement().timing, scene.pin->plan.manifest != plan.manifest);
+  return scene.describePin();
 }
 
 }  // namespace
@@ -81,10 +80,7 @@ Readout::Readout()
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     layout->addWidget(label);
   }
-  QFont large = headline_->font();
-  large.setPointSizeF(1.3 * large.pointSizeF());
-  large.setBold(true);
-  headline_->setFont(large);
+  restyle();
   comparison_->setWordWrap(true);
   comparison_->hide();
   notice_->setWordWrap(true);
@@ -95,10 +91,10 @@ Readout::Readout()
 
 void Readout::present(const Scene& scene, const std::string& refusal) {
   if (!scene.result) {
-    headline_->setText("No result");
+    headline_->setText(refusal.empty() ? "Compiling…" : "No result");
     details_->clear();
     comparison_->hide();
-    showNotice("Refused: " + refusal, true);
+    showNotice(refusal.empty() ? "" : "Refused: " + refusal.substr(0, kLongestNotice), true);
     return;
   }
   const Measurement& measurement = scene.curve.presentMeasurement();
@@ -119,11 +115,25 @@ void Readout::present(const Scene& scene, const std::string& refusal) {
   }
 }
 
+void Readout::restyle() {
+  QFont large = font();
+  large.setPointSizeF(1.3 * large.pointSizeF());
+  large.setBold(true);
+  headline_->setFont(large);
+  const Theme& theme = themeOf(*this);
+  QPalette colours;
+  colours.setColor(QPalette::Window, isError_ ? theme.errorPaper : theme.noticePaper);
+  colours.setColor(QPalette::WindowText, theme.ink);
+  notice_->setPalette(colours);
+}
+
+void Readout::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) restyle();
+  QFrame::changeEvent(event);
+}
+
 void Readout::showNotice(const std::string& text, bool isError) {
-  QPalette palette = notice_->palette();
-  palette.setColor(QPalette::Window, isError ? colours::kErrorPaper : colours::kNoticePaper);
-  palette.setColor(QPalette::WindowText, colours::kInk);
-  notice_->setPalette(palette);
+  if (std::exchange(isError_, isError) != isError) restyle();
   notice_->setText(sentence(text));
   notice_->setVisible(!text.empty());
 }

@@ -17,9 +17,14 @@ class Readout : public QFrame {
   /// `refusal` is why the controls' settings are not the ones in `scene`; it is empty if they are.
   void present(const Scene& scene, const std::string& refusal);
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
+  void restyle();
   void showNotice(const std::string& text, bool isError);
 
+  bool isError_ = false;
   QLabel* notice_;
   QLabel* headline_;
   QLabel* details_;

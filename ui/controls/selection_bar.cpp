@@ -27,6 +27,7 @@ SelectionBar::SelectionBar()
     caption->setBuddy(widget);
     widget->setObjectName(name);
     widget->setToolTip(help);
+    widget->setAccessibleName(QString(label).remove('&'));
     layout->addWidget(caption);
     layout->addWidget(widget, widget == access_ || widget == step_ ? 1 : 0);
     if (widget != access_) caption->setIndent(4);
@@ -37,7 +38,7 @@ SelectionBar::SelectionBar()
   add("iteration", "&Iteration", iteration_, "How many times the warp has made this access before");
   add("block", "&Block", block_, "The block to show, counted along x, then y, then z");
   add("rows", "Ban&ks by", rows_, "The heatmap's rows: the lanes of one warp, or all warps", View::Banks);
-  add("colours", "&Data by", colours_, "Colour each element by the warp that touches it, or by how often it is touched",
+  add("colours", "Data b&y", colours_, "Colour each element by the warp that touches it, or by how often it is touched",
       View::Data);
   add("step", "&Step", step_, "The warp's instruction", View::Steps);
   auto* worst = new QPushButton("Worst &request");
@@ -51,11 +52,9 @@ SelectionBar::SelectionBar()
   rows_->addItems({"lane", "warp"});
   colours_->addItems({"warp", "count"});
   step_->setMinimumWidth(60);
-  const int digit = fontMetrics().horizontalAdvance('0');
-  for (const auto& [spin, digits] : {std::pair<QAbstractSpinBox*, int>{warp_, 2}, {iteration_, 5}, {block_, 8}}) {
+  for (QAbstractSpinBox* spin : std::array<QAbstractSpinBox*, 3>{warp_, iteration_, block_})
     spin->setKeyboardTracking(false);
-    spin->setFixedWidth(digits * digit + 30);
-  }
+  fitSpinBoxes();
 
   const auto editing = [this](auto edit) {
     return [this, edit](int value) {
@@ -78,6 +77,16 @@ SelectionBar::SelectionBar()
   connect(worst, &QPushButton::clicked, this, editing([](Selection& s, int /*checked*/) { s = s.cleared(); }));
   connect(block_, &QDoubleSpinBox::valueChanged, this,
           [this](double block) { onShowBlock(static_cast<uint64_t>(block)); });
+}
+
+void SelectionBar::fitSpinBoxes() {
+  const int digit = fontMetrics().horizontalAdvance('0');
+  for (const auto& [spin, digits] : {std::pair<QAbstractSpinBox*, int>{warp_, 2}, {iteration_, 5}, {block_, 8}})
+    spin->setFixedWidth(digits * digit + 30);
+}
+
+void SelectionBar::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::FontChange) fitSpinBoxes();
 }
 
 void SelectionBar::showControlsFor(const std::function<bool(View)>& isShown) {

@@ -4,7 +4,7 @@
 #include <QWidget>
 #include <functional>
 
-#include "ui/plot/export.h"
+#include "ui/plot/views.h"
 
 class QComboBox;
 class QDoubleSpinBox;
@@ -24,7 +24,11 @@ class SelectionBar : public QWidget {
   std::function<void(const Selection&)> onSelect;
   std::function<void(uint64_t block)> onShowBlock;
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
+  void fitSpinBoxes();
   void listAccesses();
 
   Scene scene_;

@@ -37,11 +37,27 @@ Document::Document(SourcePane& pane, QWidget* window) : QObject(window), pane_(&
 void Document::start(FileRequest request) {
   saved_ = request.program.source;
   request_ = std::move(request);
+  keptElsewhere_ = false;
   headers_.clear();
   setShown(true);
   pane_->source().load(saved_);
   pane_->showConflict(false);
   watch();
+}
+
+void Document::recover(FileRequest request) {
+  start(request);
+  saved_ = textOnDisk().value_or("");
+  if (!saved_.empty()) pane_->source().load(saved_);
+  change(std::move(request));
+  showTitle();
+}
+
+void Document::noteKeptElsewhere() {
+  if (!request_ || !request_->path.empty()) return;
+  saved_ = request_->program.source;
+  keptElsewhere_ = true;
+  showTitle();
 }
 
 void Document::setShown(bool shown, const QString& otherTitle) {
@@ -63,14 +79,16 @@ void Document::setShown(bool shown, const QString& otherTitle) {
 }
 
 void Document::showTitle() {
+  if (onModified) onModified();
   if (!shown_ || !request_) return;
-  pane_->setTitle(
-      qs(request_->program.fileName) + (request_->path.empty() ? " (not saved)" : (isModified() ? " (edited)" : "")),
-      true);
+  const bool homeless = request_->path.empty() && !keptElsewhere_;
+  pane_->setTitle(qs(request_->program.fileName) + (homeless ? " (not saved)" : (isModified() ? " (edited)" : "")),
+                  true);
 }
 
 void Document::change(FileRequest request) {
   const std::string text = request.program.source;
+  if (request_) request.path = request_->path;  // It may have been saved since that request was made.
   request_ = std::move(request);
   if (text != pane_->source().contents()) pane_->source().change(text);
   typing_.start(0);
@@ -79,7 +97,8 @@ void Document::change(FileRequest request) {
 /// Text pasted from a web page is put right as a file's is, but stays as it is in the editor.
 void Document::noteEdit() {
   if (!shown_ || !request_) return;
-  request_->program.source = decodeText(pane_->source().contents());
+  const std::string text = decodeText(pane_->source().contents());
+  if (std::exchange(request_->program.source, text) != text) request_->settled.clear();
   showTitle();
   typing_.start(kTypingPauseMilliseconds);
 }
@@ -92,7 +111,7 @@ void Document::watchAlso(const std::vector<std::string>& headers) {
 void Document::watch() {
   if (const QStringList old = watcher_.files() + watcher_.directories(); !old.isEmpty()) watcher_.removePaths(old);
   if (!request_ || request_->path.empty()) return;
-  std::vector<std::string> paths = headers_;
+  std::vector<std::string> paths = request_->program.sealed ? std::vector<std::string>() : headers_;
   paths.insert(paths.end(), {request_->path, std::filesystem::path(request_->path).parent_path().string()});
   for (const std::string& path : paths) {
     if (const QString name = QFile::decodeName(path.c_str()); QFile::exists(name)) watcher_.addPath(name);
@@ -158,13 +177,6 @@ bool Document::saveAs() {
       askForNewFile(window_, "Save the source", {isPtx ? "PTX (*.ptx)" : "CUDA source (*.cu *.cuh)"},
                     qs(request_->path.empty() ? request_->program.fileName : request_->path));
   return !path.empty() && writeTo(path);
-}
-
-bool Document::mayBeLeft() {
-  if (!request_ || !isModified()) return true;
-  const auto answer = ask(window_, "Unsaved edits", qformat("Save your edits to {}?", request_->program.fileName),
-                          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 
 }  // namespace warpdial::ui

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/propose/open_file.h"
-#include "ui/colours.h"
+
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -12,6 +12,7 @@ using Basis = Proposal::Basis;
 using Part = Proposal::Part;
 
 constexpr int kValueColumn = 1;
+constexpr QColor kGuessTint(0xFF, 0xC4, 0x00, 0x38);  // It suits light paper and dark.
 constexpr Names<Basis, 3> kBasisLabels{{"you", "the file", "a guess"}};
 
 std::optional<std::string> unlessEmpty(const std::string& text) {
@@ -28,7 +29,7 @@ LaunchView::LaunchView() : QTableWidget(0, 3) {
   horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
   horizontalHeader()->setSectionResizeMode(kValueColumn, QHeaderView::Stretch);
   verticalHeader()->hide();
-  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
+
   setSelectionMode(SingleSelection);
   setEditTriggers(DoubleClicked | SelectedClicked | EditKeyPressed | AnyKeyPressed);
   setTabKeyNavigation(false);
@@ -46,6 +47,7 @@ void LaunchView::enter(const std::string& name, const std::string& text) {
   if (row == rows_.end()) return;
   try {
     FileRequest changed = request_;
+    changed.settled.clear();
     row->second(changed, text);
     onChange(changed);
   } catch (const Error& error) {
@@ -64,8 +66,7 @@ void LaunchView::addRow(const std::string& name, const std::string& value, std::
     auto* item = new QTableWidgetItem(qs(text));
     if (column != kValueColumn) item->setFlags(Qt::ItemIsEnabled);
     if (basis == Basis::Guess && column > 0) {
-      item->setBackground(colours::kNoticePaper);
-      item->setForeground(colours::kInk);
+      item->setBackground(kGuessTint);
     }
     item->setToolTip(help);
     setItem(row, column++, item);
@@ -140,6 +141,7 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
   if (state() == EditingState) return;
   const QSignalBlocker quiet(this);
   const int scrolled = verticalScrollBar()->value();
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
   setRowCount(0);
   rows_.clear();
   addKernelRow(kernels, opened);

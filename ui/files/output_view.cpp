@@ -3,13 +3,14 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/experiment/npy.h"
-#include "ui/colours.h"
 #include "ui/dialogs.h"
 #include "ui/qt_text.h"
+#include "ui/theme.h"
 
 namespace warpdial::ui {
 namespace {
 
+constexpr const char* kComputing = "Computing…";
 constexpr int kColumns = 4;
 constexpr uint64_t kMostRows = 1 << 20;
 
@@ -47,7 +48,7 @@ class OutputView::Elements : public QAbstractTableModel {
     if (!output_ || element >= output_->buffer.rule.count) return {};
     if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
     if (element == wrong_ && (role == Qt::BackgroundRole || role == Qt::ForegroundRole))
-      return role == Qt::BackgroundRole ? colours::kErrorPaper : colours::kInk;
+      return role == Qt::BackgroundRole ? kLightTheme.errorPaper : kLightTheme.ink;
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole) return {};
     const ElementType type = output_->buffer.rule.type;
     std::array<std::byte, 8> bytes{};
@@ -123,7 +124,11 @@ void OutputView::expect(const Result& result) {
   buffer_->setCurrentIndex(std::min(std::max(chosen, 0), buffer_->count() - 1));
   printed_->setPlainText(qs(result.trace.printed));
   fillMenu(plan);
-  present({{}, {}, "Computing…", {}, {}});
+  present({{}, {}, kComputing, {}, {}});
+}
+
+void OutputView::stopWaiting() {
+  if (computed_.origin == kComputing) present({{}, {}, "Cancelled.", {}, {}});
 }
 
 void OutputView::fillMenu(const Plan& plan) {

@@ -22,6 +22,8 @@ class OutputView : public QWidget {
   /// The buffers follow.
   void expect(const Result& result);
   void present(Computed computed);
+  /// Nothing more will come for the result that is expected.
+  void stopWaiting();
   const Yardstick& yardstick() const { return yardstick_; }
   void compareWith(Yardstick yardstick);
 

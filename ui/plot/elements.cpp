@@ -1,7 +1,5 @@
 #include "ui/plot/elements.h"
 
-#include "ui/colours.h"
-
 namespace warpdial::ui {
 namespace {
 
@@ -16,16 +14,17 @@ int usableWidth(const QCustomPlot& plot) {
 }
 
 /// Text too large for its cell is left out; the tooltip has it.
-void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QFontMetrics& metrics) {
+void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QFontMetrics& metrics,
+               const Theme& theme) {
   if (cell.fill.isValid()) painter.fillRect(box, cell.fill);
   if (cell.mark != Cell::Mark::None) {
-    painter.setPen(QPen(colours::kMuted, 1));
+    painter.setPen(QPen(theme.muted, 1));
     painter.drawLine(box.bottomLeft(), box.topRight());
     if (cell.mark == Cell::Mark::Cross) painter.drawLine(box.topLeft(), box.bottomRight());
   }
   if (!cell.text.isEmpty() && metrics.capHeight() + 3 <= box.height() &&
       metrics.horizontalAdvance(cell.text) <= box.width()) {
-    painter.setPen(cell.fill.isValid() ? colours::textOn(cell.fill) : colours::kMuted);
+    painter.setPen(cell.fill.isValid() ? textOn(cell.fill) : theme.muted);
     const int left = box.left() + (box.width() - metrics.horizontalAdvance(cell.text) + 1) / 2;
     painter.drawText(left, box.top() + (box.height() + metrics.capHeight()) / 2, cell.text);
   }
@@ -62,7 +61,7 @@ Paragraph::Paragraph(QCustomPlot* plot, const QFont& font, QColor colour, int le
 
 QSize Paragraph::minimumOuterSizeHint() const {
   const QFontMetrics metrics(font_);
-  const QRect room(0, 0, usableWidth(*parentPlot()), 0);
+  const QRect room(0, 0, usableWidth(*parentPlot()) - margins().right(), 0);
   const int height = text_.isEmpty() ? 0 : metrics.boundingRect(room, kTextFlags, text_).height();
   return {0, std::max(height, leastLines_ * metrics.lineSpacing())};
 }
@@ -75,7 +74,8 @@ void Paragraph::draw(QCPPainter* painter) {
   painter->drawText(rect(), kTextFlags, text_);
 }
 
-Cells::Cells(QCPAxisRect* axes) : QCPLayerable(axes->parentPlot(), QString(), axes), axes_(axes) {}
+Cells::Cells(QCPAxisRect* axes, const Theme& theme)
+    : QCPLayerable(axes->parentPlot(), QString(), axes), axes_(axes), theme_(&theme) {}
 
 void Cells::draw(QCPPainter* painter) {
   const QCPAxis* x = axes_->axis(QCPAxis::atBottom);
@@ -92,7 +92,7 @@ void Cells::draw(QCPPainter* painter) {
   for (const Cell& cell : cells) {
     const auto [left, width] = span(x->coordToPixel(cell.area.left()), x->coordToPixel(cell.area.right()));
     const auto [top, height] = span(y->coordToPixel(cell.area.top()), y->coordToPixel(cell.area.bottom()));
-    paintCell(*painter, cell, QRect(left, top, width, height), metrics);
+    paintCell(*painter, cell, QRect(left, top, width, height), metrics, *theme_);
   }
 }
 
@@ -124,7 +124,7 @@ void Legend::draw(QCPPainter* painter) {
     int left = middle.x();
     for (const Cell& swatch : entry.swatches) {
       paintCell(*painter, swatch, QRect(left, middle.y() - kSwatchHeight / 2, swatchWidth(swatch), kSwatchHeight),
-                metrics);
+                metrics, *theme_);
       left += swatchWidth(swatch);
     }
     painter->setAntialiasing(true);
@@ -136,7 +136,7 @@ void Legend::draw(QCPPainter* painter) {
       entry.marker.applyTo(painter, entry.line);
       entry.marker.drawShape(painter, middle + QPoint(11, 0));
     }
-    painter->setPen(colours::kInk);
+    painter->setPen(theme_->ink);
     painter->drawText(middle + QPoint(iconWidth(entry), metrics.capHeight() / 2), entry.label);
   }
 }

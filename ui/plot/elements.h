@@ -6,6 +6,8 @@
 
 #include <vector>
 
+#include "ui/theme.h"
+
 namespace warpdial::ui {
 
 /// Sizes are in pixels, so that a figure is laid out alike on a screen, in SVG and in PDF.
@@ -42,7 +44,7 @@ struct Cell {
 
 class Cells : public QCPLayerable {
  public:
-  explicit Cells(QCPAxisRect* axes);
+  Cells(QCPAxisRect* axes, const Theme& theme);
 
   std::vector<Cell> cells;  ///< Later ones are drawn over earlier ones.
 
@@ -52,6 +54,7 @@ class Cells : public QCPLayerable {
 
  private:
   QCPAxisRect* axes_;
+  const Theme* theme_;
 };
 
 struct LegendEntry {
@@ -63,7 +66,7 @@ struct LegendEntry {
 
 class Legend : public QCPLayoutElement {
  public:
-  using QCPLayoutElement::QCPLayoutElement;
+  Legend(QCustomPlot* plot, const Theme& theme) : QCPLayoutElement(plot), theme_(&theme) {}
 
   std::vector<LegendEntry> entries;
 
@@ -76,6 +79,8 @@ class Legend : public QCPLayoutElement {
  private:
   /// Where each entry starts, from the top left.
   std::vector<QPoint> arrange() const;
+
+  const Theme* theme_;
 };
 
 }  // namespace warpdial::ui

@@ -1,29 +1,29 @@
 #include "ui/plot/figure.h"
 
-#include <QToolTip>
-
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
 
-Figure::Figure(Medium medium)
-    : medium_(medium),
-      title_(new Paragraph(this, plotFont(medium == Medium::Export ? 17 : 13, true), colours::kInk)),
-      summary_(new Paragraph(this, plotFont(medium == Medium::Export ? 13 : 11), colours::kInk,
-                             medium == Medium::Export ? 1 : 2)),
+Figure::Figure(const Look& look)
+    : look_(look),
+      title_(new Paragraph(this, plotFont(medium() == Medium::Export ? 17 : 13, true), theme().ink)),
+      summary_(new Paragraph(this, plotFont(medium() == Medium::Export ? 13 : 11), theme().ink,
+                             medium() == Medium::Screen ? 2 : 1)),
       body_(new QCPLayoutGrid),
       axes_(axisRect()),
-      cells_(new Cells(axes_)),
+      cells_(new Cells(axes_, theme())),
       filler_(new QCPLayoutElement(this)),
-      legend_(new Legend(this)),
-      footer_(new Paragraph(this, plotFont(medium == Medium::Export ? 11 : 10), colours::kMuted)) {
+      legend_(new Legend(this, theme())),
+      footer_(new Paragraph(this, plotFont(medium() == Medium::Export ? 11 : 10), theme().muted)) {
   QCPLayoutGrid* page = plotLayout();
   page->take(axes_);
   page->simplify();
-  const int margin = medium == Medium::Export ? 16 : 8;
+  const int margin = medium() == Medium::Export ? 16 : 8;
   page->setMargins(QMargins(margin, margin, margin, margin));
-  page->setRowSpacing(medium == Medium::Export ? 6 : 2);
+  page->setRowSpacing(medium() == Medium::Export ? 6 : 2);
+  setBackground(theme().paper);
+  title_->setAutoMargins(QCP::msNone);
+  title_->setMargins(QMargins(0, 0, medium() == Medium::Screen ? 16 : 0, 0));  // Room for the menu's button.
 
   int row = 0;
   for (QCPLayoutElement* element :
@@ -37,50 +37,50 @@ Figure::Figure(Medium medium)
   setPlottingHint(QCP::phFastPolylines);
   setPlottingHint(QCP::phImmediateRefresh, false);  // The plots of one update reach the screen together.
   setLocale(QLocale(QLocale::English));
-  setFocusPolicy(Qt::NoFocus);
+  setFocusPolicy(Qt::TabFocus);
 }
 
-void Figure::styleAxes(QCPAxisRect* axes) {
+void Figure::styleAxes(QCPAxisRect* axes) const {
   axes->setMinimumMargins(QMargins(2, 3, 6, 2));
   for (QCPAxis* axis : axes->axes()) {
     axis->setBasePen(Qt::NoPen);
-    axis->setTickPen(QPen(colours::kRule));
+    axis->setTickPen(QPen(theme().rule));
     axis->setTickLength(0, 3);
     axis->setSubTicks(false);
     axis->setTickLabelFont(plotFont(10));
-    axis->setTickLabelColor(colours::kMuted);
+    axis->setTickLabelColor(theme().muted);
     axis->setTickLabelPadding(2);
     axis->setLabelFont(plotFont(11));
-    axis->setLabelColor(colours::kInk);
+    axis->setLabelColor(theme().ink);
     axis->setLabelPadding(2);
     axis->setPadding(0);
     axis->grid()->setVisible(false);
   }
 }
 
-void Figure::styleValueAxes(QCPAxis* x, QCPAxis* y) {
-  x->setBasePen(QPen(colours::kRule));
+void Figure::styleValueAxes(QCPAxis* x, QCPAxis* y) const {
+  x->setBasePen(QPen(theme().rule));
   y->grid()->setVisible(true);
-  y->grid()->setPen(QPen(colours::kEmpty));
+  y->grid()->setPen(QPen(theme().empty));
   y->grid()->setZeroLinePen(Qt::NoPen);
 }
 
-QCPScatterStyle Figure::presentMarker() {
-  return {QCPScatterStyle::ssCircle, QPen(colours::kSelected, 2), Qt::NoBrush, 14};
+QCPScatterStyle Figure::presentMarker() const {
+  return {QCPScatterStyle::ssCircle, QPen(theme().selected, 2), Qt::NoBrush, 14};
 }
 
-LegendEntry Figure::costScale(const QString& label) {
+LegendEntry Figure::costScale(const QString& label) const {
   LegendEntry scale{label};
   for (unsigned times = 1; times <= kWarpSize; times *= 2)
-    scale.swatches.push_back({{}, colours::ofCost(times), QString::number(times)});
+    scale.swatches.push_back({{}, theme().ofCost(times), QString::number(times)});
   return scale;
 }
 
 LegendEntry Figure::warpScale(const QString& label) const {
   const unsigned warps = scene_.launch().warpsPerBlock();
-  LegendEntry scale{warps > colours::kWarpColours ? label + " (colours repeat)" : label};
-  for (unsigned warp = 0; warp < std::min(warps, colours::kWarpColours); ++warp)
-    scale.swatches.push_back({{}, colours::ofWarp(warp), QString::number(warp)});
+  LegendEntry scale{warps > kWarpColours ? label + " (colours repeat)" : label};
+  for (unsigned warp = 0; warp < std::min(warps, kWarpColours); ++warp)
+    scale.swatches.push_back({{}, theme().ofWarp(warp), QString::number(warp)});
   return scale;
 }
 
@@ -105,10 +105,10 @@ void Figure::present(const Scene& scene) {
     showInstead("The tracer cannot follow this kernel: see Findings.");
   }
   const std::string source = provenance();
-  footer_->setText(medium_ == Medium::Export ? qformat("{}\n{}", scene_.describeExperiment(), source) : qs(source));
+  footer_->setText(medium() != Medium::Screen ? qformat("{}\n{}", scene_.describeExperiment(), source) : qs(source));
   setAccessibleName(title());
   setAccessibleDescription(summary());
-  if (medium_ == Medium::Screen) replot(rpQueuedReplot);
+  if (medium() == Medium::Screen) replot(rpQueuedReplot);
 }
 
 std::string Figure::provenance() const {
@@ -133,7 +133,9 @@ void Figure::select(const Selection& selection) const {
   if (onSelect) onSelect(selection);
 }
 
-QSize Figure::plotArea() const { return (viewport().size() - QSize(60, 135)).expandedTo(QSize(40, 40)); }
+QSize Figure::plotArea() const {
+  return (viewport().size() - QSize(60, medium() == Medium::Screen ? 135 : 185)).expandedTo(QSize(40, 40));
+}
 
 void Figure::setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels) {
   const QFontMetrics metrics(axis->tickLabelFont());
@@ -189,41 +191,6 @@ void Figure::setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, in
     ticks.push_back({static_cast<double>(cell) + 0.5, qs(grouped(cell))});
   }
   setTicks(axis, ticks, pixels);
-}
-
-std::optional<QPointF> Figure::coordinatesAt(const QCPAxisRect* axes, QPoint pixel) {
-  if (!axes->realVisibility() || !axes->rect().contains(pixel)) return std::nullopt;
-  const auto along = [&](QCPAxis::AxisType side, int at) {
-    const QCPAxis* axis = axes->axis(side);
-    return std::clamp(axis->pixelToCoord(at), axis->range().lower,
-                      std::nextafter(axis->range().upper, axis->range().lower));
-  };
-  return QPointF(along(QCPAxis::atBottom, pixel.x()), along(QCPAxis::atLeft, pixel.y()));
-}
-
-QPoint Figure::pixelAt(QPointF at) const {
-  return QPointF(xAxis->coordToPixel(at.x()), yAxis->coordToPixel(at.y())).toPoint();
-}
-
-bool Figure::event(QEvent* event) {
-  if (event->type() != QEvent::ToolTip) return QCustomPlot::event(event);
-  const auto* help = static_cast<QHelpEvent*>(event);
-  const auto at = scene_.result ? coordinatesAt(axes_, help->pos()) : std::nullopt;
-  const QString text = at ? tooltipAt(*at) : QString();
-  // Names come from the user's source, and must not be taken for markup.
-  QToolTip::showText(help->globalPos(), text.isEmpty() ? text : Qt::convertFromPlainText(text, Qt::WhiteSpacePre),
-                     this);
-  return true;
-}
-
-void Figure::resizeEvent(QResizeEvent* event) {
-  setViewport(rect());
-  present(scene_);
-  QCustomPlot::resizeEvent(event);
-}
-
-void Figure::mousePressEvent(QMouseEvent* event) {
-  if (event->button() == Qt::LeftButton && scene_.result) clickAt(event->pos());
 }
 
 }  // namespace warpdial::ui

@@ -3,13 +3,20 @@
 
 #include <functional>
 
+#include "engine/base/table.h"
 #include "ui/plot/elements.h"
 #include "ui/scene.h"
 
 namespace warpdial::ui {
 
-/// On screen, the rest of the window says which experiment a plot shows. An export has to say so itself.
-enum class Medium : uint8_t { Screen, Export };
+/// On screen, the rest of the window says which experiment a plot shows. An export has to say so itself. A column is a
+/// narrow export.
+enum class Medium : uint8_t { Screen, Export, Column };
+
+struct Look {
+  Medium medium = Medium::Screen;
+  const Theme* theme = &kLightTheme;
+};
 
 class Figure : public QCustomPlot {
  public:
@@ -19,6 +26,16 @@ class Figure : public QCustomPlot {
   QString title() const { return title_->text(); }
   QString summary() const { return summary_->text(); }
   const std::vector<Cell>& cells() const { return cells_->cells; }
+
+  /// The numbers behind what was last presented, under a heading.
+  virtual Table table() const = 0;
+  bool hasPicture() const { return axes_->visible(); }
+
+  /// On screen, everything is drawn this many times as large.
+  void setZoom(double zoom);
+
+  /// The tooltip for a pixel of the layout: a cell's, or the glossary's for a text.
+  QString helpAt(QPoint pixel) const;
 
   /// `at` is in the units of the main axes.
   virtual QString tooltipAt(QPointF /*at*/) const { return {}; }
@@ -31,10 +48,13 @@ class Figure : public QCustomPlot {
   bool needsTrace = true;
 
  protected:
-  explicit Figure(Medium medium);
+  explicit Figure(const Look& look);
 
   virtual void build() = 0;
   virtual void clickAt(QPoint /*pixel*/) {}
+
+  /// Where the arrow keys can put the cursor, in the units of the main axes.
+  virtual std::vector<QPointF> cursorStops() const;
 
   /// The device, and how the numbers came about.
   virtual std::string provenance() const;
@@ -42,7 +62,8 @@ class Figure : public QCustomPlot {
   std::string describeOrigin(const std::optional<Timing>& timing) const;
 
   const Scene& scene() const { return scene_; }
-  Medium medium() const { return medium_; }
+  Medium medium() const { return look_.medium; }
+  const Theme& theme() const { return *look_.theme; }
   QCPLayoutGrid* body() const { return body_; }
   QCPAxisRect* mainAxes() const { return axes_; }
 
@@ -54,14 +75,19 @@ class Figure : public QCustomPlot {
   /// Says why there is nothing to draw, in place of the axes.
   void showInstead(const QString& message);
 
+  /// `text`, unless the user has stopped the work that the view is waiting for.
+  QString awaiting(const QString& text) const {
+    return scene_.stopped ? "Cancelled. Move a control to start again." : text;
+  }
+
   /// The axes' units at a pixel inside `axes`.
   static std::optional<QPointF> coordinatesAt(const QCPAxisRect* axes, QPoint pixel);
-  static void styleAxes(QCPAxisRect* axes);
+  void styleAxes(QCPAxisRect* axes) const;
 
   /// For a plot of values, where the others are pictures of cells.
-  static void styleValueAxes(QCPAxis* x, QCPAxis* y);
-  static QCPScatterStyle presentMarker();
-  static LegendEntry costScale(const QString& label);
+  void styleValueAxes(QCPAxis* x, QCPAxis* y) const;
+  QCPScatterStyle presentMarker() const;
+  LegendEntry costScale(const QString& label) const;
   LegendEntry warpScale(const QString& label) const;
 
   struct Tick {
@@ -88,8 +114,16 @@ class Figure : public QCustomPlot {
   void resizeEvent(QResizeEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
 
+  void keyPressEvent(QKeyEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
  private:
-  Medium medium_;
+  void fitViewport();
+  void moveCursor(QPoint direction);
+
+  Look look_;
+  double zoom_ = 1;
+  std::optional<QPointF> cursor_;
   Scene scene_;
   Paragraph* title_;
   Paragraph* summary_;

@@ -1,6 +1,6 @@
 #include "ui/views/bandwidth_view.h"
 
-#include "ui/colours.h"
+#include "ui/plot/timing_columns.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -8,7 +8,7 @@ namespace {
 
 using Marker = QCPScatterStyle;
 
-constexpr QColor kBand(0x5B, 0x64, 0x70, 0x28);
+constexpr QColor kBand(0x80, 0x8A, 0x98, 0x38);
 
 bool isLogarithmic(const Knob& knob) {
   const auto& stops = knob.stops;
@@ -33,8 +33,8 @@ std::string BandwidthView::describePoint(const Measurement& measurement) const {
   return (measurement.status == Status::Wrong ? "wrong result: " : "") + measurement.message;
 }
 
-BandwidthView::BandwidthView(Medium medium)
-    : Figure(medium),
+BandwidthView::BandwidthView(const Look& look)
+    : Figure(look),
       ceiling_(addGraph()),
       pinned_(addGraph()),
       marker_(addGraph()),
@@ -47,23 +47,23 @@ BandwidthView::BandwidthView(Medium medium)
       missing_(addGraph()),
       wrong_(addGraph()),
       present_(addGraph()) {
-  ceiling_->setPen(QPen(colours::kMuted, 1, Qt::DashLine));
-  marker_->setPen(QPen(colours::kSelected, 1, Qt::DotLine));
+  ceiling_->setPen(QPen(theme().muted, 1, Qt::DashLine));
+  marker_->setPen(QPen(theme().selected, 1, Qt::DotLine));
   for (QCPGraph* edge : {bandTop_, bandBottom_}) edge->setPen(Qt::NoPen);
   bandTop_->setBrush(kBand);
   bandTop_->setChannelFillGraph(bandBottom_);
-  estimated_->setPen(QPen(colours::kMuted, 1.5, Qt::DotLine));
-  estimated_->setScatterStyle(Marker(Marker::ssDiamond, colours::kMuted, colours::kPaper, 7));
+  estimated_->setPen(QPen(theme().muted, 1.5, Qt::DotLine));
+  estimated_->setScatterStyle(Marker(Marker::ssDiamond, theme().muted, theme().paper, 7));
   spread_->setDataPlottable(curve_);
-  spread_->setPen(QPen(colours::kInk, 1));
+  spread_->setPen(QPen(theme().ink, 1));
   spread_->setSymbolGap(0);
   spread_->setWhiskerWidth(7);
   for (QCPGraph* dots : {shrunk_, missing_, wrong_, present_}) dots->setLineStyle(QCPGraph::lsNone);
-  shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, colours::kInk, colours::kOrange, 10));
-  missing_->setScatterStyle(Marker(Marker::ssCross, colours::kMuted, 6));
-  wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(colours::kRed, 1.5), Qt::NoBrush, 10));
+  shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, theme().ink, theme().orange, 10));
+  missing_->setScatterStyle(Marker(Marker::ssCross, theme().muted, 6));
+  wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(theme().red, 1.5), Qt::NoBrush, 10));
   present_->setScatterStyle(presentMarker());
-  pinned_->setPen(QPen(colours::kOrange, 2));
+  pinned_->setPen(QPen(theme().isDark ? theme().orange : theme().orange.darker(118), 2));
   styleValueAxes(xAxis, yAxis);
 }
 
@@ -87,9 +87,9 @@ void BandwidthView::build() {
   metric_ = metricOver(*scene().result->plan.manifest, scene().curve.axis.knob.id);
   const Timing* timing = anyTiming();
   const bool recorded = timing != nullptr && timing->origin == Origin::Recorded;
-  const QColor colour = recorded ? colours::kPurple : colours::kBlue;
+  const QColor colour = recorded ? theme().purple : theme().blue;
   curve_->setPen(QPen(colour, 1.5, recorded ? Qt::DashLine : Qt::SolidLine));
-  curve_->setScatterStyle(recorded ? Marker(Marker::ssSquare, colour, colours::kPaper, 5)
+  curve_->setScatterStyle(recorded ? Marker(Marker::ssSquare, colour, theme().paper, 5)
                                    : Marker(Marker::ssDisc, colour, 6));
   curve_->setLineStyle(scene().curve.axis.knob.choices.empty() ? QCPGraph::lsLine : QCPGraph::lsNone);
   estimated_->setLineStyle(curve_->lineStyle());
@@ -145,10 +145,9 @@ void BandwidthView::drawPin() {
   const auto& pin = scene().pin;
   if (!pin) return;
   const Knob& knob = scene().curve.axis.knob;
-  if (pin->curve.axis.knob.id == knob.id && knob.choices.empty()) {
-    for (const Curve::Point& point : pin->curve.points) {
-      if (point.measurement.timing && xAxis->range().contains(positionOf(point.value)))
-        pinned_->addData(positionOf(point.value), valueOf(*point.measurement.timing));
+  if (pin->axis == knob.id && knob.choices.empty()) {
+    for (const auto& [value, timing] : pin->curve) {
+      if (xAxis->range().contains(positionOf(value))) pinned_->addData(positionOf(value), valueOf(timing));
     }
   }
   if (pinned_->dataCount() < 2)
@@ -171,7 +170,7 @@ void BandwidthView::drawPoints(const QColor& colour) {
       if (!measurement.message.empty()) shrunk_->addData(x, y);
       if (measurement.difference) wrong_->addData(x, y);
       if (!curve.axis.knob.choices.empty())
-        addCell({QRectF(x - 0.3, 0, 0.6, y), isEstimate ? colours::kEmpty : colour.lighter(175),
+        addCell({QRectF(x - 0.3, 0, 0.6, y), isEstimate ? theme().empty : theme().faded(colour, 0.45),
                  qs(formatQuantity(y, "")).trimmed()});
       drawBand(x, slow, fast, isEstimate);
     } else if (measurement.status != Status::Pending) {
@@ -187,7 +186,7 @@ void BandwidthView::drawPoints(const QColor& colour) {
 void BandwidthView::drawBand(double x, double slow, double fast, bool isEstimate) {
   const auto& points = scene().curve.points;
   if (!scene().curve.axis.knob.choices.empty()) {
-    if (isEstimate) addCell({QRectF(x - 0.03, std::min(slow, fast), 0.06, std::abs(fast - slow)), colours::kRule});
+    if (isEstimate) addCell({QRectF(x - 0.03, std::min(slow, fast), 0.06, std::abs(fast - slow)), theme().rule});
   } else if (std::ranges::any_of(points,
                                  [](const Curve::Point& point) { return point.measurement.estimate != nullptr; })) {
     bandTop_->addData(x, fast);
@@ -207,7 +206,7 @@ void BandwidthView::describe() {
   std::vector<LegendEntry> entries;
   if (estimated_->dataCount() > 0) {
     entries.push_back({"estimated", {}, estimated_->pen(), estimated_->scatterStyle()});
-    entries.push_back({"error band", {{{}, colours::kEmpty.darker(105)}}});
+    entries.push_back({"error band", {{{}, theme().faded(QColor(kBand.rgb()), kBand.alphaF())}}});
   }
   if (const Timing* timing = anyTiming(); timing != nullptr && curve_->dataCount() > 0) {
     entries.push_back({qs(kOriginNames[timing->origin]), {}, curve_->pen(), curve_->scatterStyle()});
@@ -256,8 +255,25 @@ QString BandwidthView::tooltipAt(QPointF at) const {
   return qs(text);
 }
 
+std::vector<QPointF> BandwidthView::cursorStops() const {
+  std::vector<QPointF> stops;
+  for (const Curve::Point& point : scene().curve.points) stops.emplace_back(positionOf(point.value), 0);
+  return stops;
+}
+
 void BandwidthView::clickAt(QPoint pixel) {
   if (const auto at = coordinatesAt(mainAxes(), pixel); at && onPick) onPick(nearest(at->x()).value);
+}
+
+Table BandwidthView::table() const {
+  const Knob& knob = scene().curve.axis.knob;
+  const Manifest& manifest = *scene().result->plan.manifest;
+  Table rows{withTimingColumns({knob.id, "present"}, manifest)};
+  for (const Curve::Point& point : scene().curve.points) {
+    const bool isPresent = &point == &scene().curve.points[scene().curve.present];
+    rows.push_back(withTiming(rowOf(knob.format(point.value), int{isPresent}), point.measurement, manifest));
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

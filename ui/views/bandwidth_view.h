@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class BandwidthView : public Figure {
  public:
-  explicit BandwidthView(Medium medium);
+  explicit BandwidthView(const Look& look);
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
   /// Values by position on the axis, for the points that have a timing.
@@ -20,6 +21,7 @@ class BandwidthView : public Figure {
  protected:
   void build() override;
   void clickAt(QPoint pixel) override;
+  std::vector<QPointF> cursorStops() const override;
   std::string provenance() const override;
 
  private:

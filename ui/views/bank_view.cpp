@@ -2,7 +2,6 @@
 
 #include "engine/analysis/banks.h"
 #include "engine/analysis/findings.h"
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -15,8 +14,8 @@ unsigned busiestPhase(const BankUse& use, unsigned bank) {
                                use.words.begin());
 }
 
-Cell heatCell(unsigned bank, unsigned row, unsigned words) {
-  return {QRectF(bank, row, 1, 1), words == 0 ? colours::kEmpty : colours::ofCost(words),
+Cell heatCell(unsigned bank, unsigned row, unsigned words, const Theme& theme) {
+  return {QRectF(bank, row, 1, 1), words == 0 ? theme.empty : theme.ofCost(words),
           words > 1 ? QString::number(words) : QString()};
 }
 
@@ -55,9 +54,9 @@ void BankView::build() {
     drawLanes();
   }
   if (const auto bank = scene().selection.bank) {
-    addCell({.area = QRectF(*bank, 0, 1, yAxis->range().upper), .fill = {}, .outline = colours::kSelected});
+    addCell({.area = QRectF(*bank, 0, 1, yAxis->range().upper), .fill = {}, .outline = theme().selected});
   }
-  setLegend({costScale("words asked of the bank at once"), {"unused", {{{}, colours::kEmpty}}}});
+  setLegend({costScale("words asked of the bank at once"), {"unused", {{{}, theme().empty}}}});
 }
 
 void BankView::drawLanes() {
@@ -74,11 +73,11 @@ void BankView::drawLanes() {
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     for (unsigned bank = 0; bank < kBanks; ++bank) {
       const bool touches = focus_.isActive(lane) && wordInBank(request.addresses[lane], site.bytes, bank);
-      addCell(heatCell(bank, lane, touches ? use.words[use.phaseOf(lane)][bank] : 0));
+      addCell(heatCell(bank, lane, touches ? use.words[use.phaseOf(lane)][bank] : 0, theme()));
     }
   }
   if (const auto lane = scene().selection.lane)
-    addCell({.area = QRectF(0, *lane, kBanks, 1), .fill = {}, .outline = colours::kSelected});
+    addCell({.area = QRectF(0, *lane, kBanks, 1), .fill = {}, .outline = theme().selected});
 }
 
 void BankView::drawWarps() {
@@ -93,12 +92,12 @@ void BankView::drawWarps() {
     const KeptRequest* kept = focus_.ofWarp(warp);
     const BankUse use = kept != nullptr ? useOf(focus_.access->site, *kept) : BankUse();
     for (unsigned bank = 0; bank < kBanks; ++bank)
-      addCell(heatCell(bank, warp, use.words[busiestPhase(use, bank)][bank]));
+      addCell(heatCell(bank, warp, use.words[busiestPhase(use, bank)][bank], theme()));
     costs.push_back({warp + 0.5, qformat("{} / {}", use.wavefronts, use.idealWavefronts)});
     total += {use.wavefronts, use.idealWavefronts};
     if (kept != nullptr && kept->cost.worseThan(worst)) worst = kept->cost;
   }
-  addCell({.area = QRectF(0, focus_.warp, kBanks, 1), .fill = {}, .outline = colours::kInk});
+  addCell({.area = QRectF(0, focus_.warp, kBanks, 1), .fill = {}, .outline = theme().ink});
   yAxis2->setVisible(true);
   setCellAxis(yAxis2, "Wavefronts / ideal", warps, height);
   setTicks(yAxis2, costs, height);
@@ -150,6 +149,27 @@ void BankView::clickAt(QPoint pixel) {
   selection.bank = static_cast<unsigned>(at->x());
   (byWarp() ? selection.warp : selection.lane) = static_cast<unsigned>(at->y());
   select(selection);
+}
+
+Table BankView::table() const {
+  Table rows{
+      {"line", "buffer", "warp", "lane", "address", "bank", "words_asked_of_bank", "wavefronts", "ideal_wavefronts"}};
+  for (unsigned warp = 0; warp < scene().launch().warpsPerBlock(); ++warp) {
+    const KeptRequest* kept = byWarp() || warp == focus_.warp ? focus_.ofWarp(warp) : nullptr;
+    if (kept == nullptr) continue;
+    const Site& site = focus_.access->site;
+    const BankUse use = useOf(site, *kept);
+    const uint64_t base = site.region == kNoRegion ? 0 : scene().result->trace.regions[site.region].base;
+    forEachLane(kept->request.lanes, [&](unsigned lane) {
+      const uint64_t address = kept->request.addresses[lane];
+      for (unsigned bank = 0; bank < kBanks; ++bank) {
+        if (!wordInBank(address, site.bytes, bank)) continue;
+        rows.push_back(rowOf(site.line, focus_.access->buffer, warp, lane, static_cast<int64_t>(address - base), bank,
+                             use.words[use.phaseOf(lane)][bank], use.wavefronts, use.idealWavefronts));
+      }
+    });
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

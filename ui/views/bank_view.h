@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class BankView : public Figure {
  public:
-  explicit BankView(Medium medium) : Figure(medium) {}
+  explicit BankView(const Look& look) : Figure(look) {}
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:

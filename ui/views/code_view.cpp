@@ -1,9 +1,10 @@
 #include "ui/views/code_view.h"
 
+#include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexercpp.h>
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
+#include "ui/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -31,25 +32,7 @@ class CudaLexer : public QsciLexerCPP {
 }  // namespace
 
 CodeView::CodeView(const QString& name) {
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setPointSizeF(0.92 * QApplication::font().pointSizeF());
-  auto* lexer = new CudaLexer(this);
-  lexer->setDefaultFont(font);
-  lexer->setDefaultPaper(colours::kPaper);
-  lexer->setFont(font);
-  lexer->setPaper(colours::kPaper);
-  lexer->setColor(colours::kInk);
-  for (const auto& [style, colour] : {std::pair(CudaLexer::Keyword, colours::kBlue),
-                                      {CudaLexer::KeywordSet2, colours::kPurple},
-                                      {CudaLexer::PreProcessor, colours::kPurple},
-                                      {CudaLexer::Comment, colours::kMuted},
-                                      {CudaLexer::CommentLine, colours::kMuted},
-                                      {CudaLexer::CommentDoc, colours::kMuted},
-                                      {CudaLexer::CommentLineDoc, colours::kMuted},
-                                      {CudaLexer::DoubleQuotedString, colours::kRed}}) {
-    lexer->setColor(colour, style);
-  }
-  useLexer(lexer);
+  setLexer(new CudaLexer(this));
   setFrameShape(NoFrame);
   setObjectName(name);
   setAccessibleName(name);
@@ -57,15 +40,51 @@ CodeView::CodeView(const QString& name) {
   setWrapMode(WrapWord);
   setWrapIndentMode(WrapIndentIndented);
   setAutoIndent(true);
-  setCaretForegroundColor(colours::kInk);
+
   setMarginLineNumbers(0, true);
   setMarginWidth(1, 0);
   setMarginMarkerMask(1, 0);
   markerDefine(Background, kHighlight);
-  setMarkerBackgroundColor(colours::kHighlight, kHighlight);
-  const auto fitNumbers = [this] { setMarginWidth(0, QString::number(10 * std::max(lines(), 10))); };
-  connect(this, &QsciScintilla::linesChanged, this, fitNumbers);
+  connect(this, &QsciScintilla::linesChanged, this, [this] { fitNumbers(); });
+
+  standardCommands()->find(QsciCommand::Redo)->setAlternateKey((Qt::CTRL | Qt::SHIFT | Qt::Key_Z).toCombined());
+  applyStyle();
+}
+
+void CodeView::fitNumbers() { setMarginWidth(0, QString::number(10 * std::max(lines(), 10))); }
+
+void CodeView::applyStyle() {
+  const Theme& theme = themeOf(*this);
+  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  font.setPointSizeF(0.92 * QApplication::font().pointSizeF());
+  QsciLexer* own = lexer();
+  own->setDefaultFont(font);
+  own->setDefaultPaper(theme.paper);
+  own->setDefaultColor(theme.ink);
+  own->setFont(font);
+  own->setPaper(theme.paper);
+  own->setColor(theme.ink);
+  for (const auto& [style, colour] : {std::pair(CudaLexer::Keyword, theme.blue),
+                                      {CudaLexer::KeywordSet2, theme.purple},
+                                      {CudaLexer::PreProcessor, theme.purple},
+                                      {CudaLexer::Comment, theme.muted},
+                                      {CudaLexer::CommentLine, theme.muted},
+                                      {CudaLexer::CommentDoc, theme.muted},
+                                      {CudaLexer::CommentLineDoc, theme.muted},
+                                      {CudaLexer::DoubleQuotedString, theme.red}}) {
+    own->setColor(colour, style);
+  }
+  useLexer(own);
+  setCaretForegroundColor(theme.ink);
+  setSelectionBackgroundColor(palette().color(QPalette::Active, QPalette::Highlight));
+  setSelectionForegroundColor(palette().color(QPalette::Active, QPalette::HighlightedText));
+  setMarkerBackgroundColor(theme.highlight, kHighlight);
   fitNumbers();
+}
+
+void CodeView::changeEvent(QEvent* event) {
+  QsciScintilla::changeEvent(event);
+  if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) restyle();
 }
 
 void CodeView::useLexer(QsciLexer* lexer) {
@@ -77,8 +96,8 @@ void CodeView::useLexer(QsciLexer* lexer) {
   setTabWidth(4);
   setIndentationsUseTabs(false);
   setMarginsFont(lexer->defaultFont());
-  setMarginsBackgroundColor(colours::kEmpty);
-  setMarginsForegroundColor(colours::kMuted);
+  setMarginsBackgroundColor(themeOf(*this).empty);
+  setMarginsForegroundColor(themeOf(*this).muted);
 }
 
 void CodeView::highlight(const std::vector<int>& wanted) {
@@ -95,7 +114,7 @@ void CodeView::load(const std::string& code) {
   const QSignalBlocker quiet(this);
   setText(qs(code));
   SendScintilla(SCI_EMPTYUNDOBUFFER);
-  setMarginWidth(0, QString::number(10 * std::max(lines(), 10)));
+  fitNumbers();
 }
 
 }  // namespace warpdial::ui

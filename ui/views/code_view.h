@@ -17,6 +17,15 @@ class CodeView : public QsciScintilla {
   std::string contents() const { return text().toStdString(); }
   /// Forgets what could be undone.
   void load(const std::string& code);
+
+ protected:
+  void changeEvent(QEvent* event) override;
+  /// For the application's present palette and font.
+  virtual void restyle() { applyStyle(); }
+
+ private:
+  void applyStyle();
+  void fitNumbers();
 };
 
 }  // namespace warpdial::ui

@@ -1,6 +1,5 @@
 #include "ui/views/data_view.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -28,14 +27,14 @@ void DataView::build() {
   unsigned most = 0;
   for (size_t row = 0; row < rows_.size(); ++row) {
     const auto top = static_cast<double>(row);
-    addCell({QRectF(0, top, static_cast<double>(columns_), 1), colours::kEmpty});
+    addCell({QRectF(0, top, static_cast<double>(columns_), 1), theme().empty});
     const int64_t first = rows_[row] * rowElements_ + firstColumn_;
     for (auto touch = touches_.lower_bound(first); touch != touches_.end() && touch->first < first + columns_;
          ++touch, ++shown) {
       const auto [count, thread] = touch->second;
       most = std::max(most, count);
       addCell({QRectF(static_cast<double>(touch->first - first), top, 1, 1),
-               byCount ? colours::ofCost(count) : colours::ofWarp(thread / kWarpSize),
+               byCount ? theme().ofCost(count) : theme().ofWarp(thread / kWarpSize),
                byCount ? QString::number(count) : QString()});
     }
   }
@@ -45,7 +44,7 @@ void DataView::build() {
       qformat("Each {}, by this block: {}, up to {} each{}", access.describe(), counted(touches_.size(), "element"),
               counted(most, "time"), shown < touches_.size() ? fmt::format(". {} are shown", grouped(shown)) : ""));
   setLegend({byCount ? costScale("times touched") : warpScale("first warp to touch it"),
-             {"untouched", {{{}, colours::kEmpty}}}});
+             {"untouched", {{{}, theme().empty}}}});
 }
 
 void DataView::collect() {
@@ -136,6 +135,14 @@ void DataView::clickAt(QPoint pixel) {
   selection.warp = touch->second.firstThread / kWarpSize;
   selection.lane = touch->second.firstThread % kWarpSize;
   select(selection);
+}
+
+Table DataView::table() const {
+  Table rows{{"buffer", "element", "touches", "first_thread", "first_warp"}};
+  for (const auto& [element, touch] : touches_)
+    rows.push_back(
+        rowOf(focus_.access->buffer, element, touch.count, touch.firstThread, touch.firstThread / kWarpSize));
+  return rows;
 }
 
 }  // namespace warpdial::ui

@@ -9,7 +9,8 @@ namespace warpdial::ui {
 
 class DataView : public Figure {
  public:
-  explicit DataView(Medium medium) : Figure(medium) {}
+  explicit DataView(const Look& look) : Figure(look) {}
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:

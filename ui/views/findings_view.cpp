@@ -1,7 +1,7 @@
 #include "ui/views/findings_view.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
+#include "ui/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -42,7 +42,19 @@ void FindingsView::showFixes(std::vector<Fix> fixes) {
   write();
 }
 
+void FindingsView::stopLooking() {
+  scene_.stopped = true;
+  if (scene_.result && !showsProblem_) write();
+}
+
+/// Links keep the colour that they were written in.
+void FindingsView::changeEvent(QEvent* event) {
+  QTextBrowser::changeEvent(event);
+  if (event->type() == QEvent::PaletteChange && scene_.result && !showsProblem_) write();
+}
+
 void FindingsView::showProblem(const std::string& problem) {
+  showsProblem_ = true;
   constexpr size_t kLongest = 8000;
   fixes_.reset();
   // The compiler's copy of a line, with a caret under it, is left out: the editor shows that place.
@@ -58,7 +70,7 @@ void FindingsView::showProblem(const std::string& problem) {
 QString FindingsView::fixesHtml() const {
   if (!scene_.result->plan.manifest->file)
     return "<p><a href='copy:'>Edit a copy</a> to have fixes searched for it.</p>";
-  if (!fixes_) return "<p>Looking for fixes…</p>";
+  if (!fixes_) return scene_.stopped ? "<p>The search for fixes was cancelled.</p>" : "<p>Looking for fixes…</p>";
   if (fixes_->empty()) return "<p>No padding or swizzle was found that saves wavefronts and keeps the output.</p>";
   QString html;
   for (size_t i = 0; i < fixes_->size(); ++i)
@@ -67,6 +79,7 @@ QString FindingsView::fixesHtml() const {
 }
 
 void FindingsView::write() {
+  showsProblem_ = false;
   const TraceReport& trace = scene_.result->trace;
   const auto shown = std::span(trace.findings).first(std::min(trace.findings.size(), kMostFindings));
   const auto conflicts = std::ranges::count(shown, FindingKind::BankConflict, &Finding::kind);
@@ -77,7 +90,7 @@ void FindingsView::write() {
     for (const int line : finding.lines()) links << qformat("<a href='line:{0}'>{0}</a>", line);
     const QString kind = finding.severity() == "advice"
                              ? ""
-                             : "<b style='color:" + colours::kRed.name() + "'>" + qs(finding.severity()) + "</b> ";
+                             : "<b style='color:" + themeOf(*this).red.name() + "'>" + qs(finding.severity()) + "</b> ";
     html += "<p>" + QString(links.size() > 1 ? "Lines " : "Line ") + links.join(" and ") + ": " + kind +
             escaped(finding.message) + "</p>";
     if (finding.kind == FindingKind::BankConflict && ++seen == conflicts) html += fixesHtml();

@@ -17,6 +17,9 @@ class FindingsView : public QTextBrowser {
   /// For the result that is shown.
   void showFixes(std::vector<Fix> fixes);
   const std::optional<std::vector<Fix>>& fixes() const { return fixes_; }
+  /// No fixes will come for the result that is shown.
+  void stopLooking();
+
   /// In place of the findings, until the next result.
   void showProblem(const std::string& problem);
 
@@ -24,12 +27,16 @@ class FindingsView : public QTextBrowser {
   std::function<void(const Fix&)> onApply;
   std::function<void()> onCopy;
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   void follow(const QUrl& link);
   void write();
   QString fixesHtml() const;
 
   Scene scene_;
+  bool showsProblem_ = false;
   std::optional<std::vector<Fix>> fixes_;
 };
 

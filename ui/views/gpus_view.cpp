@@ -1,11 +1,11 @@
 #include "ui/views/gpus_view.h"
 
-#include "ui/colours.h"
+#include "ui/plot/timing_columns.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
 
-GpusView::GpusView(Medium medium) : Figure(medium), ends_(addGraph()), bands_(new QCPErrorBars(xAxis, yAxis)) {
+GpusView::GpusView(const Look& look) : Figure(look), ends_(addGraph()), bands_(new QCPErrorBars(xAxis, yAxis)) {
   styleValueAxes(xAxis, yAxis);
   xAxis->setLabel("Bandwidth (GB/s)");
   yAxis->setRangeReversed(true);
@@ -13,7 +13,7 @@ GpusView::GpusView(Medium medium) : Figure(medium), ends_(addGraph()), bands_(ne
   ends_->setLineStyle(QCPGraph::lsNone);
   bands_->setDataPlottable(ends_);
   bands_->setErrorType(QCPErrorBars::etKeyError);
-  bands_->setPen(QPen(colours::kInk, 1));
+  bands_->setPen(QPen(theme().ink, 1));
   bands_->setSymbolGap(0);
 }
 
@@ -23,14 +23,15 @@ void GpusView::build() {
   setTexts("Across GPUs", {});
   auto runs = scene().studies.gpus;
   if (runs.empty()) {
-    showInstead("Estimating…");
+    showInstead(awaiting("Estimating…"));
     return;
   }
   const auto speedOn = [](const GpuRun& run) {
     return run.measurement.timing ? run.measurement.timing->gbPerSecond() : 0;
   };
   std::ranges::stable_sort(runs, {}, speedOn);  // The graph keeps its points by ascending key.
-  const std::array fills{colours::kBlue.lighter(175), QColor(0xC3, 0xAC, 0xDE), colours::kRule};
+  const std::array fills{theme().faded(theme().blue, 0.9), theme().faded(theme().purple, 0.6),
+                         theme().faded(theme().rule, 0.7)};
   const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   std::set<Origin> origins;
   std::string refused;
@@ -64,6 +65,14 @@ void GpusView::build() {
   }
   setLegend(std::move(entries));
   setTexts("Across GPUs", qs(refused));
+}
+
+Table GpusView::table() const {
+  const Manifest& manifest = *scene().result->plan.manifest;
+  Table rows{withTimingColumns({"gpu", "calibrated"}, manifest)};
+  for (const GpuRun& run : scene().studies.gpus)
+    rows.push_back(withTiming(rowOf(run.id, int{run.calibrated}), run.measurement, manifest));
+  return rows;
 }
 
 }  // namespace warpdial::ui

@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class GpusView : public Figure {
  public:
-  explicit GpusView(Medium medium);
+  explicit GpusView(const Look& look);
+  Table table() const override;
 
  protected:
   void build() override;

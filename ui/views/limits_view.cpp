@@ -1,7 +1,6 @@
 #include "ui/views/limits_view.h"
 
 #include "engine/estimate/estimate.h"
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -11,12 +10,12 @@ constexpr size_t kMostTerms = 7;
 
 }  // namespace
 
-LimitsView::LimitsView(Medium medium) : Figure(medium), estimated_(addGraph()), measured_(addGraph()) {
+LimitsView::LimitsView(const Look& look) : Figure(look), estimated_(addGraph()), measured_(addGraph()) {
   styleValueAxes(xAxis, yAxis);
   yAxis->setRangeReversed(true);
   yAxis->grid()->setVisible(false);
-  estimated_->setPen(QPen(colours::kMuted, 1.5, Qt::DotLine));
-  measured_->setPen(QPen(colours::kBlue, 1.5));
+  estimated_->setPen(QPen(theme().muted, 1.5, Qt::DotLine));
+  measured_->setPen(QPen(theme().blue, 1.5));
 }
 
 void LimitsView::build() {
@@ -24,7 +23,7 @@ void LimitsView::build() {
   setTexts("What limits it", {});
   const auto& study = scene().studies.limits;
   if (!study || !study->estimate) {
-    showInstead(study ? qformat("No estimate: {}.", study->message) : "Estimating…");
+    showInstead(study ? qformat("No estimate: {}.", study->message) : awaiting("Estimating…"));
     return;
   }
   const Estimate& estimate = *study->estimate;
@@ -38,7 +37,7 @@ void LimitsView::build() {
     const auto top = static_cast<double>(row);
     ticker->addTick(top + 0.5, qformat("{} {:.0f}%", kLimitTitles[term.limit], 100 * term.share));
     addCell({QRectF(0, top + 0.15, std::min(term.microseconds, longest) / unit, 0.7),
-             row == 0 ? colours::kOrange : colours::kRule});
+             row == 0 ? theme().orange : theme().rule});
   }
   yAxis->setTicker(ticker);
   yAxis->setRange(0, static_cast<double>(rows));
@@ -61,6 +60,15 @@ void LimitsView::build() {
 std::string LimitsView::provenance() const {
   const auto& study = scene().studies.limits;
   return study && study->timing ? describeOrigin(study->timing) : "";
+}
+
+Table LimitsView::table() const {
+  Table rows{{"limit", "microseconds_alone", "share", "origin"}};
+  const auto& study = scene().studies.limits;
+  if (!study || !study->estimate) return rows;
+  for (const Estimate::Term& term : study->estimate->terms)
+    rows.push_back(rowOf(kLimitNames[term.limit], term.microseconds, term.share, kOriginNames[Origin::Estimated]));
+  return rows;
 }
 
 }  // namespace warpdial::ui

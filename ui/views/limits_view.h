@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class LimitsView : public Figure {
  public:
-  explicit LimitsView(Medium medium);
+  explicit LimitsView(const Look& look);
+  Table table() const override;
 
  protected:
   void build() override;

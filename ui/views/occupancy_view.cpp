@@ -1,11 +1,10 @@
 #include "ui/views/occupancy_view.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
 
-OccupancyView::OccupancyView(Medium medium) : Figure(medium) {
+OccupancyView::OccupancyView(const Look& look) : Figure(look) {
   for (int i = 0; i < std::ssize(panels_); ++i) {
     QCPAxisRect* axes = i == 0 ? mainAxes() : new QCPAxisRect(this);
     if (i > 0) {
@@ -18,7 +17,7 @@ OccupancyView::OccupancyView(Medium medium) : Figure(medium) {
     y->setRange(0, 106);
     y->setTickLabels(i == 0);
     panels_[i] = {addGraph(x, y), addGraph(x, y)};
-    panels_[i].curve->setPen(QPen(colours::kBlue, 1.5));
+    panels_[i].curve->setPen(QPen(theme().blue, 1.5));
     panels_[i].curve->setLineStyle(QCPGraph::lsStepRight);
     panels_[i].present->setScatterStyle(presentMarker());
   }
@@ -75,5 +74,17 @@ void OccupancyView::draw(Panel panel, const QString& label, double last, int ste
 }
 
 std::string OccupancyView::provenance() const { return "Calculated for " + scene().result->plan.profile.name; }
+
+Table OccupancyView::table() const {
+  constexpr std::array kQuantities{"threads", "registers", "shared_kib"};
+  Table rows{{"quantity", "value", "occupancy_percent", "present"}};
+  for (size_t panel = 0; panel < panels_.size(); ++panel) {
+    for (const QCPGraph* graph : {panels_[panel].curve, panels_[panel].present}) {
+      for (const QCPGraphData& point : *graph->data())
+        rows.push_back(rowOf(kQuantities[panel], point.key, point.value, int{graph == panels_[panel].present}));
+    }
+  }
+  return rows;
+}
 
 }  // namespace warpdial::ui

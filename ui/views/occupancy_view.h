@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class OccupancyView : public Figure {
  public:
-  explicit OccupancyView(Medium medium);
+  explicit OccupancyView(const Look& look);
+  Table table() const override;
 
   enum Panel : uint8_t { Threads, Registers, Shared };
   const QCPGraph& curve(Panel panel) const { return *panels_[panel].curve; }

@@ -1,15 +1,14 @@
 #include "ui/views/roofline_view.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
 
-RooflineView::RooflineView(Medium medium) : Figure(medium), roof_(addGraph()), present_(addGraph()) {
+RooflineView::RooflineView(const Look& look) : Figure(look), roof_(addGraph()), present_(addGraph()) {
   styleValueAxes(xAxis, yAxis);
   xAxis->setLabel("FLOP for each useful byte");
   yAxis->setLabel("Arithmetic (GFLOP/s)");
-  roof_->setPen(QPen(colours::kInk, 1.5));
+  roof_->setPen(QPen(theme().ink, 1.5));
   present_->setScatterStyle(presentMarker());
 }
 
@@ -22,7 +21,7 @@ void RooflineView::build() {
   const auto& roofline = scene().studies.roofline;
   if (experiment.flops == 0 || !roofline) {
     showInstead(experiment.flops == 0 ? "This kernel states no floating-point work, so it has no place on a roofline."
-                                      : "Measuring…");
+                                      : awaiting("Measuring…"));
     return;
   }
   const auto& memory = roofline->memory.timing;
@@ -56,6 +55,18 @@ void RooflineView::build() {
               {},
               roof_->pen()},
              {"present", {}, Qt::NoPen, presentMarker()}});
+}
+
+Table RooflineView::table() const {
+  Table rows{{"point", "flop_per_byte", "gflop_per_s", "origin"}};
+  const auto add = [&](const QCPGraph& graph, const char* name, const std::optional<Timing>& timing) {
+    for (const QCPGraphData& point : *graph.data())
+      rows.push_back(
+          rowOf(name, std::pow(10, point.key), std::pow(10, point.value), timing ? kOriginNames[timing->origin] : ""));
+  };
+  if (const auto& roofline = scene().studies.roofline) add(*roof_, "roof", roofline->memory.timing);
+  add(*present_, "kernel", scene().curve.presentMeasurement().timing);
+  return rows;
 }
 
 }  // namespace warpdial::ui

@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class RooflineView : public Figure {
  public:
-  explicit RooflineView(Medium medium);
+  explicit RooflineView(const Look& look);
+  Table table() const override;
 
  protected:
   void build() override;

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "engine/analysis/sectors.h"
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -45,8 +44,8 @@ void SectorView::build() {
   labelRows();
   const LaneMask lit = scene().litLanes(focus_.warp);
   for (const Row& row : rows_) drawRow(row, lit);
-  setLegend({{"used, by this lane", {{{}, colours::kBlue, "7"}}},
-             {"moved but wasted", {{{}, colours::kOrange}}},
+  setLegend({{"used, by this lane", {{{}, theme().blue, "7"}}},
+             {"moved but wasted", {{{}, theme().orange}}},
              {qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page")), {{{}, {}}}}});
 }
 
@@ -102,9 +101,9 @@ void SectorView::drawRow(const Row& row, LaneMask lit) {
     const LaneMask lanes = lanesAt(row.address + start);
     unsigned end = start + 1;
     while (end < kSectorBytes && lanesAt(row.address + end) == lanes) ++end;
-    Cell cell{QRectF(start, row.top, end - start, 1), colours::kOrange};
-    if (lanes != 0) cell = {cell.area, colours::kBlue, nameLanes(lanes)};
-    if ((lanes & lit) != 0) cell.outline = colours::kSelected;
+    Cell cell{QRectF(start, row.top, end - start, 1), theme().orange};
+    if (lanes != 0) cell = {cell.area, theme().blue, nameLanes(lanes)};
+    if ((lanes & lit) != 0) cell.outline = theme().selected;
     addCell(cell);
     start = end;
   }
@@ -146,6 +145,23 @@ void SectorView::clickAt(QPoint pixel) {
   Selection selection = scene().pinnedTo(focus_);
   if (const LaneMask lanes = lanesAt(*address); lanes != 0) selection.lane = firstLane(lanes);
   select(selection);
+}
+
+Table SectorView::table() const {
+  Table rows{{"line", "buffer", "warp", "sector", "byte", "used", "lanes"}};
+  if (focus_.kept == nullptr) return rows;
+  const Site& site = focus_.access->site;
+  const uint64_t base = site.region == kNoRegion ? 0 : scene().result->trace.regions[site.region].base;
+  for (const Row& row : rows_) {
+    for (unsigned byte = 0; byte < kSectorBytes; ++byte) {
+      std::vector<std::string> lanes;
+      forEachLane(lanesAt(row.address + byte), [&](unsigned lane) { lanes.push_back(std::to_string(lane)); });
+      rows.push_back(rowOf(site.line, focus_.access->buffer, focus_.warp,
+                           static_cast<int64_t>(row.address / kSectorBytes - base / kSectorBytes), byte,
+                           int{!lanes.empty()}, join(lanes, " ")));
+    }
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

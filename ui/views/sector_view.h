@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class SectorView : public Figure {
  public:
-  explicit SectorView(Medium medium) : Figure(medium) {}
+  explicit SectorView(const Look& look) : Figure(look) {}
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:

@@ -1,6 +1,5 @@
 #include "ui/views/sm_view.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -29,10 +28,9 @@ void SmView::build() {
     for (uint64_t sm = 0; sm < waves_.sms; ++sm) {
       const double full =
           0.9 * static_cast<double>(waves_.blocksOn(rows_[row], sm)) / static_cast<double>(waves_.blocksPerSm);
-      addCell({QRectF(static_cast<double>(sm), top + 0.05, 1, 0.9), colours::kEmpty});
+      addCell({QRectF(static_cast<double>(sm), top + 0.05, 1, 0.9), theme().empty});
       if (full > 0)
-        addCell(
-            {QRectF(static_cast<double>(sm), top + 0.95 - full, 1, full), isTail ? colours::kOrange : colours::kBlue});
+        addCell({QRectF(static_cast<double>(sm), top + 0.95 - full, 1, full), isTail ? theme().orange : theme().blue});
     }
   }
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestRow * static_cast<int>(rows_.size()));
@@ -45,9 +43,8 @@ void SmView::build() {
            qformat("{} SMs hold {} each, {} a wave\nThe last wave has {} and leaves {} idle", waves_.sms,
                    counted(waves_.blocksPerSm, "block"), grouped(waves_.capacity()), counted(last, "block"),
                    counted(waves_.sms - std::min(waves_.sms, last), "SM")));
-  setLegend({{"full wave", {{{}, colours::kBlue}}},
-             {"tail", {{{}, colours::kOrange}}},
-             {"free room", {{{}, colours::kEmpty}}}});
+  setLegend(
+      {{"full wave", {{{}, theme().blue}}}, {"tail", {{{}, theme().orange}}}, {"free room", {{{}, theme().empty}}}});
 }
 
 std::string SmView::provenance() const {
@@ -59,6 +56,15 @@ QString SmView::tooltipAt(QPointF at) const {
   const auto sm = static_cast<uint64_t>(at.x());
   return qformat("In wave {}, SM {} holds {} of {}", grouped(wave + 1), sm, waves_.blocksOn(wave, sm),
                  counted(waves_.blocksPerSm, "block"));
+}
+
+Table SmView::table() const {
+  Table rows{{"wave", "sm", "blocks", "room_for_blocks"}};
+  for (const uint64_t wave : rows_) {
+    for (uint64_t sm = 0; sm < waves_.sms; ++sm)
+      rows.push_back(rowOf(wave + 1, sm, waves_.blocksOn(wave, sm), waves_.blocksPerSm));
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

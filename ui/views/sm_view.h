@@ -8,7 +8,8 @@ namespace warpdial::ui {
 
 class SmView : public Figure {
  public:
-  explicit SmView(Medium medium) : Figure(medium) {}
+  explicit SmView(const Look& look) : Figure(look) {}
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:

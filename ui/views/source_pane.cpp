@@ -1,7 +1,7 @@
 #include "ui/views/source_pane.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
+#include "ui/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -43,8 +43,8 @@ SourcePane::SourcePane()
     choice->addWidget(button);
   }
   QPalette warning = palette();
-  warning.setColor(QPalette::Window, colours::kNoticePaper);
-  warning.setColor(QPalette::WindowText, colours::kInk);
+  warning.setColor(QPalette::Window, kLightTheme.noticePaper);
+  warning.setColor(QPalette::WindowText, kLightTheme.ink);
   conflict_->setPalette(warning);
   conflict_->setAutoFillBackground(true);
   conflict_->hide();

@@ -4,8 +4,9 @@
 
 #include "engine/analysis/findings.h"
 #include "engine/base/files.h"
-#include "ui/colours.h"
 #include "ui/qt_text.h"
+#include "ui/shell/glossary.h"
+#include "ui/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -18,6 +19,14 @@ SourceView::SourceView() : CodeView("Kernel source") {
   setMarginType(kCostMargin, TextMargin);
   setMarginWidth(kCostMargin, "merged ");
   setAnnotationDisplay(AnnotationBoxed);
+}
+
+void SourceView::restyle() {
+  CodeView::restyle();
+  styles_.clear();
+  setMarginWidth(kCostMargin, "merged ");
+  showBadges();
+  showErrors(std::exchange(errors_, {}));
 }
 
 const QsciStyle& SourceView::styleOf(const QColor& paper, const QColor& ink) {
@@ -76,17 +85,17 @@ void SourceView::showBadges() {
   marked.erase(0);
   for (const int line : marked) {
     const QString text = badge(line);
-    QColor fill = text == "race" || text == "error" ? colours::kRed : colours::kRule;
+    QColor fill = text == "race" || text == "error" ? themeOf(*this).red : themeOf(*this).rule;
     // A style is made for each colour, and there are few to be had.
     if (text.contains("×"))
-      fill = colours::ofCost(std::exp2(std::round(4 * std::log2(worstOnLine(trace, line)->total.ratio())) / 4));
-    if (!text.isEmpty())
-      setMarginText(line - 1, (text.size() < 6 ? " " : "") + text, styleOf(fill, colours::textOn(fill)));
+      fill = themeOf(*this).ofCost(std::exp2(std::round(4 * std::log2(worstOnLine(trace, line)->total.ratio())) / 4));
+    if (!text.isEmpty()) setMarginText(line - 1, (text.size() < 6 ? " " : "") + text, styleOf(fill, textOn(fill)));
   }
 }
 
 void SourceView::showErrors(const std::vector<Diagnostic>& errors) {
   constexpr size_t kMostErrors = 20;
+  errors_ = errors;
   clearAnnotations();
   // Scintilla wraps the code, but not its annotations.
   const int room = viewport()->width() - marginWidth(0) - marginWidth(1) - marginWidth(2);
@@ -98,7 +107,7 @@ void SourceView::showErrors(const std::vector<Diagnostic>& errors) {
       byLine[std::clamp(error.line, 1, lines())] << match.captured(1);
   }
   for (const auto& [line, messages] : byLine)
-    annotate(line - 1, messages.join('\n'), styleOf(colours::kErrorPaper, colours::kInk));
+    annotate(line - 1, messages.join('\n'), styleOf(themeOf(*this).errorPaper, themeOf(*this).ink));
   if (errors.empty()) return;
   current_ = false;
   showBadges();
@@ -142,7 +151,8 @@ QString SourceView::costsOf(int line) const {
   }
   if (rows.empty() && trace.mergedLines.contains(line))
     rows.emplace_back("ptxas merged this line's accesses into another's");
-  return rows.empty() ? QString() : Qt::convertFromPlainText(qs(join(rows, "\n")), Qt::WhiteSpacePre);
+  const QString text = qs(join(rows, "\n"));
+  return plainTip(text) + glossaryTip(text);
 }
 
 void SourceView::resizeEvent(QResizeEvent* event) {

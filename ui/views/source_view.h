@@ -28,6 +28,7 @@ class SourceView : public CodeView {
   std::function<void(const Selection&)> onSelect;
 
  protected:
+  void restyle() override;
   void resizeEvent(QResizeEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   bool viewportEvent(QEvent* event) override;
@@ -40,6 +41,7 @@ class SourceView : public CodeView {
   QString costsOf(int line) const;
 
   Scene scene_;
+  std::vector<Diagnostic> errors_;
   bool current_ = false;
   int selectedLine_ = 0;
   std::map<QRgb, QsciStyle> styles_;

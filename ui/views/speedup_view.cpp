@@ -2,18 +2,17 @@
 
 #include <thread>
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
 
-SpeedupView::SpeedupView(Medium medium) : Figure(medium), even_(addGraph()), kernel_(addGraph()), whole_(addGraph()) {
+SpeedupView::SpeedupView(const Look& look) : Figure(look), even_(addGraph()), kernel_(addGraph()), whole_(addGraph()) {
   styleValueAxes(xAxis, yAxis);
   yAxis->setLabel("Times as fast as the CPU");
-  even_->setPen(QPen(colours::kMuted, 1, Qt::DashLine));
-  kernel_->setPen(QPen(colours::kBlue, 1.5));
+  even_->setPen(QPen(theme().muted, 1, Qt::DashLine));
+  kernel_->setPen(QPen(theme().blue, 1.5));
   kernel_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 6));
-  whole_->setPen(QPen(colours::kSelected, 1.5));
+  whole_->setPen(QPen(theme().selected, 1.5));
   whole_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDiamond, 7));
 }
 
@@ -23,7 +22,7 @@ void SpeedupView::build() {
   setTexts("CPU against GPU", {});
   const auto& study = scene().studies.speedup;
   if (!study || study->points.empty()) {
-    showInstead(study && study->finished ? qformat("Nothing to compare: {}.", study->problem) : "Measuring…");
+    showInstead(study && study->finished ? qformat("Nothing to compare: {}.", study->problem) : awaiting("Measuring…"));
     return;
   }
   const Knob& knob = *scene().result->plan.manifest->sizeKnob();
@@ -60,6 +59,18 @@ std::string SpeedupView::provenance() const {
   if (!study || study->points.empty()) return {};
   return fmt::format("{}; OpenMP measured on this CPU's {}", describeOrigin(study->points.front().gpu),
                      counted(std::thread::hardware_concurrency(), "thread"));
+}
+
+Table SpeedupView::table() const {
+  Table rows{{"size", "cpu_microseconds", "gpu_microseconds", "transfer_microseconds", "origin", "device"}};
+  const auto& study = scene().studies.speedup;
+  if (!study) return rows;
+  for (const Speedup::Point& point : study->points) {
+    rows.push_back(rowOf(point.size, point.cpuMicroseconds, point.gpu.time.microseconds,
+                         point.transferMicroseconds ? rowOf(*point.transferMicroseconds)[0] : "",
+                         kOriginNames[point.gpu.origin], point.gpu.device));
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class SpeedupView : public Figure {
  public:
-  explicit SpeedupView(Medium medium);
+  explicit SpeedupView(const Look& look);
+  Table table() const override;
 
  protected:
   void build() override;

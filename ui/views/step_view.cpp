@@ -1,6 +1,5 @@
 #include "ui/views/step_view.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -25,17 +24,17 @@ void StepView::build() {
               steps.size(), plotArea().width() - 60);
   setCellAxis(yAxis, "Lane", kWarpSize, plotArea().height());
   drawActivity(steps);
-  addCell({.area = QRectF(static_cast<double>(index), 0, 1, kWarpSize), .fill = {}, .outline = colours::kSelected});
+  addCell({.area = QRectF(static_cast<double>(index), 0, 1, kWarpSize), .fill = {}, .outline = theme().selected});
   listAddresses(steps[index]);
-  setLegend({{"active", {{{}, colours::ofWarp(0)}}},
-             {"in memory", {{{}, colours::kBlue}}},
-             {"inactive", {{{}, colours::kEmpty}}},
-             {"this step", {{.area = {}, .fill = {}, .outline = colours::kSelected}}}});
+  setLegend({{"active", {{{}, theme().ofWarp(0)}}},
+             {"in memory", {{{}, theme().blue}}},
+             {"inactive", {{{}, theme().empty}}},
+             {"this step", {{.area = {}, .fill = {}, .outline = theme().selected}}}});
 }
 
 /// Steps are merged to about one a pixel, and equal neighbours again, so that a long loop costs few cells.
 void StepView::drawActivity(const std::vector<Step>& steps) {
-  addCell({QRectF(0, 0, static_cast<double>(steps.size()), kWarpSize), colours::kEmpty});
+  addCell({QRectF(0, 0, static_cast<double>(steps.size()), kWarpSize), theme().empty});
   const size_t stride = divideUp(steps.size(), 300);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const auto stateAt = [&](size_t at) {
@@ -48,7 +47,7 @@ void StepView::drawActivity(const std::vector<Step>& steps) {
       while (end < steps.size() && stateAt(end) == stateAt(start)) end = std::min(end + stride, steps.size());
       if (stateAt(start) == 0) continue;
       addCell({QRectF(static_cast<double>(start), lane, static_cast<double>(end - start), 1),
-               stateAt(start) == 2 ? colours::kBlue : colours::ofWarp(0)});
+               stateAt(start) == 2 ? theme().blue : theme().ofWarp(0)});
     }
   }
 }
@@ -92,6 +91,15 @@ void StepView::clickAt(QPoint pixel) {
   Selection selection = scene().selection;
   selection.step = static_cast<size_t>(at->x());
   select(selection);
+}
+
+Table StepView::table() const {
+  Table rows{{"warp", "step", "line", "instruction", "active_lanes", "lane_mask", "accesses_memory"}};
+  for (const Step& step : scene().steps()) {
+    rows.push_back(rowOf(warp_, rows.size() - 1, step.line, step.instruction->mnemonic(), std::popcount(step.lanes),
+                         fmt::format("{:#010x}", step.lanes), int{step.access != nullptr}));
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class StepView : public Figure {
  public:
-  explicit StepView(Medium medium) : Figure(medium) {}
+  explicit StepView(const Look& look) : Figure(look) {}
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:

@@ -1,23 +1,17 @@
 #include "ui/views/sweep_view.h"
 
 #include "engine/explore/comparison.h"
-#include "ui/colours.h"
+#include "ui/plot/timing_columns.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
-namespace {
-
-/// The scale of costs, run backward: green is the fastest.
-QColor colourOf(double share) { return colours::ofCost(std::exp2(5 * (1 - share))); }
-
-}  // namespace
 
 void SweepView::build() {
   best_.reset();
   setTexts("Sweep of two knobs", {});
   const auto& grid = scene().studies.sweep;
   if (!grid) {
-    showInstead("Measuring…");
+    showInstead(awaiting("Measuring…"));
     return;
   }
   const Manifest& manifest = *scene().result->plan.manifest;
@@ -36,13 +30,14 @@ void SweepView::build() {
   for (size_t row = 0; row < grid->curves.size(); ++row) {
     for (size_t column = 0; column < first.points.size(); ++column) {
       const Measurement& measurement = grid->curves[row].points[column].measurement;
-      Cell cell{QRectF(static_cast<double>(column), static_cast<double>(row), 1, 1), colours::kEmpty};
+      Cell cell{QRectF(static_cast<double>(column), static_cast<double>(row), 1, 1), theme().empty};
       if (measurement.difference) {
         cell.mark = Cell::Mark::Cross;
         differs = true;
       } else if (measurement.timing) {
         const double speed = speedOf(manifest, *measurement.timing);
-        cell = {cell.area, colourOf(speed / top), qs(formatQuantity(speed, "")).trimmed()};
+        cell = {cell.area, theme().ofSpeed(speed / top),
+                (measurement.estimate ? "≈" : "") + qs(formatQuantity(speed, "")).trimmed()};
       } else if (measurement.status != Status::Pending) {
         cell.mark = Cell::Mark::Slash;
       }
@@ -51,7 +46,7 @@ void SweepView::build() {
   }
   addCell({.area = QRectF(static_cast<double>(first.present), static_cast<double>(grid->rows.present), 1, 1),
            .fill = {},
-           .outline = colours::kSelected});
+           .outline = theme().selected});
   labelAxis(xAxis, first, plotArea().width());
   labelAxis(yAxis, grid->rows, plotArea().height());
 
@@ -59,15 +54,31 @@ void SweepView::build() {
   const std::string unit = speedUnit(manifest);
   setTexts(qformat("{} over {} and {}", unit, first.axis.knob.id, grid->rows.axis.knob.id),
            qformat("{} of {}{}{}", done, counted(total, "point"),
-                   done < total && medium() == Medium::Screen ? " (Esc stops)" : "",
-                   best_ ? "; the best is " + formatQuantity(top, unit) : ""));
+                   done < total && !scene().stopped && medium() == Medium::Screen ? " (Esc stops)" : "",
+                   best_ ? fmt::format("; the best is {}, {}", formatQuantity(top, unit), kOriginNames[best_->origin])
+                         : ""));
   LegendEntry scale{"% of the best"};
   for (const int percent : {0, 20, 40, 60, 80, 100})
-    scale.swatches.push_back({{}, colourOf(percent / 100.0), QString::number(percent)});
+    scale.swatches.push_back({{}, theme().ofSpeed(percent / 100.0), QString::number(percent)});
   std::vector<LegendEntry> entries{scale,
-                                   {"refused, wrong or not recorded", {{{}, colours::kEmpty, {}, Cell::Mark::Slash}}}};
-  if (differs) entries.push_back({"another output", {{{}, colours::kEmpty, {}, Cell::Mark::Cross}}});
+                                   {"refused, wrong or not recorded", {{{}, theme().empty, {}, Cell::Mark::Slash}}}};
+  if (differs) entries.push_back({"another output", {{{}, theme().empty, {}, Cell::Mark::Cross}}});
   setLegend(std::move(entries));
+}
+
+std::string SweepView::provenance() const {
+  std::optional<Timing> real;
+  size_t estimates = 0;
+  if (const auto& grid = scene().studies.sweep) {
+    for (const Curve& curve : grid->curves) {
+      for (const Curve::Point& point : curve.points) {
+        estimates += point.measurement.estimate ? 1 : 0;
+        if (!real) real = point.measurement.realTiming();
+      }
+    }
+  }
+  return describeOrigin(real ? real : best_) +
+         (real && estimates > 0 ? fmt::format("; {} estimated", counted(estimates, "point")) : "");
 }
 
 void SweepView::labelAxis(QCPAxis* axis, const Curve& curve, int pixels) {
@@ -87,9 +98,26 @@ QString SweepView::tooltipAt(QPointF at) const {
   const Knob& down = grid->rows.axis.knob;
   const auto& [value, measurement] = grid->curves[row].points.at(static_cast<size_t>(at.x()));
   const std::string speed =
-      measurement.timing ? describeSpeed(*scene().result->plan.manifest, *measurement.timing) : "";
+      measurement.timing ? fmt::format("{} {}", describeSpeed(*scene().result->plan.manifest, *measurement.timing),
+                                       kOriginNames[measurement.timing->origin])
+                         : "";
   return qformat("{} = {}, {} = {}: {} {}", across.id, across.format(value), down.id,
                  down.format(grid->rows.points[row].value), speed, noticeOf(measurement));
+}
+
+Table SweepView::table() const {
+  const auto& grid = scene().studies.sweep;
+  if (!grid) return {};
+  const Manifest& manifest = *scene().result->plan.manifest;
+  const Knob& across = grid->curves.front().axis.knob;
+  const Knob& down = grid->rows.axis.knob;
+  Table rows{withTimingColumns({across.id, down.id}, manifest)};
+  for (size_t row = 0; row < grid->curves.size(); ++row) {
+    for (const Curve::Point& point : grid->curves[row].points)
+      rows.push_back(withTiming({across.format(point.value), down.format(grid->rows.points[row].value)},
+                                point.measurement, manifest));
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

@@ -7,12 +7,13 @@ namespace warpdial::ui {
 
 class SweepView : public Figure {
  public:
-  explicit SweepView(Medium medium) : Figure(medium) {}
+  explicit SweepView(const Look& look) : Figure(look) {}
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:
   void build() override;
-  std::string provenance() const override { return describeOrigin(best_); }
+  std::string provenance() const override;
 
  private:
   static void labelAxis(QCPAxis* axis, const Curve& curve, int pixels);

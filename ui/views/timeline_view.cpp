@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -11,8 +10,15 @@ namespace {
 constexpr Names<Span::Kind, 4> kLabels{{"kernel", "copy to the device", "copy to the host", "copy on one side"}};
 constexpr int kTallestRow = 56;
 
-QColor colourOf(Span::Kind kind) {
-  return std::array{colours::kBlue, colours::kOrange, colours::ofWarp(5), colours::kPurple}[static_cast<size_t>(kind)];
+QColor colourOf(Span::Kind kind, const Theme& theme) {
+  return std::array{theme.blue, theme.orange, theme.isDark ? theme.ofWarp(5) : theme.ofWarp(1),
+                    theme.rule}[static_cast<size_t>(kind)];
+}
+
+/// A single launch has no timeline of its own.
+std::vector<Span> spansOf(const Timing& timing) {
+  return timing.timeline.empty() ? std::vector<Span>{{Span::Kind::Kernel, 0, 0, timing.time.microseconds}}
+                                 : timing.timeline;
 }
 
 }  // namespace
@@ -21,18 +27,17 @@ void TimelineView::build() {
   const Measurement& measurement = scene().curve.presentMeasurement();
   setTexts("Timeline", {});
   if (!measurement.timing) {
-    showInstead(measurement.status == Status::Pending ? "Measuring…"
+    showInstead(measurement.status == Status::Pending ? awaiting("Measuring…")
                                                       : qformat("No timeline: {}.", measurement.message));
     return;
   }
-  std::vector<Span> spans = measurement.timing->timeline;
-  if (spans.empty()) spans.push_back({Span::Kind::Kernel, 0, 0, measurement.timing->time.microseconds});
+  const std::vector<Span> spans = spansOf(*measurement.timing);
   std::set<Span::Kind> kinds;
   unsigned streams = 0;
   double end = 0;
   for (const Span& span : spans) {
     addCell({QRectF(span.startMicroseconds, span.stream + 0.1, span.endMicroseconds - span.startMicroseconds, 0.8),
-             colourOf(span.kind)});
+             colourOf(span.kind, theme())});
     kinds.insert(span.kind);
     streams = std::max(streams, span.stream + 1);
     end = std::max(end, span.endMicroseconds);
@@ -47,7 +52,7 @@ void TimelineView::build() {
               counted(spans.size(), "step"), counted(streams, "stream")));
   std::vector<LegendEntry> entries;
   entries.reserve(kinds.size());
-  for (const Span::Kind kind : kinds) entries.push_back({qs(kLabels[kind]), {{{}, colourOf(kind)}}});
+  for (const Span::Kind kind : kinds) entries.push_back({qs(kLabels[kind]), {{{}, colourOf(kind, theme())}}});
   setLegend(std::move(entries));
 }
 
@@ -62,6 +67,16 @@ QString TimelineView::tooltipAt(QPointF at) const {
                    formatDuration(span.endMicroseconds));
   }
   return {};
+}
+
+Table TimelineView::table() const {
+  Table rows{{"step", "stream", "start_microseconds", "end_microseconds", "origin"}};
+  const auto& timing = scene().curve.presentMeasurement().timing;
+  if (!timing) return rows;
+  for (const Span& span : spansOf(*timing))
+    rows.push_back(rowOf(kSpanKindNames[span.kind], span.stream, span.startMicroseconds, span.endMicroseconds,
+                         kOriginNames[timing->origin]));
+  return rows;
 }
 
 }  // namespace warpdial::ui

@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class TimelineView : public Figure {
  public:
-  explicit TimelineView(Medium medium) : Figure(medium) {}
+  explicit TimelineView(const Look& look) : Figure(look) {}
+  Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:

@@ -1,7 +1,6 @@
 #include "ui/views/traffic_view.h"
 
 #include "engine/analysis/sectors.h"
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -11,7 +10,6 @@ namespace {
 constexpr double kBox = 1;
 constexpr double kArrow = 2;
 constexpr double kRow = kBox + kArrow;
-constexpr QColor kInUse(0xCF, 0xE4, 0xF5);
 
 struct Traffic {
   uint64_t loaded = 0;
@@ -35,7 +33,7 @@ Traffic copiedOverBus(const Experiment& experiment) {
 
 }  // namespace
 
-TrafficView::TrafficView(Medium medium) : Figure(medium) {
+TrafficView::TrafficView(const Look& look) : Figure(look) {
   xAxis->setVisible(false);
   yAxis->setVisible(false);
   xAxis->setRange(0, 5);
@@ -45,6 +43,8 @@ TrafficView::TrafficView(Medium medium) : Figure(medium) {
 
 void TrafficView::build() {
   clearItems();
+  rows_ = {{"path", "loaded_bytes", "stored_bytes", "bound"}};
+  const QColor inUseFill = theme().faded(theme().blue, theme().isDark ? 0.55 : 0.3);
   const TraceReport& trace = scene().result->trace;
   const Plan& plan = scene().result->plan;
   std::map<Space, Traffic> asked;
@@ -59,14 +59,17 @@ void TrafficView::build() {
     (loads ? moved[space].loaded : moved[space].stored) +=
         site.space == Space::Image ? access.laneBytes : access.total.actual * unit;
   }
-  const auto connect = [&](double x, double top, const Traffic& traffic, std::string_view bound, uint64_t blocks) {
+  const auto connect = [&](const std::string& path, double x, double top, const Traffic& traffic,
+                           std::string_view bound, uint64_t tracedBlocks) {
+    const uint64_t blocks = std::max<uint64_t>(tracedBlocks, 1);
+    rows_.push_back(rowOf(path, divideUp(traffic.loaded, blocks), divideUp(traffic.stored, blocks), trim(bound)));
     QStringList lines;
     if (traffic.loaded > 0) lines << qformat("↑{}{}", bound, formatBytes(divideUp(traffic.loaded, blocks)));
     if (traffic.stored > 0) lines << qformat("↓{}{}", bound, formatBytes(divideUp(traffic.stored, blocks)));
     addArrow(QLineF(x, top + 0.1, x, top + kArrow - 0.1), lines, traffic.loaded > 0, traffic.stored > 0);
   };
   const auto box = [&](double left, double width, int row, const QString& name, bool inUse) {
-    addCell({QRectF(left + 0.03, row * kRow, width - 0.06, kBox), inUse ? kInUse : colours::kEmpty, name});
+    addCell({QRectF(left + 0.03, row * kRow, width - 0.06, kBox), inUse ? inUseFill : theme().empty, name});
   };
 
   const KernelResources& resources = plan.kernel->resources;
@@ -82,20 +85,24 @@ void TrafficView::build() {
     if (spills && !asked[space].any()) {
       addArrow(QLineF(column + 0.1, kBox + 0.1, column + 0.1, kRow - 0.1), {"spills"}, true, true);
     } else {
-      connect(column + 0.1, kBox, asked[space], " ", trace.tracedBlocks);
+      connect(fmt::format("registers to {}", kSpaceNames[space]), column + 0.1, kBox, asked[space], " ",
+              trace.tracedBlocks);
     }
-    if (space != Space::Shared) connect(column + 0.1, kRow + kBox, moved[space], "≤", trace.tracedBlocks);
+    if (space != Space::Shared)
+      connect(fmt::format("{} to L2", kSpaceNames[space]), column + 0.1, kRow + kBox, moved[space], "≤",
+              trace.tracedBlocks);
     ++column;
   }
   box(1, 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
   const Footprint least = plan.experiment.warmCache && plan.experiment.bufferBytes() <= plan.profile.l2Bytes
                               ? Footprint()
                               : footprintOf(trace, scene().launch());
-  connect(3.1, 2 * kRow + kBox, {least.loadedBytes, least.storedBytes}, trace.truncated ? "≥" : "≈",
+  connect("L2 to DRAM", 3.1, 2 * kRow + kBox, {least.loadedBytes, least.storedBytes}, trace.truncated ? "≥" : "≈",
           scene().launch().grid.count());
   box(2.6, 2.4, 3, qformat("DRAM: {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
 
   const Traffic copied = copiedOverBus(plan.experiment);
+  rows_.push_back(rowOf("DRAM to host, for the whole experiment", copied.loaded, copied.stored, ""));
   QStringList copies;
   if (copied.loaded > 0) copies << qformat("→ {} in all", formatBytes(copied.loaded));
   if (copied.stored > 0) copies << qformat("← {} in all", formatBytes(copied.stored));
@@ -107,14 +114,14 @@ void TrafficView::build() {
                                                       : "";
   setTexts("Memory traffic of one block",
            qformat("Bytes asked for; ≤ if nothing hits in the L1, ≈ if the L2 fetches each only once{}", spills));
-  setLegend({{"in use", {{{}, kInUse}}}, {"↑ loads   ↓ stores and atomics", {{{}, {}}}}});
+  setLegend({{"in use", {{{}, inUseFill}}}, {"↑ loads   ↓ stores and atomics", {{{}, {}}}}});
 }
 
 void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool down) {
   auto* line = new QCPItemLine(this);
   line->start->setCoords(path.p1());
   line->end->setCoords(path.p2());
-  line->setPen(up || down ? QPen(colours::kBlue, 1.5) : QPen(colours::kRule, 1, Qt::DotLine));
+  line->setPen(up || down ? QPen(theme().blue, 1.5) : QPen(theme().rule, 1, Qt::DotLine));
   if (up) line->setTail(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
   if (down) line->setHead(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
   auto* text = new QCPItemText(this);
@@ -124,7 +131,7 @@ void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool 
   text->setTextAlignment(Qt::AlignLeft);
   text->setClipToAxisRect(false);
   text->setFont(plotFont(plotArea().width() > 380 ? 11 : 9));
-  text->setColor(colours::kInk);
+  text->setColor(theme().ink);
   text->setText(lines.join('\n'));
 }
 
@@ -133,5 +140,7 @@ std::string TrafficView::provenance() const {
   return fmt::format("Traced for {}: the mean of {}{}", result.plan.profile.name,
                      counted(result.trace.tracedBlocks, "block"), result.trace.truncated ? ", cut short" : "");
 }
+
+Table TrafficView::table() const { return rows_; }
 
 }  // namespace warpdial::ui

@@ -7,7 +7,8 @@ namespace warpdial::ui {
 
 class TrafficView : public Figure {
  public:
-  explicit TrafficView(Medium medium);
+  explicit TrafficView(const Look& look);
+  Table table() const override;
 
  protected:
   void build() override;
@@ -16,6 +17,8 @@ class TrafficView : public Figure {
  private:
   /// `up` is toward the start of the path. With no traffic it is a faint line.
   void addArrow(QLineF path, const QStringList& lines, bool up, bool down);
+
+  Table rows_;
 };
 
 }  // namespace warpdial::ui

@@ -1,6 +1,5 @@
 #include "ui/views/warp_view.h"
 
-#include "ui/colours.h"
 #include "ui/qt_text.h"
 
 namespace warpdial::ui {
@@ -9,14 +8,12 @@ namespace {
 constexpr int kStripPixels = 14;
 constexpr int kMapPixels = 64;
 
-QColor faded(const QColor& colour) {
-  const auto fade = [](int channel) { return 255 - (255 - channel) / 4; };
-  return {fade(colour.red()), fade(colour.green()), fade(colour.blue())};
-}
+constexpr double kInactive = 0.25;
 
 }  // namespace
 
-WarpView::WarpView(Medium medium) : Figure(medium), gridAxes_(new QCPAxisRect(this)), gridCells_(new Cells(gridAxes_)) {
+WarpView::WarpView(const Look& look)
+    : Figure(look), gridAxes_(new QCPAxisRect(this)), gridCells_(new Cells(gridAxes_, theme())) {
   styleAxes(gridAxes_);
   gridAxes_->setVisible(false);
   body()->addElement(1, 0, gridAxes_);
@@ -39,8 +36,8 @@ void WarpView::build() {
   setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
 
   setLegend({warpScale("warp"),
-             {"inactive", {{{}, faded(colours::ofWarp(0)), {}, Cell::Mark::Slash}}},
-             {"idle", {{{}, colours::kEmpty, {}, Cell::Mark::Cross}}}});
+             {"inactive", {{{}, theme().faded(theme().ofWarp(0), kInactive), {}, Cell::Mark::Slash}}},
+             {"idle", {{{}, theme().empty, {}, Cell::Mark::Cross}}}});
 }
 
 QSize WarpView::drawGrid() {
@@ -67,12 +64,12 @@ QSize WarpView::drawGrid() {
   gridCells_->cells.clear();
   for (uint32_t y = 0; y < down; ++y) {
     for (uint32_t x = 0; x < across; ++x)
-      gridCells_->cells.push_back({QRectF(QPointF(x * piece.width(), y * piece.height()), piece), colours::kRule});
+      gridCells_->cells.push_back({QRectF(QPointF(x * piece.width(), y * piece.height()), piece), theme().rule});
   }
   const QSizeF mark(std::max(1.0, grid.x / (flat ? 64.0 : 16.0)), std::max(1.0, grid.y / 24.0));
   const QPointF corner(std::min<double>(shown.x, grid.x - mark.width()),
                        std::min<double>(shown.y, grid.y - mark.height()));
-  gridCells_->cells.push_back({QRectF(corner, mark), colours::kSelected});
+  gridCells_->cells.push_back({QRectF(corner, mark), theme().selected});
   return plotArea() - (flat ? QSize(0, kStripPixels + 40) : QSize(side + 55, 0));
 }
 
@@ -83,11 +80,11 @@ unsigned WarpView::drawThreads() {
     const KeptRequest* kept = focus_.ofWarp(warp);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const unsigned thread = warp * kWarpSize + lane;
-      Cell cell{layout_.cell(thread), colours::ofWarp(warp)};
+      Cell cell{layout_.cell(thread), theme().ofWarp(warp)};
       if (thread >= launch.block.count()) {
-        cell = {cell.area, colours::kEmpty, {}, Cell::Mark::Cross};
+        cell = {cell.area, theme().empty, {}, Cell::Mark::Cross};
       } else if (focus_.access != nullptr && (kept == nullptr || !hasLane(kept->request.lanes, lane))) {
-        cell = {cell.area, faded(cell.fill), {}, Cell::Mark::Slash};
+        cell = {cell.area, theme().faded(cell.fill, kInactive), {}, Cell::Mark::Slash};
         ++inactive;
       } else if (layout_.dimensions() > 1 && (lane == 0 || thread % launch.block.x == 0)) {
         cell.text = QString::number(warp);
@@ -98,14 +95,14 @@ unsigned WarpView::drawThreads() {
 
   // The chosen warp is outlined a row at a time, and its lit lanes singly.
   QRectF run;
-  const auto closeRun = [&] { addCell({.area = std::exchange(run, {}), .fill = {}, .outline = colours::kInk}); };
+  const auto closeRun = [&] { addCell({.area = std::exchange(run, {}), .fill = {}, .outline = theme().ink}); };
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const unsigned thread = focus_.warp * kWarpSize + lane;
     run |= layout_.cell(thread);
     if (lane == kWarpSize - 1 || (thread + 1) % layout_.columns() == 0) closeRun();
   }
   forEachLane(scene().litLanes(focus_.warp), [&](unsigned lane) {
-    addCell({.area = layout_.cell(focus_.warp * kWarpSize + lane), .fill = {}, .outline = colours::kSelected});
+    addCell({.area = layout_.cell(focus_.warp * kWarpSize + lane), .fill = {}, .outline = theme().selected});
   });
   return inactive;
 }
@@ -183,6 +180,21 @@ void WarpView::clickAt(QPoint pixel) {
   selection.warp = *thread / kWarpSize;
   selection.lane = *thread % kWarpSize;
   select(selection);
+}
+
+Table WarpView::table() const {
+  const Launch& launch = scene().launch();
+  Table rows{{"warp", "lane", "thread_x", "thread_y", "thread_z", "state"}};
+  for (unsigned warp = 0; warp < launch.warpsPerBlock(); ++warp) {
+    const KeptRequest* kept = focus_.ofWarp(warp);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const Dim3 at = launch.block.position(warp * kWarpSize + lane);
+      const bool active = focus_.access == nullptr || (kept != nullptr && hasLane(kept->request.lanes, lane));
+      rows.push_back(at.z >= launch.block.z ? rowOf(warp, lane, "", "", "", "idle")
+                                            : rowOf(warp, lane, at.x, at.y, at.z, active ? "active" : "inactive"));
+    }
+  }
+  return rows;
 }
 
 }  // namespace warpdial::ui

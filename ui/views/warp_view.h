@@ -8,7 +8,8 @@ namespace warpdial::ui {
 
 class WarpView : public Figure {
  public:
-  explicit WarpView(Medium medium);
+  explicit WarpView(const Look& look);
+  Table table() const override;
 
   /// The first cells are the block's lanes, in order.
   QString tooltipAt(QPointF at) const override;

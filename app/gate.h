@@ -1,0 +1,29 @@
+// --fail-on: the findings that make a command fail, for CI and graders.
+#pragma once
+
+#include <set>
+
+#include "app/options.h"
+#include "engine/explore/plan.h"
+
+namespace warpdial::app {
+
+class Gate {
+ public:
+  /// Fails for a kind that there is not.
+  explicit Gate(const Options& options);
+
+  enum class Print : uint8_t { Never, Always };
+  /// Whether the result has such a finding. It prints those on standard error, each once.
+  bool refuses(const Result& result, Print print) const;
+
+  /// The file as the user named it, so that an editor or a CI system can find it.
+  std::string fileOf(const Plan& plan) const;
+
+ private:
+  std::string target_;
+  std::set<FindingKind> kinds_;
+  mutable std::set<std::string> printed_;
+};
+
+}  // namespace warpdial::app

@@ -1,0 +1,112 @@
+// `plot` and `report`.
+#include "app/commands.h"
+#include "app/json_output.h"
+#include "app/qt_start.h"
+#include "app/staging.h"
+#include "engine/base/files.h"
+#include "engine/saved/file_format.h"
+#include "ui/share/export.h"
+#include "ui/share/report.h"
+
+namespace warpdial::app {
+namespace {
+
+using ui::View;
+
+ui::ExportOptions exportOptions(const Options& options) {
+  ui::ExportOptions result = ui::kPresets[static_cast<size_t>(ui::kPresetNames.find(options.preset).value())];
+  result.dark = options.theme == "dark";
+  result.dotsPerInch = options.dotsPerInch.value_or(result.dotsPerInch);
+  if (result.dotsPerInch < ui::kLeastDotsPerInch || result.dotsPerInch > ui::kMostDotsPerInch)
+    fail("--dpi must be from {} to {}", ui::kLeastDotsPerInch, ui::kMostDotsPerInch);
+  if (!options.size) return result;
+  const Dim3 size = parseExtent(*options.size, "--size");
+  if (std::min(size.x, size.y) < ui::kLeastSide || std::max(size.x, size.y) > ui::kMostSide || size.z != 1)
+    fail("--size must be W,H, each from {} to {}", ui::kLeastSide, ui::kMostSide);
+  result.size = QSize(static_cast<int>(size.x), static_cast<int>(size.y));
+  result.trims = false;
+  return result;
+}
+
+std::vector<std::string> exportAll(const Options& options, const ui::Scene& scene, const ui::ExportOptions& looks) {
+  std::vector<std::string> files;
+  for (const View view : ui::allViews()) {
+    if (!ui::hasPicture(view, scene)) continue;
+    const std::string name = ui::exportName(view, scene, ui::kFormatNames.find(options.format).value());
+    ui::exportFigure(view, scene, files.emplace_back((std::filesystem::path(options.output) / name).string()), looks);
+    if (!options.json) fmt::print("{}\n", files.back());
+  }
+  return files;
+}
+
+}  // namespace
+
+int plotCommand(const Options& options) {
+  const auto view = ui::kViewNames.find(options.view);
+  if (!view && options.view != "all")
+    fail("there is no view '{}'; there are {}, and all", options.view, ui::kViewNames.list());
+  if (!view && !options.csv.empty()) fail("--csv is for one view; for all of them, use --format csv");
+  if (view) ui::formatOf(options.output);
+  const ui::ExportOptions looks = exportOptions(options);
+  const std::vector<View> views = view ? std::vector{*view} : ui::allViews();
+  Session session(options,
+                  std::ranges::any_of(views, ui::isTimed) ? Session::Gpu::UnlessSaved : Session::Gpu::Untouched);
+  if (std::error_code error; !view && !std::filesystem::create_directories(options.output, error) && error)
+    fail("cannot make the folder {}: {}", options.output, error.message());
+  const ui::Scene scene = stage(session, views);
+
+  const auto application = startQtOffScreen();
+  Json json = newDocument();
+  json["view"] = options.view;
+  if (view) {
+    ui::exportFigure(*view, scene, options.output, looks);
+    if (!options.csv.empty()) writeFile(options.csv, ui::render(*view, scene, ui::FileFormat::Csv));
+    json["file"] = options.output;
+  } else {
+    json["files"] = exportAll(options, scene, looks);
+  }
+  if (options.json) {
+    addResult(json, *scene.result);
+    addStudies(json, scene.studies);
+    print(json);
+  }
+  session.save(captureScene(session, scene));
+  return statusOf(session, scene);
+}
+
+int reportCommand(const Options& options) {
+  if (const QString name = QString::fromStdString(options.output).toLower();
+      !name.endsWith(".html") && !name.endsWith(".htm") && !name.startsWith("/dev/"))
+    fail("a report's name must end in .html, not '{}'", options.output);
+  Session session(options, Session::Gpu::UnlessSaved);
+  const auto& saved = session.target.saved;
+  std::vector<std::string> more = saved && !saved->view.plots.empty() ? saved->view.plots : session.manifest->views;
+  if (saved) more.push_back(saved->view.alone);
+  if (options.over.size() > 1) more.emplace_back("sweep");
+  std::vector<View> views = ui::reportViews();
+  for (const std::string& name : more) {
+    if (const auto view = ui::kViewNames.find(name); view && std::ranges::count(views, *view) == 0)
+      views.push_back(*view);
+  }
+  const ui::Scene scene = stage(session, views);
+  SavedExperiment attached = captureScene(session, scene);
+  session.save(attached);
+  if (attached.pin) attached.pin = pinToSave(*attached.pin, *session.manifest);
+
+  const auto application = startQtOffScreen();
+  const Manifest& manifest = *session.manifest;
+  // Only the attachment has all that a kernel of a folder, or of a saved experiment, needs.
+  const std::string target = manifest.program.sealed ? scene.stem() + std::string(kSavedExtension)
+                                                     : (manifest.file ? options.target : manifest.id);
+  writeFile(options.output, ui::reportHtml(scene, views, target, serialise(attached)));
+  if (options.json) {
+    Json json = newDocument();
+    json["file"] = options.output;
+    addResult(json, *scene.result);
+    addMeasurement(json, manifest, scene.curve.presentMeasurement());
+    print(json);
+  }
+  return statusOf(session, scene);
+}
+
+}  // namespace warpdial::app

@@ -1,0 +1,2 @@
+add_executable(warpdial-runner main.cpp)
+target_link_libraries(warpdial-runner PRIVATE warpdial_kernels)

@@ -1,0 +1,106 @@
+#include "app/session.h"
+
+#include <cstdio>
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/propose/open_file.h"
+#include "engine/saved/file_format.h"
+
+namespace warpdial::app {
+namespace {
+
+Device deviceFor(const Options& options, Session::Gpu gpu, const Target& target) {
+  DeviceRequest request = deviceRequest(options);
+  const auto& saved = target.saved;
+  const bool named = !request.id.empty() || request.remote;
+  if (saved && !named && gpu != Session::Gpu::Opened) return {saved->profile, nullptr, {}};
+  if (gpu == Session::Gpu::Untouched) return {describeDevice(request), nullptr, {}};
+  request.onlyOwnCode = target.file || !target.kernel->reference || options.command == Command::Validate;
+  Device device = openDevice(request);
+  if (device.whyNoGpu.empty()) return device;
+  if (saved) device.profile = saved->profile;
+  fmt::print(
+      stderr, "warpdial: {}; using {} of the {}\n", device.whyNoGpu,
+      saved ? "the saved measurements and profile" : (target.file ? "the profile" : "recordings and the profile"),
+      device.profile.name);
+  return device;
+}
+
+/// A slip of the hand must not replace a source file.
+std::filesystem::path savePath(const std::string& given) {
+  const std::filesystem::path path = given;
+  std::error_code ignored;
+  if (isSavedExperiment(path) || std::filesystem::is_other(path, ignored)) return path;
+  if (path.has_extension() || !path.has_filename())
+    fail("--save needs a name that ends in {}, not '{}'", kSavedExtension, given);
+  return given + std::string(kSavedExtension);
+}
+
+}  // namespace
+
+DeviceRequest deviceRequest(const Options& options) {
+  DeviceRequest request{options.device, std::nullopt};
+  if (options.memoryCap) request.memoryCapBytes = parseBytes(*options.memoryCap, "--memory-cap");
+  if (options.runner)
+    request.remote = connectTo(*options.runner, options.runnerPatienceSeconds,
+                               [](std::string_view news) { fmt::print(stderr, "{}\n", news); });
+  return request;
+}
+
+MeterOptions meterOptions(const Options& options, const MeasureOptions& measure) {
+  MeterOptions result{measure, std::nullopt, Urgency::Now};
+  if (options.timeLimitSeconds) result.timeLimitMicroseconds = *options.timeLimitSeconds * 1e6;
+  return result;
+}
+
+Session::Session(const Options& given, Gpu gpu)
+    : options(given),
+      gate(given),
+      target(targetOf(given, *logbook)),
+      meter(deviceFor(given, gpu, target), compiler, logbook) {
+  if (!options.save.empty()) savePath(options.save);
+  const Profile& profile = meter.device().profile;
+  if (const auto& wanted = options.architecture;
+      wanted && *wanted != "native" &&
+      wanted->substr(wanted->find('_') + 1, 2) != std::to_string(profile.architecture).substr(0, 2))
+    fail("--arch is {}, but the {} is sm_{}; choose the GPU with --device", *wanted, profile.name,
+         profile.architecture);
+  manifest = target.file ? openFile(*target.file, profile, compiler) : target.kernel;
+  settings = settingsFor(options, target, *manifest);
+  if (const auto& opened = manifest->file) {
+    for (const std::string& note : opened->notes) fmt::print(stderr, "warpdial: {}\n", note);
+  }
+}
+
+std::optional<Pin> Session::pin(const Plan& plan) {
+  if (options.pins.empty()) return target.saved ? target.saved->pin : std::nullopt;
+  Settings pinned = plan.settings;
+  for (const std::string& assignment : options.pins) setKnob(*manifest, assignment, pinned);
+  const Measurement measurement = meter.measureOrEstimate(manifest, pinned, meterOptions(options, {Coverage::Sample}));
+  if (!measurement.timing) fail("the pinned run has no timing: {}", measurement.message);
+  return Pin{resolve(*manifest, measurement.shrunkTo.value_or(pinned), plan.profile),
+             *measurement.timing,
+             {},
+             {},
+             identityOf(*manifest)};
+}
+
+SavedExperiment Session::capture(const Settings& at) const {
+  if (options.save.empty() && options.command != Command::Report) return {};
+  SavedExperiment saved = warpdial::capture(manifest, at, meter.device().profile, *logbook, target.catalogue);
+  if (const auto& old = target.saved)
+    std::tie(saved.pin, saved.sweep, saved.view) = std::tie(old->pin, old->sweep, old->view);
+  return saved;
+}
+
+void Session::save(const SavedExperiment& saved) const {
+  if (options.save.empty()) return;
+  SavedExperiment whole = saved;
+  if (saved.pin) whole.pin = pinToSave(*saved.pin, *manifest);
+  const std::filesystem::path path = savePath(options.save);
+  writeFile(path, serialise(whole));
+  fmt::print(stderr, "warpdial: saved {}\n", path.string());
+}
+
+}  // namespace warpdial::app

@@ -1,0 +1,38 @@
+// A device, and the target as it stands on that device: what every command on a TARGET starts from.
+#pragma once
+
+#include "app/gate.h"
+#include "app/target.h"
+#include "engine/explore/meter.h"
+
+namespace warpdial::app {
+
+DeviceRequest deviceRequest(const Options& options);
+MeterOptions meterOptions(const Options& options, const MeasureOptions& measure);
+
+struct Session {
+  /// A command that only shows what is saved in an experiment leaves the GPU alone, unless an option names one.
+  enum class Gpu : uint8_t { Untouched, UnlessSaved, Opened };
+  Session(const Options& given, Gpu gpu);
+
+  Plan plan() const { return meter.plan(manifest, settings); }
+
+  /// The plan's settings with the changes of --pin, timed; or else the saved pin. Fails where they have no timing.
+  std::optional<Pin> pin(const Plan& plan);
+
+  /// With all that has been measured, and what a saved target had besides.
+  SavedExperiment capture(const Settings& at) const;
+  /// Only with --save.
+  void save(const SavedExperiment& saved) const;
+
+  const Options& options;
+  Gate gate;
+  std::shared_ptr<Logbook> logbook = std::make_shared<Logbook>();
+  Target target;
+  Compiler compiler;
+  Meter meter;
+  std::shared_ptr<const Manifest> manifest;
+  Settings settings;
+};
+
+}  // namespace warpdial::app

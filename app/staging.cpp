@@ -1,0 +1,119 @@
+#include "app/staging.h"
+
+#include "app/text_output.h"
+#include "engine/base/error.h"
+
+namespace warpdial::app {
+namespace {
+
+using ui::View;
+
+bool has(const std::vector<View>& views, View view) { return std::ranges::count(views, view) > 0; }
+
+Selection selectionFor(const Options& options, const std::vector<View>& views, const ui::Scene& scene) {
+  const TraceReport& trace = scene.result->trace;
+  Selection selection = scene.selection;
+  if (options.line) {
+    const auto drawn = [&](const AccessSummary& access) {
+      const Space space = access.site.space;
+      return access.site.line == *options.line && (views != std::vector{View::Banks} || costsWavefronts(space)) &&
+             (views != std::vector{View::Sectors} || costsSectors(space));
+    };
+    if (std::ranges::none_of(trace.accesses, drawn))
+      fail("line {} has no access that this view draws; warpdial trace lists them", *options.line);
+    selection = scene.choosing(*ui::worstOnLine(trace, *options.line));
+  }
+  if (options.warp && *options.warp >= scene.launch().warpsPerBlock())
+    fail("there is no warp {}: a block has {}", *options.warp, scene.launch().warpsPerBlock());
+  if (options.shownBlock && *options.shownBlock != trace.shownBlock)
+    fail("there is no block {}: the grid has {}", *options.shownBlock, scene.launch().grid.count());
+  if (options.warp) selection.warp = options.warp;
+  if (options.step) selection.step = options.step;
+  if (options.iteration) selection.iteration = options.iteration;
+  selection.dataColours = kDataColoursNames.find(options.colours).value_or(selection.dataColours);
+  selection.bankRows = kBankRowsNames.find(options.rows).value_or(selection.bankRows);
+  return selection;
+}
+
+/// Those of the curve and of the sweep's rows.
+std::pair<Axis, Axis> axesFor(const Session& session, const Plan& plan) {
+  const Manifest& manifest = *plan.manifest;
+  const auto& saved = session.target.saved;
+  const SavedView view = saved ? saved->view : SavedView();
+  const auto chosen = [&](size_t index, const Axis& fallback) {
+    const auto& over = session.options.over;
+    Axis axis = index < over.size() ? parseSweptAxis(manifest, over[index])
+                                    : withSweptValues(fallback, saved ? saved->sweep : std::vector<SweptAxis>());
+    std::ranges::sort(axis.knob.stops);
+    return axis;
+  };
+  const bool usable = std::ranges::count(idleKnobs(manifest, plan.settings), manifest.opensOn) == 0;
+  const Axis usual = usable ? findAxis(manifest, manifest.opensOn) : otherAxis(manifest, manifest.opensOn);
+  const Axis savedAxis = otherAxis(manifest, {}, view.axis);
+  const Axis across = chosen(0, savedAxis.knob.id == view.axis ? savedAxis : usual);
+  return {across, chosen(1, otherAxis(manifest, across.knob.id, view.secondAxis))};
+}
+
+/// Only the bandwidth view needs more of the curve than its present point.
+void measure(Session& session, const std::vector<View>& views, ui::Scene& scene) {
+  const Plan& plan = scene.result->plan;
+  if (session.options.over.size() > (has(views, View::Sweep) ? 2 : 1))
+    fail("a plot has one --over, and the sweep view two");
+  const auto [across, down] = axesFor(session, plan);
+  if (across.knob.id == down.knob.id) fail("--over names {} twice", across.knob.id);
+  StudyRequest request = ui::studiesFor([&](View view) { return has(views, view); }, down, session.target.catalogue);
+  request.options = meterOptions(session.options, kQuickMeasure);
+  if (plan.manifest->file) request.options.baseline = &plan;
+  if (const auto pin = session.pin(plan)) scene.pin = std::make_shared<const Pin>(*pin);
+  scene.studies = runStudies(plan, across, request, session.meter);
+  Curve& curve = scene.curve = emptyCurve(plan, across);
+  for (size_t point = 0; point < curve.points.size(); ++point) {
+    if (has(views, View::Bandwidth) || point == curve.present)
+      curve.points[point].measurement =
+          session.meter.measureOrEstimate(plan.manifest, curve.settingsAt(point, plan), request.options);
+  }
+}
+
+}  // namespace
+
+ui::Scene stage(Session& session, const std::vector<View>& views) {
+  const Options& options = session.options;
+  const Plan plan = session.plan();
+  const SavedView view = session.target.saved ? session.target.saved->view : SavedView();
+  ui::Scene scene;
+  scene.result = std::make_shared<const Result>(Result{
+      plan, traceAndAnalyse(plan.experiment, *plan.kernel,
+                            {.allBlocks = options.allBlocks,
+                             .shownBlock = options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))),
+                             .tolerant = std::ranges::any_of(views, ui::needsNoTrace)})});
+  scene.selection = view.selection;
+  scene.selection = selectionFor(options, views, scene);
+  if (std::ranges::any_of(views, ui::isTimed)) measure(session, views, scene);
+  return scene;
+}
+
+SavedExperiment captureScene(const Session& session, const ui::Scene& scene) {
+  SavedExperiment saved = session.capture(scene.result->plan.settings);
+  saved.view.selection = scene.selection;
+  if (session.options.shownBlock) saved.view.shownBlock = session.options.shownBlock;
+  if (scene.pin) saved.pin = *scene.pin;
+  if (session.options.over.empty() || scene.curve.points.empty()) return saved;
+  saved.view.axis = scene.curve.axis.knob.id;
+  saved.sweep = {{saved.view.axis, scene.curve.axis.knob.stops}};
+  if (const auto& grid = scene.studies.sweep) {
+    saved.view.secondAxis = grid->rows.axis.knob.id;
+    saved.sweep.push_back({saved.view.secondAxis, grid->rows.axis.knob.stops});
+  }
+  return saved;
+}
+
+int statusOf(const Session& session, const ui::Scene& scene) {
+  const Result& result = *scene.result;
+  for (const Finding& finding : result.trace.findings) {
+    if (finding.isError()) fmt::print(stderr, "{}", findingLine(finding, session.gate.fileOf(result.plan)));
+  }
+  const bool wrong = !scene.curve.points.empty() && scene.curve.presentMeasurement().kernelAtFault();
+  return result.trace.hasError() || session.gate.refuses(result, Gate::Print::Always) || wrong ? kKernelAtFault : kDone;
+}
+
+}  // namespace warpdial::app

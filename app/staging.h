@@ -1,0 +1,18 @@
+// Builds the scene that the window would show, for `plot` and `report`.
+#pragma once
+
+#include "app/session.h"
+#include "ui/plot/views.h"
+
+namespace warpdial::app {
+
+/// It traces, and measures what those views need. Options that are not given follow a saved target's view.
+ui::Scene stage(Session& session, const std::vector<ui::View>& views);
+
+/// With the scene's axes, pin and selection.
+SavedExperiment captureScene(const Session& session, const ui::Scene& scene);
+
+/// It prints the findings that make it other than kDone.
+int statusOf(const Session& session, const ui::Scene& scene);
+
+}  // namespace warpdial::app

@@ -1,0 +1,63 @@
+// The window.
+#include "app/commands.h"
+#include "app/qt_start.h"
+#include "app/session.h"
+#include "engine/base/error.h"
+#include "engine/platform/system.h"
+#include "engine/saved/file_format.h"
+#include "ui/dialogs.h"
+#include "ui/main_window.h"
+#include "ui/qt_text.h"
+#include "ui/shell/appearance.h"
+
+namespace warpdial::app {
+namespace {
+
+constexpr const char* kFirstKernel = "transpose";
+
+ui::WindowSetup setupFor(Options options) {
+  ui::WindowSetup setup;
+  if (isSavedExperiment(options.target)) {
+    if (changesTarget(options))
+      fail("the window opens an experiment as it was saved; change it there, or with 'warpdial trace --save'");
+    setup.saved = loadSaved(options.target);
+    setup.savedPath = std::filesystem::absolute(std::exchange(options.target, {})).string();
+  }
+  if (options.target.empty()) options.target = kFirstKernel;
+  Logbook unused;
+  const Target target = targetOf(options, unused);
+  setup.catalogue = target.catalogue;
+  setup.manifest = target.kernel ? target.kernel : findKernel(target.catalogue, kFirstKernel);
+  setup.settings = target.kernel ? settingsFor(options, target, *target.kernel) : initialSettings(*setup.manifest);
+  setup.file = target.file;
+  setup.fileKnobs = options.knobs;
+  setup.device = {options.device, deviceRequest(options).memoryCapBytes};
+  setup.runner = options.runner.value_or("");
+  setup.remembers = true;
+  if (!options.device.empty() && !options.runner)
+    describeDevice(setup.device);  // A device that was asked for by name must exist.
+  return setup;
+}
+
+}  // namespace
+
+int windowCommand(const Options& options) {
+  ui::WindowSetup setup;
+  std::string problem;
+  try {
+    setup = setupFor(options);
+  } catch (const Error& error) {
+    if (!options.fromDesktop) throw;
+    problem = error.what();
+    setup = setupFor({});
+  }
+  if (!hasDisplay()) fail("there is no display for the window. The commands need none: see warpdial --help");
+  const auto application = startQt();
+  ui::applyRememberedTheme();
+  ui::MainWindow window(setup);
+  window.show();
+  if (!problem.empty()) ui::ask(&window, "Not opened", ui::sentence(problem), QMessageBox::Ok);
+  return QApplication::exec();
+}
+
+}  // namespace warpdial::app

@@ -1,0 +1,247 @@
+#include "engine/experiment/kernel_files.h"
+
+#include "engine/base/files.h"
+#include "engine/experiment/json.h"
+#include "engine/experiment/lesson.h"
+
+namespace warpdial {
+namespace {
+
+constexpr int64_t kLargestValue = int64_t{1} << 48;
+constexpr size_t kMostStops = 1025;
+constexpr size_t kMostKnobs = 64;
+constexpr size_t kMostViews = 4;
+
+bool isPlainName(std::string_view name, std::string_view others) {
+  return !name.empty() && name[0] != '-' && std::ranges::all_of(name, [&](unsigned char letter) {
+    return std::isalnum(letter) != 0 || others.find(static_cast<char>(letter)) != std::string_view::npos;
+  });
+}
+
+void readRange(const Field& field, Knob& knob) {
+  const auto range = field.find("range");
+  knob.onlyStops = !range;
+  if (!knob.choices.empty()) {
+    knob.stops.clear();
+    knob.maximum = std::ssize(knob.choices) - 1;
+  } else if (range) {
+    knob.minimum = range->tuple(2)[0].integer(-kLargestValue, kLargestValue);
+    knob.maximum = range->tuple(2)[1].integer(knob.minimum, kLargestValue);
+  } else if (knob.stops.empty()) {
+    field.reject("a knob with a range, values or choices");
+  } else {
+    knob.minimum = knob.stops.front();
+    knob.maximum = knob.stops.back();
+  }
+  if (knob.stops.empty()) {
+    for (int64_t value = knob.minimum; value <= knob.maximum && knob.stops.size() <= kMostStops; ++value)
+      knob.stops.push_back(value);
+  }
+  if (knob.stops.size() > kMostStops)
+    field.reject(
+        fmt::format("a knob of at most {} stops: give a wide range its values, or doubling", grouped(kMostStops)));
+}
+
+Knob readKnob(const Field& field) {
+  Knob knob;
+  knob.id = field["id"].text();
+  if (!isPlainName(knob.id, "_")) field["id"].reject("a name of letters, digits and _");
+  knob.label = field.text("label", knob.id);
+  knob.help = field.text("help", knob.label);
+  knob.when = field.expression("when", "");
+  knob.choices = field.texts("choices");
+  knob.tunable = field.flag("tune");
+  for (const Field& value : field.items("values"))
+    knob.stops.push_back(value.integer(knob.stops.empty() ? -kLargestValue : knob.stops.back() + 1, kLargestValue));
+  if (const auto doubling = field.find("doubling")) {
+    knob.isSize = true;
+    knob.stops.clear();
+    const int64_t first = doubling->tuple(2)[0].integer(1, kLargestValue);
+    const int64_t last = doubling->tuple(2)[1].integer(first, kLargestValue);
+    for (int64_t size = first; size <= last; size *= 2) knob.stops.push_back(size);
+  }
+  readRange(field, knob);
+  if (!knob.isSize || field.find("default"))
+    knob.initial = knob.parse(field.expression("default", knob.format(knob.stops.front())));
+  return knob;
+}
+
+Extents readExtents(const Field& field) {
+  const std::vector<Field> sides = field.items();
+  if (sides.empty() || sides.size() > 3) field.reject("one to three expressions");
+  Extents extents{"1", "1", "1"};
+  std::ranges::transform(sides, extents.begin(), [](const Field& side) { return side.expression(); });
+  return extents;
+}
+
+class Reader {
+ public:
+  Reader(const KernelFiles& files, const Field& root) : files_(files), root_(root) {}
+
+  Manifest run(const std::string& id) {
+    manifest_.id = root_.text("id", id);
+    if (!isPlainName(manifest_.id, "_-"))
+      fail("{}: the id '{:.40}' must be of letters, digits, _ and -", root_.fileName(), manifest_.id);
+    manifest_.title = root_.text("title", manifest_.id);
+    manifest_.summary = root_.text("summary", "");
+    readKnobs();
+    readProgram();
+    readLaunch();
+    readSteps();
+    readPresentation();
+    if (const auto check = root_.find("check")) readAnswer(*check);
+    return std::move(manifest_);
+  }
+
+ private:
+  const std::string& file(const std::string& name) const {
+    const auto found = files_.find(name);
+    if (found == files_.end()) fail("{}: its folder has no file {:.100}", root_.fileName(), name);
+    return found->second;
+  }
+
+  void readKnobs() {
+    if (root_.items("knobs").size() > kMostKnobs) root_["knobs"].reject(fmt::format("at most {} knobs", kMostKnobs));
+    for (const Field& field : root_.items("knobs")) {
+      Knob knob = readKnob(field);
+      if (std::ranges::count(manifest_.knobs, knob.id, &Knob::id) > 0)
+        field["id"].reject("a name that no other knob has");
+      manifest_.knobs.push_back(std::move(knob));
+    }
+    for (const Field& around : root_.items("record_around")) {
+      Settings settings;
+      for (const auto& [id, value] : around.members()) setKnob(manifest_, id + '=' + value.expression(), settings);
+      manifest_.recordAround.push_back(settings.knobs);
+    }
+  }
+
+  /// A header belongs to the program if any of its text names it.
+  void addHeaders(std::string_view text) {
+    for (const auto& [path, contents] : files_) {
+      const std::filesystem::path name = path;
+      const bool isHeader = name.extension() == ".cuh" || name.extension() == ".h" || name.extension() == ".hpp";
+      if (isHeader && !manifest_.program.headers.contains(path) &&
+          text.find(name.filename().string()) != std::string_view::npos)
+        addHeaders(manifest_.program.headers[path] = decodeText(contents));
+    }
+  }
+
+  void readProgram() {
+    Program& program = manifest_.program;
+    program.fileName = root_.text("source", manifest_.id + ".cu");
+    program.source = decodeText(file(program.fileName));
+    program.kernel = root_.text("kernel", "");
+    program.sealed = true;
+    addHeaders(program.source);
+    for (const auto& [name, value] : root_.members("defines")) manifest_.defines[name] = value.expression();
+    manifest_.maxRegisters = root_.expression("max_registers", "0");
+  }
+
+  void readLaunch() {
+    manifest_.block = root_["block"].extent();
+    manifest_.fittedGrid = readExtents(root_["grid"]);
+    manifest_.sharedBytes = root_.expression("shared_bytes", "0");
+    manifest_.usefulBytes = root_.expression("useful_bytes", "0");
+    manifest_.work = root_.expression("work", "0");
+    manifest_.flops = root_.expression("flops", "0");
+    manifest_.wrongWhen = root_.expression("wrong_when", "0");
+    manifest_.warmCache = root_.flag("warm");
+    for (const Field& rule : root_.items("requires"))
+      manifest_.requirements.push_back({rule["that"].expression(), rule["else"].text()});
+    const auto readArray = [&](const std::string& name) { return parseNpy(file(name), name); };
+    for (const auto& [name, argument] : root_.members("arguments")) {
+      const bool conditional = argument.json().is_object();
+      manifest_.arguments.push_back(
+          parseArgument(name, (conditional ? argument["value"] : argument).expression(), readArray));
+      if (conditional) manifest_.arguments.back().when = argument["when"].expression();
+    }
+  }
+
+  void readSteps() {
+    manifest_.chunks = root_.expression("chunks", "1");
+    manifest_.streams = root_.expression("streams", "1");
+    for (const auto& [name, place] : root_.members("places"))
+      manifest_.places[name] = {place["host"].expression(), place["pinned"].expression()};
+    for (const Field& step : root_.items("steps")) {
+      manifest_.steps.push_back({step.texts("copy"), step.expression("when", "1")});
+      if (step.find("copy")) step["copy"].tuple(2);
+    }
+  }
+
+  void readPresentation() {
+    manifest_.opensOn = root_.text("opens_on", manifest_.knobs.empty() ? "block.x" : manifest_.knobs.front().id);
+    findAxis(manifest_, manifest_.opensOn);
+    manifest_.rowElements = root_.expression("row_elements", "0");
+    manifest_.onChip = root_.flag("on_chip");
+    manifest_.showsMiddle = root_.flag("shows_middle");
+    manifest_.views = root_.texts("views");
+    if (manifest_.views.size() > kMostViews) root_["views"].reject("at most four views");
+    if (const auto metric = root_.find("metric"))
+      manifest_.metric = {(*metric)["label"].text(), (*metric)["unit"].text(), (*metric)["count"].expression(),
+                          metric->texts("axes")};
+    if (files_.contains("lesson.md")) manifest_.lesson = decodeText(file("lesson.md"));
+  }
+
+  void readAnswer(const Field& check) {
+    Answer& answer = manifest_.answer.emplace();
+    answer.when = check.expression("when", "1");
+    if (const auto tolerance = check.find("tolerance")) answer.tolerance = tolerance->number(0, 1);
+    if (const auto expected = check.find("expected")) {
+      answer.buffer = check["buffer"].text();
+      answer.array = std::make_shared<const NpyArray>(parseNpy(file(expected->text()), expected->text()));
+      return;
+    }
+    if (!check.find("source") && !check.find("kernel"))
+      check.reject("an object with a 'kernel', a 'source' or an 'expected' array");
+    answer.kernel = check.text("kernel", "");
+    answer.source = decodeText(file(check.text("source", manifest_.program.fileName)));
+    addHeaders(answer.source);
+    if (manifest_.program.kernel.empty() && !check.find("source")) manifest_.program.kernel = manifest_.id;
+    if (const auto block = check.find("block")) answer.block = block->extent();
+    if (const auto grid = check.find("grid")) answer.grid = readExtents(*grid);
+  }
+
+  const KernelFiles& files_;
+  const Field& root_;
+  Manifest manifest_;
+};
+
+Json manifestJson(const KernelFiles& files, const std::string& fileName) {
+  const auto found = files.find(kManifestName);
+  if (found == files.end()) fail("{} is missing", fileName);
+  return parseJson(decodeText(found->second), fileName);
+}
+
+}  // namespace
+
+Manifest manifestOf(KernelFiles files, const std::string& id, const std::string& folder) {
+  const std::string fileName = fmt::format("{}/{}", folder, kManifestName);
+  const Json json = manifestJson(files, fileName);
+  try {
+    Manifest manifest = Reader(files, Field(json, fileName)).run(id);
+    manifest.files = std::make_shared<const KernelFiles>(std::move(files));
+    return manifest;
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(fileName)) throw;
+    fail("{}: {}", fileName, error.what());
+  }
+}
+
+bool behaveAlike(const Manifest& one, const Manifest& other) {
+  const auto essence = [](const Manifest& manifest) {
+    Json json = manifestJson(*manifest.files, manifest.id);
+    for (const char* key : {"title", "summary", "opens_on", "views", "record_around"}) json.erase(key);
+    for (Json& knob : json["knobs"]) {
+      for (const char* key : {"label", "help", "default"}) knob.erase(key);
+    }
+    return json;
+  };
+  const auto sameArrays = [&](const auto& entry) {
+    const auto theirs = other.files->find(entry.first);
+    return !entry.first.ends_with(".npy") || (theirs != other.files->end() && theirs->second == entry.second);
+  };
+  return one.id == other.id && one.program.textHash() == other.program.textHash() && essence(one) == essence(other) &&
+         std::ranges::all_of(*one.files, sameArrays);
+}
+
+}  // namespace warpdial

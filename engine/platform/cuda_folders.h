@@ -1,0 +1,36 @@
+// Where NVIDIA's libraries and headers may be on this system, and what they are called.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpdial {
+
+constexpr const char* kDriverLibrary = "libcuda.so.1";
+
+struct NvrtcInstall {
+  std::filesystem::path library;                  ///< A bare name is left to the system's loader.
+  int major = 0;                                  ///< 0 where the name does not tell.
+  std::string origin{};                           ///< "a conda environment"
+  std::vector<std::filesystem::path> roots{};     ///< The folders that hold its bin, lib and include.
+  std::vector<std::filesystem::path> includes{};  ///< Empty where CUDA's headers are missing.
+};
+
+/// In the order that they are tried: those that suit the driver and have headers come first. WARPDIAL_NVRTC stands
+/// alone.
+std::vector<NvrtcInstall> findNvrtcInstalls();
+
+/// The libraries that it loads in its turn.
+std::vector<std::filesystem::path> helpersOf(const NvrtcInstall& install);
+/// All that it needs to read while it compiles.
+std::vector<std::filesystem::path> readableFolders(const NvrtcInstall& install);
+
+/// A path, or else a name for the system's loader.
+std::string findCupti(int major);
+
+/// Where `warpdial doctor` installs NVIDIA's wheels for this user.
+std::optional<std::filesystem::path> ownWheelFolder();
+
+}  // namespace warpdial

@@ -1,0 +1,157 @@
+#include "engine/saved/saved.h"
+
+#include "engine/base/error.h"
+#include "engine/experiment/kernel_files.h"
+#include "engine/source/unit.h"
+
+namespace warpdial {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The studies measure these beside any kernel.
+constexpr std::array kHelperKernels{"copy", "intensity", "transfer"};
+
+size_t foundIncludes(const Program& program) {
+  const source::Unit unit(program, defaultProfile().architecture);
+  return std::ranges::count_if(unit.text().includes,
+                               [](const source::Include& include) { return include.target.has_value(); });
+}
+
+/// With the folder that holds all of its files called "/project".
+Program moved(Program program) {
+  std::optional<fs::path> common;
+  const auto cover = [&](const fs::path& folder) {
+    fs::path shared;
+    const fs::path& known = common.value_or(folder);
+    for (auto x = known.begin(), y = folder.begin(); x != known.end() && y != folder.end() && *x == *y; ++x, ++y)
+      shared /= *x;
+    common = shared;
+  };
+  for (std::string& folder : program.includeDirectories)
+    cover(folder = (fs::path(folder) / "x").lexically_normal().parent_path().string());
+  for (const auto& [path, text] : program.headers) cover(fs::path(path).parent_path());
+  const auto move = [&](const std::string& path) {
+    return path.starts_with('/')
+               ? ("/project" / fs::path(path).lexically_relative(common.value())).lexically_normal().string()
+               : path;
+  };
+  std::map<std::string, std::string> headers;
+  for (auto& [path, text] : program.headers) headers[move(path)] = std::move(text);
+  program.headers = std::move(headers);
+  program.context = move(program.context);
+  std::ranges::transform(program.includeDirectories, program.includeDirectories.begin(), move);
+  return program;
+}
+
+/// A saved GPU may be older or newer than any that this machine's compiler knows.
+void fitToCompiler(Profile& profile) {
+  const std::vector<int> known = hasNvrtc() ? nvrtcInfo().architectures : std::vector{defaultProfile().architecture};
+  if (std::ranges::count(known, profile.compiledFor()) == 0)
+    profile.standIn = std::ranges::min(known, {}, [&](int other) { return std::abs(other - profile.architecture); });
+}
+
+}  // namespace
+
+Pin Pin::of(const Plan& plan, const Curve& curve, const Timing& timing) {
+  Pin pin{plan.settings, timing, curve.axis.knob.id, {}, identityOf(*plan.manifest)};
+  for (const Curve::Point& point : curve.points) {
+    if (point.measurement.timing) pin.curve.emplace_back(point.value, *point.measurement.timing);
+  }
+  return pin;
+}
+
+Axis withSweptValues(Axis axis, const std::vector<SweptAxis>& sweep) {
+  const auto swept = std::ranges::find(sweep, axis.knob.id, &SweptAxis::id);
+  if (swept == sweep.end()) return axis;
+  Knob& knob = axis.knob;
+  std::set<int64_t> values;
+  for (const int64_t value : swept->values) {
+    if (knob.onlyStops ? std::ranges::binary_search(knob.stops, value) : value >= knob.minimum && value <= knob.maximum)
+      values.insert(value);
+  }
+  if (!values.empty()) knob.stops.assign(values.begin(), values.end());
+  return axis;
+}
+
+std::string SavedExperiment::identity() const {
+  return file ? file->identity(file->program.textHash()) : identityOf(*kernel);
+}
+
+FileRequest sealed(FileRequest request, const Program& withHeaders) {
+  Program& program = request.program;
+  std::tie(program.headers, program.includeDirectories, program.context) =
+      std::tie(withHeaders.headers, withHeaders.includeDirectories, withHeaders.context);
+  if (program.headers.empty()) program.includeDirectories.clear();
+  // An include that spells out a whole path, or climbs out of the project, needs the paths as they are.
+  if (!program.sealed && !program.headers.empty()) {
+    if (Program elsewhere = moved(program); foundIncludes(elsewhere) == foundIncludes(program))
+      program = std::move(elsewhere);
+  }
+  program.sealed = true;
+  request.path.clear();
+  for (ArgumentSpec& argument : request.arguments) {
+    if (argument.text.ends_with(".npy")) argument.text = fs::path(argument.text).filename().string();
+  }
+  return request;
+}
+
+SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Settings& settings, const Profile& profile,
+                        Logbook& logbook, const Catalogue& catalogue) {
+  const Manifest& manifest = *kernel;
+  SavedExperiment saved{manifest.file ? nullptr : kernel, {}, settings, profile, logbook.recordingsOf(manifest)};
+  // A live GPU's number means nothing on another machine.
+  const auto stored = std::ranges::find(storedProfiles(), profile.name, &Profile::name);
+  if (parseInteger(profile.id)) saved.profile.id = stored != storedProfiles().end() ? stored->id : "saved";
+  // The default size follows the GPU, and any default may change from one version to the next.
+  for (const Knob& knob : manifest.knobs)
+    saved.settings.knobs.try_emplace(knob.id, knob.isSize ? defaultSize(manifest, profile) : knob.initial);
+  if (const auto& file = manifest.file) {
+    FileRequest& request = saved.file.emplace(sealed(file->request, manifest.program));
+    if (request.settled.empty()) request.settled = file->proposals;
+    std::erase_if(request.settled, [](const Proposal& proposal) { return proposal.basis == Proposal::Basis::Given; });
+    for (Recording& recording : saved.measurements)
+      std::tie(recording.kernel, recording.sourceHash) =
+          std::pair(request.program.fileName, request.program.textHash());
+  }
+  for (const char* id : kHelperKernels) {
+    if (const auto helper = findKernel(catalogue, id); helper && manifest.id != id)
+      std::ranges::move(logbook.recordingsOf(*helper), std::back_inserter(saved.measurements));
+  }
+  return saved;
+}
+
+void adopt(SavedExperiment& saved, const Catalogue& catalogue, Logbook& logbook) {
+  if (saved.kernel) {
+    const auto own = std::ranges::find_if(
+        catalogue, [&](const auto& other) { return other->files && behaveAlike(*other, *saved.kernel); });
+    if (own != catalogue.end()) saved.kernel = *own;
+  }
+  const Program& program = saved.file ? saved.file->program : saved.kernel->program;
+  const std::string& id = saved.file ? program.fileName : saved.kernel->id;
+  // Measurements of another text than the file now holds are left out.
+  for (const Recording& recording : saved.measurements) {
+    const auto helper = findKernel(catalogue, recording.kernel);
+    if (recording.kernel == id && recording.sourceHash == program.textHash()) {
+      logbook.add(saved.identity(), recording);
+    } else if (recording.kernel != id && helper && helper->files &&
+               recording.sourceHash == helper->program.textHash()) {
+      logbook.add(identityOf(*helper), recording);
+    }
+  }
+  if (saved.pin && !saved.pin->identity.empty()) saved.pin->identity = saved.identity();
+
+  fitToCompiler(saved.profile);
+}
+
+Pin pinToSave(Pin pin, const Manifest& manifest) {
+  if (pin.identity != identityOf(manifest)) pin.identity.clear();
+  return pin;
+}
+
+bool isSavedExperiment(const fs::path& path) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::equal(path.extension().string(), kSavedExtension, {}, lower);
+}
+
+}  // namespace warpdial

@@ -1,0 +1,97 @@
+#include "engine/setup/doctor.h"
+
+#include "engine/base/error.h"
+#include "engine/compile/tools.h"
+#include "engine/gpu/counters.h"
+#include "engine/runner/runner_gpu.h"
+
+namespace warpdial {
+namespace {
+
+using Part = Diagnosis::Part;
+
+Part examine(std::string name, std::string remedy, const std::function<std::string()>& find) {
+  try {
+    return {name, true, find()};
+  } catch (const Error& error) {
+    const std::string_view why = error.what();
+    return {std::move(name), false, std::string(why.substr(0, why.find(". Run 'warpdial doctor'"))), std::move(remedy)};
+  }
+}
+
+std::string describeNvrtc() {
+  const NvrtcInfo& info = nvrtcInfo();
+  return fmt::format("version {}, from {}: {}", info.version(), info.install.origin, info.install.library.string());
+}
+
+std::string describeHeaders() {
+  if (!hasNvrtc() || nvrtcInfo().install.includes.empty()) fail("none were found beside NVRTC");
+  return nvrtcInfo().install.includes.front().string();
+}
+
+std::string describeTool(std::string_view name) {
+  const auto path = findTool(name);
+  if (!path) fail("it is not beside NVRTC or on the PATH");
+  return path->string();
+}
+
+bool canEverServe(const GpuSurvey& survey, const FoundGpu& gpu) {
+  return survey.driverVersion >= 12000 && gpu.profile.architecture >= 50;
+}
+
+int majorFor(const GpuSurvey& survey) {
+  const auto needsOlder = [&](const FoundGpu& gpu) {
+    return canEverServe(survey, gpu) && (gpu.profile.architecture < 75 || survey.driverVersion < 13000);
+  };
+  return std::ranges::any_of(survey.gpus, needsOlder) ? 12 : 13;
+}
+
+void examineGpus(const DeviceRequest& request, Diagnosis& diagnosis) {
+  const GpuSurvey survey = surveyDevices(request);
+  if (survey.gpus.empty()) {
+    diagnosis.parts.push_back(
+        {"GPU", false, survey.problem.value_or(""),
+         "Everything is still traced, and times are recorded or estimated. A server's GPU can be used over ssh."});
+  }
+  for (const FoundGpu& gpu : survey.gpus) {
+    const int architecture = gpu.profile.architecture;
+    const std::string what = fmt::format("{}, sm_{}, with a driver for CUDA {}.{}", gpu.profile.name, architecture,
+                                         survey.driverVersion / 1000, survey.driverVersion % 1000 / 10);
+    diagnosis.parts.push_back(
+        {"GPU " + gpu.profile.id, !gpu.problem, what, gpu.problem ? "It cannot be used: " + *gpu.problem + '.' : ""});
+    if (gpu.problem && canEverServe(survey, gpu)) diagnosis.wheelsWouldHelp = true;
+  }
+  diagnosis.wheelMajor = majorFor(survey);
+}
+
+}  // namespace
+
+int suitedWheelMajor(const DeviceRequest& request) {
+  return majorFor(request.remote ? runner::RunnerGpu::survey(*request.remote, {}) : surveyDriver());
+}
+
+Diagnosis diagnose(const DeviceRequest& request) {
+  Diagnosis diagnosis;
+  std::vector<Part>& parts = diagnosis.parts;
+  parts.push_back(examine(
+      "NVRTC",
+      "The catalogue opens, with its block and grid sliders and its lessons. Other knobs and your own files need it.",
+      describeNvrtc));
+  parts.push_back(
+      examine("CUDA headers", "Kernels that use half, cooperative groups or mma need them.", describeHeaders));
+  diagnosis.wheelsWouldHelp = !parts[0].found || !parts[1].found;
+  parts.push_back(examine("warpdial-runner", "Your own files need it. Install Warpdial again.",
+                          [] { return runner::Address::own().arguments.front(); }));
+  examineGpus(request, diagnosis);
+  parts.push_back(examine("CUPTI", "Only reading the GPU's own counters needs it.", loadCupti));
+  parts.push_back(examine("ptxas", "Only .ptx files need it.", [] { return describeTool("ptxas"); }));
+  parts.push_back(examine("nvcc", "Only device code that uses the C++ library needs it. It is in the CUDA Toolkit.",
+                          [] { return describeTool("nvcc"); }));
+  std::ranges::copy_if(findNvrtcInstalls(), std::back_inserter(diagnosis.installs), [](const NvrtcInstall& install) {
+    std::error_code ignored;
+    return install.library.has_parent_path() && std::filesystem::exists(install.library, ignored);
+  });
+  return diagnosis;
+}
+
+}  // namespace warpdial

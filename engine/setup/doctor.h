@@ -1,0 +1,28 @@
+// What this machine has of what Warpdial can use, and what to do about the rest.
+#pragma once
+
+#include "engine/explore/device.h"
+
+namespace warpdial {
+
+struct Diagnosis {
+  struct Part {
+    std::string name;
+    bool found = false;
+    std::string detail;    ///< Where it is or, if it is missing, why.
+    std::string remedy{};  ///< What its lack costs, and how to get it.
+  };
+
+  std::vector<Part> parts;
+  std::vector<NvrtcInstall> installs;  ///< All that are on the machine.
+  int wheelMajor = 13;                 ///< The CUDA whose wheels suit the GPU and its driver.
+  bool wheelsWouldHelp = false;
+};
+
+/// It does not load NVRTC.
+int suitedWheelMajor(const DeviceRequest& request);
+
+/// It loads the libraries and asks the driver, so it may take seconds.
+Diagnosis diagnose(const DeviceRequest& request = {});
+
+}  // namespace warpdial

@@ -1,0 +1,180 @@
+#include "tests/soak/actions.h"
+
+#include <QTest>
+
+#include "ui/controls/control_panel.h"
+#include "ui/controls/device_menu.h"
+#include "ui/files/document.h"
+#include "ui/files/launch_view.h"
+#include "ui/qt_text.h"
+#include "ui/share/export_dialog.h"
+#include "ui/views/findings_view.h"
+
+namespace warpdial::testing {
+namespace {
+
+using ui::View;
+
+constexpr std::string_view kSource = R"(#define TILE 32
+__global__ void turn(const float* in, float* out) {{
+  __shared__ float tile[TILE][TILE + {}];
+  tile[threadIdx.y][threadIdx.x] = in[threadIdx.y * TILE + threadIdx.x];
+  {}
+  out[threadIdx.y * TILE + threadIdx.x] = tile[threadIdx.x][threadIdx.y] * {};
+}}
+__global__ void same(const float* in, float* out) {{ out[threadIdx.x] = in[threadIdx.x]; }}
+void launch(float* in, float* out) {{ turn<<<2, dim3(TILE, TILE)>>>(in, out); }}
+)";
+
+}  // namespace
+
+Actions::Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed)
+    : driver_(driver), window_(driver.window()), setup_(std::move(setup)), random_(seed) {
+  QObject::connect(&answering_, &QTimer::timeout, [this] { answerDialogs(); });
+  answering_.start(5);
+  const auto trigger = [this](const char* name) {
+    return [this, name] { driver_.widget<QAction>(QString("action:") + name).trigger(); };
+  };
+  const auto click = [this](const char* name) {
+    return [this, name] {
+      if (auto* button = window_.findChild<QAbstractButton*>(name)) button->click();
+    };
+  };
+  const auto anyView = [this] { return static_cast<View>(below(ui::allViews().size())); };
+  const std::string saved = folder_ / "soak.warpdial";
+  menu_ = {
+      {"slider", 300, [this] { moveSlider(); }},
+      {"choice", 50,
+       [this] {
+         if (auto* button = any<QAbstractButton>(window_.controls())) button->click();
+       }},
+      {"kernel", 60,
+       [this] {
+         auto& picker = driver_.widget<QComboBox>("kernel");
+         picker.setCurrentIndex(below(3) == 0 ? picker.count() - 1 : static_cast<int>(below(picker.count())));
+       }},
+      {"edit", 80, [this] { edit(); }},
+      {"launch", 15,
+       [this] {
+         constexpr std::array<std::array<const char*, 2>, 5> kEntries{
+             {{"kernel", "same"}, {"kernel", "turn"}, {"grid", "3"}, {"block", "0"}, {"in", "f32[1024]:iota"}}};
+         const auto& [name, value] = kEntries[below(kEntries.size())];
+         if (window_.document().isShown()) window_.launch().enter(name, value);
+       }},
+      {"fix", 10, [this] { window_.findings().anchorClicked(QUrl("fix:0")); }},
+      {"open", 15, [this] { window_.openPath(folder_.write("turn.cu", source())); }},
+      {"copy", 5, trigger("new")},
+      {"click", 70, [this] { clickPlot(); }},
+      {"selection", 25,
+       [this] {
+         if (auto* spin = any<QAbstractSpinBox>(driver_.widget<QToolBar>("selection")))
+           spin->stepBy(below(2) == 0 ? 1 : -1);
+       }},
+      {"view", 40, [this, anyView] { window_.plots().replace(window_.plots().foremost(), anyView()); }},
+      {"sweep", 20, trigger("show-sweep")},
+      {"four", 30, trigger("four")},
+      {"dock", 8, [this, anyView] { window_.plots().dock(anyView()).toggleViewAction()->trigger(); }},
+      {"layout", 10, trigger("reset-layout")},
+      {"tab", 20, [this] { driver_.widget<QTabWidget>("notes").setCurrentIndex(static_cast<int>(below(5))); }},
+      {"cancel", 50, trigger("cancel")},
+      {"pin", 20, click("pin")},
+      {"best", 10, click("best")},
+      {"undo", 40, trigger("undo")},
+      {"redo", 20, trigger("redo")},
+      {"reset", 25, trigger("reset")},
+      {"export", 20, [this] { exportView(); }},
+      {"report", 3, [this] { window_.saveReport(folder_ / "report.html"); }},
+      {"save", 12, [this, saved] { window_.saveExperiment(saved); }},
+      {"reopen", 8, [this, saved] { window_.openPath(saved); }},
+      {"measure", 60, click("measure")},
+      {"theme", 3, [this, trigger] { trigger(below(2) == 0 ? "theme-dark" : "theme-light")(); }},
+      {"present", 2, trigger("present")},
+      {"resize", 6,
+       [this] { window_.resize(1100 + static_cast<int>(below(700)), 650 + static_cast<int>(below(300))); }},
+      {"close", 6, [this] { openAndClose(); }},
+  };
+}
+
+template <typename Widget>
+Widget* Actions::any(QWidget& parent) {
+  const auto all = parent.findChildren<Widget*>();
+  const size_t index = below(1000);
+  Widget* chosen = all.isEmpty() ? nullptr : all[static_cast<qsizetype>(index % all.size())];
+  return chosen != nullptr && chosen->isEnabled() ? chosen : nullptr;
+}
+
+/// Sound, racing, or not compiling.
+std::string Actions::source() {
+  constexpr std::array kMiddles{"__syncthreads();", "__syncthreads();", "__syncthreads();", "", "oops"};
+  const size_t padding = below(3);
+  const char* middle = kMiddles[below(kMiddles.size())];
+  return fmt::format(kSource, padding, middle, below(40));
+}
+
+void Actions::moveSlider() {
+  auto* slider = any<QSlider>(window_.controls());
+  const int step = below(2) == 0 ? 1 : -1;
+  for (size_t moves = 1 + below(3); slider != nullptr && moves > 0; --moves) slider->setValue(slider->value() + step);
+}
+
+void Actions::edit() {
+  const std::string text = source();
+  const bool byAnotherEditor = below(8) == 0;
+  if (!window_.document().isShown()) return;
+  byAnotherEditor ? void(folder_.write("turn.cu", text)) : window_.source().change(text);
+}
+
+void Actions::clickPlot() {
+  ui::Figure& figure = window_.figure(window_.plots().places()[below(4) % window_.plots().places().size()]);
+  const int x = static_cast<int>(below(1000));
+  const QPoint at(figure.width() * x / 1000, figure.height() * static_cast<int>(below(1000)) / 1000);
+  const auto key = static_cast<Qt::Key>(Qt::Key_Left + below(4));
+  if (!figure.isVisible()) return;
+  figure.helpAt(at);
+  QTest::keyClick(&figure, key);
+  QTest::mouseClick(&figure, Qt::LeftButton, {}, at);
+}
+
+void Actions::exportView() {
+  ui::ExportDialog& dialog = window_.exportDialog();
+  const auto view = static_cast<View>(below(ui::allViews().size()));
+  dialog.showFor(view);
+  dialog.findChild<QComboBox*>("export-preset")->setCurrentIndex(static_cast<int>(below(2)));
+  dialog.saveTo(folder_ / fmt::format("view.{}", ui::kFormatNames.names[below(4)]));
+  dialog.reject();
+}
+
+/// A second window, closed while it is at work.
+void Actions::openAndClose() {
+  ui::MainWindow other(setup_);
+  other.show();
+  if (below(2) == 0) other.openPath(folder_.write("other.cu", source()));
+  other.plots().showAlone(View::Sweep);
+  QTest::qWait(static_cast<int>(below(400)));
+  other.close();
+}
+
+void Actions::answerDialogs() {
+  QWidget* modal = QApplication::activeModalWidget();
+  if (auto* progress = qobject_cast<QProgressDialog*>(modal)) progress->cancel();
+  if (auto* box = qobject_cast<QMessageBox*>(modal)) {
+    QAbstractButton* discard = box->button(QMessageBox::Discard);
+    (discard != nullptr ? discard : box->buttons().front())->click();
+  }
+}
+
+std::string_view Actions::act() {
+  size_t total = 0;
+  for (const auto& [name, weight, run] : menu_) total += weight;
+  size_t ticket = below(total);
+  const auto chosen = std::ranges::find_if(menu_, [&](const auto& entry) {
+    return std::exchange(ticket, ticket - std::get<1>(entry)) < std::get<1>(entry);
+  });
+  std::get<2> (*chosen)();
+  const size_t patience = below(10);
+  if (patience < 3) ui::WindowDriver::waitUntil([this] { return window_.isCurrent(); });
+  QTest::qWait(patience < 7 ? 0 : static_cast<int>(10 * patience) - 60);
+  return std::get<0>(*chosen);
+}
+
+}  // namespace warpdial::testing

@@ -1,0 +1,51 @@
+// A view as a picture or a table, in memory or in a file.
+#pragma once
+
+#include <QImage>
+#include <filesystem>
+
+#include "ui/plot/views.h"
+
+namespace warpdial::ui {
+
+enum class FileFormat : uint8_t { Png, Svg, Pdf, Csv };
+constexpr Names<FileFormat, 4> kFormatNames{{"png", "svg", "pdf", "csv"}};
+
+/// By the file's extension; fails for any other.
+FileFormat formatOf(const std::filesystem::path& path);
+
+/// Sizes are in layout pixels, of which this many make an inch.
+constexpr int kLayoutDotsPerInch = 96;
+constexpr int kLeastSide = 320;
+constexpr int kMostSide = 4096;
+constexpr int kLeastDotsPerInch = 48;
+constexpr int kMostDotsPerInch = 1200;
+
+struct ExportOptions {
+  QSize size{800, 600};
+  bool trims = true;  ///< A picture of few rows loses the height that it leaves blank.
+  int dotsPerInch = 192;
+  bool dark = false;
+};
+
+enum class Preset : uint8_t { Page, Slide, Column };
+constexpr Names<Preset, 3> kPresetNames{{"page", "slide", "column"}};
+/// A slide is 1920×1080 pixels; a column is 3.5 inches wide.
+constexpr std::array<ExportOptions, 3> kPresets{{{}, {{640, 360}, false, 288}, {{336, 384}, true, 600}}};
+
+/// Less than the options' size where it is trimmed.
+QSize layoutSize(View view, const Scene& scene, const ExportOptions& options);
+
+/// Fails where it would have more pixels than the limit.
+QImage renderImage(View view, const Scene& scene, const ExportOptions& options);
+std::string render(View view, const Scene& scene, FileFormat format, const ExportOptions& options = {});
+
+/// False where the view only says why it has nothing to draw.
+bool hasPicture(View view, const Scene& scene);
+
+void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, const ExportOptions& options = {});
+
+/// "transpose-banks.png"
+std::string exportName(View view, const Scene& scene, FileFormat format);
+
+}  // namespace warpdial::ui

@@ -1,0 +1,61 @@
+// Chooses a view's size, resolution, theme and format beside a preview, and saves or copies it.
+#pragma once
+
+#include <QDialog>
+
+#include "ui/share/export.h"
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QSpinBox;
+
+namespace warpdial::ui {
+
+class ExportDialog : public QDialog {
+ public:
+  /// Returns the scene once it has all that those views need, or nothing if the user would not wait.
+  using Gather = std::function<std::optional<Scene>(const std::vector<View>& views, QWidget* parent)>;
+
+  ExportDialog(Gather gather, QWidget* parent);
+
+  /// It keeps its other choices from one use to the next.
+  void showFor(View view);
+
+  // These ask for no name.
+  void saveTo(const std::string& path);
+  void saveAllTo(const std::filesystem::path& folder);
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  QWidget* makeChoices();
+  QWidget* makeButtons();
+  View view() const;
+  FileFormat format() const;
+  ExportOptions options() const;
+  void choosePreset(int index);
+  void changeView();
+  void preview();
+  void askAndSave(FileFormat wanted);
+  void copy();
+
+  Gather gather_;
+  std::optional<Scene> scene_;
+  QComboBox* view_;
+  QComboBox* preset_;
+  QSpinBox* width_;
+  QSpinBox* height_;
+  QSpinBox* dotsPerInch_;
+  QComboBox* theme_;
+  QComboBox* format_;
+  QCheckBox* grey_;
+  QLabel* measures_;
+  QLabel* preview_;
+  QLabel* outcome_;
+};
+
+void copyToClipboard(View view, const Scene& scene, const ExportOptions& options);
+
+}  // namespace warpdial::ui

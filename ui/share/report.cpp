@@ -1,0 +1,204 @@
+#include "ui/share/report.h"
+
+#include "engine/analysis/findings.h"
+#include "engine/base/files.h"
+#include "engine/base/table.h"
+#include "engine/estimate/estimate.h"
+#include "engine/explore/comparison.h"
+#include "engine/saved/command.h"
+#include "ui/qt_text.h"
+#include "ui/share/export.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr size_t kMostAttachedBytes = 8 << 20;
+
+constexpr std::string_view kStyle = R"(
+body { font: 16px/1.5 system-ui, sans-serif; color: #1F242B; background: #fff; max-width: 1120px; margin: 2em auto; padding: 0 1em }
+h1 { margin-bottom: 0; overflow-wrap: anywhere }
+h2 { margin-top: 1.6em; border-bottom: 1px solid #C5CBD3 }
+.headline { font-size: 1.25em; font-weight: bold }
+.columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 16px; align-items: start }
+table { border-collapse: collapse }
+th, td { text-align: left; vertical-align: top; padding: 2px 16px 2px 0; overflow-wrap: anywhere }
+th { color: #5B6470; font-weight: normal; white-space: nowrap }
+figure { margin: 0; border: 1px solid #ECEFF3; break-inside: avoid }
+svg { display: block; width: 100%; height: auto }
+pre { font: 13px/1.45 ui-monospace, monospace; background: #F6F7F9; padding: 10px; white-space: pre-wrap; overflow-wrap: anywhere }
+.source { counter-reset: line }
+.source span::before { counter-increment: line; content: counter(line); display: inline-block; width: 3em; margin-right: 1em; text-align: right; color: #5B6470 }
+.source .found { background: #FFEBD6 }
+.error, .warning { color: #C22E2E }
+)";
+
+std::string escaped(std::string_view text) { return qs(text).toHtmlEscaped().replace('\'', "&#39;").toStdString(); }
+
+/// The first row is the heading, or else the first column is.
+std::string tableHtml(const Table& table, bool headsRows) {
+  std::string html = "<table>\n";
+  for (size_t row = 0; row < table.size(); ++row) {
+    html += "<tr>";
+    for (size_t column = 0; column < table[row].size(); ++column)
+      html += fmt::format("<{0}>{1}</{0}>", (headsRows ? column : row) == 0 ? "th" : "td", escaped(table[row][column]));
+    html += "</tr>\n";
+  }
+  return html + "</table>\n";
+}
+
+std::string headlineHtml(const Scene& scene) {
+  const Plan& plan = scene.result->plan;
+  const Measurement& measurement = scene.curve.presentMeasurement();
+  const auto& timing = measurement.timing;
+  const std::string speed =
+      timing ? fmt::format("{} {} {} the {}: {} ({} to {})", describeSpeed(*plan.manifest, *timing),
+                           kOriginNames[timing->origin], timing->origin == Origin::Estimated ? "for" : "on",
+                           timing->device, formatDuration(timing->time.microseconds),
+                           formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds))
+             : (measurement.status == Status::Wrong ? "Wrong result" : "Not timed");
+  std::vector<std::string> remarks{measurement.message};
+  if (timing)
+    remarks.push_back(
+        fmt::format("The bandwidth counts {}: {}.", kBytesBasisTexts[timing->basis], formatBytes(timing->usefulBytes)));
+  if (const auto& limits = scene.studies.limits; limits && limits->estimate)
+    remarks.push_back("By the model: " + limits->estimate->sentence(measurement.realTiming()));
+  if (measurement.estimate) remarks.push_back(caveatOf(plan.profile));
+  remarks.push_back(scene.describePin());
+  std::string html = fmt::format("<p class='headline'>{}</p>\n", escaped(speed));
+  for (const std::string& remark : remarks)
+    html += remark.empty() ? "" : "<p>" + escaped(sentence(remark).toStdString()) + "</p>\n";
+  return html;
+}
+
+Table settingsTable(const Plan& plan) {
+  const Launch& launch = plan.experiment.launch;
+  const Manifest& manifest = *plan.manifest;
+  Table table{
+      {"Kernel", plan.kernel->name}, {"Grid", formatExtent(launch.grid)}, {"Block", formatExtent(launch.block)}};
+  if (launch.sharedBytes != 0) table.push_back({"Dynamic shared memory", formatBytes(launch.sharedBytes)});
+  for (const Knob& knob : manifest.knobs) table.push_back({knob.label, knob.format(plan.settings.knobs.at(knob.id))});
+  for (const Proposal& proposal : manifest.file ? manifest.file->proposals : std::vector<Proposal>()) {
+    if (proposal.part == Proposal::Part::Argument && manifest.findKnob(proposal.name) == nullptr)
+      table.push_back({proposal.name, proposal.value + (proposal.basis == Proposal::Basis::Guess ? " (a guess)" : "")});
+  }
+  return table;
+}
+
+Table deviceTable(const Plan& plan) {
+  const Profile& profile = plan.profile;
+  const KernelResources& resources = plan.kernel->resources;
+  return {
+      {"GPU", profile.name},
+      {"Architecture", fmt::format("sm_{}, {}", profile.architecture, counted(profile.multiprocessors, "SM"))},
+      {"Memory", fmt::format("{}, with a pin limit of {}", formatBytes(profile.memoryBytes),
+                             formatBandwidth(profile.peakGbPerSecond))},
+      {"L2", formatBytes(profile.l2Bytes)},
+      {"Occupancy",
+       fmt::format("{:.0f}%, limited by {}", 100 * plan.occupancy.fraction, kLimiterNames[plan.occupancy.limitedBy])},
+      {"Resources", fmt::format("{} a thread, {} of shared memory a block", counted(resources.registers, "register"),
+                                formatBytes(resources.staticSharedBytes + plan.experiment.launch.sharedBytes))}};
+}
+
+std::string findingsHtml(const Result& result) {
+  const TraceReport& trace = result.trace;
+  if (!trace.unfollowed.empty()) return "<p>Not traced: " + escaped(trace.unfollowed) + "</p>\n";
+  std::string html = trace.findings.empty()
+                         ? "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>\n"
+                         : "";
+  for (const Finding& finding : trace.findings) {
+    html += fmt::format("<p><a href='#line-{1}'>{0}:{1}</a>: <b class='{2}'>{2}</b>: {3}</p>\n",
+                        escaped(sourceName(result.plan)), finding.line, finding.severity(), escaped(finding.message));
+  }
+  Table table{{"Line", "Access", "Bytes a lane", "Cost (" + describeTrace(result) + ")"}};
+  for (const AccessSummary& access : trace.accesses)
+    table.push_back(rowOf(access.site.line, access.describe(), access.site.bytes, describeCost(access)));
+  return html + (trace.accesses.empty() ? "" : tableHtml(table, false));
+}
+
+std::string sourceHtml(const std::string& name, std::string_view text, const Result& result) {
+  const bool isTraced = name == sourceName(result.plan);
+  std::set<int> found;
+  for (const Finding& finding : result.trace.findings) found.insert({finding.line, finding.otherLine});
+  std::string html = fmt::format("<details{}><summary>{}</summary><pre class='source'>", isTraced ? " open" : "",
+                                 escaped(std::filesystem::path(name).filename().string()));
+  for (int number = 1; !text.empty(); ++number) {
+    const size_t end = std::min(text.find('\n'), text.size());
+    const std::string marks =
+        isTraced && found.contains(number) ? fmt::format(" id='line-{}' class='found'", number) : "";
+    html += fmt::format("<span{}>{}</span>\n", marks, escaped(text.substr(0, end)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return html + "</pre></details>\n";
+}
+
+std::string plotsHtml(const Scene& scene, const std::vector<View>& views) {
+  std::string html;
+  for (const View view : views) {
+    if (!hasPicture(view, scene)) continue;
+    const std::string svg = render(view, scene, FileFormat::Svg, {.size = {560, 460}});
+    html += "<figure>" + svg.substr(svg.find("<svg")) + "</figure>\n";
+  }
+  return html;
+}
+
+std::string reproduceHtml(const Scene& scene, const std::string& target, const std::string& saved) {
+  const Plan& plan = scene.result->plan;
+  std::string command = commandFor(*plan.manifest, plan.settings, plan.profile, target, true);
+  if (findStoredProfile(plan.profile.id) != nullptr) command += " --device " + plan.profile.id;
+  std::string html = fmt::format("<pre id='command'>{}</pre>\n", escaped(command));
+  if (saved.size() > kMostAttachedBytes) return html;
+  const std::string name = escaped(scene.stem() + std::string(kSavedExtension));
+  return html +
+         fmt::format(
+             "<p>Or open <a download='{0}' href='data:application/x-warpdial;base64,{1}'>{0}</a>, which holds the "
+             "source, the settings and the measurements.</p>\n",
+             name, toBase64(saved));
+}
+
+}  // namespace
+
+std::vector<View> reportViews() {
+  return {View::Bandwidth, View::Limits,    View::Banks,   View::Sectors,
+          View::Warps,     View::Occupancy, View::Traffic, View::Roofline};
+}
+
+std::string reportHtml(const Scene& scene, const std::vector<View>& views, const std::string& target,
+                       const std::string& saved) {
+  const Result& result = *scene.result;
+  const Plan& plan = result.plan;
+  const Program& program = plan.experiment.program;
+  std::string sources = sourceHtml(program.fileName, program.source, result);
+  for (const auto& [path, text] : program.headers) sources += sourceHtml(path, text, result);
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{0} — Warpdial</title>
+<style>{1}</style>
+</head>
+<body>
+<h1>{0}</h1>
+<p>{2}</p>
+{3}<div class='columns'>
+<section><h2>Settings</h2>
+{4}</section>
+<section><h2>Device</h2>
+{5}</section>
+</div>
+<h2>Findings</h2>
+{6}<h2>Plots</h2>
+<div class='columns'>
+{7}</div>
+<h2>Source</h2>
+{8}<h2>To reproduce it</h2>
+{9}</body>
+</html>
+)",
+                     escaped(plan.manifest->title), kStyle, escaped(plan.manifest->summary), headlineHtml(scene),
+                     tableHtml(settingsTable(plan), true), tableHtml(deviceTable(plan), true), findingsHtml(result),
+                     plotsHtml(scene, views), sources, reproduceHtml(scene, target, saved));
+}
+
+}  // namespace warpdial::ui

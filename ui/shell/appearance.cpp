@@ -1,0 +1,49 @@
+#include "ui/shell/appearance.h"
+
+#include "ui/shell/preferences.h"
+#include "ui/theme.h"
+
+namespace warpdial::ui {
+namespace {
+
+QPalette paletteOf(const Theme& theme) {
+  const QColor window = theme.isDark ? QColor(0x333942) : QColor(0xEFEFEF);
+  QPalette palette(theme.isDark ? QColor(0x434A55) : window, window);
+  palette.setColor(QPalette::Base, theme.paper);
+  palette.setColor(QPalette::AlternateBase, theme.empty);
+  palette.setColor(QPalette::ToolTipBase, theme.noticePaper);
+  palette.setColor(QPalette::Mid, theme.rule);
+  palette.setColor(QPalette::Highlight, QColor(0x2F7FC6));
+  palette.setColor(QPalette::HighlightedText, Qt::white);
+  palette.setColor(QPalette::Link, theme.isDark ? QColor(0x7FBCF5) : theme.blue);
+  palette.setColor(QPalette::PlaceholderText, theme.muted);
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+    palette.setColor(role, theme.ink);
+    palette.setColor(QPalette::Disabled, role, theme.faded(theme.ink, 0.45));
+  }
+  palette.setColor(QPalette::Disabled, QPalette::Highlight, theme.rule);
+  return palette;
+}
+
+}  // namespace
+
+void applyTheme(ThemeChoice choice) {
+  // An empty palette leaves every colour to the system, and follows it as it changes.
+  QApplication::setPalette(
+      choice == ThemeChoice::System ? QPalette() : paletteOf(choice == ThemeChoice::Dark ? kDarkTheme : kLightTheme));
+}
+
+void applyRememberedTheme() {
+  if (const auto theme = kThemeNames.find(Preferences(true).get(Preference::Theme).toString().toStdString()))
+    applyTheme(*theme);
+}
+
+void applyTypeSize(double zoom) {
+  static const QFont usual = QApplication::font();
+  QFont font = usual;
+  font.setPointSizeF(zoom * usual.pointSizeF());
+  QApplication::setFont(font);
+  QToolTip::setFont(font);
+}
+
+}  // namespace warpdial::ui
