@@ -17,11 +17,27 @@ uint64_t BufferPool::availableBytes() const {
   return std::min(capBytes_, freeBytes + keptBytes());
 }
 
+/// One large launch must not hold its memory for as long as the window stays open. A curve over the size goes back and
+/// forth, so the memory goes only once it has been too large for a while.
+void BufferPool::shrinkFor(const std::vector<Buffer>& buffers) {
+  constexpr uint64_t kSlackBytes = 256 << 20;
+  constexpr std::chrono::seconds kPatience{2};
+  uint64_t neededBytes = 0;
+  for (const Buffer& buffer : buffers) neededBytes += buffer.deviceBytes();
+  const auto now = std::chrono::steady_clock::now();
+  if (keptBytes() > 2 * neededBytes + kSlackBytes) {
+    if (now - lastNeeded_ < kPatience) return;
+    slots_.clear();
+  }
+  lastNeeded_ = now;
+}
+
 std::vector<CUdeviceptr> BufferPool::acquire(const std::vector<Buffer>& buffers) {
   // The largest buffer takes the first slot, so that different kernels reuse each other's.
   std::vector<size_t> order(buffers.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater(), [&](size_t index) { return buffers[index].deviceBytes(); });
+  shrinkFor(buffers);
   slots_.resize(std::max(slots_.size(), buffers.size()));
 
   uint64_t neededBytes = 0;

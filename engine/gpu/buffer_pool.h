@@ -1,6 +1,7 @@
 // GPU buffers that outlive one launch, so that a slider move allocates nothing.
 #pragma once
 
+#include <chrono>
 #include <vector>
 
 #include "engine/experiment/experiment.h"
@@ -29,10 +30,13 @@ class BufferPool {
     uint64_t bytes = 0;
   };
 
+  void shrinkFor(const std::vector<Buffer>& buffers);
+
   uint64_t capBytes_;
   uint64_t otherKeptBytes_;
   uint64_t keepLimitBytes_ = 0;
   std::vector<Slot> slots_;
+  std::chrono::steady_clock::time_point lastNeeded_;  ///< When a launch last used about as much as is kept.
 };
 
 }  // namespace warpdial

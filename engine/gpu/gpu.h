@@ -69,7 +69,6 @@ struct GpuSurvey {
 GpuSurvey surveyDriver();
 /// With a problem for each GPU that this machine's compiler cannot serve.
 GpuSurvey judgedForCompiler(GpuSurvey survey);
-inline GpuSurvey surveyGpus() { return judgedForCompiler(surveyDriver()); }
 
 /// The kernels that prepare and time a launch.
 std::string supportCubin(int architecture);

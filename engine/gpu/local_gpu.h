@@ -15,7 +15,7 @@ namespace warpdial {
 
 class LocalGpu : public Gpu {
  public:
-  /// `found` comes from surveyGpus. `memoryCapBytes` makes the GPU seem to have no more free memory than that.
+  /// `found` comes from surveyDriver. `memoryCapBytes` makes the GPU seem to have no more free memory than that.
   LocalGpu(Profile found, std::optional<uint64_t> memoryCapBytes, const std::string& support);
   ~LocalGpu() override;
 

@@ -1,6 +1,7 @@
 // A seeded soak of the real window: warpdial-soak ACTIONS SEED [gpu]. It fails on a hang, on a stale result that is
 // shown as current, and on memory that keeps growing.
 #include <QTemporaryDir>
+#include <QTest>
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
@@ -57,9 +58,20 @@ bool checkFresh(ui::MainWindow& window) {
   return true;
 }
 
-/// On the same light kernel each time, at rest.
-void settle(ui::WindowDriver& driver) {
+/// On the same kernel each time, at rest. A GPU's buffers are kept, here and in the runner, until a launch some time
+/// later needs much less.
+void settle(ui::WindowDriver& driver, bool onGpu) {
   driver.trigger("cancel");
+  if (onGpu) {
+    const TemporaryFolder folder;
+    driver.trigger("reset-layout");
+    if (auto* measure = driver.window().findChild<QAbstractButton*>("measure")) measure->click();
+    driver.window().openPath(folder.write("small.cu", "__global__ void k(float* x) { x[threadIdx.x] = 1; }"));
+    driver.waitForRest();
+    QTest::qWait(2100);
+    driver.trigger("reset");
+    driver.waitForRest();
+  }
   driver.trigger("reset-layout");
   driver.widget<QTabWidget>("notes").setCurrentIndex(0);
   driver.pickKernel("Transpose");
@@ -96,7 +108,7 @@ void soak(int64_t count, uint64_t seed, bool onGpu) {
         fmt::print(stderr, "{} {} {}\n", done, name, driver.window().controls().manifest()->id);
       checked += checkFresh(driver.window()) ? 1 : 0;
       if (done * kCheckpoints / count == heap.size()) continue;
-      settle(driver);
+      settle(driver, onGpu);
     } catch (const std::exception& error) {
       fail("after {} (number {} of seed {}): {}", name, done, seed, error.what());
     }
