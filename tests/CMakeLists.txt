@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
-  support/launches.cpp fuzz/targets.cpp)
+  support/launches.cpp support/variants.cpp fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
 
 

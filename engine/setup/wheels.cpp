@@ -33,7 +33,7 @@ fs::path wheelFolder() {
 
 std::string describeWheels(int major) {
   return fmt::format(
-      "NVIDIA's wheels of NVRTC {} and its headers (about 200 MB, under NVIDIA's licence) from PyPI into {}", major,
+      "NVIDIA's wheels of NVRTC {} and its headers (about 400 MB, under NVIDIA's licence) from PyPI into {}", major,
       wheelFolder().string());
 }
 

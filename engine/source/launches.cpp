@@ -94,8 +94,8 @@ MaybeFormula HostReader::value(Tokens expression) {
     return axis < 3 ? variable(name[0], static_cast<unsigned>(axis)) : std::nullopt;
   };
   const auto sizeOf = [&](Tokens type) {
-    const auto info = describeType(
-        *unit_, tokenise(type[0] == "*" ? typeOfVariable(type.slice(1)).value_or("") : typeName(type)), values_);
+    const auto info =
+        describeType(*unit_, tokenise(type[0] == "*" ? typeOfVariable(type.slice(1)).value_or("") : typeName(type)));
     return info ? std::optional(info->bytes) : std::nullopt;
   };
   return readFormula(expression,

@@ -25,7 +25,6 @@ class HostReader {
   /// From now on the host's `name`, such as "count" or "threads.x", is this.
   void bind(std::string name, Formula formula) { bound_[std::move(name)] = std::move(formula); }
   void bind(Tokens expression, Formula formula, std::string_view member = {});
-  void setTemplateValues(TemplateValues values) { values_ = std::move(values); }
 
   MaybeFormula value(Tokens expression);
   /// One dimension of a number or a dim3.
@@ -52,7 +51,6 @@ class HostReader {
 
   const Unit* unit_;
   std::map<std::string, Formula, std::less<>> bound_;
-  TemplateValues values_;
   int depth_ = 0;
   size_t steps_ = 0;
 };

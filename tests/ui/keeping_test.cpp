@@ -63,7 +63,8 @@ TEST_F(Keeping, AnExperimentComesBackWholeAndReachesNoGpuUntilAsked) {
   EXPECT_EQ(second.scene().selection, first.scene().selection);
   EXPECT_EQ(second.window().plots().places(), first.window().plots().places());
   EXPECT_EQ(second.text("comparison"), first.text("comparison"));
-  EXPECT_EQ(summaryOf(second, View::Sweep), summaryOf(first, View::Sweep));
+  const std::string swept = summaryOf(first, View::Sweep);
+  EXPECT_EQ(summaryOf(second, View::Sweep), swept.substr(0, swept.find("measured")) + "recorded");
   EXPECT_EQ(second.measurement().timing.value().origin, Origin::Recorded);
   EXPECT_EQ(second.measurement().timing.value().time.microseconds,
             first.measurement().timing.value().time.microseconds);

@@ -1,0 +1,11 @@
+// Tries a file's launches, and guesses at what it does not show, until a trace of one is sound.
+#pragma once
+
+#include "engine/explore/plan.h"
+
+namespace warpdial {
+
+std::shared_ptr<const Manifest> proposeManifest(const FileRequest& request, const Profile& profile, Compiler& compiler,
+                                                const std::stop_token& stop);
+
+}  // namespace warpdial
