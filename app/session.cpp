@@ -29,7 +29,7 @@ Device deviceFor(const Options& options, Session::Gpu gpu, const Target& target)
 
 /// A slip of the hand must not replace a source file.
 std::filesystem::path savePath(const std::string& given) {
-  const std::filesystem::path path = given;
+  std::filesystem::path path = given;
   std::error_code ignored;
   if (isSavedExperiment(path) || std::filesystem::is_other(path, ignored)) return path;
   if (path.has_extension() || !path.has_filename())

@@ -140,9 +140,9 @@ Settings settingsFor(const Options& options, const Target& target, const Manifes
     if (options.block) settings.blockFollows = manifest.file.has_value();
     if (options.grid) settings.grid.reset();
   }
-  if (movesSliders(target, options.block))
+  if (options.block && movesSliders(target, options.block))
     std::tie(settings.block, settings.blockFollows) = std::pair(parseExtent(*options.block, "--block"), false);
-  if (movesSliders(target, options.grid)) settings.grid = parseExtent(*options.grid, "--grid");
+  if (options.grid && movesSliders(target, options.grid)) settings.grid = parseExtent(*options.grid, "--grid");
   if (options.sharedBytes && !manifest.file) settings.sharedBytes = parseBytes(*options.sharedBytes, "--smem");
   for (const std::string& assignment : options.knobs) setKnob(manifest, assignment, settings);
   for (const std::string& id : idleKnobs(manifest, settings)) {

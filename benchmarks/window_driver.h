@@ -15,7 +15,7 @@ class WindowDriver : public QObject {
 
   /// Likewise, whatever it opens on.
   explicit WindowDriver(const WindowSetup& setup);
-  static WindowSetup setupFor(std::function<Device()> open, const Catalogue* catalogue = nullptr);
+  static WindowSetup setupFor(std::function<Device()> open, const Catalogue* kernels = nullptr);
 
   MainWindow& window() { return window_; }
   const Scene& scene() const { return window_.scene(); }

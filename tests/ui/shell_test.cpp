@@ -161,6 +161,18 @@ TEST(Shell, TermsAreExplainedOnHover) {
   EXPECT_THAT(hover(driver.widget<QLabel>("details"), {5, 5}), HasSubstr("<b>Occupancy.</b>"));
 }
 
+TEST(Shell, ALegendWrapsInANarrowPlot) {
+  WindowDriver driver(recordings);
+  for (const View view : {View::Banks, View::Sectors, View::Warps}) {
+    const QImage picture = driver.figure(view).toPixmap(240, 500).toImage();
+    int inked = 0;
+    for (int y = 0; y < picture.height(); ++y) {
+      for (int x = picture.width() - 4; x < picture.width(); ++x) inked += picture.pixel(x, y) != picture.pixel(0, 0);
+    }
+    EXPECT_EQ(inked, 0) << "the edge of view " << static_cast<int>(view);
+  }
+}
+
 TEST(Shell, TheExportDialogPreviewsCopiesAndSavesEveryView) {
   WindowDriver driver(recordings);
   driver.trigger("export");

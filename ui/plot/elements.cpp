@@ -46,6 +46,24 @@ int iconWidth(const LegendEntry& entry) {
   return width + 5;
 }
 
+/// A label that is too long for a row of its own goes on in further rows.
+QStringList labelRows(const LegendEntry& entry, const QCustomPlot& plot) {
+  const QFontMetrics metrics(plotFont(kLegendText));
+  const int room = usableWidth(plot) - iconWidth(entry);
+  if (metrics.horizontalAdvance(entry.label) <= room) return {entry.label};
+  QStringList rows;
+  for (const QString& word : entry.label.split(' ')) {
+    if (!rows.isEmpty() && metrics.horizontalAdvance(rows.back() + ' ' + word) <= room) {
+      rows.back() += ' ' + word;
+    } else {
+      rows << word;
+    }
+  }
+  return rows;
+}
+
+int furtherRows(const QStringList& rows) { return kLegendRow * static_cast<int>(rows.size() - 1); }
+
 }  // namespace
 
 QFont plotFont(int pixels, bool bold) {
@@ -104,12 +122,16 @@ std::vector<QPoint> Legend::arrange() const {
     const int width = iconWidth(entry) + metrics.horizontalAdvance(entry.label);
     if (next.x() > 0 && next.x() + width > usableWidth(*parentPlot())) next = QPoint(0, next.y() + kLegendRow);
     places.push_back(next);
-    next.rx() += width + 12;
+    const QStringList rows = labelRows(entry, *parentPlot());
+    next += QPoint(iconWidth(entry) + metrics.horizontalAdvance(rows.back()) + 12, furtherRows(rows));
   }
   return places;
 }
 
-QSize Legend::minimumOuterSizeHint() const { return {0, entries.empty() ? 0 : arrange().back().y() + kLegendRow}; }
+QSize Legend::minimumOuterSizeHint() const {
+  if (entries.empty()) return {0, 0};
+  return {0, arrange().back().y() + kLegendRow + furtherRows(labelRows(entries.back(), *parentPlot()))};
+}
 QSize Legend::maximumOuterSizeHint() const { return {QWIDGETSIZE_MAX, minimumOuterSizeHint().height()}; }
 
 void Legend::draw(QCPPainter* painter) {
@@ -137,7 +159,11 @@ void Legend::draw(QCPPainter* painter) {
       entry.marker.drawShape(painter, middle + QPoint(11, 0));
     }
     painter->setPen(theme_->ink);
-    painter->drawText(middle + QPoint(iconWidth(entry), metrics.capHeight() / 2), entry.label);
+    QPoint start = middle + QPoint(iconWidth(entry), metrics.capHeight() / 2);
+    for (const QString& row : labelRows(entry, *parentPlot())) {
+      painter->drawText(start, row);
+      start.ry() += kLegendRow;
+    }
   }
 }
 
