@@ -112,8 +112,8 @@ bool MainWindow::saveExperiment(const std::string& path) {
 bool MainWindow::showsKept() const { return kept_ && kept_->kernel == controls_->manifest()->id; }
 
 bool MainWindow::saveExperimentAs() {
-  const std::string name = showsKept() && !kept_->path.empty()
-                               ? kept_->path
+  const std::string name = showsKept() && !kept_.value().path.empty()
+                               ? kept_.value().path
                                : std::filesystem::path(controls_->manifest()->id).stem().string();
   const std::string path = askForNewFile(this, "Save the experiment", {"Warpdial experiment (*.warpdial)"}, qs(name));
   return !path.empty() && saveExperiment(isSavedExperiment(path) ? path : path + std::string(kSavedExtension));
@@ -123,8 +123,8 @@ bool MainWindow::saveExperimentAs() {
 void MainWindow::save() {
   const bool hasSource = document_->isShown() && !document_->request().value().path.empty();
   if (hasSource && !document_->save()) return;
-  if (showsKept() && !kept_->path.empty()) {
-    saveExperiment(std::string(kept_->path));
+  if (showsKept() && !kept_.value().path.empty()) {
+    saveExperiment(std::string(kept_.value().path));
   } else if (!hasSource) {
     document_->isShown() && !showsKept() ? document_->saveAs() : saveExperimentAs();
   }
@@ -136,7 +136,7 @@ bool MainWindow::mayBeLeft() {
         ask(this, "Unsaved work", question, QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
   };
-  const std::string path = showsKept() && kept_->changed ? kept_->path : "";
+  const std::string path = showsKept() && kept_.value().changed ? kept_.value().path : "";
   const auto& request = document_->request();
   const bool coveredByExperiment = !path.empty() && document_->isShown() && request && request->path.empty();
   if (request && document_->isModified() && !coveredByExperiment &&
@@ -154,15 +154,15 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::noteChanged() {
-  if (!showsKept() || kept_->changed) return;
-  kept_->changed = true;
+  if (!showsKept() || kept_.value().changed) return;
+  kept_.value().changed = true;
   noteUnsaved();
 }
 
 void MainWindow::noteUnsaved() {
-  const bool named = showsKept() && !kept_->path.empty();
-  const bool unsaved = document_->isModified() || (named && kept_->changed);
-  setWindowTitle(named ? nameOf(kept_->path).replace("[*]", "[*][*]") + "[*] — Warpdial" : "Warpdial");
+  const bool named = showsKept() && !kept_.value().path.empty();
+  const bool unsaved = document_->isModified() || (named && kept_.value().changed);
+  setWindowTitle(named ? nameOf(kept_.value().path).replace("[*]", "[*][*]") + "[*] — Warpdial" : "Warpdial");
   setWindowModified(named && unsaved);
   if (!unsaved) {
     recoveryTimer_.stop();
@@ -215,7 +215,7 @@ void MainWindow::recordStep(const std::string& kind) {
   History::State state{isFile ? nullptr : controls_->manifest(),
                        isFile ? std::make_shared<const FileRequest>(document_->request().value()) : nullptr,
                        controls_->settings(), controls_->axis()};
-  if (history_.record(std::move(state), kind) && showsKept()) kept_->changed = true;
+  if (history_.record(std::move(state), kind) && showsKept()) kept_.value().changed = true;
   undo_->setEnabled(history_.canUndo());
   redo_->setEnabled(history_.canRedo());
   noteUnsaved();

@@ -182,7 +182,7 @@ void PlotGrid::rearrange() {
   if (onRearranged) onRearranged();
 }
 
-void PlotGrid::present(const Scene& scene, bool onlyTimed) {
+void PlotGrid::present(const Scene& scene, bool onlyTimed) const {
   for (const View view : allViews()) {
     if (!onlyTimed || isTimed(view)) figure(view).present(shows(view) ? scene : Scene());
   }

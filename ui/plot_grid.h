@@ -36,7 +36,7 @@ class PlotGrid : public QWidget {
   void setZoom(double zoom);
 
   /// Only the plots in sight are laid out.
-  void present(const Scene& scene, bool onlyTimed = false);
+  void present(const Scene& scene, bool onlyTimed = false) const;
 
   /// Each figure is made anew when the theme changes.
   std::function<void()> onRemade;

@@ -30,7 +30,7 @@ void launch(float* in, float* out) {{ turn<<<2, dim3(TILE, TILE)>>>(in, out); }}
 
 Actions::Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed)
     : driver_(driver), window_(driver.window()), setup_(std::move(setup)), random_(seed) {
-  QObject::connect(&answering_, &QTimer::timeout, [this] { answerDialogs(); });
+  QObject::connect(&answering_, &QTimer::timeout, &answerDialogs);
   answering_.start(5);
   const auto trigger = [this](const char* name) {
     return [this, name] { driver_.widget<QAction>(QString("action:") + name).trigger(); };

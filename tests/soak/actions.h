@@ -26,7 +26,7 @@ class Actions {
   void clickPlot();
   void exportView();
   void openAndClose();
-  void answerDialogs();
+  static void answerDialogs();
 
   ui::WindowDriver& driver_;
   ui::MainWindow& window_;

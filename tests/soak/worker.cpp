@@ -48,7 +48,7 @@ class WorkerSoak {
   void restart() {
     explorer_.reset();
     answer_ = {};
-    explorer_.emplace([this](Update update) {
+    explorer_ = std::make_unique<Explorer>([this](Update update) {
       const bool answers = std::holds_alternative<Pictures>(update.content) ||
                            std::holds_alternative<Refusal>(update.content) ||
                            std::holds_alternative<Opened>(update.content);
@@ -102,7 +102,7 @@ class WorkerSoak {
   std::mutex mutex_;
   std::condition_variable answered_;
   Update answer_;
-  std::optional<Explorer> explorer_;
+  std::unique_ptr<Explorer> explorer_;
 };
 
 }  // namespace

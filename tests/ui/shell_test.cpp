@@ -99,7 +99,7 @@ TEST(Shell, TheThemeFollowsThePaletteOrTheSwitch) {
 TEST(Themes, ScalesAndNeighboursDifferInGreyscale) {
   for (const ui::Theme& theme : {ui::kLightTheme, ui::kDarkTheme}) {
     const auto grey = [](const QColor& colour) { return qGray(colour.rgb()); };
-    for (double cost = 1; cost < 32; cost *= 2)
+    for (const double cost : {1, 2, 4, 8, 16})
       EXPECT_GE((theme.isDark ? 1 : -1) * (grey(theme.ofCost(2 * cost)) - grey(theme.ofCost(cost))), 14) << cost;
     for (unsigned warp = 0; warp < ui::kWarpColours; ++warp)
       EXPECT_GE(std::abs(grey(theme.ofWarp(warp)) - grey(theme.ofWarp(warp + 1))), 50) << warp;
@@ -167,7 +167,8 @@ TEST(Shell, ALegendWrapsInANarrowPlot) {
     const QImage picture = driver.figure(view).toPixmap(240, 500).toImage();
     int inked = 0;
     for (int y = 0; y < picture.height(); ++y) {
-      for (int x = picture.width() - 4; x < picture.width(); ++x) inked += picture.pixel(x, y) != picture.pixel(0, 0);
+      for (int x = picture.width() - 4; x < picture.width(); ++x)
+        inked += picture.pixel(x, y) == picture.pixel(0, 0) ? 0 : 1;
     }
     EXPECT_EQ(inked, 0) << "the edge of view " << static_cast<int>(view);
   }

@@ -12,13 +12,13 @@ class LessonView : public QTextBrowser {
  public:
   LessonView();
   void present(const std::shared_ptr<const Manifest>& manifest);
+  /// A lesson may come from a stranger, so its images are not read from anywhere.
+  QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return QByteArray(""); }
 
   std::function<void(const LessonLink&)> onFollow;
 
  protected:
   void changeEvent(QEvent* event) override;
-  /// A lesson may come from a stranger, so its images are not read from anywhere.
-  QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return QByteArray(""); }
 
  private:
   void write();
