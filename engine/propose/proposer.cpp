@@ -170,7 +170,8 @@ class Opener {
     const auto parameters = kernel.parameters.items(true);
     for (size_t i = 0; i < std::min(parameters.size(), site.arguments.size()); ++i) {
       auto type = parameters[i].mentions({name}) ? reader.typeOfVariable(site.arguments[i]) : std::nullopt;
-      if (type && source::describeType(unit_, source::tokenise(*type))) return type;
+      if (type && (type->starts_with("curandState") || source::describeType(unit_, source::tokenise(*type))))
+        return type;
     }
     return std::nullopt;
   }

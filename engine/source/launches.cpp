@@ -256,7 +256,11 @@ std::string HostReader::typeName(Tokens type) {
 }
 
 std::optional<std::string> HostReader::typeOfVariable(Tokens variable) {
-  const Tokens name = bare(variable);
+  // `v.data()`, whatever is around it, points to the elements of the container v.
+  const auto data = std::ranges::find_if(variable, [](const Token& token) { return token == "data"; });
+  const auto member = static_cast<size_t>(data - variable.begin());
+  const bool isContainer = member >= 2 && variable[member - 1] == "." && variable[member + 1] == "(";
+  const Tokens name = isContainer ? variable.slice(member - 2, member - 1) : bare(variable);
   const Tokens scope = name.size() == 1 ? before(name[0]) : Tokens();
   for (size_t at = 0; at < scope.size(); ++at) {
     if (scope[at] != name[0].text) continue;
@@ -265,6 +269,10 @@ std::optional<std::string> HostReader::typeOfVariable(Tokens variable) {
     while (start > 0 && !scope[start - 1].isOneOf({";", "{", "}", "("}) && !(parameter && scope[start - 1] == ","))
       --start;
     start += scope[start] == "const" ? 1 : 0;
+    if (const size_t angle = scope.find({"<"}, start); isContainer) {
+      const auto arguments = angle < at ? scope.inside(angle).items(true) : std::vector<Tokens>();
+      return arguments.empty() ? std::nullopt : std::optional(typeName(arguments[0]));
+    }
     const Tokens type = scope.slice(start, std::min(at, scope.find({"*", "&", ",", "="}, start)));
     return typeName(scope[start + type.size()].isOneOf({",", "="}) ? type.slice(0, type.size() - 1) : type);
   }

@@ -61,6 +61,7 @@ class Reducer {
     for (const File& file : unit_.text().files) texts_.emplace_back(file.text);
     if (!whole_) blankTheRest();
     for (const Include& include : unit_.text().includes) rewrite(include);
+    if (!whole_ && !result_.missing.empty()) blankErrorsOfHostHeaders();
     setConstants();
     addPreamble();
     for (size_t file = 0; file < texts_.size(); ++file) {
@@ -166,6 +167,20 @@ class Reducer {
       if (declaration->kind == Kind::Variable && !declaration->isForDevice() && head.mentions({"="}) &&
           !head.slice(0, head.find({"="})).mentions({"*", "extern"}) && word.to - word.from == word.text.size())
         edits_[word.file][word.from] = {word.to, "constexpr"};
+    }
+  }
+
+  /// A host header may stop at an #error only because the build's configuration header is missing.
+  void blankErrorsOfHostHeaders() {
+    for (size_t file = 1; file < texts_.size(); ++file) {
+      if (std::ranges::any_of(needed_, [&](const Declaration* one) { return one->tokens[0].file == file; })) continue;
+      const std::string& text = texts_[file];
+      for (size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at + 1)) {
+        const size_t word = text.find_first_not_of(" \t", at + 1);
+        const size_t end = std::min(text.find('\n', at), text.size());
+        if (word < end && text.compare(word, 6, "error ") == 0 && text[end - 1] != '\\')
+          blank(static_cast<uint16_t>(file), at, end);
+      }
     }
   }
 

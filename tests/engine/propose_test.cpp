@@ -159,6 +159,25 @@ TEST(Propose, TheSpellingsOfOldTextbooksStillWork) {
   EXPECT_EQ(tracedOutput<int>(plan)[2], 496 + 4 + 3);
 }
 
+TEST(TemplateTypes, AreDeducedFromTheElementsOfAContainer) {
+  for (const char* argument : {"v.data().get()", "thrust::raw_pointer_cast(v.data())"}) {
+    const Plan plan = planFile(
+        requestOf(fmt::format("template <class T> __global__ void k(T* out) {{ out[threadIdx.x] = sizeof(T); }}\n"
+                              "int main() {{ thrust::device_vector<double> v(32); k<<<1, 32>>>({}); }}\n",
+                              argument)));
+    EXPECT_EQ(tracedOutput<double>(plan)[31], 8) << argument;
+  }
+}
+
+TEST(HostHeaders, DoNotStopAKernelForWantOfTheBuildsConfiguration) {
+  const TemporaryFolder folder;
+  folder.write("timer.h", "#include \"config.h\"\n#if !HAVE_CLOCK\n#error no timer\n#endif\nclass Timer {};\n");
+  const std::string kernel = "__global__ void k(float* out) { out[threadIdx.x] = 3; }\n";
+  const auto plan = [&](const std::string& start) { return planFile(requestOf(folder.write("k.cu", start + kernel))); };
+  EXPECT_EQ(tracedOutput<float>(plan("#include \"timer.h\"\n"))[0], 3);
+  EXPECT_THAT(errorOf([&] { plan("#include \"timer.h\"\n#error set N\n"); }), HasSubstr("set N"));
+}
+
 TEST(Fragment, IsReadAsPartOfTheFileThatIncludesIt) {
   const TemporaryFolder folder;
   const std::string path =
