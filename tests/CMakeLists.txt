@@ -5,8 +5,6 @@ include(GoogleTest)
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
   support/launches.cpp support/variants.cpp fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
-
-
 target_compile_definitions(warpdial_test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 add_executable(warpdial-stand-in-runner support/runner/main.cpp)
@@ -27,6 +25,7 @@ endfunction()
 add_suite(warpdial-engine-tests FOLDERS engine kernels LIBRARIES GTest::gtest_main rapidcheck)
 add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
 add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
+target_precompile_headers(warpdial-app-tests PRIVATE <qcustomplot.h>)
 
 # See scripts/soak. CI runs a short one of each.
 add_executable(warpdial-soak soak/window.cpp soak/actions.cpp)
