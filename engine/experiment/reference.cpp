@@ -8,7 +8,8 @@
 
 namespace warpdial {
 
-#ifdef __x86_64__
+// The choice of a clone is made before ThreadSanitizer has started, and would crash it.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 [[gnu::target_clones("avx512f", "avx2", "default")]]
 #endif
 void addScaled(float* __restrict to, const float* __restrict from, float factor, int64_t count) {

@@ -66,10 +66,12 @@ class WorkerSoak {
     return answer_;
   }
 
+  /// Each block has its own output, whatever the grid: ThreadSanitizer would report a kernel's race as the tracer's.
   void openFile() {
     const std::string text = fmt::format(
         "#define STRIDE {}\n__global__ void k(float* x) {{ __shared__ float t[2048]; t[threadIdx.x * STRIDE] = 1; "
-        "__syncthreads(); x[threadIdx.x] = t[0]; }}",
+        "__syncthreads(); size_t b = (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; "
+        "x[b * blockDim.x + threadIdx.x] = t[0]; }}",
         1 + below(30));
     const uint64_t generation = explorer_->open(requestOf(text, "k", {"block=64", "grid=64"}));
     if (below(2) == 0) pick(std::get<Opened>(await(generation).content).manifest);
