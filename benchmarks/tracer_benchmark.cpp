@@ -29,6 +29,23 @@ __global__ void matmul(const float* a, const float* b, float* c, int n) {
   float sum = 0;
   for (int k = 0; k < n; ++k) sum += a[y * n + k] * b[k * n + x];
   c[y * n + x] = sum;
+}
+__global__ void naive(const float* in, float* out, int n) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  out[x * n + y] = in[y * n + x];
+}
+__global__ void tiled(const float* a, const float* b, float* c, int n) {
+  __shared__ float left[16][16], right[16][16];
+  const int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+  float sum = 0;
+  for (int start = 0; start < n; start += 16) {
+    left[threadIdx.y][threadIdx.x] = a[y * n + start + threadIdx.x];
+    right[threadIdx.y][threadIdx.x] = b[(start + threadIdx.y) * n + x];
+    __syncthreads();
+    for (int k = 0; k < 16; ++k) sum += left[threadIdx.y][k] * right[k][threadIdx.x];
+    __syncthreads();
+  }
+  c[y * n + x] = sum;
 })";
 
 double medianMilliseconds(const std::function<void()>& work) {
@@ -63,7 +80,7 @@ double traceMilliseconds(const Plan& plan, unsigned threads) {
 void report(const char* name, const Plan& plan, const std::function<void()>& loop) {
   const double scalar = medianMilliseconds(loop);
   const double one = traceMilliseconds(plan, 1);
-  fmt::print("{:<10} scalar loop {:7.1f} ms  traced {:7.1f} ms  {:5.1f}×  target: 10×   on {} cores {:7.1f} ms\n", name,
+  fmt::print("{:<15} scalar loop {:7.1f} ms  traced {:7.1f} ms  {:5.1f}×  target: 10×   on {} cores {:7.1f} ms\n", name,
              scalar, one, one / scalar, std::thread::hardware_concurrency(), traceMilliseconds(plan, 0));
 }
 
@@ -97,17 +114,27 @@ void compareWithLoops(Compiler& compiler) {
                in[(kSide + across + i / 32) * kSide + down + i % 32] = tile[i % 32][i / 32];
            }
          });
-  constexpr size_t kOrder = 384;
-  report("matmul",
-         planOf(compiler, kSource, "matmul", "32,8", "n/32,n/8", {"n=384", "a=f32[n*n]", "b=f32[n*n]", "c=f32[n*n]"}),
-         [a = escaped(floats)] {
-           for (size_t i = 0; i < kOrder * kOrder; ++i) {
-             float sum = 0;
-             for (size_t k = 0; k < kOrder; ++k)
-               sum += a[i / kOrder * kOrder + k] * a[(kOrder + k) * kOrder + i % kOrder];
-             a[2 * kOrder * kOrder + i] = sum;
+  report("naive transpose",
+         planOf(compiler, kSource, "naive", "16,16", "n/16,n/16", {"n=4096", "in=f32[n*n]", "out=f32[n*n]"}),
+         [in = escaped(floats)] {
+           for (size_t i = 0; i < kSide * kSide; ++i) {
+             const size_t x = i / 256 % (kSide / 16) * 16 + i % 16;
+             const size_t y = i / 256 / (kSide / 16) * 16 + i / 16 % 16;
+             in[(kSide + x) * kSide + y] = in[y * kSide + x];
            }
          });
+  constexpr size_t kOrder = 384;
+  const auto multiply = [a = escaped(floats)] {
+    for (size_t i = 0; i < kOrder * kOrder; ++i) {
+      float sum = 0;
+      for (size_t k = 0; k < kOrder; ++k) sum += a[i / kOrder * kOrder + k] * a[(kOrder + k) * kOrder + i % kOrder];
+      a[2 * kOrder * kOrder + i] = sum;
+    }
+  };
+  const std::vector<std::string> matrices{"n=384", "a=f32[n*n]", "b=f32[n*n]", "c=f32[n*n]"};
+  report("matmul, 32×8", planOf(compiler, kSource, "matmul", "32,8", "n/32,n/8", matrices), multiply);
+  report("matmul, 16×16", planOf(compiler, kSource, "matmul", "16,16", "n/16,n/16", matrices), multiply);
+  report("tiled matmul", planOf(compiler, kSource, "tiled", "16,16", "n/16,n/16", matrices), multiply);
 }
 
 void measureGrowth(Compiler& compiler) {

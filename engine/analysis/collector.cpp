@@ -29,34 +29,70 @@ void Collector::beginBlock(uint64_t block) {
   hazards_.beginBlock(block);
 }
 
-/// Moving a whole request by a sector changes no cost: it only turns the banks round.
+void Collector::Memo::settle() {
+  forEachLane(std::exchange(knownOffsets, 0), [&](unsigned offset) {
+    const auto& [cost, usedBytes, requests] = known[offset];
+    AccessSummary& summary = row->summary;
+    summary.requests += requests;
+    summary.total += {requests * cost.actual, requests * cost.ideal};
+    summary.usedBytes += requests * usedBytes;
+    summary.laneBytes += requests * site.bytes * std::popcount(lanes);
+  });
+}
+
+void Collector::settleMemos() {
+  for (const auto& memo : memos_) {
+    if (memo) memo->settle();
+  }
+}
+
+/// Most requests are evenly spaced, and like one that their instruction has made before.
+inline bool Collector::countsAgain(const Site& site, uint32_t instruction, uint64_t first, uint32_t step) {
+  Memo* memo = instruction < memos_.size() ? memos_[instruction].get() : nullptr;
+  const unsigned offset = first % kSectorBytes;
+  if (memo == nullptr || memo->step != step || memo->lanes != kAllLanes || !hasLane(memo->knownOffsets, offset) ||
+      memo->site != site)
+    return false;
+  ++memo->known[offset].requests;
+  return true;
+}
+
 void Collector::onRequest(const Site& site, const Request& request) {
+  const bool plain = request.step != Request::kUneven && request.lanes == kAllLanes && block_ != shownBlock_;
+  if (!plain || !countsAgain(site, request.instruction, request.addresses[0], request.step)) count(site, request);
+}
+
+void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) {
+  if (countsAgain(site, instruction, first, site.bytes)) return;
+  Request request{warp, kAllLanes, instruction, site.bytes, {}};
+  for (uint64_t lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = first + lane * site.bytes;
+  count(site, request);
+}
+
+/// Moving a whole request by a sector changes no cost: it only turns the banks round.
+[[gnu::noinline]] void Collector::count(const Site& site, const Request& request) {
   if (request.instruction >= memos_.size()) memos_.resize(request.instruction + 1);
   auto& slot = memos_[request.instruction];
   if (!slot) slot = std::make_unique<Memo>();
   Memo& memo = *slot;
   if (memo.row == nullptr || memo.site != site) {
+    memo.settle();
     memo.site = site;
     memo.row = &rows_[site];
-    memo.knownOffsets = 0;
   }
   const uint64_t base = request.addresses[firstLane(request.lanes)];
   const bool same = (std::exchange(memo.step, request.step) == request.step && request.step != Request::kUneven) ||
                     kRepeats(request, base, memo.pattern);
-  if (std::exchange(memo.lanes, request.lanes) != request.lanes || !same) memo.knownOffsets = 0;
+  if (memo.lanes != request.lanes || !same) memo.settle();
+  memo.lanes = request.lanes;
   const unsigned offset = base % kSectorBytes;
   Memo::Known& known = memo.known[offset];
   if (!hasLane(memo.knownOffsets, offset)) {
     known = {costOf(site, request), costsSectors(site.space) ? analyseSectors(request, site.bytes).usedBytes : 0};
     memo.knownOffsets |= 1U << offset;
+    if (Cost& worst = memo.row->summary.worst; known.cost.worseThan(worst)) worst = known.cost;
   }
-
-  AccessSummary& summary = memo.row->summary;
-  ++summary.requests;
-  summary.total += known.cost;
-  summary.usedBytes += known.usedBytes;
-  summary.laneBytes += uint64_t{site.bytes} * (request.lanes == kAllLanes ? kWarpSize : std::popcount(request.lanes));
-  if (known.cost.worseThan(summary.worst)) summary.worst = known.cost;
+  ++known.requests;
   if (block_ == shownBlock_) keep(*memo.row, site, request, known.cost);
 }
 
@@ -97,6 +133,7 @@ bool Collector::onStep(unsigned warp, const ptx::Instruction& instruction, int l
 }
 
 void Collector::absorb(Collector& other) {
+  other.settleMemos();
   for (auto& [site, row] : other.rows_) {
     AccessSummary& sum = rows_[site].summary;
     sum.requests += row.summary.requests;
@@ -120,6 +157,7 @@ void Collector::absorb(Collector& other) {
 }
 
 void Collector::finish(const Launch& launch, uint64_t staticSharedBytes, TraceReport& report) {
+  settleMemos();
   report.steps = std::move(steps_);
   report.mergedLines = std::move(mergedLines_);
   report.printed = std::move(printed_);

@@ -11,6 +11,8 @@ class Collector : public TraceObserver {
 
   void beginBlock(uint64_t block) override;
   void onRequest(const Site& site, const Request& request) override;
+  bool takesRuns() const override { return block_ != shownBlock_ && !options_->watch; }
+  void onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) override;
   void onFault(const Fault& fault) override;
   void onMerged(int line) override;
   void onTouch(const Touch& touch) override;
@@ -41,6 +43,7 @@ class Collector : public TraceObserver {
     struct Known {
       Cost cost;
       uint64_t usedBytes = 0;
+      uint64_t requests = 0;  ///< That the row does not hold yet.
     };
     Site site;
     Row* row = nullptr;
@@ -49,8 +52,14 @@ class Collector : public TraceObserver {
     LaneAddresses pattern{};    ///< From the first active lane's address.
     uint32_t knownOffsets = 0;  ///< A bit for each offset of that address in its sector.
     std::array<Known, 32> known{};
+
+    /// Adds the requests to the row, and forgets the costs.
+    void settle();
   };
 
+  bool countsAgain(const Site& site, uint32_t instruction, uint64_t first, uint32_t step);
+  void count(const Site& site, const Request& request);
+  void settleMemos();
   void keep(Row& row, const Site& site, const Request& request, Cost cost);
 
   const TraceOptions* options_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/wide.h"
 #include "engine/trace/memory.h"
 
 namespace warpdial {
@@ -10,6 +11,18 @@ namespace {
 void join(std::array<uint64_t, kWarpSize>& into, const std::array<uint64_t, kWarpSize>& other) {
   for (unsigned i = 0; i < kWarpSize; ++i) into[i] = std::max(into[i], other[i]);
 }
+
+/// The first loop has a length that suits vectors.
+LaneMask sameAsNext(const LaneAddresses& addresses) {
+  uint64_t same = 0;
+  for (uint64_t lane = 0; lane < kWarpSize - 4; ++lane)
+    same |= uint64_t{addresses[lane] == addresses[lane + 1]} << lane;
+  for (uint64_t lane = kWarpSize - 4; lane + 1 < kWarpSize; ++lane)
+    same |= uint64_t{addresses[lane] == addresses[lane + 1]} << lane;
+  return static_cast<LaneMask>(same);
+}
+
+const auto kSameAsNext = widest<sameAsNext>();
 
 }  // namespace
 
@@ -109,6 +122,24 @@ LaneMask HazardFinder::touchQuietCells(const Touch& touch) {
   return 0;
 }
 
+/// The next commonest: each lane reads a cell that was written before the last barrier. Returns the other lanes.
+LaneMask HazardFinder::readSettledCells(const Touch& touch, LaneMask lanes) {
+  const Time start = blockStart_;
+  const Time span = lastBarrier_ - start;
+  const unsigned shift = cellShift_;
+  const std::span<Cell> cells = cells_;
+  const auto firstThread = static_cast<uint16_t>(touch.request.warp * kWarpSize);
+  Stamp now{now_, touch.site.line};
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const unsigned lane = firstLane(lanes);
+    const uint64_t index = (touch.request.addresses[lane] - trace::kFlatBase) >> shift;
+    if (index >= cells.size() || cells[index].writes[0].time - start >= span) break;
+    now.thread = firstThread + lane;
+    remember(cells[index].reads, now);
+  }
+  return lanes;
+}
+
 void HazardFinder::touch(const Touch& touch) {
   const Site& site = touch.site;
   if (site.bytes < 4 && cellShift_ != 0) {
@@ -122,12 +153,10 @@ void HazardFinder::touch(const Touch& touch) {
   const LaneAddresses& addresses = touch.request.addresses;
   LaneMask lanes = touchQuietCells(touch);
   if (site.operation == Operation::Load && addresses[0] == addresses[1]) {
-    LaneMask asNext = 0;
-    for (unsigned lane = 0; lane + 1 < kWarpSize; ++lane)
-      asNext |= LaneMask{addresses[lane] == addresses[lane + 1]} << lane;
-    asNext &= lanes & lanes >> 1;
+    const LaneMask asNext = kSameAsNext(addresses) & lanes & lanes >> 1;
     lanes &= ~(asNext & asNext << 1);
   }
+  if (site.operation == Operation::Load && site.bytes == 1U << cellShift_) lanes = readSettledCells(touch, lanes);
   forEachLane(lanes, [&](unsigned lane) {
     const uint64_t start = addresses[lane] - trace::kFlatBase;
     const uint64_t end = (start + site.bytes) >> cellShift_;

@@ -68,6 +68,7 @@ class HazardFinder {
   };
 
   LaneMask touchQuietCells(const Touch& touch);
+  LaneMask readSettledCells(const Touch& touch, LaneMask lanes);
   bool isOrdered(const Stamp& earlier, unsigned thread) const;
   void check(const History& history, Stamp now, const Touch& touch, uint64_t address);
   void remember(History& history, Stamp now) const;

@@ -3,6 +3,12 @@
 
 namespace warpdial {
 
+#ifdef __x86_64__
+inline bool hasWideVectors() noexcept {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
+#endif
+
 template <auto Function>
 struct Wide;
 
@@ -12,10 +18,7 @@ struct Wide<Function> {
   [[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]] static Result run(Arguments... arguments) {
     return Function(arguments...);
   }
-  static auto choose() noexcept {
-    const bool able = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    return able ? run : Function;
-  }
+  static auto choose() noexcept { return hasWideVectors() ? run : Function; }
 #else
   static auto choose() noexcept { return Function; }
 #endif

@@ -28,27 +28,38 @@ template <ElementType Type>
   }
 }
 
-/// The rule for random floats, in short passes that vectorise and overlap. AVX2 cannot convert a 64-bit integer, so a
-/// double is put together from two halves, each laid into the mantissa of a power of two.
+/// The rule for random floats, four at a time, in short passes that overlap. AVX2 cannot convert a 64-bit integer, so
+/// 52 of a double's bits are laid into the mantissa of 1, and the last is added to that.
 template <typename Float>
 void fillRandomFloats(uint64_t seed, uint64_t first, std::byte* __restrict out, size_t batches) {
-  uint64_t state = seed + (first + 1) * SplitMix::kStep;
-  for (size_t batch = 0; batch < batches; ++batch, out += kWarpSize * sizeof(Float)) {
-    alignas(32) std::array<uint64_t, kWarpSize> mixed;
-    for (unsigned i = 0; i < kWarpSize; ++i, state += SplitMix::kStep) mixed[i] = SplitMix::first(state);
-    for (uint64_t& bits : mixed) bits = SplitMix::second(bits);
-    for (uint64_t i = 0; i < kWarpSize; ++i) {
-      const uint64_t bits = SplitMix::last(mixed[i]);
-      Float value = 0;
+  using Words [[gnu::vector_size(32)]] = uint64_t;
+  using Doubles [[gnu::vector_size(32)]] = double;
+  using Floats [[gnu::vector_size(16)]] = float;
+  constexpr auto kOne = std::bit_cast<uint64_t>(1.0);
+  Words state = seed + (first + Words{1, 2, 3, 4}) * SplitMix::kStep;
+  for (size_t batch = 0; batch < batches; ++batch) {
+    Words mixed[kWarpSize / 4];  // NOLINT(modernize-avoid-c-arrays): a template would drop the vector's size.
+#pragma GCC unroll 8
+    for (Words& bits : mixed) {
+      bits = (state ^ state >> 30) * SplitMix::kFirst;
+      state += 4 * SplitMix::kStep;
+    }
+#pragma GCC unroll 8
+    for (Words& bits : mixed) bits = (bits ^ bits >> 27) * SplitMix::kSecond;
+#pragma GCC unroll 8
+    for (Words& bits : mixed) {
       if constexpr (std::is_same_v<Float, float>) {
-        value = static_cast<float>(static_cast<int32_t>(bits >> 40) + 1) * 0x1p-24F;
+        const Doubles wide = reinterpret_cast<Doubles>(bits >> 40 << 28 | kOne) - (1 - 0x1p-24);
+        const Floats values = __builtin_convertvector(wide, Floats);
+        std::memcpy(out, &values, sizeof values);
       } else {
-        const double high = std::bit_cast<double>(bits >> 43 | std::bit_cast<uint64_t>(0x1p31)) - 0x1p31;
-        const double low =
-            std::bit_cast<double>(bits << 21 >> 32 | std::bit_cast<uint64_t>(0x1p-1)) - (0x1p-1 - 0x1p-53);
-        value = high + low;
+        bits ^= bits >> 31;
+        const Words last = reinterpret_cast<Words>((bits & 0x800) == 0x800) & std::bit_cast<uint64_t>(0x1p-53);
+        const Doubles values =
+            reinterpret_cast<Doubles>(bits >> 12 | kOne) - (1 - 0x1p-53) + reinterpret_cast<Doubles>(last);
+        std::memcpy(out, &values, sizeof values);
       }
-      std::memcpy(out + i * sizeof value, &value, sizeof value);
+      out += 4 * sizeof(Float);
     }
   }
 }
@@ -87,9 +98,15 @@ void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
     const size_t skipped = offset & (size - 1);
     size_t done = skipped == 0 ? out.size() >> shift << shift : 0;
     const size_t batches = done >> shift >> std::countr_zero(kWarpSize);
-    if (batches > 0 && rule.fill == Fill::Random && rule.type >= ElementType::F32) {
-      (size == sizeof(float) ? kFillRandomFloats : kFillRandomDoubles)(rule.seed, offset >> shift, out.data(), batches);
+    const auto fillFloats = size == sizeof(float) ? kFillRandomFloats : kFillRandomDoubles;
+    const bool floats = rule.fill == Fill::Random && rule.type >= ElementType::F32;
+    if (floats && batches > 0) {
+      fillFloats(rule.seed, offset >> shift, out.data(), batches);
       done = batches * kWarpSize * size;
+    } else if (floats && done >> shift >= kWarpSize / 4) {
+      std::array<std::byte, kWarpSize * sizeof(double)> batch;
+      fillFloats(rule.seed, offset >> shift, batch.data(), 1);
+      std::memcpy(out.data(), batch.data(), done);
     } else if (done > 0) {
       kFill[static_cast<size_t>(rule.type)](rule, offset >> shift, out.first(done));
     } else {

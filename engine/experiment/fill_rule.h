@@ -31,19 +31,19 @@ WARPDIAL_ANYWHERE unsigned elementBytes(ElementType type) {
   return type == ElementType::F32 ? 4 : 2;
 }
 
-/// SplitMix64, in the parts that a vectorised loop takes one at a time.
+/// SplitMix64's constants.
 struct SplitMix {
-  using Bits = FillRule::Bits;
-  static constexpr Bits kStep = 0x9E3779B97F4A7C15ULL;
-
-  static WARPDIAL_ANYWHERE Bits first(Bits bits) { return (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL; }
-  static WARPDIAL_ANYWHERE Bits second(Bits bits) { return (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL; }
-  static WARPDIAL_ANYWHERE Bits last(Bits bits) { return bits ^ (bits >> 31); }
+  static constexpr FillRule::Bits kStep = 0x9E3779B97F4A7C15ULL;
+  static constexpr FillRule::Bits kFirst = 0xBF58476D1CE4E5B9ULL;
+  static constexpr FillRule::Bits kSecond = 0x94D049BB133111EBULL;
 };
 
 /// SplitMix64's output for step `index`.
 WARPDIAL_ANYWHERE FillRule::Bits mixBits(FillRule::Bits seed, FillRule::Bits index) {
-  return SplitMix::last(SplitMix::second(SplitMix::first(seed + (index + 1) * SplitMix::kStep)));
+  FillRule::Bits bits = seed + (index + 1) * SplitMix::kStep;
+  bits = (bits ^ (bits >> 30)) * SplitMix::kFirst;
+  bits = (bits ^ (bits >> 27)) * SplitMix::kSecond;
+  return bits ^ (bits >> 31);
 }
 
 /// `value` is zero, or 2⁻¹⁴ or more. The 16-bit formats round toward zero.

@@ -28,6 +28,7 @@ class Access {
       uint64_t differs = request.lanes ^ kAllLanes;
 #ifndef __clang__
 #pragma GCC ivdep
+#pragma GCC unroll 8
 #endif
       for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += step) {
         differs |= base[lane] ^ expected;
@@ -54,6 +55,35 @@ class Access {
     const uint32_t reach = step * (kWarpSize - 1);
     if (leavesArray(first) || leavesArray(first + reach)) return nullptr;
     return warp_.memory->locateRun(site.space, first, reach + site.bytes, site.operation != Operation::Load);
+  }
+
+  /// For a whole warp with no fault, where the lanes of each half stay within one array or page, as the rows of a 2-D
+  /// block do. Calls `visit` with each lane and where its bytes are. If it returns false, it may have visited some.
+  template <typename Visit>
+  bool visitNearby(Visit visit) {
+    constexpr unsigned kHalf = kWarpSize / 2;
+    if (request.lanes != kAllLanes || site.region == kNoRegion) return false;
+    const Region& region = warp_.memory->regions()[site.region];
+    const bool global = site.space == Space::Global;
+    if (!global && region.bytes < site.bytes) return false;
+    for (unsigned start = 0; start < kWarpSize; start += kHalf) {
+      const uint64_t* addresses = &request.addresses[start];
+      const uint64_t low = global ? addresses[0] : region.base;
+      const uint64_t high = global ? addresses[kHalf - 1] : region.base + region.bytes - site.bytes;
+      uint64_t outside = 0;
+      uint64_t all = 0;
+      for (unsigned i = 0; i < kHalf; ++i) {
+        outside |= (addresses[i] - low) | (high - addresses[i]);
+        all |= addresses[i];
+      }
+      if (outside >> 63 != 0 || (all & (site.bytes - 1)) != 0 || high - low > kLongestStep) return false;
+      std::byte* run = warp_.memory->locateRun(site.space, low, static_cast<unsigned>(high - low) + site.bytes,
+                                               site.operation != Operation::Load);
+      if (run == nullptr) return false;
+#pragma GCC unroll 4
+      for (unsigned i = 0; i < kHalf; ++i) visit(start + i, run + (addresses[i] - low));
+    }
+    return true;
   }
 
   /// The request, as ptxas has shaped it.

@@ -64,6 +64,7 @@ class Decoder {
     decodeFunction(frame, 0);
     code_.ops.emplace_back().flow = Flow::Exit;
     code_.ops = orderForReconvergence(code_.ops);
+    skipHoisted(code_.ops);
     return std::move(code_);
   }
 

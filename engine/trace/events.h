@@ -82,6 +82,11 @@ class TraceObserver {
   virtual void onRequest(const Site& site, const Request& request) = 0;
   virtual void onFault(const Fault& fault) = 0;
 
+  /// Asked as each block starts. If so, a whole warp's access to global elements that lie side by side may be told by
+  /// its first address alone, in place of a request and a touch.
+  virtual bool takesRuns() const { return false; }
+  virtual void onRun(const Site& /*site*/, unsigned /*warp*/, uint32_t /*instruction*/, uint64_t /*first*/) {}
+
   /// An access that makes no request, because ptxas has merged it into another.
   virtual void onMerged(int /*line*/) {}
   /// Only for the lanes that are in bounds: every shared access, and the global ones that write.
@@ -96,8 +101,8 @@ class TraceObserver {
   virtual void onArrive(uint64_t /*object*/, unsigned /*warp*/) {}
   virtual void onPass(uint64_t /*object*/, unsigned /*warp*/) {}
 
-  /// Asked as each warp starts. It then hears of that warp's instructions, each before its request, until it returns
-  /// false.
+  /// Asked as each block starts. It then hears of each warp's instructions, each before its request, until it returns
+  /// false for that warp.
   virtual bool wantsSteps() const { return false; }
   virtual bool onStep(unsigned /*warp*/, const ptx::Instruction& /*instruction*/, int /*line*/, LaneMask /*lanes*/) {
     return false;

@@ -46,8 +46,8 @@ Memory::Memory(const Experiment& experiment, const CompiledKernel& kernel)
 }
 
 void Memory::addGlobal(const Buffer& buffer) {
-  shared_->buffers.emplace_back(buffer);
-  uses_.push_back({buffer.grows, !buffer.grows && buffer.bytes() <= kLastingBytes, false});
+  uses_.push_back(
+      {&shared_->buffers.emplace_back(buffer), buffer.grows, !buffer.grows && buffer.bytes() <= kLastingBytes, false});
   regions_.push_back({buffer.name, Space::Global, baseOfGlobal(regions_.size()), buffer.bytes(), buffer.leadBytes});
 }
 

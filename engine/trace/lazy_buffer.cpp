@@ -24,8 +24,12 @@ Node& nodeAt(std::atomic<Node*>& slot, PageArena& arena) {
 std::byte* PageArena::take(size_t bytes) {
   if (usedBytes_ % kSlabBytes + bytes > kSlabBytes) usedBytes_ = roundUp(usedBytes_, kSlabBytes);
   if (usedBytes_ / kSlabBytes == slabs_.size()) slabs_.push_back(std::make_unique_for_overwrite<Slab>());
-  std::byte* start = &(*slabs_[usedBytes_ / kSlabBytes])[usedBytes_ % kSlabBytes];
+  Slab& slab = *slabs_[usedBytes_ / kSlabBytes];
+  std::byte* start = &slab.bytes[usedBytes_ % kSlabBytes];
   usedBytes_ += bytes;
+  // The next page is then in the cache by the time that it is filled.
+  for (uint64_t ahead = 0; ahead < LazyBuffer::kPageBytes; ahead += alignof(Slab))
+    __builtin_prefetch(&slab.bytes[(usedBytes_ + ahead) % kSlabBytes], 1);
   return start;
 }
 

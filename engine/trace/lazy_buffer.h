@@ -19,7 +19,9 @@ class PageArena {
 
  private:
   static constexpr size_t kSlabBytes = 1 << 18;
-  using Slab = std::array<std::byte, kSlabBytes>;
+  struct alignas(64) Slab {
+    std::array<std::byte, kSlabBytes> bytes;
+  };
 
   std::vector<std::unique_ptr<Slab>> slabs_;
   uint64_t usedBytes_ = 0;

@@ -55,20 +55,12 @@ int Memory::globalAt(uint64_t& address, size_t bytes) {
 
 /// Null for a page that is not worth making for a read.
 std::byte* Memory::pageFor(int buffer, uint64_t offset, bool writes) {
-  LazyBuffer& lazy = shared_->buffers[buffer];
-  if (std::byte* page = lazy.findPage(offset)) return page;
   Use& use = uses_[buffer];
+  if (std::byte* page = use.buffer->findPage(offset)) return page;
   use.written |= writes;
   const bool worthIt = use.written || regions_[buffer].bytes <= kRereadBytes;
   if (!writes && (!worthIt || residentBytes() > kRoomForReads)) return nullptr;
-  return lazy.makePage(offset, use.lasting ? arenas_->lasting : arenas_->passing);
-}
-
-std::byte* Memory::flatAt(Location location, unsigned thread, size_t bytes) {
-  std::span<std::byte> space = location.space == Space::Shared ? block_ : constant_;
-  if (location.space == Space::Local) space = std::span(local_).subspan(thread * localBytes_, localBytes_);
-  const uint64_t offset = location.address - kFlatBase;
-  return offset <= space.size() && bytes <= space.size() - offset ? space.data() + offset : nullptr;
+  return use.buffer->makePage(offset, use.lasting ? arenas_->lasting : arenas_->passing);
 }
 
 std::byte* Memory::zeros(unsigned lane) {
@@ -76,7 +68,7 @@ std::byte* Memory::zeros(unsigned lane) {
   return static_cast<std::byte*>(std::memset(&scratch_[lane * kBytes], 0, kBytes));
 }
 
-LaneMask Memory::locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at) {
+[[gnu::flatten]] LaneMask Memory::locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at) {
   LaneMask good = request.lanes;
   uint64_t known = 1;  // The address of a page that lies wholly inside its buffer.
   std::byte* page = nullptr;
@@ -123,13 +115,18 @@ LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, boo
   return good;
 }
 
-[[gnu::flatten]] std::byte* Memory::locateRun(Space space, uint64_t address, unsigned bytes, bool writes) {
-  if (space == Space::Shared || (space == Space::Constant && !writes)) return flatAt({space, address}, 0, bytes);
-  if (space != Space::Global || address % kPageBytes + bytes > kPageBytes) return nullptr;
-  const int buffer = globalAt(address, bytes);
+[[gnu::flatten]] std::byte* Memory::locateGlobalRun(uint64_t address, unsigned bytes, bool writes) {
+  const uint64_t within = address % kPageBytes;
+  uint64_t offset = address;
+  const int buffer = within + bytes > kPageBytes ? kNoRegion : globalAt(offset, bytes);
   if (buffer == kNoRegion) return nullptr;
-  if (std::byte* page = pageFor(buffer, address, writes)) return page + address % kPageBytes;
-  global(buffer).initialBytes(address, {scratch_.data(), bytes});
+  if (std::byte* page = pageFor(buffer, offset, writes)) {
+    if (offset < kReach)
+      recentPageFor(address) = {address - within, std::min(kPageBytes, regions_[buffer].bytes - (offset - within)),
+                                page};
+    return page + within;
+  }
+  global(buffer).initialBytes(offset, {scratch_.data(), bytes});
   return scratch_.data();
 }
 
@@ -157,6 +154,7 @@ bool Memory::write(Location location, unsigned thread, std::span<const std::byte
 }
 
 void Memory::startBlock() {
+  recentPages_ = {};
   std::ranges::fill(block_, std::byte{0});
   local_.resize(localBytes_ * threads_);
 }

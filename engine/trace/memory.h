@@ -68,7 +68,15 @@ class Memory {
   /// zeros, and is missing from the result. A misaligned global address is rounded down.
   LaneMask locate(Space space, const Request& request, unsigned bytes, bool writes, LanePointers& at);
   /// The same for a run of bytes that lies in one page of one buffer; null if it does not.
-  std::byte* locateRun(Space space, uint64_t address, unsigned bytes, bool writes);
+  std::byte* locateRun(Space space, uint64_t address, unsigned bytes, bool writes) {
+    if (space != Space::Global)
+      return space == Space::Shared || (space == Space::Constant && !writes) ? flatAt({space, address}, 0, bytes)
+                                                                             : nullptr;
+    const RecentPage& recent = recentPageFor(address);
+    const uint64_t offset = address - recent.address;
+    return offset < recent.bytes && offset + bytes <= recent.bytes ? recent.start + offset
+                                                                   : locateGlobalRun(address, bytes, writes);
+  }
 
   // Both return false, and do nothing, for an access out of bounds.
   bool read(Location location, unsigned thread, std::span<std::byte> out);
@@ -77,7 +85,7 @@ class Memory {
   void startBlock();
 
   /// The first globals are the experiment's buffers, in order.
-  const LazyBuffer& global(size_t index) const { return shared_->buffers[index]; }
+  const LazyBuffer& global(size_t index) const { return *uses_[index].buffer; }
   std::shared_ptr<const std::deque<LazyBuffer>> globals() const { return {shared_, &shared_->buffers}; }
   std::mutex& atomicsMutex() const { return shared_->atomics; }
   /// Of the pages that this thread has made.
@@ -96,7 +104,14 @@ class Memory {
     std::mutex atomics;
     std::atomic<uint64_t> heapUsed = 0;
   };
+  /// As much of a page as lies inside its buffer.
+  struct RecentPage {
+    uint64_t address = 0;
+    uint64_t bytes = 0;
+    std::byte* start = nullptr;
+  };
   struct Use {
+    LazyBuffer* buffer = nullptr;
     bool grows = false;
     bool lasting = false;
     bool written = false;
@@ -110,7 +125,16 @@ class Memory {
   int globalAt(uint64_t& address, size_t bytes);
   std::byte* pageFor(int buffer, uint64_t offset, bool writes);
   LaneMask locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at);
-  std::byte* flatAt(Location location, unsigned thread, size_t bytes);
+  std::byte* locateGlobalRun(uint64_t address, unsigned bytes, bool writes);
+  RecentPage& recentPageFor(uint64_t address) {
+    return recentPages_[address / (2 * LazyBuffer::kReach) % recentPages_.size()];
+  }
+  std::byte* flatAt(Location location, unsigned thread, size_t bytes) {
+    std::span<std::byte> space = location.space == Space::Shared ? block_ : constant_;
+    if (location.space == Space::Local) space = std::span(local_).subspan(thread * localBytes_, localBytes_);
+    const uint64_t offset = location.address - kFlatBase;
+    return offset <= space.size() && bytes <= space.size() - offset ? space.data() + offset : nullptr;
+  }
   std::byte* zeros(unsigned lane);
 
   std::shared_ptr<Common> shared_;
@@ -128,7 +152,8 @@ class Memory {
   uint64_t threads_;
   int heap_ = kNoRegion;
   bool forgivesWild_;
-  std::array<std::byte, kWarpSize * 64> scratch_{};
+  std::array<RecentPage, 4> recentPages_{};  ///< They last for one block, since pages are forgotten between blocks.
+  alignas(64) std::array<std::byte, kWarpSize * 64> scratch_{};
 };
 
 }  // namespace warpdial::trace

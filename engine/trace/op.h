@@ -60,6 +60,7 @@ struct Warp {
   uint32_t phase = 0;      ///< Changes at each barrier.
   uint64_t extraWork = 0;  ///< In ops: what a matrix instruction or a fault costs beyond its own.
   bool yields = false;     ///< It waits for others, which should run first.
+  bool detailed = true;    ///< The observer wants every request in full: see TraceObserver::takesRuns.
   std::vector<Window> windows;
   std::vector<Stride> strides;
   std::array<const Op*, kWarpSize> lastStores{};
@@ -71,11 +72,15 @@ struct Warp {
     const Register& values = registers[predicate].lanes;
     LaneMask mask = 0;
 #ifdef __SSE2__
-    for (unsigned lane = 0; lane < kWarpSize; lane += 4) {
-      const auto* four = reinterpret_cast<const __m128*>(&values[lane]);
-      const __m128i lows = _mm_castps_si128(_mm_shuffle_ps(four[0], four[1], 0x88));
-      mask |= static_cast<LaneMask>(_mm_movemask_ps(_mm_castsi128_ps(_mm_slli_epi32(lows, 31)))) << lane;
-    }
+    const auto* pairs = reinterpret_cast<const __m128*>(values.data());
+    const auto four = [&](size_t at) {
+      return _mm_slli_epi32(_mm_castps_si128(_mm_shuffle_ps(pairs[at], pairs[at + 1], 0x88)), 31);
+    };
+    const auto sixteen = [&](size_t at) {
+      return static_cast<LaneMask>(_mm_movemask_epi8(
+          _mm_packs_epi16(_mm_packs_epi32(four(at), four(at + 2)), _mm_packs_epi32(four(at + 4), four(at + 6)))));
+    };
+    mask = sixteen(0) | sixteen(8) << 16;
 #else
     for (unsigned lane = 0; lane < kWarpSize; ++lane) mask |= static_cast<LaneMask>(values[lane] & 1) << lane;
 #endif
@@ -127,6 +132,7 @@ struct Op {
   std::optional<Space> space{};  ///< Absent for a generic address.
   Merging merging = Merging::None;
   uint8_t machineBytes = 0;
+  uint8_t onward = 1;  ///< How far it is to the next op that does anything.
   Slot guard = kNoSlot;
   std::array<Slot, 8> out{};
   std::array<Slot, 9> in{};

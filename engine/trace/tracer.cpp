@@ -1,6 +1,7 @@
 #include "engine/trace/tracer.h"
 
 #include "engine/base/error.h"
+#include "engine/base/wide.h"
 #include "engine/trace/decoder.h"
 
 namespace warpdial {
@@ -14,6 +15,10 @@ using trace::WarpRunner;
 constexpr uint64_t kSliceOps = 512;
 constexpr uint64_t kMaxBytesForBlock = 128 << 20;
 constexpr uint64_t kMaxRegisterBytes = uint64_t{1} << 30;
+
+void fillLanes(trace::Register& lanes, uint64_t value) { lanes.fill(value); }
+
+const auto kFillLanes = widest<fillLanes>();
 
 }  // namespace
 
@@ -57,12 +62,16 @@ void Tracer::startBlock(uint64_t block) {
   memory_.startBlock();
   observer_->beginBlock(block);
   const Dim3 position = launch_.grid.position(block);
+  const bool steps = observer_->wantsSteps();
+  const bool runs = observer_->takesRuns();
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const trace::Slot slot = slotOf(Special::CtaidX, axis);
+    if (warps_.front().warp()[slot][0] == position[axis]) continue;
+    for (WarpRunner& runner : warps_) kFillLanes(runner.warp()[slot], position[axis]);
+  }
   for (WarpRunner& runner : warps_) {
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      trace::Register& index = runner.warp()[slotOf(Special::CtaidX, axis)];
-      if (index[0] != position[axis]) index.fill(position[axis]);
-    }
-    runner.start(firstLanes(launch_.block.count() - runner.warp().thread(0)));
+    runner.warp().detailed = !runs;
+    runner.start(firstLanes(launch_.block.count() - runner.warp().thread(0)), steps);
   }
   barriers_.startBlock();
 }

@@ -19,14 +19,15 @@ WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceOb
   for (const auto& [slot, lanes] : code.constants) warp_[slot] = lanes;
 }
 
-void WarpRunner::start(LaneMask lanes) {
+void WarpRunner::start(LaneMask lanes, bool reportsSteps) {
   warp_.live = lanes;
   ++warp_.phase;
   if (code_->hasBarrier) warp_.lastStores.fill(nullptr);
   warp_.stacks.clear();
   turn_ = 0;
-  reportsSteps_ = warp_.observer->wantsSteps();
-  paths_.assign(1, {0, lanes});
+  reportsSteps_ = reportsSteps;
+  paths_.clear();
+  paths_.push_back({0, lanes});
 }
 
 [[gnu::always_inline]] inline LaneMask WarpRunner::guarded(const Op& op, LaneMask lanes) const {
@@ -63,7 +64,7 @@ bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
   Path& path = paths_.front();
   while (used < slice && !warp_.yields) {
     const Op* op = ops + path.at;
-    for (; op->flow == Flow::Next; ++op) {
+    for (; op->flow == Flow::Next; op += op->onward) {
       if (op->run == nullptr) continue;
       if (const LaneMask lanes = guarded(*op, path.lanes)) op->run(*op, warp_, lanes);
     }

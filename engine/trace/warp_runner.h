@@ -19,7 +19,7 @@ class WarpRunner {
   /// `entries` counts the ops that are run: see Tracer.
   WarpRunner(const Code& code, unsigned index, Memory& memory, TraceObserver& observer, std::span<int64_t> entries);
 
-  void start(LaneMask lanes);
+  void start(LaneMask lanes, bool reportsSteps);
 
   /// Runs until the warp has finished, waits at a barrier, or has used about `slice` ops. Returns the ops used. The
   /// barriers that it passed without waiting are added to `arrivals`.

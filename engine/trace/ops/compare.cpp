@@ -23,6 +23,23 @@ uint8_t takeOutcomes(Builder& b) {
   return b.needOneOf({"num", "nan"}) == 0 ? kLess | kEqual | kGreater : kUnordered;
 }
 
+/// 1 or 0. A narrow type is compared within its 64-bit lane, so that a vector of lanes need not be packed and unpacked.
+template <typename T>
+uint64_t isLess(uint64_t x, uint64_t y) {
+  if constexpr (sizeof(T) == sizeof x) {
+    return toBits(fromBits<T>(x) < fromBits<T>(y));
+  } else {
+    constexpr uint64_t kMask = (uint64_t{1} << 8 * sizeof(T)) - 1;
+    constexpr uint64_t kSign = std::is_signed_v<T> ? kMask / 2 + 1 : 0;
+    return (((x ^ kSign) & kMask) - ((y ^ kSign) & kMask)) >> 63;
+  }
+}
+
+template <typename T>
+uint64_t differs(uint64_t x, uint64_t y) {
+  return isLess<std::make_unsigned_t<T>>(0, x ^ y);
+}
+
 class Comparison {
  public:
   Comparison(Builder& b, Type type)
@@ -73,10 +90,10 @@ bool setPlainPredicate(Builder& b, Type type) {
   const uint8_t outcomes = takeOutcomes(b);
   const bool swapped = outcomes == kGreater || outcomes == (kGreater | kEqual);
   const Handler run = forInteger(type, [&]<typename T>(T) {
-    if (outcomes == kEqual) return lanewise([](T x, T y) { return x == y; });
-    if (outcomes == (kLess | kGreater)) return lanewise([](T x, T y) { return x != y; });
-    return (outcomes & kEqual) != 0 ? lanewise([](T x, T y) { return x <= y; })
-                                    : lanewise([](T x, T y) { return x < y; });
+    if (outcomes == kEqual) return lanewise([](uint64_t x, uint64_t y) { return differs<T>(x, y) ^ 1; });
+    if (outcomes == (kLess | kGreater)) return lanewise([](uint64_t x, uint64_t y) { return differs<T>(x, y); });
+    return (outcomes & kEqual) != 0 ? lanewise([](uint64_t x, uint64_t y) { return isLess<T>(y, x) ^ 1; })
+                                    : lanewise([](uint64_t x, uint64_t y) { return isLess<T>(x, y); });
   });
   b.emit(run, b.destination(), {b.source(swapped ? 2 : 1, type), b.source(swapped ? 1 : 2, type)});
   return true;

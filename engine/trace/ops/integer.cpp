@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "engine/trace/builder.h"
+#include "engine/trace/ops/word_products.h"
 
 namespace warpdial::trace {
 namespace {
@@ -108,7 +109,8 @@ Handler product(Builder& b, Type type) {
                    });
     });
   }
-  if (part == 0 && ptx::sizeOf(type) <= 4) return lanewise([](uint32_t x, uint32_t y) { return uint64_t{x} * y; });
+  if (part == 0 && ptx::sizeOf(type) <= 4) return wordProduct(false);
+  if (part == 2 && ptx::sizeOf(type) == 4 && !ptx::isFloat(type)) return wordProduct(ptx::isSigned(type));
   if (part == 0) return lanewise([](uint64_t x, uint64_t y) { return x * y; });
   return forInteger(type, [&]<typename T>(T) {
     return part == 1 ? lanewise([](T x, T y) { return static_cast<T>(Wider<T>{x} * y >> (8 * sizeof(T))); })
@@ -124,7 +126,7 @@ void multiply(Builder& b) {
 void multiplyAdd(Builder& b) {
   const Type type = b.takeType();
   if (type == Type::S32 && b.opcode() == "mad" && b.instruction().modifiers.size() == 2 && b.take("lo")) {
-    b.emitPlain(lanewise([](uint32_t x, uint32_t y, uint64_t z) { return uint64_t{x} * y + z; }), type, 3);
+    b.emitPlain(wordProductAndSum(), type, 3);
     return;
   }
   const Slot term = b.compute(product(b, type), {b.source(1, type), b.source(2, type)});

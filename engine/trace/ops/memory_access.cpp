@@ -1,5 +1,6 @@
 // Loads and stores.
 #include "engine/trace/access.h"
+#include "engine/trace/ops/whole_runs.h"
 
 namespace warpdial::trace {
 namespace {
@@ -11,37 +12,6 @@ constexpr uint8_t kReadOnly = 1;
 constexpr uint8_t kCallParameter = 2;
 
 template <typename T>
-T valueAt(const std::byte* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-template <typename T>
-void loadRun(const std::byte* __restrict run, size_t step, uint64_t* __restrict out) {
-  if (step == sizeof(T)) {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(valueAt<T>(run + lane * sizeof(T)));
-  } else if (step == 0) {
-    std::fill_n(out, kWarpSize, toBits(valueAt<T>(run)));
-  } else {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(valueAt<T>(run + lane * step));
-  }
-}
-
-/// Returns the lanes that stored what was already there.
-template <typename T>
-LaneMask storeRun(std::byte* __restrict run, const uint64_t* __restrict in, bool compares) {
-  LaneMask changed = 0;
-  for (unsigned lane = 0; compares && lane < kWarpSize; ++lane)
-    changed |= LaneMask{valueAt<T>(run + lane * sizeof(T)) != static_cast<T>(in[lane])} << lane;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const auto value = static_cast<T>(in[lane]);
-    std::memcpy(run + lane * sizeof(T), &value, sizeof value);
-  }
-  return ~changed;
-}
-
-template <typename T>
 void runLoad(const Op& op, Warp& warp, LaneMask lanes) {
   Access access(op, warp, Operation::Load, sizeof(T) * op.count);
   access.site.readOnly = op.variant == kReadOnly;
@@ -51,11 +21,13 @@ void runLoad(const Op& op, Warp& warp, LaneMask lanes) {
       for (size_t i = 0; i < op.count; ++i)
         loadRun<T>(run + i * sizeof(T), access.request.step, warp[op.out[i]].data());
     } else {
-      access.locate();
-      for (size_t i = 0; i < op.count; ++i) {
-        Register& out = warp[op.out[i]];
-        forEachLane(access.request.lanes,
-                    [&](unsigned lane) { out[lane] = toBits(valueAt<T>(access.at[lane] + i * sizeof(T))); });
+      for (size_t i = 0, located = 0; i < op.count; ++i) {
+        const auto load = [out = warp[op.out[i]].data(), i](unsigned lane, const std::byte* bytes) {
+          out[lane] = toBits(valueAt<T>(bytes + i * sizeof(T)));
+        };
+        if (located == 0 && access.visitNearby(load)) continue;
+        if (located++ == 0) access.locate();
+        forEachLane(access.request.lanes, [&](unsigned lane) { load(lane, access.at[lane]); });
       }
     }
     if (op.variant != kCallParameter) access.report();
@@ -70,7 +42,8 @@ void runStore(const Op& op, Warp& warp, LaneMask lanes) {
   access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
     LaneMask silent = access.request.lanes;
     if (std::byte* run = op.count == 1 && access.request.step == sizeof(T) ? access.locateRun() : nullptr) {
-      silent = storeRun<T>(run, warp[op.in[1]].data(), access.site.space == Space::Shared);
+      if (access.site.space == Space::Shared) silent = lanesHeldBy<T>(run, warp[op.in[1]]);
+      storeRun<T>(run, warp[op.in[1]].data());
     } else {
       access.locate();
       for (size_t i = 0; i < op.count; ++i) {
@@ -90,21 +63,61 @@ void runStore(const Op& op, Warp& warp, LaneMask lanes) {
   });
 }
 
-Handler loader(Type type) {
-  switch (ptx::sizeOf(type)) {
-    case 1: return ptx::isSigned(type) ? widest<runLoad<int8_t>>() : widest<runLoad<uint8_t>>();
-    case 2: return ptx::isSigned(type) ? widest<runLoad<int16_t>>() : widest<runLoad<uint16_t>>();
-    case 4: return ptx::isSigned(type) ? widest<runLoad<int32_t>>() : widest<runLoad<uint32_t>>();
-    default: return widest<runLoad<uint64_t>>();
+template <Handler Run>
+const Handler kWidest = widest<Run>();
+
+/// The commonest access of all: a whole warp, on global elements that lie side by side. Any other goes the long way.
+template <typename T, Operation Kind>
+void runCoalesced(const Op& op, Warp& warp, LaneMask lanes) {
+  constexpr bool kStores = Kind == Operation::Store;
+  const Register& base = warp[op.in[0]];
+  const uint64_t first = base[0] + op.offset;
+  const bool fits = lanes == kAllLanes && base.back() - base[0] == (kWarpSize - 1) * sizeof(T) &&
+                    first % sizeof(T) == 0 && !warp.detailed && risesBy<sizeof(T)>(base);
+  std::byte* run = fits ? warp.memory->locateRun(Space::Global, first, kWarpSize * sizeof(T), kStores) : nullptr;
+  if constexpr (kStores) {
+    if (run == nullptr) return kWidest<runStore<T>>(op, warp, lanes);
+    storeRun<T>(run, warp[op.in[1]].data());
+    if (op.place != 0 && warp.code->hasBarrier) warp.noteStore(op, lanes);
+  } else {
+    if (run == nullptr) return kWidest<runLoad<T>>(op, warp, lanes);
+    loadRun<T>(run, sizeof(T), warp[op.out[0]].data());
+  }
+  warp.observer->onRun({op.line, Space::Global, Kind, sizeof(T), op.variant == kReadOnly,
+                        warp.memory->regionNear({Space::Global, first})},
+                       warp.index, op.target, first);
+}
+
+template <typename T, Operation Kind>
+Handler handlerOf(const Op& op) {
+  if constexpr (sizeof(T) >= sizeof(uint32_t)) {
+    if (op.space == Space::Global && op.count == 1 && op.merging == Merging::None && op.array == kNoRegion)
+      return widest<runCoalesced<T, Kind>>();
+  }
+  if constexpr (Kind == Operation::Store) {
+    return widest<runStore<T>>();
+  } else {
+    return widest<runLoad<T>>();
   }
 }
 
-Handler storer(Type type) {
-  switch (ptx::sizeOf(type)) {
-    case 1: return widest<runStore<uint8_t>>();
-    case 2: return widest<runStore<uint16_t>>();
-    case 4: return widest<runStore<uint32_t>>();
-    default: return widest<runStore<uint64_t>>();
+Handler loader(const Op& op) {
+  constexpr Operation kLoad = Operation::Load;
+  const bool isSigned = ptx::isSigned(op.type);
+  switch (ptx::sizeOf(op.type)) {
+    case 1: return isSigned ? handlerOf<int8_t, kLoad>(op) : handlerOf<uint8_t, kLoad>(op);
+    case 2: return isSigned ? handlerOf<int16_t, kLoad>(op) : handlerOf<uint16_t, kLoad>(op);
+    case 4: return isSigned ? handlerOf<int32_t, kLoad>(op) : handlerOf<uint32_t, kLoad>(op);
+    default: return handlerOf<uint64_t, kLoad>(op);
+  }
+}
+
+Handler storer(const Op& op) {
+  switch (ptx::sizeOf(op.type)) {
+    case 1: return handlerOf<uint8_t, Operation::Store>(op);
+    case 2: return handlerOf<uint16_t, Operation::Store>(op);
+    case 4: return handlerOf<uint32_t, Operation::Store>(op);
+    default: return handlerOf<uint64_t, Operation::Store>(op);
   }
 }
 
@@ -182,7 +195,7 @@ void load(Builder& b) {
   const auto parameter = b.frame().kernelParameters.find(address.parts[0].name);
   if (parameter == b.frame().kernelParameters.end()) {
     op.in[0] = b.source(address.parts[0], Type::U64);
-    b.emitAccess(loader(op.type), op);
+    b.emitAccess(loader(op), op);
     return;
   }
   const auto bytes = b.memory().parameters().subspan(parameter->second);
@@ -198,7 +211,7 @@ void store(Builder& b) {
   for (size_t i = 0; i < op.count; ++i) op.in[i + 1] = b.source(elements[i], op.type);
   op.in[0] = b.source(b.operand(0).parts[0], Type::U64);
   if (op.variant != kCallParameter && op.space != Space::Local) op.place = b.instruction().place;
-  b.emitAccess(storer(op.type), op);
+  b.emitAccess(storer(op), op);
 }
 
 void fence(Builder& b) {
