@@ -7,6 +7,8 @@
 #include "engine/explore/computed.h"
 #include "engine/explore/meter.h"
 #include "engine/propose/open_file.h"
+#include "engine/source/headers.h"
+#include "engine/source/reduction.h"
 
 namespace warpdial {
 namespace {
@@ -22,17 +24,52 @@ std::vector<std::string> sourcesIn(const std::string& folder) {
   return paths;
 }
 
-/// Empty for a good picture.
-std::string flawOf(const Plan& plan) {
+/// Empty if the file itself defines none.
+std::string firstOwnKernel(const FileRequest& request, bool& lacksHeader) {
+  Program program = request.program;
+  if (program.source.find("__global__") == std::string::npos) return {};
+  source::loadHeaders(program);
+  const source::Unit unit(program, defaultProfile().architecture);
+  lacksHeader = std::ranges::any_of(unit.text().includes, [](const source::Include& include) {
+    return !include.target && !source::isSystemHeader(include.name);
+  });
+  const auto kernels = unit.kernels();
+  return kernels.empty() || kernels[0]->tokens[0].file != 0 ? "" : kernels[0]->fullName();
+}
+
+/// An error is the kernel's own only where the file spells out all that it could come from. A race or a barrier is laid
+/// to the instance, the block, the shared bytes and buffers of integers, and between warps to the numbers too; any
+/// other error to everything.
+bool mayComeFromGuess(const Finding& finding, const std::vector<Proposal>& proposals) {
+  using Part = Proposal::Part;
+  const bool ofThreads = finding.kind == FindingKind::Race || finding.kind == FindingKind::DivergentBarrier;
+  const bool withinWarp =
+      finding.threads.size() == 2 && finding.threads[0] / kWarpSize == finding.threads[1] / kWarpSize;
+  return std::ranges::any_of(proposals, [&](const Proposal& proposal) {
+    const bool isBuffer = proposal.value.find('[') != std::string::npos;
+    const bool holdsFloats = proposal.value.starts_with('f') || proposal.value.starts_with("bf");
+    const bool harmless =
+        proposal.part == Part::Grid || (proposal.part == Part::Argument && (isBuffer ? holdsFloats : withinWarp));
+    return proposal.basis == Proposal::Basis::Guess && !(ofThreads && harmless);
+  });
+}
+
+struct Picture {
+  std::string flaw;  ///< Empty for a good one.
+  bool hasError = false;
+};
+
+Picture pictureOf(const Plan& plan) {
   const TraceReport trace = traceAndAnalyse(plan.experiment, *plan.kernel, {.hurry = true});
-  const auto& proposals = plan.manifest->file.value().proposals;
   const auto stores = [](const AccessSummary& access) {
     return access.site.space == Space::Global && access.site.operation != Operation::Load;
   };
-  if (trace.truncated) return "over the budget";
-  if (trace.hasError() && std::ranges::count(proposals, Proposal::Basis::Guess, &Proposal::basis) > 0)
-    return "an error, perhaps of a guess: " + trace.findings[0].message;
-  return std::ranges::any_of(trace.accesses, stores) ? "" : "no global store";
+  if (trace.truncated) return {"over the budget"};
+  for (const Finding& finding : trace.findings) {
+    if (finding.isError() && mayComeFromGuess(finding, plan.manifest->file.value().proposals))
+      return {"an error, perhaps of a guess: " + finding.message};
+  }
+  return {std::ranges::any_of(trace.accesses, stores) ? "" : "no global store", trace.hasError()};
 }
 
 /// A few blocks, so that the GPU is quiet and its counters exact.
@@ -47,31 +84,43 @@ Plan smallLaunch(const Plan& plan, const Meter& meter) {
 
 void benchmarkFiles(const std::string& folder) {
   Compiler compiler;
-  size_t files = 0;
-  size_t good = 0;
+  struct Tally {
+    size_t files = 0;
+    size_t good = 0;
+    size_t withOwnErrors = 0;
+  };
+  std::array<Tally, 2> tallies;  // Of the files that have all their headers, and of the others.
   for (const std::string& path : sourcesIn(folder)) {
-    std::string flaw;
+    Picture picture;
     FileRequest request;
+    bool lacksHeader = false;
     try {
       request = requestFor(path);
-      const auto kernels = request.program.source.find("__global__") == std::string::npos ? std::vector<std::string>()
-                                                                                          : kernelsOf(request);
-      if (kernels.empty()) continue;
-      request.program.kernel = kernels.front();
+      request.program.kernel = firstOwnKernel(request, lacksHeader);
+      if (request.program.kernel.empty()) continue;
       const auto manifest = openFile(request, defaultProfile(), compiler);
-      flaw = flawOf(makePlan(manifest, initialSettings(*manifest), defaultProfile(), compiler));
+      picture = pictureOf(makePlan(manifest, initialSettings(*manifest), defaultProfile(), compiler));
     } catch (const Error& error) {
-      flaw = join(
-          {std::string(split(error.what(), '\n')[0]), std::string(split(std::string(error.what()) + '\n', '\n')[1])},
-          " ");
+      const auto lines = split(error.what(), '\n');
+      picture.flaw = fmt::format("{} {}", lines[0], lines.size() > 1 ? lines[1] : "");
     }
-    ++files;
-    good += flaw.empty() ? 1 : 0;
-    if (!flaw.empty()) fmt::print("{} ({}): {:.200}\n", path, request.program.kernel, flaw);
+    Tally& tally = tallies[lacksHeader ? 1 : 0];
+    ++tally.files;
+    tally.good += picture.flaw.empty() ? 1 : 0;
+    tally.withOwnErrors += picture.flaw.empty() && picture.hasError ? 1 : 0;
+    if (!picture.flaw.empty())
+      fmt::print("{} ({}{}): {:.200}\n", path, request.program.kernel, lacksHeader ? "; lacks a header" : "",
+                 picture.flaw);
     std::fflush(stdout);
   }
-  fmt::print("{} of {} trace with their first kernel's name alone: {:.1f}%  target: 85%\n", good,
-             counted(files, "file"), 100.0 * static_cast<double>(good) / static_cast<double>(files));
+  const auto print = [](const char* which, const Tally& tally, const char* target) {
+    fmt::print(
+        "{} of {} {} trace with their first kernel's name alone, {} of them with errors of their own: {:.1f}%{}\n",
+        tally.good, counted(tally.files, "file"), which, tally.withOwnErrors,
+        100.0 * static_cast<double>(tally.good) / static_cast<double>(std::max<size_t>(tally.files, 1)), target);
+  };
+  print("that lack no header", tallies[0], "  target: 85%");
+  print("that lack one", tallies[1], "");
 }
 
 void benchmarkCounters(const std::string& folder) {
@@ -89,7 +138,9 @@ void benchmarkCounters(const std::string& folder) {
         const auto manifest = openFile(request, meter.device().profile, compiler);
         const Plan plan = smallLaunch(meter.plan(manifest, initialSettings(*manifest)), meter);
         // A long launch keeps the L1 busy, and its counters then wander.
-        if (!flawOf(plan).empty() || traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {0}}).work > 100'000)
+        if (const Picture picture = pictureOf(plan);
+            !picture.flaw.empty() || picture.hasError ||
+            traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {0}}).work > 100'000)
           continue;
         const Validation validation = validate(plan, meter.device().guarded.get(), meter.leash({}, {}));
         if (!validation.traced || !validation.measured || validation.scaled) fail("{}", validation.problem);

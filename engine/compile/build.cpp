@@ -38,7 +38,7 @@ class UserBuild {
   std::string nameExpression() const {
     const size_t angle = program_.kernel.find('<');
     if (kernels_.empty()) return angle == std::string::npos ? "" : program_.kernel;
-    const std::string name = kernels_[0]->scope + std::string(kernels_[0]->name);
+    const std::string name = kernels_[0]->fullName();
     if (angle != std::string::npos) return name + program_.kernel.substr(angle);
     return kernels_.size() == 1 && !kernels_[0]->isTemplate ? name : "";
   }
@@ -60,7 +60,8 @@ class UserBuild {
     const bool needsLibrary =
         reduced.dropsSystemHeaders && (says("namespace") || says("undefined") || says("incomplete type"));
     const bool fromHost = says("identifier \"cuda") || says("identifier \"CU") || says("identifier \"__") ||
-                          says("identifier \"M_") || says("_t\" is undefined") || says("_MAX\" is undefined");
+                          says("identifier \"M_") || says("_t\" is undefined") || says("_MAX\" is undefined") ||
+                          says("long long *\") is incompatible") || says("long *\" (aka") || reduced.usesGnuExtensions;
     if (program_.sealed || !(kernels_.empty() || inToolkit || needsLibrary || fromHost) || !findTool("nvcc"))
       return std::nullopt;
     for (const auto& kernels : {kernels_, decltype(kernels_)()}) {
@@ -71,6 +72,22 @@ class UserBuild {
     return std::nullopt;
   }
 
+  std::optional<std::string> adviceOnOldFeatures(std::string_view message) const {
+    for (const source::Declaration& one : unit_.declarations()) {
+      const source::Tokens head = one.head.slice(one.head[0] == "static" ? 1 : 0);
+      if (head[0] == "texture" && head[1] == "<" &&
+          message.find(fmt::format("\"{}\"", one.name)) != std::string::npos) {
+        return fmt::format(
+            "{} is a texture reference, and CUDA 12 removed those. Make it a cudaTextureObject_t "
+            "parameter of the kernel, and read it with tex1Dfetch<TYPE> or tex2D<TYPE>.",
+            one.name);
+      }
+    }
+    if (std::ranges::none_of(kernels_, [](const auto* kernel) { return kernel->tokens.mentions({"<<<"}); }))
+      return std::nullopt;
+    return "This kernel launches kernels, which Warpdial cannot compile. Choose one that it launches with --kernel.";
+  }
+
   std::string explained(std::string message, const source::Reduced& reduced) const {
     for (size_t file = 1; file < unit_.text().files.size(); ++file)
       replaceAll(message, source::flatName(static_cast<uint16_t>(file)), unit_.text().files[file].path);
@@ -79,6 +96,7 @@ class UserBuild {
           "{}\nA saved experiment, or a kernel of a folder, can include only its own headers and the toolkit's{}{}.",
           message, reduced.missing.empty() ? "" : ". These are neither: ", join(reduced.missing, ", "));
     }
+    if (const auto advice = adviceOnOldFeatures(message)) return fmt::format("{}\n{}", message, *advice);
     if (!reduced.missing.empty()) {
       return fmt::format(
           "{}\nThe cause may be a header that was not found: {}. Name its folder with -I, or put it beside the file.",

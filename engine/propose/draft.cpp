@@ -169,6 +169,15 @@ class Drafter {
     return sure ? Basis::File : Basis::Guess;
   }
 
+  std::string guess(const Parameter& leaf, bool whole) {
+    if ((choices_.smallNumbers >> result_.guessedNumbers++ % 64 & 1) != 0) {
+      if (choices_.small == 0 || leaf.bytes == 1) return "0";
+      return whole ? std::to_string(choices_.small) : "0.5";
+    }
+    return choices_.sizesAll && whole && leaf.bytes > 2 ? std::to_string(choices_.size)
+                                                        : guessNumber(leaf, choices_.size);
+  }
+
   void addNumber(const Parameter& leaf, Tokens passed) {
     const ArgumentSpec* own = given(leaf.name);
     const bool whole = leaf.kind == Kind::Signed || leaf.kind == Kind::Unsigned;
@@ -177,9 +186,7 @@ class Drafter {
       read.reset();
     if (read && choices_.shrinks && read->isFixed && whole)
       read = Formula::number(std::min(read->value, static_cast<double>(choices_.size)));
-    const std::string guess =
-        choices_.sizesAll && whole && leaf.bytes > 2 ? std::to_string(choices_.size) : guessNumber(leaf, choices_.size);
-    ArgumentSpec spec = own != nullptr ? *own : parseArgument(leaf.name, read ? read->text : guess);
+    ArgumentSpec spec = own != nullptr ? *own : parseArgument(leaf.name, read ? read->text : guess(leaf, whole));
     propose(Part::Argument, leaf.name, spec.text, own != nullptr ? Basis::Given : basisOf(read));
     overridden_ = overridden_ || (own != nullptr && namesSize(leaf));
 
@@ -194,7 +201,7 @@ class Drafter {
       formula.isReal = !whole;
       reader_.bind(passed, formula);
     }
-    if (namesSize(leaf) && std::holds_alternative<ScalarSpec>(spec.value))
+    if (namesSize(leaf) && (own != nullptr || value.value_or(2) > 1) && std::holds_alternative<ScalarSpec>(spec.value))
       sizes_.push_back(named ? leaf.name : spec.text);
     manifest().arguments.push_back(std::move(spec));
   }
@@ -241,7 +248,7 @@ class Drafter {
 
   void addGrid() {
     Basis basis = Basis::Given;
-    auto grid = request_.grid ? request_.grid : readExtents(site_.grid, basis);
+    auto grid = request_.grid ? request_.grid : readExtents(choices_.readsGrid ? site_.grid : Tokens(), basis);
     if (!grid) {
       grid = {"1", "1", "1"};
       for (unsigned axis = 0; axis < 3; ++axis) {
@@ -370,7 +377,7 @@ class Drafter {
 
 std::string Instance::name(const std::string& requested) const {
   if (declaration == nullptr) return requested;
-  const std::string plain = declaration->scope + std::string(declaration->name);
+  const std::string plain = declaration->fullName();
   return declaration->isTemplate ? fmt::format("{}<{}>", plain, join(templateArguments, ", ")) : plain;
 }
 

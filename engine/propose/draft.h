@@ -12,6 +12,7 @@ struct Instance {
   std::vector<std::string> templateArguments;
   Proposal::Basis basis = Proposal::Basis::Given;
   std::optional<source::LaunchSite> site;
+  bool suitsLaunch = true;  ///< The file's numbers are meant for these template arguments.
 
   std::string name(const std::string& requested) const;
 };
@@ -26,6 +27,9 @@ struct Choices {
   bool sizesAll = false;  ///< Every guessed integer is `size`, whatever its name.
   Fill integers = Fill::Random;
   bool setsSymbols = false;
+  uint64_t smallNumbers = 0;  ///< A bit for each guessed number that is `small` instead.
+  int64_t small = 0;
+  bool readsGrid = true;
 };
 
 struct Draft {
@@ -33,6 +37,7 @@ struct Draft {
   bool guessesShape = false;  ///< The block, the grid or a number.
   bool guessesBlock = false;
   bool guessesIntegers = false;  ///< The contents of a buffer of them.
+  size_t guessedNumbers = 0;
 };
 
 Draft draft(const FileRequest& request, const source::Unit& unit, const Instance& instance,

@@ -41,6 +41,7 @@ IndexUse indexUseOf(const CompiledKernel& kernel) {
     if (reached.contains(std::string("%tid.") + kAxisNames[axis])) use.threadAxes = axis + 1;
     use.blockAxes[axis] = reached.contains(std::string("%ctaid.") + kAxisNames[axis]);
   }
+  use.threadX = reached.contains("%tid.x");
   use.dynamicShared = std::ranges::any_of(kernel.module.variables, [&](const ptx::Variable& variable) {
     return variable.space == ptx::StateSpace::Shared && variable.bytes == 0 && reached.contains(variable.name);
   });
@@ -98,6 +99,10 @@ std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vecto
   };
   if (const auto required = kernel.entry().requiredBlock) add(*required);
   if (const auto bound = kernel.entry().maxBlock; bound && axes == 1) add(*bound);
+  // Threads that differ only in x would all do the same.
+  if (axes == 2 && !indexUseOf(kernel).threadX) {
+    for (const uint32_t rows : {32, 16, 8, 4}) add({1, rows});
+  }
   addNamedBlocks(axes, constants, add);
   const std::array<std::vector<Dim3>, 3> usual{{{{256}, {128}, {64}, {32}, {512}, {1024}},
                                                 {{16, 16}, {32, 32}, {32, 8}, {8, 8}, {32, 4}, {32, 16}},
@@ -121,15 +126,17 @@ std::string guessNumber(const Parameter& parameter, int64_t size) {
 }
 
 std::string guessTemplateArgument(source::Tokens parameter, size_t attempt) {
-  if (parameter[0].isOneOf({"typename", "class"}))
+  if (parameter[0].isOneOf({"typename", "class"})) {
+    if (hasAny(parameter.back().text, "idx index offset size_t sizet =int =int_t =intt")) return "int";
     return std::array{"float", "int", "float", "unsigned", "float"}.at(attempt);
+  }
   if (parameter.mentions({"bool"})) return attempt % 2 == 0 ? "false" : "true";
   const std::string_view name = parameter.back().text;
   if (!parameter.mentions({"int", "unsigned", "size_t", "uint", "uint32_t", "int32_t", "long"}))
     return '(' + parameter.slice(0, parameter.size() - 1).spelled() + ")0";
-  if (hasAny(name, "=tm =tn unroll item per_ perthread stage vec pad radius"))
+  if (hasAny(name, "=tm =tn unroll item per_ perthread stage vec pack pad radius =dim dims log"))
     return std::array{"4", "2", "8", "1", "4"}.at(attempt);
-  if (hasAny(name, "thread blocksize block_size")) return std::array{"256", "32", "128", "16", "64"}.at(attempt);
+  if (hasAny(name, "thread blocksize block_size =tpb")) return std::array{"256", "32", "128", "16", "64"}.at(attempt);
   return std::array{"32", "16", "64", "128", "4"}.at(attempt);
 }
 

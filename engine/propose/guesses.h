@@ -10,6 +10,7 @@ namespace warpdial::propose {
 /// Which of x, y and z the kernel tells apart.
 struct IndexUse {
   unsigned threadAxes = 1;
+  bool threadX = false;
   std::array<bool, 3> blockAxes{};
   bool dynamicShared = false;
 };

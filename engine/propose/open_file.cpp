@@ -1,8 +1,9 @@
 #include "engine/propose/open_file.h"
 
 #include "engine/base/error.h"
+#include "engine/platform/system.h"
 #include "engine/propose/proposer.h"
-#include "engine/source/headers.h"
+#include "engine/source/project.h"
 
 namespace warpdial {
 namespace {
@@ -40,21 +41,52 @@ std::shared_ptr<const Manifest> keepSettled(const std::shared_ptr<const Manifest
   return manifest;
 }
 
-/// A file may lean on the one that includes it. Null if none does, or if that does not help.
-std::shared_ptr<const Manifest> openAsFragment(const FileRequest& request, const Profile& profile, Compiler& compiler,
-                                               const std::stop_token& stop) {
-  FileRequest within = request;
-  const auto includer = source::adoptIncluder(within.program, request.path);
-  if (!includer) return nullptr;
-  try {
-    auto manifest = std::make_shared<Manifest>(*proposeManifest(within, profile, compiler, stop));
-    OpenedFile& file = manifest->file.value();
-    file.request = request;
-    file.notes.push_back(fmt::format("read it as part of {}, which includes it", *includer));
-    return manifest;
-  } catch (const Error&) {
-    return nullptr;
+/// What stands between each `before` and the quote that follows it.
+std::set<std::string> quotedAfter(std::string_view message, std::string_view before) {
+  std::set<std::string> names;
+  for (size_t at = 0; (at = message.find(before, at)) != std::string_view::npos;) {
+    at += before.size();
+    names.emplace(message.substr(at, message.find(before.back(), at) - at));
   }
+  return names;
+}
+
+/// A file may lean on the one that includes it, on its build's macros, and on files that it is linked with. Fails
+/// with `first` if these do not make it compile.
+std::shared_ptr<const Manifest> openInProject(const FileRequest& request, const std::string& first,
+                                              const Profile& profile, Compiler& compiler, const std::stop_token& stop) {
+  constexpr int kMostRounds = 12;
+  std::string problem = first;
+  FileRequest within = request;
+  std::vector<std::string> notes;
+  const auto took = [&](const std::optional<std::string>& note) {
+    if (note && std::ranges::count(notes, *note) == 0) notes.push_back(*note);
+  };
+  for (int round = 0; round < kMostRounds; ++round) {
+    const size_t before = notes.size();
+    const auto undefined = quotedAfter(problem, "identifier \"");
+    if (round == 0 && !undefined.empty()) took(source::adoptIncluder(within.program, request.path));
+    for (const std::string& name : notes.size() == before ? undefined : std::set<std::string>())
+      took(source::adoptMacro(within.program, request.path, name));
+    for (const std::string& symbol : quotedAfter(problem, "Unresolved extern function '")) {
+      const std::string signature = demangle(symbol);
+      const std::string name = signature.substr(0, signature.find_first_of("(<"));
+      took(source::adoptDefinition(within.program, request.path, name.substr(name.find_last_of(": ") + 1)));
+    }
+    if (notes.size() == before) break;
+    try {
+      auto manifest = std::make_shared<Manifest>(*proposeManifest(within, profile, compiler, stop));
+      OpenedFile& file = manifest->file.value();
+      file.request = request;
+      file.notes.insert(file.notes.end(), notes.begin(), notes.end());
+      return manifest;
+    } catch (const Error& error) {
+      problem = error.what();
+    }
+  }
+  const auto lines = split(problem, '\n');
+  if (problem == first || lines.size() < 2) throw Error(first);
+  fail("{}\nWarpdial then {}. That gave: {}", first, join(notes, ", and "), lines[1]);
 }
 
 }  // namespace
@@ -64,10 +96,8 @@ std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profi
   try {
     return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
   } catch (const Error& error) {
-    const bool lacksName = std::string_view(error.what()).find("is undefined") != std::string_view::npos;
-    if (!lacksName || request.program.sealed || request.path.empty()) throw;
-    if (auto manifest = openAsFragment(request, profile, compiler, stop)) return manifest;
-    throw;
+    if (request.program.sealed || request.path.empty() || request.program.language == Language::Ptx) throw;
+    return openInProject(request, error.what(), profile, compiler, stop);
   }
 }
 

@@ -29,6 +29,7 @@ struct Declaration {
   Tokens parameters;
   std::optional<Tokens> body;
 
+  std::string fullName() const { return scope + std::string(owner) + (owner.empty() ? "" : "::") + std::string(name); }
   bool isKernel() const { return kind == Kind::Function && head.mentions({"__global__"}); }
   bool isForDevice() const {
     return head.mentions({"__device__", "__global__", "__constant__", "__shared__", "__managed__", "constexpr"});

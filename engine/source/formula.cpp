@@ -180,7 +180,7 @@ class Reader {
     const Tokens type = hasTypes ? takeBrackets() : name;
     if (tokens_[at_] == "[") {
       while (tokens_[at_] == "[") takeBrackets();
-      return std::nullopt;
+      return names_.value ? names_.value(tokens_.slice(start, at_)) : std::nullopt;
     }
     if (!tokens_[at_].isOneOf({"(", "{"})) return names_.value ? names_.value(name) : std::nullopt;
     std::vector<MaybeFormula> arguments;

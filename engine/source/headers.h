@@ -15,7 +15,4 @@ std::string asSource(std::string_view bytes, const std::string& path);
 /// folder that has it joins them. Returns the folders that were added so.
 std::vector<std::string> loadHeaders(Program& program);
 
-/// For a file that another file of its project includes, sets Program::context, and returns that file's path.
-std::optional<std::string> adoptIncluder(Program& program, const std::string& path);
-
 }  // namespace warpdial::source

@@ -3,7 +3,7 @@
 namespace warpdial::source {
 namespace {
 
-constexpr int kMaxDepth = 16;
+constexpr int kMaxDepth = 32;
 constexpr size_t kMaxSteps = 3000;
 constexpr size_t kMostSites = 8;
 constexpr size_t kFurthestBack = 50'000;
@@ -89,6 +89,9 @@ MaybeFormula HostReader::value(Tokens expression) {
     if (const auto found = bound_.find(keyOf(name)); found != bound_.end()) return found->second;
     if (!name[0].isName()) return std::nullopt;
     if (name.size() == 1) return variable(name[0], std::nullopt);
+    if (name[1] == "[") return element(name);
+    if (name.back() == "maxThreadsPerBlock") return Formula::number(1024);
+    if (name.back() == "warpSize") return Formula::number(kWarpSize);
     const size_t axis =
         name.size() == 3 && name[2].text.size() == 1 ? kAxisNames.find(name[2].text) : std::string_view::npos;
     return axis < 3 ? variable(name[0], static_cast<unsigned>(axis)) : std::nullopt;
@@ -116,6 +119,23 @@ MaybeFormula HostReader::call(Tokens name, const std::vector<MaybeFormula>& argu
     return result;
   }
   return std::nullopt;
+}
+
+/// Of `sizes[1]`. Where the host loops over a list, as in `sizes[i]` or `for (int size : {64, 128})`, the middle one.
+MaybeFormula HostReader::element(Tokens expression) {
+  Tokens list = expression[0] == "{" ? expression.inside(0) : Tokens();
+  const Tokens scope = expression[0].isName() ? before(expression[0]) : Tokens();
+  for (size_t at = 0; at < scope.size(); ++at) {
+    if (scope[at] != expression[0].text) continue;
+    const size_t next = scope[at + 1] == "[" ? scope.closing(at + 1) + 1 : at + 1;
+    if (const size_t open = next + (scope[next] == "=" ? 1 : 0); scope[open] == "{") list = scope.inside(open);
+  }
+  const auto items = list.items();
+  const auto index = expression.size() == 4 && expression[1] == "[" ? parseInteger(expression[2].text) : std::nullopt;
+  const size_t chosen = index ? static_cast<size_t>(*index) : items.size() / 2;
+  MaybeFormula found = chosen < items.size() ? value(items[chosen]) : std::nullopt;
+  if (found) found->isSure = false;
+  return found;
 }
 
 MaybeFormula HostReader::listed(Tokens list, std::optional<unsigned> axis) {
@@ -156,6 +176,9 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
       hidden = hidden || !found;
     } else if (declared && scope[next].isOneOf({"(", "{"})) {
       found = listed(scope.inside(next), axis);
+    } else if (declared && scope[next] == ":") {
+      found = element(scope.slice(next + 1, scope.find({";"}, next)));
+      if (found && axis.value_or(0) > 0) found = Formula::number(1);
     } else if (scope[at - 1] == "dim3" && scope[next] == ";" && !result && !hidden) {
       found = Formula::number(1);
     }
@@ -164,6 +187,8 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
     if (!result) result = found;
     if (declared) break;
   }
+  // A zero only holds the place of a value that is set later, in a way that cannot be told.
+  if (result && result->isFixed && result->value == 0 && hidden) return std::nullopt;
   if (result && changes) result->isSure = false;
   return result;
 }
@@ -244,7 +269,18 @@ MaybeFormula HostReader::allocatedBytes(Tokens pointer) {
 
 std::string HostReader::typeName(Tokens type) {
   const Step step(*this);
-  if (!step.allowed || type.size() != 1 || !type[0].isName()) return type.spelled();
+  if (!step.allowed) return type.spelled();
+  if (type[0] == "decltype") return typeOfVariable(type.inside(1)).value_or(type.spelled());
+  if (type.size() > 1) {
+    std::deque<std::string> texts;
+    std::vector<Token> parts(type.begin(), type.end());
+    for (size_t at = 0; at < type.size(); ++at) {
+      if (type[at].isName() && type[at - 1] != "::")
+        parts[at].text = texts.emplace_back(partOfType(type.slice(at, at + 1)));
+    }
+    return Tokens(parts).spelled();
+  }
+  if (!type[0].isName()) return type.spelled();
   const Tokens scope = before(type[0]);
   for (size_t at = scope.size(); at-- > 0;) {
     if (scope[at] == type[0].text && scope[at - 1] == "using")
@@ -252,7 +288,34 @@ std::string HostReader::typeName(Tokens type) {
     if (scope[at] == type[0].text && scope[at - 2] == "typedef") return typeName(scope.slice(at - 1, at));
   }
   const auto passed = passedFor(type[0]);
-  return passed.empty() ? type.spelled() : typeName(passed.front());
+  return passed.empty() ? deducedType(type[0]).value_or(type.spelled()) : typeName(passed.front());
+}
+
+std::string HostReader::partOfType(Tokens name) {
+  const Declaration* function = unit_->around(name[0]);
+  const auto parameters = function == nullptr ? std::vector<Tokens>() : function->templateParameters.items(true);
+  const auto parameter =
+      std::ranges::find_if(parameters, [&](Tokens one) { return one[one.find({"="}) - 1] == name[0].text; });
+  const bool open = parameter != parameters.end();
+  if (!open && !unit_->named(name[0].text).empty()) return name.spelled();
+  if (const MaybeFormula number = name[0].isOneOf({"true", "false"}) ? std::nullopt : value(name))
+    return Formula::number(number->value).text;
+  const std::string text = typeName(name);
+  const std::vector<Token> tokens = tokenise(text);
+  const bool known = tokens.size() > 1 || !unit_->named(text).empty() || describeType(*unit_, tokens);
+  return open && !known && guess_ ? guess_(parameter->slice(0, parameter->find({"="}))) : text;
+}
+
+std::optional<std::string> HostReader::deducedType(const Token& name) {
+  const Declaration* function = unit_->around(name);
+  if (function == nullptr || !function->templateParameters.mentions({name.text})) return std::nullopt;
+  for (const Tokens parameter : function->parameters.items(true)) {
+    if (!parameter.mentions({name.text}) || parameter.mentions({"<", "::"})) continue;
+    for (const Tokens argument : passedFor(parameter[parameter.find({"=", "["}) - 1])) {
+      if (auto type = typeOfVariable(argument)) return type;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> HostReader::typeOfVariable(Tokens variable) {
@@ -269,11 +332,14 @@ std::optional<std::string> HostReader::typeOfVariable(Tokens variable) {
     while (start > 0 && !scope[start - 1].isOneOf({";", "{", "}", "("}) && !(parameter && scope[start - 1] == ","))
       --start;
     start += scope[start] == "const" ? 1 : 0;
-    if (const size_t angle = scope.find({"<"}, start); isContainer) {
+    const size_t angle = scope.find({"<"}, start);
+    if (isContainer) {
       const auto arguments = angle < at ? scope.inside(angle).items(true) : std::vector<Tokens>();
       return arguments.empty() ? std::nullopt : std::optional(typeName(arguments[0]));
     }
-    const Tokens type = scope.slice(start, std::min(at, scope.find({"*", "&", ",", "="}, start)));
+
+    const size_t after = angle < at ? scope.closing(angle) : start;
+    const Tokens type = scope.slice(start, std::min(at, scope.find({"*", "&", ",", "="}, after)));
     return typeName(scope[start + type.size()].isOneOf({",", "="}) ? type.slice(0, type.size() - 1) : type);
   }
   return std::nullopt;

@@ -26,6 +26,9 @@ class HostReader {
   void bind(std::string name, Formula formula) { bound_[std::move(name)] = std::move(formula); }
   void bind(Tokens expression, Formula formula, std::string_view member = {});
 
+  /// Asked for a parameter of a host's template that stands inside a type, and that no caller sets.
+  void guessWith(std::function<std::string(Tokens parameter)> guess) { guess_ = std::move(guess); }
+
   MaybeFormula value(Tokens expression);
   /// One dimension of a number or a dim3.
   MaybeFormula extent(Tokens expression, unsigned axis);
@@ -44,6 +47,10 @@ class HostReader {
   MaybeFormula assigned(Tokens scope, std::string_view name, std::optional<unsigned> axis);
   MaybeFormula listed(Tokens list, std::optional<unsigned> axis);
   MaybeFormula call(Tokens name, const std::vector<MaybeFormula>& arguments);
+  MaybeFormula element(Tokens expression);
+  std::string partOfType(Tokens name);
+  /// A template parameter of the host, from the arguments that its function is called with.
+  std::optional<std::string> deducedType(const Token& name);
   /// What the callers of the function round `name` pass for it, if it is a parameter or a template parameter.
   std::vector<Tokens> passedFor(const Token& name) const;
   /// The tokens of the declaration round a token, up to it.
@@ -51,6 +58,7 @@ class HostReader {
 
   const Unit* unit_;
   std::map<std::string, Formula, std::less<>> bound_;
+  std::function<std::string(Tokens)> guess_;
   int depth_ = 0;
   size_t steps_ = 0;
 };

@@ -43,9 +43,15 @@ constexpr std::array<DeviceHeader, 22> kDeviceHeaders{{
     {"", "=complex", "cuda/std/complex"},
     {"", "=pair =forward =move =swap =make_pair", "cuda/std/utility"},
     {"", "=tuple", "cuda/std/tuple"},
-    {"", "int8_t int16_t int32_t int64_t intptr_t INT8_M INT16_M INT32_M INT64_M SIZE_MAX", "stdint.h"},
+    {"", "int8_t int16_t int32_t int64_t intptr_t INT8_ INT16_ INT32_ INT64_ SIZE_MAX", "stdint.h"},
     {"", "FLT_M FLT_EPSILON DBL_M DBL_EPSILON", "float.h"},
 }};
+
+const DeviceHeader* headerFor(std::string_view include) {
+  return std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
+    return !own.includes.empty() && include.starts_with(own.includes);
+  });
+}
 
 class Reducer {
  public:
@@ -62,6 +68,7 @@ class Reducer {
     if (!whole_) blankTheRest();
     for (const Include& include : unit_.text().includes) rewrite(include);
     if (!whole_ && !result_.missing.empty()) blankErrorsOfHostHeaders();
+    passAsNvcc();
     setConstants();
     addPreamble();
     for (size_t file = 0; file < texts_.size(); ++file) {
@@ -92,6 +99,8 @@ class Reducer {
       if (!whole_ && !needed_.contains(&declaration)) continue;
       const Tokens tokens = declaration.tokens;
       for (size_t at = 0; at < tokens.size(); ++at) {
+        result_.usesGnuExtensions |= tokens[at].isOneOf({"typeof", "__typeof__", "__typeof"}) ||
+                                     (tokens[at] == "(" && tokens[at + 1] == "{" && !tokens[at - 1].isName());
         if (!tokens[at].isName()) continue;
         names_.emplace(tokens[at].text);
         if (tokens[at - 1] == "::" && tokens[at - 2] == "std") standardNames_.emplace(tokens[at].text);
@@ -191,17 +200,28 @@ class Reducer {
 
   void rewrite(const Include& include) {
     Edit edit{include.to, {}};
-    const auto* header = std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
-      return !own.includes.empty() && include.name.starts_with(own.includes);
-    });
+    const DeviceHeader* header = headerFor(include.name);
     if (include.target) {
       edit.text = fmt::format("#include \"{}\"", flatName(*include.target));
+    } else if (include.name == "cub/cub.cuh" && host_ == HostHeaders::Dropped) {
+      edit.text = {};  // It has host code, and takes seconds. The preamble has the parts that are called for.
     } else if (!isSystemHeader(include.name)) {
       if (std::ranges::count(result_.missing, include.name) == 0) result_.missing.push_back(include.name);
     } else if (header != kDeviceHeaders.end() ? isCalledFor(*header) : host_ == HostHeaders::Kept) {
       return;
     }
     edits_[include.file][include.from] = edit;
+  }
+
+  /// Programs ask for __NVCC__ to tell CUDA from HIP. To define it for NVRTC would mislead the toolkit's own headers.
+  void passAsNvcc() {
+    constexpr std::string_view kName = "__NVCC__";
+    for (size_t file = 0; file < texts_.size(); ++file) {
+      if (texts_[file].find(kName) == std::string::npos) continue;
+      for (const Token& token : tokenise(texts_[file])) {
+        if (token == kName) edits_[file][token.from] = {token.to, "__CUDACC__"};
+      }
+    }
   }
 
   void setConstants() {
@@ -235,6 +255,32 @@ class Reducer {
       result_.preamble += "typedef unsigned long long CUtexObject;\n";
   }
 
+  bool includes(std::string_view ending) const {
+    return std::ranges::any_of(unit_.text().includes, [&](const Include& include) {
+      return !include.target && include.name.ends_with(ending);
+    });
+  }
+
+  void addCub() {
+    constexpr std::string_view kParts =
+        "BlockAdjacentDifference BlockDiscontinuity BlockExchange BlockHistogram BlockLoad BlockMergeSort "
+        "BlockRadixRank BlockRadixSort BlockReduce BlockScan BlockStore ThreadLoad ThreadReduce ThreadStore "
+        "WarpExchange WarpLoad WarpMergeSort WarpReduce WarpScan WarpStore";
+    result_.preamble += "#include <cub/thread/thread_operators.cuh>\n#include <cub/util_ptx.cuh>\n";
+    for (const std::string_view part : split(kParts, ' ')) {
+      if (!names_.contains(std::string(part))) continue;
+      std::string file;
+      for (const char letter : part)
+        file += letter >= 'a' ? std::string{letter} : std::string{'_', static_cast<char>(letter | 0x20)};
+      result_.preamble += fmt::format("#include <cub/{}/{}.cuh>\n", split(file, '_')[1], file.substr(1));
+    }
+    result_.preamble +=
+        "#if CUB_VERSION >= 300000\n"
+        "namespace cub { using Sum = ::cuda::std::plus<>; using Max = ::cuda::maximum<>; using Min = "
+        "::cuda::minimum<>; }\n"
+        "#endif\n";
+  }
+
   void addPreamble() {
     for (const DeviceHeader& header : kDeviceHeaders) {
       const bool standsIn = header.added.starts_with("cuda/std");
@@ -247,6 +293,9 @@ class Reducer {
         result_.preamble +=
             "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
     }
+    if (host_ == HostHeaders::Dropped && includes("cub/cub.cuh") && isCalledFor(*headerFor("cub/"))) addCub();
+    if (host_ == HostHeaders::Dropped && includes("helper_math.h"))
+      result_.preamble += "#include <warpdial-vectors.h>\n";
     reviveOldSpellings();
     if (unit_.program().headers.contains(unit_.program().context))
       result_.preamble += fmt::format("#include \"{}\"\n", flatName(kContextFile));

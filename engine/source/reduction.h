@@ -12,6 +12,7 @@ struct Reduced {
   std::string preamble;              ///< The toolkit's headers that the code needs, whether it names them or not.
   std::vector<std::string> missing;  ///< Headers that were not found, and are not the system's.
   bool dropsSystemHeaders = false;   ///< Some that device code might need.
+  bool usesGnuExtensions = false;    ///< Such as statements within an expression, which NVRTC refuses.
 };
 
 enum class HostHeaders : uint8_t { Dropped, Kept };

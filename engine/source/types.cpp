@@ -101,6 +101,7 @@ class Resolver {
       return numberType(
           plain.mentions({"double"}) ? F64 : static_cast<ElementType>(size + (plain.mentions({"unsigned"}) ? 0 : 4)));
     }
+    if (Maybe member = plain[plain.size() - 2] == "::" ? memberType(plain, values, depth) : std::nullopt) return member;
     const size_t angle = plain.find({"<"});
     return named(plain[angle - 1].text, plain.slice(angle), values, depth);
   }
@@ -121,7 +122,8 @@ class Resolver {
   std::optional<int64_t> value(Tokens expression, const TemplateValues& values, int depth) {
     if (++steps_ > kMaxSteps || depth > kMaxDepth) return std::nullopt;
     const auto valueOf = [&](Tokens name) -> MaybeFormula {
-      const auto found = name[0].isName() ? namedValue(name[0].text, values, depth + 1) : std::nullopt;
+      const auto found =
+          name[0].isName() && name[1] != "[" ? namedValue(name[0].text, values, depth + 1) : std::nullopt;
       return found ? MaybeFormula(Formula::number(static_cast<double>(*found))) : std::nullopt;
     };
     const auto sizeOf = [&](Tokens tokens) {
@@ -171,7 +173,46 @@ class Resolver {
     return vectorType(name);
   }
 
-  Maybe composite(const Declaration& declaration, const TemplateValues& values, int depth) {
+  static std::string substituted(Tokens tokens, const TemplateValues& values) {
+    constexpr size_t kLongest = 1000;
+    std::string text;
+    for (const Token& token : tokens.slice(0, kLongest)) {
+      const auto value = values.find(token.text);
+      if (text.size() < kLongest) text.append(value == values.end() ? token.text : value->second).append(" ");
+    }
+    return text;
+  }
+
+  /// With the names that the class gives to types.
+  static TemplateValues withAliases(const Declaration& type, TemplateValues values) {
+    for (const Declaration& member : splitDeclarations(type.body.value_or(Tokens()))) {
+      const Tokens head = member.head;
+      if (member.kind != Kind::Alias || member.isTemplate) continue;
+      if (head[2] == "=") values[std::string(member.name)] = substituted(head.slice(3), values);
+      if (head[0] == "typedef" && head.back() == member.name)
+        values[std::string(member.name)] = substituted(head.slice(1, head.size() - 1), values);
+    }
+    return values;
+  }
+
+  /// `Traits<float>::Element`
+  Maybe memberType(Tokens plain, const TemplateValues& values, int depth) {
+    const std::string text = substituted(plain.slice(0, plain.size() - 2), values);
+    const std::vector<Token> all = tokenise(text);
+    const Tokens owner = all;
+    const size_t angle = owner.find({"<"});
+    for (const Declaration* declaration : unit_.named(owner[angle - 1].text)) {
+      const TemplateValues inner =
+          withAliases(*declaration, templateValues(*declaration, owner.slice(angle).spelled()));
+      const auto member = inner.find(plain.back().text);
+      if (declaration->kind == Kind::Type && member != inner.end())
+        return type(tokenise(member->second), {}, depth + 1);
+    }
+    return std::nullopt;
+  }
+
+  Maybe composite(const Declaration& declaration, const TemplateValues& outer, int depth) {
+    const TemplateValues values = withAliases(declaration, outer);
     const Tokens head = declaration.head;
     const Tokens base = head.slice(head.find({":"}) + 1);
     if (head.mentions({"enum"})) return base.empty() ? numberType(I32) : type(base, values, depth);

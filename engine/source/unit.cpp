@@ -72,7 +72,7 @@ std::vector<const Declaration*> Unit::kernels() const {
 
 std::vector<const Declaration*> Unit::kernelsNamed(std::string_view name) const {
   std::vector<const Declaration*> all = kernels();
-  const auto fullName = [](const Declaration* kernel) { return "::" + kernel->scope + std::string(kernel->name); };
+  const auto fullName = [](const Declaration* kernel) { return "::" + kernel->fullName(); };
   if (name.empty()) {
     if (!all.empty() && all.front()->tokens[0].file == 0)
       std::erase_if(all, [](const Declaration* kernel) { return kernel->tokens[0].file != 0; });
@@ -132,8 +132,8 @@ std::set<const Declaration*> Unit::neededBy(const std::vector<const Declaration*
     }
   };
   for (const Declaration* kernel : kernels) {
-    std::ranges::copy_if(named(kernel->name), std::back_inserter(pending), [](const Declaration* other) {
-      return other->isKernel() && other->isTemplate && !other->body;
+    std::ranges::copy_if(named(kernel->name), std::back_inserter(pending), [&](const Declaration* other) {
+      return other->isKernel() && (other->isTemplate || !kernel->owner.empty()) && !other->body;
     });
   }
   const std::vector<Token> arguments = tokenise(program_.kernel);
@@ -152,6 +152,13 @@ std::set<const Declaration*> Unit::neededBy(const std::vector<const Declaration*
         for (const Declarator& own : readDeclarators(parameter)) parameters.insert(own.name);
       }
       follow(next->tokens.slice(from), parameters);
+      // What one use of a macro expands to is compiled as a whole.
+      for (const Declaration* other :
+           {next - (next != &declarations_.front() ? 1 : 0), next + (next != &declarations_.back() ? 1 : 0)}) {
+        const Token& edge = other < next ? other->tokens.back() : other->tokens[0];
+        const Token& own = other < next ? next->tokens[0] : next->tokens.back();
+        if (edge.file == own.file && edge.from == own.from) pending.push_back(other);
+      }
     }
     if (!pending.empty()) continue;
     for (const Declaration& declaration : declarations_) {

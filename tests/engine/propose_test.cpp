@@ -99,24 +99,6 @@ __global__ void k(Box box, int pick) { *box.out = box.inner.tag * box.inner.scal
   EXPECT_EQ(proposed(plan, "box.size.x"), "65536 (guess)");
 }
 
-TEST(Propose, HeadersAreReadAsTheFileIsAndFoundInItsProject) {
-  const TemporaryFolder folder;
-  for (const char* below : {".git", "src", "shared/deep"}) std::filesystem::create_directories(folder / below);
-  folder.write(
-      "shared/deep/util.cuh",
-      "\xEF\xBB\xBF#pragma once\r\n#include <fstream>\r\n// caf\xE9\r\ninline void save() { std::ofstream out; }\r\n"
-      "__device__ inline int seven() { return 7; }\r\n__global__ void inHeader(int* out) { *out = 1; }\r\n");
-  const std::string path = folder.write(
-      "src/a.cu", "#include \"util.cuh\"\n#include \"util.cuh\"\n__global__ void k(int* out) { *out = seven(); }");
-  EXPECT_THAT(tracedOutput<int>(planFile(requestOf(path, "", {"out=i32[1]"}))), ElementsAre(7));
-  const Plan inHeader = planFile(requestOf(path, "inHeader"));
-  EXPECT_THAT(sourceName(inHeader), HasSubstr("util.cuh"));
-  EXPECT_EQ(traceAll(inHeader).accesses.at(0).site.line, 6);
-  folder.write("src/a.cu", "#include \"gone.h\"\n__global__ void k(int* out) { *out = eight(); }");
-  EXPECT_THAT(errorOf([&] { planFile(requestOf(path)); }),
-              AllOf(HasSubstr("a.cu(2)"), HasSubstr("gone.h"), HasSubstr("-I")));
-}
-
 TEST(Propose, DeviceCodeMayUseTheStandardLibrary) {
   const Plan plan =
       planFile(requestOf("#include <algorithm>\n#include <limits>\n#include <type_traits>\nconst float kHalf = 0.5f, "
@@ -169,29 +151,59 @@ TEST(TemplateTypes, AreDeducedFromTheElementsOfAContainer) {
   }
 }
 
-TEST(HostHeaders, DoNotStopAKernelForWantOfTheBuildsConfiguration) {
-  const TemporaryFolder folder;
-  folder.write("timer.h", "#include \"config.h\"\n#if !HAVE_CLOCK\n#error no timer\n#endif\nclass Timer {};\n");
-  const std::string kernel = "__global__ void k(float* out) { out[threadIdx.x] = 3; }\n";
-  const auto plan = [&](const std::string& start) { return planFile(requestOf(folder.write("k.cu", start + kernel))); };
-  EXPECT_EQ(tracedOutput<float>(plan("#include \"timer.h\"\n"))[0], 3);
-  EXPECT_THAT(errorOf([&] { plan("#include \"timer.h\"\n#error set N\n"); }), HasSubstr("set N"));
+TEST(TemplateTypes, AreFollowedThroughTheHostsOwnTemplates) {
+  const Plan plan =
+      planFile(requestOf(R"(template <int N, class E> struct Traits { using Element = E; enum { kThreads = N }; };
+template <class T> struct Twice { __device__ T operator()(T x) const { return 2 * x; } };
+template <class K, class F> __global__ void k(typename K::Element* out, F f) { out[threadIdx.x] = f(K::kThreads); }
+template <int Threads, class E, class F> void launch(E* out, F f) {
+  using K = Traits<Threads, E>;
+  k<K, F><<<1, Threads>>>(out, f);
+}
+template <class E> void run(E* out) { Twice<E> f; launch<96, E>(out, f); }
+int main() { double* out; run(out); })"));
+  EXPECT_EQ(proposed(plan, "kernel"), "k<Traits<96, double>, Twice<double>> (file)");
+  EXPECT_EQ(plan.experiment.buffers[0].rule.type, ElementType::F64);
+  EXPECT_EQ(tracedOutput<double>(plan).at(31), 192);
 }
 
-TEST(Fragment, IsReadAsPartOfTheFileThatIncludesIt) {
-  const TemporaryFolder folder;
-  const std::string path =
-      folder.write("kernel.cu", "__global__ void k(real* out) {\n  out[threadIdx.x * STRIDE] = twice(1);\n}\n");
-  EXPECT_THAT(errorOf([&] { planFile(requestOf(path)); }), HasSubstr("\"real\" is undefined"));
-  folder.write("types.h", "typedef double real;\n");
-  folder.write("all.cu",
-               "#ifndef ALL\n__device__ real twice(real x) { return STRIDE * x; }\n#include \"kernel.cu\"\n#endif\n");
-  folder.write("main.cu",
-               "#include <stdio.h>\n#include \"types.h\"\n#define STRIDE 2\n#include \"all.cu\"\nint main() {}\n");
-  const Plan plan = planFile(requestOf(path, "k", {"block=32", "grid=1", "out=f64[64]:zeros"}));
-  EXPECT_EQ(tracedOutput<double>(plan)[62], 2);
-  EXPECT_EQ(traceAll(plan).accesses.at(0).site.line, 2);
-  EXPECT_THAT(plan.manifest->file.value().notes, ::testing::Contains(HasSubstr("all.cu, which includes it")));
+TEST(TemplateTypes, AreGuessedFromTheMembersThatAreUsed) {
+  const Plan plan = planFile(requestOf(R"(struct Other { int x; };
+template <class T> struct Load { template <int N> __device__ T get() const { return N; } };
+struct Negate { __device__ float operator()(float x) const { return -x; } };
+template <class L, class F, class IndexT> __global__ void k(L load, float* out, IndexT at) {
+  out[threadIdx.x + at % 1] = F()(load.template get<3>());
+})"));
+  EXPECT_EQ(proposed(plan, "kernel"), "k<Load<float>, Negate, int> (guess)");
+  EXPECT_EQ(tracedOutput<float>(plan)[0], -3);
+}
+
+TEST(Guesses, SomeNumbersAreMadeSmallerThanOthers) {
+  for (const char* guard : {"threadIdx.x + pivot + 1 < n", "pivot == 0 && n > 1"}) {
+    const Plan plan = planFile(requestOf(
+        fmt::format("__global__ void k(float* a, int n, int pivot) {{ if ({}) a[threadIdx.x] = 1; }}", guard)));
+    EXPECT_GT(totalOf(traceAll(plan), Space::Global, Operation::Store).requests, 0U) << guard;
+  }
+}
+
+TEST(Guesses, ALongLoopIsShortenedUntilItEnds) {
+  const Plan plan = planFile(requestOf(R"(__global__ void k(const int* keys, volatile float* a, int n) {
+  for (int i = 0; i < n; ++i) for (int j = 0; j < n; ++j) a[threadIdx.x] = keys[i];
+}
+int main(int argc, char** argv) { k<<<1, 64>>>(0, 0, atoi(argv[1])); })"));
+  EXPECT_FALSE(traceAll(plan).truncated);
+  EXPECT_EQ(plan.experiment.launch.block, Dim3{64});
+}
+
+TEST(Guesses, TheFilesBlockIsKeptWhereItsGridIsOfNoUse) {
+  for (const char* count : {"int n = 0; n = atoi(argv[1]);", "int n = 0; scanf(\"%d\", &n);"}) {
+    const Plan plan =
+        planFile(requestOf(fmt::format("__global__ void k(float* a) {{ a[blockIdx.x * 24 + threadIdx.x] = 1; }}\n"
+                                       "int main(int, char** argv) {{ {} int sizes[] = {{12, 24, 48}}; for (int size : "
+                                       "sizes) k<<<n / 2 / size, size>>>(0); }}",
+                                       count)));
+    EXPECT_EQ(plan.experiment.launch.block, Dim3{24}) << count;
+  }
 }
 
 }  // namespace

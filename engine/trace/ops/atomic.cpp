@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/trace/access.h"
+#include "engine/trace/ops/whole_runs.h"
 
 namespace warpdial::trace {
 namespace {
@@ -38,10 +39,12 @@ uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, u
   return operand;
 }
 
+template <typename Bits>
 void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
   const auto kind = static_cast<Atomic>(op.variant);
-  const unsigned size = ptx::sizeOf(op.type);
-  Access access(op, warp, Operation::Atomic, size * op.count);
+  constexpr unsigned kSize = sizeof(Bits);
+  const bool isSigned = ptx::isSigned(op.type);
+  Access access(op, warp, Operation::Atomic, kSize * op.count);
   access.site.countsOnly = kind == Atomic::Count;
   access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
     access.locate();
@@ -51,12 +54,12 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
     bool blocked = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
     forEachLane(access.request.lanes, [&](unsigned lane) {
       for (size_t i = 0; i < op.count; ++i) {
-        const uint64_t old = elementAt(access.at[lane], op.type, i);
-        const uint64_t operand = extend(warp[op.in[1 + i]][lane], size, ptx::isSigned(op.type));
+        const uint64_t old = extend(valueAt<Bits>(access.at[lane] + i * kSize), kSize, isSigned);
+        const uint64_t operand = extend(warp[op.in[1 + i]][lane], kSize, isSigned);
         const uint64_t value = applyAtomic(kind, op.type, old, operand, warp[op.in[2]][lane]);
         blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
         if (op.out[i] != kNoSlot) warp[op.out[i]][lane] = old;
-        std::memcpy(access.at[lane] + i * size, &value, size);
+        std::memcpy(access.at[lane] + i * kSize, &value, kSize);
       }
     });
     warp.yields = blocked;
@@ -102,7 +105,9 @@ void atomic(Builder& b) {
     op.in[1 + i] = b.source(operands[i], op.type);
   }
   if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);
-  b.emitAccess(runAtomic, op);
+  const unsigned size = ptx::sizeOf(op.type);
+  if (size != 2 && size != 4 && size != 8) throw Undecodable();
+  b.emitAccess(size == 2 ? runAtomic<uint16_t> : (size == 4 ? runAtomic<uint32_t> : runAtomic<uint64_t>), op);
 }
 
 }  // namespace

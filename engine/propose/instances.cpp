@@ -1,0 +1,194 @@
+#include "engine/propose/instances.h"
+
+#include <fmt/core.h>
+
+#include "engine/base/error.h"
+
+namespace warpdial::propose {
+namespace {
+
+using Basis = Proposal::Basis;
+using source::Declaration;
+using source::LaunchSite;
+using source::Tokens;
+
+/// The members that the kernel uses of a type that its template leaves open. A call counts as "operator".
+std::set<std::string_view> membersUsed(const Declaration& kernel, std::string_view type) {
+  std::set<std::string_view> objects;
+  for (const Tokens parameter : kernel.parameters.items(true)) {
+    if (parameter.mentions({type}) && !parameter.mentions({"*", "<", "::"})) objects.insert(parameter.back().text);
+  }
+  std::set<std::string_view> members;
+  const Tokens tokens = kernel.tokens;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const bool isObject = objects.contains(tokens[at].text);
+    if (isObject ? tokens[at + 1] == "." : tokens[at] == type && tokens[at + 1] == "::")
+      members.insert(tokens[at + (tokens[at + 2] == "template" ? 3 : 2)].text);
+    const bool makesAndCalls = tokens[at] == type && tokens[at + 1].isOneOf({"(", "{"}) && tokens[at + 3] == "(";
+    if ((isObject && tokens[at + 1] == "(") || makesAndCalls) members.insert("operator");
+  }
+  return members;
+}
+
+/// A class of the unit that has all those members. Later attempts give other classes.
+std::optional<std::string> classWith(const source::Unit& unit, const std::set<std::string_view>& members,
+                                     size_t attempt) {
+  std::vector<const Declaration*> classes;
+  for (const Declaration& one : unit.declarations()) {
+    const auto has = [&](std::string_view member) { return one.body->mentions({member}); };
+    if (one.kind == Declaration::Kind::Type && one.body && !one.name.empty() && !one.head.mentions({"enum"}) &&
+        (one.head.size() == 2 || !one.head.mentions({"<"})) && std::ranges::all_of(members, has))
+      classes.push_back(&one);
+  }
+  if (members.empty() || classes.empty()) return std::nullopt;
+  const Declaration& chosen = *classes[attempt % classes.size()];
+  std::vector<std::string> arguments;
+  for (const Tokens parameter : chosen.templateParameters.items(true)) {
+    if (!parameter.mentions({"=", "..."}))
+      arguments.push_back(guessTemplateArgument(parameter, attempt / classes.size()));
+  }
+  const std::string name = chosen.scope + std::string(chosen.name);
+  return chosen.isTemplate ? fmt::format("{}<{}>", name, join(arguments, ", ")) : name;
+}
+
+class ArgumentReader {
+ public:
+  ArgumentReader(const source::Unit& unit, Instance& instance, size_t attempt)
+      : unit_(unit),
+        kernel_(*instance.declaration),
+        instance_(instance),
+        site_(instance.site.value_or(LaunchSite())),
+        attempt_(attempt),
+        reader_(unit) {
+    reader_.guessWith([this](Tokens parameter) {
+      instance_.basis = Basis::Guess;
+      return guessTemplateArgument(parameter, attempt_);
+    });
+  }
+
+  void run() {
+    std::vector<std::string>& arguments = instance_.templateArguments;
+    source::TemplateValues known;
+    for (const Tokens parameter : kernel_.templateParameters.items(true)) {
+      const size_t equals = parameter.find({"="});
+      const std::string name(parameter[equals - 1].text);
+      const bool isType = parameter[0].isOneOf({"typename", "class"});
+      const bool isNumber = !isType && source::describeType(unit_, parameter.slice(0, equals - 1)).has_value();
+      const Tokens written =
+          arguments.size() < site_.templateArguments.size() ? site_.templateArguments[arguments.size()] : Tokens();
+      if (parameter.mentions({"..."}) && written.empty()) break;
+      std::optional<std::string> found = isType && written.empty() ? deduced(name) : read(written, isType, isNumber);
+      if (!found && equals < parameter.size()) {
+        const auto value = isType ? std::nullopt : source::constantValue(unit_, parameter.slice(equals + 1), known);
+        if (!value) break;  // The compiler knows this default, and those after it.
+        found = std::to_string(*value);
+      }
+      if (found && parameter.mentions({"bool"})) found = found == "0" || found == "false" ? "false" : "true";
+      if (!found) instance_.basis = Basis::Guess;
+      if (!found && isType) found = classWith(unit_, membersUsed(kernel_, name), attempt_);
+      known[name] = arguments.emplace_back(found.value_or(guessTemplateArgument(parameter.slice(0, equals), attempt_)));
+    }
+  }
+
+ private:
+  std::optional<std::string> read(Tokens written, bool isType, bool isNumber) {
+    if (written.empty()) return std::nullopt;
+    const bool isEnumerator =
+        std::ranges::count(unit_.named(written.back().text), Declaration::Kind::Type, &Declaration::kind) > 0;
+    if (isNumber && !isEnumerator) {
+      if (const source::MaybeFormula value = reader_.value(written)) return source::Formula::number(value->value).text;
+      if (written.size() > 1) return std::nullopt;
+    }
+    const std::string name = reader_.typeName(written);
+    const std::vector<source::Token> tokens = source::tokenise(name);
+    const bool known =
+        !unit_.named(name).empty() || (!isType && isEnumerator) ||
+        (isNumber && !isEnumerator ? name.find("::") != std::string::npos && !unit_.named(tokens.back().text).empty()
+                                   : tokens.size() > 1 || source::describeType(unit_, tokens));
+    return known ? std::optional(name) : std::nullopt;
+  }
+
+  std::optional<std::string> deduced(std::string_view name) {
+    const auto parameters = kernel_.parameters.items(true);
+    for (size_t i = 0; i < std::min(parameters.size(), site_.arguments.size()); ++i) {
+      auto type = parameters[i].mentions({name}) ? reader_.typeOfVariable(site_.arguments[i]) : std::nullopt;
+      if (!type) continue;
+      const std::vector<source::Token> tokens = source::tokenise(*type);
+      const bool isOwnClass = !parameters[i].mentions({"<"}) && !unit_.named(Tokens(tokens)[0].text).empty();
+      if (type->starts_with("curandState") || isOwnClass || source::describeType(unit_, tokens)) return type;
+    }
+    return std::nullopt;
+  }
+
+  const source::Unit& unit_;
+  const Declaration& kernel_;
+  Instance& instance_;
+  LaunchSite site_;
+  size_t attempt_;
+  source::HostReader reader_;
+};
+
+Instance instanceAt(const source::Unit& unit, const Declaration& kernel, std::optional<LaunchSite> site,
+                    size_t attempt) {
+  Instance instance{&kernel, {}, Basis::File, std::move(site)};
+  if (kernel.isTemplate) ArgumentReader(unit, instance, attempt).run();
+  return instance;
+}
+
+/// Those of the launches that were written for the arguments that the user gave come first.
+Instance withGivenArguments(std::vector<Instance> all, std::string_view name) {
+  const std::vector<source::Token> own = source::tokenise(name);
+  std::vector<std::string> given;
+  for (const Tokens argument : Tokens(own).inside(Tokens(own).find({"<"})).items(true))
+    given.push_back(argument.spelled());
+  const auto written = std::ranges::find(all, given, &Instance::templateArguments);
+  Instance instance = written != all.end() ? *written : all.front();
+  instance.suitsLaunch = instance.suitsLaunch && written != all.end();
+  std::tie(instance.templateArguments, instance.basis) = std::pair(given, Basis::Given);
+  return instance;
+}
+
+}  // namespace
+
+std::vector<std::string> kernelNames(const source::Unit& unit) {
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  for (const Declaration* kernel : unit.kernels()) {
+    if (seen.insert(kernel->fullName()).second) names.push_back(kernel->fullName());
+  }
+  return names;
+}
+
+std::vector<Instance> instancesOf(const source::Unit& unit) {
+  const std::string& wanted = unit.program().kernel;
+  const auto definitions = unit.kernelsNamed(wanted);
+  if (definitions.empty() && !unit.kernels().empty() && !wanted.starts_with("_Z")) {
+    const std::string names = join(kernelNames(unit), ", ");
+    if (wanted.empty()) fail("{} has several kernels; choose one with --kernel: {}", unit.program().fileName, names);
+    fail("{} has no kernel '{}'; it has {}", unit.program().fileName, wanted, names);
+  }
+  if (definitions.empty()) return {Instance()};
+
+  const bool named = wanted.find('<') != std::string::npos;
+  const auto templated =
+      std::ranges::find_if(definitions, [](const auto* one) { return !one->templateParameters.empty(); });
+  const Declaration& kernel =
+      templated != definitions.end() && (named || definitions[0]->isTemplate) ? **templated : *definitions[0];
+  std::vector<Instance> all;
+  for (LaunchSite& site : findLaunches(unit, kernel)) {
+    if (site.arguments.size() <= kernel.parameters.items(true).size())
+      all.push_back(instanceAt(unit, kernel, std::move(site), 0));
+  }
+  // Which of several instances a launch's numbers are meant for is decided as the program runs.
+  const bool suited = std::ranges::all_of(
+      all, [&](const Instance& other) { return other.templateArguments == all[0].templateArguments; });
+  const bool guesses = kernel.isTemplate && !named;
+  if (guesses && !all.empty() && all[0].basis == Basis::Guess) all.push_back(instanceAt(unit, kernel, all[0].site, 1));
+  const size_t attempts = guesses ? kTemplateAttempts : (all.empty() ? 1 : 0);
+  for (size_t attempt = 0; attempt < attempts; ++attempt)
+    all.push_back(instanceAt(unit, kernel, std::nullopt, attempt));
+  for (Instance& instance : all) instance.suitsLaunch = suited;
+  return named ? std::vector{withGivenArguments(std::move(all), wanted)} : all;
+}
+
+}  // namespace warpdial::propose

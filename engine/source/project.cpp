@@ -1,0 +1,173 @@
+#include "engine/source/project.h"
+
+#include <fmt/core.h>
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/platform/system.h"
+#include "engine/source/headers.h"
+#include "engine/source/unit.h"
+
+namespace warpdial::source {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kLevelsUp = 6;
+constexpr std::string_view kWordLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
+
+struct Inclusion {
+  fs::path includer;
+  std::string before;
+};
+
+/// The text up to `end`, with its open conditions closed.
+std::string textBefore(std::string_view text, size_t end) {
+  std::string before(text.substr(0, end));
+  const std::vector<Token> all = tokenise(text.substr(0, end));
+  const Tokens tokens = all;
+  int open = 0;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].startsLine && tokens[at] == "#")
+      open += tokens[at + 1].isOneOf({"if", "ifdef", "ifndef"}) ? 1 : (tokens[at + 1] == "endif" ? -1 : 0);
+  }
+  for (; open > 0; --open) before += "\n#endif";
+  return before + '\n';
+}
+
+bool isSource(const fs::path& path) {
+  return std::ranges::count(split(".cu .cuh .c .cc .cpp .h .hpp", ' '), path.extension().string()) > 0;
+}
+
+bool isBuildFile(const fs::path& path) {
+  const std::string name = path.filename().string();
+  return name.starts_with("Makefile") || name == "makefile" || name == "CMakeLists.txt" ||
+         std::ranges::count(split(".mk .cmake .sh .py", ' '), path.extension().string()) > 0;
+}
+
+/// Calls `visit` with the files beside and above `file` that mention `word`, the nearest first, until it returns true.
+void searchNeighbours(const fs::path& file, bool (*isWanted)(const fs::path&), std::string_view word,
+                      const std::function<bool(const fs::path&, const std::string&)>& visit) {
+  constexpr size_t kMostFiles = 400;
+  for (const fs::path& folder : projectFolders(file.parent_path())) {
+    std::vector<fs::path> paths;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry) && paths.size() < kMostFiles;
+         entry.increment(error)) {
+      if (isWanted(entry->path()) && entry->path() != file && isFile(entry->path())) paths.push_back(entry->path());
+    }
+    // A .cu file is what gets compiled; a header that lists the same includes may be out of use.
+    std::ranges::sort(paths, {}, [](const fs::path& path) { return std::pair(path.extension() != ".cu", path); });
+    for (const fs::path& other : paths) {
+      try {
+        const std::string text = decodeText(readFile(other, kMaxSourceBytes));
+        if (text.find(word) != std::string::npos && visit(other, text)) return;
+      } catch (const Error&) {
+        continue;  // A neighbour that cannot be read is no reason to fail.
+      }
+    }
+  }
+}
+
+std::optional<Inclusion> findInclusion(const fs::path& file) {
+  std::optional<Inclusion> found;
+  searchNeighbours(file, isSource, file.filename().string(), [&](const fs::path& other, const std::string& text) {
+    for (const Include& include : includesIn(tokenise(text))) {
+      if (!found && (other.parent_path() / include.name).lexically_normal() == file)
+        found = {other, textBefore(text, include.from)};
+    }
+    return found.has_value();
+  });
+  return found;
+}
+
+std::string_view leadingWord(std::string_view text) { return text.substr(0, text.find_first_not_of(kWordLetters)); }
+
+/// A word, or a variable that the same file sets to one: `$(TILE)` after `TILE ?= 16`, or `${TILE}` after `set(TILE
+/// 16)`.
+std::string_view valueAt(std::string_view text, size_t at) {
+  const std::string_view rest = text.substr(at);
+  if (!rest.starts_with('$')) return leadingWord(rest);
+  const std::string_view variable = leadingWord(rest.substr(std::min(rest.find_first_not_of("$({"), rest.size())));
+  for (std::string_view line : split(text, '\n')) {
+    line = trim(line);
+    if (line.starts_with("set(")) line.remove_prefix(4);
+    if (variable.empty() || leadingWord(line) != variable) continue;
+    return leadingWord(line.substr(std::min(line.find_first_not_of(" \t?:=", variable.size()), line.size())));
+  }
+  return {};
+}
+
+/// The text that the compiler reads before the file's own.
+std::string& contextOf(Program& program, const fs::path& file) {
+  if (program.context.empty()) program.context = (file.parent_path() / "warpdial-context.h").string();
+  return program.headers[program.context];
+}
+
+}  // namespace
+
+bool isFile(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+std::vector<fs::path> projectFolders(fs::path folder) {
+  std::error_code ignored;
+  std::vector<fs::path> folders;
+  size_t inProject = 1;
+  for (int level = 0; level <= kLevelsUp && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
+    if (level > 0 && (folder == environmentVariable("HOME").value_or("") || folder == fs::temp_directory_path(ignored)))
+      break;
+    folders.push_back(folder);
+    if (fs::exists(folder / ".git", ignored)) return folders;
+    for (const char* mark : {"README.md", "README", "LICENSE", "CMakeLists.txt", "Makefile"})
+      inProject = isFile(folder / mark) ? folders.size() : inProject;
+  }
+  folders.resize(std::min(inProject, folders.size()));
+  return folders;
+}
+
+std::optional<std::string> adoptIncluder(Program& program, const std::string& path) {
+  const auto nearest = findInclusion(path);
+  std::string text;
+  std::set<fs::path> seen{path};
+  for (auto inclusion = nearest; inclusion && seen.insert(inclusion->includer).second;
+       inclusion = findInclusion(inclusion->includer)) {
+    text.insert(0, inclusion->before);
+    program.includeDirectories.push_back(inclusion->includer.parent_path().string());
+  }
+  if (!nearest) return std::nullopt;
+  program.context = nearest->includer.string();
+  program.headers[program.context] = text;
+  return fmt::format("read it as part of {}, which includes it", program.context);
+}
+
+std::optional<std::string> adoptMacro(Program& program, const std::string& path, const std::string& name) {
+  std::optional<std::string> note;
+  const std::string option = fmt::format("-D{}=", name);
+  searchNeighbours(path, isBuildFile, option, [&](const fs::path& other, const std::string& text) {
+    const std::string_view value = valueAt(text, text.find(option) + option.size());
+    if (value.empty()) return false;
+    contextOf(program, path).insert(0, fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value));
+    note = fmt::format("took {}{} from {}", option, value, other.string());
+    return true;
+  });
+  return note;
+}
+
+std::optional<std::string> adoptDefinition(Program& program, const std::string& path, const std::string& function) {
+  std::optional<std::string> note;
+  searchNeighbours(path, isSource, function, [&](const fs::path& other, const std::string& text) {
+    const Unit unit({other.filename().string(), text, {}, {}, program.defines}, 0);
+    if (std::ranges::none_of(unit.named(function), [](const Declaration* one) { return one->body.has_value(); }))
+      return false;
+    const fs::path relative = other.lexically_relative(fs::path(path).parent_path());
+    const std::string line = fmt::format("#include \"{}\"\n", relative.string());
+    if (std::string& context = contextOf(program, path); context.find(line) == std::string::npos) context += line;
+    note = fmt::format("took {} from {}", function, other.string());
+    return true;
+  });
+  return note;
+}
+
+}  // namespace warpdial::source
