@@ -57,8 +57,8 @@ class UserBuild {
     const auto says = [&](std::string_view words) { return log.find(words) != std::string_view::npos; };
     const bool inToolkit =
         diagnosticsIn(log, program_.fileName).empty() && !says("warpdial-header-") && !says("over the limit");
-    const bool needsLibrary =
-        reduced.dropsSystemHeaders && (says("namespace") || says("undefined") || says("incomplete type"));
+    const bool needsLibrary = reduced.dropsSystemHeaders && (says("namespace") || says("undefined") ||
+                                                             says("incomplete type") || says("qualified name"));
     const bool fromHost = says("identifier \"cuda") || says("identifier \"CU") || says("identifier \"__") ||
                           says("identifier \"M_") || says("_t\" is undefined") || says("_MAX\" is undefined") ||
                           says("long long *\") is incompatible") || says("long *\" (aka") || reduced.usesGnuExtensions;

@@ -293,11 +293,14 @@ class Drafter {
       propose(Part::Argument, leaf.name, manifest().arguments.back().text, Basis::Guess);
       return;
     }
-    const unsigned size = elementBytes(leaf.element);
-    const bool integers = leaf.element < ElementType::F16;
-    BufferSpec buffer{leaf.element,
+    // Beside its pointers, which lead nowhere in any case, a struct may hold the sizes that the kernel loops over.
+    const bool counts = leaf.holdsPointers && (choices_.integers == Fill::Small || choices_.integers == Fill::Ones);
+    const ElementType element = counts ? ElementType::U32 : leaf.element;
+    const unsigned size = elementBytes(element);
+    const bool integers = element < ElementType::F16;
+    BufferSpec buffer{element,
                       std::to_string(leaf.bytes / size),
-                      leaf.holdsPointers ? Fill::Zeros : (integers ? choices_.integers : Fill::Random),
+                      leaf.holdsPointers && !counts ? Fill::Zeros : (integers ? choices_.integers : Fill::Random),
                       {},
                       false,
                       leaf.readOnly};
@@ -313,7 +316,7 @@ class Drafter {
           read ? elementsIn(*bytes, size) : (sizes_.empty() ? "32" : fmt::format("max(1, min({}, 2^24))", sizes_[0]));
     }
     file_.guessesPointers = file_.guessesPointers || leaf.holdsPointers;
-    result_.guessesIntegers = result_.guessesIntegers || integers;
+    result_.guessesIntegers = result_.guessesIntegers || integers || leaf.holdsPointers;
     const std::string text = fmt::format("{}[{}]{}", kElementTypeNames[buffer.type], buffer.count,
                                          buffer.fill == Fill::Random ? "" : ':' + std::string(kFillNames[buffer.fill]));
     propose(Part::Argument, leaf.name, text, firm ? Basis::File : Basis::Guess);

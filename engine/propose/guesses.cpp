@@ -28,7 +28,7 @@ std::optional<int> fixedValueFor(std::string_view name) {
   if (hasAny(name, "offset start begin first pad shift seed =base =idx =index =id =pos")) return 0;
   if (hasAny(name, "=stride =step =incx =incy dilation groups stride_h stride_w")) return 1;
   if (hasAny(name, "=r radius ksize kernel_ kernelsize kernelw mask filter window =kh =kw")) return 3;
-  if (hasAny(name, "iter steps batch num_head n_head nhead =nh level repeat round loops")) return 4;
+  if (hasAny(name, "iter steps batch num_head n_head nhead =nh level repeat round loops bits")) return 4;
   return std::nullopt;
 }
 

@@ -113,7 +113,7 @@ class Opener {
                                                 {.blockBudget = budget, .hurry = true, .tolerant = true}, stop_);
       // A race seldom comes from a guess, so the search for a launch without one is kept short.
       const bool races = std::ranges::count(trace.findings, FindingKind::Race, &Finding::kind) > 0;
-      spent_ += trace.work * (races ? 4 : 1);
+      spent_ += trace.work * (races && !trace.truncated ? 4 : 1);
       const auto stores = [](const AccessSummary& access) {
         return access.site.space == Space::Global && access.site.operation != Operation::Load;
       };

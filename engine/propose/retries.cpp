@@ -21,7 +21,7 @@ class Retries {
     if (first_.spelledOut) return false;
     base_.trustsSizes = false;
     // Where nothing is stored, a guard on some number has usually failed. An error more often comes from the block.
-    if (outcome_ == Outcome::StoresNothing && (smallerNumbers(16) || smallerNumbers(0))) return true;
+    if (outcome_ == Outcome::StoresNothing && (smallerNumbers(16) || allSmall() || smallerNumbers(0))) return true;
     if (otherBlocks(base_.size) || (outcome_ != Outcome::StoresNothing && smallerNumbers(16))) return true;
     const bool flat = first_.choices.size > 1024;
     for (const int64_t size : flat ? std::array<int64_t, 3>{1024, 256, 32} : std::array<int64_t, 3>{32, 256, 1024}) {
@@ -113,6 +113,12 @@ class Retries {
       choices.smallNumbers = set;
       return isGood(choices);
     });
+  }
+
+  bool allSmall() {
+    Choices choices = base_;
+    std::tie(choices.smallNumbers, choices.small) = std::pair(~uint64_t{0}, kLeastSize);
+    return isGood(choices);
   }
 
   bool otherBlocks(int64_t size) {

@@ -16,7 +16,7 @@ struct DeviceHeader {
   std::string_view added;     ///< What is included for the program, in case only some host header did so.
 };
 
-constexpr std::array<DeviceHeader, 22> kDeviceHeaders{{
+constexpr std::array<DeviceHeader, 23> kDeviceHeaders{{
     {"cuda_fp16", "=half =half2 __half 2half =make_half2 __hadd __hmul __hfma", "cuda_fp16.h"},
     {"cuda_bf16", "bfloat16", "cuda_bf16.h"},
     {"cuda_fp8", "_fp8", "cuda_fp8.h"},
@@ -40,6 +40,7 @@ constexpr std::array<DeviceHeader, 22> kDeviceHeaders{{
      "=decay_t =is_signed",
      "cuda/std/type_traits"},
     {"", "=array", "cuda/std/array"},
+    {"", "=atomic =atomic_int =atomic_uint", "cuda/std/atomic"},
     {"", "=complex", "cuda/std/complex"},
     {"", "=pair =forward =move =swap =make_pair", "cuda/std/utility"},
     {"", "=tuple", "cuda/std/tuple"},
@@ -67,7 +68,7 @@ class Reducer {
     for (const File& file : unit_.text().files) texts_.emplace_back(file.text);
     if (!whole_) blankTheRest();
     for (const Include& include : unit_.text().includes) rewrite(include);
-    if (!whole_ && !result_.missing.empty()) blankErrorsOfHostHeaders();
+    if (!whole_) blankErrorsOfHostCode();
     passAsNvcc();
     setConstants();
     addPreamble();
@@ -179,16 +180,28 @@ class Reducer {
     }
   }
 
-  /// A host header may stop at an #error only because the build's configuration header is missing.
-  void blankErrorsOfHostHeaders() {
-    for (size_t file = 1; file < texts_.size(); ++file) {
-      if (std::ranges::any_of(needed_, [&](const Declaration* one) { return one->tokens[0].file == file; })) continue;
+  /// An #error in a header that the kernel needs nothing of, or in a host function, is about the host's build.
+  void blankErrorsOfHostCode() {
+    std::set<uint16_t> used{0};
+    for (const Declaration* one : needed_) used.insert(one->tokens[0].file);
+    std::map<std::pair<uint16_t, uint32_t>, uint32_t> hostCode;
+    for (const Declaration& one : unit_.declarations()) {
+      if (!needed_.contains(&one)) hostCode[{one.tokens[0].file, one.tokens[0].from}] = one.tokens.back().to;
+    }
+    for (size_t index = 0; index < texts_.size(); ++index) {
+      const auto file = static_cast<uint16_t>(index);
       const std::string& text = texts_[file];
+      // The answer to __has_include is not the one that the file's own build would get.
+      const bool all = !used.contains(file) || (file != 0 && text.find("__has_include") != std::string::npos);
       for (size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at + 1)) {
         const size_t word = text.find_first_not_of(" \t", at + 1);
+        if (word == std::string::npos || text.compare(word, 6, "error ") != 0) continue;
         const size_t end = std::min(text.find('\n', at), text.size());
-        if (word < end && text.compare(word, 6, "error ") == 0 && text[end - 1] != '\\')
-          blank(static_cast<uint16_t>(file), at, end);
+        const auto after = hostCode.upper_bound({file, static_cast<uint32_t>(at)});
+        const bool inside =
+            after != hostCode.begin() && std::prev(after)->first.first == file && std::prev(after)->second > at;
+        if ((all || inside) && text[end - 1] != '\\') blank(file, at, end);
+        at = end - 1;
       }
     }
   }

@@ -30,6 +30,8 @@ TEST(HostHeaders, DoNotStopAKernelForWantOfTheBuildsConfiguration) {
   const auto plan = [&](const std::string& start) { return planFile(requestOf(folder.write("k.cu", start + kernel))); };
   EXPECT_EQ(tracedOutput<float>(plan("#include \"timer.h\"\n"))[0], 3);
   EXPECT_THAT(errorOf([&] { plan("#include \"timer.h\"\n#error set N\n"); }), HasSubstr("set N"));
+  folder.write("made.h", "#if !__has_include(\"generated.h\")\n#error run the script\n#endif\n");
+  EXPECT_EQ(tracedOutput<float>(plan("#include \"made.h\"\n"))[0], 3);
 }
 
 TEST(Fragment, IsReadAsPartOfTheFileThatIncludesIt) {
@@ -82,6 +84,9 @@ TEST(Dialect, TakesWhatNvccTakes) {
   for (const char* start : {
            "#ifdef __NVCC__\nconstexpr int VALUE = 4;\n#else\n#include <hip/hip_runtime.h>\n#endif",
            "#include <algorithm>\nconstexpr int VALUE = std::min(4, std::max(9, 2));",
+           "#define VALUE (ceil(blockIdx.x + 1) * sqrt(4) * pow(2, 1))",
+           "#include <atomic>\nstruct Lock { std::atomic<int> held; };\n#define VALUE sizeof(Lock)",
+           "#define VALUE 4\nint main() {\n#error add the copies\n}",
            "#include <stdint.h>\n#define VALUE (UINT64_C(1) << 42 >> 40)",
            "#define LEAST(a, b) ({ __typeof__(a) x = a; x < b ? x : b; })\n#define VALUE LEAST(4, 5)",
            "template <class T> struct Box { T x; };\n#define TYPES(T) using One = T; using Boxed = "

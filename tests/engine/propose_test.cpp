@@ -186,6 +186,15 @@ TEST(Guesses, SomeNumbersAreMadeSmallerThanOthers) {
   }
 }
 
+TEST(Guesses, AStructBehindAPointerGetsSizesThatAreNotZero) {
+  const Plan plan = planFile(requestOf(
+      "struct Matrix { int rows, columns; float* data; };\n"
+      "__global__ void k(Matrix* m) { for (int i = 0; i < m->columns; ++i) m->data[i * m->rows + threadIdx.x] = 1; }"));
+  const TraceReport report = traceAll(plan);
+  EXPECT_GT(totalOf(report, Space::Global, Operation::Store).requests, 0U);
+  EXPECT_FALSE(report.hasError());
+}
+
 TEST(Guesses, ALongLoopIsShortenedUntilItEnds) {
   const Plan plan = planFile(requestOf(R"(__global__ void k(const int* keys, volatile float* a, int n) {
   for (int i = 0; i < n; ++i) for (int j = 0; j < n; ++j) a[threadIdx.x] = keys[i];
