@@ -1,9 +1,13 @@
 // The parts of warpdial-bench. Each prints its figures beside their targets.
 #pragma once
 
+#include <functional>
 #include <string>
 
 namespace warpdial {
+
+/// Of five runs.
+double medianMilliseconds(const std::function<void()>& work);
 
 /// Opens the window, prints a line when every picture is filled, and exits. The window benchmark times it from outside.
 void showFirstPictures();
@@ -12,6 +16,7 @@ void benchmarkWindow();
 void benchmarkVendor();
 
 void benchmarkTracer();
+void benchmarkSource();
 void benchmarkEdits();
 void benchmarkFiles(const std::string& folder);
 void benchmarkCounters(const std::string& folder);

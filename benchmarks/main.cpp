@@ -24,7 +24,10 @@ int main(int argc, char** argv) {
   try {
     if (part == "start") showFirstPictures();
     if (part.empty() || part == "window") benchmarkWindow();
-    if (part.empty() || part == "tracer") benchmarkTracer();
+    if (part.empty() || part == "tracer") {
+      benchmarkTracer();
+      benchmarkSource();
+    }
     if (part.empty() || part == "edits") benchmarkEdits();
     if (part == "files") benchmarkFiles(argv[2]);
     if (part == "launches") timeLaunches(argv[2]);

@@ -1,4 +1,4 @@
-// The tracer beside the same kernels as scalar C++ loops, and how its time grows with the grid and with the source.
+// The tracer beside the same kernels as scalar C++ loops, and how its time grows with the grid.
 #include <fmt/core.h>
 
 #include <chrono>
@@ -6,6 +6,7 @@
 
 #include "benchmarks/benchmarks.h"
 #include "engine/compile/compiler.h"
+
 #include "engine/gpu/sampling.h"
 #include "engine/platform/system.h"
 #include "engine/propose/open_file.h"
@@ -47,17 +48,6 @@ __global__ void tiled(const float* a, const float* b, float* c, int n) {
   }
   c[y * n + x] = sum;
 })";
-
-double medianMilliseconds(const std::function<void()>& work) {
-  std::vector<double> times;
-  for (int run = 0; run < 5; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-  }
-  std::ranges::sort(times);
-  return percentile(times, 0.5);
-}
 
 Plan planOf(Compiler& compiler, const std::string& source, const char* kernel, const char* block, const char* grid,
             const std::vector<std::string>& arguments) {
@@ -146,34 +136,20 @@ void measureGrowth(Compiler& compiler) {
   const double many = blocks("n=102400000");
   fmt::print("ten times the blocks: {:.1f}× the time  target: 12×   peak memory {:.0f} MB\n", many / few,
              static_cast<double>(peakResidentBytes()) / 1e6);
-
-  // The whole way from the text to the counts: with a new text each time, and with the compiler's output on disk.
-  auto stamp = std::chrono::system_clock::now().time_since_epoch().count();
-  const auto lines = [&](int count, bool fresh) {
-    return medianMilliseconds([&] {
-      std::string source = fmt::format("// {}\n", fresh ? ++stamp : stamp);
-      std::string body;
-      for (int i = 0; i < count; ++i) {
-        source += fmt::format("int host{0}(int x) {{ return x + {0}; }}\n", i);
-        body += fmt::format("  v = v * in[threadIdx.x + {0}] + {0};\n", i);
-      }
-      source +=
-          "__global__ void k(const float* in, float* out) {\n  float v = 1;\n" + body + "  out[threadIdx.x] = v;\n}\n";
-      Compiler own;
-      const Plan plan = planOf(own, source, "k", "64", "1", {});
-      traceAndAnalyse(plan.experiment, *plan.kernel, {});
-    });
-  };
-  for (const int count : {50, 200}) {
-    const double whole = lines(count, true);
-    const double own = lines(count, false);
-    const double tenfold = lines(10 * count, true);
-    fmt::print("ten times a kernel of {} statements: {:.1f}× the time, and {:.1f}× without NVRTC's  target: 12×\n",
-               count, tenfold / whole, lines(10 * count, false) / own);
-  }
 }
 
 }  // namespace
+
+double medianMilliseconds(const std::function<void()>& work) {
+  std::vector<double> times;
+  for (int run = 0; run < 5; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::ranges::sort(times);
+  return percentile(times, 0.5);
+}
 
 void benchmarkTracer() {
   Compiler compiler;
