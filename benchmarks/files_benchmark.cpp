@@ -31,7 +31,9 @@ std::string firstOwnKernel(const FileRequest& request, bool& lacksHeader) {
   source::loadHeaders(program);
   const source::Unit unit(program, defaultProfile().architecture);
   lacksHeader = std::ranges::any_of(unit.text().includes, [](const source::Include& include) {
-    return !include.target && !source::isSystemHeader(include.name);
+    const auto holds = [&](const fs::path& folder) { return fs::exists(folder / include.name); };
+    return !include.target && !source::isSystemHeader(include.name) &&
+           std::ranges::none_of(nvrtcInfo().install.includes, holds);
   });
   const auto kernels = unit.kernels();
   return kernels.empty() || kernels[0]->tokens[0].file != 0 ? "" : kernels[0]->fullName();

@@ -105,9 +105,8 @@ void bindSymbol(const Symbol& symbol, const Experiment& experiment, Binding& bin
   const Parameter& layout = symbol.layout;
   const Argument* whole = experiment.findArgument(layout.name);
   if (used.contains(whole)) return;  // A parameter hides it.
-  if (const auto* buffer = whole != nullptr ? std::get_if<BufferValue>(&whole->value) : nullptr) {
-    if (layout.kind == Kind::Pointer)
-      fail("'{}' is a variable that holds a pointer, which cannot be set; make it a parameter", layout.name);
+  const auto* buffer = whole != nullptr ? std::get_if<BufferValue>(&whole->value) : nullptr;
+  if (buffer != nullptr && layout.kind != Kind::Pointer) {
     bufferFor(layout, *buffer, experiment);
     binding.symbols.push_back({symbol.ptxName, buffer->buffer, {}});
     used.insert(whole);
@@ -119,26 +118,29 @@ void bindSymbol(const Symbol& symbol, const Experiment& experiment, Binding& bin
     return;
   Binding own;
   bindWithMembers(layout, whole, experiment, own, used);
-  if (!own.handles.empty()) fail("a pointer in the variable '{}' cannot be set; make it a parameter", layout.name);
-  binding.symbols.push_back({symbol.ptxName, std::nullopt, std::move(own.scalars)});
+  binding.symbols.push_back({symbol.ptxName, std::nullopt, std::move(own.scalars), std::move(own.handles)});
+}
+
+std::vector<std::byte> withHandles(std::vector<std::byte> bytes, const std::vector<Binding::Handle>& handles,
+                                   const Binding::ValueOf& valueOf) {
+  for (const Binding::Handle& handle : handles) {
+    const uint64_t value = valueOf(handle);
+    std::memcpy(&bytes[handle.offset], &value, sizeof value);
+  }
+  return bytes;
 }
 
 }  // namespace
 
-std::vector<std::byte> Binding::Symbol::bytes(const Experiment& experiment) const {
-  if (!buffer) return scalars;
+std::vector<std::byte> Binding::Symbol::bytes(const Experiment& experiment, const ValueOf& valueOf) const {
+  if (!buffer) return withHandles(scalars, handles, valueOf);
   std::vector<std::byte> contents(experiment.buffers[*buffer].bytes());
   experiment.buffers[*buffer].initialBytes(0, contents);
   return contents;
 }
 
-std::vector<std::byte> Binding::parameterBlock(const std::function<uint64_t(const Handle&)>& valueOf) const {
-  std::vector<std::byte> block = scalars;
-  for (const Handle& handle : handles) {
-    const uint64_t value = valueOf(handle);
-    std::memcpy(&block[handle.offset], &value, sizeof value);
-  }
-  return block;
+std::vector<std::byte> Binding::parameterBlock(const ValueOf& valueOf) const {
+  return withHandles(scalars, handles, valueOf);
 }
 
 Binding bindArguments(const Experiment& experiment, const CompiledKernel& kernel) {
@@ -155,8 +157,10 @@ Binding bindArguments(const Experiment& experiment, const CompiledKernel& kernel
   for (const Argument& argument : experiment.arguments) {
     // A buffer may exist only to back a texture or to be copied.
     const auto* value = std::get_if<BufferValue>(&argument.value);
-    const bool backs =
-        value != nullptr && std::ranges::count(binding.handles, value->buffer, &Binding::Handle::buffer) > 0;
+    const auto names = [&](const auto& holder) {
+      return std::ranges::count(holder.handles, value->buffer, &Binding::Handle::buffer) > 0;
+    };
+    const bool backs = value != nullptr && (names(binding) || std::ranges::any_of(binding.symbols, names));
     if (!used.contains(&argument) && !backs && experiment.actions.empty())
       fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel));
   }

@@ -4,6 +4,7 @@
 #include "engine/compile/tools.h"
 #include "engine/source/reduction.h"
 #include "engine/source/seal.h"
+#include "engine/source/texture_references.h"
 
 namespace warpdial {
 namespace {
@@ -62,7 +63,8 @@ class UserBuild {
     const bool fromHost = says("identifier \"cuda") || says("identifier \"CU") || says("identifier \"__") ||
                           says("identifier \"M_") || says("_t\" is undefined") || says("_MAX\" is undefined") ||
                           says("long long *\") is incompatible") || says("long *\" (aka") || reduced.usesGnuExtensions;
-    if (program_.sealed || !(kernels_.empty() || inToolkit || needsLibrary || fromHost) || !findTool("nvcc"))
+    if (program_.sealed || adviceOnOldFeatures(log) || !(kernels_.empty() || inToolkit || needsLibrary || fromHost) ||
+        !findTool("nvcc"))
       return std::nullopt;
     for (const auto& kernels : {kernels_, decltype(kernels_)()}) {
       const source::Reduced fuller = reduce(unit_, kernels, HostHeaders::Kept);
@@ -74,12 +76,12 @@ class UserBuild {
 
   std::optional<std::string> adviceOnOldFeatures(std::string_view message) const {
     for (const source::Declaration& one : unit_.declarations()) {
-      const source::Tokens head = one.head.slice(one.head[0] == "static" ? 1 : 0);
-      if (head[0] == "texture" && head[1] == "<" &&
-          message.find(fmt::format("\"{}\"", one.name)) != std::string::npos) {
+      const auto reference = textureReferenceOf(unit_, one);
+      const auto says = [&](std::string_view word) { return message.find(word) != std::string_view::npos; };
+      if (reference && ((!reference->element && says(one.name)) || says("WarpdialTexture"))) {
         return fmt::format(
-            "{} is a texture reference, and CUDA 12 removed those. Make it a cudaTextureObject_t "
-            "parameter of the kernel, and read it with tex1Dfetch<TYPE> or tex2D<TYPE>.",
+            "{} is a texture reference, and CUDA 12 removed those. Warpdial stands in only for tex1Dfetch of "
+            "single numbers and tex2D of floats. Make it a cudaTextureObject_t parameter.",
             one.name);
       }
     }

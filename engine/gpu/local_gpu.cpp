@@ -71,17 +71,20 @@ LocalGpu::Loaded::Loaded(LocalGpu& gpu, const Experiment& experiment, const Comp
   }
   if (!experiment.actions.empty()) pipeline_.emplace(experiment, addresses_);
   setVariables(module, kernel, binding);
-  parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) {
-    const CUdeviceptr address = addresses_[handle.buffer];
-    if (!handle.texture) return address;
-    return textures_.emplace_back(*handle.texture, experiment.buffers[handle.buffer], address, gpu.workbench_.stream())
-        .handle();
-  });
+  parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) { return valueOf(handle); });
   for (const Parameter& parameter : kernel.parameters) {
     parameterPointers_.push_back(&parameters_[parameter.offset]);
     if (parameter.name == "chunk") chunkParameter_ = &parameters_[parameter.offset];
   }
   gpu.workbench_.finish();
+}
+
+uint64_t LocalGpu::Loaded::valueOf(const Binding::Handle& handle) {
+  const CUdeviceptr address = addresses_[handle.buffer];
+  if (!handle.texture) return address;
+  return textures_
+      .emplace_back(*handle.texture, experiment_->buffers[handle.buffer], address, gpu_->workbench_.stream())
+      .handle();
 }
 
 void LocalGpu::Loaded::setVariables(CUmodule module, const CompiledKernel& kernel, const Binding& binding) {
@@ -91,7 +94,9 @@ void LocalGpu::Loaded::setVariables(CUmodule module, const CompiledKernel& kerne
     if (cuda::driver().cuModuleGetGlobal_v2(&address, nullptr, module, symbol.ptxName.c_str()) != CUDA_SUCCESS)
       continue;
     const auto given = std::ranges::find(binding.symbols, symbol.ptxName, &Binding::Symbol::name);
-    if (given != binding.symbols.end()) gpu_->workbench_.copyIn(address, given->bytes(*experiment_));
+    if (given != binding.symbols.end())
+      gpu_->workbench_.copyIn(
+          address, given->bytes(*experiment_, [&](const Binding::Handle& handle) { return valueOf(handle); }));
     if (symbol.isConstant) continue;
     auto& bytes = variables_.emplace_back(address, symbol.layout.bytes).second;
     WARPDIAL_CUDA(cuMemcpyDtoH_v2, bytes.data(), address, bytes.size());

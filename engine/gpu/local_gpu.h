@@ -53,6 +53,7 @@ class LocalGpu : public Gpu {
    private:
     void enqueueKernel(CUstream stream);
 
+    uint64_t valueOf(const Binding::Handle& handle);
     void setVariables(CUmodule module, const CompiledKernel& kernel, const Binding& binding);
 
     LocalGpu* gpu_;

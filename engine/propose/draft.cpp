@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "engine/source/texture_references.h"
+
 namespace warpdial::propose {
 namespace {
 
@@ -49,9 +51,10 @@ class Drafter {
         kernel_(kernel),
         choices_(choices),
         use_(indexUseOf(kernel)),
-        reader_(unit),
+        reader_(instance.host ? *instance.host : unit),
         file_{request} {
     if (choices.readsFile && instance.site) site_ = *instance.site;
+    if (choices.readsFile && instance.host) result_.launcher = instance.host->program().fileName;
   }
 
   Draft run() {
@@ -121,8 +124,9 @@ class Drafter {
       }
       reader_.bind(id, Formula::named(id, static_cast<double>(constant.value)));
     }
-    // Those of the host alone are knobs only if the launch turns out to use them.
-    if (site_.grid.empty()) return;
+    // Those of the host alone are knobs only if the launch turns out to use them. Another file's are not saved with
+    // this.
+    if (site_.grid.empty() || instance_.host) return;
     std::set<const source::Declaration*> host{unit_.around(site_.grid[0])};
     for (const source::Declaration& declaration : unit_.declarations()) {
       if (declaration.kind == source::Declaration::Kind::Variable || declaration.name == "main")
@@ -277,17 +281,34 @@ class Drafter {
     }
   }
 
+  std::optional<source::TextureReference> referenceOf(const Parameter& leaf) const {
+    const auto& declarations = unit_.named(leaf.name);
+    return declarations.empty() ? std::nullopt : textureReferenceOf(unit_, *declarations[0]);
+  }
+
+  void addTexels(const Parameter& texture) {
+    const std::string name = texture.name + ".texels";
+    const auto reference = referenceOf(texture);
+    const ElementType type = reference ? reference->element.value_or(ElementType::F32) : ElementType::F32;
+    if (given(name) == nullptr)
+      manifest().arguments.push_back(parseArgument(name, fmt::format("{}[65536]", kElementTypeNames[type])));
+  }
+
   void addBuffer(const Parameter& leaf, Tokens passed) {
     if (const ArgumentSpec* own = given(leaf.name)) {
       propose(Part::Argument, leaf.name, own->text, Basis::Given);
       if (auto* buffer = std::get_if<BufferSpec>(&manifest().arguments.emplace_back(*own).value))
         buffer->readOnly = leaf.readOnly;
+      const auto* texture = std::get_if<TextureSpec>(&own->value);
+      if (texture != nullptr && texture->buffer == leaf.name + ".texels") addTexels(leaf);
       return;
     }
     if (leaf.isTexture) {
-      const bool flat =
-          kernel_.ptx.find(".1d.v4") != std::string::npos && kernel_.ptx.find(".2d.v4") == std::string::npos;
-      manifest().arguments.push_back(parseArgument(leaf.name + ".texels", "f32[65536]"));
+      addTexels(leaf);
+      const auto reference = referenceOf(leaf);
+      const bool flat = reference ? reference->dimensions == 1
+                                  : kernel_.ptx.find(".1d.v4") != std::string::npos &&
+                                        kernel_.ptx.find(".2d.v4") == std::string::npos;
       manifest().arguments.push_back(
           parseArgument(leaf.name, fmt::format("texture({}.texels, {})", leaf.name, flat ? 0 : 256)));
       propose(Part::Argument, leaf.name, manifest().arguments.back().text, Basis::Guess);
@@ -336,12 +357,11 @@ class Drafter {
   /// The variables, and whatever else the user gave: the binding says if it has no use.
   void addTheRest() {
     for (const Symbol& symbol : kernel_.symbols) {
-      if (!symbol.isUnset || !choices_.setsSymbols || given(symbol.layout.name) != nullptr ||
-          isParameter(symbol.layout.name) || !symbol.isConstant)
-        continue;
-      for (const Parameter& leaf : symbol.layout.leaves()) {
-        if (leaf.kind == Kind::Aggregate) addBuffer(leaf, {});
-        if (!isBuffer(leaf)) addNumber(leaf, {});
+      const Parameter& whole = symbol.layout;
+      if (!symbol.isUnset || isParameter(whole.name) || (given(whole.name) != nullptr && !whole.isTexture)) continue;
+      for (const Parameter& leaf : whole.leaves()) {
+        if (!leaf.isTexture && !(choices_.setsSymbols && (symbol.isConstant || leaf.kind == Kind::Pointer))) continue;
+        isBuffer(leaf) ? addBuffer(leaf, {}) : addNumber(leaf, {});
       }
     }
     for (const ArgumentSpec& spec : request_.arguments) {

@@ -9,10 +9,12 @@ namespace warpdial::propose {
 /// A kernel with its template arguments, and one of the places that launch it.
 struct Instance {
   const source::Declaration* declaration = nullptr;  ///< Null where the source could not be read, as for PTX.
-  std::vector<std::string> templateArguments;
+  std::vector<std::string> templateArguments{};
   Proposal::Basis basis = Proposal::Basis::Given;
-  std::optional<source::LaunchSite> site;
+  std::optional<source::LaunchSite> site{};
   bool suitsLaunch = true;  ///< The file's numbers are meant for these template arguments.
+
+  std::shared_ptr<const source::Unit> host{};  ///< The other file that `site` is in, if it is not in the kernel's own.
 
   std::string name(const std::string& requested) const;
 };
@@ -34,6 +36,7 @@ struct Choices {
 
 struct Draft {
   Manifest manifest;
+  std::string launcher;       ///< The other file that the launch was read from, if any.
   bool guessesShape = false;  ///< The block, the grid or a number.
   bool guessesBlock = false;
   bool guessesIntegers = false;  ///< The contents of a buffer of them.

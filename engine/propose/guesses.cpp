@@ -134,8 +134,13 @@ std::string guessTemplateArgument(source::Tokens parameter, size_t attempt) {
   const std::string_view name = parameter.back().text;
   if (!parameter.mentions({"int", "unsigned", "size_t", "uint", "uint32_t", "int32_t", "long"}))
     return '(' + parameter.slice(0, parameter.size() - 1).spelled() + ")0";
-  if (hasAny(name, "=tm =tn unroll item per_ perthread stage vec pack pad radius =dim dims log"))
+  if (hasAny(name,
+             "=tm =tn thread_size thread_tile unroll item per_ perthread stage vec pack pad radius =dim dims log"))
     return std::array{"4", "2", "8", "1", "4"}.at(attempt);
+  if (hasAny(name, "size_k tile_k block_k =bk")) return std::array{"16", "8", "32", "32", "4"}.at(attempt);
+  if (hasAny(name, "size_m size_n tile_m tile_n block_m block_n"))
+    return std::array{"64", "32", "128", "16", "4"}.at(attempt);
+  if (hasAny(name, "warps")) return std::array{"4", "2", "8", "1", "4"}.at(attempt);
   if (hasAny(name, "thread blocksize block_size =tpb")) return std::array{"256", "32", "128", "16", "64"}.at(attempt);
   return std::array{"32", "16", "64", "128", "4"}.at(attempt);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.h"
+#include "engine/source/project.h"
 
 namespace warpdial::propose {
 namespace {
@@ -59,7 +60,7 @@ class ArgumentReader {
         instance_(instance),
         site_(instance.site.value_or(LaunchSite())),
         attempt_(attempt),
-        reader_(unit) {
+        reader_(instance.host ? *instance.host : unit) {
     reader_.guessWith([this](Tokens parameter) {
       instance_.basis = Basis::Guess;
       return guessTemplateArgument(parameter, attempt_);
@@ -128,10 +129,11 @@ class ArgumentReader {
   source::HostReader reader_;
 };
 
-Instance instanceAt(const source::Unit& unit, const Declaration& kernel, std::optional<LaunchSite> site,
-                    size_t attempt) {
-  Instance instance{&kernel, {}, Basis::File, std::move(site)};
-  if (kernel.isTemplate) ArgumentReader(unit, instance, attempt).run();
+/// With the template arguments that its launch shows, and guesses for the others.
+Instance completed(const source::Unit& unit, Instance instance, size_t attempt) {
+  instance.templateArguments.clear();
+  instance.basis = Basis::File;
+  if (instance.declaration->isTemplate) ArgumentReader(unit, instance, attempt).run();
   return instance;
 }
 
@@ -159,7 +161,7 @@ std::vector<std::string> kernelNames(const source::Unit& unit) {
   return names;
 }
 
-std::vector<Instance> instancesOf(const source::Unit& unit) {
+std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& path, int architecture) {
   const std::string& wanted = unit.program().kernel;
   const auto definitions = unit.kernelsNamed(wanted);
   if (definitions.empty() && !unit.kernels().empty() && !wanted.starts_with("_Z")) {
@@ -174,19 +176,23 @@ std::vector<Instance> instancesOf(const source::Unit& unit) {
       std::ranges::find_if(definitions, [](const auto* one) { return !one->templateParameters.empty(); });
   const Declaration& kernel =
       templated != definitions.end() && (named || definitions[0]->isTemplate) ? **templated : *definitions[0];
+  std::vector<LaunchSite> sites = findLaunches(unit, kernel);
+  std::shared_ptr<const source::Unit> host;
+  if (sites.empty() && !path.empty()) host = source::findLauncher(unit.program(), path, kernel, architecture);
+  if (host) sites = findLaunches(*host, kernel);
   std::vector<Instance> all;
-  for (LaunchSite& site : findLaunches(unit, kernel)) {
+  for (const LaunchSite& site : sites) {
     if (site.arguments.size() <= kernel.parameters.items(true).size())
-      all.push_back(instanceAt(unit, kernel, std::move(site), 0));
+      all.push_back(completed(unit, {.declaration = &kernel, .site = site, .host = host}, 0));
   }
   // Which of several instances a launch's numbers are meant for is decided as the program runs.
-  const bool suited = std::ranges::all_of(
-      all, [&](const Instance& other) { return other.templateArguments == all[0].templateArguments; });
+  const bool suited = !host && std::ranges::all_of(all, [&](const Instance& other) {
+    return other.templateArguments == all[0].templateArguments;
+  });
   const bool guesses = kernel.isTemplate && !named;
-  if (guesses && !all.empty() && all[0].basis == Basis::Guess) all.push_back(instanceAt(unit, kernel, all[0].site, 1));
-  const size_t attempts = guesses ? kTemplateAttempts : (all.empty() ? 1 : 0);
-  for (size_t attempt = 0; attempt < attempts; ++attempt)
-    all.push_back(instanceAt(unit, kernel, std::nullopt, attempt));
+  if (guesses && !all.empty() && all[0].basis == Basis::Guess) all.push_back(completed(unit, all[0], 1));
+  const size_t attempts = guesses ? kTemplateAttempts : (all.empty() || host ? 1 : 0);
+  for (size_t attempt = 0; attempt < attempts; ++attempt) all.push_back(completed(unit, {&kernel}, attempt));
   for (Instance& instance : all) instance.suitsLaunch = suited;
   return named ? std::vector{withGivenArguments(std::move(all), wanted)} : all;
 }

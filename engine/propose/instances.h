@@ -8,7 +8,8 @@ namespace warpdial::propose {
 /// The names of the unit's kernels, with their namespaces.
 std::vector<std::string> kernelNames(const source::Unit& unit);
 
-/// Of the kernel that the unit's program names. Fails if it names none of the unit's.
-std::vector<Instance> instancesOf(const source::Unit& unit);
+/// Of the kernel that the unit's program names. Fails if it names none of the unit's. Where the unit does not launch
+/// it, the files near `path` are searched for one that does; an empty path turns that off.
+std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& path, int architecture);
 
 }  // namespace warpdial::propose

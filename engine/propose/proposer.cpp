@@ -47,7 +47,9 @@ class Opener {
 
   std::shared_ptr<const Manifest> run() {
     std::exception_ptr failure;
-    for (const Instance& instance : propose::instancesOf(unit_)) {
+    const bool looksAround = !program_.sealed && !(request_.block && request_.grid);
+    for (const Instance& instance :
+         propose::instancesOf(unit_, looksAround ? request_.path : "", profile_.compiledFor())) {
       Program program = program_;
       program.kernel = instance.name(program_.kernel);
       if (failed_.contains(program.kernel) ||
@@ -60,7 +62,7 @@ class Opener {
         if (!failure) failure = std::current_exception();
         // A slip of the hand is in every instance, and should be told at once.
         const bool lacksHeader = std::string_view(error.what()).find("was not found") != std::string_view::npos;
-        if ((instance.basis != Basis::Guess || lacksHeader) && !best_ && failed_.size() >= 2) break;
+        if (((instance.basis != Basis::Guess && !instance.host) || lacksHeader) && !best_ && failed_.size() >= 2) break;
       }
     }
     if (!best_) std::rethrow_exception(failure);
@@ -142,6 +144,7 @@ class Opener {
     file.kernels = kernelsOf(request_.program.language == Language::Ptx ? request_ : FileRequest());
     if (file.kernels.empty()) file.kernels = propose::kernelNames(unit_);
     file.notes = notes_;
+    if (!draft.launcher.empty()) file.notes.push_back("took the launch from " + draft.launcher);
     std::set<std::string> missing;
     for (const source::Include& include : unit_.text().includes) {
       if (!include.target && !source::isSystemHeader(include.name)) missing.insert(include.name);

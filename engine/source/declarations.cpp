@@ -9,7 +9,8 @@ using Kind = Declaration::Kind;
 
 bool isAttribute(const Token& token) {
   return token.isOneOf({"__launch_bounds__", "__attribute__", "__align__", "alignas", "__declspec", "__cluster_dims__",
-                        "__maxnreg__", "__builtin_align__", "decltype", "noexcept", "throw", "requires", "_Pragma"});
+                        "__block_size__", "__maxnreg__", "__builtin_align__", "decltype", "noexcept", "throw",
+                        "requires", "_Pragma"});
 }
 
 bool isTypeWord(const Token& token) {

@@ -6,7 +6,7 @@
 #include "engine/base/files.h"
 #include "engine/platform/system.h"
 #include "engine/source/headers.h"
-#include "engine/source/unit.h"
+#include "engine/source/launches.h"
 
 namespace warpdial::source {
 namespace {
@@ -45,11 +45,30 @@ bool isBuildFile(const fs::path& path) {
          std::ranges::count(split(".mk .cmake .sh .py", ' '), path.extension().string()) > 0;
 }
 
-/// Calls `visit` with the files beside and above `file` that mention `word`, the nearest first, until it returns true.
-void searchNeighbours(const fs::path& file, bool (*isWanted)(const fs::path&), std::string_view word,
-                      const std::function<bool(const fs::path&, const std::string&)>& visit) {
+/// The project's folders above a file and then, where they are few, the others that the nearest of those hold.
+std::vector<fs::path> foldersAround(const fs::path& file) {
+  constexpr size_t kMostFolders = 24;
+  std::vector<fs::path> folders = projectFolders(file.parent_path());
+  for (size_t level = 0, levels = std::min<size_t>(folders.size(), 3); level < levels; ++level) {
+    std::set<fs::path> inside;
+    std::error_code error;
+    for (fs::directory_iterator entry(folders[level], error);
+         !error && entry != fs::end(entry) && inside.size() <= kMostFolders; entry.increment(error)) {
+      std::error_code ignored;
+      if (entry->is_directory(ignored) && !entry->path().filename().string().starts_with('.') &&
+          std::ranges::count(folders, entry->path()) == 0)
+        inside.insert(entry->path());
+    }
+    if (level > 0 && inside.size() <= kMostFolders) folders.insert(folders.end(), inside.begin(), inside.end());
+  }
+  return folders;
+}
+
+/// Calls `visit` with the other files of those folders that mention `word`, until it returns true.
+void searchNeighbours(const fs::path& file, const std::vector<fs::path>& folders, bool (*isWanted)(const fs::path&),
+                      std::string_view word, const std::function<bool(const fs::path&, const std::string&)>& visit) {
   constexpr size_t kMostFiles = 400;
-  for (const fs::path& folder : projectFolders(file.parent_path())) {
+  for (const fs::path& folder : folders) {
     std::vector<fs::path> paths;
     std::error_code error;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry) && paths.size() < kMostFiles;
@@ -71,13 +90,14 @@ void searchNeighbours(const fs::path& file, bool (*isWanted)(const fs::path&), s
 
 std::optional<Inclusion> findInclusion(const fs::path& file) {
   std::optional<Inclusion> found;
-  searchNeighbours(file, isSource, file.filename().string(), [&](const fs::path& other, const std::string& text) {
-    for (const Include& include : includesIn(tokenise(text))) {
-      if (!found && (other.parent_path() / include.name).lexically_normal() == file)
-        found = {other, textBefore(text, include.from)};
-    }
-    return found.has_value();
-  });
+  searchNeighbours(file, projectFolders(file.parent_path()), isSource, file.filename().string(),
+                   [&](const fs::path& other, const std::string& text) {
+                     for (const Include& include : includesIn(tokenise(text))) {
+                       if (!found && (other.parent_path() / include.name).lexically_normal() == file)
+                         found = {other, textBefore(text, include.from)};
+                     }
+                     return found.has_value();
+                   });
   return found;
 }
 
@@ -127,6 +147,28 @@ std::vector<fs::path> projectFolders(fs::path folder) {
   return folders;
 }
 
+std::shared_ptr<const Unit> findLauncher(const Program& program, const std::string& path, const Declaration& kernel,
+                                         int architecture) {
+  constexpr int kMostRead = 4;
+  std::shared_ptr<const Unit> found;
+  int read = 0;
+  searchNeighbours(
+      path, foldersAround(path), isSource, kernel.name, [&](const fs::path& other, const std::string& text) {
+        if (text.find("<<<") == std::string::npos && text.find("<< <") == std::string::npos) return false;
+        Program launcher{other.string(), text, {}, {other.parent_path().string()}, program.defines};
+        std::ranges::copy(program.includeDirectories, std::back_inserter(launcher.includeDirectories));
+        loadHeaders(launcher);
+        const auto unit = std::make_shared<const Unit>(std::move(launcher), architecture);
+        // Neighbours are often versions of one program, each with its own kernel of this name.
+        const auto definitions = unit->kernelsNamed(kernel.name);
+        const bool same = definitions.empty() ? other.parent_path() == fs::path(path).parent_path()
+                                              : unit->text().files[definitions[0]->tokens[0].file].path == path;
+        if (same && !findLaunches(*unit, kernel).empty()) found = unit;
+        return found || ++read == kMostRead;
+      });
+  return found;
+}
+
 std::optional<std::string> adoptIncluder(Program& program, const std::string& path) {
   const auto nearest = findInclusion(path);
   std::string text;
@@ -145,28 +187,32 @@ std::optional<std::string> adoptIncluder(Program& program, const std::string& pa
 std::optional<std::string> adoptMacro(Program& program, const std::string& path, const std::string& name) {
   std::optional<std::string> note;
   const std::string option = fmt::format("-D{}=", name);
-  searchNeighbours(path, isBuildFile, option, [&](const fs::path& other, const std::string& text) {
-    const std::string_view value = valueAt(text, text.find(option) + option.size());
-    if (value.empty()) return false;
-    contextOf(program, path).insert(0, fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value));
-    note = fmt::format("took {}{} from {}", option, value, other.string());
-    return true;
-  });
+  searchNeighbours(
+      path, projectFolders(fs::path(path).parent_path()), isBuildFile, option,
+      [&](const fs::path& other, const std::string& text) {
+        const std::string_view value = valueAt(text, text.find(option) + option.size());
+        if (value.empty()) return false;
+        contextOf(program, path).insert(0, fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value));
+        note = fmt::format("took {}{} from {}", option, value, other.string());
+        return true;
+      });
   return note;
 }
 
 std::optional<std::string> adoptDefinition(Program& program, const std::string& path, const std::string& function) {
   std::optional<std::string> note;
-  searchNeighbours(path, isSource, function, [&](const fs::path& other, const std::string& text) {
-    const Unit unit({other.filename().string(), text, {}, {}, program.defines}, 0);
-    if (std::ranges::none_of(unit.named(function), [](const Declaration* one) { return one->body.has_value(); }))
-      return false;
-    const fs::path relative = other.lexically_relative(fs::path(path).parent_path());
-    const std::string line = fmt::format("#include \"{}\"\n", relative.string());
-    if (std::string& context = contextOf(program, path); context.find(line) == std::string::npos) context += line;
-    note = fmt::format("took {} from {}", function, other.string());
-    return true;
-  });
+  searchNeighbours(
+      path, projectFolders(fs::path(path).parent_path()), isSource, function,
+      [&](const fs::path& other, const std::string& text) {
+        const Unit unit({other.filename().string(), text, {}, {}, program.defines}, 0);
+        if (std::ranges::none_of(unit.named(function), [](const Declaration* one) { return one->body.has_value(); }))
+          return false;
+        const fs::path relative = other.lexically_relative(fs::path(path).parent_path());
+        const std::string line = fmt::format("#include \"{}\"\n", relative.string());
+        if (std::string& context = contextOf(program, path); context.find(line) == std::string::npos) context += line;
+        note = fmt::format("took {} from {}", function, other.string());
+        return true;
+      });
   return note;
 }
 

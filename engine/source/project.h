@@ -1,9 +1,9 @@
-// What a file that does not compile alone may get from the rest of its project.
+// What a file may get from the rest of its project: what it needs to compile, and how its kernels are launched.
 #pragma once
 
 #include <filesystem>
 
-#include "engine/experiment/experiment.h"
+#include "engine/source/unit.h"
 
 namespace warpdial::source {
 
@@ -11,6 +11,11 @@ bool isFile(const std::filesystem::path& path);
 
 /// The folder and those above it, up to the top of its project; just the folder, if it is in none.
 std::vector<std::filesystem::path> projectFolders(std::filesystem::path folder);
+
+/// The nearest other file that launches the kernel, and that includes the file at `path` or lies beside it. Its
+/// program's name is its path. Null if there is none.
+std::shared_ptr<const Unit> findLauncher(const Program& program, const std::string& path, const Declaration& kernel,
+                                         int architecture);
 
 // Each of these adds to Program::context, and returns a note that says what it took; or finds nothing, and changes
 // nothing. `path` is the program's own.

@@ -4,6 +4,8 @@
 
 #include <filesystem>
 
+#include "engine/source/texture_references.h"
+
 namespace warpdial::source {
 namespace {
 
@@ -70,6 +72,7 @@ class Reducer {
     for (const Include& include : unit_.text().includes) rewrite(include);
     if (!whole_) blankErrorsOfHostCode();
     passAsNvcc();
+    replaceTextureReferences();
     setConstants();
     addPreamble();
     for (size_t file = 0; file < texts_.size(); ++file) {
@@ -101,7 +104,9 @@ class Reducer {
       const Tokens tokens = declaration.tokens;
       for (size_t at = 0; at < tokens.size(); ++at) {
         result_.usesGnuExtensions |= tokens[at].isOneOf({"typeof", "__typeof__", "__typeof"}) ||
-                                     (tokens[at] == "(" && tokens[at + 1] == "{" && !tokens[at - 1].isName());
+                                     (tokens[at] == "(" && tokens[at + 1] == "{" && !tokens[at - 1].isName()) ||
+                                     (tokens[at] == "=" && tokens[at + 1] == "(" && tokens[at + 2].isName() &&
+                                      tokens.slice(at + 3, at + 6).mentions({"{"}));
         if (!tokens[at].isName()) continue;
         names_.emplace(tokens[at].text);
         if (tokens[at - 1] == "::" && tokens[at - 2] == "std") standardNames_.emplace(tokens[at].text);
@@ -237,6 +242,17 @@ class Reducer {
     }
   }
 
+  void replaceTextureReferences() {
+    bool replaced = false;
+    for (const Declaration* declaration : needed_) {
+      const auto reference = textureReferenceOf(unit_, *declaration);
+      if (!reference || !reference->element) continue;
+      edits_[reference->type[0].file][reference->type[0].from] = {reference->type.back().to, standInFor(*reference)};
+      replaced = true;
+    }
+    if (replaced) result_.preamble += kTexturePreamble;
+  }
+
   void setConstants() {
     std::set<const Declaration*> all = needed_;
     if (whole_) {
@@ -337,7 +353,8 @@ std::string flatName(uint16_t file) { return fmt::format("warpdial-header-{}.h",
 
 bool isSystemHeader(std::string_view name) {
   constexpr std::string_view kPrefixes =
-      "cuda_runtime cuda.h cuda/ cuda_fp cuda_bf16 cuda_pipeline cuda_awbarrier cuda_profiler_api cuda_device_runtime "
+      "cuda_runtime cuda.h cudaTypedefs cuda/ cuda_fp cuda_bf16 cuda_pipeline cuda_awbarrier cuda_profiler_api "
+      "cuda_device_runtime "
       "cooperative_groups cub/ thrust/ mma.h "
       "cuComplex curand. curand_ cublas. cublas_ cublasLt cufft. cufftXt cusparse. cusparse_ cusolver "
       "device_launch_parameters device_functions device_atomic device_types "

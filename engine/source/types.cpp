@@ -167,7 +167,7 @@ class Resolver {
           return variable(alias, {}, depth + 1);
       }
     }
-    if (name == "cudaTextureObject_t" || name == "CUtexObject")
+    if (name == "cudaTextureObject_t" || name == "CUtexObject" || (name == "texture" && !arguments.empty()))
       return TypeInfo{.bytes = 8, .alignment = 8, .number = U64, .isTexture = true};
     if (const auto number = namedNumber(name)) return numberType(*number);
     return vectorType(name);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/source/formula.h"
+#include "engine/source/texture_references.h"
 
 namespace warpdial::source {
 namespace {
@@ -92,7 +93,7 @@ std::vector<const Declaration*> Unit::kernelsNamed(std::string_view name) const 
 bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
   if (declaration.kind == Kind::Variable) {
     const bool plain = !declaration.head.mentions({"string", "vector", "new", "dim3"});
-    return declaration.isForDevice() || (plain && declaration.head.mentions({"const"}));
+    return declaration.isForDevice() || declaresTexture(declaration) || (plain && declaration.head.mentions({"const"}));
   }
   if (declaration.kind != Kind::Function) return declaration.kind != Kind::UsingNamespace;
   if (declaration.isKernel() || declaration.name == "operator" || isInstantiation(declaration)) return false;

@@ -38,11 +38,13 @@ Memory::Memory(const Experiment& experiment, const CompiledKernel& kernel)
   for (const Buffer& buffer : experiment.buffers) addGlobal(buffer);
   placeVariables(experiment, kernel);
   initialiseVariables(experiment, kernel, binding);
-  parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) {
-    if (!handle.texture) return regions_[handle.buffer].base;
-    textures_.push_back(*handle.texture);
-    return kTextureHandles + textures_.size() - 1;
-  });
+  parameters_ = binding.parameterBlock([&](const Binding::Handle& handle) { return valueOf(handle); });
+}
+
+uint64_t Memory::valueOf(const Binding::Handle& handle) {
+  if (!handle.texture) return regions_[handle.buffer].base;
+  textures_.push_back(*handle.texture);
+  return kTextureHandles + textures_.size() - 1;
 }
 
 void Memory::addGlobal(const Buffer& buffer) {
@@ -107,7 +109,8 @@ void Memory::initialiseVariables(const Experiment& experiment, const CompiledKer
     initialise(*location, bytes);
   }
   for (const Binding::Symbol& symbol : binding.symbols)
-    initialise(variables_.at(symbol.name), symbol.bytes(experiment));
+    initialise(variables_.at(symbol.name),
+               symbol.bytes(experiment, [&](const Binding::Handle& handle) { return valueOf(handle); }));
 }
 
 void Memory::initialise(Location location, std::span<const std::byte> bytes) {

@@ -120,6 +120,7 @@ class Memory {
   void addGlobal(const Buffer& buffer);
   void placeVariables(const Experiment& experiment, const CompiledKernel& kernel);
   void initialiseVariables(const Experiment& experiment, const CompiledKernel& kernel, const Binding& binding);
+  uint64_t valueOf(const Binding::Handle& handle);
   void initialise(Location location, std::span<const std::byte> bytes);
   int variableNear(Location location) const;
   int globalAt(uint64_t& address, size_t bytes);

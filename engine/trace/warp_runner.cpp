@@ -24,7 +24,7 @@ void WarpRunner::start(LaneMask lanes, bool reportsSteps) {
   ++warp_.phase;
   if (code_->hasBarrier) warp_.lastStores.fill(nullptr);
   warp_.stacks.clear();
-  turn_ = 0;
+  turn_ = slices_ = 0;
   reportsSteps_ = reportsSteps;
   paths_.clear();
   paths_.push_back({0, lanes});
@@ -125,8 +125,8 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
       follow(ops[path.at], path, arrivals);
     }
   }
-  // Clocks count ops. They only need to advance, so that a loop that waits for one ends.
-  if (code_->readsClock) warp_[slotOf(Special::Clock)].fill(clock_ += used);
+  // Clocks count ops, and run fast in a warp that goes on for long, so that a loop that waits for seconds ends.
+  if (code_->readsClock) warp_[slotOf(Special::Clock)].fill(clock_ += used << std::min(++slices_ / 16, 16U));
   return used;
 }
 

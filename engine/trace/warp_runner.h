@@ -50,6 +50,7 @@ class WarpRunner {
   std::vector<Path> paths_;  ///< Ordered by place.
   std::span<int64_t> entries_;
   uint64_t clock_ = 0;
+  uint32_t slices_ = 0;
   uint32_t turn_ = 0;
   bool reportsSteps_ = false;
 };

@@ -79,6 +79,35 @@ TEST(Project, SuppliesTheFunctionsThatAFileIsLinkedWith) {
   EXPECT_EQ(traceAll(planFile(requestOf(path))).accesses.at(0).site.line, 3);
 }
 
+TEST(Project, SuppliesTheLaunchOfAKernelThatItsOwnFileDoesNotLaunch) {
+  const TemporaryFolder folder;
+  for (const char* below : {".git", "kernels", "bench"}) std::filesystem::create_directories(folder / below);
+  const std::string kernel =
+      "template <class T, int Rows> __global__ void k(T* out, int n) { out[threadIdx.x] = Rows * n; }\n";
+  const std::string path = folder.write("kernels/k.cu", kernel);
+  folder.write("kernels/older.cu", kernel + "int main() { k<int, 9><<<1, 9>>>(0, 9); }");
+  folder.write(
+      "bench/main.cu",
+      "#include \"k.cu\"\nconst int kCount = 480;\nint main() { k<double, 3><<<kCount / 48, 48>>>(0, kCount); }");
+  const Plan plan = planFile(requestOf(path));
+  EXPECT_EQ(plan.kernel->name, "k<double, 3>");
+  EXPECT_EQ(plan.experiment.launch, (Launch{{10}, {48}}));
+  EXPECT_EQ(tracedOutput<double>(plan)[0], 1440);
+  EXPECT_THAT(plan.manifest->file.value().notes, ElementsAre(HasSubstr("bench/main.cu")));
+  EXPECT_EQ(planFile(requestOf(path), {"n=960"}).experiment.launch.grid, Dim3{20});
+}
+
+TEST(Variables, HoldPointersAndTextures) {
+  const std::string path = dataPath("variables.cu");
+  const Plan plan = planFile(requestOf(path, "k", variablesLaunch()));
+  EXPECT_EQ(tracedOutput<float>(plan, "sink")[5], 5 + 2 * 3 + 5 + 37);
+  const Plan guessed = planFile(requestOf(path, "k"));
+  const TraceReport report = traceAndAnalyse(guessed.experiment, *guessed.kernel, {});
+  EXPECT_FALSE(report.hasError());
+  for (const Space space : {Space::Texture, Space::Image})
+    EXPECT_GT(totalOf(report, space, Operation::Load).requests, 0U);
+}
+
 TEST(Dialect, TakesWhatNvccTakes) {
   const std::string kernel = "\n__global__ void k(float* out) { *out = VALUE; }";
   for (const char* start : {
@@ -127,12 +156,12 @@ __global__ void k(float* out) {
 }
 
 TEST(Dialect, WhatCannotCompileIsNamed) {
-  EXPECT_THAT(
-      errorOf([] {
-        firstOutput(
-            "#include \"gl.h\"\ntexture<float> heat;\n__global__ void k(float* out) { *out = tex1Dfetch(heat, 0); }");
-      }),
-      AllOf(HasSubstr("heat is a texture reference"), Not(HasSubstr("gl.h"))));
+  EXPECT_THAT(errorOf([] {
+                firstOutput(
+                    "#include \"gl.h\"\ntexture<float4> heat;\n__global__ void k(float* out) { *out = tex1Dfetch(heat, "
+                    "0).x; }");
+              }),
+              AllOf(HasSubstr("heat is a texture reference"), Not(HasSubstr("gl.h"))));
   EXPECT_THAT(
       errorOf([] { firstOutput("__global__ void child() {}\n__global__ void k(float* out) { child<<<1, 1>>>(); }"); }),
       HasSubstr("launches kernels"));

@@ -43,6 +43,12 @@ TEST(Tracer, LanesMeetAgainAfterBranchesAndLoops) {
             (std::map<int, uint64_t>{{5, 3}, {8, 6}, {10, 3}}));
 }
 
+TEST(Tracer, AWaitOfSecondsOnTheClockEnds) {
+  EXPECT_EQ(requestsByLine("__global__ void k(int* a) {\n  for (auto start = clock64(); clock64() - start < "
+                           "5'000'000'000;) {}\n  *a = 1;\n}"),
+            (std::map<int, uint64_t>{{3, 1}}));
+}
+
 TEST(Tracer, InlinedCodeKeepsTheUsersLine) {
   EXPECT_EQ(requestsByLine(R"(__device__ int get(const int* a) {
     return a[threadIdx.x];

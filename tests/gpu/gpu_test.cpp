@@ -177,6 +177,12 @@ TEST_F(OnGpu, EveryLaunchOfAUsersKernelStartsAfresh) {
   EXPECT_EQ(computeOutputs(plan, device().guarded.get(), {5e6})[0].bytes(), std::string("\1\0\0\0\13\0\0\0", 8));
 }
 
+TEST_F(OnGpu, VariablesHoldPointersAndTextures) {
+  const Plan plan = planFile(requestOf(dataPath("variables.cu"), "k", variablesLaunch()), {}, device().profile);
+  EXPECT_TRUE(tracerAgrees(plan));
+  EXPECT_EQ(Meter(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
+}
+
 TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
   const Plan plan =
       planFile(requestOf("#include <cooperative_groups.h>\n__global__ void k(int* out) { extern __shared__ int s[]; "

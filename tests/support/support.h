@@ -38,6 +38,20 @@ std::string dataPath(std::string_view name);
 FileRequest requestOf(const std::string& source, const std::string& kernel = {}, const Strings& given = {});
 Plan planFile(const FileRequest& request, const Strings& assignments = {}, const Profile& profile = defaultProfile());
 
+/// All that the kernel of tests/data/variables.cu takes.
+inline Strings variablesLaunch() {
+  return {"block=32",
+          "grid=1",
+          "source=f32[32]:iota",
+          "box.scale=2",
+          "box.data=f32[1]:3",
+          "sink=f32[32]",
+          "keys=i32[32]:iota",
+          "table=texture(keys)",
+          "pixels=f32[64]:iota",
+          "image=texture(pixels, 32, 0)"};
+}
+
 std::shared_ptr<const Manifest> kernelNamed(std::string_view id);
 
 /// `assignments` are as for --set, and may name block.x or grid.y too.
