@@ -56,8 +56,8 @@ class UserBuild {
   /// nvcc takes seconds, so it is not asked about what is plainly a slip of the hand.
   std::optional<NvrtcOutput> tryNvcc(const source::Reduced& reduced, std::string_view log) const {
     const auto says = [&](std::string_view words) { return log.find(words) != std::string_view::npos; };
-    const bool inToolkit =
-        diagnosticsIn(log, program_.fileName).empty() && !says("warpdial-header-") && !says("over the limit");
+    const bool inToolkit = diagnosticsIn(log, program_.fileName).empty() && !says("warpdial-header-") &&
+                           !says("over the limit") && !says("Unresolved extern");
     const bool needsLibrary = reduced.dropsSystemHeaders && (says("namespace") || says("undefined") ||
                                                              says("incomplete type") || says("qualified name"));
     const bool fromHost = says("identifier \"cuda") || says("identifier \"CU") || says("identifier \"__") ||

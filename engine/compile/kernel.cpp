@@ -8,6 +8,7 @@
 #include "engine/compile/machine_code.h"
 #include "engine/compile/precompiled.h"
 #include "engine/compile/stand_ins.h"
+#include "engine/compile/tools.h"
 #include "engine/runner/connection.h"
 #include "engine/source/reduction.h"
 
@@ -141,6 +142,7 @@ CompiledKernel compileKernel(const Program& program, int architecture, const std
                               variable.initial.empty() && reached.contains(variable.name)});
   }
   kernel.syncsGrid = reached.contains("%envreg1") || reached.contains("%envreg2");
+  kernel.needsNvcc = output.log.starts_with(kByNvcc);
   kernel.resources = parseResources(output.log, kernel.entryName);
   return kernel;
 }

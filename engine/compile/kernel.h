@@ -44,6 +44,7 @@ struct CompiledKernel {
   KernelResources resources;
   int firstReturnAfterWork = INT_MAX;  ///< The line of the first `return` that follows another statement.
   bool syncsGrid = false;              ///< It needs a cooperative launch.
+  bool needsNvcc = false;
 
   const ptx::Function& entry() const { return module.functions[entryIndex]; }
 };

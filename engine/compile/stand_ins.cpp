@@ -19,8 +19,8 @@ constexpr const char* kPrelude = R"(#pragma once
 #define LLONG_MAX 9223372036854775807LL
 #define LLONG_MIN (-LLONG_MAX - 1)
 #define ULLONG_MAX 18446744073709551615ULL
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
 #define M_E 2.71828182845904523536
 #define M_LN2 0.69314718055994530942
 #define M_PI 3.14159265358979323846
@@ -34,8 +34,8 @@ constexpr const char* kPrelude = R"(#pragma once
 #define M_LN10 2.30258509299404568402
 #define M_LOG2E 1.4426950408889634074
 #define RAND_MAX 2147483647
-#define HUGE_VALF __builtin_huge_valf()
-#define HUGE_VAL __builtin_huge_val()
+#define HUGE_VALF INFINITY
+#define HUGE_VAL (1.0 / 0.0)
 #define SHRT_MIN (-32768)
 #define LONG_MAX 9223372036854775807L
 #define ULONG_MAX 18446744073709551615UL
@@ -52,6 +52,9 @@ using ::size_t; using ::ptrdiff_t; using ::printf; using ::memcpy; using ::memse
 using ::abs; using ::fabs; using ::sqrt; using ::exp; using ::log; using ::pow; using ::sin; using ::cos; using ::tan; using ::tanh;
 using ::floor; using ::ceil; using ::round; using ::fmin; using ::fmax; using ::fma; using ::log2; using ::exp2;
 using ::isnan; using ::isinf; using ::isfinite; using ::atan; using ::atan2; using ::acos; using ::asin; using ::erf; using ::fmod;
+using ::nearbyint; using ::rint; using ::lrint; using ::lround; using ::trunc; using ::copysign; using ::signbit; using ::hypot;
+using ::cbrt; using ::log10; using ::log1p; using ::expm1; using ::sinh; using ::cosh; using ::erfc; using ::lgamma; using ::ldexp;
+using ::frexp; using ::sqrtf; using ::expf; using ::logf; using ::powf; using ::fabsf; using ::fmaxf; using ::fminf;
 template <class A, class B> constexpr auto min(A a, B b) -> decltype(A() + B()) { return b < a ? b : a; }
 template <class A, class B> constexpr auto max(A a, B b) -> decltype(A() + B()) { return a < b ? b : a; }
 }

@@ -78,7 +78,9 @@ std::optional<NvrtcOutput> runNvcc(const Program& program, int architecture, con
   if (!runTool(arguments, kToolLimit).succeeded) return std::nullopt;
   Program assembly = program;
   assembly.source = readFile(folder / "out", kMaxOutputBytes);
-  return runPtxas(assembly, architecture);
+  NvrtcOutput output = runPtxas(assembly, architecture);
+  output.log.insert(0, kByNvcc);
+  return output;
 }
 
 }  // namespace warpdial

@@ -8,6 +8,9 @@
 
 namespace warpdial {
 
+/// The start of the log of whatever nvcc has compiled.
+constexpr std::string_view kByNvcc = "by nvcc\n";
+
 /// Beside NVRTC, or on the PATH.
 std::optional<std::filesystem::path> findTool(std::string_view name);
 

@@ -54,7 +54,11 @@ class Drafter {
         reader_(instance.host ? *instance.host : unit),
         file_{request} {
     if (choices.readsFile && instance.site) site_ = *instance.site;
-    if (choices.readsFile && instance.host) result_.launcher = instance.host->program().fileName;
+    if (choices.readsFile && instance.host)
+      file_.notes.push_back("took the launch from " + instance.host->program().fileName);
+    if (kernel.needsNvcc)
+      file_.notes.emplace_back(
+          "only nvcc compiles this kernel: each edit takes seconds, and a .warpdial file of it will not open");
   }
 
   Draft run() {

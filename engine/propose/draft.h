@@ -36,7 +36,7 @@ struct Choices {
 
 struct Draft {
   Manifest manifest;
-  std::string launcher;       ///< The other file that the launch was read from, if any.
+
   bool guessesShape = false;  ///< The block, the grid or a number.
   bool guessesBlock = false;
   bool guessesIntegers = false;  ///< The contents of a buffer of them.

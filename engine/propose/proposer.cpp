@@ -143,8 +143,7 @@ class Opener {
     OpenedFile& file = manifest->file.value();
     file.kernels = kernelsOf(request_.program.language == Language::Ptx ? request_ : FileRequest());
     if (file.kernels.empty()) file.kernels = propose::kernelNames(unit_);
-    file.notes = notes_;
-    if (!draft.launcher.empty()) file.notes.push_back("took the launch from " + draft.launcher);
+    file.notes.insert(file.notes.begin(), notes_.begin(), notes_.end());
     std::set<std::string> missing;
     for (const source::Include& include : unit_.text().includes) {
       if (!include.target && !source::isSystemHeader(include.name)) missing.insert(include.name);

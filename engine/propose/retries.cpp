@@ -5,6 +5,7 @@ namespace {
 
 constexpr int64_t kLeastSize = 4;
 constexpr size_t kMostNumbersAlone = 12;
+constexpr size_t kLikelyBlocks = 6;
 
 class Retries {
  public:
@@ -22,7 +23,7 @@ class Retries {
     base_.trustsSizes = false;
     // Where nothing is stored, a guard on some number has usually failed. An error more often comes from the block.
     if (outcome_ == Outcome::StoresNothing && (smallerNumbers(16) || allSmall() || smallerNumbers(0))) return true;
-    if (otherBlocks(base_.size) || (outcome_ != Outcome::StoresNothing && smallerNumbers(16))) return true;
+    if (otherBlocks(base_.size, kLikelyBlocks) || smallerNumbers(16) || otherBlocks(base_.size)) return true;
     const bool flat = first_.choices.size > 1024;
     for (const int64_t size : flat ? std::array<int64_t, 3>{1024, 256, 32} : std::array<int64_t, 3>{32, 256, 1024}) {
       if ((first_.outcome != Outcome::Endless || size < base_.size) && otherBlocks(size)) return true;
@@ -121,10 +122,11 @@ class Retries {
     return isGood(choices);
   }
 
-  bool otherBlocks(int64_t size) {
+  bool otherBlocks(int64_t size, size_t most = SIZE_MAX) {
     const bool shrinks = outcome_ == Outcome::Refused || base_.shrinks || size != base_.size;
     std::vector<std::optional<Extents>> blocks{std::nullopt};
     blocks.insert(blocks.end(), first_.otherBlocks.begin(), first_.otherBlocks.end());
+    blocks.resize(std::min(blocks.size(), most));
     for (const auto& block : blocks) {
       const auto suits = [&](Fill fill) { return isGood(reading(shrinks, size, fill, block)); };
       if (std::ranges::any_of(fillsOf({Fill::Random, Fill::Small, Fill::Iota}), suits)) return true;

@@ -73,6 +73,7 @@ class Reducer {
     if (!whole_) blankErrorsOfHostCode();
     passAsNvcc();
     replaceTextureReferences();
+    blankMarksOfLambdas();
     setConstants();
     addPreamble();
     for (size_t file = 0; file < texts_.size(); ++file) {
@@ -238,6 +239,20 @@ class Reducer {
       if (texts_[file].find(kName) == std::string::npos) continue;
       for (const Token& token : tokenise(texts_[file])) {
         if (token == kName) edits_[file][token.from] = {token.to, "__CUDACC__"};
+      }
+    }
+  }
+
+  /// NVRTC refuses them, and in device code they say nothing.
+  void blankMarksOfLambdas() {
+    for (const Declaration* declaration : needed_) {
+      const Tokens body = declaration->body.value_or(Tokens());
+      for (size_t at = 0; at < body.size(); ++at) {
+        if (body[at] != "]" || body[at - 1] == "]") continue;
+        for (; body[at + 1].isOneOf({"__device__", "__host__"}); ++at) {
+          const Token& mark = body[at + 1];
+          if (mark.to - mark.from == mark.text.size()) blank(mark.file, mark.from, mark.to);
+        }
       }
     }
   }

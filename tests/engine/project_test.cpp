@@ -1,4 +1,5 @@
 // Files that lean on their project, on the toolkit's libraries, or on what nvcc allows.
+#include "engine/compile/tools.h"
 #include "engine/explore/computed.h"
 #include "tests/support/support.h"
 
@@ -50,9 +51,11 @@ TEST(Fragment, IsReadAsPartOfTheFileThatIncludesIt) {
   EXPECT_THAT(plan.manifest->file.value().notes, ::testing::Contains(HasSubstr("all.cu, which includes it")));
 }
 
-float firstOutput(const std::string& source, const std::string& kernel = "k") {
-  return tracedOutput<float>(planFile(requestOf(source, kernel, {"block=32", "grid=1", "out=f32[32]"})))[0];
+Plan planOfOneWarp(const std::string& source) {
+  return planFile(requestOf(source, "k", {"block=32", "grid=1", "out=f32[32]"}));
 }
+
+float firstOutput(const std::string& source) { return tracedOutput<float>(planOfOneWarp(source))[0]; }
 
 TEST(Project, SuppliesTheMacrosOfItsBuildFiles) {
   for (const auto& [name, text] : {std::pair("Makefile", "ROWS ?= 3\nFLAGS = -DROWS=$(ROWS) -DREAL=float\n"),
@@ -117,13 +120,27 @@ TEST(Dialect, TakesWhatNvccTakes) {
            "#include <atomic>\nstruct Lock { std::atomic<int> held; };\n#define VALUE sizeof(Lock)",
            "#define VALUE 4\nint main() {\n#error add the copies\n}",
            "#include <stdint.h>\n#define VALUE (UINT64_C(1) << 42 >> 40)",
-           "#define LEAST(a, b) ({ __typeof__(a) x = a; x < b ? x : b; })\n#define VALUE LEAST(4, 5)",
+           "constexpr float kMost = INFINITY;\n#define VALUE (fmaxf(-kMost, 1) + isnan(NAN) + isinf(HUGE_VAL) + "
+           "std::rint(0.9))",
+           "__device__ int four() { return [] __device__ () { return 4; }(); }\n#define VALUE four()",
            "template <class T> struct Box { T x; };\n#define TYPES(T) using One = T; using Boxed = "
            "Box<T>;\nTYPES(int)\n#define VALUE One(4)",
-       })
-    EXPECT_EQ(firstOutput(start + kernel), 4) << start;
+       }) {
+    const Plan plan = planOfOneWarp(start + kernel);
+    EXPECT_EQ(tracedOutput<float>(plan)[0], 4) << start;
+    EXPECT_FALSE(plan.kernel->needsNvcc) << start;
+  }
   EXPECT_EQ(firstOutput("namespace n { __global__ void k(float*); }\n__global__ void n::k(float* out) { *out = 4; }"),
             4);
+}
+
+TEST(Dialect, NvccStepsInForGnuExtensionsWithANote) {
+  if (!findTool("nvcc")) GTEST_SKIP() << "nvcc is not installed";
+  const Plan plan = planOfOneWarp(
+      "#define LEAST(a, b) ({ __typeof__(a) x = a; x < b ? x : b; })\n"
+      "__global__ void k(float* out) { *out = LEAST(4, 5); }");
+  EXPECT_EQ(tracedOutput<float>(plan)[0], 4);
+  EXPECT_THAT(plan.manifest->file.value().notes, ElementsAre(HasSubstr("only nvcc")));
 }
 
 // Sealed, so that nvcc cannot step in.
