@@ -50,7 +50,7 @@ class Drafter {
         instance_(instance),
         kernel_(kernel),
         choices_(choices),
-        use_(indexUseOf(kernel)),
+        use_(indexUseOf(kernel, unit, instance.declaration)),
         reader_(instance.host ? *instance.host : unit),
         file_{request} {
     if (choices.readsFile && instance.site) site_ = *instance.site;
@@ -237,7 +237,7 @@ class Drafter {
     Basis basis = Basis::Given;
     auto block = request_.block ? request_.block : (choices_.block ? std::nullopt : readExtents(site_.block, basis));
     if (!block) {
-      block = choices_.block.value_or(blockGuesses(kernel_, kernelConstants(unit_, instance_)).front());
+      block = choices_.block.value_or(blockGuesses(kernel_, use_, kernelConstants(unit_, instance_)).front());
       basis = basisOf({});
       result_.guessesBlock = true;
     }
@@ -259,7 +259,8 @@ class Drafter {
     auto grid = request_.grid ? request_.grid : readExtents(choices_.readsGrid ? site_.grid : Tokens(), basis);
     if (!grid) {
       grid = {"1", "1", "1"};
-      for (unsigned axis = 0; axis < 3; ++axis) {
+      // A barrier over the grid is traced only in a grid of one block.
+      for (unsigned axis = 0; axis < 3 && !kernel_.syncsGrid; ++axis) {
         const bool sized = !sizes_.empty() && axis < 2;
         if (use_.blockAxes[axis])
           (*grid)[axis] = sized ? fmt::format("max(1, ceil({} / block.{}))",
@@ -310,9 +311,9 @@ class Drafter {
     if (leaf.isTexture) {
       addTexels(leaf);
       const auto reference = referenceOf(leaf);
-      const bool flat = reference ? reference->dimensions == 1
-                                  : kernel_.ptx.find(".1d.v4") != std::string::npos &&
-                                        kernel_.ptx.find(".2d.v4") == std::string::npos;
+      const auto has = [&](std::string_view shape) { return kernel_.ptx.find(shape) != std::string::npos; };
+      const bool flat =
+          reference ? reference->dimensions == 1 : has(".1d.v4") && !has("2d.v4") && !has(".3d.v4") && !has("cube.v4");
       manifest().arguments.push_back(
           parseArgument(leaf.name, fmt::format("texture({}.texels, {})", leaf.name, flat ? 0 : 256)));
       propose(Part::Argument, leaf.name, manifest().arguments.back().text, Basis::Guess);

@@ -34,12 +34,29 @@ std::optional<int> fixedValueFor(std::string_view name) {
 
 }  // namespace
 
-IndexUse indexUseOf(const CompiledKernel& kernel) {
+IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, const source::Declaration* declaration) {
   const auto reached = kernel.module.reachableFrom(kernel.entryName);
+  // Cooperative groups and CUB read every axis to find a thread's rank, which says nothing of the launch's shape.
+  const auto needed = declaration == nullptr ? std::set<const source::Declaration*>() : unit.neededBy({declaration});
+  const auto mentions = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(needed, [&](const auto* one) { return one->tokens.mentions(words); });
+  };
+  const bool ranks = mentions({"this_thread_block", "this_grid", "cub"}) && !mentions({"thread_index", "group_index"});
+  const auto uses = [&](std::string_view variable, const char* special, unsigned axis) {
+    const auto names = [&](const source::Declaration* one) {
+      const source::Tokens tokens = one->tokens;
+      for (size_t at = 0; at < tokens.size(); ++at) {
+        if (tokens[at] == variable && tokens[at + 2] == kAxisNames.substr(axis, 1)) return true;
+      }
+      return false;
+    };
+    return reached.contains(special + std::string(1, kAxisNames[axis])) &&
+           (axis == 0 || !ranks || std::ranges::any_of(needed, names));
+  };
   IndexUse use;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (reached.contains(std::string("%tid.") + kAxisNames[axis])) use.threadAxes = axis + 1;
-    use.blockAxes[axis] = reached.contains(std::string("%ctaid.") + kAxisNames[axis]);
+    if (uses("threadIdx", "%tid.", axis)) use.threadAxes = axis + 1;
+    use.blockAxes[axis] = uses("blockIdx", "%ctaid.", axis);
   }
   use.threadX = reached.contains("%tid.x");
   use.dynamicShared = std::ranges::any_of(kernel.module.variables, [&](const ptx::Variable& variable) {
@@ -87,8 +104,9 @@ void addUnlikelyBlocks(unsigned axes, const std::vector<source::Constant>& const
 
 }  // namespace
 
-std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vector<source::Constant>& constants) {
-  const unsigned axes = indexUseOf(kernel).threadAxes;
+std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& use,
+                                  const std::vector<source::Constant>& constants) {
+  const unsigned axes = use.threadAxes;
   std::vector<Extents> all;
   std::set<Dim3> seen;
   const auto add = [&](Dim3 block, Extents spelled = {}) {
@@ -100,7 +118,7 @@ std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vecto
   if (const auto required = kernel.entry().requiredBlock) add(*required);
   if (const auto bound = kernel.entry().maxBlock; bound && axes == 1) add(*bound);
   // Threads that differ only in x would all do the same.
-  if (axes == 2 && !indexUseOf(kernel).threadX) {
+  if (axes == 2 && !use.threadX) {
     for (const uint32_t rows : {32, 16, 8, 4}) add({1, rows});
   }
   addNamedBlocks(axes, constants, add);

@@ -14,10 +14,12 @@ struct IndexUse {
   std::array<bool, 3> blockAxes{};
   bool dynamicShared = false;
 };
-IndexUse indexUseOf(const CompiledKernel& kernel);
+/// `declaration` is the kernel's, or null.
+IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, const source::Declaration* declaration);
 
 /// The likeliest first. A constant's name stands for its knob.
-std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const std::vector<source::Constant>& constants);
+std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& use,
+                                  const std::vector<source::Constant>& constants);
 
 /// Whether a parameter's name is that of a count or a length.
 bool namesSize(const Parameter& parameter);

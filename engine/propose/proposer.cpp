@@ -73,7 +73,8 @@ class Opener {
   /// True once there is no need to look further.
   bool search(const Instance& instance, const CompiledKernel& kernel) {
     const auto sizes = std::ranges::count_if(kernel.parameters, propose::namesSize);
-    const bool flat = sizes <= 1 && propose::indexUseOf(kernel).threadAxes == 1;
+    const propose::IndexUse use = propose::indexUseOf(kernel, unit_, instance.declaration);
+    const bool flat = sizes <= 1 && use.threadAxes == 1;
     const Choices first{.trustsSizes = instance.suitsLaunch, .size = flat ? 65536 : 128};
     const Draft opening = propose::draft(request_, unit_, instance, kernel, first);
     const auto& proposals = opening.manifest.file.value().proposals;
@@ -84,7 +85,7 @@ class Opener {
     const Outcome outcome = attempt(opening, kFirstBudget);
     if (outcome == Outcome::Good) return true;
     std::vector<Extents> blocks;
-    if (!request_.block) blocks = propose::blockGuesses(kernel, propose::kernelConstants(unit_, instance));
+    if (!request_.block) blocks = propose::blockGuesses(kernel, use, propose::kernelConstants(unit_, instance));
     const auto tryOther = [&](const Choices& choices, uint64_t budget) {
       return attempt(propose::draft(request_, unit_, instance, kernel, choices), budget);
     };

@@ -213,8 +213,14 @@ Slot Builder::special(const std::string& name) {
   if (name == "%nsmid" || name == "%cluster_nctarank") return constant(1);
   if (name == "%nwarpid") return constant(context_.launch.warpsPerBlock());
   if (name == "%total_smem_size") return constant(context_.memory.staticSharedBytes() + context_.launch.sharedBytes);
-  if (name == "%envreg1" || name == "%envreg2")
-    throw Undecodable{"it synchronises the whole grid, and blocks are traced one at a time"};
+  // The two halves of the address where cooperative groups count the blocks that have arrived.
+  if (name == "%envreg1" || name == "%envreg2") {
+    if (context_.launch.grid.count() > 1)
+      throw Undecodable{
+          "it synchronises the whole grid, and blocks are traced one at a time; a grid of 1 can be traced"};
+    const uint64_t address = findVariable(kGridBarrier).value_or(Location()).address;
+    return constant(name == "%envreg1" ? address >> 32 : address & 0xFFFF'FFFF);
+  }
   if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
   if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg")) return constant(0);
   if (name.starts_with("%lanemask_")) return context_.slots.constant(laneMasks(name.substr(name.size() - 2)));

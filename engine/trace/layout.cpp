@@ -71,6 +71,10 @@ void Memory::placeVariables(const Experiment& experiment, const CompiledKernel& 
     heap_ = static_cast<int>(regions_.size());
     addGlobal({"the heap", {ElementType::U8, Fill::Zeros, kHeapBytes, 0}});
   }
+  if (kernel.syncsGrid) {
+    addGlobal({kGridBarrier, {ElementType::U8, Fill::Zeros, 64, 0}});
+    variables_[kGridBarrier] = {Space::Global, regions_.back().base};
+  }
   const auto place = [&](const ptx::Variable& variable, Space space, uint64_t offset, uint64_t bytes) {
     regions_.push_back({ptx::plainName(variable.name), space, kFlatBase + offset, bytes});
     variables_[variable.name] = {space, kFlatBase + offset};

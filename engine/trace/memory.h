@@ -33,6 +33,9 @@ constexpr uint64_t kFlatBase = 1 << 20;
 /// Each global has a slot of its own and starts in its middle, so that any overrun still names the buffer.
 constexpr uint64_t baseOfGlobal(size_t index) { return (2 * index + 3) * LazyBuffer::kReach; }
 
+/// The variable that stands for the driver's workspace of a cooperative launch.
+constexpr const char* kGridBarrier = "the grid's barrier";
+
 using LanePointers = std::array<std::byte*, kWarpSize>;
 
 /// One thread's view. A copy shares the global memory, and has its own of the rest.

@@ -195,6 +195,14 @@ TEST(Guesses, AStructBehindAPointerGetsSizesThatAreNotZero) {
   EXPECT_FALSE(report.hasError());
 }
 
+TEST(Guesses, AThreadsRankAsksForNoSecondDimension) {
+  const Plan plan = planFile(
+      requestOf("#include <cooperative_groups.h>\n"
+                "__global__ void k(int* out, int n) { out[cooperative_groups::this_grid().thread_rank()] = n; }"));
+  EXPECT_EQ(plan.experiment.launch.block, Dim3{256});
+  EXPECT_EQ(plan.experiment.launch.grid.count(), plan.experiment.launch.grid.x);
+}
+
 TEST(Guesses, ALongLoopIsShortenedUntilItEnds) {
   const Plan plan = planFile(requestOf(R"(__global__ void k(const int* keys, volatile float* a, int n) {
   for (int i = 0; i < n; ++i) for (int j = 0; j < n; ++j) a[threadIdx.x] = keys[i];

@@ -49,6 +49,22 @@ TEST(Tracer, AWaitOfSecondsOnTheClockEnds) {
             (std::map<int, uint64_t>{{3, 1}}));
 }
 
+TEST(Tracer, FollowsABarrierOverAGridOfOneBlock) {
+  const Plan plan = planFile(requestOf(R"(#include <cooperative_groups.h>
+__global__ void k(int* out) {
+  __shared__ int s[64];
+  for (int round = 1; round < 4; ++round) {
+    s[threadIdx.x] = round * threadIdx.x + blockIdx.x;
+    cooperative_groups::this_grid().sync();
+    out[threadIdx.x] += s[63 - threadIdx.x];
+    cooperative_groups::this_grid().sync();
+  }
+})",
+                                       "k", {"block=64", "out=i32[64]:zeros"}));
+  EXPECT_EQ(tracedOutput<int>(plan)[1], 6 * 62);
+  EXPECT_FALSE(traceAll(plan).hasError());
+}
+
 TEST(Tracer, InlinedCodeKeepsTheUsersLine) {
   EXPECT_EQ(requestsByLine(R"(__device__ int get(const int* a) {
     return a[threadIdx.x];
