@@ -42,11 +42,6 @@ constexpr const char* kPrelude = R"(#pragma once
 #define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
 #define CUDA_VERSION CUDART_VERSION
 #define __linux__ 1
-#define WARPDIAL_OF_INTEGERS(f) template <class T, class = decltype(T() % 1)> double f(T x) { return f(double(x)); }
-WARPDIAL_OF_INTEGERS(ceil) WARPDIAL_OF_INTEGERS(floor) WARPDIAL_OF_INTEGERS(round) WARPDIAL_OF_INTEGERS(sqrt)
-WARPDIAL_OF_INTEGERS(exp) WARPDIAL_OF_INTEGERS(log) WARPDIAL_OF_INTEGERS(log2) WARPDIAL_OF_INTEGERS(fabs)
-WARPDIAL_OF_INTEGERS(sin) WARPDIAL_OF_INTEGERS(cos)
-template <class T, class U, class = decltype(T() % 1)> double pow(T x, U y) { return pow(double(x), double(y)); }
 namespace std {
 using ::size_t; using ::ptrdiff_t; using ::printf; using ::memcpy; using ::memset;
 using ::abs; using ::fabs; using ::sqrt; using ::exp; using ::log; using ::pow; using ::sin; using ::cos; using ::tan; using ::tanh;

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "engine/source/libraries.h"
 #include "engine/source/texture_references.h"
 
 namespace warpdial::source {
@@ -11,62 +12,27 @@ namespace {
 
 using Kind = Declaration::Kind;
 
-/// A header that device code can use. Some take a second to compile, so each is included only where it is called for.
-struct DeviceHeader {
-  std::string_view includes;  ///< The start of the names that the program may include it by.
-  std::string_view triggers;  ///< Parts of the names that call for it; with a `=`, whole names.
-  std::string_view added;     ///< What is included for the program, in case only some host header did so.
-};
-
-constexpr std::array<DeviceHeader, 23> kDeviceHeaders{{
-    {"cuda_fp16", "=half =half2 __half 2half =make_half2 __hadd __hmul __hfma", "cuda_fp16.h"},
-    {"cuda_bf16", "bfloat16", "cuda_bf16.h"},
-    {"cuda_fp8", "_fp8", "cuda_fp8.h"},
-    {"cuda_fp4", "_fp4", ""},
-    {"mma.h", "=wmma =nvcuda", "mma.h"},
-    {"cooperative_groups",
-     "=cooperative_groups =thread_block =this_thread_block =this_grid =thread_group =tiled_partition "
-     "=coalesced_threads",
-     ""},
-    {"cuda_pipeline", "__pipeline_", ""},
-    {"cuda_awbarrier", "__mbarrier_ =awbarrier", ""},
-    {"curand_", "curand", ""},
-    {"cuComplex", "cuComplex cuFloatComplex cuDoubleComplex cufftComplex cufftDoubleComplex", "cuComplex.h"},
-    {"math_constants", "CUDART_", "math_constants.h"},
-    {"cub/", "=cub =BlockReduce =WarpReduce =BlockScan =BlockLoad =BlockRadixSort", ""},
-    {"thrust/", "=thrust", ""},
-    {"cuda/", "=cuda", ""},
-    {"", "=numeric_limits", "cuda/std/limits"},
-    {"",
-     "is_same enable_if =conditional =conditional_t is_integral is_floating_point integral_constant =true_type remove_ "
-     "=decay_t =is_signed",
-     "cuda/std/type_traits"},
-    {"", "=array", "cuda/std/array"},
-    {"", "=atomic =atomic_int =atomic_uint", "cuda/std/atomic"},
-    {"", "=complex", "cuda/std/complex"},
-    {"", "=pair =forward =move =swap =make_pair", "cuda/std/utility"},
-    {"", "=tuple", "cuda/std/tuple"},
-    {"", "int8_t int16_t int32_t int64_t intptr_t INT8_ INT16_ INT32_ INT64_ SIZE_MAX", "stdint.h"},
-    {"", "FLT_M FLT_EPSILON DBL_M DBL_EPSILON", "float.h"},
-}};
-
-const DeviceHeader* headerFor(std::string_view include) {
-  return std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
-    return !own.includes.empty() && include.starts_with(own.includes);
-  });
+/// `typeof`, statements within an expression, or a compound literal.
+bool usesGnuExtensions(const Declaration* declaration) {
+  const Tokens tokens = declaration->tokens;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].isOneOf({"typeof", "__typeof__", "__typeof"})) return true;
+    if (tokens[at] != "(" || tokens[at - 1].isName()) continue;
+    if (tokens[at + 1] == "{" || (tokens[at - 1] == "=" && tokens.slice(at + 2, at + 5).mentions({"{"}))) return true;
+  }
+  return false;
 }
 
 class Reducer {
  public:
   Reducer(const Unit& unit, const std::vector<const Declaration*>& kernels, HostHeaders host)
       : unit_(unit),
-        host_(host),
         whole_(kernels.empty()),
         needed_(unit.neededBy(kernels)),
+        libraries_(unit, needed_, host),
         edits_(unit.text().files.size()) {}
 
   Reduced run() {
-    noteNames();
     for (const File& file : unit_.text().files) texts_.emplace_back(file.text);
     if (!whole_) blankTheRest();
     for (const Include& include : unit_.text().includes) rewrite(include);
@@ -75,7 +41,11 @@ class Reducer {
     replaceTextureReferences();
     blankMarksOfLambdas();
     setConstants();
-    addPreamble();
+    result_.preamble += libraries_.preamble();
+    if (unit_.program().headers.contains(unit_.program().context))
+      result_.preamble += fmt::format("#include \"{}\"\n", flatName(kContextFile));
+    result_.dropsSystemHeaders = libraries_.mayNeedHostHeaders();
+    result_.usesGnuExtensions = std::ranges::any_of(needed_, usesGnuExtensions);
     for (size_t file = 0; file < texts_.size(); ++file) {
       std::string text;
       size_t done = 0;
@@ -97,41 +67,9 @@ class Reducer {
     std::string text;
   };
 
-  void noteNames() {
-    const std::vector<Token> own = tokenise(unit_.program().kernel);
-    for (const Token& token : own) names_.emplace(token.text);
-    for (const Declaration& declaration : unit_.declarations()) {
-      if (!whole_ && !needed_.contains(&declaration)) continue;
-      const Tokens tokens = declaration.tokens;
-      for (size_t at = 0; at < tokens.size(); ++at) {
-        result_.usesGnuExtensions |= tokens[at].isOneOf({"typeof", "__typeof__", "__typeof"}) ||
-                                     (tokens[at] == "(" && tokens[at + 1] == "{" && !tokens[at - 1].isName()) ||
-                                     (tokens[at] == "=" && tokens[at + 1] == "(" && tokens[at + 2].isName() &&
-                                      tokens.slice(at + 3, at + 6).mentions({"{"}));
-        if (!tokens[at].isName()) continue;
-        names_.emplace(tokens[at].text);
-        if (tokens[at - 1] == "::" && tokens[at - 2] == "std") standardNames_.emplace(tokens[at].text);
-      }
-    }
-  }
-
-  bool isCalledFor(const DeviceHeader& header) const {
-    const auto& names = header.added.starts_with("cuda/std") ? standardNames_ : names_;
-    return std::ranges::any_of(split(header.triggers, ' '), [&](std::string_view trigger) {
-      return std::ranges::any_of(names, [&](const std::string& name) {
-        return (trigger[0] == '=' ? name == trigger.substr(1) : name.find(trigger) != std::string::npos) &&
-               (&names == &standardNames_ ||
-                std::ranges::none_of(unit_.named(name), [&](const Declaration* own) { return needed_.contains(own); }));
-      });
-    });
-  }
-
   bool namesLivingNamespace(const Declaration& directive) const {
     const std::string scope = std::string(directive.name) + "::";
-    const auto* const header = std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
-      return std::ranges::count(split(own.triggers, ' '), '=' + std::string(directive.name)) > 0;
-    });
-    if (header != kDeviceHeaders.end()) return isCalledFor(*header);
+    if (const auto used = libraries_.usesNamespace(directive.name)) return *used;
     if (directive.name == "std") return directive.head.size() == 3;
     return std::ranges::any_of(needed_,
                                [&](const Declaration* other) { return other->scope.find(scope) != std::string::npos; });
@@ -219,14 +157,11 @@ class Reducer {
 
   void rewrite(const Include& include) {
     Edit edit{include.to, {}};
-    const DeviceHeader* header = headerFor(include.name);
     if (include.target) {
       edit.text = fmt::format("#include \"{}\"", flatName(*include.target));
-    } else if (include.name == "cub/cub.cuh" && host_ == HostHeaders::Dropped) {
-      edit.text = {};  // It has host code, and takes seconds. The preamble has the parts that are called for.
     } else if (!isSystemHeader(include.name)) {
       if (std::ranges::count(result_.missing, include.name) == 0) result_.missing.push_back(include.name);
-    } else if (header != kDeviceHeaders.end() ? isCalledFor(*header) : host_ == HostHeaders::Kept) {
+    } else if (libraries_.keeps(include.name)) {
       return;
     }
     edits_[include.file][include.from] = edit;
@@ -288,71 +223,10 @@ class Reducer {
     }
   }
 
-  /// Textbooks use these, and the compiler has dropped them.
-  void reviveOldSpellings() {
-    for (const char* name : {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"}) {
-      if (names_.contains(name) && unit_.named(name).empty())
-        result_.preamble += fmt::format("#define {0}(...) {0}_sync(__activemask(), __VA_ARGS__)\n", name);
-    }
-    if (names_.contains("register")) result_.preamble += "#define register\n";
-    if (names_.contains("CUtexObject") && host_ == HostHeaders::Dropped && unit_.named("CUtexObject").empty())
-      result_.preamble += "typedef unsigned long long CUtexObject;\n";
-  }
-
-  bool includes(std::string_view ending) const {
-    return std::ranges::any_of(unit_.text().includes, [&](const Include& include) {
-      return !include.target && include.name.ends_with(ending);
-    });
-  }
-
-  void addCub() {
-    constexpr std::string_view kParts =
-        "BlockAdjacentDifference BlockDiscontinuity BlockExchange BlockHistogram BlockLoad BlockMergeSort "
-        "BlockRadixRank BlockRadixSort BlockReduce BlockScan BlockStore ThreadLoad ThreadReduce ThreadStore "
-        "WarpExchange WarpLoad WarpMergeSort WarpReduce WarpScan WarpStore";
-    result_.preamble += "#include <cub/thread/thread_operators.cuh>\n#include <cub/util_ptx.cuh>\n";
-    for (const std::string_view part : split(kParts, ' ')) {
-      if (!names_.contains(std::string(part))) continue;
-      std::string file;
-      for (const char letter : part)
-        file += letter >= 'a' ? std::string{letter} : std::string{'_', static_cast<char>(letter | 0x20)};
-      result_.preamble += fmt::format("#include <cub/{}/{}.cuh>\n", split(file, '_')[1], file.substr(1));
-    }
-    result_.preamble +=
-        "#if CUB_VERSION >= 300000\n"
-        "namespace cub { using Sum = ::cuda::std::plus<>; using Max = ::cuda::maximum<>; using Min = "
-        "::cuda::minimum<>; }\n"
-        "#endif\n";
-  }
-
-  void addPreamble() {
-    for (const DeviceHeader& header : kDeviceHeaders) {
-      const bool standsIn = header.added.starts_with("cuda/std");
-      if (header.added.empty() || (standsIn && host_ == HostHeaders::Kept) || !isCalledFor(header)) continue;
-      result_.preamble += fmt::format("#include <{}>\n", header.added);
-      if (standsIn) result_.preamble += "namespace std { using namespace ::cuda::std; }\n";
-    }
-    if (names_.contains("cufftComplex") || names_.contains("cufftDoubleComplex") || names_.contains("cufftReal")) {
-      if (host_ == HostHeaders::Dropped)
-        result_.preamble +=
-            "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
-    }
-    if (host_ == HostHeaders::Dropped && includes("cub/cub.cuh") && isCalledFor(*headerFor("cub/"))) addCub();
-    if (host_ == HostHeaders::Dropped && includes("helper_math.h"))
-      result_.preamble += "#include <warpdial-vectors.h>\n";
-    reviveOldSpellings();
-    if (unit_.program().headers.contains(unit_.program().context))
-      result_.preamble += fmt::format("#include \"{}\"\n", flatName(kContextFile));
-    result_.dropsSystemHeaders =
-        !standardNames_.empty() || names_.contains("thrust") || names_.contains("cub") || names_.contains("cuda");
-  }
-
   const Unit& unit_;
-  HostHeaders host_;
   bool whole_;
   std::set<const Declaration*> needed_;
-  std::set<std::string> names_;
-  std::set<std::string> standardNames_;
+  Libraries libraries_;
   std::vector<std::string> texts_;
   std::vector<std::map<uint32_t, Edit>> edits_;
   Reduced result_;
@@ -369,8 +243,7 @@ std::string flatName(uint16_t file) { return fmt::format("warpdial-header-{}.h",
 bool isSystemHeader(std::string_view name) {
   constexpr std::string_view kPrefixes =
       "cuda_runtime cuda.h cudaTypedefs cuda/ cuda_fp cuda_bf16 cuda_pipeline cuda_awbarrier cuda_profiler_api "
-      "cuda_device_runtime "
-      "cooperative_groups cub/ thrust/ mma.h "
+      "cuda_device_runtime cooperative_groups cub/ thrust/ mma.h "
       "cuComplex curand. curand_ cublas. cublas_ cublasLt cufft. cufftXt cusparse. cusparse_ cusolver "
       "device_launch_parameters device_functions device_atomic device_types "
       "vector_types vector_functions math_constants math_functions driver_types builtin_types sm_ sys/ bits/";

@@ -67,6 +67,21 @@ TEST_F(Saved, AFileOpensWholeWithNoGpuAndNoneOfItsFiles) {
       7.5);
 }
 
+TEST_F(Saved, KeepsWhatItTookFromTheRestOfItsProject) {
+  const Strings files{
+      folder.write("k.cu",
+                   "__device__ int at(int);\ntexture<int> keys;\n"
+                   "__global__ void k(int* out, int n) { out[at(threadIdx.x) * STRIDE] = tex1Dfetch(keys, n); }\n"),
+      folder.write("at.cu", "__device__ int at(int i) { return 2 * i; }\n"),
+      folder.write("main.cu", "const int kCount = 480;\nint main() { k<<<kCount / 48, 48>>>(0, kCount); }\n"),
+      folder.write("Makefile", "FLAGS = -DSTRIDE=4\n")};
+  const Json before = warpdial({"trace", files[0], "--json", "--save", path}).json();
+  for (const std::string& file : files) std::filesystem::remove(file);
+  const Json after = warpdial({"trace", path, "--json"}).json();
+  EXPECT_EQ(before.at("launch").at("block").at(0), 48);
+  for (const char* key : {"accesses", "findings", "launch", "knobs"}) EXPECT_EQ(after.at(key), before.at(key)) << key;
+}
+
 TEST_F(Saved, OnlyWhatWasMeasuredShowsAsRecorded) {
   saveOwnFile();
   for (const Strings& change :

@@ -119,6 +119,7 @@ TEST(Dialect, TakesWhatNvccTakes) {
            "#define VALUE (ceil(blockIdx.x + 1) * sqrt(4) * pow(2, 1))",
            "#include <atomic>\nstruct Lock { std::atomic<int> held; };\n#define VALUE sizeof(Lock)",
            "#define VALUE 4\nint main() {\n#error add the copies\n}",
+           "template <class T> __device__ T log2(T x) { return x / 2; }\n#define VALUE log2(8)",
            "#include <stdint.h>\n#define VALUE (UINT64_C(1) << 42 >> 40)",
            "constexpr float kMost = INFINITY;\n#define VALUE (fmaxf(-kMost, 1) + isnan(NAN) + isinf(HUGE_VAL) + "
            "std::rint(0.9))",

@@ -1,0 +1,166 @@
+#include "engine/source/libraries.h"
+
+#include <fmt/core.h>
+
+namespace warpdial::source {
+
+/// A header that device code can use. Some take a second to compile, so each is included only where it is called for.
+struct DeviceHeader {
+  std::string_view includes;  ///< The start of the names that the program may include it by.
+  std::string_view triggers;  ///< Parts of the names that call for it; with a `=`, whole names.
+  std::string_view added;     ///< What is included for the program, in case only some host header did so.
+};
+
+namespace {
+
+constexpr std::array<DeviceHeader, 23> kDeviceHeaders{{
+    {"cuda_fp16", "=half =half2 __half 2half =make_half2 __hadd __hmul __hfma", "cuda_fp16.h"},
+    {"cuda_bf16", "bfloat16", "cuda_bf16.h"},
+    {"cuda_fp8", "_fp8", "cuda_fp8.h"},
+    {"cuda_fp4", "_fp4", ""},
+    {"mma.h", "=wmma =nvcuda", "mma.h"},
+    {"cooperative_groups",
+     "=cooperative_groups =thread_block =this_thread_block =this_grid =thread_group =tiled_partition "
+     "=coalesced_threads",
+     ""},
+    {"cuda_pipeline", "__pipeline_", ""},
+    {"cuda_awbarrier", "__mbarrier_ =awbarrier", ""},
+    {"curand_", "curand", ""},
+    {"cuComplex", "cuComplex cuFloatComplex cuDoubleComplex cufftComplex cufftDoubleComplex", "cuComplex.h"},
+    {"math_constants", "CUDART_", "math_constants.h"},
+    {"cub/", "=cub =BlockReduce =WarpReduce =BlockScan =BlockLoad =BlockRadixSort", ""},
+    {"thrust/", "=thrust", ""},
+    {"cuda/", "=cuda", ""},
+    {"", "=numeric_limits", "cuda/std/limits"},
+    {"",
+     "is_same enable_if =conditional =conditional_t is_integral is_floating_point integral_constant =true_type remove_ "
+     "=decay_t =is_signed",
+     "cuda/std/type_traits"},
+    {"", "=array", "cuda/std/array"},
+    {"", "=atomic =atomic_int =atomic_uint", "cuda/std/atomic"},
+    {"", "=complex", "cuda/std/complex"},
+    {"", "=pair =forward =move =swap =make_pair", "cuda/std/utility"},
+    {"", "=tuple", "cuda/std/tuple"},
+    {"", "int8_t int16_t int32_t int64_t intptr_t INT8_ INT16_ INT32_ INT64_ SIZE_MAX", "stdint.h"},
+    {"", "FLT_M FLT_EPSILON DBL_M DBL_EPSILON", "float.h"},
+}};
+
+const DeviceHeader* headerFor(std::string_view include) {
+  return std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
+    return !own.includes.empty() && include.starts_with(own.includes);
+  });
+}
+
+}  // namespace
+
+Libraries::Libraries(const Unit& unit, const std::set<const Declaration*>& needed, HostHeaders host)
+    : unit_(unit), needed_(needed), host_(host) {
+  for (const Token& token : tokenise(unit.program().kernel)) names_.emplace(token.text);
+  for (const Declaration& declaration : unit.declarations()) {
+    if (!needed.empty() && !needed.contains(&declaration)) continue;
+    const Tokens tokens = declaration.tokens;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (!tokens[at].isName()) continue;
+      names_.emplace(tokens[at].text);
+      if (tokens[at - 1] == "::" && tokens[at - 2] == "std") standardNames_.emplace(tokens[at].text);
+    }
+  }
+}
+
+bool Libraries::isCalledFor(const DeviceHeader& header) const {
+  const auto& names = header.added.starts_with("cuda/std") ? standardNames_ : names_;
+  return std::ranges::any_of(split(header.triggers, ' '), [&](std::string_view trigger) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
+      return (trigger[0] == '=' ? name == trigger.substr(1) : name.find(trigger) != std::string::npos) &&
+             (&names == &standardNames_ ||
+              std::ranges::none_of(unit_.named(name), [&](const Declaration* own) { return needed_.contains(own); }));
+    });
+  });
+}
+
+bool Libraries::lacks(std::string_view name) const { return names_.contains(name) && unit_.named(name).empty(); }
+
+bool Libraries::includes(std::string_view ending) const {
+  return std::ranges::any_of(unit_.text().includes,
+                             [&](const Include& include) { return !include.target && include.name.ends_with(ending); });
+}
+
+/// CUB's whole header has host code, and takes seconds. The preamble has the parts that are called for.
+bool Libraries::keeps(std::string_view include) const {
+  const DeviceHeader* header = headerFor(include);
+  if (header == kDeviceHeaders.end()) return host_ == HostHeaders::Kept;
+  return isCalledFor(*header) && (include != "cub/cub.cuh" || host_ == HostHeaders::Kept);
+}
+
+std::optional<bool> Libraries::usesNamespace(std::string_view name) const {
+  for (const DeviceHeader& header : kDeviceHeaders) {
+    if (std::ranges::count(split(header.triggers, ' '), '=' + std::string(name)) > 0) return isCalledFor(header);
+  }
+  return std::nullopt;
+}
+
+bool Libraries::mayNeedHostHeaders() const {
+  return !standardNames_.empty() || names_.contains("thrust") || names_.contains("cub") || names_.contains("cuda");
+}
+
+std::string Libraries::partsOfCub() const {
+  constexpr std::string_view kParts =
+      "BlockAdjacentDifference BlockDiscontinuity BlockExchange BlockHistogram BlockLoad BlockMergeSort "
+      "BlockRadixRank BlockRadixSort BlockReduce BlockScan BlockStore ThreadLoad ThreadReduce ThreadStore "
+      "WarpExchange WarpLoad WarpMergeSort WarpReduce WarpScan WarpStore";
+  std::string text = "#include <cub/thread/thread_operators.cuh>\n#include <cub/util_ptx.cuh>\n";
+  for (const std::string_view part : split(kParts, ' ')) {
+    if (!names_.contains(part)) continue;
+    std::string file;
+    for (const char letter : part)
+      file += letter >= 'a' ? std::string{letter} : std::string{'_', static_cast<char>(letter | 0x20)};
+    text += fmt::format("#include <cub/{}/{}.cuh>\n", split(file, '_')[1], file.substr(1));
+  }
+  // CUDA 13 dropped these.
+  for (const auto& [name, now] : {std::pair("Sum", "std::plus"), {"Max", "maximum"}, {"Min", "minimum"}}) {
+    if (lacks(name))
+      text +=
+          fmt::format("#if CUB_VERSION >= 300000\nnamespace cub {{ using {} = ::cuda::{}<>; }}\n#endif\n", name, now);
+  }
+  return text;
+}
+
+/// Textbooks use these, and the compiler has dropped them.
+std::string Libraries::oldSpellings() const {
+  std::string text = names_.contains("register") ? "#define register\n" : "";
+  for (const char* name : {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"}) {
+    if (lacks(name)) text += fmt::format("#define {0}(...) {0}_sync(__activemask(), __VA_ARGS__)\n", name);
+  }
+  return text;
+}
+
+/// For what nvcc would get from the host's headers.
+std::string Libraries::standIns() const {
+  std::string text;
+  if (names_.contains("cufftComplex") || names_.contains("cufftDoubleComplex") || names_.contains("cufftReal"))
+    text += "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
+  if (lacks("CUtexObject")) text += "typedef unsigned long long CUtexObject;\n";
+  constexpr std::string_view kOfIntegers = "template <class T, class... U, class = decltype(T() % 1)> double";
+  for (const char* name : {"ceil", "floor", "round", "sqrt", "exp", "log", "log2", "fabs", "sin", "cos", "pow"}) {
+    if (lacks(name))
+      text += fmt::format(
+          "{1} {0}(T x, U... y) {{ return {0}(double(x), double(y)...); }}\nnamespace std {{ using ::{0}; }}\n", name,
+          kOfIntegers);
+  }
+  if (includes("cub/cub.cuh") && isCalledFor(*headerFor("cub/"))) text += partsOfCub();
+  if (includes("helper_math.h")) text += "#include <warpdial-vectors.h>\n";
+  return text;
+}
+
+std::string Libraries::preamble() const {
+  std::string text;
+  for (const DeviceHeader& header : kDeviceHeaders) {
+    const bool standsIn = header.added.starts_with("cuda/std");
+    if (header.added.empty() || (standsIn && host_ == HostHeaders::Kept) || !isCalledFor(header)) continue;
+    text += fmt::format("#include <{}>\n", header.added);
+    if (standsIn) text += "namespace std { using namespace ::cuda::std; }\n";
+  }
+  return text + (host_ == HostHeaders::Dropped ? standIns() : "") + oldSpellings();
+}
+
+}  // namespace warpdial::source
