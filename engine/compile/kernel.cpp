@@ -92,7 +92,7 @@ NvrtcOutput compilerOutput(const Program& program, int architecture, const std::
   const std::string key = programKey(program, architecture);
   if (program.builtIn && !hasNvrtc()) return precompiledOutput(key);
   // It goes up with every change to how a program is prepared for the compiler.
-  constexpr std::string_view kPreparation = "7";
+  constexpr std::string_view kPreparation = "8";
   const std::string cacheKey =
       contentHash(key + nvrtcInfo().version() + standInHeaders().front().text + std::string(kPreparation));
   if (auto cached = loadCached(cacheKey)) return std::move(*cached);

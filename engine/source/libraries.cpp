@@ -13,7 +13,7 @@ struct DeviceHeader {
 
 namespace {
 
-constexpr std::array<DeviceHeader, 23> kDeviceHeaders{{
+constexpr std::array<DeviceHeader, 24> kDeviceHeaders{{
     {"cuda_fp16", "=half =half2 __half 2half =make_half2 __hadd __hmul __hfma", "cuda_fp16.h"},
     {"cuda_bf16", "bfloat16", "cuda_bf16.h"},
     {"cuda_fp8", "_fp8", "cuda_fp8.h"},
@@ -23,6 +23,7 @@ constexpr std::array<DeviceHeader, 23> kDeviceHeaders{{
      "=cooperative_groups =thread_block =this_thread_block =this_grid =thread_group =tiled_partition "
      "=coalesced_threads",
      ""},
+    {"", "=cooperative_groups", "cooperative_groups.h"},
     {"cuda_pipeline", "__pipeline_", ""},
     {"cuda_awbarrier", "__mbarrier_ =awbarrier", ""},
     {"curand_", "curand", ""},
