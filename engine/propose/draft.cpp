@@ -365,8 +365,9 @@ class Drafter {
       const Parameter& whole = symbol.layout;
       if (!symbol.isUnset || isParameter(whole.name) || (given(whole.name) != nullptr && !whole.isTexture)) continue;
       for (const Parameter& leaf : whole.leaves()) {
-        if (!leaf.isTexture && !(choices_.setsSymbols && (symbol.isConstant || leaf.kind == Kind::Pointer))) continue;
-        isBuffer(leaf) ? addBuffer(leaf, {}) : addNumber(leaf, {});
+        const bool hostSetsIt = symbol.isConstant || leaf.kind == Kind::Pointer;
+        if (leaf.isTexture || (choices_.setsSymbols && hostSetsIt))
+          isBuffer(leaf) ? addBuffer(leaf, {}) : addNumber(leaf, {});
       }
     }
     for (const ArgumentSpec& spec : request_.arguments) {

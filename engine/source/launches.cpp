@@ -157,6 +157,13 @@ MaybeFormula HostReader::extent(Tokens expression, unsigned axis) {
   return axis == 0 || !whole ? whole : Formula::number(1);
 }
 
+/// What a declaration gives with no `=`: `rest` starts at its list, or at the colon of a loop over a range.
+MaybeFormula HostReader::constructed(Tokens rest, std::optional<unsigned> axis) {
+  if (rest[0] != ":") return listed(rest.inside(0), axis);
+  const MaybeFormula found = element(rest.slice(1, rest.find({";"})));
+  return found && axis.value_or(0) > 0 ? Formula::number(1) : found;
+}
+
 /// The latest value that can be told. One from the command line is passed over for its default.
 MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::optional<unsigned> axis) {
   MaybeFormula result;
@@ -174,11 +181,8 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
       const Tokens right = scope.slice(next + 1, end);
       if (end < scope.size()) found = axis && !member ? extent(right, *axis) : value(right);
       hidden = hidden || !found;
-    } else if (declared && scope[next].isOneOf({"(", "{"})) {
-      found = listed(scope.inside(next), axis);
-    } else if (declared && scope[next] == ":") {
-      found = element(scope.slice(next + 1, scope.find({";"}, next)));
-      if (found && axis.value_or(0) > 0) found = Formula::number(1);
+    } else if (declared && scope[next].isOneOf({"(", "{", ":"})) {
+      found = constructed(scope.slice(next), axis);
     } else if (scope[at - 1] == "dim3" && scope[next] == ";" && !result && !hidden) {
       found = Formula::number(1);
     }

@@ -45,6 +45,7 @@ class HostReader {
 
   MaybeFormula variable(const Token& name, std::optional<unsigned> axis);
   MaybeFormula assigned(Tokens scope, std::string_view name, std::optional<unsigned> axis);
+  MaybeFormula constructed(Tokens rest, std::optional<unsigned> axis);
   MaybeFormula listed(Tokens list, std::optional<unsigned> axis);
   MaybeFormula call(Tokens name, const std::vector<MaybeFormula>& arguments);
   MaybeFormula element(Tokens expression);

@@ -12,6 +12,24 @@ using Kind = Declaration::Kind;
 
 bool isInstantiation(const Declaration& declaration) { return declaration.head.slice(0, 2).mentions({"template"}); }
 
+std::set<std::string_view> parameterNamesOf(const Declaration& declaration) {
+  std::set<std::string_view> names;
+  for (const Tokens parameter : declaration.parameters.items(true)) {
+    for (const Declarator& own : readDeclarators(parameter)) names.insert(own.name);
+  }
+  return names;
+}
+
+/// What one use of a macro expands to is compiled as a whole.
+void addRestOfMacro(const std::vector<Declaration>& all, const Declaration* one,
+                    std::vector<const Declaration*>& pending) {
+  const auto adjoin = [](const Declaration* first, const Declaration* second) {
+    return first->tokens.back().file == second->tokens[0].file && first->tokens.back().from == second->tokens[0].from;
+  };
+  if (one != &all.front() && adjoin(one - 1, one)) pending.push_back(one - 1);
+  if (one != &all.back() && adjoin(one, one + 1)) pending.push_back(one + 1);
+}
+
 void addConstant(std::string_view name, Tokens spelling, std::vector<Constant>& constants) {
   const MaybeFormula value = spelling.mentions({"true", "false"}) ? std::nullopt : readFormula(spelling);
   const bool plain = std::ranges::all_of(spelling, [](const Token& token) {
@@ -148,18 +166,8 @@ std::set<const Declaration*> Unit::neededBy(const std::vector<const Declaration*
         follow(next->tokens.slice(from, next->tokens.indexOf(member)));
         from = next->tokens.indexOf(member) + member.size();
       }
-      std::set<std::string_view> parameters;
-      for (const Tokens parameter : next->parameters.items(true)) {
-        for (const Declarator& own : readDeclarators(parameter)) parameters.insert(own.name);
-      }
-      follow(next->tokens.slice(from), parameters);
-      // What one use of a macro expands to is compiled as a whole.
-      for (const Declaration* other :
-           {next - (next != &declarations_.front() ? 1 : 0), next + (next != &declarations_.back() ? 1 : 0)}) {
-        const Token& edge = other < next ? other->tokens.back() : other->tokens[0];
-        const Token& own = other < next ? next->tokens[0] : next->tokens.back();
-        if (edge.file == own.file && edge.from == own.from) pending.push_back(other);
-      }
+      follow(next->tokens.slice(from), parameterNamesOf(*next));
+      addRestOfMacro(declarations_, next, pending);
     }
     if (!pending.empty()) continue;
     for (const Declaration& declaration : declarations_) {

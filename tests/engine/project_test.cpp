@@ -121,11 +121,10 @@ TEST(Dialect, TakesWhatNvccTakes) {
            "#define VALUE 4\nint main() {\n#error add the copies\n}",
            "template <class T> __device__ T log2(T x) { return x / 2; }\n#define VALUE log2(8)",
            "#include <stdint.h>\n#define VALUE (UINT64_C(1) << 42 >> 40)",
-           "constexpr float kMost = INFINITY;\n#define VALUE (fmaxf(-kMost, 1) + isnan(NAN) + isinf(HUGE_VAL) + "
-           "std::rint(0.9))",
+           "constexpr float kMost = INFINITY;\n#define VALUE (fmaxf(-kMost, 2) + isnan(NAN) + isinf(HUGE_VAL))",
+           "#define VALUE std::rint(3.9)",
            "__device__ int four() { return [] __device__ () { return 4; }(); }\n#define VALUE four()",
-           "template <class T> struct Box { T x; };\n#define TYPES(T) using One = T; using Boxed = "
-           "Box<T>;\nTYPES(int)\n#define VALUE One(4)",
+           "template <class T> struct B {};\n#define TWO(T) using U = T; using V = B<T>;\nTWO(int)\n#define VALUE U(4)",
        }) {
     const Plan plan = planOfOneWarp(start + kernel);
     EXPECT_EQ(tracedOutput<float>(plan)[0], 4) << start;

@@ -24,7 +24,8 @@ inline void copyRegister(void* __restrict to, const void* __restrict from) {
 
 template <typename T>
 void loadRun(const std::byte* __restrict run, size_t step, uint64_t* __restrict out) {
-  if (step == sizeof(T) && step == sizeof *out) {
+  constexpr bool kFillsLane = sizeof(T) == sizeof *out;
+  if (kFillsLane && step == sizeof(T)) {
     copyRegister(out, run);
   } else if (step == sizeof(T)) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(valueAt<T>(run + lane * sizeof(T)));
