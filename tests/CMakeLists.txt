@@ -53,6 +53,7 @@ foreach(file base/files platform/system base/small_float base/text experiment/ar
 endforeach()
 if(WARPDIAL_FUZZ)
   add_executable(warpdial-fuzz fuzz/main.cpp fuzz/targets.cpp ${readers})
+  set_target_properties(warpdial-fuzz PROPERTIES UNITY_BUILD OFF)
   target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(warpdial-fuzz PRIVATE cereal::cereal fmt::fmt muparser::muparser)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

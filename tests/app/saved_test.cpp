@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kSource = R"(#include <vector>
+constexpr std::string_view kSavedSource = R"(#include <vector>
 #include "../common/sizes.h"
 __global__ void gather(const int* index, float* out) {  // é
   __shared__ float tile[ROWS * STRIDE];
@@ -28,7 +28,7 @@ class Saved : public ::testing::Test {
     const std::vector<int> index(32, 3);
     const std::string array =
         project.write("index.npy", formatNpy({ElementType::I32, {reinterpret_cast<const char*>(index.data()), 128}}));
-    Strings arguments{command,    project.write("src/gather.cu", kSource),
+    Strings arguments{command,    project.write("src/gather.cu", kSavedSource),
                       "-D",       "SCALE=2.5f",
                       "--arg",    "index=" + array,
                       "--block",  "32",
@@ -89,7 +89,7 @@ TEST_F(Saved, OnlyWhatWasMeasuredShowsAsRecorded) {
     EXPECT_EQ(warpdial({"run", path, "--json", change[0], change[1]}).json().at("timing").at("origin"), "estimated")
         << change[0];
   Json json = savedJson();
-  json["file"]["source"] = "// changed\n" + std::string(kSource);
+  json["file"]["source"] = "// changed\n" + std::string(kSavedSource);
   EXPECT_EQ(warpdial({"run", folder.write("edited.warpdial", json.dump()), "--json"}).json().at("timing").at("origin"),
             "estimated");
 }
@@ -190,9 +190,9 @@ TEST_F(Saved, AStrangersFileReadsNothingOfThisMachine) {
         "#include <../../../../../.." + secret + '>', std::string("#include \"secret\"")}) {
     Json json = savedJson();
     const std::string hidden = "#ifdef __CUDACC_VER_MINOR__\n" + directive + "\n#endif\n";
-    json["file"]["source"] = hidden + std::string(kSource);
+    json["file"]["source"] = hidden + std::string(kSavedSource);
     expectRefused(json, true);
-    json["file"]["source"] = std::string(kSource).insert(kSource.find("  __sync"), hidden);
+    json["file"]["source"] = std::string(kSavedSource).insert(kSavedSource.find("  __sync"), hidden);
     expectRefused(json);
   }
   for (const auto& [pointer, value] : std::vector<std::pair<std::string, Json>>{
@@ -210,7 +210,7 @@ TEST_F(Saved, AStrangersFileReadsNothingOfThisMachine) {
   folder.write("sizes.h", "#define ROWS 32\n#define STRIDE 8\n");
   json["file"].update(
       {{"headers", Json::object()}, {"header_folders", {folder / "sub"}}, {"sealed", false}, {"runner", "touch ran"}});
-  json["file"]["source"] = std::string(kSource).replace(kSource.find("common/"), 7, "");
+  json["file"]["source"] = std::string(kSavedSource).replace(kSavedSource.find("common/"), 7, "");
   expectRefused(json);
   EXPECT_FALSE(fs::exists(folder / "ran"));
 }

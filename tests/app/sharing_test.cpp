@@ -8,7 +8,7 @@
 namespace warpdial::testing {
 namespace {
 
-constexpr std::string_view kSource = R"(// </pre><script>alert(1)</script>
+constexpr std::string_view kSharedSource = R"(// </pre><script>alert(1)</script>
 template <int Stride>
 __global__ void spread(float* out, float scale) {
   __shared__ float tile[32 * Stride];
@@ -29,7 +29,7 @@ class Sharing : public ::testing::Test {
   std::string read(const char* name) const { return readFile(folder / name, 16 << 20); }
 
   TemporaryFolder folder;
-  std::string path = folder.write("=<b>it's & more.cu", kSource);
+  std::string path = folder.write("=<b>it's & more.cu", kSharedSource);
 };
 
 TEST_F(Sharing, FailOnExitsWithOneOnTheNamedFindingsAlone) {

@@ -18,7 +18,7 @@ namespace {
 using ui::View;
 using ui::WindowDriver;
 
-constexpr std::string_view kSource = R"(#define TILE 32
+constexpr std::string_view kEditedSource = R"(#define TILE 32
 __global__ void turn(const float* in, float* out) {
   __shared__ float tile[TILE][TILE];
   tile[threadIdx.y][threadIdx.x] = in[threadIdx.y * TILE + threadIdx.x];
@@ -30,7 +30,7 @@ void launch(float* in, float* out) { turn<<<1, dim3(TILE, TILE)>>>(in, out); }
 )";
 
 std::string with(std::string_view from, std::string_view to) {
-  return std::string(kSource).replace(kSource.find(from), from.size(), to);
+  return std::string(kEditedSource).replace(kEditedSource.find(from), from.size(), to);
 }
 
 class FileInWindow : public ::testing::Test {
@@ -47,7 +47,7 @@ class FileInWindow : public ::testing::Test {
   void showTab(QWidget& tab) { driver.widget<QTabWidget>("notes").setCurrentWidget(&tab); }
 
   TemporaryFolder folder;
-  std::string path = folder.write("turn.cu", kSource);
+  std::string path = folder.write("turn.cu", kEditedSource);
   WindowDriver driver{standIn};
   ui::MainWindow& window = driver.window();
 };
@@ -62,7 +62,7 @@ TEST_F(FileInWindow, RunsAgainAsItIsEditedAndShowsErrorsOnTheirLines) {
   edit(with("__syncthreads();", ""));
   EXPECT_EQ(window.source().badge(4), "race");
   EXPECT_EQ(driver.scene().launch().block, (Dim3{16, 16}));
-  EXPECT_EQ(readFile(path, 1000), kSource);
+  EXPECT_EQ(readFile(path, 1000), kEditedSource);
 }
 
 TEST_F(FileInWindow, AFixIsAppliedTimedAndUndone) {
@@ -82,12 +82,12 @@ TEST_F(FileInWindow, FollowsAnotherEditorAndOverwritesNothingUnasked) {
   folder.write("turn.cu", with("TILE 32", "TILE 8"));
   WindowDriver::waitUntil([&] { return driver.scene().launch().block == Dim3{8, 8}; });
   edit(with("TILE 32", "TILE 4"));
-  folder.write("turn.cu", kSource);
+  folder.write("turn.cu", kEditedSource);
   WindowDriver::waitUntil([&] { return driver.widget<QToolButton>("reload").isVisible(); });
   EXPECT_THAT(window.source().contents(), HasSubstr("TILE 4"));
   EXPECT_FALSE(answering(QMessageBox::Cancel, [&] { return window.document().save(); }));
   EXPECT_FALSE(answering(QMessageBox::Cancel, [&] { return window.close(); }));
-  EXPECT_EQ(readFile(path, 1000), kSource);
+  EXPECT_EQ(readFile(path, 1000), kEditedSource);
   EXPECT_TRUE(answering(QMessageBox::Yes, [&] { return window.document().save(); }));
   EXPECT_THAT(readFile(path, 1000), HasSubstr("TILE 4"));
 }
@@ -100,7 +100,7 @@ TEST_F(FileInWindow, EditsOutlastAVisitToTheCatalogue) {
   driver.pickKernel("turn.cu");
   EXPECT_EQ(driver.scene().launch().block, (Dim3{8, 8}));
   window.source().undo();
-  EXPECT_EQ(window.source().contents(), kSource);
+  EXPECT_EQ(window.source().contents(), kEditedSource);
 }
 
 TEST_F(FileInWindow, ShowsItsOutputAndComparesIt) {

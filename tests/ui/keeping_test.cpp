@@ -13,7 +13,7 @@ namespace {
 using ui::View;
 using ui::WindowDriver;
 
-constexpr std::string_view kSource = R"(#define STRIDE 8
+constexpr std::string_view kKeptSource = R"(#define STRIDE 8
 __global__ void spread(float* out) {
   __shared__ float tile[32 * STRIDE];
   tile[threadIdx.x * STRIDE] = threadIdx.x;
@@ -36,7 +36,7 @@ class Keeping : public ::testing::Test {
 
   std::shared_ptr<TracedGpu> gpu = std::make_shared<TracedGpu>();
   TemporaryFolder folder;
-  std::string source = folder.write("spread.cu", kSource);
+  std::string source = folder.write("spread.cu", kKeptSource);
   std::string path = folder / "work.warpdial";
 };
 
@@ -58,7 +58,7 @@ TEST_F(Keeping, AnExperimentComesBackWholeAndReachesNoGpuUntilAsked) {
   const int before = gpu->measurements;
   second.window().openPath(path);
   second.waitForRest();
-  EXPECT_EQ(second.window().source().contents(), kSource);
+  EXPECT_EQ(second.window().source().contents(), kKeptSource);
   EXPECT_EQ(second.scene().result->plan.settings, first.scene().result->plan.settings);
   EXPECT_EQ(second.scene().selection, first.scene().selection);
   EXPECT_EQ(second.window().plots().places(), first.window().plots().places());
@@ -70,7 +70,7 @@ TEST_F(Keeping, AnExperimentComesBackWholeAndReachesNoGpuUntilAsked) {
             first.measurement().timing.value().time.microseconds);
   EXPECT_FALSE(second.window().isWindowModified());
 
-  second.window().source().change("// edited\n" + std::string(kSource));
+  second.window().source().change("// edited\n" + std::string(kKeptSource));
   second.waitForRest();
   EXPECT_EQ(second.measurement().timing.value().origin, Origin::Estimated);
   EXPECT_TRUE(second.window().isWindowModified());
@@ -94,7 +94,7 @@ TEST_F(Keeping, SourceThatDoesNotCompileIsSavedAllTheSame) {
   WindowDriver driver(setup());
   driver.window().openPath(source);
   driver.waitForPictures();
-  driver.window().source().change(std::string(kSource) + "__global__ void spread(");
+  driver.window().source().change(std::string(kKeptSource) + "__global__ void spread(");
   ASSERT_TRUE(driver.window().saveExperiment(path));
   EXPECT_THAT(loadSaved(path).file.value().program.source, ::testing::EndsWith("void spread("));
 }
@@ -121,7 +121,7 @@ TEST_F(Keeping, FailuresToSaveOrOpenAreToldAndLoseNothing) {
 }
 
 TEST_F(Keeping, EditsOutlastAWindowThatNeverClosed) {
-  const std::string edited = "// unsaved\n" + std::string(kSource);
+  const std::string edited = "// unsaved\n" + std::string(kKeptSource);
   const QDir recovery(qEnvironmentVariable("XDG_DATA_HOME") + "/warpdial/recovery", "*.warpdial");
   const auto kept = [&] { return recovery.entryList(QDir::Files).size(); };
   {
@@ -141,7 +141,7 @@ TEST_F(Keeping, EditsOutlastAWindowThatNeverClosed) {
   EXPECT_EQ(driver.window().source().contents(), edited);
   EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 8-way");
   EXPECT_EQ(gpu->measurements, before);
-  EXPECT_EQ(readFile(source, 1000), kSource);
+  EXPECT_EQ(readFile(source, 1000), kKeptSource);
   EXPECT_EQ(kept(), 1);
   driver.trigger("save");
   EXPECT_EQ(readFile(source, 1000), edited);
@@ -162,7 +162,7 @@ TEST_F(Keeping, UndoAndRedoCoverKnobsKernelsEditsAndTheLaunch) {
   driver.window().openPath(source);
   driver.waitForPictures();
   driver.step("STRIDE", -1);
-  driver.window().source().change("// edited\n" + std::string(kSource));
+  driver.window().source().change("// edited\n" + std::string(kKeptSource));
   driver.waitForPictures();
   driver.window().launch().enter("block", "16");
   driver.waitForPictures();
@@ -170,7 +170,7 @@ TEST_F(Keeping, UndoAndRedoCoverKnobsKernelsEditsAndTheLaunch) {
   driver.trigger("undo");
   EXPECT_EQ(driver.scene().launch().block.x, 32U);
   driver.trigger("undo");
-  EXPECT_EQ(driver.window().source().contents(), kSource);
+  EXPECT_EQ(driver.window().source().contents(), kKeptSource);
   EXPECT_LT(knob(driver, "STRIDE"), 8);
   driver.trigger("undo");
   EXPECT_EQ(knob(driver, "STRIDE"), 8);

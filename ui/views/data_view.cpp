@@ -5,7 +5,7 @@
 namespace warpdial::ui {
 namespace {
 
-constexpr size_t kMostRows = 64;
+constexpr size_t kMostDataRows = 64;
 constexpr int64_t kMostColumns = 64;
 constexpr size_t kMostRequests = 4096;
 constexpr int kTallestRow = 34;
@@ -87,7 +87,7 @@ void DataView::arrange() {
                                    std::abs(element % rowElements_ - centre % rowElements_));
     if (matrixRow != 0 && apart >= kMostColumns) continue;
     if (rows_.empty() || rows_.back() != element / rowElements_) {
-      if (rows_.size() == kMostRows) break;
+      if (rows_.size() == kMostDataRows) break;
       rows_.push_back(element / rowElements_);
     }
     left = std::min(left, element % rowElements_);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kMostFindings = 100;
 
-QString escaped(std::string_view text) { return qs(text).toHtmlEscaped(); }
+QString asHtml(std::string_view text) { return qs(text).toHtmlEscaped(); }
 
 }  // namespace
 
@@ -62,7 +62,7 @@ void FindingsView::showProblem(const std::string& problem) {
   QString html;
   for (size_t i = 0; i < lines.size(); ++i) {
     const bool quotes = lines[i] == "^" || (i + 1 < lines.size() && lines[i + 1] == "^");
-    if (!quotes && !lines[i].empty()) html += "<p>" + escaped(lines[i]) + "</p>";
+    if (!quotes && !lines[i].empty()) html += "<p>" + asHtml(lines[i]) + "</p>";
   }
   setHtml(html);
 }
@@ -74,7 +74,7 @@ QString FindingsView::fixesHtml() const {
   if (fixes_->empty()) return "<p>No padding or swizzle was found that saves wavefronts and keeps the output.</p>";
   QString html;
   for (size_t i = 0; i < fixes_->size(); ++i)
-    html += qformat("<p><a href='fix:{}'><b>Apply</b></a> ", i) + escaped((*fixes_)[i].summary()) + "</p>";
+    html += qformat("<p><a href='fix:{}'><b>Apply</b></a> ", i) + asHtml((*fixes_)[i].summary()) + "</p>";
   return html;
 }
 
@@ -92,19 +92,19 @@ void FindingsView::write() {
                              ? ""
                              : "<b style='color:" + themeOf(*this).red.name() + "'>" + qs(finding.severity()) + "</b> ";
     html += "<p>" + QString(links.size() > 1 ? "Lines " : "Line ") + links.join(" and ") + ": " + kind +
-            escaped(finding.message) + "</p>";
+            asHtml(finding.message) + "</p>";
     if (finding.kind == FindingKind::BankConflict && ++seen == conflicts) html += fixesHtml();
   }
   if (!trace.unfollowed.empty())
-    html = "<p>Not traced: " + escaped(trace.unfollowed) +
+    html = "<p>Not traced: " + asHtml(trace.unfollowed) +
            "</p><p>Timing, occupancy, sweeps and the counters still work.</p>";
   if (html.isEmpty()) html = "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>";
   if (const auto& file = scene_.result->plan.manifest->file) {
     if (const std::string& header = scene_.result->plan.kernel->header; !header.empty())
-      html.prepend("<p>The kernel is in " + escaped(header) + ", and these are that file's lines.</p>");
+      html.prepend("<p>The kernel is in " + asHtml(header) + ", and these are that file's lines.</p>");
     if (trace.hasError() && std::ranges::count(file->proposals, Proposal::Basis::Guess, &Proposal::basis) > 0)
       html += "<p>Parts of the launch are guesses: see the Launch tab.</p>";
-    for (const std::string& note : file->notes) html += "<p>Warpdial " + escaped(note) + ".</p>";
+    for (const std::string& note : file->notes) html += "<p>Warpdial " + asHtml(note) + ".</p>";
   }
   setHtml(html);
 }

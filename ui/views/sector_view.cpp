@@ -9,7 +9,7 @@ namespace warpdial::ui {
 namespace {
 
 constexpr double kLineGap = 0.3;  // In rows.
-constexpr int kTallestRow = 44;
+constexpr int kTallestSectorRow = 44;
 
 /// "7" for one lane, "0–31" for a run of them, "4+" for any other set.
 QString nameLanes(LaneMask lanes) {
@@ -66,7 +66,7 @@ void SectorView::arrangeRows() {
 
 void SectorView::labelRows() {
   const double extent = rows_.back().top + 1;
-  const int tallest = static_cast<int>(std::max(extent, 3.0) * kTallestRow);
+  const int tallest = static_cast<int>(std::max(extent, 3.0) * kTallestSectorRow);
   const int height = std::min(plotArea().height(), tallest);
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
   setCellAxis(xAxis, "Byte in the 32-byte sector", kSectorBytes, plotArea().width() - 90);

@@ -5,8 +5,8 @@
 namespace warpdial::ui {
 namespace {
 
-constexpr uint64_t kMostRows = 6;
-constexpr int kTallestRow = 90;
+constexpr uint64_t kMostSmRows = 6;
+constexpr int kTallestSmRow = 90;
 
 }  // namespace
 
@@ -16,8 +16,8 @@ void SmView::build() {
             static_cast<uint64_t>(plan.occupancy.blocksPerSm)};
   const uint64_t count = waves_.count();
   rows_.clear();
-  for (uint64_t row = 0; row < std::min(count, kMostRows); ++row)
-    rows_.push_back(count > kMostRows && row >= kMostRows - 2 ? count - kMostRows + row : row);
+  for (uint64_t row = 0; row < std::min(count, kMostSmRows); ++row)
+    rows_.push_back(count > kMostSmRows && row >= kMostSmRows - 2 ? count - kMostSmRows + row : row);
 
   std::vector<Tick> ticks;
   for (size_t row = 0; row < rows_.size(); ++row) {
@@ -33,7 +33,7 @@ void SmView::build() {
         addCell({QRectF(static_cast<double>(sm), top + 0.95 - full, 1, full), isTail ? theme().orange : theme().blue});
     }
   }
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestRow * static_cast<int>(rows_.size()));
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestSmRow * static_cast<int>(rows_.size()));
   setCellAxis(xAxis, "SM", waves_.sms, plotArea().width());
   setCellAxis(yAxis, "Wave", rows_.size(), plotArea().height());
   setTicks(yAxis, ticks, plotArea().height());

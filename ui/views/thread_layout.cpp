@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kCaptionPixels = 15;
 constexpr double kGapPixels = 8;
-constexpr int kTallestRow = 34;
+constexpr int kTallestThreadRow = 34;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ ThreadLayout::ThreadLayout(const Launch& launch, QSize pixels) {
   const auto cellPixels = [&](unsigned across) {
     const auto down = static_cast<double>(divideUp(slices_, across));
     return QSizeF((pixels.width() - (across - 1) * kGapPixels) / (across * columns_),
-                  std::min<double>((pixels.height() - down * kCaptionPixels) / (down * rows_), kTallestRow));
+                  std::min<double>((pixels.height() - down * kCaptionPixels) / (down * rows_), kTallestThreadRow));
   };
   const auto side = [&](unsigned across) { return std::min(cellPixels(across).width(), cellPixels(across).height()); };
   for (unsigned across = 2; across <= slices_; ++across) {
@@ -37,7 +37,7 @@ QSizeF ThreadLayout::extent() const {
   return {across_ * (columns_ + gap_.width()) - gap_.width(), slicesDown() * (rows_ + gap_.height())};
 }
 
-int ThreadLayout::tallestPixels() const { return static_cast<int>(extent().height() * kTallestRow); }
+int ThreadLayout::tallestPixels() const { return static_cast<int>(extent().height() * kTallestThreadRow); }
 
 QPointF ThreadLayout::sliceOrigin(unsigned slice) const {
   const unsigned down = slice / across_;

@@ -8,7 +8,7 @@ namespace warpdial::ui {
 namespace {
 
 constexpr Names<Span::Kind, 4> kLabels{{"kernel", "copy to the device", "copy to the host", "copy on one side"}};
-constexpr int kTallestRow = 56;
+constexpr int kTallestStreamRow = 56;
 
 QColor colourOf(Span::Kind kind, const Theme& theme) {
   return std::array{theme.blue, theme.orange, theme.isDark ? theme.ofWarp(5) : theme.ofWarp(1),
@@ -42,7 +42,7 @@ void TimelineView::build() {
     streams = std::max(streams, span.stream + 1);
     end = std::max(end, span.endMicroseconds);
   }
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestRow * static_cast<int>(std::max(streams, 2U)));
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestStreamRow * static_cast<int>(std::max(streams, 2U)));
   setCellAxis(yAxis, "Stream", streams, plotArea().height());
   xAxis->setRange(0, 1.02 * end);
   xAxis->setLabel("Time (µs)");
