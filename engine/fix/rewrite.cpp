@@ -56,18 +56,24 @@ class SharedArray::Editor {
     return offset.value_or(0);
   }
 
+  /// Of the bracket that follows, which broken code may lack.
+  size_t endOf(Tokens inside) {
+    const Tokens all = unit_.tokens();
+    return offsetOf(all[all.indexOf(inside) + inside.size()]);
+  }
+
   /// Just inside a pair of brackets. A macro's body is met once for each use, and changed once.
   void wrap(Tokens inside, const std::string& before, const std::string& after) {
     if (inside.empty()) return;
     const size_t open = offsetOf(*(&inside[0] - 1));
     if (!wrapped_.insert(open).second) return;
     insertions_[open + 1].insert(0, before);
-    insertions_[offsetOf(*(&inside.back() + 1))] += after;
+    insertions_[endOf(inside)] += after;
   }
 
   std::string textOf(Tokens inside) {
     const size_t from = offsetOf(*(&inside[0] - 1)) + 1;
-    const size_t to = std::max(from, offsetOf(*(&inside.back() + 1)));
+    const size_t to = std::max(from, endOf(inside));
     const std::string text(trim(
         std::string_view(unit_.program().source).substr(std::min(from, unit_.program().source.size()), to - from)));
     return bindsLoosely(inside, true) || text.find(' ') != std::string::npos ? '(' + text + ')' : text;
