@@ -14,6 +14,7 @@ Json accessJson(const AccessSummary& access) {
   if (costsWavefronts(site.space)) {
     json["wavefronts"] = access.total.actual;
     json["ideal_wavefronts"] = access.total.ideal;
+    if (site.isLoop()) json["load_wavefronts"] = access.total.loopLoads;
   } else if (costsSectors(site.space)) {
     json["sectors"] = access.total.actual;
     json["ideal_sectors"] = access.total.ideal;

@@ -20,7 +20,59 @@ unsigned lanesPerPhase(const Request& request, Operation operation, unsigned byt
   return (bytes == 8 ? 16 : 8) * (merged ? 2 : 1);
 }
 
+/// One to read and one to write.
+constexpr unsigned kWavefrontsOfSwap = 2;
+
+/// Of these lanes, the first for each key.
+LaneMask firstOfEach(const Request& request, LaneMask lanes, auto keyOf) {
+  LaneAddresses seen{};
+  size_t count = 0;
+  LaneMask first = 0;
+  forEachLane(lanes, [&](unsigned lane) {
+    const uint64_t key = keyOf(request.addresses[lane]);
+    if (std::count(seen.begin(), seen.begin() + count, key) > 0) return;
+    seen[count++] = key;
+    first |= LaneMask{1} << lane;
+  });
+  return first;
+}
+
+uint64_t wordOf(uint64_t address) { return address / kWordBytes; }
+
+/// In each round, the lanes that are left load their values. In each phase the first lane of each bank then tries its
+/// swap, which fails if an earlier phase has changed that value.
+void runLockLoop(Request left, unsigned bytes, BankUse& use) {
+  while (left.lanes != 0) {
+    use.loopLoads += analyseBanks(left, Operation::Load, bytes).wavefronts;
+    LaneMask trying = 0;
+    for (unsigned first = 0; first < kWarpSize; first += use.lanesPerPhase) {
+      const LaneMask lanes = left.lanes & firstLanes(use.lanesPerPhase) << first;
+      trying |= firstOfEach(left, lanes, [](uint64_t address) { return wordOf(address) % kBanks; });
+      use.wavefronts += lanes != 0 ? kWavefrontsOfSwap : 0;
+    }
+    left.lanes &= ~firstOfEach(left, trying, wordOf);
+  }
+}
+
+/// After one load, all lanes that are left try their swaps, and one succeeds for each word.
+void runSwapLoop(Request left, unsigned bytes, BankUse& use) {
+  use.loopLoads = analyseBanks(left, Operation::Load, bytes).wavefronts;
+  for (; left.lanes != 0; left.lanes &= ~firstOfEach(left, left.lanes, wordOf))
+    use.wavefronts += kWavefrontsOfSwap * analyseBanks(left, Operation::Atomic, bytes).wavefronts;
+}
+
 }  // namespace
+
+BankUse analyseBanks(const Request& request, const Site& site) {
+  // Like a store, a matrix load never pairs its lanes.
+  BankUse use =
+      analyseBanks(request, site.countsOnly || site.via == Via::Matrix ? Operation::Store : site.operation, site.bytes);
+  if (!site.isLoop()) return use;
+  use.wavefronts = 0;
+  use.idealWavefronts *= kWavefrontsOfSwap;
+  (site.via == Via::LockLoop ? runLockLoop : runSwapLoop)(request, site.bytes, use);
+  return use;
+}
 
 BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes) {
   BankUse use;

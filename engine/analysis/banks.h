@@ -13,6 +13,7 @@ constexpr unsigned kWordBytes = 4;
 struct BankUse {
   unsigned wavefronts = 0;
   unsigned idealWavefronts = 0;
+  unsigned loopLoads = 0;  ///< The wavefronts of the loads in an atomic's loop, which come on top.
   unsigned lanesPerPhase = kWarpSize;
 
   /// The distinct words that each phase asks of each bank.
@@ -24,11 +25,7 @@ struct BankUse {
 /// Lanes share a word for free, but for those of an atomic, which count one by one.
 BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes);
 
-inline BankUse analyseBanks(const Request& request, const Site& site) {
-  // Like a store, a matrix load never pairs its lanes.
-  return analyseBanks(request, site.countsOnly || site.via == Via::Matrix ? Operation::Store : site.operation,
-                      site.bytes);
-}
+BankUse analyseBanks(const Request& request, const Site& site);
 
 /// The word of `bank` that an access of `bytes` at `address` touches, if it touches one.
 std::optional<uint64_t> wordInBank(uint64_t address, unsigned bytes, unsigned bank);

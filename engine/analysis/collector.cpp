@@ -34,7 +34,7 @@ void Collector::Memo::settle() {
     const auto& [cost, usedBytes, requests] = known[offset];
     AccessSummary& summary = row->summary;
     summary.requests += requests;
-    summary.total += {requests * cost.actual, requests * cost.ideal};
+    summary.total += {requests * cost.actual, requests * cost.ideal, requests * cost.loopLoads};
     summary.usedBytes += requests * usedBytes;
     summary.laneBytes += requests * site.bytes * std::popcount(lanes);
   });
@@ -64,12 +64,12 @@ void Collector::onRequest(const Site& site, const Request& request) {
 
 void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) {
   if (countsAgain(site, instruction, first, site.bytes)) return;
-  Request request{warp, kAllLanes, instruction, site.bytes, {}};
+  Request request{warp, kAllLanes, instruction, site.bytes, 0, {}};
   for (uint64_t lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = first + lane * site.bytes;
   count(site, request);
 }
 
-/// Moving a whole request by a sector changes no cost: it only turns the banks round.
+/// Moving a whole request by a sector changes no cost, but for that of a copy in pieces: it only turns the banks round.
 [[gnu::noinline]] void Collector::count(const Site& site, const Request& request) {
   if (request.instruction >= memos_.size()) memos_.resize(request.instruction + 1);
   auto& slot = memos_[request.instruction];
@@ -83,7 +83,7 @@ void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uin
   const uint64_t base = request.addresses[firstLane(request.lanes)];
   const bool same = (std::exchange(memo.step, request.step) == request.step && request.step != Request::kUneven) ||
                     kRepeats(request, base, memo.pattern);
-  if (memo.lanes != request.lanes || !same) memo.settle();
+  if (memo.lanes != request.lanes || !same || request.pieces != 0) memo.settle();
   memo.lanes = request.lanes;
   const unsigned offset = base % kSectorBytes;
   Memo::Known& known = memo.known[offset];

@@ -67,11 +67,13 @@ Cost costOf(const Site& site, const Request& request) {
       return {distinctKeys(request, [](unsigned /*lane*/, uint64_t address) { return address; }), 1};
     case Space::Shared: {
       const BankUse use = analyseBanks(request, site);
-      return {use.wavefronts, use.idealWavefronts};
+      return {use.wavefronts, use.idealWavefronts, use.loopLoads};
     }
     case Space::Texture:
     case Space::Global: break;
   }
+  if (request.pieces != 0)
+    return {request.pieces, divideUp(uint64_t{site.bytes} * std::popcount(request.lanes), kSectorBytes)};
   const SectorUse use = analyseSectors(request, site.bytes);
   if (site.space == Space::Texture) {
     return {distinctKeys(request,

@@ -10,10 +10,12 @@ namespace warpdial {
 struct Cost {
   uint64_t actual = 0;
   uint64_t ideal = 0;
+  uint64_t loopLoads = 0;  ///< See BankUse.
 
   Cost& operator+=(const Cost& other) {
     actual += other.actual;
     ideal += other.ideal;
+    loopLoads += other.loopLoads;
     return *this;
   }
   double ratio() const { return ideal == 0 ? 1 : static_cast<double>(actual) / static_cast<double>(ideal); }

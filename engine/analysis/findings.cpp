@@ -80,22 +80,24 @@ Finding describeHazard(const Hazard& hazard, const Launch& launch, const TraceRe
             hazard.block,
             hazard.region};
   }
-  const std::string_view advice =
+  std::string_view advice =
       hazard.withinWarp() ? "They are lanes of one warp, but since Volta those need not run in step, and volatile does "
                             "not make them. Put __syncwarp() between the two, or use shuffles."
                           : "Put __syncthreads() between the two.";
-  const bool bothWrite = earlier->line == later.line && earlier->operation == later.operation;
-  return {
-      FindingKind::Race,
-      std::min(earlier->line, later.line),
-      fmt::format("Thread {} of block {} {} {} on line {}, and thread {} {} it on line {}, with no barrier between. {}",
-                  nameOf(earlier->thread, launch), block, verbOf(earlier->operation), where, earlier->line,
-                  nameOf(later.thread, launch), verbOf(later.operation), later.line,
-                  bothWrite ? "Let one thread write it, or use an atomic." : advice),
-      std::max(earlier->line, later.line),
-      {earlier->thread, later.thread},
-      hazard.block,
-      hazard.region};
+  const bool oneLine = earlier->line == later.line;
+  if (oneLine && earlier->operation == later.operation) advice = "Let one thread write it, or use an atomic.";
+  const std::string_view orAtomic =
+      oneLine && earlier->operation != later.operation ? " If both update it, use an atomic." : "";
+  return {FindingKind::Race,
+          std::min(earlier->line, later.line),
+          fmt::format(
+              "Thread {} of block {} {} {} on line {}, and thread {} {} it on line {}, with no barrier between. {}{}",
+              nameOf(earlier->thread, launch), block, verbOf(earlier->operation), where, earlier->line,
+              nameOf(later.thread, launch), verbOf(later.operation), later.line, advice, orAtomic),
+          std::max(earlier->line, later.line),
+          {earlier->thread, later.thread},
+          hazard.block,
+          hazard.region};
 }
 
 std::optional<Finding> adviseOn(const AccessSummary& access) {
@@ -115,12 +117,23 @@ std::optional<Finding> adviseOn(const AccessSummary& access) {
     return costly(FindingKind::Serialised, "Lanes that update one word take turns.");
   }
   if (site.operation == Operation::Atomic && site.space == Space::Shared) {
-    return costly(FindingKind::BankConflict, "Lanes that update one bank take turns.");
+    return costly(
+        FindingKind::BankConflict,
+        site.isLoop()
+            ? "Lanes that update one bank take turns, in a loop: only 32-bit integers have atomics of their own here."
+            : "Lanes that update one bank take turns.");
+  }
+  if (site.via == Via::AsyncCopy && site.space == Space::Global && !access.kept.empty() &&
+      access.kept[0].request.pieces != 0) {
+    return costly(FindingKind::Uncoalesced,
+                  "cp.async.cg fetches each 32 bytes of its destination apart, once for each line of the source that "
+                  "they come from. "
+                  "Keep both sides in aligned runs of 32 bytes: swizzle the rows, or pad them by 32.");
   }
   if (costsWavefronts(site.space)) {
     return Finding{
         FindingKind::BankConflict, access.site.line,
-        fmt::format("The {} has a {} bank conflict: {} wavefronts where {} would do. Lanes ask one bank for "
+        fmt::format("The {} has {} bank conflicts: {} wavefronts where {} would do. Lanes ask one bank for "
                     "different words; padding or swizzling the rows can spread them.",
                     access.describe(), conflictDegree(access.worst), grouped(total.actual), grouped(total.ideal))};
   }

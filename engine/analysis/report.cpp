@@ -146,7 +146,7 @@ bool AccessSummary::isCostly() const {
 std::string AccessSummary::describe() const {
   const std::string_view preposition =
       site.operation == Operation::Store ? "to" : (site.operation == Operation::Load ? "of" : "on");
-  constexpr std::array kKinds{"", "matrix ", "async "};
+  constexpr std::array kKinds{"", "matrix ", "async ", "", ""};
   const std::string text = fmt::format("{}{} {}{}", site.writtenBytes != 0 ? "merged " : "",
                                        site.readOnly ? "read-only" : kSpaceNames[site.space],
                                        kKinds[static_cast<size_t>(site.via)], kOperationNames[site.operation]);

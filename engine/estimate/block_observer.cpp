@@ -117,15 +117,16 @@ void BlockObserver::onRequest(const Site& site, const Request& request) {
   PathStep step;
   if (site.space == Space::Shared || site.space == Space::Constant) {
     const Cost cost = costOf(site, request);
-    const double cycles = site.operation == Operation::Atomic && !site.countsOnly ? kSharedAtomicCycles : 1;
+    const double cycles =
+        site.operation == Operation::Atomic && !site.countsOnly && !site.isLoop() ? kSharedAtomicCycles : 1;
     if (site.space == Space::Constant) {
       counts_.memory.constantCycles += cost.actual > 1 ? kConstantCycles * static_cast<double>(cost.actual) : 0;
     } else {
-      counts_.memory.sharedCycles += cycles * static_cast<double>(cost.actual);
+      counts_.memory.sharedCycles += cycles * static_cast<double>(cost.actual + cost.loopLoads);
       if (cost.actual > cost.ideal)
         counts_.conflictCycles[site.line] += cycles * static_cast<double>(cost.actual - cost.ideal);
     }
-    step = {nullptr, Level::Shared, static_cast<uint8_t>(cost.actual)};
+    step = {nullptr, Level::Shared, static_cast<uint8_t>(std::min<uint64_t>(cost.actual, UINT8_MAX))};
   } else {
     step = site.space == Space::Local ? onLocal(site, request) : onCached(site, request);
   }

@@ -112,6 +112,7 @@ Counters countersOf(const TraceReport& trace) {
   for (const AccessSummary& access : trace.accesses) {
     const Site& site = access.site;
     const bool shared = site.space == Space::Shared;
+    counters[0] += access.total.loopLoads;
     if (site.operation == Operation::Atomic || (shared ? site.via == Via::AsyncCopy : site.space != Space::Global))
       continue;
     counters[(shared ? 0 : 2) + static_cast<size_t>(site.operation)] += access.total.actual;
@@ -124,6 +125,8 @@ std::string Validation::explanation() const {
   if (scaled)
     return "The grid is too large to trace whole, so the traced counts are a sample's, scaled up. Use a smaller launch "
            "for an exact comparison.";
+  if (prints)
+    return "The hardware also counts the loads and stores that printf makes. Take it out for an exact comparison.";
   const auto side = [](const Counters& counters, size_t first) {
     return std::pair(counters[first], counters[first + 1]);
   };
@@ -139,6 +142,7 @@ Validation validate(const Plan& plan, Gpu* gpu, const Leash& leash) {
   validation.scaled = !fitsBudget(plan, kLongTrace, leash.stop);
   const TraceReport trace = traceAndAnalyse(
       plan.experiment, *plan.kernel, {.allBlocks = !validation.scaled, .hurry = true, .tolerant = true}, leash.stop);
+  validation.prints = plan.kernel->module.reachableFrom(plan.kernel->entryName).contains("vprintf");
   validation.problem = trace.truncated ? "the trace was cut short by its instruction budget" : trace.unfollowed;
   if (validation.problem.empty()) {
     const double scale =

@@ -36,6 +36,7 @@ struct Validation {
   std::optional<Counters> traced;
   std::optional<Counters> measured;
   bool scaled = false;  ///< The traced ones are a sample's, scaled to the grid.
+  bool prints = false;
   std::string problem;  ///< Why one side is missing.
 
   /// Why the two sides may differ, if they do.

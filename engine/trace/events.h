@@ -16,9 +16,10 @@ constexpr Names<Space, 6> kSpaceNames{{"global", "shared", "constant", "texture"
 enum class Operation : uint8_t { Load, Store, Atomic };
 constexpr Names<Operation, 3> kOperationNames{{"load", "store", "atomic"}};
 
-/// The kind of instruction behind an access.
-enum class Via : uint8_t { Plain, Matrix, AsyncCopy };
-constexpr Names<Via, 3> kViaNames{{"plain", "matrix", "async-copy"}};
+/// The kind of instruction behind an access. Shared memory has few atomics of its own, and ptxas makes loops of the
+/// others: one that locks a bank for each lane or, for 16 bits, one that compares and swaps the whole word.
+enum class Via : uint8_t { Plain, Matrix, AsyncCopy, LockLoop, SwapLoop };
+constexpr Names<Via, 5> kViaNames{{"plain", "matrix", "async-copy", "loop", "loop"}};
 
 /// A buffer, or a variable of the kernel.
 struct Region {
@@ -42,6 +43,7 @@ struct Site {
   Via via = Via::Plain;
   uint8_t writtenBytes = 0;  ///< For one lane in the PTX, where ptxas has merged such accesses into wider ones.
 
+  bool isLoop() const { return via >= Via::LockLoop; }
   auto operator<=>(const Site&) const = default;
 };
 
@@ -51,8 +53,10 @@ struct Request {
 
   unsigned warp = 0;
   LaneMask lanes = 0;
-  uint32_t instruction = 0;             ///< A small number that is the same each time that one instruction runs.
-  uint32_t step = kUneven;              ///< Set where all lanes are known to be active, and this many bytes apart.
+  uint32_t instruction = 0;  ///< A small number that is the same each time that one instruction runs.
+  uint32_t step = kUneven;   ///< Set where all lanes are known to be active, and this many bytes apart.
+  /// For a copy that bypasses the L1: the distinct pairs of a line that it reads and a sector that it writes.
+  uint8_t pieces = 0;
   alignas(32) LaneAddresses addresses;  ///< Within the site's space. Those of inactive lanes mean nothing.
 };
 

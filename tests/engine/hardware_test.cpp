@@ -26,6 +26,53 @@ TEST(Hardware, TracedCountsEqualTheH100sCounters) {
   }
 }
 
+TEST(Hardware, CopiesAndTheLoopsOfAtomicsCostWhatTheH100Counted) {
+  const auto copy = [](const char* level, int bytes) {
+    return fmt::format(
+        R"(asm volatile("cp.async.{}.shared.global [%0], [%1], {};" :: "r"(unsigned(__cvta_generic_to_shared(to))), "l"(from));)",
+        level, bytes);
+  };
+  const auto add = [](const char* type) { return fmt::format("atomicAdd(({0}*)to, ({0})3);", type); };
+  const std::map<std::string, std::string> statements{
+      {"copy-ca-4", copy("ca", 4)},           {"copy-ca-8", copy("ca", 8)}, {"copy-ca-16", copy("ca", 16)},
+      {"copy-cg-16", copy("cg", 16)},         {"add-f32", add("float")},    {"add-f64", add("double")},
+      {"add-u64", add("unsigned long long")}, {"add-f16", add("half")}};
+  const std::string table = readFile(dataPath("h100-copies-and-loops.csv"), 1 << 20);
+  size_t checked = 0;
+  for (const auto& [kind, statement] : statements) {
+    std::array<std::string, 2> offsets;
+    std::vector<std::array<uint64_t, 3>> expected;
+    for (const std::string_view row : split(table, '\n')) {
+      const auto cells = split(row, ',');
+      if (!row.starts_with(kind)) continue;
+      for (size_t i = 0; uint64_t & count : expected.emplace_back()) count = parseInteger(cells[++i]).value();
+      for (size_t side = 0; side < 2; ++side) {
+        for (const std::string_view offset : split(cells[4 + side], ' '))
+          offsets[side].append(offset).append(offset.empty() ? "" : ",");
+      }
+    }
+    const Plan plan = planSource(fmt::format(R"(#include <cuda_fp16.h>
+      __constant__ int there[4096] = {{{}}}, here[4096] = {{{}}};
+      __global__ void k(const char* in) {{
+        __shared__ __align__(128) char tile[16384];
+        const int i = blockIdx.x * 32 + threadIdx.x;
+        char* to = tile + there[i];
+        const char* from = in + here[i];
+        if (there[i] >= 0) {{ {} }}
+      }})",
+                                             offsets[0], offsets[1], statement),
+                                 {{"in=u8[32768]"}, {32}, {128}});
+    for (uint64_t block = 0; block < expected.size(); ++block, ++checked) {
+      const TraceReport trace = traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {block}});
+      const Counters counters = countersOf(trace);
+      EXPECT_EQ((std::array{counters[2], counters[0], totalOf(trace, Space::Shared, Operation::Atomic).total.actual}),
+                expected[block])
+          << kind << ' ' << block;
+    }
+  }
+  EXPECT_EQ(checked, 396U);
+}
+
 TEST(Hardware, AnUnrolledLoopOverAlignedWordsMakesAQuarterOfTheLoads) {
   const auto loads = [](const char* base) {
     const std::string source = fmt::format(

@@ -6,7 +6,19 @@ namespace {
 
 using ptx::Type;
 
-/// `count` bytes go from in[1] to in[0]; those past in[2] are zeros.
+uint8_t piecesOf(const Request& source, const Register& destinations) {
+  constexpr uint64_t kLine = 128;
+  constexpr uint32_t kSector = 32;
+  std::array<std::pair<uint64_t, uint32_t>, kWarpSize> pairs{};
+  size_t count = 0;
+  forEachLane(source.lanes, [&](unsigned lane) {
+    const std::pair pair(source.addresses[lane] / kLine, static_cast<uint32_t>(destinations[lane]) / kSector);
+    if (std::count(pairs.begin(), pairs.begin() + count, pair) == 0) pairs[count++] = pair;
+  });
+  return static_cast<uint8_t>(count);
+}
+
+/// `count` bytes go from in[1] to in[0]; those past in[2] are zeros. With a `variant`, they bypass the L1.
 void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
   std::array<std::array<std::byte, 16>, kWarpSize> data{};
   LaneMask reading = 0;
@@ -16,6 +28,10 @@ void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
   Access from(op, warp, Operation::Load, op.count);
   from.site.via = Via::AsyncCopy;
   from.forEachSpace(warp[op.in[1]], 0, Space::Global, reading, [&] {
+    if (op.variant != 0) {
+      from.request.pieces = piecesOf(from.request, warp[op.in[0]]);
+      from.request.step = Request::kUneven;
+    }
     from.report();
     // The bytes that a short copy leaves out may lie past the end of the buffer.
     forEachLane(reading, [&](unsigned lane) {
@@ -121,7 +137,7 @@ void copy(Builder& b) {
     return;
   }
   Op op;
-
+  op.variant = b.instruction().has("cg") ? 1 : 0;
   const size_t hints = std::ranges::count(b.instruction().modifiers, "L2::cache_hint");
   takeAddressSpace(b, b.operand(0));
   takeAddressSpace(b, b.operand(1));

@@ -39,6 +39,12 @@ uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, u
   return operand;
 }
 
+Via viaInSharedMemory(Atomic atomic, Type type) {
+  if (ptx::sizeOf(type) == 2) return Via::SwapLoop;
+  const bool exchanges = atomic == Atomic::Exchange || atomic == Atomic::CompareAndSwap;
+  return ptx::isFloat(type) || (ptx::sizeOf(type) == 8 && !exchanges) ? Via::LockLoop : Via::Plain;
+}
+
 template <typename Bits>
 void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
   const auto kind = static_cast<Atomic>(op.variant);
@@ -47,6 +53,8 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
   Access access(op, warp, Operation::Atomic, kSize * op.count);
   access.site.countsOnly = kind == Atomic::Count;
   access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
+    access.site.via =
+        access.site.space == Space::Shared && op.count == 1 ? viaInSharedMemory(kind, op.type) : Via::Plain;
     access.locate();
     access.report();
     std::unique_lock lock(warp.memory->atomicsMutex(), std::defer_lock);
