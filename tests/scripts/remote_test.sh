@@ -10,7 +10,7 @@ trap 'kill "${servers[@]}" 2>/dev/null; wait; rm -rf "$work"' EXIT
 PATH=$PATH:/usr/sbin
 port=$((20000 + $$ % 10000))
 
-need() { command -v "$@" >/dev/null || exit 77; }
+need() { for tool; do command -v "$tool" >/dev/null || exit 77; done; }
 expect() { grep -q -- "$2" "$work/$1" || { echo "no '$2' in $1:" && cat "$work"/{out,err,*.log} && exit 1; }; }
 await() {
   for _ in {1..150}; do
