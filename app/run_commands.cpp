@@ -7,6 +7,7 @@
 #include "engine/base/table.h"
 #include "engine/explore/comparison.h"
 #include "engine/fix/fixes.h"
+#include "engine/source/headers.h"
 
 namespace warpdial::app {
 namespace {
@@ -33,8 +34,10 @@ struct Report {
   /// Against the file as it is on disk, line ends and all.
   std::string patch(const Fix& fix) const {
     const FileRequest& request = result.plan.manifest->file.value().request;
+    const bool onDisk = !request.program.sealed && std::filesystem::is_regular_file(request.path);
     return fix::unifiedDiff(request.program.source, fix.insertions, request.program.fileName,
-                            request.windowsLineEnds ? "\r\n" : "\n");
+                            request.windowsLineEnds ? "\r\n" : "\n",
+                            onDisk ? readFile(request.path, source::kMaxSourceBytes) : "");
   }
 };
 

@@ -133,6 +133,12 @@ std::string decodeText(std::string_view bytes) {
   return text;
 }
 
+bool isUtf8(std::string_view bytes) {
+  std::string text;
+  for (const char32_t point : fromUtf8(bytes)) appendUtf8(text, point);
+  return text == bytes && bytes.find('\0') == std::string_view::npos;
+}
+
 std::string contentHash(std::string_view contents) {
   const XXH128_hash_t hash = XXH3_128bits(contents.data(), contents.size());
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);

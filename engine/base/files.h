@@ -23,6 +23,7 @@ std::string fromBase64(std::string_view text);
 /// Source text as editors and browsers save it (BOM, UTF-16, Latin-1, any line ends, non-breaking spaces), as UTF-8
 /// with the same lines.
 std::string decodeText(std::string_view bytes);
+bool isUtf8(std::string_view bytes);
 
 /// 32 hex digits that identify the contents.
 std::string contentHash(std::string_view contents);

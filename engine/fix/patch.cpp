@@ -1,9 +1,27 @@
 // Insertions as new text, and as a diff.
 #include <fmt/core.h>
 
+#include "engine/base/files.h"
 #include "engine/fix/rewrite.h"
 
 namespace warpdial::fix {
+namespace {
+
+/// With their ends.
+std::vector<std::string_view> linesOf(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size()))
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+  return lines;
+}
+
+/// A patch must quote a line as the disk has it, with any BOM, non-breaking space or line end of its own.
+std::string quoted(std::string_view line, std::string_view onDisk, std::string_view lineEnd) {
+  if (isUtf8(onDisk) && decodeText(onDisk) == line) return std::string(onDisk);
+  return line.ends_with('\n') ? std::string(line.substr(0, line.size() - 1)).append(lineEnd) : std::string(line);
+}
+
+}  // namespace
 
 std::string applied(const std::string& source, const Insertions& insertions) {
   std::string text;
@@ -16,8 +34,9 @@ std::string applied(const std::string& source, const Insertions& insertions) {
 }
 
 std::string unifiedDiff(const std::string& source, const Insertions& insertions, std::string_view fileName,
-                        std::string_view lineEnd) {
+                        std::string_view lineEnd, std::string_view onDisk) {
   constexpr size_t kContext = 2;
+  std::vector<std::string_view> original = linesOf(onDisk);
   std::vector<std::pair<std::string, std::string>> lines;
   std::vector<size_t> changed;
   for (size_t start = 0, end = 0; start < source.size(); start = end) {
@@ -28,6 +47,7 @@ std::string unifiedDiff(const std::string& source, const Insertions& insertions,
     const std::string old = source.substr(start, end - start);
     if (lines.emplace_back(old, applied(old, own)).second != old) changed.push_back(lines.size() - 1);
   }
+  original.resize(lines.size());
   std::string diff =
       fmt::format("--- a/{0}{1}\n+++ b/{0}{1}\n", fileName, fileName.find(' ') == std::string_view::npos ? "" : "\t");
   size_t added = 0;
@@ -37,19 +57,19 @@ std::string unifiedDiff(const std::string& source, const Insertions& insertions,
     const size_t to = std::min(changed[i] + kContext + 1, lines.size());
     std::string body;
     size_t count = 0;
-    const auto put = [&](char mark, std::string_view text) {
-      for (size_t end = 0; !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
-        end = std::min(text.find('\n'), text.size());
-        body += fmt::format("{}{}{}", mark, text.substr(0, end),
-                            end < text.size() ? lineEnd : "\n\\ No newline at end of file\n");
+    const auto put = [&](char mark, std::string_view text, std::string_view raw) {
+      for (const std::string_view line : linesOf(text)) {
+        body += mark + quoted(line, raw, lineEnd) + (line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
         count += mark == '-' ? 0 : 1;
       }
     };
-    for (const auto& [old, now] : std::span(lines).subspan(from, to - from)) {
-      const bool kept = now.ends_with(old) && (now == old || now[now.size() - old.size() - 1] == '\n');
-      if (!kept) put('-', old);
-      put('+', std::string_view(now).substr(0, now.size() - (kept ? old.size() : 0)));
-      if (kept) put(' ', old);
+    for (size_t line = from; line < to; ++line) {
+      const auto& [old, now] = lines[line];
+      // What goes above a BOM would leave that in the middle of the file.
+      const bool kept = now == old || (now.ends_with('\n' + old) && !original[line].starts_with("\xEF\xBB\xBF"));
+      if (!kept) put('-', old, original[line]);
+      put('+', std::string_view(now).substr(0, now.size() - (kept ? old.size() : 0)), {});
+      if (kept) put(' ', old, original[line]);
     }
     diff += fmt::format("@@ -{},{} +{},{} @@\n{}", from + 1, to - from, from + 1 + added, count, body);
     added += count - (to - from);

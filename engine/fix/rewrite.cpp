@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/fix/bystanders.h"
 #include "engine/source/launches.h"
 
 namespace warpdial::fix {
@@ -43,10 +44,15 @@ class SharedArray::Editor {
       rewriteFlat();
     } else if (layout_.padding != 0) {
       for (const View& view : array_.views_) padExtent(view.lastExtent);
+      padMatrixStrides();
     } else {
+      possible_ = !variesByInstance(unit_, *array_.kernel_, array_.declarator_.extents.back());
       swizzleRows();
     }
-    return possible_ && !insertions_.empty() ? std::optional(insertions_) : std::nullopt;
+    const bool padsAlias = layout_.padding != 0 && array_.hasAliasedType_;
+    const bool sound =
+        possible_ && !padsAlias && !insertions_.empty() && !splitsOtherKernel(unit_, *array_.kernel_, wrapped_);
+    return sound ? std::optional(insertions_) : std::nullopt;
   }
 
  private:
@@ -76,7 +82,28 @@ class SharedArray::Editor {
     const size_t to = std::max(from, endOf(inside));
     const std::string text(trim(
         std::string_view(unit_.program().source).substr(std::min(from, unit_.program().source.size()), to - from)));
-    return bindsLoosely(inside, true) || text.find(' ') != std::string::npos ? '(' + text + ')' : text;
+    return bindsLoosely(inside, true) || isInMacro(inside) || text.find(' ') != std::string::npos ? '(' + text + ')'
+                                                                                                  : text;
+  }
+
+  /// Another use of the macro may put any expression there.
+  bool isInMacro(Tokens inside) {
+    const Token& open = *(&inside[0] - 1);
+    return offsetOf(open) != open.from;
+  }
+
+  /// wmma is told the length of a row by the caller.
+  void padMatrixStrides() {
+    constexpr uint64_t kStrideBytes = 16;
+    for (const View& view : array_.views_) {
+      for (size_t at = 0; at < view.scope.size(); ++at) {
+        if (!view.scope[at].isOneOf({"load_matrix_sync", "store_matrix_sync"})) continue;
+        const auto arguments = view.scope.inside(at + 1).items();
+        if (arguments.size() < 3 || !arguments[1].mentions({view.name})) continue;
+        possible_ = possible_ && layout_.padding * array_.shape_.elementBytes % kStrideBytes == 0;
+        padExtent(arguments[2]);
+      }
+    }
   }
 
   /// With its subscripts, where there are that many.
@@ -106,7 +133,7 @@ class SharedArray::Editor {
   void swizzleRows() {
     const size_t rank = array_.declarator_.extents.size();
     forEachUse(rank, [&](const View& /*view*/, const std::vector<Tokens>& indices) {
-      const bool loose = bindsLoosely(indices[rank - 1], true);
+      const bool loose = bindsLoosely(indices[rank - 1], true) || isInMacro(indices[rank - 1]);
       wrap(indices[rank - 1], loose ? "(" : "",
            fmt::format("{} ^ ({})", loose ? ")" : "",
                        swizzleTerm(layout_, textOf(indices[rank - 2]), layout_.rowsAlike)));
@@ -166,27 +193,55 @@ std::optional<SharedArray> SharedArray::find(const source::Unit& unit, const Dec
   for (const Declaration* declaration : unit.neededBy({&kernel})) {
     const Tokens tokens = declaration->tokens;
     for (size_t at = 0; at < tokens.size(); ++at) {
-      if (tokens[at] != name || tokens[at + 1] != "[" || !statementAround(tokens, at).mentions({"__shared__"}))
+      if (tokens[at] != name || !tokens[at + 1].isOneOf({"[", ";", ","}) ||
+          !statementAround(tokens, at).mentions({"__shared__"}))
         continue;
       const auto declarators = source::readDeclarators(statementAround(tokens, at));
       const auto own = std::ranges::find(declarators, name, &Declarator::name);
-      const auto element = own == declarators.end() ? std::nullopt : source::describeType(unit, own->type, values);
-      if (!element || element->bytes == 0 || own->extents.empty()) continue;
       SharedArray array;
-      std::tie(array.unit_, array.kernel_, array.declarator_) = std::tuple(&unit, &kernel, *own);
-      array.shape_.elementBytes = element->bytes;
-      if (own->extents.size() > 1) {
-        const auto row = source::constantValue(unit, own->extents.back(), values, tokens);
-        if (!row || *row <= 0) return std::nullopt;
-        array.shape_.row = *row;
-      }
+      std::tie(array.unit_, array.kernel_) = std::pair(&unit, &kernel);
+      if (own == declarators.end() || !array.readShape(*own, values, tokens)) continue;
       array.views_.push_back(
-          {name, declaration->body ? tokens : kernel.tokens, &tokens[at], true, own->extents.back()});
+          {name, declaration->body ? tokens : kernel.tokens, &tokens[at], true, array.declarator_.extents.back()});
+      if (declaration != &kernel && declaration->body && array.isDynamic()) array.followProvider(*declaration);
       array.followViews(values);
       return array;
     }
   }
   return std::nullopt;
+}
+
+bool SharedArray::readShape(const Declarator& own, const source::TemplateValues& values, Tokens context) {
+  declarator_ = own;
+  for (const Declaration* alias :
+       own.extents.empty() ? unit_->named(Tokens(own.type).back().text) : std::vector<const Declaration*>()) {
+    const auto declarators = source::readDeclarators(alias->head);
+    if (alias->head[0] != "typedef" || declarators.size() != 1) continue;
+    std::tie(declarator_.type, declarator_.extents) = std::tie(declarators[0].type, declarators[0].extents);
+    hasAliasedType_ = true;
+  }
+  const auto element = source::describeType(*unit_, declarator_.type, values);
+  if (declarator_.extents.empty() || (!isDynamic() && (!element || element->bytes == 0))) return false;
+  shape_.elementBytes = element ? std::max<uint64_t>(element->bytes, 1) : 1;
+  if (declarator_.extents.size() == 1) return true;
+  const auto row = source::constantValue(*unit_, declarator_.extents.back(), values, context);
+  shape_.row = row.value_or(0);
+  return row > 0;
+}
+
+/// A class or a function that hands out the dynamic memory, as in `T* tile = SharedMemory<T>();`.
+void SharedArray::followProvider(const Declaration& provider) {
+  const Tokens scope = kernel_->tokens;
+  const size_t known = views_.size();
+  std::string_view object = provider.name;
+  for (size_t at = 0; at < scope.size(); ++at) {
+    if (scope[at] != provider.name && scope[at] != object) continue;
+    for (const Declarator& declared : source::readDeclarators(statementAround(scope, at))) {
+      if (Tokens(declared.type).mentions({provider.name})) object = declared.name;
+      if (views_.size() == known && declared.initialiser.mentions({object})) views_.push_back({object, scope});
+    }
+  }
+  if (views_.size() > known) shape_.elementBytes = 1;
 }
 
 void SharedArray::followViews(const source::TemplateValues& values) {

@@ -10,9 +10,9 @@ namespace warpdial::fix {
 using Insertions = std::map<size_t, std::string>;
 
 std::string applied(const std::string& source, const Insertions& insertions);
-/// As `patch -p1` and `git apply` read it. `lineEnd` is that of the file on disk.
+/// As `patch -p1` and `git apply` read it. `onDisk` is the file that `source` was decoded from, if it is at hand.
 std::string unifiedDiff(const std::string& source, const Insertions& insertions, std::string_view fileName,
-                        std::string_view lineEnd);
+                        std::string_view lineEnd, std::string_view onDisk = {});
 
 class SharedArray {
  public:
@@ -23,7 +23,8 @@ class SharedArray {
   const ArrayShape& shape() const { return shape_; }
   bool isDynamic() const { return declarator_.extents.size() == 1 && declarator_.extents[0].empty(); }
 
-  /// Absent where some use of the array is in a header. Whether the result is right is for a trace to say.
+  /// Absent where some use of the array is in a header, or where the edit could break another kernel of the file.
+  /// Whether the result is right is for a trace to say.
   std::optional<Insertions> rewrite(const Layout& layout) const;
 
  private:
@@ -38,12 +39,15 @@ class SharedArray {
   class Editor;
 
   SharedArray() = default;
+  bool readShape(const source::Declarator& own, const source::TemplateValues& values, source::Tokens context);
+  void followProvider(const source::Declaration& provider);
   void followViews(const source::TemplateValues& values);
   void followCall(const View& view, size_t at);
 
   const source::Unit* unit_ = nullptr;
   const source::Declaration* kernel_ = nullptr;
   source::Declarator declarator_;
+  bool hasAliasedType_ = false;  ///< Its extents are a typedef's, which other things may have too.
   ArrayShape shape_;
   std::vector<View> views_;
 };

@@ -74,5 +74,77 @@ TEST(Fixes, OneThatWouldChangeTheOutputIsNotOffered) {
               IsEmpty());
 }
 
+TEST(Fixes, OneThatWouldBreakAnotherKernelIsNotOffered) {
+  const auto sharing = [](const char* other) {
+    return fixesOf(
+        std::string(
+            "__device__ float column(float (*s)[32]) { return s[x][y]; }\n"
+            "__global__ void k(float* p) { __shared__ float t[32][32]; t[y][x] = p[y * 32 + x]; __syncthreads(); p[y * "
+            "32 + x] = column(t); }\n"
+            "__global__ void other(float* p) { __shared__ float u[32][32]; u[y][x] = p[x]; __syncthreads(); p[x] = ") +
+            other + "; }",
+        {"block=32,32"}, "k");
+  };
+  EXPECT_THAT(sharing("column(u)"), IsEmpty());
+  EXPECT_THAT(sharing("u[x][y]"), Not(IsEmpty()));
+}
+
+TEST(Fixes, ASwizzleMustSuitEveryInstanceAndEveryUseOfAMacro) {
+  const std::string kernel =
+      "#define AT(r, c) t[r][c]\ntemplate <int T> __global__ void k(float* p) { __shared__ float t[T][T]; "
+      "AT(y, x) = p[y * T + x]; __syncthreads(); p[y * T + x] = AT(T - 1 - x, y); }\n";
+  expectMended(fixesOf(kernel, {"block=32,32"}, "k<32>"), "t[T][T + 1]");
+  EXPECT_THAT(
+      fixesOf(kernel + "void go(float* p) { k<32><<<1, dim3(32, 32)>>>(p); k<24><<<1, dim3(24, 24)>>>(p); }", {}),
+      AllOf(Not(IsEmpty()), Each(Field(&Fix::pads, true))));
+}
+
+TEST(Fixes, DynamicMemoryThatAClassHandsOut) {
+  for (const char* taking : {"T* s = Shared<T>();", "Shared<T> all; T* s = all.get();"}) {
+    expectMended(
+        fixesOf(std::string(
+                    "template <class T> struct Shared { __device__ T* get() { extern __shared__ int raw[]; return "
+                    "(T*)raw; }\n"
+                    "__device__ operator T*() { return get(); } };\ntemplate <class T> __global__ void k(T* p) { ") +
+                taking + " s[y * 32 + x] = p[y * 32 + x]; __syncthreads(); p[y * 32 + x] = s[x * 32 + y]; }"),
+        "s[raw_index(x * 32 + y)]");
+  }
+}
+
+TEST(Fixes, ATileWhoseTypeHasANameIsSwizzled) {
+  const auto fixes = fixesOf(
+      "typedef float Tile[32][32];\n__global__ void k(Tile* p) { __shared__ Tile t; t[y][x] = (*p)[y][x]; "
+      "__syncthreads(); (*p)[y][x] = t[x][y]; }");
+  EXPECT_THAT(fixes, ElementsAre(AllOf(Field(&Fix::pads, false), Field(&Fix::wavefrontsAfter, 64))));
+}
+
+TEST(Fixes, PaddingForWmmaAlsoChangesTheStride) {
+  const auto fixes = fixesOf(R"(#include <mma.h>
+using namespace nvcuda::wmma;
+__global__ void k(const half* in, float* out) {
+  __shared__ half t[16][64];
+  for (int i = x; i < 1024; i += 32) t[i / 64][i % 64] = in[i];
+  __syncthreads();
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, col_major> b;
+  fragment<accumulator, 16, 16, 16, float> c;
+  fill_fragment(c, 0);
+  load_matrix_sync(a, &t[0][0], 64);
+  load_matrix_sync(b, &t[0][16], 64);
+  mma_sync(c, a, b, c);
+  store_matrix_sync(out, c, 16, mem_row_major);
+})",
+                             {"block=32"});
+  ASSERT_FALSE(fixes.empty());
+  EXPECT_THAT(fixes[0].plan.experiment.program.source,
+              AllOf(HasSubstr("t[16][64 + 8]"), HasSubstr("&t[0][16], 64 + 8)")));
+}
+
+TEST(Fixes, APatchQuotesLinesAsTheDiskHasThem) {
+  EXPECT_EQ(fix::unifiedDiff("a b\nc[1]\nd", {{7, " + 1"}}, "k.cu", "\r\n", "\uFEFFa\u00A0b\nc[1]\r\nd"),
+            "--- a/k.cu\n+++ b/k.cu\n@@ -1,3 +1,3 @@\n \uFEFFa\u00A0b\n-c[1]\r\n+c[1 + 1]\r\n d\n\\ No newline at end "
+            "of file\n");
+}
+
 }  // namespace
 }  // namespace warpdial::testing

@@ -14,10 +14,15 @@
 namespace warpdial::testing {
 
 using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::Each;
 using ::testing::ElementsAre;
+using ::testing::Field;
+using ::testing::Gt;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
+using ::testing::SizeIs;
 using Strings = std::vector<std::string>;
 
 Compiler& sharedCompiler();
