@@ -41,7 +41,8 @@ uint64_t wordOf(uint64_t address) { return address / kWordBytes; }
 
 /// In each round, the lanes that are left load their values. In each phase the first lane of each bank then tries its
 /// swap, which fails if an earlier phase has changed that value.
-void runLockLoop(Request left, unsigned bytes, BankUse& use) {
+void runLockLoop(const Request& request, unsigned bytes, BankUse& use) {
+  Request left = request;
   while (left.lanes != 0) {
     use.loopLoads += analyseBanks(left, Operation::Load, bytes).wavefronts;
     LaneMask trying = 0;
@@ -55,7 +56,8 @@ void runLockLoop(Request left, unsigned bytes, BankUse& use) {
 }
 
 /// After one load, all lanes that are left try their swaps, and one succeeds for each word.
-void runSwapLoop(Request left, unsigned bytes, BankUse& use) {
+void runSwapLoop(const Request& request, unsigned bytes, BankUse& use) {
+  Request left = request;
   use.loopLoads = analyseBanks(left, Operation::Load, bytes).wavefronts;
   for (; left.lanes != 0; left.lanes &= ~firstOfEach(left, left.lanes, wordOf))
     use.wavefronts += kWavefrontsOfSwap * analyseBanks(left, Operation::Atomic, bytes).wavefronts;

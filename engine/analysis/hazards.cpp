@@ -164,12 +164,14 @@ void HazardFinder::touch(const Touch& touch) {
     if (end > cells_.size()) cells_.resize(2 * end);
     const Stamp now{now_, site.line, static_cast<uint16_t>(touch.request.warp * kWarpSize + lane), site.operation,
                     touch.swaps};
+    // A wide load may take a struct's padding along, or a part of a vector that is not used.
+    const auto own = std::span(cells_).subspan(start >> cellShift_, end - (start >> cellShift_));
+    if (site.operation != Operation::Store &&
+        std::ranges::all_of(own, [&](const Cell& cell) { return cell.writes[0].time < blockStart_; }))
+      note({std::nullopt, {now.thread, site.line, site.operation}, site.region, addresses[lane], block_});
     for (uint64_t index = start >> cellShift_; index < end; ++index) {
       Cell& cell = cells_[index];
       const uint64_t address = trace::kFlatBase + (index << cellShift_);
-      if (site.operation != Operation::Store && cell.writes[0].time < blockStart_) {
-        note({std::nullopt, {now.thread, site.line, site.operation}, site.region, address, block_});
-      }
       // Threads may all store one value: the outcome is the same in any order.
       if (cell.writes[0].time >= lastBarrier_ && !hasLane(touch.silent, lane)) check(cell.writes, now, touch, address);
       if (site.operation != Operation::Load && cell.reads[0].time >= lastBarrier_)

@@ -96,6 +96,12 @@ class Access {
   }
   void touch(LaneMask silent = 0, bool swaps = false) {
     if (site.space != Space::Shared && (site.space != Space::Global || site.operation == Operation::Load)) return;
+    if (warp_.memory->isGroupScratch(site.region)) {
+      // The warps of a group wait for each other there.
+      warp_.observer->onArrive(kFlatBase, warp_.index);
+      warp_.observer->onPass(kFlatBase, warp_.index);
+      return;
+    }
     const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
     warp_.observer->onTouch({site, request, silent, swaps});
     request.lanes = lanes;

@@ -221,6 +221,7 @@ Slot Builder::special(const std::string& name) {
     const uint64_t address = findVariable(kGridBarrier).value_or(Location()).address;
     return constant(name == "%envreg1" ? address >> 32 : address & 0xFFFF'FFFF);
   }
+  if (name == kGroupScratch) return constant(kFlatBase);
   if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
   if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg")) return constant(0);
   if (name.starts_with("%lanemask_")) return context_.slots.constant(laneMasks(name.substr(name.size() - 2)));

@@ -15,6 +15,7 @@ constexpr uint64_t kFunctionAddresses = 0x7F00'0000;
 constexpr uint64_t kMaxLocalBytesPerBlock = 128 << 20;
 constexpr uint64_t kMaxFlatBytes = 16 << 20;
 constexpr uint64_t kHeapBytes = 8 << 20;
+constexpr uint64_t kGroupScratchBytes = 1024;
 constexpr uint64_t kLastingBytes = 1 << 20;
 
 std::vector<const ptx::Variable*> allVariables(const ptx::Module& module) {
@@ -74,6 +75,11 @@ void Memory::placeVariables(const Experiment& experiment, const CompiledKernel& 
   if (kernel.syncsGrid) {
     addGlobal({kGridBarrier, {ElementType::U8, Fill::Zeros, 64, 0}});
     variables_[kGridBarrier] = {Space::Global, regions_.back().base};
+  }
+  if (reached.contains(kGroupScratch)) {
+    groupScratch_ = static_cast<int>(regions_.size());
+    regions_.push_back({"the groups' scratch", Space::Shared, kFlatBase, kGroupScratchBytes});
+    block_.resize(kGroupScratchBytes);
   }
   const auto place = [&](const ptx::Variable& variable, Space space, uint64_t offset, uint64_t bytes) {
     regions_.push_back({ptx::plainName(variable.name), space, kFlatBase + offset, bytes});

@@ -35,6 +35,8 @@ constexpr uint64_t baseOfGlobal(size_t index) { return (2 * index + 3) * LazyBuf
 
 /// The variable that stands for the driver's workspace of a cooperative launch.
 constexpr const char* kGridBarrier = "the grid's barrier";
+/// The special register that says where cooperative groups of several warps meet, in shared memory of the driver's.
+constexpr const char* kGroupScratch = "%reserved_smem_offset_1";
 
 using LanePointers = std::array<std::byte*, kWarpSize>;
 
@@ -48,6 +50,7 @@ class Memory {
   const std::vector<Region>& regions() const { return regions_; }
   std::span<const std::byte> parameters() const { return parameters_; }
   uint64_t staticSharedBytes() const { return staticSharedBytes_; }
+  bool isGroupScratch(int region) const { return region == groupScratch_; }
 
   /// A function, or a variable outside the local and parameter spaces, if the kernel can reach it.
   std::optional<Location> findVariable(const std::string& name) const;
@@ -155,6 +158,7 @@ class Memory {
   uint64_t staticSharedBytes_ = 0;
   uint64_t threads_;
   int heap_ = kNoRegion;
+  std::optional<int> groupScratch_;
   bool forgivesWild_;
   std::array<RecentPage, 4> recentPages_{};  ///< They last for one block, since pages are forgotten between blocks.
   alignas(64) std::array<std::byte, kWarpSize * 64> scratch_{};

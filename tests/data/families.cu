@@ -242,3 +242,12 @@ KERNEL(wideAtomics) {
   atomicAdd((__half2*)(out + 4), __floats2half2_rn(in[t], 1));
   atomicMax((long long*)(out + 6), (long long)in[t] << 33);
 }
+
+KERNEL(wideTiles) {
+  __shared__ unsigned turned[64];
+  const auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+  turned[t] = in[t];
+  tile.sync();
+  const unsigned mine = turned[63 - t];
+  out[t] = mine + cooperative_groups::reduce(tile, in[t], cooperative_groups::plus<unsigned>());
+}

@@ -120,6 +120,18 @@ TEST(Hazards, AMissingBarrierAfterTheReadsShowsOnlyWithTwoTiles) {
   EXPECT_TRUE(traceAll(planSource(source, {{"out=i32[64]", "tiles=2"}, {64}})).hasError());
 }
 
+TEST(Hazards, ThePaddingOfAStructMayBeCopiedUnwritten) {
+  const auto findings = [](int threads) {
+    return traceAll(planSource("__global__ void k(float4* out) { __shared__ float4 s[33]; const int t = threadIdx.x; "
+                               "s[t].x = s[t].y = t;\n"
+                               "__syncthreads(); out[t] = s[blockDim.x - 1 - t + blockDim.x % 2]; }",
+                               {{"out=f32[128]"}, {static_cast<uint32_t>(threads)}}))
+        .findings;
+  };
+  EXPECT_THAT(findings(32), Not(Contains(Field(&Finding::kind, FindingKind::Uninitialized))));
+  EXPECT_THAT(findings(31), Contains(Field(&Finding::kind, FindingKind::Uninitialized)));
+}
+
 TEST(Hazards, AnOverrunIntoTheNextSharedArrayIsOutOfBounds) {
   const TraceReport trace = traceAll(
       planSource("__global__ void k(int* out) { __shared__ int a[32], b[32], c[32]; const int t = threadIdx.x; a[t] = "
@@ -146,6 +158,14 @@ TEST(Families, TensorCoresMultiply) {
     for (unsigned k = 0; k < 16; ++k) sum += in[i / 16 * 32 + k] * (in[1024 + i % 16 * 32 + k] % 4);
     ASSERT_EQ(out[at], 2 * sum) << i;
   }
+}
+
+TEST(Families, GroupsOfSeveralWarpsSumAndSynchronise) {
+  const Plan plan = planFile(requestOf(dataPath("families.cu"), "wideTiles",
+                                       {"block=64", "grid=1", "in=u32[2048]:small", "out=u32[1024]:zeros"}));
+  const auto in = tracedOutput<uint32_t>(plan, "in");
+  EXPECT_EQ(tracedOutput<uint32_t>(plan)[5], std::accumulate(in.begin(), in.begin() + 64, in[58]));
+  EXPECT_THAT(traceAll(plan).findings, IsEmpty());
 }
 
 TEST(Families, CallsLocksAndCopiesGiveKnownValues) {
