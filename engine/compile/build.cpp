@@ -63,7 +63,7 @@ class UserBuild {
     const bool fromHost = says("identifier \"cuda") || says("identifier \"CU") || says("identifier \"__") ||
                           says("identifier \"M_") || says("_t\" is undefined") || says("_MAX\" is undefined") ||
                           says("long long *\") is incompatible") || says("long *\" (aka") || reduced.usesGnuExtensions;
-    if (program_.sealed || adviceOnOldFeatures(log) || !(kernels_.empty() || inToolkit || needsLibrary || fromHost) ||
+    if (program_.sealed || adviceOnKernel(log) || !(kernels_.empty() || inToolkit || needsLibrary || fromHost) ||
         !findTool("nvcc"))
       return std::nullopt;
     for (const auto& kernels : {kernels_, decltype(kernels_)()}) {
@@ -74,7 +74,7 @@ class UserBuild {
     return std::nullopt;
   }
 
-  std::optional<std::string> adviceOnOldFeatures(std::string_view message) const {
+  std::optional<std::string> adviceOnKernel(std::string_view message) const {
     for (const source::Declaration& one : unit_.declarations()) {
       const auto reference = textureReferenceOf(unit_, one);
       const auto says = [&](std::string_view word) { return message.find(word) != std::string_view::npos; };
@@ -85,12 +85,23 @@ class UserBuild {
             one.name);
       }
     }
+    for (const source::Declaration* kernel : kernels_) {
+      const source::Tokens all = unit_.tokens();
+      const source::Tokens body = kernel->body.value_or(source::Tokens());
+      if (!body.empty() && all.indexOf(body) + body.size() == all.size())
+        return fmt::format("A closing brace is missing: {}, from line {}, runs to the end of the file.", kernel->name,
+                           kernel->tokens[0].line);
+    }
     if (std::ranges::none_of(kernels_, [](const auto* kernel) { return kernel->tokens.mentions({"<<<"}); }))
       return std::nullopt;
     return "This kernel launches kernels, which Warpdial cannot compile. Choose one that it launches with --kernel.";
   }
 
   std::string explained(std::string message, const source::Reduced& reduced) const {
+    // NVRTC's own file for the kernel's name fails too, wherever the kernel does.
+    const size_t own = message.find("\n__nv_name_map");
+    if (own != std::string::npos && !diagnosticsIn(message.substr(0, own), program_.fileName).empty())
+      message = trim(message.substr(0, own));
     for (size_t file = 1; file < unit_.text().files.size(); ++file)
       replaceAll(message, source::flatName(static_cast<uint16_t>(file)), unit_.text().files[file].path);
     if (program_.sealed && (!reduced.missing.empty() || message.find("#error") != std::string::npos)) {
@@ -98,11 +109,16 @@ class UserBuild {
           "{}\nA saved experiment, or a kernel of a folder, can include only its own headers and the toolkit's{}{}.",
           message, reduced.missing.empty() ? "" : ". These are neither: ", join(reduced.missing, ", "));
     }
-    if (const auto advice = adviceOnOldFeatures(message)) return fmt::format("{}\n{}", message, *advice);
+    if (const auto advice = adviceOnKernel(message)) return fmt::format("{}\n{}", message, *advice);
     if (!reduced.missing.empty()) {
-      return fmt::format(
-          "{}\nThe cause may be a header that was not found: {}. Name its folder with -I, or put it beside the file.",
-          message, join(reduced.missing, ", "));
+      // Where names are unknown, the header is the likely cause of all the errors, and comes before them.
+      const bool likely =
+          message.find("is undefined") != std::string::npos || message.find("namespace") != std::string::npos;
+      return message.insert(
+          likely ? std::min(message.find('\n'), message.size()) : message.size(),
+          fmt::format(
+              "\nThe cause may be a header that was not found: {}. Name its folder with -I, or put it beside the file.",
+              join(reduced.missing, ", ")));
     }
     if (message.find("is undefined") != std::string::npos)
       message += "\nIf the name is a macro that the build sets, give it with -D NAME=VALUE.";

@@ -37,6 +37,8 @@ void describe(Parameter& parameter, const TypeInfo& type) {
     parameter.element = held->element;
     parameter.targetBytes = std::max<uint64_t>(held->bytes, 1);
     parameter.holdsPointers = held->holdsPointers;
+    const auto isElement = [&](const TypeInfo::Member& member) { return member.type->number == held->element; };
+    parameter.holdsNumbers = held->number || (!held->members.empty() && std::ranges::all_of(held->members, isElement));
   }
 }
 

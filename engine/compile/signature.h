@@ -27,6 +27,7 @@ struct Parameter {
   uint64_t targetBytes = 4;
   bool readOnly = false;
   bool holdsPointers = false;
+  bool holdsNumbers = false;  ///< It is known to hold nothing but `element`s.
 
   /// Its members, or else itself.
   std::span<const Parameter> leaves() const { return members.empty() ? std::span(this, 1) : std::span(members); }

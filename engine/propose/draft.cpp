@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "engine/propose/arrays.h"
+#include "engine/source/host_data.h"
 #include "engine/source/texture_references.h"
 
 namespace warpdial::propose {
@@ -51,9 +53,11 @@ class Drafter {
         kernel_(kernel),
         choices_(choices),
         use_(indexUseOf(kernel, unit, instance.declaration)),
-        reader_(instance.host ? *instance.host : unit),
+        host_(instance.host ? *instance.host : unit),
+        reader_(host_),
         file_{request} {
     if (choices.readsFile && instance.site) site_ = *instance.site;
+    if (choices.keepsBlock && instance.site) site_.block = instance.site->block;
     if (choices.readsFile && instance.host)
       file_.notes.push_back("took the launch from " + instance.host->program().fileName);
     if (kernel.needsNvcc)
@@ -69,14 +73,14 @@ class Drafter {
     manifest().usefulBytes = request_.usefulBytes.value_or("0");
     addConstants();
     addTemplateArguments();
-    forEachLeaf([&](const Parameter& leaf, Tokens passed) {
+    forEachLeaf([&](const Parameter& leaf, const Passed& passed) {
       if (!isBuffer(leaf)) addNumber(leaf, passed);
     });
     addBlock();
     addGrid();
     addSharedBytes();
-    forEachLeaf([&](const Parameter& leaf, Tokens passed) {
-      if (isBuffer(leaf)) addBuffer(leaf, passed);
+    forEachLeaf([&](const Parameter& leaf, const Passed& passed) {
+      if (isBuffer(leaf)) addBuffer(leaf, passed.value);
     });
     addTheRest();
     dropUnusedKnobs();
@@ -96,14 +100,26 @@ class Drafter {
     return found == request_.arguments.end() ? nullptr : &*found;
   }
 
+  /// What the host has for a parameter or a variable, or for one member of it.
+  struct Passed {
+    Tokens value{};
+    Tokens object{};
+    std::string member{};
+  };
+
+  Passed passedFor(Tokens whole, const std::string& member) const {
+    return member.empty() ? Passed{whole} : Passed{memberValue(host_, whole, member), whole, member};
+  }
+
   /// Each with what the launch passes for it. A parameter that the user gave whole is one leaf, by the name they used.
   void forEachLeaf(auto visit) {
     for (size_t i = 0; i < kernel_.parameters.size(); ++i) {
       Parameter parameter = kernel_.parameters[i];
       if (given(parameter.name) == nullptr && given(std::to_string(i)) != nullptr) parameter.name = std::to_string(i);
       if (given(parameter.name) != nullptr) parameter.members.clear();
+      const Tokens whole = i < site_.arguments.size() ? site_.arguments[i] : Tokens();
       for (const Parameter& leaf : parameter.leaves())
-        visit(leaf, parameter.members.empty() && i < site_.arguments.size() ? site_.arguments[i] : Tokens());
+        visit(leaf, passedFor(whole, leaf.name.substr(parameter.name.size())));
     }
   }
 
@@ -130,8 +146,8 @@ class Drafter {
     }
     // Those of the host alone are knobs only if the launch turns out to use them. Another file's are not saved with
     // this.
-    if (site_.grid.empty() || instance_.host) return;
-    std::set<const source::Declaration*> host{unit_.around(site_.grid[0])};
+    if (site_.block.empty() || instance_.host) return;
+    std::set<const source::Declaration*> host{unit_.around(site_.block[0])};
     for (const source::Declaration& declaration : unit_.declarations()) {
       if (declaration.kind == source::Declaration::Kind::Variable || declaration.name == "main")
         host.insert(&declaration);
@@ -186,17 +202,17 @@ class Drafter {
                                                         : guessNumber(leaf, choices_.size);
   }
 
-  void addNumber(const Parameter& leaf, Tokens passed) {
+  void addNumber(const Parameter& leaf, const Passed& passed) {
     const ArgumentSpec* own = given(leaf.name);
     const bool whole = leaf.kind == Kind::Signed || leaf.kind == Kind::Unsigned;
-    MaybeFormula read = own != nullptr || passed.empty() ? std::nullopt : reader_.value(passed);
+    MaybeFormula read = passed.value.empty() ? std::nullopt : reader_.value(passed.value);
     if (read && whole && (read->value != std::floor(read->value) || (leaf.kind == Kind::Unsigned && read->value < 0)))
       read.reset();
     if (read && choices_.shrinks && read->isFixed && whole)
       read = Formula::number(std::min(read->value, static_cast<double>(choices_.size)));
     ArgumentSpec spec = own != nullptr ? *own : parseArgument(leaf.name, read ? read->text : guess(leaf, whole));
     propose(Part::Argument, leaf.name, spec.text, own != nullptr ? Basis::Given : basisOf(read));
-    overridden_ = overridden_ || (own != nullptr && namesSize(leaf));
+    if (own != nullptr && namesSize(leaf) && !(read && read->text == own->text)) overridden_.push_back(leaf.name);
 
     const auto value = parseInteger(spec.text);
     const bool named = !parseInteger(leaf.name);
@@ -207,7 +223,8 @@ class Drafter {
       Formula formula = Formula::named(leaf.name, value ? static_cast<double>(*value) : 64);
       formula.isSure = own != nullptr || (read && read->isSure);
       formula.isReal = !whole;
-      reader_.bind(passed, formula);
+      reader_.bind(passed.value, formula);
+      reader_.bind(passed.object, formula, passed.member);
     }
     if (namesSize(leaf) && (own != nullptr || value.value_or(2) > 1) && std::holds_alternative<ScalarSpec>(spec.value))
       sizes_.push_back(named ? leaf.name : spec.text);
@@ -241,6 +258,7 @@ class Drafter {
       basis = basisOf({});
       result_.guessesBlock = true;
     }
+    if (choices_.keepsBlock && !result_.guessesBlock) basis = Basis::File;
     file_.block = *block;
     propose(Part::Block, "block", spell(*block), basis);
     // From here on, what the host calls its block follows the sliders. A number that the kernel itself uses does not.
@@ -252,6 +270,15 @@ class Drafter {
       if (isDim3 || knob == nullptr)
         reader_.bind(site_.block, Formula::named("block" + member, own ? own->value : 16), isDim3 ? member : "");
     }
+  }
+
+  /// In `<<<(n + 255) / 256, 256>>>` the two numbers are one, if the kernel asks for the size of its block.
+  void followBlock(std::string& blocks, unsigned axis) {
+    const MaybeFormula own = reader_.extent(site_.block, axis);
+    if (!own || !own->isFixed || !use_.sizeAxes[axis]) return;
+    const std::string divisor = fmt::format(" / {})", own->text);
+    if (blocks.ends_with(divisor))
+      blocks.replace(blocks.size() - divisor.size(), divisor.size(), fmt::format(" / block.{})", kAxisNames[axis]));
   }
 
   void addGrid() {
@@ -269,12 +296,17 @@ class Drafter {
       }
       basis = basisOf({});
     }
+    for (unsigned axis = 0; axis < 3 && !request_.grid; ++axis) followBlock((*grid)[axis], axis);
     manifest().fittedGrid = *grid;
     propose(Part::Grid, "grid", spell(*grid), basis);
   }
 
   void addSharedBytes() {
-    const MaybeFormula read = site_.sharedBytes.empty() ? std::nullopt : reader_.value(site_.sharedBytes);
+    const bool forgotten = use_.dynamicShared && !site_.grid.empty() && site_.sharedBytes.empty();
+    const MaybeFormula read = forgotten ? Formula::number(0) : reader_.value(site_.sharedBytes);
+    if (forgotten && !request_.sharedBytes)
+      file_.notes.emplace_back(
+          "found no third number in the <<<…>>>, so the file gives its extern shared array no memory");
     if (request_.sharedBytes) {
       propose(Part::SharedBytes, "smem", manifest().sharedBytes = *request_.sharedBytes, Basis::Given);
     } else if (read && read->isSure && !read->isReal && read->value >= 0 && !result_.guessesBlock &&
@@ -302,8 +334,14 @@ class Drafter {
   void addBuffer(const Parameter& leaf, Tokens passed) {
     if (const ArgumentSpec* own = given(leaf.name)) {
       propose(Part::Argument, leaf.name, own->text, Basis::Given);
-      if (auto* buffer = std::get_if<BufferSpec>(&manifest().arguments.emplace_back(*own).value))
+      if (auto* buffer = std::get_if<BufferSpec>(&manifest().arguments.emplace_back(*own).value)) {
         buffer->readOnly = leaf.readOnly;
+        const ElementType stored = buffer->type;
+        if (own->text.ends_with(".npy") && convertFor(leaf, *buffer)) {
+          file_.notes.push_back(fmt::format("converted the array for {} from {} to {}", leaf.name,
+                                            kElementTypeNames[stored], kElementTypeNames[buffer->type]));
+        }
+      }
       const auto* texture = std::get_if<TextureSpec>(&own->value);
       if (texture != nullptr && texture->buffer == leaf.name + ".texels") addTexels(leaf);
       return;
@@ -330,12 +368,13 @@ class Drafter {
                       {},
                       false,
                       leaf.readOnly};
+    if (isCleared(host_, passed) && accumulatesIn(unit_, instance_.declaration, leaf.name)) buffer.fill = Fill::Zeros;
     const MaybeFormula bytes =
         leaf.kind == Kind::Pointer && !passed.empty() ? reader_.allocatedBytes(passed) : std::nullopt;
     const bool read = bytes && bytes->value > 0;
     // The file's size holds only for the file's own launch.
     const bool firm = read && bytes->isSure && choices_.trustsSizes && !result_.guessesShape && !request_.grid &&
-                      !request_.block && !overridden_;
+                      !request_.block && followsOverrides(*bytes);
     if (leaf.kind == Kind::Pointer) {
       buffer.grows = !firm;
       buffer.count =
@@ -349,7 +388,13 @@ class Drafter {
     manifest().arguments.push_back({leaf.name, buffer, {}, text});
   }
 
+  bool followsOverrides(const Formula& bytes) const {
+    const auto isIn = [&](const std::string& name) { return Tokens(source::tokenise(bytes.text)).mentions({name}); };
+    return overridden_.empty() || std::ranges::any_of(overridden_, isIn);
+  }
+
   static std::string elementsIn(const Formula& bytes, unsigned size) {
+    if (size == 1 && !bytes.isReal) return bytes.text;
     const std::string factor = fmt::format(" * {}", size);
     if (bytes.isFixed) return fmt::format("{:.0f}", std::ceil(bytes.value / size));
     if (bytes.isReal || bytes.text.find_first_of("+-?") != std::string::npos)
@@ -359,15 +404,28 @@ class Drafter {
                                                             : fmt::format("ceil({} / {})", bytes.text, size);
   }
 
+  /// A launch that was saved, or that the user has spelled out, gets no value that it lacks.
+  bool mayAdd(const Parameter& leaf) const {
+    if (!request_.settled.empty()) return std::ranges::count(request_.settled, leaf.name, &Proposal::name) > 0;
+    return std::ranges::any_of(file_.proposals, [](const Proposal& one) { return one.basis != Basis::Given; });
+  }
+
   /// The variables, and whatever else the user gave: the binding says if it has no use.
   void addTheRest() {
     for (const Symbol& symbol : kernel_.symbols) {
       const Parameter& whole = symbol.layout;
       if (!symbol.isUnset || isParameter(whole.name) || (given(whole.name) != nullptr && !whole.isTexture)) continue;
+      const Tokens copied = choices_.readsFile ? copiedToSymbol(host_, whole.name) : Tokens();
       for (const Parameter& leaf : whole.leaves()) {
         const bool hostSetsIt = symbol.isConstant || leaf.kind == Kind::Pointer;
-        if (leaf.isTexture || (choices_.setsSymbols && hostSetsIt))
-          isBuffer(leaf) ? addBuffer(leaf, {}) : addNumber(leaf, {});
+        const Passed passed = passedFor(copied, leaf.name.substr(whole.name.size()));
+        // Zeros are the safer guess for integers, but would leave a filter's output blank.
+        const bool floats =
+            isBuffer(leaf) && leaf.kind != Kind::Pointer && leaf.element >= ElementType::F16 && !leaf.holdsPointers;
+        const bool known =
+            symbol.isConstant && (floats || (!isBuffer(leaf) && reader_.value(passed.value))) && mayAdd(leaf);
+        if (leaf.isTexture || known || (choices_.setsSymbols && hostSetsIt))
+          isBuffer(leaf) ? addBuffer(leaf, {}) : addNumber(leaf, passed);
       }
     }
     for (const ArgumentSpec& spec : request_.arguments) {
@@ -394,12 +452,13 @@ class Drafter {
   const Choices& choices_;
   IndexUse use_;
   source::LaunchSite site_;
+  const source::Unit& host_;
   source::HostReader reader_;
   OpenedFile file_;
   Draft result_;
   std::vector<Knob> hostKnobs_;
-  std::vector<std::string> sizes_;  ///< The parameters that look like them.
-  bool overridden_ = false;
+  std::vector<std::string> sizes_;       ///< The parameters that look like them.
+  std::vector<std::string> overridden_;  ///< Those of them to which the user gave another value than the file does.
 };
 
 }  // namespace

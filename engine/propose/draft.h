@@ -32,6 +32,7 @@ struct Choices {
   uint64_t smallNumbers = 0;  ///< A bit for each guessed number that is `small` instead.
   int64_t small = 0;
   bool readsGrid = true;
+  bool keepsBlock = false;  ///< The file's, whatever the other choices say.
 };
 
 struct Draft {

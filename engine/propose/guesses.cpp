@@ -57,6 +57,7 @@ IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, cons
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (uses("threadIdx", "%tid.", axis)) use.threadAxes = axis + 1;
     use.blockAxes[axis] = uses("blockIdx", "%ctaid.", axis);
+    use.sizeAxes[axis] = uses("blockDim", "%ntid.", axis);
   }
   use.threadX = reached.contains("%tid.x");
   use.dynamicShared = std::ranges::any_of(kernel.module.variables, [&](const ptx::Variable& variable) {
@@ -130,6 +131,22 @@ std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& 
   for (const Dim3 block : axes == 1 ? std::vector<Dim3>{{16}, {8}} : std::vector<Dim3>{{32, 1}, {4, 4}}) add(block);
   if (all.empty()) all.push_back({"1", "1", "1"});
   return all;
+}
+
+bool accumulatesIn(const source::Unit& unit, const source::Declaration* kernel, std::string_view buffer) {
+  if (kernel == nullptr) return false;
+  for (const source::Declaration* needed : unit.neededBy({kernel})) {
+    const source::Tokens tokens = needed->tokens;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (tokens[at].text.starts_with("atomic") && tokens[at + 1] == "(") {
+        const source::Tokens arguments = tokens.inside(at + 1);
+        if (arguments.slice(0, arguments.find({",", "["})).mentions({buffer})) return true;
+      }
+      if (tokens[at] == buffer && tokens[tokens[at + 1] == "[" ? tokens.closing(at + 1) + 1 : at + 1] == "+=")
+        return true;
+    }
+  }
+  return false;
 }
 
 bool namesSize(const Parameter& parameter) {

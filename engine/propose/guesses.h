@@ -12,6 +12,7 @@ struct IndexUse {
   unsigned threadAxes = 1;
   bool threadX = false;
   std::array<bool, 3> blockAxes{};
+  std::array<bool, 3> sizeAxes{};  ///< Of blockDim.
   bool dynamicShared = false;
 };
 /// `declaration` is the kernel's, or null.
@@ -20,6 +21,9 @@ IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, cons
 /// The likeliest first. A constant's name stands for its knob.
 std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& use,
                                   const std::vector<source::Constant>& constants);
+
+/// Whether the kernel adds to a buffer, so that it must start from zero.
+bool accumulatesIn(const source::Unit& unit, const source::Declaration* kernel, std::string_view buffer);
 
 /// Whether a parameter's name is that of a count or a length.
 bool namesSize(const Parameter& parameter);

@@ -185,15 +185,16 @@ std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& p
     if (site.arguments.size() <= kernel.parameters.items(true).size())
       all.push_back(completed(unit, {.declaration = &kernel, .site = site, .host = host}, 0));
   }
-  // Which of several instances a launch's numbers are meant for is decided as the program runs.
-  const bool suited = !host && std::ranges::all_of(all, [&](const Instance& other) {
-    return other.templateArguments == all[0].templateArguments;
-  });
+  // Where a branch chooses among instances, it cannot be told which of them the launch's numbers are meant for.
+  const bool alike = std::ranges::all_of(
+      all, [&](const Instance& other) { return other.templateArguments == all[0].templateArguments; });
   const bool guesses = kernel.isTemplate && !named;
   if (guesses && !all.empty() && all[0].basis == Basis::Guess) all.push_back(completed(unit, all[0], 1));
   const size_t attempts = guesses ? kTemplateAttempts : (all.empty() || host ? 1 : 0);
   for (size_t attempt = 0; attempt < attempts; ++attempt) all.push_back(completed(unit, {&kernel}, attempt));
-  for (Instance& instance : all) instance.suitsLaunch = suited;
+  for (Instance& instance : all)
+    instance.suitsLaunch =
+        !host && (alike || (instance.site && !instance.site->block.empty() && !instance.site->isConditional));
   return named ? std::vector{withGivenArguments(std::move(all), wanted)} : all;
 }
 

@@ -84,16 +84,23 @@ class Opener {
     }
     const Outcome outcome = attempt(opening, kFirstBudget);
     if (outcome == Outcome::Good) return true;
+    // Another block could hide the very fault that the user is looking for.
+    const auto block = std::ranges::find(proposals, Proposal::Part::Block, &Proposal::part);
+    if (block->basis == Basis::File && fileBlock_.empty()) fileBlock_ = block->value;
+    const bool keepsBlock = block->basis == Basis::File && instance.suitsLaunch && instance.basis != Basis::Guess &&
+                            outcome != Outcome::StoresNothing;
     std::vector<Extents> blocks;
-    if (!request_.block) blocks = propose::blockGuesses(kernel, use, propose::kernelConstants(unit_, instance));
-    const auto tryOther = [&](const Choices& choices, uint64_t budget) {
+    if (!request_.block && !keepsBlock)
+      blocks = propose::blockGuesses(kernel, use, propose::kernelConstants(unit_, instance));
+    const auto tryOther = [&](Choices choices, uint64_t budget) {
+      choices.keepsBlock = keepsBlock;
       return attempt(propose::draft(request_, unit_, instance, kernel, choices), budget);
     };
     // What goes wrong in a launch that the user or the file has spelled out is the kernel's own doing.
     const bool spelledOut = !opening.guessesShape && instance.suitsLaunch && outcome < Outcome::Endless;
     if (propose::retry({first, opening, outcome, blocks, spelledOut}, tryOther)) return true;
     if (spelledOut) return outcome != Outcome::StoresNothing || (request_.block && request_.grid);
-    return spent_ > kSearchBudget;
+    return spent_ > kSearchBudget || (keepsBlock && bestOutcome_ != Outcome::StoresNothing && best_);
   }
 
   Outcome attempt(const Draft& draft, uint64_t budget) {
@@ -145,6 +152,9 @@ class Opener {
     file.kernels = kernelsOf(request_.program.language == Language::Ptx ? request_ : FileRequest());
     if (file.kernels.empty()) file.kernels = propose::kernelNames(unit_);
     file.notes.insert(file.notes.begin(), notes_.begin(), notes_.end());
+    if (draft.guessesBlock && !fileBlock_.empty())
+      file.notes.push_back(
+          fmt::format("guessed a block, because the file's own ({}) gave an error or stored nothing", fileBlock_));
     std::set<std::string> missing;
     for (const source::Include& include : unit_.text().includes) {
       if (!include.target && !source::isSystemHeader(include.name)) missing.insert(include.name);
@@ -174,6 +184,7 @@ class Opener {
   Program program_;
   source::Unit unit_;
 
+  std::string fileBlock_;  ///< Of the first launch that gave no good picture.
   std::set<std::string> compiled_;
   std::set<std::string> failed_;
   std::map<std::string, Outcome> tried_;

@@ -65,6 +65,26 @@ bool isNumberType(Tokens type) {
   });
 }
 
+/// The `x` of `x + y - 1`, in the ways that `combine` spells it.
+std::optional<Formula> beforeRoundingUp(Formula sum, const Formula& y) {
+  std::string& text = sum.text;
+  if (text.starts_with('(') && text.ends_with(fmt::format(" + {}) - 1", wrapped(y)))) {
+    text = text.substr(1, text.size() - wrapped(y).size() - 9);
+    return sum;
+  }
+  const std::string less =
+      y.isFixed ? " + " + Formula::number(y.value - 1).text : fmt::format(" + ({} - 1)", wrapped(y));
+  if (!text.ends_with(less) || text.find_first_of("?<>=&|") != std::string::npos) return std::nullopt;
+  text.resize(text.size() - less.size());
+  return sum;
+}
+
+std::string quotientText(const Formula& x, const Formula& y) {
+  const auto rounded = x.value >= y.value - 1 && y.value > 0 ? beforeRoundingUp(x, y) : std::nullopt;
+  if (y.text == "1") return rounded.value_or(x).text;
+  return fmt::format("{}({} / {})", rounded ? "ceil" : "floor", wrapped(rounded.value_or(x)), wrapped(y));
+}
+
 MaybeFormula cast(Tokens type, MaybeFormula operand) {
   if (!operand || !isNumberType(type)) return operand;
   if (type.mentions({"float", "double"})) {
@@ -144,6 +164,20 @@ class Reader {
 
   Tokens takeBrackets() { return tokens_.inside(std::exchange(at_, tokens_.closing(at_) + 1)); }
 
+  const Product* takeProduct() {
+    if (tokens_[at_ - 1].isOneOf({"/", "%", "!", "~"})) return nullptr;
+    for (const Product& product : names_.products) {
+      const size_t end = at_ + product.factors.size();
+      const bool same = std::ranges::equal(
+          tokens_.slice(at_, end), product.factors,
+          [](const Token& x, const Token& y) { return x.text == y.text && x.constant == y.constant; });
+      if (!same || tokens_[end].isOneOf({".", "->", "(", "["})) continue;
+      at_ = end;
+      return &product;
+    }
+    return nullptr;
+  }
+
   MaybeFormula readUnary(int signs) {
     const Token& token = tokens_[at_];
     if (signs > kMaxNesting || token.kind == Token::Kind::End) return std::nullopt;
@@ -157,6 +191,7 @@ class Reader {
       const Tokens inner = takeBrackets();
       return isNumberType(inner) ? cast(inner, readUnary(signs + 1)) : nested(inner);
     }
+    if (const Product* product = takeProduct()) return product->value;
     if (token.isName()) return readName();
     ++at_;
     if (token.constant == nullptr) return token.kind == Token::Kind::Number ? readNumber(token.text) : std::nullopt;
@@ -228,9 +263,8 @@ MaybeFormula combine(std::string_view operation, const MaybeFormula& left, const
                     : plain,
                 isReal);
   if (operation == "-") return make(x - y, plain, isReal);
-  if (operation == "*") return make(x * y, plain, isReal);
-  if (operation == "/")
-    return isReal ? make(x / y, plain, true) : make(std::trunc(x / y), fmt::format("floor({})", plain));
+  if (operation == "*") return make(x * y, a == "1" || b == "1" ? (b == "1" ? left : right)->text : plain, isReal);
+  if (operation == "/") return isReal ? make(x / y, plain, true) : make(std::trunc(x / y), quotientText(*left, *right));
   if (operation == "%") return make(std::fmod(x, y), fmt::format("{0} - {1} * floor({0} / {1})", a, b));
   if (operation == "<<") return make(x * std::exp2(y), fmt::format("{} * 2 ^ {}", a, b));
   if (operation == ">>") return make(std::floor(x / std::exp2(y)), fmt::format("floor({} / 2 ^ {})", a, b));

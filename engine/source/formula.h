@@ -21,12 +21,19 @@ struct Formula {
 
 using MaybeFormula = std::optional<Formula>;
 
+/// A value that stands for some factors in a row, such as `rows * columns`.
+struct Product {
+  Tokens factors;
+  Formula value;
+};
+
 /// What the reader cannot know by itself. Any of these may be empty.
 struct Lookups {
   /// A name with its members, such as `block.x`, or a token that stands for a macro.
   std::function<MaybeFormula(Tokens name)> value{};
   std::function<MaybeFormula(Tokens name, const std::vector<MaybeFormula>& arguments)> call{};
   std::function<std::optional<uint64_t>(Tokens type)> sizeOf{};
+  std::span<const Product> products{};
 };
 
 /// Absent unless all of the tokens are one expression whose value can be told.

@@ -1,5 +1,7 @@
 #include "engine/source/launches.h"
 
+#include "engine/source/host_data.h"
+
 namespace warpdial::source {
 namespace {
 
@@ -8,7 +10,25 @@ constexpr size_t kMaxSteps = 3000;
 constexpr size_t kMostSites = 8;
 constexpr size_t kFurthestBack = 50'000;
 
-/// Without casts and brackets round it.
+std::string keyOf(Tokens name) {
+  return name.size() == 1 && name[0].constant != nullptr ? std::string(name[0].constant->name) : name.spelled();
+}
+
+/// Of the statement at the end of these tokens. It looks at the head of that, and of each block round it.
+bool endsInBranch(Tokens tokens) {
+  int depth = 0;
+  bool inHead = true;
+  for (size_t at = tokens.size(); at-- > 0;) {
+    const Token& token = tokens[at];
+    if (inHead && token.isOneOf({"if", "else", "switch"})) return true;
+    if (token.isOneOf({";", "{", "}"})) inHead = token == "{" && depth == 0;
+    depth = std::max(0, depth + int{token == "}"} - int{token == "{"});
+  }
+  return false;
+}
+
+}  // namespace
+
 Tokens bare(Tokens tokens) {
   for (int round = 0; round < kMaxDepth; ++round) {
     if (tokens[0] == "(") {
@@ -19,12 +39,6 @@ Tokens bare(Tokens tokens) {
   }
   return tokens;
 }
-
-std::string keyOf(Tokens name) {
-  return name.size() == 1 && name[0].constant != nullptr ? std::string(name[0].constant->name) : name.spelled();
-}
-
-}  // namespace
 
 /// Bounds the search: variables may be set from each other, and functions may call each other.
 struct HostReader::Step {
@@ -62,6 +76,7 @@ std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel
     parts.resize(3);
     std::tie(site.grid, site.block, site.sharedBytes) = std::tie(parts[0], parts[1], parts[2]);
     site.arguments = tokens.inside(close + 3).items(true);
+    site.isConditional = endsInBranch(before(unit, tokens[at]));
     launches.push_back(site);
   }
   launches.insert(launches.end(), mentions.begin(), mentions.end());
@@ -72,37 +87,47 @@ void HostReader::bind(Tokens expression, Formula formula, std::string_view membe
   const Tokens name = bare(expression);
   const bool simple = (name.size() == 1 && (name[0].isName() || name[0].constant != nullptr)) ||
                       (name.size() == 3 && name[1].isOneOf({".", "->"}));
-  if (simple) bind(keyOf(name).append(member), std::move(formula));
+  const bool isProduct = std::ranges::all_of(expression, [](const Token& token) {
+    return token.kind != Token::Kind::Punctuation || token.isOneOf({"*", "."});
+  });
+  if (simple) {
+    bind(keyOf(name).append(member), std::move(formula));
+  } else if (isProduct && expression.mentions({"*"}) && member.empty()) {
+    products_.push_back({expression, std::move(formula)});
+  }
 }
 
-Tokens HostReader::before(const Token& token) const {
-  const Declaration* around = unit_->around(token);
+Tokens before(const Unit& unit, const Token& token) {
+  const Declaration* around = unit.around(token);
   if (around == nullptr) return {};
   const auto end = static_cast<size_t>(&token - &around->tokens[0]);
   return around->tokens.slice(end - std::min(end, kFurthestBack), end);
 }
 
+MaybeFormula HostReader::valueOfName(Tokens name) {
+  if (const auto found = bound_.find(keyOf(name)); found != bound_.end()) return found->second;
+  if (!name[0].isName()) return std::nullopt;
+  if (name.size() == 1) return variable(name[0], std::nullopt);
+  if (name[1] == "[") return element(name);
+  if (name.back() == "maxThreadsPerBlock") return Formula::number(1024);
+  if (name.back() == "warpSize") return Formula::number(kWarpSize);
+  const size_t axis =
+      name.size() == 3 && name[2].text.size() == 1 ? kAxisNames.find(name[2].text) : std::string_view::npos;
+  if (axis < 3) return variable(name[0], static_cast<unsigned>(axis));
+  return value(memberValue(*unit_, name.slice(0, 1), name.slice(1).spelled()));
+}
+
 MaybeFormula HostReader::value(Tokens expression) {
   const Step step(*this);
   if (!step.allowed) return std::nullopt;
-  const auto valueOf = [&](Tokens name) -> MaybeFormula {
-    if (const auto found = bound_.find(keyOf(name)); found != bound_.end()) return found->second;
-    if (!name[0].isName()) return std::nullopt;
-    if (name.size() == 1) return variable(name[0], std::nullopt);
-    if (name[1] == "[") return element(name);
-    if (name.back() == "maxThreadsPerBlock") return Formula::number(1024);
-    if (name.back() == "warpSize") return Formula::number(kWarpSize);
-    const size_t axis =
-        name.size() == 3 && name[2].text.size() == 1 ? kAxisNames.find(name[2].text) : std::string_view::npos;
-    return axis < 3 ? variable(name[0], static_cast<unsigned>(axis)) : std::nullopt;
-  };
+  const auto valueOf = [&](Tokens name) { return valueOfName(name); };
   const auto sizeOf = [&](Tokens type) {
     const auto info =
         describeType(*unit_, tokenise(type[0] == "*" ? typeOfVariable(type.slice(1)).value_or("") : typeName(type)));
     return info ? std::optional(info->bytes) : std::nullopt;
   };
-  return readFormula(expression,
-                     {valueOf, [&](Tokens name, const auto& arguments) { return call(name, arguments); }, sizeOf});
+  return readFormula(expression, {valueOf, [&](Tokens name, const auto& arguments) { return call(name, arguments); },
+                                  sizeOf, products_});
 }
 
 /// A function that only returns an expression of its parameters.

@@ -12,7 +12,13 @@ struct LaunchSite {
   Tokens block;
   Tokens sharedBytes;
   std::vector<Tokens> arguments;
+  bool isConditional = false;  ///< It stands in a branch of an `if` or a `switch`.
 };
+
+/// Without casts and brackets round it.
+Tokens bare(Tokens tokens);
+/// The tokens of the declaration round a token, up to it.
+Tokens before(const Unit& unit, const Token& token);
 
 /// In the order of the source, and then the places that only name the template with its arguments.
 std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel);
@@ -24,6 +30,7 @@ class HostReader {
 
   /// From now on the host's `name`, such as "count" or "threads.x", is this.
   void bind(std::string name, Formula formula) { bound_[std::move(name)] = std::move(formula); }
+  /// The expression may be a name, a member, or a product of those.
   void bind(Tokens expression, Formula formula, std::string_view member = {});
 
   /// Asked for a parameter of a host's template that stands inside a type, and that no caller sets.
@@ -54,11 +61,12 @@ class HostReader {
   std::optional<std::string> deducedType(const Token& name);
   /// What the callers of the function round `name` pass for it, if it is a parameter or a template parameter.
   std::vector<Tokens> passedFor(const Token& name) const;
-  /// The tokens of the declaration round a token, up to it.
-  Tokens before(const Token& token) const;
+  Tokens before(const Token& token) const { return source::before(*unit_, token); }
+  MaybeFormula valueOfName(Tokens name);
 
   const Unit* unit_;
   std::map<std::string, Formula, std::less<>> bound_;
+  std::vector<Product> products_;
   std::function<std::string(Tokens)> guess_;
   int depth_ = 0;
   size_t steps_ = 0;

@@ -18,7 +18,7 @@ constexpr std::array<DeviceHeader, 24> kDeviceHeaders{{
     {"cuda_bf16", "bfloat16", "cuda_bf16.h"},
     {"cuda_fp8", "_fp8", "cuda_fp8.h"},
     {"cuda_fp4", "_fp4", ""},
-    {"mma.h", "=wmma =nvcuda", "mma.h"},
+    {"mma.h", "=wmma =nvcuda _matrix_sync =fill_fragment =mma_sync", "mma.h"},
     {"cooperative_groups",
      "=cooperative_groups =thread_block =this_thread_block =this_grid =thread_group =tiled_partition "
      "=coalesced_threads",
@@ -29,7 +29,10 @@ constexpr std::array<DeviceHeader, 24> kDeviceHeaders{{
     {"curand_", "curand", ""},
     {"cuComplex", "cuComplex cuFloatComplex cuDoubleComplex cufftComplex cufftDoubleComplex", "cuComplex.h"},
     {"math_constants", "CUDART_", "math_constants.h"},
-    {"cub/", "=cub =BlockReduce =WarpReduce =BlockScan =BlockLoad =BlockRadixSort", ""},
+    {"cub/",
+     "=cub =BlockReduce =WarpReduce =BlockScan =WarpScan =BlockLoad =BlockStore =BlockExchange =BlockHistogram "
+     "=BlockRadixSort =BlockMergeSort",
+     ""},
     {"thrust/", "=thrust", ""},
     {"cuda/", "=cuda", ""},
     {"", "=numeric_limits", "cuda/std/limits"},

@@ -1,0 +1,49 @@
+#include "engine/propose/arrays.h"
+
+#include <cmath>
+
+#include "engine/base/error.h"
+#include "engine/base/small_float.h"
+
+namespace warpdial::propose {
+namespace {
+
+using enum ElementType;
+
+bool holds(ElementType type, double value) {
+  const double span = std::ldexp(1.0, static_cast<int>(8 * elementBytes(type)));
+  return value == std::floor(value) &&
+         (type < I8 ? value >= 0 && value < span : value >= -span / 2 && value < span / 2);
+}
+
+uint64_t bitsOf(ElementType type, double value) {
+  if (type >= F32) return floatBits(type, value);
+  if (type >= F16) return (type == F16 ? kHalf : kBfloat).encode(value);
+  return value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
+}
+
+}  // namespace
+
+bool convertFor(const Parameter& parameter, BufferSpec& array) {
+  const auto [from, to] = std::pair(array.type, parameter.element);
+  const unsigned width = elementBytes(from);
+  const bool sameBits = from < F16 && width == elementBytes(to) && to < F32;
+  if (!parameter.holdsNumbers || from == to || sameBits || from == U8 || elementBytes(to) == 1) return false;
+  const auto bytes = std::as_bytes(std::span(*array.contents));
+  std::string converted;
+  converted.reserve(bytes.size() / width * elementBytes(to));
+  for (size_t at = 0; at < bytes.size(); at += width) {
+    const double value = elementValue(from, &bytes[at]);
+    if (to < F16 && !holds(to, value)) {
+      fail("'{}' holds {}, but element {} of its {} array is {}", parameter.name, kElementTypeNames[to], at / width,
+           kElementTypeNames[from], value);
+    }
+    const uint64_t bits = bitsOf(to, value);
+    converted.append(reinterpret_cast<const char*>(&bits), elementBytes(to));
+  }
+  array.type = to;
+  array.contents = std::make_shared<const std::string>(std::move(converted));
+  return true;
+}
+
+}  // namespace warpdial::propose
