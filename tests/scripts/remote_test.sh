@@ -6,7 +6,7 @@ bin=$2
 work=$(mktemp -d)
 chmod 755 "$work"
 servers=()
-trap 'kill "${servers[@]}" 2>/dev/null; wait; rm -rf "$work"' EXIT
+trap 'kill "${servers[@]}" 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 PATH=$PATH:/usr/sbin
 port=$((20000 + $$ % 10000))
 
