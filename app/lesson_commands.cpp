@@ -33,7 +33,6 @@ int bestCommand(const Options& options) {
   Session session(options, Session::Gpu::Opened);
   Meter& meter = session.meter;
   const Manifest& manifest = *session.manifest;
-  if (manifest.file && !meter.device().gpu) fail("a file is timed only on a GPU, so only there can it be searched");
   const Best best =
       findBest(session.manifest, session.settings, meter, std::chrono::duration<double>(options.budgetSeconds));
   if (!best.measurement.timing) fail("no setting near this one was timed and found right");

@@ -234,7 +234,9 @@ std::pair<int, int> MainWindow::progress() const {
 void MainWindow::showSearch(const Best& best) {
   search_ = best;
   const auto& timing = best.measurement.timing;
-  const std::string speed = timing ? describeSpeed(*controls_->manifest(), *timing) : "none timed";
+  const std::string speed =
+      timing ? fmt::format("{} {}", describeSpeed(*controls_->manifest(), *timing), kOriginNames[timing->origin])
+             : "none timed";
   statusBar()->showMessage(
       qformat("{} of {}: {}", best.finished ? "Best" : "Searching… best", counted(best.tried, "setting"), speed), 8000);
   if (best.finished) endSearch();
@@ -331,7 +333,7 @@ void MainWindow::showResult(const Pictures& pictures) {
   const bool fixed = appliedFix_ && appliedFix_->source == plan.experiment.program.source;
   if (fixed && scene_.appliedFix && scene_.appliedFix->source == appliedFix_->source) appliedFix_.reset();
   scene_.appliedFix = fixed ? appliedFix_ : std::nullopt;
-  bestButton_->setEnabled(manifest.file ? live_ : manifest.launchesKernel());
+  bestButton_->setEnabled(manifest.launchesKernel());
   counters_->forget();
   if (notes_->currentWidget() == output_) output_->expect(*scene_.result);
   if (const auto& file = manifest.file; file && !plan.kernel->symbols.empty())

@@ -39,6 +39,7 @@ void MainWindow::connectFile() {
     controls_->releaseLaunch();
     document_->change(std::move(request));
   };
+  pane_->onKernel = [this](const std::string& kernel) { launch_->enter("kernel", kernel); };
   launch_->onError = [this](const std::string& message) { readout_->present(scene_, message); };
   findings_->onCopy = pane_->onCopy = [this] {
     const auto result = scene_.result;
@@ -111,6 +112,7 @@ void MainWindow::startFile(FileRequest request, bool recovered) {
   pending->opensOn = "block.x";
   pending->file = {request};
   recovered ? document_->recover(std::move(request)) : document_->start(std::move(request));
+  pane_->showKernels({}, {});
   controls_->showFile(pending, false);
   notes_->setCurrentWidget(findings_);
   showKind();
@@ -133,6 +135,7 @@ void MainWindow::receiveFile(const Opened& opened) {
   fileProblem_ = opened.problem;
   if (!controls_->manifest()->file) return;
   pane_->source().showErrors(diagnosticsIn(opened.problem, request.program.fileName));
+  pane_->showKernels(opened.kernels, (opened.manifest ? opened.manifest->program : request.program).kernel);
   launch_->present(request, opened.kernels,
                    opened.manifest && opened.manifest->file ? &*opened.manifest->file : nullptr, nullptr);
   if (opened.manifest) {

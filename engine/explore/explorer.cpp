@@ -190,11 +190,12 @@ void Explorer::perform(const Task& task, const std::stop_token& stop) {
       report(findBest(plan.manifest, plan.settings, *task.meter, kSearchBudget, report, stop));
       return;
     }
-    measure(task, stop);
+    Curve curve = measure(task, stop);
     StudyRequest studies = task.request.studies;
     studies.options = {kQuickMeasure, kCurveLimitMicroseconds, Urgency::Later};
     if (plan.manifest->file) studies.options = {kQuickMeasure, std::nullopt, Urgency::Later, &plan};
     runStudies(plan, task.axis, studies, *task.meter, report, stop);
+    if (plan.manifest->file && !task.meter->device().gpu) compareByTracing(task, std::move(curve), stop);
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
@@ -202,7 +203,19 @@ void Explorer::perform(const Task& task, const std::stop_token& stop) {
   }
 }
 
-void Explorer::measure(const Task& task, const std::stop_token& stop) {
+/// It takes a trace of the whole grid for each point, so it comes last.
+void Explorer::compareByTracing(const Task& task, Curve curve, const std::stop_token& stop) {
+  for (const size_t point : outward(curve)) {
+    Measurement& shown = curve.points[point].measurement;
+    if (point == curve.present || !shown.timing) continue;
+    const Measurement traced = task.meter->measure(task.plan.manifest, curve.settingsAt(point, task.plan),
+                                                   {kQuickMeasure, std::nullopt, Urgency::Later, &task.plan}, stop);
+    std::tie(shown.compared, shown.difference) = std::tie(traced.compared, traced.difference);
+    if (shown.difference) listener_({task.generation, curve});
+  }
+}
+
+Curve Explorer::measure(const Task& task, const std::stop_token& stop) {
   const auto& [generation, plan, axis] = std::tie(task.generation, task.plan, task.axis);
   Meter& meter = *task.meter;
   const bool live = meter.device().gpu != nullptr;
@@ -234,6 +247,7 @@ void Explorer::measure(const Task& task, const std::stop_token& stop) {
     if (point == curve.present) inspect(task, stop);
   }
   if (!live) listener_({generation, curve});
+  return curve;
 }
 
 }  // namespace warpdial

@@ -127,7 +127,8 @@ class Explorer {
   void draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop);
   void compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop);
   void perform(const Task& task, const std::stop_token& stop);
-  void measure(const Task& task, const std::stop_token& stop);
+  Curve measure(const Task& task, const std::stop_token& stop);
+  void compareByTracing(const Task& task, Curve curve, const std::stop_token& stop);
   void inspect(const Task& task, const std::stop_token& stop);
 
   Listener listener_;

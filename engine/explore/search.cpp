@@ -23,7 +23,8 @@ class Search {
   Best run(const Settings& start) {
     best_.settings = resolved(start);
     const Device& device = meter_.device();
-    if (!manifest_->reference && !manifest_->answer && device.gpu) baseline_ = meter_.plan(manifest_, start, stop_);
+    if (!manifest_->reference && !manifest_->answer && (device.gpu || manifest_->file))
+      baseline_ = meter_.plan(manifest_, start, stop_);
     estimates_ = !manifest_->file && !device.gpu && !storedRecording(*manifest_, device.profile);
     climb(best_.settings);
     // A better setting may need two changes at once, which no single step finds.
@@ -44,6 +45,21 @@ class Search {
   bool hasTime() const { return Clock::now() < deadline_; }
   Settings resolved(const Settings& settings) const { return resolve(*manifest_, settings, meter_.device().profile); }
 
+  Measurement measure(const Settings& settings, const MeterOptions& options) {
+    if (estimates_) return meter_.estimate(manifest_, settings, stop_);
+    if (meter_.device().gpu || !baseline_) return meter_.measure(manifest_, settings, options, stop_);
+    // Comparing takes a trace of the whole grid, so it is kept for the start and for settings that would lead.
+    Measurement estimate = meter_.estimate(manifest_, settings, stop_);
+    if (!estimate.timing || 1 / estimate.timing->time.microseconds <= fastest_) return estimate;
+    const Measurement traced = meter_.measure(manifest_, settings, options, stop_);
+    std::tie(estimate.compared, estimate.difference) = std::tie(traced.compared, traced.difference);
+    if (!traced.compared && fastest_ == 0)
+      fail(
+          "with no GPU, outputs are compared by tracing the whole grid, and this one is too large. Make the launch "
+          "smaller");
+    return traced.compared ? estimate : untimed(Status::NotTimed, "its output could not be compared");
+  }
+
   /// 0 for settings that cannot win.
   double speedAt(const Settings& settings) {
     const auto [entry, added] = speeds_.try_emplace(settings, 0);
@@ -56,8 +72,7 @@ class Search {
       options.timeLimitMicroseconds = std::min(std::max(16 * timing->time.microseconds, 5e3),
                                                defaultTimeLimitMicroseconds(meter_.device().profile));
     }
-    const Measurement measurement =
-        estimates_ ? meter_.estimate(manifest_, settings, stop_) : meter_.measure(manifest_, settings, options, stop_);
+    const Measurement measurement = measure(settings, options);
     if (measurement.status != Status::NotRecorded) ++best_.tried;
     // A user's kernel is judged by its time alone: its bytes are counted from what it does, which may be wasteful.
     if (measurement.timing && measurement.message.empty() && !measurement.difference)

@@ -99,6 +99,9 @@ TEST_F(OwnKernel, ASweepFlagsAPointThatDoesLessWork) {
   }
   const Json best = run("best", {"--runner", standInRunner(), "--budget", "3"}).json();
   EXPECT_EQ(best.at("knobs").at("SKIP"), 0);
+  const Json estimated = run("best", {"--budget", "3"}).json();
+  EXPECT_EQ(estimated.at("knobs").at("SKIP"), 0);
+  EXPECT_EQ(estimated.at("timing").at("origin"), "estimated");
 }
 
 TEST_F(OwnKernel, ARunnerTimesItAndItsFixesAndReadsTheCounters) {

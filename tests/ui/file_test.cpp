@@ -1,4 +1,5 @@
 // A user's own file in the real window.
+#include <QComboBox>
 #include <QMessageBox>
 #include <QTableView>
 #include <QTest>
@@ -128,6 +129,27 @@ TEST_F(FileInWindow, ReachesARunnerChoosesItsGpuAndReadsItsCounters) {
     WindowDriver::waitUntil([&] { return driver.widget<QTextBrowser>("counters").toPlainText().contains("Measured"); });
     EXPECT_THAT(driver.widget<QTextBrowser>("counters").toPlainText().toStdString(), HasSubstr(words));
   }
+}
+
+TEST_F(FileInWindow, NamesItsKernelAboveTheSource) {
+  auto& kernels = driver.widget<QComboBox>("file-kernels");
+  EXPECT_EQ(kernels.currentText(), "turn");
+  QTest::keyClick(&kernels, Qt::Key_Down);
+  driver.waitForPictures();
+  EXPECT_EQ(driver.scene().result->plan.kernel->name, "same");
+  driver.pickKernel("Copy");
+  EXPECT_FALSE(kernels.isVisible());
+}
+
+TEST(Window, WithNoGpuACurveFlagsPointsThatDoLessWork) {
+  const TemporaryFolder folder;
+  WindowDriver driver(recordings);
+  driver.window().openPath(folder.write("fill.cu",
+                                        "__global__ void fill(int* p) { p[threadIdx.x] = -1; }\n"
+                                        "int main() { int* p; cudaMalloc(&p, 4096); fill<<<1, 256>>>(p); }"));
+  const auto differs = [](const Curve::Point& point) { return point.value == 128 && point.measurement.difference; };
+  WindowDriver::waitUntil([&] { return std::ranges::any_of(driver.scene().curve.points, differs); });
+  EXPECT_FALSE(driver.scene().curve.presentMeasurement().difference);
 }
 
 TEST(Window, StartsFromACopyOfACatalogueKernel) {

@@ -98,12 +98,16 @@ void BandwidthView::build() {
   drawPin();
 
   double top = 0;
-  for (const QCPGraph* values : {ceiling_, pinned_, curve_, estimated_}) {
+  for (const QCPGraph* values : {pinned_, curve_, estimated_}) {
     bool found = false;
     const double upper = values->getValueRange(found).upper;
     if (found) top = std::max(top, upper);
   }
   for (const Cell& cell : cells()) top = std::max(top, cell.area.bottom());
+  // A small launch of a user's kernel would lie flat on the axis, far below the pins' limit.
+  const Plan& plan = scene().result->plan;
+  if (plan.manifest->file && top > 0 && top < plan.profile.peakGbPerSecond / 10) ceiling_->data()->clear();
+  if (ceiling_->dataCount() > 0) top = std::max(top, plan.profile.peakGbPerSecond);
   if (top == 0) top = 1;
   // The room below zero holds the marks of points with no value.
   yAxis->setRange(-0.05 * top, 1.08 * top);

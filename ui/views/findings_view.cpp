@@ -71,7 +71,9 @@ QString FindingsView::fixesHtml() const {
   if (!scene_.result->plan.manifest->file)
     return "<p><a href='copy:'>Edit a copy</a> to have fixes searched for it.</p>";
   if (!fixes_) return scene_.stopped ? "<p>The search for fixes was cancelled.</p>" : "<p>Looking for fixes…</p>";
-  if (fixes_->empty()) return "<p>No padding or swizzle was found that saves wavefronts and keeps the output.</p>";
+  if (fixes_->empty())
+    return "<p>No padding or swizzle was found that saves wavefronts and keeps the output. An array gets none if it is "
+           "in a struct or a header, or if another kernel shares the code that indexes it.</p>";
   QString html;
   for (size_t i = 0; i < fixes_->size(); ++i)
     html += qformat("<p><a href='fix:{}'><b>Apply</b></a> ", i) + asHtml((*fixes_)[i].summary()) + "</p>";
@@ -98,6 +100,10 @@ void FindingsView::write() {
   if (!trace.unfollowed.empty())
     html = "<p>Not traced: " + asHtml(trace.unfollowed) +
            "</p><p>Timing, occupancy, sweeps and the counters still work.</p>";
+  if (trace.truncated && trace.unfollowed.empty() && scene_.result->plan.manifest->file && fixes_)
+    html.prepend(
+        "<p><b>The trace was cut short</b> by its instruction budget, so the counts are those of a part of the kernel. "
+        "A loop may never end; otherwise make the launch's numbers smaller.</p>");
   if (html.isEmpty()) html = "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>";
   if (const auto& file = scene_.result->plan.manifest->file) {
     if (const std::string& header = scene_.result->plan.kernel->header; !header.empty())

@@ -18,6 +18,7 @@ QToolButton* makeButton(const char* name, const QString& text, const QString& he
 
 SourcePane::SourcePane()
     : title_(new QLabel),
+      kernels_(new QComboBox),
       copy_(makeButton("copy", "Edit a copy", "Start a file of your own from this kernel")),
       ptxButton_(makeButton("ptx", "PTX", "Show the PTX beside the source, with the instructions of the chosen line")),
       conflict_(new QWidget),
@@ -26,9 +27,15 @@ SourcePane::SourcePane()
   title_->setObjectName("file");
   title_->setTextFormat(Qt::PlainText);
   title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  kernels_->setObjectName("file-kernels");
+  kernels_->setAccessibleName("The kernel that is shown");
+  kernels_->setToolTip("The file has several kernels. This one is shown.");
+  kernels_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  kernels_->hide();
   ptxButton_->setCheckable(true);
   auto* bar = new QHBoxLayout;
   bar->addWidget(title_, 1);
+  bar->addWidget(kernels_, 1);
   bar->addWidget(copy_);
   bar->addWidget(ptxButton_);
 
@@ -64,6 +71,7 @@ SourcePane::SourcePane()
   layout->addWidget(conflict_);
   layout->addWidget(panes, 1);
 
+  connect(kernels_, &QComboBox::textActivated, this, [this](const QString& name) { onKernel(name.toStdString()); });
   connect(copy_, &QToolButton::clicked, this, [this] { onCopy(); });
   connect(ptxButton_, &QToolButton::toggled, this, [this, panes](bool shown) {
     ptx_->setVisible(shown);
@@ -76,8 +84,17 @@ SourcePane::SourcePane()
 
 void SourcePane::setTitle(const QString& title, bool isOwn) {
   title_->setText(title);
+  kernels_->setVisible(isOwn && kernels_->count() > 1);
   copy_->setVisible(!isOwn);
   source_->setReadOnly(!isOwn);
+}
+
+void SourcePane::showKernels(const std::vector<std::string>& kernels, std::string_view chosen) {
+  kernels_->clear();
+  for (const std::string& kernel : kernels) kernels_->addItem(qs(kernel));
+  const int exact = kernels_->findText(qs(chosen));
+  kernels_->setCurrentIndex(exact >= 0 ? exact : kernels_->findText(qs(chosen.substr(0, chosen.find('<')))));
+  kernels_->setVisible(!source_->isReadOnly() && kernels.size() > 1);
 }
 
 void SourcePane::showConflict(bool shown) { conflict_->setVisible(shown); }

@@ -5,6 +5,7 @@
 
 #include "ui/views/source_view.h"
 
+class QComboBox;
 class QLabel;
 class QToolButton;
 
@@ -17,16 +18,20 @@ class SourcePane : public QWidget {
   SourceView& source() const { return *source_; }
   void present(const Scene& scene);
   void setTitle(const QString& title, bool isOwn);
+  /// Those of the user's file. `chosen` may have template arguments.
+  void showKernels(const std::vector<std::string>& kernels, std::string_view chosen);
   /// Offers the choice between the text on disk and the one here.
   void showConflict(bool shown);
 
   std::function<void()> onCopy;
+  std::function<void(const std::string& kernel)> onKernel;
   std::function<void(bool takeTheirs)> onResolve;
 
  private:
   void showPtx(int line);
 
   QLabel* title_;
+  QComboBox* kernels_;
   QToolButton* copy_;
   QToolButton* ptxButton_;
   QWidget* conflict_;
