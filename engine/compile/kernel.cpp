@@ -57,7 +57,13 @@ size_t selectEntry(const ptx::Module& module, const Program& program, const std:
   };
   if (!matches.empty() && std::ranges::all_of(matches, alike)) return std::ranges::min(matches, {}, line);
   constexpr std::string_view kTemplateHint = "name a template with its arguments, as in --kernel 'tiled<16>'";
-  if (names.empty()) fail("{} has no kernel (a __global__ function); {}", program.fileName, kTemplateHint);
+  if (trim(program.source).empty()) fail("{} is empty", program.fileName);
+  if (names.empty()) {
+    fail("{} has no kernel (a __global__ function); {}", program.fileName,
+         program.source.find("__global__") == std::string::npos ? "open the file that defines one"
+         : program.source.find("template") == std::string::npos ? "if an #if hides one, set its macro with -D"
+                                                                : kTemplateHint);
+  }
   if (matches.empty()) {
     fail("{} has no kernel '{}'; it has {}; {}", program.fileName, program.kernel, join(names, ", "), kTemplateHint);
   }

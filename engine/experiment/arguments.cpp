@@ -157,7 +157,9 @@ void defineScalars(const std::vector<ArgumentSpec>& specs, Scope& scope) {
     if (std::holds_alternative<ScalarSpec>(spec.value)) scalars.push_back(&spec);
   }
   Experiment unused;
-  evaluateScalars(scalars, scope, unused);
+  const auto failure = evaluateScalars(scalars, scope, unused);
+  if (!failure) return;
+  for (const ArgumentSpec* spec : scalars) scope.withhold(spec->name, *failure);
 }
 
 void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment) {

@@ -40,6 +40,7 @@ double Scope::evaluate(const std::string& expression) {
     return value;
   } catch (const mu::ParserError& error) {
     if (error.GetCode() == mu::ecUNASSIGNABLE_TOKEN) {
+      if (const auto why = withheld_.find(error.GetToken()); why != withheld_.end()) throw Error(why->second);
       fail("cannot work out '{}': '{}' is not a number or a known name", expression, error.GetToken());
     }
     fail("cannot work out '{}': {}", expression, error.GetMsg());

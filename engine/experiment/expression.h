@@ -20,6 +20,8 @@ class Scope {
   ~Scope();
 
   void define(const std::string& name, double value);
+  /// Until the name is defined, an expression that uses it fails with this message.
+  void withhold(const std::string& name, std::string why) { withheld_[name] = std::move(why); }
   double evaluate(const std::string& expression);
 
   /// For sizes: fails unless the value is a whole number, 0 or more. `what` names it in the message.
@@ -28,6 +30,7 @@ class Scope {
  private:
   std::unique_ptr<mu::Parser> parser_;
   std::map<std::string, double> values_;
+  std::map<std::string, std::string> withheld_;
 };
 
 }  // namespace warpdial

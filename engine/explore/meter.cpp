@@ -182,8 +182,10 @@ Measurement Meter::compareByTracing(const Plan& plan, const Plan* baseline, cons
   const auto& wanted = known.traced;
   const auto got = wanted ? outputsWithin(plan, 4 * kBudget, stop) : std::nullopt;
   measurement.compared = got.has_value();
-  if (const auto difference = got && wanted ? firstDifference(*got, *wanted) : std::nullopt)
-    measurement.difference = difference->message;
+  if (const auto difference = got && wanted ? firstDifference(*got, *wanted) : std::nullopt) {
+    const TraceReport trace = traceAndAnalyse(plan.experiment, *plan.kernel, {.hurry = true, .tolerant = true}, stop);
+    measurement.difference = difference->message + (trace.hasError() ? ". " + trace.findings[0].message : "");
+  }
   return measurement;
 }
 

@@ -157,6 +157,8 @@ bool namesSize(const Parameter& parameter) {
 std::string guessNumber(const Parameter& parameter, int64_t size) {
   if (parameter.kind != Kind::Signed && parameter.kind != Kind::Unsigned)
     return hasAny(parameter.name, "eps tol") ? "1e-5" : "1";
+  // A row's pitch is most often in bytes.
+  if (namesSize(parameter) && hasAny(parameter.name, "pitch")) return std::to_string(size * 4);
   return std::to_string(namesSize(parameter) ? size : fixedValueFor(parameter.name).value_or(1));
 }
 

@@ -104,6 +104,14 @@ TEST_F(OwnKernel, ASweepFlagsAPointThatDoesLessWork) {
   EXPECT_EQ(estimated.at("timing").at("origin"), "estimated");
 }
 
+TEST_F(OwnKernel, ASweepSaysWhichErrorMadeAPointDiffer) {
+  path = folder.write("echo.cu",
+                      "__global__ void echo(int* out) { __shared__ int s[64]; s[threadIdx.x] = 1; __syncthreads(); "
+                      "out[blockIdx.x * blockDim.x + threadIdx.x] = s[threadIdx.x ^ 1]; }");
+  const Json json = run("sweep", {"--block", "64", "--grid", "256/block.x", "--over", "block.x=128"}, "echo").json();
+  EXPECT_THAT(json.at("points").at(0).at("difference").get<std::string>(), HasSubstr("s, which has 256 bytes"));
+}
+
 TEST_F(OwnKernel, ARunnerTimesItAndItsFixesAndReadsTheCounters) {
   const Json json =
       run("run", {"--runner", "echo Welcome; printf 'no line end'; " + standInRunner(), "--device", "1"}).json();

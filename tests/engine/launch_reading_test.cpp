@@ -35,6 +35,26 @@ int main() { int threads = 256; switch (threads) { case 64: k<64><<<1, threads>>
   EXPECT_THAT(notesOf(plan), ElementsAre(HasSubstr("the file's own (256)")));
 }
 
+TEST(FileLaunch, AFileWithNoKernelGetsAdviceThatFitsIt) {
+  const auto advice = [](const char* text) { return errorOf([&] { planFile(requestOf(text)); }); };
+  EXPECT_THAT(advice(" \n"), HasSubstr("is empty"));
+  EXPECT_THAT(advice("int main() {}"), HasSubstr("open the file that defines one"));
+  EXPECT_THAT(advice("#ifdef GPU\n__global__ void k() {}\n#endif"), HasSubstr("-D"));
+}
+
+TEST(FileLaunch, ABadNumberIsBlamedBeforeTheGridThatUsesIt) {
+  FileRequest request = requestOf("__global__ void k(int* p, int n) { p[blockIdx.x] = n; }");
+  request.arguments.push_back(parseArgument("n", "abc"));
+  EXPECT_THAT(errorOf([&] { planFile(request); }), HasSubstr("argument 'n': cannot work out 'abc'"));
+}
+
+TEST(FileLaunch, AGuessedPitchHoldsARowOfFloats) {
+  const Plan plan =
+      planFile(requestOf("__global__ void k(char* p, int width, size_t pitch) { if (threadIdx.x < width) ((float*)(p + "
+                         "blockIdx.y * pitch))[threadIdx.x] = 1; }"));
+  EXPECT_EQ(plan.settings.knobs.at("pitch"), 4 * plan.settings.knobs.at("width"));
+}
+
 TEST(FileLaunch, ForgottenSharedBytesAreAnError) {
   const Plan plan =
       planFile(requestOf("__global__ void k(float* p) { extern __shared__ float s[]; s[threadIdx.x] = 1; "
