@@ -5,6 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/source/formula.h"
+#include "engine/source/markdown.h"
 
 namespace warpdial::source {
 namespace {
@@ -74,7 +75,9 @@ class Preprocessor {
   }
 
   void readFile(uint16_t file, size_t depth) {
-    const std::vector<Token> all = tokenise(result_.files[file].text, file);
+    std::vector<Token> all = tokenise(result_.files[file].text, file);
+    for (const auto& [from, to] : dropMarkdown(all, result_.files[file].text.size()))
+      result_.skipped[{file, from}] = to;
     const Tokens tokens = all;
     spend(tokens.size());
     std::vector<Condition> conditions;

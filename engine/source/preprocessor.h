@@ -43,7 +43,7 @@ struct Preprocessed {
   std::vector<Token> tokens;
   std::vector<Include> includes;
   std::map<std::pair<uint16_t, uint32_t>, uint32_t>
-      skipped;  ///< Code that no condition let in: file and start, to end.
+      skipped;  ///< Prose, and code that no condition let in: file and start, to end.
   std::deque<Macro> macros;
   std::set<const Macro*> tested;  ///< The macros that conditions of the program's own source depend on.
   std::deque<std::string> texts;  ///< Of the tokens that are in no file.

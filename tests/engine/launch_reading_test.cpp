@@ -1,6 +1,7 @@
 // A launch that the file shows is followed, faults and all.
 #include <cstring>
 
+#include "engine/explore/computed.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -40,6 +41,22 @@ TEST(FileLaunch, AFileWithNoKernelGetsAdviceThatFitsIt) {
   EXPECT_THAT(advice(" \n"), HasSubstr("is empty"));
   EXPECT_THAT(advice("int main() {}"), HasSubstr("open the file that defines one"));
   EXPECT_THAT(advice("#ifdef GPU\n__global__ void k() {}\n#endif"), HasSubstr("-D"));
+}
+
+TEST(FileLaunch, MarkdownRoundTheCodeIsPassedOver) {
+  const std::string kernel = "__global__ void k(int* p) { p[threadIdx.x * STEP] = 1; }\n";
+  const std::string step = "#define STEP 2\n";
+  const std::string host = "int main() { k<<<1, 32>>>(0); }\n";
+  for (const std::string& text : {"\n```cuda\n" + step + kernel + host + "```",
+                                  "Here's the code:\n```\n" + step + kernel + "```\n## Now (the host\n```c++\n" + host +
+                                      "```\nBuild src/*.cu with nvcc.",
+                                  "\n\n" + step + kernel + host + "```\nIt's done.",
+                                  step + "```cpp\n\n" + kernel + host, "/*\n``` */\n" + step + kernel + host}) {
+    const TraceReport trace = traceAll(planFile(requestOf(text)));
+    ASSERT_EQ(trace.accesses.size(), 1) << text;
+    EXPECT_EQ(trace.accesses[0].site.line, 4) << text;
+    EXPECT_EQ(countersOf(trace)[3], 8) << text;
+  }
 }
 
 TEST(FileLaunch, ABadNumberIsBlamedBeforeTheGridThatUsesIt) {
