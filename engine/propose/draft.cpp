@@ -309,32 +309,42 @@ class Drafter {
       manifest().arguments.push_back(parseArgument(name, fmt::format("{}[65536]", kElementTypeNames[type])));
   }
 
+  void addGivenBuffer(const Parameter& leaf, const ArgumentSpec& own) {
+    propose(Part::Argument, leaf.name, own.text, Basis::Given);
+    if (auto* buffer = std::get_if<BufferSpec>(&manifest().arguments.emplace_back(own).value)) {
+      buffer->readOnly = leaf.readOnly;
+      const ElementType stored = buffer->type;
+      if (own.text.ends_with(".npy") && convertFor(leaf, *buffer)) {
+        file_.notes.push_back(fmt::format("converted the array for {} from {} to {}", leaf.name,
+                                          kElementTypeNames[stored], kElementTypeNames[buffer->type]));
+      }
+    }
+    const auto* texture = std::get_if<TextureSpec>(&own.value);
+    if (texture != nullptr && texture->buffer == leaf.name + ".texels") addTexels(leaf);
+  }
+
+  void addTexture(const Parameter& leaf) {
+    addTexels(leaf);
+    const auto reference = referenceOf(leaf);
+    const auto has = [&](std::string_view shape) { return kernel_.ptx.find(shape) != std::string::npos; };
+    const bool flat =
+        reference ? reference->dimensions == 1 : has(".1d.v4") && !has("2d.v4") && !has(".3d.v4") && !has("cube.v4");
+    manifest().arguments.push_back(
+        parseArgument(leaf.name, fmt::format("texture({}.texels, {})", leaf.name, flat ? 0 : 256)));
+    propose(Part::Argument, leaf.name, manifest().arguments.back().text, Basis::Guess);
+  }
+
   void addBuffer(const Parameter& leaf, Tokens passed) {
     if (const ArgumentSpec* own = given(leaf.name)) {
-      propose(Part::Argument, leaf.name, own->text, Basis::Given);
-      if (auto* buffer = std::get_if<BufferSpec>(&manifest().arguments.emplace_back(*own).value)) {
-        buffer->readOnly = leaf.readOnly;
-        const ElementType stored = buffer->type;
-        if (own->text.ends_with(".npy") && convertFor(leaf, *buffer)) {
-          file_.notes.push_back(fmt::format("converted the array for {} from {} to {}", leaf.name,
-                                            kElementTypeNames[stored], kElementTypeNames[buffer->type]));
-        }
-      }
-      const auto* texture = std::get_if<TextureSpec>(&own->value);
-      if (texture != nullptr && texture->buffer == leaf.name + ".texels") addTexels(leaf);
-      return;
+      addGivenBuffer(leaf, *own);
+    } else if (leaf.isTexture) {
+      addTexture(leaf);
+    } else {
+      addProposedBuffer(leaf, passed);
     }
-    if (leaf.isTexture) {
-      addTexels(leaf);
-      const auto reference = referenceOf(leaf);
-      const auto has = [&](std::string_view shape) { return kernel_.ptx.find(shape) != std::string::npos; };
-      const bool flat =
-          reference ? reference->dimensions == 1 : has(".1d.v4") && !has("2d.v4") && !has(".3d.v4") && !has("cube.v4");
-      manifest().arguments.push_back(
-          parseArgument(leaf.name, fmt::format("texture({}.texels, {})", leaf.name, flat ? 0 : 256)));
-      propose(Part::Argument, leaf.name, manifest().arguments.back().text, Basis::Guess);
-      return;
-    }
+  }
+
+  void addProposedBuffer(const Parameter& leaf, Tokens passed) {
     // Beside its pointers, which lead nowhere in any case, a struct may hold the sizes that the kernel loops over.
     const bool counts = leaf.holdsPointers && (choices_.integers == Fill::Small || choices_.integers == Fill::Ones);
     const ElementType element = counts ? ElementType::U32 : leaf.element;

@@ -263,7 +263,8 @@ MaybeFormula combine(std::string_view operation, const MaybeFormula& left, const
                     : plain,
                 isReal);
   if (operation == "-") return make(x - y, plain, isReal);
-  if (operation == "*") return make(x * y, a == "1" || b == "1" ? (b == "1" ? left : right)->text : plain, isReal);
+  if (operation == "*")
+    return make(x * y, a == "1" || b == "1" ? (b == "1" ? left->text : right->text) : plain, isReal);
   if (operation == "/") return isReal ? make(x / y, plain, true) : make(std::trunc(x / y), quotientText(*left, *right));
   if (operation == "%") return make(std::fmod(x, y), fmt::format("{0} - {1} * floor({0} / {1})", a, b));
   if (operation == "<<") return make(x * std::exp2(y), fmt::format("{} * 2 ^ {}", a, b));

@@ -14,6 +14,12 @@ std::string keyOf(Tokens name) {
   return name.size() == 1 && name[0].constant != nullptr ? std::string(name[0].constant->name) : name.spelled();
 }
 
+/// Whether the variable at `at`, which ends before `next`, is updated or has its address taken.
+bool modifies(Tokens scope, size_t at, size_t next) {
+  return scope[next].isOneOf({"+=", "-=", "*=", "/=", "<<=", "++", "--"}) ||
+         (scope[next] == ">" && scope[next + 1] == ">=") || scope[at - 1] == "&";
+}
+
 /// Of the statement at the end of these tokens. It looks at the head of that, and of each block round it.
 bool endsInBranch(Tokens tokens) {
   int depth = 0;
@@ -211,8 +217,7 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
     } else if (scope[at - 1] == "dim3" && scope[next] == ";" && !result && !hidden) {
       found = Formula::number(1);
     }
-    changes = changes || (result && found) || scope[next].isOneOf({"+=", "-=", "*=", "/=", "<<=", "++", "--"}) ||
-              (scope[next] == ">" && scope[next + 1] == ">=") || scope[at - 1] == "&";
+    changes = changes || (result && found) || modifies(scope, at, next);
     if (!result) result = found;
     if (declared) break;
   }

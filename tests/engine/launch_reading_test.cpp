@@ -47,11 +47,12 @@ TEST(FileLaunch, MarkdownRoundTheCodeIsPassedOver) {
   const std::string kernel = "__global__ void k(int* p) { p[threadIdx.x * STEP] = 1; }\n";
   const std::string step = "#define STEP 2\n";
   const std::string host = "int main() { k<<<1, 32>>>(0); }\n";
-  for (const std::string& text : {"\n```cuda\n" + step + kernel + host + "```",
-                                  "Here's the code:\n```\n" + step + kernel + "```\n## Now (the host\n```c++\n" + host +
-                                      "```\nBuild src/*.cu with nvcc.",
-                                  "\n\n" + step + kernel + host + "```\nIt's done.",
-                                  step + "```cpp\n\n" + kernel + host, "/*\n``` */\n" + step + kernel + host}) {
+  const std::vector<std::string> texts{"\n```cuda\n" + step + kernel + host + "```",
+                                       "Here's the code:\n```\n" + step + kernel + "```\n## Now (the host\n```c++\n" +
+                                           host + "```\nBuild src/*.cu with nvcc.",
+                                       "\n\n" + step + kernel + host + "```\nIt's done.",
+                                       step + "```cpp\n\n" + kernel + host, "/*\n``` */\n" + step + kernel + host};
+  for (const std::string& text : texts) {
     const TraceReport trace = traceAll(planFile(requestOf(text)));
     ASSERT_EQ(trace.accesses.size(), 1) << text;
     EXPECT_EQ(trace.accesses[0].site.line, 4) << text;
