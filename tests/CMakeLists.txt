@@ -48,7 +48,7 @@ endforeach()
 # Only the readers are built, so that the fuzzers' build is quick. See scripts/fuzz.
 file(GLOB readers CONFIGURE_DEPENDS ../engine/source/*.cpp ../engine/ptx/*.cpp)
 foreach(file base/files platform/system base/small_float base/text experiment/arguments experiment/experiment
-    experiment/expression experiment/npy fix/patch fix/rewrite)
+    experiment/expression experiment/npy fix/patch fix/bystanders fix/rewrite)
   list(APPEND readers ../engine/${file}.cpp)
 endforeach()
 if(WARPDIAL_FUZZ)
