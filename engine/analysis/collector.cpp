@@ -9,13 +9,18 @@ namespace {
 
 constexpr size_t kMaxKeptRequests = 1 << 16;
 
-/// Sets `pattern` to the lanes' distances from `base`, and says whether it was that already.
+/// Sets `pattern` to the active lanes' distances from `base`, and says whether it was that already.
 bool repeats(const Request& request, uint64_t base, LaneAddresses& __restrict pattern) {
   uint64_t differs = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const uint64_t distance = (request.addresses[lane] - base) & (0 - (uint64_t{request.lanes} >> uint64_t{lane} & 1));
-    differs |= distance ^ pattern[lane];
-    pattern[lane] = distance;
+  const auto visit = [&](unsigned lane) {
+    const uint64_t distance = request.addresses[lane] - base;
+    differs |= distance ^ std::exchange(pattern[lane], distance);
+  };
+  // Only a loop over all lanes is vectorised.
+  if (request.lanes == kAllLanes) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) visit(lane);
+  } else {
+    forEachLane(request.lanes, visit);
   }
   return differs == 0;
 }

@@ -22,17 +22,38 @@ LaneMask sameAsNext(const LaneAddresses& addresses) {
   return static_cast<LaneMask>(same);
 }
 
+/// Sets the offsets in shared memory, and says whether all are from 0 to `last`.
+bool offsetsUpTo(const LaneAddresses& addresses, uint64_t last, std::array<uint32_t, kWarpSize>& offsets) {
+  uint64_t outside = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const uint64_t offset = addresses[lane] - trace::kFlatBase;
+    outside |= offset | (last - offset);
+    offsets[lane] = static_cast<uint32_t>(offset);
+  }
+  return outside >> 63 == 0;
+}
+
 const auto kSameAsNext = widest<sameAsNext>();
+const auto kOffsetsUpTo = widest<offsetsUpTo>();
 
 }  // namespace
 
 void HazardFinder::beginBlock(uint64_t block) {
   block_ = block;
-  blockStart_ = lastBarrier_ = ++now_;
+  blockStart_ = now_ + 1;
+  written_ = 0;
+  syncBlock();
   objects_.clear();
 }
 
-void HazardFinder::syncBlock() { lastBarrier_ = ++now_; }
+void HazardFinder::syncBlock() {
+  lastBarrier_ = ++now_;
+  deferred_ = 0;
+  onlyReads_ = true;
+  size_t cell = written_ >> cellShift_;
+  while (cell < cells_.size() && cells_[cell].writes[0].time >= blockStart_) ++cell;
+  written_ = cell << cellShift_;
+}
 
 void HazardFinder::syncWarp(unsigned warp, LaneMask lanes, bool ordersWrites) {
   if (cells_.empty()) return;
@@ -140,7 +161,39 @@ LaneMask HazardFinder::readSettledCells(const Touch& touch, LaneMask lanes) {
   return lanes;
 }
 
+/// A read of what was written before the last barrier matters only if a write follows before the next. Mostly none
+/// does.
+bool HazardFinder::defer(const Touch& touch) {
+  constexpr size_t kMostDeferred = 4096;
+  onlyReads_ = onlyReads_ && touch.site.operation == Operation::Load;
+  if (!onlyReads_ || deferred_ == kMostDeferred) return false;
+  if (deferred_ == reads_.size()) reads_.emplace_back();
+  Read& read = reads_[deferred_];
+  if (!kOffsetsUpTo(touch.request.addresses, written_ - touch.site.bytes, read.offsets)) return false;
+  std::tie(read.site, read.time, read.warp, read.lanes) =
+      std::tie(touch.site, now_, touch.request.warp, touch.request.lanes);
+  ++deferred_;
+  return true;
+}
+
+void HazardFinder::examineDeferred() {
+  const Time present = now_;
+  for (const Read& read : std::span(reads_).first(std::exchange(deferred_, 0))) {
+    Request request{read.warp, read.lanes, 0, Request::kUneven, 0, {}};
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = trace::kFlatBase + read.offsets[lane];
+    now_ = read.time;
+    examine({read.site, request});
+  }
+  now_ = present;
+}
+
 void HazardFinder::touch(const Touch& touch) {
+  if (defer(touch)) return;
+  examineDeferred();
+  examine(touch);
+}
+
+void HazardFinder::examine(const Touch& touch) {
   const Site& site = touch.site;
   if (site.bytes < 4 && cellShift_ != 0) {
     std::vector<Cell> bytes(cells_.size() << cellShift_);

@@ -67,6 +67,17 @@ class HazardFinder {
     Clock warps{};
   };
 
+  struct Read {
+    Site site;
+    Time time = 0;
+    unsigned warp = 0;
+    LaneMask lanes = 0;
+    std::array<uint32_t, kWarpSize> offsets{};
+  };
+
+  bool defer(const Touch& touch);
+  void examineDeferred();
+  void examine(const Touch& touch);
   LaneMask touchQuietCells(const Touch& touch);
   LaneMask readSettledCells(const Touch& touch, LaneMask lanes);
   bool isOrdered(const Stamp& earlier, unsigned thread) const;
@@ -79,6 +90,10 @@ class HazardFinder {
   Time lastBarrier_ = 1;
   uint64_t block_ = 0;
   uint64_t extent_ = 0;
+  uint64_t written_ = 0;     ///< The block had written all bytes below this at the last barrier.
+  bool onlyReads_ = true;    ///< Since the last barrier.
+  std::vector<Read> reads_;  ///< The first `deferred_` of them have yet to be examined.
+  size_t deferred_ = 0;
   unsigned cellShift_ = 2;  ///< A cell is a word, until some access is narrower.
   std::vector<Cell> cells_;
   std::array<WarpOrder, 32> orders_;

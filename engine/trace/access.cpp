@@ -9,11 +9,11 @@ Window& windowAt(Warp& warp, uint64_t start) {
   constexpr size_t kPlaces = 12;
   const uint64_t first = mixBits(0, start);
   for (size_t i = 0; i < kPlaces; ++i) {
-    Window& window = warp.windows[(first + i) % warp.windows.size()];
+    Window& window = warp.windows[(first + i) % Window::kCount];
     if (window.phase != warp.phase) window = {start, warp.phase};
     if (window.start == start) return window;
   }
-  return warp.windows[first % warp.windows.size()] = {start, warp.phase};
+  return warp.windows[first % Window::kCount] = {start, warp.phase};
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ void Access::reportMerged() const {
 
   // In a loop that ptxas has unrolled, one instruction of the PTX goes on to the next part of what it last moved.
   if (bytes > site.bytes) {
-    Stride& last = warp_.strides[op_.target % warp_.strides.size()];
+    Stride& last = warp_.strides[op_.target % Stride::kCount];
     const bool continues = last.instruction == op_.target && last.lanes == request.lanes && last.phase == warp_.phase &&
                            last.start == start;
     merged = continues && (last.used & wanted) == 0;

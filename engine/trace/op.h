@@ -24,6 +24,8 @@ struct Code;
 
 /// Which of 16 aligned bytes a warp has had since its last barrier.
 struct Window {
+  static constexpr size_t kCount = 2048;
+
   uint64_t start = 0;
   uint32_t phase = 0;
   uint16_t held = 0;
@@ -31,6 +33,8 @@ struct Window {
 
 /// What a widened access last moved, and how much of that the program has asked for.
 struct Stride {
+  static constexpr size_t kCount = 251;
+
   uint64_t start = 0;
   uint32_t instruction = 0;
   uint32_t phase = 0;

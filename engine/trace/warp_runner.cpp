@@ -12,8 +12,8 @@ WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceOb
   warp_.memory = &memory;
   warp_.observer = &observer;
   if (code.merges) {
-    warp_.windows.resize(2048);
-    warp_.strides.resize(251);
+    warp_.windows.resize(Window::kCount);
+    warp_.strides.resize(Stride::kCount);
   }
   warp_.registers.resize(code.slots);
   for (const auto& [slot, lanes] : code.constants) warp_[slot] = lanes;

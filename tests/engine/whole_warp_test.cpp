@@ -77,5 +77,35 @@ TEST(WholeWarp, OneLanePastTheEndIsCaughtInAPageThatWasJustUsed) {
   }
 }
 
+// Reads after a barrier are examined only once a write follows them.
+TEST(WholeWarp, AWriteRacesWithEachEarlierReadThatNothingOrders) {
+  const auto findingsOf = [](const char* writes, const char* between, const char* neighbour, int reads) {
+    const TraceReport trace = traceAll(planSource(fmt::format(R"(__global__ void k(int* out, int n) {{
+      __shared__ volatile int tile[64];
+      const int t = threadIdx.x;
+      if ({}) tile[t] = t;
+      __syncthreads();
+      int sum = 0;
+      for (int i = 0; i < n; ++i) sum += tile[t];
+      sum += tile[t ^ {}];
+      {};
+      tile[t] = out[t] = sum + 100;
+    }})",
+                                                              writes, neighbour, between),
+                                                  {{"out=i32[64]", fmt::format("n={}", reads)}, {64}, {3}}));
+    std::vector<FindingKind> kinds;
+    for (const Finding& finding : trace.findings) kinds.push_back(finding.kind);
+    return kinds;
+  };
+  for (const int reads : {0, 5000}) {
+    EXPECT_THAT(findingsOf("true", "", "1", reads), ElementsAre(FindingKind::Race));
+    EXPECT_THAT(findingsOf("true", "__syncwarp()", "1", reads), IsEmpty());
+    EXPECT_THAT(findingsOf("true", "__syncwarp()", "32", reads), ElementsAre(FindingKind::Race));
+    EXPECT_THAT(findingsOf("true", "__syncthreads()", "32", reads), IsEmpty());
+  }
+  EXPECT_THAT(findingsOf("blockIdx.x == 0 || t != 63", "__syncthreads()", "1", 0),
+              ElementsAre(FindingKind::Uninitialized));
+}
+
 }  // namespace
 }  // namespace warpdial::testing
