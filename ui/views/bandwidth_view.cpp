@@ -98,7 +98,7 @@ void BandwidthView::build() {
   drawPin();
 
   double top = 0;
-  for (const QCPGraph* values : {pinned_, curve_, estimated_}) {
+  for (const QCPGraph* values : {pinned_, curve_, estimated_, bandTop_, bandBottom_}) {
     bool found = false;
     const double upper = values->getValueRange(found).upper;
     if (found) top = std::max(top, upper);
