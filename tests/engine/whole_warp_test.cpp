@@ -94,6 +94,7 @@ TEST(WholeWarp, AWriteRacesWithEachEarlierReadThatNothingOrders) {
                                                               writes, neighbour, between),
                                                   {{"out=i32[64]", fmt::format("n={}", reads)}, {64}, {3}}));
     std::vector<FindingKind> kinds;
+    kinds.reserve(trace.findings.size());
     for (const Finding& finding : trace.findings) kinds.push_back(finding.kind);
     return kinds;
   };
