@@ -2,17 +2,17 @@
 #include "app/commands.h"
 #include "app/json_output.h"
 #include "app/session.h"
-#include "engine/base/files.h"
 #include "engine/base/table.h"
-#include "engine/explore/calibration.h"
+#include "engine/measure/calibration.h"
+#include "engine/platform/files.h"
 #include "kernels/catalogue.h"
 
 namespace warpdial::app {
 
 int calibrateCommand(const Options& options) {
   Compiler compiler;
-  Meter meter(openDevice(deviceRequest(options)), compiler);
-  const Profile profile = calibrate(meter, builtInCatalogue(), [](int done, std::string_view next) {
+  Benchmarker benchmarker(openDevice(deviceRequest(options)), compiler);
+  const Profile profile = calibrate(benchmarker, builtInCatalogue(), [](int done, std::string_view next) {
     fmt::print(stderr, "{:2} of {}: {}\n", done + 1, kCalibrationSteps, next);
   });
   const std::string path = options.output.empty() ? profile.id + ".json" : options.output;

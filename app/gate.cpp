@@ -7,21 +7,25 @@ namespace warpdial::app {
 
 Gate::Gate(const Options& options) : target_(options.target) {
   for (const std::string& list : options.failOn) {
-    for (const std::string_view name : split(list, ',')) {
-      const auto kind = kFindingKindNames.find(
-          name == "serialized" ? "serialised" : (name == "uninitialised" ? "uninitialized" : name));
-      if (!kind && name != "all")
-        fail("--fail-on: there is no finding '{}'; there are {}, and all", name, kFindingKindNames.list());
-      for (size_t i = 0; i < kFindingKindNames.names.size(); ++i) {
-        if (!kind || *kind == static_cast<FindingKind>(i)) kinds_.insert(static_cast<FindingKind>(i));
-      }
-    }
+    for (const std::string_view name : split(list, ',')) add(name);
   }
 }
 
+void Gate::add(std::string_view name) {
+  if (name == "serialized") name = "serialised";
+  if (name == "uninitialised") name = "uninitialized";
+  std::vector<std::string> names;
+  for (const FindingKindInfo& row : kFindingKinds) {
+    if (name == row.name || name == "all") kinds_.insert(row.kind);
+    names.emplace_back(row.name);
+  }
+  if (name != "all" && std::ranges::count(names, name) == 0)
+    fail("--fail-on: there is no finding '{}'; there are {}, and all", name, join(names, ", "));
+}
+
 std::string Gate::fileOf(const Plan& plan) const {
-  const auto& file = plan.manifest->file;
-  return file && !file->request.path.empty() && plan.kernel->header.empty() ? target_ : sourceName(plan);
+  const bool hasPath = plan.manifest->isFile() && !plan.manifest->file().request.path.empty();
+  return hasPath && plan.kernel->header.empty() ? target_ : sourceName(plan);
 }
 
 bool Gate::refuses(const Result& result, Print print) const {

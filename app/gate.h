@@ -4,7 +4,7 @@
 #include <set>
 
 #include "app/options.h"
-#include "engine/explore/plan.h"
+#include "engine/plan/plan.h"
 
 namespace warpdial::app {
 
@@ -21,6 +21,8 @@ class Gate {
   std::string fileOf(const Plan& plan) const;
 
  private:
+  void add(std::string_view name);
+
   std::string target_;
   std::set<FindingKind> kinds_;
   mutable std::set<std::string> printed_;

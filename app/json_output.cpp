@@ -1,6 +1,6 @@
 #include "app/json_output.h"
 
-#include "engine/explore/computed.h"
+#include "engine/verify/kernel_outputs.h"
 
 namespace warpdial::app {
 namespace {
@@ -28,8 +28,8 @@ Json accessJson(const AccessSummary& access) {
 }
 
 Json findingJson(const Finding& finding, const Launch& launch) {
-  Json json{{"kind", kFindingKindNames[finding.kind]},
-            {"severity", finding.severity()},
+  Json json{{"kind", finding.kindName()},
+            {"severity", kSeverityNames[finding.severity()]},
             {"lines", finding.lines()},
             {"message", finding.message}};
   for (const unsigned thread : finding.threads) json["threads"].push_back(launch.block.position(thread));
@@ -119,7 +119,7 @@ void addStudies(Json& json, const Studies& studies) {
 
 void addResult(Json& json, const Result& result) {
   const Plan& plan = result.plan;
-  const Launch& launch = plan.experiment.launch;
+  const Launch& launch = plan.launch();
   const KernelResources& resources = plan.kernel->resources;
   json["kernel"] = plan.kernel->name;
   json["device"] = plan.profile.name;
@@ -140,7 +140,7 @@ void addResult(Json& json, const Result& result) {
   json["merged_lines"] = result.trace.mergedLines;
   if (!result.trace.unfollowed.empty()) json["not_traced"] = result.trace.unfollowed;
   if (!result.trace.printed.empty()) json["printf"] = result.trace.printed;
-  if (const auto& file = plan.manifest->file) addFile(json, *file, result);
+  if (plan.manifest->isFile()) addFile(json, plan.manifest->file(), result);
   json["occupancy"] = {{"blocks_per_sm", plan.occupancy.blocksPerSm},
                        {"warps_per_sm", plan.occupancy.warpsPerSm},
                        {"limited_by", kLimiterNames[plan.occupancy.limitedBy]},

@@ -3,7 +3,7 @@
 
 #include "engine/estimate/estimate.h"
 #include "engine/experiment/json.h"
-#include "engine/explore/studies.h"
+#include "engine/study/studies.h"
 
 namespace warpdial::app {
 

@@ -2,9 +2,9 @@
 #include "app/commands.h"
 #include "app/json_output.h"
 #include "app/session.h"
-#include "engine/explore/lesson_figures.h"
-#include "engine/explore/search.h"
 #include "engine/saved/command.h"
+#include "engine/study/lesson_figures.h"
+#include "engine/study/search.h"
 
 namespace warpdial::app {
 int lessonCommand(const Options& options) {
@@ -31,13 +31,13 @@ int lessonCommand(const Options& options) {
 
 int bestCommand(const Options& options) {
   Session session(options, Session::Gpu::Opened);
-  Meter& meter = session.meter;
+  Benchmarker& benchmarker = session.benchmarker;
   const Manifest& manifest = *session.manifest;
   const Best best =
-      findBest(session.manifest, session.settings, meter, std::chrono::duration<double>(options.budgetSeconds));
+      findBest(session.manifest, session.settings, benchmarker, std::chrono::duration<double>(options.budgetSeconds));
   if (!best.measurement.timing) fail("no setting near this one was timed and found right");
-  const Plan plan = meter.plan(session.manifest, best.settings);
-  const Result result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {.tolerant = true})};
+  const Plan plan = benchmarker.plan(session.manifest, best.settings);
+  const Result result{plan, traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
   const std::string command =
       commandFor(manifest, best.settings, plan.profile, options.target) + folderOptions(options);
   if (options.json) {

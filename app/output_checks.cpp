@@ -1,8 +1,8 @@
 #include "app/output_checks.h"
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/experiment/npy.h"
+#include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 
 namespace warpdial::app {
@@ -23,8 +23,8 @@ FileRequest counterpartRequest(const std::string& text, const Session& session) 
   request.program.kernel = end == std::string::npos ? text : text.substr(std::min(end + 1, text.size()));
   if (end == std::string::npos) return request;
   const FileRequest other = requestFor(text.substr(0, end));
-  // The user has named this file, so it is not bound by an experiment's seal.
-  if (std::exchange(request.program.sealed, false)) {
+  // The user has named this file, so it need not be isolated as an experiment is.
+  if (std::exchange(request.program.isolated, false)) {
     request.program.headers.clear();
     request.program.includeDirectories.assign(1, {});
   }
@@ -44,26 +44,24 @@ void save(const Output& output, const fs::path& path, OutputCheck& check) {
 
 }  // namespace
 
-std::string OutputCheck::describe() const {
-  if (!difference) return compared ? "The output is as expected." : "";
-  return std::string(trim(fmt::format("{}. {}", difference->message, blame.sentence)));
-}
+std::string OutputCheck::message() const { return compared && !difference ? "The output is as expected." : describe(); }
 
 OutputCheck checkOutputs(const Options& options, Session& session, const Plan& plan) {
   OutputCheck check;
   check.compared = !options.expectations.empty() || options.counterpart;
   if (options.dumps.empty() && !check.compared) return check;
-  std::vector<std::pair<size_t, Output>> expected;
+  ComparisonRequest request{.tolerance = options.tolerance};
   for (const std::string& assignment : options.expectations) {
     const auto [name, path] = splitAssignment(assignment, "--expect");
-    NpyArray array = readNpy(path);
-    const Buffer buffer{name, {array.type, Fill::Zeros, array.count()}};
-    expected.emplace_back(plan.experiment.bufferIndex(name), Output::holding(buffer, std::move(array.bytes)));
+    plan.experiment.bufferIndex(name);  // A wrong name is told before the long work.
+    request.arrays.push_back(readExpectedArray(name, path));
   }
 
-  Gpu* gpu = session.meter.device().guarded.get();
-  const Leash leash = session.meter.leash(meterOptions(options, {}), {});
-  const std::vector<Output> outputs = computeOutputs(plan, gpu, leash);
+  if (options.counterpart) request.otherKernel = counterpartRequest(*options.counterpart, session);
+  Gpu* gpu = session.benchmarker.device().guarded.get();
+  const LaunchLimit limit = session.benchmarker.launchLimit(benchmarkOptions(options, {}), {});
+  const auto compute = [&](const Plan& one) { return computeOutputs(one, gpu, limit); };
+  const std::vector<Output> outputs = compute(plan);
   for (const std::string& dump : options.dumps) {
     if (dump.find('=') != std::string::npos) {
       const auto [name, path] = splitAssignment(dump, "--dump");
@@ -75,14 +73,7 @@ OutputCheck checkOutputs(const Options& options, Session& session, const Plan& p
     for (const Output& output : outputs) save(output, fs::path(dump) / (output.buffer.name + ".npy"), check);
   }
 
-  for (const auto& [buffer, wanted] : expected) {
-    if (!check.difference) check.difference = firstDifference(outputs[buffer], wanted, options.tolerance);
-  }
-  if (options.counterpart && !check.difference) {
-    const Plan other = counterpartOf(plan, counterpartRequest(*options.counterpart, session), session.compiler);
-    check.difference = firstDifference(outputs, computeOutputs(other, gpu, leash), options.tolerance);
-  }
-  if (check.difference) check.blame = blame(plan, *check.difference);
+  static_cast<Comparison&>(check) = compareOutputs(plan, outputs, request, compute, session.compiler);
   return check;
 }
 

@@ -1,21 +1,20 @@
-// --dump, --expect and --compare: what the kernel computed.
+// --dump, --expect and --compare.
 #pragma once
 
 #include "app/session.h"
-#include "engine/explore/computed.h"
+#include "engine/study/output_comparison.h"
 
 namespace warpdial::app {
 
-struct OutputCheck {
-  std::vector<std::string> saved;
+struct OutputCheck : Comparison {
   bool compared = false;
-  std::optional<Difference> difference;
-  Blame blame;
+  std::vector<std::string> saved;  ///< The files of --dump.
 
-  std::string describe() const;
+  /// Empty where nothing was compared.
+  std::string message() const;
 };
 
-/// The buffers come from the session's GPU if it has one, and else from the tracer.
+/// It computes the outputs only if an option needs them.
 OutputCheck checkOutputs(const Options& options, Session& session, const Plan& plan);
 
 }  // namespace warpdial::app

@@ -3,7 +3,7 @@
 #include "app/json_output.h"
 #include "app/qt_start.h"
 #include "app/staging.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
 #include "ui/share/export.h"
 #include "ui/share/report.h"
@@ -30,7 +30,7 @@ ui::ExportOptions exportOptions(const Options& options) {
 
 std::vector<std::string> exportAll(const Options& options, const ui::Scene& scene, const ui::ExportOptions& looks) {
   std::vector<std::string> files;
-  for (const View view : ui::allViews()) {
+  for (const View view : ui::View::all()) {
     if (!ui::hasPicture(view, scene)) continue;
     const std::string name = ui::exportName(view, scene, ui::kFormatNames.find(options.format).value());
     ui::exportFigure(view, scene, files.emplace_back((std::filesystem::path(options.output) / name).string()), looks);
@@ -42,15 +42,18 @@ std::vector<std::string> exportAll(const Options& options, const ui::Scene& scen
 }  // namespace
 
 int plotCommand(const Options& options) {
-  const auto view = ui::kViewNames.find(options.view);
-  if (!view && options.view != "all")
-    fail("there is no view '{}'; there are {}, and all", options.view, ui::kViewNames.list());
+  const auto view = ui::View::find(options.view);
+  if (!view && options.view != "all") {
+    std::vector<std::string> names;
+    for (const View known : View::all()) names.emplace_back(known.name());
+    fail("there is no view '{}'; there are {}, and all", options.view, join(names, ", "));
+  }
   if (!view && !options.csv.empty()) fail("--csv is for one view; for all of them, use --format csv");
   if (view) ui::formatOf(options.output);
   const ui::ExportOptions looks = exportOptions(options);
-  const std::vector<View> views = view ? std::vector{*view} : ui::allViews();
+  const std::vector<View> views = view ? std::vector{*view} : ui::View::all();
   Session session(options,
-                  std::ranges::any_of(views, ui::isTimed) ? Session::Gpu::UnlessSaved : Session::Gpu::Untouched);
+                  std::ranges::any_of(views, &View::isTimed) ? Session::Gpu::UnlessSaved : Session::Gpu::Untouched);
   if (std::error_code error; !view && !std::filesystem::create_directories(options.output, error) && error)
     fail("cannot make the folder {}: {}", options.output, error.message());
   const ui::Scene scene = stage(session, views);
@@ -85,8 +88,7 @@ int reportCommand(const Options& options) {
   if (options.over.size() > 1) more.emplace_back("sweep");
   std::vector<View> views = ui::reportViews();
   for (const std::string& name : more) {
-    if (const auto view = ui::kViewNames.find(name); view && std::ranges::count(views, *view) == 0)
-      views.push_back(*view);
+    if (const auto view = ui::View::find(name); view && std::ranges::count(views, *view) == 0) views.push_back(*view);
   }
   const ui::Scene scene = stage(session, views);
   SavedExperiment attached = captureScene(session, scene);
@@ -96,8 +98,8 @@ int reportCommand(const Options& options) {
   const auto application = startQtOffScreen();
   const Manifest& manifest = *session.manifest;
   // Only the attachment has all that a kernel of a folder, or of a saved experiment, needs.
-  const std::string target = manifest.program.sealed ? scene.stem() + std::string(kSavedExtension)
-                                                     : (manifest.file ? options.target : manifest.id);
+  std::string target = manifest.isFile() ? options.target : manifest.id;
+  if (manifest.program.isolated) target = scene.stem() + std::string(kSavedExtension);
   writeFile(options.output, ui::reportHtml(scene, views, target, serialise(attached)));
   if (options.json) {
     Json json = newDocument();

@@ -2,9 +2,9 @@
 #include "app/commands.h"
 #include "app/json_output.h"
 #include "app/session.h"
-#include "engine/base/files.h"
 #include "engine/experiment/kernel_files.h"
-#include "engine/explore/recorder.h"
+#include "engine/platform/files.h"
+#include "engine/study/recorder.h"
 
 namespace warpdial::app {
 namespace {
@@ -37,13 +37,13 @@ int recordCommand(const Options& options) {
   std::error_code ignored;
   if (!fs::is_directory(options.output, ignored)) fail("{} is not a folder", options.output);
   Compiler compiler;
-  Meter meter(openDevice(deviceRequest(options)), compiler);
+  Benchmarker benchmarker(openDevice(deviceRequest(options)), compiler);
   Json json = newDocument();
   for (const auto& manifest : kernels) {
-    const Recording recording = record(manifest, meter, [&](size_t done, size_t total) {
+    const Recording recording = record(manifest, benchmarker, [&](size_t done, size_t total) {
       if (done % 100 == 0 || done == total) fmt::print(stderr, "{}: {} of {} points\n", manifest->id, done, total);
     });
-    const fs::path path = placeFor(options.output, *manifest, meter.device().profile);
+    const fs::path path = placeFor(options.output, *manifest, benchmarker.device().profile);
     writeFile(path, serialise(recording));
     json["recordings"].push_back(
         {{"kernel", manifest->id}, {"points", recording.points.size()}, {"file", path.string()}});

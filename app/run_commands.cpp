@@ -3,11 +3,10 @@
 #include "app/json_output.h"
 #include "app/output_checks.h"
 #include "app/text_output.h"
-#include "engine/base/files.h"
 #include "engine/base/table.h"
-#include "engine/explore/comparison.h"
 #include "engine/fix/fixes.h"
-#include "engine/source/headers.h"
+#include "engine/study/pin.h"
+#include "engine/verify/validation.h"
 
 namespace warpdial::app {
 namespace {
@@ -26,18 +25,12 @@ struct Report {
   std::shared_ptr<const Estimate> estimate{};
 
   std::optional<Timing> timing() const { return measurement ? measurement->timing : std::nullopt; }
-  std::string comparison() const {
-    return pin ? describeAgainstPin(*result.plan.manifest, pin->settings, pin->timing, result.plan.settings, timing(),
-                                    pin->identity != identityOf(*result.plan.manifest))
-               : "";
-  }
+  std::string comparison() const { return pin ? pin->describeAgainst(result.plan, timing()) : ""; }
   /// Against the file as it is on disk, line ends and all.
   std::string patch(const Fix& fix) const {
-    const FileRequest& request = result.plan.manifest->file.value().request;
-    const bool onDisk = !request.program.sealed && std::filesystem::is_regular_file(request.path);
+    const FileRequest& request = result.plan.manifest->file().request;
     return fix::unifiedDiff(request.program.source, fix.insertions, request.program.fileName,
-                            request.windowsLineEnds ? "\r\n" : "\n",
-                            onDisk ? readFile(request.path, source::kMaxSourceBytes) : "");
+                            request.original ? std::string_view(request.original->bytes) : "");
   }
 };
 
@@ -52,7 +45,7 @@ Json fixJson(const Report& report, size_t index) {
             {"wavefronts_saved", fix.wavefrontsBefore - fix.wavefrontsAfter},
             {"bytes_added", fix.bytesAdded},
             {"occupancy_lost", fix.occupancyLost},
-            {"dynamic_shared_bytes", fix.plan.experiment.launch.sharedBytes},
+            {"dynamic_shared_bytes", fix.plan.launch().sharedBytes},
             {"output_unchanged", true},
             {"patch", report.patch(fix)}};
   if (const auto& timing = index < report.fixed.size() ? report.fixed[index].timing : std::nullopt)
@@ -66,8 +59,7 @@ void printJson(const Report& report) {
   addResult(json, report.result);
   if (report.measurement) addMeasurement(json, manifest, *report.measurement);
   if (const auto timing = report.timing(); timing && report.pin)
-    json["pin"] = {{"speed_ratio", speedOf(manifest, *timing) / speedOf(manifest, report.pin->timing)},
-                   {"message", report.comparison()}};
+    json["pin"] = {{"speed_ratio", report.pin->speedRatio(manifest, *timing)}, {"message", report.comparison()}};
   if (report.measurement)
     json["estimate"] =
         report.estimate ? estimateJson(*report.estimate, report.timing(), report.result.plan.profile) : Json();
@@ -75,12 +67,12 @@ void printJson(const Report& report) {
   for (size_t i = 0; i < report.fixes.size(); ++i) json["fixes"].push_back(fixJson(report, i));
   const OutputCheck& check = report.check;
   if (!check.saved.empty()) json["saved"] = check.saved;
-  if (check.compared) json["comparison"] = {{"equal", !check.difference}, {"message", check.describe()}};
+  if (check.compared) json["comparison"] = {{"equal", !check.difference}, {"message", check.message()}};
   if (check.difference)
     json["comparison"].update({{"buffer", check.difference->buffer},
                                {"index", check.difference->index ? Json(*check.difference->index) : Json()}});
-  if (const auto& writer = check.blame.writer) {
-    const Launch& launch = report.result.plan.experiment.launch;
+  if (const auto& writer = check.lastWrite.writer) {
+    const Launch& launch = report.result.plan.launch();
     json["comparison"].update({{"thread", launch.block.position(writer->thread)},
                                {"block", launch.grid.position(writer->block)},
                                {"line", writer->line}});
@@ -102,13 +94,17 @@ void printText(const Report& report, const std::string& file) {
   if (report.pin) fmt::print("{}\n", report.comparison());
   for (const std::string& path : report.check.saved) fmt::print("Saved {}\n", path);
   if (report.check.compared && !(report.measurement && report.check.difference))
-    fmt::print("\n{}{}\n", report.check.difference ? "Wrong result: " : "", report.check.describe());
+    fmt::print("\n{}{}\n", report.check.difference ? "Wrong result: " : "", report.check.message());
 }
 
 int finish(const Options& options, const Session& session, const Report& report) {
   const Plan& plan = report.result.plan;
   const bool refused = session.gate.refuses(report.result, options.json ? Gate::Print::Always : Gate::Print::Never);
-  options.json ? printJson(report) : printText(report, session.gate.fileOf(plan));
+  if (options.json) {
+    printJson(report);
+  } else {
+    printText(report, session.gate.fileOf(plan));
+  }
   SavedExperiment saved = session.capture(plan.settings);
   if (report.pin) saved.pin = report.pin;
   session.save(saved);
@@ -118,9 +114,8 @@ int finish(const Options& options, const Session& session, const Report& report)
 }
 
 Report traced(const Options& options, Session& session, const Plan& plan) {
-  Report report{
-      {plan, traceAndAnalyse(plan.experiment, *plan.kernel,
-                             {.allBlocks = options.allBlocks, .tolerant = options.command != Command::Trace})}};
+  Report report{{plan, traceAndAnalyse(plan.job(), {.allBlocks = options.allBlocks,
+                                                    .allowsUntraceable = options.command != Command::Trace})}};
   if (!plan.profile.rates) fmt::print(stderr, "warpdial: {}\n", caveatOf(plan.profile));
   if (!options.noFixes) report.fixes = findFixes(report.result, session.compiler);
   return report;
@@ -137,45 +132,46 @@ int traceCommand(const Options& options) {
 
 int runCommand(const Options& options) {
   Session session(options, Session::Gpu::Opened);
-  Meter& meter = session.meter;
+  Benchmarker& benchmarker = session.benchmarker;
   Plan plan = session.plan();
-  MeterOptions measuring = meterOptions(options, {});
-  Measurement measurement = meter.measureOrEstimate(plan.manifest, plan.settings, measuring);
+  BenchmarkOptions measuring = benchmarkOptions(options, {});
+  Measurement measurement = benchmarker.measureOrEstimate(plan.manifest, plan.settings, measuring);
   if (measurement.status == Status::Refused) throw Error(measurement.message);
   if (!measurement.message.empty() && (options.json || measurement.timing))
     fmt::print(stderr, "warpdial: {}\n", measurement.message);
   // The report describes what ran.
-  if (measurement.shrunkTo) plan = meter.plan(plan.manifest, *measurement.shrunkTo);
+  if (measurement.shrunkTo) plan = benchmarker.plan(plan.manifest, *measurement.shrunkTo);
   Report report = traced(options, session, plan);
   if (!measurement.kernelAtFault()) report.check = checkOutputs(options, session, plan);
-  if (report.check.difference) measurement = untimed(Status::Wrong, report.check.describe());
+  if (report.check.difference) measurement = untimed(Status::Wrong, report.check.message());
   if (measurement.estimate && report.result.trace.hasError())
     measurement = untimed(Status::NotTimed, "a kernel with an error gets no estimate");
   if (measurement.timing)
     report.estimate =
-        measurement.estimate ? measurement.estimate : meter.estimate(plan.manifest, plan.settings).estimate;
+        measurement.estimate ? measurement.estimate : benchmarker.estimate(plan.manifest, plan.settings).estimate;
   report.measurement = measurement;
   report.pin = session.pin(plan);
   for (size_t i = 0; measurement.timing && i < std::min(report.fixes.size(), kMostFixesTimed); ++i)
     report.fixed.push_back(
-        meter.measureOrEstimate(report.fixes[i].plan.manifest, report.fixes[i].plan.settings, measuring));
+        benchmarker.measureOrEstimate(report.fixes[i].plan.manifest, report.fixes[i].plan.settings, measuring));
   return finish(options, session, report);
 }
 
 int validateCommand(const Options& options) {
   Session session(options, Session::Gpu::Opened);
   const Plan plan = session.plan();
-  const Device& device = session.meter.device();
-  if (!plan.experiment.actions.empty())
+  const Device& device = session.benchmarker.device();
+  if (plan.experiment.timesAllSteps)
     fail("{} is more than one launch, so it has no counters to compare", plan.manifest->id);
   if (!device.guarded)
     fail("the counters need a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
   Json json = newDocument();
-  const Result result{plan, traceAndAnalyse(plan.experiment, *plan.kernel, {.tolerant = true})};
+  const Result result{plan, traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
   addResult(json, result);
   Validation validation;
   try {
-    validation = validate(plan, device.guarded.get(), session.meter.leash(meterOptions(options, {}), {}));
+    validation =
+        validate(plan, device.guarded.get(), session.benchmarker.launchLimit(benchmarkOptions(options, {}), {}));
   } catch (const KernelFault& fault) {
     json.update({{"status", "failed"}, {"message", fault.what()}});
     if (options.json) print(json);
@@ -202,8 +198,8 @@ int validateCommand(const Options& options) {
   if (options.json) {
     print(json);
   } else {
-    fmt::print("{} on the {}: {}\n{}{}{}", plan.kernel->name, device.profile.name,
-               describeLaunch(plan.experiment.launch), alignColumns(table, "  "), message, message.empty() ? "" : "\n");
+    fmt::print("{} on the {}: {}\n{}{}{}", plan.kernel->name, device.profile.name, describeLaunch(plan.launch()),
+               alignColumns(table, "  "), message, message.empty() ? "" : "\n");
   }
   session.save(session.capture(plan.settings));
   return session.gate.refuses(result, Gate::Print::Always) || result.trace.hasError() ? kKernelAtFault : kDone;

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
 
@@ -16,7 +16,7 @@ Device deviceFor(const Options& options, Session::Gpu gpu, const Target& target)
   const bool named = !request.id.empty() || request.remote;
   if (saved && !named && gpu != Session::Gpu::Opened) return {saved->profile, nullptr, {}};
   if (gpu == Session::Gpu::Untouched) return {describeDevice(request), nullptr, {}};
-  request.onlyOwnCode = target.file || !target.kernel->reference || options.command == Command::Validate;
+  request.onlyOwnCode = target.file || !target.kernel->isBuiltIn() || options.command == Command::Validate;
   Device device = openDevice(request);
   if (device.whyNoGpu.empty()) return device;
   if (saved) device.profile = saved->profile;
@@ -48,8 +48,8 @@ DeviceRequest deviceRequest(const Options& options) {
   return request;
 }
 
-MeterOptions meterOptions(const Options& options, const MeasureOptions& measure) {
-  MeterOptions result{measure, std::nullopt, Urgency::Now};
+BenchmarkOptions benchmarkOptions(const Options& options, const MeasureOptions& measure) {
+  BenchmarkOptions result{measure, std::nullopt, Urgency::Now};
   if (options.timeLimitSeconds) result.timeLimitMicroseconds = *options.timeLimitSeconds * 1e6;
   return result;
 }
@@ -57,10 +57,10 @@ MeterOptions meterOptions(const Options& options, const MeasureOptions& measure)
 Session::Session(const Options& given, Gpu gpu)
     : options(given),
       gate(given),
-      target(targetOf(given, *logbook)),
-      meter(deviceFor(given, gpu, target), compiler, logbook) {
+      target(targetOf(given, *store)),
+      benchmarker(deviceFor(given, gpu, target), compiler, store) {
   if (!options.save.empty()) savePath(options.save);
-  const Profile& profile = meter.device().profile;
+  const Profile& profile = benchmarker.device().profile;
   if (const auto& wanted = options.architecture;
       wanted && *wanted != "native" &&
       wanted->substr(wanted->find('_') + 1, 2) != std::to_string(profile.architecture).substr(0, 2))
@@ -68,8 +68,8 @@ Session::Session(const Options& given, Gpu gpu)
          profile.architecture);
   manifest = target.file ? openFile(*target.file, profile, compiler) : target.kernel;
   settings = settingsFor(options, target, *manifest);
-  if (const auto& opened = manifest->file) {
-    for (const std::string& note : opened->notes) fmt::print(stderr, "warpdial: {}\n", note);
+  if (manifest->isFile()) {
+    for (const std::string& note : manifest->file().notes) fmt::print(stderr, "warpdial: {}\n", note);
   }
 }
 
@@ -77,7 +77,8 @@ std::optional<Pin> Session::pin(const Plan& plan) {
   if (options.pins.empty()) return target.saved ? target.saved->pin : std::nullopt;
   Settings pinned = plan.settings;
   for (const std::string& assignment : options.pins) setKnob(*manifest, assignment, pinned);
-  const Measurement measurement = meter.measureOrEstimate(manifest, pinned, meterOptions(options, {Coverage::Sample}));
+  const Measurement measurement =
+      benchmarker.measureOrEstimate(manifest, pinned, benchmarkOptions(options, {Coverage::Sample}));
   if (!measurement.timing) fail("the pinned run has no timing: {}", measurement.message);
   return Pin{resolve(*manifest, measurement.shrunkTo.value_or(pinned), plan.profile),
              *measurement.timing,
@@ -88,7 +89,7 @@ std::optional<Pin> Session::pin(const Plan& plan) {
 
 SavedExperiment Session::capture(const Settings& at) const {
   if (options.save.empty() && options.command != Command::Report) return {};
-  SavedExperiment saved = warpdial::capture(manifest, at, meter.device().profile, *logbook, target.catalogue);
+  SavedExperiment saved = warpdial::capture(manifest, at, benchmarker.device().profile, *store, target.catalogue);
   if (const auto& old = target.saved)
     std::tie(saved.pin, saved.sweep, saved.view) = std::tie(old->pin, old->sweep, old->view);
   return saved;

@@ -3,19 +3,19 @@
 
 #include "app/gate.h"
 #include "app/target.h"
-#include "engine/explore/meter.h"
+#include "engine/measure/benchmarker.h"
 
 namespace warpdial::app {
 
 DeviceRequest deviceRequest(const Options& options);
-MeterOptions meterOptions(const Options& options, const MeasureOptions& measure);
+BenchmarkOptions benchmarkOptions(const Options& options, const MeasureOptions& measure);
 
 struct Session {
   /// A command that only shows what is saved in an experiment leaves the GPU alone, unless an option names one.
   enum class Gpu : uint8_t { Untouched, UnlessSaved, Opened };
   Session(const Options& given, Gpu gpu);
 
-  Plan plan() const { return meter.plan(manifest, settings); }
+  Plan plan() const { return benchmarker.plan(manifest, settings); }
 
   /// The plan's settings with the changes of --pin, timed; or else the saved pin. Fails where they have no timing.
   std::optional<Pin> pin(const Plan& plan);
@@ -27,10 +27,10 @@ struct Session {
 
   const Options& options;
   Gate gate;
-  std::shared_ptr<Logbook> logbook = std::make_shared<Logbook>();
+  std::shared_ptr<MeasurementStore> store = std::make_shared<MeasurementStore>();
   Target target;
   Compiler compiler;
-  Meter meter;
+  Benchmarker benchmarker;
   std::shared_ptr<const Manifest> manifest;
   Settings settings;
 };

@@ -16,8 +16,8 @@ Selection selectionFor(const Options& options, const std::vector<View>& views, c
   if (options.line) {
     const auto drawn = [&](const AccessSummary& access) {
       const Space space = access.site.space;
-      return access.site.line == *options.line && (views != std::vector{View::Banks} || costsWavefronts(space)) &&
-             (views != std::vector{View::Sectors} || costsSectors(space));
+      return access.site.line == *options.line && (views != std::vector{View("banks")} || costsWavefronts(space)) &&
+             (views != std::vector{View("sectors")} || costsSectors(space));
     };
     if (std::ranges::none_of(trace.accesses, drawn))
       fail("line {} has no access that this view draws; warpdial trace lists them", *options.line);
@@ -57,21 +57,25 @@ std::pair<Axis, Axis> axesFor(const Session& session, const Plan& plan) {
 /// Only the bandwidth view needs more of the curve than its present point.
 void measure(Session& session, const std::vector<View>& views, ui::Scene& scene) {
   const Plan& plan = scene.result->plan;
-  if (session.options.over.size() > (has(views, View::Sweep) ? 2 : 1))
+  if (session.options.over.size() > (has(views, View("sweep")) ? 2 : 1))
     fail("a plot has one --over, and the sweep view two");
   const auto [across, down] = axesFor(session, plan);
   if (across.knob.id == down.knob.id) fail("--over names {} twice", across.knob.id);
-  StudyRequest request = ui::studiesFor([&](View view) { return has(views, view); }, down, session.target.catalogue);
-  request.options = meterOptions(session.options, kQuickMeasure);
-  if (plan.manifest->file) request.options.baseline = &plan;
+  StudyRequest request{.wanted = ui::studiesFor(views),
+                       .sweepRows = down,
+                       .catalogue = session.target.catalogue,
+                       .options = benchmarkOptions(session.options, kQuickMeasure)};
+  if (plan.manifest->isUsersCode()) request.options.baseline = &plan;
   if (const auto pin = session.pin(plan)) scene.pin = std::make_shared<const Pin>(*pin);
-  scene.studies = runStudies(plan, across, request, session.meter);
+  scene.studies = runStudies(plan, across, request, session.benchmarker);
   Curve& curve = scene.curve = emptyCurve(plan, across);
-  for (size_t point = 0; point < curve.points.size(); ++point) {
-    if (has(views, View::Bandwidth) || point == curve.present)
-      curve.points[point].measurement =
-          session.meter.measureOrEstimate(plan.manifest, curve.settingsAt(point, plan), request.options);
+  if (!has(views, View("bandwidth"))) {
+    curve.points[curve.present].measurement =
+        session.benchmarker.measureOrEstimate(plan.manifest, plan.settings, request.options);
+    return;
   }
+  measureCurve(curve, plan, session.benchmarker, {.present = request.options, .others = request.options});
+  compareCurveByTracing(curve, plan, session.benchmarker);
 }
 
 }  // namespace
@@ -82,13 +86,13 @@ ui::Scene stage(Session& session, const std::vector<View>& views) {
   const SavedView view = session.target.saved ? session.target.saved->view : SavedView();
   ui::Scene scene;
   scene.result = std::make_shared<const Result>(Result{
-      plan, traceAndAnalyse(plan.experiment, *plan.kernel,
+      plan, traceAndAnalyse(plan.job(),
                             {.allBlocks = options.allBlocks,
                              .shownBlock = options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))),
-                             .tolerant = std::ranges::any_of(views, ui::needsNoTrace)})});
+                             .allowsUntraceable = !std::ranges::all_of(views, &View::needsTrace)})});
   scene.selection = view.selection;
   scene.selection = selectionFor(options, views, scene);
-  if (std::ranges::any_of(views, ui::isTimed)) measure(session, views, scene);
+  if (std::ranges::any_of(views, &View::isTimed)) measure(session, views, scene);
   return scene;
 }
 

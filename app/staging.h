@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/session.h"
-#include "ui/plot/views.h"
+#include "ui/views/view_table.h"
 
 namespace warpdial::app {
 

@@ -102,7 +102,7 @@ bool changesTarget(const Options& options) {
   return hasFileOptions(options) || options.block || options.grid || options.sharedBytes || !options.knobs.empty();
 }
 
-Target targetOf(const Options& options, Logbook& logbook) {
+Target targetOf(const Options& options, MeasurementStore& store) {
   if (options.target.empty()) fail("the target is empty");
   Target target{catalogueFor(options)};
   target.kernel = findKernel(target.catalogue, options.target);
@@ -110,7 +110,7 @@ Target targetOf(const Options& options, Logbook& logbook) {
   std::error_code ignored;
   if (isSavedExperiment(path)) {
     SavedExperiment& saved = target.saved.emplace(loadSaved(path));
-    adopt(saved, target.catalogue, logbook);
+    adopt(saved, target.catalogue, store);
     std::tie(target.kernel, target.file) = std::tie(saved.kernel, saved.file);
   } else if (!target.kernel) {
     if (!path.has_extension() && !path.has_parent_path() && !fs::exists(path, ignored))
@@ -136,14 +136,14 @@ Settings settingsFor(const Options& options, const Target& target, const Manifes
       for (const std::string& assignment : *assignments)
         settings.knobs.erase(assignment.substr(0, assignment.find('=')));
     }
-    settings = vetted(manifest, settings);
-    if (options.block) settings.blockFollows = manifest.file.has_value();
+    settings = checkedSettings(manifest, settings);
+    if (options.block) settings.blockFollows = manifest.isFile();
     if (options.grid) settings.grid.reset();
   }
   if (options.block && movesSliders(target, options.block))
     std::tie(settings.block, settings.blockFollows) = std::pair(parseExtent(*options.block, "--block"), false);
   if (options.grid && movesSliders(target, options.grid)) settings.grid = parseExtent(*options.grid, "--grid");
-  if (options.sharedBytes && !manifest.file) settings.sharedBytes = parseBytes(*options.sharedBytes, "--smem");
+  if (options.sharedBytes && !manifest.isFile()) settings.sharedBytes = parseBytes(*options.sharedBytes, "--smem");
   for (const std::string& assignment : options.knobs) setKnob(manifest, assignment, settings);
   for (const std::string& id : idleKnobs(manifest, settings)) {
     if (std::ranges::any_of(options.knobs,

@@ -19,8 +19,8 @@ struct Target {
   std::optional<SavedExperiment> saved{};  ///< Where they came from one.
 };
 
-/// A saved experiment's measurements go into the logbook.
-Target targetOf(const Options& options, Logbook& logbook);
+/// A saved experiment's measurements go into the store.
+Target targetOf(const Options& options, MeasurementStore& store);
 
 /// Applies --set and the launch to the saved settings, or else to the kernel's own.
 Settings settingsFor(const Options& options, const Target& target, const Manifest& manifest);

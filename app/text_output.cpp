@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/analysis/findings.h"
+#include "engine/analysis/messages.h"
 #include "engine/base/table.h"
 
 namespace warpdial::app {
@@ -22,16 +22,16 @@ void printProposals(const OpenedFile& file) {
 }  // namespace
 
 std::string findingLine(const Finding& finding, const std::string& file) {
-  return fmt::format("{}:{}: {}: {}\n", file, finding.line, finding.severity(), finding.message);
+  return fmt::format("{}:{}: {}: {}\n", file, finding.line, kSeverityNames[finding.severity()], finding.message);
 }
 
 void printResult(const Result& result, const std::string& file) {
   const Plan& plan = result.plan;
-  const Launch& launch = plan.experiment.launch;
+  const Launch& launch = plan.launch();
   const std::string knobs = describeKnobs(*plan.manifest, plan.settings);
   fmt::print("{}{}{}\n", plan.kernel->name, knobs.empty() ? "" : ": ", knobs);
   if (!plan.manifest->launchesKernel()) return;
-  if (const auto& opened = plan.manifest->file) printProposals(*opened);
+  if (plan.manifest->isFile()) printProposals(plan.manifest->file());
   fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
              describeLaunch(launch), counted(launch.idleLanes(), "idle lane"));
   fmt::print("Occupancy {:.0f}% on the {}: {} an SM, limited by {} ({}, {} shared)\n", 100 * plan.occupancy.fraction,
@@ -50,7 +50,7 @@ void printResult(const Result& result, const std::string& file) {
   }
   fmt::print("\nAccesses ({}):\n{}", describeTrace(result), alignColumns(table, "  "));
   const bool declaresShared =
-      !plan.manifest->reference && plan.experiment.program.source.find("__shared__") != std::string::npos;
+      !plan.manifest->isBuiltIn() && plan.program().source.find("__shared__") != std::string::npos;
   if (declaresShared && std::ranges::none_of(result.trace.accesses, [](const AccessSummary& access) {
         return access.site.space == Space::Shared;
       })) {
@@ -101,8 +101,8 @@ void printMeasurement(const Measurement& measurement, const Plan& plan) {
   if (timing->basis != BytesBasis::Problem) fmt::print("Those are {}.\n", kBytesBasisTexts[timing->basis]);
   if (const auto& verdict = measurement.verdict) {
     fmt::print("All {} match {}.\n", counted(verdict->checkedElements, "element"),
-               plan.manifest->answer ? "the answer" : "the CPU's");
-  } else if (plan.manifest->answer) {
+               plan.manifest->expectedOutput() != nullptr ? "the answer" : "the CPU's");
+  } else if (plan.manifest->expectedOutput() != nullptr) {
     fmt::print(
         "The result was not checked: its answer does not hold here, or the launch is too large to trace whole.\n");
   }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/estimate/estimate.h"
-#include "engine/explore/measurement.h"
-#include "engine/explore/plan.h"
+#include "engine/measure/measurement.h"
+#include "engine/plan/plan.h"
 
 namespace warpdial::app {
 

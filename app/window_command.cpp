@@ -5,18 +5,18 @@
 #include "engine/base/error.h"
 #include "engine/platform/system.h"
 #include "engine/saved/file_format.h"
-#include "ui/dialogs.h"
 #include "ui/main_window.h"
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 #include "ui/shell/appearance.h"
+#include "ui/shell/dialogs.h"
 
 namespace warpdial::app {
 namespace {
 
 constexpr const char* kFirstKernel = "transpose";
 
-ui::WindowSetup setupFor(Options options) {
-  ui::WindowSetup setup;
+ui::ExperimentSetup setupFor(Options options) {
+  ui::ExperimentSetup setup;
   if (isSavedExperiment(options.target)) {
     if (changesTarget(options))
       fail("the window opens an experiment as it was saved; change it there, or with 'warpdial trace --save'");
@@ -24,7 +24,7 @@ ui::WindowSetup setupFor(Options options) {
     setup.savedPath = std::filesystem::absolute(std::exchange(options.target, {})).string();
   }
   if (options.target.empty()) options.target = kFirstKernel;
-  Logbook unused;
+  MeasurementStore unused;
   const Target target = targetOf(options, unused);
   setup.catalogue = target.catalogue;
   setup.manifest = target.kernel ? target.kernel : findKernel(target.catalogue, kFirstKernel);
@@ -42,7 +42,7 @@ ui::WindowSetup setupFor(Options options) {
 }  // namespace
 
 int windowCommand(const Options& options) {
-  ui::WindowSetup setup;
+  ui::ExperimentSetup setup;
   std::string problem;
   try {
     setup = setupFor(options);

@@ -4,8 +4,8 @@
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/window_driver.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/compile/tools.h"
+#include "engine/platform/files.h"
 #include "engine/platform/process.h"
 #include "ui/views/source_view.h"
 
@@ -49,23 +49,24 @@ void benchmarkEdits() {
   writeFile(path, fmt::format(kProgram, 0));
   ui::WindowDriver driver([] { return openDevice({}); });
   driver.waitForPoint();
-  driver.window().openPath(path);
+  driver.window().files().open(path);
   driver.waitForPoint();
   std::vector<double> ours;
   QElapsedTimer timer;
   for (int edit = 1; edit <= 11; ++edit) {
     timer.start();
-    driver.window().source().change(fmt::format(kProgram, edit));
+    driver.window().panes().source->source().change(fmt::format(kProgram, edit));
     driver.waitForPoint();
     ours.push_back(static_cast<double>(timer.elapsed()));
-    if (driver.window().isLive() && !driver.measurement().timing) fail("{}", driver.measurement().message);
+    if (driver.window().experiment().device().isLive() && !driver.measurement().timing)
+      fail("{}", driver.measurement().message);
   }
   fmt::print("edit to new counts{}: median {:.0f} ms, with the pause that ends a burst of typing\n",
-             driver.window().isLive() ? " and a measured time" : "", medianOf(ours));
+             driver.window().experiment().device().isLive() ? " and a measured time" : "", medianOf(ours));
 
   const auto nvcc = findTool("nvcc");
   const auto ncu = findTool("ncu");
-  if (!driver.window().isLive() || !nvcc || !ncu) return;
+  if (!driver.window().experiment().device().isLive() || !nvcc || !ncu) return;
   driver.pickKernel("Transpose");
   driver.waitForCurve();
   std::vector<double> theirs;

@@ -4,9 +4,9 @@
 #include "benchmarks/benchmarks.h"
 #include "engine/base/error.h"
 #include "tests/support/launches.h"
+#include "ui/model/qt_text.h"
 #include "ui/plot/elements.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial {
 namespace {
@@ -49,11 +49,11 @@ void save(QCustomPlot& plot, const QString& path) {
 
 void timeLaunches(const std::string& folder) {
   Compiler compiler;
-  Meter meter(openDevice({.onlyOwnCode = true}), compiler);
-  if (!meter.device().guarded) fail("the launches need a GPU: {}", meter.device().whyNoGpu);
+  Benchmarker benchmarker(openDevice({.onlyOwnCode = true}), compiler);
+  if (!benchmarker.device().guarded) fail("the launches need a GPU: {}", benchmarker.device().whyNoGpu);
   for (const testing::TimedLaunch& launch : testing::readLaunches(folder)) {
-    const Plan plan = launch.planFor(folder, meter);
-    const Measurement measured = meter.measure(plan.manifest, plan.settings, {kQuickMeasure, {}});
+    const Plan plan = launch.planFor(folder, benchmarker);
+    const Measurement measured = benchmarker.measure(plan.manifest, plan.settings, {kQuickMeasure, {}});
     fmt::print("{},{},{},{}\n", launch.file, launch.kernel, launch.knobs,
                measured.timing ? fmt::format("{:.0f}", 1e3 * measured.timing->time.microseconds) : measured.message);
     std::fflush(stdout);

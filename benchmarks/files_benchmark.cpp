@@ -4,11 +4,11 @@
 
 #include "benchmarks/benchmarks.h"
 #include "engine/base/error.h"
-#include "engine/explore/computed.h"
-#include "engine/explore/meter.h"
+#include "engine/measure/benchmarker.h"
 #include "engine/propose/open_file.h"
 #include "engine/source/headers.h"
-#include "engine/source/reduction.h"
+#include "engine/source/kernel_extraction.h"
+#include "engine/verify/kernel_outputs.h"
 
 namespace warpdial {
 namespace {
@@ -29,7 +29,7 @@ std::string firstOwnKernel(const FileRequest& request, bool& lacksHeader) {
   Program program = request.program;
   if (program.source.find("__global__") == std::string::npos) return {};
   source::loadHeaders(program);
-  const source::Unit unit(program, defaultProfile().architecture);
+  const source::Unit unit(program, targetFor(defaultProfile().architecture));
   lacksHeader = std::ranges::any_of(unit.text().includes, [](const source::Include& include) {
     const auto holds = [&](const fs::path& folder) { return fs::exists(folder / include.name); };
     return !include.target && !source::isSystemHeader(include.name) &&
@@ -62,24 +62,24 @@ struct Picture {
 };
 
 Picture pictureOf(const Plan& plan) {
-  const TraceReport trace = traceAndAnalyse(plan.experiment, *plan.kernel, {.hurry = true});
+  const TraceReport trace = traceAndAnalyse(plan.job(), {.stopsWhenCutShort = true});
   const auto stores = [](const AccessSummary& access) {
     return access.site.space == Space::Global && access.site.operation != Operation::Load;
   };
   if (trace.truncated) return {"over the budget"};
   for (const Finding& finding : trace.findings) {
-    if (finding.isError() && mayComeFromGuess(finding, plan.manifest->file.value().proposals))
+    if (finding.isError() && mayComeFromGuess(finding, plan.manifest->file().proposals))
       return {"an error, perhaps of a guess: " + finding.message};
   }
   return {std::ranges::any_of(trace.accesses, stores) ? "" : "no global store", trace.hasError()};
 }
 
 /// A few blocks, so that the GPU is quiet and its counters exact.
-Plan smallLaunch(const Plan& plan, const Meter& meter) {
+Plan smallLaunch(const Plan& plan, const Benchmarker& benchmarker) {
   Settings settings = plan.settings;
-  const Dim3 grid = plan.experiment.launch.grid;
+  const Dim3 grid = plan.launch().grid;
   if (grid.count() > 16) settings.grid = Dim3{std::min(grid.x, 2U), std::min(grid.y, 2U), 1};
-  return meter.plan(plan.manifest, settings);
+  return benchmarker.plan(plan.manifest, settings);
 }
 
 }  // namespace
@@ -127,8 +127,8 @@ void benchmarkFiles(const std::string& folder) {
 
 void benchmarkCounters(const std::string& folder) {
   Compiler compiler;
-  Meter meter(openDevice({.onlyOwnCode = true}), compiler);
-  if (!meter.device().guarded) fail("the counters need a GPU: {}", meter.device().whyNoGpu);
+  Benchmarker benchmarker(openDevice({.onlyOwnCode = true}), compiler);
+  if (!benchmarker.device().guarded) fail("the counters need a GPU: {}", benchmarker.device().whyNoGpu);
   size_t counts = 0;
   size_t equal = 0;
   fmt::print("file,kernel,{},traced\n", join({kCounterNames.names.begin(), kCounterNames.names.end()}, ","));
@@ -137,14 +137,14 @@ void benchmarkCounters(const std::string& folder) {
     for (const std::string& kernel : kernelsOf(request)) {
       request.program.kernel = kernel;
       try {
-        const auto manifest = openFile(request, meter.device().profile, compiler);
-        const Plan plan = smallLaunch(meter.plan(manifest, initialSettings(*manifest)), meter);
+        const auto manifest = openFile(request, benchmarker.device().profile, compiler);
+        const Plan plan = smallLaunch(benchmarker.plan(manifest, initialSettings(*manifest)), benchmarker);
         // A long launch keeps the L1 busy, and its counters then wander.
         if (const Picture picture = pictureOf(plan);
-            !picture.flaw.empty() || picture.hasError ||
-            traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {0}}).work > 100'000)
+            !picture.flaw.empty() || picture.hasError || traceAndAnalyse(plan.job(), {.blocks = {0}}).work > 100'000)
           continue;
-        const Validation validation = validate(plan, meter.device().guarded.get(), meter.leash({}, {}));
+        const Validation validation =
+            validate(plan, benchmarker.device().guarded.get(), benchmarker.launchLimit({}, {}));
         if (!validation.traced || !validation.measured || validation.scaled) fail("{}", validation.problem);
         const auto spell = [](const Counters& all, char gap) {
           return fmt::format("{0}{4}{1}{4}{2}{4}{3}", all[0], all[1], all[2], all[3], gap);

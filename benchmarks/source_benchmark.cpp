@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "benchmarks/benchmarks.h"
-#include "engine/compile/compiler.h"
+#include "engine/plan/compiler.h"
 #include "engine/propose/open_file.h"
 
 namespace warpdial {
@@ -55,7 +55,7 @@ Times timesOf(const Shape& shape, int count) {
     const FileRequest request{{"bench.cu", fmt::format("// {}\n{}", fresh ? ++stamp : stamp, text), "k", {}, {}}};
     const auto manifest = openFile(request, defaultProfile(), compiler);
     const Plan plan = makePlan(manifest, initialSettings(*manifest), defaultProfile(), compiler);
-    traceAndAnalyse(plan.experiment, *plan.kernel, {});
+    traceAndAnalyse(plan.job(), {});
   };
   return {medianMilliseconds([&] { open(true); }), medianMilliseconds([&] { open(false); })};
 }

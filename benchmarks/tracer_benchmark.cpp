@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "benchmarks/benchmarks.h"
-#include "engine/compile/compiler.h"
+#include "engine/plan/compiler.h"
 
 #include "engine/gpu/sampling.h"
 #include "engine/platform/system.h"
@@ -63,8 +63,7 @@ Plan planOf(Compiler& compiler, const std::string& source, const char* kernel, c
 }
 
 double traceMilliseconds(const Plan& plan, unsigned threads) {
-  return medianMilliseconds(
-      [&] { traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = true, .threads = threads}); });
+  return medianMilliseconds([&] { traceAndAnalyse(plan.job(), {.allBlocks = true, .threads = threads}); });
 }
 
 void report(const char* name, const Plan& plan, const std::function<void()>& loop) {

@@ -3,9 +3,10 @@
 #include <QCoreApplication>
 
 #include "benchmarks/benchmarks.h"
-#include "engine/explore/search.h"
+#include "engine/gpu/loaded_job.h"
 #include "engine/gpu/local_gpu.h"
 #include "engine/platform/system.h"
+#include "engine/study/search.h"
 #include "kernels/catalogue.h"
 
 namespace warpdial {
@@ -78,15 +79,17 @@ struct Contest {
   KnobValues knobs{};
 };
 
-void compare(const Contest& contest, Meter& meter, Compiler& compiler) {
+void compare(const Contest& contest, Benchmarker& benchmarker, Compiler& compiler) {
   const auto manifest = findKernel(builtInCatalogue(), contest.kernel);
-  const Best best = findBest(manifest, {contest.knobs, manifest->block, {}, {}}, meter, kSearchBudget);
+  const Best best = findBest(manifest, {contest.knobs, manifest->block, {}, {}}, benchmarker, kSearchBudget);
   if (!best.measurement.timing) fail("no setting gave the right result");
-  const Plan plan = makePlan(manifest, best.settings, meter.device().profile, compiler);
-  auto& gpu = dynamic_cast<LocalGpu&>(*meter.device().gpu);
-  LocalGpu::Loaded loaded(gpu, plan.experiment, *plan.kernel);
-  Job job{
-      {}, static_cast<int>(plan.settings.knobs.at("n")), plan.experiment.buffers[0].bytes(), gpu.workbench().stream()};
+  const Plan plan = makePlan(manifest, best.settings, benchmarker.device().profile, compiler);
+  auto& gpu = dynamic_cast<LocalGpu&>(*benchmarker.device().gpu);
+  LoadedJob loaded(gpu, plan.job());
+  Job job{{},
+          static_cast<int>(plan.settings.knobs.at("n")),
+          plan.experiment.buffers[0].bytes(),
+          gpu.timedStream().stream()};
   for (size_t buffer = 0; buffer < plan.experiment.buffers.size(); ++buffer)
     job.buffers.push_back(loaded.address(buffer));
 
@@ -94,8 +97,8 @@ void compare(const Contest& contest, Meter& meter, Compiler& compiler) {
   std::vector<double> theirs;
   for (int round = 0; round <= kRounds; ++round) {
     const Pass pass = round == 0 ? Pass::WarmUp : Pass::Timed;
-    const double own = loaded.launch(pass).microseconds;
-    const double other = gpu.workbench().time(pass, [&] { contest.peer(job); }).microseconds;
+    const double own = loaded.time(pass).microseconds;
+    const double other = gpu.timedStream().time(pass, [&] { contest.peer(job); }).microseconds;
     if (pass == Pass::WarmUp) continue;
     ours.insert(std::ranges::upper_bound(ours, own), own);
     theirs.insert(std::ranges::upper_bound(theirs, other), other);
@@ -109,7 +112,7 @@ void compare(const Contest& contest, Meter& meter, Compiler& compiler) {
              contest.kernel, speed(ours), contest.peerName, speed(theirs),
              percentile(theirs, 0.5) / percentile(ours, 0.5), contest.target, best.tried,
              describeKnobs(*manifest, plan.settings), formatExtent(plan.settings.block),
-             formatExtent(plan.experiment.launch.grid));
+             formatExtent(plan.launch().grid));
 }
 
 }  // namespace
@@ -121,7 +124,7 @@ void benchmarkVendor() {
     return;
   }
   Compiler compiler;
-  Meter meter(device, compiler);
+  Benchmarker benchmarker(device, compiler);
   for (const Contest& contest : {Contest{"copy", "cudaMemcpy", memcpyPeer, 1},
                                  {"daxpy", "cublasDaxpy", daxpyPeer, 1},
                                  {"reduction", "cub::DeviceReduce::Sum", sumPeer, 1},
@@ -129,7 +132,7 @@ void benchmarkVendor() {
                                  {"stencil", "cudaMemcpy", memcpyPeer, 0.95},
                                  {"matmul", "cublasSgemm", matmulPeer, 0.8, {{"n", 4096}}}}) {
     try {
-      compare(contest, meter, compiler);
+      compare(contest, benchmarker, compiler);
     } catch (const Error& error) {
       fmt::print("{:<10} not compared: {}\n", contest.kernel, error.what());
     }

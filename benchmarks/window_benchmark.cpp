@@ -8,7 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/platform/system.h"
 #include "kernels/catalogue.h"
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial {
 namespace {
@@ -71,7 +71,7 @@ void timeMoves(WindowDriver& driver) {
     const Plan& plan = driver.scene().result->plan;
     if (driver.measurement().kernelAtFault() && !meantToBeWrong(*plan.manifest, plan.settings))
       fail("{}", driver.measurement().message);
-    if (driver.window().isLive()) points.push_back(millisecondsSince(start));
+    if (driver.window().experiment().device().isLive()) points.push_back(millisecondsSince(start));
     if (pictures > 50 || millisecondsSince(start) > 150) {
       slow[plan.manifest->id].push_back(
           fmt::format("{} {:.0f}/{:.0f}", driver.scene().curve.axis.knob.id, pictures, millisecondsSince(start)));
@@ -166,7 +166,7 @@ void benchmarkWindow() {
   timeCompiler();
   timeMoves(driver);
   timeDrag(driver);
-  if (!driver.window().isLive()) measureMemory(driver);
+  if (!driver.window().experiment().device().isLive()) measureMemory(driver);
 }
 
 }  // namespace warpdial

@@ -5,7 +5,7 @@
 #include "kernels/catalogue.h"
 
 namespace warpdial::ui {
-WindowSetup WindowDriver::setupFor(std::function<Device()> open, const Catalogue* kernels) {
+ExperimentSetup WindowDriver::setupFor(std::function<Device()> open, const Catalogue* kernels) {
   const Catalogue& catalogue = kernels != nullptr ? *kernels : builtInCatalogue();
   const auto transpose = findKernel(catalogue, "transpose");
   return {.catalogue = catalogue,
@@ -17,9 +17,9 @@ WindowSetup WindowDriver::setupFor(std::function<Device()> open, const Catalogue
 WindowDriver::WindowDriver(std::function<Device()> open, const Catalogue* catalogue)
     : WindowDriver(setupFor(std::move(open), catalogue)) {}
 
-WindowDriver::WindowDriver(const WindowSetup& setup) : window_(setup) {
-  for (size_t view = 0; view < kViewNames.names.size(); ++view) {
-    Figure* plot = &figure(static_cast<View>(view));
+WindowDriver::WindowDriver(const ExperimentSetup& setup) : window_(setup) {
+  for (const View view : View::all()) {
+    Figure* plot = &figure(view);
     plot->installEventFilter(this);
     connect(plot, &QCustomPlot::afterReplot, this, [this, plot] { unpainted_.insert(plot, plot); });
   }
@@ -46,7 +46,7 @@ void WindowDriver::waitUntil(const std::function<bool()>& condition) {
 }
 
 void WindowDriver::waitForPictures() {
-  waitUntil([this] { return window_.isCurrent(); });
+  waitUntil([this] { return window_.experiment().isCurrent(); });
   QCoreApplication::processEvents();  // The queued replots.
   waitUntil([this] {
     unpainted_.removeIf([](const auto& entry) { return entry.value() == nullptr || !entry.value()->isVisible(); });
@@ -55,22 +55,23 @@ void WindowDriver::waitForPictures() {
 }
 
 void WindowDriver::waitForPoint() {
-  waitUntil([this] { return window_.isCurrent() && scene().result && measurement().status != Status::Pending; });
+  waitUntil(
+      [this] { return window_.experiment().isCurrent() && scene().result && measurement().status != Status::Pending; });
   waitForPictures();
 }
 
 void WindowDriver::waitForCurve() {
   const auto pending = [](const Curve::Point& point) { return point.measurement.status == Status::Pending; };
-  waitUntil([&] { return window_.isCurrent() && std::ranges::none_of(scene().curve.points, pending); });
+  waitUntil([&] { return window_.experiment().isCurrent() && std::ranges::none_of(scene().curve.points, pending); });
   waitForPictures();
 }
 
 void WindowDriver::waitForRest() {
   // The last updates may still be queued when the explorer goes idle, and may start more work.
   do {
-    waitUntil([this] { return !window_.isBusy(); });
+    waitUntil([this] { return !window_.experiment().isBusy(); });
     QCoreApplication::processEvents();
-  } while (window_.isBusy());
+  } while (window_.experiment().isBusy());
   waitForPictures();
 }
 

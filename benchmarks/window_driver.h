@@ -14,13 +14,13 @@ class WindowDriver : public QObject {
   explicit WindowDriver(std::function<Device()> open, const Catalogue* catalogue = nullptr);
 
   /// Likewise, whatever it opens on.
-  explicit WindowDriver(const WindowSetup& setup);
-  static WindowSetup setupFor(std::function<Device()> open, const Catalogue* kernels = nullptr);
+  explicit WindowDriver(const ExperimentSetup& setup);
+  static ExperimentSetup setupFor(std::function<Device()> open, const Catalogue* kernels = nullptr);
 
   MainWindow& window() { return window_; }
-  const Scene& scene() const { return window_.scene(); }
+  const Scene& scene() const { return *scene_; }
   const Measurement& measurement() const { return scene().curve.presentMeasurement(); }
-  Figure& figure(View view) { return window_.figure(view); }
+  Figure& figure(View view) { return window_.panes().plots->figure(view); }
 
   template <typename Widget>
   Widget& widget(const QString& name) {
@@ -50,6 +50,7 @@ class WindowDriver : public QObject {
  private:
   QHash<QObject*, QPointer<QWidget>> unpainted_;
   MainWindow window_;
+  const Scene* scene_ = &window_.experiment().scene();
 };
 
 }  // namespace warpdial::ui

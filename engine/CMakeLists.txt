@@ -20,7 +20,7 @@ target_include_directories(warpdial_engine PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(warpdial_engine SYSTEM PUBLIC ${cuda_includes})
 target_link_libraries(warpdial_engine
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE cereal::cereal muparser::muparser ${CMAKE_DL_LIBS})
+  PRIVATE cereal::cereal muparser::muparser ICU::uc ICU::i18n ${CMAKE_DL_LIBS})
 
 target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
 

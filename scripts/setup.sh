@@ -5,7 +5,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${WARPDIAL_BUILD:-$root/build}
 
-runner_packages=(g++ cmake ninja-build ccache libcereal-dev nlohmann-json3-dev libfmt-dev libmuparser-dev libxxhash-dev)
+runner_packages=(g++ cmake ninja-build ccache libcereal-dev nlohmann-json3-dev libfmt-dev libmuparser-dev libxxhash-dev
+  libicu-dev libdtl-dev)
 # shellcheck disable=SC2034
 app_packages=("${runner_packages[@]}" qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev
   libqscintilla2-qt6-dev libcli11-dev fonts-dejavu-core)

@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
-  support/launches.cpp support/variants.cpp fuzz/targets.cpp)
+  support/launches.cpp support/variants.cpp support/recorded_run.cpp fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
 target_compile_definitions(warpdial_test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
@@ -24,6 +24,7 @@ endfunction()
 
 add_suite(warpdial-engine-tests FOLDERS engine kernels LIBRARIES GTest::gtest_main rapidcheck)
 add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
+add_suite(warpdial-model-tests FOLDERS models LIBRARIES warpdial_models)
 add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
 target_precompile_headers(warpdial-app-tests PRIVATE <qcustomplot.h>)
 
@@ -36,6 +37,7 @@ add_test(NAME Soak.Window COMMAND warpdial-soak 400 1)
 add_test(NAME Soak.Worker COMMAND warpdial-soak-worker 400 1)
 add_test(NAME Scripts.InstallAndPackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/install_test.sh ${PROJECT_BINARY_DIR})
 add_test(NAME Scripts.LayersAreEnforced COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/layers_test.sh)
+add_test(NAME Scripts.LintReadsWhatAChangeAffects COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/scripts/affected_test.sh)
 set_tests_properties(Soak.Window Soak.Worker Scripts.InstallAndPackage PROPERTIES TIMEOUT 400
   ENVIRONMENT "WARPDIAL_CACHE=${PROJECT_BINARY_DIR}/test-cache;QT_QPA_PLATFORM=offscreen")
 
@@ -46,16 +48,17 @@ foreach(way ssh slurm)
 endforeach()
 
 # Only the readers are built, so that the fuzzers' build is quick. See scripts/fuzz.
-file(GLOB readers CONFIGURE_DEPENDS ../engine/source/*.cpp ../engine/ptx/*.cpp)
-foreach(file base/files platform/system base/small_float base/text experiment/arguments experiment/experiment
-    experiment/expression experiment/npy fix/patch fix/bystanders fix/rewrite)
+file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp ../engine/ptx/*.cpp)
+foreach(file platform/files platform/system experiment/arguments experiment/buffer experiment/experiment
+    experiment/expression experiment/json experiment/npy experiment/program experiment/run_check compile/diagnostics
+    fix/patch fix/other_kernels fix/rewrite measure/format1_text saved/program_json saved/run_json)
   list(APPEND readers ../engine/${file}.cpp)
 endforeach()
 if(WARPDIAL_FUZZ)
   add_executable(warpdial-fuzz fuzz/main.cpp fuzz/targets.cpp ${readers})
   set_target_properties(warpdial-fuzz PROPERTIES UNITY_BUILD OFF)
   target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(warpdial-fuzz PRIVATE cereal::cereal fmt::fmt muparser::muparser)
+  target_link_libraries(warpdial-fuzz PRIVATE cereal::cereal fmt::fmt muparser::muparser ICU::uc ICU::i18n)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(warpdial-fuzz PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})
   target_link_options(warpdial-fuzz PRIVATE ${sanitizers})

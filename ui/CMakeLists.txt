@@ -1,9 +1,14 @@
-
-
 find_library(qscintilla NAMES qscintilla2_qt6 REQUIRED)
+set(CMAKE_AUTOMOC ON)
+
+# The models link only Qt Core, so none of them can include a widget.
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
+add_library(warpdial_models STATIC ${model_sources})
+target_link_libraries(warpdial_models PUBLIC warpdial_engine Qt6::Core)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${model_sources})
 add_library(warpdial_ui STATIC ${sources})
 target_compile_definitions(warpdial_ui PUBLIC QCUSTOMPLOT_USE_LIBRARY)
-target_link_libraries(warpdial_ui PUBLIC warpdial_engine QCustomPlotQt6::QCustomPlotQt6 Qt6::Widgets Qt6::Svg ${qscintilla})
+target_link_libraries(warpdial_ui PUBLIC warpdial_models QCustomPlotQt6::QCustomPlotQt6 Qt6::Widgets Qt6::Svg ${qscintilla})
 target_precompile_headers(warpdial_ui PRIVATE <qcustomplot.h> ${common_headers})

@@ -1,14 +1,11 @@
 // The window's menus and their shortcuts.
-#include "ui/controls/control_panel.h"
 #include "ui/controls/device_menu.h"
-#include "ui/dialogs.h"
-#include "ui/files/document.h"
 #include "ui/main_window.h"
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 #include "ui/share/export_dialog.h"
 #include "ui/shell/appearance.h"
+#include "ui/shell/dialogs.h"
 #include "ui/shell/glossary.h"
-#include "ui/shell/recent_files.h"
 
 namespace warpdial::ui {
 namespace {
@@ -28,79 +25,79 @@ void MainWindow::buildMenus() {
   fillFileMenu(*menuBar()->addMenu("&File"));
   fillEditMenu(*menuBar()->addMenu("&Edit"));
   fillViewMenu(*menuBar()->addMenu("&View"));
-  menuBar()->addMenu(devices_);
+  menuBar()->addMenu(new DeviceMenu(experiment(), this));
   fillHelpMenu(*menuBar()->addMenu("&Help"));
 }
 
 void MainWindow::fillFileMenu(QMenu& menu) {
   add(menu, "open", "&Open…", {QKeySequence::Open}, [this] {
     const std::string path = askForFile(this, "Open", "Experiments, CUDA source and PTX (*.warpdial *.cu *.cuh *.ptx)");
-    if (!path.empty()) openPath(path);
+    if (!path.empty()) files_.open(path);
   });
-  menu.addMenu(recent_);
-  recent_->onOpen = [this](const std::string& path) { openPath(path); };
-  add(menu, "new", "Edit a &copy of this kernel", {QKeySequence::New}, [this] { pane_->onCopy(); });
+  menu.addMenu(&files_.recentFiles());
+  add(menu, "new", "Edit a &copy of this kernel", {QKeySequence::New}, [this] { files_.editCopy(); });
+  add(menu, "new-window", "New &window", {QKeySequence("Ctrl+Shift+N")}, [this] { openSecondWindow(); });
   add(menu, "kernels", "Add a folder of &kernels…", {}, [this] {
     const std::string folder = askForFolder(this, "A folder of kernels");
-    if (!folder.empty()) openPath(folder);
+    if (!folder.empty()) files_.open(folder);
   });
   QAction* forget = add(menu, "forget-kernels", "&Forget the added folders", {}, [this] {
     preferences_.set(Preference::KernelFolders, QStringList());
     statusBar()->showMessage("They will be gone from the next start.", 5000);
   });
   menu.addSeparator();
-  add(menu, "save", "&Save", {QKeySequence::Save}, [this] { save(); });
-  add(menu, "save-as", "Save the experiment &as…", {QKeySequence("Ctrl+Shift+S")}, [this] { saveExperimentAs(); });
-  QAction* saveSource = add(menu, "save-source", "Save the so&urce as…", {}, [this] { document_->saveAs(); });
+  add(menu, "save", "&Save", {QKeySequence::Save}, [this] { files_.save(); });
+  add(menu, "save-as", "Save the experiment &as…", {QKeySequence("Ctrl+Shift+S")},
+      [this] { files_.saveExperimentAs(); });
+  QAction* saveSource = add(menu, "save-source", "Save the so&urce as…", {}, [this] { files_.saveSourceAs(); });
   connect(&menu, &QMenu::aboutToShow, this, [this, forget, saveSource] {
     forget->setVisible(!preferences_.get(Preference::KernelFolders).toStringList().isEmpty());
-    saveSource->setEnabled(document_->isShown());
+    saveSource->setEnabled(experiment().document().isActive());
   });
   menu.addSeparator();
-  add(menu, "export", "&Export…", {QKeySequence("Ctrl+E")}, [this] { exportDialog().showFor(plots_->foremost()); });
-  add(menu, "report", "Save a re&port…", {QKeySequence("Ctrl+Shift+E")}, [this] {
-    const std::string path =
-        scene_.result ? askForNewFile(this, "Save a report", {"Web page (*.html)"}, qs(scene_.stem())) : "";
-    if (!path.empty()) saveReport(path);
-  });
+  add(menu, "export", "&Export…", {QKeySequence("Ctrl+E")},
+      [this] { sharing_.exportDialog().showFor(panes_.plots->foremost()); });
+  add(menu, "report", "Save a re&port…", {QKeySequence("Ctrl+Shift+E")}, [this] { sharing_.saveReportAs(); });
   menu.addSeparator();
-  add(menu, "quit", "&Quit", {QKeySequence("Ctrl+Q"), QKeySequence("Ctrl+W")}, [this] { close(); });
+  add(menu, "close", "C&lose the window", {QKeySequence("Ctrl+W")}, [this] { close(); });
+  add(menu, "quit", "&Quit", {QKeySequence("Ctrl+Q")}, [] { QApplication::closeAllWindows(); });
 }
 
 void MainWindow::fillEditMenu(QMenu& menu) {
-  undo_ = add(menu, "undo", "&Undo", {QKeySequence::Undo}, [this] {
-    if (document_->isSettling()) recordStep("edit");
-    if (history_.canUndo()) goTo(history_.undo());
-  });
-  redo_ = add(menu, "redo", "&Redo", {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")}, [this] {
-    if (history_.canRedo()) goTo(history_.redo());
-  });
-  for (QAction* action : {undo_, redo_}) action->setEnabled(false);
+  UndoModel* history = &models_.undo;
+  QAction* undo = add(menu, "undo", "&Undo", {QKeySequence::Undo}, [history] { history->undo(); });
+  QAction* redo = add(menu, "redo", "&Redo", {QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")},
+                      [history] { history->redo(); });
+  const auto enable = [history, undo, redo] {
+    undo->setEnabled(history->canUndo());
+    redo->setEnabled(history->canRedo());
+  };
+  enable();
+  connect(history, &UndoModel::stepped, this, enable);
   menu.addSeparator();
   add(menu, "copy-picture", "&Copy the picture", {QKeySequence("Ctrl+Shift+C")},
-      [this] { copyPicture(plots_->foremost()); });
-  add(menu, "reset", "Reset the &knobs", {QKeySequence("Ctrl+R")}, [this] { controls_->reset(); });
-  add(menu, "cancel", "&Stop what is running", {QKeySequence("Esc")}, [this] { cancel(); });
+      [this] { sharing_.copyPicture(panes_.plots->foremost()); });
+  add(menu, "reset", "Reset the &knobs", {QKeySequence("Ctrl+R")}, [this] { experiment().settings().reset(); });
+  add(menu, "cancel", "&Stop what is running", {QKeySequence("Esc")}, [this] { experiment().cancel(); });
 }
 
 void MainWindow::fillViewMenu(QMenu& menu) {
-  add(menu, "four", "&Four plots", {QKeySequence("Ctrl+0")}, [this] { plots_->showAlone(std::nullopt); });
+  add(menu, "four", "&Four plots", {QKeySequence("Ctrl+0")}, [this] { panes_.plots->showAlone(std::nullopt); });
   QMenu* alone = menu.addMenu("&One plot");
   QMenu* docks = menu.addMenu("&Docks");
-  docks->addActions(
-      {controlsDock_->toggleViewAction(), sourceDock_->toggleViewAction(), notesDock_->toggleViewAction()});
+  docks->addActions(docks_.dockToggles());
   docks->addSeparator();
-  for (const View view : allViews()) {
-    const auto number = static_cast<int>(view) + 1;
-    add(*alone, fmt::format("show-{}", kViewNames[view]).c_str(), qs(kViewTitles[view]),
+  for (const View view : View::all()) {
+    const size_t number = view.index() + 1;
+    add(*alone, fmt::format("show-{}", view.name()).c_str(), qs(view.title()),
         {QKeySequence(number <= 9 ? qformat("Ctrl+{}", number) : QString())},
-        [this, view] { plots_->showAlone(view); });
-    docks->addAction(plots_->dock(view).toggleViewAction());
+        [this, view] { panes_.plots->showAlone(view); });
+    docks->addAction(panes_.plots->dock(view).toggleViewAction());
   }
-  add(menu, "next-pane", "&Next pane", {QKeySequence("F6")}, [this] { focusNextPane(); });
+  add(menu, "next-pane", "&Next pane", {QKeySequence("F6")}, [this] { docks_.focusNextPane(); });
   add(menu, "reset-layout", "&Reset the layout", {}, [this] {
-    resetLayout();
-    plots_->arrange(controls_->manifest()->views, std::nullopt);
+    docks_.reset();
+    panes_.plots->arrange({.places = experiment().manifest().views});
   });
   menu.addSeparator();
 
@@ -121,7 +118,7 @@ void MainWindow::fillViewMenu(QMenu& menu) {
     group->addAction(action);
   }
   add(menu, "present", "&Presentation", {QKeySequence("F5")}, [this] {
-    setPresenting(layoutBeforePresenting_.isEmpty());
+    docks_.setPresenting(!docks_.isPresenting());
   })->setCheckable(true);
   add(menu, "full-screen", "Fu&ll screen", {QKeySequence("F11")},
       [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
@@ -132,7 +129,7 @@ void MainWindow::fillHelpMenu(QMenu& menu) {
     QMessageBox(QMessageBox::NoIcon, title, html, QMessageBox::Close, this).exec();
   };
   add(menu, "glossary", "&Glossary", {QKeySequence::HelpContents}, [tell] { tell("Glossary", wholeGlossary()); });
-  add(menu, "doctor", "&What was found on this machine…", {}, [this] { showDoctor(); });
+  add(menu, "doctor", "&What was found on this machine…", {}, [this] { notices_.showDoctor(); });
   add(menu, "about", "&About Warpdial", {}, [tell] {
     tell("About Warpdial",
          "<h3>Warpdial " + QApplication::applicationVersion() +

@@ -34,6 +34,16 @@ void Collector::beginBlock(uint64_t block) {
   hazards_.beginBlock(block);
 }
 
+void Collector::suspendBlock() { suspendedHazards_[block_] = std::exchange(hazards_, {}); }
+
+void Collector::resumeBlock(uint64_t block) {
+  block_ = block;
+  HazardFinder own = std::move(suspendedHazards_[block]);
+  suspendedHazards_.erase(block);
+  own.absorb(hazards_);
+  hazards_ = std::move(own);
+}
+
 void Collector::Memo::settle() {
   forEachLane(std::exchange(knownOffsets, 0), [&](unsigned offset) {
     const auto& [cost, usedBytes, requests] = known[offset];
@@ -103,7 +113,7 @@ void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uin
 
 void Collector::keep(Row& row, const Site& site, const Request& request, Cost cost) {
   if (auto& steps = steps_[request.warp]; !steps.empty() && steps.size() < kMaxKeptSteps) {
-    steps.back().access = std::make_shared<const Step::Access>(Step::Access{site, request.addresses});
+    steps.back().access = std::make_shared<const WarpStep::Access>(WarpStep::Access{site, request.addresses});
   }
   // Past the limit, only a request that sets a record is kept: the views open on the worst.
   const uint64_t iteration = row.iterations[request.warp]++;
@@ -163,6 +173,7 @@ void Collector::absorb(Collector& other) {
 
 void Collector::finish(const Launch& launch, uint64_t staticSharedBytes, TraceReport& report) {
   settleMemos();
+  for (const auto& [block, hazards] : suspendedHazards_) hazards_.absorb(hazards);
   report.steps = std::move(steps_);
   report.mergedLines = std::move(mergedLines_);
   report.printed = std::move(printed_);
@@ -178,6 +189,7 @@ void Collector::finish(const Launch& launch, uint64_t staticSharedBytes, TraceRe
   for (const AccessSummary& access : report.accesses) {
     if (auto advice = adviseOn(access)) report.findings.emplace_back(std::move(*advice)).region = access.site.region;
   }
+  std::ranges::stable_sort(report.findings, {}, &Finding::severity);
 }
 
 }  // namespace warpdial

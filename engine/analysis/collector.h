@@ -1,7 +1,7 @@
 // Turns one tracer's events into totals. The totals of several merge into one report.
 #pragma once
 
-#include "engine/analysis/findings.h"
+#include "engine/analysis/messages.h"
 
 namespace warpdial {
 
@@ -10,6 +10,8 @@ class Collector : public TraceObserver {
   Collector(const TraceOptions& options, uint64_t shownBlock) : options_(&options), shownBlock_(shownBlock) {}
 
   void beginBlock(uint64_t block) override;
+  void suspendBlock() override;
+  void resumeBlock(uint64_t block) override;
   void onRequest(const Site& site, const Request& request) override;
   bool takesRuns() const override { return block_ != shownBlock_ && !options_->watch; }
   void onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) override;
@@ -70,7 +72,8 @@ class Collector : public TraceObserver {
   std::map<Site, Row> rows_;
   std::vector<std::unique_ptr<Memo>> memos_;
   std::map<std::pair<Fault::Kind, Site>, FaultSummary> faults_;
-  HazardFinder hazards_;
+  HazardFinder hazards_;  ///< Of the block that is running, with what was found in those that have ended.
+  std::map<uint64_t, HazardFinder> suspendedHazards_;
   std::set<int> mergedLines_;
   int lastMergedLine_ = -1;
   std::string printed_;

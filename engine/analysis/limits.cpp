@@ -18,31 +18,49 @@ bool registersFit(const CompiledKernel& kernel, uint32_t threads, const Profile&
   return computeOccupancy(profile, kernel.resources, {{}, {threads}, 0}).blocksPerSm > 0;
 }
 
-}  // namespace
-
-void checkExperiment(const Experiment& experiment, const Profile& profile) {
-  const Dim3 block = experiment.launch.block;
+void checkLaunch(const Launch& launch, const Profile& profile) {
+  const Dim3 block = launch.block;
   const double threads = static_cast<double>(block.x) * block.y * block.z;
   if (threads > profile.maxThreadsPerBlock) {
     fail("a block of {} has {:.0f} threads, over the limit of {} threads a block", formatExtent(block), threads,
          profile.maxThreadsPerBlock);
   }
   checkExtent("block", block, profile.maxBlock);
-  checkExtent("grid", experiment.launch.grid, profile.maxGrid);
+  checkExtent("grid", launch.grid, profile.maxGrid);
+}
+
+void checkTexture(const TextureValue& texture, const Experiment& experiment, const Profile& profile) {
+  const FillRule& rule = experiment.buffers[texture.buffer].rule;
+  if (elementBytes(rule.type) == 8 || rule.type == ElementType::BF16) {
+    fail("a texture cannot hold {} elements", kElementTypeNames[rule.type]);
+  }
+  if (texture.width == 0 && rule.count > profile.maxTextureElements) {
+    fail("the texture has {} elements, over the limit of {}", grouped(rule.count), grouped(profile.maxTextureElements));
+  }
+}
+
+}  // namespace
+
+void checkExperiment(const Experiment& experiment, const Profile& profile) {
+  const auto checkTexturesAmong = [&](const std::vector<Pointer>& pointers) {
+    for (const Pointer& pointer : pointers) {
+      if (pointer.texture) checkTexture(*pointer.texture, experiment, profile);
+    }
+  };
+  for (const Step& step : experiment.steps) {
+    if (const auto* launch = std::get_if<LaunchStep>(&step)) checkLaunch(launch->launch, profile);
+  }
   if (experiment.bufferBytes() > profile.freeBytes) {
     fail("the data needs {}, over the {} of free memory on the {}", formatBytes(experiment.bufferBytes()),
          formatBytes(profile.freeBytes), profile.name);
   }
-  for (const Argument& argument : experiment.arguments) {
-    const auto* texture = std::get_if<TextureValue>(&argument.value);
-    if (texture == nullptr) continue;
-    const FillRule& rule = experiment.buffers[texture->buffer].rule;
-    if (elementBytes(rule.type) == 8 || rule.type == ElementType::BF16) {
-      fail("a texture cannot hold {} elements", kElementTypeNames[rule.type]);
-    }
-    if (texture->width == 0 && rule.count > profile.maxTextureElements) {
-      fail("the texture has {} elements, over the limit of {}", grouped(rule.count),
-           grouped(profile.maxTextureElements));
+  for (const Buffer& buffer : experiment.buffers) checkTexturesAmong(buffer.pointers);
+  for (const Step& step : experiment.steps) {
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    if (launch == nullptr) continue;
+    if (const auto* recorded = std::get_if<ArgumentBytes>(&launch->arguments)) checkTexturesAmong(recorded->pointers);
+    for (const Argument& argument : launch->namedArguments()) {
+      if (const auto* texture = std::get_if<TextureValue>(&argument.value)) checkTexture(*texture, experiment, profile);
     }
   }
 }
@@ -65,6 +83,13 @@ void checkKernel(const CompiledKernel& kernel, const Launch& launch, const Profi
     while (most > kWarpSize && !registersFit(kernel, most, profile)) most -= kWarpSize;
     fail("{} threads of {} registers each are over the limit of {} registers a block; at most {} threads fit",
          grouped(threads), kernel.resources.registers, grouped(profile.registersPerBlock), most);
+  }
+  if (!kernel.syncsGrid) return;
+  const auto resident =
+      static_cast<uint64_t>(computeOccupancy(profile, kernel.resources, launch).blocksPerSm) * profile.multiprocessors;
+  if (launch.grid.count() > resident) {
+    fail("a kernel that synchronises its grid needs all {} blocks on the GPU at once, over the limit of {} on the {}",
+         grouped(launch.grid.count()), grouped(resident), profile.name);
   }
 }
 

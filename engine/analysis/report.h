@@ -1,7 +1,6 @@
 // What tracing a launch found: the totals of the traced blocks, and every request of one of them.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <set>
@@ -10,12 +9,13 @@
 #include <vector>
 
 #include "engine/analysis/costs.h"
+#include "engine/analysis/finding.h"
 #include "engine/compile/kernel.h"
 
 namespace warpdial {
 
 namespace trace {
-class LazyBuffer;
+class DeviceMemory;
 }
 
 struct KeptRequest {
@@ -41,40 +41,8 @@ struct AccessSummary {
   std::string describe() const;
 };
 
-enum class FindingKind : uint8_t {
-  OutOfBounds,
-  Misaligned,
-  DivergentBarrier,
-  Trap,
-  Race,
-  Uninitialized,
-  BankConflict,
-  Uncoalesced,
-  Serialised
-};
-constexpr Names<FindingKind, 9> kFindingKindNames{{"out-of-bounds", "misaligned", "divergent-barrier", "trap", "race",
-                                                   "uninitialized", "bank-conflict", "uncoalesced", "serialised"}};
-
-struct Finding {
-  FindingKind kind = FindingKind::Trap;
-  int line = 0;
-  std::string message;
-  int otherLine = 0;                ///< Where two lines are involved, the later one.
-  std::vector<unsigned> threads{};  ///< An example, numbered within `block`.
-  uint64_t block = 0;
-  int region = kNoRegion;
-
-  std::vector<int> lines() const {
-    return otherLine == 0 || otherLine == line ? std::vector{line} : std::vector{line, otherLine};
-  }
-  bool isError() const { return kind < FindingKind::Uninitialized; }
-  std::string_view severity() const {
-    return isError() ? "error" : (kind == FindingKind::Uninitialized ? "warning" : "advice");
-  }
-};
-
 /// One instruction of one warp.
-struct Step {
+struct WarpStep {
   struct Access {
     Site site;
     LaneAddresses addresses;
@@ -98,7 +66,7 @@ struct Writer {
 constexpr size_t kMaxPrintedBytes = 1 << 20;
 
 struct TraceReport {
-  std::array<std::vector<Step>, 32> steps;  ///< The first steps of each warp of the shown block.
+  std::array<std::vector<WarpStep>, 32> steps;  ///< The first steps of each warp of the shown block.
   std::vector<Region> regions;
   std::vector<AccessSummary> accesses;  ///< By line.
   std::vector<Finding> findings;        ///< Errors first.
@@ -112,7 +80,7 @@ struct TraceReport {
   uint64_t work = 0;                                                 ///< In the units of a budget.
   uint64_t dynamicSharedBytes = 0;                                   ///< Up to the last byte touched.
   // Only where the options ask for them.
-  std::shared_ptr<const std::deque<trace::LazyBuffer>> buffers;
+  std::shared_ptr<const trace::DeviceMemory> memory;  ///< After the experiment's last step.
   std::optional<Writer> watched;
 
   bool hasError() const { return !findings.empty() && findings.front().isError(); }
@@ -125,9 +93,9 @@ struct TraceOptions {
   bool allBlocks = false;
   uint64_t shownBlock = 0;
   uint64_t blockBudget = 10'000'000;  ///< Warp instructions.
-  bool hurry = false;                 ///< Trace no further block once one is cut short.
-  bool tolerant = false;              ///< A kernel that the tracer cannot follow is no error.
-  bool keepBuffers = false;
+  bool stopsWhenCutShort = false;     ///< Trace no further block once one is cut short.
+  bool allowsUntraceable = false;     ///< A kernel that the tracer cannot follow is no error.
+  bool keepBuffers = false;           ///< Run the steps after the shown launch too, and keep the memory.
   std::optional<std::pair<size_t, uint64_t>> watch{};  ///< A buffer's byte, whose last writer is wanted.
   uint64_t totalBudget = ~uint64_t{0};                 ///< Warp instructions, for each thread of the tracer.
   unsigned threads = 0;                                ///< For a whole grid; 0 is one for each core.
@@ -147,7 +115,11 @@ struct Footprint {
 };
 Footprint footprintOf(const TraceReport& report, const Launch& launch);
 
-TraceReport traceAndAnalyse(const Experiment& experiment, const CompiledKernel& kernel, const TraceOptions& options,
-                            const std::stop_token& stop = {});
+/// Runs the job's steps from `first` up to `end` whole, within the options' budgets. False if one was cut short.
+bool runSteps(trace::DeviceMemory& memory, Job job, size_t first, size_t end, const TraceOptions& options,
+              const std::stop_token& stop = {});
+
+/// Reports on the job's shown launch. The steps before it run whole first, to make its input.
+TraceReport traceAndAnalyse(Job job, const TraceOptions& options, const std::stop_token& stop = {});
 
 }  // namespace warpdial

@@ -31,13 +31,15 @@ constexpr uint64_t roundUp(uint64_t value, uint64_t unit) { return divideUp(valu
 
 /// An extent, or a position inside one. As in CUDA, x varies fastest.
 struct Dim3 {
-  uint32_t x = 1;
-  uint32_t y = 1;
-  uint32_t z = 1;
+  uint32_t x;
+  uint32_t y;
+  uint32_t z;
+
+  constexpr Dim3(uint32_t width = 1, uint32_t height = 1, uint32_t depth = 1) : x(width), y(height), z(depth) {}
 
   constexpr uint64_t count() const { return uint64_t{x} * y * z; }
-  constexpr uint32_t& operator[](unsigned axis) { return axis == 0 ? x : (axis == 1 ? y : z); }
-  constexpr uint32_t operator[](unsigned axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+  constexpr uint32_t& operator[](unsigned axis) { return *std::array{&x, &y, &z}[axis]; }
+  constexpr uint32_t operator[](unsigned axis) const { return std::array{x, y, z}[axis]; }
   constexpr Dim3 position(uint64_t index) const {
     return {static_cast<uint32_t>(index % x), static_cast<uint32_t>(index / x % y),
             static_cast<uint32_t>(index / x / y)};

@@ -16,6 +16,11 @@ std::string_view trim(std::string_view text);
 
 /// The trimmed parts between separators. There is always at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Each line with its "\n", if it has one.
+std::vector<std::string_view> linesOf(std::string_view text);
+
+std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// Splits "NAME=VALUE". `option` names the source in errors.

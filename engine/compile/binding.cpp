@@ -63,109 +63,124 @@ const Buffer& bufferFor(const Parameter& parameter, const BufferValue& value, co
 }
 
 void bindParameter(const Parameter& parameter, const Argument& argument, const Experiment& experiment,
-                   Binding& binding) {
+                   ArgumentBytes& bound) {
   const auto* buffer = std::get_if<BufferValue>(&argument.value);
   const auto* texture = std::get_if<TextureValue>(&argument.value);
   if (buffer == nullptr && texture == nullptr) {
     const uint64_t bits = scalarBits(parameter, numberOf(argument));
-    std::memcpy(&binding.scalars[parameter.offset], &bits, parameter.bytes);
+    std::memcpy(&bound.bytes[parameter.offset], &bits, parameter.bytes);
     return;
   }
   if (buffer != nullptr && parameter.kind == Kind::Aggregate) {
     const Buffer& contents = bufferFor(parameter, *buffer, experiment);
-    contents.initialBytes(0, std::span(binding.scalars).subspan(parameter.offset, contents.bytes()));
+    contents.initialBytes(0, std::span(bound.bytes).subspan(parameter.offset, contents.bytes()));
     return;
   }
   if (parameter.bytes != sizeof(uint64_t) || (parameter.kind != Kind::Pointer && parameter.kind != Kind::Unsigned)) {
     fail("'{}' is not a pointer, and needs a number: {}", parameter.name, exampleFor(parameter));
   }
-  binding.handles.push_back({parameter.offset, buffer != nullptr ? buffer->buffer : texture->buffer,
-                             texture != nullptr ? std::optional(*texture) : std::nullopt});
-}
-
-using Used = std::set<const Argument*>;
-
-/// The whole of it, then its members, which may be left out once the whole has been given. Returns those that lack a
-/// value.
-std::vector<const Parameter*> bindWithMembers(const Parameter& parameter, const Argument* whole,
-                                              const Experiment& experiment, Binding& binding, Used& used) {
-  std::vector<const Parameter*> missing;
-  binding.scalars.resize(parameter.offset + parameter.bytes);
-  if (whole != nullptr) bindParameter(parameter, **used.insert(whole).first, experiment, binding);
-  if (whole == nullptr && parameter.members.empty()) missing.push_back(&parameter);
-  for (const Parameter& member : parameter.members) {
-    const Argument* argument = experiment.findArgument(member.name);
-    if (argument != nullptr) bindParameter(member, **used.insert(argument).first, experiment, binding);
-    if (argument == nullptr && whole == nullptr) missing.push_back(&member);
+  if (buffer != nullptr) {
+    bound.pointers.push_back({.at = parameter.offset, .target = {.buffer = buffer->buffer}});
+  } else {
+    bound.pointers.push_back({.at = parameter.offset, .target = {.buffer = texture->buffer}, .texture = *texture});
   }
-  return missing;
 }
 
-void bindSymbol(const Symbol& symbol, const Experiment& experiment, Binding& binding, Used& used) {
-  const Parameter& layout = symbol.layout;
-  const Argument* whole = experiment.findArgument(layout.name);
-  if (used.contains(whole)) return;  // A parameter hides it.
-  const auto* buffer = whole != nullptr ? std::get_if<BufferValue>(&whole->value) : nullptr;
-  if (buffer != nullptr && layout.kind != Kind::Pointer) {
-    bufferFor(layout, *buffer, experiment);
-    binding.symbols.push_back({symbol.ptxName, buffer->buffer, {}});
-    used.insert(whole);
-    return;
-  }
-  if (whole == nullptr && std::ranges::none_of(layout.members, [&](const Parameter& member) {
-        return experiment.findArgument(member.name) != nullptr;
-      }))
-    return;
-  Binding own;
-  bindWithMembers(layout, whole, experiment, own, used);
-  binding.symbols.push_back({symbol.ptxName, std::nullopt, std::move(own.scalars), std::move(own.handles)});
-}
+class Binder {
+ public:
+  Binder(const Experiment& experiment, const LaunchStep& step, const CompiledKernel& kernel)
+      : experiment_(experiment), step_(step), kernel_(kernel) {}
 
-std::vector<std::byte> withHandles(std::vector<std::byte> bytes, const std::vector<Binding::Handle>& handles,
-                                   const Binding::ValueOf& valueOf) {
-  for (const Binding::Handle& handle : handles) {
-    const uint64_t value = valueOf(handle);
-    std::memcpy(&bytes[handle.offset], &value, sizeof value);
+  Binding run() {
+    std::vector<std::string> missing;
+    for (size_t i = 0; i < kernel_.parameters.size(); ++i) {
+      const Argument* argument = step_.findArgument(kernel_.parameters[i].name);
+      if (argument == nullptr) argument = step_.findArgument(std::to_string(i));
+      for (const Parameter* lacking : bindWithMembers(kernel_.parameters[i], argument, binding_.parameters))
+        missing.push_back(exampleFor(*lacking));
+    }
+    for (const Symbol& symbol : kernel_.symbols) bindVariable(symbol);
+    // Where there are several steps, an argument may be there for another of them.
+    for (const Argument& argument : step_.namedArguments()) {
+      if (!used_.contains(&argument) && !backsTexture(argument) && experiment_.steps.size() == 1)
+        fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel_));
+    }
+    if (!missing.empty()) fail("{} needs more arguments, such as {}", signatureOf(kernel_), join(missing, " "));
+    return std::move(binding_);
   }
-  return bytes;
-}
+
+ private:
+  /// Binds the whole parameter and then its members, which may be left out once the whole has been given. Returns
+  /// those that lack a value.
+  std::vector<const Parameter*> bindWithMembers(const Parameter& parameter, const Argument* whole,
+                                                ArgumentBytes& bound) {
+    std::vector<const Parameter*> missing;
+    bound.bytes.resize(parameter.offset + parameter.bytes);
+    if (whole != nullptr) bind(parameter, *whole, bound);
+    if (whole == nullptr && parameter.members.empty()) missing.push_back(&parameter);
+    for (const Parameter& member : parameter.members) {
+      const Argument* argument = step_.findArgument(member.name);
+      if (argument != nullptr) bind(member, *argument, bound);
+      if (argument == nullptr && whole == nullptr) missing.push_back(&member);
+    }
+    return missing;
+  }
+
+  void bind(const Parameter& parameter, const Argument& argument, ArgumentBytes& bound) {
+    used_.insert(&argument);
+    bindParameter(parameter, argument, experiment_, bound);
+  }
+
+  void bindVariable(const Symbol& symbol) {
+    const Parameter& layout = symbol.layout;
+    const Argument* whole = step_.findArgument(layout.name);
+    if (used_.contains(whole)) return;  // A parameter hides it.
+    const auto isGiven = [&](const Parameter& member) { return step_.findArgument(member.name) != nullptr; };
+    if (whole == nullptr && std::ranges::none_of(layout.members, isGiven)) return;
+
+    ArgumentBytes value;
+    const auto* buffer = whole != nullptr ? std::get_if<BufferValue>(&whole->value) : nullptr;
+    if (buffer != nullptr && layout.kind != Kind::Pointer) {
+      const Buffer& contents = bufferFor(layout, *buffer, experiment_);
+      value.bytes.resize(contents.bytes());
+      contents.initialBytes(0, value.bytes);
+      used_.insert(whole);
+    } else {
+      bindWithMembers(layout, whole, value);
+    }
+    binding_.variables.push_back({.name = symbol.ptxName, .value = std::move(value)});
+  }
+
+  bool backsTexture(const Argument& argument) const {
+    const auto* value = std::get_if<BufferValue>(&argument.value);
+    if (value == nullptr) return false;
+    const auto leadsThere = [&](const Pointer& pointer) { return pointer.target.buffer == value->buffer; };
+    const auto holdsOne = [&](const Binding::Variable& variable) {
+      return std::ranges::any_of(variable.value.pointers, leadsThere);
+    };
+    return std::ranges::any_of(binding_.parameters.pointers, leadsThere) ||
+           std::ranges::any_of(binding_.variables, holdsOne);
+  }
+
+  const Experiment& experiment_;
+  const LaunchStep& step_;
+  const CompiledKernel& kernel_;
+  Binding binding_;
+  std::set<const Argument*> used_;
+};
 
 }  // namespace
 
-std::vector<std::byte> Binding::Symbol::bytes(const Experiment& experiment, const ValueOf& valueOf) const {
-  if (!buffer) return withHandles(scalars, handles, valueOf);
-  std::vector<std::byte> contents(experiment.buffers[*buffer].bytes());
-  experiment.buffers[*buffer].initialBytes(0, contents);
-  return contents;
-}
-
-std::vector<std::byte> Binding::parameterBlock(const ValueOf& valueOf) const {
-  return withHandles(scalars, handles, valueOf);
-}
-
-Binding bindArguments(const Experiment& experiment, const CompiledKernel& kernel) {
-  Binding binding;
-  Used used;
-  std::vector<std::string> missing;
-  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
-    const Argument* argument = experiment.findArgument(kernel.parameters[i].name);
-    if (argument == nullptr) argument = experiment.findArgument(std::to_string(i));
-    for (const Parameter* lacking : bindWithMembers(kernel.parameters[i], argument, experiment, binding, used))
-      missing.push_back(exampleFor(*lacking));
+Binding bindLaunch(const Experiment& experiment, const LaunchStep& step, const CompiledKernel& kernel) {
+  const auto* recorded = std::get_if<ArgumentBytes>(&step.arguments);
+  if (recorded == nullptr) return Binder(experiment, step, kernel).run();
+  if (!kernel.parameters.empty()) {
+    const uint64_t wanted = kernel.parameters.back().offset + kernel.parameters.back().bytes;
+    if (recorded->bytes.size() != wanted)
+      fail("{} takes {} of arguments, but the launch has {}", signatureOf(kernel), counted(wanted, "byte"),
+           grouped(recorded->bytes.size()));
   }
-  for (const Symbol& symbol : kernel.symbols) bindSymbol(symbol, experiment, binding, used);
-  for (const Argument& argument : experiment.arguments) {
-    // A buffer may exist only to back a texture or to be copied.
-    const auto* value = std::get_if<BufferValue>(&argument.value);
-    const auto names = [&](const auto& holder) {
-      return std::ranges::count(holder.handles, value->buffer, &Binding::Handle::buffer) > 0;
-    };
-    const bool backs = value != nullptr && (names(binding) || std::ranges::any_of(binding.symbols, names));
-    if (!used.contains(&argument) && !backs && experiment.actions.empty())
-      fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel));
-  }
-  if (!missing.empty()) fail("{} needs more arguments, such as {}", signatureOf(kernel), join(missing, " "));
-  return binding;
+  return {.parameters = *recorded, .variables = {}};
 }
 
 }  // namespace warpdial

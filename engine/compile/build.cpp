@@ -1,9 +1,10 @@
 #include "engine/compile/build.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/compile/tools.h"
-#include "engine/source/reduction.h"
-#include "engine/source/seal.h"
+#include "engine/source/include_policy.h"
+#include "engine/source/kernel_extraction.h"
 #include "engine/source/texture_references.h"
 
 namespace warpdial {
@@ -11,9 +12,19 @@ namespace {
 
 using source::HostHeaders;
 
-void replaceAll(std::string& text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
+using Kind = Diagnostic::Kind;
+
+/// Whether only the host's headers could have declared what is missing.
+bool needsHostHeaders(const Diagnostic& error) {
+  if (error.kind == Kind::Int64Mismatch) return true;
+  if (error.kind != Kind::UndefinedName) return false;
+  const std::string& name = error.name;
+  return name.starts_with("cuda") || name.starts_with("CU") || name.starts_with("__") || name.starts_with("M_") ||
+         name.ends_with("_t") || name.ends_with("_MAX");
+}
+
+bool lacksDeclaration(const CompileError& error) {
+  return error.has(Kind::UndefinedName) || error.has(Kind::UnknownScope);
 }
 
 class UserBuild {
@@ -21,16 +32,18 @@ class UserBuild {
   UserBuild(const Program& program, int architecture)
       : program_(program),
         architecture_(architecture),
-        unit_(program, architecture),
-        kernels_(unit_.kernelsNamed(program.kernel)) {}
+        unit_(program, targetFor(architecture)),
+        kernels_(unit_.kernelsNamed(program.kernel)) {
+    if (program.keepsAllKernels) kernels_.clear();
+  }
 
   NvrtcOutput run(bool careful) {
-    const source::Reduced reduced = reduce(unit_, kernels_, HostHeaders::Dropped);
+    const source::Extracted extracted = extractKernels(unit_, kernels_, HostHeaders::Dropped);
     try {
-      return runNvrtc(programOf(reduced), architecture_, {nameExpression(), reduced.preamble, careful});
-    } catch (const Error& error) {
-      if (auto output = tryNvcc(reduced, error.what())) return *output;
-      throw Error(explained(error.what(), reduced));
+      return runNvrtc(programOf(extracted), architecture_, {nameExpression(), extracted.preamble, careful});
+    } catch (const CompileError& error) {
+      if (auto output = mayNeedNvcc(extracted, error) ? tryNvcc() : std::nullopt) return *output;
+      throw CompileError(explained(error, extracted), withUsersPaths(error.diagnostics(), extracted));
     }
   }
 
@@ -44,40 +57,47 @@ class UserBuild {
     return kernels_.size() == 1 && !kernels_[0]->isTemplate ? name : "";
   }
 
-  Program programOf(const source::Reduced& reduced) const {
+  Program programOf(const source::Extracted& extracted) const {
     Program program = program_;
-    program.source = reduced.source;
-    program.headers = reduced.headers;
+    program.source = extracted.source;
+    program.headers = extracted.headers;
     program.includeDirectories.clear();
-    if (program.sealed) source::seal(program);
+    if (program.isolated) source::blockOutsideIncludes(program);
     return program;
   }
 
   /// nvcc takes seconds, so it is not asked about what is plainly a slip of the hand.
-  std::optional<NvrtcOutput> tryNvcc(const source::Reduced& reduced, std::string_view log) const {
-    const auto says = [&](std::string_view words) { return log.find(words) != std::string_view::npos; };
-    const bool inToolkit = diagnosticsIn(log, program_.fileName).empty() && !says("warpdial-header-") &&
-                           !says("over the limit") && !says("Unresolved extern");
-    const bool needsLibrary = reduced.dropsSystemHeaders && (says("namespace") || says("undefined") ||
-                                                             says("incomplete type") || says("qualified name"));
-    const bool fromHost = says("identifier \"cuda") || says("identifier \"CU") || says("identifier \"__") ||
-                          says("identifier \"M_") || says("_t\" is undefined") || says("_MAX\" is undefined") ||
-                          says("long long *\") is incompatible") || says("long *\" (aka") || reduced.usesGnuExtensions;
-    if (program_.sealed || adviceOnKernel(log) || !(kernels_.empty() || inToolkit || needsLibrary || fromHost) ||
-        !findTool("nvcc"))
-      return std::nullopt;
+  bool mayNeedNvcc(const source::Extracted& extracted, const CompileError& error) const {
+    if (program_.isolated || error.has(Kind::TooMuchSharedMemory) || adviceOnKernel(error)) return false;
+    if (kernels_.empty() || extracted.usesGnuExtensions) return true;
+    if (std::ranges::any_of(error.diagnostics(), needsHostHeaders)) return true;
+    if (extracted.dropsSystemHeaders && (lacksDeclaration(error) || error.has(Kind::IncompleteType))) return true;
+    return std::ranges::none_of(error.diagnostics(), [&](const Diagnostic& one) { return isUsersFault(one); });
+  }
+
+  /// Otherwise the error is in one of the toolkit's headers.
+  bool isUsersFault(const Diagnostic& error) const {
+    return error.file == program_.fileName || error.file.starts_with(source::kFlatNamePrefix) ||
+           error.mentions(source::kFlatNamePrefix) || error.kind == Kind::UnresolvedFunction;
+  }
+
+  std::optional<NvrtcOutput> tryNvcc() const {
+    if (!findTool("nvcc")) return std::nullopt;
     for (const auto& kernels : {kernels_, decltype(kernels_)()}) {
-      const source::Reduced fuller = reduce(unit_, kernels, HostHeaders::Kept);
+      const source::Extracted fuller = extractKernels(unit_, kernels, HostHeaders::Kept);
       if (auto output = runNvcc(programOf(fuller), architecture_, {nameExpression(), fuller.preamble})) return output;
       if (kernels.empty()) break;
     }
     return std::nullopt;
   }
 
-  std::optional<std::string> adviceOnKernel(std::string_view message) const {
+  std::optional<std::string> adviceOnKernel(const CompileError& error) const {
+    const auto says = [&](std::string_view word) {
+      return std::ranges::any_of(error.diagnostics(), [&](const Diagnostic& one) { return one.mentions(word); });
+    };
     for (const source::Declaration& one : unit_.declarations()) {
       const auto reference = textureReferenceOf(unit_, one);
-      const auto says = [&](std::string_view word) { return message.find(word) != std::string_view::npos; };
+
       if (reference && ((!reference->element && says(one.name)) || says("WarpdialTexture"))) {
         return fmt::format(
             "{} is a texture reference, and CUDA 12 removed those. Warpdial stands in only for tex1Dfetch of "
@@ -97,30 +117,40 @@ class UserBuild {
     return "This kernel launches kernels, which Warpdial cannot compile. Choose one that it launches with --kernel.";
   }
 
-  std::string explained(std::string message, const source::Reduced& reduced) const {
-    // NVRTC's own file for the kernel's name fails too, wherever the kernel does.
-    const size_t own = message.find("\n__nv_name_map");
-    if (own != std::string::npos && !diagnosticsIn(message.substr(0, own), program_.fileName).empty())
-      message = trim(message.substr(0, own));
+  std::string withUsersPaths(std::string text) const {
     for (size_t file = 1; file < unit_.text().files.size(); ++file)
-      replaceAll(message, source::flatName(static_cast<uint16_t>(file)), unit_.text().files[file].path);
-    if (program_.sealed && (!reduced.missing.empty() || message.find("#error") != std::string::npos)) {
+      text = replaceAll(std::move(text), source::flatName(static_cast<uint16_t>(file)), unit_.text().files[file].path);
+    return text;
+  }
+
+  /// A header that was not found is left out of what is compiled, so the compiler itself never names it.
+  std::vector<Diagnostic> withUsersPaths(std::vector<Diagnostic> errors, const source::Extracted& extracted) const {
+    for (Diagnostic& error : errors) error.file = withUsersPaths(error.file);
+    for (const std::string& header : extracted.missing) errors.push_back({.kind = Kind::MissingHeader, .name = header});
+    return errors;
+  }
+
+  std::string explained(const CompileError& error, const source::Extracted& extracted) const {
+    std::string message = withUsersPaths(error.what());
+    // NVRTC's own file for the kernel's name fails too, wherever the kernel does.
+    if (!error.inFile(program_.fileName).empty()) message = trim(message.substr(0, message.find("\n__nv_name_map")));
+    if (program_.isolated && (!extracted.missing.empty() || error.has(Kind::ErrorDirective))) {
       return fmt::format(
           "{}\nA saved experiment, or a kernel of a folder, can include only its own headers and the toolkit's{}{}.",
-          message, reduced.missing.empty() ? "" : ". These are neither: ", join(reduced.missing, ", "));
+          message, extracted.missing.empty() ? "" : ". These are neither: ", join(extracted.missing, ", "));
     }
-    if (const auto advice = adviceOnKernel(message)) return fmt::format("{}\n{}", message, *advice);
-    if (!reduced.missing.empty()) {
+    if (const auto advice = adviceOnKernel(error)) return fmt::format("{}\n{}", message, *advice);
+    if (!extracted.missing.empty()) {
       // Where names are unknown, the header is the likely cause of all the errors, and comes before them.
-      const bool likely =
-          message.find("is undefined") != std::string::npos || message.find("namespace") != std::string::npos;
+      size_t place = message.size();
+      if (lacksDeclaration(error)) place = std::min(message.find('\n'), place);
       return message.insert(
-          likely ? std::min(message.find('\n'), message.size()) : message.size(),
+          place,
           fmt::format(
               "\nThe cause may be a header that was not found: {}. Name its folder with -I, or put it beside the file.",
-              join(reduced.missing, ", ")));
+              join(extracted.missing, ", ")));
     }
-    if (message.find("is undefined") != std::string::npos)
+    if (error.has(Kind::UndefinedName))
       message += "\nIf the name is a macro that the build sets, give it with -D NAME=VALUE.";
     return message;
   }
@@ -137,24 +167,6 @@ NvrtcOutput build(const Program& program, int architecture, bool careful) {
   if (program.language == Language::Ptx) return runPtxas(program, architecture);
   if (program.builtIn) return runNvrtc(program, architecture);
   return UserBuild(program, architecture).run(careful);
-}
-
-/// NVRTC writes "file(12): error: …", and ptxas "file, line 12; error   : …".
-std::vector<Diagnostic> diagnosticsIn(std::string_view message, std::string_view fileName) {
-  std::vector<Diagnostic> all;
-  for (std::string_view line : split(message, '\n')) {
-    if (line.starts_with("ptxas ")) line.remove_prefix(6);
-    if (!line.starts_with(fileName)) continue;
-    line.remove_prefix(fileName.size());
-    const size_t digits = line.find_first_of("0123456789");
-    const size_t end = line.find_first_not_of("0123456789", digits);
-    const size_t word = std::min(line.find("error", end), line.find("fatal", end));
-    const size_t colon = line.find(':', word);
-    if (digits > 7 || colon == std::string_view::npos || word > end + 16) continue;
-    all.push_back({static_cast<int>(parseInteger(line.substr(digits, end - digits)).value_or(0)),
-                   std::string(trim(line.substr(colon + 1)))});
-  }
-  return all;
 }
 
 }  // namespace warpdial

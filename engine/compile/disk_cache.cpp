@@ -1,7 +1,8 @@
 #include "engine/compile/disk_cache.h"
 
+#include "engine/base/bytes.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "engine/platform/system.h"
 
 namespace warpdial {
@@ -49,7 +50,7 @@ void storeCached(const std::string& key, const NvrtcOutput& output) {
   std::error_code ignored;
   std::filesystem::create_directories(path->parent_path(), ignored);
   try {
-    writeFile(*path, contentHash(key + body) + body, Keeping::Cached);
+    writeFile(*path, contentHash(key + body) + body, Flush::No);
   } catch (const Error&) {
     return;
   }

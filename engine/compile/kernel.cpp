@@ -1,16 +1,15 @@
 #include "engine/compile/kernel.h"
 
+#include "engine/base/bytes.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/compile/build.h"
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/hoisted_loads.h"
 #include "engine/compile/machine_code.h"
 #include "engine/compile/precompiled.h"
-#include "engine/compile/stand_ins.h"
+#include "engine/compile/shim_headers.h"
 #include "engine/compile/tools.h"
-#include "engine/runner/connection.h"
-#include "engine/source/reduction.h"
+#include "engine/source/kernel_extraction.h"
 
 namespace warpdial {
 namespace {
@@ -59,10 +58,10 @@ size_t selectEntry(const ptx::Module& module, const Program& program, const std:
   constexpr std::string_view kTemplateHint = "name a template with its arguments, as in --kernel 'tiled<16>'";
   if (trim(program.source).empty()) fail("{} is empty", program.fileName);
   if (names.empty()) {
-    fail("{} has no kernel (a __global__ function); {}", program.fileName,
-         program.source.find("__global__") == std::string::npos ? "open the file that defines one"
-         : program.source.find("template") == std::string::npos ? "if an #if hides one, set its macro with -D"
-                                                                : kTemplateHint);
+    std::string_view hint = kTemplateHint;
+    if (program.source.find("template") == std::string::npos) hint = "if an #if hides one, set its macro with -D";
+    if (program.source.find("__global__") == std::string::npos) hint = "open the file that defines one";
+    fail("{} has no kernel (a __global__ function); {}", program.fileName, hint);
   }
   if (matches.empty()) {
     fail("{} has no kernel '{}'; it has {}; {}", program.fileName, program.kernel, join(names, ", "), kTemplateHint);
@@ -94,46 +93,49 @@ KernelResources parseResources(std::string_view log, const std::string& entry) {
 
 }  // namespace
 
-NvrtcOutput compilerOutput(const Program& program, int architecture, const std::stop_token& stop) {
+NvrtcOutput buildInThisProcess(const Program& program, int architecture) {
+  return build(program, architecture, /*careful=*/false);
+}
+
+NvrtcOutput compilerOutput(const Program& program, int architecture, const BuildFunction& build) {
   const std::string key = programKey(program, architecture);
   if (program.builtIn && !hasNvrtc()) return precompiledOutput(key);
   // It goes up with every change to how a program is prepared for the compiler.
-  constexpr std::string_view kPreparation = "8";
+  constexpr std::string_view kPreparation = "9";
   const std::string cacheKey =
-      contentHash(key + nvrtcInfo().version() + standInHeaders().front().text + std::string(kPreparation));
+      contentHash(key + nvrtcInfo().version() + shimHeaders().front().text + std::string(kPreparation));
   if (auto cached = loadCached(cacheKey)) return std::move(*cached);
-  NvrtcOutput output =
-      program.builtIn ? build(program, architecture, false) : runner::buildApart(program, architecture, stop);
+  NvrtcOutput output = build(program, architecture);
   storeCached(cacheKey, output);
   return output;
 }
 
 std::string programKey(const Program& program, int architecture) {
-  std::vector<std::string> parts{std::to_string(architecture), program.kernel, program.textHash(),
-                                 fmt::format("{} {} {} {} {}", program.maxRegisters, program.flags.standard,
-                                             program.flags.fastMath, program.flags.archSpecific, program.sealed)};
-  for (const auto& [name, value] : program.constants) parts.push_back(fmt::format("{}={}", name, value));
-  for (const std::string& directory : program.includeDirectories) parts.push_back("-I" + directory);
-  for (const auto& [name, value] : program.defines) parts.push_back(fmt::format("-D{}={}", name, value));
-  return contentHash(join(parts, std::string_view("\0", 1)));
+  return contentHash(std::to_string(architecture) + program.buildHash());
 }
 
-CompiledKernel compileKernel(const Program& program, int architecture, const std::stop_token& stop) {
+CompiledKernel compileKernel(const Program& program, int architecture, const BuildFunction& build) {
   CompiledKernel kernel;
   kernel.key = programKey(program, architecture);
+  if (program.language == Language::Cubin) {
+    kernel.name = kernel.entryName = program.kernel;
+    kernel.cubin = program.cubin->bytes;
+    return kernel;
+  }
   const bool isPtx = program.language == Language::Ptx;
-  const source::Unit unit(isPtx ? Program() : program, architecture);
-
-  NvrtcOutput output = compilerOutput(program, architecture, stop);
-
+  const source::Unit unit(isPtx ? Program() : program, targetFor(architecture));
+  // Kernels that are compiled together must get the very same output.
+  Program toBuild = program;
+  if (program.keepsAllKernels) toBuild.kernel.clear();
+  NvrtcOutput output = compilerOutput(toBuild, architecture, build);
   const auto definitions = unit.kernelsNamed(program.kernel);
   const uint16_t file = definitions.empty() ? 0 : definitions[0]->tokens.back().file;
   kernel.header = unit.text().files[file].path;
   if (!definitions.empty()) kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
   kernel.cubin = std::move(output.cubin);
   kernel.ptx = std::move(output.ptx);
-  kernel.module =
-      ptx::parse(kernel.ptx, isPtx ? "" : (file == 0 ? std::string(kMainFileName) : source::flatName(file)));
+  const std::string compiledAs = file == 0 ? std::string(kMainFileName) : source::flatName(file);
+  kernel.module = ptx::parse(kernel.ptx, isPtx ? "" : compiledAs);
   kernel.entryIndex = selectEntry(kernel.module, program, output.loweredName);
   kernel.entryName = kernel.entry().name;
   if (!isPtx) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], unit.text().files[file].text);

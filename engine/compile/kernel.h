@@ -2,6 +2,7 @@
 #pragma once
 
 #include <climits>
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "engine/compile/nvrtc.h"
 
 #include "engine/compile/signature.h"
+#include "engine/experiment/experiment.h"
 #include "engine/ptx/module.h"
 
 namespace warpdial {
@@ -46,15 +48,32 @@ struct CompiledKernel {
   bool syncsGrid = false;              ///< It needs a cooperative launch.
   bool needsNvcc = false;
 
+  /// A kernel that came as a cubin has only its name and that cubin. It can run on a GPU, but cannot be traced.
+  bool hasPtx() const { return !module.functions.empty(); }
   const ptx::Function& entry() const { return module.functions[entryIndex]; }
 };
 
 std::string programKey(const Program& program, int architecture);
 
-/// Compiles, in a runner unless the program is built in, or takes the output from the cache on disk or from the build.
-NvrtcOutput compilerOutput(const Program& program, int architecture, const std::stop_token& stop = {});
+/// Runs the compiler: in this process, or in a runner.
+using BuildFunction = std::function<NvrtcOutput(const Program& program, int architecture)>;
+NvrtcOutput buildInThisProcess(const Program& program, int architecture);
+
+/// Takes the output from the cache on disk, or from Warpdial's own build, or else calls `build`.
+NvrtcOutput compilerOutput(const Program& program, int architecture, const BuildFunction& build = buildInThisProcess);
 
 /// The compiler's output, parsed.
-CompiledKernel compileKernel(const Program& program, int architecture, const std::stop_token& stop = {});
+CompiledKernel compileKernel(const Program& program, int architecture, const BuildFunction& build = buildInThisProcess);
+
+/// For each step of an experiment: the kernel that it launches, or null for a copy.
+using StepKernels = std::vector<std::shared_ptr<const CompiledKernel>>;
+
+/// An experiment with its compiled kernels, which is all that the tracer or a GPU needs. It owns neither.
+struct Job {
+  const Experiment& experiment;
+  const StepKernels& kernels;
+
+  const CompiledKernel& shownKernel() const { return *kernels[experiment.shownStep]; }
+};
 
 }  // namespace warpdial

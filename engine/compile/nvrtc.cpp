@@ -1,14 +1,15 @@
 #include "engine/compile/nvrtc.h"
 
+#include <cuda.h>
 #include <nvrtc.h>
 
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <regex>
 
 #include "engine/base/error.h"
-#include "engine/compile/stand_ins.h"
+#include "engine/compile/diagnostics.h"
+#include "engine/compile/shim_headers.h"
 #include "engine/platform/sandbox.h"
 #include "engine/platform/system.h"
 
@@ -93,25 +94,13 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
   return options;
 }
 
-[[noreturn]] void failWithLog(const Program& program, std::string log, nvrtcResult result) {
-  std::smatch match;
-  if (std::regex_search(log, match, std::regex(R"(too much shared data \((0x\w+) bytes, (0x\w+) max\))"))) {
-    fail("the kernel declares {} bytes of shared memory, over the limit of {} bytes of static shared memory a block",
-         grouped(parseInteger(match.str(1)).value_or(0)), grouped(parseInteger(match.str(2)).value_or(0)));
-  }
-  for (size_t at = 0; (at = log.find(kMainFileName, at)) != std::string::npos; at += program.fileName.size()) {
-    log.replace(at, kMainFileName.size(), program.fileName);
-  }
-  fail("{} does not compile:\n{}", program.fileName, log.empty() ? library().nvrtcGetErrorString(result) : trim(log));
-}
-
 NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcRequest& request,
                         Report report = Report::Resources) {
   const Library& api = library();
   const char* nameExpression = request.nameExpression.empty() ? nullptr : request.nameExpression.c_str();
   std::vector<const char*> headerTexts{request.preamble.c_str()};
   std::vector<const char*> headerNames{"warpdial-preamble.h"};
-  for (const StandIn& header : standInHeaders()) {
+  for (const ShimHeader& header : shimHeaders()) {
     headerTexts.push_back(header.text);
     headerNames.push_back(header.name);
   }
@@ -133,7 +122,11 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcReq
   const auto compile = [&] {
     result = api.nvrtcCompileProgram(handle, static_cast<int>(pointers.size()), pointers.data());
   };
-  program.sealed ? runReadingOnly(readableFolders(api.info.install), compile) : compile();
+  if (program.isolated) {
+    runReadingOnly(readableFolders(api.info.install), compile);
+  } else {
+    compile();
+  }
 
   const auto fetch = [&](auto getSize, auto get, bool isText) {
     size_t size = 0;
@@ -150,7 +143,8 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcReq
     if (report == Report::Resources && output.log.find("ptxas info") != std::string::npos) {
       compileOnce(program, architecture, request, Report::ErrorsOnly);
     }
-    failWithLog(program, output.log, result);
+    if (output.log.empty()) output.log = api.nvrtcGetErrorString(result);
+    failToCompile(output.log, kMainFileName, program.fileName);
   }
   output.ptx = fetch(api.nvrtcGetPTXSize, api.nvrtcGetPTX, true);
   output.cubin = fetch(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, false);
@@ -174,6 +168,12 @@ bool hasNvrtc() {
   } catch (const Error&) {
     return false;
   }
+}
+
+source::Target targetFor(int architecture) {
+  // With no NVRTC, only the catalogue opens, as the build compiled it.
+  if (!hasNvrtc()) return {.architecture = architecture, .cudaVersion = CUDA_VERSION};
+  return {.architecture = architecture, .cudaVersion = 1000 * nvrtcInfo().major + 10 * nvrtcInfo().minor};
 }
 
 NvrtcOutput runNvrtc(const Program& program, int architecture, const NvrtcRequest& request) {

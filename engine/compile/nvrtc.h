@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/experiment/experiment.h"
 #include "engine/platform/cuda_folders.h"
+#include "engine/source/predefined_macros.h"
 
 namespace warpdial {
 
@@ -33,13 +33,16 @@ const NvrtcInfo& nvrtcInfo();
 
 bool hasNvrtc();
 
+/// That architecture, with the version of this machine's NVRTC.
+source::Target targetFor(int architecture);
+
 struct NvrtcRequest {
   std::string nameExpression;  ///< The kernel whose PTX name is wanted.
   std::string preamble;
   bool careful = false;
 };
 
-/// Fails with the compiler's messages.
+/// Throws a CompileError.
 NvrtcOutput runNvrtc(const Program& program, int architecture, const NvrtcRequest& request = {});
 
 }  // namespace warpdial

@@ -1,8 +1,9 @@
 #include "engine/compile/tools.h"
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/platform/cuda_folders.h"
+#include "engine/platform/files.h"
 #include "engine/platform/process.h"
 
 namespace warpdial {
@@ -32,7 +33,7 @@ std::optional<std::filesystem::path> findTool(std::string_view name) {
 NvrtcOutput runPtxas(const Program& program, int architecture) {
   const ScratchFolder folder;
   const std::string input = folder / "in.ptx";
-  writeFile(input, program.source, Keeping::Cached);
+  writeFile(input, program.source, Flush::No);
   const bool specific = program.source.find(fmt::format("sm_{}a", architecture)) != std::string::npos;
   std::vector<std::string> arguments{requiredTool("ptxas"),
                                      fmt::format("-arch=sm_{}{}", architecture, specific ? "a" : ""),
@@ -42,10 +43,8 @@ NvrtcOutput runPtxas(const Program& program, int architecture) {
                                      "-o",
                                      folder / "out"};
   if (program.maxRegisters != 0) arguments.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
-  ToolRun run = runTool(arguments, kToolLimit);
-  for (size_t at = 0; (at = run.messages.find(input, at)) != std::string::npos; at += program.fileName.size())
-    run.messages.replace(at, input.size(), program.fileName);
-  if (!run.succeeded) fail("{} does not compile:\n{}", program.fileName, trim(run.messages));
+  const ToolRun run = runTool(arguments, kToolLimit);
+  if (!run.succeeded) failToCompile(run.messages, input, program.fileName);
   return {program.source, readFile(folder / "out", kMaxOutputBytes), run.messages, {}};
 }
 

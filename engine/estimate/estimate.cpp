@@ -60,7 +60,7 @@ class Model {
     pathCycles_ = work_.pathRepeats * estimate::pathCycles(work_.path, missCycles);
     // A block keeps its place until its slowest warp ends. With barriers, its warps also wait for each other's work.
     if (work_.memory.loadRequests > 0)
-      pathCycles_ += kLatencySpread * std::log2(plan.experiment.launch.warpsPerBlock()) * missCycles;
+      pathCycles_ += kLatencySpread * std::log2(plan.launch().warpsPerBlock()) * missCycles;
     if (plan.kernel->resources.barriers > 0) pathCycles_ += work_.pipes.issue / kSchedulers;
   }
 
@@ -91,7 +91,7 @@ class Model {
     const double waves = onSm / std::max(plan_.occupancy.blocksPerSm, 1);
     times[Limit::Latency] =
         (even ? std::max(waves, 1.0) : std::ceil(waves)) * (pathCycles_ + kBlockTurnCycles) / rates_.megahertz;
-    times[Limit::Blocks] = static_cast<double>(plan_.experiment.launch.grid.count()) * rates_.blockNs / 1e3;
+    times[Limit::Blocks] = static_cast<double>(plan_.launch().grid.count()) * rates_.blockNs / 1e3;
     return times;
   }
 
@@ -134,33 +134,40 @@ class Model {
   double pathCycles_ = 0;
 };
 
+double copyGbPerSecond(const Rates& rates, Place from, Place to) {
+  if (!isOnHost(from) && !isOnHost(to)) return rates.dramGbPerSecond / 2;
+  const bool isPaged = from == Place::Pageable || to == Place::Pageable || (isOnHost(from) && isOnHost(to));
+  return isPaged ? rates.pageableGbPerSecond : rates.pinnedGbPerSecond;
+}
+
 /// Each stream keeps its order. There is an engine for each direction, and room for as many kernels as fill the SMs.
 void schedule(const Plan& plan, Estimate& estimate) {
   const Experiment& experiment = plan.experiment;
   const Rates& rates = plan.profile.rates.value();
   const double kernel = estimate.timing.time.microseconds;
-  const uint64_t room = plan.profile.multiprocessors * plan.occupancy.blocksPerSm / experiment.launch.grid.count();
+  const uint64_t room = plan.profile.multiprocessors * plan.occupancy.blocksPerSm / plan.launch().grid.count();
   std::vector<double> slots(std::clamp<uint64_t>(room, 1, 128));
   std::map<std::pair<bool, bool>, double> engines;
   std::map<unsigned, double> streams;
   double end = 0;
   double copying = 0;
   double computing = 0;
-  for (const Action& action : experiment.actions) {
+  for (const Step& step : experiment.steps) {
     double* unit = &*std::ranges::min_element(slots);
     double length = kernel;
-    if (action.copy) {
-      const Buffer& from = experiment.buffers[action.copy->from];
-      const Place to = experiment.buffers[action.copy->to].place;
-      const int onHost = int{from.place != Place::Device} + int{to != Place::Device};
-      const bool paged = from.place == Place::Pageable || to == Place::Pageable || onHost == 2;
-      const double rate =
-          onHost == 0 ? rates.dramGbPerSecond / 2 : (paged ? rates.pageableGbPerSecond : rates.pinnedGbPerSecond);
-      length = kCopyMicroseconds + static_cast<double>(from.bytes()) / experiment.chunks / rate / 1e3;
-      unit = &engines[{from.place == Place::Device, to == Place::Device}];
+    if (const auto* copy = std::get_if<CopyStep>(&step)) {
+      const Place from = experiment.buffers[copy->from.buffer].place;
+      const Place to = experiment.buffers[copy->to.buffer].place;
+      length = kCopyMicroseconds + static_cast<double>(copy->bytes) / copyGbPerSecond(rates, from, to) / 1e3;
+      unit = &engines[{isOnHost(from), isOnHost(to)}];
+      copying += length;
+    } else if (std::get<LaunchStep>(step).skipped) {
+      continue;
+    } else {
+      computing += length;
     }
-    (action.copy ? copying : computing) += length;
-    *unit = streams[action.stream] = std::max(*unit, streams[action.stream]) + length;
+    double& stream = streams[std::visit([](const auto& one) { return one.stream; }, step)];
+    *unit = stream = std::max(*unit, stream) + length;
     end = std::max(end, *unit);
   }
   for (Estimate::Term& term : estimate.terms) term.share *= computing / (computing + copying);
@@ -191,7 +198,7 @@ Estimate estimateOf(const Plan& plan, const std::stop_token& stop) {
   const Experiment& experiment = plan.experiment;
   Estimate result =
       plan.manifest->launchesKernel() ? Model(plan, estimate::workloadOf(plan, stop)).estimate() : Estimate();
-  if (!experiment.actions.empty()) schedule(plan, result);
+  if (experiment.timesAllSteps) schedule(plan, result);
   std::ranges::stable_sort(result.terms, std::greater(), &Estimate::Term::share);
   Timing& timing = result.timing;
   const double time = timing.time.microseconds;
@@ -199,7 +206,7 @@ Estimate estimateOf(const Plan& plan, const std::stop_token& stop) {
   timing.origin = Origin::Estimated;
   timing.device = plan.profile.name;
   timing.metricCount = experiment.metricCount;
-  timing.basis = plan.manifest->file ? BytesBasis::Given : BytesBasis::Problem;
+  timing.basis = plan.manifest->isFile() ? BytesBasis::Given : BytesBasis::Problem;
   if (experiment.usefulBytes != 0) {
     timing.usefulBytes = experiment.usefulBytes;
   } else {

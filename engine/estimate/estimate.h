@@ -1,8 +1,8 @@
 // A launch's time on any profile, and what limits it, from an analytical model over a short trace.
 #pragma once
 
-#include "engine/explore/measurement.h"
-#include "engine/explore/plan.h"
+#include "engine/estimate/timing.h"
+#include "engine/plan/plan.h"
 
 namespace warpdial {
 

@@ -19,11 +19,10 @@ constexpr uint64_t kSpreadBlocks = 16;
 constexpr uint64_t kL1BesideShared = 24 << 10;  // The L1 and shared memory are one store, this much over the latter.
 
 uint64_t l1BytesOfBlock(const Plan& plan) {
-  const uint64_t resident =
-      std::clamp<uint64_t>(divideUp(plan.experiment.launch.grid.count(), plan.profile.multiprocessors), 1,
-                           std::max(plan.occupancy.blocksPerSm, 1));
+  const uint64_t resident = std::clamp<uint64_t>(divideUp(plan.launch().grid.count(), plan.profile.multiprocessors), 1,
+                                                 std::max(plan.occupancy.blocksPerSm, 1));
   const uint64_t own = (plan.profile.sharedBytesPerSm + kL1BesideShared) / resident;
-  return own - std::min(own, plan.kernel->resources.staticSharedBytes + plan.experiment.launch.sharedBytes);
+  return own - std::min(own, plan.kernel->resources.staticSharedBytes + plan.launch().sharedBytes);
 }
 
 std::vector<uint64_t> unitsOf(const BlockCounts& block, FlowKey key, uint64_t chunksInUnit) {
@@ -34,14 +33,23 @@ std::vector<uint64_t> unitsOf(const BlockCounts& block, FlowKey key, uint64_t ch
   return units;
 }
 
+/// Runs the steps that come before the shown launch.
+trace::DeviceMemory& withInput(trace::DeviceMemory& memory, const Plan& plan, const std::stop_token& stop) {
+  if (!runSteps(memory, plan.job(), 0, plan.experiment.shownStep, {}, stop))
+    fail("an earlier launch does not end within the tracer's budget");
+  return memory;
+}
+
 class Sampler {
  public:
   Sampler(const Plan& plan, const std::stop_token& stop)
       : plan_(plan),
-        launch_(plan.experiment.launch),
+        launch_(plan.launch()),
         stop_(stop),
         observer_(l1BytesOfBlock(plan)),
-        tracer_(plan.experiment, *plan.kernel, observer_) {}
+        deviceMemory_(plan.job()),
+        tracer_(withInput(deviceMemory_, plan, stop), plan.job(), plan.experiment.shownStep, observer_),
+        block_(tracer_.makeBlock()) {}
 
   /// Absent if a user's block is cut short, and nothing shows how much of it is left.
   std::optional<Workload> sample(uint64_t budget) {
@@ -67,7 +75,7 @@ class Sampler {
     run({busy.x - 1, busy.y - 1, busy.z - 1}, kGlanceBudget);  // Buffers of a guessed size grow to their end.
 
     const double unseen = work_.extrapolated ? unseenFactor() : 1;
-    if (work_.extrapolated && unseen <= 1 && !plan_.manifest->reference) return std::nullopt;
+    if (work_.extrapolated && unseen <= 1 && !plan_.manifest->isBuiltIn()) return std::nullopt;
     work_.pipes.add(pipes_, unseen / counted_);
     work_.memory.add(memory_, unseen / counted_);
     for (auto& [line, cycles] : work_.conflictCycles) cycles *= unseen / counted_;
@@ -86,7 +94,8 @@ class Sampler {
   BlockCounts run(Dim3 block, uint64_t budget) {
     observer_.allowance = static_cast<int64_t>(budget);
     try {
-      ended_ = tracer_.runBlock(launch_.grid.index(block), budget, stop_);
+      tracer_.start(block_, launch_.grid.index(block));
+      ended_ = tracer_.run(block_, budget, Tracer::OnWait::KeepSpinning, stop_).status == trace::BlockStatus::Finished;
     } catch (const Enough&) {
       ended_ = false;
     }
@@ -226,7 +235,9 @@ class Sampler {
   const Launch& launch_;
   const std::stop_token& stop_;
   BlockObserver observer_;
+  trace::DeviceMemory deviceMemory_;
   Tracer tracer_;
+  trace::Block block_;
   Workload work_;
   BlockCounts first_;
   std::array<std::vector<BlockCounts>, 3> neighbours_;
@@ -242,6 +253,8 @@ class Sampler {
 }  // namespace
 
 Workload workloadOf(const Plan& plan, const std::stop_token& stop) {
+  if (plan.kernel->syncsGrid && plan.launch().grid.count() > 1)
+    fail("the model times blocks one at a time, so it cannot time a barrier over the grid");
   for (const uint64_t budget : {kFirstBudget, kLastBudget}) {
     if (auto work = Sampler(plan, stop).sample(budget)) return std::move(*work);
   }

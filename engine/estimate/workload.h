@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/estimate/block_observer.h"
-#include "engine/explore/plan.h"
+#include "engine/plan/plan.h"
 
 namespace warpdial::estimate {
 

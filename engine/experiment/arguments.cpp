@@ -11,8 +11,6 @@
 namespace warpdial {
 namespace {
 
-constexpr uint64_t kMaxTextureSide = 65536;
-
 using Value = decltype(Argument::value);
 
 template <typename Number>
@@ -46,14 +44,14 @@ double asDouble(const Value& scalar) {
 /// A scalar may use any other, so those that fail are tried again until a round settles none.
 /// Returns why the first of those that are left failed.
 std::optional<std::string> evaluateScalars(std::vector<const ArgumentSpec*> pending, Scope& scope,
-                                           Experiment& experiment) {
+                                           NamedArguments& arguments) {
   while (!pending.empty()) {
     std::string failure;
     const size_t settled = std::erase_if(pending, [&](const ArgumentSpec* spec) {
       try {
         const Value value = evaluateScalar(std::get<ScalarSpec>(spec->value).expression, scope);
         scope.define(spec->name, asDouble(value));
-        experiment.arguments.push_back({spec->name, value});
+        arguments.push_back({spec->name, value});
         return true;
       } catch (const Error& error) {
         if (failure.empty()) failure = fmt::format("argument '{}': {}", spec->name, error.what());
@@ -97,8 +95,7 @@ std::string listedContents(const std::string& name, ElementType type, std::strin
 BufferSpec readBuffer(std::string_view text, const ReadArray& read) {
   const std::string path(text.substr(text.starts_with('@') ? 1 : 0));
   NpyArray array = read ? read(path) : readNpy(path);
-  return {array.type, std::to_string(array.count()), Fill::Zeros,
-          std::make_shared<const std::string>(std::move(array.bytes))};
+  return {array.type, std::to_string(array.count()), Fill::Zeros, makeBlob(std::move(array.bytes))};
 }
 
 /// Seeded by name, so that a buffer's contents do not depend on the order of the options.
@@ -121,8 +118,7 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
   const auto fillName = rest.empty() ? kFillNames[Fill::Random] : trim(rest.substr(1));
   const std::string count(text.substr(open + 1, close - open - 1));
   if (fillName.find_first_of("0123456789-.") == 0)
-    return {*type, count, Fill::Zeros,
-            std::make_shared<const std::string>(listedContents(name, *type, fillName, count))};
+    return {*type, count, Fill::Zeros, makeBlob(listedContents(name, *type, fillName, count))};
   const auto fill = fillName == "zero" ? Fill::Zeros : kFillNames.find(fillName);
   if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
   return {*type, count, *fill};
@@ -156,36 +152,39 @@ void defineScalars(const std::vector<ArgumentSpec>& specs, Scope& scope) {
   for (const ArgumentSpec& spec : specs) {
     if (std::holds_alternative<ScalarSpec>(spec.value)) scalars.push_back(&spec);
   }
-  Experiment unused;
+  NamedArguments unused;
   const auto failure = evaluateScalars(scalars, scope, unused);
   if (!failure) return;
   for (const ArgumentSpec* spec : scalars) scope.withhold(spec->name, *failure);
 }
 
-void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment) {
+NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment) {
+  NamedArguments arguments;
   std::vector<const ArgumentSpec*> scalars;
   std::vector<const ArgumentSpec*> others;
   for (const ArgumentSpec& spec : specs) {
     if (!spec.when.empty() && scope.evaluate(spec.when) == 0) {
-      experiment.arguments.push_back({spec.name, int64_t{0}});
+      arguments.push_back({spec.name, int64_t{0}});
     } else {
       (std::holds_alternative<ScalarSpec>(spec.value) ? scalars : others).push_back(&spec);
     }
   }
-  if (const auto failure = evaluateScalars(scalars, scope, experiment)) throw Error(*failure);
+  if (const auto failure = evaluateScalars(scalars, scope, arguments)) throw Error(*failure);
   for (const ArgumentSpec* spec : others) {
     if (const auto* buffer = std::get_if<BufferSpec>(&spec->value)) {
       const uint64_t count = scope.count(buffer->count, fmt::format("the length of '{}'", spec->name));
-      experiment.arguments.push_back({spec->name, BufferValue{experiment.buffers.size()}});
-      experiment.buffers.push_back(
-          {spec->name,
-           {buffer->type, buffer->fill, count, seedFor(buffer->seedName.empty() ? spec->name : buffer->seedName),
-            buffer->grows ? count : 0},
-           Place::Device,
-           buffer->contents,
-           buffer->grows,
-           0,
-           buffer->readOnly});
+      arguments.push_back({spec->name, BufferValue{experiment.buffers.size()}});
+      const std::string& seedName = buffer->seedName.empty() ? spec->name : buffer->seedName;
+      const FillRule rule{.type = buffer->type,
+                          .fill = buffer->fill,
+                          .count = count,
+                          .seed = seedFor(seedName),
+                          .range = buffer->grows ? count : 0};
+      experiment.buffers.push_back({.name = spec->name,
+                                    .rule = rule,
+                                    .contents = buffer->contents,
+                                    .grows = buffer->grows,
+                                    .readOnly = buffer->readOnly});
     }
   }
   for (const ArgumentSpec* spec : others) {
@@ -193,15 +192,15 @@ void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Exp
       const size_t buffer = experiment.bufferIndex(texture->buffer);
       const FillRule& rule = experiment.buffers[buffer].rule;
       const uint64_t width = scope.count(texture->width, "a texture's width");
-      if (width != 0 && (rule.type != ElementType::F32 || rule.count < width || rule.count % width != 0 ||
-                         std::max<uint64_t>(width, rule.count / width) > kMaxTextureSide)) {
+      if (width != 0 && !holdsImage(rule, width)) {
         fail("argument '{}': a 2-D texture holds whole rows of f32, {} at most each way", spec->name,
              grouped(kMaxTextureSide));
       }
-      experiment.arguments.push_back(
+      arguments.push_back(
           {spec->name, TextureValue{buffer, static_cast<uint32_t>(width), scope.evaluate(texture->linear) != 0}});
     }
   }
+  return arguments;
 }
 
 }  // namespace warpdial

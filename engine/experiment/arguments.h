@@ -19,7 +19,7 @@ struct BufferSpec {
   ElementType type = ElementType::F32;
   std::string count;
   Fill fill = Fill::Random;
-  std::shared_ptr<const std::string> contents{};  ///< From a .npy file or a list of numbers.
+  std::shared_ptr<const Blob> contents{};  ///< From a .npy file or a list of numbers.
   bool grows = false;
   bool readOnly = false;
   std::string seedName{};  ///< It is filled as a buffer of this name would be.
@@ -45,7 +45,7 @@ ArgumentSpec parseArgument(const std::string& name, std::string_view text, const
 /// Defines those of the scalars that can be worked out so far, for a grid or a block that depends on them.
 void defineScalars(const std::vector<ArgumentSpec>& specs, Scope& scope);
 
-/// Adds the arguments and their buffers to `experiment`. Scalars join the scope, whatever their order.
-void evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment);
+/// Adds the buffers to `experiment`, and returns the arguments. Scalars join the scope, whatever their order.
+NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& scope, Experiment& experiment);
 
 }  // namespace warpdial

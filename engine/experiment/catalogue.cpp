@@ -1,10 +1,10 @@
 #include "engine/experiment/catalogue.h"
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/base/resources.h"
 #include "engine/experiment/kernel_files.h"
 #include "engine/experiment/lesson.h"
+#include "engine/platform/files.h"
 #include "engine/platform/system.h"
 
 namespace warpdial {
@@ -90,9 +90,9 @@ void addKernel(Catalogue& catalogue, const fs::path& folder, const std::vector<f
 
 }  // namespace
 
-Catalogue loadCatalogue(std::span<const BuiltInKernel> kernels) {
+Catalogue loadCatalogue(std::span<const LinkedKernel> kernels) {
   Catalogue catalogue;
-  for (const BuiltInKernel& kernel : kernels) {
+  for (const LinkedKernel& kernel : kernels) {
     const std::string folder = fmt::format("kernels/{}", kernel.id);
     KernelFiles files{{kCommonHeader, std::string(resource("kernels/grid.cuh"))}};
     for (const Resource& file : allResources()) {
@@ -100,8 +100,8 @@ Catalogue loadCatalogue(std::span<const BuiltInKernel> kernels) {
     }
     Manifest manifest = manifestOf(std::move(files), std::string(kernel.id), folder);
     manifest.program.builtIn = true;
-    manifest.program.sealed = false;
-    manifest.reference = *kernel.reference;
+    manifest.program.isolated = false;
+    manifest.origin = BuiltInKernel{.files = manifest.folderFiles(), .reference = *kernel.reference};
     catalogue.push_back(std::make_shared<const Manifest>(std::move(manifest)));
   }
   return catalogue;

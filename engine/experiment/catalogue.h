@@ -13,12 +13,12 @@ namespace warpdial {
 using Catalogue = std::vector<std::shared_ptr<const Manifest>>;
 
 /// A folder of `kernels/`. Its source and manifest are resources; its reference is linked in.
-struct BuiltInKernel {
+struct LinkedKernel {
   std::string_view id;
   const Reference* reference = nullptr;
 };
 
-Catalogue loadCatalogue(std::span<const BuiltInKernel> kernels);
+Catalogue loadCatalogue(std::span<const LinkedKernel> kernels);
 
 /// Adds each kernel in the folder, or the folder itself if it is one kernel's. Returns why any were left out, and fails
 /// where it has none at all.

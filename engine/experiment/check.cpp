@@ -45,8 +45,8 @@ std::optional<std::string> compare(const Experiment& experiment, const Reference
 
 }  // namespace
 
-Verdict checkOutput(const Experiment& experiment, const Reference& reference, const ReadOutput& read, Coverage coverage,
-                    const std::stop_token& stop) {
+ResultCheck checkOutput(const Experiment& experiment, const Reference& reference, const ReadOutput& read,
+                        Coverage coverage, const std::stop_token& stop) {
   const FillRule& rule = experiment.buffers[experiment.bufferIndex(reference.buffer)].rule;
   const unsigned size = elementBytes(rule.type);
   const uint64_t sampleElements = reference.sampleElements;
@@ -60,7 +60,7 @@ Verdict checkOutput(const Experiment& experiment, const Reference& reference, co
   };
 
   // Reading stays on this thread, which owns the GPU; the reference runs on the other cores.
-  Verdict verdict{0, rule.count, std::nullopt};
+  ResultCheck verdict{0, rule.count, std::nullopt};
   const size_t inFlight = sampled ? 0 : std::thread::hardware_concurrency();
   std::deque<std::future<std::optional<std::string>>> pending;
   const auto drainTo = [&](size_t count) {

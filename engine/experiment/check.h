@@ -12,7 +12,7 @@ namespace warpdial {
 
 enum class Coverage : uint8_t { Sample, All };
 
-struct Verdict {
+struct ResultCheck {
   uint64_t checkedElements = 0;
   uint64_t totalElements = 0;
   std::optional<std::string> mismatch;  ///< The first wrong element that was seen.
@@ -22,7 +22,7 @@ struct Verdict {
 using ReadOutput = std::function<void(uint64_t offset, std::span<std::byte> out)>;
 
 /// A sample is both ends of the buffer and seeded stretches between them.
-Verdict checkOutput(const Experiment& experiment, const Reference& reference, const ReadOutput& read, Coverage coverage,
-                    const std::stop_token& stop = {});
+ResultCheck checkOutput(const Experiment& experiment, const Reference& reference, const ReadOutput& read,
+                        Coverage coverage, const std::stop_token& stop = {});
 
 }  // namespace warpdial

@@ -3,126 +3,92 @@
 #include <cstring>
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
-#include "engine/base/small_float.h"
-#include "engine/base/wide.h"
 
 namespace warpdial {
 namespace {
 
-/// With the type fixed, the compiler folds the rule's branches out of the loop.
-template <ElementType Type>
-[[gnu::flatten]] void fillElements(FillRule rule, uint64_t first, std::span<std::byte> out) {
-  rule.type = Type;
-  const unsigned size = elementBytes(Type);
-  const auto fill = [&](const FillRule known) {
-    for (size_t at = 0; at < out.size(); at += size) {
-      const FillRule::Bits bits = elementBits(known, first++);
-      std::memcpy(&out[at], &bits, size);
-    }
-  };
-  if (rule.fill == Fill::Random) {
-    fill({Type, Fill::Random, rule.count, rule.seed, rule.range});
-  } else {
-    fill(rule);
-  }
+std::string describe(const TextureValue& texture) {
+  return fmt::format("texture {} {} {};", texture.buffer, texture.width, texture.linear);
 }
 
-/// The rule for random floats, four at a time, in short passes that overlap. AVX2 cannot convert a 64-bit integer, so
-/// 52 of a double's bits are laid into the mantissa of 1, and the last is added to that.
-template <typename Float>
-void fillRandomFloats(uint64_t seed, uint64_t first, std::byte* __restrict out, size_t batches) {
-  using Words [[gnu::vector_size(32)]] = uint64_t;
-  using Doubles [[gnu::vector_size(32)]] = double;
-  using Floats [[gnu::vector_size(16)]] = float;
-  constexpr auto kOne = std::bit_cast<uint64_t>(1.0);
-  Words state = seed + (first + Words{1, 2, 3, 4}) * SplitMix::kStep;
-  for (size_t batch = 0; batch < batches; ++batch) {
-    Words mixed[kWarpSize / 4];  // NOLINT(modernize-avoid-c-arrays): a template would drop the vector's size.
-#pragma GCC unroll 8
-    for (Words& bits : mixed) {
-      bits = (state ^ state >> 30) * SplitMix::kFirst;
-      state += 4 * SplitMix::kStep;
-    }
-#pragma GCC unroll 8
-    for (Words& bits : mixed) bits = (bits ^ bits >> 27) * SplitMix::kSecond;
-#pragma GCC unroll 8
-    for (Words& bits : mixed) {
-      if constexpr (std::is_same_v<Float, float>) {
-        const Doubles wide = reinterpret_cast<Doubles>(bits >> 40 << 28 | kOne) - (1 - 0x1p-24);
-        const Floats values = __builtin_convertvector(wide, Floats);
-        std::memcpy(out, &values, sizeof values);
-      } else {
-        bits ^= bits >> 31;
-        const Words last = reinterpret_cast<Words>((bits & 0x800) == 0x800) & std::bit_cast<uint64_t>(0x1p-53);
-        const Doubles values =
-            reinterpret_cast<Doubles>(bits >> 12 | kOne) - (1 - 0x1p-53) + reinterpret_cast<Doubles>(last);
-        std::memcpy(out, &values, sizeof values);
-      }
-      out += 4 * sizeof(Float);
-    }
+std::string describe(const std::vector<Pointer>& pointers) {
+  std::string text;
+  for (const Pointer& pointer : pointers) {
+    text += fmt::format("pointer {} {} {};", pointer.at, pointer.target.buffer, pointer.target.offset);
+    if (pointer.texture) text += describe(*pointer.texture);
   }
+  return text;
 }
 
-const auto kFillRandomFloats = widest<fillRandomFloats<float>>();
-const auto kFillRandomDoubles = widest<fillRandomFloats<double>>();
+std::string describe(const BufferValue& value) { return fmt::format("buffer {};", value.buffer); }
 
-template <size_t... Types>
-constexpr auto fillTable(std::index_sequence<Types...> /*types*/) {
-  return std::array{&fillElements<static_cast<ElementType>(Types)>...};
+template <typename Number>
+requires std::is_arithmetic_v<Number> std::string describe(Number number) { return fmt::format("{};", number); }
+
+std::string describe(const Buffer& buffer) {
+  const FillRule& rule = buffer.rule;
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {} {};", buffer.name, kElementTypeNames[rule.type], kFillNames[rule.fill],
+                  rule.count, rule.seed, rule.range, kPlaceNames[buffer.place], buffer.module);
+  if (buffer.contents) text += buffer.contents->hash;
+  return text + describe(buffer.pointers);
+}
+
+std::string describe(const CopyStep& copy) {
+  return fmt::format("copy {} {} {} {} {} {};", copy.from.buffer, copy.from.offset, copy.to.buffer, copy.to.offset,
+                     copy.bytes, copy.stream);
+}
+
+std::string describe(const LaunchStep& step) {
+  std::string text = fmt::format("launch {} {} {} {} {} {};", step.module, step.kernel, formatExtent(step.launch.grid),
+                                 formatExtent(step.launch.block), step.launch.sharedBytes, step.stream);
+  for (const Argument& argument : step.namedArguments())
+    text += argument.name + '=' + std::visit([](const auto& value) { return describe(value); }, argument.value);
+  if (const auto* raw = std::get_if<ArgumentBytes>(&step.arguments))
+    text.append(reinterpret_cast<const char*>(raw->bytes.data()), raw->bytes.size()).append(describe(raw->pointers));
+  return text;
 }
 
 }  // namespace
 
-std::string Program::textHash() const {
-  std::string text = source;
-  for (const auto& [name, header] : headers) text.append(1, '\0').append(name).append(1, '\0').append(header);
-  return contentHash(text);
+void fillPointers(std::span<std::byte> bytes, const std::vector<Pointer>& pointers, const PointerValue& valueOf) {
+  for (const Pointer& pointer : pointers) {
+    const uint64_t value = valueOf(pointer);
+    std::memcpy(&bytes[pointer.at], &value, sizeof value);
+  }
 }
 
-void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
-  static constexpr auto kFill = fillTable(std::make_index_sequence<kElementTypeNames.names.size()>());
-  if (contents) {
-    const std::string_view rest = std::string_view(*contents).substr(std::min<uint64_t>(offset, contents->size()));
-    std::ranges::fill(out, std::byte{0});
-    std::memcpy(out.data(), rest.data(), std::min(out.size(), rest.size()));
-    return;
+std::span<const Argument> LaunchStep::namedArguments() const {
+  if (const auto* named = std::get_if<NamedArguments>(&arguments)) return *named;
+  return {};
+}
+
+const Argument* LaunchStep::findArgument(std::string_view name) const {
+  for (const Argument& argument : namedArguments()) {
+    if (argument.name == name) return &argument;
   }
-  if (rule.fill == Fill::Zeros || rule.fill == Fill::Poison) {
-    std::ranges::fill(out, rule.fill == Fill::Zeros ? std::byte{0} : std::byte{0xFF});
-    return;
-  }
-  const unsigned size = elementBytes(rule.type);
-  const int shift = std::countr_zero(size);
-  while (!out.empty()) {
-    const size_t skipped = offset & (size - 1);
-    size_t done = skipped == 0 ? out.size() >> shift << shift : 0;
-    const size_t batches = done >> shift >> std::countr_zero(kWarpSize);
-    const auto fillFloats = size == sizeof(float) ? kFillRandomFloats : kFillRandomDoubles;
-    const bool floats = rule.fill == Fill::Random && rule.type >= ElementType::F32;
-    if (floats && batches > 0) {
-      fillFloats(rule.seed, offset >> shift, out.data(), batches);
-      done = batches * kWarpSize * size;
-    } else if (floats && done >> shift >= kWarpSize / 4) {
-      std::array<std::byte, kWarpSize * sizeof(double)> batch;
-      fillFloats(rule.seed, offset >> shift, batch.data(), 1);
-      std::memcpy(out.data(), batch.data(), done);
-    } else if (done > 0) {
-      kFill[static_cast<size_t>(rule.type)](rule, offset >> shift, out.first(done));
-    } else {
-      const FillRule::Bits bits = elementBits(rule, offset >> shift) >> (8 * skipped);
-      done = std::min(size - skipped, out.size());
-      std::memcpy(out.data(), &bits, done);
-    }
-    offset += done;
-    out = out.subspan(done);
-  }
+  return nullptr;
+}
+
+Program Experiment::programFor(const LaunchStep& step) const {
+  const auto launchesAnother = [&](const Step& other) {
+    const auto* launch = std::get_if<LaunchStep>(&other);
+    return launch != nullptr && launch->module == step.module && launch->kernel != step.kernel;
+  };
+  const auto isVariable = [&](const Buffer& buffer) {
+    return buffer.place == Place::Variable && buffer.module == step.module;
+  };
+  Program program = modules[step.module];
+  program.kernel = step.kernel;
+  program.keepsAllKernels = std::ranges::any_of(steps, launchesAnother) || std::ranges::any_of(buffers, isVariable);
+  return program;
 }
 
 size_t Experiment::finalBuffer(std::string_view name) const {
   const size_t buffer = bufferIndex(name);
-  for (const Action& action : actions) {
-    if (action.copy && action.copy->from == buffer) return action.copy->to;
+  for (const Step& step : steps) {
+    const auto* copy = std::get_if<CopyStep>(&step);
+    if (copy != nullptr && copy->from.buffer == buffer) return copy->to.buffer;
   }
   return buffer;
 }
@@ -139,31 +105,12 @@ size_t Experiment::bufferIndex(std::string_view name) const {
   return found - buffers.begin();
 }
 
-const Argument* Experiment::findArgument(std::string_view name) const {
-  const auto found = std::ranges::find(arguments, name, &Argument::name);
-  return found == arguments.end() ? nullptr : &*found;
-}
-
-double elementValue(ElementType type, const std::byte* element) {
-  uint64_t bits = 0;
-  const unsigned size = elementBytes(type);
-  std::memcpy(&bits, element, size);
-  if (type == ElementType::F64) return std::bit_cast<double>(bits);
-  if (type == ElementType::F32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  if (type >= ElementType::F16) return (type == ElementType::F16 ? kHalf : kBfloat).decode(static_cast<uint16_t>(bits));
-  const unsigned unused = 64 - 8 * size;
-  return type < ElementType::I8 ? static_cast<double>(bits)
-                                : static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
-}
-
-std::string formatElement(ElementType type, const std::byte* element) {
-  uint64_t bits = 0;
-  const unsigned size = elementBytes(type);
-  std::memcpy(&bits, element, size);
-  if (type == ElementType::F32) return fmt::format("{}", static_cast<float>(elementValue(type, element)));
-  if (type >= ElementType::F16) return fmt::format("{}", elementValue(type, element));
-  const unsigned unused = 64 - 8 * size;
-  return type < ElementType::I8 ? std::to_string(bits) : std::to_string(static_cast<int64_t>(bits << unused) >> unused);
+std::string Experiment::hash() const {
+  std::string text = describe(shownStep);
+  for (const Program& module : modules) text += module.buildHash();
+  for (const Buffer& buffer : buffers) text += describe(buffer);
+  for (const Step& step : steps) text += std::visit([](const auto& one) { return describe(one); }, step);
+  return contentHash(text);
 }
 
 }  // namespace warpdial

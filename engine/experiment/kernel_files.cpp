@@ -1,6 +1,6 @@
 #include "engine/experiment/kernel_files.h"
 
-#include "engine/base/files.h"
+#include "engine/base/encoding.h"
 #include "engine/experiment/json.h"
 #include "engine/experiment/lesson.h"
 
@@ -89,7 +89,7 @@ class Reader {
     readLaunch();
     readSteps();
     readPresentation();
-    if (const auto check = root_.find("check")) readAnswer(*check);
+    if (const auto check = root_.find("check")) readExpectedOutput(*check);
     return std::move(manifest_);
   }
 
@@ -131,7 +131,7 @@ class Reader {
     program.fileName = root_.text("source", manifest_.id + ".cu");
     program.source = decodeText(file(program.fileName));
     program.kernel = root_.text("kernel", "");
-    program.sealed = true;
+    program.isolated = true;
     addHeaders(program.source);
     for (const auto& [name, value] : root_.members("defines")) manifest_.defines[name] = value.expression();
     manifest_.maxRegisters = root_.expression("max_registers", "0");
@@ -182,23 +182,23 @@ class Reader {
     if (files_.contains("lesson.md")) manifest_.lesson = decodeText(file("lesson.md"));
   }
 
-  void readAnswer(const Field& check) {
-    Answer& answer = manifest_.answer.emplace();
-    answer.when = check.expression("when", "1");
-    if (const auto tolerance = check.find("tolerance")) answer.tolerance = tolerance->number(0, 1);
-    if (const auto expected = check.find("expected")) {
-      answer.buffer = check["buffer"].text();
-      answer.array = std::make_shared<const NpyArray>(parseNpy(file(expected->text()), expected->text()));
+  void readExpectedOutput(const Field& check) {
+    ExpectedOutput& expected = std::get<FolderKernel>(manifest_.origin).expected.emplace();
+    expected.when = check.expression("when", "1");
+    if (const auto tolerance = check.find("tolerance")) expected.tolerance = tolerance->number(0, 1);
+    if (const auto array = check.find("expected")) {
+      expected.buffer = check["buffer"].text();
+      expected.array = std::make_shared<const NpyArray>(parseNpy(file(array->text()), array->text()));
       return;
     }
     if (!check.find("source") && !check.find("kernel"))
       check.reject("an object with a 'kernel', a 'source' or an 'expected' array");
-    answer.kernel = check.text("kernel", "");
-    answer.source = decodeText(file(check.text("source", manifest_.program.fileName)));
-    addHeaders(answer.source);
+    expected.kernel = check.text("kernel", "");
+    expected.source = decodeText(file(check.text("source", manifest_.program.fileName)));
+    addHeaders(expected.source);
     if (manifest_.program.kernel.empty() && !check.find("source")) manifest_.program.kernel = manifest_.id;
-    if (const auto block = check.find("block")) answer.block = block->extent();
-    if (const auto grid = check.find("grid")) answer.grid = readExtents(*grid);
+    if (const auto block = check.find("block")) expected.block = block->extent();
+    if (const auto grid = check.find("grid")) expected.grid = readExtents(*grid);
   }
 
   const KernelFiles& files_;
@@ -219,7 +219,7 @@ Manifest manifestOf(KernelFiles files, const std::string& id, const std::string&
   const Json json = manifestJson(files, fileName);
   try {
     Manifest manifest = Reader(files, Field(json, fileName)).run(id);
-    manifest.files = std::make_shared<const KernelFiles>(std::move(files));
+    std::get<FolderKernel>(manifest.origin).files = std::make_shared<const KernelFiles>(std::move(files));
     return manifest;
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(fileName)) throw;
@@ -229,7 +229,7 @@ Manifest manifestOf(KernelFiles files, const std::string& id, const std::string&
 
 bool behaveAlike(const Manifest& one, const Manifest& other) {
   const auto essence = [](const Manifest& manifest) {
-    Json json = manifestJson(*manifest.files, manifest.id);
+    Json json = manifestJson(*manifest.folderFiles(), manifest.id);
     for (const char* key : {"title", "summary", "opens_on", "views", "record_around"}) json.erase(key);
     for (Json& knob : json["knobs"]) {
       for (const char* key : {"label", "help", "default"}) knob.erase(key);
@@ -237,11 +237,11 @@ bool behaveAlike(const Manifest& one, const Manifest& other) {
     return json;
   };
   const auto sameArrays = [&](const auto& entry) {
-    const auto theirs = other.files->find(entry.first);
-    return !entry.first.ends_with(".npy") || (theirs != other.files->end() && theirs->second == entry.second);
+    const auto theirs = other.folderFiles()->find(entry.first);
+    return !entry.first.ends_with(".npy") || (theirs != other.folderFiles()->end() && theirs->second == entry.second);
   };
   return one.id == other.id && one.program.textHash() == other.program.textHash() && essence(one) == essence(other) &&
-         std::ranges::all_of(*one.files, sameArrays);
+         std::ranges::all_of(*one.folderFiles(), sameArrays);
 }
 
 }  // namespace warpdial

@@ -8,7 +8,7 @@ namespace warpdial {
 constexpr std::string_view kManifestName = "manifest.json";
 constexpr std::string_view kRecordingsFolder = "recordings/";
 
-/// The kernel is sealed. `id` serves where the manifest has none, and `folder` names it in errors.
+/// The kernel is isolated. `id` serves where the manifest has none, and `folder` names it in errors.
 Manifest manifestOf(KernelFiles files, const std::string& id, const std::string& folder);
 
 /// Whether two kernels run the same code on the same data at any settings, whatever their words.

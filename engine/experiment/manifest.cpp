@@ -2,8 +2,9 @@
 
 #include <cmath>
 
+#include "engine/base/bytes.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/experiment/run_check.h"
 
 namespace warpdial {
 namespace {
@@ -50,18 +51,43 @@ void FileRequest::set(ArgumentSpec argument) {
 
 std::string FileRequest::identity(const std::string& textHash) const {
   const CompilerFlags& flags = program.flags;
-  std::vector<std::string> parts{textHash, program.kernel, sharedBytes.value_or(""), usefulBytes.value_or(""),
-                                 fmt::format("{} {} {}", flags.standard, flags.fastMath, program.maxRegisters)};
+  std::vector<std::string> parts{
+      textHash, program.kernel, sharedBytes.value_or(""), usefulBytes.value_or(""),
+      fmt::format("{} {} {} {}", flags.standard, flags.fastMath, flags.archSpecific, program.maxRegisters)};
   for (const auto& extents : {block, grid})
     parts.push_back(extents ? join({extents->begin(), extents->end()}, ",") : "");
   for (const auto& [name, value] : program.defines) parts.insert(parts.end(), {name, value});
   for (const ArgumentSpec& argument : arguments) {
+    parts.push_back(argument.name + '=' + argument.text);
     const auto* buffer = std::get_if<BufferSpec>(&argument.value);
-    // An array's address stands for its contents, which may be too long to hash at each move of a slider.
-    const void* contents = buffer != nullptr ? buffer->contents.get() : nullptr;
-    parts.push_back(fmt::format("{}={} {}", argument.name, argument.text, contents));
+    if (buffer != nullptr && buffer->contents)
+      parts.push_back(fmt::format("{} {}", kElementTypeNames[buffer->type], buffer->contents->hash));
   }
   return contentHash(join(parts, "\n"));
+}
+
+std::shared_ptr<const KernelFiles> Manifest::folderFiles() const {
+  if (const auto* builtIn = std::get_if<BuiltInKernel>(&origin)) return builtIn->files;
+  if (const auto* folder = std::get_if<FolderKernel>(&origin)) return folder->files;
+  return nullptr;
+}
+
+const ExpectedOutput* Manifest::expectedOutput() const {
+  const auto* folder = std::get_if<FolderKernel>(&origin);
+  if (folder == nullptr || !folder->expected) return nullptr;
+  return &*folder->expected;
+}
+
+Manifest manifestOfRun(const std::string& name, Experiment experiment) {
+  checkRecordedRun(experiment);
+  Manifest manifest;
+  manifest.id = manifest.title = name;
+  manifest.opensOn = "block.x";
+  manifest.program = experiment.programFor(experiment.shown());
+  manifest.block = experiment.shown().launch.block;
+  const std::string hash = experiment.hash();
+  manifest.origin = RecordedRun{.experiment = std::make_shared<const Experiment>(std::move(experiment)), .hash = hash};
+  return manifest;
 }
 
 bool Manifest::launchesKernel() const {
@@ -69,7 +95,7 @@ bool Manifest::launchesKernel() const {
 }
 
 const Knob* Manifest::findKnob(std::string_view name) const {
-  if (name == "size" && !file) return sizeKnob();
+  if (name == "size" && !isFile()) return sizeKnob();
   const auto found = std::ranges::find(knobs, name, &Knob::id);
   return found == knobs.end() ? nullptr : &*found;
 }

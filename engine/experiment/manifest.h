@@ -88,19 +88,20 @@ struct FileRequest {
   std::optional<std::string> sharedBytes{};
   std::optional<std::string> usefulBytes{};
 
-  bool windowsLineEnds = false;  ///< On disk.
+  /// The file's bytes, which the source was decoded from and may have been edited since. Null for new text.
+  std::shared_ptr<const Blob> original{};
 
   /// What was proposed when it was saved. Until it is changed, these hold, whatever this version would propose.
   std::vector<Proposal> settled{};
 
   /// In place of any of the same name.
   void set(ArgumentSpec argument);
-  /// Equal for requests that mean the same launch of the same text, while this process lasts.
+  /// Equal for requests that mean the same launch of the same text.
   std::string identity(const std::string& textHash) const;
 };
 
 /// What a kernel with no reference in C++ must compute: what another kernel does, or an array.
-struct Answer {
+struct ExpectedOutput {
   std::string kernel;
   std::string source;  ///< Of that kernel.
   std::optional<Dim3> block{};
@@ -116,7 +117,24 @@ struct Answer {
 /// The files of a catalogue kernel's folder, by their paths in it.
 using KernelFiles = std::map<std::string, std::string, std::less<>>;
 
-/// What only the manifest of a user's file has.
+struct BuiltInKernel {
+  std::shared_ptr<const KernelFiles> files;
+  Reference reference;
+};
+
+/// A kernel from a teacher's folder, or a catalogue kernel as it was saved in an experiment.
+struct FolderKernel {
+  std::shared_ptr<const KernelFiles> files{};
+  std::optional<ExpectedOutput> expected{};
+};
+
+/// The launches that a program made, with their data. Of its settings, only the shown launch's shape can change.
+struct RecordedRun {
+  std::shared_ptr<const Experiment> experiment;
+  std::string hash;
+};
+
+/// A user's file, with what was read from it or guessed.
 struct OpenedFile {
   FileRequest request;
   std::vector<std::string> kernels{};  ///< All that the file defines.
@@ -161,12 +179,25 @@ struct Manifest {
   std::map<std::string, std::string> defines;
   std::vector<ArgumentSpec> arguments;
 
-  std::shared_ptr<const KernelFiles> files;  ///< Null for a user's file.
-  std::optional<Reference> reference;        ///< Only a built-in kernel has one.
-  std::optional<Answer> answer;
   std::vector<KnobValues> recordAround;  ///< Settings that a recording covers more thoroughly than the default ones.
 
-  std::optional<OpenedFile> file;
+  std::variant<FolderKernel, BuiltInKernel, OpenedFile, RecordedRun> origin;
+
+  bool isBuiltIn() const { return std::holds_alternative<BuiltInKernel>(origin); }
+  bool isFile() const { return std::holds_alternative<OpenedFile>(origin); }
+  bool isRecordedRun() const { return std::holds_alternative<RecordedRun>(origin); }
+  /// Nothing says what such code should compute, so a point's output is compared with that of the present settings.
+  bool isUsersCode() const { return isFile() || isRecordedRun(); }
+
+  // Each of these three is only for a manifest of that origin.
+  const Reference& reference() const { return std::get<BuiltInKernel>(origin).reference; }
+  const OpenedFile& file() const { return std::get<OpenedFile>(origin); }
+  OpenedFile& file() { return std::get<OpenedFile>(origin); }
+
+  /// Null for a user's code.
+  std::shared_ptr<const KernelFiles> folderFiles() const;
+  /// Null unless it is a folder's kernel with a check.
+  const ExpectedOutput* expectedOutput() const;
 
   bool launchesKernel() const;
 
@@ -174,5 +205,8 @@ struct Manifest {
   const Knob* findKnob(std::string_view name) const;
   const Knob* sizeKnob() const;
 };
+
+/// `name` stands where a kernel's id would. Fails where the run refers to what it does not have.
+Manifest manifestOfRun(const std::string& name, Experiment experiment);
 
 }  // namespace warpdial

@@ -1,7 +1,8 @@
 #include "engine/experiment/npy.h"
 
+#include "engine/base/encoding.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 
 namespace warpdial {
 namespace {
@@ -42,7 +43,7 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
   // A complex number is a pair of reals, as a float2 is.
   const bool complex = code == "c8" || code == "c16";
   const auto type = kCodes.find(code == "b1" ? "u1" : (complex ? (code == "c8" ? "f4" : "f8") : code));
-  if (!type) fail("{} holds '{}', where plain numbers are needed", fileName, decodeText(described.substr(0, 40)));
+  if (!type) fail("{} holds '{}', where plain numbers are needed", fileName, normaliseText(described.substr(0, 40)));
   const size_t size = elementBytes(*type);
   const size_t itemBytes = complex ? 2 * size : size;
 

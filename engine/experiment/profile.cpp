@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/base/files.h"
+#include "engine/base/encoding.h"
 #include "engine/base/resources.h"
 #include "engine/base/text.h"
 #include "engine/experiment/json.h"
+#include "engine/platform/files.h"
 
 namespace warpdial {
 namespace {

@@ -22,7 +22,7 @@ void addScaled(float* __restrict to, const float* __restrict from, float factor,
 }
 
 double Numbers::scalar(std::string_view name) const {
-  if (const Argument* argument = experiment_->findArgument(name)) {
+  if (const Argument* argument = experiment_->shown().findArgument(name)) {
     if (const auto* real = std::get_if<double>(&argument->value)) return *real;
     if (const auto* whole = std::get_if<int64_t>(&argument->value)) return static_cast<double>(*whole);
   }
@@ -38,7 +38,7 @@ std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters,
   const std::scoped_lock lock(mutex);
   const FillRule& rule = experiment().buffers[experiment().bufferIndex(name)].rule;
   const std::array<uint64_t, 5> key{rule.seed, rule.count, counters, variant,
-                                    std::hash<std::string>()(experiment().program.fileName)};
+                                    std::hash<std::string>()(experiment().shownModule().fileName)};
   if (const auto known = remembered.find(key); known != remembered.end()) return known->second;
 
   const auto values = input<uint32_t>(name);
@@ -60,6 +60,8 @@ std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters,
   return remembered[key] = total;
 }
 
-uint64_t Numbers::define(const std::string& name) const { return std::stoull(experiment_->program.defines.at(name)); }
+uint64_t Numbers::define(const std::string& name) const {
+  return std::stoull(experiment_->shownModule().defines.at(name));
+}
 
 }  // namespace warpdial

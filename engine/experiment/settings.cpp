@@ -20,7 +20,7 @@ void defineSettings(Scope& scope, const Manifest& manifest, const Settings& sett
   }
   defineExtent(scope, "block", settings.block);
   scope.define("block.threads", static_cast<double>(settings.block.count()));
-  if (manifest.file) defineScalars(manifest.arguments, scope);
+  if (manifest.isFile()) defineScalars(manifest.arguments, scope);
 }
 
 /// A file's kernel cannot be trusted to loop over its data, so its launch is never cut down to fit.
@@ -50,7 +50,7 @@ void setFileKnobs(const Manifest& manifest, const OpenedFile& file, Scope& scope
 
 /// Catalogue kernels loop over a grid too small for the data, so a fitted grid may stop at the GPU's limit.
 Dim3 fitGrid(const Manifest& manifest, Scope& scope, const Profile& profile) {
-  if (manifest.file) return extentIn(scope, manifest.fittedGrid, "grid");
+  if (manifest.isFile()) return extentIn(scope, manifest.fittedGrid, "grid");
   Dim3 grid;
   for (unsigned axis = 0; axis < 3; ++axis) {
     const uint64_t wanted = scope.count(manifest.fittedGrid[axis], "the grid");
@@ -64,31 +64,69 @@ Program programIn(const Manifest& manifest, Scope& scope) {
   for (const auto& [name, expression] : manifest.defines) {
     program.defines[name] = std::to_string(scope.count(expression, name));
   }
-  if (manifest.file) setFileKnobs(manifest, *manifest.file, scope, program);
+  if (manifest.isFile()) setFileKnobs(manifest, manifest.file(), scope, program);
   program.maxRegisters = static_cast<int>(scope.count(manifest.maxRegisters, "the register cap"));
   return program;
 }
 
-void addActions(const Manifest& manifest, Scope& scope, Experiment& experiment) {
+void placeBuffers(const Manifest& manifest, Scope& scope, Experiment& experiment) {
   for (Buffer& buffer : experiment.buffers) {
     const auto place = manifest.places.find(buffer.name);
     if (place == manifest.places.end() || scope.evaluate(place->second.host) == 0) continue;
     buffer.place = scope.evaluate(place->second.pinned) != 0 ? Place::Pinned : Place::Pageable;
   }
-  if (manifest.steps.empty()) return;
-  experiment.chunks = static_cast<uint32_t>(scope.count(manifest.chunks, "the chunks"));
-  const auto streams = static_cast<unsigned>(scope.count(manifest.streams, "the streams"));
-  constexpr uint32_t kMostChunks = 4096;
-  if (streams == 0 || experiment.chunks == 0 || experiment.chunks > kMostChunks)
+}
+
+/// The kernel learns which chunk is its own from its parameter `chunk`.
+LaunchStep launchOfChunk(LaunchStep step, uint64_t chunk, unsigned stream) {
+  step.stream = stream;
+  for (Argument& argument : std::get<NamedArguments>(step.arguments)) {
+    if (argument.name == "chunk") argument.value = static_cast<int64_t>(chunk);
+  }
+  return step;
+}
+
+/// The manifest's steps are queued once for each chunk, and the chunks take the streams in turn.
+void addChunkedSteps(const Manifest& manifest, Scope& scope, LaunchStep launch, Experiment& experiment) {
+  constexpr uint64_t kMostChunks = 4096;
+  const uint64_t chunks = scope.count(manifest.chunks, "the chunks");
+  const uint64_t streams = scope.count(manifest.streams, "the streams");
+  if (streams == 0 || chunks == 0 || chunks > kMostChunks)
     fail("there must be a stream, and from 1 to {} chunks", grouped(kMostChunks));
-  for (uint32_t chunk = 0; chunk < experiment.chunks; ++chunk) {
-    for (const StepSpec& step : manifest.steps) {
-      if (scope.evaluate(step.when) == 0) continue;
-      Action& action = experiment.actions.emplace_back(Action{std::nullopt, chunk, chunk % streams});
-      if (!step.copy.empty())
-        action.copy = {experiment.bufferIndex(step.copy.at(0)), experiment.bufferIndex(step.copy.at(1))};
+  std::vector<StepSpec> specs = manifest.steps;
+  std::erase_if(specs, [&](const StepSpec& spec) { return scope.evaluate(spec.when) == 0; });
+  std::vector<Step>& steps = experiment.steps;
+  for (uint64_t chunk = 0; chunk < chunks; ++chunk) {
+    const auto stream = static_cast<unsigned>(chunk % streams);
+    for (const StepSpec& spec : specs) {
+      if (spec.copy.empty()) {
+        steps.emplace_back(launchOfChunk(launch, chunk, stream));
+        continue;
+      }
+      const size_t from = experiment.bufferIndex(spec.copy.at(0));
+      const size_t to = experiment.bufferIndex(spec.copy.at(1));
+      const uint64_t bytes = experiment.buffers[from].bytes() / chunks;
+      const auto offset = static_cast<int64_t>(chunk * bytes);
+      steps.emplace_back(CopyStep{.from = {.buffer = from, .offset = offset},
+                                  .to = {.buffer = to, .offset = offset},
+                                  .bytes = bytes,
+                                  .stream = stream});
     }
   }
+  experiment.timesAllSteps = true;
+  const auto isLaunch = [](const Step& step) { return std::holds_alternative<LaunchStep>(step); };
+  experiment.shownStep = std::ranges::find_if(steps, isLaunch) - steps.begin();
+  if (experiment.shownStep < steps.size()) return;
+  launch.skipped = true;
+  steps.emplace_back(std::move(launch));
+}
+
+Experiment reshaped(Experiment recorded, const Settings& settings) {
+  Launch& launch = recorded.shown().launch;
+  launch.block = settings.block;
+  launch.grid = settings.grid.value_or(launch.grid);
+  launch.sharedBytes = settings.sharedBytes.value_or(launch.sharedBytes);
+  return recorded;
 }
 
 struct Needs {
@@ -101,10 +139,10 @@ Needs needsOf(const Manifest& manifest, Scope& scope) {
   std::vector<ArgumentSpec> arguments = manifest.arguments;
   for (ArgumentSpec& argument : arguments) argument.when.clear();
   Experiment experiment;
-  evaluateArguments(arguments, scope, experiment);
+  const NamedArguments values = evaluateArguments(arguments, scope, experiment);
   Needs result{experiment.bufferBytes()};
   for (const Buffer& buffer : experiment.buffers) result.largestBytes = std::max(result.largestBytes, buffer.bytes());
-  for (const Argument& argument : experiment.arguments) {
+  for (const Argument& argument : values) {
     const auto* texture = std::get_if<TextureValue>(&argument.value);
     if (texture != nullptr && texture->width == 0) {
       result.textureElements =
@@ -119,18 +157,18 @@ Needs needsOf(const Manifest& manifest, Scope& scope) {
 Settings initialSettings(const Manifest& manifest) {
   Settings settings;
   settings.block = manifest.block;
-  settings.blockFollows = manifest.file.has_value();
+  settings.blockFollows = manifest.isFile();
   return settings;
 }
 
-Settings vetted(const Manifest& manifest, Settings settings) {
+Settings checkedSettings(const Manifest& manifest, Settings settings) {
   std::erase_if(settings.knobs, [&](const auto& entry) {
     const auto knob = std::ranges::find(manifest.knobs, entry.first, &Knob::id);
-    if (knob == manifest.knobs.end() && !manifest.file) fail("{} has no knob '{:.40}'", manifest.id, entry.first);
+    if (knob == manifest.knobs.end() && !manifest.isFile()) fail("{} has no knob '{:.40}'", manifest.id, entry.first);
     if (knob != manifest.knobs.end() && entry.second != knob->initial) knob->parse(std::to_string(entry.second));
     return knob == manifest.knobs.end();
   });
-  settings.blockFollows = settings.blockFollows && manifest.file;
+  settings.blockFollows = settings.blockFollows && manifest.isFile();
   return settings;
 }
 
@@ -162,10 +200,10 @@ Settings resolve(const Manifest& manifest, Settings settings, const Profile& pro
       settings.knobs[knob.id] = knob.isSize ? defaultSize(manifest, profile) : knob.initial;
     }
   }
-  if (settings.blockFollows && manifest.file) {
+  if (settings.blockFollows && manifest.isFile()) {
     Scope scope;
     defineSettings(scope, manifest, settings);
-    settings.block = extentIn(scope, manifest.file->block, "block");
+    settings.block = extentIn(scope, manifest.file().block, "block");
   }
   return settings;
 }
@@ -202,6 +240,7 @@ Program programAt(const Manifest& manifest, const Settings& settings) {
 }
 
 Experiment instantiate(const Manifest& manifest, const Settings& settings, const Profile& profile) {
+  if (const auto* run = std::get_if<RecordedRun>(&manifest.origin)) return reshaped(*run->experiment, settings);
   Scope scope;
   defineSettings(scope, manifest, settings);
   scope.define("sms", profile.multiprocessors);
@@ -209,20 +248,22 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
     if (scope.evaluate(requirement.expression) == 0) throw Error(requirement.message);
   }
   Experiment experiment;
-  experiment.program = programIn(manifest, scope);
-  experiment.launch.block = settings.block;
-  experiment.launch.grid = settings.grid ? *settings.grid : fitGrid(manifest, scope, profile);
-  defineExtent(scope, "grid", experiment.launch.grid);
-  if (manifest.file) defineScalars(manifest.arguments, scope);
-  experiment.guessedPointers = manifest.file && manifest.file->guessesPointers;
+  experiment.modules = {programIn(manifest, scope)};
+  LaunchStep step{.kernel = experiment.modules.front().kernel};
+  Launch& launch = step.launch;
+  launch.block = settings.block;
+  launch.grid = settings.grid ? *settings.grid : fitGrid(manifest, scope, profile);
+  defineExtent(scope, "grid", launch.grid);
+  if (manifest.isFile()) defineScalars(manifest.arguments, scope);
+  experiment.guessedPointers = manifest.isFile() && manifest.file().guessesPointers;
   // Less than the kernel's own need would make it write out of bounds.
   const uint64_t neededBytes = scope.count(manifest.sharedBytes, "shared memory");
-  experiment.launch.sharedBytes = settings.sharedBytes.value_or(neededBytes);
-  if (experiment.launch.sharedBytes < neededBytes && !manifest.file) {
+  launch.sharedBytes = settings.sharedBytes.value_or(neededBytes);
+  if (launch.sharedBytes < neededBytes && !manifest.isFile()) {
     fail("{} needs {} of dynamic shared memory at these settings, but was given {}", manifest.id,
-         counted(neededBytes, "byte"), grouped(experiment.launch.sharedBytes));
+         counted(neededBytes, "byte"), grouped(launch.sharedBytes));
   }
-  evaluateArguments(manifest.arguments, scope, experiment);
+  step.arguments = evaluateArguments(manifest.arguments, scope, experiment);
   experiment.usefulBytes = scope.count(manifest.usefulBytes, "the useful bytes");
   experiment.work = scope.evaluate(manifest.work);
   if (experiment.work == 0) experiment.work = static_cast<double>(experiment.bufferBytes());
@@ -230,7 +271,12 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   experiment.rowElements = scope.count(manifest.rowElements, "the row's length");
   experiment.warmCache = manifest.warmCache;
   experiment.flops = scope.evaluate(manifest.flops);
-  addActions(manifest, scope, experiment);
+  placeBuffers(manifest, scope, experiment);
+  if (manifest.steps.empty()) {
+    experiment.steps.emplace_back(std::move(step));
+  } else {
+    addChunkedSteps(manifest, scope, std::move(step), experiment);
+  }
   return experiment;
 }
 

@@ -10,10 +10,10 @@
 namespace warpdial {
 
 struct Settings {
-  KnobValues knobs;  ///< A knob that is absent has its default.
-  Dim3 block;
-  std::optional<Dim3> grid;  ///< Absent: fit the data.
-  std::optional<uint64_t> sharedBytes;
+  KnobValues knobs{};  ///< A knob that is absent has its default.
+  Dim3 block{};
+  std::optional<Dim3> grid{};  ///< Absent: fit the data.
+  std::optional<uint64_t> sharedBytes{};
   bool blockFollows = false;  ///< A file's block is as its expressions say, until it is set.
 
   auto operator<=>(const Settings&) const = default;
@@ -23,7 +23,7 @@ Settings initialSettings(const Manifest& manifest);
 
 /// For settings that were read from a file: fails for a value that its knob cannot take, and drops knobs that a user's
 /// file no longer has.
-Settings vetted(const Manifest& manifest, Settings settings);
+Settings checkedSettings(const Manifest& manifest, Settings settings);
 
 /// The ids of the knobs that have no effect at these settings.
 std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& settings);

@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "engine/base/error.h"
-#include "engine/compile/compiler.h"
-#include "engine/trace/lazy_buffer.h"
+#include "engine/plan/compiler.h"
+#include "engine/trace/device_memory.h"
 
 namespace warpdial {
 namespace {
@@ -22,11 +22,16 @@ uint64_t wavefrontsOf(const TraceReport& trace) {
 bool sameOutput(const TraceReport& before, const TraceReport& after) {
   const auto worrying = [](const TraceReport& trace) {
     return std::ranges::count_if(trace.findings,
-                                 [](const Finding& finding) { return finding.kind <= FindingKind::Uninitialized; });
+                                 [](const Finding& finding) { return finding.severity() != Severity::Advice; });
   };
-  return !after.truncated && worrying(after) <= worrying(before) && before.printed == after.printed &&
-         std::ranges::equal(*before.buffers, *after.buffers,
-                            [](const auto& x, const auto& y) { return x.isMatchedBy(y) && y.isMatchedBy(x); });
+  if (after.truncated || worrying(after) > worrying(before) || before.printed != after.printed) return false;
+  if (before.memory->globalCount() != after.memory->globalCount()) return false;
+  for (size_t i = 0; i < before.memory->globalCount(); ++i) {
+    const trace::LazyBuffer& one = before.memory->global(i);
+    const trace::LazyBuffer& other = after.memory->global(i);
+    if (!one.isMatchedBy(other) || !other.isMatchedBy(one)) return false;
+  }
+  return true;
 }
 
 std::string describe(const fix::Layout& layout, const std::string& array, bool hasRows) {
@@ -38,7 +43,7 @@ std::string describe(const fix::Layout& layout, const std::string& array, bool h
 
 std::vector<Fix> candidates(const Result& result, const std::map<int, std::vector<int>>& conflicts) {
   const Plan& plan = result.plan;
-  const source::Unit unit(plan.experiment.program, plan.profile.compiledFor());
+  const source::Unit unit(plan.program(), targetFor(plan.profile.compiledFor()));
   const source::Declaration* kernel = declarationOf(plan.kernel->entry(), unit);
   std::vector<Fix> all;
   for (const auto& [region, lines] : kernel != nullptr ? conflicts : std::map<int, std::vector<int>>()) {
@@ -53,7 +58,7 @@ std::vector<Fix> candidates(const Result& result, const std::map<int, std::vecto
               plan};
       const auto manifest = std::make_shared<Manifest>(*plan.manifest);
       manifest->program.source = fix::applied(manifest->program.source, fix.insertions);
-      if (fix.pads && array.value().isDynamic() && !manifest->file.value().guessesSharedBytes) {
+      if (fix.pads && array.value().isDynamic() && !manifest->file().guessesSharedBytes) {
         const auto given = std::exchange(fix.plan.settings.sharedBytes, std::nullopt);
         fix.sharedBytes = manifest->sharedBytes =
             fmt::format("floor(({}) * {} / {})", given ? std::to_string(*given) : manifest->sharedBytes,
@@ -82,7 +87,7 @@ std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::
     if (finding.kind == FindingKind::BankConflict && finding.region != kNoRegion && room)
       conflicts[finding.region].push_back(finding.line);
   }
-  if (conflicts.empty() || !plan.manifest->file || plan.experiment.program.language == Language::Ptx ||
+  if (conflicts.empty() || !plan.manifest->isFile() || plan.program().language == Language::Ptx ||
       result.trace.truncated)
     return {};
   std::vector<Fix> fixes = candidates(result, conflicts);
@@ -91,18 +96,17 @@ std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::
     programs.push_back(programAt(*fix.plan.manifest, fix.plan.settings));
   compiler.compileAhead(programs, plan.profile.compiledFor());
 
-  const uint64_t blocks = plan.experiment.launch.grid.count();
+  const uint64_t blocks = plan.launch().grid.count();
   const TraceOptions options{.allBlocks = result.trace.tracedBlocks == blocks && blocks <= kMostBlocksChecked,
                              .keepBuffers = true};
-  const TraceReport before =
-      fixes.empty() ? TraceReport() : traceAndAnalyse(plan.experiment, *plan.kernel, options, stop);
+  const TraceReport before = fixes.empty() ? TraceReport() : traceAndAnalyse(plan.job(), options, stop);
   const auto sharedBytes = [](const Plan& one) {
-    return static_cast<int64_t>(one.kernel->resources.staticSharedBytes + one.experiment.launch.sharedBytes);
+    return static_cast<int64_t>(one.kernel->resources.staticSharedBytes + one.launch().sharedBytes);
   };
   for (Fix& fix : fixes) {
     try {
       fix.plan = makePlan(fix.plan.manifest, fix.plan.settings, plan.profile, compiler, stop);
-      const TraceReport after = traceAndAnalyse(fix.plan.experiment, *fix.plan.kernel, options, stop);
+      const TraceReport after = traceAndAnalyse(fix.plan.job(), options, stop);
       if (!sameOutput(before, after)) continue;
       std::tie(fix.wavefrontsBefore, fix.wavefrontsAfter) = std::pair(wavefrontsOf(before), wavefrontsOf(after));
       fix.bytesAdded = sharedBytes(fix.plan) - sharedBytes(plan);

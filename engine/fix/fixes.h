@@ -1,8 +1,8 @@
 // Mends bank conflicts. Every fix has been compiled and traced, and left the traced blocks' output as it was.
 #pragma once
 
-#include "engine/explore/plan.h"
 #include "engine/fix/rewrite.h"
+#include "engine/plan/plan.h"
 
 namespace warpdial {
 

@@ -1,24 +1,16 @@
 // Insertions as new text, and as a diff.
 #include <fmt/core.h>
 
-#include "engine/base/files.h"
+#include "engine/base/encoding.h"
 #include "engine/fix/rewrite.h"
 
 namespace warpdial::fix {
 namespace {
 
-/// With their ends.
-std::vector<std::string_view> linesOf(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (; !text.empty(); text.remove_prefix(lines.back().size()))
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-  return lines;
-}
-
 /// A patch must quote a line as the disk has it, with any BOM, non-breaking space or line end of its own.
 std::string quoted(std::string_view line, std::string_view onDisk, std::string_view lineEnd) {
-  if (isUtf8(onDisk) && decodeText(onDisk) == line) return std::string(onDisk);
-  return line.ends_with('\n') ? std::string(line.substr(0, line.size() - 1)).append(lineEnd) : std::string(line);
+  if (normaliseText(onDisk) == line) return std::string(onDisk);
+  return replaceAll(std::string(line), "\n", lineEnd);
 }
 
 }  // namespace
@@ -34,8 +26,9 @@ std::string applied(const std::string& source, const Insertions& insertions) {
 }
 
 std::string unifiedDiff(const std::string& source, const Insertions& insertions, std::string_view fileName,
-                        std::string_view lineEnd, std::string_view onDisk) {
+                        std::string_view onDisk) {
   constexpr size_t kContext = 2;
+  const std::string_view lineEnd = onDisk.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
   std::vector<std::string_view> original = linesOf(onDisk);
   std::vector<std::pair<std::string, std::string>> lines;
   std::vector<size_t> changed;

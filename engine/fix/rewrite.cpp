@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/fix/bystanders.h"
+#include "engine/fix/other_kernels.h"
 #include "engine/source/launches.h"
 
 namespace warpdial::fix {

@@ -12,7 +12,7 @@ using Insertions = std::map<size_t, std::string>;
 std::string applied(const std::string& source, const Insertions& insertions);
 /// As `patch -p1` and `git apply` read it. `onDisk` is the file that `source` was decoded from, if it is at hand.
 std::string unifiedDiff(const std::string& source, const Insertions& insertions, std::string_view fileName,
-                        std::string_view lineEnd, std::string_view onDisk = {});
+                        std::string_view onDisk = {});
 
 class SharedArray {
  public:

@@ -11,15 +11,10 @@
 
 namespace warpdial {
 
-struct Job {
-  const Experiment& experiment;
-  const CompiledKernel& kernel;
-};
-
-/// What keeps a user's kernel in check. A launch cannot be interrupted, so only a runner can hold it to the limit: it
+/// How long a user's kernel may run. A launch cannot be interrupted, so only a runner can hold it to the limit: it
 /// is told when each launch starts and ends, and ends its own process.
-struct Leash {
-  double limitMicroseconds = 0;
+struct LaunchLimit {
+  double microseconds = 0;
   std::stop_token stop{};
   std::function<void(bool running)> onLaunch{};
 };
@@ -42,16 +37,16 @@ class Gpu {
   virtual const Profile& profile() const = 0;
 
   /// The time of one launch with a cold L2, in microseconds.
-  virtual double probe(const Experiment& experiment, const CompiledKernel& kernel) = 0;
+  virtual double probe(Job job) = 0;
 
-  virtual CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
-                             const MeasureOptions& options, const std::stop_token& stop) = 0;
+  virtual CheckedRun measure(Job job, const Reference& reference, const MeasureOptions& options,
+                             const std::stop_token& stop) = 0;
 
   // For kernels with no reference. Every launch starts from the same data.
-  virtual OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) = 0;
-  /// The buffers after one launch; those that are only read come back empty.
-  virtual std::vector<std::string> readBack(Job job, const Leash& leash) = 0;
-  virtual Counters count(Job job, const Leash& leash) = 0;
+  virtual OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const LaunchLimit& limit) = 0;
+  /// The buffers after all the steps; those that are only read come back empty.
+  virtual std::vector<std::string> readBack(Job job, const LaunchLimit& limit) = 0;
+  virtual Counters count(Job job, const LaunchLimit& limit) = 0;
 };
 
 struct FoundGpu {

@@ -3,13 +3,10 @@
 
 #include <deque>
 
-#include "engine/compile/binding.h"
 #include "engine/experiment/outputs.h"
 #include "engine/gpu/buffer_pool.h"
 #include "engine/gpu/gpu.h"
-#include "engine/gpu/pipeline.h"
-#include "engine/gpu/texture.h"
-#include "engine/gpu/workbench.h"
+#include "engine/gpu/timed_stream.h"
 
 namespace warpdial {
 
@@ -20,64 +17,27 @@ class LocalGpu : public Gpu {
   ~LocalGpu() override;
 
   const Profile& profile() const override { return profile_; }
-  double probe(const Experiment& experiment, const CompiledKernel& kernel) override;
-  CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
-                     const MeasureOptions& options, const std::stop_token& stop) override;
+  double probe(Job job) override;
+  CheckedRun measure(Job job, const Reference& reference, const MeasureOptions& options,
+                     const std::stop_token& stop) override;
 
-  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) override;
-  std::vector<std::string> readBack(Job job, const Leash& leash) override;
-  Counters count(Job job, const Leash& leash) override;
+  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const LaunchLimit& limit) override;
+  std::vector<std::string> readBack(Job job, const LaunchLimit& limit) override;
+  Counters count(Job job, const LaunchLimit& limit) override;
 
-  Workbench& workbench() { return workbench_; }
   uint64_t keptBytes() const { return pool_.keptBytes() + profile_.l2Bytes; }
 
-  /// An experiment on the GPU, with its inputs filled and its outputs poisoned. There is one at a time.
-  class Loaded {
-   public:
-    Loaded(LocalGpu& gpu, const Experiment& experiment, const CompiledKernel& kernel);
-    Loaded(const Loaded&) = delete;
-    Loaded& operator=(const Loaded&) = delete;
-    ~Loaded() { gpu_->pool_.trim(); }
-
-    Sample launch(Pass pass, bool stamped = false);
-
-    /// With nothing else on the GPU before or after it.
-    void launchAlone();
-    /// Puts back whatever a launch may have changed.
-    void restore();
-    /// Of one more run. Empty for a plain launch.
-    std::vector<Span> timeline();
-    CUdeviceptr address(size_t buffer) const { return addresses_[buffer]; }
-    void read(size_t buffer, uint64_t offset, std::span<std::byte> out) const;
-
-   private:
-    void enqueueKernel(CUstream stream);
-
-    uint64_t valueOf(const Binding::Handle& handle);
-    void setVariables(CUmodule module, const CompiledKernel& kernel, const Binding& binding);
-
-    LocalGpu* gpu_;
-    const Experiment* experiment_;
-    cuda::Module ownModule_;
-    std::vector<std::pair<CUdeviceptr, std::vector<std::byte>>> variables_;  ///< As they start.
-    bool cooperative_;
-    Launch launch_;
-    bool warmCache_;
-    CUfunction function_ = nullptr;
-    std::vector<CUdeviceptr> addresses_;
-    std::vector<DeviceTexture> textures_;
-    std::vector<std::byte> parameters_;
-    std::vector<void*> parameterPointers_;
-    std::byte* chunkParameter_ = nullptr;
-    std::optional<Pipeline> pipeline_;
-  };
+  // For a LoadedJob.
+  const cuda::Context& context() const { return context_; }
+  TimedStream& timedStream() { return timedStream_; }
+  BufferPool& pool() { return pool_; }
+  /// Loaded once, and kept for later jobs.
+  CUmodule keptModule(const CompiledKernel& kernel);
 
  private:
-  CUmodule moduleFor(const CompiledKernel& kernel);
-
   Profile profile_;
   cuda::Context context_;
-  Workbench workbench_;
+  TimedStream timedStream_;
   BufferPool pool_;
   std::deque<std::pair<std::string, cuda::Module>> modules_;
   std::string baselineIdentity_;

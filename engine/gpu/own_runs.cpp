@@ -1,7 +1,7 @@
 // LocalGpu's launches of users' kernels, which have no reference and may do anything.
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/gpu/counters.h"
+#include "engine/gpu/loaded_job.h"
 #include "engine/gpu/local_gpu.h"
 
 namespace warpdial {
@@ -9,20 +9,19 @@ namespace {
 
 constexpr uint64_t kMostReadBytes = uint64_t{8} << 30;
 
-template <typename Action>
-auto onLeash(const Leash& leash, Action action) {
-  throwIfCancelled(leash.stop);
-  if (leash.onLaunch) leash.onLaunch(true);
-  auto result = action();
-  if (leash.onLaunch) leash.onLaunch(false);
-  return result;
+void withinLimit(const LaunchLimit& limit, const std::function<void()>& launch) {
+  throwIfCancelled(limit.stop);
+  if (limit.onLaunch) limit.onLaunch(true);
+  launch();
+  if (limit.onLaunch) limit.onLaunch(false);
 }
 
-Sample launchOn(const Leash& leash, LocalGpu::Loaded& loaded, Pass pass) {
-  return onLeash(leash, [&] { return loaded.launch(pass); });
+/// The steps before `end`, each within the limit.
+void runSteps(LoadedJob& loaded, size_t end, const LaunchLimit& limit) {
+  for (size_t step = 0; step < end; ++step) withinLimit(limit, [&] { loaded.runStep(step); });
 }
 
-std::vector<Output> outputsOf(const Experiment& experiment, const LocalGpu::Loaded& loaded) {
+std::vector<Output> outputsOf(const Experiment& experiment, const LoadedJob& loaded) {
   std::vector<Output> outputs;
   outputs.reserve(experiment.buffers.size());
   for (size_t i = 0; i < experiment.buffers.size(); ++i)
@@ -31,71 +30,57 @@ std::vector<Output> outputsOf(const Experiment& experiment, const LocalGpu::Load
   return outputs;
 }
 
-std::string identityOf(Job job) {
-  const Launch& launch = job.experiment.launch;
-  const auto scalars = bindArguments(job.experiment, job.kernel).scalars;
-  std::string text = fmt::format("{} {} {} ", job.kernel.key, formatExtent(launch.grid), formatExtent(launch.block));
-  text.append(reinterpret_cast<const char*>(scalars.data()), scalars.size());
-  for (const Binding::Symbol& symbol : bindArguments(job.experiment, job.kernel).symbols)
-    text.append(reinterpret_cast<const char*>(symbol.scalars.data()), symbol.scalars.size());
-  for (const Buffer& buffer : job.experiment.buffers) {
-    const FillRule& rule = buffer.rule;
-    text += fmt::format("{} {} {} {} {} {};", buffer.name, kElementTypeNames[rule.type], kFillNames[rule.fill],
-                        rule.count, rule.range, buffer.contents ? contentHash(*buffer.contents) : "");
-  }
-  return text;
-}
-
 }  // namespace
 
-std::vector<std::string> LocalGpu::readBack(Job job, const Leash& leash) {
+std::vector<std::string> LocalGpu::readBack(Job job, const LaunchLimit& limit) {
   if (job.experiment.bufferBytes() > kMostReadBytes)
     fail("the buffers are over the limit of {} for reading back", formatBytes(kMostReadBytes));
-  Loaded loaded(*this, job.experiment, job.kernel);
-  launchOn(leash, loaded, Pass::WarmUp);
+  LoadedJob loaded(*this, job);
+  runSteps(loaded, job.experiment.steps.size(), limit);
   std::vector<std::string> buffers;
   for (const Output& output : outputsOf(job.experiment, loaded))
     buffers.push_back(output.buffer.readOnly ? "" : output.bytes());
   return buffers;
 }
 
-OwnRun LocalGpu::measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) {
-  if (baseline != nullptr && identityOf(*baseline) != baselineIdentity_) {
+OwnRun LocalGpu::measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const LaunchLimit& limit) {
+  if (baseline != nullptr && baseline->experiment.hash() != baselineIdentity_) {
     baselineIdentity_.clear();
     baseline_.clear();
-    auto buffers = readBack(*baseline, leash);
+    auto buffers = readBack(*baseline, limit);
     for (size_t i = 0; i < buffers.size(); ++i)
       baseline_.push_back(Output::holding(baseline->experiment.buffers[i], std::move(buffers[i])));
-    baselineIdentity_ = identityOf(*baseline);
+    baselineIdentity_ = baseline->experiment.hash();
   }
-  Loaded loaded(*this, job.experiment, job.kernel);
-  launchOn(leash, loaded, Pass::WarmUp);
+  LoadedJob loaded(*this, job);
+  runSteps(loaded, job.experiment.steps.size(), limit);
   OwnRun run;
-  if (const auto difference =
-          baseline != nullptr ? firstDifference(outputsOf(job.experiment, loaded), baseline_) : std::nullopt)
-    run.difference = difference->message;
-  // A kernel that works in place would otherwise be timed on its own output.
-  run.time = sampleTimes(
-      options,
-      [&] {
-        loaded.restore();
-        return launchOn(leash, loaded, Pass::Timed);
-      },
-      leash.stop);
+  if (baseline != nullptr) {
+    if (const auto difference = firstDifference(outputsOf(job.experiment, loaded), baseline_))
+      run.difference = difference->message;
+  }
+  const auto timeOnce = [&] {
+    // A kernel that works in place would otherwise be timed on its own output.
+    loaded.restore();
+    if (!job.experiment.timesAllSteps) runSteps(loaded, job.experiment.shownStep, limit);
+    Sample sample;
+    withinLimit(limit, [&] { sample = loaded.time(Pass::Timed); });
+    return sample;
+  };
+  run.time = sampleTimes(options, timeOnce, limit.stop);
   return run;
 }
 
-Counters LocalGpu::count(Job job, const Leash& leash) {
-  Loaded loaded(*this, job.experiment, job.kernel);
-  launchOn(leash, loaded, Pass::WarmUp);
-  return readCounters(
-      context_, std::stoi(profile_.id), [&] { loaded.restore(); },
-      [&] {
-        onLeash(leash, [&] {
-          loaded.launchAlone();
-          return true;
-        });
-      });
+Counters LocalGpu::count(Job job, const LaunchLimit& limit) {
+  LoadedJob loaded(*this, job);
+  const size_t shown = job.experiment.shownStep;
+  runSteps(loaded, shown + 1, limit);
+  const auto prepare = [&] {
+    loaded.restore();
+    runSteps(loaded, shown, limit);
+  };
+  const auto launch = [&] { withinLimit(limit, [&] { loaded.runStep(shown); }); };
+  return readCounters(context_, std::stoi(profile_.id), prepare, launch);
 }
 
 }  // namespace warpdial

@@ -11,26 +11,26 @@ namespace warpdial {
 
 class Pipeline {
  public:
-  using LaunchChunk = std::function<void(uint32_t chunk, CUstream stream)>;
+  using EnqueueStep = std::function<void(size_t step, CUstream stream)>;
 
-  /// Makes the host's buffers, and puts their addresses into `addresses`, which has those of the device's.
-  Pipeline(const Experiment& experiment, std::vector<CUdeviceptr>& addresses);
+  explicit Pipeline(const Experiment& experiment);
 
   /// A copy from or to pageable memory, or within the host, does not return until it is done.
   bool blocksHost() const { return blocksHost_; }
-  const std::byte* hostBytes(size_t buffer) const { return host_[buffer]; }
 
-  /// With `stamped`, an event stands before and after each action, for `timeline`.
-  void enqueue(CUstream main, const LaunchChunk& launch, bool stamped);
+  /// With `stamped`, an event stands before and after each step, for `timeline`.
+  void enqueue(CUstream main, const EnqueueStep& enqueueStep, bool stamped);
   std::vector<Span> timeline() const;
 
  private:
-  const Experiment* experiment_;
-  const std::vector<CUdeviceptr>* addresses_;
+  struct Queued {
+    size_t step = 0;
+    Span::Kind kind = Span::Kind::Kernel;
+    unsigned stream = 0;
+  };
+
+  std::vector<Queued> queued_;
   bool blocksHost_ = false;
-  std::vector<std::byte*> host_;
-  std::vector<std::vector<std::byte>> pageable_;
-  std::vector<cuda::HostMemory> pinned_;
   std::vector<cuda::Stream> streams_;
   cuda::Event fork_;
   cuda::Event join_;

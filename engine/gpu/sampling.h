@@ -48,7 +48,7 @@ struct Span {
 constexpr Names<Span::Kind, 4> kSpanKindNames{{"kernel", "to-device", "to-host", "within"}};
 
 struct CheckedRun {
-  Verdict verdict;
+  ResultCheck verdict;
   std::optional<TimeSpread> time;  ///< Absent for a wrong result.
   std::vector<Span> timeline{};
 };

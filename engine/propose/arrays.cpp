@@ -29,7 +29,7 @@ bool convertFor(const Parameter& parameter, BufferSpec& array) {
   const unsigned width = elementBytes(from);
   const bool sameBits = from < F16 && width == elementBytes(to) && to < F32;
   if (!parameter.holdsNumbers || from == to || sameBits || from == U8 || elementBytes(to) == 1) return false;
-  const auto bytes = std::as_bytes(std::span(*array.contents));
+  const auto bytes = std::as_bytes(std::span(array.contents->bytes));
   std::string converted;
   converted.reserve(bytes.size() / width * elementBytes(to));
   for (size_t at = 0; at < bytes.size(); at += width) {
@@ -42,7 +42,7 @@ bool convertFor(const Parameter& parameter, BufferSpec& array) {
     converted.append(reinterpret_cast<const char*>(&bits), elementBytes(to));
   }
   array.type = to;
-  array.contents = std::make_shared<const std::string>(std::move(converted));
+  array.contents = makeBlob(std::move(converted));
   return true;
 }
 

@@ -61,8 +61,8 @@ class Drafter {
       if (isBuffer(leaf)) addBuffer(leaf, passed.value);
     });
     addTheRest();
-    dropUnusedKnobs();
-    manifest().file = std::move(file_);
+    addUsedHostKnobs();
+    manifest().origin = std::move(file_);
     return std::move(result_);
   }
 
@@ -423,7 +423,7 @@ class Drafter {
     }
   }
 
-  void dropUnusedKnobs() {
+  void addUsedHostKnobs() {
     std::set<std::string_view> used;
     for (const Proposal& proposal : file_.proposals) {
       for (const source::Token& token : source::tokenise(proposal.value)) used.insert(token.text);

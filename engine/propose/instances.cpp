@@ -161,7 +161,7 @@ std::vector<std::string> kernelNames(const source::Unit& unit) {
   return names;
 }
 
-std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& path, int architecture) {
+std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& path, source::Target target) {
   const std::string& wanted = unit.program().kernel;
   const auto definitions = unit.kernelsNamed(wanted);
   if (definitions.empty() && !unit.kernels().empty() && !wanted.starts_with("_Z")) {
@@ -178,7 +178,7 @@ std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& p
       templated != definitions.end() && (named || definitions[0]->isTemplate) ? **templated : *definitions[0];
   std::vector<LaunchSite> sites = findLaunches(unit, kernel);
   std::shared_ptr<const source::Unit> host;
-  if (sites.empty() && !path.empty()) host = source::findLauncher(unit.program(), path, kernel, architecture);
+  if (sites.empty() && !path.empty()) host = source::findLauncher(unit.program(), path, kernel, target);
   if (host) sites = findLaunches(*host, kernel);
   std::vector<Instance> all;
   for (const LaunchSite& site : sites) {

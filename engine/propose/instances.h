@@ -10,6 +10,6 @@ std::vector<std::string> kernelNames(const source::Unit& unit);
 
 /// Of the kernel that the unit's program names. Fails if it names none of the unit's. Where the unit does not launch
 /// it, the files near `path` are searched for one that does; an empty path turns that off.
-std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& path, int architecture);
+std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& path, source::Target target);
 
 }  // namespace warpdial::propose

@@ -1,6 +1,7 @@
 #include "engine/propose/open_file.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/platform/system.h"
 #include "engine/propose/proposer.h"
 #include "engine/source/project.h"
@@ -25,7 +26,7 @@ void settle(const Proposal& proposal, FileRequest& request) {
 /// Guesses may improve from one version to the next, and a saved launch must not change with them.
 std::shared_ptr<const Manifest> keepSettled(const std::shared_ptr<const Manifest>& proposed, const Profile& profile,
                                             Compiler& compiler, const std::stop_token& stop) {
-  const OpenedFile& file = proposed->file.value();
+  const OpenedFile& file = proposed->file();
   const auto holds = [&](const Proposal& old) {
     return old.basis == Basis::Given || std::ranges::any_of(file.proposals, [&](const Proposal& now) {
              return now.part == old.part && now.name == old.name && now.value == old.value;
@@ -37,26 +38,25 @@ std::shared_ptr<const Manifest> keepSettled(const std::shared_ptr<const Manifest
     if (proposal.basis != Basis::Given) settle(proposal, request);
   }
   auto manifest = std::make_shared<Manifest>(*proposeManifest(request, profile, compiler, stop));
-  manifest->file.value().request = file.request;
+  manifest->file().request = file.request;
   return manifest;
 }
 
-/// What stands between each `before` and the quote that follows it.
-std::set<std::string> quotedAfter(std::string_view message, std::string_view before) {
+std::set<std::string> namesIn(const std::vector<Diagnostic>& errors, Diagnostic::Kind kind) {
   std::set<std::string> names;
-  for (size_t at = 0; (at = message.find(before, at)) != std::string_view::npos;) {
-    at += before.size();
-    names.emplace(message.substr(at, message.find(before.back(), at) - at));
+  for (const Diagnostic& error : errors) {
+    if (error.kind == kind) names.insert(error.name);
   }
   return names;
 }
 
 /// A file may lean on the one that includes it, on its build's macros, and on files that it is linked with. Fails
 /// with `first` if these do not make it compile.
-std::shared_ptr<const Manifest> openInProject(const FileRequest& request, const std::string& first,
+std::shared_ptr<const Manifest> openInProject(const FileRequest& request, const CompileError& first,
                                               const Profile& profile, Compiler& compiler, const std::stop_token& stop) {
   constexpr int kMostRounds = 12;
-  std::string problem = first;
+  std::string problem = first.what();
+  std::vector<Diagnostic> errors = first.diagnostics();
   FileRequest within = request;
   std::vector<std::string> notes;
   const auto took = [&](const std::optional<std::string>& note) {
@@ -64,11 +64,12 @@ std::shared_ptr<const Manifest> openInProject(const FileRequest& request, const 
   };
   for (int round = 0; round < kMostRounds; ++round) {
     const size_t before = notes.size();
-    const auto undefined = quotedAfter(problem, "identifier \"");
+    const auto undefined = namesIn(errors, Diagnostic::Kind::UndefinedName);
     if (round == 0 && !undefined.empty()) took(source::adoptIncluder(within.program, request.path));
-    for (const std::string& name : notes.size() == before ? undefined : std::set<std::string>())
-      took(source::adoptMacro(within.program, request.path, name));
-    for (const std::string& symbol : quotedAfter(problem, "Unresolved extern function '")) {
+    if (notes.size() == before) {
+      for (const std::string& name : undefined) took(source::adoptMacro(within.program, request.path, name));
+    }
+    for (const std::string& symbol : namesIn(errors, Diagnostic::Kind::UnresolvedFunction)) {
       const std::string signature = demangle(symbol);
       const std::string name = signature.substr(0, signature.find_first_of("(<"));
       took(source::adoptDefinition(within.program, request.path, name.substr(name.find_last_of(": ") + 1)));
@@ -76,17 +77,22 @@ std::shared_ptr<const Manifest> openInProject(const FileRequest& request, const 
     if (notes.size() == before) break;
     try {
       auto manifest = std::make_shared<Manifest>(*proposeManifest(within, profile, compiler, stop));
-      OpenedFile& file = manifest->file.value();
+      OpenedFile& file = manifest->file();
       file.request = request;
       file.notes.insert(file.notes.end(), notes.begin(), notes.end());
       return manifest;
+    } catch (const CompileError& error) {
+      problem = error.what();
+      errors = error.diagnostics();
     } catch (const Error& error) {
       problem = error.what();
+      break;
     }
   }
   const auto lines = split(problem, '\n');
-  if (problem == first || lines.size() < 2) throw Error(first);
-  fail("{}\nWarpdial then {}. That gave: {}", first, join(notes, ", and "), lines[1]);
+  if (problem == first.what() || lines.size() < 2) throw CompileError(first);
+  throw CompileError(fmt::format("{}\nWarpdial then {}. That gave: {}", first.what(), join(notes, ", and "), lines[1]),
+                     first.diagnostics());
 }
 
 }  // namespace
@@ -95,9 +101,9 @@ std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profi
                                          const std::stop_token& stop) {
   try {
     return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
-  } catch (const Error& error) {
-    if (request.program.sealed || request.path.empty() || request.program.language == Language::Ptx) throw;
-    return openInProject(request, error.what(), profile, compiler, stop);
+  } catch (const CompileError& error) {
+    if (request.program.isolated || request.path.empty() || request.program.language == Language::Ptx) throw;
+    return openInProject(request, error, profile, compiler, stop);
   }
 }
 

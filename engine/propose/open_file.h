@@ -1,7 +1,7 @@
 // From a user's file to a manifest, with nothing more to be said than which kernel.
 #pragma once
 
-#include "engine/explore/plan.h"
+#include "engine/plan/plan.h"
 
 namespace warpdial {
 
@@ -10,6 +10,10 @@ FileRequest requestFor(const std::string& path);
 
 /// A catalogue kernel at these settings, as a file of the user's own that has not been saved.
 FileRequest copyOf(const Plan& plan);
+
+/// The request for another kernel of its file. What was said of the old kernel's launch is dropped, unless only the
+/// template's arguments differ.
+FileRequest withKernel(FileRequest request, const std::string& kernel);
 
 /// "32, ceil(n / 8)" as three expressions. `what` names it in errors.
 Extents parseExtents(std::string_view text, std::string_view what);

@@ -1,14 +1,14 @@
 #include "engine/propose/proposer.h"
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
-#include "engine/compile/compiler.h"
+#include "engine/compile/diagnostics.h"
+#include "engine/plan/compiler.h"
 #include "engine/propose/instances.h"
 #include "engine/propose/open_file.h"
 #include "engine/propose/retries.h"
 #include "engine/source/headers.h"
-#include "engine/source/reduction.h"
-#include "engine/source/seal.h"
+#include "engine/source/include_policy.h"
+#include "engine/source/kernel_extraction.h"
 
 namespace warpdial {
 namespace {
@@ -29,8 +29,8 @@ Program withHeaders(const FileRequest& request, std::vector<std::string>& notes)
     fail("{} is over the limit of {}", program.fileName, formatBytes(source::kMaxSourceBytes));
   const auto mentions = [&](std::string_view word) { return program.source.find(word) != std::string::npos; };
   program.flags.archSpecific = program.flags.archSpecific || mentions("wgmma.") || mentions("setmaxnreg.");
-  if (program.sealed) source::checkSealable(program);
-  if (program.language == Language::Ptx || program.sealed) return program;
+  if (program.isolated) source::checkMacrosAndKernelName(program);
+  if (program.language == Language::Ptx || program.isolated) return program;
   for (const std::string& folder : source::loadHeaders(program)) notes.push_back("took headers from " + folder);
   return program;
 }
@@ -43,13 +43,13 @@ class Opener {
         compiler_(compiler),
         stop_(stop),
         program_(withHeaders(request, notes_)),
-        unit_(program_.language == Language::Ptx ? Program() : program_, profile.compiledFor()) {}
+        unit_(program_.language == Language::Ptx ? Program() : program_, targetFor(profile.compiledFor())) {}
 
   std::shared_ptr<const Manifest> run() {
     std::exception_ptr failure;
-    const bool looksAround = !program_.sealed && !(request_.block && request_.grid);
+    const bool looksAround = !program_.isolated && !(request_.block && request_.grid);
     for (const Instance& instance :
-         propose::instancesOf(unit_, looksAround ? request_.path : "", profile_.compiledFor())) {
+         propose::instancesOf(unit_, looksAround ? request_.path : "", targetFor(profile_.compiledFor()))) {
       Program program = program_;
       program.kernel = instance.name(program_.kernel);
       if (failed_.contains(program.kernel) ||
@@ -61,7 +61,8 @@ class Opener {
         failed_.insert(program.kernel);
         if (!failure) failure = std::current_exception();
         // A slip of the hand is in every instance, and should be told at once.
-        const bool lacksHeader = std::string_view(error.what()).find("was not found") != std::string_view::npos;
+        const auto* compileError = dynamic_cast<const CompileError*>(&error);
+        const bool lacksHeader = compileError != nullptr && compileError->has(Diagnostic::Kind::MissingHeader);
         if (((instance.basis != Basis::Guess && !instance.host) || lacksHeader) && !best_ && failed_.size() >= 2) break;
       }
     }
@@ -77,7 +78,7 @@ class Opener {
     const bool flat = sizes <= 1 && use.threadAxes == 1;
     const Choices first{.trustsSizes = instance.suitsLaunch, .size = flat ? 65536 : 128};
     const Draft opening = propose::draft(request_, unit_, instance, kernel, first);
-    const auto& proposals = opening.manifest.file.value().proposals;
+    const auto& proposals = opening.manifest.file().proposals;
     if (std::ranges::all_of(proposals, [](const Proposal& proposal) { return proposal.basis == Basis::Given; })) {
       keep(opening, Outcome::Good);
       return true;
@@ -105,7 +106,7 @@ class Opener {
 
   Outcome attempt(const Draft& draft, uint64_t budget) {
     std::string identity;
-    for (const Proposal& proposal : draft.manifest.file.value().proposals)
+    for (const Proposal& proposal : draft.manifest.file().proposals)
       identity += fmt::format("{}={} {};", proposal.name, proposal.value, kBasisNames[proposal.basis]);
     for (const Knob& knob : draft.manifest.knobs) identity += fmt::format("{};", knob.initial);
     const auto [entry, added] = tried_.try_emplace(identity, Outcome::Refused);
@@ -119,8 +120,8 @@ class Opener {
     try {
       const auto manifest = finished(draft);
       const Plan plan = makePlan(manifest, initialSettings(*manifest), profile_, compiler_, stop_);
-      const TraceReport trace = traceAndAnalyse(plan.experiment, *plan.kernel,
-                                                {.blockBudget = budget, .hurry = true, .tolerant = true}, stop_);
+      const TraceReport trace = traceAndAnalyse(
+          plan.job(), {.blockBudget = budget, .stopsWhenCutShort = true, .allowsUntraceable = true}, stop_);
       // A race seldom comes from a guess, so the search for a launch without one is kept short.
       const bool races = std::ranges::count(trace.findings, FindingKind::Race, &Finding::kind) > 0;
       spent_ += trace.work * (races && !trace.truncated ? 4 : 1);
@@ -148,7 +149,7 @@ class Opener {
   std::shared_ptr<Manifest> finished(const Draft& draft) const {
     auto manifest = std::make_shared<Manifest>(draft.manifest);
     if (program_.language == Language::Ptx) manifest->program = program_;
-    OpenedFile& file = manifest->file.value();
+    OpenedFile& file = manifest->file();
     file.kernels = kernelsOf(request_.program.language == Language::Ptx ? request_ : FileRequest());
     if (file.kernels.empty()) file.kernels = propose::kernelNames(unit_);
     file.notes.insert(file.notes.begin(), notes_.begin(), notes_.end());
@@ -204,7 +205,7 @@ std::vector<std::string> kernelsOf(const FileRequest& request) {
     }
     return names;
   }
-  return propose::kernelNames(source::Unit(withHeaders(request, names), defaultProfile().architecture));
+  return propose::kernelNames(source::Unit(withHeaders(request, names), targetFor(defaultProfile().architecture)));
 }
 
 std::shared_ptr<const Manifest> proposeManifest(const FileRequest& request, const Profile& profile, Compiler& compiler,

@@ -1,7 +1,7 @@
 // Tries a file's launches, and guesses at what it does not show, until a trace of one is sound.
 #pragma once
 
-#include "engine/explore/plan.h"
+#include "engine/plan/plan.h"
 
 namespace warpdial {
 

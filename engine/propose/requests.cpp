@@ -1,6 +1,7 @@
 // The ways to come by a FileRequest.
+#include "engine/base/encoding.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 #include "engine/source/headers.h"
 #include "engine/source/tokens.h"
@@ -27,37 +28,49 @@ Extents spell(Dim3 extent) { return {std::to_string(extent.x), std::to_string(ex
 
 FileRequest requestFor(const std::string& path) {
   const std::filesystem::path whole = std::filesystem::absolute(path).lexically_normal();
-  FileRequest request{{decodeText(whole.filename().string()), {}, {}, {whole.parent_path().string()}, {}},
-                      whole.string()};
-  const std::string bytes = readFile(path, source::kMaxSourceBytes);
-  request.program.source = source::asSource(bytes, path);
-  request.windowsLineEnds = bytes.find("\r\n") != std::string::npos;
+  FileRequest request{.program = {.fileName = normaliseText(whole.filename().string()),
+                                  .includeDirectories = {whole.parent_path().string()}},
+                      .path = whole.string(),
+                      .original = makeBlob(readFile(path, source::kMaxSourceBytes))};
+  request.program.source = source::asSource(request.original->bytes, path);
   request.program.language =
       whole.extension() == ".ptx" || whole.extension() == ".PTX" ? Language::Ptx : Language::Cuda;
   return request;
 }
 
+FileRequest withKernel(FileRequest request, const std::string& kernel) {
+  const auto plain = [](const std::string& name) { return name.substr(0, name.find('<')); };
+  if (plain(kernel) != plain(request.program.kernel))
+    request = {.program = request.program, .path = request.path, .original = request.original};
+  request.program.kernel = kernel;
+  request.settled.clear();
+  return request;
+}
+
 FileRequest copyOf(const Plan& plan) {
   const Experiment& experiment = plan.experiment;
-  FileRequest request{{"my_" + experiment.program.fileName, {}, {}, {}, {}}};
+  const Program& program = plan.program();
+  FileRequest request{.program = {.fileName = "my_" + program.fileName}};
   std::string& text = request.program.source;
-  for (const auto& [name, value] : experiment.program.defines) text += fmt::format("#define {} {}\n", name, value);
-  text += '\n' + experiment.program.source;
-  for (auto [name, header] : experiment.program.headers) {
+  for (const auto& [name, value] : program.defines) text += fmt::format("#define {} {}\n", name, value);
+  text += '\n' + program.source;
+  for (auto [name, header] : program.headers) {
     const std::string include = fmt::format("#include \"{}\"\n", name);
     constexpr std::string_view kOnce = "#pragma once\n";
     if (const size_t at = header.find(kOnce); at != std::string::npos) header.erase(at, kOnce.size());
     if (const size_t at = text.find(include); at != std::string::npos) text.replace(at, include.size(), header);
   }
-  request.program.maxRegisters = experiment.program.maxRegisters;
+  request.program.maxRegisters = program.maxRegisters;
   // A kernel from a folder or a saved file is no more trusted for having been copied.
-  if (!experiment.program.builtIn) {
-    std::tie(request.program.sealed, request.program.headers, request.program.kernel) =
-        std::tie(experiment.program.sealed, experiment.program.headers, experiment.program.kernel);
+  if (!program.builtIn) {
+    request.program.isolated = program.isolated;
+    request.program.headers = program.headers;
+    request.program.kernel = program.kernel;
+    request.program.language = program.language;
   }
-  for (const Argument& argument : experiment.arguments) {
-    const bool used =
-        experiment.actions.empty() || std::ranges::count(plan.kernel->parameters, argument.name, &Parameter::name) > 0;
+  for (const Argument& argument : experiment.shown().namedArguments()) {
+    const bool used = experiment.steps.size() == 1 ||
+                      std::ranges::count(plan.kernel->parameters, argument.name, &Parameter::name) > 0;
     if (!used) continue;
     const auto own = std::ranges::find(plan.manifest->arguments, argument.name, &ArgumentSpec::name);
     const auto* buffer =
@@ -65,8 +78,8 @@ FileRequest copyOf(const Plan& plan) {
     request.set(buffer != nullptr && buffer->contents ? ArgumentSpec{own->name, *buffer, {}, own->text}
                                                       : parseArgument(argument.name, spell(experiment, argument)));
   }
-  request.block = spell(experiment.launch.block);
-  request.grid = spell(experiment.launch.grid);
+  request.block = spell(plan.launch().block);
+  request.grid = spell(plan.launch().grid);
   return request;
 }
 
@@ -78,7 +91,7 @@ Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, cons
     return makePlan(manifest, initialSettings(*manifest), plan.profile, compiler, stop);
   };
   const auto take = [&](const std::string& theirs, const std::string& ours) {
-    const Argument* argument = plan.experiment.findArgument(ours);
+    const Argument* argument = plan.experiment.shown().findArgument(ours);
     if (argument == nullptr) return;
     ArgumentSpec spec = parseArgument(theirs, spell(plan.experiment, *argument));
     if (auto* buffer = std::get_if<BufferSpec>(&spec.value)) {

@@ -111,6 +111,7 @@ Reply Connection::ask(const Request& request, Seconds silence, const std::stop_t
   const auto* failure = std::get_if<Failure>(&reply);
   if (failure == nullptr) return reply;
   if (failure->kind == Failure::Kind::Crashed) throw Lost(failure->message);
+  if (failure->kind == Failure::Kind::CompileError) throw CompileError(failure->message, failure->diagnostics);
   if (failure->kind != Failure::Kind::KernelFault) throw Error(failure->message);
 
   throw KernelFault(failure->message);

@@ -38,11 +38,11 @@ class Connection {
   explicit Connection(Address address) : address_(std::move(address)) {}
 
   /// Throws Lost, or what the runner threw. `silence` is how long it may say nothing.
-  template <typename Answer>
-  Answer call(const Request& request, Seconds silence, const std::stop_token& stop = {}) {
+  template <typename Wanted>
+  Wanted call(const Request& request, Seconds silence, const std::stop_token& stop = {}) {
     Reply reply = ask(request, silence, stop);
-    if (!std::holds_alternative<Answer>(reply)) fail("{} gave an answer of the wrong kind", address_.name);
-    return std::get<Answer>(std::move(reply));
+    if (!std::holds_alternative<Wanted>(reply)) fail("{} gave an answer of the wrong kind", address_.name);
+    return std::get<Wanted>(std::move(reply));
   }
 
   /// Sends an encoded request, and returns the encoded reply. `whileWaiting` runs several times a second, and may

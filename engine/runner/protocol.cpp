@@ -4,21 +4,22 @@
 
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/memory.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
+#include "engine/base/bytes.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 
 namespace warpdial {
 namespace {
 
 using Writer = cereal::PortableBinaryOutputArchive;
 using Reader = cereal::PortableBinaryInputArchive;
-using Data = std::shared_ptr<const std::string>;
+using Data = std::shared_ptr<const Blob>;
 
 constexpr uint64_t kMostStoredBytes = uint64_t{2} << 30;
 
@@ -30,16 +31,17 @@ struct Transfer {
 };
 thread_local Transfer transfer;
 
-void onceOnly(Writer& archive, const std::string& data) {
-  const std::string hash = contentHash(data);
+void writeOnceOnly(Writer& archive, const std::string& hash, const std::string& data) {
   const bool isNew = transfer.sent->insert(hash).second;
   archive(hash, isNew);
   if (isNew) archive(data);
 }
 
+void onceOnly(Writer& archive, const std::string& data) { writeOnceOnly(archive, contentHash(data), data); }
+
 void onceOnly(Writer& archive, const Data& data) {
   archive(data != nullptr);
-  if (data) onceOnly(archive, *data);
+  if (data) writeOnceOnly(archive, data->hash, data->bytes);
 }
 
 Data readOnceOnly(Reader& archive) {
@@ -49,14 +51,14 @@ Data readOnceOnly(Reader& archive) {
   if (isNew) {
     std::string data;
     archive(data);
-    (*transfer.store)[hash] = std::make_shared<const std::string>(std::move(data));
+    (*transfer.store)[hash] = makeBlob(std::move(data));
   }
   const auto found = transfer.store->find(hash);
   transfer.complete = transfer.complete && found != transfer.store->end();
-  return transfer.complete ? found->second : std::make_shared<const std::string>();
+  return transfer.complete ? found->second : makeBlob({});
 }
 
-void onceOnly(Reader& archive, std::string& data) { data = *readOnceOnly(archive); }
+void onceOnly(Reader& archive, std::string& data) { data = readOnceOnly(archive)->bytes; }
 
 void onceOnly(Reader& archive, Data& data) {
   bool present = false;
@@ -77,22 +79,26 @@ WARPDIAL_FIELDS(Dim3, it.x, it.y, it.z)
 WARPDIAL_FIELDS(Launch, it.grid, it.block, it.sharedBytes)
 WARPDIAL_FIELDS(CompilerFlags, it.standard, it.fastMath, it.archSpecific)
 WARPDIAL_FIELDS(Program, it.fileName, it.source, it.kernel, it.includeDirectories, it.defines, it.headers,
-                it.maxRegisters, it.constants, it.flags, it.language, it.builtIn, it.sealed)
+                it.maxRegisters, it.constants, it.flags, it.language, it.builtIn, it.isolated, it.context,
+                it.keepsAllKernels)
 WARPDIAL_FIELDS(FillRule, it.type, it.fill, it.count, it.seed, it.range)
 WARPDIAL_FIELDS(BufferValue, it.buffer)
 WARPDIAL_FIELDS(TextureValue, it.buffer, it.width, it.linear)
 WARPDIAL_FIELDS(Argument, it.name, it.value)
-WARPDIAL_FIELDS(Action::Copy, it.from, it.to)
-WARPDIAL_FIELDS(Action, it.copy, it.chunk, it.stream)
-WARPDIAL_FIELDS(Experiment, it.program.fileName, it.program.defines, it.launch, it.buffers, it.arguments, it.warmCache,
-                it.actions, it.chunks)
+WARPDIAL_FIELDS(BufferOffset, it.buffer, it.offset)
+WARPDIAL_FIELDS(Pointer, it.at, it.target, it.texture)
+WARPDIAL_FIELDS(ArgumentBytes, it.bytes, it.pointers)
+WARPDIAL_FIELDS(LaunchStep, it.module, it.kernel, it.launch, it.arguments, it.stream, it.skipped)
+WARPDIAL_FIELDS(CopyStep, it.from, it.to, it.bytes, it.stream)
+WARPDIAL_FIELDS(Experiment, it.modules, it.buffers, it.steps, it.shownStep, it.timesAllSteps, it.warmCache)
+WARPDIAL_FIELDS(Diagnostic, it.file, it.line, it.kind, it.name, it.message, it.details)
 WARPDIAL_FIELDS(Parameter, it.name, it.type, it.kind, it.offset, it.bytes, it.members)
 WARPDIAL_FIELDS(Symbol, it.ptxName, it.layout, it.isConstant)
 WARPDIAL_FIELDS(NvrtcOutput, it.ptx, it.cubin, it.log, it.loweredName)
 WARPDIAL_FIELDS(FoundGpu, it.profile, it.problem)
 WARPDIAL_FIELDS(GpuSurvey, it.gpus, it.problem, it.driverVersion)
 WARPDIAL_FIELDS(MeasureOptions, it.coverage, it.wantedSamples, it.budgetMicroseconds)
-WARPDIAL_FIELDS(Verdict, it.checkedElements, it.totalElements, it.mismatch)
+WARPDIAL_FIELDS(ResultCheck, it.checkedElements, it.totalElements, it.mismatch)
 WARPDIAL_FIELDS(TimeSpread, it.microseconds, it.lowMicroseconds, it.highMicroseconds, it.samples, it.throttled,
                 it.megahertz)
 WARPDIAL_FIELDS(Span, it.kind, it.stream, it.startMicroseconds, it.endMicroseconds)
@@ -106,7 +112,7 @@ void serialize(Archive& archive, Profile& it) {
 
 template <typename Archive>
 void serialize(Archive& archive, Buffer& it) {
-  archive(it.name, it.rule, it.place, it.grows, it.leadBytes, it.readOnly);
+  archive(it.name, it.rule, it.place, it.grows, it.leadBytes, it.readOnly, it.pointers, it.module);
   onceOnly(archive, it.contents);
 }
 
@@ -118,9 +124,9 @@ void serialize(Archive& archive, CompiledKernel& it) {
 
 namespace runner {
 
-WARPDIAL_FIELDS(CompileRequest, it.program, it.program.context, it.architecture, it.careful)
-WARPDIAL_FIELDS(OwnedJob, it.experiment, it.kernel)
-WARPDIAL_FIELDS(Failure, it.kind, it.message)
+WARPDIAL_FIELDS(CompileRequest, it.program, it.architecture, it.careful)
+WARPDIAL_FIELDS(OwnedJob, it.experiment, it.kernels)
+WARPDIAL_FIELDS(Failure, it.kind, it.message, it.diagnostics)
 
 template <typename Archive>
 void serialize(Archive& /*archive*/, SurveyRequest& /*it*/) {}
@@ -168,7 +174,7 @@ std::string encode(const Request& request, std::set<std::string>& sent) {
 std::optional<Request> decodeRequest(std::string_view text, DataStore& store) {
   constexpr size_t kMostStored = 512;
   uint64_t bytes = 0;
-  for (const auto& [hash, data] : store) bytes += data->size();
+  for (const auto& [hash, data] : store) bytes += data->bytes.size();
   if (bytes > kMostStoredBytes || store.size() > kMostStored) store.clear();
   transfer = {nullptr, &store};
   auto request = decodeAny<Request>(text);

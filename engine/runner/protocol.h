@@ -5,13 +5,14 @@
 #include <set>
 #include <variant>
 
+#include "engine/compile/diagnostics.h"
 #include "engine/compile/nvrtc.h"
 #include "engine/gpu/gpu.h"
 
 namespace warpdial::runner {
 
 /// It goes up with every change to the messages.
-constexpr int kProtocol = 1;
+constexpr int kProtocol = 2;
 
 // How lines start. The runner speaks first, with kHello and its protocol.
 constexpr std::string_view kHello = "warpdial-runner protocol ";
@@ -27,12 +28,12 @@ struct CompileRequest {
 
 struct SurveyRequest {};
 
-/// Of its kernel, only what a launch needs is sent.
+/// Of its modules and kernels, only what a launch needs is sent.
 struct OwnedJob {
   Experiment experiment;
-  CompiledKernel kernel;
+  StepKernels kernels;
 
-  Job job() const { return {experiment, kernel}; }
+  Job job() const { return {.experiment = experiment, .kernels = kernels}; }
 };
 
 /// It names the GPU anew each time, because a runner may have been restarted.
@@ -52,9 +53,10 @@ struct GpuRequest {
 using Request = std::variant<CompileRequest, SurveyRequest, GpuRequest>;
 
 struct Failure {
-  enum class Kind : uint8_t { Refused, KernelFault, Crashed, NeedsData };
+  enum class Kind : uint8_t { Refused, CompileError, KernelFault, Crashed, NeedsData };
   Kind kind = Kind::Refused;
   std::string message;
+  std::vector<Diagnostic> diagnostics{};
 };
 
 using Reply = std::variant<Failure, NvrtcOutput, GpuSurvey, Profile, double, CheckedRun, OwnRun,
@@ -63,7 +65,7 @@ using Reply = std::variant<Failure, NvrtcOutput, GpuSurvey, Profile, double, Che
 /// Cubins and buffers' contents are sent once. `sent` has the hashes of those that the runner is thought to hold.
 std::string encode(const Request& request, std::set<std::string>& sent);
 
-using DataStore = std::map<std::string, std::shared_ptr<const std::string>>;
+using DataStore = std::map<std::string, std::shared_ptr<const Blob>>;
 /// Absent where the request refers to data that is not in the store. Fails for a damaged message.
 std::optional<Request> decodeRequest(std::string_view text, DataStore& store);
 

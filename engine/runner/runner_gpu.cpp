@@ -8,13 +8,13 @@ using Task = GpuRequest::Task;
 // A runner that is at work says so every few seconds.
 constexpr Seconds kSilence{30};
 
+/// The runner gets cubins, and needs no source. The source's hash stands for it, so that equal jobs can be told.
 OwnedJob copyOf(Job job) {
-  OwnedJob owned{job.experiment, {}};
-  const CompiledKernel& from = job.kernel;
-  CompiledKernel& to = owned.kernel;
-  std::tie(to.key, to.name, to.entryName, to.parameters, to.symbols, to.cubin) =
-      std::tie(from.key, from.name, from.entryName, from.parameters, from.symbols, from.cubin);
-  to.syncsGrid = from.syncsGrid;
+  OwnedJob owned{.experiment = job.experiment, .kernels = job.kernels};
+  for (Program& module : owned.experiment.modules) {
+    module.source = module.textHash();
+    module.headers.clear();
+  }
   return owned;
 }
 
@@ -37,35 +37,30 @@ void RunnerGpu::open(const std::stop_token& stop) {
   profile_ = connection_->call<Profile>(requestFor(Task::Open, nullptr), kSilence, stop);
 }
 
-double RunnerGpu::probe(const Experiment& experiment, const CompiledKernel& kernel) {
-  const Job job{experiment, kernel};
-  return connection_->call<double>(requestFor(Task::Probe, &job), kSilence);
-}
+double RunnerGpu::probe(Job job) { return connection_->call<double>(requestFor(Task::Probe, &job), kSilence); }
 
 /// The runner has the catalogue's references, and finds this one by the kernel's file name.
-CheckedRun RunnerGpu::measure(const Experiment& experiment, const CompiledKernel& kernel,
-                              const Reference& /*reference*/, const MeasureOptions& options,
+CheckedRun RunnerGpu::measure(Job job, const Reference& /*reference*/, const MeasureOptions& options,
                               const std::stop_token& stop) {
-  const Job job{experiment, kernel};
   GpuRequest request = requestFor(Task::Measure, &job);
   request.options = options;
   return connection_->call<CheckedRun>(std::move(request), kSilence, stop);
 }
 
-OwnRun RunnerGpu::measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) {
-  GpuRequest request = requestFor(Task::MeasureOwn, &job, leash.limitMicroseconds);
+OwnRun RunnerGpu::measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const LaunchLimit& limit) {
+  GpuRequest request = requestFor(Task::MeasureOwn, &job, limit.microseconds);
   request.options = options;
   if (baseline != nullptr) request.baseline = copyOf(*baseline);
-  return connection_->call<OwnRun>(std::move(request), kSilence, leash.stop);
+  return connection_->call<OwnRun>(std::move(request), kSilence, limit.stop);
 }
 
-std::vector<std::string> RunnerGpu::readBack(Job job, const Leash& leash) {
-  return connection_->call<std::vector<std::string>>(requestFor(Task::ReadBack, &job, leash.limitMicroseconds),
-                                                     kSilence, leash.stop);
+std::vector<std::string> RunnerGpu::readBack(Job job, const LaunchLimit& limit) {
+  return connection_->call<std::vector<std::string>>(requestFor(Task::ReadBack, &job, limit.microseconds), kSilence,
+                                                     limit.stop);
 }
 
-Counters RunnerGpu::count(Job job, const Leash& leash) {
-  return connection_->call<Counters>(requestFor(Task::Count, &job, leash.limitMicroseconds), kSilence, leash.stop);
+Counters RunnerGpu::count(Job job, const LaunchLimit& limit) {
+  return connection_->call<Counters>(requestFor(Task::Count, &job, limit.microseconds), kSilence, limit.stop);
 }
 
 }  // namespace warpdial::runner

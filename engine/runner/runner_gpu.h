@@ -15,12 +15,12 @@ class RunnerGpu : public Gpu {
   void open(const std::stop_token& stop);
 
   const Profile& profile() const override { return profile_; }
-  double probe(const Experiment& experiment, const CompiledKernel& kernel) override;
-  CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
-                     const MeasureOptions& options, const std::stop_token& stop) override;
-  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) override;
-  std::vector<std::string> readBack(Job job, const Leash& leash) override;
-  Counters count(Job job, const Leash& leash) override;
+  double probe(Job job) override;
+  CheckedRun measure(Job job, const Reference& reference, const MeasureOptions& options,
+                     const std::stop_token& stop) override;
+  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const LaunchLimit& limit) override;
+  std::vector<std::string> readBack(Job job, const LaunchLimit& limit) override;
+  Counters count(Job job, const LaunchLimit& limit) override;
 
  private:
   GpuRequest requestFor(GpuRequest::Task task, const Job* job, double limitMicroseconds = 0);

@@ -80,6 +80,8 @@ class Worker {
       return backend_.survey();
     } catch (const KernelFault& fault) {
       return Failure{Failure::Kind::KernelFault, fault.what()};
+    } catch (const CompileError& error) {
+      return Failure{.kind = Failure::Kind::CompileError, .message = error.what(), .diagnostics = error.diagnostics()};
     } catch (const std::exception& error) {
       deadline_ = Clock::time_point::max();
       return Failure{Failure::Kind::Refused, error.what()};
@@ -92,20 +94,19 @@ class Worker {
       gpu_ = backend_.open(request);
     }
     limitMicroseconds_ = request.limitMicroseconds;
-    const Leash leash{
+    const LaunchLimit limit{
         request.limitMicroseconds, {}, [this](bool running) {
-          const std::chrono::microseconds limit(static_cast<int64_t>(std::min(limitMicroseconds_.load(), 1e12)));
-          deadline_ = running ? Clock::now() + limit : Clock::time_point::max();
+          const std::chrono::microseconds allowed(static_cast<int64_t>(std::min(limitMicroseconds_.load(), 1e12)));
+          deadline_ = running ? Clock::now() + allowed : Clock::time_point::max();
         }};
     const Job job = request.job.job();
     const std::optional<Job> baseline = request.baseline ? std::optional(request.baseline->job()) : std::nullopt;
     switch (request.task) {
-      case Task::Probe: return gpu_->probe(job.experiment, job.kernel);
-      case Task::Measure:
-        return gpu_->measure(job.experiment, job.kernel, referenceOf(job.experiment), request.options, {});
-      case Task::MeasureOwn: return gpu_->measureOwn(job, baseline ? &*baseline : nullptr, request.options, leash);
-      case Task::ReadBack: return gpu_->readBack(job, leash);
-      case Task::Count: return gpu_->count(job, leash);
+      case Task::Probe: return gpu_->probe(job);
+      case Task::Measure: return gpu_->measure(job, referenceOf(job.experiment), request.options, {});
+      case Task::MeasureOwn: return gpu_->measureOwn(job, baseline ? &*baseline : nullptr, request.options, limit);
+      case Task::ReadBack: return gpu_->readBack(job, limit);
+      case Task::Count: return gpu_->count(job, limit);
       case Task::Open: break;
     }
     return gpu_->profile();
@@ -113,12 +114,11 @@ class Worker {
 
   Reference referenceOf(const Experiment& experiment) const {
     for (const auto& manifest : backend_.catalogue()) {
-      if (const auto& reference = manifest->reference;
-          reference && manifest->program.fileName == experiment.program.fileName)
-        return *reference;
+      if (manifest->isBuiltIn() && manifest->program.fileName == experiment.shownModule().fileName)
+        return manifest->reference();
     }
     fail("the runner's catalogue has no {}. Install the same version of Warpdial on both machines",
-         experiment.program.fileName);
+         experiment.shownModule().fileName);
   }
 
   LinePipe pipe_;

@@ -33,9 +33,9 @@ std::string commandFor(const Manifest& manifest, const Settings& resolved, const
                        const std::string& target, bool statesSize) {
   Words words{"warpdial", "run", target.starts_with('-') ? "./" + target : target};
   const auto add = [&](const char* option, const std::string& value) { words.insert(words.end(), {option, value}); };
-  if (const auto& file = manifest.file) {
-    addFileOptions(file->request, resolved, isSavedExperiment(target), words);
-    if (file->request.program.flags.archSpecific) add("--arch", fmt::format("sm_{}a", profile.architecture));
+  if (manifest.isFile()) {
+    addFileOptions(manifest.file().request, resolved, isSavedExperiment(target), words);
+    if (manifest.file().request.program.flags.archSpecific) add("--arch", fmt::format("sm_{}a", profile.architecture));
   }
   const Settings defaults = resolve(manifest, initialSettings(manifest), profile);
   for (const Knob& knob : manifest.knobs) {
@@ -45,7 +45,7 @@ std::string commandFor(const Manifest& manifest, const Settings& resolved, const
       add("--set", knob.id + '=' + knob.format(value));
   }
   const auto spell = [](Dim3 extent) { return fmt::format("{},{},{}", extent.x, extent.y, extent.z); };
-  if (!resolved.blockFollows && (manifest.file || resolved.block != manifest.block))
+  if (!resolved.blockFollows && (manifest.isFile() || resolved.block != manifest.block))
     add("--block", spell(resolved.block));
   if (resolved.grid) add("--grid", spell(*resolved.grid));
   if (resolved.sharedBytes) add("--smem", std::to_string(*resolved.sharedBytes));

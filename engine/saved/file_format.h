@@ -5,7 +5,7 @@
 
 namespace warpdial {
 
-constexpr int kSavedFormat = 1;
+constexpr int kSavedFormat = 2;
 constexpr uint64_t kMaxSavedBytes = 512 << 20;
 
 /// Only a recovery file, which this user's own Warpdial wrote, may name files on this machine.

@@ -1,40 +1,28 @@
 // A SavedExperiment from JSON that anyone may have written. writing.cpp is its mirror.
-#include "engine/base/files.h"
+#include "engine/base/bytes.h"
+#include "engine/base/encoding.h"
 #include "engine/experiment/kernel_files.h"
-#include "engine/explore/recording_json.h"
+#include "engine/measure/format1_text.h"
+#include "engine/measure/recording_json.h"
+#include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
+#include "engine/saved/program_json.h"
+#include "engine/saved/run_json.h"
 #include "engine/source/headers.h"
-#include "engine/source/seal.h"
+#include "engine/source/include_policy.h"
 
 namespace warpdial {
 namespace {
-
-constexpr Names<Language, 2> kLanguageNames{{"cuda", "ptx"}};
 
 template <typename Number>
 void takeIf(const Field& object, std::string_view key, std::optional<Number>& value, int64_t most) {
   if (const auto field = object.find(key)) value = static_cast<Number>(field->integer(0, most));
 }
 
-std::string readBytes(const Field& field) {
-  const std::string text = field.text();
-  std::string bytes = fromBase64(text);
-  if (divideUp(bytes.size(), 3) * 4 != text.size()) field.reject("base64");
-  return bytes;
-}
-
-std::string readSource(const Field& field) {
-  std::string text = field.text();
-  if (text.size() > source::kMaxSourceBytes)
-    field.reject(fmt::format("within the limit of {}", formatBytes(source::kMaxSourceBytes)));
-  if (text.find('\0') != std::string::npos) field.reject("source text");
-  return decodeText(text);
-}
-
 std::shared_ptr<const Manifest> readKernel(const Field& field) {
   KernelFiles files;
   for (const auto& [path, text] : field["files"].members()) files[path] = readSource(text);
-  for (const auto& [path, data] : field.members("arrays")) files[path] = readBytes(data);
+  for (const auto& [path, data] : field.members("arrays")) files[path] = readBase64(data);
   return std::make_shared<const Manifest>(
       manifestOf(std::move(files), field["id"].text(), fmt::format("{}: catalogue.files", field.fileName())));
 }
@@ -42,44 +30,17 @@ std::shared_ptr<const Manifest> readKernel(const Field& field) {
 ArgumentSpec readArgument(const Field& field, Trust trust) {
   const auto readArray = [&](const std::string& path) {
     if (trust == Trust::Own && !field.find("data")) return readNpy(path);
-    NpyArray array{field["type"].choice(kElementTypeNames), readBytes(field["data"])};
+    NpyArray array{field["type"].choice(kElementTypeNames), readBase64(field["data"])};
     if (array.bytes.size() % elementBytes(array.type) != 0) field["data"].reject("whole elements of its type");
     return array;
   };
   return parseArgument(field["name"].text(), field["value"].text(), readArray);
 }
 
-/// No text of the file ever becomes a compiler option but a macro's name and value.
-Program readProgram(const Field& field) {
-  Program program;
-  program.fileName = std::filesystem::path(field["name"].text()).filename().string();
-  if (program.fileName.empty() ||
-      std::ranges::any_of(program.fileName, [](unsigned char letter) { return letter < ' '; }))
-    field["name"].reject("a file's name");
-  program.language = field["language"].choice(kLanguageNames);
-  program.source = readSource(field["source"]);
-  for (const auto& [path, text] : field.members("headers")) program.headers[path] = readSource(text);
-  if (program.headers.size() > source::kMaxHeaders || program.headers.contains(""))
-    field["headers"].reject(fmt::format("at most {} named headers", grouped(source::kMaxHeaders)));
-  program.includeDirectories = field.texts("header_folders");
-  program.context = field.text("included_from", "");
-  program.kernel = field.text("kernel", "");
-  for (const auto& [name, value] : field.members("defines")) program.defines[name] = value.expression();
-  if (const auto standard = field.find("standard")) {
-    program.flags.standard = static_cast<int>(standard->integer(11, 20));
-    if (program.flags.standard % 3 != 2) standard->reject("11, 14, 17 or 20");
-  }
-  program.flags.fastMath = field.flag("fast_math");
-  program.flags.archSpecific = field.flag("arch_specific");
-  if (const auto registers = field.find("max_registers"))
-    program.maxRegisters = static_cast<int>(registers->integer(16, 255));
-  program.sealed = true;
-  return program;
-}
-
 FileRequest readFileRequest(const Field& field, Trust trust) {
   FileRequest request{readProgram(field)};
-  request.windowsLineEnds = field.flag("windows_line_ends");
+  if (request.program.language == Language::Cubin) field["language"].reject("cuda or ptx");
+  if (const auto bytes = field.find("source_bytes")) request.original = makeBlob(readBase64(*bytes));
   for (const auto& [key, extents] : {std::pair("block", &request.block), {"grid", &request.grid}}) {
     if (const auto sides = field.find(key))
       std::ranges::transform(sides->tuple(3), extents->emplace().begin(),
@@ -93,10 +54,10 @@ FileRequest readFileRequest(const Field& field, Trust trust) {
                                proposal["from"].choice(kBasisNames)});
   }
   if (trust == Trust::Own) {
-    request.path = readBytes(field["path"]);
-    request.program.sealed = field.flag("sealed");
+    request.path = readBase64(field["path"]);
+    request.program.isolated = field.flag("sealed");
   }
-  if (request.program.sealed) source::checkSealable(request.program);
+  if (request.program.isolated) source::checkMacrosAndKernelName(request.program);
   return request;
 }
 
@@ -141,14 +102,38 @@ SavedView readView(const Field& field) {
   return view;
 }
 
-SavedExperiment readFormat1(const Field& root, Trust trust) {
+/// Format 1 kept no bytes, only whether the lines ended as on Windows. Its recovered edits are edits of format1Text, so
+/// each line that they left alone is read again from the user's file, or saving would garble it.
+void migrateFileFromFormat1(const Field& field, FileRequest& request) {
+  std::string& source = request.program.source;
+  if (field.flag("windows_line_ends")) request.original = makeBlob(replaceAll(source, "\n", "\r\n"));
+  std::error_code ignored;
+  if (request.path.empty() || !std::filesystem::is_regular_file(request.path, ignored)) return;
+  const std::string bytes = readFile(request.path, source::kMaxSourceBytes);
+  const std::string thenText = format1Text(bytes);
+  const std::string nowText = decodeText(bytes);
+  const auto then = linesOf(thenText);
+  const auto now = linesOf(nowText);
+  if (then.size() != now.size()) return;
+  std::map<std::string_view, std::string_view> reread;
+  for (size_t i = 0; i < then.size(); ++i) reread[then[i]] = now[i];
+  std::string migrated;
+  for (const std::string_view line : linesOf(source)) migrated += reread.contains(line) ? reread[line] : line;
+  source = std::move(migrated);
+}
+
+/// Format 2 only adds to format 1, but for what migrateFileFromFormat1 does.
+SavedExperiment readExperiment(const Field& root, Trust trust) {
   SavedExperiment saved;
   if (const auto file = root.find("file")) {
     saved.file = readFileRequest(*file, trust);
+    if (root["format"].integer() == 1) migrateFileFromFormat1(*file, *saved.file);
   } else if (const auto kernel = root.find("catalogue")) {
     saved.kernel = readKernel(*kernel);
+  } else if (const auto run = root.find("run")) {
+    saved.kernel = std::make_shared<const Manifest>(manifestOfRun((*run)["name"].text(), readRun(*run)));
   } else {
-    fail("{} is not a saved experiment, or is damaged: it has neither the field 'file' nor 'catalogue'",
+    fail("{} is not a saved experiment, or is damaged: it has none of the fields 'file', 'catalogue' and 'run'",
          root.fileName());
   }
   saved.settings = readSettings(root["settings"]);
@@ -164,8 +149,8 @@ SavedExperiment readFormat1(const Field& root, Trust trust) {
   }
   for (const Field& recording : root.items("measurements")) saved.measurements.push_back(readRecording(recording));
   if (saved.kernel) {
-    saved.settings = vetted(*saved.kernel, saved.settings);
-    if (saved.pin) saved.pin->settings = vetted(*saved.kernel, saved.pin->settings);
+    saved.settings = checkedSettings(*saved.kernel, saved.settings);
+    if (saved.pin) saved.pin->settings = checkedSettings(*saved.kernel, saved.pin->settings);
   }
   return saved;
 }
@@ -173,9 +158,7 @@ SavedExperiment readFormat1(const Field& root, Trust trust) {
 }  // namespace
 
 SavedExperiment parseSaved(std::string_view bytes, std::string_view fileName, Trust trust) {
-  const bool isAscii = std::ranges::all_of(
-      bytes, [](unsigned char letter) { return letter >= '\t' && letter < 0x7F && letter != 0x1A; });
-  const Json json = isAscii ? parseJson(bytes, fileName) : parseJson(decodeText(bytes), fileName);
+  const Json json = parseJson(decodeText(bytes), fileName);
   const Field root(json, fileName);
   if (const int64_t format = root["format"].integer(1); format > kSavedFormat)
     fail(
@@ -183,7 +166,7 @@ SavedExperiment parseSaved(std::string_view bytes, std::string_view fileName, Tr
         "to open it",
         fileName, format, kSavedFormat);
   try {
-    return readFormat1(root, trust);
+    return readExperiment(root, trust);
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(fileName)) throw;
     fail("{}: {}", fileName, error.what());

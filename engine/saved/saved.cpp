@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 constexpr std::array kHelperKernels{"copy", "intensity", "transfer"};
 
 size_t foundIncludes(const Program& program) {
-  const source::Unit unit(program, defaultProfile().architecture);
+  const source::Unit unit(program, targetFor(defaultProfile().architecture));
   return std::ranges::count_if(unit.text().includes,
                                [](const source::Include& include) { return include.target.has_value(); });
 }
@@ -53,42 +53,21 @@ void fitToCompiler(Profile& profile) {
 
 }  // namespace
 
-Pin Pin::of(const Plan& plan, const Curve& curve, const Timing& timing) {
-  Pin pin{plan.settings, timing, curve.axis.knob.id, {}, identityOf(*plan.manifest)};
-  for (const Curve::Point& point : curve.points) {
-    if (point.measurement.timing) pin.curve.emplace_back(point.value, *point.measurement.timing);
-  }
-  return pin;
-}
-
-Axis withSweptValues(Axis axis, const std::vector<SweptAxis>& sweep) {
-  const auto swept = std::ranges::find(sweep, axis.knob.id, &SweptAxis::id);
-  if (swept == sweep.end()) return axis;
-  Knob& knob = axis.knob;
-  std::set<int64_t> values;
-  for (const int64_t value : swept->values) {
-    if (knob.onlyStops ? std::ranges::binary_search(knob.stops, value) : value >= knob.minimum && value <= knob.maximum)
-      values.insert(value);
-  }
-  if (!values.empty()) knob.stops.assign(values.begin(), values.end());
-  return axis;
-}
-
 std::string SavedExperiment::identity() const {
   return file ? file->identity(file->program.textHash()) : identityOf(*kernel);
 }
 
-FileRequest sealed(FileRequest request, const Program& withHeaders) {
+FileRequest isolatedCopy(FileRequest request, const Program& withHeaders) {
   Program& program = request.program;
   std::tie(program.headers, program.includeDirectories, program.context) =
       std::tie(withHeaders.headers, withHeaders.includeDirectories, withHeaders.context);
   if (program.headers.empty()) program.includeDirectories.clear();
   // An include that spells out a whole path, or climbs out of the project, needs the paths as they are.
-  if (!program.sealed && !program.headers.empty()) {
+  if (!program.isolated && !program.headers.empty()) {
     if (Program elsewhere = moved(program); foundIncludes(elsewhere) == foundIncludes(program))
       program = std::move(elsewhere);
   }
-  program.sealed = true;
+  program.isolated = true;
   request.path.clear();
   for (ArgumentSpec& argument : request.arguments) {
     if (argument.text.ends_with(".npy")) argument.text = fs::path(argument.text).filename().string();
@@ -97,18 +76,19 @@ FileRequest sealed(FileRequest request, const Program& withHeaders) {
 }
 
 SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Settings& settings, const Profile& profile,
-                        Logbook& logbook, const Catalogue& catalogue) {
+                        MeasurementStore& store, const Catalogue& catalogue) {
   const Manifest& manifest = *kernel;
-  SavedExperiment saved{manifest.file ? nullptr : kernel, {}, settings, profile, logbook.recordingsOf(manifest)};
+  SavedExperiment saved{manifest.isFile() ? nullptr : kernel, {}, settings, profile, store.recordingsOf(manifest)};
   // A live GPU's number means nothing on another machine.
   const auto stored = std::ranges::find(storedProfiles(), profile.name, &Profile::name);
   if (parseInteger(profile.id)) saved.profile.id = stored != storedProfiles().end() ? stored->id : "saved";
   // The default size follows the GPU, and any default may change from one version to the next.
   for (const Knob& knob : manifest.knobs)
     saved.settings.knobs.try_emplace(knob.id, knob.isSize ? defaultSize(manifest, profile) : knob.initial);
-  if (const auto& file = manifest.file) {
-    FileRequest& request = saved.file.emplace(sealed(file->request, manifest.program));
-    if (request.settled.empty()) request.settled = file->proposals;
+  if (manifest.isFile()) {
+    const OpenedFile& file = manifest.file();
+    FileRequest& request = saved.file.emplace(isolatedCopy(file.request, manifest.program));
+    if (request.settled.empty()) request.settled = file.proposals;
     std::erase_if(request.settled, [](const Proposal& proposal) { return proposal.basis == Proposal::Basis::Given; });
     for (Recording& recording : saved.measurements)
       std::tie(recording.kernel, recording.sourceHash) =
@@ -116,27 +96,27 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
   }
   for (const char* id : kHelperKernels) {
     if (const auto helper = findKernel(catalogue, id); helper && manifest.id != id)
-      std::ranges::move(logbook.recordingsOf(*helper), std::back_inserter(saved.measurements));
+      std::ranges::move(store.recordingsOf(*helper), std::back_inserter(saved.measurements));
   }
   return saved;
 }
 
-void adopt(SavedExperiment& saved, const Catalogue& catalogue, Logbook& logbook) {
-  if (saved.kernel) {
+void adopt(SavedExperiment& saved, const Catalogue& catalogue, MeasurementStore& store) {
+  if (saved.kernel && !saved.kernel->isRecordedRun()) {
     const auto own = std::ranges::find_if(
-        catalogue, [&](const auto& other) { return other->files && behaveAlike(*other, *saved.kernel); });
+        catalogue, [&](const auto& other) { return other->folderFiles() && behaveAlike(*other, *saved.kernel); });
     if (own != catalogue.end()) saved.kernel = *own;
   }
   const Program& program = saved.file ? saved.file->program : saved.kernel->program;
-  const std::string& id = saved.file ? program.fileName : saved.kernel->id;
+  const std::string& id = saved.kernelId();
   // Measurements of another text than the file now holds are left out.
   for (const Recording& recording : saved.measurements) {
     const auto helper = findKernel(catalogue, recording.kernel);
     if (recording.kernel == id && recording.sourceHash == program.textHash()) {
-      logbook.add(saved.identity(), recording);
-    } else if (recording.kernel != id && helper && helper->files &&
+      store.add(saved.identity(), recording);
+    } else if (recording.kernel != id && helper && helper->folderFiles() &&
                recording.sourceHash == helper->program.textHash()) {
-      logbook.add(identityOf(*helper), recording);
+      store.add(identityOf(*helper), recording);
     }
   }
   if (saved.pin && !saved.pin->identity.empty()) saved.pin->identity = saved.identity();

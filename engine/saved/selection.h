@@ -27,23 +27,18 @@ constexpr Names<DataColours, 2> kDataColoursNames{{"warp", "count"}};
 
 /// Whatever is not chosen follows the worst request.
 struct Selection {
-  std::optional<AccessKey> access;
-  std::optional<unsigned> warp;
-  std::optional<uint64_t> iteration;
-  std::optional<unsigned> lane;
-  std::optional<unsigned> bank;
-  std::optional<size_t> step;
-  std::optional<int> line;  ///< One that a finding names, which may have no access.
+  std::optional<AccessKey> access{};
+  std::optional<unsigned> warp{};
+  std::optional<uint64_t> iteration{};
+  std::optional<unsigned> lane{};
+  std::optional<unsigned> bank{};
+  std::optional<size_t> step{};
+  std::optional<int> line{};  ///< One that a finding names, which may have no access.
   BankRows bankRows = BankRows::Lanes;
   DataColours dataColours = DataColours::Warp;
 
   /// Nothing chosen, in the same kinds of picture.
-  Selection cleared() const {
-    Selection empty;
-    empty.bankRows = bankRows;
-    empty.dataColours = dataColours;
-    return empty;
-  }
+  Selection cleared() const { return {.bankRows = bankRows, .dataColours = dataColours}; }
   bool operator==(const Selection&) const = default;
 };
 

@@ -1,8 +1,11 @@
 // A SavedExperiment as JSON. reading.cpp is its mirror.
-#include "engine/base/files.h"
+#include "engine/base/bytes.h"
+#include "engine/base/encoding.h"
 #include "engine/experiment/kernel_files.h"
-#include "engine/explore/recording_json.h"
+#include "engine/measure/recording_json.h"
 #include "engine/saved/file_format.h"
+#include "engine/saved/program_json.h"
+#include "engine/saved/run_json.h"
 
 namespace warpdial {
 namespace {
@@ -17,7 +20,7 @@ void putIf(Json& json, const char* key, const std::optional<Value>& value) {
 
 Json kernelJson(const Manifest& manifest) {
   Json json{{"id", manifest.id}, {"files", Json::object()}, {"arrays", Json::object()}};
-  for (const auto& [path, contents] : *manifest.files) {
+  for (const auto& [path, contents] : *manifest.folderFiles()) {
     if (path.ends_with(".npy")) {
       json["arrays"][path] = toBase64(contents);
     } else if (!path.starts_with(kRecordingsFolder)) {
@@ -31,31 +34,21 @@ Json argumentJson(const ArgumentSpec& argument, Trust trust) {
   Json json{{"name", argument.name}, {"value", argument.text}};
   const auto* buffer = std::get_if<BufferSpec>(&argument.value);
   if (buffer == nullptr || !argument.text.ends_with(".npy")) return json;
-  const size_t bytes = buffer->contents->size();
+  const size_t bytes = buffer->contents->bytes.size();
   if (trust == Trust::Own && bytes > kMostRecoveredArrayBytes) return json;
   if (bytes > kMaxSavedBytes / 4 * 3)
     fail("the array of '{}' would take the file over the limit of {}", argument.name, formatBytes(kMaxSavedBytes));
-  json.update({{"type", kElementTypeNames[buffer->type]}, {"data", toBase64(*buffer->contents)}});
+  json.update({{"type", kElementTypeNames[buffer->type]}, {"data", toBase64(buffer->contents->bytes)}});
   return json;
 }
 
 Json fileJson(const FileRequest& request, Trust trust) {
   const Program& program = request.program;
-  Json json{{"name", program.fileName},
-            {"language", program.language == Language::Ptx ? "ptx" : "cuda"},
-            {"source", program.source},
-            {"headers", program.headers},
-            {"header_folders", program.includeDirectories},
-            {"kernel", program.kernel},
-            {"defines", program.defines},
-            {"arguments", Json::array()},
-            {"proposals", Json::array()}};
-  if (!program.context.empty()) json["included_from"] = program.context;
-  if (program.flags.standard != CompilerFlags().standard) json["standard"] = program.flags.standard;
-  if (program.flags.fastMath) json["fast_math"] = true;
-  if (program.flags.archSpecific) json["arch_specific"] = true;
-  if (program.maxRegisters != 0) json["max_registers"] = program.maxRegisters;
-  if (request.windowsLineEnds) json["windows_line_ends"] = true;
+  Json json = programJson(program);
+  json.update({{"arguments", Json::array()}, {"proposals", Json::array()}});
+  // Bytes that the text already spells need not be kept.
+  if (request.original && request.original->bytes != decodeText(request.original->bytes))
+    json["source_bytes"] = toBase64(request.original->bytes);
   putIf(json, "block", request.block);
   putIf(json, "grid", request.grid);
   putIf(json, "smem", request.sharedBytes);
@@ -67,7 +60,7 @@ Json fileJson(const FileRequest& request, Trust trust) {
                                  {"value", proposal.value},
                                  {"from", kBasisNames[proposal.basis]}});
   }
-  if (trust == Trust::Own) json.update({{"path", toBase64(request.path)}, {"sealed", program.sealed}});
+  if (trust == Trust::Own) json.update({{"path", toBase64(request.path)}, {"sealed", program.isolated}});
   return json;
 }
 
@@ -140,6 +133,9 @@ std::string serialise(const SavedExperiment& saved, Trust trust) {
   Json json{{"format", kSavedFormat}};
   if (saved.file) {
     json["file"] = fileJson(*saved.file, trust);
+  } else if (const auto* run = std::get_if<RecordedRun>(&saved.kernel->origin)) {
+    json["run"] = {{"name", saved.kernel->id}};
+    json["run"].update(runJson(*run->experiment));
   } else {
     json["catalogue"] = kernelJson(*saved.kernel);
   }

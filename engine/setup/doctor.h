@@ -1,7 +1,7 @@
 // What this machine has of what Warpdial can use, and what to do about the rest.
 #pragma once
 
-#include "engine/explore/device.h"
+#include "engine/measure/device.h"
 
 namespace warpdial {
 

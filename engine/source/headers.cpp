@@ -1,9 +1,10 @@
 #include "engine/source/headers.h"
 
+#include "engine/base/encoding.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
+#include "engine/source/kernel_extraction.h"
 #include "engine/source/project.h"
-#include "engine/source/reduction.h"
 
 namespace warpdial::source {
 namespace {

@@ -1,5 +1,6 @@
 #include "engine/source/launches.h"
 
+#include "engine/base/geometry.h"
 #include "engine/source/host_data.h"
 
 namespace warpdial::source {

@@ -1,7 +1,7 @@
 // Which of the toolkit's headers a kernel calls for, and what stands in for those that NVRTC lacks.
 #pragma once
 
-#include "engine/source/reduction.h"
+#include "engine/source/kernel_extraction.h"
 
 namespace warpdial::source {
 

@@ -40,16 +40,8 @@ class Preprocessor {
  public:
   Preprocessor(const Program& program, Preprocessed& result) : program_(program), result_(result) {}
 
-  void run(int architecture) {
-    std::map<std::string, std::string> defines{{"__CUDACC__", "1"},
-                                               {"__CUDACC_RTC__", "1"},
-                                               {"__NVCC__", "1"},
-                                               {"__cplusplus", "201703L"},
-                                               {"__linux__", "1"},
-                                               {"__CUDA_ARCH__", std::to_string(10 * architecture)},
-                                               {"__CUDACC_VER_MAJOR__", "13"},
-                                               {"CUDART_VERSION", "13000"},
-                                               {"CUDA_VERSION", "13000"}};
+  void run(Target target) {
+    std::map<std::string, std::string> defines = predefinedMacros(program_.flags, target);
     for (const auto& [name, value] : program_.defines) defines[name] = value;
     for (const auto& [name, value] : defines)
       define(tokenise(result_.texts.emplace_back(name).append(" ").append(value)), false);
@@ -274,8 +266,8 @@ class Preprocessor {
 
 }  // namespace
 
-void preprocess(const Program& program, int architecture, Preprocessed& result) {
-  Preprocessor(program, result).run(architecture);
+void preprocess(const Program& program, Target target, Preprocessed& result) {
+  Preprocessor(program, result).run(target);
 }
 
 std::vector<Include> includesIn(Tokens tokens) {

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "engine/experiment/experiment.h"
+#include "engine/source/predefined_macros.h"
 #include "engine/source/tokens.h"
 
 namespace warpdial::source {
@@ -50,7 +50,7 @@ struct Preprocessed {
 };
 
 /// Fails where the program expands past the limits.
-void preprocess(const Program& program, int architecture, Preprocessed& result);
+void preprocess(const Program& program, Target target, Preprocessed& result);
 
 /// Every `#include` of the tokens, whatever the conditions round it.
 std::vector<Include> includesIn(Tokens tokens);

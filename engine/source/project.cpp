@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/encoding.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "engine/platform/system.h"
 #include "engine/source/headers.h"
 #include "engine/source/launches.h"
@@ -148,7 +149,7 @@ std::vector<fs::path> projectFolders(fs::path folder) {
 }
 
 std::shared_ptr<const Unit> findLauncher(const Program& program, const std::string& path, const Declaration& kernel,
-                                         int architecture) {
+                                         Target target) {
   constexpr int kMostRead = 4;
   std::shared_ptr<const Unit> found;
   int read = 0;
@@ -158,7 +159,7 @@ std::shared_ptr<const Unit> findLauncher(const Program& program, const std::stri
         Program launcher{other.string(), text, {}, {other.parent_path().string()}, program.defines};
         std::ranges::copy(program.includeDirectories, std::back_inserter(launcher.includeDirectories));
         loadHeaders(launcher);
-        const auto unit = std::make_shared<const Unit>(std::move(launcher), architecture);
+        const auto unit = std::make_shared<const Unit>(std::move(launcher), target);
         // Neighbours are often versions of one program, each with its own kernel of this name.
         const auto definitions = unit->kernelsNamed(kernel.name);
         const bool same = definitions.empty() ? other.parent_path() == fs::path(path).parent_path()
@@ -204,7 +205,7 @@ std::optional<std::string> adoptDefinition(Program& program, const std::string& 
   searchNeighbours(
       path, projectFolders(fs::path(path).parent_path()), isSource, function,
       [&](const fs::path& other, const std::string& text) {
-        const Unit unit({other.filename().string(), text, {}, {}, program.defines}, 0);
+        const Unit unit({other.filename().string(), text, {}, {}, program.defines}, Target());
         if (std::ranges::none_of(unit.named(function), [](const Declaration* one) { return one->body.has_value(); }))
           return false;
         const fs::path relative = other.lexically_relative(fs::path(path).parent_path());

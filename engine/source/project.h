@@ -15,7 +15,7 @@ std::vector<std::filesystem::path> projectFolders(std::filesystem::path folder);
 /// The nearest other file that launches the kernel, and that includes the file at `path` or lies beside it. Its
 /// program's name is its path. Null if there is none.
 std::shared_ptr<const Unit> findLauncher(const Program& program, const std::string& path, const Declaration& kernel,
-                                         int architecture);
+                                         Target target);
 
 // Each of these adds to Program::context, and returns a note that says what it took; or finds nothing, and changes
 // nothing. `path` is the program's own.

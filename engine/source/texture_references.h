@@ -1,6 +1,7 @@
 // Texture references, as in `texture<float, 2> heat;`. CUDA 12 removed them, and textbooks still have them.
 #pragma once
 
+#include "engine/experiment/buffer.h"
 #include "engine/source/unit.h"
 
 namespace warpdial::source {

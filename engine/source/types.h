@@ -1,6 +1,7 @@
 // The size and the members of the types that kernels take.
 #pragma once
 
+#include "engine/experiment/buffer.h"
 #include "engine/source/formula.h"
 #include "engine/source/unit.h"
 

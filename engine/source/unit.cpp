@@ -59,8 +59,8 @@ void addConstants(Tokens tokens, std::vector<Constant>& constants) {
 
 }  // namespace
 
-Unit::Unit(Program program, int architecture) : program_(std::move(program)) {
-  preprocess(program_, architecture, text_);
+Unit::Unit(Program program, Target target) : program_(std::move(program)) {
+  preprocess(program_, target, text_);
   declarations_ = splitDeclarations(text_.tokens);
   for (const Declaration& declaration : declarations_) {
     for (const std::string_view name : declaration.names) byName_[name].push_back(&declaration);

@@ -17,7 +17,7 @@ struct Constant {
 
 class Unit {
  public:
-  Unit(Program program, int architecture);
+  Unit(Program program, Target target);
   Unit(const Unit&) = delete;
   Unit& operator=(const Unit&) = delete;
 

@@ -4,16 +4,17 @@ namespace warpdial::trace {
 
 namespace {
 
-/// Where the few places that it may have are all taken, it takes the first of them.
-Window& windowAt(Warp& warp, uint64_t start) {
+/// The warp's entry for that run, in a hash table. If the few places that it may have are all taken, it evicts the
+/// first.
+AccessedRun& accessedRunAt(Warp& warp, uint64_t start) {
   constexpr size_t kPlaces = 12;
   const uint64_t first = mixBits(0, start);
   for (size_t i = 0; i < kPlaces; ++i) {
-    Window& window = warp.windows[(first + i) % Window::kCount];
-    if (window.phase != warp.phase) window = {start, warp.phase};
-    if (window.start == start) return window;
+    AccessedRun& run = warp.accessedRuns[(first + i) % AccessedRun::kRemembered];
+    if (run.phase != warp.phase) run = {start, warp.phase};
+    if (run.start == start) return run;
   }
-  return warp.windows[first % Window::kCount] = {start, warp.phase};
+  return warp.accessedRuns[first % AccessedRun::kRemembered] = {start, warp.phase};
 }
 
 }  // namespace
@@ -56,20 +57,19 @@ void Access::reportMerged() const {
   const unsigned bytes = op_.merging == Merging::Resized ? op_.machineBytes : site.bytes;
   const uint64_t start = bytes > site.bytes ? address / bytes * bytes : address;
 
-  Window& window = windowAt(warp_, address / kWidest);
+  AccessedRun& run = accessedRunAt(warp_, address / kWidest);
   const uint16_t wanted = bytesAt(address, site.bytes);
-  bool merged =
-      op_.merging == Merging::Absorbed || (op_.merging == Merging::Absent && (window.held & wanted) == wanted);
+  bool merged = op_.merging == Merging::Absorbed || (op_.merging == Merging::Absent && (run.held & wanted) == wanted);
 
   // In a loop that ptxas has unrolled, one instruction of the PTX goes on to the next part of what it last moved.
   if (bytes > site.bytes) {
-    Stride& last = warp_.strides[op_.target % Stride::kCount];
+    WidenedRequest& last = warp_.widenedRequests[op_.target % WidenedRequest::kRemembered];
     const bool continues = last.instruction == op_.target && last.lanes == request.lanes && last.phase == warp_.phase &&
                            last.start == start;
     merged = continues && (last.used & wanted) == 0;
     last = {start, op_.target, warp_.phase, request.lanes, static_cast<uint16_t>(merged ? last.used | wanted : wanted)};
   }
-  window.held |= bytesAt(start, bytes);
+  run.held |= bytesAt(start, bytes);
   if (merged) {
     warp_.observer->onMerged(site.line);
     return;

@@ -2,9 +2,9 @@
 
 namespace warpdial::trace {
 
-void Barriers::startBlock() {
+void Barriers::startBlock(Warps warps) {
   arrived_.fill(0);
-  for (WarpRunner& runner : *warps_) present_[runner.warp().index] = runner.warp().live;
+  for (WarpRunner& runner : warps) present_[runner.warp().index] = runner.warp().live;
 }
 
 unsigned Barriers::numberOf(WarpRunner& runner, const Op& op) {
@@ -14,9 +14,9 @@ unsigned Barriers::numberOf(WarpRunner& runner, const Op& op) {
 void Barriers::arrive(WarpRunner& runner, const Op& op) { ++arrived_[numberOf(runner, op)]; }
 
 /// Warps that have exited count as arrived at a barrier of the whole block, as on the hardware.
-bool Barriers::releaseFull() {
+bool Barriers::releaseFull(Warps warps) {
   size_t liveWarps = 0;
-  for (WarpRunner& runner : *warps_) {
+  for (WarpRunner& runner : warps) {
     if (!runner.finished()) ++liveWarps;
     if (const Op* op = runner.barrier()) waiting_[numberOf(runner, *op)].push_back(&runner);
   }
@@ -28,7 +28,7 @@ bool Barriers::releaseFull() {
     const auto threads = static_cast<uint32_t>(warp[waiting.front()->barrier()->in[1]][firstLane(warp.live)]);
     if (waiting.size() + arrived_[barrier] >= (threads == 0 ? liveWarps : threads / kWarpSize)) {
       if (threads == 0 && arrived_[barrier] == 0) {
-        checkMeeting(waiting);
+        checkMeeting(waiting, warps);
         observer_->onBlockSync();
       } else {
         for (WarpRunner* runner : waiting) observer_->onArrive(barrier, runner->warp().index);
@@ -45,7 +45,7 @@ bool Barriers::releaseFull() {
 
 /// Threads must wait at the same `__syncthreads`, or have finished. One that has gone round it, to code that comes
 /// after it, has not just finished.
-void Barriers::checkMeeting(const Waiting& waiting) {
+void Barriers::checkMeeting(const Waiting& waiting, Warps warps) {
   const WarpRunner::Path& first = waiting.front()->paths().front();
   const Op& op = code_->ops[first.at];
   const auto report = [&](Fault::Kind kind, unsigned otherThread, int otherLine) {
@@ -61,7 +61,7 @@ void Barriers::checkMeeting(const Waiting& waiting) {
     }
   }
   bool reported = op.line > code_->firstReturnAfterWork;
-  for (WarpRunner& runner : *warps_) {
+  for (WarpRunner& runner : warps) {
     const Warp& warp = runner.warp();
     forEachLane(std::exchange(present_[warp.index], warp.live) & ~warp.live, [&](unsigned lane) {
       const Op* store = warp.lastStores[lane];
@@ -127,9 +127,9 @@ void Barriers::release(const Waiting& waiting) {
   for (WarpRunner* runner : waiting) runner->leaveBarrier();
 }
 
-void Barriers::breakDeadlock() {
+void Barriers::breakDeadlock(Warps warps) {
   Waiting waiting;
-  for (WarpRunner& runner : *warps_) {
+  for (WarpRunner& runner : warps) {
     const Op* op = runner.barrier();
     if (op == nullptr) continue;
     observer_->onFault(

@@ -1,5 +1,7 @@
 #include "engine/trace/builder.h"
 
+#include <fmt/format.h>
+
 namespace warpdial::trace {
 
 using Kind = ptx::Operand::Kind;
@@ -26,7 +28,9 @@ std::optional<std::string_view> derivedRoot(const ptx::Instruction& instruction,
   const auto last = rootOf(instruction.operands.back());
   if (opcode == "mad") return last;
   if (first && last) return "";
-  return opcode == "add" ? (first ? first : last) : (opcode == "sub" ? first : std::nullopt);
+  if (opcode == "add") return first ? first : last;
+  if (opcode == "sub") return first;
+  return std::nullopt;
 }
 
 /// For %lanemask_eq, _lt, _le, _gt and _ge.
@@ -34,7 +38,8 @@ Register laneMasks(std::string_view relation) {
   Register masks{};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const LaneMask below = firstLanes(lane + (relation == "le" || relation == "gt" ? 1 : 0));
-    masks[lane] = relation == "eq" ? LaneMask{1} << lane : (relation[0] == 'l' ? below : ~below);
+    masks[lane] = relation[0] == 'l' ? below : ~below;
+    if (relation == "eq") masks[lane] = LaneMask{1} << lane;
   }
   return masks;
 }
@@ -210,15 +215,14 @@ Slot Builder::special(const std::string& name) {
     context_.code.readsClock = true;
     return slotOf(Special::Clock);
   }
-  if (name == "%nsmid" || name == "%cluster_nctarank") return constant(1);
+  if (name == "%nsmid") return constant(1);
+  if (name.find("cluster") != std::string::npos)
+    throw Undecodable{fmt::format("it uses {}, and clusters are not traced", name)};
   if (name == "%nwarpid") return constant(context_.launch.warpsPerBlock());
   if (name == "%total_smem_size") return constant(context_.memory.staticSharedBytes() + context_.launch.sharedBytes);
   // The two halves of the address where cooperative groups count the blocks that have arrived.
   if (name == "%envreg1" || name == "%envreg2") {
-    if (context_.launch.grid.count() > 1)
-      throw Undecodable{
-          "it synchronises the whole grid, and blocks are traced one at a time; a grid of 1 can be traced"};
-    const uint64_t address = findVariable(kGridBarrier).value_or(Location()).address;
+    const uint64_t address = context_.memory.device().gridBarrier();
     return constant(name == "%envreg1" ? address >> 32 : address & 0xFFFF'FFFF);
   }
   if (name == kGroupScratch) return constant(kFlatBase);
@@ -269,6 +273,9 @@ void Builder::emitAccess(Handler run, const Op& described) {
       std::tie(common.run, common.guard, common.guardNegated, common.line);
   op.target = context_.code.accesses;
   context_.code.accesses += 2;  // A copy makes two requests.
+                                // Only global memory can carry news of another block.
+  if (op.space.value_or(Space::Global) != Space::Global) op.progress = Progress::None;
+  context_.code.polls |= op.progress == Progress::Poll;
   context_.code.merges |= op.merging != Merging::None;
 }
 

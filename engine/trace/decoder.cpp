@@ -45,8 +45,8 @@ void copyParameter(const Op& op, Warp& warp, LaneMask lanes) {
 
 class Decoder {
  public:
-  Decoder(const Experiment& experiment, const CompiledKernel& kernel, Memory& memory)
-      : kernel_(kernel), fileName_(experiment.program.fileName), context_{code_, slots_, memory, experiment.launch} {}
+  Decoder(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory)
+      : kernel_(kernel), fileName_(fileName), context_{code_, slots_, memory, launch} {}
 
   Code decodeKernel() {
     Frame frame(kernel_.entry());
@@ -293,7 +293,7 @@ class Decoder {
   }
 
   const CompiledKernel& kernel_;
-  std::string fileName_;
+  const std::string& fileName_;
   Code code_;
   Slots slots_{code_};
   Hoister hoister_{code_};
@@ -303,8 +303,8 @@ class Decoder {
 
 }  // namespace
 
-Code decode(const Experiment& experiment, const CompiledKernel& kernel, Memory& memory) {
-  return Decoder(experiment, kernel, memory).decodeKernel();
+Code decode(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory) {
+  return Decoder(launch, kernel, fileName, memory).decodeKernel();
 }
 
 }  // namespace warpdial::trace

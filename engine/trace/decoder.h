@@ -6,6 +6,6 @@
 namespace warpdial::trace {
 
 /// Local variables take their room in `memory`.
-Code decode(const Experiment& experiment, const CompiledKernel& kernel, Memory& memory);
+Code decode(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory);
 
 }  // namespace warpdial::trace

@@ -83,6 +83,9 @@ class TraceObserver {
  public:
   virtual ~TraceObserver() = default;
   virtual void beginBlock(uint64_t block) = 0;
+  /// The block has not ended, but others will run before resumeBlock names it again.
+  virtual void suspendBlock() {}
+  virtual void resumeBlock(uint64_t /*block*/) {}
   virtual void onRequest(const Site& site, const Request& request) = 0;
   virtual void onFault(const Fault& fault) = 0;
 

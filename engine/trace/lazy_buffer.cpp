@@ -43,10 +43,32 @@ std::byte* LazyBuffer::makePage(uint64_t offset, PageArena& arena) {
 }
 
 void LazyBuffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
-  if (offset < kReach) {
-    buffer_.initialBytes(offset, out);
-  } else {
+  if (offset >= kReach) {
     std::ranges::fill(out, std::byte{0});
+    return;
+  }
+  buffer_.initialBytes(offset, out);
+  for (const NotedCopy& copy : notedCopies_) {
+    const uint64_t start = std::max(offset, copy.to);
+    const uint64_t end = std::min(offset + out.size(), copy.to + copy.bytes);
+    if (start < end) copy.source.initialBytes(copy.from + start - copy.to, out.subspan(start - offset, end - start));
+  }
+}
+
+bool LazyBuffer::hasPages() const {
+  return std::ranges::any_of(top_, [](const auto& slot) { return slot.load() != nullptr; });
+}
+
+void LazyBuffer::copyFrom(const LazyBuffer& source, uint64_t from, uint64_t to, uint64_t bytes, PageArena& arena) {
+  if (!hasPages() && !source.hasPages() && source.notedCopies_.empty()) {
+    notedCopies_.push_back({.source = source.buffer_, .from = from, .to = to, .bytes = bytes});
+    return;
+  }
+  std::array<std::byte, 64 * kPageBytes> piece{};
+  for (uint64_t done = 0; done < bytes; done += piece.size()) {
+    const auto part = std::span(piece).first(std::min<uint64_t>(piece.size(), bytes - done));
+    source.read(from + done, part);
+    write(to + done, part, arena);
   }
 }
 

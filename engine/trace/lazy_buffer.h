@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/experiment/experiment.h"
+#include "engine/experiment/buffer.h"
 
 namespace warpdial::trace {
 
@@ -51,6 +51,9 @@ class LazyBuffer {
   void read(uint64_t offset, std::span<std::byte> out) const;
   void write(uint64_t offset, std::span<const std::byte> in, PageArena& arena);
 
+  /// Copies bytes from another buffer, or from elsewhere in this one. Between buffers that nothing has touched, the
+  /// copy is only noted, so its size costs nothing. No other thread may be using either buffer.
+  void copyFrom(const LazyBuffer& source, uint64_t from, uint64_t to, uint64_t bytes, PageArena& arena);
   /// Whether `other` holds the same in every page that this one has made.
   bool isMatchedBy(const LazyBuffer& other) const;
 
@@ -63,9 +66,19 @@ class LazyBuffer {
   using Leaf = std::array<std::atomic<std::byte*>, 1 << kLeafBits>;
   using Middle = std::array<std::atomic<Leaf*>, 1 << kMiddleBits>;
 
+  /// A stretch that starts out as a stretch of another buffer does.
+  struct NotedCopy {
+    Buffer source;
+    uint64_t from = 0;
+    uint64_t to = 0;
+    uint64_t bytes = 0;
+  };
+
+  bool hasPages() const;
   static uint64_t pageOf(uint64_t offset) { return (offset + kReach) % (2 * kReach) / kPageBytes; }
 
   Buffer buffer_;
+  std::vector<NotedCopy> notedCopies_;
   std::array<std::atomic<Middle*>, (2 * kReach / kPageBytes >> (kMiddleBits + kLeafBits))> top_{};
 };
 

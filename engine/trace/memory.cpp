@@ -17,7 +17,7 @@ constexpr uint64_t kRoomForReads = 48 << 20;
 
 Memory Memory::forAnotherThread() const {
   Memory copy = *this;
-  copy.arenas_ = &shared_->arenas.emplace_back();
+  copy.arenas_ = &device_->addArenas();
   return copy;
 }
 
@@ -29,12 +29,6 @@ int Memory::variableNear(Location location) const {
     }
   }
   return best;
-}
-
-uint64_t Memory::allocate(uint64_t bytes) {
-  if (heap_ == kNoRegion || bytes > regions_[heap_].bytes) return 0;
-  const uint64_t start = shared_->heapUsed.fetch_add(roundUp(bytes, 16));
-  return start + bytes <= regions_[heap_].bytes ? regions_[heap_].base + start : 0;
 }
 
 /// The buffer that holds the bytes, if any does. `address` becomes the offset in it.
@@ -60,7 +54,7 @@ std::byte* Memory::pageFor(int buffer, uint64_t offset, bool writes) {
   use.written |= writes;
   const bool worthIt = use.written || regions_[buffer].bytes <= kRereadBytes;
   if (!writes && (!worthIt || residentBytes() > kRoomForReads)) return nullptr;
-  return use.buffer->makePage(offset, use.lasting ? arenas_->lasting : arenas_->passing);
+  return use.buffer->makePage(offset, arenaFor(buffer));
 }
 
 std::byte* Memory::zeros(unsigned lane) {
@@ -96,11 +90,15 @@ std::byte* Memory::zeros(unsigned lane) {
 
 LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, bool writes, LanePointers& at) {
   if (space == Space::Global) return locateGlobal(request, bytes, writes, at);
-  const bool local = space == Space::Local;
-  std::vector<std::byte>& all = local ? local_ : (space == Space::Shared ? block_ : constant_);
-  const uint64_t size = local ? localBytes_ : (writes && space == Space::Constant ? 0 : all.size());
+  std::span<std::byte> all = shared_;
+  if (space == Space::Constant) all = writes ? std::span<std::byte>() : constant_;
+  uint64_t size = all.size();
+  uint64_t step = 0;
+  if (space == Space::Local) {
+    all = local_;
+    size = step = localBytes_;
+  }
   const uint64_t end = size < bytes ? 0 : size - bytes + 1;
-  const uint64_t step = local ? localBytes_ : 0;
   std::byte* first = all.data() + step * request.warp * kWarpSize;
   LaneMask good = request.lanes;
   forEachLane(request.lanes, [&](unsigned lane) {
@@ -145,7 +143,7 @@ bool Memory::write(Location location, unsigned thread, std::span<const std::byte
   if (location.space == Space::Global) {
     const int buffer = globalAt(location.address, in.size());
     if (buffer == kNoRegion) return false;
-    shared_->buffers[buffer].write(location.address, in, uses_[buffer].lasting ? arenas_->lasting : arenas_->passing);
+    uses_[buffer].buffer->write(location.address, in, arenaFor(buffer));
     return true;
   }
   std::byte* bytes = location.space == Space::Constant ? nullptr : flatAt(location, thread, in.size());
@@ -153,17 +151,15 @@ bool Memory::write(Location location, unsigned thread, std::span<const std::byte
   return bytes != nullptr;
 }
 
-void Memory::startBlock() {
-  recentPages_ = {};
-  std::ranges::fill(block_, std::byte{0});
-  local_.resize(localBytes_ * threads_);
+void Memory::startBlock(BlockMemory& block) const {
+  block.shared.assign(sharedBytes_, std::byte{0});
+  block.local.resize(localBytes_ * threads_);
 }
 
-void Memory::forgetWrites() {
-  for (size_t i = 0; i < uses_.size(); ++i) {
-    if (!uses_[i].lasting) shared_->buffers[i].forgetPages();
-  }
-  for (Arenas& arenas : shared_->arenas) arenas.passing.reset();
+void Memory::enterBlock(BlockMemory& block) {
+  recentPages_ = {};
+  shared_ = block.shared;
+  local_ = block.local;
 }
 
 }  // namespace warpdial::trace

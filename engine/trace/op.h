@@ -22,24 +22,26 @@ constexpr Slot kNoSlot = ~Slot{0};
 struct Op;
 struct Code;
 
-/// Which of 16 aligned bytes a warp has had since its last barrier.
-struct Window {
-  static constexpr size_t kCount = 2048;
+/// ptxas merges loads of neighbouring words into one wide load. To tell that a later load is served by an earlier one,
+/// a warp remembers which bytes of each aligned run of 16 it has accessed since its last barrier.
+struct AccessedRun {
+  static constexpr size_t kRemembered = 2048;
 
   uint64_t start = 0;
-  uint32_t phase = 0;
-  uint16_t held = 0;
+  uint32_t phase = 0;  ///< Warp::phase when it was accessed. The entry is void once that has changed.
+  uint16_t held = 0;   ///< A bit for each of the 16 bytes.
 };
 
-/// What a widened access last moved, and how much of that the program has asked for.
-struct Stride {
-  static constexpr size_t kCount = 251;
+/// The last request of an access that ptxas has widened. Where a loop reads a[i], a[i + 1], … and ptxas has unrolled it
+/// into one 16-byte load, only every fourth pass makes a request.
+struct WidenedRequest {
+  static constexpr size_t kRemembered = 251;
 
   uint64_t start = 0;
   uint32_t instruction = 0;
   uint32_t phase = 0;
   LaneMask lanes = 0;
-  uint16_t used = 0;
+  uint16_t used = 0;  ///< A bit for each byte of the request that the program has asked for so far.
 };
 
 /// One lane's state in a function that has called itself.
@@ -61,14 +63,15 @@ struct Warp {
   const Code* code = nullptr;
   Memory* memory = nullptr;
   TraceObserver* observer = nullptr;
-  uint32_t phase = 0;      ///< Changes at each barrier.
-  uint64_t extraWork = 0;  ///< In ops: what a matrix instruction or a fault costs beyond its own.
-  bool yields = false;     ///< It waits for others, which should run first.
-  bool detailed = true;    ///< The observer wants every request in full: see TraceObserver::takesRuns.
-  std::vector<Window> windows;
-  std::vector<Stride> strides;
-  std::array<const Op*, kWarpSize> lastStores{};
-  std::vector<std::vector<SavedFrame>> stacks;
+  uint32_t phase = 0;  ///< A number that changes at each barrier.
+  /// What a matrix instruction or a fault adds to the block's budget, beyond the one op that it is.
+  uint64_t extraWork = 0;
+  bool yields = false;   ///< The warp has just found that it must wait for another, which should run first.
+  bool detailed = true;  ///< The observer wants every request in full: see TraceObserver::takesRuns.
+  std::vector<AccessedRun> accessedRuns;
+  std::vector<WidenedRequest> widenedRequests;
+  std::array<const Op*, kWarpSize> lastStores{};  ///< Each lane's, to tell whether it went round a barrier.
+  std::vector<std::vector<SavedFrame>> stacks;    ///< Each lane's, for recursion.
 
   Register& operator[](Slot slot) { return registers[slot].lanes; }
   unsigned thread(unsigned lane) const { return index * kWarpSize + lane; }
@@ -90,6 +93,8 @@ struct Warp {
 #endif
     return mask;
   }
+  /// Those of `lanes` that the op's guard lets through.
+  LaneMask passingGuard(const Op& op, LaneMask lanes) const;
   void noteStore(const Op& op, LaneMask lanes) {
     if (lanes == kAllLanes) {
       lastStores.fill(&op);
@@ -100,53 +105,73 @@ struct Warp {
 };
 using Handler = void (*)(const Op& op, Warp& warp, LaneMask lanes);
 
+/// What happens after an op.
 enum class Flow : uint8_t {
   Next,
-  Branch,  ///< To `target`.
+  Branch,  ///< The lanes go to the op `target`.
   Exit,
   Trap,
-  Collective,  ///< Waits for the lanes in the mask `in[0]`, then runs. With a `count` of kOrdersWrites: __syncwarp.
-  Barrier,     ///< Number `in[0]`, for `in[1]` threads (0: all); `variant` is a Reduction of `in[2]`.
-  Arrive,      ///< As Barrier, without waiting.
-  Unknown,     ///< `target` indexes Code::unknown.
+  /// A shuffle, a vote or `__syncwarp`. The op waits for the lanes in the mask `in[0]`, and then runs. It is
+  /// `__syncwarp` if its `count` is kOrdersWrites.
+  Collective,
+  /// The lanes wait at barrier number `in[0]` until `in[1]` threads have come, where 0 means the whole block. The
+  /// `variant` says which Reduction of the predicate `in[2]` it returns.
+  Barrier,
+  Arrive,   ///< The lanes count as having come to that barrier, but do not wait.
+  Unknown,  ///< The instruction could not be decoded. Its message is Code::unknown[target].
 };
 
 enum class Reduction : uint8_t { None, Count, All, Any };
 
-/// A Barrier's `count`, where all threads must be at the same instruction.
+/// The `count` of a Barrier at which all threads must wait at the same instruction, as for `__syncthreads`.
 constexpr uint8_t kAligned = 2;
+/// The `count` of a Collective that orders the lanes' writes to memory too.
 constexpr uint8_t kOrdersWrites = 2;
 
-/// What ptxas made of a load or a store.
+/// What ptxas made of a load or a store of the PTX.
 enum class Merging : uint8_t {
   None,
-  Watched,   ///< It is as written, but may serve a load that is Absent.
-  Resized,   ///< It moves `machineBytes`.
-  Absent,    ///< A load with no instruction: it makes no request if an earlier access has its bytes.
-  Absorbed,  ///< A store that a later one makes for it.
+  Watched,   ///< The access is as written, but its bytes are remembered, as they may serve a load that is Absent.
+  Resized,   ///< The machine code moves `machineBytes`, not what the PTX says.
+  Absent,    ///< A load with no machine instruction. It makes no request if an earlier access has fetched its bytes.
+  Absorbed,  ///< A store with no machine instruction, because a later, wider store writes its bytes.
+};
+
+/// What an access says about whether its block is waiting for another: see SpinDetector.
+enum class Progress : uint8_t {
+  None,
+  Work,  ///< An ordinary load or store, or an atomic whose result is unused.
+  Poll,  ///< It can see what another block writes: a volatile or acquiring load, or an atomic whose result is used.
 };
 
 struct Op {
   Handler run = nullptr;
   Flow flow = Flow::Next;
   bool guardNegated = false;
-  uint8_t variant = 0;  ///< Its meaning belongs to the handler.
-  uint8_t count = 1;    ///< Elements of a vector.
+  uint8_t variant = 0;  ///< Which form of the instruction this is. Each handler numbers its own forms.
+  uint8_t count = 1;    ///< The elements of a vector access.
   ptx::Type type = ptx::Type::B32;
   std::optional<Space> space{};  ///< Absent for a generic address.
   Merging merging = Merging::None;
   uint8_t machineBytes = 0;
-  uint8_t onward = 1;  ///< How far it is to the next op that does anything.
+  Progress progress = Progress::None;
+  uint8_t onward = 1;  ///< How many ops on the next one is that does anything. Those between were hoisted.
   Slot guard = kNoSlot;
   std::array<Slot, 8> out{};
   std::array<Slot, 9> in{};
-  uint32_t target = 0;  ///< For an access: Request::instruction.
+  uint32_t target = 0;  ///< For a branch, where it goes. For an access, its Request::instruction.
   int line = 0;
   uint64_t offset = 0;
-  int array = kNoRegion;                     ///< The shared array that the address is known to be derived from.
-  uint64_t place = 0;                        ///< In the source, for a store that other threads could see.
+  int array = kNoRegion;  ///< The shared array that the address is known to be derived from.
+  uint64_t place = 0;     ///< For a store that other threads could see: its line and column, as one number.
   const ptx::Instruction* starts = nullptr;  ///< Set on the first op of each instruction.
 };
+
+[[gnu::always_inline]] inline LaneMask Warp::passingGuard(const Op& op, LaneMask lanes) const {
+  if (op.guard == kNoSlot) return lanes;
+  const LaneMask set = lanesWhere(op.guard);
+  return lanes & (op.guardNegated ? ~set : set);
+}
 
 /// Registers whose values come from the launch. They are the first slots, in this order.
 /// The six from Exchange on hold the operands of a shuffle whose lanes are in different branches.
@@ -189,12 +214,13 @@ struct Code {
   std::vector<Recursion> recursions;
   uint32_t accesses = 0;
   int firstReturnAfterWork = 0;  ///< See CompiledKernel.
-  bool merges = false;
+  bool merges = false;           ///< ptxas has changed at least one access.
   bool readsClock = false;
-  bool spins = false;  ///< It has an instruction with which a thread can wait for another.
+  bool spins = false;  ///< The kernel has an instruction with which one lane can wait for another of its warp.
   bool hasBarrier = false;
   bool hasFence = false;
-  bool ordersBlocks = false;
+  bool polls = false;  ///< The kernel has a Progress::Poll, so a block can see what another did, and wait for it.
+  bool prints = false;
   Slot slots = kSpecialSlots;
   std::vector<std::pair<Slot, Register>> constants;
   std::vector<std::string> unknown;  ///< The message for each instruction that could not be decoded.

@@ -13,6 +13,8 @@ using trace::WarpRunner;
 
 // Warps take turns, so that one may wait for another's write, and a block cut short has begun every warp.
 constexpr uint64_t kSliceOps = 512;
+// A warp that is spinning needs only to look again.
+constexpr uint64_t kSpinningSliceOps = 32;
 constexpr uint64_t kMaxBytesForBlock = 128 << 20;
 constexpr uint64_t kMaxRegisterBytes = uint64_t{1} << 30;
 
@@ -20,15 +22,30 @@ void fillLanes(trace::Register& lanes, uint64_t value) { lanes.fill(value); }
 
 const auto kFillLanes = widest<fillLanes>();
 
+/// Each warp is asked, so that none reports the same progress twice.
+bool takeProgress(trace::Block& block) {
+  bool progressed = false;
+  for (WarpRunner& runner : block.warps) progressed |= runner.spinDetector().takeProgress();
+  return progressed;
+}
+
+bool hasSpinningWarp(trace::Block& block) {
+  return std::ranges::any_of(
+      block.warps, [](WarpRunner& runner) { return !runner.finished() && runner.spinDetector().isSpinning(); });
+}
+
 }  // namespace
 
-Tracer::Tracer(const Experiment& experiment, const CompiledKernel& kernel, TraceObserver& observer)
-    : launch_(experiment.launch),
+Tracer::Tracer(trace::DeviceMemory& memory, Job job, size_t step, TraceObserver& observer)
+    : launch_(std::get<LaunchStep>(job.experiment.steps[step]).launch),
       observer_(&observer),
-      memory_(experiment, kernel),
-      code_(std::make_shared<const trace::Code>(trace::decode(experiment, kernel, memory_))),
-      barriers_(*code_, warps_, observer) {
-  makeWarps();
+      memory_(memory, job, step) {
+  const Program& module = job.experiment.modules[std::get<LaunchStep>(job.experiment.steps[step]).module];
+  code_ = std::make_shared<const trace::Code>(trace::decode(launch_, *job.kernels[step], module.fileName, memory_));
+  entries_.resize(code_->ops.size() + 1);
+  if (registerBytesOfBlock() > kMaxRegisterBytes)
+    throw Untraceable(
+        fmt::format("the kernel's registers are over the tracer's limit of {}", formatBytes(kMaxRegisterBytes)));
 }
 
 Tracer::Tracer(const Tracer& first, TraceObserver& observer)
@@ -36,18 +53,13 @@ Tracer::Tracer(const Tracer& first, TraceObserver& observer)
       observer_(&observer),
       memory_(first.memory_.forAnotherThread()),
       code_(first.code_),
-      barriers_(*code_, warps_, observer) {
-  makeWarps();
-}
+      entries_(first.entries_.size()) {}
 
-void Tracer::makeWarps() {
-  if (sizeof(trace::Register) * code_->slots * launch_.warpsPerBlock() > kMaxRegisterBytes)
-    throw Untraceable(
-        fmt::format("the kernel's registers are over the tracer's limit of {}", formatBytes(kMaxRegisterBytes)));
-  entries_.resize(code_->ops.size() + 1);
-  warps_.reserve(launch_.warpsPerBlock());
+trace::Block Tracer::makeBlock() {
+  trace::Block block{.barriers = trace::Barriers(*code_, *observer_)};
+  block.warps.reserve(launch_.warpsPerBlock());
   for (unsigned index = 0; index < launch_.warpsPerBlock(); ++index) {
-    trace::Warp& warp = warps_.emplace_back(*code_, index, memory_, *observer_, entries_).warp();
+    trace::Warp& warp = block.warps.emplace_back(*code_, index, memory_, *observer_, entries_).warp();
     warp[slotOf(Special::WarpId)].fill(index);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const Dim3 thread = launch_.block.position(warp.thread(lane));
@@ -56,44 +68,67 @@ void Tracer::makeWarps() {
     }
     for (const Op& op : code_->prologue) op.run(op, warp, kAllLanes);
   }
+  return block;
 }
 
-void Tracer::startBlock(uint64_t block) {
-  memory_.startBlock();
-  observer_->beginBlock(block);
-  const Dim3 position = launch_.grid.position(block);
+void Tracer::start(trace::Block& block, uint64_t index) {
+  block.index = index;
+  memory_.startBlock(block.memory);
+  observer_->beginBlock(index);
+  const Dim3 position = launch_.grid.position(index);
   const bool steps = observer_->wantsSteps();
   const bool runs = observer_->takesRuns();
   for (unsigned axis = 0; axis < 3; ++axis) {
     const trace::Slot slot = slotOf(Special::CtaidX, axis);
-    if (warps_.front().warp()[slot][0] == position[axis]) continue;
-    for (WarpRunner& runner : warps_) kFillLanes(runner.warp()[slot], position[axis]);
+    if (block.warps.front().warp()[slot][0] == position[axis]) continue;
+    for (WarpRunner& runner : block.warps) kFillLanes(runner.warp()[slot], position[axis]);
   }
-  for (WarpRunner& runner : warps_) {
+  for (WarpRunner& runner : block.warps) {
     runner.warp().detailed = !runs;
     runner.start(firstLanes(launch_.block.count() - runner.warp().thread(0)), steps);
   }
-  barriers_.startBlock();
+  block.barriers.startBlock(block.warps);
 }
 
-bool Tracer::runBlock(uint64_t block, uint64_t budget, const std::stop_token& stop) {
-  startBlock(block);
-  const uint64_t mostBytes = memory_.residentBytes() + kMaxBytesForBlock;
-  std::vector<const Op*> arrivals;
-  for (uint64_t used = 0;;) {
-    throwIfCancelled(stop);
-    if (used >= budget || memory_.residentBytes() > mostBytes) return false;
-    uint64_t round = 0;
-    for (WarpRunner& runner : warps_) {
-      round += runner.run(kSliceOps, arrivals);
-      for (const Op* op : arrivals) barriers_.arrive(runner, *op);
-      arrivals.clear();
-    }
-    used += round;
-    instructions_ += round;
-    if (std::ranges::all_of(warps_, &WarpRunner::finished)) return true;
-    if (!barriers_.releaseFull() && round == 0) barriers_.breakDeadlock();
+/// Gives each warp a slice, and returns the instructions that they used.
+uint64_t Tracer::runRound(trace::Block& block) {
+  uint64_t used = 0;
+  for (WarpRunner& runner : block.warps) {
+    arrivals_.clear();
+    used += runner.run(runner.spinDetector().isSpinning() ? kSpinningSliceOps : kSliceOps, arrivals_);
+    for (const Op* op : arrivals_) block.barriers.arrive(runner, *op);
   }
+  instructions_ += used;
+  return used;
+}
+
+trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait, const std::stop_token& stop) {
+  // A wait loop with barriers in it polls only in some of its rounds, and a block must poll before it can be said to
+  // wait.
+  constexpr unsigned kIdleRoundsOfAWait = 4;
+  memory_.enterBlock(block.memory);
+  const uint64_t mostBytes = memory_.residentBytes() + kMaxBytesForBlock;
+  trace::BlockTurn turn{.status = trace::BlockStatus::OutOfBudget};
+  for (unsigned idleRounds = 0; turn.instructions < budget && memory_.residentBytes() <= mostBytes;) {
+    throwIfCancelled(stop);
+    const uint64_t used = runRound(block);
+    turn.instructions += used;
+    if (std::ranges::all_of(block.warps, &WarpRunner::finished)) {
+      turn.status = trace::BlockStatus::Finished;
+      turn.progressed = true;
+      break;
+    }
+    if (!block.barriers.releaseFull(block.warps) && used == 0) block.barriers.breakDeadlock(block.warps);
+    if (!code_->polls || onWait == OnWait::KeepSpinning) continue;
+    if (takeProgress(block)) {
+      turn.progressed = true;
+      idleRounds = 0;
+    } else if (hasSpinningWarp(block) && ++idleRounds == kIdleRoundsOfAWait) {
+      turn.status = trace::BlockStatus::Waiting;
+      break;
+    }
+  }
+  return turn;
 }
 
 std::vector<std::pair<const ptx::Instruction*, uint64_t>> Tracer::issued() const {

@@ -12,8 +12,8 @@ WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceOb
   warp_.memory = &memory;
   warp_.observer = &observer;
   if (code.merges) {
-    warp_.windows.resize(Window::kCount);
-    warp_.strides.resize(Stride::kCount);
+    warp_.accessedRuns.resize(AccessedRun::kRemembered);
+    warp_.widenedRequests.resize(WidenedRequest::kRemembered);
   }
   warp_.registers.resize(code.slots);
   for (const auto& [slot, lanes] : code.constants) warp_[slot] = lanes;
@@ -24,16 +24,11 @@ void WarpRunner::start(LaneMask lanes, bool reportsSteps) {
   ++warp_.phase;
   if (code_->hasBarrier) warp_.lastStores.fill(nullptr);
   warp_.stacks.clear();
+  if (code_->polls) spinDetector_ = {};
   turn_ = slices_ = 0;
   reportsSteps_ = reportsSteps;
   paths_.clear();
   paths_.push_back({0, lanes});
-}
-
-[[gnu::always_inline]] inline LaneMask WarpRunner::guarded(const Op& op, LaneMask lanes) const {
-  if (op.guard == kNoSlot) return lanes;
-  const LaneMask set = warp_.lanesWhere(op.guard);
-  return lanes & (op.guardNegated ? ~set : set);
 }
 
 LaneMask WarpRunner::members(const Op& op, LaneMask lanes) {
@@ -66,10 +61,11 @@ bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
     const Op* op = ops + path.at;
     for (; op->flow == Flow::Next; op += op->onward) {
       if (op->run == nullptr) continue;
-      if (const LaneMask lanes = guarded(*op, path.lanes)) op->run(*op, warp_, lanes);
+      if (const LaneMask lanes = warp_.passingGuard(*op, path.lanes)) op->run(*op, warp_, lanes);
     }
+    if (code_->polls) spinDetector_.note({ops + path.at, op}, warp_, path.lanes);
     const auto at = static_cast<uint32_t>(op - ops);
-    const LaneMask taking = guarded(*op, path.lanes);
+    const LaneMask taking = warp_.passingGuard(*op, path.lanes);
     const bool simple = taking == 0 || (taking == path.lanes && (op->flow == Flow::Branch || op->flow == Flow::Exit));
     const uint32_t end = simple ? at + 1 : at;
     used += end - path.at + std::exchange(warp_.extraWork, 0);
@@ -112,10 +108,11 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
     const uint32_t start = path.at;
     for (; path.at != meeting && ops[path.at].flow == Flow::Next; ++path.at) {
       const Op& op = ops[path.at];
-      const LaneMask lanes = guarded(op, path.lanes);
+      const LaneMask lanes = warp_.passingGuard(op, path.lanes);
       noteStep(op, lanes);
       if (lanes != 0 && op.run != nullptr) op.run(op, warp_, lanes);
     }
+    if (code_->polls) spinDetector_.note({ops + start, ops + path.at}, warp_, path.lanes);
     used += path.at - start + 1 + std::exchange(warp_.extraWork, 0);
     ++entries_[start];
     --entries_[path.at == meeting ? path.at : path.at + 1];
@@ -131,7 +128,7 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
 }
 
 void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrivals) {
-  const LaneMask lanes = guarded(op, path.lanes);
+  const LaneMask lanes = warp_.passingGuard(op, path.lanes);
   noteStep(op, path.lanes);  // Lanes that do not take a branch still decide on it.
   add({path.at + 1, path.lanes & ~lanes});
   if (lanes == 0) return;

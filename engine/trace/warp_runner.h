@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "engine/trace/op.h"
+#include "engine/trace/spin_detector.h"
 
 namespace warpdial::trace {
 
@@ -33,9 +33,10 @@ class WarpRunner {
 
   const std::vector<Path>& paths() const { return paths_; }
   Warp& warp() { return warp_; }
+  const Warp& warp() const { return warp_; }
+  SpinDetector& spinDetector() { return spinDetector_; }
 
  private:
-  LaneMask guarded(const Op& op, LaneMask lanes) const;
   LaneMask members(const Op& op, LaneMask lanes);
   void noteStep(const Op& op, LaneMask lanes);
   void add(Path path);
@@ -47,6 +48,7 @@ class WarpRunner {
 
   const Code* code_;
   Warp warp_;
+  SpinDetector spinDetector_;
   std::vector<Path> paths_;  ///< Ordered by place.
   std::span<int64_t> entries_;
   uint64_t clock_ = 0;

@@ -1,9 +1,9 @@
 // A step of the build: compiles the catalogue, and writes the results
 // as C++, for machines that have no NVRTC.
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/compile/kernel.h"
 #include "engine/experiment/lesson.h"
+#include "engine/platform/files.h"
 #include "kernels/catalogue.h"
 
 namespace warpdial {

@@ -4,7 +4,7 @@
 
 #include <QXmlStreamReader>
 
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "tests/app/command.h"
 
 namespace warpdial::testing {

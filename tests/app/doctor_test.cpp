@@ -1,5 +1,5 @@
 // Finding NVRTC, installing it, and doing without it.
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "kernels/catalogue.h"
 #include "tests/app/command.h"
 

@@ -1,5 +1,4 @@
 // A teacher's folder of kernels.
-#include "engine/base/files.h"
 #include "engine/experiment/npy.h"
 #include "tests/app/command.h"
 

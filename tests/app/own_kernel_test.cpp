@@ -1,5 +1,4 @@
 // The command line, on users' files.
-#include "engine/base/files.h"
 #include "engine/experiment/npy.h"
 #include "tests/app/command.h"
 

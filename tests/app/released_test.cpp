@@ -2,8 +2,8 @@
 // tests/data/saved are never written again.
 #include <set>
 
-#include "engine/base/files.h"
-#include "engine/explore/device.h"
+#include "engine/measure/device.h"
+#include "engine/platform/files.h"
 #include "tests/app/command.h"
 
 namespace warpdial::testing {

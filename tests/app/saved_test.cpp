@@ -1,6 +1,6 @@
 // Saved experiments, on the command line.
-#include "engine/base/files.h"
 #include "engine/experiment/npy.h"
+#include "engine/platform/files.h"
 #include "tests/app/command.h"
 
 namespace warpdial::testing {

@@ -2,7 +2,7 @@
 #include <QImage>
 #include <QXmlStreamReader>
 
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "tests/app/command.h"
 
 namespace warpdial::testing {

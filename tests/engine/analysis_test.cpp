@@ -5,7 +5,7 @@
 #include "engine/analysis/banks.h"
 #include "engine/analysis/limits.h"
 #include "engine/analysis/sectors.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {

@@ -1,5 +1,6 @@
-#include "engine/base/files.h"
+#include "engine/base/encoding.h"
 #include "engine/base/small_float.h"
+#include "engine/platform/files.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -27,19 +28,6 @@ TEST(Text, WritesNumbersForPeople) {
   EXPECT_EQ(formatBandwidth(0.01234), "0.0123 GB/s");
   EXPECT_EQ(formatDuration(1332), "1.33 ms");
   EXPECT_EQ(formatBytes(49152), "48 KiB");
-}
-
-TEST(Files, DecodesTextHoweverItWasSaved) {
-  const std::string clean = "a é\nb\n";
-  EXPECT_EQ(decodeText("\xEF\xBB\xBF"
-                       "a é\r\nb\r\n"),
-            clean);
-  EXPECT_EQ(decodeText("a\xC2\xA0é\rb\r"), clean);
-  EXPECT_EQ(decodeText("a \xE9\nb\n"), clean);
-  EXPECT_EQ(decodeText("\xFF\xFE"
-                       "a\0 \0\xE9\0\r\0\n\0b\0\n\0"s),
-            clean);
-  EXPECT_EQ(decodeText("\0a\0 \0\xE9\0\n\0b\0\n"s), clean);
 }
 
 TEST(Files, NamesWhatWentWrong) {

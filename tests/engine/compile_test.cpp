@@ -1,9 +1,9 @@
 #include <cstdlib>
 
-#include "engine/base/files.h"
 #include "engine/compile/binding.h"
 #include "engine/compile/disk_cache.h"
-#include "engine/source/seal.h"
+#include "engine/platform/files.h"
+#include "engine/source/include_policy.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -79,7 +79,7 @@ TEST(Binding, NamesTheArgumentThatIsWrong) {
     return errorOf([&] {
       const Plan plan = planSource(
           "__constant__ float w[2]; __global__ void k(float* out, int n) { out[0] = n * w[1]; }", {arguments});
-      bindArguments(plan.experiment, *plan.kernel);
+      bindLaunch(plan.experiment, plan.experiment.shown(), *plan.kernel);
     });
   };
   EXPECT_EQ(bind({"out=f32[1]", "1=5", "w=f32[2]"}), "no error");
@@ -105,21 +105,21 @@ TEST(DiskCache, ReturnsWhatWasStoredAndIgnoresDamage) {
 }
 
 // The sandbox is a second guard, and not every system has it, so the first is tested alone.
-TEST(Seal, DisarmsEveryIncludeButOfItsOwnHeadersAndTheToolkits) {
-  const auto sealed = [](const std::string& text) {
+TEST(IncludePolicy, BlocksEveryIncludeButOfItsOwnHeadersAndTheToolkits) {
+  const auto isolated = [](const std::string& text) {
     Program program{"k.cu", text, {}, {}, {}, {{"warpdial-header-1.h", ""}}};
-    source::seal(program);
+    source::blockOutsideIncludes(program);
     return program.source;
   };
   for (const char* kept : {"#include \"warpdial-header-1.h\"", "# include <cuda/std/array>",
                            "int include = 1, /**/ imports;", "printf(\"include\");"})
-    EXPECT_EQ(sealed(kept), kept);
-  EXPECT_EQ(sealed("#include \"mma.h\""), "#include <mma.h>");
-  EXPECT_EQ(sealed("#inc\\\nlude </etc/passwd>"), "#err\\\nor   </etc/passwd>");
+    EXPECT_EQ(isolated(kept), kept);
+  EXPECT_EQ(isolated("#include \"mma.h\""), "#include <mma.h>");
+  EXPECT_EQ(isolated("#inc\\\nlude </etc/passwd>"), "#err\\\nor   </etc/passwd>");
   for (const char* text :
        {"#include \"../x.h\"", "%: include <cuda/../../x>", "?\?=include NAME", "#/*\n*/include <x.h>",
         "#include /**/ <mma.h>", "#include_next <mma.h>", "#import <x>", "#embed <x>", "#\\\ninclude<x.h>"})
-    EXPECT_THAT(sealed(text), HasSubstr("error")) << text;
+    EXPECT_THAT(isolated(text), HasSubstr("error")) << text;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include "engine/estimate/estimate.h"
 
 #include "engine/experiment/json.h"
-#include "engine/explore/comparison.h"
+#include "engine/study/pin.h"
 #include "kernels/catalogue.h"
 #include "tests/support/launches.h"
 #include "tests/support/support.h"
@@ -95,13 +95,13 @@ TEST(Estimates, AreRefusedForAnEndlessOrFaultingKernel) {
 }
 
 TEST(Estimates, FillEveryKnobsEndsWhereNothingWasRecorded) {
-  Meter meter({stored("h200"), nullptr, {}}, sharedCompiler());
+  Benchmarker benchmarker({stored("h200"), nullptr, {}}, sharedCompiler());
   for (const auto& manifest : builtInCatalogue()) {
     for (const Knob& knob : manifest->knobs) {
       for (const int64_t value : {knob.stops.front(), knob.stops.back()}) {
         Settings settings = initialSettings(*manifest);
         settings.knobs[knob.id] = value;
-        const Measurement point = meter.measureOrEstimate(manifest, settings, {});
+        const Measurement point = benchmarker.measureOrEstimate(manifest, settings, {});
         if (point.status == Status::Refused || meantToBeWrong(*manifest, resolve(*manifest, settings, stored("h200"))))
           continue;
         ASSERT_TRUE(point.timing) << manifest->id << ' ' << knob.id << ": " << point.message;

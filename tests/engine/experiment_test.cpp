@@ -14,7 +14,7 @@ Experiment evaluate(const Strings& assignments) {
   }
   Scope scope;
   Experiment experiment;
-  evaluateArguments(specs, scope, experiment);
+  experiment.steps = {LaunchStep{.arguments = evaluateArguments(specs, scope, experiment)}};
   return experiment;
 }
 
@@ -25,8 +25,9 @@ TEST(Arguments, SizesMayUseScalarsGivenLater) {
 }
 
 TEST(Arguments, KeepsAllBitsOfLargeIntegers) {
-  EXPECT_EQ(std::get<uint64_t>(evaluate({"seed=18446744073709551615"}).arguments[0].value), ~uint64_t{0});
-  EXPECT_EQ(std::get<int64_t>(evaluate({"seed=9007199254740993"}).arguments[0].value), 9007199254740993);
+  EXPECT_EQ(std::get<uint64_t>(evaluate({"seed=18446744073709551615"}).shown().namedArguments()[0].value),
+            ~uint64_t{0});
+  EXPECT_EQ(std::get<int64_t>(evaluate({"seed=9007199254740993"}).shown().namedArguments()[0].value), 9007199254740993);
 }
 
 TEST(Arguments, NamesWhatIsWrong) {
@@ -100,10 +101,10 @@ TEST(DefaultSizes, SuitTheTextureOfAnOlderCard) {
   EXPECT_EQ(defaultSize(*kernelNamed("stencil"), older), 1 << 27);
 }
 
-Verdict checkCopyWithOneWrongByte(uint64_t wrong, Coverage coverage) {
+ResultCheck checkCopyWithOneWrongByte(uint64_t wrong, Coverage coverage) {
   const Plan plan = planKernel("copy", {"n=3000000"});
   return checkOutput(
-      plan.experiment, plan.manifest->reference.value(),
+      plan.experiment, plan.manifest->reference(),
       [&](uint64_t offset, std::span<std::byte> out) {
         plan.experiment.buffers[plan.experiment.bufferIndex("in")].initialBytes(offset, out);
         if (wrong - offset < out.size()) out[wrong - offset] ^= std::byte{1};
@@ -114,7 +115,7 @@ Verdict checkCopyWithOneWrongByte(uint64_t wrong, Coverage coverage) {
 TEST(Check, FindsOneWrongElementAnywhere) {
   EXPECT_THAT(checkCopyWithOneWrongByte(2'345'678, Coverage::All).mismatch.value_or(""), HasSubstr("out[2345678]"));
   EXPECT_THAT(checkCopyWithOneWrongByte(2'999'999, Coverage::Sample).mismatch.value_or(""), HasSubstr("out[2999999]"));
-  const Verdict right = checkCopyWithOneWrongByte(3'000'000, Coverage::All);
+  const ResultCheck right = checkCopyWithOneWrongByte(3'000'000, Coverage::All);
   EXPECT_FALSE(right.mismatch);
   EXPECT_EQ(right.checkedElements, 3'000'000U);
 }

@@ -1,8 +1,7 @@
 #include <future>
 
-#include "engine/base/files.h"
-#include "engine/explore/explorer.h"
-#include "engine/explore/recorder.h"
+#include "engine/schedule/explorer.h"
+#include "engine/study/recorder.h"
 #include "kernels/catalogue.h"
 #include "tests/support/support.h"
 #include "tests/support/traced_gpu.h"
@@ -12,7 +11,7 @@ namespace {
 
 Measurement measureOn(const Device& device, const std::shared_ptr<const Manifest>& manifest,
                       const Strings& assignments) {
-  return Meter(device, sharedCompiler()).measure(manifest, settingsOf(*manifest, assignments), {});
+  return Benchmarker(device, sharedCompiler()).measure(manifest, settingsOf(*manifest, assignments), {});
 }
 
 const Device& recorded() {
@@ -50,7 +49,7 @@ TEST(Gpus, ThatCannotBeUsedSayWhy) {
   EXPECT_THAT(incompatibility(130, 13000, nvrtc13).value_or(""), HasSubstr("newer"));
 }
 
-TEST(Meter, AWrongResultGetsNoBandwidth) {
+TEST(Benchmarker, AWrongResultGetsNoBandwidth) {
   const Device device = deviceOf(std::make_shared<TracedGpu>());
   EXPECT_EQ(measureOn(device, kernelNamed("daxpy"), {"n=1000"}).status, Status::Timed);
   const Measurement wrong = measureOn(device, edited("daxpy", "a * x[i] + y[i]", "a * x[i] - y[i]"), {"n=1000"});
@@ -83,10 +82,10 @@ TEST(TimeLimit, LeavesAnOrdinaryLaunchAlone) {
 }
 
 TEST(Recordings, CoverEveryPromisedPointOfTodaysSource) {
-  Meter meter(recorded(), sharedCompiler());
+  Benchmarker benchmarker(recorded(), sharedCompiler());
   for (const auto& manifest : builtInCatalogue()) {
     for (const Settings& settings : recordingPoints(*manifest, defaultProfile())) {
-      const Measurement measurement = meter.measure(manifest, settings, {});
+      const Measurement measurement = benchmarker.measure(manifest, settings, {});
       ASSERT_NE(measurement.status, Status::NotRecorded)
           << manifest->id << ": " << measurement.message << "; see docs/development.md";
       ASSERT_TRUE(!measurement.timing || measurement.timing->origin == Origin::Recorded);
@@ -103,8 +102,8 @@ TEST(Recordings, InventNothing) {
 }
 
 TEST(Recordings, SurviveARoundTrip) {
-  Meter meter(deviceOf(std::make_shared<TracedGpu>()), sharedCompiler());
-  const std::string text = serialise(record(kernelNamed("daxpy"), meter, [](size_t, size_t) {}));
+  Benchmarker benchmarker(deviceOf(std::make_shared<TracedGpu>()), sharedCompiler());
+  const std::string text = serialise(record(kernelNamed("daxpy"), benchmarker, [](size_t, size_t) {}));
   const Recording again = parseRecording(text, "daxpy.json");
   EXPECT_GT(again.points.size(), 2 * 266U);
   EXPECT_EQ(serialise(again), text);

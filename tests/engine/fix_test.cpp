@@ -16,7 +16,7 @@ void expectMended(const std::vector<Fix>& fixes, std::string_view padded) {
     const auto fix = std::ranges::find(fixes, pads, &Fix::pads);
     ASSERT_NE(fix, fixes.end()) << pads;
     EXPECT_EQ(std::ranges::count(traceAll(fix->plan).findings, FindingKind::BankConflict, &Finding::kind), 0);
-    EXPECT_THAT(fix->plan.experiment.program.source, HasSubstr(pads ? std::string(padded) : "^"));
+    EXPECT_THAT(fix->plan.program().source, HasSubstr(pads ? std::string(padded) : "^"));
   }
   EXPECT_TRUE(
       std::ranges::is_sorted(fixes, {}, [](const Fix& fix) { return std::pair(fix.wavefrontsAfter, fix.bytesAdded); }));
@@ -136,12 +136,11 @@ __global__ void k(const half* in, float* out) {
 })",
                              {"block=32"});
   ASSERT_FALSE(fixes.empty());
-  EXPECT_THAT(fixes[0].plan.experiment.program.source,
-              AllOf(HasSubstr("t[16][64 + 8]"), HasSubstr("&t[0][16], 64 + 8)")));
+  EXPECT_THAT(fixes[0].plan.program().source, AllOf(HasSubstr("t[16][64 + 8]"), HasSubstr("&t[0][16], 64 + 8)")));
 }
 
 TEST(Fixes, APatchQuotesLinesAsTheDiskHasThem) {
-  EXPECT_EQ(fix::unifiedDiff("a b\nc[1]\nd", {{7, " + 1"}}, "k.cu", "\r\n", "\uFEFFa\u00A0b\nc[1]\r\nd"),
+  EXPECT_EQ(fix::unifiedDiff("a b\nc[1]\nd", {{7, " + 1"}}, "k.cu", "\uFEFFa\u00A0b\nc[1]\r\nd"),
             "--- a/k.cu\n+++ b/k.cu\n@@ -1,3 +1,3 @@\n \uFEFFa\u00A0b\n-c[1]\r\n+c[1 + 1]\r\n d\n\\ No newline at end "
             "of file\n");
 }

@@ -1,5 +1,5 @@
 // Replays the fuzzers' seeds, and every input that once made them fail.
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/support.h"
 

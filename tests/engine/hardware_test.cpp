@@ -1,8 +1,8 @@
 // Users' kernels against what an H100 counted, what compute-sanitizer said, and known values.
 #include <numeric>
 
-#include "engine/base/files.h"
-#include "engine/explore/computed.h"
+#include "engine/platform/files.h"
+#include "engine/verify/kernel_outputs.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -16,8 +16,8 @@ TEST(Hardware, TracedCountsEqualTheH100sCounters) {
     const auto cells = split(row, ',');
     const FileRequest request = requestOf(dataPath("kernels/").append(cells[0]), std::string(cells[1]));
     Plan plan = planFile(request);
-    if (const Dim3 grid = plan.experiment.launch.grid; grid.count() > 16)
-      plan.experiment.launch.grid = {std::min(grid.x, 2U), std::min(grid.y, 2U), 1};
+    if (const Dim3 grid = plan.launch().grid; grid.count() > 16)
+      plan.experiment.shown().launch.grid = {std::min(grid.x, 2U), std::min(grid.y, 2U), 1};
     Counters measured{};
     for (size_t i = 0; i < measured.size(); ++i) measured[i] = parseInteger(cells[2 + i]).value_or(-1);
     const TraceReport trace = traceAll(plan);
@@ -63,7 +63,7 @@ TEST(Hardware, CopiesAndTheLoopsOfAtomicsCostWhatTheH100Counted) {
                                              offsets[0], offsets[1], statement),
                                  {{"in=u8[32768]"}, {32}, {128}});
     for (uint64_t block = 0; block < expected.size(); ++block, ++checked) {
-      const TraceReport trace = traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {block}});
+      const TraceReport trace = traceAndAnalyse(plan.job(), {.blocks = {block}});
       const Counters counters = countersOf(trace);
       EXPECT_EQ((std::array{counters[2], counters[0], totalOf(trace, Space::Shared, Operation::Atomic).total.actual}),
                 expected[block])
@@ -90,7 +90,7 @@ TEST(Hardware, AnUnrolledLoopOverAlignedWordsMakesAQuarterOfTheLoads) {
 std::vector<Finding> hazardsOf(const std::string& kernel) {
   auto findings =
       traceAll(planFile(requestOf(dataPath("hazards.cu"), kernel, {"block=64", "grid=1", "out=i32[256]"}))).findings;
-  std::erase_if(findings, [](const Finding& finding) { return finding.severity() == "advice"; });
+  std::erase_if(findings, [](const Finding& finding) { return finding.severity() == Severity::Advice; });
   return findings;
 }
 
@@ -99,7 +99,7 @@ TEST(Hazards, EachKernelGivesTheFindingThatItIsNamedFor) {
   EXPECT_EQ(kernels.size(), 29U);
   for (const std::string& kernel : kernels) {
     const auto findings = hazardsOf(kernel);
-    const std::string_view found = findings.empty() ? "clean" : kFindingKindNames[findings[0].kind];
+    const std::string_view found = findings.empty() ? "clean" : findings[0].kindName();
     EXPECT_EQ(found.substr(0, 3), kernel.substr(0, 3)) << kernel;
   }
 }
@@ -189,10 +189,8 @@ TEST(Families, CallsLocksAndCopiesGiveKnownValues) {
 
 TEST(Tracer, AWholeGridGivesTheSameOnAnyNumberOfCores) {
   const Plan plan = planFile(requestOf(dataPath("kernels/collective.cu"), "scanTree"), {"N=262144"});
-  const TraceReport one =
-      traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = true, .keepBuffers = true, .threads = 1});
-  const TraceReport four =
-      traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = true, .keepBuffers = true, .threads = 4});
+  const TraceReport one = traceAndAnalyse(plan.job(), {.allBlocks = true, .keepBuffers = true, .threads = 1});
+  const TraceReport four = traceAndAnalyse(plan.job(), {.allBlocks = true, .keepBuffers = true, .threads = 4});
   EXPECT_EQ(four.tracedBlocks, 512U);
   EXPECT_EQ(countersOf(one), countersOf(four));
   EXPECT_EQ(outputsOf(plan, one)[1].bytes(), outputsOf(plan, four)[1].bytes());

@@ -1,13 +1,13 @@
 // A launch that the file shows is followed, faults and all.
 #include <cstring>
 
-#include "engine/explore/computed.h"
+#include "engine/verify/kernel_outputs.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
 namespace {
 
-std::vector<std::string> notesOf(const Plan& plan) { return plan.manifest->file.value().notes; }
+std::vector<std::string> notesOf(const Plan& plan) { return plan.manifest->file().notes; }
 
 bool finds(const Plan& plan, FindingKind kind) {
   return std::ranges::count(traceAll(plan).findings, kind, &Finding::kind) > 0;
@@ -20,7 +20,7 @@ TEST(FileLaunch, ItsBlockIsKeptThoughAnotherWouldHideAFault) {
   for (const char* launches :
        {"k<64><<<1, 128>>>(p, atoi(argv[1]));", "k<64><<<1, 128>>>(p, 1); k<256><<<1, 256>>>(p, 1);"}) {
     const Plan plan = planFile(requestOf(kernel + "int main(int, char** argv) { float* p; " + launches + " }"));
-    EXPECT_EQ(plan.experiment.launch.block, Dim3{128}) << launches;
+    EXPECT_EQ(plan.launch().block, Dim3{128}) << launches;
     EXPECT_TRUE(finds(plan, FindingKind::OutOfBounds)) << launches;
   }
   EXPECT_THAT(errorOf([&] { planFile(requestOf(kernel + "int main() { k<2048><<<1, 2048>>>(0, 1); }")); }),
@@ -107,7 +107,7 @@ TEST(FileLaunch, TheGridAndTheBuffersFollowAProductAndALiteralBlock) {
       "* n); }");
   const Plan plan = planFile(request, {"count=1000", "block.x=64"});
   EXPECT_EQ(plan.manifest->fittedGrid[0], "ceil(count / block.x)");
-  EXPECT_EQ(plan.experiment.launch.grid, Dim3{16});
+  EXPECT_EQ(plan.launch().grid, Dim3{16});
   EXPECT_EQ(plan.experiment.buffers[0].bytes(), 4000U);
 }
 
@@ -121,7 +121,7 @@ TEST(FileLaunch, MembersOfAStructAreRead) {
         setting + " k<<<job.size / 32, 32>>>(job); }");
     EXPECT_THAT(tracedOutput<float>(planFile(request), "job.out"), AllOf(SizeIs(256), Contains(192).Times(96)))
         << setting;
-    EXPECT_EQ(planFile(request, {"job.size=64"}).experiment.launch.grid, Dim3{2}) << setting;
+    EXPECT_EQ(planFile(request, {"job.size=64"}).launch().grid, Dim3{2}) << setting;
   }
 }
 
@@ -139,7 +139,7 @@ int main() {
   EXPECT_THAT(tracedOutput<int>(plan, "count"), ElementsAre(96));
   EXPECT_THAT(tracedOutput<float>(plan, "data"), Each(Gt(0)));
 
-  request.settled = plan.manifest->file.value().proposals;
+  request.settled = plan.manifest->file().proposals;
   std::erase_if(request.settled, [](const Proposal& proposal) { return proposal.name == "weights"; });
   EXPECT_THAT(tracedOutput<float>(planFile(request), "data"), Each(0));
 }

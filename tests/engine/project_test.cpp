@@ -1,6 +1,6 @@
 // Files that lean on their project, on the toolkit's libraries, or on what nvcc allows.
 #include "engine/compile/tools.h"
-#include "engine/explore/computed.h"
+#include "engine/verify/kernel_outputs.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -48,7 +48,7 @@ TEST(Fragment, IsReadAsPartOfTheFileThatIncludesIt) {
   const Plan plan = planFile(requestOf(path, "k", {"block=32", "grid=1", "out=f64[64]:zeros"}));
   EXPECT_EQ(tracedOutput<double>(plan)[62], 2);
   EXPECT_EQ(traceAll(plan).accesses.at(0).site.line, 2);
-  EXPECT_THAT(plan.manifest->file.value().notes, ::testing::Contains(HasSubstr("all.cu, which includes it")));
+  EXPECT_THAT(plan.manifest->file().notes, ::testing::Contains(HasSubstr("all.cu, which includes it")));
 }
 
 Plan planOfOneWarp(const std::string& source) {
@@ -65,7 +65,7 @@ TEST(Project, SuppliesTheMacrosOfItsBuildFiles) {
     folder.write(name, text);
     EXPECT_EQ(firstOutput(path), 3) << name;
     EXPECT_EQ(tracedOutput<float>(planFile(requestOf(path), {"ROWS=5"}))[0], 5);
-    EXPECT_THAT(planFile(requestOf(path)).manifest->file.value().notes, ::testing::Contains(HasSubstr("-DROWS=3")));
+    EXPECT_THAT(planFile(requestOf(path)).manifest->file().notes, ::testing::Contains(HasSubstr("-DROWS=3")));
   }
 }
 
@@ -94,10 +94,10 @@ TEST(Project, SuppliesTheLaunchOfAKernelThatItsOwnFileDoesNotLaunch) {
       "#include \"k.cu\"\nconst int kCount = 480;\nint main() { k<double, 3><<<kCount / 48, 48>>>(0, kCount); }");
   const Plan plan = planFile(requestOf(path));
   EXPECT_EQ(plan.kernel->name, "k<double, 3>");
-  EXPECT_EQ(plan.experiment.launch, (Launch{{10}, {48}}));
+  EXPECT_EQ(plan.launch(), (Launch{{10}, {48}}));
   EXPECT_EQ(tracedOutput<double>(plan)[0], 1440);
-  EXPECT_THAT(plan.manifest->file.value().notes, ElementsAre(HasSubstr("bench/main.cu")));
-  EXPECT_EQ(planFile(requestOf(path), {"n=960"}).experiment.launch.grid, Dim3{20});
+  EXPECT_THAT(plan.manifest->file().notes, ElementsAre(HasSubstr("bench/main.cu")));
+  EXPECT_EQ(planFile(requestOf(path), {"n=960"}).launch().grid, Dim3{20});
 }
 
 TEST(Variables, HoldPointersAndTextures) {
@@ -105,7 +105,7 @@ TEST(Variables, HoldPointersAndTextures) {
   const Plan plan = planFile(requestOf(path, "k", variablesLaunch()));
   EXPECT_EQ(tracedOutput<float>(plan, "sink")[5], 5 + 2 * 3 + 5 + 37);
   const Plan guessed = planFile(requestOf(path, "k"));
-  const TraceReport report = traceAndAnalyse(guessed.experiment, *guessed.kernel, {});
+  const TraceReport report = traceAndAnalyse(guessed.job(), {});
   EXPECT_FALSE(report.hasError());
   for (const Space space : {Space::Texture, Space::Image})
     EXPECT_GT(totalOf(report, space, Operation::Load).requests, 0U);
@@ -140,7 +140,7 @@ TEST(Dialect, NvccStepsInForGnuExtensionsWithANote) {
       "#define LEAST(a, b) ({ __typeof__(a) x = a; x < b ? x : b; })\n"
       "__global__ void k(float* out) { *out = LEAST(4, 5); }");
   EXPECT_EQ(tracedOutput<float>(plan)[0], 4);
-  EXPECT_THAT(plan.manifest->file.value().notes, ElementsAre(HasSubstr("only nvcc")));
+  EXPECT_THAT(plan.manifest->file().notes, ElementsAre(HasSubstr("only nvcc")));
 }
 
 // Sealed, so that nvcc cannot step in.
@@ -153,7 +153,7 @@ __global__ void k(float* out) {
   if (threadIdx.x == 0) *out = most;
 })",
                                   "k", {"block=64", "grid=1", "out=f32[1]"});
-  request.program.sealed = true;
+  request.program.isolated = true;
   EXPECT_THAT(tracedOutput<float>(planFile(request)), ElementsAre(63));
 }
 

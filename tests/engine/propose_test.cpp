@@ -1,5 +1,7 @@
 // What is read from a file, and what is guessed.
-#include "engine/explore/computed.h"
+#include "engine/verify/kernel_outputs.h"
+#include "engine/verify/sizing.h"
+#include "engine/verify/validation.h"
 #include "kernels/catalogue.h"
 #include "tests/support/support.h"
 
@@ -7,7 +9,7 @@ namespace warpdial::testing {
 namespace {
 
 std::string proposed(const Plan& plan, std::string_view name) {
-  const auto& proposals = plan.manifest->file.value().proposals;
+  const auto& proposals = plan.manifest->file().proposals;
   const auto found = std::ranges::find(proposals, name, &Proposal::name);
   return found == proposals.end() ? "none" : fmt::format("{} ({})", found->value, kBasisNames[found->basis]);
 }
@@ -34,12 +36,12 @@ int main(int argc, char** argv) {
 })");
   const Plan plan = planFile(request);
   EXPECT_EQ(plan.kernel->name, "image::scale<double, 3>");
-  EXPECT_EQ(plan.experiment.launch, (Launch{{10}, {96}, 768}));
+  EXPECT_EQ(plan.launch(), (Launch{{10}, {96}, 768}));
   EXPECT_EQ(proposed(plan, "by"), "0.5 (file)");
   EXPECT_EQ(plan.experiment.buffers[0].bytes(), 7680U);
-  EXPECT_THAT(plan.manifest->file.value().notes, ElementsAre(HasSubstr("missing/but_unused.h")));
+  EXPECT_THAT(plan.manifest->file().notes, ElementsAre(HasSubstr("missing/but_unused.h")));
   const Plan moved = planFile(request, {"width=2000", "block.x=64", "Rows=5"});
-  EXPECT_EQ(moved.experiment.launch, (Launch{{32}, {64}, 512}));
+  EXPECT_EQ(moved.launch(), (Launch{{32}, {64}, 512}));
   EXPECT_EQ(moved.kernel->name, "image::scale<double, 5>");
 }
 
@@ -82,8 +84,8 @@ TEST(Propose, GuessesUntilOneWorks) {
 })"));
   EXPECT_EQ(proposed(plan, "kernel"), "k<float> (guess)");
   EXPECT_EQ(proposed(plan, "block"), "64 (guess)");
-  EXPECT_EQ(plan.experiment.launch.sharedBytes, 768U);
-  EXPECT_FALSE(traceAndAnalyse(plan.experiment, *plan.kernel, {}).hasError());
+  EXPECT_EQ(plan.launch().sharedBytes, 768U);
+  EXPECT_FALSE(traceAndAnalyse(plan.job(), {}).hasError());
 }
 
 TEST(Propose, StructsAndConstantsAreSetByName) {
@@ -113,9 +115,7 @@ TEST(Propose, EveryCatalogueKernelCanBeCopied) {
   for (const auto& manifest : builtInCatalogue()) {
     if (!manifest->launchesKernel() || !manifest->steps.empty()) continue;
     const Plan original = planKernel(manifest->id, {fmt::format("n={}", manifest->sizeKnob()->stops[0])});
-    const auto counters = [](const Plan& plan) {
-      return countersOf(traceAndAnalyse(plan.experiment, *plan.kernel, {.blocks = {0}}));
-    };
+    const auto counters = [](const Plan& plan) { return countersOf(traceAndAnalyse(plan.job(), {.blocks = {0}})); };
     EXPECT_EQ(counters(planFile(copyOf(original))), counters(original)) << manifest->id;
   }
 }
@@ -199,8 +199,8 @@ TEST(Guesses, AThreadsRankAsksForNoSecondDimension) {
   const Plan plan = planFile(
       requestOf("#include <cooperative_groups.h>\n"
                 "__global__ void k(int* out, int n) { out[cooperative_groups::this_grid().thread_rank()] = n; }"));
-  EXPECT_EQ(plan.experiment.launch.block, Dim3{256});
-  EXPECT_EQ(plan.experiment.launch.grid.count(), plan.experiment.launch.grid.x);
+  EXPECT_EQ(plan.launch().block, Dim3{256});
+  EXPECT_EQ(plan.launch().grid.count(), plan.launch().grid.x);
 }
 
 TEST(Guesses, ALongLoopIsShortenedUntilItEnds) {
@@ -209,7 +209,7 @@ TEST(Guesses, ALongLoopIsShortenedUntilItEnds) {
 }
 int main(int argc, char** argv) { k<<<1, 64>>>(0, 0, atoi(argv[1])); })"));
   EXPECT_FALSE(traceAll(plan).truncated);
-  EXPECT_EQ(plan.experiment.launch.block, Dim3{64});
+  EXPECT_EQ(plan.launch().block, Dim3{64});
 }
 
 TEST(Guesses, TheFilesBlockIsKeptWhereItsGridIsOfNoUse) {
@@ -219,7 +219,7 @@ TEST(Guesses, TheFilesBlockIsKeptWhereItsGridIsOfNoUse) {
                                        "int main(int, char** argv) {{ {} int sizes[] = {{12, 24, 48}}; for (int size : "
                                        "sizes) k<<<n / 2 / size, size>>>(0); }}",
                                        count)));
-    EXPECT_EQ(plan.experiment.launch.block, Dim3{24}) << count;
+    EXPECT_EQ(plan.launch().block, Dim3{24}) << count;
   }
 }
 

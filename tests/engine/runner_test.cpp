@@ -2,10 +2,9 @@
 #include <csignal>
 #include <thread>
 
-#include "engine/base/files.h"
-#include "engine/explore/computed.h"
-#include "engine/explore/meter.h"
+#include "engine/measure/benchmarker.h"
 #include "engine/runner/connection.h"
+#include "engine/verify/kernel_outputs.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -18,12 +17,12 @@ class Runner : public ::testing::Test {
                                     {"block=32", "grid=1", "out=i32[32]", "in=i32[2]:5,6"});
     request.usefulBytes = "128";
     const Plan plan = planFile(request);
-    return meter.measure(plan.manifest, plan.settings, {kQuickMeasure, 0.5e6}, stop);
+    return benchmarker.measure(plan.manifest, plan.settings, {kQuickMeasure, 0.5e6}, stop);
   }
 
   std::shared_ptr<runner::Connection> connection = connectTo(
       fmt::format("exec '{}'", ownExecutable().replace_filename("warpdial-stand-in-runner").string()), {}, {});
-  Meter meter{openDevice({.remote = connection}), sharedCompiler()};
+  Benchmarker benchmarker{openDevice({.remote = connection}), sharedCompiler()};
 };
 
 TEST_F(Runner, OneConnectionOutlastsAFaultAndAnEndlessLoop) {
@@ -46,9 +45,7 @@ TEST_F(Runner, OneThatIsKilledGivesAMessageAndIsReplaced) {
     std::this_thread::sleep_for(std::chrono::milliseconds(300));
     kill(process, SIGKILL);
   });
-  EXPECT_THAT(errorOf([&] {
-                meter.device().guarded->readBack({plan.experiment, *plan.kernel}, {60e6});
-              }),
+  EXPECT_THAT(errorOf([&] { benchmarker.device().guarded->readBack(plan.job(), {60e6}); }),
               AllOf(HasSubstr("was lost"), HasSubstr("signal 9")));
   EXPECT_EQ(run("*out = 1;").status, Status::Timed);
 }
@@ -58,7 +55,7 @@ TEST_F(Runner, TheAnswerToACancelledRequestIsNotTakenForTheNext) {
                                        {"block=1", "grid=1", "out=i32[1]"}));
   const std::stop_source stop;
   stop.request_stop();
-  EXPECT_THROW(meter.device().guarded->readBack({plan.experiment, *plan.kernel}, {0.2e6, stop.get_token()}), Cancelled);
+  EXPECT_THROW(benchmarker.device().guarded->readBack(plan.job(), {0.2e6, stop.get_token()}), Cancelled);
   EXPECT_EQ(run("*out = 1;").status, Status::Timed);
 }
 

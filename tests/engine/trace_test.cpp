@@ -105,7 +105,7 @@ TEST(Tracer, AnUnknownModifierIsNotIgnored) {
 TEST(Tracer, CutsAnEndlessLoopShort) {
   const Plan plan =
       planSource("__global__ void k(volatile int* a) { while (true) *a = 1; }", {{"a=i32[1]"}, {64}, {100000}});
-  const TraceReport report = traceAndAnalyse(plan.experiment, *plan.kernel, {true, 0, 10'000});
+  const TraceReport report = traceAndAnalyse(plan.job(), {true, 0, 10'000});
   EXPECT_TRUE(report.truncated);
   EXPECT_LE(report.tracedBlocks, std::thread::hardware_concurrency());
   EXPECT_FALSE(report.hasError());

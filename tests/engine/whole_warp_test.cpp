@@ -48,8 +48,7 @@ TEST(WholeWarp, AGridCountsWhatItsBlocksDoWhenEachIsShown) {
       AccessSummary sum;
       for (uint64_t shown = 0; shown < 12; ++shown) {
         const AccessSummary one =
-            totalOf(traceAndAnalyse(plan.experiment, *plan.kernel, {.shownBlock = shown, .blocks = {shown}}),
-                    Space::Global, operation);
+            totalOf(traceAndAnalyse(plan.job(), {.shownBlock = shown, .blocks = {shown}}), Space::Global, operation);
         sum.requests += one.requests;
         sum.total += one.total;
       }

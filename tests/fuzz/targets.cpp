@@ -1,13 +1,18 @@
 #include "tests/fuzz/targets.h"
 
+#include "engine/base/edited_bytes.h"
+#include "engine/base/encoding.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/experiment/arguments.h"
 #include "engine/experiment/npy.h"
+#include "engine/experiment/run_check.h"
 #include "engine/fix/rewrite.h"
+#include "engine/measure/format1_text.h"
 #include "engine/ptx/module.h"
+#include "engine/saved/run_json.h"
+#include "engine/source/kernel_extraction.h"
 #include "engine/source/launches.h"
-#include "engine/source/reduction.h"
 
 namespace warpdial::testing {
 namespace {
@@ -32,14 +37,14 @@ void readLaunch(const source::Unit& unit, const source::LaunchSite& site) {
 }
 
 void scanSource(std::string_view input) {
-  Program program{"fuzz.cu", decodeText(input), {}, {}, {}};
+  Program program{.fileName = "fuzz.cu", .source = normaliseText(input)};
   program.headers["own.h"] = program.source.substr(0, program.source.size() / 4);
   program.constants.emplace("TILE", "8");
-  const source::Unit unit(program, 90);
-  reduce(unit, {}, source::HostHeaders::Kept);
+  const source::Unit unit(program, {.architecture = 90, .cudaVersion = 13000});
+  extractKernels(unit, {}, source::HostHeaders::Kept);
   const auto kernels = unit.kernels();
   for (const source::Declaration* kernel : std::span(kernels).first(std::min<size_t>(kernels.size(), 3))) {
-    reduce(unit, {kernel}, source::HostHeaders::Dropped);
+    extractKernels(unit, {kernel}, source::HostHeaders::Dropped);
     for (const source::Tokens parameter : kernel->parameters.items(true)) {
       for (const source::Declarator& own : source::readDeclarators(parameter))
         describeVariable(unit, own, source::templateValues(*kernel, "k<float, 4>"));
@@ -48,7 +53,7 @@ void scanSource(std::string_view input) {
     const auto array = fix::SharedArray::find(unit, *kernel, {}, "s");
     for (const fix::Layout& layout : {fix::Layout{32, 1}, fix::Layout{32, 0, 1, 32}}) {
       if (const auto insertions = array ? array->rewrite(layout) : std::nullopt)
-        fix::unifiedDiff(program.source, *insertions, "fuzz.cu", "\n");
+        fix::unifiedDiff(program.source, *insertions, "fuzz.cu");
     }
   }
 }
@@ -70,10 +75,35 @@ void readArguments(std::string_view input) {
 
 void readArray(std::string_view input) { formatNpy(parseNpy(input, "fuzz.npy")); }
 
+void readLog(std::string_view input) { parseDiagnostics(input); }
+
+/// Saving what was not edited must give the very bytes that were opened.
+void editText(std::string_view input) {
+  format1Text(input);
+  const std::string text = decodeText(input);
+  if (editedBytes(input, text) != input) std::abort();
+  std::vector<std::string_view> lines = linesOf(text);
+  std::ranges::reverse(lines);
+  editedBytes(input, join({lines.begin(), lines.end()}, "x"));
+}
+
+void readRecordedRun(std::string_view input) {
+  const Json json = parseJson(input, "fuzz.warpdial");
+  const Experiment experiment = readRun(warpdial::Field(json, "fuzz.warpdial"));
+  checkRecordedRun(experiment);
+  experiment.programFor(experiment.shown());
+  experiment.hash();
+}
+
 }  // namespace
 
-const std::array<FuzzTarget, 4> kFuzzTargets{
-    {{"ptx", readPtx}, {"source", scanSource}, {"arguments", readArguments}, {"npy", readArray}}};
+const std::array<FuzzTarget, 7> kFuzzTargets{{{"ptx", readPtx},
+                                              {"source", scanSource},
+                                              {"arguments", readArguments},
+                                              {"npy", readArray},
+                                              {"log", readLog},
+                                              {"text", editText},
+                                              {"run", readRecordedRun}}};
 
 bool feed(const FuzzTarget& target, std::string_view input) {
   try {

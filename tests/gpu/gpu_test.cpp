@@ -1,8 +1,11 @@
 // Tests that need a GPU. Without one they are skipped.
-#include "engine/explore/computed.h"
-#include "engine/explore/meter.h"
+#include "engine/gpu/loaded_job.h"
 #include "engine/gpu/local_gpu.h"
+#include "engine/measure/benchmarker.h"
+#include "engine/verify/kernel_outputs.h"
+#include "engine/verify/validation.h"
 #include "kernels/catalogue.h"
+#include "tests/support/recorded_run.h"
 #include "tests/support/snippets.h"
 
 namespace warpdial::testing {
@@ -20,8 +23,8 @@ class OnGpu : public ::testing::Test {
   }
 
   static std::vector<std::vector<std::byte>> gpuBuffers(const Plan& plan) {
-    LocalGpu::Loaded loaded(dynamic_cast<LocalGpu&>(*device().gpu), plan.experiment, *plan.kernel);
-    loaded.launch(Pass::WarmUp);
+    LoadedJob loaded(dynamic_cast<LocalGpu&>(*device().gpu), plan.job());
+    for (size_t step = 0; step < plan.experiment.steps.size(); ++step) loaded.runStep(step);
     std::vector<std::vector<std::byte>> buffers(plan.experiment.buffers.size());
     for (size_t i = 0; i < buffers.size(); ++i) {
       buffers[i].resize(plan.experiment.buffers[i].bytes());
@@ -30,13 +33,11 @@ class OnGpu : public ::testing::Test {
     return buffers;
   }
 
-  static bool tracerAgrees(const Plan& plan) {
-    return tracedBuffers(plan.experiment, *plan.kernel) == gpuBuffers(plan);
-  }
+  static bool tracerAgrees(const Plan& plan) { return tracedBuffers(plan.job()) == gpuBuffers(plan); }
 
   static Measurement measure(const std::shared_ptr<const Manifest>& manifest, const Strings& assignments,
                              const Device& on = device()) {
-    return Meter(on, sharedCompiler()).measure(manifest, settingsOf(*manifest, assignments), {});
+    return Benchmarker(on, sharedCompiler()).measure(manifest, settingsOf(*manifest, assignments), {});
   }
 };
 
@@ -80,9 +81,9 @@ TEST_P(EachKernelOnGpu, EveryValueOfEveryKnobIsRight) {
       // Some values need another block than the default one.
       errorOf([&] { plan = planKernel(manifest->id, assignments, device().profile); });
       if (!plan || meantToBeWrong(*manifest, plan->settings)) continue;
-      LocalGpu::Loaded loaded(dynamic_cast<LocalGpu&>(*device().gpu), plan->experiment, *plan->kernel);
-      loaded.launch(Pass::WarmUp);
-      const Reference& reference = manifest->reference.value();
+      LoadedJob loaded(dynamic_cast<LocalGpu&>(*device().gpu), plan->job());
+      loaded.time(Pass::WarmUp);
+      const Reference& reference = manifest->reference();
       const size_t output = plan->experiment.finalBuffer(reference.buffer);
       const auto read = [&](uint64_t offset, std::span<std::byte> out) { loaded.read(output, offset, out); };
       EXPECT_EQ(checkOutput(plan->experiment, reference, read, Coverage::All).mismatch, std::nullopt) << assignments[1];
@@ -150,12 +151,12 @@ TEST_F(OnGpu, UsersKernelsComputeWhatTheTracerDoes) {
 }
 
 TEST_F(OnGpu, TheNextRunWorksAfterAFaultAndAfterATimeOut) {
-  Meter meter(device(), sharedCompiler());
+  Benchmarker benchmarker(device(), sharedCompiler());
   const auto run = [&](const std::string& body, double limitMicroseconds = 2e6) {
     const Plan plan =
         planFile(requestOf("__global__ void k(int* out) { " + body + " }", "k", {"block=32", "grid=1", "out=i32[32]"}),
                  {}, device().profile);
-    return meter.measure(plan.manifest, plan.settings, {kQuickMeasure, limitMicroseconds});
+    return benchmarker.measure(plan.manifest, plan.settings, {kQuickMeasure, limitMicroseconds});
   };
   EXPECT_THAT(run("out[1ull << 36] = 1;").message, HasSubstr("illegal memory access"));
   EXPECT_EQ(run("out[threadIdx.x] = 1; printf(\"not a message\\n\");").status, Status::Timed);
@@ -173,14 +174,14 @@ TEST_F(OnGpu, EveryLaunchOfAUsersKernelStartsAfresh) {
                 "+ box.tag; }",
                 "k", {"block=1", "grid=1", "box.out=i32[2]:zeros", "box.tag=1", "box.scale=2.5", "step=4"}),
       {}, device().profile);
-  EXPECT_EQ(Meter(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
+  EXPECT_EQ(Benchmarker(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
   EXPECT_EQ(computeOutputs(plan, device().guarded.get(), {5e6})[0].bytes(), std::string("\1\0\0\0\13\0\0\0", 8));
 }
 
 TEST_F(OnGpu, VariablesHoldPointersAndTextures) {
   const Plan plan = planFile(requestOf(dataPath("variables.cu"), "k", variablesLaunch()), {}, device().profile);
   EXPECT_TRUE(tracerAgrees(plan));
-  EXPECT_EQ(Meter(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
+  EXPECT_EQ(Benchmarker(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
 }
 
 TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
@@ -189,7 +190,7 @@ TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
                          "s[20000] = 1; cooperative_groups::this_grid().sync(); out[threadIdx.x] = s[20000]; }",
                          "k", {"block=32", "grid=2", "smem=100000", "out=i32[32]"}),
                {}, device().profile);
-  EXPECT_EQ(Meter(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).timing.value().basis,
+  EXPECT_EQ(Benchmarker(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).timing.value().basis,
             BytesBasis::Buffers);
   const Validation validation = validate(plan, device().guarded.get(), {5e6});
   if (!validation.measured) GTEST_SKIP() << validation.problem;
@@ -203,6 +204,45 @@ TEST_F(OnGpu, TheCountersOfTheTiledProductEqualTheTraces) {
                device().guarded.get(), {5e6});
   if (!validation.measured) GTEST_SKIP() << validation.problem;
   EXPECT_EQ(validation.measured, validation.traced);
+}
+
+TEST_F(OnGpu, OneKernelOfARecordedRunReadsAnothersOutput) {
+  const Plan plan = planRun(recordedRun(), device().profile);
+  const auto outputs = computeOutputs(plan, device().guarded.get(), {.microseconds = 5e6});
+  const auto traced = tracedBuffers(plan.job());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    // Pointers differ, since each puts the buffers somewhere else.
+    if (!outputs[i].buffer.pointers.empty()) continue;
+    const std::string bytes = outputs[i].bytes();
+    EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(bytes)), traced[i])) << outputs[i].buffer.name;
+  }
+  EXPECT_EQ(elementsOf<int>(gpuBuffers(plan)[plan.experiment.bufferIndex("out")]), recordedRunOutput());
+  EXPECT_EQ(Benchmarker(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
+  const Validation validation = validate(plan, device().guarded.get(), {.microseconds = 5e6});
+  if (!validation.measured) GTEST_SKIP() << validation.problem;
+  EXPECT_EQ(validation.traced, validation.measured);
+}
+
+TEST_F(OnGpu, AStepMayBeMachineCodeWithNoPtx) {
+  Experiment experiment = recordedRun();
+  const std::string cubin = planRun(experiment, device().profile).kernels.back()->cubin;
+  experiment.modules[1] = {.fileName = "bump.cubin", .language = Language::Cubin, .cubin = makeBlob(cubin)};
+  const Plan plan = planRun(experiment, device().profile);
+  const std::string bytes =
+      computeOutputs(plan, device().guarded.get(), {.microseconds = 5e6})[plan.experiment.bufferIndex("out")].bytes();
+  const auto out = std::as_bytes(std::span(bytes));
+  EXPECT_EQ(elementsOf<int>({out.begin(), out.end()}), recordedRunOutput());
+  EXPECT_THAT(errorOf([&] { tracedBuffers(plan.job()); }), HasSubstr("no PTX"));
+}
+
+/// Each SM holds at least 16 such blocks, so all of them run at once, and each kernel ends.
+TEST_F(OnGpu, BlocksThatWaitForEachOtherTraceToTheGpusResult) {
+  for (const char* kernel : {"rotate", "awaitLast", "chainBackward", "meetByHand", "giveUp"}) {
+    for (const uint32_t blocks : {2, 7, 100}) {
+      if (blocks > 16U * device().profile.multiprocessors) continue;
+      EXPECT_TRUE(tracerAgrees(planWaiting(kernel, blocks, device().profile))) << kernel << ' ' << blocks;
+    }
+  }
 }
 
 TEST_F(OnGpu, FillsEqualTheCpus) {
@@ -246,8 +286,9 @@ TEST_F(OnGpu, KeepsToHalfOfATwoGigabyteCap) {
   const Device small = openDevice({device().profile.id, kCap});
   const auto& gpu = dynamic_cast<LocalGpu&>(*small.gpu);
   for (const auto& manifest : builtInCatalogue()) {
-    EXPECT_EQ(Meter(small, sharedCompiler()).measure(manifest, initialSettings(*manifest), {kQuickMeasure, {}}).status,
-              Status::Timed);
+    EXPECT_EQ(
+        Benchmarker(small, sharedCompiler()).measure(manifest, initialSettings(*manifest), {kQuickMeasure, {}}).status,
+        Status::Timed);
     EXPECT_THAT(gpu.keptBytes(), AllOf(::testing::Gt(gpu.profile().l2Bytes), ::testing::Le(kCap / 2)));
   }
   EXPECT_EQ(measure(kernelNamed("copy"), {"n=700000000"}, small).status, Status::Timed);
@@ -259,7 +300,7 @@ TEST_F(OnGpu, TheLargestLegalSharedMemoryLaunches) {
   const auto manifest = kernelNamed("stencil");
   Settings settings = settingsOf(*manifest, {"n=100000"});
   settings.sharedBytes = device().profile.sharedBytesPerBlock;
-  const Measurement measurement = Meter(device(), sharedCompiler()).measure(manifest, settings, {});
+  const Measurement measurement = Benchmarker(device(), sharedCompiler()).measure(manifest, settings, {});
   EXPECT_EQ(measurement.status, Status::Timed) << measurement.message;
 }
 

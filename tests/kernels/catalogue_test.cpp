@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "engine/explore/cpu_baseline.h"
+#include "engine/measure/cpu_baseline.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -13,7 +13,7 @@ std::string mismatchOf(const std::string& id, const Strings& knobs, Dim3 block, 
   settings.block = block;
   settings.grid = grid;
   const Plan plan = makePlan(kernelNamed(id), settings, defaultProfile(), sharedCompiler());
-  const Reference reference = plan.manifest->reference.value();
+  const Reference reference = plan.manifest->reference();
   const auto output = tracedOutput<std::byte>(plan, reference.buffer);
   const auto read = [&](uint64_t offset, std::span<std::byte> out) {
     std::copy_n(&output[offset], out.size(), out.begin());
@@ -59,7 +59,7 @@ TEST(Catalogue, EveryCpuBaselineIsRight) {
   variants.push_back({"matmul", {"n=512"}});
   std::set<std::string> checked;
   for (const auto& [id, knobs] : variants) {
-    const Reference reference = kernelNamed(id)->reference.value();
+    const Reference reference = kernelNamed(id)->reference();
     if (reference.onCpu == nullptr) continue;
     EXPECT_EQ(timeOnCpu(planKernel(id, knobs).experiment, reference, {}).verdict.mismatch.value_or(""), "")
         << id << ' ' << join(knobs, " ");
@@ -70,9 +70,10 @@ TEST(Catalogue, EveryCpuBaselineIsRight) {
 
 TEST(Streams, ChunksAreDealtToStreamsAndCheckedOnTheHost) {
   const Experiment experiment = planKernel("streams", {"streams=2", "chunks=4"}).experiment;
-  ASSERT_EQ(experiment.actions.size(), 12U);
-  EXPECT_FALSE(experiment.actions[10].copy);
-  EXPECT_EQ(std::pair(experiment.actions[10].chunk, experiment.actions[10].stream), std::pair(3U, 1U));
+  ASSERT_EQ(experiment.steps.size(), 12U);
+  const auto& last = std::get<LaunchStep>(experiment.steps[10]);
+  EXPECT_EQ(std::get<int64_t>(last.findArgument("chunk")->value), 3);
+  EXPECT_EQ(last.stream, 1U);
   EXPECT_EQ(experiment.buffers[experiment.finalBuffer("out")].place, Place::Pinned);
 }
 
@@ -82,7 +83,7 @@ TEST(Stencil, IsWrongWithoutItsBarrier) {
 
 TraceReport sample(const char* id, const Strings& knobs) {
   const Plan plan = planKernel(id, knobs);
-  return traceAndAnalyse(plan.experiment, *plan.kernel, {});
+  return traceAndAnalyse(plan.job(), {});
 }
 
 TEST(Transpose, PaddingOrSwizzlingEndsTheConflict) {
@@ -113,7 +114,7 @@ TEST(Copy, StrideOffsetAndWidthSetTheSectors) {
 }
 
 TEST(Daxpy, HasEightBlocksOfFourWarpsFor1024) {
-  EXPECT_EQ(describeLaunch(planKernel("daxpy", {"n=1024", "block.x=128"}).experiment.launch), "8 blocks of 4 warps");
+  EXPECT_EQ(describeLaunch(planKernel("daxpy", {"n=1024", "block.x=128"}).launch()), "8 blocks of 4 warps");
   EXPECT_EQ(sample("daxpy", {"doubles=2"}).accesses.at(0).site.bytes, 16U);
 }
 

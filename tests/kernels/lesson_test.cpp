@@ -1,6 +1,6 @@
 // What the lessons say in words, held against the recordings.
 #include "engine/experiment/lesson.h"
-#include "engine/explore/search.h"
+#include "engine/study/search.h"
 #include "kernels/catalogue.h"
 #include "tests/support/support.h"
 
@@ -70,11 +70,11 @@ TEST(Lessons, SayWhatWasRecorded) {
       {"cache", "set=1073741824", "set=8388608", 2.5, 3.6},
       {"latency", "set=1073741824,warps=1", "set=1073741824,warps=32", 25, 33},
       {"latency", "set=1073741824,chains=4,warps=8", "set=1073741824,warps=32", 0.9, 1.25}};
-  Meter meter(openDevice({"h100", {}}), sharedCompiler());
+  Benchmarker benchmarker(openDevice({"h100", {}}), sharedCompiler());
   for (const Claim& claim : claims) {
     const auto manifest = kernelNamed(claim.kernel);
     const auto speed = [&](const std::string& link) {
-      return meter.measure(manifest, parseLessonLink(*manifest, link).settings, {})
+      return benchmarker.measure(manifest, parseLessonLink(*manifest, link).settings, {})
           .timing.value_or(Timing())
           .gbPerSecond();
     };
@@ -84,9 +84,9 @@ TEST(Lessons, SayWhatWasRecorded) {
 }
 
 TEST(FindBest, KeepsTheProblemAndComesCloseToEveryRecordedSetting) {
-  Meter meter(openDevice({"h100", {}}), sharedCompiler());
+  Benchmarker benchmarker(openDevice({"h100", {}}), sharedCompiler());
   const auto stencil = kernelNamed("stencil");
-  const Best best = findBest(stencil, settingsOf(*stencil, {"radius=3"}), meter, std::chrono::seconds(60));
+  const Best best = findBest(stencil, settingsOf(*stencil, {"radius=3"}), benchmarker, std::chrono::seconds(60));
   EXPECT_EQ(best.settings.knobs.at("radius"), 3);
   EXPECT_EQ(best.settings.knobs.at("items"), 4);
   EXPECT_FALSE(meantToBeWrong(*stencil, best.settings));

@@ -4,9 +4,9 @@
 
 #include "ui/controls/control_panel.h"
 #include "ui/controls/device_menu.h"
-#include "ui/files/document.h"
 #include "ui/files/launch_view.h"
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
+#include "ui/model/source_document.h"
 #include "ui/share/export_dialog.h"
 #include "ui/views/findings_view.h"
 
@@ -28,7 +28,7 @@ void launch(float* in, float* out) {{ turn<<<2, dim3(TILE, TILE)>>>(in, out); }}
 
 }  // namespace
 
-Actions::Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed)
+Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t seed)
     : driver_(driver), window_(driver.window()), setup_(std::move(setup)), random_(seed) {
   QObject::connect(&answering_, &QTimer::timeout, &answerDialogs);
   answering_.start(5);
@@ -40,13 +40,13 @@ Actions::Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed)
       if (auto* button = window_.findChild<QAbstractButton*>(name)) button->click();
     };
   };
-  const auto anyView = [this] { return static_cast<View>(below(ui::allViews().size())); };
+  const auto anyView = [this] { return View::all()[below(View::all().size())]; };
   const std::string saved = folder_ / "soak.warpdial";
   menu_ = {
       {"slider", 300, [this] { moveSlider(); }},
       {"choice", 50,
        [this] {
-         if (auto* button = any<QAbstractButton>(window_.controls())) button->click();
+         if (auto* button = any<QAbstractButton>(window_.panes().side->controls())) button->click();
        }},
       {"kernel", 60,
        [this] {
@@ -59,10 +59,10 @@ Actions::Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed)
          constexpr std::array<std::array<const char*, 2>, 5> kEntries{
              {{"kernel", "same"}, {"kernel", "turn"}, {"grid", "3"}, {"block", "0"}, {"in", "f32[1024]:iota"}}};
          const auto& [name, value] = kEntries[below(kEntries.size())];
-         if (window_.document().isShown()) window_.launch().enter(name, value);
+         if (window_.experiment().document().isActive()) window_.panes().notes->launch().enter(name, value);
        }},
-      {"fix", 10, [this] { window_.findings().anchorClicked(QUrl("fix:0")); }},
-      {"open", 15, [this] { window_.openPath(folder_.write("turn.cu", source())); }},
+      {"fix", 10, [this] { window_.panes().notes->findings().anchorClicked(QUrl("fix:0")); }},
+      {"open", 15, [this] { window_.files().open(folder_.write("turn.cu", source())); }},
       {"copy", 5, trigger("new")},
       {"click", 70, [this] { clickPlot(); }},
       {"selection", 25,
@@ -70,10 +70,10 @@ Actions::Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed)
          if (auto* spin = any<QAbstractSpinBox>(driver_.widget<QToolBar>("selection")))
            spin->stepBy(below(2) == 0 ? 1 : -1);
        }},
-      {"view", 40, [this, anyView] { window_.plots().replace(window_.plots().foremost(), anyView()); }},
+      {"view", 40, [this, anyView] { window_.panes().plots->replace(window_.panes().plots->foremost(), anyView()); }},
       {"sweep", 20, trigger("show-sweep")},
       {"four", 30, trigger("four")},
-      {"dock", 8, [this, anyView] { window_.plots().dock(anyView()).toggleViewAction()->trigger(); }},
+      {"dock", 8, [this, anyView] { window_.panes().plots->dock(anyView()).toggleViewAction()->trigger(); }},
       {"layout", 10, trigger("reset-layout")},
       {"tab", 20, [this] { driver_.widget<QTabWidget>("notes").setCurrentIndex(static_cast<int>(below(5))); }},
       {"cancel", 50, trigger("cancel")},
@@ -83,9 +83,9 @@ Actions::Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed)
       {"redo", 20, trigger("redo")},
       {"reset", 25, trigger("reset")},
       {"export", 20, [this] { exportView(); }},
-      {"report", 3, [this] { window_.saveReport(folder_ / "report.html"); }},
-      {"save", 12, [this, saved] { window_.saveExperiment(saved); }},
-      {"reopen", 8, [this, saved] { window_.openPath(saved); }},
+      {"report", 3, [this] { window_.sharing().saveReport(folder_ / "report.html"); }},
+      {"save", 12, [this, saved] { window_.files().saveExperiment(saved); }},
+      {"reopen", 8, [this, saved] { window_.files().open(saved); }},
       {"measure", 60, click("measure")},
       {"theme", 3, [this, trigger] { trigger(below(2) == 0 ? "theme-dark" : "theme-light")(); }},
       {"present", 2, trigger("present")},
@@ -112,7 +112,7 @@ std::string Actions::source() {
 }
 
 void Actions::moveSlider() {
-  auto* slider = any<QSlider>(window_.controls());
+  auto* slider = any<QSlider>(window_.panes().side->controls());
   const int step = below(2) == 0 ? 1 : -1;
   for (size_t moves = 1 + below(3); slider != nullptr && moves > 0; --moves) slider->setValue(slider->value() + step);
 }
@@ -120,12 +120,17 @@ void Actions::moveSlider() {
 void Actions::edit() {
   const std::string text = source();
   const bool byAnotherEditor = below(8) == 0;
-  if (!window_.document().isShown()) return;
-  byAnotherEditor ? void(folder_.write("turn.cu", text)) : window_.source().change(text);
+  if (!window_.experiment().document().isActive()) return;
+  if (byAnotherEditor) {
+    folder_.write("turn.cu", text);
+  } else {
+    window_.panes().source->source().change(text);
+  }
 }
 
 void Actions::clickPlot() {
-  ui::Figure& figure = window_.figure(window_.plots().places()[below(4) % window_.plots().places().size()]);
+  ui::Figure& figure =
+      window_.panes().plots->figure(window_.panes().plots->places()[below(4) % window_.panes().plots->places().size()]);
   const int x = static_cast<int>(below(1000));
   const QPoint at(figure.width() * x / 1000, figure.height() * static_cast<int>(below(1000)) / 1000);
   const auto key = static_cast<Qt::Key>(Qt::Key_Left + below(4));
@@ -136,8 +141,8 @@ void Actions::clickPlot() {
 }
 
 void Actions::exportView() {
-  ui::ExportDialog& dialog = window_.exportDialog();
-  const auto view = static_cast<View>(below(ui::allViews().size()));
+  ui::ExportDialog& dialog = window_.sharing().exportDialog();
+  const auto view = View::all()[below(View::all().size())];
   dialog.showFor(view);
   dialog.findChild<QComboBox*>("export-preset")->setCurrentIndex(static_cast<int>(below(2)));
   dialog.saveTo(folder_ / fmt::format("view.{}", ui::kFormatNames.names[below(4)]));
@@ -148,8 +153,8 @@ void Actions::exportView() {
 void Actions::openAndClose() {
   ui::MainWindow other(setup_);
   other.show();
-  if (below(2) == 0) other.openPath(folder_.write("other.cu", source()));
-  other.plots().showAlone(View::Sweep);
+  if (below(2) == 0) other.files().open(folder_.write("other.cu", source()));
+  other.panes().plots->showAlone(View("sweep"));
   QTest::qWait(static_cast<int>(below(400)));
   other.close();
 }
@@ -172,7 +177,7 @@ std::string_view Actions::act() {
   });
   std::get<2> (*chosen)();
   const size_t patience = below(10);
-  if (patience < 3) ui::WindowDriver::waitUntil([this] { return window_.isCurrent(); });
+  if (patience < 3) ui::WindowDriver::waitUntil([this] { return window_.experiment().isCurrent(); });
   QTest::qWait(patience < 7 ? 0 : static_cast<int>(10 * patience) - 60);
   return std::get<0>(*chosen);
 }

@@ -10,7 +10,7 @@ namespace warpdial::testing {
 
 class Actions {
  public:
-  Actions(ui::WindowDriver& driver, ui::WindowSetup setup, uint64_t seed);
+  Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t seed);
 
   /// Does one thing, waits a while or not at all, and returns its name.
   std::string_view act();
@@ -30,7 +30,7 @@ class Actions {
 
   ui::WindowDriver& driver_;
   ui::MainWindow& window_;
-  ui::WindowSetup setup_;
+  ui::ExperimentSetup setup_;
   std::mt19937_64 random_;
   TemporaryFolder folder_;
   QTimer answering_;

@@ -3,8 +3,8 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include "engine/base/encoding.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
 #include "tests/soak/actions.h"
@@ -39,20 +39,21 @@ double gpuMegabytes() {
 
 /// True if there was a result to check.
 bool checkFresh(ui::MainWindow& window) {
-  const ui::Scene& scene = window.scene();
-  if (!window.isCurrent() || !window.refusal().empty() || !scene.result) return false;
+  const ui::Scene& scene = window.experiment().scene();
+  if (!window.experiment().isCurrent() || !window.experiment().results().refusal().empty() || !scene.result)
+    return false;
   const Plan& plan = scene.result->plan;
-  if (plan.manifest != window.controls().manifest())
-    fail("the result is of {}, and the controls of {}", plan.manifest->id, window.controls().manifest()->id);
-  const Settings wanted = resolve(*plan.manifest, window.controls().settings(), plan.profile);
+  if (plan.manifest != window.experiment().settings().manifest())
+    fail("the result is of {}, and the controls of {}", plan.manifest->id,
+         window.experiment().settings().manifest()->id);
+  const Settings wanted = resolve(*plan.manifest, window.experiment().settings().values(), plan.profile);
   if (plan.settings != wanted) fail("the result is stale: {}", describeChanges(*plan.manifest, plan.settings, wanted));
-  if (plan.experiment.program.source != decodeText(window.source().contents()))
+  if (plan.program().source != normaliseText(window.panes().source->source().contents()))
     fail("the result is not of the text in the editor");
-  if (scene.curve.points.at(scene.curve.present).value !=
-      scene.curve.axis.valueIn(plan.settings, plan.experiment.launch))
+  if (scene.curve.points.at(scene.curve.present).value != scene.curve.axis.valueIn(plan.settings, plan.launch()))
     fail("the curve's present point is not that of the result");
   const Measurement& measurement = scene.curve.presentMeasurement();
-  if (const auto& timing = measurement.timing; timing && plan.manifest->reference && measurement.message.empty() &&
+  if (const auto& timing = measurement.timing; timing && plan.manifest->isBuiltIn() && measurement.message.empty() &&
                                                timing->usefulBytes != plan.experiment.usefulBytes)
     fail("the timing is of other settings");
   return true;
@@ -66,7 +67,7 @@ void settle(ui::WindowDriver& driver, bool onGpu) {
     const TemporaryFolder folder;
     driver.trigger("reset-layout");
     if (auto* measure = driver.window().findChild<QAbstractButton*>("measure")) measure->click();
-    driver.window().openPath(folder.write("small.cu", "__global__ void k(float* x) { x[threadIdx.x] = 1; }"));
+    driver.window().files().open(folder.write("small.cu", "__global__ void k(float* x) { x[threadIdx.x] = 1; }"));
     driver.waitForRest();
     QTest::qWait(2100);
     driver.trigger("reset");
@@ -90,12 +91,12 @@ void checkFlat(const std::vector<double>& megabytes, std::string_view what) {
 }
 
 void soak(int64_t count, uint64_t seed, bool onGpu) {
-  ui::WindowSetup setup = ui::WindowDriver::setupFor(
+  ui::ExperimentSetup setup = ui::WindowDriver::setupFor(
       [onGpu] { return onGpu ? openDevice({"0"}) : deviceOf(std::make_shared<TracedGpu>()); });
   setup.remembers = true;
   ui::WindowDriver driver(setup);
   driver.waitForRest();
-  if (!driver.window().isLive()) fail("{}", driver.text("device"));
+  if (!driver.window().experiment().device().isLive()) fail("{}", driver.text("device"));
   Actions actions(driver, setup, seed);
   std::vector<double> heap;
   std::vector<double> gpu;
@@ -105,7 +106,7 @@ void soak(int64_t count, uint64_t seed, bool onGpu) {
     try {
       name = actions.act();
       if (environmentVariable("WARPDIAL_SOAK_LOG"))
-        fmt::print(stderr, "{} {} {}\n", done, name, driver.window().controls().manifest()->id);
+        fmt::print(stderr, "{} {} {}\n", done, name, driver.window().experiment().settings().manifest()->id);
       checked += checkFresh(driver.window()) ? 1 : 0;
       if (done * kCheckpoints / count == heap.size()) continue;
       settle(driver, onGpu);

@@ -3,7 +3,8 @@
 #include <random>
 
 #include "engine/base/error.h"
-#include "engine/explore/explorer.h"
+#include "engine/saved/saved.h"
+#include "engine/schedule/explorer.h"
 #include "kernels/catalogue.h"
 #include "tests/support/support.h"
 #include "tests/support/traced_gpu.h"
@@ -28,7 +29,7 @@ class WorkerSoak {
     if (ticket == 82 || ticket == 83) useGpu();
     if (ticket >= 84 && ticket < 88) explorer_->cancel();
     if (ticket >= 88 && ticket < 92)
-      capture(manifest_, settings_, defaultProfile(), explorer_->logbook(), builtInCatalogue());
+      capture(manifest_, settings_, defaultProfile(), explorer_->store(), builtInCatalogue());
     std::this_thread::sleep_for(std::chrono::milliseconds(below(4) == 0 ? below(40) : 0));
   }
 
@@ -81,11 +82,16 @@ class WorkerSoak {
     const std::vector<Axis> axes = axesOf(*manifest_);
     const Axis& axis = axes[below(axes.size())];
     const Settings moved = axis.with(settings_, Launch(), axis.knob.stops[below(axis.knob.stops.size())]);
-    ExploreRequest asked{manifest_, moved, axis.knob.id, {}, {}, below(30) == 0, below(30) == 0};
+    ExploreRequest asked{.manifest = manifest_,
+                         .settings = moved,
+                         .axis = axis.knob.id,
+                         .findBest = below(30) == 0,
+                         .validate = below(30) == 0};
     asked.studies.catalogue = builtInCatalogue();
-    asked.studies.limits = below(6) == 0;
-    asked.studies.gpus = below(20) == 0;
-    if (below(8) == 0) asked.studies.sweepRows = otherAxis(*manifest_, axis.knob.id);
+    if (below(6) == 0) asked.studies.wanted.insert(Study::Limits);
+    if (below(20) == 0) asked.studies.wanted.insert(Study::Gpus);
+    if (below(8) == 0) asked.studies.wanted.insert(Study::Sweep);
+    asked.studies.sweepRows = otherAxis(*manifest_, axis.knob.id);
     if (below(8) == 0) asked.outputs.emplace();
     const uint64_t generation = explorer_->request(asked);
     if (below(3) != 0) return;

@@ -2,25 +2,25 @@
 
 #include <chrono>
 
-#include "engine/base/files.h"
 #include "engine/estimate/estimate.h"
 #include "engine/experiment/axis.h"
+#include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 
 namespace warpdial::testing {
 
-Plan TimedLaunch::planFor(const std::string& dataFolder, const Meter& meter) const {
+Plan TimedLaunch::planFor(const std::string& dataFolder, const Benchmarker& benchmarker) const {
   FileRequest request = requestFor(dataFolder + "/kernels/" + file);
   request.program.kernel = kernel;
   Plan plan;
-  plan.manifest = openFile(request, meter.device().profile, meter.compiler());
-  plan = meter.plan(plan.manifest, initialSettings(*plan.manifest));
+  plan.manifest = openFile(request, benchmarker.device().profile, benchmarker.compiler());
+  plan = benchmarker.plan(plan.manifest, initialSettings(*plan.manifest));
   Settings settings = plan.settings;
   for (const std::string_view assignment : split(knobs, ' ')) {
     const auto [name, value] = splitAssignment(assignment, "a knob");
-    settings = findAxis(*plan.manifest, name).with(settings, plan.experiment.launch, parseInteger(value).value());
+    settings = findAxis(*plan.manifest, name).with(settings, plan.launch(), parseInteger(value).value());
   }
-  return meter.plan(plan.manifest, settings);
+  return benchmarker.plan(plan.manifest, settings);
 }
 
 std::vector<TimedLaunch> readLaunches(const std::string& dataFolder) {
@@ -44,12 +44,12 @@ std::vector<TimedLaunch> readLaunches(const std::string& dataFolder) {
 Errors judgeEstimates(const std::string& dataFolder, const std::vector<TimedLaunch>& launches, const Profile& profile,
                       bool setAside) {
   Compiler compiler;
-  const Meter meter({profile, nullptr, {}}, compiler);
+  const Benchmarker benchmarker({profile, nullptr, {}}, compiler);
   Errors errors;
   std::vector<double> sizes;
   for (const TimedLaunch& launch : launches) {
     if (launch.setAside != setAside || !launch.microseconds.contains(profile.id)) continue;
-    const Plan plan = launch.planFor(dataFolder, meter);
+    const Plan plan = launch.planFor(dataFolder, benchmarker);
     const auto start = std::chrono::steady_clock::now();
     const TimeSpread time = estimateOf(plan).timing.time;
     const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;

@@ -1,7 +1,7 @@
 // Full-size launches of the kernels in tests/data/kernels, with their times on real GPUs: what estimates are judged by.
 #pragma once
 
-#include "engine/explore/meter.h"
+#include "engine/measure/benchmarker.h"
 
 namespace warpdial::testing {
 
@@ -13,7 +13,7 @@ struct TimedLaunch {
   bool setAside = false;
   std::map<std::string, double> microseconds;  ///< By the id of a stored profile.
 
-  Plan planFor(const std::string& dataFolder, const Meter& meter) const;
+  Plan planFor(const std::string& dataFolder, const Benchmarker& benchmarker) const;
 };
 
 std::vector<TimedLaunch> readLaunches(const std::string& dataFolder);

@@ -3,23 +3,13 @@
 #include <random>
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
-#include "engine/compile/compiler.h"
 #include "engine/experiment/axis.h"
-#include "engine/trace/tracer.h"
+#include "engine/plan/compiler.h"
+#include "engine/platform/files.h"
+#include "engine/trace/device_memory.h"
 #include "kernels/catalogue.h"
 
 namespace warpdial::testing {
-namespace {
-
-class NoFaults : public TraceObserver {
- public:
-  void beginBlock(uint64_t /*block*/) override {}
-  void onRequest(const Site& /*site*/, const Request& /*request*/) override {}
-  void onFault(const Fault& fault) override { fail("thread {} faults on line {}", fault.thread, fault.site.line); }
-};
-
-}  // namespace
 
 Compiler& sharedCompiler() {
   static Compiler compiler;
@@ -83,18 +73,18 @@ std::shared_ptr<const Manifest> edited(std::string_view id, std::string_view fro
   return manifest;
 }
 
-TraceReport traceAll(const Plan& plan) { return traceAndAnalyse(plan.experiment, *plan.kernel, {.allBlocks = true}); }
+TraceReport traceAll(const Plan& plan) { return traceAndAnalyse(plan.job(), {.allBlocks = true}); }
 
-std::vector<std::vector<std::byte>> tracedBuffers(const Experiment& experiment, const CompiledKernel& kernel) {
-  NoFaults observer;
-  Tracer tracer(experiment, kernel, observer);
-  for (uint64_t block = 0; block < experiment.launch.grid.count(); ++block) {
-    if (!tracer.runBlock(block, TraceOptions().blockBudget)) fail("block {} was cut short", block);
+std::vector<std::vector<std::byte>> tracedBuffers(Job job) {
+  const TraceReport report = traceAndAnalyse(job, {.allBlocks = true, .keepBuffers = true, .threads = 1});
+  if (report.truncated) fail("a block was cut short");
+  for (const Finding& finding : report.findings) {
+    if (finding.isError() && finding.kind != FindingKind::Race) fail("line {}: {}", finding.line, finding.message);
   }
-  std::vector<std::vector<std::byte>> buffers(experiment.buffers.size());
+  std::vector<std::vector<std::byte>> buffers(job.experiment.buffers.size());
   for (size_t i = 0; i < buffers.size(); ++i) {
-    buffers[i].resize(experiment.buffers[i].bytes());
-    (*tracer.globals())[i].read(0, buffers[i]);
+    buffers[i].resize(job.experiment.buffers[i].bytes());
+    report.memory->global(i).read(0, buffers[i]);
   }
   return buffers;
 }

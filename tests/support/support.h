@@ -71,8 +71,8 @@ std::shared_ptr<const Manifest> edited(std::string_view id, std::string_view fro
 
 TraceReport traceAll(const Plan& plan);
 
-/// Every buffer after the whole grid has been traced. A fault fails the test.
-std::vector<std::vector<std::byte>> tracedBuffers(const Experiment& experiment, const CompiledKernel& kernel);
+/// Every buffer after all the steps have been traced whole. A fault fails the test.
+std::vector<std::vector<std::byte>> tracedBuffers(Job job);
 
 template <typename Element>
 std::vector<Element> elementsOf(const std::vector<std::byte>& bytes) {
@@ -83,7 +83,7 @@ std::vector<Element> elementsOf(const std::vector<std::byte>& bytes) {
 
 template <typename Element>
 std::vector<Element> tracedOutput(const Plan& plan, std::string_view name = "out") {
-  return elementsOf<Element>(tracedBuffers(plan.experiment, *plan.kernel)[plan.experiment.bufferIndex(name)]);
+  return elementsOf<Element>(tracedBuffers(plan.job())[plan.experiment.bufferIndex(name)]);
 }
 
 /// The sum of the rows of that space and operation.

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "engine/analysis/report.h"
-#include "engine/explore/device.h"
+#include "engine/measure/device.h"
 
 namespace warpdial::testing {
 
@@ -13,15 +13,15 @@ class TracedGpu : public Gpu {
   TracedGpu();
 
   const Profile& profile() const override { return limits; }
-  double probe(const Experiment& experiment, const CompiledKernel& kernel) override;
+  double probe(Job job) override;
 
   /// Small launches are traced and checked. Larger ones are taken to be right.
-  CheckedRun measure(const Experiment& experiment, const CompiledKernel& kernel, const Reference& reference,
-                     const MeasureOptions& options, const std::stop_token& stop) override;
+  CheckedRun measure(Job job, const Reference& reference, const MeasureOptions& options,
+                     const std::stop_token& stop) override;
 
-  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const Leash& leash) override;
-  std::vector<std::string> readBack(Job job, const Leash& leash) override;
-  Counters count(Job job, const Leash& leash) override;
+  OwnRun measureOwn(Job job, const Job* baseline, const MeasureOptions& options, const LaunchLimit& limit) override;
+  std::vector<std::string> readBack(Job job, const LaunchLimit& limit) override;
+  Counters count(Job job, const LaunchLimit& limit) override;
 
   bool forbidsCounters = false;
   Profile limits;
@@ -29,7 +29,7 @@ class TracedGpu : public Gpu {
   std::atomic<int> measurements = 0;
 
  private:
-  static TraceReport launch(Job job, const Leash& leash);
+  static TraceReport launch(Job job, const LaunchLimit& limit);
 };
 
 inline Device deviceOf(const std::shared_ptr<TracedGpu>& gpu) { return {gpu->profile(), gpu, {}, gpu}; }

@@ -1,10 +1,10 @@
-// Saving, opening, recovering and undoing, in the real window.
-#include "engine/base/files.h"
+// The window's questions, banners and menus for saving, opening and undoing. tests/models has what they do.
+#include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
 #include "tests/ui/window_support.h"
 #include "ui/controls/control_panel.h"
-#include "ui/files/document.h"
 #include "ui/files/launch_view.h"
+#include "ui/model/source_document.h"
 #include "ui/shell/recent_files.h"
 
 namespace warpdial::testing {
@@ -25,8 +25,8 @@ void launch(float* out) { spread<<<1, 32>>>(out); }
 
 class Keeping : public ::testing::Test {
  protected:
-  ui::WindowSetup setup(bool remembers = false) const {
-    ui::WindowSetup result = WindowDriver::setupFor([this] { return deviceOf(gpu); });
+  ui::ExperimentSetup setup(bool remembers = false) const {
+    ui::ExperimentSetup result = WindowDriver::setupFor([this] { return deviceOf(gpu); });
     result.remembers = remembers;
     return result;
   }
@@ -40,63 +40,79 @@ class Keeping : public ::testing::Test {
   std::string path = folder / "work.warpdial";
 };
 
-TEST_F(Keeping, AnExperimentComesBackWholeAndReachesNoGpuUntilAsked) {
-  WindowDriver first(setup());
-  first.window().openPath(source);
-  first.waitForRest();
-  first.click("pin");
-  first.step("block.x", -1);
-  first.step("STRIDE", -1);
-  first.window().plots().replace(View::Sectors, View::Sweep);
-  first.click(View::Banks, {4.5, 1.5});
-  first.waitForRest();
-  ASSERT_TRUE(first.window().saveExperiment(path));
-  std::filesystem::remove(source);
-
-  WindowDriver second(setup());
-  second.waitForRest();
-  const int before = gpu->measurements;
-  second.window().openPath(path);
-  second.waitForRest();
-  EXPECT_EQ(second.window().source().contents(), kKeptSource);
-  EXPECT_EQ(second.scene().result->plan.settings, first.scene().result->plan.settings);
-  EXPECT_EQ(second.scene().selection, first.scene().selection);
-  EXPECT_EQ(second.window().plots().places(), first.window().plots().places());
-  EXPECT_EQ(second.text("comparison"), first.text("comparison"));
-  const std::string swept = summaryOf(first, View::Sweep);
-  EXPECT_EQ(summaryOf(second, View::Sweep), swept.substr(0, swept.find("measured")) + "recorded");
-  EXPECT_EQ(second.measurement().timing.value().origin, Origin::Recorded);
-  EXPECT_EQ(second.measurement().timing.value().time.microseconds,
-            first.measurement().timing.value().time.microseconds);
-  EXPECT_FALSE(second.window().isWindowModified());
-
-  second.window().source().change("// edited\n" + std::string(kKeptSource));
-  second.waitForRest();
-  EXPECT_EQ(second.measurement().timing.value().origin, Origin::Estimated);
-  EXPECT_TRUE(second.window().isWindowModified());
-  EXPECT_EQ(gpu->measurements, before);
-  second.click("measure");
-  second.waitForRest();
-  EXPECT_EQ(second.measurement().timing.value().origin, Origin::Measured);
-}
-
 TEST_F(Keeping, AWindowThatStartsOnAnExperimentNeverOpensTheGpu) {
-  ui::WindowSetup start = WindowDriver::setupFor([]() -> Device { throw std::logic_error("the GPU was opened"); });
+  ui::ExperimentSetup start = WindowDriver::setupFor([]() -> Device { throw std::logic_error("the GPU was opened"); });
   start.saved = loadSaved(start.savedPath = dataPath("saved/format-1-catalogue.warpdial"));
   WindowDriver driver(start);
   driver.waitForRest();
   EXPECT_THAT(driver.text("device"), Not(HasSubstr("opened")));
   EXPECT_THAT(driver.text("headline"), HasSubstr("recorded"));
-  EXPECT_THAT(summaryOf(driver, View::Sweep), HasSubstr("6 of 6 points"));
+  EXPECT_THAT(summaryOf(driver, View("sweep")), HasSubstr("6 of 6 points"));
 }
 
-TEST_F(Keeping, SourceThatDoesNotCompileIsSavedAllTheSame) {
+TEST_F(Keeping, ASavedExperimentBringsItsPlotsItsTitleAndAButtonForTheGpu) {
   WindowDriver driver(setup());
-  driver.window().openPath(source);
+  driver.window().panes().plots->replace(View("sectors"), View("occupancy"));
+  ASSERT_TRUE(driver.window().files().saveExperiment(path));
+  WindowDriver second(setup());
+  second.window().files().open(path);
+  second.waitForRest();
+  EXPECT_EQ(second.window().panes().plots->places(), driver.window().panes().plots->places());
+  EXPECT_FALSE(second.window().isWindowModified());
+  second.step("padding", 1);
+  EXPECT_TRUE(second.window().isWindowModified());
+  second.click("measure");
+  second.waitForRest();
+  EXPECT_THAT(second.text("headline"), HasSubstr("measured"));
+}
+
+TEST_F(Keeping, UndoAndRedoMoveTheControlsAndTheEditor) {
+  WindowDriver driver(setup());
+  EXPECT_FALSE(driver.widget<QAction>("action:undo").isEnabled());
+  driver.step("padding", 2);
+  driver.trigger("undo");
+  EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:padding").value(), 1);
+  driver.trigger("redo");
+  EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:padding").value(), 2);
+  EXPECT_FALSE(driver.widget<QAction>("action:redo").isEnabled());
+
+  driver.window().files().open(source);
   driver.waitForPictures();
-  driver.window().source().change(std::string(kKeptSource) + "__global__ void spread(");
-  ASSERT_TRUE(driver.window().saveExperiment(path));
-  EXPECT_THAT(loadSaved(path).file.value().program.source, ::testing::EndsWith("void spread("));
+  ui::SourceView& editor = driver.window().panes().source->source();
+  editor.change("// edited\n" + std::string(kKeptSource));
+  driver.trigger("undo");
+  EXPECT_EQ(editor.contents(), kKeptSource);
+}
+
+TEST_F(Keeping, CtrlSKeepsAFilesEncodingOrAsksToChangeIt) {
+  WindowDriver driver(setup());
+  driver.window().files().open(folder.write("spread.cu", "// f\xFCr\r\n" + std::string(kKeptSource)));
+  ui::SourceView& editor = driver.window().panes().source->source();
+  editor.append("// é");
+  driver.trigger("save");
+  EXPECT_EQ(readFile(source, 1000), "// f\xFCr\r\n" + std::string(kKeptSource) + "// \xE9");
+  editor.append("线");
+  std::string question;
+  EXPECT_TRUE(answering(
+      QMessageBox::Yes, [&] { return driver.window().files().saveSource(); }, &question));
+  EXPECT_THAT(question, HasSubstr("UTF-8"));
+  EXPECT_EQ(readFile(source, 1000), "// für\r\n" + std::string(kKeptSource) + "// é线");
+}
+
+TEST_F(Keeping, ASecondWindowHasAnExperimentOfItsOwn) {
+  WindowDriver driver(setup());
+  driver.step("padding", 1);
+  driver.trigger("new-window");
+  for (QWidget* widget : QApplication::topLevelWidgets()) {
+    auto* other = dynamic_cast<ui::MainWindow*>(widget);
+    if (other == nullptr || other == &driver.window()) continue;
+    WindowDriver::waitUntil([&] { return other->experiment().scene().result != nullptr; });
+    EXPECT_EQ(other->experiment().scene().result->plan.settings.knobs.at("padding"), 0);
+    delete other;
+    EXPECT_EQ(knob(driver, "padding"), 1);
+    return;
+  }
+  FAIL() << "there is no second window";
 }
 
 TEST_F(Keeping, FailuresToSaveOrOpenAreToldAndLoseNothing) {
@@ -104,15 +120,15 @@ TEST_F(Keeping, FailuresToSaveOrOpenAreToldAndLoseNothing) {
   driver.step("padding", 1);
   std::string message;
   EXPECT_FALSE(answering(
-      QMessageBox::Ok, [&] { return driver.window().saveExperiment(folder / "gone/a.warpdial"); }, &message));
+      QMessageBox::Ok, [&] { return driver.window().files().saveExperiment(folder / "gone/a.warpdial"); }, &message));
   EXPECT_THAT(message, HasSubstr("No such file"));
   answering(
-      QMessageBox::Ok, [&] { return driver.window().openPath(folder.write("new.warpdial", R"({"format": 7})")), true; },
-      &message);
+      QMessageBox::Ok,
+      [&] { return driver.window().files().open(folder.write("new.warpdial", R"({"format": 7})")), true; }, &message);
   EXPECT_THAT(message, HasSubstr("newer Warpdial"));
   EXPECT_EQ(knob(driver, "padding"), 1);
 
-  ASSERT_TRUE(driver.window().saveExperiment(path));
+  ASSERT_TRUE(driver.window().files().saveExperiment(path));
   driver.step("padding", 1);
   EXPECT_TRUE(answering(
       QMessageBox::Save, [&] { return driver.window().close(); }, &message));
@@ -126,8 +142,8 @@ TEST_F(Keeping, EditsOutlastAWindowThatNeverClosed) {
   const auto kept = [&] { return recovery.entryList(QDir::Files).size(); };
   {
     WindowDriver doomed(setup(true));
-    doomed.window().openPath(source);
-    doomed.window().source().change(edited);
+    doomed.window().files().open(source);
+    doomed.window().panes().source->source().change(edited);
     WindowDriver::waitUntil([&] { return kept() == 1; });
     WindowDriver neighbour(setup(true));
     EXPECT_EQ(neighbour.window().findChild<QLabel*>("recovery"), nullptr);
@@ -138,8 +154,8 @@ TEST_F(Keeping, EditsOutlastAWindowThatNeverClosed) {
   const int before = gpu->measurements;
   driver.click("restore");
   driver.waitForRest();
-  EXPECT_EQ(driver.window().source().contents(), edited);
-  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 8-way");
+  EXPECT_EQ(driver.window().panes().source->source().contents(), edited);
+  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: 8-way");
   EXPECT_EQ(gpu->measurements, before);
   EXPECT_EQ(readFile(source, 1000), kKeptSource);
   EXPECT_EQ(kept(), 1);
@@ -148,54 +164,8 @@ TEST_F(Keeping, EditsOutlastAWindowThatNeverClosed) {
   EXPECT_EQ(kept(), 0);
 }
 
-TEST_F(Keeping, UndoAndRedoCoverKnobsKernelsEditsAndTheLaunch) {
-  WindowDriver driver(setup());
-  driver.step("padding", 2);
-  driver.pickKernel("Copy");
-  driver.trigger("undo");
-  EXPECT_EQ(knob(driver, "padding"), 2);
-  driver.trigger("undo");
-  EXPECT_EQ(knob(driver, "padding"), 1);
-  driver.trigger("redo");
-  EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:padding").value(), 2);
-
-  driver.window().openPath(source);
-  driver.waitForPictures();
-  driver.step("STRIDE", -1);
-  driver.window().source().change("// edited\n" + std::string(kKeptSource));
-  driver.waitForPictures();
-  driver.window().launch().enter("block", "16");
-  driver.waitForPictures();
-  EXPECT_EQ(driver.scene().launch().block.x, 16U);
-  driver.trigger("undo");
-  EXPECT_EQ(driver.scene().launch().block.x, 32U);
-  driver.trigger("undo");
-  EXPECT_EQ(driver.window().source().contents(), kKeptSource);
-  EXPECT_LT(knob(driver, "STRIDE"), 8);
-  driver.trigger("undo");
-  EXPECT_EQ(knob(driver, "STRIDE"), 8);
-  for (int step = 0; step < 3; ++step) driver.trigger("redo");
-  EXPECT_EQ(driver.scene().launch().block.x, 16U);
-  EXPECT_FALSE(driver.widget<QAction>("action:redo").isEnabled());
-}
-
-TEST(History, ADragIsOneStep) {
-  ui::History history;
-  const auto start = ui::History::Clock::now();
-  const auto record = [&](int64_t value, const char* kind, int milliseconds) {
-    history.record({nullptr, nullptr, {{{"x", value}}, {}, {}, {}}, "x"}, kind,
-                   start + std::chrono::milliseconds(milliseconds));
-  };
-  record(0, "", 0);
-  for (int value = 1; value <= 5; ++value) record(value, "x", 100 * value);
-  record(6, "x", 5000);
-  EXPECT_EQ(history.undo().settings.knobs.at("x"), 5);
-  EXPECT_EQ(history.undo().settings.knobs.at("x"), 0);
-  EXPECT_FALSE(history.canUndo());
-}
-
 TEST_F(Keeping, RecentFilesAreRememberedAndOpen) {
-  WindowDriver(setup(true)).window().openPath(source);
+  WindowDriver(setup(true)).window().files().open(source);
   WindowDriver driver(setup(true));
   auto& recent = driver.widget<QMenu>("recent");
   recent.aboutToShow();

@@ -2,7 +2,7 @@
 #include <QAccessible>
 #include <QTest>
 
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "tests/ui/window_support.h"
 #include "ui/share/export_dialog.h"
 #include "ui/views/source_view.h"
@@ -38,9 +38,9 @@ TEST(Shell, EveryControlHasANameAndTheKeyboardReachesEveryPane) {
     driver.trigger("next-pane");
     reached.insert(window.focusWidget());
   }
-  for (QWidget* pane : std::initializer_list<QWidget*>{&driver.widget<QComboBox>("kernel"),
-                                                       &driver.widget<QComboBox>("access"), &driver.figure(View::Banks),
-                                                       &window.source(), driver.widget<QTabWidget>("notes").tabBar()})
+  for (QWidget* pane : std::initializer_list<QWidget*>{
+           &driver.widget<QComboBox>("kernel"), &driver.widget<QComboBox>("access"), &driver.figure(View("banks")),
+           &window.panes().source->source(), driver.widget<QTabWidget>("notes").tabBar()})
     EXPECT_TRUE(reached.contains(pane)) << pane->accessibleName().toStdString();
   driver.click("copy");
   auto& notes = driver.widget<QTabWidget>("notes");
@@ -49,34 +49,34 @@ TEST(Shell, EveryControlHasANameAndTheKeyboardReachesEveryPane) {
     expectNamed(window);
   }
   driver.trigger("export");
-  expectNamed(window.exportDialog());
+  expectNamed(window.sharing().exportDialog());
 }
 
 TEST(Shell, TheArrowKeysPickACell) {
   WindowDriver driver(recordings);
   for (const Qt::Key key : {Qt::Key_Right, Qt::Key_Right, Qt::Key_Down, Qt::Key_Down, Qt::Key_Return})
-    QTest::keyClick(&driver.figure(View::Banks), key);
+    QTest::keyClick(&driver.figure(View("banks")), key);
   EXPECT_EQ(driver.scene().selection.bank, 1U);
   EXPECT_EQ(driver.scene().selection.lane, 2U);
 }
 
 TEST(Shell, TheLayoutIsRememberedAndCanBeReset) {
-  ui::WindowSetup setup = WindowDriver::setupFor(recordings);
+  ui::ExperimentSetup setup = WindowDriver::setupFor(recordings);
   setup.remembers = true;
   {
     WindowDriver first(setup);
     first.widget<QDockWidget>("dock:Notes").close();
-    first.window().plots().dock(View::Occupancy).toggleViewAction()->trigger();
+    first.window().panes().plots->dock(View("occupancy")).toggleViewAction()->trigger();
     first.window().close();
   }
   WindowDriver driver(setup);
   driver.waitForRest();
   EXPECT_FALSE(driver.widget<QDockWidget>("dock:Notes").isVisible());
-  EXPECT_TRUE(driver.figure(View::Occupancy).isVisible());
-  EXPECT_THAT(titleOf(driver, View::Occupancy), HasSubstr("100%"));
+  EXPECT_TRUE(driver.figure(View("occupancy")).isVisible());
+  EXPECT_THAT(titleOf(driver, View("occupancy")), HasSubstr("100%"));
   driver.trigger("reset-layout");
   EXPECT_TRUE(driver.widget<QDockWidget>("dock:Notes").isVisible());
-  EXPECT_FALSE(driver.figure(View::Occupancy).isVisible());
+  EXPECT_FALSE(driver.figure(View("occupancy")).isVisible());
   driver.window().close();
 }
 
@@ -84,14 +84,14 @@ TEST(Shell, TheThemeFollowsThePaletteOrTheSwitch) {
   WindowDriver driver(recordings);
   const auto paper = [&] {
     driver.waitForRest();
-    return driver.figure(View::Banks).grab().toImage().pixelColor(3, 3);
+    return driver.figure(View("banks")).grab().toImage().pixelColor(3, 3);
   };
   QApplication::setPalette(QPalette(QColor(40, 40, 40)));
   WindowDriver::waitUntil([&] { return paper() == ui::kDarkTheme.paper; });
-  EXPECT_EQ(filledWith(driver.figure(View::Banks), ui::kDarkTheme.ofCost(32)).size(), 32U);
+  EXPECT_EQ(filledWith(driver.figure(View("banks")), ui::kDarkTheme.ofCost(32)).size(), 32U);
   driver.trigger("theme-light");
   WindowDriver::waitUntil([&] { return paper() == ui::kLightTheme.paper; });
-  driver.click(View::Banks, {0.5, 3.5});
+  driver.click(View("banks"), {0.5, 3.5});
   EXPECT_EQ(driver.scene().selection.lane, 3U);
   driver.trigger("theme-system");
 }
@@ -128,17 +128,17 @@ TEST(Shell, EveryKernelFitsASmallScreenAlsoWhilePresenting) {
     driver.trigger("present");
     driver.waitForRest();
   }
-  EXPECT_TRUE(window.source().isVisible());
+  EXPECT_TRUE(window.panes().source->source().isVisible());
 }
 
 TEST(Shell, LongWorkShowsProgressAndCanBeCancelled) {
   WindowDriver driver(WindowDriver::setupFor(recordings));
   const TemporaryFolder folder;
-  driver.window().openPath(
+  driver.window().files().open(
       folder.write("spin.cu", "__global__ void spin(volatile int* x) { while (x[0] != -1) x[1]++; }"));
   WindowDriver::waitUntil([&] { return driver.widget<QToolButton>("cancel").isVisible(); });
   driver.click("cancel");
-  EXPECT_FALSE(driver.window().isBusy());
+  EXPECT_FALSE(driver.window().experiment().isBusy());
   WindowDriver::waitUntil([&] { return !driver.widget<QToolButton>("cancel").isVisible(); });
   driver.pickKernel("Copy");
   driver.waitForPoint();
@@ -154,23 +154,23 @@ TEST(Shell, TermsAreExplainedOnHover) {
     QApplication::sendEvent(&widget, &event);
     return QToolTip::text().toStdString();
   };
-  EXPECT_THAT(hover(driver.figure(View::Banks), {30, 14}), HasSubstr("<b>Bank.</b>"));
-  EXPECT_THAT(hover(driver.figure(View::Banks), {30, 34}),
+  EXPECT_THAT(hover(driver.figure(View("banks")), {30, 14}), HasSubstr("<b>Bank.</b>"));
+  EXPECT_THAT(hover(driver.figure(View("banks")), {30, 34}),
               AllOf(HasSubstr("<b>Wavefront.</b>"), HasSubstr("<b>Warp.</b>")));
-  EXPECT_THAT(hover(driver.figure(View::Sectors), {30, 34}), HasSubstr("<b>Sector.</b>"));
+  EXPECT_THAT(hover(driver.figure(View("sectors")), {30, 34}), HasSubstr("<b>Sector.</b>"));
   EXPECT_THAT(hover(driver.widget<QLabel>("details"), {5, 5}), HasSubstr("<b>Occupancy.</b>"));
 }
 
 TEST(Shell, ALegendWrapsInANarrowPlot) {
   WindowDriver driver(recordings);
-  for (const View view : {View::Banks, View::Sectors, View::Warps}) {
+  for (const View view : {View("banks"), View("sectors"), View("warps")}) {
     const QImage picture = driver.figure(view).toPixmap(240, 500).toImage();
     int inked = 0;
     for (int y = 0; y < picture.height(); ++y) {
       for (int x = picture.width() - 4; x < picture.width(); ++x)
         inked += picture.pixel(x, y) == picture.pixel(0, 0) ? 0 : 1;
     }
-    EXPECT_EQ(inked, 0) << "the edge of view " << static_cast<int>(view);
+    EXPECT_EQ(inked, 0) << "the edge of view " << view.name();
   }
 }
 
@@ -187,18 +187,18 @@ TEST(Shell, TheExportDialogPreviewsCopiesAndSavesEveryView) {
 
   const TemporaryFolder folder;
   driver.widget<QComboBox>("export-format").setCurrentText("SVG");
-  driver.window().exportDialog().saveAllTo(folder / "");
+  driver.window().sharing().exportDialog().saveAllTo(folder / "");
   EXPECT_THAT(readFile(folder / "transpose-limits.svg", 1 << 20), HasSubstr("Time alone"));
   EXPECT_THAT(readFile(folder / "transpose-banks.svg", 1 << 20), HasSubstr("32-way"));
-  driver.window().exportDialog().reject();
-  ASSERT_TRUE(driver.window().saveReport(folder / "report.html"));
+  driver.window().sharing().exportDialog().reject();
+  ASSERT_TRUE(driver.window().sharing().saveReport(folder / "report.html"));
   EXPECT_THAT(readFile(folder / "report.html", 8 << 20),
               AllOf(HasSubstr("warpdial run transpose --set n="), HasSubstr("What limits it")));
 }
 
 TEST(Shell, AFirstStartSaysWhatWasFound) {
   QSettings().clear();
-  ui::WindowSetup setup = WindowDriver::setupFor([] { return Device{defaultProfile(), nullptr, "no driver"}; });
+  ui::ExperimentSetup setup = WindowDriver::setupFor([] { return Device{defaultProfile(), nullptr, "no driver"}; });
   setup.remembers = true;
   WindowDriver first(setup);
   first.waitForRest();

@@ -4,8 +4,8 @@
 #include "benchmarks/window_driver.h"
 #include "tests/support/support.h"
 #include "tests/support/traced_gpu.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/theme.h"
 #include "ui/views/bandwidth_view.h"
 
 namespace warpdial::testing {
@@ -33,7 +33,7 @@ inline std::string summaryOf(ui::WindowDriver& driver, ui::View view) {
   return driver.figure(view).summary().toStdString();
 }
 inline ui::BandwidthView& bandwidthOf(ui::WindowDriver& driver) {
-  return dynamic_cast<ui::BandwidthView&>(driver.figure(ui::View::Bandwidth));
+  return dynamic_cast<ui::BandwidthView&>(driver.figure(ui::View("bandwidth")));
 }
 
 inline std::vector<QRectF> cellsWhere(const ui::Figure& figure, const std::function<bool(const ui::Cell&)>& test) {

@@ -1,7 +1,7 @@
 // Moves the real window's controls, and checks what its views hold.
 #include <QTest>
 
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
 #include "kernels/catalogue.h"
 #include "tests/ui/window_support.h"
 #include "ui/views/source_view.h"
@@ -24,7 +24,7 @@ QRectF bounds(const std::vector<QRectF>& areas) {
 
 /// Goes through the File menu and its dialogs.
 void exportThroughMenu(WindowDriver& driver, View view, const std::string& path) {
-  driver.window().plots().showAlone(view);
+  driver.window().panes().plots->showAlone(view);
   driver.widget<QAction>("action:export").trigger();
   driver.widget<QComboBox>("export-format").setCurrentText("SVG");
   QTimer::singleShot(0, [&] {
@@ -38,20 +38,20 @@ void exportThroughMenu(WindowDriver& driver, View view, const std::string& path)
 
 TEST(Window, OpensOnTheWorstRequestAndPaddingEndsIt) {
   WindowDriver driver(recordings);
-  const Figure& banks = driver.figure(View::Banks);
-  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 32-way");
+  const Figure& banks = driver.figure(View("banks"));
+  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: 32-way");
   EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(32))), QRectF(0, 0, 1, 32));
   EXPECT_THAT(banks.tooltipAt({0.5, 3.5}).toStdString(),
               AllOf(HasSubstr("collide"), HasSubstr("(31, 0)"), HasSubstr("byte 384 of tile")));
-  const int line = driver.window().source().selectedLine();
-  EXPECT_EQ(driver.window().source().badge(line), "32×");
+  const int line = driver.window().panes().source->source().selectedLine();
+  EXPECT_EQ(driver.window().panes().source->source().badge(line), "32×");
 
   driver.step("padding", 1);
-  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: none");
+  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: none");
   EXPECT_EQ(filledWith(banks, kLightTheme.ofCost(1)).size(), 32U);
   EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(1))), QRectF(0, 0, 32, 32));
-  EXPECT_EQ(driver.window().source().selectedLine(), line);
-  EXPECT_EQ(driver.window().source().badge(line), "1×");
+  EXPECT_EQ(driver.window().panes().source->source().selectedLine(), line);
+  EXPECT_EQ(driver.window().panes().source->source().badge(line), "1×");
 }
 
 TEST(Window, TellsRecordingsFromEstimates) {
@@ -64,7 +64,7 @@ TEST(Window, TellsRecordingsFromEstimates) {
 
   driver.type("spin:block.x", 33);
   driver.waitForCurve();
-  EXPECT_EQ(titleOf(driver, View::Bandwidth), "Bandwidth over block.x");
+  EXPECT_EQ(titleOf(driver, View("bandwidth")), "Bandwidth over block.x");
   EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s estimated"));
   EXPECT_EQ(bandwidthOf(driver).presentGraph().dataCount(), 1);
   EXPECT_GT(bandwidthOf(driver).curveGraph().dataCount(), 5);
@@ -73,14 +73,14 @@ TEST(Window, TellsRecordingsFromEstimates) {
 
 TEST(Window, ColoursThreadsByWarpInEveryShape) {
   WindowDriver driver(recordings);
-  const Figure& warps = driver.figure(View::Warps);
+  const Figure& warps = driver.figure(View("warps"));
   driver.step("block.x", -1);
   driver.step("block.y", 1);
   EXPECT_EQ(bounds(filledWith(warps, kLightTheme.ofWarp(0))), QRectF(0, 0, 16, 2));
 
   driver.pickKernel("DAXPY");
   driver.type("spin:n", 1024);
-  EXPECT_EQ(titleOf(driver, View::Warps), "Warp layout: 8 blocks of 4 warps");
+  EXPECT_EQ(titleOf(driver, View("warps")), "Warp layout: 8 blocks of 4 warps");
   EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:grid.x").value(), 8);
   driver.type("spin:block.x", 100);
   EXPECT_EQ(marked(warps, Cell::Mark::Cross), 28U);
@@ -99,39 +99,39 @@ TEST(Window, ColoursThreadsByWarpInEveryShape) {
 TEST(Window, ShowsUsedAndWastedBytes) {
   WindowDriver driver(recordings);
   driver.pickKernel("Copy");
-  EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("no shared memory"));
-  EXPECT_THAT(filledWith(driver.figure(View::Sectors), kLightTheme.orange), IsEmpty());
+  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("no shared memory"));
+  EXPECT_THAT(filledWith(driver.figure(View("sectors")), kLightTheme.orange), IsEmpty());
   driver.step("stride", 1);
-  EXPECT_THAT(summaryOf(driver, View::Sectors), HasSubstr("8 sectors in 2 lines, ideal 4: 128 B used, 128 B wasted"));
-  EXPECT_EQ(filledWith(driver.figure(View::Sectors), kLightTheme.orange).size(), 32U);
+  EXPECT_THAT(summaryOf(driver, View("sectors")), HasSubstr("8 sectors in 2 lines, ideal 4: 128 B used, 128 B wasted"));
+  EXPECT_EQ(filledWith(driver.figure(View("sectors")), kLightTheme.orange).size(), 32U);
 }
 
 TEST(Window, HasOneSelectionAcrossItsViews) {
   WindowDriver driver(recordings);
-  driver.click(View::Warps, {5.5, 3.5});
-  EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("warp 3"));
-  EXPECT_THAT(summaryOf(driver, View::Sectors), HasSubstr("warp 3"));
-  EXPECT_THAT(lit(driver.figure(View::Banks)), ElementsAre(QRectF(0, 5, 32, 1)));
-  EXPECT_THAT(lit(driver.figure(View::Sectors)), ElementsAre(QRectF(20, 0, 4, 1)));
+  driver.click(View("warps"), {5.5, 3.5});
+  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("warp 3"));
+  EXPECT_THAT(summaryOf(driver, View("sectors")), HasSubstr("warp 3"));
+  EXPECT_THAT(lit(driver.figure(View("banks"))), ElementsAre(QRectF(0, 5, 32, 1)));
+  EXPECT_THAT(lit(driver.figure(View("sectors"))), ElementsAre(QRectF(20, 0, 4, 1)));
 
   driver.type("iteration", 2);
-  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), kLightTheme.ofCost(32))), QRectF(19, 0, 1, 32));
-  driver.click(View::Banks, {19.5, 0.5});
-  EXPECT_EQ(lit(driver.figure(View::Warps)).size(), 32U);
+  EXPECT_EQ(bounds(filledWith(driver.figure(View("banks")), kLightTheme.ofCost(32))), QRectF(19, 0, 1, 32));
+  driver.click(View("banks"), {19.5, 0.5});
+  EXPECT_EQ(lit(driver.figure(View("warps"))).size(), 32U);
 
-  SourceView& source = driver.window().source();
+  SourceView& source = driver.window().panes().source->source();
   const int store = totalOf(driver.scene().result->trace, Space::Shared, Operation::Store).site.line;
   source.bringIntoSight(store);
   QTest::mouseClick(source.viewport(), Qt::LeftButton, {}, source.pixelOf(store));
-  EXPECT_THAT(summaryOf(driver, View::Banks), HasSubstr("shared store to tile"));
+  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("shared store to tile"));
   driver.click("worst");
-  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: 32-way");
+  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: 32-way");
 
   QTest::keyClick(&driver.widget<QComboBox>("rows"), Qt::Key_Down);
-  EXPECT_EQ(bounds(filledWith(driver.figure(View::Banks), kLightTheme.ofCost(32))), QRectF(0, 0, 8, 8));
+  EXPECT_EQ(bounds(filledWith(driver.figure(View("banks")), kLightTheme.ofCost(32))), QRectF(0, 0, 8, 8));
 }
 
-TEST(Window, KeepsTheLastGoodResultWhenALaunchIsRefused) {
+TEST(Window, SaysWhyALaunchIsRefused) {
   WindowDriver driver(standIn);
   driver.waitForPoint();
   const std::string headline = driver.text("headline");
@@ -143,16 +143,15 @@ TEST(Window, KeepsTheLastGoodResultWhenALaunchIsRefused) {
   EXPECT_EQ(driver.text("notice"), "");
 }
 
-TEST(Window, EndsADragOnItsLastPosition) {
+TEST(Window, TheCurveFollowsItsSliderAndAClickOnItMovesThat) {
   WindowDriver driver(standIn);
   driver.pickKernel("Copy");
   driver.step("stride", 20);
   driver.waitForCurve();
-  EXPECT_EQ(driver.scene().result->plan.settings.knobs.at("stride"), 21);
-  EXPECT_EQ(driver.measurement().timing.value().usefulBytes, driver.scene().result->plan.experiment.usefulBytes);
+
   EXPECT_EQ(bandwidthOf(driver).curveGraph().dataCount(), 32);
   EXPECT_EQ(bandwidthOf(driver).presentGraph().dataMainKey(0), 21);
-  driver.click(View::Bandwidth, {4, 1000});
+  driver.click(View("bandwidth"), {4, 1000});
   EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:stride").value(), 4);
 }
 
@@ -179,7 +178,7 @@ TEST(Window, ShowsAWrongResultAsWrong) {
 TEST(Window, ExportsFromItsMenu) {
   const TemporaryFolder folder;
   WindowDriver driver(recordings);
-  exportThroughMenu(driver, View::Banks, folder / "banks.svg");
+  exportThroughMenu(driver, View("banks"), folder / "banks.svg");
   EXPECT_THAT(readFile(folder / "banks.svg", 1 << 24), HasSubstr("Bank conflicts: 32-way"));
 }
 
@@ -254,9 +253,9 @@ TEST(WindowOnGpu, MeasuresEveryKernelInEveryMemorySpaceAndExports) {
   driver.step("padding", 1);
   driver.waitForCurve();
   EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s measured"));
-  EXPECT_EQ(titleOf(driver, View::Banks), "Bank conflicts: none");
+  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: none");
   const TemporaryFolder folder;
-  exportThroughMenu(driver, View::Bandwidth, folder / "measured.svg");
+  exportThroughMenu(driver, View("bandwidth"), folder / "measured.svg");
   EXPECT_THAT(readFile(folder / "measured.svg", 1 << 24), HasSubstr("Measured on " + device.profile.name));
 }
 

@@ -7,7 +7,7 @@
 #include <QRadioButton>
 #include <QSlider>
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -51,8 +51,8 @@ class KnobSpinBox : public QDoubleSpinBox {
 
 }  // namespace
 
-AxisControl::AxisControl(Axis axis, QGridLayout& layout, std::function<void(int64_t)> onMove)
-    : QObject(layout.parentWidget()), axis_(std::move(axis)), onMove_(std::move(onMove)), label_(new QLabel) {
+AxisControl::AxisControl(Axis axis, QGridLayout& layout)
+    : QObject(layout.parentWidget()), axis_(std::move(axis)), label_(new QLabel) {
   // A file's constants may have names of any length.
   const QFontMetrics metrics(label_->font());
   label_->setTextFormat(Qt::PlainText);
@@ -86,10 +86,10 @@ void AxisControl::addSlider(QGridLayout& layout, int row) {
     layout.addWidget(widget, row, widget == slider_ ? 1 : 2);
     widgets_.push_back(widget);
   }
-  connect(slider_, &QSlider::valueChanged, this, [this](int stop) { onMove_(axis_.knob.stops[stop]); });
+  connect(slider_, &QSlider::valueChanged, this, [this](int stop) { Q_EMIT moved(axis_.knob.stops[stop]); });
   connect(spin_, &QDoubleSpinBox::valueChanged, this, [this](double typed) {
     const auto value = static_cast<int64_t>(typed);
-    onMove_(axis_.knob.onlyStops ? axis_.knob.stops[nearestStop(axis_.knob, value)] : value);
+    Q_EMIT moved(axis_.knob.onlyStops ? axis_.knob.stops[nearestStop(axis_.knob, value)] : value);
   });
 }
 
@@ -107,7 +107,7 @@ void AxisControl::addChoices(QGridLayout& layout, int row) {
     widgets_.push_back(button);
   }
   layout.addLayout(buttons, row, 1, 1, 2);
-  connect(choices_, &QButtonGroup::idClicked, this, [this](int choice) { onMove_(choice); });
+  connect(choices_, &QButtonGroup::idClicked, this, [this](int choice) { Q_EMIT moved(choice); });
 }
 
 void AxisControl::show(int64_t value) {

@@ -18,20 +18,26 @@ namespace warpdial::ui {
 
 /// Its widgets are named "slider:ID", "spin:ID" and "ID:CHOICE".
 class AxisControl : public QObject {
+  Q_OBJECT
+
  public:
-  /// Adds a row to `layout`, whose widget owns the control. `onMove` hears only the user's changes.
-  AxisControl(Axis axis, QGridLayout& layout, std::function<void(int64_t)> onMove);
+  /// Adds a row to `layout`, whose widget owns the control.
+  AxisControl(Axis axis, QGridLayout& layout);
 
   const Axis& axis() const { return axis_; }
   void show(int64_t value);
   void setState(bool hasEffect, bool plotted);
+
+ Q_SIGNALS:
+  /// By the user, and never by `show`.
+  void moved(int64_t value);
 
  private:
   void addSlider(QGridLayout& layout, int row);
   void addChoices(QGridLayout& layout, int row);
 
   Axis axis_;
-  std::function<void(int64_t)> onMove_;
+
   QLabel* label_;
   QSlider* slider_ = nullptr;
   QDoubleSpinBox* spin_ = nullptr;

@@ -1,46 +1,20 @@
 #include "ui/controls/device_menu.h"
 
-#include "engine/base/files.h"
-#include "engine/explore/calibration.h"
-#include "ui/dialogs.h"
-#include "ui/qt_text.h"
+#include <QProgressDialog>
+
+#include "engine/measure/calibration.h"
+#include "engine/platform/files.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/dialogs.h"
 
 namespace warpdial::ui {
 
-DeviceMenu::DeviceMenu(DeviceRequest request, QWidget* parent)
-    : QMenu("&Device", parent), request_(std::move(request)) {
+DeviceMenu::DeviceMenu(ExperimentModel& experiment, QWidget* parent)
+    : QMenu("&Device", parent), experiment_(&experiment), device_(&experiment.device()) {
   setObjectName("devices");
-  present({});
-}
-
-void DeviceMenu::connectRunner(const std::string& command) {
-  known_[1].clear();
-  request_.remote = connection_ = connectTo(command, {}, [this](std::string_view news) {
-    QMetaObject::invokeMethod(
-        this, [this, text = qs(news)] { onNews(text); }, Qt::QueuedConnection);
-  });
-}
-
-void DeviceMenu::choose(const std::string& id, bool remote) {
-  usesSaved_ = false;
-  request_.id = id;
-  request_.remote = remote ? connection_ : nullptr;
-  onChange();
-}
-
-void DeviceMenu::offerSaved(const Profile& profile) {
-  saved_ = profile;
-  usesSaved_ = true;
-}
-
-void DeviceMenu::chooseGpu() { choose(parseInteger(request_.id) ? request_.id : "", isRemote()); }
-
-Explorer::OpenDevice DeviceMenu::opener() const {
-  return [request = request_, saved = saved_, usesSaved = usesSaved_](const std::stop_token& stop) {
-    Device device = usesSaved ? Device() : openDevice(request, stop);
-    if (saved && (usesSaved || !device.whyNoGpu.empty())) device.profile = *saved;
-    return device;
-  };
+  connect(device_, &DeviceModel::changed, this, &DeviceMenu::fill);
+  connect(experiment_, &ExperimentModel::calibrationProgressed, this, &DeviceMenu::showCalibration);
+  fill();
 }
 
 void DeviceMenu::askForRunner() {
@@ -52,13 +26,14 @@ void DeviceMenu::askForRunner() {
                             settings.value("runner", "ssh HOST warpdial-runner").toString(), &accepted);
   if (!accepted || command.trimmed().isEmpty()) return;
   settings.setValue("runner", command);
-  connectRunner(command.toStdString());
-  choose({}, true);
+  device_->connectRunner(command.toStdString());
+  device_->choose({}, GpuPlace::Remote);
 }
 
 void DeviceMenu::askForProfile() {
   const std::string path = askForFile(parentWidget(), "Load a GPU profile", "Profiles (*.json)");
-  if (!path.empty() && attempt(parentWidget(), "Not loaded", [&] { loadProfile(path); })) choose(path, false);
+  if (!path.empty() && attempt(parentWidget(), "Not loaded", [&] { loadProfile(path); }))
+    device_->choose(path, GpuPlace::Local);
 }
 
 void DeviceMenu::startCalibration() {
@@ -68,7 +43,7 @@ void DeviceMenu::startCalibration() {
   progress_->setMinimumWidth(360);
   connect(progress_, &QProgressDialog::canceled, this, [this] { showCalibration({.ended = true}); });
   progress_->show();
-  onCalibrate();
+  experiment_->calibrate();
 }
 
 void DeviceMenu::showCalibration(const Calibrating& calibration) {
@@ -80,7 +55,7 @@ void DeviceMenu::showCalibration(const Calibrating& calibration) {
   }
   progress_->hide();
   std::exchange(progress_, nullptr)->deleteLater();
-  onCalibrated();
+  experiment_->refresh();
   if (const auto& profile = calibration.profile) {
     const std::string path = askForNewFile(parentWidget(), "Save the profile", {"Profile (*.json)"}, qs(profile->id));
     if (!path.empty()) attempt(parentWidget(), "Not saved", [&] { writeFile(path, serialise(*profile)); });
@@ -89,51 +64,53 @@ void DeviceMenu::showCalibration(const Calibrating& calibration) {
   }
 }
 
-void DeviceMenu::present(const DeviceUpdate& device) {
-  if (device.live) known_[isRemote() ? 1 : 0] = device.choices;
+QAction* DeviceMenu::addChoice(const std::string& label, bool inUse, const std::function<void()>& choose) {
+  QAction* action = addAction(plainLabel(qs(label)));
+  action->setCheckable(true);
+  action->setChecked(inUse);
+  connect(action, &QAction::triggered, this, choose);
+  return action;
+}
+
+void DeviceMenu::addGpus(GpuPlace place) {
+  const std::string_view where = place == GpuPlace::Remote ? "Remote" : "Local";
+  const std::vector<FoundGpu>& gpus = device_->gpusAt(place);
+  if (gpus.empty())
+    addChoice(fmt::format("{} GPU", where), /*inUse=*/false, [this, place] { device_->choose({}, place); });
+  for (const FoundGpu& gpu : gpus) {
+    const std::string& id = gpu.profile.id;
+    const bool inUse = device_->isLive() && place == device_->place() && id == device_->profile().id;
+    const auto choose = [this, id, place] { device_->choose(id, place); };
+    addChoice(fmt::format("{} GPU {}: {}", where, id, gpu.profile.name), inUse, choose)->setEnabled(!gpu.problem);
+  }
+}
+
+void DeviceMenu::addProfiles() {
+  if (const auto& saved = device_->savedProfile())
+    addChoice("As saved: " + saved->name, device_->usesSavedProfile(), [this] { device_->chooseSavedProfile(); });
+  for (const Profile& profile : storedProfiles()) {
+    std::string label = "Stored: " + profile.name;
+    if (!profile.calibrated) label += profile.rates ? ", not calibrated" : ", limits only";
+    const bool inUse = !device_->isLive() && !device_->usesSavedProfile() && profile.id == device_->profile().id;
+    addChoice(label, inUse, [this, id = profile.id] { device_->choose(id, GpuPlace::Local); });
+  }
+}
+
+void DeviceMenu::fill() {
   for (QAction* action : actions()) {
     removeAction(action);
     action->deleteLater();
   }
-  const auto add = [&](const std::string& label, const std::string& id, bool remote, bool inUse) {
-    QAction* action = addAction(plainLabel(qs(label)));
-    action->setCheckable(true);
-    action->setChecked(inUse);
-    connect(action, &QAction::triggered, this, [this, id, remote] { choose(id, remote); });
-    return action;
-  };
-  for (const bool remote : {false, true}) {
-    const std::string_view where = remote ? "Remote" : "Local";
-    const auto& gpus = known_[remote ? 1 : 0];
-    if (gpus.empty() && (!remote || connection_)) add(fmt::format("{} GPU", where), {}, remote, false);
-    for (const FoundGpu& gpu : gpus) {
-      const bool inUse = device.live && remote == isRemote() && gpu.profile.id == device.profile.id;
-      add(fmt::format("{} GPU {}: {}", where, gpu.profile.id, gpu.profile.name), gpu.profile.id, remote, inUse)
-          ->setEnabled(!gpu.problem);
-    }
-  }
-  connect(addAction("Connect to a &remote GPU…"), &QAction::triggered, this, [this] { askForRunner(); });
+  addGpus(GpuPlace::Local);
+  if (device_->hasRunner()) addGpus(GpuPlace::Remote);
+  connect(addAction("Connect to a &remote GPU…"), &QAction::triggered, this, &DeviceMenu::askForRunner);
   QAction* calibrate = addAction("&Calibrate this GPU…");
   calibrate->setObjectName("calibrate");
-  calibrate->setEnabled(device.live);
-  connect(calibrate, &QAction::triggered, this, [this] { startCalibration(); });
+  calibrate->setEnabled(device_->isLive());
+  connect(calibrate, &QAction::triggered, this, &DeviceMenu::startCalibration);
   addSeparator();
-  const bool showsSaved = saved_ && !device.live && (usesSaved_ || !device.whyNoGpu.empty());
-  if (saved_) {
-    QAction* action = addAction(plainLabel(qs("As saved: " + saved_->name)));
-    action->setCheckable(true);
-    action->setChecked(showsSaved);
-    connect(action, &QAction::triggered, this, [this] {
-      usesSaved_ = true;
-      onChange();
-    });
-  }
-  for (const Profile& profile : storedProfiles()) {
-    const std::string_view remark = profile.calibrated ? "" : (profile.rates ? ", not calibrated" : ", limits only");
-    add(fmt::format("Stored: {}{}", profile.name, remark), profile.id, false,
-        !device.live && !showsSaved && profile.id == device.profile.id);
-  }
-  connect(addAction("&Load a profile…"), &QAction::triggered, this, [this] { askForProfile(); });
+  addProfiles();
+  connect(addAction("&Load a profile…"), &QAction::triggered, this, &DeviceMenu::askForProfile);
 }
 
 }  // namespace warpdial::ui

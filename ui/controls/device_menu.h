@@ -1,48 +1,31 @@
-// Chooses the GPU: one of this machine's, one behind a runner, or a stored profile.
+// The menu that chooses the GPU, and calibrates it.
 #pragma once
 
 #include <QMenu>
-#include <QProgressDialog>
 
-#include "engine/explore/explorer.h"
+#include "ui/model/experiment_model.h"
+
+class QProgressDialog;
 
 namespace warpdial::ui {
 
 class DeviceMenu : public QMenu {
  public:
-  DeviceMenu(DeviceRequest request, QWidget* parent);
-
-  /// The connection lasts until another is made, or the window closes.
-  void connectRunner(const std::string& command);
-  void choose(const std::string& id, bool remote);
-  /// The GPU of an opened experiment joins the menu, and stands in where no other is found.
-  void offerSaved(const Profile& profile);
-  /// Goes back to the GPU that was asked for, or else to the first.
-  void chooseGpu();
-  Explorer::OpenDevice opener() const;
-  bool isRemote() const { return request_.remote != nullptr; }
-  void present(const DeviceUpdate& device);
-
-  void showCalibration(const Calibrating& calibration);
-
-  std::function<void()> onChange;
-  std::function<void()> onCalibrate;
-  /// Also when it fails or is cancelled.
-  std::function<void()> onCalibrated;
-  /// What a runner's command says while it starts.
-  std::function<void(const QString&)> onNews;
+  DeviceMenu(ExperimentModel& experiment, QWidget* parent);
 
  private:
+  void fill();
+  void addGpus(GpuPlace place);
+  void addProfiles();
+  QAction* addChoice(const std::string& label, bool inUse, const std::function<void()>& choose);
   void askForRunner();
   void askForProfile();
   void startCalibration();
+  void showCalibration(const Calibrating& calibration);
 
+  ExperimentModel* experiment_;
+  DeviceModel* device_;
   QProgressDialog* progress_ = nullptr;
-  DeviceRequest request_;
-  std::optional<Profile> saved_;
-  bool usesSaved_ = false;
-  std::shared_ptr<runner::Connection> connection_;
-  std::array<std::vector<FoundGpu>, 2> known_;  ///< This machine's GPUs, and the runner's.
 };
 
 }  // namespace warpdial::ui

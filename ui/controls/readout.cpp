@@ -4,9 +4,9 @@
 #include <QVBoxLayout>
 
 #include "engine/estimate/estimate.h"
-#include "engine/explore/comparison.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "engine/study/pin.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -36,14 +36,14 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
     speed = fmt::format("{}, {}", formatDuration(timing->time.microseconds),
                         plan.manifest->onChip ? formatBandwidth(timing->gbPerSecond()) : share);
     check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
-    if (!plan.manifest->reference)
+    if (!plan.manifest->isBuiltIn())
       check = measurement.verdict ? "Result checked against its answer" : "Result not checked here";
     if (timing->time.throttled) check = "The GPU was throttled";
     if (measurement.estimate) {
       speed = fmt::format("About {} ({} to {})", formatDuration(timing->time.microseconds),
                           formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds));
       check = fmt::format("Limited most by: {}", kLimitTitles[measurement.estimate->terms.front().limit]);
-    } else if (plan.manifest->file) {
+    } else if (plan.manifest->isFile()) {
       check = fmt::format("{}, {}", formatBytes(timing->usefulBytes),
                           std::array{"", "as you gave them", "counted from the trace",
                                      "the buffers' sizes"}[static_cast<size_t>(timing->basis)]);
@@ -54,7 +54,7 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
   return fmt::format("{}\n{}\nOccupancy {:.0f}%, limited by {}\n{}, {} shared", speed, check,
                      100 * plan.occupancy.fraction, kLimiterNames[plan.occupancy.limitedBy],
                      counted(resources.registers, "register"),
-                     formatBytes(resources.staticSharedBytes + plan.experiment.launch.sharedBytes));
+                     formatBytes(resources.staticSharedBytes + plan.launch().sharedBytes));
 }
 
 std::string compareWithPin(const Scene& scene) {
@@ -68,8 +68,12 @@ std::string compareWithPin(const Scene& scene) {
 
 }  // namespace
 
-Readout::Readout()
-    : notice_(new QLabel), headline_(new QLabel("Compiling…")), details_(new QLabel), comparison_(new QLabel) {
+Readout::Readout(const ResultModel& results)
+    : results_(&results),
+      notice_(new QLabel),
+      headline_(new QLabel("Compiling…")),
+      details_(new QLabel),
+      comparison_(new QLabel) {
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setSpacing(3);
@@ -87,9 +91,12 @@ Readout::Readout()
   notice_->setMargin(6);
   notice_->setAutoFillBackground(true);
   notice_->hide();
+  for (const auto signal : {&ResultModel::sceneChanged, &ResultModel::timingsChanged, &ResultModel::refusalChanged})
+    connect(&results, signal, this, [this] { showRefusal(results_->refusal()); });
 }
 
-void Readout::present(const Scene& scene, const std::string& refusal) {
+void Readout::showRefusal(const std::string& refusal) {
+  const Scene& scene = results_->scene();
   if (!scene.result) {
     headline_->setText(refusal.empty() ? "Compiling…" : "No result");
     details_->clear();

@@ -3,7 +3,7 @@
 
 #include <QFrame>
 
-#include "ui/scene.h"
+#include "ui/model/result_model.h"
 
 class QLabel;
 
@@ -12,10 +12,10 @@ namespace warpdial::ui {
 /// Its labels are named "headline", "details", "comparison" and "notice".
 class Readout : public QFrame {
  public:
-  Readout();
+  explicit Readout(const ResultModel& results);
 
-  /// `refusal` is why the controls' settings are not the ones in `scene`; it is empty if they are.
-  void present(const Scene& scene, const std::string& refusal);
+  /// Says why something that the user typed was not taken, until the results next change.
+  void showRefusal(const std::string& refusal);
 
  protected:
   void changeEvent(QEvent* event) override;
@@ -24,6 +24,7 @@ class Readout : public QFrame {
   void restyle();
   void showNotice(const std::string& text, bool isError);
 
+  const ResultModel* results_;
   bool isError_ = false;
   QLabel* notice_;
   QLabel* headline_;

@@ -7,11 +7,11 @@
 #include <QSlider>
 #include <QSpinBox>
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 
-SelectionBar::SelectionBar()
+SelectionBar::SelectionBar(ExperimentModel& experiment)
     : access_(new QComboBox),
       warp_(new QSpinBox),
       iteration_(new QSpinBox),
@@ -37,10 +37,10 @@ SelectionBar::SelectionBar()
   add("warp", "&Warp", warp_, "The warp of the shown block");
   add("iteration", "&Iteration", iteration_, "How many times the warp has made this access before");
   add("block", "&Block", block_, "The block to show, counted along x, then y, then z");
-  add("rows", "Ban&ks by", rows_, "The heatmap's rows: the lanes of one warp, or all warps", View::Banks);
+  add("rows", "Ban&ks by", rows_, "The heatmap's rows: the lanes of one warp, or all warps", View("banks"));
   add("colours", "Data b&y", colours_, "Colour each element by the warp that touches it, or by how often it is touched",
-      View::Data);
-  add("step", "&Step", step_, "The warp's instruction", View::Steps);
+      View("data"));
+  add("step", "&Step", step_, "The warp's instruction", View("steps"));
   auto* worst = new QPushButton("Worst &request");
   worst->setObjectName("worst");
   worst->setToolTip("Follow the costliest request again");
@@ -56,16 +56,17 @@ SelectionBar::SelectionBar()
     spin->setKeyboardTracking(false);
   fitSpinBoxes();
 
-  const auto editing = [this](auto edit) {
-    return [this, edit](int value) {
+  ResultModel* results = &experiment.results();
+  const auto editing = [this, results](auto edit) {
+    return [this, results, edit](int value) {
       if (!scene_.result) return;
       Selection selection = scene_.selection;
       edit(selection, value);
-      onSelect(selection);
+      results->select(selection);
     };
   };
   connect(access_, &QComboBox::activated, this,
-          [this](int index) { onSelect(scene_.choosing(scene_.result->trace.accesses[index])); });
+          [this, results](int index) { results->select(scene_.choosing(scene_.result->trace.accesses[index])); });
   connect(warp_, &QSpinBox::valueChanged, this, editing([](Selection& s, int warp) { s.warp = warp; }));
   connect(iteration_, &QSpinBox::valueChanged, this,
           editing([](Selection& s, int iteration) { s.iteration = iteration; }));
@@ -76,7 +77,10 @@ SelectionBar::SelectionBar()
           editing([](Selection& s, int by) { s.dataColours = static_cast<DataColours>(by); }));
   connect(worst, &QPushButton::clicked, this, editing([](Selection& s, int /*checked*/) { s = s.cleared(); }));
   connect(block_, &QDoubleSpinBox::valueChanged, this,
-          [this](double block) { onShowBlock(static_cast<uint64_t>(block)); });
+          [&experiment](double block) { experiment.showBlock(static_cast<uint64_t>(block)); });
+  connect(results, &ResultModel::sceneChanged, this, [this, results] {
+    if (results->scene().result) present(results->scene());
+  });
 }
 
 void SelectionBar::fitSpinBoxes() {
@@ -89,8 +93,8 @@ void SelectionBar::changeEvent(QEvent* event) {
   if (event->type() == QEvent::FontChange) fitSpinBoxes();
 }
 
-void SelectionBar::showControlsFor(const std::function<bool(View)>& isShown) {
-  for (const auto& [view, widget] : optional_) widget->setVisible(isShown(view));
+void SelectionBar::showControlsFor(const std::vector<View>& shown) {
+  for (const auto& [view, widget] : optional_) widget->setVisible(std::ranges::count(shown, view) > 0);
 }
 
 void SelectionBar::listAccesses() {
@@ -107,6 +111,7 @@ void SelectionBar::present(const Scene& scene) {
                          QSignalBlocker(step_)};
   if (std::exchange(scene_, scene).result != scene.result) {
     listAccesses();
+    setEnabled(scene.result->plan.manifest->launchesKernel());
     block_->setRange(0, static_cast<double>(scene.launch().grid.count() - 1));
     block_->setValue(static_cast<double>(scene.result->trace.shownBlock));
   }

@@ -4,7 +4,8 @@
 #include <QWidget>
 #include <functional>
 
-#include "ui/plot/views.h"
+#include "ui/model/experiment_model.h"
+#include "ui/views/view_table.h"
 
 class QComboBox;
 class QDoubleSpinBox;
@@ -15,19 +16,16 @@ namespace warpdial::ui {
 
 class SelectionBar : public QWidget {
  public:
-  SelectionBar();
-  void present(const Scene& scene);
+  explicit SelectionBar(ExperimentModel& experiment);
 
   /// A control that serves one view is there only while that view is.
-  void showControlsFor(const std::function<bool(View)>& isShown);
-
-  std::function<void(const Selection&)> onSelect;
-  std::function<void(uint64_t block)> onShowBlock;
+  void showControlsFor(const std::vector<View>& shown);
 
  protected:
   void changeEvent(QEvent* event) override;
 
  private:
+  void present(const Scene& scene);
   void fitSpinBoxes();
   void listAccesses();
 

@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/propose/open_file.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -21,7 +21,7 @@ std::optional<std::string> unlessEmpty(const std::string& text) {
 
 }  // namespace
 
-LaunchView::LaunchView() : QTableWidget(0, 3) {
+LaunchView::LaunchView(ExperimentModel& experiment) : QTableWidget(0, 3), experiment_(&experiment) {
   setObjectName("launch");
   setAccessibleName("Launch");
   setFrameShape(NoFrame);
@@ -40,6 +40,18 @@ LaunchView::LaunchView() : QTableWidget(0, 3) {
       enter(name, text);
     });
   });
+  connect(&experiment, &ExperimentModel::fileRead, this, [this] {
+    const Opened& opened = experiment_->openedFile();
+    present(experiment_->document().request().value(), opened.kernels,
+            opened.manifest ? &opened.manifest->file() : nullptr, nullptr);
+  });
+  // The kernel's variables are known only from a result.
+  connect(&experiment.results(), &ResultModel::resultChanged, this, [this] {
+    const Plan& plan = experiment_->scene().result->plan;
+    if (!plan.manifest->isFile() || plan.kernel->symbols.empty()) return;
+    const OpenedFile& file = plan.manifest->file();
+    present(file.request, file.kernels, &file, plan.kernel.get());
+  });
 }
 
 void LaunchView::enter(const std::string& name, const std::string& text) {
@@ -49,9 +61,9 @@ void LaunchView::enter(const std::string& name, const std::string& text) {
     FileRequest changed = request_;
     changed.settled.clear();
     row->second(changed, text);
-    onChange(changed);
+    experiment_->changeLaunch(std::move(changed));
   } catch (const Error& error) {
-    onError(error.what());
+    Q_EMIT entryRefused(error.what());
   }
 }
 
@@ -79,12 +91,7 @@ void LaunchView::addKernelRow(const std::vector<std::string>& kernels, const Ope
   if (opened != nullptr && !opened->proposals.empty() && opened->proposals[0].part == Part::Kernel)
     own = opened->proposals[0];
   addRow("kernel", {}, own.basis, "Choose a kernel, or type a template's arguments, as in tiled<16>",
-         [](FileRequest& request, const std::string& text) {
-           const auto plain = [](const std::string& name) { return name.substr(0, name.find('<')); };
-           if (plain(text) != plain(request.program.kernel))
-             request = {.program = request.program, .path = request.path, .windowsLineEnds = request.windowsLineEnds};
-           request.program.kernel = text;
-         });
+         [](FileRequest& request, const std::string& text) { request = withKernel(request, text); });
   auto* picker = new QComboBox;
   picker->setObjectName("entry");
   picker->setAccessibleName("The file's kernel");

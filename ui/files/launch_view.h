@@ -3,32 +3,33 @@
 
 #include <QTableWidget>
 
-#include "engine/compile/kernel.h"
-#include "engine/experiment/manifest.h"
+#include "ui/model/experiment_model.h"
 
 namespace warpdial::ui {
 
 class LaunchView : public QTableWidget {
- public:
-  LaunchView();
+  Q_OBJECT
 
-  /// `opened` and `kernel` are null while the file does not compile.
-  void present(const FileRequest& request, const std::vector<std::string>& kernels, const OpenedFile* opened,
-               const CompiledKernel* kernel);
+ public:
+  explicit LaunchView(ExperimentModel& experiment);
   /// As if the user had typed it in that row. Nothing typed gives the choice back to the file.
   void enter(const std::string& name, const std::string& text);
 
-  std::function<void(const FileRequest&)> onChange;
-  std::function<void(const std::string&)> onError;
+ Q_SIGNALS:
+  void entryRefused(const std::string& reason);
 
  private:
   using Setter = std::function<void(FileRequest&, const std::string&)>;
+  /// `opened` and `kernel` are null while the file does not compile.
+  void present(const FileRequest& request, const std::vector<std::string>& kernels, const OpenedFile* opened,
+               const CompiledKernel* kernel);
   void addRow(const std::string& name, const std::string& value, std::optional<Proposal::Basis> basis,
               const QString& help, Setter set);
   void addKernelRow(const std::vector<std::string>& kernels, const OpenedFile* opened);
   void addProposal(const Proposal& proposal);
   void addOptions();
 
+  ExperimentModel* experiment_;
   FileRequest request_;
   std::vector<std::pair<std::string, Setter>> rows_;
 };

@@ -1,11 +1,11 @@
 #include "ui/files/output_view.h"
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/experiment/npy.h"
-#include "ui/dialogs.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "engine/platform/files.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/dialogs.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -62,8 +62,9 @@ class OutputView::Elements : public QAbstractTableModel {
   uint64_t firstRow_ = 0;
 };
 
-OutputView::OutputView()
-    : buffer_(new QComboBox),
+OutputView::OutputView(ExperimentModel& experiment)
+    : experiment_(&experiment),
+      buffer_(new QComboBox),
       save_(new QPushButton("Save…")),
       compare_(new QPushButton("Compare")),
       verdict_(new QLabel),
@@ -103,20 +104,34 @@ OutputView::OutputView()
   layout->setRowStretch(2, 1);
   connect(buffer_, &QComboBox::activated, this, [this] { showChosen(); });
   connect(save_, &QPushButton::clicked, this, [this] { askAndSave(); });
+  ResultModel* results = &experiment.results();
+  connect(results, &ResultModel::resultChanged, this, [this, results] {
+    if (wanted_) expect(*results->scene().result);
+  });
+  connect(results, &ResultModel::outputsChanged, this, [this, results] { present(results->outputs().value()); });
+  connect(results, &ResultModel::stopped, this, [this] {
+    if (computed_.origin == kComputing) present({.origin = "Cancelled."});
+  });
+}
+
+void OutputView::setWanted(bool wanted) {
+  wanted_ = wanted;
+  experiment_->setWantedOutputs(wanted ? std::optional(compareWith_) : std::nullopt);
 }
 
 void OutputView::expect(const Result& result) {
   const Plan& plan = result.plan;
   const bool same =
       std::exchange(kernel_, plan.manifest->id + plan.kernel->name) == plan.manifest->id + plan.kernel->name;
-  if (!same) yardstick_ = {};
+  // What one kernel was compared with means nothing for another.
+  if (!same && (!compareWith_.file.empty() || !compareWith_.kernel.empty())) compareWith({});
   const auto& buffers = plan.experiment.buffers;
   const auto stored = std::ranges::find_if(result.trace.accesses, [&](const AccessSummary& access) {
     return access.site.operation != Operation::Load && access.site.region >= 0 &&
            access.site.region < std::ssize(buffers);
   });
-  const int chosen =
-      same ? buffer_->currentIndex() : (stored == result.trace.accesses.end() ? INT_MAX : stored->site.region);
+  int chosen = stored == result.trace.accesses.end() ? INT_MAX : stored->site.region;
+  if (same) chosen = buffer_->currentIndex();
   buffer_->clear();
   for (const Buffer& buffer : buffers)
     buffer_->addItem(qformat("{} ({})", buffer.name, kElementTypeNames[buffer.rule.type]), qs(buffer.name));
@@ -124,11 +139,7 @@ void OutputView::expect(const Result& result) {
   buffer_->setCurrentIndex(std::min(std::max(chosen, 0), buffer_->count() - 1));
   printed_->setPlainText(qs(result.trace.printed));
   fillMenu(plan);
-  present({{}, {}, kComputing, {}, {}});
-}
-
-void OutputView::stopWaiting() {
-  if (computed_.origin == kComputing) present({{}, {}, "Cancelled.", {}, {}});
+  present({.origin = kComputing});
 }
 
 void OutputView::fillMenu(const Plan& plan) {
@@ -138,19 +149,18 @@ void OutputView::fillMenu(const Plan& plan) {
     const std::string path = askForFile(this, "Expected contents", "NumPy arrays (*.npy)");
     if (!path.empty()) compareWith({buffer_->currentData().toString().toStdString(), path, {}});
   });
-  for (const std::string& kernel : plan.manifest->file ? plan.manifest->file->kernels : std::vector<std::string>())
-    connect(menu->addAction(qformat("With the kernel {}", kernel)), &QAction::triggered, this, [this, kernel] {
-      compareWith({{}, {}, kernel});
-    });
+  for (const std::string& kernel : plan.manifest->isFile() ? plan.manifest->file().kernels : std::vector<std::string>())
+    connect(menu->addAction(qformat("With the kernel {}", kernel)), &QAction::triggered, this,
+            [this, kernel] { compareWith({.kernel = kernel}); });
   connect(menu->addAction("With nothing"), &QAction::triggered, this, [this] { compareWith({}); });
 }
 
-void OutputView::compareWith(Yardstick yardstick) {
-  yardstick_ = std::move(yardstick);
-  onCompare();
+void OutputView::compareWith(CompareWith other) {
+  compareWith_ = std::move(other);
+  setWanted(wanted_);
 }
 
-void OutputView::present(Computed computed) {
+void OutputView::present(InspectedOutputs computed) {
   computed_ = std::move(computed);
   verdict_->setText(qs(computed_.verdict.empty() ? computed_.origin : computed_.verdict));
   if (computed_.difference) buffer_->setCurrentIndex(buffer_->findData(qs(computed_.difference->buffer)));

@@ -4,7 +4,7 @@
 
 #include <QWidget>
 
-#include "engine/explore/explorer.h"
+#include "ui/model/experiment_model.h"
 
 class QComboBox;
 class QLabel;
@@ -17,24 +17,23 @@ namespace warpdial::ui {
 
 class OutputView : public QWidget {
  public:
-  OutputView();
+  explicit OutputView(ExperimentModel& experiment);
 
-  /// The buffers follow.
-  void expect(const Result& result);
-  void present(Computed computed);
-  /// Nothing more will come for the result that is expected.
-  void stopWaiting();
-  const Yardstick& yardstick() const { return yardstick_; }
-  void compareWith(Yardstick yardstick);
-
-  std::function<void()> onCompare;
+  /// The outputs are computed only while they are wanted.
+  void setWanted(bool wanted);
+  void compareWith(CompareWith other);
 
  private:
   class Elements;
+  /// Lists the buffers. Their contents follow.
+  void expect(const Result& result);
+  void present(InspectedOutputs computed);
   void showChosen();
   void fillMenu(const Plan& plan);
   void askAndSave();
 
+  ExperimentModel* experiment_;
+  bool wanted_ = false;
   QComboBox* buffer_;
   QPushButton* save_;
   QPushButton* compare_;
@@ -43,8 +42,8 @@ class OutputView : public QWidget {
   QTableView* table_;
   QPlainTextEdit* printed_;
   Elements* elements_;
-  Computed computed_;
-  Yardstick yardstick_;
+  InspectedOutputs computed_;
+  CompareWith compareWith_;
   std::string kernel_;
 };
 

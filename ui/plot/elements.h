@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "ui/theme.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 

@@ -1,6 +1,6 @@
 #include "ui/plot/figure.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 
@@ -127,10 +127,6 @@ void Figure::setTexts(const QString& title, const QString& summary) {
 void Figure::showInstead(const QString& message) {
   summary_->setText(message);
   axes_->setVisible(false);
-}
-
-void Figure::select(const Selection& selection) const {
-  if (onSelect) onSelect(selection);
 }
 
 QSize Figure::plotArea() const {

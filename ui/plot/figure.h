@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "engine/base/table.h"
+#include "ui/model/scene.h"
 #include "ui/plot/elements.h"
-#include "ui/scene.h"
 
 namespace warpdial::ui {
 
@@ -19,6 +19,8 @@ struct Look {
 };
 
 class Figure : public QCustomPlot {
+  Q_OBJECT
+
  public:
   /// Lays the scene out for the present viewport, and asks for a repaint.
   void present(const Scene& scene);
@@ -44,8 +46,13 @@ class Figure : public QCustomPlot {
   /// What a picture of few rows leaves blank, after the layout has run.
   int unusedHeight() const { return filler_->outerRect().height(); }
 
-  std::function<void(const Selection&)> onSelect;
   bool needsTrace = true;
+
+ Q_SIGNALS:
+  // What the user has clicked.
+  void selected(const Selection& selection);
+  void blockChosen(uint64_t block);
+  void curveValuePicked(int64_t value);
 
  protected:
   explicit Figure(const Look& look);
@@ -70,7 +77,6 @@ class Figure : public QCustomPlot {
   void setTexts(const QString& title, const QString& summary);
   void setLegend(std::vector<LegendEntry> entries) { legend_->entries = std::move(entries); }
   void addCell(Cell cell) { cells_->cells.push_back(std::move(cell)); }
-  void select(const Selection& selection) const;
 
   /// Says why there is nothing to draw, in place of the axes.
   void showInstead(const QString& message);

@@ -1,8 +1,8 @@
 // How a figure stands on screen: its zoom, and the mouse, the keyboard and tooltips.
 #include <QToolTip>
 
+#include "ui/model/qt_text.h"
 #include "ui/plot/figure.h"
-#include "ui/qt_text.h"
 #include "ui/shell/glossary.h"
 
 namespace warpdial::ui {

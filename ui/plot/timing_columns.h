@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/table.h"
-#include "engine/explore/measurement.h"
+#include "engine/measure/measurement.h"
 
 namespace warpdial::ui {
 

@@ -5,9 +5,9 @@
 #include <QSvgGenerator>
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
+#include "engine/platform/files.h"
+#include "ui/model/qt_text.h"
 #include "ui/plot/figure.h"
-#include "ui/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -19,8 +19,8 @@ constexpr int kWidestColumn = 480;
 /// The view, built again at the export's own size.
 struct Sheet {
   Sheet(View view, const Scene& scene, const ExportOptions& options)
-      : figure(makeFigure(view, {options.size.width() < kWidestColumn ? Medium::Column : Medium::Export,
-                                 options.dark ? &kDarkTheme : &kLightTheme})),
+      : figure(view.makeFigure({options.size.width() < kWidestColumn ? Medium::Column : Medium::Export,
+                                options.dark ? &kDarkTheme : &kLightTheme})),
         size(options.size) {
     figure->setViewport(QRect(QPoint(), size));
     figure->present(scene);
@@ -47,7 +47,7 @@ void paintSvg(const Sheet& sheet, View view, QIODevice& bytes) {
   svg.setResolution(kLayoutDotsPerInch);
   svg.setSize(sheet.size);
   svg.setViewBox(QRect(QPoint(), sheet.size));
-  svg.setTitle(qs(kViewTitles[view]));  // Qt 6.4 writes this unescaped, so it holds nothing of the user's.
+  svg.setTitle(qs(view.title()));  // Qt 6.4 writes this unescaped, so it holds nothing of the user's.
   svg.setDescription("Made with Warpdial");
   sheet.paint(svg, true);
 }
@@ -116,7 +116,7 @@ void exportFigure(View view, const Scene& scene, const std::filesystem::path& pa
 }
 
 std::string exportName(View view, const Scene& scene, FileFormat format) {
-  return fmt::format("{}-{}.{}", scene.stem(), kViewNames[view], kFormatNames[format]);
+  return fmt::format("{}-{}.{}", scene.stem(), view.name(), kFormatNames[format]);
 }
 
 }  // namespace warpdial::ui

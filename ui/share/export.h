@@ -4,7 +4,7 @@
 #include <QImage>
 #include <filesystem>
 
-#include "ui/plot/views.h"
+#include "ui/views/view_table.h"
 
 namespace warpdial::ui {
 

@@ -1,9 +1,9 @@
 #include "ui/share/export_dialog.h"
 
 #include "engine/base/error.h"
-#include "ui/dialogs.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/dialogs.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -28,7 +28,7 @@ QSpinBox* makeSpin(int least, int most, int step) {
 
 QStringList viewTitles() {
   QStringList titles;
-  for (const std::string_view title : kViewTitles.names) titles << qs(title);
+  for (const View view : View::all()) titles << qs(view.title());
   return titles;
 }
 
@@ -135,7 +135,7 @@ QWidget* ExportDialog::makeButtons() {
   return box;
 }
 
-View ExportDialog::view() const { return static_cast<View>(view_->currentIndex()); }
+View ExportDialog::view() const { return View::all()[view_->currentIndex()]; }
 FileFormat ExportDialog::format() const { return static_cast<FileFormat>(format_->currentIndex()); }
 
 ExportOptions ExportDialog::options() const {
@@ -156,7 +156,7 @@ void ExportDialog::choosePreset(int index) {
 }
 
 void ExportDialog::showFor(View view) {
-  view_->setCurrentIndex(static_cast<int>(view));
+  view_->setCurrentIndex(static_cast<int>(view.index()));
   outcome_->clear();
   open();
   changeView();
@@ -204,7 +204,7 @@ void ExportDialog::copy() {
 void ExportDialog::askAndSave(FileFormat wanted) {
   if (!scene_) return;
   const std::string path =
-      askForNewFile(this, qformat("Export {}", kViewTitles[view()]), {kFilters[static_cast<size_t>(wanted)]},
+      askForNewFile(this, qformat("Export {}", view().title()), {kFilters[static_cast<size_t>(wanted)]},
                     qs(exportName(view(), *scene_, wanted)));
   if (!path.empty()) saveTo(path);
 }
@@ -215,7 +215,7 @@ void ExportDialog::saveTo(const std::string& path) {
 }
 
 void ExportDialog::saveAllTo(const std::filesystem::path& folder) {
-  std::vector<View> views = allViews();
+  std::vector<View> views = View::all();
   const auto scene = gather_(views, this);
   if (!scene) return;
   std::erase_if(views, [&](View one) { return !hasPicture(one, *scene); });

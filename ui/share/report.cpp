@@ -1,12 +1,12 @@
 #include "ui/share/report.h"
 
-#include "engine/analysis/findings.h"
-#include "engine/base/files.h"
+#include "engine/analysis/messages.h"
+#include "engine/base/bytes.h"
 #include "engine/base/table.h"
 #include "engine/estimate/estimate.h"
-#include "engine/explore/comparison.h"
 #include "engine/saved/command.h"
-#include "ui/qt_text.h"
+#include "engine/study/pin.h"
+#include "ui/model/qt_text.h"
 #include "ui/share/export.h"
 
 namespace warpdial::ui {
@@ -71,13 +71,13 @@ std::string headlineHtml(const Scene& scene) {
 }
 
 Table settingsTable(const Plan& plan) {
-  const Launch& launch = plan.experiment.launch;
+  const Launch& launch = plan.launch();
   const Manifest& manifest = *plan.manifest;
   Table table{
       {"Kernel", plan.kernel->name}, {"Grid", formatExtent(launch.grid)}, {"Block", formatExtent(launch.block)}};
   if (launch.sharedBytes != 0) table.push_back({"Dynamic shared memory", formatBytes(launch.sharedBytes)});
   for (const Knob& knob : manifest.knobs) table.push_back({knob.label, knob.format(plan.settings.knobs.at(knob.id))});
-  for (const Proposal& proposal : manifest.file ? manifest.file->proposals : std::vector<Proposal>()) {
+  for (const Proposal& proposal : manifest.isFile() ? manifest.file().proposals : std::vector<Proposal>()) {
     if (proposal.part == Proposal::Part::Argument && manifest.findKnob(proposal.name) == nullptr)
       table.push_back({proposal.name, proposal.value + (proposal.basis == Proposal::Basis::Guess ? " (a guess)" : "")});
   }
@@ -96,7 +96,7 @@ Table deviceTable(const Plan& plan) {
       {"Occupancy",
        fmt::format("{:.0f}%, limited by {}", 100 * plan.occupancy.fraction, kLimiterNames[plan.occupancy.limitedBy])},
       {"Resources", fmt::format("{} a thread, {} of shared memory a block", counted(resources.registers, "register"),
-                                formatBytes(resources.staticSharedBytes + plan.experiment.launch.sharedBytes))}};
+                                formatBytes(resources.staticSharedBytes + plan.launch().sharedBytes))}};
 }
 
 std::string findingsHtml(const Result& result) {
@@ -107,7 +107,8 @@ std::string findingsHtml(const Result& result) {
                          : "";
   for (const Finding& finding : trace.findings) {
     html += fmt::format("<p><a href='#line-{1}'>{0}:{1}</a>: <b class='{2}'>{2}</b>: {3}</p>\n",
-                        escaped(sourceName(result.plan)), finding.line, finding.severity(), escaped(finding.message));
+                        escaped(sourceName(result.plan)), finding.line, kSeverityNames[finding.severity()],
+                        escaped(finding.message));
   }
   Table table{{"Line", "Access", "Bytes a lane", "Cost (" + describeTrace(result) + ")"}};
   for (const AccessSummary& access : trace.accesses)
@@ -158,15 +159,15 @@ std::string reproduceHtml(const Scene& scene, const std::string& target, const s
 }  // namespace
 
 std::vector<View> reportViews() {
-  return {View::Bandwidth, View::Limits,    View::Banks,   View::Sectors,
-          View::Warps,     View::Occupancy, View::Traffic, View::Roofline};
+  return {View("bandwidth"), View("limits"),    View("banks"),   View("sectors"),
+          View("warps"),     View("occupancy"), View("traffic"), View("roofline")};
 }
 
 std::string reportHtml(const Scene& scene, const std::vector<View>& views, const std::string& target,
                        const std::string& saved) {
   const Result& result = *scene.result;
   const Plan& plan = result.plan;
-  const Program& program = plan.experiment.program;
+  const Program& program = plan.program();
   std::string sources = sourceHtml(program.fileName, program.source, result);
   for (const auto& [path, text] : program.headers) sources += sourceHtml(path, text, result);
   return fmt::format(R"(<!DOCTYPE html>

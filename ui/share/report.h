@@ -1,7 +1,7 @@
 // An experiment as one HTML file, with no script and nothing to fetch.
 #pragma once
 
-#include "ui/plot/views.h"
+#include "ui/views/view_table.h"
 
 namespace warpdial::ui {
 

@@ -1,7 +1,7 @@
 #include "ui/shell/appearance.h"
 
 #include "ui/shell/preferences.h"
-#include "ui/theme.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 namespace {

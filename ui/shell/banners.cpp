@@ -1,6 +1,6 @@
 #include "ui/shell/banners.h"
 
-#include "ui/theme.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 

@@ -2,8 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/setup/wheels.h"
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 
@@ -82,7 +82,7 @@ void DoctorDialog::install() {
     }
     const auto finish = [this, diagnosis = diagnose(), outcome, installed] {
       present(diagnosis, outcome);
-      if (installed) onInstalled();
+      if (installed) Q_EMIT nvrtcInstalled();
     };
     QMetaObject::invokeMethod(this, finish, Qt::QueuedConnection);
   });

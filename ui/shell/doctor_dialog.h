@@ -3,7 +3,7 @@
 
 #include <QDialog>
 
-#include "engine/explore/latest_worker.h"
+#include "engine/schedule/latest_worker.h"
 #include "engine/setup/doctor.h"
 
 class QProgressBar;
@@ -13,12 +13,15 @@ class QTextBrowser;
 namespace warpdial::ui {
 
 class DoctorDialog : public QDialog {
+  Q_OBJECT
+
  public:
   explicit DoctorDialog(QWidget* parent);
 
   void examine();
 
-  std::function<void()> onInstalled;
+ Q_SIGNALS:
+  void nvrtcInstalled();
 
  private:
   void present(const Diagnosis& diagnosis, const QString& outcome);

@@ -1,6 +1,6 @@
 #include "ui/shell/recent_files.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -30,7 +30,7 @@ void RecentFiles::fill() {
     const QString name = plainLabel(fontMetrics().elidedText(path, Qt::ElideMiddle, 500));
     QAction* action = addAction(QString("&%1  %2").arg(actions().size() + 1).arg(name));
     connect(
-        action, &QAction::triggered, this, [this, path] { onOpen(QFile::encodeName(path).toStdString()); },
+        action, &QAction::triggered, this, [this, path] { Q_EMIT chosen(QFile::encodeName(path).toStdString()); },
         Qt::QueuedConnection);
   }
   const bool any = !actions().empty();

@@ -9,12 +9,15 @@
 namespace warpdial::ui {
 
 class RecentFiles : public QMenu {
+  Q_OBJECT
+
  public:
   RecentFiles(Preferences& preferences, QWidget* parent);
 
   void add(const std::string& path);
 
-  std::function<void(const std::string&)> onOpen;
+ Q_SIGNALS:
+  void chosen(const std::string& path);
 
  private:
   void fill();

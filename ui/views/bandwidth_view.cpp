@@ -1,7 +1,7 @@
 #include "ui/views/bandwidth_view.h"
 
+#include "ui/model/qt_text.h"
 #include "ui/plot/timing_columns.h"
-#include "ui/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -106,7 +106,7 @@ void BandwidthView::build() {
   for (const Cell& cell : cells()) top = std::max(top, cell.area.bottom());
   // A small launch of a user's kernel would lie flat on the axis, far below the pins' limit.
   const Plan& plan = scene().result->plan;
-  if (plan.manifest->file && top > 0 && top < plan.profile.peakGbPerSecond / 10) ceiling_->data()->clear();
+  if (plan.manifest->isFile() && top > 0 && top < plan.profile.peakGbPerSecond / 10) ceiling_->data()->clear();
   if (ceiling_->dataCount() > 0) top = std::max(top, plan.profile.peakGbPerSecond);
   if (top == 0) top = 1;
   // The room below zero holds the marks of points with no value.
@@ -230,7 +230,7 @@ void BandwidthView::describe() {
   };
   addMarks(shrunk_, "shrunk launch");
   addMarks(missing_, "not run");
-  addMarks(wrong_, scene().result->plan.manifest->file ? "another output, or failed" : "wrong result");
+  addMarks(wrong_, scene().result->plan.manifest->isFile() ? "another output, or failed" : "wrong result");
   setLegend(std::move(entries));
 }
 
@@ -266,7 +266,7 @@ std::vector<QPointF> BandwidthView::cursorStops() const {
 }
 
 void BandwidthView::clickAt(QPoint pixel) {
-  if (const auto at = coordinatesAt(mainAxes(), pixel); at && onPick) onPick(nearest(at->x()).value);
+  if (const auto at = coordinatesAt(mainAxes(), pixel)) Q_EMIT curveValuePicked(nearest(at->x()).value);
 }
 
 Table BandwidthView::table() const {

@@ -16,8 +16,6 @@ class BandwidthView : public Figure {
   const QCPGraph& presentGraph() const { return *present_; }
   double positionOf(int64_t value) const;
 
-  std::function<void(int64_t value)> onPick;
-
  protected:
   void build() override;
   void clickAt(QPoint pixel) override;

@@ -1,8 +1,8 @@
 #include "ui/views/bank_view.h"
 
 #include "engine/analysis/banks.h"
-#include "engine/analysis/findings.h"
-#include "ui/qt_text.h"
+#include "engine/analysis/messages.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -35,7 +35,7 @@ void BankView::build() {
     const bool hasShared = result.plan.kernel->resources.staticSharedBytes + scene().launch().sharedBytes > 0;
     if (hasShared || result.trace.truncated) {
       showInstead("The traced threads reached no shared-memory access.");
-    } else if (result.plan.manifest->reference) {
+    } else if (result.plan.manifest->isBuiltIn()) {
       showInstead("This kernel uses no shared memory at these settings, so no banks are involved.");
     } else {
       showInstead("The compiled kernel uses no shared memory. If the source declares some, it was optimised away.");
@@ -148,7 +148,7 @@ void BankView::clickAt(QPoint pixel) {
   Selection selection = scene().pinnedTo(focus_);
   selection.bank = static_cast<unsigned>(at->x());
   (byWarp() ? selection.warp : selection.lane) = static_cast<unsigned>(at->y());
-  select(selection);
+  Q_EMIT selected(selection);
 }
 
 Table BankView::table() const {

@@ -3,8 +3,8 @@
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexercpp.h>
 
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 namespace {

@@ -1,10 +1,11 @@
 #include "ui/views/counters_view.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 
-CountersView::CountersView() : read_(new QPushButton("Read the GPU's counters")), text_(new QTextBrowser) {
+CountersView::CountersView(ExperimentModel& experiment)
+    : read_(new QPushButton("Read the GPU's counters")), text_(new QTextBrowser) {
   read_->setObjectName("validate");
   text_->setObjectName("counters");
   text_->setAccessibleName("Counters");
@@ -13,16 +14,21 @@ CountersView::CountersView() : read_(new QPushButton("Read the GPU's counters"))
   layout->setContentsMargins(0, 4, 0, 0);
   layout->addWidget(read_, 0, Qt::AlignLeft);
   layout->addWidget(text_, 1);
-  connect(read_, &QPushButton::clicked, this, [this] { onRead(); });
-  forget();
+  connect(read_, &QPushButton::clicked, &experiment, &ExperimentModel::readCounters);
+  ResultModel* results = &experiment.results();
+  for (const auto signal : {&ResultModel::resultChanged, &ResultModel::validationChanged})
+    connect(results, signal, this, [this, results] { present(results->validation()); });
+  present(std::nullopt);
 }
 
-void CountersView::forget() {
-  text_->setPlainText(
-      "Sets the hardware's counts for the whole grid beside the traced ones. The first reading takes a second or two.");
-}
-
-void CountersView::present(const Validation& validation) {
+void CountersView::present(const std::optional<Validation>& counted) {
+  if (!counted) {
+    text_->setPlainText(
+        "Sets the hardware's counts for the whole grid beside the traced ones. The first reading takes a second or "
+        "two.");
+    return;
+  }
+  const Validation& validation = *counted;
   constexpr std::array kLabels{"Shared load wavefronts", "Shared store wavefronts", "Global load sectors",
                                "Global store sectors"};
   QString html =

@@ -3,7 +3,7 @@
 
 #include <QWidget>
 
-#include "engine/explore/computed.h"
+#include "ui/model/experiment_model.h"
 
 class QPushButton;
 class QTextBrowser;
@@ -12,15 +12,12 @@ namespace warpdial::ui {
 
 class CountersView : public QWidget {
  public:
-  CountersView();
-
-  /// The counters of an earlier launch must not stay on screen.
-  void forget();
-  void present(const Validation& validation);
-
-  std::function<void()> onRead;
+  explicit CountersView(ExperimentModel& experiment);
 
  private:
+  /// Absent for a new launch: the counters of an earlier one must not stay on screen.
+  void present(const std::optional<Validation>& counted);
+
   QPushButton* read_;
   QTextBrowser* text_;
 };

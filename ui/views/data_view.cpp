@@ -1,6 +1,6 @@
 #include "ui/views/data_view.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -134,7 +134,7 @@ void DataView::clickAt(QPoint pixel) {
   Selection selection = scene().choosing(*focus_.access);
   selection.warp = touch->second.firstThread / kWarpSize;
   selection.lane = touch->second.firstThread % kWarpSize;
-  select(selection);
+  Q_EMIT selected(selection);
 }
 
 Table DataView::table() const {

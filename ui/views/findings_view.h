@@ -3,41 +3,35 @@
 
 #include <QTextBrowser>
 
-#include "engine/fix/fixes.h"
-#include "ui/scene.h"
+#include "ui/model/experiment_model.h"
 
 namespace warpdial::ui {
 
 /// Its links are "line:N", "fix:INDEX" and "copy:".
 class FindingsView : public QTextBrowser {
+  Q_OBJECT
+
  public:
-  FindingsView();
+  explicit FindingsView(ExperimentModel& experiment);
 
-  void present(const Scene& scene);
-  /// For the result that is shown.
-  void showFixes(std::vector<Fix> fixes);
-  const std::optional<std::vector<Fix>>& fixes() const { return fixes_; }
-  /// No fixes will come for the result that is shown.
-  void stopLooking();
-
-  /// In place of the findings, until the next result.
-  void showProblem(const std::string& problem);
-
-  std::function<void(const Selection&)> onSelect;
-  std::function<void(const Fix&)> onApply;
-  std::function<void()> onCopy;
+ Q_SIGNALS:
+  void copyWanted();
 
  protected:
   void changeEvent(QEvent* event) override;
 
  private:
   void follow(const QUrl& link);
+  void showScene();
+  /// In place of the findings, until the next result.
+  void showProblem(const std::string& problem);
+  void rewrite();
   void write();
   QString fixesHtml() const;
 
-  Scene scene_;
+  ExperimentModel* experiment_;
+  std::shared_ptr<const Result> result_;  ///< The one that is written.
   bool showsProblem_ = false;
-  std::optional<std::vector<Fix>> fixes_;
 };
 
 }  // namespace warpdial::ui

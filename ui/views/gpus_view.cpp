@@ -1,7 +1,7 @@
 #include "ui/views/gpus_view.h"
 
+#include "ui/model/qt_text.h"
 #include "ui/plot/timing_columns.h"
-#include "ui/qt_text.h"
 
 namespace warpdial::ui {
 

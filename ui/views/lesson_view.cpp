@@ -1,27 +1,31 @@
 #include "ui/views/lesson_view.h"
 
 #include "engine/base/error.h"
-#include "engine/explore/lesson_figures.h"
-#include "ui/dialogs.h"
-#include "ui/qt_text.h"
+#include "engine/study/lesson_figures.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/dialogs.h"
 
 namespace warpdial::ui {
 
-LessonView::LessonView() {
+LessonView::LessonView(ExperimentModel& experiment) {
   setObjectName("lesson");
   setAccessibleName("Lesson");
   setFrameShape(NoFrame);
   setOpenLinks(false);
   document()->setIndentWidth(18);
   document()->setDocumentMargin(8);
-  connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
-    if (url.scheme() + ':' != qs(kLessonScheme)) return;
-    attempt(this, "Not set", [&] { onFollow(parseLessonLink(*manifest_, url.path().toStdString())); });
+  connect(this, &QTextBrowser::anchorClicked, this, [this, &experiment](const QUrl& url) {
+    // The lesson on screen may still be that of the last kernel.
+    if (url.scheme() + ':' != qs(kLessonScheme) || manifest_ != experiment.settings().manifest()) return;
+    attempt(this, "Not set", [&] {
+      const LessonLink link = parseLessonLink(*manifest_, url.path().toStdString());
+      experiment.settings().apply(link.settings, link.axis.knob.id);
+    });
   });
-}
-
-void LessonView::present(const std::shared_ptr<const Manifest>& manifest) {
-  if (std::exchange(manifest_, manifest) != manifest) write();
+  connect(&experiment.results(), &ResultModel::kernelChanged, this, [this, &experiment] {
+    const auto& shown = experiment.scene().result->plan.manifest;
+    if (std::exchange(manifest_, shown) != shown) write();
+  });
 }
 
 /// Links keep the colour that they were written in.

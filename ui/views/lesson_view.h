@@ -4,18 +4,15 @@
 #include <QTextBrowser>
 #include <functional>
 
-#include "engine/experiment/lesson.h"
+#include "ui/model/experiment_model.h"
 
 namespace warpdial::ui {
 
 class LessonView : public QTextBrowser {
  public:
-  LessonView();
-  void present(const std::shared_ptr<const Manifest>& manifest);
+  explicit LessonView(ExperimentModel& experiment);
   /// A lesson may come from a stranger, so its images are not read from anywhere.
   QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return QByteArray(""); }
-
-  std::function<void(const LessonLink&)> onFollow;
 
  protected:
   void changeEvent(QEvent* event) override;

@@ -1,7 +1,7 @@
 #include "ui/views/limits_view.h"
 
 #include "engine/estimate/estimate.h"
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/views/roofline_view.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "engine/analysis/sectors.h"
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -144,7 +144,7 @@ void SectorView::clickAt(QPoint pixel) {
   if (!address) return;
   Selection selection = scene().pinnedTo(focus_);
   if (const LaneMask lanes = lanesAt(*address); lanes != 0) selection.lane = firstLane(lanes);
-  select(selection);
+  Q_EMIT selected(selection);
 }
 
 Table SectorView::table() const {

@@ -1,7 +1,10 @@
 #include "ui/views/source_pane.h"
 
-#include "ui/qt_text.h"
-#include "ui/theme.h"
+#include <QScopedValueRollback>
+
+#include "engine/propose/open_file.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -16,8 +19,9 @@ QToolButton* makeButton(const char* name, const QString& text, const QString& he
 
 }  // namespace
 
-SourcePane::SourcePane()
-    : title_(new QLabel),
+SourcePane::SourcePane(ExperimentModel& experiment)
+    : experiment_(&experiment),
+      title_(new QLabel),
       kernels_(new QComboBox),
       copy_(makeButton("copy", "Edit a copy", "Start a file of your own from this kernel")),
       ptxButton_(makeButton("ptx", "PTX", "Show the PTX beside the source, with the instructions of the chosen line")),
@@ -43,12 +47,12 @@ SourcePane::SourcePane()
   auto* question = new QLabel("The file has changed on disk, and you have edits here.");
   question->setWordWrap(true);
   choice->addWidget(question, 1);
-  for (const bool theirs : {true, false}) {
-    QToolButton* button = theirs ? makeButton("reload", "Load it", "Undo brings your edits back")
-                                 : makeButton("keep", "Keep mine", "Saving will ask before it overwrites the file");
-    connect(button, &QToolButton::clicked, this, [this, theirs] { onResolve(theirs); });
-    choice->addWidget(button);
-  }
+  QToolButton* reload = makeButton("reload", "Load it", "Undo brings your edits back");
+  QToolButton* keep = makeButton("keep", "Keep mine", "Saving will ask before it overwrites the file");
+  connect(reload, &QToolButton::clicked, &experiment.document(), &SourceDocument::takeTextOnDisk);
+  connect(keep, &QToolButton::clicked, &experiment.document(), &SourceDocument::keepOwnText);
+  choice->addWidget(reload);
+  choice->addWidget(keep);
   QPalette warning = palette();
   warning.setColor(QPalette::Window, kLightTheme.noticePaper);
   warning.setColor(QPalette::WindowText, kLightTheme.ink);
@@ -71,8 +75,10 @@ SourcePane::SourcePane()
   layout->addWidget(conflict_);
   layout->addWidget(panes, 1);
 
-  connect(kernels_, &QComboBox::textActivated, this, [this](const QString& name) { onKernel(name.toStdString()); });
-  connect(copy_, &QToolButton::clicked, this, [this] { onCopy(); });
+  connect(kernels_, &QComboBox::textActivated, this, [this](const QString& name) {
+    experiment_->changeLaunch(withKernel(experiment_->document().request().value(), name.toStdString()));
+  });
+  connect(copy_, &QToolButton::clicked, this, &SourcePane::copyWanted);
   connect(ptxButton_, &QToolButton::toggled, this, [this, panes](bool shown) {
     ptx_->setVisible(shown);
     panes->setOrientation(width() < 100 * fontMetrics().averageCharWidth() ? Qt::Vertical : Qt::Horizontal);
@@ -80,28 +86,69 @@ SourcePane::SourcePane()
     showPtx(source_->selectedLine());
   });
   connect(source_, &QsciScintilla::cursorPositionChanged, this, [this](int line) { showPtx(line + 1); });
+  connect(source_, &SourceView::selected, &experiment.results(), &ResultModel::select);
+  connect(&experiment.results(), &ResultModel::sceneChanged, this, &SourcePane::showScene);
+  connect(&experiment.settings(), &SettingsModel::kernelsChanged, this, &SourcePane::showTitle);
+  connect(&experiment, &ExperimentModel::fileStarted, this, &SourcePane::showKernels);
+  connect(&experiment, &ExperimentModel::fileRead, this, [this] {
+    source_->showErrors(experiment_->openedFile().errors);
+    showKernels();
+  });
+  connectDocument();
+  showTitle();
 }
 
-void SourcePane::setTitle(const QString& title, bool isOwn) {
-  title_->setText(title);
+void SourcePane::connectDocument() {
+  SourceDocument* document = &experiment_->document();
+  connect(source_, &QsciScintilla::textChanged, this, [this, document] {
+    if (!followsDocument_) document->type(source_->contents());
+  });
+  connect(document, &SourceDocument::activeChanged, this, &SourcePane::swapDocuments);
+  connect(document, &SourceDocument::stateChanged, this, &SourcePane::showTitle);
+  connect(document, &SourceDocument::loaded, source_, &SourceView::load);
+  connect(document, &SourceDocument::textReplaced, this, [this, document] {
+    const std::string& text = document->request().value().program.source;
+    const QScopedValueRollback following(followsDocument_, true);
+    if (text != source_->contents()) source_->change(text);
+  });
+}
+
+void SourcePane::swapDocuments() {
+  const QSignalBlocker quiet(source_);
+  QsciLexer* lexer = source_->lexer();
+  source_->setDocument(std::exchange(hidden_, source_->document()));
+  source_->useLexer(lexer);
+  showTitle();
+}
+
+void SourcePane::showTitle() {
+  const SourceDocument& document = experiment_->document();
+  const bool isOwn = document.isActive();
+  title_->setText(qs(isOwn ? document.title() : experiment_->manifest().program.fileName));
   kernels_->setVisible(isOwn && kernels_->count() > 1);
   copy_->setVisible(!isOwn);
   source_->setReadOnly(!isOwn);
+  conflict_->setVisible(document.hasConflict());
 }
 
-void SourcePane::showKernels(const std::vector<std::string>& kernels, std::string_view chosen) {
+void SourcePane::showKernels() {
+  const Opened& opened = experiment_->openedFile();
+  const Program& program =
+      opened.manifest ? opened.manifest->program : experiment_->document().request().value().program;
   kernels_->clear();
-  for (const std::string& kernel : kernels) kernels_->addItem(qs(kernel));
-  const int exact = kernels_->findText(qs(chosen));
-  kernels_->setCurrentIndex(exact >= 0 ? exact : kernels_->findText(qs(chosen.substr(0, chosen.find('<')))));
-  kernels_->setVisible(!source_->isReadOnly() && kernels.size() > 1);
+  for (const std::string& kernel : opened.kernels) kernels_->addItem(qs(kernel));
+  // The chosen one may have template arguments, which the list lacks.
+  int index = kernels_->findText(qs(program.kernel));
+  if (index < 0) index = kernels_->findText(qs(program.kernel.substr(0, program.kernel.find('<'))));
+  kernels_->setCurrentIndex(index);
+  showTitle();
 }
 
-void SourcePane::showConflict(bool shown) { conflict_->setVisible(shown); }
-
-void SourcePane::present(const Scene& scene) {
+void SourcePane::showScene() {
+  const Scene& scene = experiment_->scene();
+  if (!scene.result) return;
   kernel_ = scene.result->plan.kernel;
-  copy_->setEnabled(scene.result->plan.manifest->launchesKernel());
+  copy_->setEnabled(experiment_->canOpenCopy());
   source_->present(scene);
   showPtx(source_->selectedLine());
 }

@@ -3,6 +3,7 @@
 
 #include <QWidget>
 
+#include "ui/model/experiment_model.h"
 #include "ui/views/source_view.h"
 
 class QComboBox;
@@ -12,23 +13,28 @@ class QToolButton;
 namespace warpdial::ui {
 
 class SourcePane : public QWidget {
+  Q_OBJECT
+
  public:
-  SourcePane();
+  explicit SourcePane(ExperimentModel& experiment);
 
   SourceView& source() const { return *source_; }
-  void present(const Scene& scene);
-  void setTitle(const QString& title, bool isOwn);
-  /// Those of the user's file. `chosen` may have template arguments.
-  void showKernels(const std::vector<std::string>& kernels, std::string_view chosen);
-  /// Offers the choice between the text on disk and the one here.
-  void showConflict(bool shown);
 
-  std::function<void()> onCopy;
-  std::function<void(const std::string& kernel)> onKernel;
-  std::function<void(bool takeTheirs)> onResolve;
+ Q_SIGNALS:
+  void copyWanted();
 
  private:
+  void connectDocument();
+  void swapDocuments();
+  void showTitle();
+  void showKernels();
+  void showScene();
   void showPtx(int line);
+
+  ExperimentModel* experiment_;
+  /// The editor shows the file or a catalogue kernel. The other waits here, with what can be undone in it.
+  QsciDocument hidden_;
+  bool followsDocument_ = false;  ///< The editor is being changed by the document, not by the user.
 
   QLabel* title_;
   QComboBox* kernels_;

@@ -2,11 +2,11 @@
 
 #include <Qsci/qscilexer.h>
 
-#include "engine/analysis/findings.h"
-#include "engine/base/files.h"
-#include "ui/qt_text.h"
+#include "engine/analysis/messages.h"
+#include "engine/base/encoding.h"
+#include "ui/model/qt_text.h"
 #include "ui/shell/glossary.h"
-#include "ui/theme.h"
+#include "ui/shell/theme.h"
 
 namespace warpdial::ui {
 namespace {
@@ -41,11 +41,11 @@ void SourceView::present(const Scene& scene) {
   const bool isNew = std::exchange(scene_, scene).result != scene.result;
   const Plan& plan = scene.result->plan;
   if (isNew) {
-    if (isReadOnly() && !plan.manifest->file && plan.experiment.program.source != contents()) {
-      load(plan.experiment.program.source);
+    if (isReadOnly() && !plan.manifest->isFile() && plan.program().source != contents()) {
+      load(plan.program().source);
       selectedLine_ = 0;
     }
-    current_ = plan.kernel->header.empty() && plan.experiment.program.source == decodeText(contents());
+    current_ = plan.kernel->header.empty() && plan.program().source == normaliseText(contents());
     showBadges();
   }
   const Focus focus = scene.focus();
@@ -163,9 +163,9 @@ void SourceView::resizeEvent(QResizeEvent* event) {
 void SourceView::mousePressEvent(QMouseEvent* event) {
   CodeView::mousePressEvent(event);
   const AccessSummary* worst = current_ ? worstOnLine(scene_.result->trace, lineAtHeight(event->pos().y())) : nullptr;
-  if (worst == nullptr || !onSelect) return;
+  if (worst == nullptr) return;
   selectedLine_ = worst->site.line;
-  onSelect(scene_.choosing(*worst));
+  Q_EMIT selected(scene_.choosing(*worst));
 }
 
 bool SourceView::viewportEvent(QEvent* event) {

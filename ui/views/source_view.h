@@ -4,13 +4,15 @@
 
 #include <Qsci/qscistyle.h>
 
-#include "engine/compile/build.h"
-#include "ui/scene.h"
+#include "engine/compile/diagnostics.h"
+#include "ui/model/scene.h"
 #include "ui/views/code_view.h"
 
 namespace warpdial::ui {
 
 class SourceView : public CodeView {
+  Q_OBJECT
+
  public:
   SourceView();
 
@@ -25,7 +27,8 @@ class SourceView : public CodeView {
   int selectedLine() const { return selectedLine_; }
   QPoint pixelOf(int line) const;
 
-  std::function<void(const Selection&)> onSelect;
+ Q_SIGNALS:
+  void selected(const Selection& selection);
 
  protected:
   void restyle() override;

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 

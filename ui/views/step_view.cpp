@@ -1,6 +1,6 @@
 #include "ui/views/step_view.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 
@@ -14,7 +14,7 @@ void StepView::build() {
   }
   const size_t index = scene().stepIndex();
   uint64_t active = 0;
-  for (const Step& step : steps) active += std::popcount(step.lanes);
+  for (const WarpStep& step : steps) active += std::popcount(step.lanes);
   setTexts(qformat("Warp {}: {:.0f}% of its lanes at work", warp_,
                    100.0 * static_cast<double>(active) / static_cast<double>(steps.size() * kWarpSize)),
            qs(describe(index)));
@@ -33,14 +33,14 @@ void StepView::build() {
 }
 
 /// Steps are merged to about one a pixel, and equal neighbours again, so that a long loop costs few cells.
-void StepView::drawActivity(const std::vector<Step>& steps) {
+void StepView::drawActivity(const std::vector<WarpStep>& steps) {
   addCell({QRectF(0, 0, static_cast<double>(steps.size()), kWarpSize), theme().empty});
   const size_t stride = divideUp(steps.size(), 300);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const auto stateAt = [&](size_t at) {
       const auto merged = std::span(steps).subspan(at, std::min(stride, steps.size() - at));
       const bool touches =
-          std::ranges::any_of(merged, [&](const Step& step) { return step.access && hasLane(step.lanes, lane); });
+          std::ranges::any_of(merged, [&](const WarpStep& step) { return step.access && hasLane(step.lanes, lane); });
       return touches ? 2 : int{hasLane(steps[at].lanes, lane)};
     };
     for (size_t start = 0, end = 0; start < steps.size(); start = end) {
@@ -52,7 +52,7 @@ void StepView::drawActivity(const std::vector<Step>& steps) {
   }
 }
 
-void StepView::listAddresses(const Step& step) {
+void StepView::listAddresses(const WarpStep& step) {
   std::vector<Tick> ticks;
   QString label = "No address at this step";
   if (const auto& access = step.access) {
@@ -70,15 +70,15 @@ void StepView::listAddresses(const Step& step) {
 }
 
 std::string StepView::describe(size_t index) const {
-  const Step& step = scene().steps()[index];
-  return fmt::format("Step {}, line {}: {}\n{} active", grouped(index), step.line, step.instruction->mnemonic(),
+  const WarpStep& step = scene().steps()[index];
+  return fmt::format("WarpStep {}, line {}: {}\n{} active", grouped(index), step.line, step.instruction->mnemonic(),
                      counted(std::popcount(step.lanes), "lane"));
 }
 
 QString StepView::tooltipAt(QPointF at) const {
   const auto index = static_cast<size_t>(at.x());
   const auto lane = static_cast<unsigned>(at.y());
-  const Step& step = scene().steps().at(index);
+  const WarpStep& step = scene().steps().at(index);
   std::string state = hasLane(step.lanes, lane) ? "active" : "inactive";
   if (step.access && hasLane(step.lanes, lane))
     state = scene().result->trace.describeAddress(step.access->site, step.access->addresses[lane]);
@@ -90,12 +90,12 @@ void StepView::clickAt(QPoint pixel) {
   if (!at) return;
   Selection selection = scene().selection;
   selection.step = static_cast<size_t>(at->x());
-  select(selection);
+  Q_EMIT selected(selection);
 }
 
 Table StepView::table() const {
   Table rows{{"warp", "step", "line", "instruction", "active_lanes", "lane_mask", "accesses_memory"}};
-  for (const Step& step : scene().steps()) {
+  for (const WarpStep& step : scene().steps()) {
     rows.push_back(rowOf(warp_, rows.size() - 1, step.line, step.instruction->mnemonic(), std::popcount(step.lanes),
                          fmt::format("{:#010x}", step.lanes), int{step.access != nullptr}));
   }

@@ -16,8 +16,8 @@ class StepView : public Figure {
   void clickAt(QPoint pixel) override;
 
  private:
-  void drawActivity(const std::vector<Step>& steps);
-  void listAddresses(const Step& step);
+  void drawActivity(const std::vector<WarpStep>& steps);
+  void listAddresses(const WarpStep& step);
   std::string describe(size_t index) const;
 
   unsigned warp_ = 0;

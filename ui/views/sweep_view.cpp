@@ -1,8 +1,8 @@
 #include "ui/views/sweep_view.h"
 
-#include "engine/explore/comparison.h"
+#include "engine/study/pin.h"
+#include "ui/model/qt_text.h"
 #include "ui/plot/timing_columns.h"
-#include "ui/qt_text.h"
 
 namespace warpdial::ui {
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {

@@ -1,7 +1,7 @@
 #include "ui/views/traffic_view.h"
 
 #include "engine/analysis/sectors.h"
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -21,12 +21,13 @@ struct Traffic {
 /// Loaded is to the device.
 Traffic copiedOverBus(const Experiment& experiment) {
   Traffic copied;
-  for (const Action& action : experiment.actions) {
-    if (!action.copy) continue;
-    const Buffer& from = experiment.buffers[action.copy->from];
-    const bool toDevice = experiment.buffers[action.copy->to].place == Place::Device;
-    if (toDevice != (from.place == Place::Device))
-      (toDevice ? copied.loaded : copied.stored) += from.bytes() / experiment.chunks;
+  for (const Step& step : experiment.steps) {
+    const auto* copy = std::get_if<CopyStep>(&step);
+    if (copy == nullptr) continue;
+    const bool fromDevice = experiment.buffers[copy->from.buffer].place == Place::Device;
+    const bool toDevice = experiment.buffers[copy->to.buffer].place == Place::Device;
+    if (toDevice && !fromDevice) copied.loaded += copy->bytes;
+    if (fromDevice && !toDevice) copied.stored += copy->bytes;
   }
   return copied;
 }

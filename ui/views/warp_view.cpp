@@ -1,6 +1,6 @@
 #include "ui/views/warp_view.h"
 
-#include "ui/qt_text.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -167,10 +167,10 @@ QString WarpView::tooltipAt(QPointF at) const {
 }
 
 void WarpView::clickAt(QPoint pixel) {
-  if (const auto place = coordinatesAt(gridAxes_, pixel); place && onShowBlock) {
+  if (const auto place = coordinatesAt(gridAxes_, pixel)) {
     const Dim3 grid = scene().launch().grid;
-    onShowBlock(grid.index({static_cast<uint32_t>(place->x()), static_cast<uint32_t>(place->y()),
-                            grid.position(scene().result->trace.shownBlock).z}));
+    Q_EMIT blockChosen(grid.index({static_cast<uint32_t>(place->x()), static_cast<uint32_t>(place->y()),
+                                   grid.position(scene().result->trace.shownBlock).z}));
     return;
   }
   const auto at = coordinatesAt(mainAxes(), pixel);
@@ -179,7 +179,7 @@ void WarpView::clickAt(QPoint pixel) {
   Selection selection = scene().pinnedTo(focus_);
   selection.warp = *thread / kWarpSize;
   selection.lane = *thread % kWarpSize;
-  select(selection);
+  Q_EMIT selected(selection);
 }
 
 Table WarpView::table() const {

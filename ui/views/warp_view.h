@@ -15,8 +15,6 @@ class WarpView : public Figure {
   QString tooltipAt(QPointF at) const override;
   const std::vector<Cell>& gridCells() const { return gridCells_->cells; }
 
-  std::function<void(uint64_t block)> onShowBlock;
-
  protected:
   void build() override;
   void clickAt(QPoint pixel) override;

@@ -57,7 +57,7 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
         access.site.space == Space::Shared && op.count == 1 ? viaInSharedMemory(kind, op.type) : Via::Plain;
     access.locate();
     access.report();
-    std::unique_lock lock(warp.memory->atomicsMutex(), std::defer_lock);
+    std::unique_lock lock(warp.memory->device().atomicsMutex(), std::defer_lock);
     if (access.site.space == Space::Global) lock.lock();
     bool blocked = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
     forEachLane(access.request.lanes, [&](unsigned lane) {
@@ -104,7 +104,7 @@ void atomic(Builder& b) {
       std::ranges::any_of(results, [&](const ptx::Operand& result) { return b.frame().mentions(result.name) > 1; });
   const bool addsOne = kind == Atomic::Add && !ptx::isFloat(op.type) && ptx::sizeOf(op.type) == 4 &&
                        operands[0].isLiteral() && operands[0].bits == 1;
-  b.code().ordersBlocks |= used && op.space != Space::Shared;
+  op.progress = used ? Progress::Poll : Progress::Work;
   b.code().spins |= used && (kind == Atomic::CompareAndSwap || kind == Atomic::Exchange);
   op.variant = static_cast<uint8_t>(addsOne && !used ? Atomic::Count : kind);
   op.in[0] = b.source(b.operand(at).parts[0], Type::U64);
@@ -115,7 +115,9 @@ void atomic(Builder& b) {
   if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);
   const unsigned size = ptx::sizeOf(op.type);
   if (size != 2 && size != 4 && size != 8) throw Undecodable();
-  b.emitAccess(size == 2 ? runAtomic<uint16_t> : (size == 4 ? runAtomic<uint32_t> : runAtomic<uint64_t>), op);
+  if (size == 2) b.emitAccess(runAtomic<uint16_t>, op);
+  if (size == 4) b.emitAccess(runAtomic<uint32_t>, op);
+  if (size == 8) b.emitAccess(runAtomic<uint64_t>, op);
 }
 
 }  // namespace

@@ -100,8 +100,9 @@ void runPrint(const Op& op, Warp& warp, LaneMask lanes) {
 }
 
 void runAllocate(const Op& op, Warp& warp, LaneMask lanes) {
-  forEachLane(lanes,
-              [&](unsigned lane) { setResult(op, warp, lane, warp.memory->allocate(argument(op, warp, lane, 0)), 8); });
+  forEachLane(lanes, [&](unsigned lane) {
+    setResult(op, warp, lane, warp.memory->device().allocate(argument(op, warp, lane, 0)), 8);
+  });
 }
 
 }  // namespace
@@ -110,7 +111,7 @@ bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const
   if (name == "__assertfail") {
     b.emit(Flow::Trap);
   } else if (name == "vprintf" && arguments.size() == 2) {
-    b.code().ordersBlocks = true;
+    b.code().prints = true;
     b.emit(runPrint, kNoSlot, {result, arguments[0], arguments[1]});
   } else if (name == "malloc" && arguments.size() == 1) {
     b.emit(runAllocate, kNoSlot, {result, arguments[0]});

@@ -168,7 +168,7 @@ Op describeAccess(Builder& b, const ptx::Operand& address) {
   const bool polls = b.opcode() == "ld" && (b.instruction().has("volatile") || b.instruction().has("acquire") ||
                                             b.instruction().has("relaxed"));
   b.code().spins |= polls;
-  b.code().ordersBlocks |= polls && !b.instruction().has("shared");
+  op.progress = polls ? Progress::Poll : Progress::Work;
   op.space = takeAddressSpace(b, address);
   if (b.take("nc")) op.variant = kReadOnly;
   if (b.takeOneOf({"param", "param::entry", "param::func"})) {

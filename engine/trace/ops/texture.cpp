@@ -52,7 +52,7 @@ Fetched samplePoint(Memory& memory, const TextureValue& texture, double x, doubl
 void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
   const unsigned first = firstLane(lanes);
   const uint64_t handle = warp[op.in[0]][first];
-  const TextureValue* texture = warp.memory->texture(handle);
+  const TextureValue* texture = warp.memory->device().texture(handle);
   const bool isImage = op.count == 2;
   if (texture == nullptr || (texture->width == 0 && isImage)) {
     warp.observer->onFault({Fault::Kind::OutOfBounds, {op.line, Space::Texture}, warp.thread(first), handle});

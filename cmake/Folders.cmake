@@ -1,0 +1,34 @@
+# The folders of C++, lowest first. A file may include from its own folder and from those before it, and from no other.
+# CheckLayers.cmake holds the build to this list, and docs/architecture.md to it too.
+set(folders_in_order
+  engine/base
+  engine/platform
+  engine/ptx
+  engine/experiment
+  engine/source
+  engine/compile
+  engine/trace
+  engine/analysis
+  engine/gpu
+  engine/runner
+  engine/plan
+  engine/propose
+  engine/fix
+  engine/estimate
+  engine/verify
+  engine/measure
+  engine/study
+  engine/saved
+  engine/setup
+  engine/schedule
+  ui/model
+  ui/shell
+  ui/plot
+  ui/views
+  ui/share
+  ui/files
+  ui/controls
+  ui/window
+  ui
+  kernels
+  app)

@@ -1,0 +1,219 @@
+#include "engine/gpu/loaded_job.h"
+
+#include "engine/gpu/local_gpu.h"
+
+namespace warpdial {
+
+LoadedJob::LoadedJob(LocalGpu& gpu, Job job) : gpu_(&gpu), job_(job) {
+  const Experiment& experiment = job.experiment;
+  std::map<size_t, Binding> bindings;
+  for (size_t i = 0; i < experiment.steps.size(); ++i) {
+    if (const auto* launch = std::get_if<LaunchStep>(&experiment.steps[i]))
+      bindings[i] = bindLaunch(experiment, *launch, *job.kernels[i]);
+  }
+  gpu.context().makeCurrent();
+  loadModules(bindings);
+  placeBuffers();
+  // A kept buffer may still hold the last right answer, so every buffer is filled afresh. A texture copies its buffer,
+  // so those that may hold a texture come last.
+  for (const bool holdsPointers : {false, true}) {
+    for (size_t i = 0; i < experiment.buffers.size(); ++i) {
+      if (experiment.buffers[i].pointers.empty() != holdsPointers) fill(i);
+    }
+  }
+  for (const auto& [step, binding] : bindings) prepareLaunch(step, binding);
+  rememberVariables();
+  if (experiment.timesAllSteps) pipeline_.emplace(experiment);
+  gpu.timedStream().finish();
+}
+
+LoadedJob::~LoadedJob() { gpu_->pool().trim(); }
+
+void LoadedJob::loadModules(const std::map<size_t, Binding>& bindings) {
+  for (const auto& [step, binding] : bindings) {
+    const size_t module = std::get<LaunchStep>(job_.experiment.steps[step]).module;
+    if (modules_.contains(module)) continue;
+    const CompiledKernel& kernel = *job_.kernels[step];
+    // A kept module's variables would still hold what an earlier job gave them, unless this one sets them all.
+    const bool setsAllVariables =
+        std::ranges::all_of(kernel.symbols, &Symbol::isConstant) && binding.variables.size() == kernel.symbols.size();
+    if (setsAllVariables && job_.experiment.modules.size() == 1 &&
+        job_.experiment.modules[0].language != Language::Cubin) {
+      modules_[module] = gpu_->keptModule(kernel);
+      continue;
+    }
+    WARPDIAL_CUDA(cuModuleLoadData, ownModules_.emplace_back().receive(), kernel.cubin.data());
+    modules_[module] = ownModules_.back().get();
+  }
+}
+
+/// ptxas drops a variable that nothing uses.
+std::optional<CUdeviceptr> LoadedJob::addressOfVariable(size_t module, const std::string& name) const {
+  CUdeviceptr address = 0;
+  if (cuda::driver().cuModuleGetGlobal_v2(&address, nullptr, modules_.at(module), name.c_str()) != CUDA_SUCCESS)
+    return std::nullopt;
+  return address;
+}
+
+void LoadedJob::placeBuffers() {
+  const std::vector<Buffer>& buffers = job_.experiment.buffers;
+  addresses_ = gpu_->pool().acquire(buffers);
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    const Buffer& buffer = buffers[i];
+    switch (buffer.place) {
+      case Place::Device: addresses_[i] += buffer.spareBytes(); break;
+      case Place::Pageable: onHost_[i] = pageable_.emplace_back(buffer.bytes()).data(); break;
+      case Place::Pinned:
+        WARPDIAL_CUDA(cuMemHostAlloc, pinned_.emplace_back().receive(), buffer.bytes(), 0);
+        onHost_[i] = static_cast<std::byte*>(pinned_.back().get());
+        break;
+      case Place::Variable: {
+        size_t bytes = 0;
+        const CUresult found = cuda::driver().cuModuleGetGlobal_v2(&addresses_[i], &bytes, modules_.at(buffer.module),
+                                                                   buffer.name.c_str());
+        if (found != CUDA_SUCCESS || bytes != buffer.bytes())
+          fail("the compiled module has no variable '{}' of {}", buffer.name, counted(buffer.bytes(), "byte"));
+      }
+    }
+  }
+  for (const auto& [buffer, bytes] : onHost_) addresses_[buffer] = reinterpret_cast<CUdeviceptr>(bytes);
+}
+
+void LoadedJob::fill(size_t buffer) {
+  const Buffer& described = job_.experiment.buffers[buffer];
+  if (described.place == Place::Device && described.pointers.empty()) {
+    gpu_->timedStream().fill(addresses_[buffer], described);
+    return;
+  }
+  std::vector<std::byte> staged(isOnHost(described.place) ? 0 : described.bytes());
+  const std::span bytes(isOnHost(described.place) ? onHost_.at(buffer) : staged.data(), described.bytes());
+  described.initialBytes(0, bytes);
+  fillPointers(bytes, described.pointers, [this](const Pointer& pointer) {
+    if (!pointer.texture) return valueOf(pointer);
+    // The buffer is filled again before each sample, and must not make a new texture each time.
+    const auto [known, added] = texturesInBuffers_.try_emplace(&pointer);
+    if (added) known->second = valueOf(pointer);
+    return known->second;
+  });
+  gpu_->timedStream().copyIn(addresses_[buffer], staged);
+}
+
+uint64_t LoadedJob::valueOf(const Pointer& pointer) {
+  const CUdeviceptr address = addresses_[pointer.target.buffer];
+  if (!pointer.texture) return address + pointer.target.offset;
+  const Buffer& buffer = job_.experiment.buffers[pointer.target.buffer];
+  return textures_.emplace_back(*pointer.texture, buffer, address, gpu_->timedStream().stream()).handle();
+}
+
+std::vector<std::byte> LoadedJob::withPointers(const ArgumentBytes& arguments) {
+  std::vector<std::byte> bytes = arguments.bytes;
+  fillPointers(bytes, arguments.pointers, [this](const Pointer& pointer) { return valueOf(pointer); });
+  return bytes;
+}
+
+void LoadedJob::prepareLaunch(size_t step, const Binding& binding) {
+  const auto& launch = std::get<LaunchStep>(job_.experiment.steps[step]);
+  const CompiledKernel& kernel = *job_.kernels[step];
+  ReadyLaunch& ready = launches_[step];
+  WARPDIAL_CUDA(cuModuleGetFunction, &ready.function, modules_.at(launch.module), kernel.entryName.c_str());
+  uint64_t sharedBytes = 0;
+  for (const auto& [index, other] : launches_) {
+    if (other.function == ready.function)
+      sharedBytes = std::max(sharedBytes, std::get<LaunchStep>(job_.experiment.steps[index]).launch.sharedBytes);
+  }
+  WARPDIAL_CUDA(cuFuncSetAttribute, ready.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                static_cast<int>(sharedBytes));
+  for (const Binding::Variable& variable : binding.variables) {
+    if (const auto address = addressOfVariable(launch.module, variable.name))
+      gpu_->timedStream().copyIn(*address, withPointers(variable.value));
+  }
+  ready.parameters = withPointers(binding.parameters);
+  for (const Parameter& parameter : kernel.parameters)
+    ready.parameterPointers.push_back(&ready.parameters[parameter.offset]);
+}
+
+void LoadedJob::rememberVariables() {
+  for (const auto& [step, ready] : launches_) {
+    const size_t module = std::get<LaunchStep>(job_.experiment.steps[step]).module;
+    for (const Symbol& symbol : job_.kernels[step]->symbols) {
+      const auto address = symbol.isConstant ? std::nullopt : addressOfVariable(module, symbol.ptxName);
+      if (!address || variables_.contains(*address)) continue;
+      std::vector<std::byte>& bytes = variables_[*address];
+      bytes.resize(symbol.layout.bytes);
+      WARPDIAL_CUDA(cuMemcpyDtoH_v2, bytes.data(), *address, bytes.size());
+    }
+  }
+}
+
+void LoadedJob::restore() {
+  for (size_t i = 0; i < addresses_.size(); ++i) {
+    if (!job_.experiment.buffers[i].readOnly) fill(i);
+  }
+  for (const auto& [address, bytes] : variables_) gpu_->timedStream().copyIn(address, bytes);
+  gpu_->timedStream().finish();
+}
+
+void LoadedJob::enqueue(size_t step, CUstream stream) {
+  if (const auto* copy = std::get_if<CopyStep>(&job_.experiment.steps[step])) {
+    WARPDIAL_CUDA(cuMemcpyAsync, addresses_[copy->to.buffer] + copy->to.offset,
+                  addresses_[copy->from.buffer] + copy->from.offset, copy->bytes, stream);
+    return;
+  }
+  const auto& launch = std::get<LaunchStep>(job_.experiment.steps[step]);
+  if (launch.skipped) return;
+  ReadyLaunch& ready = launches_.at(step);
+  const Dim3 grid = launch.launch.grid;
+  const Dim3 block = launch.launch.block;
+  const auto sharedBytes = static_cast<unsigned>(launch.launch.sharedBytes);
+  if (job_.kernels[step]->syncsGrid) {
+    WARPDIAL_CUDA(cuLaunchCooperativeKernel, ready.function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                  sharedBytes, stream, ready.parameterPointers.data());
+    return;
+  }
+  size_t size = ready.parameters.size();
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own macros.
+  std::array<void*, 5> asBytes{CU_LAUNCH_PARAM_BUFFER_POINTER, ready.parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE,
+                               &size, CU_LAUNCH_PARAM_END};
+  const bool passesBytes = ready.parameterPointers.empty() && size > 0;
+  WARPDIAL_CUDA(cuLaunchKernel, ready.function, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, stream,
+                ready.parameterPointers.data(), passesBytes ? asBytes.data() : nullptr);
+}
+
+void LoadedJob::runStep(size_t step) {
+  enqueue(step, gpu_->timedStream().stream());
+  gpu_->timedStream().finish();
+}
+
+Sample LoadedJob::time(Pass pass) {
+  if (pipeline_) return timePipeline(pass, /*stamped=*/false);
+  TimedStream& timed = gpu_->timedStream();
+  return timed.time(
+      pass, [&] { enqueue(job_.experiment.shownStep, timed.stream()); }, job_.experiment.warmCache);
+}
+
+Sample LoadedJob::timePipeline(Pass pass, bool stamped) {
+  TimedStream& timed = gpu_->timedStream();
+  Pipeline& pipeline = pipeline_.value();
+  const auto enqueueAll = [&] {
+    pipeline.enqueue(
+        timed.stream(), [this](size_t step, CUstream stream) { enqueue(step, stream); }, stamped);
+  };
+  // A copy that blocks the host would wait for a held stream, and the stream for the host.
+  return timed.time(pipeline.blocksHost() ? Pass::WarmUp : pass, enqueueAll, job_.experiment.warmCache);
+}
+
+std::vector<Span> LoadedJob::timeline() {
+  if (!pipeline_) return {};
+  timePipeline(Pass::Timed, /*stamped=*/true);
+  return pipeline_.value().timeline();
+}
+
+void LoadedJob::read(size_t buffer, uint64_t offset, std::span<std::byte> out) const {
+  if (const auto host = onHost_.find(buffer); host != onHost_.end()) {
+    std::copy_n(host->second + offset, out.size(), out.begin());
+    return;
+  }
+  WARPDIAL_CUDA(cuMemcpyDtoH_v2, out.data(), addresses_[buffer] + offset, out.size());
+}
+
+}  // namespace warpdial

@@ -1,0 +1,207 @@
+#include "engine/measure/benchmarker.h"
+
+#include "engine/analysis/limits.h"
+#include "engine/base/error.h"
+#include "engine/estimate/estimate.h"
+#include "engine/measure/time_limit.h"
+#include "engine/verify/expected_output.h"
+#include "engine/verify/kernel_outputs.h"
+
+namespace warpdial {
+namespace {
+
+Timing timingOf(const OwnRun& run, const SizedExperiment& sized, const Plan& plan) {
+  const Experiment& experiment = sized.experiment;
+  return {run.time,   experiment.usefulBytes, Origin::Measured, plan.profile.name, experiment.metricCount, {},
+          sized.basis};
+}
+
+/// A curve or a recording comes by many launches that the trace shows will fail, and each would cost a new runner.
+bool isDoomed(const SizedExperiment& sized, const BenchmarkOptions& options) {
+  return !sized.danger.empty() && options.measure.coverage == Coverage::Sample;
+}
+
+/// A wrong result has no timing.
+Measurement withVerdict(Measurement measurement) {
+  const auto& verdict = measurement.verdict;
+  if (!verdict || !verdict->mismatch) return measurement;
+  return {Status::Wrong, *verdict->mismatch, {}, verdict, {}};
+}
+
+}  // namespace
+
+void Benchmarker::compileAhead(const Manifest& manifest, const std::vector<Settings>& resolved) {
+  if (!device_.gpu) return;
+  std::vector<Program> programs;
+  programs.reserve(resolved.size());
+  for (const Settings& settings : resolved) programs.push_back(programAt(manifest, settings));
+  compiler_->compileAhead(programs, device_.profile.compiledFor());
+}
+
+Measurement Benchmarker::measure(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                                 const BenchmarkOptions& options, const std::stop_token& stop) {
+  throwIfCancelled(stop);
+  try {
+    const Settings resolved = resolve(*manifest, settings, device_.profile);
+    const auto key = Recording::keyOf(resolved, instantiate(*manifest, resolved, device_.profile).shown().launch);
+    if (auto logged = device_.gpu ? std::nullopt : store_->find(*manifest, device_.profile.name, key)) return *logged;
+    Measurement measurement;
+    try {
+      measurement = obtain(manifest, settings, options, stop);
+    } catch (const KernelFault& fault) {
+      measurement = untimed(Status::Failed, fault.what());
+    }
+    if (measurement.timing || (device_.gpu && measurement.kernelAtFault()))
+      store_->note(*manifest, device_.profile.name, key, measurement);
+    return measurement;
+  } catch (const Error& error) {
+    return untimed(Status::Refused, error.what());
+  }
+}
+
+Measurement Benchmarker::obtain(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                                const BenchmarkOptions& options, const std::stop_token& stop) {
+  const auto planned = [&] { return makePlan(manifest, settings, device_.profile, *compiler_, stop, options.urgency); };
+  if (device_.gpu) {
+    if (manifest->isBuiltIn()) return run(planned(), options, stop);
+    if (!manifest->steps.empty())
+      fail("{} has several steps, which only this version's own kernels can time", manifest->id);
+    return manifest->expectedOutput() != nullptr ? runAgainstExpected(planned(), options, stop)
+                                                 : runOwn(planned(), options, stop);
+  }
+  if (manifest->isUsersCode()) return compareByTracing(planned(), options.baseline, stop);
+  Measurement recorded = lookUp(*manifest, resolve(*manifest, settings, device_.profile));
+  if (manifest->expectedOutput() == nullptr) return recorded;
+  const bool isAll = options.measure.coverage == Coverage::All;
+  if (recorded.status != Status::NotRecorded && !isAll) return recorded;
+  // A trace of the whole grid takes time, so a curve's far points get less of it.
+  uint64_t budget = options.urgency == Urgency::Now ? 20'000'000 : 2'000'000;
+  if (isAll) budget = 2'000'000'000;
+  recorded.verdict = traceAgainstExpected(planned(), budget, *compiler_, stop);
+  return withVerdict(recorded);
+}
+
+Measurement Benchmarker::measureOrEstimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                                           const BenchmarkOptions& options, const std::stop_token& stop) {
+  Measurement known = measure(manifest, settings, options, stop);
+  // A recording also has no time for a launch that was too slow to record.
+  const bool unknown = known.status == Status::NotRecorded || known.status == Status::NotTimed ||
+                       (known.status == Status::Refused && manifest->folderFiles());
+  if (device_.gpu || !unknown) return known;
+  Measurement estimated = estimate(manifest, settings, stop, options.urgency);
+  if (known.status == Status::Refused && !estimated.timing) return known;
+  estimated.difference = known.difference;
+  estimated.compared = known.compared;
+  estimated.verdict = known.verdict;
+  return estimated;
+}
+
+Measurement Benchmarker::estimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
+                                  const std::stop_token& stop, Urgency urgency) const {
+  Status status = Status::Refused;
+  try {
+    const Plan plan = makePlan(manifest, settings, device_.profile, *compiler_, stop, urgency);
+    status = Status::NotTimed;
+    if (meantToBeWrong(*manifest, plan.settings)) fail("these settings give a wrong result");
+    Measurement measurement = untimed(Status::Timed, {});
+    measurement.estimate = std::make_shared<const Estimate>(estimateOf(plan, stop));
+    measurement.timing = measurement.estimate->timing;
+    return measurement;
+  } catch (const Error& error) {
+    return untimed(status, error.what());
+  }
+}
+
+Measurement Benchmarker::run(const Plan& plan, const BenchmarkOptions& options, const std::stop_token& stop) {
+  Gpu& gpu = *device_.gpu;
+  Measurement measurement;
+  Experiment experiment = plan.experiment;
+  const Job job{.experiment = experiment, .kernels = plan.kernels};
+  const double limit = options.timeLimitMicroseconds.value_or(defaultTimeLimitMicroseconds(plan.profile));
+  if (const auto shrinking = shrinkToTimeLimit(plan, gpu, limit, stop)) {
+    experiment = instantiate(*plan.manifest, shrinking->settings, plan.profile);
+    measurement.shrunkTo = shrinking->settings;
+    measurement.message = shrinking->notice;
+  }
+  const CheckedRun run = gpu.measure(job, plan.manifest->reference(), options.measure, stop);
+  measurement.verdict = run.verdict;
+  if (run.time) {
+    measurement.status = Status::Timed;
+    measurement.timing = {*run.time,         experiment.usefulBytes, Origin::Measured,
+                          plan.profile.name, experiment.metricCount, run.timeline};
+  } else {
+    measurement.status = Status::Wrong;
+    measurement.message = run.verdict.mismatch.value_or("");
+  }
+  return measurement;
+}
+
+LaunchLimit Benchmarker::launchLimit(const BenchmarkOptions& options, const std::stop_token& stop) const {
+  // A first launch also loads the code, and stopping a kernel costs its runner.
+  constexpr double kLeastMicroseconds = 1e6;
+  return {options.timeLimitMicroseconds.value_or(
+              std::max(defaultTimeLimitMicroseconds(device_.profile), kLeastMicroseconds)),
+          stop};
+}
+
+Benchmarker::Baseline& Benchmarker::remember(const Plan& baseline) {
+  if (baseline_.manifest != baseline.manifest || baseline_.settings != baseline.settings)
+    baseline_ = {baseline.manifest, baseline.settings};
+  return baseline_;
+}
+
+Measurement Benchmarker::runOwn(const Plan& plan, const BenchmarkOptions& options, const std::stop_token& stop) {
+  const SizedExperiment sized = sizeForGpu(plan, stop);
+  if (!plan.manifest->isUsersCode() && isDoomed(sized, options))
+    return untimed(Status::Failed, "not launched: " + sized.danger);
+  std::optional<Job> baseline;
+  if (const Plan* start = options.baseline;
+      start != nullptr && (start->manifest != plan.manifest || start->settings != plan.settings)) {
+    // A sweep or a search comes by many such settings, and each failure would cost a new runner.
+    if (!sized.danger.empty()) return untimed(Status::Failed, "not launched: " + sized.danger);
+    auto& known = remember(*start).sized;
+    if (!known) known = sizeForGpu(*start, stop);
+    baseline.emplace(known->job());
+  }
+  const OwnRun run = device_.guarded->measureOwn(sized.job(), baseline ? &*baseline : nullptr, options.measure,
+                                                 launchLimit(options, stop));
+  return {Status::Timed, {}, timingOf(run, sized, plan), {}, {}, run.difference, options.baseline != nullptr};
+}
+
+Measurement Benchmarker::runAgainstExpected(const Plan& plan, const BenchmarkOptions& options,
+                                            const std::stop_token& stop) {
+  const SizedExperiment sized = sizeForGpu(plan, stop);
+  if (isDoomed(sized, options)) return untimed(Status::Failed, "not launched: " + sized.danger);
+  const auto [run, verdict] = measureAgainstExpected(plan, sized.experiment, *device_.guarded, options.measure,
+                                                     *compiler_, launchLimit(options, stop));
+  return withVerdict({Status::Timed, {}, timingOf(run, sized, plan), verdict, {}});
+}
+
+Measurement Benchmarker::compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop) {
+  constexpr uint64_t kBudget = 20'000'000;
+  Measurement measurement = untimed(Status::NotTimed, "a file is measured only on a GPU");
+  if (baseline == nullptr) return measurement;
+  Baseline& known = remember(*baseline);
+  if (!known.tried) known.traced = outputsWithin(*baseline, kBudget, stop);
+  known.tried = true;
+  const auto& wanted = known.traced;
+  const auto got = wanted ? outputsWithin(plan, 4 * kBudget, stop) : std::nullopt;
+  measurement.compared = got.has_value();
+  if (const auto difference = got && wanted ? firstDifference(*got, *wanted) : std::nullopt) {
+    const TraceReport trace = traceAndAnalyse(plan.job(), {.stopsWhenCutShort = true, .allowsUntraceable = true}, stop);
+    measurement.difference = difference->message + (trace.hasError() ? ". " + trace.findings[0].message : "");
+  }
+  return measurement;
+}
+
+Measurement Benchmarker::lookUp(const Manifest& manifest, const Settings& settings) {
+  const Experiment experiment = instantiate(manifest, settings, device_.profile);
+  checkExperiment(experiment, device_.profile);
+  const auto [entry, added] = recordings_.try_emplace(manifest.folderFiles());
+  if (added) entry->second = storedRecording(manifest, device_.profile);
+  const std::optional<Recording>& recording = entry->second;
+  if (!recording) return untimed(Status::NotRecorded, "this kernel was not recorded on the " + device_.profile.name);
+  return recording->lookUp(manifest, settings, experiment.shown().launch);
+}
+
+}  // namespace warpdial

@@ -1,0 +1,131 @@
+#include "engine/measure/calibration.h"
+
+#include <cmath>
+
+#include "engine/base/error.h"
+#include "engine/base/resources.h"
+#include "engine/experiment/axis.h"
+
+namespace warpdial {
+namespace {
+
+/// A launch of a kernel of probes.cu.
+struct Probe {
+  std::string_view what;
+  const char* kernel;
+  uint64_t bytes = 4;
+  uint64_t threads = 1;
+  int64_t steps = 1;
+  bool warm = true;
+};
+
+std::string idOf(std::string name) {
+  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? static_cast<char>(c | 0x20) : '-';
+  return name;
+}
+
+class Calibration {
+ public:
+  Calibration(Benchmarker& benchmarker, const CalibrationProgress& progress, const std::stop_token& stop)
+      : benchmarker_(benchmarker), progress_(progress), stop_(stop) {}
+
+  Rates measure(const Catalogue& catalogue) {
+    const Profile& profile = benchmarker_.device().profile;
+    const uint64_t large = std::bit_floor(std::min(profile.freeBytes / 4, uint64_t{1} << 30));
+    const uint64_t cached = std::bit_floor(profile.l2Bytes / 4);
+    const uint64_t full = uint64_t{8} * profile.multiprocessors * profile.maxThreadsPerSm;
+    rates_.launchMicroseconds = time({"an empty launch", "idle", 4, 1, 1, false}).microseconds;
+    rates_.blockNs = 256 / rate({"the start of blocks", "idle", 4, uint64_t{1} << 28});
+    rates_.dramGbPerSecond = 32 * rate({"DRAM, streaming", "stream", large, large / 32, 1, false});
+    rates_.dramPagesPerNs = rate({"DRAM, scattered", "gather", large, full, 16, false});
+    rates_.dramLatencyNs = 1 / rate({"DRAM's latency", "chase", std::min(large, uint64_t{64} << 20), 1, 2048, false});
+    rates_.l2GbPerSecond = 16 * rate({"the L2, streaming", "reread", cached, full, 64});
+    rates_.l2LoadsPerNs = rate({"the L2, scattered loads", "gather", cached, full, 32});
+    rates_.l2StoresPerNs = rate({"the L2, scattered stores", "scatter", cached, full, 32});
+    rates_.l2LatencyNs = 1 / rate({"the L2's latency", "chase", 1 << 16, 1, 16384});
+    rates_.atomicsPerNs = rate({"scattered atomics", "accumulate", cached, full, 16});
+    rates_.hotAtomicNs = 1 / rate({"atomics on one sector", "accumulate", 32, 1 << 16, 16}) * kWarpSize / kHottestOf32;
+    rates_.megahertz = megahertz_;
+    const double perCycle = 1e3 / rates_.megahertz / profile.multiprocessors;
+    rates_.f32PerCycle = perCycle * rate({"f32 arithmetic", "singles", 4, full, 8192});
+    rates_.f64PerCycle = perCycle * rate({"f64 arithmetic", "doubles", 4, full, 2048});
+    rates_.tensorPerCycle = perCycle * 32 * rate({"tensor cores", "matrices", 4, full, 1024});
+    rates_.pinnedGbPerSecond = busRate(catalogue, "pinned");
+    rates_.pageableGbPerSecond = busRate(catalogue, "pageable");
+    return rates_;
+  }
+
+ private:
+  /// The mean count of the most wanted word, when 32 lanes draw among 8.
+  static constexpr double kHottestOf32 = 7.1;
+
+  TimeSpread time(const Probe& probe) {
+    progress_(done_++, probe.what);
+    const auto block = static_cast<uint32_t>(std::min<uint64_t>(probe.threads, 256));
+    const Program program{.fileName = "probes.cu",
+                          .source = std::string(resource("engine/estimate/probes.cu")),
+                          .kernel = probe.kernel,
+                          .builtIn = true};
+    const LaunchStep step{.kernel = probe.kernel,
+                          .launch = {.grid = {static_cast<uint32_t>(probe.threads / block)}, .block = {block}},
+                          .arguments = NamedArguments{{.name = "data", .value = BufferValue{0}},
+                                                      {.name = "mask", .value = probe.bytes / 4 - 1},
+                                                      {.name = "steps", .value = probe.steps}}};
+    const Buffer data{.name = "data",
+                      .rule = {.type = ElementType::U32, .fill = Fill::Random, .count = probe.bytes / 4}};
+    const Experiment experiment{.modules = {program}, .buffers = {data}, .steps = {step}, .warmCache = probe.warm};
+    const Device& device = benchmarker_.device();
+    const StepKernels kernels{benchmarker_.compiler().get(program, device.profile.architecture, stop_)};
+    const Job job{.experiment = experiment, .kernels = kernels};
+    const TimeSpread spread = device.guarded->measureOwn(job, nullptr, {}, benchmarker_.launchLimit({}, stop_)).time;
+    megahertz_ = std::max(megahertz_, spread.megahertz);
+    return spread;
+  }
+
+  /// The threads' steps in a nanosecond.
+  double rate(const Probe& probe) {
+    const double microseconds = time(probe).microseconds;
+    return static_cast<double>(probe.threads * probe.steps) / 1e3 /
+           std::max(microseconds - rates_.launchMicroseconds, microseconds / 2);
+  }
+
+  double busRate(const Catalogue& catalogue, const std::string& memory) {
+    progress_(done_++, "the bus, from " + memory + " memory");
+    const auto transfer = findKernel(catalogue, "transfer");
+    Settings settings = initialSettings(*transfer);
+    for (const std::string& knob : {"host=" + memory, {"direction=h2d"}, {"n=67108864"}})
+      setKnob(*transfer, knob, settings);
+    const Measurement measurement = benchmarker_.measure(transfer, settings, {kQuickMeasure, {}}, stop_);
+    if (!measurement.timing) fail("the bus could not be timed: {}", measurement.message);
+    return measurement.timing->gbPerSecond();
+  }
+
+  Benchmarker& benchmarker_;
+  const CalibrationProgress& progress_;
+  const std::stop_token& stop_;
+  Rates rates_;
+  double megahertz_ = 0;
+  int done_ = 0;
+};
+
+}  // namespace
+
+Profile calibrate(Benchmarker& benchmarker, const Catalogue& catalogue, const CalibrationProgress& progress,
+                  const std::stop_token& stop) {
+  const Device& device = benchmarker.device();
+  if (!device.guarded)
+    fail("calibrating needs a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
+  Profile profile = device.profile;
+  forEachRate(profile.rates.emplace(Calibration(benchmarker, progress, stop).measure(catalogue)),
+              [](const char* key, double& rate) {
+                if (!std::isfinite(rate) || rate <= 0) fail("the GPU gave no usable value for {}", key);
+                const double unit = std::pow(10, 3 - std::floor(std::log10(rate)));
+                rate = std::round(rate * unit) / unit;
+              });
+  profile.id = idOf(profile.name);
+  profile.calibrated = true;
+  profile.source = "Measured by warpdial calibrate";
+  return profile;
+}
+
+}  // namespace warpdial

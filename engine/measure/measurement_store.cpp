@@ -1,0 +1,71 @@
+#include "engine/measure/measurement_store.h"
+
+#include "engine/base/bytes.h"
+#include "engine/experiment/kernel_files.h"
+
+namespace warpdial {
+namespace {
+
+constexpr size_t kMostEntries = 128;
+constexpr size_t kMostPoints = 100'000;  // In an entry: as many as the largest sweep has.
+
+}  // namespace
+
+std::string identityOf(const Manifest& manifest) {
+  const std::string text = manifest.program.textHash();
+  if (manifest.isFile()) return manifest.file().request.identity(text);
+  if (const auto* run = std::get_if<RecordedRun>(&manifest.origin)) return run->hash;
+  return text + contentHash(manifest.folderFiles()->find(kManifestName)->second);
+}
+
+Recording* MeasurementStore::moveToFront(const std::string& identity, const std::string& device) {
+  const auto entry = std::ranges::find_if(
+      entries_, [&](const Entry& other) { return other.identity == identity && other.recording.device == device; });
+  if (entry == entries_.end()) return nullptr;
+  entries_.splice(entries_.begin(), entries_, entry);
+  return &entries_.front().recording;
+}
+
+void MeasurementStore::add(const std::string& identity, const Recording& recording) {
+  const std::scoped_lock lock(mutex_);
+  Recording* known = moveToFront(identity, recording.device);
+  if (known == nullptr) {
+    entries_.push_front({identity, recording});
+    if (entries_.size() > kMostEntries) entries_.pop_back();
+    return;
+  }
+  for (const auto& [key, measurement] : recording.points) {
+    if (known->points.size() < kMostPoints || known->points.contains(key)) known->points[key] = measurement;
+  }
+}
+
+void MeasurementStore::note(const Manifest& manifest, const std::string& device, const Recording::Key& key,
+                            const Measurement& measurement) {
+  Measurement kept{measurement.status,     measurement.message, measurement.timing, {}, {},
+                   measurement.difference, measurement.compared};
+  if (kept.timing) kept.timing->origin = Origin::Recorded;
+  add(identityOf(manifest), {manifest.id, manifest.program.textHash(), device, {}, {{key, kept}}});
+}
+
+std::optional<Measurement> MeasurementStore::find(const Manifest& manifest, const std::string& device,
+                                                  const Recording::Key& key) {
+  const std::string identity = identityOf(manifest);
+  const std::scoped_lock lock(mutex_);
+  const Recording* recording = moveToFront(identity, device);
+  if (recording == nullptr) return std::nullopt;
+  const auto point = recording->points.find(key);
+  return point == recording->points.end() ? std::nullopt : std::optional(point->second);
+}
+
+std::vector<Recording> MeasurementStore::recordingsOf(const Manifest& manifest) {
+  const std::string identity = identityOf(manifest);
+  const std::scoped_lock lock(mutex_);
+  std::vector<Recording> recordings;
+  for (const Entry& entry : entries_) {
+    if (entry.identity == identity) recordings.push_back(entry.recording);
+  }
+  std::ranges::sort(recordings, {}, &Recording::device);
+  return recordings;
+}
+
+}  // namespace warpdial

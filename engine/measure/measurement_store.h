@@ -1,0 +1,39 @@
+// What has been measured, by kernel and by GPU: here, or wherever an opened experiment was saved. Any thread may use
+// it.
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "engine/measure/recording.h"
+
+namespace warpdial {
+
+/// Equal for kernels whose measurements at equal settings stand for each other.
+std::string identityOf(const Manifest& manifest);
+
+class MeasurementStore {
+ public:
+  void note(const Manifest& manifest, const std::string& device, const Recording::Key& key,
+            const Measurement& measurement);
+  void add(const std::string& identity, const Recording& recording);
+
+  /// What is found has the origin Recorded.
+  std::optional<Measurement> find(const Manifest& manifest, const std::string& device, const Recording::Key& key);
+  /// One for each GPU.
+  std::vector<Recording> recordingsOf(const Manifest& manifest);
+
+ private:
+  struct Entry {
+    std::string identity;
+    Recording recording;
+  };
+
+  /// Null if there is no such entry. The one at the back is dropped when there are too many.
+  Recording* moveToFront(const std::string& identity, const std::string& device);
+
+  std::mutex mutex_;
+  std::list<Entry> entries_;
+};
+
+}  // namespace warpdial

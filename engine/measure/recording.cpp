@@ -1,0 +1,80 @@
+#include "engine/measure/recording.h"
+
+#include <cmath>
+
+#include "engine/base/encoding.h"
+#include "engine/experiment/kernel_files.h"
+#include "engine/measure/format1_text.h"
+#include "engine/measure/recording_json.h"
+
+namespace warpdial {
+namespace {
+
+constexpr int kFormat = 1;
+
+void roundTimes(Json& json) {
+  if (json.is_number_float()) json = std::round(json.get<double>() * 100) / 100;
+  if (!json.is_structured()) return;
+  for (Json& part : json) roundTimes(part);
+}
+
+std::string format1Hash(Program program, const KernelFiles& files) {
+  program.source = format1Text(files.at(program.fileName));
+  for (auto& [path, text] : program.headers) text = format1Text(files.at(path));
+  return program.textHash();
+}
+
+}  // namespace
+
+Recording::Key Recording::keyOf(const Settings& resolved, const Launch& launch) {
+  return {resolved.knobs, launch.block, launch.grid, launch.sharedBytes};
+}
+
+Measurement Recording::lookUp(const Manifest& manifest, const Settings& resolved, const Launch& launch) const {
+  if (sourceHash != manifest.program.textHash()) {
+    return untimed(Status::NotRecorded, "the kernel's source has changed since it was recorded");
+  }
+  const auto found = points.find(keyOf(resolved, launch));
+  return found != points.end() ? found->second
+                               : untimed(Status::NotRecorded, "this point was not recorded on the " + device);
+}
+
+// A point a line, so that a renewed recording makes a readable diff.
+std::string serialise(const Recording& recording) {
+  Json head{{"format", kFormat}};
+  head.update(recordingJson(recording));
+  std::vector<std::string> points;
+  for (Json& point : head["points"]) {
+    roundTimes(point);
+    points.push_back(point.dump());
+  }
+  head.erase("points");
+  std::string text = head.dump();
+  text.pop_back();
+  return fmt::format("{},\"points\":[\n{}\n]}}\n", text, join(points, ",\n"));
+}
+
+Recording parseRecording(std::string_view json, std::string_view fileName) {
+  const Json parsed = parseJson(decodeText(json), fileName);
+  const Field root(parsed, fileName);
+  if (root["format"].integer() != kFormat)
+    fail("{} has format {}; this version reads {}", fileName, root["format"].integer(), kFormat);
+  return readRecording(root);
+}
+
+std::optional<Recording> storedRecording(const Manifest& manifest, const Profile& profile) {
+  if (!manifest.folderFiles()) return std::nullopt;
+  for (const auto& [path, text] : *manifest.folderFiles()) {
+    const bool named = path == fmt::format("{}{}.json", kRecordingsFolder, profile.id);
+    if (!named && (manifest.program.builtIn || !path.starts_with(kRecordingsFolder) || !path.ends_with(".json")))
+      continue;
+    Recording recording = parseRecording(text, manifest.id + '/' + path);
+    if (!named && recording.device != profile.name) continue;
+    if (!manifest.isBuiltIn() && recording.sourceHash == format1Hash(manifest.program, *manifest.folderFiles()))
+      recording.sourceHash = manifest.program.textHash();
+    return recording;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,96 @@
+#include "engine/measure/recording_json.h"
+
+namespace warpdial {
+namespace {
+
+constexpr double kLongestMicroseconds = 1e12;
+
+Timing readTiming(const Field& field, const std::string& device) {
+  const auto times = field["us"].tuple(3);
+  const auto time = [&](size_t index) { return times[index].number(1e-3, kLongestMicroseconds); };
+  const auto optional = [&](std::string_view key, double most) {
+    const auto found = field.find(key);
+    return found ? found->number(0, most) : 0;
+  };
+  Timing timing{{time(1), time(0), time(2), static_cast<int>(field["samples"].integer(0, INT32_MAX)),
+                 field.flag("throttled"), optional("mhz", 1e6)},
+                static_cast<uint64_t>(field["bytes"].integer(0)),
+                field.flag("estimated") ? Origin::Estimated : Origin::Recorded,
+                device,
+                optional("count", 1e30)};
+  if (const auto basis = field.find("bytes_from")) timing.basis = basis->choice(kBytesBasisNames);
+  for (const Field& span : field.items("timeline")) {
+    const auto parts = span.tuple(4);
+    timing.timeline.push_back({parts[0].choice(kSpanKindNames), static_cast<unsigned>(parts[1].integer(0, 1023)),
+                               parts[2].number(-1e3, kLongestMicroseconds),
+                               parts[3].number(-1e3, kLongestMicroseconds)});
+  }
+  return timing;
+}
+
+}  // namespace
+
+Json measurementJson(const Measurement& measurement) {
+  Json json = Json::object();
+  if (const auto& timing = measurement.timing) {
+    const TimeSpread& time = timing->time;
+    json["us"] = {time.lowMicroseconds, time.microseconds, time.highMicroseconds};
+    json["samples"] = time.samples;
+    json["bytes"] = timing->usefulBytes;
+    if (timing->basis != BytesBasis::Problem) json["bytes_from"] = kBytesBasisNames[timing->basis];
+    if (timing->metricCount != 0) json.update({{"count", timing->metricCount}, {"mhz", time.megahertz}});
+    for (const Span& span : timing->timeline)
+      json["timeline"].push_back(
+          {kSpanKindNames[span.kind], span.stream, span.startMicroseconds, span.endMicroseconds});
+    if (time.throttled) json["throttled"] = true;
+    if (timing->origin == Origin::Estimated) json["estimated"] = true;
+  }
+  if (measurement.kernelAtFault()) json[std::string(kStatusNames[measurement.status])] = true;
+  if (!measurement.message.empty()) json["message"] = measurement.message;
+  if (measurement.difference) json["difference"] = *measurement.difference;
+  return json;
+}
+
+Measurement readMeasurement(const Field& field, const std::string& device) {
+  const Status status = field.flag("wrong") ? Status::Wrong : (field.flag("failed") ? Status::Failed : Status::Refused);
+  Measurement measurement = untimed(status, field.text("message", ""));
+  if (const auto difference = field.find("difference")) measurement.difference = difference->text();
+  measurement.compared = measurement.difference.has_value();
+  if (field.find("us")) {
+    measurement.status = Status::Timed;
+    measurement.timing = readTiming(field, device);
+  }
+  return measurement;
+}
+
+KnobValues readKnobValues(const Field& field) {
+  KnobValues values;
+  for (const auto& [id, value] : field.members()) values[id] = value.integer();
+  return values;
+}
+
+Json recordingJson(const Recording& recording) {
+  Json json{{"kernel", recording.kernel}, {"source_hash", recording.sourceHash}, {"device", recording.device}};
+  if (!recording.compiler.empty()) json["compiler"] = recording.compiler;
+  Json& points = json["points"] = Json::array();
+  for (const auto& [key, measurement] : recording.points) {
+    Json& point = points.emplace_back(Json{{"knobs", key.knobs}, {"block", key.block}, {"grid", key.grid}});
+    if (key.sharedBytes != 0) point["smem"] = key.sharedBytes;
+    point.update(measurementJson(measurement));
+  }
+  return json;
+}
+
+Recording readRecording(const Field& field) {
+  Recording recording{
+      field["kernel"].text(), field["source_hash"].text(), field["device"].text(), field.text("compiler", ""), {}};
+  for (const Field& point : field["points"].items()) {
+    const auto shared = point.find("smem");
+    Recording::Key key{readKnobValues(point["knobs"]), point["block"].extent(), point["grid"].extent(),
+                       static_cast<uint64_t>(shared ? shared->integer(0) : 0)};
+    recording.points.emplace(std::move(key), readMeasurement(point, recording.device));
+  }
+  return recording;
+}
+
+}  // namespace warpdial

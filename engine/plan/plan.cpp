@@ -1,0 +1,86 @@
+#include "engine/plan/plan.h"
+
+#include "engine/analysis/limits.h"
+#include "engine/base/error.h"
+#include "engine/plan/compiler.h"
+
+namespace warpdial {
+
+namespace {
+
+/// A buffer that stands for a variable must be all of that variable.
+void checkVariables(const Experiment& experiment, size_t module, const CompiledKernel& kernel) {
+  for (const Buffer& buffer : experiment.buffers) {
+    if (buffer.place != Place::Variable || buffer.module != module) continue;
+    const auto symbol = std::ranges::find(kernel.symbols, buffer.name, &Symbol::ptxName);
+    if (symbol == kernel.symbols.end() || symbol->layout.bytes != buffer.bytes())
+      fail("{} has no variable '{}' of {}", experiment.modules[module].fileName, buffer.name,
+           counted(buffer.bytes(), "byte"));
+  }
+}
+
+StepKernels compileSteps(const Experiment& experiment, const Profile& profile, Compiler& compiler,
+                         const std::stop_token& stop, Urgency urgency) {
+  StepKernels kernels(experiment.steps.size());
+  std::map<std::pair<size_t, std::string>, std::shared_ptr<const CompiledKernel>> compiled;
+  for (size_t i = 0; i < experiment.steps.size(); ++i) {
+    const auto* step = std::get_if<LaunchStep>(&experiment.steps[i]);
+    if (step == nullptr) continue;
+    auto& kernel = compiled[{step->module, step->kernel}];
+    if (!kernel) kernel = compiler.get(experiment.programFor(*step), profile.compiledFor(), stop, urgency);
+    kernels[i] = kernel;
+    if (!kernel->hasPtx()) continue;
+    checkKernel(*kernel, step->launch, profile);
+    checkVariables(experiment, step->module, *kernel);
+  }
+  return kernels;
+}
+
+/// Traces with all the shared memory that there is, and keeps as much as the kernel touched.
+void fitSharedBytes(Plan& plan, const std::stop_token& stop) {
+  uint64_t& sharedBytes = plan.experiment.shown().launch.sharedBytes;
+  sharedBytes = plan.profile.sharedBytesPerBlock - roundUp(plan.kernel->resources.staticSharedBytes, 1024);
+  const TraceReport probe = traceAndAnalyse(plan.job(), {.stopsWhenCutShort = true, .allowsUntraceable = true}, stop);
+  if (probe.unfollowed.empty()) sharedBytes = roundUp(probe.dynamicSharedBytes, 16);
+}
+
+}  // namespace
+
+Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings, const Profile& profile,
+              Compiler& compiler, const std::stop_token& stop, Urgency urgency) {
+  Plan plan;
+  plan.chosen = plan.settings = resolve(*manifest, settings, profile);
+  for (const auto& [id, value] : settings.knobs) plan.chosen.knobs[id] = value;
+  plan.experiment = instantiate(*manifest, plan.settings, profile);
+  plan.manifest = std::move(manifest);
+  plan.profile = profile;
+  checkExperiment(plan.experiment, profile);
+  plan.kernels = compileSteps(plan.experiment, profile, compiler, stop, urgency);
+  plan.kernel = plan.kernels[plan.experiment.shownStep];
+  if (!plan.kernel->hasPtx()) fail("{} came as machine code with no PTX, so it cannot be examined", plan.kernel->name);
+  if (plan.manifest->isFile() && plan.manifest->file().guessesSharedBytes && !settings.sharedBytes)
+    fitSharedBytes(plan, stop);
+  plan.occupancy = computeOccupancy(profile, plan.kernel->resources, plan.launch());
+  return plan;
+}
+
+uint64_t typicalBlock(const Plan& plan) {
+  const Dim3 grid = plan.launch().grid;
+  return plan.manifest->showsMiddle ? grid.index({grid.x / 2, grid.y / 2, grid.z / 2}) : 0;
+}
+
+std::string describeLaunch(const Launch& launch) {
+  return fmt::format("{} of {}", counted(launch.grid.count(), "block"), counted(launch.warpsPerBlock(), "warp"));
+}
+
+const std::string& sourceName(const Plan& plan) {
+  return plan.kernel->header.empty() ? plan.program().fileName : plan.kernel->header;
+}
+
+std::string describeTrace(const Result& result) {
+  if (!result.trace.unfollowed.empty()) return "not traced";
+  return fmt::format("traced {} of {}{}", grouped(result.trace.tracedBlocks),
+                     counted(result.plan.launch().grid.count(), "block"), result.trace.truncated ? ", cut short" : "");
+}
+
+}  // namespace warpdial

@@ -1,0 +1,248 @@
+#include "engine/schedule/explorer.h"
+
+#include "engine/base/error.h"
+#include "engine/measure/calibration.h"
+#include "engine/propose/open_file.h"
+
+namespace warpdial {
+namespace {
+
+// Warp instructions for each block. The first fits in a frame; the second follows where the first was too little.
+constexpr uint64_t kQuickBudget = 12'000;
+constexpr uint64_t kFullBudget = 1'000'000;
+
+// A point of the curve cannot be interrupted either, and the next slider move has to wait for it.
+constexpr double kCurveLimitMicroseconds = 40e3;
+
+constexpr size_t kRememberedPoints = 10'000;
+
+/// For all that is measured after the present point. A user's kernel cannot be shrunk to a time limit.
+BenchmarkOptions laterOptions(const Plan& plan) {
+  BenchmarkOptions options{.measure = kQuickMeasure, .urgency = Urgency::Later};
+  if (plan.manifest->isUsersCode()) {
+    options.baseline = &plan;
+  } else {
+    options.timeLimitMicroseconds = kCurveLimitMicroseconds;
+  }
+  return options;
+}
+
+}  // namespace
+
+std::shared_ptr<Benchmarker> Explorer::benchmarker() {
+  const std::scoped_lock lock(benchmarkerMutex_);
+  return benchmarker_;
+}
+
+uint64_t Explorer::useDevice(OpenDevice open) {
+  connecting_.submit([this, generation = ++generation_, open = std::move(open)](const std::stop_token& stop) {
+    Device device;
+    try {
+      device = open(stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      device = {defaultProfile(), nullptr, error.what()};
+    }
+    auto benchmarker = std::make_shared<Benchmarker>(device, compiler_, store_);
+    {
+      const std::scoped_lock lock(benchmarkerMutex_);
+      throwIfCancelled(stop);
+      benchmarker_.swap(benchmarker);
+    }
+    listener_(
+        {generation, DeviceUpdate{device.profile, device.gpu != nullptr, device.whyNoGpu, device.choices, hasNvrtc()}});
+  });
+  return generation_;
+}
+
+void Explorer::useProfile(const Profile& profile) {
+  cancel();
+  auto benchmarker = std::make_shared<Benchmarker>(Device{profile, nullptr, {}}, compiler_, store_);
+  {
+    const std::scoped_lock lock(benchmarkerMutex_);
+    benchmarker_.swap(benchmarker);
+  }
+  // Closing a GPU or a connection takes time, which the caller must not wait for.
+  connecting_.submit([old = std::move(benchmarker)](const std::stop_token& /*stop*/) {});
+}
+
+void Explorer::cancel() {
+  for (LatestWorker* worker : {&connecting_, &reading_, &drawing_, &measuring_}) worker->submit(nullptr);
+}
+
+bool Explorer::isBusy() {
+  return connecting_.isBusy() || reading_.isBusy() || drawing_.isBusy() || measuring_.isBusy();
+}
+
+uint64_t Explorer::open(const FileRequest& file) {
+  reading_.submit([this, generation = ++generation_, request = file](const std::stop_token& stop) mutable {
+    Opened opened;
+    try {
+      const auto current = benchmarker();
+      opened.kernels = kernelsOf(request);
+      if (request.program.kernel.empty() && opened.kernels.size() > 1) request.program.kernel = opened.kernels.front();
+      opened.manifest = openFile(request, current ? current->device().profile : defaultProfile(), compiler_, stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const CompileError& error) {
+      opened.problem = error.what();
+      opened.errors = error.inFile(request.program.fileName);
+    } catch (const std::exception& error) {
+      opened.problem = error.what();
+    }
+    listener_({generation, opened});
+  });
+  return generation_;
+}
+
+uint64_t Explorer::request(const ExploreRequest& request) {
+  drawing_.submit([this, generation = ++generation_, request](const std::stop_token& stop) {
+    try {
+      draw(generation, request, stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      listener_({generation, Refusal{error.what()}});
+    }
+  });
+  return generation_;
+}
+
+uint64_t Explorer::calibrate(const Catalogue& catalogue) {
+  // By way of the drawing thread, so that no earlier request is still on its way to the GPU.
+  drawing_.submit([this, generation = ++generation_, catalogue](const std::stop_token&) {
+    measuring_.submit([this, generation, catalogue, current = benchmarker()](const std::stop_token& stop) {
+      Calibrating last{.ended = true};
+      try {
+        const auto report = [&](int done, std::string_view next) {
+          listener_({generation, Calibrating{done, std::string(next)}});
+        };
+        last.profile = warpdial::calibrate(*current, catalogue, report, stop);
+      } catch (const Error& error) {
+        last.text = error.what();
+      }
+      listener_({generation, last});
+    });
+  });
+  return generation_;
+}
+
+void Explorer::draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop) {
+  const auto current = benchmarker();
+  const Plan plan = makePlan(request.manifest, request.settings, current ? current->device().profile : defaultProfile(),
+                             compiler_, stop);
+  const Axis axis = withSweptValues(findAxis(*plan.manifest, request.axis), request.sweep);
+  const auto trace = [&](uint64_t budget) {
+    const TraceOptions options{.shownBlock = request.shownBlock.value_or(typicalBlock(plan)),
+                               .blockBudget = budget,
+                               .stopsWhenCutShort = budget == kQuickBudget,
+                               .allowsUntraceable = true};
+    const auto result =
+        std::make_shared<const Result>(Result{.plan = plan, .trace = traceAndAnalyse(plan.job(), options, stop)});
+    listener_({generation, Pictures{result, axis}});
+    return result;
+  };
+  auto result = trace(kQuickBudget);
+  throwIfCancelled(stop);
+  if (current)
+    measuring_.submit([this, task = Task{generation, request, plan, axis, current}](const std::stop_token& cancel) {
+      perform(task, cancel);
+    });
+  if (request.findBest) return;
+  if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(plan, axis, stop);
+  if (result->trace.truncated) result = trace(plan.manifest->isUsersCode() ? TraceOptions().blockBudget : kFullBudget);
+  if (!plan.manifest->isFile()) return;
+  listener_({generation, findFixes(*result, compiler_, stop)});
+  compileNeighbours(plan, axis, stop);
+}
+
+/// The next steps of the slider in hand, then one step of every other, then the rest of the first.
+void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop) {
+  std::vector<Program> programs;
+  const auto add = [&](const Axis& axis, size_t from, size_t to) {
+    if (axis.kind != Axis::Kind::Knob || axis.knob.isSize) return;
+    const Curve curve = emptyCurve(plan, axis);
+    const auto order = curve.outward();
+    for (size_t i = from; i < std::min(to, order.size()); ++i) {
+      throwIfCancelled(stop);
+      const Settings settings = curve.settingsAt(order[i], plan);
+      Program program = programAt(*plan.manifest,
+                                  plan.manifest->isFile() ? settings : resolve(*plan.manifest, settings, plan.profile));
+      if (programKey(program, plan.profile.compiledFor()) == plan.kernel->key)
+        return;  // The compiler never sees this knob.
+      programs.push_back(std::move(program));
+    }
+  };
+  add(moved, 1, 3);
+  for (const Axis& axis : axesOf(*plan.manifest))
+    add(axis, 1, axis.knob.choices.empty() ? 3 : axis.knob.choices.size());
+  add(moved, 3, moved.knob.stops.size());
+  compiler_.compileAhead(programs, plan.profile.compiledFor());
+}
+
+void Explorer::perform(const Task& task, const std::stop_token& stop) {
+  const auto report = [&](const auto& progress) { listener_({task.generation, progress}); };
+  const Plan& plan = task.plan;
+  try {
+    if (task.request.findBest) {
+      report(findBest(plan.manifest, plan.settings, *task.benchmarker, kSearchBudget, report, stop));
+      return;
+    }
+    Curve curve = measure(task, stop);
+    StudyRequest studies = task.request.studies;
+    studies.options = laterOptions(plan);
+    runStudies(plan, task.axis, studies, *task.benchmarker, report, stop);
+    compareCurveByTracing(
+        curve, plan, *task.benchmarker, [&](size_t /*point*/) { report(curve); }, stop);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    report(Refusal{error.what()});
+  }
+}
+
+Curve Explorer::measure(const Task& task, const std::stop_token& stop) {
+  const Plan& plan = task.plan;
+  const bool live = task.benchmarker->device().gpu != nullptr;
+  if (remembered_.size() > kRememberedPoints ||
+      std::exchange(rememberedFor_, task.benchmarker).lock() != task.benchmarker)
+    remembered_.clear();
+  Curve curve = emptyCurve(plan, task.axis);
+  const auto keyOf = [&](size_t point) { return std::pair(plan.manifest, curve.settingsAt(point, plan)); };
+  for (size_t point = 0; point < curve.points.size(); ++point) {
+    const auto known = remembered_.find(keyOf(point));
+    if (known != remembered_.end() && point != curve.present) curve.points[point].measurement = known->second;
+  }
+  const auto report = [&] { listener_({.generation = task.generation, .content = curve}); };
+  const auto onMeasured = [&](size_t point) {
+    const Measurement& measurement = curve.points[point].measurement;
+    if (measurement.timing && !plan.manifest->isUsersCode()) remembered_[keyOf(point)] = measurement;
+    // Recorded points come all at once, so they are reported together.
+    if (live || measurement.estimate || point == curve.present) report();
+    if (point == curve.present) inspect(task, stop);
+  };
+  const CurveOptions options{
+      .present = {.measure = kQuickMeasure}, .others = laterOptions(plan), .slowMicroseconds = kCurveLimitMicroseconds};
+  measureCurve(curve, plan, *task.benchmarker, options, onMeasured, stop);
+  if (!live) report();
+  return curve;
+}
+
+/// The counters and the outputs, where they were asked for.
+void Explorer::inspect(const Task& task, const std::stop_token& stop) {
+  Benchmarker& benchmarker = *task.benchmarker;
+  if (task.request.validate) {
+    Validation validation;
+    try {
+      validation = validate(task.plan, benchmarker.device().guarded.get(), benchmarker.launchLimit({}, stop));
+    } catch (const Error& error) {
+      validation.problem = error.what();
+    }
+    listener_({.generation = task.generation, .content = validation});
+  }
+  if (const auto& other = task.request.outputs)
+    listener_({.generation = task.generation, .content = inspectOutputs(task.plan, *other, benchmarker, stop)});
+}
+
+}  // namespace warpdial

@@ -1,0 +1,79 @@
+#include "engine/study/output_comparison.h"
+
+#include "engine/base/error.h"
+#include "engine/experiment/npy.h"
+#include "engine/propose/open_file.h"
+
+namespace warpdial {
+namespace {
+
+std::vector<Output> computeQuickly(const Plan& plan, Gpu* gpu, const LaunchLimit& limit) {
+  constexpr uint64_t kTraceBudget = 200'000'000;
+  constexpr uint64_t kMostBytes = 256 << 20;
+  if (plan.experiment.bufferBytes() > kMostBytes)
+    fail("the buffers are over {}. Make the launch smaller to see them here", formatBytes(kMostBytes));
+  if (gpu != nullptr) return computeOutputs(plan, gpu, limit);
+  auto outputs = outputsWithin(plan, kTraceBudget, limit.stop);
+  if (!outputs)
+    fail("the whole grid cannot be traced in a few seconds. Make the launch smaller to see the buffers with no GPU");
+  return std::move(*outputs);
+}
+
+}  // namespace
+
+Output readExpectedArray(const std::string& buffer, const std::string& path) {
+  NpyArray array = readNpy(path);
+  const FillRule rule{.type = array.type, .fill = Fill::Zeros, .count = array.count()};
+  return Output::holding({.name = buffer, .rule = rule}, std::move(array.bytes));
+}
+
+std::string Comparison::describe() const {
+  if (!difference) return {};
+  return std::string(trim(fmt::format("{}. {}", difference->message, lastWrite.sentence)));
+}
+
+Comparison compareOutputs(const Plan& plan, const std::vector<Output>& outputs, const ComparisonRequest& request,
+                          const ComputeOutputs& compute, Compiler& compiler, const std::stop_token& stop) {
+  Comparison comparison;
+  for (const Output& wanted : request.arrays) {
+    const Output& got = outputs[plan.experiment.bufferIndex(wanted.buffer.name)];
+    if (!comparison.difference) comparison.difference = firstDifference(got, wanted, request.tolerance);
+  }
+  if (request.otherKernel && !comparison.difference) {
+    const Plan other = counterpartOf(plan, *request.otherKernel, compiler, stop);
+    comparison.difference = firstDifference(outputs, compute(other), request.tolerance);
+  }
+  if (comparison.difference) comparison.lastWrite = findLastWrite(plan, *comparison.difference, stop);
+  return comparison;
+}
+
+InspectedOutputs inspectOutputs(const Plan& plan, const CompareWith& other, Benchmarker& benchmarker,
+                                const std::stop_token& stop) {
+  Gpu* gpu = benchmarker.device().guarded.get();
+  const auto compute = [&](const Plan& one) { return computeQuickly(one, gpu, benchmarker.launchLimit({}, stop)); };
+  InspectedOutputs inspected;
+  try {
+    inspected.outputs = compute(plan);
+    inspected.origin = gpu != nullptr ? "Computed by the " + plan.profile.name : "Computed by tracing the whole grid";
+    ComparisonRequest request;
+    std::string name = other.kernel;
+    if (!other.file.empty()) {
+      request.arrays.push_back(readExpectedArray(other.buffer, other.file));
+      name = std::filesystem::path(other.file).filename().string();
+    } else if (plan.manifest->isFile() && !other.kernel.empty()) {
+      request.otherKernel.emplace(plan.manifest->file().request).program.kernel = other.kernel;
+    } else {
+      return inspected;
+    }
+    const Comparison comparison =
+        compareOutputs(plan, inspected.outputs, request, compute, benchmarker.compiler(), stop);
+    inspected.difference = comparison.difference;
+    inspected.verdict = fmt::format("The same as {}.", name);
+    if (comparison.difference) inspected.verdict = fmt::format("Against {}: {}", name, comparison.describe());
+  } catch (const Error& error) {
+    inspected.verdict = error.what();
+  }
+  return inspected;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,51 @@
+// Sets what a kernel computed against arrays in files, or against what another kernel computes.
+#pragma once
+
+#include "engine/measure/benchmarker.h"
+#include "engine/verify/kernel_outputs.h"
+
+namespace warpdial {
+
+struct ComparisonRequest {
+  std::vector<Output> arrays{};  ///< Each has the name of the buffer that must equal it.
+  std::optional<FileRequest> otherKernel{};
+  std::optional<double> tolerance{};
+};
+
+/// The array of a .npy file, as what that buffer should hold.
+Output readExpectedArray(const std::string& buffer, const std::string& path);
+
+struct Comparison {
+  std::optional<Difference> difference;  ///< The first.
+  LastWrite lastWrite;
+
+  /// "out[1] is 32, not 1. Thread 1 of block 0 wrote it, on line 6." Empty where nothing differs.
+  std::string describe() const;
+};
+
+/// How the other kernel's outputs are to be had.
+using ComputeOutputs = std::function<std::vector<Output>(const Plan&)>;
+
+/// `outputs` are the plan's.
+Comparison compareOutputs(const Plan& plan, const std::vector<Output>& outputs, const ComparisonRequest& request,
+                          const ComputeOutputs& compute, Compiler& compiler, const std::stop_token& stop = {});
+
+/// What the window sets an output against: a .npy file for one buffer, another kernel of the same file, or nothing.
+struct CompareWith {
+  std::string buffer{};
+  std::string file{};
+  std::string kernel{};
+};
+
+struct InspectedOutputs {
+  std::vector<Output> outputs{};
+  std::string origin{};   ///< What computed them.
+  std::string verdict{};  ///< What the comparison found, or why there are no outputs.
+  std::optional<Difference> difference{};
+};
+
+/// Within what a window can wait for, and can hold. A failure comes back as the verdict.
+InspectedOutputs inspectOutputs(const Plan& plan, const CompareWith& other, Benchmarker& benchmarker,
+                                const std::stop_token& stop);
+
+}  // namespace warpdial

@@ -1,0 +1,53 @@
+#include "engine/study/pin.h"
+
+#include "engine/base/error.h"
+
+namespace warpdial {
+
+double speedOf(const Manifest& manifest, const Timing& timing) {
+  const auto& metric = manifest.metric;
+  return metric && !metric->isCycles() ? timing.metricAt(*metric, timing.time.microseconds) : timing.gbPerSecond();
+}
+
+std::string speedUnit(const Manifest& manifest) {
+  return manifest.metric && !manifest.metric->isCycles() ? manifest.metric->unit : "GB/s";
+}
+
+std::string describeGain(const Timing& before, const Timing& after) {
+  constexpr double kNoticeable = 1.02;
+  const double ratio = before.time.microseconds / after.time.microseconds;
+  std::string verdict = "it buys nothing, as something else limits this launch";
+  // Two estimates of one kernel err alike, so their band says nothing of their ratio.
+  const bool modelled = before.origin == Origin::Estimated;
+  if (ratio > kNoticeable && (modelled || after.time.microseconds < before.time.lowMicroseconds))
+    verdict = fmt::format("{:.3g}× as fast", ratio);
+  if (ratio < 1 / kNoticeable && (modelled || after.time.microseconds > before.time.highMicroseconds))
+    verdict = fmt::format("{:.3g}× as slow", 1 / ratio);
+  return fmt::format("{} before, {} after, {}: {}.", formatDuration(before.time.microseconds),
+                     formatDuration(after.time.microseconds), kOriginNames[after.origin], verdict);
+}
+
+Pin Pin::of(const Plan& plan, const Curve& curve, const Timing& timing) {
+  Pin pin{plan.settings, timing, curve.axis.knob.id, {}, identityOf(*plan.manifest)};
+  for (const Curve::Point& point : curve.points) {
+    if (point.measurement.timing) pin.curve.emplace_back(point.value, *point.measurement.timing);
+  }
+  return pin;
+}
+
+double Pin::speedRatio(const Manifest& manifest, const Timing& now) const {
+  return speedOf(manifest, now) / speedOf(manifest, timing);
+}
+
+std::string Pin::describeAgainst(const Plan& plan, const std::optional<Timing>& now) const {
+  const Manifest& manifest = *plan.manifest;
+  std::string changes = describeChanges(manifest, settings, plan.settings);
+  if (identity != identityOf(manifest)) changes += changes.empty() ? "an edit" : ", and an edit";
+  if (changes.empty()) return "This run is pinned.";
+  if (!now) return "Since the pinned run: " + changes;
+  const bool modelled = now->origin == Origin::Estimated || timing.origin == Origin::Estimated;
+  return fmt::format("{}{:.3g}× the pinned run's speed, with {}", modelled ? "An estimated " : "",
+                     speedRatio(manifest, *now), changes);
+}
+
+}  // namespace warpdial

@@ -1,0 +1,32 @@
+// Sets one run of a kernel against another: a pinned run against the present one, or a fix against what it mends.
+#pragma once
+
+#include "engine/study/curve.h"
+
+namespace warpdial {
+
+/// Work over time: the kernel's own rate where it has one, and else GB/s.
+double speedOf(const Manifest& manifest, const Timing& timing);
+std::string speedUnit(const Manifest& manifest);
+
+/// "1.33 ms before, 774 µs after: 1.72× as fast." It says so too when the change is within the spread of the runs.
+std::string describeGain(const Timing& before, const Timing& after);
+
+/// A run that later ones are set against.
+struct Pin {
+  Settings settings;  ///< Resolved.
+  Timing timing;
+  std::string axis{};
+  std::vector<std::pair<int64_t, Timing>> curve{};  ///< Over that axis.
+  /// Of the kernel as it was when pinned: see identityOf. In a SavedExperiment, empty if the kernel has since changed.
+  std::string identity{};
+
+  static Pin of(const Plan& plan, const Curve& curve, const Timing& timing);
+
+  /// Over 1 where `now` is faster than the pinned run.
+  double speedRatio(const Manifest& manifest, const Timing& now) const;
+  /// "1.81× the pinned run's speed, with padding 0 → 1". `now` is the plan's timing, if it has one.
+  std::string describeAgainst(const Plan& plan, const std::optional<Timing>& now) const;
+};
+
+}  // namespace warpdial

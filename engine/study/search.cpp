@@ -1,0 +1,171 @@
+#include "engine/study/search.h"
+
+#include <random>
+
+#include "engine/base/error.h"
+#include "engine/measure/time_limit.h"
+
+namespace warpdial {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr double kWorthMoving = 1.001;  // Smaller gains are noise.
+constexpr size_t kFewStops = 6;         // Of a knob with more, only the next two each way are tried.
+constexpr int kMostStarts = 200;
+
+class Search {
+ public:
+  Search(const std::shared_ptr<const Manifest>& manifest, Benchmarker& benchmarker, Clock::time_point deadline,
+         const std::function<void(const Best&)>& progress, const std::stop_token& stop)
+      : manifest_(manifest), benchmarker_(benchmarker), deadline_(deadline), progress_(progress), stop_(stop) {}
+
+  Best run(const Settings& start) {
+    best_.settings = resolved(start);
+    const Device& device = benchmarker_.device();
+    if (!manifest_->isBuiltIn() && manifest_->expectedOutput() == nullptr && (device.gpu || manifest_->isUsersCode()))
+      baseline_ = benchmarker_.plan(manifest_, start, stop_);
+    estimates_ = !manifest_->isUsersCode() && !device.gpu && !storedRecording(*manifest_, device.profile);
+    climb(best_.settings);
+    // A better setting may need two changes at once, which no single step finds.
+    std::mt19937 random(1);
+    for (int round = 0; round < kMostStarts && hasTime(); ++round) {
+      Settings jump = best_.settings;
+      for (int change = 0; change < 2 + round % 2; ++change) {
+        const auto near = neighbours(jump);
+        if (!near.empty()) jump = near[random() % near.size()];
+      }
+      climb(jump);
+    }
+    best_.finished = true;
+    return best_;
+  }
+
+ private:
+  bool hasTime() const { return Clock::now() < deadline_; }
+  Settings resolved(const Settings& settings) const {
+    return resolve(*manifest_, settings, benchmarker_.device().profile);
+  }
+
+  Measurement measure(const Settings& settings, const BenchmarkOptions& options) {
+    if (estimates_) return benchmarker_.estimate(manifest_, settings, stop_);
+    if (benchmarker_.device().gpu || !baseline_) return benchmarker_.measure(manifest_, settings, options, stop_);
+    // Comparing takes a trace of the whole grid, so it is kept for the start and for settings that would lead.
+    Measurement estimate = benchmarker_.estimate(manifest_, settings, stop_);
+    if (!estimate.timing || 1 / estimate.timing->time.microseconds <= fastest_) return estimate;
+    const Measurement traced = benchmarker_.measure(manifest_, settings, options, stop_);
+    std::tie(estimate.compared, estimate.difference) = std::tie(traced.compared, traced.difference);
+    if (!traced.compared && fastest_ == 0)
+      fail(
+          "with no GPU, outputs are compared by tracing the whole grid, and this one is too large. Make the launch "
+          "smaller");
+    return traced.compared ? estimate : untimed(Status::NotTimed, "its output could not be compared");
+  }
+
+  /// 0 for settings that cannot win.
+  double speedAt(const Settings& settings) {
+    const auto [entry, added] = speeds_.try_emplace(settings, 0);
+    if (!added) return entry->second;
+    // Far slower than the best so far is not worth a full launch.
+    BenchmarkOptions options{{Coverage::Sample, 5, 4e3}, {}};
+    if (baseline_) {
+      options.baseline = &*baseline_;
+    } else if (const auto& timing = best_.measurement.timing) {
+      options.timeLimitMicroseconds = std::min(std::max(16 * timing->time.microseconds, 5e3),
+                                               defaultTimeLimitMicroseconds(benchmarker_.device().profile));
+    }
+    const Measurement measurement = measure(settings, options);
+    if (measurement.status != Status::NotRecorded) ++best_.tried;
+    // A user's kernel is judged by its time alone: its bytes are counted from what it does, which may be wasteful.
+    if (measurement.timing && measurement.message.empty() && !measurement.difference)
+      entry->second = baseline_ ? 1 / measurement.timing->time.microseconds : measurement.timing->gbPerSecond();
+    if (measurement.difference) ++best_.differing;
+    if (entry->second > fastest_) {
+      fastest_ = entry->second;
+      best_.settings = settings;
+      best_.measurement = measurement;
+    }
+    if (progress_ && measurement.status != Status::NotRecorded) progress_(best_);
+    return entry->second;
+  }
+
+  void climb(Settings at) {
+    for (bool moved = true; moved && hasTime();) {
+      moved = false;
+      double speed = speedAt(at);
+      const auto candidates = neighbours(at);
+      benchmarker_.compileAhead(*manifest_, candidates);
+      for (const Settings& next : candidates) {
+        if (!hasTime()) return;
+        if (speedAt(next) <= speed * kWorthMoving) continue;
+        speed = speedAt(next);
+        at = next;
+        moved = true;
+      }
+    }
+  }
+
+  /// Those that need no compile come first.
+  std::vector<Settings> neighbours(const Settings& at) const {
+    std::vector<Settings> all;
+    const Dim3 b = at.block;
+    for (const Dim3 block : {Dim3{b.x * 2, b.y},
+                             {b.x / 2, b.y},
+                             {b.x, b.y * 2},
+                             {b.x, b.y / 2},
+                             {b.x * 2, b.y / 2},
+                             {b.x / 2, b.y * 2},
+                             {b.x * 2, b.y * 2},
+                             {b.x / 2, b.y / 2},
+                             manifest_->block}) {
+      const bool keepsShape = block.y == 1 || manifest_->block.y > 1;
+      if (block.count() >= kWarpSize && block.count() <= 1024 && keepsShape)
+        all.push_back({at.knobs, block, std::nullopt, at.sharedBytes});
+    }
+    try {
+      const Dim3 grid = instantiate(*manifest_, at, benchmarker_.device().profile).shown().launch.grid;
+      if (grid.x > 1) all.emplace_back(at).grid = Dim3{(grid.x + 1) / 2, grid.y, grid.z};
+    } catch (const Error&) {
+      all.emplace_back(at).sharedBytes.reset();
+    }
+    for (const Knob& knob : manifest_->knobs) {
+      if (!knob.tunable) continue;
+      const auto here = std::ranges::lower_bound(knob.stops, at.knobs.at(knob.id));
+      for (auto stop = knob.stops.begin(); stop != knob.stops.end(); ++stop) {
+        if (knob.stops.size() > kFewStops && std::abs(stop - here) > 2) continue;
+        Settings next{at.knobs, at.block, std::nullopt, at.sharedBytes, at.blockFollows};
+        next.knobs[knob.id] = *stop;
+        try {
+          all.push_back(resolved(next));
+        } catch (const Error&) {
+          continue;  // No block follows from that value.
+        }
+      }
+    }
+    std::erase(all, at);
+    return all;
+  }
+
+  const std::shared_ptr<const Manifest>& manifest_;
+  Benchmarker& benchmarker_;
+  Clock::time_point deadline_;
+  const std::function<void(const Best&)>& progress_;
+  const std::stop_token& stop_;
+  std::map<Settings, double> speeds_;
+  std::optional<Plan> baseline_;
+  bool estimates_ = false;  ///< Only where nothing was recorded, so that the two are never ranked together.
+  double fastest_ = 0;
+  Best best_;
+};
+
+}  // namespace
+
+Best findBest(const std::shared_ptr<const Manifest>& manifest, const Settings& start, Benchmarker& benchmarker,
+              std::chrono::duration<double> budget, const std::function<void(const Best&)>& progress,
+              const std::stop_token& stop) {
+  return Search(manifest, benchmarker, Clock::now() + std::chrono::duration_cast<Clock::duration>(budget), progress,
+                stop)
+      .run(start);
+}
+
+}  // namespace warpdial

@@ -1,0 +1,150 @@
+#include "engine/study/studies.h"
+
+#include "engine/base/error.h"
+#include "engine/measure/cpu_baseline.h"
+
+namespace warpdial {
+namespace {
+
+// The CPU needs real memory, and a run of it cannot be interrupted.
+constexpr uint64_t kMostCpuBytes = 256 << 20;
+constexpr double kLongestCpuMicroseconds = 40e3;
+
+class StudyRunner {
+ public:
+  StudyRunner(const Plan& plan, const StudyRequest& request, Benchmarker& benchmarker,
+              const std::function<void(const Studies&)>& progress, const std::stop_token& stop)
+      : plan_(plan), request_(request), benchmarker_(benchmarker), progress_(progress), stop_(stop) {}
+
+  Studies run(const Axis& across) {
+    if (wants(Study::Limits)) {
+      studies_.limits = benchmarker_.estimate(plan_.manifest, plan_.settings, stop_);
+      report();
+    }
+    if (wants(Study::Gpus)) compareGpus();
+    if (wants(Study::Roofline)) {
+      studies_.roofline = {measureOther("copy", {"width=16"}), measureOther("intensity", {"steps=1024"})};
+      report();
+    }
+    if (wants(Study::Speedup)) speedup(studies_.speedup.emplace());
+    if (wants(Study::Sweep)) sweep(across, request_.sweepRows);
+    return studies_;
+  }
+
+ private:
+  bool wants(Study study) const { return request_.wanted.contains(study); }
+
+  void report() const {
+    if (progress_) progress_(studies_);
+  }
+
+  /// The present device, and each other stored GPU that has rates.
+  void compareGpus() {
+    const auto add = [&](Benchmarker& benchmarker) {
+      const Profile& profile = benchmarker.device().profile;
+      const bool live = benchmarker.device().gpu != nullptr;
+      studies_.gpus.push_back(
+          {live ? "this GPU" : profile.id, live || profile.calibrated,
+           benchmarker.measureOrEstimate(plan_.manifest, plan_.settings, {kQuickMeasure, {}}, stop_)});
+      report();
+    };
+    add(benchmarker_);
+    for (const Profile& profile : storedProfiles()) {
+      Benchmarker other({profile, nullptr, {}}, benchmarker_.compiler(), benchmarker_.store());
+      if (profile.rates && profile.id != plan_.profile.id) add(other);
+    }
+  }
+
+  Measurement measureOther(std::string_view id, const std::vector<std::string>& assignments) {
+    const auto manifest = findKernel(request_.catalogue, id);
+    if (!manifest) return untimed(Status::NotTimed, fmt::format("the catalogue has no {}", id));
+    Settings settings = initialSettings(*manifest);
+    for (const std::string& assignment : assignments) setKnob(*manifest, assignment, settings);
+    return benchmarker_.measureOrEstimate(manifest, settings, request_.options, stop_);
+  }
+
+  /// At the rate of the power of two below, which is what `transfer` offers.
+  std::optional<double> busMicroseconds(uint64_t bytes, const std::string& direction) {
+    const auto transfer = findKernel(request_.catalogue, "transfer");
+    if (!transfer) return std::nullopt;
+    const Knob& size = *transfer->sizeKnob();
+    const int64_t timed = std::clamp(static_cast<int64_t>(std::bit_floor(bytes)), size.minimum, size.maximum);
+    const auto timing = measureOther("transfer", {"direction=" + direction, fmt::format("n={}", timed)}).timing;
+    if (!timing) return std::nullopt;
+    return timing->time.microseconds *
+           std::max(1.0, static_cast<double>(bytes) / static_cast<double>(timing->usefulBytes));
+  }
+
+  std::optional<double> transferMicroseconds(const Experiment& experiment, const Reference& reference) {
+    uint64_t inputBytes = 0;
+    for (const Buffer& buffer : experiment.buffers) inputBytes += buffer.rule.fill == Fill::Poison ? 0 : buffer.bytes();
+    const auto there = busMicroseconds(inputBytes, "h2d");
+    const auto back = busMicroseconds(experiment.buffers[experiment.bufferIndex(reference.buffer)].bytes(), "d2h");
+    return there && back ? std::optional(*there + *back) : std::nullopt;
+  }
+
+  void speedup(Speedup& study) {
+    if (!plan_.manifest->isBuiltIn() || plan_.manifest->reference().onCpu == nullptr) {
+      study.problem = "this kernel has no CPU baseline";
+    } else {
+      const Knob& knob = *plan_.manifest->sizeKnob();
+      for (const int64_t size : knob.stops) {
+        Settings settings = plan_.settings;
+        settings.knobs[knob.id] = size;
+        if (!addSpeedupPoint(study, plan_.manifest->reference(), settings, size)) break;
+        report();
+      }
+    }
+    study.finished = true;
+    report();
+  }
+
+  /// False where larger sizes should not be tried.
+  bool addSpeedupPoint(Speedup& study, const Reference& reference, const Settings& settings, int64_t size) {
+    const Experiment experiment = instantiate(*plan_.manifest, settings, plan_.profile);
+    if (experiment.bufferBytes() > kMostCpuBytes + (1 << 20)) return false;
+    const Measurement gpu = benchmarker_.measureOrEstimate(plan_.manifest, settings, request_.options, stop_);
+    if (!gpu.timing || !gpu.message.empty()) {
+      study.problem = gpu.message;
+      return false;
+    }
+    const CheckedRun cpu = timeOnCpu(experiment, reference, stop_);
+    if (!cpu.time) {
+      study.problem = "the CPU's result is wrong: " + cpu.verdict.mismatch.value_or("");
+      return false;
+    }
+    study.points.push_back({size, cpu.time->microseconds, *gpu.timing, transferMicroseconds(experiment, reference)});
+    return cpu.time->microseconds < kLongestCpuMicroseconds;
+  }
+
+  void sweep(const Axis& across, const Axis& down) {
+    SweepGrid& grid = studies_.sweep.emplace(SweepGrid{emptyCurve(plan_, down), {}});
+    grid.curves.assign(grid.rows.points.size(), emptyCurve(plan_, across));
+    Sweep sweep(plan_.manifest, plan_.chosen, {across, down}, benchmarker_, request_.options, stop_);
+    for (size_t step = 0; step < grid.curves.size(); ++step) {
+      const size_t row = (grid.rows.present + step) % grid.curves.size();
+
+      for (Curve::Point& point : grid.curves[row].points) {
+        point.measurement = sweep.measure({point.value, grid.rows.points[row].value});
+        if (benchmarker_.device().gpu || point.measurement.estimate) report();
+      }
+    }
+    report();
+  }
+
+  const Plan& plan_;
+  const StudyRequest& request_;
+  Benchmarker& benchmarker_;
+  const std::function<void(const Studies&)>& progress_;
+  const std::stop_token& stop_;
+  Studies studies_;
+};
+
+}  // namespace
+
+Studies runStudies(const Plan& plan, const Axis& across, const StudyRequest& request, Benchmarker& benchmarker,
+                   const std::function<void(const Studies&)>& progress, const std::stop_token& stop) {
+  return StudyRunner(plan, request, benchmarker, progress, stop).run(across);
+}
+
+}  // namespace warpdial

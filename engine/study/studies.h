@@ -1,0 +1,64 @@
+// The measurements that only one view needs. They are made when it is in sight, and reported as they fill in.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "engine/experiment/catalogue.h"
+#include "engine/study/curve.h"
+
+namespace warpdial {
+
+/// A curve for each value of a second axis.
+struct SweepGrid {
+  Curve rows;  ///< Only its axis, values and present row count.
+  std::vector<Curve> curves;
+};
+
+/// The ceilings are two catalogue kernels' own speeds.
+struct Roofline {
+  Measurement memory;
+  Measurement arithmetic;
+};
+
+struct Speedup {
+  struct Point {
+    int64_t size = 0;
+    double cpuMicroseconds = 0;
+    Timing gpu;
+    std::optional<double> transferMicroseconds;  ///< Inputs to the device and the output back, from pinned memory.
+  };
+
+  std::vector<Point> points;
+  std::string problem;
+  bool finished = false;
+};
+
+struct GpuRun {
+  std::string id;
+  bool calibrated = false;
+  Measurement measurement;
+};
+
+struct Studies {
+  std::optional<SweepGrid> sweep{};
+  std::optional<Roofline> roofline{};
+  std::optional<Speedup> speedup{};
+  std::optional<Measurement> limits{};  ///< An estimate, even where there is a measurement.
+  std::vector<GpuRun> gpus{};
+};
+
+enum class Study : uint8_t { Limits, Gpus, Roofline, Speedup, Sweep };
+
+struct StudyRequest {
+  std::set<Study> wanted{};
+  Axis sweepRows{};
+  Catalogue catalogue{};  ///< It has the kernels that measure the ceilings and the bus.
+  BenchmarkOptions options{};
+};
+
+/// `across` is the axis of the sweep's curves.
+Studies runStudies(const Plan& plan, const Axis& across, const StudyRequest& request, Benchmarker& benchmarker,
+                   const std::function<void(const Studies&)>& progress = {}, const std::stop_token& stop = {});
+
+}  // namespace warpdial

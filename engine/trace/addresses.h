@@ -1,0 +1,34 @@
+// The addresses that the tracer gives to each memory space. They are its own, and unlike any GPU's.
+#pragma once
+
+#include "engine/trace/events.h"
+#include "engine/trace/lazy_buffer.h"
+
+namespace warpdial::trace {
+
+struct Location {
+  Space space = Space::Global;
+  uint64_t address = 0;
+};
+
+/// A generic address is a global one, or another space's with that space's number in the top byte.
+constexpr unsigned kWindowShift = 56;
+constexpr uint64_t windowOf(Space space) { return uint64_t{static_cast<uint8_t>(space)} << kWindowShift; }
+
+inline Location fromGeneric(uint64_t address) {
+  // Rounding keeps an address just below a window, from a negative index, in that window.
+  const auto space = static_cast<Space>((address + (uint64_t{1} << 40)) >> kWindowShift);
+  if (space != Space::Shared && space != Space::Constant && space != Space::Local) return {Space::Global, address};
+  return {space, static_cast<uint32_t>(address)};
+}
+
+/// No shared, constant or local address is less. An overrun then still names its array, and every bank keeps its place.
+constexpr uint64_t kFlatBase = 1 << 20;
+
+/// Each global has a slot of its own and starts in its middle, so that any overrun still names the buffer.
+constexpr uint64_t baseOfGlobal(size_t index) { return (2 * index + 3) * LazyBuffer::kReach; }
+
+/// The index of the global whose slot holds the address. It is out of range for an address in no slot.
+constexpr uint64_t globalAround(uint64_t address) { return address / (2 * LazyBuffer::kReach) - 1; }
+
+}  // namespace warpdial::trace

@@ -1,0 +1,97 @@
+#include "engine/trace/grid_scheduler.h"
+
+namespace warpdial {
+namespace {
+
+constexpr uint64_t kMaxSuspendedBytes = uint64_t{4} << 30;
+/// The race finder keeps about this many bytes for each byte of a block's shared memory.
+constexpr uint64_t kBytesPerSharedByte = 32;
+
+}  // namespace
+
+bool GridScheduler::finish(uint64_t block, uint64_t groupBudget, const std::stop_token& stop) {
+  if (hasStarted(block)) return true;
+  const uint64_t done = tracer_->instructions() + setUpWork_;
+  groupEnd_ = done + std::min(groupBudget, UINT64_MAX - done);
+  Outcome outcome = startBlock(block, stop);
+  while (outcome != Outcome::CutShort && !suspended_.empty()) {
+    outcome = resumeAll(stop);
+    if (outcome == Outcome::Stalled) outcome = startOthers(stop);
+    if (outcome == Outcome::Stalled) outcome = runOldestAlone(stop);
+  }
+  suspended_.clear();
+  return outcome != Outcome::CutShort;
+}
+
+GridScheduler::Outcome GridScheduler::startBlock(uint64_t index, const std::stop_token& stop) {
+  if (spare_.empty()) {
+    spare_.push_back(tracer_->makeBlock());
+    setUpWork_ += tracer_->registerBytesOfBlock() / sizeof(trace::Register);
+  }
+  Resident resident{.block = std::move(spare_.back())};
+  spare_.pop_back();
+  ++startedBlocks_;
+  if (tracer_->polls()) {
+    startedEarly_.insert(index);
+    while (startedEarly_.erase(firstUnstarted_) > 0) ++firstUnstarted_;
+  }
+  tracer_->start(resident.block, index);
+  return runTurn(std::move(resident), Tracer::OnWait::Return, stop);
+}
+
+bool GridScheduler::hasRoomForAnother() const {
+  if (suspended_.empty()) return true;
+  const trace::BlockMemory& memory = suspended_.front().block.memory;
+  const uint64_t each =
+      tracer_->registerBytesOfBlock() + memory.local.size() + kBytesPerSharedByte * memory.shared.size();
+  return (suspended_.size() + 1) * each <= kMaxSuspendedBytes;
+}
+
+/// In the grid's order, as a GPU would, until one of them ends: it may be the one that the others wait for.
+GridScheduler::Outcome GridScheduler::startOthers(const std::stop_token& stop) {
+  Outcome outcome = Outcome::Stalled;
+  while (firstUnstarted_ < tracer_->launch().grid.count() && hasRoomForAnother()) {
+    const size_t waiting = suspended_.size();
+    if (isOverBudget() || startBlock(firstUnstarted_, stop) == Outcome::CutShort) return Outcome::CutShort;
+    outcome = Outcome::Progressed;
+    if (suspended_.size() == waiting) break;
+  }
+  return outcome;
+}
+
+/// The order turns round at each pass, so that a chain of waits comes undone in one pass, whichever way it points.
+GridScheduler::Outcome GridScheduler::resumeAll(const std::stop_token& stop) {
+  Outcome outcome = Outcome::Stalled;
+  for (std::deque<Resident> waiting = std::exchange(suspended_, {}); !waiting.empty(); waiting.pop_back()) {
+    if (isOverBudget()) return Outcome::CutShort;
+    tracer_->resume(waiting.back().block);
+    outcome = std::max(outcome, runTurn(std::move(waiting.back()), Tracer::OnWait::Return, stop));
+    if (outcome == Outcome::CutShort) break;
+  }
+  return outcome;
+}
+
+/// No block can go on, as far as the SpinDetector can tell. It may be wrong, as of a loop that also counts to a limit,
+/// so one block is given the rest of its budget.
+GridScheduler::Outcome GridScheduler::runOldestAlone(const std::stop_token& stop) {
+  const auto oldest = std::ranges::min_element(suspended_, {}, [](const Resident& one) { return one.block.index; });
+  Resident resident = std::move(*oldest);
+  suspended_.erase(oldest);
+  tracer_->resume(resident.block);
+  return runTurn(std::move(resident), Tracer::OnWait::KeepSpinning, stop);
+}
+
+GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait onWait, const std::stop_token& stop) {
+  const uint64_t left = blockBudget_ - std::min(resident.used, blockBudget_);
+  const trace::BlockTurn turn = tracer_->run(resident.block, left, onWait, stop);
+  if (turn.status == trace::BlockStatus::Waiting) {
+    if (turn.progressed) resident.used += turn.instructions;
+    tracer_->suspend();
+    suspended_.push_back(std::move(resident));
+    return turn.progressed ? Outcome::Progressed : Outcome::Stalled;
+  }
+  spare_.push_back(std::move(resident.block));
+  return turn.status == trace::BlockStatus::Finished ? Outcome::Progressed : Outcome::CutShort;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,53 @@
+// Chooses which block of a grid runs next. A block runs to its end, unless it waits for another, as at `grid.sync()` or
+// on a flag. It is then suspended, and others are started or resumed until it can go on.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "engine/trace/tracer.h"
+
+namespace warpdial {
+
+class GridScheduler {
+ public:
+  /// `blockBudget` is the warp instructions that each block may use, apart from its spinning.
+  GridScheduler(Tracer& tracer, uint64_t blockBudget) : tracer_(&tracer), blockBudget_(blockBudget) {}
+
+  /// Runs that block to its end, with all the blocks that must run for that, unless it has run already as one of those.
+  /// Returns false if any was cut short: by its own budget, by `groupBudget` for them all, or by the memory that
+  /// suspended blocks take.
+  bool finish(uint64_t block, uint64_t groupBudget, const std::stop_token& stop = {});
+
+  uint64_t startedBlocks() const { return startedBlocks_; }
+
+ private:
+  struct Resident {
+    trace::Block block;
+    uint64_t used = 0;  ///< Of its budget.
+  };
+  /// What came of giving blocks a turn. The later, the more it says.
+  enum class Outcome : uint8_t { Stalled, Progressed, CutShort };
+
+  Outcome startBlock(uint64_t index, const std::stop_token& stop);
+  Outcome startOthers(const std::stop_token& stop);
+  Outcome resumeAll(const std::stop_token& stop);
+  Outcome runOldestAlone(const std::stop_token& stop);
+  Outcome runTurn(Resident resident, Tracer::OnWait onWait, const std::stop_token& stop);
+  bool hasStarted(uint64_t index) const { return index < firstUnstarted_ || startedEarly_.contains(index); }
+  bool isOverBudget() const { return tracer_->instructions() + setUpWork_ >= groupEnd_; }
+  bool hasRoomForAnother() const;
+
+  Tracer* tracer_;
+  uint64_t blockBudget_;
+  uint64_t groupEnd_ = 0;   ///< The count of instructions at which the present call of `finish` gives up.
+  uint64_t setUpWork_ = 0;  ///< Making blocks, in the units of a budget.
+  std::deque<Resident> suspended_;
+  std::vector<trace::Block> spare_;  ///< Blocks that have ended, whose registers can be used again.
+  uint64_t startedBlocks_ = 0;
+  // Kept only where blocks can wait, since only then is one started before it is asked for.
+  uint64_t firstUnstarted_ = 0;
+  std::set<uint64_t> startedEarly_;
+};
+
+}  // namespace warpdial

@@ -1,0 +1,42 @@
+#include "engine/verify/sizing.h"
+
+#include "engine/analysis/limits.h"
+#include "engine/base/error.h"
+
+namespace warpdial {
+
+Experiment grown(Experiment experiment, const TraceReport& trace) {
+  for (size_t i = 0; i < experiment.buffers.size() && i < trace.regions.size(); ++i) {
+    Buffer& buffer = experiment.buffers[i];
+    buffer.rule.count = divideUp(trace.regions[i].bytes, elementBytes(buffer.rule.type));
+    buffer.leadBytes = trace.regions[i].leadBytes;
+  }
+  return experiment;
+}
+
+SizedExperiment sizeFrom(const Plan& plan, const TraceReport& trace) {
+  SizedExperiment sized{.experiment = grown(plan.experiment, trace),
+                        .kernels = plan.kernels,
+                        .basis = plan.manifest->isFile() ? BytesBasis::Given : BytesBasis::Problem};
+  if (trace.hasError() && trace.findings[0].kind != FindingKind::Race) sized.danger = trace.findings[0].message;
+  if (sized.experiment.usefulBytes != 0) return sized;
+  const bool whole = !trace.truncated && trace.unfollowed.empty();
+  const Footprint footprint = footprintOf(trace, plan.launch());
+  sized.experiment.usefulBytes = whole ? footprint.loadedBytes + footprint.storedBytes : sized.experiment.bufferBytes();
+  sized.basis = whole ? BytesBasis::Traced : BytesBasis::Buffers;
+  return sized;
+}
+
+SizedExperiment sizeForGpu(const Plan& plan, const std::stop_token& stop) {
+  if (plan.manifest->isBuiltIn()) return {.experiment = plan.experiment, .kernels = plan.kernels};
+  if (plan.experiment.guessedPointers)
+    fail(
+        "a guessed buffer holds pointers, which would lead nowhere on a GPU. Pass flat buffers to have the kernel "
+        "timed");
+  SizedExperiment sized =
+      sizeFrom(plan, traceAndAnalyse(plan.job(), {.stopsWhenCutShort = true, .allowsUntraceable = true}, stop));
+  checkExperiment(sized.experiment, plan.profile);
+  return sized;
+}
+
+}  // namespace warpdial

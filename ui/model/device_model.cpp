@@ -1,0 +1,89 @@
+#include "ui/model/device_model.h"
+
+#include <fmt/format.h>
+#include <QPointer>
+
+namespace warpdial::ui {
+
+DeviceModel::DeviceModel(Requests& requests, DeviceRequest request, Explorer::OpenDevice fixedOpener)
+    : requests_(&requests), request_(std::move(request)), fixedOpener_(std::move(fixedOpener)) {
+  connect(&requests, &Requests::deviceOpened, this, &DeviceModel::receive);
+}
+
+std::string DeviceModel::status() const {
+  const bool isRemote = place() == GpuPlace::Remote;
+  if (requests_->isConnecting()) {
+    if (!runnerNews_.empty()) return "Connecting: " + runnerNews_;
+    return isRemote ? "Connecting…" : "Looking for a GPU…";
+  }
+  if (current_.live) return fmt::format("Measuring on {}{}", profile().name, isRemote ? ", through the runner" : "");
+  std::string text = fmt::format("Stored profile of {}.", profile().name);
+  if (!current_.whyNoGpu.empty()) text += " No GPU: " + current_.whyNoGpu;
+  return text;
+}
+
+void DeviceModel::open() {
+  const auto opener = [request = request_, saved = saved_, wantsSaved = wantsSaved_](const std::stop_token& stop) {
+    Device device = wantsSaved ? Device() : openDevice(request, stop);
+    // The saved GPU also stands in where no other is found.
+    if (saved && (wantsSaved || !device.whyNoGpu.empty())) device.profile = *saved;
+    return device;
+  };
+  runnerNews_.clear();
+  requests_->openDevice(fixedOpener_ ? fixedOpener_ : opener);
+  Q_EMIT statusChanged();
+}
+
+void DeviceModel::choose(const std::string& id, GpuPlace where) {
+  fixedOpener_ = nullptr;
+  wantsSaved_ = false;
+  request_.id = id;
+  request_.remote = where == GpuPlace::Remote ? runner_ : nullptr;
+  open();
+}
+
+void DeviceModel::chooseSavedProfile() {
+  fixedOpener_ = nullptr;
+  wantsSaved_ = true;
+  open();
+}
+
+void DeviceModel::chooseGpu() {
+  wantsSaved_ = false;
+  if (!parseInteger(request_.id)) request_.id.clear();
+  open();
+}
+
+void DeviceModel::connectRunner(const std::string& command) {
+  gpus_[static_cast<size_t>(GpuPlace::Remote)].clear();
+  // The news comes on the explorer's thread. `requests_` outlasts that thread, and this model may not.
+  const auto onNews = [requests = requests_, self = QPointer(this)](std::string_view news) {
+    const auto show = [self, text = std::string(news)] {
+      if (self.isNull()) return;
+      self->runnerNews_ = text;
+      Q_EMIT self->statusChanged();
+    };
+    QMetaObject::invokeMethod(requests, show, Qt::QueuedConnection);
+  };
+  request_.remote = runner_ = connectTo(command, std::nullopt, onNews);
+}
+
+void DeviceModel::hold(const Profile& profile) {
+  saved_ = profile;
+  held_ = wantsSaved_ = true;
+  current_ = {.profile = profile};
+  requests_->useProfile(current_.profile);
+  Q_EMIT statusChanged();
+  Q_EMIT changed();
+}
+
+void DeviceModel::receive(const DeviceUpdate& device) {
+  current_ = device;
+  held_ = false;
+  if (device.live) gpus_[static_cast<size_t>(place())] = device.choices;
+  Q_EMIT statusChanged();
+  Q_EMIT changed();
+  Q_EMIT opened();
+}
+
+}  // namespace warpdial::ui

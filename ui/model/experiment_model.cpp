@@ -1,0 +1,185 @@
+// From a change to a request, and from an answer to the results.
+#include "ui/model/experiment_model.h"
+
+namespace warpdial::ui {
+
+ExperimentModel::ExperimentModel(const ExperimentSetup& setup)
+    : settings_(setup.catalogue, setup.manifest, setup.settings), device_(requests_, setup.device, setup.openDevice) {
+  connectRequests();
+  connect(&settings_, &SettingsModel::edited, this, [this](Gesture gesture) {
+    waitingSettings_.reset();
+    followSettings();
+    Q_EMIT stepMade(gesture == Gesture::Drag ? settings_.axis() : "");
+  });
+  connect(&document_, &SourceDocument::edited, this, [this](bool typed) {
+    readFile();
+    Q_EMIT stepMade(typed ? "typing" : "");
+  });
+  connect(&device_, &DeviceModel::opened, this, [this] {
+    results_.forgetStudies();
+    if (manifest().isFile()) {
+      readFile();
+    } else {
+      request();
+    }
+  });
+  connect(&device_, &DeviceModel::statusChanged, this, &ExperimentModel::workStarted);
+  connect(&results_, &ResultModel::kernelChanged, this, &ExperimentModel::receiveKernel);
+  connect(&results_, &ResultModel::resultChanged, this, [this] { settings_.notePlan(scene().result->plan); });
+  connect(&results_, &ResultModel::sceneChanged, this, &ExperimentModel::statusChanged);
+
+  if (!setup.runner.empty()) device_.connectRunner(setup.runner);
+  if (!setup.saved) device_.open();
+  if (!setup.file && !setup.saved) request();
+}
+
+void ExperimentModel::connectRequests() {
+  connect(&requests_, &Requests::picturesArrived, &results_, &ResultModel::showPictures);
+  connect(&requests_, &Requests::longerTraceArrived, &results_, &ResultModel::showLongerTrace);
+  connect(&requests_, &Requests::curveArrived, &results_, &ResultModel::showCurve);
+  connect(&requests_, &Requests::studiesArrived, &results_, &ResultModel::showStudies);
+  connect(&requests_, &Requests::fixesArrived, &results_, &ResultModel::showFixes);
+  connect(&requests_, &Requests::validationArrived, &results_, &ResultModel::showValidation);
+  connect(&requests_, &Requests::outputsArrived, &results_, &ResultModel::showOutputs);
+  connect(&requests_, &Requests::refused, this, &ExperimentModel::receiveRefusal);
+  connect(&requests_, &Requests::searchProgressed, this, &ExperimentModel::receiveSearch);
+  connect(&requests_, &Requests::fileOpened, this, &ExperimentModel::receiveFile);
+  connect(&requests_, &Requests::calibrationProgressed, this, &ExperimentModel::calibrationProgressed);
+}
+
+WorkDone ExperimentModel::progress() const {
+  if (!isCurrent() || search_) return {};
+  return results_.progress();
+}
+
+std::string ExperimentModel::status() const {
+  if (requests_.isOpening()) return "Compiling…";
+  if (!requests_.isAnswered()) return "Updating…";
+  const bool fileFailed = manifest().isFile() && !openedFile_.problem.empty();
+  if (!scene().result || fileFailed) return {};
+  return describeTrace(*scene().result);
+}
+
+/// The settings have changed, and perhaps the kernel with them.
+void ExperimentModel::followSettings() {
+  const bool isFile = manifest().isFile();
+  if (scene().result && !results_.shows(settings_.manifest())) shownBlock_.reset();
+  if (restored_ && restored_->kernelId != manifest().id) restored_.reset();
+  if (!isFile) requests_.abandonOpening();
+  document_.setActive(isFile);
+  const bool showsFile = scene().result && scene().result->plan.manifest->isFile();
+  if (isFile && (!showsFile || !openedFile_.problem.empty())) {
+    readFile();
+  } else {
+    request();
+  }
+}
+
+void ExperimentModel::request(Extra extra) {
+  const bool isUnread = manifest().isFile() && (manifest().program.fileName.empty() || !openedFile_.problem.empty());
+  if (isUnread) {
+    Q_EMIT statusChanged();
+    return;
+  }
+  search_.reset();
+  if (extra == Extra::FindBest) search_.emplace();
+  StudyRequest studies{.wanted = shownStudies_,
+                       .sweepRows = withSweptValues(settings_.secondAxis(), savedSweep()),
+                       .catalogue = settings_.catalogue()};
+  studies.wanted.insert(exportStudies_.begin(), exportStudies_.end());
+  if (scene().studies.roofline) studies.wanted.erase(Study::Roofline);
+  requests_.explore({.manifest = settings_.manifest(),
+                     .settings = settings_.values(),
+                     .axis = settings_.axis(),
+                     .shownBlock = shownBlock_,
+                     .studies = std::move(studies),
+                     .findBest = extra == Extra::FindBest,
+                     .validate = extra == Extra::Validate,
+                     .outputs = wantedOutputs_,
+                     .sweep = savedSweep()});
+  Q_EMIT workStarted();
+  Q_EMIT statusChanged();
+}
+
+void ExperimentModel::showBlock(uint64_t block) {
+  shownBlock_ = block;
+  request();
+}
+
+void ExperimentModel::moveAlongCurve(int64_t value) {
+  if (results_.shows(settings_.manifest())) settings_.move(scene().curve.axis, value);
+}
+
+void ExperimentModel::showPlots(PlotChoice plots, std::set<Study> studies) {
+  plots_ = std::move(plots);
+  shownStudies_ = std::move(studies);
+  if (!shownStudies_.empty()) request();
+}
+
+void ExperimentModel::setStudiesForExport(std::set<Study> studies) {
+  exportStudies_ = std::move(studies);
+  if (!std::ranges::includes(shownStudies_, exportStudies_)) request();
+}
+
+void ExperimentModel::setWantedOutputs(std::optional<CompareWith> outputs) {
+  wantedOutputs_ = std::move(outputs);
+  if (wantedOutputs_) request();
+}
+
+void ExperimentModel::endSearch() {
+  const bool found = search_ && search_->measurement.timing;
+  settings_.apply(found ? search_.value().settings : settings_.values(), settings_.axis());
+}
+
+void ExperimentModel::abandonRequests() {
+  requests_.abandonResults();
+  search_.reset();
+}
+
+void ExperimentModel::cancel() {
+  if (search_) {
+    endSearch();
+    return;
+  }
+  if (!isBusy()) return;
+  if (requests_.isOpening()) openedFile_.problem = "it was cancelled";
+  if (requests_.isOpening() || !requests_.isAnswered())
+    results_.refuse("it was cancelled. Move a control to start again");
+  if (requests_.isConnecting()) {
+    device_.hold(Profile(device_.profile()));
+  } else {
+    requests_.stopAll();
+  }
+  requests_.abandonOpening();
+  abandonRequests();
+  results_.markStopped();
+  Q_EMIT statusChanged();
+}
+
+void ExperimentModel::receiveRefusal(const Refusal& refusal) {
+  search_.reset();
+  results_.refuse(refusal.message);
+  Q_EMIT statusChanged();
+}
+
+void ExperimentModel::receiveSearch(const Best& best) {
+  if (!search_) return;
+  search_ = best;
+  Q_EMIT searchProgressed(best);
+  if (best.finished) endSearch();
+}
+
+/// A kernel's first result has come.
+void ExperimentModel::receiveKernel() {
+  const Manifest& shown = *scene().result->plan.manifest;
+  PlotChoice plots{.places = shown.views, .alone = plots_.alone};
+  if (restored_ && restored_->kernelId == shown.id && std::exchange(restored_->awaitsResult, false)) {
+    results_.restore(restored_->view.selection, restored_->pin);
+    if (!restored_->view.plots.empty()) plots.places = restored_->view.plots;
+    plots.alone = restored_->view.alone;
+  }
+  plots_ = plots;
+  Q_EMIT plotsWanted(plots);
+}
+
+}  // namespace warpdial::ui

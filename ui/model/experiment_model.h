@@ -1,0 +1,161 @@
+// One open experiment. It joins the smaller models: a change of the settings, the source or the device becomes a
+// request to the explorer, and what comes back goes into the results.
+#pragma once
+
+#include "ui/model/device_model.h"
+#include "ui/model/result_model.h"
+#include "ui/model/settings_model.h"
+#include "ui/model/source_document.h"
+
+namespace warpdial::ui {
+
+struct ExperimentSetup {
+  Catalogue catalogue;
+  std::shared_ptr<const Manifest> manifest;  ///< Of the catalogue.
+  Settings settings;
+  // It opens on one of these two, if there is one.
+  std::optional<FileRequest> file{};
+  std::optional<SavedExperiment> saved{};
+  std::string savedPath{};
+  std::vector<std::string> fileKnobs{};  ///< As for --set.
+  DeviceRequest device{};
+  std::string runner{};
+  Explorer::OpenDevice openDevice{};  ///< In place of `device` and `runner`.
+  bool remembers = false;             ///< Its layout, theme, recent files and unsaved edits, on disk.
+};
+
+/// The plots in sight, by name.
+struct PlotChoice {
+  std::vector<std::string> places{};  ///< Empty for the usual four.
+  std::string alone{};                ///< The one that is enlarged, if any.
+};
+
+class ExperimentModel : public QObject {
+  Q_OBJECT
+
+ public:
+  /// Work starts at once, unless the setup has a file or a saved experiment. The caller opens those.
+  explicit ExperimentModel(const ExperimentSetup& setup);
+
+  SettingsModel& settings() { return settings_; }
+  ResultModel& results() { return results_; }
+  DeviceModel& device() { return device_; }
+  SourceDocument& document() { return document_; }
+  const Scene& scene() const { return results_.scene(); }
+  const Manifest& manifest() const { return *settings_.manifest(); }
+  /// What came of reading the user's file last.
+  const Opened& openedFile() const { return openedFile_; }
+  const PlotChoice& plots() const { return plots_; }
+
+  /// Whether the latest change has been answered, by a result or by a refusal.
+  bool isCurrent() const { return requests_.isAnswered() && !requests_.isOpening() && !document_.isSettling(); }
+  bool isBusy() { return !isCurrent() || requests_.isWorking(); }
+  bool isSearching() const { return search_.has_value(); }
+  WorkDone progress() const;
+  /// "Compiling…", or how much was traced.
+  std::string status() const;
+
+  // Each of these takes the place of the present file, whatever its state.
+  void openFile(FileRequest request, std::vector<std::string> knobs = {});
+  /// Only for a catalogue kernel that is shown.
+  void openCopy();
+  bool canOpenCopy() const;
+  enum class Source : uint8_t { Saved, Recovered };
+  /// Nothing then runs on a GPU, until the user asks.
+  void openSaved(SavedExperiment saved, Source source = Source::Saved);
+  /// All that is open, ready to be saved. It holds what the controls and the editor say, even if that gave no result.
+  SavedExperiment snapshot();
+  /// Only the last good result, for where the controls were refused.
+  SavedExperiment snapshotOfResult();
+
+  void showBlock(uint64_t block);
+  /// Moves the control of the curve that is shown.
+  void moveAlongCurve(int64_t value);
+  void applyFix(const Fix& fix);
+  /// The request's kernel, launch, arguments and options. The text stays as it is.
+  void changeLaunch(FileRequest request);
+  /// A null kernel is the user's file, which is then `file`.
+  void goBackTo(const std::shared_ptr<const Manifest>& kernel, const FileRequest* file, const Settings& values,
+                const std::string& axis);
+
+  /// Only the studies of the plots in sight are measured, and those that an export is waiting for.
+  void showPlots(PlotChoice plots, std::set<Study> studies);
+  void setStudiesForExport(std::set<Study> studies);
+  /// Absent: the outputs are not computed.
+  void setWantedOutputs(std::optional<CompareWith> outputs);
+  void readCounters() { request(Extra::Validate); }
+  void calibrate() { requests_.calibrate(settings_.catalogue()); }
+  void startSearch() { request(Extra::FindBest); }
+  /// Moves the controls to the best so far.
+  void endSearch();
+  /// Asks for the present settings again.
+  void refresh() { request(); }
+  /// Stops all work, and keeps what there is.
+  void cancel();
+
+ Q_SIGNALS:
+  /// A result is of a kernel that asks for these plots, or was saved with them.
+  void plotsWanted(const PlotChoice& plots);
+  /// Something new was asked for.
+  void workStarted();
+  /// status() or isSearching() may have changed.
+  void statusChanged();
+  void searchProgressed(const Best& best);
+  void calibrationProgressed(const Calibrating& calibration);
+  /// Another file has taken the place of the last. It has yet to be read.
+  void fileStarted();
+  /// openedFile() has changed.
+  void fileRead();
+  void knobRefused(const std::string& reason);
+  /// The user has made a change that can be undone. Changes of one `kind`, if it is not empty, may join into one.
+  void stepMade(const std::string& kind);
+
+ private:
+  enum class Extra : uint8_t { None, FindBest, Validate };
+
+  /// The parts of an opened experiment that belong to no other model.
+  struct Restored {
+    std::string kernelId;
+    std::vector<SweptAxis> sweep;
+    SavedView view;
+    std::optional<Pin> pin;
+    bool awaitsResult = true;  ///< The view and the pin have yet to be put back.
+  };
+
+  void connectRequests();
+  void followSettings();
+  void request(Extra extra = Extra::None);
+  void abandonRequests();
+  void receiveRefusal(const Refusal& refusal);
+  void receiveSearch(const Best& best);
+  void receiveKernel();
+  std::vector<SweptAxis> savedSweep() const { return restored_ ? restored_->sweep : std::vector<SweptAxis>(); }
+
+  // In experiment_model_files.cpp.
+  void startFile(const FileRequest& request);
+  void readFile();
+  void receiveFile(const Opened& opened);
+  void applyWaitingSettings();
+  void captureUnreadEdits(SavedExperiment& saved) const;
+
+  Requests requests_;
+  SettingsModel settings_;
+  ResultModel results_;
+  DeviceModel device_;
+  SourceDocument document_;
+
+  Opened openedFile_;
+  std::optional<Restored> restored_;
+  // These wait until the file has been read, since only then are its knobs known.
+  std::optional<Settings> waitingSettings_;
+  std::vector<std::string> waitingKnobs_;
+
+  std::optional<uint64_t> shownBlock_;
+  PlotChoice plots_;
+  std::set<Study> shownStudies_;
+  std::set<Study> exportStudies_;
+  std::optional<CompareWith> wantedOutputs_;
+  std::optional<Best> search_;  ///< The best so far, while a search runs.
+};
+
+}  // namespace warpdial::ui

@@ -1,0 +1,179 @@
+// The part of ExperimentModel that opens a user's file or a saved experiment, and takes a snapshot for saving.
+#include "engine/base/error.h"
+#include "engine/propose/open_file.h"
+#include "engine/source/headers.h"
+#include "ui/model/experiment_model.h"
+#include "ui/model/history.h"
+
+namespace warpdial::ui {
+
+void ExperimentModel::openFile(FileRequest request, std::vector<std::string> knobs) {
+  document_.start(std::move(request));
+  startFile(document_.request().value());
+  waitingKnobs_ = std::move(knobs);
+}
+
+bool ExperimentModel::canOpenCopy() const {
+  if (!scene().result) return false;
+  const Manifest& shown = *scene().result->plan.manifest;
+  return !shown.isUsersCode() && shown.launchesKernel();
+}
+
+void ExperimentModel::openCopy() {
+  if (canOpenCopy()) openFile(copyOf(scene().result->plan));
+}
+
+/// Until the file has compiled, a manifest with nothing in it stands for it in the list of kernels.
+void ExperimentModel::startFile(const FileRequest& request) {
+  restored_.reset();
+  waitingSettings_.reset();
+  shownBlock_.reset();
+  openedFile_ = {};
+  const auto unread = std::make_shared<Manifest>();
+  unread->id = unread->title = request.program.fileName;
+  unread->opensOn = "block.x";
+  unread->origin = OpenedFile{.request = request};
+  settings_.startFile(unread);
+  Q_EMIT fileStarted();
+  Q_EMIT stepMade({});
+  readFile();
+}
+
+void ExperimentModel::readFile() {
+  const auto& request = document_.request();
+  if (!request) return;
+  requests_.openFile(*request);
+  Q_EMIT workStarted();
+  Q_EMIT statusChanged();
+}
+
+void ExperimentModel::receiveFile(const Opened& opened) {
+  openedFile_ = opened;
+  if (!manifest().isFile()) return;
+  if (opened.manifest) {
+    std::vector<std::string> headers;
+    for (const auto& [path, text] : opened.manifest->program.headers) headers.push_back(path);
+    document_.watchHeaders(headers);
+    settings_.updateFile(opened.manifest);
+    applyWaitingSettings();
+    Q_EMIT fileRead();
+    request();
+    return;
+  }
+  abandonRequests();
+  requests_.stopMeasuring();
+  if (scene().result && scene().result->plan.manifest->id != document_.request().value().program.fileName)
+    results_.clear();
+  results_.refuse(opened.problem.substr(0, opened.problem.find(":\n")));
+  Q_EMIT fileRead();
+  Q_EMIT statusChanged();
+}
+
+void ExperimentModel::applyWaitingSettings() {
+  const SavedView view = restored_ && restored_->awaitsResult ? restored_->view : SavedView();
+  try {
+    if (const auto values = std::exchange(waitingSettings_, std::nullopt))
+      settings_.restore(nullptr, checkedSettings(manifest(), *values), view.axis, view.secondAxis);
+    for (const std::string& assignment : std::exchange(waitingKnobs_, {})) settings_.assign(assignment);
+  } catch (const Error& error) {
+    Q_EMIT knobRefused(error.what());
+  }
+}
+
+void ExperimentModel::applyFix(const Fix& fix) {
+  const auto& request = document_.request();
+  // The fix is of the text that was traced, and the user may have typed on.
+  if (!request || !document_.isActive() || !scene().result ||
+      scene().result->plan.program().source != request->program.source)
+    return;
+  FileRequest fixed = withFix(*request, fix);
+  results_.expectFix(fix);
+  document_.change(std::move(fixed));
+}
+
+void ExperimentModel::changeLaunch(FileRequest request) {
+  request.program.source = document_.request().value().program.source;
+  settings_.releaseLaunch();
+  document_.change(std::move(request));
+}
+
+void ExperimentModel::goBackTo(const std::shared_ptr<const Manifest>& kernel, const FileRequest* file,
+                               const Settings& values, const std::string& axis) {
+  settings_.restore(kernel, values, axis);
+  waitingSettings_.reset();
+  followSettings();
+  if (file == nullptr || areAlike(*file, document_.request().value())) return;
+  waitingSettings_ = values;
+  document_.change(*file);
+}
+
+void ExperimentModel::openSaved(SavedExperiment saved, Source source) {
+  adopt(saved, settings_.catalogue(), requests_.store());
+  device_.hold(saved.profile);
+  abandonRequests();
+  requests_.abandonOpening();
+  results_.clear();
+  if (saved.file) {
+    if (source == Source::Recovered) {
+      document_.recover(*saved.file);
+    } else {
+      document_.start(*saved.file);
+      document_.noteSavedInExperiment();
+    }
+    startFile(*saved.file);
+    waitingSettings_ = saved.settings;
+  } else {
+    settings_.restore(saved.kernel, saved.settings, saved.view.axis, saved.view.secondAxis);
+    document_.setActive(false);
+    Q_EMIT stepMade({});
+  }
+  restored_ = {.kernelId = saved.kernelId(), .sweep = saved.sweep, .view = saved.view, .pin = saved.pin};
+  shownBlock_ = saved.view.shownBlock;
+  request();
+}
+
+/// The manifest is of the text that last compiled. Where the editor has moved on, its text is what must be saved.
+void ExperimentModel::captureUnreadEdits(SavedExperiment& saved) const {
+  const FileRequest& read = manifest().file().request;
+  FileRequest request = document_.request().value();
+  if (request.program.kernel.empty()) request.program.kernel = read.program.kernel;
+  if (!manifest().program.fileName.empty() && areAlike(request, read)) return;
+  Program whole = request.program;
+  if (!whole.isolated && whole.language == Language::Cuda) source::loadHeaders(whole);
+  saved.file = isolatedCopy(request, whole);
+  saved.measurements.clear();
+}
+
+SavedExperiment ExperimentModel::snapshot() {
+  SavedExperiment saved = capture(settings_.manifest(), waitingSettings_.value_or(settings_.values()),
+                                  device_.profile(), requests_.store(), settings_.catalogue());
+  if (manifest().isFile() && (!openedFile_.problem.empty() || !isCurrent())) captureUnreadEdits(saved);
+  saved.sweep = savedSweep();
+  if (restored_ && restored_->awaitsResult) {
+    saved.pin = restored_->pin;
+    saved.view = restored_->view;
+    return saved;
+  }
+  const bool isShown = scene().result && scene().result->plan.manifest->id == manifest().id;
+  if (isShown && scene().pin) saved.pin = pinToSave(*scene().pin, manifest());
+  const Axis second = settings_.secondAxis();
+  saved.view = {.plots = plots_.places,
+                .alone = plots_.alone,
+                .axis = settings_.axis(),
+                .secondAxis = second.knob.id,
+                .shownBlock = shownBlock_,
+                .selection = scene().selection};
+  if (shownStudies_.contains(Study::Sweep)) {
+    saved.sweep.clear();
+    for (const Axis& axis : {findAxis(manifest(), settings_.axis()), second})
+      saved.sweep.push_back({.id = axis.knob.id, .values = withSweptValues(axis, savedSweep()).knob.stops});
+  }
+  return saved;
+}
+
+SavedExperiment ExperimentModel::snapshotOfResult() {
+  const Plan& plan = scene().result->plan;
+  return capture(plan.manifest, plan.settings, plan.profile, requests_.store(), {});
+}
+
+}  // namespace warpdial::ui

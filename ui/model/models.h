@@ -1,0 +1,20 @@
+// All the state of one open experiment, with no widget. A window only shows these and sends to them, and a program may
+// have any number of them.
+#pragma once
+
+#include "ui/model/saving_model.h"
+
+namespace warpdial::ui {
+
+struct Models {
+  /// It does not open the setup's file or saved experiment, so that widgets can connect first: see openStart.
+  explicit Models(const ExperimentSetup& setup);
+
+  void openStart(const ExperimentSetup& setup);
+
+  ExperimentModel experiment;
+  UndoModel undo;
+  SavingModel saving;
+};
+
+}  // namespace warpdial::ui

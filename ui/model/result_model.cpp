@@ -1,0 +1,138 @@
+#include "ui/model/result_model.h"
+
+namespace warpdial::ui {
+namespace {
+
+bool isPending(const Curve::Point& point) { return point.measurement.status == Status::Pending; }
+
+/// An edit gives a file a new manifest, but it is still the same kernel to the user.
+bool isSameKernel(const Manifest& one, const Manifest& other) {
+  return one.id == other.id && one.folderFiles() == other.folderFiles();
+}
+
+}  // namespace
+
+WorkDone ResultModel::progress() const {
+  int pending = 0;
+  int total = 0;
+  const auto count = [&](const Curve& curve) {
+    pending += static_cast<int>(std::ranges::count_if(curve.points, isPending));
+    total += static_cast<int>(curve.points.size());
+  };
+  count(scene_.curve);
+  if (const auto& sweep = scene_.studies.sweep) std::ranges::for_each(sweep->curves, count);
+  if (pending == 0 || pending == total) return {};
+  return {.done = total - pending, .total = total};
+}
+
+void ResultModel::select(const Selection& selection) {
+  scene_.selection = selection;
+  Q_EMIT sceneChanged();
+}
+
+void ResultModel::setPinned(bool pinned) {
+  scene_.pin = nullptr;
+  if (pinned && scene_.result) {
+    if (const auto& timing = scene_.curve.presentMeasurement().timing)
+      scene_.pin = std::make_shared<const Pin>(Pin::of(scene_.result->plan, scene_.curve, *timing));
+  }
+  Q_EMIT pinChanged();
+  Q_EMIT timingsChanged();
+}
+
+void ResultModel::showPictures(const Pictures& pictures) {
+  const Plan& plan = pictures.result->plan;
+  Curve curve = emptyCurve(plan, pictures.axis);
+  const bool isNewKernel = !scene_.result || !isSameKernel(*scene_.result->plan.manifest, *plan.manifest);
+  if (isNewKernel) {
+    scene_ = {.selection = scene_.selection.cleared()};
+  } else {
+    carryOver(scene_.curve, scene_.result->plan, curve, plan);
+    // The ceilings belong to the GPU; the other studies, to the settings that are now gone.
+    scene_.studies = {.roofline = scene_.studies.roofline};
+  }
+  scene_.result = pictures.result;
+  scene_.curve = std::move(curve);
+  scene_.stopped = false;
+
+  // What a fix gained is said only of the first result after it.
+  if (scene_.appliedFix) expectedFix_.reset();
+  const bool isFixed = expectedFix_ && expectedFix_->source == plan.program().source;
+  scene_.appliedFix = isFixed ? expectedFix_ : std::nullopt;
+
+  refusal_.clear();
+  fixes_.reset();
+  validation_.reset();
+  outputs_.reset();
+  if (isNewKernel) Q_EMIT kernelChanged();
+  Q_EMIT resultChanged();
+  Q_EMIT sceneChanged();
+}
+
+void ResultModel::showLongerTrace(const Pictures& pictures) {
+  scene_.result = pictures.result;
+  Q_EMIT sceneChanged();
+}
+
+void ResultModel::showCurve(const Curve& curve) {
+  scene_.curve = curve;
+  Q_EMIT timingsChanged();
+}
+
+void ResultModel::showStudies(const Studies& studies) {
+  const Studies old = std::exchange(scene_.studies, studies);
+  if (!studies.roofline) scene_.studies.roofline = old.roofline;
+  Q_EMIT timingsChanged();
+}
+
+void ResultModel::showFixes(const std::vector<Fix>& fixes) {
+  fixes_ = fixes;
+  Q_EMIT fixesChanged();
+}
+
+void ResultModel::showValidation(const Validation& validation) {
+  validation_ = validation;
+  Q_EMIT validationChanged();
+}
+
+void ResultModel::showOutputs(const InspectedOutputs& outputs) {
+  outputs_ = outputs;
+  Q_EMIT outputsChanged();
+}
+
+void ResultModel::refuse(std::string reason) {
+  refusal_ = std::move(reason);
+  Q_EMIT refusalChanged();
+}
+
+void ResultModel::restore(const Selection& selection, const std::optional<Pin>& pin) {
+  scene_.selection = selection;
+  if (pin) scene_.pin = std::make_shared<const Pin>(*pin);
+}
+
+void ResultModel::expectFix(const Fix& fix) {
+  scene_.appliedFix.reset();
+  expectedFix_ = {.source = fix.plan.manifest->program.source,
+                  .description = fix.description,
+                  .before = scene_.curve.presentMeasurement().timing};
+}
+
+void ResultModel::markStopped() {
+  scene_.stopped = true;
+  for (Curve::Point& point : scene_.curve.points) {
+    if (isPending(point)) point.measurement = untimed(Status::NotTimed, "cancelled");
+  }
+  Q_EMIT stopped();
+  Q_EMIT timingsChanged();
+}
+
+void ResultModel::clear() {
+  scene_ = {};
+  refusal_.clear();
+  fixes_.reset();
+  validation_.reset();
+  outputs_.reset();
+  Q_EMIT sceneChanged();
+}
+
+}  // namespace warpdial::ui

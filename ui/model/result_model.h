@@ -1,0 +1,86 @@
+// What has come back for the chosen kernel, with the selection in it and the pinned run: all that the views show.
+#pragma once
+
+#include <QObject>
+
+#include "ui/model/requests.h"
+#include "ui/model/scene.h"
+
+namespace warpdial::ui {
+
+struct WorkDone {
+  int done = 0;
+  int total = 0;  ///< 0 where it is not known.
+};
+
+class ResultModel : public QObject {
+  Q_OBJECT
+
+ public:
+  const Scene& scene() const { return scene_; }
+  /// Why the scene is not that of the controls; empty if it is.
+  const std::string& refusal() const { return refusal_; }
+  // Each of these is absent until it has come for the present result.
+  const std::optional<std::vector<Fix>>& fixes() const { return fixes_; }
+  const std::optional<Validation>& validation() const { return validation_; }
+  const std::optional<InspectedOutputs>& outputs() const { return outputs_; }
+
+  /// In points of the curve and of the sweep.
+  WorkDone progress() const;
+  /// Whether the scene is of that very manifest.
+  bool shows(const std::shared_ptr<const Manifest>& manifest) const {
+    return scene_.result && scene_.result->plan.manifest == manifest;
+  }
+
+  // What the user does.
+  void select(const Selection& selection);
+  /// Only a run with a timing can be pinned.
+  void setPinned(bool pinned);
+
+  // What comes from the explorer.
+  void showPictures(const Pictures& pictures);
+  void showLongerTrace(const Pictures& pictures);
+  void showCurve(const Curve& curve);
+  void showStudies(const Studies& studies);
+  void showFixes(const std::vector<Fix>& fixes);
+  void showValidation(const Validation& validation);
+  void showOutputs(const InspectedOutputs& outputs);
+  /// The last good result stays.
+  void refuse(std::string reason);
+
+  /// Puts back what a saved experiment had, between kernelChanged and resultChanged.
+  void restore(const Selection& selection, const std::optional<Pin>& pin);
+  /// The fix is about to be made. The result of the mended source will say what it gained.
+  void expectFix(const Fix& fix);
+  /// The studies belong to the GPU that made them.
+  void forgetStudies() { scene_.studies = {}; }
+  /// Whatever is still missing will not come.
+  void markStopped();
+  void clear();
+
+ Q_SIGNALS:
+  /// The result is of another kernel than the last. It comes before resultChanged.
+  void kernelChanged();
+  /// The result is of other settings than the last. It comes before sceneChanged.
+  void resultChanged();
+  /// Anything in the scene may have changed.
+  void sceneChanged();
+  /// Only the curve, the studies or the pin have changed.
+  void timingsChanged();
+  void refusalChanged();
+  void pinChanged();
+  void fixesChanged();
+  void validationChanged();
+  void outputsChanged();
+  void stopped();
+
+ private:
+  Scene scene_;
+  std::string refusal_;
+  std::optional<std::vector<Fix>> fixes_;
+  std::optional<Validation> validation_;
+  std::optional<InspectedOutputs> outputs_;
+  std::optional<AppliedFix> expectedFix_;
+};
+
+}  // namespace warpdial::ui

@@ -1,0 +1,92 @@
+#include "ui/model/saving_model.h"
+
+#include "engine/base/error.h"
+#include "engine/platform/files.h"
+#include "engine/saved/file_format.h"
+
+namespace warpdial::ui {
+
+SavingModel::SavingModel(ExperimentModel& experiment, UndoModel& undo,
+                         std::optional<std::filesystem::path> recoveryFolder)
+    : experiment_(&experiment), keepsEdits_(recoveryFolder.has_value()), recovery_(std::move(recoveryFolder)) {
+  recoveryPause_.setSingleShot(true);
+  connect(&recoveryPause_, &QTimer::timeout, this, &SavingModel::keepEdits);
+  connect(&undo, &UndoModel::stepped, this, &SavingModel::markChanged);
+  connect(&experiment.results(), &ResultModel::pinChanged, this, &SavingModel::markChanged);
+  connect(&experiment.results(), &ResultModel::timingsChanged, this, [this] {
+    const bool hasNewMeasurements = experiment_->device().isLive() && isSavedExperiment();
+    if (hasNewMeasurements && !file_.value().changed) markChanged();
+  });
+  connect(&experiment.document(), &SourceDocument::stateChanged, this, &SavingModel::update);
+  connect(&experiment, &ExperimentModel::fileStarted, this, [this] {
+    file_.reset();
+    update();
+  });
+}
+
+void SavingModel::open(SavedExperiment saved, const std::string& path) {
+  const std::string kernelId = saved.kernelId();
+  experiment_->openSaved(std::move(saved));
+  file_ = {.path = path, .kernelId = kernelId};
+  update();
+}
+
+void SavingModel::saveTo(const std::string& path) {
+  writeFile(path, serialise(experiment_->snapshot()));
+  file_ = {.path = path, .kernelId = experiment_->manifest().id};
+  if (experiment_->document().isActive()) experiment_->document().noteSavedInExperiment();
+  update();
+}
+
+void SavingModel::recover(const SavedExperiment& edits, const Recovery::Orphan& orphan) {
+  experiment_->openSaved(edits, ExperimentModel::Source::Recovered);
+  file_ = {.path = {}, .kernelId = edits.kernelId(), .changed = true};
+  update();
+  keepEdits();
+  orphan.discard();
+}
+
+void SavingModel::stopKeepingEdits() {
+  keepsEdits_ = false;
+  recoveryPause_.stop();
+  recovery_.clear();
+}
+
+void SavingModel::markChanged() {
+  if (isSavedExperiment()) file_.value().changed = true;
+  update();
+}
+
+void SavingModel::update() {
+  constexpr int kRecoveryPauseMilliseconds = 200;
+  if (!hasUnsavedWork()) {
+    recoveryPause_.stop();
+    recovery_.clear();
+  } else if (keepsEdits_ && !recoveryPause_.isActive()) {
+    recoveryPause_.start(kRecoveryPauseMilliseconds);
+  }
+  Q_EMIT changed();
+}
+
+/// Edits to a file come first, even while a catalogue kernel is in front.
+void SavingModel::keepEdits() {
+  const SourceDocument& document = experiment_->document();
+  const SettingsModel& settings = experiment_->settings();
+  SavedExperiment edits{.kernel = settings.manifest(),
+                        .file = {},
+                        .settings = settings.values(),
+                        .profile = experiment_->device().profile(),
+                        .view = {.axis = settings.axis()}};
+  if (document.isActive() || document.isModified()) {
+    edits.kernel = nullptr;
+    edits.file = document.request();
+    if (!document.isActive()) edits.settings = {.blockFollows = true};
+  }
+  try {
+    recovery_.keep(edits);
+  } catch (const Error& error) {
+    Q_EMIT editsNotKept(error.what());
+  }
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,136 @@
+#include "ui/model/scene.h"
+
+#include "engine/analysis/banks.h"
+#include "engine/base/error.h"
+#include "engine/study/pin.h"
+
+namespace warpdial::ui {
+namespace {
+
+/// Where costs tie, shared memory and loads come first: a fixed conflict then stays on screen.
+auto rank(const AccessSummary& access) {
+  const Space space = access.site.space;
+  return std::tuple(!access.kept.empty(), access.worst.ideal > 0, access.isCostly() ? access.worst.ratio() : 0,
+                    space != Space::Constant, space == Space::Shared, access.site.operation == Operation::Load,
+                    access.worst.actual);
+}
+
+template <typename Rank>
+const AccessSummary* best(const TraceReport& trace, bool (*accepts)(Space), Rank rankOf) {
+  const AccessSummary* found = nullptr;
+  for (const AccessSummary& access : trace.accesses) {
+    if (accepts(access.site.space) && (found == nullptr || rankOf(access) > rankOf(*found))) found = &access;
+  }
+  return found;
+}
+
+bool anySpace(Space /*space*/) { return true; }
+
+Focus focusOn(const Scene& scene, bool (*accepts)(Space)) {
+  const Selection& chosen = scene.selection;
+  Focus focus;
+  focus.access = best(scene.result->trace, accepts, [&](const AccessSummary& access) {
+    const bool onLine = chosen.access && chosen.access->line == access.site.line;
+    return std::tuple(chosen.access == AccessKey::of(access), onLine, rank(access));
+  });
+  const bool warpChosen = chosen.warp.has_value();
+  focus.warp = std::min(chosen.warp.value_or(0), scene.launch().warpsPerBlock() - 1);
+  if (focus.access == nullptr) return focus;
+
+  // A chosen iteration that this warp never reached becomes its last one.
+  for (const KeptRequest& kept : focus.access->kept) {
+    if ((warpChosen && kept.request.warp != focus.warp) || (chosen.iteration && kept.iteration > *chosen.iteration))
+      continue;
+    const bool later = focus.kept != nullptr && chosen.iteration && kept.iteration != focus.kept->iteration;
+    if (focus.kept == nullptr ||
+        (later ? kept.iteration > focus.kept->iteration : kept.cost.worseThan(focus.kept->cost))) {
+      focus.kept = &kept;
+    }
+  }
+  if (focus.kept != nullptr) focus.warp = focus.kept->request.warp;
+  return focus;
+}
+
+}  // namespace
+
+const KeptRequest* Focus::ofWarp(unsigned other) const {
+  if (access == nullptr) return nullptr;
+  for (const KeptRequest& request : access->kept) {
+    if (request.request.warp == other && request.iteration == iteration()) return &request;
+  }
+  return nullptr;
+}
+
+std::string Focus::describe() const {
+  return fmt::format("Line {}, {}, warp {}, iteration {}", access->site.line, access->describe(), warp, iteration());
+}
+
+Focus Scene::focus() const { return focusOn(*this, anySpace); }
+Focus Scene::sharedFocus() const { return focusOn(*this, costsWavefronts); }
+Focus Scene::globalFocus() const { return focusOn(*this, costsSectors); }
+
+size_t Scene::stepIndex() const {
+  const Focus at = focus();
+  const auto& all = steps();
+  if (all.empty()) return 0;
+  if (selection.step) return std::min(*selection.step, all.size() - 1);
+  uint64_t skipped = 0;
+  for (size_t index = 0; index < all.size() && at.access != nullptr; ++index) {
+    if (all[index].access && all[index].access->site == at.access->site && skipped++ == at.iteration()) return index;
+  }
+  return 0;
+}
+
+Selection Scene::choosing(const AccessSummary& access) const {
+  Selection chosen = selection.cleared();
+  chosen.access = AccessKey::of(access);
+  return chosen;
+}
+
+Selection Scene::pinnedTo(const Focus& focus) const {
+  Selection pinned = selection.cleared();
+  if (focus.access != nullptr) pinned.access = AccessKey::of(*focus.access);
+  pinned.warp = focus.warp;
+  pinned.iteration = focus.iteration();
+
+  return pinned;
+}
+
+LaneMask Scene::litLanes(unsigned warp) const {
+  if (!selection.lane && !selection.bank) return 0;
+  if (warp != focus().warp) return 0;
+  LaneMask lit = selection.lane ? LaneMask{1} << *selection.lane : 0;
+  const Focus shared = sharedFocus();
+  if (selection.bank && shared.kept != nullptr) {
+    forEachLane(shared.kept->request.lanes, [&](unsigned lane) {
+      if (wordInBank(shared.kept->request.addresses[lane], shared.access->site.bytes, *selection.bank))
+        lit |= LaneMask{1} << lane;
+    });
+  }
+  return lit;
+}
+
+std::string Scene::threadName(unsigned warp, unsigned lane) const {
+  return formatPosition(launch().block.position(warp * kWarpSize + lane), launch().block);
+}
+
+std::string Scene::describePin() const {
+  if (!pin) return {};
+  return pin->describeAgainst(result->plan, curve.presentMeasurement().timing);
+}
+
+std::string Scene::describeExperiment(std::string_view except) const {
+  const Plan& plan = result->plan;
+  const std::string knobs = describeKnobs(*plan.manifest, plan.settings, except);
+  if (!plan.manifest->launchesKernel()) return fmt::format("{}: {}", plan.manifest->id, knobs);
+  return fmt::format("{}: {}{}block {}, grid {}", plan.kernel->name, knobs, knobs.empty() ? "" : ", ",
+                     formatExtent(launch().block), formatExtent(launch().grid));
+}
+
+const AccessSummary* worstOnLine(const TraceReport& trace, int line) {
+  const AccessSummary* found = best(
+      trace, anySpace, [&](const AccessSummary& access) { return std::pair(access.site.line == line, rank(access)); });
+  return found != nullptr && found->site.line == line ? found : nullptr;
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,78 @@
+// What the views show: one result, its bandwidth curve, and the one selection that they share.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "engine/saved/saved.h"
+#include "engine/study/studies.h"
+
+namespace warpdial::ui {
+
+/// The request that a view draws.
+struct Focus {
+  const AccessSummary* access = nullptr;  ///< Null where the kernel has none of the kind.
+  const KeptRequest* kept = nullptr;      ///< Null where the chosen warp, or the shown block, makes no such request.
+  unsigned warp = 0;
+
+  uint64_t iteration() const { return kept != nullptr ? kept->iteration : 0; }
+  bool isActive(unsigned lane) const { return kept != nullptr && hasLane(kept->request.lanes, lane); }
+
+  /// What another warp did at the same access and iteration, if anything.
+  const KeptRequest* ofWarp(unsigned other) const;
+
+  /// "Line 12, shared load of tile, warp 0, iteration 0"
+  std::string describe() const;
+};
+
+struct AppliedFix {
+  std::string source;  ///< With the fix made.
+  std::string description;
+  std::optional<Timing> before;
+};
+
+struct Scene {
+  std::shared_ptr<const Result> result{};
+  Curve curve{};
+  Selection selection{};
+  std::shared_ptr<const Pin> pin{};  ///< Of the same kernel.
+  Studies studies{};
+  std::optional<AppliedFix> appliedFix{};
+  bool stopped = false;  ///< The user has cancelled whatever is still missing.
+
+  const Launch& launch() const { return result->plan.launch(); }
+
+  Focus focus() const;
+  Focus sharedFocus() const;
+  Focus globalFocus() const;
+
+  /// The instructions of the warp in focus, and the chosen one: by default, the request in focus.
+  const std::vector<WarpStep>& steps() const { return result->trace.steps[focus().warp]; }
+  size_t stepIndex() const;
+
+  /// The selection, moved to the worst request of this access.
+  Selection choosing(const AccessSummary& access) const;
+
+  /// The selection, held at this request.
+  Selection pinnedTo(const Focus& focus) const;
+
+  /// The lanes of `warp` to light up: the chosen one, or else those that use the chosen bank.
+  LaneMask litLanes(unsigned warp) const;
+
+  /// "(3, 1)"
+  std::string threadName(unsigned warp, unsigned lane) const;
+
+  /// The kernel's id, or its file's name without the extension.
+  std::string stem() const { return std::filesystem::path(result->plan.manifest->id).stem().string(); }
+
+  /// "1.81× the pinned run's speed, with padding 0 → 1"; empty with no pin.
+  std::string describePin() const;
+
+  /// The kernel, its knobs and its launch, but for the knob `except`.
+  std::string describeExperiment(std::string_view except = {}) const;
+};
+
+/// The costliest access on a line, if it has any.
+const AccessSummary* worstOnLine(const TraceReport& trace, int line);
+
+}  // namespace warpdial::ui

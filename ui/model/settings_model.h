@@ -1,0 +1,90 @@
+// Which kernel is chosen, and where its controls stand.
+#pragma once
+
+#include <QObject>
+
+#include "engine/experiment/axis.h"
+#include "engine/experiment/catalogue.h"
+#include "engine/plan/plan.h"
+
+namespace warpdial::ui {
+
+/// The moves of one drag make one step of undo.
+enum class Gesture : uint8_t { Single, Drag };
+
+class SettingsModel : public QObject {
+  Q_OBJECT
+
+ public:
+  /// Starts on `manifest`, which is in the catalogue.
+  SettingsModel(Catalogue catalogue, std::shared_ptr<const Manifest> manifest, Settings settings);
+
+  const Catalogue& catalogue() const { return catalogue_; }
+  /// All that can be chosen: the catalogue, and then the user's file if one has been opened.
+  Catalogue kernels() const;
+  const std::shared_ptr<const Manifest>& manifest() const { return manifest_; }
+  const Settings& values() const { return values_; }
+  /// The id of the axis that was last moved. The curve runs over it.
+  const std::string& axis() const { return axis_; }
+  /// The one that was moved before it, or else another.
+  Axis secondAxis() const { return otherAxis(*manifest_, axis_, earlierAxis_); }
+
+  bool hasEffect(const Axis& axis) const { return std::ranges::count(idleKnobs_, axis.knob.id) == 0; }
+  /// Whether the user has left that value to the engine: the default size, or a grid or block that follows the data.
+  bool isAutomatic(const Axis& axis) const;
+  /// Absent for the default size, until a result has shown what that is.
+  std::optional<int64_t> valueOf(const Axis& axis) const;
+
+  // What the user does. Each of these ends in `edited`.
+  void choose(const std::shared_ptr<const Manifest>& kernel);
+  void move(const Axis& axis, int64_t value, Gesture gesture = Gesture::Single);
+  void apply(Settings values, std::string axis);
+  void reset() { apply(initialSettings(*manifest_), manifest_->opensOn); }
+  void setGridFits(bool fits);
+  void setBlockFollows(bool follows);
+
+  // What other models do. None of these emits `edited`.
+  /// The kernel joins the catalogue, unless it is in it.
+  void add(const std::shared_ptr<const Manifest>& kernel);
+  /// A null kernel is the user's file. An axis that the kernel lacks is passed over.
+  void restore(const std::shared_ptr<const Manifest>& kernel, const Settings& values, const std::string& axis,
+               const std::string& secondAxis = {});
+  /// "KNOB=VALUE"
+  void assign(const std::string& assignment);
+  /// Turns to another file, with its own settings.
+  void startFile(const std::shared_ptr<const Manifest>& manifest);
+  /// The file has been read again. Where it is still the same kernel, the controls that were moved stay where they are.
+  void updateFile(const std::shared_ptr<const Manifest>& manifest);
+  /// Gives the block and the grid back to the file's expressions.
+  void releaseLaunch();
+  /// Learns the automatic values.
+  void notePlan(const Plan& plan);
+
+ Q_SIGNALS:
+  /// The list of kernels has changed, or which of them is chosen.
+  void kernelsChanged();
+  /// The kernel has other controls than before.
+  void axesChanged();
+  void valuesChanged();
+  void automaticValuesChanged();
+  void edited(Gesture gesture);
+
+ private:
+  void turnTo(const std::shared_ptr<const Manifest>& manifest, Settings values);
+  void findIdleKnobs();
+  void noteValues();
+  void noteEdit(Gesture gesture = Gesture::Single);
+
+  Catalogue catalogue_;
+  std::shared_ptr<const Manifest> file_;
+  std::shared_ptr<const Manifest> manifest_;
+  Settings values_;
+  std::string axis_;
+  std::string earlierAxis_;
+  std::vector<std::string> idleKnobs_;
+  // Of the last good result.
+  Launch launch_;
+  std::optional<int64_t> defaultSize_;
+};
+
+}  // namespace warpdial::ui

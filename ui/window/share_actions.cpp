@@ -1,0 +1,93 @@
+#include "ui/window/share_actions.h"
+
+#include <QApplication>
+#include <QProgressDialog>
+#include <QStatusBar>
+
+#include "engine/platform/files.h"
+#include "engine/saved/file_format.h"
+#include "ui/model/qt_text.h"
+#include "ui/share/export_dialog.h"
+#include "ui/share/report.h"
+#include "ui/shell/dialogs.h"
+#include "ui/shell/theme.h"
+
+namespace warpdial::ui {
+
+ShareActions::ShareActions(ExperimentModel& experiment, QMainWindow& window, PlotGrid& plots)
+    : experiment_(&experiment), window_(&window), plots_(&plots) {
+  connect(&plots, &PlotGrid::exportWanted, this, [this](View view) { exportDialog().showFor(view); });
+  connect(&plots, &PlotGrid::copyWanted, this, &ShareActions::copyPicture);
+}
+
+ExportDialog& ShareActions::exportDialog() {
+  if (exportDialog_ == nullptr)
+    exportDialog_ = new ExportDialog(
+        [this](const std::vector<View>& views, QWidget* parent) { return gather(views, parent); }, window_);
+  return *exportDialog_;
+}
+
+std::optional<Scene> ShareActions::gather(const std::vector<View>& views, QWidget* parent) {
+  experiment_->setStudiesForExport(studiesFor(views));
+  const bool timed = std::ranges::any_of(views, &View::isTimed);
+
+  QProgressDialog dialog("Measuring what the views need…", "Cancel", 0, 0, parent);
+  dialog.setWindowTitle("Export");
+  dialog.setWindowModality(Qt::WindowModal);
+  dialog.setAutoReset(false);
+  dialog.setMinimumDuration(kPatienceMilliseconds);
+  dialog.setValue(0);
+  QTimer wake;
+  wake.start(20);
+  // The last updates may still be queued when the explorer goes idle, and may start more work.
+  for (bool idle = false; !dialog.wasCanceled();) {
+    const bool waiting = timed ? experiment_->isBusy() : !experiment_->isCurrent();
+    if (std::exchange(idle, !waiting) && !waiting) break;
+    QEventLoop::ProcessEventsFlags flags =
+        dialog.isVisible() ? QEventLoop::AllEvents : QEventLoop::ExcludeUserInputEvents;
+    QApplication::processEvents(flags.setFlag(QEventLoop::WaitForMoreEvents, waiting));
+    const auto [done, total] = experiment_->progress();
+    dialog.setMaximum(total);
+    if (dialog.isVisible() && total > 0) dialog.setValue(done);
+  }
+  experiment_->setStudiesForExport({});
+  if (dialog.wasCanceled()) experiment_->cancel();
+  if (dialog.wasCanceled() || !experiment_->scene().result) return std::nullopt;
+  return experiment_->scene();
+}
+
+void ShareActions::copyPicture(View view) {
+  if (!experiment_->scene().result) return;
+  copyToClipboard(view, experiment_->scene(), {.dark = themeOf(*window_).isDark});
+  window_->statusBar()->showMessage(qformat("Copied: {}", view.title()), 3000);
+}
+
+bool ShareActions::saveReport(const std::string& path) {
+  std::vector<View> views = reportViews();
+  for (const View view : plots_->inSight()) {
+    if (std::ranges::count(views, view) == 0) views.push_back(view);
+  }
+  const auto scene = gather(views, window_);
+  if (!scene) return false;
+  const Manifest& manifest = *scene->result->plan.manifest;
+  const bool needsExperiment = manifest.program.isolated || (manifest.isFile() && manifest.file().request.path.empty());
+  const std::string target = needsExperiment ? scene->stem() + std::string(kSavedExtension) : manifest.id;
+  const auto write = [&] {
+    // Where the controls were refused, the report is of the last good result, and so is its attachment.
+    const SavedExperiment saved =
+        experiment_->results().refusal().empty() ? experiment_->snapshot() : experiment_->snapshotOfResult();
+    writeFile(path, reportHtml(*scene, views, target, serialise(saved)));
+  };
+  if (!attempt(window_, "Not saved", write)) return false;
+  window_->statusBar()->showMessage("Saved " + qs(path), 5000);
+  return true;
+}
+
+bool ShareActions::saveReportAs() {
+  if (!experiment_->scene().result) return false;
+  const std::string path =
+      askForNewFile(window_, "Save a report", {"Web page (*.html)"}, qs(experiment_->scene().stem()));
+  return !path.empty() && saveReport(path);
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,32 @@
+// Exports, reports and copied pictures. It first has measured whatever the views that are out of sight need.
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/controls/plot_grid.h"
+
+namespace warpdial::ui {
+
+class ExportDialog;
+
+class ShareActions : public QObject {
+ public:
+  ShareActions(ExperimentModel& experiment, QMainWindow& window, PlotGrid& plots);
+
+  ExportDialog& exportDialog();
+  void copyPicture(View view);
+  // These say why if they fail, and are then false.
+  bool saveReport(const std::string& path);
+  bool saveReportAs();
+
+ private:
+  /// Waits, with a progress dialog, until the scene has all that those views need. Absent if the user cancels.
+  std::optional<Scene> gather(const std::vector<View>& views, QWidget* parent);
+
+  ExperimentModel* experiment_;
+  QMainWindow* window_;
+  PlotGrid* plots_;
+  ExportDialog* exportDialog_ = nullptr;
+};
+
+}  // namespace warpdial::ui

@@ -1,0 +1,55 @@
+#include "ui/window/status_bar.h"
+
+#include <QLabel>
+
+#include "ui/controls/activity.h"
+#include "ui/model/qt_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+QLabel* makeStatus(const char* name, int indent) {
+  auto* label = new QLabel;
+  label->setObjectName(name);
+  label->setTextFormat(Qt::PlainText);
+  label->setIndent(indent);
+  return label;
+}
+
+}  // namespace
+
+StatusBar::StatusBar(Models& models) {
+  ExperimentModel* experiment = &models.experiment;
+  QLabel* device = makeStatus("device", 6);
+  QLabel* trace = makeStatus("trace", 12);
+  device->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  addWidget(device, 1);
+  addPermanentWidget(trace);
+  addPermanentWidget(new Activity(*experiment));
+
+  const auto showDevice = [device, experiment] {
+    const QString status = qs(experiment->device().status());
+    device->setText(status.section(" (lib", 0, 0));  // The loader's own words are for the tooltip.
+    device->setToolTip(plainTip(status));
+  };
+  const auto showTrace = [trace, experiment] { trace->setText(qs(experiment->status())); };
+  showDevice();
+  showTrace();
+  connect(&experiment->device(), &DeviceModel::statusChanged, this, showDevice);
+  connect(experiment, &ExperimentModel::statusChanged, this, showTrace);
+  connect(experiment, &ExperimentModel::searchProgressed, this,
+          [this, experiment](const Best& best) { showSearch(experiment->manifest(), best); });
+  connect(&models.saving, &SavingModel::editsNotKept, this, [this](const std::string& reason) {
+    showMessage(qformat("Your edits would not outlast a crash: {}", reason), 10'000);
+  });
+}
+
+void StatusBar::showSearch(const Manifest& manifest, const Best& best) {
+  std::string speed = "none timed";
+  if (const auto& timing = best.measurement.timing)
+    speed = fmt::format("{} {}", describeSpeed(manifest, *timing), kOriginNames[timing->origin]);
+  showMessage(
+      qformat("{} of {}: {}", best.finished ? "Best" : "Searching… best", counted(best.tried, "setting"), speed), 8000);
+}
+
+}  // namespace warpdial::ui
