@@ -23,9 +23,13 @@ bool isPlainAscii(std::string_view bytes) {
 std::string encodingOf(std::string_view bytes) {
   // ASCII says nothing of what should be typed into it.
   if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte > 0 && byte < 0x80; })) return kUtf8;
+  UErrorCode status = U_ZERO_ERROR;
+  // A BOM settles it, even where a stray byte of another encoding has been pasted in.
+  if (const char* marked =
+          ucnv_detectUnicodeSignature(bytes.data(), static_cast<int32_t>(bytes.size()), nullptr, &status))
+    return marked;
   // ICU grows surer with each character that it sees, and a source may have just one that is not ASCII.
   const std::string sample = fmt::format("{0}{0}{0}{0}", bytes);
-  UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
   ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int32_t>(sample.size()), &status);
   const char* name = ucsdet_getName(ucsdet_detect(detector.getAlias(), &status), &status);

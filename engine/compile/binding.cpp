@@ -100,9 +100,9 @@ class Binder {
         missing.push_back(exampleFor(*lacking));
     }
     for (const Symbol& symbol : kernel_.symbols) bindVariable(symbol);
-    // Where there are several steps, an argument may be there for another of them.
+    // A pipeline has arguments that are there for its copies.
     for (const Argument& argument : step_.namedArguments()) {
-      if (!used_.contains(&argument) && !backsTexture(argument) && experiment_.steps.size() == 1)
+      if (!used_.contains(&argument) && !backsTexture(argument) && !experiment_.timesAllSteps)
         fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel_));
     }
     if (!missing.empty()) fail("{} needs more arguments, such as {}", signatureOf(kernel_), join(missing, " "));

@@ -28,13 +28,13 @@ Extents spell(Dim3 extent) { return {std::to_string(extent.x), std::to_string(ex
 
 FileRequest requestFor(const std::string& path) {
   const std::filesystem::path whole = std::filesystem::absolute(path).lexically_normal();
-  FileRequest request{.program = {.fileName = normaliseText(whole.filename().string()),
-                                  .includeDirectories = {whole.parent_path().string()}},
-                      .path = whole.string(),
-                      .original = makeBlob(readFile(path, source::kMaxSourceBytes))};
+  FileRequest request;
+  request.path = whole.string();
+  request.original = makeBlob(readFile(path, source::kMaxSourceBytes));
+  request.program.fileName = normaliseText(whole.filename().string());
+  request.program.includeDirectories = {whole.parent_path().string()};
   request.program.source = source::asSource(request.original->bytes, path);
-  request.program.language =
-      whole.extension() == ".ptx" || whole.extension() == ".PTX" ? Language::Ptx : Language::Cuda;
+  if (whole.extension() == ".ptx" || whole.extension() == ".PTX") request.program.language = Language::Ptx;
   return request;
 }
 

@@ -1,6 +1,7 @@
 // Saved experiments, on the command line.
 #include "engine/experiment/npy.h"
 #include "engine/platform/files.h"
+#include "engine/saved/file_format.h"
 #include "tests/app/command.h"
 
 namespace warpdial::testing {
@@ -160,7 +161,7 @@ TEST_F(Saved, ADamagedOrNewerFileNamesTheCause) {
                                                         {"\x89PNG\n", "not JSON"},
                                                         {"[1]", "must hold an object"},
                                                         {std::string(100'000, '['), "nested"},
-                                                        {with("/format", 2), "newer Warpdial"},
+                                                        {with("/format", kSavedFormat + 1), "newer Warpdial"},
                                                         {with("/format", nullptr), "'format' is missing"},
                                                         {with("/settings/block", "wide"), "'settings.block'"},
                                                         {with("/file/source", 3), "'file.source'"},
@@ -189,7 +190,7 @@ TEST_F(Saved, AStrangersFileReadsNothingOfThisMachine) {
         "#include_next " + name, "#import " + name, "#define IT " + name + "\n#include IT",
         "#include <../../../../../.." + secret + '>', std::string("#include \"secret\"")}) {
     Json json = savedJson();
-    const std::string hidden = "#ifdef __CUDACC_VER_MINOR__\n" + directive + "\n#endif\n";
+    const std::string hidden = "#ifdef __CUDACC_VER_BUILD__\n" + directive + "\n#endif\n";
     json["file"]["source"] = hidden + std::string(kSavedSource);
     expectRefused(json, true);
     json["file"]["source"] = std::string(kSavedSource).insert(kSavedSource.find("  __sync"), hidden);
