@@ -40,6 +40,14 @@ find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+# dtl 1.20 has an unused member function that clang 19 and later refuse, unless they read a template only when it is used.
+function(read_templates_late source)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+      COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
+  endif()
+endfunction()
+
 set(common_headers <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <stop_token> <string> <variant>
   <vector> <fmt/core.h>)
 

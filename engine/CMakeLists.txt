@@ -29,3 +29,5 @@ target_compile_options(warpdial_engine PRIVATE -ffp-contract=off)
 
 list(JOIN cuda_roots ":" roots)
 set_source_files_properties(platform/cuda_folders.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_CUDA_ROOTS=\"${roots}\"")
+
+read_templates_late(base/edited_bytes.cpp)

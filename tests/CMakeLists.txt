@@ -56,6 +56,7 @@ foreach(file platform/files platform/system experiment/arguments experiment/buff
 endforeach()
 if(WARPDIAL_FUZZ)
   add_executable(warpdial-fuzz fuzz/main.cpp fuzz/targets.cpp ${readers})
+  read_templates_late(../engine/base/edited_bytes.cpp)
   set_target_properties(warpdial-fuzz PROPERTIES UNITY_BUILD OFF)
   target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(warpdial-fuzz PRIVATE cereal::cereal fmt::fmt muparser::muparser ICU::uc ICU::i18n)

@@ -1,5 +1,6 @@
 find_library(qscintilla NAMES qscintilla2_qt6 REQUIRED)
 set(CMAKE_AUTOMOC ON)
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)  # moc need not wait for the engine.
 
 # The models link only Qt Core, so none of them can include a widget.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)

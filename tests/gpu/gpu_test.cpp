@@ -186,15 +186,15 @@ TEST_F(OnGpu, VariablesHoldPointersAndTextures) {
 
 TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
   const Plan plan =
-      planFile(requestOf("#include <cooperative_groups.h>\n__global__ void k(int* out) { extern __shared__ int s[]; "
-                         "s[20000] = 1; cooperative_groups::this_grid().sync(); out[threadIdx.x] = s[20000]; }",
+      planFile(requestOf("__global__ void k(int* out) { extern __shared__ int s[]; s[20000] = 1; "
+"asm volatile(\"pmevent 1;\" ::: \"memory\"); out[threadIdx.x] = s[20000]; }",
                          "k", {"block=32", "grid=2", "smem=100000", "out=i32[32]"}),
                {}, device().profile);
   EXPECT_EQ(Benchmarker(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).timing.value().basis,
             BytesBasis::Buffers);
   const Validation validation = validate(plan, device().guarded.get(), {5e6});
   if (!validation.measured) GTEST_SKIP() << validation.problem;
-  EXPECT_THAT(validation.problem, HasSubstr("whole grid"));
+  EXPECT_THAT(validation.problem, HasSubstr("pmevent"));
   EXPECT_EQ(validation.measured.value()[static_cast<size_t>(Counter::GlobalStores)], 8U);
 }
 
