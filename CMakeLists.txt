@@ -25,7 +25,9 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor $<$<BOOL:${WARPDIAL_WERROR}>:-Werror>)
+# A designated initialiser leaves members out on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wpedantic -Wshadow -Wnon-virtual-dtor
+  $<$<BOOL:${WARPDIAL_WERROR}>:-Werror>)
 if(WARPDIAL_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=${WARPDIAL_SANITIZE} -fno-sanitize-recover=all)

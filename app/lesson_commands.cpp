@@ -37,7 +37,7 @@ int bestCommand(const Options& options) {
       findBest(session.manifest, session.settings, benchmarker, std::chrono::duration<double>(options.budgetSeconds));
   if (!best.measurement.timing) fail("no setting near this one was timed and found right");
   const Plan plan = benchmarker.plan(session.manifest, best.settings);
-  const Result result{plan, traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
+  const Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
   const std::string command =
       commandFor(manifest, best.settings, plan.profile, options.target) + folderOptions(options);
   if (options.json) {

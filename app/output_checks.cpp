@@ -38,7 +38,7 @@ FileRequest counterpartRequest(const std::string& text, const Session& session) 
 void save(const Output& output, const fs::path& path, OutputCheck& check) {
   if (output.buffer.bytes() > 4 * kMaxArrayBytes)
     fail("{} is over the limit of {} for saving", output.buffer.name, formatBytes(4 * kMaxArrayBytes));
-  writeFile(path, formatNpy({output.buffer.rule.type, output.bytes()}));
+  writeFile(path, formatNpy({.type = output.buffer.rule.type, .bytes = output.bytes()}));
   check.saved.push_back(path.string());
 }
 

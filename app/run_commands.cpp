@@ -114,8 +114,10 @@ int finish(const Options& options, const Session& session, const Report& report)
 }
 
 Report traced(const Options& options, Session& session, const Plan& plan) {
-  Report report{{plan, traceAndAnalyse(plan.job(), {.allBlocks = options.allBlocks,
-                                                    .allowsUntraceable = options.command != Command::Trace})}};
+  Report report{
+      .result = {.plan = plan,
+                 .trace = traceAndAnalyse(plan.job(), {.allBlocks = options.allBlocks,
+                                                       .allowsUntraceable = options.command != Command::Trace})}};
   if (!plan.profile.rates) fmt::print(stderr, "warpdial: {}\n", caveatOf(plan.profile));
   if (!options.noFixes) report.fixes = findFixes(report.result, session.compiler);
   return report;
@@ -166,7 +168,7 @@ int validateCommand(const Options& options) {
   if (!device.guarded)
     fail("the counters need a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
   Json json = newDocument();
-  const Result result{plan, traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
+  const Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
   addResult(json, result);
   Validation validation;
   try {

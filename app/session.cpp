@@ -14,8 +14,8 @@ Device deviceFor(const Options& options, Session::Gpu gpu, const Target& target)
   DeviceRequest request = deviceRequest(options);
   const auto& saved = target.saved;
   const bool named = !request.id.empty() || request.remote;
-  if (saved && !named && gpu != Session::Gpu::Opened) return {saved->profile, nullptr, {}};
-  if (gpu == Session::Gpu::Untouched) return {describeDevice(request), nullptr, {}};
+  if (saved && !named && gpu != Session::Gpu::Opened) return {.profile = saved->profile, .gpu = nullptr};
+  if (gpu == Session::Gpu::Untouched) return {.profile = describeDevice(request), .gpu = nullptr};
   request.onlyOwnCode = target.file || !target.kernel->isBuiltIn() || options.command == Command::Validate;
   Device device = openDevice(request);
   if (device.whyNoGpu.empty()) return device;
@@ -40,7 +40,7 @@ std::filesystem::path savePath(const std::string& given) {
 }  // namespace
 
 DeviceRequest deviceRequest(const Options& options) {
-  DeviceRequest request{options.device, std::nullopt};
+  DeviceRequest request{.id = options.device, .memoryCapBytes = std::nullopt};
   if (options.memoryCap) request.memoryCapBytes = parseBytes(*options.memoryCap, "--memory-cap");
   if (options.runner)
     request.remote = connectTo(*options.runner, options.runnerPatienceSeconds,
@@ -49,7 +49,7 @@ DeviceRequest deviceRequest(const Options& options) {
 }
 
 BenchmarkOptions benchmarkOptions(const Options& options, const MeasureOptions& measure) {
-  BenchmarkOptions result{measure, std::nullopt, Urgency::Now};
+  BenchmarkOptions result{.measure = measure, .timeLimitMicroseconds = std::nullopt, .urgency = Urgency::Now};
   if (options.timeLimitSeconds) result.timeLimitMicroseconds = *options.timeLimitSeconds * 1e6;
   return result;
 }
@@ -78,13 +78,11 @@ std::optional<Pin> Session::pin(const Plan& plan) {
   Settings pinned = plan.settings;
   for (const std::string& assignment : options.pins) setKnob(*manifest, assignment, pinned);
   const Measurement measurement =
-      benchmarker.measureOrEstimate(manifest, pinned, benchmarkOptions(options, {Coverage::Sample}));
+      benchmarker.measureOrEstimate(manifest, pinned, benchmarkOptions(options, {.coverage = Coverage::Sample}));
   if (!measurement.timing) fail("the pinned run has no timing: {}", measurement.message);
-  return Pin{resolve(*manifest, measurement.shrunkTo.value_or(pinned), plan.profile),
-             *measurement.timing,
-             {},
-             {},
-             identityOf(*manifest)};
+  return Pin{.settings = resolve(*manifest, measurement.shrunkTo.value_or(pinned), plan.profile),
+             .timing = *measurement.timing,
+             .identity = identityOf(*manifest)};
 }
 
 SavedExperiment Session::capture(const Settings& at) const {

@@ -85,11 +85,12 @@ ui::Scene stage(Session& session, const std::vector<View>& views) {
   const Plan plan = session.plan();
   const SavedView view = session.target.saved ? session.target.saved->view : SavedView();
   ui::Scene scene;
-  scene.result = std::make_shared<const Result>(Result{
-      plan, traceAndAnalyse(plan.job(),
-                            {.allBlocks = options.allBlocks,
-                             .shownBlock = options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))),
-                             .allowsUntraceable = !std::ranges::all_of(views, &View::needsTrace)})});
+  scene.result = std::make_shared<const Result>(
+      Result{.plan = plan,
+             .trace = traceAndAnalyse(
+                 plan.job(), {.allBlocks = options.allBlocks,
+                              .shownBlock = options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))),
+                              .allowsUntraceable = !std::ranges::all_of(views, &View::needsTrace)})});
   scene.selection = view.selection;
   scene.selection = selectionFor(options, views, scene);
   if (std::ranges::any_of(views, &View::isTimed)) measure(session, views, scene);
@@ -103,10 +104,10 @@ SavedExperiment captureScene(const Session& session, const ui::Scene& scene) {
   if (scene.pin) saved.pin = *scene.pin;
   if (session.options.over.empty() || scene.curve.points.empty()) return saved;
   saved.view.axis = scene.curve.axis.knob.id;
-  saved.sweep = {{saved.view.axis, scene.curve.axis.knob.stops}};
+  saved.sweep = {{.id = saved.view.axis, .values = scene.curve.axis.knob.stops}};
   if (const auto& grid = scene.studies.sweep) {
     saved.view.secondAxis = grid->rows.axis.knob.id;
-    saved.sweep.push_back({saved.view.secondAxis, grid->rows.axis.knob.stops});
+    saved.sweep.push_back({.id = saved.view.secondAxis, .values = grid->rows.axis.knob.stops});
   }
   return saved;
 }

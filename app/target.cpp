@@ -104,7 +104,7 @@ bool changesTarget(const Options& options) {
 
 Target targetOf(const Options& options, MeasurementStore& store) {
   if (options.target.empty()) fail("the target is empty");
-  Target target{catalogueFor(options)};
+  Target target{.catalogue = catalogueFor(options)};
   target.kernel = findKernel(target.catalogue, options.target);
   const fs::path path = options.target;
   std::error_code ignored;

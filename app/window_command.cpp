@@ -31,7 +31,7 @@ ui::ExperimentSetup setupFor(Options options) {
   setup.settings = target.kernel ? settingsFor(options, target, *target.kernel) : initialSettings(*setup.manifest);
   setup.file = target.file;
   setup.fileKnobs = options.knobs;
-  setup.device = {options.device, deviceRequest(options).memoryCapBytes};
+  setup.device = {.id = options.device, .memoryCapBytes = deviceRequest(options).memoryCapBytes};
   setup.runner = options.runner.value_or("");
   setup.remembers = true;
   if (!options.device.empty() && !options.runner)

@@ -53,7 +53,7 @@ void timeLaunches(const std::string& folder) {
   if (!benchmarker.device().guarded) fail("the launches need a GPU: {}", benchmarker.device().whyNoGpu);
   for (const testing::TimedLaunch& launch : testing::readLaunches(folder)) {
     const Plan plan = launch.planFor(folder, benchmarker);
-    const Measurement measured = benchmarker.measure(plan.manifest, plan.settings, {kQuickMeasure, {}});
+    const Measurement measured = benchmarker.measure(plan.manifest, plan.settings, {.measure = kQuickMeasure});
     fmt::print("{},{},{},{}\n", launch.file, launch.kernel, launch.knobs,
                measured.timing ? fmt::format("{:.0f}", 1e3 * measured.timing->time.microseconds) : measured.message);
     std::fflush(stdout);

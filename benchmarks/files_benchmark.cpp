@@ -9,6 +9,7 @@
 #include "engine/source/headers.h"
 #include "engine/source/kernel_extraction.h"
 #include "engine/verify/kernel_outputs.h"
+#include "engine/verify/validation.h"
 
 namespace warpdial {
 namespace {
@@ -66,12 +67,12 @@ Picture pictureOf(const Plan& plan) {
   const auto stores = [](const AccessSummary& access) {
     return access.site.space == Space::Global && access.site.operation != Operation::Load;
   };
-  if (trace.truncated) return {"over the budget"};
+  if (trace.truncated) return {.flaw = "over the budget"};
   for (const Finding& finding : trace.findings) {
     if (finding.isError() && mayComeFromGuess(finding, plan.manifest->file().proposals))
-      return {"an error, perhaps of a guess: " + finding.message};
+      return {.flaw = "an error, perhaps of a guess: " + finding.message};
   }
-  return {std::ranges::any_of(trace.accesses, stores) ? "" : "no global store", trace.hasError()};
+  return {.flaw = std::ranges::any_of(trace.accesses, stores) ? "" : "no global store", .hasError = trace.hasError()};
 }
 
 /// A few blocks, so that the GPU is quiet and its counters exact.

@@ -22,12 +22,19 @@ constexpr const char* kLoad = "  v = v * in[threadIdx.x + {0}] + {0};\n";
 constexpr const char* kHostFunction = "int host{0}(int x) {{ return x + {0}; }}\n";
 
 constexpr std::array<Shape, 4> kShapes{{
-    {"kernels and their launches", "__global__ void k{0}(float* out) {{ out[threadIdx.x] = {0}; }}\n", "",
-     "  k{0}<<<1, 64>>>(data);\n"},
-    {"macros, each used once", "#define M{0} {0}\n", "  v = v * v + M{0};\n", ""},
-    {"device functions, each called once", "__device__ float f{0}(float x) {{ return x * x + {0}; }}\n",
-     "  v = f{0}(v);\n", ""},
-    {"loads, with no branch between", kHostFunction, kLoad, ""},
+    {.name = "kernels and their launches",
+     .before = "__global__ void k{0}(float* out) {{ out[threadIdx.x] = {0}; }}\n",
+     .inKernel = "",
+     .inMain = "  k{0}<<<1, 64>>>(data);\n"},
+    {.name = "macros, each used once",
+     .before = "#define M{0} {0}\n",
+     .inKernel = "  v = v * v + M{0};\n",
+     .inMain = ""},
+    {.name = "device functions, each called once",
+     .before = "__device__ float f{0}(float x) {{ return x * x + {0}; }}\n",
+     .inKernel = "  v = f{0}(v);\n",
+     .inMain = ""},
+    {.name = "loads, with no branch between", .before = kHostFunction, .inKernel = kLoad, .inMain = ""},
 }};
 
 std::string textOf(const Shape& shape, int count) {
@@ -52,12 +59,14 @@ Times timesOf(const Shape& shape, int count) {
   const std::string text = textOf(shape, count);
   const auto open = [&](bool fresh) {
     Compiler compiler;
-    const FileRequest request{{"bench.cu", fmt::format("// {}\n{}", fresh ? ++stamp : stamp, text), "k", {}, {}}};
+    const FileRequest request{.program = {.fileName = "bench.cu",
+                                          .source = fmt::format("// {}\n{}", fresh ? ++stamp : stamp, text),
+                                          .kernel = "k"}};
     const auto manifest = openFile(request, defaultProfile(), compiler);
     const Plan plan = makePlan(manifest, initialSettings(*manifest), defaultProfile(), compiler);
     traceAndAnalyse(plan.job(), {});
   };
-  return {medianMilliseconds([&] { open(true); }), medianMilliseconds([&] { open(false); })};
+  return {.whole = medianMilliseconds([&] { open(true); }), .own = medianMilliseconds([&] { open(false); })};
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ __global__ void tiled(const float* a, const float* b, float* c, int n) {
 
 Plan planOf(Compiler& compiler, const std::string& source, const char* kernel, const char* block, const char* grid,
             const std::vector<std::string>& arguments) {
-  FileRequest request{{"bench.cu", source, kernel, {}, {}}};
+  FileRequest request{.program = {.fileName = "bench.cu", .source = source, .kernel = kernel}};
   request.block = parseExtents(block, "block");
   request.grid = parseExtents(grid, "grid");
   for (const std::string& assignment : arguments) {

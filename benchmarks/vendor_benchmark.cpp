@@ -81,15 +81,15 @@ struct Contest {
 
 void compare(const Contest& contest, Benchmarker& benchmarker, Compiler& compiler) {
   const auto manifest = findKernel(builtInCatalogue(), contest.kernel);
-  const Best best = findBest(manifest, {contest.knobs, manifest->block, {}, {}}, benchmarker, kSearchBudget);
+  const Best best = findBest(manifest, {.knobs = contest.knobs, .block = manifest->block, .sharedBytes = {}},
+                             benchmarker, kSearchBudget);
   if (!best.measurement.timing) fail("no setting gave the right result");
   const Plan plan = makePlan(manifest, best.settings, benchmarker.device().profile, compiler);
   auto& gpu = dynamic_cast<LocalGpu&>(*benchmarker.device().gpu);
   LoadedJob loaded(gpu, plan.job());
-  Job job{{},
-          static_cast<int>(plan.settings.knobs.at("n")),
-          plan.experiment.buffers[0].bytes(),
-          gpu.timedStream().stream()};
+  Job job{.n = static_cast<int>(plan.settings.knobs.at("n")),
+          .firstBytes = plan.experiment.buffers[0].bytes(),
+          .stream = gpu.timedStream().stream()};
   for (size_t buffer = 0; buffer < plan.experiment.buffers.size(); ++buffer)
     job.buffers.push_back(loaded.address(buffer));
 
@@ -125,12 +125,13 @@ void benchmarkVendor() {
   }
   Compiler compiler;
   Benchmarker benchmarker(device, compiler);
-  for (const Contest& contest : {Contest{"copy", "cudaMemcpy", memcpyPeer, 1},
-                                 {"daxpy", "cublasDaxpy", daxpyPeer, 1},
-                                 {"reduction", "cub::DeviceReduce::Sum", sumPeer, 1},
-                                 {"transpose", "cublasSgeam", transposePeer, 1},
-                                 {"stencil", "cudaMemcpy", memcpyPeer, 0.95},
-                                 {"matmul", "cublasSgemm", matmulPeer, 0.8, {{"n", 4096}}}}) {
+  for (const Contest& contest :
+       {Contest{.kernel = "copy", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 1},
+        {.kernel = "daxpy", .peerName = "cublasDaxpy", .peer = daxpyPeer, .target = 1},
+        {.kernel = "reduction", .peerName = "cub::DeviceReduce::Sum", .peer = sumPeer, .target = 1},
+        {.kernel = "transpose", .peerName = "cublasSgeam", .peer = transposePeer, .target = 1},
+        {.kernel = "stencil", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 0.95},
+        {.kernel = "matmul", .peerName = "cublasSgemm", .peer = matmulPeer, .target = 0.8, .knobs = {{"n", 4096}}}}) {
     try {
       compare(contest, benchmarker, compiler);
     } catch (const Error& error) {

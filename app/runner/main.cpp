@@ -9,7 +9,8 @@ int main(int argc, char** argv) {
     const auto open = [](const runner::GpuRequest& request) {
       return std::make_unique<LocalGpu>(request.gpu, request.memoryCapBytes, request.supportCubin);
     };
-    return runner::serve({argv, static_cast<size_t>(argc)}, {surveyDriver, open, builtInCatalogue});
+    return runner::serve({argv, static_cast<size_t>(argc)},
+                         {.survey = surveyDriver, .open = open, .catalogue = builtInCatalogue});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "warpdial-runner: %s\n", error.what());
     return 2;

@@ -49,7 +49,8 @@ void Collector::Memo::settle() {
     const auto& [cost, usedBytes, requests] = known[offset];
     AccessSummary& summary = row->summary;
     summary.requests += requests;
-    summary.total += {requests * cost.actual, requests * cost.ideal, requests * cost.loopLoads};
+    summary.total +=
+        {.actual = requests * cost.actual, .ideal = requests * cost.ideal, .loopLoads = requests * cost.loopLoads};
     summary.usedBytes += requests * usedBytes;
     summary.laneBytes += requests * site.bytes * std::popcount(lanes);
   });
@@ -79,7 +80,8 @@ void Collector::onRequest(const Site& site, const Request& request) {
 
 void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) {
   if (countsAgain(site, instruction, first, site.bytes)) return;
-  Request request{warp, kAllLanes, instruction, site.bytes, 0, {}};
+  Request request{
+      .warp = warp, .lanes = kAllLanes, .instruction = instruction, .step = site.bytes, .pieces = 0, .addresses = {}};
   for (uint64_t lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = first + lane * site.bytes;
   count(site, request);
 }
@@ -103,7 +105,8 @@ void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uin
   const unsigned offset = base % kSectorBytes;
   Memo::Known& known = memo.known[offset];
   if (!hasLane(memo.knownOffsets, offset)) {
-    known = {costOf(site, request), costsSectors(site.space) ? analyseSectors(request, site.bytes).usedBytes : 0};
+    known = {.cost = costOf(site, request),
+             .usedBytes = costsSectors(site.space) ? analyseSectors(request, site.bytes).usedBytes : 0};
     memo.knownOffsets |= 1U << offset;
     if (Cost& worst = memo.row->summary.worst; known.cost.worseThan(worst)) worst = known.cost;
   }
@@ -113,17 +116,20 @@ void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uin
 
 void Collector::keep(Row& row, const Site& site, const Request& request, Cost cost) {
   if (auto& steps = steps_[request.warp]; !steps.empty() && steps.size() < kMaxKeptSteps) {
-    steps.back().access = std::make_shared<const WarpStep::Access>(WarpStep::Access{site, request.addresses});
+    steps.back().access =
+        std::make_shared<const WarpStep::Access>(WarpStep::Access{.site = site, .addresses = request.addresses});
   }
   // Past the limit, only a request that sets a record is kept: the views open on the worst.
   const uint64_t iteration = row.iterations[request.warp]++;
   const bool record = row.summary.kept.empty() || cost.worseThan(row.worstKept);
   if (record) row.worstKept = cost;
-  if (record || ++keptRequests_ <= kMaxKeptRequests) row.summary.kept.push_back({request, iteration, cost});
+  if (record || ++keptRequests_ <= kMaxKeptRequests)
+    row.summary.kept.push_back({.request = request, .iteration = iteration, .cost = cost});
 }
 
 void Collector::onFault(const Fault& fault) {
-  ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{fault, block_, 0}).first->second.count;
+  ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{.first = fault, .block = block_, .count = 0})
+        .first->second.count;
 }
 
 void Collector::onMerged(int line) {
@@ -137,13 +143,13 @@ void Collector::onTouch(const Touch& touch) {
     const uint64_t wanted = trace::baseOfGlobal(watch->first) + watch->second;
     forEachLane(touch.request.lanes, [&](unsigned lane) {
       if (wanted - touch.request.addresses[lane] < touch.site.bytes)
-        watched_ = {block_, touch.request.warp * kWarpSize + lane, touch.site.line};
+        watched_ = {.block = block_, .thread = touch.request.warp * kWarpSize + lane, .line = touch.site.line};
     });
   }
 }
 
 bool Collector::onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) {
-  steps_[warp].push_back({&instruction, line, lanes});
+  steps_[warp].push_back({.instruction = &instruction, .line = line, .lanes = lanes});
   return steps_[warp].size() < kMaxKeptSteps;
 }
 

@@ -48,7 +48,7 @@ Cost localSectors(const Request& request, unsigned bytes) {
   const uint64_t places = distinctKeys(request, [](unsigned lane, uint64_t address) {
     return address / kWordBytes * kWarpSize + lane / kLanesInSector;
   });
-  return {words * places, words * divideUp(std::popcount(request.lanes), kLanesInSector)};
+  return {.actual = words * places, .ideal = words * divideUp(std::popcount(request.lanes), kLanesInSector)};
 }
 
 }  // namespace
@@ -64,26 +64,28 @@ Cost costOf(const Site& site, const Request& request) {
     case Space::Image: return {};
     case Space::Local: return localSectors(request, site.bytes);
     case Space::Constant:
-      return {distinctKeys(request, [](unsigned /*lane*/, uint64_t address) { return address; }), 1};
+      return {.actual = distinctKeys(request, [](unsigned /*lane*/, uint64_t address) { return address; }), .ideal = 1};
     case Space::Shared: {
       const BankUse use = analyseBanks(request, site);
-      return {use.wavefronts, use.idealWavefronts, use.loopLoads};
+      return {.actual = use.wavefronts, .ideal = use.idealWavefronts, .loopLoads = use.loopLoads};
     }
     case Space::Texture:
     case Space::Global: break;
   }
   if (request.pieces != 0)
-    return {request.pieces, divideUp(uint64_t{site.bytes} * std::popcount(request.lanes), kSectorBytes)};
+    return {.actual = request.pieces,
+            .ideal = divideUp(uint64_t{site.bytes} * std::popcount(request.lanes), kSectorBytes)};
   const SectorUse use = analyseSectors(request, site.bytes);
   if (site.space == Space::Texture) {
-    return {distinctKeys(request,
-                         [](unsigned lane, uint64_t address) {
-                           return address / kSectorBytes * kWarpSize + lane / kTextureLanes;
-                         }),
-            use.idealSectors()};
+    return {.actual = distinctKeys(request,
+                                   [](unsigned lane, uint64_t address) {
+                                     return address / kSectorBytes * kWarpSize + lane / kTextureLanes;
+                                   }),
+            .ideal = use.idealSectors()};
   }
-  return {site.operation == Operation::Atomic ? std::max<uint64_t>(atomicSectors(request), use.sectors) : use.sectors,
-          use.idealSectors()};
+  return {.actual = site.operation == Operation::Atomic ? std::max<uint64_t>(atomicSectors(request), use.sectors)
+                                                        : use.sectors,
+          .ideal = use.idealSectors()};
 }
 
 }  // namespace warpdial

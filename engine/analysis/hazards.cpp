@@ -100,11 +100,11 @@ void HazardFinder::check(const History& history, Stamp now, const Touch& touch, 
     const bool guarded = (earlier.swaps || now.swaps) && before != Operation::Store && after != Operation::Store;
     if ((before == Operation::Atomic && after == Operation::Atomic) || guarded || isOrdered(earlier, now.thread))
       continue;
-    note({Hazard::Side{earlier.thread, earlier.line, before},
-          {now.thread, now.line, after},
-          touch.site.region,
-          address,
-          block_});
+    note({.earlier = Hazard::Side{.thread = earlier.thread, .line = earlier.line, .operation = before},
+          .later = {.thread = now.thread, .line = now.line, .operation = after},
+          .region = touch.site.region,
+          .address = address,
+          .block = block_});
   }
 }
 
@@ -134,7 +134,10 @@ LaneMask HazardFinder::touchQuietCells(const Touch& touch) {
   const size_t stride = request.step >> cellShift_;
   size_t index = (request.addresses[0] - trace::kFlatBase) >> cellShift_;
   Cell* const cells = cells_.data();
-  Stamp now{now_, site.line, static_cast<uint16_t>(request.warp * kWarpSize), site.operation};
+  Stamp now{.time = now_,
+            .line = site.line,
+            .thread = static_cast<uint16_t>(request.warp * kWarpSize),
+            .operation = site.operation};
   for (unsigned lane = 0; lane < kWarpSize; ++lane, ++now.thread, index += stride) {
     Cell& cell = cells[index];
     if (cell.writes[0].time - written >= barrier - written || cell.reads[0].time >= barrier) return kAllLanes << lane;
@@ -150,7 +153,7 @@ LaneMask HazardFinder::readSettledCells(const Touch& touch, LaneMask lanes) {
   const unsigned shift = cellShift_;
   const std::span<Cell> cells = cells_;
   const auto firstThread = static_cast<uint16_t>(touch.request.warp * kWarpSize);
-  Stamp now{now_, touch.site.line};
+  Stamp now{.time = now_, .line = touch.site.line};
   for (; lanes != 0; lanes &= lanes - 1) {
     const unsigned lane = firstLane(lanes);
     const uint64_t index = (touch.request.addresses[lane] - trace::kFlatBase) >> shift;
@@ -179,10 +182,15 @@ bool HazardFinder::defer(const Touch& touch) {
 void HazardFinder::examineDeferred() {
   const Time present = now_;
   for (const Read& read : std::span(reads_).first(std::exchange(deferred_, 0))) {
-    Request request{read.warp, read.lanes, 0, Request::kUneven, 0, {}};
+    Request request{.warp = read.warp,
+                    .lanes = read.lanes,
+                    .instruction = 0,
+                    .step = Request::kUneven,
+                    .pieces = 0,
+                    .addresses = {}};
     for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = trace::kFlatBase + read.offsets[lane];
     now_ = read.time;
-    examine({read.site, request});
+    examine({.site = read.site, .request = request});
   }
   now_ = present;
 }
@@ -215,13 +223,20 @@ void HazardFinder::examine(const Touch& touch) {
     const uint64_t end = (start + site.bytes) >> cellShift_;
     extent_ = std::max(extent_, start + site.bytes);
     if (end > cells_.size()) cells_.resize(2 * end);
-    const Stamp now{now_, site.line, static_cast<uint16_t>(touch.request.warp * kWarpSize + lane), site.operation,
-                    touch.swaps};
+    const Stamp now{.time = now_,
+                    .line = site.line,
+                    .thread = static_cast<uint16_t>(touch.request.warp * kWarpSize + lane),
+                    .operation = site.operation,
+                    .swaps = touch.swaps};
     // A wide load may take a struct's padding along, or a part of a vector that is not used.
     const auto own = std::span(cells_).subspan(start >> cellShift_, end - (start >> cellShift_));
     if (site.operation != Operation::Store &&
         std::ranges::all_of(own, [&](const Cell& cell) { return cell.writes[0].time < blockStart_; }))
-      note({std::nullopt, {now.thread, site.line, site.operation}, site.region, addresses[lane], block_});
+      note({.earlier = std::nullopt,
+            .later = {.thread = now.thread, .line = site.line, .operation = site.operation},
+            .region = site.region,
+            .address = addresses[lane],
+            .block = block_});
     for (uint64_t index = start >> cellShift_; index < end; ++index) {
       Cell& cell = cells_[index];
       const uint64_t address = trace::kFlatBase + (index << cellShift_);

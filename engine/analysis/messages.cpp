@@ -29,26 +29,37 @@ Finding faultInWords(const FaultSummary& summary, const Launch& launch, const Tr
     case Fault::Kind::OutOfBounds: {
       const std::string extent =
           site.region == kNoRegion ? "is in no buffer" : "has " + counted(report.regions[site.region].bytes, "byte");
-      return {FindingKind::OutOfBounds, site.line, fmt::format("{}, which {}.{}", what, extent, more)};
+      return {.kind = FindingKind::OutOfBounds,
+              .line = site.line,
+              .message = fmt::format("{}, which {}.{}", what, extent, more)};
     }
     case Fault::Kind::Misaligned:
-      return {FindingKind::Misaligned, site.line,
-              fmt::format("{}, which is not a multiple of {}.{}", what, site.bytes, more)};
+      return {.kind = FindingKind::Misaligned,
+              .line = site.line,
+              .message = fmt::format("{}, which is not a multiple of {}.{}", what, site.bytes, more)};
     case Fault::Kind::Deadlock:
-      return {FindingKind::DivergentBarrier, site.line, who + " waits at a barrier that too few threads ever reach."};
+      return {.kind = FindingKind::DivergentBarrier,
+              .line = site.line,
+              .message = who + " waits at a barrier that too few threads ever reach."};
     case Fault::Kind::SplitBarrier:
-      return {FindingKind::DivergentBarrier, site.line,
-              fmt::format("{} waits at the barrier on line {}, and thread {} at another, on line {}. All threads of a "
-                          "block must reach the same __syncthreads().",
-                          who, site.line, nameOf(fault.otherThread, launch), fault.otherLine)};
+      return {.kind = FindingKind::DivergentBarrier,
+              .line = site.line,
+              .message = fmt::format(
+                  "{} waits at the barrier on line {}, and thread {} at another, on line {}. All threads of a "
+                  "block must reach the same __syncthreads().",
+                  who, site.line, nameOf(fault.otherThread, launch), fault.otherLine)};
     case Fault::Kind::SkippedBarrier:
-      return {FindingKind::DivergentBarrier, site.line,
-              fmt::format("{} waits at the barrier on line {}, while thread {} goes round it, to line {}. Move the "
-                          "barrier out of the branch or loop.",
-                          who, site.line, nameOf(fault.otherThread, launch), fault.otherLine)};
+      return {.kind = FindingKind::DivergentBarrier,
+              .line = site.line,
+              .message =
+                  fmt::format("{} waits at the barrier on line {}, while thread {} goes round it, to line {}. Move the "
+                              "barrier out of the branch or loop.",
+                              who, site.line, nameOf(fault.otherThread, launch), fault.otherLine)};
     case Fault::Kind::Trap: break;
   }
-  return {FindingKind::Trap, site.line, who + " stops the kernel with a failed assertion or a trap."};
+  return {.kind = FindingKind::Trap,
+          .line = site.line,
+          .message = who + " stops the kernel with a failed assertion or a trap."};
 }
 
 }  // namespace
@@ -70,15 +81,16 @@ Finding describeHazard(const Hazard& hazard, const Launch& launch, const TraceRe
   const std::string where = report.describeAddress({.region = hazard.region}, hazard.address);
   const std::string block = formatPosition(launch.grid.position(hazard.block), launch.grid);
   if (!earlier) {
-    return {FindingKind::Uninitialized,
-            later.line,
-            fmt::format("Thread {} of block {} {} {}, which nothing has written. Shared memory starts with whatever "
-                        "was left in it.",
-                        nameOf(later.thread, launch), block, verbOf(later.operation), where),
-            0,
-            {later.thread},
-            hazard.block,
-            hazard.region};
+    return {.kind = FindingKind::Uninitialized,
+            .line = later.line,
+            .message = fmt::format(
+                "Thread {} of block {} {} {}, which nothing has written. Shared memory starts with whatever "
+                "was left in it.",
+                nameOf(later.thread, launch), block, verbOf(later.operation), where),
+            .otherLine = 0,
+            .threads = {later.thread},
+            .block = hazard.block,
+            .region = hazard.region};
   }
   std::string_view advice =
       hazard.withinWarp() ? "They are lanes of one warp, but since Volta those need not run in step, and volatile does "
@@ -88,16 +100,16 @@ Finding describeHazard(const Hazard& hazard, const Launch& launch, const TraceRe
   if (oneLine && earlier->operation == later.operation) advice = "Let one thread write it, or use an atomic.";
   const std::string_view orAtomic =
       oneLine && earlier->operation != later.operation ? " If both update it, use an atomic." : "";
-  return {FindingKind::Race,
-          std::min(earlier->line, later.line),
-          fmt::format(
+  return {.kind = FindingKind::Race,
+          .line = std::min(earlier->line, later.line),
+          .message = fmt::format(
               "Thread {} of block {} {} {} on line {}, and thread {} {} it on line {}, with no barrier between. {}{}",
               nameOf(earlier->thread, launch), block, verbOf(earlier->operation), where, earlier->line,
               nameOf(later.thread, launch), verbOf(later.operation), later.line, advice, orAtomic),
-          std::max(earlier->line, later.line),
-          {earlier->thread, later.thread},
-          hazard.block,
-          hazard.region};
+          .otherLine = std::max(earlier->line, later.line),
+          .threads = {earlier->thread, later.thread},
+          .block = hazard.block,
+          .region = hazard.region};
 }
 
 std::optional<Finding> adviseOn(const AccessSummary& access) {
@@ -105,9 +117,10 @@ std::optional<Finding> adviseOn(const AccessSummary& access) {
   if (!access.isCostly()) return std::nullopt;
   const Site& site = access.site;
   const auto costly = [&](FindingKind kind, std::string_view why) {
-    return Finding{kind, site.line,
-                   fmt::format("The {} takes {} where {} would do. {}", access.describe(),
-                               counted(total.actual, costUnit(site.space)), grouped(total.ideal), why)};
+    return Finding{.kind = kind,
+                   .line = site.line,
+                   .message = fmt::format("The {} takes {} where {} would do. {}", access.describe(),
+                                          counted(total.actual, costUnit(site.space)), grouped(total.ideal), why)};
   };
   if (site.space == Space::Constant)
     return costly(FindingKind::Serialised, "Constant memory serves one address at a time.");
@@ -131,16 +144,19 @@ std::optional<Finding> adviseOn(const AccessSummary& access) {
                   "Keep both sides in aligned runs of 32 bytes: swizzle the rows, or pad them by 32.");
   }
   if (costsWavefronts(site.space)) {
-    return Finding{
-        FindingKind::BankConflict, access.site.line,
-        fmt::format("The {} has {} bank conflicts: {} wavefronts where {} would do. Lanes ask one bank for "
-                    "different words; padding or swizzling the rows can spread them.",
-                    access.describe(), conflictDegree(access.worst), grouped(total.actual), grouped(total.ideal))};
+    return Finding{.kind = FindingKind::BankConflict,
+                   .line = access.site.line,
+                   .message = fmt::format(
+                       "The {} has {} bank conflicts: {} wavefronts where {} would do. Lanes ask one bank for "
+                       "different words; padding or swizzling the rows can spread them.",
+                       access.describe(), conflictDegree(access.worst), grouped(total.actual), grouped(total.ideal))};
   }
 
   const double used = static_cast<double>(access.usedBytes) / static_cast<double>(total.actual * kSectorBytes);
-  return Finding{FindingKind::Uncoalesced, access.site.line,
-                 fmt::format("The {} moves {} sectors where {} would do, and uses {:.0f}% of their bytes. Neighbouring "
+  return Finding{
+      .kind = FindingKind::Uncoalesced,
+      .line = access.site.line,
+      .message = fmt::format("The {} moves {} sectors where {} would do, and uses {:.0f}% of their bytes. Neighbouring "
                              "lanes should touch neighbouring addresses.",
                              access.describe(), grouped(total.actual), grouped(total.ideal), 100 * used)};
 }

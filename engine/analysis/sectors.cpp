@@ -27,8 +27,10 @@ SectorUse analyseSectors(const Request& request, unsigned bytes) {
   forEachLane(request.lanes, [&](unsigned lane) { storage[count++] = request.addresses[lane] << 1 >> 1; });
   const std::span<uint64_t> starts(storage.data(), count);
   if (!std::ranges::is_sorted(starts)) std::ranges::sort(starts);
-  return {distinctUnits<kSectorBytes>(starts, bytes), distinctUnits<kLineBytes>(starts, bytes),
-          distinctUnits<1>(starts, bytes), distinctUnits<kDramPageBytes>(starts, bytes)};
+  return {.sectors = distinctUnits<kSectorBytes>(starts, bytes),
+          .lines = distinctUnits<kLineBytes>(starts, bytes),
+          .usedBytes = distinctUnits<1>(starts, bytes),
+          .pages = distinctUnits<kDramPageBytes>(starts, bytes)};
 }
 
 }  // namespace warpdial

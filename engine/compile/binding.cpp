@@ -180,7 +180,7 @@ Binding bindLaunch(const Experiment& experiment, const LaunchStep& step, const C
       fail("{} takes {} of arguments, but the launch has {}", signatureOf(kernel), counted(wanted, "byte"),
            grouped(recorded->bytes.size()));
   }
-  return {.parameters = *recorded, .variables = {}};
+  return {.parameters = *recorded};
 }
 
 }  // namespace warpdial

@@ -40,7 +40,8 @@ class UserBuild {
   NvrtcOutput run(bool careful) {
     const source::Extracted extracted = extractKernels(unit_, kernels_, HostHeaders::Dropped);
     try {
-      return runNvrtc(programOf(extracted), architecture_, {nameExpression(), extracted.preamble, careful});
+      return runNvrtc(programOf(extracted), architecture_,
+                      {.nameExpression = nameExpression(), .preamble = extracted.preamble, .careful = careful});
     } catch (const CompileError& error) {
       if (auto output = mayNeedNvcc(extracted, error) ? tryNvcc() : std::nullopt) return *output;
       throw CompileError(explained(error, extracted), withUsersPaths(error.diagnostics(), extracted));
@@ -85,7 +86,9 @@ class UserBuild {
     if (!findTool("nvcc")) return std::nullopt;
     for (const auto& kernels : {kernels_, decltype(kernels_)()}) {
       const source::Extracted fuller = extractKernels(unit_, kernels, HostHeaders::Kept);
-      if (auto output = runNvcc(programOf(fuller), architecture_, {nameExpression(), fuller.preamble})) return output;
+      if (auto output = runNvcc(programOf(fuller), architecture_,
+                                {.nameExpression = nameExpression(), .preamble = fuller.preamble}))
+        return output;
       if (kernels.empty()) break;
     }
     return std::nullopt;

@@ -86,9 +86,11 @@ KernelResources parseResources(std::string_view log, const std::string& entry) {
   const size_t used = log.find(" registers", start);
   if (used == std::string_view::npos) fail("the compiler did not report the registers of {}", entry);
   const std::string_view report = log.substr(start, log.find('\n', used) - start);
-  return {static_cast<int>(numberBefore(report, " registers")), static_cast<int>(numberBefore(report, " barriers")),
-          numberBefore(report, " bytes smem"), numberBefore(report, " bytes stack frame"),
-          numberBefore(report, " bytes spill stores")};
+  return {.registers = static_cast<int>(numberBefore(report, " registers")),
+          .barriers = static_cast<int>(numberBefore(report, " barriers")),
+          .staticSharedBytes = numberBefore(report, " bytes smem"),
+          .stackBytes = numberBefore(report, " bytes stack frame"),
+          .spillBytes = numberBefore(report, " bytes spill stores")};
 }
 
 }  // namespace
@@ -146,8 +148,10 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
   for (const ptx::Variable& variable : kernel.module.variables) {
     if (variable.space == ptx::StateSpace::Shared || variable.name.starts_with('$') || variable.name.starts_with("__"))
       continue;
-    kernel.symbols.push_back({variable.name, describeSymbol(variable, unit), variable.space == ptx::StateSpace::Const,
-                              variable.initial.empty() && reached.contains(variable.name)});
+    kernel.symbols.push_back({.ptxName = variable.name,
+                              .layout = describeSymbol(variable, unit),
+                              .isConstant = variable.space == ptx::StateSpace::Const,
+                              .isUnset = variable.initial.empty() && reached.contains(variable.name)});
   }
   kernel.syncsGrid = reached.contains("%envreg1") || reached.contains("%envreg2");
   kernel.needsNvcc = output.log.starts_with(kByNvcc);

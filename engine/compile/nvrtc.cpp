@@ -181,7 +181,7 @@ NvrtcOutput runNvrtc(const Program& program, int architecture, const NvrtcReques
   if (request.careful && !request.nameExpression.empty()) {
     Program instantiated = program;
     instantiated.source += fmt::format("\ntypedef decltype(&{}) WarpdialKernelType;\n", request.nameExpression);
-    compileOnce(instantiated, architecture, {{}, request.preamble});
+    compileOnce(instantiated, architecture, {.preamble = request.preamble});
   }
   return compileOnce(program, architecture, request);
 }

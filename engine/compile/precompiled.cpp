@@ -20,7 +20,7 @@ NvrtcOutput precompiledOutput(std::string_view key) {
     fail(
         "these settings need NVRTC, NVIDIA's compiler library, which was not found. Run 'warpdial doctor', which can "
         "install it");
-  return {std::string(found->ptx), std::string(found->cubin), std::string(found->log), {}};
+  return {.ptx = std::string(found->ptx), .cubin = std::string(found->cubin), .log = std::string(found->log)};
 }
 
 }  // namespace warpdial

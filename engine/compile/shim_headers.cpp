@@ -161,10 +161,13 @@ template <class V> WARPDIAL_V cross(V a, V b) { return {a.y * b.z - a.z * b.y, a
 
 std::span<const ShimHeader> shimHeaders() {
   static const std::vector<ShimHeader> headers = [] {
-    std::vector<ShimHeader> all{
-        {kPreludeName.data(), kPrelude},         {"stdint.h", kStdint}, {"cstdint", "#include <stdint.h>\n"},
-        {"inttypes.h", "#include <stdint.h>\n"}, {"float.h", kFloat},   {"cfloat", "#include <float.h>\n"},
-        {"warpdial-vectors.h", kVectors}};
+    std::vector<ShimHeader> all{{.name = kPreludeName.data(), .text = kPrelude},
+                                {.name = "stdint.h", .text = kStdint},
+                                {.name = "cstdint", .text = "#include <stdint.h>\n"},
+                                {.name = "inttypes.h", .text = "#include <stdint.h>\n"},
+                                {.name = "float.h", .text = kFloat},
+                                {.name = "cfloat", .text = "#include <float.h>\n"},
+                                {.name = "warpdial-vectors.h", .text = kVectors}};
     // NVRTC has built in all that device code can use of these.
     for (const char* name : {"assert.h",
                              "cassert",
@@ -186,7 +189,7 @@ std::span<const ShimHeader> shimHeaders() {
                              "stdlib.h",
                              "string.h",
                              "time.h"}) {
-      all.push_back({name, "\n"});
+      all.push_back({.name = name, .text = "\n"});
     }
     return all;
   }();

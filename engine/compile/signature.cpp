@@ -44,7 +44,11 @@ void describe(Parameter& parameter, const TypeInfo& type) {
 
 void addMembers(std::vector<Parameter>& leaves, const std::string& name, uint64_t offset, const TypeInfo& type) {
   for (const TypeInfo::Member& member : type.members) {
-    Parameter leaf{name + '.' + member.name, {}, Kind::Aggregate, offset + member.offset, member.type->bytes};
+    Parameter leaf{.name = name + '.' + member.name,
+                   .type = {},
+                   .kind = Kind::Aggregate,
+                   .offset = offset + member.offset,
+                   .bytes = member.type->bytes};
     describe(leaf, *member.type);
     if (!member.type->members.empty()) {
       addMembers(leaves, leaf.name, leaf.offset, *member.type);
@@ -73,7 +77,11 @@ bool isDereferenced(const ptx::Variable& variable, const ptx::Function& entry) {
 /// The source's type is believed only if it has the size that the compiler gave it.
 Parameter parameterOf(const ptx::Variable& variable, std::string name, uint64_t offset,
                       const std::optional<TypeInfo>& type) {
-  Parameter parameter{std::move(name), {}, variable.isArray ? Kind::Aggregate : Kind::Unsigned, offset, variable.bytes};
+  Parameter parameter{.name = std::move(name),
+                      .type = {},
+                      .kind = variable.isArray ? Kind::Aggregate : Kind::Unsigned,
+                      .offset = offset,
+                      .bytes = variable.bytes};
   if (ptx::isFloat(variable.type) && !variable.isArray)
     parameter.kind = variable.bytes == 4 ? Kind::Single : Kind::Double;
   if (!type || type->bytes != variable.bytes) return parameter;
@@ -120,7 +128,7 @@ std::vector<Parameter> describeParameters(const ptx::Function& entry, const sour
     const ptx::Variable& variable = entry.parameters[i];
     source::Declarator own =
         i < written.size() && !written[i].empty() ? source::readDeclarators(written[i]).front() : source::Declarator();
-    if (!own.extents.empty()) own.type.push_back({"*", source::Token::Kind::Punctuation});
+    if (!own.extents.empty()) own.type.push_back({.text = "*", .kind = source::Token::Kind::Punctuation});
     const bool hasMangled = mangled.size() == entry.parameters.size();
     const Tokens spelled = hasMangled ? mangled[i] : Tokens(own.type);
     auto type = source::describeType(unit, own.type, values);

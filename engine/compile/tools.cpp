@@ -45,7 +45,7 @@ NvrtcOutput runPtxas(const Program& program, int architecture) {
   if (program.maxRegisters != 0) arguments.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
   const ToolRun run = runTool(arguments, kToolLimit);
   if (!run.succeeded) failToCompile(run.messages, input, program.fileName);
-  return {program.source, readFile(folder / "out", kMaxOutputBytes), run.messages, {}};
+  return {.ptx = program.source, .cubin = readFile(folder / "out", kMaxOutputBytes), .log = run.messages};
 }
 
 std::optional<NvrtcOutput> runNvcc(const Program& program, int architecture, const NvrtcRequest& request) {

@@ -38,7 +38,7 @@ unsigned BlockObserver::fetch(Line line) {
   Line* way = std::ranges::find(set.begin(), set.end() - 1, line.number, &Line::number);
   const unsigned held = way->number == line.number ? way->sectors : 0;
   std::shift_right(set.begin(), way + 1, 1);
-  set[0] = {line.number, held | line.sectors};
+  set[0] = {.number = line.number, .sectors = held | line.sectors};
   return line.sectors & ~held;
 }
 
@@ -74,7 +74,7 @@ PathStep BlockObserver::onCached(const Site& site, const Request& request) {
   memory.l1Cycles += std::max({static_cast<double>(count), std::min(asked, sectors * kSector) / kLine,
                                site.space == Space::Global ? 1 : kTextureCycles});
   allowance -= static_cast<int64_t>(2 * count);
-  return {nullptr, missed ? Level::Beyond : Level::L1, static_cast<uint8_t>(count)};
+  return {.instruction = nullptr, .level = missed ? Level::Beyond : Level::L1, .passes = static_cast<uint8_t>(count)};
 }
 
 /// A sector takes a pass for each lane of its most wanted word.
@@ -99,13 +99,15 @@ PathStep BlockObserver::onLocal(const Site& site, const Request& request) {
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     interleaved.addresses[lane] =
         kLocalBase + (uint64_t{request.warp} << 32) + request.addresses[lane] / 4 * kLine + 4 * lane;
-  const Site word{site.line, Space::Global, site.operation, 4};
+  const Site word{.line = site.line, .space = Space::Global, .operation = site.operation, .bytes = 4};
   PathStep step;
   for (unsigned done = 0; done < site.bytes; done += 4) {
     step = onCached(word, interleaved);
     // What a thread stores stays in the L1 for it.
     if (site.operation != Operation::Load)
-      forEachLane(request.lanes, [&](unsigned lane) { fetch({interleaved.addresses[lane] / kLine, 1U << lane / 8}); });
+      forEachLane(request.lanes, [&](unsigned lane) {
+        fetch({.number = interleaved.addresses[lane] / kLine, .sectors = 1U << lane / 8});
+      });
     for (uint64_t& address : interleaved.addresses) address += kLine;
   }
   return step;
@@ -126,13 +128,15 @@ void BlockObserver::onRequest(const Site& site, const Request& request) {
       if (cost.actual > cost.ideal)
         counts_.conflictCycles[site.line] += cycles * static_cast<double>(cost.actual - cost.ideal);
     }
-    step = {nullptr, Level::Shared, static_cast<uint8_t>(std::min<uint64_t>(cost.actual, UINT8_MAX))};
+    step = {.instruction = nullptr,
+            .level = Level::Shared,
+            .passes = static_cast<uint8_t>(std::min<uint64_t>(cost.actual, UINT8_MAX))};
   } else {
     step = site.space == Space::Local ? onLocal(site, request) : onCached(site, request);
   }
   if (request.warp != 0 || counts_.path.empty() || counts_.path.size() >= kMaxPathSteps) return;
   PathStep& last = counts_.path.back();
-  last = {last.instruction, std::max(last.level, step.level), step.passes};
+  last = {.instruction = last.instruction, .level = std::max(last.level, step.level), .passes = step.passes};
 }
 
 void BlockObserver::onFault(const Fault& fault) {
@@ -140,7 +144,7 @@ void BlockObserver::onFault(const Fault& fault) {
 }
 
 bool BlockObserver::onStep(unsigned warp, const ptx::Instruction& instruction, int /*line*/, LaneMask /*lanes*/) {
-  if (warp == 0) counts_.path.push_back({&instruction});
+  if (warp == 0) counts_.path.push_back({.instruction = &instruction});
   return warp == 0 && counts_.path.size() < kMaxPathSteps;
 }
 

@@ -105,10 +105,11 @@ class Model {
       const auto limit = static_cast<Limit>(i);
       const double part =
           limit >= Limit::Tail ? even[limit] : even.overlapped() * even.weightOf(limit) / even.weights();
-      if (even[limit] > 0) result.terms.push_back({limit, even[limit], part / whole});
+      if (even[limit] > 0) result.terms.push_back({.limit = limit, .microseconds = even[limit], .share = part / whole});
     }
     for (const auto& [line, cycles] : work_.conflictCycles)
-      result.conflicts.push_back({line, times(false, cycles).overlapped() + rates_.launchMicroseconds});
+      result.conflicts.push_back(
+          {.line = line, .microsecondsWithout = times(false, cycles).overlapped() + rates_.launchMicroseconds});
     std::ranges::stable_sort(result.conflicts, {}, &Estimate::Conflict::microsecondsWithout);
     result.timing.time.microseconds = whole;
     result.extrapolated = work_.extrapolated;
@@ -171,7 +172,8 @@ void schedule(const Plan& plan, Estimate& estimate) {
     end = std::max(end, *unit);
   }
   for (Estimate::Term& term : estimate.terms) term.share *= computing / (computing + copying);
-  if (copying > 0) estimate.terms.push_back({Limit::Bus, copying, copying / (computing + copying)});
+  if (copying > 0)
+    estimate.terms.push_back({.limit = Limit::Bus, .microseconds = copying, .share = copying / (computing + copying)});
   estimate.conflicts.clear();
   estimate.timing.time.microseconds = end;
 }
@@ -202,7 +204,12 @@ Estimate estimateOf(const Plan& plan, const std::stop_token& stop) {
   std::ranges::stable_sort(result.terms, std::greater(), &Estimate::Term::share);
   Timing& timing = result.timing;
   const double time = timing.time.microseconds;
-  timing.time = {time, time / kEstimateBand, time * kEstimateBand, 0, false, plan.profile.rates->megahertz};
+  timing.time = {.microseconds = time,
+                 .lowMicroseconds = time / kEstimateBand,
+                 .highMicroseconds = time * kEstimateBand,
+                 .samples = 0,
+                 .throttled = false,
+                 .megahertz = plan.profile.rates->megahertz};
   timing.origin = Origin::Estimated;
   timing.device = plan.profile.name;
   timing.metricCount = experiment.metricCount;

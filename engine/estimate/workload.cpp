@@ -173,7 +173,7 @@ class Sampler {
 
   Sharing sharingOf(FlowKey key, uint64_t chunksInUnit, double scale) const {
     const std::vector<uint64_t> own = unitsOf(first_, key, chunksInUnit);
-    Sharing sharing{scale * static_cast<double>(own.size())};
+    Sharing sharing{.units = scale * static_cast<double>(own.size())};
     for (unsigned axis = 0; axis < 3 && key.first != kNoRegion; ++axis) {
       std::vector<uint64_t> seen = own;
       size_t all = 0;
@@ -197,13 +197,13 @@ class Sampler {
     const double bytes = isPrivate
                              ? chunks.units * kChunkBytes * plan_.occupancy.blocksPerSm * plan_.profile.multiprocessors
                              : static_cast<double>(tracer_.regions()[key.first].bytes);
-    return {key.second,
-            isPrivate,
-            bytes,
-            scale * flow.usedBytes,
-            scale * flow.chunksMoved,
-            chunks,
-            sharingOf(key, kPageBytes / kChunkBytes, spread)};
+    return {.written = key.second,
+            .isPrivate = isPrivate,
+            .bytes = bytes,
+            .usedBytes = scale * flow.usedBytes,
+            .chunksMoved = scale * flow.chunksMoved,
+            .chunks = chunks,
+            .pages = sharingOf(key, kPageBytes / kChunkBytes, spread)};
   }
 
   /// Spills are not in the PTX. ptxas says how many the code has, and they are taken to run as often as the rest of it.

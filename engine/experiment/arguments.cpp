@@ -51,7 +51,7 @@ std::optional<std::string> evaluateScalars(std::vector<const ArgumentSpec*> pend
       try {
         const Value value = evaluateScalar(std::get<ScalarSpec>(spec->value).expression, scope);
         scope.define(spec->name, asDouble(value));
-        arguments.push_back({spec->name, value});
+        arguments.push_back({.name = spec->name, .value = value});
         return true;
       } catch (const Error& error) {
         if (failure.empty()) failure = fmt::format("argument '{}': {}", spec->name, error.what());
@@ -95,7 +95,10 @@ std::string listedContents(const std::string& name, ElementType type, std::strin
 BufferSpec readBuffer(std::string_view text, const ReadArray& read) {
   const std::string path(text.substr(text.starts_with('@') ? 1 : 0));
   NpyArray array = read ? read(path) : readNpy(path);
-  return {array.type, std::to_string(array.count()), Fill::Zeros, makeBlob(std::move(array.bytes))};
+  return {.type = array.type,
+          .count = std::to_string(array.count()),
+          .fill = Fill::Zeros,
+          .contents = makeBlob(std::move(array.bytes))};
 }
 
 /// Seeded by name, so that a buffer's contents do not depend on the order of the options.
@@ -118,17 +121,20 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
   const auto fillName = rest.empty() ? kFillNames[Fill::Random] : trim(rest.substr(1));
   const std::string count(text.substr(open + 1, close - open - 1));
   if (fillName.find_first_of("0123456789-.") == 0)
-    return {*type, count, Fill::Zeros, makeBlob(listedContents(name, *type, fillName, count))};
+    return {.type = *type,
+            .count = count,
+            .fill = Fill::Zeros,
+            .contents = makeBlob(listedContents(name, *type, fillName, count))};
   const auto fill = fillName == "zero" ? Fill::Zeros : kFillNames.find(fillName);
   if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
-  return {*type, count, *fill};
+  return {.type = *type, .count = count, .fill = *fill};
 }
 
 }  // namespace
 
 ArgumentSpec parseArgument(const std::string& name, std::string_view text, const ReadArray& read) {
   constexpr std::string_view kTexture = "texture(";
-  ArgumentSpec spec{name, ScalarSpec{std::string(text)}, {}, std::string(text)};
+  ArgumentSpec spec{.name = name, .value = ScalarSpec{std::string(text)}, .when = {}, .text = std::string(text)};
   if (text.ends_with(".npy")) {
     // The file says its own type and length, so any that stand before its name are passed over.
     const size_t typed = text.find("]:");
@@ -140,7 +146,7 @@ ArgumentSpec parseArgument(const std::string& name, std::string_view text, const
     const auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
     if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);
     const auto part = [&](size_t index) { return std::string(index < parts.size() ? parts[index] : "0"); };
-    spec.value = TextureSpec{part(0), part(1), part(2)};
+    spec.value = TextureSpec{.buffer = part(0), .width = part(1), .linear = part(2)};
   } else if (text.find('[') != std::string_view::npos) {
     spec.value = parseBuffer(name, text);
   }
@@ -164,7 +170,7 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
   std::vector<const ArgumentSpec*> others;
   for (const ArgumentSpec& spec : specs) {
     if (!spec.when.empty() && scope.evaluate(spec.when) == 0) {
-      arguments.push_back({spec.name, int64_t{0}});
+      arguments.push_back({.name = spec.name, .value = int64_t{0}});
     } else {
       (std::holds_alternative<ScalarSpec>(spec.value) ? scalars : others).push_back(&spec);
     }
@@ -173,7 +179,7 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
   for (const ArgumentSpec* spec : others) {
     if (const auto* buffer = std::get_if<BufferSpec>(&spec->value)) {
       const uint64_t count = scope.count(buffer->count, fmt::format("the length of '{}'", spec->name));
-      arguments.push_back({spec->name, BufferValue{experiment.buffers.size()}});
+      arguments.push_back({.name = spec->name, .value = BufferValue{experiment.buffers.size()}});
       const std::string& seedName = buffer->seedName.empty() ? spec->name : buffer->seedName;
       const FillRule rule{.type = buffer->type,
                           .fill = buffer->fill,
@@ -196,8 +202,10 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
         fail("argument '{}': a 2-D texture holds whole rows of f32, {} at most each way", spec->name,
              grouped(kMaxTextureSide));
       }
-      arguments.push_back(
-          {spec->name, TextureValue{buffer, static_cast<uint32_t>(width), scope.evaluate(texture->linear) != 0}});
+      arguments.push_back({.name = spec->name,
+                           .value = TextureValue{.buffer = buffer,
+                                                 .width = static_cast<uint32_t>(width),
+                                                 .linear = scope.evaluate(texture->linear) != 0}});
     }
   }
   return arguments;

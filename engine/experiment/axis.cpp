@@ -10,7 +10,7 @@ namespace {
 Axis launchAxis(Axis::Kind kind, unsigned dimension) {
   const bool isBlock = kind == Axis::Kind::Block;
   const char letter = kAxisNames[dimension];
-  Axis axis{kind, dimension, {}};
+  Axis axis{.kind = kind, .dimension = dimension};
   Knob& knob = axis.knob;
   knob.id = fmt::format("{}.{}", isBlock ? "block" : "grid", letter);
   knob.label = fmt::format("{} {}", isBlock ? "Block" : "Grid", letter);
@@ -65,12 +65,12 @@ std::vector<Axis> axesOf(const Manifest& manifest) {
     for (unsigned dimension = 0; dimension < 3 && manifest.launchesKernel(); ++dimension)
       axes.push_back(launchAxis(kind, dimension));
   }
-  for (const Knob& knob : manifest.knobs) axes.push_back({Axis::Kind::Knob, 0, knob});
+  for (const Knob& knob : manifest.knobs) axes.push_back({.kind = Axis::Kind::Knob, .dimension = 0, .knob = knob});
   return axes;
 }
 
 Axis findAxis(const Manifest& manifest, std::string_view id) {
-  if (const Knob* knob = manifest.findKnob(id)) return {Axis::Kind::Knob, 0, *knob};
+  if (const Knob* knob = manifest.findKnob(id)) return {.kind = Axis::Kind::Knob, .dimension = 0, .knob = *knob};
   const auto axes = axesOf(manifest);
   for (const Axis& axis : axes) {
     if (axis.knob.id == id) return axis;

@@ -60,7 +60,7 @@ ResultCheck checkOutput(const Experiment& experiment, const Reference& reference
   };
 
   // Reading stays on this thread, which owns the GPU; the reference runs on the other cores.
-  ResultCheck verdict{0, rule.count, std::nullopt};
+  ResultCheck verdict{.checkedElements = 0, .totalElements = rule.count, .mismatch = std::nullopt};
   const size_t inFlight = sampled ? 0 : std::thread::hardware_concurrency();
   std::deque<std::future<std::optional<std::string>>> pending;
   const auto drainTo = [&](size_t count) {

@@ -147,7 +147,7 @@ class Reader {
     manifest_.wrongWhen = root_.expression("wrong_when", "0");
     manifest_.warmCache = root_.flag("warm");
     for (const Field& rule : root_.items("requires"))
-      manifest_.requirements.push_back({rule["that"].expression(), rule["else"].text()});
+      manifest_.requirements.push_back({.expression = rule["that"].expression(), .message = rule["else"].text()});
     const auto readArray = [&](const std::string& name) { return parseNpy(file(name), name); };
     for (const auto& [name, argument] : root_.members("arguments")) {
       const bool conditional = argument.json().is_object();
@@ -161,9 +161,9 @@ class Reader {
     manifest_.chunks = root_.expression("chunks", "1");
     manifest_.streams = root_.expression("streams", "1");
     for (const auto& [name, place] : root_.members("places"))
-      manifest_.places[name] = {place["host"].expression(), place["pinned"].expression()};
+      manifest_.places[name] = {.host = place["host"].expression(), .pinned = place["pinned"].expression()};
     for (const Field& step : root_.items("steps")) {
-      manifest_.steps.push_back({step.texts("copy"), step.expression("when", "1")});
+      manifest_.steps.push_back({.copy = step.texts("copy"), .when = step.expression("when", "1")});
       if (step.find("copy")) step["copy"].tuple(2);
     }
   }
@@ -177,8 +177,10 @@ class Reader {
     manifest_.views = root_.texts("views");
     if (manifest_.views.size() > kMostViews) root_["views"].reject("at most four views");
     if (const auto metric = root_.find("metric"))
-      manifest_.metric = {(*metric)["label"].text(), (*metric)["unit"].text(), (*metric)["count"].expression(),
-                          metric->texts("axes")};
+      manifest_.metric = {.label = (*metric)["label"].text(),
+                          .unit = (*metric)["unit"].text(),
+                          .count = (*metric)["count"].expression(),
+                          .axes = metric->texts("axes")};
     if (files_.contains("lesson.md")) manifest_.lesson = decodeText(file("lesson.md"));
   }
 

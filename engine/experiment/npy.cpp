@@ -61,8 +61,9 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
   if (data.size() < bytes)
     fail("{} is cut short: its shape needs {}, and it has {}", fileName, counted(bytes, "byte"), grouped(data.size()));
   const bool byColumns = field(header, "fortran_order", ",}").starts_with("True");
-  NpyArray array{*type,
-                 byColumns ? inRowOrder(data.substr(0, bytes), shape, itemBytes) : std::string(data.substr(0, bytes))};
+  NpyArray array{
+      .type = *type,
+      .bytes = byColumns ? inRowOrder(data.substr(0, bytes), shape, itemBytes) : std::string(data.substr(0, bytes))};
   for (size_t at = 0; described.starts_with('>') && at < bytes; at += size)
     std::ranges::reverse(std::span(array.bytes).subspan(at, size));
   return array;
@@ -74,7 +75,7 @@ NpyArray readNpy(const std::filesystem::path& path) {
 
 std::string formatNpy(const NpyArray& array) {
   if (array.type == ElementType::BF16) {
-    NpyArray wide{ElementType::F32, std::string(2 * array.bytes.size(), '\0')};
+    NpyArray wide{.type = ElementType::F32, .bytes = std::string(2 * array.bytes.size(), '\0')};
     for (size_t at = 0; at < array.bytes.size(); at += 2) array.bytes.copy(&wide.bytes[2 * at + 2], 2, at);
     return formatNpy(wide);
   }

@@ -29,8 +29,9 @@ std::vector<std::byte> stretchOf(const Output& output, uint64_t first, uint64_t 
 }  // namespace
 
 Output Output::holding(Buffer buffer, std::string bytes) {
-  return {std::move(buffer),
-          [held = std::make_shared<const std::string>(std::move(bytes))](uint64_t offset, std::span<std::byte> out) {
+  return {.buffer = std::move(buffer),
+          .read = [held = std::make_shared<const std::string>(std::move(bytes))](uint64_t offset,
+                                                                                 std::span<std::byte> out) {
             std::memcpy(out.data(), held->data() + offset, out.size());
           }};
 }
@@ -44,10 +45,10 @@ std::string Output::bytes() const {
 std::optional<Difference> firstDifference(const Output& got, const Output& wanted, std::optional<double> tolerance) {
   const auto& [mine, theirs] = std::tie(got.buffer, wanted.buffer);
   if (mine.rule.count != theirs.rule.count && !mine.grows && !theirs.grows) {
-    return Difference{
-        mine.name,
-        {},
-        fmt::format("{} has {}, not {}", mine.name, counted(mine.rule.count, "element"), grouped(theirs.rule.count))};
+    return Difference{.buffer = mine.name,
+                      .index = {},
+                      .message = fmt::format("{} has {}, not {}", mine.name, counted(mine.rule.count, "element"),
+                                             grouped(theirs.rule.count))};
   }
   const uint64_t count = !theirs.grows ? theirs.rule.count
                                        : (!mine.grows ? mine.rule.count : std::max(mine.rule.count, theirs.rule.count));
@@ -71,9 +72,10 @@ std::optional<Difference> firstDifference(const Output& got, const Output& wante
       const bool near = u == v || (std::isnan(u) && std::isnan(v)) ||
                         (std::isfinite(v) && std::abs(u - v) <= within * (std::abs(v) + typical / 16));
       if (x == y && x < ElementType::F16 && within == 0 ? std::memcmp(a, b, elementBytes(x)) == 0 : near) continue;
-      return Difference{
-          mine.name, first + i,
-          fmt::format("{}[{}] is {}, not {}", mine.name, first + i, formatElement(x, a), formatElement(y, b))};
+      return Difference{.buffer = mine.name,
+                        .index = first + i,
+                        .message = fmt::format("{}[{}] is {}, not {}", mine.name, first + i, formatElement(x, a),
+                                               formatElement(y, b))};
     }
   }
   return std::nullopt;

@@ -70,7 +70,7 @@ std::string serialise(const Profile& profile) {
 
 Profile parseProfile(std::string_view text, std::string_view fileName) {
   return readJson(decodeText(text), fileName, [&](const Json& json) {
-    const FieldReader read{json, fileName};
+    const FieldReader read{.object = json, .fileName = fileName};
     int format = 0;
     read("format", format);
     if (format != kFormat)
@@ -80,7 +80,8 @@ Profile parseProfile(std::string_view text, std::string_view fileName) {
     read("calibrated", profile.calibrated);
     read("source", profile.source);
     if (json.contains("rates") && !json.at("rates").is_null())
-      forEachRate(profile.rates.emplace(), FieldReader{json.at("rates"), fileName, "rates."});
+      forEachRate(profile.rates.emplace(),
+                  FieldReader{.object = json.at("rates"), .fileName = fileName, .prefix = "rates."});
     if (profile.maxThreadsPerBlock > 1024)
       fail("{}: the field 'max_threads_per_block' is over 1,024, which no GPU allows", fileName);
     if (profile.multiprocessors > 4096) fail("{}: the field 'multiprocessors' is over the limit of 4,096", fileName);

@@ -140,7 +140,7 @@ Needs needsOf(const Manifest& manifest, Scope& scope) {
   for (ArgumentSpec& argument : arguments) argument.when.clear();
   Experiment experiment;
   const NamedArguments values = evaluateArguments(arguments, scope, experiment);
-  Needs result{experiment.bufferBytes()};
+  Needs result{.totalBytes = experiment.bufferBytes()};
   for (const Buffer& buffer : experiment.buffers) result.largestBytes = std::max(result.largestBytes, buffer.bytes());
   for (const Argument& argument : values) {
     const auto* texture = std::get_if<TextureValue>(&argument.value);

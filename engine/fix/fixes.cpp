@@ -53,9 +53,13 @@ std::vector<Fix> candidates(const Result& result, const std::map<int, std::vecto
          array ? promisingLayouts(result.trace, region, array->shape()) : std::vector<fix::Layout>()) {
       auto insertions = array.value().rewrite(layout);
       if (!insertions || std::ranges::count(all, *insertions, &Fix::insertions) > 0) continue;
-      Fix fix{name,  layout.padding != 0,    describe(layout, name, array.value().shape().row.has_value()),
-              lines, std::move(*insertions), {},
-              plan};
+      Fix fix{.array = name,
+              .pads = layout.padding != 0,
+              .description = describe(layout, name, array.value().shape().row.has_value()),
+              .lines = lines,
+              .insertions = std::move(*insertions),
+              .sharedBytes = {},
+              .plan = plan};
       const auto manifest = std::make_shared<Manifest>(*plan.manifest);
       manifest->program.source = fix::applied(manifest->program.source, fix.insertions);
       if (fix.pads && array.value().isDynamic() && !manifest->file().guessesSharedBytes) {

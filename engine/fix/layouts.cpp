@@ -89,9 +89,10 @@ std::vector<Layout> promisingLayouts(const TraceReport& trace, int region, const
   for (const uint64_t group : std::set{judge.group(false), judge.group(true)}) {
     for (const uint64_t row : rows) {
       for (uint64_t padding = group; padding < across + group && (shape.row || row % group == 0); padding += group)
-        consider({row, padding, group});
+        consider({.row = row, .padding = padding, .group = group});
       for (uint64_t patterns = 2; patterns * group <= across && row % (patterns * group) == 0; patterns *= 2) {
-        for (uint64_t alike = 1; alike <= 16; alike *= 2) consider({row, 0, group, patterns, alike});
+        for (uint64_t alike = 1; alike <= 16; alike *= 2)
+          consider({.row = row, .padding = 0, .group = group, .patterns = patterns, .rowsAlike = alike});
       }
     }
   }

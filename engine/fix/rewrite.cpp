@@ -201,8 +201,11 @@ std::optional<SharedArray> SharedArray::find(const source::Unit& unit, const Dec
       SharedArray array;
       std::tie(array.unit_, array.kernel_) = std::pair(&unit, &kernel);
       if (own == declarators.end() || !array.readShape(*own, values, tokens)) continue;
-      array.views_.push_back(
-          {name, declaration->body ? tokens : kernel.tokens, &tokens[at], true, array.declarator_.extents.back()});
+      array.views_.push_back({.name = name,
+                              .scope = declaration->body ? tokens : kernel.tokens,
+                              .declared = &tokens[at],
+                              .atStart = true,
+                              .lastExtent = array.declarator_.extents.back()});
       if (declaration != &kernel && declaration->body && array.isDynamic()) array.followProvider(*declaration);
       array.followViews(values);
       return array;
@@ -238,7 +241,8 @@ void SharedArray::followProvider(const Declaration& provider) {
     if (scope[at] != provider.name && scope[at] != object) continue;
     for (const Declarator& declared : source::readDeclarators(statementAround(scope, at))) {
       if (Tokens(declared.type).mentions({provider.name})) object = declared.name;
-      if (views_.size() == known && declared.initialiser.mentions({object})) views_.push_back({object, scope});
+      if (views_.size() == known && declared.initialiser.mentions({object}))
+        views_.push_back({.name = object, .scope = scope});
     }
   }
   if (views_.size() > known) shape_.elementBytes = 1;
@@ -257,7 +261,7 @@ void SharedArray::followViews(const source::TemplateValues& values) {
             std::ranges::any_of(views_, [&](const View& other) { return other.declared == &value[0] - 2; });
         if (known || !value.mentions({view.name}) || !Tokens(pointer.type).mentions({"*"})) continue;
         const bool atStart = view.atStart && !value.mentions({"+", "["});
-        views_.push_back({pointer.name, view.scope, &value[0] - 2, atStart});
+        views_.push_back({.name = pointer.name, .scope = view.scope, .declared = &value[0] - 2, .atStart = atStart});
         // Bytes that are declared only to be cast have the elements of what they are cast to.
         const auto type = source::describeType(*unit_, pointer.type, values);
         if (shape_.elementBytes == 1 && type && type->target && type->target->bytes > 0)
@@ -282,8 +286,11 @@ void SharedArray::followCall(const View& view, size_t at) {
     size_t last = parameter.size();
     while (last > 0 && parameter[--last] != "[") {
     }
-    views_.push_back({source::readDeclarators(parameter).front().name, *function->body, &parameter[0], view.atStart,
-                      last > 0 ? parameter.inside(last) : Tokens()});
+    views_.push_back({.name = source::readDeclarators(parameter).front().name,
+                      .scope = *function->body,
+                      .declared = &parameter[0],
+                      .atStart = view.atStart,
+                      .lastExtent = last > 0 ? parameter.inside(last) : Tokens()});
   }
 }
 

@@ -25,8 +25,9 @@ std::vector<Output> outputsOf(const Experiment& experiment, const LoadedJob& loa
   std::vector<Output> outputs;
   outputs.reserve(experiment.buffers.size());
   for (size_t i = 0; i < experiment.buffers.size(); ++i)
-    outputs.push_back({experiment.buffers[i],
-                       [&loaded, i](uint64_t offset, std::span<std::byte> out) { loaded.read(i, offset, out); }});
+    outputs.push_back(
+        {.buffer = experiment.buffers[i],
+         .read = [&loaded, i](uint64_t offset, std::span<std::byte> out) { loaded.read(i, offset, out); }});
   return outputs;
 }
 

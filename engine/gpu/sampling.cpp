@@ -42,8 +42,12 @@ TimeSpread sampleTimes(const MeasureOptions& options, const std::function<Sample
     if (!sample.throttled) clean.insert(std::ranges::upper_bound(clean, sample.microseconds), sample.microseconds);
   }
   const auto& kept = clean.empty() ? all : clean;
-  return {percentile(kept, 0.5),         percentile(kept, 0.1), percentile(kept, 0.9),
-          static_cast<int>(kept.size()), clean.empty(),         percentile(clocks, 0.5)};
+  return {.microseconds = percentile(kept, 0.5),
+          .lowMicroseconds = percentile(kept, 0.1),
+          .highMicroseconds = percentile(kept, 0.9),
+          .samples = static_cast<int>(kept.size()),
+          .throttled = clean.empty(),
+          .megahertz = percentile(clocks, 0.5)};
 }
 
 CheckedRun checkAndTime(const Experiment& experiment, const Reference& reference, const MeasureOptions& options,
@@ -51,7 +55,7 @@ CheckedRun checkAndTime(const Experiment& experiment, const Reference& reference
                         const std::stop_token& stop) {
   throwIfCancelled(stop);
   launch(Pass::WarmUp);
-  CheckedRun run{checkOutput(experiment, reference, read, options.coverage, stop), std::nullopt};
+  CheckedRun run{.verdict = checkOutput(experiment, reference, read, options.coverage, stop), .time = std::nullopt};
   if (!run.verdict.mismatch)
     run.time = sampleTimes(
         options, [&] { return launch(Pass::Timed); }, stop);

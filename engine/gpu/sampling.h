@@ -34,7 +34,7 @@ struct MeasureOptions {
 };
 
 /// For a slider move, a point of its curve, or a recording.
-constexpr MeasureOptions kQuickMeasure{Coverage::Sample, 9, 30e3};
+constexpr MeasureOptions kQuickMeasure{.coverage = Coverage::Sample, .wantedSamples = 9, .budgetMicroseconds = 30e3};
 
 /// One action of one run, from when its stream was ready for it until it was done.
 struct Span {

@@ -25,10 +25,14 @@ DeviceTexture::DeviceTexture(const TextureValue& value, const Buffer& buffer, CU
   CUDA_TEXTURE_DESC sampling{};
   if (value.width == 0) {
     resource.resType = CU_RESOURCE_TYPE_LINEAR;
-    resource.res.linear = {address, texelFormat(buffer.rule.type), 1, buffer.bytes()};
+    resource.res.linear = {
+        .devPtr = address, .format = texelFormat(buffer.rule.type), .numChannels = 1, .sizeInBytes = buffer.bytes()};
     sampling.flags = CU_TRSF_READ_AS_INTEGER;
   } else {
-    const CUDA_ARRAY_DESCRIPTOR shape{value.width, buffer.rule.count / value.width, CU_AD_FORMAT_FLOAT, 1};
+    const CUDA_ARRAY_DESCRIPTOR shape{.Width = value.width,
+                                      .Height = buffer.rule.count / value.width,
+                                      .Format = CU_AD_FORMAT_FLOAT,
+                                      .NumChannels = 1};
     WARPDIAL_CUDA(cuArrayCreate_v2, array_.receive(), &shape);
     CUDA_MEMCPY2D copy;
     std::memset(&copy, 0, sizeof copy);

@@ -83,7 +83,9 @@ Sample TimedStream::time(Pass pass, const std::function<void()>& enqueue, bool w
   finish();
   float milliseconds = 0;
   WARPDIAL_CUDA(elapsedMilliseconds, &milliseconds, start_.get(), stop_.get());
-  return {1e3 * milliseconds, mailbox->kilohertz < kThrottledBelow * peakKilohertz_, mailbox->kilohertz / 1e3};
+  return {.microseconds = 1e3 * milliseconds,
+          .throttled = mailbox->kilohertz < kThrottledBelow * peakKilohertz_,
+          .megahertz = mailbox->kilohertz / 1e3};
 }
 
 }  // namespace warpdial

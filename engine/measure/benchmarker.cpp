@@ -12,8 +12,12 @@ namespace {
 
 Timing timingOf(const OwnRun& run, const SizedExperiment& sized, const Plan& plan) {
   const Experiment& experiment = sized.experiment;
-  return {run.time,   experiment.usefulBytes, Origin::Measured, plan.profile.name, experiment.metricCount, {},
-          sized.basis};
+  return {.time = run.time,
+          .usefulBytes = experiment.usefulBytes,
+          .origin = Origin::Measured,
+          .device = plan.profile.name,
+          .metricCount = experiment.metricCount,
+          .basis = sized.basis};
 }
 
 /// A curve or a recording comes by many launches that the trace shows will fail, and each would cost a new runner.
@@ -25,7 +29,7 @@ bool isDoomed(const SizedExperiment& sized, const BenchmarkOptions& options) {
 Measurement withVerdict(Measurement measurement) {
   const auto& verdict = measurement.verdict;
   if (!verdict || !verdict->mismatch) return measurement;
-  return {Status::Wrong, *verdict->mismatch, {}, verdict, {}};
+  return {.status = Status::Wrong, .message = *verdict->mismatch, .verdict = verdict};
 }
 
 }  // namespace
@@ -127,8 +131,12 @@ Measurement Benchmarker::run(const Plan& plan, const BenchmarkOptions& options, 
   measurement.verdict = run.verdict;
   if (run.time) {
     measurement.status = Status::Timed;
-    measurement.timing = {*run.time,         experiment.usefulBytes, Origin::Measured,
-                          plan.profile.name, experiment.metricCount, run.timeline};
+    measurement.timing = {.time = *run.time,
+                          .usefulBytes = experiment.usefulBytes,
+                          .origin = Origin::Measured,
+                          .device = plan.profile.name,
+                          .metricCount = experiment.metricCount,
+                          .timeline = run.timeline};
   } else {
     measurement.status = Status::Wrong;
     measurement.message = run.verdict.mismatch.value_or("");
@@ -139,14 +147,14 @@ Measurement Benchmarker::run(const Plan& plan, const BenchmarkOptions& options, 
 LaunchLimit Benchmarker::launchLimit(const BenchmarkOptions& options, const std::stop_token& stop) const {
   // A first launch also loads the code, and stopping a kernel costs its runner.
   constexpr double kLeastMicroseconds = 1e6;
-  return {options.timeLimitMicroseconds.value_or(
+  return {.microseconds = options.timeLimitMicroseconds.value_or(
               std::max(defaultTimeLimitMicroseconds(device_.profile), kLeastMicroseconds)),
-          stop};
+          .stop = stop};
 }
 
 Benchmarker::Baseline& Benchmarker::remember(const Plan& baseline) {
   if (baseline_.manifest != baseline.manifest || baseline_.settings != baseline.settings)
-    baseline_ = {baseline.manifest, baseline.settings};
+    baseline_ = {.manifest = baseline.manifest, .settings = baseline.settings};
   return baseline_;
 }
 
@@ -165,7 +173,10 @@ Measurement Benchmarker::runOwn(const Plan& plan, const BenchmarkOptions& option
   }
   const OwnRun run = device_.guarded->measureOwn(sized.job(), baseline ? &*baseline : nullptr, options.measure,
                                                  launchLimit(options, stop));
-  return {Status::Timed, {}, timingOf(run, sized, plan), {}, {}, run.difference, options.baseline != nullptr};
+  return {.status = Status::Timed,
+          .timing = timingOf(run, sized, plan),
+          .difference = run.difference,
+          .compared = options.baseline != nullptr};
 }
 
 Measurement Benchmarker::runAgainstExpected(const Plan& plan, const BenchmarkOptions& options,
@@ -174,7 +185,7 @@ Measurement Benchmarker::runAgainstExpected(const Plan& plan, const BenchmarkOpt
   if (isDoomed(sized, options)) return untimed(Status::Failed, "not launched: " + sized.danger);
   const auto [run, verdict] = measureAgainstExpected(plan, sized.experiment, *device_.guarded, options.measure,
                                                      *compiler_, launchLimit(options, stop));
-  return withVerdict({Status::Timed, {}, timingOf(run, sized, plan), verdict, {}});
+  return withVerdict({.status = Status::Timed, .timing = timingOf(run, sized, plan), .verdict = verdict});
 }
 
 Measurement Benchmarker::compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop) {

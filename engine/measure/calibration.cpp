@@ -34,22 +34,48 @@ class Calibration {
     const uint64_t large = std::bit_floor(std::min(profile.freeBytes / 4, uint64_t{1} << 30));
     const uint64_t cached = std::bit_floor(profile.l2Bytes / 4);
     const uint64_t full = uint64_t{8} * profile.multiprocessors * profile.maxThreadsPerSm;
-    rates_.launchMicroseconds = time({"an empty launch", "idle", 4, 1, 1, false}).microseconds;
-    rates_.blockNs = 256 / rate({"the start of blocks", "idle", 4, uint64_t{1} << 28});
-    rates_.dramGbPerSecond = 32 * rate({"DRAM, streaming", "stream", large, large / 32, 1, false});
-    rates_.dramPagesPerNs = rate({"DRAM, scattered", "gather", large, full, 16, false});
-    rates_.dramLatencyNs = 1 / rate({"DRAM's latency", "chase", std::min(large, uint64_t{64} << 20), 1, 2048, false});
-    rates_.l2GbPerSecond = 16 * rate({"the L2, streaming", "reread", cached, full, 64});
-    rates_.l2LoadsPerNs = rate({"the L2, scattered loads", "gather", cached, full, 32});
-    rates_.l2StoresPerNs = rate({"the L2, scattered stores", "scatter", cached, full, 32});
-    rates_.l2LatencyNs = 1 / rate({"the L2's latency", "chase", 1 << 16, 1, 16384});
-    rates_.atomicsPerNs = rate({"scattered atomics", "accumulate", cached, full, 16});
-    rates_.hotAtomicNs = 1 / rate({"atomics on one sector", "accumulate", 32, 1 << 16, 16}) * kWarpSize / kHottestOf32;
+    rates_.launchMicroseconds =
+        time({.what = "an empty launch", .kernel = "idle", .bytes = 4, .threads = 1, .steps = 1, .warm = false})
+            .microseconds;
+    rates_.blockNs =
+        256 / rate({.what = "the start of blocks", .kernel = "idle", .bytes = 4, .threads = uint64_t{1} << 28});
+    rates_.dramGbPerSecond = 32 * rate({.what = "DRAM, streaming",
+                                        .kernel = "stream",
+                                        .bytes = large,
+                                        .threads = large / 32,
+                                        .steps = 1,
+                                        .warm = false});
+    rates_.dramPagesPerNs = rate(
+        {.what = "DRAM, scattered", .kernel = "gather", .bytes = large, .threads = full, .steps = 16, .warm = false});
+    rates_.dramLatencyNs = 1 / rate({.what = "DRAM's latency",
+                                     .kernel = "chase",
+                                     .bytes = std::min(large, uint64_t{64} << 20),
+                                     .threads = 1,
+                                     .steps = 2048,
+                                     .warm = false});
+    rates_.l2GbPerSecond =
+        16 * rate({.what = "the L2, streaming", .kernel = "reread", .bytes = cached, .threads = full, .steps = 64});
+    rates_.l2LoadsPerNs =
+        rate({.what = "the L2, scattered loads", .kernel = "gather", .bytes = cached, .threads = full, .steps = 32});
+    rates_.l2StoresPerNs =
+        rate({.what = "the L2, scattered stores", .kernel = "scatter", .bytes = cached, .threads = full, .steps = 32});
+    rates_.l2LatencyNs =
+        1 / rate({.what = "the L2's latency", .kernel = "chase", .bytes = 1 << 16, .threads = 1, .steps = 16384});
+    rates_.atomicsPerNs =
+        rate({.what = "scattered atomics", .kernel = "accumulate", .bytes = cached, .threads = full, .steps = 16});
+    rates_.hotAtomicNs =
+        1 /
+        rate({.what = "atomics on one sector", .kernel = "accumulate", .bytes = 32, .threads = 1 << 16, .steps = 16}) *
+        kWarpSize / kHottestOf32;
     rates_.megahertz = megahertz_;
     const double perCycle = 1e3 / rates_.megahertz / profile.multiprocessors;
-    rates_.f32PerCycle = perCycle * rate({"f32 arithmetic", "singles", 4, full, 8192});
-    rates_.f64PerCycle = perCycle * rate({"f64 arithmetic", "doubles", 4, full, 2048});
-    rates_.tensorPerCycle = perCycle * 32 * rate({"tensor cores", "matrices", 4, full, 1024});
+    rates_.f32PerCycle =
+        perCycle * rate({.what = "f32 arithmetic", .kernel = "singles", .bytes = 4, .threads = full, .steps = 8192});
+    rates_.f64PerCycle =
+        perCycle * rate({.what = "f64 arithmetic", .kernel = "doubles", .bytes = 4, .threads = full, .steps = 2048});
+    rates_.tensorPerCycle =
+        perCycle * 32 *
+        rate({.what = "tensor cores", .kernel = "matrices", .bytes = 4, .threads = full, .steps = 1024});
     rates_.pinnedGbPerSecond = busRate(catalogue, "pinned");
     rates_.pageableGbPerSecond = busRate(catalogue, "pageable");
     return rates_;
@@ -95,7 +121,7 @@ class Calibration {
     Settings settings = initialSettings(*transfer);
     for (const std::string& knob : {"host=" + memory, {"direction=h2d"}, {"n=67108864"}})
       setKnob(*transfer, knob, settings);
-    const Measurement measurement = benchmarker_.measure(transfer, settings, {kQuickMeasure, {}}, stop_);
+    const Measurement measurement = benchmarker_.measure(transfer, settings, {.measure = kQuickMeasure}, stop_);
     if (!measurement.timing) fail("the bus could not be timed: {}", measurement.message);
     return measurement.timing->gbPerSecond();
   }

@@ -19,7 +19,8 @@ CheckedRun timeOnCpu(const Experiment& experiment, const Reference& reference, c
   const auto launch = [&](Pass /*pass*/) {
     const auto start = std::chrono::steady_clock::now();
     reference.onCpu(job);
-    return Sample{std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count()};
+    return Sample{.microseconds =
+                      std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count()};
   };
   const std::byte* output = buffers[experiment.bufferIndex(reference.buffer)];
   const auto read = [&](uint64_t offset, std::span<std::byte> out) {

@@ -47,7 +47,7 @@ Device openLive(const Profile& found, const DeviceRequest& request, const GpuSur
   } else {
     gpu = std::make_shared<LocalGpu>(found, request.memoryCapBytes, supportCubin(found.architecture));
   }
-  return {withRates(gpu->profile()), gpu, {}, guarded, survey.gpus};
+  return {.profile = withRates(gpu->profile()), .gpu = gpu, .guarded = guarded, .choices = survey.gpus};
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ GpuSurvey surveyDevices(const DeviceRequest& request, const std::stop_token& sto
 }
 
 Device openDevice(const DeviceRequest& request, const std::stop_token& stop) {
-  if (const auto stored = profileNamed(request.id)) return {capped(*stored, request), nullptr, {}};
+  if (const auto stored = profileNamed(request.id)) return {.profile = capped(*stored, request), .gpu = nullptr};
   checkId(request.id);
   const GpuSurvey survey = surveyDevices(request, stop);
   if (!request.id.empty()) return openLive(findLiveGpu(request.id, survey), request, survey, stop);
@@ -80,7 +80,7 @@ Device openDevice(const DeviceRequest& request, const std::stop_token& stop) {
     }
   }
   if (request.remote) fail("the runner has no GPU to offer: {}", join(problems, "; "));
-  return {capped(defaultProfile(), request), nullptr, join(problems, "; ")};
+  return {.profile = capped(defaultProfile(), request), .gpu = nullptr, .whyNoGpu = join(problems, "; ")};
 }
 
 Profile describeDevice(const DeviceRequest& request) {

@@ -38,6 +38,8 @@ inline std::string noticeOf(const Measurement& measurement) {
                                 : measurement.message;
 }
 
-inline Measurement untimed(Status status, std::string message) { return {status, std::move(message), {}, {}, {}}; }
+inline Measurement untimed(Status status, std::string message) {
+  return {.status = status, .message = std::move(message)};
+}
 
 }  // namespace warpdial

@@ -30,7 +30,7 @@ void MeasurementStore::add(const std::string& identity, const Recording& recordi
   const std::scoped_lock lock(mutex_);
   Recording* known = moveToFront(identity, recording.device);
   if (known == nullptr) {
-    entries_.push_front({identity, recording});
+    entries_.push_front({.identity = identity, .recording = recording});
     if (entries_.size() > kMostEntries) entries_.pop_back();
     return;
   }
@@ -41,10 +41,14 @@ void MeasurementStore::add(const std::string& identity, const Recording& recordi
 
 void MeasurementStore::note(const Manifest& manifest, const std::string& device, const Recording::Key& key,
                             const Measurement& measurement) {
-  Measurement kept{measurement.status,     measurement.message, measurement.timing, {}, {},
-                   measurement.difference, measurement.compared};
+  Measurement kept{.status = measurement.status,
+                   .message = measurement.message,
+                   .timing = measurement.timing,
+                   .difference = measurement.difference,
+                   .compared = measurement.compared};
   if (kept.timing) kept.timing->origin = Origin::Recorded;
-  add(identityOf(manifest), {manifest.id, manifest.program.textHash(), device, {}, {{key, kept}}});
+  add(identityOf(manifest),
+      {.kernel = manifest.id, .sourceHash = manifest.program.textHash(), .device = device, .points = {{key, kept}}});
 }
 
 std::optional<Measurement> MeasurementStore::find(const Manifest& manifest, const std::string& device,

@@ -27,7 +27,7 @@ std::string format1Hash(Program program, const KernelFiles& files) {
 }  // namespace
 
 Recording::Key Recording::keyOf(const Settings& resolved, const Launch& launch) {
-  return {resolved.knobs, launch.block, launch.grid, launch.sharedBytes};
+  return {.knobs = resolved.knobs, .block = launch.block, .grid = launch.grid, .sharedBytes = launch.sharedBytes};
 }
 
 Measurement Recording::lookUp(const Manifest& manifest, const Settings& resolved, const Launch& launch) const {

@@ -12,18 +12,23 @@ Timing readTiming(const Field& field, const std::string& device) {
     const auto found = field.find(key);
     return found ? found->number(0, most) : 0;
   };
-  Timing timing{{time(1), time(0), time(2), static_cast<int>(field["samples"].integer(0, INT32_MAX)),
-                 field.flag("throttled"), optional("mhz", 1e6)},
-                static_cast<uint64_t>(field["bytes"].integer(0)),
-                field.flag("estimated") ? Origin::Estimated : Origin::Recorded,
-                device,
-                optional("count", 1e30)};
+  Timing timing{.time = {.microseconds = time(1),
+                         .lowMicroseconds = time(0),
+                         .highMicroseconds = time(2),
+                         .samples = static_cast<int>(field["samples"].integer(0, INT32_MAX)),
+                         .throttled = field.flag("throttled"),
+                         .megahertz = optional("mhz", 1e6)},
+                .usefulBytes = static_cast<uint64_t>(field["bytes"].integer(0)),
+                .origin = field.flag("estimated") ? Origin::Estimated : Origin::Recorded,
+                .device = device,
+                .metricCount = optional("count", 1e30)};
   if (const auto basis = field.find("bytes_from")) timing.basis = basis->choice(kBytesBasisNames);
   for (const Field& span : field.items("timeline")) {
     const auto parts = span.tuple(4);
-    timing.timeline.push_back({parts[0].choice(kSpanKindNames), static_cast<unsigned>(parts[1].integer(0, 1023)),
-                               parts[2].number(-1e3, kLongestMicroseconds),
-                               parts[3].number(-1e3, kLongestMicroseconds)});
+    timing.timeline.push_back({.kind = parts[0].choice(kSpanKindNames),
+                               .stream = static_cast<unsigned>(parts[1].integer(0, 1023)),
+                               .startMicroseconds = parts[2].number(-1e3, kLongestMicroseconds),
+                               .endMicroseconds = parts[3].number(-1e3, kLongestMicroseconds)});
   }
   return timing;
 }
@@ -82,12 +87,16 @@ Json recordingJson(const Recording& recording) {
 }
 
 Recording readRecording(const Field& field) {
-  Recording recording{
-      field["kernel"].text(), field["source_hash"].text(), field["device"].text(), field.text("compiler", ""), {}};
+  Recording recording{.kernel = field["kernel"].text(),
+                      .sourceHash = field["source_hash"].text(),
+                      .device = field["device"].text(),
+                      .compiler = field.text("compiler", "")};
   for (const Field& point : field["points"].items()) {
     const auto shared = point.find("smem");
-    Recording::Key key{readKnobValues(point["knobs"]), point["block"].extent(), point["grid"].extent(),
-                       static_cast<uint64_t>(shared ? shared->integer(0) : 0)};
+    Recording::Key key{.knobs = readKnobValues(point["knobs"]),
+                       .block = point["block"].extent(),
+                       .grid = point["grid"].extent(),
+                       .sharedBytes = static_cast<uint64_t>(shared ? shared->integer(0) : 0)};
     recording.points.emplace(std::move(key), readMeasurement(point, recording.device));
   }
   return recording;

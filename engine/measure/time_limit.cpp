@@ -84,10 +84,10 @@ std::optional<Shrinking> shrinkToTimeLimit(const Plan& plan, Gpu& gpu, double li
   }
   if (changes.empty()) return std::nullopt;
   return Shrinking{
-      settings,
-      fmt::format("Shrunk to {}: the full launch was predicted to take {}, over the limit of {}.",
-                  join(changes, " and "), formatDuration(dataTime(plan.experiment) + gridTime(plan.settings.grid)),
-                  formatDuration(limitMicroseconds))};
+      .settings = settings,
+      .notice = fmt::format(
+          "Shrunk to {}: the full launch was predicted to take {}, over the limit of {}.", join(changes, " and "),
+          formatDuration(dataTime(plan.experiment) + gridTime(plan.settings.grid)), formatDuration(limitMicroseconds))};
 }
 
 }  // namespace warpdial

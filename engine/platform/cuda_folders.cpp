@@ -114,7 +114,8 @@ class Finder {
     std::ranges::stable_sort(found_, {}, [&](const NvrtcInstall& install) {
       return std::pair(oldDriver && install.major > 12, install.includes.empty());
     });
-    for (const int major : {13, 12}) found_.push_back({nameOf(major), major, "the system's library path"});
+    for (const int major : {13, 12})
+      found_.push_back({.library = nameOf(major), .major = major, .origin = "the system's library path"});
     return found_;
   }
 
@@ -129,7 +130,8 @@ class Finder {
       const auto library = findLibrary(roots, nameOf(major));
       const auto isSame = [&](const NvrtcInstall& known) { return realPath(known.library) == realPath(*library); };
       if (library && std::ranges::none_of(found_, isSame))
-        found_.push_back({*library, major, origin, roots, includesOf(roots)});
+        found_.push_back(
+            {.library = *library, .major = major, .origin = origin, .roots = roots, .includes = includesOf(roots)});
     }
   }
 
@@ -159,7 +161,7 @@ class Finder {
 NvrtcInstall chosenInstall(const fs::path& library, const std::vector<NvrtcInstall>& others) {
   const fs::path root = library.parent_path().parent_path();
   const int major = library.filename().string().find(".so.12") != std::string::npos ? 12 : 13;
-  NvrtcInstall install{library, 0, "WARPDIAL_NVRTC"};
+  NvrtcInstall install{.library = library, .major = 0, .origin = "WARPDIAL_NVRTC"};
   if (root.parent_path().filename() == "nvidia") {
     install.roots = wheelRoots(root.parent_path().parent_path(), major);
   } else if (root.is_absolute()) {

@@ -25,7 +25,7 @@ constexpr size_t kLongestLine = size_t{3} << 30;
 
 /// The events that came in time.
 int await(int descriptor, short events, Seconds patience) {
-  pollfd wanted{descriptor, events, 0};
+  pollfd wanted{.fd = descriptor, .events = events, .revents = 0};
   return poll(&wanted, 1, static_cast<int>(std::max(0.0, 1000 * patience.count() + 0.5))) > 0 ? wanted.revents : 0;
 }
 
@@ -125,12 +125,14 @@ Process::Ending Process::finish(Seconds patience) {
       kill(id_, SIGKILL);
       endsWithin(Seconds(10));
     }
-    return ending_.emplace(Ending{false, "did not end, and was stopped"});
+    return ending_.emplace(Ending{.succeeded = false, .description = "did not end, and was stopped"});
   }
   if (WIFSIGNALED(status))
-    return ending_.emplace(
-        Ending{false, fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))});
-  return ending_.emplace(Ending{WEXITSTATUS(status) == 0, fmt::format("ended with status {}", WEXITSTATUS(status))});
+    return ending_.emplace(Ending{
+        .succeeded = false,
+        .description = fmt::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))});
+  return ending_.emplace(Ending{.succeeded = WEXITSTATUS(status) == 0,
+                                .description = fmt::format("ended with status {}", WEXITSTATUS(status))});
 }
 
 ToolRun runTool(const std::vector<std::string>& arguments, Seconds limit, const std::stop_token& stop) {

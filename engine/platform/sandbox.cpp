@@ -18,7 +18,8 @@ void restrictThisThread(const std::vector<std::filesystem::path>& readable) {
   const auto rules = static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0));
   if (rules < 0) return;
   for (const std::filesystem::path& path : readable) {
-    const landlock_path_beneath_attr rule{LANDLOCK_ACCESS_FS_READ_FILE, open(path.c_str(), O_PATH | O_CLOEXEC)};
+    const landlock_path_beneath_attr rule{.allowed_access = LANDLOCK_ACCESS_FS_READ_FILE,
+                                          .parent_fd = open(path.c_str(), O_PATH | O_CLOEXEC)};
     if (rule.parent_fd < 0) continue;
     syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
     close(rule.parent_fd);

@@ -33,7 +33,7 @@ class Drafter {
         use_(indexUseOf(kernel, unit, instance.declaration)),
         host_(instance.host ? *instance.host : unit),
         reader_(host_),
-        file_{request} {
+        file_{.request = request} {
     if (choices.readsFile && instance.site) site_ = *instance.site;
     if (choices.keepsBlock && instance.site) site_.block = instance.site->block;
     if (choices.readsFile && instance.host)
@@ -86,7 +86,8 @@ class Drafter {
   };
 
   Passed passedFor(Tokens whole, const std::string& member) const {
-    return member.empty() ? Passed{whole} : Passed{memberValue(host_, whole, member), whole, member};
+    return member.empty() ? Passed{.value = whole}
+                          : Passed{.value = memberValue(host_, whole, member), .object = whole, .member = member};
   }
 
   /// Each with what the launch passes for it. A parameter that the user gave whole is one leaf, by the name they used.
@@ -162,7 +163,7 @@ class Drafter {
   }
 
   void propose(Part part, std::string name, std::string value, Basis basis) {
-    file_.proposals.push_back({part, std::move(name), std::move(value), basis});
+    file_.proposals.push_back({.part = part, .name = std::move(name), .value = std::move(value), .basis = basis});
   }
 
   Basis basisOf(const MaybeFormula& formula) {
@@ -350,12 +351,12 @@ class Drafter {
     const ElementType element = counts ? ElementType::U32 : leaf.element;
     const unsigned size = elementBytes(element);
     const bool integers = element < ElementType::F16;
-    BufferSpec buffer{element,
-                      std::to_string(leaf.bytes / size),
-                      leaf.holdsPointers && !counts ? Fill::Zeros : (integers ? choices_.integers : Fill::Random),
-                      {},
-                      false,
-                      leaf.readOnly};
+    BufferSpec buffer{
+        .type = element,
+        .count = std::to_string(leaf.bytes / size),
+        .fill = leaf.holdsPointers && !counts ? Fill::Zeros : (integers ? choices_.integers : Fill::Random),
+        .grows = false,
+        .readOnly = leaf.readOnly};
     if (isCleared(host_, passed) && accumulatesIn(unit_, instance_.declaration, leaf.name)) buffer.fill = Fill::Zeros;
     const MaybeFormula bytes =
         leaf.kind == Kind::Pointer && !passed.empty() ? reader_.allocatedBytes(passed) : std::nullopt;
@@ -373,7 +374,7 @@ class Drafter {
     const std::string text = fmt::format("{}[{}]{}", kElementTypeNames[buffer.type], buffer.count,
                                          buffer.fill == Fill::Random ? "" : ':' + std::string(kFillNames[buffer.fill]));
     propose(Part::Argument, leaf.name, text, firm ? Basis::File : Basis::Guess);
-    manifest().arguments.push_back({leaf.name, buffer, {}, text});
+    manifest().arguments.push_back({.name = leaf.name, .value = buffer, .when = {}, .text = text});
   }
 
   bool followsOverrides(const Formula& bytes) const {

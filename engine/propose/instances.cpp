@@ -191,7 +191,8 @@ std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& p
   const bool guesses = kernel.isTemplate && !named;
   if (guesses && !all.empty() && all[0].basis == Basis::Guess) all.push_back(completed(unit, all[0], 1));
   const size_t attempts = guesses ? kTemplateAttempts : (all.empty() || host ? 1 : 0);
-  for (size_t attempt = 0; attempt < attempts; ++attempt) all.push_back(completed(unit, {&kernel}, attempt));
+  for (size_t attempt = 0; attempt < attempts; ++attempt)
+    all.push_back(completed(unit, {.declaration = &kernel}, attempt));
   for (Instance& instance : all)
     instance.suitsLaunch =
         !host && (alike || (instance.site && !instance.site->block.empty() && !instance.site->isConditional));

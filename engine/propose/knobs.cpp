@@ -3,7 +3,16 @@
 namespace warpdial::propose {
 
 Knob knobFor(const std::string& id, int64_t value, std::string help, bool tunable) {
-  Knob knob{id, id, std::move(help), 0, kLargestKnob, value, {}, false, {}, false, tunable, {}};
+  Knob knob{.id = id,
+            .label = id,
+            .help = std::move(help),
+            .minimum = 0,
+            .maximum = kLargestKnob,
+            .initial = value,
+            .onlyStops = false,
+            .isSize = false,
+            .tunable = tunable,
+            .when = {}};
   std::set<int64_t> stops{value};
   if (value <= 4) stops.insert({std::min<int64_t>(value, 1), 1, 2, 3, 4, 8});
   if (value <= 4 && (id.find("PAD") != std::string::npos || id.find("Pad") != std::string::npos)) stops.insert(0);

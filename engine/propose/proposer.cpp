@@ -99,7 +99,10 @@ class Opener {
     };
     // What goes wrong in a launch that the user or the file has spelled out is the kernel's own doing.
     const bool spelledOut = !opening.guessesShape && instance.suitsLaunch && outcome < Outcome::Endless;
-    if (propose::retry({first, opening, outcome, blocks, spelledOut}, tryOther)) return true;
+    if (propose::retry(
+            {.choices = first, .draft = opening, .outcome = outcome, .otherBlocks = blocks, .spelledOut = spelledOut},
+            tryOther))
+      return true;
     if (spelledOut) return outcome != Outcome::StoresNothing || (request_.block && request_.grid);
     return spent_ > kSearchBudget || (keepsBlock && bestOutcome_ != Outcome::StoresNothing && best_);
   }

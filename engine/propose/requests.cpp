@@ -75,8 +75,9 @@ FileRequest copyOf(const Plan& plan) {
     const auto own = std::ranges::find(plan.manifest->arguments, argument.name, &ArgumentSpec::name);
     const auto* buffer =
         std::holds_alternative<BufferValue>(argument.value) ? std::get_if<BufferSpec>(&own->value) : nullptr;
-    request.set(buffer != nullptr && buffer->contents ? ArgumentSpec{own->name, *buffer, {}, own->text}
-                                                      : parseArgument(argument.name, spell(experiment, argument)));
+    request.set(buffer != nullptr && buffer->contents
+                    ? ArgumentSpec{.name = own->name, .value = *buffer, .when = {}, .text = own->text}
+                    : parseArgument(argument.name, spell(experiment, argument)));
   }
   request.block = spell(plan.launch().block);
   request.grid = spell(plan.launch().grid);

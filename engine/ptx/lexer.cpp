@@ -97,19 +97,21 @@ size_t Lexer::wordEnd(size_t from) const {
 void Lexer::advance() {
   skipSpace();
   if (at_ >= text_.size()) {
-    next_ = {Token::Kind::End, {}, line_};
+    next_ = {.kind = Token::Kind::End, .text = {}, .line = line_};
     return;
   }
   const size_t start = at_++;
   if (text_[start] == '"') {
     while (at_ < text_.size() && text_[at_] != '"') at_ += text_[at_] == '\\' ? 2 : 1;
-    next_ = {Token::Kind::String, text_.substr(start + 1, at_ - start - 1), line_};
+    next_ = {.kind = Token::Kind::String, .text = text_.substr(start + 1, at_ - start - 1), .line = line_};
     ++at_;
   } else if (isWordCharacter(text_[start])) {
     at_ = wordEnd(start);
-    next_ = {isDigit(text_[start]) ? Token::Kind::Number : Token::Kind::Word, text_.substr(start, at_ - start), line_};
+    next_ = {.kind = isDigit(text_[start]) ? Token::Kind::Number : Token::Kind::Word,
+             .text = text_.substr(start, at_ - start),
+             .line = line_};
   } else {
-    next_ = {Token::Kind::Punctuation, text_.substr(start, 1), line_};
+    next_ = {.kind = Token::Kind::Punctuation, .text = text_.substr(start, 1), .line = line_};
   }
 }
 

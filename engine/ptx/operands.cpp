@@ -126,7 +126,7 @@ void parseInitialValue(Lexer& lexer, Variable& variable) {
       lexer.expect(")");
       if (lexer.accept("+")) value.bits += parseSum(lexer, 0).bits;
     }
-    variable.relocations.push_back({offset, value.name, value.bits, generic});
+    variable.relocations.push_back({.offset = offset, .symbol = value.name, .addend = value.bits, .generic = generic});
     bits = 0;
   }
   variable.initial.resize(offset + sizeOf(variable.type));

@@ -12,7 +12,7 @@ class Scopes {
  public:
   size_t current() const { return current_; }
   void open() {
-    scopes_.push_back({current_, {}, {}, {}});
+    scopes_.push_back({.parent = current_});
     current_ = scopes_.size() - 1;
   }
   void close() { current_ = scopes_[current_].parent; }
@@ -100,7 +100,9 @@ class Locations {
     return {lexer.expectInteger(), lexer.expectInteger(), lexer.expectInteger()};
   }
   int add(const Place& place, int caller) {
-    all_.push_back({place, caller, ((all_[caller].path * 31 + place[0]) * 1'000'003 + place[1]) * 1009 + place[2]});
+    all_.push_back({.place = place,
+                    .caller = caller,
+                    .path = ((all_[caller].path * 31 + place[0]) * 1'000'003 + place[1]) * 1009 + place[2]});
     return latest_[place] = static_cast<int>(all_.size() - 1);
   }
 

@@ -16,13 +16,13 @@ Address Address::own() {
   std::error_code ignored;
   const auto path = std::filesystem::exists(beside, ignored) ? beside : findOnPath("warpdial-runner");
   if (!path) fail("warpdial-runner, which compiles and runs users' code, is not beside this program or on the PATH");
-  return {{path->string()}};
+  return {.arguments = {path->string()}};
 }
 
-Address Address::ownWorker() { return {{own().arguments[0], "--worker"}}; }
+Address Address::ownWorker() { return {.arguments = {own().arguments[0], "--worker"}}; }
 
 Address Address::command(const std::string& command) {
-  return {Process::viaShell(command), fmt::format("the runner '{}'", command)};
+  return {.arguments = Process::viaShell(command), .name = fmt::format("the runner '{}'", command)};
 }
 
 void Connection::close() {
@@ -122,7 +122,8 @@ NvrtcOutput buildApart(const Program& program, int architecture, const std::stop
   const auto began = Clock::now();
   for (bool careful = false;; careful = true) {
     try {
-      return connection.call<NvrtcOutput>(CompileRequest{program, architecture, careful}, kCompileLimit, stop);
+      return connection.call<NvrtcOutput>(
+          CompileRequest{.program = program, .architecture = architecture, .careful = careful}, kCompileLimit, stop);
     } catch (const Lost& lost) {
       if (careful || Clock::now() - began > kCompileLimit)
         fail("the compiler crashed or hung on {} ({}). Look for an error in the last change", program.fileName,

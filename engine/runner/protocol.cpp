@@ -167,7 +167,7 @@ Message decodeAny(std::string_view text) {
 }  // namespace
 
 std::string encode(const Request& request, std::set<std::string>& sent) {
-  transfer = {&sent};
+  transfer = {.sent = &sent};
   return encodeAny(request);
 }
 
@@ -176,7 +176,7 @@ std::optional<Request> decodeRequest(std::string_view text, DataStore& store) {
   uint64_t bytes = 0;
   for (const auto& [hash, data] : store) bytes += data->bytes.size();
   if (bytes > kMostStoredBytes || store.size() > kMostStored) store.clear();
-  transfer = {nullptr, &store};
+  transfer = {.sent = nullptr, .store = &store};
   auto request = decodeAny<Request>(text);
   return transfer.complete ? std::optional(std::move(request)) : std::nullopt;
 }

@@ -29,8 +29,13 @@ GpuSurvey RunnerGpu::survey(Connection& connection, const std::stop_token& stop)
 
 GpuRequest RunnerGpu::requestFor(Task task, const Job* job, double limitMicroseconds) {
   if (supportCubin_.empty()) supportCubin_ = supportCubin(profile_.architecture);
-  return {task,         profile_, memoryCapBytes_,  supportCubin_, job != nullptr ? copyOf(*job) : OwnedJob(),
-          std::nullopt, {},       limitMicroseconds};
+  return {.task = task,
+          .gpu = profile_,
+          .memoryCapBytes = memoryCapBytes_,
+          .supportCubin = supportCubin_,
+          .job = job != nullptr ? copyOf(*job) : OwnedJob(),
+          .baseline = std::nullopt,
+          .limitMicroseconds = limitMicroseconds};
 }
 
 void RunnerGpu::open(const std::stop_token& stop) {

@@ -54,10 +54,11 @@ class Worker {
   void watch() {
     for (auto spoke = Clock::now(); !pipe_.hangsUpWithin(Seconds(0.02));) {
       if (Clock::now() > deadline_.load()) {
-        send(Failure{Failure::Kind::KernelFault,
-                     fmt::format("the kernel was stopped after {}. Look for an endless loop, make the launch smaller, "
-                                 "or allow more with --time-limit",
-                                 formatDuration(limitMicroseconds_))},
+        send(Failure{.kind = Failure::Kind::KernelFault,
+                     .message = fmt::format(
+                         "the kernel was stopped after {}. Look for an endless loop, make the launch smaller, "
+                         "or allow more with --time-limit",
+                         formatDuration(limitMicroseconds_))},
              true);
       }
       if (!busy_ || compiling_) spoke = Clock::now();
@@ -72,19 +73,20 @@ class Worker {
   Reply answer(std::string_view text) {
     try {
       const auto request = decodeRequest(text, store_);
-      if (!request) return Failure{Failure::Kind::NeedsData, "the runner cannot hold all of the data"};
+      if (!request)
+        return Failure{.kind = Failure::Kind::NeedsData, .message = "the runner cannot hold all of the data"};
       compiling_ = std::holds_alternative<CompileRequest>(*request);
       if (const auto* compile = std::get_if<CompileRequest>(&*request))
         return build(compile->program, compile->architecture, compile->careful);
       if (const auto* task = std::get_if<GpuRequest>(&*request)) return perform(*task);
       return backend_.survey();
     } catch (const KernelFault& fault) {
-      return Failure{Failure::Kind::KernelFault, fault.what()};
+      return Failure{.kind = Failure::Kind::KernelFault, .message = fault.what()};
     } catch (const CompileError& error) {
       return Failure{.kind = Failure::Kind::CompileError, .message = error.what(), .diagnostics = error.diagnostics()};
     } catch (const std::exception& error) {
       deadline_ = Clock::time_point::max();
-      return Failure{Failure::Kind::Refused, error.what()};
+      return Failure{.kind = Failure::Kind::Refused, .message = error.what()};
     }
   }
 
@@ -95,7 +97,7 @@ class Worker {
     }
     limitMicroseconds_ = request.limitMicroseconds;
     const LaunchLimit limit{
-        request.limitMicroseconds, {}, [this](bool running) {
+        .microseconds = request.limitMicroseconds, .stop = {}, .onLaunch = [this](bool running) {
           const std::chrono::microseconds allowed(static_cast<int64_t>(std::min(limitMicroseconds_.load(), 1e12)));
           deadline_ = running ? Clock::now() + allowed : Clock::time_point::max();
         }};
@@ -141,7 +143,7 @@ bool endsWorker(std::string_view encodedReply) {
 
 void supervise(LinePipe pipe) {
   greet(pipe);
-  Connection worker({{ownExecutable().string(), "--worker"}, "the runner's worker"});
+  Connection worker({.arguments = {ownExecutable().string(), "--worker"}, .name = "the runner's worker"});
   while (const auto request = nextRequest(pipe)) {
     auto spoke = Clock::now();
     std::string reply;
@@ -152,7 +154,7 @@ void supervise(LinePipe pipe) {
       });
       if (endsWorker(reply)) worker.close();
     } catch (const Error& error) {
-      reply = encode(Failure{Failure::Kind::Crashed, error.what()});
+      reply = encode(Failure{.kind = Failure::Kind::Crashed, .message = error.what()});
     } catch (const Cancelled&) {
       return;
     }

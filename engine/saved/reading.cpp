@@ -30,7 +30,7 @@ std::shared_ptr<const Manifest> readKernel(const Field& field) {
 ArgumentSpec readArgument(const Field& field, Trust trust) {
   const auto readArray = [&](const std::string& path) {
     if (trust == Trust::Own && !field.find("data")) return readNpy(path);
-    NpyArray array{field["type"].choice(kElementTypeNames), readBase64(field["data"])};
+    NpyArray array{.type = field["type"].choice(kElementTypeNames), .bytes = readBase64(field["data"])};
     if (array.bytes.size() % elementBytes(array.type) != 0) field["data"].reject("whole elements of its type");
     return array;
   };
@@ -38,7 +38,7 @@ ArgumentSpec readArgument(const Field& field, Trust trust) {
 }
 
 FileRequest readFileRequest(const Field& field, Trust trust) {
-  FileRequest request{readProgram(field)};
+  FileRequest request{.program = readProgram(field)};
   if (request.program.language == Language::Cubin) field["language"].reject("cuda or ptx");
   if (const auto bytes = field.find("source_bytes")) request.original = makeBlob(readBase64(*bytes));
   for (const auto& [key, extents] : {std::pair("block", &request.block), {"grid", &request.grid}}) {
@@ -50,8 +50,10 @@ FileRequest readFileRequest(const Field& field, Trust trust) {
   if (const auto bytes = field.find("bytes")) request.usefulBytes = bytes->expression();
   for (const Field& argument : field.items("arguments")) request.set(readArgument(argument, trust));
   for (const Field& proposal : field.items("proposals")) {
-    request.settled.push_back({proposal["part"].choice(kPartNames), proposal["name"].text(), proposal["value"].text(),
-                               proposal["from"].choice(kBasisNames)});
+    request.settled.push_back({.part = proposal["part"].choice(kPartNames),
+                               .name = proposal["name"].text(),
+                               .value = proposal["value"].text(),
+                               .basis = proposal["from"].choice(kBasisNames)});
   }
   if (trust == Trust::Own) {
     request.path = readBase64(field["path"]);
@@ -62,7 +64,10 @@ FileRequest readFileRequest(const Field& field, Trust trust) {
 }
 
 Settings readSettings(const Field& field) {
-  Settings settings{readKnobValues(field["knobs"]), field["block"].extent(), {}, {}, field.flag("block_follows")};
+  Settings settings{.knobs = readKnobValues(field["knobs"]),
+                    .block = field["block"].extent(),
+                    .sharedBytes = {},
+                    .blockFollows = field.flag("block_follows")};
   if (const auto grid = field.find("grid")) settings.grid = grid->extent();
   takeIf(field, "smem", settings.sharedBytes, INT64_MAX);
   return settings;
@@ -74,23 +79,28 @@ Pin readPin(const Field& field) {
     if (!timing) parent["timing"].reject("a timing");
     return *timing;
   };
-  Pin pin{readSettings(field["settings"]), timingOf(field), field.text("axis", "")};
+  Pin pin{.settings = readSettings(field["settings"]), .timing = timingOf(field), .axis = field.text("axis", "")};
   for (const Field& point : field.items("curve")) pin.curve.emplace_back(point["value"].integer(), timingOf(point));
   if (!field.flag("before_an_edit")) pin.identity = "as saved";
   return pin;
 }
 
 SavedView readView(const Field& field) {
-  SavedView view{
-      field.texts("plots"), field.text("alone", ""), field.text("axis", ""), field.text("second_axis", ""), {}, {}};
+  SavedView view{.plots = field.texts("plots"),
+                 .alone = field.text("alone", ""),
+                 .axis = field.text("axis", ""),
+                 .secondAxis = field.text("second_axis", ""),
+                 .selection = {}};
   Selection& selection = view.selection;
   if (const auto rows = field.find("bank_rows")) selection.bankRows = rows->choice(kBankRowsNames);
   if (const auto colours = field.find("data_colours")) selection.dataColours = colours->choice(kDataColoursNames);
   if (const auto found = field.find("access")) {
     const Field& access = *found;
-    selection.access = {static_cast<int>(access["line"].integer(0, INT32_MAX)), access["space"].choice(kSpaceNames),
-                        access["op"].choice(kOperationNames), access["buffer"].text(),
-                        static_cast<unsigned>(access["bytes"].integer(0, 1024))};
+    selection.access = {.line = static_cast<int>(access["line"].integer(0, INT32_MAX)),
+                        .space = access["space"].choice(kSpaceNames),
+                        .operation = access["op"].choice(kOperationNames),
+                        .buffer = access["buffer"].text(),
+                        .bytes = static_cast<unsigned>(access["bytes"].integer(0, 1024))};
   }
   takeIf(field, "block", view.shownBlock, INT64_MAX);
   takeIf(field, "warp", selection.warp, kWarpSize - 1);
@@ -144,7 +154,7 @@ SavedExperiment readExperiment(const Field& root, Trust trust) {
   if (const auto view = root.find("view")) saved.view = readView(*view);
   for (const Field& pin : root.items("pins")) saved.pin = readPin(pin);
   for (const Field& field : root.items("sweep")) {
-    SweptAxis& axis = saved.sweep.emplace_back(SweptAxis{field["over"].text(), {}});
+    SweptAxis& axis = saved.sweep.emplace_back(SweptAxis{.id = field["over"].text()});
     for (const Field& value : field["values"].items()) axis.values.push_back(value.integer());
   }
   for (const Field& recording : root.items("measurements")) saved.measurements.push_back(readRecording(recording));

@@ -78,7 +78,10 @@ FileRequest isolatedCopy(FileRequest request, const Program& withHeaders) {
 SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Settings& settings, const Profile& profile,
                         MeasurementStore& store, const Catalogue& catalogue) {
   const Manifest& manifest = *kernel;
-  SavedExperiment saved{manifest.isFile() ? nullptr : kernel, {}, settings, profile, store.recordingsOf(manifest)};
+  SavedExperiment saved{.kernel = manifest.isFile() ? nullptr : kernel,
+                        .settings = settings,
+                        .profile = profile,
+                        .measurements = store.recordingsOf(manifest)};
   // A live GPU's number means nothing on another machine.
   const auto stored = std::ranges::find(storedProfiles(), profile.name, &Profile::name);
   if (parseInteger(profile.id)) saved.profile.id = stored != storedProfiles().end() ? stored->id : "saved";

@@ -14,7 +14,11 @@ struct AccessKey {
   unsigned bytes = 0;
 
   static AccessKey of(const AccessSummary& access) {
-    return {access.site.line, access.site.space, access.site.operation, access.buffer, access.site.bytes};
+    return {.line = access.site.line,
+            .space = access.site.space,
+            .operation = access.site.operation,
+            .buffer = access.buffer,
+            .bytes = access.site.bytes};
   }
   bool operator==(const AccessKey&) const = default;
 };

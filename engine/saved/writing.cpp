@@ -73,7 +73,7 @@ Json settingsJson(const Settings& settings) {
 }
 
 Json pinJson(const Pin& pin, bool edited) {
-  const auto timed = [](const Timing& timing) { return measurementJson({Status::Timed, {}, timing, {}, {}}); };
+  const auto timed = [](const Timing& timing) { return measurementJson({.status = Status::Timed, .timing = timing}); };
   Json json{{"settings", settingsJson(pin.settings)},
             {"device", pin.timing.device},
             {"timing", timed(pin.timing)},

@@ -42,7 +42,7 @@ uint64_t Explorer::useDevice(OpenDevice open) {
     } catch (const Cancelled&) {
       throw;
     } catch (const std::exception& error) {
-      device = {defaultProfile(), nullptr, error.what()};
+      device = {.profile = defaultProfile(), .gpu = nullptr, .whyNoGpu = error.what()};
     }
     auto benchmarker = std::make_shared<Benchmarker>(device, compiler_, store_);
     {
@@ -50,15 +50,19 @@ uint64_t Explorer::useDevice(OpenDevice open) {
       throwIfCancelled(stop);
       benchmarker_.swap(benchmarker);
     }
-    listener_(
-        {generation, DeviceUpdate{device.profile, device.gpu != nullptr, device.whyNoGpu, device.choices, hasNvrtc()}});
+    listener_({.generation = generation,
+               .content = DeviceUpdate{.profile = device.profile,
+                                       .live = device.gpu != nullptr,
+                                       .whyNoGpu = device.whyNoGpu,
+                                       .choices = device.choices,
+                                       .hasCompiler = hasNvrtc()}});
   });
   return generation_;
 }
 
 void Explorer::useProfile(const Profile& profile) {
   cancel();
-  auto benchmarker = std::make_shared<Benchmarker>(Device{profile, nullptr, {}}, compiler_, store_);
+  auto benchmarker = std::make_shared<Benchmarker>(Device{.profile = profile, .gpu = nullptr}, compiler_, store_);
   {
     const std::scoped_lock lock(benchmarkerMutex_);
     benchmarker_.swap(benchmarker);
@@ -91,7 +95,7 @@ uint64_t Explorer::open(const FileRequest& file) {
     } catch (const std::exception& error) {
       opened.problem = error.what();
     }
-    listener_({generation, opened});
+    listener_({.generation = generation, .content = opened});
   });
   return generation_;
 }
@@ -103,7 +107,7 @@ uint64_t Explorer::request(const ExploreRequest& request) {
     } catch (const Cancelled&) {
       throw;
     } catch (const std::exception& error) {
-      listener_({generation, Refusal{error.what()}});
+      listener_({.generation = generation, .content = Refusal{error.what()}});
     }
   });
   return generation_;
@@ -116,13 +120,13 @@ uint64_t Explorer::calibrate(const Catalogue& catalogue) {
       Calibrating last{.ended = true};
       try {
         const auto report = [&](int done, std::string_view next) {
-          listener_({generation, Calibrating{done, std::string(next)}});
+          listener_({.generation = generation, .content = Calibrating{.done = done, .text = std::string(next)}});
         };
         last.profile = warpdial::calibrate(*current, catalogue, report, stop);
       } catch (const Error& error) {
         last.text = error.what();
       }
-      listener_({generation, last});
+      listener_({.generation = generation, .content = last});
     });
   });
   return generation_;
@@ -140,20 +144,21 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
                                .allowsUntraceable = true};
     const auto result =
         std::make_shared<const Result>(Result{.plan = plan, .trace = traceAndAnalyse(plan.job(), options, stop)});
-    listener_({generation, Pictures{result, axis}});
+    listener_({.generation = generation, .content = Pictures{.result = result, .axis = axis}});
     return result;
   };
   auto result = trace(kQuickBudget);
   throwIfCancelled(stop);
   if (current)
-    measuring_.submit([this, task = Task{generation, request, plan, axis, current}](const std::stop_token& cancel) {
-      perform(task, cancel);
-    });
+    measuring_.submit(
+        [this,
+         task = Task{.generation = generation, .request = request, .plan = plan, .axis = axis, .benchmarker = current}](
+            const std::stop_token& cancel) { perform(task, cancel); });
   if (request.findBest) return;
   if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(plan, axis, stop);
   if (result->trace.truncated) result = trace(plan.manifest->isUsersCode() ? TraceOptions().blockBudget : kFullBudget);
   if (!plan.manifest->isFile()) return;
-  listener_({generation, findFixes(*result, compiler_, stop)});
+  listener_({.generation = generation, .content = findFixes(*result, compiler_, stop)});
   compileNeighbours(plan, axis, stop);
 }
 

@@ -12,10 +12,13 @@ using Part = Diagnosis::Part;
 
 Part examine(std::string name, std::string remedy, const std::function<std::string()>& find) {
   try {
-    return {name, true, find()};
+    return {.name = name, .found = true, .detail = find()};
   } catch (const Error& error) {
     const std::string_view why = error.what();
-    return {std::move(name), false, std::string(why.substr(0, why.find(". Run 'warpdial doctor'"))), std::move(remedy)};
+    return {.name = std::move(name),
+            .found = false,
+            .detail = std::string(why.substr(0, why.find(". Run 'warpdial doctor'"))),
+            .remedy = std::move(remedy)};
   }
 }
 
@@ -50,15 +53,20 @@ void examineGpus(const DeviceRequest& request, Diagnosis& diagnosis) {
   const GpuSurvey survey = surveyDevices(request);
   if (survey.gpus.empty()) {
     diagnosis.parts.push_back(
-        {"GPU", false, survey.problem.value_or(""),
-         "Everything is still traced, and times are recorded or estimated. A server's GPU can be used over ssh."});
+        {.name = "GPU",
+         .found = false,
+         .detail = survey.problem.value_or(""),
+         .remedy =
+             "Everything is still traced, and times are recorded or estimated. A server's GPU can be used over ssh."});
   }
   for (const FoundGpu& gpu : survey.gpus) {
     const int architecture = gpu.profile.architecture;
     const std::string what = fmt::format("{}, sm_{}, with a driver for CUDA {}.{}", gpu.profile.name, architecture,
                                          survey.driverVersion / 1000, survey.driverVersion % 1000 / 10);
-    diagnosis.parts.push_back(
-        {"GPU " + gpu.profile.id, !gpu.problem, what, gpu.problem ? "It cannot be used: " + *gpu.problem + '.' : ""});
+    diagnosis.parts.push_back({.name = "GPU " + gpu.profile.id,
+                               .found = !gpu.problem,
+                               .detail = what,
+                               .remedy = gpu.problem ? "It cannot be used: " + *gpu.problem + '.' : ""});
     if (gpu.problem && canEverServe(survey, gpu)) diagnosis.wheelsWouldHelp = true;
   }
   diagnosis.wheelMajor = majorFor(survey);

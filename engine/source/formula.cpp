@@ -234,13 +234,15 @@ class Reader {
 }  // namespace
 
 Formula Formula::number(double value, bool isReal) {
-  return {
-      value,
-      value == std::floor(value) && std::abs(value) < 1e18 ? fmt::format("{:.0f}", value) : fmt::format("{}", value),
-      isReal};
+  return {.value = value,
+          .text = value == std::floor(value) && std::abs(value) < 1e18 ? fmt::format("{:.0f}", value)
+                                                                       : fmt::format("{}", value),
+          .isReal = isReal};
 }
 
-Formula Formula::named(std::string name, double value) { return {value, std::move(name), false, false}; }
+Formula Formula::named(std::string name, double value) {
+  return {.value = value, .text = std::move(name), .isReal = false, .isFixed = false};
+}
 
 MaybeFormula readFormula(Tokens tokens, const Lookups& names) { return Reader(tokens, names, 0).readAll(); }
 

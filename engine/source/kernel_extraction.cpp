@@ -120,7 +120,7 @@ class Extractor {
       const Token& word = head[head.find({"const"})];
       if (declaration->kind == Kind::Variable && !declaration->isForDevice() && head.mentions({"="}) &&
           !head.slice(0, head.find({"="})).mentions({"*", "extern"}) && word.to - word.from == word.text.size())
-        edits_[word.file][word.from] = {word.to, "constexpr"};
+        edits_[word.file][word.from] = {.to = word.to, .text = "constexpr"};
     }
   }
 
@@ -156,7 +156,7 @@ class Extractor {
   }
 
   void rewrite(const Include& include) {
-    Edit edit{include.to, {}};
+    Edit edit{.to = include.to, .text = {}};
     if (include.target) {
       edit.text = fmt::format("#include \"{}\"", flatName(*include.target));
     } else if (!isSystemHeader(include.name)) {
@@ -173,7 +173,7 @@ class Extractor {
     for (size_t file = 0; file < texts_.size(); ++file) {
       if (texts_[file].find(kName) == std::string::npos) continue;
       for (const Token& token : tokenise(texts_[file])) {
-        if (token == kName) edits_[file][token.from] = {token.to, "__CUDACC__"};
+        if (token == kName) edits_[file][token.from] = {.to = token.to, .text = "__CUDACC__"};
       }
     }
   }
@@ -197,7 +197,8 @@ class Extractor {
     for (const Declaration* declaration : needed_) {
       const auto reference = textureReferenceOf(unit_, *declaration);
       if (!reference || !reference->element) continue;
-      edits_[reference->type[0].file][reference->type[0].from] = {reference->type.back().to, standInFor(*reference)};
+      edits_[reference->type[0].file][reference->type[0].from] = {.to = reference->type.back().to,
+                                                                  .text = standInFor(*reference)};
       replaced = true;
     }
     if (replaced) result_.preamble += kTexturePreamble;
@@ -210,7 +211,7 @@ class Extractor {
     }
     std::vector<Constant> constants = unit_.constantsOf(all);
     for (const Macro& macro : unit_.text().macros) {
-      if (macro.value && macro.inFile) constants.push_back({macro.name, 0, macro.body});
+      if (macro.value && macro.inFile) constants.push_back({.name = macro.name, .value = 0, .spelling = macro.body});
     }
     for (const Constant& constant : constants) {
       const auto changed = unit_.program().constants.find(std::string(constant.name));
@@ -219,7 +220,8 @@ class Extractor {
       // A suffix gives the number its type.
       const std::string_view old = spelling.size() == 1 ? spelling[0].text : "";
       edits_[spelling[0].file][spelling[0].from] = {
-          spelling.back().to, changed->second + std::string(old.substr(old.find_last_not_of("uUlL") + 1))};
+          .to = spelling.back().to,
+          .text = changed->second + std::string(old.substr(old.find_last_not_of("uUlL") + 1))};
     }
   }
 

@@ -100,7 +100,7 @@ void HostReader::bind(Tokens expression, Formula formula, std::string_view membe
   if (simple) {
     bind(keyOf(name).append(member), std::move(formula));
   } else if (isProduct && expression.mentions({"*"}) && member.empty()) {
-    products_.push_back({expression, std::move(formula)});
+    products_.push_back({.factors = expression, .value = std::move(formula)});
   }
 }
 
@@ -133,8 +133,10 @@ MaybeFormula HostReader::value(Tokens expression) {
         describeType(*unit_, tokenise(type[0] == "*" ? typeOfVariable(type.slice(1)).value_or("") : typeName(type)));
     return info ? std::optional(info->bytes) : std::nullopt;
   };
-  return readFormula(expression, {valueOf, [&](Tokens name, const auto& arguments) { return call(name, arguments); },
-                                  sizeOf, products_});
+  return readFormula(expression, {.value = valueOf,
+                                  .call = [&](Tokens name, const auto& arguments) { return call(name, arguments); },
+                                  .sizeOf = sizeOf,
+                                  .products = products_});
 }
 
 /// A function that only returns an expression of its parameters.

@@ -26,7 +26,11 @@ bool startsDirective(const Token& token) { return token.startsLine && token == "
 
 /// `line` starts with the `#`, and `name` is what follows the word.
 std::optional<Include> readInclude(Tokens line, Tokens name) {
-  Include include{line[0].file, line[0].from, line.back().to, {}, name[0].kind == Kind::Literal};
+  Include include{.file = line[0].file,
+                  .from = line[0].from,
+                  .to = line.back().to,
+                  .name = {},
+                  .quoted = name[0].kind == Kind::Literal};
   if (include.quoted && name[0].text.size() > 2) {
     include.name = name[0].text.substr(1, name[0].text.size() - 2);
   } else if (name[0] == "<") {
@@ -45,9 +49,9 @@ class Preprocessor {
     for (const auto& [name, value] : program_.defines) defines[name] = value;
     for (const auto& [name, value] : defines)
       define(tokenise(result_.texts.emplace_back(name).append(" ").append(value)), false);
-    result_.files.push_back({{}, program_.source});
+    result_.files.push_back({.text = program_.source});
     if (const auto context = program_.headers.find(program_.context); context != program_.headers.end()) {
-      result_.files.push_back({context->first, context->second});
+      result_.files.push_back({.path = context->first, .text = context->second});
       readFile(kContextFile, 1);
     }
     readFile(0, 0);
@@ -86,7 +90,7 @@ class Preprocessor {
       }
       end = lineEnd(tokens, at);
       const Tokens line = tokens.slice(at, end);
-      if (line[1].isOneOf({"if", "ifdef", "ifndef"})) conditions.push_back({false, !active()});
+      if (line[1].isOneOf({"if", "ifdef", "ifndef"})) conditions.push_back({.active = false, .settled = !active()});
       if (line[1].isOneOf({"if", "ifdef", "ifndef", "elif", "else"}) && !conditions.empty()) {
         Condition& condition = conditions.back();
         condition.active = !condition.settled && holds(line);
@@ -107,7 +111,7 @@ class Preprocessor {
       plain.push_back(line[at]);
       if (line[at] != "defined") continue;
       const bool bracketed = line[at + 1] == "(";
-      plain.back() = {defined_.contains(line[at + (bracketed ? 2 : 1)].text) ? "1" : "0", Kind::Number};
+      plain.back() = {.text = defined_.contains(line[at + (bracketed ? 2 : 1)].text) ? "1" : "0", .kind = Kind::Number};
       at += bracketed ? 3 : 1;
     }
     std::vector<Token> expanded;
@@ -118,7 +122,7 @@ class Preprocessor {
     const auto zero = [](Tokens name, const auto&... /*arguments*/) {
       return name[0].constant != nullptr ? std::nullopt : MaybeFormula(Formula::number(0));
     };
-    const MaybeFormula result = readFormula(expanded, {zero, zero});
+    const MaybeFormula result = readFormula(expanded, {.value = zero, .call = zero});
     return result && result->value != 0;
   }
 
@@ -147,7 +151,7 @@ class Preprocessor {
       if (header == program_.headers.end()) continue;
       const auto known = std::ranges::find(result_.files, path, &File::path);
       const auto index = static_cast<uint16_t>(known - result_.files.begin());
-      if (known == result_.files.end()) result_.files.push_back({path, header->second});
+      if (known == result_.files.end()) result_.files.push_back({.path = path, .text = header->second});
       return index;
     }
     return std::nullopt;
@@ -229,7 +233,7 @@ class Preprocessor {
       const auto argument = argumentFor(body[at]);
       const size_t first = out.size();
       if (body[at] == "#" && argumentFor(body[at + 1])) {
-        out.push_back({"\"\"", Kind::Literal});
+        out.push_back({.text = "\"\"", .kind = Kind::Literal});
         ++at;
       } else if (argument && body[at - 1] != "##" && body[at + 1] != "##") {
         expand(*argument, out);

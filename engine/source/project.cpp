@@ -95,7 +95,7 @@ std::optional<Inclusion> findInclusion(const fs::path& file) {
                    [&](const fs::path& other, const std::string& text) {
                      for (const Include& include : includesIn(tokenise(text))) {
                        if (!found && (other.parent_path() / include.name).lexically_normal() == file)
-                         found = {other, textBefore(text, include.from)};
+                         found = {.includer = other, .before = textBefore(text, include.from)};
                      }
                      return found.has_value();
                    });
@@ -156,7 +156,10 @@ std::shared_ptr<const Unit> findLauncher(const Program& program, const std::stri
   searchNeighbours(
       path, foldersAround(path), isSource, kernel.name, [&](const fs::path& other, const std::string& text) {
         if (text.find("<<<") == std::string::npos && text.find("<< <") == std::string::npos) return false;
-        Program launcher{other.string(), text, {}, {other.parent_path().string()}, program.defines};
+        Program launcher{.fileName = other.string(),
+                         .source = text,
+                         .includeDirectories = {other.parent_path().string()},
+                         .defines = program.defines};
         std::ranges::copy(program.includeDirectories, std::back_inserter(launcher.includeDirectories));
         loadHeaders(launcher);
         const auto unit = std::make_shared<const Unit>(std::move(launcher), target);
@@ -205,7 +208,7 @@ std::optional<std::string> adoptDefinition(Program& program, const std::string& 
   searchNeighbours(
       path, projectFolders(fs::path(path).parent_path()), isSource, function,
       [&](const fs::path& other, const std::string& text) {
-        const Unit unit({other.filename().string(), text, {}, {}, program.defines}, Target());
+        const Unit unit({.fileName = other.filename().string(), .source = text, .defines = program.defines}, Target());
         if (std::ranges::none_of(unit.named(function), [](const Declaration* one) { return one->body.has_value(); }))
           return false;
         const fs::path relative = other.lexically_relative(fs::path(path).parent_path());

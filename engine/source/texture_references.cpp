@@ -28,8 +28,10 @@ std::optional<TextureReference> textureReferenceOf(const Unit& unit, const Decla
   const auto has = [&](std::initializer_list<std::string_view> shapes) {
     return arguments.size() > 1 && arguments[1].size() == 1 && arguments[1].mentions(shapes);
   };
-  TextureReference reference{
-      head.slice(0, head.closing(1) + 1), arguments[0], has({"2", "cudaTextureType2D"}) ? 2U : 1U, {}};
+  TextureReference reference{.type = head.slice(0, head.closing(1) + 1),
+                             .texel = arguments[0],
+                             .dimensions = has({"2", "cudaTextureType2D"}) ? 2U : 1U,
+                             .element = {}};
   const auto texel = describeType(unit, reference.texel);
   if (!texel || texel->bytes > 4 || reference.type.mentions({"cudaReadModeNormalizedFloat"})) return reference;
   if (reference.dimensions == 2 ? texel->number == ElementType::F32

@@ -149,8 +149,13 @@ std::vector<Token> tokenise(std::string_view text, uint16_t file) {
     } else if (length == 0) {
       const auto [kind, own] = nextToken(rest);
       length = own;
-      tokens.push_back({rest.substr(0, length), kind, std::exchange(startsLine, false), file, line,
-                        static_cast<uint32_t>(at), static_cast<uint32_t>(at + length)});
+      tokens.push_back({.text = rest.substr(0, length),
+                        .kind = kind,
+                        .startsLine = std::exchange(startsLine, false),
+                        .file = file,
+                        .line = line,
+                        .from = static_cast<uint32_t>(at),
+                        .to = static_cast<uint32_t>(at + length)});
     }
     line += static_cast<int>(std::ranges::count(rest.substr(0, length), '\n'));
     at += length;

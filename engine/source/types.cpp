@@ -30,7 +30,7 @@ std::optional<ElementType> namedNumber(std::string_view name) {
 void addMember(TypeInfo& whole, std::string name, const TypeInfo& part, bool overlaps) {
   const uint64_t offset = overlaps ? 0 : roundUp(whole.bytes, part.alignment);
   if (whole.members.empty() || (whole.element < F16 && part.element >= F16)) whole.element = part.element;
-  whole.members.push_back({std::move(name), offset, std::make_shared<const TypeInfo>(part)});
+  whole.members.push_back({.name = std::move(name), .offset = offset, .type = std::make_shared<const TypeInfo>(part)});
   whole.bytes = std::max(whole.bytes, offset + part.bytes);
   whole.alignment = std::max(whole.alignment, part.alignment);
   whole.holdsPointers = whole.holdsPointers || part.holdsPointers;
@@ -130,7 +130,7 @@ class Resolver {
       const Maybe found = type(tokens, values, depth + 1);
       return found ? std::optional(found->bytes) : std::nullopt;
     };
-    const MaybeFormula formula = readFormula(expression, {valueOf, {}, sizeOf});
+    const MaybeFormula formula = readFormula(expression, {.value = valueOf, .sizeOf = sizeOf});
     return formula && std::abs(formula->value) < 0x1p62 ? std::optional(static_cast<int64_t>(formula->value))
                                                         : std::nullopt;
   }

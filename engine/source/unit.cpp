@@ -36,14 +36,16 @@ void addConstant(std::string_view name, Tokens spelling, std::vector<Constant>& 
     return token.constant == nullptr && token.to - token.from == token.text.size();
   });
   if (value && plain && !value->isReal && std::abs(value->value) < 0x1p53)
-    constants.push_back({name, static_cast<int64_t>(value->value), spelling});
+    constants.push_back({.name = name, .value = static_cast<int64_t>(value->value), .spelling = spelling});
 }
 
 void addConstants(Tokens tokens, std::vector<Constant>& constants) {
   constexpr size_t kLongestStatement = 200;
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (const Macro* macro = tokens[at].constant)
-      constants.push_back({macro->name, macro->value.value_or(0), macro->inFile ? Tokens(macro->body) : Tokens()});
+      constants.push_back({.name = macro->name,
+                           .value = macro->value.value_or(0),
+                           .spelling = macro->inFile ? Tokens(macro->body) : Tokens()});
     if (tokens[at] == "enum" && tokens[at + 1] == "{") {
       for (const Tokens item : tokens.inside(at + 1).items()) addConstant(item[0].text, item.slice(2), constants);
     }
@@ -117,7 +119,7 @@ bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
   if (declaration.isKernel() || declaration.name == "operator" || isInstantiation(declaration)) return false;
   if (declaration.isForDevice()) return true;
   // A function with no mark is taken to be for the device, if nothing else could be meant.
-  const Token name{declaration.name, Token::Kind::Name};
+  const Token name{.text = declaration.name, .kind = Token::Kind::Name};
   return declaration.owner.empty() && next.isOneOf({"(", "<"}) &&
          !name.isOneOf({"main", "min", "max", "abs", "printf", "MIN", "MAX"}) && declaration.body &&
          declaration.head.find({"("}) > 1 && !declaration.tokens.mentions({"<<<"}) &&
@@ -181,7 +183,8 @@ std::vector<Constant> Unit::constantsOf(const std::set<const Declaration*>& decl
   std::vector<Constant> all;
   for (const Declaration* declaration : declarations) addConstants(declaration->tokens, all);
   for (const Macro& macro : text_.macros) {
-    if (text_.tested.contains(&macro) && macro.inFile) all.push_back({macro.name, macro.value.value_or(0), macro.body});
+    if (text_.tested.contains(&macro) && macro.inFile)
+      all.push_back({.name = macro.name, .value = macro.value.value_or(0), .spelling = macro.body});
   }
   std::set<std::pair<std::string_view, const Token*>> seen;
   std::erase_if(all, [&](const Constant& constant) {

@@ -30,10 +30,10 @@ Curve emptyCurve(const Plan& plan, const Axis& axis) {
   const int64_t present = axis.valueIn(plan.settings, plan.launch());
   std::set<int64_t> values(axis.knob.stops.begin(), axis.knob.stops.end());
   values.insert(present);
-  Curve curve{axis, {}, 0};
+  Curve curve{.axis = axis, .present = 0};
   for (const int64_t value : values) {
     if (value == present) curve.present = curve.points.size();
-    curve.points.push_back({value, {}});
+    curve.points.push_back({.value = value});
   }
   return curve;
 }

@@ -28,7 +28,8 @@ std::string describeGain(const Timing& before, const Timing& after) {
 }
 
 Pin Pin::of(const Plan& plan, const Curve& curve, const Timing& timing) {
-  Pin pin{plan.settings, timing, curve.axis.knob.id, {}, identityOf(*plan.manifest)};
+  Pin pin{
+      .settings = plan.settings, .timing = timing, .axis = curve.axis.knob.id, .identity = identityOf(*plan.manifest)};
   for (const Curve::Point& point : curve.points) {
     if (point.measurement.timing) pin.curve.emplace_back(point.value, *point.measurement.timing);
   }

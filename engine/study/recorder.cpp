@@ -54,8 +54,8 @@ std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& p
   };
   surround(initialSettings(manifest));
   for (const KnobValues& knobs : manifest.recordAround) {
-    surround({knobs, manifest.block, {}, {}});
-    for (const Dim3 block : powerOfTwoBlocks(profile)) add({knobs, block, {}, {}});
+    surround({.knobs = knobs, .block = manifest.block, .sharedBytes = {}});
+    for (const Dim3 block : powerOfTwoBlocks(profile)) add({.knobs = knobs, .block = block, .sharedBytes = {}});
   }
   for (const LessonLink& link : lessonLinks(manifest)) sweep(link.settings, link.axis);
   std::vector<Settings> points;
@@ -70,13 +70,15 @@ Recording record(const std::shared_ptr<const Manifest>& manifest, Benchmarker& b
   const Device& device = benchmarker.device();
   if (!device.gpu)
     fail("recording needs a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
-  Recording recording{
-      manifest->id, manifest->program.textHash(), device.profile.name, "NVRTC " + nvrtcInfo().version(), {}};
+  Recording recording{.kernel = manifest->id,
+                      .sourceHash = manifest->program.textHash(),
+                      .device = device.profile.name,
+                      .compiler = "NVRTC " + nvrtcInfo().version()};
   const auto points = recordingPoints(*manifest, device.profile);
   size_t done = 0;
   for (const Settings& settings : points) {
-    const Measurement measurement =
-        benchmarker.measure(manifest, settings, {kQuickMeasure, kRecordingLimitMicroseconds});
+    const Measurement measurement = benchmarker.measure(
+        manifest, settings, {.measure = kQuickMeasure, .timeLimitMicroseconds = kRecordingLimitMicroseconds});
     // A teacher's kernel need not suit every block and grid. Where it does not, that is what is recorded.
     const bool mustBeRight =
         manifest->program.builtIn || settings == resolve(*manifest, initialSettings(*manifest), device.profile);

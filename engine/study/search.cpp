@@ -67,7 +67,7 @@ class Search {
     const auto [entry, added] = speeds_.try_emplace(settings, 0);
     if (!added) return entry->second;
     // Far slower than the best so far is not worth a full launch.
-    BenchmarkOptions options{{Coverage::Sample, 5, 4e3}, {}};
+    BenchmarkOptions options{.measure = {.coverage = Coverage::Sample, .wantedSamples = 5, .budgetMicroseconds = 4e3}};
     if (baseline_) {
       options.baseline = &*baseline_;
     } else if (const auto& timing = best_.measurement.timing) {
@@ -120,7 +120,7 @@ class Search {
                              manifest_->block}) {
       const bool keepsShape = block.y == 1 || manifest_->block.y > 1;
       if (block.count() >= kWarpSize && block.count() <= 1024 && keepsShape)
-        all.push_back({at.knobs, block, std::nullopt, at.sharedBytes});
+        all.push_back({.knobs = at.knobs, .block = block, .grid = std::nullopt, .sharedBytes = at.sharedBytes});
     }
     try {
       const Dim3 grid = instantiate(*manifest_, at, benchmarker_.device().profile).shown().launch.grid;
@@ -133,7 +133,11 @@ class Search {
       const auto here = std::ranges::lower_bound(knob.stops, at.knobs.at(knob.id));
       for (auto stop = knob.stops.begin(); stop != knob.stops.end(); ++stop) {
         if (knob.stops.size() > kFewStops && std::abs(stop - here) > 2) continue;
-        Settings next{at.knobs, at.block, std::nullopt, at.sharedBytes, at.blockFollows};
+        Settings next{.knobs = at.knobs,
+                      .block = at.block,
+                      .grid = std::nullopt,
+                      .sharedBytes = at.sharedBytes,
+                      .blockFollows = at.blockFollows};
         next.knobs[knob.id] = *stop;
         try {
           all.push_back(resolved(next));

@@ -23,7 +23,8 @@ class StudyRunner {
     }
     if (wants(Study::Gpus)) compareGpus();
     if (wants(Study::Roofline)) {
-      studies_.roofline = {measureOther("copy", {"width=16"}), measureOther("intensity", {"steps=1024"})};
+      studies_.roofline = {.memory = measureOther("copy", {"width=16"}),
+                           .arithmetic = measureOther("intensity", {"steps=1024"})};
       report();
     }
     if (wants(Study::Speedup)) speedup(studies_.speedup.emplace());
@@ -43,14 +44,15 @@ class StudyRunner {
     const auto add = [&](Benchmarker& benchmarker) {
       const Profile& profile = benchmarker.device().profile;
       const bool live = benchmarker.device().gpu != nullptr;
-      studies_.gpus.push_back(
-          {live ? "this GPU" : profile.id, live || profile.calibrated,
-           benchmarker.measureOrEstimate(plan_.manifest, plan_.settings, {kQuickMeasure, {}}, stop_)});
+      studies_.gpus.push_back({.id = live ? "this GPU" : profile.id,
+                               .calibrated = live || profile.calibrated,
+                               .measurement = benchmarker.measureOrEstimate(plan_.manifest, plan_.settings,
+                                                                            {.measure = kQuickMeasure}, stop_)});
       report();
     };
     add(benchmarker_);
     for (const Profile& profile : storedProfiles()) {
-      Benchmarker other({profile, nullptr, {}}, benchmarker_.compiler(), benchmarker_.store());
+      Benchmarker other({.profile = profile, .gpu = nullptr}, benchmarker_.compiler(), benchmarker_.store());
       if (profile.rates && profile.id != plan_.profile.id) add(other);
     }
   }
@@ -113,12 +115,15 @@ class StudyRunner {
       study.problem = "the CPU's result is wrong: " + cpu.verdict.mismatch.value_or("");
       return false;
     }
-    study.points.push_back({size, cpu.time->microseconds, *gpu.timing, transferMicroseconds(experiment, reference)});
+    study.points.push_back({.size = size,
+                            .cpuMicroseconds = cpu.time->microseconds,
+                            .gpu = *gpu.timing,
+                            .transferMicroseconds = transferMicroseconds(experiment, reference)});
     return cpu.time->microseconds < kLongestCpuMicroseconds;
   }
 
   void sweep(const Axis& across, const Axis& down) {
-    SweepGrid& grid = studies_.sweep.emplace(SweepGrid{emptyCurve(plan_, down), {}});
+    SweepGrid& grid = studies_.sweep.emplace(SweepGrid{.rows = emptyCurve(plan_, down)});
     grid.curves.assign(grid.rows.points.size(), emptyCurve(plan_, across));
     Sweep sweep(plan_.manifest, plan_.chosen, {across, down}, benchmarker_, request_.options, stop_);
     for (size_t step = 0; step < grid.curves.size(); ++step) {

@@ -11,10 +11,10 @@ AccessedRun& accessedRunAt(Warp& warp, uint64_t start) {
   const uint64_t first = mixBits(0, start);
   for (size_t i = 0; i < kPlaces; ++i) {
     AccessedRun& run = warp.accessedRuns[(first + i) % AccessedRun::kRemembered];
-    if (run.phase != warp.phase) run = {start, warp.phase};
+    if (run.phase != warp.phase) run = {.start = start, .phase = warp.phase};
     if (run.start == start) return run;
   }
-  return warp.accessedRuns[first % AccessedRun::kRemembered] = {start, warp.phase};
+  return warp.accessedRuns[first % AccessedRun::kRemembered] = {.start = start, .phase = warp.phase};
 }
 
 }  // namespace
@@ -40,10 +40,12 @@ void Access::locate() {
     if (!hasLane(bad_, lane) && (address & lowBits) == 0) return;
     ++warp_.extraWork;
     Site own = site;
-    if (op_.array == kNoRegion) own.region = warp_.memory->regionNear({site.space, address});
+    if (op_.array == kNoRegion) own.region = warp_.memory->regionNear({.space = site.space, .address = address});
     if (own.region == kNoRegion && !hasLane(bad_, lane)) return;  // A guessed pointer, which is forgiven.
-    warp_.observer->onFault(
-        {hasLane(bad_, lane) ? Fault::Kind::OutOfBounds : Fault::Kind::Misaligned, own, warp_.thread(lane), address});
+    warp_.observer->onFault({.kind = hasLane(bad_, lane) ? Fault::Kind::OutOfBounds : Fault::Kind::Misaligned,
+                             .site = own,
+                             .thread = warp_.thread(lane),
+                             .address = address});
   });
 }
 
@@ -67,7 +69,11 @@ void Access::reportMerged() const {
     const bool continues = last.instruction == op_.target && last.lanes == request.lanes && last.phase == warp_.phase &&
                            last.start == start;
     merged = continues && (last.used & wanted) == 0;
-    last = {start, op_.target, warp_.phase, request.lanes, static_cast<uint16_t>(merged ? last.used | wanted : wanted)};
+    last = {.start = start,
+            .instruction = op_.target,
+            .phase = warp_.phase,
+            .lanes = request.lanes,
+            .used = static_cast<uint16_t>(merged ? last.used | wanted : wanted)};
   }
   run.held |= bytesAt(start, bytes);
   if (merged) {

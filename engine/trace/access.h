@@ -11,7 +11,7 @@ namespace warpdial::trace {
 class Access {
  public:
   Access(const Op& op, Warp& warp, Operation operation, unsigned bytes)
-      : site{op.line, Space::Global, operation, bytes}, op_(op), warp_(warp) {
+      : site{.line = op.line, .space = Space::Global, .operation = operation, .bytes = bytes}, op_(op), warp_(warp) {
     request.warp = warp.index;
     request.instruction = op.target;
   }
@@ -37,9 +37,10 @@ class Access {
       const uint64_t first = (base[0] + offset) & kept;
       const bool even = differs == 0 && step <= kLongestStep && first + step * kWarpSize <= kept;
       request.step = even ? static_cast<uint32_t>(step) : Request::kUneven;
-      site.region = op_.array != kNoRegion
-                        ? op_.array
-                        : warp_.memory->regionNear({site.space, request.addresses[firstLane(request.lanes)]});
+      site.region =
+          op_.array != kNoRegion
+              ? op_.array
+              : warp_.memory->regionNear({.space = site.space, .address = request.addresses[firstLane(request.lanes)]});
       lanes &= ~request.lanes;
       visit();
     }
@@ -103,7 +104,7 @@ class Access {
       return;
     }
     const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
-    warp_.observer->onTouch({site, request, silent, swaps});
+    warp_.observer->onTouch({.site = site, .request = request, .silent = silent, .swaps = swaps});
     request.lanes = lanes;
   }
 

@@ -18,8 +18,9 @@ constexpr uint64_t windowOf(Space space) { return uint64_t{static_cast<uint8_t>(
 inline Location fromGeneric(uint64_t address) {
   // Rounding keeps an address just below a window, from a negative index, in that window.
   const auto space = static_cast<Space>((address + (uint64_t{1} << 40)) >> kWindowShift);
-  if (space != Space::Shared && space != Space::Constant && space != Space::Local) return {Space::Global, address};
-  return {space, static_cast<uint32_t>(address)};
+  if (space != Space::Shared && space != Space::Constant && space != Space::Local)
+    return {.space = Space::Global, .address = address};
+  return {.space = space, .address = static_cast<uint32_t>(address)};
 }
 
 /// No shared, constant or local address is less. An overrun then still names its array, and every bank keeps its place.

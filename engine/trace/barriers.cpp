@@ -49,8 +49,12 @@ void Barriers::checkMeeting(const Waiting& waiting, Warps warps) {
   const WarpRunner::Path& first = waiting.front()->paths().front();
   const Op& op = code_->ops[first.at];
   const auto report = [&](Fault::Kind kind, unsigned otherThread, int otherLine) {
-    observer_->onFault(
-        {kind, {.line = op.line}, waiting.front()->warp().thread(firstLane(first.lanes)), 0, otherThread, otherLine});
+    observer_->onFault({.kind = kind,
+                        .site = {.line = op.line},
+                        .thread = waiting.front()->warp().thread(firstLane(first.lanes)),
+                        .address = 0,
+                        .otherThread = otherThread,
+                        .otherLine = otherLine});
   };
   for (WarpRunner* runner : waiting) {
     for (const WarpRunner::Path& path : runner->paths()) {
@@ -132,8 +136,9 @@ void Barriers::breakDeadlock(Warps warps) {
   for (WarpRunner& runner : warps) {
     const Op* op = runner.barrier();
     if (op == nullptr) continue;
-    observer_->onFault(
-        {Fault::Kind::Deadlock, {.line = op->line}, runner.warp().thread(firstLane(runner.warp().live))});
+    observer_->onFault({.kind = Fault::Kind::Deadlock,
+                        .site = {.line = op->line},
+                        .thread = runner.warp().thread(firstLane(runner.warp().live))});
     waiting.push_back(&runner);
   }
   observer_->onBlockSync();

@@ -185,7 +185,8 @@ Slot Builder::source(const ptx::Operand& operand, ptx::Type type) {
 
 std::optional<Location> Builder::findVariable(const std::string& name) const {
   const auto local = frame_.locals.find(name);
-  return local != frame_.locals.end() ? Location{Space::Local, local->second} : context_.memory.findVariable(name);
+  return local != frame_.locals.end() ? Location{.space = Space::Local, .address = local->second}
+                                      : context_.memory.findVariable(name);
 }
 
 int Builder::arrayOf(const ptx::Operand& address) const {

@@ -39,14 +39,16 @@ const Decode* findDecode(const ptx::Instruction& instruction) {
 void copyParameter(const Op& op, Warp& warp, LaneMask lanes) {
   const auto bytes = warp.memory->parameters().subspan(op.offset, op.target);
   forEachLane(lanes, [&](unsigned lane) {
-    warp.memory->write({Space::Local, warp[op.in[0]][lane]}, warp.thread(lane), bytes);
+    warp.memory->write({.space = Space::Local, .address = warp[op.in[0]][lane]}, warp.thread(lane), bytes);
   });
 }
 
 class Decoder {
  public:
   Decoder(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory)
-      : kernel_(kernel), fileName_(fileName), context_{code_, slots_, memory, launch} {}
+      : kernel_(kernel),
+        fileName_(fileName),
+        context_{.code = code_, .slots = slots_, .memory = memory, .launch = launch} {}
 
   Code decodeKernel() {
     Frame frame(kernel_.entry());
@@ -55,7 +57,7 @@ class Decoder {
       const ptx::Variable& variable = kernel_.entry().parameters[i];
       frame.kernelParameters[variable.name] = kernel_.parameters[i].offset;
       if (!frame.addressTaken.contains(variable.name)) continue;
-      Op op{copyParameter};
+      Op op{.run = copyParameter};
       op.in[0] = slots_.constant(frame.locals[variable.name] = context_.memory.allocateLocal(variable, false));
       op.offset = kernel_.parameters[i].offset;
       op.target = static_cast<uint32_t>(variable.bytes);
@@ -90,7 +92,7 @@ class Decoder {
     const Slot firstSlot = code_.slots;
     uint64_t localStart = context_.memory.localEnd();
     for (const auto& [name, address] : frame.locals) localStart = std::min(localStart, address);
-    active_.push_back({&frame, nextOp()});
+    active_.push_back({.frame = &frame, .start = nextOp()});
     for (const ptx::Variable& variable : function.variables) {
       if (variable.space == ptx::StateSpace::Local || variable.space == ptx::StateSpace::Param) {
         frame.locals[variable.name] = context_.memory.allocateLocal(variable, variable.space == ptx::StateSpace::Local);
@@ -109,10 +111,10 @@ class Decoder {
       Recursion& call = code_.recursions[index];
       std::tie(call.firstSlot, call.endSlot) = std::pair(firstSlot, code_.slots);
       std::tie(call.localStart, call.localEnd) = std::pair(localStart, context_.memory.localEnd());
-      Op test{testRecursion};
+      Op test{.run = testRecursion};
       test.offset = index;
       test.out[0] = slots_.fresh();
-      Op jump{nullptr, Flow::Branch};
+      Op jump{.run = nullptr, .flow = Flow::Branch};
       jump.guard = test.out[0];
       jump.target = back;
       code_.ops.insert(code_.ops.end(), {test, jump});
@@ -145,7 +147,7 @@ class Decoder {
   void jumpTo(const Frame& frame, const ptx::Operand& label) {
     const auto found = frame.function->labels.find(label.name);
     if (found == frame.function->labels.end()) throw Undecodable();
-    active_.back().jumps.push_back({nextOp(), found->second});
+    active_.back().jumps.push_back({.op = nextOp(), .instruction = found->second});
   }
 
   /// The slot of a predicate that holds where the instruction's guard does, and `value` equals `wanted`.
@@ -163,7 +165,7 @@ class Decoder {
       jumpTo(builder.frame(), builder.operand(0));
       builder.emit(Flow::Branch);
     } else if (opcode == "ret") {
-      active_.back().jumps.push_back({nextOp(), function.instructions.size()});
+      active_.back().jumps.push_back({.op = nextOp(), .instruction = function.instructions.size()});
       builder.emit(Flow::Branch);
     } else if (opcode == "brx") {
       const auto table = function.branchTargets.find(builder.operand(1).name);
@@ -212,7 +214,7 @@ class Decoder {
   void decodeCall(Builder& builder, int line) {
     const size_t nameAt = builder.operand(0).kind == Kind::List ? 1 : 0;
     const ptx::Operand& name = builder.operand(nameAt);
-    Call call{{}, {}, line};
+    Call call{.arguments = {}, .line = line};
     if (nameAt == 1) call.results = addressesOf(builder.operand(0), builder.frame());
     if (builder.operandCount() > nameAt + 1) call.arguments = addressesOf(builder.operand(nameAt + 1), builder.frame());
     if (name.kind != Kind::Symbol) {
@@ -275,17 +277,19 @@ class Decoder {
     const ptx::Function& function = *outer.frame->function;
     Recursion recursion;
     for (size_t i = 0; i < call.arguments.size(); ++i)
-      recursion.arguments.push_back(
-          {call.arguments[i], outer.frame->locals[function.parameters[i].name], function.parameters[i].bytes});
+      recursion.arguments.push_back({.from = call.arguments[i],
+                                     .to = outer.frame->locals[function.parameters[i].name],
+                                     .bytes = function.parameters[i].bytes});
     for (size_t i = 0; i < call.results.size(); ++i)
-      recursion.results.push_back(
-          {outer.frame->locals[function.results[i].name], call.results[i], function.results[i].bytes});
-    Op enter{enterRecursion};
+      recursion.results.push_back({.from = outer.frame->locals[function.results[i].name],
+                                   .to = call.results[i],
+                                   .bytes = function.results[i].bytes});
+    Op enter{.run = enterRecursion};
     enter.offset = code_.recursions.size();
     enter.line = call.line;
     Op leave = enter;
     leave.run = leaveRecursion;
-    Op jump{nullptr, Flow::Branch};
+    Op jump{.run = nullptr, .flow = Flow::Branch};
     jump.target = outer.start;
     code_.ops.insert(code_.ops.end(), {enter, jump, leave});
     outer.recursions.emplace_back(enter.offset, nextOp() - 1);

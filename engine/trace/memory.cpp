@@ -33,7 +33,7 @@ int Memory::variableNear(Location location) const {
 
 /// The buffer that holds the bytes, if any does. `address` becomes the offset in it.
 int Memory::globalAt(uint64_t& address, size_t bytes) {
-  const int slot = regionNear({Space::Global, address});
+  const int slot = regionNear({.space = Space::Global, .address = address});
   if (slot == kNoRegion) return kNoRegion;
   Region& region = regions_[slot];
   address -= region.base;
@@ -78,7 +78,8 @@ std::byte* Memory::zeros(unsigned lane) {
     page = buffer == kNoRegion ? nullptr : pageFor(buffer, offset, writes);
     at[lane] = page == nullptr ? zeros(lane) : page + address % kPageBytes;
     if (buffer == kNoRegion) {
-      if (!forgivesWild_ || regionNear({Space::Global, address}) != kNoRegion) good &= ~(LaneMask{1} << lane);
+      if (!forgivesWild_ || regionNear({.space = Space::Global, .address = address}) != kNoRegion)
+        good &= ~(LaneMask{1} << lane);
     } else if (page == nullptr) {
       global(buffer).initialBytes(offset, {at[lane], bytes});
     } else if ((offset | (kPageBytes - 1)) < regions_[buffer].bytes) {
@@ -120,8 +121,9 @@ LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, boo
   if (buffer == kNoRegion) return nullptr;
   if (std::byte* page = pageFor(buffer, offset, writes)) {
     if (offset < kReach)
-      recentPageFor(address) = {address - within, std::min(kPageBytes, regions_[buffer].bytes - (offset - within)),
-                                page};
+      recentPageFor(address) = {.address = address - within,
+                                .bytes = std::min(kPageBytes, regions_[buffer].bytes - (offset - within)),
+                                .start = page};
     return page + within;
   }
   global(buffer).initialBytes(offset, {scratch_.data(), bytes});

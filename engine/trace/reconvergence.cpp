@@ -29,7 +29,7 @@ std::vector<BasicBlock> findBasicBlocks(const std::vector<Op>& ops) {
   std::vector<BasicBlock> blocks;
   Nodes blockOf(ops.size());
   for (uint32_t i = 0; i < ops.size(); ++i) {
-    if (leads[i]) blocks.push_back({i});
+    if (leads[i]) blocks.push_back({.begin = i});
     blocks.back().end = i + 1;
     blockOf[i] = static_cast<uint32_t>(blocks.size() - 1);
   }
@@ -63,7 +63,7 @@ class Ordering {
     uint32_t counter = 0;
     const auto enter = [&](uint32_t node) {
       ++counter;
-      states_[node] = {counter, counter, 0};
+      states_[node] = {.number = counter, .lowest = counter, .edgesFollowed = 0};
       open.push_back(node);
       path.push_back(node);
     };
@@ -101,7 +101,7 @@ class Ordering {
         continue;
       }
       const auto latch = static_cast<uint32_t>(blocks_.size());
-      blocks_.push_back({0, 0, kNone, head});
+      blocks_.push_back({.begin = 0, .end = 0, .taken = kNone, .next = head});
       for (const uint32_t node : component) {
         if (blocks_[node].taken == head) blocks_[node].taken = latch;
         if (blocks_[node].next == head) blocks_[node].next = latch;

@@ -11,7 +11,7 @@ using Bytes = std::vector<std::byte>;
 
 Bytes readLocal(Warp& warp, unsigned lane, uint64_t address, uint64_t bytes) {
   Bytes contents(bytes);
-  warp.memory->read({Space::Local, address}, warp.thread(lane), contents);
+  warp.memory->read({.space = Space::Local, .address = address}, warp.thread(lane), contents);
   return contents;
 }
 
@@ -22,7 +22,7 @@ void copyAll(Warp& warp, unsigned lane, const std::vector<Recursion::Copy>& copi
   for (const Recursion::Copy& copy : copies) values.push_back(readLocal(warp, lane, copy.from, copy.bytes));
   between();
   for (size_t i = 0; i < copies.size(); ++i)
-    warp.memory->write({Space::Local, copies[i].to}, warp.thread(lane), values[i]);
+    warp.memory->write({.space = Space::Local, .address = copies[i].to}, warp.thread(lane), values[i]);
 }
 
 }  // namespace
@@ -31,7 +31,8 @@ void enterRecursion(const Op& op, Warp& warp, LaneMask lanes) {
   const Recursion& call = warp.code->recursions[op.offset];
   warp.stacks.resize(kWarpSize);
   forEachLane(lanes, [&](unsigned lane) {
-    SavedFrame saved{op.offset, {}, readLocal(warp, lane, call.localStart, call.localEnd - call.localStart)};
+    SavedFrame saved{.call = op.offset,
+                     .locals = readLocal(warp, lane, call.localStart, call.localEnd - call.localStart)};
     for (Slot slot = call.firstSlot; slot < call.endSlot; ++slot) saved.registers.push_back(warp[slot][lane]);
     if (warp.stacks[lane].size() * (saved.locals.size() + 8 * saved.registers.size() + 64) > kMaxStackBytes)
       throw Untraceable(fmt::format("line {}: the recursion is deeper than the tracer can follow", op.line));
@@ -54,7 +55,7 @@ void leaveRecursion(const Op& op, Warp& warp, LaneMask lanes) {
       const SavedFrame& saved = warp.stacks[lane].back();
       for (Slot slot = call.firstSlot; slot < call.endSlot; ++slot)
         warp[slot][lane] = saved.registers[slot - call.firstSlot];
-      warp.memory->write({Space::Local, call.localStart}, warp.thread(lane), saved.locals);
+      warp.memory->write({.space = Space::Local, .address = call.localStart}, warp.thread(lane), saved.locals);
     });
     warp.stacks[lane].pop_back();
   });

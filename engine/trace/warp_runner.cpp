@@ -28,7 +28,7 @@ void WarpRunner::start(LaneMask lanes, bool reportsSteps) {
   turn_ = slices_ = 0;
   reportsSteps_ = reportsSteps;
   paths_.clear();
-  paths_.push_back({0, lanes});
+  paths_.push_back({.at = 0, .lanes = lanes});
 }
 
 LaneMask WarpRunner::members(const Op& op, LaneMask lanes) {
@@ -47,7 +47,7 @@ void WarpRunner::add(Path path) {
   if (path.lanes == 0) return;
   const auto place = std::ranges::lower_bound(paths_, path.at, {}, &Path::at);
   if (place != paths_.end() && place->at == path.at) {
-    *place = {path.at, place->lanes | path.lanes, false};
+    *place = {.at = path.at, .lanes = place->lanes | path.lanes, .waiting = false};
   } else {
     paths_.insert(place, path);
   }
@@ -130,28 +130,29 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
 void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrivals) {
   const LaneMask lanes = warp_.passingGuard(op, path.lanes);
   noteStep(op, path.lanes);  // Lanes that do not take a branch still decide on it.
-  add({path.at + 1, path.lanes & ~lanes});
+  add({.at = path.at + 1, .lanes = path.lanes & ~lanes});
   if (lanes == 0) return;
   switch (op.flow) {
-    case Flow::Branch: add({op.target, lanes}); break;
+    case Flow::Branch: add({.at = op.target, .lanes = lanes}); break;
     case Flow::Trap:
-      warp_.observer->onFault({Fault::Kind::Trap, {.line = op.line}, warp_.thread(firstLane(lanes))});
+      warp_.observer->onFault(
+          {.kind = Fault::Kind::Trap, .site = {.line = op.line}, .thread = warp_.thread(firstLane(lanes))});
       [[fallthrough]];
     case Flow::Exit: warp_.live &= ~lanes; break;
     case Flow::Collective:
       if ((members(op, lanes) & ~path.lanes) != 0) {
-        add({path.at, lanes, true});
+        add({.at = path.at, .lanes = lanes, .waiting = true});
         break;
       }
       if (op.run != nullptr) op.run(op, warp_, lanes);
       noteSync(op, lanes);
-      add({path.at + 1, lanes});
+      add({.at = path.at + 1, .lanes = lanes});
       break;
-    case Flow::Barrier: add({path.at, lanes, true}); break;
+    case Flow::Barrier: add({.at = path.at, .lanes = lanes, .waiting = true}); break;
     case Flow::Arrive:
       warp_.observer->onArrive(warp_[op.in[0]][firstLane(lanes)] % 16, warp_.index);
       arrivals.push_back(&op);
-      add({path.at + 1, lanes});
+      add({.at = path.at + 1, .lanes = lanes});
       break;
     case Flow::Unknown: throw Untraceable(code_->unknown[op.target]);
     case Flow::Next: break;
@@ -215,7 +216,7 @@ bool WarpRunner::releaseCollectives() {
   if (chosen.empty()) return false;
   runTogether(chosen);
   std::erase_if(paths_, [&](const Path& path) { return std::ranges::count(chosen, path.at, &Path::at) > 0; });
-  for (const Path& path : chosen) add({path.at + 1, path.lanes});
+  for (const Path& path : chosen) add({.at = path.at + 1, .lanes = path.lanes});
   return true;
 }
 
@@ -227,7 +228,7 @@ const Op* WarpRunner::barrier() const {
 void WarpRunner::leaveBarrier() {
   ++warp_.phase;
   turn_ = 0;
-  for (Path& path : paths_) path = {path.at + 1, path.lanes, false};
+  for (Path& path : paths_) path = {.at = path.at + 1, .lanes = path.lanes, .waiting = false};
 }
 
 }  // namespace warpdial::trace

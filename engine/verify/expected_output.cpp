@@ -18,7 +18,8 @@ Plan referencePlan(const Plan& plan, Compiler& compiler, const std::stop_token& 
   manifest->program.kernel = expected.kernel;
   manifest->fittedGrid = expected.grid.value_or(manifest->fittedGrid);
   manifest->requirements.clear();
-  const Settings settings{plan.settings.knobs, expected.block.value_or(manifest->block), {}, {}};
+  const Settings settings{
+      .knobs = plan.settings.knobs, .block = expected.block.value_or(manifest->block), .sharedBytes = {}};
   try {
     const auto kernel = compiler.get(programAt(*manifest, settings), plan.profile.compiledFor(), stop);
     const auto takes = [&](const std::string& argument) {
@@ -40,8 +41,10 @@ Plan referencePlan(const Plan& plan, Compiler& compiler, const std::stop_token& 
 }
 
 std::vector<Output> expectedArray(const ExpectedOutput& expected) {
-  return {Output::holding({expected.buffer, {expected.array->type, Fill::Zeros, expected.array->count()}},
-                          expected.array->bytes)};
+  return {
+      Output::holding({.name = expected.buffer,
+                       .rule = {.type = expected.array->type, .fill = Fill::Zeros, .count = expected.array->count()}},
+                      expected.array->bytes)};
 }
 
 ResultCheck judge(const Plan& plan, const std::vector<Output>& got, const std::vector<Output>& wanted) {
@@ -89,7 +92,7 @@ std::pair<OwnRun, std::optional<ResultCheck>> measureAgainstExpected(const Plan&
   const OwnRun run = gpu.measureOwn(job, &baseline, options, limit);
   uint64_t elements = 0;
   for (const Buffer& buffer : sized.buffers) elements += buffer.rule.count;
-  return {run, ResultCheck{elements, elements, run.difference}};
+  return {run, ResultCheck{.checkedElements = elements, .totalElements = elements, .mismatch = run.difference}};
 }
 
 }  // namespace warpdial

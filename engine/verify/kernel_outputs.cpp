@@ -46,7 +46,7 @@ std::vector<Output> computeOutputs(const Plan& plan, Gpu* gpu, const LaunchLimit
   std::vector<Output> outputs;
   for (const Buffer& buffer : sized.experiment.buffers) {
     const auto asItWas = [buffer](uint64_t offset, std::span<std::byte> out) { buffer.initialBytes(offset, out); };
-    outputs.push_back(buffer.readOnly ? Output{buffer, asItWas}
+    outputs.push_back(buffer.readOnly ? Output{.buffer = buffer, .read = asItWas}
                                       : Output::holding(buffer, std::move(buffers.at(outputs.size()))));
   }
   return outputs;
@@ -59,11 +59,12 @@ LastWrite findLastWrite(const Plan& plan, const Difference& difference, const st
   const std::pair watch(buffer, *difference.index * elementBytes(plan.experiment.buffers[buffer].rule.type));
   const auto writer =
       traceAndAnalyse(plan.job(), {.allBlocks = true, .allowsUntraceable = true, .watch = watch}, stop).watched;
-  if (!writer) return {{}, "No thread wrote it."};
+  if (!writer) return {.sentence = "No thread wrote it."};
   const Launch& launch = plan.launch();
-  return {writer, fmt::format("Thread {} of block {} wrote it, on line {}.",
-                              formatPosition(launch.block.position(writer->thread), launch.block),
-                              formatPosition(launch.grid.position(writer->block), launch.grid), writer->line)};
+  return {.writer = writer,
+          .sentence = fmt::format("Thread {} of block {} wrote it, on line {}.",
+                                  formatPosition(launch.block.position(writer->thread), launch.block),
+                                  formatPosition(launch.grid.position(writer->block), launch.grid), writer->line)};
 }
 
 }  // namespace warpdial

@@ -28,8 +28,9 @@ inline Outcome runProgram(const QString& program, const Strings& arguments, cons
   for (const std::string& argument : arguments) list << QString::fromStdString(argument);
   process.start(program, list);
   process.waitForFinished(120'000);
-  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-          process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+  return {.status = process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+          .out = process.readAllStandardOutput().toStdString(),
+          .err = process.readAllStandardError().toStdString()};
 }
 
 inline Outcome warpdial(const Strings& arguments) {

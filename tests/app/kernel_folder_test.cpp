@@ -56,7 +56,8 @@ TEST_F(KernelFolder, JoinsTheCatalogueWithItsLesson) {
 TEST_F(KernelFolder, AReferenceKernelOrAnArrayChecksItWithOrWithoutAGpu) {
   std::vector<int> expected(64);
   std::iota(expected.rbegin(), expected.rend(), 0);
-  folder.write("reverse/out.npy", formatNpy({ElementType::I32, {reinterpret_cast<const char*>(expected.data()), 256}}));
+  folder.write("reverse/out.npy",
+               formatNpy({.type = ElementType::I32, .bytes = {reinterpret_cast<const char*>(expected.data()), 256}}));
   for (const Json& check :
        {Json{{"kernel", "plain"}}, Json{{"expected", "out.npy"}, {"buffer", "out"}, {"when", "n == 64"}}}) {
     manifest["check"] = check;

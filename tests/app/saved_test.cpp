@@ -27,8 +27,9 @@ class Saved : public ::testing::Test {
     for (const char* name : {"src", "common"}) fs::create_directory(project / name);
     project.write("common/sizes.h", "#define ROWS 32\n#define STRIDE 8\n");
     const std::vector<int> index(32, 3);
-    const std::string array =
-        project.write("index.npy", formatNpy({ElementType::I32, {reinterpret_cast<const char*>(index.data()), 128}}));
+    const std::string array = project.write(
+        "index.npy",
+        formatNpy({.type = ElementType::I32, .bytes = {reinterpret_cast<const char*>(index.data()), 128}}));
     Strings arguments{command,    project.write("src/gather.cu", kSavedSource),
                       "-D",       "SCALE=2.5f",
                       "--arg",    "index=" + array,
@@ -202,7 +203,7 @@ TEST_F(Saved, AStrangersFileReadsNothingOfThisMachine) {
            {"/file/kernel", "gather\n#include " + name},
            {"/file/arguments/0",
             {{"name", "index"},
-             {"value", folder.write("a.npy", formatNpy({ElementType::I32, std::string(128, 0)}))}}}}) {
+             {"value", folder.write("a.npy", formatNpy({.type = ElementType::I32, .bytes = std::string(128, 0)}))}}}}) {
     Json json = savedJson();
     json[Json::json_pointer(pointer)] = value;
     expectRefused(json);

@@ -63,7 +63,9 @@ TEST(Hardware, RulesReproduceTheOtherSpacesAndAtomics) {
         if (i >= 0) {{ {} }}
       }})",
                                              offsets, statement),
-                                 {{"out=u32[1]", "data=u32[4096]", "texture=texture(data)"}, {28 * 32}, {}, {}, 16384});
+                                 {.arguments = {"out=u32[1]", "data=u32[4096]", "texture=texture(data)"},
+                                  .block = {28 * 32},
+                                  .sharedBytes = 16384});
     std::vector<uint64_t> costs(expected.size());
     for (const AccessSummary& access : traceAll(plan).accesses) {
       const bool isLoad = access.site.operation == Operation::Load;
@@ -104,7 +106,8 @@ std::pair<uint64_t, uint64_t> sharedLoad(const std::string& type, const std::str
   const std::string source = "__global__ void k(" + type + "* out) { extern __shared__ " + type +
                              " s[]; const int x = threadIdx.x, y = threadIdx.y; out[x] = s[" + index + "]; }";
   const AccessSummary load =
-      totalOf(traceAll(planSource(source, {{"out=u8[512]"}, block, {}, {}, 8192})), Space::Shared, Operation::Load);
+      totalOf(traceAll(planSource(source, {.arguments = {"out=u8[512]"}, .block = block, .sharedBytes = 8192})),
+              Space::Shared, Operation::Load);
   return {load.total.actual / load.requests, load.total.ideal / load.requests};
 }
 
@@ -122,7 +125,7 @@ TEST(Questions, AreBothLoadsOfANaiveMatmulIdeal) {
   const TraceReport report =
       traceAll(planSource("__global__ void k(float* a, float* b, float* c, int k, int N) {\n*c = b[k * N + "
                           "threadIdx.x] *\na[threadIdx.y * N + k]; }",
-                          {{"a=f32[4096]", "b=f32[4096]", "c=f32[1]", "k=3", "N=64"}, {32, 16}}));
+                          {.arguments = {"a=f32[4096]", "b=f32[4096]", "c=f32[1]", "k=3", "N=64"}, .block = {32, 16}}));
   std::map<std::string, uint64_t> sectors;
   for (const AccessSummary& access : report.accesses) sectors[access.buffer] = access.total.actual / access.requests;
   EXPECT_EQ(sectors["b"], 4U);
@@ -131,7 +134,7 @@ TEST(Questions, AreBothLoadsOfANaiveMatmulIdeal) {
 }
 
 TEST(Questions, HowManyLanesOf100ThreadsAreIdle) {
-  const Launch launch{{}, {100}};
+  const Launch launch{.block = {100}};
   EXPECT_EQ(launch.warpsPerBlock(), 4U);
   EXPECT_EQ(launch.idleLanes(), 28U);
 }
@@ -141,14 +144,15 @@ TEST(Occupancy, RoundsRegistersAsTheHardwareDoes) {
   ampere.architecture = 80;
   ampere.sharedBytesPerSm = 164 << 10;
   ampere.sharedBytesPerBlock = 163 << 10;
-  const Occupancy occupancy = computeOccupancy(ampere, {.registers = 92}, {{}, {224}});
+  const Occupancy occupancy = computeOccupancy(ampere, {.registers = 92}, {.block = {224}});
   EXPECT_EQ(occupancy.blocksPerSm, 2);
   EXPECT_EQ(occupancy.limitedBy, Limiter::Registers);
 }
 
 TEST(Occupancy, NamesTheFirstLimitThatBinds) {
   const auto limiter = [](KernelResources resources, uint32_t threads, uint64_t sharedBytes) {
-    return kLimiterNames[computeOccupancy(defaultProfile(), resources, {{}, {threads}, sharedBytes}).limitedBy];
+    return kLimiterNames[computeOccupancy(defaultProfile(), resources, {.block = {threads}, .sharedBytes = sharedBytes})
+                             .limitedBy];
   };
   EXPECT_EQ(limiter({32, 1}, 256, 0), "warps");
   EXPECT_EQ(limiter({16, 1}, 256, 100'000), "shared");

@@ -62,7 +62,7 @@ TEST(Compile, CommonHeadersAreThere) {
   const Plan plan = planSource(
       "#include <cstdint>\n#include <stdio.h>\n#include <cfloat>\n#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n"
       "__global__ void k(float* out, __half h, std::uint64_t n) { *out = FLT_MAX > 1 ? __half2float(h) + n : 0; }",
-      {{"out=f32[1]", "h=1.5", "n=2"}});
+      {.arguments = {"out=f32[1]", "h=1.5", "n=2"}});
   EXPECT_THAT(tracedOutput<float>(plan), ElementsAre(3.5));
 }
 
@@ -77,8 +77,9 @@ TEST(Compile, ReportsRealRegistersAndSharedMemory) {
 TEST(Binding, NamesTheArgumentThatIsWrong) {
   const auto bind = [](const Strings& arguments) {
     return errorOf([&] {
-      const Plan plan = planSource(
-          "__constant__ float w[2]; __global__ void k(float* out, int n) { out[0] = n * w[1]; }", {arguments});
+      const Plan plan =
+          planSource("__constant__ float w[2]; __global__ void k(float* out, int n) { out[0] = n * w[1]; }",
+                     {.arguments = arguments});
       bindLaunch(plan.experiment, plan.experiment.shown(), *plan.kernel);
     });
   };
@@ -96,7 +97,7 @@ TEST(DiskCache, ReturnsWhatWasStoredAndIgnoresDamage) {
   const TemporaryFolder folder;
   setenv("WARPDIAL_CACHE", (folder / "cache").c_str(), 1);
   const std::string cubin("a\0b", 3);
-  storeCached("abc1", {"ptx", cubin, "log", ""});
+  storeCached("abc1", {.ptx = "ptx", .cubin = cubin, .log = "log", .loweredName = ""});
   EXPECT_EQ(loadCached("abc1").value_or(NvrtcOutput()).cubin, cubin);
   EXPECT_FALSE(loadCached("abc2"));
   folder.write("cache/kernels/abc", readFile(folder / "cache/kernels/abc", 1000) + "x");
@@ -107,7 +108,7 @@ TEST(DiskCache, ReturnsWhatWasStoredAndIgnoresDamage) {
 // The sandbox is a second guard, and not every system has it, so the first is tested alone.
 TEST(IncludePolicy, BlocksEveryIncludeButOfItsOwnHeadersAndTheToolkits) {
   const auto isolated = [](const std::string& text) {
-    Program program{"k.cu", text, {}, {}, {}, {{"warpdial-header-1.h", ""}}};
+    Program program{.fileName = "k.cu", .source = text, .headers = {{"warpdial-header-1.h", ""}}};
     source::blockOutsideIncludes(program);
     return program.source;
   };

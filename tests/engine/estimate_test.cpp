@@ -68,7 +68,7 @@ TEST(Estimates, SayWhatAConflictCostsAndWhenItIsFree) {
     v.x = s[2 * (255 - threadIdx.x)];
     out[i] = v;
   })",
-                               {{"in=f32[2^28]", "out=f32[2^28]"}, {256}, {1 << 18}});
+                               {.arguments = {"in=f32[2^28]", "out=f32[2^28]"}, .block = {256}, .grid = {1 << 18}});
   EXPECT_THAT(estimateOf(mild).sentence(), AllOf(HasSubstr("DRAM"), HasSubstr("conflict costs nothing")));
 }
 
@@ -77,7 +77,7 @@ TEST(Estimates, FollowAGridThatIsTooLargeOrTooSmall) {
     return estimateOf(planSource(fmt::format("__global__ void k(float* a, int n) {{ int i = blockIdx.x * 256 + "
                                              "threadIdx.x; {} a[i] += 1; }}",
                                              loop),
-                                 {{"a=f32[2^26]", "n=67108864"}, {256}, {blocks}}));
+                                 {.arguments = {"a=f32[2^26]", "n=67108864"}, .block = {256}, .grid = {blocks}}));
   };
   EXPECT_NEAR(static_cast<double>(on(1 << 20, "if (i < n)").timing.usefulBytes) / (1 << 29), 1, 0.03);
   const char* strides = "for (; i < n; i += 256 * gridDim.x)";
@@ -88,14 +88,15 @@ TEST(Estimates, FollowAGridThatIsTooLargeOrTooSmall) {
 
 TEST(Estimates, AreRefusedForAnEndlessOrFaultingKernel) {
   const auto on = [](const char* body) {
-    return estimateOf(planSource(fmt::format("__global__ void k(volatile int* a) {{ {} }}", body), {{"a=i32[32]"}}));
+    return estimateOf(
+        planSource(fmt::format("__global__ void k(volatile int* a) {{ {} }}", body), {.arguments = {"a=i32[32]"}}));
   };
   EXPECT_THROW(on("while (true) a[threadIdx.x] = 1;"), Error);
   EXPECT_THROW(on("a[threadIdx.x + 64] = 1;"), Error);
 }
 
 TEST(Estimates, FillEveryKnobsEndsWhereNothingWasRecorded) {
-  Benchmarker benchmarker({stored("h200"), nullptr, {}}, sharedCompiler());
+  Benchmarker benchmarker({.profile = stored("h200"), .gpu = nullptr}, sharedCompiler());
   for (const auto& manifest : builtInCatalogue()) {
     for (const Knob& knob : manifest->knobs) {
       for (const int64_t value : {knob.stops.front(), knob.stops.back()}) {

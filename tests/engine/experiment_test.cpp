@@ -122,7 +122,7 @@ TEST(Check, FindsOneWrongElementAnywhere) {
 
 TEST(Fills, ALongStretchOfRandomFloatsFollowsTheRuleOfSingleElements) {
   for (const ElementType type : {ElementType::F32, ElementType::F64}) {
-    const Buffer buffer{"x", {type, Fill::Random, 1ULL << 40, 77}};
+    const Buffer buffer{.name = "x", .rule = {.type = type, .fill = Fill::Random, .count = 1ULL << 40, .seed = 77}};
     const size_t size = elementBytes(type);
     constexpr uint64_t kFirst = (1ULL << 33) + 5;
     std::vector<std::byte> bytes(size * 10'007);

@@ -15,7 +15,7 @@ Measurement measureOn(const Device& device, const std::shared_ptr<const Manifest
 }
 
 const Device& recorded() {
-  static const Device device = openDevice({"h100", {}});
+  static const Device device = openDevice({.id = "h100"});
   return device;
 }
 
@@ -27,20 +27,21 @@ TimeSpread sampleFrom(const std::vector<Sample>& cycle, const MeasureOptions& op
 TEST(Sampling, StopsWhenSettledOrOutOfTime) {
   EXPECT_EQ(sampleFrom({{100}}, {}).samples, 21);
   EXPECT_EQ(sampleFrom({{1e6}}, {}).samples, 3);
-  const TimeSpread noisy = sampleFrom({{900}, {1000}, {1100}}, {});
+  const TimeSpread noisy = sampleFrom({{.microseconds = 900}, {.microseconds = 1000}, {.microseconds = 1100}}, {});
   EXPECT_GT(noisy.samples, 21);
   EXPECT_EQ(std::tuple(noisy.lowMicroseconds, noisy.microseconds, noisy.highMicroseconds), std::tuple(900, 1000, 1100));
 }
 
 TEST(Sampling, DiscardsThrottledSamplesUnlessAllAre) {
-  const TimeSpread some = sampleFrom({{500, true}, {500, true}, {100}}, {});
+  const TimeSpread some = sampleFrom(
+      {{.microseconds = 500, .throttled = true}, {.microseconds = 500, .throttled = true}, {.microseconds = 100}}, {});
   EXPECT_EQ(some.highMicroseconds, 100);
   EXPECT_FALSE(some.throttled);
   EXPECT_TRUE(sampleFrom({{500, true}}, {}).throttled);
 }
 
 TEST(Gpus, ThatCannotBeUsedSayWhy) {
-  const NvrtcInfo nvrtc13{13, 0, {75, 80, 90}};
+  const NvrtcInfo nvrtc13{.major = 13, .minor = 0, .architectures = {75, 80, 90}};
   EXPECT_FALSE(incompatibility(90, 13000, nvrtc13));
   EXPECT_FALSE(incompatibility(61, 12020, {12, 9, {50, 61, 90}}));
   EXPECT_THAT(incompatibility(61, 13000, nvrtc13).value_or(""), AllOf(HasSubstr("sm_61"), HasSubstr("12.9")));

@@ -7,7 +7,7 @@ namespace {
 std::vector<Fix> fixesOf(const std::string& source, const Strings& given = {"block=32,32"},
                          const std::string& kernel = {}) {
   const Plan plan = planFile(requestOf("#define x threadIdx.x\n#define y threadIdx.y\n" + source, kernel, given));
-  return findFixes({plan, traceAll(plan)}, sharedCompiler());
+  return findFixes({.plan = plan, .trace = traceAll(plan)}, sharedCompiler());
 }
 
 /// Both kinds are found, and each leaves no conflict.

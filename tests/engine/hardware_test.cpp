@@ -3,6 +3,7 @@
 
 #include "engine/platform/files.h"
 #include "engine/verify/kernel_outputs.h"
+#include "engine/verify/validation.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -61,7 +62,7 @@ TEST(Hardware, CopiesAndTheLoopsOfAtomicsCostWhatTheH100Counted) {
         if (there[i] >= 0) {{ {} }}
       }})",
                                              offsets[0], offsets[1], statement),
-                                 {{"in=u8[32768]"}, {32}, {128}});
+                                 {.arguments = {"in=u8[32768]"}, .block = {32}, .grid = {128}});
     for (uint64_t block = 0; block < expected.size(); ++block, ++checked) {
       const TraceReport trace = traceAndAnalyse(plan.job(), {.blocks = {block}});
       const Counters counters = countersOf(trace);
@@ -80,7 +81,7 @@ TEST(Hardware, AnUnrolledLoopOverAlignedWordsMakesAQuarterOfTheLoads) {
         "= out[i];\n"
         "__syncthreads(); float sum = 0; for (int k = 0; k < 16; ++k) sum += s[{} + k]; out[threadIdx.x] = sum; }}",
         base);
-    return totalOf(traceAll(planSource(source, {{"out=f32[1024]"}})), Space::Shared, Operation::Load);
+    return totalOf(traceAll(planSource(source, {.arguments = {"out=f32[1024]"}})), Space::Shared, Operation::Load);
   };
   const AccessSummary merged = loads("16 * threadIdx.x");
   EXPECT_EQ(std::tuple(merged.requests, merged.site.bytes, merged.site.writtenBytes), std::tuple(4U, 16U, 4));
@@ -125,7 +126,7 @@ TEST(Hazards, ThePaddingOfAStructMayBeCopiedUnwritten) {
     return traceAll(planSource("__global__ void k(float4* out) { __shared__ float4 s[33]; const int t = threadIdx.x; "
                                "s[t].x = s[t].y = t;\n"
                                "__syncthreads(); out[t] = s[blockDim.x - 1 - t + blockDim.x % 2]; }",
-                               {{"out=f32[128]"}, {static_cast<uint32_t>(threads)}}))
+                               {.arguments = {"out=f32[128]"}, .block = {static_cast<uint32_t>(threads)}}))
         .findings;
   };
   EXPECT_THAT(findings(32), Not(Contains(Field(&Finding::kind, FindingKind::Uninitialized))));
@@ -137,7 +138,7 @@ TEST(Hazards, AnOverrunIntoTheNextSharedArrayIsOutOfBounds) {
       planSource("__global__ void k(int* out) { __shared__ int a[32], b[32], c[32]; const int t = threadIdx.x; a[t] = "
                  "b[t] = c[t] = t;\n"
                  "__syncthreads(); const int* any = t % 2 ? a : c; out[t] = a[t] + b[t + 1] + c[t] + any[t]; }",
-                 {{"out=i32[32]"}}));
+                 {.arguments = {"out=i32[32]"}}));
   ASSERT_EQ(trace.findings.size(), 1U);
   EXPECT_THAT(trace.findings[0].message, HasSubstr("byte 128 of b"));
 }

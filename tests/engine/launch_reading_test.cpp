@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "engine/verify/kernel_outputs.h"
+#include "engine/verify/validation.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -149,7 +150,7 @@ TEST(FileLaunch, AnArrayIsConvertedToTheTypeThatTheKernelReads) {
     FileRequest request = requestOf(
         fmt::format("__global__ void k(const {}* in, float* out) {{ *out = *(const char*)in ? -1 : in[1]; }}", type),
         "k", {"out=f32[1]"});
-    NpyArray array{ElementType::F64, std::string(16, '\0')};
+    NpyArray array{.type = ElementType::F64, .bytes = std::string(16, '\0')};
     std::memcpy(&array.bytes[8], &value, sizeof value);
     request.set(parseArgument("in", "in.npy", [&](const std::string& /*path*/) { return array; }));
     return planFile(request);

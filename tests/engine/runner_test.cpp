@@ -17,7 +17,8 @@ class Runner : public ::testing::Test {
                                     {"block=32", "grid=1", "out=i32[32]", "in=i32[2]:5,6"});
     request.usefulBytes = "128";
     const Plan plan = planFile(request);
-    return benchmarker.measure(plan.manifest, plan.settings, {kQuickMeasure, 0.5e6}, stop);
+    return benchmarker.measure(plan.manifest, plan.settings, {.measure = kQuickMeasure, .timeLimitMicroseconds = 0.5e6},
+                               stop);
   }
 
   std::shared_ptr<runner::Connection> connection = connectTo(

@@ -1,4 +1,6 @@
 // Blocks that wait for each other, and blocks that are suspended, copied and resumed.
+#include <numeric>
+
 #include "engine/estimate/estimate.h"
 #include "engine/trace/tracer.h"
 #include "tests/support/recorded_run.h"

@@ -22,7 +22,7 @@ TEST(Tracer, RunsWholePrograms) {
 
 std::map<int, uint64_t> requestsByLine(const std::string& source) {
   std::map<int, uint64_t> requests;
-  for (const AccessSummary& access : traceAll(planSource(source, {{"a=i32[4096]"}})).accesses)
+  for (const AccessSummary& access : traceAll(planSource(source, {.arguments = {"a=i32[4096]"}})).accesses)
     requests[access.site.line] += access.requests;
   return requests;
 }
@@ -97,15 +97,16 @@ TEST(Tracer, NamesAnUnknownInstructionOnlyWhereItIsReached) {
 }
 
 TEST(Tracer, AnUnknownModifierIsNotIgnored) {
-  const Plan plan = planSource(
-      R"(__global__ void k(int* p) { asm("prmt.b32.f4e %0, %1, 0, 1;" : "=r"(*p) : "r"(p[1])); })", {{"p=i32[2]"}});
+  const Plan plan =
+      planSource(R"(__global__ void k(int* p) { asm("prmt.b32.f4e %0, %1, 0, 1;" : "=r"(*p) : "r"(p[1])); })",
+                 {.arguments = {"p=i32[2]"}});
   EXPECT_THAT(errorOf([&] { traceAll(plan); }), HasSubstr("prmt.b32.f4e"));
 }
 
 TEST(Tracer, CutsAnEndlessLoopShort) {
-  const Plan plan =
-      planSource("__global__ void k(volatile int* a) { while (true) *a = 1; }", {{"a=i32[1]"}, {64}, {100000}});
-  const TraceReport report = traceAndAnalyse(plan.job(), {true, 0, 10'000});
+  const Plan plan = planSource("__global__ void k(volatile int* a) { while (true) *a = 1; }",
+                               {.arguments = {"a=i32[1]"}, .block = {64}, .grid = {100000}});
+  const TraceReport report = traceAndAnalyse(plan.job(), {.allBlocks = true, .shownBlock = 0, .blockBudget = 10'000});
   EXPECT_TRUE(report.truncated);
   EXPECT_LE(report.tracedBlocks, std::thread::hardware_concurrency());
   EXPECT_FALSE(report.hasError());
@@ -115,7 +116,7 @@ TEST(Tracer, AWarpMayWaitForALaterOne) {
   const Plan plan = planSource(
       "__global__ void k(volatile int* out) { if (threadIdx.x == 32) out[0] = 7; if (threadIdx.x == 0) { while "
       "(!out[0]); out[1] = out[0]; } }",
-      {{"out=i32[2]:zeros"}, {64}});
+      {.arguments = {"out=i32[2]:zeros"}, .block = {64}});
   EXPECT_THAT(tracedOutput<int>(plan), ElementsAre(7, 7));
 }
 
@@ -127,7 +128,7 @@ TEST(Tracer, ReportsFaultsAndGoesOn) {
     *(int*)((char*)a + shift) = s[threadIdx.x];
     assert(threadIdx.x != 5);
   })",
-                                                 {{"a=i32[32]", "shift=2"}}));
+                                                 {.arguments = {"a=i32[32]", "shift=2"}}));
   Strings found;
   for (const Finding& finding : report.findings) found.push_back(std::to_string(finding.line) + ' ' + finding.message);
   EXPECT_THAT(
@@ -150,7 +151,7 @@ TEST(Tracer, ABarrierThatCannotFillIsAnError) {
 TEST(Tracer, MemoryStaysBoundedWhateverTheData) {
   const Plan plan = planSource(
       "__global__ void k(char* a, size_t n) { for (size_t i = threadIdx.x; i < n; i += 32) a[i * 4096] = 1; }",
-      {{"a=u8[4096*n]", "n=16000000"}});
+      {.arguments = {"a=u8[4096*n]", "n=16000000"}});
   const uint64_t before = peakResidentBytes();
   EXPECT_TRUE(traceAll(plan).truncated);
   EXPECT_LT(peakResidentBytes() - before, 300U << 20);

@@ -16,7 +16,7 @@ TEST(WholeWarp, ComparesAndMultipliesWordsAtTheirLimits) {
     out[2] = (unsigned long long)x * y;
     out[3] = x * y + x != y;
   })",
-                                                         {{"out=u64[256]"}, {64}}));
+                                                         {.arguments = {"out=u64[256]"}, .block = {64}}));
   constexpr std::array<uint32_t, 8> kEdges{0, 1, 2, 0x7FFFFFFF, 0x80000000, 0x80000001, 0xFFFFFFFE, 0xFFFFFFFF};
   for (size_t t = 0; t < 64; ++t) {
     const uint32_t x = kEdges[t % 8];
@@ -42,7 +42,8 @@ constexpr const char* kRows = R"(__global__ void k(const float* in, float* out, 
 // The block that is shown takes the long way.
 TEST(WholeWarp, AGridCountsWhatItsBlocksDoWhenEachIsShown) {
   for (const Dim3 block : {Dim3{64}, Dim3{32, 2}, Dim3{16, 4}, Dim3{8, 8}}) {
-    const Plan plan = planSource(kRows, {{"in=f32[8192]:iota", "out=f32[804]", "pitch=77"}, block, {12}});
+    const Plan plan = planSource(
+        kRows, {.arguments = {"in=f32[8192]:iota", "out=f32[804]", "pitch=77"}, .block = block, .grid = {12}});
     const TraceReport whole = traceAll(plan);
     for (const Operation operation : {Operation::Load, Operation::Store}) {
       AccessSummary sum;
@@ -69,8 +70,9 @@ TEST(WholeWarp, OneLanePastTheEndIsCaughtInAPageThatWasJustUsed) {
   for (const Dim3 block : {Dim3{64}, Dim3{16, 4}}) {
     const unsigned needed = block.y == 1 ? 64 + 64 : 7 * 64 + 16;
     for (const unsigned length : {needed, needed - 1}) {
-      const Plan plan =
-          planSource(kRows, {{fmt::format("in=f32[{}]", length), "out=f32[999]", "pitch=64"}, block, {2}});
+      const Plan plan = planSource(
+          kRows,
+          {.arguments = {fmt::format("in=f32[{}]", length), "out=f32[999]", "pitch=64"}, .block = block, .grid = {2}});
       EXPECT_EQ(traceAll(plan).hasError(), length < needed) << block.x;
     }
   }
@@ -79,7 +81,8 @@ TEST(WholeWarp, OneLanePastTheEndIsCaughtInAPageThatWasJustUsed) {
 // Reads after a barrier are examined only once a write follows them.
 TEST(WholeWarp, AWriteRacesWithEachEarlierReadThatNothingOrders) {
   const auto findingsOf = [](const char* writes, const char* between, const char* neighbour, int reads) {
-    const TraceReport trace = traceAll(planSource(fmt::format(R"(__global__ void k(int* out, int n) {{
+    const TraceReport trace =
+        traceAll(planSource(fmt::format(R"(__global__ void k(int* out, int n) {{
       __shared__ volatile int tile[64];
       const int t = threadIdx.x;
       if ({}) tile[t] = t;
@@ -90,8 +93,8 @@ TEST(WholeWarp, AWriteRacesWithEachEarlierReadThatNothingOrders) {
       {};
       tile[t] = out[t] = sum + 100;
     }})",
-                                                              writes, neighbour, between),
-                                                  {{"out=i32[64]", fmt::format("n={}", reads)}, {64}, {3}}));
+                                        writes, neighbour, between),
+                            {.arguments = {"out=i32[64]", fmt::format("n={}", reads)}, .block = {64}, .grid = {3}}));
     std::vector<FindingKind> kinds;
     kinds.reserve(trace.findings.size());
     for (const Finding& finding : trace.findings) kinds.push_back(finding.kind);

@@ -51,7 +51,8 @@ void scanSource(std::string_view input) {
     }
     for (const source::LaunchSite& site : findLaunches(unit, *kernel)) readLaunch(unit, site);
     const auto array = fix::SharedArray::find(unit, *kernel, {}, "s");
-    for (const fix::Layout& layout : {fix::Layout{32, 1}, fix::Layout{32, 0, 1, 32}}) {
+    for (const fix::Layout& layout :
+         {fix::Layout{.row = 32, .padding = 1}, fix::Layout{.row = 32, .padding = 0, .group = 1, .patterns = 32}}) {
       if (const auto insertions = array ? array->rewrite(layout) : std::nullopt)
         fix::unifiedDiff(program.source, *insertions, "fuzz.cu");
     }
@@ -97,13 +98,13 @@ void readRecordedRun(std::string_view input) {
 
 }  // namespace
 
-const std::array<FuzzTarget, 7> kFuzzTargets{{{"ptx", readPtx},
-                                              {"source", scanSource},
-                                              {"arguments", readArguments},
-                                              {"npy", readArray},
-                                              {"log", readLog},
-                                              {"text", editText},
-                                              {"run", readRecordedRun}}};
+const std::array<FuzzTarget, 7> kFuzzTargets{{{.name = "ptx", .run = readPtx},
+                                              {.name = "source", .run = scanSource},
+                                              {.name = "arguments", .run = readArguments},
+                                              {.name = "npy", .run = readArray},
+                                              {.name = "log", .run = readLog},
+                                              {.name = "text", .run = editText},
+                                              {.name = "run", .run = readRecordedRun}}};
 
 bool feed(const FuzzTarget& target, std::string_view input) {
   try {

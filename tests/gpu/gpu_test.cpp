@@ -132,8 +132,8 @@ TEST_F(OnGpu, EachInstructionFamilyEqualsTheGpus) {
     const Plan plan = planFile(requestOf(dataPath("families.cu"), kernel,
                                          {"block=64", "grid=1", "in=u32[2048]:small", "out=u32[1024]:poison"}),
                                {}, device().profile);
-    const auto difference =
-        firstDifference(computeOutputs(plan, nullptr, {}), computeOutputs(plan, device().guarded.get(), {5e6}));
+    const auto difference = firstDifference(computeOutputs(plan, nullptr, {}),
+                                            computeOutputs(plan, device().guarded.get(), {.microseconds = 5e6}));
     EXPECT_FALSE(difference) << kernel << ": " << difference.value_or(Difference()).message;
   }
 }
@@ -143,8 +143,8 @@ TEST_F(OnGpu, UsersKernelsComputeWhatTheTracerDoes) {
     for (const std::string& kernel : kernelsOf(requestOf(dataPath("kernels/") + file))) {
       if (kernel == "mandelbrot") continue;  // ptxas may fuse a product and a sum, which changes where a point escapes.
       const Plan plan = planFile(requestOf(dataPath("kernels/") + file, kernel), {}, device().profile);
-      const auto difference =
-          firstDifference(computeOutputs(plan, nullptr, {}), computeOutputs(plan, device().guarded.get(), {5e6}), 2e-3);
+      const auto difference = firstDifference(
+          computeOutputs(plan, nullptr, {}), computeOutputs(plan, device().guarded.get(), {.microseconds = 5e6}), 2e-3);
       EXPECT_FALSE(difference) << kernel << ": " << difference.value_or(Difference()).message;
     }
   }
@@ -156,7 +156,8 @@ TEST_F(OnGpu, TheNextRunWorksAfterAFaultAndAfterATimeOut) {
     const Plan plan =
         planFile(requestOf("__global__ void k(int* out) { " + body + " }", "k", {"block=32", "grid=1", "out=i32[32]"}),
                  {}, device().profile);
-    return benchmarker.measure(plan.manifest, plan.settings, {kQuickMeasure, limitMicroseconds});
+    return benchmarker.measure(plan.manifest, plan.settings,
+                               {.measure = kQuickMeasure, .timeLimitMicroseconds = limitMicroseconds});
   };
   EXPECT_THAT(run("out[1ull << 36] = 1;").message, HasSubstr("illegal memory access"));
   EXPECT_EQ(run("out[threadIdx.x] = 1; printf(\"not a message\\n\");").status, Status::Timed);
@@ -185,14 +186,13 @@ TEST_F(OnGpu, VariablesHoldPointersAndTextures) {
 }
 
 TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
-  const Plan plan =
-      planFile(requestOf("__global__ void k(int* out) { extern __shared__ int s[]; s[20000] = 1; "
-"asm volatile(\"pmevent 1;\" ::: \"memory\"); out[threadIdx.x] = s[20000]; }",
-                         "k", {"block=32", "grid=2", "smem=100000", "out=i32[32]"}),
-               {}, device().profile);
+  const Plan plan = planFile(requestOf("__global__ void k(int* out) { extern __shared__ int s[]; s[20000] = 1; "
+                                       "asm volatile(\"pmevent 1;\" ::: \"memory\"); out[threadIdx.x] = s[20000]; }",
+                                       "k", {"block=32", "grid=2", "smem=100000", "out=i32[32]"}),
+                             {}, device().profile);
   EXPECT_EQ(Benchmarker(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).timing.value().basis,
             BytesBasis::Buffers);
-  const Validation validation = validate(plan, device().guarded.get(), {5e6});
+  const Validation validation = validate(plan, device().guarded.get(), {.microseconds = 5e6});
   if (!validation.measured) GTEST_SKIP() << validation.problem;
   EXPECT_THAT(validation.problem, HasSubstr("pmevent"));
   EXPECT_EQ(validation.measured.value()[static_cast<size_t>(Counter::GlobalStores)], 8U);
@@ -201,7 +201,7 @@ TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
 TEST_F(OnGpu, TheCountersOfTheTiledProductEqualTheTraces) {
   const Validation validation =
       validate(planFile(requestOf(dataPath("kernels/matrices.cu"), "productTiled"), {}, device().profile),
-               device().guarded.get(), {5e6});
+               device().guarded.get(), {.microseconds = 5e6});
   if (!validation.measured) GTEST_SKIP() << validation.problem;
   EXPECT_EQ(validation.measured, validation.traced);
 }
@@ -283,7 +283,7 @@ TEST_F(OnGpu, OneThreadCopyingEverythingIsShrunk) {
 
 TEST_F(OnGpu, KeepsToHalfOfATwoGigabyteCap) {
   constexpr uint64_t kCap = 2'000'000'000;
-  const Device small = openDevice({device().profile.id, kCap});
+  const Device small = openDevice({.id = device().profile.id, .memoryCapBytes = kCap});
   const auto& gpu = dynamic_cast<LocalGpu&>(*small.gpu);
   for (const auto& manifest : builtInCatalogue()) {
     EXPECT_EQ(

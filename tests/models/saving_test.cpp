@@ -199,8 +199,11 @@ TEST(History, ADragIsOneStep) {
   ui::History history;
   const auto start = ui::History::Clock::now();
   const auto record = [&](int64_t value, const char* kind, int milliseconds) {
-    history.record({nullptr, nullptr, {{{"x", value}}, {}, {}, {}}, "x"}, kind,
-                   start + std::chrono::milliseconds(milliseconds));
+    history.record({.kernel = nullptr,
+                    .file = nullptr,
+                    .settings = {.knobs = {{"x", value}}, .block = {}, .sharedBytes = {}},
+                    .axis = "x"},
+                   kind, start + std::chrono::milliseconds(milliseconds));
   };
   record(0, "", 0);
   for (int value = 1; value <= 5; ++value) record(value, "x", 100 * value);

@@ -92,7 +92,7 @@ void checkFlat(const std::vector<double>& megabytes, std::string_view what) {
 
 void soak(int64_t count, uint64_t seed, bool onGpu) {
   ui::ExperimentSetup setup = ui::WindowDriver::setupFor(
-      [onGpu] { return onGpu ? openDevice({"0"}) : deviceOf(std::make_shared<TracedGpu>()); });
+      [onGpu] { return onGpu ? openDevice({.id = "0"}) : deviceOf(std::make_shared<TracedGpu>()); });
   setup.remembers = true;
   ui::WindowDriver driver(setup);
   driver.waitForRest();

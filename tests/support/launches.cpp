@@ -31,8 +31,10 @@ std::vector<TimedLaunch> readLaunches(const std::string& dataFolder) {
   std::vector<TimedLaunch> launches;
   for (const std::string_view row : std::span(rows).subspan(1)) {
     const auto cells = split(row, ',');
-    TimedLaunch& launch = launches.emplace_back(
-        TimedLaunch{std::string(cells[0]), std::string(cells[1]), std::string(cells[2]), cells[3] == "aside", {}});
+    TimedLaunch& launch = launches.emplace_back(TimedLaunch{.file = std::string(cells[0]),
+                                                            .kernel = std::string(cells[1]),
+                                                            .knobs = std::string(cells[2]),
+                                                            .setAside = cells[3] == "aside"});
     for (size_t i = kFirstTime; i < cells.size(); ++i) {
       if (const auto nanoseconds = parseInteger(cells[i]))
         launch.microseconds[std::string(split(header[i], '_')[0])] = static_cast<double>(*nanoseconds) / 1e3;
@@ -44,7 +46,7 @@ std::vector<TimedLaunch> readLaunches(const std::string& dataFolder) {
 Errors judgeEstimates(const std::string& dataFolder, const std::vector<TimedLaunch>& launches, const Profile& profile,
                       bool setAside) {
   Compiler compiler;
-  const Benchmarker benchmarker({profile, nullptr, {}}, compiler);
+  const Benchmarker benchmarker({.profile = profile, .gpu = nullptr}, compiler);
   Errors errors;
   std::vector<double> sizes;
   for (const TimedLaunch& launch : launches) {
@@ -60,7 +62,8 @@ Errors judgeEstimates(const std::string& dataFolder, const std::vector<TimedLaun
       ++errors.pairs;
       errors.ordered += (ratio - 1) * (time.microseconds - other.estimated) > 0 ? 1 : 0;
     }
-    errors.launches.push_back({&launch, measured, time.microseconds, took.count()});
+    errors.launches.push_back(
+        {.launch = &launch, .measured = measured, .estimated = time.microseconds, .milliseconds = took.count()});
     errors.inBand += measured >= time.lowMicroseconds && measured <= time.highMicroseconds ? 1 : 0;
     sizes.push_back(std::abs(time.microseconds / measured - 1));
   }

@@ -1,5 +1,7 @@
 #include "tests/support/recorded_run.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
 
 #include "tests/support/support.h"

@@ -19,12 +19,13 @@ Compiler& sharedCompiler() {
 Plan planSource(const std::string& source, const FileLaunch& launch, const Profile& profile) {
   const auto manifest = std::make_shared<Manifest>();
   manifest->id = "test.cu";
-  manifest->program = {"test.cu", source, launch.kernel, {}, {}};
+  manifest->program = {.fileName = "test.cu", .source = source, .kernel = launch.kernel};
   for (const std::string& assignment : launch.arguments) {
     const auto [name, value] = splitAssignment(assignment, "--arg");
     manifest->arguments.push_back(parseArgument(name, value));
   }
-  return makePlan(manifest, {{}, launch.block, launch.grid, launch.sharedBytes}, profile, sharedCompiler());
+  return makePlan(manifest, {.block = launch.block, .grid = launch.grid, .sharedBytes = launch.sharedBytes}, profile,
+                  sharedCompiler());
 }
 
 std::string dataPath(std::string_view name) {
@@ -34,7 +35,8 @@ std::string dataPath(std::string_view name) {
 }
 
 FileRequest requestOf(const std::string& source, const std::string& kernel, const Strings& given) {
-  FileRequest request = source.ends_with(".cu") ? requestFor(source) : FileRequest{{"test.cu", source, {}, {}, {}}};
+  FileRequest request =
+      source.ends_with(".cu") ? requestFor(source) : FileRequest{.program = {.fileName = "test.cu", .source = source}};
   request.program.kernel = kernel;
   for (const std::string& assignment : given) {
     const auto [name, value] = splitAssignment(assignment, "--arg");

@@ -48,11 +48,10 @@ CheckedRun TracedGpu::measure(Job job, const Reference& reference, const Measure
                               const std::stop_token& stop) {
   ++measurements;
   const Experiment& experiment = job.experiment;
-  const auto launch = [&](Pass /*pass*/) { return Sample{probe(job), false}; };
+  const auto launch = [&](Pass /*pass*/) { return Sample{.microseconds = probe(job), .throttled = false}; };
   if (experiment.bufferBytes() > (1 << 17) || experiment.shown().launch.grid.count() > 4096 ||
       experiment.timesAllSteps) {
-    return {{},
-            sampleTimes(
+    return {.time = sampleTimes(
                 options, [&] { return launch(Pass::Timed); }, stop)};
   }
   const auto output = tracedBuffers(
@@ -73,13 +72,9 @@ OwnRun TracedGpu::measureOwn(Job job, const Job* baseline, const MeasureOptions&
   };
   const auto got = outputs(job);
   const auto difference = baseline != nullptr ? firstDifference(got, outputs(*baseline)) : std::nullopt;
-  return {sampleTimes(
-              options,
-              [&] {
-                return Sample{probe(job), false};
-              },
-              limit.stop),
-          difference ? std::optional(difference->message) : std::nullopt};
+  return {.time = sampleTimes(
+              options, [&] { return Sample{.microseconds = probe(job), .throttled = false}; }, limit.stop),
+          .difference = difference ? std::optional(difference->message) : std::nullopt};
 }
 
 /// As on a GPU, a bad address is a fault, and an endless loop does not end.

@@ -32,6 +32,8 @@ class TracedGpu : public Gpu {
   static TraceReport launch(Job job, const LaunchLimit& limit);
 };
 
-inline Device deviceOf(const std::shared_ptr<TracedGpu>& gpu) { return {gpu->profile(), gpu, {}, gpu}; }
+inline Device deviceOf(const std::shared_ptr<TracedGpu>& gpu) {
+  return {.profile = gpu->profile(), .gpu = gpu, .guarded = gpu};
+}
 
 }  // namespace warpdial::testing

@@ -198,7 +198,8 @@ TEST(Shell, TheExportDialogPreviewsCopiesAndSavesEveryView) {
 
 TEST(Shell, AFirstStartSaysWhatWasFound) {
   QSettings().clear();
-  ui::ExperimentSetup setup = WindowDriver::setupFor([] { return Device{defaultProfile(), nullptr, "no driver"}; });
+  ui::ExperimentSetup setup = WindowDriver::setupFor(
+      [] { return Device{.profile = defaultProfile(), .gpu = nullptr, .whyNoGpu = "no driver"}; });
   setup.remembers = true;
   WindowDriver first(setup);
   first.waitForRest();

@@ -10,7 +10,7 @@
 
 namespace warpdial::testing {
 
-inline Device recordings() { return openDevice({"h100", {}}); }
+inline Device recordings() { return openDevice({.id = "h100"}); }
 inline Device standIn() { return deviceOf(std::make_shared<TracedGpu>()); }
 
 /// Presses that button of the question that `action` leads to, and notes what it asked.

@@ -64,7 +64,7 @@ void PlotGrid::makeFigures() {
   for (const View view : View::all()) {
     Figure*& plot = figures_[view.index()];
     delete plot;
-    plot = view.makeFigure({Medium::Screen, theme_}).release();
+    plot = view.makeFigure({.medium = Medium::Screen, .theme = theme_}).release();
     plot->setParent(this);
     plot->setMinimumSize(260, 200);
     plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);

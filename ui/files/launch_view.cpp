@@ -86,8 +86,10 @@ void LaunchView::addRow(const std::string& name, const std::string& value, std::
 }
 
 void LaunchView::addKernelRow(const std::vector<std::string>& kernels, const OpenedFile* opened) {
-  Proposal own{Part::Kernel, "kernel",
-               request_.program.kernel.empty() && !kernels.empty() ? kernels[0] : request_.program.kernel, Basis::File};
+  Proposal own{.part = Part::Kernel,
+               .name = "kernel",
+               .value = request_.program.kernel.empty() && !kernels.empty() ? kernels[0] : request_.program.kernel,
+               .basis = Basis::File};
   if (opened != nullptr && !opened->proposals.empty() && opened->proposals[0].part == Part::Kernel)
     own = opened->proposals[0];
   addRow("kernel", {}, own.basis, "Choose a kernel, or type a template's arguments, as in tiled<16>",
@@ -161,13 +163,19 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
   };
   for (const auto& [part, name, extents] :
        {std::tuple(Part::Block, "block", request.block), {Part::Grid, "grid", request.grid}}) {
-    if (extents) addIfAbsent({part, name, join({extents->begin(), extents->end()}, ", "), Basis::Given});
+    if (extents)
+      addIfAbsent(
+          {.part = part, .name = name, .value = join({extents->begin(), extents->end()}, ", "), .basis = Basis::Given});
   }
-  addIfAbsent(
-      {Part::SharedBytes, "smem", request.sharedBytes.value_or("0"), request.sharedBytes ? Basis::Given : Basis::File});
-  for (const ArgumentSpec& spec : request.arguments) addIfAbsent({Part::Argument, spec.name, spec.text, Basis::Given});
+  addIfAbsent({.part = Part::SharedBytes,
+               .name = "smem",
+               .value = request.sharedBytes.value_or("0"),
+               .basis = request.sharedBytes ? Basis::Given : Basis::File});
+  for (const ArgumentSpec& spec : request.arguments)
+    addIfAbsent({.part = Part::Argument, .name = spec.name, .value = spec.text, .basis = Basis::Given});
   for (const Symbol& symbol : kernel != nullptr ? kernel->symbols : std::vector<Symbol>()) {
-    for (const Parameter& leaf : symbol.layout.leaves()) addIfAbsent({Part::Argument, leaf.name, {}, Basis::File});
+    for (const Parameter& leaf : symbol.layout.leaves())
+      addIfAbsent({.part = Part::Argument, .name = leaf.name, .value = {}, .basis = Basis::File});
   }
   addOptions();
   verticalScrollBar()->setValue(scrolled);

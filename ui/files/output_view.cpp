@@ -147,7 +147,7 @@ void OutputView::fillMenu(const Plan& plan) {
   menu->clear();
   connect(menu->addAction("With a .npy file…"), &QAction::triggered, this, [this] {
     const std::string path = askForFile(this, "Expected contents", "NumPy arrays (*.npy)");
-    if (!path.empty()) compareWith({buffer_->currentData().toString().toStdString(), path, {}});
+    if (!path.empty()) compareWith({.buffer = buffer_->currentData().toString().toStdString(), .file = path});
   });
   for (const std::string& kernel : plan.manifest->isFile() ? plan.manifest->file().kernels : std::vector<std::string>())
     connect(menu->addAction(qformat("With the kernel {}", kernel)), &QAction::triggered, this,
@@ -184,7 +184,8 @@ void OutputView::askAndSave() {
   const Output output = computed_.outputs.at(buffer_->currentIndex());
   const std::string path = askForNewFile(this, "Save the buffer", {"NumPy array (*.npy)"}, qs(output.buffer.name));
   if (!path.empty())
-    attempt(this, "Not saved", [&] { writeFile(path, formatNpy({output.buffer.rule.type, output.bytes()})); });
+    attempt(this, "Not saved",
+            [&] { writeFile(path, formatNpy({.type = output.buffer.rule.type, .bytes = output.bytes()})); });
 }
 
 }  // namespace warpdial::ui

@@ -40,7 +40,7 @@ void SavingModel::saveTo(const std::string& path) {
 
 void SavingModel::recover(const SavedExperiment& edits, const Recovery::Orphan& orphan) {
   experiment_->openSaved(edits, ExperimentModel::Source::Recovered);
-  file_ = {.path = {}, .kernelId = edits.kernelId(), .changed = true};
+  file_ = {.kernelId = edits.kernelId(), .changed = true};
   update();
   keepEdits();
   orphan.discard();
@@ -73,7 +73,6 @@ void SavingModel::keepEdits() {
   const SourceDocument& document = experiment_->document();
   const SettingsModel& settings = experiment_->settings();
   SavedExperiment edits{.kernel = settings.manifest(),
-                        .file = {},
                         .settings = settings.values(),
                         .profile = experiment_->device().profile(),
                         .view = {.axis = settings.axis()}};

@@ -70,17 +70,17 @@ QCPScatterStyle Figure::presentMarker() const {
 }
 
 LegendEntry Figure::costScale(const QString& label) const {
-  LegendEntry scale{label};
+  LegendEntry scale{.label = label};
   for (unsigned times = 1; times <= kWarpSize; times *= 2)
-    scale.swatches.push_back({{}, theme().ofCost(times), QString::number(times)});
+    scale.swatches.push_back({.fill = theme().ofCost(times), .text = QString::number(times)});
   return scale;
 }
 
 LegendEntry Figure::warpScale(const QString& label) const {
   const unsigned warps = scene_.launch().warpsPerBlock();
-  LegendEntry scale{warps > kWarpColours ? label + " (colours repeat)" : label};
+  LegendEntry scale{.label = warps > kWarpColours ? label + " (colours repeat)" : label};
   for (unsigned warp = 0; warp < std::min(warps, kWarpColours); ++warp)
-    scale.swatches.push_back({{}, theme().ofWarp(warp), QString::number(warp)});
+    scale.swatches.push_back({.fill = theme().ofWarp(warp), .text = QString::number(warp)});
   return scale;
 }
 
@@ -156,7 +156,8 @@ void Figure::setLogAxis(QCPAxis* axis, double lower, double upper, int pixels) {
   axis->setRange(lower, upper);
   std::vector<Tick> ticks;
   for (int power = static_cast<int>(std::ceil(lower)); power <= upper; ++power) {
-    ticks.push_back({static_cast<double>(power), qs(formatQuantity(std::pow(10, power), "")).trimmed()});
+    ticks.push_back(
+        {.position = static_cast<double>(power), .label = qs(formatQuantity(std::pow(10, power), "")).trimmed()});
   }
   setTicks(axis, ticks, pixels);
 }
@@ -184,7 +185,7 @@ void Figure::setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, in
   axis->setRangeReversed(axis->orientation() == Qt::Vertical);
   std::vector<Tick> ticks;
   for (uint64_t cell = 0; cell < count; cell += std::bit_ceil(divideUp(count, 32))) {
-    ticks.push_back({static_cast<double>(cell) + 0.5, qs(grouped(cell))});
+    ticks.push_back({.position = static_cast<double>(cell) + 0.5, .label = qs(grouped(cell))});
   }
   setTicks(axis, ticks, pixels);
 }

@@ -19,8 +19,8 @@ constexpr int kWidestColumn = 480;
 /// The view, built again at the export's own size.
 struct Sheet {
   Sheet(View view, const Scene& scene, const ExportOptions& options)
-      : figure(view.makeFigure({options.size.width() < kWidestColumn ? Medium::Column : Medium::Export,
-                                options.dark ? &kDarkTheme : &kLightTheme})),
+      : figure(view.makeFigure({.medium = options.size.width() < kWidestColumn ? Medium::Column : Medium::Export,
+                                .theme = options.dark ? &kDarkTheme : &kLightTheme})),
         size(options.size) {
     figure->setViewport(QRect(QPoint(), size));
     figure->present(scene);

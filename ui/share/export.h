@@ -31,7 +31,9 @@ struct ExportOptions {
 enum class Preset : uint8_t { Page, Slide, Column };
 constexpr Names<Preset, 3> kPresetNames{{"page", "slide", "column"}};
 /// A slide is 1920×1080 pixels; a column is 3.5 inches wide.
-constexpr std::array<ExportOptions, 3> kPresets{{{}, {{640, 360}, false, 288}, {{336, 384}, true, 600}}};
+constexpr std::array<ExportOptions, 3> kPresets{{{},
+                                                 {.size = {640, 360}, .trims = false, .dotsPerInch = 288},
+                                                 {.size = {336, 384}, .trims = true, .dotsPerInch = 600}}};
 
 /// Less than the options' size where it is trimmed.
 QSize layoutSize(View view, const Scene& scene, const ExportOptions& options);

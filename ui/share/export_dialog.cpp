@@ -140,10 +140,10 @@ FileFormat ExportDialog::format() const { return static_cast<FileFormat>(format_
 
 ExportOptions ExportDialog::options() const {
   const int preset = preset_->currentIndex();
-  return {{width_->value(), height_->value()},
-          preset != kCustom && kPresets[preset].trims,
-          dotsPerInch_->value(),
-          theme_->currentIndex() == 1};
+  return {.size = {width_->value(), height_->value()},
+          .trims = preset != kCustom && kPresets[preset].trims,
+          .dotsPerInch = dotsPerInch_->value(),
+          .dark = theme_->currentIndex() == 1};
 }
 
 void ExportDialog::choosePreset(int index) {

@@ -10,22 +10,33 @@ struct Term {
 };
 
 constexpr std::array<Term, 8> kTerms{{
-    {"Warp", "warps?", "32 threads of a block that run each instruction together."},
-    {"Lane", "lanes?", "One thread's place in its warp, from 0 to 31."},
-    {"Bank", "banks?",
-     "One of the 32 slices of shared memory. Neighbouring 4-byte words lie in neighbouring banks, and a bank serves "
-     "one word at a time."},
-    {"Wavefront", "wavefronts?",
-     "One pass of a warp's request through shared memory. Lanes that want different words of one bank need a pass "
-     "each: that is a bank conflict."},
-    {"Sector", "sectors?",
-     "32 aligned bytes: the least that global memory moves. A request pays for every sector that it touches, used or "
-     "not."},
-    {"Coalesced", "(un)?coalesce[sd]?",
-     "Of a warp's global access: its lanes use the whole of each sector that it moves."},
-    {"Occupancy", "occupancy",
-     "The warps that an SM holds at once, as a share of the most that it could. More of them hide more waiting."},
-    {"SM", "SMs?", "A streaming multiprocessor: one of the GPU's cores. Each block runs on one."},
+    {.name = "Warp", .pattern = "warps?", .meaning = "32 threads of a block that run each instruction together."},
+    {.name = "Lane", .pattern = "lanes?", .meaning = "One thread's place in its warp, from 0 to 31."},
+    {.name = "Bank",
+     .pattern = "banks?",
+     .meaning = "One of the 32 slices of shared memory. Neighbouring 4-byte words lie in neighbouring banks, and a "
+                "bank serves "
+                "one word at a time."},
+    {.name = "Wavefront",
+     .pattern = "wavefronts?",
+     .meaning =
+         "One pass of a warp's request through shared memory. Lanes that want different words of one bank need a pass "
+         "each: that is a bank conflict."},
+    {.name = "Sector",
+     .pattern = "sectors?",
+     .meaning = "32 aligned bytes: the least that global memory moves. A request pays for every sector that it "
+                "touches, used or "
+                "not."},
+    {.name = "Coalesced",
+     .pattern = "(un)?coalesce[sd]?",
+     .meaning = "Of a warp's global access: its lanes use the whole of each sector that it moves."},
+    {.name = "Occupancy",
+     .pattern = "occupancy",
+     .meaning =
+         "The warps that an SM holds at once, as a share of the most that it could. More of them hide more waiting."},
+    {.name = "SM",
+     .pattern = "SMs?",
+     .meaning = "A streaming multiprocessor: one of the GPU's cores. Each block runs on one."},
 }};
 
 QString definition(const Term& term) { return QString("<p><b>%1.</b> %2</p>").arg(term.name, term.meaning); }

@@ -132,7 +132,7 @@ void BandwidthView::layOutAxes() {
   std::vector<Tick> ticks;
   for (const int64_t value : knob.stops) {
     if (!isLogarithmic(knob) || std::has_single_bit(static_cast<uint64_t>(value)) || knob.stops.size() < 9)
-      ticks.push_back({positionOf(value), tickLabel(knob, value)});
+      ticks.push_back({.position = positionOf(value), .label = tickLabel(knob, value)});
   }
   setTicks(xAxis, ticks, plotArea().width());
 
@@ -174,8 +174,9 @@ void BandwidthView::drawPoints(const QColor& colour) {
       if (!measurement.message.empty()) shrunk_->addData(x, y);
       if (measurement.difference) wrong_->addData(x, y);
       if (!curve.axis.knob.choices.empty())
-        addCell({QRectF(x - 0.3, 0, 0.6, y), isEstimate ? theme().empty : theme().faded(colour, 0.45),
-                 qs(formatQuantity(y, "")).trimmed()});
+        addCell({.area = QRectF(x - 0.3, 0, 0.6, y),
+                 .fill = isEstimate ? theme().empty : theme().faded(colour, 0.45),
+                 .text = qs(formatQuantity(y, "")).trimmed()});
       drawBand(x, slow, fast, isEstimate);
     } else if (measurement.status != Status::Pending) {
       (measurement.kernelAtFault() ? wrong_ : missing_)->addData(x, 0);
@@ -190,7 +191,8 @@ void BandwidthView::drawPoints(const QColor& colour) {
 void BandwidthView::drawBand(double x, double slow, double fast, bool isEstimate) {
   const auto& points = scene().curve.points;
   if (!scene().curve.axis.knob.choices.empty()) {
-    if (isEstimate) addCell({QRectF(x - 0.03, std::min(slow, fast), 0.06, std::abs(fast - slow)), theme().rule});
+    if (isEstimate)
+      addCell({.area = QRectF(x - 0.03, std::min(slow, fast), 0.06, std::abs(fast - slow)), .fill = theme().rule});
   } else if (std::ranges::any_of(points,
                                  [](const Curve::Point& point) { return point.measurement.estimate != nullptr; })) {
     bandTop_->addData(x, fast);
@@ -209,24 +211,26 @@ void BandwidthView::describe() {
 
   std::vector<LegendEntry> entries;
   if (estimated_->dataCount() > 0) {
-    entries.push_back({"estimated", {}, estimated_->pen(), estimated_->scatterStyle()});
-    entries.push_back({"error band", {{{}, theme().faded(QColor(kBand.rgb()), kBand.alphaF())}}});
+    entries.push_back({.label = "estimated", .line = estimated_->pen(), .marker = estimated_->scatterStyle()});
+    entries.push_back(
+        {.label = "error band", .swatches = {{.fill = theme().faded(QColor(kBand.rgb()), kBand.alphaF())}}});
   }
   if (const Timing* timing = anyTiming(); timing != nullptr && curve_->dataCount() > 0) {
-    entries.push_back({qs(kOriginNames[timing->origin]), {}, curve_->pen(), curve_->scatterStyle()});
+    entries.push_back(
+        {.label = qs(kOriginNames[timing->origin]), .line = curve_->pen(), .marker = curve_->scatterStyle()});
     QPainterPath whisker;
     for (const QLineF line : {QLineF(0, -5, 0, 5), QLineF(-3, -5, 3, -5), QLineF(-3, 5, 3, 5)}) {
       whisker.moveTo(line.p1());
       whisker.lineTo(line.p2());
     }
-    entries.push_back({"10–90% of runs", {}, Qt::NoPen, Marker(whisker, spread_->pen())});
+    entries.push_back({.label = "10–90% of runs", .line = Qt::NoPen, .marker = Marker(whisker, spread_->pen())});
   }
-  entries.push_back({"present", {}, Qt::NoPen, present_->scatterStyle()});
+  entries.push_back({.label = "present", .line = Qt::NoPen, .marker = present_->scatterStyle()});
   if (ceiling_->dataCount() > 0)
-    entries.push_back({qformat("DRAM pin limit, {}", formatBandwidth(peak)), {}, ceiling_->pen()});
-  if (pinned_->dataCount() > 0) entries.push_back({"pinned run", {}, pinned_->pen()});
+    entries.push_back({.label = qformat("DRAM pin limit, {}", formatBandwidth(peak)), .line = ceiling_->pen()});
+  if (pinned_->dataCount() > 0) entries.push_back({.label = "pinned run", .line = pinned_->pen()});
   const auto addMarks = [&](const QCPGraph* marks, const QString& label) {
-    if (marks->dataCount() > 0) entries.push_back({label, {}, Qt::NoPen, marks->scatterStyle()});
+    if (marks->dataCount() > 0) entries.push_back({.label = label, .line = Qt::NoPen, .marker = marks->scatterStyle()});
   };
   addMarks(shrunk_, "shrunk launch");
   addMarks(missing_, "not run");

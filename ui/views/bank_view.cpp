@@ -15,8 +15,9 @@ unsigned busiestPhase(const BankUse& use, unsigned bank) {
 }
 
 Cell heatCell(unsigned bank, unsigned row, unsigned words, const Theme& theme) {
-  return {QRectF(bank, row, 1, 1), words == 0 ? theme.empty : theme.ofCost(words),
-          words > 1 ? QString::number(words) : QString()};
+  return {.area = QRectF(bank, row, 1, 1),
+          .fill = words == 0 ? theme.empty : theme.ofCost(words),
+          .text = words > 1 ? QString::number(words) : QString()};
 }
 
 std::string verdict(Cost cost) {
@@ -56,7 +57,7 @@ void BankView::build() {
   if (const auto bank = scene().selection.bank) {
     addCell({.area = QRectF(*bank, 0, 1, yAxis->range().upper), .fill = {}, .outline = theme().selected});
   }
-  setLegend({costScale("words asked of the bank at once"), {"unused", {{{}, theme().empty}}}});
+  setLegend({costScale("words asked of the bank at once"), {.label = "unused", .swatches = {{.fill = theme().empty}}}});
 }
 
 void BankView::drawLanes() {
@@ -93,8 +94,8 @@ void BankView::drawWarps() {
     const BankUse use = kept != nullptr ? useOf(focus_.access->site, *kept) : BankUse();
     for (unsigned bank = 0; bank < kBanks; ++bank)
       addCell(heatCell(bank, warp, use.words[busiestPhase(use, bank)][bank], theme()));
-    costs.push_back({warp + 0.5, qformat("{} / {}", use.wavefronts, use.idealWavefronts)});
-    total += {use.wavefronts, use.idealWavefronts};
+    costs.push_back({.position = warp + 0.5, .label = qformat("{} / {}", use.wavefronts, use.idealWavefronts)});
+    total += {.actual = use.wavefronts, .ideal = use.idealWavefronts};
     if (kept != nullptr && kept->cost.worseThan(worst)) worst = kept->cost;
   }
   addCell({.area = QRectF(0, focus_.warp, kBanks, 1), .fill = {}, .outline = theme().ink});

@@ -27,15 +27,15 @@ void DataView::build() {
   unsigned most = 0;
   for (size_t row = 0; row < rows_.size(); ++row) {
     const auto top = static_cast<double>(row);
-    addCell({QRectF(0, top, static_cast<double>(columns_), 1), theme().empty});
+    addCell({.area = QRectF(0, top, static_cast<double>(columns_), 1), .fill = theme().empty});
     const int64_t first = rows_[row] * rowElements_ + firstColumn_;
     for (auto touch = touches_.lower_bound(first); touch != touches_.end() && touch->first < first + columns_;
          ++touch, ++shown) {
       const auto [count, thread] = touch->second;
       most = std::max(most, count);
-      addCell({QRectF(static_cast<double>(touch->first - first), top, 1, 1),
-               byCount ? theme().ofCost(count) : theme().ofWarp(thread / kWarpSize),
-               byCount ? QString::number(count) : QString()});
+      addCell({.area = QRectF(static_cast<double>(touch->first - first), top, 1, 1),
+               .fill = byCount ? theme().ofCost(count) : theme().ofWarp(thread / kWarpSize),
+               .text = byCount ? QString::number(count) : QString()});
     }
   }
   const AccessSummary& access = *focus_.access;
@@ -44,7 +44,7 @@ void DataView::build() {
       qformat("Each {}, by this block: {}, up to {} each{}", access.describe(), counted(touches_.size(), "element"),
               counted(most, "time"), shown < touches_.size() ? fmt::format(". {} are shown", grouped(shown)) : ""));
   setLegend({byCount ? costScale("times touched") : warpScale("first warp to touch it"),
-             {"untouched", {{{}, theme().empty}}}});
+             {.label = "untouched", .swatches = {{.fill = theme().empty}}}});
 }
 
 void DataView::collect() {
@@ -59,7 +59,9 @@ void DataView::collect() {
       forEachLane(kept.request.lanes, [&](unsigned lane) {
         const auto offset = static_cast<int64_t>(kept.request.addresses[lane] - base);
         if (offset >= 0)
-          ++touches_.try_emplace(offset / site.bytes, Touch{0, kept.request.warp * kWarpSize + lane})
+          ++touches_
+                .try_emplace(offset / site.bytes,
+                             Touch{.count = 0, .firstThread = kept.request.warp * kWarpSize + lane})
                 .first->second.count;
       });
     }

@@ -48,7 +48,7 @@ void GpusView::build() {
     }
     const double speed = timing->gbPerSecond();
     origins.insert(timing->origin);
-    addCell({QRectF(0, top + 0.15, speed, 0.7), fills[static_cast<size_t>(timing->origin)]});
+    addCell({.area = QRectF(0, top + 0.15, speed, 0.7), .fill = fills[static_cast<size_t>(timing->origin)]});
     ends_->addData(speed, top + 0.5);
     bands_->addData(speed - timing->lowGbPerSecond(), timing->highGbPerSecond() - speed);
     widest = std::max(widest, timing->highGbPerSecond());
@@ -60,8 +60,9 @@ void GpusView::build() {
   std::vector<LegendEntry> entries;
   entries.reserve(origins.size());
   for (const Origin origin : origins) {
-    entries.push_back({origin == Origin::Estimated ? "estimated, with its error band" : qs(kOriginNames[origin]),
-                       {{{}, fills[static_cast<size_t>(origin)]}}});
+    entries.push_back(
+        {.label = origin == Origin::Estimated ? "estimated, with its error band" : qs(kOriginNames[origin]),
+         .swatches = {{.fill = fills[static_cast<size_t>(origin)]}}});
   }
   setLegend(std::move(entries));
   setTexts("Across GPUs", qs(refused));

@@ -36,8 +36,8 @@ void LimitsView::build() {
     const Estimate::Term& term = estimate.terms[row];
     const auto top = static_cast<double>(row);
     ticker->addTick(top + 0.5, qformat("{} {:.0f}%", kLimitTitles[term.limit], 100 * term.share));
-    addCell({QRectF(0, top + 0.15, std::min(term.microseconds, longest) / unit, 0.7),
-             row == 0 ? theme().orange : theme().rule});
+    addCell({.area = QRectF(0, top + 0.15, std::min(term.microseconds, longest) / unit, 0.7),
+             .fill = row == 0 ? theme().orange : theme().rule});
   }
   yAxis->setTicker(ticker);
   yAxis->setRange(0, static_cast<double>(rows));
@@ -48,8 +48,8 @@ void LimitsView::build() {
   const auto mark = [&](QCPGraph* line, const Timing& timing) {
     const double x = timing.time.microseconds / unit;
     line->setData({x, x}, {0, static_cast<double>(rows)}, true);
-    entries.push_back(
-        {qformat("{} {}", formatDuration(timing.time.microseconds), kOriginNames[timing.origin]), {}, line->pen()});
+    entries.push_back({.label = qformat("{} {}", formatDuration(timing.time.microseconds), kOriginNames[timing.origin]),
+                       .line = line->pen()});
   };
   mark(estimated_, estimate.timing);
   if (measured) mark(measured_, *measured);

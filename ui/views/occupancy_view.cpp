@@ -16,7 +16,7 @@ OccupancyView::OccupancyView(const Look& look) : Figure(look) {
     styleValueAxes(x, y);
     y->setRange(0, 106);
     y->setTickLabels(i == 0);
-    panels_[i] = {addGraph(x, y), addGraph(x, y)};
+    panels_[i] = {.curve = addGraph(x, y), .present = addGraph(x, y)};
     panels_[i].curve->setPen(QPen(theme().blue, 1.5));
     panels_[i].curve->setLineStyle(QCPGraph::lsStepRight);
     panels_[i].present->setScatterStyle(presentMarker());
@@ -33,8 +33,9 @@ void OccupancyView::build() {
   const uint64_t sharedBytes = resources.staticSharedBytes + launch.sharedBytes;
   draw(Threads, "Threads", profile.maxThreadsPerBlock, 32, static_cast<double>(launch.block.count()),
        [&](double threads) {
-         return computeOccupancy(profile, resources,
-                                 {{}, {std::max(1U, static_cast<uint32_t>(threads))}, launch.sharedBytes});
+         return computeOccupancy(
+             profile, resources,
+             {.block = {std::max(1U, static_cast<uint32_t>(threads))}, .sharedBytes = launch.sharedBytes});
        });
   draw(Registers, "Registers", 256, 32, resources.registers, [&](double registers) {
     KernelResources changed = resources;
@@ -44,8 +45,8 @@ void OccupancyView::build() {
   const uint64_t mostKib = profile.sharedBytesPerBlock / 1024;
   draw(Shared, "Shared (KiB)", static_cast<double>(mostKib), static_cast<int>(mostKib),
        static_cast<double>(sharedBytes) / 1024, [&](double kib) {
-         return computeOccupancy(profile, {resources.registers, resources.barriers},
-                                 {{}, launch.block, static_cast<uint64_t>(kib * 1024)});
+         return computeOccupancy(profile, {.registers = resources.registers, .barriers = resources.barriers},
+                                 {.block = launch.block, .sharedBytes = static_cast<uint64_t>(kib * 1024)});
        });
   setTexts(qformat("Occupancy: {:.0f}%, limited by {}", 100 * plan.occupancy.fraction,
                    kLimiterNames[plan.occupancy.limitedBy]),
@@ -53,7 +54,8 @@ void OccupancyView::build() {
                    counted(plan.occupancy.blocksPerSm, "block"), plan.occupancy.warpsPerSm,
                    profile.maxThreadsPerSm / kWarpSize, counted(launch.block.count(), "thread"),
                    counted(resources.registers, "register"), formatBytes(sharedBytes)));
-  setLegend({{"if only this changed", {}, panels_[0].curve->pen()}, {"present", {}, Qt::NoPen, presentMarker()}});
+  setLegend({{.label = "if only this changed", .line = panels_[0].curve->pen()},
+             {.label = "present", .line = Qt::NoPen, .marker = presentMarker()}});
 }
 
 void OccupancyView::draw(Panel panel, const QString& label, double last, int steps, double present,
@@ -69,7 +71,7 @@ void OccupancyView::draw(Panel panel, const QString& label, double last, int ste
   std::vector<Tick> ticks;
   const auto most = static_cast<unsigned>(last);
   for (unsigned value = 0; value <= most; value += std::bit_ceil(most) / 8)
-    ticks.push_back({static_cast<double>(value), QString::number(value)});
+    ticks.push_back({.position = static_cast<double>(value), .label = QString::number(value)});
   setTicks(axis, ticks, plotArea().width() / 3 - 15);
 }
 

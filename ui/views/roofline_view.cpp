@@ -50,11 +50,10 @@ void RooflineView::build() {
   setLogAxis(yAxis, bottom, std::log10(peak) + 0.3, plotArea().height());
   setTexts(qformat("Roofline: under the {} roof", intensity < ridge ? "memory" : "arithmetic"),
            qformat("{}\n{:.3g} FLOP a byte; the ridge is at {:.3g}", speed, intensity, ridge));
-  setLegend({{qformat("{} and {} (FP32), {}", formatBandwidth(bandwidth), formatQuantity(peak, "GFLOP/s"),
-                      kOriginNames[memory->origin]),
-              {},
-              roof_->pen()},
-             {"present", {}, Qt::NoPen, presentMarker()}});
+  setLegend({{.label = qformat("{} and {} (FP32), {}", formatBandwidth(bandwidth), formatQuantity(peak, "GFLOP/s"),
+                               kOriginNames[memory->origin]),
+              .line = roof_->pen()},
+             {.label = "present", .line = Qt::NoPen, .marker = presentMarker()}});
 }
 
 Table RooflineView::table() const {

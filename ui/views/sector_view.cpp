@@ -44,9 +44,10 @@ void SectorView::build() {
   labelRows();
   const LaneMask lit = scene().litLanes(focus_.warp);
   for (const Row& row : rows_) drawRow(row, lit);
-  setLegend({{"used, by this lane", {{{}, theme().blue, "7"}}},
-             {"moved but wasted", {{{}, theme().orange}}},
-             {qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page")), {{{}, {}}}}});
+  setLegend(
+      {{.label = "used, by this lane", .swatches = {{.fill = theme().blue, .text = "7"}}},
+       {.label = "moved but wasted", .swatches = {{.fill = theme().orange}}},
+       {.label = qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page")), .swatches = {{.fill = {}}}}});
 }
 
 void SectorView::arrangeRows() {
@@ -60,7 +61,7 @@ void SectorView::arrangeRows() {
   for (const uint64_t sector : sectors) {
     const uint64_t address = sector * kSectorBytes;
     const bool newLine = !rows_.empty() && rows_.back().address / kLineBytes != address / kLineBytes;
-    rows_.push_back({address, rows_.empty() ? 0 : rows_.back().top + 1 + (newLine ? kLineGap : 0)});
+    rows_.push_back({.address = address, .top = rows_.empty() ? 0 : rows_.back().top + 1 + (newLine ? kLineGap : 0)});
   }
 }
 
@@ -80,11 +81,11 @@ void SectorView::labelRows() {
   std::vector<Tick> sectors;
   std::vector<Tick> lines;
   for (size_t i = 0; i < rows_.size(); ++i) {
-    sectors.push_back({rows_[i].top + 0.5, number(rows_[i].address, kSectorBytes)});
+    sectors.push_back({.position = rows_[i].top + 0.5, .label = number(rows_[i].address, kSectorBytes)});
     if (i > 0 && rows_[i - 1].address / kLineBytes == rows_[i].address / kLineBytes) {
       lines.back().position += 0.5;
     } else {
-      lines.push_back({rows_[i].top + 0.5, number(rows_[i].address, kLineBytes)});
+      lines.push_back({.position = rows_[i].top + 0.5, .label = number(rows_[i].address, kLineBytes)});
     }
   }
   for (QCPAxis* axis : {yAxis, yAxis2}) {
@@ -101,8 +102,8 @@ void SectorView::drawRow(const Row& row, LaneMask lit) {
     const LaneMask lanes = lanesAt(row.address + start);
     unsigned end = start + 1;
     while (end < kSectorBytes && lanesAt(row.address + end) == lanes) ++end;
-    Cell cell{QRectF(start, row.top, end - start, 1), theme().orange};
-    if (lanes != 0) cell = {cell.area, theme().blue, nameLanes(lanes)};
+    Cell cell{.area = QRectF(start, row.top, end - start, 1), .fill = theme().orange};
+    if (lanes != 0) cell = {.area = cell.area, .fill = theme().blue, .text = nameLanes(lanes)};
     if ((lanes & lit) != 0) cell.outline = theme().selected;
     addCell(cell);
     start = end;

@@ -12,8 +12,9 @@ constexpr int kTallestSmRow = 90;
 
 void SmView::build() {
   const Plan& plan = scene().result->plan;
-  waves_ = {scene().launch().grid.count(), static_cast<uint64_t>(plan.profile.multiprocessors),
-            static_cast<uint64_t>(plan.occupancy.blocksPerSm)};
+  waves_ = {.blocks = scene().launch().grid.count(),
+            .sms = static_cast<uint64_t>(plan.profile.multiprocessors),
+            .blocksPerSm = static_cast<uint64_t>(plan.occupancy.blocksPerSm)};
   const uint64_t count = waves_.count();
   rows_.clear();
   for (uint64_t row = 0; row < std::min(count, kMostSmRows); ++row)
@@ -23,14 +24,15 @@ void SmView::build() {
   for (size_t row = 0; row < rows_.size(); ++row) {
     const auto top = static_cast<double>(row);
     const bool skips = row > 0 && rows_[row] != rows_[row - 1] + 1;
-    ticks.push_back({top + 0.5, qformat("{}{}", skips ? "… " : "", grouped(rows_[row] + 1))});
+    ticks.push_back({.position = top + 0.5, .label = qformat("{}{}", skips ? "… " : "", grouped(rows_[row] + 1))});
     const bool isTail = waves_.blocksIn(rows_[row]) < waves_.capacity();
     for (uint64_t sm = 0; sm < waves_.sms; ++sm) {
       const double full =
           0.9 * static_cast<double>(waves_.blocksOn(rows_[row], sm)) / static_cast<double>(waves_.blocksPerSm);
-      addCell({QRectF(static_cast<double>(sm), top + 0.05, 1, 0.9), theme().empty});
+      addCell({.area = QRectF(static_cast<double>(sm), top + 0.05, 1, 0.9), .fill = theme().empty});
       if (full > 0)
-        addCell({QRectF(static_cast<double>(sm), top + 0.95 - full, 1, full), isTail ? theme().orange : theme().blue});
+        addCell({.area = QRectF(static_cast<double>(sm), top + 0.95 - full, 1, full),
+                 .fill = isTail ? theme().orange : theme().blue});
     }
   }
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestSmRow * static_cast<int>(rows_.size()));
@@ -43,8 +45,9 @@ void SmView::build() {
            qformat("{} SMs hold {} each, {} a wave\nThe last wave has {} and leaves {} idle", waves_.sms,
                    counted(waves_.blocksPerSm, "block"), grouped(waves_.capacity()), counted(last, "block"),
                    counted(waves_.sms - std::min(waves_.sms, last), "SM")));
-  setLegend(
-      {{"full wave", {{{}, theme().blue}}}, {"tail", {{{}, theme().orange}}}, {"free room", {{{}, theme().empty}}}});
+  setLegend({{.label = "full wave", .swatches = {{.fill = theme().blue}}},
+             {.label = "tail", .swatches = {{.fill = theme().orange}}},
+             {.label = "free room", .swatches = {{.fill = theme().empty}}}});
 }
 
 std::string SmView::provenance() const {

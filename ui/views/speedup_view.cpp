@@ -36,7 +36,7 @@ void SpeedupView::build() {
       range.expand(std::log10(point.cpuMicroseconds / microseconds));
       return formatQuantity(point.cpuMicroseconds / microseconds, "times");
     };
-    ticks.push_back({x, tickLabel(knob, point.size)});
+    ticks.push_back({.position = x, .label = tickLabel(knob, point.size)});
     last =
         fmt::format("At {} = {}: {} as fast", knob.id, grouped(point.size), add(kernel_, point.gpu.time.microseconds));
     if (point.transferMicroseconds)
@@ -49,9 +49,9 @@ void SpeedupView::build() {
   setLogAxis(yAxis, range.lower - 0.3, range.upper + 0.3, plotArea().height());
   even_->setData({xAxis->range().lower, xAxis->range().upper}, {0, 0});
   setTexts("CPU against GPU", qs(last));
-  setLegend({{"kernel alone", {}, kernel_->pen(), kernel_->scatterStyle()},
-             {"plus pinned transfers, timed apart", {}, whole_->pen(), whole_->scatterStyle()},
-             {"even", {}, even_->pen()}});
+  setLegend({{.label = "kernel alone", .line = kernel_->pen(), .marker = kernel_->scatterStyle()},
+             {.label = "plus pinned transfers, timed apart", .line = whole_->pen(), .marker = whole_->scatterStyle()},
+             {.label = "even", .line = even_->pen()}});
 }
 
 std::string SpeedupView::provenance() const {

@@ -26,15 +26,15 @@ void StepView::build() {
   drawActivity(steps);
   addCell({.area = QRectF(static_cast<double>(index), 0, 1, kWarpSize), .fill = {}, .outline = theme().selected});
   listAddresses(steps[index]);
-  setLegend({{"active", {{{}, theme().ofWarp(0)}}},
-             {"in memory", {{{}, theme().blue}}},
-             {"inactive", {{{}, theme().empty}}},
-             {"this step", {{.area = {}, .fill = {}, .outline = theme().selected}}}});
+  setLegend({{.label = "active", .swatches = {{.fill = theme().ofWarp(0)}}},
+             {.label = "in memory", .swatches = {{.fill = theme().blue}}},
+             {.label = "inactive", .swatches = {{.fill = theme().empty}}},
+             {.label = "this step", .swatches = {{.fill = {}, .outline = theme().selected}}}});
 }
 
 /// Steps are merged to about one a pixel, and equal neighbours again, so that a long loop costs few cells.
 void StepView::drawActivity(const std::vector<WarpStep>& steps) {
-  addCell({QRectF(0, 0, static_cast<double>(steps.size()), kWarpSize), theme().empty});
+  addCell({.area = QRectF(0, 0, static_cast<double>(steps.size()), kWarpSize), .fill = theme().empty});
   const size_t stride = divideUp(steps.size(), 300);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const auto stateAt = [&](size_t at) {
@@ -46,8 +46,8 @@ void StepView::drawActivity(const std::vector<WarpStep>& steps) {
     for (size_t start = 0, end = 0; start < steps.size(); start = end) {
       while (end < steps.size() && stateAt(end) == stateAt(start)) end = std::min(end + stride, steps.size());
       if (stateAt(start) == 0) continue;
-      addCell({QRectF(static_cast<double>(start), lane, static_cast<double>(end - start), 1),
-               stateAt(start) == 2 ? theme().blue : theme().ofWarp(0)});
+      addCell({.area = QRectF(static_cast<double>(start), lane, static_cast<double>(end - start), 1),
+               .fill = stateAt(start) == 2 ? theme().blue : theme().ofWarp(0)});
     }
   }
 }
@@ -61,7 +61,8 @@ void StepView::listAddresses(const WarpStep& step) {
     const uint64_t base = region == kNoRegion ? 0 : trace.regions[region].base;
     label = region == kNoRegion ? QString("Address") : qformat("Byte of {}", trace.regions[region].name);
     forEachLane(step.lanes, [&](unsigned lane) {
-      ticks.push_back({lane + 0.5, QString::number(static_cast<qlonglong>(access->addresses[lane] - base))});
+      ticks.push_back(
+          {.position = lane + 0.5, .label = QString::number(static_cast<qlonglong>(access->addresses[lane] - base))});
     });
   }
   yAxis2->setVisible(true);

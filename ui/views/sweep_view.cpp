@@ -30,14 +30,15 @@ void SweepView::build() {
   for (size_t row = 0; row < grid->curves.size(); ++row) {
     for (size_t column = 0; column < first.points.size(); ++column) {
       const Measurement& measurement = grid->curves[row].points[column].measurement;
-      Cell cell{QRectF(static_cast<double>(column), static_cast<double>(row), 1, 1), theme().empty};
+      Cell cell{.area = QRectF(static_cast<double>(column), static_cast<double>(row), 1, 1), .fill = theme().empty};
       if (measurement.difference) {
         cell.mark = Cell::Mark::Cross;
         differs = true;
       } else if (measurement.timing) {
         const double speed = speedOf(manifest, *measurement.timing);
-        cell = {cell.area, theme().ofSpeed(speed / top),
-                (measurement.estimate ? "≈" : "") + qs(formatQuantity(speed, "")).trimmed()};
+        cell = {.area = cell.area,
+                .fill = theme().ofSpeed(speed / top),
+                .text = (measurement.estimate ? "≈" : "") + qs(formatQuantity(speed, "")).trimmed()};
       } else if (measurement.status != Status::Pending) {
         cell.mark = Cell::Mark::Slash;
       }
@@ -57,12 +58,15 @@ void SweepView::build() {
                    done < total && !scene().stopped && medium() == Medium::Screen ? " (Esc stops)" : "",
                    best_ ? fmt::format("; the best is {}, {}", formatQuantity(top, unit), kOriginNames[best_->origin])
                          : ""));
-  LegendEntry scale{"% of the best"};
+  LegendEntry scale{.label = "% of the best"};
   for (const int percent : {0, 20, 40, 60, 80, 100})
-    scale.swatches.push_back({{}, theme().ofSpeed(percent / 100.0), QString::number(percent)});
+    scale.swatches.push_back({.fill = theme().ofSpeed(percent / 100.0), .text = QString::number(percent)});
   std::vector<LegendEntry> entries{scale,
-                                   {"refused, wrong or not recorded", {{{}, theme().empty, {}, Cell::Mark::Slash}}}};
-  if (differs) entries.push_back({"another output", {{{}, theme().empty, {}, Cell::Mark::Cross}}});
+                                   {.label = "refused, wrong or not recorded",
+                                    .swatches = {{.fill = theme().empty, .text = {}, .mark = Cell::Mark::Slash}}}};
+  if (differs)
+    entries.push_back(
+        {.label = "another output", .swatches = {{.fill = theme().empty, .text = {}, .mark = Cell::Mark::Cross}}});
   setLegend(std::move(entries));
 }
 
@@ -86,7 +90,8 @@ void SweepView::labelAxis(QCPAxis* axis, const Curve& curve, int pixels) {
   std::vector<Tick> ticks;
   ticks.reserve(curve.points.size());
   for (const Curve::Point& point : curve.points)
-    ticks.push_back({static_cast<double>(ticks.size()) + 0.5, tickLabel(curve.axis.knob, point.value)});
+    ticks.push_back(
+        {.position = static_cast<double>(ticks.size()) + 0.5, .label = tickLabel(curve.axis.knob, point.value)});
   setTicks(axis, ticks, pixels);
 }
 

@@ -17,7 +17,10 @@ QColor colourOf(Span::Kind kind, const Theme& theme) {
 
 /// A single launch has no timeline of its own.
 std::vector<Span> spansOf(const Timing& timing) {
-  return timing.timeline.empty() ? std::vector<Span>{{Span::Kind::Kernel, 0, 0, timing.time.microseconds}}
+  return timing.timeline.empty() ? std::vector<Span>{{.kind = Span::Kind::Kernel,
+                                                      .stream = 0,
+                                                      .startMicroseconds = 0,
+                                                      .endMicroseconds = timing.time.microseconds}}
                                  : timing.timeline;
 }
 
@@ -36,8 +39,9 @@ void TimelineView::build() {
   unsigned streams = 0;
   double end = 0;
   for (const Span& span : spans) {
-    addCell({QRectF(span.startMicroseconds, span.stream + 0.1, span.endMicroseconds - span.startMicroseconds, 0.8),
-             colourOf(span.kind, theme())});
+    addCell(
+        {.area = QRectF(span.startMicroseconds, span.stream + 0.1, span.endMicroseconds - span.startMicroseconds, 0.8),
+         .fill = colourOf(span.kind, theme())});
     kinds.insert(span.kind);
     streams = std::max(streams, span.stream + 1);
     end = std::max(end, span.endMicroseconds);
@@ -52,7 +56,8 @@ void TimelineView::build() {
               counted(spans.size(), "step"), counted(streams, "stream")));
   std::vector<LegendEntry> entries;
   entries.reserve(kinds.size());
-  for (const Span::Kind kind : kinds) entries.push_back({qs(kLabels[kind]), {{{}, colourOf(kind, theme())}}});
+  for (const Span::Kind kind : kinds)
+    entries.push_back({.label = qs(kLabels[kind]), .swatches = {{.fill = colourOf(kind, theme())}}});
   setLegend(std::move(entries));
 }
 

@@ -70,7 +70,9 @@ void TrafficView::build() {
     addArrow(QLineF(x, top + 0.1, x, top + kArrow - 0.1), lines, traffic.loaded > 0, traffic.stored > 0);
   };
   const auto box = [&](double left, double width, int row, const QString& name, bool inUse) {
-    addCell({QRectF(left + 0.03, row * kRow, width - 0.06, kBox), inUse ? inUseFill : theme().empty, name});
+    addCell({.area = QRectF(left + 0.03, row * kRow, width - 0.06, kBox),
+             .fill = inUse ? inUseFill : theme().empty,
+             .text = name});
   };
 
   const KernelResources& resources = plan.kernel->resources;
@@ -98,8 +100,8 @@ void TrafficView::build() {
   const Footprint least = plan.experiment.warmCache && plan.experiment.bufferBytes() <= plan.profile.l2Bytes
                               ? Footprint()
                               : footprintOf(trace, scene().launch());
-  connect("L2 to DRAM", 3.1, 2 * kRow + kBox, {least.loadedBytes, least.storedBytes}, trace.truncated ? "≥" : "≈",
-          scene().launch().grid.count());
+  connect("L2 to DRAM", 3.1, 2 * kRow + kBox, {.loaded = least.loadedBytes, .stored = least.storedBytes},
+          trace.truncated ? "≥" : "≈", scene().launch().grid.count());
   box(2.6, 2.4, 3, qformat("DRAM: {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
 
   const Traffic copied = copiedOverBus(plan.experiment);
@@ -115,7 +117,8 @@ void TrafficView::build() {
                                                       : "";
   setTexts("Memory traffic of one block",
            qformat("Bytes asked for; ≤ if nothing hits in the L1, ≈ if the L2 fetches each only once{}", spills));
-  setLegend({{"in use", {{{}, inUseFill}}}, {"↑ loads   ↓ stores and atomics", {{{}, {}}}}});
+  setLegend({{.label = "in use", .swatches = {{.fill = inUseFill}}},
+             {.label = "↑ loads   ↓ stores and atomics", .swatches = {{.fill = {}}}}});
 }
 
 void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool down) {

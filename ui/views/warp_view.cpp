@@ -35,9 +35,11 @@ void WarpView::build() {
   }
   setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
 
-  setLegend({warpScale("warp"),
-             {"inactive", {{{}, theme().faded(theme().ofWarp(0), kInactive), {}, Cell::Mark::Slash}}},
-             {"idle", {{{}, theme().empty, {}, Cell::Mark::Cross}}}});
+  setLegend(
+      {warpScale("warp"),
+       {.label = "inactive",
+        .swatches = {{.fill = theme().faded(theme().ofWarp(0), kInactive), .text = {}, .mark = Cell::Mark::Slash}}},
+       {.label = "idle", .swatches = {{.fill = theme().empty, .text = {}, .mark = Cell::Mark::Cross}}}});
 }
 
 QSize WarpView::drawGrid() {
@@ -64,12 +66,13 @@ QSize WarpView::drawGrid() {
   gridCells_->cells.clear();
   for (uint32_t y = 0; y < down; ++y) {
     for (uint32_t x = 0; x < across; ++x)
-      gridCells_->cells.push_back({QRectF(QPointF(x * piece.width(), y * piece.height()), piece), theme().rule});
+      gridCells_->cells.push_back(
+          {.area = QRectF(QPointF(x * piece.width(), y * piece.height()), piece), .fill = theme().rule});
   }
   const QSizeF mark(std::max(1.0, grid.x / (flat ? 64.0 : 16.0)), std::max(1.0, grid.y / 24.0));
   const QPointF corner(std::min<double>(shown.x, grid.x - mark.width()),
                        std::min<double>(shown.y, grid.y - mark.height()));
-  gridCells_->cells.push_back({QRectF(corner, mark), theme().selected});
+  gridCells_->cells.push_back({.area = QRectF(corner, mark), .fill = theme().selected});
   return plotArea() - (flat ? QSize(0, kStripPixels + 40) : QSize(side + 55, 0));
 }
 
@@ -80,11 +83,11 @@ unsigned WarpView::drawThreads() {
     const KeptRequest* kept = focus_.ofWarp(warp);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const unsigned thread = warp * kWarpSize + lane;
-      Cell cell{layout_.cell(thread), theme().ofWarp(warp)};
+      Cell cell{.area = layout_.cell(thread), .fill = theme().ofWarp(warp)};
       if (thread >= launch.block.count()) {
-        cell = {cell.area, theme().empty, {}, Cell::Mark::Cross};
+        cell = {.area = cell.area, .fill = theme().empty, .text = {}, .mark = Cell::Mark::Cross};
       } else if (focus_.access != nullptr && (kept == nullptr || !hasLane(kept->request.lanes, lane))) {
-        cell = {cell.area, theme().faded(cell.fill, kInactive), {}, Cell::Mark::Slash};
+        cell = {.area = cell.area, .fill = theme().faded(cell.fill, kInactive), .text = {}, .mark = Cell::Mark::Slash};
         ++inactive;
       } else if (layout_.dimensions() > 1 && (lane == 0 || thread % launch.block.x == 0)) {
         cell.text = QString::number(warp);
@@ -125,15 +128,16 @@ void WarpView::labelAxes(QSize pixels) {
   std::vector<Tick> columns;
   std::vector<Tick> rows;
   for (unsigned slice = 0; slice < layout_.slices(); ++slice) {
-    addCell({layout_.caption(slice), {}, slice < block.z ? qformat("z={}", slice) : "idle"});
+    addCell({.area = layout_.caption(slice), .fill = {}, .text = slice < block.z ? qformat("z={}", slice) : "idle"});
     const QPointF origin = layout_.sliceOrigin(slice);
     if (slice < layout_.slicesAcross()) {
-      columns.push_back({origin.x() + 0.5, "0"});
-      if (block.x > 1) columns.push_back({origin.x() + block.x - 0.5, QString::number(block.x - 1)});
+      columns.push_back({.position = origin.x() + 0.5, .label = "0"});
+      if (block.x > 1)
+        columns.push_back({.position = origin.x() + block.x - 0.5, .label = QString::number(block.x - 1)});
     }
     if (slice % layout_.slicesAcross() == 0) {
-      rows.push_back({origin.y() + 0.5, "0"});
-      if (block.y > 1) rows.push_back({origin.y() + block.y - 0.5, QString::number(block.y - 1)});
+      rows.push_back({.position = origin.y() + 0.5, .label = "0"});
+      if (block.y > 1) rows.push_back({.position = origin.y() + block.y - 0.5, .label = QString::number(block.y - 1)});
     }
   }
   setTicks(xAxis, columns, pixels.width());

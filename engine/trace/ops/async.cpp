@@ -36,8 +36,8 @@ void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
     // The bytes that a short copy leaves out may lie past the end of the buffer.
     forEachLane(reading, [&](unsigned lane) {
       const auto bytes = fromBits<uint32_t>(warp[op.in[2]][lane]);
-      if (bytes < op.count &&
-          warp.memory->read({Space::Global, from.request.addresses[lane]}, 0, std::span(data[lane]).first(bytes)))
+      if (bytes < op.count && warp.memory->read({.space = Space::Global, .address = from.request.addresses[lane]}, 0,
+                                                std::span(data[lane]).first(bytes)))
         from.request.lanes &= ~(LaneMask{1} << lane);
     });
     from.locate();
@@ -70,14 +70,15 @@ enum class Action : uint8_t { Init, Arrive, Drop, CopiesArrive, Test, TestParity
 void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
   const auto action = static_cast<Action>(op.variant);
   forEachLane(lanes, [&](unsigned lane) {
-    const Location location{Space::Shared, static_cast<uint32_t>(warp[op.in[0]][lane])};
+    const Location location{.space = Space::Shared, .address = static_cast<uint32_t>(warp[op.in[0]][lane])};
     const uint64_t operand = warp[op.in[1]][lane];
     Barrier barrier;
     if (!warp.memory->read(location, 0, std::as_writable_bytes(std::span(&barrier, 1)))) {
-      warp.observer->onFault({Fault::Kind::OutOfBounds,
-                              {op.line, Space::Shared, Operation::Atomic, sizeof barrier},
-                              warp.thread(lane),
-                              location.address});
+      warp.observer->onFault(
+          {.kind = Fault::Kind::OutOfBounds,
+           .site = {.line = op.line, .space = Space::Shared, .operation = Operation::Atomic, .bytes = sizeof barrier},
+           .thread = warp.thread(lane),
+           .address = location.address});
     }
     // Each phase is an object of its own, so that a warp that runs ahead orders nothing for one that is behind.
     const auto object = [&](uint32_t phase) { return location.address + phase % 2; };
@@ -90,13 +91,14 @@ void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
     }
     const auto count = static_cast<uint16_t>(operand);
     if (action == Action::Init) {
-      barrier = {count, count, 0};
+      barrier = {.expected = count, .pending = count, .phase = 0};
     } else {
       warp.observer->onArrive(object(barrier.phase), warp.index);
       warp[op.out[0]][lane] = barrier.phase;
       if (action == Action::Drop) barrier.expected -= count;
       barrier.pending -= count;
-      if (barrier.pending == 0 && count != 0) barrier = {barrier.expected, barrier.expected, barrier.phase + 1};
+      if (barrier.pending == 0 && count != 0)
+        barrier = {.expected = barrier.expected, .pending = barrier.expected, .phase = barrier.phase + 1};
     }
     warp.memory->write(location, 0, std::as_bytes(std::span(&barrier, 1)));
   });

@@ -82,17 +82,18 @@ std::string formatted(const Reader& reader, const std::string& format, uint64_t 
 
 // For each: in[0] is where the result goes, in local memory, and in[1] on are where the arguments are.
 uint64_t argument(const Op& op, Warp& warp, unsigned lane, size_t index) {
-  return Reader{*warp.memory, warp.thread(lane)}.number(windowOf(Space::Local) + warp[op.in[1 + index]][lane], 8);
+  return Reader{.memory = *warp.memory, .thread = warp.thread(lane)}.number(
+      windowOf(Space::Local) + warp[op.in[1 + index]][lane], 8);
 }
 
 void setResult(const Op& op, Warp& warp, unsigned lane, uint64_t value, unsigned bytes) {
-  warp.memory->write({Space::Local, warp[op.in[0]][lane]}, warp.thread(lane),
+  warp.memory->write({.space = Space::Local, .address = warp[op.in[0]][lane]}, warp.thread(lane),
                      std::as_bytes(std::span(&value, 1)).first(bytes));
 }
 
 void runPrint(const Op& op, Warp& warp, LaneMask lanes) {
   forEachLane(lanes, [&](unsigned lane) {
-    const Reader reader{*warp.memory, warp.thread(lane)};
+    const Reader reader{.memory = *warp.memory, .thread = warp.thread(lane)};
     if (warp.observer->wantsPrints())
       warp.observer->onPrint(formatted(reader, reader.text(argument(op, warp, lane, 0)), argument(op, warp, lane, 1)));
     setResult(op, warp, lane, 0, 4);

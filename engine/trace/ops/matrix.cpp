@@ -36,7 +36,7 @@ Position positionOf(const Fragment& f, unsigned lane, unsigned index) {
   const unsigned width = 4 * perTile(f);
   const unsigned down = f.role == Role::B ? tile / (f.length / width) : tile % (f.lines / kTile);
   const unsigned across = f.role == Role::B ? tile % (f.length / width) : tile / (f.lines / kTile);
-  return {down * kTile + lane / 4, across * width + lane % 4 * perTile(f) + index % perTile(f)};
+  return {.line = down * kTile + lane / 4, .along = across * width + lane % 4 * perTile(f) + index % perTile(f)};
 }
 
 uint64_t bitsAt(const Fragment& f, Warp& warp, unsigned lane, unsigned index) {
@@ -149,7 +149,8 @@ void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
   const uint64_t stride = fromBits<uint32_t>(warp[op.in[1]][firstLane(lanes)]);
   const uint64_t address = warp[op.in[0]][firstLane(lanes)];
   const Location base = op.space
-                            ? Location{*op.space, op.space == Space::Global ? address : static_cast<uint32_t>(address)}
+                            ? Location{.space = *op.space,
+                                       .address = op.space == Space::Global ? address : static_cast<uint32_t>(address)}
                             : fromGeneric(address);
   const unsigned size = bitsOf(f.element) / 8;
   reportFragment(op, f, warp, Which, stride);
@@ -157,8 +158,9 @@ void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
   for (unsigned index = 0; index < perLane(f); ++index) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const auto [line, along] = positionOf(f, lane, index);
-      const Location at{base.space,
-                        base.address + size * (op.variant != 0 ? line * stride + along : along * stride + line)};
+      const Location at{
+          .space = base.space,
+          .address = base.address + size * (op.variant != 0 ? line * stride + along : along * stride + line)};
       uint64_t bits = Which == Operation::Load ? 0 : bitsAt(f, warp, lane, index);
       const auto bytes = std::as_writable_bytes(std::span(&bits, 1)).first(size);
       if constexpr (Which == Operation::Load) {
@@ -217,19 +219,19 @@ struct Shape {
 };
 
 Shape takeShape(Builder& b) {
-  constexpr std::array<Shape, 13> kShapes{{{8, 8, 4},
-                                           {8, 8, 16},
-                                           {8, 8, 32},
-                                           {16, 8, 4},
-                                           {16, 8, 8},
-                                           {16, 8, 16},
-                                           {16, 8, 32},
-                                           {16, 8, 64},
-                                           {16, 16, 8},
-                                           {16, 16, 16},
-                                           {32, 8, 16},
-                                           {8, 32, 16},
-                                           {8, 8, 8}}};
+  constexpr std::array<Shape, 13> kShapes{{{.m = 8, .n = 8, .k = 4},
+                                           {.m = 8, .n = 8, .k = 16},
+                                           {.m = 8, .n = 8, .k = 32},
+                                           {.m = 16, .n = 8, .k = 4},
+                                           {.m = 16, .n = 8, .k = 8},
+                                           {.m = 16, .n = 8, .k = 16},
+                                           {.m = 16, .n = 8, .k = 32},
+                                           {.m = 16, .n = 8, .k = 64},
+                                           {.m = 16, .n = 16, .k = 8},
+                                           {.m = 16, .n = 16, .k = 16},
+                                           {.m = 32, .n = 8, .k = 16},
+                                           {.m = 8, .n = 32, .k = 16},
+                                           {.m = 8, .n = 8, .k = 8}}};
   return kShapes[b.needOneOf({"m8n8k4", "m8n8k16", "m8n8k32", "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32", "m16n8k64",
                               "m16n16k8", "m16n16k16", "m32n8k16", "m8n32k16"})];
 }
@@ -243,7 +245,10 @@ std::vector<Element> takeElements(Builder& b) {
 }
 
 void addFragment(Builder& b, Role role, Element element, Shape shape, const ptx::Operand& operand, bool isResult) {
-  Fragment f{role, element, role == Role::B ? shape.n : shape.m, role == Role::Accumulator ? shape.n : shape.k, {}};
+  Fragment f{.role = role,
+             .element = element,
+             .lines = role == Role::B ? shape.n : shape.m,
+             .length = role == Role::Accumulator ? shape.n : shape.k};
   for (const ptx::Operand& part : elementsOf(operand)) {
     f.registers.push_back(isResult ? b.destination(part)
                                    : b.source(part, element == Element::F64 ? Type::F64 : Type::B32));

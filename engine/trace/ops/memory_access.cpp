@@ -83,8 +83,12 @@ void runCoalesced(const Op& op, Warp& warp, LaneMask lanes) {
     if (run == nullptr) return kWidest<runLoad<T>>(op, warp, lanes);
     loadRun<T>(run, sizeof(T), warp[op.out[0]].data());
   }
-  warp.observer->onRun({op.line, Space::Global, Kind, sizeof(T), op.variant == kReadOnly,
-                        warp.memory->regionNear({Space::Global, first})},
+  warp.observer->onRun({.line = op.line,
+                        .space = Space::Global,
+                        .operation = Kind,
+                        .bytes = sizeof(T),
+                        .readOnly = op.variant == kReadOnly,
+                        .region = warp.memory->regionNear({.space = Space::Global, .address = first})},
                        warp.index, op.target, first);
 }
 

@@ -20,10 +20,11 @@ Fetched fetchElement(Memory& memory, size_t buffer, int64_t index) {
   const uint64_t address = memory.regions()[buffer].base + toBits(index) * bytes;
   uint64_t texel = 0;
   if (toBits(index) < memory.regions()[buffer].bytes / bytes)
-    memory.read({Space::Global, address}, 0, std::as_writable_bytes(std::span(&texel, 1)).first(bytes));
+    memory.read({.space = Space::Global, .address = address}, 0,
+                std::as_writable_bytes(std::span(&texel, 1)).first(bytes));
   if (type == ElementType::F16)
-    return {address, toBits(static_cast<float>(kHalf.decode(static_cast<uint16_t>(texel))))};
-  return {address, extend(texel, bytes, type >= ElementType::I8)};
+    return {.address = address, .bits = toBits(static_cast<float>(kHalf.decode(static_cast<uint16_t>(texel))))};
+  return {.address = address, .bits = extend(texel, bytes, type >= ElementType::I8)};
 }
 
 /// Texel centres lie at halves. The address is the nearest texel's.
@@ -55,7 +56,10 @@ void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
   const TextureValue* texture = warp.memory->device().texture(handle);
   const bool isImage = op.count == 2;
   if (texture == nullptr || (texture->width == 0 && isImage)) {
-    warp.observer->onFault({Fault::Kind::OutOfBounds, {op.line, Space::Texture}, warp.thread(first), handle});
+    warp.observer->onFault({.kind = Fault::Kind::OutOfBounds,
+                            .site = {.line = op.line, .space = Space::Texture},
+                            .thread = warp.thread(first),
+                            .address = handle});
     return;
   }
   Request request{.warp = warp.index, .instruction = op.target, .addresses = {}};
@@ -71,8 +75,12 @@ void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
     for (size_t channel = 0; channel < 4; ++channel) warp[op.out[channel]][lane] = channel == 0 ? fetched.bits : 0;
   });
   const unsigned bytes = elementBytes(warp.memory->elementType(texture->buffer));
-  warp.observer->onRequest({op.line, isImage ? Space::Image : Space::Texture, Operation::Load, bytes, false,
-                            static_cast<int>(texture->buffer)},
+  warp.observer->onRequest({.line = op.line,
+                            .space = isImage ? Space::Image : Space::Texture,
+                            .operation = Operation::Load,
+                            .bytes = bytes,
+                            .readOnly = false,
+                            .region = static_cast<int>(texture->buffer)},
                            request);
   if (request.lanes != lanes) runFetch(op, warp, lanes & ~request.lanes);
 }

@@ -6,7 +6,8 @@
 int main(int argc, char** argv) {
   using namespace warpdial;
   const auto survey = [] {
-    GpuSurvey found{{{testing::TracedGpu().profile(), {}}, {testing::TracedGpu().profile(), {}}}, {}, 13000};
+    GpuSurvey found{.gpus = {{.profile = testing::TracedGpu().profile()}, {.profile = testing::TracedGpu().profile()}},
+                    .driverVersion = 13000};
     found.gpus[1].profile.id = "1";
     found.gpus[1].profile.name = "Second stand-in GPU";
     return found;
@@ -18,7 +19,8 @@ int main(int argc, char** argv) {
     return gpu;
   };
   try {
-    return runner::serve({argv, static_cast<size_t>(argc)}, {survey, open, builtInCatalogue});
+    return runner::serve({argv, static_cast<size_t>(argc)},
+                         {.survey = survey, .open = open, .catalogue = builtInCatalogue});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;
