@@ -15,7 +15,8 @@ int calibrateCommand(const Options& options) {
   const Profile profile = calibrate(benchmarker, builtInCatalogue(), [](int done, std::string_view next) {
     fmt::print(stderr, "{:2} of {}: {}\n", done + 1, kCalibrationSteps, next);
   });
-  const std::string path = options.output.empty() ? profile.id + ".json" : options.output;
+  std::string path = options.output;
+  if (path.empty()) path = profile.id + ".json";
   writeFile(path, serialise(profile));
   if (options.json) {
     Json json = newDocument();

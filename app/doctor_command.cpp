@@ -18,15 +18,18 @@ Json diagnosisJson(const Diagnosis& diagnosis) {
   for (const Diagnosis::Part& part : diagnosis.parts)
     json["parts"].push_back(
         {{"name", part.name}, {"found", part.found}, {"detail", part.detail}, {"remedy", part.remedy}});
-  json["nvrtc"] = hasNvrtc() ? Json{{"version", nvrtcInfo().version()},
-                                    {"path", nvrtcInfo().install.library.string()},
-                                    {"from", nvrtcInfo().install.origin}}
-                             : Json();
+  json["nvrtc"] = nullptr;
+  if (hasNvrtc()) {
+    json["nvrtc"] = {{"version", nvrtcInfo().version()},
+                     {"path", nvrtcInfo().install.library.string()},
+                     {"from", nvrtcInfo().install.origin}};
+  }
   json["installs"] = Json::array();
   for (const NvrtcInstall& install : diagnosis.installs)
     json["installs"].push_back(
         {{"path", install.library.string()}, {"from", install.origin}, {"has_headers", !install.includes.empty()}});
-  json["install_command"] = diagnosis.wheelsWouldHelp ? Json("warpdial doctor --install") : Json();
+  json["install_command"] = nullptr;
+  if (diagnosis.wheelsWouldHelp) json["install_command"] = "warpdial doctor --install";
   return json;
 }
 
@@ -54,8 +57,12 @@ void install(int major) {
 }  // namespace
 
 int doctorCommand(const Options& options) {
-  // Before NVRTC is loaded, so that the report is of the new one.
-  if (options.install) install(*options.install != 0 ? *options.install : suitedWheelMajor(deviceRequest(options)));
+  // Install before NVRTC is loaded, so that the report describes the new NVRTC.
+  if (options.install) {
+    int major = *options.install;
+    if (major == 0) major = suitedWheelMajor(deviceRequest(options));
+    install(major);
+  }
   const Diagnosis diagnosis = diagnose(deviceRequest(options));
   if (options.json) {
     print(diagnosisJson(diagnosis));

@@ -25,7 +25,8 @@ void Gate::add(std::string_view name) {
 
 std::string Gate::fileOf(const Plan& plan) const {
   const bool hasPath = plan.manifest->isFile() && !plan.manifest->file().request.path.empty();
-  return hasPath && plan.kernel->header.empty() ? target_ : sourceName(plan);
+  if (hasPath && plan.kernel->header.empty()) return target_;
+  return sourceName(plan);
 }
 
 bool Gate::refuses(const Result& result, Print print) const {

@@ -10,11 +10,11 @@ namespace warpdial::app {
 
 class Gate {
  public:
-  /// Fails for a kind that there is not.
+  /// Fails if --fail-on names an unknown kind of finding.
   explicit Gate(const Options& options);
 
   enum class Print : uint8_t { Never, Always };
-  /// Whether the result has such a finding. It prints those on standard error, each once.
+  /// Whether the result has a finding that --fail-on names. Print::Always prints each once, on standard error.
   bool refuses(const Result& result, Print print) const;
 
   /// The file as the user named it, so that an editor or a CI system can find it.

@@ -55,6 +55,20 @@ void addFile(Json& json, const OpenedFile& file, const Result& result) {
                                {"guessed", buffer.grows}});
 }
 
+Json timingOrNull(const std::optional<Timing>& timing) {
+  if (!timing) return nullptr;
+  return timingJson(*timing);
+}
+
+void addTimeline(Json& json, const Timing& timing) {
+  for (const Span& span : timing.timeline) {
+    json["timeline"].push_back({{"kind", kSpanKindNames[span.kind]},
+                                {"stream", span.stream},
+                                {"start_microseconds", span.startMicroseconds},
+                                {"end_microseconds", span.endMicroseconds}});
+  }
+}
+
 }  // namespace
 
 Json timingJson(const Timing& timing) {
@@ -75,8 +89,14 @@ Json newDocument() { return {{"format", 1}}; }
 
 void print(const Json& json) { fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace)); }
 
+Json textOrNull(const std::string& text) {
+  if (text.empty()) return nullptr;
+  return text;
+}
+
 Json knobValueJson(const Knob& knob, int64_t value) {
-  return knob.choices.empty() ? Json(value) : Json(knob.format(value));
+  if (knob.choices.empty()) return value;
+  return knob.format(value);
 }
 
 Json manifestJson(const Manifest& manifest, const Profile& profile) {
@@ -100,20 +120,18 @@ Json manifestJson(const Manifest& manifest, const Profile& profile) {
 
 void addStudies(Json& json, const Studies& studies) {
   for (const GpuRun& run : studies.gpus) {
-    const auto& timing = run.measurement.timing;
     json["gpus"].push_back({{"id", run.id},
                             {"calibrated", run.calibrated},
-                            {"timing", timing ? timingJson(*timing) : Json()},
+                            {"timing", timingOrNull(run.measurement.timing)},
                             {"message", run.measurement.message}});
   }
   if (!studies.speedup) return;
   json["speedup"] = Json::array();
   for (const Speedup::Point& point : studies.speedup->points) {
-    json["speedup"].push_back(
-        {{"n", point.size},
-         {"cpu_microseconds", point.cpuMicroseconds},
-         {"timing", timingJson(point.gpu)},
-         {"transfer_microseconds", point.transferMicroseconds ? Json(*point.transferMicroseconds) : Json()}});
+    json["speedup"].push_back({{"n", point.size},
+                               {"cpu_microseconds", point.cpuMicroseconds},
+                               {"timing", timingJson(point.gpu)},
+                               {"transfer_microseconds", valueOrNull(point.transferMicroseconds)}});
   }
 }
 
@@ -171,20 +189,15 @@ Json estimateJson(const Estimate& estimate, const std::optional<Timing>& measure
 
 void addMeasurement(Json& json, const Manifest& manifest, const Measurement& measurement) {
   json["status"] = statusOf(measurement);
-  json["message"] = noticeOf(measurement).empty() ? Json() : Json(noticeOf(measurement));
-  json["timing"] = measurement.timing ? timingJson(*measurement.timing) : Json();
+  json["message"] = textOrNull(noticeOf(measurement));
+  json["timing"] = timingOrNull(measurement.timing);
   if (const auto& metric = manifest.metric; metric && measurement.timing) {
     json["timing"]["metric"] = {
         {"label", metric->label},
         {"unit", metric->unit},
         {"value", measurement.timing->metricAt(*metric, measurement.timing->time.microseconds)}};
   }
-  for (const Span& span : measurement.timing ? measurement.timing->timeline : std::vector<Span>()) {
-    json["timing"]["timeline"].push_back({{"kind", kSpanKindNames[span.kind]},
-                                          {"stream", span.stream},
-                                          {"start_microseconds", span.startMicroseconds},
-                                          {"end_microseconds", span.endMicroseconds}});
-  }
+  if (measurement.timing) addTimeline(json["timing"], *measurement.timing);
   if (measurement.compared) json["output_differs"] = measurement.difference.has_value();
   if (measurement.difference) json["difference"] = *measurement.difference;
   json["check"] = nullptr;

@@ -11,6 +11,16 @@ namespace warpdial::app {
 Json newDocument();
 void print(const Json& json);
 
+/// The value, or JSON's null if it is absent.
+template <typename T>
+Json valueOrNull(const std::optional<T>& value) {
+  if (!value) return nullptr;
+  return *value;
+}
+
+/// The text, or JSON's null if it is empty.
+Json textOrNull(const std::string& text);
+
 Json knobValueJson(const Knob& knob, int64_t value);
 Json manifestJson(const Manifest& manifest, const Profile& profile);
 void addStudies(Json& json, const Studies& studies);

@@ -54,7 +54,7 @@ int bestCommand(const Options& options) {
       fmt::print("{} gave another output than the start, and could not win.\n", counted(best.differing, "setting"));
   }
   session.save(session.capture(best.settings));
-  return session.gate.refuses(result, Gate::Print::Always) ? kKernelAtFault : kDone;
+  return exitStatus(session.gate.refuses(result, Gate::Print::Always));
 }
 
 }  // namespace warpdial::app

@@ -8,13 +8,25 @@
 namespace warpdial::app {
 namespace {
 
-std::vector<std::string> knobRow(const Knob& knob) {
+/// "row|column" for a knob that takes only its stops, and "0..32" for one that takes a range.
+std::string allowedValues(const Knob& knob) {
+  if (!knob.onlyStops) return fmt::format("{}..{}", knob.minimum, knob.maximum);
   std::vector<std::string> values;
   values.reserve(knob.stops.size());
   for (const int64_t stop : knob.stops) values.push_back(knob.format(stop));
-  return {knob.id, knob.onlyStops ? join(values, "|") : fmt::format("{}..{}", knob.minimum, knob.maximum),
-          knob.isSize && knob.initial == 0 ? "default follows the GPU" : "default " + knob.format(knob.initial),
-          knob.help};
+  return join(values, "|");
+}
+
+std::string describeDefault(const Knob& knob) {
+  if (knob.isSize && knob.initial == 0) return "default follows the GPU";
+  return "default " + knob.format(knob.initial);
+}
+
+std::string deviceRemark(const Profile& profile, const std::optional<std::string>& problem) {
+  if (problem) return "cannot be used: " + *problem;
+  if (profile.calibrated) return "calibrated";
+  if (profile.rates) return "not calibrated";
+  return "limits only";
 }
 
 }  // namespace
@@ -25,7 +37,8 @@ int listCommand(const Options& options) {
   for (const auto& manifest : catalogueFor(options)) {
     json["kernels"].push_back(manifestJson(*manifest, defaultProfile()));
     Table knobs;
-    for (const Knob& knob : manifest->knobs) knobs.push_back(knobRow(knob));
+    for (const Knob& knob : manifest->knobs)
+      knobs.push_back({knob.id, allowedValues(knob), describeDefault(knob), knob.help});
     entries.push_back(fmt::format("{}: {}\n{}", manifest->id, manifest->summary, alignColumns(knobs, "  ")));
   }
   if (options.json) {
@@ -41,21 +54,21 @@ int devicesCommand(const Options& options) {
   Json json = newDocument();
   Table table{{"id", "kind", "name", "architecture", "SMs", "memory", "pin limit", ""}};
   const auto add = [&](const Profile& profile, std::string_view kind, const std::optional<std::string>& problem) {
-    const std::string remark = profile.calibrated ? "calibrated" : (profile.rates ? "not calibrated" : "limits only");
     Json device = toJson(profile);
-    device.update({{"kind", kind}, {"usable", !problem}, {"problem", problem ? Json(*problem) : Json()}});
+    device.update({{"kind", kind}, {"usable", !problem}, {"problem", valueOrNull(problem)}});
     json["devices"].push_back(device);
     table.push_back({profile.id, std::string(kind), profile.name, fmt::format("sm_{}", profile.architecture),
                      std::to_string(profile.multiprocessors), formatBytes(profile.memoryBytes),
-                     formatBandwidth(profile.peakGbPerSecond), problem ? "cannot be used: " + *problem : remark});
+                     formatBandwidth(profile.peakGbPerSecond), deviceRemark(profile, problem)});
   };
   for (const FoundGpu& gpu : survey.gpus) add(withRates(gpu.profile), "live", gpu.problem);
   for (const Profile& profile : storedProfiles()) add(profile, "stored", std::nullopt);
-  json["no_gpu"] = survey.problem ? Json(*survey.problem) : Json();
+  json["no_gpu"] = valueOrNull(survey.problem);
   if (options.json) {
     print(json);
   } else {
-    fmt::print("{}{}", alignColumns(table), survey.problem ? fmt::format("\nNo GPU: {}\n", *survey.problem) : "");
+    fmt::print("{}", alignColumns(table));
+    if (survey.problem) fmt::print("\nNo GPU: {}\n", *survey.problem);
   }
   return kDone;
 }

@@ -41,7 +41,8 @@ int main(int argc, char** argv) {
     warpdial::prepareProcess();
     warpdial::usePrecompiled(warpdial::precompiledCatalogue());
     const auto options = parseOptions(argc, argv);
-    const int status = options ? dispatch(*options) : kDone;
+    int status = kDone;
+    if (options) status = dispatch(*options);
     if (std::fflush(stdout) != 0) throw warpdial::Error("cannot write to standard output");
     return status;
   } catch (const warpdial::KernelFault& fault) {

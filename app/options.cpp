@@ -75,14 +75,15 @@ void addOutputOptions(CLI::App& command, Options& options) {
   command.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of bank conflicts");
 }
 
-/// nvcc's long options have one dash. CLI11 wants the arguments last first.
+/// The arguments in reverse order, as CLI11 wants them. nvcc's long options get a second dash: -std becomes --std.
 std::vector<std::string> argumentsOf(int argc, const char* const* argv) {
   std::vector<std::string> arguments;
   for (int i = argc - 1; i > 0; --i) {
-    const std::string argument = argv[i];
+    std::string argument = argv[i];
     const std::string name = argument.substr(0, argument.find('='));
     const bool nvccStyle = name == "-std" || name == "-arch" || name == "-use_fast_math" || name == "-maxrregcount";
-    arguments.push_back(nvccStyle ? '-' + argument : argument);
+    if (nvccStyle) argument.insert(argument.begin(), '-');
+    arguments.push_back(std::move(argument));
   }
   return arguments;
 }
@@ -181,7 +182,10 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   doctor
       .add_option_function<std::string>(
           "--install",
-          [&options](const std::string& major) { options.install = major == "auto" ? 0 : std::stoi(major); },
+          [&options](const std::string& major) {
+            options.install = 0;
+            if (major != "auto") options.install = std::stoi(major);
+          },
           "Install NVIDIA's wheels of NVRTC for this user; the default is the version that suits the GPU")
       ->expected(0, 1)
       ->default_str("auto")

@@ -30,6 +30,9 @@ constexpr int kDone = 0;
 constexpr int kKernelAtFault = 1;
 constexpr int kCannotServe = 2;
 
+/// The exit status of a command that ran to its end.
+constexpr int exitStatus(bool kernelAtFault) { return kernelAtFault ? kKernelAtFault : kDone; }
+
 struct Options {
   Command command = Command::Window;
   bool json = false;
@@ -65,7 +68,7 @@ struct Options {
   std::string save;
   std::vector<std::string> failOn;
   bool fromDesktop = false;
-  std::optional<int> install;  ///< The wheels' major version, or 0 for the one that suits.
+  std::optional<int> install;  ///< The wheels' major version, or 0 for the one that suits the GPU.
 
   std::vector<std::string> pins;
   std::vector<std::string> over;
@@ -90,7 +93,7 @@ struct Options {
   std::vector<std::string> recordedKernels;
 };
 
-/// Absent after printing the help or the version. Fails for a usage error.
+/// Returns nothing if it printed the help or the version instead. Fails for a usage error.
 std::optional<Options> parseOptions(int argc, const char* const* argv);
 
 }  // namespace warpdial::app

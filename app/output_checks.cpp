@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// "KERNEL", "FILE.cu" or "FILE.cu:KERNEL".
+/// The kernel that --compare names. `text` is "KERNEL", "FILE.cu" or "FILE.cu:KERNEL".
 FileRequest counterpartRequest(const std::string& text, const Session& session) {
   size_t end = std::string::npos;
   for (const std::string_view extension : {".cu", ".cuh", ".ptx"}) {
@@ -20,8 +20,11 @@ FileRequest counterpartRequest(const std::string& text, const Session& session) 
   const auto& file = session.target.file;
   if (!file) fail("--compare is for files; a catalogue kernel is checked against its own reference");
   FileRequest request = *file;
-  request.program.kernel = end == std::string::npos ? text : text.substr(std::min(end + 1, text.size()));
-  if (end == std::string::npos) return request;
+  if (end == std::string::npos) {
+    request.program.kernel = text;
+    return request;
+  }
+  request.program.kernel = text.substr(std::min(end + 1, text.size()));
   const FileRequest other = requestFor(text.substr(0, end));
   // The user has named this file, so it need not be isolated as an experiment is.
   if (std::exchange(request.program.isolated, false)) {
@@ -44,7 +47,10 @@ void save(const Output& output, const fs::path& path, OutputCheck& check) {
 
 }  // namespace
 
-std::string OutputCheck::message() const { return compared && !difference ? "The output is as expected." : describe(); }
+std::string OutputCheck::message() const {
+  if (compared && !difference) return "The output is as expected.";
+  return describe();
+}
 
 OutputCheck checkOutputs(const Options& options, Session& session, const Plan& plan) {
   OutputCheck check;
@@ -53,7 +59,7 @@ OutputCheck checkOutputs(const Options& options, Session& session, const Plan& p
   ComparisonRequest request{.tolerance = options.tolerance};
   for (const std::string& assignment : options.expectations) {
     const auto [name, path] = splitAssignment(assignment, "--expect");
-    plan.experiment.bufferIndex(name);  // A wrong name is told before the long work.
+    plan.experiment.bufferIndex(name);  // Fails for a wrong name, before the long work.
     request.arrays.push_back(readExpectedArray(name, path));
   }
 

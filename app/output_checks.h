@@ -14,7 +14,7 @@ struct OutputCheck : Comparison {
   std::string message() const;
 };
 
-/// It computes the outputs only if an option needs them.
+/// Carries out --dump, --expect and --compare. The outputs are computed only if one of these is given.
 OutputCheck checkOutputs(const Options& options, Session& session, const Plan& plan);
 
 }  // namespace warpdial::app

@@ -51,9 +51,10 @@ int plotCommand(const Options& options) {
   if (!view && !options.csv.empty()) fail("--csv is for one view; for all of them, use --format csv");
   if (view) ui::formatOf(options.output);
   const ui::ExportOptions looks = exportOptions(options);
-  const std::vector<View> views = view ? std::vector{*view} : ui::View::all();
-  Session session(options,
-                  std::ranges::any_of(views, &View::isTimed) ? Session::Gpu::UnlessSaved : Session::Gpu::Untouched);
+  std::vector<View> views = View::all();
+  if (view) views = {*view};
+  const bool needsTimes = std::ranges::any_of(views, &View::isTimed);
+  Session session(options, needsTimes ? Session::Gpu::UnlessSaved : Session::Gpu::Untouched);
   if (std::error_code error; !view && !std::filesystem::create_directories(options.output, error) && error)
     fail("cannot make the folder {}: {}", options.output, error.message());
   const ui::Scene scene = stage(session, views);
@@ -83,7 +84,8 @@ int reportCommand(const Options& options) {
     fail("a report's name must end in .html, not '{}'", options.output);
   Session session(options, Session::Gpu::UnlessSaved);
   const auto& saved = session.target.saved;
-  std::vector<std::string> more = saved && !saved->view.plots.empty() ? saved->view.plots : session.manifest->views;
+  std::vector<std::string> more = session.manifest->views;
+  if (saved && !saved->view.plots.empty()) more = saved->view.plots;
   if (saved) more.push_back(saved->view.alone);
   if (options.over.size() > 1) more.emplace_back("sweep");
   std::vector<View> views = ui::reportViews();
@@ -97,8 +99,9 @@ int reportCommand(const Options& options) {
 
   const auto application = startQtOffScreen();
   const Manifest& manifest = *session.manifest;
-  // Only the attachment has all that a kernel of a folder, or of a saved experiment, needs.
-  std::string target = manifest.isFile() ? options.target : manifest.id;
+  std::string target = manifest.id;
+  if (manifest.isFile()) target = options.target;
+  // An isolated kernel, from a folder or a saved experiment, can be run again only from the report's attachment.
   if (manifest.program.isolated) target = scene.stem() + std::string(kSavedExtension);
   writeFile(options.output, ui::reportHtml(scene, views, target, serialise(attached)));
   if (options.json) {

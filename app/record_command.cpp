@@ -11,12 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// In the kernel's own folder, if `folder` holds that, and named after the GPU.
+/// The path of a recording. If `folder` holds the kernel's own folder, the recording goes there and is named after the
+/// GPU. Otherwise it is KERNEL.json in `folder`.
 fs::path placeFor(const fs::path& folder, const Manifest& manifest, const Profile& profile) {
   std::error_code ignored;
   if (!fs::exists(folder / manifest.id / kManifestName, ignored)) return folder / (manifest.id + ".json");
   const auto stored = std::ranges::find(storedProfiles(), profile.name, &Profile::name);
-  std::string name = stored != storedProfiles().end() ? stored->id : profile.name;
+  std::string name = profile.name;
+  if (stored != storedProfiles().end()) name = stored->id;
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
   fs::create_directories(folder / manifest.id / kRecordingsFolder, ignored);

@@ -20,17 +20,31 @@ struct Report {
   std::optional<Pin> pin{};
   OutputCheck check{};
   std::vector<Fix> fixes{};
-  std::vector<Measurement> fixed{};  ///< Of the first few fixes.
+  std::vector<Measurement> fixed{};  ///< The measurements of the first few fixes.
 
   std::shared_ptr<const Estimate> estimate{};
 
-  std::optional<Timing> timing() const { return measurement ? measurement->timing : std::nullopt; }
-  std::string comparison() const { return pin ? pin->describeAgainst(result.plan, timing()) : ""; }
-  /// Against the file as it is on disk, line ends and all.
+  std::optional<Timing> timing() const {
+    if (!measurement) return std::nullopt;
+    return measurement->timing;
+  }
+
+  std::optional<Timing> timingAfterFix(size_t index) const {
+    if (index >= fixed.size()) return std::nullopt;
+    return fixed[index].timing;
+  }
+
+  std::string comparison() const {
+    if (!pin) return "";
+    return pin->describeAgainst(result.plan, timing());
+  }
+
+  /// The fix as a diff against the file as it is on disk, with that file's own line ends.
   std::string patch(const Fix& fix) const {
     const FileRequest& request = result.plan.manifest->file().request;
-    return fix::unifiedDiff(request.program.source, fix.insertions, request.program.fileName,
-                            request.original ? std::string_view(request.original->bytes) : "");
+    std::string_view bytesOnDisk;
+    if (request.original) bytesOnDisk = request.original->bytes;
+    return fix::unifiedDiff(request.program.source, fix.insertions, request.program.fileName, bytesOnDisk);
   }
 };
 
@@ -48,8 +62,7 @@ Json fixJson(const Report& report, size_t index) {
             {"dynamic_shared_bytes", fix.plan.launch().sharedBytes},
             {"output_unchanged", true},
             {"patch", report.patch(fix)}};
-  if (const auto& timing = index < report.fixed.size() ? report.fixed[index].timing : std::nullopt)
-    json["timing"] = timingJson(*timing);
+  if (const auto timing = report.timingAfterFix(index)) json["timing"] = timingJson(*timing);
   return json;
 }
 
@@ -60,17 +73,17 @@ void printJson(const Report& report) {
   if (report.measurement) addMeasurement(json, manifest, *report.measurement);
   if (const auto timing = report.timing(); timing && report.pin)
     json["pin"] = {{"speed_ratio", report.pin->speedRatio(manifest, *timing)}, {"message", report.comparison()}};
-  if (report.measurement)
-    json["estimate"] =
-        report.estimate ? estimateJson(*report.estimate, report.timing(), report.result.plan.profile) : Json();
+  if (report.measurement) {
+    json["estimate"] = nullptr;
+    if (report.estimate) json["estimate"] = estimateJson(*report.estimate, report.timing(), report.result.plan.profile);
+  }
   json["fixes"] = Json::array();
   for (size_t i = 0; i < report.fixes.size(); ++i) json["fixes"].push_back(fixJson(report, i));
   const OutputCheck& check = report.check;
   if (!check.saved.empty()) json["saved"] = check.saved;
   if (check.compared) json["comparison"] = {{"equal", !check.difference}, {"message", check.message()}};
   if (check.difference)
-    json["comparison"].update({{"buffer", check.difference->buffer},
-                               {"index", check.difference->index ? Json(*check.difference->index) : Json()}});
+    json["comparison"].update({{"buffer", check.difference->buffer}, {"index", valueOrNull(check.difference->index)}});
   if (const auto& writer = check.lastWrite.writer) {
     const Launch& launch = report.result.plan.launch();
     json["comparison"].update({{"thread", launch.block.position(writer->thread)},
@@ -82,11 +95,13 @@ void printJson(const Report& report) {
 
 void printText(const Report& report, const std::string& file) {
   printResult(report.result, file);
+  if (!report.fixes.empty()) fmt::print("\n");
   for (size_t i = 0; i < report.fixes.size(); ++i) {
     const auto before = report.timing();
-    const auto after = i < report.fixed.size() ? report.fixed[i].timing : std::nullopt;
-    fmt::print("{}Fix {}. {}{}\n", i == 0 ? "\n" : "", i + 1, report.fixes[i].summary(),
-               before && after ? ' ' + describeGain(*before, *after) : "");
+    const auto after = report.timingAfterFix(i);
+    std::string summary = report.fixes[i].summary();
+    if (before && after) summary += ' ' + describeGain(*before, *after);
+    fmt::print("Fix {}. {}\n", i + 1, summary);
   }
   if (!report.fixes.empty()) fmt::print("\n{}", report.patch(report.fixes.front()));
   if (report.measurement) printMeasurement(*report.measurement, report.result.plan);
@@ -110,14 +125,13 @@ int finish(const Options& options, const Session& session, const Report& report)
   session.save(saved);
   const bool atFault = refused || report.result.trace.hasError() || report.check.difference ||
                        (report.measurement && report.measurement->kernelAtFault());
-  return atFault ? kKernelAtFault : kDone;
+  return exitStatus(atFault);
 }
 
 Report traced(const Options& options, Session& session, const Plan& plan) {
-  Report report{
-      .result = {.plan = plan,
-                 .trace = traceAndAnalyse(plan.job(), {.allBlocks = options.allBlocks,
-                                                       .allowsUntraceable = options.command != Command::Trace})}};
+  const TraceOptions tracing{.allBlocks = options.allBlocks, .allowsUntraceable = options.command != Command::Trace};
+  Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), tracing)};
+  Report report{.result = std::move(result)};
   if (!plan.profile.rates) fmt::print(stderr, "warpdial: {}\n", caveatOf(plan.profile));
   if (!options.noFixes) report.fixes = findFixes(report.result, session.compiler);
   return report;
@@ -141,16 +155,17 @@ int runCommand(const Options& options) {
   if (measurement.status == Status::Refused) throw Error(measurement.message);
   if (!measurement.message.empty() && (options.json || measurement.timing))
     fmt::print(stderr, "warpdial: {}\n", measurement.message);
-  // The report describes what ran.
+  // If the problem was shrunk, the report describes the smaller one that ran.
   if (measurement.shrunkTo) plan = benchmarker.plan(plan.manifest, *measurement.shrunkTo);
   Report report = traced(options, session, plan);
   if (!measurement.kernelAtFault()) report.check = checkOutputs(options, session, plan);
   if (report.check.difference) measurement = untimed(Status::Wrong, report.check.message());
   if (measurement.estimate && report.result.trace.hasError())
     measurement = untimed(Status::NotTimed, "a kernel with an error gets no estimate");
-  if (measurement.timing)
-    report.estimate =
-        measurement.estimate ? measurement.estimate : benchmarker.estimate(plan.manifest, plan.settings).estimate;
+  if (measurement.timing) {
+    report.estimate = measurement.estimate;
+    if (!report.estimate) report.estimate = benchmarker.estimate(plan.manifest, plan.settings).estimate;
+  }
   report.measurement = measurement;
   report.pin = session.pin(plan);
   for (size_t i = 0; measurement.timing && i < std::min(report.fixes.size(), kMostFixesTimed); ++i)
@@ -165,8 +180,10 @@ int validateCommand(const Options& options) {
   const Device& device = session.benchmarker.device();
   if (plan.experiment.timesAllSteps)
     fail("{} is more than one launch, so it has no counters to compare", plan.manifest->id);
-  if (!device.guarded)
-    fail("the counters need a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
+  if (!device.guarded) {
+    if (device.whyNoGpu.empty()) fail("the counters need a GPU: a stored profile was chosen");
+    fail("the counters need a GPU: {}", device.whyNoGpu);
+  }
   Json json = newDocument();
   const Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
   addResult(json, result);
@@ -183,28 +200,29 @@ int validateCommand(const Options& options) {
 
   Table table{{"counter", "traced", "measured", ""}};
   for (size_t i = 0; i < validation.measured->size(); ++i) {
-    const uint64_t traced = validation.traced.value_or(Counters())[i];
+    std::optional<uint64_t> traced;
+    if (validation.traced) traced = (*validation.traced)[i];
     const uint64_t measured = (*validation.measured)[i];
-    const bool equal = validation.traced && traced == measured;
-    json["counters"].push_back({{"name", kCounterNames.names[i]},
-                                {"traced", validation.traced ? Json(traced) : Json()},
-                                {"measured", measured},
-                                {"equal", equal}});
-    table.push_back({std::string(kCounterNames.names[i]), validation.traced ? grouped(traced) : "none",
-                     grouped(measured), equal ? "equal" : ""});
+    const bool equal = traced == measured;
+    json["counters"].push_back(
+        {{"name", kCounterNames.names[i]}, {"traced", valueOrNull(traced)}, {"measured", measured}, {"equal", equal}});
+    const std::string tracedText = traced ? grouped(*traced) : "none";
+    table.push_back({std::string(kCounterNames.names[i]), tracedText, grouped(measured), equal ? "equal" : ""});
   }
-  const std::string message = validation.traced ? validation.explanation() : validation.problem;
+  std::string message = validation.problem;
+  if (validation.traced) message = validation.explanation();
   json.update({{"agree", validation.traced == validation.measured},
                {"scaled", validation.scaled},
-               {"message", message.empty() ? Json() : Json(message)}});
+               {"message", textOrNull(message)}});
   if (options.json) {
     print(json);
   } else {
-    fmt::print("{} on the {}: {}\n{}{}{}", plan.kernel->name, device.profile.name, describeLaunch(plan.launch()),
-               alignColumns(table, "  "), message, message.empty() ? "" : "\n");
+    fmt::print("{} on the {}: {}\n{}", plan.kernel->name, device.profile.name, describeLaunch(plan.launch()),
+               alignColumns(table, "  "));
+    if (!message.empty()) fmt::print("{}\n", message);
   }
   session.save(session.capture(plan.settings));
-  return session.gate.refuses(result, Gate::Print::Always) || result.trace.hasError() ? kKernelAtFault : kDone;
+  return exitStatus(session.gate.refuses(result, Gate::Print::Always) || result.trace.hasError());
 }
 
 }  // namespace warpdial::app

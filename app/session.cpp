@@ -10,6 +10,13 @@
 namespace warpdial::app {
 namespace {
 
+/// What a command works from where no GPU was found.
+const char* substituteForGpu(const Target& target) {
+  if (target.saved) return "the saved measurements and profile";
+  if (target.file) return "the profile";
+  return "recordings and the profile";
+}
+
 Device deviceFor(const Options& options, Session::Gpu gpu, const Target& target) {
   DeviceRequest request = deviceRequest(options);
   const auto& saved = target.saved;
@@ -20,14 +27,12 @@ Device deviceFor(const Options& options, Session::Gpu gpu, const Target& target)
   Device device = openDevice(request);
   if (device.whyNoGpu.empty()) return device;
   if (saved) device.profile = saved->profile;
-  fmt::print(
-      stderr, "warpdial: {}; using {} of the {}\n", device.whyNoGpu,
-      saved ? "the saved measurements and profile" : (target.file ? "the profile" : "recordings and the profile"),
-      device.profile.name);
+  fmt::print(stderr, "warpdial: {}; using {} of the {}\n", device.whyNoGpu, substituteForGpu(target),
+             device.profile.name);
   return device;
 }
 
-/// A slip of the hand must not replace a source file.
+/// The path that --save writes. Other extensions are refused, so that a typing mistake cannot replace a source file.
 std::filesystem::path savePath(const std::string& given) {
   std::filesystem::path path = given;
   std::error_code ignored;
@@ -40,7 +45,7 @@ std::filesystem::path savePath(const std::string& given) {
 }  // namespace
 
 DeviceRequest deviceRequest(const Options& options) {
-  DeviceRequest request{.id = options.device, .memoryCapBytes = std::nullopt};
+  DeviceRequest request{.id = options.device};
   if (options.memoryCap) request.memoryCapBytes = parseBytes(*options.memoryCap, "--memory-cap");
   if (options.runner)
     request.remote = connectTo(*options.runner, options.runnerPatienceSeconds,
@@ -49,7 +54,7 @@ DeviceRequest deviceRequest(const Options& options) {
 }
 
 BenchmarkOptions benchmarkOptions(const Options& options, const MeasureOptions& measure) {
-  BenchmarkOptions result{.measure = measure, .timeLimitMicroseconds = std::nullopt, .urgency = Urgency::Now};
+  BenchmarkOptions result{.measure = measure};
   if (options.timeLimitSeconds) result.timeLimitMicroseconds = *options.timeLimitSeconds * 1e6;
   return result;
 }
@@ -66,7 +71,8 @@ Session::Session(const Options& given, Gpu gpu)
       wanted->substr(wanted->find('_') + 1, 2) != std::to_string(profile.architecture).substr(0, 2))
     fail("--arch is {}, but the {} is sm_{}; choose the GPU with --device", *wanted, profile.name,
          profile.architecture);
-  manifest = target.file ? openFile(*target.file, profile, compiler) : target.kernel;
+  manifest = target.kernel;
+  if (target.file) manifest = openFile(*target.file, profile, compiler);
   settings = settingsFor(options, target, *manifest);
   if (manifest->isFile()) {
     for (const std::string& note : manifest->file().notes) fmt::print(stderr, "warpdial: {}\n", note);
@@ -74,7 +80,10 @@ Session::Session(const Options& given, Gpu gpu)
 }
 
 std::optional<Pin> Session::pin(const Plan& plan) {
-  if (options.pins.empty()) return target.saved ? target.saved->pin : std::nullopt;
+  if (options.pins.empty()) {
+    if (!target.saved) return std::nullopt;
+    return target.saved->pin;
+  }
   Settings pinned = plan.settings;
   for (const std::string& assignment : options.pins) setKnob(*manifest, assignment, pinned);
   const Measurement measurement =

@@ -20,9 +20,9 @@ struct Session {
   /// The plan's settings with the changes of --pin, timed; or else the saved pin. Fails where they have no timing.
   std::optional<Pin> pin(const Plan& plan);
 
-  /// With all that has been measured, and what a saved target had besides.
+  /// The experiment at those settings, with all that has been measured, and a saved target's pin, sweep and view.
   SavedExperiment capture(const Settings& at) const;
-  /// Only with --save.
+  /// Does nothing without --save.
   void save(const SavedExperiment& saved) const;
 
   const Options& options;

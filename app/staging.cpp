@@ -35,30 +35,43 @@ Selection selectionFor(const Options& options, const std::vector<View>& views, c
   return selection;
 }
 
-/// Those of the curve and of the sweep's rows.
+/// The view that the target was saved with, or the default view.
+SavedView savedViewOf(const Target& target) {
+  if (!target.saved) return {};
+  return target.saved->view;
+}
+
+/// The axis that the kernel opens on, unless its knob has no effect at the plan's settings.
+Axis openingAxis(const Plan& plan) {
+  const Manifest& manifest = *plan.manifest;
+  const bool isIdle = std::ranges::count(idleKnobs(manifest, plan.settings), manifest.opensOn) > 0;
+  if (isIdle) return otherAxis(manifest, manifest.opensOn);
+  return findAxis(manifest, manifest.opensOn);
+}
+
+/// The axis of the curve, and the axis of the sweep's rows.
 std::pair<Axis, Axis> axesFor(const Session& session, const Plan& plan) {
   const Manifest& manifest = *plan.manifest;
-  const auto& saved = session.target.saved;
-  const SavedView view = saved ? saved->view : SavedView();
+  const SavedView view = savedViewOf(session.target);
+  std::vector<SweptAxis> savedSweep;
+  if (session.target.saved) savedSweep = session.target.saved->sweep;
   const auto chosen = [&](size_t index, const Axis& fallback) {
     const auto& over = session.options.over;
-    Axis axis = index < over.size() ? parseSweptAxis(manifest, over[index])
-                                    : withSweptValues(fallback, saved ? saved->sweep : std::vector<SweptAxis>());
+    Axis axis = index < over.size() ? parseSweptAxis(manifest, over[index]) : withSweptValues(fallback, savedSweep);
     std::ranges::sort(axis.knob.stops);
     return axis;
   };
-  const bool usable = std::ranges::count(idleKnobs(manifest, plan.settings), manifest.opensOn) == 0;
-  const Axis usual = usable ? findAxis(manifest, manifest.opensOn) : otherAxis(manifest, manifest.opensOn);
-  const Axis savedAxis = otherAxis(manifest, {}, view.axis);
-  const Axis across = chosen(0, savedAxis.knob.id == view.axis ? savedAxis : usual);
+  Axis preferred = openingAxis(plan);
+  if (const Axis savedAxis = otherAxis(manifest, {}, view.axis); savedAxis.knob.id == view.axis) preferred = savedAxis;
+  const Axis across = chosen(0, preferred);
   return {across, chosen(1, otherAxis(manifest, across.knob.id, view.secondAxis))};
 }
 
 /// Only the bandwidth view needs more of the curve than its present point.
 void measure(Session& session, const std::vector<View>& views, ui::Scene& scene) {
   const Plan& plan = scene.result->plan;
-  if (session.options.over.size() > (has(views, View("sweep")) ? 2 : 1))
-    fail("a plot has one --over, and the sweep view two");
+  const size_t mostAxes = has(views, View("sweep")) ? 2 : 1;
+  if (session.options.over.size() > mostAxes) fail("a plot has one --over, and the sweep view two");
   const auto [across, down] = axesFor(session, plan);
   if (across.knob.id == down.knob.id) fail("--over names {} twice", across.knob.id);
   StudyRequest request{.wanted = ui::studiesFor(views),
@@ -83,14 +96,12 @@ void measure(Session& session, const std::vector<View>& views, ui::Scene& scene)
 ui::Scene stage(Session& session, const std::vector<View>& views) {
   const Options& options = session.options;
   const Plan plan = session.plan();
-  const SavedView view = session.target.saved ? session.target.saved->view : SavedView();
+  const SavedView view = savedViewOf(session.target);
+  const TraceOptions tracing{.allBlocks = options.allBlocks,
+                             .shownBlock = options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))),
+                             .allowsUntraceable = !std::ranges::all_of(views, &View::needsTrace)};
   ui::Scene scene;
-  scene.result = std::make_shared<const Result>(
-      Result{.plan = plan,
-             .trace = traceAndAnalyse(
-                 plan.job(), {.allBlocks = options.allBlocks,
-                              .shownBlock = options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))),
-                              .allowsUntraceable = !std::ranges::all_of(views, &View::needsTrace)})});
+  scene.result = std::make_shared<const Result>(Result{.plan = plan, .trace = traceAndAnalyse(plan.job(), tracing)});
   scene.selection = view.selection;
   scene.selection = selectionFor(options, views, scene);
   if (std::ranges::any_of(views, &View::isTimed)) measure(session, views, scene);
@@ -118,7 +129,7 @@ int statusOf(const Session& session, const ui::Scene& scene) {
     if (finding.isError()) fmt::print(stderr, "{}", findingLine(finding, session.gate.fileOf(result.plan)));
   }
   const bool wrong = !scene.curve.points.empty() && scene.curve.presentMeasurement().kernelAtFault();
-  return result.trace.hasError() || session.gate.refuses(result, Gate::Print::Always) || wrong ? kKernelAtFault : kDone;
+  return exitStatus(result.trace.hasError() || session.gate.refuses(result, Gate::Print::Always) || wrong);
 }
 
 }  // namespace warpdial::app

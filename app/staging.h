@@ -6,13 +6,13 @@
 
 namespace warpdial::app {
 
-/// It traces, and measures what those views need. Options that are not given follow a saved target's view.
+/// Traces the kernel and measures what those views need. Options that are not given follow a saved target's view.
 ui::Scene stage(Session& session, const std::vector<ui::View>& views);
 
-/// With the scene's axes, pin and selection.
+/// The experiment to save, with the scene's axes, pin and selection.
 SavedExperiment captureScene(const Session& session, const ui::Scene& scene);
 
-/// It prints the findings that make it other than kDone.
+/// The exit status for the scene. Prints the findings that make the status other than kDone.
 int statusOf(const Session& session, const ui::Scene& scene);
 
 }  // namespace warpdial::app

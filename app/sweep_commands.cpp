@@ -21,7 +21,7 @@ struct Point {
   Measurement measurement{};
 };
 
-/// Those of --over, or else those that the target was saved with.
+/// The axes of --over, or else those that the target was saved with.
 std::vector<Axis> sweptAxes(const Session& session) {
   const Options& options = session.options;
   std::vector<Axis> axes;
@@ -54,7 +54,7 @@ Point traceAndMeasure(const Session& session, Sweep& sweep, const SweepPoint& va
   return point;
 }
 
-/// The experiment stands at its own settings or, where those are refused, at `fallback`.
+/// Saves the experiment at the session's own settings or, if those are refused, at `fallback`.
 void saveSweep(const Session& session, const std::vector<Axis>& axes, const Settings& fallback) {
   if (session.options.save.empty()) return;
   SavedExperiment saved = session.capture(fallback);
@@ -139,9 +139,11 @@ int sweepCommand(const Options& options) {
   for (const auto& values : points) {
     const size_t done = table.size() - 1;
     const bool stopping = interrupted != 0 && done > 0;
-    if (stopping || (done > 0 && done % 50 == 0))
-      fmt::print(stderr, "{}{} of {} points\n", stopping ? "stopped after " : "", done, points.size());
-    if (stopping) break;
+    if (stopping) {
+      fmt::print(stderr, "stopped after {} of {} points\n", done, points.size());
+      break;
+    }
+    if (done > 0 && done % 50 == 0) fmt::print(stderr, "{} of {} points\n", done, points.size());
     const Point point = traceAndMeasure(session, sweep, values);
     if (point.result && point.measurement.status != Status::Refused && !firstServed)
       firstServed = point.result->plan.settings;
@@ -149,9 +151,11 @@ int sweepCommand(const Options& options) {
     anyFault |= point.measurement.kernelAtFault() || (point.result && point.result->trace.hasError());
     auto& row = table.emplace_back(tableRow(sweep.axes(), point));
     const auto& timing = point.measurement.timing;
-    if (metric)
-      row.insert(row.begin() + std::ssize(values),
-                 timing ? fmt::format("{:.6g}", timing->metricAt(*metric, timing->time.microseconds)) : "");
+    if (metric) {
+      std::string cell;
+      if (timing) cell = fmt::format("{:.6g}", timing->metricAt(*metric, timing->time.microseconds));
+      row.insert(row.begin() + std::ssize(values), cell);
+    }
     if (options.json) json["points"].push_back(pointJson(*session.manifest, sweep.axes(), point));
   }
   json["complete"] = table.size() > points.size();
@@ -163,7 +167,7 @@ int sweepCommand(const Options& options) {
   }
   if (!options.csv.empty()) writeFile(options.csv, toCsv(table));
   saveSweep(session, sweep.axes(), *firstServed);
-  return anyFault ? kKernelAtFault : kDone;
+  return exitStatus(anyFault);
 }
 
 }  // namespace warpdial::app

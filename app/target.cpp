@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// They follow those that the program has.
+/// Appends the command line's compiler flags to those that the program already has.
 void addFlags(const Options& options, Program& program) {
   Program given;
   std::vector<std::string> words;
@@ -34,7 +34,8 @@ void addFlags(const Options& options, Program& program) {
 std::string bytesExpression(const std::string& text, std::string_view option) {
   const bool plain =
       text.find_first_not_of("0123456789.- KMGTiBkb") == std::string::npos && (text.empty() || text[0] <= '9');
-  return plain ? std::to_string(parseBytes(text, option)) : text;
+  if (!plain) return text;
+  return std::to_string(parseBytes(text, option));
 }
 
 bool hasFileOptions(const Options& options) {

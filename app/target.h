@@ -6,7 +6,7 @@
 
 namespace warpdial::app {
 
-/// With the kernels of --kernels and of the standing folders. It warns of any that is left out.
+/// The catalogue, with the kernels of --kernels and of the standing folders. Warns of any kernel that is left out.
 Catalogue catalogueFor(const Options& options);
 /// " --kernels FOLDER", for a command that is suggested.
 std::string folderOptions(const Options& options);
@@ -16,7 +16,7 @@ struct Target {
   // One of the two, with the options applied.
   std::shared_ptr<const Manifest> kernel{};
   std::optional<FileRequest> file{};
-  std::optional<SavedExperiment> saved{};  ///< Where they came from one.
+  std::optional<SavedExperiment> saved{};  ///< The experiment that the target came from, if any.
 };
 
 /// A saved experiment's measurements go into the store.

@@ -28,8 +28,9 @@ std::string findingLine(const Finding& finding, const std::string& file) {
 void printResult(const Result& result, const std::string& file) {
   const Plan& plan = result.plan;
   const Launch& launch = plan.launch();
-  const std::string knobs = describeKnobs(*plan.manifest, plan.settings);
-  fmt::print("{}{}{}\n", plan.kernel->name, knobs.empty() ? "" : ": ", knobs);
+  std::string heading = plan.kernel->name;
+  if (const std::string knobs = describeKnobs(*plan.manifest, plan.settings); !knobs.empty()) heading += ": " + knobs;
+  fmt::print("{}\n", heading);
   if (!plan.manifest->launchesKernel()) return;
   if (plan.manifest->isFile()) printProposals(plan.manifest->file());
   fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
@@ -61,8 +62,10 @@ void printResult(const Result& result, const std::string& file) {
         0)
       fmt::print("  ptxas merged the accesses of line {} into those of another.\n", line);
   }
-  if (const std::string& text = result.trace.printed; !text.empty())
-    fmt::print("\nprintf, in the traced blocks:\n{}{}", text, text.ends_with('\n') ? "" : "\n");
+  if (const std::string& text = result.trace.printed; !text.empty()) {
+    fmt::print("\nprintf, in the traced blocks:\n{}", text);
+    if (!text.ends_with('\n')) fmt::print("\n");
+  }
   if (!result.trace.findings.empty()) fmt::print("\n");
   for (const Finding& finding : result.trace.findings) fmt::print("{}", findingLine(finding, file));
 }
@@ -83,25 +86,27 @@ void printLimits(const Estimate& estimate, const std::optional<Timing>& measured
 void printMeasurement(const Measurement& measurement, const Plan& plan) {
   const auto& timing = measurement.timing;
   if (!timing) {
-    fmt::print("\n{}: {}\n", measurement.status == Status::Wrong ? "Wrong result" : "No bandwidth",
-               measurement.message);
+    const char* heading = measurement.status == Status::Wrong ? "Wrong result" : "No bandwidth";
+    fmt::print("\n{}: {}\n", heading, measurement.message);
     return;
   }
   const double share = 100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond;
-  fmt::print("\n{} {} on the {}{}\n", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin],
-             timing->device, plan.manifest->onChip ? "" : fmt::format(", {:.0f}% of its pin limit", share));
+  fmt::print("\n{} {} on the {}", formatBandwidth(timing->gbPerSecond()), kOriginNames[timing->origin], timing->device);
+  if (!plan.manifest->onChip) fmt::print(", {:.0f}% of its pin limit", share);
+  fmt::print("\n");
   if (const auto& metric = plan.manifest->metric) fmt::print("{}: {}\n", metric->label, formatMetric(*metric, *timing));
   const TimeSpread& time = timing->time;
-  fmt::print(
-      "{} for {}: {} ({} to {}){}\n", formatDuration(time.microseconds), formatBytes(timing->usefulBytes),
-      measurement.estimate ? "from a model, with its error band" : "the median of " + counted(time.samples, "run"),
-      formatDuration(time.lowMicroseconds), formatDuration(time.highMicroseconds),
-      time.throttled ? ", all throttled" : "");
+  std::string method = "the median of " + counted(time.samples, "run");
+  if (measurement.estimate) method = "from a model, with its error band";
+  fmt::print("{} for {}: {} ({} to {})", formatDuration(time.microseconds), formatBytes(timing->usefulBytes), method,
+             formatDuration(time.lowMicroseconds), formatDuration(time.highMicroseconds));
+  if (time.throttled) fmt::print(", all throttled");
+  fmt::print("\n");
   if (measurement.estimate && !plan.profile.calibrated) fmt::print("Note: {}.\n", caveatOf(plan.profile));
   if (timing->basis != BytesBasis::Problem) fmt::print("Those are {}.\n", kBytesBasisTexts[timing->basis]);
   if (const auto& verdict = measurement.verdict) {
-    fmt::print("All {} match {}.\n", counted(verdict->checkedElements, "element"),
-               plan.manifest->expectedOutput() != nullptr ? "the answer" : "the CPU's");
+    const char* reference = plan.manifest->expectedOutput() != nullptr ? "the answer" : "the CPU's";
+    fmt::print("All {} match {}.\n", counted(verdict->checkedElements, "element"), reference);
   } else if (plan.manifest->expectedOutput() != nullptr) {
     fmt::print(
         "The result was not checked: its answer does not hold here, or the launch is too large to trace whole.\n");

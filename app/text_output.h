@@ -7,7 +7,7 @@
 
 namespace warpdial::app {
 
-/// `file` is what its findings are said to be in.
+/// `file` is the file name that the findings are printed with.
 void printResult(const Result& result, const std::string& file);
 /// "kernel.cu:12: advice: …", as a compiler writes it.
 std::string findingLine(const Finding& finding, const std::string& file);

@@ -27,8 +27,13 @@ ui::ExperimentSetup setupFor(Options options) {
   MeasurementStore unused;
   const Target target = targetOf(options, unused);
   setup.catalogue = target.catalogue;
-  setup.manifest = target.kernel ? target.kernel : findKernel(target.catalogue, kFirstKernel);
-  setup.settings = target.kernel ? settingsFor(options, target, *target.kernel) : initialSettings(*setup.manifest);
+  if (target.kernel) {
+    setup.manifest = target.kernel;
+    setup.settings = settingsFor(options, target, *target.kernel);
+  } else {
+    setup.manifest = findKernel(target.catalogue, kFirstKernel);
+    setup.settings = initialSettings(*setup.manifest);
+  }
   setup.file = target.file;
   setup.fileKnobs = options.knobs;
   setup.device = {.id = options.device, .memoryCapBytes = deviceRequest(options).memoryCapBytes};
