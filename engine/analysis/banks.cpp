@@ -17,7 +17,10 @@ bool pairedWith(const Request& request, unsigned distance) {
 unsigned lanesPerPhase(const Request& request, Operation operation, unsigned bytes) {
   if (bytes <= kWordBytes) return kWarpSize;
   const bool merged = operation == Operation::Load && (pairedWith(request, 1) || pairedWith(request, 2));
-  return (bytes == 8 ? 16 : 8) * (merged ? 2 : 1);
+  unsigned lanes = 8;
+  if (bytes == 8) lanes = 16;
+  if (merged) lanes *= 2;
+  return lanes;
 }
 
 /// One to read and one to write.
@@ -49,7 +52,7 @@ void runLockLoop(const Request& request, unsigned bytes, BankUse& use) {
     for (unsigned first = 0; first < kWarpSize; first += use.lanesPerPhase) {
       const LaneMask lanes = left.lanes & firstLanes(use.lanesPerPhase) << first;
       trying |= firstOfEach(left, lanes, [](uint64_t address) { return wordOf(address) % kBanks; });
-      use.wavefronts += lanes != 0 ? kWavefrontsOfSwap : 0;
+      if (lanes != 0) use.wavefronts += kWavefrontsOfSwap;
     }
     left.lanes &= ~firstOfEach(left, trying, wordOf);
   }
@@ -67,12 +70,17 @@ void runSwapLoop(const Request& request, unsigned bytes, BankUse& use) {
 
 BankUse analyseBanks(const Request& request, const Site& site) {
   // Like a store, a matrix load never pairs its lanes.
-  BankUse use =
-      analyseBanks(request, site.countsOnly || site.via == Via::Matrix ? Operation::Store : site.operation, site.bytes);
+  Operation operation = site.operation;
+  if (site.countsOnly || site.via == Via::Matrix) operation = Operation::Store;
+  BankUse use = analyseBanks(request, operation, site.bytes);
   if (!site.isLoop()) return use;
   use.wavefronts = 0;
   use.idealWavefronts *= kWavefrontsOfSwap;
-  (site.via == Via::LockLoop ? runLockLoop : runSwapLoop)(request, site.bytes, use);
+  if (site.via == Via::LockLoop) {
+    runLockLoop(request, site.bytes, use);
+  } else {
+    runSwapLoop(request, site.bytes, use);
+  }
   return use;
 }
 
@@ -101,7 +109,8 @@ BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes
 std::optional<uint64_t> wordInBank(uint64_t address, unsigned bytes, unsigned bank) {
   const uint64_t first = address / kWordBytes;
   const uint64_t word = first + (bank - first) % kBanks;
-  return word <= (address + bytes - 1) / kWordBytes ? std::optional(word) : std::nullopt;
+  if (word > (address + bytes - 1) / kWordBytes) return std::nullopt;
+  return word;
 }
 
 }  // namespace warpdial

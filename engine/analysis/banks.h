@@ -22,7 +22,7 @@ struct BankUse {
   unsigned phaseOf(unsigned lane) const { return lane / lanesPerPhase; }
 };
 
-/// Lanes share a word for free, but for those of an atomic, which count one by one.
+/// Lanes that access the same word cost no more than one lane does, except in an atomic, where each counts.
 BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes);
 
 BankUse analyseBanks(const Request& request, const Site& site);

@@ -64,7 +64,8 @@ void Collector::settleMemos() {
 
 /// Most requests are evenly spaced, and like one that their instruction has made before.
 inline bool Collector::countsAgain(const Site& site, uint32_t instruction, uint64_t first, uint32_t step) {
-  Memo* memo = instruction < memos_.size() ? memos_[instruction].get() : nullptr;
+  if (instruction >= memos_.size()) return false;
+  Memo* memo = memos_[instruction].get();
   const unsigned offset = first % kSectorBytes;
   if (memo == nullptr || memo->step != step || memo->lanes != kAllLanes || !hasLane(memo->knownOffsets, offset) ||
       memo->site != site)
@@ -80,8 +81,7 @@ void Collector::onRequest(const Site& site, const Request& request) {
 
 void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) {
   if (countsAgain(site, instruction, first, site.bytes)) return;
-  Request request{
-      .warp = warp, .lanes = kAllLanes, .instruction = instruction, .step = site.bytes, .pieces = 0, .addresses = {}};
+  Request request{.warp = warp, .lanes = kAllLanes, .instruction = instruction, .step = site.bytes, .addresses = {}};
   for (uint64_t lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = first + lane * site.bytes;
   count(site, request);
 }
@@ -105,8 +105,8 @@ void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uin
   const unsigned offset = base % kSectorBytes;
   Memo::Known& known = memo.known[offset];
   if (!hasLane(memo.knownOffsets, offset)) {
-    known = {.cost = costOf(site, request),
-             .usedBytes = costsSectors(site.space) ? analyseSectors(request, site.bytes).usedBytes : 0};
+    known = {.cost = costOf(site, request)};
+    if (costsSectors(site.space)) known.usedBytes = analyseSectors(request, site.bytes).usedBytes;
     memo.knownOffsets |= 1U << offset;
     if (Cost& worst = memo.row->summary.worst; known.cost.worseThan(worst)) worst = known.cost;
   }
@@ -128,8 +128,7 @@ void Collector::keep(Row& row, const Site& site, const Request& request, Cost co
 }
 
 void Collector::onFault(const Fault& fault) {
-  ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{.first = fault, .block = block_, .count = 0})
-        .first->second.count;
+  ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{.first = fault, .block = block_}).first->second.count;
 }
 
 void Collector::onMerged(int line) {

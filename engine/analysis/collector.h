@@ -30,7 +30,7 @@ class Collector : public TraceObserver {
   bool onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) override;
 
   void absorb(Collector& other);
-  /// The report has its regions already.
+  /// `report` must already have its regions.
   void finish(const Launch& launch, uint64_t staticSharedBytes, TraceReport& report);
 
  private:
@@ -45,13 +45,13 @@ class Collector : public TraceObserver {
     struct Known {
       Cost cost;
       uint64_t usedBytes = 0;
-      uint64_t requests = 0;  ///< That the row does not hold yet.
+      uint64_t requests = 0;  ///< Those not yet added to the row.
     };
     Site site;
     Row* row = nullptr;
     LaneMask lanes = 0;
     uint32_t step = Request::kUneven;
-    LaneAddresses pattern{};    ///< From the first active lane's address.
+    LaneAddresses pattern{};    ///< Relative to the first active lane's address.
     uint32_t knownOffsets = 0;  ///< A bit for each offset of that address in its sector.
     std::array<Known, 32> known{};
 

@@ -34,7 +34,8 @@ uint64_t atomicSectors(const Request& request) {
   uint64_t repeats = 0;
   uint64_t most = 0;
   for (size_t i = 0; i < addresses.size(); ++i) {
-    repeats = i > 0 && addresses[i] == addresses[i - 1] ? repeats + 1 : 1;
+    if (i > 0 && addresses[i] != addresses[i - 1]) repeats = 0;
+    ++repeats;
     if (i > 0 && addresses[i] / kSectorBytes != addresses[i - 1] / kSectorBytes) total += std::exchange(most, 0);
     most = std::max(most, repeats);
   }
@@ -56,7 +57,8 @@ Cost localSectors(const Request& request, unsigned bytes) {
 std::string_view costUnit(Space space) {
   if (space == Space::Image) return {};
   if (space == Space::Constant) return "read";
-  return space == Space::Shared ? "wavefront" : "sector";
+  if (space == Space::Shared) return "wavefront";
+  return "sector";
 }
 
 Cost costOf(const Site& site, const Request& request) {
@@ -83,9 +85,9 @@ Cost costOf(const Site& site, const Request& request) {
                                    }),
             .ideal = use.idealSectors()};
   }
-  return {.actual = site.operation == Operation::Atomic ? std::max<uint64_t>(atomicSectors(request), use.sectors)
-                                                        : use.sectors,
-          .ideal = use.idealSectors()};
+  uint64_t actual = use.sectors;
+  if (site.operation == Operation::Atomic) actual = std::max<uint64_t>(atomicSectors(request), actual);
+  return {.actual = actual, .ideal = use.idealSectors()};
 }
 
 }  // namespace warpdial

@@ -18,7 +18,10 @@ struct Cost {
     loopLoads += other.loopLoads;
     return *this;
   }
-  double ratio() const { return ideal == 0 ? 1 : static_cast<double>(actual) / static_cast<double>(ideal); }
+  double ratio() const {
+    if (ideal == 0) return 1;
+    return static_cast<double>(actual) / static_cast<double>(ideal);
+  }
   bool worseThan(const Cost& other) const {
     return std::pair(actual - ideal, actual) > std::pair(other.actual - other.ideal, other.actual);
   }

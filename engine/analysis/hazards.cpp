@@ -58,20 +58,21 @@ void HazardFinder::syncBlock() {
 void HazardFinder::syncWarp(unsigned warp, LaneMask lanes, bool ordersWrites) {
   if (cells_.empty()) return;
   ++now_;
-  for (LaneOrder* order : {&orders_[warp].reads, ordersWrites ? &orders_[warp].writes : nullptr}) {
-    if (order == nullptr) continue;
+  const auto synchronise = [&](LaneOrder& order) {
     if (lanes == kAllLanes) {
-      order->all = now_;
-      continue;
+      order.all = now_;
+      return;
     }
-    order->known.resize(kWarpSize);
+    order.known.resize(kWarpSize);
     Clock joint{};
     forEachLane(lanes, [&](unsigned lane) {
-      join(joint, order->known[lane]);
+      join(joint, order.known[lane]);
       joint[lane] = now_;
     });
-    forEachLane(lanes, [&](unsigned lane) { order->known[lane] = joint; });
-  }
+    forEachLane(lanes, [&](unsigned lane) { order.known[lane] = joint; });
+  };
+  synchronise(orders_[warp].reads);
+  if (ordersWrites) synchronise(orders_[warp].writes);
 }
 
 void HazardFinder::arrive(uint64_t object, unsigned warp) {
@@ -130,7 +131,8 @@ LaneMask HazardFinder::touchQuietCells(const Touch& touch) {
   extent_ = std::max(extent_, end);
   const bool loads = site.operation == Operation::Load;
   const Time barrier = lastBarrier_;
-  const Time written = loads ? blockStart_ : 0;
+  Time written = 0;
+  if (loads) written = blockStart_;
   const size_t stride = request.step >> cellShift_;
   size_t index = (request.addresses[0] - trace::kFlatBase) >> cellShift_;
   Cell* const cells = cells_.data();
@@ -141,7 +143,7 @@ LaneMask HazardFinder::touchQuietCells(const Touch& touch) {
   for (unsigned lane = 0; lane < kWarpSize; ++lane, ++now.thread, index += stride) {
     Cell& cell = cells[index];
     if (cell.writes[0].time - written >= barrier - written || cell.reads[0].time >= barrier) return kAllLanes << lane;
-    (loads ? cell.reads : cell.writes)[0] = now;
+    cell.historyOf(loads)[0] = now;
   }
   return 0;
 }
@@ -182,12 +184,7 @@ bool HazardFinder::defer(const Touch& touch) {
 void HazardFinder::examineDeferred() {
   const Time present = now_;
   for (const Read& read : std::span(reads_).first(std::exchange(deferred_, 0))) {
-    Request request{.warp = read.warp,
-                    .lanes = read.lanes,
-                    .instruction = 0,
-                    .step = Request::kUneven,
-                    .pieces = 0,
-                    .addresses = {}};
+    Request request{.warp = read.warp, .lanes = read.lanes, .addresses = {}};
     for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = trace::kFlatBase + read.offsets[lane];
     now_ = read.time;
     examine({.site = read.site, .request = request});
@@ -244,14 +241,15 @@ void HazardFinder::examine(const Touch& touch) {
       if (cell.writes[0].time >= lastBarrier_ && !hasLane(touch.silent, lane)) check(cell.writes, now, touch, address);
       if (site.operation != Operation::Load && cell.reads[0].time >= lastBarrier_)
         check(cell.reads, now, touch, address);
-      remember(site.operation == Operation::Load ? cell.reads : cell.writes, now);
+      remember(cell.historyOf(site.operation == Operation::Load), now);
     }
   });
 }
 
 /// An example across warps is the better one, because __syncwarp cannot mend it.
 void HazardFinder::note(const Hazard& hazard) {
-  const int other = hazard.earlier ? hazard.earlier->line : 0;
+  int other = 0;
+  if (hazard.earlier) other = hazard.earlier->line;
   const std::tuple key(!hazard.earlier, std::min(other, hazard.later.line), std::max(other, hazard.later.line),
                        hazard.region);
   Hazard& kept = found_.try_emplace(key, hazard).first->second;

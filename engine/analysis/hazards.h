@@ -39,7 +39,8 @@ class HazardFinder {
   uint64_t extentBytes() const { return extent_; }
 
  private:
-  /// It goes up at every synchronisation, and never starts again: what is older than its block is as if it were not.
+  /// A logical clock that goes up at every synchronisation. It is never reset: an access from before `blockStart_`
+  /// belongs to an earlier block, and is ignored.
   using Time = uint64_t;
   using Clock = std::array<Time, kWarpSize>;
 
@@ -55,8 +56,10 @@ class HazardFinder {
   struct Cell {
     History writes;
     History reads;
+
+    History& historyOf(bool loads) { return loads ? reads : writes; }
   };
-  /// Up to when each lane knows of each other lane's accesses.
+  /// `known[a][b]` is the time before which lane b's accesses are ordered for lane a. `all` is that for the whole warp.
   struct LaneOrder {
     Time all = 0;
     std::vector<Clock> known;
@@ -91,7 +94,7 @@ class HazardFinder {
   uint64_t block_ = 0;
   uint64_t extent_ = 0;
   uint64_t written_ = 0;     ///< The block had written all bytes below this at the last barrier.
-  bool onlyReads_ = true;    ///< Since the last barrier.
+  bool onlyReads_ = true;    ///< There has been no write since the last barrier.
   std::vector<Read> reads_;  ///< The first `deferred_` of them have yet to be examined.
   size_t deferred_ = 0;
   unsigned cellShift_ = 2;  ///< A cell is a word, until some access is narrower.

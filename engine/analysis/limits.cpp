@@ -15,7 +15,7 @@ void checkExtent(std::string_view what, Dim3 extent, Dim3 limit) {
 }
 
 bool registersFit(const CompiledKernel& kernel, uint32_t threads, const Profile& profile) {
-  return computeOccupancy(profile, kernel.resources, {.block = {threads}, .sharedBytes = 0}).blocksPerSm > 0;
+  return computeOccupancy(profile, kernel.resources, {.block = {threads}}).blocksPerSm > 0;
 }
 
 void checkLaunch(const Launch& launch, const Profile& profile) {

@@ -23,12 +23,12 @@ Finding faultInWords(const FaultSummary& summary, const Launch& launch, const Tr
                   formatPosition(launch.grid.position(summary.block), launch.grid));
   const std::string what = fmt::format("{} makes a {}-byte {} {} at {}", who, site.bytes, kSpaceNames[site.space],
                                        kOperationNames[site.operation], report.describeAddress(site, fault.address));
-  const std::string more =
-      summary.count > 1 ? fmt::format(" It happens {} times in the traced blocks.", grouped(summary.count)) : "";
+  std::string more;
+  if (summary.count > 1) more = fmt::format(" It happens {} times in the traced blocks.", grouped(summary.count));
   switch (fault.kind) {
     case Fault::Kind::OutOfBounds: {
-      const std::string extent =
-          site.region == kNoRegion ? "is in no buffer" : "has " + counted(report.regions[site.region].bytes, "byte");
+      std::string extent = "is in no buffer";
+      if (site.region != kNoRegion) extent = "has " + counted(report.regions[site.region].bytes, "byte");
       return {.kind = FindingKind::OutOfBounds,
               .line = site.line,
               .message = fmt::format("{}, which {}.{}", what, extent, more)};
@@ -87,19 +87,20 @@ Finding describeHazard(const Hazard& hazard, const Launch& launch, const TraceRe
                 "Thread {} of block {} {} {}, which nothing has written. Shared memory starts with whatever "
                 "was left in it.",
                 nameOf(later.thread, launch), block, verbOf(later.operation), where),
-            .otherLine = 0,
             .threads = {later.thread},
             .block = hazard.block,
             .region = hazard.region};
   }
-  std::string_view advice =
-      hazard.withinWarp() ? "They are lanes of one warp, but since Volta those need not run in step, and volatile does "
-                            "not make them. Put __syncwarp() between the two, or use shuffles."
-                          : "Put __syncthreads() between the two.";
+  std::string_view advice = "Put __syncthreads() between the two.";
+  if (hazard.withinWarp()) {
+    advice =
+        "They are lanes of one warp, but since Volta those need not run in step, and volatile does "
+        "not make them. Put __syncwarp() between the two, or use shuffles.";
+  }
   const bool oneLine = earlier->line == later.line;
   if (oneLine && earlier->operation == later.operation) advice = "Let one thread write it, or use an atomic.";
-  const std::string_view orAtomic =
-      oneLine && earlier->operation != later.operation ? " If both update it, use an atomic." : "";
+  std::string_view orAtomic;
+  if (oneLine && earlier->operation != later.operation) orAtomic = " If both update it, use an atomic.";
   return {.kind = FindingKind::Race,
           .line = std::min(earlier->line, later.line),
           .message = fmt::format(
@@ -130,11 +131,10 @@ std::optional<Finding> adviseOn(const AccessSummary& access) {
     return costly(FindingKind::Serialised, "Lanes that update one word take turns.");
   }
   if (site.operation == Operation::Atomic && site.space == Space::Shared) {
+    if (!site.isLoop()) return costly(FindingKind::BankConflict, "Lanes that update one bank take turns.");
     return costly(
         FindingKind::BankConflict,
-        site.isLoop()
-            ? "Lanes that update one bank take turns, in a loop: only 32-bit integers have atomics of their own here."
-            : "Lanes that update one bank take turns.");
+        "Lanes that update one bank take turns, in a loop: only 32-bit integers have atomics of their own here.");
   }
   if (site.via == Via::AsyncCopy && site.space == Space::Global && !access.kept.empty() &&
       access.kept[0].request.pieces != 0) {

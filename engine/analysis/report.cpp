@@ -11,16 +11,20 @@ namespace warpdial {
 // A texture's sectors count once for every 8 lanes, which the kernel cannot help.
 bool AccessSummary::isCostly() const {
   if (site.space == Space::Texture) return total.ratio() > 4;
-  return total.ratio() > (costUnit(site.space) == "sector" ? 4.0 / 3 : 1);
+  if (costUnit(site.space) == "sector") return total.ratio() > 4.0 / 3;
+  return total.ratio() > 1;
 }
 
 std::string AccessSummary::describe() const {
   const std::string_view preposition = std::array{"of", "to", "on"}[static_cast<size_t>(site.operation)];
   constexpr std::array kKinds{"", "matrix ", "async ", "", ""};
-  const std::string text = fmt::format("{}{} {}{}", site.writtenBytes != 0 ? "merged " : "",
-                                       site.readOnly ? "read-only" : kSpaceNames[site.space],
-                                       kKinds[static_cast<size_t>(site.via)], kOperationNames[site.operation]);
-  return buffer.empty() ? text : fmt::format("{} {} {}", text, preposition, buffer);
+  std::string_view space = kSpaceNames[site.space];
+  if (site.readOnly) space = "read-only";
+  std::string text;
+  if (site.writtenBytes != 0) text = "merged ";
+  text += fmt::format("{} {}{}", space, kKinds[static_cast<size_t>(site.via)], kOperationNames[site.operation]);
+  if (!buffer.empty()) text += fmt::format(" {} {}", preposition, buffer);
+  return text;
 }
 
 std::string TraceReport::describeAddress(const Site& site, uint64_t address) const {
@@ -48,15 +52,20 @@ Footprint footprintOf(const TraceReport& report, const Launch& launch) {
   for (const AccessSummary& access : report.accesses) {
     const Site& site = access.site;
     if (site.region == kNoRegion || report.regions[site.region].space != Space::Global) continue;
-    const uint64_t used = site.space == Space::Image ? access.laneBytes : access.usedBytes;
+    uint64_t used = access.usedBytes;
+    if (site.space == Space::Image) used = access.laneBytes;
     if (site.operation != Operation::Store) bytes[{site.region, false}] += used;
     if (site.operation != Operation::Load) bytes[{site.region, true}] += used;
   }
   Footprint footprint;
   for (const auto& [key, used] : bytes) {
-    const double most =
-        std::min(scale * static_cast<double>(used), static_cast<double>(report.regions[key.first].bytes));
-    (key.second ? footprint.storedBytes : footprint.loadedBytes) += std::llround(most);
+    const auto [region, stores] = key;
+    const double most = std::min(scale * static_cast<double>(used), static_cast<double>(report.regions[region].bytes));
+    if (stores) {
+      footprint.storedBytes += std::llround(most);
+    } else {
+      footprint.loadedBytes += std::llround(most);
+    }
   }
   return footprint;
 }

@@ -14,7 +14,7 @@ constexpr unsigned kDramPageBytes = 1024;
 struct SectorUse {
   unsigned sectors = 0;
   unsigned lines = 0;
-  unsigned usedBytes = 0;  ///< Distinct ones.
+  unsigned usedBytes = 0;  ///< The distinct bytes that the lanes ask for.
   unsigned pages = 0;
 
   unsigned idealSectors() const { return static_cast<unsigned>(divideUp(usedBytes, kSectorBytes)); }

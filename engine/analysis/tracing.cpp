@@ -41,11 +41,13 @@ class LaunchTrace {
            counted(launch_.warpsPerBlock(), "warp"), grouped(kMaxTracedWarps));
     }
     report_.shownBlock = std::min(options.shownBlock, launch_.grid.count() - 1);
-    sample_ = options.blocks.empty() ? sampleBlocks(launch_.grid, report_.shownBlock) : options.blocks;
+    sample_ = options.blocks;
+    if (sample_.empty()) sample_ = sampleBlocks(launch_.grid, report_.shownBlock);
     if (const auto shown = std::ranges::find(sample_, report_.shownBlock);
         options.stopsWhenCutShort && shown != sample_.end())
       std::iter_swap(sample_.begin(), shown);
-    count_ = options.allBlocks ? launch_.grid.count() : sample_.size();
+    count_ = sample_.size();
+    if (options.allBlocks) count_ = launch_.grid.count();
     workers_.emplace_back(memory, job, step, options, report_.shownBlock);
   }
 
@@ -71,19 +73,25 @@ class LaunchTrace {
   }
 
  private:
+  uint64_t blockAt(uint64_t position) const {
+    if (options_.allBlocks) return position;
+    return sample_[position];
+  }
+
   void addWorkers() {
-    const uint64_t cores = options_.threads != 0 ? options_.threads : std::thread::hardware_concurrency();
+    uint64_t cores = options_.threads;
+    if (cores == 0) cores = std::thread::hardware_concurrency();
     const uint64_t threads = std::min(cores, count_ * launch_.warpsPerBlock() / kWarpsForThread);
     while (workers_.size() < threads) workers_.emplace_back(workers_.front(), options_, report_.shownBlock);
   }
 
   void runRound(Worker& worker) {
     const uint64_t mostBytes = worker.tracer.residentBytes() + kResidentBytes;
-    const uint64_t batch = workers_.size() > 1 ? divideUp(64, launch_.warpsPerBlock()) : 1;
+    uint64_t batch = 1;
+    if (workers_.size() > 1) batch = divideUp(64, launch_.warpsPerBlock());
     try {
       for (uint64_t first = 0; !halted_ && !full_ && (first = next_.fetch_add(batch)) < count_;) {
-        for (uint64_t i = first; i < std::min(first + batch, count_) && !halted_; ++i)
-          runBlock(worker, options_.allBlocks ? i : sample_[i]);
+        for (uint64_t i = first; i < std::min(first + batch, count_) && !halted_; ++i) runBlock(worker, blockAt(i));
         if (worker.tracer.residentBytes() > mostBytes) full_ = true;
       }
     } catch (...) {

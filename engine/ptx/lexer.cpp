@@ -42,9 +42,11 @@ std::string_view Lexer::expectWord() {
 uint64_t Lexer::expectInteger() {
   std::string_view digits = next_.text;
   if (digits.ends_with('U')) digits.remove_suffix(1);
-  int base = digits.starts_with('0') ? 8 : 10;
+  int base = 10;
+  if (digits.starts_with('0')) base = 8;
   if (base == 8 && digits.size() > 2 && std::string_view("xXbB").find(digits[1]) != std::string_view::npos) {
-    base = digits[1] == 'x' || digits[1] == 'X' ? 16 : 2;
+    base = 2;
+    if (digits[1] == 'x' || digits[1] == 'X') base = 16;
     digits.remove_prefix(2);
   }
   uint64_t value = 0;
@@ -59,8 +61,9 @@ void Lexer::skipLine(int line) {
 }
 
 void Lexer::unexpected(std::string_view wanted) const {
-  fail("cannot read the PTX at its line {}: expected {}, found {}", next_.line, wanted,
-       next_.kind == Token::Kind::End ? "the end" : fmt::format("'{}'", next_.text));
+  std::string found = "the end";
+  if (next_.kind != Token::Kind::End) found = fmt::format("'{}'", next_.text);
+  fail("cannot read the PTX at its line {}: expected {}, found {}", next_.line, wanted, found);
 }
 
 void Lexer::skipSpace() {
@@ -102,14 +105,16 @@ void Lexer::advance() {
   }
   const size_t start = at_++;
   if (text_[start] == '"') {
-    while (at_ < text_.size() && text_[at_] != '"') at_ += text_[at_] == '\\' ? 2 : 1;
+    while (at_ < text_.size() && text_[at_] != '"') {
+      if (text_[at_] == '\\') ++at_;  // An escaped character cannot end the string.
+      ++at_;
+    }
     next_ = {.kind = Token::Kind::String, .text = text_.substr(start + 1, at_ - start - 1), .line = line_};
     ++at_;
   } else if (isWordCharacter(text_[start])) {
     at_ = wordEnd(start);
-    next_ = {.kind = isDigit(text_[start]) ? Token::Kind::Number : Token::Kind::Word,
-             .text = text_.substr(start, at_ - start),
-             .line = line_};
+    next_ = {.kind = Token::Kind::Word, .text = text_.substr(start, at_ - start), .line = line_};
+    if (isDigit(text_[start])) next_.kind = Token::Kind::Number;
   } else {
     next_ = {.kind = Token::Kind::Punctuation, .text = text_.substr(start, 1), .line = line_};
   }

@@ -21,10 +21,14 @@ uint64_t Operand::literalAs(Type type) const {
   if (type == Type::F64) return std::bit_cast<uint64_t>(value);
   if (type == Type::F32) return std::bit_cast<uint32_t>(static_cast<float>(value));
   if (kind == Kind::Integer) return bits;
-  return (type == Type::BF16 ? kBfloat : kHalf).encode(value);
+  if (type == Type::BF16) return kBfloat.encode(value);
+  return kHalf.encode(value);
 }
 
-std::string Instruction::mnemonic() const { return modifiers.empty() ? opcode : opcode + '.' + join(modifiers, "."); }
+std::string Instruction::mnemonic() const {
+  if (modifiers.empty()) return opcode;
+  return opcode + '.' + join(modifiers, ".");
+}
 
 bool Instruction::has(std::string_view modifier) const {
   return std::ranges::any_of(modifiers, [&](std::string_view own) { return own.substr(0, own.find(':')) == modifier; });
@@ -32,7 +36,8 @@ bool Instruction::has(std::string_view modifier) const {
 
 const Function* Module::findFunction(std::string_view name) const {
   const auto found = std::ranges::find(functions, name, &Function::name);
-  return found == functions.end() ? nullptr : &*found;
+  if (found == functions.end()) return nullptr;
+  return &*found;
 }
 
 std::set<std::string> Module::reachableFrom(const std::string& name) const {

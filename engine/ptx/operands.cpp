@@ -21,7 +21,8 @@ Operand ofKind(Kind kind, uint64_t bits = 0) {
 
 Operand parseNumber(Lexer& lexer) {
   const std::string_view text = lexer.peek().text;
-  const char marker = text.size() > 2 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : ' ';
+  char marker = ' ';  // The letter after a leading 0, in lower case, as in 0x10 or 0f3F800000.
+  if (text.size() > 2 && text[0] == '0') marker = static_cast<char>(text[1] | 0x20);
   const char* last = text.data() + text.size();
   if (marker == 'f' || marker == 'd') {
     Operand number = ofKind(marker == 'f' ? Kind::Single : Kind::Double);
@@ -68,7 +69,8 @@ Operand parseTerm(Lexer& lexer, int depth) {
   if (lexer.accept("{")) return parseList(lexer, "}", depth);
   if (lexer.accept("(")) {
     Operand list = parseList(lexer, ")", depth);
-    return list.parts.size() == 1 && list.parts[0].isLiteral() ? list.parts[0] : list;
+    if (list.parts.size() == 1 && list.parts[0].isLiteral()) return list.parts[0];
+    return list;
   }
   if (lexer.accept("[")) {
     Operand address = parseList(lexer, "]", depth);
@@ -162,7 +164,8 @@ Variable parseAttributes(Lexer& lexer, StateSpace space) {
     }
   }
   variable.bytes = elements * sizeOf(variable.type);
-  variable.alignment = alignment != 0 ? alignment : variable.bytes;
+  variable.alignment = alignment;
+  if (alignment == 0) variable.alignment = variable.bytes;
   return variable;
 }
 
@@ -183,7 +186,8 @@ std::vector<Variable> parseVariables(Lexer& lexer, StateSpace space, bool inPara
     Variable& variable = variables.emplace_back(common);
     variable.name = lexer.expectWord();
     while (lexer.accept("[")) {
-      const uint64_t length = lexer.peek().text == "]" ? 0 : lexer.expectInteger();
+      uint64_t length = 0;
+      if (lexer.peek().text != "]") length = lexer.expectInteger();
       if (variable.bytes != 0 && length > kMaxVariableBytes / variable.bytes) {
         fail("'{}' is over the limit of {}", plainName(variable.name), formatBytes(kMaxVariableBytes));
       }

@@ -48,7 +48,8 @@ class Scopes {
   };
 
   static std::string unique(std::string_view name, size_t scope) {
-    return scope == 0 ? std::string(name) : fmt::format("{}#{}", name, scope);
+    if (scope == 0) return std::string(name);
+    return fmt::format("{}#{}", name, scope);
   }
 
   std::vector<Scope> scopes_{1};
@@ -69,7 +70,8 @@ class Locations {
     while (lexer.accept(",")) {
       if (lexer.accept("inlined_at")) {
         const Place call = parsePlace(lexer);
-        caller = latest_.contains(call) ? latest_[call] : add(call, 0);
+        if (!latest_.contains(call)) add(call, 0);
+        caller = latest_[call];
       } else {
         lexer.expectWord();
         parseOperand(lexer);
@@ -77,7 +79,8 @@ class Locations {
     }
     const int added = add(place, caller);
     if (place[1] != 0 || caller != 0) current_ = added;
-    place_ = place[1] == 0 ? 0 : all_[added].path;
+    place_ = 0;
+    if (place[1] != 0) place_ = all_[added].path;
   }
 
   int lineIn(uint64_t file, int location) const {
@@ -120,8 +123,11 @@ class Parser {
     while (lexer_.peek().kind != Token::Kind::End) parseDirective();
     for (Function& function : module_.functions) {
       for (Instruction& instruction : function.instructions) {
-        instruction.line =
-            mainFile_.empty() ? instruction.ptxLine : locations_.lineIn(mainFileIndex_, instruction.line);
+        if (mainFile_.empty()) {
+          instruction.line = instruction.ptxLine;
+        } else {
+          instruction.line = locations_.lineIn(mainFileIndex_, instruction.line);
+        }
       }
     }
     return std::move(module_);
@@ -130,7 +136,8 @@ class Parser {
  private:
   std::optional<StateSpace> acceptStateSpace() {
     const std::string_view text = lexer_.peek().text;
-    const auto space = text.starts_with('.') ? kStateSpaceNames.find(text.substr(1)) : std::nullopt;
+    if (!text.starts_with('.')) return std::nullopt;
+    const auto space = kStateSpaceNames.find(text.substr(1));
     if (space) lexer_.take();
     return space;
   }
@@ -157,8 +164,10 @@ class Parser {
       lexer_.skipLine(token.line);
     } else if (name == ".version" || name == ".target" || name == ".address_size") {
       lexer_.skipLine(token.line);
+    } else if (name == ".section") {
+      skipPast("}");
     } else if (name != ".visible" && name != ".extern" && name != ".weak" && name != ".common") {
-      skipPast(name == ".section" ? "}" : ";");
+      skipPast(";");
     }
   }
 
@@ -258,7 +267,8 @@ class Parser {
     Instruction instruction;
     instruction.ptxLine = lexer_.peek().line;
     instruction.line = locations_.current();
-    instruction.place = mainFile_.empty() ? instruction.ptxLine : locations_.place();
+    instruction.place = locations_.place();
+    if (mainFile_.empty()) instruction.place = instruction.ptxLine;
     if (lexer_.accept("@")) instruction.guard = parseOperand(lexer_);
     std::string word(lexer_.expectWord());
     if (lexer_.accept(":")) {

@@ -33,7 +33,8 @@ void Access::locate() {
     bad_ |= request.lanes & LaneMask{leavesArray(request.addresses[lane])} << lane;
   uint64_t all = 0;
   for (const uint64_t address : request.addresses) all |= address;
-  const uint64_t lowBits = anyAlignment ? 0 : site.bytes - 1;
+  uint64_t lowBits = site.bytes - 1;
+  if (anyAlignment) lowBits = 0;
   if (bad_ == 0 && (all & lowBits) == 0) return;
   forEachLane(request.lanes, [&](unsigned lane) {
     const uint64_t address = request.addresses[lane];
@@ -42,10 +43,9 @@ void Access::locate() {
     Site own = site;
     if (op_.array == kNoRegion) own.region = warp_.memory->regionNear({.space = site.space, .address = address});
     if (own.region == kNoRegion && !hasLane(bad_, lane)) return;  // A guessed pointer, which is forgiven.
-    warp_.observer->onFault({.kind = hasLane(bad_, lane) ? Fault::Kind::OutOfBounds : Fault::Kind::Misaligned,
-                             .site = own,
-                             .thread = warp_.thread(lane),
-                             .address = address});
+    Fault fault{.kind = Fault::Kind::Misaligned, .site = own, .thread = warp_.thread(lane), .address = address};
+    if (hasLane(bad_, lane)) fault.kind = Fault::Kind::OutOfBounds;
+    warp_.observer->onFault(fault);
   });
 }
 
@@ -56,8 +56,10 @@ void Access::reportMerged() const {
   const auto bytesAt = [](uint64_t start, unsigned bytes) {
     return static_cast<uint16_t>(((1U << bytes) - 1) << (start % kWidest));
   };
-  const unsigned bytes = op_.merging == Merging::Resized ? op_.machineBytes : site.bytes;
-  const uint64_t start = bytes > site.bytes ? address / bytes * bytes : address;
+  unsigned bytes = site.bytes;
+  if (op_.merging == Merging::Resized) bytes = op_.machineBytes;
+  uint64_t start = address;
+  if (bytes > site.bytes) start = address / bytes * bytes;
 
   AccessedRun& run = accessedRunAt(warp_, address / kWidest);
   const uint16_t wanted = bytesAt(address, site.bytes);
@@ -69,11 +71,9 @@ void Access::reportMerged() const {
     const bool continues = last.instruction == op_.target && last.lanes == request.lanes && last.phase == warp_.phase &&
                            last.start == start;
     merged = continues && (last.used & wanted) == 0;
-    last = {.start = start,
-            .instruction = op_.target,
-            .phase = warp_.phase,
-            .lanes = request.lanes,
-            .used = static_cast<uint16_t>(merged ? last.used | wanted : wanted)};
+    uint16_t used = wanted;
+    if (merged) used |= last.used;
+    last = {.start = start, .instruction = op_.target, .phase = warp_.phase, .lanes = request.lanes, .used = used};
   }
   run.held |= bytesAt(start, bytes);
   if (merged) {
@@ -99,8 +99,8 @@ std::optional<Space> takeAddressSpace(Builder& b, const ptx::Operand& address) {
   if (address.kind != ptx::Operand::Kind::Address) throw Undecodable();
   constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Shared, Space::Constant, Space::Local};
   if (const auto space = b.takeOneOf({"global", "shared", "shared::cta", "const", "local"})) return kSpaces[*space];
-  const auto variable = b.findVariable(address.parts[0].name);
-  return variable ? std::optional(variable->space) : std::nullopt;
+  if (const auto variable = b.findVariable(address.parts[0].name)) return variable->space;
+  return std::nullopt;
 }
 
 Slot addressOf(Builder& b, const ptx::Operand& address) {

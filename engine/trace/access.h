@@ -20,9 +20,15 @@ class Access {
   template <typename Visit>
   void forEachSpace(const Register& base, uint64_t offset, std::optional<Space> space, LaneMask lanes, Visit visit) {
     while (lanes != 0) {
-      site.space = space ? *space : fromGeneric(base[firstLane(lanes)] + offset).space;
-      request.lanes = space ? lanes : lanesIn(site.space, base, offset, lanes);
-      const uint64_t kept = site.space == Space::Global ? ~uint64_t{0} : 0xFFFF'FFFF;
+      if (space) {
+        site.space = *space;
+        request.lanes = lanes;
+      } else {
+        site.space = fromGeneric(base[firstLane(lanes)] + offset).space;
+        request.lanes = lanesIn(site.space, base, offset, lanes);
+      }
+      uint64_t kept = ~uint64_t{0};  // The bits of an address that count: only the low 32 outside global memory.
+      if (site.space != Space::Global) kept = 0xFFFF'FFFF;
       const uint64_t step = base[1] - base[0];
       uint64_t expected = base[0];
       uint64_t differs = request.lanes ^ kAllLanes;
@@ -36,11 +42,13 @@ class Access {
       }
       const uint64_t first = (base[0] + offset) & kept;
       const bool even = differs == 0 && step <= kLongestStep && first + step * kWarpSize <= kept;
-      request.step = even ? static_cast<uint32_t>(step) : Request::kUneven;
-      site.region =
-          op_.array != kNoRegion
-              ? op_.array
-              : warp_.memory->regionNear({.space = site.space, .address = request.addresses[firstLane(request.lanes)]});
+      request.step = Request::kUneven;
+      if (even) request.step = static_cast<uint32_t>(step);
+      site.region = op_.array;
+      if (site.region == kNoRegion) {
+        const uint64_t address = request.addresses[firstLane(request.lanes)];
+        site.region = warp_.memory->regionNear({.space = site.space, .address = address});
+      }
       lanes &= ~request.lanes;
       visit();
     }
@@ -69,8 +77,12 @@ class Access {
     if (!global && region.bytes < site.bytes) return false;
     for (unsigned start = 0; start < kWarpSize; start += kHalf) {
       const uint64_t* addresses = &request.addresses[start];
-      const uint64_t low = global ? addresses[0] : region.base;
-      const uint64_t high = global ? addresses[kHalf - 1] : region.base + region.bytes - site.bytes;
+      uint64_t low = region.base;
+      uint64_t high = region.base + region.bytes - site.bytes;
+      if (global) {
+        low = addresses[0];
+        high = addresses[kHalf - 1];
+      }
       uint64_t outside = 0;
       uint64_t all = 0;
       for (unsigned i = 0; i < kHalf; ++i) {
@@ -87,7 +99,7 @@ class Access {
     return true;
   }
 
-  /// The request, as ptxas has shaped it.
+  /// Tells the observer of the request that the machine code makes, which ptxas may have widened or merged away.
   void report() const {
     if (op_.merging == Merging::None) {
       warp_.observer->onRequest(site, request);
@@ -95,6 +107,7 @@ class Access {
       reportMerged();
     }
   }
+  /// Tells the observer of the access as the program wrote it, to find races. Touch explains the arguments.
   void touch(LaneMask silent = 0, bool swaps = false) {
     if (site.space != Space::Shared && (site.space != Space::Global || site.operation == Operation::Load)) return;
     if (warp_.memory->isGroupScratch(site.region)) {

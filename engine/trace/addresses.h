@@ -23,7 +23,8 @@ inline Location fromGeneric(uint64_t address) {
   return {.space = space, .address = static_cast<uint32_t>(address)};
 }
 
-/// No shared, constant or local address is less. An overrun then still names its array, and every bank keeps its place.
+/// Shared, constant and local addresses start here, not at 0, so that a negative index still lands near its array. It
+/// is a multiple of 128, so every address keeps its bank.
 constexpr uint64_t kFlatBase = 1 << 20;
 
 /// Each global has a slot of its own and starts in its middle, so that any overrun still names the buffer.

@@ -26,7 +26,9 @@ bool Barriers::releaseFull(Warps warps) {
     if (waiting.empty()) continue;
     Warp& warp = waiting.front()->warp();
     const auto threads = static_cast<uint32_t>(warp[waiting.front()->barrier()->in[1]][firstLane(warp.live)]);
-    if (waiting.size() + arrived_[barrier] >= (threads == 0 ? liveWarps : threads / kWarpSize)) {
+    size_t expectedWarps = threads / kWarpSize;
+    if (threads == 0) expectedWarps = liveWarps;
+    if (waiting.size() + arrived_[barrier] >= expectedWarps) {
       if (threads == 0 && arrived_[barrier] == 0) {
         checkMeeting(waiting, warps);
         observer_->onBlockSync();
@@ -43,8 +45,8 @@ bool Barriers::releaseFull(Warps warps) {
   return released;
 }
 
-/// Threads must wait at the same `__syncthreads`, or have finished. One that has gone round it, to code that comes
-/// after it, has not just finished.
+/// Every thread must wait at the same `__syncthreads`, or have exited. A thread that exited after a store that lies
+/// beyond the barrier did not merely return early: it skipped the barrier.
 void Barriers::checkMeeting(const Waiting& waiting, Warps warps) {
   const WarpRunner::Path& first = waiting.front()->paths().front();
   const Op& op = code_->ops[first.at];
@@ -52,7 +54,6 @@ void Barriers::checkMeeting(const Waiting& waiting, Warps warps) {
     observer_->onFault({.kind = kind,
                         .site = {.line = op.line},
                         .thread = waiting.front()->warp().thread(firstLane(first.lanes)),
-                        .address = 0,
                         .otherThread = otherThread,
                         .otherLine = otherLine});
   };
@@ -118,15 +119,17 @@ void Barriers::release(const Waiting& waiting) {
     }
   };
   uint64_t voters = 0;
-  uint64_t ayes = 0;
+  uint64_t trueVotes = 0;
   forEachReduction([&](const Op& op, Warp& warp, LaneMask lanes) {
     voters += std::popcount(lanes);
-    ayes += std::popcount(lanes & warp.lanesWhere(op.in[2]));
+    trueVotes += std::popcount(lanes & warp.lanesWhere(op.in[2]));
   });
   forEachReduction([&](const Op& op, Warp& warp, LaneMask lanes) {
     const auto reduction = static_cast<Reduction>(op.variant);
-    const uint64_t passed = (reduction == Reduction::All ? ayes == voters : ayes > 0) ? 1 : 0;
-    forEachLane(lanes, [&](unsigned lane) { warp[op.out[0]][lane] = reduction == Reduction::Count ? ayes : passed; });
+    uint64_t result = trueVotes;
+    if (reduction == Reduction::All) result = static_cast<uint64_t>(trueVotes == voters);
+    if (reduction == Reduction::Any) result = static_cast<uint64_t>(trueVotes > 0);
+    forEachLane(lanes, [&](unsigned lane) { warp[op.out[0]][lane] = result; });
   });
   for (WarpRunner* runner : waiting) runner->leaveBarrier();
 }

@@ -15,12 +15,15 @@ void countRegisters(const ptx::Operand& operand, std::unordered_map<std::string_
 
 using Roots = std::unordered_map<std::string_view, std::string_view>;
 
-/// Through moves, conversions and sums. A register that gets a value in any other way has no root.
+/// The variable that the instruction's result is derived from, through moves, conversions and sums. A register that
+/// gets a value in any other way has no root.
 std::optional<std::string_view> derivedRoot(const ptx::Instruction& instruction, const Roots& roots) {
   const auto rootOf = [&](const ptx::Operand& operand) -> std::optional<std::string_view> {
     if (operand.kind == Kind::Symbol && !operand.name.starts_with('%')) return operand.name;
-    const auto found = operand.kind == Kind::Register ? roots.find(operand.name) : roots.end();
-    return found == roots.end() ? std::nullopt : std::optional(found->second);
+    if (operand.kind != Kind::Register) return std::nullopt;
+    const auto found = roots.find(operand.name);
+    if (found == roots.end()) return std::nullopt;
+    return found->second;
   };
   const std::string& opcode = instruction.opcode;
   const auto first = rootOf(instruction.operands[1]);
@@ -28,7 +31,8 @@ std::optional<std::string_view> derivedRoot(const ptx::Instruction& instruction,
   const auto last = rootOf(instruction.operands.back());
   if (opcode == "mad") return last;
   if (first && last) return "";
-  if (opcode == "add") return first ? first : last;
+  if (opcode == "add" && first) return first;
+  if (opcode == "add") return last;
   if (opcode == "sub") return first;
   return std::nullopt;
 }
@@ -37,8 +41,10 @@ std::optional<std::string_view> derivedRoot(const ptx::Instruction& instruction,
 Register laneMasks(std::string_view relation) {
   Register masks{};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const LaneMask below = firstLanes(lane + (relation == "le" || relation == "gt" ? 1 : 0));
-    masks[lane] = relation[0] == 'l' ? below : ~below;
+    const bool includesOwn = relation == "le" || relation == "gt";
+    const LaneMask below = firstLanes(lane + toBits(includesOwn));
+    masks[lane] = below;
+    if (relation[0] != 'l') masks[lane] = ~below;
     if (relation == "eq") masks[lane] = LaneMask{1} << lane;
   }
   return masks;
@@ -52,10 +58,15 @@ void findRoots(const ptx::Function& function, Roots& roots) {
       if (instruction.operands.size() < 2 || instruction.operands[0].kind != Kind::Register) continue;
       const auto root = derivedRoot(instruction, roots);
       const auto known = roots.find(instruction.operands[0].name);
-      const bool differs =
-          known != roots.end() && !known->second.empty() && (root ? *root != known->second : round > 0);
-      if (!differs && (known != roots.end() || !root)) continue;
-      roots[instruction.operands[0].name] = differs ? "" : root.value_or("");
+      if (known == roots.end()) {
+        if (!root) continue;
+        roots[instruction.operands[0].name] = *root;
+      } else {
+        // In the first round, a missing root may only mean that its source has not been visited yet.
+        const bool differs = root ? *root != known->second : round > 0;
+        if (known->second.empty() || !differs) continue;
+        known->second = "";
+      }
       ++changes;
     }
     if (round == kMostRounds) {
@@ -77,13 +88,14 @@ Frame::Frame(const ptx::Function& own) : function(&own) {
     if (!instruction.operands.empty() && instruction.operands[0].kind != Kind::Address)
       countRegisters(instruction.operands[0], written);
     if (instruction.opcode == "ld" && instruction.machineBytes == 0U)
-      absentLoads[instruction.has("shared") ? 1 : 0] = true;
+      absentLoads[toBits(instruction.has("shared"))] = true;
   }
 }
 
 unsigned Frame::mentions(const std::string& name) const {
   const auto found = mentioned.find(name);
-  return found == mentioned.end() ? 0 : found->second;
+  if (found == mentioned.end()) return 0;
+  return found->second;
 }
 
 bool Frame::isPredicate(const std::string& name) const {
@@ -146,7 +158,8 @@ ptx::Type Builder::takeType() {
 
 std::optional<Rounding> Builder::takeRounding() {
   const auto index = takeOneOf({"rn", "rz", "rm", "rp"});
-  return index ? std::optional(static_cast<Rounding>(*index)) : std::nullopt;
+  if (!index) return std::nullopt;
+  return static_cast<Rounding>(*index);
 }
 
 void Builder::ignore(std::initializer_list<std::string_view> prefixes) {
@@ -171,11 +184,11 @@ Slot Builder::destination(const ptx::Operand& operand) {
 }
 
 Slot Builder::source(const ptx::Operand& operand, ptx::Type type) {
-  if (operand.isLiteral())
-    return constant(type == ptx::Type::Pred ? toBits(operand.bits != 0) : operand.literalAs(type));
+  if (operand.isLiteral() && type == ptx::Type::Pred) return constant(toBits(operand.bits != 0));
+  if (operand.isLiteral()) return constant(operand.literalAs(type));
   if (operand.kind == Kind::Symbol) {
-    const auto variable = findVariable(operand.name);
-    return variable ? constant(variable->address + operand.bits) : special(operand.name);
+    if (const auto variable = findVariable(operand.name)) return constant(variable->address + operand.bits);
+    return special(operand.name);
   }
   const Slot slot = destination(operand);
   if (!operand.negated) return slot;
@@ -185,14 +198,14 @@ Slot Builder::source(const ptx::Operand& operand, ptx::Type type) {
 
 std::optional<Location> Builder::findVariable(const std::string& name) const {
   const auto local = frame_.locals.find(name);
-  return local != frame_.locals.end() ? Location{.space = Space::Local, .address = local->second}
-                                      : context_.memory.findVariable(name);
+  if (local != frame_.locals.end()) return Location{.space = Space::Local, .address = local->second};
+  return context_.memory.findVariable(name);
 }
 
 int Builder::arrayOf(const ptx::Operand& address) const {
-  const ptx::Operand& base = address.parts[0];
-  const auto root = frame_.roots.find(base.name);
-  const auto variable = findVariable(root == frame_.roots.end() ? base.name : std::string(root->second));
+  std::string name = address.parts[0].name;
+  if (const auto root = frame_.roots.find(name); root != frame_.roots.end()) name = root->second;
+  const auto variable = findVariable(name);
   if (!variable || variable->space != Space::Shared ||
       variable->address >= kFlatBase + context_.memory.staticSharedBytes())
     return kNoRegion;
@@ -202,9 +215,9 @@ int Builder::arrayOf(const ptx::Operand& address) const {
 Slot Builder::special(const std::string& name) {
   const size_t dot = name.find('.');
   const std::string_view base = std::string_view(name).substr(0, dot);
-  if (const size_t found = dot + 2 == name.size() ? kAxisNames.find(name.back()) : 3;
-      dot != std::string::npos && found < 3) {
-    const auto axis = static_cast<unsigned>(found);
+  const bool endsInOneLetter = dot != std::string::npos && dot + 2 == name.size();  // As "%tid.x" does.
+  if (endsInOneLetter && kAxisNames.find(name.back()) < 3) {
+    const auto axis = static_cast<unsigned>(kAxisNames.find(name.back()));
     if (base == "%tid") return slotOf(Special::TidX, axis);
     if (base == "%ctaid") return slotOf(Special::CtaidX, axis);
     if (base == "%ntid") return constant(context_.launch.block[axis]);
@@ -222,10 +235,8 @@ Slot Builder::special(const std::string& name) {
   if (name == "%nwarpid") return constant(context_.launch.warpsPerBlock());
   if (name == "%total_smem_size") return constant(context_.memory.staticSharedBytes() + context_.launch.sharedBytes);
   // The two halves of the address where cooperative groups count the blocks that have arrived.
-  if (name == "%envreg1" || name == "%envreg2") {
-    const uint64_t address = context_.memory.device().gridBarrier();
-    return constant(name == "%envreg1" ? address >> 32 : address & 0xFFFF'FFFF);
-  }
+  if (name == "%envreg1") return constant(context_.memory.device().gridBarrier() >> 32);
+  if (name == "%envreg2") return constant(context_.memory.device().gridBarrier() & 0xFFFF'FFFF);
   if (name == kGroupScratch) return constant(kFlatBase);
   if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
   if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg")) return constant(0);
@@ -274,7 +285,8 @@ void Builder::emitAccess(Handler run, const Op& described) {
       std::tie(common.run, common.guard, common.guardNegated, common.line);
   op.target = context_.code.accesses;
   context_.code.accesses += 2;  // A copy makes two requests.
-                                // Only global memory can carry news of another block.
+
+  // Only global memory can carry news of another block.
   if (op.space.value_or(Space::Global) != Space::Global) op.progress = Progress::None;
   context_.code.polls |= op.progress == Progress::Poll;
   context_.code.merges |= op.merging != Merging::None;
@@ -294,7 +306,8 @@ void Builder::emitPlain(Handler run, ptx::Type type, size_t sources) {
 }
 
 std::span<const ptx::Operand> elementsOf(const ptx::Operand& operand) {
-  return operand.kind == Kind::List ? std::span(operand.parts) : std::span(&operand, 1);
+  if (operand.kind == Kind::List) return operand.parts;
+  return std::span(&operand, 1);
 }
 
 }  // namespace warpdial::trace

@@ -81,6 +81,11 @@ class Builder {
   const ptx::Operand& operand(size_t index) const;
   Slot source(const ptx::Operand& operand, ptx::Type type);
   Slot source(size_t index, ptx::Type type) { return source(operand(index), type); }
+  /// As `source`, for an operand that the instruction may leave out: it is then the constant `fallback`.
+  Slot sourceOr(size_t index, ptx::Type type, uint64_t fallback) {
+    if (index < operandCount()) return source(index, type);
+    return constant(fallback);
+  }
   Slot destination(const ptx::Operand& operand);
   Slot destination() { return destination(operand(0)); }
   Slot constant(uint64_t value) { return context_.slots.constant(value); }
@@ -95,11 +100,11 @@ class Builder {
   /// As emit, into a temporary.
   Slot compute(Handler run, std::initializer_list<Slot> in);
   void move(Slot out, Slot in);
-  /// A register that gets no other value needs no op.
+  /// Sets `result` to a constant. If nothing else writes that register, this takes no op.
   void assignConstant(const ptx::Operand& result, uint64_t value);
   /// Appends `described`, under the instruction's guard and with a number of its own.
   void emitAccess(Handler run, const Op& described);
-  /// Under this predicate alone.
+  /// Appends a branch that is guarded by this predicate, in place of the instruction's guard.
   void emitBranchIf(Slot predicate, bool negated);
 
   /// The commonest form: operand 0 is the result, and the others are sources of one type.

@@ -32,7 +32,8 @@ const Decode* findDecode(const ptx::Instruction& instruction) {
   });
   if (const auto found = floats.find(instruction.opcode); found != floats.end() && isFloat) return &found->second;
   const auto found = others.find(instruction.opcode);
-  return found == others.end() ? nullptr : &found->second;
+  if (found == others.end()) return nullptr;
+  return &found->second;
 }
 
 /// Gives every thread its own copy of `count` bytes of the kernel's parameters, from `offset` on, at in[0].
@@ -101,7 +102,8 @@ class Decoder {
     std::vector<uint32_t> starts;
     for (const ptx::Instruction& instruction : function.instructions) {
       starts.push_back(nextOp());
-      decodeOrDefer(frame, instruction, instruction.line != 0 ? instruction.line : callerLine);
+      const int line = instruction.line != 0 ? instruction.line : callerLine;
+      decodeOrDefer(frame, instruction, line);
       if (code_.ops.size() > kMaxOps)
         throw Untraceable(fmt::format("the kernel is over the tracer's limit of {} instructions", grouped(kMaxOps)));
     }
@@ -114,7 +116,7 @@ class Decoder {
       Op test{.run = testRecursion};
       test.offset = index;
       test.out[0] = slots_.fresh();
-      Op jump{.run = nullptr, .flow = Flow::Branch};
+      Op jump{.flow = Flow::Branch};
       jump.guard = test.out[0];
       jump.target = back;
       code_.ops.insert(code_.ops.end(), {test, jump});
@@ -137,9 +139,11 @@ class Decoder {
       for (Active& active : active_)
         std::erase_if(active.recursions, [&](const auto& call) { return call.second > start; });
       builder.emit(Flow::Unknown).target = static_cast<uint32_t>(code_.unknown.size());
-      code_.unknown.push_back(fmt::format(
-          "{}:{}: the tracer does not know the instruction '{}'{}{} (line {} of the source, {} of the PTX)", fileName_,
-          line, instruction.mnemonic(), problem.reason.empty() ? "" : ": ", problem.reason, line, instruction.ptxLine));
+      std::string reason;
+      if (!problem.reason.empty()) reason = ": " + problem.reason;
+      code_.unknown.push_back(
+          fmt::format("{}:{}: the tracer does not know the instruction '{}'{} (line {} of the source, {} of the PTX)",
+                      fileName_, line, instruction.mnemonic(), reason, line, instruction.ptxLine));
     }
     if (nextOp() > start && code_.ops[start].starts == nullptr) code_.ops[start].starts = &instruction;
   }
@@ -212,10 +216,12 @@ class Decoder {
   }
 
   void decodeCall(Builder& builder, int line) {
-    const size_t nameAt = builder.operand(0).kind == Kind::List ? 1 : 0;
+    const bool hasResults = builder.operand(0).kind == Kind::List;
+    const auto nameAt = static_cast<size_t>(hasResults);  // The callee comes after the results.
     const ptx::Operand& name = builder.operand(nameAt);
-    Call call{.arguments = {}, .line = line};
-    if (nameAt == 1) call.results = addressesOf(builder.operand(0), builder.frame());
+    Call call;
+    call.line = line;
+    if (hasResults) call.results = addressesOf(builder.operand(0), builder.frame());
     if (builder.operandCount() > nameAt + 1) call.arguments = addressesOf(builder.operand(nameAt + 1), builder.frame());
     if (name.kind != Kind::Symbol) {
       callThrough(builder, builder.source(name, ptx::Type::U64), call);
@@ -226,7 +232,9 @@ class Decoder {
       std::vector<Slot> arguments;
       arguments.reserve(call.arguments.size());
       for (const uint64_t address : call.arguments) arguments.push_back(builder.constant(address));
-      if (!callLibrary(builder, name.name, builder.constant(call.results.empty() ? 0 : call.results[0]), arguments))
+      uint64_t result = 0;
+      if (!call.results.empty()) result = call.results[0];
+      if (!callLibrary(builder, name.name, builder.constant(result), arguments))
         throw Undecodable{"it calls " + ptx::plainName(name.name)};
       return;
     }
@@ -289,7 +297,7 @@ class Decoder {
     enter.line = call.line;
     Op leave = enter;
     leave.run = leaveRecursion;
-    Op jump{.run = nullptr, .flow = Flow::Branch};
+    Op jump{.flow = Flow::Branch};
     jump.target = outer.start;
     code_.ops.insert(code_.ops.end(), {enter, jump, leave});
     outer.recursions.emplace_back(enter.offset, nextOp() - 1);

@@ -86,9 +86,9 @@ void DeviceMemory::addModule(size_t module, const ptx::Module& code) {
   for (const ptx::Variable* variable : allVariables(code)) {
     const std::string name = ptx::plainName(variable->name);
     if (variable->space == StateSpace::Global) {
-      const auto buffer = bufferOfVariable(module, variable->name);
-      const size_t index = buffer ? *buffer : addZeroedGlobal(name, variable->bytes);
-      layout.locations[variable->name] = {.space = Space::Global, .address = baseOfGlobal(index)};
+      std::optional<size_t> index = bufferOfVariable(module, variable->name);
+      if (!index) index = addZeroedGlobal(name, variable->bytes);
+      layout.locations[variable->name] = {.space = Space::Global, .address = baseOfGlobal(*index)};
     } else if (variable->space == StateSpace::Const) {
       const uint64_t address = kFlatBase + appendVariable(*variable, layout.constants);
       layout.constantRegions.push_back(
@@ -107,7 +107,8 @@ void DeviceMemory::initialiseVariables(size_t module, const ptx::Module& code) {
       continue;
     std::vector<std::byte> bytes = variable->initial;
     for (const ptx::Relocation& relocation : variable->relocations) {
-      const Location target = locations.contains(relocation.symbol) ? locations.at(relocation.symbol) : Location();
+      Location target;
+      if (locations.contains(relocation.symbol)) target = locations.at(relocation.symbol);
       uint64_t address = target.address + relocation.addend;
       if (relocation.generic) address += windowOf(target.space);
       std::memcpy(&bytes[relocation.offset], &address, std::min(sizeof address, bytes.size() - relocation.offset));
@@ -159,7 +160,9 @@ std::vector<std::byte> DeviceMemory::withPointers(const ArgumentBytes& arguments
 }
 
 const TextureValue* DeviceMemory::texture(uint64_t handle) const {
-  return handle - kTextureHandles < textures_.size() ? &textures_[handle - kTextureHandles] : nullptr;
+  const uint64_t index = handle - kTextureHandles;
+  if (index >= textures_.size()) return nullptr;
+  return &textures_[index];
 }
 
 void DeviceMemory::copy(const CopyStep& step) {
@@ -172,7 +175,8 @@ void DeviceMemory::copy(const CopyStep& step) {
 uint64_t DeviceMemory::allocate(uint64_t bytes) {
   if (!heap_ || bytes > kHeapBytes) return 0;
   const uint64_t start = heapUsed_.fetch_add(roundUp(bytes, 16));
-  return start + bytes <= kHeapBytes ? baseOfGlobal(*heap_) + start : 0;
+  if (start + bytes > kHeapBytes) return 0;
+  return baseOfGlobal(*heap_) + start;
 }
 
 uint64_t DeviceMemory::residentBytes() const {

@@ -50,12 +50,12 @@ class DeviceMemory {
   const TextureValue* texture(uint64_t handle) const;
 
   void copy(const CopyStep& step);
-  /// From the heap of `malloc`; 0 once that is used up. Any thread may call it.
+  /// Allocates from the heap of `malloc`, and returns 0 once that is used up. Any thread may call it.
   uint64_t allocate(uint64_t bytes);
   std::mutex& atomicsMutex() { return atomics_; }
 
   PageArenas& addArenas() { return arenas_.emplace_back(); }
-  /// Of all pages. No thread may be tracing.
+  /// The size of all pages. No thread may be tracing.
   uint64_t residentBytes() const;
   /// From now on every global is lasting. It must be called before the first block whose writes are to be kept.
   void keepAllWrites() { lasting_.assign(lasting_.size(), true); }
@@ -84,7 +84,7 @@ class DeviceMemory {
   uint64_t gridBarrier_ = 0;
 };
 
-/// Those of the module, and those inside its functions.
+/// The variables of the module, and those inside its functions.
 std::vector<const ptx::Variable*> allVariables(const ptx::Module& module);
 
 /// The offset that the variable gets at the end of `space`, which grows to hold it.

@@ -88,10 +88,12 @@ GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait 
     if (turn.progressed) resident.used += turn.instructions;
     tracer_->suspend();
     suspended_.push_back(std::move(resident));
-    return turn.progressed ? Outcome::Progressed : Outcome::Stalled;
+    if (turn.progressed) return Outcome::Progressed;
+    return Outcome::Stalled;
   }
   spare_.push_back(std::move(resident.block));
-  return turn.status == trace::BlockStatus::Finished ? Outcome::Progressed : Outcome::CutShort;
+  if (turn.status == trace::BlockStatus::Finished) return Outcome::Progressed;
+  return Outcome::CutShort;
 }
 
 }  // namespace warpdial

@@ -24,9 +24,9 @@ class GridScheduler {
  private:
   struct Resident {
     trace::Block block;
-    uint64_t used = 0;  ///< Of its budget.
+    uint64_t used = 0;  ///< How much of its budget the block has used.
   };
-  /// What came of giving blocks a turn. The later, the more it says.
+  /// What came of giving blocks a turn. The outcome of several turns is the greatest of theirs.
   enum class Outcome : uint8_t { Stalled, Progressed, CutShort };
 
   Outcome startBlock(uint64_t index, const std::stop_token& stop);
@@ -41,7 +41,7 @@ class GridScheduler {
   Tracer* tracer_;
   uint64_t blockBudget_;
   uint64_t groupEnd_ = 0;   ///< The count of instructions at which the present call of `finish` gives up.
-  uint64_t setUpWork_ = 0;  ///< Making blocks, in the units of a budget.
+  uint64_t setUpWork_ = 0;  ///< The cost of making blocks, in the units of a budget.
   std::deque<Resident> suspended_;
   std::vector<trace::Block> spare_;  ///< Blocks that have ended, whose registers can be used again.
   uint64_t startedBlocks_ = 0;

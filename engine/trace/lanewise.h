@@ -72,15 +72,20 @@ struct Undecodable {
 };
 
 // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types.
+template <typename Signed, typename Make>
+Handler forSignedness(ptx::Type type, Make make) {
+  if (ptx::isSigned(type)) return make(Signed());
+  return make(std::make_unsigned_t<Signed>());
+}
+
 /// Calls `make` with a value of the C++ type that stands for the PTX type.
 template <typename Make>
 Handler forInteger(ptx::Type type, Make make) {
   if (ptx::isFloat(type)) throw Undecodable();
-  const bool isSigned = ptx::isSigned(type);
   switch (ptx::sizeOf(type)) {
-    case 2: return isSigned ? make(int16_t()) : make(uint16_t());
-    case 4: return isSigned ? make(int32_t()) : make(uint32_t());
-    case 8: return isSigned ? make(int64_t()) : make(uint64_t());
+    case 2: return forSignedness<int16_t>(type, make);
+    case 4: return forSignedness<int32_t>(type, make);
+    case 8: return forSignedness<int64_t>(type, make);
     default: throw Undecodable();
   }
 }
@@ -88,7 +93,8 @@ Handler forInteger(ptx::Type type, Make make) {
 /// The 16-bit formats are computed as doubles.
 template <typename Make>
 Handler forFloat(ptx::Type type, Make make) {
-  return type == ptx::Type::F32 ? make(float()) : make(double());
+  if (type == ptx::Type::F32) return make(float());
+  return make(double());
 }
 
 // NOLINTEND(bugprone-branch-clone)
@@ -96,7 +102,8 @@ Handler forFloat(ptx::Type type, Make make) {
 /// The low `bytes` of `bits`, extended to 64 bits.
 inline uint64_t extend(uint64_t bits, unsigned bytes, bool isSigned) {
   const unsigned unused = 64 - 8 * bytes;
-  return isSigned ? static_cast<uint64_t>(static_cast<int64_t>(bits << unused) >> unused) : bits << unused >> unused;
+  if (isSigned) return static_cast<uint64_t>(static_cast<int64_t>(bits << unused) >> unused);
+  return bits << unused >> unused;
 }
 
 }  // namespace warpdial::trace

@@ -10,13 +10,14 @@ namespace {
 template <typename Thing>
 Thing* install(std::atomic<Thing*>& slot, Thing* made) {
   Thing* found = nullptr;
-  return slot.compare_exchange_strong(found, made) ? made : found;
+  if (slot.compare_exchange_strong(found, made)) return made;
+  return found;
 }
 
 template <typename Node>
 Node& nodeAt(std::atomic<Node*>& slot, PageArena& arena) {
-  Node* node = slot.load(std::memory_order_acquire);
-  return node != nullptr ? *node : *install(slot, new (arena.take(sizeof(Node))) Node());
+  if (Node* node = slot.load(std::memory_order_acquire)) return *node;
+  return *install(slot, new (arena.take(sizeof(Node))) Node());
 }
 
 }  // namespace
@@ -89,7 +90,8 @@ void LazyBuffer::write(uint64_t offset, std::span<const std::byte> in, PageArena
   while (!in.empty()) {
     const size_t count = std::min<uint64_t>(in.size(), kPageBytes - offset % kPageBytes);
     std::byte* page = findPage(offset);
-    std::memcpy((page != nullptr ? page : makePage(offset, arena)) + offset % kPageBytes, in.data(), count);
+    if (page == nullptr) page = makePage(offset, arena);
+    std::memcpy(page + offset % kPageBytes, in.data(), count);
     offset += count;
     in = in.subspan(count);
   }

@@ -43,7 +43,8 @@ class LazyBuffer {
     const Middle* middle = top_[page >> (kMiddleBits + kLeafBits)].load(std::memory_order_acquire);
     if (middle == nullptr) return nullptr;
     const Leaf* leaf = (*middle)[page >> kLeafBits & (middle->size() - 1)].load(std::memory_order_acquire);
-    return leaf == nullptr ? nullptr : (*leaf)[page & (leaf->size() - 1)].load(std::memory_order_acquire);
+    if (leaf == nullptr) return nullptr;
+    return (*leaf)[page & (leaf->size() - 1)].load(std::memory_order_acquire);
   }
   std::byte* makePage(uint64_t offset, PageArena& arena);
 
@@ -66,7 +67,7 @@ class LazyBuffer {
   using Leaf = std::array<std::atomic<std::byte*>, 1 << kLeafBits>;
   using Middle = std::array<std::atomic<Leaf*>, 1 << kMiddleBits>;
 
-  /// A stretch that starts out as a stretch of another buffer does.
+  /// A copy that was only noted: these bytes start with the initial contents of a range of `source`.
   struct NotedCopy {
     Buffer source;
     uint64_t from = 0;

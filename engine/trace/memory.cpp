@@ -75,8 +75,13 @@ std::byte* Memory::zeros(unsigned lane) {
     known = 1;
     uint64_t offset = address;
     const int buffer = globalAt(offset, bytes);
-    page = buffer == kNoRegion ? nullptr : pageFor(buffer, offset, writes);
-    at[lane] = page == nullptr ? zeros(lane) : page + address % kPageBytes;
+    page = nullptr;
+    if (buffer != kNoRegion) page = pageFor(buffer, offset, writes);
+    if (page == nullptr) {
+      at[lane] = zeros(lane);
+    } else {
+      at[lane] = page + address % kPageBytes;
+    }
     if (buffer == kNoRegion) {
       if (!forgivesWild_ || regionNear({.space = Space::Global, .address = address}) != kNoRegion)
         good &= ~(LaneMask{1} << lane);
@@ -92,14 +97,16 @@ std::byte* Memory::zeros(unsigned lane) {
 LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, bool writes, LanePointers& at) {
   if (space == Space::Global) return locateGlobal(request, bytes, writes, at);
   std::span<std::byte> all = shared_;
-  if (space == Space::Constant) all = writes ? std::span<std::byte>() : constant_;
+  if (space == Space::Constant) all = constant_;
+  if (space == Space::Constant && writes) all = {};
   uint64_t size = all.size();
   uint64_t step = 0;
   if (space == Space::Local) {
     all = local_;
     size = step = localBytes_;
   }
-  const uint64_t end = size < bytes ? 0 : size - bytes + 1;
+  uint64_t end = 0;  // The first offset at which the access no longer fits.
+  if (size >= bytes) end = size - bytes + 1;
   std::byte* first = all.data() + step * request.warp * kWarpSize;
   LaneMask good = request.lanes;
   forEachLane(request.lanes, [&](unsigned lane) {
@@ -116,8 +123,9 @@ LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, boo
 
 [[gnu::flatten]] std::byte* Memory::locateGlobalRun(uint64_t address, unsigned bytes, bool writes) {
   const uint64_t within = address % kPageBytes;
+  if (within + bytes > kPageBytes) return nullptr;
   uint64_t offset = address;
-  const int buffer = within + bytes > kPageBytes ? kNoRegion : globalAt(offset, bytes);
+  const int buffer = globalAt(offset, bytes);
   if (buffer == kNoRegion) return nullptr;
   if (std::byte* page = pageFor(buffer, offset, writes)) {
     if (offset < kReach)
@@ -148,7 +156,8 @@ bool Memory::write(Location location, unsigned thread, std::span<const std::byte
     uses_[buffer].buffer->write(location.address, in, arenaFor(buffer));
     return true;
   }
-  std::byte* bytes = location.space == Space::Constant ? nullptr : flatAt(location, thread, in.size());
+  if (location.space == Space::Constant) return false;
+  std::byte* bytes = flatAt(location, thread, in.size());
   if (bytes != nullptr) std::ranges::copy(in, bytes);
   return bytes != nullptr;
 }

@@ -45,7 +45,8 @@ class Memory {
   int regionNear(Location location) const {
     if (location.space != Space::Global && location.space != Space::Texture) return variableNear(location);
     const uint64_t slot = globalAround(location.address);
-    return slot < uses_.size() ? static_cast<int>(slot) : kNoRegion;
+    if (slot >= uses_.size()) return kNoRegion;
+    return static_cast<int>(slot);
   }
 
   ElementType elementType(size_t buffer) const { return global(buffer).buffer().rule.type; }
@@ -57,7 +58,8 @@ class Memory {
   std::byte* locateRun(Space space, uint64_t address, unsigned bytes, bool writes) {
     if (space != Space::Global) {
       const bool isFlat = space == Space::Shared || (space == Space::Constant && !writes);
-      return isFlat ? flatAt({.space = space, .address = address}, 0, bytes) : nullptr;
+      if (!isFlat) return nullptr;
+      return flatAt({.space = space, .address = address}, 0, bytes);
     }
     const RecentPage& recent = recentPageFor(address);
     const uint64_t offset = address - recent.address;
@@ -71,7 +73,7 @@ class Memory {
 
   const LazyBuffer& global(size_t index) const { return *uses_[index].buffer; }
 
-  /// Of the pages that this thread has made.
+  /// The size of the pages that this thread has made.
   uint64_t residentBytes() const { return arenas_->passing.usedBytes() + arenas_->lasting.usedBytes(); }
 
  private:
@@ -89,7 +91,10 @@ class Memory {
   };
 
   void placeSharedVariables(const Launch& launch, const CompiledKernel& kernel);
-  PageArena& arenaFor(int global) const { return device_->isLasting(global) ? arenas_->lasting : arenas_->passing; }
+  PageArena& arenaFor(int global) const {
+    if (device_->isLasting(global)) return arenas_->lasting;
+    return arenas_->passing;
+  }
   int variableNear(Location location) const;
   int globalAt(uint64_t& address, size_t bytes);
   std::byte* pageFor(int buffer, uint64_t offset, bool writes);
@@ -99,22 +104,24 @@ class Memory {
     return recentPages_[address / (2 * LazyBuffer::kReach) % recentPages_.size()];
   }
   std::byte* flatAt(Location location, unsigned thread, size_t bytes) {
-    std::span<std::byte> space = location.space == Space::Shared ? shared_ : constant_;
+    std::span<std::byte> space = constant_;
+    if (location.space == Space::Shared) space = shared_;
     if (location.space == Space::Local) space = local_.subspan(thread * localBytes_, localBytes_);
     const uint64_t offset = location.address - kFlatBase;
-    return offset <= space.size() && bytes <= space.size() - offset ? space.data() + offset : nullptr;
+    if (offset > space.size() || bytes > space.size() - offset) return nullptr;
+    return space.data() + offset;
   }
   std::byte* zeros(unsigned lane);
 
   DeviceMemory* device_;
   PageArenas* arenas_;
   std::vector<Region> regions_;  ///< The globals come first.
-  std::vector<Use> uses_;        ///< Of the globals.
+  std::vector<Use> uses_;        ///< One for each global.
 
   std::map<std::string, Location> variables_;
   std::vector<std::byte> parameters_;
   std::vector<std::byte> constant_;
-  // Of the block that is running.
+  // The memory of the block that is running.
   std::span<std::byte> shared_;
   std::span<std::byte> local_;
   uint64_t sharedBytes_ = 0;
@@ -123,7 +130,7 @@ class Memory {
   uint64_t threads_ = 0;
 
   std::optional<int> groupScratch_;
-  bool forgivesWild_;
+  bool forgivesWild_;  ///< The pointers were guessed, so an address that is near no buffer is not a fault.
   std::array<RecentPage, 4> recentPages_{};  ///< They last for one block, since pages are forgotten between blocks.
   alignas(64) std::array<std::byte, kWarpSize * 64> scratch_{};
 };

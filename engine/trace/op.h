@@ -14,8 +14,9 @@
 
 namespace warpdial::trace {
 
-/// Narrow values are kept extended to 64 bits, and predicates as 0 or 1.
+/// One PTX register, with a value for each lane. Narrow values are kept extended to 64 bits, and predicates as 0 or 1.
 using Register = std::array<uint64_t, kWarpSize>;
+/// The index of a register in Warp::registers. Constants and temporaries have slots too.
 using Slot = uint32_t;
 constexpr Slot kNoSlot = ~Slot{0};
 
@@ -27,9 +28,9 @@ struct Code;
 struct AccessedRun {
   static constexpr size_t kRemembered = 2048;
 
-  uint64_t start = 0;
+  uint64_t start = 0;  ///< The address of the run, divided by 16.
   uint32_t phase = 0;  ///< Warp::phase when it was accessed. The entry is void once that has changed.
-  uint16_t held = 0;   ///< A bit for each of the 16 bytes.
+  uint16_t held = 0;   ///< A bit for each of the 16 bytes, set once it has been accessed.
 };
 
 /// The last request of an access that ptxas has widened. Where a loop reads a[i], a[i + 1], … and ptxas has unrolled it
@@ -64,17 +65,19 @@ struct Warp {
   Memory* memory = nullptr;
   TraceObserver* observer = nullptr;
   uint32_t phase = 0;  ///< A number that changes at each barrier.
-  /// What a matrix instruction or a fault adds to the block's budget, beyond the one op that it is.
+  /// Work to charge to the block's budget on top of one unit for each op. Matrix instructions and faults add to it.
   uint64_t extraWork = 0;
   bool yields = false;   ///< The warp has just found that it must wait for another, which should run first.
   bool detailed = true;  ///< The observer wants every request in full: see TraceObserver::takesRuns.
   std::vector<AccessedRun> accessedRuns;
   std::vector<WidenedRequest> widenedRequests;
-  std::array<const Op*, kWarpSize> lastStores{};  ///< Each lane's, to tell whether it went round a barrier.
-  std::vector<std::vector<SavedFrame>> stacks;    ///< Each lane's, for recursion.
+  /// The latest store of each lane. It shows whether a lane that has exited skipped a barrier on its way.
+  std::array<const Op*, kWarpSize> lastStores{};
+  std::vector<std::vector<SavedFrame>> stacks;  ///< The call stack of each lane, used only for recursion.
 
   Register& operator[](Slot slot) { return registers[slot].lanes; }
   unsigned thread(unsigned lane) const { return index * kWarpSize + lane; }
+  /// The lanes in which the predicate register is true.
   LaneMask lanesWhere(Slot predicate) const {
     const Register& values = registers[predicate].lanes;
     LaneMask mask = 0;
@@ -103,6 +106,8 @@ struct Warp {
     }
   }
 };
+
+/// Performs an op for the given lanes of a warp.
 using Handler = void (*)(const Op& op, Warp& warp, LaneMask lanes);
 
 /// What happens after an op.
@@ -121,6 +126,7 @@ enum class Flow : uint8_t {
   Unknown,  ///< The instruction could not be decoded. Its message is Code::unknown[target].
 };
 
+/// What a barrier computes from its threads' predicates: `__syncthreads_count`, `_and` or `_or`.
 enum class Reduction : uint8_t { None, Count, All, Any };
 
 /// The `count` of a Barrier at which all threads must wait at the same instruction, as for `__syncthreads`.
@@ -144,37 +150,39 @@ enum class Progress : uint8_t {
   Poll,  ///< It can see what another block writes: a volatile or acquiring load, or an atomic whose result is used.
 };
 
+/// One step of the tracer. A PTX instruction becomes one op or several.
 struct Op {
-  Handler run = nullptr;
+  Handler run = nullptr;  ///< Null for an op that only directs the flow, or that was hoisted.
   Flow flow = Flow::Next;
-  bool guardNegated = false;
-  uint8_t variant = 0;  ///< Which form of the instruction this is. Each handler numbers its own forms.
-  uint8_t count = 1;    ///< The elements of a vector access.
+  bool guardNegated = false;  ///< The guard is `@!p`, not `@p`.
+  uint8_t variant = 0;        ///< Which form of the instruction this is. Each handler numbers its own forms.
+  uint8_t count = 1;          ///< The elements of a vector access.
   ptx::Type type = ptx::Type::B32;
   std::optional<Space> space{};  ///< Absent for a generic address.
   Merging merging = Merging::None;
-  uint8_t machineBytes = 0;
+  uint8_t machineBytes = 0;  ///< The bytes that each lane moves in the machine code: see Merging::Resized.
   Progress progress = Progress::None;
-  uint8_t onward = 1;  ///< How many ops on the next one is that does anything. Those between were hoisted.
-  Slot guard = kNoSlot;
+  uint8_t onward = 1;    ///< The distance to the next op to run. It is over 1 where hoisted ops are skipped.
+  Slot guard = kNoSlot;  ///< The predicate register that chooses the lanes that run the op.
   std::array<Slot, 8> out{};
   std::array<Slot, 9> in{};
   uint32_t target = 0;  ///< For a branch, where it goes. For an access, its Request::instruction.
   int line = 0;
-  uint64_t offset = 0;
+  uint64_t offset = 0;    ///< Added to the address, or an index into Code::fragments or Code::recursions.
   int array = kNoRegion;  ///< The shared array that the address is known to be derived from.
   uint64_t place = 0;     ///< For a store that other threads could see: its line and column, as one number.
-  const ptx::Instruction* starts = nullptr;  ///< Set on the first op of each instruction.
+  const ptx::Instruction* starts = nullptr;  ///< The PTX instruction, if this is the first of its ops.
 };
 
 [[gnu::always_inline]] inline LaneMask Warp::passingGuard(const Op& op, LaneMask lanes) const {
   if (op.guard == kNoSlot) return lanes;
   const LaneMask set = lanesWhere(op.guard);
-  return lanes & (op.guardNegated ? ~set : set);
+  if (op.guardNegated) return lanes & ~set;
+  return lanes & set;
 }
 
 /// Registers whose values come from the launch. They are the first slots, in this order.
-/// The six from Exchange on hold the operands of a shuffle whose lanes are in different branches.
+/// Exchange is the first of six slots that hold the operands of a shuffle whose lanes are in different branches.
 enum class Special : uint8_t { TidX, TidY, TidZ, CtaidX, CtaidY, CtaidZ, LaneId, WarpId, Clock, Exchange };
 constexpr Slot slotOf(Special special, unsigned axis = 0) { return static_cast<Slot>(special) + axis; }
 
@@ -186,8 +194,8 @@ struct Fragment {
   enum class Element : uint8_t { F16, BF16, TF32, F32, F64, S8, U8, S4, U4, S32 };
   Role role = Role::A;
   Element element = Element::F16;
-  unsigned lines = 0;
-  unsigned length = 0;
+  unsigned lines = 0;   ///< The rows of A or of the accumulator, or the columns of B.
+  unsigned length = 0;  ///< The elements in each line.
   std::vector<Slot> registers;
 };
 
@@ -207,12 +215,13 @@ struct Recursion {
   uint64_t localEnd = 0;
 };
 
+/// A decoded kernel, with what the decoder learnt about it.
 struct Code {
   std::vector<Op> prologue;  ///< Each warp runs these once, before any block.
   std::vector<Op> ops;
   std::vector<Fragment> fragments;
   std::vector<Recursion> recursions;
-  uint32_t accesses = 0;
+  uint32_t accesses = 0;         ///< How many numbers have been given out for Request::instruction.
   int firstReturnAfterWork = 0;  ///< See CompiledKernel.
   bool merges = false;           ///< ptxas has changed at least one access.
   bool readsClock = false;
@@ -221,7 +230,7 @@ struct Code {
   bool hasFence = false;
   bool polls = false;  ///< The kernel has a Progress::Poll, so a block can see what another did, and wait for it.
   bool prints = false;
-  Slot slots = kSpecialSlots;
+  Slot slots = kSpecialSlots;  ///< How many registers each warp needs.
   std::vector<std::pair<Slot, Register>> constants;
   std::vector<std::string> unknown;  ///< The message for each instruction that could not be decoded.
 };

@@ -63,7 +63,7 @@ class Ordering {
     uint32_t counter = 0;
     const auto enter = [&](uint32_t node) {
       ++counter;
-      states_[node] = {.number = counter, .lowest = counter, .edgesFollowed = 0};
+      states_[node] = {.number = counter, .lowest = counter};
       open.push_back(node);
       path.push_back(node);
     };
@@ -72,7 +72,8 @@ class Ordering {
       const uint32_t node = path.back();
       State& state = states_[node];
       if (state.edgesFollowed < 2) {
-        const uint32_t to = state.edgesFollowed++ == 0 ? blocks_[node].taken : blocks_[node].next;
+        const std::array edges{blocks_[node].taken, blocks_[node].next};
+        const uint32_t to = edges[state.edgesFollowed++];
         if (to >= states_.size()) continue;
         if (states_[to].number == 0) enter(to);
         state.lowest = std::min(state.lowest, states_[to].number);
@@ -101,7 +102,7 @@ class Ordering {
         continue;
       }
       const auto latch = static_cast<uint32_t>(blocks_.size());
-      blocks_.push_back({.begin = 0, .end = 0, .taken = kNone, .next = head});
+      blocks_.push_back({.next = head});
       for (const uint32_t node : component) {
         if (blocks_[node].taken == head) blocks_[node].taken = latch;
         if (blocks_[node].next == head) blocks_[node].next = latch;

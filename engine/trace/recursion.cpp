@@ -44,7 +44,8 @@ void enterRecursion(const Op& op, Warp& warp, LaneMask lanes) {
 void testRecursion(const Op& op, Warp& warp, LaneMask lanes) {
   warp.stacks.resize(kWarpSize);
   forEachLane(lanes, [&](unsigned lane) {
-    warp[op.out[0]][lane] = !warp.stacks[lane].empty() && warp.stacks[lane].back().call == op.offset ? 1 : 0;
+    const bool isLatest = !warp.stacks[lane].empty() && warp.stacks[lane].back().call == op.offset;
+    warp[op.out[0]][lane] = static_cast<uint64_t>(isLatest);
   });
 }
 

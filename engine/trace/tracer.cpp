@@ -95,7 +95,9 @@ uint64_t Tracer::runRound(trace::Block& block) {
   uint64_t used = 0;
   for (WarpRunner& runner : block.warps) {
     arrivals_.clear();
-    used += runner.run(runner.spinDetector().isSpinning() ? kSpinningSliceOps : kSliceOps, arrivals_);
+    uint64_t slice = kSliceOps;
+    if (runner.spinDetector().isSpinning()) slice = kSpinningSliceOps;
+    used += runner.run(slice, arrivals_);
     for (const Op* op : arrivals_) block.barriers.arrive(runner, *op);
   }
   instructions_ += used;

@@ -37,13 +37,13 @@ class Tracer {
   bool ordersBlocks() const { return code_->polls || code_->prints; }
   uint64_t registerBytesOfBlock() const { return sizeof(trace::Register) * code_->slots * launch_.warpsPerBlock(); }
 
-  /// By all blocks so far, in the units of a budget.
+  /// The work done by all blocks so far, in the units of a budget.
   uint64_t instructions() const { return instructions_; }
   const std::vector<Region>& regions() const { return memory_.regions(); }
   uint64_t staticSharedBytes() const { return memory_.staticSharedBytes(); }
   /// How often each instruction was issued, by any warp of the blocks so far.
   std::vector<std::pair<const ptx::Instruction*, uint64_t>> issued() const;
-  /// Of the pages that this tracer has made.
+  /// The size of the pages that this tracer has made.
   uint64_t residentBytes() const { return memory_.residentBytes(); }
 
  private:

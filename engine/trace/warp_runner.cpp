@@ -67,11 +67,13 @@ bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
     const auto at = static_cast<uint32_t>(op - ops);
     const LaneMask taking = warp_.passingGuard(*op, path.lanes);
     const bool simple = taking == 0 || (taking == path.lanes && (op->flow == Flow::Branch || op->flow == Flow::Exit));
-    const uint32_t end = simple ? at + 1 : at;
+    uint32_t end = at;
+    if (simple) ++end;
     used += end - path.at + std::exchange(warp_.extraWork, 0);
     ++entries_[path.at];
     --entries_[end];
-    path.at = simple && taking != 0 ? op->target : end;
+    path.at = end;
+    if (simple && taking != 0) path.at = op->target;
     if (!simple) return false;
     if (taking != 0 && op->flow == Flow::Exit) {
       warp_.live &= ~taking;
@@ -88,7 +90,11 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
   // Lanes may spin until others of their own warp have moved on. So, in a warp that has long been split, the path that
   // is next gets a turn now and then.
   constexpr uint32_t kPatience = 256;
-  bool othersTurn = code_->spins && paths_.size() > 1 && ++turn_ % (warp_.yields ? 2 : kPatience) == 0;
+  bool othersTurn = false;
+  if (code_->spins && paths_.size() > 1) {
+    ++turn_;
+    othersTurn = turn_ % kPatience == 0 || (warp_.yields && turn_ % 2 == 0);
+  }
   warp_.yields = false;
   while (used < slice && !warp_.yields && !paths_.empty()) {
     auto first = std::ranges::find(paths_, false, &Path::waiting);
@@ -104,7 +110,8 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
     if (paths_.size() == 1 && !reportsSteps_ && runWhole(slice, used)) continue;
     Path path = *first;
     const auto next = paths_.erase(first);
-    const uint32_t meeting = next == paths_.end() ? ~uint32_t{0} : next->at;
+    uint32_t meeting = ~uint32_t{0};  // Where the next path stands, if there is one.
+    if (next != paths_.end()) meeting = next->at;
     const uint32_t start = path.at;
     for (; path.at != meeting && ops[path.at].flow == Flow::Next; ++path.at) {
       const Op& op = ops[path.at];
@@ -115,10 +122,11 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
     if (code_->polls) spinDetector_.note({ops + start, ops + path.at}, warp_, path.lanes);
     used += path.at - start + 1 + std::exchange(warp_.extraWork, 0);
     ++entries_[start];
-    --entries_[path.at == meeting ? path.at : path.at + 1];
     if (path.at == meeting) {
+      --entries_[path.at];
       add(path);
     } else {
+      --entries_[path.at + 1];
       follow(ops[path.at], path, arrivals);
     }
   }
@@ -222,7 +230,8 @@ bool WarpRunner::releaseCollectives() {
 
 const Op* WarpRunner::barrier() const {
   const auto atBarrier = [&](const Path& path) { return path.waiting && code_->ops[path.at].flow == Flow::Barrier; };
-  return !finished() && std::ranges::all_of(paths_, atBarrier) ? &code_->ops[paths_.front().at] : nullptr;
+  if (finished() || !std::ranges::all_of(paths_, atBarrier)) return nullptr;
+  return &code_->ops[paths_.front().at];
 }
 
 void WarpRunner::leaveBarrier() {

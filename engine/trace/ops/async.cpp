@@ -18,7 +18,8 @@ uint8_t piecesOf(const Request& source, const Register& destinations) {
   return static_cast<uint8_t>(count);
 }
 
-/// `count` bytes go from in[1] to in[0]; those past in[2] are zeros. With a `variant`, they bypass the L1.
+/// Copies `count` bytes from the address in[1] to the address in[0]. Only the first in[2] of them are read, and the
+/// rest are zeros. A `variant` of 1 means that the copy bypasses the L1.
 void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
   std::array<std::array<std::byte, 16>, kWarpSize> data{};
   LaneMask reading = 0;
@@ -107,7 +108,9 @@ void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
 void emitBarrier(Builder& b, Action action, size_t addressAt, Slot operand) {
   takeAddressSpace(b, b.operand(addressAt));
   b.takeType();
-  const Slot out = b.destination(addressAt == 1 ? b.operand(0) : ptx::Operand());
+  ptx::Operand result;  // A sink, unless a result comes before the address.
+  if (addressAt == 1) result = b.operand(0);
+  const Slot out = b.destination(result);
   b.emit(runBarrier, out, {addressOf(b, b.operand(addressAt)), operand}).variant = static_cast<uint8_t>(action);
   b.code().spins |= action >= Action::Test;
 }
@@ -120,11 +123,18 @@ void barrier(Builder& b) {
       b.take("noComplete");
       if (b.instruction().has("expect_tx"))
         throw Undecodable{"it waits for a bulk copy (TMA), which the tracer cannot follow"};
-      emitBarrier(b, b.instruction().has("arrive") ? Action::Arrive : Action::Drop, 1,
-                  b.operandCount() > 2 ? b.source(2, Type::U32) : b.constant(1));
+      if (b.instruction().has("arrive")) {
+        emitBarrier(b, Action::Arrive, 1, b.sourceOr(2, Type::U32, 1));
+      } else {
+        emitBarrier(b, Action::Drop, 1, b.sourceOr(2, Type::U32, 1));
+      }
       break;
     case 3:
-    case 4: emitBarrier(b, b.take("parity") ? Action::TestParity : Action::Test, 1, b.source(2, Type::U64)); break;
+    case 4: {
+      const Action test = b.take("parity") ? Action::TestParity : Action::Test;
+      emitBarrier(b, test, 1, b.source(2, Type::U64));
+      break;
+    }
     default: b.takeAll();
   }
 }
@@ -135,11 +145,11 @@ void copy(Builder& b) {
   if (b.takeOneOf({"commit_group", "wait_group", "wait_all"})) return;
   if (b.take("mbarrier")) {
     b.take("arrive");
-    emitBarrier(b, Action::CopiesArrive, 0, b.constant(b.take("noinc") ? 1 : 0));
+    emitBarrier(b, Action::CopiesArrive, 0, b.constant(toBits(b.take("noinc"))));
     return;
   }
   Op op;
-  op.variant = b.instruction().has("cg") ? 1 : 0;
+  if (b.instruction().has("cg")) op.variant = 1;
   const size_t hints = std::ranges::count(b.instruction().modifiers, "L2::cache_hint");
   takeAddressSpace(b, b.operand(0));
   takeAddressSpace(b, b.operand(1));
@@ -149,10 +159,12 @@ void copy(Builder& b) {
   op.in = {addressOf(b, b.operand(0)), addressOf(b, b.operand(1)), b.constant(bytes)};
   if (b.operandCount() > 3 + hints) {
     const ptx::Operand& extra = b.operand(3);
-    op.in[2] = b.frame().isPredicate(extra.name)
-                   ? b.compute(lanewise([](bool ignores, uint64_t all) { return ignores ? 0 : all; }),
-                               {b.source(extra, Type::Pred), op.in[2]})
-                   : b.source(extra, Type::U32);
+    if (b.frame().isPredicate(extra.name)) {
+      const Handler bytesToRead = lanewise([](bool ignoresSource, uint64_t all) { return ignoresSource ? 0 : all; });
+      op.in[2] = b.compute(bytesToRead, {b.source(extra, Type::Pred), op.in[2]});
+    } else {
+      op.in[2] = b.source(extra, Type::U32);
+    }
   }
   b.emitAccess(runCopy, op);
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/trace/access.h"
+#include "engine/trace/ops/float_steps.h"
 #include "engine/trace/ops/whole_runs.h"
 
 namespace warpdial::trace {
@@ -14,26 +15,39 @@ enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement,
 uint64_t addFloats(Type type, uint64_t x, uint64_t y) {
   if (type == Type::F32) return toBits(fromBits<float>(x) + fromBits<float>(y));
   if (type == Type::F64) return toBits(fromBits<double>(x) + fromBits<double>(y));
-  const SmallFloat format = type == Type::F16 || type == Type::F16x2 ? kHalf : kBfloat;
+  const SmallFloat format = formatOf(type);
   const auto sum = [&](int at) -> uint64_t {
     return format.encode(format.decode(static_cast<uint16_t>(x >> at)) + format.decode(static_cast<uint16_t>(y >> at)));
   };
   return sum(0) | sum(16) << 16;
 }
 
+bool isLess(Type type, uint64_t x, uint64_t y) {
+  if (ptx::isSigned(type)) return static_cast<int64_t>(x) < static_cast<int64_t>(y);
+  return x < y;
+}
+
 uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, uint64_t replacement) {
-  const bool less = ptx::isSigned(type) ? static_cast<int64_t>(operand) < static_cast<int64_t>(old) : operand < old;
+  const bool less = isLess(type, operand, old);
   switch (atomic) {
-    case Atomic::Add: return ptx::isFloat(type) ? addFloats(type, old, operand) : old + operand;
+    case Atomic::Add:
+      if (ptx::isFloat(type)) return addFloats(type, old, operand);
+      return old + operand;
     case Atomic::Count: return old + 1;
     case Atomic::Min: return less ? operand : old;
     case Atomic::Max: return less ? old : operand;
     case Atomic::And: return old & operand;
     case Atomic::Or: return old | operand;
     case Atomic::Xor: return old ^ operand;
-    case Atomic::Increment: return old >= operand ? 0 : old + 1;
-    case Atomic::Decrement: return old == 0 || less ? operand : old - 1;
-    case Atomic::CompareAndSwap: return old == operand ? replacement : old;
+    case Atomic::Increment:
+      if (old >= operand) return 0;
+      return old + 1;
+    case Atomic::Decrement:
+      if (old == 0 || less) return operand;
+      return old - 1;
+    case Atomic::CompareAndSwap:
+      if (old == operand) return replacement;
+      return old;
     case Atomic::Exchange: break;
   }
   return operand;
@@ -42,7 +56,8 @@ uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, u
 Via viaInSharedMemory(Atomic atomic, Type type) {
   if (ptx::sizeOf(type) == 2) return Via::SwapLoop;
   const bool exchanges = atomic == Atomic::Exchange || atomic == Atomic::CompareAndSwap;
-  return ptx::isFloat(type) || (ptx::sizeOf(type) == 8 && !exchanges) ? Via::LockLoop : Via::Plain;
+  if (ptx::isFloat(type) || (ptx::sizeOf(type) == 8 && !exchanges)) return Via::LockLoop;
+  return Via::Plain;
 }
 
 template <typename Bits>
@@ -53,8 +68,8 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
   Access access(op, warp, Operation::Atomic, kSize * op.count);
   access.site.countsOnly = kind == Atomic::Count;
   access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
-    access.site.via =
-        access.site.space == Space::Shared && op.count == 1 ? viaInSharedMemory(kind, op.type) : Via::Plain;
+    access.site.via = Via::Plain;
+    if (access.site.space == Space::Shared && op.count == 1) access.site.via = viaInSharedMemory(kind, op.type);
     access.locate();
     access.report();
     std::unique_lock lock(warp.memory->device().atomicsMutex(), std::defer_lock);
@@ -84,7 +99,8 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
 }
 
 void atomic(Builder& b) {
-  const size_t at = b.opcode() == "atom" ? 1 : 0;
+  const bool hasResult = b.opcode() == "atom";
+  const auto at = static_cast<size_t>(hasResult);  // The address is the operand after the result.
   const auto kind =
       static_cast<Atomic>(b.needOneOf({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
   Op op;
@@ -95,8 +111,9 @@ void atomic(Builder& b) {
   op.array = b.arrayOf(b.operand(at));
   op.place = b.instruction().place;
   const auto operands = elementsOf(b.operand(at + 1));
-  const auto results = at == 1 ? elementsOf(b.operand(0)) : std::span<const ptx::Operand>();
-  if (operands.size() != op.count || (at == 1 && results.size() != op.count) ||
+  std::span<const ptx::Operand> results;
+  if (hasResult) results = elementsOf(b.operand(0));
+  if (operands.size() != op.count || (hasResult && results.size() != op.count) ||
       (ptx::isFloat(op.type) && kind != Atomic::Add))
     throw Undecodable();
 
@@ -104,12 +121,15 @@ void atomic(Builder& b) {
       std::ranges::any_of(results, [&](const ptx::Operand& result) { return b.frame().mentions(result.name) > 1; });
   const bool addsOne = kind == Atomic::Add && !ptx::isFloat(op.type) && ptx::sizeOf(op.type) == 4 &&
                        operands[0].isLiteral() && operands[0].bits == 1;
-  op.progress = used ? Progress::Poll : Progress::Work;
+  op.progress = Progress::Work;
+  if (used) op.progress = Progress::Poll;
   b.code().spins |= used && (kind == Atomic::CompareAndSwap || kind == Atomic::Exchange);
-  op.variant = static_cast<uint8_t>(addsOne && !used ? Atomic::Count : kind);
+  op.variant = static_cast<uint8_t>(kind);
+  if (addsOne && !used) op.variant = static_cast<uint8_t>(Atomic::Count);
   op.in[0] = b.source(b.operand(at).parts[0], Type::U64);
   for (size_t i = 0; i < op.count; ++i) {
-    op.out[i] = at == 1 ? b.destination(results[i]) : kNoSlot;
+    op.out[i] = kNoSlot;
+    if (hasResult) op.out[i] = b.destination(results[i]);
     op.in[1 + i] = b.source(operands[i], op.type);
   }
   if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);

@@ -6,7 +6,16 @@ namespace {
 
 using ptx::Type;
 
-constexpr uint64_t lowBits(uint64_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
+constexpr uint64_t lowBits(uint64_t count) {
+  if (count >= 64) return ~uint64_t{0};
+  return (uint64_t{1} << count) - 1;
+}
+
+/// A count of bits stops at 32 with `.clamp`, and wraps there with `.wrap`.
+uint32_t bitCount(uint32_t count, bool clamps) {
+  if (clamps) return std::min(count, 32U);
+  return count % 32;
+}
 
 /// For instructions whose result does not depend on the width: readers ignore the bits above it.
 Decode anyWidth(size_t sources, Handler run) {
@@ -50,8 +59,9 @@ void funnelShift(Builder& b) {
   const Type type = b.takeType();
   b.emit(lanewise([](uint32_t low, uint32_t high, uint32_t amount, bool isLeft, bool clamps) {
            const uint64_t both = uint64_t{high} << 32 | low;
-           amount = clamps ? std::min(amount, 32U) : amount % 32;
-           return static_cast<uint32_t>(isLeft ? both << amount >> 32 : both >> amount);
+           amount = bitCount(amount, clamps);
+           if (isLeft) return static_cast<uint32_t>(both << amount >> 32);
+           return static_cast<uint32_t>(both >> amount);
          }),
          b.destination(), {b.source(1, type), b.source(2, type), b.source(3, type), left, clamp});
 }
@@ -63,11 +73,18 @@ uint32_t highestBit(T x) {
   return static_cast<uint32_t>(std::bit_width(bits)) - 1;
 }
 
+/// The left shift that would bring the highest bit to the top; all ones if there is no such bit.
+template <typename T>
+uint64_t shiftToTop(T x) {
+  if (highestBit(x) == ~0U) return ~0U;
+  return 8 * sizeof(T) - 1 - highestBit(x);
+}
+
 void findBit(Builder& b) {
   const bool asShift = b.take("shiftamt");
   byWidth(1, [&]<typename T>(T) {
-    return asShift ? lanewise([](T x) { return highestBit(x) == ~0U ? ~0U : 8 * sizeof(T) - 1 - highestBit(x); })
-                   : lanewise([](T x) { return highestBit(x); });
+    if (asShift) return lanewise([](T x) { return shiftToTop(x); });
+    return lanewise([](T x) { return highestBit(x); });
   })(b);
 }
 
@@ -75,10 +92,15 @@ template <typename T>
 uint64_t extractField(T x, uint8_t start, uint8_t length) {
   constexpr unsigned kWidth = 8 * sizeof(T);
   if (length == 0) return 0;
-  const unsigned kept = start >= kWidth ? 0 : std::min<unsigned>(length, kWidth - start);
-  const uint64_t field = kept == 0 ? 0 : toBits(x) >> start & lowBits(kept);
+  unsigned kept = 0;
+  uint64_t field = 0;
+  if (start < kWidth) {
+    kept = std::min<unsigned>(length, kWidth - start);
+    field = toBits(x) >> start & lowBits(kept);
+  }
   const bool negative = std::is_signed_v<T> && (toBits(x) >> std::min(start + length - 1U, kWidth - 1) & 1) != 0;
-  return negative ? field | ~lowBits(kept) : field;
+  if (negative) field |= ~lowBits(kept);
+  return field;
 }
 
 uint64_t insertField(uint64_t field, uint64_t base, uint8_t start, uint8_t length) {
@@ -97,7 +119,8 @@ uint64_t reverseBits(T x) {
 template <typename T>
 T shiftRight(T x, uint32_t amount) {
   if (amount < 8 * sizeof(T)) return static_cast<T>(x >> amount);
-  return std::is_signed_v<T> ? static_cast<T>(x >> (8 * sizeof(T) - 1)) : T{0};
+  if (std::is_signed_v<T>) return static_cast<T>(x >> (8 * sizeof(T) - 1));
+  return 0;
 }
 
 uint32_t permuteBytes(uint32_t low, uint32_t high, uint32_t selectors) {
@@ -105,8 +128,9 @@ uint32_t permuteBytes(uint32_t low, uint32_t high, uint32_t selectors) {
   uint32_t result = 0;
   for (unsigned i = 0; i < 4; ++i) {
     const uint32_t selector = selectors >> (4 * i);
-    const uint32_t byte = bytes >> (8 * (selector & 7)) & 0xFF;
-    result |= ((selector & 8) != 0 ? (byte >> 7) * 0xFF : byte) << (8 * i);
+    uint32_t byte = bytes >> (8 * (selector & 7)) & 0xFF;
+    if ((selector & 8) != 0) byte = (byte >> 7) * 0xFF;  // Its sign bit fills the byte.
+    result |= byte << (8 * i);
   }
   return result;
 }
@@ -114,26 +138,24 @@ uint32_t permuteBytes(uint32_t low, uint32_t high, uint32_t selectors) {
 uint32_t lookUpLogic(uint32_t x, uint32_t y, uint32_t z, uint32_t table) {
   uint32_t result = 0;
   for (unsigned row = 0; row < 8; ++row) {
-    if ((table >> row & 1) != 0)
-      result |= ((row & 4) != 0 ? x : ~x) & ((row & 2) != 0 ? y : ~y) & ((row & 1) != 0 ? z : ~z);
+    // The bits in which an input has the value that this row of the truth table gives it.
+    const auto matching = [row](uint32_t input, unsigned column) { return (row & column) != 0 ? input : ~input; };
+    if ((table >> row & 1) != 0) result |= matching(x, 4) & matching(y, 2) & matching(z, 1);
   }
   return result;
 }
 
 /// The n-th set bit from `base`, upward for a positive `n` and downward for a negative one.
 uint32_t findSetBit(uint32_t mask, uint32_t base, int32_t n) {
-  if (n == 0) return base < 32 && hasLane(mask, base) ? base : ~0U;
-  const int step = n > 0 ? 1 : -1;
+  if (n == 0 && base < 32 && hasLane(mask, base)) return base;
+  if (n == 0) return ~0U;
+  const int step = std::clamp(n, -1, 1);
   for (uint32_t bit = base; bit < 32; bit += step) {
     if (hasLane(mask, bit)) n -= step;
     if (n == 0) return bit;
   }
   return ~0U;
 }
-
-}  // namespace
-
-namespace {
 
 /// szext and bmsk: their counts of bits wrap at 32, or stop there.
 Decode counting(Handler run) {
@@ -145,15 +167,14 @@ Decode counting(Handler run) {
   };
 }
 
-uint32_t bitCount(uint32_t count, bool clamps) { return clamps ? std::min(count, 32U) : count % 32; }
-
 }  // namespace
 
 DecodeTable bitInstructions() {
   return {
       {"szext", counting(lanewise([](uint32_t x, uint32_t count, bool clamps, bool isSigned) {
          const auto bits = static_cast<uint8_t>(bitCount(count, clamps));
-         return isSigned ? extractField(static_cast<int32_t>(x), 0, bits) : extractField(x, 0, bits);
+         if (isSigned) return extractField(static_cast<int32_t>(x), 0, bits);
+         return extractField(x, 0, bits);
        }))},
       {"bmsk", counting(lanewise([](uint32_t at, uint32_t count, bool clamps) {
          return lowBits(bitCount(count, clamps)) << bitCount(at, clamps);

@@ -20,17 +20,27 @@ uint8_t takeOutcomes(Builder& b) {
   if (const auto index = b.takeOneOf({"eq", "ne", "lt", "le", "gt", "ge"})) return kOrdered[*index];
   if (const auto index = b.takeOneOf({"lo", "ls", "hi", "hs"})) return kOrdered[*index + 2];
   if (const auto index = b.takeOneOf({"equ", "neu", "ltu", "leu", "gtu", "geu"})) return kOrdered[*index] | kUnordered;
-  return b.needOneOf({"num", "nan"}) == 0 ? kLess | kEqual | kGreater : kUnordered;
+  if (b.needOneOf({"num", "nan"}) == 0) return kLess | kEqual | kGreater;
+  return kUnordered;
 }
 
-/// 1 or 0. A narrow type is compared within its 64-bit lane, so that a vector of lanes need not be packed and unpacked.
+template <typename T>
+uint8_t outcomeOf(T x, T y) {
+  if (x < y) return kLess;
+  if (x == y) return kEqual;
+  if (x > y) return kGreater;
+  return kUnordered;
+}
+
+/// Returns 1 or 0. A narrow type is compared within its 64-bit lane, so that a vector of lanes need not be packed and
+/// unpacked.
 template <typename T>
 uint64_t isLess(uint64_t x, uint64_t y) {
   if constexpr (sizeof(T) == sizeof x) {
     return toBits(fromBits<T>(x) < fromBits<T>(y));
   } else {
     constexpr uint64_t kMask = (uint64_t{1} << 8 * sizeof(T)) - 1;
-    constexpr uint64_t kSign = std::is_signed_v<T> ? kMask / 2 + 1 : 0;
+    constexpr uint64_t kSign = uint64_t{std::is_signed_v<T>} << (8 * sizeof(T) - 1);
     return (((x ^ kSign) & kMask) - ((y ^ kSign) & kMask)) >> 63;
   }
 }
@@ -52,14 +62,12 @@ class Comparison {
   /// The predicate for one element, or its complement, combined with the last operand where there is one.
   Slot result(unsigned element, bool complement) {
     const auto make = []<typename T>(T) {
-      return lanewise([](T x, T y, uint8_t outcomes) {
-        const uint8_t outcome = x < y ? kLess : (x == y ? kEqual : (x > y ? kGreater : kUnordered));
-        return (outcomes & outcome) != 0;
-      });
+      return lanewise([](T x, T y, uint8_t outcomes) { return (outcomes & outcomeOf(x, y)) != 0; });
     };
-    const Slot holds =
-        b_.compute(ptx::isFloat(type_) ? forFloat(type_, make) : forInteger(type_, make),
-                   {side(1, element), side(2, element), b_.constant(complement ? ~outcomes_ : outcomes_)});
+    const Handler run = ptx::isFloat(type_) ? forFloat(type_, make) : forInteger(type_, make);
+    int wanted = outcomes_;
+    if (complement) wanted = ~wanted;
+    const Slot holds = b_.compute(run, {side(1, element), side(2, element), b_.constant(wanted)});
     if (!logic_) return holds;
     const std::array logic{lanewise([](bool p, bool q) { return p && q; }),
                            lanewise([](bool p, bool q) { return p || q; }),
@@ -70,7 +78,8 @@ class Comparison {
  private:
   Slot side(size_t operand, unsigned element) {
     const Slot value = widen(b_, type_, b_.source(operand, type_), element);
-    return flush_ ? flushSubnormal(b_, type_, value) : value;
+    if (flush_) return flushSubnormal(b_, type_, value);
+    return value;
   }
 
   Builder& b_;
@@ -84,18 +93,20 @@ Handler select() {
   return lanewise([](uint64_t x, uint64_t y, bool first) { return first ? x : y; });
 }
 
-/// Nearly every comparison is one of these, in one op.
+/// Emits one op for the commonest `setp`: two integers and one result. Returns false for any other form.
 bool setPlainPredicate(Builder& b, Type type) {
   if (b.operandCount() != 3 || b.operand(0).kind == ptx::Operand::Kind::Pair || ptx::isFloat(type)) return false;
   const uint8_t outcomes = takeOutcomes(b);
-  const bool swapped = outcomes == kGreater || outcomes == (kGreater | kEqual);
+  size_t left = 1;
+  size_t right = 2;
+  if (outcomes == kGreater || outcomes == (kGreater | kEqual)) std::swap(left, right);
   const Handler run = forInteger(type, [&]<typename T>(T) {
     if (outcomes == kEqual) return lanewise([](uint64_t x, uint64_t y) { return differs<T>(x, y) ^ 1; });
     if (outcomes == (kLess | kGreater)) return lanewise([](uint64_t x, uint64_t y) { return differs<T>(x, y); });
-    return (outcomes & kEqual) != 0 ? lanewise([](uint64_t x, uint64_t y) { return isLess<T>(y, x) ^ 1; })
-                                    : lanewise([](uint64_t x, uint64_t y) { return isLess<T>(x, y); });
+    if ((outcomes & kEqual) != 0) return lanewise([](uint64_t x, uint64_t y) { return isLess<T>(y, x) ^ 1; });
+    return lanewise([](uint64_t x, uint64_t y) { return isLess<T>(x, y); });
   });
-  b.emit(run, b.destination(), {b.source(swapped ? 2 : 1, type), b.source(swapped ? 1 : 2, type)});
+  b.emit(run, b.destination(), {b.source(left, type), b.source(right, type)});
   return true;
 }
 
@@ -109,7 +120,9 @@ void setPredicate(Builder& b) {
     b.move(b.destination(), first);
     return;
   }
-  const Slot second = isPair(type) ? comparison.result(1, false) : comparison.result(0, true);
+  // The second predicate is for the high half of a pair, and otherwise is the complement of the first.
+  const bool forHighHalf = isPair(type);
+  const Slot second = comparison.result(static_cast<unsigned>(forHighHalf), !forHighHalf);
   b.move(b.destination(out.parts[0]), first);
   b.move(b.destination(out.parts[1]), second);
 }
@@ -119,13 +132,15 @@ void setValue(Builder& b) {
   const Type result = b.takeType();
   const Type type = b.takeType();
   Comparison comparison(b, type);
-  uint64_t truth = result == Type::F32 ? toBits(1.0F) : ~uint64_t{0};
-  if (ptx::isSmallFloat(result)) truth = (result == Type::F16 || result == Type::F16x2 ? kHalf : kBfloat).encode(1);
+  uint64_t truth = ~uint64_t{0};
+  if (result == Type::F32) truth = toBits(1.0F);
+  if (ptx::isSmallFloat(result)) truth = formatOf(result).encode(1);
   const auto element = [&](unsigned index) {
     return b.compute(select(), {b.constant(truth), b.constant(0), comparison.result(index, false)});
   };
-  const Slot low = element(0);
-  b.move(b.destination(), isPair(type) ? packPair(b, low, element(1)) : low);
+  Slot value = element(0);
+  if (isPair(type)) value = packPair(b, value, element(1));
+  b.move(b.destination(), value);
 }
 
 void selectByPredicate(Builder& b) {
@@ -138,9 +153,9 @@ void selectBySign(Builder& b) {
   const Type signType = b.takeType();
   Slot sign = b.source(3, signType);
   if (b.take("ftz")) sign = flushSubnormal(b, signType, sign);
-  const Slot first = b.compute(
-      signType == Type::F32 ? lanewise([](float x) { return x >= 0; }) : lanewise([](int32_t x) { return x >= 0; }),
-      {sign});
+  Handler isNotNegative = lanewise([](int32_t x) { return x >= 0; });
+  if (signType == Type::F32) isNotNegative = lanewise([](float x) { return x >= 0; });
+  const Slot first = b.compute(isNotNegative, {sign});
   b.emit(select(), b.destination(), {b.source(1, type), b.source(2, type), first});
 }
 

@@ -8,8 +8,11 @@ namespace {
 
 using ptx::Type;
 
-uint64_t largestOf(Type type) { return ~uint64_t{0} >> (64 - 8 * ptx::sizeOf(type) + (ptx::isSigned(type) ? 1 : 0)); }
-uint64_t smallestOf(Type type) { return ptx::isSigned(type) ? ~largestOf(type) : 0; }
+uint64_t largestOf(Type type) { return ~uint64_t{0} >> (64 - 8 * ptx::sizeOf(type) + toBits(ptx::isSigned(type))); }
+uint64_t smallestOf(Type type) {
+  if (ptx::isSigned(type)) return ~largestOf(type);
+  return 0;
+}
 
 Handler extension(Type type) {
   if (type == Type::S8) return lanewise([](int8_t x) { return x; });
@@ -19,13 +22,14 @@ Handler extension(Type type) {
 
 void integerToInteger(Builder& b, Type to, Type from) {
   if (!b.take("sat")) {
-    const bool widens = ptx::sizeOf(to) > ptx::sizeOf(from);
-    b.emitPlain(extension(widens ? from : to), from, 1);
+    Type narrower = to;
+    if (ptx::sizeOf(from) < ptx::sizeOf(to)) narrower = from;
+    b.emitPlain(extension(narrower), from, 1);
     return;
   }
   b.emit(lanewise([](uint64_t x, bool isSigned, int64_t low, uint64_t high) {
-           return isSigned && static_cast<int64_t>(x) < 0 ? toBits(std::max(static_cast<int64_t>(x), low))
-                                                          : std::min(x, high);
+           if (isSigned && static_cast<int64_t>(x) < 0) return toBits(std::max(static_cast<int64_t>(x), low));
+           return std::min(x, high);
          }),
          b.destination(),
          {b.compute(extension(from), {b.source(1, from)}), b.constant(toBits(ptx::isSigned(from))),
@@ -36,8 +40,8 @@ void integerToFloat(Builder& b, Type to, Type from) {
   const Rounding rounding = b.takeRounding().value_or(Rounding::Nearest);
   b.take("ftz");
   const Handler run = forFloat(to, [&]<typename T>(T) {
-    return ptx::isSigned(from) ? lanewise([](int64_t x) { return static_cast<T>(x); })
-                               : lanewise([](uint64_t x) { return x == 0 ? T{0} : static_cast<T>(x); });
+    if (ptx::isSigned(from)) return lanewise([](int64_t x) { return static_cast<T>(x); });
+    return lanewise([](uint64_t x) { return x == 0 ? T{0} : static_cast<T>(x); });
   });
   Slot value = computeRounded(b, rounding, run, {b.compute(extension(from), {b.source(1, from)})});
   if (b.take("sat")) value = saturateToUnit(b, to, value);
@@ -48,7 +52,8 @@ void integerToFloat(Builder& b, Type to, Type from) {
 Slot sourceAsDouble(Builder& b, size_t operand, Type from, bool flush, std::optional<size_t> toWhole) {
   Slot value = widen(b, from, b.source(operand, from), 0);
   if (from == Type::F32) {
-    value = b.compute(lanewise([](float x) { return double{x}; }), {flush ? flushSubnormal(b, from, value) : value});
+    if (flush) value = flushSubnormal(b, from, value);
+    value = b.compute(lanewise([](float x) { return double{x}; }), {value});
   }
   if (!toWhole) return value;
   return b.compute(lanewise([](double x, Rounding mode) { return roundToInteger(x, mode); }),
@@ -58,12 +63,14 @@ Slot sourceAsDouble(Builder& b, size_t operand, Type from, bool flush, std::opti
 void floatToInteger(Builder& b, Type to, Type from) {
   const size_t rounding = b.needOneOf({"rni", "rzi", "rmi", "rpi"});
   b.take("sat");  // This conversion always saturates.
-  const uint64_t notANumber = from == Type::F64 || ptx::sizeOf(to) == 8 ? uint64_t{1} << (8 * ptx::sizeOf(to) - 1) : 0;
+  uint64_t notANumber = 0;
+  if (from == Type::F64 || ptx::sizeOf(to) == 8) notANumber = uint64_t{1} << (8 * ptx::sizeOf(to) - 1);
   b.emit(lanewise([](double x, int64_t low, uint64_t high, uint64_t ifNan) {
            if (std::isnan(x)) return ifNan;
            if (x <= static_cast<double>(low)) return toBits(low);
            if (x >= static_cast<double>(high)) return high;
-           return x < 0 ? toBits(static_cast<int64_t>(x)) : static_cast<uint64_t>(x);
+           if (x < 0) return toBits(static_cast<int64_t>(x));
+           return static_cast<uint64_t>(x);
          }),
          b.destination(),
          {sourceAsDouble(b, 1, from, b.take("ftz"), rounding), b.constant(smallestOf(to)), b.constant(largestOf(to)),
@@ -82,27 +89,37 @@ void floatToFloat(Builder& b, Type to, Type from) {
     if (relu) value = zeroNegative(b, Type::F64, value);
     if (to != Type::F32) return narrow(b, to, value, rounding);
     value = computeRounded(b, rounding, lanewise([](double x) { return static_cast<float>(x); }), {value});
-    return flush ? flushSubnormal(b, to, value) : value;
+    if (flush) return flushSubnormal(b, to, value);
+    return value;
   };
-  const Slot first = element(1);
-  b.move(b.destination(), isPair(to) ? packPair(b, element(2), first) : first);
+  Slot result = element(1);
+  if (isPair(to)) result = packPair(b, element(2), result);
+  b.move(b.destination(), result);
 }
 
 /// Of the two formats of 8 bits, e5m2 is the top half of a half; e4m3 has no infinity, and reaches 448.
 double decodeByte(uint8_t bits, bool fiveExponentBits) {
   if (fiveExponentBits) return kHalf.decode(static_cast<uint16_t>(bits << 8));
-  return (bits & 0x7F) == 0x7F ? NAN
-                               : 256 * kHalf.decode(static_cast<uint16_t>((bits & 0x80) << 8 | (bits & 0x7F) << 7));
+  if ((bits & 0x7F) == 0x7F) return NAN;
+  return 256 * kHalf.decode(static_cast<uint16_t>((bits & 0x80) << 8 | (bits & 0x7F) << 7));
 }
+
+struct ByteFormat {
+  int fractionBits = 0;
+  int lowestExponent = 0;
+  double largest = 0;
+};
+constexpr ByteFormat kE5m2{.fractionBits = 2, .lowestExponent = -14, .largest = 57344};
+constexpr ByteFormat kE4m3{.fractionBits = 3, .lowestExponent = -6, .largest = 448};
 
 uint64_t encodeByte(double value, bool fiveExponentBits) {
   if (std::isnan(value)) return 0x7F;
-  const int fractionBits = fiveExponentBits ? 2 : 3;
-  const int lowest = fiveExponentBits ? -14 : -6;
-  const double magnitude = std::min(std::abs(value), fiveExponentBits ? 57344.0 : 448.0);
-  const int exponent = magnitude == 0 ? lowest : std::max(std::ilogb(magnitude), lowest);
-  const int units = static_cast<int>(std::nearbyint(std::ldexp(magnitude, fractionBits - exponent)));
-  return (std::signbit(value) ? 0x80 : 0) | (((exponent - lowest) << fractionBits) + units);
+  const ByteFormat& format = fiveExponentBits ? kE5m2 : kE4m3;
+  const double magnitude = std::min(std::abs(value), format.largest);
+  int exponent = format.lowestExponent;
+  if (magnitude != 0) exponent = std::max(std::ilogb(magnitude), exponent);
+  const int units = static_cast<int>(std::nearbyint(std::ldexp(magnitude, format.fractionBits - exponent)));
+  return toBits(std::signbit(value)) << 7 | (((exponent - format.lowestExponent) << format.fractionBits) + units);
 }
 
 void convertBytePair(Builder& b, bool fiveExponentBits) {
@@ -118,8 +135,8 @@ void convertBytePair(Builder& b, bool fiveExponentBits) {
     return;
   }
   const auto side = [&](unsigned element) {
-    return isPair(other) ? widen(b, other, b.source(1, other), element)
-                         : sourceAsDouble(b, 2 - element, other, false, {});
+    if (isPair(other)) return widen(b, other, b.source(1, other), element);
+    return sourceAsDouble(b, 2 - element, other, false, {});
   };
   b.emit(
       lanewise([](double low, double high, bool five) { return encodeByte(low, five) | encodeByte(high, five) << 8; }),
@@ -130,7 +147,8 @@ void convertToTf32(Builder& b) {
   const Slot rounding = b.constant(b.needOneOf({"rna", "rn", "rz"}));
   b.emit(lanewise([](uint32_t bits, size_t mode) {
            const bool finite = (bits >> 23 & 0xFF) != 0xFF;
-           return (bits + (finite ? std::array{0x1000U, 0xFFFU + (bits >> 13 & 1), 0U}[mode] : 0)) >> 13 << 13;
+           if (finite) bits += std::array{0x1000U, 0xFFFU + (bits >> 13 & 1), 0U}[mode];
+           return bits >> 13 << 13;
          }),
          b.destination(), {b.source(1, b.takeType()), rounding});
 }
@@ -146,10 +164,14 @@ void convert(Builder& b) {
   }
   const Type to = b.takeType();
   const Type from = b.takeType();
-  if (ptx::isFloat(from)) {
-    (ptx::isFloat(to) ? floatToFloat : floatToInteger)(b, to, from);
+  if (ptx::isFloat(from) && ptx::isFloat(to)) {
+    floatToFloat(b, to, from);
+  } else if (ptx::isFloat(from)) {
+    floatToInteger(b, to, from);
+  } else if (ptx::isFloat(to)) {
+    integerToFloat(b, to, from);
   } else {
-    (ptx::isFloat(to) ? integerToFloat : integerToInteger)(b, to, from);
+    integerToInteger(b, to, from);
   }
 }
 
@@ -162,7 +184,8 @@ Space takeSpace(Builder& b) {
 void convertAddress(Builder& b) {
   const uint64_t window = windowOf(takeSpace(b));
   const Type type = b.takeType();
-  const uint64_t shift = b.take("to") ? 0 - window : window;
+  uint64_t shift = window;
+  if (b.take("to")) shift = 0 - window;
   b.emit(lanewise([](uint64_t address, uint64_t by) { return address + by; }), b.destination(),
          {b.source(1, type), b.constant(shift)});
 }

@@ -8,8 +8,19 @@ namespace {
 
 using ptx::Type;
 
-Slot fractionBits(Builder& b, Type type) {
-  return b.constant((type == Type::BF16 || type == Type::BF16x2 ? kBfloat : kHalf).fractionBits);
+Slot fractionBits(Builder& b, Type type) { return b.constant(formatOf(type).fractionBits); }
+
+template <typename T>
+T zeroIfSubnormal(T x, T smallestNormal) {
+  if (std::abs(x) < smallestNormal) return std::copysign(T{0}, x);
+  return x;
+}
+
+/// Unlike std::clamp, it turns a NaN into 0.
+template <typename T>
+T clampToUnit(T x) {
+  if (x > 0) return std::min(x, T{1});
+  return 0;
 }
 
 /// A warp is never interrupted between the ops of one instruction, so the mode reaches no other code.
@@ -43,18 +54,17 @@ Slot packPair(Builder& b, Slot low, Slot high) {
 
 Slot flushSubnormal(Builder& b, Type type, Slot value) {
   if (type == Type::F32) {
-    return b.compute(lanewise([](float x) { return std::abs(x) < 0x1p-126F ? std::copysign(0.0F, x) : x; }), {value});
+    return b.compute(lanewise([](float x) { return zeroIfSubnormal(x, 0x1p-126F); }), {value});
   }
-  double least = type == Type::F64 ? 0x1p-1022 : 0x1p-126;
+  double least = 0x1p-126;
+  if (type == Type::F64) least = 0x1p-1022;
   if (type == Type::F16 || type == Type::F16x2) least = 0x1p-14;
-  return b.compute(lanewise([](double x, double normal) { return std::abs(x) < normal ? std::copysign(0.0, x) : x; }),
+  return b.compute(lanewise([](double x, double normal) { return zeroIfSubnormal(x, normal); }),
                    {value, b.constant(toBits(least))});
 }
 
 Slot saturateToUnit(Builder& b, Type type, Slot value) {
-  return b.compute(
-      forFloat(type, []<typename T>(T) { return lanewise([](T x) { return x > 0 ? std::min(x, T{1}) : T{0}; }); }),
-      {value});
+  return b.compute(forFloat(type, []<typename T>(T) { return lanewise([](T x) { return clampToUnit(x); }); }), {value});
 }
 
 Slot zeroNegative(Builder& b, Type type, Slot value) {

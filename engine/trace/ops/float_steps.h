@@ -7,10 +7,16 @@ namespace warpdial::trace {
 
 inline bool isPair(ptx::Type type) { return type == ptx::Type::F16x2 || type == ptx::Type::BF16x2; }
 
+/// The format of a 16-bit float type, or of a pair of them.
+inline SmallFloat formatOf(ptx::Type type) {
+  if (type == ptx::Type::BF16 || type == ptx::Type::BF16x2) return kBfloat;
+  return kHalf;
+}
+
 /// One element of a 16-bit float, or of a pair of them, as a double. Wider floats stay as they are.
 Slot widen(Builder& b, ptx::Type type, Slot value, unsigned element);
 
-/// The reverse, into the low 16 bits.
+/// The reverse of `widen`: rounds a double to a 16-bit float, in the low 16 bits.
 Slot narrow(Builder& b, ptx::Type type, Slot value, Rounding rounding = Rounding::Nearest);
 Slot packPair(Builder& b, Slot low, Slot high);
 

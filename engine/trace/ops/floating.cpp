@@ -31,8 +31,9 @@ void emitArithmetic(Builder& b, Type type, size_t sources, Handler run) {
     if (relu) result = zeroNegative(b, type, result);
     return narrow(b, type, result);
   };
-  const Slot low = element(0);
-  b.move(b.destination(), isPair(type) ? packPair(b, low, element(1)) : low);
+  Slot value = element(0);
+  if (isPair(type)) value = packPair(b, value, element(1));
+  b.move(b.destination(), value);
 }
 
 /// `function` is generic over float and double.
@@ -56,10 +57,14 @@ template <bool Least>
 void extreme(Builder& b) {
   const auto pick = [](auto x, auto y) {
     if (x == y) return std::signbit(x) == Least ? x : y;
-    return Least ? std::fmin(x, y) : std::fmax(x, y);
+    if (Least) return std::fmin(x, y);
+    return std::fmax(x, y);
   };
   if (b.take("NaN")) {
-    arithmetic<2>([](auto x, auto y) { return std::isunordered(x, y) ? x + y : decltype(pick)()(x, y); })(b);
+    arithmetic<2>([](auto x, auto y) {
+      if (std::isunordered(x, y)) return x + y;
+      return decltype(pick)()(x, y);
+    })(b);
   } else {
     arithmetic<2>(pick)(b);
   }

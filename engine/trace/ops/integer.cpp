@@ -35,34 +35,40 @@ Slot carryFlag(Builder& b) {
   return b.destination(flag);
 }
 
-/// Ends add, sub and mad, with their forms that take a carry (addc) or give one (.cc).
+Handler sumHandler(bool subtract, bool saturates) {
+  if (saturates && subtract) return lanewise([](int32_t p, int32_t q) { return saturate(int64_t{p} - q); });
+  if (saturates) return lanewise([](int32_t p, int32_t q) { return saturate(int64_t{p} + q); });
+  if (subtract) return lanewise([](uint64_t p, uint64_t q) { return p - q; });
+  return lanewise([](uint64_t p, uint64_t q) { return p + q; });
+}
+
+/// Emits the last step of add, sub and mad, with their forms that take a carry (addc) or give one (.cc).
 void emitSum(Builder& b, Type type, Slot x, Slot y, bool subtract) {
   if (b.take("sat")) {
-    b.emit(subtract ? lanewise([](int32_t p, int32_t q) { return saturate(int64_t{p} - q); })
-                    : lanewise([](int32_t p, int32_t q) { return saturate(int64_t{p} + q); }),
-           b.destination(), {x, y});
+    b.emit(sumHandler(subtract, /*saturates=*/true), b.destination(), {x, y});
     return;
   }
   const bool carryIn = b.opcode().ends_with('c');
   const bool carryOut = b.take("cc");
   if (!carryIn && !carryOut) {
-    b.emit(subtract ? lanewise([](uint64_t p, uint64_t q) { return p - q; })
-                    : lanewise([](uint64_t p, uint64_t q) { return p + q; }),
-           b.destination(), {x, y});
+    b.emit(sumHandler(subtract, /*saturates=*/false), b.destination(), {x, y});
     return;
   }
-  const std::initializer_list<Slot> in{x, y, carryIn ? carryFlag(b) : b.constant(0), b.constant(toBits(subtract))};
-  const Slot sum = b.compute(lanewise([](uint64_t p, uint64_t q, bool c, bool minus) {
-                               return minus ? p - q - toBits(c) : p + q + toBits(c);
-                             }),
-                             in);
+  const Slot carry = carryIn ? carryFlag(b) : b.constant(0);
+  const std::initializer_list<Slot> in{x, y, carry, b.constant(toBits(subtract))};
+  const Handler sumWithCarry = lanewise([](uint64_t p, uint64_t q, bool c, bool minus) {
+    if (minus) return p - q - toBits(c);
+    return p + q + toBits(c);
+  });
+  const Slot sum = b.compute(sumWithCarry, in);
   if (carryOut) {
     b.emit(forInteger(type,
                       []<typename T>(T) {
                         using U = std::make_unsigned_t<T>;
                         return lanewise([](U p, U q, bool c, bool minus) {
                           const Uint128 rest = Uint128{q} + toBits(c);
-                          return minus ? p < rest : p + rest > std::numeric_limits<U>::max();
+                          if (minus) return p < rest;
+                          return p + rest > std::numeric_limits<U>::max();
                         });
                       }),
            carryFlag(b), in);
@@ -74,13 +80,16 @@ void emitSum(Builder& b, Type type, Slot x, Slot y, bool subtract) {
 bool onPairs(Builder& b) {
   const auto isSigned = b.takeOneOf({"u16x2", "s16x2"});
   if (!isSigned) return false;
-  const uint64_t which = b.opcode() == "add" ? 0 : (b.opcode() == "min" ? 1 : 2);
+  uint64_t which = 2;  // An index into {add, min, max}.
+  if (b.opcode() == "add") which = 0;
+  if (b.opcode() == "min") which = 1;
   b.emit(lanewise([](uint32_t x, uint32_t y, bool sign, size_t operation, bool relu) {
            const auto half = [&](unsigned at) {
              const auto p = static_cast<int64_t>(extend(x >> at, 2, sign));
              const auto q = static_cast<int64_t>(extend(y >> at, 2, sign));
-             const int64_t result = std::array{p + q, std::min(p, q), std::max(p, q)}[operation];
-             return toBits(relu && result < 0 ? 0 : result) & 0xFFFF;
+             int64_t result = std::array{p + q, std::min(p, q), std::max(p, q)}[operation];
+             if (relu && result < 0) result = 0;
+             return toBits(result) & 0xFFFF;
            };
            return half(0) | half(16) << 16;
          }),
@@ -96,25 +105,26 @@ void addOrSubtract(Builder& b) {
   emitSum(b, type, b.source(1, type), b.source(2, type), b.opcode().starts_with("sub"));
 }
 
+/// The 48-bit product of the low 24 bits of each.
+template <typename T>
+uint64_t product24(T x, T y) {
+  return extend(toBits(x), 3, std::is_signed_v<T>) * extend(toBits(y), 3, std::is_signed_v<T>);
+}
+
 Handler product(Builder& b, Type type) {
   const size_t part = b.needOneOf({"lo", "hi", "wide"});
   if (b.opcode().ends_with("24")) {
     return forInteger(type, [&]<typename T>(T) {
-      return part == 0
-                 ? lanewise([](T x, T y) {
-                     return extend(toBits(x), 3, std::is_signed_v<T>) * extend(toBits(y), 3, std::is_signed_v<T>);
-                   })
-                 : lanewise([](T x, T y) {
-                     return extend(toBits(x), 3, std::is_signed_v<T>) * extend(toBits(y), 3, std::is_signed_v<T>) >> 16;
-                   });
+      if (part == 0) return lanewise([](T x, T y) { return product24(x, y); });
+      return lanewise([](T x, T y) { return product24(x, y) >> 16; });
     });
   }
   if (part == 0 && ptx::sizeOf(type) <= 4) return wordProduct(false);
   if (part == 2 && ptx::sizeOf(type) == 4 && !ptx::isFloat(type)) return wordProduct(ptx::isSigned(type));
   if (part == 0) return lanewise([](uint64_t x, uint64_t y) { return x * y; });
   return forInteger(type, [&]<typename T>(T) {
-    return part == 1 ? lanewise([](T x, T y) { return static_cast<T>(Wider<T>{x} * y >> (8 * sizeof(T))); })
-                     : lanewise([](T x, T y) { return toBits(x) * toBits(y); });
+    if (part == 1) return lanewise([](T x, T y) { return static_cast<T>(Wider<T>{x} * y >> (8 * sizeof(T))); });
+    return lanewise([](T x, T y) { return toBits(x) * toBits(y); });
   });
 }
 
@@ -137,19 +147,22 @@ void minOrMax(Builder& b) {
   if (onPairs(b)) return;
   const Type type = b.takeType();
   const bool least = b.opcode() == "min";
-  b.emitPlain(forInteger(type,
-                         [&]<typename T>(T) {
-                           return least ? lanewise([](T x, T y) { return std::min(x, y); })
-                                        : lanewise([](T x, T y) { return std::max(x, y); });
-                         }),
-              type, 2);
+  const Handler run = forInteger(type, [&]<typename T>(T) {
+    if (least) return lanewise([](T x, T y) { return std::min(x, y); });
+    return lanewise([](T x, T y) { return std::max(x, y); });
+  });
+  b.emitPlain(run, type, 2);
   if (b.take("relu")) b.emit(lanewise([](int32_t x) { return std::max(x, 0); }), b.destination(), {b.destination()});
 }
 
 /// dp4a and dp2a.
 void dotProduct(Builder& b) {
-  const bool four = b.opcode() == "dp4a";
-  const uint64_t skipped = four ? 0 : 16 * b.needOneOf({"lo", "hi"});
+  uint64_t xBytes = 1;   // Of each element of x.
+  uint64_t skipped = 0;  // The low bits of y that take no part.
+  if (b.opcode() != "dp4a") {
+    xBytes = 2;
+    skipped = 16 * b.needOneOf({"lo", "hi"});
+  }
   const Slot xSigned = b.constant(toBits(ptx::isSigned(b.takeType())));
   const Slot ySigned = b.constant(toBits(ptx::isSigned(b.takeType())));
   b.emit(lanewise([](uint32_t x, uint32_t y, uint64_t sum, bool xs, bool ys, uint32_t bytes, uint32_t skip) {
@@ -158,8 +171,8 @@ void dotProduct(Builder& b) {
            return sum;
          }),
          b.destination(),
-         {b.source(1, Type::B32), b.source(2, Type::B32), b.source(3, Type::B32), xSigned, ySigned,
-          b.constant(four ? 1 : 2), b.constant(skipped)});
+         {b.source(1, Type::B32), b.source(2, Type::B32), b.source(3, Type::B32), xSigned, ySigned, b.constant(xBytes),
+          b.constant(skipped)});
 }
 
 template <typename T>
@@ -171,12 +184,14 @@ T negate(T x) {
 template <typename T>
 T quotient(T x, T y) {
   if (y == 0) return static_cast<T>(-1);
-  return std::is_signed_v<T> && y == static_cast<T>(-1) ? negate(x) : static_cast<T>(x / y);
+  if (std::is_signed_v<T> && y == static_cast<T>(-1)) return negate(x);
+  return static_cast<T>(x / y);
 }
 
 template <typename T>
 T remainderOf(T x, T y) {
-  return y == 0 ? static_cast<T>(-1) : static_cast<T>(toBits(x) - toBits(quotient(x, y)) * toBits(y));
+  if (y == 0) return static_cast<T>(-1);
+  return static_cast<T>(toBits(x) - toBits(quotient(x, y)) * toBits(y));
 }
 
 }  // namespace

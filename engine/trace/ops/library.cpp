@@ -31,7 +31,9 @@ std::string formatArgument(const Reader& reader, const std::string& spec, char c
                            unsigned bytes) {
   const std::string whole = spec + conversion;
   switch (conversion) {
-    case 's': return fmt::sprintf(whole, bits == 0 ? "(null)" : reader.text(bits));
+    case 's':
+      if (bits == 0) return fmt::sprintf(whole, std::string("(null)"));
+      return fmt::sprintf(whole, reader.text(bits));
     case 'c': return fmt::sprintf(whole, static_cast<char>(bits));
     case 'p': return fmt::format("{:#x}", bits);
     case 'd':
@@ -43,6 +45,14 @@ std::string formatArgument(const Reader& reader, const std::string& spec, char c
       return fmt::sprintf(spec + "ll" + conversion, static_cast<unsigned long long>(extend(bits, bytes, false)));
     default: return fmt::sprintf(whole, fromBits<double>(bits));
   }
+}
+
+/// The size of the value that a conversion prints: 2 for "%hd", 4 for "%d", and 8 for "%ld" or "%f".
+unsigned valueBytes(char conversion, std::string_view lengthModifier) {
+  if (std::string_view("diuoxXc").find(conversion) == std::string_view::npos) return 8;
+  if (lengthModifier.empty()) return 4;
+  if (lengthModifier.starts_with('h')) return 2;
+  return 8;
 }
 
 /// The arguments lie one after another, each aligned to its size.
@@ -62,16 +72,20 @@ std::string formatted(const Reader& reader, const std::string& format, uint64_t 
       continue;
     }
     std::string spec;
-    for (const char letter : format.substr(at, modifier - at))
-      spec += letter == '*' ? std::to_string(next(4) % 1000) : std::string(1, letter);
-    const bool narrow = std::string_view("diuoxXc").find(format[end]) != std::string_view::npos &&
-                        (modifier == end || format[modifier] == 'h');
-    const uint64_t bits = next(narrow ? 4 : 8);
+    for (const char letter : format.substr(at, modifier - at)) {
+      if (letter == '*') {
+        spec += std::to_string(next(4) % 1000);
+      } else {
+        spec += letter;
+      }
+    }
+    const unsigned bytes = valueBytes(format[end], format.substr(modifier, end - modifier));
+    const uint64_t bits = next(std::max(bytes, 4U));  // A short is passed as an int.
     try {
       const bool sane = spec.size() <= kLongestSpec &&
                         std::ranges::none_of(split(spec, '.'), [](auto part) { return part.size() > 5; });
-      text +=
-          formatArgument(reader, sane ? spec : "%", format[end], bits, narrow ? (format[modifier] == 'h' ? 2 : 4) : 8);
+      if (!sane) spec = "%";
+      text += formatArgument(reader, spec, format[end], bits, bytes);
     } catch (const fmt::format_error&) {
       text += format.substr(at, end + 1 - at);
     }

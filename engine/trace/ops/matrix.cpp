@@ -23,7 +23,10 @@ unsigned bitsOf(Element element) {
 unsigned perRegister(const Fragment& f) { return std::max(1U, 32 / bitsOf(f.element)); }
 unsigned perLane(const Fragment& f) { return f.lines * f.length / kWarpSize; }
 /// The elements that a lane holds of one tile.
-unsigned perTile(const Fragment& f) { return f.role == Role::Accumulator ? 2 : perRegister(f); }
+unsigned perTile(const Fragment& f) {
+  if (f.role == Role::Accumulator) return 2;
+  return perRegister(f);
+}
 
 /// A line is a row of A or of the accumulator, and a column of B.
 struct Position {
@@ -34,8 +37,15 @@ struct Position {
 Position positionOf(const Fragment& f, unsigned lane, unsigned index) {
   const unsigned tile = index / perTile(f);
   const unsigned width = 4 * perTile(f);
-  const unsigned down = f.role == Role::B ? tile / (f.length / width) : tile % (f.lines / kTile);
-  const unsigned across = f.role == Role::B ? tile % (f.length / width) : tile / (f.lines / kTile);
+  unsigned down = 0;
+  unsigned across = 0;
+  if (f.role == Role::B) {
+    down = tile / (f.length / width);
+    across = tile % (f.length / width);
+  } else {
+    down = tile % (f.lines / kTile);
+    across = tile / (f.lines / kTile);
+  }
   return {.line = down * kTile + lane / 4, .along = across * width + lane % 4 * perTile(f) + index % perTile(f)};
 }
 
@@ -50,7 +60,8 @@ void setBits(const Fragment& f, Warp& warp, unsigned lane, unsigned index, uint6
   const unsigned shift = index % perRegister(f) * bitsOf(f.element);
   for (size_t at = index / perRegister(f); at < f.registers.size(); at += perLane(f) / perRegister(f)) {
     uint64_t& bits = warp[f.registers[at]][lane];
-    bits = shift == 0 ? value : bits | value << shift;
+    if (shift == 0) bits = 0;
+    bits |= value << shift;
   }
 }
 
@@ -71,7 +82,8 @@ uint64_t encodeElement(Element element, double value, bool saturates) {
   if (element == Element::F16) return kHalf.encode(value);
   if (element == Element::F64) return toBits(value);
   if (element == Element::F32) return toBits(static_cast<float>(value));
-  return static_cast<uint32_t>(static_cast<int64_t>(saturates ? std::clamp(value, -0x1p31, 0x1p31 - 1) : value));
+  if (saturates) value = std::clamp(value, -0x1p31, 0x1p31 - 1);
+  return static_cast<uint32_t>(static_cast<int64_t>(value));
 }
 
 using Matrix = std::array<double, 1024>;
@@ -113,27 +125,33 @@ void reportFragment(const Op& op, const Fragment& f, Warp& warp, Operation opera
                        (size == 2 || (alongLines && size < 8));
   // A tile of 16-bit elements that lies the other way is read as it lies, and turned over in the registers.
   const bool whole = alongLines || size == 2;
-  const unsigned step = byLines ? 4 * perTile(f) : (whole ? perTile(f) : 1);
+  unsigned step = 1;
+  if (whole) step = perTile(f);
+  if (byLines) step = 4 * perTile(f);
+  unsigned bytes = step * size;
+  if (byLines) bytes = kLineBytes;
   const auto offsetOf = [&](Position tile, unsigned line, unsigned along) {
-    return size * (alongLines ? (tile.line + line) * stride + tile.along + along
-                              : (tile.along + line) * stride + tile.line + along);
+    if (alongLines) return size * ((tile.line + line) * stride + tile.along + along);
+    return size * ((tile.along + line) * stride + tile.line + along);
   };
   for (unsigned index = 0; index < perLane(f); index += step) {
     Register addresses{};
     LaneMask lanes = 0;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const unsigned own = byLines ? index + lane / kTile * perTile(f) : index;
+      unsigned own = index;
+      if (byLines) own += lane / kTile * perTile(f);
       if (own >= perLane(f)) break;
       lanes |= LaneMask{1} << lane;
       if (byLines) {
         addresses[lane] = offsetOf(positionOf(f, 0, own), lane % kTile, 0);
+      } else if (whole) {
+        addresses[lane] = offsetOf(positionOf(f, 0, own), lane / 4, lane % 4 * perTile(f));
       } else {
-        addresses[lane] = whole ? offsetOf(positionOf(f, 0, own), lane / 4, lane % 4 * perTile(f))
-                                : offsetOf(positionOf(f, lane, own), 0, 0);
+        addresses[lane] = offsetOf(positionOf(f, lane, own), 0, 0);
       }
     }
-    Access access(op, warp, operation, byLines ? kLineBytes : step * size);
-    access.site.via = byLines ? Via::Matrix : Via::Plain;
+    Access access(op, warp, operation, bytes);
+    if (byLines) access.site.via = Via::Matrix;
     access.forEachSpace(addresses, base, op.space, lanes, [&] {
       access.locate();
       access.report();
@@ -142,31 +160,35 @@ void reportFragment(const Op& op, const Fragment& f, Warp& warp, Operation opera
   }
 }
 
+/// An address with no space is generic. Outside global memory, an address has 32 bits.
+Location locationOf(std::optional<Space> space, uint64_t address) {
+  if (!space) return fromGeneric(address);
+  if (*space != Space::Global) address = static_cast<uint32_t>(address);
+  return {.space = *space, .address = address};
+}
+
 /// in[0] is the address and in[1] the stride. A `variant` of 1 means that the lines lie along memory.
 template <Operation Which>
 void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
   const Fragment& f = warp.code->fragments[op.offset];
   const uint64_t stride = fromBits<uint32_t>(warp[op.in[1]][firstLane(lanes)]);
   const uint64_t address = warp[op.in[0]][firstLane(lanes)];
-  const Location base = op.space
-                            ? Location{.space = *op.space,
-                                       .address = op.space == Space::Global ? address : static_cast<uint32_t>(address)}
-                            : fromGeneric(address);
+  const Location base = locationOf(op.space, address);
   const unsigned size = bitsOf(f.element) / 8;
   reportFragment(op, f, warp, Which, stride);
   warp.extraWork += uint64_t{f.lines} * f.length / 2;
   for (unsigned index = 0; index < perLane(f); ++index) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const auto [line, along] = positionOf(f, lane, index);
-      const Location at{
-          .space = base.space,
-          .address = base.address + size * (op.variant != 0 ? line * stride + along : along * stride + line)};
-      uint64_t bits = Which == Operation::Load ? 0 : bitsAt(f, warp, lane, index);
+      auto [outer, inner] = positionOf(f, lane, index);
+      if (op.variant == 0) std::swap(outer, inner);
+      const Location at{.space = base.space, .address = base.address + size * (outer * stride + inner)};
+      uint64_t bits = 0;
       const auto bytes = std::as_writable_bytes(std::span(&bits, 1)).first(size);
       if constexpr (Which == Operation::Load) {
         warp.memory->read(at, warp.thread(firstLane(lanes)), bytes);
         setBits(f, warp, lane, index, bits);
       } else {
+        bits = bitsAt(f, warp, lane, index);
         warp.memory->write(at, warp.thread(firstLane(lanes)), bytes);
       }
     }
@@ -189,7 +211,11 @@ void runMoveTiles(const Op& op, Warp& warp, LaneMask /*lanes*/) {
           const std::array place{lane / 4, lane % 4 * 2 + half};
           std::byte* element = access.at[kTile * tile + place[op.variant]] + size_t{2} * place[1 - op.variant];
           std::byte* bits = reinterpret_cast<std::byte*>(&own[lane]) + size_t{2} * half;
-          std::memcpy(Which == Operation::Load ? bits : element, Which == Operation::Load ? element : bits, 2);
+          if constexpr (Which == Operation::Load) {
+            std::memcpy(bits, element, 2);
+          } else {
+            std::memcpy(element, bits, 2);
+          }
         }
       }
     }
@@ -244,15 +270,22 @@ std::vector<Element> takeElements(Builder& b) {
   return elements;
 }
 
+Slot destinationOrSource(Builder& b, const ptx::Operand& operand, Type type, bool isResult) {
+  if (isResult) return b.destination(operand);
+  return b.source(operand, type);
+}
+
+/// A load names its registers first and its address second. A store names them the other way round.
+const ptx::Operand& addressOperand(const Builder& b, bool loads) { return b.operand(static_cast<size_t>(loads)); }
+const ptx::Operand& registersOperand(const Builder& b, bool loads) { return b.operand(static_cast<size_t>(!loads)); }
+
 void addFragment(Builder& b, Role role, Element element, Shape shape, const ptx::Operand& operand, bool isResult) {
-  Fragment f{.role = role,
-             .element = element,
-             .lines = role == Role::B ? shape.n : shape.m,
-             .length = role == Role::Accumulator ? shape.n : shape.k};
-  for (const ptx::Operand& part : elementsOf(operand)) {
-    f.registers.push_back(isResult ? b.destination(part)
-                                   : b.source(part, element == Element::F64 ? Type::F64 : Type::B32));
-  }
+  Fragment f{.role = role, .element = element, .lines = shape.m, .length = shape.k};
+  if (role == Role::B) f.lines = shape.n;
+  if (role == Role::Accumulator) f.length = shape.n;
+  const Type type = element == Element::F64 ? Type::F64 : Type::B32;
+  for (const ptx::Operand& part : elementsOf(operand))
+    f.registers.push_back(destinationOrSource(b, part, type, isResult));
   if (f.length % (4 * perTile(f)) != 0 || f.registers.size() * perRegister(f) < perLane(f)) throw Undecodable();
   b.code().fragments.push_back(std::move(f));
 }
@@ -270,7 +303,7 @@ void multiply(Builder& b) {
   const bool saturates = b.take("satfinite");
   Op& op = b.emit(widest<runMultiply>(), kNoSlot, {});
   op.offset = first;
-  op.variant = saturates ? 1 : 0;
+  if (saturates) op.variant = 1;
 }
 
 void warpMatrix(Builder& b) {
@@ -287,15 +320,19 @@ void warpMatrix(Builder& b) {
   const auto types = takeElements(b);
   if (types.size() != 1 || bitsOf(types[0]) < 8) throw Undecodable();
   Op op;
-  const ptx::Operand& address = b.operand(loads ? 1 : 0);
+  const ptx::Operand& address = addressOperand(b, loads);
   op.space = takeAddressSpace(b, address);
-  op.variant = byRows != (role == Role::B) ? 1 : 0;
+  if (byRows != (role == Role::B)) op.variant = 1;
   op.offset = b.code().fragments.size();
-  addFragment(b, role, types[0], shape, b.operand(loads ? 0 : 1), loads);
+  addFragment(b, role, types[0], shape, registersOperand(b, loads), loads);
   const Fragment& f = b.code().fragments.back();
-  op.in = {addressOf(b, address),
-           b.operandCount() > 2 ? b.source(2, Type::U32) : b.constant(op.variant != 0 ? f.length : f.lines)};
-  b.emitAccess(loads ? runMoveFragment<Operation::Load> : runMoveFragment<Operation::Store>, op);
+  const unsigned defaultStride = op.variant != 0 ? f.length : f.lines;
+  op.in = {addressOf(b, address), b.sourceOr(2, Type::U32, defaultStride)};
+  if (loads) {
+    b.emitAccess(runMoveFragment<Operation::Load>, op);
+  } else {
+    b.emitAccess(runMoveFragment<Operation::Store>, op);
+  }
   b.emit(Flow::Collective, {b.constant(kAllLanes)});
 }
 
@@ -306,14 +343,18 @@ void moveTiles(Builder& b) {
   b.needOneOf({"b16"});
   Op op;
   op.count = static_cast<uint8_t>(1 << b.needOneOf({"x1", "x2", "x4"}));
-  op.variant = b.take("trans") ? 1 : 0;
-  const ptx::Operand& address = b.operand(loads ? 1 : 0);
+  if (b.take("trans")) op.variant = 1;
+  const ptx::Operand& address = addressOperand(b, loads);
   takeAddressSpace(b, address);
-  const auto tiles = elementsOf(b.operand(loads ? 0 : 1));
+  const auto tiles = elementsOf(registersOperand(b, loads));
   if (tiles.size() != op.count) throw Undecodable();
-  for (size_t i = 0; i < op.count; ++i) op.out[i] = loads ? b.destination(tiles[i]) : b.source(tiles[i], Type::B32);
+  for (size_t i = 0; i < op.count; ++i) op.out[i] = destinationOrSource(b, tiles[i], Type::B32, loads);
   op.in[0] = addressOf(b, address);
-  b.emitAccess(loads ? runMoveTiles<Operation::Load> : runMoveTiles<Operation::Store>, op);
+  if (loads) {
+    b.emitAccess(runMoveTiles<Operation::Load>, op);
+  } else {
+    b.emitAccess(runMoveTiles<Operation::Store>, op);
+  }
   b.emit(Flow::Collective, {b.constant(kAllLanes)});
 }
 

@@ -41,7 +41,9 @@ void runStore(const Op& op, Warp& warp, LaneMask lanes) {
   access.anyAlignment = op.variant == kCallParameter;
   access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
     LaneMask silent = access.request.lanes;
-    if (std::byte* run = op.count == 1 && access.request.step == sizeof(T) ? access.locateRun() : nullptr) {
+    std::byte* run = nullptr;
+    if (op.count == 1 && access.request.step == sizeof(T)) run = access.locateRun();
+    if (run != nullptr) {
       if (access.site.space == Space::Shared) silent = lanesHeldBy<T>(run, warp[op.in[1]]);
       storeRun<T>(run, warp[op.in[1]].data());
     } else {
@@ -74,7 +76,8 @@ void runCoalesced(const Op& op, Warp& warp, LaneMask lanes) {
   const uint64_t first = base[0] + op.offset;
   const bool fits = lanes == kAllLanes && base.back() - base[0] == (kWarpSize - 1) * sizeof(T) &&
                     first % sizeof(T) == 0 && !warp.detailed && risesBy<sizeof(T)>(base);
-  std::byte* run = fits ? warp.memory->locateRun(Space::Global, first, kWarpSize * sizeof(T), kStores) : nullptr;
+  std::byte* run = nullptr;
+  if (fits) run = warp.memory->locateRun(Space::Global, first, kWarpSize * sizeof(T), kStores);
   if constexpr (kStores) {
     if (run == nullptr) return kWidest<runStore<T>>(op, warp, lanes);
     storeRun<T>(run, warp[op.in[1]].data());
@@ -105,14 +108,18 @@ Handler handlerOf(const Op& op) {
   }
 }
 
+template <typename Signed>
+Handler extendingLoader(const Op& op) {
+  if (ptx::isSigned(op.type)) return handlerOf<Signed, Operation::Load>(op);
+  return handlerOf<std::make_unsigned_t<Signed>, Operation::Load>(op);
+}
+
 Handler loader(const Op& op) {
-  constexpr Operation kLoad = Operation::Load;
-  const bool isSigned = ptx::isSigned(op.type);
   switch (ptx::sizeOf(op.type)) {
-    case 1: return isSigned ? handlerOf<int8_t, kLoad>(op) : handlerOf<uint8_t, kLoad>(op);
-    case 2: return isSigned ? handlerOf<int16_t, kLoad>(op) : handlerOf<uint16_t, kLoad>(op);
-    case 4: return isSigned ? handlerOf<int32_t, kLoad>(op) : handlerOf<uint32_t, kLoad>(op);
-    default: return handlerOf<uint64_t, kLoad>(op);
+    case 1: return extendingLoader<int8_t>(op);
+    case 2: return extendingLoader<int16_t>(op);
+    case 4: return extendingLoader<int32_t>(op);
+    default: return handlerOf<uint64_t, Operation::Load>(op);
   }
 }
 
@@ -130,7 +137,9 @@ bool isPlainAccess(const ptx::Instruction& instruction, std::string_view opcode,
 }
 
 unsigned bytesOf(const ptx::Instruction& instruction) {
-  const unsigned count = instruction.has("v4") ? 4 : (instruction.has("v2") ? 2 : 1);
+  unsigned count = 1;
+  if (instruction.has("v2")) count = 2;
+  if (instruction.has("v4")) count = 4;
   return count * ptx::sizeOf(ptx::kTypeNames.find(instruction.modifiers.back()).value_or(Type::B32));
 }
 
@@ -147,10 +156,10 @@ bool isMergedIntoLaterStore(const ptx::Instruction& store, const ptx::Function& 
     const ptx::Operand& other = later->operands[0];
     const unsigned width = later->machineBytes.value_or(0);
     const auto distance = static_cast<uint64_t>(std::abs(static_cast<int64_t>(other.bits - address.bits)));
-    if (other.parts[0].name == address.parts[0].name ? distance < width && (distance == 0 || width > bytesOf(*later))
-                                                     : width > bytesOf(*later)) {
-      return true;
-    }
+    const bool widened = width > bytesOf(*later);
+    const bool sameBase = other.parts[0].name == address.parts[0].name;
+    if (sameBase && distance < width && (distance == 0 || widened)) return true;
+    if (!sameBase && widened) return true;
   }
   return false;
 }
@@ -160,10 +169,12 @@ Merging mergingOf(Builder& b, unsigned bytes) {
   if (!instruction.machineBytes || bytes > 16) return Merging::None;
   if (*instruction.machineBytes == 0) {
     if (b.opcode() != "st") return Merging::Absent;
-    return isMergedIntoLaterStore(instruction, *b.frame().function) ? Merging::Absorbed : Merging::None;
+    if (isMergedIntoLaterStore(instruction, *b.frame().function)) return Merging::Absorbed;
+    return Merging::None;
   }
   if (*instruction.machineBytes != bytes) return Merging::Resized;
-  return b.frame().absentLoads[instruction.has("shared") ? 1 : 0] ? Merging::Watched : Merging::None;
+  if (b.frame().absentLoads[toBits(instruction.has("shared"))]) return Merging::Watched;
+  return Merging::None;
 }
 
 /// Fills in what loads and stores share.
@@ -172,7 +183,8 @@ Op describeAccess(Builder& b, const ptx::Operand& address) {
   const bool polls = b.opcode() == "ld" && (b.instruction().has("volatile") || b.instruction().has("acquire") ||
                                             b.instruction().has("relaxed"));
   b.code().spins |= polls;
-  op.progress = polls ? Progress::Poll : Progress::Work;
+  op.progress = Progress::Work;
+  if (polls) op.progress = Progress::Poll;
   op.space = takeAddressSpace(b, address);
   if (b.take("nc")) op.variant = kReadOnly;
   if (b.takeOneOf({"param", "param::entry", "param::func"})) {

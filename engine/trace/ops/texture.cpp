@@ -31,8 +31,9 @@ Fetched fetchElement(Memory& memory, size_t buffer, int64_t index) {
 Fetched samplePoint(Memory& memory, const TextureValue& texture, double x, double y) {
   const auto height = static_cast<int64_t>(memory.regions()[texture.buffer].bytes / sizeof(float) / texture.width);
   const auto texel = [&](double column, double row) {
-    const auto inside = [](double at, int64_t size) {
-      return at >= 1 ? static_cast<int64_t>(std::min(at, static_cast<double>(size - 1))) : 0;
+    const auto inside = [](double at, int64_t size) -> int64_t {
+      if (at >= 1) return static_cast<int64_t>(std::min(at, static_cast<double>(size - 1)));
+      return 0;
     };
     return fetchElement(memory, texture.buffer, inside(row, height) * texture.width + inside(column, texture.width));
   };
@@ -67,22 +68,32 @@ void runFetch(const Op& op, Warp& warp, LaneMask lanes) {
     if (warp[op.in[0]][lane] != handle) return;
     // A plain 1-D fetch has a whole index; all others have been given two floats.
     const uint64_t x = warp[op.in[1]][lane];
-    const Fetched fetched =
-        isImage ? samplePoint(*warp.memory, *texture, fromBits<float>(x), fromBits<float>(warp[op.in[2]][lane]))
-                : fetchElement(*warp.memory, texture->buffer, fromBits<int32_t>(x));
+    Fetched fetched;
+    if (isImage) {
+      fetched = samplePoint(*warp.memory, *texture, fromBits<float>(x), fromBits<float>(warp[op.in[2]][lane]));
+    } else {
+      fetched = fetchElement(*warp.memory, texture->buffer, fromBits<int32_t>(x));
+    }
     request.lanes |= LaneMask{1} << lane;
     request.addresses[lane] = fetched.address;
-    for (size_t channel = 0; channel < 4; ++channel) warp[op.out[channel]][lane] = channel == 0 ? fetched.bits : 0;
+    warp[op.out[0]][lane] = fetched.bits;
+    for (size_t channel = 1; channel < 4; ++channel) warp[op.out[channel]][lane] = 0;
   });
   const unsigned bytes = elementBytes(warp.memory->elementType(texture->buffer));
-  warp.observer->onRequest({.line = op.line,
-                            .space = isImage ? Space::Image : Space::Texture,
-                            .operation = Operation::Load,
-                            .bytes = bytes,
-                            .readOnly = false,
-                            .region = static_cast<int>(texture->buffer)},
-                           request);
+  Site site{.line = op.line,
+            .space = Space::Texture,
+            .operation = Operation::Load,
+            .bytes = bytes,
+            .region = static_cast<int>(texture->buffer)};
+  if (isImage) site.space = Space::Image;
+  warp.observer->onRequest(site, request);
   if (request.lanes != lanes) runFetch(op, warp, lanes & ~request.lanes);
+}
+
+/// A coordinate that is huge, or not a number, becomes an index that is out of range.
+int32_t indexAt(float coordinate) {
+  if (std::abs(coordinate) < 1e9F) return static_cast<int32_t>(coordinate);
+  return -1;
 }
 
 /// Only 1-D and 2-D textures of one level can be given to a kernel. A fetch from any other kind reads the 2-D one at
@@ -96,19 +107,25 @@ void fetch(Builder& b) {
   const ptx::Operand& address = b.operand(1);
   if (channels.size() != 4 || address.parts.size() != 2) throw Undecodable();
   const auto coordinates = elementsOf(address.parts[1]);
-  const size_t first = b.instruction().has("a2d") || b.instruction().has("acube") ? 1 : 0;
-  if (coordinates.size() < first + (isImage ? 2 : 1)) throw Undecodable();
+  const bool layered = b.instruction().has("a2d") || b.instruction().has("acube");
+  const auto first = static_cast<size_t>(layered);  // The layer comes before the coordinates.
+  const uint8_t dimensions = isImage ? 2 : 1;
+  if (coordinates.size() < first + dimensions) throw Undecodable();
+  // An image is read at floats, and a 1-D texture at an integer.
   const auto coordinate = [&](size_t index) {
-    const Slot slot = b.source(coordinates[first + index], whole ? Type::S32 : Type::F32);
-    if (whole != isImage) return slot;
-    return b.compute(whole ? lanewise([](int32_t x) { return static_cast<float>(x); })
-                           : lanewise([](float x) { return std::abs(x) < 1e9F ? static_cast<int32_t>(x) : -1; }),
-                     {slot});
+    if (whole) {
+      const Slot slot = b.source(coordinates[first + index], Type::S32);
+      if (!isImage) return slot;
+      return b.compute(lanewise([](int32_t x) { return static_cast<float>(x); }), {slot});
+    }
+    const Slot slot = b.source(coordinates[first + index], Type::F32);
+    if (isImage) return slot;
+    return b.compute(lanewise([](float x) { return indexAt(x); }), {slot});
   };
   Op op;
   for (size_t i = 0; i < channels.size(); ++i) op.out[i] = b.destination(channels[i]);
-  op.in = {b.source(address.parts[0], Type::U64), coordinate(0), coordinate(isImage ? 1 : 0)};
-  op.count = isImage ? 2 : 1;
+  op.in = {b.source(address.parts[0], Type::U64), coordinate(0), coordinate(dimensions - 1)};
+  op.count = dimensions;
   b.emitAccess(runFetch, op);
 }
 

@@ -10,8 +10,8 @@ enum class Video : uint8_t { Add, Subtract, Difference, Least, Most, Average };
 
 int64_t combine(Video which, int64_t x, int64_t y) {
   const int64_t sum = x + y;
-  return std::array{sum, x - y, std::abs(x - y), std::min(x, y), std::max(x, y), sum >= 0 ? (sum + 1) >> 1 : sum >> 1}
-      [static_cast<size_t>(which)];
+  const int64_t average = (sum + static_cast<int64_t>(sum >= 0)) >> 1;  // A half rounds away from zero.
+  return std::array{sum, x - y, std::abs(x - y), std::min(x, y), std::max(x, y), average}[static_cast<size_t>(which)];
 }
 
 /// `variant` is the Video and `count` the parts of a word. in[3] has a bit each for: a signed result, signed x, signed
@@ -21,15 +21,23 @@ void runVideo(const Op& op, Warp& warp, LaneMask lanes) {
   const int64_t values = int64_t{1} << (8 * bytes);
   forEachLane(lanes, [&](unsigned lane) {
     const auto flag = [&](unsigned bit) { return (warp[op.in[3]][lane] >> bit & 1) != 0; };
-    uint64_t result = flag(4) ? warp[op.in[2]][lane] : 0;
+    const bool signedResult = flag(0);
+    const bool saturates = flag(3);
+    const bool accumulates = flag(4);
+    uint64_t result = 0;
+    if (accumulates) result = warp[op.in[2]][lane];
     for (unsigned part = 0; part < op.count; ++part) {
       const auto side = [&](unsigned i) {
         return static_cast<int64_t>(extend(warp[op.in[i]][lane] >> (8 * bytes * part), bytes, flag(1 + i)));
       };
       int64_t value = combine(static_cast<Video>(op.variant), side(0), side(1));
-      if (flag(3))
-        value = flag(0) ? std::clamp(value, -values / 2, values / 2 - 1) : std::clamp<int64_t>(value, 0, values - 1);
-      result += flag(4) ? toBits(value) : extend(toBits(value), bytes, false) << (8 * bytes * part);
+      if (saturates && signedResult) value = std::clamp(value, -values / 2, values / 2 - 1);
+      if (saturates && !signedResult) value = std::clamp<int64_t>(value, 0, values - 1);
+      if (accumulates) {
+        result += toBits(value);
+      } else {
+        result += extend(toBits(value), bytes, false) << (8 * bytes * part);
+      }
     }
     warp[op.out[0]][lane] = result;
   });
@@ -40,7 +48,7 @@ Decode video(Video which, uint8_t parts) {
     uint64_t flags = 0;
     for (unsigned bit = 0; bit < 3; ++bit) flags |= toBits(ptx::isSigned(b.takeType())) << bit;
     flags |= toBits(b.take("sat")) << 3 | toBits(b.take("add")) << 4;
-    const Slot third = b.operandCount() > 3 ? b.source(3, Type::B32) : b.constant(0);
+    const Slot third = b.sourceOr(3, Type::B32, 0);
     Op& op =
         b.emit(runVideo, b.destination(), {b.source(1, Type::B32), b.source(2, Type::B32), third, b.constant(flags)});
     op.variant = static_cast<uint8_t>(which);

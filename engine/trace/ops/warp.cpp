@@ -33,9 +33,9 @@ void runVote(const Op& op, Warp& warp, LaneMask lanes) {
   const LaneMask set = warp.lanesWhere(op.in[1]);
   forEachLane(lanes, [&](unsigned lane) {
     const LaneMask group = groupOf(op, warp, lanes, lane);
-    const LaneMask ayes = set & group;
-    warp[op.out[0]][lane] = std::array{toBits(ayes == group), toBits(ayes != 0), toBits(ayes == group || ayes == 0),
-                                       toBits(ayes)}[op.variant];
+    const LaneMask trueLanes = set & group;
+    warp[op.out[0]][lane] = std::array{toBits(trueLanes == group), toBits(trueLanes != 0),
+                                       toBits(trueLanes == group || trueLanes == 0), toBits(trueLanes)}[op.variant];
   });
 }
 
@@ -47,7 +47,9 @@ void runMatch(const Op& op, Warp& warp, LaneMask lanes) {
     forEachLane(group, [&](unsigned other) {
       if (extend(values[other] ^ values[lane], ptx::sizeOf(op.type), false) == 0) same |= LaneMask{1} << other;
     });
-    warp[op.out[0]][lane] = op.variant == 0 || same == group ? same : 0;
+    const bool failsMatchAll = op.variant != 0 && same != group;
+    warp[op.out[0]][lane] = same;
+    if (failsMatchAll) warp[op.out[0]][lane] = 0;
     warp[op.out[1]][lane] = toBits(same == group);
   });
 }
@@ -73,9 +75,12 @@ void emitCollective(Builder& b, Handler run, size_t variant, Type type, Type sou
   decltype(Op::in) in{b.source(b.operandCount() - 1, Type::B32)};
   for (size_t i = 1; i + 1 < b.operandCount(); ++i) in[i] = b.source(i, sourceType);
   const ptx::Operand& result = b.operand(0);
-  const bool isPair = result.kind == ptx::Operand::Kind::Pair;
-  const decltype(Op::out) out{b.destination(isPair ? result.parts[0] : result),
-                              b.destination(isPair ? result.parts[1] : ptx::Operand())};
+  decltype(Op::out) out{};
+  if (result.kind == ptx::Operand::Kind::Pair) {
+    out = {b.destination(result.parts[0]), b.destination(result.parts[1])};
+  } else {
+    out = {b.destination(result), b.destination(ptx::Operand())};
+  }
   Op& op = b.emit(Flow::Collective);
   op.run = run;
   op.in = in;
@@ -127,20 +132,21 @@ void barrier(Builder& b) {
     return;
   }
   b.code().hasBarrier = true;
-  // A reduction has its result before the usual operands, and its predicate after them.
-  const size_t extra = form == 2 ? 1 : 0;
-  const Slot number = b.source(extra, Type::U32);
-  const Slot threads = b.operandCount() > 1 + 2 * extra ? b.source(extra + 1, Type::U32) : b.constant(0);
   if (form != 2) {
-    b.emit(form == 0 ? Flow::Barrier : Flow::Arrive, {number, threads}).count = aligned ? kAligned : 1;
+    Op& op = b.emit(Flow::Barrier, {b.source(0, Type::U32), b.sourceOr(1, Type::U32, 0)});
+    if (form == 1) op.flow = Flow::Arrive;
+    if (aligned) op.count = kAligned;
     return;
   }
+  // A reduction has its result before the usual operands, and its predicate after them.
+  const Slot number = b.source(1, Type::U32);
+  const Slot threads = b.operandCount() > 3 ? b.source(2, Type::U32) : b.constant(0);
   const size_t reduction = 1 + b.needOneOf({"popc", "and", "or"});
   b.takeType();
   const Slot result = b.destination();
   Op& op = b.emit(Flow::Barrier, {number, threads, b.source(b.operandCount() - 1, Type::Pred)});
   op.out[0] = result;
-  op.count = aligned ? kAligned : 1;
+  if (aligned) op.count = kAligned;
   op.variant = static_cast<uint8_t>(reduction);
 }
 

@@ -11,7 +11,10 @@ namespace {
 
 template <typename Word, bool Adds>
 struct Product {
-  uint64_t operator()(Word x, Word y, uint64_t sum) const { return toBits(x) * toBits(y) + (Adds ? sum : 0); }
+  uint64_t operator()(Word x, Word y, uint64_t sum) const {
+    if (Adds) return toBits(x) * toBits(y) + sum;
+    return toBits(x) * toBits(y);
+  }
 };
 
 template <typename Word, bool Adds>
@@ -34,8 +37,14 @@ template <typename Word, bool Adds>
   __m256i* out = fours(op.out[0]);
 #pragma GCC unroll 8
   for (unsigned i = 0; i < kWarpSize / 4; ++i) {
-    const __m256i product = std::is_signed_v<Word> ? _mm256_mul_epi32(x[i], y[i]) : _mm256_mul_epu32(x[i], y[i]);
-    out[i] = Adds ? _mm256_add_epi64(product, sum[i]) : product;
+    __m256i product;
+    if constexpr (std::is_signed_v<Word>) {
+      product = _mm256_mul_epi32(x[i], y[i]);
+    } else {
+      product = _mm256_mul_epu32(x[i], y[i]);
+    }
+    if (Adds) product = _mm256_add_epi64(product, sum[i]);
+    out[i] = product;
   }
 }
 #endif
@@ -50,7 +59,10 @@ Handler fastest() {
 
 }  // namespace
 
-Handler wordProduct(bool isSigned) { return isSigned ? fastest<int32_t, false>() : fastest<uint32_t, false>(); }
+Handler wordProduct(bool isSigned) {
+  if (isSigned) return fastest<int32_t, false>();
+  return fastest<uint32_t, false>();
+}
 
 Handler wordProductAndSum() { return fastest<uint32_t, true>(); }
 
