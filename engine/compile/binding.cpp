@@ -21,7 +21,8 @@ std::string signatureOf(const CompiledKernel& kernel) {
 
 std::string exampleFor(const Parameter& parameter) {
   if (parameter.kind == Kind::Aggregate) return fmt::format("--arg {}='u8[{}]:zeros'", parameter.name, parameter.bytes);
-  return fmt::format("--arg {}={}", parameter.name, parameter.kind == Kind::Pointer ? "'f32[1024]'" : "1024");
+  if (parameter.kind == Kind::Pointer) return fmt::format("--arg {}='f32[1024]'", parameter.name);
+  return fmt::format("--arg {}=1024", parameter.name);
 }
 
 /// Wide enough for every 64-bit integer, signed or not.
@@ -49,10 +50,12 @@ uint64_t scalarBits(const Parameter& parameter, long double number) {
   }
   const long double half = std::ldexp(1.0L, static_cast<int>(8 * parameter.bytes) - 1);
   if (number != std::floor(number)) fail("'{}' is an integer, and cannot be {}", parameter.name, real);
-  if (number < -half || number >= (parameter.kind == Kind::Signed ? half : 2 * half)) {
+  const long double limit = parameter.kind == Kind::Signed ? half : 2 * half;
+  if (number < -half || number >= limit) {
     fail("'{}' is a {}-bit integer, and cannot hold {:.0f}", parameter.name, 8 * parameter.bytes, number);
   }
-  return number < 0 ? static_cast<uint64_t>(static_cast<int64_t>(number)) : static_cast<uint64_t>(number);
+  if (number < 0) return static_cast<uint64_t>(static_cast<int64_t>(number));
+  return static_cast<uint64_t>(number);
 }
 
 const Buffer& bufferFor(const Parameter& parameter, const BufferValue& value, const Experiment& experiment) {
@@ -139,7 +142,8 @@ class Binder {
     if (whole == nullptr && std::ranges::none_of(layout.members, isGiven)) return;
 
     ArgumentBytes value;
-    const auto* buffer = whole != nullptr ? std::get_if<BufferValue>(&whole->value) : nullptr;
+    const BufferValue* buffer = nullptr;
+    if (whole != nullptr) buffer = std::get_if<BufferValue>(&whole->value);
     if (buffer != nullptr && layout.kind != Kind::Pointer) {
       const Buffer& contents = bufferFor(layout, *buffer, experiment_);
       value.bytes.resize(contents.bytes());

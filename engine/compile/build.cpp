@@ -43,19 +43,22 @@ class UserBuild {
       return runNvrtc(programOf(extracted), architecture_,
                       {.nameExpression = nameExpression(), .preamble = extracted.preamble, .careful = careful});
     } catch (const CompileError& error) {
-      if (auto output = mayNeedNvcc(extracted, error) ? tryNvcc() : std::nullopt) return *output;
+      if (mayNeedNvcc(extracted, error)) {
+        if (auto output = tryNvcc()) return *output;
+      }
       throw CompileError(explained(error, extracted), withUsersPaths(error.diagnostics(), extracted));
     }
   }
 
  private:
-  /// It makes the compiler instantiate a template, and keep a static kernel.
+  /// The kernel's name for NVRTC, which makes it instantiate a template, and keep a static kernel. It may be empty.
   std::string nameExpression() const {
-    const size_t angle = program_.kernel.find('<');
-    if (kernels_.empty()) return angle == std::string::npos ? "" : program_.kernel;
-    const std::string name = kernels_[0]->fullName();
-    if (angle != std::string::npos) return name + program_.kernel.substr(angle);
-    return kernels_.size() == 1 && !kernels_[0]->isTemplate ? name : "";
+    if (const size_t angle = program_.kernel.find('<'); angle != std::string::npos) {
+      if (kernels_.empty()) return program_.kernel;
+      return kernels_[0]->fullName() + program_.kernel.substr(angle);
+    }
+    if (kernels_.size() == 1 && !kernels_[0]->isTemplate) return kernels_[0]->fullName();
+    return {};
   }
 
   Program programOf(const source::Extracted& extracted) const {
@@ -67,7 +70,7 @@ class UserBuild {
     return program;
   }
 
-  /// nvcc takes seconds, so it is not asked about what is plainly a slip of the hand.
+  /// nvcc takes seconds, so it is not asked about what is plainly a typing mistake.
   bool mayNeedNvcc(const source::Extracted& extracted, const CompileError& error) const {
     if (program_.isolated || error.has(Kind::TooMuchSharedMemory) || adviceOnKernel(error)) return false;
     if (kernels_.empty() || extracted.usesGnuExtensions) return true;
@@ -76,7 +79,7 @@ class UserBuild {
     return std::ranges::none_of(error.diagnostics(), [&](const Diagnostic& one) { return isUsersFault(one); });
   }
 
-  /// Otherwise the error is in one of the toolkit's headers.
+  /// Whether the error is in the user's own code, and not in one of the toolkit's headers.
   bool isUsersFault(const Diagnostic& error) const {
     return error.file == program_.fileName || error.file.starts_with(source::kFlatNamePrefix) ||
            error.mentions(source::kFlatNamePrefix) || error.kind == Kind::UnresolvedFunction;
@@ -138,9 +141,9 @@ class UserBuild {
     // NVRTC's own file for the kernel's name fails too, wherever the kernel does.
     if (!error.inFile(program_.fileName).empty()) message = trim(message.substr(0, message.find("\n__nv_name_map")));
     if (program_.isolated && (!extracted.missing.empty() || error.has(Kind::ErrorDirective))) {
-      return fmt::format(
-          "{}\nA saved experiment, or a kernel of a folder, can include only its own headers and the toolkit's{}{}.",
-          message, extracted.missing.empty() ? "" : ". These are neither: ", join(extracted.missing, ", "));
+      message += "\nA saved experiment, or a kernel of a folder, can include only its own headers and the toolkit's";
+      if (!extracted.missing.empty()) message += ". These are neither: " + join(extracted.missing, ", ");
+      return message + '.';
     }
     if (const auto advice = adviceOnKernel(error)) return fmt::format("{}\n{}", message, *advice);
     if (!extracted.missing.empty()) {

@@ -55,7 +55,8 @@ std::optional<Diagnostic> readError(std::string_view line) {
   }
   for (const std::string_view words : {"; error", "; fatal"}) severity = std::min(severity, line.find(words));
   if (severity == kNowhere && (line.starts_with("error") || line.starts_with("fatal"))) severity = 0;
-  const size_t colon = severity == kNowhere ? kNowhere : line.find(':', severity + 1);
+  if (severity == kNowhere) return std::nullopt;
+  const size_t colon = line.find(':', severity + 1);
   if (colon == kNowhere) return std::nullopt;
 
   Diagnostic diagnostic{.message = std::string(trim(line.substr(colon + 1)))};

@@ -26,11 +26,13 @@ void relocateHoistedLoads(ptx::Function& function, std::string_view source) {
     if (loadsVariable(instruction)) {
       const std::string name = ptx::plainName(instruction.operands[1].parts[0].name);
       const auto names = [&](int line) {
-        const std::string_view text = line >= 1 && line <= std::ssize(lines) ? lines[line - 1] : "";
+        std::string_view text;
+        if (line >= 1 && line <= std::ssize(lines)) text = lines[line - 1];
         return text.substr(0, text.find("//")).find(name) != std::string_view::npos;
       };
       const ptx::Operand& result = instruction.operands[0];
-      int line = useLines[result.parts.empty() ? result.name : result.parts[0].name];
+      const ptx::Operand& loaded = result.parts.empty() ? result : result.parts[0];
+      int line = useLines[loaded.name];
       while (line > instruction.line && !names(line)) --line;
       if (line > instruction.line && !names(instruction.line)) instruction.line = line;
     }

@@ -17,13 +17,16 @@ namespace {
 /// "k<1, true>" and the demangler's "k<1u, true>" are one.
 std::string normalised(std::string_view name) {
   std::string text;
-  for (const source::Token& token : source::tokenise(name))
-    text +=
-        token.kind == source::Token::Kind::Number ? token.text.substr(0, token.text.find_first_of("uUlL")) : token.text;
+  for (const source::Token& token : source::tokenise(name)) {
+    std::string_view word = token.text;
+    if (token.kind == source::Token::Kind::Number) word = word.substr(0, word.find_first_of("uUlL"));
+    text += word;
+  }
   return text;
 }
 
-/// A compiler may join the store before such a return with one after a barrier. Its threads then seem to go round it.
+/// The line of the first `return` that follows another statement. A compiler may merge the store before such a return
+/// with one after a barrier, and the threads that return then seem to go round the barrier.
 int firstReturnAfterWork(const source::Declaration& kernel) {
   const source::Tokens body = kernel.body.value_or(source::Tokens());
   for (size_t at = 0; at < body.size(); ++at) {
@@ -47,9 +50,11 @@ size_t selectEntry(const ptx::Module& module, const Program& program, const std:
       matches.push_back(i);
     }
   }
-  // Of overloads, the one that is defined first.
+  // Among overloads, the one that is defined first is chosen.
   const auto line = [&](size_t index) {
-    return module.functions[index].instructions.empty() ? 0 : module.functions[index].instructions[0].line;
+    const auto& instructions = module.functions[index].instructions;
+    if (instructions.empty()) return 0;
+    return instructions[0].line;
   };
   const auto alike = [&](size_t index) {
     return kernelName(module.functions[index]) == kernelName(module.functions[matches[0]]);
@@ -102,7 +107,7 @@ NvrtcOutput buildInThisProcess(const Program& program, int architecture) {
 NvrtcOutput compilerOutput(const Program& program, int architecture, const BuildFunction& build) {
   const std::string key = programKey(program, architecture);
   if (program.builtIn && !hasNvrtc()) return precompiledOutput(key);
-  // It goes up with every change to how a program is prepared for the compiler.
+  // Raise this number with every change to how a program is prepared for the compiler.
   constexpr std::string_view kPreparation = "9";
   const std::string cacheKey =
       contentHash(key + nvrtcInfo().version() + shimHeaders().front().text + std::string(kPreparation));
@@ -131,13 +136,18 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
   if (program.keepsAllKernels) toBuild.kernel.clear();
   NvrtcOutput output = compilerOutput(toBuild, architecture, build);
   const auto definitions = unit.kernelsNamed(program.kernel);
-  const uint16_t file = definitions.empty() ? 0 : definitions[0]->tokens.back().file;
+  uint16_t file = 0;
+  if (!definitions.empty()) {
+    file = definitions[0]->tokens.back().file;
+    kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
+  }
   kernel.header = unit.text().files[file].path;
-  if (!definitions.empty()) kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
   kernel.cubin = std::move(output.cubin);
   kernel.ptx = std::move(output.ptx);
-  const std::string compiledAs = file == 0 ? std::string(kMainFileName) : source::flatName(file);
-  kernel.module = ptx::parse(kernel.ptx, isPtx ? "" : compiledAs);
+  std::string compiledAs(kMainFileName);
+  if (file != 0) compiledAs = source::flatName(file);
+  if (isPtx) compiledAs.clear();
+  kernel.module = ptx::parse(kernel.ptx, compiledAs);
   kernel.entryIndex = selectEntry(kernel.module, program, output.loweredName);
   kernel.entryName = kernel.entry().name;
   if (!isPtx) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], unit.text().files[file].text);

@@ -46,7 +46,8 @@ class Elf {
         const auto entry = valueAt<Elf64_Rel>(table, at);
         const auto symbol =
             valueAt<Elf64_Sym>(contents(find(".symtab")), ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym));
-        const uint64_t addend = size == sizeof(Elf64_Rela) ? valueAt<Elf64_Rela>(table, at).r_addend : 0;
+        uint64_t addend = 0;
+        if (size == sizeof(Elf64_Rela)) addend = valueAt<Elf64_Rela>(table, at).r_addend;
         if (symbol.st_shndx == target) pointers[entry.r_offset] = symbol.st_value + addend;
       }
     }
@@ -79,12 +80,15 @@ class LineTable {
     return valueAt<Value>(bytes_, std::exchange(at_, at_ + sizeof(Value)));
   }
 
+  /// A LEB128 number.
   uint64_t takeVariable(bool isSigned = false) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 56; shift += 7) {
       const auto byte = take<uint8_t>();
       value |= uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return isSigned && byte >= 0x40 ? value | ~uint64_t{0} << (shift + 7) : value;
+      if (byte >= 0x80) continue;
+      if (isSigned && byte >= 0x40) value |= ~uint64_t{0} << (shift + 7);
+      return value;
     }
     return value;
   }
@@ -96,7 +100,8 @@ class LineTable {
     const uint64_t headerLength = take<uint32_t>();
     const uint64_t program = at_ + headerLength;
     const uint64_t unit = take<uint8_t>();
-    at_ += version >= 4 ? 2 : 1;
+    if (version >= 4) ++at_;  // maximum_operations_per_instruction
+    ++at_;                    // default_is_stmt
     const auto lineBase = int64_t{take<int8_t>()};
     const int lineRange = std::max<int>(take<uint8_t>(), 1);
     const int firstSpecial = take<uint8_t>();
@@ -131,7 +136,8 @@ class LineTable {
     if (opcode == kEndSequence) line_ = 1;
     if (opcode == kSetAddress) {
       wanted_ = starts_.contains(at_ + 1);
-      address_ = valueAt<uint64_t>(bytes_, at_ + 1) + (wanted_ ? starts_[at_ + 1] : 0);
+      address_ = valueAt<uint64_t>(bytes_, at_ + 1);
+      if (wanted_) address_ += starts_[at_ + 1];
     }
     at_ += length;
   }
@@ -156,7 +162,8 @@ unsigned accessBytes(uint64_t low, uint64_t high, bool& isStore) {
   constexpr std::array<unsigned, 8> kBytes{1, 1, 2, 2, 4, 8, 16, 16};
   const uint64_t opcode = low & 0x1FF;
   isStore = std::ranges::count(kStores, opcode) > 0;
-  return isStore || std::ranges::count(kLoads, opcode) > 0 ? kBytes[high >> 9 & 7] : 0;
+  if (!isStore && std::ranges::count(kLoads, opcode) == 0) return 0;
+  return kBytes[high >> 9 & 7];
 }
 
 }  // namespace
@@ -187,7 +194,8 @@ void noteMachineAccesses(ptx::Module& module, const std::string& entry, std::str
       const bool plain = instruction.opcode == "ld" || instruction.opcode == "st";
       if (!plain || !(instruction.has("shared") || instruction.has("global"))) continue;
       const auto found = widest.find({instruction.ptxLine, instruction.opcode == "st"});
-      instruction.machineBytes = found == widest.end() ? 0 : found->second;
+      instruction.machineBytes = 0;
+      if (found != widest.end()) instruction.machineBytes = found->second;
     }
   }
 }

@@ -74,7 +74,9 @@ void check(nvrtcResult result) {
 enum class Report : uint8_t { Resources, ErrorsOnly };
 
 std::vector<std::string> optionsFor(const Program& program, int architecture, Report report) {
-  std::vector<std::string> options{fmt::format("-arch=sm_{}{}", architecture, program.flags.archSpecific ? "a" : ""),
+  std::string arch = fmt::format("-arch=sm_{}", architecture);
+  if (program.flags.archSpecific) arch += 'a';
+  std::vector<std::string> options{arch,
                                    "-lineinfo",
                                    fmt::format("-std=c++{}", program.flags.standard),
                                    "-default-device",
@@ -97,7 +99,8 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
 NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcRequest& request,
                         Report report = Report::Resources) {
   const Library& api = library();
-  const char* nameExpression = request.nameExpression.empty() ? nullptr : request.nameExpression.c_str();
+  const char* nameExpression = nullptr;
+  if (!request.nameExpression.empty()) nameExpression = request.nameExpression.c_str();
   std::vector<const char*> headerTexts{request.preamble.c_str()};
   std::vector<const char*> headerNames{"warpdial-preamble.h"};
   for (const ShimHeader& header : shimHeaders()) {

@@ -25,15 +25,23 @@ size_t parameterListStart(std::string_view full) {
 }
 
 Kind kindOf(ElementType type) {
-  if (type < ElementType::F16) return type < ElementType::I8 ? Kind::Unsigned : Kind::Signed;
+  if (type < ElementType::I8) return Kind::Unsigned;
+  if (type < ElementType::F16) return Kind::Signed;
   return std::array{Kind::Half, Kind::Bfloat, Kind::Single,
                     Kind::Double}[static_cast<size_t>(type) - static_cast<size_t>(ElementType::F16)];
 }
 
 void describe(Parameter& parameter, const TypeInfo& type) {
-  parameter.kind = type.isPointer ? Kind::Pointer : (type.number ? kindOf(*type.number) : Kind::Aggregate);
+  parameter.kind = Kind::Aggregate;
+  const TypeInfo* held = &type;
+  if (type.isPointer) {
+    parameter.kind = Kind::Pointer;
+    held = type.target.get();
+  } else if (type.number) {
+    parameter.kind = kindOf(*type.number);
+  }
   parameter.isTexture = type.isTexture;
-  if (const TypeInfo* held = type.isPointer ? type.target.get() : &type) {
+  if (held != nullptr) {
     parameter.element = held->element;
     parameter.targetBytes = std::max<uint64_t>(held->bytes, 1);
     parameter.holdsPointers = held->holdsPointers;
@@ -45,7 +53,6 @@ void describe(Parameter& parameter, const TypeInfo& type) {
 void addMembers(std::vector<Parameter>& leaves, const std::string& name, uint64_t offset, const TypeInfo& type) {
   for (const TypeInfo::Member& member : type.members) {
     Parameter leaf{.name = name + '.' + member.name,
-                   .type = {},
                    .kind = Kind::Aggregate,
                    .offset = offset + member.offset,
                    .bytes = member.type->bytes};
@@ -74,16 +81,19 @@ bool isDereferenced(const ptx::Variable& variable, const ptx::Function& entry) {
   return false;
 }
 
+/// The kind as far as the PTX alone tells it.
+Kind kindOf(const ptx::Variable& variable) {
+  if (variable.isArray) return Kind::Aggregate;
+  if (!ptx::isFloat(variable.type)) return Kind::Unsigned;
+  if (variable.bytes == 4) return Kind::Single;
+  return Kind::Double;
+}
+
 /// The source's type is believed only if it has the size that the compiler gave it.
 Parameter parameterOf(const ptx::Variable& variable, std::string name, uint64_t offset,
                       const std::optional<TypeInfo>& type) {
-  Parameter parameter{.name = std::move(name),
-                      .type = {},
-                      .kind = variable.isArray ? Kind::Aggregate : Kind::Unsigned,
-                      .offset = offset,
-                      .bytes = variable.bytes};
-  if (ptx::isFloat(variable.type) && !variable.isArray)
-    parameter.kind = variable.bytes == 4 ? Kind::Single : Kind::Double;
+  Parameter parameter{.name = std::move(name), .kind = kindOf(variable), .offset = offset, .bytes = variable.bytes};
+
   if (!type || type->bytes != variable.bytes) return parameter;
   describe(parameter, *type);
   addMembers(parameter.members, parameter.name, offset, *type);
@@ -97,12 +107,14 @@ std::string kernelName(const ptx::Function& entry) {
   name = name.substr(0, parameterListStart(name));
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   if (const size_t at = name.find(kAnonymous); at != kNone) name.erase(at, kAnonymous.size());
-  return name.starts_with("void ") ? name.substr(5) : name;
+  if (name.starts_with("void ")) name.erase(0, 5);
+  return name;
 }
 
 /// Of overloads, the one that holds the compiled code's first line.
 const source::Declaration* declarationOf(const ptx::Function& entry, const source::Unit& unit) {
-  const int line = entry.instructions.empty() ? 0 : entry.instructions[0].line;
+  int line = 0;
+  if (!entry.instructions.empty()) line = entry.instructions[0].line;
   const source::Declaration* best = nullptr;
   for (const source::Declaration* kernel : unit.kernelsNamed(kernelName(entry))) {
     const bool fits = kernel->parameters.items(true).size() == entry.parameters.size() || entry.parameters.empty();
@@ -112,10 +124,12 @@ const source::Declaration* declarationOf(const ptx::Function& entry, const sourc
 }
 
 std::vector<Parameter> describeParameters(const ptx::Function& entry, const source::Unit& unit) {
-  const source::Declaration* declaration = declarationOf(entry, unit);
-  const auto written = declaration != nullptr ? declaration->parameters.items(true) : std::vector<Tokens>();
-  const auto values =
-      declaration != nullptr ? source::templateValues(*declaration, kernelName(entry)) : source::TemplateValues();
+  std::vector<Tokens> written;
+  source::TemplateValues values;
+  if (const source::Declaration* declaration = declarationOf(entry, unit)) {
+    written = declaration->parameters.items(true);
+    values = source::templateValues(*declaration, kernelName(entry));
+  }
   // A mangled name has the types with every typedef and template parameter seen through.
   const std::string full = demangle(entry.name);
   const std::vector<source::Token> list =
@@ -126,19 +140,21 @@ std::vector<Parameter> describeParameters(const ptx::Function& entry, const sour
   uint64_t offset = 0;
   for (size_t i = 0; i < entry.parameters.size(); ++i) {
     const ptx::Variable& variable = entry.parameters[i];
-    source::Declarator own =
-        i < written.size() && !written[i].empty() ? source::readDeclarators(written[i]).front() : source::Declarator();
+    source::Declarator own;
+    if (i < written.size() && !written[i].empty()) own = source::readDeclarators(written[i]).front();
     if (!own.extents.empty()) own.type.push_back({.text = "*", .kind = source::Token::Kind::Punctuation});
     const bool hasMangled = mangled.size() == entry.parameters.size();
-    const Tokens spelled = hasMangled ? mangled[i] : Tokens(own.type);
+    Tokens spelled = own.type;
+    if (hasMangled) spelled = mangled[i];
     auto type = source::describeType(unit, own.type, values);
     if (hasMangled && !(type && type->isTexture)) {
       const auto seenThrough = source::describeType(unit, spelled, values);
       if (seenThrough && (!type || !seenThrough->isPointer || seenThrough->target)) type = seenThrough;
     }
     offset = roundUp(offset, variable.alignment);
-    Parameter& parameter = parameters.emplace_back(
-        parameterOf(variable, own.name.empty() ? std::to_string(i) : std::string(own.name), offset, type));
+    std::string name(own.name);
+    if (name.empty()) name = std::to_string(i);
+    Parameter& parameter = parameters.emplace_back(parameterOf(variable, std::move(name), offset, type));
     if (!type && parameter.kind == Kind::Unsigned && variable.bytes == 8 && isDereferenced(variable, entry))
       parameter.kind = Kind::Pointer;
     parameter.type = spelled.spelled();

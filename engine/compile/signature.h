@@ -30,7 +30,10 @@ struct Parameter {
   bool holdsNumbers = false;  ///< It is known to hold nothing but `element`s.
 
   /// Its members, or else itself.
-  std::span<const Parameter> leaves() const { return members.empty() ? std::span(this, 1) : std::span(members); }
+  std::span<const Parameter> leaves() const {
+    if (members.empty()) return {this, 1};
+    return members;
+  }
 };
 
 /// "tiled<16>" for the mangled name of `void tiled<16>(float*)`.

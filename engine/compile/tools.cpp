@@ -34,13 +34,9 @@ NvrtcOutput runPtxas(const Program& program, int architecture) {
   const ScratchFolder folder;
   const std::string input = folder / "in.ptx";
   writeFile(input, program.source, Flush::No);
-  const bool specific = program.source.find(fmt::format("sm_{}a", architecture)) != std::string::npos;
-  std::vector<std::string> arguments{requiredTool("ptxas"),
-                                     fmt::format("-arch=sm_{}{}", architecture, specific ? "a" : ""),
-                                     "-lineinfo",
-                                     "-v",
-                                     input,
-                                     "-o",
+  std::string target = fmt::format("sm_{}", architecture);
+  if (program.source.find(target + 'a') != std::string::npos) target += 'a';
+  std::vector<std::string> arguments{requiredTool("ptxas"), "-arch=" + target, "-lineinfo", "-v", input, "-o",
                                      folder / "out"};
   if (program.maxRegisters != 0) arguments.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
   const ToolRun run = runTool(arguments, kToolLimit);
@@ -50,29 +46,31 @@ NvrtcOutput runPtxas(const Program& program, int architecture) {
 
 std::optional<NvrtcOutput> runNvcc(const Program& program, int architecture, const NvrtcRequest& request) {
   const ScratchFolder folder;
-  const std::string keep = request.nameExpression.empty()
-                               ? ""
-                               : fmt::format("\nvoid* warpdialKernel = (void*)&{};\n", request.nameExpression);
-  writeFile(folder / kMainFileName, program.source + keep);
-  for (const auto& [name, text] : program.headers) writeFile(folder / name, text);
+  std::string text = program.source;
+  // Taking the kernel's address makes nvcc instantiate it and keep it.
+  if (!request.nameExpression.empty())
+    text += fmt::format("\nvoid* warpdialKernel = (void*)&{};\n", request.nameExpression);
+  writeFile(folder / kMainFileName, text);
+  for (const auto& [name, header] : program.headers) writeFile(folder / name, header);
   // nvcc hands its options to a shell, so the user's macros go in a file.
   std::string preamble;
   for (const auto& [name, value] : program.defines) preamble += fmt::format("#define {} {}\n", name, value);
   writeFile(folder / "warpdial-preamble.h", preamble + request.preamble);
-  std::vector<std::string> arguments{
-      requiredTool("nvcc"),
-      "-ptx",
-      "-lineinfo",
-      "-w",
-      "--expt-relaxed-constexpr",
-      "--extended-lambda",
-      fmt::format("-arch=compute_{}{}", architecture, program.flags.archSpecific ? "a" : ""),
-      fmt::format("-std=c++{}", program.flags.standard),
-      "-include",
-      folder / "warpdial-preamble.h",
-      folder / kMainFileName,
-      "-o",
-      folder / "out"};
+  std::string arch = fmt::format("-arch=compute_{}", architecture);
+  if (program.flags.archSpecific) arch += 'a';
+  std::vector<std::string> arguments{requiredTool("nvcc"),
+                                     "-ptx",
+                                     "-lineinfo",
+                                     "-w",
+                                     "--expt-relaxed-constexpr",
+                                     "--extended-lambda",
+                                     arch,
+                                     fmt::format("-std=c++{}", program.flags.standard),
+                                     "-include",
+                                     folder / "warpdial-preamble.h",
+                                     folder / kMainFileName,
+                                     "-o",
+                                     folder / "out"};
   if (program.flags.fastMath) arguments.emplace_back("--use_fast_math");
   if (!runTool(arguments, kToolLimit).succeeded) return std::nullopt;
   Program assembly = program;

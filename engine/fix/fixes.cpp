@@ -14,8 +14,9 @@ constexpr uint64_t kMostBlocksChecked = 64;
 
 uint64_t wavefrontsOf(const TraceReport& trace) {
   uint64_t total = 0;
-  for (const AccessSummary& access : trace.accesses)
-    total += costsWavefronts(access.site.space) ? access.total.actual : 0;
+  for (const AccessSummary& access : trace.accesses) {
+    if (costsWavefronts(access.site.space)) total += access.total.actual;
+  }
   return total;
 }
 
@@ -37,20 +38,21 @@ bool sameOutput(const TraceReport& before, const TraceReport& after) {
 std::string describe(const fix::Layout& layout, const std::string& array, bool hasRows) {
   if (layout.padding == 0) return fmt::format("Swizzle {} with XOR, in {} patterns", array, layout.patterns);
   const std::string added = counted(layout.padding, "element");
-  return hasRows ? fmt::format("Pad each row of {} by {}", array, added)
-                 : fmt::format("Pad {} by {} after every {}", array, added, layout.row);
+  if (hasRows) return fmt::format("Pad each row of {} by {}", array, added);
+  return fmt::format("Pad {} by {} after every {}", array, added, layout.row);
 }
 
 std::vector<Fix> candidates(const Result& result, const std::map<int, std::vector<int>>& conflicts) {
   const Plan& plan = result.plan;
   const source::Unit unit(plan.program(), targetFor(plan.profile.compiledFor()));
   const source::Declaration* kernel = declarationOf(plan.kernel->entry(), unit);
+  if (kernel == nullptr) return {};
   std::vector<Fix> all;
-  for (const auto& [region, lines] : kernel != nullptr ? conflicts : std::map<int, std::vector<int>>()) {
+  for (const auto& [region, lines] : conflicts) {
     const std::string& name = result.trace.regions[region].name;
     const auto array = fix::SharedArray::find(unit, *kernel, source::templateValues(*kernel, plan.kernel->name), name);
-    for (const fix::Layout& layout :
-         array ? promisingLayouts(result.trace, region, array->shape()) : std::vector<fix::Layout>()) {
+    if (!array) continue;
+    for (const fix::Layout& layout : promisingLayouts(result.trace, region, array->shape())) {
       auto insertions = array.value().rewrite(layout);
       if (!insertions || std::ranges::count(all, *insertions, &Fix::insertions) > 0) continue;
       Fix fix{.array = name,
@@ -58,15 +60,15 @@ std::vector<Fix> candidates(const Result& result, const std::map<int, std::vecto
               .description = describe(layout, name, array.value().shape().row.has_value()),
               .lines = lines,
               .insertions = std::move(*insertions),
-              .sharedBytes = {},
               .plan = plan};
       const auto manifest = std::make_shared<Manifest>(*plan.manifest);
       manifest->program.source = fix::applied(manifest->program.source, fix.insertions);
       if (fix.pads && array.value().isDynamic() && !manifest->file().guessesSharedBytes) {
-        const auto given = std::exchange(fix.plan.settings.sharedBytes, std::nullopt);
+        std::string unpadded = manifest->sharedBytes;
+        if (const auto given = std::exchange(fix.plan.settings.sharedBytes, std::nullopt))
+          unpadded = std::to_string(*given);
         fix.sharedBytes = manifest->sharedBytes =
-            fmt::format("floor(({}) * {} / {})", given ? std::to_string(*given) : manifest->sharedBytes,
-                        layout.row + layout.padding, layout.row);
+            fmt::format("floor(({}) * {} / {})", unpadded, layout.row + layout.padding, layout.row);
       }
       fix.plan.manifest = manifest;
       all.push_back(std::move(fix));
@@ -78,9 +80,11 @@ std::vector<Fix> candidates(const Result& result, const std::map<int, std::vecto
 }  // namespace
 
 std::string Fix::summary() const {
-  return fmt::format("{}: {} wavefronts become {}{}{}.", description, grouped(wavefrontsBefore),
-                     grouped(wavefrontsAfter), bytesAdded > 0 ? ", for " + counted(bytesAdded, "more byte") : "",
-                     occupancyLost > 0 ? fmt::format(" and {:.0f} points of occupancy", 100 * occupancyLost) : "");
+  std::string text =
+      fmt::format("{}: {} wavefronts become {}", description, grouped(wavefrontsBefore), grouped(wavefrontsAfter));
+  if (bytesAdded > 0) text += ", for " + counted(bytesAdded, "more byte");
+  if (occupancyLost > 0) text += fmt::format(" and {:.0f} points of occupancy", 100 * occupancyLost);
+  return text + '.';
 }
 
 std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::stop_token& stop) {
@@ -103,7 +107,8 @@ std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::
   const uint64_t blocks = plan.launch().grid.count();
   const TraceOptions options{.allBlocks = result.trace.tracedBlocks == blocks && blocks <= kMostBlocksChecked,
                              .keepBuffers = true};
-  const TraceReport before = fixes.empty() ? TraceReport() : traceAndAnalyse(plan.job(), options, stop);
+  if (fixes.empty()) return fixes;
+  const TraceReport before = traceAndAnalyse(plan.job(), options, stop);
   const auto sharedBytes = [](const Plan& one) {
     return static_cast<int64_t>(one.kernel->resources.staticSharedBytes + one.launch().sharedBytes);
   };

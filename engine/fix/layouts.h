@@ -15,7 +15,8 @@ struct Layout {
   uint64_t rowsAlike = 1;
 
   uint64_t place(uint64_t index) const {
-    return padding != 0 ? index + index / row * padding : index ^ index / row / rowsAlike % patterns * group;
+    if (padding != 0) return index + index / row * padding;
+    return index ^ (index / row / rowsAlike % patterns * group);
   }
 };
 

@@ -28,7 +28,8 @@ std::string applied(const std::string& source, const Insertions& insertions) {
 std::string unifiedDiff(const std::string& source, const Insertions& insertions, std::string_view fileName,
                         std::string_view onDisk) {
   constexpr size_t kContext = 2;
-  const std::string_view lineEnd = onDisk.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
+  std::string_view lineEnd = "\n";
+  if (onDisk.find("\r\n") != std::string_view::npos) lineEnd = "\r\n";
   std::vector<std::string_view> original = linesOf(onDisk);
   std::vector<std::pair<std::string, std::string>> lines;
   std::vector<size_t> changed;
@@ -41,8 +42,9 @@ std::string unifiedDiff(const std::string& source, const Insertions& insertions,
     if (lines.emplace_back(old, applied(old, own)).second != old) changed.push_back(lines.size() - 1);
   }
   original.resize(lines.size());
-  std::string diff =
-      fmt::format("--- a/{0}{1}\n+++ b/{0}{1}\n", fileName, fileName.find(' ') == std::string_view::npos ? "" : "\t");
+  std::string label(fileName);
+  if (label.find(' ') != std::string::npos) label += '\t';  // A tab ends a name that has spaces.
+  std::string diff = fmt::format("--- a/{0}\n+++ b/{0}\n", label);
   size_t added = 0;
   for (size_t i = 0; i < changed.size(); ++i) {
     const size_t from = changed[i] - std::min(changed[i], kContext);
@@ -52,17 +54,22 @@ std::string unifiedDiff(const std::string& source, const Insertions& insertions,
     size_t count = 0;
     const auto put = [&](char mark, std::string_view text, std::string_view raw) {
       for (const std::string_view line : linesOf(text)) {
-        body += mark + quoted(line, raw, lineEnd) + (line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
-        count += mark == '-' ? 0 : 1;
+        body += mark + quoted(line, raw, lineEnd);
+        if (!line.ends_with('\n')) body += "\n\\ No newline at end of file\n";
+        if (mark != '-') ++count;
       }
     };
     for (size_t line = from; line < to; ++line) {
       const auto& [old, now] = lines[line];
       // What goes above a BOM would leave that in the middle of the file.
       const bool kept = now == old || (now.ends_with('\n' + old) && !original[line].starts_with("\xEF\xBB\xBF"));
-      if (!kept) put('-', old, original[line]);
-      put('+', std::string_view(now).substr(0, now.size() - (kept ? old.size() : 0)), {});
-      if (kept) put(' ', old, original[line]);
+      if (kept) {
+        put('+', std::string_view(now).substr(0, now.size() - old.size()), {});
+        put(' ', old, original[line]);
+      } else {
+        put('-', old, original[line]);
+        put('+', now, {});
+      }
     }
     diff += fmt::format("@@ -{},{} +{},{} @@\n{}", from + 1, to - from, from + 1 + added, count, body);
     added += count - (to - from);

@@ -22,15 +22,43 @@ Tokens statementAround(Tokens scope, size_t at) {
   return scope.slice(start, scope.find({";"}, start));
 }
 
+/// Whether the expression needs brackets as an operand of `+` or, with `besideProduct`, of `*`.
 bool bindsLoosely(Tokens expression, bool besideProduct) {
-  const size_t found = besideProduct ? expression.find({"+", "-", "*", "/", "%", "<<", ">", "<", "&", "|", "^", "?"})
-                                     : expression.find({"<<", ">", "<", "&", "|", "^", "?"});
-  return found < expression.size();
+  if (besideProduct && expression.find({"+", "-", "*", "/", "%"}) < expression.size()) return true;
+  return expression.find({"<<", ">", "<", "&", "|", "^", "?"}) < expression.size();
+}
+
+/// The opening and closing brackets to put round an expression. Both are empty where none are needed.
+std::pair<std::string, std::string> bracketsIf(bool needed) {
+  if (needed) return {"(", ")"};
+  return {};
 }
 
 std::string swizzleTerm(const Layout& layout, const std::string& row, uint64_t rowsAlike) {
-  return fmt::format("{}{} % {}{}", row, rowsAlike == 1 ? "" : fmt::format(" / {}", rowsAlike), layout.patterns,
-                     layout.group == 1 ? "" : fmt::format(" * {}", layout.group));
+  std::string term = row;
+  if (rowsAlike != 1) term += fmt::format(" / {}", rowsAlike);
+  term += fmt::format(" % {}", layout.patterns);
+  if (layout.group != 1) term += fmt::format(" * {}", layout.group);
+  return term;
+}
+
+/// `Layout::place` as source code, for an index `i`.
+std::string placeExpression(const Layout& layout) {
+  if (layout.padding == 0) return fmt::format("i ^ ({})", swizzleTerm(layout, "i", layout.row * layout.rowsAlike));
+  if (layout.padding == 1) return fmt::format("i + i / {}", layout.row);
+  return fmt::format("i + i / {} * {}", layout.row, layout.padding);
+}
+
+/// Where a new function can go before the declaration that starts at `first`: above its `//` comments, if it has any.
+size_t offsetAbove(const std::string& source, const Token& first) {
+  if (!first.startsLine || first.from == 0) return first.from;
+  size_t line = source.rfind('\n', first.from - 1) + 1;
+  while (line >= 2) {
+    const size_t above = source.rfind('\n', line - 2) + 1;
+    if (source.compare(above, 2, "//") != 0) break;
+    line = above;
+  }
+  return line;
 }
 
 }  // namespace
@@ -52,7 +80,8 @@ class SharedArray::Editor {
     const bool padsAlias = layout_.padding != 0 && array_.hasAliasedType_;
     const bool sound =
         possible_ && !padsAlias && !insertions_.empty() && !splitsOtherKernel(unit_, *array_.kernel_, wrapped_);
-    return sound ? std::optional(insertions_) : std::nullopt;
+    if (!sound) return std::nullopt;
+    return insertions_;
   }
 
  private:
@@ -62,13 +91,13 @@ class SharedArray::Editor {
     return offset.value_or(0);
   }
 
-  /// Of the bracket that follows, which broken code may lack.
+  /// The offset of the bracket that follows, which broken code may lack.
   size_t endOf(Tokens inside) {
     const Tokens all = unit_.tokens();
     return offsetOf(all[all.indexOf(inside) + inside.size()]);
   }
 
-  /// Just inside a pair of brackets. A macro's body is met once for each use, and changed once.
+  /// Inserts text just inside a pair of brackets. A macro's body is met once for each use, and changed once.
   void wrap(Tokens inside, const std::string& before, const std::string& after) {
     if (inside.empty()) return;
     const size_t open = offsetOf(*(&inside[0] - 1));
@@ -80,10 +109,10 @@ class SharedArray::Editor {
   std::string textOf(Tokens inside) {
     const size_t from = offsetOf(*(&inside[0] - 1)) + 1;
     const size_t to = std::max(from, endOf(inside));
-    const std::string text(trim(
+    std::string text(trim(
         std::string_view(unit_.program().source).substr(std::min(from, unit_.program().source.size()), to - from)));
-    return bindsLoosely(inside, true) || isInMacro(inside) || text.find(' ') != std::string::npos ? '(' + text + ')'
-                                                                                                  : text;
+    if (bindsLoosely(inside, true) || isInMacro(inside) || text.find(' ') != std::string::npos) return '(' + text + ')';
+    return text;
   }
 
   /// Another use of the macro may put any expression there.
@@ -106,7 +135,7 @@ class SharedArray::Editor {
     }
   }
 
-  /// With its subscripts, where there are that many.
+  /// Visits each use of the array that has at least that many subscripts.
   void forEachUse(size_t subscripts, auto visit) {
     for (const View& view : array_.views_) {
       const Tokens scope = view.scope;
@@ -126,17 +155,17 @@ class SharedArray::Editor {
   }
 
   void padExtent(Tokens extent) {
-    const bool loose = bindsLoosely(extent, false);
-    wrap(extent, loose ? "(" : "", fmt::format("{} + {}", loose ? ")" : "", layout_.padding));
+    const auto [open, close] = bracketsIf(bindsLoosely(extent, false));
+    wrap(extent, open, fmt::format("{} + {}", close, layout_.padding));
   }
 
   void swizzleRows() {
     const size_t rank = array_.declarator_.extents.size();
     forEachUse(rank, [&](const View& /*view*/, const std::vector<Tokens>& indices) {
-      const bool loose = bindsLoosely(indices[rank - 1], true) || isInMacro(indices[rank - 1]);
-      wrap(indices[rank - 1], loose ? "(" : "",
-           fmt::format("{} ^ ({})", loose ? ")" : "",
-                       swizzleTerm(layout_, textOf(indices[rank - 2]), layout_.rowsAlike)));
+      const Tokens column = indices[rank - 1];
+      const auto [open, close] = bracketsIf(bindsLoosely(column, true) || isInMacro(column));
+      const std::string term = swizzleTerm(layout_, textOf(indices[rank - 2]), layout_.rowsAlike);
+      wrap(column, open, fmt::format("{} ^ ({})", close, term));
     });
   }
 
@@ -147,28 +176,24 @@ class SharedArray::Editor {
     const Token* first = &array_.kernel_->tokens[0];
     forEachUse(1, [&](const View& view, const std::vector<Tokens>& indices) {
       first = std::min(first, &unit_.around(indices[0][0])->tokens[0]);
+      if (view.atStart) {
+        wrap(indices[0], helper + '(', ")");
+        return;
+      }
       // The layout is the whole array's, so a pointer into its middle counts from the array's start.
       const std::string lead = fmt::format("({0} - decltype(+{0})({1}))", view.name, name);
-      const bool loose = bindsLoosely(indices[0], false);
-      wrap(indices[0], view.atStart ? helper + '(' : fmt::format("{}({} + {}", helper, lead, loose ? "(" : ""),
-           view.atStart ? ")" : fmt::format("{}) - {}", loose ? ")" : "", lead));
+      const auto [open, close] = bracketsIf(bindsLoosely(indices[0], false));
+      wrap(indices[0], fmt::format("{}({} + {}", helper, lead, open), fmt::format("{}) - {}", close, lead));
     });
     possible_ = possible_ && !insertions_.empty() && first->file == 0;
     if (layout_.padding != 0 && !array_.isDynamic()) wrap(array_.declarator_.extents[0], helper + '(', ")");
     if (layout_.padding != 0 && array_.isDynamic()) padLaunches();
 
-    const std::string place = layout_.padding != 0
-                                  ? fmt::format("i + i / {}{}", layout_.row,
-                                                layout_.padding == 1 ? "" : fmt::format(" * {}", layout_.padding))
-                                  : fmt::format("i ^ ({})", swizzleTerm(layout_, "i", layout_.row * layout_.rowsAlike));
-    const std::string& source = unit_.program().source;
-    size_t line = first->from == 0 ? 0 : source.rfind('\n', first->from - 1) + 1;
-    for (size_t above = 0; line >= 2 && source.compare(above = source.rfind('\n', line - 2) + 1, 2, "//") == 0;)
-      line = above;
-    insertions_[first->startsLine ? line : first->from].insert(
+    if (!possible_) return;
+    insertions_[offsetAbove(unit_.program().source, *first)].insert(
         0, fmt::format("// Spreads the rows of {} over the banks.\n__host__ __device__ constexpr int {}(unsigned i) {{ "
                        "return {}; }}\n\n",
-                       name, helper, place));
+                       name, helper, placeExpression(layout_)));
   }
 
   void padLaunches() {
@@ -201,11 +226,9 @@ std::optional<SharedArray> SharedArray::find(const source::Unit& unit, const Dec
       SharedArray array;
       std::tie(array.unit_, array.kernel_) = std::pair(&unit, &kernel);
       if (own == declarators.end() || !array.readShape(*own, values, tokens)) continue;
-      array.views_.push_back({.name = name,
-                              .scope = declaration->body ? tokens : kernel.tokens,
-                              .declared = &tokens[at],
-                              .atStart = true,
-                              .lastExtent = array.declarator_.extents.back()});
+      const Tokens scope = declaration->body ? tokens : kernel.tokens;
+      array.views_.push_back(
+          {.name = name, .scope = scope, .declared = &tokens[at], .lastExtent = array.declarator_.extents.back()});
       if (declaration != &kernel && declaration->body && array.isDynamic()) array.followProvider(*declaration);
       array.followViews(values);
       return array;
@@ -216,8 +239,9 @@ std::optional<SharedArray> SharedArray::find(const source::Unit& unit, const Dec
 
 bool SharedArray::readShape(const Declarator& own, const source::TemplateValues& values, Tokens context) {
   declarator_ = own;
-  for (const Declaration* alias :
-       own.extents.empty() ? unit_->named(Tokens(own.type).back().text) : std::vector<const Declaration*>()) {
+  std::vector<const Declaration*> aliases;
+  if (own.extents.empty()) aliases = unit_->named(Tokens(own.type).back().text);
+  for (const Declaration* alias : aliases) {
     const auto declarators = source::readDeclarators(alias->head);
     if (alias->head[0] != "typedef" || declarators.size() != 1) continue;
     std::tie(declarator_.type, declarator_.extents) = std::tie(declarators[0].type, declarators[0].extents);
@@ -225,7 +249,8 @@ bool SharedArray::readShape(const Declarator& own, const source::TemplateValues&
   }
   const auto element = source::describeType(*unit_, declarator_.type, values);
   if (declarator_.extents.empty() || (!isDynamic() && (!element || element->bytes == 0))) return false;
-  shape_.elementBytes = element ? std::max<uint64_t>(element->bytes, 1) : 1;
+  shape_.elementBytes = 1;
+  if (element && element->bytes > 0) shape_.elementBytes = element->bytes;
   if (declarator_.extents.size() == 1) return true;
   const auto row = source::constantValue(*unit_, declarator_.extents.back(), values, context);
   shape_.row = row.value_or(0);
@@ -254,8 +279,8 @@ void SharedArray::followViews(const source::TemplateValues& values) {
     for (size_t at = 0; at < view.scope.size(); ++at) {
       if (view.scope[at] != view.name || &view.scope[at] == view.declared) continue;
       if (view.scope[at - 1].isOneOf({"(", ","}) && view.scope[at + 1].isOneOf({")", ","})) followCall(view, at);
-      for (const Declarator& pointer :
-           shape_.row ? std::vector<Declarator>() : source::readDeclarators(statementAround(view.scope, at))) {
+      if (shape_.row) continue;
+      for (const Declarator& pointer : source::readDeclarators(statementAround(view.scope, at))) {
         const Tokens value = pointer.initialiser;
         const bool known =
             std::ranges::any_of(views_, [&](const View& other) { return other.declared == &value[0] - 2; });
@@ -286,11 +311,13 @@ void SharedArray::followCall(const View& view, size_t at) {
     size_t last = parameter.size();
     while (last > 0 && parameter[--last] != "[") {
     }
+    Tokens lastExtent;
+    if (last > 0) lastExtent = parameter.inside(last);
     views_.push_back({.name = source::readDeclarators(parameter).front().name,
                       .scope = *function->body,
                       .declared = &parameter[0],
                       .atStart = view.atStart,
-                      .lastExtent = last > 0 ? parameter.inside(last) : Tokens()});
+                      .lastExtent = lastExtent});
   }
 }
 

@@ -12,14 +12,17 @@ using enum ElementType;
 
 bool holds(ElementType type, double value) {
   const double span = std::ldexp(1.0, static_cast<int>(8 * elementBytes(type)));
-  return value == std::floor(value) &&
-         (type < I8 ? value >= 0 && value < span : value >= -span / 2 && value < span / 2);
+  if (value != std::floor(value)) return false;
+  if (type < I8) return value >= 0 && value < span;
+  return value >= -span / 2 && value < span / 2;
 }
 
 uint64_t bitsOf(ElementType type, double value) {
   if (type >= F32) return floatBits(type, value);
-  if (type >= F16) return (type == F16 ? kHalf : kBfloat).encode(value);
-  return value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
+  if (type == F16) return kHalf.encode(value);
+  if (type == BF16) return kBfloat.encode(value);
+  if (value < 0) return static_cast<uint64_t>(static_cast<int64_t>(value));
+  return static_cast<uint64_t>(value);
 }
 
 }  // namespace

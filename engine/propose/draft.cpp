@@ -21,6 +21,12 @@ using source::Tokens;
 
 constexpr size_t kMostKnobs = 40;
 
+/// Empty where the list is shorter.
+Tokens itemAt(const std::vector<Tokens>& items, size_t index) {
+  if (index >= items.size()) return {};
+  return items[index];
+}
+
 class Drafter {
  public:
   Drafter(const FileRequest& request, const source::Unit& unit, const Instance& instance, const CompiledKernel& kernel,
@@ -75,7 +81,8 @@ class Drafter {
 
   const ArgumentSpec* given(const std::string& name) const {
     const auto found = std::ranges::find(request_.arguments, name, &ArgumentSpec::name);
-    return found == request_.arguments.end() ? nullptr : &*found;
+    if (found == request_.arguments.end()) return nullptr;
+    return &*found;
   }
 
   /// What the host has for a parameter or a variable, or for one member of it.
@@ -86,17 +93,18 @@ class Drafter {
   };
 
   Passed passedFor(Tokens whole, const std::string& member) const {
-    return member.empty() ? Passed{.value = whole}
-                          : Passed{.value = memberValue(host_, whole, member), .object = whole, .member = member};
+    if (member.empty()) return {.value = whole};
+    return {.value = memberValue(host_, whole, member), .object = whole, .member = member};
   }
 
-  /// Each with what the launch passes for it. A parameter that the user gave whole is one leaf, by the name they used.
+  /// Visits each plain parameter and each member of a struct, with what the launch passes for it. A parameter that the
+  /// user gave whole is one leaf, by the name they used.
   void forEachLeaf(auto visit) {
     for (size_t i = 0; i < kernel_.parameters.size(); ++i) {
       Parameter parameter = kernel_.parameters[i];
       if (given(parameter.name) == nullptr && given(std::to_string(i)) != nullptr) parameter.name = std::to_string(i);
       if (given(parameter.name) != nullptr) parameter.members.clear();
-      const Tokens whole = i < site_.arguments.size() ? site_.arguments[i] : Tokens();
+      const Tokens whole = itemAt(site_.arguments, i);
       for (const Parameter& leaf : parameter.leaves())
         visit(leaf, passedFor(whole, leaf.name.substr(parameter.name.size())));
     }
@@ -123,8 +131,8 @@ class Drafter {
       }
       reader_.bind(id, Formula::named(id, static_cast<double>(constant.value)));
     }
-    // Those of the host alone are knobs only if the launch turns out to use them. Another file's are not saved with
-    // this.
+    // A constant that only the host code has becomes a knob if the launch turns out to use it. The constants of another
+    // file do not, since that file is not saved with this one.
     if (site_.block.empty() || instance_.host) return;
     std::set<const source::Declaration*> host{unit_.around(site_.block[0])};
     for (const source::Declaration& declaration : unit_.declarations()) {
@@ -135,8 +143,8 @@ class Drafter {
     for (const source::Constant& constant : unambiguous(unit_.constantsOf(host))) {
       const std::string id(constant.name);
       if (isParameter(id) || manifest().findKnob(id) != nullptr || given(id) != nullptr) continue;
-      const int64_t value =
-          choices_.shrinks ? std::min(constant.value, std::max<int64_t>(choices_.size, 1024)) : constant.value;
+      int64_t value = constant.value;
+      if (choices_.shrinks) value = std::min(value, std::max<int64_t>(choices_.size, 1024));
       hostKnobs_.push_back(knobFor(id, value, "A constant of the host code", false));
       reader_.bind(id, Formula::named(id, static_cast<double>(value)));
     }
@@ -148,7 +156,8 @@ class Drafter {
     for (size_t i = 0; i < instance_.templateArguments.size(); ++i) {
       std::string argument = instance_.templateArguments[i];
       const auto value = parseInteger(argument);
-      const std::string id(i < parameters.size() ? parameters[i][parameters[i].find({"="}) - 1].text : "");
+      const Tokens parameter = itemAt(parameters, i);
+      const std::string id(parameter[parameter.find({"="}) - 1].text);
       std::erase_if(hostKnobs_, [&](const Knob& knob) { return knob.id == id; });
       if (value && *value >= 0 && *value <= kLargestKnob && !id.empty() && id != "int" &&
           addKnob(knobFor(id, *value, "A template argument", true))) {
@@ -167,30 +176,45 @@ class Drafter {
   }
 
   Basis basisOf(const MaybeFormula& formula) {
-    const bool sure = formula && formula->isSure && !choices_.shrinks;
-    result_.guessesShape = result_.guessesShape || !sure;
-    return sure ? Basis::File : Basis::Guess;
+    if (formula && formula->isSure && !choices_.shrinks) return Basis::File;
+    result_.guessesShape = true;
+    return Basis::Guess;
   }
 
   std::string guess(const Parameter& leaf, bool whole) {
     if ((choices_.smallNumbers >> result_.guessedNumbers++ % 64 & 1) != 0) {
       if (choices_.small == 0 || leaf.bytes == 1) return "0";
-      return whole ? std::to_string(choices_.small) : "0.5";
+      if (!whole) return "0.5";
+      return std::to_string(choices_.small);
     }
-    return choices_.sizesAll && whole && leaf.bytes > 2 ? std::to_string(choices_.size)
-                                                        : guessNumber(leaf, choices_.size);
+    if (choices_.sizesAll && whole && leaf.bytes > 2) return std::to_string(choices_.size);
+    return guessNumber(leaf, choices_.size);
+  }
+
+  /// The number that the host passes, if it can be told and suits the parameter's type.
+  MaybeFormula readNumber(const Parameter& leaf, Tokens passed, bool whole) {
+    if (passed.empty()) return std::nullopt;
+    MaybeFormula read = reader_.value(passed);
+    if (!read || !whole) return read;
+    if (read->value != std::floor(read->value) || (leaf.kind == Kind::Unsigned && read->value < 0)) return std::nullopt;
+    if (choices_.shrinks && read->isFixed)
+      return Formula::number(std::min(read->value, static_cast<double>(choices_.size)));
+    return read;
   }
 
   void addNumber(const Parameter& leaf, const Passed& passed) {
     const ArgumentSpec* own = given(leaf.name);
     const bool whole = leaf.kind == Kind::Signed || leaf.kind == Kind::Unsigned;
-    MaybeFormula read = passed.value.empty() ? std::nullopt : reader_.value(passed.value);
-    if (read && whole && (read->value != std::floor(read->value) || (leaf.kind == Kind::Unsigned && read->value < 0)))
-      read.reset();
-    if (read && choices_.shrinks && read->isFixed && whole)
-      read = Formula::number(std::min(read->value, static_cast<double>(choices_.size)));
-    ArgumentSpec spec = own != nullptr ? *own : parseArgument(leaf.name, read ? read->text : guess(leaf, whole));
-    propose(Part::Argument, leaf.name, spec.text, own != nullptr ? Basis::Given : basisOf(read));
+    const MaybeFormula read = readNumber(leaf, passed.value, whole);
+    ArgumentSpec spec;
+    Basis basis = Basis::Given;
+    if (own != nullptr) {
+      spec = *own;
+    } else {
+      spec = parseArgument(leaf.name, read ? read->text : guess(leaf, whole));
+      basis = basisOf(read);
+    }
+    propose(Part::Argument, leaf.name, spec.text, basis);
     if (own != nullptr && namesSize(leaf) && !(read && read->text == own->text)) overridden_.push_back(leaf.name);
 
     const auto value = parseInteger(spec.text);
@@ -199,7 +223,7 @@ class Drafter {
         addKnob(knobFor(leaf.name, *value, "A parameter", false)))
       spec.value = ScalarSpec{leaf.name};
     if (named && (own != nullptr || !read || read->isFixed)) {
-      Formula formula = Formula::named(leaf.name, value ? static_cast<double>(*value) : 64);
+      Formula formula = Formula::named(leaf.name, static_cast<double>(value.value_or(64)));
       formula.isSure = own != nullptr || (read && read->isSure);
       formula.isReal = !whole;
       reader_.bind(passed.value, formula);
@@ -216,9 +240,10 @@ class Drafter {
     MaybeFormula doubted = Formula::number(1);
     for (unsigned axis = 0; axis < 3; ++axis) {
       const MaybeFormula formula = reader_.extent(tokens, axis);
-      if (!formula || formula->value < (formula->isFixed ? 1 : 0)) return std::nullopt;
-      extents[axis] = formula->isReal && !formula->text.starts_with("ceil(") ? fmt::format("floor({})", formula->text)
-                                                                             : formula->text;
+      if (!formula || formula->value < 0 || (formula->isFixed && formula->value < 1)) return std::nullopt;
+      extents[axis] = formula->text;
+      if (formula->isReal && !formula->text.starts_with("ceil("))
+        extents[axis] = fmt::format("floor({})", formula->text);
       if (!formula->isSure) doubted = formula;
     }
     basis = basisOf(doubted);
@@ -226,12 +251,15 @@ class Drafter {
   }
 
   static std::string spell(const Extents& extents) {
-    return join({extents.begin(), extents.end() - (extents[2] != "1" ? 0 : (extents[1] != "1" ? 1 : 2))}, ", ");
+    std::vector<std::string> shown(extents.begin(), extents.end());
+    while (shown.size() > 1 && shown.back() == "1") shown.pop_back();
+    return join(shown, ", ");
   }
 
   void addBlock() {
     Basis basis = Basis::Given;
-    auto block = request_.block ? request_.block : (choices_.block ? std::nullopt : readExtents(site_.block, basis));
+    auto block = request_.block;
+    if (!block && !choices_.block) block = readExtents(site_.block, basis);
     if (!block) {
       block = choices_.block.value_or(blockGuesses(kernel_, use_, kernelConstants(unit_, instance_)).front());
       basis = basisOf({});
@@ -240,14 +268,22 @@ class Drafter {
     if (choices_.keepsBlock && !result_.guessesBlock) basis = Basis::File;
     file_.block = *block;
     propose(Part::Block, "block", spell(*block), basis);
-    // From here on, what the host calls its block follows the sliders. A number that the kernel itself uses does not.
+    bindBlock();
+  }
+
+  /// From here on, what the host calls its block follows the sliders. A number that the kernel itself uses does not.
+  void bindBlock() {
     const bool isDim3 = reader_.typeOfVariable(site_.block) == "dim3";
-    for (unsigned axis = 0; axis < (isDim3 ? 3 : 1); ++axis) {
+    const unsigned axes = isDim3 ? 3 : 1;
+    for (unsigned axis = 0; axis < axes; ++axis) {
       const std::string member = std::string(".") + kAxisNames[axis];
       const MaybeFormula own = reader_.extent(site_.block, axis);
-      const Knob* knob = own ? manifest().findKnob(own->text) : nullptr;
-      if (isDim3 || knob == nullptr)
-        reader_.bind(site_.block, Formula::named("block" + member, own ? own->value : 16), isDim3 ? member : "");
+      const Formula slider = Formula::named("block" + member, own.value_or(Formula::number(16)).value);
+      if (isDim3) {
+        reader_.bind(site_.block, slider, member);
+      } else if (!own || manifest().findKnob(own->text) == nullptr) {
+        reader_.bind(site_.block, slider);
+      }
     }
   }
 
@@ -260,18 +296,22 @@ class Drafter {
       blocks.replace(blocks.size() - divisor.size(), divisor.size(), fmt::format(" / block.{})", kAxisNames[axis]));
   }
 
+  std::string guessGridExtent(unsigned axis) const {
+    if (axis == 2) return "2";
+    if (sizes_.empty()) return "4";
+    const std::string& size = sizes_[std::min<size_t>(axis, sizes_.size() - 1)];
+    return fmt::format("max(1, ceil({} / block.{}))", size, kAxisNames[axis]);
+  }
+
   void addGrid() {
     Basis basis = Basis::Given;
-    auto grid = request_.grid ? request_.grid : readExtents(choices_.readsGrid ? site_.grid : Tokens(), basis);
+    auto grid = request_.grid;
+    if (!grid && choices_.readsGrid) grid = readExtents(site_.grid, basis);
     if (!grid) {
       grid = {"1", "1", "1"};
       // A barrier over the grid is traced only in a grid of one block.
       for (unsigned axis = 0; axis < 3 && !kernel_.syncsGrid; ++axis) {
-        const bool sized = !sizes_.empty() && axis < 2;
-        if (use_.blockAxes[axis])
-          (*grid)[axis] = sized ? fmt::format("max(1, ceil({} / block.{}))",
-                                              sizes_[std::min<size_t>(axis, sizes_.size() - 1)], kAxisNames[axis])
-                                : (axis < 2 ? "4" : "2");
+        if (use_.blockAxes[axis]) (*grid)[axis] = guessGridExtent(axis);
       }
       basis = basisOf({});
     }
@@ -282,7 +322,8 @@ class Drafter {
 
   void addSharedBytes() {
     const bool forgotten = use_.dynamicShared && !site_.grid.empty() && site_.sharedBytes.empty();
-    const MaybeFormula read = forgotten ? Formula::number(0) : reader_.value(site_.sharedBytes);
+    MaybeFormula read = Formula::number(0);
+    if (!forgotten) read = reader_.value(site_.sharedBytes);
     if (forgotten && !request_.sharedBytes)
       file_.notes.emplace_back(
           "found no third number in the <<<…>>>, so the file gives its extern shared array no memory");
@@ -299,13 +340,15 @@ class Drafter {
 
   std::optional<source::TextureReference> referenceOf(const Parameter& leaf) const {
     const auto& declarations = unit_.named(leaf.name);
-    return declarations.empty() ? std::nullopt : textureReferenceOf(unit_, *declarations[0]);
+    if (declarations.empty()) return std::nullopt;
+    return textureReferenceOf(unit_, *declarations[0]);
   }
 
   void addTexels(const Parameter& texture) {
     const std::string name = texture.name + ".texels";
     const auto reference = referenceOf(texture);
-    const ElementType type = reference ? reference->element.value_or(ElementType::F32) : ElementType::F32;
+    ElementType type = ElementType::F32;
+    if (reference) type = reference->element.value_or(type);
     if (given(name) == nullptr)
       manifest().arguments.push_back(parseArgument(name, fmt::format("{}[65536]", kElementTypeNames[type])));
   }
@@ -328,10 +371,10 @@ class Drafter {
     addTexels(leaf);
     const auto reference = referenceOf(leaf);
     const auto has = [&](std::string_view shape) { return kernel_.ptx.find(shape) != std::string::npos; };
-    const bool flat =
-        reference ? reference->dimensions == 1 : has(".1d.v4") && !has("2d.v4") && !has(".3d.v4") && !has("cube.v4");
-    manifest().arguments.push_back(
-        parseArgument(leaf.name, fmt::format("texture({}.texels, {})", leaf.name, flat ? 0 : 256)));
+    bool flat = has(".1d.v4") && !has("2d.v4") && !has(".3d.v4") && !has("cube.v4");
+    if (reference) flat = reference->dimensions == 1;
+    const int width = flat ? 0 : 256;
+    manifest().arguments.push_back(parseArgument(leaf.name, fmt::format("texture({}.texels, {})", leaf.name, width)));
     propose(Part::Argument, leaf.name, manifest().arguments.back().text, Basis::Guess);
   }
 
@@ -345,36 +388,38 @@ class Drafter {
     }
   }
 
+  std::string guessElementCount() const {
+    if (sizes_.empty()) return "32";
+    return fmt::format("max(1, min({}, 2^24))", sizes_[0]);
+  }
+
   void addProposedBuffer(const Parameter& leaf, Tokens passed) {
     // Beside its pointers, which lead nowhere in any case, a struct may hold the sizes that the kernel loops over.
     const bool counts = leaf.holdsPointers && (choices_.integers == Fill::Small || choices_.integers == Fill::Ones);
-    const ElementType element = counts ? ElementType::U32 : leaf.element;
+    ElementType element = leaf.element;
+    if (counts) element = ElementType::U32;
     const unsigned size = elementBytes(element);
     const bool integers = element < ElementType::F16;
-    BufferSpec buffer{
-        .type = element,
-        .count = std::to_string(leaf.bytes / size),
-        .fill = leaf.holdsPointers && !counts ? Fill::Zeros : (integers ? choices_.integers : Fill::Random),
-        .grows = false,
-        .readOnly = leaf.readOnly};
+    BufferSpec buffer{.type = element, .count = std::to_string(leaf.bytes / size), .readOnly = leaf.readOnly};
+    if (integers) buffer.fill = choices_.integers;
+    if (leaf.holdsPointers && !counts) buffer.fill = Fill::Zeros;
     if (isCleared(host_, passed) && accumulatesIn(unit_, instance_.declaration, leaf.name)) buffer.fill = Fill::Zeros;
-    const MaybeFormula bytes =
-        leaf.kind == Kind::Pointer && !passed.empty() ? reader_.allocatedBytes(passed) : std::nullopt;
+    MaybeFormula bytes;
+    if (leaf.kind == Kind::Pointer && !passed.empty()) bytes = reader_.allocatedBytes(passed);
     const bool read = bytes && bytes->value > 0;
     // The file's size holds only for the file's own launch.
     const bool firm = read && bytes->isSure && choices_.trustsSizes && !result_.guessesShape && !request_.grid &&
                       !request_.block && followsOverrides(*bytes);
     if (leaf.kind == Kind::Pointer) {
       buffer.grows = !firm;
-      buffer.count =
-          read ? elementsIn(*bytes, size) : (sizes_.empty() ? "32" : fmt::format("max(1, min({}, 2^24))", sizes_[0]));
+      buffer.count = read ? elementsIn(*bytes, size) : guessElementCount();
     }
     file_.guessesPointers = file_.guessesPointers || leaf.holdsPointers;
     result_.guessesIntegers = result_.guessesIntegers || integers || leaf.holdsPointers;
-    const std::string text = fmt::format("{}[{}]{}", kElementTypeNames[buffer.type], buffer.count,
-                                         buffer.fill == Fill::Random ? "" : ':' + std::string(kFillNames[buffer.fill]));
+    std::string text = fmt::format("{}[{}]", kElementTypeNames[buffer.type], buffer.count);
+    if (buffer.fill != Fill::Random) text += ':' + std::string(kFillNames[buffer.fill]);
     propose(Part::Argument, leaf.name, text, firm ? Basis::File : Basis::Guess);
-    manifest().arguments.push_back({.name = leaf.name, .value = buffer, .when = {}, .text = text});
+    manifest().arguments.push_back({.name = leaf.name, .value = buffer, .text = text});
   }
 
   bool followsOverrides(const Formula& bytes) const {
@@ -389,8 +434,8 @@ class Drafter {
     if (bytes.isReal || bytes.text.find_first_of("+-?") != std::string::npos)
       return fmt::format("ceil(({}) / {})", bytes.text, size);
     if (bytes.text.ends_with(factor)) return bytes.text.substr(0, bytes.text.size() - factor.size());
-    return bytes.text.starts_with(factor.substr(3) + " * ") ? bytes.text.substr(factor.size())
-                                                            : fmt::format("ceil({} / {})", bytes.text, size);
+    if (bytes.text.starts_with(factor.substr(3) + " * ")) return bytes.text.substr(factor.size());
+    return fmt::format("ceil({} / {})", bytes.text, size);
   }
 
   /// A launch that was saved, or that the user has spelled out, gets no value that it lacks.
@@ -399,12 +444,14 @@ class Drafter {
     return std::ranges::any_of(file_.proposals, [](const Proposal& one) { return one.basis != Basis::Given; });
   }
 
-  /// The variables, and whatever else the user gave: the binding says if it has no use.
+  /// Adds the `__constant__` and `__device__` variables, and whatever else the user gave. Binding the launch reports an
+  /// argument that has no use.
   void addTheRest() {
     for (const Symbol& symbol : kernel_.symbols) {
       const Parameter& whole = symbol.layout;
       if (!symbol.isUnset || isParameter(whole.name) || (given(whole.name) != nullptr && !whole.isTexture)) continue;
-      const Tokens copied = choices_.readsFile ? copiedToSymbol(host_, whole.name) : Tokens();
+      Tokens copied;
+      if (choices_.readsFile) copied = copiedToSymbol(host_, whole.name);
       for (const Parameter& leaf : whole.leaves()) {
         const bool hostSetsIt = symbol.isConstant || leaf.kind == Kind::Pointer;
         const Passed passed = passedFor(copied, leaf.name.substr(whole.name.size()));
@@ -413,8 +460,13 @@ class Drafter {
             isBuffer(leaf) && leaf.kind != Kind::Pointer && leaf.element >= ElementType::F16 && !leaf.holdsPointers;
         const bool known =
             symbol.isConstant && (floats || (!isBuffer(leaf) && reader_.value(passed.value))) && mayAdd(leaf);
-        if (leaf.isTexture || known || (choices_.setsSymbols && hostSetsIt))
-          isBuffer(leaf) ? addBuffer(leaf, {}) : addNumber(leaf, passed);
+        const bool wanted = leaf.isTexture || known || (choices_.setsSymbols && hostSetsIt);
+        if (!wanted) continue;
+        if (isBuffer(leaf)) {
+          addBuffer(leaf, {});
+        } else {
+          addNumber(leaf, passed);
+        }
       }
     }
     for (const ArgumentSpec& spec : request_.arguments) {
@@ -446,7 +498,7 @@ class Drafter {
   OpenedFile file_;
   Draft result_;
   std::vector<Knob> hostKnobs_;
-  std::vector<std::string> sizes_;       ///< The parameters that look like them.
+  std::vector<std::string> sizes_;       ///< The parameters whose names look like sizes.
   std::vector<std::string> overridden_;  ///< Those of them to which the user gave another value than the file does.
 };
 
@@ -454,13 +506,13 @@ class Drafter {
 
 std::string Instance::name(const std::string& requested) const {
   if (declaration == nullptr) return requested;
-  const std::string plain = declaration->fullName();
-  return declaration->isTemplate ? fmt::format("{}<{}>", plain, join(templateArguments, ", ")) : plain;
+  if (!declaration->isTemplate) return declaration->fullName();
+  return fmt::format("{}<{}>", declaration->fullName(), join(templateArguments, ", "));
 }
 
 std::vector<source::Constant> kernelConstants(const source::Unit& unit, const Instance& instance) {
-  return instance.declaration == nullptr ? std::vector<source::Constant>()
-                                         : unambiguous(unit.constantsOf(unit.neededBy({instance.declaration})));
+  if (instance.declaration == nullptr) return {};
+  return unambiguous(unit.constantsOf(unit.neededBy({instance.declaration})));
 }
 
 Draft draft(const FileRequest& request, const source::Unit& unit, const Instance& instance,

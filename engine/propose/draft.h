@@ -32,7 +32,7 @@ struct Choices {
   uint64_t smallNumbers = 0;  ///< A bit for each guessed number that is `small` instead.
   int64_t small = 0;
   bool readsGrid = true;
-  bool keepsBlock = false;  ///< The file's, whatever the other choices say.
+  bool keepsBlock = false;  ///< The block is the file's, whatever the other choices say.
 };
 
 struct Draft {
@@ -40,7 +40,7 @@ struct Draft {
 
   bool guessesShape = false;  ///< The block, the grid or a number.
   bool guessesBlock = false;
-  bool guessesIntegers = false;  ///< The contents of a buffer of them.
+  bool guessesIntegers = false;  ///< The contents of a buffer of integers.
   size_t guessedNumbers = 0;
 };
 

@@ -12,7 +12,9 @@ constexpr size_t kMostConstantsTried = 6;
 
 std::string lowered(std::string_view name) {
   std::string text(name.substr(name.rfind('.') + 1));
-  for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter | 0x20);
+  }
   return text;
 }
 
@@ -20,7 +22,8 @@ std::string lowered(std::string_view name) {
 bool hasAny(std::string_view name, std::string_view parts) {
   const std::string text = lowered(name);
   return std::ranges::any_of(split(parts, ' '), [&](std::string_view part) {
-    return part[0] == '=' ? text == part.substr(1) : text.find(part) != std::string::npos;
+    if (part[0] == '=') return text == part.substr(1);
+    return text.find(part) != std::string::npos;
   });
 }
 
@@ -37,7 +40,8 @@ std::optional<int> fixedValueFor(std::string_view name) {
 IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, const source::Declaration* declaration) {
   const auto reached = kernel.module.reachableFrom(kernel.entryName);
   // Cooperative groups and CUB read every axis to find a thread's rank, which says nothing of the launch's shape.
-  const auto needed = declaration == nullptr ? std::set<const source::Declaration*>() : unit.neededBy({declaration});
+  std::set<const source::Declaration*> needed;
+  if (declaration != nullptr) needed = unit.neededBy({declaration});
   const auto mentions = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::any_of(needed, [&](const auto* one) { return one->tokens.mentions(words); });
   };
@@ -70,7 +74,7 @@ namespace {
 
 using AddBlock = std::function<void(Dim3, Extents)>;
 
-/// From constants whose names speak of threads, blocks or tiles.
+/// Adds blocks from the constants whose names speak of threads, blocks or tiles.
 void addNamedBlocks(unsigned axes, const std::vector<source::Constant>& constants, const AddBlock& add) {
   std::vector<std::pair<std::string, uint32_t>> hints;
   for (const source::Constant& constant : constants) {
@@ -79,7 +83,8 @@ void addNamedBlocks(unsigned axes, const std::vector<source::Constant>& constant
   }
   for (const auto& [name, value] : hints) {
     if (axes == 1 && value >= kWarpSize) add({value}, {name});
-    for (const auto& [other, rows] : axes == 2 ? hints : decltype(hints)()) {
+    if (axes != 2) continue;
+    for (const auto& [other, rows] : hints) {
       if (hasAny(other, "rows _y dimy") && other != name && value >= rows && value * rows >= kWarpSize)
         add({value, rows}, {name, other});
     }
@@ -89,7 +94,7 @@ void addNamedBlocks(unsigned axes, const std::vector<source::Constant>& constant
   }
 }
 
-/// From any other number of the kernel.
+/// Adds blocks from the kernel's first few constants, whatever their names.
 void addUnlikelyBlocks(unsigned axes, const std::vector<source::Constant>& constants, const AddBlock& add) {
   for (const source::Constant& constant : constants | std::views::take(kMostConstantsTried)) {
     const auto value = static_cast<uint32_t>(constant.value);
@@ -111,8 +116,9 @@ std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& 
   std::vector<Extents> all;
   std::set<Dim3> seen;
   const auto add = [&](Dim3 block, Extents spelled = {}) {
-    for (unsigned axis = 0; axis < 3; ++axis)
-      spelled[axis] = spelled[axis].empty() ? std::to_string(block[axis]) : spelled[axis];
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      if (spelled[axis].empty()) spelled[axis] = std::to_string(block[axis]);
+    }
     if (block.count() <= kernel.entry().maxBlock.value_or(Dim3{1024}).count() && seen.insert(block).second)
       all.push_back(spelled);
   };
@@ -128,7 +134,13 @@ std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& 
                                                 {{8, 8, 4}, {4, 4, 4}, {8, 8, 8}}}};
   for (const Dim3 block : usual[axes - 1]) add(block);
   addUnlikelyBlocks(axes, constants, add);
-  for (const Dim3 block : axes == 1 ? std::vector<Dim3>{{16}, {8}} : std::vector<Dim3>{{32, 1}, {4, 4}}) add(block);
+  if (axes == 1) {
+    add({16});
+    add({8});
+  } else {
+    add({32, 1});
+    add({4, 4});
+  }
   if (all.empty()) all.push_back({"1", "1", "1"});
   return all;
 }
@@ -142,8 +154,10 @@ bool accumulatesIn(const source::Unit& unit, const source::Declaration* kernel, 
         const source::Tokens arguments = tokens.inside(at + 1);
         if (arguments.slice(0, arguments.find({",", "["})).mentions({buffer})) return true;
       }
-      if (tokens[at] == buffer && tokens[tokens[at + 1] == "[" ? tokens.closing(at + 1) + 1 : at + 1] == "+=")
-        return true;
+      if (tokens[at] != buffer) continue;
+      size_t next = at + 1;
+      if (tokens[next] == "[") next = tokens.closing(next) + 1;
+      if (tokens[next] == "+=") return true;
     }
   }
   return false;
@@ -159,7 +173,8 @@ std::string guessNumber(const Parameter& parameter, int64_t size) {
     return hasAny(parameter.name, "eps tol") ? "1e-5" : "1";
   // A row's pitch is most often in bytes.
   if (namesSize(parameter) && hasAny(parameter.name, "pitch")) return std::to_string(size * 4);
-  return std::to_string(namesSize(parameter) ? size : fixedValueFor(parameter.name).value_or(1));
+  if (namesSize(parameter)) return std::to_string(size);
+  return std::to_string(fixedValueFor(parameter.name).value_or(1));
 }
 
 std::string guessTemplateArgument(source::Tokens parameter, size_t attempt) {
@@ -167,7 +182,7 @@ std::string guessTemplateArgument(source::Tokens parameter, size_t attempt) {
     if (hasAny(parameter.back().text, "idx index offset size_t sizet =int =int_t =intt")) return "int";
     return std::array{"float", "int", "float", "unsigned", "float"}.at(attempt);
   }
-  if (parameter.mentions({"bool"})) return attempt % 2 == 0 ? "false" : "true";
+  if (parameter.mentions({"bool"})) return std::array{"false", "true"}.at(attempt % 2);
   const std::string_view name = parameter.back().text;
   if (!parameter.mentions({"int", "unsigned", "size_t", "uint", "uint32_t", "int32_t", "long"}))
     return '(' + parameter.slice(0, parameter.size() - 1).spelled() + ")0";

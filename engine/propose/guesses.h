@@ -18,7 +18,7 @@ struct IndexUse {
 /// `declaration` is the kernel's, or null.
 IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, const source::Declaration* declaration);
 
-/// The likeliest first. A constant's name stands for its knob.
+/// Block sizes to try, the likeliest first. A constant's name stands for its knob.
 std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& use,
                                   const std::vector<source::Constant>& constants);
 
@@ -29,7 +29,7 @@ bool accumulatesIn(const source::Unit& unit, const source::Declaration* kernel, 
 bool namesSize(const Parameter& parameter);
 std::string guessNumber(const Parameter& parameter, int64_t size);
 
-/// For a template's parameter. Later attempts give other values.
+/// An argument for a template's parameter. Later attempts give other values.
 std::string guessTemplateArgument(source::Tokens parameter, size_t attempt);
 constexpr size_t kTemplateAttempts = 5;
 

@@ -23,8 +23,11 @@ std::set<std::string_view> membersUsed(const Declaration& kernel, std::string_vi
   const Tokens tokens = kernel.tokens;
   for (size_t at = 0; at < tokens.size(); ++at) {
     const bool isObject = objects.contains(tokens[at].text);
-    if (isObject ? tokens[at + 1] == "." : tokens[at] == type && tokens[at + 1] == "::")
-      members.insert(tokens[at + (tokens[at + 2] == "template" ? 3 : 2)].text);
+    const bool startsMember =
+        (isObject && tokens[at + 1] == ".") || (!isObject && tokens[at] == type && tokens[at + 1] == "::");
+    size_t member = at + 2;
+    if (tokens[member] == "template") ++member;
+    if (startsMember) members.insert(tokens[member].text);
     const bool makesAndCalls = tokens[at] == type && tokens[at + 1].isOneOf({"(", "{"}) && tokens[at + 3] == "(";
     if ((isObject && tokens[at + 1] == "(") || makesAndCalls) members.insert("operator");
   }
@@ -48,8 +51,14 @@ std::optional<std::string> classWith(const source::Unit& unit, const std::set<st
     if (!parameter.mentions({"=", "..."}))
       arguments.push_back(guessTemplateArgument(parameter, attempt / classes.size()));
   }
-  const std::string name = chosen.scope + std::string(chosen.name);
-  return chosen.isTemplate ? fmt::format("{}<{}>", name, join(arguments, ", ")) : name;
+  std::string name = chosen.scope + std::string(chosen.name);
+  if (chosen.isTemplate) name += fmt::format("<{}>", join(arguments, ", "));
+  return name;
+}
+
+std::string asBoolean(std::string_view value) {
+  if (value == "0" || value == "false") return "false";
+  return "true";
 }
 
 class ArgumentReader {
@@ -75,16 +84,19 @@ class ArgumentReader {
       const std::string name(parameter[equals - 1].text);
       const bool isType = parameter[0].isOneOf({"typename", "class"});
       const bool isNumber = !isType && source::describeType(unit_, parameter.slice(0, equals - 1)).has_value();
-      const Tokens written =
-          arguments.size() < site_.templateArguments.size() ? site_.templateArguments[arguments.size()] : Tokens();
+      Tokens written;
+      if (arguments.size() < site_.templateArguments.size()) written = site_.templateArguments[arguments.size()];
       if (parameter.mentions({"..."}) && written.empty()) break;
-      std::optional<std::string> found = isType && written.empty() ? deduced(name) : read(written, isType, isNumber);
+      std::optional<std::string> found = read(written, isType, isNumber);
+      if (isType && written.empty()) found = deduced(name);
       if (!found && equals < parameter.size()) {
-        const auto value = isType ? std::nullopt : source::constantValue(unit_, parameter.slice(equals + 1), known);
-        if (!value) break;  // The compiler knows this default, and those after it.
+        // A default that is a type, or that cannot be told, is left to the compiler, with those after it.
+        if (isType) break;
+        const auto value = source::constantValue(unit_, parameter.slice(equals + 1), known);
+        if (!value) break;
         found = std::to_string(*value);
       }
-      if (found && parameter.mentions({"bool"})) found = found == "0" || found == "false" ? "false" : "true";
+      if (found && parameter.mentions({"bool"})) found = asBoolean(*found);
       if (!found) instance_.basis = Basis::Guess;
       if (!found && isType) found = classWith(unit_, membersUsed(kernel_, name), attempt_);
       known[name] = arguments.emplace_back(found.value_or(guessTemplateArgument(parameter.slice(0, equals), attempt_)));
@@ -100,19 +112,22 @@ class ArgumentReader {
       if (const source::MaybeFormula value = reader_.value(written)) return source::Formula::number(value->value).text;
       if (written.size() > 1) return std::nullopt;
     }
-    const std::string name = reader_.typeName(written);
+    std::string name = reader_.typeName(written);
+    if (!unit_.named(name).empty() || (!isType && isEnumerator)) return name;
     const std::vector<source::Token> tokens = source::tokenise(name);
-    const bool known =
-        !unit_.named(name).empty() || (!isType && isEnumerator) ||
-        (isNumber && !isEnumerator ? name.find("::") != std::string::npos && !unit_.named(tokens.back().text).empty()
-                                   : tokens.size() > 1 || source::describeType(unit_, tokens));
-    return known ? std::optional(name) : std::nullopt;
+    if (isNumber && !isEnumerator) {
+      if (name.find("::") != std::string::npos && !unit_.named(tokens.back().text).empty()) return name;
+    } else if (tokens.size() > 1 || source::describeType(unit_, tokens)) {
+      return name;
+    }
+    return std::nullopt;
   }
 
   std::optional<std::string> deduced(std::string_view name) {
     const auto parameters = kernel_.parameters.items(true);
     for (size_t i = 0; i < std::min(parameters.size(), site_.arguments.size()); ++i) {
-      auto type = parameters[i].mentions({name}) ? reader_.typeOfVariable(site_.arguments[i]) : std::nullopt;
+      if (!parameters[i].mentions({name})) continue;
+      auto type = reader_.typeOfVariable(site_.arguments[i]);
       if (!type) continue;
       const std::vector<source::Token> tokens = source::tokenise(*type);
       const bool isOwnClass = !parameters[i].mentions({"<"}) && !unit_.named(Tokens(tokens)[0].text).empty();
@@ -137,14 +152,15 @@ Instance completed(const source::Unit& unit, Instance instance, size_t attempt) 
   return instance;
 }
 
-/// Those of the launches that were written for the arguments that the user gave come first.
+/// The instance for the template arguments in `name`. It prefers a launch that was written for those arguments.
 Instance withGivenArguments(std::vector<Instance> all, std::string_view name) {
   const std::vector<source::Token> own = source::tokenise(name);
   std::vector<std::string> given;
   for (const Tokens argument : Tokens(own).inside(Tokens(own).find({"<"})).items(true))
     given.push_back(argument.spelled());
   const auto written = std::ranges::find(all, given, &Instance::templateArguments);
-  Instance instance = written != all.end() ? *written : all.front();
+  Instance instance = all.front();
+  if (written != all.end()) instance = *written;
   instance.suitsLaunch = instance.suitsLaunch && written != all.end();
   std::tie(instance.templateArguments, instance.basis) = std::pair(given, Basis::Given);
   return instance;
@@ -174,8 +190,8 @@ std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& p
   const bool named = wanted.find('<') != std::string::npos;
   const auto templated =
       std::ranges::find_if(definitions, [](const auto* one) { return !one->templateParameters.empty(); });
-  const Declaration& kernel =
-      templated != definitions.end() && (named || definitions[0]->isTemplate) ? **templated : *definitions[0];
+  const bool wantsTemplate = templated != definitions.end() && (named || definitions[0]->isTemplate);
+  const Declaration& kernel = wantsTemplate ? **templated : *definitions[0];
   std::vector<LaunchSite> sites = findLaunches(unit, kernel);
   std::shared_ptr<const source::Unit> host;
   if (sites.empty() && !path.empty()) host = source::findLauncher(unit.program(), path, kernel, target);
@@ -190,13 +206,19 @@ std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& p
       all, [&](const Instance& other) { return other.templateArguments == all[0].templateArguments; });
   const bool guesses = kernel.isTemplate && !named;
   if (guesses && !all.empty() && all[0].basis == Basis::Guess) all.push_back(completed(unit, all[0], 1));
-  const size_t attempts = guesses ? kTemplateAttempts : (all.empty() || host ? 1 : 0);
+  size_t attempts = 0;
+  if (guesses) {
+    attempts = kTemplateAttempts;
+  } else if (all.empty() || host) {
+    attempts = 1;
+  }
   for (size_t attempt = 0; attempt < attempts; ++attempt)
     all.push_back(completed(unit, {.declaration = &kernel}, attempt));
   for (Instance& instance : all)
     instance.suitsLaunch =
         !host && (alike || (instance.site && !instance.site->block.empty() && !instance.site->isConditional));
-  return named ? std::vector{withGivenArguments(std::move(all), wanted)} : all;
+  if (named) return {withGivenArguments(std::move(all), wanted)};
+  return all;
 }
 
 }  // namespace warpdial::propose

@@ -35,6 +35,12 @@ Program withHeaders(const FileRequest& request, std::vector<std::string>& notes)
   return program;
 }
 
+/// PTX has no C++ to read, and so gives an empty program.
+Program cudaSourceOf(const Program& program) {
+  if (program.language == Language::Ptx) return {};
+  return program;
+}
+
 class Opener {
  public:
   Opener(const FileRequest& request, const Profile& profile, Compiler& compiler, const std::stop_token& stop)
@@ -43,13 +49,13 @@ class Opener {
         compiler_(compiler),
         stop_(stop),
         program_(withHeaders(request, notes_)),
-        unit_(program_.language == Language::Ptx ? Program() : program_, targetFor(profile.compiledFor())) {}
+        unit_(cudaSourceOf(program_), targetFor(profile.compiledFor())) {}
 
   std::shared_ptr<const Manifest> run() {
     std::exception_ptr failure;
-    const bool looksAround = !program_.isolated && !(request_.block && request_.grid);
-    for (const Instance& instance :
-         propose::instancesOf(unit_, looksAround ? request_.path : "", targetFor(profile_.compiledFor()))) {
+    std::string searchFrom;  // Where it is empty, no other file is searched for a launch.
+    if (!program_.isolated && !(request_.block && request_.grid)) searchFrom = request_.path;
+    for (const Instance& instance : propose::instancesOf(unit_, searchFrom, targetFor(profile_.compiledFor()))) {
       Program program = program_;
       program.kernel = instance.name(program_.kernel);
       if (failed_.contains(program.kernel) ||
@@ -60,7 +66,7 @@ class Opener {
       } catch (const Error& error) {
         failed_.insert(program.kernel);
         if (!failure) failure = std::current_exception();
-        // A slip of the hand is in every instance, and should be told at once.
+        // A typing mistake is in every instance, and should be reported at once.
         const auto* compileError = dynamic_cast<const CompileError*>(&error);
         const bool lacksHeader = compileError != nullptr && compileError->has(Diagnostic::Kind::MissingHeader);
         if (((instance.basis != Basis::Guess && !instance.host) || lacksHeader) && !best_ && failed_.size() >= 2) break;
@@ -127,7 +133,8 @@ class Opener {
           plan.job(), {.blockBudget = budget, .stopsWhenCutShort = true, .allowsUntraceable = true}, stop_);
       // A race seldom comes from a guess, so the search for a launch without one is kept short.
       const bool races = std::ranges::count(trace.findings, FindingKind::Race, &Finding::kind) > 0;
-      spent_ += trace.work * (races && !trace.truncated ? 4 : 1);
+      const uint64_t weight = races && !trace.truncated ? 4 : 1;
+      spent_ += trace.work * weight;
       const auto stores = [](const AccessSummary& access) {
         return access.site.space == Space::Global && access.site.operation != Operation::Load;
       };
@@ -141,9 +148,9 @@ class Opener {
       if (trace.truncated) return Outcome::Endless;
       if (trace.hasError()) return Outcome::Errs;
       if (canStore && std::ranges::none_of(trace.accesses, stores)) return Outcome::StoresNothing;
-      return std::ranges::count(trace.findings, FindingKind::Uninitialized, &Finding::kind) > 0
-                 ? Outcome::ReadsUnwritten
-                 : Outcome::Good;
+      if (std::ranges::count(trace.findings, FindingKind::Uninitialized, &Finding::kind) > 0)
+        return Outcome::ReadsUnwritten;
+      return Outcome::Good;
     } catch (const Error&) {
       return Outcome::Refused;
     }

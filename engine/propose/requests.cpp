@@ -24,6 +24,16 @@ std::string spell(const Experiment& experiment, const Argument& argument) {
 
 Extents spell(Dim3 extent) { return {std::to_string(extent.x), std::to_string(extent.y), std::to_string(extent.z)}; }
 
+/// 17 for "c++17" or "17".
+int parseStandard(std::string_view value) {
+  std::string_view digits = value;
+  if (digits.starts_with("c++")) digits.remove_prefix(3);
+  const int64_t year = parseInteger(digits).value_or(0);
+  if (year != 11 && year != 14 && year != 17 && year != 20)
+    fail("-std must be c++11, c++14, c++17 or c++20, not '{}'", value);
+  return static_cast<int>(year);
+}
+
 }  // namespace
 
 FileRequest requestFor(const std::string& path) {
@@ -73,11 +83,13 @@ FileRequest copyOf(const Plan& plan) {
                       std::ranges::count(plan.kernel->parameters, argument.name, &Parameter::name) > 0;
     if (!used) continue;
     const auto own = std::ranges::find(plan.manifest->arguments, argument.name, &ArgumentSpec::name);
-    const auto* buffer =
-        std::holds_alternative<BufferValue>(argument.value) ? std::get_if<BufferSpec>(&own->value) : nullptr;
-    request.set(buffer != nullptr && buffer->contents
-                    ? ArgumentSpec{.name = own->name, .value = *buffer, .when = {}, .text = own->text}
-                    : parseArgument(argument.name, spell(experiment, argument)));
+    const BufferSpec* buffer = nullptr;
+    if (std::holds_alternative<BufferValue>(argument.value)) buffer = std::get_if<BufferSpec>(&own->value);
+    if (buffer != nullptr && buffer->contents) {
+      request.set(ArgumentSpec{.name = own->name, .value = *buffer, .text = own->text});
+    } else {
+      request.set(parseArgument(argument.name, spell(experiment, argument)));
+    }
   }
   request.block = spell(plan.launch().block);
   request.grid = spell(plan.launch().grid);
@@ -107,8 +119,11 @@ Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, cons
     const Parameter& parameter = kernel->parameters[i];
     const bool byPosition = std::ranges::count(ours, parameter.name, &Parameter::name) == 0 && i < ours.size() &&
                             ours[i].kind == parameter.kind;
-    for (const Parameter& leaf : parameter.leaves())
-      take(leaf.name, byPosition ? ours[i].name + leaf.name.substr(parameter.name.size()) : leaf.name);
+    for (const Parameter& leaf : parameter.leaves()) {
+      std::string ourName = leaf.name;
+      if (byPosition) ourName = ours[i].name + leaf.name.substr(parameter.name.size());
+      take(leaf.name, ourName);
+    }
   }
   for (const Symbol& symbol : kernel->symbols) take(symbol.layout.name, symbol.layout.name);
   Plan result = open();
@@ -131,7 +146,9 @@ std::vector<std::string> compilerOptionsOf(const Program& program, bool ownFolde
   if (program.flags.archSpecific) words.emplace_back("-arch=sm_90a");
   if (program.flags.fastMath) words.emplace_back("--use_fast_math");
   if (program.maxRegisters != 0) words.push_back(fmt::format("-maxrregcount={}", program.maxRegisters));
-  for (std::string& word : words) word = word.find(' ') == std::string::npos ? word : fmt::format("\"{}\"", word);
+  for (std::string& word : words) {
+    if (word.find(' ') != std::string::npos) word = fmt::format("\"{}\"", word);
+  }
   return words;
 }
 
@@ -141,21 +158,20 @@ void setCompilerOptions(Program& program, const std::vector<std::string>& words,
   program.flags = {};
   program.maxRegisters = 0;
   for (size_t i = 0; i < words.size(); ++i) {
-    const std::string word =
-        (words[i] == "-D" || words[i] == "-I") && i + 1 < words.size() ? words[i] + words[i + 1] : words[i];
-    i += word == words[i] ? 0 : 1;
+    std::string word = words[i];
+    // "-D NAME" and "-I folder" are two words.
+    if ((word == "-D" || word == "-I") && i + 1 < words.size() && !words[i + 1].empty()) word += words[++i];
     const size_t equals = word.find('=');
     const std::string name = word.substr(0, equals).erase(0, word.find_first_not_of('-'));
-    const std::string value = equals == std::string::npos ? "" : word.substr(equals + 1);
+    const bool hasValue = equals != std::string::npos;
+    std::string value;
+    if (hasValue) value = word.substr(equals + 1);
     if (word.starts_with("-D") && name.size() > 1) {
-      program.defines[name.substr(1)] = equals == std::string::npos ? "1" : value;
+      program.defines[name.substr(1)] = hasValue ? value : "1";
     } else if (word.starts_with("-I") && word.size() > 2) {
       program.includeDirectories.push_back(std::filesystem::absolute(word.substr(2)).string());
     } else if (name == "std") {
-      const int64_t year = parseInteger(std::string_view(value).substr(value.starts_with("c++") ? 3 : 0)).value_or(0);
-      if (year != 11 && year != 14 && year != 17 && year != 20)
-        fail("-std must be c++11, c++14, c++17 or c++20, not '{}'", value);
-      program.flags.standard = static_cast<int>(year);
+      program.flags.standard = parseStandard(value);
     } else if (name == "arch") {
       program.flags.archSpecific = value.ends_with('a');
     } else if (name == "use_fast_math") {

@@ -25,7 +25,9 @@ class Retries {
     if (outcome_ == Outcome::StoresNothing && (smallerNumbers(16) || allSmall() || smallerNumbers(0))) return true;
     if (otherBlocks(base_.size, kLikelyBlocks) || smallerNumbers(16) || otherBlocks(base_.size)) return true;
     const bool flat = first_.choices.size > 1024;
-    for (const int64_t size : flat ? std::array<int64_t, 3>{1024, 256, 32} : std::array<int64_t, 3>{32, 256, 1024}) {
+    std::array<int64_t, 3> sizes{32, 256, 1024};
+    if (flat) sizes = {1024, 256, 32};
+    for (const int64_t size : sizes) {
       if ((first_.outcome != Outcome::Endless || size < base_.size) && otherBlocks(size)) return true;
     }
     return otherBlocks(kLeastSize);
@@ -46,7 +48,7 @@ class Retries {
             .readsGrid = base_.readsGrid};
   }
 
-  /// With nothing from the file's launch. Ones go with numbers that are all alike.
+  /// Choices that take nothing from the file's launch. With `Fill::Ones`, every guessed integer is `size` too.
   static Choices guessing(int64_t size, Fill fill) {
     return {.readsFile = false,
             .trustsSizes = false,
@@ -57,7 +59,7 @@ class Retries {
   }
 
   std::vector<Fill> fillsOf(std::vector<Fill> all) const {
-    all.resize(first_.draft.guessesIntegers ? all.size() : 1);
+    if (!first_.draft.guessesIntegers) all.resize(1);
     return all;
   }
 

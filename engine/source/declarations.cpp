@@ -62,9 +62,13 @@ size_t readFunction(Tokens tokens, size_t open, Declaration& result) {
     result.templateArguments = tokens.slice(openingAngle(tokens, nameAt) + 1, nameAt);
     nameAt = openingAngle(tokens, nameAt) - 1;
   }
-  const size_t colons = nameAt - (tokens[nameAt - 1] == "~" ? 2 : 1);
-  if (tokens[colons] == "::")
-    result.owner = tokens[(tokens[colons - 1] == ">" ? openingAngle(tokens, colons - 1) : colons) - 1].text;
+  size_t colons = nameAt - 1;
+  if (tokens[colons] == "~") --colons;
+  if (tokens[colons] == "::") {
+    size_t afterOwner = colons;
+    if (tokens[colons - 1] == ">") afterOwner = openingAngle(tokens, colons - 1);
+    result.owner = tokens[afterOwner - 1].text;
+  }
   result.kind = Kind::Function;
   result.names = {tokens[nameAt].text};
   result.parameters = tokens.slice(open + 1, close);
@@ -102,14 +106,17 @@ size_t readStatement(Tokens tokens, Declaration& result) {
   const Tokens head = result.head;
   if (head[0] == "using" && head[1] == "namespace") {
     result.kind = Kind::UsingNamespace;
-    result.names = {head[2] == "::" ? head[3].text : head[2].text};
+    size_t nameAt = 2;
+    if (head[nameAt] == "::") ++nameAt;
+    result.names = {head[nameAt].text};
   } else if (head[0].isOneOf({"using", "namespace", "concept"})) {
     result.kind = Kind::Alias;
-    result.names = {head[2] == "=" ? head[1].text : head.back().text};
+    result.names = {head.back().text};
+    if (head[2] == "=") result.names = {head[1].text};
   } else {
-    result.kind = head.mentions({"typedef"}) || (head.size() == 2 && head[0].isOneOf({"struct", "class", "union"}))
-                      ? Kind::Alias
-                      : Kind::Variable;
+    const bool declaresClass = head.size() == 2 && head[0].isOneOf({"struct", "class", "union"});
+    result.kind = Kind::Variable;
+    if (head.mentions({"typedef"}) || declaresClass) result.kind = Kind::Alias;
     for (const Declarator& declarator : readDeclarators(head)) result.names.push_back(declarator.name);
   }
   return end + 1;
@@ -136,6 +143,20 @@ size_t readDeclaration(Tokens all, Declaration& result) {
   return start + readStatement(tokens, result);
 }
 
+/// Where the brace should stand if the tokens start a namespace or an `extern "C"` block; otherwise SIZE_MAX.
+size_t scopeBrace(Tokens tokens) {
+  if (tokens[0] == "namespace" || (tokens[0] == "inline" && tokens[1] == "namespace")) return tokens.find({"{", ";"});
+  if (tokens[0] == "extern" && tokens[1].kind == Token::Kind::Literal) return 2;
+  return SIZE_MAX;
+}
+
+/// The value in `= value`, `(value)` or `{value}` at `at`. Empty where there is none.
+Tokens initialiserAt(Tokens item, size_t at) {
+  if (item[at] == "=") return item.slice(at + 1);
+  if (item[at].isOneOf({"(", "{"})) return item.inside(at);
+  return {};
+}
+
 }  // namespace
 
 std::vector<Declaration> splitDeclarations(Tokens tokens) {
@@ -144,14 +165,13 @@ std::vector<Declaration> splitDeclarations(Tokens tokens) {
   std::vector<std::string> scopes{""};
   for (size_t at = 0; at < tokens.size();) {
     const Tokens rest = tokens.slice(at);
-    const size_t word = rest[0] == "inline" ? 1 : 0;
-    const size_t open = rest[word] == "namespace"
-                            ? rest.find({"{", ";"})
-                            : (rest[0] == "extern" && rest[1].kind == Token::Kind::Literal ? 2 : SIZE_MAX);
+    const size_t open = scopeBrace(rest);
     if (rest[open] == "{") {
-      const std::string name = rest[0] == "namespace" ? rest.slice(1, open).spelled() : "";
-      scopes.push_back(name.empty() || scopes.back().size() > kLongestScope ? scopes.back()
-                                                                            : scopes.back() + name + "::");
+      std::string name;
+      if (rest[0] == "namespace") name = rest.slice(1, open).spelled();
+      std::string scope = scopes.back();
+      if (!name.empty() && scope.size() <= kLongestScope) scope += name + "::";
+      scopes.push_back(std::move(scope));
       at += open + 1;
     } else if (rest[0].isOneOf({"}", ";", ")", "]", "public", "private", "protected", ":"})) {
       if (rest[0] == "}" && scopes.size() > 1) scopes.pop_back();
@@ -175,22 +195,27 @@ std::vector<Declarator> readDeclarators(Tokens tokens) {
     Declarator& declarator = all.emplace_back();
     const size_t stop = findOutside(item, {"=", "[", "(", "{", ":"});
     const bool wrapped = item[stop] == "(" && item[stop + 1].isOneOf({"*", "&"});
-    const Tokens own = item.slice(0, wrapped ? item.find({"["}, stop + 1) : stop);
+    Tokens own = item.slice(0, stop);
+    if (wrapped) own = item.slice(0, item.find({"["}, stop + 1));
+    const size_t shortestType = own[0] == "const" ? 2 : 1;
     const bool named = own.back().isName() && !isTypeWord(own.back()) && own[own.size() - 2] != "::" &&
-                       (all.size() > 1 || own.size() > (own[0] == "const" ? 2U : 1U));
-    if (named) declarator.name = own.back().text;
+                       (all.size() > 1 || own.size() > shortestType);
+    if (named) {
+      declarator.name = own.back().text;
+      own = own.slice(0, own.size() - 1);
+    }
     declarator.type = base;
-    for (const Token& token : own.slice(0, std::min(kLongestType, own.size() - (named ? 1 : 0)))) {
+    for (const Token& token : own.slice(0, kLongestType)) {
       if (!wrapped || token != "(") declarator.type.push_back(token);
     }
     if (all.size() == 1) {
       const Tokens shared = Tokens(declarator.type).slice(0, findOutside(declarator.type, {"*", "&"}));
       base.assign(shared.begin(), shared.end());
     }
-    size_t at = wrapped ? item.find({"="}) : stop;
+    size_t at = stop;
+    if (wrapped) at = item.find({"="});
     for (; item[at] == "["; at = item.closing(at) + 1) declarator.extents.push_back(item.inside(at));
-    declarator.initialiser =
-        item[at] == "=" ? item.slice(at + 1) : (item[at].isOneOf({"(", "{"}) ? item.inside(at) : Tokens());
+    declarator.initialiser = initialiserAt(item, at);
   }
   return all;
 }

@@ -29,14 +29,17 @@ struct Declaration {
   Tokens parameters;
   std::optional<Tokens> body;
 
-  std::string fullName() const { return scope + std::string(owner) + (owner.empty() ? "" : "::") + std::string(name); }
+  std::string fullName() const {
+    if (owner.empty()) return scope + std::string(name);
+    return scope + std::string(owner) + "::" + std::string(name);
+  }
   bool isKernel() const { return kind == Kind::Function && head.mentions({"__global__"}); }
   bool isForDevice() const {
     return head.mentions({"__device__", "__global__", "__constant__", "__shared__", "__managed__", "constexpr"});
   }
 };
 
-/// Of a file, with its namespaces opened up, or of a class's body.
+/// Splits the tokens of a file, or of a class's body. Declarations inside namespaces are listed with the others.
 std::vector<Declaration> splitDeclarations(Tokens tokens);
 
 /// "const float *a, b[4] = {}" without its semicolon, or one parameter.

@@ -15,13 +15,15 @@ namespace {
 constexpr int kMaxNesting = 40;
 constexpr size_t kLongestText = 240;
 
+/// The formula's text, in brackets if it has an operator outside any.
 std::string wrapped(const Formula& formula) {
   int depth = 0;
   const bool loose = std::ranges::any_of(formula.text, [&](char c) {
     depth += int{c == '('} - int{c == ')'};
     return depth == 0 && (c == ' ' || c == '-');
   });
-  return loose ? '(' + formula.text + ')' : formula.text;
+  if (loose) return '(' + formula.text + ')';
+  return formula.text;
 }
 
 MaybeFormula derived(double value, std::string text, bool isReal, std::initializer_list<const Formula*> parts) {
@@ -46,14 +48,23 @@ MaybeFormula readNumber(std::string_view spelled) {
   const char* end = text.data() + text.size();
   if (!hex && text.find_first_of(".eE") != std::string::npos) {
     double value = 0;
-    return std::from_chars(text.data(), end, value).ec == std::errc() ? MaybeFormula(Formula::number(value, true))
-                                                                      : std::nullopt;
+    if (std::from_chars(text.data(), end, value).ec != std::errc()) return std::nullopt;
+    return Formula::number(value, true);
   }
-  const bool binary = text.starts_with("0b");
+  const char* digits = text.data();
+  int base = 10;
+  if (hex) {
+    base = 16;
+    digits += 2;
+  } else if (text.starts_with("0b")) {
+    base = 2;
+    digits += 2;
+  } else if (text[0] == '0') {
+    base = 8;
+  }
   uint64_t value = 0;
-  const auto read = std::from_chars(text.data() + (hex || binary ? 2 : 0), end, value,
-                                    hex ? 16 : (binary ? 2 : (text[0] == '0' ? 8 : 10)));
-  return read.ec == std::errc() ? MaybeFormula(Formula::number(static_cast<double>(value))) : std::nullopt;
+  if (std::from_chars(digits, end, value, base).ec != std::errc()) return std::nullopt;
+  return Formula::number(static_cast<double>(value));
 }
 
 bool isNumberType(Tokens type) {
@@ -72,17 +83,31 @@ std::optional<Formula> beforeRoundingUp(Formula sum, const Formula& y) {
     text = text.substr(1, text.size() - wrapped(y).size() - 9);
     return sum;
   }
-  const std::string less =
-      y.isFixed ? " + " + Formula::number(y.value - 1).text : fmt::format(" + ({} - 1)", wrapped(y));
+  std::string less = fmt::format(" + ({} - 1)", wrapped(y));
+  if (y.isFixed) less = " + " + Formula::number(y.value - 1).text;
   if (!text.ends_with(less) || text.find_first_of("?<>=&|") != std::string::npos) return std::nullopt;
   text.resize(text.size() - less.size());
   return sum;
 }
 
 std::string quotientText(const Formula& x, const Formula& y) {
-  const auto rounded = x.value >= y.value - 1 && y.value > 0 ? beforeRoundingUp(x, y) : std::nullopt;
+  MaybeFormula rounded;
+  if (x.value >= y.value - 1 && y.value > 0) rounded = beforeRoundingUp(x, y);
   if (y.text == "1") return rounded.value_or(x).text;
-  return fmt::format("{}({} / {})", rounded ? "ceil" : "floor", wrapped(rounded.value_or(x)), wrapped(y));
+  if (rounded) return fmt::format("ceil({} / {})", wrapped(*rounded), wrapped(y));
+  return fmt::format("floor({} / {})", wrapped(x), wrapped(y));
+}
+
+std::string sumText(const Formula& x, const Formula& y) {
+  const bool needsBrackets = x.text.find_first_of("?<>=&|") != std::string::npos;
+  if (needsBrackets) return fmt::format("{} + {}", wrapped(x), wrapped(y));
+  return fmt::format("{} + {}", x.text, wrapped(y));
+}
+
+std::string productText(const Formula& x, const Formula& y) {
+  if (y.text == "1") return x.text;
+  if (x.text == "1") return y.text;
+  return fmt::format("{} * {}", wrapped(x), wrapped(y));
 }
 
 MaybeFormula cast(Tokens type, MaybeFormula operand) {
@@ -93,9 +118,8 @@ MaybeFormula cast(Tokens type, MaybeFormula operand) {
   }
   if (!operand->isReal) return operand;
   operand->isReal = false;
-  return operand->text.starts_with("ceil(") && operand->value == std::floor(operand->value)
-             ? operand
-             : applied("floor", std::trunc(operand->value), *operand, false);
+  if (operand->text.starts_with("ceil(") && operand->value == std::floor(operand->value)) return operand;
+  return applied("floor", std::trunc(operand->value), *operand, false);
 }
 
 MaybeFormula callKnown(std::string name, const std::vector<MaybeFormula>& arguments) {
@@ -119,7 +143,7 @@ MaybeFormula callKnown(std::string name, const std::vector<MaybeFormula>& argume
   return derived(std::ceil(x.value / y.value), fmt::format("ceil({} / {})", wrapped(x), wrapped(y)), false, {&x, &y});
 }
 
-/// What cannot be told is read all the same: a choice may not need it.
+/// Parses an expression. It reads on past a part whose value is unknown, since a conditional may not need that part.
 class Reader {
  public:
   Reader(Tokens tokens, const Lookups& names, int depth) : tokens_(tokens), names_(names), depth_(depth) {}
@@ -128,20 +152,28 @@ class Reader {
     if (depth_ > kMaxNesting) return std::nullopt;
     const size_t question = tokens_.find({"?"});
     if (tokens_[question] == "?") return readChoice(question);
-    const MaybeFormula result = readBinary(1);
-    return at_ == tokens_.size() ? result : std::nullopt;
+    MaybeFormula result = readBinary(1);
+    if (at_ != tokens_.size()) return std::nullopt;
+    return result;
   }
 
  private:
   MaybeFormula nested(Tokens tokens) const { return Reader(tokens, names_, depth_ + 1).readAll(); }
 
-  /// A choice that depends on the command line gives the side that does not.
+  MaybeFormula lookUp(Tokens name) const {
+    if (!names_.value) return std::nullopt;
+    return names_.value(name);
+  }
+
+  /// Reads a conditional. Where a part is unknown, as in `argc > 1 ? atoi(argv[1]) : 256`, it gives a side that is
+  /// known.
   MaybeFormula readChoice(size_t question) const {
     const size_t colon = tokens_.find({":"}, question);
     const MaybeFormula test = nested(tokens_.slice(0, question));
     MaybeFormula yes = nested(tokens_.slice(question + 1, colon));
     MaybeFormula no = nested(tokens_.slice(colon + 1));
-    if (!test || !yes || !no) return no ? no : yes;
+    if (!no) return yes;
+    if (!test || !yes) return no;
     const Formula& chosen = test->value != 0 ? *yes : *no;
     if (test->isFixed) return chosen;
     return derived(chosen.value, fmt::format("{} ? {} : {}", wrapped(*test), wrapped(*yes), wrapped(*no)),
@@ -155,9 +187,12 @@ class Reader {
     MaybeFormula left = readUnary(0);
     while (true) {
       const bool shifts = tokens_[at_] == ">" && tokens_[at_ + 1] == ">";
-      const auto level = kLevels.find(shifts ? ">>" : tokens_[at_].text);
+      std::string_view operation = tokens_[at_].text;
+      if (shifts) operation = ">>";
+      const auto level = kLevels.find(operation);
       if (level == kLevels.end() || level->second < lowest) return left;
-      at_ += shifts ? 2 : 1;
+      ++at_;
+      if (shifts) ++at_;  // `>>` is two tokens.
       left = combine(level->first, left, readBinary(level->second + 1));
     }
   }
@@ -183,46 +218,57 @@ class Reader {
     if (signs > kMaxNesting || token.kind == Token::Kind::End) return std::nullopt;
     if (token.isOneOf({"-", "+", "!", "~"})) {
       ++at_;
-      const MaybeFormula operand = readUnary(signs + 1);
-      return token == "+" ? operand
-                          : combine(token == "!" ? "==" : "-", Formula::number(token == "~" ? -1 : 0), operand);
+      MaybeFormula operand = readUnary(signs + 1);
+      if (token == "+") return operand;
+      if (token == "!") return combine("==", Formula::number(0), operand);
+      if (token == "~") return combine("-", Formula::number(-1), operand);
+      return combine("-", Formula::number(0), operand);
     }
     if (token == "(") {
       const Tokens inner = takeBrackets();
-      return isNumberType(inner) ? cast(inner, readUnary(signs + 1)) : nested(inner);
+      if (isNumberType(inner)) return cast(inner, readUnary(signs + 1));
+      return nested(inner);
     }
     if (const Product* product = takeProduct()) return product->value;
     if (token.isName()) return readName();
     ++at_;
-    if (token.constant == nullptr) return token.kind == Token::Kind::Number ? readNumber(token.text) : std::nullopt;
-    const MaybeFormula named = names_.value ? names_.value(tokens_.slice(at_ - 1, at_)) : std::nullopt;
-    return named ? named : Formula::number(static_cast<double>(token.constant->value.value_or(0)));
+    if (token.constant != nullptr) {
+      if (MaybeFormula named = lookUp(tokens_.slice(at_ - 1, at_))) return named;
+      return Formula::number(static_cast<double>(token.constant->value.value_or(0)));
+    }
+    if (token.kind == Token::Kind::Number) return readNumber(token.text);
+    return std::nullopt;
   }
 
   MaybeFormula readName() {
     while (tokens_[at_ + 1] == "::") at_ += 2;
     const size_t start = at_++;
-    if (tokens_[start].isOneOf({"true", "false"})) return Formula::number(tokens_[start] == "true" ? 1 : 0);
+    if (tokens_[start] == "true") return Formula::number(1);
+    if (tokens_[start] == "false") return Formula::number(0);
     if (tokens_[start] == "sizeof") {
       const Tokens type = takeBrackets();
-      const auto bytes = names_.sizeOf ? names_.sizeOf(type) : std::nullopt;
-      return bytes ? MaybeFormula(Formula::number(static_cast<double>(*bytes))) : std::nullopt;
+      if (!names_.sizeOf) return std::nullopt;
+      const auto bytes = names_.sizeOf(type);
+      if (!bytes) return std::nullopt;
+      return Formula::number(static_cast<double>(*bytes));
     }
     while (tokens_[at_].isOneOf({".", "->"})) at_ += 2;
     const Tokens name = tokens_.slice(start, at_);
     const bool hasTypes =
         tokens_[at_] == "<" && tokens_[tokens_.closing(at_) + 1] == "(" && tokens_.closing(at_) != at_;
-    const Tokens type = hasTypes ? takeBrackets() : name;
+    Tokens type = name;
+    if (hasTypes) type = takeBrackets();
     if (tokens_[at_] == "[") {
       while (tokens_[at_] == "[") takeBrackets();
-      return names_.value ? names_.value(tokens_.slice(start, at_)) : std::nullopt;
+      return lookUp(tokens_.slice(start, at_));
     }
-    if (!tokens_[at_].isOneOf({"(", "{"})) return names_.value ? names_.value(name) : std::nullopt;
+    if (!tokens_[at_].isOneOf({"(", "{"})) return lookUp(name);
     std::vector<MaybeFormula> arguments;
     for (const Tokens argument : takeBrackets().items()) arguments.push_back(nested(argument));
     if (arguments.size() == 1 && (name[0] == "static_cast" || isNumberType(name))) return cast(type, arguments[0]);
-    const MaybeFormula known = callKnown(std::string(name.back().text), arguments);
-    return known || !names_.call ? known : names_.call(name, arguments);
+    MaybeFormula known = callKnown(std::string(name.back().text), arguments);
+    if (known || !names_.call) return known;
+    return names_.call(name, arguments);
   }
 
   Tokens tokens_;
@@ -234,14 +280,13 @@ class Reader {
 }  // namespace
 
 Formula Formula::number(double value, bool isReal) {
-  return {.value = value,
-          .text = value == std::floor(value) && std::abs(value) < 1e18 ? fmt::format("{:.0f}", value)
-                                                                       : fmt::format("{}", value),
-          .isReal = isReal};
+  const bool isWhole = value == std::floor(value) && std::abs(value) < 1e18;
+  if (isWhole) return {.value = value, .text = fmt::format("{:.0f}", value), .isReal = isReal};
+  return {.value = value, .text = fmt::format("{}", value), .isReal = isReal};
 }
 
 Formula Formula::named(std::string name, double value) {
-  return {.value = value, .text = std::move(name), .isReal = false, .isFixed = false};
+  return {.value = value, .text = std::move(name), .isFixed = false};
 }
 
 MaybeFormula readFormula(Tokens tokens, const Lookups& names) { return Reader(tokens, names, 0).readAll(); }
@@ -258,22 +303,16 @@ MaybeFormula combine(std::string_view operation, const MaybeFormula& left, const
   const std::string plain = fmt::format("{} {} {}", a, operation, b);
   const auto whole = [](double value) { return static_cast<int64_t>(std::clamp(value, -0x1p62, 0x1p62)); };
 
-  if (operation == "+")
-    return make(x + y,
-                left->text.find('?') == std::string::npos && left->text.find_first_of("<>=&|") == std::string::npos
-                    ? fmt::format("{} + {}", left->text, b)
-                    : plain,
-                isReal);
+  if (operation == "+") return make(x + y, sumText(*left, *right), isReal);
   if (operation == "-") return make(x - y, plain, isReal);
-  if (operation == "*")
-    return make(x * y, a == "1" || b == "1" ? (b == "1" ? left->text : right->text) : plain, isReal);
-  if (operation == "/") return isReal ? make(x / y, plain, true) : make(std::trunc(x / y), quotientText(*left, *right));
+  if (operation == "*") return make(x * y, productText(*left, *right), isReal);
+  if (operation == "/" && isReal) return make(x / y, plain, true);
+  if (operation == "/") return make(std::trunc(x / y), quotientText(*left, *right));
   if (operation == "%") return make(std::fmod(x, y), fmt::format("{0} - {1} * floor({0} / {1})", a, b));
   if (operation == "<<") return make(x * std::exp2(y), fmt::format("{} * 2 ^ {}", a, b));
   if (operation == ">>") return make(std::floor(x / std::exp2(y)), fmt::format("floor({} / 2 ^ {})", a, b));
-  if (operation == "min" || operation == "max")
-    return make(operation == "min" ? std::min(x, y) : std::max(x, y),
-                fmt::format("{}({}, {})", operation, left->text, right->text), isReal);
+  if (operation == "min") return make(std::min(x, y), fmt::format("min({}, {})", left->text, right->text), isReal);
+  if (operation == "max") return make(std::max(x, y), fmt::format("max({}, {})", left->text, right->text), isReal);
   if (operation == "&") return make(static_cast<double>(whole(x) & whole(y)), {});
   if (operation == "|") return make(static_cast<double>(whole(x) | whole(y)), {});
   if (operation == "^") return make(static_cast<double>(whole(x) ^ whole(y)), {});
@@ -285,7 +324,7 @@ MaybeFormula combine(std::string_view operation, const MaybeFormula& left, const
                                                {">", x > y},
                                                {"<=", x <= y},
                                                {">=", x >= y}};
-  return make(tests.at(operation) ? 1 : 0, plain);
+  return make(static_cast<double>(tests.at(operation)), plain);
 }
 
 }  // namespace warpdial::source

@@ -74,14 +74,15 @@ std::vector<std::string> loadHeaders(Program& program) {
   while (!pending.empty()) {
     const std::string includer = std::move(pending.back());
     pending.pop_back();
-    for (const Include& include :
-         includesIn(tokenise(includer.empty() ? program.source : program.headers.at(includer)))) {
+    std::string_view text = program.source;
+    if (!includer.empty()) text = program.headers.at(includer);
+    for (const Include& include : includesIn(tokenise(text))) {
       auto paths = includeCandidates(program, includer, include);
       std::erase_if(paths, [&](const std::string& path) {
         return !program.headers.contains(path) && (path[0] != '/' || !isFile(path));
       });
-      const auto folder =
-          paths.empty() && !isSystemHeader(include.name) ? project.folderOf(include.name) : std::nullopt;
+      std::optional<fs::path> folder;
+      if (paths.empty() && !isSystemHeader(include.name)) folder = project.folderOf(include.name);
       if (folder) {
         added.push_back(program.includeDirectories.emplace_back(folder->lexically_normal().string()));
         paths.push_back((*folder / include.name).lexically_normal().string());

@@ -9,16 +9,23 @@ namespace {
 constexpr std::string_view kSpaces = " \t\f\v\r";
 constexpr std::string_view kNameLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
+/// The length of the backslash at `at`, or 0. Before C++17, two question marks and a slash are a backslash too.
+size_t backslashLength(std::string_view text, size_t at) {
+  if (text[at] == '\\') return 1;
+  if (text.substr(at, 3) == "?\?/") return 3;
+  return 0;
+}
+
 /// The text with its continued lines joined, and where each letter of that came from.
 struct Joined {
   explicit Joined(std::string_view original) {
     for (size_t at = 0; at < original.size(); ++at) {
-      // Before C++17, two question marks and a slash are a backslash too.
-      const size_t slash = original[at] == '\\' ? 1 : (original.substr(at, 3) == "?\?/" ? 3 : 0);
-      const size_t next = slash == 0 ? at : original.find_first_not_of(kSpaces, at + slash);
-      if (slash != 0 && next < original.size() && original[next] == '\n') {
-        at = next;
-        continue;
+      if (const size_t slash = backslashLength(original, at); slash != 0) {
+        const size_t next = original.find_first_not_of(kSpaces, at + slash);
+        if (next < original.size() && original[next] == '\n') {
+          at = next;
+          continue;
+        }
       }
       text += original[at];
       places.push_back(at);
@@ -41,8 +48,10 @@ std::string_view includedName(std::string_view rest) {
   rest = rest.substr(0, 200);
   rest = trim(rest.substr(0, rest.find('\n')));
   if (!rest.starts_with('"') && !rest.starts_with('<')) return {};
-  const size_t end = rest.find(rest[0] == '"' ? '"' : '>', 1);
-  return end == std::string_view::npos ? std::string_view() : rest.substr(1, end - 1);
+  const char closer = rest[0] == '"' ? '"' : '>';
+  const size_t end = rest.find(closer, 1);
+  if (end == std::string_view::npos) return {};
+  return rest.substr(1, end - 1);
 }
 
 bool isToolkitHeader(std::string_view name) {
@@ -51,7 +60,7 @@ bool isToolkitHeader(std::string_view name) {
   });
 }
 
-void disarm(std::string& original, const Program& program) {
+void blockDirectives(std::string& original, const Program& program) {
   // The compiler may end a line at either of these, or skip them.
   std::ranges::replace_if(
       original, [](char letter) { return letter == '\r' || letter == '\0'; }, ' ');
@@ -63,7 +72,8 @@ void disarm(std::string& original, const Program& program) {
       const bool isLonger =
           !rest.empty() && kNameLetters.find(rest[0]) != std::string_view::npos && !rest.starts_with("_next");
       if (isLonger || !followsHash(text, at)) continue;
-      const std::string_view name = word == "include" ? includedName(rest) : std::string_view();
+      std::string_view name;
+      if (word == "include") name = includedName(rest);
       if (program.headers.contains(std::string(name))) continue;
       if (isToolkitHeader(name)) {
         // A name in quotes would be looked for in the working folder first.
@@ -96,8 +106,8 @@ void checkMacrosAndKernelName(const Program& program) {
 
 void blockOutsideIncludes(Program& program) {
   checkMacrosAndKernelName(program);
-  disarm(program.source, program);
-  for (auto& [name, text] : program.headers) disarm(text, program);
+  blockDirectives(program.source, program);
+  for (auto& [name, text] : program.headers) blockDirectives(text, program);
 }
 
 }  // namespace warpdial::source

@@ -55,8 +55,12 @@ class Extractor {
         text.append(texts_[file], done, from - done).append(edit.text).append(std::ranges::count(old, '\n'), '\n');
         done = edit.to;
       }
-      (file == 0 ? result_.source : result_.headers[flatName(static_cast<uint16_t>(file))]) =
-          text.append(texts_[file], done);
+      text.append(texts_[file], done);
+      if (file == 0) {
+        result_.source = std::move(text);
+      } else {
+        result_.headers[flatName(static_cast<uint16_t>(file))] = std::move(text);
+      }
     }
     return std::move(result_);
   }
@@ -101,7 +105,9 @@ class Extractor {
         const bool joins = last != nullptr && last->file == token.file && last->to <= token.from &&
                            std::string_view(texts_[token.file]).substr(last->to, token.from - last->to).find('#') ==
                                std::string_view::npos;
-        blank(token.file, joins ? last->to : token.from, token.to);
+        uint32_t from = token.from;
+        if (joins) from = last->to;
+        blank(token.file, from, token.to);
         last = &token;
       }
     }
@@ -152,11 +158,13 @@ class Extractor {
 
   void blank(uint16_t file, size_t from, size_t to) {
     std::string& text = texts_[file];
-    for (size_t at = from; at < std::min(to, text.size()); ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
+    for (size_t at = from; at < std::min(to, text.size()); ++at) {
+      if (text[at] != '\n') text[at] = ' ';
+    }
   }
 
   void rewrite(const Include& include) {
-    Edit edit{.to = include.to, .text = {}};
+    Edit edit{.to = include.to};
     if (include.target) {
       edit.text = fmt::format("#include \"{}\"", flatName(*include.target));
     } else if (!isSystemHeader(include.name)) {
@@ -178,7 +186,7 @@ class Extractor {
     }
   }
 
-  /// NVRTC refuses them, and in device code they say nothing.
+  /// Blanks `__device__` and `__host__` on lambdas. NVRTC refuses those marks, and device code does not need them.
   void blankMarksOfLambdas() {
     for (const Declaration* declaration : needed_) {
       const Tokens body = declaration->body.value_or(Tokens());
@@ -211,14 +219,15 @@ class Extractor {
     }
     std::vector<Constant> constants = unit_.constantsOf(all);
     for (const Macro& macro : unit_.text().macros) {
-      if (macro.value && macro.inFile) constants.push_back({.name = macro.name, .value = 0, .spelling = macro.body});
+      if (macro.value && macro.inFile) constants.push_back({.name = macro.name, .spelling = macro.body});
     }
     for (const Constant& constant : constants) {
       const auto changed = unit_.program().constants.find(std::string(constant.name));
       const Tokens spelling = constant.spelling;
       if (changed == unit_.program().constants.end() || spelling.empty()) continue;
       // A suffix gives the number its type.
-      const std::string_view old = spelling.size() == 1 ? spelling[0].text : "";
+      std::string_view old;
+      if (spelling.size() == 1) old = spelling[0].text;
       edits_[spelling[0].file][spelling[0].from] = {
           .to = spelling.back().to,
           .text = changed->second + std::string(old.substr(old.find_last_not_of("uUlL") + 1))};

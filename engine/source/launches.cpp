@@ -12,7 +12,8 @@ constexpr size_t kMostSites = 8;
 constexpr size_t kFurthestBack = 50'000;
 
 std::string keyOf(Tokens name) {
-  return name.size() == 1 && name[0].constant != nullptr ? std::string(name[0].constant->name) : name.spelled();
+  if (name.size() == 1 && name[0].constant != nullptr) return std::string(name[0].constant->name);
+  return name.spelled();
 }
 
 /// Whether the variable at `at`, which ends before `next`, is updated or has its address taken.
@@ -21,7 +22,8 @@ bool modifies(Tokens scope, size_t at, size_t next) {
          (scope[next] == ">" && scope[next + 1] == ">=") || scope[at - 1] == "&";
 }
 
-/// Of the statement at the end of these tokens. It looks at the head of that, and of each block round it.
+/// Whether the statement at the end of these tokens is in a branch, going by its own head and that of each block round
+/// it.
 bool endsInBranch(Tokens tokens) {
   int depth = 0;
   bool inHead = true;
@@ -34,12 +36,49 @@ bool endsInBranch(Tokens tokens) {
   return false;
 }
 
+/// The axis of `.x`, `.y` or `.z` in a name such as `block.y`.
+std::optional<unsigned> axisOf(Tokens name) {
+  if (name.size() != 3 || name[2].text.size() != 1) return std::nullopt;
+  const size_t axis = kAxisNames.find(name[2].text);
+  if (axis >= 3) return std::nullopt;
+  return static_cast<unsigned>(axis);
+}
+
+/// The position of a name in a list of parameters, or SIZE_MAX.
+size_t positionIn(Tokens parameters, std::string_view name) {
+  const auto items = parameters.items(true);
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (items[i][items[i].find({"=", "["}) - 1] == name) return i;
+  }
+  return SIZE_MAX;
+}
+
+/// The arguments in round brackets after the name at `at`, past any template arguments.
+std::vector<Tokens> callArguments(Tokens tokens, size_t at) {
+  size_t open = at + 1;
+  if (tokens[open] == "<") open = tokens.closing(open) + 1;
+  if (tokens[open] != "(") return {};
+  return tokens.inside(open).items(true);
+}
+
+/// Where the declaration of the variable or parameter at `at` starts, past any `const`.
+size_t declarationStart(Tokens scope, size_t at) {
+  const bool isParameter = scope.find({"{"}) > at;
+  size_t start = at;
+  while (start > 0 && !scope[start - 1].isOneOf({";", "{", "}", "("}) && !(isParameter && scope[start - 1] == ","))
+    --start;
+  if (scope[start] == "const") ++start;
+  return start;
+}
+
 }  // namespace
 
 Tokens bare(Tokens tokens) {
   for (int round = 0; round < kMaxDepth; ++round) {
-    if (tokens[0] == "(") {
-      tokens = tokens.closing(0) + 1 == tokens.size() ? tokens.inside(0) : tokens.slice(tokens.closing(0) + 1);
+    if (tokens[0] == "(" && tokens.closing(0) + 1 == tokens.size()) {
+      tokens = tokens.inside(0);
+    } else if (tokens[0] == "(") {
+      tokens = tokens.slice(tokens.closing(0) + 1);
     } else if (tokens[0].text.ends_with("_cast") && tokens[1] == "<") {
       tokens = tokens.inside(tokens.closing(1) + 1);
     }
@@ -79,7 +118,8 @@ std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel
     while (tokens[close = tokens.find({">", ";"}, close + 1)] == ">" &&
            !(tokens[close + 1] == ">" && tokens[close + 2] == ">" && tokens[close + 3] == "(")) {
     }
-    auto parts = tokens.slice(open + (spaced ? 2 : 1), close).items();
+    if (spaced) ++open;
+    auto parts = tokens.slice(open + 1, close).items();
     parts.resize(3);
     std::tie(site.grid, site.block, site.sharedBytes) = std::tie(parts[0], parts[1], parts[2]);
     site.arguments = tokens.inside(close + 3).items(true);
@@ -118,9 +158,7 @@ MaybeFormula HostReader::valueOfName(Tokens name) {
   if (name[1] == "[") return element(name);
   if (name.back() == "maxThreadsPerBlock") return Formula::number(1024);
   if (name.back() == "warpSize") return Formula::number(kWarpSize);
-  const size_t axis =
-      name.size() == 3 && name[2].text.size() == 1 ? kAxisNames.find(name[2].text) : std::string_view::npos;
-  if (axis < 3) return variable(name[0], static_cast<unsigned>(axis));
+  if (const auto axis = axisOf(name)) return variable(name[0], axis);
   return value(memberValue(*unit_, name.slice(0, 1), name.slice(1).spelled()));
 }
 
@@ -128,10 +166,16 @@ MaybeFormula HostReader::value(Tokens expression) {
   const Step step(*this);
   if (!step.allowed) return std::nullopt;
   const auto valueOf = [&](Tokens name) { return valueOfName(name); };
-  const auto sizeOf = [&](Tokens type) {
-    const auto info =
-        describeType(*unit_, tokenise(type[0] == "*" ? typeOfVariable(type.slice(1)).value_or("") : typeName(type)));
-    return info ? std::optional(info->bytes) : std::nullopt;
+  const auto sizeOf = [&](Tokens type) -> std::optional<uint64_t> {
+    std::string name;
+    if (type[0] == "*") {
+      name = typeOfVariable(type.slice(1)).value_or("");
+    } else {
+      name = typeName(type);
+    }
+    const auto info = describeType(*unit_, tokenise(name));
+    if (!info) return std::nullopt;
+    return info->bytes;
   };
   return readFormula(expression, {.value = valueOf,
                                   .call = [&](Tokens name, const auto& arguments) { return call(name, arguments); },
@@ -139,7 +183,7 @@ MaybeFormula HostReader::value(Tokens expression) {
                                   .products = products_});
 }
 
-/// A function that only returns an expression of its parameters.
+/// The value of a call, where the function only returns an expression of its parameters.
 MaybeFormula HostReader::call(Tokens name, const std::vector<MaybeFormula>& arguments) {
   for (const Declaration* function : unit_->named(name.back().text)) {
     const auto parameters = function->parameters.items(true);
@@ -155,50 +199,67 @@ MaybeFormula HostReader::call(Tokens name, const std::vector<MaybeFormula>& argu
   return std::nullopt;
 }
 
-/// Of `sizes[1]`. Where the host loops over a list, as in `sizes[i]` or `for (int size : {64, 128})`, the middle one.
+/// The value of `sizes[1]`. Where the host loops over a list, as in `sizes[i]` or `for (int size : {64, 128})`, it
+/// takes the middle element.
 MaybeFormula HostReader::element(Tokens expression) {
-  Tokens list = expression[0] == "{" ? expression.inside(0) : Tokens();
-  const Tokens scope = expression[0].isName() ? before(expression[0]) : Tokens();
+  Tokens list;
+  if (expression[0] == "{") list = expression.inside(0);
+  Tokens scope;
+  if (expression[0].isName()) scope = before(expression[0]);
   for (size_t at = 0; at < scope.size(); ++at) {
     if (scope[at] != expression[0].text) continue;
-    const size_t next = scope[at + 1] == "[" ? scope.closing(at + 1) + 1 : at + 1;
-    if (const size_t open = next + (scope[next] == "=" ? 1 : 0); scope[open] == "{") list = scope.inside(open);
+    size_t open = at + 1;
+    if (scope[open] == "[") open = scope.closing(open) + 1;
+    if (scope[open] == "=") ++open;
+    if (scope[open] == "{") list = scope.inside(open);
   }
   const auto items = list.items();
-  const auto index = expression.size() == 4 && expression[1] == "[" ? parseInteger(expression[2].text) : std::nullopt;
-  const size_t chosen = index ? static_cast<size_t>(*index) : items.size() / 2;
-  MaybeFormula found = chosen < items.size() ? value(items[chosen]) : std::nullopt;
+  size_t chosen = items.size() / 2;
+  if (expression.size() == 4 && expression[1] == "[") {
+    if (const auto index = parseInteger(expression[2].text)) chosen = static_cast<size_t>(*index);
+  }
+  if (chosen >= items.size()) return std::nullopt;
+  MaybeFormula found = value(items[chosen]);
   if (found) found->isSure = false;
   return found;
 }
 
 MaybeFormula HostReader::listed(Tokens list, std::optional<unsigned> axis) {
   const auto items = list.items();
-  if (!axis) return items.size() == 1 ? value(items[0]) : std::nullopt;
-  if (items.size() == 1) return extent(items[0], *axis);
-  return *axis < items.size() ? value(items[*axis]) : Formula::number(1);
+  if (items.size() == 1) return valueOrExtent(items[0], axis);
+  if (!axis) return std::nullopt;
+  if (*axis >= items.size()) return Formula::number(1);
+  return value(items[*axis]);
+}
+
+MaybeFormula HostReader::valueOrExtent(Tokens expression, std::optional<unsigned> axis) {
+  if (axis) return extent(expression, *axis);
+  return value(expression);
 }
 
 MaybeFormula HostReader::extent(Tokens expression, unsigned axis) {
   const Step step(*this);
   if (!step.allowed || expression.empty()) return std::nullopt;
-  const size_t open = expression[0].isOneOf({"dim3", "make_uint3"}) ? 1 : 0;
+  size_t open = 0;
+  if (expression[0].isOneOf({"dim3", "make_uint3"})) open = 1;
   if ((open == 1 || expression[0] == "{") && expression.closing(open) + 1 == expression.size())
     return listed(expression.inside(open), axis);
   if (expression.size() == 1 && expression[0].isName() && !bound_.contains(expression[0].text))
     return variable(expression[0], axis);
   MaybeFormula whole = value(expression);
-  return axis == 0 || !whole ? whole : Formula::number(1);
+  if (whole && axis > 0) return Formula::number(1);
+  return whole;
 }
 
 /// What a declaration gives with no `=`: `rest` starts at its list, or at the colon of a loop over a range.
 MaybeFormula HostReader::constructed(Tokens rest, std::optional<unsigned> axis) {
   if (rest[0] != ":") return listed(rest.inside(0), axis);
-  const MaybeFormula found = element(rest.slice(1, rest.find({";"})));
-  return found && axis.value_or(0) > 0 ? Formula::number(1) : found;
+  MaybeFormula found = element(rest.slice(1, rest.find({";"})));
+  if (found && axis.value_or(0) > 0) return Formula::number(1);
+  return found;
 }
 
-/// The latest value that can be told. One from the command line is passed over for its default.
+/// The last known value that the scope assigns to the name. In `int n = 256; n = atoi(argv[1]);` that is 256.
 MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::optional<unsigned> axis) {
   MaybeFormula result;
   bool changes = false;
@@ -213,7 +274,7 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
     if (scope[next] == "=") {
       const size_t end = scope.find({";", ","}, next);
       const Tokens right = scope.slice(next + 1, end);
-      if (end < scope.size()) found = axis && !member ? extent(right, *axis) : value(right);
+      if (end < scope.size()) found = member ? value(right) : valueOrExtent(right, axis);
       hidden = hidden || !found;
     } else if (declared && scope[next].isOneOf({"(", "{", ":"})) {
       found = constructed(scope.slice(next), axis);
@@ -233,9 +294,10 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
 MaybeFormula HostReader::variable(const Token& name, std::optional<unsigned> axis) {
   const Step step(*this);
   if (!step.allowed) return std::nullopt;
-  if (const auto found = axis ? bound_.find(std::string(name.text) + '.' + kAxisNames[*axis]) : bound_.end();
-      found != bound_.end())
-    return found->second;
+  if (axis) {
+    const auto found = bound_.find(std::string(name.text) + '.' + kAxisNames[*axis]);
+    if (found != bound_.end()) return found->second;
+  }
   const auto passed = passedFor(name);
   const Declaration* around = unit_->around(name);
   Tokens scope = before(name);
@@ -243,12 +305,11 @@ MaybeFormula HostReader::variable(const Token& name, std::optional<unsigned> axi
     scope = scope.slice(std::min(scope.size(), around->tokens.indexOf(*around->body)));
   if (MaybeFormula own = assigned(scope, name.text, axis)) return own;
   for (const Tokens argument : passed) {
-    if (MaybeFormula found = axis ? extent(argument, *axis) : value(argument)) return found;
+    if (MaybeFormula found = valueOrExtent(argument, axis)) return found;
   }
   for (const Declaration* global : unit_->named(name.text)) {
-    MaybeFormula found =
-        global->kind == Declaration::Kind::Function ? std::nullopt : assigned(global->tokens, name.text, axis);
-    if (found) return found;
+    if (global->kind == Declaration::Kind::Function) continue;
+    if (MaybeFormula found = assigned(global->tokens, name.text, axis)) return found;
   }
   return std::nullopt;
 }
@@ -257,24 +318,21 @@ std::vector<Tokens> HostReader::passedFor(const Token& name) const {
   const Declaration* function = unit_->around(name);
   std::vector<Tokens> passed;
   if (function == nullptr || function->kind != Declaration::Kind::Function) return passed;
-  const auto positionIn = [&](Tokens list) {
-    const auto items = list.items(true);
-    const auto found = std::ranges::find_if(items, [&](Tokens item) {
-      return item[item.find({"=", "["}) - 1] == name.text;
-    });
-    return found == items.end() ? SIZE_MAX : static_cast<size_t>(found - items.begin());
-  };
-  const size_t plain = positionIn(function->parameters);
-  const size_t templated = positionIn(function->templateParameters);
+  const size_t plain = positionIn(function->parameters, name.text);
+  const size_t position = std::min(plain, positionIn(function->templateParameters, name.text));
+  if (position == SIZE_MAX) return passed;
   const Tokens tokens = unit_->tokens();
-  for (size_t at = 0; at < tokens.size() && std::min(plain, templated) != SIZE_MAX && passed.size() < kMostSites;
-       ++at) {
-    const Declaration* caller = tokens[at] == function->name ? unit_->around(tokens[at]) : nullptr;
+  for (size_t at = 0; at < tokens.size() && passed.size() < kMostSites; ++at) {
+    if (tokens[at] != function->name) continue;
+    const Declaration* caller = unit_->around(tokens[at]);
     if (caller == nullptr || (caller->name == function->name && caller->templateArguments.empty())) continue;
-    const size_t open = tokens[at + 1] == "<" && plain != SIZE_MAX ? tokens.closing(at + 1) + 1 : at + 1;
-    const auto items =
-        tokens[open] == (plain != SIZE_MAX ? "(" : "<") ? tokens.inside(open).items(true) : std::vector<Tokens>();
-    if (std::min(plain, templated) < items.size()) passed.push_back(items[std::min(plain, templated)]);
+    std::vector<Tokens> items;
+    if (plain != SIZE_MAX) {
+      items = callArguments(tokens, at);
+    } else if (tokens[at + 1] == "<") {
+      items = tokens.inside(at + 1).items(true);
+    }
+    if (position < items.size()) passed.push_back(items[position]);
   }
   return passed;
 }
@@ -325,22 +383,26 @@ std::string HostReader::typeName(Tokens type) {
     if (scope[at] == type[0].text && scope[at - 2] == "typedef") return typeName(scope.slice(at - 1, at));
   }
   const auto passed = passedFor(type[0]);
-  return passed.empty() ? deducedType(type[0]).value_or(type.spelled()) : typeName(passed.front());
+  if (!passed.empty()) return typeName(passed.front());
+  return deducedType(type[0]).value_or(type.spelled());
 }
 
 std::string HostReader::partOfType(Tokens name) {
   const Declaration* function = unit_->around(name[0]);
-  const auto parameters = function == nullptr ? std::vector<Tokens>() : function->templateParameters.items(true);
+  std::vector<Tokens> parameters;
+  if (function != nullptr) parameters = function->templateParameters.items(true);
   const auto parameter =
       std::ranges::find_if(parameters, [&](Tokens one) { return one[one.find({"="}) - 1] == name[0].text; });
   const bool open = parameter != parameters.end();
   if (!open && !unit_->named(name[0].text).empty()) return name.spelled();
-  if (const MaybeFormula number = name[0].isOneOf({"true", "false"}) ? std::nullopt : value(name))
-    return Formula::number(number->value).text;
-  const std::string text = typeName(name);
+  if (!name[0].isOneOf({"true", "false"})) {
+    if (const MaybeFormula number = value(name)) return Formula::number(number->value).text;
+  }
+  std::string text = typeName(name);
   const std::vector<Token> tokens = tokenise(text);
   const bool known = tokens.size() > 1 || !unit_->named(text).empty() || describeType(*unit_, tokens);
-  return open && !known && guess_ ? guess_(parameter->slice(0, parameter->find({"="}))) : text;
+  if (open && !known && guess_) return guess_(parameter->slice(0, parameter->find({"="})));
+  return text;
 }
 
 std::optional<std::string> HostReader::deducedType(const Token& name) {
@@ -360,24 +422,26 @@ std::optional<std::string> HostReader::typeOfVariable(Tokens variable) {
   const auto data = std::ranges::find_if(variable, [](const Token& token) { return token == "data"; });
   const auto member = static_cast<size_t>(data - variable.begin());
   const bool isContainer = member >= 2 && variable[member - 1] == "." && variable[member + 1] == "(";
-  const Tokens name = isContainer ? variable.slice(member - 2, member - 1) : bare(variable);
-  const Tokens scope = name.size() == 1 ? before(name[0]) : Tokens();
+  Tokens name = bare(variable);
+  if (isContainer) name = variable.slice(member - 2, member - 1);
+  if (name.size() != 1) return std::nullopt;
+  const Tokens scope = before(name[0]);
   for (size_t at = 0; at < scope.size(); ++at) {
     if (scope[at] != name[0].text) continue;
-    size_t start = at;
-    const bool parameter = scope.find({"{"}) > at;
-    while (start > 0 && !scope[start - 1].isOneOf({";", "{", "}", "("}) && !(parameter && scope[start - 1] == ","))
-      --start;
-    start += scope[start] == "const" ? 1 : 0;
+    const size_t start = declarationStart(scope, at);
     const size_t angle = scope.find({"<"}, start);
     if (isContainer) {
-      const auto arguments = angle < at ? scope.inside(angle).items(true) : std::vector<Tokens>();
-      return arguments.empty() ? std::nullopt : std::optional(typeName(arguments[0]));
+      if (angle >= at) return std::nullopt;
+      const auto arguments = scope.inside(angle).items(true);
+      if (arguments.empty()) return std::nullopt;
+      return typeName(arguments[0]);
     }
 
-    const size_t after = angle < at ? scope.closing(angle) : start;
-    const Tokens type = scope.slice(start, std::min(at, scope.find({"*", "&", ",", "="}, after)));
-    return typeName(scope[start + type.size()].isOneOf({",", "="}) ? type.slice(0, type.size() - 1) : type);
+    size_t after = start;
+    if (angle < at) after = scope.closing(angle);
+    Tokens type = scope.slice(start, std::min(at, scope.find({"*", "&", ",", "="}, after)));
+    if (scope[start + type.size()].isOneOf({",", "="})) type = type.slice(0, type.size() - 1);
+    return typeName(type);
   }
   return std::nullopt;
 }

@@ -15,7 +15,7 @@ struct LaunchSite {
   bool isConditional = false;  ///< It stands in a branch of an `if` or a `switch`.
 };
 
-/// Without casts and brackets round it.
+/// The expression without the casts and brackets round it.
 Tokens bare(Tokens tokens);
 /// The tokens of the declaration round a token, up to it.
 Tokens before(const Unit& unit, const Token& token);
@@ -50,6 +50,8 @@ class HostReader {
   struct Step;
   using Read = std::function<MaybeFormula(Tokens)>;
 
+  /// `extent` where there is an axis, and otherwise `value`.
+  MaybeFormula valueOrExtent(Tokens expression, std::optional<unsigned> axis);
   MaybeFormula variable(const Token& name, std::optional<unsigned> axis);
   MaybeFormula assigned(Tokens scope, std::string_view name, std::optional<unsigned> axis);
   MaybeFormula constructed(Tokens rest, std::optional<unsigned> axis);

@@ -57,6 +57,11 @@ constexpr std::array<DeviceHeader, 24> kDeviceHeaders{{
     {.includes = "", .triggers = "FLT_M FLT_EPSILON DBL_M DBL_EPSILON", .added = "float.h"},
 }};
 
+bool matchesTrigger(std::string_view name, std::string_view trigger) {
+  if (trigger[0] == '=') return name == trigger.substr(1);
+  return name.find(trigger) != std::string_view::npos;
+}
+
 const DeviceHeader* headerFor(std::string_view include) {
   return std::ranges::find_if(kDeviceHeaders, [&](const DeviceHeader& own) {
     return !own.includes.empty() && include.starts_with(own.includes);
@@ -83,7 +88,7 @@ bool Libraries::isCalledFor(const DeviceHeader& header) const {
   const auto& names = header.added.starts_with("cuda/std") ? standardNames_ : names_;
   return std::ranges::any_of(split(header.triggers, ' '), [&](std::string_view trigger) {
     return std::ranges::any_of(names, [&](const std::string& name) {
-      return (trigger[0] == '=' ? name == trigger.substr(1) : name.find(trigger) != std::string::npos) &&
+      return matchesTrigger(name, trigger) &&
              (&names == &standardNames_ ||
               std::ranges::none_of(unit_.named(name), [&](const Declaration* own) { return needed_.contains(own); }));
     });
@@ -124,8 +129,10 @@ std::string Libraries::partsOfCub() const {
   for (const std::string_view part : split(kParts, ' ')) {
     if (!names_.contains(part)) continue;
     std::string file;
-    for (const char letter : part)
-      file += letter >= 'a' ? std::string{letter} : std::string{'_', static_cast<char>(letter | 0x20)};
+    for (const char letter : part) {
+      if (letter < 'a') file += '_';
+      file += static_cast<char>(letter | 0x20);
+    }
     text += fmt::format("#include <cub/{}/{}.cuh>\n", split(file, '_')[1], file.substr(1));
   }
   // CUDA 13 dropped these.
@@ -137,16 +144,17 @@ std::string Libraries::partsOfCub() const {
   return text;
 }
 
-/// Textbooks use these, and the compiler has dropped them.
+/// Macros for `register` and the warp functions with no `_sync`. Textbooks use them, and the compiler has dropped them.
 std::string Libraries::oldSpellings() const {
-  std::string text = names_.contains("register") ? "#define register\n" : "";
+  std::string text;
+  if (names_.contains("register")) text += "#define register\n";
   for (const char* name : {"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"}) {
     if (lacks(name)) text += fmt::format("#define {0}(...) {0}_sync(__activemask(), __VA_ARGS__)\n", name);
   }
   return text;
 }
 
-/// For what nvcc would get from the host's headers.
+/// Definitions that replace what nvcc would get from the host's headers.
 std::string Libraries::standIns() const {
   std::string text;
   if (names_.contains("cufftComplex") || names_.contains("cufftDoubleComplex") || names_.contains("cufftReal"))
@@ -172,7 +180,8 @@ std::string Libraries::preamble() const {
     text += fmt::format("#include <{}>\n", header.added);
     if (standsIn) text += "namespace std { using namespace ::cuda::std; }\n";
   }
-  return text + (host_ == HostHeaders::Dropped ? standIns() : "") + oldSpellings();
+  if (host_ == HostHeaders::Dropped) text += standIns();
+  return text + oldSpellings();
 }
 
 }  // namespace warpdial::source

@@ -5,7 +5,7 @@
 namespace warpdial::source {
 namespace {
 
-/// Past the line, or 0 where no fence starts here.
+/// The first token after the line of the fence that starts at `at`, or 0 where no fence starts there.
 size_t endOfFence(Tokens tokens, size_t at) {
   if (!tokens[at].startsLine || tokens[at] != "`" || tokens[at + 1] != "`" || tokens[at + 2] != "`") return 0;
   for (++at; at < tokens.size() && !tokens[at].startsLine;) ++at;
@@ -24,7 +24,9 @@ std::vector<std::pair<uint32_t, uint32_t>> dropMarkdown(std::vector<Token>& toke
     // A first fence may close code whose opening one was not copied.
     if (prose.empty() && !all.slice(0, at).mentions({"__global__"})) {
       inProse = true;
-      prose.emplace_back(all.slice(0, at).mentions({";", "include", "define"}) ? all[at].from : 0, 0);
+      uint32_t start = 0;
+      if (all.slice(0, at).mentions({";", "include", "define"})) start = all[at].from;
+      prose.emplace_back(start, 0);
     }
     if (inProse) {
       prose.back().second = all[end - 1].to;

@@ -26,18 +26,16 @@ bool startsDirective(const Token& token) { return token.startsLine && token == "
 
 /// `line` starts with the `#`, and `name` is what follows the word.
 std::optional<Include> readInclude(Tokens line, Tokens name) {
-  Include include{.file = line[0].file,
-                  .from = line[0].from,
-                  .to = line.back().to,
-                  .name = {},
-                  .quoted = name[0].kind == Kind::Literal};
+  Include include{
+      .file = line[0].file, .from = line[0].from, .to = line.back().to, .quoted = name[0].kind == Kind::Literal};
   if (include.quoted && name[0].text.size() > 2) {
     include.name = name[0].text.substr(1, name[0].text.size() - 2);
   } else if (name[0] == "<") {
     for (const Token& token : name.slice(1, name.find({">"}))) include.name += token.text;
   }
   std::ranges::replace(include.name, '\\', '/');
-  return include.name.empty() ? std::nullopt : std::optional(include);
+  if (include.name.empty()) return std::nullopt;
+  return include;
 }
 
 class Preprocessor {
@@ -90,7 +88,7 @@ class Preprocessor {
       }
       end = lineEnd(tokens, at);
       const Tokens line = tokens.slice(at, end);
-      if (line[1].isOneOf({"if", "ifdef", "ifndef"})) conditions.push_back({.active = false, .settled = !active()});
+      if (line[1].isOneOf({"if", "ifdef", "ifndef"})) conditions.push_back({.settled = !active()});
       if (line[1].isOneOf({"if", "ifdef", "ifndef", "elif", "else"}) && !conditions.empty()) {
         Condition& condition = conditions.back();
         condition.active = !condition.settled && holds(line);
@@ -98,7 +96,7 @@ class Preprocessor {
       } else if (line[1] == "endif" && !conditions.empty()) {
         conditions.pop_back();
       } else if (active()) {
-        obey(line, depth);
+        applyDirective(line, depth);
       }
     }
   }
@@ -111,22 +109,25 @@ class Preprocessor {
       plain.push_back(line[at]);
       if (line[at] != "defined") continue;
       const bool bracketed = line[at + 1] == "(";
-      plain.back() = {.text = defined_.contains(line[at + (bracketed ? 2 : 1)].text) ? "1" : "0", .kind = Kind::Number};
-      at += bracketed ? 3 : 1;
+      if (bracketed) ++at;
+      const bool isDefined = defined_.contains(line[++at].text);
+      if (bracketed) ++at;
+      plain.back() = {.text = isDefined ? "1" : "0", .kind = Kind::Number};
     }
     std::vector<Token> expanded;
     expand(plain, expanded);
     for (const Token& token : expanded) {
       if (token.constant != nullptr && line[0].file == 0) result_.tested.insert(token.constant);
     }
-    const auto zero = [](Tokens name, const auto&... /*arguments*/) {
-      return name[0].constant != nullptr ? std::nullopt : MaybeFormula(Formula::number(0));
+    const auto zero = [](Tokens name, const auto&... /*arguments*/) -> MaybeFormula {
+      if (name[0].constant != nullptr) return std::nullopt;
+      return Formula::number(0);
     };
     const MaybeFormula result = readFormula(expanded, {.value = zero, .call = zero});
     return result && result->value != 0;
   }
 
-  void obey(Tokens line, size_t depth) {
+  void applyDirective(Tokens line, size_t depth) {
     if (line[1] == "define") define(line.slice(2), true);
     if (line[1] == "undef") defined_.erase(line[2].text);
     if (line[1] == "pragma" && line[2] == "once") once_.insert(line[0].file);
@@ -168,14 +169,16 @@ class Preprocessor {
       auto& parameters = macro.parameters.emplace();
       for (const Tokens parameter : line.inside(1).items()) {
         macro.variadic = parameter.back() == "...";
-        parameters.push_back(parameter[0] == "..." ? "__VA_ARGS__" : parameter[0].text);
+        std::string_view name = parameter[0].text;
+        if (parameter[0] == "...") name = "__VA_ARGS__";
+        parameters.push_back(name);
       }
     }
     const Tokens body = line.slice(start);
     macro.body.assign(body.begin(), body.end());
-    if (const MaybeFormula value =
-            macro.parameters || body.mentions({"true", "false"}) ? std::nullopt : readFormula(body);
-        value && !value->isReal && std::abs(value->value) < 0x1p53) {
+    MaybeFormula value;
+    if (!macro.parameters && !body.mentions({"true", "false"})) value = readFormula(body);
+    if (value && !value->isReal && std::abs(value->value) < 0x1p53) {
       const auto changed = program_.constants.find(std::string(macro.name));
       macro.value = static_cast<int64_t>(value->value);
       if (changed != program_.constants.end()) macro.value = parseInteger(changed->second);
@@ -183,11 +186,18 @@ class Preprocessor {
     defined_[macro.name] = &macro;
   }
 
+  /// Null where the token names no macro.
+  const Macro* macroNamed(const Token& token) const {
+    if (!token.isName()) return nullptr;
+    const auto found = defined_.find(token.text);
+    if (found == defined_.end()) return nullptr;
+    return found->second;
+  }
+
   void expand(Tokens in, std::vector<Token>& out) {
     spend(in.size());
     for (size_t at = 0; at < in.size(); ++at) {
-      const auto found = in[at].isName() ? defined_.find(in[at].text) : defined_.end();
-      const Macro* macro = found == defined_.end() ? nullptr : found->second;
+      const Macro* macro = macroNamed(in[at]);
       if (macro == nullptr || std::ranges::count(expanding_, macro) > 0 || (macro->parameters && in[at + 1] != "(") ||
           nesting_ > kMaxNesting) {
         out.push_back(in[at]);
@@ -201,8 +211,11 @@ class Preprocessor {
         out.push_back(use);
         continue;
       }
-      const Tokens arguments = macro->parameters ? in.inside(at + 1) : Tokens();
-      if (macro->parameters) at = std::min(in.closing(at + 1), in.size() - 1);
+      Tokens arguments;
+      if (macro->parameters) {
+        arguments = in.inside(at + 1);
+        at = std::min(in.closing(at + 1), in.size() - 1);
+      }
       const size_t first = out.size();
       ++nesting_;
       const std::vector<Token> body = substitute(*macro, arguments);
@@ -224,8 +237,8 @@ class Preprocessor {
       const size_t index = std::ranges::find(*macro.parameters, token.text) - macro.parameters->begin();
       if (index == macro.parameters->size()) return std::nullopt;
       if (index >= arguments.size()) return Tokens();
-      return macro.variadic && index + 1 == macro.parameters->size() ? all.slice(all.indexOf(arguments[index]))
-                                                                     : arguments[index];
+      if (macro.variadic && index + 1 == macro.parameters->size()) return all.slice(all.indexOf(arguments[index]));
+      return arguments[index];
     };
     const Tokens body = macro.body;
     std::vector<Token> out;

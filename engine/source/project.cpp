@@ -29,8 +29,9 @@ std::string textBefore(std::string_view text, size_t end) {
   const Tokens tokens = all;
   int open = 0;
   for (size_t at = 0; at < tokens.size(); ++at) {
-    if (tokens[at].startsLine && tokens[at] == "#")
-      open += tokens[at + 1].isOneOf({"if", "ifdef", "ifndef"}) ? 1 : (tokens[at + 1] == "endif" ? -1 : 0);
+    if (!tokens[at].startsLine || tokens[at] != "#") continue;
+    if (tokens[at + 1].isOneOf({"if", "ifdef", "ifndef"})) ++open;
+    if (tokens[at + 1] == "endif") --open;
   }
   for (; open > 0; --open) before += "\n#endif";
   return before + '\n';
@@ -141,8 +142,9 @@ std::vector<fs::path> projectFolders(fs::path folder) {
       break;
     folders.push_back(folder);
     if (fs::exists(folder / ".git", ignored)) return folders;
-    for (const char* mark : {"README.md", "README", "LICENSE", "CMakeLists.txt", "Makefile"})
-      inProject = isFile(folder / mark) ? folders.size() : inProject;
+    for (const char* mark : {"README.md", "README", "LICENSE", "CMakeLists.txt", "Makefile"}) {
+      if (isFile(folder / mark)) inProject = folders.size();
+    }
   }
   folders.resize(std::min(inProject, folders.size()));
   return folders;
@@ -153,23 +155,23 @@ std::shared_ptr<const Unit> findLauncher(const Program& program, const std::stri
   constexpr int kMostRead = 4;
   std::shared_ptr<const Unit> found;
   int read = 0;
-  searchNeighbours(
-      path, foldersAround(path), isSource, kernel.name, [&](const fs::path& other, const std::string& text) {
-        if (text.find("<<<") == std::string::npos && text.find("<< <") == std::string::npos) return false;
-        Program launcher{.fileName = other.string(),
-                         .source = text,
-                         .includeDirectories = {other.parent_path().string()},
-                         .defines = program.defines};
-        std::ranges::copy(program.includeDirectories, std::back_inserter(launcher.includeDirectories));
-        loadHeaders(launcher);
-        const auto unit = std::make_shared<const Unit>(std::move(launcher), target);
-        // Neighbours are often versions of one program, each with its own kernel of this name.
-        const auto definitions = unit->kernelsNamed(kernel.name);
-        const bool same = definitions.empty() ? other.parent_path() == fs::path(path).parent_path()
-                                              : unit->text().files[definitions[0]->tokens[0].file].path == path;
-        if (same && !findLaunches(*unit, kernel).empty()) found = unit;
-        return found || ++read == kMostRead;
-      });
+  searchNeighbours(path, foldersAround(path), isSource, kernel.name,
+                   [&](const fs::path& other, const std::string& text) {
+                     if (text.find("<<<") == std::string::npos && text.find("<< <") == std::string::npos) return false;
+                     Program launcher{.fileName = other.string(),
+                                      .source = text,
+                                      .includeDirectories = {other.parent_path().string()},
+                                      .defines = program.defines};
+                     std::ranges::copy(program.includeDirectories, std::back_inserter(launcher.includeDirectories));
+                     loadHeaders(launcher);
+                     const auto unit = std::make_shared<const Unit>(std::move(launcher), target);
+                     // Neighbours are often versions of one program, each with its own kernel of this name.
+                     const auto definitions = unit->kernelsNamed(kernel.name);
+                     bool same = other.parent_path() == fs::path(path).parent_path();
+                     if (!definitions.empty()) same = unit->text().files[definitions[0]->tokens[0].file].path == path;
+                     if (same && !findLaunches(*unit, kernel).empty()) found = unit;
+                     return found || ++read == kMostRead;
+                   });
   return found;
 }
 

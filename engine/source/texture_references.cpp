@@ -6,7 +6,8 @@ namespace warpdial::source {
 namespace {
 
 Tokens fromKeyword(const Declaration& declaration) {
-  return declaration.head.slice(declaration.head[0].isOneOf({"static", "extern"}) ? 1 : 0);
+  if (declaration.head[0].isOneOf({"static", "extern"})) return declaration.head.slice(1);
+  return declaration.head;
 }
 
 }  // namespace
@@ -23,20 +24,20 @@ bool declaresTexture(const Declaration& declaration) {
 
 std::optional<TextureReference> textureReferenceOf(const Unit& unit, const Declaration& declaration) {
   const Tokens head = fromKeyword(declaration);
-  const auto arguments = declaresTexture(declaration) ? head.inside(1).items(true) : std::vector<Tokens>();
+  if (!declaresTexture(declaration)) return std::nullopt;
+  const auto arguments = head.inside(1).items(true);
   if (arguments.empty()) return std::nullopt;
   const auto has = [&](std::initializer_list<std::string_view> shapes) {
     return arguments.size() > 1 && arguments[1].size() == 1 && arguments[1].mentions(shapes);
   };
   TextureReference reference{.type = head.slice(0, head.closing(1) + 1),
                              .texel = arguments[0],
-                             .dimensions = has({"2", "cudaTextureType2D"}) ? 2U : 1U,
-                             .element = {}};
+                             .dimensions = has({"2", "cudaTextureType2D"}) ? 2U : 1U};
   const auto texel = describeType(unit, reference.texel);
   if (!texel || texel->bytes > 4 || reference.type.mentions({"cudaReadModeNormalizedFloat"})) return reference;
-  if (reference.dimensions == 2 ? texel->number == ElementType::F32
-                                : arguments.size() == 1 || has({"1", "cudaTextureType1D"}))
-    reference.element = texel->number;
+  const bool isFloat2D = reference.dimensions == 2 && texel->number == ElementType::F32;
+  const bool is1D = reference.dimensions == 1 && (arguments.size() == 1 || has({"1", "cudaTextureType1D"}));
+  if (isFloat2D || is1D) reference.element = texel->number;
   return reference;
 }
 

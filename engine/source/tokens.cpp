@@ -22,7 +22,7 @@ bool closes(const Token& token) {
   return token.kind == Kind::Punctuation && (token.text[0] == ')' || token.text[0] == ']' || token.text[0] == '}');
 }
 
-/// Past a comment or a joined line that starts `rest`; 0 if none does.
+/// The length of the comment or the line continuation that starts `rest`; 0 if neither does.
 size_t gapLength(std::string_view rest) {
   if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
   if (rest.starts_with("//")) {
@@ -32,13 +32,17 @@ size_t gapLength(std::string_view rest) {
   }
   if (!rest.starts_with('\\')) return 0;
   const size_t end = rest.find_first_not_of(" \t", 1);
-  return end != kNone && rest[end] == '\n' ? end + 1 : 0;
+  if (end == kNone || rest[end] != '\n') return 0;
+  return end + 1;
 }
 
 size_t literalLength(std::string_view rest) {
   size_t end = 1;
-  for (; end < rest.size() && rest[end] != rest[0] && rest[end] != '\n'; ++end) end += rest[end] == '\\' ? 1 : 0;
-  return std::min(end < rest.size() && rest[end] == rest[0] ? end + 1 : end, rest.size());
+  for (; end < rest.size() && rest[end] != rest[0] && rest[end] != '\n'; ++end) {
+    if (rest[end] == '\\') ++end;
+  }
+  if (end < rest.size() && rest[end] == rest[0]) ++end;
+  return std::min(end, rest.size());
 }
 
 std::pair<Kind, size_t> nextToken(std::string_view rest) {
@@ -47,7 +51,8 @@ std::pair<Kind, size_t> nextToken(std::string_view rest) {
   if (const size_t open = rest.substr(0, kLongestDelimiter).find('('); rest.starts_with("R\"") && open != kNone) {
     const std::string close = ')' + std::string(rest.substr(2, open - 2)) + '"';
     const size_t end = rest.find(close, open);
-    return {Kind::Literal, end == kNone ? rest.size() : end + close.size()};
+    if (end == kNone) return {Kind::Literal, rest.size()};
+    return {Kind::Literal, end + close.size()};
   }
   size_t end = 1;
   if (isDigit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && isDigit(rest[1]))) {
@@ -67,7 +72,8 @@ std::pair<Kind, size_t> nextToken(std::string_view rest) {
       "<<<", "<<=", "...", "::", "->", "<<", "<=", ">=", "==", "!=", "&&", "||",
       "++",  "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"};
   const auto* found = std::ranges::find_if(kLong, [&](std::string_view text) { return rest.starts_with(text); });
-  return {Kind::Punctuation, found == kLong.end() ? 1 : found->size()};
+  if (found == kLong.end()) return {Kind::Punctuation, 1};
+  return {Kind::Punctuation, found->size()};
 }
 
 }  // namespace
@@ -78,7 +84,8 @@ bool Token::isOneOf(std::initializer_list<std::string_view> texts) const {
 
 const Token& Tokens::operator[](size_t index) const {
   static const Token kEnd;
-  return index < all_.size() ? all_[index] : kEnd;
+  if (index >= all_.size()) return kEnd;
+  return all_[index];
 }
 
 Tokens Tokens::slice(size_t from, size_t to) const {
@@ -100,7 +107,8 @@ size_t Tokens::closing(size_t open) const {
     if (depth == 0) angles += int{token == "<"} - int{token == ">"};
     if (angles == 0) return at;
   }
-  return angle ? open : size();
+  if (angle) return open;
+  return size();
 }
 
 size_t Tokens::find(std::initializer_list<std::string_view> texts, size_t from) const {

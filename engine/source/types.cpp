@@ -24,11 +24,23 @@ std::optional<ElementType> namedNumber(std::string_view name) {
       {"uint16_t", U16},     {"int32_t", I32},   {"uint32_t", U32}, {"int64_t", I64},      {"uint64_t", U64},
       {"size_t", U64},       {"ptrdiff_t", I64}, {"clock_t", I64},  {"__nv_fp8_e4m3", U8}, {"__nv_fp8_e5m2", U8}};
   const auto found = kNames.find(name);
-  return found == kNames.end() ? std::nullopt : std::optional(found->second);
+  if (found == kNames.end()) return std::nullopt;
+  return found->second;
+}
+
+/// A type that is spelled with `unsigned`, `signed`, `long` or `short`.
+ElementType modifiedNumber(Tokens words) {
+  if (words.mentions({"double"})) return F64;
+  const bool isUnsigned = words.mentions({"unsigned"});
+  if (words.mentions({"char"})) return isUnsigned ? U8 : I8;
+  if (words.mentions({"short"})) return isUnsigned ? U16 : I16;
+  if (words.mentions({"long"})) return isUnsigned ? U64 : I64;
+  return isUnsigned ? U32 : I32;
 }
 
 void addMember(TypeInfo& whole, std::string name, const TypeInfo& part, bool overlaps) {
-  const uint64_t offset = overlaps ? 0 : roundUp(whole.bytes, part.alignment);
+  uint64_t offset = 0;
+  if (!overlaps) offset = roundUp(whole.bytes, part.alignment);
   if (whole.members.empty() || (whole.element < F16 && part.element >= F16)) whole.element = part.element;
   whole.members.push_back({.name = std::move(name), .offset = offset, .type = std::make_shared<const TypeInfo>(part)});
   whole.bytes = std::max(whole.bytes, offset + part.bytes);
@@ -52,6 +64,14 @@ Maybe vectorType(std::string_view name) {
   return type;
 }
 
+/// A word of a declaration that has no bearing on the layout of its type.
+bool isQualifier(const Token& token) {
+  return token.isOneOf({"const", "volatile", "struct", "class", "enum", "union", "typename", "typedef"}) ||
+         token.isOneOf(
+             {"static", "extern", "constexpr", "inline", "mutable", "__restrict__", "__restrict", "restrict"}) ||
+         token.isOneOf({"__shared__", "__constant__", "__device__", "__grid_constant__"});
+}
+
 class Resolver {
  public:
   Resolver(const Unit& unit, Tokens context) : unit_(unit), context_(context) {}
@@ -62,26 +82,7 @@ class Resolver {
     for (size_t at = 0; at < tokens.size(); ++at) {
       if (tokens[at].isOneOf({"__align__", "alignas", "__attribute__"})) {
         at = tokens.closing(at + 1);
-      } else if (!tokens[at].isOneOf({"const",
-                                      "volatile",
-                                      "struct",
-                                      "class",
-                                      "enum",
-                                      "union",
-                                      "typename",
-                                      "typedef",
-                                      "static",
-                                      "extern",
-                                      "constexpr",
-                                      "inline",
-                                      "__restrict__",
-                                      "__restrict",
-                                      "restrict",
-                                      "__shared__",
-                                      "__constant__",
-                                      "__device__",
-                                      "__grid_constant__",
-                                      "mutable"})) {
+      } else if (!isQualifier(tokens[at])) {
         words.push_back(tokens[at]);
       }
     }
@@ -89,19 +90,16 @@ class Resolver {
     if (plain.back().isOneOf({"*", "&"}) || plain.find({"("}) < plain.size()) {
       TypeInfo pointer{.bytes = 8, .alignment = 8, .isPointer = true, .element = U64, .holdsPointers = true};
       // A struct may point to its own kind.
-      const Maybe target = depth < 4
-                               ? type(plain.slice(0, std::min(plain.size() - 1, plain.find({"("}))), values, depth + 1)
-                               : std::nullopt;
+      if (depth >= 4) return pointer;
+      const Maybe target = type(plain.slice(0, std::min(plain.size() - 1, plain.find({"("}))), values, depth + 1);
       if (target) pointer.target = std::make_shared<const TypeInfo>(*target);
       return pointer;
     }
-    if (plain.find({"<"}) == plain.size() && plain.mentions({"unsigned", "signed", "long", "short"})) {
-      const int size =
-          plain.mentions({"char"}) ? 0 : (plain.mentions({"short"}) ? 1 : (plain.mentions({"long"}) ? 3 : 2));
-      return numberType(
-          plain.mentions({"double"}) ? F64 : static_cast<ElementType>(size + (plain.mentions({"unsigned"}) ? 0 : 4)));
+    if (plain.find({"<"}) == plain.size() && plain.mentions({"unsigned", "signed", "long", "short"}))
+      return numberType(modifiedNumber(plain));
+    if (plain[plain.size() - 2] == "::") {
+      if (Maybe member = memberType(plain, values, depth)) return member;
     }
-    if (Maybe member = plain[plain.size() - 2] == "::" ? memberType(plain, values, depth) : std::nullopt) return member;
     const size_t angle = plain.find({"<"});
     return named(plain[angle - 1].text, plain.slice(angle), values, depth);
   }
@@ -109,7 +107,8 @@ class Resolver {
   Maybe variable(const Declarator& declarator, const TemplateValues& values, int depth) {
     Maybe result = type(declarator.type, values, depth);
     for (const Tokens extent : declarator.extents) {
-      const auto count = extent.empty() ? 0 : value(extent, values, depth + 1);
+      std::optional<int64_t> count = 0;
+      if (!extent.empty()) count = value(extent, values, depth + 1);
       if (!result || !count || *count < 0 || (*count > 0 && result->bytes > kMaxBytes / *count)) return std::nullopt;
       result = TypeInfo{.bytes = result->bytes * *count,
                         .alignment = result->alignment,
@@ -122,17 +121,19 @@ class Resolver {
   std::optional<int64_t> value(Tokens expression, const TemplateValues& values, int depth) {
     if (++steps_ > kMaxSteps || depth > kMaxDepth) return std::nullopt;
     const auto valueOf = [&](Tokens name) -> MaybeFormula {
-      const auto found =
-          name[0].isName() && name[1] != "[" ? namedValue(name[0].text, values, depth + 1) : std::nullopt;
-      return found ? MaybeFormula(Formula::number(static_cast<double>(*found))) : std::nullopt;
+      if (!name[0].isName() || name[1] == "[") return std::nullopt;
+      const auto found = namedValue(name[0].text, values, depth + 1);
+      if (!found) return std::nullopt;
+      return Formula::number(static_cast<double>(*found));
     };
-    const auto sizeOf = [&](Tokens tokens) {
+    const auto sizeOf = [&](Tokens tokens) -> std::optional<uint64_t> {
       const Maybe found = type(tokens, values, depth + 1);
-      return found ? std::optional(found->bytes) : std::nullopt;
+      if (!found) return std::nullopt;
+      return found->bytes;
     };
     const MaybeFormula formula = readFormula(expression, {.value = valueOf, .sizeOf = sizeOf});
-    return formula && std::abs(formula->value) < 0x1p62 ? std::optional(static_cast<int64_t>(formula->value))
-                                                        : std::nullopt;
+    if (formula && std::abs(formula->value) < 0x1p62) return static_cast<int64_t>(formula->value);
+    return std::nullopt;
   }
 
  private:
@@ -158,7 +159,9 @@ class Resolver {
     if (const auto own = values.find(name); own != values.end()) return type(tokenise(own->second), {}, depth + 1);
     for (const Declaration* declaration : unit_.named(name)) {
       TemplateValues inner = templateValues(*declaration, arguments.spelled());
-      for (auto& [parameter, text] : inner) text = values.contains(text) ? values.at(text) : text;
+      for (auto& [parameter, text] : inner) {
+        if (values.contains(text)) text = values.at(text);
+      }
       if (declaration->kind == Kind::Type) return composite(*declaration, inner, depth + 1);
       if (declaration->kind != Kind::Alias) continue;
       if (declaration->head[2] == "=") return type(declaration->head.slice(3), inner, depth + 1);
@@ -177,13 +180,14 @@ class Resolver {
     constexpr size_t kLongest = 1000;
     std::string text;
     for (const Token& token : tokens.slice(0, kLongest)) {
-      const auto value = values.find(token.text);
-      if (text.size() < kLongest) text.append(value == values.end() ? token.text : value->second).append(" ");
+      std::string_view word = token.text;
+      if (const auto value = values.find(word); value != values.end()) word = value->second;
+      if (text.size() < kLongest) text.append(word).append(" ");
     }
     return text;
   }
 
-  /// With the names that the class gives to types.
+  /// Adds the class's own `using` and `typedef` names to `values`.
   static TemplateValues withAliases(const Declaration& type, TemplateValues values) {
     for (const Declaration& member : splitDeclarations(type.body.value_or(Tokens()))) {
       const Tokens head = member.head;
@@ -195,7 +199,7 @@ class Resolver {
     return values;
   }
 
-  /// `Traits<float>::Element`
+  /// A type that is a member of a class, such as `Traits<float>::Element`.
   Maybe memberType(Tokens plain, const TemplateValues& values, int depth) {
     const std::string text = substituted(plain.slice(0, plain.size() - 2), values);
     const std::vector<Token> all = tokenise(text);
@@ -215,9 +219,15 @@ class Resolver {
     const TemplateValues values = withAliases(declaration, outer);
     const Tokens head = declaration.head;
     const Tokens base = head.slice(head.find({":"}) + 1);
-    if (head.mentions({"enum"})) return base.empty() ? numberType(I32) : type(base, values, depth);
-    TypeInfo whole =
-        base.empty() ? TypeInfo() : type(base.slice(base[0] == "public" ? 1 : 0), values, depth).value_or(TypeInfo());
+    if (head.mentions({"enum"})) {
+      if (base.empty()) return numberType(I32);
+      return type(base, values, depth);
+    }
+    TypeInfo whole;
+    if (!base.empty()) {
+      const Tokens parent = base[0] == "public" ? base.slice(1) : base;
+      whole = type(parent, values, depth).value_or(TypeInfo());
+    }
     for (const Declaration& member : splitDeclarations(declaration.body.value_or(Tokens()))) {
       if (member.kind != Kind::Variable || member.head.mentions({"static", "friend"})) continue;
       for (const Declarator& declarator : readDeclarators(member.head)) {
@@ -261,7 +271,8 @@ TemplateValues templateValues(const Declaration& declaration, std::string_view n
   TemplateValues values;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const size_t equals = parameters[i].find({"="});
-    const Tokens argument = i < arguments.size() ? arguments[i] : parameters[i].slice(equals + 1);
+    Tokens argument = parameters[i].slice(equals + 1);  // The default.
+    if (i < arguments.size()) argument = arguments[i];
     if (!argument.empty()) values[std::string(parameters[i][equals - 1].text)] = argument.spelled();
   }
   return values;

@@ -31,7 +31,8 @@ void addRestOfMacro(const std::vector<Declaration>& all, const Declaration* one,
 }
 
 void addConstant(std::string_view name, Tokens spelling, std::vector<Constant>& constants) {
-  const MaybeFormula value = spelling.mentions({"true", "false"}) ? std::nullopt : readFormula(spelling);
+  if (spelling.mentions({"true", "false"})) return;
+  const MaybeFormula value = readFormula(spelling);
   const bool plain = std::ranges::all_of(spelling, [](const Token& token) {
     return token.constant == nullptr && token.to - token.from == token.text.size();
   });
@@ -42,10 +43,11 @@ void addConstant(std::string_view name, Tokens spelling, std::vector<Constant>& 
 void addConstants(Tokens tokens, std::vector<Constant>& constants) {
   constexpr size_t kLongestStatement = 200;
   for (size_t at = 0; at < tokens.size(); ++at) {
-    if (const Macro* macro = tokens[at].constant)
-      constants.push_back({.name = macro->name,
-                           .value = macro->value.value_or(0),
-                           .spelling = macro->inFile ? Tokens(macro->body) : Tokens()});
+    if (const Macro* macro = tokens[at].constant) {
+      Constant constant{.name = macro->name, .value = macro->value.value_or(0)};
+      if (macro->inFile) constant.spelling = macro->body;
+      constants.push_back(constant);
+    }
     if (tokens[at] == "enum" && tokens[at + 1] == "{") {
       for (const Tokens item : tokens.inside(at + 1).items()) addConstant(item[0].text, item.slice(2), constants);
     }
@@ -72,7 +74,8 @@ Unit::Unit(Program program, Target target) : program_(std::move(program)) {
 const std::vector<const Declaration*>& Unit::named(std::string_view name) const {
   static const std::vector<const Declaration*> kNone;
   const auto found = byName_.find(name);
-  return found == byName_.end() ? kNone : found->second;
+  if (found == byName_.end()) return kNone;
+  return found->second;
 }
 
 const Declaration* Unit::around(const Token& token) const {
@@ -99,12 +102,14 @@ std::vector<const Declaration*> Unit::kernelsNamed(std::string_view name) const 
       std::erase_if(all, [](const Declaration* kernel) { return kernel->tokens[0].file != 0; });
     const bool several =
         std::ranges::any_of(all, [&](const Declaration* kernel) { return fullName(kernel) != fullName(all.front()); });
-    return several ? std::vector<const Declaration*>() : all;
+    if (several) return {};
+    return all;
   }
   const std::string wanted = "::" + std::string(trim(name.substr(0, name.find('<'))));
   const bool exact = std::ranges::any_of(all, [&](const Declaration* kernel) { return fullName(kernel) == wanted; });
   std::erase_if(all, [&](const Declaration* kernel) {
-    return exact ? fullName(kernel) != wanted : !fullName(kernel).ends_with(wanted);
+    if (exact) return fullName(kernel) != wanted;
+    return !fullName(kernel).ends_with(wanted);
   });
   return all;
 }
@@ -126,7 +131,7 @@ bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
          std::ranges::none_of(named(declaration.name), &Declaration::isForDevice);
 }
 
-/// Operators and members are never named where they are used.
+/// Whether an operator or a member function is needed because its types are. Their uses cannot be found by name.
 bool Unit::followsItsTypes(const Declaration& declaration, const std::set<const Declaration*>& needed) const {
   const auto isNeeded = [&](const Declaration* other) { return needed.contains(other); };
   if (declaration.kind != Kind::Function || !declaration.isForDevice()) return false;
@@ -197,7 +202,8 @@ std::optional<size_t> Unit::offsetInSource(const Token& token) const {
   const char* start = program_.source.data();
   const bool inside =
       !std::less()(token.text.data(), start) && std::less()(token.text.data(), start + program_.source.size());
-  return inside ? std::optional<size_t>(token.text.data() - start) : std::nullopt;
+  if (!inside) return std::nullopt;
+  return static_cast<size_t>(token.text.data() - start);
 }
 
 std::vector<Tokens> hostMembersOf(const Declaration& type) {
