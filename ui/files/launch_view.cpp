@@ -16,7 +16,14 @@ constexpr QColor kGuessTint(0xFF, 0xC4, 0x00, 0x38);  // It suits light paper an
 constexpr Names<Basis, 3> kBasisLabels{{"you", "the file", "a guess"}};
 
 std::optional<std::string> unlessEmpty(const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional(text);
+  if (text.empty()) return std::nullopt;
+  return text;
+}
+
+/// Parses what was typed for the block or the grid. Empty text gives nothing.
+std::optional<Extents> parseTypedExtents(const std::string& text, const std::string& name) {
+  if (text.empty()) return std::nullopt;
+  return parseExtents(text, "the " + name);
 }
 
 }  // namespace
@@ -42,8 +49,9 @@ LaunchView::LaunchView(ExperimentModel& experiment) : QTableWidget(0, 3), experi
   });
   connect(&experiment, &ExperimentModel::fileRead, this, [this] {
     const Opened& opened = experiment_->openedFile();
-    present(experiment_->document().request().value(), opened.kernels,
-            opened.manifest ? &opened.manifest->file() : nullptr, nullptr);
+    const OpenedFile* file = nullptr;
+    if (opened.manifest) file = &opened.manifest->file();
+    present(experiment_->document().request().value(), opened.kernels, file, nullptr);
   });
   // The kernel's variables are known only from a result.
   connect(&experiment.results(), &ResultModel::resultChanged, this, [this] {
@@ -72,9 +80,10 @@ void LaunchView::addRow(const std::string& name, const std::string& value, std::
   const int row = rowCount();
   insertRow(row);
   rows_.emplace_back(name, std::move(set));
+  std::string_view basisLabel;
+  if (basis) basisLabel = kBasisLabels[*basis];
   int column = 0;
-  for (const std::string_view text :
-       {std::string_view(name), std::string_view(value), basis ? kBasisLabels[*basis] : ""}) {
+  for (const std::string_view text : {std::string_view(name), std::string_view(value), basisLabel}) {
     auto* item = new QTableWidgetItem(qs(text));
     if (column != kValueColumn) item->setFlags(Qt::ItemIsEnabled);
     if (basis == Basis::Guess && column > 0) {
@@ -86,10 +95,8 @@ void LaunchView::addRow(const std::string& name, const std::string& value, std::
 }
 
 void LaunchView::addKernelRow(const std::vector<std::string>& kernels, const OpenedFile* opened) {
-  Proposal own{.part = Part::Kernel,
-               .name = "kernel",
-               .value = request_.program.kernel.empty() && !kernels.empty() ? kernels[0] : request_.program.kernel,
-               .basis = Basis::File};
+  Proposal own{.part = Part::Kernel, .name = "kernel", .value = request_.program.kernel, .basis = Basis::File};
+  if (own.value.empty() && !kernels.empty()) own.value = kernels[0];
   if (opened != nullptr && !opened->proposals.empty() && opened->proposals[0].part == Part::Kernel)
     own = opened->proposals[0];
   addRow("kernel", {}, own.basis, "Choose a kernel, or type a template's arguments, as in tiled<16>",
@@ -112,16 +119,17 @@ void LaunchView::addKernelRow(const std::vector<std::string>& kernels, const Ope
 }
 
 void LaunchView::addProposal(const Proposal& proposal) {
-  const QString help = proposal.part == Part::Argument
-                           ? "A number, an expression, a buffer such as f32[n]:iota, or the path of a .npy file"
-                           : "Numbers or expressions, such as ceil(n / block.x)";
+  QString help = "Numbers or expressions, such as ceil(n / block.x)";
+  if (proposal.part == Part::Argument)
+    help = "A number, an expression, a buffer such as f32[n]:iota, or the path of a .npy file";
   addRow(proposal.name, proposal.value, proposal.basis, help,
          [part = proposal.part, name = proposal.name](FileRequest& request, const std::string& text) {
            if (part == Part::SharedBytes) {
              request.sharedBytes = unlessEmpty(text);
+           } else if (part == Part::Block) {
+             request.block = parseTypedExtents(text, name);
            } else if (part != Part::Argument) {
-             (part == Part::Block ? request.block : request.grid) =
-                 text.empty() ? std::nullopt : std::optional(parseExtents(text, "the " + name));
+             request.grid = parseTypedExtents(text, name);
            } else if (text.empty()) {
              std::erase_if(request.arguments, [&](const ArgumentSpec& spec) { return spec.name == name; });
            } else {
@@ -154,10 +162,12 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
   setRowCount(0);
   rows_.clear();
   addKernelRow(kernels, opened);
-  for (const Proposal& proposal : opened != nullptr ? opened->proposals : std::vector<Proposal>()) {
-    if (proposal.part != Part::Kernel) addProposal(proposal);
+  if (opened != nullptr) {
+    for (const Proposal& proposal : opened->proposals) {
+      if (proposal.part != Part::Kernel) addProposal(proposal);
+    }
   }
-  // What was typed must stay within reach, above all when it is why the file does not open.
+  // Whatever the user has typed keeps its row, so that it can be corrected: it may be why the file does not open.
   const auto addIfAbsent = [&](const Proposal& proposal) {
     if (std::ranges::count(rows_, proposal.name, [](const auto& row) { return row.first; }) == 0) addProposal(proposal);
   };
@@ -173,9 +183,11 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
                .basis = request.sharedBytes ? Basis::Given : Basis::File});
   for (const ArgumentSpec& spec : request.arguments)
     addIfAbsent({.part = Part::Argument, .name = spec.name, .value = spec.text, .basis = Basis::Given});
-  for (const Symbol& symbol : kernel != nullptr ? kernel->symbols : std::vector<Symbol>()) {
-    for (const Parameter& leaf : symbol.layout.leaves())
-      addIfAbsent({.part = Part::Argument, .name = leaf.name, .value = {}, .basis = Basis::File});
+  if (kernel != nullptr) {
+    for (const Symbol& symbol : kernel->symbols) {
+      for (const Parameter& leaf : symbol.layout.leaves())
+        addIfAbsent({.part = Part::Argument, .name = leaf.name, .value = {}, .basis = Basis::File});
+    }
   }
   addOptions();
   verticalScrollBar()->setValue(scrolled);

@@ -12,7 +12,7 @@ class LaunchView : public QTableWidget {
 
  public:
   explicit LaunchView(ExperimentModel& experiment);
-  /// As if the user had typed it in that row. Nothing typed gives the choice back to the file.
+  /// Acts as if the user had typed `text` in the row `name`. Empty text gives the choice back to the file.
   void enter(const std::string& name, const std::string& text);
 
  Q_SIGNALS:

@@ -33,22 +33,23 @@ class OutputView::Elements : public QAbstractTableModel {
     return index(static_cast<int>(element / kColumns - firstRow_), static_cast<int>(element % kColumns));
   }
   int rowCount(const QModelIndex& /*parent*/) const override {
-    return output_ ? static_cast<int>(std::min(divideUp(output_->buffer.rule.count, kColumns) - firstRow_, kMostRows))
-                   : 0;
+    if (!output_) return 0;
+    return static_cast<int>(std::min(divideUp(output_->buffer.rule.count, kColumns) - firstRow_, kMostRows));
   }
   int columnCount(const QModelIndex& /*parent*/) const override { return kColumns; }
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
     if (role != Qt::DisplayRole) return {};
-    return orientation == Qt::Horizontal ? qformat("+{}", section) : qformat("{}", (firstRow_ + section) * kColumns);
+    if (orientation == Qt::Horizontal) return qformat("+{}", section);
+    return qformat("{}", (firstRow_ + section) * kColumns);
   }
 
   QVariant data(const QModelIndex& place, int role) const override {
     const uint64_t element = (firstRow_ + place.row()) * kColumns + place.column();
     if (!output_ || element >= output_->buffer.rule.count) return {};
     if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
-    if (element == wrong_ && (role == Qt::BackgroundRole || role == Qt::ForegroundRole))
-      return role == Qt::BackgroundRole ? kLightTheme.errorPaper : kLightTheme.ink;
+    if (element == wrong_ && role == Qt::BackgroundRole) return kLightTheme.errorPaper;
+    if (element == wrong_ && role == Qt::ForegroundRole) return kLightTheme.ink;
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole) return {};
     const ElementType type = output_->buffer.rule.type;
     std::array<std::byte, 8> bytes{};
@@ -116,7 +117,11 @@ OutputView::OutputView(ExperimentModel& experiment)
 
 void OutputView::setWanted(bool wanted) {
   wanted_ = wanted;
-  experiment_->setWantedOutputs(wanted ? std::optional(compareWith_) : std::nullopt);
+  if (wanted) {
+    experiment_->setWantedOutputs(compareWith_);
+  } else {
+    experiment_->setWantedOutputs(std::nullopt);
+  }
 }
 
 void OutputView::expect(const Result& result) {
@@ -130,7 +135,8 @@ void OutputView::expect(const Result& result) {
     return access.site.operation != Operation::Load && access.site.region >= 0 &&
            access.site.region < std::ssize(buffers);
   });
-  int chosen = stored == result.trace.accesses.end() ? INT_MAX : stored->site.region;
+  int chosen = INT_MAX;  // The last entry, unless the kernel writes to a buffer.
+  if (stored != result.trace.accesses.end()) chosen = stored->site.region;
   if (same) chosen = buffer_->currentIndex();
   buffer_->clear();
   for (const Buffer& buffer : buffers)
@@ -149,9 +155,11 @@ void OutputView::fillMenu(const Plan& plan) {
     const std::string path = askForFile(this, "Expected contents", "NumPy arrays (*.npy)");
     if (!path.empty()) compareWith({.buffer = buffer_->currentData().toString().toStdString(), .file = path});
   });
-  for (const std::string& kernel : plan.manifest->isFile() ? plan.manifest->file().kernels : std::vector<std::string>())
-    connect(menu->addAction(qformat("With the kernel {}", kernel)), &QAction::triggered, this,
-            [this, kernel] { compareWith({.kernel = kernel}); });
+  if (plan.manifest->isFile()) {
+    for (const std::string& kernel : plan.manifest->file().kernels)
+      connect(menu->addAction(qformat("With the kernel {}", kernel)), &QAction::triggered, this,
+              [this, kernel] { compareWith({.kernel = kernel}); });
+  }
   connect(menu->addAction("With nothing"), &QAction::triggered, this, [this] { compareWith({}); });
 }
 
@@ -162,21 +170,24 @@ void OutputView::compareWith(CompareWith other) {
 
 void OutputView::present(InspectedOutputs computed) {
   computed_ = std::move(computed);
-  verdict_->setText(qs(computed_.verdict.empty() ? computed_.origin : computed_.verdict));
+  QString verdict = qs(computed_.verdict);
+  if (computed_.verdict.empty()) verdict = qs(computed_.origin);
+  verdict_->setText(verdict);
   if (computed_.difference) buffer_->setCurrentIndex(buffer_->findData(qs(computed_.difference->buffer)));
   showChosen();
 }
 
 void OutputView::showChosen() {
   const auto chosen = static_cast<size_t>(buffer_->currentIndex());
-  const bool known = chosen < computed_.outputs.size();
+  std::optional<Output> output;
+  if (chosen < computed_.outputs.size()) output = computed_.outputs[chosen];
   const auto& difference = computed_.difference;
-  const auto wrong = known && difference && difference->buffer == computed_.outputs[chosen].buffer.name
-                         ? difference->index
-                         : std::nullopt;
-  pages_->setCurrentIndex(buffer_->count() > 0 && buffer_->currentData().isNull() ? 1 : 0);
-  save_->setEnabled(known);
-  elements_->show(known ? std::optional(computed_.outputs[chosen]) : std::nullopt, wrong);
+  std::optional<uint64_t> wrong;
+  if (output && difference && difference->buffer == output->buffer.name) wrong = difference->index;
+  const bool showsPrintf = buffer_->count() > 0 && buffer_->currentData().isNull();
+  pages_->setCurrentIndex(showsPrintf ? 1 : 0);
+  save_->setEnabled(output.has_value());
+  elements_->show(std::move(output), wrong);
   if (wrong) table_->scrollTo(elements_->placeOf(*wrong), QAbstractItemView::PositionAtCenter);
 }
 

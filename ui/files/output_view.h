@@ -25,7 +25,7 @@ class OutputView : public QWidget {
 
  private:
   class Elements;
-  /// Lists the buffers. Their contents follow.
+  /// Lists the result's buffers. Their contents arrive later, through `present`.
   void expect(const Result& result);
   void present(InspectedOutputs computed);
   void showChosen();

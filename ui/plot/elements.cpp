@@ -24,7 +24,9 @@ void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QF
   }
   if (!cell.text.isEmpty() && metrics.capHeight() + 3 <= box.height() &&
       metrics.horizontalAdvance(cell.text) <= box.width()) {
-    painter.setPen(cell.fill.isValid() ? textOn(cell.fill) : theme.muted);
+    QColor ink = theme.muted;
+    if (cell.fill.isValid()) ink = textOn(cell.fill);
+    painter.setPen(ink);
     const int left = box.left() + (box.width() - metrics.horizontalAdvance(cell.text) + 1) / 2;
     painter.drawText(left, box.top() + (box.height() + metrics.capHeight()) / 2, cell.text);
   }
@@ -37,11 +39,13 @@ void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QF
 
 int swatchWidth(const Cell& swatch) {
   if (!swatch.fill.isValid() && !swatch.outline.isValid()) return 0;
-  return swatch.text.isEmpty() ? kSwatchHeight : std::max(18, 8 * static_cast<int>(swatch.text.size()));
+  if (swatch.text.isEmpty()) return kSwatchHeight;
+  return std::max(18, 8 * static_cast<int>(swatch.text.size()));
 }
 
 int iconWidth(const LegendEntry& entry) {
-  int width = entry.swatches.empty() ? 22 : 0;
+  int width = 0;
+  if (entry.swatches.empty()) width = 22;  // Room for a line or a marker.
   for (const Cell& swatch : entry.swatches) width += swatchWidth(swatch);
   return width + 5;
 }
@@ -80,7 +84,8 @@ Paragraph::Paragraph(QCustomPlot* plot, const QFont& font, QColor colour, int le
 QSize Paragraph::minimumOuterSizeHint() const {
   const QFontMetrics metrics(font_);
   const QRect room(0, 0, usableWidth(*parentPlot()) - margins().right(), 0);
-  const int height = text_.isEmpty() ? 0 : metrics.boundingRect(room, kTextFlags, text_).height();
+  int height = 0;
+  if (!text_.isEmpty()) height = metrics.boundingRect(room, kTextFlags, text_).height();
   return {0, std::max(height, leastLines_ * metrics.lineSpacing())};
 }
 
@@ -101,10 +106,12 @@ void Cells::draw(QCPPainter* painter) {
   // Whole pixels keep the edges sharp; the pixel left between cells is their border.
   const auto span = [](double from, double to) {
     const int start = qRound(std::min(from, to));
-    const int length = qRound(std::max(from, to)) - start;
-    return std::pair(start + 1, std::max(length > 3 ? length - 1 : length, 1));
+    int length = qRound(std::max(from, to)) - start;
+    if (length > 3) --length;
+    return std::pair(start + 1, std::max(length, 1));
   };
-  const QFont font = plotFont(axes_->width() > 560 || (cells.size() < 20 && axes_->width() > 380) ? 11 : 9);
+  const bool hasRoom = axes_->width() > 560 || (cells.size() < 20 && axes_->width() > 380);
+  const QFont font = plotFont(hasRoom ? 11 : 9);
   const QFontMetrics metrics(font);
   painter->setFont(font);
   for (const Cell& cell : cells) {

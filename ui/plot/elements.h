@@ -36,10 +36,10 @@ struct Cell {
   enum class Mark : uint8_t { None, Cross, Slash };
 
   QRectF area;  ///< In the axes' units.
-  QColor fill;  ///< Invalid: none.
+  QColor fill;  ///< An invalid colour leaves the cell unfilled.
   QString text{};
   Mark mark = Mark::None;
-  QColor outline{};  ///< Invalid: none.
+  QColor outline{};  ///< An invalid colour draws no outline.
 };
 
 class Cells : public QCPLayerable {

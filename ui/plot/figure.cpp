@@ -3,27 +3,49 @@
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
+namespace {
+
+/// The sizes that depend on a figure's medium. All are in pixels, but for the count of lines.
+struct PageSizes {
+  int titleFont = 13;
+  int summaryFont = 11;
+  int footerFont = 10;
+  int leastSummaryLines = 1;
+  int margin = 8;
+  int rowSpacing = 2;
+  int menuButtonWidth = 0;     ///< Kept free to the right of the title.
+  int heightAroundAxes = 185;  ///< Roughly what the texts, the legend and the labels take.
+};
+
+PageSizes pageSizesFor(Medium medium) {
+  if (medium == Medium::Screen) return {.leastSummaryLines = 2, .menuButtonWidth = 16, .heightAroundAxes = 135};
+  if (medium == Medium::Export)
+    return {.titleFont = 17, .summaryFont = 13, .footerFont = 11, .margin = 16, .rowSpacing = 6};
+  return {};
+}
+
+}  // namespace
 
 Figure::Figure(const Look& look)
     : look_(look),
-      title_(new Paragraph(this, plotFont(medium() == Medium::Export ? 17 : 13, true), theme().ink)),
-      summary_(new Paragraph(this, plotFont(medium() == Medium::Export ? 13 : 11), theme().ink,
-                             medium() == Medium::Screen ? 2 : 1)),
+      title_(new Paragraph(this, plotFont(pageSizesFor(medium()).titleFont, true), theme().ink)),
+      summary_(new Paragraph(this, plotFont(pageSizesFor(medium()).summaryFont), theme().ink,
+                             pageSizesFor(medium()).leastSummaryLines)),
       body_(new QCPLayoutGrid),
       axes_(axisRect()),
       cells_(new Cells(axes_, theme())),
       filler_(new QCPLayoutElement(this)),
       legend_(new Legend(this, theme())),
-      footer_(new Paragraph(this, plotFont(medium() == Medium::Export ? 11 : 10), theme().muted)) {
+      footer_(new Paragraph(this, plotFont(pageSizesFor(medium()).footerFont), theme().muted)) {
   QCPLayoutGrid* page = plotLayout();
   page->take(axes_);
   page->simplify();
-  const int margin = medium() == Medium::Export ? 16 : 8;
-  page->setMargins(QMargins(margin, margin, margin, margin));
-  page->setRowSpacing(medium() == Medium::Export ? 6 : 2);
+  const PageSizes sizes = pageSizesFor(medium());
+  page->setMargins(QMargins(sizes.margin, sizes.margin, sizes.margin, sizes.margin));
+  page->setRowSpacing(sizes.rowSpacing);
   setBackground(theme().paper);
   title_->setAutoMargins(QCP::msNone);
-  title_->setMargins(QMargins(0, 0, medium() == Medium::Screen ? 16 : 0, 0));  // Room for the menu's button.
+  title_->setMargins(QMargins(0, 0, sizes.menuButtonWidth, 0));
 
   int row = 0;
   for (QCPLayoutElement* element :
@@ -78,7 +100,8 @@ LegendEntry Figure::costScale(const QString& label) const {
 
 LegendEntry Figure::warpScale(const QString& label) const {
   const unsigned warps = scene_.launch().warpsPerBlock();
-  LegendEntry scale{.label = warps > kWarpColours ? label + " (colours repeat)" : label};
+  LegendEntry scale{.label = label};
+  if (warps > kWarpColours) scale.label += " (colours repeat)";
   for (unsigned warp = 0; warp < std::min(warps, kWarpColours); ++warp)
     scale.swatches.push_back({.fill = theme().ofWarp(warp), .text = QString::number(warp)});
   return scale;
@@ -104,8 +127,9 @@ void Figure::present(const Scene& scene) {
     setTexts("Not traced", {});
     showInstead("The tracer cannot follow this kernel: see Findings.");
   }
-  const std::string source = provenance();
-  footer_->setText(medium() != Medium::Screen ? qformat("{}\n{}", scene_.describeExperiment(), source) : qs(source));
+  std::string footer = provenance();
+  if (medium() != Medium::Screen) footer = fmt::format("{}\n{}", scene_.describeExperiment(), footer);
+  footer_->setText(qs(footer));
   setAccessibleName(title());
   setAccessibleDescription(summary());
   if (medium() == Medium::Screen) replot(rpQueuedReplot);
@@ -114,9 +138,10 @@ void Figure::present(const Scene& scene) {
 std::string Figure::provenance() const {
   const Result& result = *scene_.result;
   const Dim3 grid = scene_.launch().grid;
-  return fmt::format("Traced for {}, block {}{}", result.plan.profile.name,
-                     formatPosition(grid.position(result.trace.shownBlock), grid),
-                     result.trace.truncated ? "; the trace was cut short" : "");
+  std::string text = fmt::format("Traced for {}, block {}", result.plan.profile.name,
+                                 formatPosition(grid.position(result.trace.shownBlock), grid));
+  if (result.trace.truncated) text += "; the trace was cut short";
+  return text;
 }
 
 void Figure::setTexts(const QString& title, const QString& summary) {
@@ -130,13 +155,21 @@ void Figure::showInstead(const QString& message) {
 }
 
 QSize Figure::plotArea() const {
-  return (viewport().size() - QSize(60, medium() == Medium::Screen ? 135 : 185)).expandedTo(QSize(40, 40));
+  return (viewport().size() - QSize(60, pageSizesFor(medium()).heightAroundAxes)).expandedTo(QSize(40, 40));
+}
+
+void Figure::fitBarChartTicks() { xAxis->ticker()->setTickCount(plotArea().width() < 400 ? 2 : 5); }
+
+uint64_t Figure::baseAddressOf(const Site& site) const {
+  if (site.region == kNoRegion) return 0;
+  return scene_.result->trace.regions[site.region].base;
 }
 
 void Figure::setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels) {
   const QFontMetrics metrics(axis->tickLabelFont());
   const auto room = [&](const Tick& tick) {
-    return axis->orientation() == Qt::Horizontal ? metrics.horizontalAdvance(tick.label) + 8 : metrics.height();
+    if (axis->orientation() == Qt::Horizontal) return metrics.horizontalAdvance(tick.label) + 8;
+    return metrics.height();
   };
   const auto fits = [&](size_t step) {
     for (size_t i = step; i < ticks.size(); i += step) {
@@ -173,10 +206,14 @@ QString Figure::tickLabel(const Knob& knob, int64_t value) {
 std::string Figure::describeOrigin(const std::optional<Timing>& timing) const {
   const Plan& plan = scene_.result->plan;
   if (!timing) return "No timing for " + plan.profile.name;
-  if (timing->origin == Origin::Estimated)
-    return fmt::format("Estimated for {}{}", timing->device, plan.profile.calibrated ? "" : ", not calibrated");
-  return fmt::format("{} on {}, {} L2", timing->origin == Origin::Measured ? "Measured" : "Recorded", timing->device,
-                     plan.experiment.warmCache ? "warm" : "cold");
+  if (timing->origin == Origin::Estimated) {
+    std::string text = fmt::format("Estimated for {}", timing->device);
+    if (!plan.profile.calibrated) text += ", not calibrated";
+    return text;
+  }
+  const char* verb = timing->origin == Origin::Measured ? "Measured" : "Recorded";
+  const char* cache = plan.experiment.warmCache ? "warm" : "cold";
+  return fmt::format("{} on {}, {} L2", verb, timing->device, cache);
 }
 
 void Figure::setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels) {

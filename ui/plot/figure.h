@@ -9,8 +9,8 @@
 
 namespace warpdial::ui {
 
-/// On screen, the rest of the window says which experiment a plot shows. An export has to say so itself. A column is a
-/// narrow export.
+/// Where a figure is shown. On screen, the rest of the window says which experiment a plot shows. An export has to say
+/// so itself. `Column` is an export that is narrow, like a paper's column.
 enum class Medium : uint8_t { Screen, Export, Column };
 
 struct Look {
@@ -43,7 +43,7 @@ class Figure : public QCustomPlot {
   virtual QString tooltipAt(QPointF /*at*/) const { return {}; }
   QPoint pixelAt(QPointF at) const;
 
-  /// What a picture of few rows leaves blank, after the layout has run.
+  /// The height that a picture of few rows leaves blank. It is known only after the layout has run.
   int unusedHeight() const { return filler_->outerRect().height(); }
 
   bool needsTrace = true;
@@ -63,7 +63,7 @@ class Figure : public QCustomPlot {
   /// Where the arrow keys can put the cursor, in the units of the main axes.
   virtual std::vector<QPointF> cursorStops() const;
 
-  /// The device, and how the numbers came about.
+  /// The footer's text: the device, and how the numbers came about.
   virtual std::string provenance() const;
 
   std::string describeOrigin(const std::optional<Timing>& timing) const;
@@ -83,14 +83,15 @@ class Figure : public QCustomPlot {
 
   /// `text`, unless the user has stopped the work that the view is waiting for.
   QString awaiting(const QString& text) const {
-    return scene_.stopped ? "Cancelled. Move a control to start again." : text;
+    if (scene_.stopped) return "Cancelled. Move a control to start again.";
+    return text;
   }
 
   /// The axes' units at a pixel inside `axes`.
   static std::optional<QPointF> coordinatesAt(const QCPAxisRect* axes, QPoint pixel);
   void styleAxes(QCPAxisRect* axes) const;
 
-  /// For a plot of values, where the others are pictures of cells.
+  /// Styles the axes of a graph of values, as opposed to a picture of cells: a base line and a horizontal grid.
   void styleValueAxes(QCPAxis* x, QCPAxis* y) const;
   QCPScatterStyle presentMarker() const;
   LegendEntry costScale(const QString& label) const;
@@ -104,17 +105,23 @@ class Figure : public QCustomPlot {
   /// Shows every tick, every second, every fourth and so on: as many as fit in about `pixels`.
   static void setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels);
 
-  /// For an axis that holds decimal logarithms.
+  /// Sets the range and ticks of an axis that holds decimal logarithms.
   static void setLogAxis(QCPAxis* axis, double lower, double upper, int pixels);
 
   /// "64Ki" for a large value, and a choice's name.
   static QString tickLabel(const Knob& knob, int64_t value);
 
-  /// For an axis of `count` unit cells numbered from 0.
+  /// Sets up an axis of `count` unit cells numbered from 0.
   static void setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels);
 
-  /// Roughly what is left for the axes, before the layout has run.
+  /// Roughly the pixels that are left for the axes. It can be used before the layout has run.
   QSize plotArea() const;
+
+  /// Gives the x axis of a bar chart as many ticks as suit the figure's width.
+  void fitBarChartTicks();
+
+  /// The address at which the array that `site` accesses starts, or 0 if the array is unknown.
+  uint64_t baseAddressOf(const Site& site) const;
 
   bool event(QEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;

@@ -1,4 +1,4 @@
-// How a figure stands on screen: its zoom, and the mouse, the keyboard and tooltips.
+// A figure's behaviour on screen: its zoom, the mouse, the keyboard and tooltips.
 #include <QToolTip>
 
 #include "ui/model/qt_text.h"
@@ -65,7 +65,13 @@ QString Figure::helpAt(QPoint pixel) const {
   if (legend_->outerRect().contains(pixel)) {
     for (const LegendEntry& entry : legend_->entries) words << entry.label;
   } else if (axes_->realVisibility() && axes_->outerRect().contains(pixel)) {
-    words << (pixel.y() > axes_->bottom() ? xAxis : (pixel.x() < axes_->left() ? yAxis : yAxis2))->label();
+    if (pixel.y() > axes_->bottom()) {
+      words << xAxis->label();
+    } else if (pixel.x() < axes_->left()) {
+      words << yAxis->label();
+    } else {
+      words << yAxis2->label();
+    }
   }
   return glossaryTip(words.join(' '));
 }
@@ -89,23 +95,31 @@ std::vector<QPointF> Figure::cursorStops() const {
   return stops;
 }
 
-/// To the nearest stop that lies that way, favouring those straight ahead.
+/// Moves the cursor to the nearest stop in that direction, favouring those straight ahead. With no cursor yet, it
+/// goes to the stop that is nearest to the top left corner.
 void Figure::moveCursor(QPoint direction) {
   std::optional<QPointF> nearest;
   double least = std::numeric_limits<double>::max();
-  const auto exactly = [&](QPointF at) { return QPointF(xAxis->coordToPixel(at.x()), yAxis->coordToPixel(at.y())); };
+  const auto toPixel = [&](QPointF at) { return QPointF(xAxis->coordToPixel(at.x()), yAxis->coordToPixel(at.y())); };
+  QPointF start = axes_->topLeft();
+  if (cursor_) start = toPixel(*cursor_);
   for (const QPointF stop : cursorStops()) {
-    const QPointF way = exactly(stop) - (cursor_ ? exactly(*cursor_) : QPointF(axes_->topLeft()));
-    const double ahead = QPointF::dotProduct(way, direction);
-    const double distance = cursor_ ? ahead + 4 * (way.manhattanLength() - ahead) : way.manhattanLength();
-    if ((cursor_ && ahead < 0.1) || distance >= least) continue;
+    const QPointF offset = toPixel(stop) - start;
+    double distance = offset.manhattanLength();
+    if (cursor_) {
+      const double ahead = QPointF::dotProduct(offset, direction);
+      if (ahead < 0.1) continue;
+      const double sideways = distance - ahead;
+      distance = ahead + 4 * sideways;
+    }
+    if (distance >= least) continue;
     least = distance;
     nearest = stop;
   }
   if (!nearest) return;
   cursor_ = nearest;
-  const auto at = coordinatesAt(axes_, pixelAt(*nearest));
-  const QString text = at ? tooltipAt(*at) : QString();
+  QString text;
+  if (const auto at = coordinatesAt(axes_, pixelAt(*nearest))) text = tooltipAt(*at);
   setAccessibleDescription(text);
   QToolTip::showText(mapToGlobal(pixelAt(*nearest) * zoom_), plainTip(text), this);
   update();

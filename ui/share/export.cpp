@@ -16,12 +16,17 @@ constexpr uint64_t kMostPixels = 100'000'000;
 constexpr int kMostPixelsAlong = 32'000;
 constexpr int kWidestColumn = 480;
 
+Look lookOfExport(const ExportOptions& options) {
+  Look look{.medium = Medium::Export};
+  if (options.size.width() < kWidestColumn) look.medium = Medium::Column;
+  if (options.dark) look.theme = &kDarkTheme;
+  return look;
+}
+
 /// The view, built again at the export's own size.
 struct Sheet {
   Sheet(View view, const Scene& scene, const ExportOptions& options)
-      : figure(view.makeFigure({.medium = options.size.width() < kWidestColumn ? Medium::Column : Medium::Export,
-                                .theme = options.dark ? &kDarkTheme : &kLightTheme})),
-        size(options.size) {
+      : figure(view.makeFigure(lookOfExport(options))), size(options.size) {
     figure->setViewport(QRect(QPoint(), size));
     figure->present(scene);
     if (!options.trims) return;
@@ -85,7 +90,7 @@ QImage renderImage(View view, const Scene& scene, const ExportOptions& options) 
   const Sheet sheet(view, scene, options);
   QImage image(sheet.size * scale, QImage::Format_RGB32);
 
-  image.fill((options.dark ? kDarkTheme : kLightTheme).paper);
+  image.fill(lookOfExport(options).theme->paper);
   sheet.paint(image, false, scale);
   image.setDotsPerMeterX(qRound(options.dotsPerInch / 0.0254));
   image.setDotsPerMeterY(image.dotsPerMeterX());
@@ -102,7 +107,7 @@ std::string render(View view, const Scene& scene, FileFormat format, const Expor
     case FileFormat::Csv: return toCsv(Sheet(view, scene, {.trims = false}).figure->table());
   }
   std::string contents = bytes.data().toStdString();
-  // XML has no way to write these, and a name may hold them.
+  // XML has no way to write control characters, and a name may hold some.
   if (format == FileFormat::Svg)
     std::ranges::replace_if(
         contents, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, ' ');

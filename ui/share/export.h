@@ -11,7 +11,7 @@ namespace warpdial::ui {
 enum class FileFormat : uint8_t { Png, Svg, Pdf, Csv };
 constexpr Names<FileFormat, 4> kFormatNames{{"png", "svg", "pdf", "csv"}};
 
-/// By the file's extension; fails for any other.
+/// The format that the file's extension names. Fails for an unknown extension.
 FileFormat formatOf(const std::filesystem::path& path);
 
 /// Sizes are in layout pixels, of which this many make an inch.
@@ -35,7 +35,7 @@ constexpr std::array<ExportOptions, 3> kPresets{{{},
                                                  {.size = {640, 360}, .trims = false, .dotsPerInch = 288},
                                                  {.size = {336, 384}, .trims = true, .dotsPerInch = 600}}};
 
-/// Less than the options' size where it is trimmed.
+/// The picture's size in layout pixels. It is less than the options' size where the picture is trimmed.
 QSize layoutSize(View view, const Scene& scene, const ExportOptions& options);
 
 /// Fails where it would have more pixels than the limit.
@@ -47,7 +47,7 @@ bool hasPicture(View view, const Scene& scene);
 
 void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, const ExportOptions& options = {});
 
-/// "transpose-banks.png"
+/// The default name of the file, such as "transpose-banks.png".
 std::string exportName(View view, const Scene& scene, FileFormat format);
 
 }  // namespace warpdial::ui

@@ -173,7 +173,7 @@ void ExportDialog::preview() {
     preview_->setText("There is nothing to show. Choose a view.");
     return;
   }
-  // It is drawn at the size of its place here, whatever the file's will be.
+  // The preview is drawn at the size of its place in the dialog, whatever the file's size will be.
   ExportOptions small = options();
   const QSizeF room = QSizeF(preview_->size() - QSize(16, 16)) * devicePixelRatioF();
   const double scale =
@@ -182,10 +182,9 @@ void ExportDialog::preview() {
   QImage image = renderImage(view(), *scene_, small);
   const QSizeF inches = QSizeF(layoutSize(view(), *scene_, small)) / kLayoutDotsPerInch;
   const QSize pixels = (inches * dotsPerInch_->value()).toSize();
-  measures_->setText(qformat("{:.2f} × {:.2f} inches\n{}", inches.width(), inches.height(),
-                             format() == FileFormat::Png
-                                 ? fmt::format("{} × {} pixels", pixels.width(), pixels.height())
-                                 : "Vectors and text"));
+  std::string contents = "Vectors and text";
+  if (format() == FileFormat::Png) contents = fmt::format("{} × {} pixels", pixels.width(), pixels.height());
+  measures_->setText(qformat("{:.2f} × {:.2f} inches\n{}", inches.width(), inches.height(), contents));
   if (grey_->isChecked()) image.convertTo(QImage::Format_Grayscale8);
   image.setDevicePixelRatio(devicePixelRatioF());
   preview_->setPixmap(QPixmap::fromImage(image));

@@ -19,10 +19,10 @@ class ExportDialog : public QDialog {
 
   ExportDialog(Gather gather, QWidget* parent);
 
-  /// It keeps its other choices from one use to the next.
+  /// Opens the dialog at that view. It keeps its other choices from one use to the next.
   void showFor(View view);
 
-  // These ask for no name.
+  // These save without asking the user for a name.
   void saveTo(const std::string& path);
   void saveAllTo(const std::filesystem::path& folder);
 

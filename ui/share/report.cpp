@@ -34,28 +34,40 @@ pre { font: 13px/1.45 ui-monospace, monospace; background: #F6F7F9; padding: 10p
 
 std::string escaped(std::string_view text) { return qs(text).toHtmlEscaped().replace('\'', "&#39;").toStdString(); }
 
-/// The first row is the heading, or else the first column is.
-std::string tableHtml(const Table& table, bool headsRows) {
+/// Which cells of a table are its headings.
+enum class TableHeadings : uint8_t { FirstRow, FirstColumn };
+
+std::string tableHtml(const Table& table, TableHeadings headings) {
   std::string html = "<table>\n";
   for (size_t row = 0; row < table.size(); ++row) {
     html += "<tr>";
-    for (size_t column = 0; column < table[row].size(); ++column)
-      html += fmt::format("<{0}>{1}</{0}>", (headsRows ? column : row) == 0 ? "th" : "td", escaped(table[row][column]));
+    for (size_t column = 0; column < table[row].size(); ++column) {
+      const bool isHeading =
+          (headings == TableHeadings::FirstRow && row == 0) || (headings == TableHeadings::FirstColumn && column == 0);
+      html += fmt::format("<{0}>{1}</{0}>", isHeading ? "th" : "td", escaped(table[row][column]));
+    }
     html += "</tr>\n";
   }
   return html + "</table>\n";
+}
+
+std::string headlineText(const Manifest& manifest, const Measurement& measurement) {
+  const auto& timing = measurement.timing;
+  if (!timing) {
+    if (measurement.status == Status::Wrong) return "Wrong result";
+    return "Not timed";
+  }
+  const char* preposition = timing->origin == Origin::Estimated ? "for" : "on";
+  return fmt::format("{} {} {} the {}: {} ({} to {})", describeSpeed(manifest, *timing), kOriginNames[timing->origin],
+                     preposition, timing->device, formatDuration(timing->time.microseconds),
+                     formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds));
 }
 
 std::string headlineHtml(const Scene& scene) {
   const Plan& plan = scene.result->plan;
   const Measurement& measurement = scene.curve.presentMeasurement();
   const auto& timing = measurement.timing;
-  const std::string speed =
-      timing ? fmt::format("{} {} {} the {}: {} ({} to {})", describeSpeed(*plan.manifest, *timing),
-                           kOriginNames[timing->origin], timing->origin == Origin::Estimated ? "for" : "on",
-                           timing->device, formatDuration(timing->time.microseconds),
-                           formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds))
-             : (measurement.status == Status::Wrong ? "Wrong result" : "Not timed");
+  const std::string speed = headlineText(*plan.manifest, measurement);
   std::vector<std::string> remarks{measurement.message};
   if (timing)
     remarks.push_back(
@@ -65,8 +77,9 @@ std::string headlineHtml(const Scene& scene) {
   if (measurement.estimate) remarks.push_back(caveatOf(plan.profile));
   remarks.push_back(scene.describePin());
   std::string html = fmt::format("<p class='headline'>{}</p>\n", escaped(speed));
-  for (const std::string& remark : remarks)
-    html += remark.empty() ? "" : "<p>" + escaped(sentence(remark).toStdString()) + "</p>\n";
+  for (const std::string& remark : remarks) {
+    if (!remark.empty()) html += "<p>" + escaped(sentence(remark).toStdString()) + "</p>\n";
+  }
   return html;
 }
 
@@ -77,9 +90,12 @@ Table settingsTable(const Plan& plan) {
       {"Kernel", plan.kernel->name}, {"Grid", formatExtent(launch.grid)}, {"Block", formatExtent(launch.block)}};
   if (launch.sharedBytes != 0) table.push_back({"Dynamic shared memory", formatBytes(launch.sharedBytes)});
   for (const Knob& knob : manifest.knobs) table.push_back({knob.label, knob.format(plan.settings.knobs.at(knob.id))});
-  for (const Proposal& proposal : manifest.isFile() ? manifest.file().proposals : std::vector<Proposal>()) {
-    if (proposal.part == Proposal::Part::Argument && manifest.findKnob(proposal.name) == nullptr)
-      table.push_back({proposal.name, proposal.value + (proposal.basis == Proposal::Basis::Guess ? " (a guess)" : "")});
+  if (!manifest.isFile()) return table;
+  for (const Proposal& proposal : manifest.file().proposals) {
+    if (proposal.part != Proposal::Part::Argument || manifest.findKnob(proposal.name) != nullptr) continue;
+    std::string value = proposal.value;
+    if (proposal.basis == Proposal::Basis::Guess) value += " (a guess)";
+    table.push_back({proposal.name, value});
   }
   return table;
 }
@@ -102,9 +118,9 @@ Table deviceTable(const Plan& plan) {
 std::string findingsHtml(const Result& result) {
   const TraceReport& trace = result.trace;
   if (!trace.unfollowed.empty()) return "<p>Not traced: " + escaped(trace.unfollowed) + "</p>\n";
-  std::string html = trace.findings.empty()
-                         ? "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>\n"
-                         : "";
+  std::string html;
+  if (trace.findings.empty())
+    html = "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>\n";
   for (const Finding& finding : trace.findings) {
     html += fmt::format("<p><a href='#line-{1}'>{0}:{1}</a>: <b class='{2}'>{2}</b>: {3}</p>\n",
                         escaped(sourceName(result.plan)), finding.line, kSeverityNames[finding.severity()],
@@ -113,19 +129,22 @@ std::string findingsHtml(const Result& result) {
   Table table{{"Line", "Access", "Bytes a lane", "Cost (" + describeTrace(result) + ")"}};
   for (const AccessSummary& access : trace.accesses)
     table.push_back(rowOf(access.site.line, access.describe(), access.site.bytes, describeCost(access)));
-  return html + (trace.accesses.empty() ? "" : tableHtml(table, false));
+  if (!trace.accesses.empty()) html += tableHtml(table, TableHeadings::FirstRow);
+  return html;
 }
 
 std::string sourceHtml(const std::string& name, std::string_view text, const Result& result) {
   const bool isTraced = name == sourceName(result.plan);
   std::set<int> found;
   for (const Finding& finding : result.trace.findings) found.insert({finding.line, finding.otherLine});
-  std::string html = fmt::format("<details{}><summary>{}</summary><pre class='source'>", isTraced ? " open" : "",
-                                 escaped(std::filesystem::path(name).filename().string()));
+  std::string html = "<details>";
+  if (isTraced) html = "<details open>";
+  html += fmt::format("<summary>{}</summary><pre class='source'>",
+                      escaped(std::filesystem::path(name).filename().string()));
   for (int number = 1; !text.empty(); ++number) {
     const size_t end = std::min(text.find('\n'), text.size());
-    const std::string marks =
-        isTraced && found.contains(number) ? fmt::format(" id='line-{}' class='found'", number) : "";
+    std::string marks;
+    if (isTraced && found.contains(number)) marks = fmt::format(" id='line-{}' class='found'", number);
     html += fmt::format("<span{}>{}</span>\n", marks, escaped(text.substr(0, end)));
     text.remove_prefix(std::min(end + 1, text.size()));
   }
@@ -198,7 +217,8 @@ std::string reportHtml(const Scene& scene, const std::vector<View>& views, const
 </html>
 )",
                      escaped(plan.manifest->title), kStyle, escaped(plan.manifest->summary), headlineHtml(scene),
-                     tableHtml(settingsTable(plan), true), tableHtml(deviceTable(plan), true), findingsHtml(result),
+                     tableHtml(settingsTable(plan), TableHeadings::FirstColumn),
+                     tableHtml(deviceTable(plan), TableHeadings::FirstColumn), findingsHtml(result),
                      plotsHtml(scene, views), sources, reproduceHtml(scene, target, saved));
 }
 

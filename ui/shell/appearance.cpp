@@ -7,15 +7,22 @@ namespace warpdial::ui {
 namespace {
 
 QPalette paletteOf(const Theme& theme) {
-  const QColor window = theme.isDark ? QColor(0x333942) : QColor(0xEFEFEF);
-  QPalette palette(theme.isDark ? QColor(0x434A55) : window, window);
+  QColor window(0xEFEFEF);
+  QColor button = window;
+  QColor link = theme.blue;
+  if (theme.isDark) {
+    window = QColor(0x333942);
+    button = QColor(0x434A55);
+    link = QColor(0x7FBCF5);
+  }
+  QPalette palette(button, window);
   palette.setColor(QPalette::Base, theme.paper);
   palette.setColor(QPalette::AlternateBase, theme.empty);
   palette.setColor(QPalette::ToolTipBase, theme.noticePaper);
   palette.setColor(QPalette::Mid, theme.rule);
   palette.setColor(QPalette::Highlight, QColor(0x2F7FC6));
   palette.setColor(QPalette::HighlightedText, Qt::white);
-  palette.setColor(QPalette::Link, theme.isDark ? QColor(0x7FBCF5) : theme.blue);
+  palette.setColor(QPalette::Link, link);
   palette.setColor(QPalette::PlaceholderText, theme.muted);
   for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
     palette.setColor(role, theme.ink);
@@ -28,9 +35,12 @@ QPalette paletteOf(const Theme& theme) {
 }  // namespace
 
 void applyTheme(ThemeChoice choice) {
-  // An empty palette leaves every colour to the system, and follows it as it changes.
-  QApplication::setPalette(
-      choice == ThemeChoice::System ? QPalette() : paletteOf(choice == ThemeChoice::Dark ? kDarkTheme : kLightTheme));
+  switch (choice) {
+    // An empty palette leaves every colour to the system, and follows it as it changes.
+    case ThemeChoice::System: QApplication::setPalette(QPalette()); break;
+    case ThemeChoice::Light: QApplication::setPalette(paletteOf(kLightTheme)); break;
+    case ThemeChoice::Dark: QApplication::setPalette(paletteOf(kDarkTheme)); break;
+  }
 }
 
 void applyRememberedTheme() {

@@ -9,12 +9,12 @@ enum class ThemeChoice : uint8_t { System, Light, Dark };
 constexpr Names<ThemeChoice, 3> kThemeNames{{"system", "light", "dark"}};
 
 void applyTheme(ThemeChoice choice);
-/// The one that was last chosen in any window. It is cheapest before a window is made.
+/// Applies the theme that was last chosen in any window. That is cheapest before a window is made.
 void applyRememberedTheme();
 
 constexpr double kPresentationZoom = 1.4;
 
-/// As a multiple of the system's size.
+/// Sets the size of the application's font, as a multiple of the system's size.
 void applyTypeSize(double zoom);
 
 }  // namespace warpdial::ui

@@ -16,7 +16,7 @@ class Banners : public QWidget {
 
   Banners();
 
-  /// In place of any of the same name. Its label has that name too.
+  /// Shows a notice, replacing any of the same name. The notice's label gets `name` as its object name.
   void post(const QString& name, const QString& text, const std::vector<Choice>& choices);
   void withdraw(const QString& name);
 

@@ -23,7 +23,8 @@ std::string askForNewFile(QWidget* parent, const QString& title, const QStringLi
   useSuffixOf(filters.front());
   QObject::connect(&dialog, &QFileDialog::filterSelected, parent, useSuffixOf);
   dialog.selectFile(name);
-  return dialog.exec() == QDialog::Accepted ? QFile::encodeName(dialog.selectedFiles().front()).toStdString() : "";
+  if (dialog.exec() != QDialog::Accepted) return {};
+  return QFile::encodeName(dialog.selectedFiles().front()).toStdString();
 }
 
 QMessageBox::StandardButton ask(QWidget* parent, const QString& title, const QString& question,

@@ -10,7 +10,7 @@ namespace warpdial::ui {
 /// Work that takes longer than this shows its progress, and can be cancelled.
 constexpr int kPatienceMilliseconds = 500;
 
-// These are empty if the user declines.
+// These return an empty path if the user declines.
 std::string askForFolder(QWidget* parent, const QString& title);
 std::string askForFile(QWidget* parent, const QString& title, const QString& filter);
 /// The suffix of the chosen filter is added. It asks before it names a file that exists.

@@ -52,10 +52,16 @@ void DoctorDialog::examine() {
 void DoctorDialog::present(const Diagnosis& diagnosis, const QString& outcome) {
   QString html = "<table cellpadding='3'>";
   for (const Diagnosis::Part& part : diagnosis.parts) {
+    QString status = "found";
+    QColor colour = themeOf(*this).ink;
+    if (!part.found) {
+      status = "missing";
+      colour = themeOf(*this).red;
+    }
+    QString remedy;
+    if (!part.remedy.empty()) remedy = "<br><i>" + qs(part.remedy).toHtmlEscaped() + "</i>";
     html += QString("<tr><td><b><nobr>%1</nobr></b></td><td style='color:%2'>%3</td><td>%4%5</td></tr>")
-                .arg(qs(part.name), (part.found ? themeOf(*this).ink : themeOf(*this).red).name(),
-                     part.found ? "found" : "missing", sentence(part.detail).toHtmlEscaped(),
-                     part.remedy.empty() ? "" : "<br><i>" + qs(part.remedy).toHtmlEscaped() + "</i>");
+                .arg(qs(part.name), colour.name(), status, sentence(part.detail).toHtmlEscaped(), remedy);
   }
   html += "</table>";
   if (diagnosis.wheelsWouldHelp && ownWheelFolder())
@@ -70,9 +76,9 @@ void DoctorDialog::present(const Diagnosis& diagnosis, const QString& outcome) {
 void DoctorDialog::install() {
   setBusy(true);
   worker_.submit([this, major = wheelMajor_](const std::stop_token& stop) {
-    // A library that is loaded stays so.
-    QString outcome =
-        hasNvrtc() ? "It is installed, and will be used from the next start." : "It is installed, and in use.";
+    QString outcome = "It is installed, and in use.";
+    // An NVRTC that is already loaded stays loaded until the program ends.
+    if (hasNvrtc()) outcome = "It is installed, and will be used from the next start.";
     bool installed = true;
     try {
       installWheels(major, stop);

@@ -15,8 +15,7 @@ constexpr std::array<Term, 8> kTerms{{
     {.name = "Bank",
      .pattern = "banks?",
      .meaning = "One of the 32 slices of shared memory. Neighbouring 4-byte words lie in neighbouring banks, and a "
-                "bank serves "
-                "one word at a time."},
+                "bank serves one word at a time."},
     {.name = "Wavefront",
      .pattern = "wavefronts?",
      .meaning =
@@ -25,8 +24,7 @@ constexpr std::array<Term, 8> kTerms{{
     {.name = "Sector",
      .pattern = "sectors?",
      .meaning = "32 aligned bytes: the least that global memory moves. A request pays for every sector that it "
-                "touches, used or "
-                "not."},
+                "touches, used or not."},
     {.name = "Coalesced",
      .pattern = "(un)?coalesce[sd]?",
      .meaning = "Of a warp's global access: its lanes use the whole of each sector that it moves."},

@@ -8,7 +8,7 @@ namespace warpdial::ui {
 
 /// Rich text that defines the terms in `text`; empty if it has none.
 QString glossaryTip(const QString& text);
-/// Of every term.
+/// Rich text that defines every term.
 QString wholeGlossary();
 
 /// Adds definitions to the tooltips of a window's labels and buttons, and of the words in its text panes.

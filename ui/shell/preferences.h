@@ -1,4 +1,5 @@
-// What the window remembers from one start to the next. One that does not remember keeps it only while it lasts.
+// What the window remembers from one start to the next. With `remembers` false, the values are kept only in
+// memory, for as long as the object lasts.
 #pragma once
 
 #include <QSettings>
@@ -17,11 +18,12 @@ class Preferences {
 
   QVariant get(Preference which) const {
     if (remembers_) return QSettings().value(keyOf(which));
-    return passing_.contains(which) ? passing_.at(which) : QVariant();
+    if (inMemory_.contains(which)) return inMemory_.at(which);
+    return {};
   }
   void set(Preference which, const QVariant& value) {
     if (remembers_) QSettings().setValue(keyOf(which), value);
-    passing_[which] = value;
+    inMemory_[which] = value;
   }
 
  private:
@@ -30,7 +32,7 @@ class Preferences {
   }
 
   bool remembers_;
-  std::map<Preference, QVariant> passing_;
+  std::map<Preference, QVariant> inMemory_;
 };
 
 }  // namespace warpdial::ui

@@ -31,9 +31,9 @@ struct Theme {
   /// The fixed scale of costs, from 1 (ideal) to 32 times that, logarithmic. The costliest stands out most from the
   /// paper.
   QColor ofCost(double times) const;
-  /// From 0 to 1. The fastest is the lightest.
+  /// The colour of a speed, given as a share of the best from 0 to 1. The fastest is the lightest.
   QColor ofSpeed(double share) const;
-  /// That much of the colour, and the rest paper.
+  /// Blends `colour` with the paper: a strength of 1 gives the colour, and 0 the paper.
   QColor faded(const QColor& colour, double strength) const;
 };
 
@@ -68,10 +68,10 @@ constexpr Theme kDarkTheme{.isDark = true,
                            .errorPaper = rgb(0x5A2826),
                            .noticePaper = rgb(0x4A4020)};
 
-/// The one that suits the widget's palette.
+/// The theme that suits the widget's palette.
 const Theme& themeOf(const QWidget& widget);
 
-/// Dark or light, whichever reads on `background`.
+/// A colour for text: dark or light, whichever is legible on `background`.
 QColor textOn(const QColor& background);
 
 }  // namespace warpdial::ui

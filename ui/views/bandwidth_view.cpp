@@ -16,21 +16,36 @@ bool isLogarithmic(const Knob& knob) {
   return !even && stops.front() > 0;
 }
 
+/// `full` if it fits into that many pixels as an axis label, and else `brief`.
+QString labelThatFits(const QString& full, const QString& brief, int pixels) {
+  if (QFontMetrics(plotFont(11)).horizontalAdvance(full) <= pixels) return full;
+  return brief;
+}
+
+std::string plottedQuantity(const Metric* metric) {
+  if (metric == nullptr) return "Bandwidth";
+  if (metric->isCycles()) return "Cycles";
+  return metric->label;
+}
+
 }  // namespace
 
 double BandwidthView::valueOf(const Timing& timing, double microseconds) const {
-  return metric_ != nullptr ? timing.metricAt(*metric_, microseconds) : timing.gbPerSecondAt(microseconds);
+  if (metric_ != nullptr) return timing.metricAt(*metric_, microseconds);
+  return timing.gbPerSecondAt(microseconds);
 }
 
 std::string BandwidthView::describePoint(const Measurement& measurement) const {
   if (const auto& timing = measurement.timing) {
-    return fmt::format("{} {}, {}{}",
-                       describeSpeed(*scene().result->plan.manifest, *timing, scene().curve.axis.knob.id),
-                       kOriginNames[timing->origin], formatDuration(timing->time.microseconds),
-                       measurement.message.empty() ? "" : ", on a shrunk launch");
+    std::string text =
+        fmt::format("{} {}, {}", describeSpeed(*scene().result->plan.manifest, *timing, scene().curve.axis.knob.id),
+                    kOriginNames[timing->origin], formatDuration(timing->time.microseconds));
+    if (!measurement.message.empty()) text += ", on a shrunk launch";
+    return text;
   }
   if (measurement.status == Status::Pending) return "measuring…";
-  return (measurement.status == Status::Wrong ? "wrong result: " : "") + measurement.message;
+  if (measurement.status == Status::Wrong) return "wrong result: " + measurement.message;
+  return measurement.message;
 }
 
 BandwidthView::BandwidthView(const Look& look)
@@ -63,12 +78,15 @@ BandwidthView::BandwidthView(const Look& look)
   missing_->setScatterStyle(Marker(Marker::ssCross, theme().muted, 6));
   wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(theme().red, 1.5), Qt::NoBrush, 10));
   present_->setScatterStyle(presentMarker());
-  pinned_->setPen(QPen(theme().isDark ? theme().orange : theme().orange.darker(118), 2));
+  QColor pinColour = theme().orange;
+  if (!theme().isDark) pinColour = pinColour.darker(118);
+  pinned_->setPen(QPen(pinColour, 2));
   styleValueAxes(xAxis, yAxis);
 }
 
 double BandwidthView::positionOf(int64_t value) const {
-  return isLogarithmic(scene().curve.axis.knob) ? std::log2(value) : static_cast<double>(value);
+  if (isLogarithmic(scene().curve.axis.knob)) return std::log2(value);
+  return static_cast<double>(value);
 }
 
 const Timing* BandwidthView::anyTiming() const {
@@ -88,10 +106,15 @@ void BandwidthView::build() {
   const Timing* timing = anyTiming();
   const bool recorded = timing != nullptr && timing->origin == Origin::Recorded;
   const QColor colour = recorded ? theme().purple : theme().blue;
-  curve_->setPen(QPen(colour, 1.5, recorded ? Qt::DashLine : Qt::SolidLine));
-  curve_->setScatterStyle(recorded ? Marker(Marker::ssSquare, colour, theme().paper, 5)
-                                   : Marker(Marker::ssDisc, colour, 6));
-  curve_->setLineStyle(scene().curve.axis.knob.choices.empty() ? QCPGraph::lsLine : QCPGraph::lsNone);
+  if (recorded) {
+    curve_->setPen(QPen(colour, 1.5, Qt::DashLine));
+    curve_->setScatterStyle(Marker(Marker::ssSquare, colour, theme().paper, 5));
+  } else {
+    curve_->setPen(QPen(colour, 1.5, Qt::SolidLine));
+    curve_->setScatterStyle(Marker(Marker::ssDisc, colour, 6));
+  }
+  const bool isNumeric = scene().curve.axis.knob.choices.empty();
+  curve_->setLineStyle(isNumeric ? QCPGraph::lsLine : QCPGraph::lsNone);
   estimated_->setLineStyle(curve_->lineStyle());
   layOutAxes();
   drawPoints(colour);
@@ -104,7 +127,7 @@ void BandwidthView::build() {
     if (found) top = std::max(top, upper);
   }
   for (const Cell& cell : cells()) top = std::max(top, cell.area.bottom());
-  // A small launch of a user's kernel would lie flat on the axis, far below the pins' limit.
+  // A small launch of a user's kernel would lie flat on the axis, far below the DRAM's peak bandwidth.
   const Plan& plan = scene().result->plan;
   if (plan.manifest->isFile() && top > 0 && top < plan.profile.peakGbPerSecond / 10) ceiling_->data()->clear();
   if (ceiling_->dataCount() > 0) top = std::max(top, plan.profile.peakGbPerSecond);
@@ -112,7 +135,7 @@ void BandwidthView::build() {
   // The room below zero holds the marks of points with no value.
   yAxis->setRange(-0.05 * top, 1.08 * top);
   const double present = positionOf(scene().curve.points[scene().curve.present].value);
-  if (scene().curve.axis.knob.choices.empty()) marker_->setData({present, present}, {0, 1.08 * top}, true);
+  if (isNumeric) marker_->setData({present, present}, {0, 1.08 * top}, true);
   describe();
 }
 
@@ -121,14 +144,14 @@ void BandwidthView::layOutAxes() {
   const Knob& knob = curve.axis.knob;
   const double first = positionOf(curve.points.front().value);
   const double last = positionOf(curve.points.back().value);
-  const double margin = knob.choices.empty() ? 0.04 * std::max(last - first, 1.0) : 0.5;
-  xAxis->setRange(first - margin, last + margin);
-  const auto fitting = [](const QString& full, const QString& brief, int pixels) {
-    return QFontMetrics(plotFont(11)).horizontalAdvance(full) <= pixels ? full : brief;
-  };
-  xAxis->setLabel(knob.choices.empty()
-                      ? fitting(qformat("{} ({})", knob.help, knob.id), qs(knob.label), plotArea().width() - 20)
-                      : qs(knob.label));
+  if (knob.choices.empty()) {
+    const double margin = 0.04 * std::max(last - first, 1.0);
+    xAxis->setRange(first - margin, last + margin);
+    xAxis->setLabel(labelThatFits(qformat("{} ({})", knob.help, knob.id), qs(knob.label), plotArea().width() - 20));
+  } else {
+    xAxis->setRange(first - 0.5, last + 0.5);
+    xAxis->setLabel(qs(knob.label));
+  }
   std::vector<Tick> ticks;
   for (const int64_t value : knob.stops) {
     if (!isLogarithmic(knob) || std::has_single_bit(static_cast<uint64_t>(value)) || knob.stops.size() < 9)
@@ -136,15 +159,18 @@ void BandwidthView::layOutAxes() {
   }
   setTicks(xAxis, ticks, plotArea().width());
 
-  yAxis->setLabel(metric_ != nullptr ? fitting(qformat("{} ({})", metric_->label, metric_->unit), qs(metric_->unit),
-                                               plotArea().height())
-                                     : "Bandwidth (GB/s)");
+  if (metric_ != nullptr) {
+    yAxis->setLabel(
+        labelThatFits(qformat("{} ({})", metric_->label, metric_->unit), qs(metric_->unit), plotArea().height()));
+  } else {
+    yAxis->setLabel("Bandwidth (GB/s)");
+  }
   const double peak = scene().result->plan.profile.peakGbPerSecond;
   if (metric_ == nullptr && !scene().result->plan.manifest->onChip)
     ceiling_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak});
 }
 
-/// The pinned run's own curve where it has one over this axis, and else its level.
+/// Draws the pinned run: its own curve where it has one over this axis, and else a horizontal line at its value.
 void BandwidthView::drawPin() {
   const auto& pin = scene().pin;
   if (!pin) return;
@@ -168,18 +194,24 @@ void BandwidthView::drawPoints(const QColor& colour) {
       const double fast = valueOf(*timing, timing->time.lowMicroseconds);
       const double slow = valueOf(*timing, timing->time.highMicroseconds);
       const bool isEstimate = timing->origin == Origin::Estimated;
-      (isEstimate ? estimated_ : curve_)->addData(x, y);
-      if (!isEstimate) spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
+      if (isEstimate) {
+        estimated_->addData(x, y);
+      } else {
+        curve_->addData(x, y);
+        spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
+      }
 
       if (!measurement.message.empty()) shrunk_->addData(x, y);
       if (measurement.difference) wrong_->addData(x, y);
-      if (!curve.axis.knob.choices.empty())
-        addCell({.area = QRectF(x - 0.3, 0, 0.6, y),
-                 .fill = isEstimate ? theme().empty : theme().faded(colour, 0.45),
-                 .text = qs(formatQuantity(y, "")).trimmed()});
+      if (!curve.axis.knob.choices.empty()) {
+        QColor fill = theme().faded(colour, 0.45);
+        if (isEstimate) fill = theme().empty;
+        addCell({.area = QRectF(x - 0.3, 0, 0.6, y), .fill = fill, .text = qs(formatQuantity(y, "")).trimmed()});
+      }
       drawBand(x, slow, fast, isEstimate);
     } else if (measurement.status != Status::Pending) {
-      (measurement.kernelAtFault() ? wrong_ : missing_)->addData(x, 0);
+      QCPGraph* marks = measurement.kernelAtFault() ? wrong_ : missing_;
+      marks->addData(x, 0);
     }
   }
   const double x = positionOf(curve.points[curve.present].value);
@@ -204,8 +236,7 @@ void BandwidthView::describe() {
   const Curve& curve = scene().curve;
   const Knob& knob = curve.axis.knob;
   const double peak = scene().result->plan.profile.peakGbPerSecond;
-  setTexts(qformat("{} over {}", metric_ == nullptr ? "Bandwidth" : (metric_->isCycles() ? "Cycles" : metric_->label),
-                   knob.id),
+  setTexts(qformat("{} over {}", plottedQuantity(metric_), knob.id),
            qformat("At {} = {}: {}", knob.id, knob.format(curve.points[curve.present].value),
                    describePoint(curve.presentMeasurement())));
 
@@ -223,25 +254,31 @@ void BandwidthView::describe() {
       whisker.moveTo(line.p1());
       whisker.lineTo(line.p2());
     }
-    entries.push_back({.label = "10–90% of runs", .line = Qt::NoPen, .marker = Marker(whisker, spread_->pen())});
+    entries.push_back({.label = "10–90% of runs", .marker = Marker(whisker, spread_->pen())});
   }
-  entries.push_back({.label = "present", .line = Qt::NoPen, .marker = present_->scatterStyle()});
+  entries.push_back({.label = "present", .marker = present_->scatterStyle()});
   if (ceiling_->dataCount() > 0)
     entries.push_back({.label = qformat("DRAM pin limit, {}", formatBandwidth(peak)), .line = ceiling_->pen()});
   if (pinned_->dataCount() > 0) entries.push_back({.label = "pinned run", .line = pinned_->pen()});
   const auto addMarks = [&](const QCPGraph* marks, const QString& label) {
-    if (marks->dataCount() > 0) entries.push_back({.label = label, .line = Qt::NoPen, .marker = marks->scatterStyle()});
+    if (marks->dataCount() > 0) entries.push_back({.label = label, .marker = marks->scatterStyle()});
   };
   addMarks(shrunk_, "shrunk launch");
   addMarks(missing_, "not run");
-  addMarks(wrong_, scene().result->plan.manifest->isFile() ? "another output, or failed" : "wrong result");
+  if (scene().result->plan.manifest->isFile()) {
+    addMarks(wrong_, "another output, or failed");
+  } else {
+    addMarks(wrong_, "wrong result");
+  }
   setLegend(std::move(entries));
 }
 
 std::string BandwidthView::provenance() const {
-  const Timing* timing = anyTiming();
-  return describeOrigin(timing != nullptr ? std::optional(*timing) : std::nullopt) +
-         (curve_->dataCount() > 0 && estimated_->dataCount() > 0 ? "; the rest estimated" : "");
+  std::optional<Timing> timing;
+  if (const Timing* found = anyTiming()) timing = *found;
+  std::string text = describeOrigin(timing);
+  if (curve_->dataCount() > 0 && estimated_->dataCount() > 0) text += "; the rest estimated";
+  return text;
 }
 
 const Curve::Point& BandwidthView::nearest(double position) const {
@@ -255,9 +292,13 @@ QString BandwidthView::tooltipAt(QPointF at) const {
   const Curve::Point& point = nearest(at.x());
   std::string text = fmt::format("{} = {}: {}", knob.id, knob.format(point.value), describePoint(point.measurement));
   if (const auto& timing = point.measurement.timing) {
-    text += fmt::format(
-        "\n{} to {}{}", formatBandwidth(timing->lowGbPerSecond()), formatBandwidth(timing->highGbPerSecond()),
-        point.measurement.estimate ? ", the model's error band" : " over " + counted(timing->time.samples, "run"));
+    text += fmt::format("\n{} to {}", formatBandwidth(timing->lowGbPerSecond()),
+                        formatBandwidth(timing->highGbPerSecond()));
+    if (point.measurement.estimate) {
+      text += ", the model's error band";
+    } else {
+      text += " over " + counted(timing->time.samples, "run");
+    }
     if (!noticeOf(point.measurement).empty()) text += '\n' + noticeOf(point.measurement);
   }
   return qs(text);

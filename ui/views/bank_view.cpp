@@ -15,14 +15,16 @@ unsigned busiestPhase(const BankUse& use, unsigned bank) {
 }
 
 Cell heatCell(unsigned bank, unsigned row, unsigned words, const Theme& theme) {
-  return {.area = QRectF(bank, row, 1, 1),
-          .fill = words == 0 ? theme.empty : theme.ofCost(words),
-          .text = words > 1 ? QString::number(words) : QString()};
+  Cell cell{.area = QRectF(bank, row, 1, 1), .fill = theme.empty};
+  if (words > 0) cell.fill = theme.ofCost(words);
+  if (words > 1) cell.text = QString::number(words);
+  return cell;
 }
 
 std::string verdict(Cost cost) {
-  return fmt::format("{}, ideal {}: {}", counted(cost.actual, "wavefront"), cost.ideal,
-                     cost.actual > cost.ideal ? "a " + conflictDegree(cost) + " conflict" : "no conflict");
+  std::string conflict = "no conflict";
+  if (cost.actual > cost.ideal) conflict = "a " + conflictDegree(cost) + " conflict";
+  return fmt::format("{}, ideal {}: {}", counted(cost.actual, "wavefront"), cost.ideal, conflict);
 }
 
 }  // namespace
@@ -64,17 +66,19 @@ void BankView::drawLanes() {
   const Site& site = focus_.access->site;
   const Request& request = focus_.kept->request;
   const BankUse use = useOf(site, *focus_.kept);
-  const std::string phases =
-      use.lanesPerPhase < kWarpSize ? fmt::format(", served {} lanes at a time", use.lanesPerPhase) : "";
-  setTexts(
-      qformat("Bank conflicts: {}", use.wavefronts > use.idealWavefronts ? conflictDegree(focus_.kept->cost) : "none"),
-      qformat("{}\n{}{}", focus_.describe(), verdict(focus_.kept->cost), phases));
+  std::string degree = "none";
+  if (use.wavefronts > use.idealWavefronts) degree = conflictDegree(focus_.kept->cost);
+  QString summary = qformat("{}\n{}", focus_.describe(), verdict(focus_.kept->cost));
+  if (use.lanesPerPhase < kWarpSize) summary += qformat(", served {} lanes at a time", use.lanesPerPhase);
+  setTexts(qformat("Bank conflicts: {}", degree), summary);
   setCellAxis(yAxis, "Lane", kWarpSize, plotArea().height());
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, QWIDGETSIZE_MAX);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     for (unsigned bank = 0; bank < kBanks; ++bank) {
       const bool touches = focus_.isActive(lane) && wordInBank(request.addresses[lane], site.bytes, bank);
-      addCell(heatCell(bank, lane, touches ? use.words[use.phaseOf(lane)][bank] : 0, theme()));
+      unsigned words = 0;
+      if (touches) words = use.words[use.phaseOf(lane)][bank];
+      addCell(heatCell(bank, lane, words, theme()));
     }
   }
   if (const auto lane = scene().selection.lane)
@@ -91,7 +95,8 @@ void BankView::drawWarps() {
   std::vector<Tick> costs;
   for (unsigned warp = 0; warp < warps; ++warp) {
     const KeptRequest* kept = focus_.ofWarp(warp);
-    const BankUse use = kept != nullptr ? useOf(focus_.access->site, *kept) : BankUse();
+    BankUse use{};
+    if (kept != nullptr) use = useOf(focus_.access->site, *kept);
     for (unsigned bank = 0; bank < kBanks; ++bank)
       addCell(heatCell(bank, warp, use.words[busiestPhase(use, bank)][bank], theme()));
     costs.push_back({.position = warp + 0.5, .label = qformat("{} / {}", use.wavefronts, use.idealWavefronts)});
@@ -102,7 +107,9 @@ void BankView::drawWarps() {
   yAxis2->setVisible(true);
   setCellAxis(yAxis2, "Wavefronts / ideal", warps, height);
   setTicks(yAxis2, costs, height);
-  setTexts(qformat("Bank conflicts: {}", total.actual > total.ideal ? conflictDegree(worst) : "none"),
+  std::string degree = "none";
+  if (total.actual > total.ideal) degree = conflictDegree(worst);
+  setTexts(qformat("Bank conflicts: {}", degree),
            qformat("Line {}, {}, iteration {} of every warp\n{}, ideal {}", focus_.access->site.line,
                    focus_.access->describe(), focus_.iteration(), counted(total.actual, "wavefront"), total.ideal));
 }
@@ -114,7 +121,9 @@ std::string BankView::describeBank(const KeptRequest& kept, unsigned bank, unsig
   unsigned count = 0;
   forEachLane(kept.request.lanes, [&](unsigned lane) {
     if (use.phaseOf(lane) != phase || !wordInBank(kept.request.addresses[lane], site.bytes, bank)) return;
-    threads += (count++ % 8 == 0 ? "\n" : "  ") + scene().threadName(kept.request.warp, lane);
+    threads += count % 8 == 0 ? "\n" : "  ";
+    threads += scene().threadName(kept.request.warp, lane);
+    ++count;
   });
   const unsigned words = use.words[phase][bank];
   if (words == 0) return fmt::format("Bank {} is not used.", bank);
@@ -128,8 +137,13 @@ std::string BankView::describeBank(const KeptRequest& kept, unsigned bank, unsig
 QString BankView::tooltipAt(QPointF at) const {
   const auto bank = static_cast<unsigned>(at.x());
   const auto row = static_cast<unsigned>(at.y());
-  const KeptRequest* kept = byWarp() ? focus_.ofWarp(row) : focus_.kept;
-  if (kept == nullptr) return qformat("Warp {} makes no such request.", byWarp() ? row : focus_.warp);
+  unsigned warp = focus_.warp;
+  const KeptRequest* kept = focus_.kept;
+  if (byWarp()) {
+    warp = row;
+    kept = focus_.ofWarp(row);
+  }
+  if (kept == nullptr) return qformat("Warp {} makes no such request.", warp);
   const Site& site = focus_.access->site;
   const BankUse use = useOf(site, *kept);
   if (byWarp())
@@ -148,7 +162,12 @@ void BankView::clickAt(QPoint pixel) {
   if (!at) return;
   Selection selection = scene().pinnedTo(focus_);
   selection.bank = static_cast<unsigned>(at->x());
-  (byWarp() ? selection.warp : selection.lane) = static_cast<unsigned>(at->y());
+  const auto row = static_cast<unsigned>(at->y());
+  if (byWarp()) {
+    selection.warp = row;
+  } else {
+    selection.lane = row;
+  }
   Q_EMIT selected(selection);
 }
 
@@ -156,11 +175,12 @@ Table BankView::table() const {
   Table rows{
       {"line", "buffer", "warp", "lane", "address", "bank", "words_asked_of_bank", "wavefronts", "ideal_wavefronts"}};
   for (unsigned warp = 0; warp < scene().launch().warpsPerBlock(); ++warp) {
-    const KeptRequest* kept = byWarp() || warp == focus_.warp ? focus_.ofWarp(warp) : nullptr;
+    if (!byWarp() && warp != focus_.warp) continue;
+    const KeptRequest* kept = focus_.ofWarp(warp);
     if (kept == nullptr) continue;
     const Site& site = focus_.access->site;
     const BankUse use = useOf(site, *kept);
-    const uint64_t base = site.region == kNoRegion ? 0 : scene().result->trace.regions[site.region].base;
+    const uint64_t base = baseAddressOf(site);
     forEachLane(kept->request.lanes, [&](unsigned lane) {
       const uint64_t address = kept->request.addresses[lane];
       for (unsigned bank = 0; bank < kBanks; ++bank) {

@@ -9,18 +9,18 @@ class CodeView : public QsciScintilla {
  public:
   explicit CodeView(const QString& name);
 
-  /// Each document needs to be given it anew.
+  /// Sets the lexer, and the settings that go with it. Each document needs this anew.
   void useLexer(QsciLexer* lexer);
   /// Lines count from 1.
   void highlight(const std::vector<int>& wanted);
   void bringIntoSight(int line);
   std::string contents() const { return text().toStdString(); }
-  /// Forgets what could be undone.
+  /// Replaces the text, and clears the undo history.
   void load(const std::string& code);
 
  protected:
   void changeEvent(QEvent* event) override;
-  /// For the application's present palette and font.
+  /// Sets the colours and font again, for the application's present palette and font.
   virtual void restyle() { applyStyle(); }
 
  private:

@@ -35,14 +35,17 @@ void CountersView::present(const std::optional<Validation>& counted) {
       "<table cellspacing='0' cellpadding='3'><tr><th></th><th align='right'>Traced</th><th "
       "align='right'>Measured</th><th></th></tr>";
   for (size_t i = 0; i < kLabels.size(); ++i) {
-    const auto cell = [&](const std::optional<Counters>& side) { return side ? grouped((*side)[i]) : "–"; };
+    const auto cell = [&](const std::optional<Counters>& side) -> std::string {
+      if (!side) return "–";
+      return grouped((*side)[i]);
+    };
     const bool equal = validation.traced && cell(validation.traced) == cell(validation.measured);
     html += qformat("<tr><td>{}</td><td align='right'>{}</td><td align='right'>{}</td><td>{}</td></tr>", kLabels[i],
                     cell(validation.traced), cell(validation.measured), equal ? "equal" : "");
   }
-  text_->setHtml(html + "</table><p>" +
-                 sentence(validation.problem.empty() ? validation.explanation() : validation.problem).toHtmlEscaped() +
-                 "</p>");
+  std::string remark = validation.problem;
+  if (remark.empty()) remark = validation.explanation();
+  text_->setHtml(html + "</table><p>" + sentence(remark).toHtmlEscaped() + "</p>");
 }
 
 }  // namespace warpdial::ui

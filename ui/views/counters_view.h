@@ -15,7 +15,7 @@ class CountersView : public QWidget {
   explicit CountersView(ExperimentModel& experiment);
 
  private:
-  /// Absent for a new launch: the counters of an earlier one must not stay on screen.
+  /// The counts are absent for a new launch: the counters of an earlier one must not stay on screen.
   void present(const std::optional<Validation>& counted);
 
   QPushButton* read_;

@@ -33,18 +33,21 @@ void DataView::build() {
          ++touch, ++shown) {
       const auto [count, thread] = touch->second;
       most = std::max(most, count);
-      addCell({.area = QRectF(static_cast<double>(touch->first - first), top, 1, 1),
-               .fill = byCount ? theme().ofCost(count) : theme().ofWarp(thread / kWarpSize),
-               .text = byCount ? QString::number(count) : QString()});
+      const QRectF area(static_cast<double>(touch->first - first), top, 1, 1);
+      if (byCount) {
+        addCell({.area = area, .fill = theme().ofCost(count), .text = QString::number(count)});
+      } else {
+        addCell({.area = area, .fill = theme().ofWarp(thread / kWarpSize)});
+      }
     }
   }
   const AccessSummary& access = *focus_.access;
-  setTexts(
-      qformat("Threads onto data: {}", access.buffer),
-      qformat("Each {}, by this block: {}, up to {} each{}", access.describe(), counted(touches_.size(), "element"),
-              counted(most, "time"), shown < touches_.size() ? fmt::format(". {} are shown", grouped(shown)) : ""));
-  setLegend({byCount ? costScale("times touched") : warpScale("first warp to touch it"),
-             {.label = "untouched", .swatches = {{.fill = theme().empty}}}});
+  QString summary = qformat("Each {}, by this block: {}, up to {} each", access.describe(),
+                            counted(touches_.size(), "element"), counted(most, "time"));
+  if (shown < touches_.size()) summary += qformat(". {} are shown", grouped(shown));
+  setTexts(qformat("Threads onto data: {}", access.buffer), summary);
+  const LegendEntry scale = byCount ? costScale("times touched") : warpScale("first warp to touch it");
+  setLegend({scale, {.label = "untouched", .swatches = {{.fill = theme().empty}}}});
 }
 
 void DataView::collect() {
@@ -58,36 +61,39 @@ void DataView::collect() {
       if (++requests > kMostRequests) return;
       forEachLane(kept.request.lanes, [&](unsigned lane) {
         const auto offset = static_cast<int64_t>(kept.request.addresses[lane] - base);
-        if (offset >= 0)
-          ++touches_
-                .try_emplace(offset / site.bytes,
-                             Touch{.count = 0, .firstThread = kept.request.warp * kWarpSize + lane})
-                .first->second.count;
+        if (offset < 0) return;
+        const Touch untouched{.firstThread = kept.request.warp * kWarpSize + lane};
+        ++touches_.try_emplace(offset / site.bytes, untouched).first->second.count;
       });
     }
   }
 }
 
-/// A matrix keeps its rows. Anything else is folded: shared memory so that a column is a bank.
+/// Chooses the rows and columns to draw. A matrix keeps its own rows. Any other array is folded into rows: of 32
+/// elements, or in shared memory so that a column is a bank.
 void DataView::arrange() {
   const Site& site = focus_.access->site;
-  const uint64_t matrixRow =
-      site.space == Space::Shared ? 0 : scene().result->plan.experiment.rowElements * sizeof(float) / site.bytes;
-  const unsigned folded = site.space == Space::Shared ? 128 / std::max(site.bytes, 4U) : kWarpSize;
-  rowElements_ = static_cast<int64_t>(matrixRow != 0 ? matrixRow : folded);
+  bool isMatrix = false;
+  if (site.space == Space::Shared) {
+    rowElements_ = 128 / std::max(site.bytes, 4U);
+  } else {
+    const uint64_t matrixRow = scene().result->plan.experiment.rowElements * sizeof(float) / site.bytes;
+    isMatrix = matrixRow != 0;
+    rowElements_ = static_cast<int64_t>(isMatrix ? matrixRow : kWarpSize);
+  }
   rows_.clear();
   // A block may touch patches that lie far apart. The one drawn is that of the selected request.
-  const Request* request = focus_.kept != nullptr ? &focus_.kept->request : nullptr;
-  const uint64_t base = scene().result->trace.regions[site.region].base;
-  const int64_t centre = request != nullptr
-                             ? static_cast<int64_t>((request->addresses[firstLane(request->lanes)] - base) / site.bytes)
-                             : touches_.begin()->first;
+  int64_t centre = touches_.begin()->first;
+  if (focus_.kept != nullptr) {
+    const Request& request = focus_.kept->request;
+    centre = static_cast<int64_t>((request.addresses[firstLane(request.lanes)] - baseAddressOf(site)) / site.bytes);
+  }
   int64_t left = centre % rowElements_;
   int64_t right = left;
   for (const auto& [element, touch] : touches_) {
     const int64_t apart = std::max(std::abs(element / rowElements_ - centre / rowElements_),
                                    std::abs(element % rowElements_ - centre % rowElements_));
-    if (matrixRow != 0 && apart >= kMostColumns) continue;
+    if (isMatrix && apart >= kMostColumns) continue;
     if (rows_.empty() || rows_.back() != element / rowElements_) {
       if (rows_.size() == kMostDataRows) break;
       rows_.push_back(element / rowElements_);
@@ -96,8 +102,12 @@ void DataView::arrange() {
     right = std::max(right, element % rowElements_);
   }
   if (rows_.empty()) rows_.push_back(0);
-  firstColumn_ = matrixRow != 0 ? left : 0;
-  columns_ = matrixRow != 0 ? std::min(right + 1 - left, kMostColumns) : rowElements_;
+  firstColumn_ = 0;
+  columns_ = rowElements_;
+  if (isMatrix) {
+    firstColumn_ = left;
+    columns_ = std::min(right + 1 - left, kMostColumns);
+  }
 
   const int tallest = kTallestRow * std::max(static_cast<int>(rows_.size()), 3);
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
@@ -108,10 +118,16 @@ void DataView::arrange() {
     for (size_t i = 0; i < count; ++i) ticks.push_back({static_cast<double>(i) + 0.5, qs(grouped(numberOf(i)))});
     setTicks(axis, ticks, pixels);
   };
-  label(xAxis, matrixRow != 0 ? QString("Column") : qformat("Element of {} B, in rows of {}", site.bytes, rowElements_),
-        columns_, plotArea().width() - 50, [&](size_t i) { return firstColumn_ + i; });
-  label(yAxis, matrixRow != 0 ? "Row" : "First element", rows_.size(), std::min(tallest, plotArea().height()),
-        [&](size_t i) { return matrixRow != 0 ? rows_[i] : rows_[i] * rowElements_; });
+  const int width = plotArea().width() - 50;
+  const int height = std::min(tallest, plotArea().height());
+  const auto columnNumber = [&](size_t i) { return firstColumn_ + i; };
+  if (isMatrix) {
+    label(xAxis, "Column", columns_, width, columnNumber);
+    label(yAxis, "Row", rows_.size(), height, [&](size_t i) { return rows_[i]; });
+  } else {
+    label(xAxis, qformat("Element of {} B, in rows of {}", site.bytes, rowElements_), columns_, width, columnNumber);
+    label(yAxis, "First element", rows_.size(), height, [&](size_t i) { return rows_[i] * rowElements_; });
+  }
 }
 
 std::optional<int64_t> DataView::elementAt(QPointF at) const {
@@ -131,7 +147,8 @@ QString DataView::tooltipAt(QPointF at) const {
 
 void DataView::clickAt(QPoint pixel) {
   const auto at = coordinatesAt(mainAxes(), pixel);
-  const auto touch = touches_.find(at ? elementAt(*at).value_or(-1) : -1);
+  if (!at) return;
+  const auto touch = touches_.find(elementAt(*at).value_or(-1));
   if (touch == touches_.end()) return;
   Selection selection = scene().choosing(*focus_.access);
   selection.warp = touch->second.firstThread / kWarpSize;

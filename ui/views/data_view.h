@@ -32,7 +32,7 @@ class DataView : public Figure {
   int64_t rowElements_ = 1;
   int64_t firstColumn_ = 0;
   int64_t columns_ = 1;
-  std::vector<int64_t> rows_;  ///< Those that are drawn: only touched ones.
+  std::vector<int64_t> rows_;  ///< The array's rows that are drawn: only touched ones.
 };
 
 }  // namespace warpdial::ui

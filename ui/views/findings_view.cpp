@@ -34,7 +34,8 @@ void FindingsView::follow(const QUrl& link) {
   if (link.scheme() == "fix" && fixes && number < std::ssize(*fixes)) experiment_->applyFix((*fixes)[number]);
   if (link.scheme() != "line" || !scene.result) return;
   const AccessSummary* worst = worstOnLine(scene.result->trace, number);
-  Selection selection = worst != nullptr ? scene.choosing(*worst) : scene.selection;
+  Selection selection = scene.selection;
+  if (worst != nullptr) selection = scene.choosing(*worst);
   selection.line = number;
   experiment_->results().select(selection);
 }
@@ -48,7 +49,7 @@ void FindingsView::rewrite() {
   if (result_ && !showsProblem_) write();
 }
 
-/// Links keep the colour that they were written in.
+/// A link keeps the colour that it was written in, so a new palette needs the text written again.
 void FindingsView::changeEvent(QEvent* event) {
   QTextBrowser::changeEvent(event);
   if (event->type() == QEvent::PaletteChange) rewrite();
@@ -71,8 +72,8 @@ QString FindingsView::fixesHtml() const {
   const auto& fixes = experiment_->results().fixes();
   if (result_->plan.manifest->isRecordedRun()) return {};
   if (!result_->plan.manifest->isFile()) return "<p><a href='copy:'>Edit a copy</a> to have fixes searched for it.</p>";
-  if (!fixes)
-    return experiment_->scene().stopped ? "<p>The search for fixes was cancelled.</p>" : "<p>Looking for fixes…</p>";
+  if (!fixes && experiment_->scene().stopped) return "<p>The search for fixes was cancelled.</p>";
+  if (!fixes) return "<p>Looking for fixes…</p>";
   if (fixes->empty())
     return "<p>No padding or swizzle was found that saves wavefronts and keeps the output. An array gets none if it is "
            "in a struct or a header, or if another kernel shares the code that indexes it.</p>";
@@ -95,8 +96,8 @@ void FindingsView::write() {
     QString kind;
     if (finding.severity() != Severity::Advice)
       kind = "<b style='color:" + themeOf(*this).red.name() + "'>" + qs(kSeverityNames[finding.severity()]) + "</b> ";
-    html += "<p>" + QString(links.size() > 1 ? "Lines " : "Line ") + links.join(" and ") + ": " + kind +
-            asHtml(finding.message) + "</p>";
+    const QString noun = links.size() > 1 ? "Lines " : "Line ";
+    html += "<p>" + noun + links.join(" and ") + ": " + kind + asHtml(finding.message) + "</p>";
     if (finding.kind == FindingKind::BankConflict && ++seen == conflicts) html += fixesHtml();
   }
   if (!trace.unfollowed.empty())

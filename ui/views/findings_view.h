@@ -23,14 +23,14 @@ class FindingsView : public QTextBrowser {
  private:
   void follow(const QUrl& link);
   void showScene();
-  /// In place of the findings, until the next result.
+  /// Shows a problem in place of the findings, until the next result.
   void showProblem(const std::string& problem);
   void rewrite();
   void write();
   QString fixesHtml() const;
 
   ExperimentModel* experiment_;
-  std::shared_ptr<const Result> result_;  ///< The one that is written.
+  std::shared_ptr<const Result> result_;  ///< The result whose findings are shown.
   bool showsProblem_ = false;
 };
 

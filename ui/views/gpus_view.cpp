@@ -27,7 +27,8 @@ void GpusView::build() {
     return;
   }
   const auto speedOn = [](const GpuRun& run) {
-    return run.measurement.timing ? run.measurement.timing->gbPerSecond() : 0;
+    if (!run.measurement.timing) return 0.0;
+    return run.measurement.timing->gbPerSecond();
   };
   std::ranges::stable_sort(runs, {}, speedOn);  // The graph keeps its points by ascending key.
   const std::array fills{theme().faded(theme().blue, 0.9), theme().faded(theme().purple, 0.6),
@@ -40,8 +41,11 @@ void GpusView::build() {
   for (const GpuRun& run : runs) {
     const auto& timing = run.measurement.timing;
     top -= 1;
-    ticker->addTick(top + 0.5, qformat("{:.24}{}: {}", run.id, run.calibrated ? "" : "*",
-                                       timing ? formatDuration(timing->time.microseconds) : "none"));
+    std::string name = fmt::format("{:.24}", run.id);
+    if (!run.calibrated) name += '*';
+    std::string duration = "none";
+    if (timing) duration = formatDuration(timing->time.microseconds);
+    ticker->addTick(top + 0.5, qformat("{}: {}", name, duration));
     if (!timing) {
       refused = fmt::format("{}: {:.120}", run.id, run.measurement.message);
       continue;
@@ -56,13 +60,13 @@ void GpusView::build() {
   yAxis->setTicker(ticker);
   yAxis->setRange(0, static_cast<double>(runs.size()));
   xAxis->setRange(0, 1.05 * widest);
-  xAxis->ticker()->setTickCount(plotArea().width() < 400 ? 2 : 5);
+  fitBarChartTicks();
   std::vector<LegendEntry> entries;
   entries.reserve(origins.size());
   for (const Origin origin : origins) {
-    entries.push_back(
-        {.label = origin == Origin::Estimated ? "estimated, with its error band" : qs(kOriginNames[origin]),
-         .swatches = {{.fill = fills[static_cast<size_t>(origin)]}}});
+    QString label = qs(kOriginNames[origin]);
+    if (origin == Origin::Estimated) label = "estimated, with its error band";
+    entries.push_back({.label = label, .swatches = {{.fill = fills[static_cast<size_t>(origin)]}}});
   }
   setLegend(std::move(entries));
   setTexts("Across GPUs", qs(refused));

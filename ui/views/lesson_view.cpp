@@ -28,7 +28,7 @@ LessonView::LessonView(ExperimentModel& experiment) {
   });
 }
 
-/// Links keep the colour that they were written in.
+/// A link keeps the colour that it was written in, so a new palette needs the text written again.
 void LessonView::changeEvent(QEvent* event) {
   QTextBrowser::changeEvent(event);
   if (manifest_ && (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)) write();
@@ -39,8 +39,8 @@ void LessonView::write() {
     return fmt::format("[{}]({}{})", link.text, kLessonScheme, link.target);
   };
   try {
-    const std::string text =
-        manifest_->lesson.empty() ? "This kernel has no lesson." : lessonWithFigures(*manifest_, render);
+    std::string text = "This kernel has no lesson.";
+    if (!manifest_->lesson.empty()) text = lessonWithFigures(*manifest_, render);
     document()->setMarkdown(qs(text), QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
                                           QTextDocument::MarkdownNoHTML);
     moveCursor(QTextCursor::Start);

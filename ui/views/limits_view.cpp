@@ -22,14 +22,24 @@ void LimitsView::build() {
   for (QCPGraph* line : {estimated_, measured_}) line->data()->clear();
   setTexts("What limits it", {});
   const auto& study = scene().studies.limits;
-  if (!study || !study->estimate) {
-    showInstead(study ? qformat("No estimate: {}.", study->message) : awaiting("Estimating…"));
+  if (!study) {
+    showInstead(awaiting("Estimating…"));
+    return;
+  }
+  if (!study->estimate) {
+    showInstead(qformat("No estimate: {}.", study->message));
     return;
   }
   const Estimate& estimate = *study->estimate;
   const auto measured = scene().curve.presentMeasurement().realTiming();
-  const double longest = std::max(estimate.timing.time.microseconds, measured ? measured->time.microseconds : 0);
-  const double unit = longest >= 1e3 ? 1e3 : 1;
+  double longest = estimate.timing.time.microseconds;
+  if (measured) longest = std::max(longest, measured->time.microseconds);
+  double unit = 1;  // In microseconds.
+  QString label = "Time alone (µs)";
+  if (longest >= 1e3) {
+    unit = 1e3;
+    label = "Time alone (ms)";
+  }
   const size_t rows = std::min(estimate.terms.size(), kMostTerms);
   const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   for (size_t row = 0; row < rows; ++row) {
@@ -42,8 +52,8 @@ void LimitsView::build() {
   yAxis->setTicker(ticker);
   yAxis->setRange(0, static_cast<double>(rows));
   xAxis->setRange(0, 1.05 * longest / unit);
-  xAxis->ticker()->setTickCount(plotArea().width() < 400 ? 2 : 5);
-  xAxis->setLabel(unit > 1 ? "Time alone (ms)" : "Time alone (µs)");
+  fitBarChartTicks();
+  xAxis->setLabel(label);
   std::vector<LegendEntry> entries;
   const auto mark = [&](QCPGraph* line, const Timing& timing) {
     const double x = timing.time.microseconds / unit;
@@ -59,7 +69,8 @@ void LimitsView::build() {
 
 std::string LimitsView::provenance() const {
   const auto& study = scene().studies.limits;
-  return study && study->timing ? describeOrigin(study->timing) : "";
+  if (!study || !study->timing) return {};
+  return describeOrigin(study->timing);
 }
 
 Table LimitsView::table() const {

@@ -6,8 +6,9 @@ namespace warpdial::ui {
 
 OccupancyView::OccupancyView(const Look& look) : Figure(look) {
   for (int i = 0; i < std::ssize(panels_); ++i) {
-    QCPAxisRect* axes = i == 0 ? mainAxes() : new QCPAxisRect(this);
+    QCPAxisRect* axes = mainAxes();
     if (i > 0) {
+      axes = new QCPAxisRect(this);
       styleAxes(axes);
       body()->addElement(0, i, axes);
     }
@@ -55,7 +56,7 @@ void OccupancyView::build() {
                    profile.maxThreadsPerSm / kWarpSize, counted(launch.block.count(), "thread"),
                    counted(resources.registers, "register"), formatBytes(sharedBytes)));
   setLegend({{.label = "if only this changed", .line = panels_[0].curve->pen()},
-             {.label = "present", .line = Qt::NoPen, .marker = presentMarker()}});
+             {.label = "present", .marker = presentMarker()}});
 }
 
 void OccupancyView::draw(Panel panel, const QString& label, double last, int steps, double present,

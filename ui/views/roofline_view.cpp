@@ -19,15 +19,19 @@ void RooflineView::build() {
   setTexts("Roofline", {});
   const Experiment& experiment = scene().result->plan.experiment;
   const auto& roofline = scene().studies.roofline;
-  if (experiment.flops == 0 || !roofline) {
-    showInstead(experiment.flops == 0 ? "This kernel states no floating-point work, so it has no place on a roofline."
-                                      : awaiting("Measuring…"));
+  if (experiment.flops == 0) {
+    showInstead("This kernel states no floating-point work, so it has no place on a roofline.");
+    return;
+  }
+  if (!roofline) {
+    showInstead(awaiting("Measuring…"));
     return;
   }
   const auto& memory = roofline->memory.timing;
   const auto& arithmetic = roofline->arithmetic.timing;
   if (!memory || !arithmetic) {
-    showInstead(qformat("No ceilings: {}.", (memory ? roofline->arithmetic : roofline->memory).message));
+    const auto& failed = memory ? roofline->arithmetic : roofline->memory;
+    showInstead(qformat("No ceilings: {}.", failed.message));
     return;
   }
   const double bandwidth = memory->gbPerSecond();
@@ -53,15 +57,16 @@ void RooflineView::build() {
   setLegend({{.label = qformat("{} and {} (FP32), {}", formatBandwidth(bandwidth), formatQuantity(peak, "GFLOP/s"),
                                kOriginNames[memory->origin]),
               .line = roof_->pen()},
-             {.label = "present", .line = Qt::NoPen, .marker = presentMarker()}});
+             {.label = "present", .marker = presentMarker()}});
 }
 
 Table RooflineView::table() const {
   Table rows{{"point", "flop_per_byte", "gflop_per_s", "origin"}};
   const auto add = [&](const QCPGraph& graph, const char* name, const std::optional<Timing>& timing) {
+    std::string origin;
+    if (timing) origin = kOriginNames[timing->origin];
     for (const QCPGraphData& point : *graph.data())
-      rows.push_back(
-          rowOf(name, std::pow(10, point.key), std::pow(10, point.value), timing ? kOriginNames[timing->origin] : ""));
+      rows.push_back(rowOf(name, std::pow(10, point.key), std::pow(10, point.value), origin));
   };
   if (const auto& roofline = scene().studies.roofline) add(*roof_, "roof", roofline->memory.timing);
   add(*present_, "kernel", scene().curve.presentMeasurement().timing);

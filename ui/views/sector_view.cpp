@@ -16,7 +16,8 @@ QString nameLanes(LaneMask lanes) {
   const unsigned first = firstLane(lanes);
   const unsigned count = std::popcount(lanes);
   if (count == 1) return QString::number(first);
-  return lanes == firstLanes(count) << first ? qformat("{}–{}", first, first + count - 1) : qformat("{}+", first);
+  if (lanes == firstLanes(count) << first) return qformat("{}–{}", first, first + count - 1);
+  return qformat("{}+", first);
 }
 
 }  // namespace
@@ -34,12 +35,12 @@ void SectorView::build() {
     return;
   }
   const SectorUse use = analyseSectors(focus_.kept->request, focus_.access->site.bytes);
-  setTexts(
-      qformat("Global memory: {:.0f}% of the bytes used", 100.0 * use.usedBytes / (use.sectors * kSectorBytes)),
-      qformat(
-          "{}\n{} in {}, ideal {}: {} B used, {} B wasted{}", focus_.describe(), counted(use.sectors, "sector"),
-          counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes(),
-          focus_.kept->cost.actual > use.sectors ? fmt::format("; {} with repeats", focus_.kept->cost.actual) : ""));
+  QString summary =
+      qformat("{}\n{} in {}, ideal {}: {} B used, {} B wasted", focus_.describe(), counted(use.sectors, "sector"),
+              counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes());
+  if (focus_.kept->cost.actual > use.sectors) summary += qformat("; {} with repeats", focus_.kept->cost.actual);
+  setTexts(qformat("Global memory: {:.0f}% of the bytes used", 100.0 * use.usedBytes / (use.sectors * kSectorBytes)),
+           summary);
   arrangeRows();
   labelRows();
   const LaneMask lit = scene().litLanes(focus_.warp);
@@ -60,8 +61,13 @@ void SectorView::arrangeRows() {
   rows_.clear();
   for (const uint64_t sector : sectors) {
     const uint64_t address = sector * kSectorBytes;
-    const bool newLine = !rows_.empty() && rows_.back().address / kLineBytes != address / kLineBytes;
-    rows_.push_back({.address = address, .top = rows_.empty() ? 0 : rows_.back().top + 1 + (newLine ? kLineGap : 0)});
+    double top = 0;
+    if (!rows_.empty()) {
+      top = rows_.back().top + 1;
+      const bool startsNewLine = rows_.back().address / kLineBytes != address / kLineBytes;
+      if (startsNewLine) top += kLineGap;
+    }
+    rows_.push_back({.address = address, .top = top});
   }
 }
 
@@ -72,11 +78,11 @@ void SectorView::labelRows() {
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
   setCellAxis(xAxis, "Byte in the 32-byte sector", kSectorBytes, plotArea().width() - 90);
 
-  const int region = focus_.access->site.region;
-  const uint64_t base = region == kNoRegion ? 0 : scene().result->trace.regions[region].base;
+  const uint64_t base = baseAddressOf(focus_.access->site);
   const auto number = [&](uint64_t address, unsigned unit) {
     const auto index = static_cast<int64_t>(address / unit - base / unit);
-    return index < 0 ? QString::number(index) : qs(grouped(index));
+    if (index < 0) return QString::number(index);
+    return qs(grouped(index));
   };
   std::vector<Tick> sectors;
   std::vector<Tick> lines;
@@ -88,13 +94,15 @@ void SectorView::labelRows() {
       lines.push_back({.position = rows_[i].top + 0.5, .label = number(rows_[i].address, kLineBytes)});
     }
   }
-  for (QCPAxis* axis : {yAxis, yAxis2}) {
+  const auto setUpAxis = [&](QCPAxis* axis, const QString& label, const std::vector<Tick>& ticks) {
     axis->setVisible(true);
-    axis->setLabel(axis == yAxis ? "Sector" : "128-byte line");
+    axis->setLabel(label);
     axis->setRange(0, extent);
     axis->setRangeReversed(true);
-    setTicks(axis, axis == yAxis ? sectors : lines, height);
-  }
+    setTicks(axis, ticks, height);
+  };
+  setUpAxis(yAxis, "Sector", sectors);
+  setUpAxis(yAxis2, "128-byte line", lines);
 }
 
 void SectorView::drawRow(const Row& row, LaneMask lit) {
@@ -132,16 +140,19 @@ QString SectorView::tooltipAt(QPointF at) const {
   std::string users;
   unsigned count = 0;
   forEachLane(lanesAt(*address), [&](unsigned lane) {
-    users += fmt::format("{}lane {}, thread {}", count++ % 4 == 0 ? "\n" : ";  ", lane,
-                         scene().threadName(focus_.warp, lane));
+    users += count % 4 == 0 ? "\n" : ";  ";
+    users += fmt::format("lane {}, thread {}", lane, scene().threadName(focus_.warp, lane));
+    ++count;
   });
-  return qformat("The {} is {}", scene().result->trace.describeAddress(focus_.access->site, *address),
-                 users.empty() ? "moved with its sector, but no lane of this request uses it." : "used by" + users);
+  const std::string place = scene().result->trace.describeAddress(focus_.access->site, *address);
+  if (users.empty()) return qformat("The {} is moved with its sector, but no lane of this request uses it.", place);
+  return qformat("The {} is used by{}", place, users);
 }
 
 void SectorView::clickAt(QPoint pixel) {
   const auto at = coordinatesAt(mainAxes(), pixel);
-  const auto address = at ? addressAt(*at) : std::nullopt;
+  if (!at) return;
+  const auto address = addressAt(*at);
   if (!address) return;
   Selection selection = scene().pinnedTo(focus_);
   if (const LaneMask lanes = lanesAt(*address); lanes != 0) selection.lane = firstLane(lanes);
@@ -152,7 +163,7 @@ Table SectorView::table() const {
   Table rows{{"line", "buffer", "warp", "sector", "byte", "used", "lanes"}};
   if (focus_.kept == nullptr) return rows;
   const Site& site = focus_.access->site;
-  const uint64_t base = site.region == kNoRegion ? 0 : scene().result->trace.regions[site.region].base;
+  const uint64_t base = baseAddressOf(site);
   for (const Row& row : rows_) {
     for (unsigned byte = 0; byte < kSectorBytes; ++byte) {
       std::vector<std::string> lanes;

@@ -17,14 +17,20 @@ void SmView::build() {
             .blocksPerSm = static_cast<uint64_t>(plan.occupancy.blocksPerSm)};
   const uint64_t count = waves_.count();
   rows_.clear();
-  for (uint64_t row = 0; row < std::min(count, kMostSmRows); ++row)
-    rows_.push_back(count > kMostSmRows && row >= kMostSmRows - 2 ? count - kMostSmRows + row : row);
+  for (uint64_t row = 0; row < std::min(count, kMostSmRows); ++row) {
+    // Where not all waves fit, the last two rows show the last two waves.
+    uint64_t wave = row;
+    if (count > kMostSmRows && row >= kMostSmRows - 2) wave += count - kMostSmRows;
+    rows_.push_back(wave);
+  }
 
   std::vector<Tick> ticks;
   for (size_t row = 0; row < rows_.size(); ++row) {
     const auto top = static_cast<double>(row);
     const bool skips = row > 0 && rows_[row] != rows_[row - 1] + 1;
-    ticks.push_back({.position = top + 0.5, .label = qformat("{}{}", skips ? "… " : "", grouped(rows_[row] + 1))});
+    QString label = qs(grouped(rows_[row] + 1));
+    if (skips) label.prepend("… ");
+    ticks.push_back({.position = top + 0.5, .label = label});
     const bool isTail = waves_.blocksIn(rows_[row]) < waves_.capacity();
     for (uint64_t sm = 0; sm < waves_.sms; ++sm) {
       const double full =

@@ -17,6 +17,12 @@ QToolButton* makeButton(const char* name, const QString& text, const QString& he
   return button;
 }
 
+/// The program of the opened file, or of the document's request where the file did not open.
+const Program& programOf(const Opened& opened, const SourceDocument& document) {
+  if (opened.manifest) return opened.manifest->program;
+  return document.request().value().program;
+}
+
 }  // namespace
 
 SourcePane::SourcePane(ExperimentModel& experiment)
@@ -81,7 +87,8 @@ SourcePane::SourcePane(ExperimentModel& experiment)
   connect(copy_, &QToolButton::clicked, this, &SourcePane::copyWanted);
   connect(ptxButton_, &QToolButton::toggled, this, [this, panes](bool shown) {
     ptx_->setVisible(shown);
-    panes->setOrientation(width() < 100 * fontMetrics().averageCharWidth() ? Qt::Vertical : Qt::Horizontal);
+    const bool isNarrow = width() < 100 * fontMetrics().averageCharWidth();
+    panes->setOrientation(isNarrow ? Qt::Vertical : Qt::Horizontal);
     panes->setSizes({1000, 1000});
     showPtx(source_->selectedLine());
   });
@@ -124,7 +131,11 @@ void SourcePane::swapDocuments() {
 void SourcePane::showTitle() {
   const SourceDocument& document = experiment_->document();
   const bool isOwn = document.isActive();
-  title_->setText(qs(isOwn ? document.title() : experiment_->manifest().program.fileName));
+  if (isOwn) {
+    title_->setText(qs(document.title()));
+  } else {
+    title_->setText(qs(experiment_->manifest().program.fileName));
+  }
   kernels_->setVisible(isOwn && kernels_->count() > 1);
   copy_->setVisible(!isOwn);
   source_->setReadOnly(!isOwn);
@@ -133,8 +144,7 @@ void SourcePane::showTitle() {
 
 void SourcePane::showKernels() {
   const Opened& opened = experiment_->openedFile();
-  const Program& program =
-      opened.manifest ? opened.manifest->program : experiment_->document().request().value().program;
+  const Program& program = programOf(opened, experiment_->document());
   kernels_->clear();
   for (const std::string& kernel : opened.kernels) kernels_->addItem(qs(kernel));
   // The chosen one may have template arguments, which the list lacks.
@@ -164,7 +174,8 @@ void SourcePane::showPtx(int line) {
       if (text.empty() || text.starts_with(".loc") || text.starts_with("//") || text.starts_with(".file")) continue;
       if (text.starts_with(".section")) break;
       listedLines_[number] = static_cast<int>(listedLines_.size()) + 1;
-      listing.append(text.ends_with(';') ? " " : "").append(qs(text).simplified().toStdString()).append("\n");
+      if (text.ends_with(';')) listing += ' ';
+      listing.append(qs(text).simplified().toStdString()).append("\n");
     }
     ptx_->load(listing);
   }

@@ -1,4 +1,4 @@
-// The source with its PTX beside it, under a bar that says whose file it is and how that stands.
+// The source with its PTX beside it, under a bar that names the file and shows its state.
 #pragma once
 
 #include <QWidget>
@@ -32,7 +32,7 @@ class SourcePane : public QWidget {
   void showPtx(int line);
 
   ExperimentModel* experiment_;
-  /// The editor shows the file or a catalogue kernel. The other waits here, with what can be undone in it.
+  /// The editor shows the file or a catalogue kernel. The other one is kept here, with its undo history.
   QsciDocument hidden_;
   bool followsDocument_ = false;  ///< The editor is being changed by the document, not by the user.
 

@@ -49,11 +49,14 @@ void SourceView::present(const Scene& scene) {
     showBadges();
   }
   const Focus focus = scene.focus();
-  int line = focus.access != nullptr ? focus.access->site.line : 0;
+  int line = 0;
+  if (focus.access != nullptr) line = focus.access->site.line;
   if (scene.selection.step && !scene.steps().empty()) line = scene.steps()[scene.stepIndex()].line;
   if (scene.selection.line) line = *scene.selection.line;
   if (!current_) line = 0;
-  highlight(line > 0 ? std::vector{line} : std::vector<int>());
+  std::vector<int> highlighted;
+  if (line > 0) highlighted.push_back(line);
+  highlight(highlighted);
   // The text must not move under someone who is typing.
   if (line != std::exchange(selectedLine_, line) && line > 0 && (isReadOnly() || !hasFocus())) bringIntoSight(line);
 }
@@ -67,12 +70,15 @@ QString SourceView::badge(int line) const {
   if (const auto error = std::ranges::find_if(trace.findings, errs); error != trace.findings.end())
     return error->kind == FindingKind::Race ? "race" : "error";
   const AccessSummary* worst = worstOnLine(trace, line);
-  if (worst == nullptr) return trace.mergedLines.contains(line) ? "merged" : "";
+  if (worst == nullptr && trace.mergedLines.contains(line)) return "merged";
+  if (worst == nullptr) return "";
   if (worst->total.ideal == 0) return "tex";
   const bool merged = std::ranges::any_of(trace.accesses, [&](const AccessSummary& access) {
     return access.site.line == line && access.site.writtenBytes != 0;
   });
-  return qformat("{:.2g}×{}", worst->total.ratio(), merged ? " m" : "");
+  QString text = qformat("{:.2g}×", worst->total.ratio());
+  if (merged) text += " m";
+  return text;
 }
 
 void SourceView::showBadges() {
@@ -84,12 +90,15 @@ void SourceView::showBadges() {
   for (const Finding& finding : trace.findings) marked.insert({finding.line, finding.otherLine});
   marked.erase(0);
   for (const int line : marked) {
-    const QString text = badge(line);
-    QColor fill = text == "race" || text == "error" ? themeOf(*this).red : themeOf(*this).rule;
-    // A style is made for each colour, and there are few to be had.
+    QString text = badge(line);
+    if (text.isEmpty()) continue;
+    QColor fill = themeOf(*this).rule;
+    if (text == "race" || text == "error") fill = themeOf(*this).red;
+    // Each colour takes one of Scintilla's few styles, so the ratio is rounded to a quarter of a doubling.
     if (text.contains("×"))
       fill = themeOf(*this).ofCost(std::exp2(std::round(4 * std::log2(worstOnLine(trace, line)->total.ratio())) / 4));
-    if (!text.isEmpty()) setMarginText(line - 1, (text.size() < 6 ? " " : "") + text, styleOf(fill, textOn(fill)));
+    if (text.size() < 6) text.prepend(' ');
+    setMarginText(line - 1, text, styleOf(fill, textOn(fill)));
   }
 }
 
@@ -162,7 +171,8 @@ void SourceView::resizeEvent(QResizeEvent* event) {
 
 void SourceView::mousePressEvent(QMouseEvent* event) {
   CodeView::mousePressEvent(event);
-  const AccessSummary* worst = current_ ? worstOnLine(scene_.result->trace, lineAtHeight(event->pos().y())) : nullptr;
+  if (!current_) return;
+  const AccessSummary* worst = worstOnLine(scene_.result->trace, lineAtHeight(event->pos().y()));
   if (worst == nullptr) return;
   selectedLine_ = worst->site.line;
   Q_EMIT selected(scene_.choosing(*worst));

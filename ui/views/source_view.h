@@ -19,7 +19,7 @@ class SourceView : public CodeView {
   /// The costs are shown only while the text is the one that was traced.
   void present(const Scene& scene);
   void showErrors(const std::vector<Diagnostic>& errors);
-  /// As one step that can be undone. It touches only what differs.
+  /// Replaces the text, as one step that can be undone. It touches only the part that differs.
   void change(const std::string& code);
 
   /// "32×" for a line whose costliest access takes 32 times the ideal; empty for a line with none.

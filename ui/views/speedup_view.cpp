@@ -22,7 +22,11 @@ void SpeedupView::build() {
   setTexts("CPU against GPU", {});
   const auto& study = scene().studies.speedup;
   if (!study || study->points.empty()) {
-    showInstead(study && study->finished ? qformat("Nothing to compare: {}.", study->problem) : awaiting("Measuring…"));
+    if (study && study->finished) {
+      showInstead(qformat("Nothing to compare: {}.", study->problem));
+    } else {
+      showInstead(awaiting("Measuring…"));
+    }
     return;
   }
   const Knob& knob = *scene().result->plan.manifest->sizeKnob();
@@ -66,8 +70,9 @@ Table SpeedupView::table() const {
   const auto& study = scene().studies.speedup;
   if (!study) return rows;
   for (const Speedup::Point& point : study->points) {
-    rows.push_back(rowOf(point.size, point.cpuMicroseconds, point.gpu.time.microseconds,
-                         point.transferMicroseconds ? rowOf(*point.transferMicroseconds)[0] : "",
+    std::string transfer;
+    if (point.transferMicroseconds) transfer = rowOf(*point.transferMicroseconds)[0];
+    rows.push_back(rowOf(point.size, point.cpuMicroseconds, point.gpu.time.microseconds, transfer,
                          kOriginNames[point.gpu.origin], point.gpu.device));
   }
   return rows;

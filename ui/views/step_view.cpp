@@ -3,6 +3,11 @@
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
+namespace {
+
+enum class LaneActivity : uint8_t { Inactive, Active, AccessesMemory };
+
+}  // namespace
 
 void StepView::build() {
   warp_ = scene().focus().warp;
@@ -18,10 +23,9 @@ void StepView::build() {
   setTexts(qformat("Warp {}: {:.0f}% of its lanes at work", warp_,
                    100.0 * static_cast<double>(active) / static_cast<double>(steps.size() * kWarpSize)),
            qs(describe(index)));
-  setCellAxis(xAxis,
-              steps.size() < kMaxKeptSteps ? QString("PTX instruction")
-                                           : qformat("PTX instruction (the first {})", grouped(steps.size())),
-              steps.size(), plotArea().width() - 60);
+  QString label = "PTX instruction";
+  if (steps.size() >= kMaxKeptSteps) label += qformat(" (the first {})", grouped(steps.size()));
+  setCellAxis(xAxis, label, steps.size(), plotArea().width() - 60);
   setCellAxis(yAxis, "Lane", kWarpSize, plotArea().height());
   drawActivity(steps);
   addCell({.area = QRectF(static_cast<double>(index), 0, 1, kWarpSize), .fill = {}, .outline = theme().selected});
@@ -41,13 +45,17 @@ void StepView::drawActivity(const std::vector<WarpStep>& steps) {
       const auto merged = std::span(steps).subspan(at, std::min(stride, steps.size() - at));
       const bool touches =
           std::ranges::any_of(merged, [&](const WarpStep& step) { return step.access && hasLane(step.lanes, lane); });
-      return touches ? 2 : int{hasLane(steps[at].lanes, lane)};
+      if (touches) return LaneActivity::AccessesMemory;
+      if (hasLane(steps[at].lanes, lane)) return LaneActivity::Active;
+      return LaneActivity::Inactive;
     };
     for (size_t start = 0, end = 0; start < steps.size(); start = end) {
       while (end < steps.size() && stateAt(end) == stateAt(start)) end = std::min(end + stride, steps.size());
-      if (stateAt(start) == 0) continue;
-      addCell({.area = QRectF(static_cast<double>(start), lane, static_cast<double>(end - start), 1),
-               .fill = stateAt(start) == 2 ? theme().blue : theme().ofWarp(0)});
+      const LaneActivity state = stateAt(start);
+      if (state == LaneActivity::Inactive) continue;
+      QColor fill = theme().ofWarp(0);
+      if (state == LaneActivity::AccessesMemory) fill = theme().blue;
+      addCell({.area = QRectF(static_cast<double>(start), lane, static_cast<double>(end - start), 1), .fill = fill});
     }
   }
 }
@@ -58,8 +66,9 @@ void StepView::listAddresses(const WarpStep& step) {
   if (const auto& access = step.access) {
     const int region = access->site.region;
     const TraceReport& trace = scene().result->trace;
-    const uint64_t base = region == kNoRegion ? 0 : trace.regions[region].base;
-    label = region == kNoRegion ? QString("Address") : qformat("Byte of {}", trace.regions[region].name);
+    const uint64_t base = baseAddressOf(access->site);
+    label = "Address";
+    if (region != kNoRegion) label = qformat("Byte of {}", trace.regions[region].name);
     forEachLane(step.lanes, [&](unsigned lane) {
       ticks.push_back(
           {.position = lane + 0.5, .label = QString::number(static_cast<qlonglong>(access->addresses[lane] - base))});

@@ -19,12 +19,13 @@ void SweepView::build() {
   for (const Curve& curve : grid->curves) {
     for (const Curve::Point& point : curve.points) {
       const auto& timing = point.measurement.timing;
-      done += point.measurement.status == Status::Pending ? 0 : 1;
+      if (point.measurement.status != Status::Pending) ++done;
       if (timing && !point.measurement.difference && (!best_ || speedOf(manifest, *timing) > speedOf(manifest, *best_)))
         best_ = timing;
     }
   }
-  const double top = best_ ? speedOf(manifest, *best_) : 1;
+  double top = 1;
+  if (best_) top = speedOf(manifest, *best_);
   bool differs = false;
   const Curve& first = grid->curves.front();
   for (size_t row = 0; row < grid->curves.size(); ++row) {
@@ -36,9 +37,9 @@ void SweepView::build() {
         differs = true;
       } else if (measurement.timing) {
         const double speed = speedOf(manifest, *measurement.timing);
-        cell = {.area = cell.area,
-                .fill = theme().ofSpeed(speed / top),
-                .text = (measurement.estimate ? "≈" : "") + qs(formatQuantity(speed, "")).trimmed()};
+        cell.fill = theme().ofSpeed(speed / top);
+        cell.text = qs(formatQuantity(speed, "")).trimmed();
+        if (measurement.estimate) cell.text.prepend("≈");
       } else if (measurement.status != Status::Pending) {
         cell.mark = Cell::Mark::Slash;
       }
@@ -53,20 +54,18 @@ void SweepView::build() {
 
   const size_t total = grid->curves.size() * first.points.size();
   const std::string unit = speedUnit(manifest);
-  setTexts(qformat("{} over {} and {}", unit, first.axis.knob.id, grid->rows.axis.knob.id),
-           qformat("{} of {}{}{}", done, counted(total, "point"),
-                   done < total && !scene().stopped && medium() == Medium::Screen ? " (Esc stops)" : "",
-                   best_ ? fmt::format("; the best is {}, {}", formatQuantity(top, unit), kOriginNames[best_->origin])
-                         : ""));
+  QString summary = qformat("{} of {}", done, counted(total, "point"));
+  if (done < total && !scene().stopped && medium() == Medium::Screen) summary += " (Esc stops)";
+  if (best_) summary += qformat("; the best is {}, {}", formatQuantity(top, unit), kOriginNames[best_->origin]);
+  setTexts(qformat("{} over {} and {}", unit, first.axis.knob.id, grid->rows.axis.knob.id), summary);
   LegendEntry scale{.label = "% of the best"};
   for (const int percent : {0, 20, 40, 60, 80, 100})
     scale.swatches.push_back({.fill = theme().ofSpeed(percent / 100.0), .text = QString::number(percent)});
-  std::vector<LegendEntry> entries{scale,
-                                   {.label = "refused, wrong or not recorded",
-                                    .swatches = {{.fill = theme().empty, .text = {}, .mark = Cell::Mark::Slash}}}};
+  std::vector<LegendEntry> entries{
+      scale,
+      {.label = "refused, wrong or not recorded", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Slash}}}};
   if (differs)
-    entries.push_back(
-        {.label = "another output", .swatches = {{.fill = theme().empty, .text = {}, .mark = Cell::Mark::Cross}}});
+    entries.push_back({.label = "another output", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Cross}}});
   setLegend(std::move(entries));
 }
 
@@ -76,13 +75,15 @@ std::string SweepView::provenance() const {
   if (const auto& grid = scene().studies.sweep) {
     for (const Curve& curve : grid->curves) {
       for (const Curve::Point& point : curve.points) {
-        estimates += point.measurement.estimate ? 1 : 0;
+        if (point.measurement.estimate) ++estimates;
         if (!real) real = point.measurement.realTiming();
       }
     }
   }
-  return describeOrigin(real ? real : best_) +
-         (real && estimates > 0 ? fmt::format("; {} estimated", counted(estimates, "point")) : "");
+  if (!real) return describeOrigin(best_);
+  std::string text = describeOrigin(real);
+  if (estimates > 0) text += fmt::format("; {} estimated", counted(estimates, "point"));
+  return text;
 }
 
 void SweepView::labelAxis(QCPAxis* axis, const Curve& curve, int pixels) {
@@ -102,10 +103,9 @@ QString SweepView::tooltipAt(QPointF at) const {
   const Knob& across = grid->curves.at(row).axis.knob;
   const Knob& down = grid->rows.axis.knob;
   const auto& [value, measurement] = grid->curves[row].points.at(static_cast<size_t>(at.x()));
-  const std::string speed =
-      measurement.timing ? fmt::format("{} {}", describeSpeed(*scene().result->plan.manifest, *measurement.timing),
-                                       kOriginNames[measurement.timing->origin])
-                         : "";
+  std::string speed;
+  if (const auto& timing = measurement.timing)
+    speed = fmt::format("{} {}", describeSpeed(*scene().result->plan.manifest, *timing), kOriginNames[timing->origin]);
   return qformat("{} = {}, {} = {}: {} {}", across.id, across.format(value), down.id,
                  down.format(grid->rows.points[row].value), speed, noticeOf(measurement));
 }

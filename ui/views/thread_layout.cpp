@@ -14,9 +14,11 @@ constexpr int kTallestThreadRow = 34;
 ThreadLayout::ThreadLayout(const Launch& launch, QSize pixels) {
   const Dim3 block = launch.block;
   const unsigned lanes = launch.warpsPerBlock() * kWarpSize;
-  dimensions_ = block.z > 1 ? 3 : (block.y > 1 ? 2 : 1);
+  if (block.y > 1) dimensions_ = 2;
+  if (block.z > 1) dimensions_ = 3;
   columns_ = dimensions_ == 1 ? kWarpSize : block.x;
-  rows_ = dimensions_ == 3 ? block.y : static_cast<unsigned>(divideUp(lanes, columns_));
+  rows_ = static_cast<unsigned>(divideUp(lanes, columns_));
+  if (dimensions_ == 3) rows_ = block.y;
   slices_ = static_cast<unsigned>(divideUp(lanes, uint64_t{columns_} * rows_));
   if (dimensions_ < 3) return;
 

@@ -11,17 +11,14 @@ constexpr Names<Span::Kind, 4> kLabels{{"kernel", "copy to the device", "copy to
 constexpr int kTallestStreamRow = 56;
 
 QColor colourOf(Span::Kind kind, const Theme& theme) {
-  return std::array{theme.blue, theme.orange, theme.isDark ? theme.ofWarp(5) : theme.ofWarp(1),
-                    theme.rule}[static_cast<size_t>(kind)];
+  const QColor toHost = theme.ofWarp(theme.isDark ? 5 : 1);
+  return std::array{theme.blue, theme.orange, toHost, theme.rule}[static_cast<size_t>(kind)];
 }
 
-/// A single launch has no timeline of its own.
+/// A single launch has no timeline of its own, so it is given one span, for its kernel.
 std::vector<Span> spansOf(const Timing& timing) {
-  return timing.timeline.empty() ? std::vector<Span>{{.kind = Span::Kind::Kernel,
-                                                      .stream = 0,
-                                                      .startMicroseconds = 0,
-                                                      .endMicroseconds = timing.time.microseconds}}
-                                 : timing.timeline;
+  if (!timing.timeline.empty()) return timing.timeline;
+  return {Span{.kind = Span::Kind::Kernel, .endMicroseconds = timing.time.microseconds}};
 }
 
 }  // namespace
@@ -30,8 +27,11 @@ void TimelineView::build() {
   const Measurement& measurement = scene().curve.presentMeasurement();
   setTexts("Timeline", {});
   if (!measurement.timing) {
-    showInstead(measurement.status == Status::Pending ? awaiting("Measuring…")
-                                                      : qformat("No timeline: {}.", measurement.message));
+    if (measurement.status == Status::Pending) {
+      showInstead(awaiting("Measuring…"));
+    } else {
+      showInstead(qformat("No timeline: {}.", measurement.message));
+    }
     return;
   }
   const std::vector<Span> spans = spansOf(*measurement.timing);

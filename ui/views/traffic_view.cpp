@@ -15,10 +15,25 @@ struct Traffic {
   uint64_t loaded = 0;
   uint64_t stored = 0;
 
+  void add(Operation operation, uint64_t bytes) {
+    if (operation == Operation::Load) {
+      loaded += bytes;
+    } else {
+      stored += bytes;
+    }
+  }
   bool any() const { return loaded + stored > 0; }
 };
 
-/// Loaded is to the device.
+/// The bytes that the memory system moves to serve an access.
+uint64_t bytesMovedFor(const AccessSummary& access) {
+  // An image's layout is not published, so what its lanes ask for is all that is known.
+  if (access.site.space == Space::Image) return access.laneBytes;
+  if (access.site.space == Space::Constant) return access.total.actual * uint64_t{access.site.bytes};
+  return access.total.actual * uint64_t{kSectorBytes};
+}
+
+/// The copies between host and device. Those to the device count as loaded, and those from it as stored.
 Traffic copiedOverBus(const Experiment& experiment) {
   Traffic copied;
   for (const Step& step : experiment.steps) {
@@ -53,12 +68,8 @@ void TrafficView::build() {
   for (const AccessSummary& access : trace.accesses) {
     const Site& site = access.site;
     const Space space = site.space == Space::Image ? Space::Texture : site.space;
-    const bool loads = site.operation == Operation::Load;
-    (loads ? asked[space].loaded : asked[space].stored) += access.laneBytes;
-    // An image's layout is not published, so what its lanes ask for is all that is known.
-    const uint64_t unit = site.space == Space::Constant ? site.bytes : kSectorBytes;
-    (loads ? moved[space].loaded : moved[space].stored) +=
-        site.space == Space::Image ? access.laneBytes : access.total.actual * unit;
+    asked[space].add(site.operation, access.laneBytes);
+    moved[space].add(site.operation, bytesMovedFor(access));
   }
   const auto connect = [&](const std::string& path, double x, double top, const Traffic& traffic,
                            std::string_view bound, uint64_t tracedBlocks) {
@@ -97,9 +108,9 @@ void TrafficView::build() {
     ++column;
   }
   box(1, 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
-  const Footprint least = plan.experiment.warmCache && plan.experiment.bufferBytes() <= plan.profile.l2Bytes
-                              ? Footprint()
-                              : footprintOf(trace, scene().launch());
+  const bool staysInL2 = plan.experiment.warmCache && plan.experiment.bufferBytes() <= plan.profile.l2Bytes;
+  Footprint least{};
+  if (!staysInL2) least = footprintOf(trace, scene().launch());
   connect("L2 to DRAM", 3.1, 2 * kRow + kBox, {.loaded = least.loadedBytes, .stored = least.storedBytes},
           trace.truncated ? "≥" : "≈", scene().launch().grid.count());
   box(2.6, 2.4, 3, qformat("DRAM: {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
@@ -109,14 +120,13 @@ void TrafficView::build() {
   QStringList copies;
   if (copied.loaded > 0) copies << qformat("→ {} in all", formatBytes(copied.loaded));
   if (copied.stored > 0) copies << qformat("← {} in all", formatBytes(copied.stored));
+  if (!copied.any()) copies << "no copy timed";
   box(0, 1, 3, "Host", copied.any());
-  addArrow(QLineF(1.02, 3 * kRow + kBox / 2, 2.58, 3 * kRow + kBox / 2),
-           copied.any() ? copies : QStringList("no copy timed"), copied.stored > 0, copied.loaded > 0);
-  const std::string spills = resources.spillBytes > 0 ? fmt::format("\nptxas spills {} a thread, unseen by the trace",
-                                                                    formatBytes(resources.spillBytes))
-                                                      : "";
-  setTexts("Memory traffic of one block",
-           qformat("Bytes asked for; ≤ if nothing hits in the L1, ≈ if the L2 fetches each only once{}", spills));
+  addArrow(QLineF(1.02, 3 * kRow + kBox / 2, 2.58, 3 * kRow + kBox / 2), copies, copied.stored > 0, copied.loaded > 0);
+  QString summary = "Bytes asked for; ≤ if nothing hits in the L1, ≈ if the L2 fetches each only once";
+  if (resources.spillBytes > 0)
+    summary += qformat("\nptxas spills {} a thread, unseen by the trace", formatBytes(resources.spillBytes));
+  setTexts("Memory traffic of one block", summary);
   setLegend({{.label = "in use", .swatches = {{.fill = inUseFill}}},
              {.label = "↑ loads   ↓ stores and atomics", .swatches = {{.fill = {}}}}});
 }
@@ -125,13 +135,22 @@ void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool 
   auto* line = new QCPItemLine(this);
   line->start->setCoords(path.p1());
   line->end->setCoords(path.p2());
-  line->setPen(up || down ? QPen(theme().blue, 1.5) : QPen(theme().rule, 1, Qt::DotLine));
+  if (up || down) {
+    line->setPen(QPen(theme().blue, 1.5));
+  } else {
+    line->setPen(QPen(theme().rule, 1, Qt::DotLine));
+  }
   if (up) line->setTail(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
   if (down) line->setHead(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
   auto* text = new QCPItemText(this);
-  const bool level = path.dy() == 0;
-  text->position->setCoords(path.center() + (level ? QPointF(0, -0.1) : QPointF(0.05, 0)));
-  text->setPositionAlignment(level ? Qt::AlignHCenter | Qt::AlignBottom : Qt::AlignLeft | Qt::AlignVCenter);
+  const bool isHorizontal = path.dy() == 0;
+  if (isHorizontal) {
+    text->position->setCoords(path.center() + QPointF(0, -0.1));
+    text->setPositionAlignment(Qt::AlignHCenter | Qt::AlignBottom);
+  } else {
+    text->position->setCoords(path.center() + QPointF(0.05, 0));
+    text->setPositionAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  }
   text->setTextAlignment(Qt::AlignLeft);
   text->setClipToAxisRect(false);
   text->setFont(plotFont(plotArea().width() > 380 ? 11 : 9));
@@ -141,8 +160,10 @@ void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool 
 
 std::string TrafficView::provenance() const {
   const Result& result = *scene().result;
-  return fmt::format("Traced for {}: the mean of {}{}", result.plan.profile.name,
-                     counted(result.trace.tracedBlocks, "block"), result.trace.truncated ? ", cut short" : "");
+  std::string text = fmt::format("Traced for {}: the mean of {}", result.plan.profile.name,
+                                 counted(result.trace.tracedBlocks, "block"));
+  if (result.trace.truncated) text += ", cut short";
+  return text;
 }
 
 Table TrafficView::table() const { return rows_; }

@@ -15,7 +15,7 @@ class TrafficView : public Figure {
   std::string provenance() const override;
 
  private:
-  /// `up` is toward the start of the path. With no traffic it is a faint line.
+  /// `up` puts an arrowhead at the start of the path, and `down` at its end. With neither, the line is faint.
   void addArrow(QLineF path, const QStringList& lines, bool up, bool down);
 
   Table rows_;

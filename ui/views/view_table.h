@@ -19,9 +19,9 @@ class View {
   size_t index() const { return index_; }
   std::string_view name() const;
   std::string_view title() const;
-  /// Otherwise it is drawn with no timing, and so with no GPU.
+  /// Whether the view shows timings. The others are drawn with no timing, and so with no GPU.
   bool isTimed() const;
-  /// Otherwise it has something to show even of a kernel that the tracer cannot follow.
+  /// Whether the view is drawn from the trace. The others can show even a kernel that the tracer cannot follow.
   bool needsTrace() const;
   /// What must be measured for it, beyond the curve.
   std::optional<Study> study() const;

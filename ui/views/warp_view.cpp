@@ -35,32 +35,50 @@ void WarpView::build() {
   }
   setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
 
-  setLegend(
-      {warpScale("warp"),
-       {.label = "inactive",
-        .swatches = {{.fill = theme().faded(theme().ofWarp(0), kInactive), .text = {}, .mark = Cell::Mark::Slash}}},
-       {.label = "idle", .swatches = {{.fill = theme().empty, .text = {}, .mark = Cell::Mark::Cross}}}});
+  setLegend({warpScale("warp"),
+             {.label = "inactive",
+              .swatches = {{.fill = theme().faded(theme().ofWarp(0), kInactive), .mark = Cell::Mark::Slash}}},
+             {.label = "idle", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Cross}}}});
+}
+
+QSize WarpView::placeGrid(bool isOneRow, const QString& labelSuffix) {
+  const Dim3 grid = scene().launch().grid;
+  const int side = medium() == Medium::Export ? 2 * kMapPixels : kMapPixels;
+  body()->take(gridAxes_);
+  body()->simplify();
+  QSize taken;
+  if (isOneRow) {
+    body()->addElement(1, 0, gridAxes_);
+    gridAxes_->setMinimumSize(0, kStripPixels);
+    gridAxes_->setMaximumSize(QWIDGETSIZE_MAX, kStripPixels);
+    setCellAxis(gridAxes_->axis(QCPAxis::atBottom), "Place in the grid: blockIdx.x" + labelSuffix, grid.x,
+                plotArea().width());
+    taken = QSize(0, kStripPixels + 40);
+  } else {
+    body()->addElement(0, 1, gridAxes_);
+    gridAxes_->setMinimumSize(side, 0);
+    gridAxes_->setMaximumSize(side, QWIDGETSIZE_MAX);
+    setCellAxis(gridAxes_->axis(QCPAxis::atBottom), "blockIdx.x" + labelSuffix, grid.x, side);
+    taken = QSize(side + 55, 0);
+  }
+  gridAxes_->setVisible(true);
+  gridAxes_->axis(QCPAxis::atLeft)->setVisible(!isOneRow);
+  setCellAxis(gridAxes_->axis(QCPAxis::atLeft), "Grid: blockIdx.y", grid.y, side);
+  return plotArea() - taken;
 }
 
 QSize WarpView::drawGrid() {
   const Dim3 grid = scene().launch().grid;
   const Dim3 shown = grid.position(scene().result->trace.shownBlock);
-  const bool flat = grid.y == 1;
-  const int side = medium() == Medium::Export ? 2 * kMapPixels : kMapPixels;
-  body()->take(gridAxes_);
-  body()->simplify();
-  body()->addElement(flat ? 1 : 0, flat ? 0 : 1, gridAxes_);
-  gridAxes_->setVisible(true);
-  gridAxes_->setMinimumSize(flat ? 0 : side, flat ? kStripPixels : 0);
-  gridAxes_->setMaximumSize(flat ? QWIDGETSIZE_MAX : side, flat ? kStripPixels : QWIDGETSIZE_MAX);
-  gridAxes_->axis(QCPAxis::atLeft)->setVisible(!flat);
-  const QString z = grid.z > 1 ? qformat(", z = {}", shown.z) : QString();
-  setCellAxis(gridAxes_->axis(QCPAxis::atBottom), (flat ? "Place in the grid: blockIdx.x" : "blockIdx.x") + z, grid.x,
-              flat ? plotArea().width() : side);
-  setCellAxis(gridAxes_->axis(QCPAxis::atLeft), "Grid: blockIdx.y", grid.y, side);
+  const bool isOneRow = grid.y == 1;
+  QString labelSuffix;
+  if (grid.z > 1) labelSuffix = qformat(", z = {}", shown.z);
+  const QSize room = placeGrid(isOneRow, labelSuffix);
 
-  // Few blocks are drawn one by one; of many, the shown one is drawn larger than life.
-  const uint32_t across = grid.x <= (flat ? 64 : 16) ? grid.x : 1;
+  // A few blocks are drawn one by one. Many are drawn as one area, with the shown block enlarged so that it can be
+  // seen.
+  const uint32_t mostAcross = isOneRow ? 64 : 16;
+  const uint32_t across = grid.x <= mostAcross ? grid.x : 1;
   const uint32_t down = grid.y <= 16 ? grid.y : 1;
   const QSizeF piece(static_cast<double>(grid.x) / across, static_cast<double>(grid.y) / down);
   gridCells_->cells.clear();
@@ -69,11 +87,11 @@ QSize WarpView::drawGrid() {
       gridCells_->cells.push_back(
           {.area = QRectF(QPointF(x * piece.width(), y * piece.height()), piece), .fill = theme().rule});
   }
-  const QSizeF mark(std::max(1.0, grid.x / (flat ? 64.0 : 16.0)), std::max(1.0, grid.y / 24.0));
+  const QSizeF mark(std::max(1.0, grid.x / static_cast<double>(mostAcross)), std::max(1.0, grid.y / 24.0));
   const QPointF corner(std::min<double>(shown.x, grid.x - mark.width()),
                        std::min<double>(shown.y, grid.y - mark.height()));
   gridCells_->cells.push_back({.area = QRectF(corner, mark), .fill = theme().selected});
-  return plotArea() - (flat ? QSize(0, kStripPixels + 40) : QSize(side + 55, 0));
+  return room;
 }
 
 unsigned WarpView::drawThreads() {
@@ -85,9 +103,9 @@ unsigned WarpView::drawThreads() {
       const unsigned thread = warp * kWarpSize + lane;
       Cell cell{.area = layout_.cell(thread), .fill = theme().ofWarp(warp)};
       if (thread >= launch.block.count()) {
-        cell = {.area = cell.area, .fill = theme().empty, .text = {}, .mark = Cell::Mark::Cross};
+        cell = {.area = cell.area, .fill = theme().empty, .mark = Cell::Mark::Cross};
       } else if (focus_.access != nullptr && (kept == nullptr || !hasLane(kept->request.lanes, lane))) {
-        cell = {.area = cell.area, .fill = theme().faded(cell.fill, kInactive), .text = {}, .mark = Cell::Mark::Slash};
+        cell = {.area = cell.area, .fill = theme().faded(cell.fill, kInactive), .mark = Cell::Mark::Slash};
         ++inactive;
       } else if (layout_.dimensions() > 1 && (lane == 0 || thread % launch.block.x == 0)) {
         cell.text = QString::number(warp);
@@ -117,10 +135,13 @@ void WarpView::labelAxes(QSize pixels) {
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
   if (scene().launch().grid.y > 1)
     gridAxes_->setMaximumSize(gridAxes_->maximumSize().width(), std::max(tallest, kMapPixels));
-  const bool folded = layout_.dimensions() == 1;
-  setCellAxis(xAxis, folded ? "Lane (threadIdx.x = 32 × warp + lane)" : "threadIdx.x", layout_.columns(),
-              pixels.width());
-  setCellAxis(yAxis, folded ? "Warp" : "threadIdx.y", layout_.rows(), height);
+  if (layout_.dimensions() == 1) {
+    setCellAxis(xAxis, "Lane (threadIdx.x = 32 × warp + lane)", layout_.columns(), pixels.width());
+    setCellAxis(yAxis, "Warp", layout_.rows(), height);
+  } else {
+    setCellAxis(xAxis, "threadIdx.x", layout_.columns(), pixels.width());
+    setCellAxis(yAxis, "threadIdx.y", layout_.rows(), height);
+  }
   if (layout_.dimensions() < 3) return;
 
   xAxis->setRange(0, layout_.extent().width());
@@ -128,7 +149,9 @@ void WarpView::labelAxes(QSize pixels) {
   std::vector<Tick> columns;
   std::vector<Tick> rows;
   for (unsigned slice = 0; slice < layout_.slices(); ++slice) {
-    addCell({.area = layout_.caption(slice), .fill = {}, .text = slice < block.z ? qformat("z={}", slice) : "idle"});
+    QString caption = "idle";
+    if (slice < block.z) caption = qformat("z={}", slice);
+    addCell({.area = layout_.caption(slice), .fill = {}, .text = caption});
     const QPointF origin = layout_.sliceOrigin(slice);
     if (slice < layout_.slicesAcross()) {
       columns.push_back({.position = origin.x() + 0.5, .label = "0"});
@@ -161,11 +184,10 @@ QString WarpView::tooltipAt(QPointF at) const {
   std::string text = fmt::format("Thread {}: warp {}, lane {}", scene().threadName(warp, lane), warp, lane);
   if (focus_.access != nullptr) {
     const KeptRequest* kept = focus_.ofWarp(warp);
-    const bool active = kept != nullptr && hasLane(kept->request.lanes, lane);
-    text +=
-        fmt::format("\nLine {}, {}: {}", focus_.access->site.line, focus_.access->describe(),
-                    active ? scene().result->trace.describeAddress(focus_.access->site, kept->request.addresses[lane])
-                           : "inactive");
+    std::string state = "inactive";
+    if (kept != nullptr && hasLane(kept->request.lanes, lane))
+      state = scene().result->trace.describeAddress(focus_.access->site, kept->request.addresses[lane]);
+    text += fmt::format("\nLine {}, {}: {}", focus_.access->site.line, focus_.access->describe(), state);
   }
   return qs(text);
 }
@@ -178,7 +200,8 @@ void WarpView::clickAt(QPoint pixel) {
     return;
   }
   const auto at = coordinatesAt(mainAxes(), pixel);
-  const auto thread = at ? threadAt(*at) : std::nullopt;
+  if (!at) return;
+  const auto thread = threadAt(*at);
   if (!thread) return;
   Selection selection = scene().pinnedTo(focus_);
   selection.warp = *thread / kWarpSize;
@@ -194,8 +217,11 @@ Table WarpView::table() const {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       const Dim3 at = launch.block.position(warp * kWarpSize + lane);
       const bool active = focus_.access == nullptr || (kept != nullptr && hasLane(kept->request.lanes, lane));
-      rows.push_back(at.z >= launch.block.z ? rowOf(warp, lane, "", "", "", "idle")
-                                            : rowOf(warp, lane, at.x, at.y, at.z, active ? "active" : "inactive"));
+      if (at.z >= launch.block.z) {
+        rows.push_back(rowOf(warp, lane, "", "", "", "idle"));
+      } else {
+        rows.push_back(rowOf(warp, lane, at.x, at.y, at.z, active ? "active" : "inactive"));
+      }
     }
   }
   return rows;

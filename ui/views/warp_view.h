@@ -20,8 +20,11 @@ class WarpView : public Figure {
   void clickAt(QPoint pixel) override;
 
  private:
-  /// Returns the room that is left for the block.
+  /// Draws the map of the grid, and returns the room that is left for the block.
   QSize drawGrid();
+  /// Puts the map under the block, as a strip, if the grid has one row, and else beside the block. Returns the room
+  /// that is left for the block.
+  QSize placeGrid(bool isOneRow, const QString& labelSuffix);
   unsigned drawThreads();
   void labelAxes(QSize pixels);
   std::optional<unsigned> threadAt(QPointF at) const;
