@@ -14,14 +14,14 @@ namespace {
 
 constexpr const char* kUtf8 = "UTF-8";
 
-/// Most sources are, and they need neither a conversion nor normalising.
+/// Most sources are plain ASCII, and need neither a conversion nor normalising.
 bool isPlainAscii(std::string_view bytes) {
   return std::ranges::all_of(
       bytes, [](unsigned char byte) { return (byte >= ' ' && byte < 0x80) || byte == '\n' || byte == '\t'; });
 }
 
 std::string encodingOf(std::string_view bytes) {
-  // ASCII says nothing of what should be typed into it.
+  // An ASCII file does not show which encoding new characters should have, so it counts as UTF-8.
   if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte > 0 && byte < 0x80; })) return kUtf8;
   UErrorCode status = U_ZERO_ERROR;
   // A BOM settles it, even where a stray byte of another encoding has been pasted in.

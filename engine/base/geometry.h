@@ -19,7 +19,10 @@ using LaneAddresses = std::array<uint64_t, kWarpSize>;
 
 constexpr bool hasLane(LaneMask mask, unsigned lane) { return ((mask >> lane) & 1U) != 0; }
 constexpr unsigned firstLane(LaneMask mask) { return std::countr_zero(mask); }
-constexpr LaneMask firstLanes(uint64_t count) { return count >= kWarpSize ? kAllLanes : (LaneMask{1} << count) - 1; }
+constexpr LaneMask firstLanes(uint64_t count) {
+  if (count >= kWarpSize) return kAllLanes;
+  return (LaneMask{1} << count) - 1;
+}
 
 template <typename Visit>
 constexpr void forEachLane(LaneMask mask, Visit visit) {

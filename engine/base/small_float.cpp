@@ -27,7 +27,8 @@ double SmallFloat::decode(uint16_t bits) const {
   const int fraction = bits & ((1 << fractionBits) - 1);
   double value = fraction == 0 ? INFINITY : NAN;
   if (exponent != top) {
-    const int significand = exponent == 0 ? fraction : fraction + (1 << fractionBits);
+    int significand = fraction;
+    if (exponent != 0) significand += 1 << fractionBits;  // The hidden bit, which a subnormal lacks.
     value = significand * powerOfTwo(std::max(exponent, 1) - top / 2 - fractionBits);
   }
   return (bits & 0x8000) != 0 ? -value : value;
@@ -40,12 +41,16 @@ uint16_t SmallFloat::encode(double value, Rounding rounding) const {
   const int sign = std::signbit(value) ? 0x8000 : 0;
   if (std::isinf(value)) return static_cast<uint16_t>(sign | infinity);
   const int lowest = 1 - top / 2;
-  const int exponent = value == 0 ? lowest : std::max(std::ilogb(value), lowest);
+  int exponent = lowest;
+  if (value != 0) exponent = std::max(std::ilogb(value), lowest);
   const double units = std::abs(roundToInteger(std::ldexp(value, fractionBits - exponent), rounding));
   // A significand that rounds up to 2.0 carries into the exponent by itself.
   const int magnitude = ((exponent - lowest) << fractionBits) + static_cast<int>(units);
-  const bool towardZero = rounding == Rounding::Zero || rounding == (sign != 0 ? Rounding::Up : Rounding::Down);
-  return static_cast<uint16_t>(sign | std::min(magnitude, towardZero ? infinity - 1 : infinity));
+  const bool towardZero = rounding == Rounding::Zero || (rounding == Rounding::Up && sign != 0) ||
+                          (rounding == Rounding::Down && sign == 0);
+  int largest = infinity;
+  if (towardZero) largest = infinity - 1;
+  return static_cast<uint16_t>(sign | std::min(magnitude, largest));
 }
 
 }  // namespace warpdial

@@ -14,10 +14,14 @@ size_t widthOf(const std::string& text) {
 std::string csvField(std::string text) {
   // A spreadsheet would run a field that starts like a formula.
   const bool isNumber = text.size() > 1 && text.find_first_not_of("0123456789.", 1) == std::string::npos;
-  if (text.find_first_of(isNumber ? "=+@\t\r" : "=+-@\t\r") == 0) text.insert(0, 1, '\'');
+  const bool likeFormula = text.find_first_of("=+@\t\r") == 0 || (text.starts_with('-') && !isNumber);
+  if (likeFormula) text.insert(0, 1, '\'');
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  for (const char letter : text) {
+    if (letter == '"') quoted += '"';
+    quoted += letter;
+  }
   return quoted + '"';
 }
 

@@ -50,7 +50,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::pair<std::string, std::string> splitAssignment(std::string_view text, std::string_view option) {
   const size_t equals = text.find('=');
   const auto name = trim(text.substr(0, equals));
-  const auto value = equals == std::string_view::npos ? std::string_view() : trim(text.substr(equals + 1));
+  std::string_view value;
+  if (equals != std::string_view::npos) value = trim(text.substr(equals + 1));
   if (name.empty() || value.empty()) fail("{} needs NAME=VALUE, not '{}'", option, text);
   return {std::string(name), std::string(value)};
 }
@@ -63,9 +64,11 @@ std::optional<int64_t> parseInteger(std::string_view text) {
   uint64_t magnitude = 0;
   const char* last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, magnitude, hex ? 16 : 10);
-  const uint64_t largest = uint64_t{std::numeric_limits<int64_t>::max()} + (negative ? 1 : 0);
+  uint64_t largest = std::numeric_limits<int64_t>::max();
+  if (negative) ++largest;
   if (error != std::errc() || end != last || magnitude > largest) return std::nullopt;
-  return static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
+  if (negative) return static_cast<int64_t>(0 - magnitude);
+  return static_cast<int64_t>(magnitude);
 }
 
 uint64_t parseBytes(std::string_view text, std::string_view what) {
@@ -111,7 +114,8 @@ std::string formatDuration(double microseconds) {
 std::string formatBandwidth(double gbPerSecond) { return formatQuantity(gbPerSecond, "GB/s"); }
 
 std::string formatQuantity(double value, std::string_view unit) {
-  return fmt::format("{} {}", value < 99.95 ? fmt::format("{:.3g}", value) : grouped(std::llround(value)), unit);
+  if (value < 99.95) return fmt::format("{:.3g} {}", value, unit);
+  return fmt::format("{} {}", grouped(std::llround(value)), unit);
 }
 
 }  // namespace warpdial

@@ -60,10 +60,15 @@ PathStep BlockObserver::onCached(const Site& site, const Request& request) {
   bool missed = false;
   for (const Line& line : std::span(lines).first(count)) {
     sectors += std::popcount(line.sectors);
-    const unsigned moved = loads ? fetch(line) : line.sectors;
+    unsigned moved = line.sectors;
+    if (loads) moved = fetch(line);
     if (moved == 0) continue;
     missed = true;
-    ++(loads ? memory.loadRequests : memory.storeRequests);
+    if (loads) {
+      ++memory.loadRequests;
+    } else {
+      ++memory.storeRequests;
+    }
     memory.sectors += std::popcount(moved);
     for (const unsigned half : {0U, 1U}) {
       if ((moved >> 2 * half & 3) != 0) flow.chunks.push_back(2 * line.number + half);
@@ -71,13 +76,13 @@ PathStep BlockObserver::onCached(const Site& site, const Request& request) {
   }
   if (site.operation == Operation::Atomic) onAtomic(request);
   flow.usedBytes += std::min(asked, sectors * kSector);
-  memory.l1Cycles += std::max({static_cast<double>(count), std::min(asked, sectors * kSector) / kLine,
-                               site.space == Space::Global ? 1 : kTextureCycles});
+  const double leastCycles = site.space == Space::Global ? 1 : kTextureCycles;
+  memory.l1Cycles += std::max({static_cast<double>(count), std::min(asked, sectors * kSector) / kLine, leastCycles});
   allowance -= static_cast<int64_t>(2 * count);
-  return {.instruction = nullptr, .level = missed ? Level::Beyond : Level::L1, .passes = static_cast<uint8_t>(count)};
+  return {.level = missed ? Level::Beyond : Level::L1, .passes = static_cast<uint8_t>(count)};
 }
 
-/// A sector takes a pass for each lane of its most wanted word.
+/// Atomics on one word run in turn, so a sector takes as many passes as the most lanes that hit one of its words.
 void BlockObserver::onAtomic(const Request& request) {
   std::map<uint64_t, double> lanesOfWord;
   std::map<uint64_t, double> passesOfSector;
@@ -119,20 +124,20 @@ void BlockObserver::onRequest(const Site& site, const Request& request) {
   PathStep step;
   if (site.space == Space::Shared || site.space == Space::Constant) {
     const Cost cost = costOf(site, request);
-    const double cycles =
-        site.operation == Operation::Atomic && !site.countsOnly && !site.isLoop() ? kSharedAtomicCycles : 1;
+    double cycles = 1;
+    if (site.operation == Operation::Atomic && !site.countsOnly && !site.isLoop()) cycles = kSharedAtomicCycles;
     if (site.space == Space::Constant) {
-      counts_.memory.constantCycles += cost.actual > 1 ? kConstantCycles * static_cast<double>(cost.actual) : 0;
+      if (cost.actual > 1) counts_.memory.constantCycles += kConstantCycles * static_cast<double>(cost.actual);
     } else {
       counts_.memory.sharedCycles += cycles * static_cast<double>(cost.actual + cost.loopLoads);
       if (cost.actual > cost.ideal)
         counts_.conflictCycles[site.line] += cycles * static_cast<double>(cost.actual - cost.ideal);
     }
-    step = {.instruction = nullptr,
-            .level = Level::Shared,
-            .passes = static_cast<uint8_t>(std::min<uint64_t>(cost.actual, UINT8_MAX))};
+    step = {.level = Level::Shared, .passes = static_cast<uint8_t>(std::min<uint64_t>(cost.actual, UINT8_MAX))};
+  } else if (site.space == Space::Local) {
+    step = onLocal(site, request);
   } else {
-    step = site.space == Space::Local ? onLocal(site, request) : onCached(site, request);
+    step = onCached(site, request);
   }
   if (request.warp != 0 || counts_.path.empty() || counts_.path.size() >= kMaxPathSteps) return;
   PathStep& last = counts_.path.back();

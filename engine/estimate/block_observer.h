@@ -24,7 +24,7 @@ struct MemoryCounts {
   void add(const MemoryCounts& other, double times);
 };
 
-/// One direction of one buffer.
+/// The loads from one buffer, or the stores to it.
 struct Flow {
   std::vector<uint64_t> chunks;  ///< Distinct and ascending, once the block has ended.
   double chunksMoved = 0;        ///< Past the L1, repeats included.

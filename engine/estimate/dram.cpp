@@ -3,7 +3,7 @@
 namespace warpdial::estimate {
 namespace {
 
-/// A large L2 is two halves that copy each other's lines, and none replaces them perfectly.
+/// The share of the L2 that counts: a large L2 is two halves that copy each other's lines, and no L2 evicts perfectly.
 constexpr double kUsableL2 = 0.6;
 
 using Extent = std::array<double, 3>;
@@ -41,7 +41,8 @@ DramTraffic dramTrafficOf(const Workload& work, const Plan& plan) {
     return missesOf(bytes);
   };
   const Extent missesAlong{missesAfter({1, 1, 1}), missesAfter({grid[0], 1, 1}), missesAfter({grid[0], grid[1], 1})};
-  const double coldness = plan.experiment.warmCache ? missesAfter(grid) : 1;
+  double coldness = 1;
+  if (plan.experiment.warmCache) coldness = missesAfter(grid);
 
   DramTraffic traffic;
   for (const BufferUse& use : work.buffers) {
@@ -52,10 +53,15 @@ DramTraffic dramTrafficOf(const Workload& work, const Plan& plan) {
     const double repeated = kChunkBytes * blocks * std::max(0.0, use.chunksMoved - use.chunks.units);
     const double once = use.isPrivate ? 0 : std::min(distinct, use.bytes);
     const bool isRandom = kChunkBytes * over(use.chunks, grid) > 1.5 * use.bytes;
-    const double again = (distinct - once) * (isRandom ? missesOf(use.bytes) : 1);
+    double again = distinct - once;
+    if (isRandom) again *= missesOf(use.bytes);
     const double inWave = std::min(use.bytes, kChunkBytes * over(use.chunks, wave));
     const double bytes = coldness * (once + again + repeated * missesOf(inWave));
-    (use.written ? traffic.storedBytes : traffic.loadedBytes) += bytes;
+    if (use.written) {
+      traffic.storedBytes += bytes;
+    } else {
+      traffic.loadedBytes += bytes;
+    }
     // A sector that is written in part has to be read first.
     if (use.written && blocks * use.usedBytes < 0.4 * bytes) traffic.loadedBytes += bytes;
     // Only blocks that run together find a page open. Stores wait in the L2, and leave it in better order.

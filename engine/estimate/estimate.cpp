@@ -39,7 +39,8 @@ struct Times {
       return (limit == first && own < (*this)[second]) || (limit == second && own <= (*this)[first]);
     };
     const bool hidden = hiddenBy(Limit::Dram, Limit::DramPages) || hiddenBy(Limit::Issue, Limit::Arithmetic);
-    return hidden || limit >= Limit::Tail ? 0 : std::pow(own, kOverlap);
+    if (hidden || limit >= Limit::Tail) return 0;
+    return std::pow(own, kOverlap);
   }
 
   double weights() const {
@@ -68,7 +69,8 @@ class Model {
   Times times(bool even, double savedSharedCycles = 0) const {
     const auto blocks = static_cast<double>(work_.busy.count());
     const double sms = plan_.profile.multiprocessors;
-    const double onSm = even ? blocks / sms : std::ceil(blocks / sms);
+    double onSm = blocks / sms;
+    if (!even) onSm = std::ceil(onSm);
     const double smCycle = onSm / rates_.megahertz;
     const estimate::Pipes& pipes = work_.pipes;
     const estimate::MemoryCounts& memory = work_.memory;
@@ -89,8 +91,8 @@ class Model {
     times[Limit::Atomics] =
         std::max(blocks * memory.atomics / rates_.atomicsPerNs, work_.hottestAtomics * rates_.hotAtomicNs) / 1e3;
     const double waves = onSm / std::max(plan_.occupancy.blocksPerSm, 1);
-    times[Limit::Latency] =
-        (even ? std::max(waves, 1.0) : std::ceil(waves)) * (pathCycles_ + kBlockTurnCycles) / rates_.megahertz;
+    const double timedWaves = even ? std::max(waves, 1.0) : std::ceil(waves);
+    times[Limit::Latency] = timedWaves * (pathCycles_ + kBlockTurnCycles) / rates_.megahertz;
     times[Limit::Blocks] = static_cast<double>(plan_.launch().grid.count()) * rates_.blockNs / 1e3;
     return times;
   }
@@ -103,8 +105,8 @@ class Model {
     even[Limit::Tail] = std::max(0.0, whole - rates_.launchMicroseconds - even.overlapped());
     for (size_t i = 0; i < even.microseconds.size(); ++i) {
       const auto limit = static_cast<Limit>(i);
-      const double part =
-          limit >= Limit::Tail ? even[limit] : even.overlapped() * even.weightOf(limit) / even.weights();
+      double part = even[limit];
+      if (limit < Limit::Tail) part = even.overlapped() * even.weightOf(limit) / even.weights();
       if (even[limit] > 0) result.terms.push_back({.limit = limit, .microseconds = even[limit], .share = part / whole});
     }
     for (const auto& [line, cycles] : work_.conflictCycles)
@@ -124,7 +126,9 @@ class Model {
  private:
   double loadedFromL2() const {
     double chunks = 0;
-    for (const estimate::BufferUse& use : work_.buffers) chunks += use.written ? 0 : use.chunksMoved;
+    for (const estimate::BufferUse& use : work_.buffers) {
+      if (!use.written) chunks += use.chunksMoved;
+    }
     return chunks * estimate::kChunkBytes * static_cast<double>(work_.busy.count());
   }
 
@@ -138,7 +142,8 @@ class Model {
 double copyGbPerSecond(const Rates& rates, Place from, Place to) {
   if (!isOnHost(from) && !isOnHost(to)) return rates.dramGbPerSecond / 2;
   const bool isPaged = from == Place::Pageable || to == Place::Pageable || (isOnHost(from) && isOnHost(to));
-  return isPaged ? rates.pageableGbPerSecond : rates.pinnedGbPerSecond;
+  if (isPaged) return rates.pageableGbPerSecond;
+  return rates.pinnedGbPerSecond;
 }
 
 /// Each stream keeps its order. There is an engine for each direction, and room for as many kernels as fill the SMs.
@@ -198,8 +203,8 @@ std::string Estimate::sentence(const std::optional<Timing>& measured) const {
 Estimate estimateOf(const Plan& plan, const std::stop_token& stop) {
   if (!plan.profile.rates) fail("the profile of the {} has limits and occupancy only", plan.profile.name);
   const Experiment& experiment = plan.experiment;
-  Estimate result =
-      plan.manifest->launchesKernel() ? Model(plan, estimate::workloadOf(plan, stop)).estimate() : Estimate();
+  Estimate result;
+  if (plan.manifest->launchesKernel()) result = Model(plan, estimate::workloadOf(plan, stop)).estimate();
   if (experiment.timesAllSteps) schedule(plan, result);
   std::ranges::stable_sort(result.terms, std::greater(), &Estimate::Term::share);
   Timing& timing = result.timing;

@@ -44,25 +44,30 @@ Pipes matrixPipes(const Instruction& instruction) {
 Pipes routinePipes(const Instruction& instruction) {
   const bool byLiteral = instruction.operands.back().isLiteral();
   if (instruction.has("f64")) return {.issue = 16, .f64 = 9, .special = 1};
-  if (hasAny(instruction, {"approx", "full"})) return {.issue = instruction.has("ftz") ? 1.5 : 4, .special = 1};
+  if (hasAny(instruction, {"approx", "full"})) {
+    if (instruction.has("ftz")) return {.issue = 1.5, .special = 1};
+    return {.issue = 4, .special = 1};
+  }
   if (instruction.has("f32")) return {.issue = 10, .f32 = 5, .special = 1};
   if (byLiteral) return {.issue = 4, .integer = 3};
-  return hasAny(instruction, {"s64", "u64"}) ? Pipes{.issue = 70, .integer = 40, .special = 3}
-                                             : Pipes{.issue = 18, .integer = 10, .special = 2};
+  if (hasAny(instruction, {"s64", "u64"})) return {.issue = 70, .integer = 40, .special = 3};
+  return {.issue = 18, .integer = 10, .special = 2};
 }
 
 Pipes conversionPipes(const Instruction& instruction) {
   if (instruction.has("f64")) return {.issue = 1, .special = 1};
   if (hasAny(instruction, {"f16", "bf16", "f16x2", "bf16x2"})) return {.issue = 1, .integer = 1};
-  return instruction.has("f32") ? Pipes{.issue = 1, .special = 1} : Pipes{.issue = 0.3, .integer = 0.3};
+  if (instruction.has("f32")) return {.issue = 1, .special = 1};
+  return {.issue = 0.3, .integer = 0.3};
 }
 
 double latencyOf(const PathStep& step, const Pipes& pipes, double beyondL1Cycles) {
   const std::array<double, 4> byLevel{0, kSharedCycles, kL1Cycles, beyondL1Cycles};
   if (step.level != Level::None) return byLevel[static_cast<size_t>(step.level)] + 2 * step.passes;
   if (pipes.shuffles > 0 || pipes.tensor > 0) return kSharedCycles;
-  return kArithmeticCycles * (std::min(pipes.issue, 1 + pipes.issue / 2) + pipes.f64) +
-         (pipes.special > 0 ? kSpecialCycles : 0);
+  const double cycles = kArithmeticCycles * (std::min(pipes.issue, 1 + pipes.issue / 2) + pipes.f64);
+  if (pipes.special > 0) return cycles + kSpecialCycles;
+  return cycles;
 }
 
 void forEachRegister(const Operand& operand, const auto& visit) {
@@ -96,9 +101,11 @@ Pipes pipesOf(const Instruction& instruction) {
   if (instruction.has("f64") && opcode != "selp") return {.issue = 1, .f64 = 1};
   if (isReal && (multiplies || isAny(opcode, {"add", "sub"}))) return {.issue = 1, .f32 = 1};
   // ptxas folds pairs of integer operations into one, and gives sums to the multiplier too.
-  const double halves = hasAny(instruction, {"s64", "u64", "b64"}) ? (multiplies ? 4 : 1.5) : 1;
+  double halves = 1;
+  if (hasAny(instruction, {"s64", "u64", "b64"})) halves = multiplies ? 4 : 1.5;
   if (multiplies) return {.issue = halves, .f32 = 2 * halves};
-  return {.issue = 0.8 * halves, .integer = (isAny(opcode, {"add", "sub", "shl"}) ? 0.5 : 0.8) * halves};
+  if (isAny(opcode, {"add", "sub", "shl"})) return {.issue = 0.8 * halves, .integer = 0.5 * halves};
+  return {.issue = 0.8 * halves, .integer = 0.8 * halves};
 }
 
 double pathCycles(std::span<const PathStep> steps, double beyondL1Cycles) {
@@ -115,7 +122,8 @@ double pathCycles(std::span<const PathStep> steps, double beyondL1Cycles) {
     const auto [entry, added] = known.try_emplace(&instruction);
     if (added) entry->second = pipesOf(instruction);
     const auto& operands = instruction.operands;
-    const size_t results = !operands.empty() && operands[0].kind != Operand::Kind::Address ? 1 : 0;
+    size_t results = 0;
+    if (!operands.empty() && operands[0].kind != Operand::Kind::Address) results = 1;
     double start = opened;
     const auto await = [&](const std::string& name) { start = std::max(start, ready[name]); };
     for (size_t i = results; i < operands.size(); ++i) forEachRegister(operands[i], await);
@@ -132,12 +140,13 @@ double pathCycles(std::span<const PathStep> steps, double beyondL1Cycles) {
     if (isAny(instruction.opcode, {"st", "atom", "red"})) loop = nullptr;
     if (!isAny(instruction.opcode, {"bra", "bar", "barrier"})) continue;
     // ptxas unrolls a plain loop further, so that the loads of two turns overlap.
-    if (std::exchange(loop, instruction.opcode == "bra" ? &instruction : nullptr) == &instruction) {
-      loop = nullptr;
-      continue;
-    }
-    opened = std::max(latest, opened + std::exchange(issued, 0)) +
-             (instruction.opcode == "bra" ? kBranchCycles : kBarrierCycles);
+    const bool isBranch = instruction.opcode == "bra";
+    const bool loopsAgain = loop == &instruction;
+    loop = nullptr;
+    if (loopsAgain) continue;
+    if (isBranch) loop = &instruction;
+    opened = std::max(latest, opened + std::exchange(issued, 0));
+    opened += isBranch ? kBranchCycles : kBarrierCycles;
   }
   return std::max(latest, opened + issued);
 }

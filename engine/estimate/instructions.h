@@ -7,7 +7,7 @@
 
 namespace warpdial::estimate {
 
-/// In warp instructions of machine code.
+/// The work for each of an SM's pipelines, in warp instructions of machine code.
 struct Pipes {
   double issue = 0;
   double f32 = 0;

@@ -8,12 +8,13 @@ std::string formatMetric(const Metric& metric, const Timing& timing) {
 
 const Metric* metricOver(const Manifest& manifest, std::string_view axis) {
   const auto& metric = manifest.metric;
-  return metric && (metric->axes.empty() || std::ranges::count(metric->axes, axis) > 0) ? &*metric : nullptr;
+  if (metric && (metric->axes.empty() || std::ranges::count(metric->axes, axis) > 0)) return &*metric;
+  return nullptr;
 }
 
 std::string describeSpeed(const Manifest& manifest, const Timing& timing, std::string_view axis) {
-  const Metric* metric = metricOver(manifest, axis);
-  return metric != nullptr ? formatMetric(*metric, timing) : formatBandwidth(timing.gbPerSecond());
+  if (const Metric* metric = metricOver(manifest, axis)) return formatMetric(*metric, timing);
+  return formatBandwidth(timing.gbPerSecond());
 }
 
 }  // namespace warpdial

@@ -27,7 +27,8 @@ struct Timing {
   BytesBasis basis = BytesBasis::Problem;
 
   double metricAt(const Metric& metric, double microseconds) const {
-    return metric.isCycles() ? microseconds * time.megahertz / metricCount : metricCount / microseconds / 1e3;
+    if (metric.isCycles()) return microseconds * time.megahertz / metricCount;
+    return metricCount / microseconds / 1e3;
   }
 
   double gbPerSecondAt(double microseconds) const { return static_cast<double>(usefulBytes) / microseconds / 1e3; }

@@ -9,7 +9,7 @@
 namespace warpdial::estimate {
 namespace {
 
-// In warp instructions, and in lines of requests.
+// Budgets for tracing, counted in warp instructions and in the cache lines that requests touch.
 constexpr uint64_t kFirstBudget = 1'200'000;
 constexpr uint64_t kLastBudget = 12'000'000;
 constexpr uint64_t kSampleBudget = 200'000;
@@ -60,7 +60,8 @@ class Sampler {
     const uint64_t before = tracer_.instructions();
     first_ = count(middle, budget);
     observer_.followsPath = false;
-    const uint64_t blocks = work_.extrapolated ? 0 : kSampleBudget / (tracer_.instructions() - before + 1);
+    uint64_t blocks = 0;
+    if (!work_.extrapolated) blocks = kSampleBudget / (tracer_.instructions() - before + 1);
     const double firstSteps = steps_;
     const double firstAsked = first_.memory.askedBytes;
 
@@ -74,19 +75,21 @@ class Sampler {
     traceNeighbours(middle, static_cast<uint32_t>(std::clamp<uint64_t>(blocks / 2, 1, kFollowers)));
     run({busy.x - 1, busy.y - 1, busy.z - 1}, kGlanceBudget);  // Buffers of a guessed size grow to their end.
 
-    const double unseen = work_.extrapolated ? unseenFactor() : 1;
+    double unseen = 1;
+    if (work_.extrapolated) unseen = unseenFactor();
     if (work_.extrapolated && unseen <= 1 && !plan_.manifest->isBuiltIn()) return std::nullopt;
     work_.pipes.add(pipes_, unseen / counted_);
     work_.memory.add(memory_, unseen / counted_);
     for (auto& [line, cycles] : work_.conflictCycles) cycles *= unseen / counted_;
-    const double typical = firstAsked > 0 ? work_.memory.askedBytes / firstAsked : 1;
+    double typical = 1;
+    if (firstAsked > 0) typical = work_.memory.askedBytes / firstAsked;
     for (const auto& [key, flow] : first_.flows) work_.buffers.push_back(useOf(key, flow, typical));
     findHottestAtomics(typical);
     addSpills(unseen * steps_ / counted_);
     work_.path = std::move(first_.path);
     const double ofWarp = firstSteps / launch_.warpsPerBlock() / kMaxPathSteps;
-    work_.pathRepeats = unseen * steps_ / counted_ / std::max(firstSteps, 1.0) *
-                        (work_.path.size() >= kMaxPathSteps ? std::max(ofWarp, 1.0) : 1);
+    work_.pathRepeats = unseen * steps_ / counted_ / std::max(firstSteps, 1.0);
+    if (work_.path.size() >= kMaxPathSteps) work_.pathRepeats *= std::max(ofWarp, 1.0);
     return std::move(work_);
   }
 
@@ -126,7 +129,7 @@ class Sampler {
     return counts;
   }
 
-  /// By bisection, where the grid is larger than its data.
+  /// How many blocks along this axis have work. Where the grid is larger than its data, bisection finds the edge.
   uint32_t busyExtent(unsigned axis) {
     const auto isBusy = [&](uint32_t index) {
       Dim3 block{0, 0, 0};
@@ -137,7 +140,11 @@ class Sampler {
     if (idle == 0 || isBusy(idle) || !isBusy(0)) return idle + 1;
     for (uint32_t busy = 0; idle - busy > 1 + busy / 64;) {
       const uint32_t middle = std::midpoint(busy, idle);
-      (isBusy(middle) ? busy : idle) = middle;
+      if (isBusy(middle)) {
+        busy = middle;
+      } else {
+        idle = middle;
+      }
     }
     return idle;
   }
@@ -145,7 +152,8 @@ class Sampler {
   void traceNeighbours(Dim3 middle, uint32_t followers) {
     for (unsigned axis = 0; axis < 3; ++axis) {
       Dim3 block = middle;
-      for (uint32_t i = 0; i < (axis == 0 ? followers : 1) && ++block[axis] < work_.busy[axis]; ++i)
+      const uint32_t wanted = axis == 0 ? followers : 1;
+      for (uint32_t i = 0; i < wanted && ++block[axis] < work_.busy[axis]; ++i)
         neighbours_[axis].push_back(run(block, kSampleBudget / 2));
     }
   }
@@ -168,7 +176,10 @@ class Sampler {
       whole = static_cast<double>(experiment.usefulBytes);
       used = memory_.askedBytes;
     }
-    return std::max({1.0, used > 0 ? whole / used / blocks : 1, flops > 0 ? experiment.flops / flops / blocks : 1});
+    double factor = 1;
+    if (used > 0) factor = std::max(factor, whole / used / blocks);
+    if (flops > 0) factor = std::max(factor, experiment.flops / flops / blocks);
+    return factor;
   }
 
   Sharing sharingOf(FlowKey key, uint64_t chunksInUnit, double scale) const {
@@ -192,11 +203,11 @@ class Sampler {
   BufferUse useOf(FlowKey key, const Flow& flow, double scale) const {
     const bool isPrivate = key.first == kNoRegion;
     // A block that already repeats itself will go on doing so.
-    const double spread = flow.chunksMoved > 2 * static_cast<double>(flow.chunks.size()) ? std::min(scale, 1.0) : scale;
+    double spread = scale;
+    if (flow.chunksMoved > 2 * static_cast<double>(flow.chunks.size())) spread = std::min(scale, 1.0);
     const Sharing chunks = sharingOf(key, 1, isPrivate ? 1 : spread);
-    const double bytes = isPrivate
-                             ? chunks.units * kChunkBytes * plan_.occupancy.blocksPerSm * plan_.profile.multiprocessors
-                             : static_cast<double>(tracer_.regions()[key.first].bytes);
+    double bytes = chunks.units * kChunkBytes * plan_.occupancy.blocksPerSm * plan_.profile.multiprocessors;
+    if (!isPrivate) bytes = static_cast<double>(tracer_.regions()[key.first].bytes);
     return {.written = key.second,
             .isPrivate = isPrivate,
             .bytes = bytes,
@@ -226,7 +237,8 @@ class Sampler {
     }
     for (const auto& [sector, passes] : first_.atomicsBySector) {
       const bool common = sums[sector] > 0.4 * blocks * passes && sums[sector] > 1.5 * passes;
-      const double total = common ? sums[sector] / blocks * static_cast<double>(work_.busy.count()) : passes;
+      double total = passes;
+      if (common) total = sums[sector] / blocks * static_cast<double>(work_.busy.count());
       work_.hottestAtomics = std::max(work_.hottestAtomics, scale * total);
     }
   }

@@ -21,13 +21,18 @@ std::optional<Number> parseAll(std::string_view text, auto... format) {
   return value;
 }
 
+std::optional<uint64_t> parseUnsigned(const std::string& text) {
+  if (text.starts_with("0x")) return parseAll<uint64_t>(text.substr(2), 16);
+  return parseAll<uint64_t>(text, 10);
+}
+
 /// Literals bypass the expression parser, whose doubles would round a 64-bit integer.
 Value evaluateScalar(const std::string& text, Scope& scope) {
-  if (text == "true" || text == "false") return int64_t{text == "true" ? 1 : 0};
+  if (text == "true") return int64_t{1};
+  if (text == "false") return int64_t{0};
   if (text == "null" || text == "nullptr" || text == "NULL") return int64_t{0};
   if (const auto integer = parseInteger(text)) return *integer;
-  const bool hex = text.starts_with("0x");
-  if (const auto large = parseAll<uint64_t>(text.substr(hex ? 2 : 0), hex ? 16 : 10)) return *large;
+  if (const auto large = parseUnsigned(text)) return *large;
   if (const auto real = parseAll<double>(text)) return *real;
   if (text.ends_with('f')) {
     if (const auto real = parseAll<double>(text.substr(0, text.size() - 1))) return *real;
@@ -63,7 +68,7 @@ std::optional<std::string> evaluateScalars(std::vector<const ArgumentSpec*> pend
   return std::nullopt;
 }
 
-/// "1,2,3"; one number stands for all of the elements, whose count must then be a plain one.
+/// The bytes of a list such as "1,2,3". A single number fills every element; the count must then be a literal.
 std::string listedContents(const std::string& name, ElementType type, std::string_view list, std::string_view count) {
   constexpr int64_t kMostRepeats = 1 << 24;
   std::string bytes;
@@ -72,10 +77,10 @@ std::string listedContents(const std::string& name, ElementType type, std::strin
   for (const std::string_view item : items) {
     const Value value = evaluateScalar(std::string(item), scope);
     const double real = asDouble(value);
-    uint64_t bits =
-        std::holds_alternative<uint64_t>(value) ? std::get<uint64_t>(value) : static_cast<uint64_t>(std::llround(real));
-    if (type == ElementType::F16 || type == ElementType::BF16)
-      bits = (type == ElementType::F16 ? kHalf : kBfloat).encode(real);
+    auto bits = static_cast<uint64_t>(std::llround(real));
+    if (const auto* exact = std::get_if<uint64_t>(&value)) bits = *exact;
+    if (type == ElementType::F16) bits = kHalf.encode(real);
+    if (type == ElementType::BF16) bits = kBfloat.encode(real);
     if (type >= ElementType::F32) bits = floatBits(type, real);
     bytes.append(reinterpret_cast<const char*>(&bits), elementBytes(type));
   }
@@ -93,7 +98,8 @@ std::string listedContents(const std::string& name, ElementType type, std::strin
 }
 
 BufferSpec readBuffer(std::string_view text, const ReadArray& read) {
-  const std::string path(text.substr(text.starts_with('@') ? 1 : 0));
+  if (text.starts_with('@')) text.remove_prefix(1);
+  const std::string path(text);
   NpyArray array = read ? read(path) : readNpy(path);
   return {.type = array.type,
           .count = std::to_string(array.count()),
@@ -111,21 +117,24 @@ uint64_t seedFor(std::string_view name) {
 BufferSpec parseBuffer(const std::string& name, std::string_view text) {
   const size_t open = text.find('[');
   const size_t close = text.rfind(']');
-  const auto rest = close == std::string_view::npos ? text : trim(text.substr(close + 1));
+  std::string_view rest = text;
+  if (close != std::string_view::npos) rest = trim(text.substr(close + 1));
   if (close < open || (!rest.empty() && !rest.starts_with(':'))) {
     fail("argument '{}': write a buffer as TYPE[COUNT] or TYPE[COUNT]:FILL, not '{}'", name, text);
   }
   const auto typeName = trim(text.substr(0, open));
   const auto type = kElementTypeNames.find(typeName);
   if (!type) fail("argument '{}': '{}' is no element type; use {}", name, typeName, kElementTypeNames.list());
-  const auto fillName = rest.empty() ? kFillNames[Fill::Random] : trim(rest.substr(1));
+  std::string_view fillName = kFillNames[Fill::Random];
+  if (!rest.empty()) fillName = trim(rest.substr(1));
   const std::string count(text.substr(open + 1, close - open - 1));
   if (fillName.find_first_of("0123456789-.") == 0)
     return {.type = *type,
             .count = count,
             .fill = Fill::Zeros,
             .contents = makeBlob(listedContents(name, *type, fillName, count))};
-  const auto fill = fillName == "zero" ? Fill::Zeros : kFillNames.find(fillName);
+  auto fill = kFillNames.find(fillName);
+  if (fillName == "zero") fill = Fill::Zeros;
   if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
   return {.type = *type, .count = count, .fill = *fill};
 }
@@ -134,19 +143,20 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
 
 ArgumentSpec parseArgument(const std::string& name, std::string_view text, const ReadArray& read) {
   constexpr std::string_view kTexture = "texture(";
-  ArgumentSpec spec{.name = name, .value = ScalarSpec{std::string(text)}, .when = {}, .text = std::string(text)};
+  ArgumentSpec spec{.name = name, .value = ScalarSpec{std::string(text)}, .text = std::string(text)};
   if (text.ends_with(".npy")) {
     // The file says its own type and length, so any that stand before its name are passed over.
     const size_t typed = text.find("]:");
-    spec.value = readBuffer(typed != std::string_view::npos && kElementTypeNames.find(text.substr(0, text.find('[')))
-                                ? text.substr(typed + 2)
-                                : text,
-                            read);
+    std::string_view path = text;
+    if (typed != std::string_view::npos && kElementTypeNames.find(text.substr(0, text.find('['))))
+      path.remove_prefix(typed + 2);
+    spec.value = readBuffer(path, read);
   } else if (text.starts_with(kTexture) && text.ends_with(')')) {
-    const auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
+    auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
     if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);
-    const auto part = [&](size_t index) { return std::string(index < parts.size() ? parts[index] : "0"); };
-    spec.value = TextureSpec{.buffer = part(0), .width = part(1), .linear = part(2)};
+    parts.resize(3, "0");
+    spec.value =
+        TextureSpec{.buffer = std::string(parts[0]), .width = std::string(parts[1]), .linear = std::string(parts[2])};
   } else if (text.find('[') != std::string_view::npos) {
     spec.value = parseBuffer(name, text);
   }
@@ -171,8 +181,10 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
   for (const ArgumentSpec& spec : specs) {
     if (!spec.when.empty() && scope.evaluate(spec.when) == 0) {
       arguments.push_back({.name = spec.name, .value = int64_t{0}});
+    } else if (std::holds_alternative<ScalarSpec>(spec.value)) {
+      scalars.push_back(&spec);
     } else {
-      (std::holds_alternative<ScalarSpec>(spec.value) ? scalars : others).push_back(&spec);
+      others.push_back(&spec);
     }
   }
   if (const auto failure = evaluateScalars(scalars, scope, arguments)) throw Error(*failure);
@@ -181,11 +193,8 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
       const uint64_t count = scope.count(buffer->count, fmt::format("the length of '{}'", spec->name));
       arguments.push_back({.name = spec->name, .value = BufferValue{experiment.buffers.size()}});
       const std::string& seedName = buffer->seedName.empty() ? spec->name : buffer->seedName;
-      const FillRule rule{.type = buffer->type,
-                          .fill = buffer->fill,
-                          .count = count,
-                          .seed = seedFor(seedName),
-                          .range = buffer->grows ? count : 0};
+      FillRule rule{.type = buffer->type, .fill = buffer->fill, .count = count, .seed = seedFor(seedName)};
+      if (buffer->grows) rule.range = count;
       experiment.buffers.push_back({.name = spec->name,
                                     .rule = rule,
                                     .contents = buffer->contents,

@@ -42,7 +42,7 @@ using ReadArray = std::function<NpyArray(const std::string& path)>;
 
 ArgumentSpec parseArgument(const std::string& name, std::string_view text, const ReadArray& read = {});
 
-/// Defines those of the scalars that can be worked out so far, for a grid or a block that depends on them.
+/// Defines in `scope` each scalar argument that can be evaluated so far, so that a grid or a block can depend on it.
 void defineScalars(const std::vector<ArgumentSpec>& specs, Scope& scope);
 
 /// Adds the buffers to `experiment`, and returns the arguments. Scalars join the scope, whatever their order.

@@ -12,9 +12,15 @@ Axis launchAxis(Axis::Kind kind, unsigned dimension) {
   const char letter = kAxisNames[dimension];
   Axis axis{.kind = kind, .dimension = dimension};
   Knob& knob = axis.knob;
-  knob.id = fmt::format("{}.{}", isBlock ? "block" : "grid", letter);
-  knob.label = fmt::format("{} {}", isBlock ? "Block" : "Grid", letter);
-  knob.help = fmt::format("{} along {}", isBlock ? "Threads in a block" : "Blocks in the grid", letter);
+  if (isBlock) {
+    knob.id = fmt::format("block.{}", letter);
+    knob.label = fmt::format("Block {}", letter);
+    knob.help = fmt::format("Threads in a block along {}", letter);
+  } else {
+    knob.id = fmt::format("grid.{}", letter);
+    knob.label = fmt::format("Grid {}", letter);
+    knob.help = fmt::format("Blocks in the grid along {}", letter);
+  }
   knob.minimum = 1;
   knob.initial = 1;
   // The GPU's limits are checked with the whole launch, where the message can name them.
@@ -40,8 +46,9 @@ std::string listIds(const std::vector<Axis>& axes) {
 
 int64_t Axis::valueIn(const Settings& settings, const Launch& launch) const {
   if (kind == Kind::Knob) return settings.knobs.at(knob.id);
-  return (kind == Kind::Block ? (settings.blockFollows ? launch.block : settings.block)
-                              : settings.grid.value_or(launch.grid))[dimension];
+  if (kind != Kind::Block) return settings.grid.value_or(launch.grid)[dimension];
+  if (settings.blockFollows) return launch.block[dimension];
+  return settings.block[dimension];
 }
 
 Settings Axis::with(Settings settings, const Launch& launch, int64_t value) const {
@@ -65,12 +72,12 @@ std::vector<Axis> axesOf(const Manifest& manifest) {
     for (unsigned dimension = 0; dimension < 3 && manifest.launchesKernel(); ++dimension)
       axes.push_back(launchAxis(kind, dimension));
   }
-  for (const Knob& knob : manifest.knobs) axes.push_back({.kind = Axis::Kind::Knob, .dimension = 0, .knob = knob});
+  for (const Knob& knob : manifest.knobs) axes.push_back({.kind = Axis::Kind::Knob, .knob = knob});
   return axes;
 }
 
 Axis findAxis(const Manifest& manifest, std::string_view id) {
-  if (const Knob* knob = manifest.findKnob(id)) return {.kind = Axis::Kind::Knob, .dimension = 0, .knob = *knob};
+  if (const Knob* knob = manifest.findKnob(id)) return {.kind = Axis::Kind::Knob, .knob = *knob};
   const auto axes = axesOf(manifest);
   for (const Axis& axis : axes) {
     if (axis.knob.id == id) return axis;

@@ -23,10 +23,10 @@ struct Axis {
 /// Block x, y, z, grid x, y, z, then the knobs.
 std::vector<Axis> axesOf(const Manifest& manifest);
 
-/// By id, such as "block.x" or "padding". Fails with the ids that there are.
+/// The axis with this id, such as "block.x" or "padding". If there is none, the error lists the valid ids.
 Axis findAxis(const Manifest& manifest, std::string_view id);
 
-/// `preferred` if the manifest has it and it is not `id`; else the first axis that is not.
+/// An axis other than `id`: `preferred` if the manifest has it, and otherwise the first one.
 Axis otherAxis(const Manifest& manifest, std::string_view id, std::string_view preferred = {});
 
 /// Applies "KNOB=VALUE" to the settings.

@@ -84,15 +84,20 @@ void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
     std::memcpy(out.data(), rest.data(), std::min(out.size(), rest.size()));
     return;
   }
-  if (rule.fill == Fill::Zeros || rule.fill == Fill::Poison) {
-    std::ranges::fill(out, rule.fill == Fill::Zeros ? std::byte{0} : std::byte{0xFF});
+  if (rule.fill == Fill::Zeros) {
+    std::ranges::fill(out, std::byte{0});
+    return;
+  }
+  if (rule.fill == Fill::Poison) {
+    std::ranges::fill(out, std::byte{0xFF});
     return;
   }
   const unsigned size = elementBytes(rule.type);
   const int shift = std::countr_zero(size);
   while (!out.empty()) {
     const size_t skipped = offset & (size - 1);
-    size_t done = skipped == 0 ? out.size() >> shift << shift : 0;
+    size_t done = 0;
+    if (skipped == 0) done = out.size() >> shift << shift;
     const size_t batches = done >> shift >> std::countr_zero(kWarpSize);
     const auto fillFloats = size == sizeof(float) ? kFillRandomFloats : kFillRandomDoubles;
     const bool floats = rule.fill == Fill::Random && rule.type >= ElementType::F32;
@@ -121,10 +126,11 @@ double elementValue(ElementType type, const std::byte* element) {
   std::memcpy(&bits, element, size);
   if (type == ElementType::F64) return std::bit_cast<double>(bits);
   if (type == ElementType::F32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  if (type >= ElementType::F16) return (type == ElementType::F16 ? kHalf : kBfloat).decode(static_cast<uint16_t>(bits));
+  if (type == ElementType::F16) return kHalf.decode(static_cast<uint16_t>(bits));
+  if (type == ElementType::BF16) return kBfloat.decode(static_cast<uint16_t>(bits));
+  if (type < ElementType::I8) return static_cast<double>(bits);
   const unsigned unused = 64 - 8 * size;
-  return type < ElementType::I8 ? static_cast<double>(bits)
-                                : static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
+  return static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
 }
 
 std::string formatElement(ElementType type, const std::byte* element) {
@@ -133,8 +139,9 @@ std::string formatElement(ElementType type, const std::byte* element) {
   std::memcpy(&bits, element, size);
   if (type == ElementType::F32) return fmt::format("{}", static_cast<float>(elementValue(type, element)));
   if (type >= ElementType::F16) return fmt::format("{}", elementValue(type, element));
+  if (type < ElementType::I8) return std::to_string(bits);
   const unsigned unused = 64 - 8 * size;
-  return type < ElementType::I8 ? std::to_string(bits) : std::to_string(static_cast<int64_t>(bits << unused) >> unused);
+  return std::to_string(static_cast<int64_t>(bits << unused) >> unused);
 }
 
 }  // namespace warpdial

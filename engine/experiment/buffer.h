@@ -64,9 +64,15 @@ struct Buffer {
 
   uint64_t bytes() const { return rule.count * elementBytes(rule.type); }
   /// A guessed size comes from a sample of the blocks, so on a GPU the buffer has room to spare at both ends.
-  uint64_t spareBytes() const { return grows ? roundUp(leadBytes + bytes() / 4 + (1 << 20), 512) : 0; }
+  uint64_t spareBytes() const {
+    if (!grows) return 0;
+    return roundUp(leadBytes + bytes() / 4 + (1 << 20), 512);
+  }
   /// What must be allocated for it on a GPU.
-  uint64_t deviceBytes() const { return place == Place::Device ? bytes() + 2 * spareBytes() : 0; }
+  uint64_t deviceBytes() const {
+    if (place != Place::Device) return 0;
+    return bytes() + 2 * spareBytes();
+  }
 
   /// The bytes from `offset` on, as they are before the first step, but with no pointer filled in.
   void initialBytes(uint64_t offset, std::span<std::byte> out) const;

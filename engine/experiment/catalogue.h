@@ -24,10 +24,10 @@ Catalogue loadCatalogue(std::span<const LinkedKernel> kernels);
 /// where it has none at all.
 std::vector<std::string> addKernelFolder(Catalogue& catalogue, const std::filesystem::path& folder);
 
-/// Those that WARPDIAL_KERNELS lists, and the user's own if there is one.
+/// The kernel folders that WARPDIAL_KERNELS lists, and the user's own kernel folder if there is one.
 std::vector<std::filesystem::path> standingKernelFolders();
 
-/// Null where there is none.
+/// The kernel with this id, or null.
 std::shared_ptr<const Manifest> findKernel(const Catalogue& catalogue, std::string_view id);
 
 }  // namespace warpdial

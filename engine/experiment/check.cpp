@@ -51,7 +51,8 @@ ResultCheck checkOutput(const Experiment& experiment, const Reference& reference
   const unsigned size = elementBytes(rule.type);
   const uint64_t sampleElements = reference.sampleElements;
   const bool sampled = coverage == Coverage::Sample && rule.count > kSampleStretches * sampleElements;
-  const uint64_t stretches = sampled ? kSampleStretches : divideUp(rule.count, kChunkElements);
+  uint64_t stretches = divideUp(rule.count, kChunkElements);
+  if (sampled) stretches = kSampleStretches;
   const auto start = [&](uint64_t stretch) -> uint64_t {
     if (!sampled || stretch == 0) return stretch * kChunkElements;
     if (stretch == stretches - 1) return rule.count - sampleElements;
@@ -60,8 +61,13 @@ ResultCheck checkOutput(const Experiment& experiment, const Reference& reference
   };
 
   // Reading stays on this thread, which owns the GPU; the reference runs on the other cores.
-  ResultCheck verdict{.checkedElements = 0, .totalElements = rule.count, .mismatch = std::nullopt};
-  const size_t inFlight = sampled ? 0 : std::thread::hardware_concurrency();
+  ResultCheck verdict{.totalElements = rule.count};
+  size_t inFlight = 0;
+  std::launch policy = std::launch::deferred;
+  if (!sampled) {
+    inFlight = std::thread::hardware_concurrency();
+    policy = std::launch::async;
+  }
   std::deque<std::future<std::optional<std::string>>> pending;
   const auto drainTo = [&](size_t count) {
     for (; pending.size() > count && !verdict.mismatch; pending.pop_front()) verdict.mismatch = pending.front().get();
@@ -69,12 +75,13 @@ ResultCheck checkOutput(const Experiment& experiment, const Reference& reference
   for (uint64_t stretch = 0; stretch < stretches && !verdict.mismatch; ++stretch) {
     throwIfCancelled(stop);
     const uint64_t first = start(stretch);
-    const uint64_t count = sampled ? sampleElements : std::min<uint64_t>(kChunkElements, rule.count - first);
+    uint64_t count = sampleElements;
+    if (!sampled) count = std::min<uint64_t>(kChunkElements, rule.count - first);
     std::vector<std::byte> actual(count * size);
     read(first * size, actual);
     verdict.checkedElements += count;
-    pending.push_back(std::async(sampled ? std::launch::deferred : std::launch::async, compare, std::cref(experiment),
-                                 std::cref(reference), first, std::move(actual)));
+    pending.push_back(
+        std::async(policy, compare, std::cref(experiment), std::cref(reference), first, std::move(actual)));
     drainTo(inFlight);
   }
   drainTo(0);

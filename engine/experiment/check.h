@@ -21,7 +21,8 @@ struct ResultCheck {
 /// Copies bytes of the output buffer. It is called on the caller's thread only.
 using ReadOutput = std::function<void(uint64_t offset, std::span<std::byte> out)>;
 
-/// A sample is both ends of the buffer and seeded stretches between them.
+/// Compares the output buffer with the reference. Coverage::Sample checks only both ends of the buffer and some seeded
+/// stretches between them.
 ResultCheck checkOutput(const Experiment& experiment, const Reference& reference, const ReadOutput& read,
                         Coverage coverage, const std::stop_token& stop = {});
 

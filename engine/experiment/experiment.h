@@ -62,7 +62,7 @@ struct Experiment {
 
   /// The launch that the pictures and the findings are of. The steps before it make its input.
   size_t shownStep = 0;
-  /// Otherwise the time is that of the shown launch alone.
+  /// Whether the time covers all the steps. If not, it is that of the shown launch alone.
   bool timesAllSteps = false;
 
   uint64_t usefulBytes = 0;  ///< What the problem must read and write; bandwidth is this over the time.
@@ -86,7 +86,7 @@ struct Experiment {
   uint64_t bufferBytes() const;
   size_t bufferIndex(std::string_view name) const;
 
-  /// Equal for experiments that run the same code on the same data.
+  /// A hash that is equal for experiments that run the same code on the same data.
   std::string hash() const;
 };
 

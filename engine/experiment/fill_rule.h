@@ -28,7 +28,8 @@ struct FillRule {
 WARPDIAL_ANYWHERE unsigned elementBytes(ElementType type) {
   if (type < ElementType::F16) return 1U << (static_cast<unsigned>(type) % 4);
   if (type == ElementType::F64) return 8;
-  return type == ElementType::F32 ? 4 : 2;
+  if (type == ElementType::F32) return 4;
+  return 2;
 }
 
 /// SplitMix64's constants.
@@ -46,7 +47,7 @@ WARPDIAL_ANYWHERE FillRule::Bits mixBits(FillRule::Bits seed, FillRule::Bits ind
   return bits ^ (bits >> 31);
 }
 
-/// `value` is zero, or 2⁻¹⁴ or more. The 16-bit formats round toward zero.
+/// The bits of `value` in a float type. `value` must be zero, or 2⁻¹⁴ or more. The 16-bit formats round toward zero.
 WARPDIAL_ANYWHERE FillRule::Bits floatBits(ElementType type, double value) {
   FillRule::Bits wide = 0;
   unsigned narrow = 0;
@@ -61,7 +62,15 @@ WARPDIAL_ANYWHERE FillRule::Bits floatBits(ElementType type, double value) {
   if (type == ElementType::F64) return wide;
   if (type == ElementType::F32 || narrow == 0) return narrow;
   if (type == ElementType::BF16) return narrow >> 16;
-  return single >= 65504 ? 0x7BFF : (narrow >> 13) - ((127 - 15) << 10);
+  if (single >= 65504) return 0x7BFF;  // The largest finite half.
+  return (narrow >> 13) - ((127 - 15) << 10);
+}
+
+/// A number in (0, 1], from the top `Precision` of these random bits.
+template <int Precision>
+WARPDIAL_ANYWHERE double randomFraction(FillRule::Bits bits) {
+  constexpr double kUnit = 1.0 / static_cast<double>(1ULL << Precision);
+  return static_cast<double>(static_cast<long long>(bits >> (64 - Precision)) + 1) * kUnit;
 }
 
 /// The element's bits, in the low bytes. Random floats lie in (0, 1]. Random integers wider than a byte are valid
@@ -71,21 +80,24 @@ WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bit
   if (rule.fill == Fill::Poison) return ~0ULL;
   if (rule.fill == Fill::Zeros) return 0;
   if (rule.fill != Fill::Random) {
-    const FillRule::Bits other = rule.fill == Fill::Small ? mixBits(rule.seed, index) >> 61 : 1;
-    const FillRule::Bits value = rule.fill == Fill::Iota ? index : other;
-    return isFloat ? floatBits(rule.type, static_cast<double>(value)) : value;
+    FillRule::Bits value = 1;
+    if (rule.fill == Fill::Small) value = mixBits(rule.seed, index) >> 61;
+    if (rule.fill == Fill::Iota) value = index;
+    if (isFloat) return floatBits(rule.type, static_cast<double>(value));
+    return value;
   }
   const FillRule::Bits bits = mixBits(rule.seed, index);
   const unsigned bytes = elementBytes(rule.type);
   if (isFloat) {
-    const int precision = bytes == 8 ? 53 : (bytes == 4 ? 24 : 11);
-    const double unit = bytes == 8 ? 0x1p-53 : (bytes == 4 ? 0x1p-24 : 0x1p-11);
-    return floatBits(rule.type, static_cast<double>(static_cast<long long>(bits >> (64 - precision)) + 1) * unit);
+    if (bytes == 8) return floatBits(rule.type, randomFraction<53>(bits));
+    if (bytes == 4) return floatBits(rule.type, randomFraction<24>(bits));
+    return floatBits(rule.type, randomFraction<11>(bits));
   }
   if (bytes == 1) return bits >> 56;
   const FillRule::Bits most = bytes == 2 ? 1ULL << 15 : 1ULL << 31;
-  const FillRule::Bits range = rule.range != 0 ? rule.range : rule.count;
-  return ((bits >> 32) * (range < most ? range : most)) >> 32;
+  const FillRule::Bits wanted = rule.range != 0 ? rule.range : rule.count;
+  const FillRule::Bits range = wanted < most ? wanted : most;
+  return ((bits >> 32) * range) >> 32;
 }
 
 }  // namespace warpdial

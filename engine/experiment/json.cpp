@@ -3,7 +3,7 @@
 namespace warpdial {
 namespace {
 
-/// The library copies and compares by recursion.
+/// Refuses deep nesting: the JSON library copies and compares by recursion, which could overflow the stack.
 void checkDepth(std::string_view text, std::string_view fileName) {
   constexpr int kDeepest = 64;
   int depth = 0;
@@ -12,10 +12,11 @@ void checkDepth(std::string_view text, std::string_view fileName) {
     const char letter = text[at];
     if (letter == '"') quoted = !quoted;
     if (quoted) {
-      at += letter == '\\' ? 1 : 0;
+      if (letter == '\\') ++at;
       continue;
     }
-    depth += letter == '[' || letter == '{' ? 1 : (letter == ']' || letter == '}' ? -1 : 0);
+    if (letter == '[' || letter == '{') ++depth;
+    if (letter == ']' || letter == '}') --depth;
     if (depth > kDeepest) fail("{} is damaged: its JSON is nested over the limit of {} levels", fileName, kDeepest);
   }
 }
@@ -38,12 +39,14 @@ Json parseJson(std::string_view text, std::string_view fileName) {
 }
 
 std::string Field::pathOf(std::string_view key) const {
-  return path_.empty() ? std::string(key) : std::string(path_).append(".").append(key);
+  if (path_.empty()) return std::string(key);
+  return std::string(path_).append(".").append(key);
 }
 
 void Field::reject(std::string_view wanted) const {
-  const std::string found =
-      json_->is_structured() ? (json_->is_array() ? "this list" : "this object") : json_->dump(-1, ' ', true);
+  std::string found = "this object";
+  if (json_->is_array()) found = "this list";
+  if (!json_->is_structured()) found = json_->dump(-1, ' ', true);
   if (path_.empty()) fail("{} must hold {}, not {:.40}", fileName_, wanted, found);
   fail("{}: the field '{:.100}' must be {}, not {:.40}", fileName_, path_, wanted, found);
 }
@@ -63,8 +66,8 @@ Field Field::operator[](std::string_view key) const {
 
 std::vector<Field> Field::items(std::string_view key) const {
   if (!key.empty()) {
-    const auto list = find(key);
-    return list ? list->items() : std::vector<Field>();
+    if (const auto list = find(key)) return list->items();
+    return {};
   }
   if (!json_->is_array()) reject("a list");
   std::vector<Field> all;
@@ -75,8 +78,8 @@ std::vector<Field> Field::items(std::string_view key) const {
 std::vector<std::pair<std::string, Field>> Field::members(std::string_view key) const {
   std::vector<std::pair<std::string, Field>> all;
   if (!key.empty()) {
-    const auto object = find(key);
-    return object ? object->members() : all;
+    if (const auto object = find(key)) return object->members();
+    return all;
   }
   if (!json_->is_object()) reject("an object");
   for (const auto& member : json_->items())
@@ -95,8 +98,8 @@ std::string Field::text() const {
 }
 
 std::string Field::text(std::string_view key, std::string_view fallback) const {
-  const auto found = find(key);
-  return found ? found->text() : std::string(fallback);
+  if (const auto found = find(key)) return found->text();
+  return std::string(fallback);
 }
 
 std::vector<std::string> Field::texts(std::string_view key) const {
@@ -105,11 +108,14 @@ std::vector<std::string> Field::texts(std::string_view key) const {
   return all;
 }
 
-std::string Field::expression() const { return json_->is_number() || json_->is_boolean() ? json_->dump() : text(); }
+std::string Field::expression() const {
+  if (json_->is_number() || json_->is_boolean()) return json_->dump();
+  return text();
+}
 
 std::string Field::expression(std::string_view key, std::string_view fallback) const {
-  const auto found = find(key);
-  return found ? found->expression() : std::string(fallback);
+  if (const auto found = find(key)) return found->expression();
+  return std::string(fallback);
 }
 
 bool Field::flag(std::string_view key) const {
@@ -120,8 +126,10 @@ bool Field::flag(std::string_view key) const {
 
 int64_t Field::integer(int64_t least, int64_t most) const {
   const bool fits = json_->is_number_integer() && (!json_->is_number_unsigned() || json_->get<uint64_t>() <= INT64_MAX);
-  if (!fits || json_->get<int64_t>() < least || json_->get<int64_t>() > most)
-    reject(least == INT64_MIN ? "a whole number" : fmt::format("a whole number from {} to {}", least, most));
+  if (!fits || json_->get<int64_t>() < least || json_->get<int64_t>() > most) {
+    if (least == INT64_MIN) reject("a whole number");
+    reject(fmt::format("a whole number from {} to {}", least, most));
+  }
   return json_->get<int64_t>();
 }
 

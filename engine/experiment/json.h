@@ -29,7 +29,7 @@ class Field {
   std::string_view fileName() const { return fileName_; }
 
   Field operator[](std::string_view key) const;
-  /// Null counts as absent.
+  /// The member with this key, if there is one. A JSON null counts as absent.
   std::optional<Field> find(std::string_view key) const;
   // Of the field `key`, where one is named; then empty if that is absent.
   std::vector<Field> items(std::string_view key = {}) const;
@@ -42,7 +42,7 @@ class Field {
   /// A text, or a number as it is written.
   std::string expression() const;
   std::string expression(std::string_view key, std::string_view fallback) const;
-  /// False where it is absent.
+  /// A boolean member. An absent one is false.
   bool flag(std::string_view key) const;
   int64_t integer(int64_t least = INT64_MIN, int64_t most = INT64_MAX) const;
   double number(double least, double most) const;

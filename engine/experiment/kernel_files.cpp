@@ -51,8 +51,11 @@ Knob readKnob(const Field& field) {
   knob.when = field.expression("when", "");
   knob.choices = field.texts("choices");
   knob.tunable = field.flag("tune");
-  for (const Field& value : field.items("values"))
-    knob.stops.push_back(value.integer(knob.stops.empty() ? -kLargestValue : knob.stops.back() + 1, kLargestValue));
+  for (const Field& value : field.items("values")) {
+    int64_t least = -kLargestValue;
+    if (!knob.stops.empty()) least = knob.stops.back() + 1;
+    knob.stops.push_back(value.integer(least, kLargestValue));
+  }
   if (const auto doubling = field.find("doubling")) {
     knob.isSize = true;
     knob.stops.clear();
@@ -150,10 +153,12 @@ class Reader {
       manifest_.requirements.push_back({.expression = rule["that"].expression(), .message = rule["else"].text()});
     const auto readArray = [&](const std::string& name) { return parseNpy(file(name), name); };
     for (const auto& [name, argument] : root_.members("arguments")) {
-      const bool conditional = argument.json().is_object();
-      manifest_.arguments.push_back(
-          parseArgument(name, (conditional ? argument["value"] : argument).expression(), readArray));
-      if (conditional) manifest_.arguments.back().when = argument["when"].expression();
+      if (argument.json().is_object()) {
+        manifest_.arguments.push_back(parseArgument(name, argument["value"].expression(), readArray));
+        manifest_.arguments.back().when = argument["when"].expression();
+      } else {
+        manifest_.arguments.push_back(parseArgument(name, argument.expression(), readArray));
+      }
     }
   }
 
@@ -169,7 +174,9 @@ class Reader {
   }
 
   void readPresentation() {
-    manifest_.opensOn = root_.text("opens_on", manifest_.knobs.empty() ? "block.x" : manifest_.knobs.front().id);
+    std::string firstAxis = "block.x";
+    if (!manifest_.knobs.empty()) firstAxis = manifest_.knobs.front().id;
+    manifest_.opensOn = root_.text("opens_on", firstAxis);
     findAxis(manifest_, manifest_.opensOn);
     manifest_.rowElements = root_.expression("row_elements", "0");
     manifest_.onChip = root_.flag("on_chip");

@@ -8,10 +8,11 @@ namespace warpdial {
 constexpr std::string_view kManifestName = "manifest.json";
 constexpr std::string_view kRecordingsFolder = "recordings/";
 
-/// The kernel is isolated. `id` serves where the manifest has none, and `folder` names it in errors.
+/// Reads a kernel's files into a manifest whose program is isolated (see Program::isolated). `id` serves where the
+/// manifest has none, and `folder` names it in errors.
 Manifest manifestOf(KernelFiles files, const std::string& id, const std::string& folder);
 
-/// Whether two kernels run the same code on the same data at any settings, whatever their words.
+/// Whether two kernels run the same code on the same data at any settings, even if their descriptions differ.
 bool behaveAlike(const Manifest& one, const Manifest& other);
 
 }  // namespace warpdial

@@ -5,7 +5,7 @@
 namespace warpdial {
 
 LessonLink parseLessonLink(const Manifest& manifest, std::string_view target) {
-  LessonLink link{.text = {}, .target = std::string(target), .settings = initialSettings(manifest)};
+  LessonLink link{.target = std::string(target), .settings = initialSettings(manifest)};
   for (const std::string_view assignment : split(target, ',')) {
     setKnob(manifest, assignment, link.settings);
     link.axis = findAxis(manifest, splitAssignment(assignment, "a link").first);

@@ -23,7 +23,10 @@ std::optional<int64_t> parseWholeNumber(std::string_view text) {
 
 }  // namespace
 
-std::string Knob::format(int64_t value) const { return choices.empty() ? std::to_string(value) : choices.at(value); }
+std::string Knob::format(int64_t value) const {
+  if (choices.empty()) return std::to_string(value);
+  return choices.at(value);
+}
 
 int64_t Knob::parse(std::string_view text) const {
   if (const auto named = std::ranges::find(choices, text); named != choices.end()) return named - choices.begin();
@@ -32,9 +35,8 @@ int64_t Knob::parse(std::string_view text) const {
     if (text == "false" || text == "no") return 0;
   }
   const auto value = parseWholeNumber(text);
-  if (value && (onlyStops ? std::ranges::binary_search(stops, *value) : *value >= minimum && *value <= maximum)) {
-    return *value;
-  }
+  if (value && onlyStops && std::ranges::binary_search(stops, *value)) return *value;
+  if (value && !onlyStops && *value >= minimum && *value <= maximum) return *value;
   if (!onlyStops) {
     fail("{} must be a whole number from {} to {}, not '{}'", id, grouped(minimum), grouped(maximum), text);
   }
@@ -54,8 +56,10 @@ std::string FileRequest::identity(const std::string& textHash) const {
   std::vector<std::string> parts{
       textHash, program.kernel, sharedBytes.value_or(""), usefulBytes.value_or(""),
       fmt::format("{} {} {} {}", flags.standard, flags.fastMath, flags.archSpecific, program.maxRegisters)};
-  for (const auto& extents : {block, grid})
-    parts.push_back(extents ? join({extents->begin(), extents->end()}, ",") : "");
+  for (const auto& extents : {block, grid}) {
+    std::string& part = parts.emplace_back();
+    if (extents) part = join({extents->begin(), extents->end()}, ",");
+  }
   for (const auto& [name, value] : program.defines) parts.insert(parts.end(), {name, value});
   for (const ArgumentSpec& argument : arguments) {
     parts.push_back(argument.name + '=' + argument.text);
@@ -97,12 +101,14 @@ bool Manifest::launchesKernel() const {
 const Knob* Manifest::findKnob(std::string_view name) const {
   if (name == "size" && !isFile()) return sizeKnob();
   const auto found = std::ranges::find(knobs, name, &Knob::id);
-  return found == knobs.end() ? nullptr : &*found;
+  if (found == knobs.end()) return nullptr;
+  return &*found;
 }
 
 const Knob* Manifest::sizeKnob() const {
   const auto found = std::ranges::find(knobs, true, &Knob::isSize);
-  return found == knobs.end() ? nullptr : &*found;
+  if (found == knobs.end()) return nullptr;
+  return &*found;
 }
 
 }  // namespace warpdial

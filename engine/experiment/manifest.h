@@ -45,13 +45,13 @@ struct Metric {
   bool isCycles() const { return unit == "cycles"; }
 };
 
-/// A launch that the kernel cannot serve is refused.
+/// A condition on the settings. A launch that does not meet it is refused, since the kernel cannot serve it.
 struct Requirement {
   std::string expression;
   std::string message;
 };
 
-/// Both are expressions.
+/// Where a buffer is allocated. Both members are expressions.
 struct PlaceSpec {
   std::string host;
   std::string pinned;
@@ -94,9 +94,9 @@ struct FileRequest {
   /// What was proposed when it was saved. Until it is changed, these hold, whatever this version would propose.
   std::vector<Proposal> settled{};
 
-  /// In place of any of the same name.
+  /// Adds the argument, replacing any of the same name.
   void set(ArgumentSpec argument);
-  /// Equal for requests that mean the same launch of the same text.
+  /// A key that is equal for requests that mean the same launch of the same text.
   std::string identity(const std::string& textHash) const;
 };
 
@@ -194,7 +194,7 @@ struct Manifest {
   const OpenedFile& file() const { return std::get<OpenedFile>(origin); }
   OpenedFile& file() { return std::get<OpenedFile>(origin); }
 
-  /// Null for a user's code.
+  /// The files of the kernel's folder. Null for a user's code.
   std::shared_ptr<const KernelFiles> folderFiles() const;
   /// Null unless it is a folder's kernel with a check.
   const ExpectedOutput* expectedOutput() const;

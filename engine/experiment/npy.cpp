@@ -13,7 +13,16 @@ constexpr Names<ElementType, 12> kCodes{{"u1", "u2", "u4", "u8", "i1", "i2", "i4
 /// What follows a key of the header's dictionary, up to any of `ends`.
 std::string_view field(std::string_view header, std::string_view key, std::string_view ends) {
   const size_t start = header.find_first_not_of(" '\"(:", std::min(header.find(key), header.size()) + key.size());
-  return start == std::string_view::npos ? "" : header.substr(start, header.find_first_of(ends, start) - start);
+  if (start == std::string_view::npos) return "";
+  return header.substr(start, header.find_first_of(ends, start) - start);
+}
+
+/// The code of the type that an array is read as: bytes for booleans, and reals for complex numbers.
+std::string_view elementCode(std::string_view code) {
+  if (code == "b1") return "u1";
+  if (code == "c8") return "f4";
+  if (code == "c16") return "f8";
+  return code;
 }
 
 std::string inRowOrder(std::string_view bytes, const std::vector<uint64_t>& shape, size_t size) {
@@ -42,7 +51,7 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
   const std::string_view code = described.substr(std::min(described.find_first_not_of("<>|="), described.size()));
   // A complex number is a pair of reals, as a float2 is.
   const bool complex = code == "c8" || code == "c16";
-  const auto type = kCodes.find(code == "b1" ? "u1" : (complex ? (code == "c8" ? "f4" : "f8") : code));
+  const auto type = kCodes.find(elementCode(code));
   if (!type) fail("{} holds '{}', where plain numbers are needed", fileName, normaliseText(described.substr(0, 40)));
   const size_t size = elementBytes(*type);
   const size_t itemBytes = complex ? 2 * size : size;
@@ -61,9 +70,12 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
   if (data.size() < bytes)
     fail("{} is cut short: its shape needs {}, and it has {}", fileName, counted(bytes, "byte"), grouped(data.size()));
   const bool byColumns = field(header, "fortran_order", ",}").starts_with("True");
-  NpyArray array{
-      .type = *type,
-      .bytes = byColumns ? inRowOrder(data.substr(0, bytes), shape, itemBytes) : std::string(data.substr(0, bytes))};
+  NpyArray array{.type = *type};
+  if (byColumns) {
+    array.bytes = inRowOrder(data.substr(0, bytes), shape, itemBytes);
+  } else {
+    array.bytes = data.substr(0, bytes);
+  }
   for (size_t at = 0; described.starts_with('>') && at < bytes; at += size)
     std::ranges::reverse(std::span(array.bytes).subspan(at, size));
   return array;

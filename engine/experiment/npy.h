@@ -19,7 +19,7 @@ struct NpyArray {
 NpyArray parseNpy(std::string_view contents, std::string_view fileName);
 NpyArray readNpy(const std::filesystem::path& path);
 
-/// NumPy has no bf16, so those are widened to f32.
+/// The contents of a .npy file. NumPy has no bf16, so a bf16 array is widened to f32.
 std::string formatNpy(const NpyArray& array);
 
 }  // namespace warpdial

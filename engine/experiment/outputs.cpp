@@ -12,10 +12,12 @@ constexpr uint64_t kChunkElements = 1 << 18;
 
 double defaultTolerance(ElementType type) {
   if (type < ElementType::F16) return 0;
-  return type < ElementType::F32 ? 1e-2 : (type == ElementType::F32 ? 1e-4 : 1e-9);
+  if (type < ElementType::F32) return 1e-2;
+  if (type == ElementType::F32) return 1e-4;
+  return 1e-9;
 }
 
-/// Past its end, a growing buffer is as the kernel would have found it.
+/// The bytes of `count` elements. Past its end, a growing buffer reads as the kernel would have found it.
 std::vector<std::byte> stretchOf(const Output& output, uint64_t first, uint64_t count) {
   const unsigned size = elementBytes(output.buffer.rule.type);
   const uint64_t inside =
@@ -46,12 +48,12 @@ std::optional<Difference> firstDifference(const Output& got, const Output& wante
   const auto& [mine, theirs] = std::tie(got.buffer, wanted.buffer);
   if (mine.rule.count != theirs.rule.count && !mine.grows && !theirs.grows) {
     return Difference{.buffer = mine.name,
-                      .index = {},
                       .message = fmt::format("{} has {}, not {}", mine.name, counted(mine.rule.count, "element"),
                                              grouped(theirs.rule.count))};
   }
-  const uint64_t count = !theirs.grows ? theirs.rule.count
-                                       : (!mine.grows ? mine.rule.count : std::max(mine.rule.count, theirs.rule.count));
+  uint64_t count = theirs.rule.count;
+  if (theirs.grows) count = mine.rule.count;
+  if (theirs.grows && mine.grows) count = std::max(mine.rule.count, theirs.rule.count);
   const auto [x, y] = std::pair(mine.rule.type, theirs.rule.type);
   const double within = tolerance.value_or(std::max(defaultTolerance(x), defaultTolerance(y)));
   for (uint64_t first = 0; first < count; first += kChunkElements) {
@@ -63,7 +65,7 @@ std::optional<Difference> firstDifference(const Output& got, const Output& wante
     double typical = 0;
     for (uint64_t i = 0; i < length; ++i) {
       const double value = std::abs(elementValue(y, &expected[i * elementBytes(y)]));
-      typical = std::isfinite(value) && value < 1e18 ? typical + value / static_cast<double>(length) : typical;
+      if (std::isfinite(value) && value < 1e18) typical += value / static_cast<double>(length);
     }
     for (uint64_t i = 0; i < length; ++i) {
       const std::byte* a = &actual[i * elementBytes(x)];
@@ -71,7 +73,9 @@ std::optional<Difference> firstDifference(const Output& got, const Output& wante
       const auto [u, v] = std::pair(elementValue(x, a), elementValue(y, b));
       const bool near = u == v || (std::isnan(u) && std::isnan(v)) ||
                         (std::isfinite(v) && std::abs(u - v) <= within * (std::abs(v) + typical / 16));
-      if (x == y && x < ElementType::F16 && within == 0 ? std::memcmp(a, b, elementBytes(x)) == 0 : near) continue;
+      const bool exact = x == y && x < ElementType::F16 && within == 0;
+      if (exact && std::memcmp(a, b, elementBytes(x)) == 0) continue;
+      if (!exact && near) continue;
       return Difference{.buffer = mine.name,
                         .index = first + i,
                         .message = fmt::format("{}[{}] is {}, not {}", mine.name, first + i, formatElement(x, a),
@@ -84,10 +88,10 @@ std::optional<Difference> firstDifference(const Output& got, const Output& wante
 std::optional<Difference> firstDifference(const std::vector<Output>& got, const std::vector<Output>& wanted,
                                           std::optional<double> tolerance) {
   for (size_t i = 0; i < got.size(); ++i) {
-    const size_t named =
+    size_t other =
         std::ranges::find(wanted, got[i].buffer.name, [](const Output& output) { return output.buffer.name; }) -
         wanted.begin();
-    const size_t other = named < wanted.size() ? named : i;
+    if (other == wanted.size()) other = i;  // With no buffer of the same name, the one in the same position.
     if (got[i].buffer.readOnly || other >= wanted.size() || wanted[other].buffer.readOnly) continue;
     if (auto difference = firstDifference(got[i], wanted[other], tolerance)) return difference;
   }

@@ -29,9 +29,10 @@ struct FieldReader {
     if (!object.contains(key)) fail("{}: the field '{}{}' is missing", fileName, prefix, key);
     const Json& value = object.at(key);
     const auto require = [&](bool valid, std::string_view kind) {
-      if (!valid)
-        fail("{}: the field '{}{}' must be {}, not {:.40}", fileName, prefix, key, kind,
-             value.is_structured() ? "this list or object" : value.dump(-1, ' ', true));
+      if (valid) return;
+      std::string found = "this list or object";
+      if (!value.is_structured()) found = value.dump(-1, ' ', true);
+      fail("{}: the field '{}{}' must be {}, not {:.40}", fileName, prefix, key, kind, found);
     };
     if constexpr (std::is_same_v<Field, std::string>) {
       require(value.is_string(), "a text");
@@ -101,7 +102,10 @@ const std::vector<Profile>& storedProfiles() {
     for (const Resource& file : allResources()) {
       if (file.path.starts_with("resources/profiles/")) all.push_back(parseProfile(file.contents, file.path));
     }
-    const auto rank = [](const Profile& profile) { return profile.id == "h100" ? 1e9 : profile.peakGbPerSecond; };
+    const auto rank = [](const Profile& profile) {
+      if (profile.id == "h100") return 1e9;  // The default comes first.
+      return profile.peakGbPerSecond;
+    };
     std::ranges::sort(all, std::greater(), rank);
     return all;
   }();
@@ -111,7 +115,8 @@ const std::vector<Profile>& storedProfiles() {
 const Profile* findStoredProfile(std::string_view id) {
   const auto& profiles = storedProfiles();
   const auto found = std::ranges::find(profiles, id, &Profile::id);
-  return found == profiles.end() ? nullptr : &*found;
+  if (found == profiles.end()) return nullptr;
+  return &*found;
 }
 
 const Profile& defaultProfile() { return *findStoredProfile("h100"); }
@@ -122,7 +127,8 @@ Profile withRates(Profile live) {
   });
   Rates& rates = live.rates.emplace(like.rates.value());
   live.calibrated = like.calibrated && like.name == live.name;
-  live.source = like.name == live.name ? like.source : "The driver's limits, with rates scaled from the " + like.name;
+  live.source = like.source;
+  if (like.name != live.name) live.source = "The driver's limits, with rates scaled from the " + like.name;
   if (live.peakGbPerSecond > 0) {
     for (double* rate : {&rates.dramGbPerSecond, &rates.dramPagesPerNs})
       *rate *= live.peakGbPerSecond / like.peakGbPerSecond;
@@ -139,7 +145,8 @@ std::string caveatOf(const Profile& profile) {
         "those of sm_{}, and the other pictures follow today's rules",
         profile.architecture, profile.compiledFor());
   }
-  return profile.calibrated ? "" : "the profile is not calibrated, so its estimates are rougher than their band";
+  if (profile.calibrated) return "";
+  return "the profile is not calibrated, so its estimates are rougher than their band";
 }
 
 }  // namespace warpdial

@@ -81,11 +81,16 @@ struct Profile {
 
   int standIn = 0;  ///< An architecture to compile for, where this machine's compiler cannot target the GPU's own.
 
-  /// Fermi and Kepler are older than any compiler that Warpdial can use.
-  int compiledFor() const { return standIn != 0 ? standIn : (architecture < 50 ? 75 : architecture); }
+  /// The architecture that kernels are compiled for. Fermi and Kepler get sm_75, since they are older than any
+  /// compiler that Warpdial can use.
+  int compiledFor() const {
+    if (standIn != 0) return standIn;
+    if (architecture < 50) return 75;
+    return architecture;
+  }
 };
 
-/// One list of the driver's fields serves every form that a profile is kept or sent in.
+/// Visits each field that comes from the driver. Every format that stores or sends a profile uses this one list.
 void forEachField(auto& profile, auto visit) {
   visit("id", profile.id);
   visit("name", profile.name);
@@ -120,11 +125,11 @@ Profile withRates(Profile live);
 /// What a user should know of a profile that is not calibrated. Empty for one that is.
 std::string caveatOf(const Profile& profile);
 
-/// The default first, then by bandwidth.
+/// The built-in profiles: the default first, then the others by falling bandwidth.
 const std::vector<Profile>& storedProfiles();
 const Profile* findStoredProfile(std::string_view id);
 
-/// What stands in where there is no GPU.
+/// The profile that is used where there is no GPU.
 const Profile& defaultProfile();
 
 }  // namespace warpdial

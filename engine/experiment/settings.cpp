@@ -11,11 +11,11 @@ void defineExtent(Scope& scope, const std::string& name, Dim3 extent) {
 
 void defineSettings(Scope& scope, const Manifest& manifest, const Settings& settings) {
   for (const Knob& knob : manifest.knobs) {
-    const auto set = settings.knobs.find(knob.id);
-    const int64_t value = set == settings.knobs.end() ? knob.initial : set->second;
+    int64_t value = knob.initial;
+    if (const auto set = settings.knobs.find(knob.id); set != settings.knobs.end()) value = set->second;
     scope.define(knob.id, static_cast<double>(value));
     for (int64_t choice = 0; choice < std::ssize(knob.choices); ++choice) {
-      scope.define(knob.id + '.' + knob.choices[choice], choice == value ? 1 : 0);
+      scope.define(knob.id + '.' + knob.choices[choice], static_cast<double>(choice == value));
     }
   }
   defineExtent(scope, "block", settings.block);
@@ -42,8 +42,9 @@ void setFileKnobs(const Manifest& manifest, const OpenedFile& file, Scope& scope
     if (valueOf(id) != manifest.findKnob(id)->initial) program.constants[id] = std::to_string(valueOf(id));
   }
   std::vector<std::string> arguments = file.templateArguments;
-  for (std::string& argument : arguments)
-    argument = manifest.findKnob(argument) != nullptr ? std::to_string(valueOf(argument)) : argument;
+  for (std::string& argument : arguments) {
+    if (manifest.findKnob(argument) != nullptr) argument = std::to_string(valueOf(argument));
+  }
   if (!arguments.empty())
     program.kernel = fmt::format("{}<{}>", program.kernel.substr(0, program.kernel.find('<')), join(arguments, ", "));
 }
@@ -73,7 +74,8 @@ void placeBuffers(const Manifest& manifest, Scope& scope, Experiment& experiment
   for (Buffer& buffer : experiment.buffers) {
     const auto place = manifest.places.find(buffer.name);
     if (place == manifest.places.end() || scope.evaluate(place->second.host) == 0) continue;
-    buffer.place = scope.evaluate(place->second.pinned) != 0 ? Place::Pinned : Place::Pageable;
+    buffer.place = Place::Pageable;
+    if (scope.evaluate(place->second.pinned) != 0) buffer.place = Place::Pinned;
   }
 }
 
@@ -196,9 +198,10 @@ bool meantToBeWrong(const Manifest& manifest, const Settings& settings) {
 Settings resolve(const Manifest& manifest, Settings settings, const Profile& profile) {
   for (const std::string& id : idleKnobs(manifest, settings)) settings.knobs.erase(id);
   for (const Knob& knob : manifest.knobs) {
-    if (!settings.knobs.contains(knob.id)) {
-      settings.knobs[knob.id] = knob.isSize ? defaultSize(manifest, profile) : knob.initial;
-    }
+    if (settings.knobs.contains(knob.id)) continue;
+    int64_t value = knob.initial;
+    if (knob.isSize) value = defaultSize(manifest, profile);
+    settings.knobs[knob.id] = value;
   }
   if (settings.blockFollows && manifest.isFile()) {
     Scope scope;
@@ -228,7 +231,8 @@ int64_t defaultSize(const Manifest& manifest, const Profile& profile) {
         (keptBytes > profile.freeBytes / 2 || needs.textureElements > profile.maxTextureElements))
       break;
     chosen = size;
-    if (knob.initial != 0 ? size >= knob.initial : needs.largestBytes >= wantedBytes) break;
+    if (knob.initial != 0 && size >= knob.initial) break;
+    if (knob.initial == 0 && needs.largestBytes >= wantedBytes) break;
   }
   return chosen;
 }
@@ -252,7 +256,11 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   LaunchStep step{.kernel = experiment.modules.front().kernel};
   Launch& launch = step.launch;
   launch.block = settings.block;
-  launch.grid = settings.grid ? *settings.grid : fitGrid(manifest, scope, profile);
+  if (settings.grid) {
+    launch.grid = *settings.grid;
+  } else {
+    launch.grid = fitGrid(manifest, scope, profile);
+  }
   defineExtent(scope, "grid", launch.grid);
   if (manifest.isFile()) defineScalars(manifest.arguments, scope);
   experiment.guessedPointers = manifest.isFile() && manifest.file().guessesPointers;
@@ -286,12 +294,16 @@ std::string describeChanges(const Manifest& manifest, const Settings& from, cons
     if (before != after) parts.push_back(fmt::format("{} {} → {}", name, before, after));
   };
   for (const Knob& knob : manifest.knobs) {
-    // An edit may have brought the knob since.
+    // The knob is missing from `from` if a later edit of the source added it.
     if (from.knobs.contains(knob.id))
       add(knob.id, knob.format(from.knobs.at(knob.id)), knob.format(to.knobs.at(knob.id)));
   }
   add("block", formatExtent(from.block), formatExtent(to.block));
-  add("grid", from.grid ? formatExtent(*from.grid) : "fitted", to.grid ? formatExtent(*to.grid) : "fitted");
+  const auto gridOf = [](const Settings& settings) -> std::string {
+    if (!settings.grid) return "fitted";
+    return formatExtent(*settings.grid);
+  };
+  add("grid", gridOf(from), gridOf(to));
   return join(parts, ", ");
 }
 

@@ -37,7 +37,7 @@ bool meantToBeWrong(const Manifest& manifest, const Settings& settings);
 /// Gives every knob a value, and idle ones their default: equal experiments then have equal settings.
 Settings resolve(const Manifest& manifest, Settings settings, const Profile& profile);
 
-/// The smallest size that dwarfs the L2, or else the largest that fits in half of the free memory.
+/// The smallest size that is far larger than the L2, or else the largest that fits in half of the free memory.
 int64_t defaultSize(const Manifest& manifest, const Profile& profile);
 
 /// The manifest's program, with the macros that the settings give it.

@@ -17,7 +17,7 @@ class BufferPool {
   /// One address for each buffer, good until the next call. Fails where they do not fit in the free memory.
   std::vector<CUdeviceptr> acquire(const std::vector<Buffer>& buffers);
 
-  /// Gives everything back if it is more than may be kept: half of the free memory.
+  /// Frees all of the pool's memory if it holds more than half of the free memory.
   void trim();
 
   /// What would be free if the pool held nothing.

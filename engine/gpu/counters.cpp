@@ -13,7 +13,7 @@
 namespace warpdial {
 namespace {
 
-/// It must be of the same major version as the headers, whose structs it is given.
+/// CUPTI must be of the same major version as the headers, whose structs it is given.
 SharedLibrary openCupti() {
   try {
     return SharedLibrary(findCupti(CUDA_VERSION / 1000));

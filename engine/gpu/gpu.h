@@ -62,10 +62,10 @@ struct GpuSurvey {
 
 /// This machine's GPUs. It needs no compiler.
 GpuSurvey surveyDriver();
-/// With a problem for each GPU that this machine's compiler cannot serve.
+/// The survey, with a problem added for each GPU that this machine's compiler cannot serve.
 GpuSurvey judgedForCompiler(GpuSurvey survey);
 
-/// The kernels that prepare and time a launch.
+/// The cubin of the kernels that prepare and time a launch.
 std::string supportCubin(int architecture);
 
 /// Why this driver and compiler cannot serve this card, if they cannot. `driverVersion` is 13000 for CUDA 13.0.

@@ -47,7 +47,7 @@ void LoadedJob::loadModules(const std::map<size_t, Binding>& bindings) {
   }
 }
 
-/// ptxas drops a variable that nothing uses.
+/// Absent if the module has no such variable: ptxas drops one that nothing uses.
 std::optional<CUdeviceptr> LoadedJob::addressOfVariable(size_t module, const std::string& name) const {
   CUdeviceptr address = 0;
   if (cuda::driver().cuModuleGetGlobal_v2(&address, nullptr, modules_.at(module), name.c_str()) != CUDA_SUCCESS)
@@ -85,8 +85,14 @@ void LoadedJob::fill(size_t buffer) {
     gpu_->timedStream().fill(addresses_[buffer], described);
     return;
   }
-  std::vector<std::byte> staged(isOnHost(described.place) ? 0 : described.bytes());
-  const std::span bytes(isOnHost(described.place) ? onHost_.at(buffer) : staged.data(), described.bytes());
+  std::vector<std::byte> staged;
+  std::span<std::byte> bytes;
+  if (isOnHost(described.place)) {
+    bytes = std::span(onHost_.at(buffer), described.bytes());
+  } else {
+    staged.resize(described.bytes());
+    bytes = staged;
+  }
   described.initialBytes(0, bytes);
   fillPointers(bytes, described.pointers, [this](const Pointer& pointer) {
     if (!pointer.texture) return valueOf(pointer);
@@ -136,7 +142,8 @@ void LoadedJob::rememberVariables() {
   for (const auto& [step, ready] : launches_) {
     const size_t module = std::get<LaunchStep>(job_.experiment.steps[step]).module;
     for (const Symbol& symbol : job_.kernels[step]->symbols) {
-      const auto address = symbol.isConstant ? std::nullopt : addressOfVariable(module, symbol.ptxName);
+      if (symbol.isConstant) continue;
+      const auto address = addressOfVariable(module, symbol.ptxName);
       if (!address || variables_.contains(*address)) continue;
       std::vector<std::byte>& bytes = variables_[*address];
       bytes.resize(symbol.layout.bytes);
@@ -174,9 +181,10 @@ void LoadedJob::enqueue(size_t step, CUstream stream) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own macros.
   std::array<void*, 5> asBytes{CU_LAUNCH_PARAM_BUFFER_POINTER, ready.parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE,
                                &size, CU_LAUNCH_PARAM_END};
-  const bool passesBytes = ready.parameterPointers.empty() && size > 0;
+  void** extra = nullptr;
+  if (ready.parameterPointers.empty() && size > 0) extra = asBytes.data();
   WARPDIAL_CUDA(cuLaunchKernel, ready.function, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, stream,
-                ready.parameterPointers.data(), passesBytes ? asBytes.data() : nullptr);
+                ready.parameterPointers.data(), extra);
 }
 
 void LoadedJob::runStep(size_t step) {
@@ -199,7 +207,8 @@ Sample LoadedJob::timePipeline(Pass pass, bool stamped) {
         timed.stream(), [this](size_t step, CUstream stream) { enqueue(step, stream); }, stamped);
   };
   // A copy that blocks the host would wait for a held stream, and the stream for the host.
-  return timed.time(pipeline.blocksHost() ? Pass::WarmUp : pass, enqueueAll, job_.experiment.warmCache);
+  if (pipeline.blocksHost()) pass = Pass::WarmUp;
+  return timed.time(pass, enqueueAll, job_.experiment.warmCache);
 }
 
 std::vector<Span> LoadedJob::timeline() {

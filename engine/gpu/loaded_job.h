@@ -9,7 +9,7 @@ namespace warpdial {
 
 class LocalGpu;
 
-/// A GPU has one at a time, since its buffers are those of the GPU's pool.
+/// A job that is loaded on a GPU. A GPU has one at a time, since the job's buffers come from the GPU's pool.
 class LoadedJob {
  public:
   LoadedJob(LocalGpu& gpu, Job job);
@@ -21,7 +21,7 @@ class LoadedJob {
   void runStep(size_t step);
   /// Runs and times the shown launch, or all the steps if the experiment says so.
   Sample time(Pass pass);
-  /// Of one more run. Empty unless all the steps are timed.
+  /// Runs the job once more, and returns when each step ran. Empty unless all the steps are timed.
   std::vector<Span> timeline();
   /// Puts back whatever the steps may have changed.
   void restore();

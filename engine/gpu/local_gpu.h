@@ -31,7 +31,7 @@ class LocalGpu : public Gpu {
   const cuda::Context& context() const { return context_; }
   TimedStream& timedStream() { return timedStream_; }
   BufferPool& pool() { return pool_; }
-  /// Loaded once, and kept for later jobs.
+  /// The kernel's module. It is loaded once, and kept for later jobs.
   CUmodule keptModule(const CompiledKernel& kernel);
 
  private:

@@ -39,8 +39,10 @@ std::vector<std::string> LocalGpu::readBack(Job job, const LaunchLimit& limit) {
   LoadedJob loaded(*this, job);
   runSteps(loaded, job.experiment.steps.size(), limit);
   std::vector<std::string> buffers;
-  for (const Output& output : outputsOf(job.experiment, loaded))
-    buffers.push_back(output.buffer.readOnly ? "" : output.bytes());
+  for (const Output& output : outputsOf(job.experiment, loaded)) {
+    std::string& bytes = buffers.emplace_back();
+    if (!output.buffer.readOnly) bytes = output.bytes();
+  }
   return buffers;
 }
 

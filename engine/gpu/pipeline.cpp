@@ -11,7 +11,8 @@ cuda::Event makeEvent() {
 
 Span::Kind kindOfCopy(Place from, Place to) {
   if (isOnHost(from) == isOnHost(to)) return Span::Kind::Within;
-  return isOnHost(from) ? Span::Kind::ToDevice : Span::Kind::ToHost;
+  if (isOnHost(from)) return Span::Kind::ToDevice;
+  return Span::Kind::ToHost;
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ CheckedRun checkAndTime(const Experiment& experiment, const Reference& reference
                         const std::stop_token& stop) {
   throwIfCancelled(stop);
   launch(Pass::WarmUp);
-  CheckedRun run{.verdict = checkOutput(experiment, reference, read, options.coverage, stop), .time = std::nullopt};
+  CheckedRun run{.verdict = checkOutput(experiment, reference, read, options.coverage, stop)};
   if (!run.verdict.mismatch)
     run.time = sampleTimes(
         options, [&] { return launch(Pass::Timed); }, stop);

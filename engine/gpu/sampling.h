@@ -60,7 +60,7 @@ double percentile(std::span<const double> sorted, double fraction);
 TimeSpread sampleTimes(const MeasureOptions& options, const std::function<Sample()>& launch,
                        const std::stop_token& stop);
 
-/// The warm-up is the launch that is checked.
+/// Checks the output of the warm-up launch, and then times further launches.
 CheckedRun checkAndTime(const Experiment& experiment, const Reference& reference, const MeasureOptions& options,
                         const std::function<Sample(Pass)>& launch, const ReadOutput& read, const std::stop_token& stop);
 

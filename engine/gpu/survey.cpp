@@ -61,8 +61,10 @@ std::optional<std::string> incompatibility(int architecture, int driverVersion, 
   }
   if (std::ranges::count(nvrtc.architectures, architecture) > 0) return std::nullopt;
   std::string advice = "a newer CUDA Toolkit is needed";
-  if (architecture < nvrtc.architectures.back())
-    advice = architecture < 50 ? "the card is too old for CUDA 12" : kOlder;
+  if (architecture < nvrtc.architectures.back()) {
+    advice = kOlder;
+    if (architecture < 50) advice = "the card is too old for CUDA 12";
+  }
   return fmt::format("NVRTC {} cannot compile for sm_{}; {}", nvrtc.version(), architecture, advice);
 }
 

@@ -20,7 +20,7 @@ Timing timingOf(const OwnRun& run, const SizedExperiment& sized, const Plan& pla
           .basis = sized.basis};
 }
 
-/// A curve or a recording comes by many launches that the trace shows will fail, and each would cost a new runner.
+/// A curve or a recording meets many launches that the trace shows will fail, and each would cost a new runner.
 bool isDoomed(const SizedExperiment& sized, const BenchmarkOptions& options) {
   return !sized.danger.empty() && options.measure.coverage == Coverage::Sample;
 }
@@ -48,7 +48,9 @@ Measurement Benchmarker::measure(const std::shared_ptr<const Manifest>& manifest
   try {
     const Settings resolved = resolve(*manifest, settings, device_.profile);
     const auto key = Recording::keyOf(resolved, instantiate(*manifest, resolved, device_.profile).shown().launch);
-    if (auto logged = device_.gpu ? std::nullopt : store_->find(*manifest, device_.profile.name, key)) return *logged;
+    if (!device_.gpu) {
+      if (auto stored = store_->find(*manifest, device_.profile.name, key)) return *stored;
+    }
     Measurement measurement;
     try {
       measurement = obtain(manifest, settings, options, stop);
@@ -70,8 +72,8 @@ Measurement Benchmarker::obtain(const std::shared_ptr<const Manifest>& manifest,
     if (manifest->isBuiltIn()) return run(planned(), options, stop);
     if (!manifest->steps.empty())
       fail("{} has several steps, which only this version's own kernels can time", manifest->id);
-    return manifest->expectedOutput() != nullptr ? runAgainstExpected(planned(), options, stop)
-                                                 : runOwn(planned(), options, stop);
+    if (manifest->expectedOutput() != nullptr) return runAgainstExpected(planned(), options, stop);
+    return runOwn(planned(), options, stop);
   }
   if (manifest->isUsersCode()) return compareByTracing(planned(), options.baseline, stop);
   Measurement recorded = lookUp(*manifest, resolve(*manifest, settings, device_.profile));
@@ -79,7 +81,8 @@ Measurement Benchmarker::obtain(const std::shared_ptr<const Manifest>& manifest,
   const bool isAll = options.measure.coverage == Coverage::All;
   if (recorded.status != Status::NotRecorded && !isAll) return recorded;
   // A trace of the whole grid takes time, so a curve's far points get less of it.
-  uint64_t budget = options.urgency == Urgency::Now ? 20'000'000 : 2'000'000;
+  uint64_t budget = 2'000'000;
+  if (options.urgency == Urgency::Now) budget = 20'000'000;
   if (isAll) budget = 2'000'000'000;
   recorded.verdict = traceAgainstExpected(planned(), budget, *compiler_, stop);
   return withVerdict(recorded);
@@ -165,7 +168,7 @@ Measurement Benchmarker::runOwn(const Plan& plan, const BenchmarkOptions& option
   std::optional<Job> baseline;
   if (const Plan* start = options.baseline;
       start != nullptr && (start->manifest != plan.manifest || start->settings != plan.settings)) {
-    // A sweep or a search comes by many such settings, and each failure would cost a new runner.
+    // A sweep or a search meets many such settings, and each failure would cost a new runner.
     if (!sized.danger.empty()) return untimed(Status::Failed, "not launched: " + sized.danger);
     auto& known = remember(*start).sized;
     if (!known) known = sizeForGpu(*start, stop);
@@ -196,11 +199,14 @@ Measurement Benchmarker::compareByTracing(const Plan& plan, const Plan* baseline
   if (!known.tried) known.traced = outputsWithin(*baseline, kBudget, stop);
   known.tried = true;
   const auto& wanted = known.traced;
-  const auto got = wanted ? outputsWithin(plan, 4 * kBudget, stop) : std::nullopt;
-  measurement.compared = got.has_value();
-  if (const auto difference = got && wanted ? firstDifference(*got, *wanted) : std::nullopt) {
+  if (!wanted) return measurement;
+  const auto got = outputsWithin(plan, 4 * kBudget, stop);
+  if (!got) return measurement;
+  measurement.compared = true;
+  if (const auto difference = firstDifference(*got, *wanted)) {
     const TraceReport trace = traceAndAnalyse(plan.job(), {.stopsWhenCutShort = true, .allowsUntraceable = true}, stop);
-    measurement.difference = difference->message + (trace.hasError() ? ". " + trace.findings[0].message : "");
+    measurement.difference = difference->message;
+    if (trace.hasError()) *measurement.difference += ". " + trace.findings[0].message;
   }
   return measurement;
 }

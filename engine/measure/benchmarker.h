@@ -24,7 +24,7 @@ class Benchmarker {
               std::shared_ptr<MeasurementStore> store = std::make_shared<MeasurementStore>())
       : device_(std::move(device)), compiler_(&compiler), store_(std::move(store)) {}
 
-  /// All that is measured goes into it. With no GPU, it is asked before the stored recordings.
+  /// Every measurement goes into this store. With no GPU, it is searched before the stored recordings.
   const std::shared_ptr<MeasurementStore>& store() const { return store_; }
 
   const Device& device() const { return device_; }
@@ -46,10 +46,10 @@ class Benchmarker {
   Measurement estimate(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
                        const std::stop_token& stop = {}, Urgency urgency = Urgency::Now) const;
 
-  /// For a launch of a user's kernel.
+  /// The time limit for a launch of a user's kernel.
   LaunchLimit launchLimit(const BenchmarkOptions& options, const std::stop_token& stop) const;
 
-  /// These will be measured soon, in this order.
+  /// Compiles in advance for settings that will be measured soon, in this order.
   void compileAhead(const Manifest& manifest, const std::vector<Settings>& resolved);
 
  private:

@@ -20,7 +20,13 @@ struct Probe {
 };
 
 std::string idOf(std::string name) {
-  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? static_cast<char>(c | 0x20) : '-';
+  for (char& c : name) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
+      c = static_cast<char>(c | 0x20);  // Lower case; a digit already has this bit.
+    } else {
+      c = '-';
+    }
+  }
   return name;
 }
 
@@ -82,7 +88,7 @@ class Calibration {
   }
 
  private:
-  /// The mean count of the most wanted word, when 32 lanes draw among 8.
+  /// The mean number of lanes on the busiest word, when 32 lanes each pick one of 8 words at random.
   static constexpr double kHottestOf32 = 7.1;
 
   TimeSpread time(const Probe& probe) {
@@ -139,8 +145,10 @@ class Calibration {
 Profile calibrate(Benchmarker& benchmarker, const Catalogue& catalogue, const CalibrationProgress& progress,
                   const std::stop_token& stop) {
   const Device& device = benchmarker.device();
-  if (!device.guarded)
-    fail("calibrating needs a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
+  if (!device.guarded) {
+    if (device.whyNoGpu.empty()) fail("calibrating needs a GPU: a stored profile was chosen");
+    fail("calibrating needs a GPU: {}", device.whyNoGpu);
+  }
   Profile profile = device.profile;
   forEachRate(profile.rates.emplace(Calibration(benchmarker, progress, stop).measure(catalogue)),
               [](const char* key, double& rate) {

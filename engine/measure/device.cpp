@@ -39,7 +39,8 @@ Profile findLiveGpu(const std::string& id, const GpuSurvey& survey) {
 
 Device openLive(const Profile& found, const DeviceRequest& request, const GpuSurvey& survey,
                 const std::stop_token& stop) {
-  const auto connection = request.remote ? request.remote : std::make_shared<Connection>(runner::Address::own());
+  auto connection = request.remote;
+  if (!connection) connection = std::make_shared<Connection>(runner::Address::own());
   const auto guarded = std::make_shared<RunnerGpu>(connection, found, request.memoryCapBytes);
   std::shared_ptr<Gpu> gpu = guarded;
   if (request.remote || request.onlyOwnCode) {
@@ -61,11 +62,12 @@ std::shared_ptr<Connection> connectTo(const std::string& command, std::optional<
 }
 
 GpuSurvey surveyDevices(const DeviceRequest& request, const std::stop_token& stop) {
-  return judgedForCompiler(request.remote ? RunnerGpu::survey(*request.remote, stop) : surveyDriver());
+  if (request.remote) return judgedForCompiler(RunnerGpu::survey(*request.remote, stop));
+  return judgedForCompiler(surveyDriver());
 }
 
 Device openDevice(const DeviceRequest& request, const std::stop_token& stop) {
-  if (const auto stored = profileNamed(request.id)) return {.profile = capped(*stored, request), .gpu = nullptr};
+  if (const auto stored = profileNamed(request.id)) return {.profile = capped(*stored, request)};
   checkId(request.id);
   const GpuSurvey survey = surveyDevices(request, stop);
   if (!request.id.empty()) return openLive(findLiveGpu(request.id, survey), request, survey, stop);
@@ -80,12 +82,12 @@ Device openDevice(const DeviceRequest& request, const std::stop_token& stop) {
     }
   }
   if (request.remote) fail("the runner has no GPU to offer: {}", join(problems, "; "));
-  return {.profile = capped(defaultProfile(), request), .gpu = nullptr, .whyNoGpu = join(problems, "; ")};
+  return {.profile = capped(defaultProfile(), request), .whyNoGpu = join(problems, "; ")};
 }
 
 Profile describeDevice(const DeviceRequest& request) {
-  if (const auto stored = request.id.empty() ? defaultProfile() : profileNamed(request.id))
-    return capped(*stored, request);
+  if (request.id.empty()) return capped(defaultProfile(), request);
+  if (const auto stored = profileNamed(request.id)) return capped(*stored, request);
   checkId(request.id);
   return capped(withRates(findLiveGpu(request.id, surveyDevices(request))), request);
 }

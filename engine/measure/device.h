@@ -35,7 +35,7 @@ GpuSurvey surveyDevices(const DeviceRequest& request, const std::stop_token& sto
 /// Fails only where the device, or a runner, was asked for by name.
 Device openDevice(const DeviceRequest& request, const std::stop_token& stop = {});
 
-/// The limits alone, with no context on any GPU. Here an empty id means the default profile.
+/// A device's profile, found without making a context on any GPU. Here an empty id means the default profile.
 Profile describeDevice(const DeviceRequest& request);
 
 }  // namespace warpdial

@@ -24,18 +24,22 @@ struct Measurement {
   bool compared = false;
   std::shared_ptr<const Estimate> estimate{};  ///< Behind an estimated timing.
 
-  std::optional<Timing> realTiming() const { return estimate ? std::nullopt : timing; }
+  std::optional<Timing> realTiming() const {
+    if (estimate) return std::nullopt;
+    return timing;
+  }
 
   bool kernelAtFault() const { return status == Status::Wrong || status == Status::Failed; }
 };
 
-/// As the status and the message, but for an output that differs, which comes first.
+/// The status and the message to show. An output that differs takes the place of the measurement's own.
 inline std::string_view statusOf(const Measurement& measurement) {
-  return measurement.difference ? "differs" : kStatusNames[measurement.status];
+  if (measurement.difference) return "differs";
+  return kStatusNames[measurement.status];
 }
 inline std::string noticeOf(const Measurement& measurement) {
-  return measurement.difference ? "the output differs from the starting one: " + *measurement.difference
-                                : measurement.message;
+  if (measurement.difference) return "the output differs from the starting one: " + *measurement.difference;
+  return measurement.message;
 }
 
 inline Measurement untimed(Status status, std::string message) {

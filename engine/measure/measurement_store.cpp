@@ -58,7 +58,8 @@ std::optional<Measurement> MeasurementStore::find(const Manifest& manifest, cons
   const Recording* recording = moveToFront(identity, device);
   if (recording == nullptr) return std::nullopt;
   const auto point = recording->points.find(key);
-  return point == recording->points.end() ? std::nullopt : std::optional(point->second);
+  if (point == recording->points.end()) return std::nullopt;
+  return point->second;
 }
 
 std::vector<Recording> MeasurementStore::recordingsOf(const Manifest& manifest) {

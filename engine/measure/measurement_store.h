@@ -9,7 +9,7 @@
 
 namespace warpdial {
 
-/// Equal for kernels whose measurements at equal settings stand for each other.
+/// A key that is equal for kernels whose measurements at equal settings are interchangeable.
 std::string identityOf(const Manifest& manifest);
 
 class MeasurementStore {
@@ -18,9 +18,9 @@ class MeasurementStore {
             const Measurement& measurement);
   void add(const std::string& identity, const Recording& recording);
 
-  /// What is found has the origin Recorded.
+  /// The stored measurement, if there is one. Its origin is Recorded.
   std::optional<Measurement> find(const Manifest& manifest, const std::string& device, const Recording::Key& key);
-  /// One for each GPU.
+  /// The kernel's measurements, as one recording for each GPU.
   std::vector<Recording> recordingsOf(const Manifest& manifest);
 
  private:

@@ -35,8 +35,8 @@ Measurement Recording::lookUp(const Manifest& manifest, const Settings& resolved
     return untimed(Status::NotRecorded, "the kernel's source has changed since it was recorded");
   }
   const auto found = points.find(keyOf(resolved, launch));
-  return found != points.end() ? found->second
-                               : untimed(Status::NotRecorded, "this point was not recorded on the " + device);
+  if (found != points.end()) return found->second;
+  return untimed(Status::NotRecorded, "this point was not recorded on the " + device);
 }
 
 // A point a line, so that a renewed recording makes a readable diff.

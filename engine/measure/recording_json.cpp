@@ -9,8 +9,8 @@ Timing readTiming(const Field& field, const std::string& device) {
   const auto times = field["us"].tuple(3);
   const auto time = [&](size_t index) { return times[index].number(1e-3, kLongestMicroseconds); };
   const auto optional = [&](std::string_view key, double most) {
-    const auto found = field.find(key);
-    return found ? found->number(0, most) : 0;
+    if (const auto found = field.find(key)) return found->number(0, most);
+    return 0.0;
   };
   Timing timing{.time = {.microseconds = time(1),
                          .lowMicroseconds = time(0),
@@ -57,7 +57,12 @@ Json measurementJson(const Measurement& measurement) {
 }
 
 Measurement readMeasurement(const Field& field, const std::string& device) {
-  const Status status = field.flag("wrong") ? Status::Wrong : (field.flag("failed") ? Status::Failed : Status::Refused);
+  Status status = Status::Refused;
+  if (field.flag("wrong")) {
+    status = Status::Wrong;
+  } else if (field.flag("failed")) {
+    status = Status::Failed;
+  }
   Measurement measurement = untimed(status, field.text("message", ""));
   if (const auto difference = field.find("difference")) measurement.difference = difference->text();
   measurement.compared = measurement.difference.has_value();
@@ -93,10 +98,9 @@ Recording readRecording(const Field& field) {
                       .compiler = field.text("compiler", "")};
   for (const Field& point : field["points"].items()) {
     const auto shared = point.find("smem");
-    Recording::Key key{.knobs = readKnobValues(point["knobs"]),
-                       .block = point["block"].extent(),
-                       .grid = point["grid"].extent(),
-                       .sharedBytes = static_cast<uint64_t>(shared ? shared->integer(0) : 0)};
+    Recording::Key key{
+        .knobs = readKnobValues(point["knobs"]), .block = point["block"].extent(), .grid = point["grid"].extent()};
+    if (shared) key.sharedBytes = static_cast<uint64_t>(shared->integer(0));
     recording.points.emplace(std::move(key), readMeasurement(point, recording.device));
   }
   return recording;

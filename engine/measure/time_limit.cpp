@@ -58,7 +58,8 @@ std::optional<Shrinking> shrinkToTimeLimit(const Plan& plan, Gpu& gpu, double li
   // Blocks with no work still take time to start.
   const double blockTime = probeTime / static_cast<double>(probe.shown().launch.grid.count());
   const auto gridTime = [&](const std::optional<Dim3>& grid) {
-    return grid && grid->count() > kProbeBlocks ? blockTime * static_cast<double>(grid->count()) : 0;
+    if (!grid || grid->count() <= kProbeBlocks) return 0.0;
+    return blockTime * static_cast<double>(grid->count());
   };
 
   // Scaling a probe up scales its fixed costs too, so each prediction errs on the long side, and less with each step.

@@ -65,8 +65,9 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
 }
 
 uint64_t typicalBlock(const Plan& plan) {
+  if (!plan.manifest->showsMiddle) return 0;
   const Dim3 grid = plan.launch().grid;
-  return plan.manifest->showsMiddle ? grid.index({grid.x / 2, grid.y / 2, grid.z / 2}) : 0;
+  return grid.index({grid.x / 2, grid.y / 2, grid.z / 2});
 }
 
 std::string describeLaunch(const Launch& launch) {
@@ -74,13 +75,16 @@ std::string describeLaunch(const Launch& launch) {
 }
 
 const std::string& sourceName(const Plan& plan) {
-  return plan.kernel->header.empty() ? plan.program().fileName : plan.kernel->header;
+  if (plan.kernel->header.empty()) return plan.program().fileName;
+  return plan.kernel->header;
 }
 
 std::string describeTrace(const Result& result) {
   if (!result.trace.unfollowed.empty()) return "not traced";
-  return fmt::format("traced {} of {}{}", grouped(result.trace.tracedBlocks),
-                     counted(result.plan.launch().grid.count(), "block"), result.trace.truncated ? ", cut short" : "");
+  std::string text = fmt::format("traced {} of {}", grouped(result.trace.tracedBlocks),
+                                 counted(result.plan.launch().grid.count(), "block"));
+  if (result.trace.truncated) text += ", cut short";
+  return text;
 }
 
 }  // namespace warpdial

@@ -24,7 +24,7 @@ fs::path realPath(const fs::path& path) {
   return fs::weakly_canonical(path, ignored);
 }
 
-/// The entries whose names start so, last name first: that is mostly the newest version.
+/// The entries whose names start with `prefix`, in reverse order of name: the first is usually the newest version.
 Paths entriesOf(const fs::path& folder, std::string_view prefix) {
   Paths found;
   std::error_code error;
@@ -65,7 +65,8 @@ Paths includesOf(const Paths& roots) {
   }
   const bool complete =
       std::ranges::any_of(includes, [](const fs::path& path) { return isThere(path / "cuda_fp16.h"); });
-  return complete ? includes : Paths();
+  if (!complete) return {};
+  return includes;
 }
 
 /// The wheels of CUDA 13 share one folder; those of 12 have one each.
@@ -136,13 +137,22 @@ class Finder {
   }
 
   void addPrefix(const fs::path& prefix) {
-    add({prefix}, prefix == "/usr" ? "the distribution's package"
-                                   : (isThere(prefix / "conda-meta") ? "a conda environment" : kToolkit));
+    const char* origin = kToolkit;
+    if (prefix == "/usr") {
+      origin = "the distribution's package";
+    } else if (isThere(prefix / "conda-meta")) {
+      origin = "a conda environment";
+    }
+    add({prefix}, origin);
   }
 
   void addLibraryFolder(const fs::path& folder) {
     const fs::path root = (folder / "..").lexically_normal().parent_path();
-    root.parent_path().filename() == "nvidia" ? addWheels(root.parent_path().parent_path()) : addPrefix(root);
+    if (root.parent_path().filename() == "nvidia") {
+      addWheels(root.parent_path().parent_path());
+    } else {
+      addPrefix(root);
+    }
   }
 
   void addWheels(const fs::path& packages, const char* origin = kWheels) {
@@ -161,7 +171,7 @@ class Finder {
 NvrtcInstall chosenInstall(const fs::path& library, const std::vector<NvrtcInstall>& others) {
   const fs::path root = library.parent_path().parent_path();
   const int major = library.filename().string().find(".so.12") != std::string::npos ? 12 : 13;
-  NvrtcInstall install{.library = library, .major = 0, .origin = "WARPDIAL_NVRTC"};
+  NvrtcInstall install{.library = library, .origin = "WARPDIAL_NVRTC"};
   if (root.parent_path().filename() == "nvidia") {
     install.roots = wheelRoots(root.parent_path().parent_path(), major);
   } else if (root.is_absolute()) {
@@ -184,15 +194,15 @@ std::vector<NvrtcInstall> findNvrtcInstalls() {
 }
 
 Paths helpersOf(const NvrtcInstall& install) {
-  return install.library.has_parent_path() ? entriesOf(realPath(install.library).parent_path(), "libnvrtc-builtins.so.")
-                                           : Paths();
+  if (!install.library.has_parent_path()) return {};
+  return entriesOf(realPath(install.library).parent_path(), "libnvrtc-builtins.so.");
 }
 
 Paths readableFolders(const NvrtcInstall& install) {
   Paths folders = install.includes;
   for (const fs::path& folder : install.includes) folders.push_back(realPath(folder / "cuda_fp16.h").parent_path());
   if (install.library.has_parent_path()) return folders;
-  // Its helpers are found by the loader, on its first compile.
+  // The system's loader looks for NVRTC's helper libraries during the first compile.
   std::ranges::copy(foldersIn("LD_LIBRARY_PATH"), std::back_inserter(folders));
   folders.insert(folders.end(), {"/etc/ld.so.cache", "/usr/lib", "/usr/lib64", "/usr/local/lib"});
   return folders;
@@ -207,8 +217,8 @@ std::string findCupti(int major) {
 }
 
 std::optional<fs::path> ownWheelFolder() {
-  const auto data = dataDirectory();
-  return data ? std::optional(*data / "wheels") : std::nullopt;
+  if (const auto data = dataDirectory()) return *data / "wheels";
+  return std::nullopt;
 }
 
 }  // namespace warpdial

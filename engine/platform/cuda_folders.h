@@ -18,16 +18,16 @@ struct NvrtcInstall {
   std::vector<std::filesystem::path> includes{};  ///< Empty where CUDA's headers are missing.
 };
 
-/// In the order that they are tried: those that suit the driver and have headers come first. WARPDIAL_NVRTC stands
-/// alone.
+/// The NVRTC installs, in the order that they are tried: those that suit the driver and have headers come first. If
+/// WARPDIAL_NVRTC is set, it is the only one.
 std::vector<NvrtcInstall> findNvrtcInstalls();
 
-/// The libraries that it loads in its turn.
+/// The libraries that this NVRTC loads itself (libnvrtc-builtins).
 std::vector<std::filesystem::path> helpersOf(const NvrtcInstall& install);
-/// All that it needs to read while it compiles.
+/// The folders that this NVRTC needs to read while it compiles.
 std::vector<std::filesystem::path> readableFolders(const NvrtcInstall& install);
 
-/// A path, or else a name for the system's loader.
+/// The CUPTI library: a path, or else a name for the system's loader.
 std::string findCupti(int major);
 
 /// Where `warpdial doctor` installs NVIDIA's wheels for this user.

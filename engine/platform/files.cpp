@@ -21,7 +21,8 @@ std::error_code writeInPlace(const fs::path& path, std::string_view contents) {
   std::ofstream out(path, std::ios::binary);
   out.write(contents.data(), static_cast<std::streamsize>(contents.size()));
   out.close();
-  return out ? std::error_code() : lastError();
+  if (!out) return lastError();
+  return {};
 }
 
 }  // namespace
@@ -49,7 +50,8 @@ void writeFile(const fs::path& path, std::string_view contents, Flush flush) {
   } else if (fs::exists(status) && (status.permissions() & fs::perms::owner_write) == fs::perms::none) {
     fail("cannot write {}: it is read-only", path.string());
   } else {
-    const fs::path target = fs::exists(status) ? fs::canonical(path) : path;  // Nor must a link.
+    fs::path target = path;
+    if (fs::exists(status)) target = fs::canonical(path);  // A link is followed, not replaced.
     const fs::path draft = target.parent_path() / fmt::format(".warpdial-{:08x}.part", std::random_device()());
     error = writeInPlace(draft, contents);
     std::error_code ignored;

@@ -23,10 +23,12 @@ using Clock = std::chrono::steady_clock;
 
 constexpr size_t kLongestLine = size_t{3} << 30;
 
-/// The events that came in time.
+/// Polls a descriptor, and returns the events that came within `patience`.
 int await(int descriptor, short events, Seconds patience) {
   pollfd wanted{.fd = descriptor, .events = events, .revents = 0};
-  return poll(&wanted, 1, static_cast<int>(std::max(0.0, 1000 * patience.count() + 0.5))) > 0 ? wanted.revents : 0;
+  const auto milliseconds = static_cast<int>(std::max(0.0, 1000 * patience.count() + 0.5));
+  if (poll(&wanted, 1, milliseconds) <= 0) return 0;
+  return wanted.revents;
 }
 
 }  // namespace

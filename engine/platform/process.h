@@ -12,7 +12,7 @@ namespace warpdial {
 
 using Seconds = std::chrono::duration<double>;
 
-/// Lines out of one descriptor, and into another.
+/// Reads lines from one file descriptor, and writes text to another.
 class LinePipe {
  public:
   LinePipe() = default;
@@ -73,7 +73,7 @@ struct ToolRun {
 };
 ToolRun runTool(const std::vector<std::string>& arguments, Seconds limit, const std::stop_token& stop = {});
 
-/// A new folder, which goes with all that is in it.
+/// A new temporary folder. The destructor removes it, with all that is in it.
 class ScratchFolder {
  public:
   ScratchFolder();

@@ -53,9 +53,13 @@ std::string shellWord(const std::string& text) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
            std::string_view("_-./=,:+").find(c) != std::string_view::npos;
   };
+  if (!text.empty() && std::ranges::all_of(text, isPlain)) return text;
   std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return !text.empty() && std::ranges::all_of(text, isPlain) ? text : quoted + '\'';
+  for (const char letter : text) {
+    quoted += letter;
+    if (letter == '\'') quoted += "\\''";  // The quote has ended the string: add an escaped one, and start again.
+  }
+  return quoted + '\'';
 }
 
 bool hasDisplay() {
@@ -80,7 +84,8 @@ std::error_code flushToDisk(const std::filesystem::path& path) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   // Some file systems cannot flush, and that is no failure to write.
   const bool failed = file >= 0 && fsync(file) != 0 && errno != EINVAL && errno != ENOTSUP;
-  const std::error_code error = failed ? std::error_code(errno, std::generic_category()) : std::error_code();
+  std::error_code error;
+  if (failed) error.assign(errno, std::generic_category());
   if (file >= 0) close(file);
   return error;
 }
@@ -94,7 +99,8 @@ std::string demangle(const std::string& name) {
   if (!name.starts_with("_Z")) return name;
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                      std::free);
-  return plain ? plain.get() : name;
+  if (!plain) return name;
+  return plain.get();
 }
 
 // On Linux each thread has a nice value of its own.

@@ -27,7 +27,7 @@ class SharedLibrary {
   void* handle_;
 };
 
-/// A write past a limit on file sizes then fails like any other, and does not end the process.
+/// Call at start-up. A write past the limit on file sizes then fails like any other, and does not end the process.
 void prepareProcess();
 
 /// Qt takes the C library's number format from the user's locale. This puts the decimal point back.
@@ -60,7 +60,7 @@ std::error_code flushToDisk(const std::filesystem::path& path);
 /// The C++ spelling of a mangled name; any other name is returned as it is.
 std::string demangle(const std::string& name);
 
-/// For work done in advance, which must not take a core from the window.
+/// Lowers the calling thread's priority. It is for work done in advance, which must not take a core from the window.
 void lowerThreadPriority();
 
 uint64_t peakResidentBytes();

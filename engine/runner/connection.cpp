@@ -14,7 +14,8 @@ constexpr size_t kLongestLastWords = 600;
 Address Address::own() {
   const std::filesystem::path beside = ownExecutable().replace_filename("warpdial-runner");
   std::error_code ignored;
-  const auto path = std::filesystem::exists(beside, ignored) ? beside : findOnPath("warpdial-runner");
+  if (std::filesystem::exists(beside, ignored)) return {.arguments = {beside.string()}};
+  const auto path = findOnPath("warpdial-runner");
   if (!path) fail("warpdial-runner, which compiles and runs users' code, is not beside this program or on the PATH");
   return {.arguments = {path->string()}};
 }
@@ -49,21 +50,23 @@ void Connection::giveUp(std::string_view what) {
   const bool ended = process_->talk().closed();
   const std::string ending = process_->finish(Seconds(ended ? 2 : 0)).description;
   readNews();
-  const std::string message = fmt::format("{} {}{}{}{}", address_.name, what, ended ? ": it " + ending : "",
-                                          lastWords_.empty() ? "" : ", saying: ", trim(lastWords_));
+  std::string message = fmt::format("{} {}", address_.name, what);
+  if (ended) message += ": it " + ending;
+  if (!lastWords_.empty()) message += fmt::format(", saying: {}", trim(lastWords_));
   close();
   throw Lost(message);
 }
 
 void Connection::start(const std::function<void()>& whileWaiting) {
-  // One that was lost while idle is replaced without a word.
+  // A runner that ended while it was idle is replaced silently.
   if (process_ && process_->talk().hangsUpWithin({})) close();
   if (!process_) process_ = std::make_unique<Process>(address_.arguments);
   for (const auto began = Clock::now(); !greeted_;) {
     whileWaiting();
     readNews();
     const auto line = process_->talk().readLine(kGlance);
-    if (const size_t at = line ? line->find(kHello) : std::string::npos; line && at != std::string::npos) {
+    if (line && line->find(kHello) != std::string::npos) {
+      const size_t at = line->find(kHello);
       const std::string theirs(trim(std::string_view(*line).substr(at + kHello.size())));
       greeted_ = parseInteger(theirs) == kProtocol;
       if (greeted_) break;
@@ -82,7 +85,7 @@ void Connection::start(const std::function<void()>& whileWaiting) {
 std::string Connection::exchange(std::string_view request, Seconds silence, const std::function<void()>& whileWaiting) {
   start(whileWaiting);
   lastWords_.clear();
-  // A failure to write shows as the end of its output, with more to say.
+  // A failed write is ignored here: it shows up as the end of the runner's output, which gives a better message.
   process_->talk().write(fmt::format("{}{}\n", kRequest, request));
   ++unanswered_;
   for (auto heard = Clock::now();;) {

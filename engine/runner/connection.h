@@ -27,7 +27,7 @@ struct Address {
 
   /// The runner beside this program.
   static Address own();
-  /// The same with nothing to replace it when it dies, which starts a little sooner.
+  /// The same runner with no supervisor to restart it when it dies. It starts a little sooner.
   static Address ownWorker();
   /// A shell command that leads to a runner.
   static Address command(const std::string& command);
@@ -49,7 +49,7 @@ class Connection {
   /// throw.
   std::string exchange(std::string_view request, Seconds silence, const std::function<void()>& whileWaiting);
 
-  /// 0 while there is no process.
+  /// The runner's process id, or 0 while there is no process.
   int processId() const { return process_ ? process_->id() : 0; }
   void close();
 

@@ -23,7 +23,7 @@ using Data = std::shared_ptr<const Blob>;
 
 constexpr uint64_t kMostStoredBytes = uint64_t{2} << 30;
 
-/// Of the request that this thread is writing or reading.
+/// The state of the request that this thread is encoding or decoding.
 struct Transfer {
   std::set<std::string>* sent = nullptr;
   runner::DataStore* store = nullptr;
@@ -55,7 +55,8 @@ Data readOnceOnly(Reader& archive) {
   }
   const auto found = transfer.store->find(hash);
   transfer.complete = transfer.complete && found != transfer.store->end();
-  return transfer.complete ? found->second : makeBlob({});
+  if (!transfer.complete) return makeBlob({});
+  return found->second;
 }
 
 void onceOnly(Reader& archive, std::string& data) { data = readOnceOnly(archive)->bytes; }
@@ -176,9 +177,10 @@ std::optional<Request> decodeRequest(std::string_view text, DataStore& store) {
   uint64_t bytes = 0;
   for (const auto& [hash, data] : store) bytes += data->bytes.size();
   if (bytes > kMostStoredBytes || store.size() > kMostStored) store.clear();
-  transfer = {.sent = nullptr, .store = &store};
+  transfer = {.store = &store};
   auto request = decodeAny<Request>(text);
-  return transfer.complete ? std::optional(std::move(request)) : std::nullopt;
+  if (!transfer.complete) return std::nullopt;
+  return request;
 }
 
 std::string encode(const Reply& reply) { return encodeAny(reply); }

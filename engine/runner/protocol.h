@@ -11,7 +11,7 @@
 
 namespace warpdial::runner {
 
-/// It goes up with every change to the messages.
+/// The protocol's version. It goes up with every change to the messages.
 constexpr int kProtocol = 2;
 
 // How lines start. The runner speaks first, with kHello and its protocol.
@@ -36,7 +36,7 @@ struct OwnedJob {
   Job job() const { return {.experiment = experiment, .kernels = kernels}; }
 };
 
-/// It names the GPU anew each time, because a runner may have been restarted.
+/// A task for a GPU. Every request names the GPU again, because a runner may have been restarted.
 struct GpuRequest {
   enum class Task : uint8_t { Open, Probe, Measure, MeasureOwn, ReadBack, Count };
 

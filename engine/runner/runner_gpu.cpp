@@ -34,7 +34,6 @@ GpuRequest RunnerGpu::requestFor(Task task, const Job* job, double limitMicrosec
           .memoryCapBytes = memoryCapBytes_,
           .supportCubin = supportCubin_,
           .job = job != nullptr ? copyOf(*job) : OwnedJob(),
-          .baseline = std::nullopt,
           .limitMicroseconds = limitMicroseconds};
 }
 

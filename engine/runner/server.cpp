@@ -29,7 +29,8 @@ class Worker {
  public:
   Worker(LinePipe pipe, const Backend& backend) : pipe_(std::move(pipe)), backend_(backend) {}
 
-  /// It ends without tidying up: after a fault or a time-out, a call into CUDA may never return.
+  /// Serves requests, and ends the process without tidying up: after a fault or a time-out, a call into CUDA may never
+  /// return.
   [[noreturn]] void run() {
     greet(pipe_);
     std::thread(&Worker::watch, this).detach();
@@ -96,13 +97,18 @@ class Worker {
       gpu_ = backend_.open(request);
     }
     limitMicroseconds_ = request.limitMicroseconds;
-    const LaunchLimit limit{
-        .microseconds = request.limitMicroseconds, .stop = {}, .onLaunch = [this](bool running) {
-          const std::chrono::microseconds allowed(static_cast<int64_t>(std::min(limitMicroseconds_.load(), 1e12)));
-          deadline_ = running ? Clock::now() + allowed : Clock::time_point::max();
-        }};
+    const auto setDeadline = [this](bool running) {
+      if (!running) {
+        deadline_ = Clock::time_point::max();
+        return;
+      }
+      const std::chrono::microseconds allowed(static_cast<int64_t>(std::min(limitMicroseconds_.load(), 1e12)));
+      deadline_ = Clock::now() + allowed;
+    };
+    const LaunchLimit limit{.microseconds = request.limitMicroseconds, .onLaunch = setDeadline};
     const Job job = request.job.job();
-    const std::optional<Job> baseline = request.baseline ? std::optional(request.baseline->job()) : std::nullopt;
+    std::optional<Job> baseline;
+    if (request.baseline) baseline.emplace(request.baseline->job());
     switch (request.task) {
       case Task::Probe: return gpu_->probe(job);
       case Task::Measure: return gpu_->measure(job, referenceOf(job.experiment), request.options, {});
@@ -136,7 +142,8 @@ class Worker {
 
 bool endsWorker(std::string_view encodedReply) {
   constexpr size_t kLongestFailure = 1 << 16;
-  const Reply reply = encodedReply.size() < kLongestFailure ? decodeReply(encodedReply) : Reply(0.0);
+  if (encodedReply.size() >= kLongestFailure) return false;
+  const Reply reply = decodeReply(encodedReply);
   const auto* failure = std::get_if<Failure>(&reply);
   return failure != nullptr && failure->kind == Failure::Kind::KernelFault;
 }
@@ -165,7 +172,8 @@ void supervise(LinePipe pipe) {
 }  // namespace
 
 int serve(std::span<const char* const> arguments, const Backend& backend) {
-  const std::string_view option = arguments.size() > 1 ? arguments[1] : "";
+  std::string_view option;
+  if (arguments.size() > 1) option = arguments[1];
   if (option == "--worker") Worker(LinePipe::takeStandardStreams(), backend).run();
   if (option.empty()) {
     supervise(LinePipe::takeStandardStreams());

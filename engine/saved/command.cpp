@@ -31,7 +31,8 @@ void addFileOptions(const FileRequest& request, const Settings& settings, bool i
 
 std::string commandFor(const Manifest& manifest, const Settings& resolved, const Profile& profile,
                        const std::string& target, bool statesSize) {
-  Words words{"warpdial", "run", target.starts_with('-') ? "./" + target : target};
+  Words words{"warpdial", "run", target};
+  if (target.starts_with('-')) words.back() = "./" + target;  // Otherwise it would be read as an option.
   const auto add = [&](const char* option, const std::string& value) { words.insert(words.end(), {option, value}); };
   if (manifest.isFile()) {
     addFileOptions(manifest.file().request, resolved, isSavedExperiment(target), words);

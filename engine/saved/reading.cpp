@@ -66,7 +66,6 @@ FileRequest readFileRequest(const Field& field, Trust trust) {
 Settings readSettings(const Field& field) {
   Settings settings{.knobs = readKnobValues(field["knobs"]),
                     .block = field["block"].extent(),
-                    .sharedBytes = {},
                     .blockFollows = field.flag("block_follows")};
   if (const auto grid = field.find("grid")) settings.grid = grid->extent();
   takeIf(field, "smem", settings.sharedBytes, INT64_MAX);
@@ -89,8 +88,7 @@ SavedView readView(const Field& field) {
   SavedView view{.plots = field.texts("plots"),
                  .alone = field.text("alone", ""),
                  .axis = field.text("axis", ""),
-                 .secondAxis = field.text("second_axis", ""),
-                 .selection = {}};
+                 .secondAxis = field.text("second_axis", "")};
   Selection& selection = view.selection;
   if (const auto rows = field.find("bank_rows")) selection.bankRows = rows->choice(kBankRowsNames);
   if (const auto colours = field.find("data_colours")) selection.dataColours = colours->choice(kDataColoursNames);
@@ -128,7 +126,13 @@ void migrateFileFromFormat1(const Field& field, FileRequest& request) {
   std::map<std::string_view, std::string_view> reread;
   for (size_t i = 0; i < then.size(); ++i) reread[then[i]] = now[i];
   std::string migrated;
-  for (const std::string_view line : linesOf(source)) migrated += reread.contains(line) ? reread[line] : line;
+  for (const std::string_view line : linesOf(source)) {
+    if (reread.contains(line)) {
+      migrated += reread[line];
+    } else {
+      migrated += line;
+    }
+  }
   source = std::move(migrated);
 }
 

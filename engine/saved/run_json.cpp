@@ -13,8 +13,8 @@ constexpr size_t kMostBuffers = 4096;
 Json offsetJson(BufferOffset place) { return {{"buffer", place.buffer}, {"offset", place.offset}}; }
 
 size_t readIndex(const Field& object, std::string_view key) {
-  const auto field = object.find(key);
-  return field ? field->integer(0, INT32_MAX) : 0;
+  if (const auto field = object.find(key)) return field->integer(0, INT32_MAX);
+  return 0;
 }
 
 BufferOffset readOffset(const Field& field) {

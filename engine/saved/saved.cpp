@@ -32,9 +32,8 @@ Program moved(Program program) {
     cover(folder = (fs::path(folder) / "x").lexically_normal().parent_path().string());
   for (const auto& [path, text] : program.headers) cover(fs::path(path).parent_path());
   const auto move = [&](const std::string& path) {
-    return path.starts_with('/')
-               ? ("/project" / fs::path(path).lexically_relative(common.value())).lexically_normal().string()
-               : path;
+    if (!path.starts_with('/')) return path;
+    return ("/project" / fs::path(path).lexically_relative(common.value())).lexically_normal().string();
   };
   std::map<std::string, std::string> headers;
   for (auto& [path, text] : program.headers) headers[move(path)] = std::move(text);
@@ -46,7 +45,8 @@ Program moved(Program program) {
 
 /// A saved GPU may be older or newer than any that this machine's compiler knows.
 void fitToCompiler(Profile& profile) {
-  const std::vector<int> known = hasNvrtc() ? nvrtcInfo().architectures : std::vector{defaultProfile().architecture};
+  std::vector<int> known{defaultProfile().architecture};
+  if (hasNvrtc()) known = nvrtcInfo().architectures;
   if (std::ranges::count(known, profile.compiledFor()) == 0)
     profile.standIn = std::ranges::min(known, {}, [&](int other) { return std::abs(other - profile.architecture); });
 }
@@ -54,7 +54,8 @@ void fitToCompiler(Profile& profile) {
 }  // namespace
 
 std::string SavedExperiment::identity() const {
-  return file ? file->identity(file->program.textHash()) : identityOf(*kernel);
+  if (file) return file->identity(file->program.textHash());
+  return identityOf(*kernel);
 }
 
 FileRequest isolatedCopy(FileRequest request, const Program& withHeaders) {
@@ -84,10 +85,16 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
                         .measurements = store.recordingsOf(manifest)};
   // A live GPU's number means nothing on another machine.
   const auto stored = std::ranges::find(storedProfiles(), profile.name, &Profile::name);
-  if (parseInteger(profile.id)) saved.profile.id = stored != storedProfiles().end() ? stored->id : "saved";
+  if (parseInteger(profile.id)) {
+    saved.profile.id = "saved";
+    if (stored != storedProfiles().end()) saved.profile.id = stored->id;
+  }
   // The default size follows the GPU, and any default may change from one version to the next.
-  for (const Knob& knob : manifest.knobs)
-    saved.settings.knobs.try_emplace(knob.id, knob.isSize ? defaultSize(manifest, profile) : knob.initial);
+  for (const Knob& knob : manifest.knobs) {
+    int64_t value = knob.initial;
+    if (knob.isSize) value = defaultSize(manifest, profile);
+    saved.settings.knobs.try_emplace(knob.id, value);
+  }
   if (manifest.isFile()) {
     const OpenedFile& file = manifest.file();
     FileRequest& request = saved.file.emplace(isolatedCopy(file.request, manifest.program));

@@ -32,8 +32,11 @@ struct SavedExperiment {
   SavedView view{};
 
   /// The id that its manifest will have.
-  const std::string& kernelId() const { return file ? file->program.fileName : kernel->id; }
-  /// As identityOf will give for its manifest.
+  const std::string& kernelId() const {
+    if (file) return file->program.fileName;
+    return kernel->id;
+  }
+  /// The key that identityOf will give for its manifest.
   std::string identity() const;
 };
 

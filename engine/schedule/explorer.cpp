@@ -27,6 +27,11 @@ BenchmarkOptions laterOptions(const Plan& plan) {
   return options;
 }
 
+const Profile& profileOrDefault(const Benchmarker* benchmarker) {
+  if (benchmarker == nullptr) return defaultProfile();
+  return benchmarker->device().profile;
+}
+
 }  // namespace
 
 std::shared_ptr<Benchmarker> Explorer::benchmarker() {
@@ -42,7 +47,7 @@ uint64_t Explorer::useDevice(OpenDevice open) {
     } catch (const Cancelled&) {
       throw;
     } catch (const std::exception& error) {
-      device = {.profile = defaultProfile(), .gpu = nullptr, .whyNoGpu = error.what()};
+      device = {.profile = defaultProfile(), .whyNoGpu = error.what()};
     }
     auto benchmarker = std::make_shared<Benchmarker>(device, compiler_, store_);
     {
@@ -62,7 +67,7 @@ uint64_t Explorer::useDevice(OpenDevice open) {
 
 void Explorer::useProfile(const Profile& profile) {
   cancel();
-  auto benchmarker = std::make_shared<Benchmarker>(Device{.profile = profile, .gpu = nullptr}, compiler_, store_);
+  auto benchmarker = std::make_shared<Benchmarker>(Device{.profile = profile}, compiler_, store_);
   {
     const std::scoped_lock lock(benchmarkerMutex_);
     benchmarker_.swap(benchmarker);
@@ -86,7 +91,7 @@ uint64_t Explorer::open(const FileRequest& file) {
       const auto current = benchmarker();
       opened.kernels = kernelsOf(request);
       if (request.program.kernel.empty() && opened.kernels.size() > 1) request.program.kernel = opened.kernels.front();
-      opened.manifest = openFile(request, current ? current->device().profile : defaultProfile(), compiler_, stop);
+      opened.manifest = openFile(request, profileOrDefault(current.get()), compiler_, stop);
     } catch (const Cancelled&) {
       throw;
     } catch (const CompileError& error) {
@@ -134,8 +139,7 @@ uint64_t Explorer::calibrate(const Catalogue& catalogue) {
 
 void Explorer::draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop) {
   const auto current = benchmarker();
-  const Plan plan = makePlan(request.manifest, request.settings, current ? current->device().profile : defaultProfile(),
-                             compiler_, stop);
+  const Plan plan = makePlan(request.manifest, request.settings, profileOrDefault(current.get()), compiler_, stop);
   const Axis axis = withSweptValues(findAxis(*plan.manifest, request.axis), request.sweep);
   const auto trace = [&](uint64_t budget) {
     const TraceOptions options{.shownBlock = request.shownBlock.value_or(typicalBlock(plan)),
@@ -156,13 +160,17 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
             const std::stop_token& cancel) { perform(task, cancel); });
   if (request.findBest) return;
   if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(plan, axis, stop);
-  if (result->trace.truncated) result = trace(plan.manifest->isUsersCode() ? TraceOptions().blockBudget : kFullBudget);
+  if (result->trace.truncated) {
+    uint64_t budget = kFullBudget;
+    if (plan.manifest->isUsersCode()) budget = TraceOptions().blockBudget;
+    result = trace(budget);
+  }
   if (!plan.manifest->isFile()) return;
   listener_({.generation = generation, .content = findFixes(*result, compiler_, stop)});
   compileNeighbours(plan, axis, stop);
 }
 
-/// The next steps of the slider in hand, then one step of every other, then the rest of the first.
+/// Compiles ahead: the next steps of the slider that moved, then one step of every other, then the rest of the first.
 void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop) {
   std::vector<Program> programs;
   const auto add = [&](const Axis& axis, size_t from, size_t to) {
@@ -171,17 +179,20 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
     const auto order = curve.outward();
     for (size_t i = from; i < std::min(to, order.size()); ++i) {
       throwIfCancelled(stop);
-      const Settings settings = curve.settingsAt(order[i], plan);
-      Program program = programAt(*plan.manifest,
-                                  plan.manifest->isFile() ? settings : resolve(*plan.manifest, settings, plan.profile));
+      Settings settings = curve.settingsAt(order[i], plan);
+      if (!plan.manifest->isFile()) settings = resolve(*plan.manifest, settings, plan.profile);
+      Program program = programAt(*plan.manifest, settings);
       if (programKey(program, plan.profile.compiledFor()) == plan.kernel->key)
         return;  // The compiler never sees this knob.
       programs.push_back(std::move(program));
     }
   };
   add(moved, 1, 3);
-  for (const Axis& axis : axesOf(*plan.manifest))
-    add(axis, 1, axis.knob.choices.empty() ? 3 : axis.knob.choices.size());
+  for (const Axis& axis : axesOf(*plan.manifest)) {
+    size_t end = axis.knob.choices.size();
+    if (end == 0) end = 3;
+    add(axis, 1, end);
+  }
   add(moved, 3, moved.knob.stops.size());
   compiler_.compileAhead(programs, plan.profile.compiledFor());
 }

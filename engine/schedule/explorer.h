@@ -59,8 +59,8 @@ struct Calibrating {
 };
 
 struct Update {
-  /// What the call that asked for it returned. A curve, and all else of a request, follows the Pictures of its
-  /// generation.
+  /// The number returned by the call that asked for this update. A request's curve, and all its other updates, come
+  /// after the Pictures of the same generation.
   uint64_t generation = 0;
   std::variant<DeviceUpdate, Calibrating, Refusal, Pictures, Curve, Best, Studies, Opened, std::vector<Fix>, Validation,
                InspectedOutputs>
@@ -79,7 +79,7 @@ class Explorer {
   /// the new device.
   uint64_t useDevice(OpenDevice open);
 
-  /// At once, and with no DeviceUpdate: no request from here on reaches a GPU, until `useDevice`.
+  /// Switches to a profile at once, and sends no DeviceUpdate. No later request reaches a GPU until `useDevice`.
   void useProfile(const Profile& profile);
 
   /// The store lasts from one device to the next.
@@ -91,12 +91,12 @@ class Explorer {
   /// Replaces all earlier requests. One that is refused leaves the last good one's measurements running.
   uint64_t request(const ExploreRequest& request);
 
-  /// Of the device in use. The next request cancels it.
+  /// Calibrates the device in use. The next request cancels the calibration.
   uint64_t calibrate(const Catalogue& catalogue);
 
-  /// What has been reported stays valid.
+  /// Stops the measurements that are under way. Those already reported stay valid.
   void stopMeasuring() { measuring_.submit(nullptr); }
-  /// All that is under way. Updates that were already sent may still arrive.
+  /// Cancels all work that is under way. Updates that were already sent may still arrive.
   void cancel();
   bool isBusy();
 

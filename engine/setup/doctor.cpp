@@ -46,7 +46,8 @@ int majorFor(const GpuSurvey& survey) {
   const auto needsOlder = [&](const FoundGpu& gpu) {
     return canEverServe(survey, gpu) && (gpu.profile.architecture < 75 || survey.driverVersion < 13000);
   };
-  return std::ranges::any_of(survey.gpus, needsOlder) ? 12 : 13;
+  if (std::ranges::any_of(survey.gpus, needsOlder)) return 12;
+  return 13;
 }
 
 void examineGpus(const DeviceRequest& request, Diagnosis& diagnosis) {
@@ -63,10 +64,8 @@ void examineGpus(const DeviceRequest& request, Diagnosis& diagnosis) {
     const int architecture = gpu.profile.architecture;
     const std::string what = fmt::format("{}, sm_{}, with a driver for CUDA {}.{}", gpu.profile.name, architecture,
                                          survey.driverVersion / 1000, survey.driverVersion % 1000 / 10);
-    diagnosis.parts.push_back({.name = "GPU " + gpu.profile.id,
-                               .found = !gpu.problem,
-                               .detail = what,
-                               .remedy = gpu.problem ? "It cannot be used: " + *gpu.problem + '.' : ""});
+    diagnosis.parts.push_back({.name = "GPU " + gpu.profile.id, .found = !gpu.problem, .detail = what});
+    if (gpu.problem) diagnosis.parts.back().remedy = "It cannot be used: " + *gpu.problem + '.';
     if (gpu.problem && canEverServe(survey, gpu)) diagnosis.wheelsWouldHelp = true;
   }
   diagnosis.wheelMajor = majorFor(survey);
@@ -75,7 +74,8 @@ void examineGpus(const DeviceRequest& request, Diagnosis& diagnosis) {
 }  // namespace
 
 int suitedWheelMajor(const DeviceRequest& request) {
-  return majorFor(request.remote ? runner::RunnerGpu::survey(*request.remote, {}) : surveyDriver());
+  if (request.remote) return majorFor(runner::RunnerGpu::survey(*request.remote, {}));
+  return majorFor(surveyDriver());
 }
 
 Diagnosis diagnose(const DeviceRequest& request) {

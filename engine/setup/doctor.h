@@ -19,7 +19,7 @@ struct Diagnosis {
   bool wheelsWouldHelp = false;
 };
 
-/// It does not load NVRTC.
+/// The CUDA major version, 12 or 13, whose wheels suit the GPUs. NVRTC is not loaded to find it.
 int suitedWheelMajor(const DeviceRequest& request);
 
 /// It loads the libraries and asks the driver, so it may take seconds.

@@ -10,7 +10,7 @@ namespace warpdial {
 /// What would be fetched, and where it would go.
 std::string describeWheels(int major);
 
-/// Returns their folder. A failure, or Cancelled, leaves any earlier ones as they were.
+/// Installs the wheels, and returns their folder. A failure, or Cancelled, leaves any earlier wheels as they were.
 std::filesystem::path installWheels(int major, const std::stop_token& stop = {});
 
 }  // namespace warpdial

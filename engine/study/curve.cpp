@@ -22,7 +22,11 @@ Settings Curve::settingsAt(size_t point, const Plan& plan) const {
 std::vector<size_t> Curve::outward() const {
   std::vector<size_t> order(points.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [this](size_t i) { return i >= present ? 2 * (i - present) : 2 * (present - i) + 1; });
+  // By distance from the present point. Of two at the same distance, the later one comes first.
+  std::ranges::sort(order, {}, [this](size_t i) {
+    if (i >= present) return 2 * (i - present);
+    return 2 * (present - i) + 1;
+  });
   return order;
 }
 
@@ -30,7 +34,7 @@ Curve emptyCurve(const Plan& plan, const Axis& axis) {
   const int64_t present = axis.valueIn(plan.settings, plan.launch());
   std::set<int64_t> values(axis.knob.stops.begin(), axis.knob.stops.end());
   values.insert(present);
-  Curve curve{.axis = axis, .present = 0};
+  Curve curve{.axis = axis};
   for (const int64_t value : values) {
     if (value == present) curve.present = curve.points.size();
     curve.points.push_back({.value = value});
@@ -39,7 +43,7 @@ Curve emptyCurve(const Plan& plan, const Axis& axis) {
 }
 
 void carryOver(const Curve& from, const Plan& fromPlan, Curve& to, const Plan& toPlan) {
-  // A file's points are compared with the present one, so they go with it.
+  // The points of a user's code are compared with the present point, so they are not carried over.
   if (fromPlan.manifest != toPlan.manifest || toPlan.manifest->isUsersCode() ||
       fromPlan.profile.name != toPlan.profile.name || fromPlan.profile.id != toPlan.profile.id)
     return;

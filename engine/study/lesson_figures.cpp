@@ -13,7 +13,8 @@ std::string lessonWithFigures(const Manifest& manifest, const std::function<std:
     const Settings settings = resolve(manifest, link.settings, profile);
     const Measurement measurement =
         recording->lookUp(manifest, settings, instantiate(manifest, settings, profile).shown().launch);
-    std::string figure = measurement.status == Status::Wrong ? "wrong result" : "not recorded";
+    std::string figure = "not recorded";
+    if (measurement.status == Status::Wrong) figure = "wrong result";
     if (measurement.timing) figure = describeSpeed(manifest, *measurement.timing, link.axis.knob.id);
     return fmt::format("{} ({})", render(link), figure);
   });

@@ -54,7 +54,8 @@ InspectedOutputs inspectOutputs(const Plan& plan, const CompareWith& other, Benc
   InspectedOutputs inspected;
   try {
     inspected.outputs = compute(plan);
-    inspected.origin = gpu != nullptr ? "Computed by the " + plan.profile.name : "Computed by tracing the whole grid";
+    inspected.origin = "Computed by tracing the whole grid";
+    if (gpu != nullptr) inspected.origin = "Computed by the " + plan.profile.name;
     ComparisonRequest request;
     std::string name = other.kernel;
     if (!other.file.empty()) {

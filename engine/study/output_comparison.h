@@ -30,7 +30,7 @@ using ComputeOutputs = std::function<std::vector<Output>(const Plan&)>;
 Comparison compareOutputs(const Plan& plan, const std::vector<Output>& outputs, const ComparisonRequest& request,
                           const ComputeOutputs& compute, Compiler& compiler, const std::stop_token& stop = {});
 
-/// What the window sets an output against: a .npy file for one buffer, another kernel of the same file, or nothing.
+/// What the window compares an output with: a .npy file for one buffer, another kernel of the same file, or nothing.
 struct CompareWith {
   std::string buffer{};
   std::string file{};
@@ -44,7 +44,8 @@ struct InspectedOutputs {
   std::optional<Difference> difference{};
 };
 
-/// Within what a window can wait for, and can hold. A failure comes back as the verdict.
+/// Computes and compares the outputs, within the time and memory that a window can afford. A failure comes back as the
+/// verdict.
 InspectedOutputs inspectOutputs(const Plan& plan, const CompareWith& other, Benchmarker& benchmarker,
                                 const std::stop_token& stop);
 

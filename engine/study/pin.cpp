@@ -6,11 +6,13 @@ namespace warpdial {
 
 double speedOf(const Manifest& manifest, const Timing& timing) {
   const auto& metric = manifest.metric;
-  return metric && !metric->isCycles() ? timing.metricAt(*metric, timing.time.microseconds) : timing.gbPerSecond();
+  if (metric && !metric->isCycles()) return timing.metricAt(*metric, timing.time.microseconds);
+  return timing.gbPerSecond();
 }
 
 std::string speedUnit(const Manifest& manifest) {
-  return manifest.metric && !manifest.metric->isCycles() ? manifest.metric->unit : "GB/s";
+  if (manifest.metric && !manifest.metric->isCycles()) return manifest.metric->unit;
+  return "GB/s";
 }
 
 std::string describeGain(const Timing& before, const Timing& after) {
@@ -43,12 +45,16 @@ double Pin::speedRatio(const Manifest& manifest, const Timing& now) const {
 std::string Pin::describeAgainst(const Plan& plan, const std::optional<Timing>& now) const {
   const Manifest& manifest = *plan.manifest;
   std::string changes = describeChanges(manifest, settings, plan.settings);
-  if (identity != identityOf(manifest)) changes += changes.empty() ? "an edit" : ", and an edit";
+  if (identity != identityOf(manifest)) {
+    if (!changes.empty()) changes += ", and ";
+    changes += "an edit";
+  }
   if (changes.empty()) return "This run is pinned.";
   if (!now) return "Since the pinned run: " + changes;
   const bool modelled = now->origin == Origin::Estimated || timing.origin == Origin::Estimated;
-  return fmt::format("{}{:.3g}× the pinned run's speed, with {}", modelled ? "An estimated " : "",
-                     speedRatio(manifest, *now), changes);
+  std::string text = fmt::format("{:.3g}× the pinned run's speed, with {}", speedRatio(manifest, *now), changes);
+  if (modelled) return "An estimated " + text;
+  return text;
 }
 
 }  // namespace warpdial

@@ -12,7 +12,7 @@ std::string speedUnit(const Manifest& manifest);
 /// "1.33 ms before, 774 µs after: 1.72× as fast." It says so too when the change is within the spread of the runs.
 std::string describeGain(const Timing& before, const Timing& after);
 
-/// A run that later ones are set against.
+/// A run that later ones are compared with.
 struct Pin {
   Settings settings;  ///< Resolved.
   Timing timing;

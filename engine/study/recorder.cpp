@@ -14,7 +14,7 @@ std::vector<Dim3> powerOfTwoBlocks(const Profile& profile) {
   const auto most = static_cast<uint32_t>(profile.maxThreadsPerBlock);
   for (uint32_t z = 1; z <= profile.maxBlock.z; z *= 2) {
     for (uint32_t y = 1; y * z <= most; y *= 2) {
-      for (uint32_t x = 1; x * y * z <= most; x *= 2) blocks.push_back({x, y, z});
+      for (uint32_t x = 1; x * y * z <= most; x *= 2) blocks.emplace_back(x, y, z);
     }
   }
   return blocks;
@@ -54,8 +54,8 @@ std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& p
   };
   surround(initialSettings(manifest));
   for (const KnobValues& knobs : manifest.recordAround) {
-    surround({.knobs = knobs, .block = manifest.block, .sharedBytes = {}});
-    for (const Dim3 block : powerOfTwoBlocks(profile)) add({.knobs = knobs, .block = block, .sharedBytes = {}});
+    surround({.knobs = knobs, .block = manifest.block});
+    for (const Dim3 block : powerOfTwoBlocks(profile)) add({.knobs = knobs, .block = block});
   }
   for (const LessonLink& link : lessonLinks(manifest)) sweep(link.settings, link.axis);
   std::vector<Settings> points;
@@ -68,8 +68,10 @@ std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& p
 Recording record(const std::shared_ptr<const Manifest>& manifest, Benchmarker& benchmarker,
                  const std::function<void(size_t done, size_t total)>& progress) {
   const Device& device = benchmarker.device();
-  if (!device.gpu)
-    fail("recording needs a GPU: {}", device.whyNoGpu.empty() ? "a stored profile was chosen" : device.whyNoGpu);
+  if (!device.gpu) {
+    if (device.whyNoGpu.empty()) fail("recording needs a GPU: a stored profile was chosen");
+    fail("recording needs a GPU: {}", device.whyNoGpu);
+  }
   Recording recording{.kernel = manifest->id,
                       .sourceHash = manifest->program.textHash(),
                       .device = device.profile.name,

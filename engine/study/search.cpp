@@ -59,10 +59,11 @@ class Search {
       fail(
           "with no GPU, outputs are compared by tracing the whole grid, and this one is too large. Make the launch "
           "smaller");
-    return traced.compared ? estimate : untimed(Status::NotTimed, "its output could not be compared");
+    if (!traced.compared) return untimed(Status::NotTimed, "its output could not be compared");
+    return estimate;
   }
 
-  /// 0 for settings that cannot win.
+  /// The speed at these settings, or 0 if they cannot win.
   double speedAt(const Settings& settings) {
     const auto [entry, added] = speeds_.try_emplace(settings, 0);
     if (!added) return entry->second;
@@ -77,8 +78,10 @@ class Search {
     const Measurement measurement = measure(settings, options);
     if (measurement.status != Status::NotRecorded) ++best_.tried;
     // A user's kernel is judged by its time alone: its bytes are counted from what it does, which may be wasteful.
-    if (measurement.timing && measurement.message.empty() && !measurement.difference)
-      entry->second = baseline_ ? 1 / measurement.timing->time.microseconds : measurement.timing->gbPerSecond();
+    if (measurement.timing && measurement.message.empty() && !measurement.difference) {
+      entry->second = measurement.timing->gbPerSecond();
+      if (baseline_) entry->second = 1 / measurement.timing->time.microseconds;
+    }
     if (measurement.difference) ++best_.differing;
     if (entry->second > fastest_) {
       fastest_ = entry->second;
@@ -105,7 +108,7 @@ class Search {
     }
   }
 
-  /// Those that need no compile come first.
+  /// The settings one step from `at`. Those that need no compile come first.
   std::vector<Settings> neighbours(const Settings& at) const {
     std::vector<Settings> all;
     const Dim3 b = at.block;
@@ -120,7 +123,7 @@ class Search {
                              manifest_->block}) {
       const bool keepsShape = block.y == 1 || manifest_->block.y > 1;
       if (block.count() >= kWarpSize && block.count() <= 1024 && keepsShape)
-        all.push_back({.knobs = at.knobs, .block = block, .grid = std::nullopt, .sharedBytes = at.sharedBytes});
+        all.push_back({.knobs = at.knobs, .block = block, .sharedBytes = at.sharedBytes});
     }
     try {
       const Dim3 grid = instantiate(*manifest_, at, benchmarker_.device().profile).shown().launch.grid;
@@ -133,11 +136,8 @@ class Search {
       const auto here = std::ranges::lower_bound(knob.stops, at.knobs.at(knob.id));
       for (auto stop = knob.stops.begin(); stop != knob.stops.end(); ++stop) {
         if (knob.stops.size() > kFewStops && std::abs(stop - here) > 2) continue;
-        Settings next{.knobs = at.knobs,
-                      .block = at.block,
-                      .grid = std::nullopt,
-                      .sharedBytes = at.sharedBytes,
-                      .blockFollows = at.blockFollows};
+        Settings next{
+            .knobs = at.knobs, .block = at.block, .sharedBytes = at.sharedBytes, .blockFollows = at.blockFollows};
         next.knobs[knob.id] = *stop;
         try {
           all.push_back(resolved(next));

@@ -52,7 +52,7 @@ class StudyRunner {
     };
     add(benchmarker_);
     for (const Profile& profile : storedProfiles()) {
-      Benchmarker other({.profile = profile, .gpu = nullptr}, benchmarker_.compiler(), benchmarker_.store());
+      Benchmarker other(Device{.profile = profile}, benchmarker_.compiler(), benchmarker_.store());
       if (profile.rates && profile.id != plan_.profile.id) add(other);
     }
   }
@@ -65,7 +65,7 @@ class StudyRunner {
     return benchmarker_.measureOrEstimate(manifest, settings, request_.options, stop_);
   }
 
-  /// At the rate of the power of two below, which is what `transfer` offers.
+  /// The time to copy over the bus, at the rate of the next lower power of two: `transfer` offers only those sizes.
   std::optional<double> busMicroseconds(uint64_t bytes, const std::string& direction) {
     const auto transfer = findKernel(request_.catalogue, "transfer");
     if (!transfer) return std::nullopt;
@@ -79,10 +79,13 @@ class StudyRunner {
 
   std::optional<double> transferMicroseconds(const Experiment& experiment, const Reference& reference) {
     uint64_t inputBytes = 0;
-    for (const Buffer& buffer : experiment.buffers) inputBytes += buffer.rule.fill == Fill::Poison ? 0 : buffer.bytes();
+    for (const Buffer& buffer : experiment.buffers) {
+      if (buffer.rule.fill != Fill::Poison) inputBytes += buffer.bytes();
+    }
     const auto there = busMicroseconds(inputBytes, "h2d");
     const auto back = busMicroseconds(experiment.buffers[experiment.bufferIndex(reference.buffer)].bytes(), "d2h");
-    return there && back ? std::optional(*there + *back) : std::nullopt;
+    if (!there || !back) return std::nullopt;
+    return *there + *back;
   }
 
   void speedup(Speedup& study) {

@@ -12,8 +12,8 @@ Axis withSweptValues(Axis axis, const std::vector<SweptAxis>& sweep) {
   Knob& knob = axis.knob;
   std::set<int64_t> values;
   for (const int64_t value : swept->values) {
-    if (knob.onlyStops ? std::ranges::binary_search(knob.stops, value) : value >= knob.minimum && value <= knob.maximum)
-      values.insert(value);
+    if (knob.onlyStops && std::ranges::binary_search(knob.stops, value)) values.insert(value);
+    if (!knob.onlyStops && value >= knob.minimum && value <= knob.maximum) values.insert(value);
   }
   if (!values.empty()) knob.stops.assign(values.begin(), values.end());
   return axis;

@@ -18,8 +18,7 @@ Plan referencePlan(const Plan& plan, Compiler& compiler, const std::stop_token& 
   manifest->program.kernel = expected.kernel;
   manifest->fittedGrid = expected.grid.value_or(manifest->fittedGrid);
   manifest->requirements.clear();
-  const Settings settings{
-      .knobs = plan.settings.knobs, .block = expected.block.value_or(manifest->block), .sharedBytes = {}};
+  const Settings settings{.knobs = plan.settings.knobs, .block = expected.block.value_or(manifest->block)};
   try {
     const auto kernel = compiler.get(programAt(*manifest, settings), plan.profile.compiledFor(), stop);
     const auto takes = [&](const std::string& argument) {
@@ -64,12 +63,13 @@ std::optional<ResultCheck> traceAgainstExpected(const Plan& plan, uint64_t budge
                                                 const std::stop_token& stop) {
   constexpr uint64_t kMostBytes = uint64_t{1} << 30;
   const ExpectedOutput& expected = *plan.manifest->expectedOutput();
-  const auto got =
-      holdsAt(plan) && plan.experiment.bufferBytes() <= kMostBytes ? outputsWithin(plan, budget, stop) : std::nullopt;
+  if (!holdsAt(plan) || plan.experiment.bufferBytes() > kMostBytes) return std::nullopt;
+  const auto got = outputsWithin(plan, budget, stop);
   if (!got) return std::nullopt;
-  const auto wanted =
-      expected.array ? expectedArray(expected) : outputsWithin(referencePlan(plan, compiler, stop), 4 * budget, stop);
-  return wanted ? std::optional(judge(plan, *got, *wanted)) : std::nullopt;
+  if (expected.array) return judge(plan, *got, expectedArray(expected));
+  const auto wanted = outputsWithin(referencePlan(plan, compiler, stop), 4 * budget, stop);
+  if (!wanted) return std::nullopt;
+  return judge(plan, *got, *wanted);
 }
 
 std::pair<OwnRun, std::optional<ResultCheck>> measureAgainstExpected(const Plan& plan, const Experiment& sized,

@@ -31,7 +31,8 @@ std::optional<std::vector<Output>> outputsWithin(const Plan& plan, uint64_t budg
   if (!fitsBudget(plan, budget, stop)) return std::nullopt;
   const TraceReport trace = traceAndAnalyse(
       plan.job(), {.allBlocks = true, .allowsUntraceable = true, .keepBuffers = true, .totalBudget = 2 * budget}, stop);
-  return trace.truncated || !trace.unfollowed.empty() ? std::nullopt : std::optional(outputsOf(plan, trace));
+  if (trace.truncated || !trace.unfollowed.empty()) return std::nullopt;
+  return outputsOf(plan, trace);
 }
 
 std::vector<Output> computeOutputs(const Plan& plan, Gpu* gpu, const LaunchLimit& limit) {
@@ -46,8 +47,11 @@ std::vector<Output> computeOutputs(const Plan& plan, Gpu* gpu, const LaunchLimit
   std::vector<Output> outputs;
   for (const Buffer& buffer : sized.experiment.buffers) {
     const auto asItWas = [buffer](uint64_t offset, std::span<std::byte> out) { buffer.initialBytes(offset, out); };
-    outputs.push_back(buffer.readOnly ? Output{.buffer = buffer, .read = asItWas}
-                                      : Output::holding(buffer, std::move(buffers.at(outputs.size()))));
+    if (buffer.readOnly) {
+      outputs.push_back({.buffer = buffer, .read = asItWas});
+    } else {
+      outputs.push_back(Output::holding(buffer, std::move(buffers.at(outputs.size()))));
+    }
   }
   return outputs;
 }

@@ -22,8 +22,13 @@ SizedExperiment sizeFrom(const Plan& plan, const TraceReport& trace) {
   if (sized.experiment.usefulBytes != 0) return sized;
   const bool whole = !trace.truncated && trace.unfollowed.empty();
   const Footprint footprint = footprintOf(trace, plan.launch());
-  sized.experiment.usefulBytes = whole ? footprint.loadedBytes + footprint.storedBytes : sized.experiment.bufferBytes();
-  sized.basis = whole ? BytesBasis::Traced : BytesBasis::Buffers;
+  if (whole) {
+    sized.experiment.usefulBytes = footprint.loadedBytes + footprint.storedBytes;
+    sized.basis = BytesBasis::Traced;
+  } else {
+    sized.experiment.usefulBytes = sized.experiment.bufferBytes();
+    sized.basis = BytesBasis::Buffers;
+  }
   return sized;
 }
 

@@ -6,7 +6,7 @@
 
 namespace warpdial {
 
-/// With each guessed buffer as large as a sample of the blocks needs, and its useful bytes counted.
+/// An experiment whose guessed buffers are as large as a sample of the blocks needs, with its useful bytes counted.
 struct SizedExperiment {
   Experiment experiment;
   StepKernels kernels;

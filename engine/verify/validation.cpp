@@ -15,9 +15,10 @@ Counters countersOf(const TraceReport& trace) {
     const Site& site = access.site;
     const bool shared = site.space == Space::Shared;
     counters[0] += access.total.loopLoads;
-    if (site.operation == Operation::Atomic || (shared ? site.via == Via::AsyncCopy : site.space != Space::Global))
-      continue;
-    counters[(shared ? 0 : 2) + static_cast<size_t>(site.operation)] += access.total.actual;
+    if (site.operation == Operation::Atomic) continue;
+    const auto operation = static_cast<size_t>(site.operation);
+    if (shared && site.via != Via::AsyncCopy) counters[operation] += access.total.actual;
+    if (site.space == Space::Global) counters[2 + operation] += access.total.actual;
   }
   return counters;
 }
@@ -46,7 +47,8 @@ Validation validate(const Plan& plan, Gpu* gpu, const LaunchLimit& limit) {
   const TraceReport trace = traceAndAnalyse(
       plan.job(), {.allBlocks = !validation.scaled, .stopsWhenCutShort = true, .allowsUntraceable = true}, limit.stop);
   validation.prints = plan.kernel->module.reachableFrom(plan.kernel->entryName).contains("vprintf");
-  validation.problem = trace.truncated ? "the trace was cut short by its instruction budget" : trace.unfollowed;
+  validation.problem = trace.unfollowed;
+  if (trace.truncated) validation.problem = "the trace was cut short by its instruction budget";
   if (validation.problem.empty()) {
     const double scale = static_cast<double>(plan.launch().grid.count()) / static_cast<double>(trace.tracedBlocks);
     for (uint64_t& count : validation.traced.emplace(countersOf(trace)))
