@@ -36,7 +36,10 @@ template <typename Keep, typename Replace>
 void compare(Stretch old, Stretch now, Keep keep, Replace replace) {
   for (; !old.empty() && !now.empty() && old.front() == now.front(); old = old.subspan(1), now = now.subspan(1))
     keep(old.front());
-  const size_t alikeAtEnd = std::mismatch(old.rbegin(), old.rend(), now.rbegin(), now.rend()).first - old.rbegin();
+  size_t alikeAtEnd = 0;
+  while (alikeAtEnd < std::min(old.size(), now.size()) &&
+         old[old.size() - 1 - alikeAtEnd] == now[now.size() - 1 - alikeAtEnd])
+    ++alikeAtEnd;
   const Stretch tail = old.last(alikeAtEnd);
   old = old.first(old.size() - alikeAtEnd);
   now = now.first(now.size() - alikeAtEnd);
