@@ -13,3 +13,7 @@ add_library(warpdial_ui STATIC ${sources})
 target_compile_definitions(warpdial_ui PUBLIC QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(warpdial_ui PUBLIC warpdial_models QCustomPlotQt6::QCustomPlotQt6 Qt6::Widgets Qt6::Svg ${qscintilla})
 target_precompile_headers(warpdial_ui PRIVATE <qcustomplot.h> ${common_headers})
+
+# Views are edited most, so each is compiled alone: a rebuild then takes seconds.
+file(GLOB view_sources CONFIGURE_DEPENDS views/*.cpp)
+set_source_files_properties(${view_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

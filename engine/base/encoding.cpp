@@ -3,6 +3,7 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
 
@@ -20,9 +21,14 @@ bool isPlainAscii(std::string_view bytes) {
       bytes, [](unsigned char byte) { return (byte >= ' ' && byte < 0x80) || byte == '\n' || byte == '\t'; });
 }
 
+bool isUtf8Text(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<int32_t>(bytes.size()), &status);
+  return status != U_INVALID_CHAR_FOUND && bytes.find('\0') == std::string_view::npos;
+}
+
 std::string encodingOf(std::string_view bytes) {
-  // An ASCII file does not show which encoding new characters should have, so it counts as UTF-8.
-  if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte > 0 && byte < 0x80; })) return kUtf8;
+  if (isUtf8Text(bytes)) return kUtf8;
   UErrorCode status = U_ZERO_ERROR;
   // A BOM settles it, even where a stray byte of another encoding has been pasted in.
   if (const char* marked =
@@ -70,6 +76,8 @@ void forEachCharacter(std::string_view bytes, const std::string& encoding, Take 
       utf8 = "\n";
     } else if (isOddSpace(character)) {
       utf8 = " ";
+    } else if (character < 0x80) {
+      utf8.assign(1, static_cast<char>(character));
     } else {
       utf8.clear();
       icu::UnicodeString(character).toUTF8String(utf8);

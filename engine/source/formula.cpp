@@ -56,7 +56,7 @@ MaybeFormula readNumber(std::string_view spelled) {
   if (hex) {
     base = 16;
     digits += 2;
-  } else if (text.starts_with("0b")) {
+  } else if (text.starts_with("0b") || text.starts_with("0B")) {
     base = 2;
     digits += 2;
   } else if (text[0] == '0') {

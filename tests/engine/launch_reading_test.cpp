@@ -28,6 +28,14 @@ TEST(FileLaunch, ItsBlockIsKeptThoughAnotherWouldHideAFault) {
               HasSubstr("over the limit of 1024"));
 }
 
+TEST(FileLaunch, NumbersAreReadInEveryBase) {
+  for (const char* threads : {"96", "0x60", "0X60U", "0140", "0b1100000", "0B110'0000"}) {
+    const Plan plan = planFile(
+        requestOf(fmt::format("__global__ void k(int* p) {{ *p = 1; }} int main() {{ k<<<1, {}>>>(0); }}", threads)));
+    EXPECT_EQ(plan.launch().block, Dim3{96}) << threads;
+  }
+}
+
 TEST(FileLaunch, ABlockThatIsMeantForAnotherInstanceIsReplacedWithANote) {
   const Plan plan = planFile(requestOf(
       R"(template <int T> __global__ void k(float* p) { __shared__ float s[T]; s[threadIdx.x] = 1; __syncthreads(); p[threadIdx.x] = s[0]; }

@@ -143,7 +143,7 @@ TEST(Dialect, NvccStepsInForGnuExtensionsWithANote) {
   EXPECT_THAT(plan.manifest->file().notes, ElementsAre(HasSubstr("only nvcc")));
 }
 
-// Sealed, so that nvcc cannot step in.
+// Isolated, so that nvcc cannot step in.
 TEST(Dialect, CubsBlocksCompileFromItsWholeHeader) {
   FileRequest request = requestOf(R"(#include <cub/cub.cuh>
 __global__ void k(float* out) {

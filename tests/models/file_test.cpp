@@ -3,20 +3,10 @@
 #include "engine/platform/files.h"
 #include "engine/platform/process.h"
 #include "tests/models/model_driver.h"
+#include "tests/support/sources.h"
 
 namespace warpdial::testing {
 namespace {
-
-constexpr std::string_view kEditedSource = R"(#define TILE 32
-__global__ void turn(const float* in, float* out) {
-  __shared__ float tile[TILE][TILE];
-  tile[threadIdx.y][threadIdx.x] = in[threadIdx.y * TILE + threadIdx.x];
-  __syncthreads();
-  out[threadIdx.y * TILE + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
-}
-__global__ void same(const float* in, float* out) { out[threadIdx.x] = in[threadIdx.x]; }
-void launch(float* in, float* out) { turn<<<1, dim3(TILE, TILE)>>>(in, out); }
-)";
 
 std::string with(std::string_view from, std::string_view to) {
   return std::string(kEditedSource).replace(kEditedSource.find(from), from.size(), to);

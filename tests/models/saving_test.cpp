@@ -7,19 +7,10 @@
 #include "engine/saved/file_format.h"
 #include "tests/models/model_driver.h"
 #include "tests/support/recorded_run.h"
+#include "tests/support/sources.h"
 
 namespace warpdial::testing {
 namespace {
-
-constexpr std::string_view kKeptSource = R"(#define STRIDE 8
-__global__ void spread(float* out) {
-  __shared__ float tile[32 * STRIDE];
-  tile[threadIdx.x * STRIDE] = threadIdx.x;
-  __syncthreads();
-  out[threadIdx.x] = tile[(31 - threadIdx.x) * STRIDE];
-}
-void launch(float* out) { spread<<<1, 32>>>(out); }
-)";
 
 class SavedWork : public ::testing::Test {
  protected:

@@ -128,7 +128,8 @@ TEST(Exploring, TheScrubberShowsADivergentPath) {
   ASSERT_NE(alone, steps.end());
   EXPECT_EQ(steps.back().lanes, kAllLanes);
   driver.widget<QSlider>("step").setValue(static_cast<int>(alone - steps.begin()));
-  EXPECT_THAT(summaryOf(driver, View("steps")), AllOf(HasSubstr("xor.b32"), HasSubstr("1 lane active")));
+  EXPECT_THAT(summaryOf(driver, View("steps")),
+              AllOf(::testing::StartsWith("Step "), HasSubstr("xor.b32"), HasSubstr("1 lane active")));
   EXPECT_EQ(driver.window().panes().source->source().selectedLine(), alone->line);
 }
 

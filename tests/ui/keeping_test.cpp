@@ -13,16 +13,6 @@ namespace {
 using ui::View;
 using ui::WindowDriver;
 
-constexpr std::string_view kKeptSource = R"(#define STRIDE 8
-__global__ void spread(float* out) {
-  __shared__ float tile[32 * STRIDE];
-  tile[threadIdx.x * STRIDE] = threadIdx.x;
-  __syncthreads();
-  out[threadIdx.x] = tile[(31 - threadIdx.x) * STRIDE];
-}
-void launch(float* out) { spread<<<1, 32>>>(out); }
-)";
-
 class Keeping : public ::testing::Test {
  protected:
   ui::ExperimentSetup setup(bool remembers = false) const {

@@ -81,7 +81,7 @@ void StepView::listAddresses(const WarpStep& step) {
 
 std::string StepView::describe(size_t index) const {
   const WarpStep& step = scene().steps()[index];
-  return fmt::format("WarpStep {}, line {}: {}\n{} active", grouped(index), step.line, step.instruction->mnemonic(),
+  return fmt::format("Step {}, line {}: {}\n{} active", grouped(index), step.line, step.instruction->mnemonic(),
                      counted(std::popcount(step.lanes), "lane"));
 }
 
