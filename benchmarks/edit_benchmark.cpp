@@ -61,8 +61,9 @@ void benchmarkEdits() {
     if (driver.window().experiment().device().isLive() && !driver.measurement().timing)
       fail("{}", driver.measurement().message);
   }
-  fmt::print("edit to new counts{}: median {:.0f} ms, with the pause that ends a burst of typing\n",
-             driver.window().experiment().device().isLive() ? " and a measured time" : "", medianOf(ours));
+  std::string awaited = "new counts";
+  if (driver.window().experiment().device().isLive()) awaited += " and a measured time";
+  fmt::print("edit to {}: median {:.0f} ms, with the pause that ends a burst of typing\n", awaited, medianOf(ours));
 
   const auto nvcc = findTool("nvcc");
   const auto ncu = findTool("ncu");

@@ -14,12 +14,14 @@ namespace {
 using testing::Errors;
 
 void addPoints(QCustomPlot& plot, const Errors& errors, const Profile& profile) {
-  const bool first = profile.id == defaultProfile().id;
   QCPGraph* points = plot.addGraph();
   points->setName(ui::qs(profile.name));
   points->setLineStyle(QCPGraph::lsNone);
-  points->setScatterStyle(first ? QCPScatterStyle(QCPScatterStyle::ssCircle, ui::kLightTheme.blue, 7)
-                                : QCPScatterStyle(QCPScatterStyle::ssPlus, ui::kLightTheme.selected, 7));
+  if (profile.id == defaultProfile().id) {
+    points->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, ui::kLightTheme.blue, 7));
+  } else {
+    points->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssPlus, ui::kLightTheme.selected, 7));
+  }
   for (const testing::Judged& judged : errors.launches) points->addData(judged.measured, judged.estimated);
 }
 
@@ -29,8 +31,13 @@ void save(QCustomPlot& plot, const QString& path) {
   range = {range.lower / 1.5, range.upper * 1.5};
   for (const double factor : {1.0, 1.4, 0.6}) {
     QCPGraph* line = plot.addGraph();
-    line->setName(factor == 1 ? "exact" : "40% off");
-    line->setPen(QPen(ui::kLightTheme.muted, 1, factor == 1 ? Qt::SolidLine : Qt::DashLine));
+    if (factor == 1) {
+      line->setName("exact");
+      line->setPen(QPen(ui::kLightTheme.muted, 1, Qt::SolidLine));
+    } else {
+      line->setName("40% off");
+      line->setPen(QPen(ui::kLightTheme.muted, 1, Qt::DashLine));
+    }
     line->setData({range.lower, range.upper}, {factor * range.lower, factor * range.upper});
     if (factor < 1) line->removeFromLegend();
   }
@@ -38,8 +45,9 @@ void save(QCustomPlot& plot, const QString& path) {
     axis->setScaleType(QCPAxis::stLogarithmic);
     axis->setTicker(QSharedPointer<QCPAxisTickerLog>::create());
     axis->setRange(range);
-    axis->setLabel(axis == plot.xAxis ? "Measured time of the kernels set aside (µs)" : "Estimated time (µs)");
   }
+  plot.xAxis->setLabel("Measured time of the kernels set aside (µs)");
+  plot.yAxis->setLabel("Estimated time (µs)");
   plot.legend->setVisible(true);
   plot.axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignTop | Qt::AlignLeft);
   plot.savePng(path, 560, 480, 1.5);
@@ -54,8 +62,9 @@ void timeLaunches(const std::string& folder) {
   for (const testing::TimedLaunch& launch : testing::readLaunches(folder)) {
     const Plan plan = launch.planFor(folder, benchmarker);
     const Measurement measured = benchmarker.measure(plan.manifest, plan.settings, {.measure = kQuickMeasure});
-    fmt::print("{},{},{},{}\n", launch.file, launch.kernel, launch.knobs,
-               measured.timing ? fmt::format("{:.0f}", 1e3 * measured.timing->time.microseconds) : measured.message);
+    std::string outcome = measured.message;
+    if (measured.timing) outcome = fmt::format("{:.0f}", 1e3 * measured.timing->time.microseconds);
+    fmt::print("{},{},{},{}\n", launch.file, launch.kernel, launch.knobs, outcome);
     std::fflush(stdout);
   }
 }

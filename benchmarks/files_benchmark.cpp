@@ -25,7 +25,7 @@ std::vector<std::string> sourcesIn(const std::string& folder) {
   return paths;
 }
 
-/// Empty if the file itself defines none.
+/// The name of the first kernel. Empty if the file itself defines none.
 std::string firstOwnKernel(const FileRequest& request, bool& lacksHeader) {
   Program program = request.program;
   if (program.source.find("__global__") == std::string::npos) return {};
@@ -37,12 +37,14 @@ std::string firstOwnKernel(const FileRequest& request, bool& lacksHeader) {
            std::ranges::none_of(nvrtcInfo().install.includes, holds);
   });
   const auto kernels = unit.kernels();
-  return kernels.empty() || kernels[0]->tokens[0].file != 0 ? "" : kernels[0]->fullName();
+  if (kernels.empty() || kernels[0]->tokens[0].file != 0) return {};
+  return kernels[0]->fullName();
 }
 
-/// An error is the kernel's own only where the file spells out all that it could come from. A race or a barrier is laid
-/// to the instance, the block, the shared bytes and buffers of integers, and between warps to the numbers too; any
-/// other error to everything.
+/// Whether a guessed value may have caused the error, so that the error cannot be counted as the kernel's own.
+/// A race or a divergent barrier may come from the template instance, the block, the shared bytes or a buffer of
+/// integers; unless its two threads are in one warp, from a scalar argument too.
+/// Any other error may come from any guess.
 bool mayComeFromGuess(const Finding& finding, const std::vector<Proposal>& proposals) {
   using Part = Proposal::Part;
   const bool ofThreads = finding.kind == FindingKind::Race || finding.kind == FindingKind::DivergentBarrier;
@@ -51,14 +53,14 @@ bool mayComeFromGuess(const Finding& finding, const std::vector<Proposal>& propo
   return std::ranges::any_of(proposals, [&](const Proposal& proposal) {
     const bool isBuffer = proposal.value.find('[') != std::string::npos;
     const bool holdsFloats = proposal.value.starts_with('f') || proposal.value.starts_with("bf");
-    const bool harmless =
-        proposal.part == Part::Grid || (proposal.part == Part::Argument && (isBuffer ? holdsFloats : withinWarp));
+    const bool harmlessArgument = isBuffer ? holdsFloats : withinWarp;
+    const bool harmless = proposal.part == Part::Grid || (proposal.part == Part::Argument && harmlessArgument);
     return proposal.basis == Proposal::Basis::Guess && !(ofThreads && harmless);
   });
 }
 
 struct Picture {
-  std::string flaw;  ///< Empty for a good one.
+  std::string flaw{};  ///< Empty for a good one.
   bool hasError = false;
 };
 
@@ -72,7 +74,9 @@ Picture pictureOf(const Plan& plan) {
     if (finding.isError() && mayComeFromGuess(finding, plan.manifest->file().proposals))
       return {.flaw = "an error, perhaps of a guess: " + finding.message};
   }
-  return {.flaw = std::ranges::any_of(trace.accesses, stores) ? "" : "no global store", .hasError = trace.hasError()};
+  Picture picture{.hasError = trace.hasError()};
+  if (std::ranges::none_of(trace.accesses, stores)) picture.flaw = "no global store";
+  return picture;
 }
 
 /// A few blocks, so that the GPU is quiet and its counters exact.
@@ -105,15 +109,19 @@ void benchmarkFiles(const std::string& folder) {
       picture = pictureOf(makePlan(manifest, initialSettings(*manifest), defaultProfile(), compiler));
     } catch (const Error& error) {
       const auto lines = split(error.what(), '\n');
-      picture.flaw = fmt::format("{} {}", lines[0], lines.size() > 1 ? lines[1] : "");
+      picture.flaw = fmt::format("{} ", lines[0]);
+      if (lines.size() > 1) picture.flaw += lines[1];
     }
     Tally& tally = tallies[lacksHeader ? 1 : 0];
     ++tally.files;
-    tally.good += picture.flaw.empty() ? 1 : 0;
-    tally.withOwnErrors += picture.flaw.empty() && picture.hasError ? 1 : 0;
-    if (!picture.flaw.empty())
-      fmt::print("{} ({}{}): {:.200}\n", path, request.program.kernel, lacksHeader ? "; lacks a header" : "",
-                 picture.flaw);
+    if (picture.flaw.empty()) {
+      ++tally.good;
+      if (picture.hasError) ++tally.withOwnErrors;
+    } else {
+      std::string subject = request.program.kernel;
+      if (lacksHeader) subject += "; lacks a header";
+      fmt::print("{} ({}): {:.200}\n", path, subject, picture.flaw);
+    }
     std::fflush(stdout);
   }
   const auto print = [](const char* which, const Tally& tally, const char* target) {
@@ -150,12 +158,14 @@ void benchmarkCounters(const std::string& folder) {
         const auto spell = [](const Counters& all, char gap) {
           return fmt::format("{0}{4}{1}{4}{2}{4}{3}", all[0], all[1], all[2], all[3], gap);
         };
+        std::string traced = "equal";
+        if (validation.traced != validation.measured) traced = spell(*validation.traced, ' ');
         fmt::print("{},{},{},{}\n", fs::relative(path, folder).string(), kernel, spell(*validation.measured, ','),
-                   validation.traced == validation.measured ? "equal" : spell(*validation.traced, ' '));
+                   traced);
         for (size_t i = 0; i < Counters().size(); ++i) {
           if ((*validation.measured)[i] == 0 && (*validation.traced)[i] == 0) continue;
           ++counts;
-          equal += (*validation.measured)[i] == (*validation.traced)[i] ? 1 : 0;
+          if ((*validation.measured)[i] == (*validation.traced)[i]) ++equal;
         }
       } catch (const Error& error) {
         fmt::print(stderr, "{} ({}): {:.100}\n", path, kernel, split(error.what(), '\n')[0]);

@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
   const bool takesFolder = part == "files" || part == "counters" || part == "launches" || part == "estimates";
   const bool known =
       takesFolder || part == "window" || part == "kernels" || part == "tracer" || part == "edits" || part == "start";
-  if (argc > 1 && (!known || argc != (takesFolder ? 3 : 2))) {
+  const int expectedArgc = takesFolder ? 3 : 2;
+  if (argc > 1 && (!known || argc != expectedArgc)) {
     std::fputs(
         "usage: warpdial-bench [window | kernels | tracer | edits] or [files | counters | launches | estimates] "
         "FOLDER\n",

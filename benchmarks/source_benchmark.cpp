@@ -59,9 +59,9 @@ Times timesOf(const Shape& shape, int count) {
   const std::string text = textOf(shape, count);
   const auto open = [&](bool fresh) {
     Compiler compiler;
-    const FileRequest request{.program = {.fileName = "bench.cu",
-                                          .source = fmt::format("// {}\n{}", fresh ? ++stamp : stamp, text),
-                                          .kernel = "k"}};
+    if (fresh) ++stamp;
+    const FileRequest request{
+        .program = {.fileName = "bench.cu", .source = fmt::format("// {}\n{}", stamp, text), .kernel = "k"}};
     const auto manifest = openFile(request, defaultProfile(), compiler);
     const Plan plan = makePlan(manifest, initialSettings(*manifest), defaultProfile(), compiler);
     traceAndAnalyse(plan.job(), {});

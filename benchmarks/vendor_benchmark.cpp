@@ -81,8 +81,7 @@ struct Contest {
 
 void compare(const Contest& contest, Benchmarker& benchmarker, Compiler& compiler) {
   const auto manifest = findKernel(builtInCatalogue(), contest.kernel);
-  const Best best = findBest(manifest, {.knobs = contest.knobs, .block = manifest->block, .sharedBytes = {}},
-                             benchmarker, kSearchBudget);
+  const Best best = findBest(manifest, {.knobs = contest.knobs, .block = manifest->block}, benchmarker, kSearchBudget);
   if (!best.measurement.timing) fail("no setting gave the right result");
   const Plan plan = makePlan(manifest, best.settings, benchmarker.device().profile, compiler);
   auto& gpu = dynamic_cast<LocalGpu&>(*benchmarker.device().gpu);

@@ -64,8 +64,12 @@ void timeMoves(WindowDriver& driver) {
     const auto start = Clock::now();
     move();
     if (driver.scene().result == before) return;  // Refused, or at the slider's end.
-    (seen.insert(driver.scene().result->plan.kernel->key).second ? compiling : compiled)
-        .push_back(millisecondsSince(start));
+    const bool isNewKernel = seen.insert(driver.scene().result->plan.kernel->key).second;
+    if (isNewKernel) {
+      compiling.push_back(millisecondsSince(start));
+    } else {
+      compiled.push_back(millisecondsSince(start));
+    }
     const double pictures = millisecondsSince(start);
     driver.waitForPoint();
     const Plan& plan = driver.scene().result->plan;

@@ -86,8 +86,8 @@ void WindowDriver::pickKernel(const QString& title) {
 }
 
 void WindowDriver::step(const QString& axis, int stops) {
-  for (int i = 0; i < std::abs(stops); ++i)
-    QTest::keyClick(&widget<QSlider>("slider:" + axis), stops > 0 ? Qt::Key_Right : Qt::Key_Left);
+  const Qt::Key key = stops > 0 ? Qt::Key_Right : Qt::Key_Left;
+  for (int i = 0; i < std::abs(stops); ++i) QTest::keyClick(&widget<QSlider>("slider:" + axis), key);
   waitForPictures();
 }
 

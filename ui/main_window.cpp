@@ -76,7 +76,7 @@ MainWindow::MainWindow(const ExperimentSetup& setup)
   files_.start(setup);
 }
 
-/// Qt would delete the panes only after the models that they refer to.
+/// Deletes the panes now. Qt would delete them only after the models that they refer to.
 MainWindow::~MainWindow() {
   for (QWidget* pane : std::initializer_list<QWidget*>{panes_.side, panes_.selection, panes_.plots, panes_.source,
                                                        panes_.notes, statusBar()})
@@ -105,7 +105,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-  // A question must not keep the other program waiting for its drop to end.
+  // Opening may ask a question, and that must not keep the other program waiting for its drop to end.
   if (const auto path = droppedFile(*event->mimeData()))
     QTimer::singleShot(0, this, [this, name = *path] { files_.open(name); });
 }

@@ -89,8 +89,9 @@ void MainWindow::fillViewMenu(QMenu& menu) {
   docks->addSeparator();
   for (const View view : View::all()) {
     const size_t number = view.index() + 1;
-    add(*alone, fmt::format("show-{}", view.name()).c_str(), qs(view.title()),
-        {QKeySequence(number <= 9 ? qformat("Ctrl+{}", number) : QString())},
+    QKeySequence shortcut;
+    if (number <= 9) shortcut = QKeySequence(qformat("Ctrl+{}", number));
+    add(*alone, fmt::format("show-{}", view.name()).c_str(), qs(view.title()), {shortcut},
         [this, view] { panes_.plots->showAlone(view); });
     docks->addAction(panes_.plots->dock(view).toggleViewAction());
   }

@@ -9,8 +9,9 @@ void expect(const Expectation& stretch) {
   const uint64_t work = stretch.integer("work");
   stretch.forEach<uint32_t>([&](uint64_t item) {
     const uint64_t lane = item % kWarpSize;
-    const auto path = static_cast<uint32_t>(
-        lane < lanes ? 1 + lane % (paths - 1) : 0);
+    uint32_t path = 0;
+    if (lane < lanes)
+      path = static_cast<uint32_t>(1 + lane % (paths - 1));
     auto x = static_cast<uint32_t>(item + 1);
     for (uint64_t step = 0; step < work; ++step)
       x = (x ^ x >> (7 + path)) * (0x2545F491U + 2 * path);

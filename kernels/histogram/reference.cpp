@@ -11,9 +11,8 @@ void expect(const Expectation& stretch) {
       [&](std::span<const uint32_t> values, std::span<uint32_t> into) {
         for (const uint32_t value : values) {
           const uint32_t mixed = value * 0x9E3779B1U;
-          ++into[mixed % 65536 * 100 / 65536 < skew
-                     ? 0
-                     : mixed >> 20 & (bins - 1)];
+          const bool isSkewed = mixed % 65536 * 100 / 65536 < skew;
+          ++into[isSkewed ? 0 : mixed >> 20 & (bins - 1)];
         }
       });
   stretch.forEach<uint32_t>([&](uint64_t bin) { return counts[bin]; });

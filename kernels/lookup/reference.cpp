@@ -4,12 +4,9 @@ namespace warpdial::kernels::lookup {
 namespace {
 
 void expect(const Expectation& stretch) {
-  const auto table =
-      stretch
-          .input<uint32_t>(stretch.define("CONSTANT") != 0
-                               ? "constantTable"
-                               : "table")
-          .read(0, 256);
+  const char* name = "table";
+  if (stretch.define("CONSTANT") != 0) name = "constantTable";
+  const auto table = stretch.input<uint32_t>(name).read(0, 256);
   const uint64_t step = stretch.integer("step");
   const uint64_t distinct = stretch.integer("distinct");
   std::array<uint32_t, kWarpSize> sums{};

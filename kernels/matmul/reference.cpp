@@ -10,8 +10,13 @@ void expect(const Expectation& stretch) {
   const uint64_t first = stretch.first();
   const uint64_t top = first / n;
   const uint64_t rows = (first + out.size() - 1) / n + 1 - top;
-  const uint64_t left = rows == 1 ? first % n : 0;
-  const uint64_t width = rows == 1 ? out.size() : n;
+  // Within one row, only the wanted columns are computed.
+  uint64_t left = 0;
+  uint64_t width = n;
+  if (rows == 1) {
+    left = first % n;
+    width = out.size();
+  }
   const auto a = stretch.input<float>("a").read(top * n, rows * n);
   const auto b = stretch.input<float>("b");
   std::vector<float> rowOfB(width);

@@ -26,9 +26,8 @@ std::map<std::string, Program> programsOf(const Manifest& manifest) {
   for (const Settings& start : starts) {
     add(start);
     for (const Axis& axis : axesOf(manifest)) {
-      for (const int64_t stop : axis.kind == Axis::Kind::Block
-                                    ? axis.knob.stops
-                                    : std::vector<int64_t>())
+      if (axis.kind != Axis::Kind::Block) continue;
+      for (const int64_t stop : axis.knob.stops)
         add(axis.with(start, Launch(), stop));
     }
   }
@@ -40,8 +39,11 @@ std::string literal(std::string_view bytes) {
   for (const unsigned char byte : bytes) {
     const bool isPlain = byte >= ' ' && byte <= '~' && byte != '"' &&
                          byte != '\\' && byte != '?';
-    text += isPlain ? std::string(1, static_cast<char>(byte))
-                    : fmt::format("\\{:03o}", byte);
+    if (isPlain) {
+      text += static_cast<char>(byte);
+    } else {
+      text += fmt::format("\\{:03o}", byte);
+    }
   }
   return text + "\"sv";
 }

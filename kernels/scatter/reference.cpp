@@ -19,9 +19,9 @@ void expect(const Expectation& stretch) {
     uint32_t sum = 0;
     for (uint64_t load = item; load < 16 * items; load += items) {
       const uint64_t word = load * wordsPerLoad;
-      const auto run = static_cast<uint32_t>(word / words);
-      const uint64_t at =
-          (shuffles ? shuffled(run, mask) : run) * words + word % words;
+      auto run = static_cast<uint32_t>(word / words);
+      if (shuffles) run = shuffled(run, mask);
+      const uint64_t at = run * words + word % words;
       for (uint64_t part = 0; part < wordsPerLoad; ++part)
         sum += in[at + part];
     }

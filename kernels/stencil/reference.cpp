@@ -3,12 +3,15 @@
 namespace warpdial::kernels::stencil {
 namespace {
 
+const char* weightsBuffer(bool inConstantMemory) {
+  return inConstantMemory ? "constantWeights" : "weights";
+}
+
 void expect(const Expectation& stretch) {
   const uint64_t radius = stretch.define("RADIUS");
   const bool constant = stretch.define("CONSTANT_WEIGHTS") != 0;
-  const auto weights =
-      stretch.input<float>(constant ? "constantWeights" : "weights")
-          .read(0, 2 * radius + 1);
+  const auto weights = stretch.input<float>(weightsBuffer(constant))
+                           .read(0, 2 * radius + 1);
   const auto in = stretch.input<float>("in");
   const auto out = stretch.output<float>();
 
@@ -33,9 +36,8 @@ void onCpu(const CpuJob& job) {
   constexpr int64_t kPiece = 2048;
   const auto n = static_cast<int64_t>(job.integer("n"));
   const auto radius = static_cast<int64_t>(job.define("RADIUS"));
-  const auto* weights = job.buffer<float>(
-      job.define("CONSTANT_WEIGHTS") != 0 ? "constantWeights"
-                                          : "weights");
+  const bool constant = job.define("CONSTANT_WEIGHTS") != 0;
+  const auto* weights = job.buffer<float>(weightsBuffer(constant));
   const auto* in = job.buffer<float>("in");
   auto* out = job.buffer<float>("out");
 #pragma omp parallel for

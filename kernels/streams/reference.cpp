@@ -4,8 +4,8 @@ namespace warpdial::kernels::streams {
 namespace {
 
 void expect(const Expectation& stretch) {
-  const auto in = stretch.input<uint32_t>(
-      stretch.define("COPIES") != 0 ? "hostIn" : "in");
+  const bool copies = stretch.define("COPIES") != 0;
+  const auto in = stretch.input<uint32_t>(copies ? "hostIn" : "in");
   stretch.forEach<uint32_t>([&](uint64_t index) {
     uint32_t x = in[index];
     for (int step = 0; step < 256; ++step)

@@ -17,7 +17,8 @@ int nearestStop(const Knob& knob, int64_t value) {
   return static_cast<int>(nearest - knob.stops.begin());
 }
 
-/// Doubles hold the sizes that an int cannot. Where single steps would be illegal or useless, it steps between stops.
+/// A knob's spin box. It holds a double, since a size may not fit in an int. Where single steps would be illegal or
+/// useless, it steps between the knob's stops.
 class KnobSpinBox : public QDoubleSpinBox {
  public:
   explicit KnobSpinBox(Knob knob) : knob_(std::move(knob)) {
@@ -30,9 +31,10 @@ class KnobSpinBox : public QDoubleSpinBox {
 
   /// Undo is for the knobs as a whole, not for the digits in this box.
   bool event(QEvent* event) override {
-    const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
-    const bool undoes = key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo) ||
-                                           (key->key() == Qt::Key_Y && key->modifiers() == Qt::ControlModifier));
+    if (event->type() != QEvent::ShortcutOverride) return QDoubleSpinBox::event(event);
+    const auto* key = static_cast<QKeyEvent*>(event);
+    const bool undoes = key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo) ||
+                        (key->key() == Qt::Key_Y && key->modifiers() == Qt::ControlModifier);
     return !undoes && QDoubleSpinBox::event(event);
   }
 
@@ -68,8 +70,9 @@ AxisControl::AxisControl(Axis axis, QGridLayout& layout)
   } else {
     addChoices(layout, row);
   }
-  for (QWidget* widget : widgets_)
-    widget->setToolTip(plainTip(qs(axis_.knob.help + (axis_.knob.label == axis_.knob.id ? ": " + axis_.knob.id : ""))));
+  std::string tip = axis_.knob.help;
+  if (axis_.knob.label == axis_.knob.id) tip += ": " + axis_.knob.id;
+  for (QWidget* widget : widgets_) widget->setToolTip(plainTip(qs(tip)));
 }
 
 void AxisControl::addSlider(QGridLayout& layout, int row) {
@@ -83,13 +86,15 @@ void AxisControl::addSlider(QGridLayout& layout, int row) {
   spin_->setObjectName(qs("spin:" + knob.id));
   for (QWidget* widget : std::initializer_list<QWidget*>{slider_, spin_}) {
     widget->setAccessibleName(qs(knob.label));
-    layout.addWidget(widget, row, widget == slider_ ? 1 : 2);
     widgets_.push_back(widget);
   }
+  layout.addWidget(slider_, row, 1);
+  layout.addWidget(spin_, row, 2);
   connect(slider_, &QSlider::valueChanged, this, [this](int stop) { Q_EMIT moved(axis_.knob.stops[stop]); });
   connect(spin_, &QDoubleSpinBox::valueChanged, this, [this](double typed) {
-    const auto value = static_cast<int64_t>(typed);
-    Q_EMIT moved(axis_.knob.onlyStops ? axis_.knob.stops[nearestStop(axis_.knob, value)] : value);
+    auto value = static_cast<int64_t>(typed);
+    if (axis_.knob.onlyStops) value = axis_.knob.stops[nearestStop(axis_.knob, value)];
+    Q_EMIT moved(value);
   });
 }
 

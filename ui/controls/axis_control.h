@@ -29,7 +29,7 @@ class AxisControl : public QObject {
   void setState(bool hasEffect, bool plotted);
 
  Q_SIGNALS:
-  /// By the user, and never by `show`.
+  /// Emitted when the user moves the control, and never by `show`.
   void moved(int64_t value);
 
  private:

@@ -61,7 +61,9 @@ void ControlPanel::listKernels() {
     const auto& kernel = kernels[i];
     const bool isSecondOfItsId = !kernel->isFile() && findKernel(kernels, kernel->id) != kernel;
     if (i == picker_->count()) picker_->addItem({});
-    picker_->setItemText(i, qs(kernel->title) + (isSecondOfItsId ? " (as saved)" : ""));
+    QString title = qs(kernel->title);
+    if (isSecondOfItsId) title += " (as saved)";
+    picker_->setItemText(i, title);
     if (kernel == settings_->manifest()) picker_->setCurrentIndex(i);
   }
   picker_->setMaxVisibleItems(picker_->count());
@@ -87,8 +89,8 @@ void ControlPanel::makeControls() {
       if (axis.kind != kind) continue;
       auto* control = controls_.emplace_back(new AxisControl(axis, *layout));
       connect(control, &AxisControl::moved, this, [this, axis](int64_t value) {
-        settings_->move(axis, value,
-                        QApplication::mouseButtons().testFlag(Qt::LeftButton) ? Gesture::Drag : Gesture::Single);
+        const bool dragging = QApplication::mouseButtons().testFlag(Qt::LeftButton);
+        settings_->move(axis, value, dragging ? Gesture::Drag : Gesture::Single);
       });
     }
   }
@@ -103,11 +105,14 @@ void ControlPanel::makeControls() {
 }
 
 void ControlPanel::addFitBox(QGridLayout& layout) {
-  const bool isFile = settings_->manifest()->isFile();
-  fit_ = new QCheckBox(isFile ? "Grid as in Launch" : "Grid fits the data");
+  if (settings_->manifest()->isFile()) {
+    fit_ = new QCheckBox("Grid as in Launch");
+    fit_->setToolTip("Follow the expression in the Launch tab");
+  } else {
+    fit_ = new QCheckBox("Grid fits the data");
+    fit_->setToolTip("Launch just enough blocks to cover the data. With fewer, each block comes round again.");
+  }
   fit_->setObjectName("fit");
-  fit_->setToolTip(isFile ? "Follow the expression in the Launch tab"
-                          : "Launch just enough blocks to cover the data. With fewer, each block comes round again.");
   layout.addWidget(fit_, layout.rowCount(), 0, 1, 3);
   connect(fit_, &QCheckBox::clicked, settings_, &SettingsModel::setGridFits);
 }
@@ -135,7 +140,7 @@ void ControlPanel::showValues() {
   }
 }
 
-/// The others are left alone, since the user may be typing in one.
+/// Updates only the controls whose values are automatic, since the user may be typing in another.
 void ControlPanel::showAutomaticValues() {
   for (AxisControl* control : controls_) {
     const auto value = settings_->valueOf(control->axis());

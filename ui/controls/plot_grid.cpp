@@ -17,7 +17,8 @@ class CornerButton : public QToolButton {
   void paintEvent(QPaintEvent* /*event*/) override {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(hasFocus() ? QPen(palette().highlight(), 1.5) : QPen(Qt::NoPen));
+    painter.setPen(Qt::NoPen);
+    if (hasFocus()) painter.setPen(QPen(palette().highlight(), 1.5));
     painter.setBrush(underMouse() ? theme_->empty : theme_->paper);
     painter.drawRoundedRect(rect().adjusted(1, 1, -1, -1), 3, 3);
     painter.setPen(Qt::NoPen);
@@ -90,7 +91,7 @@ void PlotGrid::makeFigures() {
 
 void PlotGrid::changeEvent(QEvent* event) {
   if (event->type() != QEvent::PaletteChange) return;
-  // Qt is still on its way through the figures with the new palette.
+  // This must wait, since Qt is still handing the new palette to the figures.
   QTimer::singleShot(0, this, [this] {
     if (theme_ == &themeOf(*this)) return;
     makeFigures();
@@ -110,7 +111,13 @@ QMenu* PlotGrid::makeMenu(View view) {
   QAction* copy = add("Copy the picture", [this, view] { Q_EMIT copyWanted(view); });
   copy->setShortcut(QKeySequence::Copy);
   copy->setShortcutContext(Qt::WidgetShortcut);
-  add("Enlarge or restore", [this, view] { showAlone(alone_ == view ? std::nullopt : std::optional(view)); });
+  add("Enlarge or restore", [this, view] {
+    if (alone_ == view) {
+      showAlone(std::nullopt);
+    } else {
+      showAlone(view);
+    }
+  });
   add("Move to or from a dock", [this, view] { dock(view).toggleViewAction()->trigger(); });
   menu->addSeparator();
   for (const View other : View::all()) {
@@ -122,9 +129,11 @@ QMenu* PlotGrid::makeMenu(View view) {
 bool PlotGrid::isDocked(View view) const { return !dock(view).isHidden(); }
 
 std::vector<View> PlotGrid::inGrid() const {
-  std::vector<View> views = alone_ && !isDocked(*alone_) ? std::vector{*alone_} : places_;
+  if (alone_ && !isDocked(*alone_)) return {*alone_};
+  std::vector<View> views = places_;
   std::erase_if(views, [this](View view) { return isDocked(view); });
-  return oneRow_ && views.size() > 2 ? std::vector{views[0], views[2]} : views;
+  if (oneRow_ && views.size() > 2) return {views[0], views[2]};
+  return views;
 }
 
 std::vector<View> PlotGrid::inSight() const {
@@ -192,7 +201,8 @@ void PlotGrid::fitRows() {
 
 void PlotGrid::rearrange() {
   const std::vector<View> grid = inGrid();
-  const int columns = grid.size() > 2 || oneRow_ ? 2 : 1;
+  int columns = 1;
+  if (grid.size() > 2 || oneRow_) columns = 2;
   for (const View view : View::all()) {
     Figure* plot = &figure(view);
     const auto place = static_cast<int>(std::ranges::find(grid, view) - grid.begin());
@@ -200,7 +210,8 @@ void PlotGrid::rearrange() {
     if (isDocked(view)) {
       dock(view).widget()->layout()->addWidget(plot);
     } else if (place < std::ssize(grid)) {
-      layout_->addWidget(plot, place / columns, place % columns, 1, grid.size() == 3 && place == 2 ? 2 : 1);
+      const bool fillsRow = grid.size() == 3 && place == 2;
+      layout_->addWidget(plot, place / columns, place % columns, 1, fillsRow ? 2 : 1);
     }
     plot->setVisible(shows(view));
   }
@@ -212,6 +223,12 @@ void PlotGrid::rearrange() {
   Q_EMIT rearranged();
 }
 
-void PlotGrid::present(View view) const { figure(view).present(shows(view) ? experiment_->scene() : Scene()); }
+void PlotGrid::present(View view) const {
+  if (shows(view)) {
+    figure(view).present(experiment_->scene());
+  } else {
+    figure(view).present(Scene());
+  }
+}
 
 }  // namespace warpdial::ui

@@ -27,7 +27,7 @@ class PlotGrid : public QWidget {
   QDockWidget& dock(View view) const { return *docks_[view.index()]; }
   bool shows(View view) const { return isDocked(view) || std::ranges::count(inGrid(), view) > 0; }
   std::vector<View> inSight() const;
-  /// The one with the focus, or else the first in sight.
+  /// The plot that has the focus, or else the first one in sight.
   View foremost() const;
 
   void arrange(const PlotChoice& choice);
@@ -35,7 +35,7 @@ class PlotGrid : public QWidget {
 
   void showAlone(std::optional<View> view);
 
-  /// Where both are in sight, they change places.
+  /// Shows `wanted` in the place of `old`. If both are in sight, they swap places.
   void replace(View old, View wanted);
   void setZoom(double zoom);
 

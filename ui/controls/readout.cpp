@@ -27,17 +27,25 @@ std::string headlineOf(const Scene& scene) {
   }
 }
 
+/// Whether the result was checked, and against what.
+const char* describeCheck(const Plan& plan, const Measurement& measurement, const Timing& timing) {
+  if (!plan.manifest->isBuiltIn()) {
+    if (measurement.verdict) return "Result checked against its answer";
+    return "Result not checked here";
+  }
+  if (timing.origin == Origin::Recorded) return "Result checked when recorded";
+  return "Result checked against the CPU";
+}
+
 std::string detailsOf(const Plan& plan, const Measurement& measurement) {
   std::string speed;
   std::string check;
   if (const auto& timing = measurement.timing) {
-    const std::string share =
+    std::string bandwidth =
         fmt::format("{:.0f}% of the pin limit", 100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond);
-    speed = fmt::format("{}, {}", formatDuration(timing->time.microseconds),
-                        plan.manifest->onChip ? formatBandwidth(timing->gbPerSecond()) : share);
-    check = timing->origin == Origin::Recorded ? "Result checked when recorded" : "Result checked against the CPU";
-    if (!plan.manifest->isBuiltIn())
-      check = measurement.verdict ? "Result checked against its answer" : "Result not checked here";
+    if (plan.manifest->onChip) bandwidth = formatBandwidth(timing->gbPerSecond());
+    speed = fmt::format("{}, {}", formatDuration(timing->time.microseconds), bandwidth);
+    check = describeCheck(plan, measurement, *timing);
     if (timing->time.throttled) check = "The GPU was throttled";
     if (measurement.estimate) {
       speed = fmt::format("About {} ({} to {})", formatDuration(timing->time.microseconds),
@@ -60,8 +68,9 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
 std::string compareWithPin(const Scene& scene) {
   if (const auto& fix = scene.appliedFix) {
     const auto& after = scene.curve.presentMeasurement().timing;
-    return fmt::format("Applied: {}. The traced output is unchanged.{}", fix->description,
-                       fix->before && after ? ' ' + describeGain(*fix->before, *after) : "");
+    std::string text = fmt::format("Applied: {}. The traced output is unchanged.", fix->description);
+    if (fix->before && after) text += ' ' + describeGain(*fix->before, *after);
+    return text;
   }
   return scene.describePin();
 }
@@ -98,24 +107,31 @@ Readout::Readout(const ResultModel& results)
 void Readout::showRefusal(const std::string& refusal) {
   const Scene& scene = results_->scene();
   if (!scene.result) {
-    headline_->setText(refusal.empty() ? "Compiling…" : "No result");
     details_->clear();
     comparison_->hide();
-    showNotice(refusal.empty() ? "" : "Refused: " + refusal.substr(0, kLongestNotice), true);
+    if (refusal.empty()) {
+      headline_->setText("Compiling…");
+      showNotice("", true);
+    } else {
+      headline_->setText("No result");
+      showNotice("Refused: " + refusal.substr(0, kLongestNotice), true);
+    }
     return;
   }
   const Measurement& measurement = scene.curve.presentMeasurement();
   headline_->setText(qs(headlineOf(scene)));
   comparison_->setText(qs(compareWithPin(scene)));
   comparison_->setVisible(scene.pin != nullptr || scene.appliedFix);
-  const auto& timing = measurement.timing;
-  details_->setToolTip(timing ? qformat("The bandwidth counts {}.", kBytesBasisTexts[timing->basis]) : QString());
+  QString tip;
+  if (const auto& timing = measurement.timing)
+    tip = qformat("The bandwidth counts {}.", kBytesBasisTexts[timing->basis]);
+  details_->setToolTip(tip);
   details_->setText(qs(detailsOf(scene.result->plan, measurement)));
   if (refusal.empty()) {
     const Profile& profile = scene.result->plan.profile;
     const bool warns = measurement.estimate || (!profile.rates && measurement.status != Status::Refused);
-    showNotice(warns ? caveatOf(profile) : measurement.message,
-               measurement.kernelAtFault() || measurement.status == Status::Refused);
+    const bool isError = measurement.kernelAtFault() || measurement.status == Status::Refused;
+    showNotice(warns ? caveatOf(profile) : measurement.message, isError);
   } else {
     showNotice(fmt::format("Refused: {}.\nThe last good result stays on screen.", refusal.substr(0, kLongestNotice)),
                true);

@@ -29,7 +29,8 @@ SelectionBar::SelectionBar(ExperimentModel& experiment)
     widget->setToolTip(help);
     widget->setAccessibleName(QString(label).remove('&'));
     layout->addWidget(caption);
-    layout->addWidget(widget, widget == access_ || widget == step_ ? 1 : 0);
+    const bool stretches = widget == access_ || widget == step_;
+    layout->addWidget(widget, stretches ? 1 : 0);
     if (widget != access_) caption->setIndent(4);
     if (serves) optional_.insert(optional_.end(), {{*serves, caption}, {*serves, widget}});
   };

@@ -14,9 +14,11 @@ std::string DeviceModel::status() const {
   const bool isRemote = place() == GpuPlace::Remote;
   if (requests_->isConnecting()) {
     if (!runnerNews_.empty()) return "Connecting: " + runnerNews_;
-    return isRemote ? "Connecting…" : "Looking for a GPU…";
+    if (isRemote) return "Connecting…";
+    return "Looking for a GPU…";
   }
-  if (current_.live) return fmt::format("Measuring on {}{}", profile().name, isRemote ? ", through the runner" : "");
+  if (current_.live && isRemote) return fmt::format("Measuring on {}, through the runner", profile().name);
+  if (current_.live) return fmt::format("Measuring on {}", profile().name);
   std::string text = fmt::format("Stored profile of {}.", profile().name);
   if (!current_.whyNoGpu.empty()) text += " No GPU: " + current_.whyNoGpu;
   return text;
@@ -24,13 +26,18 @@ std::string DeviceModel::status() const {
 
 void DeviceModel::open() {
   const auto opener = [request = request_, saved = saved_, wantsSaved = wantsSaved_](const std::stop_token& stop) {
-    Device device = wantsSaved ? Device() : openDevice(request, stop);
+    Device device{};
+    if (!wantsSaved) device = openDevice(request, stop);
     // The saved GPU also stands in where no other is found.
     if (saved && (wantsSaved || !device.whyNoGpu.empty())) device.profile = *saved;
     return device;
   };
   runnerNews_.clear();
-  requests_->openDevice(fixedOpener_ ? fixedOpener_ : opener);
+  if (fixedOpener_) {
+    requests_->openDevice(fixedOpener_);
+  } else {
+    requests_->openDevice(opener);
+  }
   Q_EMIT statusChanged();
 }
 
@@ -38,7 +45,8 @@ void DeviceModel::choose(const std::string& id, GpuPlace where) {
   fixedOpener_ = nullptr;
   wantsSaved_ = false;
   request_.id = id;
-  request_.remote = where == GpuPlace::Remote ? runner_ : nullptr;
+  request_.remote = nullptr;
+  if (where == GpuPlace::Remote) request_.remote = runner_;
   open();
 }
 

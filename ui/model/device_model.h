@@ -16,7 +16,7 @@ class DeviceModel : public QObject {
   /// `fixedOpener`, if there is one, stands in for `request` until the user chooses a device.
   DeviceModel(Requests& requests, DeviceRequest request, Explorer::OpenDevice fixedOpener);
 
-  /// What is in use. While another is being opened, it is still the last one.
+  /// The device in use. While another is being opened, this is still the previous one.
   const DeviceUpdate& current() const { return current_; }
   const Profile& profile() const { return current_.profile; }
   bool isLive() const { return current_.live; }
@@ -24,7 +24,7 @@ class DeviceModel : public QObject {
   bool isHeld() const { return held_; }
   GpuPlace place() const { return request_.remote ? GpuPlace::Remote : GpuPlace::Local; }
   bool hasRunner() const { return runner_ != nullptr; }
-  /// Empty until one of them has been used.
+  /// The GPUs of this machine or of the runner. Empty until one of them has been used.
   const std::vector<FoundGpu>& gpusAt(GpuPlace where) const { return gpus_[static_cast<size_t>(where)]; }
   /// The GPU of the experiment that was last opened.
   const std::optional<Profile>& savedProfile() const { return saved_; }
@@ -32,7 +32,7 @@ class DeviceModel : public QObject {
   /// "Measuring on NVIDIA H100", "Looking for a GPU…"
   std::string status() const;
 
-  /// Opens what was last asked for, again.
+  /// Opens the device that was last asked for, again.
   void open();
   /// An empty id is the first GPU there.
   void choose(const std::string& id, GpuPlace where);
@@ -48,7 +48,7 @@ class DeviceModel : public QObject {
   void statusChanged();
   /// The device in use has changed.
   void changed();
-  /// It has changed because `open` has come to its end. It follows `changed`.
+  /// The device has changed because `open` has finished. Emitted after `changed`.
   void opened();
 
  private:
@@ -62,7 +62,7 @@ class DeviceModel : public QObject {
   std::optional<Profile> saved_;
   bool wantsSaved_ = false;
   std::shared_ptr<runner::Connection> runner_;
-  std::string runnerNews_;  ///< What its command last said while starting.
+  std::string runnerNews_;  ///< What the runner's command last said while starting.
   std::array<std::vector<FoundGpu>, 2> gpus_;
 };
 

@@ -127,8 +127,11 @@ void ExperimentModel::setWantedOutputs(std::optional<CompareWith> outputs) {
 }
 
 void ExperimentModel::endSearch() {
-  const bool found = search_ && search_->measurement.timing;
-  settings_.apply(found ? search_.value().settings : settings_.values(), settings_.axis());
+  if (search_ && search_->measurement.timing) {
+    settings_.apply(search_->settings, settings_.axis());
+  } else {
+    settings_.apply(settings_.values(), settings_.axis());
+  }
 }
 
 void ExperimentModel::abandonRequests() {

@@ -11,9 +11,9 @@ namespace warpdial::ui {
 
 struct ExperimentSetup {
   Catalogue catalogue;
-  std::shared_ptr<const Manifest> manifest;  ///< Of the catalogue.
+  std::shared_ptr<const Manifest> manifest;  ///< A kernel of the catalogue.
   Settings settings;
-  // It opens on one of these two, if there is one.
+  // The window opens on one of the next two, if either is set.
   std::optional<FileRequest> file{};
   std::optional<SavedExperiment> saved{};
   std::string savedPath{};
@@ -21,7 +21,7 @@ struct ExperimentSetup {
   DeviceRequest device{};
   std::string runner{};
   Explorer::OpenDevice openDevice{};  ///< In place of `device` and `runner`.
-  bool remembers = false;             ///< Its layout, theme, recent files and unsaved edits, on disk.
+  bool remembers = false;             ///< Keeps the layout, theme, recent files and unsaved edits on disk.
 };
 
 /// The plots in sight, by name.
@@ -43,7 +43,7 @@ class ExperimentModel : public QObject {
   SourceDocument& document() { return document_; }
   const Scene& scene() const { return results_.scene(); }
   const Manifest& manifest() const { return *settings_.manifest(); }
-  /// What came of reading the user's file last.
+  /// The outcome of the last reading of the user's file.
   const Opened& openedFile() const { return openedFile_; }
   const PlotChoice& plots() const { return plots_; }
 
@@ -65,7 +65,7 @@ class ExperimentModel : public QObject {
   void openSaved(SavedExperiment saved, Source source = Source::Saved);
   /// All that is open, ready to be saved. It holds what the controls and the editor say, even if that gave no result.
   SavedExperiment snapshot();
-  /// Only the last good result, for where the controls were refused.
+  /// A snapshot of the last good result only, for use when the present settings were refused.
   SavedExperiment snapshotOfResult();
 
   void showBlock(uint64_t block);
@@ -86,11 +86,11 @@ class ExperimentModel : public QObject {
   void readCounters() { request(Extra::Validate); }
   void calibrate() { requests_.calibrate(settings_.catalogue()); }
   void startSearch() { request(Extra::FindBest); }
-  /// Moves the controls to the best so far.
+  /// Ends the search, and moves the controls to the best settings so far.
   void endSearch();
   /// Asks for the present settings again.
   void refresh() { request(); }
-  /// Stops all work, and keeps what there is.
+  /// Stops all work, and keeps the results that have arrived.
   void cancel();
 
  Q_SIGNALS:
@@ -129,7 +129,10 @@ class ExperimentModel : public QObject {
   void receiveRefusal(const Refusal& refusal);
   void receiveSearch(const Best& best);
   void receiveKernel();
-  std::vector<SweptAxis> savedSweep() const { return restored_ ? restored_->sweep : std::vector<SweptAxis>(); }
+  std::vector<SweptAxis> savedSweep() const {
+    if (!restored_) return {};
+    return restored_->sweep;
+  }
 
   // In experiment_model_files.cpp.
   void startFile(const FileRequest& request);

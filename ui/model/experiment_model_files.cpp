@@ -70,7 +70,8 @@ void ExperimentModel::receiveFile(const Opened& opened) {
 }
 
 void ExperimentModel::applyWaitingSettings() {
-  const SavedView view = restored_ && restored_->awaitsResult ? restored_->view : SavedView();
+  SavedView view{};
+  if (restored_ && restored_->awaitsResult) view = restored_->view;
   try {
     if (const auto values = std::exchange(waitingSettings_, std::nullopt))
       settings_.restore(nullptr, checkedSettings(manifest(), *values), view.axis, view.secondAxis);
@@ -82,7 +83,7 @@ void ExperimentModel::applyWaitingSettings() {
 
 void ExperimentModel::applyFix(const Fix& fix) {
   const auto& request = document_.request();
-  // The fix is of the text that was traced, and the user may have typed on.
+  // The fix applies to the text that was traced, and the user may have typed more since.
   if (!request || !document_.isActive() || !scene().result ||
       scene().result->plan.program().source != request->program.source)
     return;

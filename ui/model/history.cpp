@@ -20,7 +20,8 @@ bool History::record(State state, const std::string& kind, Clock::time_point now
     if (state.file && last.file && areAlike(*state.file, *last.file)) state.file = last.file;
     if (state.kernel == last.kernel && state.file == last.file && state.settings == last.settings) return false;
     const bool joins = !kind.empty() && kind == kind_ && state.kernel == last.kernel && now - time_ < kPause;
-    states_.resize(joins ? present_ : present_ + 1);
+    states_.resize(present_ + 1);   // Drops the steps that could be redone.
+    if (joins) states_.pop_back();  // The new state replaces the present one.
   }
   const size_t bytes = state.file ? state.file->program.source.size() : 0;
   const size_t most = std::clamp<size_t>(kMostSourceBytes / (bytes + 1), 2, kMostSteps);

@@ -19,14 +19,14 @@ inline QString sentence(std::string_view message) {
   return text;
 }
 
-/// For a tooltip, which Qt would take for markup if it looked like any.
+/// Escapes the text for a tooltip. Qt would otherwise render text that looks like HTML as HTML.
 inline QString plainTip(const QString& text) {
-  return text.isEmpty()
-             ? text
-             : Qt::convertFromPlainText(text, text.contains('\n') ? Qt::WhiteSpacePre : Qt::WhiteSpaceNormal);
+  if (text.isEmpty()) return text;
+  if (text.contains('\n')) return Qt::convertFromPlainText(text, Qt::WhiteSpacePre);
+  return Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal);
 }
 
-/// For a button or a menu, where an ampersand marks a shortcut.
+/// Escapes the text for a button or a menu, where an ampersand marks a shortcut.
 inline QString plainLabel(QString text) { return text.replace('&', "&&"); }
 
 template <typename... Args>

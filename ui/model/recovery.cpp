@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 std::optional<Recovery::Orphan> claim(const fs::path& path) {
   auto lock = std::make_shared<QLockFile>(QFile::decodeName(path.c_str()) + ".lock");
   lock->setStaleLockTime(0);
-  return lock->tryLock() ? std::optional(Recovery::Orphan{.path = path, .lock = lock}) : std::nullopt;
+  if (!lock->tryLock()) return std::nullopt;
+  return Recovery::Orphan{.path = path, .lock = lock};
 }
 
 }  // namespace

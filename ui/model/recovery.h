@@ -18,7 +18,7 @@ class Recovery {
     void discard() const;
   };
 
-  /// With no folder it keeps nothing.
+  /// With no folder, nothing is kept.
   explicit Recovery(std::optional<std::filesystem::path> folder);
   Recovery(const Recovery&) = delete;
   Recovery& operator=(const Recovery&) = delete;
@@ -28,7 +28,7 @@ class Recovery {
   void keep(const SavedExperiment& edits);
   void clear();
 
-  /// The newest one.
+  /// The newest file that a window left behind.
   std::optional<Orphan> findOrphan() const;
 
  private:

@@ -1,4 +1,4 @@
-// The models' line to the Explorer. It brings each update over to the window's thread, and drops those that a newer
+// The models' link to the Explorer. It brings each update over to the window's thread, and drops those that a newer
 // request has made stale.
 #pragma once
 
@@ -60,8 +60,8 @@ class Requests : public QObject {
   // The explorer numbers its requests, and each update has the number, or generation, of the one that it answers.
   uint64_t requested_ = kNone;
   uint64_t answered_ = kNone;
-  uint64_t shown_ = kNone;      ///< Of the pictures that arrived last.
-  uint64_t abandoned_ = kNone;  ///< This one and all before it are never shown.
+  uint64_t shown_ = kNone;      ///< The generation of the pictures that arrived last.
+  uint64_t abandoned_ = kNone;  ///< This generation and all before it are never shown.
   uint64_t opening_ = kNone;
   uint64_t connecting_ = kNone;
 

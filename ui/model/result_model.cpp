@@ -55,10 +55,10 @@ void ResultModel::showPictures(const Pictures& pictures) {
   scene_.curve = std::move(curve);
   scene_.stopped = false;
 
-  // What a fix gained is said only of the first result after it.
+  // A fix's gain is shown only with the first result after the fix.
   if (scene_.appliedFix) expectedFix_.reset();
-  const bool isFixed = expectedFix_ && expectedFix_->source == plan.program().source;
-  scene_.appliedFix = isFixed ? expectedFix_ : std::nullopt;
+  scene_.appliedFix.reset();
+  if (expectedFix_ && expectedFix_->source == plan.program().source) scene_.appliedFix = expectedFix_;
 
   refusal_.clear();
   fixes_.reset();

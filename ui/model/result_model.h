@@ -18,14 +18,14 @@ class ResultModel : public QObject {
 
  public:
   const Scene& scene() const { return scene_; }
-  /// Why the scene is not that of the controls; empty if it is.
+  /// Why the present settings were refused, so that the scene does not match the controls. Empty if it matches.
   const std::string& refusal() const { return refusal_; }
   // Each of these is absent until it has come for the present result.
   const std::optional<std::vector<Fix>>& fixes() const { return fixes_; }
   const std::optional<Validation>& validation() const { return validation_; }
   const std::optional<InspectedOutputs>& outputs() const { return outputs_; }
 
-  /// In points of the curve and of the sweep.
+  /// Progress, counted in points of the curve and of the sweep.
   WorkDone progress() const;
   /// Whether the scene is of that very manifest.
   bool shows(const std::shared_ptr<const Manifest>& manifest) const {
@@ -54,7 +54,7 @@ class ResultModel : public QObject {
   void expectFix(const Fix& fix);
   /// The studies belong to the GPU that made them.
   void forgetStudies() { scene_.studies = {}; }
-  /// Whatever is still missing will not come.
+  /// Notes that the measurements that are still missing will not arrive.
   void markStopped();
   void clear();
 

@@ -18,8 +18,11 @@ class SavingModel : public QObject {
 
   /// Whether the chosen kernel came from a saved experiment, or from recovered edits, or has been saved as one.
   bool isSavedExperiment() const { return file_ && file_->kernelId == experiment_->manifest().id; }
-  /// Of that experiment's file. Empty if it has none, or another kernel is chosen.
-  std::string path() const { return isSavedExperiment() ? file_.value().path : ""; }
+  /// The path of that experiment's file. Empty if it has none, or another kernel is chosen.
+  std::string path() const {
+    if (!isSavedExperiment()) return "";
+    return file_.value().path;
+  }
   /// Whether that file lacks something that has been changed or measured since.
   bool isOutOfDate() const { return !path().empty() && file_.value().changed; }
   bool hasUnsavedWork() const { return isOutOfDate() || experiment_->document().isModified(); }
@@ -30,7 +33,7 @@ class SavingModel : public QObject {
 
   /// The newest edits that a window left behind when it did not close.
   std::optional<Recovery::Orphan> findOrphan() const { return recovery_.findOrphan(); }
-  /// Opens them, and takes them over from `orphan`.
+  /// Opens the recovered edits, and takes them over from `orphan`.
   void recover(const SavedExperiment& edits, const Recovery::Orphan& orphan);
   /// The user has saved or discarded all, and the window is closing.
   void stopKeepingEdits();

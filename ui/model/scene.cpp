@@ -7,12 +7,13 @@
 namespace warpdial::ui {
 namespace {
 
-/// Where costs tie, shared memory and loads come first: a fixed conflict then stays on screen.
+/// The sort key that picks the access to show. Where costs tie, shared memory and loads come first, so that an access
+/// stays on screen after its bank conflict has been fixed.
 auto rank(const AccessSummary& access) {
   const Space space = access.site.space;
-  return std::tuple(!access.kept.empty(), access.worst.ideal > 0, access.isCostly() ? access.worst.ratio() : 0,
-                    space != Space::Constant, space == Space::Shared, access.site.operation == Operation::Load,
-                    access.worst.actual);
+  const double ratio = access.isCostly() ? access.worst.ratio() : 0;
+  return std::tuple(!access.kept.empty(), access.worst.ideal > 0, ratio, space != Space::Constant,
+                    space == Space::Shared, access.site.operation == Operation::Load, access.worst.actual);
 }
 
 template <typename Rank>
@@ -37,15 +38,16 @@ Focus focusOn(const Scene& scene, bool (*accepts)(Space)) {
   focus.warp = std::min(chosen.warp.value_or(0), scene.launch().warpsPerBlock() - 1);
   if (focus.access == nullptr) return focus;
 
-  // A chosen iteration that this warp never reached becomes its last one.
+  // With no iteration chosen, the costliest request wins. With one chosen, the latest request up to it wins, so a warp
+  // that never reached that iteration shows its last one.
+  const auto isPreferred = [&](const KeptRequest& one, const KeptRequest& other) {
+    if (chosen.iteration && one.iteration != other.iteration) return one.iteration > other.iteration;
+    return one.cost.worseThan(other.cost);
+  };
   for (const KeptRequest& kept : focus.access->kept) {
     if ((warpChosen && kept.request.warp != focus.warp) || (chosen.iteration && kept.iteration > *chosen.iteration))
       continue;
-    const bool later = focus.kept != nullptr && chosen.iteration && kept.iteration != focus.kept->iteration;
-    if (focus.kept == nullptr ||
-        (later ? kept.iteration > focus.kept->iteration : kept.cost.worseThan(focus.kept->cost))) {
-      focus.kept = &kept;
-    }
+    if (focus.kept == nullptr || isPreferred(kept, *focus.kept)) focus.kept = &kept;
   }
   if (focus.kept != nullptr) focus.warp = focus.kept->request.warp;
   return focus;
@@ -99,7 +101,8 @@ Selection Scene::pinnedTo(const Focus& focus) const {
 LaneMask Scene::litLanes(unsigned warp) const {
   if (!selection.lane && !selection.bank) return 0;
   if (warp != focus().warp) return 0;
-  LaneMask lit = selection.lane ? LaneMask{1} << *selection.lane : 0;
+  LaneMask lit = 0;
+  if (selection.lane) lit = LaneMask{1} << *selection.lane;
   const Focus shared = sharedFocus();
   if (selection.bank && shared.kept != nullptr) {
     forEachLane(shared.kept->request.lanes, [&](unsigned lane) {
@@ -121,16 +124,18 @@ std::string Scene::describePin() const {
 
 std::string Scene::describeExperiment(std::string_view except) const {
   const Plan& plan = result->plan;
-  const std::string knobs = describeKnobs(*plan.manifest, plan.settings, except);
+  std::string knobs = describeKnobs(*plan.manifest, plan.settings, except);
   if (!plan.manifest->launchesKernel()) return fmt::format("{}: {}", plan.manifest->id, knobs);
-  return fmt::format("{}: {}{}block {}, grid {}", plan.kernel->name, knobs, knobs.empty() ? "" : ", ",
-                     formatExtent(launch().block), formatExtent(launch().grid));
+  if (!knobs.empty()) knobs += ", ";
+  return fmt::format("{}: {}block {}, grid {}", plan.kernel->name, knobs, formatExtent(launch().block),
+                     formatExtent(launch().grid));
 }
 
 const AccessSummary* worstOnLine(const TraceReport& trace, int line) {
   const AccessSummary* found = best(
       trace, anySpace, [&](const AccessSummary& access) { return std::pair(access.site.line == line, rank(access)); });
-  return found != nullptr && found->site.line == line ? found : nullptr;
+  if (found == nullptr || found->site.line != line) return nullptr;
+  return found;
 }
 
 }  // namespace warpdial::ui

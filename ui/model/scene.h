@@ -26,7 +26,7 @@ struct Focus {
 };
 
 struct AppliedFix {
-  std::string source;  ///< With the fix made.
+  std::string source;  ///< The source after the fix.
   std::string description;
   std::optional<Timing> before;
 };
@@ -35,7 +35,7 @@ struct Scene {
   std::shared_ptr<const Result> result{};
   Curve curve{};
   Selection selection{};
-  std::shared_ptr<const Pin> pin{};  ///< Of the same kernel.
+  std::shared_ptr<const Pin> pin{};  ///< A pinned run of the same kernel.
   Studies studies{};
   std::optional<AppliedFix> appliedFix{};
   bool stopped = false;  ///< The user has cancelled whatever is still missing.

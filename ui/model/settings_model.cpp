@@ -48,7 +48,8 @@ void SettingsModel::apply(Settings values, std::string axis) {
 }
 
 void SettingsModel::setGridFits(bool fits) {
-  values_.grid = fits ? std::nullopt : std::optional(launch_.grid);
+  values_.grid.reset();
+  if (!fits) values_.grid = launch_.grid;
   noteEdit();
 }
 

@@ -26,7 +26,7 @@ class SettingsModel : public QObject {
   const Settings& values() const { return values_; }
   /// The id of the axis that was last moved. The curve runs over it.
   const std::string& axis() const { return axis_; }
-  /// The one that was moved before it, or else another.
+  /// The axis that was moved before that one, or else any other axis.
   Axis secondAxis() const { return otherAxis(*manifest_, axis_, earlierAxis_); }
 
   bool hasEffect(const Axis& axis) const { return std::ranges::count(idleKnobs_, axis.knob.id) == 0; }
@@ -51,7 +51,7 @@ class SettingsModel : public QObject {
                const std::string& secondAxis = {});
   /// "KNOB=VALUE"
   void assign(const std::string& assignment);
-  /// Turns to another file, with its own settings.
+  /// Switches to another file, with its own settings.
   void startFile(const std::shared_ptr<const Manifest>& manifest);
   /// The file has been read again. Where it is still the same kernel, the controls that were moved stay where they are.
   void updateFile(const std::shared_ptr<const Manifest>& manifest);

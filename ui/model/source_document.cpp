@@ -33,7 +33,8 @@ std::string SourceDocument::title() const {
   if (!request_) return {};
   const std::string& name = request_->program.fileName;
   if (!hasPath() && !savedInExperiment_) return name + " (not saved)";
-  return isModified() ? name + " (edited)" : name;
+  if (isModified()) return name + " (edited)";
+  return name;
 }
 
 void SourceDocument::start(FileRequest request) {
@@ -133,7 +134,7 @@ void SourceDocument::noteDiskChange() {
   if (!active_ || !request_) return;
   if (std::exchange(headerChanged_, false)) reportEditSoon();
   const auto onDisk = readFromDisk();
-  if (!onDisk) return;
+  if (!onDisk || !request_) return;
   if (onDisk->program.source == savedText_) {
     request_->original = onDisk->original;  // Only its encoding or its line ends can have changed.
   } else if (isModified() && onDisk->program.source != request_->program.source) {

@@ -16,7 +16,7 @@ class SourceDocument : public QObject {
 
   /// Absent until a file has been opened.
   const std::optional<FileRequest>& request() const { return request_; }
-  /// Otherwise a catalogue kernel is in front, and the file waits with its edits.
+  /// Whether the file is shown. If not, a catalogue kernel is in front, and the file keeps its edits.
   bool isActive() const { return active_; }
   bool isModified() const { return request_ && request_->program.source != savedText_; }
   bool hasPath() const { return request_ && !request_->path.empty(); }
@@ -27,7 +27,7 @@ class SourceDocument : public QObject {
   /// "turn.cu (edited)"
   std::string title() const;
 
-  /// In place of the present file, whatever its state.
+  /// Replaces the present file, whatever its state.
   void start(FileRequest request);
   /// As `start`, for edits that were never saved. The editor's own undo leads back to the text on disk.
   void recover(FileRequest request);

@@ -97,7 +97,11 @@ void DockLayout::restore(const Preferences& preferences) {
 
 void DockLayout::remember(Preferences& preferences) const {
   preferences.set(Preference::Geometry, window_->saveGeometry());
-  preferences.set(Preference::Layout, isPresenting() ? layoutBeforePresenting_ : window_->saveState());
+  if (isPresenting()) {
+    preferences.set(Preference::Layout, layoutBeforePresenting_);
+  } else {
+    preferences.set(Preference::Layout, window_->saveState());
+  }
 }
 
 void DockLayout::setPresenting(bool presenting) {
@@ -124,7 +128,8 @@ void DockLayout::focusNextPane() {
   };
   std::vector<Pane> panes;
   const auto add = [&](QWidget* whole, QWidget* first = nullptr) {
-    panes.push_back({.whole = whole, .first = first != nullptr ? first : whole});
+    if (first == nullptr) first = whole;
+    panes.push_back({.whole = whole, .first = first});
   };
   add(controlsDock_);
   add(panes_.selection);

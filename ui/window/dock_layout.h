@@ -49,7 +49,7 @@ class DockLayout {
   QDockWidget* sourceDock_;
   QDockWidget* notesDock_;
   QByteArray layoutBeforePresenting_;
-  double sourceShare_ = 0;  ///< Of the width beside the controls.
+  double sourceShare_ = 0;  ///< The source dock's share of the width beside the controls.
 };
 
 }  // namespace warpdial::ui

@@ -54,7 +54,9 @@ void FileActions::start(const ExperimentSetup& setup) {
 
 void FileActions::showTitle() {
   const std::string path = models_->saving.path();
-  window_->setWindowTitle(path.empty() ? "Warpdial" : fileNameOf(path).replace("[*]", "[*][*]") + "[*] — Warpdial");
+  QString title = "Warpdial";
+  if (!path.empty()) title = fileNameOf(path).replace("[*]", "[*][*]") + "[*] — Warpdial";
+  window_->setWindowTitle(title);
   window_->setWindowModified(!path.empty() && models_->saving.hasUnsavedWork());
 }
 
@@ -87,8 +89,9 @@ void FileActions::addKernels(const std::string& folder) {
   const std::vector<std::string> problems = addKernelFolder(catalogue, folder);
   for (const auto& kernel : catalogue) settings.add(kernel);
   if (problems.empty()) return;
-  const std::string_view more = problems.size() > 1 ? ", among others" : "";
-  banners_->post("kernels", qformat("Left out of the catalogue{}: {:.400}", more, problems.front()), {});
+  std::string heading = "Left out of the catalogue";
+  if (problems.size() > 1) heading += ", among others";
+  banners_->post("kernels", qformat("{}: {:.400}", heading, problems.front()), {});
 }
 
 /// The folder is remembered, and its first kernel is shown.
@@ -135,8 +138,10 @@ bool FileActions::saveSource() {
 bool FileActions::saveSourceAs() {
   const auto& request = document_->request();
   if (!request) return false;
-  const QString filter = request->program.language == Language::Ptx ? "PTX (*.ptx)" : "CUDA source (*.cu *.cuh)";
-  const std::string& name = request->path.empty() ? request->program.fileName : request->path;
+  QString filter = "CUDA source (*.cu *.cuh)";
+  if (request->program.language == Language::Ptx) filter = "PTX (*.ptx)";
+  std::string name = request->path;
+  if (name.empty()) name = request->program.fileName;
   const std::string path = askForNewFile(window_, "Save the source", {filter}, qs(name));
   return !path.empty() && writeSource(path);
 }

@@ -33,8 +33,9 @@ NotesTabs::NotesTabs(ExperimentModel& experiment)
   connect(this, &QTabWidget::currentChanged, this, [this] { output_->setWanted(currentWidget() == output_); });
   connect(&experiment.results(), &ResultModel::sceneChanged, this, [this, &experiment] {
     const auto& result = experiment.scene().result;
-    const size_t count = result ? result->trace.findings.size() : 0;
-    setTabText(indexOf(findings_), count > 0 ? qformat("Findings ({})", count) : "Findings");
+    QString title = "Findings";
+    if (result && !result->trace.findings.empty()) title = qformat("Findings ({})", result->trace.findings.size());
+    setTabText(indexOf(findings_), title);
   });
 }
 

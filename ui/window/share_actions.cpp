@@ -43,9 +43,10 @@ std::optional<Scene> ShareActions::gather(const std::vector<View>& views, QWidge
   for (bool idle = false; !dialog.wasCanceled();) {
     const bool waiting = timed ? experiment_->isBusy() : !experiment_->isCurrent();
     if (std::exchange(idle, !waiting) && !waiting) break;
-    QEventLoop::ProcessEventsFlags flags =
-        dialog.isVisible() ? QEventLoop::AllEvents : QEventLoop::ExcludeUserInputEvents;
-    QApplication::processEvents(flags.setFlag(QEventLoop::WaitForMoreEvents, waiting));
+    QEventLoop::ProcessEventsFlags flags = QEventLoop::AllEvents;
+    flags.setFlag(QEventLoop::ExcludeUserInputEvents, !dialog.isVisible());
+    flags.setFlag(QEventLoop::WaitForMoreEvents, waiting);
+    QApplication::processEvents(flags);
     const auto [done, total] = experiment_->progress();
     dialog.setMaximum(total);
     if (dialog.isVisible() && total > 0) dialog.setValue(done);
@@ -71,11 +72,12 @@ bool ShareActions::saveReport(const std::string& path) {
   if (!scene) return false;
   const Manifest& manifest = *scene->result->plan.manifest;
   const bool needsExperiment = manifest.program.isolated || (manifest.isFile() && manifest.file().request.path.empty());
-  const std::string target = needsExperiment ? scene->stem() + std::string(kSavedExtension) : manifest.id;
+  std::string target = manifest.id;
+  if (needsExperiment) target = scene->stem() + std::string(kSavedExtension);
   const auto write = [&] {
     // Where the controls were refused, the report is of the last good result, and so is its attachment.
-    const SavedExperiment saved =
-        experiment_->results().refusal().empty() ? experiment_->snapshot() : experiment_->snapshotOfResult();
+    const bool refused = !experiment_->results().refusal().empty();
+    const SavedExperiment saved = refused ? experiment_->snapshotOfResult() : experiment_->snapshot();
     writeFile(path, reportHtml(*scene, views, target, serialise(saved)));
   };
   if (!attempt(window_, "Not saved", write)) return false;

@@ -15,7 +15,7 @@ class ShareActions : public QObject {
 
   ExportDialog& exportDialog();
   void copyPicture(View view);
-  // These say why if they fail, and are then false.
+  // On failure, each of these tells the user why and returns false.
   bool saveReport(const std::string& path);
   bool saveReportAs();
 

@@ -48,8 +48,8 @@ void StatusBar::showSearch(const Manifest& manifest, const Best& best) {
   std::string speed = "none timed";
   if (const auto& timing = best.measurement.timing)
     speed = fmt::format("{} {}", describeSpeed(manifest, *timing), kOriginNames[timing->origin]);
-  showMessage(
-      qformat("{} of {}: {}", best.finished ? "Best" : "Searching… best", counted(best.tried, "setting"), speed), 8000);
+  const char* heading = best.finished ? "Best" : "Searching… best";
+  showMessage(qformat("{} of {}: {}", heading, counted(best.tried, "setting"), speed), 8000);
 }
 
 }  // namespace warpdial::ui
