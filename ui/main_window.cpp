@@ -96,7 +96,6 @@ void MainWindow::connectPanes() {
 void MainWindow::openSecondWindow() {
   auto* window = new MainWindow(setupOfSecondWindow_);
   window->setAttribute(Qt::WA_DeleteOnClose);
-  window->move(pos() + QPoint(40, 40));
   window->show();
 }
 
