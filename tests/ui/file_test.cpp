@@ -5,6 +5,7 @@
 #include <QTest>
 
 #include "engine/platform/files.h"
+#include "tests/support/sources.h"
 #include "tests/ui/window_support.h"
 #include "ui/files/launch_view.h"
 #include "ui/files/output_view.h"

@@ -1,6 +1,7 @@
 // The window's questions, banners and menus for saving, opening and undoing. tests/models has what they do.
 #include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
+#include "tests/support/sources.h"
 #include "tests/ui/window_support.h"
 #include "ui/controls/control_panel.h"
 #include "ui/files/launch_view.h"

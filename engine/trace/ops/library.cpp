@@ -84,7 +84,7 @@ std::string formatted(const Reader& reader, const std::string& format, uint64_t 
     try {
       const bool sane = spec.size() <= kLongestSpec &&
                         std::ranges::none_of(split(spec, '.'), [](auto part) { return part.size() > 5; });
-      if (!sane) spec = "%";
+      if (!sane) spec.resize(1);  // Only the '%' is left.
       text += formatArgument(reader, spec, format[end], bits, bytes);
     } catch (const fmt::format_error&) {
       text += format.substr(at, end + 1 - at);
