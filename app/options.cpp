@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "engine/base/error.h"
+#include "ui/views/view_table.h"
 
 namespace warpdial::app {
 namespace {
@@ -95,10 +96,9 @@ void addPinOption(CLI::App& command, Options& options) {
 
 void addPlotOptions(CLI::App& plot, Options& options) {
   addPinOption(plot, options);
-  plot.add_option("--view", options.view,
-                  "bandwidth, warps, banks, sectors, data, steps, traffic, occupancy, sms, timeline, roofline, "
-                  "speedup, sweep, limits or gpus; or all, into a folder")
-      ->required();
+  std::string views;
+  for (const ui::View view : ui::View::all()) views += fmt::format("{}, ", view.name());
+  plot.add_option("--view", options.view, views + "or all, into a folder")->required();
   plot.add_option("-o,--output", options.output, "A .png, .svg or .pdf file, or a .csv file for the view's data")
       ->required();
   plot.add_option("--csv", options.csv, "Write the view's data to this file too");

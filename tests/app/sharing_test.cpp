@@ -4,6 +4,7 @@
 
 #include "engine/platform/files.h"
 #include "tests/app/command.h"
+#include "ui/views/view_table.h"
 
 namespace warpdial::testing {
 namespace {
@@ -74,7 +75,7 @@ TEST_F(Sharing, TheDataOfAPlotIsItsCsv) {
 TEST_F(Sharing, EveryViewExportsWithAllOfItsData) {
   const Json json =
       warpdial({"plot", "daxpy", "--view", "all", "--format", "csv", "-o", folder / "all", "--json"}).json();
-  EXPECT_EQ(json.at("files").size(), 14U);  // It has no shared memory.
+  EXPECT_EQ(json.at("files").size(), ui::View::all().size() - 1);  // It has no shared memory, so no banks.
   for (const Json& file : json.at("files")) {
     const std::string csv = readFile(file.get<std::string>(), 1 << 20);
     EXPECT_GE(split(trim(csv), '\n').size(), 2U) << file;

@@ -6,8 +6,6 @@
 namespace warpdial::testing {
 namespace {
 
-using std::operator""s;
-
 TEST(Text, ReadsExtents) {
   EXPECT_EQ(parseExtent("7,5,3", "--block"), (Dim3{7, 5, 3}));
   EXPECT_EQ(parseExtent("32x8", "--block"), (Dim3{32, 8, 1}));

@@ -46,7 +46,7 @@ class Figure : public QCustomPlot {
   /// The height that a picture of few rows leaves blank. It is known only after the layout has run.
   int unusedHeight() const { return filler_->outerRect().height(); }
 
-  bool needsTrace = true;
+  bool needsTrace = true;  ///< Set from the view's row. Where the trace failed, a message then replaces the picture.
 
  Q_SIGNALS:
   // What the user has clicked.
@@ -57,6 +57,8 @@ class Figure : public QCustomPlot {
  protected:
   explicit Figure(const Look& look);
 
+  /// Lays scene() out, which has a result, though perhaps with an empty trace. The cells and the legend have been
+  /// cleared.
   virtual void build() = 0;
   virtual void clickAt(QPoint /*pixel*/) {}
 
