@@ -1,5 +1,6 @@
 #include "app/json_output.h"
 
+#include "engine/analysis/verdict.h"
 #include "engine/verify/kernel_outputs.h"
 
 namespace warpdial::app {
@@ -151,6 +152,7 @@ void addResult(Json& json, const Result& result) {
                     {"dynamic_shared_bytes", launch.sharedBytes}};
   json["traced_blocks"] = result.trace.tracedBlocks;
   json["truncated"] = result.trace.truncated;
+  json["verdict"] = kLaunchVerdictNames[verdictOf(result.trace, launch)];
   json["accesses"] = Json::array();
   for (const AccessSummary& access : result.trace.accesses) json["accesses"].push_back(accessJson(access));
   json["findings"] = Json::array();

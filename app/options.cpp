@@ -57,6 +57,9 @@ void addTargetOptions(CLI::App& command, Options& options) {
   command.add_option("--arch", options.architecture, "The device's own, or its specific form, such as sm_90a")
       ->type_name("sm_XX");
   command.add_flag("--use_fast_math,--use-fast-math", options.fastMath, "As for nvcc");
+  command
+      .add_option("--compiler", options.compiler, "Whose build the figures are of. The default is nvcc where it works")
+      ->check(CLI::IsMember({"nvcc", "nvrtc"}));
   command.add_option("--maxrregcount", options.maxRegisters, "As for nvcc")->check(CLI::Range(16, 255));
   command
       .add_option("--bytes", options.usefulBytes,
@@ -142,6 +145,9 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     sub.add_option("--save", options.save, "Save the experiment and its measurements")->type_name("OUT.warpdial");
     addRepeated(sub, "--fail-on", options.failOn, "KIND[,KIND…]",
                 "Exit with 1 on these findings too, such as bank-conflict,uncoalesced");
+    sub.add_option("--baseline", options.baseline,
+                   "With --fail-on, fail only on what is new or worse than in this earlier --json")
+        ->type_name("OLD.json");
     addTargetOptions(sub, options);
     sub.add_flag("--all-blocks", options.allBlocks, "Trace the whole grid, not a sample of its blocks");
     if (command != Command::Trace) {

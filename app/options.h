@@ -49,6 +49,7 @@ struct Options {
 
   std::optional<std::string> standard;
   std::optional<std::string> architecture;
+  std::optional<std::string> compiler;
   bool fastMath = false;
   int maxRegisters = 0;
   std::optional<std::string> usefulBytes;
@@ -67,6 +68,7 @@ struct Options {
   std::vector<std::string> kernelFolders;
   std::string save;
   std::vector<std::string> failOn;
+  std::optional<std::string> baseline;
   bool fromDesktop = false;
   std::optional<int> install;  ///< The wheels' major version, or 0 for the one that suits the GPU.
 

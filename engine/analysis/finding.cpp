@@ -1,5 +1,6 @@
 #include "engine/analysis/finding.h"
 
+#include <set>
 #include <stdexcept>
 
 namespace warpdial {
@@ -15,11 +16,16 @@ const FindingKindInfo& infoOf(FindingKind kind) {
 
 std::string_view Finding::kindName() const { return infoOf(kind).name; }
 
-Severity Finding::severity() const { return infoOf(kind).severity; }
+Severity Finding::severity() const {
+  if (restsOnGuess) return std::max(infoOf(kind).severity, Severity::Warning);
+  return infoOf(kind).severity;
+}
 
 std::vector<int> Finding::lines() const {
-  if (otherLine == 0 || otherLine == line) return {line};
-  return {line, otherLine};
+  std::set<int> all(moreLines.begin(), moreLines.end());
+  all.insert(line);
+  if (otherLine != 0) all.insert(otherLine);
+  return {all.begin(), all.end()};
 }
 
 }  // namespace warpdial

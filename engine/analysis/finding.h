@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,17 @@ enum class FindingKind : uint8_t {
   DivergentBarrier,
   Trap,
   Race,
+  BadMask,
+  Hang,
+  BadLaunch,
   Uninitialized,
+  Incomplete,
+  Unwritten,
   BankConflict,
   Uncoalesced,
-  Serialised
+  Serialised,
+  DoublePrecision,
+  LocalMemory
 };
 
 struct FindingKindInfo {
@@ -38,10 +46,25 @@ inline constexpr std::array kFindingKinds{
     FindingKindInfo{.kind = FindingKind::DivergentBarrier, .name = "divergent-barrier", .severity = Severity::Error},
     FindingKindInfo{.kind = FindingKind::Trap, .name = "trap", .severity = Severity::Error},
     FindingKindInfo{.kind = FindingKind::Race, .name = "race", .severity = Severity::Error},
+    FindingKindInfo{.kind = FindingKind::BadMask, .name = "bad-mask", .severity = Severity::Error},
+    FindingKindInfo{.kind = FindingKind::Hang, .name = "hang", .severity = Severity::Error},
+    FindingKindInfo{.kind = FindingKind::BadLaunch, .name = "bad-launch", .severity = Severity::Error},
     FindingKindInfo{.kind = FindingKind::Uninitialized, .name = "uninitialized", .severity = Severity::Warning},
+    FindingKindInfo{.kind = FindingKind::Incomplete, .name = "incomplete", .severity = Severity::Warning},
+    FindingKindInfo{.kind = FindingKind::Unwritten, .name = "unwritten", .severity = Severity::Warning},
     FindingKindInfo{.kind = FindingKind::BankConflict, .name = "bank-conflict", .severity = Severity::Advice},
     FindingKindInfo{.kind = FindingKind::Uncoalesced, .name = "uncoalesced", .severity = Severity::Advice},
     FindingKindInfo{.kind = FindingKind::Serialised, .name = "serialised", .severity = Severity::Advice},
+    FindingKindInfo{.kind = FindingKind::DoublePrecision, .name = "double-precision", .severity = Severity::Advice},
+    FindingKindInfo{.kind = FindingKind::LocalMemory, .name = "local-memory", .severity = Severity::Advice},
+};
+
+/// Where a barrier would order the two accesses of a race.
+struct MissingBarrier {
+  int afterLine = 0;  ///< The line of the access that the program means to come first.
+  int beforeLine = 0;
+  bool nextPass = false;    ///< The second access is on the next pass of a loop.
+  bool withinWarp = false;  ///< Only lanes of one warp were seen to race, so `__syncwarp` may do.
 };
 
 struct Finding {
@@ -52,6 +75,11 @@ struct Finding {
   std::vector<unsigned> threads{};  ///< An example, numbered within `block`.
   uint64_t block = 0;
   int region = kNoRegion;
+  std::optional<Space> space{};          ///< Of the memory that is raced on, overrun or unwritten.
+  std::optional<uint64_t> otherBlock{};  ///< The block of the second thread, where that is not `block`.
+  std::vector<int> moreLines{};          ///< Those of the findings with the same cause, which were merged into this.
+  std::optional<MissingBarrier> missingBarrier{};
+  bool restsOnGuess = false;  ///< A fault that other arguments or data may not have. It is only a warning.
 
   std::string_view kindName() const;
   Severity severity() const;

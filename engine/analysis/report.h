@@ -1,6 +1,7 @@
 // What tracing a launch found: the totals of the traced blocks, and every request of one of them.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <set>
@@ -100,6 +101,8 @@ struct TraceOptions {
   uint64_t totalBudget = ~uint64_t{0};                 ///< Warp instructions, for each thread of the tracer.
   unsigned threads = 0;                                ///< For a whole grid; 0 is one for each core.
   std::vector<uint64_t> blocks{};                      ///< In place of the usual sample.
+  bool checksGlobalMemory = true;  ///< For races and unwritten outputs. A trace that only computes is faster without.
+  std::atomic<uint64_t>* finishedBlocks = nullptr;  ///< Counts up as the trace goes, for another thread to watch.
 };
 
 constexpr uint64_t kMaxTracedWarps = uint64_t{1} << 26;

@@ -14,7 +14,7 @@ namespace warpdial {
 
 constexpr Names<ElementType, 12> kElementTypeNames{
     {"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"}};
-constexpr Names<Fill, 6> kFillNames{{"random", "iota", "zeros", "ones", "poison", "small"}};
+constexpr Names<Fill, 8> kFillNames{{"random", "iota", "zeros", "ones", "poison", "small", "signed", "normal"}};
 
 /// A Variable is a module's `__device__` or `__constant__` variable, and has that variable's name in the PTX.
 enum class Place : uint8_t { Device, Pageable, Pinned, Variable };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <variant>
 
 #include "engine/experiment/buffer.h"
@@ -55,6 +56,20 @@ struct CopyStep {
 
 using Step = std::variant<LaunchStep, CopyStep>;
 
+/// The parts of the shown launch that neither the user nor the file gave. A fault that rests on them is only a warning.
+struct GuessedParts {
+  bool grid = false;
+  bool block = false;
+  std::set<std::string> values{};    ///< Arguments, variables and knobs whose value is a guess, by name.
+  std::set<std::string> contents{};  ///< Buffers whose contents are made up, by name.
+};
+
+/// Why the launch that a file's host code makes would fail.
+struct BadLaunch {
+  int line = 0;
+  std::string message{};
+};
+
 struct Experiment {
   std::vector<Program> modules{};
   std::vector<Buffer> buffers{};
@@ -72,6 +87,8 @@ struct Experiment {
   uint64_t rowElements = 0;      ///< Where the buffers are matrices.
   bool warmCache = false;        ///< Time with the L2 as the last launch left it.
   bool guessedPointers = false;  ///< A guessed buffer holds pointers, so the trace forgives addresses in no buffer.
+  GuessedParts guessed{};
+  std::vector<BadLaunch> badLaunches{};
 
   const LaunchStep& shown() const { return std::get<LaunchStep>(steps[shownStep]); }
   LaunchStep& shown() { return std::get<LaunchStep>(steps[shownStep]); }

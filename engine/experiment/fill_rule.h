@@ -13,7 +13,7 @@ namespace warpdial {
 enum class ElementType : unsigned char { U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64 };
 
 /// Poison is all bits set: a NaN, or -1. It shows what a kernel did not write. Small is random, from 0 to 7.
-enum class Fill : unsigned char { Random, Iota, Zeros, Ones, Poison, Small };
+enum class Fill : unsigned char { Random, Iota, Zeros, Ones, Poison, Small, Signed, Normal };
 
 struct FillRule {
   using Bits = unsigned long long;

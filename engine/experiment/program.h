@@ -13,6 +13,10 @@ namespace warpdial {
 enum class Language : uint8_t { Cuda, Ptx, Cubin };
 constexpr Names<Language, 3> kLanguageNames{{"cuda", "ptx", "cubin"}};
 
+/// NVRTC is quick, and nvcc's build is the one that users ship.
+enum class CompilerKind : uint8_t { Nvrtc, Nvcc };
+constexpr Names<CompilerKind, 2> kCompilerNames{{"nvrtc", "nvcc"}};
+
 struct CompilerFlags {
   int standard = 17;  ///< The year of the C++ standard.
   bool fastMath = false;
@@ -38,6 +42,7 @@ struct Program {
   std::map<std::string, std::string> constants{};  ///< New values for the source's own macros and constants.
   CompilerFlags flags{};
   Language language = Language::Cuda;
+  CompilerKind compiler = CompilerKind::Nvrtc;
   bool builtIn = false;  ///< A catalogue kernel, which may be compiled and run in this process.
   /// The program may come from a stranger, so the compiler reads none of the user's files, and nvcc is not started.
   bool isolated = false;
