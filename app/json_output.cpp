@@ -35,6 +35,9 @@ Json findingJson(const Finding& finding, const Launch& launch) {
             {"message", finding.message}};
   for (const unsigned thread : finding.threads) json["threads"].push_back(launch.block.position(thread));
   if (!finding.threads.empty()) json["block"] = launch.grid.position(finding.block);
+  if (finding.otherBlock) json["other_block"] = launch.grid.position(*finding.otherBlock);
+  if (finding.space) json["space"] = kSpaceNames[*finding.space];
+  if (finding.restsOnGuess) json["rests_on_guess"] = true;
   return json;
 }
 

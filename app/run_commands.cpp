@@ -129,7 +129,7 @@ int finish(const Options& options, const Session& session, const Report& report)
 }
 
 Report traced(const Options& options, Session& session, const Plan& plan) {
-  const TraceOptions tracing{.allBlocks = options.allBlocks, .allowsUntraceable = options.command != Command::Trace};
+  const TraceOptions tracing{.allBlocks = options.allBlocks, .allowsUntraceable = true};
   Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), tracing)};
   Report report{.result = std::move(result)};
   if (!plan.profile.rates) fmt::print(stderr, "warpdial: {}\n", caveatOf(plan.profile));
@@ -142,8 +142,11 @@ Report traced(const Options& options, Session& session, const Plan& plan) {
 int traceCommand(const Options& options) {
   Session session(options, Session::Gpu::Untouched);
   Report report = traced(options, session, session.plan());
-  report.check = checkOutputs(options, session, report.result.plan);
-  return finish(options, session, report);
+  const std::string& unfollowed = report.result.trace.unfollowed;
+  if (unfollowed.empty()) report.check = checkOutputs(options, session, report.result.plan);
+  const int status = finish(options, session, report);
+  if (status == kDone && !unfollowed.empty()) throw Untraceable(unfollowed);
+  return status;
 }
 
 int runCommand(const Options& options) {

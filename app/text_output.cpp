@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/analysis/messages.h"
+#include "engine/analysis/verdict.h"
 #include "engine/base/table.h"
 
 namespace warpdial::app {
@@ -40,10 +41,7 @@ void printResult(const Result& result, const std::string& file) {
              counted(plan.kernel->resources.registers, "register"),
              formatBytes(plan.kernel->resources.staticSharedBytes + launch.sharedBytes));
 
-  if (!result.trace.unfollowed.empty()) {
-    fmt::print("\nNot traced: {}\n", result.trace.unfollowed);
-    return;
-  }
+  if (!result.trace.unfollowed.empty()) fmt::print("\nNot traced to its end: {}\n", result.trace.unfollowed);
   Table table{{"line", "access", "bytes", "cost"}};
   for (const AccessSummary& access : result.trace.accesses) {
     table.push_back(
@@ -52,9 +50,9 @@ void printResult(const Result& result, const std::string& file) {
   fmt::print("\nAccesses ({}):\n{}", describeTrace(result), alignColumns(table, "  "));
   const bool declaresShared =
       !plan.manifest->isBuiltIn() && plan.program().source.find("__shared__") != std::string::npos;
-  if (declaresShared && std::ranges::none_of(result.trace.accesses, [](const AccessSummary& access) {
-        return access.site.space == Space::Shared;
-      })) {
+  if (declaresShared && result.trace.unfollowed.empty() &&
+      std::ranges::none_of(result.trace.accesses,
+                           [](const AccessSummary& access) { return access.site.space == Space::Shared; })) {
     fmt::print("  No shared access was traced: any in this kernel was optimised away, or not reached.\n");
   }
   for (const int line : result.trace.mergedLines) {
@@ -68,6 +66,9 @@ void printResult(const Result& result, const std::string& file) {
   }
   if (!result.trace.findings.empty()) fmt::print("\n");
   for (const Finding& finding : result.trace.findings) fmt::print("{}", findingLine(finding, file));
+  fmt::print("\n{}", describeVerdict(result.trace, launch));
+  if (verdictOf(result.trace, launch) == LaunchVerdict::Sampled) fmt::print(" --all-blocks checks them all.");
+  fmt::print("\n");
 }
 
 void printLimits(const Estimate& estimate, const std::optional<Timing>& measured) {

@@ -8,6 +8,7 @@ set(folders_in_order
   engine/source
   engine/compile
   engine/trace
+  engine/races
   engine/analysis
   engine/gpu
   engine/runner

@@ -29,19 +29,19 @@ const auto kRepeats = widest<repeats>();
 
 }  // namespace
 
-void Collector::beginBlock(uint64_t block) {
-  block_ = block;
-  hazards_.beginBlock(block);
+void Collector::findRaces(const races::RaceFinder::Setup& setup, const std::vector<bool>& writtenRegions) {
+  races_ = std::make_unique<races::RaceFinder>(setup);
+  writtenRegions_ = &writtenRegions;
 }
 
-void Collector::suspendBlock() { suspendedHazards_[block_] = std::exchange(hazards_, {}); }
+void Collector::beginBlock(uint64_t block) {
+  block_ = block;
+  races_->beginBlock(block);
+}
 
 void Collector::resumeBlock(uint64_t block) {
   block_ = block;
-  HazardFinder own = std::move(suspendedHazards_[block]);
-  suspendedHazards_.erase(block);
-  own.absorb(hazards_);
-  hazards_ = std::move(own);
+  races_->resumeBlock(block);
 }
 
 void Collector::Memo::settle() {
@@ -79,10 +79,12 @@ void Collector::onRequest(const Site& site, const Request& request) {
   if (!plain || !countsAgain(site, request.instruction, request.addresses[0], request.step)) count(site, request);
 }
 
-void Collector::onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) {
-  if (countsAgain(site, instruction, first, site.bytes)) return;
-  Request request{.warp = warp, .lanes = kAllLanes, .instruction = instruction, .step = site.bytes, .addresses = {}};
-  for (uint64_t lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = first + lane * site.bytes;
+void Collector::onRun(const Site& site, const WarpRun& run) {
+  if ((*writtenRegions_)[site.region]) races_->touchRun(site, run);
+  if (countsAgain(site, run.instruction, run.first, site.bytes)) return;
+  Request request{
+      .warp = run.warp, .lanes = kAllLanes, .instruction = run.instruction, .step = site.bytes, .addresses = {}};
+  for (uint64_t lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = run.first + lane * site.bytes;
   count(site, request);
 }
 
@@ -136,9 +138,9 @@ void Collector::onMerged(int line) {
 }
 
 void Collector::onTouch(const Touch& touch) {
-  if (touch.site.space == Space::Shared) {
-    hazards_.touch(touch);
-  } else if (const auto& watch = options_->watch) {
+  races_->touch(touch);
+  if (const auto& watch = options_->watch;
+      watch && touch.site.space == Space::Global && touch.site.operation != Operation::Load) {
     const uint64_t wanted = trace::baseOfGlobal(watch->first) + watch->second;
     forEachLane(touch.request.lanes, [&](unsigned lane) {
       if (wanted - touch.request.addresses[lane] < touch.site.bytes)
@@ -172,29 +174,31 @@ void Collector::absorb(Collector& other) {
   }
   if (!other.steps_[0].empty()) steps_ = std::move(other.steps_);
   if (other.watched_ && (!watched_ || other.watched_->block > watched_->block)) watched_ = other.watched_;
-  hazards_.absorb(other.hazards_);
+  races_->log().absorb(other.races_->log());
+  sharedExtent_ = std::max(sharedExtent_, other.races_->sharedExtentBytes());
   mergedLines_.merge(other.mergedLines_);
 }
 
-void Collector::finish(const Launch& launch, uint64_t staticSharedBytes, TraceReport& report) {
+void Collector::finish(uint64_t staticSharedBytes, TraceReport& report) {
   settleMemos();
-  for (const auto& [block, hazards] : suspendedHazards_) hazards_.absorb(hazards);
   report.steps = std::move(steps_);
   report.mergedLines = std::move(mergedLines_);
   report.printed = std::move(printed_);
   report.watched = watched_;
-  report.dynamicSharedBytes = hazards_.extentBytes() - std::min(hazards_.extentBytes(), staticSharedBytes);
+  const uint64_t extent = std::max(sharedExtent_, races_->sharedExtentBytes());
+  report.dynamicSharedBytes = extent - std::min(extent, staticSharedBytes);
   for (auto& [site, row] : rows_) {
     row.summary.site = site;
     if (site.region != kNoRegion) row.summary.buffer = report.regions[site.region].name;
     report.accesses.push_back(std::move(row.summary));
   }
-  for (const auto& [key, fault] : faults_) report.findings.push_back(describeFault(fault, launch, report));
-  for (const Hazard& hazard : hazards_.hazards()) report.findings.push_back(describeHazard(hazard, launch, report));
-  for (const AccessSummary& access : report.accesses) {
-    if (auto advice = adviseOn(access)) report.findings.emplace_back(std::move(*advice)).region = access.site.region;
-  }
-  std::ranges::stable_sort(report.findings, {}, &Finding::severity);
+}
+
+std::vector<FaultSummary> Collector::faults() const {
+  std::vector<FaultSummary> faults;
+  faults.reserve(faults_.size());
+  for (const auto& [key, fault] : faults_) faults.push_back(fault);
+  return faults;
 }
 
 }  // namespace warpdial

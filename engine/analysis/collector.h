@@ -1,7 +1,8 @@
 // Turns one tracer's events into totals. The totals of several merge into one report.
 #pragma once
 
-#include "engine/analysis/messages.h"
+#include "engine/analysis/fault_findings.h"
+#include "engine/races/race_finder.h"
 
 namespace warpdial {
 
@@ -9,29 +10,43 @@ class Collector : public TraceObserver {
  public:
   Collector(const TraceOptions& options, uint64_t shownBlock) : options_(&options), shownBlock_(shownBlock) {}
 
+  /// It must be called before the first block.
+  void findRaces(const races::RaceFinder::Setup& setup, const std::vector<bool>& writtenRegions);
+  races::RaceFinder& races() { return *races_; }
+
   void beginBlock(uint64_t block) override;
-  void suspendBlock() override;
+  void endBlock() override { races_->endBlock(); }
+  void suspendBlock() override { races_->suspendBlock(); }
   void resumeBlock(uint64_t block) override;
   void onRequest(const Site& site, const Request& request) override;
   bool takesRuns() const override { return block_ != shownBlock_ && !options_->watch; }
-  void onRun(const Site& site, unsigned warp, uint32_t instruction, uint64_t first) override;
+  void onRun(const Site& site, const WarpRun& run) override;
   void onFault(const Fault& fault) override;
   void onMerged(int line) override;
   void onTouch(const Touch& touch) override;
   bool wantsPrints() const override { return printed_.size() < kMaxPrintedBytes; }
   void onPrint(std::string_view text) override { printed_ += text; }
   void onWarpSync(unsigned warp, LaneMask lanes, bool ordersWrites) override {
-    hazards_.syncWarp(warp, lanes, ordersWrites);
+    races_->syncWarp(warp, lanes, ordersWrites);
   }
-  void onBlockSync() override { hazards_.syncBlock(); }
-  void onArrive(uint64_t object, unsigned warp) override { hazards_.arrive(object, warp); }
-  void onPass(uint64_t object, unsigned warp) override { hazards_.pass(object, warp); }
+  void onBlockSync(uint32_t position) override { races_->syncBlock(position); }
+  void onArrive(uint64_t object, unsigned warp) override { races_->arrive(object, warp); }
+  void onPass(uint64_t object, unsigned warp) override { races_->pass(object, warp); }
+  void onFence(unsigned warp, LaneMask lanes, MemoryOrder order) override { races_->fence(warp, lanes, order); }
+  void onCommitCopies(unsigned warp, LaneMask lanes) override { races_->commitCopies(warp, lanes); }
+  void onWaitForCopies(unsigned warp, LaneMask lanes, unsigned groupsLeft) override {
+    races_->waitForCopies(warp, lanes, groupsLeft);
+  }
+  void onCopiesArrive(uint64_t object, unsigned warp, LaneMask lanes) override {
+    races_->copiesArrive(object, warp, lanes);
+  }
   bool wantsSteps() const override { return block_ == shownBlock_; }
   bool onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) override;
 
   void absorb(Collector& other);
-  /// `report` must already have its regions.
-  void finish(const Launch& launch, uint64_t staticSharedBytes, TraceReport& report);
+  /// Moves the totals into the report, which must already have its regions.
+  void finish(uint64_t staticSharedBytes, TraceReport& report);
+  std::vector<FaultSummary> faults() const;
 
  private:
   struct Row {
@@ -72,8 +87,9 @@ class Collector : public TraceObserver {
   std::map<Site, Row> rows_;
   std::vector<std::unique_ptr<Memo>> memos_;
   std::map<std::pair<Fault::Kind, Site>, FaultSummary> faults_;
-  HazardFinder hazards_;  ///< Of the block that is running, with what was found in those that have ended.
-  std::map<uint64_t, HazardFinder> suspendedHazards_;
+  std::unique_ptr<races::RaceFinder> races_;
+  const std::vector<bool>* writtenRegions_ = nullptr;
+  uint64_t sharedExtent_ = 0;  ///< The greatest of the collectors that were absorbed.
   std::set<int> mergedLines_;
   int lastMergedLine_ = -1;
   std::string printed_;

@@ -11,6 +11,9 @@ namespace warpdial {
 // A texture's sectors count once for every 8 lanes, which the kernel cannot help.
 bool AccessSummary::isCostly() const {
   if (site.space == Space::Texture) return total.ratio() > 4;
+  // A compiler loads only a part of an element where the rest is not used, as for `in[i] & 255`.
+  const bool isNarrowed = site.operation == Operation::Load && site.bytes < elementBytes;
+  if (isNarrowed) return total.ratio() > 4.0 / 3 * elementBytes / site.bytes;
   if (costUnit(site.space) == "sector") return total.ratio() > 4.0 / 3;
   return total.ratio() > 1;
 }

@@ -34,6 +34,7 @@ struct AccessSummary {
   uint64_t usedBytes = 0;
   uint64_t laneBytes = 0;         ///< What the active lanes asked for, repeats included.
   std::vector<KeptRequest> kept;  ///< Of the shown block.
+  unsigned elementBytes = 0;      ///< Of the numbers in a global buffer.
 
   /// Whether it costs enough more than its ideal to deserve advice.
   bool isCostly() const;

@@ -5,6 +5,11 @@
 namespace warpdial {
 namespace {
 
+bool isIncomplete(const TraceReport& report) {
+  return report.truncated || !report.unfollowed.empty() ||
+         std::ranges::count(report.findings, FindingKind::Incomplete, &Finding::kind) > 0;
+}
+
 std::string describeCoverage(const TraceReport& report, const Launch& launch) {
   const uint64_t blocks = launch.grid.count();
   if (blocks == 1) return "the launch's one block";
@@ -16,7 +21,7 @@ std::string describeCoverage(const TraceReport& report, const Launch& launch) {
 
 LaunchVerdict verdictOf(const TraceReport& report, const Launch& launch) {
   if (report.hasError()) return LaunchVerdict::Errors;
-  if (report.truncated || !report.unfollowed.empty()) return LaunchVerdict::Incomplete;
+  if (isIncomplete(report)) return LaunchVerdict::Incomplete;
   if (report.tracedBlocks < launch.grid.count()) return LaunchVerdict::Sampled;
   return LaunchVerdict::Clean;
 }
@@ -28,7 +33,7 @@ std::string describeVerdict(const TraceReport& report, const Launch& launch) {
   if (errors > 0) found = counted(errors, "error");
   if (errors > 0 && warnings > 0) found += " and " + counted(warnings, "warning");
   if (errors == 0 && warnings > 0) found += ", but " + counted(warnings, "warning") + ",";
-  if (report.truncated || !report.unfollowed.empty())
+  if (isIncomplete(report))
     return fmt::format("The check is incomplete: it stopped before the kernel's end. {} up to there.", found);
   std::string text = fmt::format("{} in {}.", found, describeCoverage(report, launch));
   if (report.tracedBlocks < launch.grid.count()) text += " The others were not checked.";

@@ -154,6 +154,7 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
   noteMachineAccesses(kernel.module, kernel.entryName, kernel.cubin, architecture);
   kernel.name = kernelName(kernel.entry());
   kernel.parameters = describeParameters(kernel.entry(), unit);
+  kernel.arrays = declaredArrays(kernel.entry(), unit);
   const auto reached = kernel.module.reachableFrom(kernel.entryName);
   for (const ptx::Variable& variable : kernel.module.variables) {
     if (variable.space == ptx::StateSpace::Shared || variable.name.starts_with('$') || variable.name.starts_with("__"))

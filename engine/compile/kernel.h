@@ -9,6 +9,7 @@
 
 #include "engine/compile/nvrtc.h"
 
+#include "engine/compile/declared_arrays.h"
 #include "engine/compile/signature.h"
 #include "engine/experiment/experiment.h"
 #include "engine/ptx/module.h"
@@ -43,6 +44,7 @@ struct CompiledKernel {
   size_t entryIndex = 0;
   std::vector<Parameter> parameters;
   std::vector<Symbol> symbols;
+  std::vector<DeclaredArray> arrays;
   KernelResources resources;
   int firstReturnAfterWork = INT_MAX;  ///< The line of the first `return` that follows another statement.
   bool syncsGrid = false;              ///< It needs a cooperative launch.

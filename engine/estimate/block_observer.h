@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/estimate/instructions.h"
-#include "engine/trace/events.h"
+#include "engine/trace/observer.h"
 
 namespace warpdial::estimate {
 

@@ -89,6 +89,7 @@ struct Experiment {
   bool guessedPointers = false;  ///< A guessed buffer holds pointers, so the trace forgives addresses in no buffer.
   GuessedParts guessed{};
   std::vector<BadLaunch> badLaunches{};
+  uint64_t residentBlocks = 0;  ///< How many blocks of the shown launch the GPU holds at once; 0 if that is not known.
 
   const LaunchStep& shown() const { return std::get<LaunchStep>(steps[shownStep]); }
   LaunchStep& shown() { return std::get<LaunchStep>(steps[shownStep]); }

@@ -61,6 +61,7 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
   if (plan.manifest->isFile() && plan.manifest->file().guessesSharedBytes && !settings.sharedBytes)
     fitSharedBytes(plan, stop);
   plan.occupancy = computeOccupancy(profile, plan.kernel->resources, plan.launch());
+  plan.experiment.residentBlocks = static_cast<uint64_t>(plan.occupancy.blocksPerSm) * profile.multiprocessors;
   return plan;
 }
 

@@ -27,25 +27,49 @@ LaneMask Access::lanesIn(Space space, const Register& base, uint64_t offset, Lan
   return found;
 }
 
+Fault Access::faultOf(unsigned lane, Fault::Kind kind) const {
+  Fault fault{.kind = kind,
+              .site = site,
+              .position = op_.position,
+              .thread = warp_.thread(lane),
+              .address = request.addresses[lane]};
+  if (op_.array == kNoRegion) {
+    fault.site.region = warp_.memory->regionNear({.space = site.space, .address = fault.address});
+    fault.array = op_.bounds;
+  }
+  return fault;
+}
+
+void Access::checkHeap() {
+  forEachLane(request.lanes, [&](unsigned lane) {
+    const Heap::Allocation allocation = warp_.memory->device().heap()->nearest(request.addresses[lane]);
+    const bool outside = allocation.bounds.excludes(request.addresses[lane], site.bytes);
+    if (!outside && !allocation.freed) return;
+    Fault fault = faultOf(lane, outside ? Fault::Kind::OutOfBounds : Fault::Kind::UseAfterFree);
+    fault.array = allocation.bounds;
+    if (fault.site.region == site.region) warp_.observer->onFault(fault);
+  });
+}
+
 void Access::locate() {
   bad_ = request.lanes & ~warp_.memory->locate(site.space, request, site.bytes, site.operation != Operation::Load, at);
-  for (unsigned lane = 0; op_.array != kNoRegion && lane < kWarpSize; ++lane)
-    bad_ |= request.lanes & LaneMask{leavesArray(request.addresses[lane])} << lane;
+  // The next array may lie just past this one, and the hardware would not notice.
+  for (unsigned lane = 0; op_.bounds.bytes != 0 && lane < kWarpSize; ++lane)
+    bad_ |= request.lanes & LaneMask{op_.bounds.excludes(request.addresses[lane], site.bytes)} << lane;
+  if (isOnHeap()) checkHeap();
   uint64_t all = 0;
   for (const uint64_t address : request.addresses) all |= address;
   uint64_t lowBits = site.bytes - 1;
   if (anyAlignment) lowBits = 0;
   if (bad_ == 0 && (all & lowBits) == 0) return;
   forEachLane(request.lanes, [&](unsigned lane) {
-    const uint64_t address = request.addresses[lane];
-    if (!hasLane(bad_, lane) && (address & lowBits) == 0) return;
+    const bool outside = hasLane(bad_, lane);
+    if (!outside && (request.addresses[lane] & lowBits) == 0) return;
     ++warp_.extraWork;
-    Site own = site;
-    if (op_.array == kNoRegion) own.region = warp_.memory->regionNear({.space = site.space, .address = address});
-    if (own.region == kNoRegion && !hasLane(bad_, lane)) return;  // A guessed pointer, which is forgiven.
-    Fault fault{.kind = Fault::Kind::Misaligned, .site = own, .thread = warp_.thread(lane), .address = address};
-    if (hasLane(bad_, lane)) fault.kind = Fault::Kind::OutOfBounds;
-    warp_.observer->onFault(fault);
+    const Fault fault = faultOf(lane, outside ? Fault::Kind::OutOfBounds : Fault::Kind::Misaligned);
+    const bool isGuessedPointer = fault.site.region == kNoRegion && !outside;
+    if (!isGuessedPointer) warp_.observer->onFault(fault);
+    bad_ |= LaneMask{1} << lane;
   });
 }
 
@@ -91,6 +115,18 @@ void Access::reportMerged() const {
   for (uint64_t& each : wide.addresses) each &= ~uint64_t{bytes - 1};
   shaped.writtenBytes = static_cast<uint8_t>(site.bytes);
   warp_.observer->onRequest(shaped, wide);
+}
+
+MemoryOrder memoryOrderOf(const ptx::Instruction& instruction) {
+  MemoryOrder order;
+  order.acquires = instruction.has("acquire") || instruction.has("acq_rel");
+  order.releases = instruction.has("release") || instruction.has("acq_rel");
+  order.isStated = order.acquires || order.releases || instruction.has("relaxed");
+  if (instruction.has("cta")) order.scope = MemoryScope::Block;
+  const bool skipsL1 = instruction.has("cg") || instruction.has("cv") || instruction.has("wt");
+  if (instruction.has("volatile") || skipsL1) order.strength = Strength::Volatile;
+  if (order.isStated || instruction.opcode == "atom" || instruction.opcode == "red") order.strength = Strength::Atomic;
+  return order;
 }
 
 std::optional<Space> takeAddressSpace(Builder& b, const ptx::Operand& address) {

@@ -50,6 +50,7 @@ class Access {
         site.region = warp_.memory->regionNear({.space = site.space, .address = address});
       }
       lanes &= ~request.lanes;
+      bad_ = 0;
       visit();
     }
   }
@@ -62,7 +63,7 @@ class Access {
     const uint32_t step = request.step;
     if (step == Request::kUneven || ((first | step) & (site.bytes - 1)) != 0) return nullptr;
     const uint32_t reach = step * (kWarpSize - 1);
-    if (leavesArray(first) || leavesArray(first + reach)) return nullptr;
+    if (op_.bounds.excludes(first, reach + site.bytes) || isOnHeap()) return nullptr;
     return warp_.memory->locateRun(site.space, first, reach + site.bytes, site.operation != Operation::Load);
   }
 
@@ -71,8 +72,10 @@ class Access {
   template <typename Visit>
   bool visitNearby(Visit visit) {
     constexpr unsigned kHalf = kWarpSize / 2;
-    if (request.lanes != kAllLanes || site.region == kNoRegion) return false;
-    const Region& region = warp_.memory->regions()[site.region];
+    if (request.lanes != kAllLanes || site.region == kNoRegion || isOnHeap()) return false;
+    const Region& around = warp_.memory->regions()[site.region];
+    Bounds region = op_.bounds;
+    if (region.bytes == 0) region = {.base = around.base, .bytes = around.bytes};
     const bool global = site.space == Space::Global;
     if (!global && region.bytes < site.bytes) return false;
     for (unsigned start = 0; start < kWarpSize; start += kHalf) {
@@ -101,6 +104,7 @@ class Access {
 
   /// Tells the observer of the request that the machine code makes, which ptxas may have widened or merged away.
   void report() const {
+    if (site.space == Space::Local && !warp_.code->hasStack) return;
     if (op_.merging == Merging::None) {
       warp_.observer->onRequest(site, request);
     } else {
@@ -108,16 +112,12 @@ class Access {
     }
   }
   /// Tells the observer of the access as the program wrote it, to find races. Touch explains the arguments.
-  void touch(LaneMask silent = 0, bool swaps = false) {
-    if (site.space != Space::Shared && (site.space != Space::Global || site.operation == Operation::Load)) return;
-    if (warp_.memory->isGroupScratch(site.region)) {
-      // The warps of a group wait for each other there.
-      warp_.observer->onArrive(kFlatBase, warp_.index);
-      warp_.observer->onPass(kFlatBase, warp_.index);
-      return;
-    }
+  void touch(LaneMask silent = 0, LaneMask sets = 0, LaneMask clears = 0) {
+    const bool mayRace = site.space == Space::Shared || (site.space == Space::Global && site.region != kNoRegion &&
+                                                         warp_.code->writtenRegions[site.region]);
+    if (!mayRace || request.lanes == bad_) return;
     const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
-    warp_.observer->onTouch({.site = site, .request = request, .silent = silent, .swaps = swaps});
+    warp_.observer->onTouch({.site = site, .request = request, .silent = silent, .sets = sets, .clears = clears});
     request.lanes = lanes;
   }
 
@@ -131,12 +131,9 @@ class Access {
 
   static LaneMask lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes);
   void reportMerged() const;
-  /// The next array may lie just past this one, and the hardware would not notice.
-  bool leavesArray(uint64_t address) const {
-    if (op_.array == kNoRegion) return false;
-    const Region& array = warp_.memory->regions()[op_.array];
-    return address < array.base || address + site.bytes > array.base + array.bytes;
-  }
+  bool isOnHeap() const { return warp_.code->allocates && site.region == warp_.memory->device().heap()->region(); }
+  void checkHeap();
+  Fault faultOf(unsigned lane, Fault::Kind kind) const;
 
   const Op& op_;
   Warp& warp_;
@@ -148,6 +145,9 @@ inline uint64_t elementAt(const std::byte* data, ptx::Type type, size_t index = 
   std::memcpy(&bits, data + index * ptx::sizeOf(type), ptx::sizeOf(type));
   return extend(bits, ptx::sizeOf(type), ptx::isSigned(type));
 }
+
+/// The memory order that the instruction's modifiers state. It takes none of them.
+MemoryOrder memoryOrderOf(const ptx::Instruction& instruction);
 
 /// Takes the state space, and the ordering and cache hints, which change no address and, in a serial run, no value.
 std::optional<Space> takeAddressSpace(Builder& b, const ptx::Operand& address);

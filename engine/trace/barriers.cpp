@@ -31,7 +31,7 @@ bool Barriers::releaseFull(Warps warps) {
     if (waiting.size() + arrived_[barrier] >= expectedWarps) {
       if (threads == 0 && arrived_[barrier] == 0) {
         checkMeeting(waiting, warps);
-        observer_->onBlockSync();
+        observer_->onBlockSync(waiting.front()->barrier()->position);
       } else {
         for (WarpRunner* runner : waiting) observer_->onArrive(barrier, runner->warp().index);
         for (WarpRunner* runner : waiting) observer_->onPass(barrier, runner->warp().index);
@@ -53,6 +53,7 @@ void Barriers::checkMeeting(const Waiting& waiting, Warps warps) {
   const auto report = [&](Fault::Kind kind, unsigned otherThread, int otherLine) {
     observer_->onFault({.kind = kind,
                         .site = {.line = op.line},
+                        .position = op.position,
                         .thread = waiting.front()->warp().thread(firstLane(first.lanes)),
                         .otherThread = otherThread,
                         .otherLine = otherLine});
@@ -137,14 +138,29 @@ void Barriers::release(const Waiting& waiting) {
 void Barriers::breakDeadlock(Warps warps) {
   Waiting waiting;
   for (WarpRunner& runner : warps) {
-    const Op* op = runner.barrier();
-    if (op == nullptr) continue;
-    observer_->onFault({.kind = Fault::Kind::Deadlock,
-                        .site = {.line = op->line},
-                        .thread = runner.warp().thread(firstLane(runner.warp().live))});
-    waiting.push_back(&runner);
+    if (runner.barrier() != nullptr) waiting.push_back(&runner);
   }
-  observer_->onBlockSync();
+  if (waiting.empty()) return;
+  Warp& warp = waiting.front()->warp();
+  const Op& op = *waiting.front()->barrier();
+  Fault fault{.kind = Fault::Kind::Deadlock,
+              .site = {.line = op.line},
+              .position = op.position,
+              .thread = warp.thread(firstLane(warp.live)),
+              .barrier = numberOf(*waiting.front(), op),
+              .expected = static_cast<unsigned>(warp[op.in[1]][firstLane(warp.live)])};
+  if (fault.expected == 0) fault.expected = static_cast<unsigned>(waiting.size()) * kWarpSize;
+  fault.arrived = arrived_[fault.barrier] * kWarpSize;
+  for (WarpRunner* runner : waiting) {
+    if (numberOf(*runner, *runner->barrier()) == fault.barrier) {
+      fault.arrived += kWarpSize;
+    } else if (!fault.otherThread) {
+      fault.otherThread = runner->warp().thread(firstLane(runner->warp().live));
+      fault.otherLine = runner->barrier()->line;
+    }
+  }
+  observer_->onFault(fault);
+  observer_->onBlockSync(op.position);
   release(waiting);
 }
 

@@ -18,6 +18,7 @@ struct Block {
 enum class BlockStatus : uint8_t {
   Finished,
   Waiting,      ///< It spins on global memory that another block has yet to write.
+  Hung,         ///< All its threads wait for shared memory that none of them can change any more.
   OutOfBudget,  ///< It used all the instructions that it was given, or wrote too much memory.
 };
 

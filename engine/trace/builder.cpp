@@ -13,28 +13,14 @@ void countRegisters(const ptx::Operand& operand, std::unordered_map<std::string_
   for (const ptx::Operand& part : operand.parts) countRegisters(part, counts);
 }
 
-using Roots = std::unordered_map<std::string_view, std::string_view>;
-
-/// The variable that the instruction's result is derived from, through moves, conversions and sums. A register that
-/// gets a value in any other way has no root.
-std::optional<std::string_view> derivedRoot(const ptx::Instruction& instruction, const Roots& roots) {
-  const auto rootOf = [&](const ptx::Operand& operand) -> std::optional<std::string_view> {
-    if (operand.kind == Kind::Symbol && !operand.name.starts_with('%')) return operand.name;
-    if (operand.kind != Kind::Register) return std::nullopt;
-    const auto found = roots.find(operand.name);
-    if (found == roots.end()) return std::nullopt;
-    return found->second;
-  };
+Role roleOfAccess(const ptx::Instruction& instruction) {
   const std::string& opcode = instruction.opcode;
-  const auto first = rootOf(instruction.operands[1]);
-  if (opcode == "mov" || opcode == "cvt" || opcode == "cvta") return first;
-  const auto last = rootOf(instruction.operands.back());
-  if (opcode == "mad") return last;
-  if (first && last) return "";
-  if (opcode == "add" && first) return first;
-  if (opcode == "add") return last;
-  if (opcode == "sub") return first;
-  return std::nullopt;
+  if (opcode == "atom" || opcode == "red") return Role::Updates;
+  if (opcode == "cp") return Role::Copies;
+  const bool stores = opcode.starts_with("st") || instruction.has("store");
+  const bool isArgument = instruction.has("param") || instruction.has("param::func") || instruction.has("param::entry");
+  if (isArgument) return stores ? Role::StoresArgument : Role::LoadsArgument;
+  return stores ? Role::Stores : Role::Loads;
 }
 
 /// For %lanemask_eq, _lt, _le, _gt and _ge.
@@ -50,36 +36,9 @@ Register laneMasks(std::string_view relation) {
   return masks;
 }
 
-void findRoots(const ptx::Function& function, Roots& roots) {
-  constexpr int kMostRounds = 16;
-  for (int round = 0, changes = 1; changes > 0 || round < 2; ++round) {
-    changes = 0;
-    for (const ptx::Instruction& instruction : function.instructions) {
-      if (instruction.operands.size() < 2 || instruction.operands[0].kind != Kind::Register) continue;
-      const auto root = derivedRoot(instruction, roots);
-      const auto known = roots.find(instruction.operands[0].name);
-      if (known == roots.end()) {
-        if (!root) continue;
-        roots[instruction.operands[0].name] = *root;
-      } else {
-        // In the first round, a missing root may only mean that its source has not been visited yet.
-        const bool differs = root ? *root != known->second : round > 0;
-        if (known->second.empty() || !differs) continue;
-        known->second = "";
-      }
-      ++changes;
-    }
-    if (round == kMostRounds) {
-      roots.clear();
-      return;
-    }
-  }
-}
-
 }  // namespace
 
-Frame::Frame(const ptx::Function& own) : function(&own) {
-  findRoots(own, roots);
+Frame::Frame(const ptx::Function& own) : function(&own), roots(own) {
   for (const ptx::Instruction& instruction : own.instructions) {
     for (const ptx::Operand& operand : instruction.operands) {
       countRegisters(operand, mentioned);
@@ -116,8 +75,8 @@ Slot Slots::constant(uint64_t value) {
 }
 
 Slot Slots::temporary() {
-  if (temporariesInUse_ == temporaries_.size()) temporaries_.push_back(fresh());
-  return temporaries_[temporariesInUse_++];
+  if (temporariesInUse_ == code_->temporaries.size()) code_->temporaries.push_back(fresh());
+  return code_->temporaries[temporariesInUse_++];
 }
 
 Builder::Builder(const DecodeContext& context, Frame& frame, const ptx::Instruction& instruction, int line)
@@ -202,14 +161,21 @@ std::optional<Location> Builder::findVariable(const std::string& name) const {
   return context_.memory.findVariable(name);
 }
 
-int Builder::arrayOf(const ptx::Operand& address) const {
-  std::string name = address.parts[0].name;
-  if (const auto root = frame_.roots.find(name); root != frame_.roots.end()) name = root->second;
-  const auto variable = findVariable(name);
-  if (!variable || variable->space != Space::Shared ||
-      variable->address >= kFlatBase + context_.memory.staticSharedBytes())
-    return kNoRegion;
-  return context_.memory.regionNear(*variable);
+void Builder::findArray(const ptx::Operand& address, Op& op) const {
+  const std::string& name = address.parts[0].name;
+  if (const auto array = frame_.roots.stackArrayOf(name)) {
+    op.bounds = {.base = frame_.locals.at(std::string(array->frame)) + array->bounds.base,
+                 .bytes = array->bounds.bytes};
+    return;
+  }
+  const auto variable = findVariable(std::string(frame_.roots.variableOf(name)));
+  if (!variable) return;
+  const bool isStaticShared =
+      variable->space == Space::Shared && variable->address < kFlatBase + context_.memory.staticSharedBytes();
+  if (!isStaticShared && variable->space != Space::Constant) return;
+  op.array = context_.memory.regionNear(*variable);
+  const Region& region = context_.memory.regions()[op.array];
+  op.bounds = {.base = region.base, .bytes = region.bytes};
 }
 
 Slot Builder::special(const std::string& name) {
@@ -283,8 +249,9 @@ void Builder::emitAccess(Handler run, const Op& described) {
   const Op common = std::exchange(op, described);
   std::tie(op.run, op.guard, op.guardNegated, op.line) =
       std::tie(common.run, common.guard, common.guardNegated, common.line);
-  op.target = context_.code.accesses;
-  context_.code.accesses += 2;  // A copy makes two requests.
+  op.role = roleOfAccess(instruction_);
+  op.target = static_cast<uint32_t>(context_.code.accesses.size());
+  context_.code.accesses.resize(op.target + 2);  // A copy makes two requests.
 
   // Only global memory can carry news of another block.
   if (op.space.value_or(Space::Global) != Space::Global) op.progress = Progress::None;

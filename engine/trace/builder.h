@@ -9,6 +9,7 @@
 
 #include "engine/base/small_float.h"
 #include "engine/trace/lanewise.h"
+#include "engine/trace/roots.h"
 
 namespace warpdial::trace {
 
@@ -26,7 +27,6 @@ class Slots {
  private:
   Code* code_;
   std::map<uint64_t, Slot> uniform_;
-  std::vector<Slot> temporaries_;
   size_t temporariesInUse_ = 0;
 };
 
@@ -41,8 +41,7 @@ struct Frame {
   const ptx::Function* function;
   std::unordered_map<std::string_view, unsigned> mentioned;
   std::unordered_map<std::string_view, unsigned> written;  ///< How often a register is in the first operand.
-  /// The variable that all of a register's values are derived from; empty if there are several.
-  std::unordered_map<std::string_view, std::string_view> roots;
+  Roots roots;
   std::set<std::string> addressTaken;
   std::array<bool, 2> absentLoads{};  ///< Whether ptxas dropped a global load, and a shared one.
   std::map<std::string, Slot> registers;
@@ -90,8 +89,8 @@ class Builder {
   Slot destination() { return destination(operand(0)); }
   Slot constant(uint64_t value) { return context_.slots.constant(value); }
   std::optional<Location> findVariable(const std::string& name) const;
-  /// The region of the static shared array that an address points into, where the code shows that.
-  int arrayOf(const ptx::Operand& address) const;
+  /// Sets Op::array and Op::bounds, where the code shows which array the address points into.
+  void findArray(const ptx::Operand& address, Op& op) const;
 
   /// Appends an op under the instruction's guard. The reference lasts until the next one.
   Op& emit(Handler run, Slot out, std::initializer_list<Slot> in);

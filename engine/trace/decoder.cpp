@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/base/error.h"
+#include "engine/trace/access_study.h"
 #include "engine/trace/builder.h"
 #include "engine/trace/hoisting.h"
 #include "engine/trace/reconvergence.h"
@@ -68,6 +69,11 @@ class Decoder {
     code_.ops.emplace_back().flow = Flow::Exit;
     code_.ops = orderForReconvergence(code_.ops);
     skipHoisted(code_.ops);
+    for (uint32_t i = 0; i < code_.ops.size(); ++i) code_.ops[i].position = i;
+    // ptxas cannot tell how deep a recursion goes, and then reports no stack.
+    code_.hasStack = kernel_.resources.stackBytes > 0 || !code_.recursions.empty();
+    code_.allocates = context_.memory.device().heap() != nullptr;
+    studyAccesses(code_, context_.memory);
     return std::move(code_);
   }
 
@@ -190,6 +196,7 @@ class Decoder {
       if (decode == nullptr) throw Undecodable();
       (*decode)(builder);
       if (!builder.allTaken()) throw Undecodable();
+      if (opcode == "selp") code_.ops.back().role = Role::Selects;
     }
   }
 

@@ -14,7 +14,6 @@ using ptx::StateSpace;
 constexpr uint64_t kTextureHandles = 0x7E00'0000;
 constexpr uint64_t kFunctionAddresses = 0x7F00'0000;
 constexpr uint64_t kMaxFlatBytes = 16 << 20;
-constexpr uint64_t kHeapBytes = 8 << 20;
 constexpr uint64_t kGridBarrierBytes = 64;
 constexpr uint64_t kLastingBytes = 1 << 20;
 
@@ -118,8 +117,11 @@ void DeviceMemory::initialiseVariables(size_t module, const ptx::Module& code) {
 }
 
 void DeviceMemory::addWhatCudaSupplies(const CompiledKernel& kernel) {
-  if (!heap_ && kernel.module.reachableFrom(kernel.entry().name).contains("malloc"))
-    heap_ = addZeroedGlobal("the heap", kHeapBytes);
+  if (!heap_ && kernel.module.reachableFrom(kernel.entry().name).contains("malloc")) {
+    const size_t index = addZeroedGlobal("the heap", Heap::kReachBytes);
+    lasting_[index] = true;
+    heap_ = std::make_unique<Heap>(static_cast<int>(index), baseOfGlobal(index));
+  }
   if (gridBarrier_ == 0 && kernel.syncsGrid)
     gridBarrier_ = baseOfGlobal(addZeroedGlobal("the grid's barrier", kGridBarrierBytes));
 }
@@ -170,13 +172,6 @@ void DeviceMemory::copy(const CopyStep& step) {
   const uint64_t before = arenas_.front().lasting.usedBytes();
   to.copyFrom(globals_[step.from.buffer], step.from.offset, step.to.offset, step.bytes, arenas_.front().lasting);
   if (arenas_.front().lasting.usedBytes() > before) lasting_[step.to.buffer] = true;
-}
-
-uint64_t DeviceMemory::allocate(uint64_t bytes) {
-  if (!heap_ || bytes > kHeapBytes) return 0;
-  const uint64_t start = heapUsed_.fetch_add(roundUp(bytes, 16));
-  if (start + bytes > kHeapBytes) return 0;
-  return baseOfGlobal(*heap_) + start;
 }
 
 uint64_t DeviceMemory::residentBytes() const {

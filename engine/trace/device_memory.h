@@ -8,6 +8,7 @@
 
 #include "engine/compile/kernel.h"
 #include "engine/trace/addresses.h"
+#include "engine/trace/heap.h"
 
 namespace warpdial::trace {
 
@@ -50,8 +51,8 @@ class DeviceMemory {
   const TextureValue* texture(uint64_t handle) const;
 
   void copy(const CopyStep& step);
-  /// Allocates from the heap of `malloc`, and returns 0 once that is used up. Any thread may call it.
-  uint64_t allocate(uint64_t bytes);
+  /// Null unless a kernel calls `malloc`.
+  Heap* heap() { return heap_.get(); }
   std::mutex& atomicsMutex() { return atomics_; }
 
   PageArenas& addArenas() { return arenas_.emplace_back(); }
@@ -79,8 +80,7 @@ class DeviceMemory {
   std::map<size_t, ModuleLayout> modules_;
   std::vector<TextureValue> textures_;
   std::mutex atomics_;
-  std::optional<size_t> heap_;
-  std::atomic<uint64_t> heapUsed_ = 0;
+  std::unique_ptr<Heap> heap_;
   uint64_t gridBarrier_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// What the tracer tells its observer. It reports accesses; what they cost is for others to judge.
+// The accesses that the tracer reports. What they cost is for others to judge.
 #pragma once
 
 #include <string>
@@ -58,62 +58,6 @@ struct Request {
   /// For a copy that bypasses the L1: the distinct pairs of a line that it reads and a sector that it writes.
   uint8_t pieces = 0;
   alignas(32) LaneAddresses addresses;  ///< Within the site's space. Those of inactive lanes mean nothing.
-};
-
-/// An access as the program makes it, whatever ptxas merges it into.
-struct Touch {
-  const Site& site;
-  const Request& request;
-  LaneMask silent = 0;  ///< Lanes that store the value that is already there.
-  bool swaps = false;   ///< A compare-and-swap.
-};
-
-struct Fault {
-  enum class Kind : uint8_t { OutOfBounds, Misaligned, Deadlock, Trap, SplitBarrier, SkippedBarrier };
-  Kind kind = Kind::Trap;
-  Site site;  ///< Only the line, unless the fault is an access.
-  unsigned thread = 0;
-  uint64_t address = 0;
-  // For a barrier: a thread that does not wait at it, and where that one is.
-  unsigned otherThread = 0;
-  int otherLine = 0;
-};
-
-class TraceObserver {
- public:
-  virtual ~TraceObserver() = default;
-  virtual void beginBlock(uint64_t block) = 0;
-  /// The block has not ended, but others will run before resumeBlock names it again.
-  virtual void suspendBlock() {}
-  virtual void resumeBlock(uint64_t /*block*/) {}
-  virtual void onRequest(const Site& site, const Request& request) = 0;
-  virtual void onFault(const Fault& fault) = 0;
-
-  /// Asked as each block starts. If so, a whole warp's access to global elements that lie side by side may be told by
-  /// its first address alone, in place of a request and a touch.
-  virtual bool takesRuns() const { return false; }
-  virtual void onRun(const Site& /*site*/, unsigned /*warp*/, uint32_t /*instruction*/, uint64_t /*first*/) {}
-
-  /// An access that makes no request, because ptxas has merged it into another.
-  virtual void onMerged(int /*line*/) {}
-  /// Only for the lanes that are in bounds: every shared access, and the global ones that write.
-  virtual void onTouch(const Touch& /*touch*/) {}
-  virtual bool wantsPrints() const { return false; }
-  virtual void onPrint(std::string_view /*text*/) {}
-
-  // What orders the threads of a block. A shuffle or a vote brings lanes together, but does not order their writes.
-  virtual void onWarpSync(unsigned /*warp*/, LaneMask /*lanes*/, bool /*ordersWrites*/) {}
-  virtual void onBlockSync() {}
-  /// What a warp did before it arrived at an object is done for every warp that passes that object afterwards.
-  virtual void onArrive(uint64_t /*object*/, unsigned /*warp*/) {}
-  virtual void onPass(uint64_t /*object*/, unsigned /*warp*/) {}
-
-  /// Asked as each block starts. It then hears of each warp's instructions, each before its request, until it returns
-  /// false for that warp.
-  virtual bool wantsSteps() const { return false; }
-  virtual bool onStep(unsigned /*warp*/, const ptx::Instruction& /*instruction*/, int /*line*/, LaneMask /*lanes*/) {
-    return false;
-  }
 };
 
 }  // namespace warpdial

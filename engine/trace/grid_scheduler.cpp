@@ -1,5 +1,7 @@
 #include "engine/trace/grid_scheduler.h"
 
+#include <ranges>
+
 namespace warpdial {
 namespace {
 
@@ -14,13 +16,54 @@ bool GridScheduler::finish(uint64_t block, uint64_t groupBudget, const std::stop
   const uint64_t done = tracer_->instructions() + setUpWork_;
   groupEnd_ = done + std::min(groupBudget, UINT64_MAX - done);
   Outcome outcome = startBlock(block, stop);
-  while (outcome != Outcome::CutShort && !suspended_.empty()) {
+  while (outcome < Outcome::OverBudget && !suspended_.empty()) {
     outcome = resumeAll(stop);
     if (outcome == Outcome::Stalled) outcome = startOthers(stop);
+    if (outcome == Outcome::Stalled) outcome = findHang();
+    // In looking for a hang, some thread may have moved on.
+    if (outcome == Outcome::Stalled) outcome = resumeAll(stop);
+    if (outcome == Outcome::Stalled && fillsGpu() && !isOverBudget()) {
+      // The blocks were not shown to wait for ever, so they get the benefit of the doubt.
+      residentBlocks_ = 0;
+      outcome = Outcome::Progressed;
+    }
     if (outcome == Outcome::Stalled) outcome = runOldestAlone(stop);
   }
+  for (const Resident& resident : suspended_) {
+    tracer_->resume(resident.block);
+    if (outcome == Outcome::OverBudget) tracer_->reportCutShort(resident.block);
+  }
   suspended_.clear();
-  return outcome != Outcome::CutShort;
+  return outcome < Outcome::OverBudget;
+}
+
+/// A GPU starts blocks in order, so one that was started out of turn takes no room.
+bool GridScheduler::fillsGpu() const {
+  if (residentBlocks_ == 0 || suspended_.size() < residentBlocks_ || firstUnstarted_ >= tracer_->launch().grid.count())
+    return false;
+  const auto inTurn = [&](const Resident& one) { return one.block.index < firstUnstarted_; };
+  return static_cast<uint64_t>(std::ranges::count_if(suspended_, inTurn)) >= residentBlocks_;
+}
+
+/// It is a hang if no other block can start, and each suspended block can go on only after one of the others.
+GridScheduler::Outcome GridScheduler::findHang() {
+  const bool full = fillsGpu();
+  if (!tracer_->code().hasWaitingLoop || (firstUnstarted_ < tracer_->launch().grid.count() && !full))
+    return Outcome::Stalled;
+  std::ranges::sort(suspended_, {}, [](const Resident& one) { return one.block.index; });
+  std::optional<Fault> wait;
+  for (Resident& resident : suspended_ | std::views::reverse) {
+    tracer_->resume(resident.block);
+    wait = tracer_->findEndlessWait(resident.block);
+    tracer_->suspend();
+    if (!wait) return Outcome::Stalled;
+  }
+  if (!wait) return Outcome::Stalled;
+  if (full) wait->residentBlocks = residentBlocks_;
+  tracer_->resume(suspended_.front().block);
+  tracer_->reportFault(*wait);
+  tracer_->suspend();
+  return Outcome::CutShort;
 }
 
 GridScheduler::Outcome GridScheduler::startBlock(uint64_t index, const std::stop_token& stop) {
@@ -50,9 +93,10 @@ bool GridScheduler::hasRoomForAnother() const {
 /// In the grid's order, as a GPU would, until one of them ends: it may be the one that the others wait for.
 GridScheduler::Outcome GridScheduler::startOthers(const std::stop_token& stop) {
   Outcome outcome = Outcome::Stalled;
-  while (firstUnstarted_ < tracer_->launch().grid.count() && hasRoomForAnother()) {
+  while (firstUnstarted_ < tracer_->launch().grid.count() && hasRoomForAnother() && !fillsGpu()) {
     const size_t waiting = suspended_.size();
-    if (isOverBudget() || startBlock(firstUnstarted_, stop) == Outcome::CutShort) return Outcome::CutShort;
+    if (isOverBudget()) return Outcome::OverBudget;
+    if (startBlock(firstUnstarted_, stop) == Outcome::CutShort) return Outcome::CutShort;
     outcome = Outcome::Progressed;
     if (suspended_.size() == waiting) break;
   }
@@ -62,12 +106,13 @@ GridScheduler::Outcome GridScheduler::startOthers(const std::stop_token& stop) {
 /// The order turns round at each pass, so that a chain of waits comes undone in one pass, whichever way it points.
 GridScheduler::Outcome GridScheduler::resumeAll(const std::stop_token& stop) {
   Outcome outcome = Outcome::Stalled;
-  for (std::deque<Resident> waiting = std::exchange(suspended_, {}); !waiting.empty(); waiting.pop_back()) {
-    if (isOverBudget()) return Outcome::CutShort;
+  std::deque<Resident> waiting = std::exchange(suspended_, {});
+  for (; !waiting.empty() && outcome != Outcome::CutShort && !isOverBudget(); waiting.pop_back()) {
     tracer_->resume(waiting.back().block);
     outcome = std::max(outcome, runTurn(std::move(waiting.back()), Tracer::OnWait::Return, stop));
-    if (outcome == Outcome::CutShort) break;
   }
+  if (!waiting.empty()) outcome = std::max(outcome, Outcome::OverBudget);
+  std::ranges::move(waiting, std::back_inserter(suspended_));
   return outcome;
 }
 
@@ -91,6 +136,7 @@ GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait 
     if (turn.progressed) return Outcome::Progressed;
     return Outcome::Stalled;
   }
+  if (turn.status == trace::BlockStatus::OutOfBudget) tracer_->reportCutShort(resident.block);
   spare_.push_back(std::move(resident.block));
   if (turn.status == trace::BlockStatus::Finished) return Outcome::Progressed;
   return Outcome::CutShort;

@@ -12,11 +12,13 @@ namespace warpdial {
 class GridScheduler {
  public:
   /// `blockBudget` is the warp instructions that each block may use, apart from its spinning.
-  GridScheduler(Tracer& tracer, uint64_t blockBudget) : tracer_(&tracer), blockBudget_(blockBudget) {}
+  /// `residentBlocks` is how many the GPU holds at once, or 0 if that is not known.
+  GridScheduler(Tracer& tracer, uint64_t blockBudget, uint64_t residentBlocks = 0)
+      : tracer_(&tracer), blockBudget_(blockBudget), residentBlocks_(residentBlocks) {}
 
   /// Runs that block to its end, with all the blocks that must run for that, unless it has run already as one of those.
   /// Returns false if any was cut short: by its own budget, by `groupBudget` for them all, or by the memory that
-  /// suspended blocks take.
+  /// suspended blocks take; or if they wait for each other for ever. The observer is told which.
   bool finish(uint64_t block, uint64_t groupBudget, const std::stop_token& stop = {});
 
   uint64_t startedBlocks() const { return startedBlocks_; }
@@ -27,7 +29,7 @@ class GridScheduler {
     uint64_t used = 0;  ///< How much of its budget the block has used.
   };
   /// What came of giving blocks a turn. The outcome of several turns is the greatest of theirs.
-  enum class Outcome : uint8_t { Stalled, Progressed, CutShort };
+  enum class Outcome : uint8_t { Stalled, Progressed, OverBudget, CutShort };
 
   Outcome startBlock(uint64_t index, const std::stop_token& stop);
   Outcome startOthers(const std::stop_token& stop);
@@ -37,9 +39,12 @@ class GridScheduler {
   bool hasStarted(uint64_t index) const { return index < firstUnstarted_ || startedEarly_.contains(index); }
   bool isOverBudget() const { return tracer_->instructions() + setUpWork_ >= groupEnd_; }
   bool hasRoomForAnother() const;
+  bool fillsGpu() const;
+  Outcome findHang();
 
   Tracer* tracer_;
   uint64_t blockBudget_;
+  uint64_t residentBlocks_;
   uint64_t groupEnd_ = 0;   ///< The count of instructions at which the present call of `finish` gives up.
   uint64_t setUpWork_ = 0;  ///< The cost of making blocks, in the units of a budget.
   std::deque<Resident> suspended_;

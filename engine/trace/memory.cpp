@@ -165,10 +165,12 @@ bool Memory::write(Location location, unsigned thread, std::span<const std::byte
 void Memory::startBlock(BlockMemory& block) const {
   block.shared.assign(sharedBytes_, std::byte{0});
   block.local.resize(localBytes_ * threads_);
+  block.undefinedWords.clear();
 }
 
 void Memory::enterBlock(BlockMemory& block) {
   recentPages_ = {};
+  block_ = &block;
   shared_ = block.shared;
   local_ = block.local;
 }

@@ -11,10 +11,20 @@ constexpr const char* kGroupScratch = "%reserved_smem_offset_1";
 
 using LanePointers = std::array<std::byte*, kWarpSize>;
 
+/// The shuffle that first read a lane that took no part.
+struct UndefinedOrigin {
+  uint32_t position = 0;
+  unsigned reader = 0;  ///< Both are threads of the block.
+  unsigned source = 0;
+  LaneMask mask = 0;
+};
+
 /// The memory that a block has to itself.
 struct BlockMemory {
   std::vector<std::byte> shared;
   std::vector<std::byte> local;  ///< Each thread's, one after another.
+  /// The words of both that hold undefined values: see undefined_values.h.
+  std::map<uint64_t, UndefinedOrigin> undefinedWords;
 };
 
 class Memory {
@@ -28,12 +38,14 @@ class Memory {
   void startBlock(BlockMemory& block) const;
   /// Shared and local addresses now refer to that block's memory.
   void enterBlock(BlockMemory& block);
+  BlockMemory& block() const { return *block_; }
 
   /// A growing buffer has the size that this thread has seen it need.
   const std::vector<Region>& regions() const { return regions_; }
   std::span<const std::byte> parameters() const { return parameters_; }
   uint64_t staticSharedBytes() const { return staticSharedBytes_; }
-  bool isGroupScratch(int region) const { return region == groupScratch_; }
+  /// The region of kGroupScratch, if the kernel uses it.
+  std::optional<int> groupScratch() const { return groupScratch_; }
 
   /// A function, or a variable outside the local and parameter spaces, if the kernel can reach it.
   std::optional<Location> findVariable(const std::string& name) const;
@@ -122,6 +134,7 @@ class Memory {
   std::vector<std::byte> parameters_;
   std::vector<std::byte> constant_;
   // The memory of the block that is running.
+  BlockMemory* block_ = nullptr;
   std::span<std::byte> shared_;
   std::span<std::byte> local_;
   uint64_t sharedBytes_ = 0;

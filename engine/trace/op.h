@@ -11,6 +11,7 @@
 
 #include "engine/ptx/module.h"
 #include "engine/trace/memory.h"
+#include "engine/trace/observer.h"
 
 namespace warpdial::trace {
 
@@ -52,6 +53,12 @@ struct SavedFrame {
   std::vector<std::byte> locals;
 };
 
+/// Which lanes of a warp's registers hold what a shuffle read from a lane that took no part: see undefined_values.h.
+struct UndefinedLanes {
+  std::vector<LaneMask> ofSlot;  ///< Empty until there is such a value.
+  UndefinedOrigin origin;
+};
+
 /// What an op can see of the warp that runs it.
 struct Warp {
   struct alignas(32) Aligned {
@@ -67,8 +74,10 @@ struct Warp {
   uint32_t phase = 0;  ///< A number that changes at each barrier.
   /// Work to charge to the block's budget on top of one unit for each op. Matrix instructions and faults add to it.
   uint64_t extraWork = 0;
-  bool yields = false;   ///< The warp has just found that it must wait for another, which should run first.
-  bool detailed = true;  ///< The observer wants every request in full: see TraceObserver::takesRuns.
+  bool yields = false;         ///< The warp has just found that it must wait for another, which should run first.
+  bool detailed = true;        ///< The observer wants every request in full: see TraceObserver::takesRuns.
+  bool changedMemory = false;  ///< One of its atomics has, since this was last cleared.
+  UndefinedLanes undefined;
   std::vector<AccessedRun> accessedRuns;
   std::vector<WidenedRequest> widenedRequests;
   /// The latest store of each lane. It shows whether a lane that has exited skipped a barrier on its way.
@@ -150,6 +159,22 @@ enum class Progress : uint8_t {
   Poll,  ///< It can see what another block writes: a volatile or acquiring load, or an atomic whose result is used.
 };
 
+/// What an op does with its operands, for the passes that follow values through the code.
+enum class Role : uint8_t {
+  Computes,
+  Selects,  ///< in[0] or in[1], by the predicate in[2].
+  // For each of these five, in[0] is an address.
+  Loads,
+  Stores,
+  Updates,  ///< An atomic.
+  Copies,   ///< Asynchronously, from the address in[1].
+  TestsPhase,
+  // A call's arguments and results, which the tracer keeps in local memory.
+  LoadsArgument,
+  StoresArgument,
+  Acts,  ///< In some other way on what lies outside the registers, as `printf` does.
+};
+
 /// One step of the tracer. A PTX instruction becomes one op or several.
 struct Op {
   Handler run = nullptr;  ///< Null for an op that only directs the flow, or that was hoisted.
@@ -168,8 +193,13 @@ struct Op {
   std::array<Slot, 9> in{};
   uint32_t target = 0;  ///< For a branch, where it goes. For an access, its Request::instruction.
   int line = 0;
-  uint64_t offset = 0;    ///< Added to the address, or an index into Code::fragments or Code::recursions.
-  int array = kNoRegion;  ///< The shared array that the address is known to be derived from.
+  uint64_t offset = 0;  ///< Added to the address, or an index into Code::fragments or Code::recursions.
+  Role role = Role::Computes;
+  MemoryOrder order{};
+  bool swaps = false;     ///< A compare-and-swap.
+  int array = kNoRegion;  ///< The shared or constant array that the address is known to be derived from.
+  Bounds bounds{};        ///< Those of that array, or of one on the stack.
+  uint32_t position = 0;  ///< In Code::ops.
   uint64_t place = 0;     ///< For a store that other threads could see: its line and column, as one number.
   const ptx::Instruction* starts = nullptr;  ///< The PTX instruction, if this is the first of its ops.
 };
@@ -215,19 +245,35 @@ struct Recursion {
   uint64_t localEnd = 0;
 };
 
+/// The ops from `head` to `latch`, which is the branch back to `head`.
+struct Loop {
+  uint32_t head = 0;
+  uint32_t latch = 0;
+  /// The op whose value a waiting loop waits for. Such a loop can end only if another thread changes memory.
+  std::optional<uint32_t> poll{};
+
+  bool holds(uint32_t position) const { return head <= position && position <= latch; }
+};
+
 /// A decoded kernel, with what the decoder learnt about it.
 struct Code {
   std::vector<Op> prologue;  ///< Each warp runs these once, before any block.
   std::vector<Op> ops;
   std::vector<Fragment> fragments;
   std::vector<Recursion> recursions;
-  uint32_t accesses = 0;         ///< How many numbers have been given out for Request::instruction.
-  int firstReturnAfterWork = 0;  ///< See CompiledKernel.
-  bool merges = false;           ///< ptxas has changed at least one access.
+  std::vector<Loop> loops;                    ///< Each comes before those that hold it.
+  std::vector<AccessTraits> accesses;         ///< By Request::instruction.
+  std::vector<bool> writtenRegions;           ///< For each Region: whether the kernel may write it.
+  std::vector<Slot> temporaries;              ///< The slots whose values last for one PTX instruction.
+  std::map<Slot, uint64_t> parameterOffsets;  ///< For each constant that holds one of the kernel's arguments.
+  bool hasStack = true;                       ///< False where ptxas keeps all local arrays in registers.
+  bool allocates = false;                     ///< The kernel calls `malloc`.
+  int firstReturnAfterWork = 0;               ///< See CompiledKernel.
+  bool merges = false;                        ///< ptxas has changed at least one access.
   bool readsClock = false;
   bool spins = false;  ///< The kernel has an instruction with which one lane can wait for another of its warp.
   bool hasBarrier = false;
-  bool hasFence = false;
+  bool hasWaitingLoop = false;
   bool polls = false;  ///< The kernel has a Progress::Poll, so a block can see what another did, and wait for it.
   bool prints = false;
   Slot slots = kSpecialSlots;  ///< How many registers each warp needs.

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/wide.h"
 #include "engine/trace/decoder.h"
+#include "engine/trace/stalls.h"
 
 namespace warpdial {
 namespace {
@@ -77,7 +78,7 @@ void Tracer::start(trace::Block& block, uint64_t index) {
   observer_->beginBlock(index);
   const Dim3 position = launch_.grid.position(index);
   const bool steps = observer_->wantsSteps();
-  const bool runs = observer_->takesRuns();
+  const bool runs = observer_->takesRuns() && !code_->allocates;
   for (unsigned axis = 0; axis < 3; ++axis) {
     const trace::Slot slot = slotOf(Special::CtaidX, axis);
     if (block.warps.front().warp()[slot][0] == position[axis]) continue;
@@ -108,6 +109,8 @@ trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait
   // A wait loop with barriers in it polls only in some of its rounds, and a block must poll before it can be said to
   // wait.
   constexpr unsigned kIdleRoundsOfAWait = 4;
+  constexpr unsigned kRoundsBetweenLooksForAHang = 64;
+  unsigned rounds = 0;
   memory_.enterBlock(block.memory);
   const uint64_t mostBytes = memory_.residentBytes() + kMaxBytesForBlock;
   trace::BlockTurn turn{.status = trace::BlockStatus::OutOfBudget};
@@ -118,9 +121,18 @@ trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait
     if (std::ranges::all_of(block.warps, &WarpRunner::finished)) {
       turn.status = trace::BlockStatus::Finished;
       turn.progressed = true;
+      observer_->endBlock();
       break;
     }
-    if (!block.barriers.releaseFull(block.warps) && used == 0) block.barriers.breakDeadlock(block.warps);
+    const bool released = block.barriers.releaseFull(block.warps);
+    if (!released && used == 0) block.barriers.breakDeadlock(block.warps);
+    if (!released && ++rounds % kRoundsBetweenLooksForAHang == 0) {
+      if (const auto wait = findEndlessWait(block); wait && wait->site.space != Space::Global) {
+        reportFault(*wait);
+        turn.status = trace::BlockStatus::Hung;
+        break;
+      }
+    }
     if (!code_->polls || onWait == OnWait::KeepSpinning) continue;
     if (takeProgress(block)) {
       turn.progressed = true;
@@ -131,6 +143,15 @@ trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait
     }
   }
   return turn;
+}
+
+std::optional<Fault> Tracer::findEndlessWait(trace::Block& block) {
+  memory_.enterBlock(block.memory);
+  return trace::findEndlessWait(block, *code_, instructions_);
+}
+
+void Tracer::reportCutShort(const trace::Block& block) {
+  reportFault(trace::describeCutShort(block, *code_, entries_));
 }
 
 std::vector<std::pair<const ptx::Instruction*, uint64_t>> Tracer::issued() const {

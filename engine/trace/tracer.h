@@ -30,6 +30,14 @@ class Tracer {
   void suspend() { observer_->suspendBlock(); }
   void resume(const trace::Block& block) { observer_->resumeBlock(block.index); }
 
+  /// As trace::findEndlessWait, for the block that was last started or resumed.
+  std::optional<Fault> findEndlessWait(trace::Block& block);
+  // Both tell the observer why that block will not be run to its end.
+  void reportFault(const Fault& fault) { observer_->onFault(fault); }
+  void reportCutShort(const trace::Block& block);
+
+  const trace::Code& code() const { return *code_; }
+  const trace::Memory& memory() const { return memory_; }
   const Launch& launch() const { return launch_; }
   /// Whether a block can wait for another.
   bool polls() const { return code_->polls; }

@@ -1,6 +1,7 @@
 #include "engine/trace/warp_runner.h"
 
 #include "engine/base/error.h"
+#include "engine/trace/undefined_values.h"
 
 namespace warpdial::trace {
 
@@ -24,8 +25,9 @@ void WarpRunner::start(LaneMask lanes, bool reportsSteps) {
   ++warp_.phase;
   if (code_->hasBarrier) warp_.lastStores.fill(nullptr);
   warp_.stacks.clear();
+  warp_.undefined.ofSlot.clear();
   if (code_->polls) spinDetector_ = {};
-  turn_ = slices_ = 0;
+  turn_ = othersTurns_ = slices_ = 0;
   reportsSteps_ = reportsSteps;
   paths_.clear();
   paths_.push_back({.at = 0, .lanes = lanes});
@@ -85,16 +87,22 @@ bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
 }
 
 uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
-  const Op* ops = code_->ops.data();
-  uint64_t used = 0;
-  // Lanes may spin until others of their own warp have moved on. So, in a warp that has long been split, the path that
-  // is next gets a turn now and then.
+  // Lanes may spin until others of their own warp have moved on. So, in a warp that has long been split, the other
+  // paths get a turn now and then, one after another.
   constexpr uint32_t kPatience = 256;
-  bool othersTurn = false;
+  size_t rank = 0;
   if (code_->spins && paths_.size() > 1) {
     ++turn_;
-    othersTurn = turn_ % kPatience == 0 || (warp_.yields && turn_ % 2 == 0);
+    const auto ready = static_cast<size_t>(std::ranges::count(paths_, false, &Path::waiting));
+    const bool othersTurn = turn_ % kPatience == 0 || (warp_.yields && turn_ % 2 == 0);
+    if (othersTurn && ready > 1) rank = 1 + othersTurns_++ % (ready - 1);
   }
+  return runPath(rank, slice, arrivals);
+}
+
+uint64_t WarpRunner::runPath(size_t rank, uint64_t slice, std::vector<const Op*>& arrivals) {
+  const Op* ops = code_->ops.data();
+  uint64_t used = 0;
   warp_.yields = false;
   while (used < slice && !warp_.yields && !paths_.empty()) {
     auto first = std::ranges::find(paths_, false, &Path::waiting);
@@ -102,12 +110,13 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
       if (releaseCollectives()) continue;
       break;
     }
-    if (othersTurn) {
+    for (size_t passed = 0; passed < rank; ++passed) {
       const auto other = std::ranges::find(first + 1, paths_.end(), false, &Path::waiting);
+      if (other == paths_.end()) rank = passed;
       if (other != paths_.end()) first = other;
-      othersTurn = other != paths_.end();
     }
-    if (paths_.size() == 1 && !reportsSteps_ && runWhole(slice, used)) continue;
+    const bool followsValues = hasUndefinedValues(warp_);
+    if (paths_.size() == 1 && !reportsSteps_ && !followsValues && runWhole(slice, used)) continue;
     Path path = *first;
     const auto next = paths_.erase(first);
     uint32_t meeting = ~uint32_t{0};  // Where the next path stands, if there is one.
@@ -117,7 +126,9 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
       const Op& op = ops[path.at];
       const LaneMask lanes = warp_.passingGuard(op, path.lanes);
       noteStep(op, lanes);
-      if (lanes != 0 && op.run != nullptr) op.run(op, warp_, lanes);
+      if (lanes == 0 || op.run == nullptr) continue;
+      if (followsValues) followUndefinedValues(op, warp_, lanes);
+      op.run(op, warp_, lanes);
     }
     if (code_->polls) spinDetector_.note({ops + start, ops + path.at}, warp_, path.lanes);
     used += path.at - start + 1 + std::exchange(warp_.extraWork, 0);
@@ -143,8 +154,10 @@ void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrival
   switch (op.flow) {
     case Flow::Branch: add({.at = op.target, .lanes = lanes}); break;
     case Flow::Trap:
-      warp_.observer->onFault(
-          {.kind = Fault::Kind::Trap, .site = {.line = op.line}, .thread = warp_.thread(firstLane(lanes))});
+      warp_.observer->onFault({.kind = Fault::Kind::Trap,
+                               .site = {.line = op.line},
+                               .position = op.position,
+                               .thread = warp_.thread(firstLane(lanes))});
       [[fallthrough]];
     case Flow::Exit: warp_.live &= ~lanes; break;
     case Flow::Collective:
@@ -152,8 +165,8 @@ void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrival
         add({.at = path.at, .lanes = lanes, .waiting = true});
         break;
       }
-      if (op.run != nullptr) op.run(op, warp_, lanes);
       noteSync(op, lanes);
+      if (op.run != nullptr) op.run(op, warp_, lanes);
       add({.at = path.at + 1, .lanes = lanes});
       break;
     case Flow::Barrier: add({.at = path.at, .lanes = lanes, .waiting = true}); break;
@@ -162,13 +175,56 @@ void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrival
       arrivals.push_back(&op);
       add({.at = path.at + 1, .lanes = lanes});
       break;
-    case Flow::Unknown: throw Untraceable(code_->unknown[op.target]);
+    case Flow::Unknown:
+      warp_.observer->onFault({.kind = Fault::Kind::UnknownInstruction,
+                               .site = {.line = op.line},
+                               .position = op.position,
+                               .thread = warp_.thread(firstLane(lanes))});
+      throw Untraceable(code_->unknown[op.target]);
     case Flow::Next: break;
   }
 }
 
+/// Each lane must be in its own mask, and all the lanes of a mask must give that same mask.
+void WarpRunner::checkMasks(const Op& op, LaneMask lanes) {
+  const Register& masks = warp_[op.in[0]];
+  const auto maskOf = [&](unsigned lane) { return static_cast<LaneMask>(masks[lane]); };
+  const auto report = [&](Fault::Kind kind, unsigned lane, std::optional<unsigned> otherThread) {
+    warp_.observer->onFault({.kind = kind,
+                             .site = {.line = op.line},
+                             .position = op.position,
+                             .thread = warp_.thread(lane),
+                             .otherThread = otherThread,
+                             .mask = maskOf(lane)});
+  };
+  for (LaneMask left = lanes; left != 0;) {
+    const unsigned lane = firstLane(left);
+    const LaneMask group = maskOf(lane) & lanes;
+    if (!hasLane(group, lane)) return report(Fault::Kind::OutsideMask, lane, std::nullopt);
+    LaneMask differing = 0;
+    for (unsigned other = 0; other < kWarpSize; ++other)
+      differing |= LaneMask{(maskOf(other) & lanes) != group} << other;
+    if ((differing & group) != 0)
+      return report(Fault::Kind::UnequalMasks, lane, warp_.thread(firstLane(differing & group)));
+    left &= ~group;
+  }
+}
+
+void WarpRunner::reportAbsentLane(const Path& leader, LaneMask absent) {
+  const Op& op = code_->ops[leader.at];
+  const Path& other = *std::ranges::find_if(paths_, [&](const Path& path) { return (path.lanes & absent) != 0; });
+  warp_.observer->onFault({.kind = Fault::Kind::AbsentLane,
+                           .site = {.line = op.line},
+                           .position = op.position,
+                           .thread = warp_.thread(firstLane(leader.lanes)),
+                           .otherThread = warp_.thread(firstLane(other.lanes & absent)),
+                           .otherLine = code_->ops[other.at].line,
+                           .mask = static_cast<LaneMask>(warp_[op.in[0]][firstLane(leader.lanes)])});
+}
+
 /// Each lane names its own group: a warp may be split into tiles.
 void WarpRunner::noteSync(const Op& op, LaneMask lanes) {
+  checkMasks(op, lanes);
   for (LaneMask left = lanes; left != 0;) {
     const LaneMask group =
         (static_cast<LaneMask>(warp_[op.in[0]][firstLane(left)]) & (lanes | ~warp_.live)) | (left & -left);
@@ -186,16 +242,13 @@ void WarpRunner::runTogether(std::span<const Path> paths) {
   LaneMask all = 0;
   for (const Path& path : paths) {
     all |= path.lanes;
-    for (unsigned i = 0; i < kInputs; ++i)
-      forEachLane(path.lanes,
-                  [&](unsigned lane) { warp_[joint.in[i]][lane] = warp_[code_->ops[path.at].in[i]][lane]; });
+    for (unsigned i = 0; i < kInputs; ++i) copyLanes(warp_, joint.in[i], code_->ops[path.at].in[i], path.lanes);
   }
   noteSync(joint, all);
   if (joint.run != nullptr) joint.run(joint, warp_, all);
   for (const Path& path : paths) {
     for (unsigned i = 0; i < 2 && joint.run != nullptr; ++i)
-      forEachLane(path.lanes,
-                  [&](unsigned lane) { warp_[code_->ops[path.at].out[i]][lane] = warp_[joint.out[i]][lane]; });
+      copyLanes(warp_, code_->ops[path.at].out[i], joint.out[i], path.lanes);
   }
 }
 
@@ -203,6 +256,7 @@ void WarpRunner::runTogether(std::span<const Path> paths) {
 /// the first kind go on; where one kind has all of its members, that kind does.
 bool WarpRunner::releaseCollectives() {
   std::vector<Path> chosen;
+  LaneMask absent = 0;
   for (const Path& leader : paths_) {
     const Op& op = code_->ops[leader.at];
     if (op.flow != Flow::Collective) continue;
@@ -218,10 +272,11 @@ bool WarpRunner::releaseCollectives() {
       lanes |= path.lanes;
     }
     const bool complete = (wanted & ~lanes) == 0;
-    if (complete || chosen.empty()) chosen = alike;
+    if (complete || chosen.empty()) std::tie(chosen, absent) = std::pair(alike, wanted & ~lanes);
     if (complete) break;
   }
   if (chosen.empty()) return false;
+  if (absent != 0) reportAbsentLane(chosen.front(), absent);
   runTogether(chosen);
   std::erase_if(paths_, [&](const Path& path) { return std::ranges::count(chosen, path.at, &Path::at) > 0; });
   for (const Path& path : chosen) add({.at = path.at + 1, .lanes = path.lanes});

@@ -25,6 +25,9 @@ class WarpRunner {
   /// barriers that it passed without waiting are added to `arrivals`.
   uint64_t run(uint64_t slice, std::vector<const Op*>& arrivals);
 
+  /// The same, but the path that is that many after the first goes first.
+  uint64_t runPath(size_t rank, uint64_t slice, std::vector<const Op*>& arrivals);
+
   bool finished() const { return paths_.empty(); }
 
   /// The barrier at which every live lane waits, if there is one.
@@ -45,6 +48,8 @@ class WarpRunner {
   bool releaseCollectives();
   void runTogether(std::span<const Path> paths);
   void noteSync(const Op& op, LaneMask lanes);
+  void checkMasks(const Op& op, LaneMask lanes);
+  void reportAbsentLane(const Path& leader, LaneMask absent);
 
   const Code* code_;
   Warp warp_;
@@ -54,6 +59,7 @@ class WarpRunner {
   uint64_t clock_ = 0;
   uint32_t slices_ = 0;
   uint32_t turn_ = 0;
+  uint32_t othersTurns_ = 0;
   bool reportsSteps_ = false;
 };
 

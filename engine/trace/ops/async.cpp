@@ -1,4 +1,5 @@
-// Asynchronous copies and the barriers in shared memory that wait for them. Here a copy is done as it is issued.
+// Asynchronous copies and the barriers in shared memory that wait for them. Here a copy is made as it is issued,
+// and the observer is told when it would have landed.
 #include "engine/trace/access.h"
 
 namespace warpdial::trace {
@@ -26,7 +27,10 @@ void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
   forEachLane(lanes, [&](unsigned lane) {
     if (fromBits<uint32_t>(warp[op.in[2]][lane]) > 0) reading |= LaneMask{1} << lane;
   });
-  Access from(op, warp, Operation::Load, op.count);
+  Op source = op;  // The array that the op knows of is the destination.
+  source.array = kNoRegion;
+  source.bounds = {};
+  Access from(source, warp, Operation::Load, op.count);
   from.site.via = Via::AsyncCopy;
   from.forEachSpace(warp[op.in[1]], 0, Space::Global, reading, [&] {
     if (op.variant != 0) {
@@ -42,6 +46,7 @@ void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
         from.request.lanes &= ~(LaneMask{1} << lane);
     });
     from.locate();
+    from.touch();
     forEachLane(from.request.lanes, [&](unsigned lane) { std::memcpy(data[lane].data(), from.at[lane], op.count); });
   });
   Access to(op, warp, Operation::Store, op.count);
@@ -70,6 +75,9 @@ enum class Action : uint8_t { Init, Arrive, Drop, CopiesArrive, Test, TestParity
 
 void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
   const auto action = static_cast<Action>(op.variant);
+  // The lanes mostly name one barrier, and the observer need hear of it only once.
+  std::optional<uint64_t> told;
+  const auto isNews = [&](uint64_t object) { return std::exchange(told, object) != object; };
   forEachLane(lanes, [&](unsigned lane) {
     const Location location{.space = Space::Shared, .address = static_cast<uint32_t>(warp[op.in[0]][lane])};
     const uint64_t operand = warp[op.in[1]][lane];
@@ -78,6 +86,7 @@ void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
       warp.observer->onFault(
           {.kind = Fault::Kind::OutOfBounds,
            .site = {.line = op.line, .space = Space::Shared, .operation = Operation::Atomic, .bytes = sizeof barrier},
+           .position = op.position,
            .thread = warp.thread(lane),
            .address = location.address});
     }
@@ -86,7 +95,7 @@ void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
     if (action == Action::Test || action == Action::TestParity) {
       const bool done = (barrier.phase - operand) % 2 == 1;
       warp[op.out[0]][lane] = toBits(done);
-      if (done) warp.observer->onPass(object(barrier.phase + 1), warp.index);
+      if (done && isNews(object(barrier.phase + 1))) warp.observer->onPass(object(barrier.phase + 1), warp.index);
       warp.yields = !done;
       return;
     }
@@ -94,7 +103,9 @@ void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
     if (action == Action::Init) {
       barrier = {.expected = count, .pending = count, .phase = 0};
     } else {
-      warp.observer->onArrive(object(barrier.phase), warp.index);
+      if (action == Action::CopiesArrive)
+        warp.observer->onCopiesArrive(object(barrier.phase), warp.index, LaneMask{1} << lane);
+      if (isNews(object(barrier.phase))) warp.observer->onArrive(object(barrier.phase), warp.index);
       warp[op.out[0]][lane] = barrier.phase;
       if (action == Action::Drop) barrier.expected -= count;
       barrier.pending -= count;
@@ -111,7 +122,10 @@ void emitBarrier(Builder& b, Action action, size_t addressAt, Slot operand) {
   ptx::Operand result;  // A sink, unless a result comes before the address.
   if (addressAt == 1) result = b.operand(0);
   const Slot out = b.destination(result);
-  b.emit(runBarrier, out, {addressOf(b, b.operand(addressAt)), operand}).variant = static_cast<uint8_t>(action);
+  Op& op = b.emit(runBarrier, out, {addressOf(b, b.operand(addressAt)), operand});
+  op.variant = static_cast<uint8_t>(action);
+  op.space = Space::Shared;
+  op.role = action >= Action::Test ? Role::TestsPhase : Role::Acts;
   b.code().spins |= action >= Action::Test;
 }
 
@@ -139,10 +153,30 @@ void barrier(Builder& b) {
   }
 }
 
+void runCommit(const Op& /*op*/, Warp& warp, LaneMask lanes) { warp.observer->onCommitCopies(warp.index, lanes); }
+
+/// `offset` is the number of groups that may stay in flight.
+void runWait(const Op& op, Warp& warp, LaneMask lanes) {
+  warp.observer->onWaitForCopies(warp.index, lanes, static_cast<unsigned>(op.offset));
+}
+
 void copy(Builder& b) {
   if (b.instruction().has("bulk")) throw Undecodable{"it is a bulk copy (TMA), which the tracer cannot follow"};
   b.needOneOf({"async"});
-  if (b.takeOneOf({"commit_group", "wait_group", "wait_all"})) return;
+  if (b.take("commit_group")) {
+    b.emit(runCommit, kNoSlot, {});
+    return;
+  }
+  if (b.take("wait_group")) {
+    const uint64_t groupsLeft = b.operand(0).bits;
+    b.emit(runWait, kNoSlot, {}).offset = groupsLeft;
+    return;
+  }
+  if (b.take("wait_all")) {
+    b.emit(runCommit, kNoSlot, {});
+    b.emit(runWait, kNoSlot, {});
+    return;
+  }
   if (b.take("mbarrier")) {
     b.take("arrive");
     emitBarrier(b, Action::CopiesArrive, 0, b.constant(toBits(b.take("noinc"))));
@@ -166,6 +200,7 @@ void copy(Builder& b) {
       op.in[2] = b.source(extra, Type::U32);
     }
   }
+  b.findArray(b.operand(0), op);
   b.emitAccess(runCopy, op);
 }
 

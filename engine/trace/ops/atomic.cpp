@@ -74,26 +74,29 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
     access.report();
     std::unique_lock lock(warp.memory->device().atomicsMutex(), std::defer_lock);
     if (access.site.space == Space::Global) lock.lock();
-    bool blocked = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
+    const bool exchanges = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
+    bool blocked = exchanges;
+    LaneMask silent = access.request.lanes;
+    LaneMask sets = 0;
+    LaneMask clears = 0;
     forEachLane(access.request.lanes, [&](unsigned lane) {
       for (size_t i = 0; i < op.count; ++i) {
         const uint64_t old = extend(valueAt<Bits>(access.at[lane] + i * kSize), kSize, isSigned);
         const uint64_t operand = extend(warp[op.in[1 + i]][lane], kSize, isSigned);
         const uint64_t value = applyAtomic(kind, op.type, old, operand, warp[op.in[2]][lane]);
         blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
+        const bool isZero = static_cast<Bits>(value) == 0;
+        silent &= ~(LaneMask{static_cast<Bits>(value) != static_cast<Bits>(old)} << lane);
+        sets |= LaneMask{exchanges && old == 0 && !isZero} << lane;
+        clears |= LaneMask{isZero} << lane;
         if (op.out[i] != kNoSlot) warp[op.out[i]][lane] = old;
         std::memcpy(access.at[lane] + i * kSize, &value, kSize);
       }
     });
     warp.yields = blocked;
-    // With a fence, these two are how a lock is taken and given back.
-    const bool locks = warp.code->hasFence && (kind == Atomic::CompareAndSwap || kind == Atomic::Exchange);
-    if (locks && access.site.space == Space::Shared) {
-      const uint64_t object = access.request.addresses[firstLane(access.request.lanes)];
-      warp.observer->onArrive(object, warp.index);
-      warp.observer->onPass(object, warp.index);
-    }
-    access.touch(0, kind == Atomic::CompareAndSwap);
+    if (lock) lock.unlock();
+    warp.changedMemory |= silent != access.request.lanes;
+    access.touch(silent, sets, clears);
     if (op.place != 0) warp.noteStore(op, access.request.lanes);
   });
 }
@@ -108,7 +111,9 @@ void atomic(Builder& b) {
   if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
   op.type = b.takeType();
   op.offset = b.operand(at).bits;
-  op.array = b.arrayOf(b.operand(at));
+  b.findArray(b.operand(at), op);
+  op.order = memoryOrderOf(b.instruction());
+  op.swaps = kind == Atomic::CompareAndSwap;
   op.place = b.instruction().place;
   const auto operands = elementsOf(b.operand(at + 1));
   std::span<const ptx::Operand> results;
@@ -129,7 +134,7 @@ void atomic(Builder& b) {
   op.in[0] = b.source(b.operand(at).parts[0], Type::U64);
   for (size_t i = 0; i < op.count; ++i) {
     op.out[i] = kNoSlot;
-    if (hasResult) op.out[i] = b.destination(results[i]);
+    if (used) op.out[i] = b.destination(results[i]);
     op.in[1 + i] = b.source(operands[i], op.type);
   }
   if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);

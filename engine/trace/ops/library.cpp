@@ -116,7 +116,22 @@ void runPrint(const Op& op, Warp& warp, LaneMask lanes) {
 
 void runAllocate(const Op& op, Warp& warp, LaneMask lanes) {
   forEachLane(lanes, [&](unsigned lane) {
-    setResult(op, warp, lane, warp.memory->device().allocate(argument(op, warp, lane, 0)), 8);
+    setResult(op, warp, lane, warp.memory->device().heap()->allocate(argument(op, warp, lane, 0)), 8);
+  });
+}
+
+/// With no heap, the pointer is from a launch that was not traced, and nothing can be said of it.
+void runFree(const Op& op, Warp& warp, LaneMask lanes) {
+  Heap* heap = warp.memory->device().heap();
+  forEachLane(lanes, [&](unsigned lane) {
+    const uint64_t address = argument(op, warp, lane, 0);
+    if (address == 0 || heap == nullptr || heap->release(address)) return;
+    warp.observer->onFault({.kind = Fault::Kind::BadFree,
+                            .site = {.line = op.line},
+                            .position = op.position,
+                            .thread = warp.thread(lane),
+                            .address = address,
+                            .array = heap->nearest(address).bounds});
   });
 }
 
@@ -127,11 +142,13 @@ bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const
     b.emit(Flow::Trap);
   } else if (name == "vprintf" && arguments.size() == 2) {
     b.code().prints = true;
-    b.emit(runPrint, kNoSlot, {result, arguments[0], arguments[1]});
+    b.emit(runPrint, kNoSlot, {result, arguments[0], arguments[1]}).role = Role::Acts;
   } else if (name == "malloc" && arguments.size() == 1) {
-    b.emit(runAllocate, kNoSlot, {result, arguments[0]});
+    b.emit(runAllocate, kNoSlot, {result, arguments[0]}).role = Role::Acts;
+  } else if (name == "free" && arguments.size() == 1) {
+    b.emit(runFree, kNoSlot, {result, arguments[0]}).role = Role::Acts;
   } else {
-    return name == "free";
+    return false;
   }
   return true;
 }

@@ -31,7 +31,7 @@ void runLoad(const Op& op, Warp& warp, LaneMask lanes) {
       }
     }
     if (op.variant != kCallParameter) access.report();
-    if (access.site.space == Space::Shared) access.touch();
+    access.touch();
   });
 }
 
@@ -44,7 +44,7 @@ void runStore(const Op& op, Warp& warp, LaneMask lanes) {
     std::byte* run = nullptr;
     if (op.count == 1 && access.request.step == sizeof(T)) run = access.locateRun();
     if (run != nullptr) {
-      if (access.site.space == Space::Shared) silent = lanesHeldBy<T>(run, warp[op.in[1]]);
+      silent = lanesHeldBy<T>(run, warp[op.in[1]]);
       storeRun<T>(run, warp[op.in[1]].data());
     } else {
       access.locate();
@@ -60,7 +60,11 @@ void runStore(const Op& op, Warp& warp, LaneMask lanes) {
     }
     if (op.variant == kCallParameter) return;
     access.report();
-    access.touch(silent);
+    LaneMask clears = 0;
+    if (op.order.isStrong())
+      forEachLane(access.request.lanes,
+                  [&](unsigned lane) { clears |= LaneMask{static_cast<T>(warp[op.in[1]][lane]) == 0} << lane; });
+    access.touch(silent, 0, clears);
     if (op.place != 0 && warp.code->hasBarrier) warp.noteStore(op, access.request.lanes);
   });
 }
@@ -78,8 +82,10 @@ void runCoalesced(const Op& op, Warp& warp, LaneMask lanes) {
                     first % sizeof(T) == 0 && !warp.detailed && risesBy<sizeof(T)>(base);
   std::byte* run = nullptr;
   if (fits) run = warp.memory->locateRun(Space::Global, first, kWarpSize * sizeof(T), kStores);
+  LaneMask silent = 0;
   if constexpr (kStores) {
     if (run == nullptr) return kWidest<runStore<T>>(op, warp, lanes);
+    silent = lanesHeldBy<T>(run, warp[op.in[1]]);
     storeRun<T>(run, warp[op.in[1]].data());
     if (op.place != 0 && warp.code->hasBarrier) warp.noteStore(op, lanes);
   } else {
@@ -92,13 +98,13 @@ void runCoalesced(const Op& op, Warp& warp, LaneMask lanes) {
                         .bytes = sizeof(T),
                         .readOnly = op.variant == kReadOnly,
                         .region = warp.memory->regionNear({.space = Space::Global, .address = first})},
-                       warp.index, op.target, first);
+                       {.warp = warp.index, .instruction = op.target, .first = first, .silent = silent});
 }
 
 template <typename T, Operation Kind>
 Handler handlerOf(const Op& op) {
   if constexpr (sizeof(T) >= sizeof(uint32_t)) {
-    if (op.space == Space::Global && op.count == 1 && op.merging == Merging::None && op.array == kNoRegion)
+    if (op.space == Space::Global && op.count == 1 && op.merging == Merging::None && !op.order.isStrong())
       return widest<runCoalesced<T, Kind>>();
   }
   if constexpr (Kind == Operation::Store) {
@@ -180,8 +186,8 @@ Merging mergingOf(Builder& b, unsigned bytes) {
 /// Fills in what loads and stores share.
 Op describeAccess(Builder& b, const ptx::Operand& address) {
   Op op;
-  const bool polls = b.opcode() == "ld" && (b.instruction().has("volatile") || b.instruction().has("acquire") ||
-                                            b.instruction().has("relaxed"));
+  op.order = memoryOrderOf(b.instruction());
+  const bool polls = b.opcode() == "ld" && (b.instruction().has("volatile") || op.order.isStated);
   b.code().spins |= polls;
   op.progress = Progress::Work;
   if (polls) op.progress = Progress::Poll;
@@ -194,7 +200,7 @@ Op describeAccess(Builder& b, const ptx::Operand& address) {
   if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
   op.type = b.takeType();
   op.offset = address.bits;
-  op.array = b.arrayOf(address);
+  b.findArray(address, op);
   op.merging = mergingOf(b, op.count * ptx::sizeOf(op.type));
   op.machineBytes = static_cast<uint8_t>(b.instruction().machineBytes.value_or(0));
   return op;
@@ -217,7 +223,10 @@ void load(Builder& b) {
   const auto bytes = b.memory().parameters().subspan(parameter->second);
   if (op.offset > bytes.size() || uint64_t{op.count} * ptx::sizeOf(op.type) > bytes.size() - op.offset)
     throw Undecodable();
-  for (size_t i = 0; i < op.count; ++i) b.assignConstant(elements[i], elementAt(&bytes[op.offset], op.type, i));
+  for (size_t i = 0; i < op.count; ++i) {
+    b.assignConstant(elements[i], elementAt(&bytes[op.offset], op.type, i));
+    b.code().parameterOffsets[op.out[i]] = parameter->second + op.offset + i * ptx::sizeOf(op.type);
+  }
 }
 
 void store(Builder& b) {
@@ -230,9 +239,16 @@ void store(Builder& b) {
   b.emitAccess(storer(op), op);
 }
 
+/// A fence between proxies orders nothing that the tracer follows.
 void fence(Builder& b) {
-  b.code().hasFence = true;
   b.takeAll();
+  if (b.instruction().has("proxy")) return;
+  MemoryOrder order = memoryOrderOf(b.instruction());
+  if (!order.acquires && !order.releases) order.acquires = order.releases = true;
+  const Handler run = [](const Op& op, Warp& warp, LaneMask lanes) {
+    warp.observer->onFence(warp.index, lanes, op.order);
+  };
+  b.emit(run, kNoSlot, {}).order = order;
 }
 
 void noEffect(Builder& b) { b.takeAll(); }

@@ -1,5 +1,6 @@
 // Instructions that lanes or warps perform together: shuffles, votes, reductions and barriers.
 #include "engine/trace/builder.h"
+#include "engine/trace/undefined_values.h"
 
 namespace warpdial::trace {
 namespace {
@@ -16,6 +17,8 @@ LaneMask groupOf(const Op& op, Warp& warp, LaneMask lanes, unsigned lane) {
 void runShuffle(const Op& op, Warp& warp, LaneMask lanes) {
   const Register values = warp[op.in[1]];
   const auto mode = static_cast<Shuffle>(op.variant);
+  SourceLanes sources{};
+  LaneMask readAbsent = 0;
   forEachLane(lanes, [&](unsigned lane) {
     const auto self = static_cast<int>(lane);
     const auto delta = static_cast<int>(warp[op.in[2]][lane] & 31);
@@ -24,9 +27,13 @@ void runShuffle(const Op& op, Warp& warp, LaneMask lanes) {
     const int from =
         std::array{self - delta, self + delta, self ^ delta, (self & segment) | (delta & ~segment)}[op.variant];
     const bool inRange = mode == Shuffle::Up ? from >= bound : from <= bound;
-    warp[op.out[0]][lane] = values[inRange ? from : self];
+    const auto source = static_cast<uint8_t>(inRange ? from : self);
+    sources[lane] = source;
+    readAbsent |= LaneMask{source != lane && !hasLane(groupOf(op, warp, lanes, lane), source)} << lane;
+    warp[op.out[0]][lane] = values[source];
     warp[op.out[1]][lane] = toBits(inRange);
   });
+  if (readAbsent != 0 || hasUndefinedValues(warp)) shuffleUndefinedValues(op, warp, lanes, sources, readAbsent);
 }
 
 void runVote(const Op& op, Warp& warp, LaneMask lanes) {

@@ -52,6 +52,11 @@ void storeRun(std::byte* __restrict run, const uint64_t* __restrict in) {
 /// The lanes whose values are in the run already.
 template <typename T>
 LaneMask lanesHeldBy(const std::byte* run, const Register& in) {
+  // Mostly none is, and this first loop is vectorised.
+  uint64_t any = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    any |= uint64_t{valueAt<T>(run + lane * sizeof(T)) == static_cast<T>(in[lane])};
+  if (any == 0) return 0;
   LaneMask held = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     held |= LaneMask{valueAt<T>(run + lane * sizeof(T)) == static_cast<T>(in[lane])} << lane;

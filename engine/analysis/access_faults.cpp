@@ -1,0 +1,149 @@
+#include "engine/analysis/access_faults.h"
+
+#include <fmt/core.h>
+
+namespace warpdial {
+namespace {
+
+Finding findingAt(FindingKind kind, const FaultSummary& summary) {
+  const Site& site = summary.first.site;
+  return {.kind = kind,
+          .line = site.line,
+          .message = {},
+          .threads = {summary.first.thread},
+          .block = summary.block,
+          .region = site.region,
+          .space = site.space};
+}
+
+std::string howOften(uint64_t count) {
+  if (count < 2) return "";
+  return fmt::format(" It happens {} times in the traced blocks.", grouped(count));
+}
+
+/// Some real input meets a test of the data, or of the edge of the grid, so those do not excuse an index that is
+/// wrong in itself. A buffer's end, though, is just what the edge is tested for.
+Guesses guessesBehind(const Fault& fault, FindingContext& context) {
+  Guesses guesses = context.guesses().behindAddress(fault.position);
+  GuessFlow::Conditions conditions = context.guesses().behindBranches(fault.position);
+  conditions.others.contents.clear();
+  guesses += conditions.loops;
+  guesses += conditions.others;
+  if (fault.site.space == Space::Global) guesses += conditions.edges;
+  return guesses;
+}
+
+/// Of the first element that the access touches outside its array.
+uint64_t firstOutside(const Fault& fault, const NamedArray& array) {
+  if (fault.address < array.bounds.base) return fault.address;
+  return std::max(fault.address, array.bounds.base + array.bounds.bytes);
+}
+
+/// The index that would have come out in 64 bits, if the index wrapped at 32 and that one is in bounds.
+std::optional<uint64_t> unwrappedIndex(const Fault& fault, const NamedArray& array) {
+  const auto offset = static_cast<int64_t>(fault.address - array.bounds.base);
+  if (offset >= 0 || array.elementBytes == 0) return std::nullopt;
+  for (const uint64_t unit : {array.elementBytes, uint64_t{fault.site.bytes}, uint64_t{1}}) {
+    const uint64_t unwrapped = offset + (unit << 32);
+    if (unwrapped < array.bounds.bytes && unwrapped / unit > INT32_MAX) return unwrapped / array.elementBytes;
+  }
+  return std::nullopt;
+}
+
+/// "reads c[1000]"
+std::string deedOf(const Fault& fault, const FindingContext& context) {
+  const std::string_view verb = verbOf(fault.site.operation);
+  if (fault.site.region == kNoRegion)
+    return fmt::format("{} {} address {:#x}", verb, kSpaceNames[fault.site.space], fault.address);
+  const NamedArray array = context.names.ofFault(fault);
+  return fmt::format("{} {}", verb, array.at(firstOutside(fault, array)));
+}
+
+/// What follows the deed.
+std::string explain(const Fault& fault, const FindingContext& context) {
+  if (fault.site.region == kNoRegion)
+    return fault.address < 1 << 20 && fault.site.space == Space::Global ? ", through a null pointer."
+                                                                        : ", which is in no buffer.";
+  const NamedArray array = context.names.ofFault(fault);
+  std::string text = fmt::format(", but {} has {}.", array.isInSource ? array.name : "that", array.size());
+  if (const auto index = unwrappedIndex(fault, array))
+    text += fmt::format(" A 32-bit index has wrapped: in 64 bits it would be {}. Compute it as size_t or long long.",
+                        grouped(*index));
+  return text;
+}
+
+bool haveOneCause(const FaultSummary& one, const FaultSummary& other, const FindingContext& context) {
+  const Fault& first = one.first;
+  const Fault& second = other.first;
+  if (one.block != other.block || first.thread != second.thread) return false;
+  if (first.site.region == kNoRegion || second.site.region == kNoRegion) return first.site.line == second.site.line;
+  const auto indexOf = [&](const Fault& fault) {
+    const NamedArray array = context.names.ofFault(fault);
+    return static_cast<int64_t>(fault.address - array.bounds.base) /
+           static_cast<int64_t>(std::max<uint64_t>(array.elementBytes, 1));
+  };
+  return first.site.space == second.site.space && indexOf(first) == indexOf(second);
+}
+
+Finding describeOverrun(const std::vector<FaultSummary>& group, FindingContext& context) {
+  const FaultSummary& first = group.front();
+  Finding finding = findingAt(FindingKind::OutOfBounds, first);
+  std::vector<std::string> others;
+  uint64_t count = first.count;
+  for (const FaultSummary& other : std::span(group).subspan(1)) {
+    const int line = other.first.site.line;
+    std::string deed = deedOf(other.first, context);
+    if (line != finding.line) deed += fmt::format(" on line {}", line);
+    if (std::ranges::count(others, deed) == 0) others.push_back(deed);
+    finding.moreLines.push_back(line);
+    count += other.count;
+  }
+  finding.message = fmt::format("Thread {} {}{}", context.who(first.first.thread, first.block),
+                                deedOf(first.first, context), explain(first.first, context));
+  if (!others.empty()) finding.message += fmt::format(" It also {}.", join(others, ", and "));
+  finding.message += howOften(count);
+  return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> describeOverruns(std::vector<FaultSummary> overruns, FindingContext& context) {
+  struct Group {
+    std::vector<FaultSummary> faults;
+    Guesses guesses;
+  };
+  std::ranges::stable_sort(overruns, {},
+                           [](const FaultSummary& one) { return std::pair(one.first.site.line, one.first.position); });
+  std::vector<Group> groups;
+  for (const FaultSummary& overrun : overruns) {
+    const Guesses guesses = guessesBehind(overrun.first, context);
+    auto group = std::ranges::find_if(groups, [&](const Group& known) {
+      return known.guesses.empty() == guesses.empty() && haveOneCause(known.faults.front(), overrun, context);
+    });
+    if (group == groups.end()) group = groups.emplace(group);
+    group->faults.push_back(overrun);
+    group->guesses += guesses;
+  }
+  std::vector<Finding> findings;
+  findings.reserve(groups.size());
+  for (const Group& group : groups)
+    blameGuesses(findings.emplace_back(describeOverrun(group.faults, context)), group.guesses);
+  return findings;
+}
+
+Finding describeMisaligned(const FaultSummary& summary, FindingContext& context) {
+  const Fault& fault = summary.first;
+  const Site& site = fault.site;
+  Finding finding = findingAt(FindingKind::Misaligned, summary);
+  const NamedArray array = context.names.ofFault(fault);
+  std::string where = context.report.describeAddress(site, fault.address);
+  if (array.elementBytes > 1 && (fault.address - array.bounds.base) % array.elementBytes == 0)
+    where = fmt::format("{}, {}", array.at(fault.address), where);
+  finding.message = fmt::format("Thread {} makes a {}-byte {} {} at {}, and that address is not a multiple of {}.{}",
+                                context.who(fault.thread, summary.block), site.bytes, kSpaceNames[site.space],
+                                kOperationNames[site.operation], where, site.bytes, howOften(summary.count));
+  blameGuesses(finding, context.guesses().behindAddress(fault.position));
+  return finding;
+}
+
+}  // namespace warpdial

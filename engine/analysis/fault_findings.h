@@ -1,0 +1,17 @@
+// Puts the tracer's faults into words, one finding for each cause.
+#pragma once
+
+#include "engine/analysis/finding_context.h"
+
+namespace warpdial {
+
+/// The first of the faults of one kind at one site.
+struct FaultSummary {
+  Fault first;
+  uint64_t block = 0;
+  uint64_t count = 0;
+};
+
+std::vector<Finding> describeFaults(const std::vector<FaultSummary>& faults, FindingContext& context);
+
+}  // namespace warpdial

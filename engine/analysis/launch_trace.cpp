@@ -1,0 +1,232 @@
+#include "engine/analysis/launch_trace.h"
+
+#include <future>
+#include <thread>
+
+#include "engine/analysis/messages.h"
+#include "engine/analysis/race_findings.h"
+#include "engine/analysis/unwritten.h"
+#include "engine/base/error.h"
+
+namespace warpdial {
+namespace {
+
+constexpr uint64_t kResidentBytes = 16 << 20;  // For each thread, before what was written is forgotten.
+constexpr uint64_t kMostKeptBytes = uint64_t{8} << 30;
+constexpr uint64_t kWarpsForThread = 512;
+/// In a sample, a block and all those that it waits for may use this many blocks' budgets together.
+constexpr uint64_t kBudgetsForWaiting = 4;
+
+uint64_t residentBlocksOf(Job job, size_t step) {
+  if (step != job.experiment.shownStep) return 0;
+  return job.experiment.residentBlocks;
+}
+
+/// The first line of the kernel that has an instruction.
+int firstLineOf(const trace::Code& code) {
+  const auto first = std::ranges::find_if(code.ops, [](const trace::Op& op) { return op.line != 0; });
+  if (first == code.ops.end()) return 1;
+  return first->line;
+}
+
+}  // namespace
+
+LaunchTrace::Worker::Worker(trace::DeviceMemory& memory, const LaunchTrace& launch)
+    : collector(launch.options_, launch.report_.shownBlock),
+      tracer(memory, launch.job_, launch.step_, collector),
+      scheduler(tracer, launch.options_.blockBudget, residentBlocksOf(launch.job_, launch.step_)) {}
+
+LaunchTrace::Worker::Worker(const Worker& first, const LaunchTrace& launch)
+    : collector(launch.options_, launch.report_.shownBlock),
+      tracer(first.tracer, collector),
+      scheduler(tracer, launch.options_.blockBudget) {}
+
+LaunchTrace::LaunchTrace(trace::DeviceMemory& memory, Job job, size_t step, const TraceOptions& options,
+                         const std::stop_token& stop)
+    : memory_(memory),
+      job_(job),
+      step_(step),
+      launch_(std::get<LaunchStep>(job.experiment.steps[step]).launch),
+      options_(options),
+      stop_(stop) {
+  if (options.allBlocks && launch_.grid.count() > kMaxTracedWarps / launch_.warpsPerBlock()) {
+    fail("the whole grid has {} of {}, over the limit of {} traced warps", counted(launch_.grid.count(), "block"),
+         counted(launch_.warpsPerBlock(), "warp"), grouped(kMaxTracedWarps));
+  }
+  report_.shownBlock = std::min(options.shownBlock, launch_.grid.count() - 1);
+  sample_ = options.blocks;
+  if (sample_.empty()) sample_ = sampleBlocks(launch_.grid, report_.shownBlock);
+  if (const auto shown = std::ranges::find(sample_, report_.shownBlock);
+      options.stopsWhenCutShort && shown != sample_.end())
+    std::iter_swap(sample_.begin(), shown);
+  count_ = sample_.size();
+  if (options.allBlocks) count_ = launch_.grid.count();
+  if (options.checksGlobalMemory) coverage_ = std::make_unique<races::GridCoverage>();
+  workers_.emplace_back(memory, *this);
+}
+
+void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) const {
+  const trace::Code& code = worker.tracer.code();
+  worker.collector.findRaces({.accesses = code.accesses,
+                              .coverage = coverage,
+                              .forgetsBlocks = forgetsBlocks,
+                              .driverScratch = worker.tracer.memory().groupScratch()},
+                             code.writtenRegions);
+}
+
+TraceReport LaunchTrace::run() {
+  const Tracer& tracer = workers_.front().tracer;
+  // A flag that was forgotten would leave a later block waiting for ever.
+  if (tracer.polls()) memory_.keepAllWrites();
+  if (options_.allBlocks && !tracer.ordersBlocks()) addWorkers();
+  for (Worker& worker : workers_) findRaces(worker, coverage_.get(), options_.allBlocks && !tracer.polls());
+  try {
+    runRounds();
+  } catch (const Untraceable& problem) {
+    if (!options_.allowsUntraceable) throw;
+    report_.unfollowed = problem.what();
+  }
+  gather();
+  if (step_ == job_.experiment.shownStep) addFindings();
+  return std::move(report_);
+}
+
+void LaunchTrace::addWorkers() {
+  uint64_t cores = options_.threads;
+  if (cores == 0) cores = std::thread::hardware_concurrency();
+  const uint64_t threads = std::min(cores, count_ * launch_.warpsPerBlock() / kWarpsForThread);
+  while (workers_.size() < threads) workers_.emplace_back(workers_.front(), *this);
+}
+
+/// Between two rounds, the memory that was written can be given up.
+void LaunchTrace::runRounds() {
+  while (!halted_ && next_ < count_) {
+    std::vector<std::future<void>> others;
+    for (size_t i = 1; i < workers_.size(); ++i)
+      others.push_back(std::async(std::launch::async, [this, i] { runRound(workers_[i]); }));
+    runRound(workers_.front());
+    for (std::future<void>& other : others) other.get();
+    if (!full_.exchange(false) || next_ >= count_) continue;
+    memory_.forgetWrites();
+    if (memory_.residentBytes() > kMostKeptBytes)
+      fail("what the kernel writes is over the tracer's limit of {}", formatBytes(kMostKeptBytes));
+  }
+}
+
+void LaunchTrace::runRound(Worker& worker) {
+  const uint64_t mostBytes = worker.tracer.residentBytes() + kResidentBytes;
+  uint64_t batch = 1;
+  if (workers_.size() > 1) batch = divideUp(64, launch_.warpsPerBlock());
+  try {
+    for (uint64_t first = 0; !halted_ && !full_ && (first = next_.fetch_add(batch)) < count_;) {
+      const uint64_t end = std::min(first + batch, count_);
+      for (uint64_t i = first; i < end && !halted_; ++i) runBlock(worker, options_.allBlocks ? i : sample_[i]);
+      if (options_.finishedBlocks != nullptr) *options_.finishedBlocks += end - first;
+      if (worker.tracer.residentBytes() > mostBytes) full_ = true;
+    }
+  } catch (...) {
+    halted_ = true;
+    throw;
+  }
+}
+
+/// A whole grid stops at the first block cut short, or an endless loop would cost its budget once for every block.
+void LaunchTrace::runBlock(Worker& worker, uint64_t block) {
+  if (worker.tracer.instructions() >= options_.totalBudget) {
+    truncated_ = halted_ = true;
+    return;
+  }
+  uint64_t budget = options_.totalBudget - worker.tracer.instructions();
+  if (!options_.allBlocks && options_.blockBudget < budget / kBudgetsForWaiting)
+    budget = kBudgetsForWaiting * options_.blockBudget;
+  if (worker.scheduler.finish(block, budget, stop_)) return;
+  truncated_ = true;
+  // Blocks that waited in vain would only do so again for the next one of the sample.
+  if (options_.allBlocks || options_.stopsWhenCutShort || worker.scheduler.startedBlocks() > sample_.size())
+    halted_ = true;
+}
+
+/// Where two blocks of a whole grid have met, the coverage knows only the line of memory. The blocks around it are
+/// traced again, on fresh memory, with every access to such lines kept.
+void LaunchTrace::examineSuspects() {
+  const races::GridCoverage::Suspects suspects = coverage_->suspects();
+  if (suspects.lines.empty()) return;
+  trace::DeviceMemory memory(job_);
+  runSteps(memory, job_, 0, step_, options_, stop_);
+  Worker worker(memory, *this);
+  races::GridCoverage unused;
+  findRaces(worker, &unused, /*forgetsBlocks=*/false);
+  races::RaceFinder& finder = worker.collector.races();
+  finder.restrictTo(suspects.lines);
+  memory.keepAllWrites();
+
+  // Once one race is certain, the search for more goes on only for a while.
+  constexpr uint64_t kWorkAfterARace = 4'000'000;
+  std::optional<uint64_t> lastWork;
+  const auto goesOn = [&] {
+    return worker.tracer.instructions() < lastWork.value_or(UINT64_MAX) && memory.residentBytes() < kMostKeptBytes;
+  };
+  uint64_t next = 0;
+  for (const auto& [first, last] : suspects.blocks) {
+    for (next = std::max(next, first); next <= last && goesOn(); ++next) {
+      worker.scheduler.finish(next, options_.blockBudget, stop_);
+      if (!lastWork && finder.racesBetweenBlocks() > 0) lastWork = worker.tracer.instructions() + kWorkAfterARace;
+    }
+  }
+  workers_.front().collector.races().log().absorb(finder.log());
+  if (!lastWork && (suspects.hasMore || !goesOn())) uncheckedFrom_ = firstLineOf(worker.tracer.code());
+}
+
+void LaunchTrace::gather() {
+  Worker& first = workers_.front();
+  report_.truncated = truncated_;
+  report_.regions = first.tracer.regions();
+  for (Worker& worker : workers_) {
+    worker.collector.races().finish();
+    if (const auto line = worker.collector.races().gaveUpAt()) uncheckedFrom_ = line;
+    report_.tracedBlocks += worker.scheduler.startedBlocks();
+    report_.work += worker.tracer.instructions();
+    std::ranges::copy(worker.tracer.issued(), std::back_inserter(report_.issued));
+    for (size_t i = 0; i < report_.regions.size(); ++i) {
+      Region& region = report_.regions[i];
+      region.bytes = std::max(region.bytes, worker.tracer.regions()[i].bytes);
+      region.leadBytes = std::max(region.leadBytes, worker.tracer.regions()[i].leadBytes);
+    }
+    if (&worker != &first) first.collector.absorb(worker.collector);
+  }
+  first.collector.finish(first.tracer.staticSharedBytes(), report_);
+  for (AccessSummary& access : report_.accesses) {
+    const auto buffer = static_cast<size_t>(access.site.region);
+    if (buffer < job_.experiment.buffers.size())
+      access.elementBytes = elementBytes(job_.experiment.buffers[buffer].rule.type);
+  }
+}
+
+void LaunchTrace::addFindings() {
+  const bool ended = !report_.truncated && report_.unfollowed.empty();
+  if (coverage_ && report_.unfollowed.empty()) examineSuspects();
+  Worker& first = workers_.front();
+  FindingContext context(job_, first.tracer.code(), report_);
+  std::vector<Finding> findings = describeFaults(first.collector.faults(), context);
+  const auto add = [&](std::vector<Finding> more) { std::ranges::move(more, std::back_inserter(findings)); };
+  add(describeHazards(first.collector.races().log().hazards(), context));
+  const auto has = [&](FindingKind kind) { return std::ranges::count(findings, kind, &Finding::kind) > 0; };
+  if (coverage_ && ended && !uncheckedFrom_ && report_.tracedBlocks == launch_.grid.count() && !has(FindingKind::Trap))
+    add(findUnwritten(*coverage_, context));
+  if (uncheckedFrom_)
+    findings.push_back({.kind = FindingKind::Incomplete,
+                        .line = *uncheckedFrom_,
+                        .message = "The kernel's writes are too many and too scattered to be checked whole for races "
+                                   "in global memory. Check it on less data."});
+  if (!ended && !has(FindingKind::Incomplete) && !has(FindingKind::Hang))
+    findings.push_back({.kind = FindingKind::Incomplete,
+                        .line = firstLineOf(context.code),
+                        .message = fmt::format("The trace reached its limit after {}. The rest was not checked.",
+                                               counted(report_.tracedBlocks, "block"))});
+  for (const AccessSummary& access : report_.accesses) {
+    if (auto advice = adviseOn(access)) findings.emplace_back(std::move(*advice)).region = access.site.region;
+  }
+  report_.findings = std::move(findings);
+}
+
+}  // namespace warpdial

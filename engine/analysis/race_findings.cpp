@@ -1,0 +1,255 @@
+#include "engine/analysis/race_findings.h"
+
+#include <fmt/core.h>
+
+namespace warpdial {
+namespace {
+
+using races::Gap;
+using races::Hazard;
+
+/// A race with its two sides in the order that the program means them to have.
+struct Race {
+  Hazard hazard;
+  Hazard::Side first;
+  Hazard::Side second;
+  bool nextPass = false;
+  Guesses guesses{};
+
+  bool isOneLine() const { return first.access.line == second.access.line; }
+  bool isBetweenAtomics() const {
+    return first.access.order.strength == Strength::Atomic && second.access.order.strength == Strength::Atomic;
+  }
+  /// Two stores by one instruction have no place between them.
+  bool wantsBarrier() const {
+    return !hazard.betweenBlocks() && !hazard.inFlight && hazard.gap == Gap::NoSync &&
+           first.access.firstCopy != second.access.firstCopy;
+  }
+};
+
+/// From the block's last barrier, a thread runs on to the end of the loop, and then from its start.
+Race inProgramOrder(const Hazard& hazard, const trace::Code& code) {
+  Race race{.hazard = hazard, .first = hazard.earlier.value(), .second = hazard.later};
+  if (hazard.inFlight || hazard.gap != Gap::NoSync) return race;
+  const auto rank = [&](const Hazard::Side& side) {
+    return std::pair(!hazard.betweenBlocks() && side.access.position < hazard.barrier, side.access.position);
+  };
+  if (rank(race.second) < rank(race.first)) std::swap(race.first, race.second);
+  const AccessTraits& first = race.first.access;
+  const AccessTraits& second = race.second.access;
+  // In a loop that was unrolled, the second access is a later copy of what comes before the first.
+  const bool goesRound =
+      second.position < first.position && std::ranges::any_of(code.loops, [&](const trace::Loop& loop) {
+        return loop.holds(first.position) && loop.holds(second.position);
+      });
+  const bool isUnrolled = second.firstCopy < first.firstCopy && second.firstCopy < second.position;
+  race.nextPass = !hazard.betweenBlocks() && (goesRound || isUnrolled);
+  return race;
+}
+
+/// Whether all the lanes of a warp make that access at one address, while they make another at several.
+bool ignoresThreadIndex(const Race& race, const TraceReport& report) {
+  const auto variesByLane = [](const AccessSummary& access) {
+    return access.usedBytes > access.requests * access.site.bytes;
+  };
+  const auto isOwn = [&](const AccessSummary& access) { return access.site.region == race.hazard.region; };
+  return std::ranges::any_of(report.accesses, variesByLane) &&
+         std::ranges::none_of(report.accesses,
+                              [&](const AccessSummary& access) { return isOwn(access) && variesByLane(access); });
+}
+
+/// In shared memory a read against a write wants a barrier or an atomic, whatever the data. Only two writes may have
+/// met by an accident of made-up indices.
+Guesses guessesBehind(const Race& race, FindingContext& context) {
+  const bool isShared = race.hazard.space == Space::Shared;
+  const bool bothStore =
+      race.first.access.operation == Operation::Store && race.second.access.operation == Operation::Store;
+  Guesses guesses;
+  if (isShared && (!bothStore || race.hazard.inFlight)) return guesses;
+  const bool isOnePlaceForAll = !isShared && ignoresThreadIndex(race, context.report);
+  for (const Hazard::Side* side : {&race.first, &race.second}) {
+    guesses += context.guesses().behindAddress(side->access.position);
+    const GuessFlow::Conditions conditions = context.guesses().behindBranches(side->access.position);
+    if (isShared) continue;
+    guesses += conditions.loops;
+    guesses += conditions.others;
+    if (!isOnePlaceForAll) guesses += conditions.edges;
+  }
+  if (isShared || (isOnePlaceForAll && !race.hazard.betweenBlocks())) return guesses;
+  guesses += context.guesses().compiledIn();
+  guesses.block = context.guessedShape().block;
+  guesses.grid = context.guessedShape().grid && race.hazard.betweenBlocks();
+  return guesses;
+}
+
+/// What follows the two accesses: why nothing orders them, and what would.
+std::string adviceOn(const Race& race) {
+  const Hazard& hazard = race.hazard;
+  const std::string fence = hazard.betweenBlocks() ? "__threadfence()" : "__threadfence_block()";
+  const Operation first = race.first.access.operation;
+  const Operation second = race.second.access.operation;
+  if (hazard.inFlight)
+    return ", while that copy may still be in flight. A barrier does not wait for a copy: its own thread must first "
+           "wait for its group, with __pipeline_wait_prior or cp.async.wait_group.";
+  if (race.isBetweenAtomics())
+    return ". One of these atomics has the scope of a block, so it is not atomic for another block.";
+  if (hazard.gap == Gap::NoAcquire)
+    return fmt::format(
+        ". The second thread has read the flag or taken the lock, but has not acquired it. Put {} after that, or use "
+        "an acquiring load.",
+        fence);
+  if (hazard.gap == Gap::NoRelease)
+    return fmt::format(
+        ". The second thread has waited on a flag or a lock, but that does not order the first access. It must come "
+        "before {} and the write to the flag, and under a lock also after {}.",
+        fence, fence);
+  const bool bothStore = first == Operation::Store && second == Operation::Store;
+  if (hazard.betweenBlocks()) {
+    const std::string_view why = ". Blocks run in any order, and __syncthreads() does not reach across them.";
+    if (bothStore) return fmt::format("{} Give each block its own elements, or use an atomic.", why);
+    if (race.isOneLine())
+      return fmt::format("{} If both update it, use an atomic; otherwise write to a second buffer.", why);
+    return fmt::format("{} Write to a second buffer, or split the work into two launches.", why);
+  }
+  if (race.isOneLine() && first == second)
+    return ", with no barrier between. Let one thread write it, or use an atomic.";
+  std::string text = ", with no barrier between. Put __syncthreads() between the two.";
+  if (hazard.withinWarp())
+    text =
+        ", with no barrier between. They are lanes of one warp, but since Volta those need not run in step, and "
+        "volatile does not make them. Put __syncwarp() between the two, or use shuffles.";
+  if (race.isOneLine()) text += " If both update it, use an atomic.";
+  return text;
+}
+
+std::string listLines(const std::set<int>& lines) {
+  std::vector<std::string> numbers;
+  numbers.reserve(lines.size());
+  for (const int line : lines) numbers.push_back(std::to_string(line));
+  if (numbers.size() == 1) return "line " + numbers[0];
+  const std::string last = numbers.back();
+  numbers.pop_back();
+  return fmt::format("lines {} and {}", join(numbers, ", "), last);
+}
+
+std::string_view verbOf(const AccessTraits& access) {
+  if (access.isAsyncCopy) return "copies to";
+  return verbOf(access.operation);
+}
+
+Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
+  const Race& race = *std::ranges::min_element(group, {}, [](const Race& one) { return one.hazard.withinWarp(); });
+  const Hazard& hazard = race.hazard;
+  std::set<int> firstLines;
+  std::set<int> secondLines;
+  std::set<std::string> arrays;
+  Guesses guesses;
+  for (const Race& member : group) {
+    firstLines.insert(member.first.access.line);
+    secondLines.insert(member.second.access.line);
+    arrays.insert(context.report.regions[member.hazard.region].name);
+    guesses += member.guesses;
+  }
+  Finding finding{.kind = FindingKind::Race,
+                  .line = 0,
+                  .message = {},
+                  .threads = {race.first.thread, race.second.thread},
+                  .block = race.first.block,
+                  .region = hazard.region,
+                  .space = hazard.space};
+  std::tie(finding.line, finding.otherLine) = std::minmax(race.first.access.line, race.second.access.line);
+  std::ranges::set_union(firstLines, secondLines, std::back_inserter(finding.moreLines));
+  std::string second = context.thread(race.second.thread);
+  if (hazard.betweenBlocks()) {
+    second = context.who(race.second.thread, race.second.block);
+    finding.otherBlock = race.second.block;
+  }
+  const std::string_view pass = race.nextPass ? " on the loop's next pass" : "";
+  finding.message = fmt::format("Thread {} {} {} on line {}, and thread {} {} it on line {}{}{}",
+                                context.who(race.first.thread, race.first.block), verbOf(race.first.access),
+                                context.names.ofRegion(hazard.region).at(hazard.address), race.first.access.line,
+                                second, verbOf(race.second.access), race.second.access.line, pass, adviceOn(race));
+  if (group.size() > 1)
+    finding.message += fmt::format(" In all, {} against {}{}, in {}.", listLines(firstLines), listLines(secondLines),
+                                   pass, join({arrays.begin(), arrays.end()}, ", "));
+  if (race.wantsBarrier())
+    finding.missingBarrier = {.afterLine = *firstLines.rbegin(),
+                              .beforeLine = *secondLines.begin(),
+                              .nextPass = race.nextPass,
+                              .withinWarp = hazard.withinWarp()};
+  blameGuesses(finding, guesses);
+  return finding;
+}
+
+/// Whether one barrier, wait or fence would mend both.
+bool haveOneCause(const Race& one, const Race& other) {
+  const auto kindOf = [](const Race& race) {
+    return std::tuple(race.hazard.space, race.hazard.inFlight, race.hazard.gap, race.hazard.betweenBlocks(),
+                      race.wantsBarrier(), race.nextPass, race.guesses.empty());
+  };
+  if (kindOf(one) != kindOf(other)) return false;
+  const auto linesOf = [](const Race& race) { return std::pair(race.first.access.line, race.second.access.line); };
+  if (linesOf(one) == linesOf(other)) return true;
+  if (one.hazard.inFlight) return true;
+  if (!one.wantsBarrier()) return one.hazard.region == other.hazard.region;
+  const auto [oneFirst, oneSecond] = linesOf(one);
+  const auto [otherFirst, otherSecond] = linesOf(other);
+  if (one.nextPass) return std::min(oneFirst, otherFirst) > std::max(oneSecond, otherSecond);
+  return std::max(oneFirst, otherFirst) < std::min(oneSecond, otherSecond);
+}
+
+/// Whether another race on the same lines and array says more.
+bool isRepeated(const Race& race, const std::vector<Race>& all) {
+  const auto linesOf = [](const Race& one) { return std::minmax({one.first.access.line, one.second.access.line}); };
+  return std::ranges::any_of(all, [&](const Race& other) {
+    if (&other == &race || linesOf(other) != linesOf(race) || other.hazard.region != race.hazard.region) return false;
+    // A copy that is never waited for races with a read in more ways than one.
+    if (other.hazard.inFlight != race.hazard.inFlight) return other.hazard.inFlight;
+    // The race between blocks is the one that no barrier mends, but it may rest on a guessed grid.
+    const auto weight = [](const Race& one) { return std::pair(one.guesses.empty(), one.hazard.betweenBlocks()); };
+    return weight(other) > weight(race);
+  });
+}
+
+Finding describeUnwrittenRead(const Hazard& hazard, const FindingContext& context) {
+  const Hazard::Side& reader = hazard.later;
+  return {.kind = FindingKind::Uninitialized,
+          .line = reader.access.line,
+          .message = fmt::format(
+              "Thread {} {} {}, which nothing has written. Shared memory starts with whatever was left in it.",
+              context.who(reader.thread, reader.block), verbOf(reader.access),
+              context.names.ofRegion(hazard.region).at(hazard.address)),
+          .threads = {reader.thread},
+          .block = reader.block,
+          .region = hazard.region,
+          .space = hazard.space};
+}
+
+}  // namespace
+
+std::vector<Finding> describeHazards(const std::vector<Hazard>& hazards, FindingContext& context) {
+  std::vector<Race> races;
+  for (const Hazard& hazard : hazards) {
+    if (!hazard.earlier) continue;
+    Race& race = races.emplace_back(inProgramOrder(hazard, context.code));
+    race.guesses = guessesBehind(race, context);
+  }
+  std::vector<std::vector<Race>> groups;
+  for (const Race& race : races) {
+    if (isRepeated(race, races)) continue;
+    auto group = std::ranges::find_if(groups, [&](const std::vector<Race>& known) {
+      return std::ranges::all_of(known, [&](const Race& member) { return haveOneCause(member, race); });
+    });
+    if (group == groups.end()) group = groups.emplace(group);
+    group->push_back(race);
+  }
+  std::vector<Finding> findings;
+  findings.reserve(groups.size());
+  for (const std::vector<Race>& group : groups) findings.push_back(describeRaces(group, context));
+  for (const Hazard& hazard : hazards) {
+    if (!hazard.earlier) findings.push_back(describeUnwrittenRead(hazard, context));
+  }
+  return findings;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,178 @@
+#include "engine/races/global_shadow.h"
+
+#include "engine/trace/addresses.h"
+
+namespace warpdial::races {
+namespace {
+
+using Range = GlobalShadow::Range;
+
+constexpr unsigned kWordSize = 4;
+
+/// Such atomics can meet each other anywhere, and tell their threads nothing.
+bool onlyUpdates(const AccessTraits& traits) {
+  return traits.operation == Operation::Atomic && traits.order.scope == MemoryScope::Device && !traits.givesValue;
+}
+
+/// Whether all of `earlier` that lies under `later` is ordered before it. The two ends stand for the lanes between.
+bool isOrdered(const Range& earlier, const Range& later, Judge& judge) {
+  const unsigned start = std::max(earlier.start, later.start);
+  const unsigned last = std::min(earlier.end, later.end) - 1;
+  const Operation operation = judge.traitsOf(earlier.stamp.instruction).operation;
+  const auto isOrderedAt = [&](unsigned byte) {
+    return judge.order().isOrdered(earlier.stamp.byThread(earlier.threadAt(byte)), operation, later.threadAt(byte),
+                                   /*isStrong=*/false);
+  };
+  return isOrderedAt(start) && isOrderedAt(last);
+}
+
+}  // namespace
+
+void GlobalShadow::clear() {
+  // Lines that were added later may have been pushed aside by earlier ones, so they go first.
+  for (size_t i = lines_.size(); i-- > 0;) slotOf(lines_[i].address) = 0;
+  lines_.clear();
+  cells_.clear();
+}
+
+uint32_t& GlobalShadow::slotOf(uint64_t address) {
+  const size_t mask = slots_.size() - 1;
+  size_t at = (address / kLineBytes * SplitMix::kStep >> 32) & mask;
+  while (slots_[at] != 0 && lines_[slots_[at] - 1].address != address) at = (at + 1) & mask;
+  return slots_[at];
+}
+
+GlobalShadow::Line& GlobalShadow::lineAt(uint64_t address) {
+  if (latest_ < lines_.size() && lines_[latest_].address == address) return lines_[latest_];
+  if (2 * lines_.size() >= slots_.size()) {
+    slots_.assign(4 * slots_.size(), 0);
+    for (uint32_t i = 0; i < lines_.size(); ++i) slotOf(lines_[i].address) = i + 1;
+  }
+  uint32_t& slot = slotOf(address);
+  if (slot == 0) {
+    lines_.emplace_back().address = address;
+    slot = static_cast<uint32_t>(lines_.size());
+  }
+  latest_ = slot - 1;
+  return lines_[latest_];
+}
+
+/// False, with nothing changed, if the range may race with one that is there, or if there is no room for it.
+bool GlobalShadow::addAsRange(Line& line, const Range& range, Judge& judge) {
+  const AccessTraits& now = judge.traitsOf(range.stamp.instruction);
+  if (now.order.isStrong() && !onlyUpdates(now)) return false;
+  size_t place = line.rangeCount;
+  for (size_t i = 0; i < line.rangeCount; ++i) {
+    const Range& earlier = line.ranges[i];
+    if (earlier.end <= range.start || range.end <= earlier.start) continue;
+    const AccessTraits& before = judge.traitsOf(earlier.stamp.instruction);
+    const bool alike = before.operation == now.operation;
+    const bool ordered = isOrdered(earlier, range, judge);
+    if (!ordered && (!alike || now.operation == Operation::Store)) return false;
+    if (ordered && alike && range.start <= earlier.start && earlier.end <= range.end) place = i;
+  }
+  if (place == line.ranges.size()) return false;
+  if (place == line.rangeCount) ++line.rangeCount;
+  line.ranges[place] = range;
+  return true;
+}
+
+void GlobalShadow::giveCells(Line& line, unsigned cellBytes, const Judge& judge) {
+  for (const Range& range : std::span(line.ranges).first(line.rangeCount)) {
+    if (1U << range.shift < kWordSize) cellBytes = 1;
+  }
+  const size_t first = cells_.size();
+  cells_.resize(first + kLineBytes / cellBytes);
+  const std::span<Cell> cells = std::span(cells_).subspan(first);
+  for (size_t i = 0; line.cellBytes != 0 && i < cells.size(); ++i)
+    cells[i] = cells_[line.firstCell + i / line.cellBytes];
+  for (const Range& range : std::span(line.ranges).first(std::exchange(line.rangeCount, 0))) {
+    const Operation operation = judge.traitsOf(range.stamp.instruction).operation;
+    for (unsigned byte = range.start; byte < range.end; byte += cellBytes)
+      Judge::remember(cells[byte / cellBytes].historyOf(operation), range.stamp.byThread(range.threadAt(byte)), 0);
+  }
+  line.firstCell = static_cast<uint32_t>(first);
+  line.cellBytes = static_cast<uint8_t>(cellBytes);
+}
+
+/// Bit 0 of `silent` is for the range's first lane.
+void GlobalShadow::add(uint64_t address, const Range& range, LaneMask silent, Judge& judge) {
+  if (!only_.empty() && !std::ranges::binary_search(only_, address)) return;
+  Line& line = lineAt(address);
+  const AccessTraits& traits = judge.traitsOf(range.stamp.instruction);
+  const ByteMask bytes = bytesBetween(range.start, range.end);
+  const LaneMask lanes = firstLanes((range.end - range.start) >> range.shift);
+  line.instruction = range.stamp.instruction;
+  if (traits.order.strength == Strength::Atomic && traits.order.scope == MemoryScope::Device &&
+      traits.operation != Operation::Load) {
+    line.use.updated |= bytes;
+  } else if (traits.operation == Operation::Load) {
+    line.use.read |= bytes;
+  } else {
+    line.use.written |= bytes;
+    const LaneMask changing = traits.operation == Operation::Store ? lanes & ~silent : lanes;
+    if (changing == lanes) line.changed |= bytes;
+    forEachLane(changing == lanes ? 0 : changing, [&](unsigned lane) {
+      line.changed |= bytesBetween(range.start + (lane << range.shift), range.start + ((lane + 1) << range.shift));
+    });
+  }
+  if (line.cellBytes == 0 && addAsRange(line, range, judge)) return;
+
+  const unsigned widest = 1U << range.shift < kWordSize ? 1 : kWordSize;
+  if (line.cellBytes == 0 || line.cellBytes > widest) giveCells(line, widest, judge);
+  Visit visit{.stamp = range.stamp, .space = Space::Global, .region = static_cast<int>(trace::globalAround(address))};
+  const unsigned cellShift = std::countr_zero(line.cellBytes);
+  for (unsigned byte = range.start; byte < range.end; byte += line.cellBytes) {
+    const unsigned thread = range.threadAt(byte);
+    visit.stamp.thread = thread;
+    visit.address = address + byte;
+    visit.silent = hasLane(silent, thread - range.stamp.thread);
+    judge.visit(cells_[line.firstCell + (byte >> cellShift)], visit);
+  }
+}
+
+void GlobalShadow::touchRun(const Site& site, const WarpRun& run, Judge& judge) {
+  const auto shift = static_cast<uint8_t>(std::countr_zero(site.bytes));
+  for (unsigned lane = 0; lane < kWarpSize;) {
+    const uint64_t address = run.first + (uint64_t{lane} << shift);
+    const unsigned start = address % kLineBytes;
+    const unsigned lanes = std::min<unsigned>(kWarpSize - lane, (kLineBytes - start) >> shift);
+    add(address - start,
+        {.stamp = judge.order().stamp(run.instruction, run.warp * kWarpSize + lane),
+         .start = static_cast<uint8_t>(start),
+         .end = static_cast<uint8_t>(start + (lanes << shift)),
+         .shift = shift},
+        run.silent >> lane, judge);
+    lane += lanes;
+  }
+}
+
+void GlobalShadow::touch(const Touch& touch, Judge& judge) {
+  const Request& request = touch.request;
+  const unsigned bytes = touch.site.bytes;
+  const bool loads = touch.site.operation == Operation::Load;
+  const auto follows = [&](unsigned lane, uint64_t step) {
+    return lane < kWarpSize && hasLane(request.lanes, lane) &&
+           request.addresses[lane] == request.addresses[lane - 1] + step;
+  };
+  for (unsigned lane = 0; lane < kWarpSize;) {
+    // Of the lanes that read one place together, the first and the last stand for all.
+    if (!hasLane(request.lanes, lane) ||
+        (loads && lane > 0 && hasLane(request.lanes, lane - 1) && follows(lane, 0) && follows(lane + 1, 0))) {
+      ++lane;
+      continue;
+    }
+    const unsigned start = request.addresses[lane] % kLineBytes;
+    unsigned lanes = 1;
+    while (start + lanes * bytes < kLineBytes && follows(lane + lanes, bytes)) ++lanes;
+    add(request.addresses[lane] - start,
+        {.stamp = judge.order().stamp(request.instruction, request.warp * kWarpSize + lane),
+         .start = static_cast<uint8_t>(start),
+         .end = static_cast<uint8_t>(start + lanes * bytes),
+         .shift = static_cast<uint8_t>(std::countr_zero(bytes))},
+        touch.silent >> lane, judge);
+    lane += lanes;
+  }
+}
+
+}  // namespace warpdial::races

@@ -1,0 +1,55 @@
+// What has been done to the lines of global memory that were touched, and by which threads. A line is kept as a few
+// ranges for as long as that is enough to show that there is no race. Only then does it get a cell for each word.
+#pragma once
+
+#include "engine/races/cell.h"
+#include "engine/races/line_use.h"
+
+namespace warpdial::races {
+
+class GlobalShadow {
+ public:
+  /// The bytes of one line that neighbouring lanes have accessed together, or that one lane has.
+  struct Range {
+    Stamp stamp;  ///< Of its first lane.
+    uint8_t start = 0;
+    uint8_t end = 0;
+    uint8_t shift = 0;  ///< Each lane has 2 to the power of this many bytes.
+
+    unsigned threadAt(unsigned byte) const { return stamp.thread + ((byte - start) >> shift); }
+  };
+  struct Line {
+    LineUse use{};
+    ByteMask changed = 0;  ///< Of the written bytes, those that got a new value.
+    uint64_t address = 0;
+    std::array<Range, 4> ranges{};
+    uint32_t instruction = 0;  ///< The last to touch it.
+    uint32_t firstCell = 0;
+    uint8_t rangeCount = 0;
+    uint8_t cellBytes = 0;  ///< 0 while it has ranges.
+  };
+
+  /// From now on only these lines are followed. They must be ascending.
+  void restrictTo(std::span<const uint64_t> lines) { only_ = lines; }
+  void touch(const Touch& touch, Judge& judge);
+  void touchRun(const Site& site, const WarpRun& run, Judge& judge);
+
+  std::span<const Line> lines() const { return lines_; }
+  uint64_t bytes() const { return lines_.size() * sizeof(Line) + cells_.size() * sizeof(Cell); }
+  void clear();
+
+ private:
+  Line& lineAt(uint64_t address);
+  uint32_t& slotOf(uint64_t address);
+  void add(uint64_t address, const Range& range, LaneMask silent, Judge& judge);
+  static bool addAsRange(Line& line, const Range& range, Judge& judge);
+  void giveCells(Line& line, unsigned cellBytes, const Judge& judge);
+
+  std::vector<Line> lines_;
+  std::vector<uint32_t> slots_ = std::vector<uint32_t>(64);  ///< A hash table of indices into `lines_`, plus 1.
+  std::vector<Cell> cells_;
+  uint32_t latest_ = 0;  ///< The line that was last asked for.
+  std::span<const uint64_t> only_;
+};
+
+}  // namespace warpdial::races

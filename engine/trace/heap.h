@@ -1,0 +1,42 @@
+// The blocks that a kernel gets from `malloc`. No address is given out twice, and each block has room around it, so
+// that an overrun or a use after `free` can be told. Any thread may use it.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "engine/trace/observer.h"
+
+namespace warpdial::trace {
+
+class Heap {
+ public:
+  /// The addresses that it takes up, of which few are ever used.
+  static constexpr uint64_t kReachBytes = uint64_t{1} << 40;
+
+  struct Allocation {
+    Bounds bounds;
+    bool freed = false;
+  };
+
+  Heap(int region, uint64_t base) : region_(region), next_(base) {}
+
+  int region() const { return region_; }
+  /// Returns 0 where a GPU's heap, of its default size, would be full.
+  uint64_t allocate(uint64_t bytes);
+  /// False, and nothing is freed, unless a block that is in use starts at that address.
+  bool release(uint64_t address);
+  /// The block that holds the address, or that it most likely overran.
+  Allocation nearest(uint64_t address) const;
+
+ private:
+  size_t indexNear(uint64_t address) const;
+
+  int region_;
+  uint64_t next_;
+  uint64_t usedBytes_ = 0;
+  std::vector<Allocation> allocations_;  ///< Ascending.
+  mutable std::mutex mutex_;
+};
+
+}  // namespace warpdial::trace

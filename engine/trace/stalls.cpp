@@ -1,0 +1,129 @@
+#include "engine/trace/stalls.h"
+
+#include <numeric>
+
+namespace warpdial::trace {
+namespace {
+
+using Path = WarpRunner::Path;
+
+/// The outermost one that holds the op, or null.
+const Loop* waitingLoopAt(const Code& code, uint32_t position) {
+  const Loop* found = nullptr;
+  for (const Loop& loop : code.loops) {
+    if (loop.poll && loop.holds(position)) found = &loop;
+  }
+  return found;
+}
+
+/// For each thread: the waiting loop that it is in, or else the op at which it waits. Absent if any does neither.
+std::optional<std::vector<const void*>> waitingPlaces(const Block& block, const Code& code) {
+  std::vector<const void*> places(block.warps.size() * kWarpSize);
+  for (const WarpRunner& runner : block.warps) {
+    for (const Path& path : runner.paths()) {
+      const void* place = waitingLoopAt(code, path.at);
+      if (place == nullptr && !path.waiting) return std::nullopt;
+      if (place == nullptr) place = &code.ops[path.at];
+      forEachLane(path.lanes, [&](unsigned lane) { places[runner.warp().thread(lane)] = place; });
+    }
+  }
+  return places;
+}
+
+bool allWait(const Block& block, const Code& code) {
+  const auto waits = [&](const Path& path) { return path.waiting || waitingLoopAt(code, path.at) != nullptr; };
+  return std::ranges::all_of(block.warps,
+                             [&](const WarpRunner& runner) { return std::ranges::all_of(runner.paths(), waits); });
+}
+
+/// Lets every path go round its loop a few times. False as soon as one leaves it, or changes memory.
+bool staysPut(Block& block, const Code& code, uint64_t& used) {
+  constexpr unsigned kTurns = 4;
+  const auto before = waitingPlaces(block, code);
+  uint64_t slice = 0;
+  for (const Loop& loop : code.loops) {
+    if (loop.poll) slice = std::max<uint64_t>(slice, loop.latch - loop.head + 1);
+  }
+  std::vector<const Op*> arrivals;
+  for (WarpRunner& runner : block.warps) {
+    runner.warp().changedMemory = false;
+    for (size_t turn = 0; turn < kTurns * runner.paths().size(); ++turn) {
+      used += runner.runPath(turn / kTurns, slice, arrivals);
+      for (const Op* op : arrivals) block.barriers.arrive(runner, *op);
+      if (!arrivals.empty() || runner.warp().changedMemory || !allWait(block, code)) return false;
+    }
+  }
+  return waitingPlaces(block, code) == before;
+}
+
+Fault waitOf(const Op& poll, Warp& warp, unsigned lane) {
+  const uint64_t address = warp[poll.in[0]][lane] + poll.offset;
+  Location location = fromGeneric(address);
+  if (poll.space) location = {.space = *poll.space, .address = address};
+  if (location.space != Space::Global) location.address = static_cast<uint32_t>(address);
+  const bool isPhase = poll.role == Role::TestsPhase;
+  return {.kind = isPhase ? Fault::Kind::EndlessPhase : Fault::Kind::EndlessWait,
+          .site = {.line = poll.line,
+                   .space = location.space,
+                   .bytes = ptx::sizeOf(poll.type),
+                   .region = warp.memory->regionNear(location)},
+          .position = poll.position,
+          .thread = warp.thread(lane),
+          .address = location.address};
+}
+
+/// The line of a loop's `for` or `while` is that of its last branch.
+int lineOf(const Code& code, const Loop& loop) {
+  for (uint32_t at = loop.latch; at > loop.head; --at) {
+    if (code.ops[at].line != 0) return code.ops[at].line;
+  }
+  return code.ops[loop.head].line;
+}
+
+}  // namespace
+
+std::optional<Fault> findEndlessWait(Block& block, const Code& code, uint64_t& used) {
+  if (!code.hasWaitingLoop || !allWait(block, code) || !staysPut(block, code, used)) return std::nullopt;
+  std::vector<Fault> waits;
+  std::vector<std::pair<unsigned, int>> places;  // A thread of each path, with its line.
+  for (WarpRunner& runner : block.warps) {
+    for (const Path& path : runner.paths()) {
+      int line = code.ops[path.at].line;
+      if (const Loop* loop = waitingLoopAt(code, path.at))
+        line = waits.emplace_back(waitOf(code.ops[loop->poll.value()], runner.warp(), firstLane(path.lanes))).site.line;
+      places.emplace_back(runner.warp().thread(firstLane(path.lanes)), line);
+    }
+  }
+  if (waits.empty()) return std::nullopt;
+  Fault wait = *std::ranges::min_element(waits, {}, [](const Fault& one) { return one.site.space != Space::Global; });
+  const auto other = std::ranges::find_if(places, [&](const auto& place) { return place.second != wait.site.line; });
+  if (other != places.end()) std::tie(wait.otherThread, wait.otherLine) = *other;
+  return wait;
+}
+
+/// Of the loops around the thread, it names the one that has made the most passes each time that it was entered.
+Fault describeCutShort(const Block& block, const Code& code, std::span<const int64_t> entries) {
+  Fault fault{.kind = Fault::Kind::CutShort};
+  bool found = false;
+  for (const WarpRunner& runner : block.warps) {
+    for (const Path& path : runner.paths()) {
+      if (found) break;
+      fault.position = path.at;
+      fault.thread = runner.warp().thread(firstLane(path.lanes));
+      found = !path.waiting;
+    }
+  }
+  std::vector<int64_t> runs(entries.size());
+  std::partial_sum(entries.begin(), entries.end(), runs.begin());
+  fault.site.line = code.ops[fault.position].line;
+  int64_t most = -1;
+  for (const Loop& loop : code.loops) {
+    const int64_t passes = runs[loop.latch] / std::max<int64_t>(runs[loop.head] - runs[loop.latch], 1);
+    if (!loop.holds(fault.position) || passes <= most) continue;
+    most = passes;
+    fault.otherLine = fault.site.line = lineOf(code, loop);
+  }
+  return fault;
+}
+
+}  // namespace warpdial::trace
