@@ -134,6 +134,14 @@ struct RecordedRun {
   std::string hash;
 };
 
+/// A part of one of the file's own launches that CUDA would refuse.
+struct RefusedPart {
+  Proposal::Part part = Proposal::Part::Block;
+  BadLaunch finding{};
+  std::string when = "1";   ///< An expression, which is 0 where the knobs have made the part legal.
+  bool isReplaced = false;  ///< The manifest has the nearest legal value in its place.
+};
+
 /// A user's file, with what was read from it or guessed.
 struct OpenedFile {
   FileRequest request;
@@ -145,6 +153,8 @@ struct OpenedFile {
   Extents block{"1", "1", "1"};
   bool guessesSharedBytes = false;  ///< They follow what the kernel touches.
   bool guessesPointers = false;
+  GuessedParts guessed{};  ///< Before any slider is moved. A struct's members have their whole names.
+  std::vector<RefusedPart> refused{};
 };
 
 struct Manifest {

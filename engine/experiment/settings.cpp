@@ -49,6 +49,21 @@ void setFileKnobs(const Manifest& manifest, const OpenedFile& file, Scope& scope
     program.kernel = fmt::format("{}<{}>", program.kernel.substr(0, program.kernel.find('<')), join(arguments, ", "));
 }
 
+/// What a slider has moved is no longer a guess.
+GuessedParts stillGuessed(const Manifest& manifest, const Settings& settings) {
+  const GuessedParts& proposed = manifest.file().guessed;
+  GuessedParts guessed{.grid = proposed.grid && !settings.grid,
+                       .block = proposed.block && settings.blockFollows,
+                       .contents = proposed.contents};
+  for (const std::string& name : proposed.values) {
+    const Knob* knob = manifest.findKnob(name);
+    if (knob != nullptr && settings.knobs.at(name) != knob->initial) continue;
+    guessed.values.insert(name);
+    guessed.values.insert(name.substr(0, name.find_first_of(".[")));  // The struct that it is a member of.
+  }
+  return guessed;
+}
+
 /// Catalogue kernels loop over a grid too small for the data, so a fitted grid may stop at the GPU's limit.
 Dim3 fitGrid(const Manifest& manifest, Scope& scope, const Profile& profile) {
   if (manifest.isFile()) return extentIn(scope, manifest.fittedGrid, "grid");
@@ -263,7 +278,10 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   }
   defineExtent(scope, "grid", launch.grid);
   if (manifest.isFile()) defineScalars(manifest.arguments, scope);
-  experiment.guessedPointers = manifest.isFile() && manifest.file().guessesPointers;
+  if (manifest.isFile()) {
+    experiment.guessedPointers = manifest.file().guessesPointers;
+    experiment.guessed = stillGuessed(manifest, settings);
+  }
   // Less than the kernel's own need would make it write out of bounds.
   const uint64_t neededBytes = scope.count(manifest.sharedBytes, "shared memory");
   launch.sharedBytes = settings.sharedBytes.value_or(neededBytes);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/propose/arrays.h"
+#include "engine/propose/guessed_parts.h"
 #include "engine/propose/knobs.h"
 #include "engine/source/host_data.h"
 #include "engine/source/texture_references.h"
@@ -69,6 +70,9 @@ class Drafter {
     addTheRest();
     addUsedHostKnobs();
     manifest().origin = std::move(file_);
+    GuessedParts& guessed = manifest().file().guessed;
+    guessed.values.insert(instance_.guessedArguments.begin(), instance_.guessedArguments.end());
+    addGuessedParts(manifest(), kernel_, host_, cleared_);
     return std::move(result_);
   }
 
@@ -146,6 +150,7 @@ class Drafter {
       int64_t value = constant.value;
       if (choices_.shrinks) value = std::min(value, std::max<int64_t>(choices_.size, 1024));
       hostKnobs_.push_back(knobFor(id, value, "A constant of the host code", false));
+      if (value != constant.value) shrunk_.insert(id);
       reader_.bind(id, Formula::named(id, static_cast<double>(value)));
     }
   }
@@ -403,7 +408,10 @@ class Drafter {
     BufferSpec buffer{.type = element, .count = std::to_string(leaf.bytes / size), .readOnly = leaf.readOnly};
     if (integers) buffer.fill = choices_.integers;
     if (leaf.holdsPointers && !counts) buffer.fill = Fill::Zeros;
-    if (isCleared(host_, passed) && accumulatesIn(unit_, instance_.declaration, leaf.name)) buffer.fill = Fill::Zeros;
+    if (isCleared(host_, passed) && accumulatesIn(unit_, instance_.declaration, leaf.name)) {
+      buffer.fill = Fill::Zeros;
+      cleared_.insert(leaf.name);
+    }
     MaybeFormula bytes;
     if (leaf.kind == Kind::Pointer && !passed.empty()) bytes = reader_.allocatedBytes(passed);
     const bool read = bytes && bytes->value > 0;
@@ -482,7 +490,9 @@ class Drafter {
       for (const source::Token& token : source::tokenise(proposal.value)) used.insert(token.text);
     }
     for (const Knob& knob : hostKnobs_) {
-      if (used.contains(knob.id) && manifest().findKnob(knob.id) == nullptr) manifest().knobs.push_back(knob);
+      if (!used.contains(knob.id) || manifest().findKnob(knob.id) != nullptr) continue;
+      manifest().knobs.push_back(knob);
+      if (shrunk_.contains(knob.id)) file_.guessed.values.insert(knob.id);
     }
   }
 
@@ -498,6 +508,8 @@ class Drafter {
   OpenedFile file_;
   Draft result_;
   std::vector<Knob> hostKnobs_;
+  std::set<std::string> shrunk_;         ///< Those of them that are smaller than in the file.
+  std::set<std::string> cleared_;        ///< The buffers that hold zeros because the host clears them.
   std::vector<std::string> sizes_;       ///< The parameters whose names look like sizes.
   std::vector<std::string> overridden_;  ///< Those of them to which the user gave another value than the file does.
 };

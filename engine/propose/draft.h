@@ -11,6 +11,7 @@ struct Instance {
   const source::Declaration* declaration = nullptr;  ///< Null where the source could not be read, as for PTX.
   std::vector<std::string> templateArguments{};
   Proposal::Basis basis = Proposal::Basis::Given;
+  std::set<std::string> guessedArguments{};  ///< The names of the template's parameters that were guessed.
   std::optional<source::LaunchSite> site{};
   bool suitsLaunch = true;  ///< The file's numbers are meant for these template arguments.
 

@@ -71,7 +71,7 @@ class ArgumentReader {
         attempt_(attempt),
         reader_(instance.host ? *instance.host : unit) {
     reader_.guessWith([this](Tokens parameter) {
-      instance_.basis = Basis::Guess;
+      markGuessed();
       return guessTemplateArgument(parameter, attempt_);
     });
   }
@@ -82,6 +82,7 @@ class ArgumentReader {
     for (const Tokens parameter : kernel_.templateParameters.items(true)) {
       const size_t equals = parameter.find({"="});
       const std::string name(parameter[equals - 1].text);
+      current_ = name;
       const bool isType = parameter[0].isOneOf({"typename", "class"});
       const bool isNumber = !isType && source::describeType(unit_, parameter.slice(0, equals - 1)).has_value();
       Tokens written;
@@ -97,13 +98,18 @@ class ArgumentReader {
         found = std::to_string(*value);
       }
       if (found && parameter.mentions({"bool"})) found = asBoolean(*found);
-      if (!found) instance_.basis = Basis::Guess;
+      if (!found) markGuessed();
       if (!found && isType) found = classWith(unit_, membersUsed(kernel_, name), attempt_);
       known[name] = arguments.emplace_back(found.value_or(guessTemplateArgument(parameter.slice(0, equals), attempt_)));
     }
   }
 
  private:
+  void markGuessed() {
+    instance_.basis = Basis::Guess;
+    instance_.guessedArguments.insert(current_);
+  }
+
   std::optional<std::string> read(Tokens written, bool isType, bool isNumber) {
     if (written.empty()) return std::nullopt;
     const bool isEnumerator =
@@ -142,11 +148,13 @@ class ArgumentReader {
   LaunchSite site_;
   size_t attempt_;
   source::HostReader reader_;
+  std::string current_;  ///< The parameter that is being read.
 };
 
 /// With the template arguments that its launch shows, and guesses for the others.
 Instance completed(const source::Unit& unit, Instance instance, size_t attempt) {
   instance.templateArguments.clear();
+  instance.guessedArguments.clear();
   instance.basis = Basis::File;
   if (instance.declaration->isTemplate) ArgumentReader(unit, instance, attempt).run();
   return instance;
@@ -163,6 +171,7 @@ Instance withGivenArguments(std::vector<Instance> all, std::string_view name) {
   if (written != all.end()) instance = *written;
   instance.suitsLaunch = instance.suitsLaunch && written != all.end();
   std::tie(instance.templateArguments, instance.basis) = std::pair(given, Basis::Given);
+  instance.guessedArguments.clear();
   return instance;
 }
 

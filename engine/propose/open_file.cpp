@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/platform/system.h"
+#include "engine/propose/guessed_parts.h"
 #include "engine/propose/proposer.h"
 #include "engine/source/project.h"
 
@@ -39,6 +40,7 @@ std::shared_ptr<const Manifest> keepSettled(const std::shared_ptr<const Manifest
   }
   auto manifest = std::make_shared<Manifest>(*proposeManifest(request, profile, compiler, stop));
   manifest->file().request = file.request;
+  propose::addSettledGuesses(manifest->file());
   return manifest;
 }
 

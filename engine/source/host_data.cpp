@@ -60,6 +60,15 @@ bool isCleared(const Unit& unit, Tokens pointer) {
   return false;
 }
 
+bool isSetByHost(const Unit& unit, std::string_view symbol) {
+  const Tokens tokens = unit.tokens();
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const bool sets = tokens[at].text.starts_with("cudaMemcpyToSymbol") || tokens[at] == "cudaGetSymbolAddress";
+    if (sets && tokens.inside(at + 1).mentions({symbol})) return true;
+  }
+  return false;
+}
+
 Tokens copiedToSymbol(const Unit& unit, std::string_view symbol) {
   const Tokens tokens = unit.tokens();
   for (size_t at = 0; at < tokens.size(); ++at) {

@@ -12,6 +12,9 @@ Tokens memberValue(const Unit& unit, Tokens object, std::string_view member);
 /// Whether the last thing that the host does to this buffer before the launch is to set it to zero.
 bool isCleared(const Unit& unit, Tokens pointer);
 
+/// Whether the host copies to this `__device__` variable, or takes its address.
+bool isSetByHost(const Unit& unit, std::string_view symbol);
+
 /// The host's variable that `cudaMemcpyToSymbol` copies to this one. Empty where there is none.
 Tokens copiedToSymbol(const Unit& unit, std::string_view symbol);
 
