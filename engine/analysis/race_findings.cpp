@@ -14,6 +14,7 @@ struct Race {
   Hazard::Side first;
   Hazard::Side second;
   bool nextPass = false;
+  bool losesUpdates = false;  ///< Both threads read and write the same word on one line, as in `*sum += x`.
   Guesses guesses{};
 
   bool isOneLine() const { return first.access.line == second.access.line; }
@@ -22,7 +23,7 @@ struct Race {
   }
   /// Two stores by one instruction have no place between them.
   bool wantsBarrier() const {
-    return !hazard.betweenBlocks() && !hazard.inFlight && hazard.gap == Gap::NoSync &&
+    return !hazard.betweenBlocks() && !hazard.inFlight && hazard.gap == Gap::NoSync && !losesUpdates &&
            first.access.firstCopy != second.access.firstCopy;
   }
 };
@@ -62,10 +63,8 @@ bool ignoresThreadIndex(const Race& race, const TraceReport& report) {
 /// met by an accident of made-up indices.
 Guesses guessesBehind(const Race& race, FindingContext& context) {
   const bool isShared = race.hazard.space == Space::Shared;
-  const bool bothStore =
-      race.first.access.operation == Operation::Store && race.second.access.operation == Operation::Store;
   Guesses guesses;
-  if (isShared && (!bothStore || race.hazard.inFlight)) return guesses;
+  if (isShared && (!race.hazard.bothStore() || race.hazard.inFlight)) return guesses;
   const bool isOnePlaceForAll = !isShared && ignoresThreadIndex(race, context.report);
   for (const Hazard::Side* side : {&race.first, &race.second}) {
     guesses += context.guesses().behindAddress(side->access.position);
@@ -86,8 +85,7 @@ Guesses guessesBehind(const Race& race, FindingContext& context) {
 std::string adviceOn(const Race& race) {
   const Hazard& hazard = race.hazard;
   const std::string fence = hazard.betweenBlocks() ? "__threadfence()" : "__threadfence_block()";
-  const Operation first = race.first.access.operation;
-  const Operation second = race.second.access.operation;
+
   if (hazard.inFlight)
     return ", while that copy may still be in flight. A barrier does not wait for a copy: its own thread must first "
            "wait for its group, with __pipeline_wait_prior or cp.async.wait_group.";
@@ -103,22 +101,21 @@ std::string adviceOn(const Race& race) {
         ". The second thread has waited on a flag or a lock, but that does not order the first access. It must come "
         "before {} and the write to the flag, and under a lock also after {}.",
         fence, fence);
-  const bool bothStore = first == Operation::Store && second == Operation::Store;
+  if (race.losesUpdates) return ". Both update it, so one update can be lost. Use an atomic, such as atomicAdd.";
   if (hazard.betweenBlocks()) {
     const std::string_view why = ". Blocks run in any order, and __syncthreads() does not reach across them.";
-    if (bothStore) return fmt::format("{} Give each block its own elements, or use an atomic.", why);
-    if (race.isOneLine())
-      return fmt::format("{} If both update it, use an atomic; otherwise write to a second buffer.", why);
+    if (hazard.bothStore()) return fmt::format("{} Give each block its own elements, or use an atomic.", why);
+
     return fmt::format("{} Write to a second buffer, or split the work into two launches.", why);
   }
-  if (race.isOneLine() && first == second)
+  if (race.isOneLine() && hazard.bothStore())
     return ", with no barrier between. Let one thread write it, or use an atomic.";
   std::string text = ", with no barrier between. Put __syncthreads() between the two.";
   if (hazard.withinWarp())
     text =
         ", with no barrier between. They are lanes of one warp, but since Volta those need not run in step, and "
         "volatile does not make them. Put __syncwarp() between the two, or use shuffles.";
-  if (race.isOneLine()) text += " If both update it, use an atomic.";
+  if (race.isOneLine() && !race.nextPass) text += " Where both are in one statement, read into a variable first.";
   return text;
 }
 
@@ -172,7 +169,7 @@ Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
   if (group.size() > 1)
     finding.message += fmt::format(" In all, {} against {}{}, in {}.", listLines(firstLines), listLines(secondLines),
                                    pass, join({arrays.begin(), arrays.end()}, ", "));
-  if (race.wantsBarrier())
+  if (std::ranges::all_of(group, &Race::wantsBarrier))
     finding.missingBarrier = {.afterLine = *firstLines.rbegin(),
                               .beforeLine = *secondLines.begin(),
                               .nextPass = race.nextPass,
@@ -187,6 +184,8 @@ bool haveOneCause(const Race& one, const Race& other) {
     return std::tuple(race.hazard.space, race.hazard.inFlight, race.hazard.gap, race.hazard.betweenBlocks(),
                       race.wantsBarrier(), race.nextPass, race.guesses.empty());
   };
+  // Where a guess is wrong, all the threads may fall on one part of a buffer, and every line races with every other.
+  if (!one.guesses.empty() && !other.guesses.empty() && one.hazard.region == other.hazard.region) return true;
   if (kindOf(one) != kindOf(other)) return false;
   const auto linesOf = [](const Race& race) { return std::pair(race.first.access.line, race.second.access.line); };
   if (linesOf(one) == linesOf(other)) return true;
@@ -206,7 +205,9 @@ bool isRepeated(const Race& race, const std::vector<Race>& all) {
     // A copy that is never waited for races with a read in more ways than one.
     if (other.hazard.inFlight != race.hazard.inFlight) return other.hazard.inFlight;
     // The race between blocks is the one that no barrier mends, but it may rest on a guessed grid.
-    const auto weight = [](const Race& one) { return std::pair(one.guesses.empty(), one.hazard.betweenBlocks()); };
+    const auto weight = [](const Race& one) {
+      return std::tuple(one.guesses.empty(), !one.hazard.bothStore(), one.hazard.betweenBlocks());
+    };
     return weight(other) > weight(race);
   });
 }
@@ -233,6 +234,12 @@ std::vector<Finding> describeHazards(const std::vector<Hazard>& hazards, Finding
     if (!hazard.earlier) continue;
     Race& race = races.emplace_back(inProgramOrder(hazard, context.code));
     race.guesses = guessesBehind(race, context);
+    race.losesUpdates =
+        race.isOneLine() && !hazard.bothStore() && std::ranges::any_of(hazards, [&](const Hazard& other) {
+          const int line = hazard.later.access.line;
+          return other.bothStore() && other.region == hazard.region && other.earlier->access.line == line &&
+                 other.later.access.line == line;
+        });
   }
   std::vector<std::vector<Race>> groups;
   for (const Race& race : races) {

@@ -33,8 +33,7 @@ std::string describeVerdict(const TraceReport& report, const Launch& launch) {
   if (errors > 0) found = counted(errors, "error");
   if (errors > 0 && warnings > 0) found += " and " + counted(warnings, "warning");
   if (errors == 0 && warnings > 0) found += ", but " + counted(warnings, "warning") + ",";
-  if (isIncomplete(report))
-    return fmt::format("The check is incomplete: it stopped before the kernel's end. {} up to there.", found);
+  if (isIncomplete(report)) return fmt::format("The check is incomplete. {} in the part that was checked.", found);
   std::string text = fmt::format("{} in {}.", found, describeCoverage(report, launch));
   if (report.tracedBlocks < launch.grid.count()) text += " The others were not checked.";
   return text;

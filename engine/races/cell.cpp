@@ -29,7 +29,23 @@ Hazard::Side Judge::sideOf(const Stamp& stamp) const {
   return side;
 }
 
+/// A racy kernel makes the same race millions of times.
+bool Judge::isNews(const Stamp* earlier, const Visit& visit, bool inFlight) {
+  constexpr size_t kRemembered = 8191;
+  const Stamp& later = visit.stamp;
+  uint64_t key = uint64_t{later.instruction} << 16 | static_cast<uint16_t>(visit.region);
+  if (earlier != nullptr) {
+    const uint64_t sort = uint64_t{inFlight} << 2 | uint64_t{earlier->block == later.block} << 1 |
+                          uint64_t{earlier->warp() == later.warp()};
+    key |= (uint64_t{earlier->instruction + 1U} << 3 | sort) << 37;
+  }
+  noted_.resize(kRemembered, UINT64_MAX);
+  return std::exchange(noted_[key % kRemembered], key) != key;
+}
+
 void Judge::note(const Stamp* earlier, const Visit& visit, bool inFlight) {
+  if (earlier != nullptr && earlier->block != visit.stamp.block) ++racesBetweenBlocks_;
+  if (!isNews(earlier, visit, inFlight)) return;
   Hazard hazard{.later = sideOf(visit.stamp),
                 .space = visit.space,
                 .region = visit.region,
@@ -37,7 +53,7 @@ void Judge::note(const Stamp* earlier, const Visit& visit, bool inFlight) {
                 .barrier = order_->barrierPosition(),
                 .inFlight = inFlight};
   if (earlier != nullptr) hazard.earlier = sideOf(*earlier);
-  if (hazard.betweenBlocks()) ++racesBetweenBlocks_;
+
   if (!log_->wants(hazard)) return;
   if (earlier != nullptr) hazard.gap = order_->gapBefore(*earlier, visit.stamp.thread);
   log_->note(hazard);

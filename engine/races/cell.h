@@ -62,6 +62,7 @@ class Judge {
 
  private:
   void check(const Cell& cell, const History& history, const Visit& visit);
+  bool isNews(const Stamp* earlier, const Visit& visit, bool inFlight);
   Hazard::Side sideOf(const Stamp& stamp) const;
 
   std::span<const AccessTraits> accesses_;
@@ -69,6 +70,7 @@ class Judge {
   BlockOrder* order_ = nullptr;
   std::map<uint32_t, uint64_t> largeBlocks_;  ///< The indices that a Stamp has too few bits for.
   uint64_t racesBetweenBlocks_ = 0;
+  std::vector<uint64_t> noted_;  ///< A cache of the pairs of instructions that the log has heard of.
 };
 
 }  // namespace warpdial::races

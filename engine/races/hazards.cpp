@@ -6,8 +6,8 @@ HazardLog::Key HazardLog::keyOf(const Hazard& hazard) {
   const int line = hazard.later.access.line;
   int other = 0;
   if (hazard.earlier) other = hazard.earlier->access.line;
-  return {!hazard.earlier, std::min(other, line), std::max(other, line),
-          hazard.region,   hazard.inFlight,       hazard.betweenBlocks()};
+  return {!hazard.earlier, std::min(other, line),  std::max(other, line), hazard.region,
+          hazard.inFlight, hazard.betweenBlocks(), hazard.bothStore()};
 }
 
 /// An example across warps is the better one, because __syncwarp cannot mend it.

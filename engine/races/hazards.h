@@ -24,12 +24,15 @@ struct Hazard {
   bool inFlight = false;  ///< The earlier access is a copy that had not been waited for.
 
   bool betweenBlocks() const { return earlier && earlier->block != later.block; }
+  bool bothStore() const {
+    return earlier && earlier->access.operation == Operation::Store && later.access.operation == Operation::Store;
+  }
   bool withinWarp() const {
     return earlier && !betweenBlocks() && earlier->thread / kWarpSize == later.thread / kWarpSize;
   }
 };
 
-/// Keeps one example for each array and pair of lines.
+/// Keeps one example for each array, pair of lines and sort of race.
 class HazardLog {
  public:
   /// Whether `note` would keep it.
@@ -39,7 +42,7 @@ class HazardLog {
   std::vector<Hazard> hazards() const;
 
  private:
-  using Key = std::tuple<bool, int, int, int, bool, bool>;
+  using Key = std::tuple<bool, int, int, int, bool, bool, bool>;
   static Key keyOf(const Hazard& hazard);
 
   std::map<Key, Hazard> found_;

@@ -135,7 +135,9 @@ void SharedShadow::examine(const Touch& touch, const Stamp& stamp, Judge& judge)
 
   const LaneAddresses& addresses = touch.request.addresses;
   const bool loads = site.operation == Operation::Load;
-  const bool mayPoll = judge.traitsOf(stamp.instruction).waits;
+  const AccessTraits& traits = judge.traitsOf(stamp.instruction);
+  const bool mayPoll = traits.waits;
+  const bool onlyUpdates = site.operation == Operation::Atomic && !traits.givesValue;
   LaneMask lanes = touch.request.lanes;
   if (!mayPoll) lanes = touchQuietCells(touch, stamp, order);
   // Of the lanes that read one place together, the first and the last stand for all.
@@ -163,6 +165,9 @@ void SharedShadow::examine(const Touch& touch, const Stamp& stamp, Judge& judge)
         Judge::remember(cell.reads, visit.stamp, order.lastBarrier());
       } else if (isSettled && site.operation == Operation::Store && cell.reads[0].time < order.lastBarrier()) {
         cell.stores[0] = visit.stamp;
+        cell.changed = visit.stamp.time;
+      } else if (onlyUpdates && cell.stores[0].time < order.lastBarrier() && cell.reads[0].time < order.lastBarrier()) {
+        Judge::remember(cell.atomics, visit.stamp, order.lastBarrier());
         cell.changed = visit.stamp.time;
       } else {
         judge.visit(cell, visit);
