@@ -7,6 +7,8 @@
 namespace warpdial {
 namespace {
 
+constexpr uint64_t kQuietNan = 0x7FF8'0000'0000'0000;
+
 double powerOfTwo(int exponent) { return std::bit_cast<double>(static_cast<uint64_t>(1023 + exponent) << 52); }
 
 }  // namespace
@@ -25,13 +27,25 @@ double SmallFloat::decode(uint16_t bits) const {
   const int top = 0x7FFF >> fractionBits;
   const int exponent = (bits & 0x7FFF) >> fractionBits;
   const int fraction = bits & ((1 << fractionBits) - 1);
-  double value = fraction == 0 ? INFINITY : NAN;
+  double value = INFINITY;
+  if (exponent == top && fraction != 0)
+    value = std::bit_cast<double>(kQuietNan | static_cast<uint64_t>(fraction) << (52 - fractionBits));
   if (exponent != top) {
     int significand = fraction;
     if (exponent != 0) significand += 1 << fractionBits;  // The hidden bit, which a subnormal lacks.
     value = significand * powerOfTwo(std::max(exponent, 1) - top / 2 - fractionBits);
   }
   return (bits & 0x8000) != 0 ? -value : value;
+}
+
+double SmallFloat::largest() const {
+  return decode(static_cast<uint16_t>((0x7FFF >> fractionBits << fractionBits) - 1));
+}
+
+uint16_t SmallFloat::encodeNan(double nan) const {
+  const uint64_t bits = std::bit_cast<uint64_t>(nan) | kQuietNan;
+  return static_cast<uint16_t>((bits >> 48 & 0x8000) | (bits >> (52 - fractionBits) & 0x7FFF) |
+                               (0x7FFF >> fractionBits << fractionBits));
 }
 
 uint16_t SmallFloat::encode(double value, Rounding rounding) const {

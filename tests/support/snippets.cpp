@@ -72,6 +72,7 @@ const std::vector<Snippet>& snippets() {
       {"sub.s64 D,A,B", {0, 1}, kOnes},
       {"add.cc.u32 t,a,b; addc.u32 d,c,0", {0xFFFFFFFF, 1, 5}, 6},
       {"sub.cc.u64 T,A,B; subc.u64 D,C,0", {0, 1, 5}, 4},
+      {"sub.cc.u32 t,a,b; addc.u32 d,0,0", {2, 1}, 1},
       {"mad.lo.cc.u32 t,a,b,c; madc.hi.u32 d,a,b,0", {0xFFFFFFFF, 2, 2}, 2},
       {"mul.lo.s16 w,x,y", {300, 300}, 90000 % 65536},
       {"mul.hi.s32 d,a,b", {s32(-2), 3}, s32(-1)},
@@ -143,6 +144,7 @@ const std::vector<Snippet>& snippets() {
       {"cvt.s64.s32 D,a", {s32(-2)}, s64(-2)},
       {"cvt.u64.s16 D,x", {0xFFFF}, kOnes},
       {"cvt.s32.s8 d,a", {0x180}, s32(-128)},
+      {"cvt.u16.s8 d,a", {0x80}, 0xFF80},
       {"cvt.sat.u8.s32 d,a", {300}, 255},
       {"cvt.sat.s32.u64 d,A", {kOnes}, 0x7FFFFFFF},
       {"cvt.rn.f32.s32 d,a", {16777217}, f32(16777216)},
@@ -279,6 +281,18 @@ const std::vector<Program96>& programs() {
        [](unsigned t) {
          return static_cast<unsigned>(std::lrint(1000 * (std::sin(t * 1e6) + 1)) + std::lrint(10 * std::exp(t / 32.0)) +
                                       std::lrint(std::pow(t, 1.5)) + std::lrint(50 * std::log(t + 1.0)));
+       }},
+      {"WideDivision",
+       "KERNEL { typedef unsigned __int128 Wide; const Wide x = Wide(0x9E3779B97F4A7C15 * (t + 1)) * (~0ull - t), y = "
+       "x >> "
+       "(t + 7) | 1; out[t] = x / y * 3 + x % y * 5 + (x / y >> 64) + __int128(x) / -__int128(y); }",
+       [](unsigned t) {
+         __extension__ using Wide = unsigned __int128;
+         __extension__ using Signed = __int128;
+         const Wide x = Wide{uint64_t{0x9E3779B97F4A7C15} * (t + 1)} * (kOnes - t);
+         const Wide y = x >> (t + 7) | 1;
+         return static_cast<unsigned>(x / y * 3 + x % y * 5 + (x / y >> 64) +
+                                      static_cast<Signed>(x) / -static_cast<Signed>(y));
        }},
       {"InlinePtxWithLabels",
        R"(__device__ unsigned sum(unsigned n) { unsigned r; asm("{ .reg .pred p; .reg .u32 i; mov.u32 i, %1; mov.u32 %0, 0; again: add.u32 %0, %0, i; )"

@@ -88,22 +88,26 @@ void findBit(Builder& b) {
   })(b);
 }
 
+/// The start or the length of a bit field. A GPU reads 8 bits of it for a word, and all 32 for a double word.
 template <typename T>
-uint64_t extractField(T x, uint8_t start, uint8_t length) {
-  constexpr unsigned kWidth = 8 * sizeof(T);
+using FieldCount = std::conditional_t<sizeof(T) == sizeof(uint64_t), uint32_t, uint8_t>;
+
+template <typename T>
+uint64_t extractField(T x, uint64_t start, uint64_t length) {
+  constexpr uint64_t kWidth = 8 * sizeof(T);
   if (length == 0) return 0;
-  unsigned kept = 0;
+  uint64_t kept = 0;
   uint64_t field = 0;
   if (start < kWidth) {
-    kept = std::min<unsigned>(length, kWidth - start);
+    kept = std::min(length, kWidth - start);
     field = toBits(x) >> start & lowBits(kept);
   }
-  const bool negative = std::is_signed_v<T> && (toBits(x) >> std::min(start + length - 1U, kWidth - 1) & 1) != 0;
+  const bool negative = std::is_signed_v<T> && (toBits(x) >> std::min(start + length - 1, kWidth - 1) & 1) != 0;
   if (negative) field |= ~lowBits(kept);
   return field;
 }
 
-uint64_t insertField(uint64_t field, uint64_t base, uint8_t start, uint8_t length) {
+uint64_t insertField(uint64_t field, uint64_t base, uint64_t start, uint64_t length) {
   if (start >= 64) return base;
   const uint64_t mask = lowBits(length) << start;
   return (base & ~mask) | (field << start & mask);
@@ -135,6 +139,20 @@ uint32_t permuteBytes(uint32_t low, uint32_t high, uint32_t selectors) {
   return result;
 }
 
+/// A named mode stands for four fixed sets of selectors, among which the last operand's two low bits choose.
+void permute(Builder& b) {
+  constexpr std::array<uint64_t, 6> kSelectors{0x6543'5432'4321'3210, 0x0123'7012'6701'5670, 0x3333'2222'1111'0000,
+                                               0x3333'3222'3211'3210, 0x3210'2210'1110'0000, 0x3232'1010'3232'1010};
+  const Type type = b.takeType();
+  Slot selectors = b.source(3, type);
+  if (const auto mode = b.takeOneOf({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"})) {
+    selectors = b.compute(lanewise([](uint64_t sets, uint32_t which) { return sets >> (which % 4 * 16); }),
+                          {b.constant(kSelectors[*mode]), selectors});
+  }
+  b.emit(lanewise([](uint32_t x, uint32_t y, uint32_t s) { return permuteBytes(x, y, s); }), b.destination(),
+         {b.source(1, type), b.source(2, type), selectors});
+}
+
 uint32_t lookUpLogic(uint32_t x, uint32_t y, uint32_t z, uint32_t table) {
   uint32_t result = 0;
   for (unsigned row = 0; row < 8; ++row) {
@@ -145,10 +163,30 @@ uint32_t lookUpLogic(uint32_t x, uint32_t y, uint32_t z, uint32_t table) {
   return result;
 }
 
+/// With `.and` or `.or`, lop3 also sets a predicate: whether its result is not 0, combined with its last operand.
+void logicOfThree(Builder& b) {
+  const Handler run = lanewise([](uint32_t x, uint32_t y, uint32_t z, uint32_t t) { return lookUpLogic(x, y, z, t); });
+  const Type type = b.takeType();
+  const auto logic = b.takeOneOf({"and", "or"});
+  if (!logic) {
+    b.emitPlain(run, type, 4);
+    return;
+  }
+  const ptx::Operand& results = b.operand(0);
+  if (results.kind != ptx::Operand::Kind::Pair) throw Undecodable();
+  const Slot value = b.compute(run, {b.source(1, type), b.source(2, type), b.source(3, type), b.source(4, type)});
+  const std::array combine{lanewise([](uint32_t x, bool p) { return x != 0 && p; }),
+                           lanewise([](uint32_t x, bool p) { return x != 0 || p; })};
+  const Slot holds = b.compute(combine[*logic], {value, b.source(5, Type::Pred)});
+  b.move(b.destination(results.parts[0]), value);
+  b.move(b.destination(results.parts[1]), holds);
+}
+
 /// The n-th set bit from `base`, upward for a positive `n` and downward for a negative one.
 uint32_t findSetBit(uint32_t mask, uint32_t base, int32_t n) {
   if (n == 0 && base < 32 && hasLane(mask, base)) return base;
   if (n == 0) return ~0U;
+  if (n == INT32_MIN) return 0;  // As on a GPU, where its magnitude overflows.
   const int step = std::clamp(n, -1, 1);
   for (uint32_t bit = base; bit < 32; bit += step) {
     if (hasLane(mask, bit)) n -= step;
@@ -172,7 +210,7 @@ Decode counting(Handler run) {
 DecodeTable bitInstructions() {
   return {
       {"szext", counting(lanewise([](uint32_t x, uint32_t count, bool clamps, bool isSigned) {
-         const auto bits = static_cast<uint8_t>(bitCount(count, clamps));
+         const uint32_t bits = bitCount(count, clamps);
          if (isSigned) return extractField(static_cast<int32_t>(x), 0, bits);
          return extractField(x, 0, bits);
        }))},
@@ -187,18 +225,22 @@ DecodeTable bitInstructions() {
       {"xor", anyWidth(2, lanewise([](uint64_t x, uint64_t y) { return x ^ y; }))},
       {"not", anyWidth(1, lanewise([](uint64_t x) { return ~x; }))},
       {"shl", anyWidth(2, lanewise([](uint64_t x, uint32_t amount) { return amount < 64 ? x << amount : 0; }))},
-      {"bfi",
-       anyWidth(4, lanewise([](uint64_t f, uint64_t x, uint8_t at, uint8_t n) { return insertField(f, x, at, n); }))},
-      {"prmt", anyWidth(3, lanewise([](uint32_t x, uint32_t y, uint32_t s) { return permuteBytes(x, y, s); }))},
-      {"lop3",
-       anyWidth(4, lanewise([](uint32_t x, uint32_t y, uint32_t z, uint32_t t) { return lookUpLogic(x, y, z, t); }))},
+      {"bfi", byWidth(4,
+                      []<typename T>(T) {
+                        return lanewise([](uint64_t f, uint64_t x, FieldCount<T> at, FieldCount<T> n) {
+                          return insertField(f, x, at, n);
+                        });
+                      })},
+      {"prmt", permute},
+      {"lop3", logicOfThree},
       {"fns", anyWidth(3, lanewise([](uint32_t mask, uint32_t base, int32_t n) { return findSetBit(mask, base, n); }))},
       {"cnot", byWidth(1, []<typename T>(T) { return lanewise([](T x) { return x == 0; }); })},
       {"shr", byWidth(2, []<typename T>(T) { return lanewise([](T x, uint32_t n) { return shiftRight(x, n); }); })},
       {"brev", byWidth(1, []<typename T>(T) { return lanewise([](T x) { return reverseBits(x); }); })},
-      {"bfe",
-       byWidth(3, []<typename T>(
-                      T) { return lanewise([](T x, uint8_t at, uint8_t n) { return extractField(x, at, n); }); })},
+      {"bfe", byWidth(3,
+                      []<typename T>(T) {
+                        return lanewise([](T x, FieldCount<T> at, FieldCount<T> n) { return extractField(x, at, n); });
+                      })},
       {"popc",
        byWidth(1, []<typename T>(T) { return lanewise([](std::make_unsigned_t<T> x) { return std::popcount(x); }); })},
       {"clz", byWidth(1, []<typename T>(

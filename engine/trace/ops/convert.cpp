@@ -22,9 +22,14 @@ Handler extension(Type type) {
 
 void integerToInteger(Builder& b, Type to, Type from) {
   if (!b.take("sat")) {
-    Type narrower = to;
-    if (ptx::sizeOf(from) < ptx::sizeOf(to)) narrower = from;
-    b.emitPlain(extension(narrower), from, 1);
+    // The destination register may be wider than `to`, and is then extended as `to` says. Only from a signed type to
+    // a wider unsigned one does that take a second step.
+    const bool widens = ptx::sizeOf(from) < ptx::sizeOf(to);
+    if (widens && ptx::isSigned(from) && !ptx::isSigned(to) && ptx::sizeOf(to) < 8) {
+      b.emit(extension(to), b.destination(), {b.compute(extension(from), {b.source(1, from)})});
+    } else {
+      b.emitPlain(extension(widens ? from : to), from, 1);
+    }
     return;
   }
   b.emit(lanewise([](uint64_t x, bool isSigned, int64_t low, uint64_t high) {
@@ -36,6 +41,32 @@ void integerToInteger(Builder& b, Type to, Type from) {
           b.constant(smallestOf(to)), b.constant(largestOf(to))});
 }
 
+/// Packs two saturated words into fields of 16 bits or fewer, below the third operand if there is one.
+void packSaturated(Builder& b) {
+  const size_t type = b.needOneOf({"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"});
+  const uint64_t width = uint64_t{2} << (type / 2);
+  int64_t low = 0;
+  if (type % 2 == 1) low = -(int64_t{1} << (width - 1));
+  b.ignore({"sat", "s32", "b32"});
+  b.emit(lanewise([](int32_t x, int32_t y, uint64_t rest, int32_t least, uint32_t bits) {
+           const int32_t mask = (1 << bits) - 1;
+           const auto field = [&](int32_t value) { return toBits(std::clamp(value, least, least + mask) & mask); };
+           return (rest << bits | field(x)) << bits | field(y);
+         }),
+         b.destination(),
+         {b.source(1, Type::S32), b.source(2, Type::S32), b.sourceOr(3, Type::B32, 0), b.constant(toBits(low)),
+          b.constant(width)});
+}
+
+/// Replaces the bits that a double would lose with one that says whether any was set. The number then rounds to a
+/// 16-bit float as it should, although it becomes a double on the way.
+uint64_t fittedToDouble(uint64_t x, bool isSigned) {
+  constexpr uint64_t kLost = 0x7FF;
+  const uint64_t magnitude = isSigned && fromBits<int64_t>(x) < 0 ? 0 - x : x;
+  if (magnitude >> 53 == 0 || (x & kLost) == 0) return x;
+  return (x & ~kLost) | (kLost + 1);
+}
+
 void integerToFloat(Builder& b, Type to, Type from) {
   const Rounding rounding = b.takeRounding().value_or(Rounding::Nearest);
   b.take("ftz");
@@ -43,7 +74,11 @@ void integerToFloat(Builder& b, Type to, Type from) {
     if (ptx::isSigned(from)) return lanewise([](int64_t x) { return static_cast<T>(x); });
     return lanewise([](uint64_t x) { return x == 0 ? T{0} : static_cast<T>(x); });
   });
-  Slot value = computeRounded(b, rounding, run, {b.compute(extension(from), {b.source(1, from)})});
+  Slot value = b.compute(extension(from), {b.source(1, from)});
+  if (ptx::isSmallFloat(to) && ptx::sizeOf(from) == 8)
+    value = b.compute(lanewise([](uint64_t x, bool isSigned) { return fittedToDouble(x, isSigned); }),
+                      {value, b.constant(toBits(ptx::isSigned(from)))});
+  value = computeRounded(b, rounding, run, {value});
   if (b.take("sat")) value = saturateToUnit(b, to, value);
   b.move(b.destination(), narrow(b, to, value, rounding));
 }
@@ -52,11 +87,11 @@ void integerToFloat(Builder& b, Type to, Type from) {
 Slot sourceAsDouble(Builder& b, size_t operand, Type from, bool flush, std::optional<size_t> toWhole) {
   Slot value = widen(b, from, b.source(operand, from), 0);
   if (from == Type::F32) {
-    if (flush) value = flushSubnormal(b, from, value);
+    if (flush) value = b.compute(lanewise([](float x) { return withCanonicalNan(withoutSubnormal(x)); }), {value});
     value = b.compute(lanewise([](float x) { return double{x}; }), {value});
   }
   if (!toWhole) return value;
-  return b.compute(lanewise([](double x, Rounding mode) { return roundToInteger(x, mode); }),
+  return b.compute(lanewise([](double x, Rounding mode) { return std::isnan(x) ? x + x : roundToInteger(x, mode); }),
                    {value, b.constant(*toWhole)});
 }
 
@@ -64,7 +99,8 @@ void floatToInteger(Builder& b, Type to, Type from) {
   const size_t rounding = b.needOneOf({"rni", "rzi", "rmi", "rpi"});
   b.take("sat");  // This conversion always saturates.
   uint64_t notANumber = 0;
-  if (from == Type::F64 || ptx::sizeOf(to) == 8) notANumber = uint64_t{1} << (8 * ptx::sizeOf(to) - 1);
+  if (from == Type::F64 || ptx::sizeOf(to) == 8)
+    notANumber = extend(uint64_t{1} << (8 * ptx::sizeOf(to) - 1), ptx::sizeOf(to), ptx::isSigned(to));
   b.emit(lanewise([](double x, int64_t low, uint64_t high, uint64_t ifNan) {
            if (std::isnan(x)) return ifNan;
            if (x <= static_cast<double>(low)) return toBits(low);
@@ -77,20 +113,50 @@ void floatToInteger(Builder& b, Type to, Type from) {
           b.constant(notANumber)});
 }
 
+Slot clampToFinite(Builder& b, SmallFloat format, Slot value) {
+  return b.compute(lanewise([](double x, double most) { return std::clamp(x, -most, most); }),
+                   {value, b.constant(toBits(format.largest()))});
+}
+
+/// Only a NaN that comes from a double keeps its payload.
+Slot roundToSingle(Builder& b, Type from, Slot value, Rounding rounding, bool flush) {
+  Handler run = lanewise([](double x) { return withCanonicalNan(static_cast<float>(x)); });
+  if (from == Type::F64) run = lanewise([](double x) { return static_cast<float>(x); });
+  value = computeRounded(b, rounding, run, {value});
+  if (flush) return flushSubnormal(b, Type::F32, value);
+  return value;
+}
+
+Slot roundToSmall(Builder& b, Type to, Type from, Slot value, Rounding rounding) {
+  if (from != Type::F64) return narrow(b, to, value, rounding);
+  return b.compute(lanewise([](double x, int fraction, Rounding mode) {
+                     const SmallFloat format{fraction};
+                     return std::isnan(x) ? format.encodeNan(x) : format.encode(x, mode);
+                   }),
+                   {value, b.constant(formatOf(to).fractionBits), b.constant(toBits(rounding))});
+}
+
 void floatToFloat(Builder& b, Type to, Type from) {
   const auto toWhole = b.takeOneOf({"rni", "rzi", "rmi", "rpi"});
   const Rounding rounding = b.takeRounding().value_or(Rounding::Nearest);
-  const bool flush = b.take("ftz");
+  const bool flush = b.take("ftz") && to != Type::F16;  // A GPU ignores it there, which shows only with .rm and .rp.
   const bool saturate = b.take("sat");
   const bool relu = b.take("relu");
+  const bool finite = b.take("satfinite");
+  // These two only move bits, so they change no NaN.
+  if (to == Type::F32 && (from == Type::F32 || from == Type::BF16) && !toWhole && !flush && !saturate) {
+    b.emit(lanewise([](uint32_t bits, uint32_t by) { return bits << by; }), b.destination(),
+           {b.source(1, from), b.constant(32 - 8 * ptx::sizeOf(from))});
+    return;
+  }
   const auto element = [&](size_t operand) {
     Slot value = sourceAsDouble(b, operand, from, flush, toWhole);
     if (saturate) value = saturateToUnit(b, Type::F64, value);
     if (relu) value = zeroNegative(b, Type::F64, value);
-    if (to != Type::F32) return narrow(b, to, value, rounding);
-    value = computeRounded(b, rounding, lanewise([](double x) { return static_cast<float>(x); }), {value});
-    if (flush) return flushSubnormal(b, to, value);
-    return value;
+    if (finite) value = clampToFinite(b, formatOf(to), value);
+    if (to == Type::F64) return value;
+    if (to == Type::F32) return roundToSingle(b, from, value, rounding, flush);
+    return roundToSmall(b, to, from, value, rounding);
   };
   Slot result = element(1);
   if (isPair(to)) result = packPair(b, element(2), result);
@@ -126,34 +192,56 @@ void convertBytePair(Builder& b, bool fiveExponentBits) {
   b.take("rn");
   const Type other = b.takeType();
   const Slot format = b.constant(toBits(fiveExponentBits));
-  if (!b.take("satfinite")) {
-    b.emit(lanewise([](uint16_t pair, bool five) {
-             return kHalf.encode(decodeByte(pair & 0xFF, five)) | uint32_t{kHalf.encode(decodeByte(pair >> 8, five))}
-                                                                      << 16;
-           }),
-           b.destination(), {b.source(1, Type::B16), format});
-    return;
-  }
+  const bool toBytes = b.take("satfinite");
+  const bool relu = b.take("relu");
   const auto side = [&](unsigned element) {
-    if (isPair(other)) return widen(b, other, b.source(1, other), element);
-    return sourceAsDouble(b, 2 - element, other, false, {});
+    Slot value = kNoSlot;
+    if (!toBytes) {
+      value =
+          b.compute(lanewise([](uint16_t pair, uint32_t at, bool five) { return decodeByte(pair >> at & 0xFF, five); }),
+                    {b.source(1, Type::B16), b.constant(8 * element), format});
+    } else if (isPair(other)) {
+      value = widen(b, other, b.source(1, other), element);
+    } else {
+      value = sourceAsDouble(b, 2 - element, other, false, {});
+    }
+    return relu ? zeroNegative(b, Type::F64, value) : value;
   };
-  b.emit(
-      lanewise([](double low, double high, bool five) { return encodeByte(low, five) | encodeByte(high, five) << 8; }),
-      b.destination(), {side(0), side(1), format});
+  const Slot low = side(0);
+  const Slot high = side(1);
+  if (toBytes) {
+    b.emit(lanewise([](double x, double y, bool five) { return encodeByte(x, five) | encodeByte(y, five) << 8; }),
+           b.destination(), {low, high, format});
+  } else {
+    b.move(b.destination(), packPair(b, narrow(b, other, low), narrow(b, other, high)));
+  }
+}
+
+/// `mode` is 0 for ties away from zero, 1 for ties to even and 2 for toward zero. The first only cuts a NaN short.
+uint32_t roundToTf32(float value, size_t mode) {
+  if (mode != 0) value = withCanonicalNan(value);
+  auto bits = std::bit_cast<uint32_t>(value);
+  if (std::isfinite(value)) bits += std::array{0x1000U, 0xFFFU + (bits >> 13 & 1), 0U}[mode];
+  return bits >> 13 << 13;
 }
 
 void convertToTf32(Builder& b) {
-  const Slot rounding = b.constant(b.needOneOf({"rna", "rn", "rz"}));
-  b.emit(lanewise([](uint32_t bits, size_t mode) {
-           const bool finite = (bits >> 23 & 0xFF) != 0xFF;
-           if (finite) bits += std::array{0x1000U, 0xFFFU + (bits >> 13 & 1), 0U}[mode];
-           return bits >> 13 << 13;
-         }),
-         b.destination(), {b.source(1, b.takeType()), rounding});
+  const Slot mode = b.constant(b.needOneOf({"rna", "rn", "rz"}));
+  Slot value = b.source(1, b.takeType());
+  if (b.take("relu")) value = zeroNegative(b, Type::F32, value);
+  value = b.compute(lanewise([](float x, size_t which) { return roundToTf32(x, which); }), {value, mode});
+  if (b.take("satfinite")) {
+    constexpr uint32_t kLastPlace = 1 << 13;
+    value = b.compute(lanewise([](float x) { return std::isfinite(x) ? toBits(x) : toBits(x) - kLastPlace; }), {value});
+  }
+  b.move(b.destination(), value);
 }
 
 void convert(Builder& b) {
+  if (b.take("pack")) {
+    packSaturated(b);
+    return;
+  }
   if (const auto format = b.takeOneOf({"e4m3x2", "e5m2x2"})) {
     convertBytePair(b, *format == 1);
     return;

@@ -10,18 +10,14 @@ using ptx::Type;
 
 Slot fractionBits(Builder& b, Type type) { return b.constant(formatOf(type).fractionBits); }
 
-template <typename T>
-T zeroIfSubnormal(T x, T smallestNormal) {
-  if (std::abs(x) < smallestNormal) return std::copysign(T{0}, x);
-  return x;
-}
-
 /// Unlike std::clamp, it turns a NaN into 0.
 template <typename T>
 T clampToUnit(T x) {
   if (x > 0) return std::min(x, T{1});
   return 0;
 }
+
+}  // namespace
 
 /// A warp is never interrupted between the ops of one instruction, so the mode reaches no other code.
 void setRounding(Builder& b, Rounding rounding) {
@@ -31,8 +27,6 @@ void setRounding(Builder& b, Rounding rounding) {
   };
   b.emit(run, kNoSlot, {}).variant = static_cast<uint8_t>(rounding);
 }
-
-}  // namespace
 
 Slot widen(Builder& b, Type type, Slot value, unsigned element) {
   if (!ptx::isSmallFloat(type)) return value;
@@ -53,13 +47,12 @@ Slot packPair(Builder& b, Slot low, Slot high) {
 }
 
 Slot flushSubnormal(Builder& b, Type type, Slot value) {
-  if (type == Type::F32) {
-    return b.compute(lanewise([](float x) { return zeroIfSubnormal(x, 0x1p-126F); }), {value});
-  }
-  double least = 0x1p-126;
-  if (type == Type::F64) least = 0x1p-1022;
-  if (type == Type::F16 || type == Type::F16x2) least = 0x1p-14;
-  return b.compute(lanewise([](double x, double normal) { return zeroIfSubnormal(x, normal); }),
+  if (type == Type::F64) return value;  // ptxas accepts `.ftz` on a few such instructions, and ignores it.
+  if (type == Type::F32) return b.compute(lanewise([](float x) { return withoutSubnormal(x); }), {value});
+  // A result that is less than half a last place below the smallest normal number rounds up to it, and is kept.
+  const SmallFloat format = formatOf(type);
+  const double least = format.decode(1 << format.fractionBits) - format.decode(1) / 4;
+  return b.compute(lanewise([](double x, double kept) { return std::abs(x) < kept ? std::copysign(0.0, x) : x; }),
                    {value, b.constant(toBits(least))});
 }
 

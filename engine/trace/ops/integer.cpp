@@ -42,7 +42,9 @@ Handler sumHandler(bool subtract, bool saturates) {
   return lanewise([](uint64_t p, uint64_t q) { return p + q; });
 }
 
-/// Emits the last step of add, sub and mad, with their forms that take a carry (addc) or give one (.cc).
+/// Emits the last step of add, sub and mad, with their forms that take a carry (addc) or give one (.cc). A GPU
+/// subtracts as x + ~y + 1, so after `sub.cc` the flag is set where there was no borrow. The PTX manual says the
+/// opposite, but compilers rely on it: their 128-bit division follows `sub.cc` with `addc`.
 void emitSum(Builder& b, Type type, Slot x, Slot y, bool subtract) {
   if (b.take("sat")) {
     b.emit(sumHandler(subtract, /*saturates=*/true), b.destination(), {x, y});
@@ -54,24 +56,15 @@ void emitSum(Builder& b, Type type, Slot x, Slot y, bool subtract) {
     b.emit(sumHandler(subtract, /*saturates=*/false), b.destination(), {x, y});
     return;
   }
-  const Slot carry = carryIn ? carryFlag(b) : b.constant(0);
-  const std::initializer_list<Slot> in{x, y, carry, b.constant(toBits(subtract))};
-  const Handler sumWithCarry = lanewise([](uint64_t p, uint64_t q, bool c, bool minus) {
-    if (minus) return p - q - toBits(c);
-    return p + q + toBits(c);
-  });
-  const Slot sum = b.compute(sumWithCarry, in);
+  if (subtract) y = b.compute(lanewise([](uint64_t q) { return ~q; }), {y});
+  const Slot carry = carryIn ? carryFlag(b) : b.constant(toBits(subtract));
+  const Slot sum = b.compute(lanewise([](uint64_t p, uint64_t q, bool c) { return p + q + toBits(c); }), {x, y, carry});
   if (carryOut) {
-    b.emit(forInteger(type,
-                      []<typename T>(T) {
-                        using U = std::make_unsigned_t<T>;
-                        return lanewise([](U p, U q, bool c, bool minus) {
-                          const Uint128 rest = Uint128{q} + toBits(c);
-                          if (minus) return p < rest;
-                          return p + rest > std::numeric_limits<U>::max();
-                        });
-                      }),
-           carryFlag(b), in);
+    const Handler overflows = forInteger(type, []<typename T>(T) {
+      using U = std::make_unsigned_t<T>;
+      return lanewise([](U p, U q, bool c) { return Uint128{p} + q + toBits(c) > std::numeric_limits<U>::max(); });
+    });
+    b.emit(overflows, carryFlag(b), {x, y, carry});
   }
   b.move(b.destination(), sum);
 }

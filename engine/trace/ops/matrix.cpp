@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/trace/access.h"
+#include "engine/trace/ops/float_steps.h"
 
 namespace warpdial::trace {
 namespace {
@@ -81,7 +82,7 @@ double decodeElement(Element element, uint64_t bits) {
 uint64_t encodeElement(Element element, double value, bool saturates) {
   if (element == Element::F16) return kHalf.encode(value);
   if (element == Element::F64) return toBits(value);
-  if (element == Element::F32) return toBits(static_cast<float>(value));
+  if (element == Element::F32) return toBits(withCanonicalNan(static_cast<float>(value)));
   if (saturates) value = std::clamp(value, -0x1p31, 0x1p31 - 1);
   return static_cast<uint32_t>(static_cast<int64_t>(value));
 }
@@ -279,10 +280,14 @@ Slot destinationOrSource(Builder& b, const ptx::Operand& operand, Type type, boo
 const ptx::Operand& addressOperand(const Builder& b, bool loads) { return b.operand(static_cast<size_t>(loads)); }
 const ptx::Operand& registersOperand(const Builder& b, bool loads) { return b.operand(static_cast<size_t>(!loads)); }
 
+/// A GPU computes wmma's m8n32k16 as the transposed product, so the lines of that accumulator are its 32 columns.
+bool isTransposed(Shape shape) { return shape.m == 8 && shape.n == 32; }
+
 void addFragment(Builder& b, Role role, Element element, Shape shape, const ptx::Operand& operand, bool isResult) {
   Fragment f{.role = role, .element = element, .lines = shape.m, .length = shape.k};
   if (role == Role::B) f.lines = shape.n;
   if (role == Role::Accumulator) f.length = shape.n;
+  if (role == Role::Accumulator && isTransposed(shape)) std::swap(f.lines, f.length);
   const Type type = element == Element::F64 ? Type::F64 : Type::B32;
   for (const ptx::Operand& part : elementsOf(operand))
     f.registers.push_back(destinationOrSource(b, part, type, isResult));
@@ -292,7 +297,8 @@ void addFragment(Builder& b, Role role, Element element, Shape shape, const ptx:
 
 void multiply(Builder& b) {
   gatherWarp(b);
-  b.ignore({"row", "col", "rn"});
+  b.ignore({"row", "col"});
+  const Rounding rounding = b.takeRounding().value_or(Rounding::Nearest);
   const Shape shape = takeShape(b);
   auto types = takeElements(b);
   if (types.size() == 2) types = {types[0], Element::F16, Element::F16, types[1]};
@@ -300,10 +306,13 @@ void multiply(Builder& b) {
   const size_t first = b.code().fragments.size();
   constexpr std::array kRoles{Role::Accumulator, Role::A, Role::B, Role::Accumulator};
   for (size_t i = 0; i < kRoles.size(); ++i) addFragment(b, kRoles[i], types[i], shape, b.operand(i), i == 0);
+  if (isTransposed(shape)) std::swap(b.code().fragments[first + 1], b.code().fragments[first + 2]);
   const bool saturates = b.take("satfinite");
+  if (rounding != Rounding::Nearest) setRounding(b, rounding);
   Op& op = b.emit(widest<runMultiply>(), kNoSlot, {});
   op.offset = first;
   if (saturates) op.variant = 1;
+  if (rounding != Rounding::Nearest) setRounding(b, Rounding::Nearest);
 }
 
 void warpMatrix(Builder& b) {
@@ -322,7 +331,8 @@ void warpMatrix(Builder& b) {
   Op op;
   const ptx::Operand& address = addressOperand(b, loads);
   op.space = takeAddressSpace(b, address);
-  if (byRows != (role == Role::B)) op.variant = 1;
+  const bool linesAreColumns = role == Role::B || (role == Role::Accumulator && isTransposed(shape));
+  if (byRows != linesAreColumns) op.variant = 1;
   op.offset = b.code().fragments.size();
   addFragment(b, role, types[0], shape, registersOperand(b, loads), loads);
   const Fragment& f = b.code().fragments.back();

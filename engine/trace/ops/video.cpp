@@ -32,7 +32,9 @@ void runVideo(const Op& op, Warp& warp, LaneMask lanes) {
       };
       int64_t value = combine(static_cast<Video>(op.variant), side(0), side(1));
       if (saturates && signedResult) value = std::clamp(value, -values / 2, values / 2 - 1);
-      if (saturates && !signedResult) value = std::clamp<int64_t>(value, 0, values - 1);
+      if (saturates && !signedResult) value = std::max<int64_t>(value, 0);
+      // A whole unsigned word wraps at the top on a GPU, although the PTX manual says that it saturates there too.
+      if (saturates && !signedResult && op.count > 1) value = std::min(value, values - 1);
       if (accumulates) {
         result += toBits(value);
       } else {
