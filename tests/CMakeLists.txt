@@ -3,6 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
+  support/arithmetic_answers.cpp support/arithmetic_inputs.cpp support/arithmetic_kernels.cpp
   support/launches.cpp support/variants.cpp support/recorded_run.cpp fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
 target_compile_definitions(warpdial_test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

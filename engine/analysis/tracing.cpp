@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "engine/analysis/code_advice.h"
 #include "engine/analysis/collector.h"
 #include "engine/base/error.h"
 #include "engine/trace/grid_scheduler.h"
@@ -152,6 +153,7 @@ TraceReport traceSteps(Job job, const TraceOptions& options, const std::stop_tok
   if (options.keepBuffers) memory->keepAllWrites();
   bool whole = runSteps(*memory, job, 0, experiment.shownStep, options, stop);
   TraceReport report = LaunchTrace(*memory, job, experiment.shownStep, options, stop).run();
+  std::ranges::move(adviseOnCode(job.shownKernel(), report), std::back_inserter(report.findings));
   if (options.keepBuffers) {
     whole = whole && !report.truncated &&
             runSteps(*memory, job, experiment.shownStep + 1, experiment.steps.size(), options, stop);

@@ -9,6 +9,7 @@
 #include "engine/compile/precompiled.h"
 #include "engine/compile/shim_headers.h"
 #include "engine/compile/tools.h"
+#include "engine/source/double_names.h"
 #include "engine/source/kernel_extraction.h"
 
 namespace warpdial {
@@ -141,6 +142,7 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
     file = definitions[0]->tokens.back().file;
     kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
   }
+  kernel.namesNoDouble = source::namesNoDouble(unit, definitions);
   kernel.header = unit.text().files[file].path;
   kernel.cubin = std::move(output.cubin);
   kernel.ptx = std::move(output.ptx);

@@ -45,6 +45,7 @@ struct CompiledKernel {
   std::vector<Symbol> symbols;
   KernelResources resources;
   int firstReturnAfterWork = INT_MAX;  ///< The line of the first `return` that follows another statement.
+  bool namesNoDouble = false;          ///< Its source is known, and never asks for double precision.
   bool syncsGrid = false;              ///< It needs a cooperative launch.
   bool needsNvcc = false;
 

@@ -14,7 +14,8 @@ void collectSymbols(const Operand& operand, std::vector<std::string>& names) {
 }  // namespace
 
 uint64_t Operand::literalAs(Type type) const {
-  if (!isFloat(type) || (kind == Kind::Single && type == Type::F32)) return bits;
+  // ptxas does not widen a literal such as 0f3F800000 for a double: it takes its bits as they are.
+  if (!isFloat(type) || (kind == Kind::Single && !isSmallFloat(type))) return bits;
   auto value = static_cast<double>(static_cast<int64_t>(bits));
   if (kind == Kind::Single) value = std::bit_cast<float>(static_cast<uint32_t>(bits));
   if (kind == Kind::Double) value = std::bit_cast<double>(bits);

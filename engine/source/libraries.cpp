@@ -160,6 +160,19 @@ std::string Libraries::standIns() const {
   if (names_.contains("cufftComplex") || names_.contains("cufftDoubleComplex") || names_.contains("cufftReal"))
     text += "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
   if (lacks("CUtexObject")) text += "typedef unsigned long long CUtexObject;\n";
+  // NVRTC finds pow(x, 2.0) ambiguous for a float x. Only a template leaves the calls with other types as they were.
+  const std::string mixed =
+      "template <class, class> struct WarpdialMixed {};\n"
+      "template <> struct WarpdialMixed<float, double> { typedef double Type; };\n"
+      "template <> struct WarpdialMixed<double, float> { typedef double Type; };\n";
+  for (const char* name : {"pow", "fmin", "fmax", "fmod", "atan2", "hypot"}) {
+    if (!lacks(name)) continue;
+    if (text.find(mixed) == std::string::npos) text += mixed;
+    text += fmt::format(
+        "template <class T, class U> typename WarpdialMixed<T, U>::Type {0}(T x, U y) {{ return {0}(double(x), "
+        "double(y)); }}\nnamespace std {{ using ::{0}; }}\n",
+        name);
+  }
   constexpr std::string_view kOfIntegers = "template <class T, class... U, class = decltype(T() % 1)> double";
   for (const char* name : {"ceil", "floor", "round", "sqrt", "exp", "log", "log2", "fabs", "sin", "cos", "pow"}) {
     if (lacks(name))

@@ -98,9 +98,9 @@ TEST(Tracer, NamesAnUnknownInstructionOnlyWhereItIsReached) {
 
 TEST(Tracer, AnUnknownModifierIsNotIgnored) {
   const Plan plan =
-      planSource(R"(__global__ void k(int* p) { asm("prmt.b32.f4e %0, %1, 0, 1;" : "=r"(*p) : "r"(p[1])); })",
+      planSource(R"(__global__ void k(int* p) { asm("vadd.s32.s32.s32.min %0, %1, %1, %1;" : "=r"(*p) : "r"(p[1])); })",
                  {.arguments = {"p=i32[2]"}});
-  EXPECT_THAT(errorOf([&] { traceAll(plan); }), HasSubstr("prmt.b32.f4e"));
+  EXPECT_THAT(errorOf([&] { traceAll(plan); }), HasSubstr("vadd.s32.s32.s32.min"));
 }
 
 TEST(Tracer, CutsAnEndlessLoopShort) {

@@ -1,57 +1,13 @@
 // Atomics. `red` is `atom` with no result.
-#include <cmath>
 
 #include "engine/trace/access.h"
-#include "engine/trace/ops/float_steps.h"
+#include "engine/trace/ops/atomic_arithmetic.h"
 #include "engine/trace/ops/whole_runs.h"
 
 namespace warpdial::trace {
 namespace {
 
 using ptx::Type;
-
-enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap, Count };
-
-uint64_t addFloats(Type type, uint64_t x, uint64_t y) {
-  if (type == Type::F32) return toBits(fromBits<float>(x) + fromBits<float>(y));
-  if (type == Type::F64) return toBits(fromBits<double>(x) + fromBits<double>(y));
-  const SmallFloat format = formatOf(type);
-  const auto sum = [&](int at) -> uint64_t {
-    return format.encode(format.decode(static_cast<uint16_t>(x >> at)) + format.decode(static_cast<uint16_t>(y >> at)));
-  };
-  return sum(0) | sum(16) << 16;
-}
-
-bool isLess(Type type, uint64_t x, uint64_t y) {
-  if (ptx::isSigned(type)) return static_cast<int64_t>(x) < static_cast<int64_t>(y);
-  return x < y;
-}
-
-uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, uint64_t replacement) {
-  const bool less = isLess(type, operand, old);
-  switch (atomic) {
-    case Atomic::Add:
-      if (ptx::isFloat(type)) return addFloats(type, old, operand);
-      return old + operand;
-    case Atomic::Count: return old + 1;
-    case Atomic::Min: return less ? operand : old;
-    case Atomic::Max: return less ? old : operand;
-    case Atomic::And: return old & operand;
-    case Atomic::Or: return old | operand;
-    case Atomic::Xor: return old ^ operand;
-    case Atomic::Increment:
-      if (old >= operand) return 0;
-      return old + 1;
-    case Atomic::Decrement:
-      if (old == 0 || less) return operand;
-      return old - 1;
-    case Atomic::CompareAndSwap:
-      if (old == operand) return replacement;
-      return old;
-    case Atomic::Exchange: break;
-  }
-  return operand;
-}
 
 Via viaInSharedMemory(Atomic atomic, Type type) {
   if (ptx::sizeOf(type) == 2) return Via::SwapLoop;
@@ -79,7 +35,7 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
       for (size_t i = 0; i < op.count; ++i) {
         const uint64_t old = extend(valueAt<Bits>(access.at[lane] + i * kSize), kSize, isSigned);
         const uint64_t operand = extend(warp[op.in[1 + i]][lane], kSize, isSigned);
-        const uint64_t value = applyAtomic(kind, op.type, old, operand, warp[op.in[2]][lane]);
+        const uint64_t value = applyAtomic(kind, op.type, access.site.space, old, operand, warp[op.in[2]][lane]);
         blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
         if (op.out[i] != kNoSlot) warp[op.out[i]][lane] = old;
         std::memcpy(access.at[lane] + i * kSize, &value, kSize);
@@ -114,7 +70,7 @@ void atomic(Builder& b) {
   std::span<const ptx::Operand> results;
   if (hasResult) results = elementsOf(b.operand(0));
   if (operands.size() != op.count || (hasResult && results.size() != op.count) ||
-      (ptx::isFloat(op.type) && kind != Atomic::Add))
+      (ptx::isFloat(op.type) && !ptx::isSmallFloat(op.type) && kind != Atomic::Add))
     throw Undecodable();
 
   const bool used =
