@@ -7,6 +7,7 @@
 #include "engine/analysis/race_findings.h"
 #include "engine/analysis/unwritten.h"
 #include "engine/base/error.h"
+#include "engine/analysis/code_advice.h"
 
 namespace warpdial {
 namespace {
@@ -226,6 +227,7 @@ void LaunchTrace::addFindings() {
   for (const AccessSummary& access : report_.accesses) {
     if (auto advice = adviseOn(access)) findings.emplace_back(std::move(*advice)).region = access.site.region;
   }
+  add(adviseOnCode(job_.shownKernel(), report_));
   report_.findings = std::move(findings);
 }
 
