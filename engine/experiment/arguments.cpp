@@ -97,14 +97,13 @@ std::string listedContents(const std::string& name, ElementType type, std::strin
   return bytes;
 }
 
-BufferSpec readBuffer(std::string_view text, const ReadArray& read) {
-  if (text.starts_with('@')) text.remove_prefix(1);
-  const std::string path(text);
+BufferSpec readBuffer(const std::string& path, const ReadArray& read) {
   NpyArray array = read ? read(path) : readNpy(path);
   return {.type = array.type,
           .count = std::to_string(array.count()),
           .fill = Fill::Zeros,
-          .contents = makeBlob(std::move(array.bytes))};
+          .contents = makeBlob(std::move(array.bytes)),
+          .holdsBooleans = array.holdsBooleans};
 }
 
 /// Seeded by name, so that a buffer's contents do not depend on the order of the options.
@@ -136,21 +135,26 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
   auto fill = kFillNames.find(fillName);
   if (fillName == "zero") fill = Fill::Zeros;
   if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
-  return {.type = *type, .count = count, .fill = *fill};
+  return {.type = *type, .count = count, .fill = *fill, .namesFill = !rest.empty()};
 }
 
 }  // namespace
 
+std::optional<std::string> arrayPathIn(std::string_view text) {
+  if (!namesArrayFile(text)) return std::nullopt;
+  // The file says its own type and length, so any that stand before its name are passed over.
+  const size_t typed = text.find("]:");
+  if (typed != std::string_view::npos && kElementTypeNames.find(text.substr(0, text.find('['))))
+    text.remove_prefix(typed + 2);
+  if (text.starts_with('@')) text.remove_prefix(1);
+  return std::string(text);
+}
+
 ArgumentSpec parseArgument(const std::string& name, std::string_view text, const ReadArray& read) {
   constexpr std::string_view kTexture = "texture(";
   ArgumentSpec spec{.name = name, .value = ScalarSpec{std::string(text)}, .text = std::string(text)};
-  if (text.ends_with(".npy")) {
-    // The file says its own type and length, so any that stand before its name are passed over.
-    const size_t typed = text.find("]:");
-    std::string_view path = text;
-    if (typed != std::string_view::npos && kElementTypeNames.find(text.substr(0, text.find('['))))
-      path.remove_prefix(typed + 2);
-    spec.value = readBuffer(path, read);
+  if (const auto path = arrayPathIn(text)) {
+    spec.value = readBuffer(*path, read);
   } else if (text.starts_with(kTexture) && text.ends_with(')')) {
     auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
     if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);

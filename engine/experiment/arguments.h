@@ -23,6 +23,8 @@ struct BufferSpec {
   bool grows = false;
   bool readOnly = false;
   std::string seedName{};  ///< It is filled as a buffer of this name would be.
+  bool namesFill = false;  ///< Its author chose the fill, so no comparison puts another in its place.
+  bool holdsBooleans = false;
 };
 struct TextureSpec {
   std::string buffer;
@@ -39,6 +41,9 @@ struct ArgumentSpec {
 
 /// Supplies the array that an argument names. With none, it is read from the disk.
 using ReadArray = std::function<NpyArray(const std::string& path)>;
+
+/// The path of the array that an argument's text names, if it names one.
+std::optional<std::string> arrayPathIn(std::string_view text);
 
 ArgumentSpec parseArgument(const std::string& name, std::string_view text, const ReadArray& read = {});
 

@@ -4,6 +4,8 @@
 #include "engine/base/error.h"
 #include "engine/platform/files.h"
 
+#include <cctype>
+
 namespace warpdial {
 namespace {
 
@@ -17,9 +19,9 @@ std::string_view field(std::string_view header, std::string_view key, std::strin
   return header.substr(start, header.find_first_of(ends, start) - start);
 }
 
-/// The code of the type that an array is read as: bytes for booleans, and reals for complex numbers.
+/// The code of the type that an array is read as: small integers for booleans, and reals for complex numbers.
 std::string_view elementCode(std::string_view code) {
-  if (code == "b1") return "u1";
+  if (code == "b1") return "i1";
   if (code == "c8") return "f4";
   if (code == "c16") return "f8";
   return code;
@@ -38,6 +40,12 @@ std::string inRowOrder(std::string_view bytes, const std::vector<uint64_t>& shap
 
 }  // namespace
 
+bool namesArrayFile(std::string_view text) {
+  std::string extension(text.substr(std::min(text.rfind('.'), text.size())));
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension == ".npy" || extension == ".npz";
+}
+
 NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
   if (contents.starts_with("PK")) fail("{} is a .npz archive; save one array with numpy.save", fileName);
   if (!contents.starts_with(kMagic) || contents.size() < 12) fail("{} is not a .npy file", fileName);
@@ -48,6 +56,11 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
   const std::string_view data = contents.substr(8 + lengthBytes + header.size());
 
   const std::string_view described = field(header, "descr", "'\"");
+  if (described.starts_with('['))
+    fail(
+        "{} holds a structured array, where plain numbers are needed; save one field, or all as bytes with "
+        "array.view(numpy.uint8)",
+        fileName);
   const std::string_view code = described.substr(std::min(described.find_first_not_of("<>|="), described.size()));
   // A complex number is a pair of reals, as a float2 is.
   const bool complex = code == "c8" || code == "c16";
@@ -70,7 +83,7 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
   if (data.size() < bytes)
     fail("{} is cut short: its shape needs {}, and it has {}", fileName, counted(bytes, "byte"), grouped(data.size()));
   const bool byColumns = field(header, "fortran_order", ",}").starts_with("True");
-  NpyArray array{.type = *type};
+  NpyArray array{.type = *type, .bytes = {}, .holdsBooleans = code == "b1"};
   if (byColumns) {
     array.bytes = inRowOrder(data.substr(0, bytes), shape, itemBytes);
   } else {
@@ -82,7 +95,11 @@ NpyArray parseNpy(std::string_view contents, std::string_view fileName) {
 }
 
 NpyArray readNpy(const std::filesystem::path& path) {
-  return parseNpy(readFile(path, kMaxArrayBytes + 4096), path.string());
+  constexpr uint64_t kMostFileBytes = kMaxArrayBytes + 4096;  // With its header.
+  std::error_code noSize;                                     // As for a pipe.
+  if (const uint64_t bytes = std::filesystem::file_size(path, noSize); !noSize && bytes > kMostFileBytes)
+    fail("{} is over the limit of {}: it has {}", path.string(), formatBytes(kMaxArrayBytes), counted(bytes, "byte"));
+  return parseNpy(readFile(path, kMostFileBytes), path.string());
 }
 
 std::string formatNpy(const NpyArray& array) {

@@ -11,10 +11,15 @@ constexpr uint64_t kMaxArrayBytes = uint64_t{1} << 30;
 
 struct NpyArray {
   ElementType type = ElementType::F32;
-  std::string bytes;  ///< Little-endian, with the last index varying fastest, however the file had them.
+  std::string bytes;           ///< Little-endian, with the last index varying fastest, however the file had them.
+  bool holdsBooleans = false;  ///< They are read as i8: numbers, where u8 would be taken for plain bytes.
 
   uint64_t count() const { return bytes.size() / elementBytes(type); }
 };
+
+/// Whether a path or an argument names one of NumPy's files, in either case. A .npz counts, so that it is refused by
+/// name.
+bool namesArrayFile(std::string_view text);
 
 NpyArray parseNpy(std::string_view contents, std::string_view fileName);
 NpyArray readNpy(const std::filesystem::path& path);

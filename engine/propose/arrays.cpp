@@ -31,6 +31,7 @@ bool convertFor(const Parameter& parameter, BufferSpec& array) {
   const auto [from, to] = std::pair(array.type, parameter.element);
   const unsigned width = elementBytes(from);
   const bool sameBits = from < F16 && width == elementBytes(to) && to < F32;
+  if (array.holdsBooleans && to == U8) array.type = U8;
   if (!parameter.holdsNumbers || from == to || sameBits || from == U8 || elementBytes(to) == 1) return false;
   const auto bytes = std::as_bytes(std::span(array.contents->bytes));
   std::string converted;
@@ -47,6 +48,19 @@ bool convertFor(const Parameter& parameter, BufferSpec& array) {
   array.type = to;
   array.contents = makeBlob(std::move(converted));
   return true;
+}
+
+std::optional<std::string> noteOnArray(const Parameter& parameter, const BufferSpec& given, const BufferSpec& passed) {
+  if (given.contents != passed.contents) {
+    const std::string_view from = given.holdsBooleans ? "bool" : kElementTypeNames[given.type];
+    return fmt::format("converted the array for {} from {} to {}", parameter.name, from,
+                       kElementTypeNames[passed.type]);
+  }
+  if (given.type != U8 || !parameter.holdsNumbers || elementBytes(parameter.element) == 1) return std::nullopt;
+  return fmt::format(
+      "passed the uint8 array for {} as bytes, {} to each {}. To have its numbers converted, save it as "
+      "another type",
+      parameter.name, elementBytes(parameter.element), kElementTypeNames[parameter.element]);
 }
 
 }  // namespace warpdial::propose

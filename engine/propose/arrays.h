@@ -10,4 +10,8 @@ namespace warpdial::propose {
 /// Returns whether it converted them. Fails where a value has no equal in the parameter's integers.
 bool convertFor(const Parameter& parameter, BufferSpec& array);
 
+/// What to tell the user, where the array that they gave is not of the type that the kernel reads. `passed` is that
+/// array after convertFor.
+std::optional<std::string> noteOnArray(const Parameter& parameter, const BufferSpec& given, const BufferSpec& passed);
+
 }  // namespace warpdial::propose

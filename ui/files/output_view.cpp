@@ -152,7 +152,7 @@ void OutputView::fillMenu(const Plan& plan) {
   QMenu* menu = compare_->menu();
   menu->clear();
   connect(menu->addAction("With a .npy file…"), &QAction::triggered, this, [this] {
-    const std::string path = askForFile(this, "Expected contents", "NumPy arrays (*.npy)");
+    const std::string path = askForFile(this, "Expected contents", "NumPy arrays (*.npy *.NPY)");
     if (!path.empty()) compareWith({.buffer = buffer_->currentData().toString().toStdString(), .file = path});
   });
   if (plan.manifest->isFile()) {
