@@ -13,6 +13,7 @@ namespace warpdial {
 enum class ElementType : unsigned char { U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64 };
 
 /// Poison is all bits set: a NaN, or -1. It shows what a kernel did not write. Small is random, from 0 to 7.
+/// Signed has the magnitudes of Random, with either sign.
 enum class Fill : unsigned char { Random, Iota, Zeros, Ones, Poison, Small, Signed, Normal };
 
 struct FillRule {
@@ -73,12 +74,64 @@ WARPDIAL_ANYWHERE double randomFraction(FillRule::Bits bits) {
   return static_cast<double>(static_cast<long long>(bits >> (64 - Precision)) + 1) * kUnit;
 }
 
-/// The element's bits, in the low bytes. Random floats lie in (0, 1]. Random integers wider than a byte are valid
-/// indices into a buffer as long as their own.
+/// What random integers stay below. Those wider than a byte are then valid indices into a buffer as long as their own.
+WARPDIAL_ANYWHERE FillRule::Bits integerRange(const FillRule& rule) {
+  const unsigned bytes = elementBytes(rule.type);
+  if (bytes == 1) return rule.type == ElementType::U8 ? 256 : 128;
+  const FillRule::Bits most = bytes == 2 ? 1ULL << 15 : 1ULL << 31;
+  const FillRule::Bits wanted = rule.range != 0 ? rule.range : rule.count;
+  return wanted < most ? wanted : most;
+}
+
+/// A float in (0, 1], or an integer in the rule's range, from these random bits.
+WARPDIAL_ANYWHERE FillRule::Bits uniformBits(const FillRule& rule, FillRule::Bits bits) {
+  if (rule.type < ElementType::F16) return ((bits >> 32) * integerRange(rule)) >> 32;
+  if (rule.type == ElementType::F64) return floatBits(rule.type, randomFraction<53>(bits));
+  if (rule.type == ElementType::F32) return floatBits(rule.type, randomFraction<24>(bits));
+  return floatBits(rule.type, randomFraction<11>(bits));
+}
+
+/// An unsigned type has no negative numbers, and keeps the magnitude.
+WARPDIAL_ANYWHERE FillRule::Bits negatedBits(ElementType type, FillRule::Bits magnitude) {
+  if (type >= ElementType::F16) return magnitude | 1ULL << (8 * elementBytes(type) - 1);
+  if (type >= ElementType::I8) return 0 - magnitude;
+  return magnitude;
+}
+
+WARPDIAL_ANYWHERE FillRule::Bits signedBits(const FillRule& rule, FillRule::Bits index) {
+  const FillRule::Bits bits = mixBits(mixBits(~rule.seed, 0), index);
+  const FillRule::Bits magnitude = uniformBits(rule, bits);
+  return (bits & 1) != 0 ? negatedBits(rule.type, magnitude) : magnitude;
+}
+
+/// Twelve numbers from 0 to 1, less 6, have a mean of 0 and a deviation of 1, and are close to normal. They are summed
+/// as integers, because a logarithm or a cosine would round in one way on the host and in another on the GPU.
+WARPDIAL_ANYWHERE FillRule::Bits normalBits(const FillRule& rule, FillRule::Bits index) {
+  constexpr FillRule::Bits kOne = 1ULL << 32;
+  constexpr FillRule::Bits kMean = 6 * (kOne - 1);
+  const FillRule::Bits seed = mixBits(~rule.seed, 1);
+  FillRule::Bits sum = 0;
+  for (unsigned pair = 0; pair < 6; ++pair) {
+    const FillRule::Bits bits = mixBits(seed, 6 * index + pair);
+    sum += bits / kOne + bits % kOne;
+  }
+  const FillRule::Bits distance = sum < kMean ? kMean - sum : sum - kMean;
+  FillRule::Bits magnitude = 0;
+  if (rule.type < ElementType::F16) {
+    magnitude = distance / 8 * integerRange(rule) / kOne;
+  } else if (rule.type != ElementType::F16 || distance >= kOne >> 14) {  // A smaller half would be subnormal.
+    magnitude = floatBits(rule.type, static_cast<double>(distance) * (1.0 / static_cast<double>(kOne)));
+  }
+  return sum < kMean ? negatedBits(rule.type, magnitude) : magnitude;
+}
+
+/// The element's bits, in the low bytes.
 WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bits index) {
   const bool isFloat = rule.type >= ElementType::F16;
   if (rule.fill == Fill::Poison) return ~0ULL;
   if (rule.fill == Fill::Zeros) return 0;
+  if (rule.fill == Fill::Signed) return signedBits(rule, index);
+  if (rule.fill == Fill::Normal) return normalBits(rule, index);
   if (rule.fill != Fill::Random) {
     FillRule::Bits value = 1;
     if (rule.fill == Fill::Small) value = mixBits(rule.seed, index) >> 61;
@@ -87,17 +140,8 @@ WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bit
     return value;
   }
   const FillRule::Bits bits = mixBits(rule.seed, index);
-  const unsigned bytes = elementBytes(rule.type);
-  if (isFloat) {
-    if (bytes == 8) return floatBits(rule.type, randomFraction<53>(bits));
-    if (bytes == 4) return floatBits(rule.type, randomFraction<24>(bits));
-    return floatBits(rule.type, randomFraction<11>(bits));
-  }
-  if (bytes == 1) return bits >> 56;
-  const FillRule::Bits most = bytes == 2 ? 1ULL << 15 : 1ULL << 31;
-  const FillRule::Bits wanted = rule.range != 0 ? rule.range : rule.count;
-  const FillRule::Bits range = wanted < most ? wanted : most;
-  return ((bits >> 32) * range) >> 32;
+  if (elementBytes(rule.type) == 1) return bits >> 56;
+  return uniformBits(rule, bits);
 }
 
 }  // namespace warpdial

@@ -3,7 +3,9 @@
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
 #include "engine/estimate/estimate.h"
+#include "engine/experiment/problem_size.h"
 #include "engine/measure/time_limit.h"
+#include "engine/verify/data_sets.h"
 #include "engine/verify/expected_output.h"
 #include "engine/verify/kernel_outputs.h"
 
@@ -68,6 +70,7 @@ Measurement Benchmarker::measure(const std::shared_ptr<const Manifest>& manifest
 Measurement Benchmarker::obtain(const std::shared_ptr<const Manifest>& manifest, const Settings& settings,
                                 const BenchmarkOptions& options, const std::stop_token& stop) {
   const auto planned = [&] { return makePlan(manifest, settings, device_.profile, *compiler_, stop, options.urgency); };
+  if (manifest->isUsersCode()) return measureUsersCode(planned(), options, stop);
   if (device_.gpu) {
     if (manifest->isBuiltIn()) return run(planned(), options, stop);
     if (!manifest->steps.empty())
@@ -75,7 +78,7 @@ Measurement Benchmarker::obtain(const std::shared_ptr<const Manifest>& manifest,
     if (manifest->expectedOutput() != nullptr) return runAgainstExpected(planned(), options, stop);
     return runOwn(planned(), options, stop);
   }
-  if (manifest->isUsersCode()) return compareByTracing(planned(), options.baseline, stop);
+
   Measurement recorded = lookUp(*manifest, resolve(*manifest, settings, device_.profile));
   if (manifest->expectedOutput() == nullptr) return recorded;
   const bool isAll = options.measure.coverage == Coverage::All;
@@ -84,7 +87,7 @@ Measurement Benchmarker::obtain(const std::shared_ptr<const Manifest>& manifest,
   uint64_t budget = 2'000'000;
   if (options.urgency == Urgency::Now) budget = 20'000'000;
   if (isAll) budget = 2'000'000'000;
-  recorded.verdict = traceAgainstExpected(planned(), budget, *compiler_, stop);
+  recorded.verdict = traceAgainstExpected(planned(), options.measure.coverage, budget, *compiler_, stop);
   return withVerdict(recorded);
 }
 
@@ -161,6 +164,37 @@ Benchmarker::Baseline& Benchmarker::remember(const Plan& baseline) {
   return baseline_;
 }
 
+Measurement Benchmarker::measureUsersCode(const Plan& plan, BenchmarkOptions options, const std::stop_token& stop) {
+  const auto measureNow = [&] {
+    if (device_.gpu) return runOwn(plan, options, stop);
+    return compareByTracing(plan, options.baseline, stop);
+  };
+  const Plan* start = options.baseline;
+  if (!options.followsSize || start == nullptr || start->manifest != plan.manifest) return measureNow();
+  const Settings resized = atSizeOf(*plan.manifest, start->settings, plan.settings, device_.profile);
+  if (resized == start->settings) return measureNow();
+
+  options.baseline = nullptr;
+  if (device_.gpu) {
+    if (const std::string danger = sizeForGpu(plan, stop).danger; !danger.empty())
+      return untimed(Status::Failed, "not launched: " + danger);
+  }
+  if (resized == plan.settings) {
+    Measurement itself = measureNow();
+    itself.compared = true;
+    return itself;
+  }
+  // The starting settings may not serve this size, which is no fault of the point's.
+  std::optional<Plan> baseline;
+  try {
+    baseline = makePlan(plan.manifest, resized, device_.profile, *compiler_, stop, options.urgency);
+    if (sizeForGpu(*baseline, stop).danger.empty()) options.baseline = &*baseline;
+  } catch (const Error&) {
+    options.baseline = nullptr;
+  }
+  return measureNow();
+}
+
 Measurement Benchmarker::runOwn(const Plan& plan, const BenchmarkOptions& options, const std::stop_token& stop) {
   const SizedExperiment sized = sizeForGpu(plan, stop);
   if (!plan.manifest->isUsersCode() && isDoomed(sized, options))
@@ -203,10 +237,17 @@ Measurement Benchmarker::compareByTracing(const Plan& plan, const Plan* baseline
   const auto got = outputsWithin(plan, 4 * kBudget, stop);
   if (!got) return measurement;
   measurement.compared = true;
-  if (const auto difference = firstDifference(*got, *wanted)) {
+  auto difference = firstDifference(*got, *wanted);
+  if (difference && difference->mayBeRounding) {
+    std::optional<std::vector<Output>> terms;
+    if (const auto positive = withoutNegatives(*baseline, stop)) terms = outputsWithin(*positive, kBudget, stop);
+    if (terms) difference = firstDifference(*got, *wanted, {}, {&*terms, 1});
+  }
+  if (difference) {
     const TraceReport trace = traceAndAnalyse(plan.job(), {.stopsWhenCutShort = true, .allowsUntraceable = true}, stop);
     measurement.difference = difference->message;
-    if (trace.hasError()) *measurement.difference += ". " + trace.findings[0].message;
+    if (trace.hasError() || (!trace.findings.empty() && trace.findings[0].restsOnGuess))
+      *measurement.difference += ". " + trace.findings[0].message;
   }
   return measurement;
 }

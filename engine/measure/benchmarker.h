@@ -16,6 +16,9 @@ struct BenchmarkOptions {
   std::optional<double> timeLimitMicroseconds{};  ///< Absent: the GPU's default.
   Urgency urgency = Urgency::Now;
   const Plan* baseline = nullptr;  ///< A kernel with no reference is compared with this.
+  /// At another size of the problem, it is compared with the baseline's settings at that size. A search leaves this
+  /// off, or a smaller problem would win.
+  bool followsSize = false;
 };
 
 class Benchmarker {
@@ -57,6 +60,7 @@ class Benchmarker {
                      const BenchmarkOptions& options, const std::stop_token& stop);
   Measurement run(const Plan& plan, const BenchmarkOptions& options, const std::stop_token& stop);
   Measurement runOwn(const Plan& plan, const BenchmarkOptions& options, const std::stop_token& stop);
+  Measurement measureUsersCode(const Plan& plan, BenchmarkOptions options, const std::stop_token& stop);
   Measurement runAgainstExpected(const Plan& plan, const BenchmarkOptions& options, const std::stop_token& stop);
   Measurement compareByTracing(const Plan& plan, const Plan* baseline, const std::stop_token& stop);
   Measurement lookUp(const Manifest& manifest, const Settings& settings);

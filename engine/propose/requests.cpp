@@ -12,7 +12,9 @@ namespace {
 std::string spell(const Experiment& experiment, const Argument& argument) {
   if (const auto* value = std::get_if<BufferValue>(&argument.value)) {
     const FillRule& rule = experiment.buffers[value->buffer].rule;
-    return fmt::format("{}[{}]:{}", kElementTypeNames[rule.type], rule.count, kFillNames[rule.fill]);
+    std::string text = fmt::format("{}[{}]", kElementTypeNames[rule.type], rule.count);
+    if (rule.fill != Fill::Random) text.append(":").append(kFillNames[rule.fill]);
+    return text;
   }
   if (const auto* texture = std::get_if<TextureValue>(&argument.value))
     return fmt::format("texture({}, {}, {:d})", experiment.buffers[texture->buffer].name, texture->width,
@@ -97,7 +99,7 @@ FileRequest copyOf(const Plan& plan) {
 }
 
 Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, const std::stop_token& stop) {
-  other.arguments.clear();
+  const std::vector<ArgumentSpec> given = std::exchange(other.arguments, {});
   other.settled.clear();
   const auto open = [&] {
     const auto manifest = openFile(other, plan.profile, compiler, stop);
@@ -105,7 +107,11 @@ Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, cons
   };
   const auto take = [&](const std::string& theirs, const std::string& ours) {
     const Argument* argument = plan.experiment.shown().findArgument(ours);
-    if (argument == nullptr) return;
+    if (argument == nullptr) {
+      // The user may have given a value for what only this kernel takes.
+      if (const auto own = std::ranges::find(given, theirs, &ArgumentSpec::name); own != given.end()) other.set(*own);
+      return;
+    }
     ArgumentSpec spec = parseArgument(theirs, spell(plan.experiment, *argument));
     if (auto* buffer = std::get_if<BufferSpec>(&spec.value)) {
       const Buffer& own = plan.experiment.buffers[plan.experiment.bufferIndex(ours)];
@@ -118,7 +124,8 @@ Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, cons
   for (size_t i = 0; i < kernel->parameters.size(); ++i) {
     const Parameter& parameter = kernel->parameters[i];
     const bool byPosition = std::ranges::count(ours, parameter.name, &Parameter::name) == 0 && i < ours.size() &&
-                            ours[i].kind == parameter.kind;
+                            ours[i].kind == parameter.kind &&
+                            std::ranges::count(given, parameter.name, &ArgumentSpec::name) == 0;
     for (const Parameter& leaf : parameter.leaves()) {
       std::string ourName = leaf.name;
       if (byPosition) ourName = ours[i].name + leaf.name.substr(parameter.name.size());
@@ -128,9 +135,13 @@ Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, cons
   for (const Symbol& symbol : kernel->symbols) take(symbol.layout.name, symbol.layout.name);
   Plan result = open();
   // Outputs are paired by name too.
+  std::map<std::string, std::string> names;
   for (const ArgumentSpec& spec : other.arguments) {
     const auto* buffer = std::get_if<BufferSpec>(&spec.value);
-    if (buffer != nullptr) result.experiment.buffers[result.experiment.bufferIndex(spec.name)].name = buffer->seedName;
+    if (buffer != nullptr && !buffer->seedName.empty()) names[spec.name] = buffer->seedName;
+  }
+  for (Buffer& buffer : result.experiment.buffers) {
+    if (const auto paired = names.find(buffer.name); paired != names.end()) buffer.name = paired->second;
   }
   return result;
 }

@@ -61,6 +61,7 @@ void measureCurve(Curve& curve, const Plan& plan, Benchmarker& benchmarker, cons
   const bool runsUsersCode = plan.manifest->isUsersCode() && benchmarker.device().gpu;
   BenchmarkOptions others = options.others;
   others.baseline = runsUsersCode ? &plan : nullptr;
+  others.followsSize = true;
   for (const size_t point : curve.outward()) {
     Measurement& measurement = curve.points[point].measurement;
     if (measurement.status != Status::Pending) continue;
@@ -80,7 +81,8 @@ void measureCurve(Curve& curve, const Plan& plan, Benchmarker& benchmarker, cons
 void compareCurveByTracing(Curve& curve, const Plan& plan, Benchmarker& benchmarker, const OnCurvePoint& onDiffers,
                            const std::stop_token& stop) {
   if (!plan.manifest->isUsersCode() || benchmarker.device().gpu) return;
-  const BenchmarkOptions options{.measure = kQuickMeasure, .urgency = Urgency::Later, .baseline = &plan};
+  const BenchmarkOptions options{
+      .measure = kQuickMeasure, .urgency = Urgency::Later, .baseline = &plan, .followsSize = true};
   for (const size_t point : curve.outward()) {
     Measurement& shown = curve.points[point].measurement;
     if (point == curve.present || !shown.timing) continue;

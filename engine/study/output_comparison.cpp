@@ -5,21 +5,17 @@
 #include "engine/propose/open_file.h"
 
 namespace warpdial {
-namespace {
 
 std::vector<Output> computeQuickly(const Plan& plan, Gpu* gpu, const LaunchLimit& limit) {
   constexpr uint64_t kTraceBudget = 200'000'000;
   constexpr uint64_t kMostBytes = 256 << 20;
   if (plan.experiment.bufferBytes() > kMostBytes)
-    fail("the buffers are over {}. Make the launch smaller to see them here", formatBytes(kMostBytes));
+    fail("the buffers are over {}. Make the launch smaller", formatBytes(kMostBytes));
   if (gpu != nullptr) return computeOutputs(plan, gpu, limit);
   auto outputs = outputsWithin(plan, kTraceBudget, limit.stop);
-  if (!outputs)
-    fail("the whole grid cannot be traced in a few seconds. Make the launch smaller to see the buffers with no GPU");
+  if (!outputs) fail("the whole grid cannot be traced in a few seconds. With no GPU, make the launch smaller");
   return std::move(*outputs);
 }
-
-}  // namespace
 
 Output readExpectedArray(const std::string& buffer, const std::string& path) {
   NpyArray array = readNpy(path);
@@ -29,21 +25,42 @@ Output readExpectedArray(const std::string& buffer, const std::string& path) {
 
 std::string Comparison::describe() const {
   if (!difference) return {};
-  return std::string(trim(fmt::format("{}. {}", difference->message, lastWrite.sentence)));
+  return std::string(trim(fmt::format("{}. {}", describeDifference(), lastWrite.sentence)));
+}
+
+std::string Comparison::describeData() const {
+  std::string text;
+  if (!otherData.empty()) {
+    std::vector<std::string> names{std::string(kFillNames[Fill::Random])};
+    std::set<std::string> buffers;
+    for (const DataSet& data : otherData) {
+      names.emplace_back(kFillNames[data.fill]);
+      buffers.insert(data.buffers.begin(), data.buffers.end());
+    }
+    text = fmt::format(", on {} data sets ({}) for {}", names.size(), join(names, ", "),
+                       join({buffers.begin(), buffers.end()}, ", "));
+  }
+  if (!keptRandom.empty())
+    text += fmt::format(
+        ". Only random data was tried in {}, as a kernel may go out of bounds or fail on other numbers there",
+        join(keptRandom, ", "));
+  return text;
 }
 
 Comparison compareOutputs(const Plan& plan, const std::vector<Output>& outputs, const ComparisonRequest& request,
                           const ComputeOutputs& compute, Compiler& compiler, const std::stop_token& stop) {
+  const ComparisonOptions options{
+      .compute = compute, .tolerance = request.tolerance, .madeUp = madeUpBuffers(plan), .stop = stop};
   Comparison comparison;
-  for (const Output& wanted : request.arrays) {
-    const Output& got = outputs[plan.experiment.bufferIndex(wanted.buffer.name)];
-    if (!comparison.difference) comparison.difference = firstDifference(got, wanted, request.tolerance);
-  }
+  comparison.difference = compareWithArrays(plan, outputs, request.arrays, options);
   if (request.otherKernel && !comparison.difference) {
     const Plan other = counterpartOf(plan, *request.otherKernel, compiler, stop);
-    comparison.difference = firstDifference(outputs, compute(other), request.tolerance);
+    static_cast<Agreement&>(comparison) = compareWithKernel(plan, outputs, other, options);
   }
-  if (comparison.difference) comparison.lastWrite = findLastWrite(plan, *comparison.difference, stop);
+  if (comparison.difference) {
+    const Plan differing = withData(plan, comparison.differingData.value_or(DataSet()));
+    comparison.lastWrite = findLastWrite(differing, *comparison.difference, stop);
+  }
   return comparison;
 }
 
@@ -69,7 +86,8 @@ InspectedOutputs inspectOutputs(const Plan& plan, const CompareWith& other, Benc
     const Comparison comparison =
         compareOutputs(plan, inspected.outputs, request, compute, benchmarker.compiler(), stop);
     inspected.difference = comparison.difference;
-    inspected.verdict = fmt::format("The same as {}.", name);
+    if (comparison.differingData) inspected.outputs = comparison.differingOutputs;
+    inspected.verdict = fmt::format("The same as {}{}.", name, comparison.describeData());
     if (comparison.difference) inspected.verdict = fmt::format("Against {}: {}", name, comparison.describe());
   } catch (const Error& error) {
     inspected.verdict = error.what();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/measure/benchmarker.h"
+#include "engine/verify/agreement.h"
 #include "engine/verify/kernel_outputs.h"
 
 namespace warpdial {
@@ -15,16 +16,17 @@ struct ComparisonRequest {
 /// The array of a .npy file, as what that buffer should hold.
 Output readExpectedArray(const std::string& buffer, const std::string& path);
 
-struct Comparison {
-  std::optional<Difference> difference;  ///< The first.
-  LastWrite lastWrite;
+struct Comparison : Agreement {
+  LastWrite lastWrite{};
 
   /// "out[1] is 32, not 1. Thread 1 of block 0 wrote it, on line 6." Empty where nothing differs.
   std::string describe() const;
+  /// ", on 3 data sets (…) for in", for the end of a sentence that says that nothing differs.
+  std::string describeData() const;
 };
 
-/// How the other kernel's outputs are to be had.
-using ComputeOutputs = std::function<std::vector<Output>(const Plan&)>;
+/// Computes the outputs within the time and memory that a window or a table's row can afford, or fails.
+std::vector<Output> computeQuickly(const Plan& plan, Gpu* gpu, const LaunchLimit& limit);
 
 /// `outputs` are the plan's.
 Comparison compareOutputs(const Plan& plan, const std::vector<Output>& outputs, const ComparisonRequest& request,

@@ -64,6 +64,7 @@ Sweep::Sweep(std::shared_ptr<const Manifest> manifest, Settings start, std::vect
       benchmarker_(&benchmarker),
       options_(options),
       stop_(std::move(stop)) {
+  options_.followsSize = true;
   offerBaseline(start_);
 }
 

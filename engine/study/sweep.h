@@ -39,6 +39,7 @@ Settings settingsAtPoint(const SweepStart& start, std::span<const Axis> axes, co
 class Sweep {
  public:
   /// The output of a user's code is compared with that at `start` or, if that cannot run, at the first point that can.
+  /// A point at another size of the problem is compared with those settings at its own size.
   Sweep(std::shared_ptr<const Manifest> manifest, Settings start, std::vector<Axis> axes, Benchmarker& benchmarker,
         BenchmarkOptions options, std::stop_token stop = {});
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/plan/compiler.h"
+#include "engine/verify/agreement.h"
 #include "engine/verify/kernel_outputs.h"
 
 namespace warpdial {
@@ -46,30 +47,53 @@ std::vector<Output> expectedArray(const ExpectedOutput& expected) {
                       expected.array->bytes)};
 }
 
-ResultCheck judge(const Plan& plan, const std::vector<Output>& got, const std::vector<Output>& wanted) {
-  ResultCheck verdict;
-  for (const Output& expected : wanted) {
-    const Output& own = got.at(plan.experiment.bufferIndex(expected.buffer.name));
-    verdict.totalElements = verdict.checkedElements += own.buffer.rule.count;
-    const auto difference = firstDifference(own, expected, plan.manifest->expectedOutput()->tolerance);
-    if (difference && !verdict.mismatch) verdict.mismatch = difference->message;
-  }
+ResultCheck judgeByArray(const Plan& plan, const std::vector<Output>& got, const ComparisonOptions& options) {
+  const ExpectedOutput& expected = *plan.manifest->expectedOutput();
+  const uint64_t elements = got.at(plan.experiment.bufferIndex(expected.buffer)).buffer.rule.count;
+  ResultCheck verdict{.checkedElements = elements, .totalElements = elements};
+  if (const auto difference = compareWithArrays(plan, got, expectedArray(expected), options))
+    verdict.mismatch = difference->message;
   return verdict;
 }
 
+ResultCheck judgeByKernel(const Plan& plan, const std::vector<Output>& got, const Plan& reference,
+                          const ComparisonOptions& options) {
+  uint64_t elements = 0;
+  for (const Buffer& buffer : reference.experiment.buffers) elements += buffer.rule.count;
+  ResultCheck verdict{.checkedElements = elements, .totalElements = elements};
+  const Agreement agreement = compareWithKernel(plan, got, reference, options);
+  if (agreement.difference) verdict.mismatch = agreement.describeDifference();
+  return verdict;
+}
+
+/// The check is then left out, which is no failure.
+class OverBudget : public Error {
+ public:
+  OverBudget() : Error("the whole grid is too large to trace") {}
+};
+
 }  // namespace
 
-std::optional<ResultCheck> traceAgainstExpected(const Plan& plan, uint64_t budget, Compiler& compiler,
-                                                const std::stop_token& stop) {
+std::optional<ResultCheck> traceAgainstExpected(const Plan& plan, Coverage coverage, uint64_t budget,
+                                                Compiler& compiler, const std::stop_token& stop) {
   constexpr uint64_t kMostBytes = uint64_t{1} << 30;
   const ExpectedOutput& expected = *plan.manifest->expectedOutput();
   if (!holdsAt(plan) || plan.experiment.bufferBytes() > kMostBytes) return std::nullopt;
   const auto got = outputsWithin(plan, budget, stop);
   if (!got) return std::nullopt;
-  if (expected.array) return judge(plan, *got, expectedArray(expected));
-  const auto wanted = outputsWithin(referencePlan(plan, compiler, stop), 4 * budget, stop);
-  if (!wanted) return std::nullopt;
-  return judge(plan, *got, *wanted);
+  const auto compute = [&](const Plan& one) {
+    auto outputs = outputsWithin(one, 4 * budget, stop);
+    if (!outputs) throw OverBudget();
+    return std::move(*outputs);
+  };
+  ComparisonOptions comparing{.compute = compute, .tolerance = expected.tolerance, .stop = stop};
+  if (coverage == Coverage::All) comparing.madeUp = madeUpBuffers(plan);
+  if (expected.array) return judgeByArray(plan, *got, comparing);
+  try {
+    return judgeByKernel(plan, *got, referencePlan(plan, compiler, stop), comparing);
+  } catch (const OverBudget&) {
+    return std::nullopt;
+  }
 }
 
 std::pair<OwnRun, std::optional<ResultCheck>> measureAgainstExpected(const Plan& plan, const Experiment& sized,
@@ -78,13 +102,19 @@ std::pair<OwnRun, std::optional<ResultCheck>> measureAgainstExpected(const Plan&
   const ExpectedOutput& expected = *plan.manifest->expectedOutput();
   const Job job{.experiment = sized, .kernels = plan.kernels};
   if (!holdsAt(plan)) return {gpu.measureOwn(job, nullptr, options, limit), std::nullopt};
+  const auto compute = [&](const Plan& one) { return computeOutputs(one, &gpu, limit); };
+  ComparisonOptions comparing{.compute = compute, .tolerance = expected.tolerance, .stop = limit.stop};
+  // Each data set has both kernels' buffers sent here, which only a small launch can afford.
+  constexpr uint64_t kMostVariedBytes = 64 << 20;
+  if (options.coverage == Coverage::All && sized.bufferBytes() <= kMostVariedBytes)
+    comparing.madeUp = madeUpBuffers(plan);
   if (expected.array) {
-    const ResultCheck verdict = judge(plan, computeOutputs(plan, &gpu, limit), expectedArray(expected));
+    const ResultCheck verdict = judgeByArray(plan, compute(plan), comparing);
     return {gpu.measureOwn(job, nullptr, options, limit), verdict};
   }
   const Plan reference = referencePlan(plan, compiler, limit.stop);
-  if (expected.tolerance || reference.experiment.buffers.size() != sized.buffers.size()) {
-    const ResultCheck verdict = judge(plan, computeOutputs(plan, &gpu, limit), computeOutputs(reference, &gpu, limit));
+  if (!comparing.madeUp.empty() || expected.tolerance || reference.experiment.buffers.size() != sized.buffers.size()) {
+    const ResultCheck verdict = judgeByKernel(plan, compute(plan), reference, comparing);
     return {gpu.measureOwn(job, nullptr, options, limit), verdict};
   }
   // The runner compares all buffers by itself, and keeps the reference's, so that none has to be sent here.

@@ -9,9 +9,13 @@ namespace warpdial {
 bool fitsBudget(const Plan& plan, uint64_t budget, const std::stop_token& stop) {
   const uint64_t blocks = plan.launch().grid.count();
   if (blocks > kMaxTracedWarps / plan.launch().warpsPerBlock()) return false;
-  const TraceReport probe = traceAndAnalyse(
-      plan.job(),
-      {.stopsWhenCutShort = true, .allowsUntraceable = true, .totalBudget = budget, .blocks = {0, blocks - 1}}, stop);
+  const TraceReport probe = traceAndAnalyse(plan.job(),
+                                            {.stopsWhenCutShort = true,
+                                             .allowsUntraceable = true,
+                                             .totalBudget = budget,
+                                             .blocks = {0, blocks - 1},
+                                             .checksGlobalMemory = false},
+                                            stop);
   return !probe.truncated && probe.unfollowed.empty() && probe.work / probe.tracedBlocks <= budget / blocks;
 }
 
@@ -29,15 +33,21 @@ std::vector<Output> outputsOf(const Plan& plan, const TraceReport& trace) {
 
 std::optional<std::vector<Output>> outputsWithin(const Plan& plan, uint64_t budget, const std::stop_token& stop) {
   if (!fitsBudget(plan, budget, stop)) return std::nullopt;
-  const TraceReport trace = traceAndAnalyse(
-      plan.job(), {.allBlocks = true, .allowsUntraceable = true, .keepBuffers = true, .totalBudget = 2 * budget}, stop);
+  const TraceReport trace = traceAndAnalyse(plan.job(),
+                                            {.allBlocks = true,
+                                             .allowsUntraceable = true,
+                                             .keepBuffers = true,
+                                             .totalBudget = 2 * budget,
+                                             .checksGlobalMemory = false},
+                                            stop);
   if (trace.truncated || !trace.unfollowed.empty()) return std::nullopt;
   return outputsOf(plan, trace);
 }
 
 std::vector<Output> computeOutputs(const Plan& plan, Gpu* gpu, const LaunchLimit& limit) {
   if (gpu == nullptr) {
-    const TraceReport trace = traceAndAnalyse(plan.job(), {.allBlocks = true, .keepBuffers = true}, limit.stop);
+    const TraceReport trace =
+        traceAndAnalyse(plan.job(), {.allBlocks = true, .keepBuffers = true, .checksGlobalMemory = false}, limit.stop);
     if (trace.truncated)
       fail("the trace was cut short by its instruction budget, so the buffers are not whole. Make the launch smaller");
     return outputsOf(plan, trace);
@@ -62,7 +72,9 @@ LastWrite findLastWrite(const Plan& plan, const Difference& difference, const st
   const size_t buffer = plan.experiment.bufferIndex(difference.buffer);
   const std::pair watch(buffer, *difference.index * elementBytes(plan.experiment.buffers[buffer].rule.type));
   const auto writer =
-      traceAndAnalyse(plan.job(), {.allBlocks = true, .allowsUntraceable = true, .watch = watch}, stop).watched;
+      traceAndAnalyse(plan.job(),
+                      {.allBlocks = true, .allowsUntraceable = true, .watch = watch, .checksGlobalMemory = false}, stop)
+          .watched;
   if (!writer) return {.sentence = "No thread wrote it."};
   const Launch& launch = plan.launch();
   return {.writer = writer,

@@ -4,6 +4,15 @@
 #include "engine/base/error.h"
 
 namespace warpdial {
+namespace {
+
+/// A fault that rests on a guess is only a warning, but the GPU would be given that very guess.
+bool endangersGpu(const Finding& finding) {
+  using enum FindingKind;
+  return std::ranges::count(std::array{OutOfBounds, Misaligned, DivergentBarrier, Trap, Hang}, finding.kind) > 0;
+}
+
+}  // namespace
 
 Experiment grown(Experiment experiment, const TraceReport& trace) {
   for (size_t i = 0; i < experiment.buffers.size() && i < trace.regions.size(); ++i) {
@@ -18,7 +27,8 @@ SizedExperiment sizeFrom(const Plan& plan, const TraceReport& trace) {
   SizedExperiment sized{.experiment = grown(plan.experiment, trace),
                         .kernels = plan.kernels,
                         .basis = plan.manifest->isFile() ? BytesBasis::Given : BytesBasis::Problem};
-  if (trace.hasError() && trace.findings[0].kind != FindingKind::Race) sized.danger = trace.findings[0].message;
+  if (const auto danger = std::ranges::find_if(trace.findings, endangersGpu); danger != trace.findings.end())
+    sized.danger = danger->message;
   if (sized.experiment.usefulBytes != 0) return sized;
   const bool whole = !trace.truncated && trace.unfollowed.empty();
   const Footprint footprint = footprintOf(trace, plan.launch());
@@ -38,8 +48,9 @@ SizedExperiment sizeForGpu(const Plan& plan, const std::stop_token& stop) {
     fail(
         "a guessed buffer holds pointers, which would lead nowhere on a GPU. Pass flat buffers to have the kernel "
         "timed");
-  SizedExperiment sized =
-      sizeFrom(plan, traceAndAnalyse(plan.job(), {.stopsWhenCutShort = true, .allowsUntraceable = true}, stop));
+  SizedExperiment sized = sizeFrom(
+      plan, traceAndAnalyse(plan.job(),
+                            {.stopsWhenCutShort = true, .allowsUntraceable = true, .checksGlobalMemory = false}, stop));
   checkExperiment(sized.experiment, plan.profile);
   return sized;
 }

@@ -44,8 +44,12 @@ Validation validate(const Plan& plan, Gpu* gpu, const LaunchLimit& limit) {
   Validation validation;
   constexpr uint64_t kBudget = 100'000'000;
   validation.scaled = !fitsBudget(plan, kBudget, limit.stop);
-  const TraceReport trace = traceAndAnalyse(
-      plan.job(), {.allBlocks = !validation.scaled, .stopsWhenCutShort = true, .allowsUntraceable = true}, limit.stop);
+  const TraceReport trace = traceAndAnalyse(plan.job(),
+                                            {.allBlocks = !validation.scaled,
+                                             .stopsWhenCutShort = true,
+                                             .allowsUntraceable = true,
+                                             .checksGlobalMemory = false},
+                                            limit.stop);
   validation.prints = plan.kernel->module.reachableFrom(plan.kernel->entryName).contains("vprintf");
   validation.problem = trace.unfollowed;
   if (trace.truncated) validation.problem = "the trace was cut short by its instruction budget";
