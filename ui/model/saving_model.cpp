@@ -5,6 +5,20 @@
 #include "engine/saved/file_format.h"
 
 namespace warpdial::ui {
+namespace {
+
+/// Absent where the file is gone, or is nothing that saving would replace.
+std::optional<std::string> hashOnDisk(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  try {
+    return contentHash(readFile(path, kMaxSavedBytes));
+  } catch (const Error&) {
+    return "unreadable";
+  }
+}
+
+}  // namespace
 
 SavingModel::SavingModel(ExperimentModel& experiment, UndoModel& undo,
                          std::optional<std::filesystem::path> recoveryFolder)
@@ -27,13 +41,22 @@ SavingModel::SavingModel(ExperimentModel& experiment, UndoModel& undo,
 void SavingModel::open(SavedExperiment saved, const std::string& path) {
   const std::string kernelId = saved.kernelId();
   experiment_->openSaved(std::move(saved));
-  file_ = {.path = path, .kernelId = kernelId};
+  const std::string hash = hashOnDisk(path).value_or("");
+  file_ = {.path = path, .kernelId = kernelId, .hash = hash};
   update();
 }
 
+bool SavingModel::wouldOverwriteOthers(const std::string& path) const {
+  std::error_code ignored;
+  if (!file_ || !std::filesystem::equivalent(path, file_->path, ignored)) return false;
+  const auto hash = hashOnDisk(path);
+  return hash && *hash != file_->hash;
+}
+
 void SavingModel::saveTo(const std::string& path) {
-  writeFile(path, serialise(experiment_->snapshot()));
-  file_ = {.path = path, .kernelId = experiment_->manifest().id};
+  const std::string bytes = serialise(experiment_->snapshot());
+  writeFile(path, bytes);
+  file_ = {.path = path, .kernelId = experiment_->manifest().id, .hash = contentHash(bytes)};
   if (experiment_->document().isActive()) experiment_->document().noteSavedInExperiment();
   update();
 }

@@ -28,6 +28,8 @@ class SavingModel : public QObject {
   bool hasUnsavedWork() const { return isOutOfDate() || experiment_->document().isModified(); }
 
   void open(SavedExperiment saved, const std::string& path);
+  /// Whether `path` is the experiment's own file, and something else has changed it since it was opened or saved here.
+  bool wouldOverwriteOthers(const std::string& path) const;
   /// Fails where the file cannot be written.
   void saveTo(const std::string& path);
 
@@ -47,6 +49,7 @@ class SavingModel : public QObject {
   struct ExperimentFile {
     std::string path;  ///< Empty for recovered edits.
     std::string kernelId;
+    std::string hash{};  ///< Of the bytes that it had when it was opened or last saved.
     bool changed = false;
   };
 

@@ -157,6 +157,10 @@ bool FileActions::writeSource(const std::string& path) {
 }
 
 bool FileActions::saveExperiment(const std::string& path) {
+  const QString question = fileNameOf(path) + " has been changed by another window or program. Overwrite it?";
+  if (models_->saving.wouldOverwriteOthers(path) &&
+      ask(window_, "Save", question, QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+    return false;
   if (!attempt(window_, "Not saved", [&] { models_->saving.saveTo(path); })) return false;
   recent_->add(path);
   window_->statusBar()->showMessage("Saved " + qs(path), kMessageMilliseconds);
