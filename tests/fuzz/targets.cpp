@@ -13,6 +13,7 @@
 #include "engine/saved/run_json.h"
 #include "engine/source/kernel_extraction.h"
 #include "engine/source/launches.h"
+#include "engine/verify/baseline.h"
 
 namespace warpdial::testing {
 namespace {
@@ -63,7 +64,7 @@ void scanSource(std::string_view input) {
 void readArguments(std::string_view input) {
   std::vector<ArgumentSpec> specs;
   for (const std::string_view line : split(input, '\n')) {
-    if (line.empty() || line.ends_with(".npy") || specs.size() > 8) continue;
+    if (line.empty() || namesArrayFile(line) || specs.size() > 8) continue;
     const auto [name, value] = splitAssignment(line, "--arg");
     specs.push_back(parseArgument(name, value));
   }
@@ -96,15 +97,28 @@ void readRecordedRun(std::string_view input) {
   experiment.hash();
 }
 
+/// Nothing in a baseline is new or worse than itself.
+void readBaseline(std::string_view input) {
+  const std::vector<ReportedResult> baseline = parseBaseline(input, "fuzz.json");
+  for (const ReportedResult& result : baseline) {
+    if (findInBaseline(baseline, result) == nullptr) std::abort();
+    changesSince(baseline.front(), result);
+    for (const Change change : changesSince(result, result)) {
+      if (change != Change::Old) std::abort();
+    }
+  }
+}
+
 }  // namespace
 
-const std::array<FuzzTarget, 7> kFuzzTargets{{{.name = "ptx", .run = readPtx},
+const std::array<FuzzTarget, 8> kFuzzTargets{{{.name = "ptx", .run = readPtx},
                                               {.name = "source", .run = scanSource},
                                               {.name = "arguments", .run = readArguments},
                                               {.name = "npy", .run = readArray},
                                               {.name = "log", .run = readLog},
                                               {.name = "text", .run = editText},
-                                              {.name = "run", .run = readRecordedRun}}};
+                                              {.name = "run", .run = readRecordedRun},
+                                              {.name = "baseline", .run = readBaseline}}};
 
 bool feed(const FuzzTarget& target, std::string_view input) {
   try {
