@@ -1,42 +1,14 @@
 #include "app/output_checks.h"
 
+#include "app/kernel_options.h"
 #include "engine/base/error.h"
 #include "engine/experiment/npy.h"
 #include "engine/platform/files.h"
-#include "engine/propose/open_file.h"
 
 namespace warpdial::app {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The kernel that --compare names. `text` is "KERNEL", "FILE.cu" or "FILE.cu:KERNEL".
-FileRequest counterpartRequest(const std::string& text, const Session& session) {
-  size_t end = std::string::npos;
-  for (const std::string_view extension : {".cu", ".cuh", ".ptx"}) {
-    if (const size_t at = (text + ':').rfind(std::string(extension) + ':'); at != std::string::npos)
-      end = at + extension.size();
-  }
-  const auto& file = session.target.file;
-  if (!file) fail("--compare is for files; a catalogue kernel is checked against its own reference");
-  FileRequest request = *file;
-  if (end == std::string::npos) {
-    request.program.kernel = text;
-    return request;
-  }
-  request.program.kernel = text.substr(std::min(end + 1, text.size()));
-  const FileRequest other = requestFor(text.substr(0, end));
-  // The user has named this file, so it need not be isolated as an experiment is.
-  if (std::exchange(request.program.isolated, false)) {
-    request.program.headers.clear();
-    request.program.includeDirectories.assign(1, {});
-  }
-  std::tie(request.path, request.program.fileName, request.program.source, request.program.language,
-           request.program.includeDirectories[0]) =
-      std::tie(other.path, other.program.fileName, other.program.source, other.program.language,
-               other.program.includeDirectories[0]);
-  return request;
-}
 
 void save(const Output& output, const fs::path& path, OutputCheck& check) {
   if (output.buffer.bytes() > 4 * kMaxArrayBytes)
@@ -48,8 +20,17 @@ void save(const Output& output, const fs::path& path, OutputCheck& check) {
 }  // namespace
 
 std::string OutputCheck::message() const {
-  if (compared && !difference) return "The output is as expected.";
+  if (compared && !difference) return fmt::format("The output is as expected{}.", describeData());
   return describe();
+}
+
+Json OutputCheck::dataJson() const {
+  Json json = Json::object();
+  if (otherData.empty()) return json;
+  json["data_sets"].push_back(kFillNames[Fill::Random]);
+  for (const DataSet& data : otherData) json["data_sets"].push_back(kFillNames[data.fill]);
+  if (differingData) json.update({{"data_set", kFillNames[differingData->fill]}, {"filled", differingData->buffers}});
+  return json;
 }
 
 OutputCheck checkOutputs(const Options& options, Session& session, const Plan& plan) {
@@ -63,7 +44,11 @@ OutputCheck checkOutputs(const Options& options, Session& session, const Plan& p
     request.arrays.push_back(readExpectedArray(name, path));
   }
 
-  if (options.counterpart) request.otherKernel = counterpartRequest(*options.counterpart, session);
+  if (options.counterpart) {
+    const auto& file = session.target.file;
+    if (!file) fail("--compare is for files; a catalogue kernel is checked against its own reference");
+    request.otherKernel = counterpartRequest(*options.counterpart, *file);
+  }
   Gpu* gpu = session.benchmarker.device().guarded.get();
   const LaunchLimit limit = session.benchmarker.launchLimit(benchmarkOptions(options, {}), {});
   const auto compute = [&](const Plan& one) { return computeOutputs(one, gpu, limit); };

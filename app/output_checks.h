@@ -12,6 +12,8 @@ struct OutputCheck : Comparison {
 
   /// Empty where nothing was compared.
   std::string message() const;
+  /// The fields that say which data sets were compared, and which one differs.
+  Json dataJson() const;
 };
 
 /// Carries out --dump, --expect and --compare. The outputs are computed only if one of these is given.

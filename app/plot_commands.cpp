@@ -1,6 +1,7 @@
 // `plot` and `report`.
 #include "app/commands.h"
 #include "app/json_output.h"
+#include "app/output_paths.h"
 #include "app/qt_start.h"
 #include "app/staging.h"
 #include "engine/platform/files.h"
@@ -28,12 +29,14 @@ ui::ExportOptions exportOptions(const Options& options) {
   return result;
 }
 
-std::vector<std::string> exportAll(const Options& options, const ui::Scene& scene, const ui::ExportOptions& looks) {
+std::vector<std::string> exportAll(const Session& session, const ui::Scene& scene, const ui::ExportOptions& looks) {
+  const Options& options = session.options;
   std::vector<std::string> files;
   for (const View view : ui::View::all()) {
     if (!ui::hasPicture(view, scene)) continue;
     const std::string name = ui::exportName(view, scene, ui::kFormatNames.find(options.format).value());
-    ui::exportFigure(view, scene, files.emplace_back((std::filesystem::path(options.output) / name).string()), looks);
+    checkOutputPath(session, "-o", files.emplace_back((std::filesystem::path(options.output) / name).string()));
+    ui::exportFigure(view, scene, files.back(), looks);
     if (!options.json) fmt::print("{}\n", files.back());
   }
   return files;
@@ -67,10 +70,11 @@ int plotCommand(const Options& options) {
     if (!options.csv.empty()) writeFile(options.csv, ui::render(*view, scene, ui::FileFormat::Csv));
     json["file"] = options.output;
   } else {
-    json["files"] = exportAll(options, scene, looks);
+    json["files"] = exportAll(session, scene, looks);
   }
   if (options.json) {
     addResult(json, *scene.result);
+    session.gate.addChanges(json, *scene.result);
     addStudies(json, scene.studies);
     print(json);
   }
@@ -108,6 +112,7 @@ int reportCommand(const Options& options) {
     Json json = newDocument();
     json["file"] = options.output;
     addResult(json, *scene.result);
+    session.gate.addChanges(json, *scene.result);
     addMeasurement(json, manifest, scene.curve.presentMeasurement());
     print(json);
   }

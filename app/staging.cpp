@@ -1,5 +1,6 @@
 #include "app/staging.h"
 
+#include "app/kernel_options.h"
 #include "app/text_output.h"
 #include "engine/base/error.h"
 
@@ -72,6 +73,8 @@ void measure(Session& session, const std::vector<View>& views, ui::Scene& scene)
   const Plan& plan = scene.result->plan;
   const size_t mostAxes = has(views, View("sweep")) ? 2 : 1;
   if (session.options.over.size() > mostAxes) fail("a plot has one --over, and the sweep view two");
+  if (!sweptKernels(session.options).names.empty())
+    fail("a plot is of one kernel. Set it against another with --pin kernel=NAME, or rank several with warpdial sweep");
   const auto [across, down] = axesFor(session, plan);
   if (across.knob.id == down.knob.id) fail("--over names {} twice", across.knob.id);
   StudyRequest request{.wanted = ui::studiesFor(views),
@@ -79,7 +82,12 @@ void measure(Session& session, const std::vector<View>& views, ui::Scene& scene)
                        .catalogue = session.target.catalogue,
                        .options = benchmarkOptions(session.options, kQuickMeasure)};
   if (plan.manifest->isUsersCode()) request.options.baseline = &plan;
-  if (const auto pin = session.pin(plan)) scene.pin = std::make_shared<const Pin>(*pin);
+  const PinnedRun pinned = pinnedRun(session, *scene.result, {});
+  if (pinned.pin) scene.pin = std::make_shared<const Pin>(*pinned.pin);
+  for (const KernelRun& run : pinned.kernels) {
+    if (const auto& difference = run.measurement.difference)
+      fmt::print(stderr, "warpdial: the output of the pinned {} differs: {}\n", run.kernel, *difference);
+  }
   scene.studies = runStudies(plan, across, request, session.benchmarker);
   Curve& curve = scene.curve = emptyCurve(plan, across);
   if (!has(views, View("bandwidth"))) {
@@ -112,7 +120,7 @@ SavedExperiment captureScene(const Session& session, const ui::Scene& scene) {
   SavedExperiment saved = session.capture(scene.result->plan.settings);
   saved.view.selection = scene.selection;
   if (session.options.shownBlock) saved.view.shownBlock = session.options.shownBlock;
-  if (scene.pin) saved.pin = *scene.pin;
+  if (scene.pin && scene.pin->kernel.empty()) saved.pin = *scene.pin;
   if (session.options.over.empty() || scene.curve.points.empty()) return saved;
   saved.view.axis = scene.curve.axis.knob.id;
   saved.sweep = {{.id = saved.view.axis, .values = scene.curve.axis.knob.stops}};
@@ -129,7 +137,7 @@ int statusOf(const Session& session, const ui::Scene& scene) {
     if (finding.isError()) fmt::print(stderr, "{}", findingLine(finding, session.gate.fileOf(result.plan)));
   }
   const bool wrong = !scene.curve.points.empty() && scene.curve.presentMeasurement().kernelAtFault();
-  return exitStatus(result.trace.hasError() || session.gate.refuses(result, Gate::Print::Always) || wrong);
+  return exitStatus(session.gate.failsOnError(result) || session.gate.refuses(result, Gate::Print::Always) || wrong);
 }
 
 }  // namespace warpdial::app

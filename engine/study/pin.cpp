@@ -39,12 +39,18 @@ Pin Pin::of(const Plan& plan, const Curve& curve, const Timing& timing) {
 }
 
 double Pin::speedRatio(const Manifest& manifest, const Timing& now) const {
+  // Two kernels solve one problem, whatever bytes each is seen to move.
+  if (!kernel.empty()) return timing.time.microseconds / now.time.microseconds;
   return speedOf(manifest, now) / speedOf(manifest, timing);
 }
 
 std::string Pin::describeAgainst(const Plan& plan, const std::optional<Timing>& now) const {
   const Manifest& manifest = *plan.manifest;
   std::string changes = describeChanges(manifest, settings, plan.settings);
+  if (!kernel.empty()) {
+    if (!changes.empty()) changes.insert(0, ", ");
+    changes.insert(0, fmt::format("kernel {} → {}", kernel, plan.kernel->name));
+  }
   if (identity != identityOf(manifest)) {
     if (!changes.empty()) changes += ", and ";
     changes += "an edit";

@@ -20,6 +20,7 @@ struct Pin {
   std::vector<std::pair<int64_t, Timing>> curve{};  ///< Over that axis.
   /// Of the kernel as it was when pinned: see identityOf. In a SavedExperiment, empty if the kernel has since changed.
   std::string identity{};
+  std::string kernel{};  ///< Its name, where it is another kernel of the file. Such a pin is not saved.
 
   static Pin of(const Plan& plan, const Curve& curve, const Timing& timing);
 
