@@ -74,7 +74,7 @@ void addOutputOptions(CLI::App& command, Options& options) {
   addRepeated(command, "--expect", options.expectations, "BUFFER=FILE.npy", "Compare a buffer with this file");
   command.add_option("--compare", options.counterpart, "Compare the buffers with another kernel's, on the same data")
       ->type_name("[FILE.cu:]KERNEL");
-  command.add_option("--tolerance", options.tolerance, "Relative; the default is 1e-4 for f32")
+  command.add_option("--tolerance", options.tolerance, "Relative, for each element; the default is 1e-4 for f32")
       ->check(CLI::NonNegativeNumber);
   command.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of bank conflicts");
 }
@@ -94,7 +94,7 @@ std::vector<std::string> argumentsOf(int argc, const char* const* argv) {
 
 void addPinOption(CLI::App& command, Options& options) {
   addRepeated(command, "--pin", options.pins, "KNOB=VALUE",
-              "Set the run against one that differs in this, such as padding=0 or block.x=16");
+              "Set the run against one that differs in this, such as padding=0, block.x=16 or kernel=naive");
 }
 
 void addPlotOptions(CLI::App& plot, Options& options) {
@@ -168,7 +168,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   addTargetCommand("validate", Command::Validate, "Set the GPU's own counters beside the traced ones");
   CLI::App& sweep = addTargetCommand("sweep", Command::Sweep, "Bandwidth and costs over one or more knobs");
   addRepeated(sweep, "--over", options.over, "KNOB[=A,B,…]",
-              "A knob, block.x, grid.y, …; without values, its slider's stops");
+              "A knob, block.x, grid.y, … or kernel; without values, its slider's stops");
 
   sweep.add_option("--csv", options.csv, "Write the table to this file too");
   addPlotOptions(addTargetCommand("plot", Command::Plot, "Export a view as a picture"), options);

@@ -1,6 +1,8 @@
 // `trace`, `run` and `validate`.
 #include "app/commands.h"
 #include "app/json_output.h"
+#include "app/kernel_options.h"
+#include "app/kernel_table.h"
 #include "app/output_checks.h"
 #include "app/text_output.h"
 #include "engine/base/table.h"
@@ -18,6 +20,7 @@ struct Report {
   Result result;
   std::optional<Measurement> measurement{};
   std::optional<Pin> pin{};
+  std::vector<KernelRun> kernels{};  ///< This one and the pinned one, where that is another.
   OutputCheck check{};
   std::vector<Fix> fixes{};
   std::vector<Measurement> fixed{};  ///< The measurements of the first few fixes.
@@ -33,6 +36,8 @@ struct Report {
     if (index >= fixed.size()) return std::nullopt;
     return fixed[index].timing;
   }
+
+  KernelTable kernelTable() const { return {.runs = kernels, .axes = {}, .reference = result.plan.kernel->name}; }
 
   std::string comparison() const {
     if (!pin) return "";
@@ -66,13 +71,15 @@ Json fixJson(const Report& report, size_t index) {
   return json;
 }
 
-void printJson(const Report& report) {
+void printJson(const Report& report, const Gate& gate) {
   const Manifest& manifest = *report.result.plan.manifest;
   Json json = newDocument();
   addResult(json, report.result);
+  gate.addChanges(json, report.result);
   if (report.measurement) addMeasurement(json, manifest, *report.measurement);
   if (const auto timing = report.timing(); timing && report.pin)
     json["pin"] = {{"speed_ratio", report.pin->speedRatio(manifest, *timing)}, {"message", report.comparison()}};
+  if (!report.kernels.empty()) json["pin"]["points"] = report.kernelTable().json(gate);
   if (report.measurement) {
     json["estimate"] = nullptr;
     if (report.estimate) json["estimate"] = estimateJson(*report.estimate, report.timing(), report.result.plan.profile);
@@ -82,6 +89,7 @@ void printJson(const Report& report) {
   const OutputCheck& check = report.check;
   if (!check.saved.empty()) json["saved"] = check.saved;
   if (check.compared) json["comparison"] = {{"equal", !check.difference}, {"message", check.message()}};
+  if (check.compared) json["comparison"].update(check.dataJson());
   if (check.difference)
     json["comparison"].update({{"buffer", check.difference->buffer}, {"index", valueOrNull(check.difference->index)}});
   if (const auto& writer = check.lastWrite.writer) {
@@ -107,6 +115,7 @@ void printText(const Report& report, const std::string& file) {
   if (report.measurement) printMeasurement(*report.measurement, report.result.plan);
   if (report.estimate) printLimits(*report.estimate, report.timing());
   if (report.pin) fmt::print("{}\n", report.comparison());
+  if (!report.kernels.empty()) fmt::print("\n{}", report.kernelTable().text());
   for (const std::string& path : report.check.saved) fmt::print("Saved {}\n", path);
   if (report.check.compared && !(report.measurement && report.check.difference))
     fmt::print("\n{}{}\n", report.check.difference ? "Wrong result: " : "", report.check.message());
@@ -116,14 +125,14 @@ int finish(const Options& options, const Session& session, const Report& report)
   const Plan& plan = report.result.plan;
   const bool refused = session.gate.refuses(report.result, options.json ? Gate::Print::Always : Gate::Print::Never);
   if (options.json) {
-    printJson(report);
+    printJson(report, session.gate);
   } else {
     printText(report, session.gate.fileOf(plan));
   }
   SavedExperiment saved = session.capture(plan.settings);
-  if (report.pin) saved.pin = report.pin;
+  if (report.pin && report.pin->kernel.empty()) saved.pin = report.pin;
   session.save(saved);
-  const bool atFault = refused || report.result.trace.hasError() || report.check.difference ||
+  const bool atFault = refused || session.gate.failsOnError(report.result) || report.check.difference ||
                        (report.measurement && report.measurement->kernelAtFault());
   return exitStatus(atFault);
 }
@@ -167,7 +176,9 @@ int runCommand(const Options& options) {
     if (!report.estimate) report.estimate = benchmarker.estimate(plan.manifest, plan.settings).estimate;
   }
   report.measurement = measurement;
-  report.pin = session.pin(plan);
+  PinnedRun pinned = pinnedRun(session, report.result, measurement);
+  report.pin = std::move(pinned.pin);
+  report.kernels = std::move(pinned.kernels);
   for (size_t i = 0; measurement.timing && i < std::min(report.fixes.size(), kMostFixesTimed); ++i)
     report.fixed.push_back(
         benchmarker.measureOrEstimate(report.fixes[i].plan.manifest, report.fixes[i].plan.settings, measuring));
@@ -222,7 +233,7 @@ int validateCommand(const Options& options) {
     if (!message.empty()) fmt::print("{}\n", message);
   }
   session.save(session.capture(plan.settings));
-  return exitStatus(session.gate.refuses(result, Gate::Print::Always) || result.trace.hasError());
+  return exitStatus(session.gate.refuses(result, Gate::Print::Always) || session.gate.failsOnError(result));
 }
 
 }  // namespace warpdial::app

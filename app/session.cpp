@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "app/output_paths.h"
 #include "engine/base/error.h"
 #include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
@@ -74,6 +75,7 @@ Session::Session(const Options& given, Gpu gpu)
   manifest = target.kernel;
   if (target.file) manifest = openFile(*target.file, profile, compiler);
   settings = settingsFor(options, target, *manifest);
+  checkOutputPaths(*this);
   if (manifest->isFile()) {
     for (const std::string& note : manifest->file().notes) fmt::print(stderr, "warpdial: {}\n", note);
   }

@@ -58,7 +58,7 @@ class FolderReader {
       std::error_code ignored;
       if (fs::is_directory(path, ignored) && depth < 3) readFolder(path, name + '/', depth + 1);
       if (fs::is_regular_file(path, ignored) &&
-          (isHeader(path) || type == ".cu" || type == ".json" || type == ".md" || type == ".npy"))
+          (isHeader(path) || type == ".cu" || type == ".json" || type == ".md" || namesArrayFile(name)))
         read(path, name);
     }
   }

@@ -247,7 +247,7 @@ bool behaveAlike(const Manifest& one, const Manifest& other) {
   };
   const auto sameArrays = [&](const auto& entry) {
     const auto theirs = other.folderFiles()->find(entry.first);
-    return !entry.first.ends_with(".npy") || (theirs != other.folderFiles()->end() && theirs->second == entry.second);
+    return !namesArrayFile(entry.first) || (theirs != other.folderFiles()->end() && theirs->second == entry.second);
   };
   return one.id == other.id && one.program.textHash() == other.program.textHash() && essence(one) == essence(other) &&
          std::ranges::all_of(*one.folderFiles(), sameArrays);

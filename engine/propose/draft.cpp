@@ -357,10 +357,9 @@ class Drafter {
     propose(Part::Argument, leaf.name, own.text, Basis::Given);
     if (auto* buffer = std::get_if<BufferSpec>(&manifest().arguments.emplace_back(own).value)) {
       buffer->readOnly = leaf.readOnly;
-      const ElementType stored = buffer->type;
-      if (own.text.ends_with(".npy") && convertFor(leaf, *buffer)) {
-        file_.notes.push_back(fmt::format("converted the array for {} from {} to {}", leaf.name,
-                                          kElementTypeNames[stored], kElementTypeNames[buffer->type]));
+      if (namesArrayFile(own.text)) {
+        convertFor(leaf, *buffer);
+        if (const auto note = noteOnArray(leaf, std::get<BufferSpec>(own.value), *buffer)) file_.notes.push_back(*note);
       }
     }
     const auto* texture = std::get_if<TextureSpec>(&own.value);

@@ -17,7 +17,7 @@ void settle(const Proposal& proposal, FileRequest& request) {
   if (proposal.part == Part::Block) request.block = parseExtents(proposal.value, "the block");
   if (proposal.part == Part::Grid) request.grid = parseExtents(proposal.value, "the grid");
   if (proposal.part == Part::SharedBytes && proposal.basis != Basis::Guess) request.sharedBytes = proposal.value;
-  if (proposal.part != Part::Argument || proposal.value.ends_with(".npy")) return;
+  if (proposal.part != Part::Argument || namesArrayFile(proposal.value)) return;
   ArgumentSpec argument = parseArgument(proposal.name, proposal.value);
   if (auto* buffer = std::get_if<BufferSpec>(&argument.value)) buffer->grows = proposal.basis == Basis::Guess;
   request.set(std::move(argument));

@@ -14,7 +14,7 @@ void addFileOptions(const FileRequest& request, const Settings& settings, bool i
   const Program& program = request.program;
   if (!program.kernel.empty()) add("--kernel", program.kernel);
   for (const ArgumentSpec& argument : request.arguments) {
-    if (!isSaved || !argument.text.ends_with(".npy")) add("--arg", argument.name + '=' + argument.text);
+    if (!isSaved || !namesArrayFile(argument.text)) add("--arg", argument.name + '=' + argument.text);
   }
   for (size_t i = 1; i < program.includeDirectories.size() && !isSaved; ++i) add("-I", program.includeDirectories[i]);
   for (const auto& [name, value] : program.defines) add("-D", fmt::format("{}={}", name, value));

@@ -71,7 +71,7 @@ FileRequest isolatedCopy(FileRequest request, const Program& withHeaders) {
   program.isolated = true;
   request.path.clear();
   for (ArgumentSpec& argument : request.arguments) {
-    if (argument.text.ends_with(".npy")) argument.text = fs::path(argument.text).filename().string();
+    if (namesArrayFile(argument.text)) argument.text = fs::path(argument.text).filename().string();
   }
   return request;
 }

@@ -21,7 +21,7 @@ void putIf(Json& json, const char* key, const std::optional<Value>& value) {
 Json kernelJson(const Manifest& manifest) {
   Json json{{"id", manifest.id}, {"files", Json::object()}, {"arrays", Json::object()}};
   for (const auto& [path, contents] : *manifest.folderFiles()) {
-    if (path.ends_with(".npy")) {
+    if (namesArrayFile(path)) {
       json["arrays"][path] = toBase64(contents);
     } else if (!path.starts_with(kRecordingsFolder)) {
       json["files"][path] = decodeText(contents);
@@ -33,7 +33,7 @@ Json kernelJson(const Manifest& manifest) {
 Json argumentJson(const ArgumentSpec& argument, Trust trust) {
   Json json{{"name", argument.name}, {"value", argument.text}};
   const auto* buffer = std::get_if<BufferSpec>(&argument.value);
-  if (buffer == nullptr || !argument.text.ends_with(".npy")) return json;
+  if (buffer == nullptr || !namesArrayFile(argument.text)) return json;
   const size_t bytes = buffer->contents->bytes.size();
   if (trust == Trust::Own && bytes > kMostRecoveredArrayBytes) return json;
   if (bytes > kMaxSavedBytes / 4 * 3)
