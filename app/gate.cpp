@@ -95,9 +95,9 @@ bool Gate::refuses(const Result& result, Print print) const {
     if (baselinePath_) finding.message += fmt::format(" [{} since {}]", kChangeNames[changes[i]], *baselinePath_);
     if (print == Print::Always || baselinePath_) printOnce(findingLine(finding, fileOf(result.plan)));
   }
-  // What was not traced may hold any finding, old or new.
-  if (trace.truncated && !found) printOnce("warpdial: the check was cut short, so it cannot pass --fail-on\n");
-  return found || trace.truncated;
+  if (trace.truncated && !found)
+    printOnce("warpdial: the check was cut short, and the rest may hold any finding. --fail-on incomplete fails on that\n");
+  return found;
 }
 
 }  // namespace warpdial::app
