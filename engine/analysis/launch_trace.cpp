@@ -182,7 +182,8 @@ void LaunchTrace::gather() {
   report_.truncated = truncated_;
   report_.regions = first.tracer.regions();
   for (Worker& worker : workers_) {
-    worker.collector.races().finish();
+    worker.collector.races().finish(/*wantsCoverage=*/!truncated_ &&
+                                    worker.scheduler.startedBlocks() == launch_.grid.count());
     if (const auto line = worker.collector.races().gaveUpAt()) uncheckedFrom_ = line;
     report_.tracedBlocks += worker.scheduler.startedBlocks();
     report_.work += worker.tracer.instructions();

@@ -166,17 +166,29 @@ Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
                                 context.who(race.first.thread, race.first.block), verbOf(race.first.access),
                                 context.names.ofRegion(hazard.region).at(hazard.address), race.first.access.line,
                                 second, verbOf(race.second.access), race.second.access.line, pass, adviceOn(race));
-  if (group.size() > 1)
-    finding.message += fmt::format(" In all, {} against {}{}, in {}.", listLines(firstLines), listLines(secondLines),
-                                   pass, join({arrays.begin(), arrays.end()}, ", "));
-  if (std::ranges::all_of(group, &Race::wantsBarrier))
-    finding.missingBarrier = {.afterLine = *firstLines.rbegin(),
-                              .beforeLine = *secondLines.begin(),
-                              .nextPass = race.nextPass,
-                              .withinWarp = hazard.withinWarp()};
+  const bool isOneCut = race.nextPass || *firstLines.rbegin() <= *secondLines.begin();
+  const std::string where = join({arrays.begin(), arrays.end()}, " and ");
+  if (finding.lines().size() > 2 && isOneCut) {
+    finding.message += fmt::format(" In all, the race in {} is of {} against {}{}.", where, listLines(firstLines),
+                                   listLines(secondLines), pass);
+  } else if (finding.lines().size() > 2) {
+    finding.message += fmt::format(" In all, there are such races in {} on {}.", where,
+                                   listLines({finding.moreLines.begin(), finding.moreLines.end()}));
+  }
+  if (std::ranges::all_of(group, &Race::wantsBarrier)) {
+    MissingBarrier barrier{.afterLine = race.first.access.line,
+                           .beforeLine = race.second.access.line,
+                           .nextPass = race.nextPass,
+                           .withinWarp = hazard.withinWarp()};
+    if (isOneCut)
+      std::tie(barrier.afterLine, barrier.beforeLine) = std::pair(*firstLines.rbegin(), *secondLines.begin());
+    finding.missingBarrier = barrier;
+  }
   blameGuesses(finding, guesses);
   return finding;
 }
+
+bool trustsLockstep(const Race& race) { return race.hazard.withinWarp() && race.wantsBarrier(); }
 
 /// Whether one barrier, wait or fence would mend both.
 bool haveOneCause(const Race& one, const Race& other) {
@@ -186,6 +198,10 @@ bool haveOneCause(const Race& one, const Race& other) {
   };
   // Where a guess is wrong, all the threads may fall on one part of a buffer, and every line races with every other.
   if (!one.guesses.empty() && !other.guesses.empty() && one.hazard.region == other.hazard.region) return true;
+  // Code that trusts a warp to run in step does so on line after line.
+  if (trustsLockstep(one) && trustsLockstep(other) && one.hazard.region == other.hazard.region &&
+      one.guesses.empty() == other.guesses.empty())
+    return true;
   if (kindOf(one) != kindOf(other)) return false;
   const auto linesOf = [](const Race& race) { return std::pair(race.first.access.line, race.second.access.line); };
   if (linesOf(one) == linesOf(other)) return true;

@@ -141,6 +141,7 @@ void BlockOrder::take(uint64_t word, const Touch& touch, const AccessTraits& tra
   const bool takesLock = traits.waits && hasLane(touch.sets, lane) && !traits.order.acquires;
   if (takesLock) warp.lock = {.word = word, .taken = ++now_};
   knowledge.waited |= traits.polls(touch.site.space);
+  if (traits.waits) warp.lastWait = now_;
   hasKnowledge_ |= takesLock || knowledge.waited;
 
   const Node fromBlock = nodeAt(flags_, word);
@@ -210,9 +211,13 @@ bool BlockOrder::isOrderedBySync(const Stamp& earlier, Operation operation, unsi
 }
 
 Gap BlockOrder::gapBefore(const Stamp& earlier, unsigned thread) {
-  const Knowledge& knowledge = warps_[thread / kWarpSize].knowledge;
+  const WarpOrder& warp = warps_[thread / kWarpSize];
+  const Knowledge& knowledge = warp.knowledge;
   if (grid_->graph.findCover(knowledge.pending[kDevice], earlier) != nullptr) return Gap::NoAcquire;
-  if (knowledge.waited) return Gap::NoRelease;
+  if (earlier.block != block_) return knowledge.waited ? Gap::NoRelease : Gap::NoSync;
+  // Within a block, and still more within a warp, a loop on a volatile word is often no wait for this access.
+  const bool isOtherWarp = earlier.warp() != thread / kWarpSize;
+  if (warp.lastWait >= lastBarrier_ && (isOtherWarp || warp.lock)) return Gap::NoRelease;
   return Gap::NoSync;
 }
 

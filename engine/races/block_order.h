@@ -83,7 +83,8 @@ class BlockOrder {
     LaneOrder reads;
     LaneOrder writes;
     Time lastSync = 0;
-    Clock warps{};  ///< A memo: the time before which each warp's accesses are known to have been acquired.
+    Time lastWait = 0;  ///< When it last read a flag or a lock in a loop.
+    Clock warps{};      ///< A memo: the time before which each warp's accesses are known to have been acquired.
     Knowledge knowledge;
     std::optional<Lock> lock;
   };

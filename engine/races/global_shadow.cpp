@@ -26,6 +26,24 @@ bool isOrdered(const Range& earlier, const Range& later, Judge& judge) {
   return isOrderedAt(start) && isOrderedAt(last);
 }
 
+/// Whether both are one thread's, at one time and on one line of the source, as where it loops over its own row.
+bool areOfOneSweep(const Range& earlier, const Range& later, const Judge& judge) {
+  if (!earlier.stamp.isSameThread(later.stamp) || earlier.stamp.time != later.stamp.time || !earlier.isOneLane() ||
+      !later.isOneLane())
+    return false;
+  const AccessTraits& before = judge.traitsOf(earlier.stamp.instruction);
+  const AccessTraits& now = judge.traitsOf(later.stamp.instruction);
+  return before.line == now.line && before.operation == now.operation;
+}
+
+Range joined(Range earlier, const Range& later) {
+  constexpr uint8_t kWholeLineShift = 7;
+  earlier.start = std::min(earlier.start, later.start);
+  earlier.end = std::max(earlier.end, later.end);
+  earlier.shift = kWholeLineShift;
+  return earlier;
+}
+
 }  // namespace
 
 void GlobalShadow::clear() {
@@ -62,24 +80,30 @@ bool GlobalShadow::addAsRange(Line& line, const Range& range, Judge& judge) {
   const AccessTraits& now = judge.traitsOf(range.stamp.instruction);
   if (now.order.isStrong() && !onlyUpdates(now)) return false;
   size_t place = line.rangeCount;
+  Range kept = range;
   for (size_t i = 0; i < line.rangeCount; ++i) {
     const Range& earlier = line.ranges[i];
-    if (earlier.end <= range.start || range.end <= earlier.start) continue;
-    const AccessTraits& before = judge.traitsOf(earlier.stamp.instruction);
-    const bool alike = before.operation == now.operation;
+    if (earlier.end < range.start || range.end < earlier.start) continue;
+    if (areOfOneSweep(earlier, range, judge)) {
+      std::tie(place, kept) = std::pair(i, joined(earlier, range));
+      continue;
+    }
+    if (earlier.end == range.start || range.end == earlier.start) continue;
+    const bool alike = judge.traitsOf(earlier.stamp.instruction).operation == now.operation;
     const bool ordered = isOrdered(earlier, range, judge);
     if (!ordered && (!alike || now.operation == Operation::Store)) return false;
-    if (ordered && alike && range.start <= earlier.start && earlier.end <= range.end) place = i;
+    if (ordered && alike && range.start <= earlier.start && earlier.end <= range.end)
+      std::tie(place, kept) = std::pair(i, range);
   }
   if (place == line.ranges.size()) return false;
   if (place == line.rangeCount) ++line.rangeCount;
-  line.ranges[place] = range;
+  line.ranges[place] = kept;
   return true;
 }
 
 void GlobalShadow::giveCells(Line& line, unsigned cellBytes, const Judge& judge) {
   for (const Range& range : std::span(line.ranges).first(line.rangeCount)) {
-    if (1U << range.shift < kWordSize) cellBytes = 1;
+    if (1U << range.shift < kWordSize || (range.start | range.end) % kWordSize != 0) cellBytes = 1;
   }
   const size_t first = cells_.size();
   cells_.resize(first + kLineBytes / cellBytes);

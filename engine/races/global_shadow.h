@@ -9,13 +9,14 @@ namespace warpdial::races {
 
 class GlobalShadow {
  public:
-  /// The bytes of one line that neighbouring lanes have accessed together, or that one lane has.
+  /// The bytes of one line that neighbouring lanes have accessed together, or that one lane has, bit by bit.
   struct Range {
     Stamp stamp;  ///< Of its first lane.
     uint8_t start = 0;
     uint8_t end = 0;
     uint8_t shift = 0;  ///< Each lane has 2 to the power of this many bytes.
 
+    bool isOneLane() const { return end - start <= 1 << shift; }
     unsigned threadAt(unsigned byte) const { return stamp.thread + ((byte - start) >> shift); }
   };
   struct Line {

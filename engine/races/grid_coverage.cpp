@@ -10,7 +10,7 @@ constexpr size_t kMostSuspectsOfAnInstruction = 256;
 LineUse GridCoverage::useOf(const Page& page, unsigned line) {
   if (hasLane(page.writtenLines, line))
     return {.read = hasLane(page.readLines, line) ? kWholeLine : 0, .written = kWholeLine};
-  if (page.partial) return (*page.partial)[line];
+  if (hasLane(page.partialLines, line)) return page.partial[std::popcount(page.partialLines & firstLanes(line))];
   return {};
 }
 
@@ -47,20 +47,25 @@ void GridCoverage::addLine(Page& page, const GlobalShadow::Line& line) {
                        (all.read & (own.written | own.updated)) | (all.updated & (own.written | own.read));
   if (met != 0) suspect(line);
   all = {.read = all.read | own.read, .written = all.written | own.written, .updated = all.updated | own.updated};
+  const uint32_t bit = 1U << index;
+  const auto place = page.partial.begin() + std::popcount(page.partialLines & firstLanes(index));
+  const bool wasPartial = (page.partialLines & bit) != 0;
   if (all.written == kWholeLine && all.updated == 0 && (all.read == 0 || all.read == kWholeLine)) {
-    page.writtenLines |= 1U << index;
-    if (all.read != 0) page.readLines |= 1U << index;
-    if (page.writtenLines != UINT32_MAX || !page.partial) return;
-    page.partial.reset();
-    bytes_ -= sizeof *page.partial;
-    return;
+    page.writtenLines |= bit;
+    if (all.read != 0) page.readLines |= bit;
+    if (!wasPartial) return;
+    page.partialLines &= ~bit;
+    page.partial.erase(place);
+    if (page.partial.empty()) page.partial.shrink_to_fit();
+    bytes_ -= sizeof all;
+  } else if (wasPartial) {
+    *place = all;
+  } else {
+    page.writtenLines &= ~bit;
+    page.partialLines |= bit;
+    page.partial.insert(place, all);
+    bytes_ += sizeof all;
   }
-  if (!page.partial) {
-    page.partial = std::make_unique<std::array<LineUse, kPageLines>>();
-    bytes_ += sizeof *page.partial;
-  }
-  page.writtenLines &= ~(1U << index);
-  (*page.partial)[index] = all;
 }
 
 void GridCoverage::add(uint64_t block, std::span<const GlobalShadow::Line> lines) {
@@ -69,7 +74,7 @@ void GridCoverage::add(uint64_t block, std::span<const GlobalShadow::Line> lines
     Shard& shard = shards_[shardOf(number)];
     const std::scoped_lock lock(shard.mutex);
     const auto [entry, added] = shard.pages.try_emplace(number);
-    if (added) bytes_ += 2 * sizeof *entry;
+    if (added) bytes_ += sizeof *entry + 2 * sizeof(void*);
     Page& page = entry->second;
     page.firstBlock = std::min(page.firstBlock, block);
     page.lastBlock = std::max(page.lastBlock, block);

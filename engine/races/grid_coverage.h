@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <functional>
-#include <memory>
 #include <mutex>
 #include <set>
 
@@ -37,7 +36,9 @@ class GridCoverage {
     uint64_t lastBlock = 0;
     uint32_t writtenLines = 0;  ///< A bit for each line that is written all over. Most pages need no more than this,
     uint32_t readLines = 0;     ///< and this for those of them that were read too.
-    std::unique_ptr<std::array<LineUse, kPageLines>> partial;
+    uint32_t partialLines =
+        0;  ///< A bit for each of the other lines that were touched, which are in `partial`, in order.
+    std::vector<LineUse> partial;
   };
   struct Shard {
     std::mutex mutex;

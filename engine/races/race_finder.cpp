@@ -82,10 +82,10 @@ void RaceFinder::pass(uint64_t object, unsigned warp) {
   running_->copies.pass(object);
 }
 
-void RaceFinder::finish() {
+void RaceFinder::finish(bool wantsCoverage) {
   putAside();
   for (auto& [block, state] : suspended_) sharedExtent_ = std::max(sharedExtent_, state->shared.extentBytes());
-  if (checksGlobalMemory()) setup_.coverage->add(block_, global_.lines());
+  if (wantsCoverage && checksGlobalMemory()) setup_.coverage->add(block_, global_.lines());
   global_ = {};
 }
 

@@ -1,6 +1,8 @@
 // Finds the races among the blocks that one tracer runs.
 #pragma once
 
+#include <memory>
+
 #include "engine/races/copies_in_flight.h"
 #include "engine/races/grid_coverage.h"
 
@@ -47,8 +49,8 @@ class RaceFinder {
   /// Only these lines of global memory are checked. They must be ascending.
   void restrictTo(std::span<const uint64_t> lines) { global_.restrictTo(lines); }
   uint64_t racesBetweenBlocks() const { return judge_.racesBetweenBlocks(); }
-  /// Adds what it still holds to the coverage.
-  void finish();
+  /// With `wantsCoverage`, it adds the accesses that it still holds to the coverage.
+  void finish(bool wantsCoverage);
 
   HazardLog& log() { return log_; }
   /// From the start of shared memory to the last byte touched.

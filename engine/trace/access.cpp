@@ -51,6 +51,16 @@ void Access::checkHeap() {
   });
 }
 
+/// At a barrier made of one counter, each party adds to it and then waits on it. If one ran on to its next arrival
+/// before the others had looked, they would acquire that too, which would hide the races between the two barriers. So
+/// each stops after every look, and lets the others have theirs.
+void Access::noteMeeting() {
+  const uint64_t address = request.addresses[firstLane(request.lanes)];
+  const bool waits = warp_.code->accesses[op_.target].waits;
+  if (address == warp_.arrivedAt && (waits || site.space == Space::Shared)) warp_.meetsIn = site.space;
+  if (!waits && site.operation != Operation::Load) warp_.arrivedAt = address;
+}
+
 void Access::locate() {
   bad_ = request.lanes & ~warp_.memory->locate(site.space, request, site.bytes, site.operation != Operation::Load, at);
   // The next array may lie just past this one, and the hardware would not notice.

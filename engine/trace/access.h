@@ -116,6 +116,7 @@ class Access {
     const bool mayRace = site.space == Space::Shared || (site.space == Space::Global && site.region != kNoRegion &&
                                                          warp_.code->writtenRegions[site.region]);
     if (!mayRace || request.lanes == bad_) return;
+    if (op_.order.isStrong() && warp_.code->waits) noteMeeting();
     const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
     warp_.observer->onTouch({.site = site, .request = request, .silent = silent, .sets = sets, .clears = clears});
     request.lanes = lanes;
@@ -133,6 +134,7 @@ class Access {
   void reportMerged() const;
   bool isOnHeap() const { return warp_.code->allocates && site.region == warp_.memory->device().heap()->region(); }
   void checkHeap();
+  void noteMeeting();
   Fault faultOf(unsigned lane, Fault::Kind kind) const;
 
   const Op& op_;

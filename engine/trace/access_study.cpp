@@ -10,7 +10,8 @@ namespace {
 using Use = DataFlow::Use;
 
 bool isAccess(const Op& op) { return op.role >= Role::Loads && op.role <= Role::Copies; }
-bool isStrongRead(const Op& op) { return op.order.isStrong() && (op.role == Role::Loads || op.role == Role::Updates); }
+bool givesValue(const Op& op) { return op.role == Role::Loads || (op.role == Role::Updates && op.out[0] != kNoSlot); }
+bool isStrongRead(const Op& op) { return op.order.isStrong() && givesValue(op); }
 
 /// The place in the source of the instruction that the op is a part of.
 uint64_t placeOf(const Code& code, uint32_t position) {
@@ -27,7 +28,7 @@ void describeAccesses(Code& code) {
         .line = op.line, .position = op.position, .firstCopy = op.position, .order = op.order, .swaps = op.swaps};
     if (op.role == Role::Stores) traits.operation = Operation::Store;
     if (op.role == Role::Updates) traits.operation = Operation::Atomic;
-    traits.givesValue = op.role == Role::Loads || (op.role == Role::Updates && op.out[0] != kNoSlot);
+    traits.givesValue = givesValue(op);
     if (const uint64_t place = placeOf(code, op.position); place != 0)
       traits.firstCopy = firstCopies.try_emplace(place, op.position).first->second;
     code.accesses[op.target] = traits;
@@ -118,7 +119,7 @@ void findFlags(Code& code, DataFlow& flow) {
   }
   for (Op& op : code.ops) {
     if (!isStrongRead(op) || !waitingCopies.contains(code.accesses[op.target].firstCopy)) continue;
-    code.accesses[op.target].waits = code.spins = true;
+    code.accesses[op.target].waits = code.spins = code.waits = true;
     if (op.space.value_or(Space::Global) != Space::Global) continue;
     op.progress = Progress::Poll;
     code.polls = true;

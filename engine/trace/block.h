@@ -26,6 +26,7 @@ struct BlockTurn {
   BlockStatus status = BlockStatus::Finished;
   uint64_t instructions = 0;
   bool progressed = false;  ///< It did more than spin.
+  bool meets = false;       ///< It waits at a barrier across the grid, where blocks must take turns in order.
 };
 
 }  // namespace warpdial::trace

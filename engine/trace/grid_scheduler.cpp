@@ -19,6 +19,7 @@ bool GridScheduler::finish(uint64_t block, uint64_t groupBudget, const std::stop
   while (outcome < Outcome::OverBudget && !suspended_.empty()) {
     outcome = resumeAll(stop);
     if (outcome == Outcome::Stalled) outcome = startOthers(stop);
+    if (outcome == Outcome::Stalled) outcome = runLanesAhead(stop);
     if (outcome == Outcome::Stalled) outcome = findHang();
     // In looking for a hang, some thread may have moved on.
     if (outcome == Outcome::Stalled) outcome = resumeAll(stop);
@@ -43,6 +44,15 @@ bool GridScheduler::fillsGpu() const {
     return false;
   const auto inTurn = [&](const Resident& one) { return one.block.index < firstUnstarted_; };
   return static_cast<uint64_t>(std::ranges::count_if(suspended_, inTurn)) >= residentBlocks_;
+}
+
+GridScheduler::Outcome GridScheduler::runLanesAhead(const std::stop_token& stop) {
+  for (Resident& resident : suspended_) {
+    tracer_->resume(resident.block);
+    tracer_->runLanesAhead(resident.block);
+    tracer_->suspend();
+  }
+  return resumeAll(stop);
 }
 
 /// It is a hang if no other block can start, and each suspended block can go on only after one of the others.
@@ -104,6 +114,7 @@ GridScheduler::Outcome GridScheduler::startOthers(const std::stop_token& stop) {
 }
 
 /// The order turns round at each pass, so that a chain of waits comes undone in one pass, whichever way it points.
+/// Blocks that meet at a barrier keep their order.
 GridScheduler::Outcome GridScheduler::resumeAll(const std::stop_token& stop) {
   Outcome outcome = Outcome::Stalled;
   std::deque<Resident> waiting = std::exchange(suspended_, {});
@@ -132,7 +143,7 @@ GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait 
   if (turn.status == trace::BlockStatus::Waiting) {
     if (turn.progressed) resident.used += turn.instructions;
     tracer_->suspend();
-    suspended_.push_back(std::move(resident));
+    suspended_.insert(turn.meets ? suspended_.begin() : suspended_.end(), std::move(resident));
     if (turn.progressed) return Outcome::Progressed;
     return Outcome::Stalled;
   }

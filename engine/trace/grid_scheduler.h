@@ -40,6 +40,7 @@ class GridScheduler {
   bool isOverBudget() const { return tracer_->instructions() + setUpWork_ >= groupEnd_; }
   bool hasRoomForAnother() const;
   bool fillsGpu() const;
+  Outcome runLanesAhead(const std::stop_token& stop);
   Outcome findHang();
 
   Tracer* tracer_;

@@ -77,6 +77,9 @@ struct Warp {
   bool yields = false;         ///< The warp has just found that it must wait for another, which should run first.
   bool detailed = true;        ///< The observer wants every request in full: see TraceObserver::takesRuns.
   bool changedMemory = false;  ///< One of its atomics has, since this was last cleared.
+  uint64_t arrivedAt = 0;      ///< The address of its latest atomic or volatile write, but for those that wait.
+  /// The space of a barrier of the kernel's own making that it has just looked at: see Access::noteMeeting.
+  std::optional<Space> meetsIn;
   UndefinedLanes undefined;
   std::vector<AccessedRun> accessedRuns;
   std::vector<WidenedRequest> widenedRequests;
@@ -273,7 +276,8 @@ struct Code {
   bool readsClock = false;
   bool spins = false;  ///< The kernel has an instruction with which one lane can wait for another of its warp.
   bool hasBarrier = false;
-  bool hasWaitingLoop = false;
+  bool waits = false;           ///< One of its accesses has AccessTraits::waits.
+  bool hasWaitingLoop = false;  ///< One of its loops has a Loop::poll.
   bool polls = false;  ///< The kernel has a Progress::Poll, so a block can see what another did, and wait for it.
   bool prints = false;
   Slot slots = kSpecialSlots;  ///< How many registers each warp needs.

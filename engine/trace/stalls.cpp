@@ -82,6 +82,17 @@ int lineOf(const Code& code, const Loop& loop) {
 
 }  // namespace
 
+uint64_t runLanesAhead(Block& block) {
+  constexpr uint64_t kSlice = 512;
+  uint64_t used = 0;
+  std::vector<const Op*> arrivals;
+  for (WarpRunner& runner : block.warps) {
+    for (size_t rank = runner.paths().size(); rank-- > 1;) used += runner.runPath(rank, kSlice, arrivals);
+    for (const Op* op : std::exchange(arrivals, {})) block.barriers.arrive(runner, *op);
+  }
+  return used;
+}
+
 std::optional<Fault> findEndlessWait(Block& block, const Code& code, uint64_t& used) {
   if (!code.hasWaitingLoop || !allWait(block, code) || !staysPut(block, code, used)) return std::nullopt;
   std::vector<Fault> waits;

@@ -5,6 +5,10 @@
 
 namespace warpdial::trace {
 
+/// Lanes that have gone ahead wait for the rest of their warp. This runs them on for a while without it, and returns
+/// the ops used.
+uint64_t runLanesAhead(Block& block);
+
 /// The wait, if no thread of the block can go on unless another block changes memory. Its space is Global if another
 /// block could. To be sure, this lets each thread go round its loop again, and adds those ops to `used`.
 std::optional<Fault> findEndlessWait(Block& block, const Code& code, uint64_t& used);

@@ -139,10 +139,19 @@ trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait
       idleRounds = 0;
     } else if (hasSpinningWarp(block) && ++idleRounds == kIdleRoundsOfAWait) {
       turn.status = trace::BlockStatus::Waiting;
-      break;
     }
+    turn.meets =
+        std::ranges::any_of(block.warps, [](WarpRunner& runner) { return runner.warp().meetsIn == Space::Global; });
+    // A look that finds nothing new lets no thread go on, so the block need not stop for it.
+    if (turn.meets && turn.progressed) turn.status = trace::BlockStatus::Waiting;
+    if (turn.status == trace::BlockStatus::Waiting) break;
   }
   return turn;
+}
+
+void Tracer::runLanesAhead(trace::Block& block) {
+  memory_.enterBlock(block.memory);
+  instructions_ += trace::runLanesAhead(block);
 }
 
 std::optional<Fault> Tracer::findEndlessWait(trace::Block& block) {

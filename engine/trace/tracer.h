@@ -30,7 +30,8 @@ class Tracer {
   void suspend() { observer_->suspendBlock(); }
   void resume(const trace::Block& block) { observer_->resumeBlock(block.index); }
 
-  /// As trace::findEndlessWait, for the block that was last started or resumed.
+  // As in stalls.h, for the block that was last started or resumed.
+  void runLanesAhead(trace::Block& block);
   std::optional<Fault> findEndlessWait(trace::Block& block);
   // Both tell the observer why that block will not be run to its end.
   void reportFault(const Fault& fault) { observer_->onFault(fault); }

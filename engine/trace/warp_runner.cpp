@@ -25,6 +25,7 @@ void WarpRunner::start(LaneMask lanes, bool reportsSteps) {
   ++warp_.phase;
   if (code_->hasBarrier) warp_.lastStores.fill(nullptr);
   warp_.stacks.clear();
+  warp_.arrivedAt = 0;
   warp_.undefined.ofSlot.clear();
   if (code_->polls) spinDetector_ = {};
   turn_ = othersTurns_ = slices_ = 0;
@@ -59,7 +60,7 @@ void WarpRunner::add(Path path) {
 bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
   const Op* ops = code_->ops.data();
   Path& path = paths_.front();
-  while (used < slice && !warp_.yields) {
+  while (used < slice && !warp_.yields && !warp_.meetsIn) {
     const Op* op = ops + path.at;
     for (; op->flow == Flow::Next; op += op->onward) {
       if (op->run == nullptr) continue;
@@ -104,7 +105,8 @@ uint64_t WarpRunner::runPath(size_t rank, uint64_t slice, std::vector<const Op*>
   const Op* ops = code_->ops.data();
   uint64_t used = 0;
   warp_.yields = false;
-  while (used < slice && !warp_.yields && !paths_.empty()) {
+  warp_.meetsIn.reset();
+  while (used < slice && !warp_.yields && !warp_.meetsIn && !paths_.empty()) {
     auto first = std::ranges::find(paths_, false, &Path::waiting);
     if (first == paths_.end()) {
       if (releaseCollectives()) continue;

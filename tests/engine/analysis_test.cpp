@@ -122,10 +122,10 @@ TEST(Questions, WhatDoesThisSharedLoadCost) {
 }
 
 TEST(Questions, AreBothLoadsOfANaiveMatmulIdeal) {
-  const TraceReport report =
-      traceAll(planSource("__global__ void k(float* a, float* b, float* c, int k, int N) {\n*c = b[k * N + "
-                          "threadIdx.x] *\na[threadIdx.y * N + k]; }",
-                          {.arguments = {"a=f32[4096]", "b=f32[4096]", "c=f32[1]", "k=3", "N=64"}, .block = {32, 16}}));
+  const TraceReport report = traceAll(planSource(
+      "__global__ void k(float* a, float* b, float* c, int k, int N) {\nc[threadIdx.y * 32 + threadIdx.x] = b[k * N + "
+      "threadIdx.x] *\na[threadIdx.y * N + k]; }",
+      {.arguments = {"a=f32[4096]", "b=f32[4096]", "c=f32[512]", "k=3", "N=64"}, .block = {32, 16}}));
   std::map<std::string, uint64_t> sectors;
   for (const AccessSummary& access : report.accesses) sectors[access.buffer] = access.total.actual / access.requests;
   EXPECT_EQ(sectors["b"], 4U);

@@ -91,7 +91,9 @@ TEST(Hardware, AnUnrolledLoopOverAlignedWordsMakesAQuarterOfTheLoads) {
 std::vector<Finding> hazardsOf(const std::string& kernel) {
   auto findings =
       traceAll(planFile(requestOf(dataPath("hazards.cu"), kernel, {"block=64", "grid=1", "out=i32[256]"}))).findings;
-  std::erase_if(findings, [](const Finding& finding) { return finding.severity() == Severity::Advice; });
+  std::erase_if(findings, [](const Finding& finding) {
+    return finding.severity() == Severity::Advice || finding.kind == FindingKind::Unwritten;
+  });
   return findings;
 }
 
@@ -140,7 +142,7 @@ TEST(Hazards, AnOverrunIntoTheNextSharedArrayIsOutOfBounds) {
                  "__syncthreads(); const int* any = t % 2 ? a : c; out[t] = a[t] + b[t + 1] + c[t] + any[t]; }",
                  {.arguments = {"out=i32[32]"}}));
   ASSERT_EQ(trace.findings.size(), 1U);
-  EXPECT_THAT(trace.findings[0].message, HasSubstr("byte 128 of b"));
+  EXPECT_THAT(trace.findings[0].message, HasSubstr("b[32], but b has 32 elements"));
 }
 
 std::vector<uint32_t> family(const std::string& kernel, const char* buffer = "out") {
@@ -166,7 +168,7 @@ TEST(Families, GroupsOfSeveralWarpsSumAndSynchronise) {
                                        {"block=64", "grid=1", "in=u32[2048]:small", "out=u32[1024]:zeros"}));
   const auto in = tracedOutput<uint32_t>(plan, "in");
   EXPECT_EQ(tracedOutput<uint32_t>(plan)[5], std::accumulate(in.begin(), in.begin() + 64, in[58]));
-  EXPECT_THAT(traceAll(plan).findings, IsEmpty());
+  EXPECT_THAT(traceAll(plan).findings, Each(Field(&Finding::kind, FindingKind::Unwritten)));
 }
 
 TEST(Families, CallsLocksAndCopiesGiveKnownValues) {

@@ -131,13 +131,11 @@ TEST(Tracer, ReportsFaultsAndGoesOn) {
                                                  {.arguments = {"a=i32[32]", "shift=2"}}));
   Strings found;
   for (const Finding& finding : report.findings) found.push_back(std::to_string(finding.line) + ' ' + finding.message);
-  EXPECT_THAT(
-      found,
-      ::testing::IsSupersetOf(
-          {HasSubstr("3 Thread 0 of block 0 makes a 4-byte global load at byte -4 of a"),
-           HasSubstr("3 Thread 31 of block 0 makes a 4-byte shared store at byte 128 of s"),
-           HasSubstr("5 Thread 0 of block 0 makes a 4-byte global store at byte 2 of a, which is not a multiple of 4"),
-           HasSubstr("6 Thread 5")}));
+  EXPECT_THAT(found, ::testing::IsSupersetOf({HasSubstr("3 Thread 0 of block 0 reads a[-1]"),
+                                              HasSubstr("3 Thread 31 of block 0 writes s[32]"),
+                                              HasSubstr("5 Thread 0 of block 0 makes a 4-byte global store at byte 2 "
+                                                        "of a, and that address is not a multiple of 4"),
+                                              HasSubstr("6 Thread 5")}));
   EXPECT_TRUE(report.hasError());
 }
 
@@ -145,7 +143,8 @@ TEST(Tracer, ABarrierThatCannotFillIsAnError) {
   const TraceReport report =
       traceAll(planSource(R"(__global__ void k() { asm volatile("bar.sync 1, 128;"); })", {.block = {64}}));
   ASSERT_EQ(report.findings.size(), 1U);
-  EXPECT_EQ(report.findings[0].kind, FindingKind::DivergentBarrier);
+  EXPECT_EQ(report.findings[0].kind, FindingKind::Hang);
+  EXPECT_THAT(report.findings[0].message, HasSubstr("wants 128 threads and gets 64"));
 }
 
 TEST(Tracer, MemoryStaysBoundedWhateverTheData) {

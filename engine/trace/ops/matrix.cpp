@@ -117,7 +117,8 @@ void runMultiply(const Op& op, Warp& warp, LaneMask /*lanes*/) {
 
 /// What the hardware issues for a wmma load or store: one ldmatrix for up to four tiles of 16-bit elements in shared
 /// memory, and else one access for each run of a lane's elements.
-void reportFragment(const Op& op, const Fragment& f, Warp& warp, Operation operation, uint64_t stride) {
+void reportFragment(const Op& op, const Fragment& f, Warp& warp, Operation operation, uint64_t stride,
+                    LaneMask silent) {
   const unsigned size = bitsOf(f.element) / 8;
   const bool alongLines = op.variant != 0;
   const uint64_t base = warp[op.in[0]][firstLane(warp.live)];
@@ -155,7 +156,7 @@ void reportFragment(const Op& op, const Fragment& f, Warp& warp, Operation opera
     access.forEachSpace(addresses, base, op.space, lanes, [&] {
       access.locate();
       access.report();
-      access.touch();
+      access.touch(silent);
     });
   }
 }
@@ -175,7 +176,7 @@ void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
   const uint64_t address = warp[op.in[0]][firstLane(lanes)];
   const Location base = locationOf(op.space, address);
   const unsigned size = bitsOf(f.element) / 8;
-  reportFragment(op, f, warp, Which, stride);
+  LaneMask silent = kAllLanes;  // Several warps may store the same tile.
   warp.extraWork += uint64_t{f.lines} * f.length / 2;
   for (unsigned index = 0; index < perLane(f); ++index) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
@@ -188,11 +189,14 @@ void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
         warp.memory->read(at, warp.thread(firstLane(lanes)), bytes);
         setBits(f, warp, lane, index, bits);
       } else {
-        bits = bitsAt(f, warp, lane, index);
+        warp.memory->read(at, warp.thread(firstLane(lanes)), bytes);
+        const uint64_t old = std::exchange(bits, bitsAt(f, warp, lane, index));
+        if (old != bits) silent = 0;
         warp.memory->write(at, warp.thread(firstLane(lanes)), bytes);
       }
     }
   }
+  reportFragment(op, f, warp, Which, stride, silent);
 }
 
 /// Lanes 8i to 8i + 7 name the lines of tile i. A `variant` of 1 turns each tile over.
