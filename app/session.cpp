@@ -3,9 +3,12 @@
 #include <cstdio>
 
 #include "engine/base/error.h"
+#include "engine/compile/nvcc.h"
+#include "engine/plan/builds.h"
 #include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
+#include "engine/saved/saved_ptx.h"
 
 namespace warpdial::app {
 namespace {
@@ -42,6 +45,38 @@ std::filesystem::path savePath(const std::string& given) {
   return given + std::string(kSavedExtension);
 }
 
+/// The knobs that the command will move, each with the values that it will give them. Absent where that is not known.
+std::optional<std::vector<Knob>> movedKnobs(const Session& session) {
+  const Options& options = session.options;
+  const Manifest& manifest = *session.manifest;
+  std::vector<Knob> knobs;
+  try {
+    for (const auto* texts : {&options.over, &options.pins}) {
+      for (const std::string& text : *texts) knobs.push_back(parseSweptAxis(manifest, text).knob);
+    }
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  if (options.command == Command::Best) std::ranges::copy_if(manifest.knobs, std::back_inserter(knobs), &Knob::tunable);
+  return knobs;
+}
+
+/// One command uses one build throughout, so a saved experiment has nvcc's only if it holds all the PTX that is needed.
+std::shared_ptr<const Manifest> manifestForNvcc(Session& session) {
+  const Profile& profile = session.benchmarker.device().profile;
+  auto manifest = preferNvcc(session.manifest, session.settings, profile, session.compiler);
+  const auto knobs = movedKnobs(session);
+  const auto canBuild = [&](const Knob& knob) { return canBuildAlong(*manifest, session.settings, profile, knob); };
+  const bool usesSavedPtx = manifest->program.isolated && manifest->program.compiler == CompilerKind::Nvcc;
+  if (usesSavedPtx && (!knobs || !std::ranges::all_of(*knobs, canBuild)))
+    manifest = builtBy(*manifest, CompilerKind::Nvrtc, std::string(kNoSavedPtx));
+  const std::string& reason = manifest->program.whyNotNvcc;
+  if (reason.empty() || reason == kNoNvccFound) return manifest;
+  if (manifest->program.isolated && session.options.compiler) fail("--compiler nvcc was given, but {}", reason);
+  fmt::print(stderr, "warpdial: the figures are of NVRTC's build, since {}\n", reason);
+  return manifest;
+}
+
 }  // namespace
 
 DeviceRequest deviceRequest(const Options& options) {
@@ -72,8 +107,12 @@ Session::Session(const Options& given, Gpu gpu)
     fail("--arch is {}, but the {} is sm_{}; choose the GPU with --device", *wanted, profile.name,
          profile.architecture);
   manifest = target.kernel;
-  if (target.file) manifest = openFile(*target.file, profile, compiler);
+  if (target.file) manifest = openFile(forNvrtc(*target.file), profile, compiler);
   settings = settingsFor(options, target, *manifest);
+  if (target.file && target.file->program.compiler == CompilerKind::Nvcc) {
+    manifest = manifestForNvcc(*this);
+    target.file->program.compiler = manifest->program.compiler;
+  }
   if (manifest->isFile()) {
     for (const std::string& note : manifest->file().notes) fmt::print(stderr, "warpdial: {}\n", note);
   }
@@ -97,6 +136,7 @@ std::optional<Pin> Session::pin(const Plan& plan) {
 SavedExperiment Session::capture(const Settings& at) const {
   if (options.save.empty() && options.command != Command::Report) return {};
   SavedExperiment saved = warpdial::capture(manifest, at, benchmarker.device().profile, *store, target.catalogue);
+  addPtx(saved, *manifest, benchmarker.compiler().builds());
   if (const auto& old = target.saved)
     std::tie(saved.pin, saved.sweep, saved.view) = std::tie(old->pin, old->sweep, old->view);
   return saved;

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "engine/base/error.h"
+#include "engine/compile/nvcc.h"
 #include "engine/platform/system.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
@@ -42,6 +43,24 @@ bool hasFileOptions(const Options& options) {
   return options.standard || options.architecture || options.fastMath || options.maxRegisters != 0 ||
          options.usefulBytes || !options.kernel.empty() || !options.arguments.empty() || !options.defines.empty() ||
          !options.includeDirectories.empty();
+}
+
+/// A saved experiment has the compiler that it was saved with, and any other file has nvcc, unless --compiler is given.
+void chooseCompiler(const Options& options, Target& target) {
+  const auto asked = kCompilerNames.find(options.compiler.value_or(""));
+  if (!target.file || target.file->program.language != Language::Cuda) {
+    if (asked != CompilerKind::Nvcc) return;
+    fail("--compiler nvcc is for a file of CUDA C++, and {} is not one", options.target);
+  }
+  Program& program = target.file->program;
+  if (!target.saved) program.compiler = CompilerKind::Nvcc;
+  if (asked) program.compiler = *asked;
+  if (asked != CompilerKind::Nvcc || target.saved) return;
+  try {
+    findNvcc();
+  } catch (const NoNvcc& error) {
+    fail("--compiler nvcc was given, but {}. See 'warpdial doctor', or use --compiler nvrtc", error.what());
+  }
 }
 
 /// On a saved file, plain numbers move the sliders, so that what was measured there is found.
@@ -100,7 +119,8 @@ std::string folderOptions(const Options& options) {
 }
 
 bool changesTarget(const Options& options) {
-  return hasFileOptions(options) || options.block || options.grid || options.sharedBytes || !options.knobs.empty();
+  return hasFileOptions(options) || options.block || options.grid || options.sharedBytes || !options.knobs.empty() ||
+         options.compiler;
 }
 
 Target targetOf(const Options& options, MeasurementStore& store) {
@@ -124,6 +144,7 @@ Target targetOf(const Options& options, MeasurementStore& store) {
     fail("--kernel, --arg, -D, -I and the compiler's options are for files; change {} with --set (see warpdial list)",
          options.target);
   }
+  chooseCompiler(options, target);
   return target;
 }
 

@@ -36,6 +36,7 @@ ui::ExperimentSetup setupFor(Options options) {
   }
   setup.file = target.file;
   setup.fileKnobs = options.knobs;
+  setup.compiler = kCompilerNames.find(options.compiler.value_or("")).value_or(setup.compiler);
   setup.device = {.id = options.device, .memoryCapBytes = deviceRequest(options).memoryCapBytes};
   setup.runner = options.runner.value_or("");
   setup.remembers = true;

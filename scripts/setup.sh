@@ -80,12 +80,13 @@ find_toolkit() {
 fetch_wheels() {
   local folder=$build/cuda-$1 wheels
   mapfile -t wheels < <(grep -v '^#' "$root/resources/wheels/cuda-$1.txt")
-  if [[ ! -d $folder ]]; then
+  if [[ ! -d $folder || ($1 == 13 && ! -d $folder/nvidia/cu13/nvvm) ]]; then
     python3 -m pip --version &>/dev/null || install_packages python3-pip || return
     say "fetching NVIDIA's wheels from PyPI into $folder: ${wheels[*]}"
     rm -rf "$folder.part"
     PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary=:all: \
       --target "$folder.part" "${wheels[@]}" >&2 || return
+    rm -rf "$folder"
     mv "$folder.part" "$folder"
   fi
   local folders=("$folder"/nvidia/cu*)

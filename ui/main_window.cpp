@@ -35,6 +35,7 @@ ExperimentSetup withoutFiles(const ExperimentSetup& setup) {
   return {.catalogue = setup.catalogue,
           .manifest = setup.manifest,
           .settings = initialSettings(*setup.manifest),
+          .compiler = setup.compiler,
           .device = setup.device,
           .runner = setup.runner,
           .openDevice = setup.openDevice,

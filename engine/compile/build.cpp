@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/compile/diagnostics.h"
+#include "engine/compile/nvcc.h"
 #include "engine/compile/tools.h"
 #include "engine/source/include_policy.h"
 #include "engine/source/kernel_extraction.h"
@@ -37,7 +38,10 @@ class UserBuild {
     if (program.keepsAllKernels) kernels_.clear();
   }
 
-  NvrtcOutput run(bool careful) {
+  NvrtcOutput byNvrtc(bool careful) const {
+    if (isInstantiatedByHost() && !program_.isolated) {
+      if (auto output = tryNvcc()) return *output;
+    }
     const source::Extracted extracted = extractKernels(unit_, kernels_, HostHeaders::Dropped);
     try {
       return runNvrtc(programOf(extracted), architecture_,
@@ -50,7 +54,40 @@ class UserBuild {
     }
   }
 
+  /// Starts with the least that the kernel needs, which is quickest, and ends with the whole file.
+  NvrtcOutput byNvcc(const std::stop_token& stop) const {
+    if (program_.isolated) fail("{}", kNoSavedPtx);
+    const Nvcc nvcc = findNvcc();
+    std::vector<source::Extracted> attempts;
+    if (!isInstantiatedByHost()) {
+      attempts.push_back(extractKernels(unit_, kernels_, HostHeaders::CalledFor));
+      attempts.push_back(extractKernels(unit_, kernels_, HostHeaders::Kept));
+    }
+    attempts.push_back(extractKernels(unit_, {}, HostHeaders::Kept));
+    const auto areAlike = [](const source::Extracted& one, const source::Extracted& other) {
+      return one.source == other.source && one.headers == other.headers;
+    };
+    attempts.erase(std::ranges::unique(attempts, areAlike).begin(), attempts.end());
+    std::optional<CompileError> first;
+    for (const source::Extracted& attempt : attempts) {
+      try {
+        return runNvcc(nvcc, programOf(attempt), architecture_,
+                       {.nameExpression = nameExpression(), .preamble = attempt.preamble}, stop);
+      } catch (const CompileError& error) {
+        if (!first) first.emplace(withUsersPaths(error.what()), withUsersPaths(error.diagnostics(), attempt));
+        if (error.has(Kind::TooMuchSharedMemory)) break;
+      }
+    }
+    throw CompileError(first.value());
+  }
+
  private:
+  /// A template that is named without its arguments has only the instances that the file's host code launches.
+  bool isInstantiatedByHost() const {
+    return !kernels_.empty() && program_.kernel.find('<') == std::string::npos &&
+           std::ranges::all_of(kernels_, [](const auto* kernel) { return !kernel->templateParameters.empty(); });
+  }
+
   /// The kernel's name for NVRTC, which makes it instantiate a template, and keep a static kernel. It may be empty.
   std::string nameExpression() const {
     if (const size_t angle = program_.kernel.find('<'); angle != std::string::npos) {
@@ -86,15 +123,13 @@ class UserBuild {
   }
 
   std::optional<NvrtcOutput> tryNvcc() const {
-    if (!findTool("nvcc")) return std::nullopt;
-    for (const auto& kernels : {kernels_, decltype(kernels_)()}) {
-      const source::Extracted fuller = extractKernels(unit_, kernels, HostHeaders::Kept);
-      if (auto output = runNvcc(programOf(fuller), architecture_,
-                                {.nameExpression = nameExpression(), .preamble = fuller.preamble}))
-        return output;
-      if (kernels.empty()) break;
+    Program program = program_;
+    program.compiler = CompilerKind::Nvcc;
+    try {
+      return UserBuild(program, architecture_).byNvcc({});
+    } catch (const Error&) {
+      return std::nullopt;
     }
-    return std::nullopt;
   }
 
   std::optional<std::string> adviceOnKernel(const CompileError& error) const {
@@ -169,10 +204,12 @@ class UserBuild {
 
 }  // namespace
 
-NvrtcOutput build(const Program& program, int architecture, bool careful) {
+NvrtcOutput build(const Program& program, int architecture, bool careful, const std::stop_token& stop) {
   if (program.language == Language::Ptx) return runPtxas(program, architecture);
   if (program.builtIn) return runNvrtc(program, architecture);
-  return UserBuild(program, architecture).run(careful);
+  const UserBuild user(program, architecture);
+  if (program.compiler == CompilerKind::Nvcc) return user.byNvcc(stop);
+  return user.byNvrtc(careful);
 }
 
 }  // namespace warpdial

@@ -92,6 +92,15 @@ std::vector<Diagnostic> parseDiagnostics(std::string_view log) {
   return all;
 }
 
+std::string firstProblemIn(std::string_view messages) {
+  const auto lines = split(trim(messages), '\n');
+  const auto namesError = [](std::string_view line) {
+    return line.find("error") != kNowhere || line.find("fatal") != kNowhere;
+  };
+  const auto found = std::ranges::find_if(lines, namesError);
+  return fmt::format("{:.240}", found == lines.end() ? lines.back() : *found);
+}
+
 bool CompileError::has(Kind kind) const { return std::ranges::count(diagnostics(), kind, &Diagnostic::kind) > 0; }
 
 std::vector<Diagnostic> CompileError::inFile(std::string_view fileName) const {

@@ -37,6 +37,9 @@ struct Diagnostic {
 /// Reads a log of NVRTC's or of ptxas's.
 std::vector<Diagnostic> parseDiagnostics(std::string_view log);
 
+/// The line of any tool's messages that best says why it failed, cut to a length that suits a note.
+std::string firstProblemIn(std::string_view messages);
+
 /// `what()` is the whole log, with advice, for a person to read.
 class CompileError : public Error {
  public:

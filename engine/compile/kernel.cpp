@@ -3,12 +3,13 @@
 #include "engine/base/bytes.h"
 #include "engine/base/error.h"
 #include "engine/compile/build.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/hoisted_loads.h"
 #include "engine/compile/machine_code.h"
+#include "engine/compile/nvcc.h"
 #include "engine/compile/precompiled.h"
 #include "engine/compile/shim_headers.h"
-#include "engine/compile/tools.h"
 #include "engine/source/kernel_extraction.h"
 
 namespace warpdial {
@@ -60,6 +61,9 @@ size_t selectEntry(const ptx::Module& module, const Program& program, const std:
     return kernelName(module.functions[index]) == kernelName(module.functions[matches[0]]);
   };
   if (!matches.empty() && std::ranges::all_of(matches, alike)) return std::ranges::min(matches, {}, line);
+  // Among the instances of a template that was named with no arguments, the first is chosen.
+  const auto isInstance = [&](size_t index) { return kernelName(module.functions[index]).starts_with(program.kernel + '<'); };
+  if (!matches.empty() && program.language == Language::Cuda && std::ranges::all_of(matches, isInstance)) return matches[0];
   constexpr std::string_view kTemplateHint = "name a template with its arguments, as in --kernel 'tiled<16>'";
   if (trim(program.source).empty()) fail("{} is empty", program.fileName);
   if (names.empty()) {
@@ -98,6 +102,59 @@ KernelResources parseResources(std::string_view log, const std::string& entry) {
           .spillBytes = numberBefore(report, " bytes spill stores")};
 }
 
+/// Only ptxas runs, on the saved text. `build` takes a stranger's bytes to the runner.
+NvrtcOutput assemble(const SavedPtx& saved, const Program& program, const BuildFunction& build) {
+  const Program assembly{.fileName = "the PTX saved with " + program.fileName,
+                         .source = saved.text->bytes,
+                         .maxRegisters = program.maxRegisters,
+                         .language = Language::Ptx,
+                         .isolated = true};
+  NvrtcOutput output = compilerOutput(assembly, saved.architecture, build);
+  output.loweredName = saved.entry;
+  return output;
+}
+
+/// The program's PTX and cubin, from a saved file or from a compiler. It notes in `kernel` whose they are.
+NvrtcOutput obtainOutput(const Program& program, int architecture, const BuildFunction& build, CompiledKernel& kernel) {
+  if (program.language == Language::Ptx) return compilerOutput(program, architecture, build);
+  const auto useSaved = [&](const SavedPtx& saved) {
+    NvrtcOutput output = assemble(saved, program, build);
+    kernel.compiler = saved.kind();
+    kernel.compilerName = saved.compiler;
+    kernel.isSaved = true;
+    return output;
+  };
+  const SavedPtx* byNvcc = program.findSavedPtx(CompilerKind::Nvcc, architecture);
+  if (program.isolated && program.compiler == CompilerKind::Nvcc) {
+    if (byNvcc == nullptr) fail("{}", kNoSavedPtx);
+    return useSaved(*byNvcc);
+  }
+  // NVRTC makes its own PTX again, where this machine has no ptxas or too old a one.
+  const SavedPtx* byNvrtc = program.findSavedPtx(CompilerKind::Nvrtc, architecture);
+  try {
+    if (byNvrtc != nullptr && program.compiler == CompilerKind::Nvrtc) return useSaved(*byNvrtc);
+  } catch (const Error&) {
+    if (!hasNvrtc()) throw;
+  }
+  NvrtcOutput output;
+  try {
+    output = compilerOutput(program, architecture, build);
+  // With no kernel in it, NVRTC's output is that of a template which only the host code instantiates.
+    if (byNvcc != nullptr && output.ptx.find(".entry") == std::string::npos) return useSaved(*byNvcc);
+  } catch (const CompileError&) {
+    if (byNvcc == nullptr) throw;
+    return useSaved(*byNvcc);
+  }
+  kernel.compiler = CompilerKind::Nvrtc;
+  kernel.compilerName = "NVRTC";
+  if (hasNvrtc()) kernel.compilerName += ' ' + nvrtcInfo().version();
+  if (auto nvcc = nvccNamedIn(output.log)) {
+    kernel.compiler = CompilerKind::Nvcc;
+    kernel.compilerName = std::move(*nvcc);
+  }
+  return output;
+}
+
 }  // namespace
 
 NvrtcOutput buildInThisProcess(const Program& program, int architecture) {
@@ -108,9 +165,10 @@ NvrtcOutput compilerOutput(const Program& program, int architecture, const Build
   const std::string key = programKey(program, architecture);
   if (program.builtIn && !hasNvrtc()) return precompiledOutput(key);
   // Raise this number with every change to how a program is prepared for the compiler.
-  constexpr std::string_view kPreparation = "9";
-  const std::string cacheKey =
-      contentHash(key + nvrtcInfo().version() + shimHeaders().front().text + std::string(kPreparation));
+  constexpr std::string_view kPreparation = "10";
+  std::string compilers = nvrtcInfo().version();
+  if (program.compiler == CompilerKind::Nvcc) compilers += findNvcc().identity;
+  const std::string cacheKey = contentHash(key + compilers + shimHeaders().front().text + std::string(kPreparation));
   if (auto cached = loadCached(cacheKey)) return std::move(*cached);
   NvrtcOutput output = build(program, architecture);
   storeCached(cacheKey, output);
@@ -130,11 +188,16 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
     return kernel;
   }
   const bool isPtx = program.language == Language::Ptx;
-  const source::Unit unit(isPtx ? Program() : program, targetFor(architecture));
   // Kernels that are compiled together must get the very same output.
   Program toBuild = program;
   if (program.keepsAllKernels) toBuild.kernel.clear();
-  NvrtcOutput output = compilerOutput(toBuild, architecture, build);
+  NvrtcOutput output = obtainOutput(toBuild, architecture, build, kernel);
+  kernel.needsNvcc = program.compiler == CompilerKind::Nvrtc && kernel.compiler == CompilerKind::Nvcc;
+  // The source is read with the macros of the compiler that did build it.
+  Program built;
+  if (!isPtx) built = program;
+  built.compiler = kernel.compiler.value_or(CompilerKind::Nvrtc);
+  const source::Unit unit(std::move(built), targetFor(architecture));
   const auto definitions = unit.kernelsNamed(program.kernel);
   uint16_t file = 0;
   if (!definitions.empty()) {
@@ -164,7 +227,7 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
                               .isUnset = variable.initial.empty() && reached.contains(variable.name)});
   }
   kernel.syncsGrid = reached.contains("%envreg1") || reached.contains("%envreg2");
-  kernel.needsNvcc = output.log.starts_with(kByNvcc);
+
   kernel.resources = parseResources(output.log, kernel.entryName);
   return kernel;
 }

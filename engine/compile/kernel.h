@@ -3,6 +3,7 @@
 
 #include <climits>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -44,9 +45,12 @@ struct CompiledKernel {
   std::vector<Parameter> parameters;
   std::vector<Symbol> symbols;
   KernelResources resources;
-  int firstReturnAfterWork = INT_MAX;  ///< The line of the first `return` that follows another statement.
-  bool syncsGrid = false;              ///< It needs a cooperative launch.
-  bool needsNvcc = false;
+  int firstReturnAfterWork = INT_MAX;    ///< The line of the first `return` that follows another statement.
+  bool syncsGrid = false;                ///< It needs a cooperative launch.
+  std::optional<CompilerKind> compiler;  ///< The one that really made the PTX. Absent for a file of PTX or a cubin.
+  std::string compilerName;              ///< "nvcc 13.0"
+  bool isSaved = false;                  ///< The PTX is the one in a saved file, and the source was not compiled.
+  bool needsNvcc = false;                ///< NVRTC was asked, and could not compile it.
 
   /// A kernel that came as a cubin has only its name and that cubin. It can run on a GPU, but cannot be traced.
   bool hasPtx() const { return !module.functions.empty(); }

@@ -113,9 +113,9 @@ template <class V> struct Of {};
 WARPDIAL_VECTORS(float) WARPDIAL_VECTORS(int) WARPDIAL_VECTORS(uint)
 template <class V> using Vector = typename Of<V>::Vector;
 template <class V> using Element = typename Of<V>::Element;
-template <class V> Element<V> at(V v, int i, int = 0) { return i < Of<V>::size ? (&v.x)[i] : 0; }
-template <class S> auto at(S s, long, decltype(s * 1.0) = 0) -> decltype(+s) { return s; }
-template <class V, class F> V build(F f) {
+template <class V> __host__ __device__ Element<V> at(V v, int i, int = 0) { return i < Of<V>::size ? (&v.x)[i] : 0; }
+template <class S> __host__ __device__ auto at(S s, long, decltype(s * 1.0) = 0) -> decltype(+s) { return s; }
+template <class V, class F> __host__ __device__ V build(F f) {
   V v;
   for (int i = 0; i < Of<V>::size; ++i) (&v.x)[i] = f(i);
   return v;
@@ -126,35 +126,35 @@ template <class V, class F> V build(F f) {
 #define WARPDIAL_AT(v) warpdial_vectors::at(v, i)
 #define WARPDIAL_EACH(V, value) { return warpdial_vectors::build<V>([&](int i) { return value; }); }
 #define WARPDIAL_OPERATOR(op) \
-  template <class V> WARPDIAL_V operator op(V a, V b) WARPDIAL_EACH(V, WARPDIAL_AT(a) op WARPDIAL_AT(b)) \
-  template <class V> V operator op(V a, WARPDIAL_E b) WARPDIAL_EACH(V, WARPDIAL_AT(a) op b) \
-  template <class V> V operator op(WARPDIAL_E a, V b) WARPDIAL_EACH(V, a op WARPDIAL_AT(b)) \
-  template <class V> void operator op##=(V& a, WARPDIAL_V b) { a = a op b; } \
-  template <class V> void operator op##=(V& a, WARPDIAL_E b) { a = a op b; }
+  template <class V> __host__ __device__ WARPDIAL_V operator op(V a, V b) WARPDIAL_EACH(V, WARPDIAL_AT(a) op WARPDIAL_AT(b)) \
+  template <class V> __host__ __device__ V operator op(V a, WARPDIAL_E b) WARPDIAL_EACH(V, WARPDIAL_AT(a) op b) \
+  template <class V> __host__ __device__ V operator op(WARPDIAL_E a, V b) WARPDIAL_EACH(V, a op WARPDIAL_AT(b)) \
+  template <class V> __host__ __device__ void operator op##=(V& a, WARPDIAL_V b) { a = a op b; } \
+  template <class V> __host__ __device__ void operator op##=(V& a, WARPDIAL_E b) { a = a op b; }
 WARPDIAL_OPERATOR(+) WARPDIAL_OPERATOR(-) WARPDIAL_OPERATOR(*) WARPDIAL_OPERATOR(/)
-template <class V> WARPDIAL_V operator-(V a) WARPDIAL_EACH(V, -WARPDIAL_AT(a))
-#define WARPDIAL_MAKE(V) template <class S> V make_##V(S from) WARPDIAL_EACH(V, WARPDIAL_AT(from))
+template <class V> __host__ __device__ WARPDIAL_V operator-(V a) WARPDIAL_EACH(V, -WARPDIAL_AT(a))
+#define WARPDIAL_MAKE(V) template <class S> __host__ __device__ V make_##V(S from) WARPDIAL_EACH(V, WARPDIAL_AT(from))
 #define WARPDIAL_MAKES(E) WARPDIAL_MAKE(E##2) WARPDIAL_MAKE(E##3) WARPDIAL_MAKE(E##4) \
-  template <class = void> E##3 make_##E##3(E##2 v, E z) { return {v.x, v.y, z}; } \
-  template <class = void> E##4 make_##E##4(E##3 v, E w) { return {v.x, v.y, v.z, w}; }
+  template <class = void> __host__ __device__ E##3 make_##E##3(E##2 v, E z) { return {v.x, v.y, z}; } \
+  template <class = void> __host__ __device__ E##4 make_##E##4(E##3 v, E w) { return {v.x, v.y, v.z, w}; }
 WARPDIAL_MAKES(float) WARPDIAL_MAKES(int) WARPDIAL_MAKES(uint)
-#define WARPDIAL_ONE(f) template <class V> WARPDIAL_V f(V a) WARPDIAL_EACH(V, f(WARPDIAL_AT(a)))
-#define WARPDIAL_TWO(f) template <class V> WARPDIAL_V f(V a, V b) WARPDIAL_EACH(V, f(WARPDIAL_AT(a), WARPDIAL_AT(b)))
-template <class = void> float fracf(float a) { return a - floorf(a); }
+#define WARPDIAL_ONE(f) template <class V> __host__ __device__ WARPDIAL_V f(V a) WARPDIAL_EACH(V, f(WARPDIAL_AT(a)))
+#define WARPDIAL_TWO(f) template <class V> __host__ __device__ WARPDIAL_V f(V a, V b) WARPDIAL_EACH(V, f(WARPDIAL_AT(a), WARPDIAL_AT(b)))
+template <class = void> __host__ __device__ float fracf(float a) { return a - floorf(a); }
 WARPDIAL_ONE(fabs) WARPDIAL_ONE(abs) WARPDIAL_ONE(floorf) WARPDIAL_ONE(fracf)
 WARPDIAL_TWO(fminf) WARPDIAL_TWO(fmaxf) WARPDIAL_TWO(min) WARPDIAL_TWO(max) WARPDIAL_TWO(fmodf)
-template <class T, class B> auto clamp(T a, B low, B high) -> decltype(T(max(low, min(a, high)))) { return max(low, min(a, high)); }
-template <class V> V clamp(V a, WARPDIAL_E low, WARPDIAL_E high) WARPDIAL_EACH(V, max(low, min(WARPDIAL_AT(a), high)))
-template <class T, class U> auto lerp(T a, U b, float t) -> decltype(a + t * (b - a)) { return a + t * (b - a); }
-template <class V> WARPDIAL_E dot(V a, V b) {
+template <class T, class B> __host__ __device__ auto clamp(T a, B low, B high) -> decltype(T(max(low, min(a, high)))) { return max(low, min(a, high)); }
+template <class V> __host__ __device__ V clamp(V a, WARPDIAL_E low, WARPDIAL_E high) WARPDIAL_EACH(V, max(low, min(WARPDIAL_AT(a), high)))
+template <class T, class U> __host__ __device__ auto lerp(T a, U b, float t) -> decltype(a + t * (b - a)) { return a + t * (b - a); }
+template <class V> __host__ __device__ WARPDIAL_E dot(V a, V b) {
   WARPDIAL_E sum = a.x * b.x;
   for (int i = 1; i < warpdial_vectors::Of<V>::size; ++i) sum += WARPDIAL_AT(a) * WARPDIAL_AT(b);
   return sum;
 }
-template <class V> WARPDIAL_E length(V a) { return sqrtf(dot(a, a)); }
-template <class V> WARPDIAL_V normalize(V a) { return a * rsqrtf(dot(a, a)); }
-template <class V> WARPDIAL_V reflect(V a, V normal) { return a - 2 * dot(normal, a) * normal; }
-template <class V> WARPDIAL_V cross(V a, V b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
+template <class V> __host__ __device__ WARPDIAL_E length(V a) { return sqrtf(dot(a, a)); }
+template <class V> __host__ __device__ WARPDIAL_V normalize(V a) { return a * rsqrtf(dot(a, a)); }
+template <class V> __host__ __device__ WARPDIAL_V reflect(V a, V normal) { return a - 2 * dot(normal, a) * normal; }
+template <class V> __host__ __device__ WARPDIAL_V cross(V a, V b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
 )";
 
 }  // namespace
@@ -167,7 +167,7 @@ std::span<const ShimHeader> shimHeaders() {
                                 {.name = "inttypes.h", .text = "#include <stdint.h>\n"},
                                 {.name = "float.h", .text = kFloat},
                                 {.name = "cfloat", .text = "#include <float.h>\n"},
-                                {.name = "warpdial-vectors.h", .text = kVectors}};
+                                {.name = kVectorsName.data(), .text = kVectors}};
     // NVRTC has built in all that device code can use of these.
     for (const char* name : {"assert.h",
                              "cassert",

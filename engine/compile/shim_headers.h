@@ -14,6 +14,9 @@ struct ShimHeader {
 /// Included before every program: what nvcc's own implicit headers declare.
 constexpr std::string_view kPreludeName = "warpdial-prelude.h";
 
+/// It stands in for the CUDA samples' helper_math.h, under nvcc too.
+constexpr std::string_view kVectorsName = "warpdial-vectors.h";
+
 std::span<const ShimHeader> shimHeaders();
 
 }  // namespace warpdial

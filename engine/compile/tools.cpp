@@ -5,79 +5,51 @@
 #include "engine/platform/cuda_folders.h"
 #include "engine/platform/files.h"
 #include "engine/platform/process.h"
+#include "engine/source/include_policy.h"
 
 namespace warpdial {
-namespace {
 
-constexpr Seconds kToolLimit{50};
-constexpr uint64_t kMaxOutputBytes = 256 << 20;
+namespace fs = std::filesystem;
 
-std::string requiredTool(std::string_view name) {
-  const auto path = findTool(name);
-  if (!path) fail("this needs {} from the CUDA Toolkit, which is not beside NVRTC or on the PATH", name);
-  return path->string();
-}
-
-}  // namespace
-
-std::optional<std::filesystem::path> findTool(std::string_view name) {
+std::vector<fs::path> findTools(std::string_view name) {
+  std::vector<fs::path> tools;
+  const auto add = [&](const fs::path& path) {
+    std::error_code ignored;
+    const auto isSame = [&](const fs::path& known) { return fs::equivalent(known, path, ignored); };
+    if (fs::is_regular_file(path, ignored) && std::ranges::none_of(tools, isSame)) tools.push_back(path);
+  };
   for (const NvrtcInstall& install : findNvrtcInstalls()) {
-    for (const std::filesystem::path& root : install.roots) {
-      std::error_code ignored;
-      if (std::filesystem::is_regular_file(root / "bin" / name, ignored)) return root / "bin" / name;
-    }
+    for (const fs::path& root : install.roots) add(root / "bin" / name);
   }
-  return findOnPath(name);
+  if (const auto path = findOnPath(name)) add(*path);
+  return tools;
 }
 
-NvrtcOutput runPtxas(const Program& program, int architecture) {
+std::optional<fs::path> findTool(std::string_view name) {
+  const auto tools = findTools(name);
+  if (tools.empty()) return std::nullopt;
+  return tools.front();
+}
+
+NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<fs::path> ptxas,
+                     const std::stop_token& stop) {
+  constexpr Seconds kLimit{50};
+  if (!ptxas) ptxas = findTool("ptxas");
+  if (!ptxas) fail("this needs ptxas from the CUDA Toolkit, which is not beside NVRTC or on the PATH");
+  std::string text = program.source;
+  if (program.isolated) text = source::ptxWithoutPaths(text);
   const ScratchFolder folder;
   const std::string input = folder / "in.ptx";
-  writeFile(input, program.source, Flush::No);
+  writeFile(input, text, Flush::No);
   std::string target = fmt::format("sm_{}", architecture);
-  if (program.source.find(target + 'a') != std::string::npos) target += 'a';
-  std::vector<std::string> arguments{requiredTool("ptxas"), "-arch=" + target, "-lineinfo", "-v", input, "-o",
+  if (text.find(target + 'a') != std::string::npos) target += 'a';
+  std::vector<std::string> arguments{ptxas->string(), "-arch=" + target, "-lineinfo", "-v", input, "-o",
                                      folder / "out"};
   if (program.maxRegisters != 0) arguments.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
-  const ToolRun run = runTool(arguments, kToolLimit);
+  const ToolRun run = runTool(arguments, kLimit, stop, ProcessGroup::Own);
   if (!run.succeeded) failToCompile(run.messages, input, program.fileName);
-  return {.ptx = program.source, .cubin = readFile(folder / "out", kMaxOutputBytes), .log = run.messages};
-}
-
-std::optional<NvrtcOutput> runNvcc(const Program& program, int architecture, const NvrtcRequest& request) {
-  const ScratchFolder folder;
-  std::string text = program.source;
-  // Taking the kernel's address makes nvcc instantiate it and keep it.
-  if (!request.nameExpression.empty())
-    text += fmt::format("\nvoid* warpdialKernel = (void*)&{};\n", request.nameExpression);
-  writeFile(folder / kMainFileName, text);
-  for (const auto& [name, header] : program.headers) writeFile(folder / name, header);
-  // nvcc hands its options to a shell, so the user's macros go in a file.
-  std::string preamble;
-  for (const auto& [name, value] : program.defines) preamble += fmt::format("#define {} {}\n", name, value);
-  writeFile(folder / "warpdial-preamble.h", preamble + request.preamble);
-  std::string arch = fmt::format("-arch=compute_{}", architecture);
-  if (program.flags.archSpecific) arch += 'a';
-  std::vector<std::string> arguments{requiredTool("nvcc"),
-                                     "-ptx",
-                                     "-lineinfo",
-                                     "-w",
-                                     "--expt-relaxed-constexpr",
-                                     "--extended-lambda",
-                                     arch,
-                                     fmt::format("-std=c++{}", program.flags.standard),
-                                     "-include",
-                                     folder / "warpdial-preamble.h",
-                                     folder / kMainFileName,
-                                     "-o",
-                                     folder / "out"};
-  if (program.flags.fastMath) arguments.emplace_back("--use_fast_math");
-  if (!runTool(arguments, kToolLimit).succeeded) return std::nullopt;
-  Program assembly = program;
-  assembly.source = readFile(folder / "out", kMaxOutputBytes);
-  NvrtcOutput output = runPtxas(assembly, architecture);
-  output.log.insert(0, kByNvcc);
-  return output;
+  std::string cubin = readFile(folder / "out", kMaxToolOutputBytes);
+  return {.ptx = std::move(text), .cubin = std::move(cubin), .log = run.messages};
 }
 
 }  // namespace warpdial

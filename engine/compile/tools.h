@@ -1,23 +1,22 @@
-// The toolkit's programs, for what NVRTC cannot do: ptxas for a file of PTX, and nvcc for code that needs the host's
-// headers.
+// Finds the toolkit's programs, and runs ptxas.
 #pragma once
 
 #include <filesystem>
+#include <stop_token>
 
 #include "engine/compile/nvrtc.h"
 
 namespace warpdial {
 
-/// The start of the log of whatever nvcc has compiled.
-constexpr std::string_view kByNvcc = "by nvcc\n";
+constexpr uint64_t kMaxToolOutputBytes = 256 << 20;
 
-/// Beside NVRTC, or on the PATH.
+/// All of that name: those beside an NVRTC, and then the first on the PATH.
+std::vector<std::filesystem::path> findTools(std::string_view name);
+/// The first of those.
 std::optional<std::filesystem::path> findTool(std::string_view name);
 
-/// Fails with ptxas's messages.
-NvrtcOutput runPtxas(const Program& program, int architecture);
-
-/// Absent if the program does not compile.
-std::optional<NvrtcOutput> runNvcc(const Program& program, int architecture, const NvrtcRequest& request);
+/// Fails with ptxas's messages. With no `ptxas`, it takes the first that is found.
+NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<std::filesystem::path> ptxas = {},
+                     const std::stop_token& stop = {});
 
 }  // namespace warpdial

@@ -27,8 +27,12 @@ struct CompilerFlags {
 struct SavedPtx {
   std::string compiler;  ///< As "nvcc 13.0".
   int architecture = 0;
-  std::string sourceHash;  ///< The Program::textHash that it was made from.
-  std::string text;
+  std::string sourceHash;     ///< The Program::textHash that it was made from.
+  std::string optionsHash{};  ///< The Program::optionsHash likewise.
+  std::string entry{};        ///< The kernel's name in the PTX.
+  std::shared_ptr<const Blob> text{};
+
+  CompilerKind kind() const { return compiler.starts_with("nvcc") ? CompilerKind::Nvcc : CompilerKind::Nvrtc; }
 };
 
 struct Program {
@@ -42,8 +46,10 @@ struct Program {
   std::map<std::string, std::string> constants{};  ///< New values for the source's own macros and constants.
   CompilerFlags flags{};
   Language language = Language::Cuda;
+  /// Where this is NVRTC, nvcc still steps in for code that NVRTC cannot compile. NVRTC never steps in for nvcc.
   CompilerKind compiler = CompilerKind::Nvrtc;
-  bool builtIn = false;  ///< A catalogue kernel, which may be compiled and run in this process.
+  std::string whyNotNvcc{};  ///< Set where nvcc's build was wanted, and NVRTC's has to do.
+  bool builtIn = false;      ///< A catalogue kernel, which may be compiled and run in this process.
   /// The program may come from a stranger, so the compiler reads none of the user's files, and nvcc is not started.
   bool isolated = false;
   /// For a file that is meant to be included: a key of `headers`, which holds what its includer has before it.
@@ -51,12 +57,17 @@ struct Program {
   /// The source is compiled whole, not cut down to `kernel`, so that its kernels share its variables.
   bool keepsAllKernels = false;
   std::shared_ptr<const Blob> cubin{};  ///< In place of the source, where the language is Cubin.
-  std::vector<SavedPtx> savedPtx{};     ///< Only kept, from one save to the next: the source is always compiled.
+  std::vector<SavedPtx> savedPtx{};  ///< It stands in for compiling, where it is of this very code and these options.
 
   /// Identifies the code: the source and its headers, or the cubin.
   std::string textHash() const;
+  /// Identifies the kernel, the macros and the flags, and is the same on every machine.
+  std::string optionsHash() const;
   /// Identifies the code together with all that changes how it is compiled.
   std::string buildHash() const;
+
+  /// Null if none was saved of this code, with these options, by that compiler.
+  const SavedPtx* findSavedPtx(CompilerKind kind, int architecture) const;
 };
 
 }  // namespace warpdial

@@ -1,6 +1,7 @@
 #include "engine/plan/compiler.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/build.h"
 #include "engine/platform/system.h"
 #include "engine/runner/connection.h"
 
@@ -9,15 +10,32 @@ namespace {
 
 constexpr size_t kKeptKernels = 256;
 
+/// A user's code can crash NVRTC, so it is compiled in a runner. nvcc is a process of its own already.
+BuildFunction buildFunctionFor(const std::stop_token& stop) {
+  return [stop](const Program& program, int architecture) {
+    if (program.builtIn || program.compiler == CompilerKind::Nvcc)
+      return build(program, architecture, /*careful=*/false, stop);
+    return runner::buildApart(program, architecture, stop);
+  };
+}
+
 }  // namespace
 
 Compiler::Compiler() {
-  // One thread is kept free for what the user is waiting for.
-  threads_.emplace_back([this](const std::stop_token& stop) { serve(stop, {&now_}); });
-  threads_.emplace_back([this](const std::stop_token& stop) {
-    lowerThreadPriority();
-    serve(stop, {&now_, &later_, &ahead_});
-  });
+  for (Lane* lane : {&nvrtc_, &nvcc_}) {
+    // One thread is kept free for what the user is waiting for.
+    threads_.emplace_back([this, lane](const std::stop_token& stop) { serve(stop, {&lane->now}); });
+    threads_.emplace_back([this, lane](const std::stop_token& stop) {
+      lowerThreadPriority();
+      serve(stop, {&lane->now, &lane->later, &lane->ahead});
+    });
+  }
+}
+
+Compiler::Lane& Compiler::laneOf(const Program& program) {
+  // Of a saved experiment, only the saved PTX is assembled.
+  if (program.compiler == CompilerKind::Nvcc && !program.isolated) return nvcc_;
+  return nvrtc_;
 }
 
 std::shared_ptr<const CompiledKernel> Compiler::get(const Program& program, int architecture,
@@ -25,11 +43,15 @@ std::shared_ptr<const CompiledKernel> Compiler::get(const Program& program, int 
   std::unique_lock lock(mutex_);
   const auto entry = entryFor(program, architecture);
   if (!entry->finished) {
-    Queue& queue = urgency == Urgency::Now ? now_ : later_;
+    Queue& queue = urgency == Urgency::Now ? laneOf(program).now : laneOf(program).later;
     queue.push_back(entry);
     changed_.notify_all();
-    if (!changed_.wait(lock, stop, [&] { return entry->finished; })) {
+    ++entry->waiting;
+    const bool finished = changed_.wait(lock, stop, [&] { return entry->finished; });
+    --entry->waiting;
+    if (!finished) {
       if (const auto queued = std::ranges::find(queue, entry); queued != queue.end()) queue.erase(queued);
+      if (entry->superseded && entry->waiting == 0) entry->running.request_stop();
       throw Cancelled();
     }
   }
@@ -37,11 +59,43 @@ std::shared_ptr<const CompiledKernel> Compiler::get(const Program& program, int 
   return entry->kernel;
 }
 
+bool Compiler::has(const Program& program, int architecture) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(programKey(program, architecture));
+  return found != entries_.end() && found->second->finished;
+}
+
 void Compiler::compileAhead(const std::vector<Program>& programs, int architecture) {
   const std::scoped_lock lock(mutex_);
-  ahead_.clear();
-  for (const Program& program : programs) ahead_.push_back(entryFor(program, architecture));
+  Queue& ahead = programs.empty() ? nvrtc_.ahead : laneOf(programs.front()).ahead;
+  ahead.clear();
+  for (const Program& program : programs) ahead.push_back(entryFor(program, architecture));
   changed_.notify_all();
+}
+
+void Compiler::startNvcc(const Program& program, int architecture) {
+  const std::scoped_lock lock(mutex_);
+  const auto wanted = entryFor(program, architecture);
+  for (const auto& [key, entry] : entries_) {
+    if (entry == wanted || !entry->started || entry->finished || &laneOf(entry->program) != &nvcc_) continue;
+    entry->superseded = true;
+    if (entry->waiting == 0) entry->running.request_stop();
+  }
+  nvcc_.ahead = {wanted};
+  changed_.notify_all();
+}
+
+std::vector<Compiler::Build> Compiler::builds() {
+  const std::scoped_lock lock(mutex_);
+  std::map<uint64_t, const Entry*, std::greater<>> byUse;
+  for (const auto& [key, entry] : entries_) {
+    if (entry->finished && !entry->error) byUse[entry->lastUse] = entry.get();
+  }
+  std::vector<Build> all;
+  all.reserve(byUse.size());
+  for (const auto& [use, entry] : byUse)
+    all.push_back({.program = entry->program, .architecture = entry->architecture, .kernel = entry->kernel});
+  return all;
 }
 
 std::shared_ptr<Compiler::Entry> Compiler::entryFor(const Program& program, int architecture) {
@@ -52,6 +106,7 @@ std::shared_ptr<Compiler::Entry> Compiler::entryFor(const Program& program, int 
     slot->architecture = architecture;
   }
   slot->lastUse = ++clock_;
+  slot->superseded = false;
   auto entry = slot;
   if (entries_.size() > kKeptKernels) {
     entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& item) { return item.second->lastUse; }));
@@ -69,24 +124,34 @@ void Compiler::serve(const std::stop_token& stop, const std::vector<Queue*>& que
     const auto entry = queue.front();
     queue.pop_front();
     if (std::exchange(entry->started, true)) continue;
+    std::stop_source running = entry->running = std::stop_source();
     lock.unlock();
+    std::exception_ptr error;
     try {
-      // A user's code can crash the compiler, so it is compiled in a runner.
-      const auto build = [&](const Program& program, int architecture) {
-        if (program.builtIn) return buildInThisProcess(program, architecture);
-        return runner::buildApart(program, architecture, stop);
-      };
-      entry->kernel = std::make_shared<const CompiledKernel>(compileKernel(entry->program, entry->architecture, build));
+      const std::stop_callback onQuit(stop, [&] { running.request_stop(); });
+      entry->kernel = std::make_shared<const CompiledKernel>(
+          compileKernel(entry->program, entry->architecture, buildFunctionFor(running.get_token())));
     } catch (...) {
-      entry->error = std::current_exception();
+      error = std::current_exception();
     }
     lock.lock();
-    entry->finished = true;
-    // A runner may have been killed, and NVRTC may yet be installed, so the next request tries again.
-    if (entry->error && (!entry->program.builtIn || !hasNvrtc()))
-      std::erase_if(entries_, [&](const auto& item) { return item.second == entry; });
+    finish(entry, error);
     changed_.notify_all();
   }
+}
+
+void Compiler::finish(const std::shared_ptr<Entry>& entry, std::exception_ptr error) {
+  if (error && entry->running.stop_requested()) {
+    // Someone may have asked for it again while it was being stopped.
+    entry->started = false;
+    if (entry->waiting > 0) laneOf(entry->program).later.push_front(entry);
+    return;
+  }
+  entry->error = std::move(error);
+  entry->finished = true;
+  // A runner may have been killed, and NVRTC may yet be installed, so the next request tries again.
+  if (entry->error && (!entry->program.builtIn || !hasNvrtc()))
+    std::erase_if(entries_, [&](const auto& item) { return item.second == entry; });
 }
 
 }  // namespace warpdial

@@ -24,8 +24,23 @@ class Compiler {
   std::shared_ptr<const CompiledKernel> get(const Program& program, int architecture, const std::stop_token& stop = {},
                                             Urgency urgency = Urgency::Now);
 
-  /// Replaces the list of programs to compile when nothing else is wanted, most likely first.
+  /// Whether `get` would return at once.
+  bool has(const Program& program, int architecture);
+
+  /// Replaces, for the compiler that these name, the list of programs to compile when nothing else is wanted, most
+  /// likely first.
   void compileAhead(const std::vector<Program>& programs, int architecture);
+
+  /// Starts nvcc on this program at a low priority, and stops its work on any other that nobody waits for.
+  void startNvcc(const Program& program, int architecture);
+
+  struct Build {
+    Program program;
+    int architecture = 0;
+    std::shared_ptr<const CompiledKernel> kernel;
+  };
+  /// All that is remembered, with the latest to be used first.
+  std::vector<Build> builds();
 
  private:
   struct Entry {
@@ -33,22 +48,33 @@ class Compiler {
     int architecture = 0;
     bool started = false;
     bool finished = false;
+    int waiting = 0;          ///< Callers of `get`.
+    bool superseded = false;  ///< It is to be stopped once nobody waits for it.
+    std::stop_source running;
     uint64_t lastUse = 0;
     std::shared_ptr<const CompiledKernel> kernel;
     std::exception_ptr error;
   };
   using Queue = std::deque<std::shared_ptr<Entry>>;
 
+  /// The work of one compiler. Each has two threads, so that nvcc never holds up NVRTC's first picture.
+  struct Lane {
+    Queue now;
+    Queue later;
+    Queue ahead;
+  };
+
+  Lane& laneOf(const Program& program);
   std::shared_ptr<Entry> entryFor(const Program& program, int architecture);
   void serve(const std::stop_token& stop, const std::vector<Queue*>& queues);
+  void finish(const std::shared_ptr<Entry>& entry, std::exception_ptr error);
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::map<std::string, std::shared_ptr<Entry>> entries_;
   uint64_t clock_ = 0;
-  Queue now_;
-  Queue later_;
-  Queue ahead_;
+  Lane nvrtc_;
+  Lane nvcc_;
   std::vector<std::jthread> threads_;
 };
 

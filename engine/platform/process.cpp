@@ -75,7 +75,7 @@ bool LinePipe::write(std::string_view text) const {
   return true;
 }
 
-Process::Process(const std::vector<std::string>& arguments) {
+Process::Process(const std::vector<std::string>& arguments, ProcessGroup group) : group_(group) {
   std::array<int, 2> sockets{};
   std::array<int, 2> pipe{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0 || pipe2(pipe.data(), O_CLOEXEC) != 0)
@@ -88,7 +88,11 @@ Process::Process(const std::vector<std::string>& arguments) {
   posix_spawn_file_actions_adddup2(&actions, sockets[1], STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, sockets[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, pipe[1], STDERR_FILENO);
-  const int error = posix_spawnp(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (group == ProcessGroup::Own) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int error = posix_spawnp(&id_, pointers[0], &actions, &attributes, pointers.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(sockets[1]);
   close(pipe[1]);
@@ -122,9 +126,10 @@ Process::Ending Process::finish(Seconds patience) {
     return true;
   };
   if (!endsWithin(patience)) {
-    kill(id_, SIGTERM);
+    const int target = group_ == ProcessGroup::Own ? -id_ : id_;
+    kill(target, SIGTERM);
     if (!endsWithin(Seconds(0.5))) {
-      kill(id_, SIGKILL);
+      kill(target, SIGKILL);
       endsWithin(Seconds(10));
     }
     return ending_.emplace(Ending{.succeeded = false, .description = "did not end, and was stopped"});
@@ -137,12 +142,17 @@ Process::Ending Process::finish(Seconds patience) {
                                 .description = fmt::format("ended with status {}", WEXITSTATUS(status))});
 }
 
-ToolRun runTool(const std::vector<std::string>& arguments, Seconds limit, const std::stop_token& stop) {
-  Process process(arguments);
+ToolRun runTool(const std::vector<std::string>& arguments, Seconds limit, const std::stop_token& stop,
+                ProcessGroup group) {
+  Process process(arguments, group);
   ToolRun run;
   for (const auto deadline = Clock::now() + limit;
-       Clock::now() < deadline && !(process.errors().closed() && process.talk().closed());) {
-    throwIfCancelled(stop);
+       !run.timedOut && !(process.errors().closed() && process.talk().closed());) {
+    if (stop.stop_requested()) {
+      process.finish({});
+      throw Cancelled();
+    }
+    run.timedOut = Clock::now() > deadline;
     for (LinePipe* pipe : {&process.errors(), &process.talk()}) {
       while (const auto line = pipe->readLine(Seconds(0.002))) run.messages.append(*line).append("\n");
     }

@@ -37,10 +37,13 @@ class LinePipe {
   bool closed_ = false;
 };
 
+/// A child in a group of its own is stopped together with its own children, and does not hear the terminal's Ctrl+C.
+enum class ProcessGroup : uint8_t { Parents, Own };
+
 class Process {
  public:
   /// Fails if the program cannot be started.
-  explicit Process(const std::vector<std::string>& arguments);
+  explicit Process(const std::vector<std::string>& arguments, ProcessGroup group = ProcessGroup::Parents);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -60,6 +63,7 @@ class Process {
 
  private:
   int id_ = 0;
+  ProcessGroup group_;
   int socket_ = -1;
   int errorPipe_ = -1;
   LinePipe talk_;
@@ -69,9 +73,11 @@ class Process {
 
 struct ToolRun {
   bool succeeded = false;
+  bool timedOut = false;
   std::string messages;
 };
-ToolRun runTool(const std::vector<std::string>& arguments, Seconds limit, const std::stop_token& stop = {});
+ToolRun runTool(const std::vector<std::string>& arguments, Seconds limit, const std::stop_token& stop = {},
+                ProcessGroup group = ProcessGroup::Parents);
 
 /// A new temporary folder. The destructor removes it, with all that is in it.
 class ScratchFolder {

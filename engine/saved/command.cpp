@@ -1,6 +1,7 @@
 #include "engine/saved/command.h"
 
 #include "engine/base/error.h"
+#include "engine/plan/builds.h"
 #include "engine/platform/system.h"
 #include "engine/saved/saved.h"
 
@@ -36,6 +37,10 @@ std::string commandFor(const Manifest& manifest, const Settings& resolved, const
   const auto add = [&](const char* option, const std::string& value) { words.insert(words.end(), {option, value}); };
   if (manifest.isFile()) {
     addFileOptions(manifest.file().request, resolved, isSavedExperiment(target), words);
+    const Program& program = manifest.program;
+    if (hasTwoBuilds(manifest) && !program.isolated && program.compiler == CompilerKind::Nvrtc &&
+        program.whyNotNvcc.empty())
+      add("--compiler", "nvrtc");
     if (manifest.file().request.program.flags.archSpecific) add("--arch", fmt::format("sm_{}a", profile.architecture));
   }
   const Settings defaults = resolve(manifest, initialSettings(manifest), profile);

@@ -6,6 +6,27 @@
 #include "engine/source/headers.h"
 
 namespace warpdial {
+namespace {
+
+SavedPtx readSavedPtx(const Field& field) {
+  // The compiler's name is shown as a label, so it must be no more than a name and a version.
+  const std::string compiler = field["compiler"].text();
+  const auto words = split(compiler, ' ');
+  const bool isName = words.size() == 2 && (words[0] == "nvcc" || words[0] == "NVRTC") && words[1].size() <= 12 &&
+                      words[1].find_first_not_of("0123456789.") == std::string_view::npos;
+  if (!isName || compiler != fmt::format("{} {}", words[0], words[1]))
+    field["compiler"].reject("nvcc or NVRTC with a version, such as 'nvcc 13.0'");
+  std::string text = field["text"].text();
+  if (text.find('\0') != std::string::npos) field["text"].reject("PTX");
+  return {.compiler = compiler,
+          .architecture = static_cast<int>(field["architecture"].integer(0, 1000)),
+          .sourceHash = field["source_hash"].text(),
+          .optionsHash = field.text("options_hash", ""),
+          .entry = field.text("entry", ""),
+          .text = makeBlob(std::move(text))};
+}
+
+}  // namespace
 
 Json programJson(const Program& program) {
   Json json{{"name", program.fileName}, {"language", kLanguageNames[program.language]}};
@@ -23,12 +44,14 @@ Json programJson(const Program& program) {
   if (program.flags.fastMath) json["fast_math"] = true;
   if (program.flags.archSpecific) json["arch_specific"] = true;
   if (program.maxRegisters != 0) json["max_registers"] = program.maxRegisters;
+  if (program.compiler != CompilerKind::Nvrtc) json["compiler"] = kCompilerNames[program.compiler];
+  const std::string sourceHash = program.textHash();
   for (const SavedPtx& ptx : program.savedPtx) {
-    if (ptx.sourceHash != program.textHash()) continue;  // The source has been edited since.
-    json["ptx"].push_back({{"compiler", ptx.compiler},
-                           {"architecture", ptx.architecture},
-                           {"source_hash", ptx.sourceHash},
-                           {"text", ptx.text}});
+    if (ptx.sourceHash != sourceHash) continue;  // The source has been edited since.
+    Json entry{{"compiler", ptx.compiler}, {"architecture", ptx.architecture}, {"source_hash", ptx.sourceHash}};
+    if (!ptx.optionsHash.empty()) entry.update({{"options_hash", ptx.optionsHash}, {"entry", ptx.entry}});
+    entry["text"] = ptx.text->bytes;
+    json["ptx"].push_back(std::move(entry));
   }
   return json;
 }
@@ -76,12 +99,8 @@ Program readProgram(const Field& field) {
   program.flags.archSpecific = field.flag("arch_specific");
   if (const auto registers = field.find("max_registers"))
     program.maxRegisters = static_cast<int>(registers->integer(16, 255));
-  for (const Field& ptx : field.items("ptx")) {
-    program.savedPtx.push_back({.compiler = ptx["compiler"].text(),
-                                .architecture = static_cast<int>(ptx["architecture"].integer(0, 1000)),
-                                .sourceHash = ptx["source_hash"].text(),
-                                .text = ptx["text"].text()});
-  }
+  if (const auto compiler = field.find("compiler")) program.compiler = compiler->choice(kCompilerNames);
+  for (const Field& ptx : field.items("ptx")) program.savedPtx.push_back(readSavedPtx(ptx));
   return program;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/experiment/kernel_files.h"
+#include "engine/plan/builds.h"
 #include "engine/source/unit.h"
 
 namespace warpdial {
@@ -43,6 +44,27 @@ Program moved(Program program) {
   return program;
 }
 
+/// Each is labelled with its compiler, and named as the saved program is.
+std::vector<Recording> recordingsOfBothBuilds(const Manifest& manifest, const Program& saved, MeasurementStore& store) {
+  std::vector<Recording> all;
+  for (const CompilerKind compiler : {CompilerKind::Nvrtc, CompilerKind::Nvcc}) {
+    for (Recording& recording : store.recordingsOf(*builtBy(manifest, compiler))) {
+      recording.kernel = saved.fileName;
+      recording.sourceHash = saved.textHash();
+      if (compiler == CompilerKind::Nvcc) recording.compiler = kCompilerNames[compiler];
+      all.push_back(std::move(recording));
+    }
+  }
+  return all;
+}
+
+/// The key that the store has a recording of the experiment's own kernel under.
+std::string identityOfBuild(const SavedExperiment& saved, const Recording& recording) {
+  if (!saved.file) return saved.identity();
+  const CompilerKind compiler = kCompilerNames.find(recording.compiler).value_or(CompilerKind::Nvrtc);
+  return identityOf(*saved.file, recording.sourceHash, compiler);
+}
+
 /// A saved GPU may be older or newer than any that this machine's compiler knows.
 void fitToCompiler(Profile& profile) {
   std::vector<int> known{defaultProfile().architecture};
@@ -54,7 +76,7 @@ void fitToCompiler(Profile& profile) {
 }  // namespace
 
 std::string SavedExperiment::identity() const {
-  if (file) return file->identity(file->program.textHash());
+  if (file) return identityOf(*file, file->program.textHash(), file->program.compiler);
   return identityOf(*kernel);
 }
 
@@ -100,9 +122,10 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
     FileRequest& request = saved.file.emplace(isolatedCopy(file.request, manifest.program));
     if (request.settled.empty()) request.settled = file.proposals;
     std::erase_if(request.settled, [](const Proposal& proposal) { return proposal.basis == Proposal::Basis::Given; });
-    for (Recording& recording : saved.measurements)
-      std::tie(recording.kernel, recording.sourceHash) =
-          std::pair(request.program.fileName, request.program.textHash());
+    // What nvcc built stays the experiment's own, even while its knobs stand where only NVRTC can build.
+    const Program& built = manifest.program;
+    if (built.isolated && !built.whyNotNvcc.empty()) request.program.compiler = CompilerKind::Nvcc;
+    saved.measurements = recordingsOfBothBuilds(manifest, request.program, store);
   }
   for (const char* id : kHelperKernels) {
     if (const auto helper = findKernel(catalogue, id); helper && manifest.id != id)
@@ -123,7 +146,7 @@ void adopt(SavedExperiment& saved, const Catalogue& catalogue, MeasurementStore&
   for (const Recording& recording : saved.measurements) {
     const auto helper = findKernel(catalogue, recording.kernel);
     if (recording.kernel == id && recording.sourceHash == program.textHash()) {
-      store.add(saved.identity(), recording);
+      store.add(identityOfBuild(saved, recording), recording);
     } else if (recording.kernel != id && helper && helper->folderFiles() &&
                recording.sourceHash == helper->program.textHash()) {
       store.add(identityOf(*helper), recording);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/measure/calibration.h"
+#include "engine/plan/builds.h"
 #include "engine/propose/open_file.h"
 
 namespace warpdial {
@@ -30,6 +31,24 @@ BenchmarkOptions laterOptions(const Plan& plan) {
 const Profile& profileOrDefault(const Benchmarker* benchmarker) {
   if (benchmarker == nullptr) return defaultProfile();
   return benchmarker->device().profile;
+}
+
+Pictures picturesOf(const ExploreRequest& request, const Plan& plan, uint64_t budget, const std::stop_token& stop) {
+  const bool isQuick = budget == kQuickBudget;
+  const TraceOptions options{.shownBlock = request.shownBlock.value_or(typicalBlock(plan)),
+                             .blockBudget = budget,
+                             .stopsWhenCutShort = isQuick,
+                             .allowsUntraceable = true};
+  TraceReport trace = traceAndAnalyse(plan.job(), options, stop);
+  // That a glance did not reach the kernel's end says nothing of the kernel.
+  const bool isGlance = isQuick && trace.truncated;
+  if (isGlance)
+    std::erase_if(trace.findings, [](const Finding& finding) { return finding.kind == FindingKind::Incomplete; });
+  const Axis axis = withSweptValues(findAxis(*plan.manifest, request.axis), request.sweep);
+  return {.result = std::make_shared<const Result>(Result{.plan = plan, .trace = std::move(trace)}),
+          .axis = axis,
+          .manifest = request.manifest,
+          .awaitsLongerTrace = isGlance && !request.findBest};
 }
 
 }  // namespace
@@ -78,6 +97,7 @@ void Explorer::useProfile(const Profile& profile) {
 
 void Explorer::cancel() {
   for (LatestWorker* worker : {&connecting_, &reading_, &drawing_, &measuring_}) worker->submit(nullptr);
+  checker_.stop();
 }
 
 bool Explorer::isBusy() {
@@ -85,7 +105,7 @@ bool Explorer::isBusy() {
 }
 
 uint64_t Explorer::open(const FileRequest& file) {
-  reading_.submit([this, generation = ++generation_, request = file](const std::stop_token& stop) mutable {
+  reading_.submit([this, generation = ++generation_, request = forNvrtc(file)](const std::stop_token& stop) mutable {
     Opened opened;
     try {
       const auto current = benchmarker();
@@ -102,6 +122,7 @@ uint64_t Explorer::open(const FileRequest& file) {
     }
     listener_({.generation = generation, .content = opened});
   });
+  checker_.stop();
   return generation_;
 }
 
@@ -115,6 +136,7 @@ uint64_t Explorer::request(const ExploreRequest& request) {
       listener_({.generation = generation, .content = Refusal{error.what()}});
     }
   });
+  checker_.stop();
   return generation_;
 }
 
@@ -134,24 +156,19 @@ uint64_t Explorer::calibrate(const Catalogue& catalogue) {
       listener_({.generation = generation, .content = last});
     });
   });
+  checker_.stop();
   return generation_;
 }
 
 void Explorer::draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop) {
+  checker_.stop();
   const auto current = benchmarker();
-  const Plan plan = makePlan(request.manifest, request.settings, profileOrDefault(current.get()), compiler_, stop);
-  const Axis axis = withSweptValues(findAxis(*plan.manifest, request.axis), request.sweep);
-  const auto trace = [&](uint64_t budget) {
-    const TraceOptions options{.shownBlock = request.shownBlock.value_or(typicalBlock(plan)),
-                               .blockBudget = budget,
-                               .stopsWhenCutShort = budget == kQuickBudget,
-                               .allowsUntraceable = true};
-    const auto result =
-        std::make_shared<const Result>(Result{.plan = plan, .trace = traceAndAnalyse(plan.job(), options, stop)});
-    listener_({.generation = generation, .content = Pictures{.result = result, .axis = axis}});
-    return result;
-  };
-  auto result = trace(kQuickBudget);
+  const Profile& profile = profileOrDefault(current.get());
+  const Plan plan =
+      makePlan(chooseBuild(generation, request, profile, stop), request.settings, profile, compiler_, stop);
+  Pictures pictures = picturesOf(request, plan, kQuickBudget, stop);
+  listener_({.generation = generation, .content = pictures});
+  const Axis axis = pictures.axis;
   throwIfCancelled(stop);
   if (current)
     measuring_.submit(
@@ -159,19 +176,60 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
          task = Task{.generation = generation, .request = request, .plan = plan, .axis = axis, .benchmarker = current}](
             const std::stop_token& cancel) { perform(task, cancel); });
   if (request.findBest) return;
-  if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(plan, axis, stop);
-  if (result->trace.truncated) {
+  if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(*request.manifest, plan, axis, stop);
+  if (pictures.awaitsLongerTrace) {
     uint64_t budget = kFullBudget;
     if (plan.manifest->isUsersCode()) budget = TraceOptions().blockBudget;
-    result = trace(budget);
+    pictures = picturesOf(request, plan, budget, stop);
+    listener_({.generation = generation, .content = pictures});
   }
+  checkGrid(generation, request, pictures.result, stop);
   if (!plan.manifest->isFile()) return;
-  listener_({.generation = generation, .content = findFixes(*result, compiler_, stop)});
-  compileNeighbours(plan, axis, stop);
+  listener_({.generation = generation,
+             .content = findFixes(resultToMend(*pictures.result, compiler_, stop), compiler_, stop)});
+  compileNeighbours(*request.manifest, plan, axis, stop);
+}
+
+/// The manifest that the last pictures and the measurements are of. If that means waiting for nvcc, NVRTC's pictures
+/// are sent first.
+std::shared_ptr<const Manifest> Explorer::chooseBuild(uint64_t generation, const ExploreRequest& request,
+                                                      const Profile& profile, const std::stop_token& stop) {
+  const auto& quick = request.manifest;
+  if (request.compiler != CompilerKind::Nvcc || !hasTwoBuilds(*quick)) return quick;
+  if (auto known = buildChoice_.known(quick, request.settings, profile)) return known;
+  if (quick->program.isolated) return buildChoice_.await(request.settings, profile, stop);
+
+  const Plan draft = makePlan(quick, request.settings, profile, compiler_, stop);
+  if (draft.kernel->needsNvcc) return quick;
+  const auto show = [&](Pictures pictures) {
+    pictures.awaitsNvcc = true;
+    listener_({.generation = generation, .content = std::move(pictures)});
+  };
+  const Pictures first = picturesOf(request, draft, kQuickBudget, stop);
+  show(first);
+  throwIfCancelled(stop);
+  stopMeasuring();
+  buildChoice_.start(request.settings, profile);
+  compileNeighbours(*quick, draft, first.axis, stop);
+  return buildChoice_.await(request.settings, profile, stop);
+}
+
+void Explorer::checkGrid(uint64_t generation, const ExploreRequest& request,
+                         const std::shared_ptr<const Result>& sample, const std::stop_token& stop) {
+  // That study times the CPU, on all its cores.
+  const bool timesCpu = request.studies.wanted.contains(Study::Speedup);
+  checker_.start(
+      sample, [this, timesCpu] { return timesCpu && measuring_.isBusy(); },
+      [this, generation](const GridCheck& check) { listener_({.generation = generation, .content = check}); });
+  // Whoever cancelled this request may have stopped the checker just before it was started.
+  if (stop.stop_requested()) checker_.stop();
 }
 
 /// Compiles ahead: the next steps of the slider that moved, then one step of every other, then the rest of the first.
-void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop) {
+/// `manifest` is the one for NVRTC, which draws the first pictures.
+void Explorer::compileNeighbours(const Manifest& manifest, const Plan& plan, const Axis& moved,
+                                 const std::stop_token& stop) {
+  const std::string present = programAt(manifest, plan.settings).buildHash();
   std::vector<Program> programs;
   const auto add = [&](const Axis& axis, size_t from, size_t to) {
     if (axis.kind != Axis::Kind::Knob || axis.knob.isSize) return;
@@ -181,9 +239,8 @@ void Explorer::compileNeighbours(const Plan& plan, const Axis& moved, const std:
       throwIfCancelled(stop);
       Settings settings = curve.settingsAt(order[i], plan);
       if (!plan.manifest->isFile()) settings = resolve(*plan.manifest, settings, plan.profile);
-      Program program = programAt(*plan.manifest, settings);
-      if (programKey(program, plan.profile.compiledFor()) == plan.kernel->key)
-        return;  // The compiler never sees this knob.
+      Program program = programAt(manifest, settings);
+      if (program.buildHash() == present) return;  // The compiler never sees this knob.
       programs.push_back(std::move(program));
     }
   };

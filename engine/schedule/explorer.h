@@ -5,6 +5,8 @@
 
 #include "engine/compile/diagnostics.h"
 #include "engine/fix/fixes.h"
+#include "engine/schedule/build_choice.h"
+#include "engine/schedule/grid_check.h"
 #include "engine/schedule/latest_worker.h"
 #include "engine/study/curve.h"
 #include "engine/study/output_comparison.h"
@@ -24,6 +26,8 @@ struct ExploreRequest {
   bool validate = false;
   std::optional<CompareWith> outputs{};  ///< An empty one asks only for the buffers.
   std::vector<SweptAxis> sweep{};        ///< Its values stand in for the stops of those axes.
+  /// For a user's file. With nvcc, NVRTC's pictures come first, and only nvcc's build is measured.
+  CompilerKind compiler = CompilerKind::Nvrtc;
 };
 
 struct DeviceUpdate {
@@ -38,9 +42,14 @@ struct Refusal {
   std::string message;
 };
 
+/// One request may have several, each of which replaces the last.
 struct Pictures {
   std::shared_ptr<const Result> result;
   Axis axis;  ///< Of the curve that will follow.
+  /// The request's. That of the result's plan is a copy of it where it is for nvcc, or says why it is not.
+  std::shared_ptr<const Manifest> manifest{};
+  bool awaitsNvcc = false;
+  bool awaitsLongerTrace = false;  ///< This one was cut short only to be quick.
 };
 
 /// A file's manifest, or else why it has none.
@@ -63,7 +72,7 @@ struct Update {
   /// after the Pictures of the same generation.
   uint64_t generation = 0;
   std::variant<DeviceUpdate, Calibrating, Refusal, Pictures, Curve, Best, Studies, Opened, std::vector<Fix>, Validation,
-               InspectedOutputs>
+               InspectedOutputs, GridCheck>
       content;
 };
 
@@ -85,6 +94,8 @@ class Explorer {
   /// The store lasts from one device to the next.
   MeasurementStore& store() const { return *store_; }
 
+  std::vector<Compiler::Build> builds() { return compiler_.builds(); }
+
   /// Replaces any earlier file that is still being opened.
   uint64_t open(const FileRequest& file);
 
@@ -98,6 +109,7 @@ class Explorer {
   void stopMeasuring() { measuring_.submit(nullptr); }
   /// Cancels all work that is under way. Updates that were already sent may still arrive.
   void cancel();
+  /// The check of the whole grid does not count, as nothing waits for it.
   bool isBusy();
 
  private:
@@ -112,7 +124,11 @@ class Explorer {
 
   std::shared_ptr<Benchmarker> benchmarker();
   void draw(uint64_t generation, const ExploreRequest& request, const std::stop_token& stop);
-  void compileNeighbours(const Plan& plan, const Axis& moved, const std::stop_token& stop);
+  std::shared_ptr<const Manifest> chooseBuild(uint64_t generation, const ExploreRequest& request,
+                                              const Profile& profile, const std::stop_token& stop);
+  void checkGrid(uint64_t generation, const ExploreRequest& request, const std::shared_ptr<const Result>& sample,
+                 const std::stop_token& stop);
+  void compileNeighbours(const Manifest& manifest, const Plan& plan, const Axis& moved, const std::stop_token& stop);
   void perform(const Task& task, const std::stop_token& stop);
   Curve measure(const Task& task, const std::stop_token& stop);
 
@@ -130,7 +146,10 @@ class Explorer {
   std::weak_ptr<Benchmarker> rememberedFor_;
   std::map<std::pair<std::shared_ptr<const Manifest>, Settings>, Measurement> remembered_;
 
+  BuildChoice buildChoice_{compiler_};  ///< For the drawing thread alone.
+
   LatestWorker measuring_;
+  GridChecker checker_;
   LatestWorker drawing_;
   LatestWorker reading_;
   LatestWorker connecting_;

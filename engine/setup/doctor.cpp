@@ -1,6 +1,7 @@
 #include "engine/setup/doctor.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/nvcc.h"
 #include "engine/compile/tools.h"
 #include "engine/gpu/counters.h"
 #include "engine/runner/runner_gpu.h"
@@ -71,6 +72,25 @@ void examineGpus(const DeviceRequest& request, Diagnosis& diagnosis) {
   diagnosis.wheelMajor = majorFor(survey);
 }
 
+void examineNvcc(Diagnosis& diagnosis) {
+  try {
+    const Nvcc nvcc = findNvcc();
+    diagnosis.parts.push_back(
+        {.name = "nvcc", .found = true, .detail = fmt::format("version {}: {}", nvcc.version, nvcc.path.string())});
+  } catch (const NoNvcc& problem) {
+    std::string remedy =
+        "Your own files get the figures of NVRTC's build, which can differ from the one that you ship.";
+    if (problem.cause() == NoNvcc::Cause::NoHostCompiler) {
+      remedy += " Install g++.";
+    } else if (diagnosis.wheelMajor == 12) {
+      remedy += " It is in the CUDA Toolkit 12, but not in that version's wheels.";
+    } else {
+      diagnosis.wheelsWouldHelp = true;
+    }
+    diagnosis.parts.push_back({.name = "nvcc", .found = false, .detail = problem.what(), .remedy = remedy});
+  }
+}
+
 }  // namespace
 
 int suitedWheelMajor(const DeviceRequest& request) {
@@ -92,9 +112,9 @@ Diagnosis diagnose(const DeviceRequest& request) {
                           [] { return runner::Address::own().arguments.front(); }));
   examineGpus(request, diagnosis);
   parts.push_back(examine("CUPTI", "Only reading the GPU's own counters needs it.", loadCupti));
-  parts.push_back(examine("ptxas", "Only .ptx files need it.", [] { return describeTool("ptxas"); }));
-  parts.push_back(examine("nvcc", "Only device code that uses the C++ library needs it. It is in the CUDA Toolkit.",
-                          [] { return describeTool("nvcc"); }));
+  parts.push_back(examine("ptxas", "It is needed for .ptx files, and for the PTX in a saved experiment.",
+                          [] { return describeTool("ptxas"); }));
+  examineNvcc(diagnosis);
   std::ranges::copy_if(findNvrtcInstalls(), std::back_inserter(diagnosis.installs), [](const NvrtcInstall& install) {
     std::error_code ignored;
     return install.library.has_parent_path() && std::filesystem::exists(install.library, ignored);

@@ -32,8 +32,9 @@ fs::path wheelFolder() {
 }  // namespace
 
 std::string describeWheels(int major) {
+  const char* parts = major == 12 ? "NVRTC 12" : "NVRTC and nvcc 13";
   return fmt::format(
-      "NVIDIA's wheels of NVRTC {} and its headers (about 400 MB, under NVIDIA's licence) from PyPI into {}", major,
+      "NVIDIA's wheels of {} with their headers (about 500 MB, under NVIDIA's licence) from PyPI into {}", parts,
       wheelFolder().string());
 }
 

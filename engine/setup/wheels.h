@@ -1,4 +1,4 @@
-// Installs NVIDIA's wheels of NVRTC and CUDA's headers for this user, with pip and with no root.
+// Installs NVIDIA's wheels of NVRTC, nvcc and CUDA's headers for this user, with pip and with no root.
 #pragma once
 
 #include <filesystem>

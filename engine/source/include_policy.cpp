@@ -91,7 +91,36 @@ bool isOneLine(std::string_view text) {
   return std::ranges::none_of(text, [](unsigned char letter) { return letter < ' ' && letter != '\t'; });
 }
 
+/// What a string of PTX is replaced by. `before` is the text before it on its line.
+std::string_view harmlessString(std::string_view before, std::string_view text) {
+  const auto isPlain = [](std::string_view word) {
+    return std::ranges::all_of(word, [](char letter) {
+      return letter == '.' || letter == '-' || letter == ' ' || kNameLetters.find(letter) != std::string_view::npos;
+    });
+  };
+  if (trim(before) == ".pragma" && isPlain(text)) return text;
+  const std::string_view name = text.substr(text.rfind('/') + 1);
+  if (name.starts_with("warpdial-") && isPlain(name)) return name;
+  return "warpdial-other.h";
+}
+
 }  // namespace
+
+std::string ptxWithoutPaths(std::string_view ptx) {
+  std::string result;
+  for (const std::string_view line : linesOf(ptx)) {
+    size_t done = 0;
+    for (size_t open = 0; (open = line.find('"', done)) != std::string_view::npos;) {
+      const size_t close = std::min(line.find_first_of("\"\n", open + 1), line.size());
+      result.append(line.substr(done, open + 1 - done));
+      result.append(harmlessString(line.substr(0, open), line.substr(open + 1, close - open - 1))).append(1, '"');
+      done = close;
+      if (line.substr(close).starts_with('"')) ++done;
+    }
+    result.append(line.substr(done));
+  }
+  return result;
+}
 
 void checkMacrosAndKernelName(const Program& program) {
   if (!isOneLine(program.kernel) || program.kernel.find_first_of("#\\;") != std::string::npos)

@@ -12,4 +12,7 @@ void checkMacrosAndKernelName(const Program& program);
 /// headers go by their flat names. This does not rely on reading comments, strings or conditions as the compiler does.
 void blockOutsideIncludes(Program& program);
 
+/// PTX with every line in its place, and no string that names a file but Warpdial's own names for the source.
+std::string ptxWithoutPaths(std::string_view ptx);
+
 }  // namespace warpdial::source

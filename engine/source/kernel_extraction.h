@@ -15,7 +15,8 @@ struct Extracted {
   bool usesGnuExtensions = false;    ///< Such as statements within an expression, which NVRTC refuses.
 };
 
-enum class HostHeaders : uint8_t { Dropped, Kept };
+/// NVRTC has none of the host's headers. nvcc has them, but is quicker without those that the kernel seems not to use.
+enum class HostHeaders : uint8_t { Dropped, CalledFor, Kept };
 
 /// With no kernels, only the includes and the constants change.
 Extracted extractKernels(const Unit& unit, const std::vector<const Declaration*>& kernels, HostHeaders host);

@@ -70,6 +70,11 @@ const DeviceHeader* headerFor(std::string_view include) {
 
 }  // namespace
 
+bool usesLibrary(const Unit& unit) {
+  constexpr size_t kMostOwnFiles = 50;
+  return unit.text().files.size() > kMostOwnFiles;
+}
+
 Libraries::Libraries(const Unit& unit, const std::set<const Declaration*>& needed, HostHeaders host)
     : unit_(unit), needed_(needed), host_(host) {
   for (const Token& token : tokenise(unit.program().kernel)) names_.emplace(token.text);
@@ -105,8 +110,21 @@ bool Libraries::includes(std::string_view ending) const {
 /// CUB's whole header has host code, and takes seconds. The preamble has the parts that are called for.
 bool Libraries::keeps(std::string_view include) const {
   const DeviceHeader* header = headerFor(include);
-  if (header == kDeviceHeaders.end()) return host_ == HostHeaders::Kept;
-  return isCalledFor(*header) && (include != "cub/cub.cuh" || host_ == HostHeaders::Kept);
+  if (header != kDeviceHeaders.end())
+    return isCalledFor(*header) && (include != "cub/cub.cuh" || host_ == HostHeaders::Kept);
+  if (host_ == HostHeaders::CalledFor) return mayUseHostHeader(include);
+  return host_ == HostHeaders::Kept;
+}
+
+/// The C++ library's headers take nvcc the most time, and those of cuBLAS and its like may not be installed.
+bool Libraries::mayUseHostHeader(std::string_view include) const {
+  for (const std::string_view library : {"cublas", "cufft", "curand", "cusolver", "cusparse", "cuda_profiler", "omp"}) {
+    if (include.starts_with(library))
+      return std::ranges::any_of(names_, [&](const std::string& name) { return name.starts_with(library); });
+  }
+  const bool isOfCpp = include.starts_with("bits/") || include.find('.') == std::string_view::npos;
+  const bool isOfC = include.starts_with('c') && include != "chrono" && include != "complex";
+  return !isOfCpp || isOfC || !standardNames_.empty();
 }
 
 std::optional<bool> Libraries::usesNamespace(std::string_view name) const {
@@ -167,8 +185,7 @@ std::string Libraries::standIns() const {
           "{1} {0}(T x, U... y) {{ return {0}(double(x), double(y)...); }}\nnamespace std {{ using ::{0}; }}\n", name,
           kOfIntegers);
   }
-  if (includes("cub/cub.cuh") && isCalledFor(*headerFor("cub/"))) text += partsOfCub();
-  if (includes("helper_math.h")) text += "#include <warpdial-vectors.h>\n";
+
   return text;
 }
 
@@ -176,11 +193,15 @@ std::string Libraries::preamble() const {
   std::string text;
   for (const DeviceHeader& header : kDeviceHeaders) {
     const bool standsIn = header.added.starts_with("cuda/std");
-    if (header.added.empty() || (standsIn && host_ == HostHeaders::Kept) || !isCalledFor(header)) continue;
+    if (header.added.empty() || (standsIn && host_ != HostHeaders::Dropped) || !isCalledFor(header)) continue;
     text += fmt::format("#include <{}>\n", header.added);
     if (standsIn) text += "namespace std { using namespace ::cuda::std; }\n";
   }
   if (host_ == HostHeaders::Dropped) text += standIns();
+  // NVRTC's prelude has these. The file may have had them from a header that is left out.
+  if (host_ != HostHeaders::Dropped) text += "#include <assert.h>\n#include <limits.h>\n#include <stdio.h>\n";
+  if (host_ != HostHeaders::Kept && includes("cub/cub.cuh") && isCalledFor(*headerFor("cub/"))) text += partsOfCub();
+  if (includes("helper_math.h")) text += "#include \"warpdial-vectors.h\"\n";
   return text + oldSpellings();
 }
 

@@ -7,6 +7,9 @@ namespace warpdial::source {
 
 struct DeviceHeader;
 
+/// Whether it includes so many headers of its own that most must be those of a library, such as CUTLASS.
+bool usesLibrary(const Unit& unit);
+
 class Libraries {
  public:
   /// With nothing in `needed`, the whole unit counts. Both must outlive this.
@@ -21,6 +24,7 @@ class Libraries {
 
  private:
   bool isCalledFor(const DeviceHeader& header) const;
+  bool mayUseHostHeader(std::string_view include) const;
   /// The code uses the name, and does not define it.
   bool lacks(std::string_view name) const;
   bool includes(std::string_view ending) const;

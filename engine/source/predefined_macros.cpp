@@ -77,4 +77,12 @@ std::map<std::string, std::string> predefinedMacros(const CompilerFlags& flags, 
   return macros;
 }
 
+void adaptToNvcc(std::map<std::string, std::string>& macros) {
+  macros.erase("__CUDACC_RTC__");
+  macros.erase("__CUDACC_RTC_INT128__");
+  macros["__unix__"] = "1";
+  macros["__SIZEOF_INT128__"] = "16";
+  macros["__GNUC__"] = "12";  // Programs ask whether it is defined, or whether it is not ancient.
+}
+
 }  // namespace warpdial::source

@@ -13,4 +13,7 @@ struct Target {
 
 std::map<std::string, std::string> predefinedMacros(const CompilerFlags& flags, Target target);
 
+/// Makes them those of nvcc, with GCC as its host compiler.
+void adaptToNvcc(std::map<std::string, std::string>& macros);
+
 }  // namespace warpdial::source

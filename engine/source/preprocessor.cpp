@@ -44,6 +44,7 @@ class Preprocessor {
 
   void run(Target target) {
     std::map<std::string, std::string> defines = predefinedMacros(program_.flags, target);
+    if (program_.compiler == CompilerKind::Nvcc) adaptToNvcc(defines);
     for (const auto& [name, value] : program_.defines) defines[name] = value;
     for (const auto& [name, value] : defines)
       define(tokenise(result_.texts.emplace_back(name).append(" ").append(value)), false);

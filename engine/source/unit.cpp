@@ -4,6 +4,7 @@
 
 #include "engine/source/formula.h"
 #include "engine/source/texture_references.h"
+#include "engine/source/libraries.h"
 
 namespace warpdial::source {
 namespace {
@@ -18,6 +19,12 @@ std::set<std::string_view> parameterNamesOf(const Declaration& declaration) {
     for (const Declarator& own : readDeclarators(parameter)) names.insert(own.name);
   }
   return names;
+}
+
+/// The name after `.` or `->`. An arrow after a function's parameters may instead lead to its return type.
+bool namesMember(Tokens tokens, size_t at) {
+  if (tokens[at - 1] != "->") return tokens[at - 1] == ".";
+  return !tokens[at - 2].isOneOf({")", "const", "noexcept", "mutable", "&", "&&"});
 }
 
 /// What one use of a macro expands to is compiled as a whole.
@@ -69,6 +76,13 @@ Unit::Unit(Program program, Target target) : program_(std::move(program)) {
   for (const Declaration& declaration : declarations_) {
     for (const std::string_view name : declaration.names) byName_[name].push_back(&declaration);
   }
+  const Tokens all = tokens();
+  for (size_t at = 0; at < all.size(); ++at) {
+    if (!all[at].isOneOf({"decltype", "sizeof", "noexcept"}) || all[at + 1] != "(") continue;
+    const Tokens operand = all.inside(at + 1);
+    for (const Token& token : operand) askedForType_.insert(token.text);
+    at += operand.size();
+  }
 }
 
 const std::vector<const Declaration*>& Unit::named(std::string_view name) const {
@@ -77,6 +91,8 @@ const std::vector<const Declaration*>& Unit::named(std::string_view name) const 
   if (found == byName_.end()) return kNone;
   return found->second;
 }
+
+
 
 const Declaration* Unit::around(const Token& token) const {
   const auto after = std::ranges::upper_bound(declarations_, &token, std::less(),
@@ -114,6 +130,16 @@ std::vector<const Declaration*> Unit::kernelsNamed(std::string_view name) const 
   return all;
 }
 
+/// A function that is never defined can serve only in `decltype` or `sizeof`, where it needs no `__device__`.
+bool Unit::isOnlyForItsType(const Declaration& function) const {
+  if (function.body || !function.owner.empty() || function.head.find({"("}) <= 1) return false;
+  const auto isDefined = [&](const Declaration* other) {
+    return other->kind == Kind::Function && other->body && other->scope == function.scope &&
+           other->parameters.items(true).size() == function.parameters.items(true).size() && !other->isForDevice();
+  };
+  return std::ranges::none_of(named(function.name), isDefined) && askedForType_.contains(function.name);
+}
+
 /// Host code shares many names with device code, so a name alone does not make a declaration needed.
 bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
   if (declaration.kind == Kind::Variable) {
@@ -123,6 +149,7 @@ bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
   if (declaration.kind != Kind::Function) return declaration.kind != Kind::UsingNamespace;
   if (declaration.isKernel() || declaration.name == "operator" || isInstantiation(declaration)) return false;
   if (declaration.isForDevice()) return true;
+  if (isOnlyForItsType(declaration)) return next.isOneOf({"(", "<"});
   // A function with no mark is taken to be for the device, if nothing else could be meant.
   const Token name{.text = declaration.name, .kind = Token::Kind::Name};
   return declaration.owner.empty() && next.isOneOf({"(", "<"}) &&
@@ -150,7 +177,7 @@ std::set<const Declaration*> Unit::neededBy(const std::vector<const Declaration*
   const auto follow = [&](Tokens tokens, const std::set<std::string_view>& hidden = {}) {
     for (size_t at = 0; at < tokens.size(); ++at) {
       if (hidden.contains(tokens[at].text) && tokens[at - 1] != "::") continue;
-      if (!tokens[at].isName() || tokens[at - 1].isOneOf({".", "->"}) ||
+      if (!tokens[at].isName() || namesMember(tokens, at) ||
           !seen.emplace(tokens[at].text, tokens[at + 1].isOneOf({"(", "<"})).second)
         continue;
       std::ranges::copy_if(named(tokens[at].text), std::back_inserter(pending),
@@ -190,6 +217,20 @@ std::vector<Constant> Unit::constantsOf(const std::set<const Declaration*>& decl
   for (const Macro& macro : text_.macros) {
     if (text_.tested.contains(&macro) && macro.inFile)
       all.push_back({.name = macro.name, .value = macro.value.value_or(0), .spelling = macro.body});
+  }
+  // The numbers inside a library such as CUTLASS are not the program's to change, unless it names them.
+  if (usesLibrary(*this)) {
+    std::set<uint16_t> ownFiles{0};
+    for (const Declaration* declaration : declarations) {
+      if (declaration->isKernel()) ownFiles.insert(declaration->tokens[0].file);
+    }
+    std::set<std::string_view> named;
+    for (const Token& token : text_.tokens) {
+      if (ownFiles.contains(token.file)) named.insert(token.constant != nullptr ? token.constant->name : token.text);
+    }
+    std::erase_if(all, [&](const Constant& constant) {
+      return !ownFiles.contains(constant.spelling[0].file) && !named.contains(constant.name);
+    });
   }
   std::set<std::pair<std::string_view, const Token*>> seen;
   std::erase_if(all, [&](const Constant& constant) {

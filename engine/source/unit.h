@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "engine/source/declarations.h"
 #include "engine/source/preprocessor.h"
@@ -42,6 +43,7 @@ class Unit {
   std::optional<size_t> offsetInSource(const Token& token) const;
 
  private:
+  bool isOnlyForItsType(const Declaration& function) const;
   bool isWanted(const Declaration& declaration, const Token& next) const;
   bool followsItsTypes(const Declaration& declaration, const std::set<const Declaration*>& needed) const;
 
@@ -49,6 +51,7 @@ class Unit {
   Preprocessed text_;
   std::vector<Declaration> declarations_;
   std::unordered_map<std::string_view, std::vector<const Declaration*>> byName_;
+  std::unordered_set<std::string_view> askedForType_;  ///< The words inside any `decltype`, `sizeof` or `noexcept`.
 };
 
 /// The members of a class that only the host can call.

@@ -1,9 +1,12 @@
 #include "engine/study/search.h"
 
 #include <random>
+#include <ranges>
+#include <set>
 
 #include "engine/base/error.h"
 #include "engine/measure/time_limit.h"
+#include "engine/plan/builds.h"
 
 namespace warpdial {
 namespace {
@@ -13,6 +16,7 @@ using Clock = std::chrono::steady_clock;
 constexpr double kWorthMoving = 1.001;  // Smaller gains are noise.
 constexpr size_t kFewStops = 6;         // Of a knob with more, only the next two each way are tried.
 constexpr int kMostStarts = 200;
+constexpr size_t kConfirmedLeaders = 3;
 
 class Search {
  public:
@@ -20,12 +24,18 @@ class Search {
          const std::function<void(const Best&)>& progress, const std::stop_token& stop)
       : manifest_(manifest), benchmarker_(benchmarker), deadline_(deadline), progress_(progress), stop_(stop) {}
 
-  Best run(const Settings& start) {
+  /// The `leaders` are tried before any other setting, even if the time is up.
+  Best run(const Settings& start, const std::vector<Settings>& leaders = {}) {
     best_.settings = resolved(start);
     const Device& device = benchmarker_.device();
     if (!manifest_->isBuiltIn() && manifest_->expectedOutput() == nullptr && (device.gpu || manifest_->isUsersCode()))
       baseline_ = benchmarker_.plan(manifest_, start, stop_);
     estimates_ = !manifest_->isUsersCode() && !device.gpu && !storedRecording(*manifest_, device.profile);
+    if (!leaders.empty()) {
+      compileAhead(leaders);
+      speedAt(resolved(start));
+      for (const Settings& leader : leaders) speedAt(leader);
+    }
     climb(best_.settings);
     // A better setting may need two changes at once, which no single step finds.
     std::mt19937 random(1);
@@ -41,7 +51,29 @@ class Search {
     return best_;
   }
 
+  /// The fastest settings that were tried, best first, no two of which are the same code.
+  std::vector<Settings> leaders(size_t most) const {
+    std::multimap<double, const Settings*, std::greater<>> ranked;
+    for (const auto& [settings, speed] : speeds_) {
+      if (speed > 0) ranked.emplace(speed, &settings);
+    }
+    std::vector<Settings> all;
+    std::set<std::string> codes;
+    for (const auto& [speed, settings] : ranked) {
+      if (all.size() < most && codes.insert(programAt(*manifest_, *settings).optionsHash()).second)
+        all.push_back(*settings);
+    }
+    return all;
+  }
+
  private:
+  void compileAhead(const std::vector<Settings>& all) const {
+    std::vector<Program> programs;
+    programs.reserve(all.size());
+    for (const Settings& settings : all | std::views::reverse) programs.push_back(programAt(*manifest_, settings));
+    benchmarker_.compiler().compileAhead(programs, benchmarker_.device().profile.compiledFor());
+  }
+
   bool hasTime() const { return Clock::now() < deadline_; }
   Settings resolved(const Settings& settings) const {
     return resolve(*manifest_, settings, benchmarker_.device().profile);
@@ -162,14 +194,44 @@ class Search {
   Best best_;
 };
 
+/// Whether the search moves a knob that nvcc would have to build again for.
+bool recompilesWithNvcc(const Manifest& manifest) {
+  if (manifest.program.compiler != CompilerKind::Nvcc || !manifest.isFile()) return false;
+  const OpenedFile& file = manifest.file();
+  return std::ranges::any_of(manifest.knobs, [&](const Knob& knob) {
+    return knob.tunable &&
+           std::ranges::count(file.constants, knob.id) + std::ranges::count(file.templateArguments, knob.id) > 0;
+  });
+}
+
 }  // namespace
 
 Best findBest(const std::shared_ptr<const Manifest>& manifest, const Settings& start, Benchmarker& benchmarker,
               std::chrono::duration<double> budget, const std::function<void(const Best&)>& progress,
               const std::stop_token& stop) {
-  return Search(manifest, benchmarker, Clock::now() + std::chrono::duration_cast<Clock::duration>(budget), progress,
-                stop)
-      .run(start);
+  const auto began = Clock::now();
+  const auto whole = std::chrono::duration_cast<Clock::duration>(budget);
+  if (!recompilesWithNvcc(*manifest)) return Search(manifest, benchmarker, began + whole, progress, stop).run(start);
+  const auto quick = builtBy(*manifest, CompilerKind::Nvrtc);
+  // nvcc cannot build a saved experiment at other settings.
+  if (manifest->program.isolated) return Search(quick, benchmarker, began + whole, progress, stop).run(start);
+
+  // NVRTC builds several times as many settings in the time. It only picks the leaders: no time of its is reported.
+  const std::function<void(const Best&)> count = [&](const Best& screened) {
+    if (progress) progress({.settings = start, .tried = screened.tried});
+  };
+  Search screening(quick, benchmarker, began + whole / 2, count, stop);
+  const Best screened = screening.run(start);
+  const auto leaders = screening.leaders(kConfirmedLeaders);
+  const auto withScreened = [&](Best best) {
+    best.tried = std::max(best.tried, screened.tried);
+    best.differing = std::max(best.differing, screened.differing);
+    return best;
+  };
+  const std::function<void(const Best&)> confirm = [&](const Best& best) {
+    if (progress) progress(withScreened(best));
+  };
+  return withScreened(Search(manifest, benchmarker, began + whole, confirm, stop).run(start, leaders));
 }
 
 }  // namespace warpdial

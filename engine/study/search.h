@@ -21,6 +21,7 @@ constexpr std::chrono::seconds kSearchBudget{5};
 
 /// Climbs from `start` one axis at a time, and from other starts while time is left. A result that is wrong, or whose
 /// launch had to be shrunk, never wins. With no GPU, it searches what was recorded, or else the estimates.
+/// For nvcc's build of a file, NVRTC picks the leaders, and nvcc's builds of them and of the start decide.
 Best findBest(const std::shared_ptr<const Manifest>& manifest, const Settings& start, Benchmarker& benchmarker,
               std::chrono::duration<double> budget, const std::function<void(const Best&)>& progress = {},
               const std::stop_token& stop = {});

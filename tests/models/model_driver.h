@@ -12,13 +12,14 @@
 
 namespace warpdial::testing {
 
-/// On the transpose. With no `gpu`, it has the H100's recordings.
+/// On the transpose. With no `gpu`, it has the H100's recordings. Files are left to NVRTC, which is quicker.
 inline ui::ExperimentSetup setupOn(const std::shared_ptr<TracedGpu>& gpu = nullptr) {
   const auto open = [gpu](const std::stop_token& /*stop*/) { return gpu ? deviceOf(gpu) : openDevice({.id = "h100"}); };
   const auto transpose = kernelNamed("transpose");
   return {.catalogue = builtInCatalogue(),
           .manifest = transpose,
           .settings = initialSettings(*transpose),
+.compiler = CompilerKind::Nvrtc,
           .openDevice = open};
 }
 

@@ -51,6 +51,18 @@ TEST_F(FileInWindow, ShowsCostsAndErrorsOnTheirLines) {
   EXPECT_EQ(window.panes().source->source().badge(4), "race");
 }
 
+TEST_F(FileInWindow, TheVerdictIsInSightAndAWarningIsMarked) {
+  EXPECT_THAT(driver.text("verdict"), HasSubstr("No error in"));
+  edit(with("__syncthreads();", ""));
+  EXPECT_THAT(driver.text("verdict"), ::testing::ContainsRegex("^[0-9]+ errors? in"));
+  edit(with("__syncthreads();", "oops;"));
+  EXPECT_EQ(driver.text("verdict"), "Not checked");
+  edit("__global__ void turn(float* out) {\n  __shared__ volatile float cell[4];\n  if (blockIdx.x + threadIdx.x == 0) *out = cell[1];\n}");
+  driver.waitForPoint();
+  EXPECT_EQ(window.panes().source->source().badge(3), "warn");
+  EXPECT_TRUE(driver.widget<QLabel>("verdict").isVisible());
+}
+
 TEST_F(FileInWindow, AFixIsAppliedByItsLinkAndUndoneInTheEditor) {
   WindowDriver::waitUntil([&] { return window.experiment().results().fixes().has_value(); });
   window.panes().notes->findings().anchorClicked(QUrl("fix:1"));

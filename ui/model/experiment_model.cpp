@@ -1,10 +1,13 @@
 // From a change to a request, and from an answer to the results.
 #include "ui/model/experiment_model.h"
+#include "ui/model/verdict_text.h"
 
 namespace warpdial::ui {
 
 ExperimentModel::ExperimentModel(const ExperimentSetup& setup)
-    : settings_(setup.catalogue, setup.manifest, setup.settings), device_(requests_, setup.device, setup.openDevice) {
+    : settings_(setup.catalogue, setup.manifest, setup.settings),
+      device_(requests_, setup.device, setup.openDevice),
+      compiler_(setup.compiler) {
   connectRequests();
   connect(&settings_, &SettingsModel::edited, this, [this](Gesture gesture) {
     waitingSettings_.reset();
@@ -25,7 +28,9 @@ ExperimentModel::ExperimentModel(const ExperimentSetup& setup)
   });
   connect(&device_, &DeviceModel::statusChanged, this, &ExperimentModel::workStarted);
   connect(&results_, &ResultModel::kernelChanged, this, &ExperimentModel::receiveKernel);
-  connect(&results_, &ResultModel::resultChanged, this, [this] { settings_.notePlan(scene().result->plan); });
+  connect(&results_, &ResultModel::resultChanged, this, [this] {
+    if (results_.shows(settings_.manifest())) settings_.notePlan(scene().result->plan);
+  });
   connect(&results_, &ResultModel::sceneChanged, this, &ExperimentModel::statusChanged);
 
   if (!setup.runner.empty()) device_.connectRunner(setup.runner);
@@ -35,7 +40,8 @@ ExperimentModel::ExperimentModel(const ExperimentSetup& setup)
 
 void ExperimentModel::connectRequests() {
   connect(&requests_, &Requests::picturesArrived, &results_, &ResultModel::showPictures);
-  connect(&requests_, &Requests::longerTraceArrived, &results_, &ResultModel::showLongerTrace);
+  connect(&requests_, &Requests::betterPicturesArrived, &results_, &ResultModel::showBetterPictures);
+  connect(&requests_, &Requests::checkProgressed, &results_, &ResultModel::showCheck);
   connect(&requests_, &Requests::curveArrived, &results_, &ResultModel::showCurve);
   connect(&requests_, &Requests::studiesArrived, &results_, &ResultModel::showStudies);
   connect(&requests_, &Requests::fixesArrived, &results_, &ResultModel::showFixes);
@@ -57,7 +63,7 @@ std::string ExperimentModel::status() const {
   if (!requests_.isAnswered()) return "Updating…";
   const bool fileFailed = manifest().isFile() && !openedFile_.problem.empty();
   if (!scene().result || fileFailed) return {};
-  return describeTrace(*scene().result);
+  return buildLabel(scene());
 }
 
 /// The settings have changed, and perhaps the kernel with them.
@@ -96,9 +102,22 @@ void ExperimentModel::request(Extra extra) {
                      .findBest = extra == Extra::FindBest,
                      .validate = extra == Extra::Validate,
                      .outputs = wantedOutputs_,
-                     .sweep = savedSweep()});
+                     .sweep = savedSweep(),
+                     .compiler = wantedCompiler()});
   Q_EMIT workStarted();
   Q_EMIT statusChanged();
+}
+
+CompilerKind ExperimentModel::wantedCompiler() const {
+  const auto& file = document_.request();
+  if (file && file->program.isolated) return file->program.compiler;
+  return compiler_;
+}
+
+void ExperimentModel::calibrate() {
+  requests_.calibrate(settings_.catalogue());
+  if (scene().awaitsNvcc) results_.markStopped();
+  results_.markCheckStopped();
 }
 
 void ExperimentModel::showBlock(uint64_t block) {
@@ -144,7 +163,7 @@ void ExperimentModel::cancel() {
     endSearch();
     return;
   }
-  if (!isBusy()) return;
+  if (!isBusy() && !scene().check.isRunning()) return;
   if (requests_.isOpening()) openedFile_.problem = "it was cancelled";
   if (requests_.isOpening() || !requests_.isAnswered())
     results_.refuse("it was cancelled. Move a control to start again");

@@ -17,7 +17,8 @@ struct ExperimentSetup {
   std::optional<FileRequest> file{};
   std::optional<SavedExperiment> saved{};
   std::string savedPath{};
-  std::vector<std::string> fileKnobs{};  ///< As for --set.
+  std::vector<std::string> fileKnobs{};        ///< As for --set.
+  CompilerKind compiler = CompilerKind::Nvcc;  ///< For a user's file. A saved experiment has its own.
   DeviceRequest device{};
   std::string runner{};
   Explorer::OpenDevice openDevice{};  ///< In place of `device` and `runner`.
@@ -50,9 +51,10 @@ class ExperimentModel : public QObject {
   /// Whether the latest change has been answered, by a result or by a refusal.
   bool isCurrent() const { return requests_.isAnswered() && !requests_.isOpening() && !document_.isSettling(); }
   bool isBusy() { return !isCurrent() || requests_.isWorking(); }
+  bool isReadingFile() const { return requests_.isOpening(); }
   bool isSearching() const { return search_.has_value(); }
   WorkDone progress() const;
-  /// "Compiling…", or how much was traced.
+  /// "Compiling…", or whose build is shown.
   std::string status() const;
 
   // Each of these takes the place of the present file, whatever its state.
@@ -84,7 +86,7 @@ class ExperimentModel : public QObject {
   /// Absent: the outputs are not computed.
   void setWantedOutputs(std::optional<CompareWith> outputs);
   void readCounters() { request(Extra::Validate); }
-  void calibrate() { requests_.calibrate(settings_.catalogue()); }
+  void calibrate();
   void startSearch() { request(Extra::FindBest); }
   /// Ends the search, and moves the controls to the best settings so far.
   void endSearch();
@@ -125,6 +127,7 @@ class ExperimentModel : public QObject {
   void connectRequests();
   void followSettings();
   void request(Extra extra = Extra::None);
+  CompilerKind wantedCompiler() const;
   void abandonRequests();
   void receiveRefusal(const Refusal& refusal);
   void receiveSearch(const Best& best);
@@ -147,6 +150,7 @@ class ExperimentModel : public QObject {
   DeviceModel device_;
   SourceDocument document_;
 
+  CompilerKind compiler_;
   Opened openedFile_;
   std::optional<Restored> restored_;
   // These wait until the file has been read, since only then are its knobs known.

@@ -1,6 +1,7 @@
 // The part of ExperimentModel that opens a user's file or a saved experiment, and takes a snapshot for saving.
 #include "engine/base/error.h"
 #include "engine/propose/open_file.h"
+#include "engine/saved/saved_ptx.h"
 #include "engine/source/headers.h"
 #include "ui/model/experiment_model.h"
 #include "ui/model/history.h"
@@ -146,9 +147,14 @@ void ExperimentModel::captureUnreadEdits(SavedExperiment& saved) const {
 }
 
 SavedExperiment ExperimentModel::snapshot() {
-  SavedExperiment saved = capture(settings_.manifest(), waitingSettings_.value_or(settings_.values()),
-                                  device_.profile(), requests_.store(), settings_.catalogue());
+  // The result's manifest says which compiler the counts on screen are of.
+  auto built = settings_.manifest();
+  if (results_.shows(built)) built = scene().result->plan.manifest;
+  SavedExperiment saved = capture(built, waitingSettings_.value_or(settings_.values()), device_.profile(),
+                                  requests_.store(), settings_.catalogue());
+  addPtx(saved, *built, requests_.builds());
   if (manifest().isFile() && (!openedFile_.problem.empty() || !isCurrent())) captureUnreadEdits(saved);
+  if (saved.file && built->file().request.program.isolated) saved.file->program.compiler = wantedCompiler();
   saved.sweep = savedSweep();
   if (restored_ && restored_->awaitsResult) {
     saved.pin = restored_->pin;
@@ -156,7 +162,7 @@ SavedExperiment ExperimentModel::snapshot() {
     return saved;
   }
   const bool isShown = scene().result && scene().result->plan.manifest->id == manifest().id;
-  if (isShown && scene().pin) saved.pin = pinToSave(*scene().pin, manifest());
+  if (isShown && scene().pin) saved.pin = pinToSave(*scene().pin, *built);
   const Axis second = settings_.secondAxis();
   saved.view = {.plots = plots_.places,
                 .alone = plots_.alone,
@@ -174,7 +180,9 @@ SavedExperiment ExperimentModel::snapshot() {
 
 SavedExperiment ExperimentModel::snapshotOfResult() {
   const Plan& plan = scene().result->plan;
-  return capture(plan.manifest, plan.settings, plan.profile, requests_.store(), {});
+  SavedExperiment saved = capture(plan.manifest, plan.settings, plan.profile, requests_.store(), {});
+  addPtx(saved, *plan.manifest, requests_.builds());
+  return saved;
 }
 
 }  // namespace warpdial::ui

@@ -49,7 +49,7 @@ void Requests::receivePictures(uint64_t generation, const Pictures& pictures) {
   if (generation <= abandoned_) return;
   answered_ = std::max(answered_, generation);
   if (std::exchange(shown_, generation) == generation) {
-    Q_EMIT longerTraceArrived(pictures);
+    Q_EMIT betterPicturesArrived(pictures);
   } else {
     Q_EMIT picturesArrived(pictures);
   }
@@ -61,6 +61,7 @@ void Requests::receiveDetail(const Update& update) {
   if (const auto* fixes = std::get_if<std::vector<Fix>>(&update.content)) Q_EMIT fixesArrived(*fixes);
   if (const auto* validation = std::get_if<Validation>(&update.content)) Q_EMIT validationArrived(*validation);
   if (const auto* outputs = std::get_if<InspectedOutputs>(&update.content)) Q_EMIT outputsArrived(*outputs);
+  if (const auto* check = std::get_if<GridCheck>(&update.content)) Q_EMIT checkProgressed(*check);
 }
 
 }  // namespace warpdial::ui

@@ -34,6 +34,7 @@ class Requests : public QObject {
   bool isWorking() { return explorer_.isBusy(); }
 
   MeasurementStore& store() const { return explorer_.store(); }
+  std::vector<Compiler::Build> builds() { return explorer_.builds(); }
 
  Q_SIGNALS:
   void deviceOpened(const DeviceUpdate& device);
@@ -43,7 +44,8 @@ class Requests : public QObject {
   void refused(const Refusal& refusal);
   void picturesArrived(const Pictures& pictures);
   // These follow the pictures that arrived last.
-  void longerTraceArrived(const Pictures& pictures);
+  void betterPicturesArrived(const Pictures& pictures);  ///< Of a longer trace, or of nvcc's build.
+  void checkProgressed(const GridCheck& check);
   void curveArrived(const Curve& curve);
   void studiesArrived(const Studies& studies);
   void fixesArrived(const std::vector<Fix>& fixes);

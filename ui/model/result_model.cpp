@@ -54,6 +54,10 @@ void ResultModel::showPictures(const Pictures& pictures) {
   scene_.result = pictures.result;
   scene_.curve = std::move(curve);
   scene_.stopped = false;
+  scene_.check = {};
+  scene_.awaitsNvcc = pictures.awaitsNvcc;
+  scene_.awaitsLongerTrace = pictures.awaitsLongerTrace;
+  manifest_ = pictures.manifest;
 
   // A fix's gain is shown only with the first result after the fix.
   if (scene_.appliedFix) expectedFix_.reset();
@@ -69,9 +73,20 @@ void ResultModel::showPictures(const Pictures& pictures) {
   Q_EMIT sceneChanged();
 }
 
-void ResultModel::showLongerTrace(const Pictures& pictures) {
+void ResultModel::showBetterPictures(const Pictures& pictures) {
   scene_.result = pictures.result;
+  scene_.awaitsNvcc = pictures.awaitsNvcc;
+  scene_.awaitsLongerTrace = pictures.awaitsLongerTrace;
   Q_EMIT sceneChanged();
+}
+
+void ResultModel::showCheck(const GridCheck& check) {
+  scene_.check = check;
+  Q_EMIT checkChanged();
+}
+
+void ResultModel::markCheckStopped() {
+  if (scene_.check.isRunning()) showCheck({.problem = "it was stopped"});
 }
 
 void ResultModel::showCurve(const Curve& curve) {
@@ -102,6 +117,9 @@ void ResultModel::showOutputs(const InspectedOutputs& outputs) {
 
 void ResultModel::refuse(std::string reason) {
   refusal_ = std::move(reason);
+  // Measuring goes on after a refusal, but nothing is measured until nvcc's build has come.
+  if (scene_.awaitsNvcc && !scene_.stopped) markStopped();
+  markCheckStopped();
   Q_EMIT refusalChanged();
 }
 
@@ -122,6 +140,7 @@ void ResultModel::markStopped() {
   for (Curve::Point& point : scene_.curve.points) {
     if (isPending(point)) point.measurement = untimed(Status::NotTimed, "cancelled");
   }
+  markCheckStopped();
   Q_EMIT stopped();
   Q_EMIT timingsChanged();
 }

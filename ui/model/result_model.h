@@ -27,10 +27,8 @@ class ResultModel : public QObject {
 
   /// Progress, counted in points of the curve and of the sweep.
   WorkDone progress() const;
-  /// Whether the scene is of that very manifest.
-  bool shows(const std::shared_ptr<const Manifest>& manifest) const {
-    return scene_.result && scene_.result->plan.manifest == manifest;
-  }
+  /// Whether the scene is of that very manifest, by either compiler.
+  bool shows(const std::shared_ptr<const Manifest>& manifest) const { return scene_.result && manifest_ == manifest; }
 
   // What the user does.
   void select(const Selection& selection);
@@ -39,7 +37,8 @@ class ResultModel : public QObject {
 
   // What comes from the explorer.
   void showPictures(const Pictures& pictures);
-  void showLongerTrace(const Pictures& pictures);
+  void showBetterPictures(const Pictures& pictures);
+  void showCheck(const GridCheck& check);
   void showCurve(const Curve& curve);
   void showStudies(const Studies& studies);
   void showFixes(const std::vector<Fix>& fixes);
@@ -56,6 +55,8 @@ class ResultModel : public QObject {
   void forgetStudies() { scene_.studies = {}; }
   /// Notes that the measurements that are still missing will not arrive.
   void markStopped();
+  /// Notes that the check of the grid, if one is running, will not end.
+  void markCheckStopped();
   void clear();
 
  Q_SIGNALS:
@@ -67,6 +68,8 @@ class ResultModel : public QObject {
   void sceneChanged();
   /// Only the curve, the studies or the pin have changed.
   void timingsChanged();
+  /// Only the check of the grid has changed, and with it perhaps the findings.
+  void checkChanged();
   void refusalChanged();
   void pinChanged();
   void fixesChanged();
@@ -76,6 +79,7 @@ class ResultModel : public QObject {
 
  private:
   Scene scene_;
+  std::shared_ptr<const Manifest> manifest_;  ///< The one that the scene was asked for with.
   std::string refusal_;
   std::optional<std::vector<Fix>> fixes_;
   std::optional<Validation> validation_;

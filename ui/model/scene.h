@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/saved/saved.h"
+#include "engine/schedule/grid_check.h"
 #include "engine/study/studies.h"
 
 namespace warpdial::ui {
@@ -39,8 +40,14 @@ struct Scene {
   Studies studies{};
   std::optional<AppliedFix> appliedFix{};
   bool stopped = false;  ///< The user has cancelled whatever is still missing.
+  GridCheck check{};
+  bool awaitsNvcc = false;  ///< The result is of NVRTC's build, and nvcc's is to replace it.
+  bool awaitsLongerTrace = false;
 
   const Launch& launch() const { return result->plan.launch(); }
+
+  /// Where the findings and the verdict come from: the check of the grid once it has ended, and until then the sample.
+  const TraceReport& checked() const { return check.report ? *check.report : result->trace; }
 
   Focus focus() const;
   Focus sharedFocus() const;

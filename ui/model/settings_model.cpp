@@ -117,7 +117,6 @@ void SettingsModel::releaseLaunch() {
 }
 
 void SettingsModel::notePlan(const Plan& plan) {
-  if (plan.manifest != manifest_) return;
   launch_ = plan.launch();
   const Knob* size = manifest_->sizeKnob();
   if (size != nullptr && !values_.knobs.contains(size->id)) defaultSize_ = plan.settings.knobs.at(size->id);

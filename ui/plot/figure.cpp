@@ -123,7 +123,8 @@ void Figure::present(const Scene& scene) {
   legend_->entries.clear();
   axes_->setVisible(true);
   build();
-  if (needsTrace && !scene_.result->trace.unfollowed.empty()) {
+  if (const TraceReport& trace = scene_.result->trace;
+      needsTrace && !trace.unfollowed.empty() && trace.accesses.empty()) {
     setTexts("Not traced", {});
     showInstead("The tracer cannot follow this kernel: see Findings.");
   }
@@ -140,7 +141,7 @@ std::string Figure::provenance() const {
   const Dim3 grid = scene_.launch().grid;
   std::string text = fmt::format("Traced for {}, block {}", result.plan.profile.name,
                                  formatPosition(grid.position(result.trace.shownBlock), grid));
-  if (result.trace.truncated) text += "; the trace was cut short";
+  if (result.trace.truncated || !result.trace.unfollowed.empty()) text += "; the trace was cut short";
   return text;
 }
 

@@ -4,9 +4,11 @@
 #include "engine/base/bytes.h"
 #include "engine/base/table.h"
 #include "engine/estimate/estimate.h"
+#include "engine/plan/builds.h"
 #include "engine/saved/command.h"
 #include "engine/study/pin.h"
 #include "ui/model/qt_text.h"
+#include "ui/model/verdict_text.h"
 #include "ui/share/export.h"
 
 namespace warpdial::ui {
@@ -88,6 +90,7 @@ Table settingsTable(const Plan& plan) {
   const Manifest& manifest = *plan.manifest;
   Table table{
       {"Kernel", plan.kernel->name}, {"Grid", formatExtent(launch.grid)}, {"Block", formatExtent(launch.block)}};
+  if (plan.kernel->compiler) table.push_back({"Compiler", describeBuild(plan)});
   if (launch.sharedBytes != 0) table.push_back({"Dynamic shared memory", formatBytes(launch.sharedBytes)});
   for (const Knob& knob : manifest.knobs) table.push_back({knob.label, knob.format(plan.settings.knobs.at(knob.id))});
   if (!manifest.isFile()) return table;
@@ -115,15 +118,29 @@ Table deviceTable(const Plan& plan) {
                                 formatBytes(resources.staticSharedBytes + plan.launch().sharedBytes))}};
 }
 
-std::string findingsHtml(const Result& result) {
+std::string verdictHtml(const Scene& scene) {
+  const VerdictText text = verdictText(scene);
+  if (text.sentences.empty()) return {};
+  std::string_view style;
+  if (text.verdict == LaunchVerdict::Errors) style = "error";
+  return fmt::format("<p id='verdict'><b class='{}'>Verdict: {}.</b> {}</p>\n", style,
+                     kLaunchVerdictNames[text.verdict.value_or(LaunchVerdict::Incomplete)], escaped(text.sentences));
+}
+
+std::string findingsHtml(const Scene& scene) {
+  const Result& result = *scene.result;
   const TraceReport& trace = result.trace;
-  if (!trace.unfollowed.empty()) return "<p>Not traced: " + escaped(trace.unfollowed) + "</p>\n";
+  const TraceReport& checked = scene.checked();
   std::string html;
-  if (trace.findings.empty())
-    html = "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>\n";
-  for (const Finding& finding : trace.findings) {
-    html += fmt::format("<p><a href='#line-{1}'>{0}:{1}</a>: <b class='{2}'>{2}</b>: {3}</p>\n",
-                        escaped(sourceName(result.plan)), finding.line, kSeverityNames[finding.severity()],
+  if (!checked.unfollowed.empty()) html = "<p>The trace stopped: " + escaped(checked.unfollowed) + "</p>\n";
+  if (checked.findings.empty() && checked.unfollowed.empty())
+    html = "<p>Nothing was found in what was checked: no error, no bank conflict and no uncoalesced access.</p>\n";
+  for (const Finding& finding : checked.findings) {
+    html += fmt::format("<p><a href='#line-{1}'>{0}:{1}</a>", escaped(sourceName(result.plan)), finding.line);
+    for (const int line : finding.lines()) {
+      if (line != finding.line) html += fmt::format(", <a href='#line-{0}'>{0}</a>", line);
+    }
+    html += fmt::format(": <b class='{0}'>{0}</b>: {1}</p>\n", kSeverityNames[finding.severity()],
                         escaped(finding.message));
   }
   Table table{{"Line", "Access", "Bytes a lane", "Cost (" + describeTrace(result) + ")"}};
@@ -133,10 +150,11 @@ std::string findingsHtml(const Result& result) {
   return html;
 }
 
-std::string sourceHtml(const std::string& name, std::string_view text, const Result& result) {
-  const bool isTraced = name == sourceName(result.plan);
+std::string sourceHtml(const std::string& name, std::string_view text, const Scene& scene) {
+  const bool isTraced = name == sourceName(scene.result->plan);
   std::set<int> found;
-  for (const Finding& finding : result.trace.findings) found.insert({finding.line, finding.otherLine});
+  for (const Finding& finding : scene.checked().findings)
+    std::ranges::copy(finding.lines(), std::inserter(found, found.end()));
   std::string html = "<details>";
   if (isTraced) html = "<details open>";
   html += fmt::format("<summary>{}</summary><pre class='source'>",
@@ -184,11 +202,10 @@ std::vector<View> reportViews() {
 
 std::string reportHtml(const Scene& scene, const std::vector<View>& views, const std::string& target,
                        const std::string& saved) {
-  const Result& result = *scene.result;
-  const Plan& plan = result.plan;
+  const Plan& plan = scene.result->plan;
   const Program& program = plan.program();
-  std::string sources = sourceHtml(program.fileName, program.source, result);
-  for (const auto& [path, text] : program.headers) sources += sourceHtml(path, text, result);
+  std::string sources = sourceHtml(program.fileName, program.source, scene);
+  for (const auto& [path, text] : program.headers) sources += sourceHtml(path, text, scene);
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -216,9 +233,10 @@ std::string reportHtml(const Scene& scene, const std::vector<View>& views, const
 {9}</body>
 </html>
 )",
-                     escaped(plan.manifest->title), kStyle, escaped(plan.manifest->summary), headlineHtml(scene),
+                     escaped(plan.manifest->title), kStyle, escaped(plan.manifest->summary),
+                     headlineHtml(scene) + verdictHtml(scene),
                      tableHtml(settingsTable(plan), TableHeadings::FirstColumn),
-                     tableHtml(deviceTable(plan), TableHeadings::FirstColumn), findingsHtml(result),
+                     tableHtml(deviceTable(plan), TableHeadings::FirstColumn), findingsHtml(scene),
                      plotsHtml(scene, views), sources, reproduceHtml(scene, target, saved));
 }
 

@@ -11,7 +11,7 @@ DoctorDialog::DoctorDialog(QWidget* parent)
     : QDialog(parent),
       text_(new QTextBrowser),
       progress_(new QProgressBar),
-      install_(new QPushButton("&Install NVRTC")),
+      install_(new QPushButton("&Install")),
       close_(new QPushButton) {
   setObjectName("doctor");
   setWindowTitle("What Warpdial found");
@@ -65,7 +65,7 @@ void DoctorDialog::present(const Diagnosis& diagnosis, const QString& outcome) {
   }
   html += "</table>";
   if (diagnosis.wheelsWouldHelp && ownWheelFolder())
-    html.prepend("<p><b>Install NVRTC</b> fetches " + qs(describeWheels(diagnosis.wheelMajor)).toHtmlEscaped() +
+    html.prepend("<p><b>Install</b> fetches " + qs(describeWheels(diagnosis.wheelMajor)).toHtmlEscaped() +
                  ". It needs no root.</p>");
   text_->setHtml(plainTip(outcome) + html);
   wheelMajor_ = diagnosis.wheelMajor;

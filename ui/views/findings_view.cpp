@@ -1,7 +1,11 @@
 #include "ui/views/findings_view.h"
 
+#include "engine/plan/builds.h"
 #include "ui/model/qt_text.h"
+#include "ui/model/verdict_text.h"
 #include "ui/shell/theme.h"
+
+#include <QScrollBar>
 
 namespace warpdial::ui {
 namespace {
@@ -9,6 +13,32 @@ namespace {
 constexpr size_t kMostFindings = 100;
 
 QString asHtml(std::string_view text) { return qs(text).toHtmlEscaped(); }
+
+QString paragraph(std::string_view text) {
+  if (text.empty()) return {};
+  return "<p>" + asHtml(text) + "</p>";
+}
+
+/// "Lines 3, 5 and 9"
+QString linksToLines(const Finding& finding) {
+  QStringList links;
+  for (const int line : finding.lines()) links << qformat("<a href='line:{0}'>{0}</a>", line);
+  const QString last = links.takeLast();
+  if (links.isEmpty()) return "Line " + last;
+  return "Lines " + links.join(", ") + " and " + last;
+}
+
+/// The index of the finding that a fix is shown under: the last of those that it mends, or else the last of all.
+size_t placeOfFix(const Fix& fix, std::span<const Finding> findings) {
+  const bool savesWavefronts = fix.wavefrontsAfter < fix.wavefrontsBefore;
+  for (size_t i = findings.size(); i-- > 0;) {
+    const Finding& finding = findings[i];
+    const bool isOfItsKind = finding.kind == (savesWavefronts ? FindingKind::BankConflict : FindingKind::Race);
+    const auto lines = finding.lines();
+    if (isOfItsKind && std::ranges::find_first_of(lines, fix.lines) != lines.end()) return i;
+  }
+  return findings.size() - 1;
+}
 
 }  // namespace
 
@@ -20,6 +50,9 @@ FindingsView::FindingsView(ExperimentModel& experiment) : experiment_(&experimen
   connect(this, &QTextBrowser::anchorClicked, this, &FindingsView::follow);
   connect(&experiment.results(), &ResultModel::sceneChanged, this, &FindingsView::showScene);
   connect(&experiment.results(), &ResultModel::fixesChanged, this, &FindingsView::rewrite);
+  connect(&experiment.results(), &ResultModel::checkChanged, this, [this] {
+    if (!experiment_->scene().check.isRunning()) rewrite();
+  });
   connect(&experiment.results(), &ResultModel::stopped, this, &FindingsView::rewrite);
   connect(&experiment, &ExperimentModel::fileRead, this, [this] {
     if (!experiment_->openedFile().manifest) showProblem(experiment_->openedFile().problem);
@@ -46,7 +79,11 @@ void FindingsView::showScene() {
 }
 
 void FindingsView::rewrite() {
-  if (result_ && !showsProblem_) write();
+  if (!result_ || result_ != experiment_->scene().result || showsProblem_) return;
+  // The text must not move under someone who is reading it.
+  const int place = verticalScrollBar()->value();
+  write();
+  verticalScrollBar()->setValue(place);
 }
 
 /// A link keeps the colour that it was written in, so a new palette needs the text written again.
@@ -68,53 +105,78 @@ void FindingsView::showProblem(const std::string& problem) {
   setHtml(html);
 }
 
-QString FindingsView::fixesHtml() const {
+QString FindingsView::fixesHtml(std::span<const Finding> findings, size_t index) const {
+  const auto& fixes = experiment_->results().fixes();
+  if (!fixes) return {};
+  QString html;
+  for (size_t i = 0; i < fixes->size(); ++i) {
+    const Fix& fix = (*fixes)[i];
+    if (placeOfFix(fix, findings) != index) continue;
+    html += qformat("<p style='margin-left:14px'><a href='fix:{}'><b>Apply</b></a> ", i) + asHtml(fix.summary());
+    if (fix.plan.kernel->compiler != result_->plan.kernel->compiler)
+      html += " That is by " + asHtml(describeBuild(fix.plan)) + '.';
+    html += "</p>";
+  }
+  return html;
+}
+
+/// What is said after the last bank conflict, where there is no fix to show.
+QString FindingsView::searchHtml() const {
   const auto& fixes = experiment_->results().fixes();
   if (result_->plan.manifest->isRecordedRun()) return {};
   if (!result_->plan.manifest->isFile()) return "<p><a href='copy:'>Edit a copy</a> to have fixes searched for it.</p>";
   if (!fixes && experiment_->scene().stopped) return "<p>The search for fixes was cancelled.</p>";
   if (!fixes) return "<p>Looking for fixes…</p>";
-  if (fixes->empty())
-    return "<p>No padding or swizzle was found that saves wavefronts and keeps the output. An array gets none if it is "
-           "in a struct or a header, or if another kernel shares the code that indexes it.</p>";
+  if (!fixes->empty()) return {};
+  return "<p>No padding or swizzle was found that saves wavefronts and keeps the output. An array gets none if it is "
+         "in a struct or a header, or if another kernel shares the code that indexes it.</p>";
+}
+
+QString FindingsView::findingsHtml() const {
+  const auto& all = experiment_->scene().checked().findings;
+  const auto shown = std::span(all).first(std::min(all.size(), kMostFindings));
+  auto conflicts = std::ranges::count(shown, FindingKind::BankConflict, &Finding::kind);
   QString html;
-  for (size_t i = 0; i < fixes->size(); ++i)
-    html += qformat("<p><a href='fix:{}'><b>Apply</b></a> ", i) + asHtml((*fixes)[i].summary()) + "</p>";
+  for (size_t i = 0; i < shown.size(); ++i) {
+    const Finding& finding = shown[i];
+    QString kind;
+    if (finding.severity() != Severity::Advice) {
+      const QColor colour = finding.isError() ? themeOf(*this).red : themeOf(*this).purple;
+      kind = "<b style='color:" + colour.name() + "'>" + qs(kSeverityNames[finding.severity()]) + "</b> ";
+    }
+    html += "<p>" + linksToLines(finding) + ": " + kind + asHtml(finding.message) + "</p>" + fixesHtml(shown, i);
+    if (finding.kind == FindingKind::BankConflict && --conflicts == 0) html += searchHtml();
+  }
+  if (shown.size() < all.size()) html += qformat("<p>And {} more.</p>", grouped(all.size() - shown.size()));
   return html;
 }
 
 void FindingsView::write() {
   showsProblem_ = false;
-  const TraceReport& trace = result_->trace;
-  const auto shown = std::span(trace.findings).first(std::min(trace.findings.size(), kMostFindings));
-  const auto conflicts = std::ranges::count(shown, FindingKind::BankConflict, &Finding::kind);
+  const Scene& scene = experiment_->scene();
+  const TraceReport& checked = scene.checked();
+  const Plan& plan = result_->plan;
   QString html;
-  ptrdiff_t seen = 0;
-  for (const Finding& finding : shown) {
-    QStringList links;
-    for (const int line : finding.lines()) links << qformat("<a href='line:{0}'>{0}</a>", line);
-    QString kind;
-    if (finding.severity() != Severity::Advice)
-      kind = "<b style='color:" + themeOf(*this).red.name() + "'>" + qs(kSeverityNames[finding.severity()]) + "</b> ";
-    const QString noun = links.size() > 1 ? "Lines " : "Line ";
-    html += "<p>" + noun + links.join(" and ") + ": " + kind + asHtml(finding.message) + "</p>";
-    if (finding.kind == FindingKind::BankConflict && ++seen == conflicts) html += fixesHtml();
-  }
-  if (!trace.unfollowed.empty())
-    html = "<p>Not traced: " + asHtml(trace.unfollowed) +
-           "</p><p>Timing, occupancy, sweeps and the counters still work.</p>";
-  if (trace.truncated && trace.unfollowed.empty() && result_->plan.manifest->isFile() && experiment_->results().fixes())
-    html.prepend(
+  if (!checked.unfollowed.empty()) html += "<p><b>The trace stopped:</b> " + asHtml(checked.unfollowed) + "</p>";
+  if (plan.manifest->isFile() && !plan.kernel->header.empty())
+    html += "<p>The kernel is in " + asHtml(plan.kernel->header) + ", and these are that file's lines.</p>";
+  html += findingsHtml() + paragraph(verdictText(scene).sentences);
+  if (verdictText(scene).verdict && checked.findings.empty() && !result_->trace.accesses.empty())
+    html += "<p>No bank conflict and no uncoalesced access was seen.</p>";
+  if (!checked.unfollowed.empty()) html += "<p>Timing, occupancy, sweeps and the counters still work.</p>";
+  if (result_->trace.truncated && !scene.awaitsLongerTrace && checked.unfollowed.empty() && plan.manifest->isFile())
+    html +=
         "<p><b>The trace was cut short</b> by its instruction budget, so the counts are those of a part of the kernel. "
-        "A loop may never end; otherwise make the launch's numbers smaller.</p>");
-  if (html.isEmpty()) html = "<p>No error, no bank conflict and no uncoalesced access in the traced blocks.</p>";
-  if (result_->plan.manifest->isFile()) {
-    const OpenedFile& file = result_->plan.manifest->file();
-    if (const std::string& header = result_->plan.kernel->header; !header.empty())
-      html.prepend("<p>The kernel is in " + asHtml(header) + ", and these are that file's lines.</p>");
-    if (trace.hasError() && std::ranges::count(file.proposals, Proposal::Basis::Guess, &Proposal::basis) > 0)
+        "A loop may never end; otherwise make the launch's numbers smaller.</p>";
+  if (checked.tracedBlocks > result_->trace.tracedBlocks)
+    html += paragraph(fmt::format("The pictures and their counts are still those of {}.",
+                                  counted(result_->trace.tracedBlocks, "block")));
+  html += paragraph(buildSentence(scene));
+  if (plan.manifest->isFile()) {
+    const OpenedFile& file = plan.manifest->file();
+    if (checked.hasError() && std::ranges::count(file.proposals, Proposal::Basis::Guess, &Proposal::basis) > 0)
       html += "<p>Parts of the launch are guesses: see the Launch tab.</p>";
-    for (const std::string& note : file.notes) html += "<p>Warpdial " + asHtml(note) + ".</p>";
+    for (const std::string& note : file.notes) html += paragraph("Warpdial " + note + '.');
   }
   setHtml(html);
 }

@@ -27,7 +27,9 @@ class FindingsView : public QTextBrowser {
   void showProblem(const std::string& problem);
   void rewrite();
   void write();
-  QString fixesHtml() const;
+  QString findingsHtml() const;
+  QString fixesHtml(std::span<const Finding> findings, size_t index) const;
+  QString searchHtml() const;
 
   ExperimentModel* experiment_;
   std::shared_ptr<const Result> result_;  ///< The result whose findings are shown.

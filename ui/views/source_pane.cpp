@@ -95,6 +95,9 @@ SourcePane::SourcePane(ExperimentModel& experiment)
   connect(source_, &QsciScintilla::cursorPositionChanged, this, [this](int line) { showPtx(line + 1); });
   connect(source_, &SourceView::selected, &experiment.results(), &ResultModel::select);
   connect(&experiment.results(), &ResultModel::sceneChanged, this, &SourcePane::showScene);
+  connect(&experiment.results(), &ResultModel::checkChanged, this, [this] {
+    if (experiment_->scene().check.report) showScene();
+  });
   connect(&experiment.settings(), &SettingsModel::kernelsChanged, this, &SourcePane::showTitle);
   connect(&experiment, &ExperimentModel::fileStarted, this, &SourcePane::showKernels);
   connect(&experiment, &ExperimentModel::fileRead, this, [this] {

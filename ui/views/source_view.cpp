@@ -38,7 +38,8 @@ const QsciStyle& SourceView::styleOf(const QColor& paper, const QColor& ink) {
 }
 
 void SourceView::present(const Scene& scene) {
-  const bool isNew = std::exchange(scene_, scene).result != scene.result;
+  const Scene old = std::exchange(scene_, scene);
+  const bool isNew = old.result != scene.result;
   const Plan& plan = scene.result->plan;
   if (isNew) {
     if (isReadOnly() && !plan.manifest->isFile() && plan.program().source != contents()) {
@@ -46,8 +47,8 @@ void SourceView::present(const Scene& scene) {
       selectedLine_ = 0;
     }
     current_ = plan.kernel->header.empty() && plan.program().source == normaliseText(contents());
-    showBadges();
   }
+  if (isNew || old.check.report != scene.check.report) showBadges();
   const Focus focus = scene.focus();
   int line = 0;
   if (focus.access != nullptr) line = focus.access->site.line;
@@ -64,11 +65,12 @@ void SourceView::present(const Scene& scene) {
 QString SourceView::badge(int line) const {
   if (!current_) return {};
   const TraceReport& trace = scene_.result->trace;
-  const auto errs = [&](const Finding& finding) {
-    return finding.isError() && (finding.line == line || finding.otherLine == line);
-  };
-  if (const auto error = std::ranges::find_if(trace.findings, errs); error != trace.findings.end())
-    return error->kind == FindingKind::Race ? "race" : "error";
+  // The findings are in order of severity.
+  for (const Finding& finding : scene_.checked().findings) {
+    if (finding.severity() == Severity::Advice || std::ranges::count(finding.lines(), line) == 0) continue;
+    if (!finding.isError()) return "warn";
+    return finding.kind == FindingKind::Race ? "race" : "error";
+  }
   const AccessSummary* worst = worstOnLine(trace, line);
   if (worst == nullptr && trace.mergedLines.contains(line)) return "merged";
   if (worst == nullptr) return "";
@@ -87,13 +89,15 @@ void SourceView::showBadges() {
   const TraceReport& trace = scene_.result->trace;
   std::set<int> marked = trace.mergedLines;
   for (const AccessSummary& access : trace.accesses) marked.insert(access.site.line);
-  for (const Finding& finding : trace.findings) marked.insert({finding.line, finding.otherLine});
+  for (const Finding& finding : scene_.checked().findings)
+    std::ranges::copy(finding.lines(), std::inserter(marked, marked.end()));
   marked.erase(0);
   for (const int line : marked) {
     QString text = badge(line);
     if (text.isEmpty()) continue;
     QColor fill = themeOf(*this).rule;
     if (text == "race" || text == "error") fill = themeOf(*this).red;
+    if (text == "warn") fill = themeOf(*this).purple;
     // Each colour takes one of Scintilla's few styles, so the ratio is rounded to a quarter of a doubling.
     if (text.contains("×"))
       fill = themeOf(*this).ofCost(std::exp2(std::round(4 * std::log2(worstOnLine(trace, line)->total.ratio())) / 4));
@@ -151,6 +155,10 @@ QString SourceView::costsOf(int line) const {
   if (!current_) return {};
   const TraceReport& trace = scene_.result->trace;
   std::vector<std::string> rows;
+  for (const Finding& finding : scene_.checked().findings) {
+    if (finding.severity() != Severity::Advice && std::ranges::count(finding.lines(), line) > 0)
+      rows.push_back(fmt::format("{}: {}", kSeverityNames[finding.severity()], finding.message));
+  }
   for (const AccessSummary& access : trace.accesses) {
     if (access.site.line != line) continue;
     rows.push_back(fmt::format("{}: {}", access.describe(), describeCost(access)));

@@ -31,12 +31,15 @@ NotesTabs::NotesTabs(ExperimentModel& experiment)
   connect(&experiment.settings(), &SettingsModel::axesChanged, this, showTabsOfKernel);
   connect(&experiment, &ExperimentModel::fileStarted, this, [this] { setCurrentWidget(findings_); });
   connect(this, &QTabWidget::currentChanged, this, [this] { output_->setWanted(currentWidget() == output_); });
-  connect(&experiment.results(), &ResultModel::sceneChanged, this, [this, &experiment] {
-    const auto& result = experiment.scene().result;
+  const auto countFindings = [this, &experiment] {
+    const Scene& scene = experiment.scene();
     QString title = "Findings";
-    if (result && !result->trace.findings.empty()) title = qformat("Findings ({})", result->trace.findings.size());
+    if (scene.result && !scene.checked().findings.empty())
+      title = qformat("Findings ({})", scene.checked().findings.size());
     setTabText(indexOf(findings_), title);
-  });
+  };
+  for (const auto signal : {&ResultModel::sceneChanged, &ResultModel::checkChanged})
+    connect(&experiment.results(), signal, this, countFindings);
 }
 
 }  // namespace warpdial::ui

@@ -41,7 +41,9 @@ std::optional<Scene> ShareActions::gather(const std::vector<View>& views, QWidge
   wake.start(20);
   // The last updates may still be queued when the explorer goes idle, and may start more work.
   for (bool idle = false; !dialog.wasCanceled();) {
-    const bool waiting = timed ? experiment_->isBusy() : !experiment_->isCurrent();
+    const Scene& scene = experiment_->scene();
+    const bool needsRest = timed || scene.awaitsNvcc || scene.awaitsLongerTrace;
+    const bool waiting = needsRest ? experiment_->isBusy() : !experiment_->isCurrent();
     if (std::exchange(idle, !waiting) && !waiting) break;
     QEventLoop::ProcessEventsFlags flags = QEventLoop::AllEvents;
     flags.setFlag(QEventLoop::ExcludeUserInputEvents, !dialog.isVisible());

@@ -4,6 +4,8 @@
 
 #include "ui/controls/activity.h"
 #include "ui/model/qt_text.h"
+#include "ui/model/verdict_text.h"
+#include "ui/window/verdict_bar.h"
 
 namespace warpdial::ui {
 namespace {
@@ -21,22 +23,26 @@ QLabel* makeStatus(const char* name, int indent) {
 StatusBar::StatusBar(Models& models) {
   ExperimentModel* experiment = &models.experiment;
   QLabel* device = makeStatus("device", 6);
-  QLabel* trace = makeStatus("trace", 12);
+  QLabel* build = makeStatus("build", 12);
   device->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   addWidget(device, 1);
-  addPermanentWidget(trace);
   addPermanentWidget(new Activity(*experiment));
+  addPermanentWidget(build);
+  addPermanentWidget(new VerdictBar(*experiment));
 
   const auto showDevice = [device, experiment] {
     const QString status = qs(experiment->device().status());
     device->setText(status.section(" (lib", 0, 0));  // The loader's own words are for the tooltip.
     device->setToolTip(plainTip(status));
   };
-  const auto showTrace = [trace, experiment] { trace->setText(qs(experiment->status())); };
+  const auto showBuild = [build, experiment] {
+    build->setText(qs(experiment->status()));
+    build->setToolTip(plainTip(qs(buildSentence(experiment->scene()))));
+  };
   showDevice();
-  showTrace();
+  showBuild();
   connect(&experiment->device(), &DeviceModel::statusChanged, this, showDevice);
-  connect(experiment, &ExperimentModel::statusChanged, this, showTrace);
+  connect(experiment, &ExperimentModel::statusChanged, this, showBuild);
   connect(experiment, &ExperimentModel::searchProgressed, this,
           [this, experiment](const Best& best) { showSearch(experiment->manifest(), best); });
   connect(&models.saving, &SavingModel::editsNotKept, this, [this](const std::string& reason) {

@@ -1,4 +1,5 @@
-// The bottom of the window: the GPU in use, how much was traced, the progress of long work, and passing messages.
+// The bottom of the window: the GPU in use, the progress of long work, whose build is shown, the verdict, and passing
+// messages.
 #pragma once
 
 #include <QStatusBar>

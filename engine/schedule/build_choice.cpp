@@ -1,0 +1,45 @@
+#include "engine/schedule/build_choice.h"
+
+#include "engine/plan/builds.h"
+#include "engine/plan/compiler.h"
+
+namespace warpdial {
+
+Program BuildChoice::programFor(const Settings& settings, const Profile& profile) const {
+  return programAt(*shipped_, resolve(*shipped_, settings, profile));
+}
+
+BuildChoice::SharedManifest BuildChoice::known(const SharedManifest& quick, const Settings& settings,
+                                               const Profile& profile) {
+  if (quick != quick_) {
+    quick_ = quick;
+    shipped_ = builtBy(*quick, CompilerKind::Nvcc);
+    fallback_ = nullptr;
+    answers_.clear();
+  }
+  if (fallback_) return fallback_;
+  const Program program = programFor(settings, profile);
+  const auto answer = answers_.find(programKey(program, profile.compiledFor()));
+  if (answer == answers_.end()) return nullptr;
+  // The compiler forgets its oldest kernels.
+  if (answer->second == shipped_ && !compiler_->has(program, profile.compiledFor())) return nullptr;
+  return answer->second;
+}
+
+void BuildChoice::start(const Settings& settings, const Profile& profile) {
+  compiler_->startNvcc(programFor(settings, profile), profile.compiledFor());
+}
+
+BuildChoice::SharedManifest BuildChoice::await(const Settings& settings, const Profile& profile,
+                                               const std::stop_token& stop) {
+  SharedManifest answer = preferNvcc(quick_, settings, profile, *compiler_, stop, Urgency::Later);
+  if (answer->program.compiler == CompilerKind::Nvcc) {
+    answer = shipped_;
+  } else if (answers_.empty() && !quick_->program.isolated) {
+    fallback_ = answer;
+  }
+  answers_[programKey(programFor(settings, profile), profile.compiledFor())] = answer;
+  return answer;
+}
+
+}  // namespace warpdial

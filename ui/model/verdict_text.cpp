@@ -1,0 +1,82 @@
+#include "ui/model/verdict_text.h"
+
+#include <fmt/format.h>
+
+#include "engine/plan/builds.h"
+
+namespace warpdial::ui {
+namespace {
+
+size_t countOf(const TraceReport& report, Severity severity) {
+  return std::ranges::count(report.findings, severity, &Finding::severity);
+}
+
+std::string verdictLabel(const TraceReport& report, const Launch& launch) {
+  const size_t errors = countOf(report, Severity::Error);
+  const size_t warnings = countOf(report, Severity::Warning);
+  const bool isCutShort = report.truncated || !report.unfollowed.empty();
+  if (isCutShort && errors == 0) return "Check incomplete";
+  if (isCutShort) return counted(errors, "error") + "; check incomplete";
+  const uint64_t blocks = launch.grid.count();
+  std::string coverage = "all " + counted(blocks, "block");
+  if (blocks == 1) coverage = "the one block";
+  if (report.tracedBlocks < blocks)
+    coverage = fmt::format("{} of {}", grouped(report.tracedBlocks), counted(blocks, "block"));
+  if (errors > 0) return fmt::format("{} in {}", counted(errors, "error"), coverage);
+  if (warnings > 0) return fmt::format("{} in {}", counted(warnings, "warning"), coverage);
+  return "No error in " + coverage;
+}
+
+/// Why the rest of the grid has no verdict. It follows the verdict's own sentences.
+std::string whyNotWhole(const Scene& scene, LaunchVerdict verdict) {
+  const GridCheck& check = scene.check;
+  if (!check.problem.empty()) return fmt::format(" The check of the whole grid did not end: {}.", check.problem);
+  const bool isPartial = scene.checked().tracedBlocks < scene.launch().grid.count();
+  if (check.report && isPartial && verdict != LaunchVerdict::Incomplete && !check.report->truncated)
+    return " The grid is too large to check whole here: make it smaller, or use warpdial trace --all-blocks.";
+  return {};
+}
+
+bool namesItsBuild(const Plan& plan) { return plan.manifest->isUsersCode() && plan.kernel->compiler; }
+
+}  // namespace
+
+VerdictText verdictText(const Scene& scene) {
+  if (!scene.result || !scene.result->plan.manifest->launchesKernel()) return {};
+  const TraceReport& report = scene.checked();
+  if (scene.awaitsLongerTrace && !scene.stopped && !report.hasError())
+    return {.label = "Checking…", .sentences = "The check has not reached the kernel's end yet."};
+  const LaunchVerdict verdict = verdictOf(report, scene.launch());
+  return {.verdict = verdict,
+          .hasWarnings = countOf(report, Severity::Warning) > 0,
+          .label = verdictLabel(report, scene.launch()),
+          .sentences = describeVerdict(report, scene.launch()) + whyNotWhole(scene, verdict)};
+}
+
+std::string checkProgressText(const Scene& scene) {
+  const GridCheck& check = scene.check;
+  if (!scene.result || !check.isRunning() || check.plannedBlocks == 0) return {};
+  // It never says 100%, as the findings have yet to come.
+  const uint64_t percent = std::min<uint64_t>(99, 100 * check.finishedBlocks->load() / check.plannedBlocks);
+  if (check.plannedBlocks == scene.launch().grid.count()) return fmt::format("Checking all: {}%", percent);
+  return fmt::format("Checking {}: {}%", grouped(check.plannedBlocks), percent);
+}
+
+std::string buildLabel(const Scene& scene) {
+  if (!scene.result || !namesItsBuild(scene.result->plan)) return {};
+  const Plan& plan = scene.result->plan;
+  if (scene.awaitsNvcc && !scene.stopped) return "NVRTC's build; nvcc is building…";
+  if (scene.awaitsNvcc || (!plan.program().whyNotNvcc.empty() && plan.kernel->compiler == CompilerKind::Nvrtc))
+    return "Only NVRTC's build";
+  return describeBuild(plan);
+}
+
+std::string buildSentence(const Scene& scene) {
+  if (!scene.result || !namesItsBuild(scene.result->plan)) return {};
+  std::string text = "The figures are of " + describeBuild(scene.result->plan);
+  if (scene.awaitsNvcc) text += scene.stopped ? ", since nvcc was stopped" : ", until nvcc's is ready";
+  if (!text.ends_with('.')) text += '.';
+  return text;
+}
+
+}  // namespace warpdial::ui
