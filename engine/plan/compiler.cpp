@@ -27,7 +27,10 @@ Compiler::Compiler() {
     threads_.emplace_back([this, lane](const std::stop_token& stop) { serve(stop, {&lane->now}); });
     threads_.emplace_back([this, lane](const std::stop_token& stop) {
       lowerThreadPriority();
-      serve(stop, {&lane->now, &lane->later, &lane->ahead});
+      std::vector<Queue*> queues{&lane->later, &lane->ahead};
+      // On a busy machine, nvcc at this priority could keep the user waiting for many seconds.
+      if (lane == &nvrtc_) queues.insert(queues.begin(), &lane->now);
+      serve(stop, queues);
     });
   }
 }
@@ -81,8 +84,7 @@ void Compiler::startNvcc(const Program& program, int architecture) {
     entry->superseded = true;
     if (entry->waiting == 0) entry->running.request_stop();
   }
-  nvcc_.ahead = {wanted};
-  changed_.notify_all();
+  nvcc_.ahead.clear();
 }
 
 std::vector<Compiler::Build> Compiler::builds() {
@@ -144,11 +146,20 @@ void Compiler::finish(const std::shared_ptr<Entry>& entry, std::exception_ptr er
   if (error && entry->running.stop_requested()) {
     // Someone may have asked for it again while it was being stopped.
     entry->started = false;
-    if (entry->waiting > 0) laneOf(entry->program).later.push_front(entry);
+    if (entry->waiting > 0) laneOf(entry->program).now.push_front(entry);
     return;
   }
   entry->error = std::move(error);
   entry->finished = true;
+  // Where nvcc has stepped in for NVRTC, it need not build the same again when it is asked by name.
+  if (entry->kernel && entry->kernel->needsNvcc && !entry->program.isolated) {
+    Program program = entry->program;
+    program.compiler = CompilerKind::Nvcc;
+    if (const auto twin = entryFor(program, entry->architecture); !std::exchange(twin->started, true)) {
+      twin->kernel = entry->kernel;
+      twin->finished = true;
+    }
+  }
   // A runner may have been killed, and NVRTC may yet be installed, so the next request tries again.
   if (entry->error && (!entry->program.builtIn || !hasNvrtc()))
     std::erase_if(entries_, [&](const auto& item) { return item.second == entry; });

@@ -2,6 +2,7 @@
 
 #include "engine/plan/builds.h"
 #include "engine/plan/compiler.h"
+#include "engine/schedule/rest.h"
 
 namespace warpdial {
 
@@ -32,7 +33,10 @@ void BuildChoice::start(const Settings& settings, const Profile& profile) {
 
 BuildChoice::SharedManifest BuildChoice::await(const Settings& settings, const Profile& profile,
                                                const std::stop_token& stop) {
-  SharedManifest answer = preferNvcc(quick_, settings, profile, *compiler_, stop, Urgency::Later);
+  // A slider that is being dragged through a constant's values must not start nvcc at each of them.
+  constexpr std::chrono::milliseconds kRest{150};
+  if (!answers_.empty() && !quick_->program.isolated) rest(kRest, stop);
+  SharedManifest answer = preferNvcc(quick_, settings, profile, *compiler_, stop);
   if (answer->program.compiler == CompilerKind::Nvcc) {
     answer = shipped_;
   } else if (answers_.empty() && !quick_->program.isolated) {

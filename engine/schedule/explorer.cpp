@@ -200,7 +200,7 @@ std::shared_ptr<const Manifest> Explorer::chooseBuild(uint64_t generation, const
   if (quick->program.isolated) return buildChoice_.await(request.settings, profile, stop);
 
   const Plan draft = makePlan(quick, request.settings, profile, compiler_, stop);
-  if (draft.kernel->needsNvcc) return quick;
+  if (draft.kernel->needsNvcc) return buildChoice_.await(request.settings, profile, stop);
   const auto show = [&](Pictures pictures) {
     pictures.awaitsNvcc = true;
     listener_({.generation = generation, .content = std::move(pictures)});

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/platform/system.h"
+#include "engine/schedule/rest.h"
 
 namespace warpdial {
 namespace {
@@ -34,13 +35,6 @@ uint64_t affordableBlocks(const Result& sample, uint64_t instructions, uint64_t 
     blocks = std::min(blocks, static_cast<uint64_t>(share * static_cast<double>(launch.grid.count())));
   }
   return blocks;
-}
-
-void rest(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, kRest, [] { return false; });
-  throwIfCancelled(stop);
 }
 
 GridCheck check(const Result& sample, TraceOptions options, std::atomic<uint64_t>& finishedBlocks,
@@ -112,8 +106,8 @@ void GridChecker::start(std::shared_ptr<const Result> sample, std::function<bool
   worker_.submit([this, sample = std::move(sample), mustWait = std::move(mustWait), listener = std::move(listener),
                   launch, finishedBlocks](const std::stop_token& cancel) {
     lowerThreadPriority();
-    rest(cancel);
-    while (mustWait()) rest(cancel);
+    rest(kRest, cancel);
+    while (mustWait()) rest(kRest, cancel);
     TraceOptions options = checkOptionsFor(*sample, limitsFor(*sample->plan.manifest));
     const uint64_t planned = options.allBlocks ? sample->plan.launch().grid.count() : options.blocks.size();
     listener({.finishedBlocks = finishedBlocks, .plannedBlocks = planned});

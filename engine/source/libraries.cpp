@@ -70,11 +70,6 @@ const DeviceHeader* headerFor(std::string_view include) {
 
 }  // namespace
 
-bool usesLibrary(const Unit& unit) {
-  constexpr size_t kMostOwnFiles = 50;
-  return unit.text().files.size() > kMostOwnFiles;
-}
-
 Libraries::Libraries(const Unit& unit, const std::set<const Declaration*>& needed, HostHeaders host)
     : unit_(unit), needed_(needed), host_(host) {
   for (const Token& token : tokenise(unit.program().kernel)) names_.emplace(token.text);

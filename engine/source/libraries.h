@@ -7,9 +7,6 @@ namespace warpdial::source {
 
 struct DeviceHeader;
 
-/// Whether it includes so many headers of its own that most must be those of a library, such as CUTLASS.
-bool usesLibrary(const Unit& unit);
-
 class Libraries {
  public:
   /// With nothing in `needed`, the whole unit counts. Both must outlive this.

@@ -4,7 +4,6 @@
 
 #include "engine/source/formula.h"
 #include "engine/source/texture_references.h"
-#include "engine/source/libraries.h"
 
 namespace warpdial::source {
 namespace {
@@ -91,8 +90,6 @@ const std::vector<const Declaration*>& Unit::named(std::string_view name) const 
   if (found == byName_.end()) return kNone;
   return found->second;
 }
-
-
 
 const Declaration* Unit::around(const Token& token) const {
   const auto after = std::ranges::upper_bound(declarations_, &token, std::less(),
@@ -219,7 +216,8 @@ std::vector<Constant> Unit::constantsOf(const std::set<const Declaration*>& decl
       all.push_back({.name = macro.name, .value = macro.value.value_or(0), .spelling = macro.body});
   }
   // The numbers inside a library such as CUTLASS are not the program's to change, unless it names them.
-  if (usesLibrary(*this)) {
+  constexpr size_t kMostOwnFiles = 50;
+  if (text_.files.size() > kMostOwnFiles) {
     std::set<uint16_t> ownFiles{0};
     for (const Declaration* declaration : declarations) {
       if (declaration->isKernel()) ownFiles.insert(declaration->tokens[0].file);

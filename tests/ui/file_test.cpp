@@ -52,15 +52,17 @@ TEST_F(FileInWindow, ShowsCostsAndErrorsOnTheirLines) {
 }
 
 TEST_F(FileInWindow, TheVerdictIsInSightAndAWarningIsMarked) {
-  EXPECT_THAT(driver.text("verdict"), HasSubstr("No error in"));
+  EXPECT_THAT(driver.text("launch-verdict"), HasSubstr("No error in"));
   edit(with("__syncthreads();", ""));
-  EXPECT_THAT(driver.text("verdict"), ::testing::ContainsRegex("^[0-9]+ errors? in"));
+  EXPECT_THAT(driver.text("launch-verdict"), ::testing::ContainsRegex("^[0-9]+ errors? in"));
   edit(with("__syncthreads();", "oops;"));
-  EXPECT_EQ(driver.text("verdict"), "Not checked");
-  edit("__global__ void turn(float* out) {\n  __shared__ volatile float cell[4];\n  if (blockIdx.x + threadIdx.x == 0) *out = cell[1];\n}");
+  EXPECT_EQ(driver.text("launch-verdict"), "Not checked");
+  edit(
+      "__global__ void turn(float* out) {\n  __shared__ volatile float cell[4];\n  if (blockIdx.x + threadIdx.x == 0) "
+      "*out = cell[1];\n}");
   driver.waitForPoint();
   EXPECT_EQ(window.panes().source->source().badge(3), "warn");
-  EXPECT_TRUE(driver.widget<QLabel>("verdict").isVisible());
+  EXPECT_TRUE(driver.widget<QLabel>("launch-verdict").isVisible());
 }
 
 TEST_F(FileInWindow, AFixIsAppliedByItsLinkAndUndoneInTheEditor) {

@@ -28,14 +28,16 @@ QString linksToLines(const Finding& finding) {
   return "Lines " + links.join(", ") + " and " + last;
 }
 
+bool savesWavefronts(const Fix& fix) { return fix.wavefrontsAfter < fix.wavefrontsBefore; }
+
 /// The index of the finding that a fix is shown under: the last of those that it mends, or else the last of all.
 size_t placeOfFix(const Fix& fix, std::span<const Finding> findings) {
-  const bool savesWavefronts = fix.wavefrontsAfter < fix.wavefrontsBefore;
+  const FindingKind mended = savesWavefronts(fix) ? FindingKind::BankConflict : FindingKind::Race;
   for (size_t i = findings.size(); i-- > 0;) {
     const Finding& finding = findings[i];
-    const bool isOfItsKind = finding.kind == (savesWavefronts ? FindingKind::BankConflict : FindingKind::Race);
+
     const auto lines = finding.lines();
-    if (isOfItsKind && std::ranges::find_first_of(lines, fix.lines) != lines.end()) return i;
+    if (finding.kind == mended && std::ranges::find_first_of(lines, fix.lines) != lines.end()) return i;
   }
   return findings.size() - 1;
 }
@@ -127,7 +129,7 @@ QString FindingsView::searchHtml() const {
   if (!result_->plan.manifest->isFile()) return "<p><a href='copy:'>Edit a copy</a> to have fixes searched for it.</p>";
   if (!fixes && experiment_->scene().stopped) return "<p>The search for fixes was cancelled.</p>";
   if (!fixes) return "<p>Looking for fixes…</p>";
-  if (!fixes->empty()) return {};
+  if (std::ranges::any_of(*fixes, savesWavefronts)) return {};
   return "<p>No padding or swizzle was found that saves wavefronts and keeps the output. An array gets none if it is "
          "in a struct or a header, or if another kernel shares the code that indexes it.</p>";
 }
@@ -141,7 +143,7 @@ QString FindingsView::findingsHtml() const {
     const Finding& finding = shown[i];
     QString kind;
     if (finding.severity() != Severity::Advice) {
-      const QColor colour = finding.isError() ? themeOf(*this).red : themeOf(*this).purple;
+      const QColor colour = finding.isError() ? themeOf(*this).red : themeOf(*this).selected;
       kind = "<b style='color:" + colour.name() + "'>" + qs(kSeverityNames[finding.severity()]) + "</b> ";
     }
     html += "<p>" + linksToLines(finding) + ": " + kind + asHtml(finding.message) + "</p>" + fixesHtml(shown, i);

@@ -97,7 +97,7 @@ void SourceView::showBadges() {
     if (text.isEmpty()) continue;
     QColor fill = themeOf(*this).rule;
     if (text == "race" || text == "error") fill = themeOf(*this).red;
-    if (text == "warn") fill = themeOf(*this).purple;
+    if (text == "warn") fill = themeOf(*this).orange;
     // Each colour takes one of Scintilla's few styles, so the ratio is rounded to a quarter of a doubling.
     if (text.contains("×"))
       fill = themeOf(*this).ofCost(std::exp2(std::round(4 * std::log2(worstOnLine(trace, line)->total.ratio())) / 4));

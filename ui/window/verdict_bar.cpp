@@ -23,7 +23,7 @@ QColor paperOfVerdict(const VerdictText& text, const Theme& theme) {
 
 VerdictBar::VerdictBar(ExperimentModel& experiment)
     : experiment_(&experiment), verdict_(new QLabel), progress_(new QLabel) {
-  verdict_->setObjectName("verdict");
+  verdict_->setObjectName("launch-verdict");
   progress_->setObjectName("check-progress");
   verdict_->setAutoFillBackground(true);
   verdict_->setContentsMargins(8, 0, 8, 0);
