@@ -62,8 +62,11 @@ size_t selectEntry(const ptx::Module& module, const Program& program, const std:
   };
   if (!matches.empty() && std::ranges::all_of(matches, alike)) return std::ranges::min(matches, {}, line);
   // Among the instances of a template that was named with no arguments, the first is chosen.
-  const auto isInstance = [&](size_t index) { return kernelName(module.functions[index]).starts_with(program.kernel + '<'); };
-  if (!matches.empty() && program.language == Language::Cuda && std::ranges::all_of(matches, isInstance)) return matches[0];
+  const auto isInstance = [&](size_t index) {
+    return kernelName(module.functions[index]).starts_with(program.kernel + '<');
+  };
+  if (!matches.empty() && program.language == Language::Cuda && std::ranges::all_of(matches, isInstance))
+    return matches[0];
   constexpr std::string_view kTemplateHint = "name a template with its arguments, as in --kernel 'tiled<16>'";
   if (trim(program.source).empty()) fail("{} is empty", program.fileName);
   if (names.empty()) {
@@ -139,7 +142,7 @@ NvrtcOutput obtainOutput(const Program& program, int architecture, const BuildFu
   NvrtcOutput output;
   try {
     output = compilerOutput(program, architecture, build);
-  // With no kernel in it, NVRTC's output is that of a template which only the host code instantiates.
+    // With no kernel in it, NVRTC's output is that of a template which only the host code instantiates.
     if (byNvcc != nullptr && output.ptx.find(".entry") == std::string::npos) return useSaved(*byNvcc);
   } catch (const CompileError&) {
     if (byNvcc == nullptr) throw;
@@ -147,7 +150,8 @@ NvrtcOutput obtainOutput(const Program& program, int architecture, const BuildFu
   }
   kernel.compiler = CompilerKind::Nvrtc;
   kernel.compilerName = "NVRTC";
-  if (hasNvrtc()) kernel.compilerName += ' ' + nvrtcInfo().version();
+  // A catalogue kernel may have been compiled with Warpdial itself, by another version.
+  if (!program.builtIn) kernel.compilerName += ' ' + nvrtcInfo().version();
   if (auto nvcc = nvccNamedIn(output.log)) {
     kernel.compiler = CompilerKind::Nvcc;
     kernel.compilerName = std::move(*nvcc);

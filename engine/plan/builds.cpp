@@ -36,11 +36,11 @@ bool isRefusedAsChosen(const Manifest& manifest, const Settings& settings, const
 
 /// Empty where nvcc's build will do.
 std::string whyNotNvcc(const SharedManifest& quick, const SharedManifest& shipped, const Settings& settings,
-                       const Profile& profile, Compiler& compiler, const std::stop_token& stop, Urgency urgency) {
+                       const Profile& profile, Compiler& compiler, const std::stop_token& stop) {
   const Settings resolved = resolve(*shipped, settings, profile);
   std::shared_ptr<const CompiledKernel> kernel;
   try {
-    kernel = compiler.get(programAt(*shipped, resolved), profile.compiledFor(), stop, urgency);
+    kernel = compiler.get(programAt(*shipped, resolved), profile.compiledFor(), stop);
   } catch (const NoNvcc& error) {
     return error.what();
   } catch (const Error& error) {
@@ -82,12 +82,12 @@ SharedManifest builtBy(const Manifest& manifest, CompilerKind compiler, std::str
 }
 
 SharedManifest preferNvcc(const SharedManifest& quick, const Settings& settings, const Profile& profile,
-                          Compiler& compiler, const std::stop_token& stop, Urgency urgency) {
+                          Compiler& compiler, const std::stop_token& stop) {
   if (!hasTwoBuilds(*quick)) return quick;
   SharedManifest shipped = builtBy(*quick, CompilerKind::Nvcc);
   std::string reason;
   try {
-    reason = whyNotNvcc(quick, shipped, settings, profile, compiler, stop, urgency);
+    reason = whyNotNvcc(quick, shipped, settings, profile, compiler, stop);
   } catch (const Error&) {
     return shipped;  // The settings are refused, whatever the build. A sweep may still start from them.
   }

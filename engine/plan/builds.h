@@ -17,8 +17,8 @@ std::shared_ptr<const Manifest> builtBy(const Manifest& manifest, CompilerKind c
 /// The manifest for nvcc, if nvcc's build at these settings serves wherever NVRTC's does. Otherwise it is for NVRTC,
 /// and its program has the reason. `quick` is for NVRTC.
 std::shared_ptr<const Manifest> preferNvcc(const std::shared_ptr<const Manifest>& quick, const Settings& settings,
-                                           const Profile& profile, Compiler& compiler, const std::stop_token& stop = {},
-                                           Urgency urgency = {});
+                                           const Profile& profile, Compiler& compiler,
+                                           const std::stop_token& stop = {});
 
 /// False only for a saved experiment of nvcc's build that lacks the PTX of some of these values of the knob.
 bool canBuildAlong(const Manifest& manifest, const Settings& settings, const Profile& profile, const Knob& knob);

@@ -21,14 +21,14 @@ BuildFunction buildFunctionFor(const std::stop_token& stop) {
 
 }  // namespace
 
-Compiler::Compiler() {
+Compiler::Compiler(BackgroundPriority priority) {
   for (Lane* lane : {&nvrtc_, &nvcc_}) {
     // One thread is kept free for what the user is waiting for.
     threads_.emplace_back([this, lane](const std::stop_token& stop) { serve(stop, {&lane->now}); });
-    threads_.emplace_back([this, lane](const std::stop_token& stop) {
-      lowerThreadPriority();
+    threads_.emplace_back([this, lane, priority](const std::stop_token& stop) {
+      if (priority == BackgroundPriority::Low) lowerThreadPriority();
       std::vector<Queue*> queues{&lane->later, &lane->ahead};
-      // On a busy machine, nvcc at this priority could keep the user waiting for many seconds.
+      // On a busy machine, nvcc at a low priority could keep the user waiting for many seconds.
       if (lane == &nvrtc_) queues.insert(queues.begin(), &lane->now);
       serve(stop, queues);
     });
@@ -76,7 +76,7 @@ void Compiler::compileAhead(const std::vector<Program>& programs, int architectu
   changed_.notify_all();
 }
 
-void Compiler::startNvcc(const Program& program, int architecture) {
+void Compiler::stopNvccButFor(const Program& program, int architecture) {
   const std::scoped_lock lock(mutex_);
   const auto wanted = entryFor(program, architecture);
   for (const auto& [key, entry] : entries_) {

@@ -16,9 +16,13 @@ namespace warpdial {
 
 enum class Urgency : uint8_t { Now, Later };
 
+/// The priority of what is compiled ahead or for later. In a window it must not take a core from the sliders.
+enum class BackgroundPriority : uint8_t { Normal, Low };
+
 class Compiler {
  public:
-  Compiler();
+  Compiler() : Compiler(BackgroundPriority::Normal) {}
+  explicit Compiler(BackgroundPriority priority);
 
   /// Waits for the kernel. Throws its compile error, or Cancelled.
   std::shared_ptr<const CompiledKernel> get(const Program& program, int architecture, const std::stop_token& stop = {},
@@ -31,8 +35,8 @@ class Compiler {
   /// likely first.
   void compileAhead(const std::vector<Program>& programs, int architecture);
 
-  /// Starts nvcc on this program at a low priority, and stops its work on any other that nobody waits for.
-  void startNvcc(const Program& program, int architecture);
+  /// Stops nvcc's work on every program but this, as soon as nobody waits for it.
+  void stopNvccButFor(const Program& program, int architecture);
 
   struct Build {
     Program program;

@@ -27,12 +27,10 @@ BuildChoice::SharedManifest BuildChoice::known(const SharedManifest& quick, cons
   return answer->second;
 }
 
-void BuildChoice::start(const Settings& settings, const Profile& profile) {
-  compiler_->startNvcc(programFor(settings, profile), profile.compiledFor());
-}
-
 BuildChoice::SharedManifest BuildChoice::await(const Settings& settings, const Profile& profile,
                                                const std::stop_token& stop) {
+  const Program program = programFor(settings, profile);
+  compiler_->stopNvccButFor(program, profile.compiledFor());
   // A slider that is being dragged through a constant's values must not start nvcc at each of them.
   constexpr std::chrono::milliseconds kRest{150};
   if (!answers_.empty() && !quick_->program.isolated) rest(kRest, stop);
@@ -42,7 +40,7 @@ BuildChoice::SharedManifest BuildChoice::await(const Settings& settings, const P
   } else if (answers_.empty() && !quick_->program.isolated) {
     fallback_ = answer;
   }
-  answers_[programKey(programFor(settings, profile), profile.compiledFor())] = answer;
+  answers_[programKey(program, profile.compiledFor())] = answer;
   return answer;
 }
 

@@ -16,8 +16,7 @@ class BuildChoice {
 
   /// Null if nvcc has yet to be asked about these settings. It never waits.
   SharedManifest known(const SharedManifest& quick, const Settings& settings, const Profile& profile);
-  /// Sets nvcc going. `known` has just been called with the same manifest.
-  void start(const Settings& settings, const Profile& profile);
+
   /// Waits for nvcc. `known` has just been called with the same manifest.
   SharedManifest await(const Settings& settings, const Profile& profile, const std::stop_token& stop);
 

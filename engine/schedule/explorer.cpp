@@ -201,15 +201,12 @@ std::shared_ptr<const Manifest> Explorer::chooseBuild(uint64_t generation, const
 
   const Plan draft = makePlan(quick, request.settings, profile, compiler_, stop);
   if (draft.kernel->needsNvcc) return buildChoice_.await(request.settings, profile, stop);
-  const auto show = [&](Pictures pictures) {
-    pictures.awaitsNvcc = true;
-    listener_({.generation = generation, .content = std::move(pictures)});
-  };
-  const Pictures first = picturesOf(request, draft, kQuickBudget, stop);
-  show(first);
+  Pictures first = picturesOf(request, draft, kQuickBudget, stop);
+  first.awaitsNvcc = true;
+  listener_({.generation = generation, .content = first});
   throwIfCancelled(stop);
   stopMeasuring();
-  buildChoice_.start(request.settings, profile);
+
   compileNeighbours(*quick, draft, first.axis, stop);
   return buildChoice_.await(request.settings, profile, stop);
 }

@@ -135,7 +135,7 @@ class Explorer {
   void inspect(const Task& task, const std::stop_token& stop);
 
   Listener listener_;
-  Compiler compiler_;
+  Compiler compiler_{BackgroundPriority::Low};
   std::shared_ptr<MeasurementStore> store_ = std::make_shared<MeasurementStore>();
   uint64_t generation_ = 0;
 
