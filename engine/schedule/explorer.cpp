@@ -105,6 +105,7 @@ bool Explorer::isBusy() {
 }
 
 uint64_t Explorer::open(const FileRequest& file) {
+  checker_.stop();
   reading_.submit([this, generation = ++generation_, request = forNvrtc(file)](const std::stop_token& stop) mutable {
     Opened opened;
     try {
@@ -122,11 +123,12 @@ uint64_t Explorer::open(const FileRequest& file) {
     }
     listener_({.generation = generation, .content = opened});
   });
-  checker_.stop();
   return generation_;
 }
 
 uint64_t Explorer::request(const ExploreRequest& request) {
+  // Before the submit, or this could stop the check of the new request.
+  checker_.stop();
   drawing_.submit([this, generation = ++generation_, request](const std::stop_token& stop) {
     try {
       draw(generation, request, stop);
@@ -136,13 +138,13 @@ uint64_t Explorer::request(const ExploreRequest& request) {
       listener_({.generation = generation, .content = Refusal{error.what()}});
     }
   });
-  checker_.stop();
   return generation_;
 }
 
 uint64_t Explorer::calibrate(const Catalogue& catalogue) {
   // By way of the drawing thread, so that no earlier request is still on its way to the GPU.
   drawing_.submit([this, generation = ++generation_, catalogue](const std::stop_token&) {
+    checker_.stop();
     measuring_.submit([this, generation, catalogue, current = benchmarker()](const std::stop_token& stop) {
       Calibrating last{.ended = true};
       try {
@@ -156,7 +158,6 @@ uint64_t Explorer::calibrate(const Catalogue& catalogue) {
       listener_({.generation = generation, .content = last});
     });
   });
-  checker_.stop();
   return generation_;
 }
 

@@ -65,11 +65,13 @@ TraceOptions checkOptionsFor(const Result& sample, const CheckLimits& limits) {
   // Chosen blocks are traced on one thread. Neighbours are the likeliest to race, and the last ones to overrun.
   const uint64_t count =
       std::min(affordableBlocks(sample, limits.instructions, limits.touchedBytes), kMostListedBlocks);
-  std::vector<uint64_t>& blocks = options.blocks;
-  blocks = sampleBlocks(grid, options.shownBlock);
-  for (uint64_t i = 0; i < count / 2; ++i) blocks.insert(blocks.end(), {i, grid.count() - 1 - i});
-  std::ranges::sort(blocks);
-  blocks.erase(std::ranges::unique(blocks).begin(), blocks.end());
+  const uint64_t firstEnd = count / 2;
+  const uint64_t lastStart = grid.count() - count / 2;
+  for (uint64_t block = 0; block < firstEnd; ++block) options.blocks.push_back(block);
+  for (const uint64_t block : sampleBlocks(grid, options.shownBlock)) {
+    if (block >= firstEnd && block < lastStart) options.blocks.push_back(block);
+  }
+  for (uint64_t block = lastStart; block < grid.count(); ++block) options.blocks.push_back(block);
   return options;
 }
 

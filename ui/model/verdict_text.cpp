@@ -55,7 +55,8 @@ VerdictText verdictText(const Scene& scene) {
 
 std::string checkProgressText(const Scene& scene) {
   const GridCheck& check = scene.check;
-  if (!scene.result || !check.isRunning() || check.plannedBlocks == 0) return {};
+  if (!scene.result || !check.isRunning()) return {};
+  if (check.plannedBlocks == 0) return "Checking the rest…";
   // It never says 100%, as the findings have yet to come.
   const uint64_t percent = std::min<uint64_t>(99, 100 * check.finishedBlocks->load() / check.plannedBlocks);
   if (check.plannedBlocks == scene.launch().grid.count()) return fmt::format("Checking all: {}%", percent);
