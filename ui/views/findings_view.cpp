@@ -5,6 +5,7 @@
 #include "ui/model/verdict_text.h"
 #include "ui/shell/theme.h"
 
+#include <QEvent>
 #include <QScrollBar>
 
 namespace warpdial::ui {
