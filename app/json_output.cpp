@@ -1,6 +1,7 @@
 #include "app/json_output.h"
 
 #include "engine/analysis/verdict.h"
+#include "engine/plan/builds.h"
 #include "engine/verify/kernel_outputs.h"
 
 namespace warpdial::app {
@@ -142,6 +143,12 @@ void addResult(Json& json, const Result& result) {
   const KernelResources& resources = plan.kernel->resources;
   json["kernel"] = plan.kernel->name;
   json["device"] = plan.profile.name;
+  json["compiler"] = nullptr;
+  if (const auto compiler = plan.kernel->compiler) {
+    json["compiler"] = kCompilerNames[*compiler];
+    json["build"] = describeBuild(plan);
+    json["saved_ptx"] = plan.kernel->isSaved;
+  }
   json["knobs"] = Json::object();
   for (const Knob& knob : plan.manifest->knobs)
     json["knobs"][knob.id] = knobValueJson(knob, plan.settings.knobs.at(knob.id));

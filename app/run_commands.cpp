@@ -5,6 +5,7 @@
 #include "app/text_output.h"
 #include "engine/base/table.h"
 #include "engine/fix/fixes.h"
+#include "engine/plan/builds.h"
 #include "engine/study/pin.h"
 #include "engine/verify/validation.h"
 
@@ -133,7 +134,7 @@ Report traced(const Options& options, Session& session, const Plan& plan) {
   Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), tracing)};
   Report report{.result = std::move(result)};
   if (!plan.profile.rates) fmt::print(stderr, "warpdial: {}\n", caveatOf(plan.profile));
-  if (!options.noFixes) report.fixes = findFixes(report.result, session.compiler);
+  if (!options.noFixes) report.fixes = findFixes(resultToMend(report.result, session.compiler), session.compiler);
   return report;
 }
 

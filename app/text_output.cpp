@@ -4,6 +4,7 @@
 
 #include "engine/analysis/messages.h"
 #include "engine/base/table.h"
+#include "engine/plan/builds.h"
 
 namespace warpdial::app {
 namespace {
@@ -33,6 +34,7 @@ void printResult(const Result& result, const std::string& file) {
   fmt::print("{}\n", heading);
   if (!plan.manifest->launchesKernel()) return;
   if (plan.manifest->isFile()) printProposals(plan.manifest->file());
+  if (hasTwoBuilds(*plan.manifest)) fmt::print("The figures are of {}\n", describeBuild(plan));
   fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
              describeLaunch(launch), counted(launch.idleLanes(), "idle lane"));
   fmt::print("Occupancy {:.0f}% on the {}: {} an SM, limited by {} ({}, {} shared)\n", 100 * plan.occupancy.fraction,

@@ -11,9 +11,13 @@ constexpr size_t kMostPoints = 100'000;  // In an entry: as many as the largest 
 
 }  // namespace
 
+std::string identityOf(const FileRequest& request, const std::string& textHash, CompilerKind compiler) {
+  return request.identity(textHash).append(kCompilerNames[compiler]);
+}
+
 std::string identityOf(const Manifest& manifest) {
   const std::string text = manifest.program.textHash();
-  if (manifest.isFile()) return manifest.file().request.identity(text);
+  if (manifest.isFile()) return identityOf(manifest.file().request, text, manifest.program.compiler);
   if (const auto* run = std::get_if<RecordedRun>(&manifest.origin)) return run->hash;
   return text + contentHash(manifest.folderFiles()->find(kManifestName)->second);
 }

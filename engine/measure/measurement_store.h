@@ -11,6 +11,8 @@ namespace warpdial {
 
 /// A key that is equal for kernels whose measurements at equal settings are interchangeable.
 std::string identityOf(const Manifest& manifest);
+/// That of a user's file. Its two builds differ.
+std::string identityOf(const FileRequest& request, const std::string& textHash, CompilerKind compiler);
 
 class MeasurementStore {
  public:

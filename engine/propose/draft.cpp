@@ -46,7 +46,8 @@ class Drafter {
       file_.notes.push_back("took the launch from " + instance.host->program().fileName);
     if (kernel.needsNvcc)
       file_.notes.emplace_back(
-          "only nvcc compiles this kernel: each edit takes seconds, and a .warpdial file of it will not open");
+          "found that only nvcc compiles this kernel: each edit takes seconds, and a .warpdial file of it cannot be "
+          "edited");
   }
 
   Draft run() {
@@ -506,7 +507,7 @@ class Drafter {
 
 std::string Instance::name(const std::string& requested) const {
   if (declaration == nullptr) return requested;
-  if (!declaration->isTemplate) return declaration->fullName();
+  if (!declaration->isTemplate || isLeftToHost) return declaration->fullName();
   return fmt::format("{}<{}>", declaration->fullName(), join(templateArguments, ", "));
 }
 

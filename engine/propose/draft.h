@@ -16,6 +16,8 @@ struct Instance {
 
   std::shared_ptr<const source::Unit> host{};  ///< The other file that `site` is in, if it is not in the kernel's own.
 
+  bool isLeftToHost = false;  ///< It is whichever instance of the template nvcc makes for the host's launch.
+
   std::string name(const std::string& requested) const;
 };
 

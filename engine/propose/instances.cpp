@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.h"
+
 #include "engine/source/project.h"
 
 namespace warpdial::propose {
@@ -217,6 +218,11 @@ std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& p
   for (Instance& instance : all)
     instance.suitsLaunch =
         !host && (alike || (instance.site && !instance.site->block.empty() && !instance.site->isConditional));
+  // CuTe's layouts cannot be guessed, but nvcc deduces them from the host's launch.
+  const bool usesCute = !unit.named("make_layout").empty();
+  if (guesses && usesCute && !sites.empty() && !host && all[0].basis == Basis::Guess)
+    all.insert(all.begin(),
+               Instance{.declaration = &kernel, .basis = Basis::File, .site = sites[0], .isLeftToHost = true});
   if (named) return {withGivenArguments(std::move(all), wanted)};
   return all;
 }

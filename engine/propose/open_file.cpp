@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/compile/diagnostics.h"
+#include "engine/plan/builds.h"
 #include "engine/platform/system.h"
 #include "engine/propose/proposer.h"
 #include "engine/source/project.h"
@@ -99,6 +100,10 @@ std::shared_ptr<const Manifest> openInProject(const FileRequest& request, const 
 
 std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profile& profile, Compiler& compiler,
                                          const std::stop_token& stop) {
+  if (request.program.compiler == CompilerKind::Nvcc) {
+    const auto quick = openFile(forNvrtc(request), profile, compiler, stop);
+    return preferNvcc(quick, initialSettings(*quick), profile, compiler, stop);
+  }
   try {
     return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
   } catch (const CompileError& error) {

@@ -62,7 +62,7 @@ class Opener {
           (compiled_.insert(program.kernel).second && compiled_.size() > kMostCompiles))
         continue;
       try {
-        if (search(instance, *compiler_.get(program, profile_.compiledFor(), stop_))) break;
+        if (search(instance, *compiler_.get(program, profile_.compiledFor(), stop_)) || instance.isLeftToHost) break;
       } catch (const Error& error) {
         failed_.insert(program.kernel);
         if (!failure) failure = std::current_exception();

@@ -47,7 +47,9 @@ std::string Pin::describeAgainst(const Plan& plan, const std::optional<Timing>& 
   std::string changes = describeChanges(manifest, settings, plan.settings);
   if (identity != identityOf(manifest)) {
     if (!changes.empty()) changes += ", and ";
-    changes += "an edit";
+    const bool isSameFile =
+        manifest.isFile() && identity.starts_with(manifest.file().request.identity(manifest.program.textHash()));
+    changes += isSameFile ? "another compiler's build" : "an edit";
   }
   if (changes.empty()) return "This run is pinned.";
   if (!now) return "Since the pinned run: " + changes;

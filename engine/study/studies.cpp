@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/measure/cpu_baseline.h"
+#include "engine/plan/builds.h"
 
 namespace warpdial {
 namespace {
@@ -41,13 +42,16 @@ class StudyRunner {
 
   /// The present device, and each other stored GPU that has rates.
   void compareGpus() {
+    // A saved experiment holds nvcc's PTX for one architecture, and all the bars must be of one build.
+    auto manifest = plan_.manifest;
+    if (manifest->isFile() && manifest->program.isolated) manifest = builtBy(*manifest, CompilerKind::Nvrtc);
     const auto add = [&](Benchmarker& benchmarker) {
       const Profile& profile = benchmarker.device().profile;
       const bool live = benchmarker.device().gpu != nullptr;
-      studies_.gpus.push_back({.id = live ? "this GPU" : profile.id,
-                               .calibrated = live || profile.calibrated,
-                               .measurement = benchmarker.measureOrEstimate(plan_.manifest, plan_.settings,
-                                                                            {.measure = kQuickMeasure}, stop_)});
+      studies_.gpus.push_back(
+          {.id = live ? "this GPU" : profile.id,
+           .calibrated = live || profile.calibrated,
+           .measurement = benchmarker.measureOrEstimate(manifest, plan_.settings, {.measure = kQuickMeasure}, stop_)});
       report();
     };
     add(benchmarker_);

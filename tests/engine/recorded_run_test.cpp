@@ -40,8 +40,10 @@ TEST(RecordedRun, EveryChunkOfAPipelineIsComputed) {
 
 TEST(RecordedRun, ComesBackWholeFromASavedFile) {
   Experiment experiment = recordedRun();
-  experiment.modules[0].savedPtx = {
-      {.compiler = "nvcc 13.0", .architecture = 90, .sourceHash = experiment.modules[0].textHash(), .text = "// PTX"}};
+  experiment.modules[0].savedPtx = {{.compiler = "nvcc 13.0",
+                                     .architecture = 90,
+                                     .sourceHash = experiment.modules[0].textHash(),
+                                     .text = makeBlob("// PTX")}};
   experiment.modules.push_back(
       {.fileName = "vendor.cubin", .language = Language::Cubin, .cubin = makeBlob(std::string("\x7F\0\xFF", 3))});
   const Plan plan = planRun(experiment);
@@ -53,7 +55,7 @@ TEST(RecordedRun, ComesBackWholeFromASavedFile) {
   const Plan again = makePlan(saved.kernel, saved.settings, saved.profile, sharedCompiler());
   EXPECT_EQ(tracedOutput<int>(again), recordedRunOutput());
   EXPECT_THAT(again.experiment.modules, Each(Field(&Program::isolated, true)));
-  EXPECT_EQ(again.experiment.modules[0].savedPtx.at(0).text, "// PTX");
+  EXPECT_EQ(again.experiment.modules[0].savedPtx.at(0).text->bytes, "// PTX");
   EXPECT_EQ(again.experiment.modules[2].cubin->bytes, experiment.modules[2].cubin->bytes);
   EXPECT_EQ(again.experiment.buffers[1].recordedAddress, experiment.buffers[1].recordedAddress);
 }

@@ -11,6 +11,7 @@
 #include "engine/measure/format1_text.h"
 #include "engine/ptx/module.h"
 #include "engine/saved/run_json.h"
+#include "engine/source/include_policy.h"
 #include "engine/source/kernel_extraction.h"
 #include "engine/source/launches.h"
 
@@ -18,6 +19,7 @@ namespace warpdial::testing {
 namespace {
 
 void readPtx(std::string_view input) {
+  source::ptxWithoutPaths(input);
   const ptx::Module module = ptx::parse(input, "main.cu");
   for (const ptx::Function& function : module.functions) module.reachableFrom(function.name);
   module.pointedToFunctions();

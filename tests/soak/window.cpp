@@ -43,7 +43,7 @@ bool checkFresh(ui::MainWindow& window) {
   if (!window.experiment().isCurrent() || !window.experiment().results().refusal().empty() || !scene.result)
     return false;
   const Plan& plan = scene.result->plan;
-  if (plan.manifest != window.experiment().settings().manifest())
+  if (!window.experiment().results().shows(window.experiment().settings().manifest()))
     fail("the result is of {}, and the controls of {}", plan.manifest->id,
          window.experiment().settings().manifest()->id);
   const Settings wanted = resolve(*plan.manifest, window.experiment().settings().values(), plan.profile);
