@@ -21,6 +21,7 @@ class Libraries {
 
  private:
   bool isCalledFor(const DeviceHeader& header) const;
+  bool mayUseHostHeader(std::string_view include) const;
   /// The code uses the name, and does not define it.
   bool lacks(std::string_view name) const;
   bool includes(std::string_view ending) const;

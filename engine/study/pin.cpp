@@ -53,7 +53,9 @@ std::string Pin::describeAgainst(const Plan& plan, const std::optional<Timing>& 
   }
   if (identity != identityOf(manifest)) {
     if (!changes.empty()) changes += ", and ";
-    changes += "an edit";
+    const bool isSameFile =
+        manifest.isFile() && identity.starts_with(manifest.file().request.identity(manifest.program.textHash()));
+    changes += isSameFile ? "another compiler's build" : "an edit";
   }
   if (changes.empty()) return "This run is pinned.";
   if (!now) return "Since the pinned run: " + changes;
