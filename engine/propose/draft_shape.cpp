@@ -1,0 +1,121 @@
+// The block, the grid and the dynamic shared memory of a draft.
+#include <fmt/core.h>
+
+#include "engine/propose/drafting.h"
+
+namespace warpdial::propose {
+namespace {
+
+using Basis = Proposal::Basis;
+using Part = Proposal::Part;
+using source::Formula;
+using source::MaybeFormula;
+using source::Tokens;
+
+/// Null where some dimension cannot be told.
+std::optional<Extents> readExtents(Drafting& draft, Tokens tokens, Basis& basis) {
+  Extents extents;
+  MaybeFormula doubted = Formula::number(1);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const MaybeFormula formula = draft.reader.extent(tokens, axis);
+    if (!formula || formula->value < 0 || (formula->isFixed && formula->value < 1)) return std::nullopt;
+    extents[axis] = formula->text;
+    if (formula->isReal && !formula->text.starts_with("ceil(")) extents[axis] = fmt::format("floor({})", formula->text);
+    if (!formula->isSure) doubted = formula;
+  }
+  basis = draft.basisOf(doubted);
+  return extents;
+}
+
+std::string spell(const Extents& extents) {
+  std::vector<std::string> shown(extents.begin(), extents.end());
+  while (shown.size() > 1 && shown.back() == "1") shown.pop_back();
+  return join(shown, ", ");
+}
+
+/// From here on, what the host calls its block follows the sliders. A number that the kernel itself uses does not.
+void bindBlock(Drafting& draft) {
+  const bool isDim3 = draft.reader.typeOfVariable(draft.site.block) == "dim3";
+  const unsigned axes = isDim3 ? 3 : 1;
+  for (unsigned axis = 0; axis < axes; ++axis) {
+    const std::string member = std::string(".") + kAxisNames[axis];
+    const MaybeFormula own = draft.reader.extent(draft.site.block, axis);
+    const Formula slider = Formula::named("block" + member, own.value_or(Formula::number(16)).value);
+    if (isDim3) {
+      draft.reader.bind(draft.site.block, slider, member);
+    } else if (!own || draft.manifest.findKnob(own->text) == nullptr) {
+      draft.reader.bind(draft.site.block, slider);
+    }
+  }
+}
+
+/// In `<<<(n + 255) / 256, 256>>>` the two numbers are one, if the kernel asks for the size of its block.
+void followBlock(Drafting& draft, std::string& blocks, unsigned axis) {
+  const MaybeFormula own = draft.reader.extent(draft.site.block, axis);
+  if (!own || !own->isFixed || !draft.use.sizeAxes[axis]) return;
+  const std::string divisor = fmt::format(" / {})", own->text);
+  if (blocks.ends_with(divisor))
+    blocks.replace(blocks.size() - divisor.size(), divisor.size(), fmt::format(" / block.{})", kAxisNames[axis]));
+}
+
+std::string guessGridExtent(const Drafting& draft, unsigned axis) {
+  if (axis == 2) return "2";
+  if (draft.sizes.empty()) return "4";
+  const std::string& size = draft.sizes[std::min<size_t>(axis, draft.sizes.size() - 1)];
+  return fmt::format("max(1, ceil({} / block.{}))", size, kAxisNames[axis]);
+}
+
+}  // namespace
+
+void addBlock(Drafting& draft) {
+  Basis basis = Basis::Given;
+  auto block = draft.request.block;
+  if (!block && !draft.choices.block) block = readExtents(draft, draft.site.block, basis);
+  if (!block) {
+    block = draft.choices.block.value_or(
+        blockGuesses(draft.kernel, draft.use, kernelConstants(draft.unit, draft.instance)).front());
+    basis = draft.basisOf({});
+    draft.guessesBlock = true;
+  }
+  if (draft.choices.keepsBlock && !draft.guessesBlock) basis = Basis::File;
+  draft.file.block = *block;
+  draft.propose(Part::Block, "block", spell(*block), basis);
+  bindBlock(draft);
+}
+
+void addGrid(Drafting& draft) {
+  Basis basis = Basis::Given;
+  auto grid = draft.request.grid;
+  if (!grid && draft.choices.readsGrid) grid = readExtents(draft, draft.site.grid, basis);
+  if (!grid) {
+    grid = {"1", "1", "1"};
+    // A barrier over the grid is traced only in a grid of one block.
+    for (unsigned axis = 0; axis < 3 && !draft.kernel.syncsGrid; ++axis) {
+      if (draft.use.blockAxes[axis]) (*grid)[axis] = guessGridExtent(draft, axis);
+    }
+    basis = draft.basisOf({});
+  }
+  for (unsigned axis = 0; axis < 3 && !draft.request.grid; ++axis) followBlock(draft, (*grid)[axis], axis);
+  draft.manifest.fittedGrid = *grid;
+  draft.propose(Part::Grid, "grid", spell(*grid), basis);
+}
+
+void addSharedBytes(Drafting& draft) {
+  const bool forgotten = draft.use.dynamicShared && !draft.site.grid.empty() && draft.site.sharedBytes.empty();
+  MaybeFormula read = Formula::number(0);
+  if (!forgotten) read = draft.reader.value(draft.site.sharedBytes);
+  if (forgotten && !draft.request.sharedBytes)
+    draft.file.notes.emplace_back(
+        "found no third number in the <<<…>>>, so the file gives its extern shared array no memory");
+  if (draft.request.sharedBytes) {
+    draft.propose(Part::SharedBytes, "smem", draft.manifest.sharedBytes = *draft.request.sharedBytes, Basis::Given);
+  } else if (read && read->isSure && !read->isReal && read->value >= 0 && !draft.guessesBlock &&
+             draft.choices.trustsSizes && (!draft.request.block || read->text.find("block.") != std::string::npos)) {
+    draft.propose(Part::SharedBytes, "smem", draft.manifest.sharedBytes = read->text, Basis::File);
+  } else if (draft.use.dynamicShared) {
+    draft.file.guessesSharedBytes = true;
+    draft.propose(Part::SharedBytes, "smem", "what the kernel touches", Basis::Guess);
+  }
+}
+
+}  // namespace warpdial::propose
