@@ -18,17 +18,6 @@ bool registersFit(const CompiledKernel& kernel, uint32_t threads, const Profile&
   return computeOccupancy(profile, kernel.resources, {.block = {threads}}).blocksPerSm > 0;
 }
 
-void checkLaunch(const Launch& launch, const Profile& profile) {
-  const Dim3 block = launch.block;
-  const double threads = static_cast<double>(block.x) * block.y * block.z;
-  if (threads > profile.maxThreadsPerBlock) {
-    fail("a block of {} has {:.0f} threads, over the limit of {} threads a block", formatExtent(block), threads,
-         profile.maxThreadsPerBlock);
-  }
-  checkExtent("block", block, profile.maxBlock);
-  checkExtent("grid", launch.grid, profile.maxGrid);
-}
-
 void checkTexture(const TextureValue& texture, const Experiment& experiment, const Profile& profile) {
   const FillRule& rule = experiment.buffers[texture.buffer].rule;
   if (elementBytes(rule.type) == 8 || rule.type == ElementType::BF16) {
@@ -40,6 +29,23 @@ void checkTexture(const TextureValue& texture, const Experiment& experiment, con
 }
 
 }  // namespace
+
+void checkLaunch(const Launch& launch, const Profile& profile) {
+  const Dim3 block = launch.block;
+  const double threads = static_cast<double>(block.x) * block.y * block.z;
+  if (threads > profile.maxThreadsPerBlock) {
+    fail("a block of {} has {:.0f} threads, over the limit of {} threads a block", formatExtent(block), threads,
+         profile.maxThreadsPerBlock);
+  }
+  checkExtent("block", block, profile.maxBlock);
+  checkExtent("grid", launch.grid, profile.maxGrid);
+}
+
+uint32_t mostThreads(const CompiledKernel& kernel, const Profile& profile) {
+  auto most = static_cast<uint32_t>(profile.maxThreadsPerBlock);
+  while (most > kWarpSize && !registersFit(kernel, most, profile)) most -= kWarpSize;
+  return static_cast<uint32_t>(std::min<uint64_t>(most, kernel.entry().maxBlock.value_or(most).count()));
+}
 
 void checkExperiment(const Experiment& experiment, const Profile& profile) {
   const auto checkTexturesAmong = [&](const std::vector<Pointer>& pointers) {
@@ -79,10 +85,9 @@ void checkKernel(const CompiledKernel& kernel, const Launch& launch, const Profi
     fail("the kernel requires a block of {}", formatExtent(*required));
   }
   if (!registersFit(kernel, threads, profile)) {
-    uint32_t most = threads / kWarpSize * kWarpSize;
-    while (most > kWarpSize && !registersFit(kernel, most, profile)) most -= kWarpSize;
     fail("{} threads of {} registers each are over the limit of {} registers a block; at most {} threads fit",
-         grouped(threads), kernel.resources.registers, grouped(profile.registersPerBlock), most);
+         grouped(threads), kernel.resources.registers, grouped(profile.registersPerBlock),
+         mostThreads(kernel, profile));
   }
   if (!kernel.syncsGrid) return;
   const auto resident =

@@ -64,6 +64,28 @@ GuessedParts stillGuessed(const Manifest& manifest, const Settings& settings) {
   return guessed;
 }
 
+/// The file's refused launches, but for the parts that a slider has taken over or made legal.
+std::vector<BadLaunch> stillRefused(const OpenedFile& file, const Settings& settings, const Launch& launch,
+                                    Scope& scope) {
+  std::vector<BadLaunch> all;
+  for (const RefusedPart& refused : file.refused) {
+    bool isSet = settings.sharedBytes.has_value();
+    std::string examined = counted(launch.sharedBytes, "byte") + " of dynamic shared memory";
+    if (refused.part == Proposal::Part::Block) {
+      isSet = !settings.blockFollows;
+      examined = "a block of " + formatExtent(launch.block);
+    } else if (refused.part == Proposal::Part::Grid) {
+      isSet = settings.grid.has_value();
+      examined = "a grid of " + formatExtent(launch.grid);
+    }
+    if (isSet || scope.evaluate(refused.when) == 0) continue;
+    all.push_back(refused.finding);
+    if (refused.isReplaced)
+      all.back().message += ". The kernel was examined at the nearest legal launch, with " + examined;
+  }
+  return all;
+}
+
 /// Catalogue kernels loop over a grid too small for the data, so a fitted grid may stop at the GPU's limit.
 Dim3 fitGrid(const Manifest& manifest, Scope& scope, const Profile& profile) {
   if (manifest.isFile()) return extentIn(scope, manifest.fittedGrid, "grid");
@@ -278,10 +300,7 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   }
   defineExtent(scope, "grid", launch.grid);
   if (manifest.isFile()) defineScalars(manifest.arguments, scope);
-  if (manifest.isFile()) {
-    experiment.guessedPointers = manifest.file().guessesPointers;
-    experiment.guessed = stillGuessed(manifest, settings);
-  }
+
   // Less than the kernel's own need would make it write out of bounds.
   const uint64_t neededBytes = scope.count(manifest.sharedBytes, "shared memory");
   launch.sharedBytes = settings.sharedBytes.value_or(neededBytes);
@@ -290,6 +309,11 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
          counted(neededBytes, "byte"), grouped(launch.sharedBytes));
   }
   step.arguments = evaluateArguments(manifest.arguments, scope, experiment);
+  if (manifest.isFile()) {
+    experiment.guessedPointers = manifest.file().guessesPointers;
+    experiment.guessed = stillGuessed(manifest, settings);
+    experiment.badLaunches = stillRefused(manifest.file(), settings, launch, scope);
+  }
   experiment.usefulBytes = scope.count(manifest.usefulBytes, "the useful bytes");
   experiment.work = scope.evaluate(manifest.work);
   if (experiment.work == 0) experiment.work = static_cast<double>(experiment.bufferBytes());

@@ -94,6 +94,18 @@ std::string Instance::name(const std::string& requested) const {
   return fmt::format("{}<{}>", declaration->fullName(), join(templateArguments, ", "));
 }
 
+const Refusal* Instance::ownRefusal(Proposal::Part part) const {
+  for (const Refusal& refusal : refusals) {
+    if (site && refusal.site == site->name && refusal.part == part) return &refusal;
+  }
+  return nullptr;
+}
+
+bool givesNumbers(const FileRequest& request) {
+  return std::ranges::any_of(request.arguments,
+                             [](const ArgumentSpec& spec) { return std::holds_alternative<ScalarSpec>(spec.value); });
+}
+
 std::vector<source::Constant> kernelConstants(const source::Unit& unit, const Instance& instance) {
   if (instance.declaration == nullptr) return {};
   return unambiguous(unit.constantsOf(unit.neededBy({instance.declaration})));
@@ -117,6 +129,7 @@ Draft draft(const FileRequest& request, const source::Unit& unit, const Instance
   addBlock(draft);
   addGrid(draft);
   addSharedBytes(draft);
+  addOtherRefusals(draft);
   forEachLeaf(draft, [&](const Parameter& leaf, const Passed& passed) {
     if (isBuffer(leaf)) addBuffer(draft, leaf, passed.value);
   });

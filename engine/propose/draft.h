@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/propose/guesses.h"
+#include "engine/propose/refusals.h"
 #include "engine/source/launches.h"
 
 namespace warpdial::propose {
@@ -17,7 +18,12 @@ struct Instance {
 
   std::shared_ptr<const source::Unit> host{};  ///< The other file that `site` is in, if it is not in the kernel's own.
 
+  /// Of all the file's launches of this instance. They are known once it is compiled.
+  std::vector<Refusal> refusals{};
+
   std::string name(const std::string& requested) const;
+  /// That of this part of `site`, or null.
+  const Refusal* ownRefusal(Proposal::Part part) const;
 };
 
 /// What may be tried another way.
@@ -43,10 +49,14 @@ struct Draft {
   bool guessesBlock = false;
   bool guessesIntegers = false;  ///< The contents of a buffer of integers.
   size_t guessedNumbers = 0;
+  bool replacesBlock = false;  ///< The block is the nearest to the file's that CUDA allows.
 };
 
 Draft draft(const FileRequest& request, const source::Unit& unit, const Instance& instance,
             const CompiledKernel& kernel, const Choices& choices);
+
+/// Whether the user gave any argument that is a number, and so may have changed the file's launch.
+bool givesNumbers(const FileRequest& request);
 
 /// The numbers of the source that the kernel depends on, each with one meaning.
 std::vector<source::Constant> kernelConstants(const source::Unit& unit, const Instance& instance);

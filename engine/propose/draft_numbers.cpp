@@ -55,7 +55,7 @@ void addConstants(Drafting& draft) {
     } else {
       draft.file.constants.push_back(id);
     }
-    draft.reader.bind(id, Formula::named(id, static_cast<double>(constant.value)));
+    draft.reader.bind(id, Formula::named(id, static_cast<double>(constant.value)), constant.value);
   }
   // A constant that only the host code has becomes a knob if the launch turns out to use it. The constants of another
   // file do not, since that file is not saved with this one.
@@ -73,7 +73,7 @@ void addConstants(Drafting& draft) {
     if (draft.choices.shrinks) value = std::min(value, std::max<int64_t>(draft.choices.size, 1024));
     draft.hostKnobs.push_back(knobFor(id, value, "A constant of the host code", false));
     if (value != constant.value) draft.shrunk.insert(id);
-    draft.reader.bind(id, Formula::named(id, static_cast<double>(value)));
+    draft.reader.bind(id, Formula::named(id, static_cast<double>(value)), constant.value);
   }
 }
 

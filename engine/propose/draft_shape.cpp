@@ -1,5 +1,6 @@
 // The block, the grid and the dynamic shared memory of a draft.
 #include <fmt/core.h>
+#include <cmath>
 
 #include "engine/propose/drafting.h"
 
@@ -12,13 +13,43 @@ using source::Formula;
 using source::MaybeFormula;
 using source::Tokens;
 
-/// Null where some dimension cannot be told.
-std::optional<Extents> readExtents(Drafting& draft, Tokens tokens, Basis& basis) {
+/// The refusal of this part of the launch, unless the user's arguments or the choices have changed its value.
+const Refusal* refusalOf(Drafting& draft, Part part, Tokens tokens) {
+  const Refusal* refusal = draft.instance.ownRefusal(part);
+  for (unsigned axis = 0; axis < 3 && refusal != nullptr; ++axis) {
+    const MaybeFormula side = draft.reader.extent(tokens, axis);
+    if (!side || std::floor(side->value) != refusal->stated[axis]) return nullptr;
+  }
+  return refusal;
+}
+
+/// Keeps the file's expressions within the legal values, so that they still follow the sliders.
+void makeLegal(Drafting& draft, const Refusal& refusal, Extents& extents) {
+  std::vector<std::string> tests;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const uint32_t legal = refusal.legal[axis];
+    if (legal == refusal.stated[axis]) continue;
+    const bool isOver = legal < refusal.stated[axis];
+    std::string& side = extents[axis];
+    tests.push_back(fmt::format("({}) {} {}", side, isOver ? ">" : "<", legal));
+    if (parseInteger(side)) {
+      side = std::to_string(legal);
+    } else {
+      side = fmt::format("{}({}, {})", isOver ? "min" : "max", legal, side);
+    }
+  }
+  draft.file.refused.push_back(
+      {.part = refusal.part, .finding = refusal.finding, .when = join(tests, " || "), .isReplaced = true});
+  draft.guessesShape = true;
+}
+
+/// Null where some dimension cannot be told. A fixed 0 most often only holds a place, so it needs `allowsZero`.
+std::optional<Extents> readExtents(Drafting& draft, Tokens tokens, bool allowsZero, Basis& basis) {
   Extents extents;
   MaybeFormula doubted = Formula::number(1);
   for (unsigned axis = 0; axis < 3; ++axis) {
     const MaybeFormula formula = draft.reader.extent(tokens, axis);
-    if (!formula || formula->value < 0 || (formula->isFixed && formula->value < 1)) return std::nullopt;
+    if (!formula || formula->value < 0 || (formula->isFixed && formula->value < 1 && !allowsZero)) return std::nullopt;
     extents[axis] = formula->text;
     if (formula->isReal && !formula->text.starts_with("ceil(")) extents[axis] = fmt::format("floor({})", formula->text);
     if (!formula->isSure) doubted = formula;
@@ -65,12 +96,39 @@ std::string guessGridExtent(const Drafting& draft, unsigned axis) {
   return fmt::format("max(1, ceil({} / block.{}))", size, kAxisNames[axis]);
 }
 
+void addFilesSharedBytes(Drafting& draft, const std::string& expression) {
+  Extents bytes{expression};
+  Basis basis = Basis::File;
+  const Refusal* refusal = refusalOf(draft, Part::SharedBytes, draft.site.sharedBytes);
+  if (refusal != nullptr && refusal->lacksOptIn) {
+    draft.file.refused.push_back({.part = Part::SharedBytes,
+                                  .finding = refusal->finding,
+                                  .when = fmt::format("({}) > {}", expression, refusal->legal.x)});
+    draft.file.refused.back().finding.message += ". The kernel was examined as if that call were made";
+  } else if (refusal != nullptr) {
+    makeLegal(draft, *refusal, bytes);
+    basis = Basis::Guess;
+  }
+  draft.manifest.sharedBytes = bytes[0];
+  draft.propose(Part::SharedBytes, "smem", bytes[0], basis);
+}
+
+bool isGiven(const FileRequest& request, Part part) {
+  if (part == Part::Block) return request.block.has_value();
+  if (part == Part::Grid) return request.grid.has_value();
+  return request.sharedBytes.has_value();
+}
+
 }  // namespace
 
 void addBlock(Drafting& draft) {
   Basis basis = Basis::Given;
   auto block = draft.request.block;
-  if (!block && !draft.choices.block) block = readExtents(draft, draft.site.block, basis);
+  const Refusal* refusal = nullptr;
+  if (!block && !draft.choices.block) {
+    refusal = refusalOf(draft, Part::Block, draft.site.block);
+    block = readExtents(draft, draft.site.block, refusal != nullptr, basis);
+  }
   if (!block) {
     block = draft.choices.block.value_or(
         blockGuesses(draft.kernel, draft.use, kernelConstants(draft.unit, draft.instance)).front());
@@ -78,6 +136,11 @@ void addBlock(Drafting& draft) {
     draft.guessesBlock = true;
   }
   if (draft.choices.keepsBlock && !draft.guessesBlock) basis = Basis::File;
+  if (refusal != nullptr) {
+    makeLegal(draft, *refusal, *block);
+    basis = Basis::Guess;
+    draft.replacesBlock = true;
+  }
   draft.file.block = *block;
   draft.propose(Part::Block, "block", spell(*block), basis);
   bindBlock(draft);
@@ -86,7 +149,11 @@ void addBlock(Drafting& draft) {
 void addGrid(Drafting& draft) {
   Basis basis = Basis::Given;
   auto grid = draft.request.grid;
-  if (!grid && draft.choices.readsGrid) grid = readExtents(draft, draft.site.grid, basis);
+  const Refusal* refusal = nullptr;
+  if (!grid && draft.choices.readsGrid) {
+    refusal = refusalOf(draft, Part::Grid, draft.site.grid);
+    grid = readExtents(draft, draft.site.grid, refusal != nullptr, basis);
+  }
   if (!grid) {
     grid = {"1", "1", "1"};
     // A barrier over the grid is traced only in a grid of one block.
@@ -96,6 +163,10 @@ void addGrid(Drafting& draft) {
     basis = draft.basisOf({});
   }
   for (unsigned axis = 0; axis < 3 && !draft.request.grid; ++axis) followBlock(draft, (*grid)[axis], axis);
+  if (refusal != nullptr) {
+    makeLegal(draft, *refusal, *grid);
+    basis = Basis::Guess;
+  }
   draft.manifest.fittedGrid = *grid;
   draft.propose(Part::Grid, "grid", spell(*grid), basis);
 }
@@ -111,10 +182,26 @@ void addSharedBytes(Drafting& draft) {
     draft.propose(Part::SharedBytes, "smem", draft.manifest.sharedBytes = *draft.request.sharedBytes, Basis::Given);
   } else if (read && read->isSure && !read->isReal && read->value >= 0 && !draft.guessesBlock &&
              draft.choices.trustsSizes && (!draft.request.block || read->text.find("block.") != std::string::npos)) {
-    draft.propose(Part::SharedBytes, "smem", draft.manifest.sharedBytes = read->text, Basis::File);
+    addFilesSharedBytes(draft, read->text);
   } else if (draft.use.dynamicShared) {
     draft.file.guessesSharedBytes = true;
     draft.propose(Part::SharedBytes, "smem", "what the kernel touches", Basis::Guess);
+  }
+}
+
+/// A launch is refused all the same where the draft follows another one, or has a guess in its place.
+void addOtherRefusals(Drafting& draft) {
+  const std::vector<RefusedPart> followed = draft.file.refused;
+  for (const Refusal& refusal : draft.instance.refusals) {
+    if (isGiven(draft.request, refusal.part)) continue;
+    if (&refusal == draft.instance.ownRefusal(refusal.part)) {
+      const bool isAsStated =
+          refusal.part == Part::SharedBytes && refusalOf(draft, refusal.part, draft.site.sharedBytes) != nullptr;
+      if (std::ranges::count(followed, refusal.part, &RefusedPart::part) > 0 ||
+          (givesNumbers(draft.request) && !isAsStated))
+        continue;
+    }
+    draft.file.refused.push_back({.part = refusal.part, .finding = refusal.finding});
   }
 }
 

@@ -51,6 +51,7 @@ void addNumber(Drafting& draft, const Parameter& leaf, const Passed& passed);
 void addBlock(Drafting& draft);
 void addGrid(Drafting& draft);
 void addSharedBytes(Drafting& draft);
+void addOtherRefusals(Drafting& draft);
 void addBuffer(Drafting& draft, const Parameter& leaf, source::Tokens passed);
 void addUsedHostKnobs(Drafting& draft);
 

@@ -59,11 +59,14 @@ IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, cons
   };
   IndexUse use;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (uses("threadIdx", "%tid.", axis)) use.threadAxes = axis + 1;
+    use.threadAxisRead[axis] = uses("threadIdx", "%tid.", axis);
+    if (use.threadAxisRead[axis]) use.threadAxes = axis + 1;
     use.blockAxes[axis] = uses("blockIdx", "%ctaid.", axis);
     use.sizeAxes[axis] = uses("blockDim", "%ntid.", axis);
   }
-  use.threadX = reached.contains("%tid.x");
+  const auto has = [&](std::string_view word) { return kernel.ptx.find(word) != std::string::npos; };
+  use.tellsThreadsApart =
+      std::ranges::any_of(std::array{"%tid.", "%laneid", "%lanemask", "%warpid", "mma.", "shfl."}, has);
   use.dynamicShared = std::ranges::any_of(kernel.module.variables, [&](const ptx::Variable& variable) {
     return variable.space == ptx::StateSpace::Shared && variable.bytes == 0 && reached.contains(variable.name);
   });
@@ -125,9 +128,11 @@ std::vector<Extents> blockGuesses(const CompiledKernel& kernel, const IndexUse& 
   if (const auto required = kernel.entry().requiredBlock) add(*required);
   if (const auto bound = kernel.entry().maxBlock; bound && axes == 1) add(*bound);
   // Threads that differ only in x would all do the same.
-  if (axes == 2 && !use.threadX) {
+  if (axes == 2 && !use.threadAxisRead[0]) {
     for (const uint32_t rows : {32, 16, 8, 4}) add({1, rows});
   }
+  if (axes == 3 && !(use.threadAxisRead[0] && use.threadAxisRead[1]))
+    add({use.threadAxisRead[0] ? 8U : 1U, use.threadAxisRead[1] ? 8U : 1U, 4});
   addNamedBlocks(axes, constants, add);
   const std::array<std::vector<Dim3>, 3> usual{{{{256}, {128}, {64}, {32}, {512}, {1024}},
                                                 {{16, 16}, {32, 32}, {32, 8}, {8, 8}, {32, 4}, {32, 16}},

@@ -10,7 +10,8 @@ namespace warpdial::propose {
 /// Which of x, y and z the kernel tells apart.
 struct IndexUse {
   unsigned threadAxes = 1;
-  bool threadX = false;
+  std::array<bool, 3> threadAxisRead{};
+  bool tellsThreadsApart = false;  ///< By threadIdx, by their lanes, or by what a warp does together.
   std::array<bool, 3> blockAxes{};
   std::array<bool, 3> sizeAxes{};  ///< Of blockDim.
   bool dynamicShared = false;

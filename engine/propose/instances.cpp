@@ -175,7 +175,65 @@ Instance withGivenArguments(std::vector<Instance> all, std::string_view name) {
   return instance;
 }
 
+/// Whether the kernel can have no effect, like one that only warms the GPU up: it names no parameter, nothing else of
+/// the file, and no way to print or to trap.
+bool isIdle(const source::Unit& unit, const Declaration& kernel) {
+  std::set<std::string_view> parameters;
+  for (const Tokens parameter : kernel.parameters.items(true)) {
+    for (const source::Declarator& own : source::readDeclarators(parameter)) parameters.insert(own.name);
+  }
+  return std::ranges::none_of(kernel.body.value_or(Tokens()), [&](const source::Token& token) {
+    return token.isName() && (parameters.contains(token.text) || !unit.named(token.text).empty() ||
+                              token.isOneOf({"printf", "assert", "asm", "__shared__", "__trap", "__syncthreads"}));
+  });
+}
+
+/// The names of the kernels that are not idle, but for `except`.
+std::vector<std::string> workingKernels(const source::Unit& unit, const Declaration& except, bool onlyLaunched) {
+  std::vector<std::string> names;
+  for (const Declaration* kernel : unit.kernels()) {
+    const std::string name = kernel->fullName();
+    if (name == except.fullName() || isIdle(unit, *kernel) || std::ranges::count(names, name) > 0) continue;
+    const auto isOwnLaunch = [](const LaunchSite& site) { return site.name->file == 0; };
+    if (!onlyLaunched || std::ranges::any_of(findLaunches(unit, *kernel), isOwnLaunch)) names.push_back(name);
+  }
+  return names;
+}
+
+/// With no name given, the file's own kernel is meant, unless it is idle and a header has one that works.
+std::vector<const Declaration*> wantedDefinitions(const source::Unit& unit) {
+  const std::string& wanted = unit.program().kernel;
+  auto definitions = unit.kernelsNamed(wanted);
+  if (!wanted.empty() || definitions.size() != 1 || !isIdle(unit, *definitions[0])) return definitions;
+  std::vector<std::string> others = workingKernels(unit, *definitions[0], true);
+  if (others.empty()) others = workingKernels(unit, *definitions[0], false);
+  if (others.empty()) return definitions;
+  if (others.size() > 1) return {};
+  return unit.kernelsNamed(others[0]);
+}
+
 }  // namespace
+
+std::vector<std::string> likeliestKernelsFirst(const source::Unit& unit) {
+  std::vector<std::string> names = kernelNames(unit);
+  std::set<std::string> working;
+  for (const Declaration* kernel : unit.kernels()) {
+    if (!isIdle(unit, *kernel)) working.insert(kernel->fullName());
+  }
+  std::ranges::stable_partition(names, [&](const std::string& name) { return working.contains(name); });
+  return names;
+}
+
+std::optional<std::string> noteOnChoice(const source::Unit& unit, const Instance& instance) {
+  const auto own = unit.kernelsNamed("");
+  if (!unit.program().kernel.empty() || own.empty() || instance.declaration == nullptr) return std::nullopt;
+  const std::string name = instance.declaration->fullName();
+  if (name != own[0]->fullName()) return fmt::format("chose {}, because {} does nothing", name, own[0]->fullName());
+  const std::vector<std::string> others = workingKernels(unit, *instance.declaration, true);
+  if (others.empty()) return std::nullopt;
+  return fmt::format("chose {}, the file's own kernel; --kernel chooses another that it launches: {}", name,
+                     join(others, ", "));
+}
 
 std::vector<std::string> kernelNames(const source::Unit& unit) {
   std::vector<std::string> names;
@@ -188,7 +246,7 @@ std::vector<std::string> kernelNames(const source::Unit& unit) {
 
 std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& path, source::Target target) {
   const std::string& wanted = unit.program().kernel;
-  const auto definitions = unit.kernelsNamed(wanted);
+  const auto definitions = wantedDefinitions(unit);
   if (definitions.empty() && !unit.kernels().empty() && !wanted.starts_with("_Z")) {
     const std::string names = join(kernelNames(unit), ", ");
     if (wanted.empty()) fail("{} has several kernels; choose one with --kernel: {}", unit.program().fileName, names);

@@ -23,7 +23,8 @@ Extents parseExtents(std::string_view text, std::string_view what);
 std::vector<std::string> compilerOptionsOf(const Program& program, bool ownFolder);
 void setCompilerOptions(Program& program, const std::vector<std::string>& words, bool ownFolder);
 
-/// The kernels that the request's program defines, as far as can be told without compiling.
+/// The kernels that the request's program defines, as far as can be told without compiling. Those that do nothing come
+/// last.
 std::vector<std::string> kernelsOf(const FileRequest& request);
 
 /// Where something has to be guessed, guesses are traced until one stays in bounds, ends, and stores something.

@@ -1,5 +1,6 @@
 #include "engine/propose/proposer.h"
 
+#include "engine/analysis/limits.h"
 #include "engine/base/error.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/plan/compiler.h"
@@ -55,14 +56,19 @@ class Opener {
     std::exception_ptr failure;
     std::string searchFrom;  // Where it is empty, no other file is searched for a launch.
     if (!program_.isolated && !(request_.block && request_.grid)) searchFrom = request_.path;
-    for (const Instance& instance : propose::instancesOf(unit_, searchFrom, targetFor(profile_.compiledFor()))) {
+    const std::vector<Instance> instances = propose::instancesOf(unit_, searchFrom, targetFor(profile_.compiledFor()));
+    if (const auto note = propose::noteOnChoice(unit_, instances.front())) notes_.push_back(*note);
+    for (Instance instance : instances) {
       Program program = program_;
       program.kernel = instance.name(program_.kernel);
       if (failed_.contains(program.kernel) ||
           (compiled_.insert(program.kernel).second && compiled_.size() > kMostCompiles))
         continue;
       try {
-        if (search(instance, *compiler_.get(program, profile_.compiledFor(), stop_))) break;
+        const auto kernel = compiler_.get(program, profile_.compiledFor(), stop_);
+        instance.refusals = refusalsOf(instances, program.kernel, *kernel);
+        // Another instance would take the place of the one whose launch is at fault.
+        if (search(instance, *kernel) || (best_ && !best_->file().refused.empty())) break;
       } catch (const Error& error) {
         failed_.insert(program.kernel);
         if (!failure) failure = std::current_exception();
@@ -77,6 +83,19 @@ class Opener {
   }
 
  private:
+  /// Of each launch of this kernel that the file itself spells out.
+  std::vector<propose::Refusal> refusalsOf(const std::vector<Instance>& instances, const std::string& name,
+                                           const CompiledKernel& kernel) const {
+    std::vector<propose::Refusal> all;
+    for (const Instance& one : instances) {
+      if (!one.site || !one.suitsLaunch || one.basis == Basis::Guess || one.name(program_.kernel) != name) continue;
+      if (source::isOverloaded(unit_, one.declaration->name)) continue;
+      std::ranges::move(propose::refusalsOf(unit_, *one.declaration, *one.site, kernel, profile_),
+                        std::back_inserter(all));
+    }
+    return all;
+  }
+
   /// True once there is no need to look further.
   bool search(const Instance& instance, const CompiledKernel& kernel) {
     const auto sizes = std::ranges::count_if(kernel.parameters, propose::namesSize);
@@ -89,22 +108,35 @@ class Opener {
       keep(opening, Outcome::Good);
       return true;
     }
-    const Outcome outcome = attempt(opening, kFirstBudget);
+    // A launch that overlaps is good enough, once the narrower blocks have had their turn.
+    const auto tryDraft = [&](const Draft& draft, Choices choices, uint64_t budget) {
+      const propose::TrialResult trial = attempt(draft, use, budget);
+      for (const Dim3 block : trial.narrowerBlocks) {
+        choices.block = {std::to_string(block.x), std::to_string(block.y), std::to_string(block.z)};
+        if (attempt(propose::draft(request_, unit_, instance, kernel, choices), use, budget).outcome == Outcome::Good)
+          break;
+      }
+      if (trial.outcome == Outcome::Overlaps) return Outcome::Good;
+      return trial.outcome;
+    };
+    const Outcome outcome = tryDraft(opening, first, kFirstBudget);
     if (outcome == Outcome::Good) return true;
     // Another block could hide the very fault that the user is looking for.
     const auto block = std::ranges::find(proposals, Proposal::Part::Block, &Proposal::part);
     if (block->basis == Basis::File && fileBlock_.empty()) fileBlock_ = block->value;
-    const bool keepsBlock = block->basis == Basis::File && instance.suitsLaunch && instance.basis != Basis::Guess &&
-                            outcome != Outcome::StoresNothing;
+    const bool keepsBlock = (block->basis == Basis::File || opening.replacesBlock) && instance.suitsLaunch &&
+                            instance.basis != Basis::Guess && outcome != Outcome::StoresNothing &&
+                            !mayNeverLaunch(opening, instance, kernel);
     std::vector<Extents> blocks;
     if (!request_.block && !keepsBlock)
       blocks = propose::blockGuesses(kernel, use, propose::kernelConstants(unit_, instance));
     const auto tryOther = [&](Choices choices, uint64_t budget) {
       choices.keepsBlock = keepsBlock;
-      return attempt(propose::draft(request_, unit_, instance, kernel, choices), budget);
+      return tryDraft(propose::draft(request_, unit_, instance, kernel, choices), choices, budget);
     };
     // What goes wrong in a launch that the user or the file has spelled out is the kernel's own doing.
-    const bool spelledOut = !opening.guessesShape && instance.suitsLaunch && outcome < Outcome::Endless;
+    const bool isNearest = std::ranges::any_of(opening.manifest.file().refused, &RefusedPart::isReplaced);
+    const bool spelledOut = (!opening.guessesShape || isNearest) && instance.suitsLaunch && outcome < Outcome::Endless;
     if (propose::retry(
             {.choices = first, .draft = opening, .outcome = outcome, .otherBlocks = blocks, .spelledOut = spelledOut},
             tryOther))
@@ -113,46 +145,41 @@ class Opener {
     return spent_ > kSearchBudget || (keepsBlock && bestOutcome_ != Outcome::StoresNothing && best_);
   }
 
-  Outcome attempt(const Draft& draft, uint64_t budget) {
+  /// Whether the file's block is too large by the file's own numbers. Were that certain, it would have been replaced.
+  bool mayNeverLaunch(const Draft& draft, const Instance& instance, const CompiledKernel& kernel) const {
+    if (instance.basis == Basis::Given || propose::givesNumbers(request_)) return false;
+    try {
+      const Manifest& manifest = draft.manifest;
+      return resolve(manifest, initialSettings(manifest), profile_).block.count() > mostThreads(kernel, profile_);
+    } catch (const Error&) {
+      return true;
+    }
+  }
+
+  propose::TrialResult attempt(const Draft& draft, const propose::IndexUse& use, uint64_t budget) {
     std::string identity;
     for (const Proposal& proposal : draft.manifest.file().proposals)
       identity += fmt::format("{}={} {};", proposal.name, proposal.value, kBasisNames[proposal.basis]);
     for (const Knob& knob : draft.manifest.knobs) identity += fmt::format("{};", knob.initial);
-    const auto [entry, added] = tried_.try_emplace(identity, Outcome::Refused);
-    if (added && (spent_ <= kSearchBudget || !best_)) keep(draft, entry->second = judge(draft, budget));
+    const auto [entry, added] = tried_.try_emplace(identity);
+    if (added && (spent_ <= kSearchBudget || !best_)) {
+      entry->second = judge(draft, use, budget);
+      keep(draft, entry->second.outcome);
+    }
     return entry->second;
   }
 
-  Outcome judge(const Draft& draft, uint64_t budget) {
+  propose::TrialResult judge(const Draft& draft, const propose::IndexUse& use, uint64_t budget) {
     constexpr uint64_t kCostOfAnyTrial = 100'000;
     spent_ += kCostOfAnyTrial;
     try {
       const auto manifest = finished(draft);
       const Plan plan = makePlan(manifest, initialSettings(*manifest), profile_, compiler_, stop_);
-      const TraceReport trace = traceAndAnalyse(
-          plan.job(), {.blockBudget = budget, .stopsWhenCutShort = true, .allowsUntraceable = true}, stop_);
-      // A race seldom comes from a guess, so the search for a launch without one is kept short.
-      const bool races = std::ranges::count(trace.findings, FindingKind::Race, &Finding::kind) > 0;
-      const uint64_t weight = races && !trace.truncated ? 4 : 1;
-      spent_ += trace.work * weight;
-      const auto stores = [](const AccessSummary& access) {
-        return access.site.space == Space::Global && access.site.operation != Operation::Load;
-      };
-      const bool canStore = std::ranges::any_of(plan.kernel->module.functions, [](const ptx::Function& function) {
-        return std::ranges::any_of(function.instructions, [](const ptx::Instruction& one) {
-          return (one.opcode == "st" && !one.has("param") && !one.has("local") && !one.has("shared")) ||
-                 one.opcode == "atom" || one.opcode == "red";
-        });
-      });
-      if (!trace.unfollowed.empty()) return Outcome::Good;
-      if (trace.truncated) return Outcome::Endless;
-      if (trace.hasError()) return Outcome::Errs;
-      if (canStore && std::ranges::none_of(trace.accesses, stores)) return Outcome::StoresNothing;
-      if (std::ranges::count(trace.findings, FindingKind::Uninitialized, &Finding::kind) > 0)
-        return Outcome::ReadsUnwritten;
-      return Outcome::Good;
+      propose::TrialResult trial = propose::tryPlan(plan, use, draft.guessesBlock, budget, stop_);
+      spent_ += trial.cost;
+      return trial;
     } catch (const Error&) {
-      return Outcome::Refused;
+      return {.outcome = Outcome::Refused};
     }
   }
 
@@ -198,7 +225,7 @@ class Opener {
   std::string fileBlock_;  ///< Of the first launch that gave no good picture.
   std::set<std::string> compiled_;
   std::set<std::string> failed_;
-  std::map<std::string, Outcome> tried_;
+  std::map<std::string, propose::TrialResult> tried_;
   uint64_t spent_ = 0;
   std::shared_ptr<const Manifest> best_;
 
@@ -215,7 +242,8 @@ std::vector<std::string> kernelsOf(const FileRequest& request) {
     }
     return names;
   }
-  return propose::kernelNames(source::Unit(withHeaders(request, names), targetFor(defaultProfile().architecture)));
+  return propose::likeliestKernelsFirst(
+      source::Unit(withHeaders(request, names), targetFor(defaultProfile().architecture)));
 }
 
 std::shared_ptr<const Manifest> proposeManifest(const FileRequest& request, const Profile& profile, Compiler& compiler,

@@ -4,11 +4,9 @@
 #include <functional>
 
 #include "engine/propose/draft.h"
+#include "engine/propose/trial.h"
 
 namespace warpdial::propose {
-
-/// The best comes first.
-enum class Outcome : uint8_t { Good, ReadsUnwritten, StoresNothing, Errs, Endless, Refused };
 
 // For each block of a trial, in warp instructions.
 constexpr uint64_t kFirstBudget = 4'000'000;

@@ -3,23 +3,18 @@
 #include "engine/base/geometry.h"
 #include "engine/source/host_data.h"
 
+#include <ranges>
+
 namespace warpdial::source {
 namespace {
 
 constexpr int kMaxDepth = 32;
 constexpr size_t kMaxSteps = 3000;
 constexpr size_t kMostSites = 8;
-constexpr size_t kFurthestBack = 50'000;
 
 std::string keyOf(Tokens name) {
   if (name.size() == 1 && name[0].constant != nullptr) return std::string(name[0].constant->name);
   return name.spelled();
-}
-
-/// Whether the variable at `at`, which ends before `next`, is updated or has its address taken.
-bool modifies(Tokens scope, size_t at, size_t next) {
-  return scope[next].isOneOf({"+=", "-=", "*=", "/=", "<<=", "++", "--"}) ||
-         (scope[next] == ">" && scope[next + 1] == ">=") || scope[at - 1] == "&";
 }
 
 /// Whether the statement at the end of these tokens is in a branch, going by its own head and that of each block round
@@ -42,23 +37,6 @@ std::optional<unsigned> axisOf(Tokens name) {
   const size_t axis = kAxisNames.find(name[2].text);
   if (axis >= 3) return std::nullopt;
   return static_cast<unsigned>(axis);
-}
-
-/// The position of a name in a list of parameters, or SIZE_MAX.
-size_t positionIn(Tokens parameters, std::string_view name) {
-  const auto items = parameters.items(true);
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (items[i][items[i].find({"=", "["}) - 1] == name) return i;
-  }
-  return SIZE_MAX;
-}
-
-/// The arguments in round brackets after the name at `at`, past any template arguments.
-std::vector<Tokens> callArguments(Tokens tokens, size_t at) {
-  size_t open = at + 1;
-  if (tokens[open] == "<") open = tokens.closing(open) + 1;
-  if (tokens[open] != "(") return {};
-  return tokens.inside(open).items(true);
 }
 
 /// Where the declaration of the variable or parameter at `at` starts, past any `const`.
@@ -104,6 +82,7 @@ std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel
   for (size_t at = 0; at < tokens.size() && launches.size() < kMostSites; ++at) {
     if (tokens[at] != kernel.name) continue;
     LaunchSite site;
+    site.name = &tokens[at];
     size_t open = at + 1;
     if (tokens[open] == "<") {
       site.templateArguments = tokens.inside(open).items(true);
@@ -130,6 +109,31 @@ std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel
   return launches;
 }
 
+void HostReader::bind(const std::string& name, Formula formula, std::optional<double> valueInFile) {
+  bound_[name] = {.formula = std::move(formula), .valueInFile = valueInFile};
+}
+
+std::optional<double> HostReader::unboundValue(Tokens expression, std::string_view member) {
+  HostReader unbound(*unit_);
+  unbound.steps_ = unboundSteps_;
+  MaybeFormula found;
+  if (member.empty()) found = unbound.value(expression);
+  if (member.size() == 2 && kAxisNames.find(member[1]) < 3)
+    found = unbound.extent(expression, kAxisNames.find(member[1]));
+  unboundSteps_ = unbound.steps_;
+  if (!found) return std::nullopt;
+  return found->value;
+}
+
+const HostReader::Binding* HostReader::bindingOf(Tokens name, std::string_view member) {
+  const auto found = bound_.find(keyOf(name).append(member));
+  if (found == bound_.end()) return nullptr;
+  const Binding& binding = found->second;
+  if (!binding.valueInFile || name[0].constant != nullptr) return &binding;
+  if (unboundValue(name, member).value_or(*binding.valueInFile) != *binding.valueInFile) return nullptr;
+  return &binding;
+}
+
 void HostReader::bind(Tokens expression, Formula formula, std::string_view member) {
   const Tokens name = bare(expression);
   const bool simple = (name.size() == 1 && (name[0].isName() || name[0].constant != nullptr)) ||
@@ -138,21 +142,14 @@ void HostReader::bind(Tokens expression, Formula formula, std::string_view membe
     return token.kind != Token::Kind::Punctuation || token.isOneOf({"*", "."});
   });
   if (simple) {
-    bind(keyOf(name).append(member), std::move(formula));
+    bind(keyOf(name).append(member), std::move(formula), unboundValue(name, member));
   } else if (isProduct && expression.mentions({"*"}) && member.empty()) {
     products_.push_back({.factors = expression, .value = std::move(formula)});
   }
 }
 
-Tokens before(const Unit& unit, const Token& token) {
-  const Declaration* around = unit.around(token);
-  if (around == nullptr) return {};
-  const auto end = static_cast<size_t>(&token - &around->tokens[0]);
-  return around->tokens.slice(end - std::min(end, kFurthestBack), end);
-}
-
 MaybeFormula HostReader::valueOfName(Tokens name) {
-  if (const auto found = bound_.find(keyOf(name)); found != bound_.end()) return found->second;
+  if (const Binding* binding = bindingOf(name)) return binding->formula;
   if (!name[0].isName()) return std::nullopt;
   if (name.size() == 1) return variable(name[0], std::nullopt);
   if (name[1] == "[") return element(name);
@@ -189,9 +186,9 @@ MaybeFormula HostReader::call(Tokens name, const std::vector<MaybeFormula>& argu
     const auto parameters = function->parameters.items(true);
     if (!function->body || (*function->body)[0] != "return" || parameters.size() != arguments.size()) continue;
     const auto outer = bound_;
-    for (size_t i = 0; i < parameters.size(); ++i) {
-      if (const MaybeFormula& argument = arguments[i]) bound_[std::string(parameters[i].back().text)] = *argument;
-    }
+    // An unknown argument is bound too, or the parameter would be looked up in another call of the function.
+    for (size_t i = 0; i < parameters.size(); ++i)
+      bound_[std::string(parameters[i].back().text)] = {.formula = arguments[i]};
     MaybeFormula result = value(function->body->slice(1, function->body->find({";"})));
     bound_ = outer;
     return result;
@@ -244,7 +241,7 @@ MaybeFormula HostReader::extent(Tokens expression, unsigned axis) {
   if (expression[0].isOneOf({"dim3", "make_uint3"})) open = 1;
   if ((open == 1 || expression[0] == "{") && expression.closing(open) + 1 == expression.size())
     return listed(expression.inside(open), axis);
-  if (expression.size() == 1 && expression[0].isName() && !bound_.contains(expression[0].text))
+  if (expression.size() == 1 && expression[0].isName() && bindingOf(expression) == nullptr)
     return variable(expression[0], axis);
   MaybeFormula whole = value(expression);
   if (whole && axis > 0) return Formula::number(1);
@@ -264,12 +261,11 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
   MaybeFormula result;
   bool changes = false;
   bool hidden = false;
-  for (size_t at = scope.size(); at-- > 0;) {
-    if (scope[at] != name || scope[at - 1].isOneOf({".", "->"})) continue;
+  const std::vector<size_t> mentions = mentionsOf(scope, name);
+  for (const size_t at : mentions | std::views::reverse) {
     const bool member = axis && scope[at + 1] == "." && scope[at + 2] == kAxisNames.substr(*axis, 1);
     const size_t next = at + (member ? 3 : 1);
-    const bool declared = (scope[at - 1].isName() && !scope[at - 1].isOneOf({"else", "return"})) ||
-                          (scope[at - 1] == "," && scope[next].isOneOf({"(", "{"}));
+    const bool declared = declarationAt(scope, at).has_value();
     MaybeFormula found;
     if (scope[next] == "=") {
       const size_t end = scope.find({";", ","}, next);
@@ -281,9 +277,8 @@ MaybeFormula HostReader::assigned(Tokens scope, std::string_view name, std::opti
     } else if (scope[at - 1] == "dim3" && scope[next] == ";" && !result && !hidden) {
       found = Formula::number(1);
     }
-    changes = changes || (result && found) || modifies(scope, at, next);
+    changes = changes || (result && found) || isModifiedAt(*unit_, scope, at, next);
     if (!result) result = found;
-    if (declared) break;
   }
   // A zero only holds the place of a value that is set later, in a way that cannot be told.
   if (result && result->isFixed && result->value == 0 && hidden) return std::nullopt;
@@ -295,46 +290,51 @@ MaybeFormula HostReader::variable(const Token& name, std::optional<unsigned> axi
   const Step step(*this);
   if (!step.allowed) return std::nullopt;
   if (axis) {
-    const auto found = bound_.find(std::string(name.text) + '.' + kAxisNames[*axis]);
-    if (found != bound_.end()) return found->second;
+    const std::string member{'.', kAxisNames[*axis]};
+    if (const Binding* binding = bindingOf(std::span(&name, 1), member)) return binding->formula;
   }
-  const auto passed = passedFor(name);
+  const Tokens scope = before(name);
+  if (scope.back() == "::") return global(name, axis);
+  const std::vector<size_t> mentions = mentionsOf(scope, name.text);
   const Declaration* around = unit_->around(name);
-  Tokens scope = before(name);
-  if (around != nullptr && around->body && !passed.empty())
-    scope = scope.slice(std::min(scope.size(), around->tokens.indexOf(*around->body)));
-  if (MaybeFormula own = assigned(scope, name.text, axis)) return own;
-  for (const Tokens argument : passed) {
-    if (MaybeFormula found = valueOrExtent(argument, axis)) return found;
-  }
-  for (const Declaration* global : unit_->named(name.text)) {
-    if (global->kind == Declaration::Kind::Function) continue;
-    if (MaybeFormula found = assigned(global->tokens, name.text, axis)) return found;
+  const bool isPassed = !passedFor(*unit_, name).empty();
+  size_t bodyStart = 0;
+  if (isPassed && around->body)
+    bodyStart = scope.size() - std::min<size_t>(scope.size(), &name - std::to_address(around->body->begin()));
+  if (MaybeFormula own = assigned(scope.slice(bodyStart), name.text, axis)) return own;
+  const bool isDeclared = !mentions.empty() && declarationAt(scope, mentions[0]);
+  if (isDeclared && mentions[0] >= bodyStart) return std::nullopt;
+  MaybeFormula found = isPassed ? parameter(name, axis) : global(name, axis);
+  const auto changes = [&](size_t at) {
+    return at >= bodyStart && (scope[at + 1] == "=" || isModifiedAt(*unit_, scope, at, at + 1));
+  };
+  if (found && std::ranges::any_of(mentions, changes)) found->isSure = false;
+  return found;
+}
+
+/// What the first caller passes. Another caller's value may not belong with the first one's other arguments.
+MaybeFormula HostReader::parameter(const Token& name, std::optional<unsigned> axis) {
+  bool isSure = !isOverloaded(*unit_, unit_->around(name)->name);
+  for (const Tokens argument : passedFor(*unit_, name)) {
+    if (MaybeFormula found = valueOrExtent(argument, axis)) {
+      found->isSure = found->isSure && isSure;
+      return found;
+    }
+    isSure = false;
   }
   return std::nullopt;
 }
 
-std::vector<Tokens> HostReader::passedFor(const Token& name) const {
-  const Declaration* function = unit_->around(name);
-  std::vector<Tokens> passed;
-  if (function == nullptr || function->kind != Declaration::Kind::Function) return passed;
-  const size_t plain = positionIn(function->parameters, name.text);
-  const size_t position = std::min(plain, positionIn(function->templateParameters, name.text));
-  if (position == SIZE_MAX) return passed;
-  const Tokens tokens = unit_->tokens();
-  for (size_t at = 0; at < tokens.size() && passed.size() < kMostSites; ++at) {
-    if (tokens[at] != function->name) continue;
-    const Declaration* caller = unit_->around(tokens[at]);
-    if (caller == nullptr || (caller->name == function->name && caller->templateArguments.empty())) continue;
-    std::vector<Tokens> items;
-    if (plain != SIZE_MAX) {
-      items = callArguments(tokens, at);
-    } else if (tokens[at + 1] == "<") {
-      items = tokens.inside(at + 1).items(true);
-    }
-    if (position < items.size()) passed.push_back(items[position]);
+/// Where several namespaces have the name, and give it different values, it cannot be told which is meant.
+MaybeFormula HostReader::global(const Token& name, std::optional<unsigned> axis) {
+  MaybeFormula first;
+  for (const Declaration* declaration : unit_->named(name.text)) {
+    if (declaration->kind == Declaration::Kind::Function) continue;
+    const MaybeFormula found = assigned(declaration->tokens, name.text, axis);
+    if (first && found && found->value != first->value) first->isSure = false;
+    if (!first) first = found;
   }
-  return passed;
+  return first;
 }
 
 MaybeFormula HostReader::allocatedBytes(Tokens pointer) {
@@ -342,17 +342,17 @@ MaybeFormula HostReader::allocatedBytes(Tokens pointer) {
   const Tokens name = bare(pointer);
   if (!step.allowed || name.size() != 1 || !name[0].isName()) return std::nullopt;
   const Tokens scope = before(name[0]);
+  const std::vector<size_t> mentions = mentionsOf(scope, name[0].text);
+  const auto isOwn = [&](const Token& token) { return std::ranges::binary_search(mentions, &token - &scope[0]); };
   for (size_t at = scope.size(); at-- > 0;) {
-    if (scope[at] == name[0].text && scope[at + 1].isOneOf({"=", "+="}) &&
-        !scope[at + 2].isOneOf({"0", "NULL", "nullptr"}))
+    if (isOwn(scope[at]) && scope[at + 1].isOneOf({"=", "+="}) && !scope[at + 2].isOneOf({"0", "NULL", "nullptr"}))
       return std::nullopt;
     if (!scope[at].isOneOf({"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaMallocAsync", "cudaHostAlloc"}))
       continue;
     const auto items = scope.inside(at + 1).items(true);
-    if (items.size() >= 2 && bare(items[0]).size() == 2 && bare(items[0]).back() == name[0].text)
-      return value(items[1]);
+    if (items.size() >= 2 && bare(items[0]).size() == 2 && isOwn(bare(items[0]).back())) return value(items[1]);
   }
-  for (const Tokens argument : passedFor(name[0])) {
+  for (const Tokens argument : passedFor(*unit_, name[0])) {
     MaybeFormula found = allocatedBytes(argument);
     if (!found) continue;
     // That caller may take a branch that does not lead to this launch.
@@ -382,7 +382,7 @@ std::string HostReader::typeName(Tokens type) {
       return typeName(scope.slice(at + 2, scope.find({";"}, at)));
     if (scope[at] == type[0].text && scope[at - 2] == "typedef") return typeName(scope.slice(at - 1, at));
   }
-  const auto passed = passedFor(type[0]);
+  const auto passed = passedFor(*unit_, type[0]);
   if (!passed.empty()) return typeName(passed.front());
   return deducedType(type[0]).value_or(type.spelled());
 }
@@ -410,7 +410,7 @@ std::optional<std::string> HostReader::deducedType(const Token& name) {
   if (function == nullptr || !function->templateParameters.mentions({name.text})) return std::nullopt;
   for (const Tokens parameter : function->parameters.items(true)) {
     if (!parameter.mentions({name.text}) || parameter.mentions({"<", "::"})) continue;
-    for (const Tokens argument : passedFor(parameter[parameter.find({"=", "["}) - 1])) {
+    for (const Tokens argument : passedFor(*unit_, parameter[parameter.find({"=", "["}) - 1])) {
       if (auto type = typeOfVariable(argument)) return type;
     }
   }

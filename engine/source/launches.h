@@ -2,11 +2,13 @@
 #pragma once
 
 #include "engine/source/types.h"
+#include "engine/source/variables.h"
 
 namespace warpdial::source {
 
 /// `name<templateArguments><<<grid, block, sharedBytes>>>(arguments)`
 struct LaunchSite {
+  const Token* name = nullptr;
   std::vector<Tokens> templateArguments;
   Tokens grid;
   Tokens block;
@@ -17,8 +19,6 @@ struct LaunchSite {
 
 /// The expression without the casts and brackets round it.
 Tokens bare(Tokens tokens);
-/// The tokens of the declaration round a token, up to it.
-Tokens before(const Unit& unit, const Token& token);
 
 /// In the order of the source, and then the places that only name the template with its arguments.
 std::vector<LaunchSite> findLaunches(const Unit& unit, const Declaration& kernel);
@@ -29,7 +29,8 @@ class HostReader {
   explicit HostReader(const Unit& unit) : unit_(&unit) {}
 
   /// From now on the host's `name`, such as "count" or "threads.x", is this.
-  void bind(std::string name, Formula formula) { bound_[std::move(name)] = std::move(formula); }
+  /// A variable of that name whose value is known not to be `valueInFile` is another one, and is left alone.
+  void bind(const std::string& name, Formula formula, std::optional<double> valueInFile = {});
   /// The expression may be a name, a member, or a product of those.
   void bind(Tokens expression, Formula formula, std::string_view member = {});
 
@@ -48,7 +49,17 @@ class HostReader {
 
  private:
   struct Step;
-  using Read = std::function<MaybeFormula(Tokens)>;
+  struct Binding {
+    MaybeFormula formula;  ///< Absent for a parameter whose argument cannot be told.
+    std::optional<double> valueInFile{};
+  };
+
+  /// Null unless the name, with this member, is bound.
+  const Binding* bindingOf(Tokens name, std::string_view member = {});
+  /// What the file gives for an expression, with no name bound.
+  std::optional<double> unboundValue(Tokens expression, std::string_view member);
+  MaybeFormula parameter(const Token& name, std::optional<unsigned> axis);
+  MaybeFormula global(const Token& name, std::optional<unsigned> axis);
 
   /// `extent` where there is an axis, and otherwise `value`.
   MaybeFormula valueOrExtent(Tokens expression, std::optional<unsigned> axis);
@@ -61,17 +72,17 @@ class HostReader {
   std::string partOfType(Tokens name);
   /// A template parameter of the host, from the arguments that its function is called with.
   std::optional<std::string> deducedType(const Token& name);
-  /// What the callers of the function round `name` pass for it, if it is a parameter or a template parameter.
-  std::vector<Tokens> passedFor(const Token& name) const;
+
   Tokens before(const Token& token) const { return source::before(*unit_, token); }
   MaybeFormula valueOfName(Tokens name);
 
   const Unit* unit_;
-  std::map<std::string, Formula, std::less<>> bound_;
+  std::map<std::string, Binding, std::less<>> bound_;
   std::vector<Product> products_;
   std::function<std::string(Tokens)> guess_;
   int depth_ = 0;
   size_t steps_ = 0;
+  size_t unboundSteps_ = 0;
 };
 
 }  // namespace warpdial::source

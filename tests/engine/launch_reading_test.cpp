@@ -24,8 +24,51 @@ TEST(FileLaunch, ItsBlockIsKeptThoughAnotherWouldHideAFault) {
     EXPECT_EQ(plan.launch().block, Dim3{128}) << launches;
     EXPECT_TRUE(finds(plan, FindingKind::OutOfBounds)) << launches;
   }
-  EXPECT_THAT(errorOf([&] { planFile(requestOf(kernel + "int main() { k<2048><<<1, 2048>>>(0, 1); }")); }),
-              HasSubstr("over the limit of 1024"));
+  EXPECT_THAT(planFile(requestOf(kernel + "int main() { k<2048><<<1, 2048>>>(0, 1); }")).experiment.badLaunches,
+              ElementsAre(Field(&BadLaunch::message, HasSubstr("over the limit of 1024"))));
+}
+
+/// The grid's x where it is said to be the file's, or else "guess".
+std::string gridFrom(const std::string& host) {
+  const Plan plan = planFile(requestOf("__global__ void k(int* p, int n) { p[blockIdx.x] = n; }\n" + host));
+  if (plan.experiment.guessed.grid) return "guess";
+  return std::to_string(plan.launch().grid.x);
+}
+
+TEST(FileLaunch, ANameMeansTheVariableThatIsInScope) {
+  EXPECT_EQ(gridFrom("int main() { int n = 96; { int n = 8; n *= 2; } k<<<n / 8, 1>>>(0, n); }"), "12");
+  EXPECT_EQ(gridFrom("int main() { int n = 96; for (int i = 0, n = 8; i < n; ++i) {} k<<<n / 8, 1>>>(0, n); }"), "12");
+  EXPECT_EQ(gridFrom("int main() { int n = 96, g = n / 8; { int n = 5; k<<<g, 1>>>(0, n); } }"), "12");
+  EXPECT_EQ(gridFrom("void go(int n, int g) { k<<<g, 1>>>(0, n); } int main() { int n = 96; go(5, n / 8); }"), "12");
+  EXPECT_EQ(gridFrom("int g = 3; int main() { int g = blocks(); k<<<g, 1>>>(0, 1); }"), "guess");
+  EXPECT_EQ(gridFrom("int main() { int g = 3; k<<<Config::g, 1>>>(0, 1); }"), "guess");
+}
+
+TEST(FileLaunch, NoValueIsBorrowedFromAnotherCall) {
+  EXPECT_EQ(gridFrom("int part(int a, int b) { return a / b; } int few() { return part(96, 3); }"
+                     "int main() { k<<<part(96, Wide::width), 1>>>(0, 1); }"),
+            "guess");
+  EXPECT_EQ(gridFrom("void go(int g, int n) { k<<<g, 1>>>(0, n); } int main() { go(count(), 1); go(7, 2); }"), "guess");
+  EXPECT_EQ(gridFrom("void pick(int& g) { g = 9; } int main() { int g = 1; pick(g); k<<<g, 1>>>(0, 1); }"), "guess");
+  EXPECT_EQ(gridFrom("void go(int g) { g /= 2; k<<<g, 1>>>(0, 1); } int main() { go(8); }"), "guess");
+}
+
+TEST(FileLaunch, AKernelThatDoesNothingIsNotChosenOverOneThatWorks) {
+  const TemporaryFolder folder;
+  folder.write("work.cuh", "__global__ void fill(int* p) { *p = 1; }\n__global__ void bump(int* p) { ++*p; }\n");
+  const auto open = [&](const char* own, const char* launches) {
+    return requestOf(folder.write("main.cu", fmt::format("#include \"work.cuh\"\n__global__ void own(int* p) {{ {} }}\n"
+                                                         "int main() {{ own<<<1, 1>>>(0); {} }}",
+                                                         own, launches)));
+  };
+  const Plan plan = planFile(open("int unused = threadIdx.x;", "bump<<<1, 1>>>(0);"));
+  EXPECT_EQ(plan.kernel->name, "bump");
+  EXPECT_THAT(notesOf(plan), ElementsAre("chose bump, because own does nothing"));
+  EXPECT_THAT(kernelsOf(open("", "")), ElementsAre("fill", "bump", "own"));
+  EXPECT_THAT(errorOf([&] { planFile(open("", "fill<<<1, 1>>>(0); bump<<<1, 1>>>(0);")); }),
+              HasSubstr("choose one with --kernel"));
+  EXPECT_THAT(notesOf(planFile(open("*p = 0;", "bump<<<1, 1>>>(0);"))),
+              ElementsAre(AllOf(HasSubstr("chose own"), HasSubstr("bump"))));
 }
 
 TEST(FileLaunch, NumbersAreReadInEveryBase) {

@@ -45,6 +45,19 @@ int main(int argc, char** argv) {
   EXPECT_EQ(moved.kernel->name, "image::scale<double, 5>");
 }
 
+TEST(Propose, NoOtherDataIsSoughtToHideARaceWithAnAtomic) {
+  const Plan plan = planFile(requestOf(R"(__global__ void k(int* out, const int* in) {
+  __shared__ int bins[64];
+  bins[threadIdx.x] = 0;
+  atomicAdd(&bins[in[threadIdx.x] % 64], 1);
+  __syncthreads();
+  out[threadIdx.x] = bins[threadIdx.x];
+})",
+                                       "k", {"block=64"}));
+  EXPECT_EQ(proposed(plan, "in"), "i32[32] (guess)");
+  EXPECT_THAT(traceAll(plan).findings, Contains(Field(&Finding::kind, FindingKind::Race)));
+}
+
 TEST(Propose, MacrosAndConstantsAreKnobs) {
   const FileRequest request = requestOf(
       "#define A (1 << 2)\nconstexpr int kB = 3;\nenum { C = 5 };\n"
