@@ -3,36 +3,18 @@
 #include <ranges>
 
 #include "engine/base/error.h"
+#include "engine/fix/barriers.h"
+#include "engine/fix/proof.h"
 #include "engine/plan/compiler.h"
-#include "engine/trace/device_memory.h"
 
 namespace warpdial {
 namespace {
 
 constexpr size_t kMostArrays = 4;
-constexpr uint64_t kMostBlocksChecked = 64;
 
-uint64_t wavefrontsOf(const TraceReport& trace) {
-  uint64_t total = 0;
-  for (const AccessSummary& access : trace.accesses) {
-    if (costsWavefronts(access.site.space)) total += access.total.actual;
-  }
-  return total;
-}
-
-bool sameOutput(const TraceReport& before, const TraceReport& after) {
-  const auto worrying = [](const TraceReport& trace) {
-    return std::ranges::count_if(trace.findings,
-                                 [](const Finding& finding) { return finding.severity() != Severity::Advice; });
-  };
-  if (after.truncated || worrying(after) > worrying(before) || before.printed != after.printed) return false;
-  if (before.memory->globalCount() != after.memory->globalCount()) return false;
-  for (size_t i = 0; i < before.memory->globalCount(); ++i) {
-    const trace::LazyBuffer& one = before.memory->global(i);
-    const trace::LazyBuffer& other = after.memory->global(i);
-    if (!one.isMatchedBy(other) || !other.isMatchedBy(one)) return false;
-  }
-  return true;
+ptrdiff_t worriesIn(const TraceReport& trace) {
+  return std::ranges::count_if(trace.findings,
+                               [](const Finding& finding) { return finding.severity() != Severity::Advice; });
 }
 
 std::string describe(const fix::Layout& layout, const std::string& array, bool hasRows) {
@@ -77,17 +59,7 @@ std::vector<Fix> candidates(const Result& result, const std::map<int, std::vecto
   return all;
 }
 
-}  // namespace
-
-std::string Fix::summary() const {
-  std::string text =
-      fmt::format("{}: {} wavefronts become {}", description, grouped(wavefrontsBefore), grouped(wavefrontsAfter));
-  if (bytesAdded > 0) text += ", for " + counted(bytesAdded, "more byte");
-  if (occupancyLost > 0) text += fmt::format(" and {:.0f} points of occupancy", 100 * occupancyLost);
-  return text + '.';
-}
-
-std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::stop_token& stop) {
+std::vector<Fix> findLayoutFixes(const Result& result, Compiler& compiler, const std::stop_token& stop) {
   const Plan& plan = result.plan;
   std::map<int, std::vector<int>> conflicts;
   for (const Finding& finding : result.trace.findings) {
@@ -95,38 +67,59 @@ std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::
     if (finding.kind == FindingKind::BankConflict && finding.region != kNoRegion && room)
       conflicts[finding.region].push_back(finding.line);
   }
-  if (conflicts.empty() || !plan.manifest->isFile() || plan.program().language == Language::Ptx ||
-      result.trace.truncated)
-    return {};
+  if (conflicts.empty()) return {};
   std::vector<Fix> fixes = candidates(result, conflicts);
   std::vector<Program> programs;
   for (const Fix& fix : fixes | std::views::reverse)
     programs.push_back(programAt(*fix.plan.manifest, fix.plan.settings));
   compiler.compileAhead(programs, plan.profile.compiledFor());
 
-  const uint64_t blocks = plan.launch().grid.count();
-  const TraceOptions options{.allBlocks = result.trace.tracedBlocks == blocks && blocks <= kMostBlocksChecked,
-                             .keepBuffers = true};
+  const TraceOptions options = fix::proofOptions(result);
   if (fixes.empty()) return fixes;
   const TraceReport before = traceAndAnalyse(plan.job(), options, stop);
-  const auto sharedBytes = [](const Plan& one) {
-    return static_cast<int64_t>(one.kernel->resources.staticSharedBytes + one.launch().sharedBytes);
-  };
+
   for (Fix& fix : fixes) {
     try {
       fix.plan = makePlan(fix.plan.manifest, fix.plan.settings, plan.profile, compiler, stop);
       const TraceReport after = traceAndAnalyse(fix.plan.job(), options, stop);
-      if (!sameOutput(before, after)) continue;
-      std::tie(fix.wavefrontsBefore, fix.wavefrontsAfter) = std::pair(wavefrontsOf(before), wavefrontsOf(after));
-      fix.bytesAdded = sharedBytes(fix.plan) - sharedBytes(plan);
-      fix.occupancyLost = plan.occupancy.fraction - fix.plan.occupancy.fraction;
+      if (!after.truncated && worriesIn(after) <= worriesIn(before)) fix::countEffects(fix, plan, before, after);
     } catch (const Error&) {
       continue;  // It does not compile, or does not fit.
     }
   }
-  std::erase_if(fixes, [](const Fix& fix) { return fix.wavefrontsAfter >= fix.wavefrontsBefore; });
+  std::erase_if(fixes, [](const Fix& fix) { return !fix.keepsOutput || fix.wavefrontsSaved() <= 0; });
   std::ranges::stable_sort(
       fixes, {}, [](const Fix& fix) { return std::tuple(fix.wavefrontsAfter, fix.bytesAdded, fix.occupancyLost); });
+  return fixes;
+}
+
+}  // namespace
+
+std::string Fix::summary() const {
+  if (barriers > 0) return fmt::format("{}. {}", description, outcome());
+  std::string text =
+      fmt::format("{}: {} wavefronts become {}", description, grouped(wavefrontsBefore), grouped(wavefrontsAfter));
+  if (bytesAdded > 0) text += ", for " + counted(bytesAdded, "more byte");
+  if (occupancyLost > 0) text += fmt::format(" and {:.0f} points of occupancy", 100 * occupancyLost);
+  return text + '.';
+}
+
+std::string Fix::outcome() const {
+  if (barriers == 0) return "The traced output is unchanged.";
+  if (leavesRace) return "Traced again, that race is gone, but one on global memory remains.";
+  return "Traced again, the kernel shows no race.";
+}
+
+std::string_view Fix::kindName() const {
+  if (barriers > 0) return "barrier";
+  return pads ? "padding" : "swizzle";
+}
+
+std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::stop_token& stop) {
+  const Plan& plan = result.plan;
+  if (!plan.manifest->isFile() || plan.program().language == Language::Ptx || result.trace.truncated) return {};
+  std::vector<Fix> fixes = findLayoutFixes(result, compiler, stop);
+  if (auto barriers = fix::findBarrierFix(result, compiler, stop)) fixes.insert(fixes.begin(), std::move(*barriers));
   return fixes;
 }
 
