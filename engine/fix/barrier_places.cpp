@@ -18,8 +18,8 @@ bool hasBarrier(std::span<const Statement> statements) {
 }
 
 /// Nothing can be put inside the use of a macro.
-bool endsItsText(const Token& token) {
-  const Token& next = *(&token + 1);  // The function's closing brace at the latest.
+bool endsItsText(Tokens all, const Token& token) {
+  const Token& next = all[&token - &all[0] + 1];
   return token.file == 0 && next.file == 0 && token.to <= next.from;
 }
 
@@ -89,8 +89,8 @@ void BarrierPlaces::add(BarrierPlace place, size_t index, Search& search) const 
   // A body with no braces has one statement, and a barrier at either end of a loop's body parts its passes.
   if (!place.body->hasBraces()) place.index = 1;
   place.agreement = divergence_.at(*place.body, place.index);
-  const bool takesBraces = place.body->hasBraces() || endsItsText(*place.body->opener);
-  if (place.agreement != Agreement::Thread && takesBraces && endsItsText(place.previous()))
+  const bool takesBraces = place.body->hasBraces() || endsItsText(unit_.tokens(), *place.body->opener);
+  if (place.agreement != Agreement::Thread && takesBraces && endsItsText(unit_.tokens(), place.previous()))
     search.found.push_back(place);
 }
 

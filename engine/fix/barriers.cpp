@@ -198,8 +198,12 @@ std::optional<Fix> findBarrierFix(const Result& result, Compiler& compiler, cons
   if (kernel == nullptr) return std::nullopt;
   const BarrierPlaces places(unit, *kernel);
   BarrierSearch search(result, places, compiler, stop);
-  if (auto fix = search.run(Side::Early)) return fix;
-  return search.run(Side::Late);
+  std::optional<Fix> early = search.run(Side::Early);
+  if (early && early->barriers == 1) return early;
+  // One barrier at the top of a loop may do the work of two: one before the loop, and one at its end.
+  std::optional<Fix> late = search.run(Side::Late);
+  if (!early || (late && late->barriers < early->barriers)) return late;
+  return early;
 }
 
 }  // namespace warpdial::fix

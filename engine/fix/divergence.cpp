@@ -50,8 +50,9 @@ void merge(Variables& into, const Variables& other) {
 
 /// Past the subscripts and members of the name at `at`.
 size_t endOfTarget(Tokens tokens, size_t at) {
-  for (++at; tokens[at].isOneOf({"[", "."});) at = tokens[at] == "[" ? tokens.closing(at) + 1 : at + 2;
-  return at;
+  size_t end = at + 1;
+  while (tokens[end].isOneOf({"[", "."})) end = tokens[end] == "[" ? tokens.closing(end) + 1 : end + 2;
+  return end;
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ class Opener {
     const Draft opening = propose::draft(request_, unit_, instance, kernel, first);
     const auto& proposals = opening.manifest.file().proposals;
     if (std::ranges::all_of(proposals, [](const Proposal& proposal) { return proposal.basis == Basis::Given; })) {
-      keep(opening, Outcome::Good);
+      keep(opening, {.outcome = Outcome::Good});
       return true;
     }
     // A launch that overlaps is good enough, once the narrower blocks have had their turn.
@@ -142,7 +142,7 @@ class Opener {
             tryOther))
       return true;
     if (spelledOut) return outcome != Outcome::StoresNothing || (request_.block && request_.grid);
-    return spent_ > kSearchBudget || (keepsBlock && bestOutcome_ != Outcome::StoresNothing && best_);
+    return spent_ > kSearchBudget || (keepsBlock && bestTrial_.outcome != Outcome::StoresNothing && best_);
   }
 
   /// Whether the file's block is too large by the file's own numbers. Were that certain, it would have been replaced.
@@ -164,7 +164,7 @@ class Opener {
     const auto [entry, added] = tried_.try_emplace(identity);
     if (added && (spent_ <= kSearchBudget || !best_)) {
       entry->second = judge(draft, use, budget);
-      keep(draft, entry->second.outcome);
+      keep(draft, entry->second);
     }
     return entry->second;
   }
@@ -204,11 +204,11 @@ class Opener {
     return manifest;
   }
 
-  void keep(const Draft& draft, Outcome outcome) {
-    if (best_ && outcome >= bestOutcome_) return;
+  void keep(const Draft& draft, const propose::TrialResult& trial) {
+    if (best_ && (trial.outcome >= bestTrial_.outcome || trial.skipsRacesOf(bestTrial_))) return;
     try {
       best_ = finished(draft);
-      bestOutcome_ = outcome;
+      bestTrial_ = trial;
     } catch (const Error&) {
       if (request_.block) throw;  // The user's own block is at fault.
     }
@@ -228,8 +228,7 @@ class Opener {
   std::map<std::string, propose::TrialResult> tried_;
   uint64_t spent_ = 0;
   std::shared_ptr<const Manifest> best_;
-
-  Outcome bestOutcome_ = Outcome::Refused;
+  propose::TrialResult bestTrial_;
 };
 
 }  // namespace

@@ -68,11 +68,28 @@ bool overlaps(const TraceReport& trace, const IndexUse& use) {
          (!use.tellsThreadsApart || std::ranges::none_of(trace.findings, isWithinBlock));
 }
 
+/// None where a line races with itself, since then the guesses may well make threads meet that never should.
+std::set<int> linesLackingBarrier(const TraceReport& trace) {
+  std::set<int> lines;
+  for (const Finding& finding : trace.findings) {
+    if (finding.kind != FindingKind::Race || isGlobalRace(finding)) continue;
+    const std::vector<int> own = finding.lines();
+    if (own.size() < 2 && !finding.missingBarrier) return {};
+    lines.insert(own.begin(), own.end());
+  }
+  return lines;
+}
+
 Outcome outcomeOf(const Plan& plan, const TraceReport& trace) {
   if (!trace.unfollowed.empty()) return Outcome::Good;
   if (trace.truncated) return Outcome::Endless;
-  const auto callsForOther = [&](const Finding& finding) { return callsForOtherGuess(finding, trace); };
-  if (std::ranges::any_of(trace.findings, callsForOther)) return Outcome::Errs;
+  bool races = false;
+  for (const Finding& finding : trace.findings) {
+    if (!callsForOtherGuess(finding, trace)) continue;
+    if (finding.kind != FindingKind::Race) return Outcome::Errs;
+    races = true;
+  }
+  if (races) return Outcome::Races;
   if (canStore(*plan.kernel) && std::ranges::none_of(trace.accesses, storesGlobally)) return Outcome::StoresNothing;
   if (std::ranges::count(trace.findings, FindingKind::Uninitialized, &Finding::kind) > 0)
     return Outcome::ReadsUnwritten;
@@ -96,6 +113,10 @@ TrialResult tryPlan(const Plan& plan, const IndexUse& use, bool guessesBlock, ui
   // A race seldom comes from a guess, so the search for a launch without one is kept short.
   const auto races = [](const Finding& finding) { return finding.kind == FindingKind::Race && !isGlobalRace(finding); };
   if (std::ranges::any_of(trace.findings, races) && !trace.truncated) result.cost *= 4;
+  if (result.outcome == Outcome::Races) result.racingLines = linesLackingBarrier(trace);
+  for (const AccessSummary& access : trace.accesses) {
+    if (access.site.space == Space::Shared) result.sharedLines.insert(access.site.line);
+  }
   if (result.outcome == Outcome::Good && overlaps(trace, use)) {
     result.outcome = Outcome::Overlaps;
     result.narrowerBlocks = std::move(narrower);

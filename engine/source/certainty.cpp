@@ -93,9 +93,11 @@ class Proof {
       if (token.isOneOf({"sizeof", "float", "double", "static_cast", "min", "max", "ceil", "ceilf", "floor"})) continue;
       if (expression[at - 1] == ".") {
         if (!token.isOneOf({"x", "y", "z"})) return false;
-      } else if (++variables_ > kMostVariables || !(expression[at + 1] == "(" ? isPure(token) : isSetOnce(token))) {
-        return false;
+        continue;
       }
+      if (++variables_ > kMostVariables) return false;
+      const bool isFixed = expression[at + 1] == "(" ? isPure(token) : isSetOnce(token);
+      if (!isFixed) return false;
     }
     return true;
   }

@@ -79,7 +79,8 @@ Tokens before(const Unit& unit, const Token& token) {
 
 std::optional<size_t> declarationAt(Tokens scope, size_t at) {
   const Token& last = scope[at - 1];
-  if (!last.isName() && !last.isOneOf({",", "*", "&", ">"})) return std::nullopt;
+  const bool endsDeclarator = scope[at + 1].isOneOf({"=", ";", ",", "(", ")", "{", "[", ":"});
+  if (!last.isName() && !(last.isOneOf({",", "*", "&", ">"}) && endsDeclarator)) return std::nullopt;
   const size_t start = startOfList(scope, at);
   const Tokens list = scope.slice(start, at);
   const bool inBrackets = scope[start - 1].isOneOf({"(", "["}) && scope[start - 2] != "for";

@@ -61,6 +61,12 @@ TEST(BarrierFix, AReductionGetsBothItsBarriersAndBraces) {
 )");
 }
 
+TEST(BarrierFix, OneAtTheTopOfALoopIsPreferredToTwo) {
+  const std::string head = "  s[t] = p[t];\n  for (int step = n / 2; step > 0; step /= 2) {\n";
+  const std::string rest = "    if (t < step) s[t] += s[t + step];\n  }\n  if (t == 0) p[512] = s[0];\n";
+  EXPECT_EQ(bodyAfter(barrierFixOf(head + rest)), head + "    __syncthreads();\n" + rest);
+}
+
 TEST(BarrierFix, OneBarrierServesSeveralRaces) {
   const auto fix = barrierFixOf(
       "  __shared__ float u[128];\n  s[t] = p[t];\n  u[t] = p[t + 128];\n"

@@ -58,6 +58,35 @@ TEST(Propose, NoOtherDataIsSoughtToHideARaceWithAnAtomic) {
   EXPECT_THAT(traceAll(plan).findings, Contains(Field(&Finding::kind, FindingKind::Race)));
 }
 
+TEST(Propose, AGuessThatOnlySkipsARaceIsNoBetter) {
+  const Plan plan = planFile(requestOf(R"(__global__ void k(int* out, const int* in) {
+  __shared__ int s[64];
+  out[threadIdx.x] = 0;
+  if (in[0] == 0) return;
+  s[threadIdx.x] = threadIdx.x;
+  out[threadIdx.x] = s[63 - threadIdx.x];
+})",
+                                       "k", {"block=64"}));
+  EXPECT_THAT(traceAll(plan).findings, Contains(Field(&Finding::kind, FindingKind::Race)));
+}
+
+TEST(Propose, ARaceOnGlobalMemoryIsNotHiddenByASmallerLaunchOrOtherData) {
+  for (const char* body : {"out[threadIdx.x % 32] += in[threadIdx.x];", "*out += 1;",
+                           "out[blockIdx.x * 32 + threadIdx.x % 32] += in[threadIdx.x];",
+                           "++out[in[blockIdx.x * blockDim.x + threadIdx.x]];"}) {
+    const Plan plan = planFile(requestOf(fmt::format("__global__ void k(int* out, const int* in) {{ {} }}", body)));
+    EXPECT_EQ(plan.launch().block, Dim3{256}) << body;
+    EXPECT_EQ(proposed(plan, "in"), "i32[32] (guess)") << body;
+  }
+}
+
+TEST(Propose, AGuessedLaunchHasNoAxisThatTheKernelIgnores) {
+  const Plan plan =
+      planFile(requestOf("__global__ void k(int* out) { out[threadIdx.z * blockDim.x + threadIdx.x] += 1; }"));
+  EXPECT_EQ(plan.launch().block.y, 1U);
+  EXPECT_EQ(plan.launch().grid, Dim3{1});
+}
+
 TEST(Propose, MacrosAndConstantsAreKnobs) {
   const FileRequest request = requestOf(
       "#define A (1 << 2)\nconstexpr int kB = 3;\nenum { C = 5 };\n"
