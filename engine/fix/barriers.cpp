@@ -60,6 +60,11 @@ std::string describe(const Barriers& barriers) {
   return "Add " + join(parts, ", and ");
 }
 
+struct Placement {
+  Barriers barriers;
+  std::set<int> stillRacing;  ///< The lines of the races that no barrier mends.
+};
+
 /// Adds every barrier that could part a race until none is left, and then takes out those that are not needed.
 class BarrierSearch {
  public:
@@ -69,9 +74,9 @@ class BarrierSearch {
         compiler_(compiler),
         stop_(stop),
         options_(proofOptions(result)),
-        before_(traceAndAnalyse(plan_.job(), options_, stop)) {}
+        before_(result.trace) {}
 
-  std::optional<Fix> run(Side side) {
+  std::optional<Placement> place(Side side) {
     Barriers barriers;
     std::optional<TraceReport> trace;
     for (int round = 0; round < kMostRounds && addBarriers(trace ? *trace : before_, side, barriers); ++round) {
@@ -82,7 +87,34 @@ class BarrierSearch {
     if (!trace || !mends(*trace, raceLines(before_)) || raceLines(*trace) == raceLines(before_)) return std::nullopt;
     const std::set<int> left = raceLines(*trace);
     dropNeedless(barriers, left);
-    return proved(barriers, left);
+    return Placement{.barriers = barriers, .stillRacing = left};
+  }
+
+  /// Traces the very text that the user gets, as the plan's own compiler builds it.
+  std::optional<Fix> prove(const Placement& placement) {
+    const Barriers& barriers = placement.barriers;
+    const std::set<int>& stillRacing = placement.stillRacing;
+    Fix fix{.barriers = barriers.size(),
+            .description = describe(barriers),
+            .insertions = insertionsFor(plan_.program().source, barriers, false),
+            .leavesRace = !stillRacing.empty()};
+    std::ranges::set_difference(raceLines(before_), stillRacing, std::back_inserter(fix.lines));
+    for (const Finding& finding : before_.findings) {
+      if (isRace(finding) && finding.region != kNoRegion && fix.array.empty() &&
+          (!stillRacing.contains(finding.line) || isSharedRace(finding)))
+        fix.array = before_.regions[finding.region].name;
+    }
+    try {
+      fix.plan = makePlan(edited(fix.insertions), plan_.settings, plan_.profile, compiler_, stop_);
+      const TraceReport after = traceAndAnalyse(fix.plan.job(), options_, stop_);
+      if (hasNewFault(before_, after) || std::ranges::any_of(after.findings, isSharedRace) ||
+          raceLines(after).size() > stillRacing.size())
+        return std::nullopt;
+      countEffects(fix, plan_, traceAndAnalyse(plan_.job(), options_, stop_), after);
+      return fix;
+    } catch (const Error&) {
+      return std::nullopt;
+    }
   }
 
  private:
@@ -118,15 +150,14 @@ class BarrierSearch {
     return manifest;
   }
 
-  /// Absent where the edit does not compile, or brings a new fault. The search uses the quicker compiler.
+  /// Absent where the edit does not compile, or brings a new fault. To be quick, the search uses NVRTC, and traces only
+  /// the blocks that raced.
   std::optional<TraceReport> tryOut(const Barriers& barriers) {
     const auto manifest = edited(insertionsFor(plan_.program().source, barriers, true));
     if (!plan_.kernel->needsNvcc) manifest->program.compiler = CompilerKind::Nvrtc;
     try {
       const Plan plan = makePlan(manifest, plan_.settings, plan_.profile, compiler_, stop_);
-      TraceOptions options = options_;
-      options.keepBuffers = false;
-      TraceReport trace = traceAndAnalyse(plan.job(), options, stop_);
+      TraceReport trace = traceAndAnalyse(plan.job(), {.blocks = racingBlocks(before_)}, stop_);
       if (hasNewFault(before_, trace)) return std::nullopt;
       return trace;
     } catch (const Error&) {
@@ -155,37 +186,12 @@ class BarrierSearch {
     }
   }
 
-  /// Traces the very text that the user gets, as the plan's own compiler builds it.
-  std::optional<Fix> proved(const Barriers& barriers, const std::set<int>& stillRacing) {
-    Fix fix{.barriers = barriers.size(),
-            .description = describe(barriers),
-            .insertions = insertionsFor(plan_.program().source, barriers, false),
-            .leavesRace = !stillRacing.empty()};
-    std::ranges::set_difference(raceLines(before_), stillRacing, std::back_inserter(fix.lines));
-    for (const Finding& finding : before_.findings) {
-      if (isRace(finding) && finding.region != kNoRegion && fix.array.empty() &&
-          (!stillRacing.contains(finding.line) || isSharedRace(finding)))
-        fix.array = before_.regions[finding.region].name;
-    }
-    try {
-      fix.plan = makePlan(edited(fix.insertions), plan_.settings, plan_.profile, compiler_, stop_);
-      const TraceReport after = traceAndAnalyse(fix.plan.job(), options_, stop_);
-      if (hasNewFault(before_, after) || std::ranges::any_of(after.findings, isSharedRace) ||
-          raceLines(after).size() > stillRacing.size())
-        return std::nullopt;
-      countEffects(fix, plan_, before_, after);
-      return fix;
-    } catch (const Error&) {
-      return std::nullopt;
-    }
-  }
-
   const Plan& plan_;
   const BarrierPlaces& places_;
   Compiler& compiler_;
   const std::stop_token& stop_;
   TraceOptions options_;
-  TraceReport before_;
+  const TraceReport& before_;
 };
 
 }  // namespace
@@ -198,12 +204,14 @@ std::optional<Fix> findBarrierFix(const Result& result, Compiler& compiler, cons
   if (kernel == nullptr) return std::nullopt;
   const BarrierPlaces places(unit, *kernel);
   BarrierSearch search(result, places, compiler, stop);
-  std::optional<Fix> early = search.run(Side::Early);
-  if (early && early->barriers == 1) return early;
+  std::optional<Placement> best = search.place(Side::Early);
   // One barrier at the top of a loop may do the work of two: one before the loop, and one at its end.
-  std::optional<Fix> late = search.run(Side::Late);
-  if (!early || (late && late->barriers < early->barriers)) return late;
-  return early;
+  if (!best || best->barriers.size() > 1) {
+    std::optional<Placement> late = search.place(Side::Late);
+    if (!best || (late && late->barriers.size() < best->barriers.size())) best = std::move(late);
+  }
+  if (!best) return std::nullopt;
+  return search.prove(*best);
 }
 
 }  // namespace warpdial::fix

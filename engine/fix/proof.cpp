@@ -31,15 +31,21 @@ bool sameOutput(const TraceReport& before, const TraceReport& after) {
 
 }  // namespace
 
+std::vector<uint64_t> racingBlocks(const TraceReport& trace) {
+  std::set<uint64_t> blocks;
+  for (const Finding& finding : trace.findings) {
+    if (finding.kind == FindingKind::Race) blocks.insert({finding.block, finding.otherBlock.value_or(finding.block)});
+  }
+  return {blocks.begin(), blocks.end()};
+}
+
 TraceOptions proofOptions(const Result& result) {
   const Dim3 grid = result.plan.launch().grid;
   TraceOptions options{.allBlocks = result.trace.tracedBlocks == grid.count() && grid.count() <= kMostBlocksChecked,
                        .keepBuffers = true};
   std::set<uint64_t> blocks;
   for (const uint64_t block : sampleBlocks(grid, 0)) blocks.insert(block);
-  for (const Finding& finding : result.trace.findings) {
-    if (finding.kind == FindingKind::Race) blocks.insert({finding.block, finding.otherBlock.value_or(finding.block)});
-  }
+  for (const uint64_t block : racingBlocks(result.trace)) blocks.insert(block);
   options.blocks.assign(blocks.begin(), blocks.end());
   return options;
 }

@@ -5,6 +5,9 @@
 
 namespace warpdial::fix {
 
+/// The blocks of the trace's examples of races.
+std::vector<uint64_t> racingBlocks(const TraceReport& trace);
+
 /// For both traces: a small grid whole if the result's was, and otherwise the sample and the blocks that raced.
 TraceOptions proofOptions(const Result& result);
 

@@ -81,7 +81,8 @@ class StatementReader {
       at_ = tokens_.closing(at_) + 1;
       return;
     }
-    Body body{.opener = &tokens_[at_ - 1]};
+    Body body;
+    body.opener = &tokens_[at_ - 1];
     body.statements.push_back(next(depth));
     statement.bodies.push_back(std::move(body));
   }
@@ -91,7 +92,8 @@ class StatementReader {
 };
 
 Body readList(Tokens inside, int depth) {
-  Body body{.opener = std::to_address(inside.begin()) - 1};
+  Body body;
+  body.opener = std::to_address(inside.begin()) - 1;
   for (StatementReader reader(inside); !reader.atEnd();) body.statements.push_back(reader.next(depth));
   return body;
 }

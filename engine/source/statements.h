@@ -10,7 +10,7 @@ struct Statement;
 /// The statements between two braces, or the one statement of a loop or a branch that has no braces.
 struct Body {
   const Token* opener = nullptr;  ///< The `{`; with no braces, the `)`, `else` or `do` before the statement.
-  std::vector<Statement> statements{};
+  std::vector<Statement> statements;
 
   bool hasBraces() const { return *opener == "{"; }
 };
