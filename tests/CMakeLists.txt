@@ -3,6 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
+  support/arithmetic_answers.cpp support/arithmetic_inputs.cpp support/arithmetic_kernels.cpp
   support/launches.cpp support/variants.cpp support/recorded_run.cpp fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
 target_compile_definitions(warpdial_test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -51,7 +52,7 @@ endforeach()
 file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp ../engine/ptx/*.cpp)
 foreach(file platform/files platform/system experiment/arguments experiment/buffer experiment/experiment
     experiment/expression experiment/json experiment/npy experiment/program experiment/run_check compile/diagnostics
-    fix/patch fix/other_kernels fix/rewrite measure/format1_text saved/program_json saved/run_json)
+    fix/patch fix/other_kernels fix/rewrite measure/format1_text saved/program_json saved/run_json verify/baseline)
   list(APPEND readers ../engine/${file}.cpp)
 endforeach()
 if(WARPDIAL_FUZZ)

@@ -37,10 +37,10 @@ void addGivenBuffer(Drafting& draft, const Parameter& leaf, const ArgumentSpec& 
   draft.propose(Part::Argument, leaf.name, own.text, Basis::Given);
   if (auto* buffer = std::get_if<BufferSpec>(&draft.manifest.arguments.emplace_back(own).value)) {
     buffer->readOnly = leaf.readOnly;
-    const ElementType stored = buffer->type;
-    if (own.text.ends_with(".npy") && convertFor(leaf, *buffer)) {
-      draft.file.notes.push_back(fmt::format("converted the array for {} from {} to {}", leaf.name,
-                                             kElementTypeNames[stored], kElementTypeNames[buffer->type]));
+    if (namesArrayFile(own.text)) {
+      convertFor(leaf, *buffer);
+      if (const auto note = noteOnArray(leaf, std::get<BufferSpec>(own.value), *buffer))
+        draft.file.notes.push_back(*note);
     }
   }
   const auto* texture = std::get_if<TextureSpec>(&own.value);

@@ -1,57 +1,13 @@
 // Atomics. `red` is `atom` with no result.
-#include <cmath>
 
 #include "engine/trace/access.h"
-#include "engine/trace/ops/float_steps.h"
+#include "engine/trace/ops/atomic_arithmetic.h"
 #include "engine/trace/ops/whole_runs.h"
 
 namespace warpdial::trace {
 namespace {
 
 using ptx::Type;
-
-enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap, Count };
-
-uint64_t addFloats(Type type, uint64_t x, uint64_t y) {
-  if (type == Type::F32) return toBits(fromBits<float>(x) + fromBits<float>(y));
-  if (type == Type::F64) return toBits(fromBits<double>(x) + fromBits<double>(y));
-  const SmallFloat format = formatOf(type);
-  const auto sum = [&](int at) -> uint64_t {
-    return format.encode(format.decode(static_cast<uint16_t>(x >> at)) + format.decode(static_cast<uint16_t>(y >> at)));
-  };
-  return sum(0) | sum(16) << 16;
-}
-
-bool isLess(Type type, uint64_t x, uint64_t y) {
-  if (ptx::isSigned(type)) return static_cast<int64_t>(x) < static_cast<int64_t>(y);
-  return x < y;
-}
-
-uint64_t applyAtomic(Atomic atomic, Type type, uint64_t old, uint64_t operand, uint64_t replacement) {
-  const bool less = isLess(type, operand, old);
-  switch (atomic) {
-    case Atomic::Add:
-      if (ptx::isFloat(type)) return addFloats(type, old, operand);
-      return old + operand;
-    case Atomic::Count: return old + 1;
-    case Atomic::Min: return less ? operand : old;
-    case Atomic::Max: return less ? old : operand;
-    case Atomic::And: return old & operand;
-    case Atomic::Or: return old | operand;
-    case Atomic::Xor: return old ^ operand;
-    case Atomic::Increment:
-      if (old >= operand) return 0;
-      return old + 1;
-    case Atomic::Decrement:
-      if (old == 0 || less) return operand;
-      return old - 1;
-    case Atomic::CompareAndSwap:
-      if (old == operand) return replacement;
-      return old;
-    case Atomic::Exchange: break;
-  }
-  return operand;
-}
 
 Via viaInSharedMemory(Atomic atomic, Type type) {
   if (ptx::sizeOf(type) == 2) return Via::SwapLoop;
@@ -74,26 +30,29 @@ void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
     access.report();
     std::unique_lock lock(warp.memory->device().atomicsMutex(), std::defer_lock);
     if (access.site.space == Space::Global) lock.lock();
-    bool blocked = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
+    const bool exchanges = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
+    bool blocked = exchanges;
+    LaneMask silent = access.request.lanes;
+    LaneMask sets = 0;
+    LaneMask clears = 0;
     forEachLane(access.request.lanes, [&](unsigned lane) {
       for (size_t i = 0; i < op.count; ++i) {
         const uint64_t old = extend(valueAt<Bits>(access.at[lane] + i * kSize), kSize, isSigned);
         const uint64_t operand = extend(warp[op.in[1 + i]][lane], kSize, isSigned);
-        const uint64_t value = applyAtomic(kind, op.type, old, operand, warp[op.in[2]][lane]);
+        const uint64_t value = applyAtomic(kind, op.type, access.site.space, old, operand, warp[op.in[2]][lane]);
         blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
+        const bool isZero = static_cast<Bits>(value) == 0;
+        silent &= ~(LaneMask{static_cast<Bits>(value) != static_cast<Bits>(old)} << lane);
+        sets |= LaneMask{exchanges && old == 0 && !isZero} << lane;
+        clears |= LaneMask{isZero} << lane;
         if (op.out[i] != kNoSlot) warp[op.out[i]][lane] = old;
         std::memcpy(access.at[lane] + i * kSize, &value, kSize);
       }
     });
     warp.yields = blocked;
-    // With a fence, these two are how a lock is taken and given back.
-    const bool locks = warp.code->hasFence && (kind == Atomic::CompareAndSwap || kind == Atomic::Exchange);
-    if (locks && access.site.space == Space::Shared) {
-      const uint64_t object = access.request.addresses[firstLane(access.request.lanes)];
-      warp.observer->onArrive(object, warp.index);
-      warp.observer->onPass(object, warp.index);
-    }
-    access.touch(0, kind == Atomic::CompareAndSwap);
+    if (lock) lock.unlock();
+    warp.changedMemory |= silent != access.request.lanes;
+    access.touch(silent, sets, clears);
     if (op.place != 0) warp.noteStore(op, access.request.lanes);
   });
 }
@@ -108,13 +67,15 @@ void atomic(Builder& b) {
   if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
   op.type = b.takeType();
   op.offset = b.operand(at).bits;
-  op.array = b.arrayOf(b.operand(at));
+  b.findArray(b.operand(at), op);
+  op.order = memoryOrderOf(b.instruction());
+  op.swaps = kind == Atomic::CompareAndSwap;
   op.place = b.instruction().place;
   const auto operands = elementsOf(b.operand(at + 1));
   std::span<const ptx::Operand> results;
   if (hasResult) results = elementsOf(b.operand(0));
   if (operands.size() != op.count || (hasResult && results.size() != op.count) ||
-      (ptx::isFloat(op.type) && kind != Atomic::Add))
+      (ptx::isFloat(op.type) && !ptx::isSmallFloat(op.type) && kind != Atomic::Add))
     throw Undecodable();
 
   const bool used =
@@ -129,7 +90,7 @@ void atomic(Builder& b) {
   op.in[0] = b.source(b.operand(at).parts[0], Type::U64);
   for (size_t i = 0; i < op.count; ++i) {
     op.out[i] = kNoSlot;
-    if (hasResult) op.out[i] = b.destination(results[i]);
+    if (used) op.out[i] = b.destination(results[i]);
     op.in[1 + i] = b.source(operands[i], op.type);
   }
   if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);
