@@ -87,6 +87,14 @@ TEST(Propose, AGuessedLaunchHasNoAxisThatTheKernelIgnores) {
   EXPECT_EQ(plan.launch().grid, Dim3{1});
 }
 
+TEST(Propose, AGuessedBlockIsNarrowedUntilItsNeighboursDoNotOverlap) {
+  const auto blockFor = [](const char* index) {
+    return planFile(requestOf(fmt::format("__global__ void k(int* out) {{ out[{}] += 1; }}", index))).launch().block;
+  };
+  EXPECT_EQ(blockFor("blockIdx.x * 64 + threadIdx.x"), Dim3{64});
+  EXPECT_EQ(blockFor("blockIdx.x"), Dim3{1});
+}
+
 TEST(Propose, MacrosAndConstantsAreKnobs) {
   const FileRequest request = requestOf(
       "#define A (1 << 2)\nconstexpr int kB = 3;\nenum { C = 5 };\n"
