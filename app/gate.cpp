@@ -96,7 +96,8 @@ bool Gate::refuses(const Result& result, Print print) const {
     if (print == Print::Always || baselinePath_) printOnce(findingLine(finding, fileOf(result.plan)));
   }
   if (trace.truncated && !found)
-    printOnce("warpdial: the check was cut short, and the rest may hold any finding. --fail-on incomplete fails on that\n");
+    printOnce(
+        "warpdial: the check was cut short, and the rest may hold any finding. --fail-on incomplete fails on that\n");
   return found;
 }
 

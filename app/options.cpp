@@ -76,7 +76,7 @@ void addOutputOptions(CLI::App& command, Options& options) {
       ->type_name("[FILE.cu:]KERNEL");
   command.add_option("--tolerance", options.tolerance, "Relative, for each element; the default is 1e-4 for f32")
       ->check(CLI::NonNegativeNumber);
-  command.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of bank conflicts");
+  command.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of races and bank conflicts");
 }
 
 /// The arguments in reverse order, as CLI11 wants them. nvcc's long options get a second dash: -std becomes --std.

@@ -57,16 +57,16 @@ struct Report {
 Json fixJson(const Report& report, size_t index) {
   const Fix& fix = report.fixes[index];
   Json json{{"array", fix.array},
-            {"kind", fix.pads ? "padding" : "swizzle"},
+            {"kind", fix.kindName()},
             {"description", fix.description},
             {"lines", fix.lines},
             {"wavefronts_before", fix.wavefrontsBefore},
             {"wavefronts_after", fix.wavefrontsAfter},
-            {"wavefronts_saved", fix.wavefrontsBefore - fix.wavefrontsAfter},
+            {"wavefronts_saved", fix.wavefrontsSaved()},
             {"bytes_added", fix.bytesAdded},
             {"occupancy_lost", fix.occupancyLost},
             {"dynamic_shared_bytes", fix.plan.launch().sharedBytes},
-            {"output_unchanged", true},
+            {"output_unchanged", fix.keepsOutput},
             {"patch", report.patch(fix)}};
   if (const auto timing = report.timingAfterFix(index)) json["timing"] = timingJson(*timing);
   return json;

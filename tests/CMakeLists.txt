@@ -52,7 +52,7 @@ endforeach()
 file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp ../engine/ptx/*.cpp)
 foreach(file platform/files platform/system experiment/arguments experiment/buffer experiment/experiment
     experiment/expression experiment/json experiment/npy experiment/program experiment/run_check compile/diagnostics
-    fix/patch fix/other_kernels fix/rewrite measure/format1_text saved/program_json saved/run_json verify/baseline)
+    fix/barrier_places fix/divergence fix/patch fix/other_kernels fix/rewrite measure/format1_text saved/program_json saved/run_json verify/baseline)
   list(APPEND readers ../engine/${file}.cpp)
 endforeach()
 if(WARPDIAL_FUZZ)

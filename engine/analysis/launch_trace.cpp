@@ -3,11 +3,11 @@
 #include <future>
 #include <thread>
 
+#include "engine/analysis/code_advice.h"
 #include "engine/analysis/messages.h"
 #include "engine/analysis/race_findings.h"
 #include "engine/analysis/unwritten.h"
 #include "engine/base/error.h"
-#include "engine/analysis/code_advice.h"
 
 namespace warpdial {
 namespace {

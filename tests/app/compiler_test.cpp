@@ -71,20 +71,23 @@ TEST_F(TwoBuilds, AnNvccThatIsAbsentOrBrokenIsAnErrorOnlyIfItWasAskedFor) {
     const Outcome asked = warpdialUnder({setting}, command("trace", {"--compiler", "nvcc"}));
     EXPECT_EQ(asked.status, 2);
     EXPECT_THAT(asked.err, HasSubstr(reason));
-    EXPECT_THAT(warpdialUnder({setting}, {"doctor"}).out, AllOf(::testing::ContainsRegex("nvcc +missing"), HasSubstr(reason)));
+    EXPECT_THAT(warpdialUnder({setting}, {"doctor"}).out,
+                AllOf(::testing::ContainsRegex("nvcc +missing"), HasSubstr(reason)));
   }
 }
 
 TEST_F(TwoBuilds, WhatOnlyNvrtcBuildsKeepsItsPictureAndSaysWhy) {
-  folder.write("spread.cu", "float twice(float x) { return 2 * x; }\n"
-                            "__global__ void k(float* x) { x[threadIdx.x] = twice(x[threadIdx.x]); }\n");
+  folder.write("spread.cu",
+               "float twice(float x) { return 2 * x; }\n"
+               "__global__ void k(float* x) { x[threadIdx.x] = twice(x[threadIdx.x]); }\n");
   const Outcome outcome = warpdial(command("trace"));
   EXPECT_EQ(outcome.json().at("compiler"), "nvrtc");
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("NVRTC's build"), HasSubstr("spread.cu(2)"), HasSubstr("twice")));
 }
 
 TEST_F(TwoBuilds, ASavedFileOpensWithNvccsCountsAndTimesAndStartsNoNvcc) {
-  const Json before = warpdial(command("sweep", {"--over", "STRIDE=1,4", "--runner", standInRunner(), "--save", saved})).json();
+  const Json before =
+      warpdial(command("sweep", {"--over", "STRIDE=1,4", "--runner", standInRunner(), "--save", saved})).json();
   EXPECT_THAT(readFile(saved, 1 << 20), Not(HasSubstr(fs::current_path().string() + "/warpdial-main")));
   const std::string spy = scriptedNvcc("touch '" + folder / "started" + "'");
   const Json after = warpdialUnder({spy}, {"sweep", saved, "--json"}).json();

@@ -60,7 +60,8 @@ echo "$@" > "$2/asked"
   const std::string path = "PATH=" + folder / "" + ":/usr/bin:/bin";
   const std::string data = "XDG_DATA_HOME=" + folder / "data";
   EXPECT_EQ(warpdialUnder({path, data}, {"doctor", "--install"}).status, 0);
-  EXPECT_THAT(readFile(folder / "data/warpdial/wheels/asked", 1000), AllOf(HasSubstr("nvidia-cuda-nvrtc==13"), HasSubstr("nvidia-nvvm==13")));
+  EXPECT_THAT(readFile(folder / "data/warpdial/wheels/asked", 1000),
+              AllOf(HasSubstr("nvidia-cuda-nvrtc==13"), HasSubstr("nvidia-nvvm==13")));
   EXPECT_EQ(warpdialUnder({path, data}, {"doctor", "--install", "12"}).status, 0);
   const Outcome offline = warpdialUnder({path, data, "OFFLINE=1"}, {"doctor", "--install", "13"});
   EXPECT_EQ(offline.status, 2);

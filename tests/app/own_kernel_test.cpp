@@ -1,5 +1,6 @@
 // The command line, on users' files.
 #include "engine/experiment/npy.h"
+#include "engine/platform/files.h"
 #include "tests/app/command.h"
 
 namespace warpdial::testing {
@@ -67,6 +68,25 @@ TEST_F(OwnKernel, EveryFixIsAPatchThatApplies) {
       EXPECT_EQ(run("trace", {}).json().at("findings"), Json::array());
     }
   }
+}
+
+TEST_F(OwnKernel, AMissingBarrierComesBackAsAPatch) {
+  folder.write("my kernel.cu", replaceAll(std::string(kProgram), "  __syncthreads();\n", ""));
+  const Json fix = run("trace", {}).json().at("fixes").at(0);
+  EXPECT_EQ(fix.at("kind"), "barrier");
+  EXPECT_EQ(fix.at("array"), "tile");
+  EXPECT_EQ(fix.at("output_unchanged"), false);
+  folder.write("fix.patch", fix.at("patch").get<std::string>());
+  ASSERT_EQ(runProgram("git", {"apply", "fix.patch"}, folder / "").status, 0) << fix.at("patch");
+  EXPECT_EQ(readFile(path, 10'000), kProgram);
+}
+
+TEST_F(OwnKernel, ALaunchThatCudaRefusesIsAnError) {
+  folder.write("my kernel.cu", replaceAll(std::string(kProgram), "128, 128>>>", "2048, 2048>>>"));
+  const Outcome outcome = run("trace", {}, "plain");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.json().at("findings").at(0).at("kind"), "bad-launch");
+  EXPECT_EQ(run("trace", {"--block", "2048"}, "plain").status, 2);
 }
 
 TEST_F(OwnKernel, SavesAndComparesWhatItComputed) {

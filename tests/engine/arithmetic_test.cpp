@@ -49,13 +49,13 @@ TEST(Arithmetic, OneWrongResultIsNoticed) {
 }
 
 TEST(Arithmetic, AnyTwoOperandsTakeEveryPairOfEdges) {
-  constexpr size_t kPairs = size_t{41} * 41;
+  constexpr size_t kOperandPairs = size_t{41} * 41;
   const auto second = arithmeticInputs("f64", 1);
   for (const unsigned position : {0, 2, 3}) {
     const auto other = arithmeticInputs("f64", position);
     std::set<std::pair<uint64_t, uint64_t>> pairs;
-    for (size_t thread = 0; thread < kPairs; ++thread) pairs.emplace(other[thread], second[thread]);
-    EXPECT_EQ(pairs.size(), kPairs);
+    for (size_t thread = 0; thread < kOperandPairs; ++thread) pairs.emplace(other[thread], second[thread]);
+    EXPECT_EQ(pairs.size(), kOperandPairs);
   }
 }
 

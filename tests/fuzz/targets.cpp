@@ -7,10 +7,12 @@
 #include "engine/experiment/arguments.h"
 #include "engine/experiment/npy.h"
 #include "engine/experiment/run_check.h"
+#include "engine/fix/barrier_places.h"
 #include "engine/fix/rewrite.h"
 #include "engine/measure/format1_text.h"
 #include "engine/ptx/module.h"
 #include "engine/saved/run_json.h"
+#include "engine/source/certainty.h"
 #include "engine/source/include_policy.h"
 #include "engine/source/kernel_extraction.h"
 #include "engine/source/launches.h"
@@ -31,6 +33,8 @@ void readLaunch(const source::Unit& unit, const source::LaunchSite& site) {
   reader.extent(site.grid, 0);
   reader.extent(site.block, 1);
   reader.value(site.sharedBytes);
+  isCertain(unit, site, site.grid);
+  optedInSharedBytes(unit, site);
   for (const source::Tokens type : site.templateArguments) reader.typeName(type);
   for (const source::Tokens argument : site.arguments) {
     reader.value(argument);
@@ -53,6 +57,10 @@ void scanSource(std::string_view input) {
         describeVariable(unit, own, source::templateValues(*kernel, "k<float, 4>"));
     }
     for (const source::LaunchSite& site : findLaunches(unit, *kernel)) readLaunch(unit, site);
+    const fix::BarrierPlaces places(unit, *kernel);
+    const int line = kernel->tokens[kernel->tokens.size() / 2].line;
+    for (const fix::BarrierPlace& place : places.between(line, line + 1, fix::Side::Early))
+      fix::applied(program.source, fix::insertionsFor(program.source, {{.place = place}}, false));
     const auto array = fix::SharedArray::find(unit, *kernel, {}, "s");
     for (const fix::Layout& layout :
          {fix::Layout{.row = 32, .padding = 1}, fix::Layout{.row = 32, .padding = 0, .group = 1, .patterns = 32}}) {

@@ -19,7 +19,7 @@ inline ui::ExperimentSetup setupOn(const std::shared_ptr<TracedGpu>& gpu = nullp
   return {.catalogue = builtInCatalogue(),
           .manifest = transpose,
           .settings = initialSettings(*transpose),
-.compiler = CompilerKind::Nvrtc,
+          .compiler = CompilerKind::Nvrtc,
           .openDevice = open};
 }
 

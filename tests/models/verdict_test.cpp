@@ -86,7 +86,8 @@ TEST_F(NvccInWindow, ReplacesNvrtcsPictureAndAloneIsMeasured) {
   });
   openSource(driver, kConflictsUnderNvrtc, launch);
   driver.move("block.x", 16);
-  EXPECT_THAT(labels, ElementsAre(HasSubstr("NVRTC's build; nvcc is"), ::testing::StartsWith("nvcc"), ::testing::StartsWith("nvcc")));
+  EXPECT_THAT(labels, ElementsAre(HasSubstr("NVRTC's build; nvcc is"), ::testing::StartsWith("nvcc"),
+                                  ::testing::StartsWith("nvcc")));
   EXPECT_TRUE(driver.experiment.results().shows(driver.experiment.settings().manifest()));
   EXPECT_THAT(driver.experiment.snapshot().measurements, ElementsAre(Field(&Recording::compiler, "nvcc")));
 }

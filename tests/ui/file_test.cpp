@@ -49,6 +49,13 @@ TEST_F(FileInWindow, ShowsCostsAndErrorsOnTheirLines) {
   EXPECT_THAT(driver.text("notice"), HasSubstr("does not compile"));
   edit(with("__syncthreads();", ""));
   EXPECT_EQ(window.panes().source->source().badge(4), "race");
+
+  WindowDriver::waitUntil([&] { return window.experiment().results().fixes().has_value(); });
+  EXPECT_THAT(window.panes().notes->findings().toPlainText().toStdString(), HasSubstr("Apply Add __syncthreads()"));
+  window.panes().notes->findings().anchorClicked(QUrl("fix:0"));
+  driver.waitForPoint();
+  EXPECT_NE(window.panes().source->source().badge(4), "race");
+  EXPECT_THAT(driver.text("comparison"), HasSubstr("no race"));
 }
 
 TEST_F(FileInWindow, TheVerdictIsInSightAndAWarningIsMarked) {

@@ -68,7 +68,7 @@ std::string detailsOf(const Plan& plan, const Measurement& measurement) {
 std::string compareWithPin(const Scene& scene) {
   if (const auto& fix = scene.appliedFix) {
     const auto& after = scene.curve.presentMeasurement().timing;
-    std::string text = fmt::format("Applied: {}. The traced output is unchanged.", fix->description);
+    std::string text = "Applied: " + fix->description;
     if (fix->before && after) text += ' ' + describeGain(*fix->before, *after);
     return text;
   }

@@ -131,7 +131,7 @@ void ResultModel::restore(const Selection& selection, const std::optional<Pin>& 
 void ResultModel::expectFix(const Fix& fix) {
   scene_.appliedFix.reset();
   expectedFix_ = {.source = fix.plan.manifest->program.source,
-                  .description = fix.description,
+                  .description = fix.description + ". " + fix.outcome(),
                   .before = scene_.curve.presentMeasurement().timing};
 }
 
