@@ -131,7 +131,9 @@ PinnedRun pinnedRun(Session& session, const Result& result, const Measurement& m
   if (!pinned.measurement.timing) fail("the pinned run has no timing: {}", pinned.measurement.message);
 
   const Manifest& manifest = *plan.manifest;
-  Pin pin{.timing = *pinned.measurement.timing, .kernel = names[0]};
+  Pin pin;
+  pin.timing = *pinned.measurement.timing;
+  pin.kernel = names[0];
   pin.identity = identityOf(manifest);
   pin.settings = resolve(manifest, withValues(manifest, plan.settings, plan.profile, values), plan.profile);
   KernelRun present{.kernel = plan.kernel->name, .result = result, .measurement = measurement, .isReference = true};

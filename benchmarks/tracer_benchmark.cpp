@@ -69,8 +69,12 @@ double traceMilliseconds(const Plan& plan, unsigned threads) {
 void report(const char* name, const Plan& plan, const std::function<void()>& loop) {
   const double scalar = medianMilliseconds(loop);
   const double one = traceMilliseconds(plan, 1);
-  fmt::print("{:<15} scalar loop {:7.1f} ms  traced {:7.1f} ms  {:5.1f}×  target: 10×   on {} cores {:7.1f} ms\n", name,
-             scalar, one, one / scalar, std::thread::hardware_concurrency(), traceMilliseconds(plan, 0));
+  const double unchecked = medianMilliseconds(
+      [&] { traceAndAnalyse(plan.job(), {.allBlocks = true, .threads = 1, .checksGlobalMemory = false}); });
+  fmt::print(
+      "{:<15} scalar loop {:7.1f} ms  traced {:7.1f} ms  {:5.1f}×  target: 10×   on {} cores {:7.1f} ms   global "
+      "memory unchecked {:7.1f} ms\n",
+      name, scalar, one, one / scalar, std::thread::hardware_concurrency(), traceMilliseconds(plan, 0), unchecked);
 }
 
 /// The compiler must take the data to be seen from elsewhere.

@@ -15,6 +15,8 @@ namespace {
 constexpr uint64_t kResidentBytes = 16 << 20;  // For each thread, before what was written is forgotten.
 constexpr uint64_t kMostKeptBytes = uint64_t{8} << 30;
 constexpr uint64_t kWarpsForThread = 512;
+/// Up to this many, every global access of the blocks is kept, and none need be traced twice.
+constexpr uint64_t kMostRememberedBlocks = 16;
 /// In a sample, a block and all those that it waits for may use this many blocks' budgets together.
 constexpr uint64_t kBudgetsForWaiting = 4;
 
@@ -77,10 +79,11 @@ void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool 
 
 TraceReport LaunchTrace::run() {
   const Tracer& tracer = workers_.front().tracer;
-  // A flag that was forgotten would leave a later block waiting for ever.
-  if (tracer.polls()) memory_.keepAllWrites();
+  const bool forgetsBlocks = !tracer.polls() && (options_.allBlocks || count_ > kMostRememberedBlocks);
+  // A flag that was forgotten would leave a later block waiting for ever, and a store of the same value would seem new.
+  if (tracer.polls() || (coverage_ && !forgetsBlocks)) memory_.keepAllWrites();
   if (options_.allBlocks && !tracer.ordersBlocks()) addWorkers();
-  for (Worker& worker : workers_) findRaces(worker, coverage_.get(), options_.allBlocks && !tracer.polls());
+  for (Worker& worker : workers_) findRaces(worker, coverage_.get(), forgetsBlocks);
   try {
     runRounds();
   } catch (const Untraceable& problem) {
@@ -147,7 +150,7 @@ void LaunchTrace::runBlock(Worker& worker, uint64_t block) {
     halted_ = true;
 }
 
-/// Where two blocks of a whole grid have met, the coverage knows only the line of memory. The blocks around it are
+/// Where two blocks that were forgotten have met, the coverage knows only the line of memory. The blocks around it are
 /// traced again, on fresh memory, with every access to such lines kept.
 void LaunchTrace::examineSuspects() {
   const races::GridCoverage::Suspects suspects = coverage_->suspects();
@@ -167,9 +170,11 @@ void LaunchTrace::examineSuspects() {
   const auto goesOn = [&] {
     return worker.tracer.instructions() < lastWork.value_or(UINT64_MAX) && memory.residentBytes() < kMostKeptBytes;
   };
+  std::ranges::sort(sample_);
   uint64_t next = 0;
   for (const auto& [first, last] : suspects.blocks) {
     for (next = std::max(next, first); next <= last && goesOn(); ++next) {
+      if (!options_.allBlocks) next = *std::ranges::lower_bound(sample_, next);
       worker.scheduler.finish(next, options_.blockBudget, stop_);
       if (!lastWork && finder.racesBetweenBlocks() > 0) lastWork = worker.tracer.instructions() + kWorkAfterARace;
     }

@@ -96,19 +96,21 @@ uint64_t runLanesAhead(Block& block) {
 std::optional<Fault> findEndlessWait(Block& block, const Code& code, uint64_t& used) {
   if (!code.hasWaitingLoop || !allWait(block, code) || !staysPut(block, code, used)) return std::nullopt;
   std::vector<Fault> waits;
-  std::vector<std::pair<unsigned, int>> places;  // A thread of each path, with its line.
+  std::optional<std::pair<unsigned, int>> atBarrier;  // A thread, with its line.
   for (WarpRunner& runner : block.warps) {
     for (const Path& path : runner.paths()) {
-      int line = code.ops[path.at].line;
-      if (const Loop* loop = waitingLoopAt(code, path.at))
-        line = waits.emplace_back(waitOf(code.ops[loop->poll.value()], runner.warp(), firstLane(path.lanes))).site.line;
-      places.emplace_back(runner.warp().thread(firstLane(path.lanes)), line);
+      if (const Loop* loop = waitingLoopAt(code, path.at)) {
+        waits.push_back(waitOf(code.ops[loop->poll.value()], runner.warp(), firstLane(path.lanes)));
+      } else if (!atBarrier) {
+        atBarrier.emplace(runner.warp().thread(firstLane(path.lanes)), code.ops[path.at].line);
+      }
     }
   }
   if (waits.empty()) return std::nullopt;
   Fault wait = *std::ranges::min_element(waits, {}, [](const Fault& one) { return one.site.space != Space::Global; });
-  const auto other = std::ranges::find_if(places, [&](const auto& place) { return place.second != wait.site.line; });
-  if (other != places.end()) std::tie(wait.otherThread, wait.otherLine) = *other;
+  const auto other = std::ranges::find_if(waits, [&](const Fault& one) { return one.position != wait.position; });
+  if (atBarrier) std::tie(wait.otherThread, wait.otherLine) = *atBarrier;
+  if (other != waits.end()) std::tie(wait.otherThread, wait.otherLine) = std::pair(other->thread, other->site.line);
   return wait;
 }
 
