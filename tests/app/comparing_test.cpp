@@ -192,7 +192,7 @@ TEST_F(Baselines, ABadOneIsNamed) {
   EXPECT_THAT(check("", {"--baseline", folder / "old.json"}).err, HasSubstr("needs --fail-on"));
 }
 
-TEST_F(Baselines, ACheckThatWasCutShortNeverPasses) {
+TEST_F(Baselines, ACheckThatWasCutShortFailsUnlessItWasBeforeAndIsSaidToBe) {
   const Strings launch{"trace",
                        folder.write("long.cu",
                                     "__global__ void k(float* x) { float s = *x; "
@@ -207,8 +207,12 @@ TEST_F(Baselines, ACheckThatWasCutShortNeverPasses) {
   const Outcome plain = warpdial(launch);
   ASSERT_EQ(plain.status, 0);
   Strings gated = launch;
-  gated.insert(gated.end(), {"--fail-on", "all", "--baseline", folder.write("old.json", plain.out)});
+  gated.insert(gated.end(), {"--fail-on", "all"});
   EXPECT_EQ(warpdial(gated).status, 1);
+  gated.insert(gated.end(), {"--baseline", folder.write("old.json", plain.out)});
+  const Outcome known = warpdial(gated);
+  EXPECT_EQ(known.status, 0);
+  EXPECT_THAT(known.err, HasSubstr("cut short"));
 }
 
 TEST(TeachersCheck, MeetsNegativeNumbersUnlessTheManifestNamesTheFill) {

@@ -128,7 +128,7 @@ TEST_F(OwnKernel, ASweepSaysWhichErrorMadeAPointDiffer) {
                       "__global__ void echo(int* out) { __shared__ int s[64]; s[threadIdx.x] = 1; __syncthreads(); "
                       "out[blockIdx.x * blockDim.x + threadIdx.x] = s[threadIdx.x ^ 1]; }");
   const Json json = run("sweep", {"--block", "64", "--grid", "256/block.x", "--over", "block.x=128"}, "echo").json();
-  EXPECT_THAT(json.at("points").at(0).at("difference").get<std::string>(), HasSubstr("s, which has 256 bytes"));
+  EXPECT_THAT(json.at("points").at(0).at("difference").get<std::string>(), HasSubstr("s[64], but s has 64 elements"));
 }
 
 TEST_F(OwnKernel, ARunnerTimesItAndItsFixesAndReadsTheCounters) {

@@ -91,10 +91,10 @@ TEST(WholeWarp, AWriteRacesWithEachEarlierReadThatNothingOrders) {
       for (int i = 0; i < n; ++i) sum += tile[t];
       sum += tile[t ^ {}];
       {};
-      tile[t] = out[t] = sum + 100;
+      tile[t] = out[blockIdx.x * 64 + t] = sum + 100;
     }})",
                                         writes, neighbour, between),
-                            {.arguments = {"out=i32[64]", fmt::format("n={}", reads)}, .block = {64}, .grid = {3}}));
+                            {.arguments = {"out=i32[192]", fmt::format("n={}", reads)}, .block = {64}, .grid = {3}}));
     std::vector<FindingKind> kinds;
     kinds.reserve(trace.findings.size());
     for (const Finding& finding : trace.findings) kinds.push_back(finding.kind);
