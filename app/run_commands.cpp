@@ -109,7 +109,7 @@ void printText(const Report& report, const std::string& file) {
     const auto before = report.timing();
     const auto after = report.timingAfterFix(i);
     std::string summary = report.fixes[i].summary();
-    if (before && after) summary += ' ' + describeGain(*before, *after);
+    if (before && after && report.fixes[i].barriers == 0) summary += ' ' + describeGain(*before, *after);
     fmt::print("Fix {}. {}\n", i + 1, summary);
   }
   if (!report.fixes.empty()) fmt::print("\n{}", report.patch(report.fixes.front()));

@@ -24,7 +24,7 @@ struct Race {
   /// Two stores by one instruction have no place between them.
   bool wantsBarrier() const {
     return !hazard.betweenBlocks() && !hazard.inFlight && hazard.gap == Gap::NoSync && !losesUpdates &&
-           first.access.firstCopy != second.access.firstCopy;
+           (nextPass || first.access.firstCopy != second.access.firstCopy);
   }
 };
 
@@ -46,6 +46,21 @@ Race inProgramOrder(const Hazard& hazard, const trace::Code& code) {
   const bool isUnrolled = second.firstCopy < first.firstCopy && second.firstCopy < second.position;
   race.nextPass = !hazard.betweenBlocks() && (goesRound || isUnrolled);
   return race;
+}
+
+/// A statement such as `s[t] += s[t + gap]` may race with itself in one pass, as in a scan, or from pass to pass, as in
+/// a reduction. The races within one warp tell which, since a warp is traced in the order of its code.
+bool racesWithItsNextPass(const Race& race, const std::vector<Hazard>& hazards) {
+  const int line = race.first.access.line;
+  bool writesFirst = false;
+  for (const Hazard& other : hazards) {
+    if (!other.withinWarp() || other.region != race.hazard.region || other.bothStore()) continue;
+    const AccessTraits& earlier = other.earlier.value().access;
+    if (earlier.line != line || other.later.access.line != line) continue;
+    if (earlier.operation == Operation::Load) return false;
+    writesFirst |= other.goesBack() || other.later.access.firstCopy <= earlier.firstCopy;
+  }
+  return writesFirst;
 }
 
 /// Whether all the lanes of a warp make that access at one address, while they make another at several.
@@ -166,7 +181,7 @@ Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
                                 context.who(race.first.thread, race.first.block), verbOf(race.first.access),
                                 context.names.ofRegion(hazard.region).at(hazard.address), race.first.access.line,
                                 second, verbOf(race.second.access), race.second.access.line, pass, adviceOn(race));
-  const bool isOneCut = race.nextPass || *firstLines.rbegin() <= *secondLines.begin();
+  const bool isOneCut = std::ranges::all_of(group, &Race::nextPass) || *firstLines.rbegin() <= *secondLines.begin();
   const std::string where = join({arrays.begin(), arrays.end()}, " and ");
   if (finding.lines().size() > 2 && isOneCut) {
     finding.message += fmt::format(" In all, the race in {} is of {} against {}{}.", where, listLines(firstLines),
@@ -188,7 +203,11 @@ Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
   return finding;
 }
 
-bool trustsLockstep(const Race& race) { return race.hazard.withinWarp() && race.wantsBarrier(); }
+bool trustsLockstep(const Race& race) {
+  const Hazard& hazard = race.hazard;
+  return hazard.withinWarp() && hazard.gap == Gap::NoSync && !hazard.inFlight && !hazard.bothStore() &&
+         !race.losesUpdates;
+}
 
 /// Whether one barrier, wait or fence would mend both.
 bool haveOneCause(const Race& one, const Race& other) {
@@ -220,9 +239,11 @@ bool isRepeated(const Race& race, const std::vector<Race>& all) {
     if (&other == &race || linesOf(other) != linesOf(race) || other.hazard.region != race.hazard.region) return false;
     // A copy that is never waited for races with a read in more ways than one.
     if (other.hazard.inFlight != race.hazard.inFlight) return other.hazard.inFlight;
-    // The race between blocks is the one that no barrier mends, but it may rest on a guessed grid.
+    // The race between blocks is the one that no barrier mends, but it may rest on a guessed grid. That
+    // between warps is the one that __syncwarp does not.
     const auto weight = [](const Race& one) {
-      return std::tuple(one.guesses.empty(), !one.hazard.bothStore(), one.hazard.betweenBlocks());
+      return std::tuple(one.guesses.empty(), !one.hazard.bothStore(), one.hazard.betweenBlocks(),
+                        !one.hazard.withinWarp(), !one.hazard.goesBack());
     };
     return weight(other) > weight(race);
   });
@@ -250,12 +271,15 @@ std::vector<Finding> describeHazards(const std::vector<Hazard>& hazards, Finding
     if (!hazard.earlier) continue;
     Race& race = races.emplace_back(inProgramOrder(hazard, context.code));
     race.guesses = guessesBehind(race, context);
-    race.losesUpdates =
-        race.isOneLine() && !hazard.bothStore() && std::ranges::any_of(hazards, [&](const Hazard& other) {
-          const int line = hazard.later.access.line;
-          return other.bothStore() && other.region == hazard.region && other.earlier->access.line == line &&
-                 other.later.access.line == line;
-        });
+    if (!race.isOneLine() || hazard.bothStore() || hazard.inFlight) continue;
+    race.losesUpdates = std::ranges::any_of(hazards, [&](const Hazard& other) {
+      const int line = hazard.later.access.line;
+      return other.bothStore() && other.region == hazard.region && other.earlier.value().access.line == line &&
+             other.later.access.line == line;
+    });
+    if (race.losesUpdates || hazard.betweenBlocks() || !racesWithItsNextPass(race, hazards)) continue;
+    race.nextPass = true;
+    if (race.first.access.operation == Operation::Load) std::swap(race.first, race.second);
   }
   std::vector<std::vector<Race>> groups;
   for (const Race& race : races) {

@@ -6,16 +6,13 @@ HazardLog::Key HazardLog::keyOf(const Hazard& hazard) {
   const int line = hazard.later.access.line;
   int other = 0;
   if (hazard.earlier) other = hazard.earlier->access.line;
-  return {!hazard.earlier, std::min(other, line),  std::max(other, line), hazard.region,
-          hazard.inFlight, hazard.betweenBlocks(), hazard.bothStore()};
+  return {!hazard.earlier,        std::min(other, line), std::max(other, line), hazard.region,    hazard.inFlight,
+          hazard.betweenBlocks(), hazard.bothStore(),    hazard.withinWarp(),   hazard.goesBack()};
 }
 
-/// An example across warps is the better one, because __syncwarp cannot mend it.
 bool HazardLog::wants(const Hazard& hazard) const {
   const auto kept = found_.find(keyOf(hazard));
-  if (kept == found_.end()) return true;
-  return std::pair(hazard.withinWarp(), hazard.later.block) <
-         std::pair(kept->second.withinWarp(), kept->second.later.block);
+  return kept == found_.end() || hazard.later.block < kept->second.later.block;
 }
 
 void HazardLog::note(const Hazard& hazard) {

@@ -27,6 +27,8 @@ struct Hazard {
   bool bothStore() const {
     return earlier && earlier->access.operation == Operation::Store && later.access.operation == Operation::Store;
   }
+  /// A warp is traced in the order of its code, so it must have gone round a loop between the two.
+  bool goesBack() const { return withinWarp() && later.access.position < earlier.value().access.position; }
   bool withinWarp() const {
     return earlier && !betweenBlocks() && earlier->thread / kWarpSize == later.thread / kWarpSize;
   }
@@ -42,7 +44,7 @@ class HazardLog {
   std::vector<Hazard> hazards() const;
 
  private:
-  using Key = std::tuple<bool, int, int, int, bool, bool, bool>;
+  using Key = std::tuple<bool, int, int, int, bool, bool, bool, bool, bool>;
   static Key keyOf(const Hazard& hazard);
 
   std::map<Key, Hazard> found_;

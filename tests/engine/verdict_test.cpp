@@ -108,6 +108,23 @@ TEST(Verdicts, TheRacesThatOneBarrierMendsAreOneFinding) {
   EXPECT_EQ(race.space, Space::Shared);
 }
 
+TEST(Verdicts, AStatementRacesWithItsNextPassInAReductionButNotInAScan) {
+  const auto messageOf = [](const std::string& loop) {
+    return onlyFault(R"(__global__ void k(int* out) {
+  __shared__ int s[128]; const int t = threadIdx.x; s[t] = t; __syncthreads();
+)" + loop + "\n__syncthreads(); out[t] = s[t]; }",
+                     {.arguments = {"out=i32[128]"}, .block = {128}})
+        .message;
+  };
+  for (const std::string start : {"blockDim.x / 2", "64"}) {
+    EXPECT_THAT(messageOf("for (int gap = " + start + "; gap > 0; gap /= 2) { if (t < gap) s[t] += s[t + gap]; }"),
+                AllOf(HasSubstr("reads it on line 3 on the loop's next pass"), HasSubstr("Put __syncthreads()")));
+  }
+  EXPECT_THAT(
+      messageOf("for (int gap = 1; gap < blockDim.x; gap *= 2) { if (t >= gap) s[t] += s[t - gap]; __syncthreads(); }"),
+      AllOf(Not(HasSubstr("next pass")), HasSubstr("read into a variable first")));
+}
+
 TEST(Verdicts, ARaceBetweenTwoBlocksOfALargeGridNamesBoth) {
   const std::string source = R"(__global__ void k(int* out) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

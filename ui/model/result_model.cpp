@@ -133,6 +133,8 @@ void ResultModel::expectFix(const Fix& fix) {
   expectedFix_ = {.source = fix.plan.manifest->program.source,
                   .description = fix.description + ". " + fix.outcome(),
                   .before = scene_.curve.presentMeasurement().timing};
+  // A barrier is for a right result, and is not judged by its speed.
+  if (fix.barriers > 0) expectedFix_->before.reset();
 }
 
 void ResultModel::markStopped() {
