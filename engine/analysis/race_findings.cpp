@@ -75,7 +75,7 @@ bool ignoresThreadIndex(const Race& race, const TraceReport& report) {
 }
 
 /// In shared memory a read against a write wants a barrier or an atomic, whatever the data. Only two writes may have
-/// met by an accident of made-up indices.
+/// met by an accident of made-up indices, or of a tie where one thread is meant to win.
 Guesses guessesBehind(const Race& race, FindingContext& context) {
   const bool isShared = race.hazard.space == Space::Shared;
   Guesses guesses;
@@ -84,9 +84,9 @@ Guesses guessesBehind(const Race& race, FindingContext& context) {
   for (const Hazard::Side* side : {&race.first, &race.second}) {
     guesses += context.guesses().behindAddress(side->access.position);
     const GuessFlow::Conditions conditions = context.guesses().behindBranches(side->access.position);
+    guesses += conditions.others;
     if (isShared) continue;
     guesses += conditions.loops;
-    guesses += conditions.others;
     if (!isOnePlaceForAll) guesses += conditions.edges;
   }
   if (isShared || (isOnePlaceForAll && !race.hazard.betweenBlocks())) return guesses;

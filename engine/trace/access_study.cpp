@@ -9,7 +9,7 @@ namespace {
 
 using Use = DataFlow::Use;
 
-bool isAccess(const Op& op) { return op.role >= Role::Loads && op.role <= Role::Copies; }
+bool isAccess(const Op& op) { return op.role >= Role::Loads && op.role <= Role::ChangesPhase; }
 bool givesValue(const Op& op) { return op.role == Role::Loads || (op.role == Role::Updates && op.out[0] != kNoSlot); }
 bool isStrongRead(const Op& op) { return op.order.isStrong() && givesValue(op); }
 
@@ -27,7 +27,8 @@ void describeAccesses(Code& code) {
     AccessTraits traits{
         .line = op.line, .position = op.position, .firstCopy = op.position, .order = op.order, .swaps = op.swaps};
     if (op.role == Role::Stores) traits.operation = Operation::Store;
-    if (op.role == Role::Updates) traits.operation = Operation::Atomic;
+    if (op.role == Role::Updates || op.role >= Role::TestsPhase) traits.operation = Operation::Atomic;
+    if (op.role == Role::ChangesPhase && !op.order.isStrong()) traits.operation = Operation::Store;
     traits.givesValue = givesValue(op);
     if (const uint64_t place = placeOf(code, op.position); place != 0)
       traits.firstCopy = firstCopies.try_emplace(place, op.position).first->second;
@@ -82,8 +83,8 @@ void findPoll(const Code& code, DataFlow& flow, Loop& loop, const std::vector<Us
   constexpr uint32_t kLongestWaitingLoop = 400;
   const auto body = std::span(code.ops).subspan(loop.head, loop.latch - loop.head);
   const auto works = [](const Op& op) {
-    return op.role == Role::Stores || op.role == Role::Copies || op.role == Role::Acts || op.flow == Flow::Barrier ||
-           op.flow == Flow::Arrive;
+    return op.role == Role::Stores || op.role == Role::Copies || op.role == Role::ChangesPhase ||
+           op.role == Role::Acts || op.flow == Flow::Barrier || op.flow == Flow::Arrive;
   };
   if (body.size() > kLongestWaitingLoop || std::ranges::any_of(body, works)) return;
   std::optional<uint32_t> poll;

@@ -166,12 +166,13 @@ enum class Progress : uint8_t {
 enum class Role : uint8_t {
   Computes,
   Selects,  ///< in[0] or in[1], by the predicate in[2].
-  // For each of these five, in[0] is an address.
+  // For each of these six, in[0] is an address.
   Loads,
   Stores,
-  Updates,  ///< An atomic.
-  Copies,   ///< Asynchronously, from the address in[1].
-  TestsPhase,
+  Updates,       ///< An atomic.
+  Copies,        ///< Asynchronously, from the address in[1].
+  TestsPhase,    ///< Of an mbarrier.
+  ChangesPhase,  ///< It sets an mbarrier up, or arrives at it.
   // A call's arguments and results, which the tracer keeps in local memory.
   LoadsArgument,
   StoresArgument,

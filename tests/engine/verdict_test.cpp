@@ -60,7 +60,7 @@ class RacesOnEachGpu : public ::testing::TestWithParam<const char*> {};
 TEST_P(RacesOnEachGpu, AreFoundByTheMemoryModel) {
   const Profile profile = *findStoredProfile(GetParam());
   const std::vector<Plan> plans = plansOfSuite("races.cu", {.grid = {4}, .block = {64}}, profile);
-  EXPECT_EQ(plans.size(), 40U);
+  EXPECT_EQ(plans.size(), 41U);
   for (const Plan& plan : plans) {
     for (const bool allBlocks : {false, true})
       expectNamedFindings(plan, {.allBlocks = allBlocks}, profile.architecture >= 80);

@@ -73,8 +73,20 @@ struct Barrier {
 
 enum class Action : uint8_t { Init, Arrive, Drop, CopiesArrive, Test, TestParity };
 
+/// To find races, setting a barrier up counts as a store, and all else as an atomic. It makes no request.
+void touchBarrier(const Op& op, Warp& warp, LaneMask lanes) {
+  const bool initialises = static_cast<Action>(op.variant) == Action::Init;
+  Access access(op, warp, initialises ? Operation::Store : Operation::Atomic, sizeof(Barrier));
+  access.forEachSpace(warp[op.in[0]], 0, Space::Shared, lanes, [&] {
+    access.locate();
+    // Threads that all set one barrier up give it the same count.
+    access.touch(lanes);
+  });
+}
+
 void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
   const auto action = static_cast<Action>(op.variant);
+  touchBarrier(op, warp, lanes);
   // The lanes mostly name one barrier, and the observer need hear of it only once.
   std::optional<uint64_t> told;
   const auto isNews = [&](uint64_t object) { return std::exchange(told, object) != object; };
@@ -82,14 +94,7 @@ void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
     const Location location{.space = Space::Shared, .address = static_cast<uint32_t>(warp[op.in[0]][lane])};
     const uint64_t operand = warp[op.in[1]][lane];
     Barrier barrier;
-    if (!warp.memory->read(location, 0, std::as_writable_bytes(std::span(&barrier, 1)))) {
-      warp.observer->onFault(
-          {.kind = Fault::Kind::OutOfBounds,
-           .site = {.line = op.line, .space = Space::Shared, .operation = Operation::Atomic, .bytes = sizeof barrier},
-           .position = op.position,
-           .thread = warp.thread(lane),
-           .address = location.address});
-    }
+    warp.memory->read(location, 0, std::as_writable_bytes(std::span(&barrier, 1)));
     // Each phase is an object of its own, so that a warp that runs ahead orders nothing for one that is behind.
     const auto object = [&](uint32_t phase) { return location.address + phase % 2; };
     if (action == Action::Test || action == Action::TestParity) {
@@ -121,11 +126,11 @@ void emitBarrier(Builder& b, Action action, size_t addressAt, Slot operand) {
   b.takeType();
   ptx::Operand result;  // A sink, unless a result comes before the address.
   if (addressAt == 1) result = b.operand(0);
-  const Slot out = b.destination(result);
-  Op& op = b.emit(runBarrier, out, {addressOf(b, b.operand(addressAt)), operand});
-  op.variant = static_cast<uint8_t>(action);
-  op.space = Space::Shared;
-  op.role = action >= Action::Test ? Role::TestsPhase : Role::Acts;
+  Op op{.variant = static_cast<uint8_t>(action), .space = Space::Shared};
+  op.out[0] = b.destination(result);
+  op.in = {addressOf(b, b.operand(addressAt)), operand};
+  if (action != Action::Init) op.order.strength = Strength::Atomic;
+  b.emitAccess(runBarrier, op);
   b.code().spins |= action >= Action::Test;
 }
 

@@ -209,6 +209,13 @@ __device__ void mirrorInPhases(int* out) {
 __global__ void cleanPhases(int* out, const int*) { mirrorInPhases<true>(out); }
 __global__ void raceOnePhaseTooFew(int* out, const int*) { mirrorInPhases<false>(out); }
 
+__global__ void raceBarrierUsedBeforeItIsSetUp(int* out, const int*) {
+  __shared__ cuda::barrier<cuda::thread_scope_block> gate;
+  if (threadIdx.x == 0) init(&gate, 64);
+  gate.arrive_and_wait();
+  out[threadInGrid()] = 1;
+}
+
 __global__ void cleanTileOfTwoWarps(int* out, const int*) {
   __shared__ int s[64];
   __shared__ cg::block_tile_memory<64> scratch;
