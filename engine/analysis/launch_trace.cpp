@@ -68,7 +68,7 @@ LaunchTrace::LaunchTrace(trace::DeviceMemory& memory, Job job, size_t step, cons
   workers_.emplace_back(memory, *this);
 }
 
-void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) const {
+void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) {
   const trace::Code& code = worker.tracer.code();
   worker.collector.findRaces({.accesses = code.accesses,
                               .coverage = coverage,

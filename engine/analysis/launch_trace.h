@@ -27,7 +27,7 @@ class LaunchTrace {
     GridScheduler scheduler;
   };
 
-  void findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) const;
+  static void findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks);
   void addWorkers();
   void runRounds();
   void runRound(Worker& worker);

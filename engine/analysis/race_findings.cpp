@@ -2,99 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "engine/analysis/program_races.h"
+
 namespace warpdial {
 namespace {
 
 using races::Gap;
 using races::Hazard;
-
-/// A race with its two sides in the order that the program means them to have.
-struct Race {
-  Hazard hazard;
-  Hazard::Side first;
-  Hazard::Side second;
-  bool nextPass = false;
-  bool losesUpdates = false;  ///< Both threads read and write the same word on one line, as in `*sum += x`.
-  Guesses guesses{};
-
-  bool isOneLine() const { return first.access.line == second.access.line; }
-  bool isBetweenAtomics() const {
-    return first.access.order.strength == Strength::Atomic && second.access.order.strength == Strength::Atomic;
-  }
-  /// Two stores by one instruction have no place between them.
-  bool wantsBarrier() const {
-    return !hazard.betweenBlocks() && !hazard.inFlight && hazard.gap == Gap::NoSync && !losesUpdates &&
-           (nextPass || first.access.firstCopy != second.access.firstCopy);
-  }
-};
-
-/// From the block's last barrier, a thread runs on to the end of the loop, and then from its start.
-Race inProgramOrder(const Hazard& hazard, const trace::Code& code) {
-  Race race{.hazard = hazard, .first = hazard.earlier.value(), .second = hazard.later};
-  if (hazard.inFlight || hazard.gap != Gap::NoSync) return race;
-  const auto rank = [&](const Hazard::Side& side) {
-    return std::pair(!hazard.betweenBlocks() && side.access.position < hazard.barrier, side.access.position);
-  };
-  if (rank(race.second) < rank(race.first)) std::swap(race.first, race.second);
-  const AccessTraits& first = race.first.access;
-  const AccessTraits& second = race.second.access;
-  // In a loop that was unrolled, the second access is a later copy of what comes before the first.
-  const bool goesRound =
-      second.position < first.position && std::ranges::any_of(code.loops, [&](const trace::Loop& loop) {
-        return loop.holds(first.position) && loop.holds(second.position);
-      });
-  const bool isUnrolled = second.firstCopy < first.firstCopy && second.firstCopy < second.position;
-  race.nextPass = !hazard.betweenBlocks() && (goesRound || isUnrolled);
-  return race;
-}
-
-/// A statement such as `s[t] += s[t + gap]` may race with itself in one pass, as in a scan, or from pass to pass, as in
-/// a reduction. The races within one warp tell which, since a warp is traced in the order of its code.
-bool racesWithItsNextPass(const Race& race, const std::vector<Hazard>& hazards) {
-  const int line = race.first.access.line;
-  bool writesFirst = false;
-  for (const Hazard& other : hazards) {
-    if (!other.withinWarp() || other.region != race.hazard.region || other.bothStore()) continue;
-    const AccessTraits& earlier = other.earlier.value().access;
-    if (earlier.line != line || other.later.access.line != line) continue;
-    if (earlier.operation == Operation::Load) return false;
-    writesFirst |= other.goesBack() || other.later.access.firstCopy <= earlier.firstCopy;
-  }
-  return writesFirst;
-}
-
-/// Whether all the lanes of a warp make that access at one address, while they make another at several.
-bool ignoresThreadIndex(const Race& race, const TraceReport& report) {
-  const auto variesByLane = [](const AccessSummary& access) {
-    return access.usedBytes > access.requests * access.site.bytes;
-  };
-  const auto isOwn = [&](const AccessSummary& access) { return access.site.region == race.hazard.region; };
-  return std::ranges::any_of(report.accesses, variesByLane) &&
-         std::ranges::none_of(report.accesses,
-                              [&](const AccessSummary& access) { return isOwn(access) && variesByLane(access); });
-}
-
-/// In shared memory a read against a write wants a barrier or an atomic, whatever the data. Only two writes may have
-/// met by an accident of made-up indices, or of a tie where one thread is meant to win.
-Guesses guessesBehind(const Race& race, FindingContext& context) {
-  const bool isShared = race.hazard.space == Space::Shared;
-  Guesses guesses;
-  if (isShared && (!race.hazard.bothStore() || race.hazard.inFlight)) return guesses;
-  const bool isOnePlaceForAll = !isShared && ignoresThreadIndex(race, context.report);
-  for (const Hazard::Side* side : {&race.first, &race.second}) {
-    guesses += context.guesses().behindAddress(side->access.position);
-    const GuessFlow::Conditions conditions = context.guesses().behindBranches(side->access.position);
-    guesses += conditions.others;
-    if (isShared) continue;
-    guesses += conditions.loops;
-    if (!isOnePlaceForAll) guesses += conditions.edges;
-  }
-  if (isShared || (isOnePlaceForAll && !race.hazard.betweenBlocks())) return guesses;
-  guesses += context.guesses().compiledIn();
-  guesses.block = context.guessedShape().block;
-  guesses.grid = context.guessedShape().grid && race.hazard.betweenBlocks();
-  return guesses;
-}
 
 /// What follows the two accesses: why nothing orders them, and what would.
 std::string adviceOn(const Race& race) {
@@ -266,21 +180,7 @@ Finding describeUnwrittenRead(const Hazard& hazard, const FindingContext& contex
 }  // namespace
 
 std::vector<Finding> describeHazards(const std::vector<Hazard>& hazards, FindingContext& context) {
-  std::vector<Race> races;
-  for (const Hazard& hazard : hazards) {
-    if (!hazard.earlier) continue;
-    Race& race = races.emplace_back(inProgramOrder(hazard, context.code));
-    race.guesses = guessesBehind(race, context);
-    if (!race.isOneLine() || hazard.bothStore() || hazard.inFlight) continue;
-    race.losesUpdates = std::ranges::any_of(hazards, [&](const Hazard& other) {
-      const int line = hazard.later.access.line;
-      return other.bothStore() && other.region == hazard.region && other.earlier.value().access.line == line &&
-             other.later.access.line == line;
-    });
-    if (race.losesUpdates || hazard.betweenBlocks() || !racesWithItsNextPass(race, hazards)) continue;
-    race.nextPass = true;
-    if (race.first.access.operation == Operation::Load) std::swap(race.first, race.second);
-  }
+  const std::vector<Race> races = racesOf(hazards, context);
   std::vector<std::vector<Race>> groups;
   for (const Race& race : races) {
     if (isRepeated(race, races)) continue;

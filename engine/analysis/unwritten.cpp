@@ -34,7 +34,10 @@ Gaps findGaps(const races::GridCoverage& coverage, const NamedArray& array) {
     };
     gaps.isRead |= use.read != 0;
     gaps.isReadInGaps |= (use.read & ~use.written) != 0;
-    if (use.written == races::kWholeLine) return addBytes(0, kLineBytes);
+    if (use.written == races::kWholeLine) {
+      addBytes(0, kLineBytes);
+      return;
+    }
     for (unsigned byte = 0; byte < kLineBytes; ++byte) {
       if ((use.written >> byte & 1) != 0) addBytes(byte, byte + 1);
     }

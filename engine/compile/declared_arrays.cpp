@@ -16,7 +16,7 @@ bool mayDeclareArray(Tokens statement) {
          !statement[0].isOneOf({"return", "else"});
 }
 
-void addArrays(Tokens statement, Tokens scope, const source::Unit& unit, const source::TemplateValues& values,
+void addArrays(Tokens statement, Tokens context, const source::Unit& unit, const source::TemplateValues& values,
                std::vector<DeclaredArray>& arrays) {
   const bool isLocal = !statement.mentions({"__shared__", "__constant__", "__device__", "__managed__"});
   for (const source::Declarator& declarator : source::readDeclarators(statement)) {
@@ -25,7 +25,7 @@ void addArrays(Tokens statement, Tokens scope, const source::Unit& unit, const s
     DeclaredArray array{.name = std::string(declarator.name), .isLocal = isLocal, .elementBytes = type->bytes};
     for (const Tokens extent : declarator.extents) {
       std::optional<int64_t> value = 0;
-      if (!extent.empty()) value = source::constantValue(unit, extent, values, scope);
+      if (!extent.empty()) value = source::constantValue(unit, extent, values, context);
       if (value) array.extents.push_back(*value);
     }
     if (array.extents.size() == declarator.extents.size()) arrays.push_back(std::move(array));

@@ -154,7 +154,10 @@ void BlockOrder::take(uint64_t word, const Touch& touch, const AccessTraits& tra
   // The block that draws the last ticket from a counter reads the others' results with no fence, in CUDA's own sample.
   const bool drawsTicket = traits.operation == Operation::Atomic && !traits.order.isStated && !traits.waits &&
                            !traits.swaps && !hasLane(touch.silent, lane);
-  if (traits.order.acquires || drawsTicket) return learn(knowledge.acquired);
+  if (traits.order.acquires || drawsTicket) {
+    learn(knowledge.acquired);
+    return;
+  }
   knowledge.pending[kBlock] = graph.join(knowledge.pending[kBlock], fromBlock);
   learn(knowledge.pending[kDevice]);
   if (!takesLock) learn(knowledge.seen);

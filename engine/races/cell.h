@@ -46,6 +46,7 @@ class Judge {
   void visit(Cell& cell, const Visit& visit);
   /// `dead` is the time before which the block's own accesses no longer matter.
   static void remember(History& history, const Stamp& now, Time dead) {
+    // 3 for another block, 2 for another warp, 1 for another lane, and 0 for what need not be kept.
     const auto distance = [&](const Stamp& stamp) {
       if (stamp.block != now.block) return stamp.time != 0 && dead == 0 ? 3 : 0;
       if (stamp.time < std::max<Time>(dead, 1) || stamp.thread == now.thread) return 0;

@@ -202,12 +202,17 @@ void WarpRunner::checkMasks(const Op& op, LaneMask lanes) {
   for (LaneMask left = lanes; left != 0;) {
     const unsigned lane = firstLane(left);
     const LaneMask group = maskOf(lane) & lanes;
-    if (!hasLane(group, lane)) return report(Fault::Kind::OutsideMask, lane, std::nullopt);
+    if (!hasLane(group, lane)) {
+      report(Fault::Kind::OutsideMask, lane, std::nullopt);
+      return;
+    }
     LaneMask differing = 0;
     for (unsigned other = 0; other < kWarpSize; ++other)
       differing |= LaneMask{(maskOf(other) & lanes) != group} << other;
-    if ((differing & group) != 0)
-      return report(Fault::Kind::UnequalMasks, lane, warp_.thread(firstLane(differing & group)));
+    if ((differing & group) != 0) {
+      report(Fault::Kind::UnequalMasks, lane, warp_.thread(firstLane(differing & group)));
+      return;
+    }
     left &= ~group;
   }
 }

@@ -227,6 +227,21 @@ TEST(Verdicts, AFaultThatRestsOnAGuessIsOnlyAWarning) {
   EXPECT_EQ(race("keys=i32[64]:zeros").severity(), Severity::Error);
 }
 
+TEST(Verdicts, MadeUpKeysExcuseARaceOnlyWhereRealOnesMayBeDistinct) {
+  const auto severityOf = [](const std::string& body) {
+    const std::string source =
+        "__global__ void k(int* out, const int* keys) { __shared__ int s[64]; const int t = threadIdx.x;\n"
+        "const int key = keys[t] % 8; s[t] = 0; __syncthreads();\n" +
+        body + "\n__syncthreads(); out[t] = s[t]; }";
+    return faultsIn(traceAll(planFile(requestOf(source, "k", {"block=64", "grid=1", "out=i32[64]", "keys=i32[64]"}))))
+        .at(0)
+        .severity();
+  };
+  EXPECT_EQ(severityOf("++s[key];"), Severity::Error);
+  EXPECT_EQ(severityOf("s[t] = t;\nout[t] = s[key];"), Severity::Error);
+  EXPECT_EQ(severityOf("const int start = s[key];\ns[key] = t - start;"), Severity::Warning);
+}
+
 TEST(Verdicts, WhatTheCompilersSaveIsNotBlamed) {
   const FileLaunch launch{.arguments = {"out=i32[32]", "in=i32[32]"}};
   EXPECT_THAT(
