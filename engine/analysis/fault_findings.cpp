@@ -26,6 +26,7 @@ FindingKind findingKindOf(Kind kind) {
     case Kind::EndlessPhase: return FindingKind::Hang;
     case Kind::CutShort:
     case Kind::UnknownInstruction: return FindingKind::Incomplete;
+    case Kind::BadCall:
     case Kind::Trap: break;
   }
   return FindingKind::Trap;
@@ -124,7 +125,11 @@ Guesses guessesBehind(const Fault& fault, FindingContext& context) {
   GuessFlow& flow = context.guesses();
   Guesses guesses;
   switch (findingKindOf(fault.kind)) {
-    case FindingKind::Trap: return flow.behindBranches(fault.position).all();
+    case FindingKind::Trap:
+      // Only the real program, or an earlier kernel of it, can supply the address of a function.
+      if (fault.kind == Kind::BadCall)
+        return {.values = context.job.experiment.guessed.values, .contents = context.job.experiment.guessed.contents};
+      return flow.behindBranches(fault.position).all();
     case FindingKind::BadMask:
       // A lane is in its own mask, or is not, whatever the branches are.
       if (fault.kind == Kind::OutsideMask) return flow.behindAddress(fault.position);
@@ -152,6 +157,7 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
                   .threads = {fault.thread},
                   .block = summary.block};
   std::string deed = "stops the kernel with a failed assertion or a trap.";
+  if (fault.kind == Kind::BadCall) deed = "calls through a pointer that is not the address of any function.";
   if (finding.kind == FindingKind::BadMask) deed = wording.ofMask();
   if (finding.kind == FindingKind::DivergentBarrier) deed = wording.ofBarrier();
   if (finding.kind == FindingKind::Hang) deed = wording.ofHang();

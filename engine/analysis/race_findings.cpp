@@ -37,6 +37,9 @@ std::string adviceOn(const Race& race) {
 
     return fmt::format("{} Write to a second buffer, or split the work into two launches.", why);
   }
+  if (race.first.access.isAsyncCopy && !hazard.bothStore())
+    return ", with no barrier after the copy has landed. Its thread must wait for it, and __syncthreads() must follow "
+           "that wait.";
   if (race.isOneLine() && hazard.bothStore())
     return ", with no barrier between. Let one thread write it, or use an atomic.";
   std::string text = ", with no barrier between. Put __syncthreads() between the two.";

@@ -145,7 +145,7 @@ void BlockObserver::onRequest(const Site& site, const Request& request) {
 }
 
 void BlockObserver::onFault(const Fault& fault) {
-  counts_.faulted = counts_.faulted || fault.kind < Fault::Kind::SplitBarrier;
+  counts_.faulted = counts_.faulted || fault.kind < Fault::Kind::SplitBarrier || fault.kind == Fault::Kind::BadCall;
 }
 
 bool BlockObserver::onStep(unsigned warp, const ptx::Instruction& instruction, int /*line*/, LaneMask /*lanes*/) {

@@ -25,8 +25,11 @@ void CopiesInFlight::check(const Touch& touch, Judge& judge) {
     const uint64_t end = std::min<uint64_t>(divideUp(offset + touch.site.bytes, kWordSize), words_.size());
     for (uint64_t word = offset / kWordSize; word < end; ++word) {
       if (words_[word].serial == 0) continue;
+      // If not even its start is ordered, that is a race like any other. The access may well be meant to come first.
+      const unsigned thread = request.warp * kWarpSize + lane;
+      if (!judge.order().isOrdered(words_[word].stamp, Operation::Store, thread, /*isStrong=*/false)) return;
       judge.note(&words_[word].stamp,
-                 {.stamp = judge.order().stamp(request.instruction, request.warp * kWarpSize + lane),
+                 {.stamp = judge.order().stamp(request.instruction, thread),
                   .region = touch.site.region,
                   .address = trace::kFlatBase + std::max(offset, word * kWordSize)},
                  /*inFlight=*/true);

@@ -269,7 +269,7 @@ class Decoder {
       code_.ops.emplace_back().flow = Flow::Branch;
       code_.ops[skip].target = nextOp();
     }
-    builder.emit(Flow::Trap);
+    builder.emit(Flow::Trap, {pointer});
     for (const size_t op : returns) code_.ops[op].target = nextOp();
   }
 

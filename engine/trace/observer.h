@@ -43,6 +43,7 @@ struct Fault {
     Trap,
     SplitBarrier,
     SkippedBarrier,
+    BadCall,  ///< Through a pointer that is no function's.
     UseAfterFree,
     BadFree,
     OutsideMask,     ///< A lane takes part in a shuffle, a vote or a `__syncwarp` whose mask leaves it out.

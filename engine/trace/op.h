@@ -127,7 +127,7 @@ enum class Flow : uint8_t {
   Next,
   Branch,  ///< The lanes go to the op `target`.
   Exit,
-  Trap,
+  Trap,  ///< With an `in[0]`, it ends a call through that pointer, which has matched no function.
   /// A shuffle, a vote or `__syncwarp`. The op waits for the lanes in the mask `in[0]`, and then runs. It is
   /// `__syncwarp` if its `count` is kOrdersWrites.
   Collective,

@@ -101,21 +101,31 @@ uint64_t WarpRunner::run(uint64_t slice, std::vector<const Op*>& arrivals) {
   return runPath(rank, slice, arrivals);
 }
 
+/// The path that is `rank` after the first, of those that do not wait. If there are fewer, it is the last of them, and
+/// `rank` becomes its own.
+std::vector<WarpRunner::Path>::iterator WarpRunner::readyPath(size_t& rank) {
+  auto chosen = std::ranges::find(paths_, false, &Path::waiting);
+  for (size_t passed = 0; passed < rank && chosen != paths_.end(); ++passed) {
+    const auto next = std::ranges::find(chosen + 1, paths_.end(), false, &Path::waiting);
+    if (next == paths_.end()) {
+      rank = passed;
+    } else {
+      chosen = next;
+    }
+  }
+  return chosen;
+}
+
 uint64_t WarpRunner::runPath(size_t rank, uint64_t slice, std::vector<const Op*>& arrivals) {
   const Op* ops = code_->ops.data();
   uint64_t used = 0;
   warp_.yields = false;
   warp_.meetsIn.reset();
   while (used < slice && !warp_.yields && !warp_.meetsIn && !paths_.empty()) {
-    auto first = std::ranges::find(paths_, false, &Path::waiting);
+    const auto first = readyPath(rank);
     if (first == paths_.end()) {
       if (releaseCollectives()) continue;
       break;
-    }
-    for (size_t passed = 0; passed < rank; ++passed) {
-      const auto other = std::ranges::find(first + 1, paths_.end(), false, &Path::waiting);
-      if (other == paths_.end()) rank = passed;
-      if (other != paths_.end()) first = other;
     }
     const bool followsValues = hasUndefinedValues(warp_);
     if (paths_.size() == 1 && !reportsSteps_ && !followsValues && runWhole(slice, used)) continue;
@@ -156,7 +166,7 @@ void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrival
   switch (op.flow) {
     case Flow::Branch: add({.at = op.target, .lanes = lanes}); break;
     case Flow::Trap:
-      warp_.observer->onFault({.kind = Fault::Kind::Trap,
+      warp_.observer->onFault({.kind = op.in[0] == 0 ? Fault::Kind::Trap : Fault::Kind::BadCall,
                                .site = {.line = op.line},
                                .position = op.position,
                                .thread = warp_.thread(firstLane(lanes))});

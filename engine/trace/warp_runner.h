@@ -44,6 +44,7 @@ class WarpRunner {
   void noteStep(const Op& op, LaneMask lanes);
   void add(Path path);
   void follow(const Op& op, Path path, std::vector<const Op*>& arrivals);
+  std::vector<Path>::iterator readyPath(size_t& rank);
   bool runWhole(uint64_t slice, uint64_t& used);
   bool releaseCollectives();
   void runTogether(std::span<const Path> paths);

@@ -180,10 +180,10 @@ TEST_F(Baselines, ASweepsPointsAreMatchedByTheirValues) {
 
 TEST_F(Baselines, ABadOneIsNamed) {
   for (const auto& [text, words] : {std::pair("", "is empty"),
-                                    {"{\"format\": 1, \"findings\": [", "cut short"},
+                                    {R"({"format": 1, "findings": [)", "cut short"},
                                     {"[]", "has no findings"},
-                                    {"{\"format\": 2, \"findings\": []}", "format 2"},
-                                    {"{\"format\": 1, \"findings\": []}", "'kernel' is missing"}}) {
+                                    {R"({"format": 2, "findings": []})", "format 2"},
+                                    {R"({"format": 1, "findings": []})", "'kernel' is missing"}}) {
     folder.write("old.json", text);
     const Outcome outcome = against("", "all");
     EXPECT_EQ(outcome.status, 2);

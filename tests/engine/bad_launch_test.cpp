@@ -17,6 +17,7 @@ std::string inMain(const std::string& body) { return "int main(int argc, char** 
 
 std::string refusalIn(const Plan& plan) {
   std::vector<std::string> messages;
+  messages.reserve(plan.experiment.badLaunches.size());
   for (const BadLaunch& bad : plan.experiment.badLaunches)
     messages.push_back(fmt::format("{}: {}", bad.line, bad.message));
   return join(messages, "\n");

@@ -23,7 +23,7 @@ std::optional<Fix> barrierFixOf(const std::string& body, const std::string& bloc
 
 std::string bodyAfter(const std::optional<Fix>& fix) {
   if (!fix) return "no fix";
-  const std::string& source = fix->plan.program().source;
+  const std::string& source = fix.value().plan.program().source;
   const size_t start = source.find(kBarrierHead) + kBarrierHead.size();
   return source.substr(start, source.size() - start - 2);
 }
@@ -38,11 +38,10 @@ TEST(BarrierFix, GoesAtTheEndOfTheOuterLoop) {
 )";
   const auto fix = barrierFixOf(loop + "  }\n  p[512 + t] = sum;\n");
   EXPECT_EQ(bodyAfter(fix), loop + "    __syncthreads();\n  }\n  p[512 + t] = sum;\n");
-  ASSERT_TRUE(fix);
-  EXPECT_EQ(fix->description, "Add __syncthreads() after line 9");
-  EXPECT_EQ(fix->kindName(), "barrier");
-  EXPECT_EQ(fix->array, "s");
-  EXPECT_THAT(fix->lines, ElementsAre(6, 9));
+  EXPECT_EQ(fix.value().description, "Add __syncthreads() after line 9");
+  EXPECT_EQ(fix.value().kindName(), "barrier");
+  EXPECT_EQ(fix.value().array, "s");
+  EXPECT_THAT(fix.value().lines, ElementsAre(6, 9));
 }
 
 TEST(BarrierFix, AReductionGetsBothItsBarriersAndBraces) {
@@ -71,9 +70,8 @@ TEST(BarrierFix, OneBarrierServesSeveralRaces) {
   const auto fix = barrierFixOf(
       "  __shared__ float u[128];\n  s[t] = p[t];\n  u[t] = p[t + 128];\n"
       "  float a = s[127 - t];\n  p[512 + t] = a + u[127 - t];\n");
-  ASSERT_TRUE(fix);
-  EXPECT_EQ(fix->description, "Add __syncthreads() after line 6");
-  EXPECT_FALSE(fix->keepsOutput);
+  EXPECT_EQ(fix.value().description, "Add __syncthreads() after line 6");
+  EXPECT_FALSE(fix.value().keepsOutput);
 }
 
 TEST(BarrierFix, StatementsOnOneLineStayOnIt) {
@@ -119,9 +117,8 @@ TEST(BarrierFix, ItGoesBetweenTheCallsOfFunctions) {
 
 TEST(BarrierFix, ThePatchHasTheFilesLineEnds) {
   const auto fix = barrierFixOf("  s[t] = p[t];\n  p[512 + t] = s[127 - t];\n");
-  ASSERT_TRUE(fix);
-  const std::string& source = fix->plan.manifest->file().request.program.source;
-  EXPECT_THAT(fix::unifiedDiff(source, fix->insertions, "k.cu", replaceAll(source, "\n", "\r\n")),
+  const std::string& source = fix.value().plan.manifest->file().request.program.source;
+  EXPECT_THAT(fix::unifiedDiff(source, fix.value().insertions, "k.cu", replaceAll(source, "\n", "\r\n")),
               HasSubstr("   s[t] = p[t];\r\n+  __syncthreads();\r\n"));
 }
 

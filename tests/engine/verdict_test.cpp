@@ -125,6 +125,32 @@ TEST(Verdicts, AStatementRacesWithItsNextPassInAReductionButNotInAScan) {
       AllOf(Not(HasSubstr("next pass")), HasSubstr("read into a variable first")));
 }
 
+TEST(Verdicts, ACopyThatRefillsAStageTooSoonWantsABarrierAndNotAWait) {
+  const Finding race = onlyFault(R"(#include <cuda_pipeline.h>
+__global__ void k(int* out, const int* in, int tiles) { __shared__ int s[64]; const int t = threadIdx.x; int sum = 0;
+  for (int tile = 0; tile < tiles; ++tile) {
+    __pipeline_memcpy_async(&s[t], in + tile * 64 + t, 4); __pipeline_commit(); __pipeline_wait_prior(0);
+    __syncthreads();
+    sum += s[63 - t];
+  }
+  out[t] = sum; })",
+                                 {.arguments = {"out=i32[64]", "in=i32[512]", "tiles=3"}, .block = {64}});
+  EXPECT_THAT(race.message,
+              AllOf(HasSubstr("copies to it on line 4 on the loop's next pass"), HasSubstr("Put __syncthreads()")));
+}
+
+TEST(Verdicts, ACallThroughAMadeUpPointerIsOnlyAWarning) {
+  const std::string source =
+      "using Step = int (*)(int); __global__ void k(int* out, const Step* steps) { out[threadIdx.x] = steps[0](1); }";
+  const auto fault = [&](const std::string& steps) {
+    return faultsIn(traceAll(planFile(requestOf(source, "k", {"block=32", "grid=1", "out=i32[32]:zeros", steps}))))
+        .at(0);
+  };
+  EXPECT_EQ(fault("steps=u64[1]").severity(), Severity::Warning);
+  EXPECT_EQ(fault("steps=u64[1]:zeros").severity(), Severity::Error);
+  EXPECT_THAT(fault("steps=u64[1]:zeros").message, HasSubstr("not the address of any function"));
+}
+
 TEST(Verdicts, ARaceBetweenTwoBlocksOfALargeGridNamesBoth) {
   const std::string source = R"(__global__ void k(int* out) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
