@@ -53,7 +53,7 @@ TEST(Npy, BooleansBecomeTheKernelsNumbersAndBytesStayBytes) {
                   {"out=f32[1]", "block=1", "grid=1"});
     const NpyArray array =
         parseNpy(npy("{'descr': '" + code + "', 'fortran_order': False, 'shape': (4,)}", "\1\1\0\0"s), "a");
-    request.set(parseArgument("in", "in.npy", [&](const std::string& /*path*/) { return array; }));
+    request.set(parseArgument("in", "in.npy", [&](const std::string& /*path*/) { return NpyArray(array); }));
     const Plan plan = planFile(request);
     return fmt::format("{}: {}", tracedOutput<float>(plan).at(0), join(plan.manifest->file().notes, "; "));
   };
