@@ -75,8 +75,11 @@ void GuessFlow::addArgument(uint64_t offset, Guesses& guesses) const {
 void GuessFlow::addRead(const Op& read, Guesses& guesses, std::vector<Use>& uses) {
   const Use address{.position = read.position, .slot = read.in[read.role == Role::Copies ? 1 : 0]};
   uses.push_back(address);
+  if (read.role == Role::TestsPhase) return;
   if (read.role == Role::Copies || read.space.value_or(Space::Global) == Space::Global) {
     const auto globals = flow_.globalsAt(address, globalCount_);
+    // A flag at an address that cannot be followed is CUDA's own, such as that of `grid.sync()`.
+    if (!globals && read.order.isStated) return;
     for (size_t global = 0; global < globalCount_; ++global) {
       if (!globals || std::ranges::count(*globals, global) > 0) addRegion(static_cast<int>(global), guesses);
     }
@@ -145,6 +148,12 @@ Guesses GuessFlow::behindAnyBranch() {
     if (op.guard != trace::kNoSlot) uses.push_back({.position = op.position, .slot = op.guard});
   }
   return behind(uses);
+}
+
+std::vector<const Op*> GuessFlow::readsBehindBranches(uint32_t position) {
+  std::vector<Use> uses;
+  for (const trace::DataFlow::Condition& condition : flow_.conditionsOf(position)) uses.push_back(condition.use);
+  return flow_.sourcesOf(uses).reads;
 }
 
 Guesses GuessFlow::compiledIn() const {

@@ -36,6 +36,7 @@ class GuessFlow {
     Guesses all() const;
   };
   Conditions behindBranches(uint32_t position);
+  std::vector<const trace::Op*> readsBehindBranches(uint32_t position);
   /// Those behind any branch of the kernel.
   Guesses behindAnyBranch();
   /// Guessed macros and template arguments, which the compiled code shows no trace of.

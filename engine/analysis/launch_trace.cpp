@@ -214,9 +214,12 @@ void LaunchTrace::addFindings() {
   if (coverage_ && report_.unfollowed.empty()) examineSuspects();
   Worker& first = workers_.front();
   FindingContext context(job_, first.tracer.code(), report_);
-  std::vector<Finding> findings = describeFaults(first.collector.faults(), context);
+  const std::vector<races::Hazard> hazards = first.collector.races().log().hazards();
+  std::vector<FaultSummary> faults = first.collector.faults();
+  std::erase_if(faults, [&](const FaultSummary& fault) { return followsFromRace(fault.first, hazards, context); });
+  std::vector<Finding> findings = describeFaults(faults, context);
   const auto add = [&](std::vector<Finding> more) { std::ranges::move(more, std::back_inserter(findings)); };
-  add(describeHazards(first.collector.races().log().hazards(), context));
+  add(describeHazards(hazards, context));
   const auto has = [&](FindingKind kind) { return std::ranges::count(findings, kind, &Finding::kind) > 0; };
   if (coverage_ && ended && !uncheckedFrom_ && report_.tracedBlocks == launch_.grid.count() && !has(FindingKind::Trap))
     add(findUnwritten(*coverage_, context));

@@ -25,17 +25,23 @@ std::string adviceOn(const Race& race) {
         ". The second thread has read the flag or taken the lock, but has not acquired it. Put {} after that, or use "
         "an acquiring load.",
         fence);
-  if (hazard.gap == Gap::NoRelease)
+  if (hazard.gap == Gap::NoRelease) {
+    const std::string_view scope = hazard.betweenBlocks() ? " __threadfence_block() does not reach another block." : "";
     return fmt::format(
-        ". The second thread has waited on a flag or a lock, but that does not order the first access. It must come "
-        "before {} and the write to the flag, and under a lock also after {}.",
-        fence, fence);
+        ". The kernel waits on a flag, a lock or a barrier across the grid, but none orders these two. Put one between "
+        "them, or both inside the lock. A flag or a lock needs {} after the wait and before its write, and "
+        "__syncthreads() too if one thread stands for its block.{}",
+        fence, scope);
+  }
   if (race.losesUpdates) return ". Both update it, so one update can be lost. Use an atomic, such as atomicAdd.";
   if (hazard.betweenBlocks()) {
     const std::string_view why = ". Blocks run in any order, and __syncthreads() does not reach across them.";
     if (hazard.bothStore()) return fmt::format("{} Give each block its own elements, or use an atomic.", why);
 
-    return fmt::format("{} Write to a second buffer, or split the work into two launches.", why);
+    return fmt::format(
+        "{} Write to a second buffer, or split the work into two launches. A flag or a counter can order them only if "
+        "it is atomic, with __threadfence() on both sides.",
+        why);
   }
   if (race.first.access.isAsyncCopy && !hazard.bothStore())
     return ", with no barrier after the copy has landed. Its thread must wait for it, and __syncthreads() must follow "
@@ -181,6 +187,17 @@ Finding describeUnwrittenRead(const Hazard& hazard, const FindingContext& contex
 }
 
 }  // namespace
+
+bool followsFromRace(const Fault& fault, const std::vector<Hazard>& hazards, FindingContext& context) {
+  if (fault.kind != Fault::Kind::SplitBarrier && fault.kind != Fault::Kind::SkippedBarrier) return false;
+  const std::vector<const trace::Op*> reads = context.guesses().readsBehindBranches(fault.position);
+  const auto decides = [&](const Hazard::Side& side) {
+    return std::ranges::count(reads, side.access.position, &trace::Op::position) > 0;
+  };
+  return std::ranges::any_of(hazards, [&](const Hazard& hazard) {
+    return hazard.earlier && hazard.space == Space::Shared && (decides(*hazard.earlier) || decides(hazard.later));
+  });
+}
 
 std::vector<Finding> describeHazards(const std::vector<Hazard>& hazards, FindingContext& context) {
   const std::vector<Race> races = racesOf(hazards, context);

@@ -8,4 +8,8 @@ namespace warpdial {
 
 std::vector<Finding> describeHazards(const std::vector<races::Hazard>& hazards, FindingContext& context);
 
+/// Whether threads part at a barrier on a value that they raced to read, as in `do { … } while (changed)`. The race is
+/// then the cause, and the barrier is where it should be.
+bool followsFromRace(const Fault& fault, const std::vector<races::Hazard>& hazards, FindingContext& context);
+
 }  // namespace warpdial

@@ -174,24 +174,24 @@ void BlockOrder::synchronise(const Touch& touch, const AccessTraits& traits) {
       for (uint64_t i = 0; i < divideUp(touch.site.bytes, kFlagBytes); ++i) visit(start + i, lane);
     });
   };
+  ByScope released = warp.knowledge.released;
+  // A compare-and-swap that fails writes nothing.
+  const bool writes = traits.operation != Operation::Load && (!traits.swaps || touch.silent != request.lanes);
+  if (writes && traits.order.releases) released.fill(release(request.warp, request.lanes, released[kBlock]));
+  // Handing over comes first, since the lanes of one atomic instruction may be telling each other.
+  if (writes && released[kBlock] != ReleaseGraph::kEmpty) {
+    forEachWord([&](uint64_t word, unsigned lane) {
+      ByScope given = released;
+      if (warp.lock && warp.lock->word == word && hasLane(touch.clears, lane)) {
+        for (const size_t scope : {kBlock, kDevice}) given[scope] = withoutUnfencedPart(warp, released[scope], scope);
+        warp.lock.reset();
+      }
+      handOver(word, touch.site.space, traits.order.scope, given);
+    });
+  }
   const bool mayLearn = traits.givesValue || traits.order.acquires;
   if (mayLearn && (traits.polls(touch.site.space) || !flags_.empty() || !grid_->flags.empty()))
     forEachWord([&](uint64_t word, unsigned lane) { take(word, touch, traits, lane); });
-  if (traits.operation == Operation::Load) return;
-
-  ByScope released = warp.knowledge.released;
-  if (traits.order.releases) released.fill(release(request.warp, request.lanes, released[kBlock]));
-  // A compare-and-swap that fails writes nothing.
-  const bool writes = !traits.swaps || touch.silent != request.lanes;
-  if (released[kBlock] == ReleaseGraph::kEmpty || !writes) return;
-  forEachWord([&](uint64_t word, unsigned lane) {
-    ByScope given = released;
-    if (warp.lock && warp.lock->word == word && hasLane(touch.clears, lane)) {
-      for (const size_t scope : {kBlock, kDevice}) given[scope] = withoutUnfencedPart(warp, released[scope], scope);
-      warp.lock.reset();
-    }
-    handOver(word, touch.site.space, traits.order.scope, given);
-  });
 }
 
 bool BlockOrder::isOrderedBySync(const Stamp& earlier, Operation operation, unsigned thread, bool isStrong) {

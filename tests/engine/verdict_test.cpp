@@ -60,7 +60,7 @@ class RacesOnEachGpu : public ::testing::TestWithParam<const char*> {};
 TEST_P(RacesOnEachGpu, AreFoundByTheMemoryModel) {
   const Profile profile = *findStoredProfile(GetParam());
   const std::vector<Plan> plans = plansOfSuite("races.cu", {.grid = {4}, .block = {64}}, profile);
-  EXPECT_EQ(plans.size(), 41U);
+  EXPECT_EQ(plans.size(), 43U);
   for (const Plan& plan : plans) {
     for (const bool allBlocks : {false, true})
       expectNamedFindings(plan, {.allBlocks = allBlocks}, profile.architecture >= 80);
@@ -215,6 +215,13 @@ __global__ void k(int* out) {
   EXPECT_THAT(findings(6), IsEmpty());
   EXPECT_THAT(findings(7), ElementsAre(AllOf(Field(&Finding::kind, FindingKind::Hang),
                                              Field(&Finding::message, HasSubstr("holds 6 blocks")))));
+}
+
+TEST(Verdicts, ABlockThatSkipsGridSyncHangsWhateverTheData) {
+  const std::string source = R"(#include <cooperative_groups.h>
+__global__ void k(int* out) { if (blockIdx.x == 2) return; cooperative_groups::this_grid().sync(); ++out[blockIdx.x * 32 + threadIdx.x]; })";
+  EXPECT_THAT(faultsIn(traceAll(planFile(requestOf(source, "k", {"block=32", "grid=3", "out=i32[96]"})))),
+              ElementsAre(AllOf(Field(&Finding::kind, FindingKind::Hang), Field(&Finding::restsOnGuess, false))));
 }
 
 TEST(Verdicts, WhatCameBeforeAnUnknownInstructionIsKept) {

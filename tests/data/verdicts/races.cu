@@ -174,6 +174,29 @@ __device__ void sumInLastBlock(int* out) {
 __global__ void cleanLastBlock(int* out, const int*) { sumInLastBlock<true>(out); }
 __global__ void raceLastBlockWithNoFence(int* out, const int*) { sumInLastBlock<false>(out); }
 
+// The second of two lanes to get there goes on with both results, as in a tree that is built from its leaves.
+__global__ void cleanLanesMeetAtACounter(int* out, const int*) {
+  const int i = threadInGrid();
+  out[i] = i + 1;
+  __threadfence();
+  if (atomicAdd(&out[256 + i / 2], 1) == 0) return;
+  __threadfence();
+  out[384 + i / 2] = out[i] + out[i ^ 1];
+}
+
+__global__ void raceOnALoopsCondition(int* out, const int*) {
+  __shared__ int changed;
+  int value = threadIdx.x;
+  do {
+    if (threadIdx.x == 0) changed = 0;
+    __syncthreads();
+    if (value > 60) changed = 1;
+    --value;
+    __syncthreads();
+  } while (changed != 0);
+  out[threadInGrid()] = value;
+}
+
 template <bool SyncsTwice>
 __device__ void rotateInGrid(int* out) {
   for (int round = 0; round < 3; ++round) {
