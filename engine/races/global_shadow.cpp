@@ -36,12 +36,24 @@ bool areOfOneSweep(const Range& earlier, const Range& later, const Judge& judge)
   return before.line == now.line && before.operation == now.operation;
 }
 
-Range joined(Range earlier, const Range& later) {
+/// Whether evenly spaced threads are filling the line in turn, as in a naive transpose.
+bool continues(const Range& earlier, const Range& later) {
+  const Stamp& next = later.stamp;
+  return earlier.end == later.start && earlier.shift == later.shift && later.isOneLane() &&
+         earlier.stamp.instruction == next.instruction && earlier.stamp.time == next.time &&
+         earlier.stamp.block == next.block && (earlier.isOneLane() || earlier.threadAt(later.start) == next.thread);
+}
+
+/// The later one must be of one sweep with the earlier, or continue it.
+void extend(Range& earlier, const Range& later) {
   constexpr uint8_t kWholeLineShift = 7;
+  if (earlier.isOneLane() && earlier.stamp.isSameThread(later.stamp)) {
+    earlier.shift = kWholeLineShift;
+  } else if (earlier.isOneLane()) {
+    earlier.step = static_cast<int16_t>(later.stamp.thread - earlier.stamp.thread);
+  }
   earlier.start = std::min(earlier.start, later.start);
   earlier.end = std::max(earlier.end, later.end);
-  earlier.shift = kWholeLineShift;
-  return earlier;
 }
 
 }  // namespace
@@ -55,7 +67,7 @@ void GlobalShadow::clear() {
 
 uint32_t& GlobalShadow::slotOf(uint64_t address) {
   const size_t mask = slots_.size() - 1;
-  size_t at = (address / kLineBytes * SplitMix::kStep >> 32) & mask;
+  size_t at = address / kLineBytes * SplitMix::kStep >> std::countl_zero(mask);
   while (slots_[at] != 0 && lines_[slots_[at] - 1].address != address) at = (at + 1) & mask;
   return slots_[at];
 }
@@ -80,24 +92,27 @@ bool GlobalShadow::addAsRange(Line& line, const Range& range, Judge& judge) {
   const AccessTraits& now = judge.traitsOf(range.stamp.instruction);
   if (now.order.isStrong() && !onlyUpdates(now)) return false;
   size_t place = line.rangeCount;
-  Range kept = range;
+  Range* extended = nullptr;
   for (size_t i = 0; i < line.rangeCount; ++i) {
-    const Range& earlier = line.ranges[i];
+    Range& earlier = line.ranges[i];
     if (earlier.end < range.start || range.end < earlier.start) continue;
-    if (areOfOneSweep(earlier, range, judge)) {
-      std::tie(place, kept) = std::pair(i, joined(earlier, range));
+    if (continues(earlier, range) || areOfOneSweep(earlier, range, judge)) {
+      extended = &earlier;
       continue;
     }
     if (earlier.end == range.start || range.end == earlier.start) continue;
     const bool alike = judge.traitsOf(earlier.stamp.instruction).operation == now.operation;
     const bool ordered = isOrdered(earlier, range, judge);
     if (!ordered && (!alike || now.operation == Operation::Store)) return false;
-    if (ordered && alike && range.start <= earlier.start && earlier.end <= range.end)
-      std::tie(place, kept) = std::pair(i, range);
+    if (ordered && alike && range.start <= earlier.start && earlier.end <= range.end) place = i;
+  }
+  if (extended != nullptr) {
+    extend(*extended, range);
+    return true;
   }
   if (place == line.ranges.size()) return false;
   if (place == line.rangeCount) ++line.rangeCount;
-  line.ranges[place] = kept;
+  line.ranges[place] = range;
   return true;
 }
 

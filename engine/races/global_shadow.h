@@ -9,15 +9,16 @@ namespace warpdial::races {
 
 class GlobalShadow {
  public:
-  /// The bytes of one line that neighbouring lanes have accessed together, or that one lane has, bit by bit.
+  /// Bytes of one line that one instruction has accessed with evenly spaced threads, or that one thread has swept.
   struct Range {
     Stamp stamp;  ///< Of its first lane.
     uint8_t start = 0;
     uint8_t end = 0;
     uint8_t shift = 0;  ///< Each lane has 2 to the power of this many bytes.
+    int16_t step = 1;   ///< From one lane's thread to the next one's.
 
     bool isOneLane() const { return end - start <= 1 << shift; }
-    unsigned threadAt(unsigned byte) const { return stamp.thread + ((byte - start) >> shift); }
+    unsigned threadAt(unsigned byte) const { return stamp.thread + step * ((byte - start) >> shift); }
   };
   struct Line {
     LineUse use{};
@@ -47,7 +48,7 @@ class GlobalShadow {
   void giveCells(Line& line, unsigned cellBytes, const Judge& judge);
 
   std::vector<Line> lines_;
-  std::vector<uint32_t> slots_ = std::vector<uint32_t>(64);  ///< A hash table of indices into `lines_`, plus 1.
+  std::vector<uint32_t> slots_ = std::vector<uint32_t>(1024);  ///< A hash table of indices into `lines_`, plus 1.
   std::vector<Cell> cells_;
   uint32_t latest_ = 0;  ///< The line that was last asked for.
   std::span<const uint64_t> only_;

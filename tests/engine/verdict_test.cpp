@@ -151,6 +151,14 @@ TEST(Verdicts, ACallThroughAMadeUpPointerIsOnlyAWarning) {
   EXPECT_THAT(fault("steps=u64[1]:zeros").message, HasSubstr("not the address of any function"));
 }
 
+TEST(Verdicts, TheWriterOfAnElementOfATransposedTileIsKnown) {
+  const Finding race = onlyFault(R"(__global__ void k(int* out) {
+  out[threadIdx.x * 32 + threadIdx.y] = 1;
+  if (threadIdx.x == 15 && threadIdx.y == 15) out[3 * 32 + 9] = 2; })",
+                                 {.arguments = {"out=i32[512]:zeros"}, .block = {16, 16}});
+  EXPECT_THAT(race.threads, ElementsAre(9 * 16 + 3, 255));
+}
+
 TEST(Verdicts, ARaceBetweenTwoBlocksOfALargeGridNamesBoth) {
   const std::string source = R"(__global__ void k(int* out) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
