@@ -13,7 +13,7 @@ port=$((20000 + $$ % 10000))
 need() { for tool; do command -v "$tool" >/dev/null || exit 77; done; }
 expect() { grep -q -- "$2" "$work/$1" || { echo "no '$2' in $1:" && cat "$work"/{out,err,*.log} && exit 1; }; }
 await() {
-  for _ in {1..150}; do
+  for _ in {1..300}; do
     "$@" &>/dev/null && return
     sleep 0.1
   done
@@ -42,9 +42,12 @@ serves() {
   expect err 'another version'
 }
 
+# The stand-in runs a kernel on the CPU, so a worker that has used two seconds of it is in the endless one.
+runs_kernel() { (($(ps -o cputimes= -p "$(pgrep -nf "$work/marked-runner --worker")") >= 2)); }
+
 # drops PREFIX COMMAND...: the command ends the connection while a kernel runs.
 drops() {
-  (await pgrep -f "$work/marked-runner --worker" && sleep 1.5 && "${@:2}") &
+  (await pgrep -f "$work/marked-runner --worker" && await runs_kernel && "${@:2}") &
   cp "$bin/warpdial-stand-in-runner" "$work/marked-runner"
   attempt 2 run "${kernel[@]}" --arg spins=1 --time-limit 60 --runner "$1 $work/marked-runner"
   expect err 'was lost'

@@ -11,9 +11,16 @@
 
 namespace warpdial::testing {
 
+/// Its threads may still be compiling ahead, so it must end with the tests, before the statics that they use.
 Compiler& sharedCompiler() {
-  static Compiler compiler;
-  return compiler;
+  struct Owner : ::testing::EmptyTestEventListener {
+    Owner() { ::testing::UnitTest::GetInstance()->listeners().Append(this); }
+    void OnTestProgramEnd(const ::testing::UnitTest& /*tests*/) override { compiler.reset(); }
+
+    std::unique_ptr<Compiler> compiler = std::make_unique<Compiler>();
+  };
+  static const auto* const owner = new Owner;  // The list of listeners deletes it.
+  return *owner->compiler;
 }
 
 Plan planSource(const std::string& source, const FileLaunch& launch, const Profile& profile) {
