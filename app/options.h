@@ -22,7 +22,8 @@ enum class Command : uint8_t {
   Validate,
   Calibrate,
   Report,
-  Doctor
+  Doctor,
+  Exec
 };
 
 /// Exit statuses.
@@ -93,6 +94,15 @@ struct Options {
   std::string rows;
 
   std::vector<std::string> recordedKernels;
+
+  std::optional<uint64_t> launch;  ///< Of a saved run.
+  // For `exec`.
+  std::vector<std::string> programFiles;
+  std::vector<std::string> programArguments;
+  std::vector<std::string> nvccOptions;
+  std::vector<uint64_t> keptLaunches;
+  std::string python;
+  bool noChecks = false;
 };
 
 /// Returns nothing if it printed the help or the version instead. Fails for a usage error.

@@ -19,6 +19,8 @@ set(folders_in_order
   engine/verify
   engine/measure
   engine/study
+  engine/code
+  engine/program
   engine/saved
   engine/setup
   engine/schedule

@@ -4,7 +4,8 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cuh ${PROJECT_SOURCE_DIR}/kernels/*.json
   ${PROJECT_SOURCE_DIR}/kernels/*.md ${PROJECT_SOURCE_DIR}/resources/*.json ${PROJECT_SOURCE_DIR}/resources/*.txt
   ${PROJECT_SOURCE_DIR}/resources/*.svg)
-list(APPEND embedded engine/experiment/fill_rule.h engine/gpu/support.cu engine/estimate/probes.cu)
+file(GLOB_RECURSE python CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/app/python/*.py)
+list(APPEND embedded ${python} engine/experiment/fill_rule.h engine/gpu/support.cu engine/estimate/probes.cu)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 set(resources ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 add_custom_command(OUTPUT ${resources}
@@ -15,12 +16,13 @@ add_custom_command(OUTPUT ${resources}
 set_source_files_properties(${resources} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/program/(runtime|capture)/")
 add_library(warpdial_engine STATIC ${sources} ${resources})
 target_include_directories(warpdial_engine PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(warpdial_engine SYSTEM PUBLIC ${cuda_includes})
 target_link_libraries(warpdial_engine
-  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE cereal::cereal muparser::muparser ICU::uc ICU::i18n ${CMAKE_DL_LIBS})
+  PUBLIC cereal::cereal fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE muparser::muparser ICU::uc ICU::i18n ${CMAKE_DL_LIBS})
 
 target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
 
@@ -31,3 +33,17 @@ list(JOIN cuda_roots ":" roots)
 set_source_files_properties(platform/cuda_folders.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_CUDA_ROOTS=\"${roots}\"")
 
 read_templates_late(base/edited_bytes.cpp)
+
+# A library that is loaded into a user's program. It stands beside `warpdial`, and needs only the C++ library.
+function(add_program_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} SHARED ${sources} platform/channel.cpp)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${name} SYSTEM PRIVATE ${cuda_includes})
+  target_link_libraries(${name} PRIVATE cereal::cereal fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} UNITY_BUILD ${WARPDIAL_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+add_program_library(warpdial-runtime program/runtime)
+add_program_library(warpdial-capture program/capture)

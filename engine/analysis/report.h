@@ -67,6 +67,9 @@ struct Writer {
 
 constexpr size_t kMaxPrintedBytes = 1 << 20;
 
+/// A fault at which a GPU would end the kernel, and fail every later call. It does not notice a small overrun.
+enum class FatalFault : uint8_t { IllegalAddress, Misaligned, Trap };
+
 struct TraceReport {
   std::array<std::vector<WarpStep>, 32> steps;  ///< The first steps of each warp of the shown block.
   std::vector<Region> regions;
@@ -75,6 +78,7 @@ struct TraceReport {
   uint64_t tracedBlocks = 0;
   uint64_t shownBlock = 0;
   bool truncated = false;
+  std::optional<FatalFault> fatalFault;
   std::string unfollowed;     ///< Why the tracer stopped, where it cannot follow the kernel.
   std::set<int> mergedLines;  ///< Those with an access that ptxas merged into another.
   std::string printed;
@@ -82,7 +86,7 @@ struct TraceReport {
   uint64_t work = 0;                                                 ///< In the units of a budget.
   uint64_t dynamicSharedBytes = 0;                                   ///< Up to the last byte touched.
   // Only where the options ask for them.
-  std::shared_ptr<const trace::DeviceMemory> memory;  ///< After the experiment's last step.
+  std::shared_ptr<trace::DeviceMemory> memory;  ///< After the experiment's last step.
   std::optional<Writer> watched;
 
   bool hasError() const { return !findings.empty() && findings.front().isError(); }
@@ -104,6 +108,7 @@ struct TraceOptions {
   std::vector<uint64_t> blocks{};                      ///< In place of the usual sample.
   bool checksGlobalMemory = true;  ///< For races and unwritten outputs. A trace that only computes is faster without.
   std::atomic<uint64_t>* finishedBlocks = nullptr;  ///< Counts up as the trace goes, for another thread to watch.
+  bool onlyComputes = false;  ///< No races are looked for, and no costs are counted. Faults are still reported.
 };
 
 constexpr uint64_t kMaxTracedWarps = uint64_t{1} << 26;

@@ -36,10 +36,30 @@ inline bool holdsImage(const FillRule& rule, uint64_t width) {
          std::max<uint64_t>(width, rule.count / width) <= kMaxTextureSide;
 }
 
+/// What a texture gives for a coordinate past its edge.
+enum class TextureEdge : uint8_t { Wrap, Clamp, Mirror, Border };
+
+/// A texture as a program describes it to CUDA.
+struct TextureLayout {
+  enum class Shape : uint8_t { Linear, Plain, Layered, Cube, LayeredCube };
+
+  Shape shape = Shape::Linear;  ///< Linear is plain memory, read by whole indices.
+  uint64_t offset = 0;          ///< Of the first texel in its buffer.
+  ElementType type = ElementType::F32;
+  uint8_t channels = 1;
+  std::array<uint32_t, 3> extent{1, 1, 1};  ///< In texels. The last counts the layers and faces, where there are any.
+  uint64_t rowBytes = 0;
+  std::array<TextureEdge, 3> edges{TextureEdge::Clamp, TextureEdge::Clamp, TextureEdge::Clamp};
+  std::array<float, 4> border{};
+  bool normalisedCoordinates = false;
+  bool normalisedValues = false;  ///< Integers are read as floats, from 0 or -1 to 1.
+};
+
 struct TextureValue {
   size_t buffer = 0;
   uint32_t width = 0;  ///< 0 for a 1-D texture over the buffer itself. A 2-D one is a copy, clamped at its edges.
   bool linear = false;
+  std::optional<TextureLayout> layout{};  ///< For a program's texture. It takes the place of `width`.
 };
 
 /// Eight bytes, among a launch's arguments or inside a buffer, that hold an address in a buffer. The tracer and the GPU
@@ -48,6 +68,14 @@ struct Pointer {
   uint64_t at = 0;  ///< Where the eight bytes are.
   BufferOffset target{};
   std::optional<TextureValue> texture{};  ///< The bytes then hold the handle of this texture, and not an address.
+};
+
+/// The bytes from `start` up to `end`.
+struct ByteRange {
+  uint64_t start = 0;
+  uint64_t end = 0;
+
+  bool operator==(const ByteRange&) const = default;
 };
 
 struct Buffer {
@@ -61,6 +89,10 @@ struct Buffer {
   std::vector<Pointer> pointers{};         ///< Those that it holds.
   size_t module = 0;                       ///< The one that a Variable belongs to.
   uint64_t recordedAddress = 0;            ///< Where the recorded program had it; 0 for any other buffer.
+  std::vector<ByteRange> unwritten{};      ///< What that program had not yet written, ascending.
+  bool freed = false;                      ///< That program had freed it, so any access is a fault.
+  /// The memory of a program that is still running, in place of `contents`. It is padded to a multiple of 512 bytes.
+  std::byte* live = nullptr;
 
   uint64_t bytes() const { return rule.count * elementBytes(rule.type); }
   /// A guessed size comes from a sample of the blocks, so on a GPU the buffer has room to spare at both ends.

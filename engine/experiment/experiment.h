@@ -91,6 +91,11 @@ struct Experiment {
   std::vector<BadLaunch> badLaunches{};
   uint64_t residentBlocks = 0;  ///< How many blocks of the shown launch the GPU holds at once; 0 if that is not known.
 
+  /// For a program that is still running. Its buffers stay at their recorded addresses, and its textures keep these
+  /// handles, so no Pointer is needed.
+  bool keepsAddresses = false;
+  std::map<uint64_t, TextureValue> textures{};
+
   const LaunchStep& shown() const { return std::get<LaunchStep>(steps[shownStep]); }
   LaunchStep& shown() { return std::get<LaunchStep>(steps[shownStep]); }
   const Program& shownModule() const { return modules[shown().module]; }

@@ -82,15 +82,24 @@ const ExpectedOutput* Manifest::expectedOutput() const {
   return &*folder->expected;
 }
 
-Manifest manifestOfRun(const std::string& name, Experiment experiment) {
+RecordedRun recordRun(Experiment experiment) {
   checkRecordedRun(experiment);
+  std::string hash = experiment.hash();
+  return {.experiment = std::make_shared<const Experiment>(std::move(experiment)), .hash = std::move(hash)};
+}
+
+Manifest manifestOfRun(const std::string& name, Experiment experiment) {
+  return manifestOfRun(name, recordRun(std::move(experiment)));
+}
+
+Manifest manifestOfRun(const std::string& name, RecordedRun run) {
+  const Experiment& experiment = *run.experiment;
   Manifest manifest;
   manifest.id = manifest.title = name;
   manifest.opensOn = "block.x";
   manifest.program = experiment.programFor(experiment.shown());
   manifest.block = experiment.shown().launch.block;
-  const std::string hash = experiment.hash();
-  manifest.origin = RecordedRun{.experiment = std::make_shared<const Experiment>(std::move(experiment)), .hash = hash};
+  manifest.origin = std::move(run);
   return manifest;
 }
 

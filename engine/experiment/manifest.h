@@ -94,6 +94,9 @@ struct FileRequest {
   /// What was proposed when it was saved. Until it is changed, these hold, whatever this version would propose.
   std::vector<Proposal> settled{};
 
+  /// One launch of the file's program. Its shape, arguments and data take the place of all guesses.
+  std::shared_ptr<const Experiment> recorded{};
+
   /// Adds the argument, replacing any of the same name.
   void set(ArgumentSpec argument);
   /// A key that is equal for requests that mean the same launch of the same text.
@@ -128,11 +131,25 @@ struct FolderKernel {
   std::optional<ExpectedOutput> expected{};
 };
 
-/// The launches that a program made, with their data. Of its settings, only the shown launch's shape can change.
+/// The shown launch of a recorded run, as its script would have made it at other knobs.
+struct RecordedVariant {
+  KnobValues knobs{};
+  Program module{};
+  Launch launch{};
+  std::string kernel{};
+};
+
+/// The launches that a program made, with their data. Of its settings, only the shown launch's shape can change, and
+/// the knobs for which it has a variant.
 struct RecordedRun {
   std::shared_ptr<const Experiment> experiment;
   std::string hash;
+  KnobValues knobs{};  ///< As the launch was made.
+  std::vector<RecordedVariant> variants{};
 };
+
+/// Fails where the run refers to what it does not have.
+RecordedRun recordRun(Experiment experiment);
 
 /// A part of one of the file's own launches that CUDA would refuse.
 struct RefusedPart {
@@ -218,5 +235,6 @@ struct Manifest {
 
 /// `name` stands where a kernel's id would. Fails where the run refers to what it does not have.
 Manifest manifestOfRun(const std::string& name, Experiment experiment);
+Manifest manifestOfRun(const std::string& name, RecordedRun run);
 
 }  // namespace warpdial

@@ -10,8 +10,9 @@
 
 namespace warpdial {
 
-enum class Language : uint8_t { Cuda, Ptx, Cubin };
-constexpr Names<Language, 3> kLanguageNames{{"cuda", "ptx", "cubin"}};
+/// Python is a Triton kernel. Only Triton compiles that, so such a program always has its PTX in `savedPtx`.
+enum class Language : uint8_t { Cuda, Ptx, Cubin, Python };
+constexpr Names<Language, 4> kLanguageNames{{"cuda", "ptx", "cubin", "python"}};
 
 /// NVRTC is quick, and nvcc's build is the one that users ship.
 enum class CompilerKind : uint8_t { Nvrtc, Nvcc };

@@ -104,6 +104,7 @@ struct Variable {
   uint64_t alignment = 1;
   uint64_t bytes = 0;  ///< 0 for an array of no stated length: dynamic shared memory.
   bool isArray = false;
+  bool isPointer = false;          ///< A parameter that is marked `.ptr`.
   std::vector<std::byte> initial;  ///< The bytes past its end are 0.
   std::vector<Relocation> relocations;
 };
@@ -122,9 +123,16 @@ struct Function {
   std::optional<Dim3> requiredBlock;
 };
 
+/// A line of a file that a `.loc` names.
+struct SourceLine {
+  std::string file;
+  int line = 0;
+};
+
 struct Module {
   std::vector<Variable> variables;
-  std::vector<Function> functions;  ///< Only those with a body.
+  std::map<int, SourceLine> sourceLines;  ///< By Instruction::line, where that is the PTX's own line.
+  std::vector<Function> functions;        ///< Only those with a body.
 
   const Function* findFunction(std::string_view name) const;
   /// The names that a function mentions, and those that they mention in turn.

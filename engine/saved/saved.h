@@ -10,6 +10,8 @@ namespace warpdial {
 
 constexpr std::string_view kSavedExtension = ".warpdial";
 
+struct ProgramRun;
+
 struct SavedView {
   std::vector<std::string> plots{};  ///< By name; empty for the kernel's usual ones.
   std::string alone{};               ///< The one that is enlarged, if any.
@@ -30,6 +32,9 @@ struct SavedExperiment {
   std::optional<Pin> pin{};
   std::vector<SweptAxis> sweep{};
   SavedView view{};
+  // Where the experiment is one launch of a program: the whole run, and that launch's index in it.
+  std::shared_ptr<const ProgramRun> program{};
+  uint64_t launch = 0;
 
   /// The id that its manifest will have.
   const std::string& kernelId() const {

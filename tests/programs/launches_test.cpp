@@ -1,0 +1,1 @@
+#include "tests/programs/exec.h"
