@@ -1,0 +1,159 @@
+#include "engine/program/runtime/call.h"
+
+#include <unistd.h>
+
+#include <ctime>
+#include <mutex>
+
+namespace warpdial::runtime {
+namespace {
+
+struct CallState {
+  std::mutex mutex;
+  cudaError_t fault = cudaSuccess;
+  bool isFaultDelivered = false;
+  std::string printed;
+  double hostMicroseconds = 0;
+};
+
+thread_local const char* callName = nullptr;
+thread_local cudaError_t lastError = cudaSuccess;
+thread_local cudaError_t unseenRefusal = cudaSuccess;
+thread_local double lastCallEnd = 0;
+
+double threadMicroseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) * 1e6 + static_cast<double>(time.tv_nsec) / 1e3;
+}
+
+/// Short stretches are left out, so that the time of a loop of launches is the same in every run.
+void countHostTime(CallState& state) {
+  constexpr double kShortestMicroseconds = 500;
+  const double stretch = threadMicroseconds() - lastCallEnd;
+  if (stretch >= kShortestMicroseconds) state.hostMicroseconds += stretch;
+}
+
+void reportFailure(const Failure& failure) {
+  if (failure.why.empty()) return;
+  report("failed-call", fmt::format("{} failed with {}: {}.", callName, cudaGetErrorName(failure.code), failure.why));
+}
+
+cudaError_t handOverLastError() {
+  if (lastError != cudaSuccess && lastError == unseenRefusal) markRefusalSeen();
+  return lastError;
+}
+
+}  // namespace
+
+void refuse(cudaError_t code, std::string why) { throw Failure{.code = code, .why = std::move(why)}; }
+
+void require(bool condition, const char* otherwise) {
+  if (!condition) refuse(cudaErrorInvalidValue, otherwise);
+}
+
+void check(protocol::Status status) {
+  if (status != protocol::Status::Success) throw Failure{.code = static_cast<cudaError_t>(status)};
+}
+
+void checkDevice(int device) {
+  if (device != 0)
+    refuse(cudaErrorInvalidDevice, fmt::format("there is no device {}, as one GPU is simulated", device));
+}
+
+cudaError_t runCall(const char* name, CallBody body) {
+  // As with CUDA, a child that was forked after the first call cannot use the GPU.
+  if (!canAsk()) return lastError = cudaErrorInitializationError;
+  auto& state = lasting<CallState>();
+  const std::scoped_lock lock(state.mutex);
+  if (state.isFaultDelivered && !body.survivesFault) return lastError = state.fault;
+
+  countHostTime(state);
+  const char* const outer = std::exchange(callName, name);
+  cudaError_t result = cudaSuccess;
+  try {
+    body.run(body.closure);
+  } catch (const Failure& failure) {
+    reportFailure(failure);
+    result = lastError = failure.code;
+  }
+  callName = outer;
+  lastCallEnd = threadMicroseconds();
+  return result;
+}
+
+const char* currentCall() { return callName; }
+
+uint32_t currentSite() { return siteOf(callName == nullptr ? "" : callName); }
+
+void report(const char* kind, std::string message) {
+  ask(protocol::Report{.site = currentSite(), .kind = kind, .message = std::move(message)});
+}
+
+void lack(std::string what) {
+  std::fflush(nullptr);
+  ask(protocol::Lack{.site = currentSite(), .what = std::move(what)});
+  _exit(2);
+}
+
+void runUnlocked(const std::function<void()>& code) {
+  auto& mutex = lasting<CallState>().mutex;
+  const char* const name = std::exchange(callName, nullptr);
+  mutex.unlock();
+  code();
+  mutex.lock();
+  callName = name;
+}
+
+void recordLaunch(const protocol::Outcome& outcome) {
+  constexpr size_t kMostKeptBytes = 8 << 20;
+  auto& state = lasting<CallState>();
+  state.printed += outcome.bytes;
+  if (state.printed.size() > kMostKeptBytes) deliverOutput();
+  const auto error = static_cast<cudaError_t>(outcome.status);
+  if (protocol::isSticky(outcome.status)) {
+    state.fault = error;
+  } else if (error != cudaSuccess) {
+    unseenRefusal = error;
+    check(outcome.status);
+  }
+}
+
+cudaError_t fault() { return lasting<CallState>().fault; }
+
+void forgetFault() {
+  auto& state = lasting<CallState>();
+  state.fault = cudaSuccess;
+  state.isFaultDelivered = false;
+}
+
+void deliverOutput() {
+  const std::string text = std::exchange(lasting<CallState>().printed, {});
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
+void deliverResults() {
+  deliverOutput();
+  auto& state = lasting<CallState>();
+  if (state.fault == cudaSuccess) return;
+  state.isFaultDelivered = true;
+  throw Failure{.code = state.fault};
+}
+
+void markRefusalSeen() {
+  if (std::exchange(unseenRefusal, cudaSuccess) != cudaSuccess) ask(protocol::ErrorWasSeen{});
+}
+
+double hostMicroseconds() { return lasting<CallState>().hostMicroseconds; }
+
+}  // namespace warpdial::runtime
+
+using namespace warpdial::runtime;
+
+cudaError_t cudaPeekAtLastError() { return handOverLastError(); }
+
+cudaError_t cudaGetLastError() {
+  const cudaError_t error = handOverLastError();
+  lastError = cudaSuccess;
+  return error;
+}

@@ -1,0 +1,125 @@
+// The calls that launch a kernel.
+#include "engine/program/runtime/modules.h"
+#include "engine/program/runtime/streams.h"
+
+namespace warpdial::runtime {
+namespace {
+
+struct LaunchShape {
+  dim3 grid;
+  dim3 block;
+  size_t sharedBytes = 0;
+  cudaStream_t stream = nullptr;
+};
+
+/// What stood between <<< and >>>. It is a stack, since working out a launch's arguments may make another launch.
+struct PendingLaunches {
+  std::array<LaunchShape, 16> shapes;
+  size_t count = 0;
+  bool isNextFromChevrons = false;
+};
+thread_local PendingLaunches pendingLaunches;
+
+cudaError_t launch(const char* name, const void* function, const LaunchShape& shape, void** arguments,
+                   bool isCooperative) {
+  const bool isFromChevrons = std::exchange(pendingLaunches.isNextFromChevrons, false);
+  const auto body = [&] {
+    KernelWork work = kernelWork({.func = const_cast<void*>(function),
+                                  .gridDim = shape.grid,
+                                  .blockDim = shape.block,
+                                  .kernelParams = arguments});
+    work.request.shape.sharedBytes = shape.sharedBytes;
+    work.request.cooperative = isCooperative;
+    submit(shape.stream, work);
+  };
+  const cudaError_t result = call(body, name);
+  // A launch with <<< >>> has no result that the program could look at.
+  if (result != cudaSuccess && !isFromChevrons) markRefusalSeen();
+  return result;
+}
+
+/// The attributes that are not named here are hints, or allow an overlap that the timeline does not have.
+bool asksToCooperate(const cudaLaunchConfig_t& config) {
+  bool isCooperative = false;
+  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    const auto& cluster = attribute.val.clusterDim;
+    if (attribute.id == cudaLaunchAttributeCooperative) isCooperative = attribute.val.cooperative != 0;
+    if (attribute.id == cudaLaunchAttributeClusterDimension && cluster.x * cluster.y * cluster.z > 1)
+      lack("a launch of thread block clusters");
+    if (attribute.id == cudaLaunchAttributeProgrammaticEvent) lack("a launch with a programmatic event");
+  }
+  return isCooperative;
+}
+
+}  // namespace
+
+double runKernel(const KernelWork& work, protocol::Queued queued) {
+  // A launch can be long, and the program can be stopped in it.
+  std::fflush(stdout);
+  protocol::RunKernel request = work.request;
+  request.queued = queued;
+  const protocol::Outcome outcome = ask(std::move(request));
+  recordLaunch(outcome);
+  return outcome.microseconds;
+}
+
+}  // namespace warpdial::runtime
+
+using namespace warpdial::runtime;
+
+extern "C" {
+
+WARPDIAL_EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
+  auto& [shapes, count, isNextFromChevrons] = pendingLaunches;
+  shapes.at(count++ % shapes.size()) = {.grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream};
+  return 0;
+}
+
+WARPDIAL_EXPORT cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBytes, void* stream) {
+  auto& [shapes, count, isNextFromChevrons] = pendingLaunches;
+  if (count == 0)
+    return call([] { refuse(cudaErrorMissingConfiguration, "a kernel was called without <<< >>>"); }, "A launch");
+  const LaunchShape& shape = shapes.at(--count % shapes.size());
+  *grid = shape.grid;
+  *block = shape.block;
+  *sharedBytes = shape.sharedBytes;
+  *static_cast<cudaStream_t*>(stream) = shape.stream;
+  isNextFromChevrons = true;
+  return cudaSuccess;
+}
+
+/// A kernel's handle is the address of its host stub.
+WARPDIAL_EXPORT cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
+  *kernel = function;
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                             cudaStream_t stream) {
+  const LaunchShape shape{.grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream};
+  return launch(__func__, function, shape, arguments, false);
+}
+
+WARPDIAL_EXPORT cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                               size_t sharedBytes, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, sharedBytes, stream);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        size_t sharedBytes, cudaStream_t stream) {
+  const LaunchShape shape{.grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream};
+  return launch(__func__, function, shape, arguments, true);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
+  bool isCooperative = false;
+  const cudaError_t error = call([&] { isCooperative = asksToCooperate(given(config)); });
+  if (error != cudaSuccess) return error;
+  const LaunchShape shape{.grid = config->gridDim,
+                          .block = config->blockDim,
+                          .sharedBytes = config->dynamicSmemBytes,
+                          .stream = config->stream};
+  return launch(__func__, function, shape, arguments, isCooperative);
+}
+
+}  // extern "C"
