@@ -1,0 +1,218 @@
+#include "engine/program/capture/launches.h"
+
+#include <atomic>
+
+#include "engine/program/capture/activity.h"
+#include "engine/program/capture/held_launch.h"
+#include "engine/program/capture/process_map.h"
+
+namespace warpdial::capture {
+namespace {
+
+/// Walking the stack takes longer than a launch does, so it would slow a loop of them.
+constexpr uint64_t kLaunchesWithSites = 64;
+
+struct WatchedKernel {
+  uint32_t number = 0;
+  uint64_t launches = 0;
+  bool isHeld = false;
+};
+
+struct WatchedGraph {
+  uint32_t kernels = 0;
+  uint64_t launches = 0;
+};
+
+/// The turn guards it.
+struct Watched {
+  bool holds = false;
+  uint32_t kernelCount = 0;
+  std::map<CUfunction, WatchedKernel> kernels;
+  std::map<CUgraphExec, WatchedGraph> graphs;
+};
+
+Watched& watched() {
+  static auto* const all = new Watched;
+  return *all;
+}
+
+std::atomic<bool> hasLaunched = false;
+thread_local bool wasRefused = false;
+
+/// What the start of a call leaves for its end.
+enum class Started : uint8_t { Recorded, Free, Held };
+
+/// In the calls that end in "_ptsz", no stream means the thread's own.
+CUstream streamOf(CUstream given, const CUpti_CallbackData& data) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own macro.
+  if (given == nullptr && std::string_view(data.functionName).ends_with("_ptsz")) return CU_STREAM_PER_THREAD;
+  return given;
+}
+
+/// What is queued on such a stream only becomes a node of a graph.
+bool isRecording(CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  api().cuStreamIsCapturing(stream, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+template <typename Shape>
+LaunchCall callOf(const Shape& shape, CUfunction function, void** arguments, void** extra) {
+  return {.function = function,
+          .shape = {.grid = {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
+                    .block = {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
+                    .sharedBytes = shape.sharedMemBytes},
+          .stream = shape.hStream,
+          .arguments = arguments,
+          .extra = extra};
+}
+
+std::optional<LaunchCall> readLaunch(CUpti_CallbackId call, const void* parameters) {
+  switch (call) {
+    case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel:
+    case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz: {
+      const auto& given = *static_cast<const cuLaunchKernel_params*>(parameters);
+      return callOf(given, given.f, given.kernelParams, given.extra);
+    }
+    case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx:
+    case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz: {
+      const auto& given = *static_cast<const cuLaunchKernelEx_params*>(parameters);
+      if (given.config == nullptr) return std::nullopt;
+      return callOf(*given.config, given.f, given.kernelParams, given.extra);
+    }
+    case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel:
+    case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz: {
+      const auto& given = *static_cast<const cuLaunchCooperativeKernel_params*>(parameters);
+      return callOf(given, given.f, given.kernelParams, nullptr);
+    }
+    default: return std::nullopt;
+  }
+}
+
+std::string symbolOf(const CUpti_CallbackData& data) { return data.symbolName == nullptr ? "" : data.symbolName; }
+
+WatchedKernel& watchedKernel(const Turn& turn, const LaunchCall& call, const CUpti_CallbackData& data) {
+  const auto [known, isNew] = watched().kernels.try_emplace(call.function);
+  if (isNew) {
+    known->second = {.number = watched().kernelCount++, .isHeld = watched().holds};
+    tell(turn, AddKernel{.name = symbolOf(data)});
+  }
+  return known->second;
+}
+
+Started startKernel(const LaunchCall& call, const CUpti_CallbackData& data) {
+  if (isRecording(call.stream)) return Started::Recorded;
+  keepBack(data.correlationId);
+  const Turn turn = takeTurn();
+  WatchedKernel& kernel = watchedKernel(turn, call, data);
+  if (!kernel.isHeld) return Started::Free;
+  tell(turn, Launching{.kernel = kernel.number, .shape = call.shape});
+  const Resume resume = holdLaunch(turn, call);
+  kernel.isHeld = resume.holdsNext;
+  return resume.holdsAfter ? Started::Held : Started::Free;
+}
+
+void endKernel(const LaunchCall& call, const CUpti_CallbackData& data, const char* caller, bool isHeld) {
+  const Turn turn = takeTurn();
+  WatchedKernel& kernel = watchedKernel(turn, call, data);
+  Launched launched{.kernel = kernel.number, .shape = call.shape, .correlation = data.correlationId, .isHeld = isHeld};
+  if (kernel.launches++ < kLaunchesWithSites || isHeld) launched.site = siteOfCall(turn, caller);
+  tell(turn, launched);
+  if (isHeld) holdLaunch(turn, call);
+  hasLaunched = true;
+}
+
+void followKernel(LaunchCall call, const CUpti_CallbackData& data, const char* runtimeCall) {
+  call.stream = streamOf(call.stream, data);
+  if (data.callbackSite == CUPTI_API_ENTER) {
+    *data.correlationData = static_cast<uint64_t>(startKernel(call, data));
+    return;
+  }
+  const auto started = static_cast<Started>(*data.correlationData);
+  const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
+  const char* caller = runtimeCall == nullptr ? data.functionName : runtimeCall;
+  if (result == CUDA_SUCCESS && started != Started::Recorded) endKernel(call, data, caller, started == Started::Held);
+  release(data.correlationId);
+  if (started == Started::Held) sendFinishedWork(Flush::Finished);
+  if (result == CUDA_SUCCESS || isKernelFault(result)) return;
+  wasRefused = true;
+  const Turn turn = takeTurn();
+  const uint32_t site = siteOfCall(turn, caller);
+  tell(turn,
+       LaunchRefused{.kernel = symbolOf(data), .shape = call.shape, .site = site, .error = describeError(result)});
+  // The driver's caller gets the error as the call's result.
+  if (runtimeCall == nullptr) tell(turn, ErrorWasSeen());
+}
+
+uint32_t countKernels(CUgraph graph) {
+  size_t count = 0;
+  api().cuGraphGetNodes(graph, nullptr, &count);
+  std::vector<CUgraphNode> nodes(count);
+  if (count == 0 || api().cuGraphGetNodes(graph, nodes.data(), &count) != CUDA_SUCCESS) return 0;
+  uint32_t kernels = 0;
+  for (auto* const node : nodes) {
+    CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+    api().cuGraphNodeGetType(node, &type);
+    if (type == CU_GRAPH_NODE_TYPE_KERNEL) ++kernels;
+    CUgraph child = nullptr;
+    if (type == CU_GRAPH_NODE_TYPE_GRAPH && api().cuGraphChildGraphNodeGetGraph(node, &child) == CUDA_SUCCESS)
+      kernels += countKernels(child);
+  }
+  return kernels;
+}
+
+bool hasSucceeded(const CUpti_CallbackData& data) {
+  return data.callbackSite == CUPTI_API_EXIT && *static_cast<const CUresult*>(data.functionReturnValue) == CUDA_SUCCESS;
+}
+
+/// Every version of the call begins with these two parameters.
+void followInstantiation(const CUpti_CallbackData& data) {
+  if (!hasSucceeded(data)) return;
+  const auto& given = *static_cast<const cuGraphInstantiateWithFlags_params*>(data.functionParams);
+  const uint32_t kernels = countKernels(given.hGraph);
+  const Turn turn = takeTurn();
+  watched().graphs[*given.phGraphExec] = {.kernels = kernels};
+}
+
+void followGraph(const CUpti_CallbackData& data, const char* runtimeCall) {
+  const auto& given = *static_cast<const cuGraphLaunch_params*>(data.functionParams);
+  if (data.callbackSite == CUPTI_API_ENTER) {
+    keepBack(data.correlationId);
+    return;
+  }
+  if (hasSucceeded(data) && !isRecording(streamOf(given.hStream, data))) {
+    const Turn turn = takeTurn();
+    WatchedGraph& graph = watched().graphs[given.hGraph];
+    GraphLaunched launched{.kernels = graph.kernels, .correlation = data.correlationId};
+    if (graph.launches++ < kLaunchesWithSites)
+      launched.site = siteOfCall(turn, runtimeCall == nullptr ? data.functionName : runtimeCall);
+    tell(turn, launched);
+    hasLaunched = true;
+  }
+  release(data.correlationId);
+}
+
+}  // namespace
+
+void setHoldsLaunches(bool holds) { watched().holds = holds; }
+
+void followLaunches(CUpti_CallbackId call, const CUpti_CallbackData& data, const char* runtimeCall) {
+  if (const auto launch = readLaunch(call, data.functionParams)) {
+    followKernel(*launch, data, runtimeCall);
+  } else if (call == CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch || call == CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz) {
+    followGraph(data, runtimeCall);
+  } else if (std::string_view(data.functionName).starts_with("cuGraphInstantiate")) {
+    followInstantiation(data);
+  }
+}
+
+void forgetKernels() {
+  const Turn turn = takeTurn();
+  watched().kernels.clear();
+}
+
+bool hasLaunchedSinceAsked() { return hasLaunched.exchange(false); }
+
+bool wasRefusedSinceAsked() { return std::exchange(wasRefused, false); }
+
+}  // namespace warpdial::capture
