@@ -147,6 +147,7 @@ SavedExperiment Session::capture(const Settings& at) const {
 void Session::save(const SavedExperiment& saved) const {
   if (options.save.empty()) return;
   SavedExperiment whole = saved;
+  if (const auto& old = target.saved) std::tie(whole.program, whole.launch) = std::tie(old->program, old->launch);
   if (saved.pin) whole.pin = pinToSave(*saved.pin, *manifest);
   const std::filesystem::path path = savePath(options.save);
   writeFile(path, serialise(whole));

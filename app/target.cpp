@@ -8,6 +8,7 @@
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
 #include "kernels/catalogue.h"
+#include "engine/saved/program_launch.h"
 
 namespace warpdial::app {
 namespace {
@@ -130,9 +131,13 @@ Target targetOf(const Options& options, MeasurementStore& store) {
   const fs::path path = options.target;
   std::error_code ignored;
   if (isSavedExperiment(path)) {
-    SavedExperiment& saved = target.saved.emplace(loadSaved(path));
+    SavedExperiment& saved = target.saved.emplace(withChosenLaunch(loadSaved(path), options.launch, options.target));
     adopt(saved, target.catalogue, store);
+    if (saved.program && !options.launch)
+      fmt::print(stderr, "warpdial: this is {}; --launch chooses another\n", describeChosenLaunch(saved));
     std::tie(target.kernel, target.file) = std::tie(saved.kernel, saved.file);
+  } else if (options.launch) {
+    fail("--launch is for a run that 'warpdial exec --save' has saved, and {} is not one", options.target);
   } else if (!target.kernel) {
     if (!path.has_extension() && !path.has_parent_path() && !fs::exists(path, ignored))
       failUnknown(options, target.catalogue);
@@ -140,6 +145,9 @@ Target targetOf(const Options& options, MeasurementStore& store) {
   }
   if (target.file) {
     applyFileOptions(options, target);
+  } else if (hasFileOptions(options) && target.kernel->isRecordedRun()) {
+    fail("--kernel, --arg, -D, -I and the compiler's options need a kernel that can be compiled again, and that of {} "
+         "cannot", target.kernel->id);
   } else if (hasFileOptions(options)) {
     fail("--kernel, --arg, -D, -I and the compiler's options are for files; change {} with --set (see warpdial list)",
          options.target);

@@ -6,16 +6,19 @@
 #include "engine/analysis/verdict.h"
 #include "engine/base/table.h"
 #include "engine/plan/builds.h"
+#include "engine/experiment/recorded_data.h"
 
 namespace warpdial::app {
 namespace {
 
 void printProposals(const OpenedFile& file) {
-  for (const auto& [basis, heading] :
-       {std::pair(Proposal::Basis::File, "From the file"), {Proposal::Basis::Guess, "Guessed"}}) {
+  const char* stated = file.request.recorded ? "From the program" : "From the file";
+  for (const auto& [basis, heading] : {std::pair(Proposal::Basis::File, stated), {Proposal::Basis::Guess, "Guessed"}}) {
     std::vector<std::string> parts;
     for (const Proposal& proposal : file.proposals) {
-      if (proposal.basis == basis) parts.push_back(fmt::format("{} = {}", proposal.name, proposal.value));
+      // A program's launch has no shape to doubt, and a line of its own gives the numbers.
+      if (file.request.recorded && proposal.part != Proposal::Part::Argument) continue;
+ if (proposal.basis == basis) parts.push_back(fmt::format("{} = {}", proposal.name, proposal.value));
     }
     if (!parts.empty()) fmt::print("{}: {}\n", heading, join(parts, "; "));
   }
@@ -35,6 +38,7 @@ void printResult(const Result& result, const std::string& file) {
   fmt::print("{}\n", heading);
   if (!plan.manifest->launchesKernel()) return;
   if (plan.manifest->isFile()) printProposals(plan.manifest->file());
+  fmt::print("The data is {}\n", describeData(*plan.manifest));
   if (hasTwoBuilds(*plan.manifest)) fmt::print("The figures are of {}\n", describeBuild(plan));
   fmt::print("Grid {}, block {}: {}, {} in each\n", formatExtent(launch.grid), formatExtent(launch.block),
              describeLaunch(launch), counted(launch.idleLanes(), "idle lane"));

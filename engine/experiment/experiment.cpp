@@ -8,7 +8,14 @@ namespace warpdial {
 namespace {
 
 std::string describe(const TextureValue& texture) {
-  return fmt::format("texture {} {} {};", texture.buffer, texture.width, texture.linear);
+  std::string text = fmt::format("texture {} {} {};", texture.buffer, texture.width, texture.linear);
+  if (!texture.layout) return text;
+  const TextureLayout& layout = *texture.layout;
+  text += fmt::format("{} {} {} {} {} {} {};", static_cast<int>(layout.shape), layout.offset, kElementTypeNames[layout.type],
+                      layout.channels, layout.rowBytes, layout.normalisedCoordinates, layout.normalisedValues);
+  for (unsigned axis = 0; axis < 3; ++axis) text += fmt::format("{} {};", layout.extent[axis], static_cast<int>(layout.edges[axis]));
+  for (const float channel : layout.border) text += fmt::format("{};", channel);
+  return text;
 }
 
 std::string describe(const std::vector<Pointer>& pointers) {
@@ -31,6 +38,8 @@ std::string describe(const Buffer& buffer) {
       fmt::format("{} {} {} {} {} {} {} {};", buffer.name, kElementTypeNames[rule.type], kFillNames[rule.fill],
                   rule.count, rule.seed, rule.range, kPlaceNames[buffer.place], buffer.module);
   if (buffer.contents) text += buffer.contents->hash;
+  if (buffer.freed) text += "freed;";
+  for (const ByteRange& range : buffer.unwritten) text += fmt::format("unwritten {} {};", range.start, range.end);
   return text + describe(buffer.pointers);
 }
 
@@ -80,7 +89,7 @@ Program Experiment::programFor(const LaunchStep& step) const {
   };
   Program program = modules[step.module];
   program.kernel = step.kernel;
-  program.keepsAllKernels = std::ranges::any_of(steps, launchesAnother) || std::ranges::any_of(buffers, isVariable);
+  program.keepsAllKernels = program.keepsAllKernels || std::ranges::any_of(steps, launchesAnother) || std::ranges::any_of(buffers, isVariable);
   return program;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/base/bytes.h"
 #include "engine/base/error.h"
 #include "engine/experiment/run_check.h"
+#include "engine/experiment/recorded_data.h"
 
 namespace warpdial {
 namespace {
@@ -60,6 +61,7 @@ std::string FileRequest::identity(const std::string& textHash) const {
     std::string& part = parts.emplace_back();
     if (extents) part = join({extents->begin(), extents->end()}, ",");
   }
+  if (recorded) parts.push_back(recorded->hash());
   for (const auto& [name, value] : program.defines) parts.insert(parts.end(), {name, value});
   for (const ArgumentSpec& argument : arguments) {
     parts.push_back(argument.name + '=' + argument.text);
@@ -99,6 +101,8 @@ Manifest manifestOfRun(const std::string& name, RecordedRun run) {
   manifest.opensOn = "block.x";
   manifest.program = experiment.programFor(experiment.shown());
   manifest.block = experiment.shown().launch.block;
+  manifest.knobs = knobsOfVariants(run);
+  if (!run.variants.empty() && !manifest.knobs.empty()) manifest.opensOn = manifest.knobs.front().id;
   manifest.origin = std::move(run);
   return manifest;
 }

@@ -77,6 +77,21 @@ class RunCheck {
     require(!buffer.contents || buffer.contents->bytes.size() == buffer.bytes(),
             "has data of another length than its own");
     check(buffer.pointers, buffer.bytes());
+    uint64_t reached = 0;
+    for (const ByteRange& range : buffer.unwritten) {
+      require(reached <= range.start && range.start <= range.end && range.end <= buffer.bytes(),
+              "has unwritten stretches that are out of order, or past its end");
+      reached = range.end;
+    }
+  }
+
+  void check(const TextureLayout& layout, const Buffer& texels) const {
+    require(layout.channels == 1 || layout.channels == 2 || layout.channels == 4, "has a texture that has not 1, 2 or 4 channels");
+    // In floating point, since a damaged file's numbers could overflow.
+    const double rows = static_cast<double>(layout.extent[1]) * layout.extent[2];
+    const double lastRowBytes = static_cast<double>(layout.extent[0]) * layout.channels * elementBytes(layout.type);
+    const double end = static_cast<double>(layout.offset) + std::max(rows - 1, 0.0) * static_cast<double>(layout.rowBytes) + lastRowBytes;
+    require(end <= static_cast<double>(texels.bytes()), "has a texture that is larger than its buffer");
   }
 
   /// A pointer may lead outside its buffer, as in any C program. Only following it there is a fault.
@@ -86,6 +101,10 @@ class RunCheck {
               "has a pointer past its own end");
       const Buffer& target = bufferAt(pointer.target.buffer);
       if (!pointer.texture) continue;
+      if (const auto& layout = pointer.texture->layout) {
+        check(*layout, bufferAt(pointer.texture->buffer));
+        continue;
+      }
       require(pointer.texture->buffer == pointer.target.buffer && target.place == Place::Device,
               "has a texture of a buffer that is not on the device");
       require(pointer.texture->width == 0 || holdsImage(target.rule, pointer.texture->width),

@@ -1,6 +1,7 @@
 #include "engine/experiment/settings.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/recorded_data.h"
 
 namespace warpdial {
 namespace {
@@ -102,8 +103,11 @@ Program programIn(const Manifest& manifest, Scope& scope) {
   for (const auto& [name, expression] : manifest.defines) {
     program.defines[name] = std::to_string(scope.count(expression, name));
   }
-  if (manifest.isFile()) setFileKnobs(manifest, manifest.file(), scope, program);
-  program.maxRegisters = static_cast<int>(scope.count(manifest.maxRegisters, "the register cap"));
+  if (manifest.isFile()) {
+    setFileKnobs(manifest, manifest.file(), scope, program);
+  } else {
+    program.maxRegisters = static_cast<int>(scope.count(manifest.maxRegisters, "the register cap"));
+  }
   return program;
 }
 
@@ -160,12 +164,10 @@ void addChunkedSteps(const Manifest& manifest, Scope& scope, LaunchStep launch, 
   steps.emplace_back(std::move(launch));
 }
 
-Experiment reshaped(Experiment recorded, const Settings& settings) {
-  Launch& launch = recorded.shown().launch;
-  launch.block = settings.block;
-  launch.grid = settings.grid.value_or(launch.grid);
-  launch.sharedBytes = settings.sharedBytes.value_or(launch.sharedBytes);
-  return recorded;
+/// Whether the block can follow the knobs.
+bool hasBlockRule(const Manifest& manifest) {
+  const auto* run = std::get_if<RecordedRun>(&manifest.origin);
+  return manifest.isFile() || (run != nullptr && !run->variants.empty());
 }
 
 struct Needs {
@@ -196,7 +198,7 @@ Needs needsOf(const Manifest& manifest, Scope& scope) {
 Settings initialSettings(const Manifest& manifest) {
   Settings settings;
   settings.block = manifest.block;
-  settings.blockFollows = manifest.isFile();
+  settings.blockFollows = hasBlockRule(manifest);
   return settings;
 }
 
@@ -207,7 +209,7 @@ Settings checkedSettings(const Manifest& manifest, Settings settings) {
     if (knob != manifest.knobs.end() && entry.second != knob->initial) knob->parse(std::to_string(entry.second));
     return knob == manifest.knobs.end();
   });
-  settings.blockFollows = settings.blockFollows && manifest.isFile();
+  settings.blockFollows = settings.blockFollows && hasBlockRule(manifest);
   return settings;
 }
 
@@ -245,6 +247,10 @@ Settings resolve(const Manifest& manifest, Settings settings, const Profile& pro
     defineSettings(scope, manifest, settings);
     settings.block = extentIn(scope, manifest.file().block, "block");
   }
+  if (settings.blockFollows && manifest.isRecordedRun()) {
+    if (const auto variant = variantAt(std::get<RecordedRun>(manifest.origin), settings.knobs))
+      settings.block = variant->shown().launch.block;
+  }
   return settings;
 }
 
@@ -275,13 +281,18 @@ int64_t defaultSize(const Manifest& manifest, const Profile& profile) {
 }
 
 Program programAt(const Manifest& manifest, const Settings& settings) {
+  if (const auto* run = std::get_if<RecordedRun>(&manifest.origin)) {
+    const auto variant = variantAt(*run, settings.knobs);
+    if (!variant) return manifest.program;
+    return variant->programFor(variant->shown());
+  }
   Scope scope;
   defineSettings(scope, manifest, settings);
   return programIn(manifest, scope);
 }
 
 Experiment instantiate(const Manifest& manifest, const Settings& settings, const Profile& profile) {
-  if (const auto* run = std::get_if<RecordedRun>(&manifest.origin)) return reshaped(*run->experiment, settings);
+  if (manifest.isRecordedRun()) return instantiateRun(manifest, settings);
   Scope scope;
   defineSettings(scope, manifest, settings);
   scope.define("sms", profile.multiprocessors);
@@ -327,6 +338,7 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   } else {
     addChunkedSteps(manifest, scope, std::move(step), experiment);
   }
+  if (const Experiment* recorded = recordedLaunchOf(manifest)) return onRecordedData(std::move(experiment), *recorded);
   return experiment;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/verify/data_sets.h"
 #include "engine/verify/expected_output.h"
 #include "engine/verify/kernel_outputs.h"
+#include "engine/experiment/recorded_data.h"
 
 namespace warpdial {
 namespace {
@@ -25,6 +26,14 @@ Timing timingOf(const OwnRun& run, const SizedExperiment& sized, const Plan& pla
 /// A curve or a recording meets many launches that the trace shows will fail, and each would cost a new runner.
 bool isDoomed(const SizedExperiment& sized, const BenchmarkOptions& options) {
   return !sized.danger.empty() && options.measure.coverage == Coverage::Sample;
+}
+
+/// A program's run times a launch before its knobs are known, so the knobs that it was made at are left out.
+Recording::Key storedKey(const Manifest& manifest, const Settings& resolved, const Profile& profile) {
+  Recording::Key key = Recording::keyOf(resolved, instantiate(manifest, resolved, profile).shown().launch);
+  const auto isUnmoved = [&](const Knob& knob) { return key.knobs.at(knob.id) == knob.initial; };
+  if (recordedLaunchOf(manifest) != nullptr && std::ranges::all_of(manifest.knobs, isUnmoved)) key.knobs.clear();
+  return key;
 }
 
 /// A wrong result has no timing.
@@ -49,7 +58,7 @@ Measurement Benchmarker::measure(const std::shared_ptr<const Manifest>& manifest
   throwIfCancelled(stop);
   try {
     const Settings resolved = resolve(*manifest, settings, device_.profile);
-    const auto key = Recording::keyOf(resolved, instantiate(*manifest, resolved, device_.profile).shown().launch);
+    const Recording::Key key = storedKey(*manifest, resolved, device_.profile);
     if (!device_.gpu) {
       if (auto stored = store_->find(*manifest, device_.profile.name, key)) return *stored;
     }

@@ -49,6 +49,8 @@ std::string whyNotNvcc(const SharedManifest& quick, const SharedManifest& shippe
     if (shipped->program.isolated) return "the saved PTX cannot be used: " + problem;
     return "nvcc could not build it: " + problem;
   }
+  // Whatever stands in its way, a program's own PTX is what ran.
+  if (kernel->isSaved && shipped->file().request.recorded) return {};
   const std::string obstacle = obstacleTo(shipped, settings, profile, compiler, stop);
   if (obstacle.empty() || isRefusedAsChosen(*shipped, resolved, profile, *kernel)) return {};
   if (!obstacleTo(quick, settings, profile, compiler, stop).empty()) return {};
@@ -110,7 +112,7 @@ Result resultToMend(const Result& result, Compiler& compiler, const std::stop_to
   const auto canBeMended = [](const Finding& finding) {
     return finding.kind == FindingKind::BankConflict || finding.missingBarrier;
   };
-  if (!plan.manifest->isFile() || !plan.kernel->isSaved || plan.program().compiler != CompilerKind::Nvcc ||
+  if (!plan.manifest->isFile() || !plan.kernel->isSaved || !plan.program().isolated || plan.program().compiler != CompilerKind::Nvcc ||
       std::ranges::none_of(result.trace.findings, canBeMended))
     return result;
   try {

@@ -3,6 +3,7 @@
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
 #include "engine/plan/compiler.h"
+#include "engine/plan/recorded_arguments.h"
 
 namespace warpdial {
 
@@ -36,6 +37,17 @@ StepKernels compileSteps(const Experiment& experiment, const Profile& profile, C
   return kernels;
 }
 
+/// A program's launch, whose kernel is compiled as any file's is: cut down to itself, whatever variables it has.
+StepKernels compileRecorded(Experiment& experiment, const Experiment& recorded, const Profile& profile, Compiler& compiler,
+                            const std::stop_token& stop, Urgency urgency) {
+  auto kernel = compiler.get(experiment.shownModule(), profile.compiledFor(), stop, urgency);
+  checkKernel(*kernel, experiment.shown().launch, profile);
+  bindRecordedArguments(experiment, recorded, *kernel);
+  matchVariables(experiment.buffers, *kernel);
+  checkVariables(experiment, 0, *kernel);
+  return {std::move(kernel)};
+}
+
 /// Traces with all the shared memory that there is, and keeps as much as the kernel touched.
 void fitSharedBytes(Plan& plan, const std::stop_token& stop) {
   uint64_t& sharedBytes = plan.experiment.shown().launch.sharedBytes;
@@ -55,7 +67,11 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
   plan.manifest = std::move(manifest);
   plan.profile = profile;
   checkExperiment(plan.experiment, profile);
-  plan.kernels = compileSteps(plan.experiment, profile, compiler, stop, urgency);
+  if (plan.manifest->isFile() && plan.manifest->file().request.recorded) {
+    plan.kernels = compileRecorded(plan.experiment, *plan.manifest->file().request.recorded, profile, compiler, stop, urgency);
+  } else {
+    plan.kernels = compileSteps(plan.experiment, profile, compiler, stop, urgency);
+  }
   plan.kernel = plan.kernels[plan.experiment.shownStep];
   if (!plan.kernel->hasPtx()) fail("{} came as machine code with no PTX, so it cannot be examined", plan.kernel->name);
   if (plan.manifest->isFile() && plan.manifest->file().guessesSharedBytes && !settings.sharedBytes)

@@ -7,6 +7,7 @@
 #include "engine/propose/guessed_parts.h"
 #include "engine/propose/proposer.h"
 #include "engine/source/project.h"
+#include "engine/propose/recorded_launch.h"
 
 namespace warpdial {
 namespace {
@@ -106,8 +107,9 @@ std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profi
     const auto quick = openFile(forNvrtc(request), profile, compiler, stop);
     return preferNvcc(quick, initialSettings(*quick), profile, compiler, stop);
   }
+  if (request.recorded) return openRecordedLaunch(request, profile, compiler, stop);
   try {
-    return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
+ return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
   } catch (const CompileError& error) {
     if (request.program.isolated || request.path.empty() || request.program.language == Language::Ptx) throw;
     return openInProject(request, error, profile, compiler, stop);

@@ -8,27 +8,33 @@
 namespace warpdial {
 namespace {
 
-SavedPtx readSavedPtx(const Field& field) {
+SavedPtx readSavedPtx(const Field& field, std::span<const std::shared_ptr<const Blob>> data) {
   // The compiler's name is shown as a label, so it must be no more than a name and a version.
   const std::string compiler = field["compiler"].text();
   const auto words = split(compiler, ' ');
-  const bool isName = words.size() == 2 && (words[0] == "nvcc" || words[0] == "NVRTC") && words[1].size() <= 12 &&
+  const bool isName = words.size() == 2 && (words[0] == "nvcc" || words[0] == "NVRTC" || words[0] == "Triton") && words[1].size() <= 12 &&
                       words[1].find_first_not_of("0123456789.") == std::string_view::npos;
   if (!isName || compiler != fmt::format("{} {}", words[0], words[1]))
-    field["compiler"].reject("nvcc or NVRTC with a version, such as 'nvcc 13.0'");
-  std::string text = field["text"].text();
-  if (text.find('\0') != std::string::npos) field["text"].reject("PTX");
+    field["compiler"].reject("nvcc, NVRTC or Triton with a version, such as 'nvcc 13.0'");
+  std::shared_ptr<const Blob> text;
+  if (field["text"].json().is_number()) {
+    // It is not searched for a zero byte, as any number of modules may name it. ptxas refuses one.
+    text = data[readPosition(field["text"], data.size(), "data")];
+  } else {
+    text = makeBlob(field["text"].text());
+    if (text->bytes.find('\0') != std::string::npos) field["text"].reject("PTX");
+  }
   return {.compiler = compiler,
           .architecture = static_cast<int>(field["architecture"].integer(0, 1000)),
           .sourceHash = field["source_hash"].text(),
           .optionsHash = field.text("options_hash", ""),
           .entry = field.text("entry", ""),
-          .text = makeBlob(std::move(text))};
+          .text = std::move(text)};
 }
 
 }  // namespace
 
-Json programJson(const Program& program) {
+Json programJson(const Program& program, const std::function<Json(const std::shared_ptr<const Blob>&)>& place) {
   Json json{{"name", program.fileName}, {"language", kLanguageNames[program.language]}};
   if (program.cubin) {
     json["cubin"] = toBase64(program.cubin->bytes);
@@ -43,6 +49,7 @@ Json programJson(const Program& program) {
   if (program.flags.standard != CompilerFlags().standard) json["standard"] = program.flags.standard;
   if (program.flags.fastMath) json["fast_math"] = true;
   if (program.flags.archSpecific) json["arch_specific"] = true;
+  if (program.keepsAllKernels) json["all_kernels"] = true;
   if (program.maxRegisters != 0) json["max_registers"] = program.maxRegisters;
   if (program.compiler != CompilerKind::Nvrtc) json["compiler"] = kCompilerNames[program.compiler];
   const std::string sourceHash = program.textHash();
@@ -50,7 +57,7 @@ Json programJson(const Program& program) {
     if (ptx.sourceHash != sourceHash) continue;  // The source has been edited since.
     Json entry{{"compiler", ptx.compiler}, {"architecture", ptx.architecture}, {"source_hash", ptx.sourceHash}};
     if (!ptx.optionsHash.empty()) entry.update({{"options_hash", ptx.optionsHash}, {"entry", ptx.entry}});
-    entry["text"] = ptx.text->bytes;
+    entry["text"] = place ? place(ptx.text) : Json(ptx.text->bytes);
     json["ptx"].push_back(std::move(entry));
   }
   return json;
@@ -71,7 +78,19 @@ std::string readSource(const Field& field) {
   return normaliseText(text);
 }
 
-Program readProgram(const Field& field) {
+size_t readPosition(const Field& field, size_t count, std::string_view list) {
+  const auto position = static_cast<size_t>(field.integer(0));
+  if (position >= count) field.reject(fmt::format("a position in '{}', which has {}", list, counted(count, "item")));
+  return position;
+}
+
+std::string readLabel(const Field& field) {
+  std::string text = field.text();
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' && letter != '\n' && letter != '\t'; }, ' ');
+  return text;
+}
+
+Program readProgram(const Field& field, std::span<const std::shared_ptr<const Blob>> data) {
   Program program;
   program.fileName = std::filesystem::path(field["name"].text()).filename().string();
   if (program.fileName.empty() ||
@@ -95,12 +114,13 @@ Program readProgram(const Field& field) {
     program.flags.standard = static_cast<int>(standard->integer(11, 20));
     if (program.flags.standard % 3 != 2) standard->reject("11, 14, 17 or 20");
   }
+  program.keepsAllKernels = field.flag("all_kernels");
   program.flags.fastMath = field.flag("fast_math");
   program.flags.archSpecific = field.flag("arch_specific");
   if (const auto registers = field.find("max_registers"))
     program.maxRegisters = static_cast<int>(registers->integer(16, 255));
   if (const auto compiler = field.find("compiler")) program.compiler = compiler->choice(kCompilerNames);
-  for (const Field& ptx : field.items("ptx")) program.savedPtx.push_back(readSavedPtx(ptx));
+  for (const Field& ptx : field.items("ptx")) program.savedPtx.push_back(readSavedPtx(ptx, data));
   return program;
 }
 

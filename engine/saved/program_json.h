@@ -4,11 +4,20 @@
 #include "engine/experiment/json.h"
 #include "engine/experiment/program.h"
 
+#include <functional>
+#include <span>
+
 namespace warpdial {
 
-Json programJson(const Program& program);
+/// `place` gives what stands for a PTX text that is stored elsewhere in the file.
+Json programJson(const Program& program, const std::function<Json(const std::shared_ptr<const Blob>&)>& place = {});
 /// The program comes back isolated. No text of the file ever becomes a compiler option but a macro's name and value.
-Program readProgram(const Field& field);
+Program readProgram(const Field& field, std::span<const std::shared_ptr<const Blob>> data = {});
+
+/// A position in the file's list of that name, which has `count` items.
+size_t readPosition(const Field& field, size_t count, std::string_view list);
+/// A name or a message that is to be printed, so that it must not steer a terminal.
+std::string readLabel(const Field& field);
 
 std::string readBase64(const Field& field);
 std::string readSource(const Field& field);

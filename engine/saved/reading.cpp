@@ -10,6 +10,9 @@
 #include "engine/saved/run_json.h"
 #include "engine/source/headers.h"
 #include "engine/source/include_policy.h"
+#include "engine/saved/profile_json.h"
+#include "engine/saved/program_run_json.h"
+#include "engine/propose/recorded_launch.h"
 
 namespace warpdial {
 namespace {
@@ -37,9 +40,14 @@ ArgumentSpec readArgument(const Field& field, Trust trust) {
   return parseArgument(field["name"].text(), field["value"].text(), readArray);
 }
 
-FileRequest readFileRequest(const Field& field, Trust trust) {
+FileRequest readFileRequest(const Field& field, Trust trust, PartsReader& parts) {
   FileRequest request{.program = readProgram(field)};
-  if (request.program.language == Language::Cubin) field["language"].reject("cuda or ptx");
+  const Language language = request.program.language;
+  if (language != Language::Cuda && language != Language::Ptx) field["language"].reject("cuda or ptx");
+  if (const auto recorded = field.find("recorded")) {
+    request.recorded = readRun(*recorded, parts).experiment;
+    if (!opensAsFile(*request.recorded)) recorded->reject("one launch of CUDA C++ or PTX");
+  }
   if (const auto bytes = field.find("source_bytes")) request.original = makeBlob(readBase64(*bytes));
   for (const auto& [key, extents] : {std::pair("block", &request.block), {"grid", &request.grid}}) {
     if (const auto sides = field.find(key))
@@ -59,7 +67,10 @@ FileRequest readFileRequest(const Field& field, Trust trust) {
     request.path = readBase64(field["path"]);
     request.program.isolated = field.flag("sealed");
   }
-  if (request.program.isolated) source::checkMacrosAndKernelName(request.program);
+  // The name of a program's kernel may be no C++, as a lambda's is not. It is checked if it is to be compiled.
+  Program named{.defines = request.program.defines};
+  if (!request.recorded) named.kernel = request.program.kernel;
+  if (request.program.isolated) source::checkMacrosAndKernelName(named);
   return request;
 }
 
@@ -137,24 +148,26 @@ void migrateFileFromFormat1(const Field& field, FileRequest& request) {
 }
 
 /// Format 2 only adds to format 1, but for what migrateFileFromFormat1 does.
-SavedExperiment readExperiment(const Field& root, Trust trust) {
+SavedExperiment readExperiment(const Field& root, Trust trust, Blobs data) {
   SavedExperiment saved;
+  PartsReader parts(root, std::move(data));
+  if (const auto program = root.find("program")) {
+    saved.program = std::make_shared<const ProgramRun>(readProgramRun(*program, parts));
+    saved.launch = root["launch"].integer(0);
+  }
   if (const auto file = root.find("file")) {
-    saved.file = readFileRequest(*file, trust);
+    saved.file = readFileRequest(*file, trust, parts);
     if (root["format"].integer() == 1) migrateFileFromFormat1(*file, *saved.file);
   } else if (const auto kernel = root.find("catalogue")) {
     saved.kernel = readKernel(*kernel);
   } else if (const auto run = root.find("run")) {
-    saved.kernel = std::make_shared<const Manifest>(manifestOfRun((*run)["name"].text(), readRun(*run)));
-  } else {
+    saved.kernel = std::make_shared<const Manifest>(manifestOfRun(readLabel((*run)["name"]), readRun(*run, parts)));
+ } else if (!saved.program) {
     fail("{} is not a saved experiment, or is damaged: it has none of the fields 'file', 'catalogue' and 'run'",
          root.fileName());
   }
   saved.settings = readSettings(root["settings"]);
-  root["device"].members();
-  Json profile = root["device"].json();
-  profile["format"] = 1U;
-  saved.profile = parseProfile(profile.dump(), fmt::format("{}: device", root.fileName()));
+  saved.profile = readProfile(root["device"]);
   if (const auto view = root.find("view")) saved.view = readView(*view);
   for (const Field& pin : root.items("pins")) saved.pin = readPin(pin);
   for (const Field& field : root.items("sweep")) {
@@ -172,6 +185,8 @@ SavedExperiment readExperiment(const Field& root, Trust trust) {
 }  // namespace
 
 SavedExperiment parseSaved(std::string_view bytes, std::string_view fileName, Trust trust) {
+  CutFile cut = cutData(bytes, fileName).value_or(CutFile());
+  if (!cut.data.empty()) bytes = cut.json;
   const Json json = parseJson(decodeText(bytes), fileName);
   const Field root(json, fileName);
   if (const int64_t format = root["format"].integer(1); format > kSavedFormat)
@@ -180,7 +195,7 @@ SavedExperiment parseSaved(std::string_view bytes, std::string_view fileName, Tr
         "to open it",
         fileName, format, kSavedFormat);
   try {
-    return readExperiment(root, trust);
+    return readExperiment(root, trust, std::move(cut.data));
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(fileName)) throw;
     fail("{}: {}", fileName, error.what());

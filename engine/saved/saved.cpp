@@ -4,6 +4,8 @@
 #include "engine/experiment/kernel_files.h"
 #include "engine/plan/builds.h"
 #include "engine/source/unit.h"
+#include "engine/saved/profile_json.h"
+#include "engine/saved/program_launch.h"
 
 namespace warpdial {
 namespace {
@@ -103,14 +105,9 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
   const Manifest& manifest = *kernel;
   SavedExperiment saved{.kernel = manifest.isFile() ? nullptr : kernel,
                         .settings = settings,
-                        .profile = profile,
+                        .profile = portableProfile(profile),
                         .measurements = store.recordingsOf(manifest)};
-  // A live GPU's number means nothing on another machine.
-  const auto stored = std::ranges::find(storedProfiles(), profile.name, &Profile::name);
-  if (parseInteger(profile.id)) {
-    saved.profile.id = "saved";
-    if (stored != storedProfiles().end()) saved.profile.id = stored->id;
-  }
+  
   // The default size follows the GPU, and any default may change from one version to the next.
   for (const Knob& knob : manifest.knobs) {
     int64_t value = knob.initial;
@@ -120,7 +117,7 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
   if (manifest.isFile()) {
     const OpenedFile& file = manifest.file();
     FileRequest& request = saved.file.emplace(isolatedCopy(file.request, manifest.program));
-    if (request.settled.empty()) request.settled = file.proposals;
+    if (request.settled.empty() && !request.recorded) request.settled = file.proposals;
     std::erase_if(request.settled, [](const Proposal& proposal) { return proposal.basis == Proposal::Basis::Given; });
     // What nvcc built stays the experiment's own, even while its knobs stand where only NVRTC can build.
     const Program& built = manifest.program;
@@ -135,6 +132,12 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
 }
 
 void adopt(SavedExperiment& saved, const Catalogue& catalogue, MeasurementStore& store) {
+  if (!hasExperiment(saved)) {
+    const ProgramRun& run = *saved.program;
+    if (run.launchCount == 0) fail("{} made no launch, so its run has none to show", run.name);
+    fail("the run of {} kept none of its launches with their data. To keep launch N, run the program again with "
+         "'warpdial exec --launch N'", run.name);
+  }
   if (saved.kernel && !saved.kernel->isRecordedRun()) {
     const auto own = std::ranges::find_if(
         catalogue, [&](const auto& other) { return other->folderFiles() && behaveAlike(*other, *saved.kernel); });

@@ -40,6 +40,7 @@ void addPtx(SavedExperiment& saved, const Manifest& manifest, const std::vector<
     if (!kernel->compiler || built.builtIn || architecture != saved.profile.compiledFor() ||
         !isWanted(*kernel->compiler, options) || built.textHash() != builtHash)
       continue;
+    if (kernel->isSaved && saved.file->recorded) continue;  // The launch or the program holds it already.
     SavedPtx ptx{.compiler = kernel->compilerName,
                  .architecture = architecture,
                  .sourceHash = savedHash,

@@ -6,6 +6,7 @@
 #include "engine/saved/file_format.h"
 #include "engine/saved/program_json.h"
 #include "engine/saved/run_json.h"
+#include "engine/saved/program_run_json.h"
 
 namespace warpdial {
 namespace {
@@ -131,12 +132,15 @@ void layOut(const Json& json, size_t depth, std::string& text) {
 
 std::string serialise(const SavedExperiment& saved, Trust trust) {
   Json json{{"format", kSavedFormat}};
+  PartsWriter parts;
   if (saved.file) {
     json["file"] = fileJson(*saved.file, trust);
-  } else if (const auto* run = std::get_if<RecordedRun>(&saved.kernel->origin)) {
+    if (saved.file->recorded && trust != Trust::Own)
+      json["file"]["recorded"] = runJson({.experiment = saved.file->recorded}, parts);
+  } else if (saved.kernel && saved.kernel->isRecordedRun()) {
     json["run"] = {{"name", saved.kernel->id}};
-    json["run"].update(runJson(*run->experiment));
-  } else {
+    json["run"].update(runJson(std::get<RecordedRun>(saved.kernel->origin), parts));
+  } else if (saved.kernel) {
     json["catalogue"] = kernelJson(*saved.kernel);
   }
   json.update({{"settings", settingsJson(saved.settings)},
@@ -148,10 +152,22 @@ std::string serialise(const SavedExperiment& saved, Trust trust) {
   if (saved.pin) json["pins"].push_back(pinJson(*saved.pin, saved.pin->identity.empty()));
   for (const SweptAxis& axis : saved.sweep) json["sweep"].push_back({{"over", axis.id}, {"values", axis.values}});
   for (const Recording& recording : saved.measurements) json["measurements"].push_back(recordingJson(recording));
+  if (saved.program && trust != Trust::Own) {
+    json["launch"] = saved.launch;
+    json["program"] = programRunJson(*saved.program, parts);
+  }
+  if (!parts.modules().empty()) json["modules"] = parts.modules();
   std::string text;
   layOut(json, 0, text);
-  if (text.size() >= kMaxSavedBytes) fail("the experiment is over the limit of {}", formatBytes(kMaxSavedBytes));
-  return text + '\n';
+  constexpr uint64_t kMostBytesAroundData = 32;
+  uint64_t bytes = text.size() + 1;
+  for (const auto& data : parts.data()) bytes += divideUp(data->bytes.size(), 3) * 4 + kMostBytesAroundData;
+  if (bytes > kMaxSavedBytes)
+    fail("the experiment would take {}, over the limit of {}", formatBytes(bytes), formatBytes(kMaxSavedBytes));
+  text.reserve(bytes);
+  appendData(parts.data(), text);
+  text += '\n';
+  return text;
 }
 
 }  // namespace warpdial

@@ -198,7 +198,9 @@ std::shared_ptr<const Manifest> Explorer::chooseBuild(uint64_t generation, const
   const auto& quick = request.manifest;
   if (request.compiler != CompilerKind::Nvcc || !hasTwoBuilds(*quick)) return quick;
   if (auto known = buildChoice_.known(quick, request.settings, profile)) return known;
-  if (quick->program.isolated) return buildChoice_.await(request.settings, profile, stop);
+  const Program program = programAt(*quick, resolve(*quick, request.settings, profile));
+  if (program.isolated || program.findSavedPtx(CompilerKind::Nvcc, profile.compiledFor()) != nullptr)
+    return buildChoice_.await(request.settings, profile, stop);
 
   const Plan draft = makePlan(quick, request.settings, profile, compiler_, stop);
   if (draft.kernel->needsNvcc) return buildChoice_.await(request.settings, profile, stop);

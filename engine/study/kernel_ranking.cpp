@@ -4,7 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/experiment/problem_size.h"
-#include "engine/propose/open_file.h"
+#include "engine/propose/recorded_counterpart.h"
 #include "engine/study/output_comparison.h"
 
 namespace warpdial {
@@ -108,9 +108,10 @@ KernelRun KernelRunner::run(const std::string& name, const std::optional<FileReq
 }
 
 Plan KernelRunner::planOther(const Plan& reference, const FileRequest& other, AxisValues values) const {
-  const Plan own = counterpartOf(reference, other, benchmarker_->compiler());
+  const Plan own = counterpartOnSameData(reference, other, benchmarker_->compiler());
   values.insert(setup_.common.begin(), setup_.common.end());
   Plan plan = benchmarker_->plan(own.manifest, withValues(*own.manifest, own.settings, own.profile, values));
+  if (plan.manifest->file().request.recorded) return plan;
   // The counterpart's buffers are named after those that they are paired with.
   for (size_t i = 0; i < own.experiment.buffers.size(); ++i)
     plan.experiment.buffers.at(i).name = own.experiment.buffers[i].name;

@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/experiment/npy.h"
-#include "engine/propose/open_file.h"
+#include "engine/propose/recorded_counterpart.h"
 
 namespace warpdial {
 
@@ -54,7 +54,7 @@ Comparison compareOutputs(const Plan& plan, const std::vector<Output>& outputs, 
   Comparison comparison;
   comparison.difference = compareWithArrays(plan, outputs, request.arrays, options);
   if (request.otherKernel && !comparison.difference) {
-    const Plan other = counterpartOf(plan, *request.otherKernel, compiler, stop);
+    const Plan other = counterpartOnSameData(plan, *request.otherKernel, compiler, stop);
     static_cast<Agreement&>(comparison) = compareWithKernel(plan, outputs, other, options);
   }
   if (comparison.difference) {

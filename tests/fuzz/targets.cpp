@@ -6,7 +6,7 @@
 #include "engine/compile/diagnostics.h"
 #include "engine/experiment/arguments.h"
 #include "engine/experiment/npy.h"
-#include "engine/experiment/run_check.h"
+
 #include "engine/fix/barrier_places.h"
 #include "engine/fix/rewrite.h"
 #include "engine/measure/format1_text.h"
@@ -101,10 +101,9 @@ void editText(std::string_view input) {
 
 void readRecordedRun(std::string_view input) {
   const Json json = parseJson(input, "fuzz.warpdial");
-  const Experiment experiment = readRun(warpdial::Field(json, "fuzz.warpdial"));
-  checkRecordedRun(experiment);
-  experiment.programFor(experiment.shown());
-  experiment.hash();
+  PartsReader parts(warpdial::Field(Json::object(), "fuzz.warpdial"));
+  const RecordedRun run = readRun(warpdial::Field(json, "fuzz.warpdial"), parts);
+  run.experiment->programFor(run.experiment->shown());
 }
 
 /// Nothing in a baseline is new or worse than itself.
