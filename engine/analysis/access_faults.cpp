@@ -1,6 +1,7 @@
 #include "engine/analysis/access_faults.h"
 
 #include <fmt/core.h>
+#include <cstring>
 
 namespace warpdial {
 namespace {
@@ -59,11 +60,62 @@ std::string deedOf(const Fault& fault, const FindingContext& context) {
   return fmt::format("{} {}", verb, array.at(firstOutside(fault, array)));
 }
 
+bool isFreed(const Fault& fault, const FindingContext& context) {
+  const std::vector<Buffer>& buffers = context.job.experiment.buffers;
+  const auto index = static_cast<size_t>(fault.site.region);
+  return index < buffers.size() && buffers[index].freed;
+}
+
+/// Whether a program's launch has used an address that its host code could have.
+bool isHostAddress(const Fault& fault, const FindingContext& context) {
+  constexpr uint64_t kLowest = 4 << 20;
+  constexpr uint64_t kEnd = uint64_t{1} << 47;
+  return fault.site.region == kNoRegion && fault.site.space == Space::Global && fault.address >= kLowest &&
+         fault.address < kEnd && !isProgramAddress(fault.address) &&
+         std::holds_alternative<ArgumentBytes>(context.job.experiment.shown().arguments);
+}
+
+/// The pointer among the arguments that such an address was most likely computed from. Null if none is near.
+const Parameter* hostParameterOf(const Fault& fault, const FindingContext& context) {
+  if (!isHostAddress(fault, context)) return nullptr;
+  const auto& arguments = std::get<ArgumentBytes>(context.job.experiment.shown().arguments);
+  const Parameter* nearest = nullptr;
+  uint64_t distance = uint64_t{1} << 32;
+  for (const Parameter& parameter : context.job.shownKernel().parameters) {
+    for (const Parameter& leaf : parameter.leaves()) {
+      uint64_t value = 0;
+      if (leaf.kind != Parameter::Kind::Pointer || leaf.offset + sizeof value > arguments.bytes.size()) continue;
+      std::memcpy(&value, &arguments.bytes[leaf.offset], sizeof value);
+      if (value != 0 && fault.address - value < distance)
+        std::tie(nearest, distance) = std::pair(&leaf, fault.address - value);
+    }
+  }
+  return nearest;
+}
+
+FindingKind kindOfOverrun(const Fault& fault, const FindingContext& context) {
+  constexpr uint64_t kUsualHostAddresses = uint64_t{5} << 44;
+  if (isFreed(fault, context)) return FindingKind::UseAfterFree;
+  const bool looksLikeHosts = isHostAddress(fault, context) && fault.address >= kUsualHostAddresses;
+  if (looksLikeHosts || hostParameterOf(fault, context) != nullptr) return FindingKind::HostPointer;
+  return FindingKind::OutOfBounds;
+}
+
 /// What follows the deed.
 std::string explain(const Fault& fault, const FindingContext& context) {
-  if (fault.site.region == kNoRegion)
-    return fault.address < 1 << 20 && fault.site.space == Space::Global ? ", through a null pointer."
-                                                                        : ", which is in no buffer.";
+  if (isFreed(fault, context)) return ", which the program has freed.";
+  if (const Parameter* parameter = hostParameterOf(fault, context))
+    return fmt::format(
+        ", through {}, which is a pointer to the host's memory. Give the kernel memory from cudaMalloc or "
+        "cudaMallocManaged.",
+        parameter->name);
+  if (kindOfOverrun(fault, context) == FindingKind::HostPointer)
+    return ", which is not in the device's memory. Copying a struct or a table of pointers does not copy what they "
+           "point to.";
+  if (fault.site.region == kNoRegion) {
+    if (fault.address < 1 << 20 && fault.site.space == Space::Global) return ", through a null pointer.";
+    return ", which is in no buffer.";
+  }
   const NamedArray array = context.names.ofFault(fault);
   std::string text = fmt::format(", but {} has {}.", array.isInSource ? array.name : "that", array.size());
   if (const auto index = unwrappedIndex(fault, array))
@@ -75,6 +127,7 @@ std::string explain(const Fault& fault, const FindingContext& context) {
 bool haveOneCause(const FaultSummary& one, const FaultSummary& other, const FindingContext& context) {
   const Fault& first = one.first;
   const Fault& second = other.first;
+  if (kindOfOverrun(first, context) != kindOfOverrun(second, context)) return false;
   if (one.block != other.block || first.thread != second.thread) return false;
   if (first.site.region == kNoRegion || second.site.region == kNoRegion) return first.site.line == second.site.line;
   const auto indexOf = [&](const Fault& fault) {
@@ -87,7 +140,7 @@ bool haveOneCause(const FaultSummary& one, const FaultSummary& other, const Find
 
 Finding describeOverrun(const std::vector<FaultSummary>& group, FindingContext& context) {
   const FaultSummary& first = group.front();
-  Finding finding = findingAt(FindingKind::OutOfBounds, first);
+  Finding finding = findingAt(kindOfOverrun(first.first, context), first);
   std::vector<std::string> others;
   uint64_t count = first.count;
   for (const FaultSummary& other : std::span(group).subspan(1)) {

@@ -80,7 +80,10 @@ void Collector::onRequest(const Site& site, const Request& request) {
 }
 
 void Collector::onRun(const Site& site, const WarpRun& run) {
-  if ((*writtenRegions_)[site.region]) races_->touchRun(site, run);
+  if ((*writtenRegions_)[site.region]) {
+    races_->touchRun(site, run);
+    if (unwrittenReads_.isNeeded()) unwrittenReads_.touchRun(site, run, block_);
+  }
   if (countsAgain(site, run.instruction, run.first, site.bytes)) return;
   Request request{
       .warp = run.warp, .lanes = kAllLanes, .instruction = run.instruction, .step = site.bytes, .addresses = {}};
@@ -139,9 +142,10 @@ void Collector::onMerged(int line) {
 
 void Collector::onTouch(const Touch& touch) {
   races_->touch(touch);
+  if (unwrittenReads_.isNeeded()) unwrittenReads_.touch(touch.site, touch.request, block_);
   if (const auto& watch = options_->watch;
       watch && touch.site.space == Space::Global && touch.site.operation != Operation::Load) {
-    const uint64_t wanted = trace::baseOfGlobal(watch->first) + watch->second;
+    const uint64_t wanted = memory_->map().baseOf(watch->first) + watch->second;
     forEachLane(touch.request.lanes, [&](unsigned lane) {
       if (wanted - touch.request.addresses[lane] < touch.site.bytes)
         watched_ = {.block = block_, .thread = touch.request.warp * kWarpSize + lane, .line = touch.site.line};
@@ -177,6 +181,8 @@ void Collector::absorb(Collector& other) {
   races_->log().absorb(other.races_->log());
   sharedExtent_ = std::max(sharedExtent_, other.races_->sharedExtentBytes());
   mergedLines_.merge(other.mergedLines_);
+  printed_ += other.printed_;
+  unwrittenReads_.absorb(other.unwrittenReads_);
 }
 
 void Collector::finish(uint64_t staticSharedBytes, TraceReport& report) {

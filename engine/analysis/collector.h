@@ -2,13 +2,15 @@
 #pragma once
 
 #include "engine/analysis/fault_findings.h"
+#include "engine/analysis/unwritten_reads.h"
 #include "engine/races/race_finder.h"
 
 namespace warpdial {
 
 class Collector : public TraceObserver {
  public:
-  Collector(const TraceOptions& options, uint64_t shownBlock) : options_(&options), shownBlock_(shownBlock) {}
+  Collector(const TraceOptions& options, uint64_t shownBlock, const trace::DeviceMemory& memory)
+      : options_(&options), shownBlock_(shownBlock), memory_(&memory), unwrittenReads_(memory) {}
 
   /// It must be called before the first block.
   void findRaces(const races::RaceFinder::Setup& setup, const std::vector<bool>& writtenRegions);
@@ -47,6 +49,7 @@ class Collector : public TraceObserver {
   /// Moves the totals into the report, which must already have its regions.
   void finish(uint64_t staticSharedBytes, TraceReport& report);
   std::vector<FaultSummary> faults() const;
+  const UnwrittenReads& unwrittenReads() const { return unwrittenReads_; }
 
  private:
   struct Row {
@@ -81,6 +84,8 @@ class Collector : public TraceObserver {
 
   const TraceOptions* options_;
   uint64_t shownBlock_;
+  const trace::DeviceMemory* memory_;
+  UnwrittenReads unwrittenReads_;
   uint64_t block_ = 0;
   size_t keptRequests_ = 0;
   decltype(TraceReport::steps) steps_;

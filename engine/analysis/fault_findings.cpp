@@ -11,9 +11,9 @@ using Kind = Fault::Kind;
 
 FindingKind findingKindOf(Kind kind) {
   switch (kind) {
-    case Kind::OutOfBounds:
-    case Kind::UseAfterFree:
-    case Kind::BadFree: return FindingKind::OutOfBounds;
+    case Kind::OutOfBounds: return FindingKind::OutOfBounds;
+    case Kind::UseAfterFree: return FindingKind::UseAfterFree;
+    case Kind::BadFree: return FindingKind::BadFree;
     case Kind::Misaligned: return FindingKind::Misaligned;
     case Kind::SplitBarrier:
     case Kind::SkippedBarrier: return FindingKind::DivergentBarrier;
@@ -161,7 +161,7 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
   if (finding.kind == FindingKind::BadMask) deed = wording.ofMask();
   if (finding.kind == FindingKind::DivergentBarrier) deed = wording.ofBarrier();
   if (finding.kind == FindingKind::Hang) deed = wording.ofHang();
-  if (finding.kind == FindingKind::OutOfBounds) deed = wording.ofHeap();
+  if (fault.kind == Kind::UseAfterFree || fault.kind == Kind::BadFree) deed = wording.ofHeap();
   if (finding.kind == FindingKind::Incomplete) deed = wording.ofIncomplete();
   finding.message = fmt::format("Thread {} {}", context.who(fault.thread, summary.block), deed);
   if (fault.otherThread && *fault.otherThread < context.launch.block.count())
@@ -174,6 +174,17 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
 }
 
 }  // namespace
+
+std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& faults) {
+  for (const FaultSummary& summary : faults) {
+    const Fault& fault = summary.first;
+    const bool isWild = fault.kind == Kind::OutOfBounds && fault.site.region == kNoRegion;
+    if (isWild || fault.kind == Kind::BadCall) return FatalFault::IllegalAddress;
+    if (fault.kind == Kind::Misaligned) return FatalFault::Misaligned;
+    if (fault.kind == Kind::Trap) return FatalFault::Trap;
+  }
+  return std::nullopt;
+}
 
 std::vector<Finding> describeFaults(const std::vector<FaultSummary>& faults, FindingContext& context) {
   std::vector<FaultSummary> overruns;

@@ -12,6 +12,8 @@ struct FaultSummary {
   uint64_t count = 0;
 };
 
+std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& faults);
+
 std::vector<Finding> describeFaults(const std::vector<FaultSummary>& faults, FindingContext& context);
 
 }  // namespace warpdial

@@ -10,16 +10,17 @@ namespace warpdial {
 class FindingContext {
  public:
   /// The report must have its regions and accesses, and be of the job's shown launch.
-  FindingContext(Job ownJob, const trace::Code& ownCode, const TraceReport& ownReport)
+  FindingContext(Job ownJob, const trace::Code& ownCode, const TraceReport& ownReport, const trace::GlobalMap& globals)
       : job(ownJob),
         launch(ownJob.experiment.shown().launch),
         code(ownCode),
         report(ownReport),
-        names(ownJob, ownReport.regions) {}
+        names(ownJob, ownReport.regions),
+        globals_(&globals) {}
 
   /// It is made when it is first wanted, as most kernels have no fault.
   GuessFlow& guesses() {
-    if (!guesses_) guesses_.emplace(job, code, report.regions);
+    if (!guesses_) guesses_.emplace(job, code, report.regions, *globals_);
     return *guesses_;
   }
   /// The guesses among the launch's own shape.
@@ -41,6 +42,7 @@ class FindingContext {
   ArrayNames names;
 
  private:
+  const trace::GlobalMap* globals_;
   std::optional<GuessFlow> guesses_;
 };
 

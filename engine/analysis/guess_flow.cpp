@@ -49,12 +49,13 @@ Guesses GuessFlow::Conditions::all() const {
   return all += others;
 }
 
-GuessFlow::GuessFlow(Job job, const trace::Code& code, const std::vector<Region>& regions)
+GuessFlow::GuessFlow(Job job, const trace::Code& code, const std::vector<Region>& regions,
+                     const trace::GlobalMap& globals)
     : guessed_(&job.experiment.guessed),
       kernel_(&job.shownKernel()),
       code_(&code),
       regions_(&regions),
-      globalCount_(std::ranges::count(regions, Space::Global, &Region::space)),
+      globals_(&globals),
       flow_(code) {}
 
 void GuessFlow::addRegion(int region, Guesses& guesses) const {
@@ -77,10 +78,10 @@ void GuessFlow::addRead(const Op& read, Guesses& guesses, std::vector<Use>& uses
   uses.push_back(address);
   if (read.role == Role::TestsPhase) return;
   if (read.role == Role::Copies || read.space.value_or(Space::Global) == Space::Global) {
-    const auto globals = flow_.globalsAt(address, globalCount_);
+    const auto globals = flow_.globalsAt(address, *globals_);
     // A flag at an address that cannot be followed is CUDA's own, such as that of `grid.sync()`.
     if (!globals && read.order.isStated) return;
-    for (size_t global = 0; global < globalCount_; ++global) {
+    for (size_t global = 0; global < globals_->size(); ++global) {
       if (!globals || std::ranges::count(*globals, global) > 0) addRegion(static_cast<int>(global), guesses);
     }
     if (read.role == Role::Copies || read.space) return;
@@ -167,7 +168,7 @@ Guesses GuessFlow::compiledIn() const {
 }
 
 std::optional<std::vector<size_t>> GuessFlow::globalsAt(uint32_t position) {
-  return flow_.globalsAt({.position = position, .slot = code_->ops[position].in[0]}, globalCount_);
+  return flow_.globalsAt({.position = position, .slot = code_->ops[position].in[0]}, *globals_);
 }
 
 bool GuessFlow::isPlacedByAtomic(uint32_t position) {

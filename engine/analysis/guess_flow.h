@@ -22,7 +22,7 @@ void blameGuesses(Finding& finding, const Guesses& guesses);
 
 class GuessFlow {
  public:
-  GuessFlow(Job job, const trace::Code& code, const std::vector<Region>& regions);
+  GuessFlow(Job job, const trace::Code& code, const std::vector<Region>& regions, const trace::GlobalMap& globals);
 
   /// Those behind the op's first operand, which is an address or a mask.
   Guesses behindAddress(uint32_t position);
@@ -59,7 +59,7 @@ class GuessFlow {
   const CompiledKernel* kernel_;
   const trace::Code* code_;
   const std::vector<Region>* regions_;
-  size_t globalCount_;
+  const trace::GlobalMap* globals_;
   trace::DataFlow flow_;
 };
 

@@ -35,12 +35,12 @@ int firstLineOf(const trace::Code& code) {
 }  // namespace
 
 LaunchTrace::Worker::Worker(trace::DeviceMemory& memory, const LaunchTrace& launch)
-    : collector(launch.options_, launch.report_.shownBlock),
+    : collector(launch.options_, launch.report_.shownBlock, memory),
       tracer(memory, launch.job_, launch.step_, collector),
       scheduler(tracer, launch.options_.blockBudget, residentBlocksOf(launch.job_, launch.step_)) {}
 
 LaunchTrace::Worker::Worker(const Worker& first, const LaunchTrace& launch)
-    : collector(launch.options_, launch.report_.shownBlock),
+    : collector(launch.options_, launch.report_.shownBlock, launch.memory_),
       tracer(first.tracer, collector),
       scheduler(tracer, launch.options_.blockBudget) {}
 
@@ -71,6 +71,7 @@ LaunchTrace::LaunchTrace(trace::DeviceMemory& memory, Job job, size_t step, cons
 void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) {
   const trace::Code& code = worker.tracer.code();
   worker.collector.findRaces({.accesses = code.accesses,
+                              .globals = &worker.tracer.memory().device().map(),
                               .coverage = coverage,
                               .forgetsBlocks = forgetsBlocks,
                               .driverScratch = worker.tracer.memory().groupScratch()},
@@ -213,13 +214,15 @@ void LaunchTrace::addFindings() {
   const bool ended = !report_.truncated && report_.unfollowed.empty();
   if (coverage_ && report_.unfollowed.empty()) examineSuspects();
   Worker& first = workers_.front();
-  FindingContext context(job_, first.tracer.code(), report_);
+  FindingContext context(job_, first.tracer.code(), report_, memory_.map());
   const std::vector<races::Hazard> hazards = first.collector.races().log().hazards();
   std::vector<FaultSummary> faults = first.collector.faults();
+  report_.fatalFault = fatalFaultAmong(faults);
   std::erase_if(faults, [&](const FaultSummary& fault) { return followsFromRace(fault.first, hazards, context); });
   std::vector<Finding> findings = describeFaults(faults, context);
   const auto add = [&](std::vector<Finding> more) { std::ranges::move(more, std::back_inserter(findings)); };
   add(describeHazards(hazards, context));
+  add(first.collector.unwrittenReads().describe(context));
   const auto has = [&](FindingKind kind) { return std::ranges::count(findings, kind, &Finding::kind) > 0; };
   if (coverage_ && ended && !uncheckedFrom_ && report_.tracedBlocks == launch_.grid.count() && !has(FindingKind::Trap))
     add(findUnwritten(*coverage_, context));

@@ -86,8 +86,11 @@ std::string describeGaps(const Gaps& gaps, const NamedArray& array, const Launch
 
 std::vector<Finding> findUnwritten(const races::GridCoverage& coverage, FindingContext& context) {
   const Experiment& experiment = context.job.experiment;
-  // Where there are several steps, another may write the rest. A catalogue kernel has a reference to answer to.
-  if (experiment.steps.size() > 1 || experiment.shownModule().builtIn || !context.guessedShape().empty()) return {};
+  // In a program, or where there are several steps, another launch may write the rest. A catalogue kernel has a
+  // reference to answer to.
+  const bool isOfProgram = std::holds_alternative<ArgumentBytes>(experiment.shown().arguments);
+  if (experiment.steps.size() > 1 || isOfProgram || experiment.shownModule().builtIn || !context.guessedShape().empty())
+    return {};
   std::vector<Finding> findings;
   for (size_t buffer = 0; buffer < experiment.buffers.size(); ++buffer) {
     const NamedArray array = context.names.ofRegion(static_cast<int>(buffer));

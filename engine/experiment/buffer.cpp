@@ -77,11 +77,17 @@ constexpr auto fillTable(std::index_sequence<Types...> /*types*/) {
 
 void Buffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
   static constexpr auto kFill = fillTable(std::make_index_sequence<kElementTypeNames.names.size()>());
-  if (contents) {
-    const std::string_view rest =
-        std::string_view(contents->bytes).substr(std::min<uint64_t>(offset, contents->bytes.size()));
-    std::ranges::fill(out, std::byte{0});
-    std::memcpy(out.data(), rest.data(), std::min(out.size(), rest.size()));
+  if (contents || live != nullptr) {
+    std::string_view rest;
+    if (contents) {
+      rest = contents->bytes;
+    } else {
+      rest = {reinterpret_cast<const char*>(live), bytes()};
+    }
+    rest.remove_prefix(std::min<uint64_t>(offset, rest.size()));
+    const size_t count = std::min(out.size(), rest.size());
+    std::memcpy(out.data(), rest.data(), count);
+    std::ranges::fill(out.subspan(count), std::byte{0});
     return;
   }
   if (rule.fill == Fill::Zeros) {

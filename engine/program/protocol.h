@@ -382,13 +382,14 @@ struct RunKernel {
   std::string arguments{};
   std::optional<uint64_t> mostSharedBytes{};  ///< Dynamic, where the program has raised the limit.
   bool cooperative = false;
+  bool onlyEstimates = false;  ///< Only its time is wanted: memory stays as it is, and the launch is not listed.
   std::vector<ParameterHint> hints{};
   std::map<std::string, int64_t> knobs{};
   std::vector<Variant> variants{};
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(site, queued, shape, arguments, mostSharedBytes, cooperative, hints, knobs, variants);
+    archive(site, queued, shape, arguments, mostSharedBytes, cooperative, onlyEstimates, hints, knobs, variants);
   }
 };
 
@@ -472,9 +473,32 @@ struct Lack {
   }
 };
 
-using Request = std::variant<Hello, AddSite, Allocate, Free, FindAllocation, FreeMemory, Reset, CheckCopy, Write, Read,
-                             Copy, Fill, LoadModule, LoadScriptKernel, FindVariable, DescribeKernel, CountBlocks,
-                             RunKernel, CreateTexture, DestroyTexture, ErrorWasSeen, Report, ReportCrash, Note, Lack>;
+/// As Lack, for a script that cannot be served.
+struct Refuse {
+  using Reply = Done;
+  std::string text{};  ///< The whole sentence.
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(text);
+  }
+};
+
+/// How much kernels can get from `malloc`. It is fixed once one of them has called it.
+struct SetHeapBytes {
+  using Reply = Outcome;
+  uint64_t bytes = 0;
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(bytes);
+  }
+};
+
+using Request =
+    std::variant<Hello, AddSite, Allocate, Free, FindAllocation, FreeMemory, Reset, CheckCopy, Write, Read, Copy, Fill,
+                 LoadModule, LoadScriptKernel, FindVariable, DescribeKernel, CountBlocks, RunKernel, CreateTexture,
+                 DestroyTexture, ErrorWasSeen, Report, ReportCrash, Note, Lack, Refuse, SetHeapBytes>;
 
 }  // namespace warpdial::protocol
 

@@ -159,7 +159,7 @@ void GlobalShadow::add(uint64_t address, const Range& range, LaneMask silent, Ju
 
   const unsigned widest = 1U << range.shift < kWordSize ? 1 : kWordSize;
   if (line.cellBytes == 0 || line.cellBytes > widest) giveCells(line, widest, judge);
-  Visit visit{.stamp = range.stamp, .space = Space::Global, .region = static_cast<int>(trace::globalAround(address))};
+  Visit visit{.stamp = range.stamp, .space = Space::Global, .region = static_cast<int>(globals_->around(address))};
   const unsigned cellShift = std::countr_zero(line.cellBytes);
   for (unsigned byte = range.start; byte < range.end; byte += line.cellBytes) {
     const unsigned thread = range.threadAt(byte);

@@ -4,11 +4,14 @@
 
 #include "engine/races/cell.h"
 #include "engine/races/line_use.h"
+#include "engine/trace/global_map.h"
 
 namespace warpdial::races {
 
 class GlobalShadow {
  public:
+  explicit GlobalShadow(const trace::GlobalMap& globals) : globals_(&globals) {}
+
   /// Bytes of one line that one instruction has accessed with evenly spaced threads, or that one thread has swept.
   struct Range {
     Stamp stamp;  ///< Of its first lane.
@@ -47,6 +50,7 @@ class GlobalShadow {
   static bool addAsRange(Line& line, const Range& range, Judge& judge);
   void giveCells(Line& line, unsigned cellBytes, const Judge& judge);
 
+  const trace::GlobalMap* globals_;
   std::vector<Line> lines_;
   std::vector<uint32_t> slots_ = std::vector<uint32_t>(1024);  ///< A hash table of indices into `lines_`, plus 1.
   std::vector<Cell> cells_;

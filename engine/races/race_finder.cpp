@@ -37,7 +37,7 @@ void RaceFinder::checkRoom(int line) {
   if (global_.bytes() + grid_.graph.bytes() <= kMostShadowBytes && setup_.coverage->bytes() <= kMostCoverageBytes)
     return;
   gaveUpAt_ = line;
-  global_ = {};
+  global_ = GlobalShadow(*setup_.globals);
 }
 
 void RaceFinder::endBlock() {
@@ -86,7 +86,7 @@ void RaceFinder::finish(bool wantsCoverage) {
   putAside();
   for (auto& [block, state] : suspended_) sharedExtent_ = std::max(sharedExtent_, state->shared.extentBytes());
   if (wantsCoverage && checksGlobalMemory()) setup_.coverage->add(block_, global_.lines());
-  global_ = {};
+  global_ = GlobalShadow(*setup_.globals);
 }
 
 }  // namespace warpdial::races

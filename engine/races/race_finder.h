@@ -12,6 +12,7 @@ class RaceFinder {
  public:
   struct Setup {
     std::span<const AccessTraits> accesses;
+    const trace::GlobalMap* globals = nullptr;
     /// Null if global memory is not to be checked.
     GridCoverage* coverage = nullptr;
     /// Each block's global accesses are forgotten as it ends, but for what the coverage keeps. The blocks must not
@@ -20,7 +21,7 @@ class RaceFinder {
     std::optional<int> driverScratch{};  ///< A shared region that is CUDA's own, and is not checked.
   };
 
-  explicit RaceFinder(const Setup& setup) : setup_(setup), judge_(setup.accesses, log_) {}
+  explicit RaceFinder(const Setup& setup) : setup_(setup), judge_(setup.accesses, log_), global_(*setup.globals) {}
   RaceFinder(const RaceFinder&) = delete;
   RaceFinder& operator=(const RaceFinder&) = delete;
 

@@ -132,7 +132,7 @@ class Access {
 
   static LaneMask lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes);
   void reportMerged() const;
-  bool isOnHeap() const { return warp_.code->allocates && site.region == warp_.memory->device().heap()->region(); }
+  bool isOnHeap() const { return warp_.code->allocates && site.region == warp_.memory->device().heapRegion(); }
   void checkHeap();
   void noteMeeting();
   Fault faultOf(unsigned lane, Fault::Kind kind) const;

@@ -42,11 +42,14 @@ void describeAccesses(Code& code) {
 
 void findWrittenRegions(Code& code, DataFlow& flow, const Memory& memory) {
   code.writtenRegions.assign(memory.regions().size(), false);
+  // The observer hears only of touches to these regions, and must hear of a read of what nothing has written.
+  for (size_t i = 0; i < memory.device().globalCount(); ++i)
+    code.writtenRegions[i] = memory.device().unwritten(i) != nullptr;
   for (const Op& op : code.ops) {
     const bool writes = op.role == Role::Stores || op.role == Role::Updates;
     // What is read as a flag is written by someone, if only by the host.
     if ((!writes && !isStrongRead(op)) || op.space.value_or(Space::Global) != Space::Global) continue;
-    const auto globals = flow.globalsAt({.position = op.position, .slot = op.in[0]}, memory.device().globalCount());
+    const auto globals = flow.globalsAt({.position = op.position, .slot = op.in[0]}, memory.device().map());
     if (!globals) {
       code.writtenRegions.assign(memory.regions().size(), true);
       return;

@@ -120,14 +120,14 @@ std::vector<DataFlow::Condition> DataFlow::conditionsOf(uint32_t position) const
   return conditions;
 }
 
-std::optional<std::vector<size_t>> DataFlow::globalsAt(Use address, size_t globalCount) {
+std::optional<std::vector<size_t>> DataFlow::globalsAt(Use address, const GlobalMap& map) {
   const Sources sources = sourcesOf(address);
   const auto mayLoadPointer = [](const Op* read) { return ptx::sizeOf(read->type) * read->count >= sizeof(uint64_t); };
   if (std::ranges::any_of(sources.reads, mayLoadPointer)) return std::nullopt;
   std::vector<size_t> globals;
   bool isElsewhere = false;  // It is the generic address of shared or local memory.
   for (const Slot slot : sources.leaves) {
-    if (globalAround(constants_[slot]) < globalCount) globals.push_back(globalAround(constants_[slot]));
+    if (const uint64_t index = map.around(constants_[slot]); index < map.size()) globals.push_back(index);
     isElsewhere |= fromGeneric(constants_[slot]).space != Space::Global;
   }
   if (globals.empty() && !isElsewhere) return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "engine/trace/global_map.h"
 #include "engine/trace/op.h"
 
 namespace warpdial::trace {
@@ -36,7 +37,7 @@ class DataFlow {
   std::vector<Condition> conditionsOf(uint32_t position) const;
 
   /// The globals that the address may point into. Absent where it may be any, as for a pointer that was loaded.
-  std::optional<std::vector<size_t>> globalsAt(Use address, size_t globalCount);
+  std::optional<std::vector<size_t>> globalsAt(Use address, const GlobalMap& map);
 
  private:
   static constexpr uint32_t kNone = ~uint32_t{0};

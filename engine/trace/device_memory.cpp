@@ -36,7 +36,21 @@ uint64_t appendVariable(const ptx::Variable& variable, std::vector<std::byte>& s
   return offset;
 }
 
-DeviceMemory::DeviceMemory(Job job) {
+uint64_t functionAddress(size_t index) { return kFunctionAddresses + 16 * index; }
+
+std::vector<std::byte> declaredBytes(const ptx::Variable& variable,
+                                     const std::function<Location(const std::string&)>& locate) {
+  std::vector<std::byte> bytes = variable.initial;
+  for (const ptx::Relocation& relocation : variable.relocations) {
+    const Location target = locate(relocation.symbol);
+    uint64_t address = target.address + relocation.addend;
+    if (relocation.generic) address += windowOf(target.space);
+    std::memcpy(&bytes[relocation.offset], &address, std::min(sizeof address, bytes.size() - relocation.offset));
+  }
+  return bytes;
+}
+
+DeviceMemory::DeviceMemory(Job job) : map_(job.experiment.keepsAddresses), textures_(job.experiment.textures) {
   const Experiment& experiment = job.experiment;
   for (const Buffer& buffer : experiment.buffers) addGlobal(buffer);
   for (size_t i = 0; i < experiment.buffers.size(); ++i) {
@@ -60,7 +74,11 @@ DeviceMemory::DeviceMemory(Job job) {
 }
 
 size_t DeviceMemory::addGlobal(const Buffer& buffer) {
+  if (buffer.name == kHeapName) heapRegion_ = static_cast<int>(globals_.size());
   globals_.emplace_back(buffer);
+  map_.add(buffer.recordedAddress, buffer.bytes());
+  auto& unwritten = unwritten_.emplace_back();
+  if (!buffer.unwritten.empty()) unwritten = std::make_unique<UnwrittenBytes>(buffer);
   lasting_.push_back(!buffer.grows && buffer.bytes() <= kLastingBytes);
   return globals_.size() - 1;
 }
@@ -79,15 +97,14 @@ std::optional<size_t> DeviceMemory::bufferOfVariable(size_t module, const std::s
 
 void DeviceMemory::addModule(size_t module, const ptx::Module& code) {
   ModuleLayout& layout = modules_[module];
-  for (const ptx::Function& function : code.functions)
-    layout.locations[function.name] = {.space = Space::Global,
-                                       .address = kFunctionAddresses + 16 * layout.locations.size()};
+  for (size_t i = 0; i < code.functions.size(); ++i)
+    layout.locations[code.functions[i].name] = {.space = Space::Global, .address = functionAddress(i)};
   for (const ptx::Variable* variable : allVariables(code)) {
     const std::string name = ptx::plainName(variable->name);
     if (variable->space == StateSpace::Global) {
       std::optional<size_t> index = bufferOfVariable(module, variable->name);
       if (!index) index = addZeroedGlobal(name, variable->bytes);
-      layout.locations[variable->name] = {.space = Space::Global, .address = baseOfGlobal(*index)};
+      layout.locations[variable->name] = {.space = Space::Global, .address = map_.baseOf(*index)};
     } else if (variable->space == StateSpace::Const) {
       const uint64_t address = kFlatBase + appendVariable(*variable, layout.constants);
       layout.constantRegions.push_back(
@@ -104,26 +121,22 @@ void DeviceMemory::initialiseVariables(size_t module, const ptx::Module& code) {
   for (const ptx::Variable* variable : allVariables(code)) {
     if (variable->initial.empty() || !locations.contains(variable->name) || bufferOfVariable(module, variable->name))
       continue;
-    std::vector<std::byte> bytes = variable->initial;
-    for (const ptx::Relocation& relocation : variable->relocations) {
-      Location target;
-      if (locations.contains(relocation.symbol)) target = locations.at(relocation.symbol);
-      uint64_t address = target.address + relocation.addend;
-      if (relocation.generic) address += windowOf(target.space);
-      std::memcpy(&bytes[relocation.offset], &address, std::min(sizeof address, bytes.size() - relocation.offset));
-    }
-    initialise(module, locations.at(variable->name), bytes);
+    const auto locate = [&](const std::string& name) {
+      if (!locations.contains(name)) return Location();
+      return locations.at(name);
+    };
+    initialise(module, locations.at(variable->name), declaredBytes(*variable, locate));
   }
 }
 
 void DeviceMemory::addWhatCudaSupplies(const CompiledKernel& kernel) {
   if (!heap_ && kernel.module.reachableFrom(kernel.entry().name).contains("malloc")) {
-    const size_t index = addZeroedGlobal("the heap", Heap::kReachBytes);
-    lasting_[index] = true;
-    heap_ = std::make_unique<Heap>(static_cast<int>(index), baseOfGlobal(index));
+    if (heapRegion_ == kNoRegion) addZeroedGlobal(kHeapName, Heap::kReachBytes);
+    lasting_[heapRegion_] = true;
+    heap_ = std::make_shared<Heap>(map_.baseOf(heapRegion_));
   }
   if (gridBarrier_ == 0 && kernel.syncsGrid)
-    gridBarrier_ = baseOfGlobal(addZeroedGlobal("the grid's barrier", kGridBarrierBytes));
+    gridBarrier_ = map_.baseOf(addZeroedGlobal("the grid's barrier", kGridBarrierBytes));
 }
 
 void DeviceMemory::initialise(size_t module, Location location, std::span<const std::byte> bytes) {
@@ -131,7 +144,7 @@ void DeviceMemory::initialise(size_t module, Location location, std::span<const 
     std::ranges::copy(bytes, modules_.at(module).constants.data() + (location.address - kFlatBase));
     return;
   }
-  const size_t index = globalAround(location.address);
+  const size_t index = map_.around(location.address);
   lasting_[index] = true;
   globals_[index].write(0, bytes, arenas_.front().lasting);
 }
@@ -150,9 +163,10 @@ std::vector<std::byte> DeviceMemory::constantsOf(size_t module) const {
 }
 
 uint64_t DeviceMemory::valueOf(const Pointer& pointer) {
-  if (!pointer.texture) return baseOfGlobal(pointer.target.buffer) + pointer.target.offset;
-  textures_.push_back(*pointer.texture);
-  return kTextureHandles + textures_.size() - 1;
+  if (!pointer.texture) return map_.baseOf(pointer.target.buffer) + pointer.target.offset;
+  const uint64_t handle = kTextureHandles + textures_.size();
+  textures_[handle] = *pointer.texture;
+  return handle;
 }
 
 std::vector<std::byte> DeviceMemory::withPointers(const ArgumentBytes& arguments) {
@@ -162,15 +176,19 @@ std::vector<std::byte> DeviceMemory::withPointers(const ArgumentBytes& arguments
 }
 
 const TextureValue* DeviceMemory::texture(uint64_t handle) const {
-  const uint64_t index = handle - kTextureHandles;
-  if (index >= textures_.size()) return nullptr;
-  return &textures_[index];
+  const auto found = textures_.find(handle);
+  if (found == textures_.end()) return nullptr;
+  return &found->second;
 }
 
 void DeviceMemory::copy(const CopyStep& step) {
   LazyBuffer& to = globals_[step.to.buffer];
   const uint64_t before = arenas_.front().lasting.usedBytes();
   to.copyFrom(globals_[step.from.buffer], step.from.offset, step.to.offset, step.bytes, arenas_.front().lasting);
+  if (UnwrittenBytes* bytes = unwritten(step.to.buffer)) {
+    const auto start = static_cast<uint64_t>(step.to.offset);
+    bytes->noteWrite({.start = start, .end = start + step.bytes});
+  }
   if (arenas_.front().lasting.usedBytes() > before) lasting_[step.to.buffer] = true;
 }
 

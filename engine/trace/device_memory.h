@@ -7,8 +7,9 @@
 #include <mutex>
 
 #include "engine/compile/kernel.h"
-#include "engine/trace/addresses.h"
+#include "engine/trace/global_map.h"
 #include "engine/trace/heap.h"
+#include "engine/trace/unwritten_bytes.h"
 
 namespace warpdial::trace {
 
@@ -18,6 +19,8 @@ struct ModuleLayout {
   std::vector<Region> constantRegions;
   std::vector<std::byte> constants;
 };
+
+constexpr const char* kHeapName = "the heap";
 
 /// Where one thread of the tracer gets its pages. Those in `passing` are given up by forgetWrites.
 struct PageArenas {
@@ -36,6 +39,9 @@ class DeviceMemory {
   size_t globalCount() const { return globals_.size(); }
   LazyBuffer& global(size_t index) { return globals_[index]; }
   const LazyBuffer& global(size_t index) const { return globals_[index]; }
+  const GlobalMap& map() const { return map_; }
+  /// Null for a global of which every byte had been written before the first step.
+  UnwrittenBytes* unwritten(size_t index) const { return unwritten_[index].get(); }
   /// Whether forgetWrites leaves that global alone.
   bool isLasting(size_t index) const { return lasting_[index]; }
 
@@ -53,6 +59,9 @@ class DeviceMemory {
   void copy(const CopyStep& step);
   /// Null unless a kernel calls `malloc`.
   Heap* heap() { return heap_.get(); }
+  int heapRegion() const { return heapRegion_; }
+  /// A running program's heap outlasts its launches. It lies in the buffer named kHeapName.
+  void shareHeap(std::shared_ptr<Heap> heap) { heap_ = std::move(heap); }
   std::mutex& atomicsMutex() { return atomics_; }
 
   PageArenas& addArenas() { return arenas_.emplace_back(); }
@@ -74,18 +83,28 @@ class DeviceMemory {
   void initialise(size_t module, Location location, std::span<const std::byte> bytes);
   uint64_t valueOf(const Pointer& pointer);
 
+  GlobalMap map_;
   std::deque<LazyBuffer> globals_;
+  std::vector<std::unique_ptr<UnwrittenBytes>> unwritten_;
   std::vector<bool> lasting_;
   std::deque<PageArenas> arenas_{1};  ///< The first is for what is written between launches.
   std::map<size_t, ModuleLayout> modules_;
-  std::vector<TextureValue> textures_;
+  std::map<uint64_t, TextureValue> textures_;  ///< By handle.
   std::mutex atomics_;
-  std::unique_ptr<Heap> heap_;
+  std::shared_ptr<Heap> heap_;
+  int heapRegion_ = kNoRegion;
   uint64_t gridBarrier_ = 0;
 };
 
 /// The variables of the module, and those inside its functions.
 std::vector<const ptx::Variable*> allVariables(const ptx::Module& module);
+
+/// The address of the function with that index in its module.
+uint64_t functionAddress(size_t index);
+
+/// The bytes that the source gives the variable, up to its last that is not 0. `locate` finds what they point to.
+std::vector<std::byte> declaredBytes(const ptx::Variable& variable,
+                                     const std::function<Location(const std::string&)>& locate);
 
 /// The offset that the variable gets at the end of `space`, which grows to hold it.
 uint64_t appendVariable(const ptx::Variable& variable, std::vector<std::byte>& space);

@@ -3,7 +3,6 @@
 namespace warpdial::trace {
 namespace {
 
-constexpr uint64_t kDefaultHeapBytes = 8 << 20;
 constexpr uint64_t kAlignment = 16;
 constexpr uint64_t kLeastGapBytes = 128;
 
@@ -15,7 +14,7 @@ uint64_t gapAround(uint64_t bytes) { return roundUp(std::max(bytes, kLeastGapByt
 uint64_t Heap::allocate(uint64_t bytes) {
   const std::scoped_lock lock(mutex_);
   bytes = std::max<uint64_t>(bytes, 1);
-  if (bytes > kDefaultHeapBytes - usedBytes_) return 0;
+  if (bytes > bytes_ - usedBytes_ || 3 * gapAround(bytes) > end_ - next_) return 0;
   usedBytes_ += bytes;
   const uint64_t base = next_ + gapAround(bytes);
   next_ = roundUp(base + bytes, kAlignment) + gapAround(bytes);

@@ -12,17 +12,18 @@ namespace warpdial::trace {
 class Heap {
  public:
   /// The addresses that it takes up, of which few are ever used.
-  static constexpr uint64_t kReachBytes = uint64_t{1} << 40;
+  static constexpr uint64_t kReachBytes = uint64_t{1} << 36;
 
   struct Allocation {
     Bounds bounds;
     bool freed = false;
   };
 
-  Heap(int region, uint64_t base) : region_(region), next_(base) {}
+  static constexpr uint64_t kDefaultBytes = 8 << 20;
 
-  int region() const { return region_; }
-  /// Returns 0 where a GPU's heap, of its default size, would be full.
+  explicit Heap(uint64_t base, uint64_t bytes = kDefaultBytes) : next_(base), end_(base + kReachBytes), bytes_(bytes) {}
+
+  /// Returns 0 where a GPU's heap would be full.
   uint64_t allocate(uint64_t bytes);
   /// False, and nothing is freed, unless a block that is in use starts at that address.
   bool release(uint64_t address);
@@ -32,8 +33,9 @@ class Heap {
  private:
   size_t indexNear(uint64_t address) const;
 
-  int region_;
   uint64_t next_;
+  uint64_t end_;
+  uint64_t bytes_;
   uint64_t usedBytes_ = 0;
   std::vector<Allocation> allocations_;  ///< Ascending.
   mutable std::mutex mutex_;

@@ -22,7 +22,8 @@ Memory::Memory(DeviceMemory& device, Job job, size_t step)
     const Buffer& buffer = device.global(i).buffer();
     uses_.push_back({.buffer = &device.global(i), .grows = buffer.grows});
     regions_.push_back(
-        {.name = buffer.name, .base = baseOfGlobal(i), .bytes = buffer.bytes(), .leadBytes = buffer.leadBytes});
+        {.name = buffer.name, .base = device.map().baseOf(i), .bytes = buffer.bytes(), .leadBytes = buffer.leadBytes});
+    if (buffer.freed) regions_.back().bytes = 0;
   }
   const ModuleLayout& layout = device.layoutOf(launch.module);
   variables_ = layout.locations;

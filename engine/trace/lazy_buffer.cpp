@@ -36,7 +36,7 @@ std::byte* PageArena::take(size_t bytes) {
 
 std::byte* LazyBuffer::makePage(uint64_t offset, PageArena& arena) {
   const uint64_t page = pageOf(offset);
-  Middle& middle = nodeAt(top_[page >> (kMiddleBits + kLeafBits)], arena);
+  Middle& middle = nodeAt(nodeAt(top_, arena)[page >> (kMiddleBits + kLeafBits)], arena);
   Leaf& leaf = nodeAt(middle[page >> kLeafBits & (middle.size() - 1)], arena);
   std::byte* bytes = arena.take(kPageBytes);
   initialBytes(offset / kPageBytes * kPageBytes, {bytes, kPageBytes});
@@ -54,10 +54,6 @@ void LazyBuffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
     const uint64_t end = std::min(offset + out.size(), copy.to + copy.bytes);
     if (start < end) copy.source.initialBytes(copy.from + start - copy.to, out.subspan(start - offset, end - start));
   }
-}
-
-bool LazyBuffer::hasPages() const {
-  return std::ranges::any_of(top_, [](const auto& slot) { return slot.load() != nullptr; });
 }
 
 void LazyBuffer::copyFrom(const LazyBuffer& source, uint64_t from, uint64_t to, uint64_t bytes, PageArena& arena) {
@@ -97,25 +93,38 @@ void LazyBuffer::write(uint64_t offset, std::span<const std::byte> in, PageArena
   }
 }
 
-bool LazyBuffer::isMatchedBy(const LazyBuffer& other) const {
-  const auto all = [](const auto& node, uint64_t prefix, auto holds) {
+template <typename Test>
+bool LazyBuffer::allPages(Test holds) const {
+  const auto all = [](const auto& node, uint64_t prefix, auto test) {
     for (size_t i = 0; i < node.size(); ++i) {
-      if (const auto* child = node[i].load(); child != nullptr && !holds(child, prefix * node.size() + i)) return false;
+      if (const auto* child = node[i].load(); child != nullptr && !test(child, prefix * node.size() + i)) return false;
     }
     return true;
   };
-  const auto matches = [&](const std::byte* page, uint64_t index) {
-    std::array<std::byte, kPageBytes> theirs{};
-    other.read(index * kPageBytes - kReach, theirs);
-    return std::memcmp(page, theirs.data(), kPageBytes) == 0;
-  };
-  return all(top_, 0, [&](const Middle* middle, uint64_t i) {
-    return all(*middle, i, [&](const Leaf* leaf, uint64_t k) { return all(*leaf, k, matches); });
+  const auto ofPage = [&](const std::byte* page, uint64_t index) { return holds(page, index * kPageBytes - kReach); };
+  return !hasPages() || all(*top_.load(), 0, [&](const Middle* middle, uint64_t i) {
+    return all(*middle, i, [&](const Leaf* leaf, uint64_t k) { return all(*leaf, k, ofPage); });
   });
 }
 
-void LazyBuffer::forgetPages() {
-  for (auto& slot : top_) slot = nullptr;
+bool LazyBuffer::isMatchedBy(const LazyBuffer& other) const {
+  return allPages([&](const std::byte* page, uint64_t offset) {
+    std::array<std::byte, kPageBytes> theirs{};
+    other.read(offset, theirs);
+    return std::memcmp(page, theirs.data(), kPageBytes) == 0;
+  });
+}
+
+void LazyBuffer::useInPlace() {
+  if (buffer_.live != nullptr && !hasPages()) inPlaceBytes_ = roundUp(buffer_.bytes(), kPageBytes);
+}
+
+void LazyBuffer::writeBack() const {
+  if (buffer_.live == nullptr) return;
+  allPages([&](const std::byte* page, uint64_t offset) {
+    if (offset < buffer_.bytes()) std::memcpy(buffer_.live + offset, page, kPageBytes);
+    return true;
+  });
 }
 
 }  // namespace warpdial::trace

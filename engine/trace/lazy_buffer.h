@@ -39,8 +39,11 @@ class LazyBuffer {
 
   /// The start of the page that holds the offset; null if it has not been made.
   std::byte* findPage(uint64_t offset) const {
+    if (offset < inPlaceBytes_) return buffer_.live + offset / kPageBytes * kPageBytes;
+    const Top* top = top_.load(std::memory_order_acquire);
+    if (top == nullptr) return nullptr;
     const uint64_t page = pageOf(offset);
-    const Middle* middle = top_[page >> (kMiddleBits + kLeafBits)].load(std::memory_order_acquire);
+    const Middle* middle = (*top)[page >> (kMiddleBits + kLeafBits)].load(std::memory_order_acquire);
     if (middle == nullptr) return nullptr;
     const Leaf* leaf = (*middle)[page >> kLeafBits & (middle->size() - 1)].load(std::memory_order_acquire);
     if (leaf == nullptr) return nullptr;
@@ -58,14 +61,19 @@ class LazyBuffer {
   /// Whether `other` holds the same in every page that this one has made.
   bool isMatchedBy(const LazyBuffer& other) const;
 
-  /// No other thread may be using the buffer.
-  void forgetPages();
+  // No other thread may be using the buffer.
+  void forgetPages() { top_ = nullptr; }
+  /// For a running program's memory: its own bytes serve as the pages, so a write changes it at once.
+  void useInPlace();
+  /// Copies the pages that were made into that memory.
+  void writeBack() const;
 
  private:
   static constexpr unsigned kLeafBits = 9;
   static constexpr unsigned kMiddleBits = 12;
   using Leaf = std::array<std::atomic<std::byte*>, 1 << kLeafBits>;
   using Middle = std::array<std::atomic<Leaf*>, 1 << kMiddleBits>;
+  using Top = std::array<std::atomic<Middle*>, (2 * kReach / kPageBytes >> (kMiddleBits + kLeafBits))>;
 
   /// A copy that was only noted: these bytes start with the initial contents of a range of `source`.
   struct NotedCopy {
@@ -75,12 +83,16 @@ class LazyBuffer {
     uint64_t bytes = 0;
   };
 
-  bool hasPages() const;
+  bool hasPages() const { return top_.load() != nullptr; }
+  /// Whether `holds` is true of each page that has been made, with its offset.
+  template <typename Test>
+  bool allPages(Test holds) const;
   static uint64_t pageOf(uint64_t offset) { return (offset + kReach) % (2 * kReach) / kPageBytes; }
 
   Buffer buffer_;
   std::vector<NotedCopy> notedCopies_;
-  std::array<std::atomic<Middle*>, (2 * kReach / kPageBytes >> (kMiddleBits + kLeafBits))> top_{};
+  uint64_t inPlaceBytes_ = 0;
+  std::atomic<Top*> top_ = nullptr;
 };
 
 }  // namespace warpdial::trace

@@ -56,7 +56,7 @@ class Memory {
   /// The region that holds the address or, failing that, the one that it most likely overran.
   int regionNear(Location location) const {
     if (location.space != Space::Global && location.space != Space::Texture) return variableNear(location);
-    const uint64_t slot = globalAround(location.address);
+    const uint64_t slot = device_->map().around(location.address);
     if (slot >= uses_.size()) return kNoRegion;
     return static_cast<int>(slot);
   }
@@ -113,7 +113,7 @@ class Memory {
   LaneMask locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at);
   std::byte* locateGlobalRun(uint64_t address, unsigned bytes, bool writes);
   RecentPage& recentPageFor(uint64_t address) {
-    return recentPages_[address / (2 * LazyBuffer::kReach) % recentPages_.size()];
+    return recentPages_[device_->map().around(address) % recentPages_.size()];
   }
   std::byte* flatAt(Location location, unsigned thread, size_t bytes) {
     std::span<std::byte> space = constant_;

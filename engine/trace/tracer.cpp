@@ -44,6 +44,9 @@ Tracer::Tracer(trace::DeviceMemory& memory, Job job, size_t step, TraceObserver&
   const Program& module = job.experiment.modules[std::get<LaunchStep>(job.experiment.steps[step]).module];
   code_ = std::make_shared<const trace::Code>(trace::decode(launch_, *job.kernels[step], module.fileName, memory_));
   entries_.resize(code_->ops.size() + 1);
+  for (size_t i = 0; i < memory.globalCount(); ++i) {
+    if (!code_->writtenRegions[i]) memory.global(i).useInPlace();
+  }
   if (registerBytesOfBlock() > kMaxRegisterBytes)
     throw Untraceable(
         fmt::format("the kernel's registers are over the tracer's limit of {}", formatBytes(kMaxRegisterBytes)));
@@ -112,7 +115,9 @@ trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait
   constexpr unsigned kRoundsBetweenLooksForAHang = 64;
   unsigned rounds = 0;
   memory_.enterBlock(block.memory);
-  const uint64_t mostBytes = memory_.residentBytes() + kMaxBytesForBlock;
+  uint64_t mostBytes = memory_.residentBytes() + kMaxBytesForBlock;
+  // A running program needs all of a block's writes, and they are no more than the memory that it has.
+  if (memory_.device().map().keepsAddresses()) mostBytes = UINT64_MAX;
   trace::BlockTurn turn{.status = trace::BlockStatus::OutOfBudget};
   for (unsigned idleRounds = 0; turn.instructions < budget && memory_.residentBytes() <= mostBytes;) {
     throwIfCancelled(stop);

@@ -114,6 +114,22 @@ void runPrint(const Op& op, Warp& warp, LaneMask lanes) {
   });
 }
 
+/// Prints the line that a GPU prints. The op after it ends the threads.
+void runAssertion(const Op& op, Warp& warp, LaneMask lanes) {
+  forEachLane(lanes, [&](unsigned lane) {
+    if (!warp.observer->wantsPrints()) return;
+    const Reader reader{.memory = *warp.memory, .thread = warp.thread(lane)};
+    const auto text = [&](size_t index) { return reader.text(argument(op, warp, lane, index)); };
+    const auto position = [&](Special first) {
+      return fmt::format("[{},{},{}]", warp[slotOf(first, 0)][lane], warp[slotOf(first, 1)][lane],
+                         warp[slotOf(first, 2)][lane]);
+    };
+    const uint64_t line = reader.number(windowOf(Space::Local) + warp[op.in[3]][lane], sizeof(uint32_t));
+    warp.observer->onPrint(fmt::format("{}:{}: {}: block: {}, thread: {} Assertion `{}` failed.\n", text(1), line,
+                                       text(3), position(Special::CtaidX), position(Special::TidX), text(0)));
+  });
+}
+
 void runAllocate(const Op& op, Warp& warp, LaneMask lanes) {
   forEachLane(lanes, [&](unsigned lane) {
     setResult(op, warp, lane, warp.memory->device().heap()->allocate(argument(op, warp, lane, 0)), 8);
@@ -139,6 +155,9 @@ void runFree(const Op& op, Warp& warp, LaneMask lanes) {
 
 bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const Slot> arguments) {
   if (name == "__assertfail") {
+    if (arguments.size() >= 4)
+      b.emit(runAssertion, kNoSlot, {arguments[0], arguments[0], arguments[1], arguments[2], arguments[3]}).role =
+          Role::Acts;
     b.emit(Flow::Trap);
   } else if (name == "vprintf" && arguments.size() == 2) {
     b.code().prints = true;
