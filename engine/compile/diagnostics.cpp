@@ -44,6 +44,25 @@ void readPlace(std::string_view place, Diagnostic& diagnostic) {
   }
 }
 
+/// GCC and Clang write "file:12:5: error: …" or "file:12:5: fatal error: …".
+std::optional<Diagnostic> readHostError(std::string_view line) {
+  const size_t severity = std::min(line.find(": error: "), line.find(": fatal error: "));
+  if (severity == kNowhere) return std::nullopt;
+  const std::string_view withColumn = line.substr(0, severity);
+  const std::string_view place = withColumn.substr(0, withColumn.rfind(':'));
+  const size_t colon = place.rfind(':');
+  const auto number = parseInteger(place.substr(colon + 1));
+  if (colon == kNowhere || !number || *number < 0 || *number > INT32_MAX) return std::nullopt;
+  Diagnostic diagnostic{.file = std::string(place.substr(0, colon)),
+                        .line = static_cast<int>(*number),
+                        .message = std::string(trim(line.substr(line.find(':', severity + 1) + 1)))};
+  if (const size_t end = diagnostic.message.find(": No such file"); end != kNowhere) {
+    diagnostic.kind = Kind::MissingHeader;
+    diagnostic.name = diagnostic.message.substr(0, end);
+  }
+  return diagnostic;
+}
+
 /// NVRTC writes "file(12): error: …" or "file(12): catastrophic error: …". ptxas writes "ptxas file, line 12; error   :
 /// …" or "ptxas fatal   : …". Absent for any other line.
 std::optional<Diagnostic> readError(std::string_view line) {
@@ -55,7 +74,7 @@ std::optional<Diagnostic> readError(std::string_view line) {
   }
   for (const std::string_view words : {"; error", "; fatal"}) severity = std::min(severity, line.find(words));
   if (severity == kNowhere && (line.starts_with("error") || line.starts_with("fatal"))) severity = 0;
-  if (severity == kNowhere) return std::nullopt;
+  if (severity == kNowhere) return readHostError(line);
   const size_t colon = line.find(':', severity + 1);
   if (colon == kNowhere) return std::nullopt;
 
@@ -99,6 +118,26 @@ std::string firstProblemIn(std::string_view messages) {
   };
   const auto found = std::ranges::find_if(lines, namesError);
   return fmt::format("{:.240}", found == lines.end() ? lines.back() : *found);
+}
+
+std::optional<std::string> newestPtxVersionIn(std::string_view log) {
+  const size_t at = log.find("current version is", log.find("Unsupported .version"));
+  if (at == kNowhere) return std::nullopt;
+  return std::string(firstQuoted(log.substr(at)));
+}
+
+std::vector<std::string> undefinedSymbolsIn(std::string_view log) {
+  std::vector<std::string> symbols;
+  for (const std::string_view line : linesOf(log)) {
+    for (const std::string_view words : {"ndefined reference to `", "ndefined reference to '", "undefined symbol: "}) {
+      const size_t at = line.find(words);
+      if (at == kNowhere) continue;
+      const std::string_view rest = line.substr(at + words.size());
+      std::string symbol(trim(rest.substr(0, rest.find('\''))));
+      if (std::ranges::count(symbols, symbol) == 0) symbols.push_back(std::move(symbol));
+    }
+  }
+  return symbols;
 }
 
 bool CompileError::has(Kind kind) const { return std::ranges::count(diagnostics(), kind, &Diagnostic::kind) > 0; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,11 +35,17 @@ struct Diagnostic {
   }
 };
 
-/// Reads a log of NVRTC's or of ptxas's.
+/// Reads a log of NVRTC's, nvcc's, ptxas's or the host compiler's.
 std::vector<Diagnostic> parseDiagnostics(std::string_view log);
 
 /// The line of any tool's messages that best says why it failed, cut to a length that suits a note.
 std::string firstProblemIn(std::string_view messages);
+
+/// "9.0", where ptxas has refused PTX of a later version than that.
+std::optional<std::string> newestPtxVersionIn(std::string_view log);
+
+/// The symbols that a host linker, or nvlink, found no definition of.
+std::vector<std::string> undefinedSymbolsIn(std::string_view log);
 
 /// `what()` is the whole log, with advice, for a person to read.
 class CompileError : public Error {

@@ -3,6 +3,7 @@
 #include "engine/base/bytes.h"
 #include "engine/base/error.h"
 #include "engine/compile/build.h"
+#include "engine/compile/built_ptx.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/hoisted_loads.h"
@@ -38,12 +39,14 @@ int firstReturnAfterWork(const source::Declaration& kernel) {
 }
 
 size_t selectEntry(const ptx::Module& module, const Program& program, const std::string& loweredName) {
+  if (const ptx::Function* known = module.findFunction(loweredName); known != nullptr && known->isEntry)
+    return known - module.functions.data();
   std::vector<std::string> names;
   std::vector<size_t> matches;
   for (size_t i = 0; i < module.functions.size(); ++i) {
     const ptx::Function& function = module.functions[i];
     if (!function.isEntry) continue;
-    if (function.name == loweredName || function.name == program.kernel) return i;
+    if (function.name == program.kernel) return i;
     const std::string& name = names.emplace_back(kernelName(function));
     const std::string& wanted = program.kernel;
     if (wanted.ends_with('>') && normalised(name) == normalised(wanted)) return i;
@@ -107,31 +110,38 @@ KernelResources parseResources(std::string_view log, const std::string& entry) {
 }
 
 /// Only ptxas runs, on the saved text. `build` takes a stranger's bytes to the runner.
-NvrtcOutput assemble(const SavedPtx& saved, const Program& program, const BuildFunction& build) {
+NvrtcOutput assemble(const SavedPtx& saved, const Program& program, int architecture, const BuildFunction& build) {
   const Program assembly{.fileName = "the PTX saved with " + program.fileName,
                          .source = saved.text->bytes,
                          .maxRegisters = program.maxRegisters,
                          .language = Language::Ptx,
                          .isolated = true};
-  NvrtcOutput output = compilerOutput(assembly, saved.architecture, build);
+  NvrtcOutput output = compilerOutput(assembly, architecture, build);
   output.loweredName = saved.entry;
   return output;
 }
 
 /// The program's PTX and cubin, from a saved file or from a compiler. It notes in `kernel` whose they are.
-NvrtcOutput obtainOutput(const Program& program, int architecture, const BuildFunction& build, CompiledKernel& kernel) {
+NvrtcOutput obtainOutput(Program program, int architecture, const BuildFunction& build, CompiledKernel& kernel) {
+  const SavedPtx* built = findBuiltPtx(program, architecture);
+  // Kernels that are compiled together must get the very same output.
+  if (program.keepsAllKernels) program.kernel.clear();
   if (program.language == Language::Ptx) return compilerOutput(program, architecture, build);
   const auto useSaved = [&](const SavedPtx& saved) {
-    NvrtcOutput output = assemble(saved, program, build);
-    kernel.compiler = saved.kind();
+    NvrtcOutput output = assemble(saved, program, architecture, build);
+    if (program.language == Language::Cuda) kernel.compiler = saved.kind();
     kernel.compilerName = saved.compiler;
     kernel.isSaved = true;
     return output;
   };
+  if (built != nullptr) return useSaved(*built);
+  if (program.language == Language::Python)
+    fail("only Triton can compile {}, and it has not done so for this text, these knobs and this GPU",
+         program.fileName);
   const SavedPtx* byNvcc = program.findSavedPtx(CompilerKind::Nvcc, architecture);
-  if (program.isolated && program.compiler == CompilerKind::Nvcc) {
-    if (byNvcc == nullptr) fail("{}", kNoSavedPtx);
-    return useSaved(*byNvcc);
+  if (program.compiler == CompilerKind::Nvcc) {
+    if (byNvcc != nullptr) return useSaved(*byNvcc);
+    if (program.isolated) fail("{}", kNoSavedPtx);
   }
   // NVRTC makes its own PTX again, where this machine has no ptxas or too old a one.
   const SavedPtx* byNvrtc = program.findSavedPtx(CompilerKind::Nvrtc, architecture);
@@ -160,6 +170,37 @@ NvrtcOutput obtainOutput(const Program& program, int architecture, const BuildFu
   return output;
 }
 
+/// A kernel may be chosen by its mangled name.
+std::string plainKernelName(const Program& program) {
+  if (!program.kernel.starts_with("_Z")) return program.kernel;
+  ptx::Function entry;
+  entry.name = program.kernel;
+  return kernelName(entry);
+}
+
+/// The file that a kernel's lines are in.
+struct LinesFile {
+  std::string header{};      ///< Empty for the program's own source.
+  std::string compiledAs{};  ///< Its name in the PTX.
+  std::string_view text{};
+};
+
+LinesFile fileOfLines(const Program& program, int architecture, std::string_view ptx, const source::Unit& unit,
+                      const std::vector<const source::Declaration*>& definitions) {
+  LinesFile file{.header = headerNamedIn(ptx, program), .text = program.source};
+  file.compiledAs = builtFileName(program, file.header);
+  if (!file.header.empty()) {
+    file.text = program.headers.at(file.header);
+  } else if (!definitions.empty() && definitions[0]->tokens.back().file != 0 &&
+             findBuiltPtx(program, architecture) == nullptr) {
+    const uint16_t index = definitions[0]->tokens.back().file;
+    file.header = unit.text().files[index].path;
+    file.compiledAs = source::flatName(index);
+    file.text = unit.text().files[index].text;
+  }
+  return file;
+}
+
 }  // namespace
 
 NvrtcOutput buildInThisProcess(const Program& program, int architecture) {
@@ -181,7 +222,9 @@ NvrtcOutput compilerOutput(const Program& program, int architecture, const Build
 }
 
 std::string programKey(const Program& program, int architecture) {
-  return contentHash(std::to_string(architecture) + program.buildHash());
+  std::string text = std::to_string(architecture) + program.buildHash();
+  if (const SavedPtx* built = findBuiltPtx(program, architecture)) text += built->entry + built->text->hash;
+  return contentHash(text);
 }
 
 CompiledKernel compileKernel(const Program& program, int architecture, const BuildFunction& build) {
@@ -192,34 +235,29 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
     kernel.cubin = program.cubin->bytes;
     return kernel;
   }
-  const bool isPtx = program.language == Language::Ptx;
-  // Kernels that are compiled together must get the very same output.
-  Program toBuild = program;
-  if (program.keepsAllKernels) toBuild.kernel.clear();
-  NvrtcOutput output = obtainOutput(toBuild, architecture, build, kernel);
+  const bool isCuda = program.language == Language::Cuda;
+  NvrtcOutput output = obtainOutput(program, architecture, build, kernel);
   kernel.needsNvcc = program.compiler == CompilerKind::Nvrtc && kernel.compiler == CompilerKind::Nvcc;
   // The source is read with the macros of the compiler that did build it.
   Program built;
-  if (!isPtx) built = program;
+  if (isCuda) built = program;
   built.compiler = kernel.compiler.value_or(CompilerKind::Nvrtc);
   const source::Unit unit(std::move(built), targetFor(architecture));
-  const auto definitions = unit.kernelsNamed(program.kernel);
-  uint16_t file = 0;
-  if (!definitions.empty()) {
-    file = definitions[0]->tokens.back().file;
-    kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
-  }
+  const auto definitions = unit.kernelsNamed(plainKernelName(program));
+  if (!definitions.empty()) kernel.firstReturnAfterWork = firstReturnAfterWork(*definitions[0]);
   kernel.namesNoDouble = source::namesNoDouble(unit, definitions);
-  kernel.header = unit.text().files[file].path;
+  const LinesFile file = fileOfLines(program, architecture, output.ptx, unit, definitions);
+  kernel.header = file.header;
   kernel.cubin = std::move(output.cubin);
   kernel.ptx = std::move(output.ptx);
-  std::string compiledAs(kMainFileName);
-  if (file != 0) compiledAs = source::flatName(file);
-  if (isPtx) compiledAs.clear();
-  kernel.module = ptx::parse(kernel.ptx, compiledAs);
+  // ptxas is given no stranger's paths, but those of a file of PTX are shown as text.
+  if (program.language == Language::Ptx)
+    kernel.module = ptx::parse(program.source, {});
+  else
+    kernel.module = ptx::parse(kernel.ptx, file.compiledAs);
   kernel.entryIndex = selectEntry(kernel.module, program, output.loweredName);
   kernel.entryName = kernel.entry().name;
-  if (!isPtx) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], unit.text().files[file].text);
+  if (isCuda) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], file.text);
   noteMachineAccesses(kernel.module, kernel.entryName, kernel.cubin, architecture);
   kernel.name = kernelName(kernel.entry());
   kernel.parameters = describeParameters(kernel.entry(), unit);

@@ -35,15 +35,6 @@ std::string identityOfNvcc(const fs::path& path) {
   return contentHash(text);
 }
 
-/// From "Cuda compilation tools, release 13.0, V13.0.88" at the top of its PTX.
-std::string versionIn(std::string_view ptx) {
-  constexpr std::string_view kBefore = "release ";
-  const size_t start = ptx.find(kBefore);
-  if (start == std::string_view::npos) return {};
-  ptx.remove_prefix(start + kBefore.size());
-  return std::string(ptx.substr(0, ptx.find_first_not_of("0123456789.")));
-}
-
 /// Compiles an empty kernel, and returns nvcc's version. A success is kept on disk, as it takes a third of a second.
 std::string tryOut(const fs::path& path, const std::string& identity) {
   if (const auto known = loadCached(identity)) return known->log;
@@ -56,7 +47,7 @@ std::string tryOut(const fs::path& path, const std::string& identity) {
       throw NoNvcc(Cause::NoHostCompiler, "nvcc needs a host compiler, and there is no g++ on the PATH");
     throw NoNvcc(Cause::Broken, fmt::format("{} does not work: {}", path.string(), firstProblemIn(run.messages)));
   }
-  const std::string version = versionIn(readFile(folder / "out", kMaxToolOutputBytes));
+  const std::string version = nvccVersionIn(readFile(folder / "out", kMaxToolOutputBytes));
   storeCached(identity, {.log = version});
   return version;
 }
@@ -175,6 +166,14 @@ NvrtcOutput runNvcc(const Nvcc& nvcc, const Program& program, int architecture, 
   NvrtcOutput output = runPtxas(assembly, architecture, ptxasBeside(nvcc), stop);
   output.log.insert(0, fmt::format("{}nvcc {}\n", kLogStart, nvcc.version));
   return output;
+}
+
+std::string nvccVersionIn(std::string_view ptx) {
+  constexpr std::string_view kBefore = "release ";
+  const size_t start = ptx.find(kBefore);
+  if (start == std::string_view::npos) return {};
+  ptx.remove_prefix(start + kBefore.size());
+  return std::string(ptx.substr(0, ptx.find_first_not_of("0123456789.")));
 }
 
 std::optional<std::string> nvccNamedIn(std::string_view log) {

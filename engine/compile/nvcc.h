@@ -38,6 +38,9 @@ Nvcc findNvcc();
 NvrtcOutput runNvcc(const Nvcc& nvcc, const Program& program, int architecture, const NvrtcRequest& request,
                     const std::stop_token& stop = {});
 
+/// "13.0", from "Cuda compilation tools, release 13.0, V13.0.88" at the top of its PTX. Empty if that is not there.
+std::string nvccVersionIn(std::string_view ptx);
+
 /// "nvcc 13.0" for a log of runNvcc's. Absent for any other.
 std::optional<std::string> nvccNamedIn(std::string_view log);
 

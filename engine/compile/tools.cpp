@@ -9,7 +9,23 @@
 
 namespace warpdial {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+std::string withVersion(std::string_view ptx, std::string_view version) {
+  std::string text;
+  for (const std::string_view line : linesOf(ptx)) {
+    if (trim(line).starts_with(".version")) {
+      text += fmt::format(".version {}\n", version);
+    } else {
+      text += line;
+    }
+  }
+  return text;
+}
+
+}  // namespace
 
 std::vector<fs::path> findTools(std::string_view name) {
   std::vector<fs::path> tools;
@@ -46,7 +62,12 @@ NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<fs:
   std::vector<std::string> arguments{ptxas->string(), "-arch=" + target, "-lineinfo", "-v", input, "-o",
                                      folder / "out"};
   if (program.maxRegisters != 0) arguments.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
-  const ToolRun run = runTool(arguments, kLimit, stop, ProcessGroup::Own);
+  ToolRun run = runTool(arguments, kLimit, stop, ProcessGroup::Own);
+  // Triton states the newest version of PTX that its own ptxas has. An instruction that needs it still fails.
+  if (const auto version = newestPtxVersionIn(run.messages)) {
+    writeFile(input, withVersion(text, *version), Flush::No);
+    run = runTool(arguments, kLimit, stop, ProcessGroup::Own);
+  }
   if (!run.succeeded) failToCompile(run.messages, input, program.fileName);
   std::string cubin = readFile(folder / "out", kMaxToolOutputBytes);
   return {.ptx = std::move(text), .cubin = std::move(cubin), .log = run.messages};

@@ -15,6 +15,21 @@ bool isWordCharacter(char c) {
 
 }  // namespace
 
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const std::string_view digits = text.substr(at + 1, 3);
+    if (text[at] == '\\' && digits.size() == 3 && digits.find_first_not_of("01234567") == std::string_view::npos) {
+      plain += static_cast<char>((digits[0] - '0') * 64 + (digits[1] - '0') * 8 + (digits[2] - '0'));
+      at += 3;
+      continue;
+    }
+    if (text[at] == '\\' && !digits.empty()) ++at;
+    plain += text[at];
+  }
+  return plain;
+}
+
 Lexer::Lexer(std::string_view text) : text_(text) { advance(); }
 
 Token Lexer::take() {

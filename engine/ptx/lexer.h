@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace warpdial::ptx {
@@ -13,6 +14,9 @@ struct Token {
   std::string_view text;  ///< A word keeps its dots: "ld.global.f32", ".reg", "%tid.x".
   int line = 1;
 };
+
+/// What a string token stands for. A path's bytes past ASCII are written as octal escapes.
+std::string unescaped(std::string_view text);
 
 class Lexer {
  public:

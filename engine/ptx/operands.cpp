@@ -163,6 +163,7 @@ Variable parseAttributes(Lexer& lexer, StateSpace space) {
       }
     }
   }
+  variable.isPointer = pointee;
   variable.bytes = elements * sizeOf(variable.type);
   variable.alignment = alignment;
   if (alignment == 0) variable.alignment = variable.bytes;

@@ -7,6 +7,9 @@
 namespace warpdial::ptx {
 namespace {
 
+/// Each line of PTX has a copy of its source's path.
+constexpr size_t kLongestPath = 1024;
+
 /// The `{ }` blocks of one function. Inline PTX declares the same names in one block after another.
 class Scopes {
  public:
@@ -83,12 +86,18 @@ class Locations {
     if (place[1] != 0) place_ = all_[added].path;
   }
 
-  int lineIn(uint64_t file, int location) const {
+  int lineIn(const std::set<uint64_t>& files, int location) const {
     for (; location != 0; location = all_[location].caller) {
       const Place& place = all_[location].place;
-      if (place[0] == file && place[1] != 0) return static_cast<int>(place[1]);
+      if (files.contains(place[0]) && place[1] != 0) return static_cast<int>(place[1]);
     }
     return 0;
+  }
+
+  /// The file and the line of the outermost call, which is in the code as its author sees it.
+  std::pair<uint64_t, int> outermost(int location) const {
+    while (all_[location].caller != 0) location = all_[location].caller;
+    return {all_[location].place[0], static_cast<int>(all_[location].place[1])};
   }
 
  private:
@@ -124,9 +133,12 @@ class Parser {
     for (Function& function : module_.functions) {
       for (Instruction& instruction : function.instructions) {
         if (mainFile_.empty()) {
+          const auto [file, line] = locations_.outermost(instruction.line);
+          if (const auto path = files_.find(file); path != files_.end() && line > 0)
+            module_.sourceLines[instruction.ptxLine] = {.file = path->second, .line = line};
           instruction.line = instruction.ptxLine;
         } else {
-          instruction.line = locations_.lineIn(mainFileIndex_, instruction.line);
+          instruction.line = locations_.lineIn(mainFileIndices_, instruction.line);
         }
       }
     }
@@ -160,7 +172,8 @@ class Parser {
     } else if (name == ".file") {
       const uint64_t index = lexer_.expectInteger();
       const std::string_view path = lexer_.take().text;
-      if (path.substr(path.rfind('/') + 1) == mainFile_) mainFileIndex_ = index;
+      if (path.substr(path.rfind('/') + 1) == mainFile_) mainFileIndices_.insert(index);
+      if (path.size() <= kLongestPath) files_[index] = unescaped(path);
       lexer_.skipLine(token.line);
     } else if (name == ".version" || name == ".target" || name == ".address_size") {
       lexer_.skipLine(token.line);
@@ -291,7 +304,8 @@ class Parser {
 
   Lexer lexer_;
   std::string_view mainFile_;
-  uint64_t mainFileIndex_ = 0;
+  std::set<uint64_t> mainFileIndices_;  ///< A linked module has a header once for each file that includes it.
+  std::map<uint64_t, std::string> files_;
   Locations locations_;
   Module module_;
 };

@@ -1,0 +1,304 @@
+#include "engine/code/nvcc_driver.h"
+
+#include <atomic>
+#include <thread>
+
+#include "engine/code/build_errors.h"
+#include "engine/code/carried_code.h"
+#include "engine/code/program_build.h"
+#include "engine/code/source_files.h"
+#include "engine/code/source_paths.h"
+#include "engine/compile/nvcc.h"
+#include "engine/compile/tools.h"
+#include "engine/platform/files.h"
+#include "engine/platform/process.h"
+#include "engine/platform/system.h"
+#include "engine/ptx/outline.h"
+
+namespace warpdial {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr Seconds kStepLimit{3600};
+constexpr uint64_t kMostObjectBytes = uint64_t{1} << 30;
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+Nvcc nvccForPrograms() {
+  try {
+    return findNvcc();
+  } catch (const NoNvcc& error) {
+    if (error.cause() != NoNvcc::Cause::NotFound) throw;
+    throw NoNvcc(error.cause(),
+                 "building a program needs nvcc, and none was found; `warpdial doctor --install` gets it");
+  }
+}
+
+struct Architecture {
+  int number = 0;
+  bool isSpecific = false;
+
+  std::string option(std::string_view kind) const {
+    return fmt::format("-arch={}_{}{}", kind, number, isSpecific ? "a" : "");
+  }
+};
+
+/// The highest that is stated and that the job's GPU can run, but no lower than this nvcc goes.
+Architecture chooseArchitecture(const NvccJob& job, const Nvcc& nvcc) {
+  Words stated = job.arguments.items("arch");
+  append(stated, job.arguments.items("gencode"));
+  Architecture chosen;
+  for (const std::string& item : stated) {
+    if (item.find("compute_") == std::string::npos && !item.starts_with("sm_")) continue;
+    const int number = ptx::targetOf(".target sm_" + item.substr(item.find('_') + 1));
+    if (number <= job.architecture) chosen.number = std::max(chosen.number, number);
+    if (number == job.architecture && item.ends_with('a')) chosen.isSpecific = true;
+  }
+  if (chosen.number == 0) chosen.number = job.architecture;
+  chosen.number = std::max(chosen.number, nvcc.version.starts_with("12.") ? 50 : 75);
+  return chosen;
+}
+
+/// ptxas names these only when it makes machine code.
+void checkSelfContained(const std::string& path, std::string_view ptx) {
+  for (const std::string_view line : linesOf(ptx)) {
+    if (!line.starts_with(".extern .func")) continue;
+    const std::string name(split(trim(line), ' ').back());
+    const bool isTheDrivers = name == "vprintf" || name == "malloc" || name == "free" || name.starts_with("__");
+    if (isTheDrivers || name.starts_with("cuda")) continue;
+    throw NeedsDeviceLink(fmt::format("{} calls the device function {}, and does not define it. If another file does, "
+                                      "name that too, and compile both with -rdc=true.",
+                                      path, demangle(name)),
+                          {});
+  }
+}
+
+class Driver {
+ public:
+  Driver(const NvccJob& job, std::stop_token stop)
+      : job_(job), given_(job.arguments), stop_(std::move(stop)), common_(job.arguments) {
+    // Warpdial needs line tables, which -G would replace with code that nobody ships, and PTX, which -dlto would not
+    // keep.
+    common_.remove({"arch", "code",        "gencode", "G",        "dopt",       "lineinfo", "dlto",
+                    "lto",  "gen-opt-lto", "keep",    "keep-dir", "save-temps", "o",        "odir",
+                    "l",    "MD",          "MMD",     "MF",       "MT",         "MP"});
+    if (job.simulated) common_.remove({"cudart", "cudadevrt"});
+  }
+
+  void run() const {
+    if (given_.files.empty()) fail("there is no file to compile or link");
+    const bool onlyCompiles = given_.has({"c", "dc", "dw"});
+    Words inputs = given_.files;
+    std::vector<size_t> sources;
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      if (!given_.isSource(inputs[index])) continue;
+      sources.push_back(index);
+      const std::string object = fs::path(inputs[index]).stem().string() + ".o";
+      inputs[index] = onlyCompiles ? outputPath(object) : scratch_ / fmt::format("{}.o", index);
+    }
+    if (onlyCompiles && sources.empty()) fail("{} is not a source file", given_.files.front());
+    if (onlyCompiles && sources.size() > 1 && given_.has({"o"})) fail("-o cannot name the objects of several files");
+    compileAll(sources, inputs);
+    if (!onlyCompiles) link(inputs, sources.size() < inputs.size());
+  }
+
+ private:
+  std::string outputPath(const std::string& usual) const {
+    return (fs::path(given_.value("odir").value_or("")) / given_.value("o").value_or(usual)).string();
+  }
+
+  ToolRun runNvcc(const NvccArguments& options, const Words& more) const {
+    // The messages are read here, so they must be in English.
+    Words command{"env", "LC_ALL=C", nvcc_.path.string()};
+    append(command, options.words());
+    append(command, more);
+    ToolRun run = runTool(command, kStepLimit, stop_, ProcessGroup::Own);
+    if (run.timedOut) fail("nvcc did not finish within {:g} s", kStepLimit.count());
+    if (run.succeeded && job_.showWarnings) job_.showWarnings(run.messages);
+    return run;
+  }
+
+  /// On all cores. Of several files' errors, those of the first file are thrown.
+  void compileAll(const std::vector<size_t>& sources, const Words& objects) const {
+    std::vector<std::exception_ptr> errors(sources.size());
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      for (size_t at = next++; at < sources.size(); at = next++) {
+        try {
+          compile(given_.files[sources[at]], objects[sources[at]], scratch_ / std::to_string(at));
+        } catch (...) {
+          errors[at] = std::current_exception();
+          next = sources.size();
+        }
+      }
+    };
+    {
+      std::vector<std::jthread> helpers;
+      while (helpers.size() + 1 < std::min<size_t>(sources.size(), std::thread::hardware_concurrency()))
+        helpers.emplace_back(work);
+      work();
+    }
+    for (const std::exception_ptr& error : errors) {
+      if (error) std::rethrow_exception(error);
+    }
+  }
+
+  void compile(const std::string& path, const std::string& object, const fs::path& folder) const {
+    fs::create_directories(folder);
+    const SourceFiles files(path, given_, job_.edited);
+    const ToolRun run = compileOnce(path, files, files.needsCopies(), object, folder);
+    if (!run.succeeded) {
+      const bool mayTryCopies = !files.needsCopies() && files.copiesDiffer();
+      if (!mayTryCopies) failToCompileFile(path, run.messages, job_.simulated);
+      const ToolRun again = compileOnce(path, files, true, object, folder);
+      if (!again.succeeded) failToCompileFile(path, again.messages, job_.simulated);
+    }
+    if (given_.has({"MD", "MMD"})) writeDependencies(path, object);
+  }
+
+  ToolRun compileOnce(const std::string& path, const SourceFiles& files, bool usesCopies, const std::string& object,
+                      const fs::path& folder) const {
+    NvccArguments options = common_;
+    options.remove({"c", "dc", "dw", "rdc", "link", "lib", "dlink", "run", "r"});
+    std::string input = path;
+    Words more{"-c", "-o", object};
+    if (usesCopies) {
+      const SourceFiles::Copies copies = files.writeCopies(folder);
+      options.remove({"I"});
+      append(more, copies.includeOptions);
+      input = copies.source;
+    }
+    // A call that became a jump would leave no trace of its line.
+    append(more, {input, "-Xcompiler=-fno-optimize-sibling-calls"});
+    if (!given_.has({"g"})) more.emplace_back("-Xcompiler=-g1");
+    if (!given_.isCuda(path)) return runNvcc(options, more);
+
+    CarriedCode code{.compiler = "nvcc " + nvcc_.version};
+    code.path = wholePath(path);
+    code.program = files.program();
+    code.program.flags.archSpecific = architecture_.isSpecific;
+    code.architecture = architecture_.number;
+    code.relocatable = given_.isRelocatable();
+    const fs::path ptx = folder / (fs::path(input).stem().string() + ".ptx");
+    // Only nvlink, and a real GPU, need machine code.
+    append(more, {architecture_.option(job_.simulated && !code.relocatable ? "compute" : "sm"),
+                  fmt::format("-rdc={}", code.relocatable), "-lineinfo", "-Xcompiler=-fno-lto", "--keep", "--keep-dir",
+                  folder.string(), "-include", writeCarrier(code, ptx, folder).string()});
+    ToolRun run = runNvcc(options, more);
+    if (fs::exists(ptx) && !code.relocatable) checkCalls(path, ptx, object);
+    return run;
+  }
+
+  static void checkCalls(const std::string& path, const fs::path& ptx, const std::string& object) {
+    try {
+      checkSelfContained(path, readFile(ptx, kMaxToolOutputBytes));
+    } catch (const NeedsDeviceLink&) {
+      // make would take the object to be up to date.
+      if (fs::is_regular_file(object)) fs::remove(object);
+      throw;
+    }
+  }
+
+  /// In a step of its own, as those of the compile itself include a temporary header.
+  void writeDependencies(const std::string& path, const std::string& object) const {
+    NvccArguments options = common_;
+    options.remove({"c", "dc", "dw", "link", "lib", "dlink", "run", "r"});
+    std::string target = outputPath(fs::path(path).stem().string() + ".o");
+    if (given_.has({"c", "dc", "dw"})) target = object;
+    Words more{given_.has({"MD"}) ? "-M" : "-MM", architecture_.option("compute"), path};
+    append(more, {"-MT", given_.value("MT").value_or(target), "-MF",
+                  given_.value("MF").value_or(fs::path(target).replace_extension(".d").string())});
+    if (given_.has({"MP"})) more.emplace_back("-MP");
+    const ToolRun run = runNvcc(options, more);
+    if (!run.succeeded) failToCompileFile(path, run.messages, job_.simulated);
+  }
+
+  /// nvlink must be given the architecture of the objects, which a Makefile may state only where it compiles them.
+  Architecture architectureOfObjects(Words files) const {
+    for (const std::string& folder : given_.items("L")) {
+      for (const std::string& name : given_.items("l")) {
+        if (!isGpuLibrary(name)) files.push_back(fmt::format("{}/lib{}.a", folder, name));
+      }
+    }
+    std::optional<int> highest;
+    for (const std::string& file : files) {
+      if (std::error_code ignored; file.ends_with(".so") || !fs::is_regular_file(file, ignored)) continue;
+      highest = std::max(highest, relocatableArchitectureIn(readFile(file, kMostObjectBytes)));
+    }
+    if (highest && *highest != architecture_.number) return {.number = *highest};
+    return architecture_;
+  }
+
+  Words libraries() const {
+    Words words;
+    for (const std::string& name : given_.items("l")) {
+      if (!job_.simulated || !isGpuLibrary(name)) words.push_back("-l" + name);
+    }
+    if (given_.has({"lib"})) return words;
+    if (!job_.simulated) {
+      // The wheels have their libraries where nvcc does not look.
+      words.push_back("-L" + (fs::weakly_canonical(nvcc_.path).parent_path().parent_path() / "lib").string());
+      return words;
+    }
+    append(words, {"-cudart=none", "-cudadevrt=none"});
+    if (given_.has({"dlink", "r"})) return words;
+    const fs::path runtime = programLibrary(kRuntimeLibrary);
+    // NVIDIA's static runtime brings the last three with it, and Makefiles rely on that.
+    append(words, {runtime.string(), "-Xlinker", fmt::format("\"-rpath={}\"", runtime.parent_path().string()), "-lrt",
+                   "-lpthread", "-ldl"});
+    return words;
+  }
+
+  void link(Words inputs, bool hasObjects) const {
+    NvccArguments options = common_;
+    options.remove({"x"});
+    if (job_.simulated) {
+      std::erase_if(inputs, [](const fs::path& file) { return isGpuLibrary(':' + file.filename().string()); });
+    }
+    // nvcc links device code only for a real architecture, and that takes a fifth of a second.
+    const bool mayBeRelocatable = hasObjects || given_.isRelocatable() || given_.has({"l", "dlink"});
+    Words more = inputs;
+    more.push_back(architectureOfObjects(inputs).option(mayBeRelocatable ? "sm" : "compute"));
+    append(more, libraries());
+    for (const char* name : {"o", "odir"}) {
+      if (const auto value = given_.value(name)) append(more, {std::string("-") + name, *value});
+    }
+    std::string name = given_.files.front();
+    if (hasObjects) name = given_.value("o").value_or(name);
+    ToolRun run = runNvcc(options, more);
+    for (size_t index = 0; index < given_.files.size(); ++index)
+      run.messages = replaceAll(run.messages, scratch_ / fmt::format("{}.o", index), given_.files[index]);
+    if (!run.succeeded) failToLink(name, run.messages, job_.simulated);
+  }
+
+  const NvccJob& job_;
+  const NvccArguments& given_;
+  std::stop_token stop_;
+  NvccArguments common_;  ///< What every step is given.
+  Nvcc nvcc_ = nvccForPrograms();
+  Architecture architecture_ = chooseArchitecture(job_, nvcc_);
+  ScratchFolder scratch_;
+};
+
+}  // namespace
+
+std::optional<Words> plainNvccCommand(const NvccJob& job) {
+  NvccArguments arguments = job.arguments;
+  const bool onlyTells = arguments.has({"V", "h", "code-ls", "arch-ls"});
+  if (!onlyTells &&
+      !arguments.has({"E", "M", "MM", "ptx", "cubin", "fatbin", "cuda", "optix-ir", "ltoir", "dryrun", "clean"}))
+    return std::nullopt;
+  const Nvcc nvcc = nvccForPrograms();
+  arguments.remove({"arch", "code", "gencode"});
+  Words command{nvcc.path.string()};
+  if (!onlyTells) command.push_back(chooseArchitecture(job, nvcc).option("sm"));
+  append(command, arguments.words());
+  append(command, arguments.files);
+  return command;
+}
+
+void runNvccJob(const NvccJob& job, const std::stop_token& stop) { Driver(job, stop).run(); }
+
+}  // namespace warpdial
