@@ -25,7 +25,8 @@ void mapPages(const Allocation& allocation) {
     refuse(cudaErrorMemoryAllocation, fmt::format("the memory cannot be mapped ({})", std::strerror(errno)));
 }
 
-void unmapPages(const Allocation& allocation) {
+void forget(const Allocation& allocation) {
+  if (allocation.poolBytes) *allocation.poolBytes -= allocation.bytes;
   if (allocation.kind == protocol::MemoryKind::Device) return;
   const auto [start, end] = pagesOf(allocation);
   munmap(pointerTo(start), end - start);
@@ -38,10 +39,10 @@ void remember(const Allocation& allocation) {
 
 }  // namespace
 
-void* allocate(uint64_t bytes, protocol::MemoryKind kind, bool isWritten) {
+void* allocate(uint64_t bytes, protocol::MemoryKind kind) {
   if (bytes == 0) return nullptr;
   // The host writes the other kinds unseen.
-  const bool countsAsData = isWritten || kind != protocol::MemoryKind::Device;
+  const bool countsAsData = kind != protocol::MemoryKind::Device;
   const auto made =
       ask(protocol::Allocate{.site = currentSite(), .bytes = bytes, .kind = kind, .isWritten = countsAsData});
   if (made.status != protocol::Status::Success)
@@ -51,9 +52,11 @@ void* allocate(uint64_t bytes, protocol::MemoryKind kind, bool isWritten) {
 }
 
 void release(const void* pointer, bool isPinned) {
-  if (pointer == nullptr) return;
+  const Allocation* allocation = allocationAt(addressOf(pointer));
+  if (pointer == nullptr || (allocation != nullptr && allocation->belongsToGraph)) return;
   check(ask(protocol::Free{.site = currentSite(), .address = addressOf(pointer), .isPinned = isPinned}).status);
-  if (const auto entry = lasting<Allocations>().extract(addressOf(pointer))) unmapPages(entry.mapped());
+  if (allocation != nullptr) forget(*allocation);
+  lasting<Allocations>().erase(addressOf(pointer));
 }
 
 void adoptVariable(const protocol::Allocation& variable) {
@@ -75,7 +78,7 @@ bool isOnDevice(uint64_t address) {
 
 void forgetAllocations() {
   std::erase_if(lasting<Allocations>(), [](const auto& entry) {
-    if (!entry.second.isVariable) unmapPages(entry.second);
+    if (!entry.second.isVariable) forget(entry.second);
     return !entry.second.isVariable;
   });
 }

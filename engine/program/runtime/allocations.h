@@ -11,10 +11,12 @@ struct Allocation {
   protocol::MemoryKind kind = protocol::MemoryKind::Device;
   unsigned flags = 0;  ///< As the program gave them, for pinned memory.
   bool isVariable = false;
+  bool belongsToGraph = false;            ///< It is never freed, as each launch of the graph uses it again.
+  std::shared_ptr<uint64_t> poolBytes{};  ///< Its pool's count of the bytes in use.
 };
 
-/// Null for no bytes. `isWritten` makes the zeros of device memory count as data.
-void* allocate(uint64_t bytes, protocol::MemoryKind kind, bool isWritten = false);
+/// Null for no bytes.
+void* allocate(uint64_t bytes, protocol::MemoryKind kind);
 void release(const void* pointer, bool isPinned);
 
 /// Makes a module's variable known, and maps it if it is managed.

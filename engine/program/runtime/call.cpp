@@ -13,6 +13,7 @@ struct CallState {
   cudaError_t fault = cudaSuccess;
   bool isFaultDelivered = false;
   std::string printed;
+  std::string assertions;
   double hostMicroseconds = 0;
 };
 
@@ -37,6 +38,24 @@ void countHostTime(CallState& state) {
 void reportFailure(const Failure& failure) {
   if (failure.why.empty()) return;
   report("failed-call", fmt::format("{} failed with {}: {}.", callName, cudaGetErrorName(failure.code), failure.why));
+}
+
+/// The tracer prints a failed assertion as a kernel's last lines, and a GPU prints them to standard error.
+bool takeAssertions(CallState& state) {
+  const size_t first = state.printed.find("] Assertion `");
+  if (first == std::string::npos) return false;
+  const size_t start = state.printed.rfind('\n', first) + 1;
+  state.assertions = state.printed.substr(start);
+  state.printed.resize(start);
+  return true;
+}
+
+/// A GPU's output is lost in the same way.
+[[gnu::destructor]] void noteLostOutput() {
+  if (!lasting<CallState>().printed.empty() && canAsk())
+    note(
+        "A kernel printed text that never appears, since the program ended without waiting for the GPU. Call "
+        "cudaDeviceSynchronize() after the launch.");
 }
 
 cudaError_t handOverLastError() {
@@ -110,12 +129,14 @@ void recordLaunch(const protocol::Outcome& outcome) {
   auto& state = lasting<CallState>();
   state.printed += outcome.bytes;
   if (state.printed.size() > kMostKeptBytes) deliverOutput();
-  const auto error = static_cast<cudaError_t>(outcome.status);
+  auto error = static_cast<cudaError_t>(outcome.status);
   if (protocol::isSticky(outcome.status)) {
     state.fault = error;
+    if (takeAssertions(state)) state.fault = cudaErrorAssert;
   } else if (error != cudaSuccess) {
+    if (CUDART_VERSION >= 13000 && error == cudaErrorInvalidConfiguration) error = cudaErrorInvalidValue;
     unseenRefusal = error;
-    check(outcome.status);
+    throw Failure{.code = error};
   }
 }
 
@@ -130,6 +151,8 @@ void forgetFault() {
 void deliverOutput() {
   const std::string text = std::exchange(lasting<CallState>().printed, {});
   std::fwrite(text.data(), 1, text.size(), stdout);
+  const std::string assertions = std::exchange(lasting<CallState>().assertions, {});
+  std::fwrite(assertions.data(), 1, assertions.size(), stderr);
 }
 
 void deliverResults() {

@@ -37,6 +37,17 @@ Value& given(Value* pointer) {
   return *pointer;
 }
 
+template <typename Value>
+void setIfGiven(Value* pointer, const std::type_identity_t<Value>& value) {
+  if (pointer != nullptr) *pointer = value;
+}
+
+template <typename Value>
+std::span<Value> listOf(Value* first, size_t count) {
+  require(first != nullptr || count == 0, "a list that is not empty is null");
+  return {first, count};
+}
+
 /// Fails for any but the one GPU.
 void checkDevice(int device);
 

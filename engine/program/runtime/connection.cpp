@@ -92,7 +92,7 @@ StackFrame locate(const void* address) {
           .offset = reinterpret_cast<uint64_t>(address) - object->l_addr};
 }
 
-uint32_t siteOf(const char* function) {
+uint32_t siteOf(const char* function, const void* instruction) {
   // Thrust's calls lie some 30 frames below the program's own line.
   constexpr int kMostFrames = 64;
   // A recursive program can call from any number of stacks.
@@ -103,6 +103,11 @@ uint32_t siteOf(const char* function) {
 
   std::pair key(function, std::vector<void*>(kMostFrames));
   key.second.resize(backtrace(key.second.data(), kMostFrames));
+  if (const auto faulted = std::ranges::find(key.second, instruction); faulted != key.second.end()) {
+    // A frame is taken to be a return address, which lies just after its instruction.
+    *faulted = static_cast<char*>(*faulted) + 1;
+    key.second.erase(key.second.begin(), faulted);
+  }
   if (const auto found = known.byStack.find(key); found != known.byStack.end()) return found->second;
   if (known.byStack.size() >= kMostSites) return 0;
 

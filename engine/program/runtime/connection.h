@@ -30,7 +30,8 @@ bool canAsk();
 StackFrame locate(const void* address);
 
 /// The number of the place from which the program has called `function`. The name must outlive the program.
-uint32_t siteOf(const char* function);
+/// For a crash, `instruction` is the one that faulted.
+uint32_t siteOf(const char* function, const void* instruction = nullptr);
 
 /// This thread's later calls are made from that line of a script, whatever its stack says.
 void setScriptLine(std::string file, int line);

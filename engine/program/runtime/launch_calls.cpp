@@ -1,6 +1,10 @@
 // The calls that launch a kernel.
+#include <cstring>
+
 #include "engine/program/runtime/modules.h"
+#include "engine/program/runtime/registered.h"
 #include "engine/program/runtime/streams.h"
+#include "engine/program/runtime/versions.h"
 
 namespace warpdial::runtime {
 namespace {
@@ -38,10 +42,20 @@ cudaError_t launch(const char* name, const void* function, const LaunchShape& sh
   return result;
 }
 
+/// A kernel may be given the program's own address of registered memory.
+void exposeArguments(std::string& arguments) {
+  for (size_t at = 0; at + sizeof(uint64_t) <= arguments.size(); at += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    std::memcpy(&word, &arguments[at], sizeof word);
+    word = exposeToKernels(word);
+    std::memcpy(&arguments[at], &word, sizeof word);
+  }
+}
+
 /// The attributes that are not named here are hints, or allow an overlap that the timeline does not have.
 bool asksToCooperate(const cudaLaunchConfig_t& config) {
   bool isCooperative = false;
-  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+  for (const cudaLaunchAttribute& attribute : listOf(config.attrs, config.numAttrs)) {
     const auto& cluster = attribute.val.clusterDim;
     if (attribute.id == cudaLaunchAttributeCooperative) isCooperative = attribute.val.cooperative != 0;
     if (attribute.id == cudaLaunchAttributeClusterDimension && cluster.x * cluster.y * cluster.z > 1)
@@ -58,7 +72,10 @@ double runKernel(const KernelWork& work, protocol::Queued queued) {
   std::fflush(stdout);
   protocol::RunKernel request = work.request;
   request.queued = queued;
+  exposeArguments(request.arguments);
+  fillMirrors();
   const protocol::Outcome outcome = ask(std::move(request));
+  readMirrorsBack();
   recordLaunch(outcome);
   return outcome.microseconds;
 }
@@ -100,8 +117,8 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
   return launch(__func__, function, shape, arguments, false);
 }
 
-WARPDIAL_EXPORT cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                               size_t sharedBytes, cudaStream_t stream) {
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                               cudaStream_t stream) {
   return cudaLaunchKernel(kernel, grid, block, arguments, sharedBytes, stream);
 }
 

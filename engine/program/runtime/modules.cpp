@@ -89,7 +89,9 @@ Kernel& kernelOf(const void* function) {
   auto& registry = lasting<Registry>();
   const std::scoped_lock lock(registry.mutex);
   const auto found = registry.kernels.find(function);
-  if (found == registry.kernels.end()) refuse(cudaErrorInvalidDeviceFunction, "the function is not a kernel");
+  if (found == registry.kernels.end())
+    refuse(CUDART_VERSION >= 13000 ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
+           "the function is not a kernel");
   Kernel& kernel = found->second;
   if (kernel.facts) return kernel;
   kernel.moduleNumber = load(*kernel.module);

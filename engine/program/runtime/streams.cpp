@@ -1,6 +1,8 @@
 #include "engine/program/runtime/streams.h"
 
 #include "engine/program/runtime/allocations.h"
+#include "engine/program/runtime/capture.h"
+#include "engine/program/runtime/graph.h"
 
 namespace warpdial::runtime {
 namespace {
@@ -46,6 +48,22 @@ struct Performer {
   double operator()(const FillWork& work) const {
     return occupy(lasting<Timeline>().kernels, queued, [&](auto at) { return runFill(work, at); });
   }
+  double operator()(const HostWork& work) const {
+    deliverOutput();
+    runUnlocked([function = work.function] { function.fn(function.userData); });
+    return queued.startMicroseconds;
+  }
+  double operator()(const RecordWork& work) const {
+    Event& event = *handles<Event>().at(work.event);
+    event.microseconds = queued.startMicroseconds;
+    event.hostMicroseconds = hostMicroseconds();
+    event.point = {};
+    return queued.startMicroseconds;
+  }
+  double operator()(const WaitWork& work) const {
+    return std::max(queued.startMicroseconds, handles<Event>().at(work.event)->microseconds.value_or(0));
+  }
+  double operator()(const ChildWork& work) const { return runGraph(*work.graph, queued); }
   double operator()(const auto& /*other*/) const { return queued.startMicroseconds; }
 };
 
@@ -78,13 +96,18 @@ double perform(const Work& work, protocol::Queued queued) {
 
 void submit(cudaStream_t handle, const Work& work) {
   const std::shared_ptr<Stream> stream = streamOf(handle);
+  if (stream->point.capture) {
+    addToCapture(*stream, work);
+    return;
+  }
+  checkAgainstCaptures(*stream);
   auto& timeline = lasting<Timeline>();
   double start = std::max(timeline.host, stream->readyMicroseconds);
   if (stream->isBlocking()) start = std::max(start, timeline.legacy->readyMicroseconds);
   if (stream == timeline.legacy) start = std::max(start, timeline.blockingStreams);
 
   const double end = perform(work, {.stream = stream->number, .startMicroseconds = start});
-  stream->readyMicroseconds = end;
+  stream->readyMicroseconds = std::max(stream->readyMicroseconds, end);
   timeline.device = std::max(timeline.device, end);
   if (stream->isBlocking()) timeline.blockingStreams = std::max(timeline.blockingStreams, end);
 }
@@ -97,6 +120,7 @@ void waitUntil(double microseconds) {
 
 void waitForStream(cudaStream_t handle) {
   const std::shared_ptr<Stream> stream = streamOf(handle);
+  refuseWait(*stream);
   waitUntil(stream->number == 0 ? lasting<Timeline>().blockingStreams : stream->readyMicroseconds);
 }
 

@@ -30,6 +30,11 @@ struct HostWork {
   cudaHostNodeParams function{};
 };
 
+inline HostWork hostWork(const cudaHostNodeParams& function) {
+  require(function.fn != nullptr, "the host function is null");
+  return {.function = function};
+}
+
 struct RecordWork {
   cudaEvent_t event = nullptr;
 };
