@@ -22,6 +22,8 @@ class Gate {
   /// Whether the result fails on an error, whatever --fail-on names. A baseline leaves errors to `refuses`.
   bool failsOnError(const Result& result) const { return !baselinePath_ && result.trace.hasError(); }
 
+  bool names(FindingKind kind) const { return kinds_.contains(kind); }
+
   /// With a baseline, says in each of the result's `findings` whether it is old, worse or new.
   void addChanges(Json& json, const Result& result) const;
 

@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
   try {
     warpdial::prepareProcess();
     warpdial::usePrecompiled(warpdial::precompiledCatalogue());
+    if (argc > 1 && std::string_view(argv[1]) == "nvcc") return nvccCommand({argv + 2, argv + argc});
     const auto options = parseOptions(argc, argv);
     int status = kDone;
     if (options) status = dispatch(*options);

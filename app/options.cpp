@@ -36,6 +36,33 @@ void addFolderOption(CLI::App& command, Options& options) {
               "Add a folder of kernels to the catalogue; WARPDIAL_KERNELS lists more");
 }
 
+void addCompilerOptions(CLI::App& command, Options& options) {
+  addRepeated(command, "-I", options.includeDirectories, "DIR", "A folder of headers");
+  addRepeated(command, "-D", options.defines, "NAME[=VALUE]", "A macro");
+  command.add_option("--std", options.standard, "c++11, c++14, c++17 (the default) or c++20")->type_name("STANDARD");
+  command.add_option("--arch", options.architecture, "The device's own, or its specific form, such as sm_90a")
+      ->type_name("sm_XX");
+  command.add_flag("--use_fast_math,--use-fast-math", options.fastMath, "As for nvcc");
+  command.add_option("--maxrregcount", options.maxRegisters, "As for nvcc")->check(CLI::Range(16, 255));
+}
+
+void addExecOptions(CLI::App& exec, Options& options) {
+  exec.add_option("FILE", options.programFiles, "CUDA sources, a Python script or an executable. Its own arguments come after --")->required();
+  exec.add_option("--device", options.device, "A GPU's number runs it there; a stored profile such as h100 simulates it")->type_name("ID");
+  exec.add_option("--memory-cap", options.memoryCap, "Simulate a GPU with no more free memory than this, such as 2GB")->type_name("BYTES")->envname("WARPDIAL_MEMORY_CAP");
+  exec.add_flag("--no-checks", options.noChecks, "Only compute, which is several times quicker");
+  CLI::Option* save = exec.add_option("--save", options.save, "Save the run, with its launches and their data")->type_name("OUT.warpdial");
+  exec.add_option("--launch", options.keptLaunches, "Keep the data of just these launches; the default is the first few of each kernel")
+      ->type_name("N[,N…]")->delimiter(',')->allow_extra_args(false)->needs(save);
+  addRepeated(exec, "--fail-on", options.failOn, "KIND[,KIND…]", "Exit with 1 on these findings too, such as uninitialized");
+  exec.add_option("--time-limit", options.timeLimitSeconds, "Stop the program after this long, and report its launches so far")
+      ->type_name("SECONDS")->check(CLI::PositiveNumber);
+  exec.add_option("--python", options.python, "The Python that runs a script; the default is python3")->type_name("PATH");
+  addRepeated(exec, "--set", options.knobs, "KNOB=VALUE", "A constexpr, num_warps or num_stages of a script's kernels");
+  addCompilerOptions(exec, options);
+  addRepeated(exec, "--nvcc-option", options.nvccOptions, "OPTION", "Any other option of nvcc's, as in --nvcc-option=-rdc=true");
+}
+
 void addTargetOptions(CLI::App& command, Options& options) {
   addFolderOption(command, options);
   addRepeated(command, "--set", options.knobs, "KNOB=VALUE",
@@ -51,16 +78,11 @@ void addTargetOptions(CLI::App& command, Options& options) {
   addRepeated(
       command, "--arg", options.arguments, "NAME=VALUE",
       "A parameter or a __constant__ of a file's kernel: n=1024, in=f32[n], idx=i32[n]:iota, in=data.npy, box.width=8");
-  addRepeated(command, "-I", options.includeDirectories, "DIR", "A folder of headers");
-  addRepeated(command, "-D", options.defines, "NAME[=VALUE]", "A macro");
-  command.add_option("--std", options.standard, "c++11, c++14, c++17 (the default) or c++20")->type_name("STANDARD");
-  command.add_option("--arch", options.architecture, "The device's own, or its specific form, such as sm_90a")
-      ->type_name("sm_XX");
-  command.add_flag("--use_fast_math,--use-fast-math", options.fastMath, "As for nvcc");
+  addCompilerOptions(command, options);
   command
       .add_option("--compiler", options.compiler, "Whose build the figures are of. The default is nvcc where it works")
       ->check(CLI::IsMember({"nvcc", "nvrtc"}));
-  command.add_option("--maxrregcount", options.maxRegisters, "As for nvcc")->check(CLI::Range(16, 255));
+  command.add_option("--launch", options.launch, "Which launch of a program's saved run, from 0")->type_name("N");
   command
       .add_option("--bytes", options.usefulBytes,
                   "The bytes behind a file's bandwidth, such as '8*n'; the default is from the trace")
@@ -79,16 +101,30 @@ void addOutputOptions(CLI::App& command, Options& options) {
   command.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of races and bank conflicts");
 }
 
-/// The arguments in reverse order, as CLI11 wants them. nvcc's long options get a second dash: -std becomes --std.
-std::vector<std::string> argumentsOf(int argc, const char* const* argv) {
+/// Options that mean nothing to Warpdial, and that people bring along from the command that builds their program.
+bool isOnlyNvccs(std::string_view argument) {
+  const auto starts = [&](std::string_view start) { return argument.starts_with(start); };
+  return std::ranges::any_of(std::array{"-O", "-l", "-L", "-rdc=", "-Xcompiler=", "--expt-", "--extended-lambda"}, starts);
+}
+
+/// The arguments in reverse order, as CLI11 wants them. nvcc's long options get a second dash: -std becomes --std. For
+/// `exec`, those after "--" go to the program untouched.
+std::vector<std::string> argumentsOf(int argc, const char* const* argv, Options& options) {
+  const bool isExec = argc > 1 && std::string_view(argv[1]) == "exec";
   std::vector<std::string> arguments;
-  for (int i = argc - 1; i > 0; --i) {
+  for (int i = 1; i < argc; ++i) {
     std::string argument = argv[i];
+    if (isExec && argument == "--") {
+      options.programArguments.assign(argv + i + 1, argv + argc);
+      break;
+    }
     const std::string name = argument.substr(0, argument.find('='));
     const bool nvccStyle = name == "-std" || name == "-arch" || name == "-use_fast_math" || name == "-maxrregcount";
     if (nvccStyle) argument.insert(argument.begin(), '-');
+    if (isExec && isOnlyNvccs(argument) && arguments.back() != "--nvcc-option") argument.insert(0, "--nvcc-option=");
     arguments.push_back(std::move(argument));
   }
+  std::ranges::reverse(arguments);
   return arguments;
 }
 
@@ -181,6 +217,9 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
       .add_option("--budget", options.budgetSeconds, "How long to search; the default is 5")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.1, 3600.0));
+  addExecOptions(addCommand("exec", Command::Exec, "Run a whole program, with or without a GPU, and examine every launch"), options);
+  // It is listed here for the help. `main` hands it its arguments unread.
+  app.add_subcommand("nvcc", "Stand in for nvcc in a Makefile, so that the program runs with no GPU");
   CLI::App& lesson = addCommand("lesson", Command::Lesson, "A kernel's lesson, with the commands that it suggests");
   lesson.add_option("KERNEL", options.target, "A catalogue kernel")->required();
   addFolderOption(lesson, options);
@@ -217,7 +256,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
                "Say in the window, not on standard error, why a file cannot be opened");
   addTargetOptions(app, options);
   try {
-    app.parse(argumentsOf(argc, argv));
+    app.parse(argumentsOf(argc, argv, options));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) fail("{}. See warpdial --help", error.what());
     app.exit(error);

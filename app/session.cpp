@@ -36,16 +36,6 @@ Device deviceFor(const Options& options, Session::Gpu gpu, const Target& target)
   return device;
 }
 
-/// The path that --save writes. Other extensions are refused, so that a typing mistake cannot replace a source file.
-std::filesystem::path savePath(const std::string& given) {
-  std::filesystem::path path = given;
-  std::error_code ignored;
-  if (isSavedExperiment(path) || std::filesystem::is_other(path, ignored)) return path;
-  if (path.has_extension() || !path.has_filename())
-    fail("--save needs a name that ends in {}, not '{}'", kSavedExtension, given);
-  return given + std::string(kSavedExtension);
-}
-
 /// The knobs that the command will move, each with the values that it will give them. Absent where that is not known.
 std::optional<std::vector<Knob>> movedKnobs(const Session& session) {
   const Options& options = session.options;
@@ -79,6 +69,15 @@ std::shared_ptr<const Manifest> manifestForNvcc(Session& session) {
 }
 
 }  // namespace
+
+std::filesystem::path savePath(const std::string& given) {
+  std::filesystem::path path = given;
+  std::error_code ignored;
+  if (isSavedExperiment(path) || std::filesystem::is_other(path, ignored)) return path;
+  if (path.has_extension() || !path.has_filename())
+    fail("--save needs a name that ends in {}, not '{}'", kSavedExtension, given);
+  return given + std::string(kSavedExtension);
+}
 
 DeviceRequest deviceRequest(const Options& options) {
   DeviceRequest request{.id = options.device};

@@ -7,6 +7,9 @@
 
 namespace warpdial::app {
 
+/// The path that --save writes. Other extensions are refused, so that a typing mistake cannot replace a source file.
+std::filesystem::path savePath(const std::string& given);
+
 DeviceRequest deviceRequest(const Options& options);
 BenchmarkOptions benchmarkOptions(const Options& options, const MeasureOptions& measure);
 

@@ -164,7 +164,7 @@ void schedule(const Plan& plan, Estimate& estimate) {
     if (const auto* copy = std::get_if<CopyStep>(&step)) {
       const Place from = experiment.buffers[copy->from.buffer].place;
       const Place to = experiment.buffers[copy->to.buffer].place;
-      length = kCopyMicroseconds + static_cast<double>(copy->bytes) / copyGbPerSecond(rates, from, to) / 1e3;
+      length = copyMicroseconds(rates, from, to, copy->bytes);
       unit = &engines[{isOnHost(from), isOnHost(to)}];
       copying += length;
     } else if (std::get<LaunchStep>(step).skipped) {
@@ -184,6 +184,10 @@ void schedule(const Plan& plan, Estimate& estimate) {
 }
 
 }  // namespace
+
+double copyMicroseconds(const Rates& rates, Place from, Place to, uint64_t bytes) {
+  return kCopyMicroseconds + static_cast<double>(bytes) / copyGbPerSecond(rates, from, to) / 1e3;
+}
 
 std::string Estimate::sentence(const std::optional<Timing>& measured) const {
   std::string text =

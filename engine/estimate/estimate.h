@@ -53,6 +53,8 @@ struct Estimate {
   std::string sentence(const std::optional<Timing>& measured = {}) const;
 };
 
+double copyMicroseconds(const Rates& rates, Place from, Place to, uint64_t bytes);
+
 /// Fails where the profile has no rates, the kernel faults, or the tracer cannot follow it.
 Estimate estimateOf(const Plan& plan, const std::stop_token& stop = {});
 

@@ -14,7 +14,10 @@ void nameBuffers(std::span<const Parameter> parameters, std::span<Buffer> buffer
 /// The experiment must be one launch of that kernel. Fails with the limit that it is over.
 Plan planOfLaunch(Experiment experiment, const ProgramKernel& kernel, const Profile& profile);
 
-/// Traces the launch, and fills in the record's verdict, findings and summary. Returns the whole report.
+/// Fills in the record's verdict, findings and summary.
+void summariseLaunch(const Plan& plan, const TraceReport& report, LaunchRecord& record);
+
+/// Traces the launch, and summarises it. Returns the whole report.
 TraceReport examineLaunch(const Plan& plan, const TraceOptions& options, LaunchRecord& record,
                           const std::stop_token& stop);
 

@@ -306,10 +306,11 @@ struct KernelFacts {
   uint64_t localBytes = 0;
   uint64_t constantBytes = 0;
   uint32_t mostThreads = 0;
+  int architecture = 0;  ///< That its PTX was made for: 90 is sm_90.
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(status, parameters, registers, staticSharedBytes, localBytes, constantBytes, mostThreads);
+    archive(status, parameters, registers, staticSharedBytes, localBytes, constantBytes, mostThreads, architecture);
   }
 };
 

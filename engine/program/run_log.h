@@ -21,6 +21,8 @@ class RunLog {
   /// Returns the launch's index. Until the next is started or this one is added, it shows as the progress.
   uint64_t startLaunch(const std::string& kernel, uint64_t blocks);
   std::atomic<uint64_t>& finishedBlocks() { return finishedBlocks_; }
+  /// Whether it is worth looking at that launch's data, of that size, with a view to keeping it.
+  bool mayKeep(const LaunchRecord& launch, uint64_t bytes);
   /// Whether that launch is to be kept, at the cost of `newBytes` that no kept launch holds yet. They are then counted.
   bool admits(const LaunchRecord& launch, uint64_t newBytes);
   /// Launches may be added in any order.
@@ -29,11 +31,20 @@ class RunLog {
 
   /// A finding of one kind at one site is kept once, and counted.
   void addFinding(uint32_t site, FindingKind kind, std::string message);
-  /// A launch that was refused. It is an error, unless the program later hears of it.
+  /// A launch that was refused. Its finding says so if the program never hears of it.
   void addRefusedLaunch(uint32_t site, std::string why);
   void noteErrorWasSeen();
   void addNote(std::string text);
   void addOutput(std::string_view text, bool isErrorOutput);
+
+  // The time for which the program has made no call.
+  void beginCall() { ++openCalls_; }
+  void endCall() {
+    ++finishedCalls_;
+    --openCalls_;
+  }
+  /// Only one thread may ask.
+  double idleSeconds();
 
   /// The program is to be ended. The first reason stands.
   void requestEnd(ProgramRun::Ending ending, std::string text);
@@ -49,6 +60,8 @@ class RunLog {
   std::shared_ptr<State> state_;
   std::mutex mutex_;
   std::atomic<uint64_t> finishedBlocks_ = 0;
+  std::atomic<uint64_t> openCalls_ = 0;
+  std::atomic<uint64_t> finishedCalls_ = 0;
   std::stop_source stop_;
 };
 

@@ -26,6 +26,7 @@ struct ProgramRequest {
   bool collectsErrorOutput = false;
   std::optional<std::string> input{};
   std::optional<double> limitSeconds{};
+  std::optional<double> mostIdleSeconds{};  ///< With no other limit: for host code that makes no CUDA call.
 };
 
 struct ProgramProgress {

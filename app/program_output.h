@@ -1,0 +1,13 @@
+// A program's run as JSON, and as text for a terminal.
+#pragma once
+
+#include "engine/experiment/json.h"
+#include "engine/program/program_run.h"
+
+namespace warpdial::app {
+
+Json programRunJson(const ProgramRun& run);
+/// The table of kernels, the findings, the notes and the verdict.
+std::string describeProgramRun(const ProgramRun& run);
+
+}  // namespace warpdial::app

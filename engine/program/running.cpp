@@ -1,0 +1,89 @@
+#include "engine/program/running.h"
+
+#include "engine/base/error.h"
+#include "engine/code/program_build.h"
+#include "engine/platform/process.h"
+#include "engine/program/gpu_run.h"
+#include "engine/program/script_run.h"
+#include "engine/program/simulated_gpu.h"
+
+namespace warpdial {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class ProgramKind : uint8_t { Sources, Script, Executable };
+
+bool isForNvcc(const fs::path& path) {
+  static const std::set<std::string> kExtensions{".cu", ".cpp", ".cc", ".cxx", ".c", ".o", ".a"};
+  return kExtensions.contains(path.extension().string());
+}
+
+ProgramKind kindOf(const ProgramRequest& request) {
+  if (request.files.empty()) fail("no program was named");
+  const fs::path first = request.files.front();
+  if (isForNvcc(first)) return ProgramKind::Sources;
+  if (request.files.size() > 1)
+    fail("{} is run alone, so '{}' is one file too many. The program's own arguments come after --", first.string(), request.files[1]);
+  if (first.extension() == ".py") return ProgramKind::Script;
+  static const std::set<std::string> kNoPrograms{".ptx", ".cuh", ".h", ".warpdial", ".md"};
+  if (kNoPrograms.contains(first.extension().string()))
+    fail("{} is not a program. Give a .cu file with a main, a Python script or an executable, or use 'warpdial trace'", first.string());
+  return ProgramKind::Executable;
+}
+
+/// A bare name is a file here, or else a program on the PATH.
+fs::path findExecutable(const fs::path& given) {
+  std::error_code ignored;
+  if (fs::is_regular_file(given, ignored)) return fs::absolute(given);
+  if (fs::is_directory(given, ignored)) fail("{} is a folder. Name the program's files", given.string());
+  if (const auto found = findOnPath(given.string()); found && !given.has_parent_path()) return *found;
+  fail("there is no file {}", given.string());
+}
+
+}  // namespace
+
+ProgramRun runProgram(const ProgramRequest& given, Compiler& compiler, const ProgressListener& listener, const std::stop_token& stop) {
+  ProgramRequest request = given;
+  const ProgramKind kind = kindOf(request);
+  if (kind != ProgramKind::Script && !request.knobs.empty())
+    fail("--set is for the knobs of a Triton script. Give a macro with -D, or the program's own arguments after --");
+  if (kind != ProgramKind::Sources && !request.nvccOptions.empty())
+    fail("{} is not built by Warpdial, so it takes none of nvcc's options, such as {}", request.files.front(), request.nvccOptions.front());
+  const ScratchFolder folder;
+  std::vector<std::string> notes;
+  ProgramCommand command;
+  if (kind == ProgramKind::Script) {
+    command = prepareScript(request, folder / "", notes);
+  } else {
+    fs::path executable;
+    if (kind == ProgramKind::Sources) {
+      if (listener) listener({.building = true});
+      executable = buildProgram({.files = request.files, .options = request.nvccOptions, .edited = request.edited,
+                                 .architecture = request.profile.compiledFor(), .simulated = !request.gpu}, folder / "", stop);
+    } else {
+      executable = findExecutable(request.files.front());
+      if (request.gpu && usesStandInRuntime(executable)) {
+        request.gpu.reset();
+        notes.emplace_back("The program was built by 'warpdial nvcc', so it was simulated. Build it with nvcc to run it on the GPU.");
+      }
+      if (!request.gpu) checkSimulable(executable);
+    }
+    command.arguments = request.arguments;
+    command.arguments.insert(command.arguments.begin(), executable.string());
+  }
+
+  ProgramRun run;
+  if (request.gpu) {
+    request.mostIdleSeconds.reset();
+    run = runOnGpu(command, request, compiler, listener, stop);
+  } else {
+    RunLog log(request);
+    const Service service = [&](const Channel& channel) { serveSimulatedGpu(channel, request, compiler, log); };
+    run = supervise(command, request, service, log, listener, stop);
+  }
+  run.notes.insert(run.notes.begin(), notes.begin(), notes.end());
+  return run;
+}
+
+}  // namespace warpdial
