@@ -191,6 +191,11 @@ class UserBuild {
               "\nThe cause may be a header that was not found: {}. Name its folder with -I, or put it beside the file.",
               join(extracted.missing, ", ")));
     }
+    const auto namesTorch = [](const Diagnostic& one) {
+      return one.mentions("at::") || one.mentions("c10::") || one.mentions("torch::");
+    };
+    if (unit_.usesStandIns() && std::ranges::any_of(error.diagnostics(), namesTorch))
+      return message + "\nPyTorch's headers were not found. Warpdial's stand-ins have only what kernels commonly use.";
     if (error.has(Kind::UndefinedName))
       message += "\nIf the name is a macro that the build sets, give it with -D NAME=VALUE.";
     return message;

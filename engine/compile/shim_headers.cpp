@@ -42,6 +42,11 @@ constexpr const char* kPrelude = R"(#pragma once
 #define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
 #define CUDA_VERSION CUDART_VERSION
 #define __linux__ 1
+#define CLOCKS_PER_SEC 1000000L
+#define LONG_MIN (-LONG_MAX - 1)
+#define SCHAR_MAX 127
+#define SCHAR_MIN (-128)
+#define M_LOG10E 0.43429448190325182765
 namespace std {
 using ::size_t; using ::ptrdiff_t; using ::printf; using ::memcpy; using ::memset;
 using ::abs; using ::fabs; using ::sqrt; using ::exp; using ::log; using ::pow; using ::sin; using ::cos; using ::tan; using ::tanh;
@@ -52,6 +57,10 @@ using ::cbrt; using ::log10; using ::log1p; using ::expm1; using ::sinh; using :
 using ::frexp; using ::sqrtf; using ::expf; using ::logf; using ::powf; using ::fabsf; using ::fmaxf; using ::fminf;
 template <class A, class B> constexpr auto min(A a, B b) -> decltype(A() + B()) { return b < a ? b : a; }
 template <class A, class B> constexpr auto max(A a, B b) -> decltype(A() + B()) { return a < b ? b : a; }
+template <class T> constexpr T clamp(T a, T low, T high) { return a < low ? low : high < a ? high : a; }
+using ::llround; using ::llrint; using ::modf; using ::remainder; using ::asinh; using ::acosh; using ::atanh; using ::tgamma;
+using ::nextafter; using ::floorf; using ::ceilf; using ::roundf; using ::sinf; using ::cosf; using ::tanhf; using ::log2f;
+using nullptr_t = decltype(nullptr);
 }
 typedef unsigned long ulong;
 typedef unsigned char uchar;
@@ -101,6 +110,18 @@ constexpr const char* kFloat = R"(#pragma once
 #define DBL_MAX 1.79769313486231570815e+308
 #define DBL_MIN 2.22507385850720138309e-308
 #define DBL_EPSILON 2.22044604925031308085e-16
+)";
+
+// std::min and std::max of a list. NVRTC has std::initializer_list built in.
+constexpr const char* kLists = R"(#pragma once
+namespace std {
+template <class T> constexpr T min(initializer_list<T> all, size_t from = 0) {
+  return from + 1 == all.size() ? all.begin()[from] : min(all.begin()[from], min(all, from + 1));
+}
+template <class T> constexpr T max(initializer_list<T> all, size_t from = 0) {
+  return from + 1 == all.size() ? all.begin()[from] : max(all.begin()[from], max(all, from + 1));
+}
+}
 )";
 
 // Many programs include the CUDA samples' helper_math.h and do not ship it. This is what they ask of it: arithmetic on
@@ -167,6 +188,7 @@ std::span<const ShimHeader> shimHeaders() {
                                 {.name = "inttypes.h", .text = "#include <stdint.h>\n"},
                                 {.name = "float.h", .text = kFloat},
                                 {.name = "cfloat", .text = "#include <float.h>\n"},
+                                {.name = "warpdial-lists.h", .text = kLists},
                                 {.name = kVectorsName.data(), .text = kVectors}};
     // NVRTC has built in all that device code can use of these.
     for (const char* name : {"assert.h",

@@ -84,6 +84,7 @@ bool isDereferenced(const ptx::Variable& variable, const ptx::Function& entry) {
 /// The kind as far as the PTX alone tells it.
 Kind kindOf(const ptx::Variable& variable) {
   if (variable.isArray) return Kind::Aggregate;
+  if (variable.isPointer) return Kind::Pointer;
   if (!ptx::isFloat(variable.type)) return Kind::Unsigned;
   if (variable.bytes == 4) return Kind::Single;
   return Kind::Double;

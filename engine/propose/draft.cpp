@@ -5,6 +5,7 @@
 #include "engine/propose/drafting.h"
 #include "engine/propose/guessed_parts.h"
 #include "engine/propose/knobs.h"
+#include "engine/source/guessed_macros.h"
 #include "engine/source/host_data.h"
 
 namespace warpdial::propose {
@@ -70,8 +71,10 @@ void addTheRest(Drafting& draft) {
       }
     }
   }
+  const std::set<std::string> macros = source::guessedMacros(draft.unit.program());
   for (const ArgumentSpec& spec : draft.request.arguments) {
-    if (std::ranges::count(draft.manifest.arguments, spec.name, &ArgumentSpec::name) > 0) continue;
+    if (std::ranges::count(draft.manifest.arguments, spec.name, &ArgumentSpec::name) > 0 || macros.contains(spec.name))
+      continue;
     draft.manifest.arguments.push_back(spec);
     draft.propose(Part::Argument, spec.name, spec.text, Basis::Given);
   }
@@ -81,6 +84,7 @@ void addNotes(Drafting& draft) {
   std::vector<std::string>& notes = draft.file.notes;
   if (draft.choices.readsFile && draft.instance.host)
     notes.push_back("took the launch from " + draft.host.program().fileName);
+  if (draft.unit.usesStandIns()) notes.emplace_back("used its own stand-ins for PyTorch's headers");
   if (draft.kernel.needsNvcc)
     notes.emplace_back(
         "found that only nvcc compiles this kernel: each edit takes seconds, and a .warpdial file of it cannot be "

@@ -5,6 +5,7 @@
 
 #include "engine/propose/arrays.h"
 #include "engine/propose/drafting.h"
+#include "engine/propose/tensors.h"
 #include "engine/source/host_data.h"
 #include "engine/source/texture_references.h"
 
@@ -58,7 +59,8 @@ void addTexture(Drafting& draft, const Parameter& leaf) {
   draft.propose(Part::Argument, leaf.name, draft.manifest.arguments.back().text, Basis::Guess);
 }
 
-std::string guessElementCount(const Drafting& draft) {
+std::string guessElementCount(const Drafting& draft, const Parameter& leaf) {
+  if (const auto elements = tensorElements(draft.kernel, leaf)) return *elements;
   if (draft.sizes.empty()) return "32";
   return fmt::format("max(1, min({}, 2^24))", draft.sizes[0]);
 }
@@ -102,7 +104,7 @@ void addProposedBuffer(Drafting& draft, const Parameter& leaf, Tokens passed) {
                     !draft.request.block && followsOverrides(draft, *bytes);
   if (leaf.kind == Kind::Pointer) {
     buffer.grows = !firm;
-    buffer.count = read ? elementsIn(*bytes, size) : guessElementCount(draft);
+    buffer.count = read ? elementsIn(*bytes, size) : guessElementCount(draft, leaf);
   }
   draft.file.guessesPointers = draft.file.guessesPointers || leaf.holdsPointers;
   draft.guessesIntegers = draft.guessesIntegers || integers || leaf.holdsPointers;

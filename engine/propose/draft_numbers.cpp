@@ -3,6 +3,8 @@
 
 #include "engine/propose/drafting.h"
 #include "engine/propose/knobs.h"
+#include "engine/propose/tensors.h"
+#include "engine/source/guessed_macros.h"
 
 namespace warpdial::propose {
 namespace {
@@ -23,6 +25,7 @@ bool addKnob(Drafting& draft, Knob knob) {
 }
 
 std::string guess(Drafting& draft, const Parameter& leaf, bool whole) {
+  if (describesTensor(draft.kernel, leaf)) return guessTensorMember(draft.kernel, leaf, draft.use, draft.choices.size);
   if ((draft.choices.smallNumbers >> draft.guessedNumbers++ % 64 & 1) != 0) {
     if (draft.choices.small == 0 || leaf.bytes == 1) return "0";
     if (!whole) return "0.5";
@@ -43,13 +46,22 @@ MaybeFormula readNumber(Drafting& draft, const Parameter& leaf, Tokens passed, b
   return read;
 }
 
+/// Other guesses are tried for the rest of the launch, as the file's own numbers may not suit this one.
+void proposeMacro(Drafting& draft, const std::string& name, int64_t value) {
+  Basis basis = Basis::Given;
+  if (draft.given(name) == nullptr) basis = draft.basisOf({});
+  draft.propose(Part::Argument, name, std::to_string(value), basis);
+}
+
 }  // namespace
 
 void addConstants(Drafting& draft) {
+  const std::set<std::string> guessed = source::guessedMacros(draft.unit.program());
   for (const source::Constant& constant : kernelConstants(draft.unit, draft.instance)) {
     const std::string id(constant.name);
-    if (draft.isParameter(id) || !addKnob(draft, knobFor(id, constant.value, "A constant of the source", true)))
-      continue;
+    const char* help = guessed.contains(id) ? "A guess at a macro that the build sets" : "A constant of the source";
+    if (draft.isParameter(id) || !addKnob(draft, knobFor(id, constant.value, help, !guessed.contains(id)))) continue;
+    if (guessed.contains(id)) proposeMacro(draft, id, constant.value);
     if (constant.spelling.empty()) {
       draft.manifest.defines[id] = id;
     } else {
@@ -95,7 +107,7 @@ void addTemplateArguments(Drafting& draft) {
     draft.file.templateArguments.push_back(argument);
   }
   draft.propose(Part::Kernel, "kernel", draft.manifest.program.kernel, draft.instance.basis);
-  draft.guessesShape = draft.instance.basis == Basis::Guess;
+  draft.guessesShape = draft.guessesShape || draft.instance.basis == Basis::Guess;
 }
 
 void addNumber(Drafting& draft, const Parameter& leaf, const Passed& passed) {
@@ -115,6 +127,12 @@ void addNumber(Drafting& draft, const Parameter& leaf, const Passed& passed) {
 
   const auto value = parseInteger(spec.text);
   const bool named = !parseInteger(leaf.name);
+  // A tensor's strides follow its sizes, and its sizes matter to the grid only if the kernel asks for them.
+  const bool isOfTensor = describesTensor(draft.kernel, leaf);
+  if (isOfTensor && !(draft.use.asksSizes && leaf.name.find(".size", leaf.name.rfind('.')) != std::string::npos)) {
+    draft.manifest.arguments.push_back(std::move(spec));
+    return;
+  }
   if (named && whole && leaf.bytes > 1 && value && *value >= 0 && *value <= kLargestKnob &&
       addKnob(draft, knobFor(leaf.name, *value, "A parameter", false)))
     spec.value = ScalarSpec{leaf.name};

@@ -70,6 +70,13 @@ IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, cons
   use.dynamicShared = std::ranges::any_of(kernel.module.variables, [&](const ptx::Variable& variable) {
     return variable.space == ptx::StateSpace::Shared && variable.bytes == 0 && reached.contains(variable.name);
   });
+  use.asksSizes = std::ranges::any_of(needed, [&](const source::Declaration* one) {
+    const source::Tokens tokens = one->tokens;
+    for (size_t at = 0; at < tokens.size() && !unit.isInStandIn(tokens[0]); ++at) {
+      if (tokens[at] == "IndexToOffset" || (tokens[at] == "." && tokens[at + 1].text.starts_with("size"))) return true;
+    }
+    return false;
+  });
   return use;
 }
 

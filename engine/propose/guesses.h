@@ -15,6 +15,7 @@ struct IndexUse {
   std::array<bool, 3> blockAxes{};
   std::array<bool, 3> sizeAxes{};  ///< Of blockDim.
   bool dynamicShared = false;
+  bool asksSizes = false;  ///< It reads the size of some tensor.
 };
 /// `declaration` is the kernel's, or null.
 IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, const source::Declaration* declaration);

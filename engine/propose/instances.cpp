@@ -73,12 +73,14 @@ class ArgumentReader {
         reader_(instance.host ? *instance.host : unit) {
     reader_.guessWith([this](Tokens parameter) {
       markGuessed();
-      return guessTemplateArgument(parameter, attempt_);
+      return guess(parameter);
     });
   }
 
   void run() {
     std::vector<std::string>& arguments = instance_.templateArguments;
+    // An explicit specialisation has its arguments written after its name.
+    for (const Tokens written : kernel_.templateArguments.items(true)) arguments.push_back(written.spelled());
     source::TemplateValues known;
     for (const Tokens parameter : kernel_.templateParameters.items(true)) {
       const size_t equals = parameter.find({"="});
@@ -101,14 +103,40 @@ class ArgumentReader {
       if (found && parameter.mentions({"bool"})) found = asBoolean(*found);
       if (!found) markGuessed();
       if (!found && isType) found = classWith(unit_, membersUsed(kernel_, name), attempt_);
-      known[name] = arguments.emplace_back(found.value_or(guessTemplateArgument(parameter.slice(0, equals), attempt_)));
+      known[name] = arguments.emplace_back(found.value_or(guess(parameter.slice(0, equals))));
     }
   }
 
  private:
+  /// Where `float` has failed, code that mentions the 16-bit floats is more likely meant for them than for integers.
+  std::string guess(Tokens parameter) const {
+    const auto mentionsHalf = [&](const Declaration* one) {
+      return !unit_.isInStandIn(one->tokens[0]) && one->tokens.mentions({"half", "__half", "half2", "__half2"});
+    };
+    if (attempt_ == 1 && guessTemplateArgument(parameter, 0) == "float" &&
+        std::ranges::any_of(unit_.neededBy({&kernel_}), mentionsHalf))
+      return "__half";
+    return guessTemplateArgument(parameter, attempt_);
+  }
+
   void markGuessed() {
     instance_.basis = Basis::Guess;
     instance_.guessedArguments.insert(current_);
+  }
+
+  /// AT_DISPATCH and its like name the type of a tensor's elements `scalar_t`, and that of its indices `index_t`.
+  std::string withDispatchedTypes(const std::string& type) {
+    std::vector<source::Token> tokens = source::tokenise(type);
+    std::deque<std::string> guesses;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      const std::string_view name = tokens[at].text;
+      const bool isDispatched = name.starts_with("scalar_t") || name == "index_t";
+      if (!isDispatched || Tokens(tokens)[at - 1] == "::" || !unit_.named(name).empty()) continue;
+      markGuessed();
+      tokens[at].text = guesses.emplace_back(guess(source::tokenise(fmt::format("class {}", name))));
+    }
+    if (guesses.empty()) return type;
+    return Tokens(tokens).spelled();
   }
 
   std::optional<std::string> read(Tokens written, bool isType, bool isNumber) {
@@ -119,7 +147,7 @@ class ArgumentReader {
       if (const source::MaybeFormula value = reader_.value(written)) return source::Formula::number(value->value).text;
       if (written.size() > 1) return std::nullopt;
     }
-    std::string name = reader_.typeName(written);
+    std::string name = withDispatchedTypes(reader_.typeName(written));
     if (!unit_.named(name).empty() || (!isType && isEnumerator)) return name;
     const std::vector<source::Token> tokens = source::tokenise(name);
     if (isNumber && !isEnumerator) {
@@ -273,6 +301,12 @@ std::vector<Instance> instancesOf(const source::Unit& unit, const std::string& p
   const bool alike = std::ranges::all_of(
       all, [&](const Instance& other) { return other.templateArguments == all[0].templateArguments; });
   const bool guesses = kernel.isTemplate && !named;
+  // Only so many instances are compiled, and a wrong guess fails alike in every launch.
+  constexpr size_t kMostGuessedLaunches = 3;
+  size_t guessed = 0;
+  if (guesses)
+    std::erase_if(all,
+                  [&](const Instance& one) { return one.basis == Basis::Guess && ++guessed > kMostGuessedLaunches; });
   if (guesses && !all.empty() && all[0].basis == Basis::Guess) all.push_back(completed(unit, all[0], 1));
   size_t attempts = 0;
   if (guesses) {

@@ -7,9 +7,12 @@
 #include "engine/propose/instances.h"
 #include "engine/propose/open_file.h"
 #include "engine/propose/retries.h"
+#include "engine/propose/tensors.h"
+#include "engine/source/guessed_macros.h"
 #include "engine/source/headers.h"
 #include "engine/source/include_policy.h"
 #include "engine/source/kernel_extraction.h"
+#include "engine/source/project.h"
 
 namespace warpdial {
 namespace {
@@ -31,8 +34,12 @@ Program withHeaders(const FileRequest& request, std::vector<std::string>& notes)
   const auto mentions = [&](std::string_view word) { return program.source.find(word) != std::string::npos; };
   program.flags.archSpecific = program.flags.archSpecific || mentions("wgmma.") || mentions("setmaxnreg.");
   if (program.isolated) source::checkMacrosAndKernelName(program);
+  for (const ArgumentSpec& argument : request.arguments)
+    source::replaceGuessedMacro(program, argument.name, argument.text);
   if (program.language == Language::Ptx || program.isolated) return program;
   for (const std::string& folder : source::loadHeaders(program)) notes.push_back("took headers from " + folder);
+  for (const std::string& name : source::adoptCudaSwitches(program, request.path))
+    notes.push_back(fmt::format("defined {}, as a build for CUDA does", name));
   return program;
 }
 
@@ -101,7 +108,8 @@ class Opener {
     const auto sizes = std::ranges::count_if(kernel.parameters, propose::namesSize);
     const propose::IndexUse use = propose::indexUseOf(kernel, unit_, instance.declaration);
     const bool flat = sizes <= 1 && use.threadAxes == 1;
-    const Choices first{.trustsSizes = instance.suitsLaunch, .size = flat ? 65536 : 128};
+    const Choices first{.trustsSizes = instance.suitsLaunch,
+                        .size = std::min<int64_t>(flat ? 65536 : 128, propose::largestSide(kernel))};
     const Draft opening = propose::draft(request_, unit_, instance, kernel, first);
     const auto& proposals = opening.manifest.file().proposals;
     if (std::ranges::all_of(proposals, [](const Proposal& proposal) { return proposal.basis == Basis::Given; })) {

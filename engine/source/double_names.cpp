@@ -25,8 +25,9 @@ bool isNamedLiteral(const Declaration& declaration) {
 
 bool namesNoDouble(const Unit& unit, const std::vector<const Declaration*>& kernels) {
   if (kernels.empty() || std::ranges::any_of(tokenise(unit.program().kernel), meansDouble)) return false;
-  return std::ranges::none_of(unit.neededBy(kernels), [](const Declaration* declaration) {
-    return !isNamedLiteral(*declaration) && std::ranges::any_of(declaration->tokens, meansDouble);
+  return std::ranges::none_of(unit.neededBy(kernels), [&](const Declaration* declaration) {
+    return !isNamedLiteral(*declaration) && !unit.isInStandIn(declaration->tokens[0]) &&
+           std::ranges::any_of(declaration->tokens, meansDouble);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "engine/platform/files.h"
 #include "engine/source/kernel_extraction.h"
 #include "engine/source/project.h"
+#include "engine/source/torch_headers.h"
 
 namespace warpdial::source {
 namespace {
@@ -83,6 +84,9 @@ std::vector<std::string> loadHeaders(Program& program) {
       });
       std::optional<fs::path> folder;
       if (paths.empty() && !isSystemHeader(include.name)) folder = project.folderOf(include.name);
+      // A PyTorch that is installed inside the project has thousands of headers, and most are host code.
+      if (folder && torchStandIn(include.name) && folder->string().find("-packages/") != std::string::npos)
+        folder.reset();
       if (folder) {
         added.push_back(program.includeDirectories.emplace_back(folder->lexically_normal().string()));
         paths.push_back((*folder / include.name).lexically_normal().string());

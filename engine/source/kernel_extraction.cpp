@@ -75,6 +75,13 @@ class Extractor {
     const std::string scope = std::string(directive.name) + "::";
     if (const auto used = libraries_.usesNamespace(directive.name)) return *used;
     if (directive.name == "std") return directive.head.size() == 3;
+    // PyTorch's three namespaces take in each other's names. Of those inside them, the stand-ins have only a few.
+    if (directive.head[2].isOneOf({"torch", "at", "c10"}) && unit_.usesStandIns()) {
+      const std::string path = replaceAll(directive.head.slice(2).spelled(), " ", "") + "::";
+      return std::ranges::any_of(needed_, [&](const Declaration* other) {
+        return other->scope == path || (directive.head.size() == 3 && unit_.isInStandIn(other->tokens[0]));
+      });
+    }
     return std::ranges::any_of(needed_,
                                [&](const Declaration* other) { return other->scope.find(scope) != std::string::npos; });
   }

@@ -13,7 +13,7 @@ struct DeviceHeader {
 
 namespace {
 
-constexpr std::array<DeviceHeader, 24> kDeviceHeaders{{
+constexpr std::array<DeviceHeader, 26> kDeviceHeaders{{
     {.includes = "cuda_fp16",
      .triggers = "=half =half2 __half 2half =make_half2 __hadd __hmul __hfma",
      .added = "cuda_fp16.h"},
@@ -42,15 +42,19 @@ constexpr std::array<DeviceHeader, 24> kDeviceHeaders{{
     {.includes = "cuda/", .triggers = "=cuda", .added = ""},
     {.includes = "", .triggers = "=numeric_limits", .added = "cuda/std/limits"},
     {.includes = "",
-     .triggers = "is_same enable_if =conditional =conditional_t is_integral is_floating_point integral_constant "
-                 "=true_type remove_ "
-                 "=decay_t =is_signed",
+     .triggers = "is_ enable_if conditional _constant =true_type =false_type remove_ decay make_signed make_unsigned "
+                 "aligned_storage "
+                 "common_type underlying_type invoke_result =void_t alignment_of conjunction disjunction",
      .added = "cuda/std/type_traits"},
     {.includes = "", .triggers = "=array", .added = "cuda/std/array"},
     {.includes = "", .triggers = "=atomic =atomic_int =atomic_uint", .added = "cuda/std/atomic"},
     {.includes = "", .triggers = "=complex", .added = "cuda/std/complex"},
-    {.includes = "", .triggers = "=pair =forward =move =swap =make_pair", .added = "cuda/std/utility"},
-    {.includes = "", .triggers = "=tuple", .added = "cuda/std/tuple"},
+    {.includes = "",
+     .triggers = "=pair =forward =move =swap =make_pair =declval _sequence =exchange",
+     .added = "cuda/std/utility"},
+    {.includes = "", .triggers = "tuple =tie =apply", .added = "cuda/std/tuple"},
+    {.includes = "", .triggers = "=optional =nullopt", .added = "cuda/std/optional"},
+    {.includes = "", .triggers = "=plus =minus =multiplies =less =greater =equal_to", .added = "cuda/std/functional"},
     {.includes = "",
      .triggers = "int8_t int16_t int32_t int64_t intptr_t INT8_ INT16_ INT32_ INT64_ SIZE_MAX",
      .added = "stdint.h"},
@@ -95,7 +99,10 @@ bool Libraries::isCalledFor(const DeviceHeader& header) const {
   });
 }
 
-bool Libraries::lacks(std::string_view name) const { return names_.contains(name) && unit_.named(name).empty(); }
+bool Libraries::lacks(std::string_view name) const {
+  const auto standsIn = [&](const Declaration* one) { return unit_.isInStandIn(one->tokens[0]); };
+  return names_.contains(name) && std::ranges::all_of(unit_.named(name), standsIn);
+}
 
 bool Libraries::includes(std::string_view ending) const {
   return std::ranges::any_of(unit_.text().includes,
@@ -172,13 +179,15 @@ std::string Libraries::standIns() const {
   std::string text;
   if (names_.contains("cufftComplex") || names_.contains("cufftDoubleComplex") || names_.contains("cufftReal"))
     text += "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
+  if (names_.contains("__asm__") || names_.contains("__asm")) text += "#define __asm__ asm\n#define __asm asm\n";
+  if (names_.contains("__volatile__")) text += "#define __volatile__ volatile\n";
   if (lacks("CUtexObject")) text += "typedef unsigned long long CUtexObject;\n";
   // NVRTC finds pow(x, 2.0) ambiguous for a float x. Only a template leaves the calls with other types as they were.
   const std::string mixed =
       "template <class, class> struct WarpdialMixed {};\n"
       "template <> struct WarpdialMixed<float, double> { typedef double Type; };\n"
       "template <> struct WarpdialMixed<double, float> { typedef double Type; };\n";
-  for (const char* name : {"pow", "fmin", "fmax", "fmod", "atan2", "hypot"}) {
+  for (const char* name : {"pow", "fmin", "fmax", "fmod", "atan2", "hypot", "copysign"}) {
     if (!lacks(name)) continue;
     if (text.find(mixed) == std::string::npos) text += mixed;
     text += fmt::format(
@@ -186,6 +195,8 @@ std::string Libraries::standIns() const {
         "double(y)); }}\nnamespace std {{ using ::{0}; }}\n",
         name);
   }
+  if (standardNames_.contains("min") || standardNames_.contains("max") || standardNames_.contains("initializer_list"))
+    text += "#include <warpdial-lists.h>\n";
   constexpr std::string_view kOfIntegers = "template <class T, class... U, class = decltype(T() % 1)> double";
   for (const char* name : {"ceil", "floor", "round", "sqrt", "exp", "log", "log2", "fabs", "sin", "cos", "pow"}) {
     if (lacks(name))

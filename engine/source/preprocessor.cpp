@@ -6,6 +6,7 @@
 #include "engine/base/error.h"
 #include "engine/source/formula.h"
 #include "engine/source/markdown.h"
+#include "engine/source/torch_headers.h"
 
 namespace warpdial::source {
 namespace {
@@ -150,13 +151,18 @@ class Preprocessor {
   std::optional<uint16_t> find(const Include& include) {
     for (const std::string& path : includeCandidates(program_, result_.files[include.file].path, include)) {
       const auto header = program_.headers.find(path);
-      if (header == program_.headers.end()) continue;
-      const auto known = std::ranges::find(result_.files, path, &File::path);
-      const auto index = static_cast<uint16_t>(known - result_.files.begin());
-      if (known == result_.files.end()) result_.files.push_back({.path = path, .text = header->second});
-      return index;
+      if (header != program_.headers.end()) return indexOf({.path = path, .text = header->second});
     }
+    if (const auto standIn = torchStandIn(include.name)) return indexOf(*standIn);
     return std::nullopt;
+  }
+
+  /// The file's place in the list, which it joins if it is new.
+  uint16_t indexOf(const File& file) {
+    const auto known = std::ranges::find(result_.files, file.path, &File::path);
+    const auto index = static_cast<uint16_t>(known - result_.files.begin());
+    if (known == result_.files.end()) result_.files.push_back(file);
+    return index;
   }
 
   void define(Tokens line, bool inFile) {

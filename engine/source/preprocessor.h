@@ -21,7 +21,7 @@ struct Macro {
 };
 
 struct File {
-  std::string path;  ///< A key of Program::headers; empty for the program's own source.
+  std::string path;  ///< A key of Program::headers, or a stand-in's; empty for the program's own source.
   std::string_view text;
 };
 

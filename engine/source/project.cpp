@@ -15,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kLevelsUp = 6;
+constexpr int kLevelsUpToGit = 12;
 constexpr std::string_view kWordLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
 
 struct Inclusion {
@@ -120,13 +121,81 @@ std::string_view valueAt(std::string_view text, size_t at) {
   return {};
 }
 
-/// The text that the compiler reads before the file's own.
-std::string& contextOf(Program& program, const fs::path& file) {
-  if (program.context.empty()) program.context = (file.parent_path() / "warpdial-context.h").string();
-  return program.headers[program.context];
+/// The number that a Python script assigns to a name, as in `HEAD = 64` or `self.head: int = 64  # …`.
+std::optional<int64_t> numberAssignedTo(std::string_view script, std::string_view name) {
+  for (std::string_view line : split(script, '\n')) {
+    line = trim(line.substr(0, line.find('#')));
+    const size_t equals = line.find('=');
+    if (equals == std::string_view::npos || leadingWord(line) != name) continue;
+    if (const auto value = parseInteger(trim(line.substr(equals + 1)))) return value;
+  }
+  return std::nullopt;
+}
+
+/// The value that `rest` starts with: `{HEAD}"`, `" + str(HEAD)`, `%d" % HEAD`, or `, "64")` in a list of macros.
+std::optional<int64_t> valueInScript(std::string_view script, std::string_view rest) {
+  rest = rest.substr(0, rest.find('\n'));
+  while (!rest.empty()) {
+    const std::string_view word = leadingWord(rest);
+    rest.remove_prefix(std::max<size_t>(word.size(), 1));
+    if (word.empty() || std::ranges::count(split("str int .format d s f", ' '), word) > 0) continue;
+    if (const auto value = parseInteger(word)) return value;
+    return numberAssignedTo(script, word);
+  }
+  return std::nullopt;
+}
+
+bool isCudaSwitch(std::string_view name) {
+  return name == "GPU" || std::ranges::any_of(split("WITH_CUDA USE_CUDA HAVE_CUDA GOOGLE_CUDA", ' '),
+                                              [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
 }  // namespace
+
+std::string& contextOf(Program& program, const fs::path& path) {
+  if (program.context.empty()) program.context = (path.parent_path() / "warpdial-context.h").string();
+  return program.headers[program.context];
+}
+
+std::optional<MacroSetting> findMacroSetting(const std::string& path, const std::string& name) {
+  std::optional<MacroSetting> found;
+  searchNeighbours(path, projectFolders(fs::path(path).parent_path()), isBuildFile, name,
+                   [&](const fs::path& other, const std::string& text) {
+                     for (const std::string& lead :
+                          {"-D" + name + '=', "-D " + name + '=', "(\"" + name + "\",", "('" + name + "',"}) {
+                       const size_t at = text.find(lead);
+                       if (at == std::string::npos) continue;
+                       found = {.file = other,
+                                .value = valueInScript(text, std::string_view(text).substr(at + lead.size()))};
+                     }
+                     return found && found->value;
+                   });
+  return found;
+}
+
+std::set<std::string> adoptCudaSwitches(Program& program, const std::string& path) {
+  std::vector<std::string_view> texts{program.source};
+  for (const auto& [name, text] : program.headers) texts.emplace_back(text);
+  std::set<std::string> tested;
+  std::set<std::string> others;  // Defined, or used as more than a switch.
+  for (const std::string_view text : texts) {
+    if (text.find("_CUDA") == std::string_view::npos && text.find("GPU") == std::string_view::npos) continue;
+    const std::vector<Token> all = tokenise(text);
+    const Tokens tokens = all;
+    bool isCondition = false;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (tokens[at].startsLine)
+        isCondition = tokens[at] == "#" && tokens[at + 1].isOneOf({"if", "ifdef", "ifndef", "elif"});
+      if (!tokens[at].isName() || !isCudaSwitch(tokens[at].text)) continue;
+      (isCondition ? tested : others).emplace(tokens[at].text);
+    }
+  }
+  std::erase_if(tested,
+                [&](const std::string& name) { return others.contains(name) || program.defines.contains(name); });
+  if (tested.empty() || path.empty() || Tokens(tokenise(program.source)).mentions({"main"})) return {};
+  for (const std::string& name : tested) contextOf(program, path).insert(0, fmt::format("#define {} 1\n", name));
+  return tested;
+}
 
 bool isFile(const fs::path& path) {
   std::error_code ignored;
@@ -137,13 +206,13 @@ std::vector<fs::path> projectFolders(fs::path folder) {
   std::error_code ignored;
   std::vector<fs::path> folders;
   size_t inProject = 1;
-  for (int level = 0; level <= kLevelsUp && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
+  for (int level = 0; level <= kLevelsUpToGit && folder.has_relative_path(); ++level, folder = folder.parent_path()) {
     if (level > 0 && (folder == environmentVariable("HOME").value_or("") || folder == fs::temp_directory_path(ignored)))
       break;
     folders.push_back(folder);
     if (fs::exists(folder / ".git", ignored)) return folders;
     for (const char* mark : {"README.md", "README", "LICENSE", "CMakeLists.txt", "Makefile"}) {
-      if (isFile(folder / mark)) inProject = folders.size();
+      if (level <= kLevelsUp && isFile(folder / mark)) inProject = folders.size();
     }
   }
   folders.resize(std::min(inProject, folders.size()));

@@ -17,6 +17,19 @@ std::vector<std::filesystem::path> projectFolders(std::filesystem::path folder);
 std::shared_ptr<const Unit> findLauncher(const Program& program, const std::string& path, const Declaration& kernel,
                                          Target target);
 
+/// A script or a build file that sets a macro.
+struct MacroSetting {
+  std::filesystem::path file;
+  std::optional<int64_t> value;  ///< Where it passes a variable that it has set to a whole number.
+};
+std::optional<MacroSetting> findMacroSetting(const std::string& path, const std::string& name);
+
+/// The text that the compiler reads before that of the file at `path`.
+std::string& contextOf(Program& program, const std::filesystem::path& path);
+
+/// Defines the macros such as WITH_CUDA that a file with no `main` tests and nothing defines, and returns their names.
+std::set<std::string> adoptCudaSwitches(Program& program, const std::string& path);
+
 // Each of these adds to Program::context, and returns a note that says what it took; or finds nothing, and changes
 // nothing. `path` is the program's own.
 

@@ -1,5 +1,7 @@
 #include "engine/source/types.h"
 
+#include "engine/source/torch_types.h"
+
 namespace warpdial::source {
 namespace {
 
@@ -10,10 +12,6 @@ using enum ElementType;
 constexpr int kMaxSteps = 2000;
 constexpr int kMaxDepth = 24;
 constexpr uint64_t kMaxBytes = uint64_t{1} << 40;
-
-TypeInfo numberType(ElementType type) {
-  return {.bytes = elementBytes(type), .alignment = elementBytes(type), .number = type, .element = type};
-}
 
 std::optional<ElementType> namedNumber(std::string_view name) {
   static const std::map<std::string_view, ElementType> kNames{
@@ -157,6 +155,7 @@ class Resolver {
   Maybe named(std::string_view name, Tokens arguments, const TemplateValues& values, int depth) {
     if (name.empty()) return std::nullopt;
     if (const auto own = values.find(name); own != values.end()) return type(tokenise(own->second), {}, depth + 1);
+    if (Maybe found = torchType(name, arguments, values, depth)) return found;
     for (const Declaration* declaration : unit_.named(name)) {
       TemplateValues inner = templateValues(*declaration, arguments.spelled());
       for (auto& [parameter, text] : inner) {
@@ -174,6 +173,17 @@ class Resolver {
       return TypeInfo{.bytes = 8, .alignment = 8, .number = U64, .isTexture = true};
     if (const auto number = namedNumber(name)) return numberType(*number);
     return vectorType(name);
+  }
+
+  /// Absent unless the name is PyTorch's, and no class of the program has it too.
+  Maybe torchType(std::string_view name, Tokens arguments, const TemplateValues& values, int depth) {
+    const auto& all = unit_.named(name);
+    const auto standsIn = [&](const Declaration* one) { return unit_.isInStandIn(one->tokens[0]); };
+    const auto isOwnClass = [&](const Declaration* one) { return one->kind == Kind::Type && !standsIn(one); };
+    if (std::ranges::none_of(all, standsIn) || std::ranges::any_of(all, isOwnClass)) return std::nullopt;
+    return describeTorchType(name, arguments.inside(0).items(true),
+                             {.type = [&](Tokens tokens) { return type(tokens, values, depth + 1); },
+                              .value = [&](Tokens tokens) { return value(tokens, values, depth + 1); }});
   }
 
   static std::string substituted(Tokens tokens, const TemplateValues& values) {
@@ -205,6 +215,9 @@ class Resolver {
     const std::vector<Token> all = tokenise(text);
     const Tokens owner = all;
     const size_t angle = owner.find({"<"});
+    if (plain.back() == "type") {
+      if (Maybe found = torchType(owner[angle - 1].text, owner.slice(angle), {}, depth)) return found;
+    }
     for (const Declaration* declaration : unit_.named(owner[angle - 1].text)) {
       const TemplateValues inner =
           withAliases(*declaration, templateValues(*declaration, owner.slice(angle).spelled()));
@@ -249,6 +262,10 @@ class Resolver {
 };
 
 }  // namespace
+
+TypeInfo numberType(ElementType type) {
+  return {.bytes = elementBytes(type), .alignment = elementBytes(type), .number = type, .element = type};
+}
 
 Maybe describeType(const Unit& unit, Tokens type, const TemplateValues& values) {
   return Resolver(unit, {}).type(type, values, 0);

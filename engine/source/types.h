@@ -26,6 +26,8 @@ struct TypeInfo {
   std::shared_ptr<const TypeInfo> target{};  ///< Of a pointer, if it is known.
 };
 
+TypeInfo numberType(ElementType type);
+
 /// A template's arguments, as text, by the names of its parameters.
 using TemplateValues = std::map<std::string, std::string, std::less<>>;
 

@@ -4,6 +4,7 @@
 
 #include "engine/source/formula.h"
 #include "engine/source/texture_references.h"
+#include "engine/source/torch_headers.h"
 
 namespace warpdial::source {
 namespace {
@@ -98,6 +99,10 @@ const Declaration* Unit::around(const Token& token) const {
   return &*std::prev(after);
 }
 
+bool Unit::isInStandIn(const Token& token) const { return isStandIn(text_.files[token.file]); }
+
+bool Unit::usesStandIns() const { return std::ranges::any_of(text_.files, isStandIn); }
+
 std::vector<const Declaration*> Unit::kernels() const {
   std::vector<const Declaration*> all;
   for (const Declaration& declaration : declarations_) {
@@ -127,6 +132,12 @@ std::vector<const Declaration*> Unit::kernelsNamed(std::string_view name) const 
   return all;
 }
 
+/// `numeric_limits<c10::Half>` is needed only with its type, which takes long to compile.
+bool Unit::isLimitsOfStandIn(const Declaration& declaration) const {
+  return declaration.name == "numeric_limits" && declaration.templateParameters.empty() &&
+         isInStandIn(declaration.tokens[0]);
+}
+
 /// A function that is never defined can serve only in `decltype` or `sizeof`, where it needs no `__device__`.
 bool Unit::isOnlyForItsType(const Declaration& function) const {
   if (function.body || !function.owner.empty() || function.head.find({"("}) <= 1) return false;
@@ -143,7 +154,8 @@ bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
     const bool plain = !declaration.head.mentions({"string", "vector", "new", "dim3"});
     return declaration.isForDevice() || declaresTexture(declaration) || (plain && declaration.head.mentions({"const"}));
   }
-  if (declaration.kind != Kind::Function) return declaration.kind != Kind::UsingNamespace;
+  if (declaration.kind != Kind::Function)
+    return declaration.kind != Kind::UsingNamespace && !isLimitsOfStandIn(declaration);
   if (declaration.isKernel() || declaration.name == "operator" || isInstantiation(declaration)) return false;
   if (declaration.isForDevice()) return true;
   if (isOnlyForItsType(declaration)) return next.isOneOf({"(", "<"});
@@ -158,6 +170,8 @@ bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
 /// Whether an operator or a member function is needed because its types are. Their uses cannot be found by name.
 bool Unit::followsItsTypes(const Declaration& declaration, const std::set<const Declaration*>& needed) const {
   const auto isNeeded = [&](const Declaration* other) { return needed.contains(other); };
+  if (isLimitsOfStandIn(declaration))
+    return std::ranges::any_of(named(declaration.head[declaration.head.find({">"}) - 1].text), isNeeded);
   if (declaration.kind != Kind::Function || !declaration.isForDevice()) return false;
   if (!declaration.owner.empty()) return std::ranges::any_of(named(declaration.owner), isNeeded);
   if (declaration.name != "operator") return false;
@@ -232,7 +246,8 @@ std::vector<Constant> Unit::constantsOf(const std::set<const Declaration*>& decl
   }
   std::set<std::pair<std::string_view, const Token*>> seen;
   std::erase_if(all, [&](const Constant& constant) {
-    return constant.name.empty() || !seen.emplace(constant.name, &constant.spelling[0]).second;
+    return constant.name.empty() || isInStandIn(constant.spelling[0]) ||
+           !seen.emplace(constant.name, &constant.spelling[0]).second;
   });
   return all;
 }

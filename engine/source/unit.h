@@ -29,6 +29,10 @@ class Unit {
   const std::vector<const Declaration*>& named(std::string_view name) const;
   const Declaration* around(const Token& token) const;
 
+  /// Whether the token is in one of the headers that stand in for PyTorch's.
+  bool isInStandIn(const Token& token) const;
+  bool usesStandIns() const;
+
   /// The definitions, with those of the program's own source first.
   std::vector<const Declaration*> kernels() const;
   /// Those that "scale", "image::scale" or "scale<16>" could mean; for an empty name, those of the only kernel.
@@ -43,6 +47,7 @@ class Unit {
   std::optional<size_t> offsetInSource(const Token& token) const;
 
  private:
+  bool isLimitsOfStandIn(const Declaration& declaration) const;
   bool isOnlyForItsType(const Declaration& function) const;
   bool isWanted(const Declaration& declaration, const Token& next) const;
   bool followsItsTypes(const Declaration& declaration, const std::set<const Declaration*>& needed) const;
