@@ -84,7 +84,10 @@ WARPDIAL_FIELDS(Program, it.fileName, it.source, it.kernel, it.includeDirectorie
                 it.keepsAllKernels)
 WARPDIAL_FIELDS(FillRule, it.type, it.fill, it.count, it.seed, it.range)
 WARPDIAL_FIELDS(BufferValue, it.buffer)
-WARPDIAL_FIELDS(TextureValue, it.buffer, it.width, it.linear)
+WARPDIAL_FIELDS(TextureLayout, it.shape, it.offset, it.type, it.channels, it.extent, it.rowBytes, it.edges, it.border,
+                it.normalisedCoordinates, it.normalisedValues)
+WARPDIAL_FIELDS(TextureValue, it.buffer, it.width, it.linear, it.layout)
+WARPDIAL_FIELDS(ByteRange, it.start, it.end)
 WARPDIAL_FIELDS(Argument, it.name, it.value)
 WARPDIAL_FIELDS(BufferOffset, it.buffer, it.offset)
 WARPDIAL_FIELDS(Pointer, it.at, it.target, it.texture)
@@ -113,7 +116,8 @@ void serialize(Archive& archive, Profile& it) {
 
 template <typename Archive>
 void serialize(Archive& archive, Buffer& it) {
-  archive(it.name, it.rule, it.place, it.grows, it.leadBytes, it.readOnly, it.pointers, it.module);
+  archive(it.name, it.rule, it.place, it.grows, it.leadBytes, it.readOnly, it.pointers, it.module, it.recordedAddress,
+          it.unwritten, it.freed);
   onceOnly(archive, it.contents);
 }
 

@@ -12,8 +12,8 @@ namespace warpdial::capture {
 namespace {
 
 /// A crash loses the times that were not yet sent, so they are sent as soon as the program has waited for them. That
-/// takes time too, so a program that waits very often is left to the periodic sending.
-constexpr int kWaitsThatSend = 256;
+/// adds some 80 µs to a wait, which a program may be timing, so later waits are left to the periodic sending.
+constexpr int kWaitsThatSend = 16;
 
 thread_local bool isInCallback = false;
 thread_local const char* presentRuntimeCall = nullptr;

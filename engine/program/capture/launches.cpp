@@ -38,6 +38,8 @@ Watched& watched() {
 
 std::atomic<bool> hasLaunched = false;
 thread_local bool wasRefused = false;
+/// A thread that has been held keeps the turn until its call ends, so that no other launch is told in between.
+thread_local Turn keptTurn;
 
 /// What the start of a call leaves for its end.
 enum class Started : uint8_t { Recorded, Free, Held };
@@ -91,6 +93,10 @@ std::optional<LaunchCall> readLaunch(CUpti_CallbackId call, const void* paramete
 
 std::string symbolOf(const CUpti_CallbackData& data) { return data.symbolName == nullptr ? "" : data.symbolName; }
 
+const char* callerOf(const CUpti_CallbackData& data, const char* runtimeCall) {
+  return runtimeCall == nullptr ? data.functionName : runtimeCall;
+}
+
 WatchedKernel& watchedKernel(const Turn& turn, const LaunchCall& call, const CUpti_CallbackData& data) {
   const auto [known, isNew] = watched().kernels.try_emplace(call.function);
   if (isNew) {
@@ -103,12 +109,13 @@ WatchedKernel& watchedKernel(const Turn& turn, const LaunchCall& call, const CUp
 Started startKernel(const LaunchCall& call, const CUpti_CallbackData& data) {
   if (isRecording(call.stream)) return Started::Recorded;
   keepBack(data.correlationId);
-  const Turn turn = takeTurn();
+  Turn turn = takeTurn();
   WatchedKernel& kernel = watchedKernel(turn, call, data);
   if (!kernel.isHeld) return Started::Free;
   tell(turn, Launching{.kernel = kernel.number, .shape = call.shape});
   const Resume resume = holdLaunch(turn, call);
   kernel.isHeld = resume.holdsNext;
+  keptTurn = std::move(turn);
   return resume.holdsAfter ? Started::Held : Started::Free;
 }
 
@@ -122,6 +129,24 @@ void endKernel(const LaunchCall& call, const CUpti_CallbackData& data, const cha
   hasLaunched = true;
 }
 
+/// Where each launch waits for its kernel, the first fault is that of the launch that gives it.
+bool hasRun(CUresult result) {
+  static std::atomic<bool> hasFaulted = false;
+  if (!isKernelFault(result)) return result == CUDA_SUCCESS;
+  const char* blocks = std::getenv("CUDA_LAUNCH_BLOCKING");
+  return !hasFaulted.exchange(true) && blocks != nullptr && std::string_view(blocks) == "1";
+}
+
+void tellRefusal(const LaunchCall& call, const CUpti_CallbackData& data, const char* runtimeCall, CUresult result) {
+  wasRefused = true;
+  const Turn turn = takeTurn();
+  const uint32_t site = siteOfCall(turn, callerOf(data, runtimeCall));
+  tell(turn,
+       LaunchRefused{.kernel = symbolOf(data), .shape = call.shape, .site = site, .error = describeError(result)});
+  // The driver's caller gets the error as the call's result.
+  if (runtimeCall == nullptr) tell(turn, ErrorWasSeen());
+}
+
 void followKernel(LaunchCall call, const CUpti_CallbackData& data, const char* runtimeCall) {
   call.stream = streamOf(call.stream, data);
   if (data.callbackSite == CUPTI_API_ENTER) {
@@ -130,18 +155,13 @@ void followKernel(LaunchCall call, const CUpti_CallbackData& data, const char* r
   }
   const auto started = static_cast<Started>(*data.correlationData);
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
-  const char* caller = runtimeCall == nullptr ? data.functionName : runtimeCall;
-  if (result == CUDA_SUCCESS && started != Started::Recorded) endKernel(call, data, caller, started == Started::Held);
+  if (const Turn kept = std::move(keptTurn); hasRun(result)) {
+    if (started != Started::Recorded) endKernel(call, data, callerOf(data, runtimeCall), started == Started::Held);
+  } else if (!isKernelFault(result)) {
+    tellRefusal(call, data, runtimeCall, result);
+  }
   release(data.correlationId);
   if (started == Started::Held) sendFinishedWork(Flush::Finished);
-  if (result == CUDA_SUCCESS || isKernelFault(result)) return;
-  wasRefused = true;
-  const Turn turn = takeTurn();
-  const uint32_t site = siteOfCall(turn, caller);
-  tell(turn,
-       LaunchRefused{.kernel = symbolOf(data), .shape = call.shape, .site = site, .error = describeError(result)});
-  // The driver's caller gets the error as the call's result.
-  if (runtimeCall == nullptr) tell(turn, ErrorWasSeen());
 }
 
 uint32_t countKernels(CUgraph graph) {
@@ -184,8 +204,7 @@ void followGraph(const CUpti_CallbackData& data, const char* runtimeCall) {
     const Turn turn = takeTurn();
     WatchedGraph& graph = watched().graphs[given.hGraph];
     GraphLaunched launched{.kernels = graph.kernels, .correlation = data.correlationId};
-    if (graph.launches++ < kLaunchesWithSites)
-      launched.site = siteOfCall(turn, runtimeCall == nullptr ? data.functionName : runtimeCall);
+    if (graph.launches++ < kLaunchesWithSites) launched.site = siteOfCall(turn, callerOf(data, runtimeCall));
     tell(turn, launched);
     hasLaunched = true;
   }

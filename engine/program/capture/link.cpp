@@ -11,7 +11,7 @@ namespace {
 // It is never destroyed at exit, as the program may call CUDA from its own destructors.
 Channel* warpdialChannel = nullptr;
 std::atomic<bool> connected = false;
-std::mutex turnMutex;
+std::recursive_mutex turnMutex;
 
 /// CUDA does not work in a child that was forked after its start, and the child must not keep the channel open.
 void leaveToParent() {

@@ -16,7 +16,7 @@ bool isConnected();
 void disconnect();
 
 /// The right to talk. It also guards the numbers of sites and kernels, which follow from the order of the events.
-using Turn = std::unique_lock<std::mutex>;
+using Turn = std::unique_lock<std::recursive_mutex>;
 Turn takeTurn();
 
 void sendBytes(const Turn& turn, std::string_view bytes);

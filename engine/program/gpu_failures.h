@@ -1,0 +1,18 @@
+// Words for the calls that failed in a program on a real GPU, of which the driver gives only a code.
+#pragma once
+
+#include "engine/program/gpu_protocol.h"
+#include "engine/program/run_log.h"
+
+namespace warpdial {
+
+Launch launchOf(const capture::LaunchShape& shape);
+
+std::string describeRefusal(const capture::LaunchRefused& refusal, const std::string& kernel, const Profile& profile);
+
+/// For a copy, a fill, an allocation or a release.
+void addFailedCall(RunLog& log, uint32_t site, const std::string& function, const capture::CudaError& error);
+
+FindingKind kindOfFault(const capture::CudaError& error);
+
+}  // namespace warpdial

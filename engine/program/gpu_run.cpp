@@ -1,0 +1,38 @@
+#include "engine/program/gpu_run.h"
+
+#include <cuda.h>
+
+#include "engine/code/program_build.h"
+#include "engine/platform/cuda_folders.h"
+#include "engine/platform/system.h"
+#include "engine/program/gpu_watch.h"
+
+namespace warpdial {
+namespace {
+
+/// A program takes the first GPU that it can see.
+std::string visibleDevice(int gpu) {
+  const auto visible = environmentVariable("CUDA_VISIBLE_DEVICES");
+  if (!visible) return std::to_string(gpu);
+  return std::string(split(*visible, ',').at(gpu));
+}
+
+}  // namespace
+
+ProgramRun runOnGpu(ProgramCommand command, const ProgramRequest& request, Compiler& compiler,
+                    const ProgressListener& listener, const std::stop_token& stop) {
+  command.environment["CUDA_INJECTION64_PATH"] = programLibrary("libwarpdial-capture.so");
+  if (const int gpu = request.gpu.value_or(0); gpu != 0)
+    command.environment["CUDA_VISIBLE_DEVICES"] = visibleDevice(gpu);
+  RunLog log(request);
+  GpuWatch watch(request, compiler, log, findCupti(CUDA_VERSION / 1000), log.stopToken());
+  ProgramRun run = supervise(
+      command, request, [&](const Channel& channel) { watch.serve(channel); }, log, listener, stop);
+  if (!watch.hasServed()) {
+    run.notes.emplace_back(
+        "No process of the program was seen to start CUDA. One that clears its environment cannot be watched.");
+  }
+  return run;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,116 @@
+#include "engine/program/gpu_watch.h"
+
+#include "engine/program/gpu_process.h"
+
+namespace warpdial {
+namespace {
+
+constexpr size_t kCheckedOfKernel = 4;
+constexpr size_t kKeptOfKernel = 16;
+
+Measurement measurementOf(const OpenLaunch& launch, const Profile& profile) {
+  if (!launch.fault.empty()) return untimed(Status::Failed, "the kernel failed: " + launch.fault);
+  if (!launch.time) return untimed(Status::NotTimed, "the GPU gave no time for it before the program ended");
+  const double microseconds = launch.time->microseconds;
+  Timing timing;
+  timing.time = {
+      .microseconds = microseconds, .lowMicroseconds = microseconds, .highMicroseconds = microseconds, .samples = 1};
+  timing.device = profile.name;
+  timing.basis = BytesBasis::Traced;
+  timing.usefulBytes = launch.usefulBytes;
+  Measurement measurement = untimed(Status::Timed, {});
+  measurement.timing = std::move(timing);
+  return measurement;
+}
+
+}  // namespace
+
+GpuWatch::GpuWatch(const ProgramRequest& request, Compiler& compiler, RunLog& log, std::string cupti,
+                   std::stop_token stop)
+    : request_(request),
+      log_(log),
+      cupti_(std::move(cupti)),
+      stop_(std::move(stop)),
+      code_(request.profile.architecture, compiler),
+      checker_(request, log) {}
+
+void GpuWatch::serve(const Channel& channel) {
+  WatchedProcess process(*this, channel, processes_++);
+  std::exception_ptr failure;
+  try {
+    while (auto message = channel.receive()) process.handle(protocol::decode<capture::Event>(std::move(*message)));
+  } catch (const Cancelled&) {
+    channel.close();
+  } catch (const std::exception&) {
+    channel.close();
+    failure = std::current_exception();
+  }
+  process.end();
+  checks_.waitForAll();
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// A launch that only repeats an earlier one is most often in a loop that the program times, so it is left alone,
+/// unless launches are to be kept.
+GpuWatch::Choice GpuWatch::choose(const WatchedCode& code, const Launch& launch, const std::string& arguments) {
+  const std::scoped_lock lock(mutex_);
+  History& history = histories_[code.kernel.compiled->key + code.kernel.compiled->entryName];
+  const size_t most = request_.keepsLaunches ? kKeptOfKernel : kCheckedOfKernel;
+  const auto hasRoom = [&] {
+    return history.captured.empty() ||
+           (history.captured.size() < most && history.holds < 2 * most && capturedBytes_ < kMostKeptLaunchBytes);
+  };
+  std::string identity = fmt::format("{} {} {} {}", formatExtent(launch.grid), formatExtent(launch.block),
+                                     launch.sharedBytes, contentHash(arguments));
+  if (request_.keepsLaunches) identity = std::to_string(history.holds);
+  const bool captures = hasRoom() && history.captured.insert(identity).second;
+  ++history.holds;
+  return {.captures = captures, .holdsNext = hasRoom()};
+}
+
+std::shared_ptr<OpenLaunch> GpuWatch::open(const std::string& kernel, const Launch& launch, uint32_t site) {
+  auto opened = std::make_shared<OpenLaunch>();
+  opened->record.index = opened->index = log_.startLaunch(kernel, launch.grid.count());
+  opened->record.kernel = kernel;
+  opened->record.launch = launch;
+  opened->site = site;
+  nextIndex_ = opened->index + 1;
+  return opened;
+}
+
+void GpuWatch::check(const std::shared_ptr<OpenLaunch>& launch, CapturedLaunch captured,
+                     std::shared_ptr<const WatchedCode> code) {
+  const uint64_t bytes = captured.experiment.bufferBytes();
+  capturedBytes_ += bytes;
+  ++launch->missingParts;
+  if (request_.checks) launch->record.whyUnchecked.clear();
+  log_.addNote(
+      "The program was held at some launches while their data was copied. The times here leave that out, but those "
+      "that the program takes itself do not.");
+  checks_.add(bytes, [this, launch, captured = std::move(captured), code = std::move(code)]() mutable {
+    try {
+      launch->usefulBytes = checker_.check(std::move(captured), *code, launch->record, stop_);
+    } catch (const Cancelled&) {
+      launch->record.whyUnchecked = "the run was stopped";
+    } catch (const std::exception& error) {
+      launch->record.whyUnchecked = error.what();
+    }
+    finishPart(*launch);
+  });
+}
+
+void GpuWatch::finishPart(OpenLaunch& launch) {
+  if (--launch.missingParts > 0) return;
+  LaunchRecord& record = launch.record;
+  record.measurement = measurementOf(launch, request_.profile);
+  if (launch.time) {
+    record.stream = launch.time->stream;
+    record.startMicroseconds = launch.time->startMicroseconds;
+  }
+  if (!launch.fault.empty()) record.verdict = LaunchVerdict::Errors;
+  if (request_.checks && request_.chosenLaunches.contains(record.index) && !record.whyUnchecked.empty() && !record.kept)
+    log_.addNote(fmt::format("Launch {} was not kept: {}.", record.index, record.whyUnchecked));
+  log_.addLaunch(std::move(record), launch.site);
+}
+
+}  // namespace warpdial
