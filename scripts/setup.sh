@@ -15,6 +15,7 @@ test_packages=(libgtest-dev libgmock-dev librapidcheck-dev git procps locales de
 # For the tests of remote runners. They are skipped without these, which start services when they are installed.
 # shellcheck disable=SC2034
 server_packages=(openssh-client openssh-server munge slurmctld slurmd slurm-client)
+torch_packages=(python=3.12 pip 'pytorch=2.13.0=cpu_generic*' numpy=2)
 
 say() { echo "warpdial: $*" >&2; }
 
@@ -91,6 +92,25 @@ fetch_wheels() {
   fi
   local folders=("$folder"/nvidia/cu*)
   (IFS=';' && echo "${folders[*]}")
+}
+
+# python_environment NAME PACKAGE...: makes $build/python/NAME hold just those packages from PyPI. PyTorch's CPU build is
+# not on PyPI, so the environment named torch starts from conda-forge's.
+python_environment() {
+  local name=$1 folder=$build/python/$1
+  shift
+  [[ $(cat "$folder/installed" 2>/dev/null) != "$*" ]] || return 0
+  say "installing into $folder: $*"
+  rm -rf "$folder"
+  if [[ $name == torch ]]; then
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "${torch_packages[@]}" >&2 || return
+  else
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv || return
+    python3 -m venv "$folder" || return
+  fi
+  PIP_ROOT_USER_ACTION=ignore "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --only-binary=:all: \
+    "$@" >&2 || return
+  echo "$*" >"$folder/installed"
 }
 
 cuda_roots() {

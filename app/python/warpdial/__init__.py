@@ -1,0 +1,1 @@
+"""Warpdial's side of a Python process."""
