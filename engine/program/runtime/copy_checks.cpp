@@ -59,15 +59,18 @@ void checkDirection(const CopyWork& copy) {
 
 uint64_t checkHostArray(const protocol::Box& box, bool isWritten) {
   const uint64_t bytes = spanOf(box);
-  const std::string action =
-      fmt::format("{} {} {} bytes {}", currentCall(), isWritten ? "writes" : "reads", bytes, isWritten ? "to" : "from");
-  const uint64_t known = std::min(bytes, heapArrayBytes(box.address).value_or(bytes));
-  if (known < bytes) report("bad-copy", fmt::format("{} a host array of only {} bytes.", action, known));
+  const auto copies = [&](const std::string& what) {
+    return fmt::format("{} {} {} bytes {} {}.", currentCall(), isWritten ? "writes" : "reads", bytes,
+                       isWritten ? "to" : "from", what);
+  };
+  const uint64_t known = std::min(bytes, hostArrayBytes(box.address).value_or(bytes));
+  const bool leavesFrame = stackFrameBytes(box.address).value_or(bytes) < bytes;
+  if (known < bytes) report("bad-copy", copies(fmt::format("a host array of only {} bytes", known)));
+  if (leavesFrame) report("bad-copy", copies("a local variable that is shorter than that"));
   if (isMapped(box.address, bytes)) return known;
-  if (known < bytes) throw Failure{};
-  if (!isMapped(box.address, 1))
-    refuseCopy(fmt::format("{} the host address {:#x}, where there is no memory.", action, box.address));
-  refuseCopy(fmt::format("{} a host array that is shorter than that.", action));
+  if (known < bytes || leavesFrame) throw Failure{};
+  if (isMapped(box.address, 1)) refuseCopy(copies("a host array that is shorter than that"));
+  refuseCopy(copies(fmt::format("the host address {:#x}, where there is no memory", box.address)));
 }
 
 }  // namespace warpdial::runtime

@@ -134,7 +134,12 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return call([&] { limitOf(limit) = value; });
+  return call([&] {
+    if (limit == cudaLimitMallocHeapSize)
+      require(ask(warpdial::protocol::SetHeapBytes{.bytes = value}).status == warpdial::protocol::Status::Success,
+              "the heap cannot have that size, or a kernel has used it already");
+    limitOf(limit) = value;
+  });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

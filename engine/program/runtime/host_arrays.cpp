@@ -1,62 +1,74 @@
-// The library stands before the C library in a program's search order, so it sees each malloc, and passes it on.
 #include "engine/program/runtime/host_arrays.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <unwind.h>
 
-#include <cstdlib>
+#include <fstream>
 
 #include "engine/program/runtime/call.h"
-
-// A sanitiser has its own malloc, and runs ours before it is ready to check anything.
-#define WARPDIAL_UNCHECKED __attribute__((no_sanitize("address", "thread", "undefined")))
+#include "engine/program/runtime/heap_blocks.h"
 
 namespace warpdial::runtime {
 namespace {
 
-struct HeapBlock {
-  uint64_t address;
-  uint64_t bytes;
+/// Visits as many of the records as the file has.
+template <typename Record, typename Visit>
+void forEachRecord(uint64_t offset, uint64_t count, Visit visit) {
+  std::ifstream file("/proc/self/exe", std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(offset));
+  Record record{};
+  for (uint64_t i = 0; i < count && file.read(reinterpret_cast<char*>(&record), sizeof record); ++i) visit(record);
+}
+
+/// From the executable's table of symbols. A stripped one has none.
+struct GlobalVariables {
+  std::map<uint64_t, uint64_t> ends;  ///< By their starts.
+
+  GlobalVariables() {
+    link_map* executable = nullptr;
+    dlinfo(dlopen(nullptr, RTLD_LAZY), RTLD_DI_LINKMAP, static_cast<void*>(&executable));
+    const auto addSymbol = [&](const Elf64_Sym& symbol) {
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT) return;
+      const uint64_t start = executable->l_addr + symbol.st_value;
+      ends[start] = std::max(ends[start], start + symbol.st_size);
+    };
+    const auto addSection = [&](const Elf64_Shdr& section) {
+      if (section.sh_type == SHT_SYMTAB)
+        forEachRecord<Elf64_Sym>(section.sh_offset, section.sh_size / sizeof(Elf64_Sym), addSymbol);
+    };
+    forEachRecord<Elf64_Ehdr>(
+        0, 1, [&](const Elf64_Ehdr& header) { forEachRecord<Elf64_Shdr>(header.e_shoff, header.e_shnum, addSection); });
+  }
 };
-
-/// A block has one place, which it takes if that is free. So this needs no lock and no memory of its own.
-constexpr unsigned kHeapBlockBits = 16;
-HeapBlock heapBlocks[1U << kHeapBlockBits];  // NOLINT(modernize-avoid-c-arrays): std::array's members are instrumented.
-
-WARPDIAL_UNCHECKED HeapBlock& placeOf(uint64_t address) {
-  return heapBlocks[address * SplitMix::kStep >> (64 - kHeapBlockBits)];
-}
-
-WARPDIAL_UNCHECKED bool replaceAddress(HeapBlock& block, uint64_t expected, uint64_t address) {
-  return __atomic_load_n(&block.address, __ATOMIC_RELAXED) == expected &&
-         __atomic_compare_exchange_n(&block.address, &expected, address, false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
-}
-
-WARPDIAL_UNCHECKED void* rememberBlock(void* pointer, uint64_t bytes) {
-  const auto address = reinterpret_cast<uint64_t>(pointer);
-  if (address != 0 && replaceAddress(placeOf(address), 0, address)) placeOf(address).bytes = bytes;
-  return pointer;
-}
-
-WARPDIAL_UNCHECKED void forgetBlock(void* pointer) {
-  const auto address = reinterpret_cast<uint64_t>(pointer);
-  if (address != 0) replaceAddress(placeOf(address), address, 0);
-}
-
-/// The first call of each comes before the program has a second thread.
-template <typename Function>
-WARPDIAL_UNCHECKED Function* following(Function*& known, const char* name) {
-  if (known == nullptr) known = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-  return known;
-}
 
 }  // namespace
 
-std::optional<uint64_t> heapArrayBytes(uint64_t address) {
-  const HeapBlock& block = placeOf(address);
-  if (address == 0 || __atomic_load_n(&block.address, __ATOMIC_ACQUIRE) != address) return std::nullopt;
-  return block.bytes;
+std::optional<uint64_t> hostArrayBytes(uint64_t address) {
+  if (const auto bytes = heapBlockBytes(address)) return bytes;
+  const auto& ends = lasting<GlobalVariables>().ends;
+  const auto after = ends.upper_bound(address);
+  if (after == ends.begin() || std::prev(after)->second <= address) return std::nullopt;
+  return std::prev(after)->second - address;
+}
+
+std::optional<uint64_t> stackFrameBytes(uint64_t address) {
+  struct Search {
+    uint64_t address = 0;
+    std::optional<uint64_t> bytes{};
+  } search{.address = address};
+  if (address < addressOf(__builtin_frame_address(0))) return std::nullopt;
+  const auto visit = [](_Unwind_Context* context, void* data) {
+    auto& [wanted, bytes] = *static_cast<Search*>(data);
+    const uint64_t frameEnd = _Unwind_GetCFA(context);
+    if (frameEnd <= wanted) return _URC_NO_REASON;
+    bytes = frameEnd - wanted;
+    return _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(visit, &search);
+  return search.bytes;
 }
 
 bool isMapped(uint64_t address, uint64_t bytes) {
@@ -65,31 +77,3 @@ bool isMapped(uint64_t address, uint64_t bytes) {
 }
 
 }  // namespace warpdial::runtime
-
-using namespace warpdial::runtime;
-
-extern "C" {
-
-WARPDIAL_EXPORT WARPDIAL_UNCHECKED void* malloc(size_t bytes) noexcept {
-  static void* (*next)(size_t) = nullptr;
-  return rememberBlock(following(next, "malloc")(bytes), bytes);
-}
-
-WARPDIAL_EXPORT WARPDIAL_UNCHECKED void* calloc(size_t count, size_t bytes) noexcept {
-  static void* (*next)(size_t, size_t) = nullptr;
-  return rememberBlock(following(next, "calloc")(count, bytes), count * bytes);
-}
-
-WARPDIAL_EXPORT WARPDIAL_UNCHECKED void* realloc(void* pointer, size_t bytes) noexcept {
-  static void* (*next)(void*, size_t) = nullptr;
-  forgetBlock(pointer);
-  return rememberBlock(following(next, "realloc")(pointer, bytes), bytes);
-}
-
-WARPDIAL_EXPORT WARPDIAL_UNCHECKED void free(void* pointer) noexcept {
-  static void (*next)(void*) = nullptr;
-  forgetBlock(pointer);
-  following(next, "free")(pointer);
-}
-
-}  // extern "C"

@@ -57,7 +57,12 @@ void watchForCrashes() {
   struct sigaction action {};
   action.sa_sigaction = reportCrash;
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
-  for (const int number : {SIGSEGV, SIGBUS}) sigaction(number, &action, nullptr);
+  for (const int number : {SIGSEGV, SIGBUS}) {
+    // A sanitiser or an interpreter may have its own handler.
+    struct sigaction earlier {};
+    sigaction(number, nullptr, &earlier);
+    if (earlier.sa_handler == SIG_DFL) sigaction(number, &action, nullptr);
+  }
 }
 
 /// The loader gives such a function the arguments of main.
