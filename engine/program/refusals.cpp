@@ -27,7 +27,7 @@ Launch launchOf(const protocol::KernelShape& shape) {
           .sharedBytes = shape.sharedBytes};
 }
 
-std::optional<Refusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile) {
+std::optional<LaunchRefusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile) {
   const Launch launch = launchOf(call.shape);
   Status status = Status::InvalidConfiguration;
   try {
@@ -44,7 +44,7 @@ std::optional<Refusal> refusalOf(const protocol::RunKernel& call, const Compiled
     }
     checkKernel(kernel, launch, profile);
   } catch (const Error& error) {
-    return Refusal{.status = status, .reason = error.what()};
+    return LaunchRefusal{.status = status, .reason = error.what()};
   }
   return std::nullopt;
 }

@@ -6,13 +6,13 @@
 
 namespace warpdial {
 
-struct Refusal {
+struct LaunchRefusal {
   protocol::Status status = protocol::Status::InvalidValue;
   std::string reason{};
 };
 
 Launch launchOf(const protocol::KernelShape& shape);
 
-std::optional<Refusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile);
+std::optional<LaunchRefusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile);
 
 }  // namespace warpdial
