@@ -42,7 +42,9 @@ Footprint footprintAt(const std::array<double, 3>& at) {
 int64_t weightOf(const Footprint& footprint, unsigned corner) {
   int64_t weight = kWhole;
   for (const unsigned axis : {0, 2, 1}) {
-    const int64_t further = (weight * footprint.fraction[axis] + kWhole / 2) / kWhole;
+    // A tie rounds up in the further half along x, and down in the nearer, so that the two add up.
+    const int64_t half = kWhole / 2 - (axis != 0 && (corner & 1) == 0 ? 1 : 0);
+    const int64_t further = (weight * footprint.fraction[axis] + half) / kWhole;
     weight = (corner >> axis & 1) != 0 ? further : weight - further;
   }
   return weight;

@@ -55,7 +55,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
                          .localSizeBytes = facts.localBytes,
                          .maxThreadsPerBlock = static_cast<int>(facts.mostThreads),
                          .numRegs = facts.registers,
-                         .ptxVersion = welcome().profile.compiledFor(),
+                         .ptxVersion = facts.architecture,
                          .binaryVersion = welcome().profile.compiledFor(),
                          .maxDynamicSharedSizeBytes = static_cast<int>(dynamicSharedLimit(kernel)),
                          .preferredShmemCarveout = kernel.carveout};
