@@ -38,12 +38,12 @@ Footprint footprintAt(const std::array<double, 3>& at) {
   return footprint;
 }
 
-/// The whole is split along x, then z, then y, and each part is rounded. That gives an H100's results.
+/// The whole is split along z, then x, then y, and each part is rounded. That gives an H100's results.
 int64_t weightOf(const Footprint& footprint, unsigned corner) {
   int64_t weight = kWhole;
-  for (const unsigned axis : {0, 2, 1}) {
-    // A tie rounds up in the further half along x, and down in the nearer, so that the two add up.
-    const int64_t half = kWhole / 2 - (axis != 0 && (corner & 1) == 0 ? 1 : 0);
+  for (const unsigned axis : {2, 0, 1}) {
+    // Along y, a tie rounds down in the nearer column and up in the further, so that the two add up.
+    const int64_t half = kWhole / 2 - (axis == 1 && (corner & 1) == 0 ? 1 : 0);
     const int64_t further = (weight * footprint.fraction[axis] + half) / kWhole;
     weight = (corner >> axis & 1) != 0 ? further : weight - further;
   }
@@ -74,13 +74,13 @@ Sampler::Sampler(Memory& memory, const TextureValue& texture, const TextureLayou
 Sample Sampler::fetch(int32_t index) const {
   const uint64_t offset = toBits(int64_t{index}) * layout_.channels * elementBytes(layout_.type);
   if (index < 0 || std::cmp_greater_equal(index, layout_.extent[0])) return {.address = base_ + offset};
-  return read(offset);
+  return converted(read(offset));
 }
 
 Sample Sampler::sample(const TexturePoint& point) const {
   const Position position = positionOf(point);
   Sample nearest = texelAt(position, {floorOf(position.at[0]), floorOf(position.at[1]), floorOf(position.at[2])});
-  if (!filters_) return nearest;
+  if (!filters_) return converted(nearest);
 
   const Footprint footprint = footprintAt(position.at);
   const auto [x, y, z] = footprint.first;
@@ -90,7 +90,7 @@ Sample Sampler::sample(const TexturePoint& point) const {
     if (weight == 0) continue;
     const Sample texel = texelAt(position, {x + (corner & 1), y + (corner >> 1 & 1), z + (corner >> 2)});
     for (unsigned i = 0; i < layout_.channels; ++i)
-      sums[i] += static_cast<double>(weight) * fromBits<float>(texel.channels[i]);
+      sums[i] += static_cast<double>(weight) * numberIn(texel.channels[i]);
   }
   for (unsigned i = 0; i < layout_.channels; ++i) nearest.channels[i] = toBits(rounded(sums[i] / kWhole));
   return nearest;
@@ -98,12 +98,14 @@ Sample Sampler::sample(const TexturePoint& point) const {
 
 Sample Sampler::gather(const TexturePoint& point, unsigned channel) const {
   const Position position = positionOf(point);
-  const auto [x, y, z] = footprintAt(position.at).first;
-  const Sample first = texelAt(position, {x, y, z});
+  const Footprint footprint = footprintAt(position.at);
+  const int64_t x = footprint.first[0];
+  const int64_t y = footprint.first[1];
+  const auto texel = [&](int64_t column, int64_t row) { return converted(texelAt(position, {column, row, 0})); };
+  const Sample first = texel(x, y);
   return {.address = first.address,
-          .channels = {texelAt(position, {x, y + 1, z}).channels[channel],
-                       texelAt(position, {x + 1, y + 1, z}).channels[channel],
-                       texelAt(position, {x + 1, y, z}).channels[channel], first.channels[channel]}};
+          .channels = {texel(x, y + 1).channels[channel], texel(x + 1, y + 1).channels[channel],
+                       texel(x + 1, y).channels[channel], first.channels[channel]}};
 }
 
 Sampler::Position Sampler::positionOf(const TexturePoint& point) const {
@@ -113,8 +115,10 @@ Sampler::Position Sampler::positionOf(const TexturePoint& point) const {
   } else if (layout_.shape == Shape::Layered) {
     position.slice = std::min(point.layer, layout_.extent[2] - 1);
   }
+  // A normalised coordinate keeps 21 bits of fraction, so i / width usually falls just short of texel i.
+  constexpr double kSteps = 1 << 21;
   for (size_t axis = 0; layout_.normalisedCoordinates && axis < position.at.size(); ++axis)
-    position.at[axis] *= layout_.extent[axis];
+    position.at[axis] = std::floor(position.at[axis] * kSteps) / kSteps * layout_.extent[axis];
   if (!position.isVolume) position.at[2] = 0.5;
   return position;
 }
@@ -152,9 +156,9 @@ Sample Sampler::texelAt(const Position& position, Index index) const {
   const int64_t z = position.isVolume ? inside(index[2], 2) : static_cast<int64_t>(position.slice);
   if (x >= 0 && y >= 0 && z >= 0)
     return read((z * layout_.extent[1] + y) * layout_.rowBytes + x * layout_.channels * elementBytes(layout_.type));
-  // A texture of integers gives the bits of its border's floats.
+
   Sample border{.address = base_};
-  for (unsigned i = 0; i < layout_.channels; ++i) border.channels[i] = toBits(layout_.border[i]);
+  for (unsigned i = 0; i < layout_.channels; ++i) border.channels[i] = storedBorder(layout_.border[i]);
   return border;
 }
 
@@ -167,23 +171,39 @@ Sample Sampler::read(uint64_t offset) const {
   for (unsigned i = 0; i < layout_.channels; ++i) {
     uint64_t bits = 0;
     std::memcpy(&bits, &stored[i * bytes], bytes);
-    texel.channels[i] = converted(extend(bits, bytes, isSigned(layout_.type)));
+    texel.channels[i] = extend(bits, bytes, isSigned(layout_.type));
   }
   return texel;
 }
 
-uint64_t Sampler::converted(uint64_t stored) const {
-  if (layout_.type == ElementType::F16) return toBits(static_cast<float>(kHalf.decode(static_cast<uint16_t>(stored))));
-  if (!layout_.normalisedValues) return stored;
-  return toBits(
-      static_cast<float>(std::max(static_cast<double>(fromBits<int64_t>(stored)) / largestOf(layout_.type), -1.0)));
+/// A texture that is read as integers gives the bits of its border's floats.
+uint64_t Sampler::storedBorder(float colour) const {
+  if (layout_.type == ElementType::F16) return kHalf.encode(colour);
+  if (!layout_.normalisedValues) return toBits(colour);
+  return toBits(floorOf(std::clamp<double>(colour, isSigned(layout_.type) ? -1 : 0, 1) * largestOf(layout_.type)));
+}
+
+double Sampler::numberIn(uint64_t stored) const {
+  if (layout_.type == ElementType::F16) return kHalf.decode(static_cast<uint16_t>(stored));
+  if (layout_.normalisedValues) return static_cast<double>(fromBits<int64_t>(stored));
+  return fromBits<float>(stored);
+}
+
+Sample Sampler::converted(Sample texel) const {
+  if (layout_.type != ElementType::F16 && !layout_.normalisedValues) return texel;
+  for (uint64_t& channel : std::span(texel.channels).first(layout_.channels)) {
+    double value = numberIn(channel);
+    if (layout_.normalisedValues) value = std::max(value / largestOf(layout_.type), -1.0);
+    channel = toBits(static_cast<float>(value));
+  }
+  return texel;
 }
 
 float Sampler::rounded(double blend) const {
   if (layout_.type == ElementType::F16) return static_cast<float>(kHalf.decode(kHalf.encode(blend)));
   if (!layout_.normalisedValues) return static_cast<float>(blend);
   const double steps = largestOf(isSigned(layout_.type) ? ElementType::I16 : ElementType::U16);
-  return static_cast<float>(std::round(blend * steps) / steps);
+  return static_cast<float>(std::max(std::floor(blend * steps / largestOf(layout_.type) + 0.5) / steps, -1.0));
 }
 
 }  // namespace warpdial::trace

@@ -40,10 +40,14 @@ class Sampler {
   Position onCube(const TexturePoint& point) const;
   /// The index inside the texture, by the rule for its edge. Negative in the border.
   int64_t inside(int64_t index, unsigned axis) const;
+  // These three give channels as they are stored.
   Sample texelAt(const Position& position, Index index) const;
   Sample read(uint64_t offset) const;
-  uint64_t converted(uint64_t stored) const;
-  /// Rounds a blend as the texture's format does.
+  uint64_t storedBorder(float colour) const;
+
+  double numberIn(uint64_t stored) const;
+  Sample converted(Sample texel) const;
+  /// Converts a blend of stored numbers, and rounds it as the texture's format does.
   float rounded(double blend) const;
 
   Memory* memory_;

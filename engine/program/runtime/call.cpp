@@ -41,13 +41,12 @@ void reportFailure(const Failure& failure) {
 }
 
 /// The tracer prints a failed assertion as a kernel's last lines, and a GPU prints them to standard error.
-bool takeAssertions(CallState& state) {
+void takeAssertions(CallState& state) {
   const size_t first = state.printed.find("] Assertion `");
-  if (first == std::string::npos) return false;
+  if (first == std::string::npos) return;
   const size_t start = state.printed.rfind('\n', first) + 1;
   state.assertions = state.printed.substr(start);
   state.printed.resize(start);
-  return true;
 }
 
 /// A GPU's output is lost in the same way.
@@ -132,7 +131,7 @@ void recordLaunch(const protocol::Outcome& outcome) {
   auto error = static_cast<cudaError_t>(outcome.status);
   if (protocol::isSticky(outcome.status)) {
     state.fault = error;
-    if (takeAssertions(state)) state.fault = cudaErrorAssert;
+    if (error == cudaErrorAssert) takeAssertions(state);
   } else if (error != cudaSuccess) {
     if (CUDART_VERSION >= 13000 && error == cudaErrorInvalidConfiguration) error = cudaErrorInvalidValue;
     unseenRefusal = error;

@@ -116,6 +116,7 @@ protocol::Allocation variableOf(const void* symbol) {
 }
 
 uint64_t addressInVariable(const void* symbol, uint64_t offset, uint64_t bytes) {
+  if (bytes == 0) return 0;
   const protocol::Allocation variable = variableOf(symbol);
   if (offset <= variable.bytes && bytes <= variable.bytes - offset) return variable.address + offset;
   report("bad-copy", fmt::format("{} copies {} bytes at offset {} of a variable that has only {}.", currentCall(),

@@ -71,8 +71,9 @@ void setSampling(protocol::CreateTexture& request, const cudaTextureDesc& sampli
   TextureLayout& layout = request.layout;
   const bool isFloat = layout.type == ElementType::F16 || layout.type == ElementType::F32;
   if (sampling.readMode == cudaReadModeNormalizedFloat) {
-    if (elementBytes(layout.type) == 4) refuse(cudaErrorInvalidNormSetting, "texels of 32 bits cannot be normalised");
-    layout.normalisedValues = !isFloat;
+    if (isFloat || elementBytes(layout.type) == 4)
+      refuse(cudaErrorInvalidNormSetting, "only integers of 8 or 16 bits can be read as normalised floats");
+    layout.normalisedValues = true;
   }
   if (sampling.filterMode == cudaFilterModeLinear && !isFloat && !layout.normalisedValues)
     refuse(cudaErrorInvalidFilterSetting, "a texture that is read as integers cannot be filtered");
