@@ -20,6 +20,7 @@ FileRequest counterpartRequest(const std::string& text, const FileRequest& targe
       end = at + extension.size();
   }
   FileRequest request = target;
+  request.recorded = nullptr;
   if (end == std::string::npos) {
     request.program.kernel = text;
     return request;

@@ -38,8 +38,8 @@ int bestCommand(const Options& options) {
   if (!best.measurement.timing) fail("no setting near this one was timed and found right");
   const Plan plan = benchmarker.plan(session.manifest, best.settings);
   const Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), {.allowsUntraceable = true})};
-  const std::string command =
-      commandFor(manifest, best.settings, plan.profile, options.target) + folderOptions(options);
+  const std::string command = commandFor(manifest, best.settings, plan.profile, options.target) +
+                              launchOption(session.target) + folderOptions(options);
   if (options.json) {
     Json json = newDocument();
     json.update({{"tried", best.tried}, {"differing", best.differing}, {"command", command}});

@@ -72,9 +72,11 @@ Json fixJson(const Report& report, size_t index) {
   return json;
 }
 
-void printJson(const Report& report, const Gate& gate) {
+void printJson(const Report& report, const Session& session) {
+  const Gate& gate = session.gate;
   const Manifest& manifest = *report.result.plan.manifest;
   Json json = newDocument();
+  if (const auto& saved = session.target.saved; saved && saved->program) json["index"] = saved->launch;
   addResult(json, report.result);
   gate.addChanges(json, report.result);
   if (report.measurement) addMeasurement(json, manifest, *report.measurement);
@@ -126,7 +128,7 @@ int finish(const Options& options, const Session& session, const Report& report)
   const Plan& plan = report.result.plan;
   const bool refused = session.gate.refuses(report.result, options.json ? Gate::Print::Always : Gate::Print::Never);
   if (options.json) {
-    printJson(report, session.gate);
+    printJson(report, session);
   } else {
     printText(report, session.gate.fileOf(plan));
   }
@@ -139,8 +141,7 @@ int finish(const Options& options, const Session& session, const Report& report)
 }
 
 Report traced(const Options& options, Session& session, const Plan& plan) {
-  const TraceOptions tracing{.allBlocks = options.allBlocks, .allowsUntraceable = true};
-  Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), tracing)};
+  Result result{.plan = plan, .trace = traceAndAnalyse(plan.job(), session.tracing(plan))};
   Report report{.result = std::move(result)};
   if (!plan.profile.rates) fmt::print(stderr, "warpdial: {}\n", caveatOf(plan.profile));
   if (!options.noFixes) report.fixes = findFixes(resultToMend(report.result, session.compiler), session.compiler);

@@ -119,6 +119,23 @@ Session::Session(const Options& given, Gpu gpu)
   }
 }
 
+TraceOptions Session::tracing(const Plan& plan, uint64_t shownBlock) const {
+  TraceOptions tracing{.allBlocks = options.allBlocks, .shownBlock = shownBlock, .allowsUntraceable = true};
+  if (!target.saved || !target.saved->program || options.allBlocks) return tracing;
+  const LaunchRecord* launch = target.saved->program->findLaunch(target.saved->launch);
+  const Dim3 grid = plan.launch().grid;
+  if (launch == nullptr || launch->launch.grid != grid) return tracing;
+  const uint64_t last = grid.count() - 1;
+  std::set<uint64_t> blocks;
+  for (const uint64_t block : sampleBlocks(grid, std::min(shownBlock, last))) blocks.insert(block);
+  for (const Finding& finding : launch->findings) {
+    if (finding.severity() == Severity::Advice) continue;
+    blocks.insert({std::min(finding.block, last), std::min(finding.otherBlock.value_or(finding.block), last)});
+  }
+  tracing.blocks.assign(blocks.begin(), blocks.end());
+  return tracing;
+}
+
 std::optional<Pin> Session::pin(const Plan& plan) {
   if (options.pins.empty()) {
     if (!target.saved) return std::nullopt;

@@ -20,6 +20,9 @@ struct Session {
 
   Plan plan() const { return benchmarker.plan(manifest, settings); }
 
+  /// The usual sample, and for a program's launch also the blocks in which its run found faults.
+  TraceOptions tracing(const Plan& plan, uint64_t shownBlock = 0) const;
+
   /// The plan's settings with the changes of --pin, timed; or else the saved pin. Fails where they have no timing.
   std::optional<Pin> pin(const Plan& plan);
 

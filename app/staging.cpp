@@ -105,9 +105,9 @@ ui::Scene stage(Session& session, const std::vector<View>& views) {
   const Options& options = session.options;
   const Plan plan = session.plan();
   const SavedView view = savedViewOf(session.target);
-  const TraceOptions tracing{.allBlocks = options.allBlocks,
-                             .shownBlock = options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))),
-                             .allowsUntraceable = !std::ranges::all_of(views, &View::needsTrace)};
+  TraceOptions tracing =
+      session.tracing(plan, options.shownBlock.value_or(view.shownBlock.value_or(typicalBlock(plan))));
+  tracing.allowsUntraceable = !std::ranges::all_of(views, &View::needsTrace);
   ui::Scene scene;
   scene.result = std::make_shared<const Result>(Result{.plan = plan, .trace = traceAndAnalyse(plan.job(), tracing)});
   scene.selection = view.selection;

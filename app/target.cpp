@@ -7,8 +7,8 @@
 #include "engine/platform/system.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
-#include "kernels/catalogue.h"
 #include "engine/saved/program_launch.h"
+#include "kernels/catalogue.h"
 
 namespace warpdial::app {
 namespace {
@@ -70,11 +70,34 @@ bool movesSliders(const Target& target, const std::optional<std::string>& extent
          (!target.file || (target.saved && extent->find_first_not_of("0123456789,xX ") == std::string::npos));
 }
 
+/// A template's name alone stands for any of its instances.
+bool namesKernel(const std::string& name, const std::string& kernel) {
+  return kernel == name || kernel.starts_with(name + '<');
+}
+
+/// With no --launch, --kernel picks the first kept launch of that kernel, unless the saved launch is one of its.
+std::optional<uint64_t> launchFor(const Options& options, const SavedExperiment& saved) {
+  if (options.launch || !saved.program || options.kernel.empty()) return options.launch;
+  const LaunchRecord* shown = saved.program->findLaunch(saved.launch);
+  if (shown != nullptr && namesKernel(options.kernel, shown->kernel)) return std::nullopt;
+  for (const auto& launch : saved.program->launches) {
+    if (launch->kept && namesKernel(options.kernel, launch->kernel)) return launch->index;
+  }
+  return std::nullopt;
+}
+
+SavedExperiment loadTarget(const Options& options) {
+  SavedExperiment saved = loadSaved(options.target);
+  const std::optional<uint64_t> launch = launchFor(options, saved);
+  return withChosenLaunch(std::move(saved), launch, options.target);
+}
+
 void applyFileOptions(const Options& options, Target& target) {
   FileRequest& request = target.file.value();
   if (target.saved && !options.includeDirectories.empty())
     fail("-I is not for a saved experiment, which compiles only against its own headers");
-  if (!options.kernel.empty()) request.program.kernel = options.kernel;
+  if (!options.kernel.empty() && !(request.recorded && namesKernel(options.kernel, request.program.kernel)))
+    request.program.kernel = options.kernel;
   addFlags(options, request.program);
   for (const std::string& assignment : options.arguments) {
     const auto [name, value] = splitAssignment(assignment, "--arg");
@@ -119,6 +142,11 @@ std::string folderOptions(const Options& options) {
   return text;
 }
 
+std::string launchOption(const Target& target) {
+  if (!target.saved || !target.saved->program) return {};
+  return fmt::format(" --launch {}", target.saved->launch);
+}
+
 bool changesTarget(const Options& options) {
   return hasFileOptions(options) || options.block || options.grid || options.sharedBytes || !options.knobs.empty() ||
          options.compiler;
@@ -131,7 +159,7 @@ Target targetOf(const Options& options, MeasurementStore& store) {
   const fs::path path = options.target;
   std::error_code ignored;
   if (isSavedExperiment(path)) {
-    SavedExperiment& saved = target.saved.emplace(withChosenLaunch(loadSaved(path), options.launch, options.target));
+    SavedExperiment& saved = target.saved.emplace(loadTarget(options));
     adopt(saved, target.catalogue, store);
     if (saved.program && !options.launch)
       fmt::print(stderr, "warpdial: this is {}; --launch chooses another\n", describeChosenLaunch(saved));
@@ -146,8 +174,10 @@ Target targetOf(const Options& options, MeasurementStore& store) {
   if (target.file) {
     applyFileOptions(options, target);
   } else if (hasFileOptions(options) && target.kernel->isRecordedRun()) {
-    fail("--kernel, --arg, -D, -I and the compiler's options need a kernel that can be compiled again, and that of {} "
-         "cannot", target.kernel->id);
+    fail(
+        "--kernel, --arg, -D, -I and the compiler's options need a kernel that can be compiled again, and that of {} "
+        "cannot",
+        target.kernel->id);
   } else if (hasFileOptions(options)) {
     fail("--kernel, --arg, -D, -I and the compiler's options are for files; change {} with --set (see warpdial list)",
          options.target);

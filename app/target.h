@@ -22,6 +22,9 @@ struct Target {
 /// A saved experiment's measurements go into the store.
 Target targetOf(const Options& options, MeasurementStore& store);
 
+/// " --launch N" for a launch of a saved run, for a command that is suggested.
+std::string launchOption(const Target& target);
+
 /// Applies --set and the launch to the saved settings, or else to the kernel's own.
 Settings settingsFor(const Options& options, const Target& target, const Manifest& manifest);
 

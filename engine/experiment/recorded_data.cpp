@@ -56,7 +56,8 @@ const Experiment* recordedLaunchOf(const Manifest& manifest) {
 }
 
 DataOrigin dataOriginOf(const Manifest& manifest) {
-  if (!manifest.isUsersCode()) return DataOrigin::MadeUp;
+  if (manifest.isRecordedRun()) return DataOrigin::Program;
+  if (!manifest.isFile()) return DataOrigin::MadeUp;
   const bool hasGiven = !buffersOf(manifest, true).empty();
   const bool hasMadeUp = !buffersOf(manifest, false).empty();
   if (recordedLaunchOf(manifest) != nullptr) return hasGiven || hasMadeUp ? DataOrigin::Mixed : DataOrigin::Program;

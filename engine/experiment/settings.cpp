@@ -43,10 +43,15 @@ void setFileKnobs(const Manifest& manifest, const OpenedFile& file, Scope& scope
     if (valueOf(id) != manifest.findKnob(id)->initial) program.constants[id] = std::to_string(valueOf(id));
   }
   std::vector<std::string> arguments = file.templateArguments;
+  // A program's kernel keeps the spelling that its PTX has, such as 256u, until a knob moves.
+  bool isRenamed = !arguments.empty() && !file.request.recorded;
   for (std::string& argument : arguments) {
-    if (manifest.findKnob(argument) != nullptr) argument = std::to_string(valueOf(argument));
+    const Knob* knob = manifest.findKnob(argument);
+    if (knob == nullptr) continue;
+    isRenamed = isRenamed || valueOf(argument) != knob->initial;
+    argument = std::to_string(valueOf(argument));
   }
-  if (!arguments.empty())
+  if (isRenamed)
     program.kernel = fmt::format("{}<{}>", program.kernel.substr(0, program.kernel.find('<')), join(arguments, ", "));
 }
 

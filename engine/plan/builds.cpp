@@ -1,6 +1,7 @@
 #include "engine/plan/builds.h"
 
 #include "engine/compile/binding.h"
+#include "engine/compile/built_ptx.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/nvcc.h"
 #include "engine/plan/compiler.h"
@@ -59,8 +60,10 @@ std::string whyNotNvcc(const SharedManifest& quick, const SharedManifest& shippe
 
 bool hasSavedPtxAt(const Manifest& manifest, const Settings& settings, const Profile& profile) {
   try {
-    const Program program = programAt(manifest, resolve(manifest, settings, profile));
-    return program.findSavedPtx(CompilerKind::Nvcc, profile.compiledFor()) != nullptr;
+    Program program = programAt(manifest, resolve(manifest, settings, profile));
+    program.compiler = CompilerKind::Nvcc;
+    return program.findSavedPtx(CompilerKind::Nvcc, profile.compiledFor()) != nullptr ||
+           findBuiltPtx(program, profile.compiledFor()) != nullptr;
   } catch (const Error&) {
     return true;  // Those settings are refused, whatever the build.
   }
@@ -112,8 +115,8 @@ Result resultToMend(const Result& result, Compiler& compiler, const std::stop_to
   const auto canBeMended = [](const Finding& finding) {
     return finding.kind == FindingKind::BankConflict || finding.missingBarrier;
   };
-  if (!plan.manifest->isFile() || !plan.kernel->isSaved || !plan.program().isolated || plan.program().compiler != CompilerKind::Nvcc ||
-      std::ranges::none_of(result.trace.findings, canBeMended))
+  if (!plan.manifest->isFile() || !plan.kernel->isSaved || !plan.program().isolated ||
+      plan.program().compiler != CompilerKind::Nvcc || std::ranges::none_of(result.trace.findings, canBeMended))
     return result;
   try {
     const auto quick = builtBy(*plan.manifest, CompilerKind::Nvrtc, "a saved experiment starts no nvcc");

@@ -6,6 +6,7 @@
 #include "engine/plan/recorded_arguments.h"
 #include "engine/propose/instances.h"
 
+#include "engine/compile/built_ptx.h"
 #include "engine/propose/recorded_knobs.h"
 #include "engine/propose/recorded_shape.h"
 #include "engine/source/headers.h"
@@ -15,31 +16,24 @@ namespace {
 
 using Part = Proposal::Part;
 
-/// The module as a file's program is: of one kernel, by the name that the source has for it.
+/// The module as a file's program is: of one kernel.
 Program programOfLaunch(const Experiment& recorded) {
   Program program = recorded.shownModule();
   program.kernel = recorded.shown().kernel;
   program.keepsAllKernels = false;
   program.savedPtx.clear();
-  if (program.language != Language::Cuda) return program;
-  ptx::Function entry;
-  entry.name = program.kernel;
-  program.kernel = kernelName(entry);
   return program;
 }
 
 /// The PTX that ran, marked as the build of `program`.
-std::vector<SavedPtx> ptxThatRan(const Experiment& recorded, const Program& program) {
+std::vector<SavedPtx> ptxThatRan(const Experiment& recorded, Program program) {
   const Program& module = recorded.shownModule();
-  const std::string& kernel = recorded.shown().kernel;
-  std::vector<SavedPtx> all = module.savedPtx;
-  std::erase_if(all, [hash = module.textHash()](const SavedPtx& ptx) { return ptx.sourceHash != hash; });
-  for (SavedPtx& ptx : all) {
-    ptx.sourceHash = program.textHash();
-    ptx.optionsHash = program.optionsHash();
-    if (kernel.starts_with("_Z")) ptx.entry = kernel;
+  const std::string text = module.textHash();
+  program.savedPtx.clear();
+  for (const SavedPtx& ptx : module.savedPtx) {
+    if (ptx.sourceHash == text) addBuiltPtx(program, ptx);
   }
-  return all;
+  return std::move(program.savedPtx);
 }
 
 /// The headers may be in other folders: a launch keeps none of the user's paths.

@@ -12,8 +12,8 @@ SavedPtx readSavedPtx(const Field& field, std::span<const std::shared_ptr<const 
   // The compiler's name is shown as a label, so it must be no more than a name and a version.
   const std::string compiler = field["compiler"].text();
   const auto words = split(compiler, ' ');
-  const bool isName = words.size() == 2 && (words[0] == "nvcc" || words[0] == "NVRTC" || words[0] == "Triton") && words[1].size() <= 12 &&
-                      words[1].find_first_not_of("0123456789.") == std::string_view::npos;
+  const bool isName = words.size() == 2 && (words[0] == "nvcc" || words[0] == "NVRTC" || words[0] == "Triton") &&
+                      words[1].size() <= 12 && words[1].find_first_not_of("0123456789.") == std::string_view::npos;
   if (!isName || compiler != fmt::format("{} {}", words[0], words[1]))
     field["compiler"].reject("nvcc, NVRTC or Triton with a version, such as 'nvcc 13.0'");
   std::shared_ptr<const Blob> text;
@@ -86,11 +86,13 @@ size_t readPosition(const Field& field, size_t count, std::string_view list) {
 
 std::string readLabel(const Field& field) {
   std::string text = field.text();
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' && letter != '\n' && letter != '\t'; }, ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' && letter != '\n' && letter != '\t'; }, ' ');
   return text;
 }
 
-Program readProgram(const Field& field, std::span<const std::shared_ptr<const Blob>> data) {
+Program readProgram(const Field& field, std::span<const std::shared_ptr<const Blob>> data,
+                    std::span<const Program> modules) {
   Program program;
   program.fileName = std::filesystem::path(field["name"].text()).filename().string();
   if (program.fileName.empty() ||
@@ -102,7 +104,12 @@ Program readProgram(const Field& field, std::span<const std::shared_ptr<const Bl
     program.cubin = makeBlob(readBase64(field["cubin"]));
     return program;
   }
-  program.source = readSource(field["source"]);
+  if (field["source"].json().is_number() && !modules.empty()) {
+    const Program& first = modules[readPosition(field["source"], modules.size(), "modules")];
+    std::tie(program.source, program.headers) = std::tie(first.source, first.headers);
+  } else {
+    program.source = readSource(field["source"]);
+  }
   for (const auto& [path, text] : field.members("headers")) program.headers[path] = readSource(text);
   if (program.headers.size() > source::kMaxHeaders || program.headers.contains(""))
     field["headers"].reject(fmt::format("at most {} named headers", grouped(source::kMaxHeaders)));

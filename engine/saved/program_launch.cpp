@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/propose/recorded_launch.h"
 #include "engine/saved/profile_json.h"
+#include "engine/saved/project_paths.h"
 
 namespace warpdial {
 namespace {
@@ -34,8 +35,10 @@ const LaunchRecord& keptLaunch(const ProgramRun& run, uint64_t index) {
   if (launch != nullptr && launch->kept) return *launch;
   std::string reason;
   if (launch != nullptr && !launch->whyUnchecked.empty()) reason = fmt::format(" ({})", launch->whyUnchecked);
-  fail("launch {0} of {1} was not kept with its data{2}; the run kept {3}. To keep it, run the program again with "
-       "'warpdial exec --launch {0}'", index, run.name, reason, listKept(run));
+  fail(
+      "launch {0} of {1} was not kept with its data{2}; the run kept {3}. To keep it, run the program again with "
+      "'warpdial exec --launch {0}'",
+      index, run.name, reason, listKept(run));
 }
 
 /// A time that a real GPU measured during the run shows as recorded, where there is no GPU to measure it again.
@@ -61,13 +64,16 @@ SavedExperiment experimentOfLaunch(std::shared_ptr<const ProgramRun> run, uint64
   const LaunchRecord& launch = keptLaunch(*run, index);
   const RecordedRun& kept = launch.kept.value();
   SavedExperiment saved{.profile = portableProfile(run->profile), .launch = index};
-  if (opensAsFile(*kept.experiment)) {
+  if (kept.knobs.empty() && opensAsFile(*kept.experiment)) {
     saved.file = requestOfLaunch(kept.experiment);
+    saved.file->program = withoutUsersPaths(std::move(saved.file->program));
     saved.settings = {.block = kept.experiment->shown().launch.block, .blockFollows = true};
   } else {
     saved.kernel = std::make_shared<const Manifest>(manifestOfRun(run->name, kept));
     saved.settings = initialSettings(*saved.kernel);
   }
+  const auto error = std::ranges::find_if(launch.findings, &Finding::isError);
+  if (error != launch.findings.end() && error->block != 0) saved.view.shownBlock = error->block;
   addMeasuredTime(launch, saved);
   saved.program = std::move(run);
   return saved;

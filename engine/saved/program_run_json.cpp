@@ -22,12 +22,13 @@ bool isWithinLimits(const Program& module) {
          std::ranges::all_of(module.headers, isShort);
 }
 
-/// If it fits, its sources are added to `sourceBytes`. Half of the reader's limit is left for the shown launch.
+/// If it fits, its sources are added to `sourceBytes`. The reader also counts them in its list of modules, and in
+/// the shown launch.
 bool fitsFile(const RecordedRun& kept, uint64_t& sourceBytes) {
   uint64_t total = sourceBytes;
   for (const Program& module : kept.experiment->modules) total += sourceBytesOf(module);
   for (const RecordedVariant& variant : kept.variants) total += sourceBytesOf(variant.module);
-  if (total > kMostUsedSourceBytes / 2 || kept.experiment->buffers.size() > kMostSavedBuffers ||
+  if (total > kMostUsedSourceBytes / 3 || kept.experiment->buffers.size() > kMostSavedBuffers ||
       !std::ranges::all_of(kept.experiment->modules, isWithinLimits))
     return false;
   sourceBytes = total;

@@ -3,9 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/experiment/kernel_files.h"
 #include "engine/plan/builds.h"
-#include "engine/source/unit.h"
 #include "engine/saved/profile_json.h"
 #include "engine/saved/program_launch.h"
+#include "engine/saved/project_paths.h"
 
 namespace warpdial {
 namespace {
@@ -14,37 +14,6 @@ namespace fs = std::filesystem;
 
 /// The studies measure these beside any kernel.
 constexpr std::array kHelperKernels{"copy", "intensity", "transfer"};
-
-size_t foundIncludes(const Program& program) {
-  const source::Unit unit(program, targetFor(defaultProfile().architecture));
-  return std::ranges::count_if(unit.text().includes,
-                               [](const source::Include& include) { return include.target.has_value(); });
-}
-
-/// With the folder that holds all of its files called "/project".
-Program moved(Program program) {
-  std::optional<fs::path> common;
-  const auto cover = [&](const fs::path& folder) {
-    fs::path shared;
-    const fs::path& known = common.value_or(folder);
-    for (auto x = known.begin(), y = folder.begin(); x != known.end() && y != folder.end() && *x == *y; ++x, ++y)
-      shared /= *x;
-    common = shared;
-  };
-  for (std::string& folder : program.includeDirectories)
-    cover(folder = (fs::path(folder) / "x").lexically_normal().parent_path().string());
-  for (const auto& [path, text] : program.headers) cover(fs::path(path).parent_path());
-  const auto move = [&](const std::string& path) {
-    if (!path.starts_with('/')) return path;
-    return ("/project" / fs::path(path).lexically_relative(common.value())).lexically_normal().string();
-  };
-  std::map<std::string, std::string> headers;
-  for (auto& [path, text] : program.headers) headers[move(path)] = std::move(text);
-  program.headers = std::move(headers);
-  program.context = move(program.context);
-  std::ranges::transform(program.includeDirectories, program.includeDirectories.begin(), move);
-  return program;
-}
 
 /// Each is labelled with its compiler, and named as the saved program is.
 std::vector<Recording> recordingsOfBothBuilds(const Manifest& manifest, const Program& saved, MeasurementStore& store) {
@@ -86,12 +55,7 @@ FileRequest isolatedCopy(FileRequest request, const Program& withHeaders) {
   Program& program = request.program;
   std::tie(program.headers, program.includeDirectories, program.context) =
       std::tie(withHeaders.headers, withHeaders.includeDirectories, withHeaders.context);
-  if (program.headers.empty()) program.includeDirectories.clear();
-  // An include that spells out a whole path, or climbs out of the project, needs the paths as they are.
-  if (!program.isolated && !program.headers.empty()) {
-    if (Program elsewhere = moved(program); foundIncludes(elsewhere) == foundIncludes(program))
-      program = std::move(elsewhere);
-  }
+  if (!program.isolated || program.headers.empty()) program = withoutUsersPaths(std::move(program));
   program.isolated = true;
   request.path.clear();
   for (ArgumentSpec& argument : request.arguments) {
@@ -107,7 +71,7 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
                         .settings = settings,
                         .profile = portableProfile(profile),
                         .measurements = store.recordingsOf(manifest)};
-  
+
   // The default size follows the GPU, and any default may change from one version to the next.
   for (const Knob& knob : manifest.knobs) {
     int64_t value = knob.initial;
@@ -135,8 +99,10 @@ void adopt(SavedExperiment& saved, const Catalogue& catalogue, MeasurementStore&
   if (!hasExperiment(saved)) {
     const ProgramRun& run = *saved.program;
     if (run.launchCount == 0) fail("{} made no launch, so its run has none to show", run.name);
-    fail("the run of {} kept none of its launches with their data. To keep launch N, run the program again with "
-         "'warpdial exec --launch N'", run.name);
+    fail(
+        "the run of {} kept none of its launches with their data. To keep launch N, run the program again with "
+        "'warpdial exec --launch N'",
+        run.name);
   }
   if (saved.kernel && !saved.kernel->isRecordedRun()) {
     const auto own = std::ranges::find_if(

@@ -1,6 +1,7 @@
 #include "engine/saved/shared_parts.h"
 
 #include "engine/saved/program_json.h"
+#include "engine/saved/project_paths.h"
 #include "engine/source/include_policy.h"
 
 namespace warpdial {
@@ -10,8 +11,8 @@ constexpr std::string_view kDataStart = ",\n  \"data\": [";
 constexpr std::string_view kItemStart = "\n    \"";
 constexpr std::string_view kDataEnd = "\n  ]\n}";
 
-Program readModule(const Field& field, const Blobs& data) {
-  Program module = readProgram(field, data);
+Program readModule(const Field& field, const Blobs& data, std::span<const Program> earlier) {
+  Program module = readProgram(field, data, earlier);
   source::checkMacrosAndKernelName({.defines = module.defines});
   return module;
 }
@@ -50,16 +51,29 @@ bool PartsWriter::isZeros(const std::shared_ptr<const Blob>& data) {
 
 size_t PartsWriter::add(Program module) {
   module.kernel.clear();  // Each step names its own.
-  Json json = programJson(module, [this](const std::shared_ptr<const Blob>& text) { return Json(add(text)); });
-  const std::string hash = contentHash(json.dump(-1, ' ', false, Json::error_handler_t::replace));
-  const auto [entry, isNew] = moduleIndices_.try_emplace(hash, modules_.size());
-  if (isNew) modules_.push_back(std::move(json));
+  std::string key = fmt::format("{} {} {}", module.buildHash(), kLanguageNames[module.language], module.fileName);
+  for (const SavedPtx& ptx : module.savedPtx) key += ' ' + ptx.text->hash + ptx.entry;
+  const auto [entry, isNew] = moduleIndices_.try_emplace(key, modules_.size());
+  if (!isNew) return entry->second;
+  const auto place = [this](const std::shared_ptr<const Blob>& text) { return Json(add(text)); };
+  Json json = programJson(withoutUsersPaths(std::move(module)), place);
+  // Each kernel of a file has PTX of its own, and so is a module of its own, but they all have one source.
+  if (json.contains("source")) {
+    const Json text{{"source", json["source"]}, {"headers", json["headers"]}};
+    const std::string hash = contentHash(text.dump(-1, ' ', false, Json::error_handler_t::replace));
+    if (const auto [first, isFirst] = textIndices_.try_emplace(hash, entry->second); !isFirst) {
+      json["source"] = first->second;
+      json.erase("headers");
+    }
+  }
+  modules_.push_back(std::move(json));
   return entry->second;
 }
 
 PartsReader::PartsReader(const Field& root, Blobs data) : data_(std::move(data)) {
   for (const Field& item : root.items("data")) data_.push_back(makeBlob(readBase64(item)));
-  for (const Field& module : root.items("modules")) modules_.push_back(readModule(module, data_));
+  for (const Field& module : root.items("modules"))
+    countSource(modules_.emplace_back(readModule(module, data_, modules_)));
 }
 
 std::shared_ptr<const Blob> PartsReader::data(const Field& field) const {
@@ -68,12 +82,20 @@ std::shared_ptr<const Blob> PartsReader::data(const Field& field) const {
 }
 
 Program PartsReader::module(const Field& field) {
-  if (field.json().is_object()) return readModule(field, data_);
-  const Program& module = modules_[readPosition(field, modules_.size(), "modules")];
+  Program module;
+  if (field.json().is_object()) {
+    module = readModule(field, data_, modules_);
+  } else {
+    module = modules_[readPosition(field, modules_.size(), "modules")];
+  }
+  countSource(module);
+  return module;
+}
+
+void PartsReader::countSource(const Program& module) {
   usedSourceBytes_ += sourceBytesOf(module);
   if (usedSourceBytes_ > kMostUsedSourceBytes)
     fail("the sources of its launches come to more than the limit of {}", formatBytes(kMostUsedSourceBytes));
-  return module;
 }
 
 void appendData(const Blobs& data, std::string& text) {

@@ -28,6 +28,7 @@ class PartsWriter {
   Json modules_ = Json::array();
   Blobs data_;
   std::map<std::string, size_t> moduleIndices_;
+  std::map<std::string, size_t> textIndices_;  ///< Of the first module with each source and headers.
   std::map<std::string, size_t> dataIndices_;
   std::map<std::string, bool> areZeros_;
 };
@@ -42,6 +43,8 @@ class PartsReader {
   Program module(const Field& field);
 
  private:
+  void countSource(const Program& module);
+
   Blobs data_;
   std::vector<Program> modules_;
   uint64_t usedSourceBytes_ = 0;

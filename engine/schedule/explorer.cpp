@@ -1,6 +1,7 @@
 #include "engine/schedule/explorer.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/built_ptx.h"
 #include "engine/measure/calibration.h"
 #include "engine/plan/builds.h"
 #include "engine/propose/open_file.h"
@@ -198,8 +199,9 @@ std::shared_ptr<const Manifest> Explorer::chooseBuild(uint64_t generation, const
   const auto& quick = request.manifest;
   if (request.compiler != CompilerKind::Nvcc || !hasTwoBuilds(*quick)) return quick;
   if (auto known = buildChoice_.known(quick, request.settings, profile)) return known;
-  const Program program = programAt(*quick, resolve(*quick, request.settings, profile));
-  if (program.isolated || program.findSavedPtx(CompilerKind::Nvcc, profile.compiledFor()) != nullptr)
+  Program program = programAt(*quick, resolve(*quick, request.settings, profile));
+  program.compiler = CompilerKind::Nvcc;
+  if (program.isolated || findBuiltPtx(program, profile.compiledFor()) != nullptr)
     return buildChoice_.await(request.settings, profile, stop);
 
   const Plan draft = makePlan(quick, request.settings, profile, compiler_, stop);

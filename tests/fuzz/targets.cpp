@@ -11,6 +11,8 @@
 #include "engine/fix/rewrite.h"
 #include "engine/measure/format1_text.h"
 #include "engine/ptx/module.h"
+#include "engine/saved/file_format.h"
+#include "engine/saved/program_launch.h"
 #include "engine/saved/run_json.h"
 #include "engine/source/certainty.h"
 #include "engine/source/include_policy.h"
@@ -106,6 +108,20 @@ void readRecordedRun(std::string_view input) {
   run.experiment->programFor(run.experiment->shown());
 }
 
+/// Whatever opens must offer its launches, and save again.
+void readSavedRun(std::string_view input) {
+  const SavedExperiment saved = parseSaved(input, "fuzz.warpdial");
+  serialise(saved);
+  if (!saved.program) return;
+  saved.program->verdict();
+  describeChosenLaunch(saved);
+  for (const auto& launch : saved.program->launches) {
+    if (!launch->kept) continue;
+    const SavedExperiment one = experimentOfLaunch(saved.program, launch->index);
+    if (one.kernel) instantiate(*one.kernel, resolve(*one.kernel, one.settings, one.profile), one.profile);
+  }
+}
+
 /// Nothing in a baseline is new or worse than itself.
 void readBaseline(std::string_view input) {
   const std::vector<ReportedResult> baseline = parseBaseline(input, "fuzz.json");
@@ -120,13 +136,14 @@ void readBaseline(std::string_view input) {
 
 }  // namespace
 
-const std::array<FuzzTarget, 8> kFuzzTargets{{{.name = "ptx", .run = readPtx},
+const std::array<FuzzTarget, 9> kFuzzTargets{{{.name = "ptx", .run = readPtx},
                                               {.name = "source", .run = scanSource},
                                               {.name = "arguments", .run = readArguments},
                                               {.name = "npy", .run = readArray},
                                               {.name = "log", .run = readLog},
                                               {.name = "text", .run = editText},
                                               {.name = "run", .run = readRecordedRun},
+                                              {.name = "saved", .run = readSavedRun},
                                               {.name = "baseline", .run = readBaseline}}};
 
 bool feed(const FuzzTarget& target, std::string_view input) {
