@@ -1,7 +1,5 @@
 #include "engine/program/gpu_check.h"
 
-#include <cstring>
-
 #include "engine/program/examining.h"
 #include "engine/program/gpu_pieces.h"
 #include "engine/verify/kernel_outputs.h"
@@ -13,6 +11,8 @@ namespace {
 constexpr uint64_t kWorkForGrid = 100'000'000;
 constexpr uint64_t kWorkForRun = 1'000'000'000;
 
+constexpr uint64_t kMostUnprovenBytes = 256 << 20;
+
 /// What the GPU would not have survived. After a launch that ended well, it shows that the capture lacks something:
 /// memory from `malloc` in an earlier kernel, a function's address, a flag that another kernel sets.
 bool isFatalOnGpu(const Finding& finding) {
@@ -22,79 +22,40 @@ bool isFatalOnGpu(const Finding& finding) {
          finding.kind == FindingKind::Hang;
 }
 
-/// A replay has its buffers elsewhere, so the addresses in the GPU's output are replaced by what the replay has there.
-void excuseAddresses(std::string& wanted, const std::string& got, const std::vector<Buffer>& buffers) {
-  std::map<uint64_t, uint64_t> startsByEnd;
-  for (const Buffer& buffer : buffers) {
-    if (buffer.recordedAddress != 0) startsByEnd[buffer.recordedAddress + buffer.bytes()] = buffer.recordedAddress;
-  }
-  uint64_t word = 0;
-  for (size_t at = 0; at + sizeof word <= wanted.size(); at += sizeof word) {
-    std::memcpy(&word, &wanted[at], sizeof word);
-    const auto holder = startsByEnd.lower_bound(word);
-    if (holder != startsByEnd.end() && holder->second <= word) std::memcpy(&wanted[at], &got[at], sizeof word);
-  }
-}
-
-std::optional<Difference> differenceFromGpu(const std::vector<Output>& replayed, const std::vector<Buffer>& buffers,
-                                            const std::map<size_t, std::string>& changed) {
-  for (size_t i = 0; i < replayed.size(); ++i) {
-    const std::string& onGpu = changed.contains(i) ? changed.at(i) : buffers[i].contents->bytes;
-    const std::string got = replayed[i].bytes();
-    if (got == onGpu) continue;
-    std::string wanted = onGpu;
-    excuseAddresses(wanted, got, buffers);
-    if (auto difference = firstDifference(replayed[i], Output::holding(buffers[i], std::move(wanted))))
-      return difference;
-  }
-  return std::nullopt;
-}
-
-void nameByParameters(Experiment& experiment, const WatchedCode& code) {
-  const std::vector<Pointer>& pointers = std::get<ArgumentBytes>(experiment.shown().arguments).pointers;
-  nameBuffers(code.parameters, experiment.buffers, [&](uint64_t offset) -> std::optional<size_t> {
-    const auto pointer = std::ranges::find(pointers, offset, &Pointer::at);
-    if (pointer == pointers.end()) return std::nullopt;
-    return pointer->target.buffer;
-  });
-}
-
 }  // namespace
 
 struct CaptureChecker::Replay {
   Experiment experiment{};
   LaunchRecord record{};
   uint64_t usefulBytes = 0;
-  bool gpuEnded = false;
+
   bool wasCompared = false;
   std::optional<Difference> difference{};
 
   bool has(FindingKind kind) const { return std::ranges::count(record.findings, kind, &Finding::kind) > 0; }
 };
 
-CaptureChecker::Replay CaptureChecker::replay(CapturedLaunch captured, const WatchedCode& code, LaunchRecord record,
-                                              const std::stop_token& stop) {
-  nameByParameters(captured.experiment, code);
-  const Plan plan = planOfLaunch(captured.experiment, code.kernel, request_.profile);
+CaptureChecker::Replay CaptureChecker::replay(const CapturedLaunch& captured, const WatchedCode& code,
+                                              LaunchRecord record, const std::stop_token& stop) {
+  Replay replay;
+  replay.experiment = namedExperiment(captured, code);
+  const Plan plan = planOfLaunch(replay.experiment, code.kernel, request_.profile);
   const bool isChosen = request_.chosenLaunches.contains(record.index);
   const bool isWhole = (isChosen || work_ < kWorkForRun) && fitsBudget(plan, kWorkForGrid, stop);
   const TraceOptions options{.allBlocks = isWhole,
                              .stopsWhenCutShort = true,
                              .allowsUntraceable = true,
-                             .keepBuffers = isWhole && captured.outputs,
+                             .keepBuffers = isWhole && isComparable(captured, code),
                              .totalBudget = 2 * kWorkForGrid};
   const TraceReport report = examineLaunch(plan, options, record, stop);
   work_ += report.work;
-  Replay replay;
   if (!report.truncated && report.unfollowed.empty()) {
     const Footprint footprint = footprintOf(report, plan.launch());
     replay.usefulBytes = footprint.loadedBytes + footprint.storedBytes;
   }
-  replay.gpuEnded = captured.outputs.has_value();
+
   replay.wasCompared = report.memory && !report.truncated;
-  if (replay.wasCompared)
-    replay.difference = differenceFromGpu(outputsOf(plan, report), plan.experiment.buffers, captured.outputs.value());
-  replay.experiment = std::move(captured.experiment);
+  if (replay.wasCompared) replay.difference = differenceFromProgram(outputsOf(plan, report), captured);
   replay.record = std::move(record);
   return replay;
 }
@@ -108,27 +69,34 @@ uint64_t CaptureChecker::check(CapturedLaunch captured, const WatchedCode& code,
   }
   // The pieces stand only where the whole grid keeps within them, and computes what the GPU did.
   std::optional<Replay> done;
-  if (auto pieces = cutAtArguments(captured)) done = replay(std::move(*pieces), code, record, stop);
+  if (const auto pieces = cutAtArguments(captured)) done = replay(*pieces, code, record, stop);
   if (done && (!done->wasCompared || done->difference || done->has(FindingKind::OutOfBounds))) done.reset();
-  if (!request_.checks) {
-    if (!done) nameByParameters(captured.experiment, code);
-    keep(done ? std::move(done->experiment) : std::move(captured.experiment), record);
-    return 0;
-  }
-  if (!done) done = replay(std::move(captured), code, record, stop);
+  if (!done && request_.checks) done = replay(captured, code, record, stop);
+  if (!done) done.emplace().experiment = namedExperiment(captured, code);
 
-  const std::vector<Finding>& findings = done->record.findings;
-  if (const auto fatal = std::ranges::find_if(findings, isFatalOnGpu); done->gpuEnded && fatal != findings.end())
-    fail("it uses something that was not captured, as only its replay fails: {}", fatal->message);
-  if (done->difference && done->record.verdict != LaunchVerdict::Errors) {
-    log_.addNote(fmt::format(
-        "The tracer's replay of launch {} ({}) differs from what the GPU computed: {}. The result may depend on the "
-        "order of atomics, on rounding or on a clock, or other work wrote to that memory meanwhile.",
-        record.index, record.kernel, done->difference->message));
+  if (request_.checks) {
+    const std::vector<Finding>& findings = done->record.findings;
+    if (const auto fatal = std::ranges::find_if(findings, isFatalOnGpu); captured.outputs && fatal != findings.end())
+      fail("it uses something that was not captured, as only its replay fails: {}", fatal->message);
+    record = std::move(done->record);
+    if (done->difference && record.verdict != LaunchVerdict::Errors)
+      log_.addNote(describeDifference(record, "the tracer", *done->difference));
   }
-  record = std::move(done->record);
   keep(std::move(done->experiment), record);
+  const bool isProven = done->wasCompared && !done->difference;
+  if (record.kept && !isProven && record.verdict != LaunchVerdict::Errors)
+    leaveToGpu(std::move(captured), code, record);
   return done->usefulBytes;
+}
+
+void CaptureChecker::leaveToGpu(CapturedLaunch captured, const WatchedCode& code, const LaunchRecord& record) {
+  const uint64_t bytes = captured.experiment.bufferBytes();
+  if (!isComparable(captured, code) || unprovenBytes_ + bytes > kMostUnprovenBytes) return;
+  unprovenBytes_ += bytes;
+  UnprovenLaunch& launch = unproven_.emplace_back();
+  launch.index = record.index;
+  launch.captured = std::move(captured);
+  launch.code = code;
 }
 
 void CaptureChecker::keep(Experiment experiment, LaunchRecord& record) {

@@ -11,8 +11,6 @@ constexpr double kWaitSecondsForChosen = 60;
 /// The GPU's times come at most some thousand launches late. These many are left only if they do not come at all.
 constexpr size_t kMostRunningLaunches = 200'000;
 
-constexpr const char* kNoChecks = "--no-checks was given";
-
 std::string plainKernelName(const std::string& entry) {
   ptx::Function function;
   function.name = entry;
@@ -100,9 +98,9 @@ std::optional<std::string> WatchedProcess::waitForStream() {
 }
 
 std::string WatchedProcess::whyUncaptured(const Kernel& kernel) const {
-  if (!request_.checks) return kNoChecks;
   if (!held_.whyNot.empty()) return held_.whyNot;
   if (!kernel.whyNoCode.empty()) return kernel.whyNoCode;
+  if (!request_.checks) return kNoChecksReason;
   if (!request_.chosenLaunches.empty()) return "it is not one of the launches that --launch names";
   return "on a GPU only the first launches of each kernel are checked, unless --launch names others";
 }
@@ -136,7 +134,8 @@ void WatchedProcess::await(uint32_t correlation, std::shared_ptr<OpenLaunch> lau
 /// Its kernel and its shape are known once it has run.
 std::shared_ptr<OpenLaunch> WatchedProcess::openInGraph(uint32_t site) {
   auto launch = watch_.open("(a graph's kernel)", {}, site);
-  launch->record.whyUnchecked = request_.checks ? "it ran inside a graph, where its data cannot be copied" : kNoChecks;
+  launch->record.whyUnchecked =
+      request_.checks ? "it ran inside a graph, where its data cannot be copied" : kNoChecksReason;
   return launch;
 }
 

@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include "engine/code/program_build.h"
+#include "engine/measure/device.h"
 #include "engine/platform/cuda_folders.h"
 #include "engine/platform/system.h"
 #include "engine/program/gpu_watch.h"
@@ -28,10 +29,10 @@ ProgramRun runOnGpu(ProgramCommand command, const ProgramRequest& request, Compi
   GpuWatch watch(request, compiler, log, findCupti(CUDA_VERSION / 1000), log.stopToken());
   ProgramRun run = supervise(
       command, request, [&](const Channel& channel) { watch.serve(channel); }, log, listener, stop);
-  if (!watch.hasServed()) {
-    run.notes.emplace_back(
-        "No process of the program was seen to start CUDA. One that clears its environment cannot be watched.");
-  }
+  const auto openGpu = [&] {
+    return openDevice({.id = std::to_string(request.gpu.value_or(0)), .onlyOwnCode = true}, stop).guarded;
+  };
+  watch.conclude(run, openGpu, stop);
   return run;
 }
 

@@ -23,6 +23,27 @@ Measurement measurementOf(const OpenLaunch& launch, const Profile& profile) {
   return measurement;
 }
 
+/// One note for each reason, in the order of the launches.
+void noteUnchecked(ProgramRun& run) {
+  constexpr size_t kMostReasons = 8;
+  std::vector<std::pair<const LaunchRecord*, uint64_t>> reasons;
+  for (const auto& launch : run.launches) {
+    if (launch->whyUnchecked.empty() || launch->whyUnchecked == kNoChecksReason) continue;
+    const auto isSame = [&](const auto& known) { return known.first->whyUnchecked == launch->whyUnchecked; };
+    if (const auto known = std::ranges::find_if(reasons, isSame); known != reasons.end()) {
+      ++known->second;
+    } else if (reasons.size() < kMostReasons) {
+      reasons.emplace_back(launch.get(), 0);
+    }
+  }
+  for (const auto& [first, more] : reasons) {
+    const std::string others = more == 0 ? "" : fmt::format(" Nor were {} more, for the same reason.", grouped(more));
+    const std::string_view end = first->whyUnchecked.ends_with('.') ? "" : ".";
+    run.notes.push_back(fmt::format("Launch {} was not checked: {}{}{}", first->index, first->whyUnchecked, end,
+                                    more == 1 ? " Nor was one more, for the same reason." : others));
+  }
+}
+
 }  // namespace
 
 GpuWatch::GpuWatch(const ProgramRequest& request, Compiler& compiler, RunLog& log, std::string cupti,
@@ -48,6 +69,24 @@ void GpuWatch::serve(const Channel& channel) {
   process.end();
   checks_.waitForAll();
   if (failure) std::rethrow_exception(failure);
+}
+
+void GpuWatch::conclude(ProgramRun& run, const std::function<std::shared_ptr<Gpu>()>& openGpu,
+                        const std::stop_token& stop) {
+  if (processes_ == 0) {
+    run.notes.emplace_back(
+        "No process of the program was seen to start CUDA. One that clears its environment cannot be watched.");
+  }
+  noteUnchecked(run);
+  if (checker_.unproven().empty() || run.ending == ProgramRun::Ending::Stopped) return;
+  try {
+    const std::shared_ptr<Gpu> gpu = openGpu();
+    for (const UnprovenLaunch& launch : checker_.unproven()) proveOnGpu(launch, *gpu, run, stop);
+  } catch (const Error& error) {
+    run.notes.push_back(fmt::format("Some replays were not compared with the program's run: {}.", error.what()));
+  } catch (const Cancelled&) {
+    run.notes.emplace_back("Some replays were not compared with the program's run, as that was stopped.");
+  }
 }
 
 /// A launch that only repeats an earlier one is most often in a loop that the program times, so it is left alone,
@@ -108,8 +147,7 @@ void GpuWatch::finishPart(OpenLaunch& launch) {
     record.startMicroseconds = launch.time->startMicroseconds;
   }
   if (!launch.fault.empty()) record.verdict = LaunchVerdict::Errors;
-  if (request_.checks && request_.chosenLaunches.contains(record.index) && !record.whyUnchecked.empty() && !record.kept)
-    log_.addNote(fmt::format("Launch {} was not kept: {}.", record.index, record.whyUnchecked));
+
   log_.addLaunch(std::move(record), launch.site);
 }
 

@@ -7,6 +7,8 @@
 
 namespace warpdial {
 
+constexpr const char* kNoChecksReason = "--no-checks was given";
+
 /// A launch, until it has both its time and its check. Two threads bring those.
 struct OpenLaunch {
   LaunchRecord record{};     ///< The check may change it, and nothing else does meanwhile.
@@ -26,7 +28,10 @@ class GpuWatch {
 
   /// Talks to one process until it has ended and its launches are checked. Fails where it cannot be watched.
   void serve(const Channel& channel);
-  bool hasServed() const { return processes_ > 0; }
+
+  /// For when every process has been served. It adds what only then can be said. `openGpu` is called only if a kept
+  /// launch is left to be replayed there.
+  void conclude(ProgramRun& run, const std::function<std::shared_ptr<Gpu>()>& openGpu, const std::stop_token& stop);
 
  private:
   friend class WatchedProcess;

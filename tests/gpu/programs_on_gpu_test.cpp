@@ -32,13 +32,15 @@ class ProgramOnGpu : public ::testing::Test {
     return done;
   }
 
-  /// Both the GPU's replay and the tracer's must leave in that buffer what the program wrote to the file of its name.
+  /// The GPU's replay, and the tracer's where it can follow the kernel, must leave in that buffer what the program
+  /// wrote to the file of its name.
   void expectReplay(const LaunchRecord& launch, const std::string& buffer) const {
     ASSERT_TRUE(launch.kept) << launch.kernel << ": " << launch.whyUnchecked;
     const auto manifest = std::make_shared<const Manifest>(manifestOfRun("launch", launch.kept.value()));
-    const Plan plan = makePlan(manifest, {}, device().profile, sharedCompiler());
+    const Plan plan = makePlan(manifest, settingsOf(*manifest, {}), device().profile, sharedCompiler());
     const std::string wanted = readFile(folder / buffer, 1 << 30);
     for (Gpu* gpu : {device().gpu.get(), static_cast<Gpu*>(nullptr)}) {
+      if (gpu == nullptr && launch.verdict == LaunchVerdict::Incomplete) continue;
       const std::string got = computeOutputs(plan, gpu, {}).at(plan.experiment.bufferIndex(buffer)).bytes();
       EXPECT_TRUE(!wanted.empty() && got.starts_with(wanted)) << buffer << (gpu == nullptr ? " traced" : " on the GPU");
     }
@@ -182,6 +184,14 @@ TEST_F(ProgramOnGpu, CapturesTritonAmongPyTorchsKernels) {
 def add(x_ptr, y_ptr, out_ptr, n, BLOCK: tl.constexpr):
     at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     tl.store(out_ptr + at, tl.load(x_ptr + at, at < n) + tl.load(y_ptr + at, at < n), at < n)
+@triton.jit
+def multiply(a, b, c, N: tl.constexpr):
+    at = tl.arange(0, N)[:, None] * N + tl.arange(0, N)[None, :]
+    tl.store(c + at, tl.dot(tl.load(a + at), tl.load(b + at)))
+a, b = torch.randint(4, (2, 64, 64), device="cuda").half()
+c = torch.empty(64, 64, device="cuda")
+multiply[(1,)](a, b, c, 64)
+c.cpu().numpy().tofile("c")
 x = torch.rand(1000, device="cuda")
 y = (x[:, None] @ x[None, :]).sum(0)
 out = torch.empty_like(x)
@@ -193,6 +203,7 @@ out.cpu().numpy().tofile("out_ptr")
   EXPECT_EQ(added.kernel, "add");
   EXPECT_EQ(added.verdict, LaunchVerdict::Clean) << added.whyUnchecked;
   expectReplay(added, "out_ptr");
+  expectReplay(launchOf(done, "multiply"), "c");
   EXPECT_EQ(done.launches.front()->measurement.status, Status::Timed);
   EXPECT_THAT(done.launches.front()->whyUnchecked, HasSubstr("libtorch_cuda.so"));
   EXPECT_EQ(done.verdict(), LaunchVerdict::Incomplete);

@@ -112,6 +112,16 @@ TEST(GpuWatch, CutsAPoolsBlockOnlyWhereTheKernelKeepsToThePieces) {
   EXPECT_THAT(keptOf(run, 1).buffers, SizeIs(1));
 }
 
+TEST(GpuWatch, ReplaysOnTheGpuWhatWasNotTraced) {
+  PlayedProcess process({.checks = false, .keepsLaunches = true});
+  const uint32_t kernel = process.addKernel(kDoubles);
+  const uint64_t data = process.allocate(std::vector{21});
+  for (const int result : {42, 85}) process.launch(kernel, 1, packed(data), [&] { process.store(data, result); });
+  const ProgramRun run = process.finish();
+  EXPECT_THAT(notesOf(run), AllOf(HasSubstr("On the GPU, the replay of launch 1"), Not(HasSubstr("launch 0"))));
+  EXPECT_EQ(keptOf(run, 1).buffers.at(0).contents->bytes, packed(42));
+}
+
 TEST(GpuWatch, LeavesARepeatedLaunchAloneAndListsAllWithinItsLimit) {
   PlayedProcess process;
   const uint32_t kernel = process.addKernel(kDoubles);
@@ -156,6 +166,7 @@ TEST(GpuWatch, ListsAndTimesAKernelWithNoPtx) {
   EXPECT_EQ(run.launches.at(0)->kernel, "scale<4>");
   EXPECT_THAT(run.launches.at(0)->whyUnchecked, HasSubstr("no PTX"));
   EXPECT_THAT(run.launches.at(1)->whyUnchecked, HasSubstr("libcublasLt.so.13"));
+  EXPECT_THAT(notesOf(run), HasSubstr("Launch 1 was not checked: it is a kernel of libcublasLt"));
   EXPECT_EQ(run.launches.at(1)->measurement.status, Status::Timed);
   EXPECT_EQ(run.verdict(), LaunchVerdict::Incomplete);
 }

@@ -6,6 +6,7 @@
 
 #include "engine/program/gpu_watch.h"
 #include "tests/support/support.h"
+#include "tests/support/traced_gpu.h"
 
 namespace warpdial::testing {
 
@@ -86,7 +87,9 @@ class PlayedProcess {
   ProgramRun finish() {
     channel_->close();
     served_.get();
-    return log_.finish(0, /*crashed=*/false, "");
+    ProgramRun run = log_.finish(0, /*crashed=*/false, "");
+    watch_.conclude(run, [] { return std::make_shared<TracedGpu>(); }, {});
+    return run;
   }
 
   uint64_t clock = 1'000'000;
