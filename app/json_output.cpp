@@ -7,10 +7,12 @@
 namespace warpdial::app {
 namespace {
 
-Json accessJson(const AccessSummary& access) {
+Json accessJson(const AccessSummary& access, const ptx::Module& module) {
   const Site& site = access.site;
   Json json{{"line", site.line},   {"space", kSpaceNames[site.space]}, {"op", kOperationNames[site.operation]},
             {"bytes", site.bytes}, {"buffer", access.buffer},          {"requests", access.requests}};
+  if (const auto source = module.sourceLines.find(site.line); source != module.sourceLines.end())
+    json.update({{"source_file", source->second.file}, {"source_line", source->second.line}});
   if (site.via != Via::Plain) json["via"] = kViaNames[site.via];
   if (site.writtenBytes != 0) json["merged_from_bytes"] = site.writtenBytes;
   if (costsWavefronts(site.space)) {
@@ -164,7 +166,8 @@ void addResult(Json& json, const Result& result) {
   json["truncated"] = result.trace.truncated;
   json["verdict"] = kLaunchVerdictNames[verdictOf(result.trace, launch)];
   json["accesses"] = Json::array();
-  for (const AccessSummary& access : result.trace.accesses) json["accesses"].push_back(accessJson(access));
+  for (const AccessSummary& access : result.trace.accesses)
+    json["accesses"].push_back(accessJson(access, plan.kernel->module));
   json["findings"] = Json::array();
   for (const Finding& finding : result.trace.findings) json["findings"].push_back(findingJson(finding, launch));
   json["merged_lines"] = result.trace.mergedLines;

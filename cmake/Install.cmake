@@ -6,6 +6,8 @@ set(app_id org.warpdial.Warpdial)
 if(WARPDIAL_APP)
   set(package warpdial)
   set(programs warpdial warpdial-runner)
+  # They are loaded into users' programs. programLibrary looks for them here.
+  install(TARGETS warpdial-runtime warpdial-capture LIBRARY DESTINATION lib/warpdial)
   install(FILES ${desktop}/${app_id}.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
   install(FILES ${desktop}/${app_id}.metainfo.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/metainfo)
   install(FILES ${desktop}/${app_id}.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
@@ -38,7 +40,7 @@ bandwidth, the warp layout and the bank conflicts. It needs no GPU. NVIDIA's
 compiler library is found, or installed for one user, by 'warpdial doctor'.")
   # What is loaded at run time, which dpkg-shlibdeps cannot see.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, g++, binutils")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssh-client, qt6-wayland")
   set(CPACK_DEBIAN_PACKAGE_CONFLICTS warpdial-runner)
 else()

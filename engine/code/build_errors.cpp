@@ -4,16 +4,20 @@
 
 #include "engine/base/text.h"
 #include "engine/compile/diagnostics.h"
+#include "engine/compile/tools.h"
+#include "engine/platform/cuda_folders.h"
+#include "engine/platform/files.h"
 
 namespace warpdial {
 namespace {
 
-/// Each member but the first is a list of the ways in which such a name starts.
+/// `files`, `calls` and `headers` are lists of the ways in which such a name starts.
 struct Library {
   std::string_view title{};
   std::string_view files{};
   std::string_view calls{};  ///< A capital letter or a digit comes next.
   std::string_view headers{};
+  std::string_view declaredIn{};  ///< For a library whose calls start as a user's own functions may.
 };
 
 constexpr std::string_view kDeviceLaunches = "dynamic parallelism";
@@ -37,8 +41,11 @@ constexpr std::array<Library, 16> kLibraries{{
      .files = "GL EGL OpenGL glut glfw",
      .calls = "gl glu glut glew __glew glfw egl cudaGL cudaGraphics",
      .headers = "GL/ GLFW/ GLES EGL/"},
-    {.title = "these calls of the CUDA runtime", .files = "culibos nvToolsExt", .calls = "cuda __cuda"},
-    {.title = "the driver API", .files = "cuda", .calls = "cu"},
+    {.title = "these calls of the CUDA runtime",
+     .files = "culibos nvToolsExt",
+     .calls = "cuda",
+     .declaredIn = "cuda_runtime_api.h"},
+    {.title = "the driver API", .files = "cuda", .calls = "cu", .declaredIn = "cuda.h"},
 }};
 
 /// What old programs use, and what they can use now.
@@ -68,13 +75,26 @@ bool startsWithAny(std::string_view name, std::string_view starts) {
          std::ranges::any_of(split(starts, ' '), [&](std::string_view start) { return name.starts_with(start); });
 }
 
+/// True also where that header cannot be found.
+bool mayDeclare(std::string_view header, std::string_view symbol) {
+  for (const NvrtcInstall& install : findNvrtcInstalls()) {
+    for (const std::filesystem::path& folder : install.includes) {
+      if (std::error_code ignored; !std::filesystem::is_regular_file(folder / header, ignored)) continue;
+      return readFile(folder / header, kMaxToolOutputBytes).find(symbol.substr(0, symbol.find('_'))) !=
+             std::string::npos;
+    }
+  }
+  return true;
+}
+
 /// A function of C++, whose name has its parameters, is the program's own.
 bool isCallOf(std::string_view symbol, const Library& library) {
   if (symbol.find('(') != std::string_view::npos) return false;
   return std::ranges::any_of(split(library.calls, ' '), [&](std::string_view start) {
     if (!symbol.starts_with(start) || symbol == start) return false;
     const char next = symbol[start.size()];
-    return (next >= 'A' && next <= 'Z') || (next >= '0' && next <= '9');
+    if ((next < 'A' || next > 'Z') && (next < '0' || next > '9')) return false;
+    return library.declaredIn.empty() || mayDeclare(library.declaredIn, symbol);
   });
 }
 
@@ -125,7 +145,7 @@ void refuseLackedCalls(const std::string& program, const std::vector<std::string
   std::map<std::string_view, std::vector<std::string>> byLibrary;
   for (const std::string& symbol : symbols) {
     const auto* library = std::ranges::find_if(kLibraries, [&](const Library& one) { return isCallOf(symbol, one); });
-    if (library == kLibraries.end() || symbol.starts_with("__cudaRegisterLinkedBinary")) continue;
+    if (library == kLibraries.end()) continue;
     byLibrary[library->title].push_back(symbol.substr(0, symbol.rfind("_v2")));
   }
   std::vector<std::string> parts;

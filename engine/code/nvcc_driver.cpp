@@ -8,6 +8,7 @@
 #include "engine/code/program_build.h"
 #include "engine/code/source_files.h"
 #include "engine/code/source_paths.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/compile/nvcc.h"
 #include "engine/compile/tools.h"
 #include "engine/platform/files.h"
@@ -68,10 +69,11 @@ void checkSelfContained(const std::string& path, std::string_view ptx) {
     const std::string name(split(trim(line), ' ').back());
     const bool isTheDrivers = name == "vprintf" || name == "malloc" || name == "free" || name.starts_with("__");
     if (isTheDrivers || name.starts_with("cuda")) continue;
-    throw NeedsDeviceLink(fmt::format("{} calls the device function {}, and does not define it. If another file does, "
-                                      "name that too, and compile both with -rdc=true.",
-                                      path, demangle(name)),
-                          {});
+    const std::string message = fmt::format(
+        "{} calls the device function {}, and does not define it. If another file does, name that too, and compile "
+        "both with -rdc=true.",
+        path, demangle(name));
+    throw CompileError(message, {{.kind = Diagnostic::Kind::UnresolvedFunction, .name = name, .message = message}});
   }
 }
 
@@ -194,7 +196,7 @@ class Driver {
   static void checkCalls(const std::string& path, const fs::path& ptx, const std::string& object) {
     try {
       checkSelfContained(path, readFile(ptx, kMaxToolOutputBytes));
-    } catch (const NeedsDeviceLink&) {
+    } catch (const CompileError&) {
       // make would take the object to be up to date.
       if (fs::is_regular_file(object)) fs::remove(object);
       throw;
@@ -234,7 +236,8 @@ class Driver {
   Words libraries() const {
     Words words;
     for (const std::string& name : given_.items("l")) {
-      if (!job_.simulated || !isGpuLibrary(name)) words.push_back("-l" + name);
+      // nvcc adds the runtime itself, and the wheels have no libcudart.so.
+      if (name != "cudart" && (!job_.simulated || !isGpuLibrary(name))) words.push_back("-l" + name);
     }
     if (given_.has({"lib"})) return words;
     if (!job_.simulated) {

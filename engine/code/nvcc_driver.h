@@ -7,11 +7,8 @@
 #include <stop_token>
 
 #include "engine/code/nvcc_arguments.h"
-#include "engine/compile/diagnostics.h"
 
 namespace warpdial {
-
-constexpr std::string_view kRuntimeLibrary = "libwarpdial-runtime.so";
 
 struct NvccJob {
   NvccArguments arguments;
@@ -19,12 +16,6 @@ struct NvccJob {
   int architecture = 0;  ///< The code is for this, or for a lower one that the arguments state.
   bool simulated = true;
   std::function<void(std::string_view)> showWarnings{};
-};
-
-/// A file uses another's device functions or variables, and was not compiled with -rdc.
-class NeedsDeviceLink : public CompileError {
- public:
-  using CompileError::CompileError;
 };
 
 /// nvcc's own command, for a job that makes no object or program, as with --version, -M or -ptx.

@@ -53,15 +53,15 @@ fs::path buildProgram(const ProgramBuild& build, const fs::path& folder, const s
       fail("with those options nvcc makes no program to run; give them to `warpdial nvcc`");
     runNvccJob(job, stop);
   };
+  if (build.files.size() == 1) {
+    run({});
+    return executable;
+  }
   try {
     // nvcc only warns where `extern __device__` names another file's variable, and gives each file its own.
-    if (build.files.size() > 1)
-      run({"-diag-error=20044"});
-    else
-      run({});
+    run({"-diag-error=20044"});
   } catch (const CompileError& error) {
-    const bool namesExtern = std::string_view(error.what()).find("#20044") != std::string_view::npos;
-    if (build.files.size() == 1 || (!namesExtern && dynamic_cast<const NeedsDeviceLink*>(&error) == nullptr)) throw;
+    if (!error.has(Diagnostic::Kind::UnresolvedFunction) && !error.has(Diagnostic::Kind::ExternVariable)) throw;
     run({"-rdc=true"});
   }
   return executable;

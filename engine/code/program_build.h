@@ -9,6 +9,8 @@
 
 namespace warpdial {
 
+constexpr std::string_view kRuntimeLibrary = "libwarpdial-runtime.so";
+
 struct ProgramBuild {
   std::vector<std::string> files{};             ///< Sources, and perhaps objects.
   std::vector<std::string> options{};           ///< As nvcc takes them.

@@ -9,7 +9,8 @@ using Kind = Diagnostic::Kind;
 constexpr size_t kNowhere = std::string_view::npos;
 
 /// The first phrase that a message holds gives its kind.
-constexpr std::array<std::pair<std::string_view, Kind>, 10> kPhrases{{
+constexpr std::array<std::pair<std::string_view, Kind>, 11> kPhrases{{
+    {"treated as a static definition", Kind::ExternVariable},
     {"#error", Kind::ErrorDirective},
     {"Unresolved extern", Kind::UnresolvedFunction},
     {"too much shared data", Kind::TooMuchSharedMemory},

@@ -21,6 +21,7 @@ struct Diagnostic {
     ErrorDirective,
     UnresolvedFunction,  ///< `name` is its mangled name.
     TooMuchSharedMemory,
+    ExternVariable,  ///< Another file's device variable, in a file that is compiled as a whole program.
   };
 
   std::string file{};  ///< Empty where the error has no place.

@@ -95,6 +95,18 @@ void rewrite(Item& item, const Renames& renames, uint64_t fileShift) {
   if (const auto found = renames.find(item.name); found != renames.end()) item.name = found->second;
 }
 
+/// ptxas takes only ASCII.
+std::string escaped(std::string_view path) {
+  std::string text;
+  for (const unsigned char letter : path) {
+    if (letter < ' ' || letter > '~' || letter == '"' || letter == '\\')
+      text += fmt::format("\\{:03o}", letter);
+    else
+      text += static_cast<char>(letter);
+  }
+  return text;
+}
+
 /// New names for a module's own symbols, where another module has the same.
 Renames clashesOf(const Outline& module, size_t number, std::set<std::string>& taken) {
   Renames renames;
@@ -144,8 +156,7 @@ std::string Outline::text() const {
   std::string text = header;
   for (const Item& item : items) text.append("\n").append(item.text).append("\n");
   text += '\n';
-  for (const auto& [number, path] : files)
-    text += fmt::format(".file {} \"{}\"\n", number, replaceAll(replaceAll(path, "\\", "\\\\"), "\"", "\\\""));
+  for (const auto& [number, path] : files) text += fmt::format(".file {} \"{}\"\n", number, escaped(path));
   return text + fmt::format(".section .debug_str\n{{\n{}:\n.b8 102,0\n}}\n", kInlinedLabel);
 }
 

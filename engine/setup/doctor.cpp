@@ -1,6 +1,7 @@
 #include "engine/setup/doctor.h"
 
 #include "engine/base/error.h"
+#include "engine/code/program_build.h"
 #include "engine/compile/nvcc.h"
 #include "engine/compile/tools.h"
 #include "engine/gpu/counters.h"
@@ -79,7 +80,8 @@ void examineNvcc(Diagnosis& diagnosis) {
         {.name = "nvcc", .found = true, .detail = fmt::format("version {}: {}", nvcc.version, nvcc.path.string())});
   } catch (const NoNvcc& problem) {
     std::string remedy =
-        "Your own files get the figures of NVRTC's build, which can differ from the one that you ship.";
+        "No whole program can be built. Kernels get the figures of NVRTC's build, which can differ from the one that "
+        "you ship.";
     if (problem.cause() == NoNvcc::Cause::NoHostCompiler) {
       remedy += " Install g++.";
     } else if (diagnosis.wheelMajor == 12) {
@@ -115,6 +117,12 @@ Diagnosis diagnose(const DeviceRequest& request) {
   parts.push_back(examine("ptxas", "It is needed for .ptx files, and for the PTX in a saved experiment.",
                           [] { return describeTool("ptxas"); }));
   examineNvcc(diagnosis);
+  parts.push_back(examine("cuobjdump",
+                          "Only examining the kernels of an executable that Warpdial did not build needs it. The "
+                          "wheels of CUDA 13 hold it.",
+                          [] { return describeTool("cuobjdump"); }));
+  parts.push_back(examine("stand-in runtime", "Running a program with no GPU needs it.",
+                          [] { return programLibrary(kRuntimeLibrary).string(); }));
   std::ranges::copy_if(findNvrtcInstalls(), std::back_inserter(diagnosis.installs), [](const NvrtcInstall& install) {
     std::error_code ignored;
     return install.library.has_parent_path() && std::filesystem::exists(install.library, ignored);

@@ -34,7 +34,7 @@ fs::path wheelFolder() {
 std::string describeWheels(int major) {
   const char* parts = major == 12 ? "NVRTC 12" : "NVRTC and nvcc 13";
   return fmt::format(
-      "NVIDIA's wheels of {} with their headers (about 550 MB, under NVIDIA's licence) from PyPI into {}", parts,
+      "NVIDIA's wheels of {} with their headers (about 700 MB, under NVIDIA's licence) from PyPI into {}", parts,
       wheelFolder().string());
 }
 
