@@ -181,6 +181,7 @@ void failToLink(const std::string& program, const std::string& log, bool simulat
   if (symbols.empty()) fail("{} does not link:\n{}", program, trim(log));
   std::string_view advice = "Name all of the program's source files and libraries.";
   if (symbols.front().starts_with("__cudaRegisterLinkedBinary")) advice = "Its device code needs a -dlink step.";
+  if (symbols.front().starts_with("omp_")) advice = "It uses OpenMP: add -Xcompiler=-fopenmp.";
   fail("{} does not link:\n{}\n{}", program, trim(log), advice);
 }
 

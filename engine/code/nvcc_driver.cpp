@@ -14,7 +14,8 @@
 #include "engine/platform/files.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
-#include "engine/ptx/outline.h"
+
+#include "engine/code/architecture_choice.h"
 
 namespace warpdial {
 namespace {
@@ -35,31 +36,6 @@ Nvcc nvccForPrograms() {
     throw NoNvcc(error.cause(),
                  "building a program needs nvcc, and none was found; `warpdial doctor --install` gets it");
   }
-}
-
-struct Architecture {
-  int number = 0;
-  bool isSpecific = false;
-
-  std::string option(std::string_view kind) const {
-    return fmt::format("-arch={}_{}{}", kind, number, isSpecific ? "a" : "");
-  }
-};
-
-/// The highest that is stated and that the job's GPU can run, but no lower than this nvcc goes.
-Architecture chooseArchitecture(const NvccJob& job, const Nvcc& nvcc) {
-  Words stated = job.arguments.items("arch");
-  append(stated, job.arguments.items("gencode"));
-  Architecture chosen;
-  for (const std::string& item : stated) {
-    if (item.find("compute_") == std::string::npos && !item.starts_with("sm_")) continue;
-    const int number = ptx::targetOf(".target sm_" + item.substr(item.find('_') + 1));
-    if (number <= job.architecture) chosen.number = std::max(chosen.number, number);
-    if (number == job.architecture && item.ends_with('a')) chosen.isSpecific = true;
-  }
-  if (chosen.number == 0) chosen.number = job.architecture;
-  chosen.number = std::max(chosen.number, nvcc.version.starts_with("12.") ? 50 : 75);
-  return chosen;
 }
 
 /// ptxas names these only when it makes machine code.
@@ -103,7 +79,7 @@ class Driver {
     if (onlyCompiles && sources.empty()) fail("{} is not a source file", given_.files.front());
     if (onlyCompiles && sources.size() > 1 && given_.has({"o"})) fail("-o cannot name the objects of several files");
     compileAll(sources, inputs);
-    if (!onlyCompiles) link(inputs, sources.size() < inputs.size());
+    if (!onlyCompiles) link(inputs);
   }
 
  private:
@@ -116,7 +92,9 @@ class Driver {
     Words command{"env", "LC_ALL=C", nvcc_.path.string()};
     append(command, options.words());
     append(command, more);
-    ToolRun run = runTool(command, kStepLimit, stop_, ProcessGroup::Own);
+    // Where nothing else can stop nvcc, it must hear the terminal's Ctrl+C.
+    const ProcessGroup group = stop_.stop_possible() ? ProcessGroup::Own : ProcessGroup::Parents;
+    ToolRun run = runTool(command, kStepLimit, stop_, group);
     if (run.timedOut) fail("nvcc did not finish within {:g} s", kStepLimit.count());
     if (run.succeeded && job_.showWarnings) job_.showWarnings(run.messages);
     return run;
@@ -217,8 +195,8 @@ class Driver {
     if (!run.succeeded) failToCompileFile(path, run.messages, job_.simulated);
   }
 
-  /// nvlink must be given the architecture of the objects, which a Makefile may state only where it compiles them.
-  Architecture architectureOfObjects(Words files) const {
+  /// That of the relocatable device code, if there is any. A Makefile may state it only where it compiles the objects.
+  std::optional<Architecture> architectureToLink(Words files) const {
     for (const std::string& folder : given_.items("L")) {
       for (const std::string& name : given_.items("l")) {
         if (!isGpuLibrary(name)) files.push_back(fmt::format("{}/lib{}.a", folder, name));
@@ -229,51 +207,64 @@ class Driver {
       if (std::error_code ignored; file.ends_with(".so") || !fs::is_regular_file(file, ignored)) continue;
       highest = std::max(highest, relocatableArchitectureIn(readFile(file, kMostObjectBytes)));
     }
-    if (highest && *highest != architecture_.number) return {.number = *highest};
+    if (!highest) return std::nullopt;
+    if (*highest != architecture_.number) return Architecture{.number = *highest};
     return architecture_;
   }
 
-  Words libraries() const {
+  Words usersLibraries() const {
     Words words;
     for (const std::string& name : given_.items("l")) {
       // nvcc adds the runtime itself, and the wheels have no libcudart.so.
       if (name != "cudart" && (!job_.simulated || !isGpuLibrary(name))) words.push_back("-l" + name);
     }
-    if (given_.has({"lib"})) return words;
-    if (!job_.simulated) {
-      // The wheels have their libraries where nvcc does not look.
-      words.push_back("-L" + (fs::weakly_canonical(nvcc_.path).parent_path().parent_path() / "lib").string());
-      return words;
-    }
-    append(words, {"-cudart=none", "-cudadevrt=none"});
-    if (given_.has({"dlink", "r"})) return words;
-    const fs::path runtime = programLibrary(kRuntimeLibrary);
-    // NVIDIA's static runtime brings the last three with it, and Makefiles rely on that.
-    append(words, {runtime.string(), "-Xlinker", fmt::format("\"-rpath={}\"", runtime.parent_path().string()), "-lrt",
-                   "-lpthread", "-ldl"});
     return words;
   }
 
-  void link(Words inputs, bool hasObjects) const {
-    NvccArguments options = common_;
+  Words runtimeOptions() const {
+    if (given_.has({"lib"})) return {};
+    // The wheels have their libraries where nvcc does not look.
+    if (!job_.simulated) return {"-L" + (fs::weakly_canonical(nvcc_.path).parent_path().parent_path() / "lib").string()};
+    if (given_.has({"dlink"})) return {"-cudadevrt=none"};
+    if (given_.has({"r"})) return {"-cudart=none"};
+    const fs::path runtime = programLibrary(kRuntimeLibrary);
+    // NVIDIA's static runtime brings the last three with it, and Makefiles rely on that.
+    return {"-cudart=none", runtime.string(), "-Xlinker", fmt::format("\"-rpath={}\"", runtime.parent_path().string()),
+            "-lrt", "-lpthread", "-ldl"};
+  }
+
+  void runLinker(NvccArguments options, Words more) const {
     options.remove({"x"});
-    if (job_.simulated) {
+    append(more, usersLibraries());
+    ToolRun run = runNvcc(options, more);
+    if (run.succeeded) return;
+    for (size_t index = 0; index < given_.files.size(); ++index)
+      run.messages = replaceAll(run.messages, scratch_ / fmt::format("{}.o", index), given_.files[index]);
+    std::string name = given_.files.front();
+    if (!given_.isSource(name)) name = given_.value("o").value_or(name);
+    failToLink(name, run.messages, job_.simulated);
+  }
+
+  void link(Words inputs) const {
+    if (job_.simulated)
       std::erase_if(inputs, [](const fs::path& file) { return isGpuLibrary(':' + file.filename().string()); });
+    const auto relocatable = architectureToLink(inputs);
+    Words more = std::move(inputs);
+    more.push_back(relocatable.value_or(architecture_).option("sm"));
+    // With `-cudart none`, nvcc leaves out the link of the device code.
+    if (job_.simulated && relocatable && !given_.has({"dlink", "lib", "r", "nodlink"})) {
+      NvccArguments options = common_;
+      options.remove({"link", "shared", "run"});
+      Words step = more;
+      append(step, {"-dlink", "-cudadevrt=none", "-o", scratch_ / "device.o"});
+      runLinker(options, step);
+      more.push_back(scratch_ / "device.o");
     }
-    // nvcc links device code only for a real architecture, and that takes a fifth of a second.
-    const bool mayBeRelocatable = hasObjects || given_.isRelocatable() || given_.has({"l", "dlink"});
-    Words more = inputs;
-    more.push_back(architectureOfObjects(inputs).option(mayBeRelocatable ? "sm" : "compute"));
-    append(more, libraries());
+    append(more, runtimeOptions());
     for (const char* name : {"o", "odir"}) {
       if (const auto value = given_.value(name)) append(more, {std::string("-") + name, *value});
     }
-    std::string name = given_.files.front();
-    if (hasObjects) name = given_.value("o").value_or(name);
-    ToolRun run = runNvcc(options, more);
-    for (size_t index = 0; index < given_.files.size(); ++index)
-      run.messages = replaceAll(run.messages, scratch_ / fmt::format("{}.o", index), given_.files[index]);
-    if (!run.succeeded) failToLink(name, run.messages, job_.simulated);
+    runLinker(common_, more);
   }
 
   const NvccJob& job_;
@@ -281,7 +272,7 @@ class Driver {
   std::stop_token stop_;
   NvccArguments common_;  ///< What every step is given.
   Nvcc nvcc_ = nvccForPrograms();
-  Architecture architecture_ = chooseArchitecture(job_, nvcc_);
+  Architecture architecture_ = chooseArchitecture(given_, job_.architecture, nvcc_.version);
   ScratchFolder scratch_;
 };
 
@@ -296,7 +287,7 @@ std::optional<Words> plainNvccCommand(const NvccJob& job) {
   const Nvcc nvcc = nvccForPrograms();
   arguments.remove({"arch", "code", "gencode"});
   Words command{nvcc.path.string()};
-  if (!onlyTells) command.push_back(chooseArchitecture(job, nvcc).option("sm"));
+  if (!onlyTells) command.push_back(chooseArchitecture(job.arguments, job.architecture, nvcc.version).option("sm"));
   append(command, arguments.words());
   append(command, arguments.files);
   return command;

@@ -4,7 +4,13 @@
 #include "engine/code/build_errors.h"
 #include "engine/code/elf_file.h"
 #include "engine/code/nvcc_driver.h"
+#include "engine/code/source_files.h"
+#include "engine/code/source_paths.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/platform/process.h"
+#include "engine/source/headers.h"
+
+#include <set>
 
 namespace warpdial {
 namespace {
@@ -34,36 +40,69 @@ bool hasStaticRuntime(const ElfFile& file) {
   return file.has(".nvFatBinSegment") && std::ranges::count(file.imports(), "__cudaRegisterFatBinary") == 0;
 }
 
+/// The folders of the sources' project that have the headers which were not found, as when a file is opened.
+std::set<std::string> foldersOfMissingHeaders(const NvccJob& job) {
+  std::set<std::string> folders;
+  for (const std::string& file : job.arguments.files) {
+    if (!job.arguments.isSource(file)) continue;
+    Program program = SourceFiles(file, job.arguments, job.edited).program();
+    program.headers.clear();
+    for (const std::string& folder : source::loadHeaders(program)) folders.insert(pathAsTyped(folder));
+  }
+  return folders;
+}
+
+/// The options that a Makefile would have given, and that may mend this error. There may be none.
+std::vector<std::string> optionsToMend(const CompileError& error, const NvccJob& job) {
+  using Kind = Diagnostic::Kind;
+  const bool usesOtherFile = error.has(Kind::UnresolvedFunction) || error.has(Kind::ExternVariable);
+  if (usesOtherFile && job.arguments.files.size() > 1 && !job.arguments.isRelocatable()) return {"-rdc=true"};
+  std::vector<std::string> options;
+  if (!error.has(Kind::MissingHeader)) return options;
+  for (const std::string& folder : foldersOfMissingHeaders(job)) {
+    options.push_back("-I" + (folder.empty() ? "." : folder));
+  }
+  return options;
+}
+
+NvccJob jobFor(const ProgramBuild& build, const std::vector<std::string>& added, const fs::path& executable) {
+  std::vector<std::string> words = build.options;
+  words.insert(words.end(), added.begin(), added.end());
+  words.insert(words.end(), {"--extended-lambda", "--expt-relaxed-constexpr", "-o", executable.string()});
+  // nvcc only warns where `extern __device__` names another file's variable, and gives each file its own.
+  if (build.files.size() > 1) words.emplace_back("-diag-error=20044");
+  NvccJob job{.arguments = NvccArguments(words)};
+  job.arguments.files.insert(job.arguments.files.begin(), build.files.begin(), build.files.end());
+  job.edited = build.edited;
+  job.architecture = build.architecture;
+  job.simulated = build.simulated;
+  if (job.arguments.has({"c", "dc", "dw", "dlink", "lib", "shared", "run"}) || plainNvccCommand(job))
+    fail("with those options nvcc makes no program to run; give them to `warpdial nvcc`");
+  return job;
+}
+
 }  // namespace
 
 fs::path buildProgram(const ProgramBuild& build, const fs::path& folder, const std::stop_token& stop) {
+  constexpr int kMostAttempts = 3;
   if (build.files.empty()) fail("there is no file to build");
   std::string name = fs::path(build.files.front()).stem().string();
   if (name.find_first_of("\"$`\\\n") != std::string::npos) name = "program";
   fs::path executable = fs::absolute(folder / name);
-  const auto run = [&](std::vector<std::string> words) {
-    words.insert(words.end(), build.options.begin(), build.options.end());
-    words.insert(words.end(), {"--extended-lambda", "--expt-relaxed-constexpr", "-o", executable.string()});
-    NvccJob job{.arguments = NvccArguments(words)};
-    job.arguments.files.insert(job.arguments.files.begin(), build.files.begin(), build.files.end());
-    job.edited = build.edited;
-    job.architecture = build.architecture;
-    job.simulated = build.simulated;
-    if (job.arguments.has({"c", "dc", "dw", "dlink", "lib", "shared", "run"}) || plainNvccCommand(job))
-      fail("with those options nvcc makes no program to run; give them to `warpdial nvcc`");
-    runNvccJob(job, stop);
-  };
-  if (build.files.size() == 1) {
-    run({});
-    return executable;
+  std::vector<std::string> added;
+  for (int attempt = 1;; ++attempt) {
+    const NvccJob job = jobFor(build, added, executable);
+    try {
+      runNvccJob(job, stop);
+      break;
+    } catch (const CompileError& error) {
+      const std::vector<std::string> more = optionsToMend(error, job);
+      if (more.empty() || attempt == kMostAttempts) throw;
+      added.insert(added.end(), more.begin(), more.end());
+    }
   }
-  try {
-    // nvcc only warns where `extern __device__` names another file's variable, and gives each file its own.
-    run({"-diag-error=20044"});
-  } catch (const CompileError& error) {
-    if (!error.has(Diagnostic::Kind::UnresolvedFunction) && !error.has(Diagnostic::Kind::ExternVariable)) throw;
-    run({"-rdc=true"});
-  }
+  if (!added.empty() && build.addNote)
+    build.addNote(fmt::format("The program did not build as it was given, so Warpdial added {}.", join(added, " ")));
   return executable;
 }
 

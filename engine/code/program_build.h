@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <stop_token>
 #include <string>
@@ -17,6 +18,8 @@ struct ProgramBuild {
   std::map<std::string, std::string> edited{};  ///< Texts that stand in for files on disk, by their paths in `files`.
   int architecture = 0;
   bool simulated = true;  ///< If not, it is linked with NVIDIA's runtime.
+  /// It is told of any option that had to be added.
+  std::function<void(std::string)> addNote{};
 };
 
 /// Leaves the executable in `folder`, and returns its path. Throws a CompileError, or an Error that names the calls or

@@ -24,11 +24,13 @@ ProgramKind kindOf(const ProgramRequest& request) {
   const fs::path first = request.files.front();
   if (isForNvcc(first)) return ProgramKind::Sources;
   if (request.files.size() > 1)
-    fail("{} is run alone, so '{}' is one file too many. The program's own arguments come after --", first.string(), request.files[1]);
+    fail("{} is run alone, so '{}' is one file too many. The program's own arguments come after --", first.string(),
+         request.files[1]);
   if (first.extension() == ".py") return ProgramKind::Script;
   static const std::set<std::string> kNoPrograms{".ptx", ".cuh", ".h", ".warpdial", ".md"};
   if (kNoPrograms.contains(first.extension().string()))
-    fail("{} is not a program. Give a .cu file with a main, a Python script or an executable, or use 'warpdial trace'", first.string());
+    fail("{} is not a program. Give a .cu file with a main, a Python script or an executable, or use 'warpdial trace'",
+         first.string());
   return ProgramKind::Executable;
 }
 
@@ -43,13 +45,15 @@ fs::path findExecutable(const fs::path& given) {
 
 }  // namespace
 
-ProgramRun runProgram(const ProgramRequest& given, Compiler& compiler, const ProgressListener& listener, const std::stop_token& stop) {
+ProgramRun runProgram(const ProgramRequest& given, Compiler& compiler, const ProgressListener& listener,
+                      const std::stop_token& stop) {
   ProgramRequest request = given;
   const ProgramKind kind = kindOf(request);
   if (kind != ProgramKind::Script && !request.knobs.empty())
     fail("--set is for the knobs of a Triton script. Give a macro with -D, or the program's own arguments after --");
   if (kind != ProgramKind::Sources && !request.nvccOptions.empty())
-    fail("{} is not built by Warpdial, so it takes none of nvcc's options, such as {}", request.files.front(), request.nvccOptions.front());
+    fail("{} is not built by Warpdial, so it takes none of nvcc's options, such as {}", request.files.front(),
+         request.nvccOptions.front());
   const ScratchFolder folder;
   std::vector<std::string> notes;
   ProgramCommand command;
@@ -59,13 +63,19 @@ ProgramRun runProgram(const ProgramRequest& given, Compiler& compiler, const Pro
     fs::path executable;
     if (kind == ProgramKind::Sources) {
       if (listener) listener({.building = true});
-      executable = buildProgram({.files = request.files, .options = request.nvccOptions, .edited = request.edited,
-                                 .architecture = request.profile.compiledFor(), .simulated = !request.gpu}, folder / "", stop);
+      executable = buildProgram({.files = request.files,
+                                 .options = request.nvccOptions,
+                                 .edited = request.edited,
+                                 .architecture = request.profile.compiledFor(),
+                                 .simulated = !request.gpu,
+                                 .addNote = [&](std::string note) { notes.push_back(std::move(note)); }},
+                                folder / "", stop);
     } else {
       executable = findExecutable(request.files.front());
       if (request.gpu && usesStandInRuntime(executable)) {
         request.gpu.reset();
-        notes.emplace_back("The program was built by 'warpdial nvcc', so it was simulated. Build it with nvcc to run it on the GPU.");
+        notes.emplace_back(
+            "The program was built by 'warpdial nvcc', so it was simulated. Build it with nvcc to run it on the GPU.");
       }
       if (!request.gpu) checkSimulable(executable);
     }

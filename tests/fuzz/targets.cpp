@@ -7,10 +7,12 @@
 #include "engine/experiment/arguments.h"
 #include "engine/experiment/npy.h"
 
+#include "engine/code/carried_code.h"
 #include "engine/fix/barrier_places.h"
 #include "engine/fix/rewrite.h"
 #include "engine/measure/format1_text.h"
 #include "engine/ptx/module.h"
+#include "engine/ptx/outline.h"
 #include "engine/saved/file_format.h"
 #include "engine/saved/program_launch.h"
 #include "engine/saved/run_json.h"
@@ -25,6 +27,10 @@ namespace {
 
 void readPtx(std::string_view input) {
   source::ptxWithoutPaths(input);
+  readCarriedCode(input);
+  relocatableArchitectureIn(input);
+  const std::array outlines{ptx::outlineOf(input), ptx::outlineOf(input)};
+  ptx::cutToKernel(ptx::link(outlines), "k").text();
   const ptx::Module module = ptx::parse(input, "main.cu");
   for (const ptx::Function& function : module.functions) module.reachableFrom(function.name);
   module.pointedToFunctions();
@@ -89,7 +95,11 @@ void readArguments(std::string_view input) {
 
 void readArray(std::string_view input) { formatNpy(parseNpy(input, "fuzz.npy")); }
 
-void readLog(std::string_view input) { parseDiagnostics(input); }
+void readLog(std::string_view input) {
+  parseDiagnostics(input);
+  undefinedSymbolsIn(input);
+  newestPtxVersionIn(input);
+}
 
 /// Saving what was not edited must give the very bytes that were opened.
 void editText(std::string_view input) {

@@ -6,6 +6,7 @@
 #include "engine/code/nvcc_driver.h"
 #include "engine/code/program_build.h"
 #include "engine/code/program_code.h"
+#include "engine/compile/diagnostics.h"
 #include "engine/compile/nvcc.h"
 #include "engine/platform/files.h"
 #include "tests/programs/exec.h"
@@ -64,7 +65,8 @@ main.o: main.c
   EXPECT_THAT(readFile(folder / "two.d", 1 << 20), AllOf(HasSubstr("value.h"), Not(HasSubstr("carrier"))));
   std::filesystem::remove(folder / "two.cu");
 
-  const Outcome run = warpdialIn(folder, {"exec", "--json", "--device", "t4", "./app"});
+  const Outcome run = warpdialIn(folder, {"exec", "--json", "--device", "h100", "./app"});
+  ASSERT_EQ(run.status, 1) << run.err;
   const Json json = run.json();
   EXPECT_EQ(json["stdout"], "21\n") << run.err;
   EXPECT_EQ(json["launches"][0]["accesses"][0]["buffer"], "first");
@@ -93,6 +95,7 @@ main.o: main.c
 
 TEST(Building, DeviceCodeIsLinkedAcrossFiles) {
   const TemporaryFolder folder;
+  
   folder.write("main.cu", R"(#include <cstdio>
 extern __device__ int base;
 __device__ int twice(int);
@@ -117,6 +120,7 @@ void bump() { add<<<1, 1>>>(); })");
   ASSERT_EQ(run.status, 0) << run.err;
   const Json json = run.json();
   EXPECT_EQ(json["stdout"], "far 21\nmain 42\n");
+  EXPECT_THAT(json["notes"].dump(), HasSubstr("added -rdc=true."));
   EXPECT_EQ(json["launches"][0]["accesses"][0]["line"], 4);
   EXPECT_EQ(json["launches"][1]["accesses"][0]["line"], 5);
 }
@@ -150,6 +154,18 @@ TEST(Building, AnEditedTextInAnAwkwardFolderFindsItsHeader) {
     ASSERT_EQ(error.inFile(source).size(), 2) << error.what();
     EXPECT_EQ(error.inFile(source)[1].line, 3);
   }
+}
+
+TEST(Building, AHeaderIsFoundElsewhereInTheProject) {
+  const TemporaryFolder folder;
+  std::filesystem::create_directory(folder / "include");
+  folder.write("include/answer.h", "#define ANSWER 0\n");
+  std::string note;
+  ProgramBuild build{.files = {folder.write("main.c", "#include <answer.h>\nint main() { return ANSWER; }")}};
+  build.architecture = 90;
+  build.addNote = [&](std::string text) { note = std::move(text); };
+  EXPECT_TRUE(std::filesystem::exists(buildProgram(build, folder / "")));
+  EXPECT_THAT(note, HasSubstr("added -I" + folder / "include"));
 }
 
 TEST(Building, WhatIsLackedIsNamed) {
