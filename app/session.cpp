@@ -109,11 +109,12 @@ Session::Session(const Options& given, Gpu gpu)
   manifest = target.kernel;
   if (target.file) manifest = openFile(forNvrtc(*target.file), profile, compiler);
   settings = settingsFor(options, target, *manifest);
-  checkOutputPaths(*this);
+
   if (target.file && target.file->program.compiler == CompilerKind::Nvcc) {
     manifest = manifestForNvcc(*this);
     target.file->program.compiler = manifest->program.compiler;
   }
+  checkOutputPaths(*this);
   if (manifest->isFile()) {
     for (const std::string& note : manifest->file().notes) fmt::print(stderr, "warpdial: {}\n", note);
   }

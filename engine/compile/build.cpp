@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/nvcc.h"
+#include "engine/compile/signature.h"
 #include "engine/compile/tools.h"
 #include "engine/source/include_policy.h"
 #include "engine/source/kernel_extraction.h"
@@ -28,13 +29,21 @@ bool lacksDeclaration(const CompileError& error) {
   return error.has(Kind::UndefinedName) || error.has(Kind::UnknownScope);
 }
 
+/// A program's launch names one of several overloads by its mangled name.
+std::string sourceNameOf(const std::string& kernel) {
+  if (!kernel.starts_with("_Z")) return kernel;
+  ptx::Function entry;
+  entry.name = kernel;
+  return kernelName(entry);
+}
+
 class UserBuild {
  public:
   UserBuild(const Program& program, int architecture)
       : program_(program),
         architecture_(architecture),
         unit_(program, targetFor(architecture)),
-        kernels_(unit_.kernelsNamed(program.kernel)) {
+        kernels_(unit_.kernelsNamed(sourceNameOf(program.kernel))) {
     if (program.keepsAllKernels) kernels_.clear();
   }
 

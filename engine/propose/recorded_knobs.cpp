@@ -59,7 +59,7 @@ void addTemplateArguments(Manifest& manifest, const source::Declaration& declara
 std::optional<std::string> recordedBuffer(const Experiment& recorded, const Parameter& leaf) {
   const std::vector<Pointer>& pointers = std::get<ArgumentBytes>(recorded.shown().arguments).pointers;
   const auto pointer = std::ranges::find(pointers, leaf.offset, &Pointer::at);
-  if (pointer == pointers.end() || pointer->texture) return std::nullopt;
+  if (pointer == pointers.end() || pointer->texture || leaf.bytes != sizeof(uint64_t)) return std::nullopt;
   const FillRule& rule = recorded.buffers[pointer->target.buffer].rule;
   return fmt::format("{}[{}]", kElementTypeNames[rule.type], rule.count);
 }

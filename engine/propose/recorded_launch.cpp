@@ -76,9 +76,11 @@ bool takesSameArguments(const CompiledKernel& now, const CompiledKernel& before)
   });
 }
 
-/// Only CUDA C++ has anything to read.
-source::Unit unitOf(const Program& program, const Profile& profile) {
-  return {program.language == Language::Cuda ? program : Program(), targetFor(profile.compiledFor())};
+/// Only CUDA C++ has anything to read. `kernel` is the plain name, where the program may have the mangled one.
+source::Unit unitOf(Program program, const std::string& kernel, const Profile& profile) {
+  if (program.language != Language::Cuda) program = {};
+  program.kernel = kernel;
+  return {std::move(program), targetFor(profile.compiledFor())};
 }
 
 std::string spell(const Extents& extents) {
@@ -133,6 +135,15 @@ std::shared_ptr<const Manifest> openRecordedLaunch(const FileRequest& request, c
     fail("{} is over the limit of {}", program.fileName, formatBytes(source::kMaxSourceBytes));
   if (!program.isolated && program.language == Language::Cuda) source::loadHeaders(program);
   const bool isUnchanged = isSameCode(program, asRecorded.program);
+  const source::Unit unitThatRan = unitOf(asRecorded.program, ran->name, profile);
+  const bool isLibrarys = program.language == Language::Cuda && declarationOf(ran->entry(), unitThatRan) == nullptr;
+  if (!isUnchanged && isLibrarys && program.isolated) {
+    fail(
+        "the kernel of this launch is not defined in {}, but made from a library's templates, so only the program's "
+        "own "
+        "build can compile it. Change the program, and run it again",
+        program.fileName);
+  }
   auto kernel = ran;
   if (!isUnchanged) kernel = compiler.get(program, profile.compiledFor(), stop);
   if (!takesSameArguments(*kernel, *ran)) {
@@ -140,10 +151,10 @@ std::shared_ptr<const Manifest> openRecordedLaunch(const FileRequest& request, c
          describeSignature(*ran), describeSignature(*kernel));
   }
 
-  const source::Unit unit = unitOf(program, profile);
+  const source::Unit unit = unitOf(program, kernel->name, profile);
   auto manifest = std::make_shared<Manifest>(propose::manifestWithKnobs(request, std::move(program), unit, *kernel));
   // The file's expressions for the launch are checked against the text that made it, whatever has been edited since.
-  const source::Unit unitThatRan = unitOf(asRecorded.program, profile);
+
   const Manifest original = propose::manifestWithKnobs(asRecorded, asRecorded.program, unitThatRan, *ran);
   setShape(*manifest, propose::shapeOfLaunch(original, *manifest, unitThatRan, *ran, profile));
   manifest->block = resolve(*manifest, initialSettings(*manifest), profile).block;
