@@ -174,5 +174,22 @@ int main(int, char** arguments) {
   EXPECT_THAT(run.err, HasSubstr("cudaIpcGetMemHandle"));
 }
 
+// Built for an earlier architecture than the device's, as CUB must then tune its launches for that one.
+TEST(Runtime, ServesThrust) {
+  const TemporaryFolder folder;
+  const std::string program = folder.write("sums", "");
+  const Outcome built = warpdial({"nvcc", "-arch=sm_75", "-o", program, folder.write("main.cu", R"(#include <cstdio>
+#include <thrust/device_vector.h>
+#include <thrust/scan.h>
+int main() {
+  thrust::device_vector<int> values(5000, 3);
+  thrust::inclusive_scan(values.begin(), values.end(), values.begin());
+  printf("%d %d", static_cast<int>(values[4999]), thrust::reduce(values.begin(), values.end()));
+})")});
+  ASSERT_EQ(built.status, 0) << built.err;
+  const Outcome run = warpdial({"exec", "--device", "h100", "--no-checks", program});
+  EXPECT_EQ(run.out, "15000 37507500") << run.err;
+}
+
 }  // namespace
 }  // namespace warpdial::testing
