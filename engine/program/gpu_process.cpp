@@ -1,6 +1,9 @@
 #include "engine/program/gpu_process.h"
 
+#include "engine/platform/system.h"
 #include "engine/program/gpu_failures.h"
+
+#include <ranges>
 
 namespace warpdial {
 namespace {
@@ -83,7 +86,8 @@ void WatchedProcess::findCode(Kernel& kernel, bool isChosen) {
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    kernel.whyNoCode = error.what();
+    // A template's name may fill a page, and the launch has it anyway.
+    kernel.whyNoCode = replaceAll(error.what(), "PTX of " + demangle(kernel.entry), "PTX of it");
   }
 }
 
@@ -112,9 +116,11 @@ void WatchedProcess::on(const capture::Launched& event) {
   launch->record.whyUnchecked = whyUncaptured(kernel);
   await(event.correlation, launch);
   Held held = std::exchange(held_, {});
+  if (event.hasFaulted) faulted_ = launch;
   if (!event.isHeld) return;
   try {
     if (held.captured && !waitForStream()) captureOutputs(channel_, *held.captured);
+    if (fault_ && !faulted_) faulted_ = launch;
   } catch (const Error& error) {
     log_.addNote(
         fmt::format("The output of launch {} was not compared with its replay: {}.", launch->index, error.what()));
@@ -202,29 +208,44 @@ void WatchedProcess::finishKernel(const capture::Work& work) {
 
 void WatchedProcess::on(const capture::Paused& event) { watch_.timeline_.addPause(event); }
 
-/// A stream's first launch that did not finish is the one that faulted, if no other stream has any.
+/// The GPU does not say which kernel faulted. It is one of those with no time, and certain only if that one was alone,
+/// or was waited for while no other stream had work.
 void WatchedProcess::reportFault(const Fault& fault) {
+  std::map<uint64_t, std::shared_ptr<OpenLaunch>> suspects;
+  std::set<uint32_t> streams;
+  for (const auto& [launch, stream] : unfinished_) {
+    suspects[launch->index] = launch;
+    streams.insert(stream);
+  }
+  for (const auto& [correlation, launch] : running_) suspects[launch->index] = launch;
+  if (faulted_ && suspects.contains(faulted_->index) && streams.size() <= 1) suspects = {{faulted_->index, faulted_}};
+
   const FindingKind kind = kindOfFault(fault.error);
-  if (unfinished_.empty()) {
+  if (suspects.empty()) {
     log_.addFinding(fault.site, kind, fmt::format("A kernel failed on the GPU: {}.", fault.error.text));
     return;
   }
-  const auto& [first, stream] =
-      *std::ranges::min_element(unfinished_, {}, [](const auto& one) { return one.first->index; });
-  const bool isCertain = std::ranges::all_of(unfinished_, [&](const auto& one) { return one.second == stream; });
-  if (isCertain) first->fault = fault.error.text;
-  std::string message =
-      fmt::format("Launch {} ({}){} failed on the GPU: {}. Every later call fails too.", first->index,
-                  first->record.kernel, isCertain ? "" : ", or one on another stream,", fault.error.text);
-  if (!first->record.summary && first->record.whyUnchecked.find("--launch") != std::string::npos)
-    message += fmt::format(" To find the line, run again with --save FILE --launch {}.", first->index);
-  log_.addFinding(first->site == 0 ? fault.site : first->site, kind, std::move(message));
+  OpenLaunch& first = *suspects.begin()->second;
+  std::string subject = fmt::format("Launch {}", first.index);
+  std::string advice;
+  if (suspects.size() > 1) {
+    subject = fmt::format("One of launches {} to {}", first.index, suspects.rbegin()->first);
+    advice = " To learn which, run again with CUDA_LAUNCH_BLOCKING=1 in the environment.";
+  } else {
+    first.fault = fault.error.text;
+    if (first.record.whyUnchecked.find("--launch") != std::string::npos)
+      advice = fmt::format(" To find the line, run again with --save FILE --launch {}.", first.index);
+  }
+  const auto all = [&](const auto& test) { return std::ranges::all_of(std::views::values(suspects), test); };
+  if (all([&](const auto& one) { return one->record.kernel == first.record.kernel; }))
+    subject += fmt::format(" ({})", first.record.kernel);
+  const bool hasOneSite = first.site != 0 && all([&](const auto& one) { return one->site == first.site; });
+  log_.addFinding(
+      hasOneSite ? first.site : fault.site, kind,
+      fmt::format("{} failed on the GPU: {}. Every later call fails too.{}", subject, fault.error.text, advice));
 }
 
 void WatchedProcess::end() {
-  // A process may end before it has told which launch did not finish.
-  if (unfinished_.empty() && running_.size() == 1)
-    unfinished_.emplace_back(std::move(running_.extract(running_.begin()).mapped()), 0);
   if (fault_) {
     watch_.checks_.waitForAll();
     reportFault(*fault_);

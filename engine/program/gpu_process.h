@@ -72,6 +72,7 @@ class WatchedProcess {
   std::multimap<uint32_t, std::shared_ptr<OpenLaunch>> running_;  ///< By correlation. A graph's are in order.
   std::vector<std::pair<std::shared_ptr<OpenLaunch>, uint32_t>> unfinished_;  ///< With their streams.
   std::optional<Fault> fault_;
+  std::shared_ptr<OpenLaunch> faulted_;  ///< The launch that was waited for when the fault came.
 };
 
 }  // namespace warpdial

@@ -80,7 +80,8 @@ struct Launched {
   uint32_t site = 0;
   uint32_t correlation = 0;  ///< Its Work has the same.
   bool isHeld = false;       ///< The last Resume asked for that.
-  WARPDIAL_MESSAGE(kernel, shape, site, correlation, isHeld)
+  bool hasFaulted = false;   ///< The call waited for the kernel, as under CUDA_LAUNCH_BLOCKING, and that faulted.
+  WARPDIAL_MESSAGE(kernel, shape, site, correlation, isHeld, hasFaulted)
 };
 
 struct GraphLaunched {
@@ -118,7 +119,7 @@ struct Work {
   uint32_t correlation = 0;
   uint32_t stream = 0;  ///< 0 is the default stream.
   uint64_t start = 0;
-  uint64_t end = 0;  ///< 0 for a kernel that did not finish.
+  uint64_t end = 0;  ///< 0 for a kernel that did not finish. A fault also loses the ends of the last that did.
   uint64_t bytes = 0;
   // Only for a kernel of a graph.
   std::string kernel{};

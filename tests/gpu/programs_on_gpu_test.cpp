@@ -161,19 +161,24 @@ int main() {
 }
 
 TEST_F(ProgramOnGpu, FindsARefusedLaunchAndAFault) {
-  const ProgramRun done = run("main.cu", R"(__global__ void set(int* out) { *out = 1; }
+  constexpr std::string_view kSource = R"(__global__ void set(int* out) { *out = 1; }
 int main() {
   int* out;
   cudaMalloc(&out, 4);
   set<<<1, 2000>>>(out);
   for (int i = 0; i < 30; ++i) set<<<1, 1>>>(i == 20 ? nullptr : out);
   cudaDeviceSynchronize();
-})");
+})";
+  const ProgramRun done = run("main.cu", kSource);
   std::map<FindingKind, Finding> found;
   for (const HostFinding& host : done.findings) found[host.finding.kind] = host.finding;
   EXPECT_EQ(found[FindingKind::BadLaunch].line, 5);
   EXPECT_EQ(found[FindingKind::OutOfBounds].line, 6);
-  EXPECT_THAT(found[FindingKind::OutOfBounds].message, HasSubstr("Launch 20 (set) failed"));
+  EXPECT_THAT(found[FindingKind::OutOfBounds].message, HasSubstr("(set) failed on the GPU"));
+
+  const ProgramRun chosen = run("main.cu", kSource, {.keepsLaunches = true, .chosenLaunches = {20}});
+  EXPECT_EQ(chosen.launches.at(20)->measurement.status, Status::Failed);
+  EXPECT_THAT(chosen.launches.at(20)->findings, ElementsAre(Field(&Finding::message, HasSubstr("null pointer"))));
 }
 
 TEST_F(ProgramOnGpu, CapturesTritonAmongPyTorchsKernels) {

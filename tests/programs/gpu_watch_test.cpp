@@ -203,22 +203,32 @@ TEST(GpuWatch, LeavesItsOwnPausesOutOfTheTimeline) {
   EXPECT_EQ(process.finish().launches.at(1)->startMicroseconds, 5);
 }
 
-TEST(GpuWatch, NamesTheLaunchThatFaulted) {
+TEST(GpuWatch, BlamesNoSingleLaunchWhereSeveralMayHaveFaulted) {
   PlayedProcess process({.checks = false});
   const uint32_t kernel = process.addKernel("k", {});
   process.launch(kernel, 1, "");
-  const uint32_t faulty = process.queue(kernel, 1, "");
-  const uint32_t behind = process.queue(kernel, 1, "");
+  const uint32_t first = process.queue(kernel, 1, "");
+  const uint32_t second = process.queue(kernel, 1, "");
   process.queue(kernel, 1, "");
-  process.tell(capture::Finished{.work = {{.correlation = behind}, {.correlation = faulty}}});
+  process.tell(capture::Finished{.work = {{.correlation = second}, {.correlation = first}}});
   process.tell(capture::CallFailed{.error = {.code = 716, .text = "misaligned address"}});
   const ProgramRun run = process.finish();
   ASSERT_THAT(run.findings, SizeIs(1));
   EXPECT_EQ(run.findings[0].finding.kind, FindingKind::Misaligned);
-  EXPECT_THAT(run.findings[0].finding.message, HasSubstr("Launch 1 (k) failed on the GPU: misaligned address"));
+  EXPECT_THAT(run.findings[0].finding.message, HasSubstr("One of launches 1 to 3 (k) failed on the GPU: misaligned"));
   ASSERT_THAT(run.launches, SizeIs(4));
-  EXPECT_EQ(run.launches[1]->measurement.status, Status::Failed);
-  EXPECT_EQ(run.launches[3]->measurement.status, Status::NotTimed);
+  EXPECT_EQ(run.launches[1]->measurement.status, Status::NotTimed);
+}
+
+TEST(GpuWatch, NamesTheLaunchThatWasWaitedForAtAFault) {
+  PlayedProcess process({.checks = false});
+  const uint32_t kernel = process.addKernel("k", {});
+  process.queue(kernel, 1, "");
+  process.tell(capture::Launched{.kernel = kernel, .correlation = 50, .hasFaulted = true});
+  process.tell(capture::CallFailed{.error = {.code = 710, .text = "device-side assert triggered"}});
+  const ProgramRun run = process.finish();
+  EXPECT_THAT(run.findings.at(0).finding.message, HasSubstr("Launch 1 (k) failed"));
+  EXPECT_EQ(run.launches.at(1)->measurement.status, Status::Failed);
 }
 
 TEST(GpuWatch, TracesACapturedLaunchThatFaulted) {

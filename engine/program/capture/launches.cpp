@@ -123,7 +123,8 @@ void endKernel(const LaunchCall& call, const CUpti_CallbackData& data, const cha
   const Turn turn = takeTurn();
   WatchedKernel& kernel = watchedKernel(turn, call, data);
   Launched launched{.kernel = kernel.number, .shape = call.shape, .correlation = data.correlationId, .isHeld = isHeld};
-  if (kernel.launches++ < kLaunchesWithSites || isHeld) launched.site = siteOfCall(turn, caller);
+  launched.hasFaulted = *static_cast<const CUresult*>(data.functionReturnValue) != CUDA_SUCCESS;
+  if (kernel.launches++ < kLaunchesWithSites || isHeld || launched.hasFaulted) launched.site = siteOfCall(turn, caller);
   tell(turn, launched);
   if (isHeld) holdLaunch(turn, call);
   hasLaunched = true;

@@ -76,7 +76,8 @@ uint32_t siteOfCall(const Turn& turn, const std::string& function) {
   }
   const auto [known, isNew] = sites->try_emplace({function, returns}, sites->size() + 1);
   if (!isNew) return known->second;
-  CallSite site{.function = function};
+  // With a default stream for each thread, "cudaMemcpy" is called as "cudaMemcpy_ptds", and others end in "_ptsz".
+  CallSite site{.function = function.substr(0, function.find("_pt"))};
   for (const void* address : returns) {
     if (StackFrame frame = placeOf(address); !isGoBetween(frame.object)) site.frames.push_back(std::move(frame));
   }
