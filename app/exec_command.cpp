@@ -66,6 +66,7 @@ ProgressListener progressPrinter() {
   using Clock = std::chrono::steady_clock;
   return [last = Clock::now()](const ProgramProgress& progress) mutable {
     constexpr std::chrono::seconds kBetweenLines{5};
+    if (progress.soFar.launchCount == 0) last = Clock::now();
     if (progress.kernel.empty() || Clock::now() - last < kBetweenLines) return;
     last = Clock::now();
     fmt::print(stderr, "warpdial: launch {} ({:.60}), {} of {}. Ctrl+C stops with the launches so far\n", grouped(progress.soFar.launchCount - 1),
