@@ -12,6 +12,7 @@
 #include "engine/program/running.h"
 #include "engine/saved/file_format.h"
 #include "engine/saved/program_launch.h"
+#include "engine/compile/kernel_names.h"
 
 namespace warpdial::app {
 namespace {
@@ -69,8 +70,8 @@ ProgressListener progressPrinter() {
     if (progress.soFar.launchCount == 0) last = Clock::now();
     if (progress.kernel.empty() || Clock::now() - last < kBetweenLines) return;
     last = Clock::now();
-    fmt::print(stderr, "warpdial: launch {} ({:.60}), {} of {}. Ctrl+C stops with the launches so far\n", grouped(progress.soFar.launchCount - 1),
-               progress.kernel, grouped(progress.finishedBlocks), counted(progress.blocks, "block"));
+    fmt::print(stderr, "warpdial: launch {} ({}), {} of {}. Ctrl+C stops with the launches so far\n", grouped(progress.soFar.launchCount - 1),
+               briefKernelName(progress.kernel), grouped(progress.finishedBlocks), counted(progress.blocks, "block"));
   };
 }
 
@@ -91,8 +92,10 @@ int execCommand(const Options& options) {
   Compiler compiler;
   catchInterrupts();
   const auto run = std::make_shared<const ProgramRun>(runProgram(request, compiler, progressPrinter()));
-  if (options.json) print(programRunJson(*run));
-  fmt::print(stderr, "{}", describeProgramRun(*run));
+  ProgramFixes fixes;
+  if (!options.noFixes && !wasInterrupted()) fixes = findProgramFixes(run, compiler);
+  if (options.json) print(programRunJson(*run, fixes));
+  fmt::print(stderr, "{}", describeProgramRun(*run, fixes));
   if (!saveTo.empty()) {
     writeFile(saveTo, serialise(experimentOfRun(run)));
     fmt::print(stderr, "warpdial: saved {}\n", saveTo.string());

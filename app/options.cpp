@@ -51,6 +51,7 @@ void addExecOptions(CLI::App& exec, Options& options) {
   exec.add_option("--device", options.device, "A GPU's number runs it there; a stored profile such as h100 simulates it")->type_name("ID");
   exec.add_option("--memory-cap", options.memoryCap, "Simulate a GPU with no more free memory than this, such as 2GB")->type_name("BYTES")->envname("WARPDIAL_MEMORY_CAP");
   exec.add_flag("--no-checks", options.noChecks, "Only compute, which is several times quicker");
+  exec.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of races and bank conflicts");
   CLI::Option* save = exec.add_option("--save", options.save, "Save the run, with its launches and their data")->type_name("OUT.warpdial");
   exec.add_option("--launch", options.keptLaunches, "Keep the data of just these launches; the default is the first few of each kernel")
       ->type_name("N[,N…]")->delimiter(',')->allow_extra_args(false)->needs(save);

@@ -1,5 +1,6 @@
 #include "app/json_output.h"
 #include "app/program_output.h"
+#include "app/fix_output.h"
 
 namespace warpdial::app {
 namespace {
@@ -36,7 +37,7 @@ Json launchRecordJson(const LaunchRecord& record, const Profile& profile) {
 
 }  // namespace
 
-Json programRunJson(const ProgramRun& run) {
+Json programRunJson(const ProgramRun& run, const ProgramFixes& fixes) {
   Json json = newDocument();
   json.update({{"stdout", run.output}, {"stdout_bytes_dropped", run.droppedOutputBytes}, {"exit_code", valueOrNull(run.exitCode)},
                {"ending", kEndingNames[run.ending]}, {"message", fmt::format("{} {}", run.name, run.endingText)},
@@ -47,7 +48,14 @@ Json programRunJson(const ProgramRun& run) {
   for (const KernelTotals& totals : run.kernels)
     json["kernels"].push_back({{"kernel", totals.kernel}, {"launches", totals.launches}, {"untimed_launches", totals.untimed},
                                {"microseconds", totals.microseconds}, {"verdict", kLaunchVerdictNames[totals.verdict]}});
-  for (const auto& record : run.launches) json["launches"].push_back(launchRecordJson(*record, run.profile));
+  for (const auto& record : run.launches) {
+    Json& launch = json["launches"].emplace_back(launchRecordJson(*record, run.profile));
+    launch["fixes"] = Json::array();
+    if (const auto found = fixes.byLaunch.find(record->index); found != fixes.byLaunch.end()) {
+      for (const Fix& fix : found->second.fixes) launch["fixes"].push_back(fixJson(fix, found->second.request));
+    }
+  }
+  json["fixes_unfinished_at"] = valueOrNull(fixes.unfinished);
   for (const TransferRecord& transfer : run.transfers)
     json["transfers"].push_back({{"kind", kTransferKindNames[transfer.kind]}, {"bytes", transfer.bytes}, {"stream", transfer.stream},
                                  {"start_microseconds", transfer.startMicroseconds}, {"microseconds", transfer.microseconds}});

@@ -3,11 +3,12 @@
 
 #include "engine/experiment/json.h"
 #include "engine/program/program_run.h"
+#include "app/program_fixes.h"
 
 namespace warpdial::app {
 
-Json programRunJson(const ProgramRun& run);
+Json programRunJson(const ProgramRun& run, const ProgramFixes& fixes);
 /// The table of kernels, the findings, the notes and the verdict.
-std::string describeProgramRun(const ProgramRun& run);
+std::string describeProgramRun(const ProgramRun& run, const ProgramFixes& fixes);
 
 }  // namespace warpdial::app

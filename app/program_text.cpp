@@ -1,6 +1,8 @@
 #include "app/program_output.h"
 #include "app/text_output.h"
 #include "engine/base/table.h"
+#include "engine/compile/kernel_names.h"
+#include "app/fix_output.h"
 
 namespace warpdial::app {
 namespace {
@@ -8,18 +10,6 @@ namespace {
 /// Up to this many, each launch has a row. Past it, each kernel has.
 constexpr size_t kMostLaunchRows = 20;
 constexpr size_t kMostKernelRows = 30;
-
-/// The arguments of a library's template can fill a screen.
-std::string shortKernelName(const std::string& name) {
-  constexpr size_t kLongest = 44;
-  if (name.size() <= kLongest) return name;
-  const size_t angle = name.find('<');
-  std::string plain = name.substr(0, angle);
-  if (const size_t scope = plain.rfind("::"); scope != std::string::npos) plain.erase(0, scope + 2);
-  if (plain.size() > kLongest) plain = plain.substr(0, kLongest) + "…";
-  if (angle != std::string::npos) plain += "<…>";
-  return plain;
-}
 
 std::string timeHeading(const ProgramRun& run) { return run.simulated ? "estimated" : "measured"; }
 
@@ -40,7 +30,7 @@ Table tableOfLaunches(const ProgramRun& run) {
       time = formatDuration(timing->time.microseconds);
       if (timing->usefulBytes != 0) bandwidth = formatBandwidth(timing->gbPerSecond());
     }
-    table.push_back({std::to_string(record->index), shortKernelName(record->kernel), formatExtent(record->launch.grid),
+    table.push_back({std::to_string(record->index), briefKernelName(record->kernel), formatExtent(record->launch.grid),
                      formatExtent(record->launch.block), time, bandwidth, verdictCell(*record)});
   }
   return table;
@@ -55,7 +45,7 @@ Table tableOfKernels(const ProgramRun& run) {
     std::string time = formatDuration(totals.microseconds);
     if (totals.untimed > 0) time += fmt::format(" ({} untimed)", grouped(totals.untimed));
     if (totals.untimed == totals.launches) time = "none";
-    table.push_back({shortKernelName(totals.kernel), grouped(totals.launches), first == run.launches.end() ? "" : std::to_string((*first)->index),
+    table.push_back({briefKernelName(totals.kernel), grouped(totals.launches), first == run.launches.end() ? "" : std::to_string((*first)->index),
                      time, fmt::format("{:.0f}%", 100 * totals.microseconds / std::max(whole, 1e-9)),
                      std::string(kLaunchVerdictNames[totals.verdict])});
   }
@@ -91,7 +81,7 @@ std::vector<PrintedFinding> findingsToPrint(const ProgramRun& run) {
     std::map<std::pair<FindingKind, int>, size_t> ordinals;
     for (const Finding& finding : record->findings) {
       // Advice on a library's own lines is of no use to its caller.
-      if (finding.severity() == Severity::Advice && finding.line == 0) continue;
+      if (finding.severity() == Severity::Advice && (finding.line == 0 || isLibraryKernel(record->kernel))) continue;
       const size_t ordinal = ordinals[{finding.kind, finding.line}]++;
       const auto [entry, isNew] = places.try_emplace({record->kernel, finding.kind, finding.line, ordinal}, all.size());
       if (!isNew) {
@@ -101,7 +91,7 @@ std::vector<PrintedFinding> findingsToPrint(const ProgramRun& run) {
       std::string place = placeOfFinding(record->file, finding.line, run);
       if (finding.line == 0) place = placeOfFinding(record->caller.file, record->caller.line, run);
       all.push_back({.severity = finding.severity(), .place = place,
-                     .subject = fmt::format("{}, launch {}", shortKernelName(record->kernel), record->index), .message = finding.message});
+                     .subject = fmt::format("{}, launch {}", briefKernelName(record->kernel), record->index), .message = finding.message});
     }
   }
   std::ranges::stable_sort(all, {}, &PrintedFinding::severity);
@@ -125,7 +115,7 @@ std::string describeRunVerdict(const ProgramRun& run, const std::vector<PrintedF
 
 }  // namespace
 
-std::string describeProgramRun(const ProgramRun& run) {
+std::string describeProgramRun(const ProgramRun& run, const ProgramFixes& fixes) {
   std::string text = fmt::format("\n{} {}.\n", run.name, run.endingText);
   if (run.launchCount > 0) {
     text += fmt::format("Its kernels ran on {} {}:\n", run.simulated ? "a simulated" : "the", run.profile.name);
@@ -139,7 +129,14 @@ std::string describeProgramRun(const ProgramRun& run) {
     if (!subject.empty()) subject += ": ";
     text += fmt::format("{}: {}: {}{}\n", finding.place, kSeverityNames[finding.severity], subject, finding.message);
   }
+  for (const auto& [index, launch] : fixes.byLaunch) {
+    if (launch.fixes.empty()) continue;
+    const Fix& best = launch.fixes.front();
+    text += fmt::format("\nFix for {}. {}\n{}", briefKernelName(run.findLaunch(index)->kernel), best.summary(), patchOf(best, launch.request));
+  }
   text += '\n';
+  if (fixes.unfinished)
+    text += fmt::format("Note: The search for fixes ran out of time. To go on, --save the run and trace it with --launch {}.\n", *fixes.unfinished);
   for (const std::string& note : run.notes) text += fmt::format("Note: {}\n", note);
   if (run.launches.size() < run.launchCount)
     text += fmt::format("Note: Only {} of the launches are listed singly. The table's totals cover all of them.\n", grouped(run.launches.size()));

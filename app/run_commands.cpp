@@ -10,6 +10,7 @@
 #include "engine/plan/builds.h"
 #include "engine/study/pin.h"
 #include "engine/verify/validation.h"
+#include "app/fix_output.h"
 
 namespace warpdial::app {
 namespace {
@@ -45,29 +46,12 @@ struct Report {
     return pin->describeAgainst(result.plan, timing());
   }
 
-  /// The fix as a diff against the file as it is on disk, with that file's own line ends.
-  std::string patch(const Fix& fix) const {
-    const FileRequest& request = result.plan.manifest->file().request;
-    std::string_view bytesOnDisk;
-    if (request.original) bytesOnDisk = request.original->bytes;
-    return fix::unifiedDiff(request.program.source, fix.insertions, request.program.fileName, bytesOnDisk);
-  }
+  
 };
 
-Json fixJson(const Report& report, size_t index) {
+Json timedFixJson(const Report& report, size_t index) {
   const Fix& fix = report.fixes[index];
-  Json json{{"array", fix.array},
-            {"kind", fix.kindName()},
-            {"description", fix.description},
-            {"lines", fix.lines},
-            {"wavefronts_before", fix.wavefrontsBefore},
-            {"wavefronts_after", fix.wavefrontsAfter},
-            {"wavefronts_saved", fix.wavefrontsSaved()},
-            {"bytes_added", fix.bytesAdded},
-            {"occupancy_lost", fix.occupancyLost},
-            {"dynamic_shared_bytes", fix.plan.launch().sharedBytes},
-            {"output_unchanged", fix.keepsOutput},
-            {"patch", report.patch(fix)}};
+  Json json = fixJson(fix, report.result.plan.manifest->file().request);
   if (const auto timing = report.timingAfterFix(index)) json["timing"] = timingJson(*timing);
   return json;
 }
@@ -88,7 +72,7 @@ void printJson(const Report& report, const Session& session) {
     if (report.estimate) json["estimate"] = estimateJson(*report.estimate, report.timing(), report.result.plan.profile);
   }
   json["fixes"] = Json::array();
-  for (size_t i = 0; i < report.fixes.size(); ++i) json["fixes"].push_back(fixJson(report, i));
+  for (size_t i = 0; i < report.fixes.size(); ++i) json["fixes"].push_back(timedFixJson(report, i));
   const OutputCheck& check = report.check;
   if (!check.saved.empty()) json["saved"] = check.saved;
   if (check.compared) json["comparison"] = {{"equal", !check.difference}, {"message", check.message()}};
@@ -114,7 +98,7 @@ void printText(const Report& report, const std::string& file) {
     if (before && after && report.fixes[i].barriers == 0) summary += ' ' + describeGain(*before, *after);
     fmt::print("Fix {}. {}\n", i + 1, summary);
   }
-  if (!report.fixes.empty()) fmt::print("\n{}", report.patch(report.fixes.front()));
+  if (!report.fixes.empty()) fmt::print("\n{}", patchOf(report.fixes.front(), report.result.plan.manifest->file().request));
   if (report.measurement) printMeasurement(*report.measurement, report.result.plan);
   if (report.estimate) printLimits(*report.estimate, report.timing());
   if (report.pin) fmt::print("{}\n", report.comparison());

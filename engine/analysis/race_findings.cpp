@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/analysis/program_races.h"
+#include "engine/compile/kernel_names.h"
 
 namespace warpdial {
 namespace {
@@ -186,6 +187,13 @@ Finding describeUnwrittenRead(const Hazard& hazard, const FindingContext& contex
           .space = hazard.space};
 }
 
+/// Thrust and CUB work in place by letting a block overwrite another's input once that block has published a result of
+/// it. No fence orders the two, but the result cannot exist before the read.
+bool isLibrarysLookBack(const Hazard& hazard, const FindingContext& context) {
+  return context.code.hasWaitingLoop && hazard.betweenBlocks() && hazard.later.access.operation == Operation::Store &&
+         hazard.earlier.value().access.operation == Operation::Load && isLibraryKernel(context.job.shownKernel().name);
+}
+
 }  // namespace
 
 bool followsFromRace(const Fault& fault, const std::vector<Hazard>& hazards, FindingContext& context) {
@@ -200,7 +208,9 @@ bool followsFromRace(const Fault& fault, const std::vector<Hazard>& hazards, Fin
 }
 
 std::vector<Finding> describeHazards(const std::vector<Hazard>& hazards, FindingContext& context) {
-  const std::vector<Race> races = racesOf(hazards, context);
+  std::vector<Hazard> blamed = hazards;
+  std::erase_if(blamed, [&](const Hazard& hazard) { return isLibrarysLookBack(hazard, context); });
+  const std::vector<Race> races = racesOf(blamed, context);
   std::vector<std::vector<Race>> groups;
   for (const Race& race : races) {
     if (isRepeated(race, races)) continue;

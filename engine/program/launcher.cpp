@@ -6,6 +6,7 @@
 #include "engine/base/error.h"
 #include "engine/program/examining.h"
 #include "engine/program/refusals.h"
+#include "engine/compile/kernel_names.h"
 
 namespace warpdial {
 namespace {
@@ -42,7 +43,7 @@ size_t indexOf(const Experiment& experiment, uint64_t address) {
 
 /// The program cannot go on from a launch that did not reach its end.
 void endIfUnfinished(const TraceReport& report, const LaunchRecord& record, RunLog& log) {
-  const std::string where = fmt::format("was stopped at launch {} ({})", record.index, record.kernel);
+  const std::string where = fmt::format("was stopped at launch {} ({})", record.index, briefKernelName(record.kernel));
   if (!report.unfollowed.empty()) {
     log.requestEnd(Ending::Lacking, fmt::format("{}: {}", where, report.unfollowed));
   } else if (std::ranges::count(report.findings, FindingKind::Hang, &Finding::kind) > 0) {
@@ -115,6 +116,8 @@ Experiment Launcher::experimentOf(const protocol::RunKernel& call, const Program
     return indexOf(experiment, allocation->address());
   };
   nameBuffers(withHints(kernel.compiled->parameters, call.hints), experiment.buffers, bufferAt);
+  // A library's names for the program's arrays would only mislead in the findings of later calls.
+  if (isLibraryKernel(kernel.compiled->name)) given.clear();
   for (Allocation* allocation : given) {
     const Buffer& named = experiment.buffers[indexOf(experiment, allocation->address())];
     std::tie(allocation->buffer.name, allocation->buffer.rule) = std::tie(named.name, named.rule);

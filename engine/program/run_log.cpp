@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/code/host_lines.h"
+#include "engine/program/mending.h"
 
 namespace warpdial {
 namespace {
@@ -56,7 +57,8 @@ struct RunLog::State {
 
   bool mayKeep(const LaunchRecord& launch, uint64_t bytes) const {
     if (!chosen.empty()) return chosen.contains(launch.index);
-    if (!keeps || !lists(launch)) return false;
+    if (!lists(launch)) return false;
+    if (!keeps) return mayBeMended(launch) && !keptOfKernel.contains(launch.kernel) && bytes <= kMostBytesOfALaterLaunch;
     if (comesFirst(launch)) return true;
     return bytes <= kMostBytesOfALaterLaunch && keptBytes < kMostKeptLaunchBytes / 2 && keptLaunches < kMostLaterLaunches;
   }

@@ -92,6 +92,19 @@ int main() {
   EXPECT_THAT(messageOf(launches[5]), HasSubstr("through data"));
 }
 
+TEST(ProgramLaunches, ComeWithTheirFixes) {
+  const Json run = exec(R"(__global__ void reverse(int* data) {
+  __shared__ int staged[64];
+  staged[threadIdx.x] = data[threadIdx.x];
+  data[threadIdx.x] = staged[63 - threadIdx.x];
+}
+int main() { int* data; cudaMallocManaged(&data, 256); reverse<<<1, 64>>>(data); })");
+  if (!run.at("fixes_unfinished_at").is_null()) GTEST_SKIP() << "the machine is too busy for the search to end";
+  const Json& fixes = run.at("launches").at(0).at("fixes");
+  ASSERT_THAT(fixes, SizeIs(1));
+  EXPECT_THAT(fixes.at(0).at("patch").get<std::string>(), HasSubstr("+  __syncthreads();"));
+}
+
 TEST(ProgramHost, HasItsCallsChecked) {
   const Json run = exec(R"(#include <cstdio>
 __global__ void fill(int* out) { out[threadIdx.x] = 1; }
