@@ -1,6 +1,7 @@
 #include "app/json_output.h"
 
 #include "engine/analysis/verdict.h"
+#include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
 #include "engine/verify/kernel_outputs.h"
 
@@ -148,6 +149,7 @@ void addResult(Json& json, const Result& result) {
   const KernelResources& resources = plan.kernel->resources;
   json["kernel"] = plan.kernel->name;
   json["device"] = plan.profile.name;
+  json["data"] = kDataOriginNames[dataOriginOf(*plan.manifest)];
   json["compiler"] = nullptr;
   if (const auto compiler = plan.kernel->compiler) {
     json["compiler"] = kCompilerNames[*compiler];
