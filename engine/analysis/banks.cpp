@@ -1,5 +1,7 @@
 #include "engine/analysis/banks.h"
 
+#include "engine/analysis/distinct_lanes.h"
+
 namespace warpdial {
 namespace {
 
@@ -87,6 +89,13 @@ BankUse analyseBanks(const Request& request, const Site& site) {
 BankUse analyseBanks(const Request& request, Operation operation, unsigned bytes) {
   BankUse use;
   use.lanesPerPhase = lanesPerPhase(request, operation, bytes);
+  if (const auto distinct = bytes <= kWordBytes ? DistinctLanes::of(request, bytes) : std::nullopt) {
+    forEachLane(operation == Operation::Atomic ? request.lanes : distinct->firstInEach(kWordBytes),
+                [&](unsigned lane) { ++use.words[0][wordOf(request.addresses[lane]) % kBanks]; });
+    for (const uint8_t words : use.words[0]) use.wavefronts = std::max<unsigned>(use.wavefronts, words);
+    use.idealWavefronts = 1;
+    return use;
+  }
   std::array<std::array<uint64_t, kWarpSize>, kBanks> seen;  // Only the first `words[phase][bank]` are ever read.
   for (unsigned phase = 0; phase * use.lanesPerPhase < kWarpSize; ++phase) {
     const LaneMask lanes = request.lanes & firstLanes(use.lanesPerPhase) << (phase * use.lanesPerPhase);

@@ -1,8 +1,8 @@
 #include "engine/analysis/collector.h"
 
 #include "engine/analysis/sectors.h"
-#include "engine/base/wide.h"
 #include "engine/trace/memory.h"
+#include "engine/trace/vectors.h"
 
 namespace warpdial {
 namespace {
@@ -12,20 +12,15 @@ constexpr size_t kMaxKeptRequests = 1 << 16;
 /// Sets `pattern` to the active lanes' distances from `base`, and says whether it was that already.
 bool repeats(const Request& request, uint64_t base, LaneAddresses& __restrict pattern) {
   uint64_t differs = 0;
-  const auto visit = [&](unsigned lane) {
-    const uint64_t distance = request.addresses[lane] - base;
-    differs |= distance ^ std::exchange(pattern[lane], distance);
-  };
-  // Only a loop over all lanes is vectorised.
-  if (request.lanes == kAllLanes) {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) visit(lane);
-  } else {
-    forEachLane(request.lanes, visit);
-  }
+  trace::acrossLanes([&, lanes = request.lanes](unsigned lane) {
+    const uint64_t distance = (request.addresses[lane] - base) & trace::onesIfActive(lanes, lane);
+    differs |= distance ^ pattern[lane];
+    pattern[lane] = distance;
+  });
   return differs == 0;
 }
 
-const auto kRepeats = widest<repeats>();
+const auto kRepeats = trace::fastest<repeats>();
 
 }  // namespace
 
@@ -36,12 +31,12 @@ void Collector::findRaces(const races::RaceFinder::Setup& setup, const std::vect
 
 void Collector::beginBlock(uint64_t block) {
   block_ = block;
-  races_->beginBlock(block);
+  if (races_) races_->beginBlock(block);
 }
 
 void Collector::resumeBlock(uint64_t block) {
   block_ = block;
-  races_->resumeBlock(block);
+  if (races_) races_->resumeBlock(block);
 }
 
 void Collector::Memo::settle() {
@@ -136,6 +131,12 @@ void Collector::onFault(const Fault& fault) {
   ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{.first = fault, .block = block_}).first->second.count;
 }
 
+void Collector::onPrint(std::string_view text) {
+  if (text.empty() || !wantsPrints()) return;
+  printedBytes_ += text.size();
+  prints_.emplace_back(block_, text);
+}
+
 void Collector::onMerged(int line) {
   if (std::exchange(lastMergedLine_, line) != line) mergedLines_.insert(line);
 }
@@ -178,10 +179,15 @@ void Collector::absorb(Collector& other) {
   }
   if (!other.steps_[0].empty()) steps_ = std::move(other.steps_);
   if (other.watched_ && (!watched_ || other.watched_->block > watched_->block)) watched_ = other.watched_;
-  races_->log().absorb(other.races_->log());
-  sharedExtent_ = std::max(sharedExtent_, other.races_->sharedExtentBytes());
+  if (races_) {
+    races_->log().absorb(other.races_->log());
+    sharedExtent_ = std::max(sharedExtent_, other.races_->sharedExtentBytes());
+  }
   mergedLines_.merge(other.mergedLines_);
-  printed_ += other.printed_;
+  // On several cores, each runs its blocks in their order.
+  const auto own = std::ssize(prints_);
+  std::ranges::move(other.prints_, std::back_inserter(prints_));
+  std::ranges::inplace_merge(prints_, prints_.begin() + own, {}, &decltype(prints_)::value_type::first);
   unwrittenReads_.absorb(other.unwrittenReads_);
 }
 
@@ -189,9 +195,11 @@ void Collector::finish(uint64_t staticSharedBytes, TraceReport& report) {
   settleMemos();
   report.steps = std::move(steps_);
   report.mergedLines = std::move(mergedLines_);
-  report.printed = std::move(printed_);
+  for (const auto& [block, text] : prints_) {
+    if (report.printed.size() < kMaxPrintedBytes) report.printed += text;
+  }
   report.watched = watched_;
-  const uint64_t extent = std::max(sharedExtent_, races_->sharedExtentBytes());
+  const uint64_t extent = races_ ? std::max(sharedExtent_, races_->sharedExtentBytes()) : 0;
   report.dynamicSharedBytes = extent - std::min(extent, staticSharedBytes);
   for (auto& [site, row] : rows_) {
     row.summary.site = site;

@@ -12,37 +12,53 @@ class Collector : public TraceObserver {
   Collector(const TraceOptions& options, uint64_t shownBlock, const trace::DeviceMemory& memory)
       : options_(&options), shownBlock_(shownBlock), memory_(&memory), unwrittenReads_(memory) {}
 
-  /// It must be called before the first block.
+  /// It must be called before the first block, unless the trace only computes.
   void findRaces(const races::RaceFinder::Setup& setup, const std::vector<bool>& writtenRegions);
-  races::RaceFinder& races() { return *races_; }
+  /// Null if the trace only computes.
+  races::RaceFinder* races() { return races_.get(); }
 
   void beginBlock(uint64_t block) override;
-  void endBlock() override { races_->endBlock(); }
-  void suspendBlock() override { races_->suspendBlock(); }
+  void endBlock() override {
+    if (races_) races_->endBlock();
+  }
+  void suspendBlock() override {
+    if (races_) races_->suspendBlock();
+  }
   void resumeBlock(uint64_t block) override;
   void onRequest(const Site& site, const Request& request) override;
+  bool wantsAccesses() const override { return !options_->onlyComputes; }
   bool takesRuns() const override { return block_ != shownBlock_ && !options_->watch; }
   void onRun(const Site& site, const WarpRun& run) override;
   void onFault(const Fault& fault) override;
   void onMerged(int line) override;
   void onTouch(const Touch& touch) override;
-  bool wantsPrints() const override { return printed_.size() < kMaxPrintedBytes; }
-  void onPrint(std::string_view text) override { printed_ += text; }
+  bool wantsPrints() const override { return printedBytes_ < kMaxPrintedBytes; }
+  void onPrint(std::string_view text) override;
   void onWarpSync(unsigned warp, LaneMask lanes, bool ordersWrites) override {
-    races_->syncWarp(warp, lanes, ordersWrites);
+    if (races_) races_->syncWarp(warp, lanes, ordersWrites);
   }
-  void onBlockSync(uint32_t position) override { races_->syncBlock(position); }
-  void onArrive(uint64_t object, unsigned warp) override { races_->arrive(object, warp); }
-  void onPass(uint64_t object, unsigned warp) override { races_->pass(object, warp); }
-  void onFence(unsigned warp, LaneMask lanes, MemoryOrder order) override { races_->fence(warp, lanes, order); }
-  void onCommitCopies(unsigned warp, LaneMask lanes) override { races_->commitCopies(warp, lanes); }
+  void onBlockSync(uint32_t position) override {
+    if (races_) races_->syncBlock(position);
+  }
+  void onArrive(uint64_t object, unsigned warp) override {
+    if (races_) races_->arrive(object, warp);
+  }
+  void onPass(uint64_t object, unsigned warp) override {
+    if (races_) races_->pass(object, warp);
+  }
+  void onFence(unsigned warp, LaneMask lanes, MemoryOrder order) override {
+    if (races_) races_->fence(warp, lanes, order);
+  }
+  void onCommitCopies(unsigned warp, LaneMask lanes) override {
+    if (races_) races_->commitCopies(warp, lanes);
+  }
   void onWaitForCopies(unsigned warp, LaneMask lanes, unsigned groupsLeft) override {
-    races_->waitForCopies(warp, lanes, groupsLeft);
+    if (races_) races_->waitForCopies(warp, lanes, groupsLeft);
   }
   void onCopiesArrive(uint64_t object, unsigned warp, LaneMask lanes) override {
-    races_->copiesArrive(object, warp, lanes);
+    if (races_) races_->copiesArrive(object, warp, lanes);
   }
-  bool wantsSteps() const override { return block_ == shownBlock_; }
+  bool wantsSteps() const override { return block_ == shownBlock_ && wantsAccesses(); }
   bool onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) override;
 
   void absorb(Collector& other);
@@ -97,7 +113,8 @@ class Collector : public TraceObserver {
   uint64_t sharedExtent_ = 0;  ///< The greatest of the collectors that were absorbed.
   std::set<int> mergedLines_;
   int lastMergedLine_ = -1;
-  std::string printed_;
+  std::vector<std::pair<uint64_t, std::string>> prints_;  ///< Each with its block.
+  size_t printedBytes_ = 0;
   std::optional<Writer> watched_;
 };
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "engine/analysis/banks.h"
+#include "engine/analysis/distinct_lanes.h"
 #include "engine/analysis/sectors.h"
 
 namespace warpdial {
@@ -40,6 +41,15 @@ uint64_t atomicSectors(const Request& request) {
     most = std::max(most, repeats);
   }
   return total + most;
+}
+
+/// The same, sorting only the lanes that repeat an address.
+uint64_t atomicSectors(const Request& request, unsigned bytes, uint64_t sectors) {
+  const auto distinct = DistinctLanes::of(request, bytes);
+  if (!distinct) return std::max(atomicSectors(request), sectors);
+  Request repeats = request;
+  repeats.lanes &= ~distinct->firstInEach(bytes);
+  return sectors + atomicSectors(repeats);
 }
 
 /// The lanes' arrays are interleaved word by word, so a sector holds one word of eight lanes.
@@ -86,7 +96,8 @@ Cost costOf(const Site& site, const Request& request) {
             .ideal = use.idealSectors()};
   }
   uint64_t actual = use.sectors;
-  if (site.operation == Operation::Atomic) actual = std::max<uint64_t>(atomicSectors(request), actual);
+  const bool repeats = use.usedBytes < site.bytes * std::popcount(request.lanes);
+  if (site.operation == Operation::Atomic && repeats) actual = atomicSectors(request, site.bytes, actual);
   return {.actual = actual, .ideal = use.idealSectors()};
 }
 

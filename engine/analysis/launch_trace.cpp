@@ -14,7 +14,11 @@ namespace {
 
 constexpr uint64_t kResidentBytes = 16 << 20;  // For each thread, before what was written is forgotten.
 constexpr uint64_t kMostKeptBytes = uint64_t{8} << 30;
-constexpr uint64_t kWarpsForThread = 512;
+/// Warp instructions. Less work than this is over before another thread has started on it.
+constexpr uint64_t kWorkForThread = 40'000;
+constexpr uint64_t kWarpsInBatch = 256;
+/// Batches are made smaller until each thread has this many, so that all end at about the same time.
+constexpr uint64_t kBatchesForThread = 16;
 /// Up to this many, every global access of the blocks is kept, and none need be traced twice.
 constexpr uint64_t kMostRememberedBlocks = 16;
 /// In a sample, a block and all those that it waits for may use this many blocks' budgets together.
@@ -64,43 +68,85 @@ LaunchTrace::LaunchTrace(trace::DeviceMemory& memory, Job job, size_t step, cons
     std::iter_swap(sample_.begin(), shown);
   count_ = sample_.size();
   if (options.allBlocks) count_ = launch_.grid.count();
-  if (options.checksGlobalMemory) coverage_ = std::make_unique<races::GridCoverage>();
+  if (options.checksGlobalMemory && !options.onlyComputes) coverage_ = std::make_unique<races::GridCoverage>();
   workers_.emplace_back(memory, *this);
 }
 
-void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) {
+void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) const {
+  if (options_.onlyComputes) return;
   const trace::Code& code = worker.tracer.code();
   worker.collector.findRaces({.accesses = code.accesses,
                               .globals = &worker.tracer.memory().device().map(),
                               .coverage = coverage,
                               .forgetsBlocks = forgetsBlocks,
+                              .atomicsHaveOwnBuffers = code.atomicsOrder == trace::AtomicsOrder::Deferred,
                               .driverScratch = worker.tracer.memory().groupScratch()},
                              code.writtenRegions);
 }
 
 TraceReport LaunchTrace::run() {
   const Tracer& tracer = workers_.front().tracer;
-  const bool forgetsBlocks = !tracer.polls() && (options_.allBlocks || count_ > kMostRememberedBlocks);
+  forgetsBlocks_ = !tracer.polls() && (options_.allBlocks || count_ > kMostRememberedBlocks);
   // A flag that was forgotten would leave a later block waiting for ever, and a store of the same value would seem new.
-  if (tracer.polls() || (coverage_ && !forgetsBlocks)) memory_.keepAllWrites();
-  if (options_.allBlocks && !tracer.ordersBlocks()) addWorkers();
-  for (Worker& worker : workers_) findRaces(worker, coverage_.get(), forgetsBlocks);
+  if (tracer.polls() || (coverage_ && !forgetsBlocks_)) memory_.keepAllWrites();
+  findRaces(workers_.front(), coverage_.get(), forgetsBlocks_);
   try {
-    runRounds();
+    runBlocks();
   } catch (const Untraceable& problem) {
     if (!options_.allowsUntraceable) throw;
     report_.unfollowed = problem.what();
   }
+  if (blocksMetOnSeveralCores()) return runAgainOnOneCore();
   gather();
   if (step_ == job_.experiment.shownStep) addFindings();
   return std::move(report_);
 }
 
-void LaunchTrace::addWorkers() {
-  uint64_t cores = options_.threads;
-  if (cores == 0) cores = std::thread::hardware_concurrency();
-  const uint64_t threads = std::min(cores, count_ * launch_.warpsPerBlock() / kWarpsForThread);
-  while (workers_.size() < threads) workers_.emplace_back(workers_.front(), *this);
+/// What such blocks read, and what they leave, depends on which of them came first.
+bool LaunchTrace::blocksMetOnSeveralCores() const {
+  return workers_.size() > 1 && coverage_ && coverage_->hasSuspects();
+}
+
+TraceReport LaunchTrace::runAgainOnOneCore() {
+  workers_.clear();
+  coverage_.reset();
+  if (options_.finishedBlocks != nullptr) *options_.finishedBlocks -= finished_;
+  memory_.restart(job_);
+  runSteps(memory_, job_, 0, step_, options_, stop_);
+  TraceOptions alone = options_;
+  alone.threads = 1;
+  return LaunchTrace(memory_, job_, step_, alone, stop_).run();
+}
+
+void LaunchTrace::noteFinished(uint64_t blocks) {
+  finished_ += blocks;
+  if (options_.finishedBlocks != nullptr) *options_.finishedBlocks += blocks;
+}
+
+/// Where the size of the code does not show that more threads are worth their cost, the first block's work may.
+void LaunchTrace::runBlocks() {
+  Worker& first = workers_.front();
+  if (options_.allBlocks && !first.tracer.ordersBlocks()) {
+    addWorkers(count_ * launch_.warpsPerBlock() * first.tracer.code().ops.size());
+    if (workers_.size() == 1) {
+      runBlock(first, next_++);
+      noteFinished(1);
+      addWorkers(std::min(first.tracer.instructions(), kWorkForThread) * (count_ - 1));
+    }
+  }
+  runRounds();
+}
+
+/// `work` is a guess at the warp instructions that are left.
+void LaunchTrace::addWorkers(uint64_t work) {
+  static const unsigned kCores = std::thread::hardware_concurrency();
+  const uint64_t cores = options_.threads == 0 ? kCores : options_.threads;
+  const uint64_t threads = std::min({cores, count_ - next_, work / kWorkForThread});
+  while (workers_.size() < threads)
+    findRaces(workers_.emplace_back(workers_.front(), *this), coverage_.get(), forgetsBlocks_);
+  if (threads <= 1) return;
+  batch_ = std::clamp<uint64_t>(count_ / threads / kBatchesForThread, 1, kWarpsInBatch / launch_.warpsPerBlock());
+  if (workers_.front().tracer.code().atomicsOrder == trace::AtomicsOrder::Deferred) atomics_.emplace(next_);
 }
 
 /// Between two rounds, the memory that was written can be given up.
@@ -120,13 +166,15 @@ void LaunchTrace::runRounds() {
 
 void LaunchTrace::runRound(Worker& worker) {
   const uint64_t mostBytes = worker.tracer.residentBytes() + kResidentBytes;
-  uint64_t batch = 1;
-  if (workers_.size() > 1) batch = divideUp(64, launch_.warpsPerBlock());
   try {
-    for (uint64_t first = 0; !halted_ && !full_ && (first = next_.fetch_add(batch)) < count_;) {
-      const uint64_t end = std::min(first + batch, count_);
+    for (uint64_t first = 0; !halted_ && !full_ && (first = next_.fetch_add(batch_)) < count_;) {
+      const uint64_t end = std::min(first + batch_, count_);
+      std::optional<trace::PendingAtomics> pending;
+      if (atomics_) worker.tracer.deferAtomics(&pending.emplace(*atomics_, first, end));
       for (uint64_t i = first; i < end && !halted_; ++i) runBlock(worker, options_.allBlocks ? i : sample_[i]);
-      if (options_.finishedBlocks != nullptr) *options_.finishedBlocks += end - first;
+      worker.tracer.deferAtomics(nullptr);
+      noteFinished(end - first);
+      if (blocksMetOnSeveralCores()) halted_ = true;
       if (worker.tracer.residentBytes() > mostBytes) full_ = true;
     }
   } catch (...) {
@@ -161,7 +209,7 @@ void LaunchTrace::examineSuspects() {
   Worker worker(memory, *this);
   races::GridCoverage unused;
   findRaces(worker, &unused, /*forgetsBlocks=*/false);
-  races::RaceFinder& finder = worker.collector.races();
+  races::RaceFinder& finder = *worker.collector.races();
   finder.restrictTo(suspects.lines);
   memory.keepAllWrites();
 
@@ -180,7 +228,7 @@ void LaunchTrace::examineSuspects() {
       if (!lastWork && finder.racesBetweenBlocks() > 0) lastWork = worker.tracer.instructions() + kWorkAfterARace;
     }
   }
-  workers_.front().collector.races().log().absorb(finder.log());
+  workers_.front().collector.races()->log().absorb(finder.log());
   if (!lastWork && (suspects.hasMore || !goesOn())) uncheckedFrom_ = firstLineOf(worker.tracer.code());
 }
 
@@ -189,19 +237,23 @@ void LaunchTrace::gather() {
   report_.truncated = truncated_;
   report_.regions = first.tracer.regions();
   for (Worker& worker : workers_) {
-    worker.collector.races().finish(/*wantsCoverage=*/!truncated_ &&
-                                    worker.scheduler.startedBlocks() == launch_.grid.count());
-    if (const auto line = worker.collector.races().gaveUpAt()) uncheckedFrom_ = line;
+    if (races::RaceFinder* finder = worker.collector.races()) {
+      finder->finish(/*wantsCoverage=*/!truncated_ && worker.scheduler.startedBlocks() == launch_.grid.count());
+      if (const auto line = finder->gaveUpAt()) uncheckedFrom_ = line;
+    }
     report_.tracedBlocks += worker.scheduler.startedBlocks();
     report_.work += worker.tracer.instructions();
-    std::ranges::copy(worker.tracer.issued(), std::back_inserter(report_.issued));
+
     for (size_t i = 0; i < report_.regions.size(); ++i) {
       Region& region = report_.regions[i];
       region.bytes = std::max(region.bytes, worker.tracer.regions()[i].bytes);
       region.leadBytes = std::max(region.leadBytes, worker.tracer.regions()[i].leadBytes);
     }
-    if (&worker != &first) first.collector.absorb(worker.collector);
+    if (&worker == &first) continue;
+    first.collector.absorb(worker.collector);
+    first.tracer.addIssued(worker.tracer);
   }
+  report_.issued = first.tracer.issued();
   first.collector.finish(first.tracer.staticSharedBytes(), report_);
   for (AccessSummary& access : report_.accesses) {
     const auto buffer = static_cast<size_t>(access.site.region);
@@ -215,7 +267,8 @@ void LaunchTrace::addFindings() {
   if (coverage_ && report_.unfollowed.empty()) examineSuspects();
   Worker& first = workers_.front();
   FindingContext context(job_, first.tracer.code(), report_, memory_.map());
-  const std::vector<races::Hazard> hazards = first.collector.races().log().hazards();
+  std::vector<races::Hazard> hazards;
+  if (races::RaceFinder* finder = first.collector.races()) hazards = finder->log().hazards();
   std::vector<FaultSummary> faults = first.collector.faults();
   report_.fatalFault = fatalFaultAmong(faults);
   std::erase_if(faults, [&](const FaultSummary& fault) { return followsFromRace(fault.first, hazards, context); });
@@ -239,7 +292,7 @@ void LaunchTrace::addFindings() {
   for (const AccessSummary& access : report_.accesses) {
     if (auto advice = adviseOn(access)) findings.emplace_back(std::move(*advice)).region = access.site.region;
   }
-  add(adviseOnCode(job_.shownKernel(), report_));
+  if (!options_.onlyComputes) add(adviseOnCode(job_.shownKernel(), report_));
   report_.findings = std::move(findings);
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/analysis/collector.h"
 #include "engine/trace/grid_scheduler.h"
+#include "engine/trace/pending_atomics.h"
 
 namespace warpdial {
 
@@ -27,8 +28,12 @@ class LaunchTrace {
     GridScheduler scheduler;
   };
 
-  static void findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks);
-  void addWorkers();
+  void findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) const;
+  bool blocksMetOnSeveralCores() const;
+  TraceReport runAgainOnOneCore();
+  void noteFinished(uint64_t blocks);
+  void runBlocks();
+  void addWorkers(uint64_t work);
   void runRounds();
   void runRound(Worker& worker);
   void runBlock(Worker& worker, uint64_t block);
@@ -47,8 +52,12 @@ class LaunchTrace {
   uint64_t count_ = 0;
   std::unique_ptr<races::GridCoverage> coverage_;  ///< Null if global memory is not checked.
   std::optional<int> uncheckedFrom_;               ///< A line at which the check of global memory was given up.
+  bool forgetsBlocks_ = false;                     ///< See RaceFinder::Setup.
   std::deque<Worker> workers_;
+  uint64_t batch_ = 1;  ///< How many blocks a worker takes at a time.
+  std::optional<trace::AtomicsQueue> atomics_;
   std::atomic<uint64_t> next_ = 0;
+  std::atomic<uint64_t> finished_ = 0;
   std::atomic<bool> truncated_ = false;
   std::atomic<bool> halted_ = false;
   std::atomic<bool> full_ = false;

@@ -1,5 +1,7 @@
 #include "engine/analysis/sectors.h"
 
+#include "engine/analysis/distinct_lanes.h"
+
 #include <span>
 
 namespace warpdial {
@@ -21,6 +23,12 @@ unsigned distinctUnits(std::span<const uint64_t> starts, unsigned bytes) {
 }  // namespace
 
 SectorUse analyseSectors(const Request& request, unsigned bytes) {
+  if (const auto distinct = DistinctLanes::of(request, bytes); distinct && bytes <= kSectorBytes) {
+    return {.sectors = distinct->count(kSectorBytes),
+            .lines = distinct->count(kLineBytes),
+            .usedBytes = distinct->count(bytes) * bytes,
+            .pages = distinct->count(kDramPageBytes)};
+  }
   LaneAddresses storage{};
   size_t count = 0;
   // Without its top bit, not even a wild address can wrap around.

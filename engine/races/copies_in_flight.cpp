@@ -82,7 +82,8 @@ void CopiesInFlight::wait(unsigned warp, LaneMask lanes, unsigned groupsLeft, Sh
     const auto end = std::ranges::partition_point(thread.copies, isDone);
     for (const Copy& copy : std::span(thread.copies.begin(), end)) {
       if (const auto started = land(copy))
-        shadow.land(trace::kFlatBase + copy.offset, copy.bytes, order.stamp(started->instruction, started->thread));
+        shadow.land(trace::kFlatBase + copy.offset, copy.bytes, order.stamp(started->instruction, started->thread),
+                    order);
     }
     thread.copies.erase(thread.copies.begin(), end);
   });

@@ -14,6 +14,20 @@ bool onlyUpdates(const AccessTraits& traits) {
   return traits.operation == Operation::Atomic && traits.order.scope == MemoryScope::Device && !traits.givesValue;
 }
 
+bool hasSameThreads(const Range& one, const Range& other) {
+  return one.threadAt(one.start) == other.threadAt(other.start) && one.stamp.block == other.stamp.block &&
+         one.start == other.start && one.end == other.end && one.shift == other.shift && one.step == other.step;
+}
+
+/// Bit 0 of `silent` is for the range's first lane.
+ByteMask changedBytes(Range range, LaneMask silent) {
+  ByteMask changed = 0;
+  forEachLane(firstLanes((range.end - range.start) >> range.shift) & ~silent, [&](unsigned lane) {
+    changed |= bytesBetween(range.start + (lane << range.shift), range.start + ((lane + 1) << range.shift));
+  });
+  return changed;
+}
+
 /// Whether all of `earlier` that lies under `later` is ordered before it. The two ends stand for the lanes between.
 bool isOrdered(const Range& earlier, const Range& later, Judge& judge) {
   const unsigned start = std::max(earlier.start, later.start);
@@ -39,18 +53,21 @@ bool areOfOneSweep(const Range& earlier, const Range& later, const Judge& judge)
 /// Whether evenly spaced threads are filling the line in turn, as in a naive transpose.
 bool continues(const Range& earlier, const Range& later) {
   const Stamp& next = later.stamp;
+  // GCC compares two bit fields in memory, where `later` has only just been put together, and that stalls.
+  const uint32_t instruction = next.instruction;
   return earlier.end == later.start && earlier.shift == later.shift && later.isOneLane() &&
-         earlier.stamp.instruction == next.instruction && earlier.stamp.time == next.time &&
+         earlier.stamp.instruction == instruction && earlier.stamp.time == next.time &&
          earlier.stamp.block == next.block && (earlier.isOneLane() || earlier.threadAt(later.start) == next.thread);
 }
 
 /// The later one must be of one sweep with the earlier, or continue it.
 void extend(Range& earlier, const Range& later) {
   constexpr uint8_t kWholeLineShift = 7;
-  if (earlier.isOneLane() && earlier.stamp.isSameThread(later.stamp)) {
+  const int step = static_cast<int>(later.stamp.thread) - static_cast<int>(earlier.stamp.thread);
+  if (earlier.isOneLane() && step == 0) {
     earlier.shift = kWholeLineShift;
   } else if (earlier.isOneLane()) {
-    earlier.step = static_cast<int16_t>(later.stamp.thread - earlier.stamp.thread);
+    earlier.step = static_cast<int16_t>(step);
   }
   earlier.start = std::min(earlier.start, later.start);
   earlier.end = std::max(earlier.end, later.end);
@@ -59,32 +76,36 @@ void extend(Range& earlier, const Range& later) {
 }  // namespace
 
 void GlobalShadow::clear() {
-  // Lines that were added later may have been pushed aside by earlier ones, so they go first.
-  for (size_t i = lines_.size(); i-- > 0;) slotOf(lines_[i].address) = 0;
+  for (const Line& line : lines_) slots_[line.slot] = 0;
   lines_.clear();
   cells_.clear();
 }
 
-uint32_t& GlobalShadow::slotOf(uint64_t address) {
+inline uint32_t GlobalShadow::slotOf(uint64_t address) const {
   const size_t mask = slots_.size() - 1;
   size_t at = address / kLineBytes * SplitMix::kStep >> std::countl_zero(mask);
   while (slots_[at] != 0 && lines_[slots_[at] - 1].address != address) at = (at + 1) & mask;
-  return slots_[at];
+  return static_cast<uint32_t>(at);
 }
 
-GlobalShadow::Line& GlobalShadow::lineAt(uint64_t address) {
-  if (latest_ < lines_.size() && lines_[latest_].address == address) return lines_[latest_];
-  if (2 * lines_.size() >= slots_.size()) {
-    slots_.assign(4 * slots_.size(), 0);
-    for (uint32_t i = 0; i < lines_.size(); ++i) slotOf(lines_[i].address) = i + 1;
+[[gnu::noinline]] void GlobalShadow::growTable() {
+  slots_.assign(4 * slots_.size(), 0);
+  for (uint32_t i = 0; i < lines_.size(); ++i) {
+    lines_[i].slot = slotOf(lines_[i].address);
+    slots_[lines_[i].slot] = i + 1;
   }
-  uint32_t& slot = slotOf(address);
-  if (slot == 0) {
-    lines_.emplace_back().address = address;
-    slot = static_cast<uint32_t>(lines_.size());
-  }
-  latest_ = slot - 1;
-  return lines_[latest_];
+}
+
+[[gnu::always_inline]] inline GlobalShadow::Line& GlobalShadow::lineAt(uint64_t address) {
+  static constexpr Line kUntouched;  // Copying it is quicker than clearing a new one.
+  const uint32_t slot = slotOf(address);
+  if (slots_[slot] != 0) return lines_[slots_[slot] - 1];
+  Line& line = lines_.emplace_back(kUntouched);
+  line.address = address;
+  line.slot = slot;
+  slots_[slot] = static_cast<uint32_t>(lines_.size());
+  if (2 * lines_.size() >= slots_.size()) growTable();
+  return line;
 }
 
 /// False, with nothing changed, if the range may race with one that is there, or if there is no room for it.
@@ -135,27 +156,39 @@ void GlobalShadow::giveCells(Line& line, unsigned cellBytes, const Judge& judge)
 }
 
 /// Bit 0 of `silent` is for the range's first lane.
-void GlobalShadow::add(uint64_t address, const Range& range, LaneMask silent, Judge& judge) {
+[[gnu::always_inline]] inline void GlobalShadow::add(uint64_t address, Range range, const AccessTraits& traits,
+                                                     LaneMask silent, Judge& judge) {
   if (!only_.empty() && !std::ranges::binary_search(only_, address)) return;
   Line& line = lineAt(address);
-  const AccessTraits& traits = judge.traitsOf(range.stamp.instruction);
   const ByteMask bytes = bytesBetween(range.start, range.end);
-  const LaneMask lanes = firstLanes((range.end - range.start) >> range.shift);
   line.instruction = range.stamp.instruction;
-  if (traits.order.strength == Strength::Atomic && traits.order.scope == MemoryScope::Device &&
-      traits.operation != Operation::Load) {
-    line.use.updated |= bytes;
-  } else if (traits.operation == Operation::Load) {
+  if (traits.operation == Operation::Load) {
     line.use.read |= bytes;
+  } else if (traits.order.strength == Strength::Atomic && traits.order.scope == MemoryScope::Device) {
+    line.use.updated |= bytes;
   } else {
     line.use.written |= bytes;
-    const LaneMask changing = traits.operation == Operation::Store ? lanes & ~silent : lanes;
-    if (changing == lanes) line.changed |= bytes;
-    forEachLane(changing == lanes ? 0 : changing, [&](unsigned lane) {
-      line.changed |= bytesBetween(range.start + (lane << range.shift), range.start + ((lane + 1) << range.shift));
-    });
+    line.changed |= silent == 0 || traits.operation != Operation::Store ? bytes : changedBytes(range, silent);
   }
+  // The line is new, or its one range is continued, or is touched again by the same threads in another way.
+  if (line.cellBytes == 0 && line.rangeCount <= 1 && !traits.order.isStrong()) {
+    Range& only = line.ranges[0];
+    if (line.rangeCount == 1 && continues(only, range)) {
+      extend(only, range);
+      return;
+    }
+    if (line.rangeCount == 0 ||
+        (hasSameThreads(only, range) && judge.traitsOf(only.stamp.instruction).operation != traits.operation)) {
+      line.ranges[line.rangeCount++] = range;
+      return;
+    }
+  }
+  addWithCare(line, range, silent, judge);
+}
+
+[[gnu::noinline]] void GlobalShadow::addWithCare(Line& line, Range range, LaneMask silent, Judge& judge) {
   if (line.cellBytes == 0 && addAsRange(line, range, judge)) return;
+  const uint64_t address = line.address;
 
   const unsigned widest = 1U << range.shift < kWordSize ? 1 : kWordSize;
   if (line.cellBytes == 0 || line.cellBytes > widest) giveCells(line, widest, judge);
@@ -170,7 +203,8 @@ void GlobalShadow::add(uint64_t address, const Range& range, LaneMask silent, Ju
   }
 }
 
-void GlobalShadow::touchRun(const Site& site, const WarpRun& run, Judge& judge) {
+[[gnu::flatten]] void GlobalShadow::touchRun(const Site& site, const WarpRun& run, Judge& judge) {
+  const AccessTraits& traits = judge.traitsOf(run.instruction);
   const auto shift = static_cast<uint8_t>(std::countr_zero(site.bytes));
   for (unsigned lane = 0; lane < kWarpSize;) {
     const uint64_t address = run.first + (uint64_t{lane} << shift);
@@ -181,12 +215,13 @@ void GlobalShadow::touchRun(const Site& site, const WarpRun& run, Judge& judge) 
          .start = static_cast<uint8_t>(start),
          .end = static_cast<uint8_t>(start + (lanes << shift)),
          .shift = shift},
-        run.silent >> lane, judge);
+        traits, run.silent >> lane, judge);
     lane += lanes;
   }
 }
 
-void GlobalShadow::touch(const Touch& touch, Judge& judge) {
+[[gnu::flatten]] void GlobalShadow::touch(const Touch& touch, Judge& judge) {
+  const AccessTraits traits = judge.traitsOf(touch.request.instruction);
   const Request& request = touch.request;
   const unsigned bytes = touch.site.bytes;
   const bool loads = touch.site.operation == Operation::Load;
@@ -209,7 +244,7 @@ void GlobalShadow::touch(const Touch& touch, Judge& judge) {
          .start = static_cast<uint8_t>(start),
          .end = static_cast<uint8_t>(start + lanes * bytes),
          .shift = static_cast<uint8_t>(std::countr_zero(bytes))},
-        touch.silent >> lane, judge);
+        traits, touch.silent >> lane, judge);
     lane += lanes;
   }
 }

@@ -30,6 +30,7 @@ class GlobalShadow {
     std::array<Range, 4> ranges{};
     uint32_t instruction = 0;  ///< The last to touch it.
     uint32_t firstCell = 0;
+    uint32_t slot = 0;  ///< Its place in the hash table.
     uint8_t rangeCount = 0;
     uint8_t cellBytes = 0;  ///< 0 while it has ranges.
   };
@@ -45,8 +46,10 @@ class GlobalShadow {
 
  private:
   Line& lineAt(uint64_t address);
-  uint32_t& slotOf(uint64_t address);
-  void add(uint64_t address, const Range& range, LaneMask silent, Judge& judge);
+  uint32_t slotOf(uint64_t address) const;
+  void growTable();
+  void add(uint64_t address, Range range, const AccessTraits& traits, LaneMask silent, Judge& judge);
+  void addWithCare(Line& line, Range range, LaneMask silent, Judge& judge);
   static bool addAsRange(Line& line, const Range& range, Judge& judge);
   void giveCells(Line& line, unsigned cellBytes, const Judge& judge);
 
@@ -54,7 +57,7 @@ class GlobalShadow {
   std::vector<Line> lines_;
   std::vector<uint32_t> slots_ = std::vector<uint32_t>(1024);  ///< A hash table of indices into `lines_`, plus 1.
   std::vector<Cell> cells_;
-  uint32_t latest_ = 0;  ///< The line that was last asked for.
+
   std::span<const uint64_t> only_;
 };
 

@@ -32,6 +32,7 @@ void GridCoverage::forEachLine(Bounds stretch, const std::function<void(uint64_t
 
 void GridCoverage::suspect(const GlobalShadow::Line& line) {
   const std::scoped_lock lock(suspectsMutex_);
+  hasSuspects_ = true;
   std::set<uint64_t>& lines = suspects_[line.instruction];
   lines.insert(line.address);
   if (lines.size() <= kMostSuspectsOfAnInstruction) return;

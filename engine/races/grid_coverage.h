@@ -15,6 +15,7 @@ class GridCoverage {
  public:
   void add(uint64_t block, std::span<const GlobalShadow::Line> lines);
   uint64_t bytes() const { return bytes_; }
+  bool hasSuspects() const { return hasSuspects_; }
 
   // No thread may be adding while the rest is used.
   struct Suspects {
@@ -53,6 +54,7 @@ class GridCoverage {
   static constexpr size_t kShards = 61;
   std::array<Shard, kShards> shards_;
   std::atomic<uint64_t> bytes_ = 0;
+  std::atomic<bool> hasSuspects_ = false;
   std::mutex suspectsMutex_;
   std::map<uint32_t, std::set<uint64_t>> suspects_;  ///< The lowest lines, for each instruction.
   bool hasMoreSuspects_ = false;

@@ -1,6 +1,7 @@
 // Global memory is followed in lines of 128 bytes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace warpdial::races {
@@ -11,10 +12,14 @@ constexpr uint64_t kLineBytes = 128;
 __extension__ using ByteMask = unsigned __int128;
 constexpr ByteMask kWholeLine = ~ByteMask{0};
 
-/// `start` must be less than `end`.
-constexpr ByteMask bytesBetween(unsigned start, unsigned end) {
-  return kWholeLine >> (kLineBytes - (end - start)) << start;
-}
+/// For each count, the mask of that many bytes from the start.
+inline constexpr auto kFirstBytes = [] {
+  std::array<ByteMask, kLineBytes + 1> masks{};
+  for (unsigned count = 1; count <= kLineBytes; ++count) masks[count] = kWholeLine >> (kLineBytes - count);
+  return masks;
+}();
+
+constexpr ByteMask bytesBetween(unsigned start, unsigned end) { return kFirstBytes[start] ^ kFirstBytes[end]; }
 
 /// The bytes of a line that have been touched, by how they were.
 struct LineUse {

@@ -8,7 +8,17 @@ constexpr uint64_t kMostCoverageBytes = uint64_t{2} << 30;
 /// A state whose clock has come this far is not used for another block, as the clock might wrap.
 constexpr Time kLatestStart = Time{1} << 30;
 
+bool isAtomicOfBlock(const AccessTraits& traits) {
+  return traits.operation == Operation::Atomic && traits.order.scope == MemoryScope::Block;
+}
+
 }  // namespace
+
+RaceFinder::RaceFinder(const Setup& setup)
+    : setup_(setup),
+      skipsGlobalAtomics_(setup.atomicsHaveOwnBuffers && std::ranges::none_of(setup.accesses, isAtomicOfBlock)),
+      judge_(setup.accesses, log_),
+      global_(*setup.globals) {}
 
 void RaceFinder::putAside() {
   if (!running_) return;
@@ -60,7 +70,7 @@ void RaceFinder::resumeBlock(uint64_t block) {
 void RaceFinder::touch(const Touch& touch) {
   const AccessTraits& traits = judge_.traitsOf(touch.request.instruction);
   if (touch.site.space == Space::Global) {
-    if (checksGlobalMemory()) {
+    if (checksGlobalMemory() && (traits.operation != Operation::Atomic || !skipsGlobalAtomics_)) {
       global_.touch(touch, judge_);
       checkRoom(touch.site.line);
     }

@@ -18,10 +18,12 @@ class RaceFinder {
     /// Each block's global accesses are forgotten as it ends, but for what the coverage keeps. The blocks must not
     /// synchronise with each other.
     bool forgetsBlocks = false;
+    /// No load or store touches a buffer that an atomic updates, so atomics can race only with each other.
+    bool atomicsHaveOwnBuffers = false;
     std::optional<int> driverScratch{};  ///< A shared region that is CUDA's own, and is not checked.
   };
 
-  explicit RaceFinder(const Setup& setup) : setup_(setup), judge_(setup.accesses, log_), global_(*setup.globals) {}
+  explicit RaceFinder(const Setup& setup);
   RaceFinder(const RaceFinder&) = delete;
   RaceFinder& operator=(const RaceFinder&) = delete;
 
@@ -72,6 +74,7 @@ class RaceFinder {
   void putAside();
 
   Setup setup_;
+  bool skipsGlobalAtomics_;  ///< None of them can race.
   HazardLog log_;
   Judge judge_;
   GridOrder grid_;

@@ -2,186 +2,154 @@
 
 #include <algorithm>
 
-#include "engine/base/wide.h"
 #include "engine/trace/addresses.h"
+#include "engine/trace/vectors.h"
 
 namespace warpdial::races {
 namespace {
 
-/// The first loop has a length that suits vectors.
-LaneMask sameAsNext(const LaneAddresses& addresses) {
-  uint64_t same = 0;
-  for (uint64_t lane = 0; lane < kWarpSize - 4; ++lane)
-    same |= uint64_t{addresses[lane] == addresses[lane + 1]} << lane;
-  for (uint64_t lane = kWarpSize - 4; lane + 1 < kWarpSize; ++lane)
-    same |= uint64_t{addresses[lane] == addresses[lane + 1]} << lane;
-  return static_cast<LaneMask>(same);
+constexpr size_t kMostListed = 1 << 14;
+
+/// Sets the offsets in shared memory, and returns the greatest.
+uint32_t setOffsets(const Request& request, SharedOffsets& offsets) {
+  const uint64_t first = request.addresses[firstLane(request.lanes)];
+  uint32_t greatest = 0;
+  trace::acrossLanes([&, lanes = request.lanes](unsigned lane) {
+    const uint64_t address = trace::blend(trace::onesIfActive(lanes, lane), request.addresses[lane], first);
+    const auto offset = static_cast<uint32_t>(address - trace::kFlatBase);
+    offsets[lane] = offset;
+    greatest = offset > greatest ? offset : greatest;
+  });
+  return greatest;
 }
 
-/// Sets the offsets in shared memory, and says whether all are from 0 to `last`.
-bool offsetsUpTo(const LaneAddresses& addresses, uint64_t last, std::array<uint32_t, kWarpSize>& offsets) {
-  uint64_t outside = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const uint64_t offset = addresses[lane] - trace::kFlatBase;
-    outside |= offset | (last - offset);
-    offsets[lane] = static_cast<uint32_t>(offset);
-  }
-  return outside >> 63 == 0;
+const auto kSetOffsets = trace::fastest<setOffsets>();
+
+/// Of the lanes that read one place together, the first and the last stand for all.
+LaneMask withoutInnerReaders(const SharedAccess& access) {
+  if (access.operation != Operation::Load || access.offsets[0] != access.offsets[1]) return access.lanes;
+  LaneMask asNext = 0;
+  for (unsigned lane = 0; lane + 1 < kWarpSize; ++lane)
+    asNext |= LaneMask{access.offsets[lane] == access.offsets[lane + 1]} << lane;
+  asNext &= access.lanes & access.lanes >> 1;
+  return access.lanes & ~(asNext & asNext << 1);
 }
 
-const auto kSameAsNext = widest<sameAsNext>();
-const auto kOffsetsUpTo = widest<offsetsUpTo>();
+/// Flags, locks and asynchronous copies have rules that the screen does not know.
+bool canBeScreened(const AccessTraits& traits, Operation operation) {
+  if (traits.waits || traits.swaps || traits.isAsyncCopy) return false;
+  return operation != Operation::Atomic || traits.order.strength == Strength::Atomic;
+}
 
 }  // namespace
 
+void SharedShadow::forgetListed() {
+  listed_ = screened_ = 0;
+  examines_ = false;
+}
+
 void SharedShadow::beginBlock() {
-  written_ = deferred_ = 0;
-  onlyReads_ = true;
+  written_ = 0;
+  forgetListed();
 }
 
 void SharedShadow::syncBlock(const BlockOrder& order) {
-  deferred_ = 0;
-  onlyReads_ = true;
+  forgetListed();
   size_t cell = written_ >> cellShift_;
-  while (cell < cells_.size() && cells_[cell].changed >= order.blockStart()) ++cell;
+  while (cell < cellCount_ && users_.isWritten(cell, order)) ++cell;
   written_ = cell << cellShift_;
 }
 
-/// The common case: each lane has a cell of its own, which nothing has touched since the last barrier. Returns the
-/// lanes that need a closer look.
-LaneMask SharedShadow::touchQuietCells(const Touch& touch, Stamp stamp, const BlockOrder& order) {
-  const auto& [site, request] = std::tie(touch.site, touch.request);
-  if (request.lanes != kAllLanes || request.step == Request::kUneven || request.step == 0 ||
-      site.bytes != 1U << cellShift_ || request.step % site.bytes != 0 || site.operation == Operation::Atomic)
-    return request.lanes;
-  const uint64_t end = request.addresses.back() - trace::kFlatBase + site.bytes;
-  if (end >> cellShift_ > cells_.size()) return request.lanes;
-  extent_ = std::max(extent_, end);
-  const bool loads = site.operation == Operation::Load;
-  const Time barrier = order.lastBarrier();
-  Time written = 0;
-  if (loads) written = order.blockStart();
-  const size_t stride = request.step >> cellShift_;
-  Cell* cell = &cells_[(request.addresses[0] - trace::kFlatBase) >> cellShift_];
-  const unsigned firstThread = stamp.thread;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    Cell& own = cell[lane * stride];
-    if (own.changed - written >= barrier - written || own.reads[0].time >= barrier) return kAllLanes << lane;
-    stamp.thread = firstThread + lane;
-    if (loads) {
-      own.reads[0] = stamp;
-    } else {
-      own.stores[0] = stamp;
-      own.changed = stamp.time;
-    }
+void SharedShadow::makeRoom(uint64_t end, unsigned bytes) {
+  if (bytes < 1U << cellShift_) {
+    std::vector<Cell> narrow(cells_.size() << cellShift_);
+    for (size_t i = 0; i < narrow.size(); ++i) narrow[i] = cells_[i >> cellShift_];
+    cells_ = std::move(narrow);
+    users_.split(1U << cellShift_);
+    cellCount_ <<= std::exchange(cellShift_, 0);
   }
-  return 0;
+  if (end <= extent_) return;
+  extent_ = end;
+  if (end >> cellShift_ > cellCount_) users_.resize(cellCount_ = 2 * (end >> cellShift_));
 }
 
-/// The next commonest: each lane reads a cell that was written before the last barrier. Returns the other lanes.
-LaneMask SharedShadow::readSettledCells(const Touch& touch, LaneMask lanes, const Stamp& stamp,
-                                        const BlockOrder& order) {
-  const Time start = order.blockStart();
-  const Time barrier = order.lastBarrier();
-  const unsigned shift = cellShift_;
-  const std::span<Cell> cells = cells_;
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const unsigned lane = firstLane(lanes);
-    const uint64_t index = (touch.request.addresses[lane] - trace::kFlatBase) >> shift;
-    if (index >= cells.size() || cells[index].changed - start >= barrier - start) break;
-    Judge::remember(cells[index].reads, stamp.byThread(stamp.thread + lane), barrier);
+bool SharedShadow::screenListed(const BlockOrder& order) {
+  while (screened_ < listed_) {
+    if (!users_.admit(list_[screened_++], cellShift_, order)) return false;
   }
-  return lanes;
-}
-
-/// A read of what was written before the last barrier matters only if a write follows before the next. Mostly none
-/// does.
-bool SharedShadow::defer(const Touch& touch, const Stamp& stamp) {
-  constexpr size_t kMostDeferred = 4096;
-  onlyReads_ = onlyReads_ && touch.site.operation == Operation::Load;
-  if (!onlyReads_ || deferred_ == kMostDeferred) return false;
-  if (deferred_ == reads_.size()) reads_.emplace_back();
-  Read& read = reads_[deferred_];
-  if (!kOffsetsUpTo(touch.request.addresses, written_ - touch.site.bytes, read.offsets)) return false;
-  std::tie(read.site, read.stamp, read.lanes) = std::tie(touch.site, stamp, touch.request.lanes);
-  ++deferred_;
   return true;
 }
 
-void SharedShadow::examineDeferred(Judge& judge) {
-  for (const Read& read : std::span(reads_).first(std::exchange(deferred_, 0))) {
-    Request request{.warp = read.stamp.warp(), .lanes = read.lanes, .addresses = {}};
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = trace::kFlatBase + read.offsets[lane];
-    examine({.site = read.site, .request = request}, read.stamp, judge);
-  }
-}
-
 void SharedShadow::touch(const Touch& touch, Judge& judge) {
-  const Stamp stamp = judge.order().stamp(touch.request.instruction, touch.request.warp * kWarpSize);
-  if (defer(touch, stamp)) return;
-  examineDeferred(judge);
-  examine(touch, stamp, judge);
+  const auto& [site, request] = std::tie(touch.site, touch.request);
+  const BlockOrder& order = judge.order();
+  if (listed_ == list_.size()) list_.emplace_back();
+  SharedAccess& access = list_[listed_++];
+  const uint64_t end = uint64_t{kSetOffsets(request, access.offsets)} + site.bytes;
+  access.stamp = order.stamp(request.instruction, request.warp * kWarpSize);
+  access.lanes = request.lanes;
+  access.silent = touch.silent;
+  access.region = site.region;
+  access.bytes = site.bytes;
+  access.operation = site.operation;
+  access.isRun = request.lanes == kAllLanes && request.step == site.bytes;
+  if (end > extent_ || site.bytes < 1U << cellShift_) makeRoom(end, site.bytes);
+
+  if (!examines_ && listed_ < kMostListed && canBeScreened(judge.traitsOf(request.instruction), site.operation)) {
+    // A read of what was written before the last barrier matters only if a write follows before the next.
+    if (screened_ == 0 && site.operation == Operation::Load && end <= written_) return;
+    if (screenListed(order)) return;
+  }
+  examines_ = true;
+  if (cells_.size() < cellCount_) cells_.resize(cellCount_);
+  for (const SharedAccess& listed : std::span(list_).first(std::exchange(listed_, 0))) examine(listed, judge);
 }
 
-void SharedShadow::examine(const Touch& touch, const Stamp& stamp, Judge& judge) {
-  const Site& site = touch.site;
+void SharedShadow::examine(const SharedAccess& access, Judge& judge) {
   const BlockOrder& order = judge.order();
-  if (site.bytes < 4 && cellShift_ != 0) {
-    std::vector<Cell> bytes(cells_.size() << cellShift_);
-    for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = cells_[i >> cellShift_];
-    cells_ = std::move(bytes);
-    cellShift_ = 0;
-  }
-
-  const LaneAddresses& addresses = touch.request.addresses;
-  const bool loads = site.operation == Operation::Load;
-  const AccessTraits& traits = judge.traitsOf(stamp.instruction);
-  const bool mayPoll = traits.waits;
-  const bool onlyUpdates = site.operation == Operation::Atomic && !traits.givesValue;
-  LaneMask lanes = touch.request.lanes;
-  if (!mayPoll) lanes = touchQuietCells(touch, stamp, order);
-  // Of the lanes that read one place together, the first and the last stand for all.
-  if (loads && addresses[0] == addresses[1]) {
-    const LaneMask asNext = kSameAsNext(addresses) & lanes & lanes >> 1;
-    lanes &= ~(asNext & asNext << 1);
-  }
-  if (loads && !mayPoll && site.bytes == 1U << cellShift_) lanes = readSettledCells(touch, lanes, stamp, order);
-  forEachLane(lanes, [&](unsigned lane) {
-    const uint64_t start = addresses[lane] - trace::kFlatBase;
-    const uint64_t end = (start + site.bytes) >> cellShift_;
-    extent_ = std::max(extent_, start + site.bytes);
-    if (end > cells_.size()) cells_.resize(2 * end);
-    Visit visit{.stamp = stamp.byThread(stamp.thread + lane),
-                .region = site.region,
-                .address = addresses[lane],
-                .silent = hasLane(touch.silent, lane)};
+  const Time barrier = order.lastBarrier();
+  const bool loads = access.operation == Operation::Load;
+  const bool stores = access.operation == Operation::Store;
+  const AccessTraits& traits = judge.traitsOf(access.stamp.instruction);
+  const bool onlyUpdates = access.operation == Operation::Atomic && !traits.givesValue;
+  forEachLane(withoutInnerReaders(access), [&](unsigned lane) {
+    const size_t first = access.offsets[lane] >> cellShift_;
+    const size_t end = first + (access.bytes >> cellShift_);
+    Visit visit{.stamp = access.stamp.byThread(access.stamp.thread + lane),
+                .region = access.region,
+                .address = trace::kFlatBase + access.offsets[lane],
+                .silent = hasLane(access.silent, lane)};
     // A wide load may take a struct's padding along, or a part of a vector that is not used.
-    const auto own = std::span(cells_).subspan(start >> cellShift_, end - (start >> cellShift_));
-    const auto isUnwritten = [&](const Cell& cell) { return cell.changed < order.blockStart(); };
-    if (site.operation != Operation::Store && std::ranges::all_of(own, isUnwritten)) judge.note(nullptr, visit);
-    for (Cell& cell : own) {
-      const bool isSettled = cell.changed < order.lastBarrier();
-      if (isSettled && loads && !mayPoll) {
-        Judge::remember(cell.reads, visit.stamp, order.lastBarrier());
-      } else if (isSettled && site.operation == Operation::Store && cell.reads[0].time < order.lastBarrier()) {
+    bool isWritten = stores;
+    for (size_t index = first; index < end && !isWritten; ++index) isWritten = users_.isWritten(index, order);
+    if (!isWritten) judge.note(nullptr, visit);
+    for (size_t index = first; index < end; ++index) {
+      Cell& cell = cells_[index];
+      const bool isSettled = cell.changed < barrier;
+      if (isSettled && loads && !traits.waits) {
+        Judge::remember(cell.reads, visit.stamp, barrier);
+      } else if (isSettled && stores && cell.reads[0].time < barrier) {
         cell.stores[0] = visit.stamp;
         cell.changed = visit.stamp.time;
-      } else if (onlyUpdates && cell.stores[0].time < order.lastBarrier() && cell.reads[0].time < order.lastBarrier()) {
-        Judge::remember(cell.atomics, visit.stamp, order.lastBarrier());
+      } else if (onlyUpdates && cell.stores[0].time < barrier && cell.reads[0].time < barrier) {
+        Judge::remember(cell.atomics, visit.stamp, barrier);
         cell.changed = visit.stamp.time;
       } else {
         judge.visit(cell, visit);
       }
+      if (!loads) users_.noteWrite(index, order);
       visit.address += 1U << cellShift_;
     }
   });
 }
 
-void SharedShadow::land(uint64_t address, unsigned bytes, const Stamp& stamp) {
-  onlyReads_ = false;
-  for (Cell& cell : std::span(cells_).subspan((address - trace::kFlatBase) >> cellShift_, bytes >> cellShift_)) {
-    cell.stores[0] = stamp;
-    cell.changed = stamp.time;
+void SharedShadow::land(uint64_t address, unsigned bytes, const Stamp& stamp, const BlockOrder& order) {
+  examines_ = true;
+  const size_t first = (address - trace::kFlatBase) >> cellShift_;
+  for (size_t index = first; index < first + (bytes >> cellShift_); ++index) {
+    cells_[index].stores[0] = stamp;
+    cells_[index].changed = stamp.time;
+    users_.noteWrite(index, order);
   }
 }
 

@@ -1,7 +1,9 @@
-// What one block has done to each word of its shared memory.
+// What one block has done to each word of its shared memory. After a barrier, accesses are only listed and screened.
+// They are examined one by one, from the first, only once the screen has found something before the next barrier.
 #pragma once
 
 #include "engine/races/cell.h"
+#include "engine/races/word_users.h"
 
 namespace warpdial::races {
 
@@ -13,32 +15,28 @@ class SharedShadow {
 
   void touch(const Touch& touch, Judge& judge);
   /// A copy has landed. It now counts as a store that its thread makes at this moment.
-  void land(uint64_t address, unsigned bytes, const Stamp& stamp);
+  void land(uint64_t address, unsigned bytes, const Stamp& stamp, const BlockOrder& order);
 
   /// From the start of shared memory to the last byte touched, by any block so far.
   uint64_t extentBytes() const { return extent_; }
 
  private:
-  struct Read {
-    Site site;
-    Stamp stamp;  ///< Of lane 0.
-    LaneMask lanes = 0;
-    std::array<uint32_t, kWarpSize> offsets{};
-  };
-
-  bool defer(const Touch& touch, const Stamp& stamp);
-  void examineDeferred(Judge& judge);
-  void examine(const Touch& touch, const Stamp& stamp, Judge& judge);
-  LaneMask touchQuietCells(const Touch& touch, Stamp stamp, const BlockOrder& order);
-  LaneMask readSettledCells(const Touch& touch, LaneMask lanes, const Stamp& stamp, const BlockOrder& order);
+  void forgetListed();
+  void makeRoom(uint64_t end, unsigned bytes);
+  bool screenListed(const BlockOrder& order);
+  void examine(const SharedAccess& access, Judge& judge);
 
   uint64_t extent_ = 0;
-  uint64_t written_ = 0;     ///< The block had written all bytes below this at the last barrier.
-  bool onlyReads_ = true;    ///< There has been no write since the last barrier.
-  std::vector<Read> reads_;  ///< The first `deferred_` of them have yet to be examined.
-  size_t deferred_ = 0;
+  uint64_t written_ = 0;  ///< The block had written all bytes below this at the last barrier.
+  /// The first `listed_` are the accesses since the last barrier that have not been examined.
+  std::vector<SharedAccess> list_;
+  size_t listed_ = 0;
+  size_t screened_ = 0;     ///< How many of them `users_` has admitted.
+  bool examines_ = false;   ///< The screen has found something since the last barrier.
   unsigned cellShift_ = 2;  ///< A cell is a word, until some access is narrower.
-  std::vector<Cell> cells_;
+  size_t cellCount_ = 0;
+  WordUsers users_;
+  std::vector<Cell> cells_;  ///< Empty until an access is examined.
 };
 
 }  // namespace warpdial::races

@@ -29,21 +29,8 @@ class Access {
       }
       uint64_t kept = ~uint64_t{0};  // The bits of an address that count: only the low 32 outside global memory.
       if (site.space != Space::Global) kept = 0xFFFF'FFFF;
-      const uint64_t step = base[1] - base[0];
-      uint64_t expected = base[0];
-      uint64_t differs = request.lanes ^ kAllLanes;
-#ifndef __clang__
-#pragma GCC ivdep
-#pragma GCC unroll 8
-#endif
-      for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += step) {
-        differs |= base[lane] ^ expected;
-        request.addresses[lane] = (base[lane] + offset) & kept;
-      }
-      const uint64_t first = (base[0] + offset) & kept;
-      const bool even = differs == 0 && step <= kLongestStep && first + step * kWarpSize <= kept;
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = (base[lane] + offset) & kept;
       request.step = Request::kUneven;
-      if (even) request.step = static_cast<uint32_t>(step);
       site.region = op_.array;
       if (site.region == kNoRegion) {
         const uint64_t address = request.addresses[firstLane(request.lanes)];
@@ -57,54 +44,12 @@ class Access {
 
   /// Sets `at` for each active lane, and reports the lanes that are at fault.
   void locate();
-  /// Where the first lane's bytes are, if the others follow at `request.step` and all is well; otherwise null.
-  std::byte* locateRun() {
-    const uint64_t first = request.addresses[0];
-    const uint32_t step = request.step;
-    if (step == Request::kUneven || ((first | step) & (site.bytes - 1)) != 0) return nullptr;
-    const uint32_t reach = step * (kWarpSize - 1);
-    if (op_.bounds.excludes(first, reach + site.bytes) || isOnHeap()) return nullptr;
-    return warp_.memory->locateRun(site.space, first, reach + site.bytes, site.operation != Operation::Load);
-  }
-
-  /// For a whole warp with no fault, where the lanes of each half stay within one array or page, as the rows of a 2-D
-  /// block do. Calls `visit` with each lane and where its bytes are. If it returns false, it may have visited some.
-  template <typename Visit>
-  bool visitNearby(Visit visit) {
-    constexpr unsigned kHalf = kWarpSize / 2;
-    if (request.lanes != kAllLanes || site.region == kNoRegion || isOnHeap()) return false;
-    const Region& around = warp_.memory->regions()[site.region];
-    Bounds region = op_.bounds;
-    if (region.bytes == 0) region = {.base = around.base, .bytes = around.bytes};
-    const bool global = site.space == Space::Global;
-    if (!global && region.bytes < site.bytes) return false;
-    for (unsigned start = 0; start < kWarpSize; start += kHalf) {
-      const uint64_t* addresses = &request.addresses[start];
-      uint64_t low = region.base;
-      uint64_t high = region.base + region.bytes - site.bytes;
-      if (global) {
-        low = addresses[0];
-        high = addresses[kHalf - 1];
-      }
-      uint64_t outside = 0;
-      uint64_t all = 0;
-      for (unsigned i = 0; i < kHalf; ++i) {
-        outside |= (addresses[i] - low) | (high - addresses[i]);
-        all |= addresses[i];
-      }
-      if (outside >> 63 != 0 || (all & (site.bytes - 1)) != 0 || high - low > kLongestStep) return false;
-      std::byte* run = warp_.memory->locateRun(site.space, low, static_cast<unsigned>(high - low) + site.bytes,
-                                               site.operation != Operation::Load);
-      if (run == nullptr) return false;
-#pragma GCC unroll 4
-      for (unsigned i = 0; i < kHalf; ++i) visit(start + i, run + (addresses[i] - low));
-    }
-    return true;
-  }
+  /// Those that `locate` found at fault.
+  LaneMask badLanes() const { return bad_; }
 
   /// Tells the observer of the request that the machine code makes, which ptxas may have widened or merged away.
   void report() const {
-    if (site.space == Space::Local && !warp_.code->hasStack) return;
+    if (!warp_.reports || (site.space == Space::Local && !warp_.code->hasStack)) return;
     if (op_.merging == Merging::None) {
       warp_.observer->onRequest(site, request);
     } else {
@@ -117,6 +62,7 @@ class Access {
                                                          warp_.code->writtenRegions[site.region]);
     if (!mayRace || request.lanes == bad_) return;
     if (op_.order.isStrong() && warp_.code->waits) noteMeeting();
+    if (!warp_.reports) return;
     const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
     warp_.observer->onTouch({.site = site, .request = request, .silent = silent, .sets = sets, .clears = clears});
     request.lanes = lanes;
@@ -124,15 +70,13 @@ class Access {
 
   Site site;
   Request request;
-  LanePointers at;
+  alignas(64) LanePointers at;
   bool anyAlignment = false;
 
  private:
-  static constexpr uint64_t kLongestStep = 1 << 24;
-
   static LaneMask lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes);
   void reportMerged() const;
-  bool isOnHeap() const { return warp_.code->allocates && site.region == warp_.memory->device().heapRegion(); }
+  bool isOnHeap() const { return warp_.memory->isOnHeap(site.region); }
   void checkHeap();
   void noteMeeting();
   Fault faultOf(unsigned lane, Fault::Kind kind) const;

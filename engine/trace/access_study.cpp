@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "engine/trace/atomics_order.h"
 #include "engine/trace/data_flow.h"
 
 namespace warpdial::trace {
@@ -142,6 +143,7 @@ void studyAccesses(Code& code, const Memory& memory) {
   findWrittenRegions(code, flow, memory);
   if (std::ranges::any_of(code.ops, [](const Op& op) { return isStrongRead(op) || op.role == Role::TestsPhase; }))
     findFlags(code, flow);
+  code.atomicsOrder = findAtomicsOrder(code, flow, memory);
 }
 
 }  // namespace warpdial::trace

@@ -70,9 +70,10 @@ void Barriers::checkMeeting(const Waiting& waiting, Warps warps) {
   for (WarpRunner& runner : warps) {
     const Warp& warp = runner.warp();
     forEachLane(std::exchange(present_[warp.index], warp.live) & ~warp.live, [&](unsigned lane) {
-      const Op* store = warp.lastStores[lane];
-      if (reported || store == nullptr || !storesAfter(first.at).contains(store->place)) return;
-      report(Fault::Kind::SkippedBarrier, warp.thread(lane), store->line);
+      if (reported || warp.lastStores[lane] == 0) return;
+      const Op& store = code_->ops[warp.lastStores[lane] - 1];
+      if (!storesAfter(first.at).contains(store.place)) return;
+      report(Fault::Kind::SkippedBarrier, warp.thread(lane), store.line);
       reported = true;
     });
   }
@@ -125,13 +126,14 @@ void Barriers::release(const Waiting& waiting) {
     voters += std::popcount(lanes);
     trueVotes += std::popcount(lanes & warp.lanesWhere(op.in[2]));
   });
-  forEachReduction([&](const Op& op, Warp& warp, LaneMask lanes) {
+  const auto give = [&](const Op& op, Warp& warp, LaneMask lanes) {
     const auto reduction = static_cast<Reduction>(op.variant);
     uint64_t result = trueVotes;
     if (reduction == Reduction::All) result = static_cast<uint64_t>(trueVotes == voters);
     if (reduction == Reduction::Any) result = static_cast<uint64_t>(trueVotes > 0);
     forEachLane(lanes, [&](unsigned lane) { warp[op.out[0]][lane] = result; });
-  });
+  };
+  if (voters > 0) forEachReduction(give);
   for (WarpRunner* runner : waiting) runner->leaveBarrier();
 }
 

@@ -154,7 +154,7 @@ Slot Builder::source(const ptx::Operand& operand, ptx::Type type) {
   const Slot slot = destination(operand);
   if (!operand.negated) return slot;
   if (type != ptx::Type::Pred) throw Undecodable();
-  return compute(lanewise([](bool p) { return !p; }), {slot});
+  return compute(lanewise([](uint64_t p) { return ~p & 1; }), {slot});
 }
 
 std::optional<Location> Builder::findVariable(const std::string& name) const {
@@ -230,10 +230,16 @@ Op& Builder::emit(Flow flow, std::initializer_list<Slot> in) {
 }
 
 Slot Builder::compute(Handler run, std::initializer_list<Slot> in) {
-  return emit(run, context_.slots.temporary(), in).out[0];
+  return lastComputed_ = emit(run, context_.slots.temporary(), in).out[0];
 }
 
 void Builder::move(Slot out, Slot in) {
+  // The op that has just computed a temporary may as well put it in its place.
+  std::vector<Op>& ops = context_.code.ops;
+  if (lastComputed_ == in && ops.back().out[0] == in) {
+    ops.back().out[0] = out;
+    return;
+  }
   emit(lanewise([](uint64_t bits) { return bits; }), out, {in});
 }
 

@@ -98,6 +98,7 @@ class Builder {
 
   /// As emit, into a temporary.
   Slot compute(Handler run, std::initializer_list<Slot> in);
+  /// A temporary that is moved must not be read again.
   void move(Slot out, Slot in);
   /// Sets `result` to a constant. If nothing else writes that register, this takes no op.
   void assignConstant(const ptx::Operand& result, uint64_t value);
@@ -118,6 +119,7 @@ class Builder {
   int line_;
   std::vector<std::string_view> modifiers_;
   Slot guard_ = kNoSlot;
+  Slot lastComputed_ = kNoSlot;
 };
 
 /// A vector operand's elements; any other operand is its own only element.

@@ -68,11 +68,11 @@ class Decoder {
     decodeFunction(frame, 0);
     code_.ops.emplace_back().flow = Flow::Exit;
     code_.ops = orderForReconvergence(code_.ops);
-    skipHoisted(code_.ops);
+
     for (uint32_t i = 0; i < code_.ops.size(); ++i) code_.ops[i].position = i;
     // ptxas cannot tell how deep a recursion goes, and then reports no stack.
     code_.hasStack = kernel_.resources.stackBytes > 0 || !code_.recursions.empty();
-    code_.allocates = context_.memory.device().heap() != nullptr;
+
     studyAccesses(code_, context_.memory);
     return std::move(code_);
   }

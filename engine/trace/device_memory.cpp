@@ -73,6 +73,13 @@ DeviceMemory::DeviceMemory(Job job) : map_(job.experiment.keepsAddresses), textu
   }
 }
 
+void DeviceMemory::restart(Job job) {
+  DeviceMemory fresh(job);
+  fresh.lasting_ = lasting_;
+  fresh.heap_ = heap_;
+  *this = std::move(fresh);
+}
+
 size_t DeviceMemory::addGlobal(const Buffer& buffer) {
   if (buffer.name == kHeapName) heapRegion_ = static_cast<int>(globals_.size());
   globals_.emplace_back(buffer);
@@ -199,6 +206,7 @@ uint64_t DeviceMemory::residentBytes() const {
 }
 
 void DeviceMemory::forgetWrites() {
+  ++timesForgotten_;
   for (size_t i = 0; i < globals_.size(); ++i) {
     if (!lasting_[i]) globals_[i].forgetPages();
   }

@@ -36,6 +36,9 @@ class DeviceMemory {
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
 
+  /// Back to how it was before the job's first step. Nothing may have been written in place, or allocated on the heap.
+  void restart(Job job);
+
   size_t globalCount() const { return globals_.size(); }
   LazyBuffer& global(size_t index) { return globals_[index]; }
   const LazyBuffer& global(size_t index) const { return globals_[index]; }
@@ -62,7 +65,7 @@ class DeviceMemory {
   int heapRegion() const { return heapRegion_; }
   /// A running program's heap outlasts its launches. It lies in the buffer named kHeapName.
   void shareHeap(std::shared_ptr<Heap> heap) { heap_ = std::move(heap); }
-  std::mutex& atomicsMutex() { return atomics_; }
+  std::mutex& atomicsMutex() { return *atomics_; }
 
   PageArenas& addArenas() { return arenas_.emplace_back(); }
   /// The size of all pages. No thread may be tracing.
@@ -72,8 +75,12 @@ class DeviceMemory {
   /// Drops what was written to large buffers, so that a whole grid can be traced in little memory. Small buffers keep
   /// theirs, since a counter must outlast the blocks. No thread may be tracing.
   void forgetWrites();
+  /// How often it has. A page that was found before then is gone.
+  uint64_t timesForgotten() const { return timesForgotten_; }
 
  private:
+  DeviceMemory& operator=(DeviceMemory&&) = default;
+
   size_t addGlobal(const Buffer& buffer);
   size_t addZeroedGlobal(const std::string& name, uint64_t bytes);
   std::optional<size_t> bufferOfVariable(size_t module, const std::string& name) const;
@@ -90,10 +97,11 @@ class DeviceMemory {
   std::deque<PageArenas> arenas_{1};  ///< The first is for what is written between launches.
   std::map<size_t, ModuleLayout> modules_;
   std::map<uint64_t, TextureValue> textures_;  ///< By handle.
-  std::mutex atomics_;
+  std::unique_ptr<std::mutex> atomics_ = std::make_unique<std::mutex>();
   std::shared_ptr<Heap> heap_;
   int heapRegion_ = kNoRegion;
   uint64_t gridBarrier_ = 0;
+  uint64_t timesForgotten_ = 0;
 };
 
 /// The variables of the module, and those inside its functions.

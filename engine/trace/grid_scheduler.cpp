@@ -31,8 +31,8 @@ bool GridScheduler::finish(uint64_t block, uint64_t groupBudget, const std::stop
     if (outcome == Outcome::Stalled) outcome = runOldestAlone(stop);
   }
   for (const Resident& resident : suspended_) {
-    tracer_->resume(resident.block);
-    if (outcome == Outcome::OverBudget) tracer_->reportCutShort(resident.block);
+    tracer_->resume(*resident.block);
+    if (outcome == Outcome::OverBudget) tracer_->reportCutShort(*resident.block);
   }
   suspended_.clear();
   return outcome < Outcome::OverBudget;
@@ -42,14 +42,14 @@ bool GridScheduler::finish(uint64_t block, uint64_t groupBudget, const std::stop
 bool GridScheduler::fillsGpu() const {
   if (residentBlocks_ == 0 || suspended_.size() < residentBlocks_ || firstUnstarted_ >= tracer_->launch().grid.count())
     return false;
-  const auto inTurn = [&](const Resident& one) { return one.block.index < firstUnstarted_; };
+  const auto inTurn = [&](const Resident& one) { return one.block->index < firstUnstarted_; };
   return static_cast<uint64_t>(std::ranges::count_if(suspended_, inTurn)) >= residentBlocks_;
 }
 
 GridScheduler::Outcome GridScheduler::runLanesAhead(const std::stop_token& stop) {
   for (Resident& resident : suspended_) {
-    tracer_->resume(resident.block);
-    tracer_->runLanesAhead(resident.block);
+    tracer_->resume(*resident.block);
+    tracer_->runLanesAhead(*resident.block);
     tracer_->suspend();
   }
   return resumeAll(stop);
@@ -60,17 +60,17 @@ GridScheduler::Outcome GridScheduler::findHang() {
   const bool full = fillsGpu();
   if (!tracer_->code().hasWaitingLoop || (firstUnstarted_ < tracer_->launch().grid.count() && !full))
     return Outcome::Stalled;
-  std::ranges::sort(suspended_, {}, [](const Resident& one) { return one.block.index; });
+  std::ranges::sort(suspended_, {}, [](const Resident& one) { return one.block->index; });
   std::optional<Fault> wait;
   for (Resident& resident : suspended_ | std::views::reverse) {
-    tracer_->resume(resident.block);
-    wait = tracer_->findEndlessWait(resident.block);
+    tracer_->resume(*resident.block);
+    wait = tracer_->findEndlessWait(*resident.block);
     tracer_->suspend();
     if (!wait) return Outcome::Stalled;
   }
   if (!wait) return Outcome::Stalled;
   if (full) wait->residentBlocks = residentBlocks_;
-  tracer_->resume(suspended_.front().block);
+  tracer_->resume(*suspended_.front().block);
   tracer_->reportFault(*wait);
   tracer_->suspend();
   return Outcome::CutShort;
@@ -78,7 +78,7 @@ GridScheduler::Outcome GridScheduler::findHang() {
 
 GridScheduler::Outcome GridScheduler::startBlock(uint64_t index, const std::stop_token& stop) {
   if (spare_.empty()) {
-    spare_.push_back(tracer_->makeBlock());
+    spare_.push_back(std::make_unique<trace::Block>(tracer_->makeBlock()));
     setUpWork_ += tracer_->registerBytesOfBlock() / sizeof(trace::Register);
   }
   Resident resident{.block = std::move(spare_.back())};
@@ -88,13 +88,13 @@ GridScheduler::Outcome GridScheduler::startBlock(uint64_t index, const std::stop
     startedEarly_.insert(index);
     while (startedEarly_.erase(firstUnstarted_) > 0) ++firstUnstarted_;
   }
-  tracer_->start(resident.block, index);
+  tracer_->start(*resident.block, index);
   return runTurn(std::move(resident), Tracer::OnWait::Return, stop);
 }
 
 bool GridScheduler::hasRoomForAnother() const {
   if (suspended_.empty()) return true;
-  const trace::BlockMemory& memory = suspended_.front().block.memory;
+  const trace::BlockMemory& memory = suspended_.front().block->memory;
   const uint64_t each =
       tracer_->registerBytesOfBlock() + memory.local.size() + kBytesPerSharedByte * memory.shared.size();
   return (suspended_.size() + 1) * each <= kMaxSuspendedBytes;
@@ -119,7 +119,7 @@ GridScheduler::Outcome GridScheduler::resumeAll(const std::stop_token& stop) {
   Outcome outcome = Outcome::Stalled;
   std::deque<Resident> waiting = std::exchange(suspended_, {});
   for (; !waiting.empty() && outcome != Outcome::CutShort && !isOverBudget(); waiting.pop_back()) {
-    tracer_->resume(waiting.back().block);
+    tracer_->resume(*waiting.back().block);
     outcome = std::max(outcome, runTurn(std::move(waiting.back()), Tracer::OnWait::Return, stop));
   }
   if (!waiting.empty()) outcome = std::max(outcome, Outcome::OverBudget);
@@ -130,16 +130,16 @@ GridScheduler::Outcome GridScheduler::resumeAll(const std::stop_token& stop) {
 /// No block can go on, as far as the SpinDetector can tell. It may be wrong, as of a loop that also counts to a limit,
 /// so one block is given the rest of its budget.
 GridScheduler::Outcome GridScheduler::runOldestAlone(const std::stop_token& stop) {
-  const auto oldest = std::ranges::min_element(suspended_, {}, [](const Resident& one) { return one.block.index; });
+  const auto oldest = std::ranges::min_element(suspended_, {}, [](const Resident& one) { return one.block->index; });
   Resident resident = std::move(*oldest);
   suspended_.erase(oldest);
-  tracer_->resume(resident.block);
+  tracer_->resume(*resident.block);
   return runTurn(std::move(resident), Tracer::OnWait::KeepSpinning, stop);
 }
 
 GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait onWait, const std::stop_token& stop) {
   const uint64_t left = blockBudget_ - std::min(resident.used, blockBudget_);
-  const trace::BlockTurn turn = tracer_->run(resident.block, left, onWait, stop);
+  const trace::BlockTurn turn = tracer_->run(*resident.block, left, onWait, stop);
   if (turn.status == trace::BlockStatus::Waiting) {
     if (turn.progressed) resident.used += turn.instructions;
     tracer_->suspend();
@@ -147,7 +147,7 @@ GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait 
     if (turn.progressed) return Outcome::Progressed;
     return Outcome::Stalled;
   }
-  if (turn.status == trace::BlockStatus::OutOfBudget) tracer_->reportCutShort(resident.block);
+  if (turn.status == trace::BlockStatus::OutOfBudget) tracer_->reportCutShort(*resident.block);
   spare_.push_back(std::move(resident.block));
   if (turn.status == trace::BlockStatus::Finished) return Outcome::Progressed;
   return Outcome::CutShort;

@@ -25,7 +25,7 @@ class GridScheduler {
 
  private:
   struct Resident {
-    trace::Block block;
+    std::unique_ptr<trace::Block> block;
     uint64_t used = 0;  ///< How much of its budget the block has used.
   };
   /// What came of giving blocks a turn. The outcome of several turns is the greatest of theirs.
@@ -49,7 +49,7 @@ class GridScheduler {
   uint64_t groupEnd_ = 0;   ///< The count of instructions at which the present call of `finish` gives up.
   uint64_t setUpWork_ = 0;  ///< The cost of making blocks, in the units of a budget.
   std::deque<Resident> suspended_;
-  std::vector<trace::Block> spare_;  ///< Blocks that have ended, whose registers can be used again.
+  std::vector<std::unique_ptr<trace::Block>> spare_;  ///< Blocks that have ended, whose registers can be used again.
   uint64_t startedBlocks_ = 0;
   // Kept only where blocks can wait, since only then is one started before it is asked for.
   uint64_t firstUnstarted_ = 0;

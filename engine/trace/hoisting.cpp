@@ -51,11 +51,4 @@ void Hoister::consider(Frame& frame, const ptx::Instruction& instruction, size_t
   ops.back().run = nullptr;
 }
 
-void skipHoisted(std::vector<Op>& ops) {
-  for (size_t at = ops.size(); at-- > 1;) {
-    if (ops[at].flow == Flow::Next && ops[at].run == nullptr && ops[at].onward < UINT8_MAX)
-      ops[at - 1].onward = ops[at].onward + 1;
-  }
-}
-
 }  // namespace warpdial::trace

@@ -24,7 +24,4 @@ class Hoister {
   size_t knownConstants_ = 0;
 };
 
-/// A hoisted instruction leaves an empty op, which is still counted. This sets Op::onward, once the order is final.
-void skipHoisted(std::vector<Op>& ops);
-
 }  // namespace warpdial::trace

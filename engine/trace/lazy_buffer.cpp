@@ -1,5 +1,7 @@
 #include "engine/trace/lazy_buffer.h"
 
+#include "engine/trace/vectors.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -20,7 +22,28 @@ Node& nodeAt(std::atomic<Node*>& slot, PageArena& arena) {
   return *install(slot, new (arena.take(sizeof(Node))) Node());
 }
 
+/// Random floats, a warp's worth at a time. It is worth having only with AVX-512, which multiplies and converts 64-bit
+/// integers.
+template <typename Bits>
+void fillRandomFloats(uint64_t seed, uint64_t first, std::span<std::byte> out) {
+  constexpr ElementType kType = sizeof(Bits) == sizeof(float) ? ElementType::F32 : ElementType::F64;
+  using Aliased [[gnu::may_alias, gnu::aligned(1)]] = Bits;
+  auto* elements = reinterpret_cast<Aliased*>(out.data());
+  for (size_t done = 0; done < out.size() / sizeof(Bits); done += kWarpSize) {
+    const FillRule rule{.type = kType, .seed = seed + (first + done) * SplitMix::kStep};
+    acrossLanes([&](unsigned lane) { elements[done + lane] = static_cast<Bits>(elementBits(rule, lane)); });
+  }
+}
+
+const auto kFillRandomFloats = fastest<fillRandomFloats<uint32_t>>();
+const auto kFillRandomDoubles = fastest<fillRandomFloats<uint64_t>>();
+
 }  // namespace
+
+LazyBuffer::LazyBuffer(Buffer buffer)
+    : buffer_(std::move(buffer)),
+      fillsByWarps_(!buffer_.contents && buffer_.live == nullptr && buffer_.rule.fill == Fill::Random &&
+                    buffer_.rule.type >= ElementType::F32 && widestVectors() == Vectors::Avx512) {}
 
 std::byte* PageArena::take(size_t bytes) {
   if (usedBytes_ % kSlabBytes + bytes > kSlabBytes) usedBytes_ = roundUp(usedBytes_, kSlabBytes);
@@ -48,7 +71,13 @@ void LazyBuffer::initialBytes(uint64_t offset, std::span<std::byte> out) const {
     std::ranges::fill(out, std::byte{0});
     return;
   }
-  buffer_.initialBytes(offset, out);
+  const bool doubles = buffer_.rule.type == ElementType::F64;
+  const unsigned shift = doubles ? 3 : 2;
+  if (fillsByWarps_ && offset >> shift << shift == offset && out.size() % (kWarpSize << shift) == 0) {
+    (doubles ? kFillRandomDoubles : kFillRandomFloats)(buffer_.rule.seed, offset >> shift, out);
+  } else {
+    buffer_.initialBytes(offset, out);
+  }
   for (const NotedCopy& copy : notedCopies_) {
     const uint64_t start = std::max(offset, copy.to);
     const uint64_t end = std::min(offset + out.size(), copy.to + copy.bytes);

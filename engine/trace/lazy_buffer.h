@@ -33,9 +33,11 @@ class LazyBuffer {
   static constexpr uint64_t kPageBytes = 512;
   static constexpr uint64_t kReach = uint64_t{1} << 41;
 
-  explicit LazyBuffer(Buffer buffer) : buffer_(std::move(buffer)) {}
+  explicit LazyBuffer(Buffer buffer);
 
   const Buffer& buffer() const { return buffer_; }
+
+  bool isInPlace() const { return inPlaceBytes_ != 0; }
 
   /// The start of the page that holds the offset; null if it has not been made.
   std::byte* findPage(uint64_t offset) const {
@@ -90,6 +92,7 @@ class LazyBuffer {
   static uint64_t pageOf(uint64_t offset) { return (offset + kReach) % (2 * kReach) / kPageBytes; }
 
   Buffer buffer_;
+  bool fillsByWarps_;
   std::vector<NotedCopy> notedCopies_;
   uint64_t inPlaceBytes_ = 0;
   std::atomic<Top*> top_ = nullptr;

@@ -12,6 +12,7 @@ constexpr uint64_t kReach = LazyBuffer::kReach;
 // Reading makes a page only where it is likely to be read again, and while there is room.
 constexpr uint64_t kRereadBytes = 16 << 20;
 constexpr uint64_t kRoomForReads = 48 << 20;
+constexpr uint64_t kShortRunBytes = 128;
 
 }  // namespace
 
@@ -62,40 +63,47 @@ std::byte* Memory::zeros(unsigned lane) {
   return static_cast<std::byte*>(std::memset(&scratch_[lane * kBytes], 0, kBytes));
 }
 
-[[gnu::flatten]] LaneMask Memory::locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at) {
-  LaneMask good = request.lanes;
-  uint64_t known = 1;  // The address of a page that lies wholly inside its buffer.
-  std::byte* page = nullptr;
-  forEachLane(request.lanes, [&](unsigned lane) {
-    const uint64_t address = request.addresses[lane] & ~uint64_t{bytes - 1};
-    if (address / kPageBytes * kPageBytes == known) {
-      at[lane] = page + address % kPageBytes;
+/// Null if it is out of bounds. It sets `known` if it can.
+[[gnu::noinline]] std::byte* Memory::locateLane(uint64_t address, unsigned bytes, bool writes, unsigned lane,
+                                                KnownPage& known) {
+  uint64_t offset = address;
+  const int buffer = globalAt(offset, bytes);
+  if (buffer == kNoRegion) {
+    const bool forgiven = forgivesWild_ && regionNear({.space = Space::Global, .address = address}) == kNoRegion;
+    return forgiven ? zeros(lane) : nullptr;
+  }
+  std::byte* page = pageFor(buffer, offset, writes);
+  if (page == nullptr) {
+    std::byte* place = zeros(lane);
+    global(buffer).initialBytes(offset, {place, bytes});
+    return place;
+  }
+  if ((offset | (kPageBytes - 1)) < regions_[buffer].bytes)
+    known = {.address = address / kPageBytes * kPageBytes, .start = page};
+  return page + address % kPageBytes;
+}
+
+LaneMask Memory::locateGlobal(const LaneAddresses& addresses, LaneMask lanes, unsigned bytes, bool writes,
+                              LanePointers& at) {
+  LaneMask good = lanes;
+  const uint64_t within = kPageBytes - std::bit_ceil(bytes);
+  forEachLane(lanes, [&](unsigned lane) {
+    const uint64_t page = addresses[lane] / kPageBytes * kPageBytes;
+    KnownPage& known = knownPages_[page * SplitMix::kStep >> std::countl_zero(knownPages_.size() - 1)];
+    if (known.address == page) {
+      at[lane] = known.start + (addresses[lane] & within);
       return;
     }
-    known = 1;
-    uint64_t offset = address;
-    const int buffer = globalAt(offset, bytes);
-    page = nullptr;
-    if (buffer != kNoRegion) page = pageFor(buffer, offset, writes);
-    if (page == nullptr) {
-      at[lane] = zeros(lane);
-    } else {
-      at[lane] = page + address % kPageBytes;
-    }
-    if (buffer == kNoRegion) {
-      if (!forgivesWild_ || regionNear({.space = Space::Global, .address = address}) != kNoRegion)
-        good &= ~(LaneMask{1} << lane);
-    } else if (page == nullptr) {
-      global(buffer).initialBytes(offset, {at[lane], bytes});
-    } else if ((offset | (kPageBytes - 1)) < regions_[buffer].bytes) {
-      known = address / kPageBytes * kPageBytes;
-    }
+    at[lane] = locateLane(page + (addresses[lane] & within), bytes, writes, lane, known);
+    if (at[lane] != nullptr) return;
+    at[lane] = zeros(lane);
+    good &= ~(LaneMask{1} << lane);
   });
   return good;
 }
 
 LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, bool writes, LanePointers& at) {
-  if (space == Space::Global) return locateGlobal(request, bytes, writes, at);
+  if (space == Space::Global) return locateGlobal(request.addresses, request.lanes, bytes, writes, at);
   std::span<std::byte> all = shared_;
   if (space == Space::Constant) all = constant_;
   if (space == Space::Constant && writes) all = {};
@@ -121,17 +129,44 @@ LaneMask Memory::locate(Space space, const Request& request, unsigned bytes, boo
   return good;
 }
 
+/// The window of a page that holds that offset. It is as much of the page as lies inside the buffer.
+Window Memory::remember(int buffer, uint64_t offset, std::byte* page) {
+  const Region& region = regions_[buffer];
+  if (page == nullptr || offset >= region.bytes || isOnHeap(buffer)) return {};
+  const uint64_t first = offset / kPageBytes * kPageBytes;
+  Window window{.address = region.base + first, .bytes = std::min(kPageBytes, region.bytes - first), .start = page};
+  if (global(buffer).isInPlace()) window = {.address = region.base, .bytes = region.bytes, .start = page - first};
+  return recentWindows_[buffer % recentWindows_.size()] = window;
+}
+
+[[gnu::flatten]] Window Memory::findWindow(uint64_t address) {
+  const int buffer = regionNear({.space = Space::Global, .address = address});
+  if (buffer == kNoRegion) return {};
+  const uint64_t offset = address - regions_[buffer].base;
+  return remember(buffer, offset, global(buffer).findPage(offset));
+}
+
+Window Memory::makeWindowAt(uint64_t address, bool writes) {
+  const int buffer = regionNear({.space = Space::Global, .address = address});
+  if (buffer == kNoRegion) return {};
+  const uint64_t offset = address - regions_[buffer].base;
+  if (offset >= regions_[buffer].bytes || (!writes && residentBytes() > kRoomForReads)) return {};
+  uses_[buffer].written |= writes;
+  return remember(buffer, offset, uses_[buffer].buffer->makePage(offset, arenaFor(buffer)));
+}
+
 [[gnu::flatten]] std::byte* Memory::locateGlobalRun(uint64_t address, unsigned bytes, bool writes) {
-  const uint64_t within = address % kPageBytes;
-  if (within + bytes > kPageBytes) return nullptr;
   uint64_t offset = address;
   const int buffer = globalAt(offset, bytes);
-  if (buffer == kNoRegion) return nullptr;
-  if (std::byte* page = pageFor(buffer, offset, writes)) {
-    if (offset < kReach)
-      recentPageFor(address) = {.address = address - within,
-                                .bytes = std::min(kPageBytes, regions_[buffer].bytes - (offset - within)),
-                                .start = page};
+  if (buffer == kNoRegion || isOnHeap(buffer)) return nullptr;
+  const uint64_t within = address % kPageBytes;
+  if (within + bytes > kPageBytes && !global(buffer).isInPlace()) return nullptr;
+  std::byte* page = pageFor(buffer, offset, writes);
+  // The rest of the page will soon be read too, and a page is filled faster than many short runs are.
+  if (page == nullptr && bytes >= kShortRunBytes / 2 && bytes < kShortRunBytes && residentBytes() <= kRoomForReads)
+    page = uses_[buffer].buffer->makePage(offset, arenaFor(buffer));
+  if (page != nullptr) {
+    remember(buffer, offset, page);
     return page + within;
   }
   global(buffer).initialBytes(offset, {scratch_.data(), bytes});
@@ -164,12 +199,15 @@ bool Memory::write(Location location, unsigned thread, std::span<const std::byte
 
 void Memory::startBlock(BlockMemory& block) const {
   block.shared.assign(sharedBytes_, std::byte{0});
-  block.local.resize(localBytes_ * threads_);
+  block.local.assign(localBytes_ * threads_, std::byte{0});
   block.undefinedWords.clear();
 }
 
 void Memory::enterBlock(BlockMemory& block) {
-  recentPages_ = {};
+  if (std::exchange(timesForgotten_, device_->timesForgotten()) != device_->timesForgotten()) {
+    recentWindows_ = {};
+    knownPages_ = {};
+  }
   block_ = &block;
   shared_ = block.shared;
   local_ = block.local;

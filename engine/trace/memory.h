@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/trace/device_memory.h"
+#include "engine/trace/observer.h"
 
 namespace warpdial::trace {
 
@@ -27,6 +28,23 @@ struct BlockMemory {
   std::map<uint64_t, UndefinedOrigin> undefinedWords;
 };
 
+/// Addresses whose bytes lie one after another in the tracer's own memory.
+struct Window {
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  std::byte* start = nullptr;
+
+  /// What must be added to an address to make it a pointer.
+  uint64_t shift() const { return std::bit_cast<uint64_t>(start) - address; }
+  /// Empty if they reach outside it.
+  Window within(Bounds bounds) const {
+    if (bounds.base < address || bounds.base + bounds.bytes > address + bytes) return {};
+    return {.address = bounds.base, .bytes = bounds.bytes, .start = start + (bounds.base - address)};
+  }
+};
+
+class PendingAtomics;
+
 class Memory {
  public:
   Memory(DeviceMemory& device, Job job, size_t step);
@@ -34,7 +52,7 @@ class Memory {
   Memory forAnotherThread() const;
 
   DeviceMemory& device() const { return *device_; }
-  /// Gives `block` its size, and clears its shared memory.
+  /// Gives `block` its size, and clears it.
   void startBlock(BlockMemory& block) const;
   /// Shared and local addresses now refer to that block's memory.
   void enterBlock(BlockMemory& block);
@@ -66,18 +84,40 @@ class Memory {
   /// Where each active lane's bytes are, until the next call. A lane that is out of bounds gets a place that holds
   /// zeros, and is missing from the result. A misaligned global address is rounded down.
   LaneMask locate(Space space, const Request& request, unsigned bytes, bool writes, LanePointers& at);
-  /// The same for a run of bytes that lies in one page of one buffer; null if it does not.
+  LaneMask locateGlobal(const LaneAddresses& addresses, LaneMask lanes, unsigned bytes, bool writes, LanePointers& at);
+  /// The same for a run of bytes that lies in one window; null if it does not, and for local memory.
   std::byte* locateRun(Space space, uint64_t address, unsigned bytes, bool writes) {
-    if (space != Space::Global) {
-      const bool isFlat = space == Space::Shared || (space == Space::Constant && !writes);
-      if (!isFlat) return nullptr;
-      return flatAt({.space = space, .address = address}, 0, bytes);
-    }
-    const RecentPage& recent = recentPageFor(address);
-    const uint64_t offset = address - recent.address;
-    if (offset < recent.bytes && offset + bytes <= recent.bytes) return recent.start + offset;
-    return locateGlobalRun(address, bytes, writes);
+    if (space == Space::Local) return nullptr;
+    const Window window = space == Space::Global ? recentWindowFor(address) : flatWindow(space, 0, writes);
+    const uint64_t offset = address - window.address;
+    if (offset < window.bytes && offset + bytes <= window.bytes) return window.start + offset;
+    return space == Space::Global ? locateGlobalRun(address, bytes, writes) : nullptr;
   }
+
+  /// All of shared or constant memory, or that thread's local memory. The next thread's follows it.
+  Window flatWindow(Space space, unsigned thread, bool writes) {
+    if (space == Space::Shared) return {.address = kFlatBase, .bytes = shared_.size(), .start = shared_.data()};
+    if (space == Space::Local)
+      return {.address = kFlatBase, .bytes = localBytes_, .start = local_.data() + thread * localBytes_};
+    if (writes) return {};
+    return {.address = kFlatBase, .bytes = constant_.size(), .start = constant_.data()};
+  }
+  /// A running program's whole buffer, or a page that has been made. Empty if that global address is in neither.
+  Window windowAt(uint64_t address) {
+    const Window& recent = recentWindowFor(address);
+    if (address - recent.address < recent.bytes) return recent;
+    return findWindow(address);
+  }
+  /// Makes the page, if there is room for it.
+  Window makeWindowAt(uint64_t address, bool writes);
+
+  /// There, each allocation has bounds of its own.
+  bool isOnHeap(int region) const { return device_->heap() != nullptr && region == device_->heapRegion(); }
+  /// Whether an address that is near no buffer is no fault.
+  bool forgivesWild() const { return forgivesWild_; }
+  /// Null unless this thread's global atomics must wait for those of earlier blocks.
+  PendingAtomics* pendingAtomics() const { return pendingAtomics_; }
+  void deferAtomics(PendingAtomics* pending) { pendingAtomics_ = pending; }
 
   // Both return false, and do nothing, for an access out of bounds.
   bool read(Location location, unsigned thread, std::span<std::byte> out);
@@ -89,10 +129,9 @@ class Memory {
   uint64_t residentBytes() const { return arenas_->passing.usedBytes() + arenas_->lasting.usedBytes(); }
 
  private:
-  /// As much of a page as lies inside its buffer.
-  struct RecentPage {
-    uint64_t address = 0;
-    uint64_t bytes = 0;
+  /// A page that lies wholly inside its buffer.
+  struct KnownPage {
+    uint64_t address = 1;  ///< No page has this one.
     std::byte* start = nullptr;
   };
   struct Use {
@@ -110,10 +149,12 @@ class Memory {
   int variableNear(Location location) const;
   int globalAt(uint64_t& address, size_t bytes);
   std::byte* pageFor(int buffer, uint64_t offset, bool writes);
-  LaneMask locateGlobal(const Request& request, unsigned bytes, bool writes, LanePointers& at);
+  std::byte* locateLane(uint64_t address, unsigned bytes, bool writes, unsigned lane, KnownPage& known);
+  Window findWindow(uint64_t address);
+  Window remember(int buffer, uint64_t offset, std::byte* page);
   std::byte* locateGlobalRun(uint64_t address, unsigned bytes, bool writes);
-  RecentPage& recentPageFor(uint64_t address) {
-    return recentPages_[device_->map().around(address) % recentPages_.size()];
+  Window& recentWindowFor(uint64_t address) {
+    return recentWindows_[device_->map().around(address) % recentWindows_.size()];
   }
   std::byte* flatAt(Location location, unsigned thread, size_t bytes) {
     std::span<std::byte> space = constant_;
@@ -144,7 +185,11 @@ class Memory {
 
   std::optional<int> groupScratch_;
   bool forgivesWild_;  ///< The pointers were guessed, so an address that is near no buffer is not a fault.
-  std::array<RecentPage, 4> recentPages_{};  ///< They last for one block, since pages are forgotten between blocks.
+  PendingAtomics* pendingAtomics_ = nullptr;
+  // Both last until the device forgets its pages.
+  std::array<Window, 8> recentWindows_{};
+  std::array<KnownPage, 256> knownPages_{};
+  uint64_t timesForgotten_ = 0;
   alignas(64) std::array<std::byte, kWarpSize * 64> scratch_{};
 };
 

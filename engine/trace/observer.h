@@ -83,6 +83,8 @@ class TraceObserver {
   virtual void onRequest(const Site& site, const Request& request) = 0;
   virtual void onFault(const Fault& fault) = 0;
 
+  /// If not, it is told of no request, run or touch.
+  virtual bool wantsAccesses() const { return true; }
   /// Asked as each block starts. If so, a WarpRun may be told in place of a request and a touch.
   virtual bool takesRuns() const { return false; }
   virtual void onRun(const Site& /*site*/, const WarpRun& /*run*/) {}

@@ -5,13 +5,10 @@
 #include <string>
 #include <vector>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "engine/ptx/module.h"
 #include "engine/trace/memory.h"
 #include "engine/trace/observer.h"
+#include "engine/trace/vectors.h"
 
 namespace warpdial::trace {
 
@@ -61,7 +58,7 @@ struct UndefinedLanes {
 
 /// What an op can see of the warp that runs it.
 struct Warp {
-  struct alignas(32) Aligned {
+  struct alignas(64) Aligned {
     Register lanes;
   };
 
@@ -76,6 +73,7 @@ struct Warp {
   uint64_t extraWork = 0;
   bool yields = false;         ///< The warp has just found that it must wait for another, which should run first.
   bool detailed = true;        ///< The observer wants every request in full: see TraceObserver::takesRuns.
+  bool reports = true;         ///< The observer wants to hear of accesses at all: see TraceObserver::wantsAccesses.
   bool changedMemory = false;  ///< One of its atomics has, since this was last cleared.
   uint64_t arrivedAt = 0;      ///< The address of its latest atomic or volatile write, but for those that wait.
   /// The space of a barrier of the kernel's own making that it has just looked at: see Access::noteMeeting.
@@ -83,40 +81,17 @@ struct Warp {
   UndefinedLanes undefined;
   std::vector<AccessedRun> accessedRuns;
   std::vector<WidenedRequest> widenedRequests;
-  /// The latest store of each lane. It shows whether a lane that has exited skipped a barrier on its way.
-  std::array<const Op*, kWarpSize> lastStores{};
+  /// The position of each lane's latest store, plus 1. It shows whether a lane that has exited skipped a barrier.
+  alignas(64) std::array<uint32_t, kWarpSize> lastStores{};
   std::vector<std::vector<SavedFrame>> stacks;  ///< The call stack of each lane, used only for recursion.
 
   Register& operator[](Slot slot) { return registers[slot].lanes; }
   unsigned thread(unsigned lane) const { return index * kWarpSize + lane; }
   /// The lanes in which the predicate register is true.
-  LaneMask lanesWhere(Slot predicate) const {
-    const Register& values = registers[predicate].lanes;
-    LaneMask mask = 0;
-#ifdef __SSE2__
-    const auto* pairs = reinterpret_cast<const __m128*>(values.data());
-    const auto four = [&](size_t at) {
-      return _mm_slli_epi32(_mm_castps_si128(_mm_shuffle_ps(pairs[at], pairs[at + 1], 0x88)), 31);
-    };
-    const auto sixteen = [&](size_t at) {
-      return static_cast<LaneMask>(_mm_movemask_epi8(
-          _mm_packs_epi16(_mm_packs_epi32(four(at), four(at + 2)), _mm_packs_epi32(four(at + 4), four(at + 6)))));
-    };
-    mask = sixteen(0) | sixteen(8) << 16;
-#else
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) mask |= static_cast<LaneMask>(values[lane] & 1) << lane;
-#endif
-    return mask;
-  }
+  LaneMask lanesWhere(Slot predicate) const { return kOddLanes(registers[predicate].lanes); }
   /// Those of `lanes` that the op's guard lets through.
   LaneMask passingGuard(const Op& op, LaneMask lanes) const;
-  void noteStore(const Op& op, LaneMask lanes) {
-    if (lanes == kAllLanes) {
-      lastStores.fill(&op);
-    } else {
-      forEachLane(lanes, [&](unsigned lane) { lastStores[lane] = &op; });
-    }
-  }
+  void noteStore(const Op& op, LaneMask lanes);
 };
 
 /// Performs an op for the given lanes of a warp.
@@ -182,6 +157,8 @@ enum class Role : uint8_t {
 /// One step of the tracer. A PTX instruction becomes one op or several.
 struct Op {
   Handler run = nullptr;  ///< Null for an op that only directs the flow, or that was hoisted.
+  std::array<Slot, 9> in{};
+  std::array<Slot, 8> out{};
   Flow flow = Flow::Next;
   bool guardNegated = false;  ///< The guard is `@!p`, not `@p`.
   uint8_t variant = 0;        ///< Which form of the instruction this is. Each handler numbers its own forms.
@@ -191,11 +168,8 @@ struct Op {
   Merging merging = Merging::None;
   uint8_t machineBytes = 0;  ///< The bytes that each lane moves in the machine code: see Merging::Resized.
   Progress progress = Progress::None;
-  uint8_t onward = 1;    ///< The distance to the next op to run. It is over 1 where hoisted ops are skipped.
   Slot guard = kNoSlot;  ///< The predicate register that chooses the lanes that run the op.
-  std::array<Slot, 8> out{};
-  std::array<Slot, 9> in{};
-  uint32_t target = 0;  ///< For a branch, where it goes. For an access, its Request::instruction.
+  uint32_t target = 0;   ///< For a branch, where it goes. For an access, its Request::instruction.
   int line = 0;
   uint64_t offset = 0;  ///< Added to the address, or an index into Code::fragments or Code::recursions.
   Role role = Role::Computes;
@@ -213,6 +187,14 @@ struct Op {
   const LaneMask set = lanesWhere(op.guard);
   if (op.guardNegated) return lanes & ~set;
   return lanes & set;
+}
+
+inline void Warp::noteStore(const Op& op, LaneMask lanes) {
+  const uint32_t after = op.position + 1;
+  acrossLanes([&](unsigned lane) {
+    const uint32_t active = 0 - (lanes >> lane & 1);
+    lastStores[lane] = (after & active) | (lastStores[lane] & ~active);
+  });
 }
 
 /// Registers whose values come from the launch. They are the first slots, in this order.
@@ -259,10 +241,32 @@ struct Loop {
   bool holds(uint32_t position) const { return head <= position && position <= latch; }
 };
 
+/// An op that has work to do. Its handler sees to the op's guard too.
+struct Step {
+  Handler run = nullptr;
+  const Op* op = nullptr;
+};
+
+/// The ops from one position up to the next that directs the flow.
+struct Stretch {
+  uint32_t firstStep = 0;
+  uint32_t endStep = 0;
+  uint32_t stop = 0;  ///< The position of that op.
+};
+
+/// How blocks on several cores can get what they would get one after another, from atomics whose results are not used.
+enum class AtomicsOrder : uint8_t {
+  Any,       ///< There are none, or they give the same in any order.
+  Deferred,  ///< Nothing else touches what they update, so they can be made later, in the order of their blocks.
+  OneCore,
+};
+
 /// A decoded kernel, with what the decoder learnt about it.
 struct Code {
   std::vector<Op> prologue;  ///< Each warp runs these once, before any block.
   std::vector<Op> ops;
+  std::vector<Step> steps;         ///< Only in the code that is run: see running_code.h.
+  std::vector<Stretch> stretches;  ///< For each op, in that code too.
   std::vector<Fragment> fragments;
   std::vector<Recursion> recursions;
   std::vector<Loop> loops;                    ///< Each comes before those that hold it.
@@ -271,7 +275,7 @@ struct Code {
   std::vector<Slot> temporaries;              ///< The slots whose values last for one PTX instruction.
   std::map<Slot, uint64_t> parameterOffsets;  ///< For each constant that holds one of the kernel's arguments.
   bool hasStack = true;                       ///< False where ptxas keeps all local arrays in registers.
-  bool allocates = false;                     ///< The kernel calls `malloc`.
+  bool allocates = false;                     ///< The kernel calls `malloc` or `free`.
   int firstReturnAfterWork = 0;               ///< See CompiledKernel.
   bool merges = false;                        ///< ptxas has changed at least one access.
   bool readsClock = false;
@@ -280,7 +284,8 @@ struct Code {
   bool waits = false;           ///< One of its accesses has AccessTraits::waits.
   bool hasWaitingLoop = false;  ///< One of its loops has a Loop::poll.
   bool polls = false;  ///< The kernel has a Progress::Poll, so a block can see what another did, and wait for it.
-  bool prints = false;
+
+  AtomicsOrder atomicsOrder = AtomicsOrder::Any;
   Slot slots = kSpecialSlots;  ///< How many registers each warp needs.
   std::vector<std::pair<Slot, Register>> constants;
   std::vector<std::string> unknown;  ///< The message for each instruction that could not be decoded.

@@ -1,8 +1,8 @@
 #include "engine/trace/tracer.h"
 
 #include "engine/base/error.h"
-#include "engine/base/wide.h"
 #include "engine/trace/decoder.h"
+#include "engine/trace/running_code.h"
 #include "engine/trace/stalls.h"
 
 namespace warpdial {
@@ -19,9 +19,17 @@ constexpr uint64_t kSpinningSliceOps = 32;
 constexpr uint64_t kMaxBytesForBlock = 128 << 20;
 constexpr uint64_t kMaxRegisterBytes = uint64_t{1} << 30;
 
-void fillLanes(trace::Register& lanes, uint64_t value) { lanes.fill(value); }
+void fillLanes(trace::Register& lanes, uint64_t value) {
+  trace::acrossLanes([&](unsigned lane) { lanes[lane] = value; });
+}
 
-const auto kFillLanes = widest<fillLanes>();
+const auto kFillLanes = trace::fastest<fillLanes>();
+
+Dim3 nextThread(Dim3 thread, Dim3 block) {
+  if (thread.x + 1 < block.x) return {thread.x + 1, thread.y, thread.z};
+  if (thread.y + 1 < block.y) return {0, thread.y + 1, thread.z};
+  return {0, 0, thread.z + 1};
+}
 
 /// Each warp is asked, so that none reports the same progress twice.
 bool takeProgress(trace::Block& block) {
@@ -43,6 +51,7 @@ Tracer::Tracer(trace::DeviceMemory& memory, Job job, size_t step, TraceObserver&
       memory_(memory, job, step) {
   const Program& module = job.experiment.modules[std::get<LaunchStep>(job.experiment.steps[step]).module];
   code_ = std::make_shared<const trace::Code>(trace::decode(launch_, *job.kernels[step], module.fileName, memory_));
+  running_ = trace::forRunning(*code_);
   entries_.resize(code_->ops.size() + 1);
   for (size_t i = 0; i < memory.globalCount(); ++i) {
     if (!code_->writtenRegions[i]) memory.global(i).useInPlace();
@@ -57,20 +66,24 @@ Tracer::Tracer(const Tracer& first, TraceObserver& observer)
       observer_(&observer),
       memory_(first.memory_.forAnotherThread()),
       code_(first.code_),
+      running_(first.running_),
       entries_(first.entries_.size()) {}
 
 trace::Block Tracer::makeBlock() {
-  trace::Block block{.barriers = trace::Barriers(*code_, *observer_)};
+  trace::Block block{.barriers = trace::Barriers(*running_, *observer_)};
   block.warps.reserve(launch_.warpsPerBlock());
+  Dim3 thread{0, 0, 0};
   for (unsigned index = 0; index < launch_.warpsPerBlock(); ++index) {
-    trace::Warp& warp = block.warps.emplace_back(*code_, index, memory_, *observer_, entries_).warp();
+    trace::Warp& warp = block.warps.emplace_back(*running_, index, memory_, *observer_, entries_).warp();
     warp[slotOf(Special::WarpId)].fill(index);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const Dim3 thread = launch_.block.position(warp.thread(lane));
-      for (unsigned axis = 0; axis < 3; ++axis) warp[slotOf(Special::TidX, axis)][lane] = thread[axis];
+      warp[slotOf(Special::TidX)][lane] = thread.x;
+      warp[slotOf(Special::TidY)][lane] = thread.y;
+      warp[slotOf(Special::TidZ)][lane] = thread.z;
       warp[slotOf(Special::LaneId)][lane] = lane;
+      thread = nextThread(thread, launch_.block);
     }
-    for (const Op& op : code_->prologue) op.run(op, warp, kAllLanes);
+    for (const Op& op : running_->prologue) op.run(op, warp, kAllLanes);
   }
   return block;
 }
@@ -81,7 +94,8 @@ void Tracer::start(trace::Block& block, uint64_t index) {
   observer_->beginBlock(index);
   const Dim3 position = launch_.grid.position(index);
   const bool steps = observer_->wantsSteps();
-  const bool runs = observer_->takesRuns() && !code_->allocates;
+
+  const bool runs = observer_->wantsAccesses() && observer_->takesRuns();
   for (unsigned axis = 0; axis < 3; ++axis) {
     const trace::Slot slot = slotOf(Special::CtaidX, axis);
     if (block.warps.front().warp()[slot][0] == position[axis]) continue;
@@ -89,6 +103,7 @@ void Tracer::start(trace::Block& block, uint64_t index) {
   }
   for (WarpRunner& runner : block.warps) {
     runner.warp().detailed = !runs;
+
     runner.start(firstLanes(launch_.block.count() - runner.warp().thread(0)), steps);
   }
   block.barriers.startBlock(block.warps);
@@ -98,6 +113,7 @@ void Tracer::start(trace::Block& block, uint64_t index) {
 uint64_t Tracer::runRound(trace::Block& block) {
   uint64_t used = 0;
   for (WarpRunner& runner : block.warps) {
+    if (runner.finished()) continue;
     arrivals_.clear();
     uint64_t slice = kSliceOps;
     if (runner.spinDetector().isSpinning()) slice = kSpinningSliceOps;
@@ -161,11 +177,15 @@ void Tracer::runLanesAhead(trace::Block& block) {
 
 std::optional<Fault> Tracer::findEndlessWait(trace::Block& block) {
   memory_.enterBlock(block.memory);
-  return trace::findEndlessWait(block, *code_, instructions_);
+  return trace::findEndlessWait(block, *running_, instructions_);
 }
 
 void Tracer::reportCutShort(const trace::Block& block) {
   reportFault(trace::describeCutShort(block, *code_, entries_));
+}
+
+void Tracer::addIssued(const Tracer& other) {
+  std::ranges::transform(entries_, other.entries_, entries_.begin(), std::plus());
 }
 
 std::vector<std::pair<const ptx::Instruction*, uint64_t>> Tracer::issued() const {

@@ -43,8 +43,12 @@ class Tracer {
   /// Whether a block can wait for another.
   bool polls() const { return code_->polls; }
   /// Whether the order of blocks shows in the result, so that they must all run on one thread.
-  bool ordersBlocks() const { return code_->polls || code_->prints; }
-  uint64_t registerBytesOfBlock() const { return sizeof(trace::Register) * code_->slots * launch_.warpsPerBlock(); }
+  bool ordersBlocks() const {
+    return code_->polls || code_->allocates || code_->readsClock || code_->atomicsOrder == trace::AtomicsOrder::OneCore;
+  }
+  /// Until this is called with null, global atomics go there.
+  void deferAtomics(trace::PendingAtomics* pending) { memory_.deferAtomics(pending); }
+  uint64_t registerBytesOfBlock() const { return sizeof(trace::Register) * running_->slots * launch_.warpsPerBlock(); }
 
   /// The work done by all blocks so far, in the units of a budget.
   uint64_t instructions() const { return instructions_; }
@@ -52,6 +56,8 @@ class Tracer {
   uint64_t staticSharedBytes() const { return memory_.staticSharedBytes(); }
   /// How often each instruction was issued, by any warp of the blocks so far.
   std::vector<std::pair<const ptx::Instruction*, uint64_t>> issued() const;
+  /// Counts what another tracer of the launch has issued as its own too.
+  void addIssued(const Tracer& other);
   /// The size of the pages that this tracer has made.
   uint64_t residentBytes() const { return memory_.residentBytes(); }
 
@@ -62,6 +68,7 @@ class Tracer {
   TraceObserver* observer_;
   trace::Memory memory_;
   std::shared_ptr<const trace::Code> code_;
+  std::shared_ptr<const trace::Code> running_;  ///< See running_code.h.
   std::vector<int64_t> entries_;  ///< For each op: the runs of ops that started there, less those that ended before it.
   std::vector<const trace::Op*> arrivals_;
   uint64_t instructions_ = 0;

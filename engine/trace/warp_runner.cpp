@@ -4,6 +4,20 @@
 #include "engine/trace/undefined_values.h"
 
 namespace warpdial::trace {
+namespace {
+
+constexpr uint32_t kNowhere = ~uint32_t{0};
+
+/// The lanes that every one of these masks names.
+LaneMask namedByAll(const Register& masks) {
+  uint64_t common = kAllLanes;
+  acrossLanes([&](unsigned lane) { common &= masks[lane]; });
+  return static_cast<LaneMask>(common);
+}
+
+const auto kNamedByAll = fastest<namedByAll>();
+
+}  // namespace
 
 WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceObserver& observer,
                        std::span<int64_t> entries)
@@ -12,7 +26,8 @@ WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceOb
   warp_.code = &code;
   warp_.memory = &memory;
   warp_.observer = &observer;
-  if (code.merges) {
+  warp_.reports = observer.wantsAccesses();
+  if (code.merges && observer.wantsAccesses()) {
     warp_.accessedRuns.resize(AccessedRun::kRemembered);
     warp_.widenedRequests.resize(WidenedRequest::kRemembered);
   }
@@ -23,7 +38,7 @@ WarpRunner::WarpRunner(const Code& code, unsigned index, Memory& memory, TraceOb
 void WarpRunner::start(LaneMask lanes, bool reportsSteps) {
   warp_.live = lanes;
   ++warp_.phase;
-  if (code_->hasBarrier) warp_.lastStores.fill(nullptr);
+  if (code_->hasBarrier) acrossLanes([&](unsigned lane) { warp_.lastStores[lane] = 0; });
   warp_.stacks.clear();
   warp_.arrivedAt = 0;
   warp_.undefined.ofSlot.clear();
@@ -56,31 +71,67 @@ void WarpRunner::add(Path path) {
   }
 }
 
-/// The common case, of one path, for as long as its lanes all go the same way. False if the next op needs more care.
-bool WarpRunner::runWhole(uint64_t slice, uint64_t& used) {
-  const Op* ops = code_->ops.data();
-  Path& path = paths_.front();
+inline void WarpRunner::runSteps(uint32_t first, uint32_t end, LaneMask lanes) {
+  const Step* steps = code_->steps.data();
+  for (const Step *step = steps + first, *last = steps + end; step != last; ++step) step->run(*step->op, warp_, lanes);
+}
+
+/// For the observer that wants steps, and for undefined values.
+void WarpRunner::runAndWatch(uint32_t start, uint32_t end, LaneMask lanes) {
+  const bool followsValues = hasUndefinedValues(warp_);
+  for (const Op& op : std::span(code_->ops).subspan(start, end - start)) {
+    const LaneMask passing = warp_.passingGuard(op, lanes);
+    noteStep(op, passing);
+    if (passing == 0 || op.run == nullptr) continue;
+    if (followsValues) followUndefinedValues(op, warp_, passing);
+    op.run(op, warp_, passing);
+  }
+}
+
+/// Whether a collective is of the usual kind, with nothing to wait for and no mask to find fault with.
+bool WarpRunner::namesWholeWarp(const Op& op, LaneMask lanes) {
+  return lanes == warp_.live && kNamedByAll(warp_[op.in[0]]) == kAllLanes;
+}
+
+/// The common case: runs a path for as long as its lanes all go the same way, and it meets or passes no other path.
+/// False if what comes next needs more care.
+bool WarpRunner::runUnbroken(std::vector<Path>::iterator path, uint64_t slice, uint64_t& used) {
+  const LaneMask lanes = path->lanes;
+  uint32_t lowest = 0;
+  if (path != paths_.begin()) lowest = path[-1].at + 1;
+  uint32_t meeting = kNowhere;
+  if (path + 1 != paths_.end()) meeting = path[1].at;
   while (used < slice && !warp_.yields && !warp_.meetsIn) {
-    const Op* op = ops + path.at;
-    for (; op->flow == Flow::Next; op += op->onward) {
-      if (op->run == nullptr) continue;
-      if (const LaneMask lanes = warp_.passingGuard(*op, path.lanes)) op->run(*op, warp_, lanes);
-    }
-    if (code_->polls) spinDetector_.note({ops + path.at, op}, warp_, path.lanes);
-    const auto at = static_cast<uint32_t>(op - ops);
-    const LaneMask taking = warp_.passingGuard(*op, path.lanes);
-    const bool simple = taking == 0 || (taking == path.lanes && (op->flow == Flow::Branch || op->flow == Flow::Exit));
-    uint32_t end = at;
-    if (simple) ++end;
-    used += end - path.at + std::exchange(warp_.extraWork, 0);
-    ++entries_[path.at];
-    --entries_[end];
-    path.at = end;
-    if (simple && taking != 0) path.at = op->target;
+    const uint32_t start = path->at;
+    const Stretch& stretch = code_->stretches[start];
+    if (stretch.stop + 1 >= meeting) return false;
+    runSteps(stretch.firstStep, stretch.endStep, lanes);
+    const Op& op = code_->ops[stretch.stop];
+    if (code_->polls) spinDetector_.note({&code_->ops[start], &op}, warp_, lanes);
+    const LaneMask taking = warp_.passingGuard(op, lanes);
+    const bool jumps = op.flow == Flow::Branch && lowest <= op.target && op.target < meeting;
+    const bool simple =
+        taking == 0 || (taking == lanes && (jumps || op.flow == Flow::Exit || op.flow == Flow::Barrier ||
+                                            (op.flow == Flow::Collective && namesWholeWarp(op, lanes))));
+    path->at = stretch.stop;
+    if (simple) ++path->at;
+    used += path->at - start + std::exchange(warp_.extraWork, 0);
+    ++entries_[start];
+    --entries_[path->at];
     if (!simple) return false;
-    if (taking != 0 && op->flow == Flow::Exit) {
-      warp_.live &= ~taking;
-      paths_.clear();
+    if (taking == 0) continue;
+    if (jumps) {
+      path->at = op.target;
+    } else if (op.flow == Flow::Collective) {
+      warp_.observer->onWarpSync(warp_.index, kAllLanes, op.count == kOrdersWrites);
+      if (op.run != nullptr) op.run(op, warp_, lanes);
+      if (!warp_.undefined.ofSlot.empty()) break;
+    } else if (op.flow == Flow::Barrier) {
+      *path = {.at = stretch.stop, .lanes = lanes, .waiting = true};
+      break;
+    } else {
+      warp_.live &= ~lanes;
+      paths_.erase(path);
       break;
     }
   }
@@ -124,23 +175,24 @@ uint64_t WarpRunner::runPath(size_t rank, uint64_t slice, std::vector<const Op*>
   while (used < slice && !warp_.yields && !warp_.meetsIn && !paths_.empty()) {
     const auto first = readyPath(rank);
     if (first == paths_.end()) {
-      if (releaseCollectives()) continue;
+      if (barrier() == nullptr && releaseCollectives()) continue;
       break;
     }
-    const bool followsValues = hasUndefinedValues(warp_);
-    if (paths_.size() == 1 && !reportsSteps_ && !followsValues && runWhole(slice, used)) continue;
+    const bool watches = reportsSteps_ || hasUndefinedValues(warp_);
+    if (!watches && runUnbroken(first, slice, used)) {
+      if (paths_.size() == 1 && barrier() != nullptr) break;
+      continue;
+    }
     Path path = *first;
     const auto next = paths_.erase(first);
-    uint32_t meeting = ~uint32_t{0};  // Where the next path stands, if there is one.
+    uint32_t meeting = kNowhere;  // Where the next path stands, if there is one.
     if (next != paths_.end()) meeting = next->at;
     const uint32_t start = path.at;
-    for (; path.at != meeting && ops[path.at].flow == Flow::Next; ++path.at) {
-      const Op& op = ops[path.at];
-      const LaneMask lanes = warp_.passingGuard(op, path.lanes);
-      noteStep(op, lanes);
-      if (lanes == 0 || op.run == nullptr) continue;
-      if (followsValues) followUndefinedValues(op, warp_, lanes);
-      op.run(op, warp_, lanes);
+    path.at = std::min(meeting, code_->stretches[start].stop);
+    if (watches) {
+      runAndWatch(start, path.at, path.lanes);
+    } else {
+      runSteps(code_->stretches[start].firstStep, code_->stretches[path.at].firstStep, path.lanes);
     }
     if (code_->polls) spinDetector_.note({ops + start, ops + path.at}, warp_, path.lanes);
     used += path.at - start + 1 + std::exchange(warp_.extraWork, 0);
@@ -298,12 +350,6 @@ bool WarpRunner::releaseCollectives() {
   std::erase_if(paths_, [&](const Path& path) { return std::ranges::count(chosen, path.at, &Path::at) > 0; });
   for (const Path& path : chosen) add({.at = path.at + 1, .lanes = path.lanes});
   return true;
-}
-
-const Op* WarpRunner::barrier() const {
-  const auto atBarrier = [&](const Path& path) { return path.waiting && code_->ops[path.at].flow == Flow::Barrier; };
-  if (finished() || !std::ranges::all_of(paths_, atBarrier)) return nullptr;
-  return &code_->ops[paths_.front().at];
 }
 
 void WarpRunner::leaveBarrier() {

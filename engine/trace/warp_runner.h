@@ -31,7 +31,12 @@ class WarpRunner {
   bool finished() const { return paths_.empty(); }
 
   /// The barrier at which every live lane waits, if there is one.
-  const Op* barrier() const;
+  const Op* barrier() const {
+    for (const Path& path : paths_) {
+      if (!path.waiting || code_->ops[path.at].flow != Flow::Barrier) return nullptr;
+    }
+    return finished() ? nullptr : &code_->ops[paths_.front().at];
+  }
   void leaveBarrier();
 
   const std::vector<Path>& paths() const { return paths_; }
@@ -45,7 +50,10 @@ class WarpRunner {
   void add(Path path);
   void follow(const Op& op, Path path, std::vector<const Op*>& arrivals);
   std::vector<Path>::iterator readyPath(size_t& rank);
-  bool runWhole(uint64_t slice, uint64_t& used);
+  void runSteps(uint32_t first, uint32_t end, LaneMask lanes);
+  void runAndWatch(uint32_t start, uint32_t end, LaneMask lanes);
+  [[gnu::always_inline]] inline bool runUnbroken(std::vector<Path>::iterator path, uint64_t slice, uint64_t& used);
+  bool namesWholeWarp(const Op& op, LaneMask lanes);
   bool releaseCollectives();
   void runTogether(std::span<const Path> paths);
   void noteSync(const Op& op, LaneMask lanes);

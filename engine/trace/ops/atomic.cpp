@@ -1,8 +1,9 @@
 // Atomics. `red` is `atom` with no result.
 
-#include "engine/trace/access.h"
+#include "engine/trace/bulk_access.h"
 #include "engine/trace/ops/atomic_arithmetic.h"
 #include "engine/trace/ops/whole_runs.h"
+#include "engine/trace/pending_atomics.h"
 
 namespace warpdial::trace {
 namespace {
@@ -16,45 +17,109 @@ Via viaInSharedMemory(Atomic atomic, Type type) {
   return Via::Plain;
 }
 
+/// An atomic with one element and no result.
+template <typename Bits>
+void applyUpdate(const Op& op, Space space, const LanePointers& at, const Register& operands, LaneMask lanes) {
+  const auto kind = static_cast<Atomic>(op.variant);
+  const auto combine = [&](auto valueOf) {
+    // Where lanes follow each other to one place, as for a total, the value stays out of memory between them.
+    while (lanes != 0) {
+      std::byte* place = at[firstLane(lanes)];
+      auto value = valueAt<Bits>(place);
+      do {
+        value = static_cast<Bits>(valueOf(value, operands[firstLane(lanes)]));
+        lanes &= lanes - 1;
+      } while (lanes != 0 && at[firstLane(lanes)] == place);
+      std::memcpy(place, &value, sizeof value);
+    }
+  };
+  if (op.type == Type::F32) {
+    combine([&](uint64_t old, uint64_t operand) { return atomicSumOfFloats(Type::F32, space, old, operand); });
+  } else if (!ptx::isFloat(op.type) && (kind == Atomic::Add || kind == Atomic::Count)) {
+    combine(std::plus<uint64_t>());
+  } else {
+    combine([&, isSigned = ptx::isSigned(op.type)](uint64_t old, uint64_t operand) {
+      return applyAtomic(kind, op.type, space, extend(old, sizeof(Bits), isSigned),
+                         extend(operand, sizeof(Bits), isSigned), 0);
+    });
+  }
+}
+
+/// Any atomic. It works out what the race finder must know to follow flags and locks.
+template <typename Bits>
+void applyAndWatch(const Op& op, Warp& warp, Access& access) {
+  constexpr unsigned kSize = sizeof(Bits);
+  const auto kind = static_cast<Atomic>(op.variant);
+  const bool isSigned = ptx::isSigned(op.type);
+  const bool exchanges = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
+  bool blocked = exchanges;
+  LaneMask silent = access.request.lanes;
+  LaneMask sets = 0;
+  LaneMask clears = 0;
+  forEachLane(access.request.lanes, [&](unsigned lane) {
+    for (size_t i = 0; i < op.count; ++i) {
+      const uint64_t old = extend(valueAt<Bits>(access.at[lane] + i * kSize), kSize, isSigned);
+      const uint64_t operand = extend(warp[op.in[1 + i]][lane], kSize, isSigned);
+      const uint64_t value = applyAtomic(kind, op.type, access.site.space, old, operand, warp[op.in[2]][lane]);
+      blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
+      const bool isZero = static_cast<Bits>(value) == 0;
+      silent &= ~(LaneMask{static_cast<Bits>(value) != static_cast<Bits>(old)} << lane);
+      sets |= LaneMask{exchanges && old == 0 && !isZero} << lane;
+      clears |= LaneMask{isZero} << lane;
+      if (op.out[i] != kNoSlot) warp[op.out[i]][lane] = old;
+      std::memcpy(access.at[lane] + i * kSize, &value, kSize);
+    }
+  });
+  warp.yields = blocked;
+  warp.changedMemory |= silent != access.request.lanes;
+  access.touch(silent, sets, clears);
+}
+
+/// The lanes have been located.
+template <typename Bits>
+[[gnu::noinline]] void update(const Op& op, Warp& warp, Access& access) {
+  const auto kind = static_cast<Atomic>(op.variant);
+  const Space space = access.site.space;
+  access.site.countsOnly = kind == Atomic::Count;
+  access.site.via = Via::Plain;
+  if (space == Space::Shared && op.count == 1) access.site.via = viaInSharedMemory(kind, op.type);
+  access.report();
+  if (!onlyUpdates(op, *warp.code)) {
+    applyAndWatch<Bits>(op, warp, access);
+    return;
+  }
+  const LaneMask lanes = access.request.lanes & ~access.badLanes();
+  const Register& operands = warp[op.in[1]];
+  PendingAtomics* pending = warp.memory->pendingAtomics();
+  if (space == Space::Global && pending != nullptr && pending->mustWait()) {
+    pending->add({.apply = applyUpdate<Bits>, .op = &op, .lanes = lanes, .at = access.at, .operands = operands});
+  } else {
+    std::unique_lock lock(warp.memory->device().atomicsMutex(), std::defer_lock);
+    if (space == Space::Global && pending == nullptr) lock.lock();
+    applyUpdate<Bits>(op, space, access.at, operands, lanes);
+  }
+  access.touch();
+}
+
+template <typename Bits>
+[[gnu::noinline]] void updateWithCare(const Op& op, Warp& warp, LaneMask lanes) {
+  Access access(op, warp, Operation::Atomic, sizeof(Bits) * op.count);
+  access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
+    access.locate();
+    update<Bits>(op, warp, access);
+  });
+}
+
 template <typename Bits>
 void runAtomic(const Op& op, Warp& warp, LaneMask lanes) {
-  const auto kind = static_cast<Atomic>(op.variant);
-  constexpr unsigned kSize = sizeof(Bits);
-  const bool isSigned = ptx::isSigned(op.type);
-  Access access(op, warp, Operation::Atomic, kSize * op.count);
-  access.site.countsOnly = kind == Atomic::Count;
-  access.forEachSpace(warp[op.in[0]], op.offset, op.space, lanes, [&] {
-    access.site.via = Via::Plain;
-    if (access.site.space == Space::Shared && op.count == 1) access.site.via = viaInSharedMemory(kind, op.type);
-    access.locate();
-    access.report();
-    std::unique_lock lock(warp.memory->device().atomicsMutex(), std::defer_lock);
-    if (access.site.space == Space::Global) lock.lock();
-    const bool exchanges = kind == Atomic::CompareAndSwap || kind == Atomic::Exchange;
-    bool blocked = exchanges;
-    LaneMask silent = access.request.lanes;
-    LaneMask sets = 0;
-    LaneMask clears = 0;
-    forEachLane(access.request.lanes, [&](unsigned lane) {
-      for (size_t i = 0; i < op.count; ++i) {
-        const uint64_t old = extend(valueAt<Bits>(access.at[lane] + i * kSize), kSize, isSigned);
-        const uint64_t operand = extend(warp[op.in[1 + i]][lane], kSize, isSigned);
-        const uint64_t value = applyAtomic(kind, op.type, access.site.space, old, operand, warp[op.in[2]][lane]);
-        blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
-        const bool isZero = static_cast<Bits>(value) == 0;
-        silent &= ~(LaneMask{static_cast<Bits>(value) != static_cast<Bits>(old)} << lane);
-        sets |= LaneMask{exchanges && old == 0 && !isZero} << lane;
-        clears |= LaneMask{isZero} << lane;
-        if (op.out[i] != kNoSlot) warp[op.out[i]][lane] = old;
-        std::memcpy(access.at[lane] + i * kSize, &value, kSize);
-      }
-    });
-    warp.yields = blocked;
-    if (lock) lock.unlock();
-    warp.changedMemory |= silent != access.request.lanes;
-    access.touch(silent, sets, clears);
-    if (op.place != 0) warp.noteStore(op, access.request.lanes);
-  });
+  if (op.place != 0) warp.noteStore(op, lanes);
+  BulkAccess access(op, warp, Operation::Atomic, sizeof(Bits) * op.count, lanes);
+  if (access.locateAll()) {
+    access.findRegion();
+    update<Bits>(op, warp, access);
+  } else {
+    updateWithCare<Bits>(op, warp, lanes);
+  }
 }
 
 void atomic(Builder& b) {
@@ -96,9 +161,9 @@ void atomic(Builder& b) {
   if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);
   const unsigned size = ptx::sizeOf(op.type);
   if (size != 2 && size != 4 && size != 8) throw Undecodable();
-  if (size == 2) b.emitAccess(runAtomic<uint16_t>, op);
-  if (size == 4) b.emitAccess(runAtomic<uint32_t>, op);
-  if (size == 8) b.emitAccess(runAtomic<uint64_t>, op);
+  if (size == 2) b.emitAccess(fastest<runAtomic<uint16_t>>(), op);
+  if (size == 4) b.emitAccess(fastest<runAtomic<uint32_t>>(), op);
+  if (size == 8) b.emitAccess(fastest<runAtomic<uint64_t>>(), op);
 }
 
 }  // namespace

@@ -8,6 +8,13 @@ namespace warpdial::trace {
 /// Count is an Add of 1 whose result is not used.
 enum class Atomic : uint8_t { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap, Count };
 
+/// Whether an atomic does no more than change a number: no thread can learn anything from it, or wait for it.
+inline bool onlyUpdates(const Op& op, const Code& code) {
+  const auto kind = static_cast<Atomic>(op.variant);
+  return op.out[0] == kNoSlot && op.count == 1 && kind != Atomic::Exchange && kind != Atomic::CompareAndSwap &&
+         !op.order.acquires && !code.waits && !code.hasWaitingLoop;
+}
+
 /// Global memory has adders of its own, which flush single-precision subnormals, and pass a double's NaN on untouched.
 /// In shared memory a float is added by a loop of ordinary instructions.
 inline uint64_t atomicSumOfFloats(ptx::Type type, Space space, uint64_t old, uint64_t operand) {

@@ -39,9 +39,9 @@ void move(Builder& b) {
   const uint64_t width = uint64_t{8} * ptx::sizeOf(type) / std::max(inputs.size(), outputs.size());
   Slot whole = b.source(inputs[0], type);
   for (size_t i = 1; i < inputs.size(); ++i) {
-    whole =
-        b.compute(lanewise([](uint64_t low, uint64_t high, uint64_t at) { return (low & lowBits(at)) | high << at; }),
-                  {whole, b.source(inputs[i], type), b.constant(i * width)});
+    whole = b.compute(
+        lanewise([](uint64_t low, uint64_t high, uint64_t at) { return low ^ (low >> at ^ high) << at; }),
+        {whole, b.source(inputs[i], type), b.constant(i * width)});
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (i == 0) {
@@ -54,16 +54,24 @@ void move(Builder& b) {
 }
 
 void funnelShift(Builder& b) {
-  const Slot left = b.constant(b.needOneOf({"r", "l"}));
-  const Slot clamp = b.constant(b.needOneOf({"wrap", "clamp"}));
+  const bool left = b.needOneOf({"r", "l"}) == 1;
+  const bool clamps = b.needOneOf({"wrap", "clamp"}) == 1;
   const Type type = b.takeType();
-  b.emit(lanewise([](uint32_t low, uint32_t high, uint32_t amount, bool isLeft, bool clamps) {
-           const uint64_t both = uint64_t{high} << 32 | low;
-           amount = bitCount(amount, clamps);
-           if (isLeft) return static_cast<uint32_t>(both << amount >> 32);
-           return static_cast<uint32_t>(both >> amount);
-         }),
-         b.destination(), {b.source(1, type), b.source(2, type), b.source(3, type), left, clamp});
+  Slot amount = b.source(3, type);
+  uint64_t counted = 31;  // The bits of the amount that count.
+  if (clamps) {
+    amount = b.compute(lanewise([](uint32_t count) { return bitCount(count, true); }), {amount});
+    counted = 63;
+  }
+  Handler run = lanewise([](uint64_t low, uint64_t high, uint64_t by, uint64_t mask) {
+    return (high << 32 | (low & lowBits(32))) >> (by & mask & 63);
+  });
+  if (left) {
+    run = lanewise([](uint64_t low, uint64_t high, uint64_t by, uint64_t mask) {
+      return (high << 32 | (low & lowBits(32))) << (by & mask & 63) >> 32;
+    });
+  }
+  b.emit(run, b.destination(), {b.source(1, type), b.source(2, type), amount, b.constant(counted)});
 }
 
 template <typename T>
@@ -83,14 +91,28 @@ uint64_t shiftToTop(T x) {
 void findBit(Builder& b) {
   const bool asShift = b.take("shiftamt");
   byWidth(1, [&]<typename T>(T) {
-    if (asShift) return lanewise([](T x) { return shiftToTop(x); });
-    return lanewise([](T x) { return highestBit(x); });
+    if (asShift) return laneByLane([](T x) { return shiftToTop(x); });
+    return laneByLane([](T x) { return highestBit(x); });
   })(b);
 }
 
-/// The start or the length of a bit field. A GPU reads 8 bits of it for a word, and all 32 for a double word.
+/// It works in 64 bits, so that a vector of lanes need not be packed and unpacked.
 template <typename T>
-using FieldCount = std::conditional_t<sizeof(T) == sizeof(uint64_t), uint32_t, uint8_t>;
+uint64_t shiftRight(uint64_t bits, uint64_t amount) {
+  constexpr unsigned kUnused = 64 - 8 * sizeof(T);
+  const uint64_t shift = (amount & 0xFFFF'FFFF) + kUnused;
+  const uint64_t tooFar = onesIf(shift >> 6 != 0);
+  const uint64_t sign = onesIf(std::is_signed_v<T> && static_cast<int64_t>(bits << kUnused) < 0);
+  return (((bits << kUnused ^ sign) >> (shift & 63)) & ~tooFar) ^ sign;
+}
+
+uint64_t shiftLeft(uint64_t bits, uint64_t amount) {
+  return bits << (amount & 63) & onesIf((amount & 0xFFFF'FFC0) == 0);
+}
+
+/// The bits that a GPU reads of the start or the length of a bit field: 8 for a word, and all 32 for a double word.
+template <typename T>
+constexpr uint64_t kFieldCount = lowBits(sizeof(T) == sizeof(uint64_t) ? 32 : 8);
 
 template <typename T>
 uint64_t extractField(T x, uint64_t start, uint64_t length) {
@@ -108,9 +130,17 @@ uint64_t extractField(T x, uint64_t start, uint64_t length) {
 }
 
 uint64_t insertField(uint64_t field, uint64_t base, uint64_t start, uint64_t length) {
-  if (start >= 64) return base;
-  const uint64_t mask = lowBits(length) << start;
-  return (base & ~mask) | (field << start & mask);
+  const uint64_t changes = field ^ shiftRight<uint64_t>(base, start);
+  const uint64_t pastField = shiftLeft(shiftRight<uint64_t>(changes, length), length);
+  return base ^ shiftLeft(changes ^ pastField, start);
+}
+
+/// For a field that is not empty, and lies inside the word.
+template <typename T>
+Shortcut<uint64_t> extractInnerField(uint64_t bits, uint64_t start, uint64_t length) {
+  return {.value = shiftRight<std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>(
+              shiftLeft(bits, 64 - start - length), 64 - length),
+          .holds = static_cast<int64_t>((length - 1) | (8 * sizeof(T) - start - length)) >= 0};
 }
 
 template <typename T>
@@ -120,16 +150,10 @@ uint64_t reverseBits(T x) {
   return reversed;
 }
 
-template <typename T>
-T shiftRight(T x, uint32_t amount) {
-  if (amount < 8 * sizeof(T)) return static_cast<T>(x >> amount);
-  if (std::is_signed_v<T>) return static_cast<T>(x >> (8 * sizeof(T) - 1));
-  return 0;
-}
-
 uint32_t permuteBytes(uint32_t low, uint32_t high, uint32_t selectors) {
   const uint64_t bytes = uint64_t{high} << 32 | low;
   uint32_t result = 0;
+#pragma GCC unroll 4
   for (unsigned i = 0; i < 4; ++i) {
     const uint32_t selector = selectors >> (4 * i);
     uint32_t byte = bytes >> (8 * (selector & 7)) & 0xFF;
@@ -155,10 +179,11 @@ void permute(Builder& b) {
 
 uint32_t lookUpLogic(uint32_t x, uint32_t y, uint32_t z, uint32_t table) {
   uint32_t result = 0;
+#pragma GCC unroll 8
   for (unsigned row = 0; row < 8; ++row) {
     // The bits in which an input has the value that this row of the truth table gives it.
     const auto matching = [row](uint32_t input, unsigned column) { return (row & column) != 0 ? input : ~input; };
-    if ((table >> row & 1) != 0) result |= matching(x, 4) & matching(y, 2) & matching(z, 1);
+    result |= matching(x, 4) & matching(y, 2) & matching(z, 1) & (0 - (table >> row & 1));
   }
   return result;
 }
@@ -175,8 +200,7 @@ void logicOfThree(Builder& b) {
   const ptx::Operand& results = b.operand(0);
   if (results.kind != ptx::Operand::Kind::Pair) throw Undecodable();
   const Slot value = b.compute(run, {b.source(1, type), b.source(2, type), b.source(3, type), b.source(4, type)});
-  const std::array combine{lanewise([](uint32_t x, bool p) { return x != 0 && p; }),
-                           lanewise([](uint32_t x, bool p) { return x != 0 || p; })};
+  const std::array combine{laneByLane([](uint32_t x, bool p) { return x != 0 && p; }), laneByLane([](uint32_t x, bool p) { return x != 0 || p; })};
   const Slot holds = b.compute(combine[*logic], {value, b.source(5, Type::Pred)});
   b.move(b.destination(results.parts[0]), value);
   b.move(b.destination(results.parts[1]), holds);
@@ -209,12 +233,12 @@ Decode counting(Handler run) {
 
 DecodeTable bitInstructions() {
   return {
-      {"szext", counting(lanewise([](uint32_t x, uint32_t count, bool clamps, bool isSigned) {
+      {"szext", counting(laneByLane([](uint32_t x, uint32_t count, bool clamps, bool isSigned) {
          const uint32_t bits = bitCount(count, clamps);
          if (isSigned) return extractField(static_cast<int32_t>(x), 0, bits);
          return extractField(x, 0, bits);
        }))},
-      {"bmsk", counting(lanewise([](uint32_t at, uint32_t count, bool clamps) {
+      {"bmsk", counting(laneByLane([](uint32_t at, uint32_t count, bool clamps) {
          return lowBits(bitCount(count, clamps)) << bitCount(at, clamps);
        }))},
       {"mov", move},
@@ -224,27 +248,35 @@ DecodeTable bitInstructions() {
       {"or", anyWidth(2, lanewise([](uint64_t x, uint64_t y) { return x | y; }))},
       {"xor", anyWidth(2, lanewise([](uint64_t x, uint64_t y) { return x ^ y; }))},
       {"not", anyWidth(1, lanewise([](uint64_t x) { return ~x; }))},
-      {"shl", anyWidth(2, lanewise([](uint64_t x, uint32_t amount) { return amount < 64 ? x << amount : 0; }))},
+      {"shl", anyWidth(2, lanewise([](uint64_t x, uint64_t n) { return shiftLeft(x, n); }))},
       {"bfi", byWidth(4,
                       []<typename T>(T) {
-                        return lanewise([](uint64_t f, uint64_t x, FieldCount<T> at, FieldCount<T> n) {
-                          return insertField(f, x, at, n);
+                        return lanewise([](uint64_t f, uint64_t x, uint64_t at, uint64_t n) {
+                          return insertField(f, x, at & kFieldCount<T>, n & kFieldCount<T>);
                         });
                       })},
       {"prmt", permute},
       {"lop3", logicOfThree},
-      {"fns", anyWidth(3, lanewise([](uint32_t mask, uint32_t base, int32_t n) { return findSetBit(mask, base, n); }))},
-      {"cnot", byWidth(1, []<typename T>(T) { return lanewise([](T x) { return x == 0; }); })},
-      {"shr", byWidth(2, []<typename T>(T) { return lanewise([](T x, uint32_t n) { return shiftRight(x, n); }); })},
-      {"brev", byWidth(1, []<typename T>(T) { return lanewise([](T x) { return reverseBits(x); }); })},
+      {"fns",
+       anyWidth(3, laneByLane([](uint32_t mask, uint32_t base, int32_t n) { return findSetBit(mask, base, n); }))},
+      {"cnot", byWidth(1, []<typename T>(T) { return laneByLane([](T x) { return x == 0; }); })},
+      {"shr",
+       byWidth(2, []<typename T>(T) { return lanewise([](uint64_t x, uint64_t n) { return shiftRight<T>(x, n); }); })},
+      {"brev", byWidth(1, []<typename T>(T) { return laneByLane([](T x) { return reverseBits(x); }); })},
       {"bfe", byWidth(3,
                       []<typename T>(T) {
-                        return lanewise([](T x, FieldCount<T> at, FieldCount<T> n) { return extractField(x, at, n); });
+                        return lanewise(
+                            [](uint64_t x, uint64_t at, uint64_t n) {
+                              return extractInnerField<T>(x, at & kFieldCount<T>, n & kFieldCount<T>);
+                            },
+                            [](uint64_t x, uint64_t at, uint64_t n) {
+                              return extractField(fromBits<T>(x), at & kFieldCount<T>, n & kFieldCount<T>);
+                            });
                       })},
       {"popc",
        byWidth(1, []<typename T>(T) { return lanewise([](std::make_unsigned_t<T> x) { return std::popcount(x); }); })},
       {"clz", byWidth(1, []<typename T>(
-                             T) { return lanewise([](std::make_unsigned_t<T> x) { return std::countl_zero(x); }); })},
+                             T) { return laneByLane([](std::make_unsigned_t<T> x) { return std::countl_zero(x); }); })},
   };
 }
 

@@ -24,12 +24,12 @@ uint8_t takeOutcomes(Builder& b) {
   return kUnordered;
 }
 
+/// Returns 1 or 0.
 template <typename T>
-uint8_t outcomeOf(T x, T y) {
-  if (x < y) return kLess;
-  if (x == y) return kEqual;
-  if (x > y) return kGreater;
-  return kUnordered;
+uint64_t holdsFor(T x, T y, uint32_t outcomes) {
+  uint32_t outcome = uint32_t{x < y} * kLess | uint32_t{x == y} * kEqual | uint32_t{x > y} * kGreater;
+  if (outcome == 0) outcome = kUnordered;
+  return toBits((outcome & outcomes) != 0);
 }
 
 /// Returns 1 or 0. A narrow type is compared within its 64-bit lane, so that a vector of lanes need not be packed and
@@ -62,16 +62,16 @@ class Comparison {
   /// The predicate for one element, or its complement, combined with the last operand where there is one.
   Slot result(unsigned element, bool complement) {
     const auto make = []<typename T>(T) {
-      return lanewise([](T x, T y, uint8_t outcomes) { return (outcomes & outcomeOf(x, y)) != 0; });
+      return lanewise([](T x, T y, uint32_t outcomes) { return holdsFor(x, y, outcomes); });
     };
     const Handler run = ptx::isFloat(type_) ? forFloat(type_, make) : forInteger(type_, make);
     int wanted = outcomes_;
     if (complement) wanted = ~wanted;
     const Slot holds = b_.compute(run, {side(1, element), side(2, element), b_.constant(wanted)});
     if (!logic_) return holds;
-    const std::array logic{lanewise([](bool p, bool q) { return p && q; }),
-                           lanewise([](bool p, bool q) { return p || q; }),
-                           lanewise([](bool p, bool q) { return p != q; })};
+    const std::array logic{lanewise([](uint64_t p, uint64_t q) { return p & q & 1; }),
+                           lanewise([](uint64_t p, uint64_t q) { return (p | q) & 1; }),
+                           lanewise([](uint64_t p, uint64_t q) { return (p ^ q) & 1; })};
     return b_.compute(logic[*logic_], {holds, b_.source(3, Type::Pred)});
   }
 
@@ -90,12 +90,39 @@ class Comparison {
 };
 
 Handler select() {
-  return lanewise([](uint64_t x, uint64_t y, bool first) { return first ? x : y; });
+  return lanewise([](uint64_t x, uint64_t y, uint64_t first) { return blend(0 - (first & 1), x, y); });
 }
 
-/// Emits one op for the commonest `setp`: two integers and one result. Returns false for any other form.
+template <typename T, bool Negated>
+Handler comparisonOfFloats(uint8_t outcomes) {
+  if (outcomes == kEqual) return lanewise([](T x, T y) { return toBits(x == y) ^ toBits(Negated); });
+  if ((outcomes & kEqual) != 0) return lanewise([](T x, T y) { return toBits(x <= y) ^ toBits(Negated); });
+  return lanewise([](T x, T y) { return toBits(x < y) ^ toBits(Negated); });
+}
+
+/// As setPlainPredicate, for two floats or doubles. A comparison that holds for a NaN is the negation of one that does
+/// not.
+bool setPredicateOfFloats(Builder& b, Type type) {
+  const ptx::Instruction& instruction = b.instruction();
+  if (ptx::isSmallFloat(type) || instruction.modifiers.size() != 2) return false;
+  for (const char* rare : {"ne", "equ", "num", "nan"}) {
+    if (instruction.has(rare)) return false;
+  }
+  uint8_t outcomes = takeOutcomes(b);
+  const bool negated = (outcomes & kUnordered) != 0;
+  if (negated) outcomes ^= kLess | kEqual | kGreater | kUnordered;
+  const size_t left = (outcomes & kGreater) != 0 ? 2 : 1;
+  const Handler run = forFloat(type, [&]<typename T>(T) {
+    return negated ? comparisonOfFloats<T, true>(outcomes) : comparisonOfFloats<T, false>(outcomes);
+  });
+  b.emit(run, b.destination(), {b.source(left, type), b.source(3 - left, type)});
+  return true;
+}
+
+/// Emits one op for the commonest `setp`: two numbers and one result. Returns false for any other form.
 bool setPlainPredicate(Builder& b, Type type) {
-  if (b.operandCount() != 3 || b.operand(0).kind == ptx::Operand::Kind::Pair || ptx::isFloat(type)) return false;
+  if (b.operandCount() != 3 || b.operand(0).kind == ptx::Operand::Kind::Pair) return false;
+  if (ptx::isFloat(type)) return setPredicateOfFloats(b, type);
   const uint8_t outcomes = takeOutcomes(b);
   size_t left = 1;
   size_t right = 2;

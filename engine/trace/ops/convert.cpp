@@ -1,7 +1,7 @@
 // Conversions between types, and between address spaces.
 #include <cmath>
 
-#include "engine/trace/ops/float_steps.h"
+#include "engine/trace/ops/quick_floats.h"
 
 namespace warpdial::trace {
 namespace {
@@ -15,9 +15,15 @@ uint64_t smallestOf(Type type) {
 }
 
 Handler extension(Type type) {
-  if (type == Type::S8) return lanewise([](int8_t x) { return x; });
-  if (ptx::sizeOf(type) == 1) return lanewise([](uint8_t x) { return x; });
-  return forInteger(type, []<typename T>(T) { return lanewise([](T x) { return x; }); });
+  const auto make = []<typename T>(T) {
+    return lanewise([](uint64_t bits) {
+      constexpr uint64_t kMask = std::numeric_limits<std::make_unsigned_t<T>>::max();
+      constexpr uint64_t kSign = uint64_t{std::is_signed_v<T>} << (8 * sizeof(T) - 1);
+      return ((bits & kMask) ^ kSign) - kSign;
+    });
+  };
+  if (ptx::sizeOf(type) == 1) return forSignedness<int8_t>(type, make);
+  return forInteger(type, make);
 }
 
 void integerToInteger(Builder& b, Type to, Type from) {
@@ -32,7 +38,7 @@ void integerToInteger(Builder& b, Type to, Type from) {
     }
     return;
   }
-  b.emit(lanewise([](uint64_t x, bool isSigned, int64_t low, uint64_t high) {
+  b.emit(laneByLane([](uint64_t x, bool isSigned, int64_t low, uint64_t high) {
            if (isSigned && static_cast<int64_t>(x) < 0) return toBits(std::max(static_cast<int64_t>(x), low));
            return std::min(x, high);
          }),
@@ -48,7 +54,7 @@ void packSaturated(Builder& b) {
   int64_t low = 0;
   if (type % 2 == 1) low = -(int64_t{1} << (width - 1));
   b.ignore({"sat", "s32", "b32"});
-  b.emit(lanewise([](int32_t x, int32_t y, uint64_t rest, int32_t least, uint32_t bits) {
+  b.emit(laneByLane([](int32_t x, int32_t y, uint64_t rest, int32_t least, uint32_t bits) {
            const int32_t mask = (1 << bits) - 1;
            const auto field = [&](int32_t value) { return toBits(std::clamp(value, least, least + mask) & mask); };
            return (rest << bits | field(x)) << bits | field(y);
@@ -71,16 +77,32 @@ void integerToFloat(Builder& b, Type to, Type from) {
   const Rounding rounding = b.takeRounding().value_or(Rounding::Nearest);
   b.take("ftz");
   const Handler run = forFloat(to, [&]<typename T>(T) {
-    if (ptx::isSigned(from)) return lanewise([](int64_t x) { return static_cast<T>(x); });
-    return lanewise([](uint64_t x) { return x == 0 ? T{0} : static_cast<T>(x); });
+    if (from == Type::S32 || ptx::sizeOf(from) < 4) return lanewise([](int32_t x) { return static_cast<T>(x); });
+    const auto quick = [](uint64_t x) {
+      return Shortcut<T>{.value = static_cast<T>(static_cast<int32_t>(x)), .holds = x >> 31 == 0};
+    };
+    if (ptx::isSigned(from)) return lanewise(quick, [](uint64_t x) { return static_cast<T>(static_cast<int64_t>(x)); });
+    // A random word is over 31 bits half of the time.
+    if (from == Type::U32) {
+      return lanewise(
+          [](uint64_t x) { return static_cast<T>(std::abs(fromBits<double>(toBits(0x1p52) | x) - 0x1p52)); });
+    }
+    return lanewise(quick, [](uint64_t x) { return x == 0 ? T{0} : static_cast<T>(x); });
   });
-  Slot value = b.compute(extension(from), {b.source(1, from)});
+  Slot value = b.source(1, from);
+  if (from != Type::S32 && ptx::sizeOf(from) < 8) value = b.compute(extension(from), {value});
   if (ptx::isSmallFloat(to) && ptx::sizeOf(from) == 8)
-    value = b.compute(lanewise([](uint64_t x, bool isSigned) { return fittedToDouble(x, isSigned); }),
+    value = b.compute(laneByLane([](uint64_t x, bool isSigned) { return fittedToDouble(x, isSigned); }),
                       {value, b.constant(toBits(ptx::isSigned(from)))});
   value = computeRounded(b, rounding, run, {value});
   if (b.take("sat")) value = saturateToUnit(b, to, value);
   b.move(b.destination(), narrow(b, to, value, rounding));
+}
+
+template <Rounding Mode>
+Handler roundingToWhole() {
+  return lanewise([](double x) { return quickWhole<Mode>(x); },
+                  [](double x) { return std::isnan(x) ? x + x : roundToInteger(x, Mode); });
 }
 
 /// Every float is exactly a double, so all conversions from floats go through one.
@@ -91,8 +113,9 @@ Slot sourceAsDouble(Builder& b, size_t operand, Type from, bool flush, std::opti
     value = b.compute(lanewise([](float x) { return double{x}; }), {value});
   }
   if (!toWhole) return value;
-  return b.compute(lanewise([](double x, Rounding mode) { return std::isnan(x) ? x + x : roundToInteger(x, mode); }),
-                   {value, b.constant(*toWhole)});
+  constexpr std::array kRoundings{roundingToWhole<Rounding::Nearest>, roundingToWhole<Rounding::Zero>,
+                                  roundingToWhole<Rounding::Down>, roundingToWhole<Rounding::Up>};
+  return b.compute(kRoundings[*toWhole](), {value});
 }
 
 void floatToInteger(Builder& b, Type to, Type from) {
@@ -101,13 +124,19 @@ void floatToInteger(Builder& b, Type to, Type from) {
   uint64_t notANumber = 0;
   if (from == Type::F64 || ptx::sizeOf(to) == 8)
     notANumber = extend(uint64_t{1} << (8 * ptx::sizeOf(to) - 1), ptx::sizeOf(to), ptx::isSigned(to));
-  b.emit(lanewise([](double x, int64_t low, uint64_t high, uint64_t ifNan) {
-           if (std::isnan(x)) return ifNan;
-           if (x <= static_cast<double>(low)) return toBits(low);
-           if (x >= static_cast<double>(high)) return high;
-           if (x < 0) return toBits(static_cast<int64_t>(x));
-           return static_cast<uint64_t>(x);
-         }),
+  const auto quick = [](double x, int64_t low, uint64_t high, uint64_t /*ifNan*/) {
+    const auto whole = static_cast<int64_t>(toBits(x + kRounder) - toBits(kRounder));
+    const auto most = static_cast<int64_t>(std::min(high, uint64_t{1} << 62));
+    return Shortcut<int64_t>{.value = std::min(std::max(whole, low), most), .holds = isWithin(x, 0x1p50)};
+  };
+  b.emit(lanewise(quick,
+                  [](double x, int64_t low, uint64_t high, uint64_t ifNan) {
+                    if (std::isnan(x)) return ifNan;
+                    if (x <= static_cast<double>(low)) return toBits(low);
+                    if (x >= static_cast<double>(high)) return high;
+                    if (x < 0) return toBits(static_cast<int64_t>(x));
+                    return static_cast<uint64_t>(x);
+                  }),
          b.destination(),
          {sourceAsDouble(b, 1, from, b.take("ftz"), rounding), b.constant(smallestOf(to)), b.constant(largestOf(to)),
           b.constant(notANumber)});
@@ -129,7 +158,7 @@ Slot roundToSingle(Builder& b, Type from, Slot value, Rounding rounding, bool fl
 
 Slot roundToSmall(Builder& b, Type to, Type from, Slot value, Rounding rounding) {
   if (from != Type::F64) return narrow(b, to, value, rounding);
-  return b.compute(lanewise([](double x, int fraction, Rounding mode) {
+  return b.compute(laneByLane([](double x, int fraction, Rounding mode) {
                      const SmallFloat format{fraction};
                      return std::isnan(x) ? format.encodeNan(x) : format.encode(x, mode);
                    }),
@@ -147,6 +176,11 @@ void floatToFloat(Builder& b, Type to, Type from) {
   if (to == Type::F32 && (from == Type::F32 || from == Type::BF16) && !toWhole && !flush && !saturate) {
     b.emit(lanewise([](uint32_t bits, uint32_t by) { return bits << by; }), b.destination(),
            {b.source(1, from), b.constant(32 - 8 * ptx::sizeOf(from))});
+    return;
+  }
+  if (to == Type::F32 && from == Type::F32 && saturate && !toWhole && !flush) {
+    const Slot saturated = saturateToUnit(b, to, b.source(1, from));
+    b.move(b.destination(), saturated);
     return;
   }
   const auto element = [&](size_t operand) {
@@ -197,9 +231,9 @@ void convertBytePair(Builder& b, bool fiveExponentBits) {
   const auto side = [&](unsigned element) {
     Slot value = kNoSlot;
     if (!toBytes) {
-      value =
-          b.compute(lanewise([](uint16_t pair, uint32_t at, bool five) { return decodeByte(pair >> at & 0xFF, five); }),
-                    {b.source(1, Type::B16), b.constant(8 * element), format});
+      value = b.compute(
+          laneByLane([](uint16_t pair, uint32_t at, bool five) { return decodeByte(pair >> at & 0xFF, five); }),
+          {b.source(1, Type::B16), b.constant(8 * element), format});
     } else if (isPair(other)) {
       value = widen(b, other, b.source(1, other), element);
     } else {
@@ -210,7 +244,7 @@ void convertBytePair(Builder& b, bool fiveExponentBits) {
   const Slot low = side(0);
   const Slot high = side(1);
   if (toBytes) {
-    b.emit(lanewise([](double x, double y, bool five) { return encodeByte(x, five) | encodeByte(y, five) << 8; }),
+    b.emit(laneByLane([](double x, double y, bool five) { return encodeByte(x, five) | encodeByte(y, five) << 8; }),
            b.destination(), {low, high, format});
   } else {
     b.move(b.destination(), packPair(b, narrow(b, other, low), narrow(b, other, high)));
@@ -229,7 +263,7 @@ void convertToTf32(Builder& b) {
   const Slot mode = b.constant(b.needOneOf({"rna", "rn", "rz"}));
   Slot value = b.source(1, b.takeType());
   if (b.take("relu")) value = zeroNegative(b, Type::F32, value);
-  value = b.compute(lanewise([](float x, size_t which) { return roundToTf32(x, which); }), {value, mode});
+  value = b.compute(laneByLane([](float x, size_t which) { return roundToTf32(x, which); }), {value, mode});
   if (b.take("satfinite")) {
     constexpr uint32_t kLastPlace = 1 << 13;
     value = b.compute(lanewise([](float x) { return std::isfinite(x) ? toBits(x) : toBits(x) - kLastPlace; }), {value});
@@ -279,7 +313,7 @@ void convertAddress(Builder& b) {
 }
 
 void isInSpace(Builder& b) {
-  b.emit(lanewise([](uint64_t address, Space space) { return fromGeneric(address).space == space; }), b.destination(),
+  b.emit(laneByLane([](uint64_t address, Space space) { return fromGeneric(address).space == space; }), b.destination(),
          {b.source(1, Type::U64), b.constant(toBits(takeSpace(b)))});
 }
 

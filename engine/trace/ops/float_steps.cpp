@@ -1,20 +1,39 @@
 #include "engine/trace/ops/float_steps.h"
 
+#include "engine/trace/ops/quick_floats.h"
+
 #include <cfenv>
 #include <cmath>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 namespace warpdial::trace {
 namespace {
 
 using ptx::Type;
 
-Slot fractionBits(Builder& b, Type type) { return b.constant(formatOf(type).fractionBits); }
+template <int FractionBits>
+Handler decoding() {
+  return lanewise([](uint64_t bits, uint64_t at) { return quickDecode<FractionBits>(bits >> at); },
+                  [](uint64_t bits, uint64_t at) { return SmallFloat{FractionBits}.decode(static_cast<uint16_t>(bits >> at)); });
+}
+
+template <int FractionBits>
+Handler encoding(Rounding rounding) {
+  if (rounding != Rounding::Nearest)
+    return laneByLane([](double x, Rounding mode) { return SmallFloat{FractionBits}.encode(x, mode); });
+  return lanewise([](double x) { return quickEncode<FractionBits>(x); }, [](double x) { return SmallFloat{FractionBits}.encode(x); });
+}
+
+bool isHalf(Type type) { return formatOf(type).fractionBits == kHalf.fractionBits; }
 
 /// Unlike std::clamp, it turns a NaN into 0.
 template <typename T>
 T clampToUnit(T x) {
-  if (x > 0) return std::min(x, T{1});
-  return 0;
+  const T positive = x > 0 ? x : T{0};
+  return fromBits<T>(std::min(toBits(positive), toBits(T{1})));
 }
 
 }  // namespace
@@ -23,6 +42,15 @@ T clampToUnit(T x) {
 void setRounding(Builder& b, Rounding rounding) {
   const Handler run = [](const Op& op, Warp& /*warp*/, LaneMask /*lanes*/) {
     constexpr std::array kModes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+#ifdef __x86_64__
+    // With vectors, no arithmetic is left to the C library, and setting the old x87 unit's mode too would be slow.
+    constexpr std::array<unsigned, 4> kVectorModes{_MM_ROUND_NEAREST, _MM_ROUND_TOWARD_ZERO, _MM_ROUND_DOWN,
+                                                   _MM_ROUND_UP};
+    if (widestVectors() != Vectors::None) {
+      _MM_SET_ROUNDING_MODE(kVectorModes[op.variant]);
+      return;
+    }
+#endif
     std::fesetround(kModes[op.variant]);
   };
   b.emit(run, kNoSlot, {}).variant = static_cast<uint8_t>(rounding);
@@ -30,20 +58,18 @@ void setRounding(Builder& b, Rounding rounding) {
 
 Slot widen(Builder& b, Type type, Slot value, unsigned element) {
   if (!ptx::isSmallFloat(type)) return value;
-  return b.compute(lanewise([](uint32_t bits, int fraction, int at) {
-                     return SmallFloat{fraction}.decode(static_cast<uint16_t>(bits >> at));
-                   }),
-                   {value, fractionBits(b, type), b.constant(uint64_t{16} * element)});
+  const Handler run = isHalf(type) ? decoding<kHalf.fractionBits>() : decoding<kBfloat.fractionBits>();
+  return b.compute(run, {value, b.constant(uint64_t{16} * element)});
 }
 
 Slot narrow(Builder& b, Type type, Slot value, Rounding rounding) {
   if (!ptx::isSmallFloat(type)) return value;
-  return b.compute(lanewise([](double x, int fraction, Rounding mode) { return SmallFloat{fraction}.encode(x, mode); }),
-                   {value, fractionBits(b, type), b.constant(toBits(rounding))});
+  const Handler run = isHalf(type) ? encoding<kHalf.fractionBits>(rounding) : encoding<kBfloat.fractionBits>(rounding);
+  return b.compute(run, {value, b.constant(toBits(rounding))});
 }
 
 Slot packPair(Builder& b, Slot low, Slot high) {
-  return b.compute(lanewise([](uint16_t x, uint16_t y) { return uint32_t{y} << 16 | x; }), {low, high});
+  return b.compute(lanewise([](uint64_t x, uint64_t y) { return (y & 0xFFFF) << 16 | (x & 0xFFFF); }), {low, high});
 }
 
 Slot flushSubnormal(Builder& b, Type type, Slot value) {

@@ -2,7 +2,8 @@
 // Each operation is a lambda that is generic over float and double.
 #include <cmath>
 
-#include "engine/trace/ops/float_steps.h"
+#include "engine/trace/ops/quick_floats.h"
+#include "engine/trace/ops/square_roots.h"
 
 namespace warpdial::trace {
 namespace {
@@ -60,25 +61,77 @@ float inSingleWithFlush(Floats... x) {
 template <typename T, size_t>
 using Repeated = T;
 
-/// The 16-bit formats are computed as doubles.
-template <typename Function, size_t... I>
-Handler handlerOfOperation(Type type, bool flush, std::index_sequence<I...> /*sources*/) {
-  if (type != Type::F32) return lanewise([](Repeated<double, I>... x) -> double { return Function()(x...); });
-  if (flush) return lanewise([](Repeated<float, I>... x) { return inSingleWithFlush<Function>(x...); });
-  return lanewise([](Repeated<float, I>... x) { return inSingle<Function>(x...); });
+/// In place of a function that gives a Shortcut: vectors can compute the operation as it is, or cannot compute it.
+struct AsItIs {};
+struct NoShortcut {};
+
+template <typename Function, typename Quick, typename... Floats>
+auto shortcutOf(Floats... x) {
+  using T = std::common_type_t<Floats...>;
+  if constexpr (std::is_same_v<Quick, AsItIs>) {
+    return Shortcut<T>{.value = Function()(x...), .holds = true};
+  } else {
+    auto shortcut = Quick()(x...);
+    return Shortcut<T>{.value = static_cast<T>(shortcut.value), .holds = shortcut.holds};
+  }
 }
 
-template <size_t Sources, typename Function>
-void emitArithmetic(Builder& b, Function /*function*/) {
+/// The 16-bit formats are computed as doubles.
+template <typename Function, typename Quick, size_t... I>
+Handler handlerOfOperation(Type type, bool flush, std::index_sequence<I...> /*sources*/) {
+  const auto inDouble = [](Repeated<double, I>... x) -> double { return Function()(x...); };
+  const auto single = [](Repeated<float, I>... x) { return inSingle<Function>(x...); };
+  const auto flushed = [](Repeated<float, I>... x) { return inSingleWithFlush<Function>(x...); };
+  if constexpr (std::is_same_v<Quick, NoShortcut>) {
+    if (type != Type::F32) return laneByLane(inDouble);
+    return flush ? laneByLane(flushed) : laneByLane(single);
+  } else {
+    const auto quickFlushed = [](Repeated<float, I>... x) {
+      auto [value, holds] = shortcutOf<Function, Quick>(withoutSubnormal(x)...);
+      const bool isSmallest = toBits(std::abs(value)) == toBits(kSmallestNormal);
+      return Shortcut<float>{.value = withCanonicalNan(withoutSubnormal(value)), .holds = holds && !isSmallest};
+    };
+    if (type == Type::F32 && flush) return lanewise(quickFlushed, flushed);
+    if constexpr (std::is_same_v<Quick, AsItIs>) {
+      return type == Type::F32 ? lanewise(single) : lanewise(inDouble);
+    } else {
+      // No shortcut holds where the result is a NaN.
+      if (type == Type::F32)
+        return lanewise([](Repeated<float, I>... x) { return shortcutOf<Function, Quick>(x...); }, single);
+      return lanewise([](Repeated<double, I>... x) { return shortcutOf<Function, Quick>(x...); }, inDouble);
+    }
+  }
+}
+
+template <size_t Sources, typename Function, typename Quick = AsItIs>
+void emitArithmetic(Builder& b, Function /*function*/, Quick /*quick*/ = {}) {
   const Type type = b.takeType();
   const bool flush = b.take("ftz");
   emitWithModifiers(b, type, flush, Sources,
-                    handlerOfOperation<Function>(type, flush, std::make_index_sequence<Sources>()));
+                    handlerOfOperation<Function, Quick>(type, flush, std::make_index_sequence<Sources>()));
 }
 
-template <size_t Sources, typename Function>
-Decode arithmetic(Function function) {
-  return [=](Builder& b) { emitArithmetic<Sources>(b, function); };
+template <size_t Sources, typename Function, typename Quick = AsItIs>
+Decode arithmetic(Function function, Quick quick = {}) {
+  return [=](Builder& b) { emitArithmetic<Sources>(b, function, quick); };
+}
+
+/// The formula gives the result wherever it holds, with vectors or without, and the C library gives it elsewhere.
+template <typename Quick, typename Library>
+Decode approximation(Quick quick, Library /*library*/) {
+  const auto whole = [](auto x) {
+    const Shortcut<double> shortcut = Quick()(x);
+    return shortcut.holds ? static_cast<decltype(x)>(shortcut.value) : Library()(x);
+  };
+  return arithmetic<1>(whole, quick);
+}
+
+/// For 16-bit floats, whose product is exact. The sum mostly is too.
+Shortcut<double> fusedExactly(double x, double y, double z) {
+  const double product = x * y;
+  const double sum = product + z;
+  const double partOfZ = sum - product;
+  return {.value = sum, .holds = (product - (sum - partOfZ)) + (z - partOfZ) == 0};
 }
 
 /// x × y + z for 16-bit floats, whose product is exact. An inexact sum gets an odd last bit, so that rounding it again
@@ -99,50 +152,108 @@ void fusedMultiplyAdd(Builder& b) {
   }
   const Type type = b.takeType();
   emitWithModifiers(b, type, b.take("ftz"), 3,
-                    lanewise([](double x, double y, double z) { return fusedAndRoundedToOdd(x, y, z); }));
+                    lanewise([](double x, double y, double z) { return fusedExactly(x, y, z); },
+                             [](double x, double y, double z) { return fusedAndRoundedToOdd(x, y, z); }));
+}
+
+template <typename T>
+Shortcut<T> quickQuotient(T x, T y) {
+  const T quotient = x / y;
+  const auto roomUnder = [](T limit, T value) { return static_cast<int64_t>(toBits(limit) - toBits(std::abs(value))); };
+  return {.value = quotient, .holds = (roomUnder(0x1p126F, y) | roomUnder(INFINITY, quotient)) >= 0};
 }
 
 /// `div.approx` multiplies by the reciprocal, which is flushed to zero where the divisor is over 2^126.
 void divide(Builder& b) {
   if (b.take("approx")) {
-    emitArithmetic<2>(b, [](auto x, auto y) { return std::abs(y) > 0x1p126F ? x * std::copysign(0.0F, y) : x / y; });
+    emitArithmetic<2>(
+        b, [](auto x, auto y) { return std::abs(y) > 0x1p126F ? x * std::copysign(0.0F, y) : x / y; },
+        [](auto x, auto y) { return quickQuotient(x, y); });
   } else {
     emitArithmetic<2>(b, [](auto x, auto y) { return x / y; });
   }
 }
 
-/// For rcp and rsqrt. With `.approx.ftz.f64` they read and write only the upper word of a double.
-template <typename Function>
-Decode reciprocal(Function function) {
-  return [=](Builder& b) {
-    const ptx::Instruction& instruction = b.instruction();
-    if (!instruction.has("approx") || !instruction.has("ftz") || !instruction.has("f64")) {
-      emitArithmetic<1>(b, function);
-      return;
-    }
-    b.ignore({"approx", "ftz"});
-    const Handler run = lanewise([](double x) {
-      const auto upperWord = [](double whole) {
-        const auto upper = fromBits<double>(toBits(whole) >> 32 << 32);
-        if (std::isnan(upper)) return fromBits<double>(0x7FFF'FFFF'0000'0000);
-        if (std::fpclassify(upper) == FP_SUBNORMAL) return std::copysign(0.0, upper);
-        return upper;
-      };
-      return upperWord(Function()(upperWord(x)));
-    });
-    b.emitPlain(run, b.takeType(), 1);
-  };
+/// With `.approx.ftz.f64`, rcp and rsqrt read and write only the upper word of a double.
+bool takesUpperWord(const Builder& b) {
+  const ptx::Instruction& instruction = b.instruction();
+  return instruction.has("approx") && instruction.has("ftz") && instruction.has("f64");
+}
+
+Slot upperWordOf(Builder& b, Slot value) {
+  const Handler run = lanewise([](uint64_t bits) {
+    const uint64_t upper = bits >> 32 << 32;
+    const uint64_t flushed = blend(onesIf(upper << 1 >> 53 == 0), upper & kSignOfDouble, upper);
+    return blend(onesIf(isWithin(fromBits<double>(upper), INFINITY)), flushed, 0x7FFF'FFFF'0000'0000);
+  });
+  return b.compute(run, {value});
+}
+
+Slot reciprocalOfDouble(Builder& b, Slot value) {
+  return b.compute(lanewise([](double x) { return 1 / x; }), {value});
+}
+
+void reciprocal(Builder& b) {
+  if (!takesUpperWord(b)) {
+    emitArithmetic<1>(b, [](auto x) { return 1 / x; });
+    return;
+  }
+  b.ignore({"approx", "ftz"});
+  const Slot result = upperWordOf(b, reciprocalOfDouble(b, upperWordOf(b, b.source(1, b.takeType()))));
+  b.move(b.destination(), result);
+}
+
+/// No root of a normal number is subnormal, nor is its reciprocal, so only the operand is flushed.
+Slot operandOfRoot(Builder& b, Type type) {
+  if (ptx::isSmallFloat(type) || b.operandCount() != 2) throw Undecodable();
+  const bool upperWord = takesUpperWord(b) && b.opcode() == "rsqrt";
+  b.take("approx");
+  const Slot operand = b.source(1, type);
+  if (!b.take("ftz")) return operand;
+  return upperWord ? upperWordOf(b, operand) : flushSubnormal(b, type, operand);
+}
+
+void squareRoot(Builder& b) {
+  const Type type = b.takeType();
+  const Slot operand = operandOfRoot(b, type);
+  const Slot root = computeRounded(b, b.takeRounding().value_or(Rounding::Nearest), squareRoots(type), {operand});
+  Handler finish = lanewise([](uint64_t bits) { return bits; });
+  if (type == Type::F32) finish = lanewise([](float x) { return withCanonicalNan(x); });
+  b.emit(finish, b.destination(), {root});
+}
+
+void reciprocalOfRoot(Builder& b) {
+  const Type type = b.takeType();
+  Slot value = operandOfRoot(b, type);
+  if (type == Type::F32) value = b.compute(lanewise([](float x) { return double{x}; }), {value});
+  value = reciprocalOfDouble(b, b.compute(squareRoots(Type::F64), {value}));
+  if (type == Type::F32)
+    value = b.compute(lanewise([](double x) { return withCanonicalNan(static_cast<float>(x)); }), {value});
+  if (takesUpperWord(b)) value = upperWordOf(b, value);
+  b.move(b.destination(), value);
+}
+
+/// A GPU does abs and neg with its adder, which makes a NaN quiet, and leaves its sign alone.
+template <typename T>
+T unlessNan(T x, T result) {
+  const uint64_t quiet = toBits(x) | toBits(std::numeric_limits<T>::quiet_NaN());
+  return fromBits<T>(blend(onesIf(std::isnan(x)), quiet, toBits(result)));
 }
 
 template <bool Least, bool KeepsNan>
 void emitExtreme(Builder& b) {
   if (b.take("xorsign") && b.take("abs")) {
-    emitArithmetic<2>(b, [](auto x, auto y) {
-      const auto magnitude = extremeOf<Least, KeepsNan>(std::abs(x), std::abs(y));
-      return std::signbit(x) == std::signbit(y) ? magnitude : -magnitude;
-    });
+    emitArithmetic<2>(
+        b,
+        [](auto x, auto y) {
+          const auto magnitude = extremeOf<Least, KeepsNan>(std::abs(x), std::abs(y));
+          return std::signbit(x) == std::signbit(y) ? magnitude : -magnitude;
+        },
+        NoShortcut());
   } else {
-    emitArithmetic<2>(b, [](auto x, auto y) { return extremeOf<Least, KeepsNan>(x, y); });
+    emitArithmetic<2>(
+        b, [](auto x, auto y) { return extremeOf<Least, KeepsNan>(x, y); },
+        [](auto x, auto y) { return quickExtreme<Least>(x, y); });
   }
 }
 
@@ -168,7 +279,7 @@ void testClass(Builder& b) {
   b.emit(
       forFloat(type,
                []<typename T>(T) {
-                 return lanewise([](T x, size_t which) {
+                 return laneByLane([](T x, size_t which) {
                    const bool subnormal = std::fpclassify(x) == FP_SUBNORMAL;
                    return std::array{
                        std::isfinite(x), std::isinf(x), !std::isnan(x), std::isnan(x), std::isfinite(x) && !subnormal,
@@ -192,17 +303,16 @@ DecodeTable floatInstructions() {
       {"max", extreme<false>},
       {"testp", testClass},
       {"copysign", copySign},
-      // A GPU does these two with its adder, which leaves the sign of a NaN alone.
-      {"abs", arithmetic<1>([](auto x) { return std::isnan(x) ? x + x : std::abs(x); })},
-      {"neg", arithmetic<1>([](auto x) { return std::isnan(x) ? x + x : -x; })},
-      {"rcp", reciprocal([](auto x) { return 1 / x; })},
-      {"sqrt", arithmetic<1>([](auto x) { return std::sqrt(x); })},
-      {"rsqrt", reciprocal([](auto x) { return static_cast<decltype(x)>(1 / std::sqrt(double{x})); })},
-      {"sin", arithmetic<1>([](auto x) { return std::sin(x); })},
-      {"cos", arithmetic<1>([](auto x) { return std::cos(x); })},
-      {"lg2", arithmetic<1>([](auto x) { return std::log2(x); })},
-      {"ex2", arithmetic<1>([](auto x) { return std::exp2(x); })},
-      {"tanh", arithmetic<1>([](auto x) { return std::tanh(x); })},
+      {"abs", arithmetic<1>([](auto x) { return unlessNan(x, std::abs(x)); })},
+      {"neg", arithmetic<1>([](auto x) { return unlessNan(x, -x); })},
+      {"rcp", reciprocal},
+      {"sqrt", squareRoot},
+      {"rsqrt", reciprocalOfRoot},
+      {"sin", approximation([](double x) { return quickSine(x, 0); }, [](auto x) { return std::sin(x); })},
+      {"cos", approximation([](double x) { return quickSine(x, 1); }, [](auto x) { return std::cos(x); })},
+      {"lg2", approximation([](double x) { return quickLog2(x); }, [](auto x) { return std::log2(x); })},
+      {"ex2", approximation([](double x) { return quickExp2(x); }, [](auto x) { return std::exp2(x); })},
+      {"tanh", arithmetic<1>([](auto x) { return std::tanh(x); }, NoShortcut())},
   };
 }
 

@@ -62,7 +62,7 @@ void emitSum(Builder& b, Type type, Slot x, Slot y, bool subtract) {
   if (carryOut) {
     const Handler overflows = forInteger(type, []<typename T>(T) {
       using U = std::make_unsigned_t<T>;
-      return lanewise([](U p, U q, bool c) { return Uint128{p} + q + toBits(c) > std::numeric_limits<U>::max(); });
+      return laneByLane([](U p, U q, bool c) { return Uint128{p} + q + toBits(c) > std::numeric_limits<U>::max(); });
     });
     b.emit(overflows, carryFlag(b), {x, y, carry});
   }
@@ -76,7 +76,7 @@ bool onPairs(Builder& b) {
   uint64_t which = 2;  // An index into {add, min, max}.
   if (b.opcode() == "add") which = 0;
   if (b.opcode() == "min") which = 1;
-  b.emit(lanewise([](uint32_t x, uint32_t y, bool sign, size_t operation, bool relu) {
+  b.emit(laneByLane([](uint32_t x, uint32_t y, bool sign, size_t operation, bool relu) {
            const auto half = [&](unsigned at) {
              const auto p = static_cast<int64_t>(extend(x >> at, 2, sign));
              const auto q = static_cast<int64_t>(extend(y >> at, 2, sign));
@@ -107,7 +107,7 @@ uint64_t product24(T x, T y) {
 Handler product(Builder& b, Type type) {
   const size_t part = b.needOneOf({"lo", "hi", "wide"});
   if (b.opcode().ends_with("24")) {
-    return forInteger(type, [&]<typename T>(T) {
+    return forSignedness<int32_t>(type, [&]<typename T>(T) {
       if (part == 0) return lanewise([](T x, T y) { return product24(x, y); });
       return lanewise([](T x, T y) { return product24(x, y) >> 16; });
     });
@@ -116,8 +116,12 @@ Handler product(Builder& b, Type type) {
   if (part == 2 && ptx::sizeOf(type) == 4 && !ptx::isFloat(type)) return wordProduct(ptx::isSigned(type));
   if (part == 0) return lanewise([](uint64_t x, uint64_t y) { return x * y; });
   return forInteger(type, [&]<typename T>(T) {
-    if (part == 1) return lanewise([](T x, T y) { return static_cast<T>(Wider<T>{x} * y >> (8 * sizeof(T))); });
-    return lanewise([](T x, T y) { return toBits(x) * toBits(y); });
+    if (part != 1) return lanewise([](T x, T y) { return toBits(x) * toBits(y); });
+    if constexpr (sizeof(T) < sizeof(uint64_t)) {
+      return lanewise([](T x, T y) { return toBits(x) * toBits(y) >> (8 * sizeof(T)); });
+    } else {
+      return laneByLane([](T x, T y) { return static_cast<T>(Wider<T>{x} * y >> 64); });
+    }
   });
 }
 
@@ -128,8 +132,9 @@ void multiply(Builder& b) {
 
 void multiplyAdd(Builder& b) {
   const Type type = b.takeType();
-  if (type == Type::S32 && b.opcode() == "mad" && b.instruction().modifiers.size() == 2 && b.take("lo")) {
-    b.emitPlain(wordProductAndSum(), type, 3);
+  if (ptx::sizeOf(type) == 4 && b.opcode() == "mad" && b.instruction().modifiers.size() == 2 &&
+      b.takeOneOf({"lo", "wide"})) {
+    b.emitPlain(wordProductAndSum(ptx::isSigned(type)), type, 3);
     return;
   }
   const Slot term = b.compute(product(b, type), {b.source(1, type), b.source(2, type)});
@@ -158,7 +163,7 @@ void dotProduct(Builder& b) {
   }
   const Slot xSigned = b.constant(toBits(ptx::isSigned(b.takeType())));
   const Slot ySigned = b.constant(toBits(ptx::isSigned(b.takeType())));
-  b.emit(lanewise([](uint32_t x, uint32_t y, uint64_t sum, bool xs, bool ys, uint32_t bytes, uint32_t skip) {
+  b.emit(laneByLane([](uint32_t x, uint32_t y, uint64_t sum, bool xs, bool ys, uint32_t bytes, uint32_t skip) {
            for (unsigned i = 0; i < 4 / bytes; ++i)
              sum += extend(x >> (8 * bytes * i), bytes, xs) * extend(y >> (skip + 8 * i), 1, ys);
            return sum;
@@ -187,6 +192,31 @@ T remainderOf(T x, T y) {
   return static_cast<T>(toBits(x) - toBits(quotient(x, y)) * toBits(y));
 }
 
+/// Vectors divide only floats. Two numbers of 31 bits are exact as doubles, and their quotient is cut to the right one.
+template <bool Remainder, typename T>
+Shortcut<int32_t> divideAsDoubles(T x, T y) {
+  using Bits = std::make_unsigned_t<T>;
+  constexpr int32_t kLargest = std::numeric_limits<int32_t>::max();
+  const auto dividend = static_cast<int32_t>(toBits(x) & kLargest);
+  auto divisor = static_cast<int32_t>(toBits(y) & kLargest);
+  divisor -= (divisor - 1) >> 31;  // 0 becomes 1.
+  const auto whole = static_cast<int32_t>(static_cast<double>(dividend) / divisor);
+  const auto changed = static_cast<Bits>((x ^ static_cast<T>(dividend)) | (y ^ static_cast<T>(divisor)));
+  return {.value = Remainder ? dividend - whole * divisor : whole, .holds = changed == 0};
+}
+
+template <bool Remainder>
+Decode division() {
+  return plain(2, []<typename T>(T) {
+    const auto exact = [](T x, T y) { return Remainder ? remainderOf(x, y) : quotient(x, y); };
+    if constexpr (sizeof(T) < sizeof(int32_t)) {
+      return laneByLane(exact);
+    } else {
+      return lanewise([](T x, T y) { return divideAsDoubles<Remainder>(x, y); }, exact);
+    }
+  });
+}
+
 }  // namespace
 
 DecodeTable integerInstructions() {
@@ -204,13 +234,13 @@ DecodeTable integerInstructions() {
       {"max", minOrMax},
       {"dp4a", dotProduct},
       {"dp2a", dotProduct},
-      {"div", plain(2, []<typename T>(T) { return lanewise([](T x, T y) { return quotient(x, y); }); })},
-      {"rem", plain(2, []<typename T>(T) { return lanewise([](T x, T y) { return remainderOf(x, y); }); })},
+      {"div", division<false>()},
+      {"rem", division<true>()},
       {"neg", plain(1, []<typename T>(T) { return lanewise([](T x) { return negate(x); }); })},
       {"abs", plain(1, []<typename T>(T) { return lanewise([](T x) { return x > 0 ? x : negate(x); }); })},
       {"sad", plain(3,
                     []<typename T>(T) {
-                      return lanewise(
+                      return laneByLane(
                           [](T x, T y, uint64_t sum) { return sum + toBits(std::max(x, y)) - toBits(std::min(x, y)); });
                     })},
   };

@@ -160,11 +160,12 @@ bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const
           Role::Acts;
     b.emit(Flow::Trap);
   } else if (name == "vprintf" && arguments.size() == 2) {
-    b.code().prints = true;
     b.emit(runPrint, kNoSlot, {result, arguments[0], arguments[1]}).role = Role::Acts;
   } else if (name == "malloc" && arguments.size() == 1) {
+    b.code().allocates = true;
     b.emit(runAllocate, kNoSlot, {result, arguments[0]}).role = Role::Acts;
   } else if (name == "free" && arguments.size() == 1) {
+    b.code().allocates = true;
     b.emit(runFree, kNoSlot, {result, arguments[0]}).role = Role::Acts;
   } else {
     return false;

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "engine/trace/access.h"
-#include "engine/trace/ops/float_steps.h"
+#include "engine/trace/ops/quick_floats.h"
 
 namespace warpdial::trace {
 namespace {
@@ -89,28 +89,74 @@ uint64_t encodeElement(Element element, double value, bool saturates) {
 
 using Matrix = std::array<double, 1024>;
 
-void gather(const Fragment& f, Warp& warp, Matrix& matrix) {
+template <int FractionBits>
+void decodeSmallFloats(const Register& bits, unsigned shift, std::array<double, kWarpSize>& values) {
+  uint64_t unusual = 0;
+  acrossLanes([&](unsigned lane) {
+    auto shortcut = quickDecode<FractionBits>(bits[lane] >> shift);
+    values[lane] = shortcut.value;
+    unusual |= kLaneBits[lane] & ~onesIf(shortcut.holds);
+  });
+  forEachLane(static_cast<LaneMask>(unusual), [&](unsigned lane) {
+    values[lane] = SmallFloat{FractionBits}.decode(static_cast<uint16_t>(bits[lane] >> shift));
+  });
+}
+
+/// Each lane's element with that index.
+std::array<double, kWarpSize> decodeElements(const Fragment& f, Warp& warp, unsigned index) {
+  const Register& bits = warp[f.registers[index / perRegister(f)]];
+  const unsigned width = bitsOf(f.element);
+  const unsigned shift = index % perRegister(f) * width;
+  std::array<double, kWarpSize> values;
+  if (f.element == Element::F16) {
+    decodeSmallFloats<kHalf.fractionBits>(bits, shift, values);
+  } else if (f.element == Element::BF16) {
+    decodeSmallFloats<kBfloat.fractionBits>(bits, shift, values);
+  } else {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      values[lane] = decodeElement(f.element, bits[lane] >> shift << (64 - width) >> (64 - width));
+  }
+  return values;
+}
+
+/// The matrix is filled row by row. The lines are its rows, or else its columns.
+void gather(const Fragment& f, Warp& warp, Matrix& matrix, bool asColumns) {
+  const unsigned lineStep = asColumns ? 1 : f.length;
+  const unsigned alongStep = asColumns ? f.lines : 1;
+  const unsigned laneStep = perTile(f) * alongStep;
   for (unsigned index = 0; index < perLane(f); ++index) {
     const Position first = positionOf(f, 0, index);
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      matrix[(first.line + lane / 4) * f.length + first.along + lane % 4 * perTile(f)] =
-          decodeElement(f.element, bitsAt(f, warp, lane, index));
-    }
+    const std::array<double, kWarpSize> values = decodeElements(f, warp, index);
+    double* corner = &matrix[first.line * lineStep + first.along * alongStep];
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) corner[lane / 4 * lineStep + lane % 4 * laneStep] = values[lane];
   }
 }
 
 /// The fragments are D, A, B and C. Sums are exact and rounded once, so they can differ from a GPU's last bits.
 void runMultiply(const Op& op, Warp& warp, LaneMask /*lanes*/) {
   const std::span<const Fragment> f = std::span(warp.code->fragments).subspan(op.offset, 4);
-  std::array<Matrix, 3> in;
-  for (size_t i = 0; i < in.size(); ++i) gather(f[i + 1], warp, in[i]);
-  const unsigned depth = f[1].length;
-  warp.extraWork += uint64_t{f[0].lines} * f[0].length * depth / 16;
+  alignas(64) std::array<Matrix, 3> in;
+  for (size_t i = 0; i < in.size(); ++i) gather(f[i + 1], warp, in[i], /*asColumns=*/i == 1);
+  auto& [left, right, sums] = in;
+  const size_t depth = f[1].length;
+  const size_t columns = f[0].length;
+  warp.extraWork += f[0].lines * columns * depth / 16;
+  for (size_t k = 0; k < depth; ++k) {
+    for (size_t row = 0; row < f[0].lines; ++row) {
+      const double factor = left[row * depth + k];
+      for (size_t first = 0; first < columns; first += kTile) {
+        double* __restrict sum = &sums[row * columns + first];
+        const double* __restrict term = &right[k * columns + first];
+        std::array<double, kTile> next;
+        for (size_t i = 0; i < kTile; ++i) next[i] = std::fma(factor, term[i], sum[i]);
+        for (size_t i = 0; i < kTile; ++i) sum[i] = next[i];
+      }
+    }
+  }
   for (unsigned index = 0; index < perLane(f[0]); ++index) {
+    const Position first = positionOf(f[0], 0, index);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const auto [row, column] = positionOf(f[0], lane, index);
-      double sum = in[2][row * f[0].length + column];
-      for (unsigned k = 0; k < depth; ++k) sum = std::fma(in[0][row * depth + k], in[1][column * depth + k], sum);
+      const double sum = sums[(first.line + lane / 4) * columns + first.along + lane % 4 * perTile(f[0])];
       setBits(f[0], warp, lane, index, encodeElement(f[0].element, sum, op.variant != 0));
     }
   }
@@ -313,7 +359,7 @@ void multiply(Builder& b) {
   if (isTransposed(shape)) std::swap(b.code().fragments[first + 1], b.code().fragments[first + 2]);
   const bool saturates = b.take("satfinite");
   if (rounding != Rounding::Nearest) setRounding(b, rounding);
-  Op& op = b.emit(widest<runMultiply>(), kNoSlot, {});
+  Op& op = b.emit(fastest<runMultiply>(), kNoSlot, {});
   op.offset = first;
   if (saturates) op.variant = 1;
   if (rounding != Rounding::Nearest) setRounding(b, Rounding::Nearest);

@@ -14,26 +14,44 @@ LaneMask groupOf(const Op& op, Warp& warp, LaneMask lanes, unsigned lane) {
   return lanes & static_cast<LaneMask>(warp[op.in[0]][lane]);
 }
 
+/// What a shuffle reads from a lane that does not run it is undefined. It is 0 here, so that it never depends on the
+/// blocks that ran before.
+template <Shuffle Mode>
 void runShuffle(const Op& op, Warp& warp, LaneMask lanes) {
-  const Register values = warp[op.in[1]];
-  const auto mode = static_cast<Shuffle>(op.variant);
-  SourceLanes sources{};
-  LaneMask readAbsent = 0;
-  forEachLane(lanes, [&](unsigned lane) {
-    const auto self = static_cast<int>(lane);
-    const auto delta = static_cast<int>(warp[op.in[2]][lane] & 31);
-    const auto segment = static_cast<int>(warp[op.in[3]][lane] >> 8 & 31);
-    const int bound = (self & segment) | (static_cast<int>(warp[op.in[3]][lane] & 31) & ~segment);
-    const int from =
-        std::array{self - delta, self + delta, self ^ delta, (self & segment) | (delta & ~segment)}[op.variant];
-    const bool inRange = mode == Shuffle::Up ? from >= bound : from <= bound;
-    const auto source = static_cast<uint8_t>(inRange ? from : self);
-    sources[lane] = source;
-    readAbsent |= LaneMask{source != lane && !hasLane(groupOf(op, warp, lanes, lane), source)} << lane;
-    warp[op.out[0]][lane] = values[source];
-    warp[op.out[1]][lane] = toBits(inRange);
+  const Register& masks = warp[op.in[0]];
+  const Register& given = warp[op.in[1]];
+  const Register& deltas = warp[op.in[2]];
+  const Register& limits = warp[op.in[3]];
+  alignas(64) Register values;
+  alignas(64) Register sources;
+  alignas(64) Register inRange;
+  uint64_t readAbsent = 0;
+  acrossLanes([&](unsigned lane) {
+    const auto self = static_cast<int64_t>(kLaneNumbers[lane]);
+    const auto delta = static_cast<int64_t>(deltas[lane] & 31);
+    const auto segment = static_cast<int64_t>(limits[lane] >> 8 & 31);
+    const int64_t bound = (self & segment) | (static_cast<int64_t>(limits[lane] & 31) & ~segment);
+    int64_t from = (self & segment) | (delta & ~segment);
+    if (Mode == Shuffle::Up) from = self - delta;
+    if (Mode == Shuffle::Down) from = self + delta;
+    if (Mode == Shuffle::Butterfly) from = self ^ delta;
+    const uint64_t reaches = onesIf(Mode == Shuffle::Up ? from >= bound : from <= bound);
+    sources[lane] = blend(reaches, toBits(from), toBits(self));
+    inRange[lane] = reaches & 1;
+    values[lane] = given[lane] & onesIfActive(lanes, lane);
+    const uint64_t group = (masks[lane] & lanes) | kLaneBits[lane];
+    readAbsent |= ((group >> sources[lane] & 1) - 1) & kLaneBits[lane];
   });
-  if (readAbsent != 0 || hasUndefinedValues(warp)) shuffleUndefinedValues(op, warp, lanes, sources, readAbsent);
+  Register& out = warp[op.out[0]];
+  Register& predicate = warp[op.out[1]];
+  acrossLanes([&](unsigned lane) { out[lane] = blend(onesIfActive(lanes, lane), values[sources[lane]], out[lane]); });
+  acrossLanes(
+      [&](unsigned lane) { predicate[lane] = blend(onesIfActive(lanes, lane), inRange[lane], predicate[lane]); });
+  readAbsent &= lanes;
+  if (readAbsent == 0 && !hasUndefinedValues(warp)) return;
+  SourceLanes narrow{};
+  std::ranges::transform(sources, narrow.begin(), fromBits<uint8_t>);
+  shuffleUndefinedValues(op, warp, lanes, narrow, static_cast<LaneMask>(readAbsent));
 }
 
 void runVote(const Op& op, Warp& warp, LaneMask lanes) {
@@ -97,7 +115,10 @@ void emitCollective(Builder& b, Handler run, size_t variant, Type type, Type sou
 }
 
 void shuffle(Builder& b) {
-  emitCollective(b, runShuffle, b.needOneOf({"up", "down", "bfly", "idx"}), b.takeType(), Type::B32);
+  const std::array handlers{fastest<runShuffle<Shuffle::Up>>(), fastest<runShuffle<Shuffle::Down>>(),
+                            fastest<runShuffle<Shuffle::Butterfly>>(), fastest<runShuffle<Shuffle::Index>>()};
+  const size_t mode = b.needOneOf({"up", "down", "bfly", "idx"});
+  emitCollective(b, handlers[mode], mode, b.takeType(), Type::B32);
 }
 void vote(Builder& b) {
   emitCollective(b, runVote, b.needOneOf({"all", "any", "uni", "ballot"}), b.takeType(), Type::Pred);

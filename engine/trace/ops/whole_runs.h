@@ -1,4 +1,4 @@
-// Moves a whole warp's values at once, where its lanes' addresses are evenly spaced.
+// Moves a whole warp's values between a register and memory.
 #pragma once
 
 #include <cstring>
@@ -14,61 +14,60 @@ T valueAt(const std::byte* bytes) {
   return value;
 }
 
-/// memcpy becomes 16-byte moves here, and those stall the 32-byte loads that come straight after them.
-inline void copyRegister(void* __restrict to, const void* __restrict from) {
-  using Piece [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = uint64_t;
+/// As forEachLane, and quicker for a whole warp.
+template <typename Visit>
+void forActiveLanes(LaneMask lanes, Visit visit) {
+  if (lanes != kAllLanes) {
+    forEachLane(lanes, visit);
+    return;
+  }
 #pragma GCC unroll 8
-  for (size_t i = 0; i < sizeof(Register) / sizeof(Piece); ++i)
-    static_cast<Piece*>(to)[i] = static_cast<const Piece*>(from)[i];
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) visit(lane);
+}
+
+// In a run the lanes' values lie side by side, and `run` is where the first active lane's is.
+template <typename T>
+void loadRun(const std::byte* run, Register& out, LaneMask lanes) {
+  if (lanes == kAllLanes) {
+    acrossLanes([&](unsigned lane) { out[lane] = toBits(valueAt<T>(run + lane * sizeof(T))); });
+    return;
+  }
+  using Aliased [[gnu::may_alias]] = T;
+  const auto* values = reinterpret_cast<const Aliased*>(run) - firstLane(lanes);
+  acrossLanes([&](unsigned lane) {
+    if ((lanes & kLaneBits[lane]) != 0) out[lane] = toBits(values[lane]);
+  });
 }
 
 template <typename T>
-void loadRun(const std::byte* __restrict run, size_t step, uint64_t* __restrict out) {
-  constexpr bool kFillsLane = sizeof(T) == sizeof *out;
-  if (kFillsLane && step == sizeof(T)) {
-    copyRegister(out, run);
-  } else if (step == sizeof(T)) {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(valueAt<T>(run + lane * sizeof(T)));
-  } else if (step == 0) {
-    std::fill_n(out, kWarpSize, toBits(valueAt<T>(run)));
-  } else {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = toBits(valueAt<T>(run + lane * step));
+void storeRun(std::byte* run, const Register& in, LaneMask lanes) {
+  using Aliased [[gnu::may_alias]] = T;
+  auto* values = reinterpret_cast<Aliased*>(run) - firstLane(lanes);
+  if (lanes == kAllLanes) {
+    acrossLanes([&](unsigned lane) { values[lane] = static_cast<T>(in[lane]); });
+    return;
   }
-}
-
-/// The values lie side by side.
-template <typename T>
-void storeRun(std::byte* __restrict run, const uint64_t* __restrict in) {
-  if constexpr (sizeof(T) == sizeof *in) {
-    copyRegister(run, in);
-  } else {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const auto value = static_cast<T>(in[lane]);
-      std::memcpy(run + lane * sizeof(T), &value, sizeof value);
-    }
-  }
+  acrossLanes([&](unsigned lane) {
+    if ((lanes & kLaneBits[lane]) != 0) values[lane] = static_cast<T>(in[lane]);
+  });
 }
 
 /// The lanes whose values are in the run already.
 template <typename T>
-LaneMask lanesHeldBy(const std::byte* run, const Register& in) {
-  // Mostly none is, and this first loop is vectorised.
-  uint64_t any = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    any |= uint64_t{valueAt<T>(run + lane * sizeof(T)) == static_cast<T>(in[lane])};
-  if (any == 0) return 0;
-  LaneMask held = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    held |= LaneMask{valueAt<T>(run + lane * sizeof(T)) == static_cast<T>(in[lane])} << lane;
-  return held;
+LaneMask lanesHeldBy(const std::byte* run, const Register& in, LaneMask lanes) {
+  alignas(64) Register held = in;
+  loadRun<T>(run, held, lanes);
+  uint64_t same = 0;
+  acrossLanes([&](unsigned lane) { same |= kLaneBits[lane] & onesIf((held[lane] ^ in[lane]) << (64 - 8 * sizeof(T)) == 0); });
+  return static_cast<LaneMask>(same) & lanes;
 }
 
-template <uint64_t Step>
-bool risesBy(const Register& addresses) {
-  uint64_t differs = 0;
-#pragma GCC unroll 8
-  for (uint64_t lane = 0; lane < kWarpSize; ++lane) differs |= (addresses[lane] - lane * Step) ^ addresses[0];
-  return differs == 0;
+inline void broadcast(uint64_t value, Register& out, LaneMask lanes) {
+  if (lanes == kAllLanes) {
+    acrossLanes([&](unsigned lane) { out[lane] = value; });
+  } else {
+    acrossLanes([&](unsigned lane) { out[lane] = blend(onesIfActive(lanes, lane), value, out[lane]); });
+  }
 }
 
 }  // namespace warpdial::trace

@@ -9,61 +9,56 @@
 namespace warpdial::trace {
 namespace {
 
-template <typename Word, bool Adds>
-struct Product {
-  uint64_t operator()(Word x, Word y, uint64_t sum) const {
-    if (Adds) return toBits(x) * toBits(y) + sum;
-    return toBits(x) * toBits(y);
-  }
-};
-
-template <typename Word, bool Adds>
-void multiply(const Op& op, Warp& warp, LaneMask lanes) {
-  runWarp<Product<Word, Adds>, Word, Word, uint64_t>(op, warp, lanes);
-}
-
 #ifdef __x86_64__
-/// AVX2 has this very instruction, but a compiler that vectorises the loop spends three on each product.
-template <typename Word, bool Adds>
-[[gnu::target("avx2")]] void multiplyWide(const Op& op, Warp& warp, LaneMask lanes) {
-  if (lanes != kAllLanes) {
-    multiply<Word, Adds>(op, warp, lanes);
-    return;
-  }
-  const auto fours = [&](Slot slot) { return reinterpret_cast<__m256i*>(warp[slot].data()); };
-  const __m256i* x = fours(op.in[0]);
-  const __m256i* y = fours(op.in[1]);
-  const __m256i* sum = fours(op.in[2]);
-  __m256i* out = fours(op.out[0]);
+// The processor has this very instruction, but a compiler that vectorises the loop spends three on each product.
+template <bool Signed, bool Adds>
+[[WARPDIAL_AVX2]] void multiplyByFours(const Op& op, Warp& warp, LaneMask lanes) {
+  const auto* x = reinterpret_cast<const __m256i*>(warp[op.in[0]].data());
+  const auto* y = reinterpret_cast<const __m256i*>(warp[op.in[1]].data());
+  const auto* sum = reinterpret_cast<const __m256i*>(warp[op.in[2]].data());
+  const auto* bits = reinterpret_cast<const __m256i*>(kLaneBits.data());
+  auto* out = reinterpret_cast<__m256i*>(warp[op.out[0]].data());
 #pragma GCC unroll 8
   for (unsigned i = 0; i < kWarpSize / 4; ++i) {
-    __m256i product;
-    if constexpr (std::is_signed_v<Word>) {
-      product = _mm256_mul_epi32(x[i], y[i]);
-    } else {
-      product = _mm256_mul_epu32(x[i], y[i]);
-    }
-    if (Adds) product = _mm256_add_epi64(product, sum[i]);
+    __m256i product = Signed ? _mm256_mul_epi32(x[i], y[i]) : _mm256_mul_epu32(x[i], y[i]);
+    if (Adds) product += sum[i];
+    if (lanes != kAllLanes) product = _mm256_blendv_epi8(out[i], product, (bits[i] & lanes) == bits[i]);
+    out[i] = product;
+  }
+}
+
+template <bool Signed, bool Adds>
+[[WARPDIAL_AVX512]] void multiplyByEights(const Op& op, Warp& warp, LaneMask lanes) {
+  const auto* x = reinterpret_cast<const __m512i*>(warp[op.in[0]].data());
+  const auto* y = reinterpret_cast<const __m512i*>(warp[op.in[1]].data());
+  const auto* sum = reinterpret_cast<const __m512i*>(warp[op.in[2]].data());
+  auto* out = reinterpret_cast<__m512i*>(warp[op.out[0]].data());
+#pragma GCC unroll 4
+  for (unsigned i = 0; i < kWarpSize / 8; ++i) {
+    __m512i product = Signed ? _mm512_maskz_mul_epi32(0xFF, x[i], y[i]) : _mm512_maskz_mul_epu32(0xFF, x[i], y[i]);
+    if (Adds) product += sum[i];
+    if (lanes != kAllLanes) product = _mm512_mask_mov_epi64(out[i], static_cast<__mmask8>(lanes >> 8 * i), product);
     out[i] = product;
   }
 }
 #endif
 
 template <typename Word, bool Adds>
-Handler fastest() {
+Handler multiplier() {
 #ifdef __x86_64__
-  if (hasWideVectors()) return multiplyWide<Word, Adds>;
+  if (widestVectors() == Vectors::Avx512) return multiplyByEights<std::is_signed_v<Word>, Adds>;
+  if (widestVectors() == Vectors::Avx2) return multiplyByFours<std::is_signed_v<Word>, Adds>;
 #endif
-  return multiply<Word, Adds>;
+  if (Adds) return laneByLane([](Word x, Word y, uint64_t sum) { return toBits(x) * toBits(y) + sum; });
+  return laneByLane([](Word x, Word y) { return toBits(x) * toBits(y); });
 }
 
 }  // namespace
 
-Handler wordProduct(bool isSigned) {
-  if (isSigned) return fastest<int32_t, false>();
-  return fastest<uint32_t, false>();
-}
+Handler wordProduct(bool isSigned) { return isSigned ? multiplier<int32_t, false>() : multiplier<uint32_t, false>(); }
 
-Handler wordProductAndSum() { return fastest<uint32_t, true>(); }
+Handler wordProductAndSum(bool isSigned) {
+  return isSigned ? multiplier<int32_t, true>() : multiplier<uint32_t, true>();
+}
 
 }  // namespace warpdial::trace

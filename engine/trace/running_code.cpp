@@ -1,0 +1,40 @@
+#include "engine/trace/running_code.h"
+
+#include "engine/trace/address_folding.h"
+#include "engine/trace/slot_reuse.h"
+
+namespace warpdial::trace {
+namespace {
+
+void runGuarded(const Op& op, Warp& warp, LaneMask lanes) {
+  if (const LaneMask passing = warp.passingGuard(op, lanes)) op.run(op, warp, passing);
+}
+
+void listSteps(Code& code) {
+  code.stretches.resize(code.ops.size());
+  for (const Op& op : code.ops) {
+    code.stretches[op.position].firstStep = static_cast<uint32_t>(code.steps.size());
+    if (op.flow != Flow::Next || op.run == nullptr) continue;
+    code.steps.push_back({.run = op.guard == kNoSlot ? op.run : runGuarded, .op = &op});
+  }
+  auto stop = static_cast<uint32_t>(code.ops.size() - 1);  // The last op is an exit or a jump.
+  for (uint32_t at = stop + 1; at-- > 0;) {
+    if (code.ops[at].flow != Flow::Next) stop = at;
+    code.stretches[at].stop = stop;
+    code.stretches[at].endStep = code.stretches[stop].firstStep;
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Code> forRunning(const Code& decoded) {
+  auto code = std::make_shared<Code>(decoded);
+  // The SpinDetector tells a generic address's space without its offset.
+  if (!code->polls) foldAddresses(*code);
+  // A recursive call saves its function's registers as one range of slots.
+  if (code->recursions.empty()) reuseSlots(*code);
+  listSteps(*code);
+  return code;
+}
+
+}  // namespace warpdial::trace

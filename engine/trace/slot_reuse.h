@@ -1,0 +1,12 @@
+// PTX has a register for every value. Here those that are never needed at the same time share a slot, so that a warp's
+// registers stay in the processor's cache, and a block is quick to make.
+#pragma once
+
+#include "engine/trace/op.h"
+
+namespace warpdial::trace {
+
+/// The ops must be in their final order, and none may be a recursive call.
+void reuseSlots(Code& code);
+
+}  // namespace warpdial::trace
