@@ -14,9 +14,8 @@ namespace {
 using source::Token;
 using source::Tokens;
 
-bool isInCapitals(std::string_view name) {
-  return std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
-}
+/// `HEAD_SIZE`, `_N_` or `Tmax`, and not `count`.
+bool isSpelledAsMacro(std::string_view name) { return name[0] < 'a' || name[0] > 'z'; }
 
 /// The names in `#ifndef N` or `#if !defined(N)`, where the next line is an `#error`.
 std::set<std::string> demandedMacros(std::string_view text) {
@@ -100,7 +99,7 @@ std::vector<std::string> guessSizeMacros(FileRequest& request, const std::vector
   std::set<std::string> names;
   bool lacksHeader = false;
   for (const Diagnostic& error : errors) {
-    if (error.kind == Diagnostic::Kind::UndefinedName) names.insert(error.name);
+    if (error.kind == Diagnostic::Kind::UndefinedName && !error.name.empty()) names.insert(error.name);
     if (error.kind == Diagnostic::Kind::ErrorDirective) names.merge(demandedMacros(request.program.source));
     lacksHeader = lacksHeader || error.kind == Diagnostic::Kind::MissingHeader;
   }
@@ -115,7 +114,7 @@ std::vector<std::string> guessSizeMacros(FileRequest& request, const std::vector
     const Uses uses = usesOf(unit.tokens(), name);
     if (uses.asOther || std::ranges::count(unit.text().macros, name, &source::Macro::name) > 0) continue;
     const auto setting = source::findMacroSetting(request.path, name);
-    if (!setting && !(leansOnBuild && uses.asSize && isInCapitals(name) && !isMisspelling(unit, name))) continue;
+    if (!setting && !(leansOnBuild && uses.asSize && isSpelledAsMacro(name) && !isMisspelling(unit, name))) continue;
     int64_t value = valueFor(name);
     std::string origin = "nothing defines";
     if (setting) {
@@ -123,7 +122,9 @@ std::vector<std::string> guessSizeMacros(FileRequest& request, const std::vector
       origin = setting->file.string() + " sets";
     }
     source::defineGuessedMacro(request.program, request.path, name, value);
-    if (std::ranges::count(request.arguments, name, &ArgumentSpec::name) > 0) {
+    if (const auto given = std::ranges::find(request.arguments, name, &ArgumentSpec::name);
+        given != request.arguments.end()) {
+      source::replaceGuessedMacro(request.program, name, given->text);
       notes.push_back(fmt::format("took {} for a macro", name));
     } else {
       notes.push_back(

@@ -73,8 +73,12 @@ void addConstants(Tokens tokens, std::vector<Constant>& constants) {
 Unit::Unit(Program program, Target target) : program_(std::move(program)) {
   preprocess(program_, target, text_);
   declarations_ = splitDeclarations(text_.tokens);
-  for (const Declaration& declaration : declarations_) {
-    for (const std::string_view name : declaration.names) byName_[name].push_back(&declaration);
+  // Where the program and a stand-in share a name, the program's own comes first.
+  for (const bool standsIn : {false, true}) {
+    for (const Declaration& declaration : declarations_) {
+      if (isInStandIn(declaration.tokens[0]) != standsIn) continue;
+      for (const std::string_view name : declaration.names) byName_[name].push_back(&declaration);
+    }
   }
   const Tokens all = tokens();
   for (size_t at = 0; at < all.size(); ++at) {

@@ -113,7 +113,7 @@ TEST(NoMain, TemplateArgumentsComeFromASpecialisationOrAreTriedAsHalves) {
 
 TEST(NoMain, APointerOfPtxIsABufferEvenIfItIsOnlyPassedOn) {
   const TemporaryFolder folder;
-  const Plan plan = planFile(requestOf(folder.write("k.ptx", R"(.version 8.0
+  const Plan plan = planFile(requestFor(folder.write("k.ptx", R"(.version 8.0
 .target sm_80
 .address_size 64
 .visible .entry k(.param .u64 .ptr .global .align 4 base) {

@@ -45,7 +45,7 @@ C10_LAUNCH_BOUNDS_1(64) __global__ void k(float* out, Half* h, c10::BFloat16* b,
   rounded += 1;
   const c10::complex<float> product = c10::complex<float>(1, 2) * c10::complex<float>(3, 4);
   const float all[] = {sum, h[1], b[1], float(*l), float(bytes[1] + bytes[0] + bytes[2]), float(*d), rounded, rounded + 1.f,
-                       BFloat16(257.f), std::numeric_limits<Half>::max(), twice(-h[1] < b[1]), float(at::ceil_div(7, 2)),
+                       BFloat16(257.f), std::numeric_limits<Half>::max(), twice(-h[1] < h[1]), float(at::ceil_div(7, 2)),
                        product.imag(), c10::cuda::compat::max(1.f, 5.f), __half2float(h[1]), sqrt(h[1])};
   for (int i = 0; i < 16; ++i) out[i] = all[i];
 }
