@@ -1,5 +1,7 @@
 #include "engine/analysis/access_faults.h"
 
+#include "engine/source/guessed_macros.h"
+
 #include <fmt/core.h>
 #include <cstring>
 
@@ -31,6 +33,11 @@ Guesses guessesBehind(const Fault& fault, FindingContext& context) {
   guesses += conditions.loops;
   guesses += conditions.others;
   if (fault.site.space == Space::Global) guesses += conditions.edges;
+  // A macro that was guessed is compiled in, and may be the size of any array.
+  const Experiment& experiment = context.job.experiment;
+  for (const std::string& name : source::guessedMacros(experiment.shownModule())) {
+    if (experiment.guessed.values.contains(name)) guesses.values.insert(name);
+  }
   return guesses;
 }
 

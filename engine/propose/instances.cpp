@@ -101,6 +101,7 @@ class ArgumentReader {
         found = std::to_string(*value);
       }
       if (found && parameter.mentions({"bool"})) found = asBoolean(*found);
+      if (found) found = asTypeOf(parameter, *found);
       if (!found) markGuessed();
       if (!found && isType) found = classWith(unit_, membersUsed(kernel_, name), attempt_);
       known[name] = arguments.emplace_back(found.value_or(guess(parameter.slice(0, equals))));
@@ -124,19 +125,42 @@ class ArgumentReader {
     instance_.guessedArguments.insert(current_);
   }
 
-  /// AT_DISPATCH and its like name the type of a tensor's elements `scalar_t`, and that of its indices `index_t`.
-  std::string withDispatchedTypes(const std::string& type) {
-    std::vector<source::Token> tokens = source::tokenise(type);
-    std::deque<std::string> guesses;
-    for (size_t at = 0; at < tokens.size(); ++at) {
-      const std::string_view name = tokens[at].text;
-      const bool isDispatched = name.starts_with("scalar_t") || name == "index_t";
-      if (!isDispatched || Tokens(tokens)[at - 1] == "::" || !unit_.named(name).empty()) continue;
+  /// What a name at the launch is called at the end of the file, where the instance is made. AT_DISPATCH and its like
+  /// name the type of a tensor's elements `scalar_t`, and that of its indices `index_t`.
+  std::string nameOutside(std::string_view name) {
+    const auto& declarations = unit_.named(name);
+    if (declarations.empty() && (name.starts_with("scalar_t") || name == "index_t")) {
       markGuessed();
-      tokens[at].text = guesses.emplace_back(guess(source::tokenise(fmt::format("class {}", name))));
+      return guess(source::tokenise(fmt::format("class {}", name)));
     }
-    if (guesses.empty()) return type;
-    return Tokens(tokens).spelled();
+    std::string scope;
+    for (const Declaration* one : declarations) {
+      if (kernel_.scope.starts_with(one->scope) && one->scope.size() > scope.size()) scope = one->scope;
+    }
+    return scope.append(name);
+  }
+
+  std::string typeOutside(const std::string& type) {
+    std::string text;
+    size_t done = 0;
+    const std::vector<source::Token> all = source::tokenise(type);
+    const Tokens tokens = all;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (!tokens[at].isName() || tokens[at - 1] == "::") continue;
+      text.append(type, done, tokens[at].from - done).append(nameOutside(tokens[at].text));
+      done = tokens[at].to;
+    }
+    return text.append(type, done);
+  }
+
+  /// A number does not convert to an enum by itself.
+  std::string asTypeOf(Tokens parameter, const std::string& value) {
+    const Tokens type = parameter.slice(0, parameter.find({"="}) - 1);
+    const auto isEnum = [](const Declaration* one) {
+      return one->kind == Declaration::Kind::Type && one->head.mentions({"enum"});
+    };
+    if (!parseInteger(value) || std::ranges::none_of(unit_.named(type.back().text), isEnum)) return value;
+    return fmt::format("({}){}", typeOutside(type.spelled()), value);
   }
 
   std::optional<std::string> read(Tokens written, bool isType, bool isNumber) {
@@ -147,8 +171,9 @@ class ArgumentReader {
       if (const source::MaybeFormula value = reader_.value(written)) return source::Formula::number(value->value).text;
       if (written.size() > 1) return std::nullopt;
     }
-    std::string name = withDispatchedTypes(reader_.typeName(written));
-    if (!unit_.named(name).empty() || (!isType && isEnumerator)) return name;
+    const std::string atLaunch = reader_.typeName(written);
+    std::string name = typeOutside(atLaunch);
+    if (!unit_.named(atLaunch).empty() || (!isType && isEnumerator)) return name;
     const std::vector<source::Token> tokens = source::tokenise(name);
     if (isNumber && !isEnumerator) {
       if (name.find("::") != std::string::npos && !unit_.named(tokens.back().text).empty()) return name;

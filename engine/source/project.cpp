@@ -121,15 +121,16 @@ std::string_view valueAt(std::string_view text, size_t at) {
   return {};
 }
 
-/// The number that a Python script assigns to a name, as in `HEAD = 64` or `self.head: int = 64  # …`.
+/// The largest number that a Python script assigns to a name, as in `HEAD = 64`. Smaller ones are often for debugging.
 std::optional<int64_t> numberAssignedTo(std::string_view script, std::string_view name) {
+  std::optional<int64_t> largest;
   for (std::string_view line : split(script, '\n')) {
     line = trim(line.substr(0, line.find('#')));
     const size_t equals = line.find('=');
-    if (equals == std::string_view::npos || leadingWord(line) != name) continue;
-    if (const auto value = parseInteger(trim(line.substr(equals + 1)))) return value;
+    if (equals != std::string_view::npos && leadingWord(line) == name)
+      largest = std::max(largest, parseInteger(trim(line.substr(equals + 1))));
   }
-  return std::nullopt;
+  return largest;
 }
 
 /// The value that `rest` starts with: `{HEAD}"`, `" + str(HEAD)`, `%d" % HEAD`, or `, "64")` in a list of macros.

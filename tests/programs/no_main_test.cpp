@@ -38,7 +38,8 @@ TEST(SizeMacro, TakesTheValueThatAScriptSeemsToPass) {
   for (const char* flags : {R"([f"-DTmax={LIMIT}", "-O3"])", R"(["-DTmax=" + str(LIMIT)])", R"(['-DTmax=%d' % LIMIT])",
                             R"(["-DTmax={}".format(LIMIT)])", R"([("Tmax", "96")])"}) {
     const TemporaryFolder folder;
-    folder.write("model.py", fmt::format("OTHER = 5\r\nLIMIT = 96  # steps\r\nload(flags={})\r\n", flags));
+    folder.write("model.py",
+                 fmt::format("OTHER = 500\r\nLIMIT = 2\r\nLIMIT = 96  # steps\r\nload(flags={})\r\n", flags));
     const Plan plan =
         planFile(requestOf(folder.write("k.cu", "__global__ void k(int* out) { *out = Tmax; }"), "k", oneThread()));
     EXPECT_EQ(firstOf(plan), 96) << flags;
@@ -109,6 +110,18 @@ TEST(NoMain, TemplateArgumentsComeFromASpecialisationOrAreTriedAsHalves) {
   const std::string halves =
       "template <class T> __global__ void k(T* out) {\n  __half* halves = out;\n  halves[threadIdx.x] = 1.f;\n}\n";
   EXPECT_EQ(planFile(requestOf(halves)).kernel->name, "k<__half>");
+}
+
+TEST(NoMain, TemplateArgumentsMayBeEnumsOrNamesOfTheKernelsNamespace) {
+  const Plan plan = planFile(requestOf(R"(namespace lib {
+enum Mode { kOff, kLow = 5 };
+template <class T> struct Wide { using type = long long; };
+template <class T, Mode M> __global__ void k(int* out) { *out = 10 * sizeof(T) + M; }
+template <Mode M> void launch(int* out) { k<Wide<float>::type, M><<<1, 1>>>(out); }
+void start(int* out) { launch<kLow>(out); }
+})",
+                                       "k", oneThread()));
+  EXPECT_EQ(firstOf(plan), 85);
 }
 
 TEST(NoMain, APointerOfPtxIsABufferEvenIfItIsOnlyPassedOn) {
