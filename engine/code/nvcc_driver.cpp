@@ -90,6 +90,8 @@ class Driver {
   ToolRun runNvcc(const NvccArguments& options, const Words& more) const {
     // The messages are read here, so they must be in English.
     Words command{"env", "LC_ALL=C", nvcc_.path.string()};
+    // A Makefile's link by g++ becomes ours, with its options.
+    command.emplace_back("--forward-unknown-opts");
     append(command, options.words());
     append(command, more);
     // Where nothing else can stop nvcc, it must hear the terminal's Ctrl+C.
@@ -224,13 +226,14 @@ class Driver {
   Words runtimeOptions() const {
     if (given_.has({"lib"})) return {};
     // The wheels have their libraries where nvcc does not look.
-    if (!job_.simulated) return {"-L" + (fs::weakly_canonical(nvcc_.path).parent_path().parent_path() / "lib").string()};
+    if (!job_.simulated)
+      return {"-L" + (fs::weakly_canonical(nvcc_.path).parent_path().parent_path() / "lib").string()};
     if (given_.has({"dlink"})) return {"-cudadevrt=none"};
     if (given_.has({"r"})) return {"-cudart=none"};
     const fs::path runtime = programLibrary(kRuntimeLibrary);
     // NVIDIA's static runtime brings the last three with it, and Makefiles rely on that.
     return {"-cudart=none", runtime.string(), "-Xlinker", fmt::format("\"-rpath={}\"", runtime.parent_path().string()),
-            "-lrt", "-lpthread", "-ldl"};
+            "-lrt",         "-lpthread",      "-ldl"};
   }
 
   void runLinker(NvccArguments options, Words more) const {

@@ -11,6 +11,7 @@
 #include "engine/compile/nvcc.h"
 #include "engine/compile/precompiled.h"
 #include "engine/compile/shim_headers.h"
+#include "engine/platform/system.h"
 #include "engine/source/double_names.h"
 #include "engine/source/kernel_extraction.h"
 
@@ -172,7 +173,7 @@ NvrtcOutput obtainOutput(Program program, int architecture, const BuildFunction&
 
 /// A kernel may be chosen by its mangled name.
 std::string plainKernelName(const Program& program) {
-  if (!program.kernel.starts_with("_Z")) return program.kernel;
+  if (demangle(program.kernel) == program.kernel) return program.kernel;
   ptx::Function entry;
   entry.name = program.kernel;
   return kernelName(entry);
@@ -264,7 +265,8 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
   kernel.arrays = declaredArrays(kernel.entry(), unit);
   const auto reached = kernel.module.reachableFrom(kernel.entryName);
   for (const ptx::Variable& variable : kernel.module.variables) {
-    if (variable.space == ptx::StateSpace::Shared || variable.name.starts_with('$') || variable.name.starts_with("__"))
+    if (variable.space == ptx::StateSpace::Shared || variable.name.starts_with('$') ||
+        demangle(variable.name).starts_with("__"))
       continue;
     kernel.symbols.push_back({.ptxName = variable.name,
                               .layout = describeSymbol(variable, unit),

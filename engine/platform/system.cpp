@@ -96,6 +96,12 @@ uint64_t heapBytes() {
 }
 
 std::string demangle(const std::string& name) {
+  // With -rdc, nvcc puts this before a static name, then a length, and that many letters between underscores.
+  constexpr std::string_view kStatic = "__nv_static_";
+  if (const size_t end = name.find('_', kStatic.size()); name.starts_with(kStatic) && end != std::string::npos) {
+    const int64_t length = parseInteger(name.substr(kStatic.size(), end - kStatic.size())).value_or(0);
+    if (length > 0 && end + length + 2 < name.size()) return demangle(name.substr(end + length + 2));
+  }
   if (!name.starts_with("_Z")) return name;
   const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                      std::free);

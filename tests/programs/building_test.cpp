@@ -51,7 +51,7 @@ int main(void) {
   cudaMemcpy(value, p, 8, cudaMemcpyDeviceToHost);
 })");
   folder.write("Makefile", R"(app: main.o libboth.a
-	$(NVCC) main.o -o $@ -L. -lboth -L/usr/local/cuda/lib64 -lcudart -lcublas -lglut -Xlinker --gc-sections,--as-needed
+	$(NVCC) main.o -o $@ -L. -lboth -L/usr/local/cuda/lib64 -lcudart -lcublas -lglut -Xlinker --gc-sections -Wl,--as-needed -pthread
 libboth.a: one.o two.o
 	ar rc $@ $^
 main.o: main.c
@@ -95,7 +95,7 @@ main.o: main.c
 
 TEST(Building, DeviceCodeIsLinkedAcrossFiles) {
   const TemporaryFolder folder;
-  
+
   folder.write("main.cu", R"(#include <cstdio>
 extern __device__ int base;
 __device__ int twice(int);
@@ -114,13 +114,14 @@ int main() {
   folder.write("far.cu", R"(#include <cstdio>
 __device__ int base = 20;
 __device__ int twice(int x) { return 2 * x; }
-__global__ void add() { printf("far %d\n", ++base); }
+static __global__ void add() { printf("far %d\n", ++base); }
 void bump() { add<<<1, 1>>>(); })");
   const Outcome run = warpdialIn(folder, {"exec", "--json", "--device", "h100", "main.cu", "far.cu"});
   ASSERT_EQ(run.status, 0) << run.err;
   const Json json = run.json();
   EXPECT_EQ(json["stdout"], "far 21\nmain 42\n");
   EXPECT_THAT(json["notes"].dump(), HasSubstr("added -rdc=true."));
+  EXPECT_EQ(json["launches"][0]["kernel"], "add");
   EXPECT_EQ(json["launches"][0]["accesses"][0]["line"], 4);
   EXPECT_EQ(json["launches"][1]["accesses"][0]["line"], 5);
 }
