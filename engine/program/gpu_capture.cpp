@@ -7,7 +7,7 @@
 namespace warpdial {
 namespace {
 
-using capture::Allocation;
+using injection::Allocation;
 
 constexpr size_t kMostCapturedBuffers = 4096;
 constexpr size_t kMostCapturedPointers = 1 << 20;
@@ -30,7 +30,8 @@ std::string readMemory(const Channel& channel, uint64_t address, uint64_t bytes)
   data.reserve(bytes);
   while (data.size() < bytes) {
     const uint64_t piece = std::min(protocol::kPieceBytes, bytes - data.size());
-    const std::string read = askProgram(channel, capture::ReadMemory{.address = address + data.size(), .bytes = piece});
+    const std::string read =
+        askProgram(channel, injection::ReadMemory{.address = address + data.size(), .bytes = piece});
     if (read.size() != piece) fail("its memory at {:#x} could not be read", address + data.size());
     data += read;
   }
@@ -123,7 +124,7 @@ class Capturer {
         names.push_back(variable.name);
     }
     if (names.empty()) return;
-    const auto found = askProgram(channel_, capture::FindVariables{.names = names});
+    const auto found = askProgram(channel_, injection::FindVariables{.names = names});
     for (size_t i = 0; i < names.size(); ++i) {
       if (found.at(i).bytes == 0) continue;
       Known& known = known_[found[i].address] = {.allocation = found[i], .variable = names[i]};
@@ -166,7 +167,8 @@ class Capturer {
 
   std::optional<Pointer> textureOf(Word word) {
     if (word.value == 0) return std::nullopt;
-    auto texture = askProgram(channel_, capture::ReadTexture{.handle = word.value, .mostBytes = kMostKeptLaunchBytes});
+    auto texture =
+        askProgram(channel_, injection::ReadTexture{.handle = word.value, .mostBytes = kMostKeptLaunchBytes});
     if (!texture) fail("it is given a texture of a kind that Warpdial does not capture, such as a mipmapped one");
     BufferOffset start;
     if (texture->address == 0) {
@@ -187,7 +189,7 @@ class Capturer {
   std::vector<Word> mappedWordsOf(std::string_view bytes) {
     constexpr uint64_t kLowest = uint64_t{1} << 32;
     constexpr uint64_t kEnd = uint64_t{1} << 48;
-    if (mappings_.empty()) mappings_ = askProgram(channel_, capture::ListMappings());
+    if (mappings_.empty()) mappings_ = askProgram(channel_, injection::ListMappings());
     std::vector<Word> words;
     for (uint64_t at = 0; at + kWordBytes <= bytes.size(); at += kWordBytes) {
       const Word word = wordAt(bytes, at);
@@ -216,7 +218,7 @@ class Capturer {
       if (knownAt(word.value, /*endCounts=*/false) == nullptr) unknown.insert({word.value - 1, word.value});
     }
     if (!unknown.empty()) {
-      capture::FindAllocations query{.addresses = {unknown.begin(), unknown.end()}};
+      injection::FindAllocations query{.addresses = {unknown.begin(), unknown.end()}};
       for (const Allocation& found : askProgram(channel_, std::move(query)))
         known_.try_emplace(found.address, Known{.allocation = found});
     }

@@ -11,7 +11,7 @@ namespace warpdial {
 /// Throws Cancelled where the program has ended.
 template <typename Asked>
 typename Asked::Reply askProgram(const Channel& channel, Asked query) {
-  channel.send(protocol::encode(capture::Query(std::move(query))));
+  channel.send(protocol::encode(injection::Query(std::move(query))));
   std::optional<std::string> reply = channel.receive();
   if (!reply) throw Cancelled();
   return protocol::decode<typename Asked::Reply>(std::move(*reply));

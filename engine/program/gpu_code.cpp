@@ -28,7 +28,7 @@ bool holdsFile(const fs::path& path) {
 }
 
 /// Triton keeps each kernel's cubin in a folder of its cache, beside its PTX and its IR.
-std::optional<fs::path> findTritonCubin(const capture::CodeOrigin& origin, const std::string& entry) {
+std::optional<fs::path> findTritonCubin(const injection::CodeOrigin& origin, const std::string& entry) {
   const auto isTritons = [](fs::path cubin) { return holdsFile(cubin.replace_extension(".ttir")); };
   if (!origin.file.empty() && isTritons(origin.file)) return origin.file;
   if (origin.image.empty()) return std::nullopt;
@@ -83,7 +83,7 @@ void applyTritonSignature(std::string_view ir, std::vector<Parameter>& parameter
   }
 }
 
-WatchedCode GpuCode::find(const capture::CodeOrigin& origin, const std::string& entry, bool isChosen,
+WatchedCode GpuCode::find(const injection::CodeOrigin& origin, const std::string& entry, bool isChosen,
                           const std::stop_token& stop) {
   if (!origin.object.empty()) {
     const std::string name = fs::path(origin.object).filename();
@@ -102,7 +102,7 @@ WatchedCode GpuCode::find(const capture::CodeOrigin& origin, const std::string& 
   fail("the program loaded it as compiled code, with no PTX that Warpdial can read");
 }
 
-WatchedCode GpuCode::inObject(const capture::CodeOrigin& origin, const std::string& entry,
+WatchedCode GpuCode::inObject(const injection::CodeOrigin& origin, const std::string& entry,
                               const std::stop_token& stop) {
   const RegisteredModule module{.object = origin.object, .wrapperOffset = origin.wrapperOffset, .kernels = {entry}};
   return watchedCodeOf(code_.kernel(code_.add(module), entry, stop));

@@ -19,11 +19,11 @@ class GpuCode {
 
   /// Fails, and says why, where there is no PTX. Searching a large library takes seconds, so that is done only for a
   /// launch that the user chose.
-  WatchedCode find(const capture::CodeOrigin& origin, const std::string& entry, bool isChosen,
+  WatchedCode find(const injection::CodeOrigin& origin, const std::string& entry, bool isChosen,
                    const std::stop_token& stop);
 
  private:
-  WatchedCode inObject(const capture::CodeOrigin& origin, const std::string& entry, const std::stop_token& stop);
+  WatchedCode inObject(const injection::CodeOrigin& origin, const std::string& entry, const std::stop_token& stop);
   WatchedCode ofTriton(std::filesystem::path cubin, const std::string& entry, const std::stop_token& stop);
   WatchedCode ofPtx(const std::string& text, const std::string& entry, const std::stop_token& stop);
 

@@ -7,7 +7,7 @@ namespace warpdial {
 namespace {
 
 /// The driver says "invalid argument" of nearly every launch that it refuses.
-std::string whyRefused(const capture::LaunchRefused& refusal, const Profile& profile) {
+std::string whyRefused(const injection::LaunchRefused& refusal, const Profile& profile) {
   if (!refusal.shape) return refusal.error.text;
   const Launch launch = launchOf(*refusal.shape);
   if (launch.grid.count() == 0) return "its grid has no blocks";
@@ -29,18 +29,19 @@ std::string whyRefused(const capture::LaunchRefused& refusal, const Profile& pro
 
 }  // namespace
 
-Launch launchOf(const capture::LaunchShape& shape) {
+Launch launchOf(const injection::LaunchShape& shape) {
   return {.grid = {shape.grid[0], shape.grid[1], shape.grid[2]},
           .block = {shape.block[0], shape.block[1], shape.block[2]},
           .sharedBytes = shape.sharedBytes};
 }
 
-std::string describeRefusal(const capture::LaunchRefused& refusal, const std::string& kernel, const Profile& profile) {
+std::string describeRefusal(const injection::LaunchRefused& refusal, const std::string& kernel,
+                            const Profile& profile) {
   return fmt::format("The GPU refused to launch {}: {}.", kernel.empty() ? "a kernel" : kernel,
                      whyRefused(refusal, profile));
 }
 
-void addFailedCall(RunLog& log, uint32_t site, const std::string& function, const capture::CudaError& error) {
+void addFailedCall(RunLog& log, uint32_t site, const std::string& function, const injection::CudaError& error) {
   constexpr int kInvalidValue = 1;
   constexpr int kInvalidDirection = 21;
   if (error.code == kInvalidDirection) {
@@ -60,9 +61,9 @@ void addFailedCall(RunLog& log, uint32_t site, const std::string& function, cons
   }
 }
 
-FindingKind kindOfFault(const capture::CudaError& error) {
-  if (error.code == capture::kIllegalAddress) return FindingKind::OutOfBounds;
-  if (error.code == capture::kMisalignedAddress) return FindingKind::Misaligned;
+FindingKind kindOfFault(const injection::CudaError& error) {
+  if (error.code == injection::kIllegalAddress) return FindingKind::OutOfBounds;
+  if (error.code == injection::kMisalignedAddress) return FindingKind::Misaligned;
   return FindingKind::Trap;
 }
 

@@ -6,13 +6,13 @@
 
 namespace warpdial {
 
-Launch launchOf(const capture::LaunchShape& shape);
+Launch launchOf(const injection::LaunchShape& shape);
 
-std::string describeRefusal(const capture::LaunchRefused& refusal, const std::string& kernel, const Profile& profile);
+std::string describeRefusal(const injection::LaunchRefused& refusal, const std::string& kernel, const Profile& profile);
 
 /// For a copy, a fill, an allocation or a release.
-void addFailedCall(RunLog& log, uint32_t site, const std::string& function, const capture::CudaError& error);
+void addFailedCall(RunLog& log, uint32_t site, const std::string& function, const injection::CudaError& error);
 
-FindingKind kindOfFault(const capture::CudaError& error);
+FindingKind kindOfFault(const injection::CudaError& error);
 
 }  // namespace warpdial

@@ -22,37 +22,37 @@ std::string plainKernelName(const std::string& entry) {
 
 }  // namespace
 
-void WatchedProcess::handle(const capture::Event& event) {
+void WatchedProcess::handle(const injection::Event& event) {
   std::visit([this](const auto& one) { this->on(one); }, event);
 }
 
-void WatchedProcess::on(const capture::Hello& hello) {
-  if (hello.version != capture::kVersion) fail("libwarpdial-capture.so is of another version of Warpdial");
+void WatchedProcess::on(const injection::Hello& hello) {
+  if (hello.version != injection::kVersion) fail("libwarpdial-capture.so is of another version of Warpdial");
   poolsMemory_ = hello.poolsMemory;
   const bool holds = request_.checks || request_.keepsLaunches || !request_.chosenLaunches.empty();
-  channel_.send(protocol::encode(capture::Welcome{.cupti = watch_.cupti_, .holds = holds}));
+  channel_.send(protocol::encode(injection::Welcome{.cupti = watch_.cupti_, .holds = holds}));
 }
 
-void WatchedProcess::on(const capture::CannotWatch& event) {
+void WatchedProcess::on(const injection::CannotWatch& event) {
   fail(
       "the program cannot be watched on the GPU: {}. That needs CUPTI, which 'warpdial doctor --install' fetches, and "
       "no other profiler may be using it",
       event.why);
 }
 
-void WatchedProcess::on(const capture::AddSite& event) {
+void WatchedProcess::on(const injection::AddSite& event) {
   sites_.push_back({.number = log_.addSite(event.site), .function = event.site.function});
 }
 
-void WatchedProcess::on(const capture::AddKernel& event) {
+void WatchedProcess::on(const injection::AddKernel& event) {
   kernels_.push_back({.entry = event.name, .name = plainKernelName(event.name)});
 }
 
-void WatchedProcess::on(const capture::Launching& event) {
+void WatchedProcess::on(const injection::Launching& event) {
   held_ = {};
   const bool holdsNext = hold(kernels_.at(event.kernel), launchOf(event.shape));
-  const capture::Resume resume{.holdsAfter = held_.captured.has_value(), .holdsNext = holdsNext};
-  channel_.send(protocol::encode(capture::Query(resume)));
+  const injection::Resume resume{.holdsAfter = held_.captured.has_value(), .holdsNext = holdsNext};
+  channel_.send(protocol::encode(injection::Query(resume)));
 }
 
 /// Returns whether the kernel's next launch is wanted too.
@@ -64,7 +64,7 @@ bool WatchedProcess::hold(Kernel& kernel, const Launch& launch) {
   findCode(kernel, isChosen);
   if (!kernel.code) return choice.holdsNext;
   try {
-    const auto arguments = askProgram(channel_, capture::ReadArguments());
+    const auto arguments = askProgram(channel_, injection::ReadArguments());
     if (!arguments) fail("the driver is older than release 550, and does not give a kernel's parameters");
     if (!isChosen) choice = watch_.choose(*kernel.code, launch, *arguments);
     if (!choice.captures) return choice.holdsNext;
@@ -80,7 +80,7 @@ bool WatchedProcess::hold(Kernel& kernel, const Launch& launch) {
 
 void WatchedProcess::findCode(Kernel& kernel, bool isChosen) {
   if (kernel.code || !kernel.whyNoCode.empty()) return;
-  const capture::CodeOrigin origin = askProgram(channel_, capture::DescribeCode());
+  const injection::CodeOrigin origin = askProgram(channel_, injection::DescribeCode());
   try {
     kernel.code = std::make_shared<const WatchedCode>(watch_.code_.find(origin, kernel.entry, isChosen, watch_.stop_));
   } catch (const Cancelled&) {
@@ -94,10 +94,10 @@ void WatchedProcess::findCode(Kernel& kernel, bool isChosen) {
 /// Returns what became of the work, unless it has ended well.
 std::optional<std::string> WatchedProcess::waitForStream() {
   const double seconds = request_.chosenLaunches.empty() ? kWaitSeconds : kWaitSecondsForChosen;
-  const capture::Waited waited = askProgram(channel_, capture::Wait{.seconds = seconds});
+  const injection::Waited waited = askProgram(channel_, injection::Wait{.seconds = seconds});
   if (waited.isIdle) return std::nullopt;
   if (waited.error.code == 0) return fmt::format("had not ended after {} seconds", seconds);
-  if (capture::isKernelFault(waited.error.code) && !fault_) fault_ = {.error = waited.error};
+  if (injection::isKernelFault(waited.error.code) && !fault_) fault_ = {.error = waited.error};
   return "failed: " + waited.error.text;
 }
 
@@ -109,7 +109,7 @@ std::string WatchedProcess::whyUncaptured(const Kernel& kernel) const {
   return "on a GPU only the first launches of each kernel are checked, unless --launch names others";
 }
 
-void WatchedProcess::on(const capture::Launched& event) {
+void WatchedProcess::on(const injection::Launched& event) {
   const Kernel& kernel = kernels_.at(event.kernel);
   const auto launch = watch_.open(kernel.name, launchOf(event.shape), sites_.at(event.site).number);
   if (kernel.code) launch->record.file = kernel.code->kernel.path;
@@ -129,7 +129,7 @@ void WatchedProcess::on(const capture::Launched& event) {
   }
   // The check is queued first: where too many are waiting, the program is held, and that time is left out.
   if (held.captured) watch_.check(launch, std::move(*held.captured), kernel.code);
-  channel_.send(protocol::encode(capture::Query(capture::Resume())));
+  channel_.send(protocol::encode(injection::Query(injection::Resume())));
 }
 
 void WatchedProcess::await(uint32_t correlation, std::shared_ptr<OpenLaunch> launch) {
@@ -145,34 +145,35 @@ std::shared_ptr<OpenLaunch> WatchedProcess::openInGraph(uint32_t site) {
   return launch;
 }
 
-void WatchedProcess::on(const capture::GraphLaunched& event) {
+void WatchedProcess::on(const injection::GraphLaunched& event) {
   for (uint32_t i = 0; i < event.kernels; ++i) await(event.correlation, openInGraph(sites_.at(event.site).number));
 }
 
-void WatchedProcess::on(const capture::LaunchRefused& event) {
+void WatchedProcess::on(const injection::LaunchRefused& event) {
   held_ = {};
   if (fault_) return;
   log_.addRefusedLaunch(sites_.at(event.site).number,
                         describeRefusal(event, plainKernelName(event.kernel), request_.profile));
 }
 
-void WatchedProcess::on(const capture::ErrorWasSeen& /*event*/) { log_.noteErrorWasSeen(); }
+void WatchedProcess::on(const injection::ErrorWasSeen& /*event*/) { log_.noteErrorWasSeen(); }
 
-void WatchedProcess::on(const capture::CallFailed& event) {
+void WatchedProcess::on(const injection::CallFailed& event) {
   const Site& site = sites_.at(event.site);
-  if (capture::isKernelFault(event.error.code)) {
+  if (injection::isKernelFault(event.error.code)) {
     fault_ = {.error = event.error, .site = site.number};
   } else {
     addFailedCall(log_, site.number, site.function, event.error);
   }
 }
 
-void WatchedProcess::on(const capture::Finished& event) {
-  std::vector<capture::Work> all = event.work;
+void WatchedProcess::on(const injection::Finished& event) {
+  std::vector<injection::Work> all = event.work;
   // What has not finished keeps its order, after all that has.
-  std::ranges::stable_sort(all, {}, [](const capture::Work& work) { return work.end == 0 ? UINT64_MAX : work.start; });
-  for (const capture::Work& work : all) {
-    if (work.kind == capture::Work::Kind::Kernel) {
+  std::ranges::stable_sort(all, {},
+                           [](const injection::Work& work) { return work.end == 0 ? UINT64_MAX : work.start; });
+  for (const injection::Work& work : all) {
+    if (work.kind == injection::Work::Kind::Kernel) {
       finishKernel(work);
       continue;
     }
@@ -185,7 +186,7 @@ void WatchedProcess::on(const capture::Finished& event) {
   }
 }
 
-void WatchedProcess::finishKernel(const capture::Work& work) {
+void WatchedProcess::finishKernel(const injection::Work& work) {
   std::shared_ptr<OpenLaunch> launch;
   if (const auto first = running_.lower_bound(work.correlation);
       first != running_.end() && first->first == work.correlation)
@@ -206,7 +207,7 @@ void WatchedProcess::finishKernel(const capture::Work& work) {
   watch_.finishPart(*launch);
 }
 
-void WatchedProcess::on(const capture::Paused& event) { watch_.timeline_.addPause(event); }
+void WatchedProcess::on(const injection::Paused& event) { watch_.timeline_.addPause(event); }
 
 /// The GPU does not say which kernel faulted. It is one of those with no time, and certain only if that one was alone,
 /// or was waited for while no other stream had work.

@@ -11,7 +11,7 @@ class WatchedProcess {
       : watch_(watch), request_(watch.request_), log_(watch.log_), channel_(channel), number_(number) {}
 
   /// Throws Cancelled if the process ends meanwhile.
-  void handle(const capture::Event& event);
+  void handle(const injection::Event& event);
   /// Logs what is left: the launches with no time, and a fault.
   void end();
 
@@ -32,22 +32,22 @@ class WatchedProcess {
     std::string whyNot{};
   };
   struct Fault {
-    capture::CudaError error{};
+    injection::CudaError error{};
     uint32_t site = 0;  ///< Of the call that found it.
   };
 
-  void on(const capture::Hello& hello);
-  static void on(const capture::CannotWatch& event);
-  void on(const capture::AddSite& event);
-  void on(const capture::AddKernel& event);
-  void on(const capture::Launching& event);
-  void on(const capture::Launched& event);
-  void on(const capture::GraphLaunched& event);
-  void on(const capture::LaunchRefused& event);
-  void on(const capture::ErrorWasSeen& event);
-  void on(const capture::CallFailed& event);
-  void on(const capture::Finished& event);
-  void on(const capture::Paused& event);
+  void on(const injection::Hello& hello);
+  static void on(const injection::CannotWatch& event);
+  void on(const injection::AddSite& event);
+  void on(const injection::AddKernel& event);
+  void on(const injection::Launching& event);
+  void on(const injection::Launched& event);
+  void on(const injection::GraphLaunched& event);
+  void on(const injection::LaunchRefused& event);
+  void on(const injection::ErrorWasSeen& event);
+  void on(const injection::CallFailed& event);
+  void on(const injection::Finished& event);
+  void on(const injection::Paused& event);
 
   bool hold(Kernel& kernel, const Launch& launch);
   void findCode(Kernel& kernel, bool isChosen);
@@ -55,7 +55,7 @@ class WatchedProcess {
   std::string whyUncaptured(const Kernel& kernel) const;
   void await(uint32_t correlation, std::shared_ptr<OpenLaunch> launch);
   std::shared_ptr<OpenLaunch> openInGraph(uint32_t site);
-  void finishKernel(const capture::Work& work);
+  void finishKernel(const injection::Work& work);
   void reportFault(const Fault& fault);
 
   GpuWatch& watch_;

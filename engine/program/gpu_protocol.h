@@ -4,7 +4,7 @@
 
 #include "engine/program/protocol.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 /// Raise it with every change to this file.
 constexpr uint32_t kVersion = 1;
@@ -245,4 +245,4 @@ using Query = std::variant<Resume, DescribeCode, ReadArguments, Wait, ListMappin
 
 #undef WARPDIAL_MESSAGE
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -2,7 +2,7 @@
 
 namespace warpdial {
 
-void GpuTimeline::addPause(const capture::Paused& pause) {
+void GpuTimeline::addPause(const injection::Paused& pause) {
   constexpr size_t kMostPauses = 100'000;
   const std::scoped_lock lock(mutex_);
   Pause last;
@@ -19,7 +19,7 @@ uint64_t GpuTimeline::withoutPauses(uint64_t time) const {
   return time - pause.before - (std::min(time, pause.end) - pause.start);
 }
 
-PlacedWork GpuTimeline::place(const capture::Work& work, unsigned process) {
+PlacedWork GpuTimeline::place(const injection::Work& work, unsigned process) {
   const std::scoped_lock lock(mutex_);
   const auto [known, isNew] = streams_.try_emplace({process, work.stream});
   Stream& stream = known->second;

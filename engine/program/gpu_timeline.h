@@ -16,9 +16,9 @@ struct PlacedWork {
 /// Any thread may call it.
 class GpuTimeline {
  public:
-  void addPause(const capture::Paused& pause);
+  void addPause(const injection::Paused& pause);
   /// The timeline starts with the first work that is placed. The processes of a program share only the default stream.
-  PlacedWork place(const capture::Work& work, unsigned process);
+  PlacedWork place(const injection::Work& work, unsigned process);
 
  private:
   struct Pause {

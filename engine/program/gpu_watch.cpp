@@ -59,7 +59,7 @@ void GpuWatch::serve(const Channel& channel) {
   WatchedProcess process(*this, channel, processes_++);
   std::exception_ptr failure;
   try {
-    while (auto message = channel.receive()) process.handle(protocol::decode<capture::Event>(std::move(*message)));
+    while (auto message = channel.receive()) process.handle(protocol::decode<injection::Event>(std::move(*message)));
   } catch (const Cancelled&) {
     channel.close();
   } catch (const std::exception&) {

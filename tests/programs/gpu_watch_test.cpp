@@ -6,7 +6,7 @@
 namespace warpdial::testing {
 namespace {
 
-using capture::Work;
+using injection::Work;
 
 constexpr const char* kDoubles = "__global__ void doubles(int* data) { data[threadIdx.x] *= 2; }";
 
@@ -173,10 +173,10 @@ TEST(GpuWatch, ListsAndTimesAKernelWithNoPtx) {
 
 TEST(GpuWatch, NumbersAGraphsKernelsInTheOrderOfTheProgram) {
   PlayedProcess process({.checks = false});
-  process.tell(capture::GraphLaunched{.kernels = 2, .correlation = 900});
+  process.tell(injection::GraphLaunched{.kernels = 2, .correlation = 900});
   const uint32_t later = process.queue(process.addKernel("later", {}), 1, "");
-  const capture::LaunchShape shape{.grid = {3, 1, 1}, .block = {64, 1, 1}};
-  process.tell(capture::Finished{
+  const injection::LaunchShape shape{.grid = {3, 1, 1}, .block = {64, 1, 1}};
+  process.tell(injection::Finished{
       .work = {{.correlation = later, .start = 9000, .end = 9500},
                {.correlation = 900, .stream = 14, .start = 5000, .end = 8000, .kernel = "_Z6secondv", .shape = shape},
                {.correlation = 900, .stream = 14, .start = 2000, .end = 3000, .kernel = "first", .shape = shape},
@@ -197,7 +197,7 @@ TEST(GpuWatch, LeavesItsOwnPausesOutOfTheTimeline) {
   PlayedProcess process({.checks = false});
   const uint32_t kernel = process.addKernel("k", {});
   process.launch(kernel, 1, "");
-  process.tell(capture::Paused{.start = process.clock - 1000, .end = process.clock + 6'999'000});
+  process.tell(injection::Paused{.start = process.clock - 1000, .end = process.clock + 6'999'000});
   process.clock += 7'000'000;
   process.launch(kernel, 1, "");
   EXPECT_EQ(process.finish().launches.at(1)->startMicroseconds, 5);
@@ -210,8 +210,8 @@ TEST(GpuWatch, BlamesNoSingleLaunchWhereSeveralMayHaveFaulted) {
   const uint32_t first = process.queue(kernel, 1, "");
   const uint32_t second = process.queue(kernel, 1, "");
   process.queue(kernel, 1, "");
-  process.tell(capture::Finished{.work = {{.correlation = second}, {.correlation = first}}});
-  process.tell(capture::CallFailed{.error = {.code = 716, .text = "misaligned address"}});
+  process.tell(injection::Finished{.work = {{.correlation = second}, {.correlation = first}}});
+  process.tell(injection::CallFailed{.error = {.code = 716, .text = "misaligned address"}});
   const ProgramRun run = process.finish();
   ASSERT_THAT(run.findings, SizeIs(1));
   EXPECT_EQ(run.findings[0].finding.kind, FindingKind::Misaligned);
@@ -224,8 +224,8 @@ TEST(GpuWatch, NamesTheLaunchThatWasWaitedForAtAFault) {
   PlayedProcess process({.checks = false});
   const uint32_t kernel = process.addKernel("k", {});
   process.queue(kernel, 1, "");
-  process.tell(capture::Launched{.kernel = kernel, .correlation = 50, .hasFaulted = true});
-  process.tell(capture::CallFailed{.error = {.code = 710, .text = "device-side assert triggered"}});
+  process.tell(injection::Launched{.kernel = kernel, .correlation = 50, .hasFaulted = true});
+  process.tell(injection::CallFailed{.error = {.code = 710, .text = "device-side assert triggered"}});
   const ProgramRun run = process.finish();
   EXPECT_THAT(run.findings.at(0).finding.message, HasSubstr("Launch 1 (k) failed"));
   EXPECT_EQ(run.launches.at(1)->measurement.status, Status::Failed);
@@ -242,13 +242,13 @@ TEST(GpuWatch, TracesACapturedLaunchThatFaulted) {
 
 TEST(GpuWatch, SaysWhyALaunchOrACallFailed) {
   PlayedProcess process;
-  const capture::CudaError invalid{.code = 1, .text = "invalid argument"};
+  const injection::CudaError invalid{.code = 1, .text = "invalid argument"};
   for (const char* function : {"cudaLaunchKernel", "cudaMemcpy", "cudaFree"})
-    process.tell(capture::AddSite{.site = {.function = function}});
-  const capture::LaunchShape shape{.grid = {1, 1, 1}, .block = {2000, 1, 1}};
-  process.tell(capture::LaunchRefused{.kernel = "_Z1kv", .shape = shape, .site = 1, .error = invalid});
-  process.tell(capture::CallFailed{.site = 2, .error = invalid});
-  process.tell(capture::CallFailed{.site = 3, .error = invalid});
+    process.tell(injection::AddSite{.site = {.function = function}});
+  const injection::LaunchShape shape{.grid = {1, 1, 1}, .block = {2000, 1, 1}};
+  process.tell(injection::LaunchRefused{.kernel = "_Z1kv", .shape = shape, .site = 1, .error = invalid});
+  process.tell(injection::CallFailed{.site = 2, .error = invalid});
+  process.tell(injection::CallFailed{.site = 3, .error = invalid});
   const ProgramRun run = process.finish();
   std::map<FindingKind, std::string> messages;
   for (const HostFinding& host : run.findings) messages[host.finding.kind] = host.finding.message;
@@ -260,7 +260,7 @@ TEST(GpuWatch, SaysWhyALaunchOrACallFailed) {
 
 TEST(GpuWatch, FailsWhereAProcessCannotBeWatched) {
   PlayedProcess process;
-  process.tell(capture::CannotWatch{.why = "libcupti.so.13 is missing"});
+  process.tell(injection::CannotWatch{.why = "libcupti.so.13 is missing"});
   EXPECT_THAT(errorOf([&] { process.finish(); }), HasSubstr("libcupti.so.13 is missing"));
 }
 

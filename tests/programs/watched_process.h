@@ -22,17 +22,17 @@ class PlayedProcess {
   explicit PlayedProcess(ProgramRequest wanted = {}, bool poolsMemory = false)
       : request_(withProfile(std::move(wanted))), channel_(Channel::connect(folder_ / "socket")) {
     served_ = std::async(std::launch::async, [this] { watch_.serve(*listener_.accept(std::chrono::seconds(10))); });
-    tell(capture::Hello{.poolsMemory = poolsMemory});
-    holds_ = protocol::decode<capture::Welcome>(channel_->receive().value()).holds;
+    tell(injection::Hello{.poolsMemory = poolsMemory});
+    holds_ = protocol::decode<injection::Welcome>(channel_->receive().value()).holds;
   }
   PlayedProcess(const PlayedProcess&) = delete;
   PlayedProcess& operator=(const PlayedProcess&) = delete;
   ~PlayedProcess() { channel_->close(); }
 
-  void tell(const capture::Event& event) const { channel_->send(protocol::encode(event)); }
+  void tell(const injection::Event& event) const { channel_->send(protocol::encode(event)); }
 
-  uint32_t addKernel(const std::string& name, capture::CodeOrigin origin) {
-    tell(capture::AddKernel{.name = name});
+  uint32_t addKernel(const std::string& name, injection::CodeOrigin origin) {
+    tell(injection::AddKernel{.name = name});
     kernels_.push_back({.origin = std::move(origin), .isHeld = holds_});
     return kernels_.size() - 1;
   }
@@ -62,23 +62,23 @@ class PlayedProcess {
   void launch(uint32_t kernel, uint32_t threads, const std::string& arguments,
               const std::function<void()>& effect = {}) {
     const uint32_t correlation = queue(kernel, threads, arguments, effect);
-    tell(capture::Finished{.work = {{.correlation = correlation, .start = clock, .end = clock + 2000}}});
+    tell(injection::Finished{.work = {{.correlation = correlation, .start = clock, .end = clock + 2000}}});
     clock += 5000;
   }
 
   /// The same, but its time is left to the caller. Returns its correlation.
   uint32_t queue(uint32_t kernel, uint32_t threads, const std::string& arguments,
                  const std::function<void()>& effect = {}) {
-    const capture::LaunchShape shape{.grid = {blocks, 1, 1}, .block = {threads, 1, 1}};
-    capture::Resume resume;
+    const injection::LaunchShape shape{.grid = {blocks, 1, 1}, .block = {threads, 1, 1}};
+    injection::Resume resume;
     if (kernels_[kernel].isHeld) {
       ++holdCount;
-      tell(capture::Launching{.kernel = kernel, .shape = shape});
+      tell(injection::Launching{.kernel = kernel, .shape = shape});
       resume = hold(kernel, arguments);
       kernels_[kernel].isHeld = resume.holdsNext;
     }
     if (effect) effect();
-    tell(capture::Launched{
+    tell(injection::Launched{
         .kernel = kernel, .shape = shape, .correlation = ++correlation_, .isHeld = resume.holdsAfter});
     if (resume.holdsAfter) hold(kernel, arguments);
     return correlation_;
@@ -95,13 +95,13 @@ class PlayedProcess {
   uint64_t clock = 1'000'000;
   uint32_t blocks = 1;
   unsigned holdCount = 0;
-  capture::Waited waited{.isIdle = true};
+  injection::Waited waited{.isIdle = true};
 
  private:
   static constexpr uint64_t kFirstAddress = 0x7F12'0000'0000;
 
   struct Kernel {
-    capture::CodeOrigin origin{};
+    injection::CodeOrigin origin{};
     bool isHeld = false;
   };
 
@@ -117,26 +117,26 @@ class PlayedProcess {
     channel_->send(protocol::encode(value));
   }
 
-  std::vector<capture::Allocation> allocationsWith(const std::vector<uint64_t>& addresses) const {
-    std::vector<capture::Allocation> found;
+  std::vector<injection::Allocation> allocationsWith(const std::vector<uint64_t>& addresses) const {
+    std::vector<injection::Allocation> found;
     for (const auto& [start, bytes] : memory_) {
-      const capture::Allocation allocation{.address = start, .bytes = bytes.size()};
+      const injection::Allocation allocation{.address = start, .bytes = bytes.size()};
       if (std::ranges::any_of(addresses, [&](uint64_t at) { return at - allocation.address < allocation.bytes; }))
         found.push_back(allocation);
     }
     return found;
   }
 
-  std::vector<capture::Allocation> variablesNamed(const std::vector<std::string>& names) const {
-    std::vector<capture::Allocation> found(names.size());
+  std::vector<injection::Allocation> variablesNamed(const std::vector<std::string>& names) const {
+    std::vector<injection::Allocation> found(names.size());
     for (size_t i = 0; i < names.size(); ++i) {
       if (variables_.contains(names[i])) found[i] = allocationsWith({variables_.at(names[i])}).front();
     }
     return found;
   }
 
-  capture::Resume hold(uint32_t kernel, const std::string& arguments) {
-    using namespace capture;
+  injection::Resume hold(uint32_t kernel, const std::string& arguments) {
+    using namespace injection;
     while (true) {
       const auto query = protocol::decode<Query>(channel_->receive().value());
       if (const auto* resume = std::get_if<Resume>(&query)) return *resume;

@@ -9,7 +9,7 @@
 
 #include "engine/program/capture/link.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 constexpr size_t kRecordBufferBytes = 1 << 20;
@@ -173,4 +173,4 @@ void ignoreStream(CUstream stream) {
   noteStream(context, stream, records().ownStreams);
 }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

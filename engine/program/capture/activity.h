@@ -3,7 +3,7 @@
 
 #include "engine/program/capture/libraries.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 /// From now on, finished work is sent several times a second, and at exit. Throws a std::runtime_error.
 void startTiming();
@@ -20,4 +20,4 @@ void noteDefaultStream(CUcontext context);
 /// The copies on that stream are this library's, and not the program's.
 void ignoreStream(CUstream stream);
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

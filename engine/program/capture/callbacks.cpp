@@ -8,7 +8,7 @@
 #include "engine/program/capture/loaded_code.h"
 #include "engine/program/capture/process_map.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 /// A crash loses the times that were not yet sent, so they are sent as soon as the program has waited for them. That
@@ -129,13 +129,13 @@ void startWatching() {
 }
 
 }  // namespace
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection
 
 // NOLINTNEXTLINE(readability-identifier-naming): the driver looks for this name.
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   static std::once_flag once;
   std::call_once(once, [] {
-    if (warpdial::capture::connectToWarpdial()) warpdial::capture::startWatching();
+    if (warpdial::injection::connectToWarpdial()) warpdial::injection::startWatching();
   });
   return 1;
 }

@@ -4,7 +4,7 @@
 
 #include "engine/program/capture/activity.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 template <typename Value>
@@ -153,4 +153,4 @@ std::optional<Texture> MemoryReader::readTexture(uint64_t handle, uint64_t mostB
   return texture;
 }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

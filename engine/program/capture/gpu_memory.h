@@ -3,7 +3,7 @@
 
 #include "engine/program/capture/libraries.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 /// Its size is 0 where no allocation holds the address.
 Allocation allocationAt(uint64_t address);
@@ -27,4 +27,4 @@ class MemoryReader {
   CUstream stream_ = nullptr;
 };
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -7,7 +7,7 @@
 #include "engine/program/capture/loaded_code.h"
 #include "engine/program/capture/process_map.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 /// The arguments of a launch that gives them as one block. Null if it does not.
@@ -131,4 +131,4 @@ Resume holdLaunch(const Turn& turn, const LaunchCall& call) {
   return resume.value();
 }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -4,7 +4,7 @@
 #include "engine/program/capture/libraries.h"
 #include "engine/program/capture/link.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 /// The parameters of any of the driver's calls that launch a kernel.
 struct LaunchCall {
@@ -17,4 +17,4 @@ struct LaunchCall {
 
 Resume holdLaunch(const Turn& turn, const LaunchCall& call);
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

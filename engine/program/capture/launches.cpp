@@ -6,7 +6,7 @@
 #include "engine/program/capture/held_launch.h"
 #include "engine/program/capture/process_map.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 /// Walking the stack takes longer than a launch does, so it would slow a loop of them.
@@ -235,4 +235,4 @@ bool hasLaunchedSinceAsked() { return hasLaunched.exchange(false); }
 
 bool wasRefusedSinceAsked() { return std::exchange(wasRefused, false); }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -3,7 +3,7 @@
 
 #include "engine/program/capture/libraries.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 void setHoldsLaunches(bool holds);
 
@@ -19,4 +19,4 @@ bool hasLaunchedSinceAsked();
 /// Whether the driver refused a launch on this thread since this was last asked.
 bool wasRefusedSinceAsked();
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

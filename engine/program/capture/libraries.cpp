@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 Libraries loadedLibraries;
@@ -66,4 +66,4 @@ uint64_t nanosecondsNow() {
   return now;
 }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

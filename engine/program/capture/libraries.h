@@ -19,7 +19,7 @@
   X(cuptiActivityRegisterCallbacks) X(cuptiActivityEnable) X(cuptiActivityGetNextRecord) X(cuptiActivityFlushAll)
 // clang-format on
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 struct Libraries {
 #define WARPDIAL_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
@@ -41,4 +41,4 @@ void checkCupti(CUptiResult result, const char* call);
 CudaError describeError(int code);
 uint64_t nanosecondsNow();
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 // It is never destroyed at exit, as the program may call CUDA from its own destructors.
@@ -48,4 +48,4 @@ std::string receiveBytes(const Turn& /*turn*/) {
   return std::move(*bytes);
 }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

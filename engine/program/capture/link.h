@@ -7,7 +7,7 @@
 #include "engine/program/gpu_protocol.h"
 #include "engine/program/messages.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 /// Whether anything listens.
 bool connectToWarpdial();
@@ -25,4 +25,4 @@ std::string receiveBytes(const Turn& turn);
 
 inline void tell(const Turn& turn, const Event& event) { sendBytes(turn, protocol::encode(event)); }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -7,7 +7,7 @@
 
 #include "engine/program/capture/process_map.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 constexpr uint64_t kMostImageBytes = 16 << 20;
@@ -160,4 +160,4 @@ CodeOrigin originOf(CUfunction launched) {
           .tritonCache = tritonCache()};
 }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -3,7 +3,7 @@
 
 #include "engine/program/capture/libraries.h"
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 
 /// Each driver call is given here once it has succeeded. Returns whether kernels' handles may now be used again.
 bool followCode(CUpti_CallbackId call, const void* parameters);
@@ -13,4 +13,4 @@ CUfunction functionOf(CUfunction launched);
 
 CodeOrigin originOf(CUfunction launched);
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <span>
 
-namespace warpdial::capture {
+namespace warpdial::injection {
 namespace {
 
 std::string executablePath() {
@@ -85,4 +85,4 @@ uint32_t siteOfCall(const Turn& turn, const std::string& function) {
   return known->second;
 }
 
-}  // namespace warpdial::capture
+}  // namespace warpdial::injection

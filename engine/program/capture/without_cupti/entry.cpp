@@ -10,7 +10,7 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   using namespace warpdial;
   const char* path = std::getenv(protocol::kSocketVariable);
   if (path == nullptr) return 1;
-  const capture::CannotWatch event{.why = "Warpdial was built without CUPTI's headers, and must be built again"};
-  if (const auto channel = Channel::connect(path)) channel->send(protocol::encode(capture::Event(event)));
+  const injection::CannotWatch event{.why = "Warpdial was built without CUPTI's headers, and must be built again"};
+  if (const auto channel = Channel::connect(path)) channel->send(protocol::encode(injection::Event(event)));
   return 1;
 }
