@@ -91,7 +91,7 @@ class Driver {
     // The messages are read here, so they must be in English.
     Words command{"env", "LC_ALL=C", nvcc_.path.string()};
     // A Makefile's link by g++ becomes ours, with its options.
-    command.emplace_back("--forward-unknown-opts");
+    command.emplace_back("--forward-unknown-to-host-compiler");
     append(command, options.words());
     append(command, more);
     // Where nothing else can stop nvcc, it must hear the terminal's Ctrl+C.
