@@ -6,8 +6,9 @@
 #include "engine/platform/system.h"
 #include "engine/propose/guessed_parts.h"
 #include "engine/propose/proposer.h"
-#include "engine/source/project.h"
 #include "engine/propose/recorded_launch.h"
+#include "engine/propose/size_macros.h"
+#include "engine/source/project.h"
 
 namespace warpdial {
 namespace {
@@ -78,6 +79,7 @@ std::shared_ptr<const Manifest> openInProject(const FileRequest& request, const 
       const std::string name = signature.substr(0, signature.find_first_of("(<"));
       took(source::adoptDefinition(within.program, request.path, name.substr(name.find_last_of(": ") + 1)));
     }
+    if (notes.size() == before) std::ranges::for_each(propose::guessSizeMacros(within, errors), took);
     if (notes.size() == before) break;
     try {
       auto manifest = std::make_shared<Manifest>(*proposeManifest(within, profile, compiler, stop));
@@ -109,7 +111,7 @@ std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profi
   }
   if (request.recorded) return openRecordedLaunch(request, profile, compiler, stop);
   try {
- return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
+    return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
   } catch (const CompileError& error) {
     if (request.program.isolated || request.path.empty() || request.program.language == Language::Ptx) throw;
     return openInProject(request, error, profile, compiler, stop);
