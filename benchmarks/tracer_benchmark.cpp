@@ -7,7 +7,9 @@
 #include "benchmarks/benchmarks.h"
 #include "engine/plan/compiler.h"
 
+#include "engine/analysis/launch_trace.h"
 #include "engine/gpu/sampling.h"
+#include "engine/platform/mapped_memory.h"
 #include "engine/platform/system.h"
 #include "engine/propose/open_file.h"
 
@@ -66,15 +68,39 @@ double traceMilliseconds(const Plan& plan, unsigned threads) {
   return medianMilliseconds([&] { traceAndAnalyse(plan.job(), {.allBlocks = true, .threads = threads}); });
 }
 
+/// As `exec` runs a launch: on memory that holds the data already. Otherwise the tracer makes the data up as it goes.
+double millisecondsOnProgramMemory(Plan plan, const TraceOptions& options) {
+  std::deque<MappedMemory> allocations;
+  for (Buffer& buffer : plan.experiment.buffers) {
+    std::byte* bytes = allocations.emplace_back(roundUp(buffer.bytes(), trace::LazyBuffer::kPageBytes)).data();
+    buffer.initialBytes(0, {bytes, buffer.bytes()});
+    buffer.live = bytes;
+  }
+  return medianMilliseconds([&] {
+    trace::DeviceMemory memory(plan.job());
+    memory.keepAllWrites();
+    for (size_t i = 0; options.onlyComputes && i < memory.globalCount(); ++i) memory.global(i).useInPlace();
+    LaunchTrace(memory, plan.job(), 0, options, {}).run();
+    for (size_t i = 0; i < memory.globalCount(); ++i) memory.global(i).writeBack();
+  });
+}
+
 void report(const char* name, const Plan& plan, const std::function<void()>& loop) {
   const double scalar = medianMilliseconds(loop);
-  const double one = traceMilliseconds(plan, 1);
-  const double unchecked = medianMilliseconds(
-      [&] { traceAndAnalyse(plan.job(), {.allBlocks = true, .threads = 1, .checksGlobalMemory = false}); });
-  fmt::print(
-      "{:<15} scalar loop {:7.1f} ms  traced {:7.1f} ms  {:5.1f}×  target: 10×   on {} cores {:7.1f} ms   global "
-      "memory unchecked {:7.1f} ms\n",
-      name, scalar, one, one / scalar, std::thread::hardware_concurrency(), traceMilliseconds(plan, 0), unchecked);
+  fmt::print("{:<15} scalar loop {:7.1f} ms\n", name, scalar);
+  for (const bool onlyComputes : {true, false}) {
+    const TraceOptions one{.allBlocks = true, .threads = 1, .onlyComputes = onlyComputes};
+    TraceOptions all = one;
+    all.threads = 0;
+    const double madeUp = medianMilliseconds([&] { traceAndAnalyse(plan.job(), one); });
+    const double ofProgram = millisecondsOnProgramMemory(plan, one);
+    fmt::print(
+        "  {:<14}  made-up data {:6.1f} ms {:4.1f}×   a program's {:6.1f} ms {:4.1f}×   target: {:2}×   a program's on "
+        "{} "
+        "cores {:6.1f} ms\n",
+        onlyComputes ? "only computing" : "every check", madeUp, madeUp / scalar, ofProgram, ofProgram / scalar,
+        onlyComputes ? 3 : 15, std::thread::hardware_concurrency(), millisecondsOnProgramMemory(plan, all));
+  }
 }
 
 /// The compiler must take the data to be seen from elsewhere.
@@ -130,6 +156,13 @@ void compareWithLoops(Compiler& compiler) {
   report("tiled matmul", planOf(compiler, kSource, "tiled", "16,16", "n/16,n/16", matrices), multiply);
 }
 
+void measureSmallLaunch(Compiler& compiler) {
+  const Plan plan = planOf(compiler, kSource, "daxpy", "256", "4", {"a=2", "n=1024", "x=f64[n]", "y=f64[n]"});
+  fmt::print("one launch of 1,024 threads: {:.0f} µs only computing, {:.0f} µs with every check\n",
+             1000 * millisecondsOnProgramMemory(plan, {.allBlocks = true, .onlyComputes = true}),
+             1000 * millisecondsOnProgramMemory(plan, {.allBlocks = true}));
+}
+
 void measureGrowth(Compiler& compiler) {
   const auto blocks = [&](const char* length) {
     return traceMilliseconds(
@@ -158,6 +191,7 @@ void benchmarkTracer() {
   Compiler compiler;
   compareWithLoops(compiler);
   measureGrowth(compiler);
+  measureSmallLaunch(compiler);
 }
 
 }  // namespace warpdial

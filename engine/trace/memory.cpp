@@ -89,7 +89,7 @@ LaneMask Memory::locateGlobal(const LaneAddresses& addresses, LaneMask lanes, un
   const uint64_t within = kPageBytes - std::bit_ceil(bytes);
   forEachLane(lanes, [&](unsigned lane) {
     const uint64_t page = addresses[lane] / kPageBytes * kPageBytes;
-    KnownPage& known = knownPages_[page * SplitMix::kStep >> std::countl_zero(knownPages_.size() - 1)];
+    KnownPage& known = knownPages_[page / kPageBytes * SplitMix::kStep >> std::countl_zero(knownPages_.size() - 1)];
     if (known.address == page) {
       at[lane] = known.start + (addresses[lane] & within);
       return;

@@ -1,4 +1,4 @@
-// Floating-point arithmetic. The `.approx` forms are computed exactly, so they can differ from a GPU's last bits.
+// Floating-point arithmetic. The `.approx` forms are computed to the last place, so they can differ from a GPU's.
 // Each operation is a lambda that is generic over float and double.
 #include <cmath>
 
