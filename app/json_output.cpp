@@ -156,7 +156,8 @@ void addResult(Json& json, const Result& result) {
     json["build"] = describeBuild(plan);
     json["saved_ptx"] = plan.kernel->isSaved;
   }
-  json["knobs"] = Json::object();
+  // A script's launch has values for knobs that no manifest describes.
+  json["knobs"] = plan.manifest->knobs.empty() ? Json(plan.settings.knobs) : Json::object();
   for (const Knob& knob : plan.manifest->knobs)
     json["knobs"][knob.id] = knobValueJson(knob, plan.settings.knobs.at(knob.id));
   json["launch"] = {{"grid", launch.grid},

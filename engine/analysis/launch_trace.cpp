@@ -6,6 +6,8 @@
 #include "engine/analysis/code_advice.h"
 #include "engine/analysis/messages.h"
 #include "engine/analysis/race_findings.h"
+#include "engine/analysis/spare_threads.h"
+#include "engine/analysis/triton_wording.h"
 #include "engine/analysis/unwritten.h"
 #include "engine/base/error.h"
 
@@ -75,7 +77,11 @@ LaunchTrace::LaunchTrace(trace::DeviceMemory& memory, Job job, size_t step, cons
 void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) const {
   if (options_.onlyComputes) return;
   const trace::Code& code = worker.tracer.code();
+  std::vector<uint16_t> spareThreads;
+  if (coverage != nullptr && job_.experiment.shownModule().language == Language::Python)
+    spareThreads = findSpareThreads(job_.kernels[step_]->entry(), code);
   worker.collector.findRaces({.accesses = code.accesses,
+                              .spareThreads = std::move(spareThreads),
                               .globals = &worker.tracer.memory().device().map(),
                               .coverage = coverage,
                               .forgetsBlocks = forgetsBlocks,
@@ -293,6 +299,7 @@ void LaunchTrace::addFindings() {
     if (auto advice = adviseOn(access)) findings.emplace_back(std::move(*advice)).region = access.site.region;
   }
   if (!options_.onlyComputes) add(adviseOnCode(job_.shownKernel(), report_));
+  if (job_.experiment.shownModule().language == Language::Python) std::ranges::for_each(findings, wordForTriton);
   report_.findings = std::move(findings);
 }
 

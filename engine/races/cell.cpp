@@ -67,7 +67,7 @@ void Judge::check(const Cell& cell, const History& history, const Visit& visit) 
     if (earlier.time < dead) return;
     const AccessTraits& before = traitsOf(earlier.instruction);
     const bool inOneBlock = earlier.block == visit.stamp.block;
-    if (mayMeet(before, now, inOneBlock, cell.isFlag)) continue;
+    if (mayMeet(before, now, inOneBlock, cell.isFlag) || isSpare(earlier)) continue;
     // A write that a thread has seen is over, as when the last block puts the counter back to 0.
     if (earlier.observed != 0 && (inOneBlock || before.order.scope == MemoryScope::Device)) continue;
     if (!order_->isOrdered(earlier, before.operation, visit.stamp.thread, now.order.isStrong())) note(&earlier, visit);
@@ -75,6 +75,7 @@ void Judge::check(const Cell& cell, const History& history, const Visit& visit) 
 }
 
 void Judge::visit(Cell& cell, const Visit& visit) {
+  if (isSpare(visit.stamp)) return;
   const AccessTraits& now = traitsOf(visit.stamp.instruction);
   const bool polls = now.order.isStrong() && now.polls(visit.space);
   cell.isFlag |= polls;

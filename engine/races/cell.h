@@ -35,7 +35,8 @@ struct Visit {
 /// Judges the accesses of the block that is running.
 class Judge {
  public:
-  Judge(std::span<const AccessTraits> accesses, HazardLog& log) : accesses_(accesses), log_(&log) {}
+  Judge(std::span<const AccessTraits> accesses, std::span<const uint16_t> spareThreads, HazardLog& log)
+      : accesses_(accesses), spareThreads_(spareThreads), log_(&log) {}
 
   /// `block` is that block's index, and `order` its order.
   void enterBlock(uint64_t block, BlockOrder& order);
@@ -65,8 +66,13 @@ class Judge {
   void check(const Cell& cell, const History& history, const Visit& visit);
   bool isNews(const Stamp* earlier, const Visit& visit, bool inFlight);
   Hazard::Side sideOf(const Stamp& stamp) const;
+  /// Whether it is a load whose value its thread drops.
+  bool isSpare(const Stamp& stamp) const {
+    return !spareThreads_.empty() && (stamp.thread & spareThreads_[stamp.instruction]) != 0;
+  }
 
   std::span<const AccessTraits> accesses_;
+  std::span<const uint16_t> spareThreads_;
   HazardLog* log_;
   BlockOrder* order_ = nullptr;
   std::map<uint32_t, uint64_t> largeBlocks_;  ///< The indices that a Stamp has too few bits for.

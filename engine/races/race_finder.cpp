@@ -17,7 +17,7 @@ bool isAtomicOfBlock(const AccessTraits& traits) {
 RaceFinder::RaceFinder(const Setup& setup)
     : setup_(setup),
       skipsGlobalAtomics_(setup.atomicsHaveOwnBuffers && std::ranges::none_of(setup.accesses, isAtomicOfBlock)),
-      judge_(setup.accesses, log_),
+      judge_(setup_.accesses, setup_.spareThreads, log_),
       global_(*setup.globals) {}
 
 void RaceFinder::putAside() {

@@ -12,6 +12,7 @@ class RaceFinder {
  public:
   struct Setup {
     std::span<const AccessTraits> accesses;
+    std::vector<uint16_t> spareThreads{};  ///< See findSpareThreads. It may be empty.
     const trace::GlobalMap* globals = nullptr;
     /// Null if global memory is not to be checked.
     GridCoverage* coverage = nullptr;

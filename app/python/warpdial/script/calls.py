@@ -9,7 +9,7 @@ from typing import Any
 
 from triton.runtime import Heuristics, JITFunction
 
-from . import arguments, compiling, gpu, knobs, launching, memory, settings, variants
+from . import arguments, clock, compiling, gpu, knobs, launching, memory, settings, variants
 from .knobs import Call
 
 _run_in_triton = JITFunction.run
@@ -53,8 +53,8 @@ def _shapes(
         return compiling.kernel_of(compiled.kernel).shape(grid, {**own, name: value})
 
     shapes = [kernel.shape(launching.extent_of(call.evaluate_grid()), own)]
-    if settings.KEEPS_LAUNCHES and not launching.is_tuning():
-        shapes += variants.variants_of(kernel, own | call.constexprs(), build)
+    if settings.KEEPS_LAUNCHES and clock.purpose.get() is not clock.Purpose.TUNING:
+        shapes += variants.variants_of(kernel, own, build)
     return shapes
 
 

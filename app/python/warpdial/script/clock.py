@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import enum
 import math
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from . import gpu
@@ -14,7 +16,15 @@ class Moment:
     torch_operations: int = 0
 
 
+class Purpose(enum.Enum):
+    RESULT = enum.auto()
+    BENCHMARK = enum.auto()
+    TUNING = enum.auto()
+
+
 now = Moment()
+#: Work that is done only to be timed need not all be computed.
+purpose = ContextVar("purpose", default=Purpose.RESULT)
 
 
 def read() -> Moment:

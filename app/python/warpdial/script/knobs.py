@@ -57,7 +57,14 @@ class Call:
 
     def knobs(self, metadata: Any) -> dict[str, int]:
         options = {name: self.kwargs.get(name) or getattr(metadata, name) for name in OPTIONS}
-        return {name: int(value) for name, value in (options | self.constexprs()).items()}
+        # A flag that a heuristic sets would change with the other knobs, so it cannot be shown as one of them.
+        derived = {name for name, _ in self.heuristics}
+        free = {
+            name: value
+            for name, value in self.constexprs().items()
+            if not (name in derived and isinstance(value, bool))
+        }
+        return options | free
 
     def evaluate_grid(self) -> Any:
         return self.grid(self.bound()) if callable(self.grid) else self.grid

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import enum
 import math
 import operator
 import threading
 from collections.abc import Iterator, Sequence
-from contextvars import ContextVar
 from typing import Any
 
 from . import arguments, clock, gpu, memory
@@ -18,29 +16,9 @@ from .compiling import Kernel
 _LONGEST_COMPUTED_MICROSECONDS = 8
 
 
-class Purpose(enum.Enum):
-    RESULT = enum.auto()
-    BENCHMARK = enum.auto()
-    TUNING = enum.auto()
-
-
-_purpose = ContextVar("purpose", default=Purpose.RESULT)
 _checked_kernels: set[tuple[str, str]] = set()
 #: Is held from the placing of a launch's tensors to its end.
 lock = threading.RLock()
-
-
-@contextlib.contextmanager
-def launches_for(purpose: Purpose) -> Iterator[None]:
-    token = _purpose.set(purpose)
-    try:
-        yield
-    finally:
-        _purpose.reset(token)
-
-
-def is_tuning() -> bool:
-    return _purpose.get() is Purpose.TUNING
 
 
 def extent_of(grid: Sequence[Any]) -> tuple[int, int, int]:
@@ -97,10 +75,10 @@ def launch(
                 only_estimates=only_estimates,
             )
 
-        if is_tuning():
+        if clock.purpose.get() is clock.Purpose.TUNING:
             clock.now.microseconds += run(only_estimates=True)
             return
-        if _purpose.get() is Purpose.BENCHMARK and (kernel.path, kernel.name) in _checked_kernels:
+        if clock.purpose.get() is clock.Purpose.BENCHMARK and (kernel.path, kernel.name) in _checked_kernels:
             estimate = run(only_estimates=True)
             if estimate > _LONGEST_COMPUTED_MICROSECONDS:
                 clock.now.microseconds += estimate

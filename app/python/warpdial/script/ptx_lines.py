@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-_LOC = re.compile(r"^\s*\.loc\s+(\d+) .*$", re.MULTILINE)
+_LOC = re.compile(r"^[ \t]*\.loc\s+(\d+) .*$", re.MULTILINE)
+_INLINE_ASSEMBLY = re.compile(r"// begin inline asm.*?// end inline asm", re.DOTALL)
 _CALLER = re.compile(r"@\[ (.+?):(\d+):(\d+)")
 
 
@@ -30,6 +31,8 @@ def with_lines_of(ptx: str, path: str) -> str:
                     return f"\t.loc\t{own} {line} {column}"
         return loc[0]
 
+    # Triton 3.9 counts each line of a load's inline assembly as a further line of the source.
+    ptx = _INLINE_ASSEMBLY.sub(lambda assembly: _LOC.sub("", assembly[0]), ptx)
     # Triton's cache does not go by the path, so it may hold that of another copy of the script.
-    directive = re.compile(rf"^\s*\.file\s+{own} .*$", re.MULTILINE)
+    directive = re.compile(rf"^[ \t]*\.file\s+{own} .*$", re.MULTILINE)
     return directive.sub(lambda _: f"\t.file\t{own} {_quoted(path)}", _LOC.sub(at_call, ptx))

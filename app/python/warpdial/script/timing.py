@@ -11,7 +11,7 @@ from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.runtime import Autotuner
 from triton.runtime.errors import OutOfResources, PTXASError
 
-from . import clock, gpu, launching, settings
+from . import clock, gpu, settings
 from .imported import is_instance
 
 # Triton takes about a second to compile each.
@@ -21,12 +21,15 @@ _run_autotuner = Autotuner.run
 _prune_configs = Autotuner.prune_configs
 
 
-def _estimate(function: Callable[[], Any], purpose: launching.Purpose) -> float:
+def _estimate(function: Callable[[], Any], purpose: clock.Purpose) -> float:
     start = clock.read()
-    with launching.launches_for(purpose):
+    token = clock.purpose.set(purpose)
+    try:
         function()
+    finally:
+        clock.purpose.reset(token)
     end = clock.read()
-    if purpose is launching.Purpose.TUNING:
+    if purpose is clock.Purpose.TUNING:
         clock.now = start
     return clock.milliseconds_between(start, end)
 
@@ -43,7 +46,7 @@ def _do_bench(
     for tensor in grad_to_none or ():
         tensor.grad = None
     # With no launch to estimate, the host did all the work.
-    milliseconds = _estimate(fn, launching.Purpose.BENCHMARK) or math.nan
+    milliseconds = _estimate(fn, clock.Purpose.BENCHMARK) or math.nan
     return triton.testing._summarize_statistics([milliseconds], quantiles, return_mode)
 
 
@@ -74,7 +77,7 @@ def _estimate_config(tuner: Any, *args: Any, config: Any, **meta: Any) -> list[f
         tuner.fn.run(*args, **current)
 
     try:
-        milliseconds = _estimate(try_config, launching.Purpose.TUNING)
+        milliseconds = _estimate(try_config, clock.Purpose.TUNING)
     except (OutOfResources, CompileTimeAssertionFailure, PTXASError):
         return [math.inf] * 3
     tuner.warpdial_compared += 1

@@ -5,14 +5,14 @@ from __future__ import annotations
 import contextlib
 import io
 import itertools
-import time
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from . import gpu
 from .compiling import Kernel
 
-# Of this process's own time on a core, so that a busy machine gives the same variants.
+# Of time on a core, so that a busy machine gives the same variants.
 _SECONDS_FOR_A_KERNEL = 4
 _SECONDS_FOR_ALL = 20
 _LAUNCHES_OF_A_KERNEL = 16
@@ -29,6 +29,11 @@ class _Found:
 
 _found: dict[Kernel, _Found] = {}
 _spent_seconds: list[float] = []
+
+
+def _seconds() -> float:
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
 
 
 def _neighbours(name: str, value: int) -> list[int]:
@@ -64,15 +69,15 @@ def _try(build: Build, move: tuple[str, int]) -> gpu.Shape | None:
 
 def _search(kernel: Kernel, knobs: dict[str, int], build: Build) -> _Found:
     found = _Found()
-    start = time.process_time()
+    start = _seconds()
     allowed = min(_SECONDS_FOR_A_KERNEL, _SECONDS_FOR_ALL - sum(_spent_seconds))
     for move in _moves(knobs):
-        if time.process_time() - start >= allowed:
+        if _seconds() - start >= allowed:
             gpu.note(f"There was time to compile {kernel.name} at only {len(found.moves)} other values of its knobs.")
             break
         if _try(build, move) is not None:
             found.moves.append(move)
-    _spent_seconds.append(time.process_time() - start)
+    _spent_seconds.append(_seconds() - start)
     return found
 
 

@@ -1,0 +1,22 @@
+"""A product on the tensor cores, of tiles that come through descriptors."""
+
+import numpy as np
+import triton
+import triton.language as tl
+
+
+@triton.jit
+def multiply(a, b, c, K: tl.constexpr):
+    left = tl.make_tensor_descriptor(a, [64, K], [K, 1], [64, 32])
+    rows, columns = tl.arange(0, 32), tl.arange(0, 64)
+    total = tl.zeros((64, 64), tl.float32)
+    for k in range(0, K, 32):
+        total += tl.dot(left.load([0, k]), tl.load(b + (k + rows[:, None]) * 64 + columns))
+    tl.store(c + columns[:, None] * 64 + columns, total)
+
+
+random = np.random.default_rng(1)
+a, b = (random.integers(-4, 4, shape).astype(np.float16) for shape in [(64, 128), (128, 64)])
+c = np.empty((64, 64), np.float32)
+multiply[(1,)](a, b, c, 128)
+print((c == a.astype(np.float32) @ b).all())
