@@ -10,6 +10,7 @@ namespace {
 Plan outlineOf(const Plan& plan) {
   Plan outline{.manifest = plan.manifest, .profile = plan.profile, .kernels = plan.kernels, .kernel = plan.kernel,
                .occupancy = plan.occupancy};
+  outline.settings.knobs = plan.settings.knobs;
   const Program& module = plan.program();
   outline.experiment.modules = {{.fileName = module.fileName, .language = module.language, .compiler = module.compiler}};
   outline.experiment.steps = {LaunchStep{.kernel = plan.experiment.shown().kernel, .launch = plan.launch()}};

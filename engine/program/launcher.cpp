@@ -166,7 +166,8 @@ protocol::Outcome Launcher::answer(const protocol::RunKernel& call) {
   }
   prepare(compiled);
   variables_.of(call.shape.module, compiled);
-  const Plan plan = planOfLaunch(experimentOf(call, kernel), kernel, request_.profile);
+  Plan plan = planOfLaunch(experimentOf(call, kernel), kernel, request_.profile);
+  plan.settings.knobs = {call.knobs.begin(), call.knobs.end()};
   if (call.onlyEstimates) return {.microseconds = clockMicroseconds(modelledTime(plan, stop), plan.profile, 0)};
 
   LaunchRecord record{.kernel = compiled.name, .file = kernel.path, .launch = plan.launch(), .stream = call.queued.stream,
