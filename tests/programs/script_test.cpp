@@ -32,7 +32,7 @@ Strings faultsOf(const Json& run) {
     std::string& faults = launches.emplace_back();
     for (const Json& finding : launch["findings"]) {
       if (finding["severity"] != "advice")
-        faults += fmt::format("{}:{}", finding["kind"].get<std::string>(), finding["line"].dump());
+        faults += fmt::format("{}:{}", finding["kind"].get<std::string>(), finding.at("lines").at(0).dump());
     }
   }
   return launches;

@@ -63,7 +63,7 @@ for moved in (host.to("cuda"), host.to(device=0), host.to(x), host.type_as(x), t
 assert x.to("cuda") is x and x.half().is_cuda and (x + 1).is_cuda and x.sort().values.is_cuda
 assert not (host.is_cuda or x.cpu().is_cuda or torch.zeros_like(x, device="cpu").is_cuda or host.copy_(x).is_cuda)
 assert x.cpu().zero_().numpy().sum() == 0 and x[1] == 1
-assert str(x[:2]) == "tensor([0., 1.], device='cuda:0')" and x.type() == "torch.cuda.FloatTensor"
+assert f"{x[:2]}" == str(x[:2]) == "tensor([0., 1.], device='cuda:0')" and x.type() == "torch.cuda.FloatTensor"
 assert copy.deepcopy(x).is_cuda and torch.ones(1, pin_memory=True).pin_memory().cuda(non_blocking=True).is_cuda
 with torch.device("cuda"):
     assert torch.ones(2).is_cuda and not torch.ones(2, device="cpu").is_cuda
@@ -112,6 +112,9 @@ assert found.tolist() == [-1, 16]
 layer = torch.nn.Linear(4, 64).to("cuda")
 Double.apply(layer(torch.ones(4, device="cuda"))).sum().backward()
 assert layer.bias.grad.is_cuda and (layer.bias.grad == 2).all()
+halves, bias = torch.ones(4000, 8, device="cuda").half(), torch.zeros(8, device="cuda").half().requires_grad_()
+torch.nn.functional.layer_norm(halves, [8], halves[0], bias).backward(halves)
+assert bias.grad.dtype == torch.float16 and (bias.grad == 4000).all()
 torch.optim.Adam(layer.parameters()).step()
 with torch.autocast("cuda"):
     assert layer(torch.ones(4, device="cuda")).dtype == torch.float16

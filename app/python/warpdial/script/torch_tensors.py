@@ -12,18 +12,13 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from . import clock, gpu, memory
+from . import clock, memory, torch_arithmetic
 
 DEVICE = torch.device("cuda", 0)
 
 _EMPTY = {torch.empty, torch.empty_like, torch.empty_strided, torch.Tensor.new_empty, torch.Tensor.new_empty_strided}
 # These may return the very memory that they were given.
 _SHARING = {torch.as_tensor, torch.asarray}
-_PRODUCTS = {
-    *(torch.matmul, torch.mm, torch.bmm, torch.addmm, torch.Tensor.matmul, torch.Tensor.__matmul__),
-    *(torch.nn.functional.linear, torch.nn.functional.scaled_dot_product_attention),
-}
-_LARGEST_BENCHMARKED_PRODUCT_BYTES = 1 << 20
 
 
 def names_gpu(device: Any) -> bool:
@@ -133,6 +128,9 @@ _REPLACED_ON_GPU: dict[Any, Callable[..., Any]] = {
     torch.Tensor.get_device: lambda _: 0,
     torch.Tensor.data_ptr: memory.expose,
     torch.Tensor.__repr__: _describe,
+    torch.Tensor.__format__: lambda tensor, form: (
+        format(tensor, form) if form or tensor.dim() == 0 else _describe(tensor)
+    ),
 }
 
 
@@ -150,22 +148,6 @@ def _mark_new(result: Any, inputs: list[Any], *, is_blank: bool) -> None:
                 storage.fill_(0)
             memory.put_on_gpu(storage, is_blank=is_blank)
             clock.now.torch_operations += not is_blank
-
-
-def _is_needless_product(function: Any, inputs: list[Any]) -> bool:
-    """A benchmark's baseline can take a CPU hours, and gets no time anyway."""
-    if function not in _PRODUCTS or clock.purpose.get() is not clock.Purpose.BENCHMARK:
-        return False
-    return sum(storage.nbytes() for storage in inputs if storage is not None) > _LARGEST_BENCHMARKED_PRODUCT_BYTES
-
-
-def _zeros_for(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    def without_data(value: Any) -> Any:
-        return value.to("meta") if isinstance(value, torch.Tensor) else value
-
-    gpu.note("PyTorch's large matrix products under do_bench were not computed, and gave zeros.")
-    shaped = function(*map(without_data, args), **{name: without_data(value) for name, value in kwargs.items()})
-    return torch.zeros_like(shaped, device="cpu", requires_grad=shaped.requires_grad)
 
 
 def dispatch(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -187,7 +169,7 @@ def dispatch(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> An
         for state in states:
             state.is_blank = False
 
-    result = _zeros_for(function, args, kwargs) if _is_needless_product(function, inputs) else function(*args, **kwargs)
+    result = torch_arithmetic.compute(function, args, kwargs) if to_gpu else function(*args, **kwargs)
     if function in _SHARING and to_gpu != bool(states):
         result = result.clone()
     if to_gpu:
