@@ -275,6 +275,10 @@ void LaunchTrace::addFindings() {
   FindingContext context(job_, first.tracer.code(), report_, memory_.map());
   std::vector<races::Hazard> hazards;
   if (races::RaceFinder* finder = first.collector.races()) hazards = finder->log().hazards();
+  const bool isTriton = job_.experiment.shownModule().language == Language::Python;
+  // The lanes of a Triton kernel's warp all take the same branches, so they stay in step.
+  const auto isInStep = [](const races::Hazard& one) { return one.withinWarp() && !one.bothStore() && !one.inFlight; };
+  if (isTriton) std::erase_if(hazards, isInStep);
   std::vector<FaultSummary> faults = first.collector.faults();
   report_.fatalFault = fatalFaultAmong(faults);
   std::erase_if(faults, [&](const FaultSummary& fault) { return followsFromRace(fault.first, hazards, context); });
@@ -299,7 +303,7 @@ void LaunchTrace::addFindings() {
     if (auto advice = adviseOn(access)) findings.emplace_back(std::move(*advice)).region = access.site.region;
   }
   if (!options_.onlyComputes) add(adviseOnCode(job_.shownKernel(), report_));
-  if (job_.experiment.shownModule().language == Language::Python) std::ranges::for_each(findings, wordForTriton);
+  if (isTriton) std::ranges::for_each(findings, wordForTriton);
   report_.findings = std::move(findings);
 }
 

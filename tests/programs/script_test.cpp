@@ -81,7 +81,7 @@ TEST_F(Script, FindsFaultsOnItsLinesAndShowsOnlyItsOwnTraceback) {
 }
 
 TEST_F(Script, DoesNotBlameSpareThreadsAndFindsTheLinesOfACopy) {
-  const auto faults = ElementsAre("", "", "", "race:26", "race:31");
+  const auto faults = ElementsAre("", "", "", "race:26", "race:31", "");
   EXPECT_THAT(faultsOf(execScript(dataPath("scripts/in_place.py"), "numpy")), faults);
 
   // Triton's cache now has these kernels, with the other file's path.
@@ -128,6 +128,7 @@ TEST_F(Script, MultipliesOnAnSm80ProfileAndSaysSo) {
   folder.write("product.py", readFile(dataPath("scripts/product.py"), 1 << 20));
   const Json imported = execScript(folder.write("main.py", "import product\n"), "numpy");
   EXPECT_EQ(imported["stdout"], "True\n") << imported["errors"];
+  EXPECT_EQ(imported["verdict"], "clean");
   EXPECT_THAT(imported["notes"].dump(), HasSubstr("compiled for sm_80"));
 }
 

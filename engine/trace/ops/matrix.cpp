@@ -254,7 +254,7 @@ void runMoveTiles(const Op& op, Warp& warp, LaneMask /*lanes*/) {
   access.forEachSpace(warp[op.in[0]], 0, Space::Shared, firstLanes(uint64_t{kTile} * op.count), [&] {
     access.locate();
     access.report();
-    access.touch();
+    LaneMask silent = Which == Operation::Store ? access.request.lanes : 0;
     for (unsigned tile = 0; tile < op.count; ++tile) {
       Register& own = warp[op.out[tile]];
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
@@ -265,11 +265,13 @@ void runMoveTiles(const Op& op, Warp& warp, LaneMask /*lanes*/) {
           if constexpr (Which == Operation::Load) {
             std::memcpy(bits, element, 2);
           } else {
+            if (std::memcmp(element, bits, 2) != 0) silent &= ~(LaneMask{1} << (kTile * tile + place[op.variant]));
             std::memcpy(element, bits, 2);
           }
         }
       }
     }
+    access.touch(silent);
   });
 }
 

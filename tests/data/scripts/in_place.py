@@ -1,4 +1,4 @@
-"""Kernels with more threads than elements, which write where they read. Only the last two have a race."""
+"""Kernels with more threads than elements, which write where they read. Two of the launches have a race."""
 
 import numpy as np
 import triton
@@ -39,3 +39,4 @@ rotate[(1,)](values, BLOCK=8, num_warps=8)
 normalise[(1,)](values, count)
 subtract_first[(1,)](values)
 take_ticket[(1,)](count, np.zeros(128, np.int32))
+subtract_first[(1,)](values, num_warps=1)

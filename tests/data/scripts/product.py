@@ -15,6 +15,15 @@ def multiply(a, b, c, K: tl.constexpr):
     tl.store(c + columns[:, None] * 64 + columns, total)
 
 
+@triton.jit
+def square(matrix, product):
+    """It is too small for wgmma, and for its warps: two of them store each tile to shared memory."""
+    at = tl.arange(0, 16)[:, None] * 16 + tl.arange(0, 16)
+    tl.store(product + at, tl.dot(tl.load(matrix + at), tl.load(matrix + at)))
+
+
+square[(1,)](np.arange(256, dtype=np.float32), np.zeros(256, np.float32))
+
 random = np.random.default_rng(1)
 a, b = (random.integers(-4, 4, shape).astype(np.float16) for shape in [(64, 128), (128, 64)])
 c = np.empty((64, 64), np.float32)
