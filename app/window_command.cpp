@@ -5,6 +5,7 @@
 #include "engine/base/error.h"
 #include "engine/platform/system.h"
 #include "engine/saved/file_format.h"
+#include "engine/saved/program_launch.h"
 #include "ui/main_window.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/appearance.h"
@@ -20,7 +21,7 @@ ui::ExperimentSetup setupFor(Options options) {
   if (isSavedExperiment(options.target)) {
     if (changesTarget(options))
       fail("the window opens an experiment as it was saved; change it there, or with 'warpdial trace --save'");
-    setup.saved = loadSaved(options.target);
+    setup.saved = withChosenLaunch(loadSaved(options.target), std::exchange(options.launch, {}), options.target);
     setup.savedPath = std::filesystem::absolute(std::exchange(options.target, {})).string();
   }
   if (options.target.empty()) options.target = kFirstKernel;
@@ -38,6 +39,7 @@ ui::ExperimentSetup setupFor(Options options) {
   setup.fileKnobs = options.knobs;
   setup.compiler = kCompilerNames.find(options.compiler.value_or("")).value_or(setup.compiler);
   setup.device = {.id = options.device, .memoryCapBytes = deviceRequest(options).memoryCapBytes};
+  setup.python = options.python;
   setup.runner = options.runner.value_or("");
   setup.remembers = true;
   if (!options.device.empty() && !options.runner)
@@ -61,6 +63,7 @@ int windowCommand(const Options& options) {
   const auto application = startQt();
   ui::applyRememberedTheme();
   ui::MainWindow window(setup);
+  if (options.launch) window.program().showPage(ui::ProgramModel::Page::Plots);
   window.show();
   if (!problem.empty()) ui::ask(&window, "Not opened", ui::sentence(problem), QMessageBox::Ok);
   return QApplication::exec();

@@ -8,6 +8,7 @@
 
 #include "engine/base/resources.h"
 #include "engine/platform/system.h"
+#include "ui/files/run_bar.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/glossary.h"
 #include "ui/window/status_bar.h"
@@ -30,12 +31,27 @@ std::optional<std::string> droppedFile(const QMimeData& dropped) {
   return QFile::encodeName(urls[0].toLocalFile()).toStdString();
 }
 
+Panes makePanes(Models& models, QMainWindow& window) {
+  ExperimentModel& experiment = models.experiment;
+  Panes panes{.side = new SidePanel(experiment),
+              .selection = new SelectionBar(experiment),
+              .banners = new Banners,
+              .plots = new PlotGrid(experiment, window),
+              .middle = nullptr,
+              .source = new SourcePane(experiment, models.program),
+              .notes = new NotesTabs(experiment)};
+  panes.middle = new MiddlePages(experiment, models.program, panes.plots);
+  panes.source->addBar(new RunBar(models.program, panes.source));
+  return panes;
+}
+
 /// The same catalogue and device, with nothing opened.
 ExperimentSetup withoutFiles(const ExperimentSetup& setup) {
   return {.catalogue = setup.catalogue,
           .manifest = setup.manifest,
           .settings = initialSettings(*setup.manifest),
           .compiler = setup.compiler,
+          .python = setup.python,
           .device = setup.device,
           .runner = setup.runner,
           .openDevice = setup.openDevice,
@@ -57,12 +73,7 @@ MainWindow::MainWindow(const ExperimentSetup& setup)
     : setupOfSecondWindow_(withoutFiles(setup)),
       preferences_(setup.remembers),
       models_(setup),  // The kernel compiles while the panes are built.
-      panes_{.side = new SidePanel(experiment()),
-             .selection = new SelectionBar(experiment()),
-             .banners = new Banners,
-             .plots = new PlotGrid(experiment(), *this),
-             .source = new SourcePane(experiment()),
-             .notes = new NotesTabs(experiment())},
+      panes_(makePanes(models_, *this)),
       docks_(*this, panes_),
       files_(models_, *this, *panes_.banners, preferences_),
       sharing_(experiment(), *this, *panes_.plots),
@@ -79,7 +90,7 @@ MainWindow::MainWindow(const ExperimentSetup& setup)
 
 /// Deletes the panes now. Qt would delete them only after the models that they refer to.
 MainWindow::~MainWindow() {
-  for (QWidget* pane : std::initializer_list<QWidget*>{panes_.side, panes_.selection, panes_.plots, panes_.source,
+  for (QWidget* pane : std::initializer_list<QWidget*>{panes_.side, panes_.selection, panes_.middle, panes_.source,
                                                        panes_.notes, statusBar()})
     delete pane;
 }
@@ -89,6 +100,10 @@ void MainWindow::connectPanes() {
   const auto showControlsOfPlots = [this] { panes_.selection->showControlsFor(panes_.plots->inSight()); };
   showControlsOfPlots();
   connect(panes_.plots, &PlotGrid::rearranged, panes_.selection, showControlsOfPlots);
+  connect(&program(), &ProgramModel::lineWanted, this, [this](int line) {
+    docks_.showSource();
+    panes_.source->source().goToLine(line);
+  });
   connect(panes_.source, &SourcePane::copyWanted, &files_, &FileActions::editCopy);
   connect(&panes_.notes->findings(), &FindingsView::copyWanted, &files_, &FileActions::editCopy);
   connect(&panes_.notes->launch(), &LaunchView::entryRefused, &panes_.side->readout(), &Readout::showRefusal);
@@ -115,6 +130,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   if (!event->isAccepted()) return;
   docks_.remember(preferences_);
   models_.saving.stopKeepingEdits();
+  program().stop();
 }
 
 void MainWindow::resizeEvent(QResizeEvent* event) {

@@ -18,6 +18,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   ExperimentModel& experiment() { return models_.experiment; }
+  ProgramModel& program() { return models_.program; }
   const Panes& panes() const { return panes_; }
   FileActions& files() { return files_; }
   ShareActions& sharing() { return sharing_; }
@@ -37,6 +38,7 @@ class MainWindow : public QMainWindow {
   void fillFileMenu(QMenu& menu);
   void fillEditMenu(QMenu& menu);
   void fillViewMenu(QMenu& menu);
+  void fillProgramMenu(QMenu& menu);
   void fillHelpMenu(QMenu& menu);
 
   ExperimentSetup setupOfSecondWindow_;

@@ -25,13 +25,15 @@ void MainWindow::buildMenus() {
   fillFileMenu(*menuBar()->addMenu("&File"));
   fillEditMenu(*menuBar()->addMenu("&Edit"));
   fillViewMenu(*menuBar()->addMenu("&View"));
+  fillProgramMenu(*menuBar()->addMenu("Pro&gram"));
   menuBar()->addMenu(new DeviceMenu(experiment(), this));
   fillHelpMenu(*menuBar()->addMenu("&Help"));
 }
 
 void MainWindow::fillFileMenu(QMenu& menu) {
   add(menu, "open", "&Open…", {QKeySequence::Open}, [this] {
-    const std::string path = askForFile(this, "Open", "Experiments, CUDA source and PTX (*.warpdial *.cu *.cuh *.ptx)");
+    const std::string path =
+        askForFile(this, "Open", "Experiments, CUDA source, PTX and Python (*.warpdial *.cu *.cuh *.ptx *.py)");
     if (!path.empty()) files_.open(path);
   });
   menu.addMenu(&files_.recentFiles());
@@ -78,11 +80,18 @@ void MainWindow::fillEditMenu(QMenu& menu) {
   add(menu, "copy-picture", "&Copy the picture", {QKeySequence("Ctrl+Shift+C")},
       [this] { sharing_.copyPicture(panes_.plots->foremost()); });
   add(menu, "reset", "Reset the &knobs", {QKeySequence("Ctrl+R")}, [this] { experiment().settings().reset(); });
-  add(menu, "cancel", "&Stop what is running", {QKeySequence("Esc")}, [this] { experiment().cancel(); });
+  add(menu, "cancel", "&Stop what is running", {QKeySequence("Esc")}, [this] {
+    program().stop();
+    experiment().cancel();
+  });
 }
 
 void MainWindow::fillViewMenu(QMenu& menu) {
-  add(menu, "four", "&Four plots", {QKeySequence("Ctrl+0")}, [this] { panes_.plots->showAlone(std::nullopt); });
+  const auto showAlone = [this](std::optional<View> view) {
+    program().showPage(ProgramModel::Page::Plots);
+    panes_.plots->showAlone(view);
+  };
+  add(menu, "four", "&Four plots", {QKeySequence("Ctrl+0")}, [showAlone] { showAlone(std::nullopt); });
   QMenu* alone = menu.addMenu("&One plot");
   QMenu* docks = menu.addMenu("&Docks");
   docks->addActions(docks_.dockToggles());
@@ -92,7 +101,7 @@ void MainWindow::fillViewMenu(QMenu& menu) {
     QKeySequence shortcut;
     if (number <= 9) shortcut = QKeySequence(qformat("Ctrl+{}", number));
     add(*alone, fmt::format("show-{}", view.name()).c_str(), qs(view.title()), {shortcut},
-        [this, view] { panes_.plots->showAlone(view); });
+        [showAlone, view] { showAlone(view); });
     docks->addAction(panes_.plots->dock(view).toggleViewAction());
   }
   add(menu, "next-pane", "&Next pane", {QKeySequence("F6")}, [this] { docks_.focusNextPane(); });
@@ -123,6 +132,31 @@ void MainWindow::fillViewMenu(QMenu& menu) {
   })->setCheckable(true);
   add(menu, "full-screen", "Fu&ll screen", {QKeySequence("F11")},
       [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
+}
+
+void MainWindow::fillProgramMenu(QMenu& menu) {
+  using Page = ProgramModel::Page;
+  ProgramModel* model = &program();
+  QAction* run =
+      add(menu, "run", "&Run", {QKeySequence("F9"), QKeySequence("Ctrl+Return")}, [model] { model->start(); });
+  QAction* stop = add(menu, "stop", "&Stop", {QKeySequence("Shift+F9")}, [model] { model->stop(); });
+  menu.addSeparator();
+  QAction* page = add(menu, "page", "Switch &between the run and the plots", {QKeySequence("F8")},
+                      [model] { model->showPage(model->page() == Page::Run ? Page::Plots : Page::Run); });
+  QAction* next =
+      add(menu, "next-launch", "&Next launch", {QKeySequence("F7")}, [model] { model->pickNeighbour(true); });
+  QAction* previous = add(menu, "previous-launch", "&Previous launch", {QKeySequence("Shift+F7")},
+                          [model] { model->pickNeighbour(false); });
+  QAction* madeUp = add(menu, "made-up", "Use &made-up data", {}, [model] { model->useMadeUpData(); });
+  const auto enable = [=] {
+    run->setEnabled(model->canRun() && !model->isRunning());
+    stop->setEnabled(model->isRunning());
+    page->setEnabled(model->hasRunPage());
+    for (QAction* action : {next, previous}) action->setEnabled(model->hasRunPage() && model->run());
+    madeUp->setEnabled(model->canUseMadeUpData());
+  };
+  enable();
+  connect(model, &ProgramModel::changed, this, enable);
 }
 
 void MainWindow::fillHelpMenu(QMenu& menu) {

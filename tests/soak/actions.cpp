@@ -24,6 +24,15 @@ __global__ void turn(const float* in, float* out) {{
 }}
 __global__ void same(const float* in, float* out) {{ out[threadIdx.x] = in[threadIdx.x]; }}
 void launch(float* in, float* out) {{ turn<<<2, dim3(TILE, TILE)>>>(in, out); }}
+int main() {{
+  float *in, *out;
+  cudaMalloc(&in, 4096);
+  cudaMalloc(&out, 4096);
+  cudaMemset(in, 0, 4096);
+  for (int i = 0; i < 3; ++i) same<<<1, 32>>>(in, out);
+  launch(in, out);
+  cudaFree(in + 1);
+}}
 )";
 
 }  // namespace
@@ -63,6 +72,14 @@ Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t s
        }},
       {"fix", 10, [this] { window_.panes().notes->findings().anchorClicked(QUrl("fix:0")); }},
       {"open", 15, [this] { window_.files().open(folder_.write("turn.cu", source())); }},
+      {"script", 2, [this] { window_.files().open(folder_.write("script.py", "print(1)\n")); }},
+      {"run", 20, [this] { runProgram(); }},
+      {"stop", 3, trigger("stop")},
+      {"pick", 30, [this] { window_.program().pick(below(5)); }},
+      {"next-launch", 10, trigger("next-launch")},
+      {"page", 10, trigger("page")},
+      {"made-up", 8, trigger("made-up")},
+      {"place", 5, [this] { window_.panes().middle->runPage().findings().anchorClicked(QUrl("place:0")); }},
       {"copy", 5, trigger("new")},
       {"click", 70, [this] { clickPlot(); }},
       {"selection", 25,
@@ -126,6 +143,23 @@ void Actions::edit() {
   } else {
     window_.panes().source->source().change(text);
   }
+}
+
+/// The stand-in GPU cannot run a program, so the run is simulated, until "measure" brings the GPU back.
+void Actions::runProgram() {
+  ui::ProgramModel& program = window_.program();
+  const bool keepsOne = below(4) == 0;
+  const bool waits = below(2) == 0;
+  if (!program.canRun()) return;
+  ui::DeviceModel& device = window_.experiment().device();
+  device.hold(Profile(device.profile()));
+  window_.experiment().refresh();
+  if (keepsOne) {
+    program.runAgainKeeping(3);
+  } else {
+    program.start();
+  }
+  if (waits) ui::WindowDriver::waitUntil([&] { return !program.isRunning(); });
 }
 
 void Actions::clickPlot() {

@@ -23,6 +23,7 @@ class Actions {
 
   void moveSlider();
   void edit();
+  void runProgram();
   void clickPlot();
   void exportView();
   void openAndClose();

@@ -5,6 +5,7 @@
 
 #include "engine/base/encoding.h"
 #include "engine/base/error.h"
+#include "engine/experiment/recorded_data.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
 #include "tests/soak/actions.h"
@@ -50,6 +51,8 @@ bool checkFresh(ui::MainWindow& window) {
   if (plan.settings != wanted) fail("the result is stale: {}", describeChanges(*plan.manifest, plan.settings, wanted));
   if (plan.program().source != normaliseText(window.panes().source->source().contents()))
     fail("the result is not of the text in the editor");
+  if (recordedLaunchOf(*plan.manifest) != window.experiment().recordedLaunch().get())
+    fail("the result is of other data than was chosen");
   if (scene.curve.points.at(scene.curve.present).value != scene.curve.axis.valueIn(plan.settings, plan.launch()))
     fail("the curve's present point is not that of the result");
   const Measurement& measurement = scene.curve.presentMeasurement();

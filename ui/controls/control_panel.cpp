@@ -53,6 +53,8 @@ ControlPanel::ControlPanel(SettingsModel& settings)
   makeControls();
 }
 
+void ControlPanel::setKnobsEnabled(bool enabled) { scroll_->setEnabled(enabled); }
+
 /// The list only ever grows, and it may be open, so its items are renamed in place.
 void ControlPanel::listKernels() {
   const QSignalBlocker quiet(picker_);

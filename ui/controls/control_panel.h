@@ -16,6 +16,9 @@ class ControlPanel : public QWidget {
  public:
   explicit ControlPanel(SettingsModel& settings);
 
+  /// A script that has not run has nothing to set.
+  void setKnobsEnabled(bool enabled);
+
  protected:
   void changeEvent(QEvent* event) override;
 

@@ -110,7 +110,7 @@ void Readout::showRefusal(const std::string& refusal) {
     details_->clear();
     comparison_->hide();
     if (refusal.empty()) {
-      headline_->setText("Compiling…");
+      headline_->setText(results_->awaitsRun() ? "No launch yet" : "Compiling…");
       showNotice("", true);
     } else {
       headline_->setText("No result");

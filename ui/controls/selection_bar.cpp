@@ -80,7 +80,13 @@ SelectionBar::SelectionBar(ExperimentModel& experiment)
   connect(block_, &QDoubleSpinBox::valueChanged, this,
           [&experiment](double block) { experiment.showBlock(static_cast<uint64_t>(block)); });
   connect(results, &ResultModel::sceneChanged, this, [this, results] {
-    if (results->scene().result) present(results->scene());
+    if (results->scene().result) {
+      present(results->scene());
+    } else {
+      scene_ = {};
+      access_->clear();
+      setEnabled(false);
+    }
   });
 }
 

@@ -4,6 +4,7 @@
 #include "engine/experiment/npy.h"
 #include "engine/platform/files.h"
 #include "ui/model/qt_text.h"
+#include "ui/model/verdict_text.h"
 #include "ui/shell/dialogs.h"
 #include "ui/shell/theme.h"
 
@@ -172,6 +173,10 @@ void OutputView::present(InspectedOutputs computed) {
   computed_ = std::move(computed);
   QString verdict = qs(computed_.verdict);
   if (computed_.verdict.empty()) verdict = qs(computed_.origin);
+  if (const auto& result = experiment_->scene().result; result && !computed_.outputs.empty()) {
+    if (!verdict.endsWith('.')) verdict += '.';
+    verdict += qformat(" The input is {}.", dataLabel(*result->plan.manifest));
+  }
   verdict_->setText(verdict);
   if (computed_.difference) buffer_->setCurrentIndex(buffer_->findData(qs(computed_.difference->buffer)));
   showChosen();

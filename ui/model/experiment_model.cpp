@@ -72,7 +72,7 @@ void ExperimentModel::followSettings() {
   if (scene().result && !results_.shows(settings_.manifest())) shownBlock_.reset();
   if (restored_ && restored_->kernelId != manifest().id) restored_.reset();
   if (!isFile) requests_.abandonOpening();
-  document_.setActive(isFile);
+  document_.setActive(isFile || showsLaunchOfScript());
   const bool showsFile = scene().result && scene().result->plan.manifest->isFile();
   if (isFile && (!showsFile || !openedFile_.problem.empty())) {
     readFile();

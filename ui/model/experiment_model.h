@@ -19,6 +19,7 @@ struct ExperimentSetup {
   std::string savedPath{};
   std::vector<std::string> fileKnobs{};        ///< As for --set.
   CompilerKind compiler = CompilerKind::Nvcc;  ///< For a user's file. A saved experiment has its own.
+  std::string python{};                        ///< That runs a script. Empty for the python3 on the PATH.
   DeviceRequest device{};
   std::string runner{};
   Explorer::OpenDevice openDevice{};  ///< In place of `device` and `runner`.
@@ -48,6 +49,11 @@ class ExperimentModel : public QObject {
   const Opened& openedFile() const { return openedFile_; }
   const PlotChoice& plots() const { return plots_; }
 
+  /// The launch of a program that the controls and the editor are set to. Null where the data is not a program's.
+  std::shared_ptr<const Experiment> recordedLaunch() const;
+  /// Whether there is nothing to draw: a script is in front with none of its launches, or a run that kept none.
+  bool awaitsLaunch() const { return manifest().isFile() && (document_.isScript() || hasNoSource_); }
+
   /// Whether the latest change has been answered, by a result or by a refusal.
   bool isCurrent() const { return requests_.isAnswered() && !requests_.isOpening() && !document_.isSettling(); }
   bool isBusy() { return !isCurrent() || requests_.isWorking(); }
@@ -65,6 +71,13 @@ class ExperimentModel : public QObject {
   enum class Source : uint8_t { Saved, Recovered };
   /// Nothing then runs on a GPU, until the user asks.
   void openSaved(SavedExperiment saved, Source source = Source::Saved);
+  /// For a saved run that kept no launch, and so has no source. Only its name is shown.
+  void openNothing(const std::string& name, const Profile& profile);
+  enum class FileOfLaunch : uint8_t { TheOpenOne, Another };
+  /// Turns to one launch of a program, as one step. The device stays as it is.
+  void showLaunch(SavedExperiment launch, FileOfLaunch file);
+  /// Brings the user's file to the front, if another kernel is there.
+  void showFile();
   /// All that is open, ready to be saved. It holds what the controls and the editor say, even if that gave no result.
   SavedExperiment snapshot();
   /// A snapshot of the last good result only, for use when the present settings were refused.
@@ -138,8 +151,10 @@ class ExperimentModel : public QObject {
   }
 
   // In experiment_model_files.cpp.
-  void startFile(const FileRequest& request);
+  void startFile(const FileRequest& request, bool hasSource = true);
   void readFile();
+
+  bool showsLaunchOfScript() const;
   void receiveFile(const Opened& opened);
   void applyWaitingSettings();
   void captureUnreadEdits(SavedExperiment& saved) const;
@@ -153,6 +168,8 @@ class ExperimentModel : public QObject {
   CompilerKind compiler_;
   Opened openedFile_;
   std::optional<Restored> restored_;
+  bool hasNoSource_ = false;
+  bool scriptHasLaunches_ = false;  ///< The recorded run among the kernels came from the open script.
   // These wait until the file has been read, since only then are its knobs known.
   std::optional<Settings> waitingSettings_;
   std::vector<std::string> waitingKnobs_;

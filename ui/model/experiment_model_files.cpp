@@ -9,6 +9,7 @@
 namespace warpdial::ui {
 
 void ExperimentModel::openFile(FileRequest request, std::vector<std::string> knobs) {
+  if (std::filesystem::path(request.program.fileName).extension() == ".py") request.program.language = Language::Python;
   document_.start(std::move(request));
   startFile(document_.request().value());
   waitingKnobs_ = std::move(knobs);
@@ -25,11 +26,13 @@ void ExperimentModel::openCopy() {
 }
 
 /// Until the file has compiled, a manifest with nothing in it stands for it in the list of kernels.
-void ExperimentModel::startFile(const FileRequest& request) {
+void ExperimentModel::startFile(const FileRequest& request, bool hasSource) {
+  hasNoSource_ = !hasSource;
   restored_.reset();
   waitingSettings_.reset();
   shownBlock_.reset();
   openedFile_ = {};
+  scriptHasLaunches_ = false;
   const auto unread = std::make_shared<Manifest>();
   unread->id = unread->title = request.program.fileName;
   unread->opensOn = "block.x";
@@ -43,6 +46,16 @@ void ExperimentModel::startFile(const FileRequest& request) {
 void ExperimentModel::readFile() {
   const auto& request = document_.request();
   if (!request) return;
+  // A script's kernels are known only from running it.
+  if (document_.isScript() || hasNoSource_) {
+    requests_.abandonOpening();
+    if (!awaitsLaunch()) return;
+    abandonRequests();
+    requests_.stopMeasuring();
+    if (!results_.awaitsRun()) results_.awaitRun();
+    return;
+  }
+  if (results_.awaitsRun()) results_.clear();
   requests_.openFile(*request);
   Q_EMIT workStarted();
   Q_EMIT statusChanged();
@@ -105,7 +118,7 @@ void ExperimentModel::goBackTo(const std::shared_ptr<const Manifest>& kernel, co
   waitingSettings_.reset();
   followSettings();
   if (file == nullptr || areAlike(*file, document_.request().value())) return;
-  waitingSettings_ = values;
+  if (!kernel) waitingSettings_ = values;
   document_.change(*file);
 }
 
@@ -115,6 +128,7 @@ void ExperimentModel::openSaved(SavedExperiment saved, Source source) {
   abandonRequests();
   requests_.abandonOpening();
   results_.clear();
+  scriptHasLaunches_ = false;
   if (saved.file) {
     if (source == Source::Recovered) {
       document_.recover(*saved.file);

@@ -5,13 +5,27 @@ namespace {
 
 constexpr size_t kMostSteps = 200;
 constexpr size_t kMostSourceBytes = 64 << 20;
+constexpr uint64_t kMostRecordedBytes = uint64_t{1} << 30;
 constexpr std::chrono::milliseconds kPause{600};
+
+/// The program's data that the states keep alive. Each new run of a program brings more.
+uint64_t recordedBytesIn(const std::deque<History::State>& states) {
+  std::set<const Experiment*> launches;
+  for (const History::State& state : states) {
+    if (state.file && state.file->recorded) launches.insert(state.file->recorded.get());
+    if (state.kernel && state.kernel->isRecordedRun())
+      launches.insert(std::get<RecordedRun>(state.kernel->origin).experiment.get());
+  }
+  uint64_t bytes = 0;
+  for (const Experiment* launch : launches) bytes += launch->bufferBytes();
+  return bytes;
+}
 
 }  // namespace
 
 bool areAlike(const FileRequest& one, const FileRequest& other) {
-  return one.program.source == other.program.source && one.identity({}) == other.identity({}) &&
-         one.program.includeDirectories == other.program.includeDirectories;
+  return one.program.source == other.program.source && one.recorded == other.recorded &&
+         one.identity({}) == other.identity({}) && one.program.includeDirectories == other.program.includeDirectories;
 }
 
 bool History::record(State state, const std::string& kind, Clock::time_point now) {
@@ -27,6 +41,7 @@ bool History::record(State state, const std::string& kind, Clock::time_point now
   const size_t most = std::clamp<size_t>(kMostSourceBytes / (bytes + 1), 2, kMostSteps);
   states_.push_back(std::move(state));
   while (states_.size() > most) states_.pop_front();
+  while (states_.size() > 2 && recordedBytesIn(states_) > kMostRecordedBytes) states_.pop_front();
   present_ = states_.size() - 1;
   kind_ = kind;
   time_ = now;

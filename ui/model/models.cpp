@@ -14,7 +14,10 @@ std::optional<std::filesystem::path> recoveryFolder(const ExperimentSetup& setup
 }  // namespace
 
 Models::Models(const ExperimentSetup& setup)
-    : experiment(setup), undo(experiment), saving(experiment, undo, recoveryFolder(setup)) {}
+    : experiment(setup),
+      program(experiment, setup),
+      undo(experiment),
+      saving(experiment, program, undo, recoveryFolder(setup)) {}
 
 void Models::openStart(const ExperimentSetup& setup) {
   if (setup.saved) {

@@ -13,6 +13,7 @@ struct Models {
   void openStart(const ExperimentSetup& setup);
 
   ExperimentModel experiment;
+  ProgramModel program;
   UndoModel undo;
   SavingModel saving;
 };

@@ -58,6 +58,7 @@ void ResultModel::showPictures(const Pictures& pictures) {
   scene_.awaitsNvcc = pictures.awaitsNvcc;
   scene_.awaitsLongerTrace = pictures.awaitsLongerTrace;
   manifest_ = pictures.manifest;
+  awaitsRun_ = false;
 
   // A fix's gain is shown only with the first result after the fix.
   if (scene_.appliedFix) expectedFix_.reset();
@@ -147,7 +148,8 @@ void ResultModel::markStopped() {
   Q_EMIT timingsChanged();
 }
 
-void ResultModel::clear() {
+void ResultModel::reset(bool awaitsRun) {
+  awaitsRun_ = awaitsRun;
   scene_ = {};
   refusal_.clear();
   fixes_.reset();

@@ -20,6 +20,8 @@ class ResultModel : public QObject {
   const Scene& scene() const { return scene_; }
   /// Why the present settings were refused, so that the scene does not match the controls. Empty if it matches.
   const std::string& refusal() const { return refusal_; }
+  /// Whether there is no result because a script has yet to give a launch.
+  bool awaitsRun() const { return awaitsRun_; }
   // Each of these is absent until it has come for the present result.
   const std::optional<std::vector<Fix>>& fixes() const { return fixes_; }
   const std::optional<Validation>& validation() const { return validation_; }
@@ -57,7 +59,8 @@ class ResultModel : public QObject {
   void markStopped();
   /// Notes that the check of the grid, if one is running, will not end.
   void markCheckStopped();
-  void clear();
+  void clear() { reset(false); }
+  void awaitRun() { reset(true); }
 
  Q_SIGNALS:
   /// The result is of another kernel than the last. It comes before resultChanged.
@@ -78,7 +81,10 @@ class ResultModel : public QObject {
   void stopped();
 
  private:
+  void reset(bool awaitsRun);
+
   Scene scene_;
+  bool awaitsRun_ = false;
   std::shared_ptr<const Manifest> manifest_;  ///< The one that the scene was asked for with.
   std::string refusal_;
   std::optional<std::vector<Fix>> fixes_;

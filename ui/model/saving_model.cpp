@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
+#include "engine/saved/program_launch.h"
 
 namespace warpdial::ui {
 namespace {
@@ -20,9 +21,12 @@ std::optional<std::string> hashOnDisk(const std::string& path) {
 
 }  // namespace
 
-SavingModel::SavingModel(ExperimentModel& experiment, UndoModel& undo,
+SavingModel::SavingModel(ExperimentModel& experiment, ProgramModel& program, UndoModel& undo,
                          std::optional<std::filesystem::path> recoveryFolder)
-    : experiment_(&experiment), keepsEdits_(recoveryFolder.has_value()), recovery_(std::move(recoveryFolder)) {
+    : experiment_(&experiment),
+      program_(&program),
+      keepsEdits_(recoveryFolder.has_value()),
+      recovery_(std::move(recoveryFolder)) {
   recoveryPause_.setSingleShot(true);
   connect(&recoveryPause_, &QTimer::timeout, this, &SavingModel::keepEdits);
   connect(&undo, &UndoModel::stepped, this, &SavingModel::markChanged);
@@ -39,10 +43,16 @@ SavingModel::SavingModel(ExperimentModel& experiment, UndoModel& undo,
 }
 
 void SavingModel::open(SavedExperiment saved, const std::string& path) {
-  const std::string kernelId = saved.kernelId();
-  experiment_->openSaved(std::move(saved));
+  const auto run = saved.program;
+  const uint64_t launch = saved.launch;
+  if (hasExperiment(saved)) {
+    experiment_->openSaved(std::move(saved));
+  } else {
+    experiment_->openNothing(run->name, saved.profile);
+  }
+  if (run) program_->adoptSavedRun(run, launch);
   const std::string hash = hashOnDisk(path).value_or("");
-  file_ = {.path = path, .kernelId = kernelId, .hash = hash};
+  file_ = {.path = path, .kernelId = experiment_->manifest().id, .hash = hash};
   update();
 }
 
@@ -54,7 +64,7 @@ bool SavingModel::wouldOverwriteOthers(const std::string& path) const {
 }
 
 void SavingModel::saveTo(const std::string& path) {
-  const std::string bytes = serialise(experiment_->snapshot());
+  const std::string bytes = serialise(program_->snapshot());
   writeFile(path, bytes);
   file_ = {.path = path, .kernelId = experiment_->manifest().id, .hash = contentHash(bytes)};
   if (experiment_->document().isActive()) experiment_->document().noteSavedInExperiment();
@@ -102,7 +112,9 @@ void SavingModel::keepEdits() {
   if (document.isActive() || document.isModified()) {
     edits.kernel = nullptr;
     edits.file = document.request();
-    if (!document.isActive()) edits.settings = {.blockFollows = true};
+    // A program's data may be hundreds of megabytes, and running it again brings that back.
+    const bool hadProgramsData = std::exchange(edits.file.value().recorded, nullptr) != nullptr;
+    if (hadProgramsData || !settings.manifest()->isFile()) edits.settings = {.blockFollows = true};
   }
   try {
     recovery_.keep(edits);

@@ -4,6 +4,7 @@
 
 #include <QTimer>
 
+#include "ui/model/program_model.h"
 #include "ui/model/recovery.h"
 #include "ui/model/undo_model.h"
 
@@ -14,7 +15,8 @@ class SavingModel : public QObject {
 
  public:
   /// With no `recoveryFolder`, nothing is kept against a crash.
-  SavingModel(ExperimentModel& experiment, UndoModel& undo, std::optional<std::filesystem::path> recoveryFolder);
+  SavingModel(ExperimentModel& experiment, ProgramModel& program, UndoModel& undo,
+              std::optional<std::filesystem::path> recoveryFolder);
 
   /// Whether the chosen kernel came from a saved experiment, or from recovered edits, or has been saved as one.
   bool isSavedExperiment() const { return file_ && file_->kernelId == experiment_->manifest().id; }
@@ -58,6 +60,7 @@ class SavingModel : public QObject {
   void keepEdits();
 
   ExperimentModel* experiment_;
+  ProgramModel* program_;
   std::optional<ExperimentFile> file_;
   bool keepsEdits_;
   Recovery recovery_;

@@ -61,7 +61,12 @@ void SettingsModel::setBlockFollows(bool follows) {
 
 void SettingsModel::add(const std::shared_ptr<const Manifest>& kernel) {
   if (std::ranges::count(catalogue_, kernel) > 0) return;
-  catalogue_.push_back(kernel);
+  const auto lastRun = std::ranges::find_if(catalogue_, &Manifest::isRecordedRun);
+  if (kernel->isRecordedRun() && lastRun != catalogue_.end()) {
+    *lastRun = kernel;
+  } else {
+    catalogue_.push_back(kernel);
+  }
   Q_EMIT kernelsChanged();
 }
 

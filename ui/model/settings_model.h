@@ -44,7 +44,7 @@ class SettingsModel : public QObject {
   void setBlockFollows(bool follows);
 
   // What other models do. None of these emits `edited`.
-  /// The kernel joins the catalogue, unless it is in it.
+  /// The kernel joins the catalogue, unless it is in it. A recorded run takes the place of the last one.
   void add(const std::shared_ptr<const Manifest>& kernel);
   /// A null kernel is the user's file. An axis that the kernel lacks is passed over.
   void restore(const std::shared_ptr<const Manifest>& kernel, const Settings& values, const std::string& axis,

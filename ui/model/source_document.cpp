@@ -37,6 +37,10 @@ std::string SourceDocument::title() const {
   return name;
 }
 
+bool SourceDocument::isNamed(const std::string& path) const {
+  return request_ && normaliseText(std::filesystem::path(path).filename().string()) == request_->program.fileName;
+}
+
 void SourceDocument::start(FileRequest request) {
   savedText_ = request.program.source;
   request_ = std::move(request);

@@ -20,6 +20,9 @@ class SourceDocument : public QObject {
   bool isActive() const { return active_; }
   bool isModified() const { return request_ && request_->program.source != savedText_; }
   bool hasPath() const { return request_ && !request_->path.empty(); }
+  bool isScript() const { return request_ && request_->program.language == Language::Python; }
+  /// Whether that path ends in the file's name. A build or a saved run knows the file under another folder.
+  bool isNamed(const std::string& path) const;
   /// Another program has changed the file, and there are edits here too.
   bool hasConflict() const { return conflict_; }
   /// Whether there is an edit that `edited` has yet to report.

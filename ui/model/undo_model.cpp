@@ -23,11 +23,10 @@ void UndoModel::redo() {
 void UndoModel::record(const std::string& kind) {
   const SettingsModel& settings = experiment_->settings();
   History::State state{.settings = settings.values(), .axis = settings.axis()};
-  if (settings.manifest()->isFile()) {
+  if (!settings.manifest()->isFile()) state.kernel = settings.manifest();
+  // A script can be edited while one of its launches is the kernel.
+  if (!state.kernel || experiment_->document().isActive())
     state.file = std::make_shared<const FileRequest>(experiment_->document().request().value());
-  } else {
-    state.kernel = settings.manifest();
-  }
   if (history_.record(std::move(state), kind)) Q_EMIT stepped();
 }
 

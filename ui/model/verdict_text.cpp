@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
 
 namespace warpdial::ui {
@@ -61,6 +62,14 @@ std::string checkProgressText(const Scene& scene) {
   const uint64_t percent = std::min<uint64_t>(99, 100 * check.finishedBlocks->load() / check.plannedBlocks);
   if (check.plannedBlocks == scene.launch().grid.count()) return fmt::format("Checking all: {}%", percent);
   return fmt::format("Checking {}: {}%", grouped(check.plannedBlocks), percent);
+}
+
+std::string dataLabel(const Manifest& manifest) {
+  const DataOrigin origin = dataOriginOf(manifest);
+  if (origin == DataOrigin::Program) return "the program's data";
+  if (origin == DataOrigin::Given) return "your own data";
+  if (origin == DataOrigin::MadeUp) return "made-up data";
+  return recordedLaunchOf(manifest) != nullptr ? "partly the program's data" : "partly made-up data";
 }
 
 std::string buildLabel(const Scene& scene) {

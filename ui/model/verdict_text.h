@@ -19,6 +19,9 @@ VerdictText verdictText(const Scene& scene);
 /// "Checking all: 37%". Empty unless a check is running.
 std::string checkProgressText(const Scene& scene);
 
+/// "made-up data", "the program's data"
+std::string dataLabel(const Manifest& manifest);
+
 /// "nvcc 13.0's build", in a few words. Empty for a catalogue kernel and for PTX.
 std::string buildLabel(const Scene& scene);
 /// The same as a sentence, with the reason where NVRTC's build is all that there is.

@@ -1,6 +1,7 @@
 #include "ui/plot/figure.h"
 
 #include "ui/model/qt_text.h"
+#include "ui/model/verdict_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -110,7 +111,7 @@ LegendEntry Figure::warpScale(const QString& label) const {
 void Figure::present(const Scene& scene) {
   scene_ = scene;
   if (!scene_.result) {
-    if (!isVisible() || !axes_->visible()) return;
+    if (isHidden() || !axes_->visible()) return;
     cells_->cells.clear();
     legend_->entries.clear();
     footer_->setText({});
@@ -129,7 +130,12 @@ void Figure::present(const Scene& scene) {
     showInstead("The tracer cannot follow this kernel: see Findings.");
   }
   std::string footer = provenance();
-  if (medium() != Medium::Screen) footer = fmt::format("{}\n{}", scene_.describeExperiment(), footer);
+  if (medium() != Medium::Screen) {
+    const Plan& plan = scene_.result->plan;
+    std::string experiment = scene_.describeExperiment();
+    if (plan.manifest->isUsersCode()) experiment += fmt::format("; {}", dataLabel(*plan.manifest));
+    footer = fmt::format("{}\n{}", experiment, footer);
+  }
   footer_->setText(qs(footer));
   setAccessibleName(title());
   setAccessibleDescription(summary());

@@ -5,6 +5,7 @@
 #include <QSvgGenerator>
 
 #include "engine/base/error.h"
+#include "engine/experiment/recorded_data.h"
 #include "engine/platform/files.h"
 #include "ui/model/qt_text.h"
 #include "ui/plot/figure.h"
@@ -45,6 +46,16 @@ struct Sheet {
   std::unique_ptr<Figure> figure;
   QSize size;
 };
+
+/// For a user's code, a last column says whose data the numbers are of.
+Table numbersOf(View view, const Scene& scene) {
+  Table table = Sheet(view, scene, {.trims = false}).figure->table();
+  const Plan& plan = scene.result->plan;
+  if (!plan.manifest->isUsersCode() || table.empty()) return table;
+  for (auto& row : table) row.emplace_back(kDataOriginNames[dataOriginOf(*plan.manifest)]);
+  table.front().back() = "data";
+  return table;
+}
 
 void paintSvg(const Sheet& sheet, View view, QIODevice& bytes) {
   QSvgGenerator svg;
@@ -104,7 +115,7 @@ std::string render(View view, const Scene& scene, FileFormat format, const Expor
     case FileFormat::Png: renderImage(view, scene, options).save(&bytes, "PNG"); break;
     case FileFormat::Svg: paintSvg(Sheet(view, scene, options), view, bytes); break;
     case FileFormat::Pdf: paintPdf(Sheet(view, scene, options), bytes); break;
-    case FileFormat::Csv: return toCsv(Sheet(view, scene, {.trims = false}).figure->table());
+    case FileFormat::Csv: return toCsv(numbersOf(view, scene));
   }
   std::string contents = bytes.data().toStdString();
   // XML has no way to write control characters, and a name may hold some.

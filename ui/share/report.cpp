@@ -4,6 +4,7 @@
 #include "engine/base/bytes.h"
 #include "engine/base/table.h"
 #include "engine/estimate/estimate.h"
+#include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
 #include "engine/saved/command.h"
 #include "engine/study/pin.h"
@@ -90,6 +91,7 @@ Table settingsTable(const Plan& plan) {
   const Manifest& manifest = *plan.manifest;
   Table table{
       {"Kernel", plan.kernel->name}, {"Grid", formatExtent(launch.grid)}, {"Block", formatExtent(launch.block)}};
+  table.push_back({"Data", describeData(*plan.manifest)});
   if (plan.kernel->compiler) table.push_back({"Compiler", describeBuild(plan)});
   if (launch.sharedBytes != 0) table.push_back({"Dynamic shared memory", formatBytes(launch.sharedBytes)});
   for (const Knob& knob : manifest.knobs) table.push_back({knob.label, knob.format(plan.settings.knobs.at(knob.id))});

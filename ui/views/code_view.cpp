@@ -2,6 +2,7 @@
 
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexercpp.h>
+#include <Qsci/qscilexerpython.h>
 
 #include "ui/model/qt_text.h"
 #include "ui/shell/theme.h"
@@ -28,6 +29,23 @@ class CudaLexer : public QsciLexerCPP {
     return nullptr;
   }
 };
+
+bool isPythonLexer(const QsciLexer& lexer) { return qobject_cast<const QsciLexerPython*>(&lexer) != nullptr; }
+
+std::map<int, QColor> coloursOf(const QsciLexer& lexer, const Theme& theme) {
+  if (isPythonLexer(lexer))
+    return {{QsciLexerPython::Keyword, theme.blue},
+            {QsciLexerPython::Decorator, theme.purple},
+            {QsciLexerPython::Comment, theme.muted},
+            {QsciLexerPython::CommentBlock, theme.muted},
+            {QsciLexerPython::TripleDoubleQuotedString, theme.muted},
+            {QsciLexerPython::DoubleQuotedString, theme.red},
+            {QsciLexerPython::SingleQuotedString, theme.red}};
+  return {{CudaLexer::Keyword, theme.blue},         {CudaLexer::KeywordSet2, theme.purple},
+          {CudaLexer::PreProcessor, theme.purple},  {CudaLexer::Comment, theme.muted},
+          {CudaLexer::CommentLine, theme.muted},    {CudaLexer::CommentDoc, theme.muted},
+          {CudaLexer::CommentLineDoc, theme.muted}, {CudaLexer::DoubleQuotedString, theme.red}};
+}
 
 }  // namespace
 
@@ -64,16 +82,7 @@ void CodeView::applyStyle() {
   own->setFont(font);
   own->setPaper(theme.paper);
   own->setColor(theme.ink);
-  for (const auto& [style, colour] : {std::pair(CudaLexer::Keyword, theme.blue),
-                                      {CudaLexer::KeywordSet2, theme.purple},
-                                      {CudaLexer::PreProcessor, theme.purple},
-                                      {CudaLexer::Comment, theme.muted},
-                                      {CudaLexer::CommentLine, theme.muted},
-                                      {CudaLexer::CommentDoc, theme.muted},
-                                      {CudaLexer::CommentLineDoc, theme.muted},
-                                      {CudaLexer::DoubleQuotedString, theme.red}}) {
-    own->setColor(colour, style);
-  }
+  for (const auto& [style, colour] : coloursOf(*own, theme)) own->setColor(colour, style);
   useLexer(own);
   setCaretForegroundColor(theme.ink);
   setSelectionBackgroundColor(palette().color(QPalette::Active, QPalette::Highlight));
@@ -98,6 +107,18 @@ void CodeView::useLexer(QsciLexer* lexer) {
   setMarginsFont(lexer->defaultFont());
   setMarginsBackgroundColor(themeOf(*this).empty);
   setMarginsForegroundColor(themeOf(*this).muted);
+}
+
+void CodeView::setPython(bool isPython) {
+  const QsciLexer* old = lexer();
+  if (isPython == isPythonLexer(*old)) return;
+  if (isPython) {
+    setLexer(new QsciLexerPython(this));
+  } else {
+    setLexer(new CudaLexer(this));
+  }
+  delete old;
+  restyle();
 }
 
 void CodeView::highlight(const std::vector<int>& wanted) {

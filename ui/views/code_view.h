@@ -11,6 +11,7 @@ class CodeView : public QsciScintilla {
 
   /// Sets the lexer, and the settings that go with it. Each document needs this anew.
   void useLexer(QsciLexer* lexer);
+  void setPython(bool isPython);
   /// Lines count from 1.
   void highlight(const std::vector<int>& wanted);
   void bringIntoSight(int line);

@@ -79,6 +79,10 @@ void FindingsView::follow(const QUrl& link) {
 void FindingsView::showScene() {
   const auto& result = experiment_->scene().result;
   if (result && std::exchange(result_, result) != result) write();
+  if (experiment_->results().awaitsRun()) {
+    result_ = nullptr;
+    clear();
+  }
 }
 
 void FindingsView::rewrite() {

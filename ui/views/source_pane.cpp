@@ -25,8 +25,9 @@ const Program& programOf(const Opened& opened, const SourceDocument& document) {
 
 }  // namespace
 
-SourcePane::SourcePane(ExperimentModel& experiment)
+SourcePane::SourcePane(ExperimentModel& experiment, const ProgramModel& program)
     : experiment_(&experiment),
+      program_(&program),
       title_(new QLabel),
       kernels_(new QComboBox),
       copy_(makeButton("copy", "Edit a copy", "Start a file of your own from this kernel")),
@@ -99,13 +100,28 @@ SourcePane::SourcePane(ExperimentModel& experiment)
     if (experiment_->scene().check.report) showScene();
   });
   connect(&experiment.settings(), &SettingsModel::kernelsChanged, this, &SourcePane::showTitle);
-  connect(&experiment, &ExperimentModel::fileStarted, this, &SourcePane::showKernels);
-  connect(&experiment, &ExperimentModel::fileRead, this, [this] {
-    source_->showErrors(experiment_->openedFile().errors);
-    showKernels();
-  });
+  for (const auto signal : {&ExperimentModel::fileStarted, &ExperimentModel::fileRead}) {
+    connect(&experiment, signal, this, &SourcePane::showErrors);
+    connect(&experiment, signal, this, &SourcePane::showKernels);
+  }
+  connect(&program, &ProgramModel::changed, this, &SourcePane::showProgram);
   connectDocument();
   showTitle();
+}
+
+void SourcePane::addBar(QWidget* bar) { static_cast<QVBoxLayout*>(layout())->insertWidget(1, bar); }
+
+/// Those of the whole program's build come first, as they include the kernel's.
+void SourcePane::showErrors() {
+  std::vector<Diagnostic> errors = program_->buildErrors();
+  showsBuildErrors_ = !errors.empty();
+  if (errors.empty() && experiment_->document().isActive()) errors = experiment_->openedFile().errors;
+  source_->showErrors(errors);
+}
+
+void SourcePane::showProgram() {
+  if (showsBuildErrors_ == program_->buildErrors().empty()) showErrors();
+  source_->showHostFindings(program_->hostFindings());
 }
 
 void SourcePane::connectDocument() {
@@ -115,6 +131,9 @@ void SourcePane::connectDocument() {
   });
   connect(document, &SourceDocument::activeChanged, this, &SourcePane::swapDocuments);
   connect(document, &SourceDocument::stateChanged, this, &SourcePane::showTitle);
+  connect(document, &SourceDocument::edited, this, [this, document] {
+    if (document->isScript()) source_->noteEdit();
+  });
   connect(document, &SourceDocument::loaded, source_, &SourceView::load);
   connect(document, &SourceDocument::textReplaced, this, [this, document] {
     const std::string& text = document->request().value().program.source;
@@ -142,6 +161,7 @@ void SourcePane::showTitle() {
   kernels_->setVisible(isOwn && kernels_->count() > 1);
   copy_->setVisible(!isOwn);
   source_->setReadOnly(!isOwn);
+  source_->setPython(isOwn ? document.isScript() : experiment_->manifest().program.language == Language::Python);
   conflict_->setVisible(document.hasConflict());
 }
 
@@ -159,6 +179,7 @@ void SourcePane::showKernels() {
 
 void SourcePane::showScene() {
   const Scene& scene = experiment_->scene();
+  if (experiment_->results().awaitsRun()) source_->forgetScene();
   if (!scene.result) return;
   kernel_ = scene.result->plan.kernel;
   copy_->setEnabled(experiment_->canOpenCopy());

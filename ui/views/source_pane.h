@@ -3,7 +3,7 @@
 
 #include <QWidget>
 
-#include "ui/model/experiment_model.h"
+#include "ui/model/program_model.h"
 #include "ui/views/source_view.h"
 
 class QComboBox;
@@ -16,7 +16,10 @@ class SourcePane : public QWidget {
   Q_OBJECT
 
  public:
-  explicit SourcePane(ExperimentModel& experiment);
+  SourcePane(ExperimentModel& experiment, const ProgramModel& program);
+
+  /// Puts it between the file's name and the editor.
+  void addBar(QWidget* bar);
 
   SourceView& source() const { return *source_; }
 
@@ -28,10 +31,14 @@ class SourcePane : public QWidget {
   void swapDocuments();
   void showTitle();
   void showKernels();
+  void showErrors();
+  void showProgram();
   void showScene();
   void showPtx(int line);
 
   ExperimentModel* experiment_;
+  const ProgramModel* program_;
+  bool showsBuildErrors_ = false;
   /// The editor shows the file or a catalogue kernel. The other one is kept here, with its undo history.
   QsciDocument hidden_;
   bool followsDocument_ = false;  ///< The editor is being changed by the document, not by the user.

@@ -46,7 +46,7 @@ void SourceView::present(const Scene& scene) {
       load(plan.program().source);
       selectedLine_ = 0;
     }
-    current_ = plan.kernel->header.empty() && plan.program().source == normaliseText(contents());
+    current_ = showsTracedText();
   }
   if (isNew || old.check.report != scene.check.report) showBadges();
   const Focus focus = scene.focus();
@@ -62,15 +62,52 @@ void SourceView::present(const Scene& scene) {
   if (line != std::exchange(selectedLine_, line) && line > 0 && (isReadOnly() || !hasFocus())) bringIntoSight(line);
 }
 
+bool SourceView::showsTracedText() const {
+  if (!scene_.result) return false;
+  const Plan& plan = scene_.result->plan;
+  return plan.kernel->header.empty() && plan.program().source == normaliseText(contents());
+}
+
+void SourceView::noteEdit() {
+  if (std::exchange(current_, showsTracedText()) == current_) return;
+  showBadges();
+  highlight({});
+}
+
+void SourceView::forgetScene() {
+  scene_ = {};
+  noteEdit();
+}
+
+void SourceView::goToLine(int line) {
+  setCursorPosition(line - 1, 0);
+  highlight({line});
+  bringIntoSight(selectedLine_ = line);
+}
+
+void SourceView::showHostFindings(std::vector<Finding> findings) {
+  if (findings.empty() && hostFindings_.empty()) return;
+  hostFindings_ = std::move(findings);
+  showBadges();
+}
+
+std::vector<const Finding*> SourceView::findingsInSight() const {
+  std::vector<const Finding*> all;
+  const auto addressOf = [](const Finding& finding) { return &finding; };
+  std::ranges::transform(hostFindings_, std::back_inserter(all), addressOf);
+  if (current_) std::ranges::transform(scene_.checked().findings, std::back_inserter(all), addressOf);
+  std::ranges::stable_sort(all, {}, &Finding::severity);
+  return all;
+}
+
 QString SourceView::badge(int line) const {
+  for (const Finding* finding : findingsInSight()) {
+    if (finding->severity() == Severity::Advice || std::ranges::count(finding->lines(), line) == 0) continue;
+    if (!finding->isError()) return "warn";
+    return finding->kind == FindingKind::Race ? "race" : "error";
+  }
   if (!current_) return {};
   const TraceReport& trace = scene_.result->trace;
-  // The findings are in order of severity.
-  for (const Finding& finding : scene_.checked().findings) {
-    if (finding.severity() == Severity::Advice || std::ranges::count(finding.lines(), line) == 0) continue;
-    if (!finding.isError()) return "warn";
-    return finding.kind == FindingKind::Race ? "race" : "error";
-  }
   const AccessSummary* worst = worstOnLine(trace, line);
   if (worst == nullptr && trace.mergedLines.contains(line)) return "merged";
   if (worst == nullptr) return "";
@@ -85,12 +122,13 @@ QString SourceView::badge(int line) const {
 
 void SourceView::showBadges() {
   clearMarginText();
-  if (!current_) return;
-  const TraceReport& trace = scene_.result->trace;
-  std::set<int> marked = trace.mergedLines;
-  for (const AccessSummary& access : trace.accesses) marked.insert(access.site.line);
-  for (const Finding& finding : scene_.checked().findings)
-    std::ranges::copy(finding.lines(), std::inserter(marked, marked.end()));
+  std::set<int> marked;
+  if (current_) {
+    marked = scene_.result->trace.mergedLines;
+    for (const AccessSummary& access : scene_.result->trace.accesses) marked.insert(access.site.line);
+  }
+  for (const Finding* finding : findingsInSight())
+    std::ranges::copy(finding->lines(), std::inserter(marked, marked.end()));
   marked.erase(0);
   for (const int line : marked) {
     QString text = badge(line);
@@ -100,7 +138,8 @@ void SourceView::showBadges() {
     if (text == "warn") fill = themeOf(*this).orange;
     // Each colour takes one of Scintilla's few styles, so the ratio is rounded to a quarter of a doubling.
     if (text.contains("×"))
-      fill = themeOf(*this).ofCost(std::exp2(std::round(4 * std::log2(worstOnLine(trace, line)->total.ratio())) / 4));
+      fill = themeOf(*this).ofCost(
+          std::exp2(std::round(4 * std::log2(worstOnLine(scene_.result->trace, line)->total.ratio())) / 4));
     if (text.size() < 6) text.prepend(' ');
     setMarginText(line - 1, text, styleOf(fill, textOn(fill)));
   }
@@ -152,13 +191,13 @@ QPoint SourceView::pixelOf(int line) const {
 }
 
 QString SourceView::costsOf(int line) const {
-  if (!current_) return {};
-  const TraceReport& trace = scene_.result->trace;
   std::vector<std::string> rows;
-  for (const Finding& finding : scene_.checked().findings) {
-    if (finding.severity() != Severity::Advice && std::ranges::count(finding.lines(), line) > 0)
-      rows.push_back(fmt::format("{}: {}", kSeverityNames[finding.severity()], finding.message));
+  for (const Finding* finding : findingsInSight()) {
+    if (finding->severity() != Severity::Advice && std::ranges::count(finding->lines(), line) > 0)
+      rows.push_back(fmt::format("{}: {}", kSeverityNames[finding->severity()], finding->message));
   }
+  if (!current_) return plainTip(qs(join(rows, "\n")));
+  const TraceReport& trace = scene_.result->trace;
   for (const AccessSummary& access : trace.accesses) {
     if (access.site.line != line) continue;
     rows.push_back(fmt::format("{}: {}", access.describe(), describeCost(access)));

@@ -19,6 +19,12 @@ class SourceView : public CodeView {
   /// The costs are shown only while the text is the one that was traced.
   void present(const Scene& scene);
   void showErrors(const std::vector<Diagnostic>& errors);
+  /// Marks the lines of the faults that a run found in the host's calls.
+  void showHostFindings(std::vector<Finding> findings);
+  /// Takes the costs away where the text is no longer the traced one, and no new result will come to do so.
+  void noteEdit();
+  void forgetScene();
+  void goToLine(int line);
   /// Replaces the text, as one step that can be undone. It touches only the part that differs.
   void change(const std::string& code);
 
@@ -40,11 +46,15 @@ class SourceView : public CodeView {
  private:
   int lineAtHeight(int y) const;
   const QsciStyle& styleOf(const QColor& paper, const QColor& ink);
+  /// Those that name a line of the present text, the most severe first.
+  std::vector<const Finding*> findingsInSight() const;
+  bool showsTracedText() const;
   void showBadges();
   QString costsOf(int line) const;
 
   Scene scene_;
   std::vector<Diagnostic> errors_;
+  std::vector<Finding> hostFindings_;
   bool current_ = false;
   int selectedLine_ = 0;
   std::map<QRgb, QsciStyle> styles_;

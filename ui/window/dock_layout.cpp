@@ -40,7 +40,7 @@ DockLayout::DockLayout(QMainWindow& window, const Panes& panes)
   stack->setContentsMargins(0, 0, 0, 0);
   stack->setSpacing(3);
   stack->addWidget(panes.banners);
-  stack->addWidget(panes.plots, 1);
+  stack->addWidget(panes.middle, 1);
   window.setCentralWidget(middle);
   window.setDockNestingEnabled(true);
   window.setAnimated(false);
@@ -84,7 +84,7 @@ void DockLayout::shareChangeOfWidth(int oldWidth) {
   if (!sourceDock_->isVisible() || sourceDock_->isFloating() || oldWidth == window_->width()) return;
   // Rounding must not add up over a long drag, so the share is taken anew only if the user has moved the dock's edge.
   const int before = widthBesideControls(oldWidth);
-  const bool squeezed = panes_.plots->width() <= panes_.plots->minimumSizeHint().width();
+  const bool squeezed = panes_.middle->width() <= panes_.middle->minimumSizeHint().width();
   if (!squeezed && std::abs(sourceShare_ * before - sourceDock_->width()) > 2)
     sourceShare_ = 1.0 * sourceDock_->width() / before;
   window_->resizeDocks({sourceDock_}, {qRound(sourceShare_ * widthBesideControls(window_->width()))}, Qt::Horizontal);
@@ -103,6 +103,8 @@ void DockLayout::remember(Preferences& preferences) const {
     preferences.set(Preference::Layout, window_->saveState());
   }
 }
+
+void DockLayout::showSource() { sourceDock_->show(); }
 
 void DockLayout::setPresenting(bool presenting) {
   if (presenting) {
@@ -134,6 +136,8 @@ void DockLayout::focusNextPane() {
   add(controlsDock_);
   add(panes_.selection);
   add(panes_.banners);
+  add(&panes_.middle->tabs());
+  add(&panes_.middle->runPage(), &panes_.middle->runPage().table());
   for (const View view : View::all()) add(&panes_.plots->figure(view));
   add(sourceDock_, &panes_.source->source());
   add(notesDock_, panes_.notes->tabBar());

@@ -9,6 +9,7 @@
 #include "ui/shell/banners.h"
 #include "ui/shell/preferences.h"
 #include "ui/views/source_pane.h"
+#include "ui/window/middle_pages.h"
 #include "ui/window/notes_tabs.h"
 #include "ui/window/side_panel.h"
 
@@ -20,6 +21,7 @@ struct Panes {
   SelectionBar* selection;
   Banners* banners;
   PlotGrid* plots;
+  MiddlePages* middle;  ///< It holds the plots.
   SourcePane* source;
   NotesTabs* notes;
 };
@@ -32,6 +34,7 @@ class DockLayout {
   void reset();
   void restore(const Preferences& preferences);
   void remember(Preferences& preferences) const;
+  void showSource();
   /// The source and the notes make room for larger plots, and can be brought back.
   void setPresenting(bool presenting);
   bool isPresenting() const { return !layoutBeforePresenting_.isEmpty(); }

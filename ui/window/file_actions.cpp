@@ -140,6 +140,7 @@ bool FileActions::saveSourceAs() {
   if (!request) return false;
   QString filter = "CUDA source (*.cu *.cuh)";
   if (request->program.language == Language::Ptx) filter = "PTX (*.ptx)";
+  if (document_->isScript()) filter = "Python (*.py)";
   std::string name = request->path;
   if (name.empty()) name = request->program.fileName;
   const std::string path = askForNewFile(window_, "Save the source", {filter}, qs(name));

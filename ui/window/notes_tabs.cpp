@@ -25,7 +25,7 @@ NotesTabs::NotesTabs(ExperimentModel& experiment)
 
   const auto showTabsOfKernel = [this, lesson, &experiment] {
     setTabVisible(indexOf(lesson), !experiment.manifest().isUsersCode());
-    setTabVisible(indexOf(launch_), experiment.manifest().isFile());
+    setTabVisible(indexOf(launch_), experiment.manifest().isFile() && !experiment.awaitsLaunch());
   };
   showTabsOfKernel();
   connect(&experiment.settings(), &SettingsModel::axesChanged, this, showTabsOfKernel);

@@ -4,6 +4,7 @@
 #include <QProgressDialog>
 #include <QStatusBar>
 
+#include "engine/experiment/recorded_data.h"
 #include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
 #include "ui/model/qt_text.h"
@@ -73,7 +74,8 @@ bool ShareActions::saveReport(const std::string& path) {
   const auto scene = gather(views, window_);
   if (!scene) return false;
   const Manifest& manifest = *scene->result->plan.manifest;
-  const bool needsExperiment = manifest.program.isolated || (manifest.isFile() && manifest.file().request.path.empty());
+  const bool needsExperiment = manifest.program.isolated || recordedLaunchOf(manifest) != nullptr ||
+                               (manifest.isFile() && manifest.file().request.path.empty());
   std::string target = manifest.id;
   if (needsExperiment) target = scene->stem() + std::string(kSavedExtension);
   const auto write = [&] {

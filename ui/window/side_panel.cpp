@@ -32,6 +32,8 @@ SidePanel::SidePanel(ExperimentModel& experiment)
   column->addLayout(buttons);
 
   ResultModel* results = &experiment.results();
+  connect(results, &ResultModel::sceneChanged, this,
+          [this, results] { controls_->setKnobsEnabled(!results->awaitsRun()); });
   connect(pin, &QPushButton::clicked, results, &ResultModel::setPinned);
   for (const auto signal : {&ResultModel::sceneChanged, &ResultModel::pinChanged})
     connect(results, signal, pin, [pin, results] { pin->setChecked(results->scene().pin != nullptr); });

@@ -24,10 +24,12 @@ StatusBar::StatusBar(Models& models) {
   ExperimentModel* experiment = &models.experiment;
   QLabel* device = makeStatus("device", 6);
   QLabel* build = makeStatus("build", 12);
+  QLabel* origin = makeStatus("data-origin", 12);
   device->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   addWidget(device, 1);
   addPermanentWidget(new Activity(*experiment));
   addPermanentWidget(build);
+  addPermanentWidget(origin);
   addPermanentWidget(new VerdictBar(*experiment));
 
   const auto showDevice = [device, experiment] {
@@ -39,6 +41,13 @@ StatusBar::StatusBar(Models& models) {
     build->setText(qs(experiment->status()));
     build->setToolTip(plainTip(qs(buildSentence(experiment->scene()))));
   };
+  const auto showData = [origin, experiment] {
+    const auto& result = experiment->scene().result;
+    origin->setText(result ? sentence(dataLabel(*result->plan.manifest)) : QString());
+  };
+  origin->setToolTip(
+      "What the kernel's buffers hold. Run a file that has a main, and its launches have the program's own data");
+  connect(&experiment->results(), &ResultModel::sceneChanged, this, showData);
   showDevice();
   showBuild();
   connect(&experiment->device(), &DeviceModel::statusChanged, this, showDevice);

@@ -6,20 +6,9 @@
 
 #include "ui/model/qt_text.h"
 #include "ui/model/verdict_text.h"
-#include "ui/shell/theme.h"
+#include "ui/shell/verdict_colours.h"
 
 namespace warpdial::ui {
-namespace {
-
-/// Only a whole grid with nothing to say against it gets the colour of a pass.
-QColor paperOfVerdict(const VerdictText& text, const Theme& theme) {
-  if (text.verdict == LaunchVerdict::Errors) return theme.red;
-  if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return theme.orange;
-  if (text.verdict == LaunchVerdict::Clean) return theme.blue;
-  return theme.rule;
-}
-
-}  // namespace
 
 VerdictBar::VerdictBar(ExperimentModel& experiment)
     : experiment_(&experiment), verdict_(new QLabel), progress_(new QLabel) {
