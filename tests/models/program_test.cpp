@@ -129,6 +129,10 @@ TEST(ProgramInModels, ALaunchIsAnExperimentOnTheProgramsData) {
   other.waitForPoint();
   EXPECT_EQ(other.plan().kernel->name, "fill");
   EXPECT_EQ(other.text(), driver.text());
+  other.program.chooseKernel("turn");
+  other.waitForPoint();
+  EXPECT_EQ(other.program.shownLaunch(), 1U);
+  EXPECT_EQ(other.origin(), DataOrigin::Program);
 }
 
 TEST(ProgramInModels, ALaunchThatWasNotKeptIsKeptByRunningAgain) {
@@ -259,6 +263,11 @@ TEST(RunText, NothingUnfinishedLooksLikeAPass) {
   run.exitCode = 0;
   EXPECT_EQ(ui::runVerdictText(run).label, "No error");
   EXPECT_EQ(ui::launchVerdictText({.whyUnchecked = "it has no PTX"}).label, "Not checked");
+}
+
+TEST(RunText, OnlyALongNameIsShortened) {
+  EXPECT_EQ(ui::shortKernelName("image::scale<4>"), "image::scale<4>");
+  EXPECT_EQ(ui::shortKernelName("cub::detail::reduce::Kernel<cub::Policy<float>, cuda::std::plus<void>>"), "Kernel<…>");
 }
 
 TEST(RunText, ALongOutputShowsItsTwoEnds) {

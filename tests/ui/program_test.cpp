@@ -41,7 +41,7 @@ TEST(ProgramInWindow, RunsShowsItsLaunchesAndLabelsItsData) {
   runToItsEnd();
   ASSERT_TRUE(page.isVisible());
   EXPECT_EQ(page.output().toPlainText().toStdString(), "last = 66\nno input");
-  EXPECT_THAT(driver.text("run-summary"), HasSubstr("3 launches are estimated"));
+  EXPECT_THAT(driver.text("run-summary"), HasSubstr("3 launches. Times are estimated"));
   EXPECT_EQ(driver.text("run-verdict"), "Errors");
   for (QWidget* widget : std::initializer_list<QWidget*>{&run, &page.table(), &page.timeline(), &page.findings()})
     EXPECT_FALSE(QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty());

@@ -30,7 +30,7 @@ class LaunchPainter : public QStyledItemDelegate {
     QStyledItemDelegate::paint(painter, option, place);
     const Theme& theme = themeOf(*option.widget);
     if (const auto share = rows_->shareAt(place); share && place.column() == LaunchRows::Share) {
-      const QRect room = option.rect.adjusted(8, option.rect.height() - 3, -3, -1);
+      const QRect room = option.rect.adjusted(16, option.rect.height() - 3, -3, -1);
       const int width = qRound(*share * room.width());
       const bool isSelected = option.state.testFlag(QStyle::State_Selected);
       painter->fillRect(room.right() + 1 - width, room.top(), width, room.height(),
@@ -77,6 +77,7 @@ LaunchTable::LaunchTable(ProgramModel& program) : program_(&program), rows_(new 
   setIndentation(16);
   header()->setStretchLastSection(false);
   header()->setSectionsMovable(false);
+  header()->setMinimumSectionSize(fontMetrics().horizontalAdvance("Share") + 24);
   header()->setSectionsClickable(true);
   header()->setResizeContentsPrecision(50);
   header()->setSectionResizeMode(QHeaderView::ResizeToContents);
@@ -132,7 +133,7 @@ int LaunchTable::wholeHeight() const {
   int rows = 0;
   for (int row = 0; row < rows_->rowCount({}); ++row) {
     const QModelIndex place = rows_->index(row, LaunchRows::Name, {});
-    rows += 1 + rows_->rowCount(place);
+    rows += 1 + (isExpanded(place) ? rows_->rowCount(place) : 0);
   }
   return header()->sizeHint().height() + 2 * frameWidth() + rows * std::max(sizeHintForRow(0), 0) + 2;
 }
@@ -159,7 +160,7 @@ bool LaunchTable::viewportEvent(QEvent* event) {
   const auto* help = static_cast<QHelpEvent*>(event);
   const QModelIndex place = indexAt(help->pos());
   std::string text;
-  if (place.isValid()) text = rows_->kernelAt(place);
+  if (place.isValid()) text = fmt::format("{:.600}", rows_->kernelAt(place));
   if (const LaunchRecord* launch = rows_->launchAt(place))
     text = describeLaunchRecord(*launch, timeOriginOf(*run_, program_->isSavedRun()));
   QToolTip::showText(help->globalPos(), plainTip(qs(text)), this);

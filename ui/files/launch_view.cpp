@@ -82,6 +82,7 @@ void LaunchView::addRow(const std::string& name, const std::string& value, std::
   rows_.emplace_back(name, std::move(set));
   std::string_view basisLabel;
   if (basis) basisLabel = kBasisLabels[*basis];
+  if (basis == Basis::File && request_.recorded) basisLabel = "the program";
   int column = 0;
   for (const std::string_view text : {std::string_view(name), std::string_view(value), basisLabel}) {
     auto* item = new QTableWidgetItem(qs(text));

@@ -93,7 +93,9 @@ QString RunFindings::problemHtml() {
 QString RunFindings::hostHtml(const ProgramRun& run) {
   QString html;
   for (const HostFinding& host : run.findings | std::views::take(kMostRunFindings)) {
-    QString text = findingHtml(host.finding, host.file);
+    Finding finding = host.finding;
+    if (!host.call.empty()) finding.message = fmt::format("in {}. {}", host.call, finding.message);
+    QString text = findingHtml(finding, host.file);
     if (host.count > 1) text += qformat(" ({} times)", grouped(host.count));
     html += runParagraph(text);
   }
@@ -107,7 +109,7 @@ QString RunFindings::launchesHtml(const ProgramRun& run) {
     const LaunchRecord& launch = *repeated.first;
     QString text = findingHtml(*repeated.finding, launch.file) +
                    qformat(" In <a href='launch:{0}'>launch {0}</a> of ", launch.index) +
-                   escapedText(fmt::format("{:.80}", launch.kernel));
+                   escapedText(shortKernelName(launch.kernel));
     if (repeated.launches > 1) text += qformat(", and {} more", grouped(repeated.launches - 1));
     html += runParagraph(text + '.');
   }

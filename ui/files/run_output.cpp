@@ -38,11 +38,22 @@ RunOutput::RunOutput(const ProgramModel& program) : program_(&program) {
   setUndoRedoEnabled(false);
   setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
   setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+  // As in a terminal, the end stays in sight, unless the user has scrolled away from it.
+  QScrollBar* bar = verticalScrollBar();
+  connect(bar, &QScrollBar::actionTriggered, this,
+          [this, bar] { followsEnd_ = bar->sliderPosition() == bar->maximum(); });
+  connect(
+      bar, &QScrollBar::rangeChanged, this,
+      [this, bar] {
+        if (followsEnd_ && !hasFocus()) bar->setValue(bar->maximum());
+      },
+      Qt::QueuedConnection);
 }
 
 void RunOutput::showRun() {
   const auto& run = program_->run();
   const size_t lines = program_->isRunning() ? kLinesDuringRun : kLinesAfterRun;
+  if (program_->isRunning() && program_->progress()->building) followsEnd_ = true;
   std::string output;
   std::string errorOutput;
   if (run) {
@@ -56,9 +67,8 @@ void RunOutput::showRun() {
   output_ = std::move(output);
   errorOutput_ = std::move(errorOutput);
 
-  // As in a terminal, the end stays in sight, unless the user has scrolled away from it.
   const int place = verticalScrollBar()->value();
-  const bool wasAtEnd = place == verticalScrollBar()->maximum();
+
   clear();
   document()->setDefaultFont(outputFont());
   QTextCursor cursor(document());
@@ -72,7 +82,7 @@ void RunOutput::showRun() {
   }
   if (cursor.atBlockStart()) cursor.deletePreviousChar();
   cursor.endEditBlock();
-  verticalScrollBar()->setValue(wasAtEnd ? verticalScrollBar()->maximum() : place);
+  verticalScrollBar()->setValue(followsEnd_ ? verticalScrollBar()->maximum() : place);
 }
 
 void RunOutput::askAndSave() {

@@ -19,6 +19,7 @@ class RunOutput : public QPlainTextEdit {
 
  private:
   const ProgramModel* program_;
+  bool followsEnd_ = true;
   // What is shown.
   std::string output_;
   std::string errorOutput_;

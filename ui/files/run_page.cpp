@@ -86,7 +86,10 @@ RunPage::RunPage(ProgramModel& program)
   layout->addWidget(filler_, 1);
   setFocusProxy(table_);
 
+  sections_->installEventFilter(this);
   connect(sections_, &QSplitter::splitterMoved, this, [this] { userHasSized_ = true; });
+  for (const auto signal : {&QTreeView::expanded, &QTreeView::collapsed})
+    connect(table_, signal, this, &RunPage::shareHeight);
   connect(&program, &ProgramModel::runChanged, this, &RunPage::showRun);
   connect(&program, &ProgramModel::changed, this, &RunPage::showNotices);
 }
@@ -179,7 +182,11 @@ void RunPage::shareHeight() {
 
 void RunPage::showEvent(QShowEvent* /*event*/) { showRun(); }
 
-void RunPage::resizeEvent(QResizeEvent* /*event*/) { shareHeight(); }
+/// A notice that comes or goes changes the room that the sections have, as does the window's size.
+bool RunPage::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::Resize) shareHeight();
+  return false;
+}
 
 void RunPage::changeEvent(QEvent* event) {
   if (event->type() == QEvent::PaletteChange) showHeading();

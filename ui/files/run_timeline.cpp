@@ -70,7 +70,7 @@ void RunTimeline::listBars() {
   for (const KernelTotals& totals : run_->kernels) {
     const bool hasOwnRow = allFit || rowNames_.size() < kMostKernelRows - 1;
     rows[totals.kernel] = static_cast<int>(rowNames_.size());
-    if (hasOwnRow) rowNames_ << qs(totals.kernel);
+    if (hasOwnRow) rowNames_ << qs(shortKernelName(totals.kernel));
   }
   if (!allFit) rowNames_ << qformat("{} other kernels", run_->kernels.size() - rowNames_.size());
   for (const auto& launch : run_->launches)
@@ -104,7 +104,7 @@ QSize RunTimeline::sizeHint() const { return {300, (static_cast<int>(rowNames_.s
 QRect RunTimeline::plotArea() const {
   int names = fontMetrics().horizontalAdvance("Time, estimated");
   for (const QString& name : rowNames_) names = std::max(names, fontMetrics().horizontalAdvance(name.left(60)));
-  const int left = std::min(names + 16, width() / 3);
+  const int left = std::min(names + 24, width() / 3);
   return {left, 5, std::max(1, width() - left - 10), static_cast<int>(rowNames_.size()) * rowHeight()};
 }
 

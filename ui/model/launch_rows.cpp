@@ -149,10 +149,10 @@ std::string LaunchRows::nameAt(const QModelIndex& place) const {
   const LaunchRecord* launch = launchAt(place);
   const bool isKernel = place.internalId() == kKernelRow;
   if (launch == nullptr && isKernel)
-    return fmt::format("{} × {}", group.totals->kernel, grouped(group.totals->launches));
+    return fmt::format("{} × {}", shortKernelName(group.totals->kernel), grouped(group.totals->launches));
   if (launch == nullptr)
     return fmt::format("{} more, not listed", grouped(group.totals->launches - group.launches.size()));
-  std::string text = isKernel ? launch->kernel : fmt::format("Launch {}", launch->index);
+  std::string text = isKernel ? shortKernelName(launch->kernel) : fmt::format("Launch {}", launch->index);
   if (!launch->kept) text += " (not kept)";
   return text;
 }

@@ -67,6 +67,8 @@ class ProgramModel : public QObject {
   void pick(uint64_t index);
   /// Picks the next launch that was kept, in the program's order: after the shown one, or before it.
   void pickNeighbour(bool later);
+  /// Turns to another kernel of the file. While a launch is shown, that is its first launch, if it has one.
+  void chooseKernel(const std::string& name);
   void useMadeUpData();
   void showPlace(const SourcePlace& place);
 

@@ -1,7 +1,9 @@
 // The part of ProgramModel that makes a launch the experiment, and keeps a run with a saved one.
 #include "engine/base/error.h"
+#include "engine/propose/open_file.h"
 #include "engine/saved/program_launch.h"
 #include "ui/model/program_model.h"
+#include "ui/model/run_text.h"
 
 #include <QScopedValueRollback>
 
@@ -80,7 +82,7 @@ bool ProgramModel::showLaunch(uint64_t index) {
       launch.file = std::move(own);
     } else if (!takesEditor) {
       Manifest manifest = manifestOfRun(run_->name, *record->kept);
-      manifest.title = fmt::format("{:.40}, launch {}", record->kernel, index);
+      manifest.title = fmt::format("{}, launch {}", shortKernelName(record->kernel), index);
       launch.file.reset();
       launch.settings = initialSettings(manifest);
       launch.kernel = std::make_shared<const Manifest>(std::move(manifest));
@@ -109,6 +111,22 @@ void ProgramModel::pick(uint64_t index) {
     page_ = Page::Run;
   }
   Q_EMIT changed();
+}
+
+void ProgramModel::chooseKernel(const std::string& name) {
+  const auto isOfKernel = [&](const auto& launch) {
+    return launch->kept && std::string_view(launch->kernel).substr(0, launch->kernel.find('<')) == name &&
+           document_->isNamed(launch->kept.value().experiment->shownModule().fileName);
+  };
+  if (shownLaunch()) {
+    const auto found = std::ranges::find_if(run_->launches, isOfKernel);
+    if (found != run_->launches.end()) {
+      pick((*found)->index);
+      return;
+    }
+  }
+  experiment_->changeLaunch(withKernel(document_->request().value(), name));
+  showPage(Page::Plots);
 }
 
 void ProgramModel::pickNeighbour(bool later) {

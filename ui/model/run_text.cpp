@@ -62,6 +62,15 @@ size_t startOfLastLines(std::string_view text, size_t lines) {
 
 std::string countedLaunches(uint64_t count) { return grouped(count) + (count == 1 ? " launch" : " launches"); }
 
+std::string shortKernelName(std::string_view name) {
+  constexpr size_t kLongestWholeName = 40;
+  if (name.size() <= kLongestWholeName) return std::string(name);
+  std::string_view plain = name.substr(0, name.find('<'));
+  const bool isTemplate = plain.size() < name.size();
+  if (const size_t scope = plain.rfind("::"); scope != std::string_view::npos) plain.remove_prefix(scope + 2);
+  return fmt::format("{:.100}{}", plain, isTemplate ? "<…>" : "");
+}
+
 std::string_view timeOriginOf(const ProgramRun& run, bool isSaved) {
   if (run.simulated) return kOriginNames[Origin::Estimated];
   return kOriginNames[isSaved ? Origin::Recorded : Origin::Measured];
@@ -72,14 +81,14 @@ std::string describeRun(const ProgramRun& run, bool isSaved) {
   if (!text.ends_with('.')) text += '.';
   if (run.launchCount == 0 && run.ending == ProgramRun::Ending::Running) return text;
   if (run.launchCount == 0) return text + " It launched no kernel.";
-  return fmt::format("{} The times of its {} are {} {} {}.", text, countedLaunches(run.launchCount),
+  return fmt::format("{} It made {}. Times are {} {} {}.", text, countedLaunches(run.launchCount),
                      timeOriginOf(run, isSaved), run.simulated ? "for a simulated" : "on", run.profile.name);
 }
 
 std::string describeProgress(const ProgramProgress& progress) {
   if (progress.building) return "Building…";
   std::string text = "Running the host's code";
-  if (!progress.kernel.empty()) text = fmt::format("Running {:.60}", progress.kernel);
+  if (!progress.kernel.empty()) text = "Running " + shortKernelName(progress.kernel);
   if (!progress.kernel.empty() && progress.blocks > 0)
     text += fmt::format(": {} of {}", grouped(progress.finishedBlocks), counted(progress.blocks, "block"));
   return text + "…";

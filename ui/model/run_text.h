@@ -8,10 +8,13 @@ namespace warpdial::ui {
 
 std::string countedLaunches(uint64_t count);
 
+/// A long name, such as a library's, loses its namespaces and its template's arguments: "DeviceReduceKernel<…>".
+std::string shortKernelName(std::string_view name);
+
 /// "estimated", "measured", or "recorded" for the measurements of a saved run.
 std::string_view timeOriginOf(const ProgramRun& run, bool isSaved);
 
-/// "homework.cu exited with status 0. The times of its 2 launches are measured on NVIDIA H100."
+/// "homework.cu exited with status 0. It made 2 launches. Times are measured on NVIDIA H100."
 std::string describeRun(const ProgramRun& run, bool isSaved);
 /// "Running scale: 12 of 64 blocks"
 std::string describeProgress(const ProgramProgress& progress);

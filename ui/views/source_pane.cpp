@@ -2,7 +2,6 @@
 
 #include <QScopedValueRollback>
 
-#include "engine/propose/open_file.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/theme.h"
 
@@ -25,7 +24,7 @@ const Program& programOf(const Opened& opened, const SourceDocument& document) {
 
 }  // namespace
 
-SourcePane::SourcePane(ExperimentModel& experiment, const ProgramModel& program)
+SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program)
     : experiment_(&experiment),
       program_(&program),
       title_(new QLabel),
@@ -82,9 +81,8 @@ SourcePane::SourcePane(ExperimentModel& experiment, const ProgramModel& program)
   layout->addWidget(conflict_);
   layout->addWidget(panes, 1);
 
-  connect(kernels_, &QComboBox::textActivated, this, [this](const QString& name) {
-    experiment_->changeLaunch(withKernel(experiment_->document().request().value(), name.toStdString()));
-  });
+  connect(kernels_, &QComboBox::textActivated, this,
+          [this](const QString& name) { program_->chooseKernel(name.toStdString()); });
   connect(copy_, &QToolButton::clicked, this, &SourcePane::copyWanted);
   connect(ptxButton_, &QToolButton::toggled, this, [this, panes](bool shown) {
     ptx_->setVisible(shown);

@@ -16,7 +16,7 @@ class SourcePane : public QWidget {
   Q_OBJECT
 
  public:
-  SourcePane(ExperimentModel& experiment, const ProgramModel& program);
+  SourcePane(ExperimentModel& experiment, ProgramModel& program);
 
   /// Puts it between the file's name and the editor.
   void addBar(QWidget* bar);
@@ -37,7 +37,7 @@ class SourcePane : public QWidget {
   void showPtx(int line);
 
   ExperimentModel* experiment_;
-  const ProgramModel* program_;
+  ProgramModel* program_;
   bool showsBuildErrors_ = false;
   /// The editor shows the file or a catalogue kernel. The other one is kept here, with its undo history.
   QsciDocument hidden_;

@@ -31,7 +31,7 @@ MiddlePages::MiddlePages(ExperimentModel& experiment, ProgramModel& program, QWi
     pages_->addWidget(page);
   }
   madeUp_->setObjectName("made-up");
-  madeUp_->setToolTip("Go back to a launch that is read from the file or guessed, whose sizes the sliders can change");
+  madeUp_->setToolTip("Go back to a launch that is read from the file or guessed, on buffers that grow with its sizes");
   madeUp_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
 
   auto* row = new QHBoxLayout(top_);

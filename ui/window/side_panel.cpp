@@ -32,8 +32,11 @@ SidePanel::SidePanel(ExperimentModel& experiment)
   column->addLayout(buttons);
 
   ResultModel* results = &experiment.results();
-  connect(results, &ResultModel::sceneChanged, this,
-          [this, results] { controls_->setKnobsEnabled(!results->awaitsRun()); });
+  connect(results, &ResultModel::sceneChanged, this, [this, results, pin, best] {
+    controls_->setKnobsEnabled(!results->awaitsRun());
+    pin->setEnabled(!results->awaitsRun());
+    if (results->awaitsRun()) best->setEnabled(false);
+  });
   connect(pin, &QPushButton::clicked, results, &ResultModel::setPinned);
   for (const auto signal : {&ResultModel::sceneChanged, &ResultModel::pinChanged})
     connect(results, signal, pin, [pin, results] { pin->setChecked(results->scene().pin != nullptr); });
