@@ -120,7 +120,8 @@ void RunFindings::showRun() {
   places_.clear();
   QString html = problemHtml();
   if (const auto& run = program_->run(); run && html.isEmpty()) {
-    html = hostHtml(*run) + launchesHtml(*run);
+    html = hostHtml(*run);
+    html += launchesHtml(*run);
     for (const std::string& note : run->notes | std::views::take(kMostRunFindings)) {
       QString text = sentence(note);
       if (!text.endsWith('.')) text += '.';
@@ -137,7 +138,8 @@ void RunFindings::showRun() {
 
 int RunFindings::wholeHeight(int width) const {
   const std::unique_ptr<QTextDocument> copy(document()->clone());
-  copy->setTextWidth(width - 2 * frameWidth());
+  // A scroll bar narrows the text, which could then be too long ever to lose it.
+  copy->setTextWidth(width - 2 * frameWidth() - verticalScrollBar()->sizeHint().width());
   return static_cast<int>(copy->size().height()) + 2 * frameWidth() + 2;
 }
 

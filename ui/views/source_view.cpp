@@ -80,6 +80,7 @@ void SourceView::forgetScene() {
 }
 
 void SourceView::goToLine(int line) {
+  setFocus();  // A result that comes later then leaves the text where it is.
   setCursorPosition(line - 1, 0);
   highlight({line});
   bringIntoSight(selectedLine_ = line);
