@@ -73,7 +73,7 @@ Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t s
       {"fix", 10, [this] { window_.panes().notes->findings().anchorClicked(QUrl("fix:0")); }},
       {"open", 15, [this] { window_.files().open(folder_.write("turn.cu", source())); }},
       {"script", 2, [this] { window_.files().open(folder_.write("script.py", "print(1)\n")); }},
-      {"run", 20, [this] { runProgram(); }},
+      {"run", 15, [this] { runProgram(); }},
       {"stop", 3, trigger("stop")},
       {"pick", 30, [this] { window_.program().pick(below(5)); }},
       {"next-launch", 10, trigger("next-launch")},
@@ -150,7 +150,9 @@ void Actions::runProgram() {
   ui::ProgramModel& program = window_.program();
   const bool keepsOne = below(4) == 0;
   const bool waits = below(2) == 0;
-  if (!program.canRun()) return;
+  const std::string text = source();
+  if (!program.canRun()) window_.files().open(folder_.write("turn.cu", text));
+  ui::WindowDriver::waitUntil([&] { return program.canRun(); });
   ui::DeviceModel& device = window_.experiment().device();
   device.hold(Profile(device.profile()));
   window_.experiment().refresh();
