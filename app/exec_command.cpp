@@ -6,13 +6,13 @@
 #include "app/program_output.h"
 #include "app/session.h"
 #include "engine/base/error.h"
+#include "engine/compile/kernel_names.h"
 #include "engine/platform/child_program.h"
 #include "engine/platform/files.h"
 #include "engine/platform/system.h"
 #include "engine/program/running.h"
 #include "engine/saved/file_format.h"
 #include "engine/saved/program_launch.h"
-#include "engine/compile/kernel_names.h"
 
 namespace warpdial::app {
 namespace {
@@ -55,7 +55,8 @@ ProgramRequest programRequestOf(const Options& options) {
   request.checks = !options.noChecks;
   request.keepsLaunches = !options.save.empty();
   request.chosenLaunches = {options.keptLaunches.begin(), options.keptLaunches.end()};
-  request.collectsOutput = options.json;
+  request.collectsOutput = options.json || request.keepsLaunches;
+  request.echoesOutput = !options.json;
   request.limitSeconds = options.timeLimitSeconds;
   if (!isInteractive()) request.mostIdleSeconds = kMostIdleSeconds;
   chooseDevice(options, request);
@@ -70,15 +71,30 @@ ProgressListener progressPrinter() {
     if (progress.soFar.launchCount == 0) last = Clock::now();
     if (progress.kernel.empty() || Clock::now() - last < kBetweenLines) return;
     last = Clock::now();
-    fmt::print(stderr, "warpdial: launch {} ({}), {} of {}. Ctrl+C stops with the launches so far\n", grouped(progress.soFar.launchCount - 1),
-               briefKernelName(progress.kernel), grouped(progress.finishedBlocks), counted(progress.blocks, "block"));
+    fmt::print(stderr, "warpdial: launch {} ({}), {} of {}. Ctrl+C stops with the launches so far\n",
+               grouped(progress.soFar.launchCount - 1), briefKernelName(progress.kernel),
+               grouped(progress.finishedBlocks), counted(progress.blocks, "block"));
   };
+}
+
+void warnOfUnkept(const ProgramRun& run, const std::vector<uint64_t>& chosen) {
+  for (const uint64_t index : chosen) {
+    const LaunchRecord* launch = run.findLaunch(index);
+    if (launch == nullptr) {
+      fmt::print(stderr, "warpdial: there was no launch {}: the program made {}, counted from 0\n", index,
+                 grouped(run.launchCount));
+    } else if (!launch->kept) {
+      fmt::print(stderr, "warpdial: launch {} was not kept: it has no PTX, or more data than the limit of {}\n", index,
+                 formatBytes(kMostKeptLaunchBytes));
+    }
+  }
 }
 
 bool failsGate(const ProgramRun& run, const Gate& gate) {
   const auto isNamed = [&](const Finding& finding) { return gate.names(finding.kind); };
   return std::ranges::any_of(run.findings, isNamed, &HostFinding::finding) ||
-         std::ranges::any_of(run.launches, [&](const auto& launch) { return std::ranges::any_of(launch->findings, isNamed); }) ||
+         std::ranges::any_of(run.launches,
+                             [&](const auto& launch) { return std::ranges::any_of(launch->findings, isNamed); }) ||
          (gate.names(FindingKind::Incomplete) && run.verdict() != LaunchVerdict::Clean);
 }
 
@@ -99,6 +115,7 @@ int execCommand(const Options& options) {
   if (!saveTo.empty()) {
     writeFile(saveTo, serialise(experimentOfRun(run)));
     fmt::print(stderr, "warpdial: saved {}\n", saveTo.string());
+    warnOfUnkept(*run, options.keptLaunches);
   }
   if (run->ending == ProgramRun::Ending::Lacking) return kCannotServe;
   return exitStatus(run->verdict() == LaunchVerdict::Errors || run->exitCode != 0 || failsGate(*run, gate));

@@ -166,6 +166,7 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
   finding.message = fmt::format("Thread {} {}", context.who(fault.thread, summary.block), deed);
   if (fault.otherThread && *fault.otherThread < context.launch.block.count())
     finding.threads.push_back(*fault.otherThread);
+  if (fault.kind == Kind::EndlessWait) finding.space = fault.site.space;
   if (fault.kind == Kind::SplitBarrier)
     std::tie(finding.line, finding.otherLine) = std::minmax(fault.site.line, fault.otherLine);
   if (finding.kind == FindingKind::Hang && fault.otherThread) finding.moreLines = {fault.otherLine};

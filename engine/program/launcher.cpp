@@ -4,9 +4,9 @@
 
 #include "engine/analysis/launch_trace.h"
 #include "engine/base/error.h"
+#include "engine/compile/kernel_names.h"
 #include "engine/program/examining.h"
 #include "engine/program/refusals.h"
-#include "engine/compile/kernel_names.h"
 
 namespace warpdial {
 namespace {
@@ -31,14 +31,26 @@ protocol::Status statusAfter(const TraceReport& report) {
 std::vector<Parameter> withHints(std::vector<Parameter> parameters, const std::vector<protocol::ParameterHint>& hints) {
   for (size_t i = 0; i < std::min(parameters.size(), hints.size()); ++i) {
     parameters[i].name = hints[i].name;
-    if (const auto element = hints[i].element) std::tie(parameters[i].kind, parameters[i].element) = std::pair(Parameter::Kind::Pointer, *element);
+    if (const auto element = hints[i].element)
+      std::tie(parameters[i].kind, parameters[i].element) = std::pair(Parameter::Kind::Pointer, *element);
   }
   return parameters;
 }
 
 /// The buffers are in the order of their addresses.
 size_t indexOf(const Experiment& experiment, uint64_t address) {
-  return std::ranges::lower_bound(experiment.buffers, address, {}, &Buffer::recordedAddress) - experiment.buffers.begin();
+  return std::ranges::lower_bound(experiment.buffers, address, {}, &Buffer::recordedAddress) -
+         experiment.buffers.begin();
+}
+
+/// Launches run one at a time here, while the host waits. On a GPU, what a kernel waits for may yet come from either.
+void excuseWaits(TraceReport& report) {
+  for (Finding& finding : report.findings) {
+    if (finding.kind != FindingKind::Hang || finding.space != Space::Global) continue;
+    finding.kind = FindingKind::Incomplete;
+    finding.message += " On a GPU, the host or a kernel in another stream might still change it.";
+    report.unfollowed = "it waits for something outside itself, and Warpdial runs nothing beside a kernel";
+  }
 }
 
 /// The program cannot go on from a launch that did not reach its end.
@@ -49,7 +61,9 @@ void endIfUnfinished(const TraceReport& report, const LaunchRecord& record, RunL
   } else if (std::ranges::count(report.findings, FindingKind::Hang, &Finding::kind) > 0) {
     log.requestEnd(Ending::Stopped, where + ", which would never end");
   } else if (report.truncated) {
-    log.requestEnd(Ending::Stopped, fmt::format("{}: a block had not ended after {} warp instructions, and may never end", where, grouped(kMostBlockWork)));
+    log.requestEnd(Ending::Stopped,
+                   fmt::format("{}: a block had not ended after {} warp instructions, and may never end", where,
+                               grouped(kMostBlockWork)));
   }
 }
 
@@ -62,7 +76,9 @@ uint64_t Launcher::answer(const protocol::CreateTexture& call) {
   layout.offset = call.address - holder->address();
   const double rows = static_cast<double>(layout.extent[1]) * layout.extent[2];
   const double rowBytes = static_cast<double>(layout.extent[0]) * layout.channels * elementBytes(layout.type);
-  if ((rows - 1) * static_cast<double>(layout.rowBytes) + rowBytes > static_cast<double>(holder->bytes() - layout.offset)) return 0;
+  if ((rows - 1) * static_cast<double>(layout.rowBytes) + rowBytes >
+      static_cast<double>(holder->bytes() - layout.offset))
+    return 0;
   const uint64_t handle = kFirstTextureHandle + textureCount_++;
   textures_[handle] = {.allocation = holder->address(), .value = {.linear = call.linear, .layout = layout}};
   return handle;
@@ -80,7 +96,8 @@ protocol::Outcome Launcher::answer(const protocol::SetHeapBytes& call) {
 }
 
 void Launcher::prepare(const CompiledKernel& kernel) {
-  if (heap_ || !prepared_.insert(&kernel).second || !kernel.module.reachableFrom(kernel.entryName).contains("malloc")) return;
+  if (heap_ || !prepared_.insert(&kernel).second || !kernel.module.reachableFrom(kernel.entryName).contains("malloc"))
+    return;
   Allocation* room = allocations_.reserve(trace::Heap::kReachBytes);
   if (room == nullptr) fail("there is no room for the heap that {} needs for malloc", kernel.name);
   room->buffer.name = trace::kHeapName;
@@ -100,7 +117,8 @@ Experiment Launcher::experimentOf(const protocol::RunKernel& call, const Program
   }
   for (const auto& [handle, texture] : textures_) {
     const size_t buffer = indexOf(experiment, texture.allocation);
-    if (buffer == experiment.buffers.size() || experiment.buffers[buffer].recordedAddress != texture.allocation) continue;
+    if (buffer == experiment.buffers.size() || experiment.buffers[buffer].recordedAddress != texture.allocation)
+      continue;
     experiment.textures.emplace(handle, texture.value).first->second.buffer = buffer;
   }
 
@@ -152,7 +170,8 @@ void Launcher::writeBack(const trace::DeviceMemory& memory) {
   size_t index = 0;
   for (auto& [address, allocation] : allocations_.all()) {
     memory.global(index).writeBack();
-    if (const trace::UnwrittenBytes* unwritten = memory.unwritten(index++)) allocation.buffer.unwritten = unwritten->ranges();
+    if (const trace::UnwrittenBytes* unwritten = memory.unwritten(index++))
+      allocation.buffer.unwritten = unwritten->ranges();
   }
 }
 
@@ -161,7 +180,8 @@ protocol::Outcome Launcher::answer(const protocol::RunKernel& call) {
   const ProgramKernel& kernel = code_.kernel(call.shape.module, call.shape.kernel, stop);
   const CompiledKernel& compiled = *kernel.compiled;
   if (const auto refusal = refusalOf(call, compiled, request_.profile)) {
-    if (!call.onlyEstimates) log_.addRefusedLaunch(call.site, fmt::format("{} did not run, because {}.", compiled.name, refusal->reason));
+    if (!call.onlyEstimates)
+      log_.addRefusedLaunch(call.site, fmt::format("{} did not run, because {}.", compiled.name, refusal->reason));
     return {.status = refusal->status};
   }
   prepare(compiled);
@@ -170,7 +190,10 @@ protocol::Outcome Launcher::answer(const protocol::RunKernel& call) {
   plan.settings.knobs = {call.knobs.begin(), call.knobs.end()};
   if (call.onlyEstimates) return {.microseconds = clockMicroseconds(modelledTime(plan, stop), plan.profile, 0)};
 
-  LaunchRecord record{.kernel = compiled.name, .file = kernel.path, .launch = plan.launch(), .stream = call.queued.stream,
+  LaunchRecord record{.kernel = compiled.name,
+                      .file = kernel.path,
+                      .launch = plan.launch(),
+                      .stream = call.queued.stream,
                       .startMicroseconds = call.queued.startMicroseconds};
   record.index = log_.startLaunch(record.kernel, record.launch.grid.count());
   trace::DeviceMemory memory(plan.job());
@@ -180,8 +203,12 @@ protocol::Outcome Launcher::answer(const protocol::RunKernel& call) {
   const bool inPlace = !request_.checks && !times_.mayTrace(plan) && !log_.mayKeep(record, 0);
   for (size_t i = 0; inPlace && i < memory.globalCount(); ++i) memory.global(i).useInPlace();
 
-  const TraceOptions options{.allBlocks = true, .blockBudget = kMostBlockWork, .allowsUntraceable = true,
-                             .checksGlobalMemory = request_.checks, .finishedBlocks = &log_.finishedBlocks(), .onlyComputes = !request_.checks};
+  const TraceOptions options{.allBlocks = true,
+                             .blockBudget = kMostBlockWork,
+                             .allowsUntraceable = true,
+                             .checksGlobalMemory = request_.checks,
+                             .finishedBlocks = &log_.finishedBlocks(),
+                             .onlyComputes = !request_.checks};
   TraceReport report;
   try {
     report = LaunchTrace(memory, plan.job(), 0, options, stop).run();
@@ -192,13 +219,15 @@ protocol::Outcome Launcher::answer(const protocol::RunKernel& call) {
     log_.addLaunch(std::move(record), call.site);
     throw;
   }
+  const auto isPinned = [](const auto& entry) { return entry.second.kind == protocol::MemoryKind::Pinned; };
+  if (call.queued.stream != 0 || std::ranges::any_of(allocations_.all(), isPinned)) excuseWaits(report);
   std::ranges::stable_sort(report.findings, {}, &Finding::severity);
   summariseLaunch(plan, report, record);
   if (!request_.checks) {
     record.whyUnchecked = "it was only computed";
     record.verdict = std::min(record.verdict, LaunchVerdict::Incomplete);
   }
-  
+
   const bool ended = !report.truncated && report.unfollowed.empty();
   record.measurement = untimed(Status::NotTimed, "the launch did not reach its end");
   if (ended) record.measurement = times_.estimate(plan, report.work, !inPlace, stop);
@@ -206,8 +235,10 @@ protocol::Outcome Launcher::answer(const protocol::RunKernel& call) {
   writeBack(memory);
 
   if (report.printed.size() >= kMaxPrintedBytes)
-    log_.addNote(fmt::format("A launch's printf is cut off after {}, as a GPU's is when its buffer is full.", formatBytes(kMaxPrintedBytes)));
-  protocol::Outcome outcome{.status = statusAfter(report), .microseconds = clockMicroseconds(record.measurement, plan.profile, report.work)};
+    log_.addNote(fmt::format("A launch's printf is cut off after {}, as a GPU's is when its buffer is full.",
+                             formatBytes(kMaxPrintedBytes)));
+  protocol::Outcome outcome{.status = statusAfter(report),
+                            .microseconds = clockMicroseconds(record.measurement, plan.profile, report.work)};
   outcome.bytes = std::move(report.printed);
   if (outcome.status == protocol::Status::Success) endIfUnfinished(report, record, log_);
   log_.addLaunch(std::move(record), call.site);

@@ -24,6 +24,7 @@ struct ProgramRequest {
   // Where these are not set, the program has Warpdial's own streams.
   bool collectsOutput = false;
   bool collectsErrorOutput = false;
+  bool echoesOutput = false;  ///< What is collected goes to Warpdial's own standard output too.
   std::optional<std::string> input{};
   std::optional<double> limitSeconds{};
   std::optional<double> mostIdleSeconds{};  ///< With no other limit: for host code that makes no CUDA call.

@@ -1,5 +1,6 @@
 #include "engine/program/supervisor.h"
 
+#include <iostream>
 #include <list>
 #include <thread>
 
@@ -71,7 +72,8 @@ void checkLimits(const ProgramRequest& request, Seconds running, RunLog& log) {
   } else if (request.mostIdleSeconds && log.idleSeconds() > *request.mostIdleSeconds) {
     log.requestEnd(Ending::Stopped,
                    fmt::format("was stopped, as it made no CUDA call for {:g} s. Its host code may hang, or wait for "
-                               "input. If it only needs longer, give --time-limit", *request.mostIdleSeconds));
+                               "input. If it only needs longer, give --time-limit",
+                               *request.mostIdleSeconds));
   }
 }
 
@@ -83,8 +85,11 @@ ProgramRun supervise(const ProgramCommand& command, const ProgramRequest& reques
   constexpr milliseconds kBetweenReports{200};
   const ScratchFolder folder;
   const ChannelListener door(folder / "socket");
-  ChildProgram::Setup setup{.arguments = command.arguments, .environment = command.environment, .folder = request.folder,
-                            .pipesOutput = request.collectsOutput, .pipesErrorOutput = request.collectsErrorOutput};
+  ChildProgram::Setup setup{.arguments = command.arguments,
+                            .environment = command.environment,
+                            .folder = request.folder,
+                            .pipesOutput = request.collectsOutput,
+                            .pipesErrorOutput = request.collectsErrorOutput};
   setup.environment[protocol::kSocketVariable] = folder / "socket";
   if (request.input) writeFile(setup.inputFile.emplace(folder / "input"), *request.input, Flush::No);
 
@@ -94,7 +99,10 @@ ProgramRun supervise(const ProgramCommand& command, const ProgramRequest& reques
     ChildProgram child(setup);
     const auto start = Clock::now();
     auto lastReport = start;
-    const auto takeOutput = [&](std::string_view text, bool isErrorOutput) { log.addOutput(text, isErrorOutput); };
+    const auto takeOutput = [&](std::string_view text, bool isErrorOutput) {
+      log.addOutput(text, isErrorOutput);
+      if (request.echoesOutput && !isErrorOutput) std::cout << text << std::flush;
+    };
     // What the program sent before its end is still served.
     while (!ending || connections.anyIsOpen()) {
       if (ending) std::this_thread::sleep_for(milliseconds(1));

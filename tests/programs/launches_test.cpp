@@ -126,8 +126,8 @@ int main() {
   EXPECT_EQ(run.at("status"), 1);
   EXPECT_EQ(run.at("ending"), "crashed");
   EXPECT_THAT(run.at("launches"), SizeIs(1));
-  ASSERT_THAT(faultsOf(run), ElementsAre("bad-copy:6", "use-after-free:10", "bad-free:11", "bad-launch:12", "bad-launch:13",
-                                         "crash:15", "uninitialized:8"));
+  ASSERT_THAT(faultsOf(run), ElementsAre("bad-copy:6", "use-after-free:10", "bad-free:11", "bad-launch:12",
+                                         "bad-launch:13", "crash:15", "uninitialized:8"));
   EXPECT_THAT(messageOf(run, 0), HasSubstr("256 bytes allocated on line 5"));
   EXPECT_THAT(messageOf(run, 3), Not(HasSubstr("never noticed")));
   EXPECT_THAT(messageOf(run, 4), HasSubstr("never noticed"));
@@ -156,6 +156,7 @@ int main(int, char** argv) {
   step<<<1, 1>>>(at, 0);
   if (mode == "sleeps") pause();
   if (mode == "waits") { wait<<<1, 1>>>(at); cudaDeviceSynchronize(); puts("went on"); }
+  if (mode == "shares") { cudaStream_t own; cudaStreamCreate(&own); wait<<<1, 1, 0, own>>>(at); }
   if (mode == "prints") for (int i = 0; i < 20; ++i) fputs(std::string(1 << 20, 'x').c_str(), stdout);
   if (mode == "repeats") for (int i = 1; i < 10100; ++i) step<<<1, 1>>>(at, i == 10050);
   return 3;
@@ -178,6 +179,11 @@ TEST_F(UnrulyProgram, GetsAReportWithItsLaunchesSoFar) {
   EXPECT_EQ(waits.at("stdout"), "");
   ASSERT_THAT(waits.at("launches"), SizeIs(2));
   EXPECT_THAT(faultsOf(waits.at("launches").at(1)), ElementsAre("hang:5"));
+
+  // In a stream of its own, a later launch might have ended that wait.
+  const Outcome shares = run("shares");
+  EXPECT_EQ(shares.status, 2);
+  EXPECT_THAT(faultsOf(shares.json().at("launches").at(1)), ElementsAre("incomplete:5"));
 
   const Outcome prints = run("prints");
   EXPECT_EQ(prints.status, 1);

@@ -128,5 +128,5 @@ __device__ void useHeap(int* out, int index, bool freesFirst, bool freesLast) {
 
 __global__ void cleanHeap(int* out, const int* in) { useHeap(out, in[3], false, true); }
 __global__ void outofboundsOnTheHeap(int* out, const int* in) { useHeap(out, in[4], false, true); }
-__global__ void outofboundsAfterFree(int* out, const int* in) { useHeap(out, in[0], true, false); }
-__global__ void outofboundsFreedTwice(int* out, const int*) { useHeap(out, -1, true, true); }
+__global__ void useafterfreeOfBlock(int* out, const int* in) { useHeap(out, in[0], true, false); }
+__global__ void badfreeTwice(int* out, const int*) { useHeap(out, -1, true, true); }
