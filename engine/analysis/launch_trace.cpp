@@ -276,7 +276,7 @@ void LaunchTrace::addFindings() {
   std::vector<races::Hazard> hazards;
   if (races::RaceFinder* finder = first.collector.races()) hazards = finder->log().hazards();
   const bool isTriton = job_.experiment.shownModule().language == Language::Python;
-  // The lanes of a Triton kernel's warp all take the same branches, so they stay in step.
+  // Triton puts no access in a branch that only some lanes take, so the lanes of a warp make theirs in step.
   const auto isInStep = [](const races::Hazard& one) { return one.withinWarp() && !one.bothStore() && !one.inFlight; };
   if (isTriton) std::erase_if(hazards, isInStep);
   std::vector<FaultSummary> faults = first.collector.faults();

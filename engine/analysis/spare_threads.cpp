@@ -97,10 +97,75 @@ class Guards {
   std::unordered_map<std::string_view, const Instruction*> writers_;
 };
 
+/// Finds the branches whose two ways only compute until they meet again, as those inside `tanh` or `log` do.
+class Forks {
+ public:
+  using Path = std::vector<const Instruction*>;
+
+  explicit Forks(const ptx::Function& entry) : entry_(&entry) {
+    // An inner branch must be known before the outer one. It mostly comes later in the text, and not always.
+    for (int pass = 0; pass < 2; ++pass) {
+      for (size_t index = entry.instructions.size(); index-- > 0;) study(index);
+    }
+  }
+
+  /// The instructions of both ways. Null for any other branch.
+  const Path* waysOf(const Instruction& branch) const {
+    const auto found = forks_.find(&branch);
+    return found == forks_.end() ? nullptr : &found->second.ways;
+  }
+
+ private:
+  struct Fork {
+    Path ways;
+    size_t meeting = 0;
+  };
+
+  size_t targetOf(const Instruction& branch) const {
+    const auto label = entry_->labels.find(branch.operands.at(0).name);
+    return label == entry_->labels.end() ? entry_->instructions.size() : label->second;
+  }
+
+  /// The instructions that run from there on, up to and with the first that does more than compute.
+  Path pathFrom(size_t index) const {
+    constexpr size_t kLongestPath = 400;
+    Path path;
+    while (index < entry_->instructions.size() && path.size() < kLongestPath) {
+      const Instruction& instruction = entry_->instructions[index++];
+      path.push_back(&instruction);
+      if (const auto inner = forks_.find(&instruction); inner != forks_.end()) {
+        path.insert(path.end(), inner->second.ways.begin(), inner->second.ways.end());
+        index = inner->second.meeting;
+      } else if (instruction.opcode == "bra" && !instruction.guard) {
+        index = targetOf(instruction);
+      } else if (writesMemory(instruction) || !hasResult(instruction)) {
+        break;
+      }
+    }
+    return path;
+  }
+
+  void study(size_t index) {
+    const Instruction& branch = entry_->instructions[index];
+    if (branch.opcode != "bra" || !branch.guard || forks_.contains(&branch)) return;
+    const Path taken = pathFrom(targetOf(branch));
+    const Path passed = pathFrom(index + 1);
+    const auto meeting = std::ranges::find_first_of(taken, passed);
+    if (meeting == taken.end()) return;
+    Fork& fork = forks_[&branch];
+    fork.meeting = *meeting - entry_->instructions.data();
+    fork.ways.assign(taken.begin(), meeting);
+    fork.ways.insert(fork.ways.end(), passed.begin(), std::ranges::find(passed, *meeting));
+  }
+
+  const ptx::Function* entry_;
+  std::unordered_map<const Instruction*, Fork> forks_;
+};
+
 /// Follows each register forward, to the threads for which it reaches nothing outside their registers.
 class DroppedValues {
  public:
-  explicit DroppedValues(const ptx::Function& entry) : guards_(entry) {
+  explicit DroppedValues(const ptx::Function& entry) : forks_(entry), guards_(entry) {
     for (bool changed = true; changed;) {
       changed = false;
       for (auto at = entry.instructions.rbegin(); at != entry.instructions.rend(); ++at) changed |= narrowInputs(*at);
@@ -116,7 +181,19 @@ class DroppedValues {
   }
 
  private:
+  /// Where both ways only compute until they meet, the branch matters as much as their results do.
+  IndexBits ofBranch(const Instruction& branch) const {
+    const auto* ways = forks_.waysOf(branch);
+    if (ways == nullptr) return 0;
+    IndexBits bits = kAllIndexBits;
+    for (const Instruction* step : *ways) {
+      if (hasResult(*step)) bits &= ofInputs(*step);
+    }
+    return bits;
+  }
+
   IndexBits ofInputs(const Instruction& instruction) const {
+    if (instruction.opcode == "bra" && instruction.guard) return ofBranch(instruction);
     if (writesMemory(instruction) && instruction.guard) return guards_.falseFor(*instruction.guard);
     if (writesMemory(instruction) || !hasResult(instruction)) return 0;
     // These hand a value to other lanes of the warp.
@@ -139,6 +216,7 @@ class DroppedValues {
     return changed;
   }
 
+  Forks forks_;
   Guards guards_;
   std::unordered_map<std::string_view, IndexBits> dropped_;
 };

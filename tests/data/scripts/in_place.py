@@ -3,6 +3,7 @@
 import numpy as np
 import triton
 import triton.language as tl
+from triton.language.extra import libdevice
 
 
 @triton.jit
@@ -10,7 +11,7 @@ def rotate(pairs, BLOCK: tl.constexpr):
     i = tl.arange(0, BLOCK)
     x, y = tl.load(pairs + i, mask=i < BLOCK - 3), tl.load(pairs + BLOCK + i)
     tl.store(pairs + i, x - y, mask=i < BLOCK - 3)
-    tl.store(pairs + BLOCK + i, x + y)
+    tl.store(pairs + BLOCK + i, libdevice.tanh(libdevice.log1p(x + y)))
 
 
 @triton.jit
