@@ -152,7 +152,8 @@ void Actions::runProgram() {
   const bool waits = below(2) == 0;
   const std::string text = source();
   if (!program.canRun()) window_.files().open(folder_.write("turn.cu", text));
-  ui::WindowDriver::waitUntil([&] { return program.canRun(); });
+  // Holding the device would cancel the reading of the file.
+  ui::WindowDriver::waitUntil([&] { return program.canRun() && window_.experiment().isCurrent(); });
   ui::DeviceModel& device = window_.experiment().device();
   device.hold(Profile(device.profile()));
   window_.experiment().refresh();
