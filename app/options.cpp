@@ -252,7 +252,8 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   addDeviceOptions(record, options);
 
   app.add_option("TARGET", options.target,
-                 "A catalogue kernel, a .cu file or a .warpdial experiment to open in the window");
+                 "A catalogue kernel, a .cu or .py file or a .warpdial experiment to open in the window");
+  app.add_option("--python", options.python, "The Python that runs a script in the window")->type_name("PATH");
   app.add_flag("--from-desktop", options.fromDesktop,
                "Say in the window, not on standard error, why a file cannot be opened");
   addTargetOptions(app, options);

@@ -70,7 +70,7 @@ std::string MemoryCalls::describe(const Allocation& allocation, uint32_t site) {
   std::string text = "an allocation of " + size;
   if (const std::string line = log_.describeSite(allocation.site, site); !line.empty())
     text = fmt::format("the {} allocated on {}", size, line);
-  if (allocation.hasName) text += fmt::format(" (a kernel's {})", allocation.buffer.name);
+  if (allocation.hasName) text += fmt::format(" ('{}' in the last kernel)", allocation.buffer.name);
   return text;
 }
 
