@@ -30,6 +30,7 @@ void chooseDevice(const Options& options, ProgramRequest& request) {
 
 std::vector<std::string> nvccOptionsOf(const Options& options) {
   std::vector<std::string> words;
+  words.reserve(options.includeDirectories.size() + options.defines.size());
   for (const std::string& folder : options.includeDirectories) words.push_back("-I" + folder);
   for (const std::string& macro : options.defines) words.push_back("-D" + macro);
   if (options.standard) words.push_back("-std=" + *options.standard);

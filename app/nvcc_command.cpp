@@ -1,8 +1,10 @@
 // `warpdial nvcc`, which stands in for nvcc in a Makefile.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
 #include "app/commands.h"
+#include "engine/base/text.h"
 #include "engine/code/nvcc_driver.h"
 #include "engine/experiment/profile.h"
 #include "engine/platform/system.h"

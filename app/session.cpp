@@ -7,6 +7,7 @@
 #include "engine/compile/nvcc.h"
 #include "engine/plan/builds.h"
 #include "engine/platform/files.h"
+#include "engine/program/program_run.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
 #include "engine/saved/saved_ptx.h"
