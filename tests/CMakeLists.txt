@@ -25,12 +25,9 @@ endfunction()
 
 add_suite(warpdial-engine-tests FOLDERS engine kernels LIBRARIES GTest::gtest_main rapidcheck)
 add_suite(warpdial-gpu-tests FOLDERS gpu LIBRARIES GTest::gtest_main)
-add_dependencies(warpdial-gpu-tests warpdial-capture)
 add_suite(warpdial-program-tests FOLDERS programs LIBRARIES Qt6::Core)
 set_target_properties(warpdial-program-tests PROPERTIES UNITY_BUILD OFF)
-add_dependencies(warpdial-program-tests warpdial)
 add_suite(warpdial-model-tests FOLDERS models LIBRARIES warpdial_models)
-add_dependencies(warpdial-model-tests warpdial-runtime)
 add_suite(warpdial-app-tests FOLDERS app ui LIBRARIES warpdial_window_driver)
 target_precompile_headers(warpdial-app-tests PRIVATE <qcustomplot.h>)
 
