@@ -3,6 +3,7 @@
 #include <bit>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace warpdial {
 namespace {
@@ -162,13 +163,39 @@ class Forks {
   std::unordered_map<const Instruction*, Fork> forks_;
 };
 
+/// The moves that copy a number which was just set. The compiler starts several of a loop's variables from one such
+/// register, and what that register holds later does not reach the others.
+std::unordered_set<const Instruction*> copiesOfNumbers(const ptx::Function& entry) {
+  std::unordered_set<size_t> labelled;
+  for (const auto& [name, index] : entry.labels) labelled.insert(index);
+  std::unordered_set<const Instruction*> copies;
+  std::unordered_set<std::string_view> numbers;
+  for (size_t index = 0; index < entry.instructions.size(); ++index) {
+    const Instruction& instruction = entry.instructions[index];
+    if (labelled.contains(index)) numbers.clear();
+    if (!hasResult(instruction)) continue;
+    const bool moves = instruction.opcode == "mov" && !instruction.guard && instruction.operands.size() == 2 &&
+                       instruction.operands[0].kind == Operand::Kind::Register;
+    const bool setsNumber =
+        moves && (instruction.operands[1].isLiteral() || numbers.contains(instruction.operands[1].name));
+    forEachRegister(instruction.operands[0], [&](const std::string& name) { numbers.erase(name); });
+    if (!setsNumber) continue;
+    numbers.insert(instruction.operands[0].name);
+    copies.insert(&instruction);
+  }
+  return copies;
+}
+
 /// Follows each register forward, to the threads for which it reaches nothing outside their registers.
 class DroppedValues {
  public:
   explicit DroppedValues(const ptx::Function& entry) : forks_(entry), guards_(entry) {
+    const auto copies = copiesOfNumbers(entry);
     for (bool changed = true; changed;) {
       changed = false;
-      for (auto at = entry.instructions.rbegin(); at != entry.instructions.rend(); ++at) changed |= narrowInputs(*at);
+      for (auto at = entry.instructions.rbegin(); at != entry.instructions.rend(); ++at) {
+        if (!copies.contains(&*at)) changed |= narrowInputs(*at);
+      }
     }
   }
 

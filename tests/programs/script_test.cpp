@@ -81,7 +81,7 @@ TEST_F(Script, FindsFaultsOnItsLinesAndShowsOnlyItsOwnTraceback) {
 }
 
 TEST_F(Script, DoesNotBlameSpareThreadsAndFindsTheLinesOfACopy) {
-  const auto faults = ElementsAre("", "", "", "race:27", "race:32", "");
+  const auto faults = ElementsAre("", "", "", "race:27", "race:32", "", "");
   EXPECT_THAT(faultsOf(execScript(dataPath("scripts/in_place.py"), "numpy")), faults);
 
   // Triton's cache now has these kernels, with the other file's path.

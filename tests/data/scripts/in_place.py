@@ -34,6 +34,18 @@ def take_ticket(count, tickets):
     tl.store(tickets + tl.arange(0, 128), ticket)
 
 
+@triton.jit
+def take_largest(values, place, n):
+    largest, at = 0.0, 0
+    for start in range(0, n, 4):
+        i = start + tl.arange(0, 4)
+        x = tl.load(values + i)
+        at = tl.where(tl.max(x) > largest, tl.min(tl.where(x == tl.max(x), i, n)), at)
+        largest = tl.maximum(largest, tl.max(x))
+    tl.store(values + tl.arange(0, 4), largest)
+    tl.store(place, at)
+
+
 values, count = np.ones(128, np.float32), np.zeros(1, np.int32)
 rotate[(1,)](values, BLOCK=64)
 rotate[(1,)](values, BLOCK=8, num_warps=8)
@@ -41,3 +53,4 @@ normalise[(1,)](values, count)
 subtract_first[(1,)](values)
 take_ticket[(1,)](count, np.zeros(128, np.int32))
 subtract_first[(1,)](values, num_warps=1)
+take_largest[(1,)](values, count, 8)
