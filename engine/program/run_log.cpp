@@ -40,7 +40,8 @@ struct RunLog::State {
 
   bool hasNewFinding(const LaunchRecord& launch) const {
     return std::ranges::any_of(launch.findings, [&](const Finding& finding) {
-      return finding.severity() != Severity::Advice && !seenFindings.contains({launch.kernel, finding.kind, finding.line});
+      return finding.severity() != Severity::Advice &&
+             !seenFindings.contains({launch.kernel, finding.kind, finding.line});
     });
   }
 
@@ -58,9 +59,11 @@ struct RunLog::State {
   bool mayKeep(const LaunchRecord& launch, uint64_t bytes) const {
     if (!chosen.empty()) return chosen.contains(launch.index);
     if (!lists(launch)) return false;
-    if (!keeps) return mayBeMended(launch) && !keptOfKernel.contains(launch.kernel) && bytes <= kMostBytesOfALaterLaunch;
+    if (!keeps)
+      return mayBeMended(launch) && !keptOfKernel.contains(launch.kernel) && bytes <= kMostBytesOfALaterLaunch;
     if (comesFirst(launch)) return true;
-    return bytes <= kMostBytesOfALaterLaunch && keptBytes < kMostKeptLaunchBytes / 2 && keptLaunches < kMostLaterLaunches;
+    return bytes <= kMostBytesOfALaterLaunch && keptBytes < kMostKeptLaunchBytes / 2 &&
+           keptLaunches < kMostLaterLaunches;
   }
 
   Fault* addFault(uint32_t site, FindingKind kind, std::string message) {
@@ -86,7 +89,7 @@ struct RunLog::State {
       HostFinding& host = copy.findings.emplace_back(fault.host);
       const CallSite& site = siteAt(fault.site);
       std::tie(host.file, host.finding.line, host.call) = std::tie(site.file, site.line, site.function);
-      
+
       if (fault.isUnnoticed)
         host.finding.message += " The program never noticed: call cudaGetLastError() after each launch.";
     }
@@ -231,7 +234,9 @@ void RunLog::requestEnd(Ending ending, std::string text) {
 
 ProgramProgress RunLog::progress() {
   const std::scoped_lock lock(mutex_);
-  return {.kernel = state_->runningKernel, .finishedBlocks = finishedBlocks_, .blocks = state_->runningBlocks,
+  return {.kernel = state_->runningKernel,
+          .finishedBlocks = std::min(finishedBlocks_.load(), state_->runningBlocks),
+          .blocks = state_->runningBlocks,
           .soFar = state_->runSoFar()};
 }
 
