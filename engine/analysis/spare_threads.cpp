@@ -170,9 +170,9 @@ std::unordered_set<const Instruction*> copiesOfNumbers(const ptx::Function& entr
   for (const auto& [name, index] : entry.labels) labelled.insert(index);
   std::unordered_set<const Instruction*> copies;
   std::unordered_set<std::string_view> numbers;
-  for (size_t index = 0; index < entry.instructions.size(); ++index) {
-    const Instruction& instruction = entry.instructions[index];
-    if (labelled.contains(index)) numbers.clear();
+  size_t index = 0;
+  for (const Instruction& instruction : entry.instructions) {
+    if (labelled.contains(index++)) numbers.clear();
     if (!hasResult(instruction)) continue;
     const bool moves = instruction.opcode == "mov" && !instruction.guard && instruction.operands.size() == 2 &&
                        instruction.operands[0].kind == Operand::Kind::Register;

@@ -10,7 +10,7 @@ namespace warpdial {
 
 /// Throws Cancelled where the program has ended.
 template <typename Asked>
-typename Asked::Reply askProgram(const Channel& channel, Asked query) {
+Asked::Reply askProgram(const Channel& channel, Asked query) {
   channel.send(protocol::encode(injection::Query(std::move(query))));
   std::optional<std::string> reply = channel.receive();
   if (!reply) throw Cancelled();

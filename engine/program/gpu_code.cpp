@@ -34,7 +34,7 @@ std::optional<fs::path> findTritonCubin(const injection::CodeOrigin& origin, con
   if (origin.image.empty()) return std::nullopt;
   std::error_code error;
   for (const auto& folder : fs::directory_iterator(origin.tritonCache, error)) {
-    const fs::path cubin = folder.path() / (entry + ".cubin");
+    fs::path cubin = folder.path() / (entry + ".cubin");
     if (fs::file_size(cubin, error) == origin.image.size() && readFile(cubin, kMostCodeBytes) == origin.image)
       return cubin;
   }

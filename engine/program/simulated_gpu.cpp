@@ -32,7 +32,7 @@ class SimulatedGpu {
         launcher_(allocations_, variables_, code_, request, log) {}
 
   template <typename Call>
-  typename Call::Reply reply(const Call& call) {
+  Call::Reply reply(const Call& call) {
     if constexpr (requires { memory_.answer(call); }) {
       return memory_.answer(call);
     } else if constexpr (requires { launcher_.answer(call); }) {
@@ -64,14 +64,19 @@ class SimulatedGpu {
   }
 
   uint32_t answer(const protocol::LoadModule& call) {
-    RegisteredModule registered{.object = call.object, .wrapperOffset = call.wrapperOffset, .ordinal = call.ordinal,
-                                .kernels = call.kernels, .variables = call.variables};
+    RegisteredModule registered{.object = call.object,
+                                .wrapperOffset = call.wrapperOffset,
+                                .ordinal = call.ordinal,
+                                .kernels = call.kernels,
+                                .variables = call.variables};
     const uint32_t module = code_.add(registered);
     for (const std::string& name : call.managedVariables) variables_.markManaged(module, name);
     return module;
   }
 
-  uint32_t answer(const protocol::LoadScriptKernel& call) { return code_.addScriptKernel(call.ptx, call.path, call.compiler); }
+  uint32_t answer(const protocol::LoadScriptKernel& call) {
+    return code_.addScriptKernel(call.ptx, call.path, call.compiler);
+  }
 
   protocol::Allocation answer(const protocol::FindVariable& call) {
     const Allocation* variable = variables_.find(call.module, call.name);
@@ -85,8 +90,11 @@ class SimulatedGpu {
 
   protocol::KernelFacts answer(const protocol::DescribeKernel& call) {
     const CompiledKernel& compiled = kernel(call.module, call.kernel);
-    protocol::KernelFacts facts{.registers = compiled.resources.registers, .staticSharedBytes = compiled.resources.staticSharedBytes,
-                                .localBytes = compiled.resources.stackBytes, .mostThreads = mostThreads(compiled, profile_), .architecture = targetOfPtx(compiled.ptx)};
+    protocol::KernelFacts facts{.registers = compiled.resources.registers,
+                                .staticSharedBytes = compiled.resources.staticSharedBytes,
+                                .localBytes = compiled.resources.stackBytes,
+                                .mostThreads = mostThreads(compiled, profile_),
+                                .architecture = targetOfPtx(compiled.ptx)};
     for (const Parameter& parameter : compiled.parameters)
       facts.parameters.push_back({static_cast<uint32_t>(parameter.offset), static_cast<uint32_t>(parameter.bytes)});
     for (const Symbol& symbol : compiled.symbols) {
@@ -97,8 +105,11 @@ class SimulatedGpu {
 
   uint32_t answer(const protocol::CountBlocks& call) {
     const CompiledKernel& compiled = kernel(call.module, call.kernel);
-    if (call.threads == 0 || std::cmp_greater(call.threads, profile_.maxThreadsPerBlock) || call.sharedBytes > profile_.sharedBytesPerBlock) return 0;
-    return computeOccupancy(profile_, compiled.resources, {.block = {call.threads}, .sharedBytes = call.sharedBytes}).blocksPerSm;
+    if (call.threads == 0 || std::cmp_greater(call.threads, profile_.maxThreadsPerBlock) ||
+        call.sharedBytes > profile_.sharedBytesPerBlock)
+      return 0;
+    return computeOccupancy(profile_, compiled.resources, {.block = {call.threads}, .sharedBytes = call.sharedBytes})
+        .blocksPerSm;
   }
 
   Done answer(const protocol::ErrorWasSeen& /*call*/) {
@@ -121,7 +132,8 @@ class SimulatedGpu {
   Done answer(const protocol::Lack& call) {
     std::string where = log_.describeSite(call.site, 0);
     if (!where.empty()) where.insert(0, " on ");
-    log_.requestEnd(ProgramRun::Ending::Lacking, fmt::format("was stopped{}: it needs {}, which Warpdial cannot simulate", where, call.what));
+    log_.requestEnd(ProgramRun::Ending::Lacking,
+                    fmt::format("was stopped{}: it needs {}, which Warpdial cannot simulate", where, call.what));
     return {};
   }
 

@@ -26,10 +26,11 @@ class RunPage : public QWidget {
   RunFindings& findings() const { return *findings_; }
   RunOutput& output() const { return *output_; }
 
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
  protected:
   void showEvent(QShowEvent* event) override;
   void changeEvent(QEvent* event) override;
-  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   void showRun();

@@ -43,13 +43,14 @@ void ProgramModel::showPlace(const SourcePlace& place) {
 }
 
 ProgramModel::Unavailable ProgramModel::whyNotKept(const LaunchRecord& launch) const {
-  const std::optional<uint64_t> onlyKept = ran_ ? ran_->onlyKept : std::nullopt;
+  const bool keptOne = ran_ && ran_->onlyKept;
+  const bool wasChosen = ran_ && ran_->onlyKept == launch.index;
   std::string why = fmt::format("a run keeps the first launches of each kernel, and at most {} of data",
                                 formatBytes(kMostKeptLaunchBytes));
-  if (onlyKept) why = fmt::format("this run was to keep only launch {}", *onlyKept);
-  if (onlyKept == launch.index) why = "its data is too large to keep";
-  if (!launch.whyUnchecked.empty() && (!onlyKept || onlyKept == launch.index)) why = launch.whyUnchecked;
-  Unavailable unavailable{.index = launch.index, .canBeKept = ran_ && onlyKept != launch.index};
+  if (keptOne) why = fmt::format("this run was to keep only launch {}", ran_.value().onlyKept.value());
+  if (wasChosen) why = "its data is too large to keep";
+  if (!launch.whyUnchecked.empty() && (!keptOne || wasChosen)) why = launch.whyUnchecked;
+  Unavailable unavailable{.index = launch.index, .canBeKept = ran_ && !wasChosen};
   unavailable.reason = fmt::format("Launch {} cannot be opened, as its data was not kept: {}.", launch.index, why);
   if (!ran_)
     unavailable.reason += fmt::format(" To keep it, run the program with warpdial exec --launch {}.", launch.index);
