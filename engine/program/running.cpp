@@ -45,52 +45,52 @@ fs::path findExecutable(const fs::path& given) {
 
 }  // namespace
 
-ProgramRun runProgram(const ProgramRequest& given, Compiler& compiler, const ProgressListener& listener,
+ProgramRun runProgram(const ProgramRequest& request, Compiler& compiler, const ProgressListener& listener,
                       const std::stop_token& stop) {
-  ProgramRequest request = given;
-  const ProgramKind kind = kindOf(request);
-  if (kind != ProgramKind::Script && !request.knobs.empty())
+  ProgramRequest settled = request;
+  const ProgramKind kind = kindOf(settled);
+  if (kind != ProgramKind::Script && !settled.knobs.empty())
     fail("--set is for the knobs of a Triton script. Give a macro with -D, or the program's own arguments after --");
-  if (kind != ProgramKind::Sources && !request.nvccOptions.empty())
-    fail("{} is not built by Warpdial, so it takes none of nvcc's options, such as {}", request.files.front(),
-         request.nvccOptions.front());
+  if (kind != ProgramKind::Sources && !settled.nvccOptions.empty())
+    fail("{} is not built by Warpdial, so it takes none of nvcc's options, such as {}", settled.files.front(),
+         settled.nvccOptions.front());
   const ScratchFolder folder;
   std::vector<std::string> notes;
   ProgramCommand command;
   if (kind == ProgramKind::Script) {
-    command = prepareScript(request, folder / "", notes);
+    command = prepareScript(settled, folder / "", notes);
   } else {
     fs::path executable;
     if (kind == ProgramKind::Sources) {
       if (listener) listener({.building = true});
-      executable = buildProgram({.files = request.files,
-                                 .options = request.nvccOptions,
-                                 .edited = request.edited,
-                                 .architecture = request.profile.compiledFor(),
-                                 .simulated = !request.gpu,
+      executable = buildProgram({.files = settled.files,
+                                 .options = settled.nvccOptions,
+                                 .edited = settled.edited,
+                                 .architecture = settled.profile.compiledFor(),
+                                 .simulated = !settled.gpu,
                                  .addNote = [&](std::string note) { notes.push_back(std::move(note)); }},
                                 folder / "", stop);
     } else {
-      executable = findExecutable(request.files.front());
-      if (request.gpu && usesStandInRuntime(executable)) {
-        request.gpu.reset();
+      executable = findExecutable(settled.files.front());
+      if (settled.gpu && usesStandInRuntime(executable)) {
+        settled.gpu.reset();
         notes.emplace_back(
             "The program was built by 'warpdial nvcc', so it was simulated. Build it with nvcc to run it on the GPU.");
       }
-      if (!request.gpu) checkSimulable(executable);
+      if (!settled.gpu) checkSimulable(executable);
     }
-    command.arguments = request.arguments;
+    command.arguments = settled.arguments;
     command.arguments.insert(command.arguments.begin(), executable.string());
   }
 
   ProgramRun run;
-  if (request.gpu) {
-    request.mostIdleSeconds.reset();
-    run = runOnGpu(command, request, compiler, listener, stop);
+  if (settled.gpu) {
+    settled.mostIdleSeconds.reset();
+    run = runOnGpu(command, settled, compiler, listener, stop);
   } else {
-    RunLog log(request);
-    const Service service = [&](const Channel& channel) { serveSimulatedGpu(channel, request, compiler, log); };
-    run = supervise(command, request, service, log, listener, stop);
+    RunLog log(settled);
+    const Service service = [&](const Channel& channel) { serveSimulatedGpu(channel, settled, compiler, log); };
+    run = supervise(command, settled, service, log, listener, stop);
   }
   run.notes.insert(run.notes.begin(), notes.begin(), notes.end());
   return run;

@@ -17,7 +17,7 @@ Value& lasting() {
 std::string exchange(const protocol::Request& request);
 
 template <typename Request>
-typename Request::Reply ask(Request request) {
+Request::Reply ask(Request request) {
   return protocol::decode<typename Request::Reply>(exchange(std::move(request)));
 }
 

@@ -13,7 +13,7 @@ namespace warpdial::runtime {
 template <typename Object>
 class Handles {
  public:
-  using Handle = typename Object::Handle;
+  using Handle = Object::Handle;
 
   Handle add(std::shared_ptr<Object> object) {
     objects_[next_] = std::move(object);
