@@ -118,7 +118,7 @@ class SimulatedGpu {
   }
 
   Done answer(const protocol::Report& call) {
-    const auto kind = std::ranges::find(kFindingKinds, call.kind, &FindingKindInfo::name);
+    const auto* const kind = std::ranges::find(kFindingKinds, call.kind, &FindingKindInfo::name);
     if (kind == kFindingKinds.end()) fail("it reported a finding of an unknown kind, '{:.40}'", call.kind);
     log_.addFinding(call.site, kind->kind, call.message);
     return {};

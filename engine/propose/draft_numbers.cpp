@@ -129,7 +129,7 @@ void addNumber(Drafting& draft, const Parameter& leaf, const Passed& passed) {
   const bool named = !parseInteger(leaf.name);
   // A tensor's strides follow its sizes, and its sizes matter to the grid only if the kernel asks for them.
   const bool isOfTensor = describesTensor(draft.kernel, leaf);
-  if (isOfTensor && !(draft.use.asksSizes && leaf.name.find(".size", leaf.name.rfind('.')) != std::string::npos)) {
+  if (isOfTensor && (!draft.use.asksSizes || leaf.name.find(".size", leaf.name.rfind('.')) == std::string::npos)) {
     draft.manifest.arguments.push_back(std::move(spec));
     return;
   }

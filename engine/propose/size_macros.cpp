@@ -114,7 +114,7 @@ std::vector<std::string> guessSizeMacros(FileRequest& request, const std::vector
     const Uses uses = usesOf(unit.tokens(), name);
     if (uses.asOther || std::ranges::count(unit.text().macros, name, &source::Macro::name) > 0) continue;
     const auto setting = source::findMacroSetting(request.path, name);
-    if (!setting && !(leansOnBuild && uses.asSize && isSpelledAsMacro(name) && !isMisspelling(unit, name))) continue;
+    if (!setting && (!leansOnBuild || !uses.asSize || !isSpelledAsMacro(name) || isMisspelling(unit, name))) continue;
     int64_t value = valueFor(name);
     std::string origin = "nothing defines";
     if (setting) {

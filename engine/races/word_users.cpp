@@ -28,16 +28,16 @@ struct Screen {
   uint64_t admit(size_t word, uint64_t lane) const {
     const uint64_t own = Kind == Operation::Atomic ? barrier + kAtomics : firstThread + lane;
     const uint64_t writer = writers[word];
-    const uint64_t otherReader = isOthers(readers[word], own);
+    const uint64_t hasReader = isOthers(readers[word], own);
     uint64_t trouble = isOthers(writer, own);
     if (Kind != Operation::Store) trouble |= onesIf(writer < blockStart);
     if (Kind == Operation::Load) {
-      readers[word] = trace::blend(otherReader, barrier + kSeveralThreads, own);
+      readers[word] = trace::blend(hasReader, barrier + kSeveralThreads, own);
       return trouble;
     }
     // An atomic must leave an unwritten word as it is, for the closer look that follows.
     writers[word] = Kind == Operation::Store ? own : trace::blend(trouble, writer, own);
-    return trouble | otherReader;
+    return trouble | hasReader;
   }
 };
 

@@ -113,7 +113,7 @@ TEST(SlotReuse, LanesThatLeaveLoopsAtDifferentTimesKeepTheirValues) {
                                         {.arguments = {"out=u32[180]", "n=9"}, .block = {45}, .grid = {4}}));
   std::vector<unsigned> out(180);
   for (unsigned t = 0, n = 9; t < out.size(); ++t) {
-    WARPDIAL_TANGLED_LOOPS
+    WARPDIAL_TANGLED_LOOPS  // NOLINT(readability-isolate-declaration)
   }
   EXPECT_EQ(traced, out);
 }

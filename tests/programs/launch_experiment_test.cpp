@@ -94,7 +94,7 @@ TEST_F(LaunchExperiment, WorksOnTheCommandLine) {
   EXPECT_EQ(command("trace", 1).json()["fixes"].at(0)["wavefronts_after"], 256);
 
   // The pointer into the middle of a buffer and the constant hold through every change, as does the rest of the data.
-  const std::string buffer = loadSaved(saved_).program->launches[0]->kept->experiment->buffers.at(0).name;
+  const std::string buffer = loadSaved(saved_).program->launches[0]->kept.value().experiment->buffers.at(0).name;
   EXPECT_EQ(dumped(0, buffer, {"--block", "32"}).at(1015), 1015 * 6 + 0.5);
   const std::vector<float> changed =
       dumped(0, buffer, {"--set", "Times=4", "--set", "span.count=4", "--arg", "bias=1"});

@@ -19,9 +19,10 @@ constexpr const char* kTwice = R"(__global__ void twice(int* data, int n) {
 Experiment launchOfTwice(int32_t count) {
   Experiment experiment;
   experiment.modules.push_back({.fileName = "twice.cu", .source = kTwice, .isolated = true});
-  experiment.buffers.push_back({.name = "data",
-                                .rule = {.type = ElementType::I32, .fill = Fill::Zeros, .count = uint64_t(count)},
-                                .contents = makeBlob(std::string(sizeof(int32_t) * count, '\1'))});
+  experiment.buffers.push_back(
+      {.name = "data",
+       .rule = {.type = ElementType::I32, .fill = Fill::Zeros, .count = static_cast<uint64_t>(count)},
+       .contents = makeBlob(std::string(sizeof(int32_t) * count, '\1'))});
   ArgumentBytes arguments{.bytes = std::vector<std::byte>(12), .pointers = {Pointer()}};
   std::ranges::copy(std::as_bytes(std::span(&count, 1)), &arguments.bytes[8]);
   const Launch launch{.grid = {static_cast<uint32_t>(divideUp(count, 64))}, .block = {64}};
@@ -202,8 +203,8 @@ TEST(SavedRun, AScriptsVariantsAreItsKnobs) {
   LaunchRecord launch = recordOf(0, 1, experiment);
   Program wider = experiment.modules[0];
   wider.source += "# wider\n";
-  launch.kept->knobs = {{"BLOCK", 64}, {"num_warps", 2}};
-  launch.kept->variants = {
+  launch.kept.value().knobs = {{"BLOCK", 64}, {"num_warps", 2}};
+  launch.kept.value().variants = {
       {.knobs = {{"BLOCK", 128}, {"num_warps", 4}}, .module = wider, .launch = {.grid = {2}, .block = {128}}}};
   const auto run = runOf({launch});
   run->name = "my script.py";
@@ -225,7 +226,7 @@ TEST(SavedRun, AScriptsVariantsAreItsKnobs) {
 TEST(SavedRun, ASliderCopiesNoData) {
   const SavedExperiment saved = experimentOfLaunch(fullRun(), 0);
   const Plan plan = planFile(saved.file.value(), {"block.x=32", "n=100"});
-  EXPECT_EQ(plan.experiment.buffers.at(0).contents, saved.file->recorded->buffers[0].contents);
+  EXPECT_EQ(plan.experiment.buffers.at(0).contents, saved.file.value().recorded->buffers[0].contents);
   EXPECT_EQ(plan.launch().grid, Dim3(4));
   const std::vector<int32_t> data = tracedOutput<int32_t>(plan, "data");
   EXPECT_EQ(data.at(99), 0x02020202);

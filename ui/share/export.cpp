@@ -47,11 +47,11 @@ struct Sheet {
   QSize size;
 };
 
-/// For a user's code, a last column says whose data the numbers are of.
+/// For a program's launch, a last column says whose data the numbers are of.
 Table numbersOf(View view, const Scene& scene) {
   Table table = Sheet(view, scene, {.trims = false}).figure->table();
   const Plan& plan = scene.result->plan;
-  if (!plan.manifest->isUsersCode() || table.empty()) return table;
+  if (recordedLaunchOf(*plan.manifest) == nullptr || table.empty()) return table;
   for (auto& row : table) row.emplace_back(kDataOriginNames[dataOriginOf(*plan.manifest)]);
   table.front().back() = "data";
   return table;

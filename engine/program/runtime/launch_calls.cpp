@@ -22,7 +22,7 @@ struct PendingLaunches {
   size_t count = 0;
   bool isNextFromChevrons = false;
 };
-thread_local PendingLaunches pendingLaunches;
+constinit thread_local PendingLaunches pendingLaunches{};
 
 cudaError_t launch(const char* name, const void* function, const LaunchShape& shape, void** arguments,
                    bool isCooperative) {
