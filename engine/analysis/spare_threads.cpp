@@ -1,6 +1,7 @@
 #include "engine/analysis/spare_threads.h"
 
 #include <bit>
+#include <ranges>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -193,8 +194,8 @@ class DroppedValues {
     const auto copies = copiesOfNumbers(entry);
     for (bool changed = true; changed;) {
       changed = false;
-      for (auto at = entry.instructions.rbegin(); at != entry.instructions.rend(); ++at) {
-        if (!copies.contains(&*at)) changed |= narrowInputs(*at);
+      for (const Instruction& instruction : std::views::reverse(entry.instructions)) {
+        if (!copies.contains(&instruction)) changed |= narrowInputs(instruction);
       }
     }
   }
