@@ -47,21 +47,37 @@ void addCompilerOptions(CLI::App& command, Options& options) {
 }
 
 void addExecOptions(CLI::App& exec, Options& options) {
-  exec.add_option("FILE", options.programFiles, "CUDA sources, a Python script or an executable. Its own arguments come after --")->required();
-  exec.add_option("--device", options.device, "A GPU's number runs it there; a stored profile such as h100 simulates it")->type_name("ID");
-  exec.add_option("--memory-cap", options.memoryCap, "Simulate a GPU with no more free memory than this, such as 2GB")->type_name("BYTES")->envname("WARPDIAL_MEMORY_CAP");
+  exec.add_option("FILE", options.programFiles,
+                  "CUDA sources, a Python script or an executable. Its own arguments come after --")
+      ->required();
+  exec.add_option("--device", options.device,
+                  "A GPU's number runs it there; a stored profile such as h100 simulates it")
+      ->type_name("ID");
+  exec.add_option("--memory-cap", options.memoryCap, "Simulate a GPU with no more free memory than this, such as 2GB")
+      ->type_name("BYTES")
+      ->envname("WARPDIAL_MEMORY_CAP");
   exec.add_flag("--no-checks", options.noChecks, "Only compute, which is several times quicker");
   exec.add_flag("--no-fixes", options.noFixes, "Do not search for fixes of races and bank conflicts");
-  CLI::Option* save = exec.add_option("--save", options.save, "Save the run, with its launches and their data")->type_name("OUT.warpdial");
-  exec.add_option("--launch", options.keptLaunches, "Keep the data of just these launches; the default is the first few of each kernel")
-      ->type_name("N[,N…]")->delimiter(',')->allow_extra_args(false)->needs(save);
-  addRepeated(exec, "--fail-on", options.failOn, "KIND[,KIND…]", "Exit with 1 on these findings too, such as uninitialized");
-  exec.add_option("--time-limit", options.timeLimitSeconds, "Stop the program after this long, and report its launches so far")
-      ->type_name("SECONDS")->check(CLI::PositiveNumber);
-  exec.add_option("--python", options.python, "The Python that runs a script; the default is python3")->type_name("PATH");
+  CLI::Option* save = exec.add_option("--save", options.save, "Save the run, with its launches and their data")
+                          ->type_name("OUT.warpdial");
+  exec.add_option("--launch", options.keptLaunches,
+                  "Keep the data of just these launches; the default is the first few of each kernel")
+      ->type_name("N[,N…]")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs(save);
+  addRepeated(exec, "--fail-on", options.failOn, "KIND[,KIND…]",
+              "Exit with 1 on these findings too, such as uninitialized");
+  exec.add_option("--time-limit", options.timeLimitSeconds,
+                  "Stop the program after this long, and report its launches so far")
+      ->type_name("SECONDS")
+      ->check(CLI::PositiveNumber);
+  exec.add_option("--python", options.python, "The Python that runs a script; the default is python3")
+      ->type_name("PATH");
   addRepeated(exec, "--set", options.knobs, "KNOB=VALUE", "A constexpr, num_warps or num_stages of a script's kernels");
   addCompilerOptions(exec, options);
-  addRepeated(exec, "--nvcc-option", options.nvccOptions, "OPTION", "Any other option of nvcc's, as in --nvcc-option=-rdc=true");
+  addRepeated(exec, "--nvcc-option", options.nvccOptions, "OPTION",
+              "Any other option of nvcc's, as in --nvcc-option=-rdc=true");
 }
 
 void addTargetOptions(CLI::App& command, Options& options) {
@@ -105,7 +121,8 @@ void addOutputOptions(CLI::App& command, Options& options) {
 /// Options that mean nothing to Warpdial, and that people bring along from the command that builds their program.
 bool isOnlyNvccs(std::string_view argument) {
   const auto starts = [&](std::string_view start) { return argument.starts_with(start); };
-  return std::ranges::any_of(std::array{"-O", "-l", "-L", "-rdc=", "-Xcompiler=", "--expt-", "--extended-lambda"}, starts);
+  return std::ranges::any_of(std::array{"-O", "-l", "-L", "-rdc=", "-Xcompiler=", "--expt-", "--extended-lambda"},
+                             starts);
 }
 
 /// The arguments in reverse order, as CLI11 wants them. nvcc's long options get a second dash: -std becomes --std. For
@@ -218,7 +235,9 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
       .add_option("--budget", options.budgetSeconds, "How long to search; the default is 5")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.1, 3600.0));
-  addExecOptions(addCommand("exec", Command::Exec, "Run a whole program, with or without a GPU, and examine every launch"), options);
+  addExecOptions(
+      addCommand("exec", Command::Exec, "Run a whole program, with or without a GPU, and examine every launch"),
+      options);
   // It is listed here for the help. `main` hands it its arguments unread.
   app.add_subcommand("nvcc", "Stand in for nvcc in a Makefile, so that the program runs with no GPU");
   CLI::App& lesson = addCommand("lesson", Command::Lesson, "A kernel's lesson, with the commands that it suggests");

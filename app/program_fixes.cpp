@@ -2,14 +2,15 @@
 
 #include "engine/base/error.h"
 #include "engine/plan/builds.h"
+#include "engine/program/mending.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/program_launch.h"
-#include "engine/program/mending.h"
 
 namespace warpdial::app {
 namespace {
 
-std::optional<LaunchFixes> fixesOfLaunch(const SavedExperiment& saved, Compiler& compiler, const std::stop_token& stop) {
+std::optional<LaunchFixes> fixesOfLaunch(const SavedExperiment& saved, Compiler& compiler,
+                                         const std::stop_token& stop) {
   if (!saved.file) return std::nullopt;
   try {
     auto manifest = openFile(forNvrtc(*saved.file), saved.profile, compiler, stop);

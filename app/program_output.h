@@ -1,9 +1,9 @@
 // A program's run as JSON, and as text for a terminal.
 #pragma once
 
+#include "app/program_fixes.h"
 #include "engine/experiment/json.h"
 #include "engine/program/program_run.h"
-#include "app/program_fixes.h"
 
 namespace warpdial::app {
 

@@ -1,8 +1,8 @@
+#include "app/fix_output.h"
 #include "app/program_output.h"
 #include "app/text_output.h"
 #include "engine/base/table.h"
 #include "engine/compile/kernel_names.h"
-#include "app/fix_output.h"
 
 namespace warpdial::app {
 namespace {
@@ -45,11 +45,13 @@ Table tableOfKernels(const ProgramRun& run) {
     std::string time = formatDuration(totals.microseconds);
     if (totals.untimed > 0) time += fmt::format(" ({} untimed)", grouped(totals.untimed));
     if (totals.untimed == totals.launches) time = "none";
-    table.push_back({briefKernelName(totals.kernel), grouped(totals.launches), first == run.launches.end() ? "" : std::to_string((*first)->index),
-                     time, fmt::format("{:.0f}%", 100 * totals.microseconds / std::max(whole, 1e-9)),
+    table.push_back({briefKernelName(totals.kernel), grouped(totals.launches),
+                     first == run.launches.end() ? "" : std::to_string((*first)->index), time,
+                     fmt::format("{:.0f}%", 100 * totals.microseconds / std::max(whole, 1e-9)),
                      std::string(kLaunchVerdictNames[totals.verdict])});
   }
-  if (run.kernels.size() > kMostKernelRows) table.push_back({fmt::format("and {} more", run.kernels.size() - kMostKernelRows), "", "", "", "", ""});
+  if (run.kernels.size() > kMostKernelRows)
+    table.push_back({fmt::format("and {} more", run.kernels.size() - kMostKernelRows), "", "", "", "", ""});
   return table;
 }
 
@@ -71,9 +73,13 @@ std::string placeOfFinding(const std::string& file, int line, const ProgramRun& 
 std::vector<PrintedFinding> findingsToPrint(const ProgramRun& run) {
   std::vector<PrintedFinding> all;
   for (const HostFinding& host : run.findings) {
-    all.push_back({.severity = host.finding.severity(), .place = placeOfFinding(host.file, host.finding.line, run),
-                   .subject = host.call, .message = host.finding.message, .more = host.count - 1});
-    if (host.finding.kind == FindingKind::BadLaunch || host.finding.kind == FindingKind::Crash) all.back().subject.clear();
+    all.push_back({.severity = host.finding.severity(),
+                   .place = placeOfFinding(host.file, host.finding.line, run),
+                   .subject = host.call,
+                   .message = host.finding.message,
+                   .more = host.count - 1});
+    if (host.finding.kind == FindingKind::BadLaunch || host.finding.kind == FindingKind::Crash)
+      all.back().subject.clear();
   }
   // A launch may have several findings of one kind on one line, which are told apart by their order.
   std::map<std::tuple<std::string, FindingKind, int, size_t>, size_t> places;
@@ -90,8 +96,10 @@ std::vector<PrintedFinding> findingsToPrint(const ProgramRun& run) {
       }
       std::string place = placeOfFinding(record->file, finding.line, run);
       if (finding.line == 0) place = placeOfFinding(record->caller.file, record->caller.line, run);
-      all.push_back({.severity = finding.severity(), .place = place,
-                     .subject = fmt::format("{}, launch {}", briefKernelName(record->kernel), record->index), .message = finding.message});
+      all.push_back({.severity = finding.severity(),
+                     .place = place,
+                     .subject = fmt::format("{}, launch {}", briefKernelName(record->kernel), record->index),
+                     .message = finding.message});
     }
   }
   std::ranges::stable_sort(all, {}, &PrintedFinding::severity);
@@ -103,14 +111,16 @@ std::string describeRunVerdict(const ProgramRun& run, const std::vector<PrintedF
   const auto warnings = std::ranges::count(findings, Severity::Warning, &PrintedFinding::severity);
   std::string found = "No error";
   if (errors > 0) found = counted(errors, "error");
-  if (warnings > 0) found += fmt::format(fmt::runtime(errors > 0 ? " and {}" : ", but {},"), counted(warnings, "warning"));
+  if (warnings > 0)
+    found += fmt::format(fmt::runtime(errors > 0 ? " and {}" : ", but {},"), counted(warnings, "warning"));
   const auto isUnfinished = [](const KernelTotals& totals) {
     return totals.verdict == LaunchVerdict::Incomplete || totals.verdict == LaunchVerdict::Sampled;
   };
   if (run.ending != ProgramRun::Ending::Exited || std::ranges::any_of(run.kernels, isUnfinished))
     return fmt::format("The check is incomplete. {} in the part that was checked.", found);
   if (run.launchCount == 0) return fmt::format("{} in the host's calls. No kernel ran.", found);
-  return fmt::format("{} in {} launch{} and the host's calls.", found, grouped(run.launchCount), run.launchCount == 1 ? "" : "es");
+  return fmt::format("{} in {} launch{} and the host's calls.", found, grouped(run.launchCount),
+                     run.launchCount == 1 ? "" : "es");
 }
 
 }  // namespace
@@ -125,21 +135,26 @@ std::string describeProgramRun(const ProgramRun& run, const ProgramFixes& fixes)
   if (!findings.empty()) text += '\n';
   for (const PrintedFinding& finding : findings) {
     std::string subject = finding.subject;
-    if (finding.more > 0) subject += fmt::format("{}and {} more", subject.empty() ? "this call " : " ", grouped(finding.more));
+    if (finding.more > 0)
+      subject += fmt::format("{}and {} more", subject.empty() ? "this call " : " ", grouped(finding.more));
     if (!subject.empty()) subject += ": ";
     text += fmt::format("{}: {}: {}{}\n", finding.place, kSeverityNames[finding.severity], subject, finding.message);
   }
   for (const auto& [index, launch] : fixes.byLaunch) {
     if (launch.fixes.empty()) continue;
     const Fix& best = launch.fixes.front();
-    text += fmt::format("\nFix for {}. {}\n{}", briefKernelName(run.findLaunch(index)->kernel), best.summary(), patchOf(best, launch.request));
+    text += fmt::format("\nFix for {}. {}\n{}", briefKernelName(run.findLaunch(index)->kernel), best.summary(),
+                        patchOf(best, launch.request));
   }
   text += '\n';
   if (fixes.unfinished)
-    text += fmt::format("Note: The search for fixes ran out of time. To go on, --save the run and trace it with --launch {}.\n", *fixes.unfinished);
+    text += fmt::format(
+        "Note: The search for fixes ran out of time. To go on, --save the run and trace it with --launch {}.\n",
+        *fixes.unfinished);
   for (const std::string& note : run.notes) text += fmt::format("Note: {}\n", note);
   if (run.launches.size() < run.launchCount)
-    text += fmt::format("Note: Only {} of the launches are listed singly. The table's totals cover all of them.\n", grouped(run.launches.size()));
+    text += fmt::format("Note: Only {} of the launches are listed singly. The table's totals cover all of them.\n",
+                        grouped(run.launches.size()));
   return text + describeRunVerdict(run, findings) + '\n';
 }
 

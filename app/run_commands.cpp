@@ -1,5 +1,6 @@
 // `trace`, `run` and `validate`.
 #include "app/commands.h"
+#include "app/fix_output.h"
 #include "app/json_output.h"
 #include "app/kernel_options.h"
 #include "app/kernel_table.h"
@@ -10,7 +11,6 @@
 #include "engine/plan/builds.h"
 #include "engine/study/pin.h"
 #include "engine/verify/validation.h"
-#include "app/fix_output.h"
 
 namespace warpdial::app {
 namespace {
@@ -45,8 +45,6 @@ struct Report {
     if (!pin) return "";
     return pin->describeAgainst(result.plan, timing());
   }
-
-  
 };
 
 Json timedFixJson(const Report& report, size_t index) {
@@ -98,7 +96,8 @@ void printText(const Report& report, const std::string& file) {
     if (before && after && report.fixes[i].barriers == 0) summary += ' ' + describeGain(*before, *after);
     fmt::print("Fix {}. {}\n", i + 1, summary);
   }
-  if (!report.fixes.empty()) fmt::print("\n{}", patchOf(report.fixes.front(), report.result.plan.manifest->file().request));
+  if (!report.fixes.empty())
+    fmt::print("\n{}", patchOf(report.fixes.front(), report.result.plan.manifest->file().request));
   if (report.measurement) printMeasurement(*report.measurement, report.result.plan);
   if (report.estimate) printLimits(*report.estimate, report.timing());
   if (report.pin) fmt::print("{}\n", report.comparison());

@@ -5,8 +5,8 @@
 #include "engine/analysis/messages.h"
 #include "engine/analysis/verdict.h"
 #include "engine/base/table.h"
-#include "engine/plan/builds.h"
 #include "engine/experiment/recorded_data.h"
+#include "engine/plan/builds.h"
 
 namespace warpdial::app {
 namespace {
@@ -18,7 +18,7 @@ void printProposals(const OpenedFile& file) {
     for (const Proposal& proposal : file.proposals) {
       // A program's launch has no shape to doubt, and a line of its own gives the numbers.
       if (file.request.recorded && proposal.part != Proposal::Part::Argument) continue;
- if (proposal.basis == basis) parts.push_back(fmt::format("{} = {}", proposal.name, proposal.value));
+      if (proposal.basis == basis) parts.push_back(fmt::format("{} = {}", proposal.name, proposal.value));
     }
     if (!parts.empty()) fmt::print("{}: {}\n", heading, join(parts, "; "));
   }

@@ -42,7 +42,8 @@ std::optional<DistinctLanes> DistinctLanes::of(const Request& request, unsigned 
   DistinctLanes distinct;
   distinct.lanes_ = request.lanes;
   const uint64_t differing = kFindNearest(request, distinct.nearest_);
-  if (differing >> 32 != 0 || (differing | request.addresses[firstLane(request.lanes)]) % bytes != 0) return std::nullopt;
+  if (differing >> 32 != 0 || (differing | request.addresses[firstLane(request.lanes)]) % bytes != 0)
+    return std::nullopt;
   return distinct;
 }
 

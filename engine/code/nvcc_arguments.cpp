@@ -26,7 +26,8 @@ constexpr std::string_view kWithoutValue =
     "E=preprocess M=generate-dependencies MM=generate-nonsystem-dependencies MD=generate-dependencies-with-compile "
     "MMD=generate-nonsystem-dependencies-with-compile MP=generate-dependency-targets c=compile dc=device-c dw=device-w "
     "dlink=device-link link lib lto ltoir dlto=dlink-time-opt g=debug G=device-debug lineinfo=generate-line-info "
-    "nodlink=no-device-link r=relocatable-link clean=clean-targets code-ls=list-gpu-code arch-ls=list-gpu-arch h=help V=version";
+    "nodlink=no-device-link r=relocatable-link clean=clean-targets code-ls=list-gpu-code arch-ls=list-gpu-arch h=help "
+    "V=version";
 
 std::optional<std::string> shortName(std::string_view table, std::string_view name) {
   for (const std::string_view entry : split(table, ' ')) {

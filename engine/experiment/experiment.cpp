@@ -11,9 +11,11 @@ std::string describe(const TextureValue& texture) {
   std::string text = fmt::format("texture {} {} {};", texture.buffer, texture.width, texture.linear);
   if (!texture.layout) return text;
   const TextureLayout& layout = *texture.layout;
-  text += fmt::format("{} {} {} {} {} {} {};", static_cast<int>(layout.shape), layout.offset, kElementTypeNames[layout.type],
-                      layout.channels, layout.rowBytes, layout.normalisedCoordinates, layout.normalisedValues);
-  for (unsigned axis = 0; axis < 3; ++axis) text += fmt::format("{} {};", layout.extent[axis], static_cast<int>(layout.edges[axis]));
+  text += fmt::format("{} {} {} {} {} {} {};", static_cast<int>(layout.shape), layout.offset,
+                      kElementTypeNames[layout.type], layout.channels, layout.rowBytes, layout.normalisedCoordinates,
+                      layout.normalisedValues);
+  for (unsigned axis = 0; axis < 3; ++axis)
+    text += fmt::format("{} {};", layout.extent[axis], static_cast<int>(layout.edges[axis]));
   for (const float channel : layout.border) text += fmt::format("{};", channel);
   return text;
 }
@@ -89,7 +91,8 @@ Program Experiment::programFor(const LaunchStep& step) const {
   };
   Program program = modules[step.module];
   program.kernel = step.kernel;
-  program.keepsAllKernels = program.keepsAllKernels || std::ranges::any_of(steps, launchesAnother) || std::ranges::any_of(buffers, isVariable);
+  program.keepsAllKernels = program.keepsAllKernels || std::ranges::any_of(steps, launchesAnother) ||
+                            std::ranges::any_of(buffers, isVariable);
   return program;
 }
 

@@ -4,8 +4,8 @@
 
 #include "engine/base/bytes.h"
 #include "engine/base/error.h"
-#include "engine/experiment/run_check.h"
 #include "engine/experiment/recorded_data.h"
+#include "engine/experiment/run_check.h"
 
 namespace warpdial {
 namespace {

@@ -86,11 +86,13 @@ class RunCheck {
   }
 
   void check(const TextureLayout& layout, const Buffer& texels) const {
-    require(layout.channels == 1 || layout.channels == 2 || layout.channels == 4, "has a texture that has not 1, 2 or 4 channels");
+    require(layout.channels == 1 || layout.channels == 2 || layout.channels == 4,
+            "has a texture that has not 1, 2 or 4 channels");
     // In floating point, since a damaged file's numbers could overflow.
     const double rows = static_cast<double>(layout.extent[1]) * layout.extent[2];
     const double lastRowBytes = static_cast<double>(layout.extent[0]) * layout.channels * elementBytes(layout.type);
-    const double end = static_cast<double>(layout.offset) + std::max(rows - 1, 0.0) * static_cast<double>(layout.rowBytes) + lastRowBytes;
+    const double end = static_cast<double>(layout.offset) +
+                       std::max(rows - 1, 0.0) * static_cast<double>(layout.rowBytes) + lastRowBytes;
     require(end <= static_cast<double>(texels.bytes()), "has a texture that is larger than its buffer");
   }
 

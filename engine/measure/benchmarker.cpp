@@ -4,11 +4,11 @@
 #include "engine/base/error.h"
 #include "engine/estimate/estimate.h"
 #include "engine/experiment/problem_size.h"
+#include "engine/experiment/recorded_data.h"
 #include "engine/measure/time_limit.h"
 #include "engine/verify/data_sets.h"
 #include "engine/verify/expected_output.h"
 #include "engine/verify/kernel_outputs.h"
-#include "engine/experiment/recorded_data.h"
 
 namespace warpdial {
 namespace {

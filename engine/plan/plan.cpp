@@ -38,8 +38,8 @@ StepKernels compileSteps(const Experiment& experiment, const Profile& profile, C
 }
 
 /// A program's launch, whose kernel is compiled as any file's is: cut down to itself, whatever variables it has.
-StepKernels compileRecorded(Experiment& experiment, const Experiment& recorded, const Profile& profile, Compiler& compiler,
-                            const std::stop_token& stop, Urgency urgency) {
+StepKernels compileRecorded(Experiment& experiment, const Experiment& recorded, const Profile& profile,
+                            Compiler& compiler, const std::stop_token& stop, Urgency urgency) {
   auto kernel = compiler.get(experiment.shownModule(), profile.compiledFor(), stop, urgency);
   checkKernel(*kernel, experiment.shown().launch, profile);
   bindRecordedArguments(experiment, recorded, *kernel);
@@ -68,7 +68,8 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
   plan.profile = profile;
   checkExperiment(plan.experiment, profile);
   if (plan.manifest->isFile() && plan.manifest->file().request.recorded) {
-    plan.kernels = compileRecorded(plan.experiment, *plan.manifest->file().request.recorded, profile, compiler, stop, urgency);
+    plan.kernels =
+        compileRecorded(plan.experiment, *plan.manifest->file().request.recorded, profile, compiler, stop, urgency);
   } else {
     plan.kernels = compileSteps(plan.experiment, profile, compiler, stop, urgency);
   }

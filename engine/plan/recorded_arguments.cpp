@@ -61,8 +61,9 @@ void bindRecordedArguments(Experiment& experiment, const Experiment& recorded, c
 
 void matchVariables(std::vector<Buffer>& buffers, const CompiledKernel& kernel) {
   const auto isTaken = [&](const Symbol& symbol) {
-    return std::ranges::any_of(
-        buffers, [&](const Buffer& buffer) { return buffer.place == Place::Variable && buffer.name == symbol.ptxName; });
+    return std::ranges::any_of(buffers, [&](const Buffer& buffer) {
+      return buffer.place == Place::Variable && buffer.name == symbol.ptxName;
+    });
   };
   for (Buffer& buffer : buffers) {
     if (buffer.place != Place::Variable || std::ranges::count(kernel.symbols, buffer.name, &Symbol::ptxName) > 0)

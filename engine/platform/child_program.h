@@ -1,13 +1,13 @@
 // A user's program as a child process, with this process's streams or with pipes.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
-#include <array>
 
 namespace warpdial {
 

@@ -8,11 +8,15 @@ namespace {
 
 /// What a report needs of a plan: no data, no source, and no buffer.
 Plan outlineOf(const Plan& plan) {
-  Plan outline{.manifest = plan.manifest, .profile = plan.profile, .kernels = plan.kernels, .kernel = plan.kernel,
+  Plan outline{.manifest = plan.manifest,
+               .profile = plan.profile,
+               .kernels = plan.kernels,
+               .kernel = plan.kernel,
                .occupancy = plan.occupancy};
   outline.settings.knobs = plan.settings.knobs;
   const Program& module = plan.program();
-  outline.experiment.modules = {{.fileName = module.fileName, .language = module.language, .compiler = module.compiler}};
+  outline.experiment.modules = {
+      {.fileName = module.fileName, .language = module.language, .compiler = module.compiler}};
   outline.experiment.steps = {LaunchStep{.kernel = plan.experiment.shown().kernel, .launch = plan.launch()}};
   return outline;
 }
@@ -20,7 +24,8 @@ Plan outlineOf(const Plan& plan) {
 TraceReport totalsOf(const TraceReport& report) {
   constexpr size_t kMostPrintedBytes = 1024;
   TraceReport totals;
-  for (const AccessSummary& access : report.accesses) totals.accesses.emplace_back(access).kept = std::vector<KeptRequest>();
+  for (const AccessSummary& access : report.accesses)
+    totals.accesses.emplace_back(access).kept = std::vector<KeptRequest>();
   totals.findings = report.findings;
   totals.tracedBlocks = report.tracedBlocks;
   totals.truncated = report.truncated;

@@ -63,12 +63,14 @@ class Reach {
 
 }  // namespace
 
-std::optional<RecordedRun> Keeper::keep(const Plan& plan, const std::vector<size_t>& variables, const LaunchRecord& record) {
+std::optional<RecordedRun> Keeper::keep(const Plan& plan, const std::vector<size_t>& variables,
+                                        const LaunchRecord& record) {
   if (!log_.mayKeep(record, 0)) return std::nullopt;
   LaunchStep step = plan.experiment.shown();
   auto& arguments = std::get<ArgumentBytes>(step.arguments);
   Reach reach(plan.experiment);
-  arguments.pointers = reach.pointersIn({reinterpret_cast<const char*>(arguments.bytes.data()), arguments.bytes.size()}, /*isArguments=*/true);
+  arguments.pointers = reach.pointersIn({reinterpret_cast<const char*>(arguments.bytes.data()), arguments.bytes.size()},
+                                        /*isArguments=*/true);
   const auto isSymbol = [&](const Buffer& buffer) {
     return std::ranges::count(plan.kernel->symbols, buffer.name, &Symbol::ptxName) > 0;
   };

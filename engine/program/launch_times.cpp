@@ -24,7 +24,8 @@ Measurement scaled(Measurement measurement, double ratio, const Profile& profile
   estimate->timing.usefulBytes = static_cast<uint64_t>(static_cast<double>(estimate->timing.usefulBytes) * ratio);
   measurement.timing = estimate->timing;
   measurement.estimate = std::move(estimate);
-  measurement.message = "the estimate is that of an earlier launch of the kernel, scaled by the instructions that each ran";
+  measurement.message =
+      "the estimate is that of an earlier launch of the kernel, scaled by the instructions that each ran";
   return measurement;
 }
 
@@ -42,12 +43,15 @@ Measurement modelledTime(const Plan& plan, const std::stop_token& stop) {
 bool LaunchTimes::mayTrace(const Plan& plan) const {
   const auto found = known_.find(plan.kernel.get());
   if (found == known_.end()) return true;
-  return found->second.size() < kMostEstimatesOfAKernel && std::ranges::count(found->second, plan.launch(), &Known::launch) == 0;
+  return found->second.size() < kMostEstimatesOfAKernel &&
+         std::ranges::count(found->second, plan.launch(), &Known::launch) == 0;
 }
 
 Measurement LaunchTimes::estimate(const Plan& plan, uint64_t work, bool canTrace, const std::stop_token& stop) {
   std::vector<Known>& known = known_[plan.kernel.get()];
-  const auto ratioTo = [&](const Known& one) { return static_cast<double>(work + 1) / static_cast<double>(one.work + 1); };
+  const auto ratioTo = [&](const Known& one) {
+    return static_cast<double>(work + 1) / static_cast<double>(one.work + 1);
+  };
   const auto distanceTo = [&](const Known& one) {
     const double otherShape = one.launch == plan.launch() ? 0 : 2 * kAlikeWork;
     return std::abs(std::log(ratioTo(one))) + otherShape;

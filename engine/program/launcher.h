@@ -16,7 +16,8 @@ constexpr uint64_t kMostBlockWork = 1'000'000'000;
 
 class Launcher {
  public:
-  Launcher(Allocations& allocations, Variables& variables, ProgramCode& code, const ProgramRequest& request, RunLog& log)
+  Launcher(Allocations& allocations, Variables& variables, ProgramCode& code, const ProgramRequest& request,
+           RunLog& log)
       : allocations_(allocations), variables_(variables), code_(code), request_(request), log_(log), keeper_(log) {}
 
   protocol::Outcome answer(const protocol::RunKernel& call);

@@ -7,7 +7,9 @@
 namespace warpdial {
 
 inline bool mayBeMended(const LaunchRecord& launch) {
-  const auto hasFix = [](const Finding& finding) { return finding.kind == FindingKind::BankConflict || finding.missingBarrier; };
+  const auto hasFix = [](const Finding& finding) {
+    return finding.kind == FindingKind::BankConflict || finding.missingBarrier;
+  };
   return !isLibraryKernel(launch.kernel) && std::ranges::any_of(launch.findings, hasFix);
 }
 

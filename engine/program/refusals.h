@@ -13,6 +13,7 @@ struct LaunchRefusal {
 
 Launch launchOf(const protocol::KernelShape& shape);
 
-std::optional<LaunchRefusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile);
+std::optional<LaunchRefusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel,
+                                       const Profile& profile);
 
 }  // namespace warpdial

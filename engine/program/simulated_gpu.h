@@ -1,8 +1,8 @@
 // The GPU that the stand-in runtime talks to. Each process of a program has one of its own.
 #pragma once
 
-#include "engine/platform/channel.h"
 #include "engine/plan/compiler.h"
+#include "engine/platform/channel.h"
 #include "engine/program/run_log.h"
 
 namespace warpdial {

@@ -32,9 +32,10 @@ Allocation* Variables::find(uint32_t module, const std::string& name) {
   const ptx::Variable* variable = findDeclared(code_.parsed(module), name);
   if (variable == nullptr) return nullptr;
   const bool isManaged = managed_.contains({module, name});
-  Allocation* allocation =
-      allocations_.allocate(variable->bytes, isManaged ? protocol::MemoryKind::Managed : protocol::MemoryKind::Device, 0);
-  if (allocation == nullptr) fail("there is no memory for the variable {} ({})", ptx::plainName(name), formatBytes(variable->bytes));
+  Allocation* allocation = allocations_.allocate(
+      variable->bytes, isManaged ? protocol::MemoryKind::Managed : protocol::MemoryKind::Device, 0);
+  if (allocation == nullptr)
+    fail("there is no memory for the variable {} ({})", ptx::plainName(name), formatBytes(variable->bytes));
   allocation->isCudas = true;
   allocation->buffer.name = name;
   allocation->buffer.place = Place::Variable;

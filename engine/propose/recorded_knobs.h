@@ -1,4 +1,5 @@
-// The knobs of a program's launch: the source's constants, the template's numbers and the whole numbers that were passed.
+// The knobs of a program's launch: the source's constants, the template's numbers and the whole numbers that were
+// passed.
 #pragma once
 
 #include "engine/compile/kernel.h"

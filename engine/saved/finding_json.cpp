@@ -10,7 +10,8 @@ int readLine(const Field& field) { return static_cast<int>(field.integer(0, INT3
 }  // namespace
 
 Json savedFindingJson(const Finding& finding) {
-  Json json{{"kind", finding.kindName()}, {"line", finding.line}, {"message", finding.message}, {"block", finding.block}};
+  Json json{
+      {"kind", finding.kindName()}, {"line", finding.line}, {"message", finding.message}, {"block", finding.block}};
   if (finding.otherLine != 0) json["other_line"] = finding.otherLine;
   if (!finding.moreLines.empty()) json["more_lines"] = finding.moreLines;
   if (!finding.threads.empty()) json["threads"] = finding.threads;

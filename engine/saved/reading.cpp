@@ -5,14 +5,14 @@
 #include "engine/measure/format1_text.h"
 #include "engine/measure/recording_json.h"
 #include "engine/platform/files.h"
+#include "engine/propose/recorded_launch.h"
 #include "engine/saved/file_format.h"
+#include "engine/saved/profile_json.h"
 #include "engine/saved/program_json.h"
+#include "engine/saved/program_run_json.h"
 #include "engine/saved/run_json.h"
 #include "engine/source/headers.h"
 #include "engine/source/include_policy.h"
-#include "engine/saved/profile_json.h"
-#include "engine/saved/program_run_json.h"
-#include "engine/propose/recorded_launch.h"
 
 namespace warpdial {
 namespace {
@@ -162,7 +162,7 @@ SavedExperiment readExperiment(const Field& root, Trust trust, Blobs data) {
     saved.kernel = readKernel(*kernel);
   } else if (const auto run = root.find("run")) {
     saved.kernel = std::make_shared<const Manifest>(manifestOfRun(readLabel((*run)["name"]), readRun(*run, parts)));
- } else if (!saved.program) {
+  } else if (!saved.program) {
     fail("{} is not a saved experiment, or is damaged: it has none of the fields 'file', 'catalogue' and 'run'",
          root.fileName());
   }

@@ -1,21 +1,18 @@
 #include "engine/saved/run_json.h"
 
-#include "engine/saved/program_json.h"
 #include "engine/measure/recording_json.h"
 #include "engine/saved/pointer_json.h"
+#include "engine/saved/program_json.h"
 
 namespace warpdial {
 namespace {
 
 constexpr int64_t kMostElements = int64_t{1} << 37;
 
-
 size_t readIndex(const Field& object, std::string_view key) {
   if (const auto field = object.find(key)) return field->integer(0, INT32_MAX);
   return 0;
 }
-
-
 
 /// Zeros take no room in the file. Any other fill is written out, since a recorded run's data is its own.
 Json bufferJson(const Buffer& buffer, PartsWriter& parts) {
@@ -46,13 +43,15 @@ Buffer readBuffer(const Field& field, const PartsReader& parts) {
                          .count = static_cast<uint64_t>(field["count"].integer(0, kMostElements))},
                 .readOnly = field.flag("read_only"),
                 .pointers = readPointers(field),
-                .module = readIndex(field, "module"), .freed = field.flag("freed")};
+                .module = readIndex(field, "module"),
+                .freed = field.flag("freed")};
   if (const auto place = field.find("place")) buffer.place = place->choice(kPlaceNames);
   if (const auto address = field.find("address")) buffer.recordedAddress = address->integer(0);
   if (const auto data = field.find("data")) buffer.contents = parts.data(*data);
   for (const Field& range : field.items("unwritten")) {
     const std::vector<Field> ends = range.tuple(2);
-    buffer.unwritten.push_back({.start = static_cast<uint64_t>(ends[0].integer(0)), .end = static_cast<uint64_t>(ends[1].integer(0))});
+    buffer.unwritten.push_back(
+        {.start = static_cast<uint64_t>(ends[0].integer(0)), .end = static_cast<uint64_t>(ends[1].integer(0))});
   }
   return buffer;
 }
@@ -66,7 +65,8 @@ Json stepJson(const LaunchStep& step) {
   const std::string_view bytes(reinterpret_cast<const char*>(arguments.bytes.data()), arguments.bytes.size());
   Json json{{"kernel", step.kernel}, {"module", step.module}};
   addLaunchJson(step.launch, json);
-  json.update({{"stream", step.stream}, {"arguments", toBase64(bytes)}, {"pointers", pointersJson(arguments.pointers)}});
+  json.update(
+      {{"stream", step.stream}, {"arguments", toBase64(bytes)}, {"pointers", pointersJson(arguments.pointers)}});
   return json;
 }
 
@@ -80,7 +80,10 @@ Step readStep(const Field& field) {
   }
   const std::string text = readBase64(field["arguments"]);
   const auto bytes = std::as_bytes(std::span(text));
-  LaunchStep step{.module = readIndex(field, "module"), .kernel = readLabel(field["kernel"]), .launch = readLaunch(field), .stream = stream};
+  LaunchStep step{.module = readIndex(field, "module"),
+                  .kernel = readLabel(field["kernel"]),
+                  .launch = readLaunch(field),
+                  .stream = stream};
   std::vector<Pointer> pointers = readPointers(field);
   step.arguments = ArgumentBytes{.bytes = {bytes.begin(), bytes.end()}, .pointers = std::move(pointers)};
   return step;
@@ -100,7 +103,9 @@ RecordedVariant readVariant(const Field& field, const KnobValues& known, PartsRe
 
 /// A knob's name goes into expressions, messages and commands.
 KnobValues readKnobs(const Field& field) {
-  const auto isPlain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter >= 0x80; };
+  const auto isPlain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter >= 0x80;
+  };
   KnobValues knobs = readKnobValues(field);
   for (const auto& [id, value] : knobs) {
     if (id.empty() || !std::ranges::all_of(id, isPlain)) field.reject("numbers with plain names");

@@ -5,8 +5,8 @@
 #include "engine/measure/recording_json.h"
 #include "engine/saved/file_format.h"
 #include "engine/saved/program_json.h"
-#include "engine/saved/run_json.h"
 #include "engine/saved/program_run_json.h"
+#include "engine/saved/run_json.h"
 
 namespace warpdial {
 namespace {

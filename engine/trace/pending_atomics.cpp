@@ -7,7 +7,8 @@ constexpr size_t kMostOfABatch = 1 << 13;
 constexpr size_t kMostOfEndedBatches = 1 << 16;
 
 void applyAll(const std::vector<Update>& updates) {
-  for (const Update& update : updates) update.apply(*update.op, Space::Global, update.at, update.operands, update.lanes);
+  for (const Update& update : updates)
+    update.apply(*update.op, Space::Global, update.at, update.operands, update.lanes);
 }
 
 }  // namespace

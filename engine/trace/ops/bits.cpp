@@ -39,9 +39,8 @@ void move(Builder& b) {
   const uint64_t width = uint64_t{8} * ptx::sizeOf(type) / std::max(inputs.size(), outputs.size());
   Slot whole = b.source(inputs[0], type);
   for (size_t i = 1; i < inputs.size(); ++i) {
-    whole = b.compute(
-        lanewise([](uint64_t low, uint64_t high, uint64_t at) { return low ^ (low >> at ^ high) << at; }),
-        {whole, b.source(inputs[i], type), b.constant(i * width)});
+    whole = b.compute(lanewise([](uint64_t low, uint64_t high, uint64_t at) { return low ^ (low >> at ^ high) << at; }),
+                      {whole, b.source(inputs[i], type), b.constant(i * width)});
   }
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (i == 0) {
@@ -200,7 +199,8 @@ void logicOfThree(Builder& b) {
   const ptx::Operand& results = b.operand(0);
   if (results.kind != ptx::Operand::Kind::Pair) throw Undecodable();
   const Slot value = b.compute(run, {b.source(1, type), b.source(2, type), b.source(3, type), b.source(4, type)});
-  const std::array combine{laneByLane([](uint32_t x, bool p) { return x != 0 && p; }), laneByLane([](uint32_t x, bool p) { return x != 0 || p; })};
+  const std::array combine{laneByLane([](uint32_t x, bool p) { return x != 0 && p; }),
+                           laneByLane([](uint32_t x, bool p) { return x != 0 || p; })};
   const Slot holds = b.compute(combine[*logic], {value, b.source(5, Type::Pred)});
   b.move(b.destination(results.parts[0]), value);
   b.move(b.destination(results.parts[1]), holds);

@@ -16,15 +16,17 @@ using ptx::Type;
 
 template <int FractionBits>
 Handler decoding() {
-  return lanewise([](uint64_t bits, uint64_t at) { return quickDecode<FractionBits>(bits >> at); },
-                  [](uint64_t bits, uint64_t at) { return SmallFloat{FractionBits}.decode(static_cast<uint16_t>(bits >> at)); });
+  return lanewise(
+      [](uint64_t bits, uint64_t at) { return quickDecode<FractionBits>(bits >> at); },
+      [](uint64_t bits, uint64_t at) { return SmallFloat{FractionBits}.decode(static_cast<uint16_t>(bits >> at)); });
 }
 
 template <int FractionBits>
 Handler encoding(Rounding rounding) {
   if (rounding != Rounding::Nearest)
     return laneByLane([](double x, Rounding mode) { return SmallFloat{FractionBits}.encode(x, mode); });
-  return lanewise([](double x) { return quickEncode<FractionBits>(x); }, [](double x) { return SmallFloat{FractionBits}.encode(x); });
+  return lanewise([](double x) { return quickEncode<FractionBits>(x); },
+                  [](double x) { return SmallFloat{FractionBits}.encode(x); });
 }
 
 bool isHalf(Type type) { return formatOf(type).fractionBits == kHalf.fractionBits; }

@@ -58,7 +58,8 @@ LaneMask lanesHeldBy(const std::byte* run, const Register& in, LaneMask lanes) {
   alignas(64) Register held = in;
   loadRun<T>(run, held, lanes);
   uint64_t same = 0;
-  acrossLanes([&](unsigned lane) { same |= kLaneBits[lane] & onesIf((held[lane] ^ in[lane]) << (64 - 8 * sizeof(T)) == 0); });
+  acrossLanes(
+      [&](unsigned lane) { same |= kLaneBits[lane] & onesIf((held[lane] ^ in[lane]) << (64 - 8 * sizeof(T)) == 0); });
   return static_cast<LaneMask>(same) & lanes;
 }
 
