@@ -51,11 +51,12 @@ foreach(way ssh slurm)
   set_tests_properties(Remote.${way} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 200 ENVIRONMENT WARPDIAL_CACHE=${PROJECT_BINARY_DIR}/test-cache)
 endforeach()
 
-# Only the readers are built, so that the fuzzers' build is quick. See scripts/fuzz.
-file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp ../engine/ptx/*.cpp)
+# Only the readers are built for coverage. The rest of the engine is linked as it is. See scripts/fuzz.
+file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp ../engine/ptx/*.cpp
+  ../engine/saved/*.cpp ../engine/code/carried_code.cpp)
 foreach(file platform/files platform/system experiment/arguments experiment/buffer experiment/experiment
     experiment/expression experiment/json experiment/npy experiment/program experiment/run_check compile/diagnostics
-    fix/barrier_places fix/divergence fix/patch fix/other_kernels fix/rewrite measure/format1_text saved/program_json saved/run_json verify/baseline)
+    fix/barrier_places fix/divergence fix/patch fix/other_kernels fix/rewrite measure/format1_text verify/baseline)
   list(APPEND readers ../engine/${file}.cpp)
 endforeach()
 if(WARPDIAL_FUZZ)
@@ -63,7 +64,7 @@ if(WARPDIAL_FUZZ)
   read_templates_late(../engine/base/edited_bytes.cpp)
   set_target_properties(warpdial-fuzz PROPERTIES UNITY_BUILD OFF)
   target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(warpdial-fuzz PRIVATE cereal::cereal fmt::fmt muparser::muparser ICU::uc ICU::i18n)
+  target_link_libraries(warpdial-fuzz PRIVATE warpdial_kernels cereal::cereal fmt::fmt muparser::muparser ICU::uc ICU::i18n)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(warpdial-fuzz PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})
   target_link_options(warpdial-fuzz PRIVATE ${sanitizers})

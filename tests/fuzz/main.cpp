@@ -2,12 +2,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "engine/base/resources.h"
 #include "engine/platform/system.h"
 #include "tests/fuzz/targets.h"
-
-// The fuzzers are built without the embedded files.
-std::span<const warpdial::Resource> warpdial::allResources() { return {}; }
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
