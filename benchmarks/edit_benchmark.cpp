@@ -7,7 +7,7 @@
 #include "engine/compile/tools.h"
 #include "engine/platform/files.h"
 #include "engine/platform/process.h"
-#include "ui/views/source_view.h"
+#include "ui/source/source_view.h"
 
 namespace warpdial {
 namespace {

@@ -18,7 +18,7 @@ void addPoints(QCustomPlot& plot, const Errors& errors, const Profile& profile) 
   points->setName(ui::qs(profile.name));
   points->setLineStyle(QCPGraph::lsNone);
   if (profile.id == defaultProfile().id) {
-    points->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, ui::kLightTheme.blue, 7));
+    points->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, ui::kLightTheme.accent, 7));
   } else {
     points->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssPlus, ui::kLightTheme.selected, 7));
   }

@@ -13,6 +13,7 @@ set(folders_in_order
   engine/gpu
   engine/runner
   engine/plan
+  engine/debug
   engine/propose
   engine/fix
   engine/estimate
@@ -29,6 +30,9 @@ set(folders_in_order
   ui/plot
   ui/views
   ui/share
+  ui/source
+  ui/step
+  ui/start
   ui/files
   ui/controls
   ui/window

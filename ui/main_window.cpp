@@ -10,6 +10,7 @@
 #include "engine/platform/system.h"
 #include "ui/files/run_bar.h"
 #include "ui/model/qt_text.h"
+#include "ui/shell/fonts.h"
 #include "ui/shell/glossary.h"
 #include "ui/window/status_bar.h"
 
@@ -38,8 +39,8 @@ Panes makePanes(Models& models, QMainWindow& window) {
               .banners = new Banners,
               .plots = new PlotGrid(experiment, window),
               .middle = nullptr,
-              .source = new SourcePane(experiment, models.program),
-              .notes = new NotesTabs(experiment)};
+              .source = new SourcePane(experiment, models.program, models.debug),
+              .notes = new NotesTabs(experiment, models.debug)};
   panes.middle = new MiddlePages(experiment, models.program, panes.plots);
   panes.source->addBar(new RunBar(models.program, panes.source));
   return panes;
@@ -67,6 +68,7 @@ void setUpApplication() {
   QApplication::setOrganizationName("warpdial");
   QApplication::setDesktopFileName("org.warpdial.Warpdial");
   QApplication::setStyle("Fusion");
+  setZoom(1);
 }
 
 MainWindow::MainWindow(const ExperimentSetup& setup)

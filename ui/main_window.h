@@ -18,6 +18,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   ExperimentModel& experiment() { return models_.experiment; }
+  DebugModel& debug() { return models_.debug; }
   ProgramModel& program() { return models_.program; }
   const Panes& panes() const { return panes_; }
   FileActions& files() { return files_; }

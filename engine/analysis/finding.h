@@ -79,6 +79,15 @@ struct MissingBarrier {
   bool withinWarp = false;  ///< Only lanes of one warp were seen to race, so `__syncwarp` may do.
 };
 
+/// One thread's access, as an example of a finding.
+struct ExampleAccess {
+  uint64_t block = 0;
+  unsigned thread = 0;
+  int line = 0;
+  Operation operation = Operation::Load;
+  int64_t offset = 0;  ///< In bytes, from the start of the finding's region.
+};
+
 struct Finding {
   FindingKind kind = FindingKind::Trap;
   int line = 0;
@@ -91,7 +100,8 @@ struct Finding {
   std::optional<uint64_t> otherBlock{};  ///< The block of the second thread, where that is not `block`.
   std::vector<int> moreLines{};          ///< Those of the findings with the same cause, which were merged into this.
   std::optional<MissingBarrier> missingBarrier{};
-  bool restsOnGuess = false;  ///< A fault that other arguments or data may not have. It is only a warning.
+  bool restsOnGuess = false;              ///< A fault that other arguments or data may not have. It is only a warning.
+  std::vector<ExampleAccess> examples{};  ///< Both accesses of a race, or the one that faulted.
 
   std::string_view kindName() const;
   Severity severity() const;

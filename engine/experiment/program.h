@@ -57,6 +57,8 @@ struct Program {
   std::string context{};
   /// The source is compiled whole, not cut down to `kernel`, so that its kernels share its variables.
   bool keepsAllKernels = false;
+  /// Built as with `-G`, so that the PTX says where each variable is. Costs never come from such a build.
+  bool hasDebugInfo = false;
   std::shared_ptr<const Blob> cubin{};  ///< In place of the source, where the language is Cubin.
   std::vector<SavedPtx> savedPtx{};  ///< It stands in for compiling, where it is of this very code and these options.
 

@@ -23,8 +23,9 @@ struct AccessKey {
   bool operator==(const AccessKey&) const = default;
 };
 
-enum class BankRows : uint8_t { Lanes, Warps };
-constexpr Names<BankRows, 2> kBankRowsNames{{"lanes", "warps"}};
+/// What the bank view draws: the banks by lane or by warp, or the array in its own shape.
+enum class BankRows : uint8_t { Lanes, Warps, Array };
+constexpr Names<BankRows, 3> kBankRowsNames{{"lanes", "warps", "array"}};
 
 enum class DataColours : uint8_t { Warp, Count };
 constexpr Names<DataColours, 2> kDataColoursNames{{"warp", "count"}};

@@ -8,7 +8,7 @@
 #include "ui/model/qt_text.h"
 #include "ui/model/source_document.h"
 #include "ui/share/export_dialog.h"
-#include "ui/views/findings_view.h"
+#include "ui/source/findings_view.h"
 
 namespace warpdial::testing {
 namespace {

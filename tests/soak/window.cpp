@@ -11,7 +11,7 @@
 #include "tests/soak/actions.h"
 #include "tests/support/traced_gpu.h"
 #include "ui/controls/control_panel.h"
-#include "ui/views/source_view.h"
+#include "ui/source/source_view.h"
 
 #ifdef __SANITIZE_ADDRESS__
 extern "C" size_t __sanitizer_get_current_allocated_bytes();

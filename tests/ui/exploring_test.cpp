@@ -4,8 +4,8 @@
 #include "engine/experiment/lesson.h"
 #include "kernels/catalogue.h"
 #include "tests/ui/window_support.h"
+#include "ui/source/source_view.h"
 #include "ui/views/occupancy_view.h"
-#include "ui/views/source_view.h"
 
 namespace warpdial::testing {
 namespace {
@@ -64,7 +64,7 @@ TEST(Exploring, OneBlockMoreThanAWaveLeavesATail) {
   driver.type("spin:grid.x", 132 * 8 + 1);
   EXPECT_EQ(titleOf(driver, View("sms")), "Blocks onto SMs: 2 waves");
   EXPECT_THAT(summaryOf(driver, View("sms")), HasSubstr("leaves 131 SMs idle"));
-  EXPECT_EQ(filledWith(driver.figure(View("sms")), kLightTheme.orange).size(), 1U);
+  EXPECT_EQ(filledWith(driver.figure(View("sms")), kLightTheme.warning).size(), 1U);
 }
 
 TEST(Exploring, OccupancyAndTrafficFollowTheRegisters) {
@@ -108,7 +108,7 @@ TEST(Exploring, TheTimelineHasEveryChunk) {
   driver.pickKernel("Streams");
   driver.waitForPoint();
   EXPECT_THAT(summaryOf(driver, View("timeline")), HasSubstr("24 steps on 4 streams"));
-  EXPECT_EQ(filledWith(driver.figure(View("timeline")), kLightTheme.blue).size(), 8U);
+  EXPECT_EQ(filledWith(driver.figure(View("timeline")), kLightTheme.accent).size(), 8U);
 }
 
 TEST(Exploring, TheSpeedupIsShownWithAndWithoutTransfers) {

@@ -10,7 +10,7 @@
 #include "ui/files/launch_view.h"
 #include "ui/files/output_view.h"
 #include "ui/model/source_document.h"
-#include "ui/views/findings_view.h"
+#include "ui/source/findings_view.h"
 
 namespace warpdial::testing {
 namespace {

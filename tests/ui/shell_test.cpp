@@ -5,7 +5,7 @@
 #include "engine/platform/files.h"
 #include "tests/ui/window_support.h"
 #include "ui/share/export_dialog.h"
-#include "ui/views/source_view.h"
+#include "ui/source/source_view.h"
 
 namespace warpdial::testing {
 namespace {
@@ -103,7 +103,7 @@ TEST(Themes, ScalesAndNeighboursDifferInGreyscale) {
       EXPECT_GE((theme.isDark ? 1 : -1) * (grey(theme.ofCost(2 * cost)) - grey(theme.ofCost(cost))), 14) << cost;
     for (unsigned warp = 0; warp < ui::kWarpColours; ++warp)
       EXPECT_GE(std::abs(grey(theme.ofWarp(warp)) - grey(theme.ofWarp(warp + 1))), 50) << warp;
-    EXPECT_GE(std::abs(grey(theme.blue) - grey(theme.orange)), 60);
+    EXPECT_GE(std::abs(grey(theme.accent) - grey(theme.warning)), 60);
     EXPECT_GE(std::abs(grey(theme.ofCost(1)) - grey(theme.empty)), 30);
   }
 }

@@ -4,7 +4,7 @@
 #include "engine/platform/files.h"
 #include "kernels/catalogue.h"
 #include "tests/ui/window_support.h"
-#include "ui/views/source_view.h"
+#include "ui/source/source_view.h"
 #include "ui/views/warp_view.h"
 
 namespace warpdial::testing {
@@ -100,10 +100,10 @@ TEST(Window, ShowsUsedAndWastedBytes) {
   WindowDriver driver(recordings);
   driver.pickKernel("Copy");
   EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("no shared memory"));
-  EXPECT_THAT(filledWith(driver.figure(View("sectors")), kLightTheme.orange), IsEmpty());
+  EXPECT_THAT(filledWith(driver.figure(View("sectors")), kLightTheme.warning), IsEmpty());
   driver.step("stride", 1);
   EXPECT_THAT(summaryOf(driver, View("sectors")), HasSubstr("8 sectors in 2 lines, ideal 4: 128 B used, 128 B wasted"));
-  EXPECT_EQ(filledWith(driver.figure(View("sectors")), kLightTheme.orange).size(), 32U);
+  EXPECT_EQ(filledWith(driver.figure(View("sectors")), kLightTheme.warning).size(), 32U);
 }
 
 TEST(Window, HasOneSelectionAcrossItsViews) {

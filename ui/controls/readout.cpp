@@ -145,7 +145,7 @@ void Readout::restyle() {
   headline_->setFont(large);
   const Theme& theme = themeOf(*this);
   QPalette colours;
-  colours.setColor(QPalette::Window, isError_ ? theme.errorPaper : theme.noticePaper);
+  colours.setColor(QPalette::Window, isError_ ? theme.badPaper : theme.warningPaper);
   colours.setColor(QPalette::WindowText, theme.ink);
   notice_->setPalette(colours);
 }

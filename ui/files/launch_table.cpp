@@ -34,7 +34,7 @@ class LaunchPainter : public QStyledItemDelegate {
       const int width = qRound(*share * room.width());
       const bool isSelected = option.state.testFlag(QStyle::State_Selected);
       painter->fillRect(room.right() + 1 - width, room.top(), width, room.height(),
-                        isSelected ? option.palette.highlightedText().color() : theme.blue);
+                        isSelected ? option.palette.highlightedText().color() : theme.accent);
     }
     if (place.column() != LaunchRows::Verdict) return;
     const VerdictText verdict = rows_->verdictAt(place);

@@ -49,7 +49,7 @@ class OutputView::Elements : public QAbstractTableModel {
     const uint64_t element = (firstRow_ + place.row()) * kColumns + place.column();
     if (!output_ || element >= output_->buffer.rule.count) return {};
     if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
-    if (element == wrong_ && role == Qt::BackgroundRole) return kLightTheme.errorPaper;
+    if (element == wrong_ && role == Qt::BackgroundRole) return kLightTheme.badPaper;
     if (element == wrong_ && role == Qt::ForegroundRole) return kLightTheme.ink;
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole) return {};
     const ElementType type = output_->buffer.rule.type;
@@ -64,7 +64,7 @@ class OutputView::Elements : public QAbstractTableModel {
   uint64_t firstRow_ = 0;
 };
 
-OutputView::OutputView(ExperimentModel& experiment)
+OutputView::OutputView(ExperimentModel& experiment, DebugModel& /*debug*/)
     : experiment_(&experiment),
       buffer_(new QComboBox),
       save_(new QPushButton("Save…")),

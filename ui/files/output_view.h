@@ -4,7 +4,7 @@
 
 #include <QWidget>
 
-#include "ui/model/experiment_model.h"
+#include "ui/model/debug_model.h"
 
 class QComboBox;
 class QLabel;
@@ -17,7 +17,7 @@ namespace warpdial::ui {
 
 class OutputView : public QWidget {
  public:
-  explicit OutputView(ExperimentModel& experiment);
+  OutputView(ExperimentModel& experiment, DebugModel& debug);
 
   /// The outputs are computed only while they are wanted.
   void setWanted(bool wanted);

@@ -73,7 +73,7 @@ QString RunFindings::linkTo(const SourcePlace& place) {
 }
 
 QString RunFindings::findingHtml(const Finding& finding, const std::string& file) {
-  const QColor colour = finding.isError() ? themeOf(*this).red : themeOf(*this).selected;
+  const QColor colour = finding.isError() ? themeOf(*this).bad : themeOf(*this).selected;
   QString message = escapedText(finding.message);
   if (!message.endsWith('.')) message += '.';
   return linkTo({.file = file, .line = finding.line}) + "<b style='color:" + colour.name() + "'>" +

@@ -76,7 +76,7 @@ void RunOutput::showRun() {
   cursor.insertText(withoutTerminalCodes(output_), QTextCharFormat());
   if (!errorOutput_.empty()) {
     QTextCharFormat red;
-    red.setForeground(themeOf(*this).red);
+    red.setForeground(themeOf(*this).bad);
     if (!cursor.atBlockStart()) cursor.insertBlock();
     cursor.insertText(withoutTerminalCodes(errorOutput_), red);
   }

@@ -167,7 +167,7 @@ void RunTimeline::paintEvent(QPaintEvent* /*event*/) {
   const QRect plot = plotArea();
   paintAxes(painter, plot);
   painter.setClipRect(plot.adjusted(-2, -2, 2, 2));
-  const std::array colours{theme.blue, theme.orange, theme.red};
+  const std::array colours{theme.accent, theme.warning, theme.bad};
   for (const Bar& bar : bars_) {
     QColor colour = colours.at(bar.urgency);
     if (bar.launch == nullptr || (bar.urgency == 0 && bar.launch->verdict != LaunchVerdict::Clean))

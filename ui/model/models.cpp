@@ -16,6 +16,7 @@ std::optional<std::filesystem::path> recoveryFolder(const ExperimentSetup& setup
 Models::Models(const ExperimentSetup& setup)
     : experiment(setup),
       program(experiment, setup),
+      debug(experiment),
       undo(experiment),
       saving(experiment, program, undo, recoveryFolder(setup)) {}
 

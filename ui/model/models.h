@@ -2,6 +2,7 @@
 // have any number of them.
 #pragma once
 
+#include "ui/model/debug_model.h"
 #include "ui/model/saving_model.h"
 
 namespace warpdial::ui {
@@ -14,6 +15,7 @@ struct Models {
 
   ExperimentModel experiment;
   ProgramModel program;
+  DebugModel debug;
   UndoModel undo;
   SavingModel saving;
 };

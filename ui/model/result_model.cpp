@@ -86,6 +86,11 @@ void ResultModel::showCheck(const GridCheck& check) {
   Q_EMIT checkChanged();
 }
 
+void ResultModel::showStep(std::shared_ptr<const debug::StepFrame> step) {
+  scene_.step = std::move(step);
+  Q_EMIT stepChanged();
+}
+
 void ResultModel::markCheckStopped() {
   if (scene_.check.isRunning()) showCheck({.problem = "it was stopped"});
 }

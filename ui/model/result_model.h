@@ -46,6 +46,8 @@ class ResultModel : public QObject {
   void showFixes(const std::vector<Fix>& fixes);
   void showValidation(const Validation& validation);
   void showOutputs(const InspectedOutputs& outputs);
+  /// Null once the user has left Step.
+  void showStep(std::shared_ptr<const debug::StepFrame> step);
   /// The last good result stays.
   void refuse(std::string reason);
 
@@ -73,6 +75,8 @@ class ResultModel : public QObject {
   void timingsChanged();
   /// Only the check of the grid has changed, and with it perhaps the findings.
   void checkChanged();
+  /// Only Scene::step has changed.
+  void stepChanged();
   void refusalChanged();
   void pinChanged();
   void fixesChanged();

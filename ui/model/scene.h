@@ -8,6 +8,10 @@
 #include "engine/schedule/grid_check.h"
 #include "engine/study/studies.h"
 
+namespace warpdial::debug {
+struct StepFrame;
+}
+
 namespace warpdial::ui {
 
 /// The request that a view draws.
@@ -37,6 +41,10 @@ struct Scene {
   Curve curve{};
   Selection selection{};
   std::shared_ptr<const Pin> pin{};  ///< A pinned run of the same kernel.
+  /// All that was shown when the pin was set. It may be of another kernel, or of an earlier edit.
+  std::shared_ptr<const Scene> before{};
+  std::string caption{};                           ///< Such as "Before: padding 0", on one half of a split picture.
+  std::shared_ptr<const debug::StepFrame> step{};  ///< Set while the user steps through a block.
   Studies studies{};
   std::optional<AppliedFix> appliedFix{};
   bool stopped = false;  ///< The user has cancelled whatever is still missing.

@@ -40,6 +40,7 @@ class SettingsModel : public QObject {
   void move(const Axis& axis, int64_t value, Gesture gesture = Gesture::Single);
   void apply(Settings values, std::string axis);
   void reset() { apply(initialSettings(*manifest_), manifest_->opensOn); }
+  void pointAt(const std::string& axis) { Q_EMIT axisPointedAt(axis); }
   void setGridFits(bool fits);
   void setBlockFollows(bool follows);
 
@@ -67,6 +68,8 @@ class SettingsModel : public QObject {
   void axesChanged();
   void valuesChanged();
   void automaticValuesChanged();
+  /// The user is at that control: the pointer is over it, or it has the focus. Empty once neither is so.
+  void axisPointedAt(const std::string& axis);
   void edited(Gesture gesture);
 
  private:

@@ -1,4 +1,5 @@
 #include "ui/plot/elements.h"
+#include "ui/shell/fonts.h"
 
 namespace warpdial::ui {
 namespace {
@@ -71,9 +72,7 @@ int furtherRows(const QStringList& rows) { return kLegendRow * static_cast<int>(
 }  // namespace
 
 QFont plotFont(int pixels, bool bold) {
-  QFont font = QGuiApplication::font();
-  font.setPixelSize(pixels);
-  font.setBold(bold);
+  QFont font = textFont(pixels, bold ? QFont::DemiBold : QFont::Normal);
   font.setStyleStrategy(QFont::NoSubpixelAntialias);
   return font;
 }

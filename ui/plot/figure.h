@@ -16,6 +16,7 @@ enum class Medium : uint8_t { Screen, Export, Column };
 struct Look {
   Medium medium = Medium::Screen;
   const Theme* theme = &kLightTheme;
+  bool hasFooter = true;
 };
 
 class Figure : public QCustomPlot {
@@ -53,6 +54,10 @@ class Figure : public QCustomPlot {
   void selected(const Selection& selection);
   void blockChosen(uint64_t block);
   void curveValuePicked(int64_t value);
+  void threadChosen(unsigned thread);
+  void arrayChosen(int region);
+  /// The step is wanted that last wrote this byte of a stepped block's region, before that moment.
+  void writeWanted(int region, int64_t offset, uint32_t before);
 
  protected:
   explicit Figure(const Look& look);

@@ -9,7 +9,7 @@ namespace {
 QPalette paletteOf(const Theme& theme) {
   QColor window(0xEFEFEF);
   QColor button = window;
-  QColor link = theme.blue;
+  QColor link = theme.accent;
   if (theme.isDark) {
     window = QColor(0x333942);
     button = QColor(0x434A55);
@@ -18,7 +18,7 @@ QPalette paletteOf(const Theme& theme) {
   QPalette palette(button, window);
   palette.setColor(QPalette::Base, theme.paper);
   palette.setColor(QPalette::AlternateBase, theme.empty);
-  palette.setColor(QPalette::ToolTipBase, theme.noticePaper);
+  palette.setColor(QPalette::ToolTipBase, theme.warningPaper);
   palette.setColor(QPalette::Mid, theme.rule);
   palette.setColor(QPalette::Highlight, QColor(0x2F7FC6));
   palette.setColor(QPalette::HighlightedText, Qt::white);
@@ -46,14 +46,6 @@ void applyTheme(ThemeChoice choice) {
 void applyRememberedTheme() {
   if (const auto theme = kThemeNames.find(Preferences(true).get(Preference::Theme).toString().toStdString()))
     applyTheme(*theme);
-}
-
-void applyTypeSize(double zoom) {
-  static const QFont usual = QApplication::font();
-  QFont font = usual;
-  font.setPointSizeF(zoom * usual.pointSizeF());
-  QApplication::setFont(font);
-  QToolTip::setFont(font);
 }
 
 }  // namespace warpdial::ui

@@ -14,7 +14,4 @@ void applyRememberedTheme();
 
 constexpr double kPresentationZoom = 1.4;
 
-/// Sets the size of the application's font, as a multiple of the system's size.
-void applyTypeSize(double zoom);
-
 }  // namespace warpdial::ui

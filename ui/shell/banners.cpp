@@ -49,6 +49,6 @@ void Banners::withdraw(const QString& name) {
   setVisible(!rows_.empty());
 }
 
-void Banners::paintEvent(QPaintEvent* /*event*/) { QPainter(this).fillRect(rect(), themeOf(*this).noticePaper); }
+void Banners::paintEvent(QPaintEvent* /*event*/) { QPainter(this).fillRect(rect(), themeOf(*this).warningPaper); }
 
 }  // namespace warpdial::ui

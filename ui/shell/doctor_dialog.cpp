@@ -56,7 +56,7 @@ void DoctorDialog::present(const Diagnosis& diagnosis, const QString& outcome) {
     QColor colour = themeOf(*this).ink;
     if (!part.found) {
       status = "missing";
-      colour = themeOf(*this).red;
+      colour = themeOf(*this).bad;
     }
     QString remedy;
     if (!part.remedy.empty()) remedy = "<br><i>" + qs(part.remedy).toHtmlEscaped() + "</i>";

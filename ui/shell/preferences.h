@@ -8,7 +8,18 @@
 
 namespace warpdial::ui {
 
-enum class Preference : uint8_t { Geometry, Layout, Theme, RecentFiles, KernelFolders, Greeted };
+enum class Preference : uint8_t {
+  Geometry,
+  Layout,
+  Theme,
+  RecentFiles,
+  KernelFolders,
+  Greeted,
+  Zoom,
+  Panes,
+  LastPlace,
+  LessonSteps
+};
 
 class Preferences {
  public:
@@ -28,7 +39,8 @@ class Preferences {
 
  private:
   static const char* keyOf(Preference which) {
-    return std::array{"geometry", "layout", "theme", "recent", "kernels", "greeted"}[static_cast<size_t>(which)];
+    return std::array{"geometry", "layout", "theme", "recent",     "kernels",
+                      "greeted",  "zoom",   "panes", "last-place", "lesson-steps"}[static_cast<size_t>(which)];
   }
 
   bool remembers_;

@@ -15,17 +15,22 @@ struct Theme {
   bool isDark = false;
   QColor ink;
   QColor muted;
-  QColor rule;
-  QColor empty;
-  QColor paper;
-  QColor blue;
-  QColor purple;
-  QColor orange;
-  QColor red;
-  QColor selected;
-  QColor highlight;
-  QColor errorPaper;
-  QColor noticePaper;
+  QColor rule;   ///< Axes, and the outlines of controls.
+  QColor edge;   ///< Fainter: grid lines, and the outlines of cards.
+  QColor empty;  ///< A cell that holds nothing.
+  QColor paper;  ///< Of cards and plots.
+  QColor desk;   ///< What the cards lie on.
+  QColor accent;
+  QColor bad;
+  QColor warning;
+  QColor good;      ///< Only for a verdict.
+  QColor purple;    ///< Only for code, and for a second series.
+  QColor selected;  ///< The outline of what is chosen.
+  // Backgrounds for text in those colours.
+  QColor accentPaper;
+  QColor badPaper;
+  QColor warningPaper;
+  QColor goodPaper;
 
   QColor ofWarp(unsigned warp) const;
   /// The fixed scale of costs, from 1 (ideal) to 32 times that, logarithmic. The costliest stands out most from the
@@ -40,33 +45,41 @@ struct Theme {
 constexpr QColor rgb(QRgb value) { return {qRed(value), qGreen(value), qBlue(value)}; }
 
 constexpr Theme kLightTheme{.isDark = false,
-                            .ink = rgb(0x1F242B),
-                            .muted = rgb(0x5B6470),
-                            .rule = rgb(0xC5CBD3),
-                            .empty = rgb(0xECEFF3),
+                            .ink = rgb(0x1C2230),
+                            .muted = rgb(0x626B7C),
+                            .rule = rgb(0xCDD3DD),
+                            .edge = rgb(0xE3E7EE),
+                            .empty = rgb(0xEDF0F5),
                             .paper = rgb(0xFFFFFF),
-                            .blue = rgb(0x1B6CB0),
-                            .purple = rgb(0x7A4FA8),
-                            .orange = rgb(0xF6B86B),
-                            .red = rgb(0xC22E2E),
-                            .selected = rgb(0xE64A00),
-                            .highlight = rgb(0xFFEBD6),
-                            .errorPaper = rgb(0xFCDDDA),
-                            .noticePaper = rgb(0xFFF3CD)};
+                            .desk = rgb(0xF2F4F8),
+                            .accent = rgb(0x2563EB),
+                            .bad = rgb(0xD1430B),
+                            .warning = rgb(0x9A6700),
+                            .good = rgb(0x137A52),
+                            .purple = rgb(0x7C3AED),
+                            .selected = rgb(0x1C2230),
+                            .accentPaper = rgb(0xECF2FF),
+                            .badPaper = rgb(0xFFF1E8),
+                            .warningPaper = rgb(0xFFF6D9),
+                            .goodPaper = rgb(0xE1F5EC)};
 constexpr Theme kDarkTheme{.isDark = true,
-                           .ink = rgb(0xE8EBEF),
-                           .muted = rgb(0xA3ACB8),
-                           .rule = rgb(0x59616D),
-                           .empty = rgb(0x2C313A),
-                           .paper = rgb(0x1B1E24),
-                           .blue = rgb(0x4A94D8),
-                           .purple = rgb(0xBB9AE8),
-                           .orange = rgb(0xFBC987),
-                           .red = rgb(0xFF8078),
-                           .selected = rgb(0xFF7A33),
-                           .highlight = rgb(0x4A3522),
-                           .errorPaper = rgb(0x5A2826),
-                           .noticePaper = rgb(0x4A4020)};
+                           .ink = rgb(0xE8EBF1),
+                           .muted = rgb(0x9DA6B6),
+                           .rule = rgb(0x4B5465),
+                           .edge = rgb(0x2F3642),
+                           .empty = rgb(0x2A303B),
+                           .paper = rgb(0x1C2028),
+                           .desk = rgb(0x12151B),
+                           .accent = rgb(0x5B93FF),
+                           .bad = rgb(0xFF7D45),
+                           .warning = rgb(0xE9BB4F),
+                           .good = rgb(0x52CE9B),
+                           .purple = rgb(0xB99BFF),
+                           .selected = rgb(0xFFFFFF),
+                           .accentPaper = rgb(0x1F2D4A),
+                           .badPaper = rgb(0x3D271E),
+                           .warningPaper = rgb(0x38311C),
+                           .goodPaper = rgb(0x19362C)};
 
 /// The theme that suits the widget's palette.
 const Theme& themeOf(const QWidget& widget);

@@ -8,9 +8,9 @@ namespace warpdial::ui {
 
 /// Only a whole grid with nothing to say against it gets the colour of a pass.
 inline QColor paperOfVerdict(const VerdictText& text, const Theme& theme) {
-  if (text.verdict == LaunchVerdict::Errors) return theme.red;
-  if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return theme.orange;
-  if (text.verdict == LaunchVerdict::Clean) return theme.blue;
+  if (text.verdict == LaunchVerdict::Errors) return theme.bad;
+  if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return theme.warning;
+  if (text.verdict == LaunchVerdict::Clean) return theme.accent;
   return theme.rule;
 }
 

@@ -74,11 +74,11 @@ BandwidthView::BandwidthView(const Look& look)
   spread_->setSymbolGap(0);
   spread_->setWhiskerWidth(7);
   for (QCPGraph* dots : {shrunk_, missing_, wrong_, present_}) dots->setLineStyle(QCPGraph::lsNone);
-  shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, theme().ink, theme().orange, 10));
+  shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, theme().ink, theme().warning, 10));
   missing_->setScatterStyle(Marker(Marker::ssCross, theme().muted, 6));
-  wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(theme().red, 1.5), Qt::NoBrush, 10));
+  wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(theme().bad, 1.5), Qt::NoBrush, 10));
   present_->setScatterStyle(presentMarker());
-  QColor pinColour = theme().orange;
+  QColor pinColour = theme().warning;
   if (!theme().isDark) pinColour = pinColour.darker(118);
   pinned_->setPen(QPen(pinColour, 2));
   styleValueAxes(xAxis, yAxis);
@@ -105,7 +105,7 @@ void BandwidthView::build() {
   metric_ = metricOver(*scene().result->plan.manifest, scene().curve.axis.knob.id);
   const Timing* timing = anyTiming();
   const bool recorded = timing != nullptr && timing->origin == Origin::Recorded;
-  const QColor colour = recorded ? theme().purple : theme().blue;
+  const QColor colour = recorded ? theme().purple : theme().accent;
   if (recorded) {
     curve_->setPen(QPen(colour, 1.5, Qt::DashLine));
     curve_->setScatterStyle(Marker(Marker::ssSquare, colour, theme().paper, 5));

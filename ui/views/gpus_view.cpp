@@ -31,7 +31,7 @@ void GpusView::build() {
     return run.measurement.timing->gbPerSecond();
   };
   std::ranges::stable_sort(runs, {}, speedOn);  // The graph keeps its points by ascending key.
-  const std::array fills{theme().faded(theme().blue, 0.9), theme().faded(theme().purple, 0.6),
+  const std::array fills{theme().faded(theme().accent, 0.9), theme().faded(theme().purple, 0.6),
                          theme().faded(theme().rule, 0.7)};
   const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   std::set<Origin> origins;

@@ -15,7 +15,7 @@ LimitsView::LimitsView(const Look& look) : Figure(look), estimated_(addGraph()),
   yAxis->setRangeReversed(true);
   yAxis->grid()->setVisible(false);
   estimated_->setPen(QPen(theme().muted, 1.5, Qt::DotLine));
-  measured_->setPen(QPen(theme().blue, 1.5));
+  measured_->setPen(QPen(theme().accent, 1.5));
 }
 
 void LimitsView::build() {
@@ -47,7 +47,7 @@ void LimitsView::build() {
     const auto top = static_cast<double>(row);
     ticker->addTick(top + 0.5, qformat("{} {:.0f}%", kLimitTitles[term.limit], 100 * term.share));
     addCell({.area = QRectF(0, top + 0.15, std::min(term.microseconds, longest) / unit, 0.7),
-             .fill = row == 0 ? theme().orange : theme().rule});
+             .fill = row == 0 ? theme().warning : theme().rule});
   }
   yAxis->setTicker(ticker);
   yAxis->setRange(0, static_cast<double>(rows));

@@ -18,7 +18,7 @@ OccupancyView::OccupancyView(const Look& look) : Figure(look) {
     y->setRange(0, 106);
     y->setTickLabels(i == 0);
     panels_[i] = {.curve = addGraph(x, y), .present = addGraph(x, y)};
-    panels_[i].curve->setPen(QPen(theme().blue, 1.5));
+    panels_[i].curve->setPen(QPen(theme().accent, 1.5));
     panels_[i].curve->setLineStyle(QCPGraph::lsStepRight);
     panels_[i].present->setScatterStyle(presentMarker());
   }

@@ -46,8 +46,8 @@ void SectorView::build() {
   const LaneMask lit = scene().litLanes(focus_.warp);
   for (const Row& row : rows_) drawRow(row, lit);
   setLegend(
-      {{.label = "used, by this lane", .swatches = {{.fill = theme().blue, .text = "7"}}},
-       {.label = "moved but wasted", .swatches = {{.fill = theme().orange}}},
+      {{.label = "used, by this lane", .swatches = {{.fill = theme().accent, .text = "7"}}},
+       {.label = "moved but wasted", .swatches = {{.fill = theme().warning}}},
        {.label = qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page")), .swatches = {{.fill = {}}}}});
 }
 
@@ -110,8 +110,8 @@ void SectorView::drawRow(const Row& row, LaneMask lit) {
     const LaneMask lanes = lanesAt(row.address + start);
     unsigned end = start + 1;
     while (end < kSectorBytes && lanesAt(row.address + end) == lanes) ++end;
-    Cell cell{.area = QRectF(start, row.top, end - start, 1), .fill = theme().orange};
-    if (lanes != 0) cell = {.area = cell.area, .fill = theme().blue, .text = nameLanes(lanes)};
+    Cell cell{.area = QRectF(start, row.top, end - start, 1), .fill = theme().warning};
+    if (lanes != 0) cell = {.area = cell.area, .fill = theme().accent, .text = nameLanes(lanes)};
     if ((lanes & lit) != 0) cell.outline = theme().selected;
     addCell(cell);
     start = end;

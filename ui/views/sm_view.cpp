@@ -38,7 +38,7 @@ void SmView::build() {
       addCell({.area = QRectF(static_cast<double>(sm), top + 0.05, 1, 0.9), .fill = theme().empty});
       if (full > 0)
         addCell({.area = QRectF(static_cast<double>(sm), top + 0.95 - full, 1, full),
-                 .fill = isTail ? theme().orange : theme().blue});
+                 .fill = isTail ? theme().warning : theme().accent});
     }
   }
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestSmRow * static_cast<int>(rows_.size()));
@@ -51,8 +51,8 @@ void SmView::build() {
            qformat("{} SMs hold {} each, {} a wave\nThe last wave has {} and leaves {} idle", waves_.sms,
                    counted(waves_.blocksPerSm, "block"), grouped(waves_.capacity()), counted(last, "block"),
                    counted(waves_.sms - std::min(waves_.sms, last), "SM")));
-  setLegend({{.label = "full wave", .swatches = {{.fill = theme().blue}}},
-             {.label = "tail", .swatches = {{.fill = theme().orange}}},
+  setLegend({{.label = "full wave", .swatches = {{.fill = theme().accent}}},
+             {.label = "tail", .swatches = {{.fill = theme().warning}}},
              {.label = "free room", .swatches = {{.fill = theme().empty}}}});
 }
 

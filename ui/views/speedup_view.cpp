@@ -10,7 +10,7 @@ SpeedupView::SpeedupView(const Look& look) : Figure(look), even_(addGraph()), ke
   styleValueAxes(xAxis, yAxis);
   yAxis->setLabel("Times as fast as the CPU");
   even_->setPen(QPen(theme().muted, 1, Qt::DashLine));
-  kernel_->setPen(QPen(theme().blue, 1.5));
+  kernel_->setPen(QPen(theme().accent, 1.5));
   kernel_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 6));
   whole_->setPen(QPen(theme().selected, 1.5));
   whole_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDiamond, 7));

@@ -31,7 +31,7 @@ void StepView::build() {
   addCell({.area = QRectF(static_cast<double>(index), 0, 1, kWarpSize), .fill = {}, .outline = theme().selected});
   listAddresses(steps[index]);
   setLegend({{.label = "active", .swatches = {{.fill = theme().ofWarp(0)}}},
-             {.label = "in memory", .swatches = {{.fill = theme().blue}}},
+             {.label = "in memory", .swatches = {{.fill = theme().accent}}},
              {.label = "inactive", .swatches = {{.fill = theme().empty}}},
              {.label = "this step", .swatches = {{.fill = {}, .outline = theme().selected}}}});
 }
@@ -54,7 +54,7 @@ void StepView::drawActivity(const std::vector<WarpStep>& steps) {
       const LaneActivity state = stateAt(start);
       if (state == LaneActivity::Inactive) continue;
       QColor fill = theme().ofWarp(0);
-      if (state == LaneActivity::AccessesMemory) fill = theme().blue;
+      if (state == LaneActivity::AccessesMemory) fill = theme().accent;
       addCell({.area = QRectF(static_cast<double>(start), lane, static_cast<double>(end - start), 1), .fill = fill});
     }
   }

@@ -12,7 +12,7 @@ constexpr int kTallestStreamRow = 56;
 
 QColor colourOf(Span::Kind kind, const Theme& theme) {
   const QColor toHost = theme.ofWarp(theme.isDark ? 5 : 1);
-  return std::array{theme.blue, theme.orange, toHost, theme.rule}[static_cast<size_t>(kind)];
+  return std::array{theme.accent, theme.warning, toHost, theme.rule}[static_cast<size_t>(kind)];
 }
 
 /// A single launch has no timeline of its own, so it is given one span, for its kernel.

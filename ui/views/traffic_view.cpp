@@ -60,7 +60,7 @@ TrafficView::TrafficView(const Look& look) : Figure(look) {
 void TrafficView::build() {
   clearItems();
   rows_ = {{"path", "loaded_bytes", "stored_bytes", "bound"}};
-  const QColor inUseFill = theme().faded(theme().blue, theme().isDark ? 0.55 : 0.3);
+  const QColor inUseFill = theme().faded(theme().accent, theme().isDark ? 0.55 : 0.3);
   const TraceReport& trace = scene().result->trace;
   const Plan& plan = scene().result->plan;
   std::map<Space, Traffic> asked;
@@ -136,7 +136,7 @@ void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool 
   line->start->setCoords(path.p1());
   line->end->setCoords(path.p2());
   if (up || down) {
-    line->setPen(QPen(theme().blue, 1.5));
+    line->setPen(QPen(theme().accent, 1.5));
   } else {
     line->setPen(QPen(theme().rule, 1, Qt::DotLine));
   }

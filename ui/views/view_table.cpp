@@ -3,9 +3,11 @@
 #include "engine/base/error.h"
 #include "ui/views/bandwidth_view.h"
 #include "ui/views/bank_view.h"
+#include "ui/views/changes_view.h"
 #include "ui/views/data_view.h"
 #include "ui/views/gpus_view.h"
 #include "ui/views/limits_view.h"
+#include "ui/views/motion_view.h"
 #include "ui/views/occupancy_view.h"
 #include "ui/views/roofline_view.h"
 #include "ui/views/sector_view.h"
@@ -21,7 +23,7 @@ namespace warpdial::ui {
 namespace {
 
 /// What a view is drawn from.
-enum class Input : uint8_t { Plan, Trace, Timings };
+enum class Input : uint8_t { Plan, Trace, Timings, Step, Pin };
 
 struct ViewRow {
   std::string_view name;   ///< For `plot --view`, manifests and saved files, so it never changes.
@@ -70,6 +72,8 @@ constexpr std::array kViews{
             .study = Study::Limits},
     ViewRow{
         .name = "gpus", .title = "Across GPUs", .make = make<GpusView>, .input = Input::Timings, .study = Study::Gpus},
+    ViewRow{.name = "motion", .title = "Memory in motion", .make = make<MotionView>, .input = Input::Step},
+    ViewRow{.name = "changes", .title = "What changed", .make = make<ChangesView>, .input = Input::Pin},
 };
 
 }  // namespace
@@ -96,6 +100,12 @@ std::string_view View::title() const { return kViews[index_].title; }
 bool View::isTimed() const { return kViews[index_].input == Input::Timings; }
 
 bool View::needsTrace() const { return kViews[index_].input == Input::Trace; }
+
+bool View::needsStep() const { return kViews[index_].input == Input::Step; }
+
+bool View::needsPin() const { return kViews[index_].input == Input::Pin; }
+
+bool View::isSplitByPin() const { return kViews[index_].input == Input::Plan || needsTrace(); }
 
 std::optional<Study> View::study() const { return kViews[index_].study; }
 

@@ -23,6 +23,10 @@ class View {
   bool isTimed() const;
   /// Whether the view is drawn from the trace. The others can show even a kernel that the tracer cannot follow.
   bool needsTrace() const;
+  bool needsStep() const;
+  bool needsPin() const;
+  /// Whether a pin shows it twice, before and after. The others draw the pinned run themselves, or leave it out.
+  bool isSplitByPin() const;
   /// What must be measured for it, beyond the curve.
   std::optional<Study> study() const;
   std::unique_ptr<Figure> makeFigure(const Look& look) const;

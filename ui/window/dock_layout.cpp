@@ -8,6 +8,7 @@
 
 #include "ui/plot/figure.h"
 #include "ui/shell/appearance.h"
+#include "ui/shell/fonts.h"
 
 namespace warpdial::ui {
 namespace {
@@ -113,7 +114,7 @@ void DockLayout::setPresenting(bool presenting) {
     notesDock_->hide();
   }
   const double zoom = presenting ? kPresentationZoom : 1;
-  applyTypeSize(zoom);
+  setZoom(zoom);
   panes_.plots->setZoom(zoom);
   panes_.side->setMinimumWidth(controlsWidth());
   if (presenting) return;

@@ -8,7 +8,7 @@
 #include "ui/controls/selection_bar.h"
 #include "ui/shell/banners.h"
 #include "ui/shell/preferences.h"
-#include "ui/views/source_pane.h"
+#include "ui/source/source_pane.h"
 #include "ui/window/middle_pages.h"
 #include "ui/window/notes_tabs.h"
 #include "ui/window/side_panel.h"

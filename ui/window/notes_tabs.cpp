@@ -8,10 +8,10 @@
 
 namespace warpdial::ui {
 
-NotesTabs::NotesTabs(ExperimentModel& experiment)
-    : findings_(new FindingsView(experiment)),
+NotesTabs::NotesTabs(ExperimentModel& experiment, DebugModel& debug)
+    : findings_(new FindingsView(experiment, debug)),
       launch_(new LaunchView(experiment)),
-      output_(new OutputView(experiment)) {
+      output_(new OutputView(experiment, debug)) {
   auto* lesson = new LessonView(experiment);
   addTab(findings_, "Findings");
   addTab(lesson, "Lesson");

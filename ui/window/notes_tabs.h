@@ -5,13 +5,13 @@
 
 #include "ui/files/launch_view.h"
 #include "ui/files/output_view.h"
-#include "ui/views/findings_view.h"
+#include "ui/source/findings_view.h"
 
 namespace warpdial::ui {
 
 class NotesTabs : public QTabWidget {
  public:
-  explicit NotesTabs(ExperimentModel& experiment);
+  NotesTabs(ExperimentModel& experiment, DebugModel& debug);
 
   FindingsView& findings() const { return *findings_; }
   LaunchView& launch() const { return *launch_; }

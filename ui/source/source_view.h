@@ -6,7 +6,7 @@
 
 #include "engine/compile/diagnostics.h"
 #include "ui/model/scene.h"
-#include "ui/views/code_view.h"
+#include "ui/source/code_view.h"
 
 namespace warpdial::ui {
 

@@ -1,4 +1,4 @@
-#include "ui/views/code_view.h"
+#include "ui/source/code_view.h"
 
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexercpp.h>
@@ -34,17 +34,17 @@ bool isPythonLexer(const QsciLexer& lexer) { return qobject_cast<const QsciLexer
 
 std::map<int, QColor> coloursOf(const QsciLexer& lexer, const Theme& theme) {
   if (isPythonLexer(lexer))
-    return {{QsciLexerPython::Keyword, theme.blue},
+    return {{QsciLexerPython::Keyword, theme.accent},
             {QsciLexerPython::Decorator, theme.purple},
             {QsciLexerPython::Comment, theme.muted},
             {QsciLexerPython::CommentBlock, theme.muted},
             {QsciLexerPython::TripleDoubleQuotedString, theme.muted},
-            {QsciLexerPython::DoubleQuotedString, theme.red},
-            {QsciLexerPython::SingleQuotedString, theme.red}};
-  return {{CudaLexer::Keyword, theme.blue},         {CudaLexer::KeywordSet2, theme.purple},
+            {QsciLexerPython::DoubleQuotedString, theme.bad},
+            {QsciLexerPython::SingleQuotedString, theme.bad}};
+  return {{CudaLexer::Keyword, theme.accent},       {CudaLexer::KeywordSet2, theme.purple},
           {CudaLexer::PreProcessor, theme.purple},  {CudaLexer::Comment, theme.muted},
           {CudaLexer::CommentLine, theme.muted},    {CudaLexer::CommentDoc, theme.muted},
-          {CudaLexer::CommentLineDoc, theme.muted}, {CudaLexer::DoubleQuotedString, theme.red}};
+          {CudaLexer::CommentLineDoc, theme.muted}, {CudaLexer::DoubleQuotedString, theme.bad}};
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ void CodeView::applyStyle() {
   setCaretForegroundColor(theme.ink);
   setSelectionBackgroundColor(palette().color(QPalette::Active, QPalette::Highlight));
   setSelectionForegroundColor(palette().color(QPalette::Active, QPalette::HighlightedText));
-  setMarkerBackgroundColor(theme.highlight, kHighlight);
+  setMarkerBackgroundColor(theme.accentPaper, kHighlight);
   fitNumbers();
 }
 

@@ -3,7 +3,7 @@
 
 #include <QTextBrowser>
 
-#include "ui/model/experiment_model.h"
+#include "ui/model/debug_model.h"
 
 namespace warpdial::ui {
 
@@ -12,7 +12,7 @@ class FindingsView : public QTextBrowser {
   Q_OBJECT
 
  public:
-  explicit FindingsView(ExperimentModel& experiment);
+  FindingsView(ExperimentModel& experiment, DebugModel& debug);
 
  Q_SIGNALS:
   void copyWanted();

@@ -1,4 +1,4 @@
-#include "ui/views/source_pane.h"
+#include "ui/source/source_pane.h"
 
 #include <QScopedValueRollback>
 
@@ -24,7 +24,7 @@ const Program& programOf(const Opened& opened, const SourceDocument& document) {
 
 }  // namespace
 
-SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program)
+SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program, DebugModel& /*debug*/)
     : experiment_(&experiment),
       program_(&program),
       title_(new QLabel),
@@ -60,7 +60,7 @@ SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program)
   choice->addWidget(reload);
   choice->addWidget(keep);
   QPalette warning = palette();
-  warning.setColor(QPalette::Window, kLightTheme.noticePaper);
+  warning.setColor(QPalette::Window, kLightTheme.warningPaper);
   warning.setColor(QPalette::WindowText, kLightTheme.ink);
   conflict_->setPalette(warning);
   conflict_->setAutoFillBackground(true);

@@ -1,4 +1,4 @@
-#include "ui/views/source_view.h"
+#include "ui/source/source_view.h"
 
 #include <Qsci/qscilexer.h>
 
@@ -135,8 +135,8 @@ void SourceView::showBadges() {
     QString text = badge(line);
     if (text.isEmpty()) continue;
     QColor fill = themeOf(*this).rule;
-    if (text == "race" || text == "error") fill = themeOf(*this).red;
-    if (text == "warn") fill = themeOf(*this).orange;
+    if (text == "race" || text == "error") fill = themeOf(*this).bad;
+    if (text == "warn") fill = themeOf(*this).warning;
     // Each colour takes one of Scintilla's few styles, so the ratio is rounded to a quarter of a doubling.
     if (text.contains("×"))
       fill = themeOf(*this).ofCost(
@@ -160,7 +160,7 @@ void SourceView::showErrors(const std::vector<Diagnostic>& errors) {
       byLine[std::clamp(error.line, 1, lines())] << match.captured(1);
   }
   for (const auto& [line, messages] : byLine)
-    annotate(line - 1, messages.join('\n'), styleOf(themeOf(*this).errorPaper, themeOf(*this).ink));
+    annotate(line - 1, messages.join('\n'), styleOf(themeOf(*this).badPaper, themeOf(*this).ink));
   if (errors.empty()) return;
   current_ = false;
   showBadges();

@@ -3,8 +3,9 @@
 
 #include <QWidget>
 
+#include "ui/model/debug_model.h"
 #include "ui/model/program_model.h"
-#include "ui/views/source_view.h"
+#include "ui/source/source_view.h"
 
 class QComboBox;
 class QLabel;
@@ -16,7 +17,7 @@ class SourcePane : public QWidget {
   Q_OBJECT
 
  public:
-  SourcePane(ExperimentModel& experiment, ProgramModel& program);
+  SourcePane(ExperimentModel& experiment, ProgramModel& program, DebugModel& debug);
 
   /// Puts it between the file's name and the editor.
   void addBar(QWidget* bar);

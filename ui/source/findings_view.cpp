@@ -1,4 +1,4 @@
-#include "ui/views/findings_view.h"
+#include "ui/source/findings_view.h"
 
 #include "engine/plan/builds.h"
 #include "ui/model/qt_text.h"
@@ -45,7 +45,7 @@ size_t placeOfFix(const Fix& fix, std::span<const Finding> findings) {
 
 }  // namespace
 
-FindingsView::FindingsView(ExperimentModel& experiment) : experiment_(&experiment) {
+FindingsView::FindingsView(ExperimentModel& experiment, DebugModel& /*debug*/) : experiment_(&experiment) {
   setFrameShape(NoFrame);
   setObjectName("findings");
   setAccessibleName("Findings");
@@ -148,7 +148,7 @@ QString FindingsView::findingsHtml() const {
     const Finding& finding = shown[i];
     QString kind;
     if (finding.severity() != Severity::Advice) {
-      const QColor colour = finding.isError() ? themeOf(*this).red : themeOf(*this).selected;
+      const QColor colour = finding.isError() ? themeOf(*this).bad : themeOf(*this).selected;
       kind = "<b style='color:" + colour.name() + "'>" + qs(kSeverityNames[finding.severity()]) + "</b> ";
     }
     html += "<p>" + linksToLines(finding) + ": " + kind + asHtml(finding.message) + "</p>" + fixesHtml(shown, i);

@@ -1,0 +1,33 @@
+#include "ui/shell/fonts.h"
+
+#include <QApplication>
+#include <QToolTip>
+
+namespace warpdial::ui {
+
+QFont textFont(int pixels, QFont::Weight weight) {
+  QFont font(QStringList{"Inter", "sans-serif"});
+  font.setStyleHint(QFont::SansSerif);
+  font.setPixelSize(pixels);
+  font.setWeight(weight);
+  return font;
+}
+
+QFont codeFont(int pixels) {
+  QFont font(QStringList{"JetBrains Mono", "monospace"});
+  font.setStyleHint(QFont::TypeWriter, QFont::PreferNoShaping);  // No ligatures: "!=" must look as it is typed.
+  font.setPixelSize(pixels);
+  return font;
+}
+
+double zoom() { return std::max(1, QApplication::font().pixelSize()) / static_cast<double>(kTextPixels); }
+
+int zoomed(int pixels) { return qRound(pixels * zoom()); }
+
+void setZoom(double zoom) {
+  const QFont font = textFont(qRound(kTextPixels * zoom));
+  QApplication::setFont(font);
+  QToolTip::setFont(font);
+}
+
+}  // namespace warpdial::ui
