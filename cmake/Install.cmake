@@ -39,7 +39,7 @@ if(WARPDIAL_APP)
 bandwidth, the warp layout and the bank conflicts. It needs no GPU. NVIDIA's
 compiler library is found, or installed for one user, by 'warpdial doctor'.")
   # What is loaded at run time, which dpkg-shlibdeps cannot see.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core, fonts-inter, fonts-jetbrains-mono")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, g++, binutils")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssh-client, qt6-wayland")
   set(CPACK_DEBIAN_PACKAGE_CONFLICTS warpdial-runner)

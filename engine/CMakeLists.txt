@@ -17,12 +17,20 @@ set_source_files_properties(${resources} PROPERTIES COMPILE_OPTIONS -Wno-overlen
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/program/(runtime|capture)/")
+# The runner reads no DWARF, so it needs libdw neither to be built nor to run.
+if(WARPDIAL_APP)
+  find_library(WARPDIAL_LIBDW dw REQUIRED)
+  find_library(WARPDIAL_LIBELF elf REQUIRED)
+  set(dwarf_libraries ${WARPDIAL_LIBDW} ${WARPDIAL_LIBELF})
+else()
+  list(FILTER sources EXCLUDE REGEX "/debug/dwarf_[a-z_]*.cpp$")
+endif()
 add_library(warpdial_engine STATIC ${sources} ${resources})
 target_include_directories(warpdial_engine PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(warpdial_engine SYSTEM PUBLIC ${cuda_includes})
 target_link_libraries(warpdial_engine
   PUBLIC cereal::cereal fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE muparser::muparser ICU::uc ICU::i18n ${CMAKE_DL_LIBS})
+  PRIVATE muparser::muparser ICU::uc ICU::i18n ${dwarf_libraries} ${CMAKE_DL_LIBS})
 
 target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
 

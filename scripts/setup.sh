@@ -9,7 +9,7 @@ runner_packages=(g++ cmake ninja-build ccache libcereal-dev nlohmann-json3-dev l
   libicu-dev libdtl-dev)
 # shellcheck disable=SC2034
 app_packages=("${runner_packages[@]}" qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev
-  libqscintilla2-qt6-dev libcli11-dev fonts-dejavu-core fonts-inter fonts-jetbrains-mono)
+  libqscintilla2-qt6-dev libcli11-dev libdw-dev libelf-dev fonts-dejavu-core fonts-inter fonts-jetbrains-mono)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev git procps locales desktop-file-utils appstream file dpkg-dev)
 # For the tests of remote runners. They are skipped without these, which start services when they are installed.

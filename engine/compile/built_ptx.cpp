@@ -43,7 +43,7 @@ void addBuiltPtx(Program& program, SavedPtx ptx) {
 }
 
 const SavedPtx* findBuiltPtx(const Program& program, int architecture) {
-  if (program.savedPtx.empty()) return nullptr;
+  if (program.savedPtx.empty() || program.hasDebugInfo) return nullptr;
   // Where NVRTC is asked for by name, nvcc's build is not what is wanted.
   const bool wantsNvcc = program.language == Language::Cuda && program.compiler == CompilerKind::Nvcc;
   if (!wantsNvcc && program.language != Language::Python) return nullptr;

@@ -22,7 +22,8 @@ void addArrays(Tokens statement, Tokens context, const source::Unit& unit, const
   for (const source::Declarator& declarator : source::readDeclarators(statement)) {
     const auto type = source::describeType(unit, declarator.type, values);
     if (!type || type->bytes == 0 || declarator.name.empty() || (isLocal && declarator.extents.empty())) continue;
-    DeclaredArray array{.name = std::string(declarator.name), .isLocal = isLocal, .elementBytes = type->bytes};
+    DeclaredArray array{
+        .name = std::string(declarator.name), .isLocal = isLocal, .elementBytes = type->bytes, .number = type->number};
     for (const Tokens extent : declarator.extents) {
       std::optional<int64_t> value = 0;
       if (!extent.empty()) value = source::constantValue(unit, extent, values, context);

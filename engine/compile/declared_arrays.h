@@ -1,6 +1,7 @@
 // The arrays of a kernel as its author declared them. PTX keeps only their sizes in bytes.
 #pragma once
 
+#include "engine/experiment/fill_rule.h"
 #include "engine/ptx/module.h"
 
 namespace warpdial {
@@ -13,7 +14,8 @@ struct DeclaredArray {
   std::string name;
   bool isLocal = false;  ///< Each thread has its own.
   uint64_t elementBytes = 0;
-  std::vector<uint64_t> extents{};  ///< None for a single variable. That of dynamic shared memory is 0.
+  std::vector<uint64_t> extents{};      ///< None for a single variable. That of dynamic shared memory is 0.
+  std::optional<ElementType> number{};  ///< The type of its elements, where those are numbers.
 
   uint64_t bytes() const;
 };

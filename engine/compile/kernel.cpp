@@ -258,8 +258,11 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
     kernel.module = ptx::parse(kernel.ptx, file.compiledAs);
   kernel.entryIndex = selectEntry(kernel.module, program, output.loweredName);
   kernel.entryName = kernel.entry().name;
-  if (isCuda) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], file.text);
-  noteMachineAccesses(kernel.module, kernel.entryName, kernel.cubin, architecture);
+  if (!program.hasDebugInfo) {
+    if (isCuda) relocateHoistedLoads(kernel.module.functions[kernel.entryIndex], file.text);
+    noteMachineAccesses(kernel.module, kernel.entryName, kernel.cubin, architecture);
+    kernel.resources = parseResources(output.log, kernel.entryName);
+  }
   kernel.name = kernelName(kernel.entry());
   kernel.parameters = describeParameters(kernel.entry(), unit);
   kernel.arrays = declaredArrays(kernel.entry(), unit);
@@ -274,8 +277,6 @@ CompiledKernel compileKernel(const Program& program, int architecture, const Bui
                               .isUnset = variable.initial.empty() && reached.contains(variable.name)});
   }
   kernel.syncsGrid = reached.contains("%envreg1") || reached.contains("%envreg2");
-
-  kernel.resources = parseResources(output.log, kernel.entryName);
   return kernel;
 }
 

@@ -17,6 +17,10 @@
 
 namespace warpdial {
 
+namespace ptx {
+struct DebugInfo;
+}
+
 /// From ptxas's report.
 struct KernelResources {
   int registers = 0;
@@ -54,6 +58,8 @@ struct CompiledKernel {
   std::string compilerName;              ///< "nvcc 13.0"
   bool isSaved = false;                  ///< The PTX is the one in a saved file, and the source was not compiled.
   bool needsNvcc = false;                ///< NVRTC was asked, and could not compile it.
+  /// Only for the kernel of a DebugPlan that has variables.
+  std::shared_ptr<const ptx::DebugInfo> debugInfo;
 
   /// A kernel that came as a cubin has only its name and that cubin. It can run on a GPU, but cannot be traced.
   bool hasPtx() const { return !module.functions.empty(); }

@@ -110,7 +110,7 @@ std::vector<std::string> commandFor(const Nvcc& nvcc, const Program& program, in
   // With --keep, its own temporary files go with the folder even if it is killed.
   std::vector<std::string> command{nvcc.path.string(),
                                    "-ptx",
-                                   "-lineinfo",
+                                   program.hasDebugInfo ? "-G" : "-lineinfo",
                                    "-w",
                                    "--expt-relaxed-constexpr",
                                    "--extended-lambda",
@@ -163,7 +163,8 @@ NvrtcOutput runNvcc(const Nvcc& nvcc, const Program& program, int architecture, 
   if (!run.succeeded) failToCompile(replaceAll(run.messages, folder / "", ""), kMainFileName, program.fileName);
   const std::string ptx = readFile(folder / "out", kMaxToolOutputBytes);
   const Program assembly{.fileName = program.fileName, .source = ptx, .maxRegisters = program.maxRegisters};
-  NvrtcOutput output = runPtxas(assembly, architecture, ptxasBeside(nvcc), stop);
+  NvrtcOutput output{.ptx = ptx};
+  if (!program.hasDebugInfo) output = runPtxas(assembly, architecture, ptxasBeside(nvcc), stop);
   output.log.insert(0, fmt::format("{}nvcc {}\n", kLogStart, nvcc.version));
   return output;
 }

@@ -74,10 +74,11 @@ void check(nvrtcResult result) {
 enum class Report : uint8_t { Resources, ErrorsOnly };
 
 std::vector<std::string> optionsFor(const Program& program, int architecture, Report report) {
-  std::string arch = fmt::format("-arch=sm_{}", architecture);
+  // A debug build is only traced, so it needs no machine code, which would take most of the time.
+  std::string arch = fmt::format("-arch={}_{}", program.hasDebugInfo ? "compute" : "sm", architecture);
   if (program.flags.archSpecific) arch += 'a';
   std::vector<std::string> options{arch,
-                                   "-lineinfo",
+                                   program.hasDebugInfo ? "-G" : "-lineinfo",
                                    fmt::format("-std=c++{}", program.flags.standard),
                                    "-default-device",
                                    "--device-int128",
@@ -86,7 +87,7 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
                                    "--pre-include=warpdial-preamble.h"};
   if (program.flags.fastMath) options.emplace_back("--use_fast_math");
   if (program.maxRegisters != 0) options.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
-  if (report == Report::Resources) options.emplace_back("--ptxas-options=-v");
+  if (report == Report::Resources && !program.hasDebugInfo) options.emplace_back("--ptxas-options=-v");
   // A hit in NVRTC's own cache comes without ptxas's report.
   const NvrtcInfo& info = library().info;
   if (std::pair(info.major, info.minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");
@@ -150,7 +151,7 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcReq
     failToCompile(output.log, kMainFileName, program.fileName);
   }
   output.ptx = fetch(api.nvrtcGetPTXSize, api.nvrtcGetPTX, true);
-  output.cubin = fetch(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, false);
+  if (!program.hasDebugInfo) output.cubin = fetch(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, false);
   if (nameExpression != nullptr) {
     const char* lowered = nullptr;
     check(api.nvrtcGetLoweredName(handle, nameExpression, &lowered));

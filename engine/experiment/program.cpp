@@ -14,6 +14,7 @@ std::string Program::textHash() const {
 std::string Program::optionsHash() const {
   std::vector<std::string> parts{kernel, fmt::format("{} {} {} {} {}", maxRegisters, flags.standard, flags.fastMath,
                                                      flags.archSpecific, keepsAllKernels)};
+  if (hasDebugInfo) parts.emplace_back("-G");
   for (const auto& [name, value] : constants) parts.push_back(fmt::format("{}={}", name, value));
   for (const auto& [name, value] : defines) parts.push_back(fmt::format("-D{}={}", name, value));
   return contentHash(join(parts, std::string_view("\0", 1)));

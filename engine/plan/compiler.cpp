@@ -91,7 +91,7 @@ std::vector<Compiler::Build> Compiler::builds() {
   const std::scoped_lock lock(mutex_);
   std::map<uint64_t, const Entry*, std::greater<>> byUse;
   for (const auto& [key, entry] : entries_) {
-    if (entry->finished && !entry->error) byUse[entry->lastUse] = entry.get();
+    if (entry->finished && !entry->error && !entry->program.hasDebugInfo) byUse[entry->lastUse] = entry.get();
   }
   std::vector<Build> all;
   all.reserve(byUse.size());

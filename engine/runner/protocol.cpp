@@ -81,7 +81,7 @@ WARPDIAL_FIELDS(Launch, it.grid, it.block, it.sharedBytes)
 WARPDIAL_FIELDS(CompilerFlags, it.standard, it.fastMath, it.archSpecific)
 WARPDIAL_FIELDS(Program, it.fileName, it.source, it.kernel, it.includeDirectories, it.defines, it.headers,
                 it.maxRegisters, it.constants, it.flags, it.language, it.builtIn, it.isolated, it.context,
-                it.keepsAllKernels)
+                it.keepsAllKernels, it.hasDebugInfo)
 WARPDIAL_FIELDS(FillRule, it.type, it.fill, it.count, it.seed, it.range)
 WARPDIAL_FIELDS(BufferValue, it.buffer)
 WARPDIAL_FIELDS(TextureLayout, it.shape, it.offset, it.type, it.channels, it.extent, it.rowBytes, it.edges, it.border,
