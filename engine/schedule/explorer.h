@@ -95,6 +95,8 @@ class Explorer {
   MeasurementStore& store() const { return *store_; }
 
   std::vector<Compiler::Build> builds() { return compiler_.builds(); }
+  /// Any thread may use it.
+  Compiler& compiler() { return compiler_; }
 
   /// Replaces any earlier file that is still being opened.
   uint64_t open(const FileRequest& file);
