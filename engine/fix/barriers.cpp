@@ -96,6 +96,7 @@ class BarrierSearch {
     const std::set<int>& stillRacing = placement.stillRacing;
     Fix fix{.barriers = barriers.size(),
             .description = describe(barriers),
+            .action = barriers.size() == 1 ? "Add the barrier" : fmt::format("Add {} barriers", barriers.size()),
             .insertions = insertionsFor(plan_.program().source, barriers, false),
             .leavesRace = !stillRacing.empty()};
     std::ranges::set_difference(raceLines(before_), stillRacing, std::back_inserter(fix.lines));

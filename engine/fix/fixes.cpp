@@ -40,6 +40,7 @@ std::vector<Fix> candidates(const Result& result, const std::map<int, std::vecto
       Fix fix{.array = name,
               .pads = layout.padding != 0,
               .description = describe(layout, name, array.value().shape().row.has_value()),
+              .action = layout.padding == 0 ? "Swizzle" : fmt::format("Pad by {}", layout.padding),
               .lines = lines,
               .insertions = std::move(*insertions),
               .plan = plan};

@@ -12,6 +12,7 @@ struct Fix {
   size_t barriers = 0;  ///< Those that it adds. With none, it changes the array's layout.
   bool pads = false;    ///< Otherwise that layout is a swizzle.
   std::string description{};
+  std::string action{};      ///< The same in a few words, for a button: "Pad by 1".
   std::vector<int> lines{};  ///< Of the conflicts or the races.
   fix::Insertions insertions{};
   std::optional<std::string> sharedBytes{};  ///< The launch's new expression, where it needs more.

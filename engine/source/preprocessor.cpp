@@ -93,17 +93,34 @@ class Preprocessor {
       if (line[1].isOneOf({"if", "ifdef", "ifndef"})) conditions.push_back({.settled = !active()});
       if (line[1].isOneOf({"if", "ifdef", "ifndef", "elif", "else"}) && !conditions.empty()) {
         Condition& condition = conditions.back();
-        condition.active = !condition.settled && holds(line);
+        std::optional<bool> outcome = false;
+        if (!condition.settled) outcome = holds(line);
+        condition.active = outcome.value_or(false);
         condition.settled = condition.settled || condition.active;
+        noteConditional(line, outcome);
       } else if (line[1] == "endif" && !conditions.empty()) {
         conditions.pop_back();
+        noteConditional(line, active());
       } else if (active()) {
         applyDirective(line, depth);
       }
     }
   }
 
-  bool holds(Tokens line) {
+  void noteConditional(Tokens line, std::optional<bool> isTaken) {
+    if (line[0].file != 0) return;
+    Conditional::Role role = Conditional::Role::Opens;
+    if (line[1].isOneOf({"elif", "else"})) role = Conditional::Role::Continues;
+    if (line[1] == "endif") role = Conditional::Role::Closes;
+    result_.conditionals.push_back({.role = role,
+                                    .firstLine = line[0].line,
+                                    .lastLine = line.back().line,
+                                    .isTaken = isTaken.value_or(false),
+                                    .isSure = isTaken.has_value()});
+  }
+
+  /// Absent where the condition cannot be worked out.
+  std::optional<bool> holds(Tokens line) {
     if (line[1] == "else") return true;
     if (line[1].isOneOf({"ifdef", "ifndef"})) return defined_.contains(line[2].text) == (line[1] == "ifdef");
     std::vector<Token> plain;
@@ -126,7 +143,8 @@ class Preprocessor {
       return Formula::number(0);
     };
     const MaybeFormula result = readFormula(expanded, {.value = zero, .call = zero});
-    return result && result->value != 0;
+    if (!result) return std::nullopt;
+    return result->value != 0;
   }
 
   void applyDirective(Tokens line, size_t depth) {

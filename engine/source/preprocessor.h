@@ -37,6 +37,17 @@ struct Include {
   std::optional<uint16_t> target{};
 };
 
+/// An `#if`, `#elif`, `#else` or `#endif` of the program's own source.
+struct Conditional {
+  enum class Role : uint8_t { Opens, Continues, Closes };
+
+  Role role = Role::Opens;
+  int firstLine = 0;
+  int lastLine = 0;
+  bool isTaken = false;  ///< The code after it is compiled.
+  bool isSure = true;    ///< Otherwise its condition could not be worked out.
+};
+
 /// It points into the program, which must outlive it.
 struct Preprocessed {
   std::vector<File> files;
@@ -44,6 +55,7 @@ struct Preprocessed {
   std::vector<Include> includes;
   std::map<std::pair<uint16_t, uint32_t>, uint32_t>
       skipped;  ///< Prose, and code that no condition let in: file and start, to end.
+  std::vector<Conditional> conditionals;
   std::deque<Macro> macros;
   std::set<const Macro*> tested;  ///< The macros that conditions of the program's own source depend on.
   std::deque<std::string> texts;  ///< Of the tokens that are in no file.
