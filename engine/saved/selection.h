@@ -39,7 +39,7 @@ struct Selection {
   std::optional<unsigned> bank{};
   std::optional<size_t> step{};
   std::optional<int> line{};  ///< One that a finding names, which may have no access.
-  BankRows bankRows = BankRows::Lanes;
+  BankRows bankRows = BankRows::Array;
   DataColours dataColours = DataColours::Warp;
 
   /// Nothing chosen, in the same kinds of picture.

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/banks.h"
 #include "engine/base/error.h"
+#include "engine/debug/step_frame.h"
 #include "engine/study/pin.h"
 
 namespace warpdial::ui {
@@ -27,12 +28,17 @@ const AccessSummary* best(const TraceReport& trace, bool (*accepts)(Space), Rank
 
 bool anySpace(Space /*space*/) { return true; }
 
-Focus focusOn(const Scene& scene, bool (*accepts)(Space)) {
-  const Selection& chosen = scene.selection;
+std::optional<int> lineOf(const Selection& chosen) {
+  if (chosen.line) return chosen.line;
+  if (chosen.access) return chosen.access->line;
+  return std::nullopt;
+}
+
+Focus focusOn(const Scene& scene, const Selection& chosen, bool (*accepts)(Space)) {
+  const std::optional<int> line = lineOf(chosen);
   Focus focus;
   focus.access = best(scene.result->trace, accepts, [&](const AccessSummary& access) {
-    const bool onLine = chosen.access && chosen.access->line == access.site.line;
-    return std::tuple(chosen.access == AccessKey::of(access), onLine, rank(access));
+    return std::tuple(line == access.site.line, chosen.access == AccessKey::of(access), rank(access));
   });
   const bool warpChosen = chosen.warp.has_value();
   focus.warp = std::min(chosen.warp.value_or(0), scene.launch().warpsPerBlock() - 1);
@@ -53,6 +59,32 @@ Focus focusOn(const Scene& scene, bool (*accepts)(Space)) {
   return focus;
 }
 
+/// The selection, moved to where the stepped block or the chosen PTX instruction is.
+Selection followingSteps(const Scene& scene) {
+  Selection chosen = scene.selection;
+  if (const auto& frame = scene.step) {
+    chosen = {.warp = frame->thread / kWarpSize};
+    if (frame->moment < frame->timeline->end()) chosen.line = frame->timeline->steps[frame->moment].line;
+    return chosen;
+  }
+  if (!chosen.step) return chosen;
+  const TraceReport& trace = scene.result->trace;
+  const unsigned warp = focusOn(scene, chosen, anySpace).warp;
+  const std::vector<WarpStep>& steps = trace.steps[warp];
+  if (steps.empty()) return chosen;
+  const auto step = steps.begin() + static_cast<ptrdiff_t>(std::min(*chosen.step, steps.size() - 1));
+  chosen.warp = warp;
+  chosen.line = step->line;
+  if (!step->access) return chosen;
+  const Site& site = step->access->site;
+  const auto access = std::ranges::find(trace.accesses, site, &AccessSummary::site);
+  if (access == trace.accesses.end()) return chosen;
+  chosen.access = AccessKey::of(*access);
+  chosen.iteration = std::count_if(
+      steps.begin(), step, [&](const WarpStep& earlier) { return earlier.access && earlier.access->site == site; });
+  return chosen;
+}
+
 }  // namespace
 
 const KeptRequest* Focus::ofWarp(unsigned other) const {
@@ -67,9 +99,11 @@ std::string Focus::describe() const {
   return fmt::format("Line {}, {}, warp {}, iteration {}", access->site.line, access->describe(), warp, iteration());
 }
 
-Focus Scene::focus() const { return focusOn(*this, anySpace); }
-Focus Scene::sharedFocus() const { return focusOn(*this, costsWavefronts); }
-Focus Scene::globalFocus() const { return focusOn(*this, costsSectors); }
+std::optional<int> Scene::chosenLine() const { return lineOf(followingSteps(*this)); }
+
+Focus Scene::focus() const { return focusOn(*this, followingSteps(*this), anySpace); }
+Focus Scene::sharedFocus() const { return focusOn(*this, followingSteps(*this), costsWavefronts); }
+Focus Scene::globalFocus() const { return focusOn(*this, followingSteps(*this), costsSectors); }
 
 size_t Scene::stepIndex() const {
   const Focus at = focus();

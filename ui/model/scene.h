@@ -57,6 +57,10 @@ struct Scene {
   /// Where the findings and the verdict come from: the check of the grid once it has ended, and until then the sample.
   const TraceReport& checked() const { return check.report ? *check.report : result->trace; }
 
+  /// The line that the views are to describe: that of the step, or else the one that the user chose, if any.
+  std::optional<int> chosenLine() const;
+
+  // Each is of the chosen line if that has an access of the kind, and else the costliest.
   Focus focus() const;
   Focus sharedFocus() const;
   Focus globalFocus() const;

@@ -1,174 +1,144 @@
+// Paragraphs, notes and the legend. Cells are in cells.cpp.
 #include "ui/plot/elements.h"
-#include "ui/shell/fonts.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr int kTextFlags = Qt::AlignLeft | Qt::AlignTop | int{Qt::TextWordWrap} | int{Qt::TextDontClip};
-constexpr int kLegendRow = 19;
-constexpr int kLegendText = 11;
-constexpr int kSwatchHeight = 14;
-
-int usableWidth(const QCustomPlot& plot) {
-  const QMargins margins = plot.plotLayout()->margins();
-  return plot.viewport().width() - margins.left() - margins.right();
-}
-
-/// Text too large for its cell is left out; the tooltip has it.
-void paintCell(QCPPainter& painter, const Cell& cell, const QRect& box, const QFontMetrics& metrics,
-               const Theme& theme) {
-  if (cell.fill.isValid()) painter.fillRect(box, cell.fill);
-  if (cell.mark != Cell::Mark::None) {
-    painter.setPen(QPen(theme.muted, 1));
-    painter.drawLine(box.bottomLeft(), box.topRight());
-    if (cell.mark == Cell::Mark::Cross) painter.drawLine(box.topLeft(), box.bottomRight());
-  }
-  if (!cell.text.isEmpty() && metrics.capHeight() + 3 <= box.height() &&
-      metrics.horizontalAdvance(cell.text) <= box.width()) {
-    QColor ink = theme.muted;
-    if (cell.fill.isValid()) ink = textOn(cell.fill);
-    painter.setPen(ink);
-    const int left = box.left() + (box.width() - metrics.horizontalAdvance(cell.text) + 1) / 2;
-    painter.drawText(left, box.top() + (box.height() + metrics.capHeight()) / 2, cell.text);
-  }
-  if (cell.outline.isValid()) {
-    painter.setPen(QPen(cell.outline, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRect(box);
-  }
-}
-
-int swatchWidth(const Cell& swatch) {
-  if (!swatch.fill.isValid() && !swatch.outline.isValid()) return 0;
-  if (swatch.text.isEmpty()) return kSwatchHeight;
-  return std::max(18, 8 * static_cast<int>(swatch.text.size()));
-}
-
-int iconWidth(const LegendEntry& entry) {
-  int width = 0;
-  if (entry.swatches.empty()) width = 22;  // Room for a line or a marker.
-  for (const Cell& swatch : entry.swatches) width += swatchWidth(swatch);
-  return width + 5;
-}
-
-/// A label that is too long for a row of its own goes on in further rows.
-QStringList labelRows(const LegendEntry& entry, const QCustomPlot& plot) {
-  const QFontMetrics metrics(plotFont(kLegendText));
-  const int room = usableWidth(plot) - iconWidth(entry);
-  if (metrics.horizontalAdvance(entry.label) <= room) return {entry.label};
-  QStringList rows;
-  for (const QString& word : entry.label.split(' ')) {
-    if (!rows.isEmpty() && metrics.horizontalAdvance(rows.back() + ' ' + word) <= room) {
-      rows.back() += ' ' + word;
-    } else {
-      rows << word;
-    }
-  }
-  return rows;
-}
-
-int furtherRows(const QStringList& rows) { return kLegendRow * static_cast<int>(rows.size() - 1); }
+constexpr int kSpaceAboveLegend = 5;
+constexpr int kSpaceBetweenEntries = 12;
+constexpr int kLineIconWidth = 16;
+constexpr int kMarkerIconWidth = 12;
 
 }  // namespace
 
-QFont plotFont(int pixels, bool bold) {
-  QFont font = textFont(pixels, bold ? QFont::DemiBold : QFont::Normal);
-  font.setStyleStrategy(QFont::NoSubpixelAntialias);
-  return font;
+void Paragraph::setText(const QString& text, const Format& format) {
+  if (text == text_ && format == format_) return;
+  text_ = text;
+  format_ = format;
+  lines_ = lettering_.wrap(text, format.style, format.width, format.mostLines);
 }
 
-Paragraph::Paragraph(QCustomPlot* plot, const QFont& font, QColor colour, int leastLines)
-    : QCPLayoutElement(plot), font_(font), colour_(colour), leastLines_(leastLines) {}
-
-QSize Paragraph::minimumOuterSizeHint() const {
-  const QFontMetrics metrics(font_);
-  const QRect room(0, 0, usableWidth(*parentPlot()) - margins().right(), 0);
-  int height = 0;
-  if (!text_.isEmpty()) height = metrics.boundingRect(room, kTextFlags, text_).height();
-  return {0, std::max(height, leastLines_ * metrics.lineSpacing())};
+bool Paragraph::fitsOneLine(const QString& text, const Format& format) {
+  return lettering_.width(text, format.style) <= format.width;
 }
 
-QSize Paragraph::maximumOuterSizeHint() const { return {QWIDGETSIZE_MAX, minimumOuterSizeHint().height()}; }
+bool Paragraph::isCut() const { return lines_.join(QString()).remove(' ') != text_.simplified().remove(' '); }
+
+int Paragraph::height() const {
+  if (lines_.isEmpty()) return 0;
+  return format_.spaceAbove + static_cast<int>(lines_.size()) * format_.style.lineHeight() + format_.spaceBelow;
+}
 
 void Paragraph::draw(QCPPainter* painter) {
-  painter->setFont(font_);
-  painter->setPen(colour_);
-  painter->drawText(rect(), kTextFlags, text_);
-}
-
-Cells::Cells(QCPAxisRect* axes, const Theme& theme)
-    : QCPLayerable(axes->parentPlot(), QString(), axes), axes_(axes), theme_(&theme) {}
-
-void Cells::draw(QCPPainter* painter) {
-  const QCPAxis* x = axes_->axis(QCPAxis::atBottom);
-  const QCPAxis* y = axes_->axis(QCPAxis::atLeft);
-  // Whole pixels keep the edges sharp; the pixel left between cells is their border.
-  const auto span = [](double from, double to) {
-    const int start = qRound(std::min(from, to));
-    int length = qRound(std::max(from, to)) - start;
-    if (length > 3) --length;
-    return std::pair(start + 1, std::max(length, 1));
-  };
-  const bool hasRoom = axes_->width() > 560 || (cells.size() < 20 && axes_->width() > 380);
-  const QFont font = plotFont(hasRoom ? 11 : 9);
-  const QFontMetrics metrics(font);
-  painter->setFont(font);
-  for (const Cell& cell : cells) {
-    const auto [left, width] = span(x->coordToPixel(cell.area.left()), x->coordToPixel(cell.area.right()));
-    const auto [top, height] = span(y->coordToPixel(cell.area.top()), y->coordToPixel(cell.area.bottom()));
-    paintCell(*painter, cell, QRect(left, top, width, height), metrics, *theme_);
+  QPointF left = rect().topLeft() + QPointF(0, format_.spaceAbove + format_.style.lineHeight() / 2.0);
+  for (const QString& line : std::as_const(lines_)) {
+    lettering_.draw(*painter, left, line, format_.style, format_.colour);
+    left.ry() += format_.style.lineHeight();
   }
 }
 
-std::vector<QPoint> Legend::arrange() const {
-  const QFontMetrics metrics(plotFont(kLegendText));
-  std::vector<QPoint> places;
-  QPoint next;
-  for (const LegendEntry& entry : entries) {
-    const int width = iconWidth(entry) + metrics.horizontalAdvance(entry.label);
-    if (next.x() > 0 && next.x() + width > usableWidth(*parentPlot())) next = QPoint(0, next.y() + kLegendRow);
-    places.push_back(next);
-    const QStringList rows = labelRows(entry, *parentPlot());
-    next += QPoint(iconWidth(entry) + metrics.horizontalAdvance(rows.back()) + 12, furtherRows(rows));
-  }
-  return places;
+Notes::Notes(QCPAxisRect* mainAxes, const Theme& theme)
+    : QCPLayerable(mainAxes->parentPlot(), "legend", mainAxes), axes_(mainAxes), theme_(&theme) {}
+
+QRectF Notes::boxOf(const Note& note) {
+  const QCPAxisRect* axes = note.axes != nullptr ? note.axes : axes_;
+  QRectF box(axes->axis(QCPAxis::atBottom)->coordToPixel(note.at.x()) + note.offset.x(),
+             axes->axis(QCPAxis::atLeft)->coordToPixel(note.at.y()) + note.offset.y(),
+             lettering_.width(note.text, note.style), note.style.lineHeight());
+  if (note.alignment.testFlag(Qt::AlignRight)) box.translate(-box.width(), 0);
+  if (note.alignment.testFlag(Qt::AlignHCenter)) box.translate(-box.width() / 2, 0);
+  if (note.alignment.testFlag(Qt::AlignBottom)) box.translate(0, -box.height());
+  if (note.alignment.testFlag(Qt::AlignVCenter)) box.translate(0, -box.height() / 2);
+  box.moveLeft(std::max(2.0, std::min(box.left(), parentPlot()->viewport().width() - 2 - box.width())));
+  return box;
 }
 
-QSize Legend::minimumOuterSizeHint() const {
-  if (entries.empty()) return {0, 0};
-  return {0, arrange().back().y() + kLegendRow + furtherRows(labelRows(entries.back(), *parentPlot()))};
+size_t Notes::fingerprint() const {
+  size_t hash = 0;
+  for (const Note& note : notes) {
+    hash = qHashMulti(hash, note.at.x(), note.at.y(), note.text, note.colour.rgb(), note.alignment.toInt(), note.offset,
+                      note.style.pixels, note.style.isBold, note.style.isCode);
+  }
+  return hash;
 }
-QSize Legend::maximumOuterSizeHint() const { return {QWIDGETSIZE_MAX, minimumOuterSizeHint().height()}; }
+
+void Notes::draw(QCPPainter* painter) {
+  for (const Note& note : notes) {
+    const QRectF box = boxOf(note);
+    const QColor colour = note.colour.isValid() ? note.colour : theme_->muted;
+    lettering_.draw(*painter, {box.left(), box.center().y()}, note.text, note.style, colour);
+  }
+}
+
+int Legend::swatchWidth(const Cell& swatch) {
+  if (!swatch.fill.isValid() && !swatch.outline.isValid()) return 0;
+  if (swatch.text.isEmpty()) return style_.pixels;
+  return std::max(style_.lineHeight(), qCeil(lettering_.width(swatch.text, {.pixels = style_.pixels - 2})) + 5);
+}
+
+void Legend::setEntries(std::vector<LegendEntry> entries, TextStyle style, int width) {
+  entries_ = std::move(entries);
+  style_ = style;
+  places_.clear();
+  places_.reserve(entries_.size());
+  height_ = 0;
+  const int row = style.lineHeight() + 1;
+  QPoint next(0, kSpaceAboveLegend);
+  for (const LegendEntry& entry : entries_) {
+    int icon = 0;
+    if (!entry.marker.isNone()) icon = kMarkerIconWidth;
+    if (entry.line.style() != Qt::NoPen) icon = kLineIconWidth;
+    for (const Cell& swatch : entry.swatches) icon += swatchWidth(swatch);
+    const int indent = icon > 0 ? icon + 5 : 0;
+    const int needed = indent + qCeil(lettering_.width(entry.label, style));
+    if (next.x() > 0 && next.x() + needed > width) next = QPoint(0, height_);
+    places_.push_back(
+        {.start = next, .iconWidth = icon, .lines = lettering_.wrap(entry.label, style, width - indent, 3)});
+    height_ = next.y() + row * std::max(1, static_cast<int>(places_.back().lines.size()));
+    next.rx() += needed + kSpaceBetweenEntries;
+  }
+}
+
+size_t Legend::fingerprint() const {
+  size_t hash = 0;
+  for (const LegendEntry& entry : entries_) {
+    hash = qHash(entry.label, hash);
+    for (const Cell& swatch : entry.swatches) hash = swatch.fingerprint(hash);
+  }
+  return hash;
+}
 
 void Legend::draw(QCPPainter* painter) {
-  const QFont font = plotFont(kLegendText);
-  const QFontMetrics metrics(font);
-  painter->setFont(font);
-  const auto places = arrange();
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const LegendEntry& entry = entries[i];
-    const QPoint middle = rect().topLeft() + places[i] + QPoint(0, kLegendRow / 2);
-    painter->setAntialiasing(false);
+  const int row = style_.lineHeight() + 1;
+  const TextStyle small{.pixels = style_.pixels - 2};
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    const LegendEntry& entry = entries_[i];
+    const Place& place = places_[i];
+    const QPoint middle = rect().topLeft() + place.start + QPoint(0, row / 2);
     int left = middle.x();
     for (const Cell& swatch : entry.swatches) {
-      paintCell(*painter, swatch, QRect(left, middle.y() - kSwatchHeight / 2, swatchWidth(swatch), kSwatchHeight),
-                metrics, *theme_);
+      const int side = swatch.text.isEmpty() ? style_.pixels : style_.pixels + 2;
+      const QRectF box(QRect(left, middle.y() - side / 2, swatchWidth(swatch), side));
+      if (box.isEmpty()) continue;
+      paintCellShape(*painter, swatch, box, entry.swatches.size() == 1 ? 2 : 0, *theme_);
+      lettering_.draw(*painter, box.center() - QPointF(lettering_.width(swatch.text, small) / 2, 0), swatch.text, small,
+                      inkOf(swatch, *theme_));
       left += swatchWidth(swatch);
     }
     painter->setAntialiasing(true);
     if (entry.line.style() != Qt::NoPen) {
       painter->setPen(entry.line);
-      painter->drawLine(middle, middle + QPoint(21, 0));
+      painter->drawLine(middle, middle + QPoint(kLineIconWidth - 1, 0));
     }
     if (!entry.marker.isNone()) {
       entry.marker.applyTo(painter, entry.line);
-      entry.marker.drawShape(painter, middle + QPoint(11, 0));
+      entry.marker.drawShape(painter, middle + QPoint(place.iconWidth / 2, 0));
     }
-    painter->setPen(theme_->ink);
-    QPoint start = middle + QPoint(iconWidth(entry), metrics.capHeight() / 2);
-    for (const QString& row : labelRows(entry, *parentPlot())) {
-      painter->drawText(start, row);
-      start.ry() += kLegendRow;
+    painter->setAntialiasing(false);
+    QPointF start = middle + QPointF(place.iconWidth > 0 ? place.iconWidth + 5 : 0, 0.25);
+    for (const QString& line : place.lines) {
+      lettering_.draw(*painter, start, line, style_, theme_->muted);
+      start.ry() += row;
     }
   }
 }

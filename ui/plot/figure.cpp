@@ -1,3 +1,4 @@
+// A figure's page: its texts, its layout, and when it is built and painted.
 #include "ui/plot/figure.h"
 
 #include "ui/model/qt_text.h"
@@ -6,140 +7,245 @@
 namespace warpdial::ui {
 namespace {
 
-/// The sizes that depend on a figure's medium. All are in pixels, but for the count of lines.
+/// The sizes that depend on a figure's medium, in pixels.
 struct PageSizes {
-  int titleFont = 13;
-  int summaryFont = 11;
+  int titleFont = 15;
+  int summaryFont = 12;
   int footerFont = 10;
-  int leastSummaryLines = 1;
-  int margin = 8;
-  int rowSpacing = 2;
-  int menuButtonWidth = 0;     ///< Kept free to the right of the title.
-  int heightAroundAxes = 185;  ///< Roughly what the texts, the legend and the labels take.
+  QMargins margins{13, 9, 12, 8};
+  int menuButtonWidth = 0;  ///< Kept free to the right of the first line.
+  double largestText = 1;   ///< How many times as large the text of a large figure may be.
 };
 
 PageSizes pageSizesFor(Medium medium) {
-  if (medium == Medium::Screen) return {.leastSummaryLines = 2, .menuButtonWidth = 16, .heightAroundAxes = 135};
-  if (medium == Medium::Export)
-    return {.titleFont = 17, .summaryFont = 13, .footerFont = 11, .margin = 16, .rowSpacing = 6};
-  return {};
+  if (medium == Medium::Screen) return {.menuButtonWidth = 18, .largestText = 1.3};
+  if (medium == Medium::Export) return {.titleFont = 17, .footerFont = 9, .margins = {14, 9, 14, 7}, .largestText = 4};
+  return {.titleFont = 14, .summaryFont = 11, .footerFont = 9, .margins = {8, 6, 8, 6}};
+}
+
+/// Text grows in a figure that is larger than this both ways.
+constexpr QSizeF kOrdinaryFigure(820, 540);
+/// A lower figure shows only the first line of its summary.
+constexpr int kLowestForDetails = 380;
+
+bool hasSameResultInFocus(const Scene& one, const Scene& other) {
+  return one.result == other.result && one.selection == other.selection && one.step == other.step &&
+         one.caption == other.caption && one.stopped == other.stopped;
 }
 
 }  // namespace
 
 Figure::Figure(const Look& look)
     : look_(look),
-      title_(new Paragraph(this, plotFont(pageSizesFor(medium()).titleFont, true), theme().ink)),
-      summary_(new Paragraph(this, plotFont(pageSizesFor(medium()).summaryFont), theme().ink,
-                             pageSizesFor(medium()).leastSummaryLines)),
+      caption_(new Paragraph(this)),
+      title_(new Paragraph(this)),
+      summary_(new Paragraph(this)),
       body_(new QCPLayoutGrid),
       axes_(axisRect()),
       cells_(new Cells(axes_, theme())),
+      notes_(new Notes(axes_, theme())),
       filler_(new QCPLayoutElement(this)),
       legend_(new Legend(this, theme())),
-      footer_(new Paragraph(this, plotFont(pageSizesFor(medium()).footerFont), theme().muted)) {
+      footer_(new Paragraph(this)) {
+  mReplotting = true;  // Turns replot() off, which would paint into two buffers of the figure's size.
   QCPLayoutGrid* page = plotLayout();
   page->take(axes_);
   page->simplify();
-  const PageSizes sizes = pageSizesFor(medium());
-  page->setMargins(QMargins(sizes.margin, sizes.margin, sizes.margin, sizes.margin));
-  page->setRowSpacing(sizes.rowSpacing);
+  page->setMargins(pageSizesFor(medium()).margins);
+  page->setRowSpacing(0);
   setBackground(theme().paper);
-  title_->setAutoMargins(QCP::msNone);
-  title_->setMargins(QMargins(0, 0, sizes.menuButtonWidth, 0));
 
   int row = 0;
   for (QCPLayoutElement* element :
-       std::initializer_list<QCPLayoutElement*>{title_, summary_, body_, filler_, legend_, footer_}) {
-    page->addElement(row++, 0, element);
+       std::initializer_list<QCPLayoutElement*>{caption_, title_, summary_, body_, filler_, legend_, footer_}) {
+    page->addElement(row, 0, element);
+    if (element == filler_) page->setRowStretchFactor(row, 1e-4);
+    ++row;
   }
-  page->setRowStretchFactor(3, 1e-4);
   body_->addElement(0, 0, axes_);
   styleAxes(axes_);
   axes_->setVisible(false);
   setPlottingHint(QCP::phFastPolylines);
-  setPlottingHint(QCP::phImmediateRefresh, false);  // The plots of one update reach the screen together.
   setLocale(QLocale(QLocale::English));
   setFocusPolicy(Qt::TabFocus);
-}
-
-void Figure::styleAxes(QCPAxisRect* axes) const {
-  axes->setMinimumMargins(QMargins(2, 3, 6, 2));
-  for (QCPAxis* axis : axes->axes()) {
-    axis->setBasePen(Qt::NoPen);
-    axis->setTickPen(QPen(theme().rule));
-    axis->setTickLength(0, 3);
-    axis->setSubTicks(false);
-    axis->setTickLabelFont(plotFont(10));
-    axis->setTickLabelColor(theme().muted);
-    axis->setTickLabelPadding(2);
-    axis->setLabelFont(plotFont(11));
-    axis->setLabelColor(theme().ink);
-    axis->setLabelPadding(2);
-    axis->setPadding(0);
-    axis->grid()->setVisible(false);
-  }
-}
-
-void Figure::styleValueAxes(QCPAxis* x, QCPAxis* y) const {
-  x->setBasePen(QPen(theme().rule));
-  y->grid()->setVisible(true);
-  y->grid()->setPen(QPen(theme().empty));
-  y->grid()->setZeroLinePen(Qt::NoPen);
-}
-
-QCPScatterStyle Figure::presentMarker() const {
-  return {QCPScatterStyle::ssCircle, QPen(theme().selected, 2), Qt::NoBrush, 14};
-}
-
-LegendEntry Figure::costScale(const QString& label) const {
-  LegendEntry scale{.label = label};
-  for (unsigned times = 1; times <= kWarpSize; times *= 2)
-    scale.swatches.push_back({.fill = theme().ofCost(times), .text = QString::number(times)});
-  return scale;
-}
-
-LegendEntry Figure::warpScale(const QString& label) const {
-  const unsigned warps = scene_.launch().warpsPerBlock();
-  LegendEntry scale{.label = label};
-  if (warps > kWarpColours) scale.label += " (colours repeat)";
-  for (unsigned warp = 0; warp < std::min(warps, kWarpColours); ++warp)
-    scale.swatches.push_back({.fill = theme().ofWarp(warp), .text = QString::number(warp)});
-  return scale;
+  setAttribute(Qt::WA_OpaquePaintEvent);
 }
 
 void Figure::present(const Scene& scene) {
+  const bool isCurrent = isOfResultAlone && builtFor_ == viewport() && hasSameResultInFocus(scene, scene_);
   scene_ = scene;
-  if (!scene_.result) {
-    if (isHidden() || !axes_->visible()) return;
-    cells_->cells.clear();
-    legend_->entries.clear();
-    footer_->setText({});
-    setTexts({}, {});
-    showInstead("Nothing to show yet.");
-    replot(rpQueuedReplot);
-    return;
-  }
+  if (!isCurrent) redraw();
+}
+
+void Figure::redraw() {
+  const bool isResized = std::exchange(builtFor_, viewport()) != viewport();
+  if (isResized) fitText();
   cells_->cells.clear();
-  legend_->entries.clear();
+  notes_->notes.clear();
+  message_.clear();
+  setLegend({});
+  hasLegend_ = false;
+  const PageSizes sizes = pageSizesFor(medium());
+  caption_->setText(qs(scene_.caption), {.style = {.pixels = scaled(sizes.summaryFont), .isBold = true},
+                                         .colour = theme().accent,
+                                         .width = textWidth() - sizes.menuButtonWidth});
+  setTexts({}, {});
   axes_->setVisible(true);
-  build();
-  if (const TraceReport& trace = scene_.result->trace;
-      needsTrace && !trace.unfollowed.empty() && trace.accesses.empty()) {
-    setTexts("Not traced", {});
-    showInstead("The tracer cannot follow this kernel: see Findings.");
+  body_->setVisible(true);
+  if (!scene_.result) {
+    showInstead("Nothing to show yet.");
+  } else {
+    build();
+    if (const TraceReport& trace = scene_.result->trace;
+        needsTrace && !trace.unfollowed.empty() && trace.accesses.empty()) {
+      setTexts("Not traced", {});
+      showInstead("The tracer cannot follow this kernel: see Findings.");
+    }
   }
-  std::string footer = provenance();
-  if (medium() != Medium::Screen) {
-    const Plan& plan = scene_.result->plan;
-    std::string experiment = scene_.describeExperiment();
-    if (plan.manifest->isUsersCode()) experiment += fmt::format("; {}", dataLabel(*plan.manifest));
-    footer = fmt::format("{}\n{}", experiment, footer);
-  }
-  footer_->setText(qs(footer));
+  setFooter();
+  laidOutFor_ = {};
+  updateLayout();
+  if (medium() != Medium::Screen) return;
+  const std::optional<size_t> picture = fingerprint();
+  if (std::exchange(shown_, picture) == picture && picture && !isResized) return;
   setAccessibleName(title());
   setAccessibleDescription(summary());
-  if (medium() == Medium::Screen) replot(rpQueuedReplot);
+  update();
+  Q_EMIT afterReplot();
+}
+
+void Figure::fitText() {
+  const double room =
+      std::min(viewport().width() / kOrdinaryFigure.width(), viewport().height() / kOrdinaryFigure.height());
+  const double scale = std::clamp(std::floor(room * 10) / 10, 1.0, pageSizesFor(medium()).largestText);
+  if (std::exchange(textScale_, scale) == scale) return;
+  if (medium() != Medium::Screen) plotLayout()->setMargins(pageSizesFor(medium()).margins * scale);
+  cells_->textStyle.pixels = scaled(TextStyle().pixels);
+  for (const QCPAxisRect* axes : axisRects()) {
+    for (QCPAxis* axis : axes->axes()) {
+      axis->setTickLabelFont(plotFont(scaled(10)));
+      axis->setLabelFont(plotFont(scaled(11)));
+    }
+  }
+}
+
+/// Which ticks fit depends on the axes' lengths, and those depend on the ticks. A second pass settles it.
+void Figure::updateLayout() {
+  if (std::exchange(laidOutFor_, viewport()) == viewport()) return;
+  const auto areas = [this] {
+    QList<QRect> all;
+    for (const QCPAxisRect* axes : axisRects()) all << axes->rect();
+    return all;
+  };
+  for (int pass = 0; pass < 3; ++pass) {
+    const QList<QRect> before = areas();
+    QCustomPlot::updateLayout();
+    if (areas() == before) return;
+  }
+}
+
+std::optional<size_t> Figure::fingerprint() const {
+  if (!isOfResultAlone || plottableCount() > 0 || itemCount() > 0) return std::nullopt;
+  size_t hash = qHashMulti(0, message_, notes_->fingerprint(), legend_->fingerprint());
+  for (const Paragraph* paragraph : {caption_, title_, summary_, footer_}) hash = qHash(paragraph->fingerprint(), hash);
+  for (const QCPLayerable* drawn : cells_->layer()->children()) {
+    if (const auto* someCells = dynamic_cast<const Cells*>(drawn)) hash = qHash(someCells->fingerprint(), hash);
+  }
+  for (const QCPAxisRect* axes : axisRects()) {
+    hash = qHashMulti(hash, axes->topLeft(), axes->bottomRight());
+    for (const QCPAxis* axis : axes->axes()) {
+      if (axis->realVisibility()) hash = qHashMulti(hash, axis->label(), axis->tickVector(), axis->tickVectorLabels());
+      hash = qHashMulti(hash, axis->range().lower, axis->range().upper);
+    }
+  }
+  return hash;
+}
+
+void Figure::draw(QCPPainter* painter) {
+  QCustomPlot::draw(painter);
+  if (message_.isEmpty()) return;
+  const QRect room = (body_->outerRect() | filler_->outerRect()).adjusted(12, 0, -12, -12);
+  painter->setFont(plotFont(scaled(pageSizesFor(medium()).summaryFont)));
+  painter->setPen(theme().muted);
+  painter->drawText(room, Qt::AlignCenter | int{Qt::TextWordWrap} | int{Qt::TextDontClip}, message_);
+}
+
+int Figure::textWidth() const { return std::max(40, viewport().marginsRemoved(plotLayout()->margins()).width()); }
+
+void Figure::setTexts(const QString& title, const QString& summary, Tone tone) {
+  tone_ = tone;
+  const PageSizes sizes = pageSizesFor(medium());
+  Paragraph::Format heading{.style = {.pixels = scaled(sizes.titleFont), .isBold = true},
+                            .colour = tone == Tone::Bad ? theme().bad : theme().ink,
+                            .width = textWidth() - sizes.menuButtonWidth,
+                            .mostLines = 2,
+                            .spaceBelow = 1};
+  const int smallest = heading.style.pixels - 2;
+  while (heading.style.pixels > smallest && !title_->fitsOneLine(title, heading)) --heading.style.pixels;
+  title_->setText(title, heading);
+
+  Paragraph::Format plain{.style = {.pixels = scaled(sizes.summaryFont)},
+                          .colour = theme().muted,
+                          .width = textWidth(),
+                          .mostLines = 5,
+                          .spaceBelow = scaled(5)};
+  const QString first = summary.section('\n', 0, 0);
+  if (!summary_->fitsOneLine(first, plain)) --plain.style.pixels;
+  if (medium() == Medium::Screen && viewport().height() < kLowestForDetails)
+    plain.mostLines = summary_->fitsOneLine(first, plain) ? 1 : 2;
+  // A wide export has room for all on one line, which leaves more height to the picture.
+  const QString joined = QString(summary).replace('\n', " · ");
+  const bool joins = medium() == Medium::Export && summary_->fitsOneLine(joined, plain);
+  summary_->setText(joins ? joined : summary, plain);
+}
+
+void Figure::setLegend(std::vector<LegendEntry> entries) {
+  hasLegend_ = true;
+  legend_->setEntries(std::move(entries), {.pixels = scaled(11)}, textWidth());
+}
+
+void Figure::addNote(Note note) {
+  note.style.pixels = scaled(note.style.pixels);
+  note.offset *= textScale_;
+  notes_->notes.push_back(std::move(note));
+}
+
+void Figure::showInstead(const QString& message) {
+  message_ = message;
+  summary_->setText({}, {});
+  setLegend({});
+  axes_->setVisible(false);
+  body_->setVisible(false);
+}
+
+void Figure::setFooter() {
+  const Paragraph::Format format{.style = {.pixels = scaled(pageSizesFor(medium()).footerFont)},
+                                 .colour = theme().muted,
+                                 .width = textWidth(),
+                                 .mostLines = medium() == Medium::Screen ? 2 : 6,
+                                 .spaceAbove = 2};
+  QString text;
+  if (scene_.result && medium() == Medium::Screen) {
+    if (hasPicture()) text = qs(screenFooter());
+  } else if (scene_.result && look_.hasFooter) {
+    const Manifest& manifest = *scene_.result->plan.manifest;
+    std::string experiment = scene_.describeExperiment();
+    if (manifest.isUsersCode()) experiment += fmt::format("; {}", dataLabel(manifest));
+    const std::string origin = provenance();
+    text = qformat("{} · {}", experiment, origin);
+    if (origin.empty() || !footer_->fitsOneLine(text, format)) text = qformat("{}\n{}", experiment, origin);
+  }
+  footer_->setText(text, format);
+}
+
+QSize Figure::plotArea() const {
+  const auto orGuess = [this](int height, int guess) { return height > 0 ? height : scaled(guess); };
+  int taken = caption_->height() + orGuess(title_->height(), 21) + orGuess(summary_->height(), 21);
+  taken += hasLegend_ ? legend_->height() : scaled(21);
+  if (medium() != Medium::Screen && look_.hasFooter) taken += scaled(26);
+  const QSize labels(scaled(48), scaled(36));
+  const QSize page = viewport().marginsRemoved(plotLayout()->margins()).size();
+  return (page - labels - QSize(0, taken)).expandedTo(QSize(40, 40));
 }
 
 std::string Figure::provenance() const {
@@ -151,63 +257,15 @@ std::string Figure::provenance() const {
   return text;
 }
 
-void Figure::setTexts(const QString& title, const QString& summary) {
-  title_->setText(title);
-  summary_->setText(summary);
+std::string Figure::screenFooter() const {
+  if (std::string own = provenance(); own != Figure::provenance()) return own;
+  return cutShortWarning();
 }
 
-void Figure::showInstead(const QString& message) {
-  summary_->setText(message);
-  axes_->setVisible(false);
-}
-
-QSize Figure::plotArea() const {
-  return (viewport().size() - QSize(60, pageSizesFor(medium()).heightAroundAxes)).expandedTo(QSize(40, 40));
-}
-
-void Figure::fitBarChartTicks() { xAxis->ticker()->setTickCount(plotArea().width() < 400 ? 2 : 5); }
-
-uint64_t Figure::baseAddressOf(const Site& site) const {
-  if (site.region == kNoRegion) return 0;
-  return scene_.result->trace.regions[site.region].base;
-}
-
-void Figure::setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels) {
-  const QFontMetrics metrics(axis->tickLabelFont());
-  const auto room = [&](const Tick& tick) {
-    if (axis->orientation() == Qt::Horizontal) return metrics.horizontalAdvance(tick.label) + 8;
-    return metrics.height();
-  };
-  const auto fits = [&](size_t step) {
-    for (size_t i = step; i < ticks.size(); i += step) {
-      const double apart = (ticks[i].position - ticks[i - step].position) / axis->range().size() * pixels;
-      if (2 * apart < room(ticks[i]) + room(ticks[i - step])) return false;
-    }
-    return true;
-  };
-  size_t step = 1;
-  while (!fits(step)) step *= 2;
-  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-  for (size_t i = 0; i < ticks.size(); i += step) ticker->addTick(ticks[i].position, ticks[i].label);
-  axis->setTicker(ticker);
-}
-
-void Figure::setLogAxis(QCPAxis* axis, double lower, double upper, int pixels) {
-  axis->setRange(lower, upper);
-  std::vector<Tick> ticks;
-  for (int power = static_cast<int>(std::ceil(lower)); power <= upper; ++power) {
-    ticks.push_back(
-        {.position = static_cast<double>(power), .label = qs(formatQuantity(std::pow(10, power), "")).trimmed()});
-  }
-  setTicks(axis, ticks, pixels);
-}
-
-QString Figure::tickLabel(const Knob& knob, int64_t value) {
-  if (!knob.choices.empty()) return qs(knob.format(value));
-  constexpr std::array kSuffixes{"", "Ki", "Mi", "Gi", "Ti"};
-  size_t suffix = 0;
-  for (; knob.stops.back() > 4096 && value >= 1024 && value % 1024 == 0; ++suffix) value /= 1024;
-  return qformat("{}{}", value, kSuffixes.at(suffix));
+std::string Figure::cutShortWarning() const {
+  const TraceReport& trace = scene_.result->trace;
+  if (needsTrace && (trace.truncated || !trace.unfollowed.empty())) return "The trace was cut short";
+  return {};
 }
 
 std::string Figure::describeOrigin(const std::optional<Timing>& timing) const {
@@ -223,15 +281,9 @@ std::string Figure::describeOrigin(const std::optional<Timing>& timing) const {
   return fmt::format("{} on {}, {} L2", verb, timing->device, cache);
 }
 
-void Figure::setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels) {
-  axis->setLabel(label);
-  axis->setRange(0, static_cast<double>(count));
-  axis->setRangeReversed(axis->orientation() == Qt::Vertical);
-  std::vector<Tick> ticks;
-  for (uint64_t cell = 0; cell < count; cell += std::bit_ceil(divideUp(count, 32))) {
-    ticks.push_back({.position = static_cast<double>(cell) + 0.5, .label = qs(grouped(cell))});
-  }
-  setTicks(axis, ticks, pixels);
+uint64_t Figure::baseAddressOf(const Site& site) const {
+  if (site.region == kNoRegion) return 0;
+  return scene_.result->trace.regions[site.region].base;
 }
 
 }  // namespace warpdial::ui

@@ -19,15 +19,25 @@ struct Look {
   bool hasFooter = true;
 };
 
+/// Whether a title states something bad.
+enum class Tone : uint8_t { Plain, Bad };
+
+/// It paints straight onto the window and keeps no pixels, so QCustomPlot::replot does nothing: see redraw().
 class Figure : public QCustomPlot {
   Q_OBJECT
 
  public:
-  /// Lays the scene out for the present viewport, and asks for a repaint.
+  /// Lays the scene out for the present viewport, and asks for a repaint if the picture has changed.
   void present(const Scene& scene);
 
   QString title() const { return title_->text(); }
-  QString summary() const { return summary_->text(); }
+  Tone tone() const { return tone_; }
+  /// With no picture, this says why there is none.
+  QString summary() const { return message_.isEmpty() ? summary_->text() : message_; }
+  QString footer() const { return footer_->text(); }
+  /// How the numbers came about, as an export's footer says it. The scene must have a result.
+  std::string origin() const { return provenance(); }
+  const std::vector<Note>& notes() const { return notes_->notes; }
   const std::vector<Cell>& cells() const { return cells_->cells; }
 
   /// The numbers behind what was last presented, under a heading.
@@ -44,7 +54,7 @@ class Figure : public QCustomPlot {
   virtual QString tooltipAt(QPointF /*at*/) const { return {}; }
   QPoint pixelAt(QPointF at) const;
 
-  /// The height that a picture of few rows leaves blank. It is known only after the layout has run.
+  /// The height that a picture of few rows leaves blank.
   int unusedHeight() const { return filler_->outerRect().height(); }
 
   bool needsTrace = true;  ///< Set from the view's row. Where the trace failed, a message then replaces the picture.
@@ -62,16 +72,24 @@ class Figure : public QCustomPlot {
  protected:
   explicit Figure(const Look& look);
 
-  /// Lays scene() out, which has a result, though perhaps with an empty trace. The cells and the legend have been
-  /// cleared.
+  /// Lays scene() out, which has a result, though perhaps with an empty trace. The texts, cells, notes and legend have
+  /// been cleared.
   virtual void build() = 0;
   virtual void clickAt(QPoint /*pixel*/) {}
+  /// The tooltip for a pixel outside the main axes.
+  virtual QString tooltipBeside(QPoint /*pixel*/) const { return {}; }
+  /// Builds and paints the same scene again, after a change in the view's own state.
+  void redraw();
 
   /// Where the arrow keys can put the cursor, in the units of the main axes.
   virtual std::vector<QPointF> cursorStops() const;
 
-  /// The footer's text: the device, and how the numbers came about.
+  /// The footer of an export: the device, and how the numbers came about.
   virtual std::string provenance() const;
+  /// The footer on screen, for what the rest of the window does not say. By default it is a view's own provenance, or
+  /// else a warning where the trace was cut short.
+  virtual std::string screenFooter() const;
+  std::string cutShortWarning() const;
 
   std::string describeOrigin(const std::optional<Timing>& timing) const;
 
@@ -81,9 +99,15 @@ class Figure : public QCustomPlot {
   QCPLayoutGrid* body() const { return body_; }
   QCPAxisRect* mainAxes() const { return axes_; }
 
-  void setTexts(const QString& title, const QString& summary);
-  void setLegend(std::vector<LegendEntry> entries) { legend_->entries = std::move(entries); }
+  /// The summary's first line is always shown. A small figure leaves further lines to the tooltip.
+  void setTexts(const QString& title, const QString& summary, Tone tone = Tone::Plain);
+  void setLegend(std::vector<LegendEntry> entries);
   void addCell(Cell cell) { cells_->cells.push_back(std::move(cell)); }
+  Cells& mainCells() { return *cells_; }
+  /// The note's text grows with the figure, as all other text does.
+  void addNote(Note note);
+  /// The size of a text, or of the room for one, that has that many pixels in a figure of ordinary size.
+  int scaled(int pixels) const { return qRound(pixels * textScale_); }
 
   /// Says why there is nothing to draw, in place of the axes.
   void showInstead(const QString& message);
@@ -102,26 +126,26 @@ class Figure : public QCustomPlot {
   void styleValueAxes(QCPAxis* x, QCPAxis* y) const;
   QCPScatterStyle presentMarker() const;
   LegendEntry costScale(const QString& label) const;
-  LegendEntry warpScale(const QString& label) const;
 
   struct Tick {
     double position = 0;
     QString label;
   };
 
-  /// Shows every tick, every second, every fourth and so on: as many as fit in about `pixels`.
-  static void setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels);
+  /// Shows every tick, every second, every fourth and so on: as many as fit along the axis, and in `pixels`.
+  static void setTicks(QCPAxis* axis, const std::vector<Tick>& ticks, int pixels = QWIDGETSIZE_MAX);
 
   /// Sets the range and ticks of an axis that holds decimal logarithms.
-  static void setLogAxis(QCPAxis* axis, double lower, double upper, int pixels);
+  static void setLogAxis(QCPAxis* axis, double lower, double upper, int pixels = QWIDGETSIZE_MAX);
 
   /// "64Ki" for a large value, and a choice's name.
   static QString tickLabel(const Knob& knob, int64_t value);
 
-  /// Sets up an axis of `count` unit cells numbered from 0.
-  static void setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels);
+  /// Sets up an axis of `count` unit cells numbered from `first`.
+  static void setCellAxis(QCPAxis* axis, const QString& label, uint64_t count, int pixels = QWIDGETSIZE_MAX,
+                          uint64_t first = 0);
 
-  /// Roughly the pixels that are left for the axes. It can be used before the layout has run.
+  /// Roughly the pixels that are left for the axes. It is closest once the texts and the legend have been set.
   QSize plotArea() const;
 
   /// Gives the x axis of a bar chart as many ticks as suit the figure's width.
@@ -137,19 +161,39 @@ class Figure : public QCustomPlot {
   void keyPressEvent(QKeyEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
 
+  void updateLayout() override;
+  void draw(QCPPainter* painter) override;
+
+  /// Set by a view that reads no timing, study, pin or check. It is built again only when the result, the selection or
+  /// the step changes; and if it has only cells and notes, painted again only when they do.
+  bool isOfResultAlone = false;
+
  private:
   void fitViewport();
+  void fitText();
+  void setFooter();
+  int textWidth() const;
+  std::optional<size_t> fingerprint() const;
   void moveCursor(QPoint direction);
 
   Look look_;
   double zoom_ = 1;
+  double textScale_ = 1;
   std::optional<QPointF> cursor_;
   Scene scene_;
+  Tone tone_ = Tone::Plain;
+  QString message_;  ///< Drawn in place of the axes.
+  QRect builtFor_;   ///< The viewport of the last build.
+  QRect laidOutFor_;
+  std::optional<size_t> shown_;  ///< The fingerprint of the last picture.
+  bool hasLegend_ = false;       ///< Whether this build has set it yet.
+  Paragraph* caption_;
   Paragraph* title_;
   Paragraph* summary_;
   QCPLayoutGrid* body_;
   QCPAxisRect* axes_;
   Cells* cells_;
+  Notes* notes_;
   QCPLayoutElement* filler_;
   Legend* legend_;
   Paragraph* footer_;

@@ -12,14 +12,14 @@ void Figure::setZoom(double zoom) {
   fitViewport();
 }
 
-/// A zoomed figure is laid out smaller, and painted into a buffer of finer pixels.
+/// A zoomed figure is laid out smaller, and painted enlarged.
 void Figure::fitViewport() {
   const double ratio = zoom_ * devicePixelRatioF();
   setBufferDevicePixelRatio(ratio);
   setPlottingHint(QCP::phCacheLabels, ratio == std::round(ratio));  // A cached label is smeared between whole pixels.
   setViewport(QRect(QPoint(), size() / zoom_));
   present(scene_);
-  replot(rpQueuedRefresh);
+  update();
 }
 
 void Figure::resizeEvent(QResizeEvent* /*event*/) { fitViewport(); }
@@ -29,7 +29,7 @@ void Figure::paintEvent(QPaintEvent* /*event*/) {
   QCPPainter painter(this);
   painter.fillRect(rect(), theme().paper);
   painter.scale(zoom_, zoom_);
-  for (const auto& buffer : std::as_const(mPaintBuffers)) buffer->draw(&painter);
+  draw(&painter);
   if (!hasFocus()) return;
   painter.setPen(QPen(palette().highlight(), 2));
   painter.drawRect(viewport().adjusted(1, 1, -1, -1));
@@ -58,12 +58,15 @@ QPoint Figure::pixelAt(QPointF at) const {
 QString Figure::helpAt(QPoint pixel) const {
   if (!scene_.result) return {};
   if (const auto at = coordinatesAt(axes_, pixel)) return plainTip(tooltipAt(*at));
-  for (const Paragraph* paragraph : {title_, summary_}) {
-    if (paragraph->outerRect().contains(pixel)) return glossaryTip(paragraph->text());
+  for (const Paragraph* paragraph : {caption_, title_, summary_, footer_}) {
+    if (!paragraph->outerRect().contains(pixel)) continue;
+    if (paragraph->isCut()) return plainTip(paragraph->text()) + glossaryTip(paragraph->text());
+    return glossaryTip(paragraph->text());
   }
+  if (const QString tip = tooltipBeside(pixel); !tip.isEmpty()) return plainTip(tip);
   QStringList words;
   if (legend_->outerRect().contains(pixel)) {
-    for (const LegendEntry& entry : legend_->entries) words << entry.label;
+    for (const LegendEntry& entry : legend_->entries()) words << entry.label;
   } else if (axes_->realVisibility() && axes_->outerRect().contains(pixel)) {
     if (pixel.y() > axes_->bottom()) {
       words << xAxis->label();

@@ -9,7 +9,7 @@ class QWidget;
 namespace warpdial::ui {
 
 /// Neighbouring warps differ; the colours repeat after this many.
-constexpr unsigned kWarpColours = 8;
+constexpr unsigned kWarpColours = 2;
 
 struct Theme {
   bool isDark = false;
@@ -32,11 +32,14 @@ struct Theme {
   QColor warningPaper;
   QColor goodPaper;
 
+  /// A tint of the accent. The accent itself is for the chosen warp.
   QColor ofWarp(unsigned warp) const;
-  /// The fixed scale of costs, from 1 (ideal) to 32 times that, logarithmic. The costliest stands out most from the
-  /// paper.
+  /// A grey, which stands out more from the paper the higher the bank's number is.
+  QColor ofBank(unsigned bank) const;
+  /// The fixed scale of costs: the accent for the ideal, and then ever more of the bad colour, up to 32 times the
+  /// ideal.
   QColor ofCost(double times) const;
-  /// The colour of a speed, given as a share of the best from 0 to 1. The fastest is the lightest.
+  /// The colour of a speed, given as a share of the best from 0 to 1: ever more of the accent.
   QColor ofSpeed(double share) const;
   /// Blends `colour` with the paper: a strength of 1 gives the colour, and 0 the paper.
   QColor faded(const QColor& colour, double strength) const;

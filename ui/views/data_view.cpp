@@ -46,7 +46,9 @@ void DataView::build() {
                             counted(touches_.size(), "element"), counted(most, "time"));
   if (shown < touches_.size()) summary += qformat(". {} are shown", grouped(shown));
   setTexts(qformat("Threads onto data: {}", access.buffer), summary);
-  const LegendEntry scale = byCount ? costScale("times touched") : warpScale("first warp to touch it");
+  const LegendEntry scale =
+      byCount ? costScale("times touched")
+              : LegendEntry{.label = "warps", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}};
   setLegend({scale, {.label = "untouched", .swatches = {{.fill = theme().empty}}}});
 }
 

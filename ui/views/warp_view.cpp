@@ -35,7 +35,7 @@ void WarpView::build() {
   }
   setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
 
-  setLegend({warpScale("warp"),
+  setLegend({{.label = "warps", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}},
              {.label = "inactive",
               .swatches = {{.fill = theme().faded(theme().ofWarp(0), kInactive), .mark = Cell::Mark::Slash}}},
              {.label = "idle", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Cross}}}});

@@ -1,0 +1,23 @@
+#include "ui/model/view_content.h"
+
+namespace warpdial::ui {
+
+bool hasSomethingToShow(std::string_view view, const Scene& scene) {
+  if (!scene.result) return false;
+  const TraceReport& trace = scene.result->trace;
+  const auto anyAccess = [&](auto counts) {
+    return std::ranges::any_of(
+        trace.accesses, [&](const AccessSummary& access) { return !access.kept.empty() && counts(access.site); });
+  };
+  if (view == "banks") return anyAccess([](const Site& site) { return costsWavefronts(site.space); });
+  if (view == "sectors") return anyAccess([](const Site& site) { return costsSectors(site.space); });
+  if (view == "data") return anyAccess([](const Site& site) { return site.region != kNoRegion; });
+  if (view == "motion") return scene.step != nullptr;
+  if (view == "changes") return scene.before != nullptr;
+  const bool isTraced = trace.unfollowed.empty() || !trace.accesses.empty();
+  if (view == "steps") return isTraced && !trace.steps.front().empty();
+  if (view == "warps" || view == "traffic") return isTraced;
+  return true;
+}
+
+}  // namespace warpdial::ui
