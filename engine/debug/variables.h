@@ -19,9 +19,11 @@ struct Value {
   struct Parts {
     std::vector<std::string> names;
     std::vector<Value> values;
+    uint64_t omitted = 0;  ///< Further elements of a long array. One that threads share is whole only if one is asked.
   };
 
   std::variant<Absence, bool, int64_t, uint64_t, float, double, Pointer, Parts> held = Absence::OutOfScope;
+  std::string label{};  ///< What `text` gives in place of the number: an enumerator, or "97 'a'".
 
   bool isAbsent() const { return std::holds_alternative<Absence>(held); }
   /// "28", "{x = 1, y = 2.5}", or "not set yet". A long array is cut short.

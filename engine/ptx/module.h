@@ -79,8 +79,9 @@ struct Instruction {
   std::vector<std::string> modifiers;
   std::optional<Operand> guard;
   std::vector<Operand> operands;
-  int line = 0;  ///< In the user's file; 0 where the compiler gives none.
-  int ptxLine = 0;
+  int line = 0;        ///< In the user's file; 0 where the compiler gives none.
+  int column = 0;      ///< Of that line, from 1; 0 where the compiler gives none.
+  int ptxLine = 0;     ///< 0 for one that Warpdial has added to a debug build.
   uint64_t place = 0;  ///< Equal for the copies of one expression of the source; 0 where the compiler gives none.
   /// For a load or a store: the bytes that each lane moves in the machine code, if known. 0 where ptxas left none.
   std::optional<unsigned> machineBytes;

@@ -1,5 +1,6 @@
 // The structure of a module: directives, functions, scopes and source lines.
 #include <set>
+#include <tuple>
 
 #include "engine/base/error.h"
 #include "engine/ptx/operands.h"
@@ -86,12 +87,12 @@ class Locations {
     if (place[1] != 0) place_ = all_[added].path;
   }
 
-  int lineIn(const std::set<uint64_t>& files, int location) const {
+  std::pair<int, int> lineAndColumnIn(const std::set<uint64_t>& files, int location) const {
     for (; location != 0; location = all_[location].caller) {
       const Place& place = all_[location].place;
-      if (files.contains(place[0]) && place[1] != 0) return static_cast<int>(place[1]);
+      if (files.contains(place[0]) && place[1] != 0) return {static_cast<int>(place[1]), static_cast<int>(place[2])};
     }
-    return 0;
+    return {0, 0};
   }
 
   /// The file and the line of the outermost call, which is in the code as its author sees it.
@@ -138,7 +139,8 @@ class Parser {
             module_.sourceLines[instruction.ptxLine] = {.file = path->second, .line = line};
           instruction.line = instruction.ptxLine;
         } else {
-          instruction.line = locations_.lineIn(mainFileIndices_, instruction.line);
+          std::tie(instruction.line, instruction.column) =
+              locations_.lineAndColumnIn(mainFileIndices_, instruction.line);
         }
       }
     }
