@@ -12,6 +12,7 @@
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
 #include "ui/shell/glossary.h"
+#include "ui/shell/style.h"
 #include "ui/window/status_bar.h"
 
 namespace warpdial::ui {
@@ -67,7 +68,7 @@ void setUpApplication() {
   QApplication::setApplicationName("Warpdial");
   QApplication::setOrganizationName("warpdial");
   QApplication::setDesktopFileName("org.warpdial.Warpdial");
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new Style);
   setZoom(1);
 }
 

@@ -29,6 +29,7 @@ class DeviceModel : public QObject {
   /// The GPU of the experiment that was last opened.
   const std::optional<Profile>& savedProfile() const { return saved_; }
   bool usesSavedProfile() const { return saved_ && !current_.live && (wantsSaved_ || !current_.whyNoGpu.empty()); }
+  bool isConnecting() const { return requests_->isConnecting(); }
   /// "Measuring on NVIDIA H100", "Looking for a GPU…"
   std::string status() const;
 

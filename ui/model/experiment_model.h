@@ -43,6 +43,7 @@ class ExperimentModel : public QObject {
   ResultModel& results() { return results_; }
   DeviceModel& device() { return device_; }
   SourceDocument& document() { return document_; }
+  Compiler& compiler() { return requests_.compiler(); }
   const Scene& scene() const { return results_.scene(); }
   const Manifest& manifest() const { return *settings_.manifest(); }
   /// The outcome of the last reading of the user's file.

@@ -65,6 +65,11 @@ class ProgramModel : public QObject {
   void showPage(Page page);
   /// Makes that launch the experiment, or else sets unavailable().
   void pick(uint64_t index);
+  /// Picks that launch, and then asks for its finding.
+  void showFinding(uint64_t launch, const Finding& finding) {
+    pick(launch);
+    if (shownLaunch() == launch) Q_EMIT findingWanted(finding);
+  }
   /// Picks the next launch that was kept, in the program's order: after the shown one, or before it.
   void pickNeighbour(bool later);
   /// Turns to another kernel of the file. While a launch is shown, that is its first launch, if it has one.
@@ -83,6 +88,7 @@ class ProgramModel : public QObject {
   /// run(), progress() or problem() has changed. `changed` comes with it.
   void runChanged();
   void lineWanted(int line);
+  void findingWanted(const Finding& finding);
 
  private:
   /// All that the user can change about a run.

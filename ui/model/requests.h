@@ -14,6 +14,8 @@ class Requests : public QObject {
  public:
   Requests();
 
+  Compiler& compiler() { return explorer_.compiler(); }
+
   void explore(const ExploreRequest& request) { requested_ = explorer_.request(request); }
   void calibrate(const Catalogue& catalogue) { requested_ = answered_ = explorer_.calibrate(catalogue); }
   void openFile(const FileRequest& file) { opening_ = explorer_.open(file); }

@@ -1,28 +1,21 @@
 #include "ui/shell/appearance.h"
 
+#include <QApplication>
+#include <QToolTip>
 #include "ui/shell/preferences.h"
 #include "ui/shell/theme.h"
 
 namespace warpdial::ui {
-namespace {
 
 QPalette paletteOf(const Theme& theme) {
-  QColor window(0xEFEFEF);
-  QColor button = window;
-  QColor link = theme.accent;
-  if (theme.isDark) {
-    window = QColor(0x333942);
-    button = QColor(0x434A55);
-    link = QColor(0x7FBCF5);
-  }
-  QPalette palette(button, window);
+  QPalette palette(theme.paper, theme.paper);
   palette.setColor(QPalette::Base, theme.paper);
   palette.setColor(QPalette::AlternateBase, theme.empty);
-  palette.setColor(QPalette::ToolTipBase, theme.warningPaper);
-  palette.setColor(QPalette::Mid, theme.rule);
-  palette.setColor(QPalette::Highlight, QColor(0x2F7FC6));
-  palette.setColor(QPalette::HighlightedText, Qt::white);
-  palette.setColor(QPalette::Link, link);
+  palette.setColor(QPalette::ToolTipBase, theme.paper);
+  for (const auto role : {QPalette::Mid, QPalette::Dark}) palette.setColor(role, theme.rule);
+  palette.setColor(QPalette::Highlight, theme.accent);
+  palette.setColor(QPalette::HighlightedText, textOn(theme.accent));
+  for (const auto role : {QPalette::Link, QPalette::LinkVisited}) palette.setColor(role, theme.accent);
   palette.setColor(QPalette::PlaceholderText, theme.muted);
   for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
     palette.setColor(role, theme.ink);
@@ -32,15 +25,19 @@ QPalette paletteOf(const Theme& theme) {
   return palette;
 }
 
-}  // namespace
+const Theme& themeOfPalette(const QPalette& palette) {
+  if (palette.color(QPalette::Active, QPalette::Base).lightness() < 128) return kDarkTheme;
+  return kLightTheme;
+}
 
 void applyTheme(ThemeChoice choice) {
   switch (choice) {
-    // An empty palette leaves every colour to the system, and follows it as it changes.
+    // An empty palette leaves the choice to the system, and follows it as it changes: see Style::polish.
     case ThemeChoice::System: QApplication::setPalette(QPalette()); break;
     case ThemeChoice::Light: QApplication::setPalette(paletteOf(kLightTheme)); break;
     case ThemeChoice::Dark: QApplication::setPalette(paletteOf(kDarkTheme)); break;
   }
+  QToolTip::setPalette(QApplication::palette());
 }
 
 void applyRememberedTheme() {

@@ -14,7 +14,6 @@ enum class Preference : uint8_t {
   Theme,
   RecentFiles,
   KernelFolders,
-  Greeted,
   Zoom,
   Panes,
   LastPlace,
@@ -39,8 +38,8 @@ class Preferences {
 
  private:
   static const char* keyOf(Preference which) {
-    return std::array{"geometry", "layout", "theme", "recent",     "kernels",
-                      "greeted",  "zoom",   "panes", "last-place", "lesson-steps"}[static_cast<size_t>(which)];
+    return std::array{"geometry", "layout", "theme", "recent", "kernels", "zoom", "panes", "last-place", "lesson-steps"}
+        [static_cast<size_t>(which)];
   }
 
   bool remembers_;

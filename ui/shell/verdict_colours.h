@@ -10,7 +10,7 @@ namespace warpdial::ui {
 inline QColor paperOfVerdict(const VerdictText& text, const Theme& theme) {
   if (text.verdict == LaunchVerdict::Errors) return theme.bad;
   if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return theme.warning;
-  if (text.verdict == LaunchVerdict::Clean) return theme.accent;
+  if (text.verdict == LaunchVerdict::Clean) return theme.good;
   return theme.rule;
 }
 

@@ -44,6 +44,10 @@ void Card::paintEvent(QPaintEvent* event) {
   painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), kRadius, kRadius);
 }
 
+void Rule::paintEvent(QPaintEvent* /*event*/) {
+  QPainter(this).fillRect(0, height() / 2, width(), 1, themeOf(*this).edge);
+}
+
 QFont fontOf(TextSize size) {
   switch (size) {
     case TextSize::Small: return textFont(zoomed(12));

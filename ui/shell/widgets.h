@@ -32,6 +32,15 @@ class Card : public QFrame {
   Tone tone_;
 };
 
+/// A faint line between two groups of rows.
+class Rule : public QWidget {
+ public:
+  Rule() { setFixedHeight(kGap - 1); }
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
 enum class TextSize : uint8_t { Small, Body, Strong, Heading, Title, Headline, Code };
 QFont fontOf(TextSize size);
 

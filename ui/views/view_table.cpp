@@ -120,6 +120,8 @@ std::set<Study> studiesFor(const std::vector<View>& views) {
   for (const View view : views) {
     if (const auto study = view.study()) studies.insert(*study);
   }
+  // The roofline has the bytes at each level from the estimate.
+  if (studies.contains(Study::Roofline)) studies.insert(Study::Limits);
   return studies;
 }
 

@@ -31,13 +31,6 @@ void DeviceNotices::greet() {
         {{.name = "details", .text = "Install it…", .run = examine}});
     return;
   }
-  if (!preferences_->remembers() || preferences_->get(Preference::Greeted).toBool()) return;
-  std::string gpu = "and a stored GPU was chosen";
-  if (device.live) gpu = "and the " + device.profile.name;
-  if (!device.whyNoGpu.empty()) gpu = "but no GPU: times are recorded or estimated";
-  banners_->post("found", qformat("NVRTC {} was found, {}.", nvrtcInfo().version(), gpu),
-                 {{.name = "details", .text = "Details…", .run = examine}});
-  preferences_->set(Preference::Greeted, true);
 }
 
 void DeviceNotices::showDoctor() {
