@@ -18,6 +18,7 @@ int recordCommand(const Options& options);
 int plotCommand(const Options& options);
 int reportCommand(const Options& options);
 int doctorCommand(const Options& options);
+int inspectCommand(const Options& options);
 int execCommand(const Options& options);
 /// The arguments are nvcc's.
 int nvccCommand(const std::vector<std::string>& arguments);

@@ -23,7 +23,8 @@ enum class Command : uint8_t {
   Calibrate,
   Report,
   Doctor,
-  Exec
+  Exec,
+  Inspect
 };
 
 /// Exit statuses.
@@ -92,6 +93,17 @@ struct Options {
   std::string colours;
   std::optional<uint64_t> shownBlock;
   std::string rows;
+  bool noFooter = false;
+  bool code = false;
+  bool noSplit = false;
+
+  std::string at;  ///< See parseLineVisit.
+  std::optional<unsigned> thread;
+  std::string array;
+  // For `inspect`.
+  std::vector<std::string> printed;
+  std::string who;
+  std::optional<std::string> inspectedBlock;
 
   std::vector<std::string> recordedKernels;
 
@@ -104,6 +116,15 @@ struct Options {
   std::string python;
   bool noChecks = false;
 };
+
+/// The Nth time that a thread runs a line.
+struct LineVisit {
+  int line = 0;
+  uint64_t nth = 1;
+};
+
+/// Reads the "LINE[:N]" of --at.
+LineVisit parseLineVisit(const std::string& text);
 
 /// Returns nothing if it printed the help or the version instead. Fails for a usage error.
 std::optional<Options> parseOptions(int argc, const char* const* argv);

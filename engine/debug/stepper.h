@@ -9,6 +9,7 @@
 #include "engine/trace/addresses.h"
 
 namespace warpdial::trace {
+struct Code;
 struct Op;
 struct Warp;
 }  // namespace warpdial::trace
@@ -39,17 +40,29 @@ class ReplayListener {
  public:
   virtual ~ReplayListener() = default;
   virtual void beforeStep(Moment /*step*/) {}
-  /// The op's slots are those of the decoded code, where no two registers share one. `lanes` have passed its guard.
+  /// A replay is quicker for a listener that has no use for beforeOp.
+  virtual bool wantsOps() const { return true; }
+  /// The op is one of Stepper::code. A register of the user's functions has a slot to itself. One of another file's
+  /// function may pass its slot on once its value is dead. `lanes` have passed the op's guard.
   virtual void beforeOp(const trace::Op& /*op*/, const trace::Warp& /*warp*/, LaneMask /*lanes*/) {}
   /// Comes after the beforeOp of the op that makes it.
   virtual void onAccess(const ThreadAccess& /*access*/) {}
+};
+
+struct StepLimits {
+  uint64_t instructions = 20'000'000;  ///< Of the block's warps.
+  uint32_t steps = 1'000'000;
+  /// Warp instructions for the launches and the blocks that run first, and for the blocks that this one waits for.
+  uint64_t otherBlocks = 200'000'000;
+  /// The same for the blocks before this one, where the kernel has no atomic or flag through which it could see them.
+  uint64_t unseenBlocks = 2'000'000;
 };
 
 /// For one thread of the program at a time.
 class Stepper {
  public:
   /// Runs the block once to its end, or to a limit, to learn its steps. It then stands at moment 0.
-  Stepper(const Plan& plan, uint64_t block, const std::stop_token& stop = {});
+  Stepper(const Plan& plan, uint64_t block, const std::stop_token& stop = {}, const StepLimits& limits = {});
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
   ~Stepper();
@@ -58,6 +71,10 @@ class Stepper {
   uint64_t block() const;
   const std::shared_ptr<const Timeline>& timeline() const;
   const std::vector<Region>& regions() const;
+  /// The ops that the block runs, each with the line of its step.
+  const trace::Code& code() const;
+  /// The lines at which a thread can stop, ascending.
+  std::vector<int> linesWithCode() const;
 
   Moment moment() const;
   void seek(Moment moment);
@@ -79,9 +96,11 @@ class Stepper {
   ThreadPlace placeOf(unsigned thread) const;
   /// The innermost first. None once the thread has finished.
   std::vector<CallFrame> framesOf(unsigned thread) const;
-  /// By its name in the PTX, such as "%r5". Absent where the thread has yet to write it.
+  /// By its name in the PTX, such as "%r5". Absent where the thread has yet to write it, in this call and in
+  /// this pass of a loop.
   std::optional<uint64_t> readRegister(unsigned thread, const CallFrame& frame, const std::string& name) const;
-  /// A variable or a parameter of the PTX, such as "__local_depot0". Absent for a parameter of the kernel.
+  /// A variable or a parameter of the PTX, such as "__local_depot0". Absent for a parameter of the kernel, unless the
+  /// kernel takes its address.
   std::optional<trace::Location> locate(const CallFrame& frame, const std::string& name) const;
   /// The bytes of one of the kernel's parameters, by its name in the PTX. Empty for any other name.
   std::span<const std::byte> kernelParameter(const std::string& name) const;

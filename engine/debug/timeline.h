@@ -13,9 +13,11 @@ using Moment = uint32_t;
 
 struct BlockStep {
   int line = 0;
-  uint16_t threads = 0;  ///< How many run it.
-  uint8_t depth = 0;     ///< Of calls: 0 in the kernel itself.
+  uint32_t position = 0;  ///< In Stepper::code, of the first op that it runs.
+  uint16_t threads = 0;   ///< How many run it.
+  uint8_t depth = 0;      ///< Of calls: 0 in the kernel itself.
   bool isBarrier = false;
+  bool startsLine = true;  ///< Otherwise its threads go on with a line that they have begun, as after a call.
 };
 
 struct Timeline {

@@ -47,9 +47,11 @@ void copyParameter(const Op& op, Warp& warp, LaneMask lanes) {
 
 class Decoder {
  public:
-  Decoder(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory)
+  Decoder(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory,
+          CallMap* calls)
       : kernel_(kernel),
         fileName_(fileName),
+        calls_(calls),
         context_{.code = code_, .slots = slots_, .memory = memory, .launch = launch} {}
 
   Code decodeKernel() {
@@ -67,9 +69,7 @@ class Decoder {
     }
     decodeFunction(frame, 0);
     code_.ops.emplace_back().flow = Flow::Exit;
-    code_.ops = orderForReconvergence(code_.ops);
-
-    for (uint32_t i = 0; i < code_.ops.size(); ++i) code_.ops[i].position = i;
+    layOut();
     // ptxas cannot tell how deep a recursion goes, and then reports no stack.
     code_.hasStack = kernel_.resources.stackBytes > 0 || !code_.recursions.empty();
 
@@ -94,8 +94,35 @@ class Decoder {
 
   uint32_t nextOp() const { return static_cast<uint32_t>(code_.ops.size()); }
 
+  /// The ops that are made from now on come from there.
+  void setOrigin(OpOrigin origin) {
+    if (calls_ != nullptr) calls_->origins.resize(nextOp(), std::exchange(origin_, origin));
+  }
+
+  /// Orders the ops, and their origins with them.
+  void layOut() {
+    setOrigin({});
+    // Until they are ordered, `position` is the old one plus 1. It is 0 for a jump that the ordering adds.
+    for (uint32_t i = 0; i < code_.ops.size(); ++i) code_.ops[i].position = i + 1;
+    code_.ops = orderForReconvergence(code_.ops);
+    if (calls_ != nullptr) {
+      std::vector<OpOrigin> origins(code_.ops.size());
+      for (size_t i = 0; i < origins.size(); ++i) {
+        if (code_.ops[i].position != 0) origins[i] = calls_->origins[code_.ops[i].position - 1];
+      }
+      calls_->origins = std::move(origins);
+    }
+    for (uint32_t i = 0; i < code_.ops.size(); ++i) code_.ops[i].position = i;
+  }
+
   void decodeFunction(Frame& frame, int callerLine) {
     const ptx::Function& function = *frame.function;
+    const OpOrigin caller = origin_;
+    uint32_t call = 0;
+    if (calls_ != nullptr) {
+      call = static_cast<uint32_t>(calls_->calls.size());
+      calls_->calls.push_back({.function = &function, .caller = caller.call, .callInstruction = caller.instruction});
+    }
     const Slot firstSlot = code_.slots;
     uint64_t localStart = context_.memory.localEnd();
     for (const auto& [name, address] : frame.locals) localStart = std::min(localStart, address);
@@ -107,18 +134,20 @@ class Decoder {
     }
     std::vector<uint32_t> starts;
     for (const ptx::Instruction& instruction : function.instructions) {
+      setOrigin({.call = call, .instruction = static_cast<uint32_t>(starts.size())});
       starts.push_back(nextOp());
       const int line = instruction.line != 0 ? instruction.line : callerLine;
       decodeOrDefer(frame, instruction, line);
       if (code_.ops.size() > kMaxOps)
         throw Untraceable(fmt::format("the kernel is over the tracer's limit of {} instructions", grouped(kMaxOps)));
     }
+    setOrigin({.call = call});
     starts.push_back(nextOp());
     for (const Jump& jump : active_.back().jumps) code_.ops[jump.op].target = starts[jump.instruction];
     for (const auto& [index, back] : active_.back().recursions) {
-      Recursion& call = code_.recursions[index];
-      std::tie(call.firstSlot, call.endSlot) = std::pair(firstSlot, code_.slots);
-      std::tie(call.localStart, call.localEnd) = std::pair(localStart, context_.memory.localEnd());
+      Recursion& recursion = code_.recursions[index];
+      std::tie(recursion.firstSlot, recursion.endSlot) = std::pair(firstSlot, code_.slots);
+      std::tie(recursion.localStart, recursion.localEnd) = std::pair(localStart, context_.memory.localEnd());
       Op test{.run = testRecursion};
       test.offset = index;
       test.out[0] = slots_.fresh();
@@ -128,6 +157,10 @@ class Decoder {
       code_.ops.insert(code_.ops.end(), {test, jump});
     }
     active_.pop_back();
+    if (calls_ == nullptr) return;
+    calls_->calls[call].registers = frame.registers;
+    calls_->calls[call].locals = frame.locals;
+    if (call != 0) setOrigin(caller);
   }
 
   /// An instruction that cannot be decoded becomes an error only if a thread reaches it.
@@ -136,9 +169,14 @@ class Decoder {
     const size_t jumps = active_.back().jumps.size();
     const Slot firstNewSlot = code_.slots;
     Builder builder(context_, frame, instruction, line);
+    const auto holdPlace = [&] {
+      if (calls_ != nullptr && nextOp() == start) code_.ops.push_back({.line = line, .starts = &instruction});
+    };
     try {
+      if (instruction.opcode == "call") holdPlace();
       decodeInstruction(builder, line);
       hoister_.consider(frame, instruction, start, firstNewSlot);
+      holdPlace();
     } catch (const Undecodable& problem) {
       code_.ops.resize(start);
       active_.back().jumps.resize(jumps);
@@ -313,6 +351,8 @@ class Decoder {
 
   const CompiledKernel& kernel_;
   const std::string& fileName_;
+  CallMap* calls_;
+  OpOrigin origin_;
   Code code_;
   Slots slots_{code_};
   Hoister hoister_{code_};
@@ -322,8 +362,9 @@ class Decoder {
 
 }  // namespace
 
-Code decode(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory) {
-  return Decoder(launch, kernel, fileName, memory).decodeKernel();
+Code decode(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory,
+            CallMap* calls) {
+  return Decoder(launch, kernel, fileName, memory, calls).decodeKernel();
 }
 
 }  // namespace warpdial::trace

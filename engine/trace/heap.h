@@ -21,7 +21,19 @@ class Heap {
 
   static constexpr uint64_t kDefaultBytes = 8 << 20;
 
-  explicit Heap(uint64_t base, uint64_t bytes = kDefaultBytes) : next_(base), end_(base + kReachBytes), bytes_(bytes) {}
+  /// All that changes as blocks are allocated and freed.
+  struct State {
+    uint64_t next = 0;
+    uint64_t usedBytes = 0;
+    std::vector<Allocation> allocations{};  ///< Ascending.
+  };
+
+  explicit Heap(uint64_t base, uint64_t bytes = kDefaultBytes)
+      : state_{.next = base}, end_(base + kReachBytes), bytes_(bytes) {}
+
+  // For the debugger, which goes back in time. No other thread may be using the heap.
+  const State& state() const { return state_; }
+  void restore(const State& state) { state_ = state; }
 
   /// Returns 0 where a GPU's heap would be full.
   uint64_t allocate(uint64_t bytes);
@@ -33,11 +45,9 @@ class Heap {
  private:
   size_t indexNear(uint64_t address) const;
 
-  uint64_t next_;
+  State state_;
   uint64_t end_;
   uint64_t bytes_;
-  uint64_t usedBytes_ = 0;
-  std::vector<Allocation> allocations_;  ///< Ascending.
   mutable std::mutex mutex_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "engine/trace/address_folding.h"
 #include "engine/trace/slot_reuse.h"
+#include "engine/trace/write_watcher.h"
 
 namespace warpdial::trace {
 namespace {
@@ -27,12 +28,23 @@ void listSteps(Code& code) {
 
 }  // namespace
 
-std::shared_ptr<const Code> forRunning(const Code& decoded) {
+std::shared_ptr<const Code> forRunning(const Code& decoded, Watching watching) {
   auto code = std::make_shared<Code>(decoded);
   // The SpinDetector tells a generic address's space without its offset.
   if (!code->polls) foldAddresses(*code);
   // A recursive call saves its function's registers as one range of slots.
   if (code->recursions.empty()) reuseSlots(*code);
+  if (watching == Watching::Writes) watchWrites(*code);
+  listSteps(*code);
+  return code;
+}
+
+std::shared_ptr<const Code> forStepping(Code decoded, std::span<Slot> kept) {
+  auto code = std::make_shared<Code>(std::move(decoded));
+  code->merges = false;
+  for (Op& op : code->ops) op.merging = Merging::None;
+  if (code->recursions.empty()) reuseSlots(*code, kept);
+  watchWrites(*code);
   listSteps(*code);
   return code;
 }

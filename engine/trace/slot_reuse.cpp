@@ -32,13 +32,14 @@ void forEachSlot(auto& op, Visit visit) {
   for (auto& slot : op.out) visit(slot);
 }
 
-std::vector<Life> findLives(const Code& code) {
+std::vector<Life> findLives(const Code& code, std::span<const Slot> kept) {
   std::vector<Life> lives(code.slots);
   const auto keep = [&](Slot slot) {
     if (slot != kNoSlot) lives[slot].isPermanent = true;
   };
   for (Slot slot = 0; slot < kSpecialSlots; ++slot) keep(slot);
   for (const auto& [slot, lanes] : code.constants) keep(slot);
+  std::ranges::for_each(kept, keep);
   std::ranges::for_each(code.temporaries, keep);
   for (const Fragment& fragment : code.fragments) std::ranges::for_each(fragment.registers, keep);
   for (const Op& op : code.prologue) forEachSlot(op, keep);
@@ -120,8 +121,8 @@ std::vector<Slot> assignSlots(Code& code, const std::vector<Life>& lives) {
 
 }  // namespace
 
-void reuseSlots(Code& code) {
-  std::vector<Life> lives = findLives(code);
+void reuseSlots(Code& code, std::span<Slot> kept) {
+  std::vector<Life> lives = findLives(code, kept);
   extendOverLoops(code, lives);
   const std::vector<Slot> slots = assignSlots(code, lives);
   const auto rename = [&](Slot& slot) {
@@ -131,6 +132,7 @@ void reuseSlots(Code& code) {
   for (Op& op : code.ops) forEachSlot(op, rename);
   for (auto& [slot, lanes] : code.constants) rename(slot);
   for (Fragment& fragment : code.fragments) std::ranges::for_each(fragment.registers, rename);
+  std::ranges::for_each(kept, rename);
   code.temporaries.clear();
   code.parameterOffsets.clear();
 }

@@ -45,17 +45,22 @@ bool hasSpinningWarp(trace::Block& block) {
 
 }  // namespace
 
-Tracer::Tracer(trace::DeviceMemory& memory, Job job, size_t step, TraceObserver& observer)
+Tracer::Tracer(trace::DeviceMemory& memory, Job job, size_t step, TraceObserver& observer, trace::CallMap* calls)
     : launch_(std::get<LaunchStep>(job.experiment.steps[step]).launch),
       observer_(&observer),
       memory_(memory, job, step) {
   const Program& module = job.experiment.modules[std::get<LaunchStep>(job.experiment.steps[step]).module];
-  code_ = std::make_shared<const trace::Code>(trace::decode(launch_, *job.kernels[step], module.fileName, memory_));
-  running_ = trace::forRunning(*code_);
+  code_ =
+      std::make_shared<const trace::Code>(trace::decode(launch_, *job.kernels[step], module.fileName, memory_, calls));
   entries_.resize(code_->ops.size() + 1);
   for (size_t i = 0; i < memory.globalCount(); ++i) {
     if (!code_->writtenRegions[i]) memory.global(i).useInPlace();
   }
+  setRunningCode(trace::forRunning(*code_));
+}
+
+void Tracer::setRunningCode(std::shared_ptr<const trace::Code> running) {
+  running_ = std::move(running);
   if (registerBytesOfBlock() > kMaxRegisterBytes)
     throw Untraceable(
         fmt::format("the kernel's registers are over the tracer's limit of {}", formatBytes(kMaxRegisterBytes)));

@@ -5,17 +5,22 @@
 #include <stop_token>
 
 #include "engine/trace/block.h"
+#include "engine/trace/call_map.h"
 
 namespace warpdial {
 
 class Tracer {
  public:
-  /// For the launch that is that step of the job. It must be within the GPU's limits.
-  Tracer(trace::DeviceMemory& memory, Job job, size_t step, TraceObserver& observer);
+  /// For the launch that is that step of the job. It must be within the GPU's limits. `calls` is filled in
+  /// unless it is null.
+  Tracer(trace::DeviceMemory& memory, Job job, size_t step, TraceObserver& observer, trace::CallMap* calls = nullptr);
   /// The same launch, for another thread.
   Tracer(const Tracer& first, TraceObserver& observer);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
+
+  /// Blocks that are made from now on run this form of the code: see running_code.h.
+  void setRunningCode(std::shared_ptr<const trace::Code> running);
 
   /// Making a block's registers takes time, so one that has ended can be started again as another.
   trace::Block makeBlock();
@@ -39,6 +44,7 @@ class Tracer {
 
   const trace::Code& code() const { return *code_; }
   const trace::Memory& memory() const { return memory_; }
+  trace::Memory& memory() { return memory_; }
   const Launch& launch() const { return launch_; }
   /// Whether a block can wait for another.
   bool polls() const { return code_->polls; }

@@ -210,6 +210,34 @@ uint64_t WarpRunner::runPath(size_t rank, uint64_t slice, std::vector<const Op*>
   return used;
 }
 
+void WarpRunner::runUpTo(size_t index, uint32_t end, std::vector<const Op*>& arrivals, const BeforeOp& beforeOp) {
+  const uint32_t start = paths_[index].at;
+  const Path path{.at = std::min(end, code_->stretches[start].stop), .lanes = paths_[index].lanes};
+  const auto announce = [&](const Op& op) {
+    const LaneMask passing = warp_.passingGuard(op, path.lanes);
+    if (passing != 0 && (op.run != nullptr || op.flow != Flow::Next)) beforeOp(op, warp_, passing);
+  };
+  if (beforeOp) {
+    for (uint32_t at = start; at < path.at; ++at) {
+      announce(code_->ops[at]);
+      runAndWatch(at, at + 1, path.lanes);
+    }
+  } else if (hasUndefinedValues(warp_)) {
+    runAndWatch(start, path.at, path.lanes);
+  } else {
+    runSteps(code_->stretches[start].firstStep, code_->stretches[path.at].firstStep, path.lanes);
+  }
+  if (code_->readsClock)
+    warp_[slotOf(Special::Clock)].fill(clock_ += uint64_t{end - start} << std::min(++slices_ / 256, 20U));
+  const auto next = paths_.erase(paths_.begin() + static_cast<ptrdiff_t>(index));
+  if (path.at == end || (next != paths_.end() && next->at == path.at)) {
+    add(path);
+    return;
+  }
+  if (beforeOp) announce(code_->ops[path.at]);
+  follow(code_->ops[path.at], path, arrivals);
+}
+
 void WarpRunner::follow(const Op& op, Path path, std::vector<const Op*>& arrivals) {
   const LaneMask lanes = warp_.passingGuard(op, path.lanes);
   noteStep(op, path.lanes);  // Lanes that do not take a branch still decide on it.

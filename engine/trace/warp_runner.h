@@ -1,6 +1,7 @@
 // Steps one warp through the code, with its lanes on one path or several.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "engine/trace/spin_detector.h"
@@ -28,6 +29,14 @@ class WarpRunner {
   /// The same, but the path that is that many after the first goes first.
   uint64_t runPath(size_t rank, uint64_t slice, std::vector<const Op*>& arrivals);
 
+  /// Hears of an op that is about to run, with the lanes that have passed its guard.
+  using BeforeOp = std::function<void(const Op& op, const Warp& warp, LaneMask lanes)>;
+  /// For the debugger, which chooses the order itself. Runs one of the paths up to the op `end`, or through the next op
+  /// that directs the flow. No other path may stand in between. `beforeOp` may be empty.
+  void runUpTo(size_t index, uint32_t end, std::vector<const Op*>& arrivals, const BeforeOp& beforeOp);
+  /// For when every path waits. False if none does so at a shuffle, a vote or a `__syncwarp`.
+  bool releaseCollectives();
+
   bool finished() const { return paths_.empty(); }
 
   /// The barrier at which every live lane waits, if there is one.
@@ -54,7 +63,6 @@ class WarpRunner {
   void runAndWatch(uint32_t start, uint32_t end, LaneMask lanes);
   [[gnu::always_inline]] inline bool runUnbroken(std::vector<Path>::iterator path, uint64_t slice, uint64_t& used);
   bool namesWholeWarp(const Op& op, LaneMask lanes);
-  bool releaseCollectives();
   void runTogether(std::span<const Path> paths);
   void noteSync(const Op& op, LaneMask lanes);
   void checkMasks(const Op& op, LaneMask lanes);

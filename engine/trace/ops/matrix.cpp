@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/trace/access.h"
+#include "engine/trace/ops/matrix.h"
 #include "engine/trace/ops/quick_floats.h"
 
 namespace warpdial::trace {
@@ -215,34 +216,46 @@ Location locationOf(std::optional<Space> space, uint64_t address) {
   return {.space = *space, .address = address};
 }
 
-/// in[0] is the address and in[1] the stride. A `variant` of 1 means that the lines lie along memory.
-template <Operation Which>
-void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
+uint64_t strideOfFragment(const Op& op, Warp& warp, LaneMask lanes) {
+  return fromBits<uint32_t>(warp[op.in[1]][firstLane(lanes)]);
+}
+
+/// Visits each lane's elements, with where they lie in memory. in[0] is the address and in[1] the stride. A `variant`
+/// of 1 means that the lines lie along memory.
+template <typename Visit>
+void forEachFragmentElement(const Op& op, Warp& warp, LaneMask lanes, Visit visit) {
   const Fragment& f = warp.code->fragments[op.offset];
-  const uint64_t stride = fromBits<uint32_t>(warp[op.in[1]][firstLane(lanes)]);
-  const uint64_t address = warp[op.in[0]][firstLane(lanes)];
-  const Location base = locationOf(op.space, address);
+  const uint64_t stride = strideOfFragment(op, warp, lanes);
+  const Location base = locationOf(op.space, warp[op.in[0]][firstLane(lanes)]);
   const unsigned size = bitsOf(f.element) / 8;
-  LaneMask silent = kAllLanes;  // Several warps may store the same tile.
-  warp.extraWork += uint64_t{f.lines} * f.length / 2;
   for (unsigned index = 0; index < perLane(f); ++index) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       auto [outer, inner] = positionOf(f, lane, index);
       if (op.variant == 0) std::swap(outer, inner);
-      const Location at{.space = base.space, .address = base.address + size * (outer * stride + inner)};
-      uint64_t bits = 0;
-      const auto bytes = std::as_writable_bytes(std::span(&bits, 1)).first(size);
-      if constexpr (Which == Operation::Load) {
-        warp.memory->read(at, warp.thread(firstLane(lanes)), bytes);
-        setBits(f, warp, lane, index, bits);
-      } else {
-        warp.memory->read(at, warp.thread(firstLane(lanes)), bytes);
-        const uint64_t old = std::exchange(bits, bitsAt(f, warp, lane, index));
-        if (old != bits) silent = 0;
-        warp.memory->write(at, warp.thread(firstLane(lanes)), bytes);
-      }
+      visit(lane, index, Location{.space = base.space, .address = base.address + size * (outer * stride + inner)});
     }
   }
+}
+
+template <Operation Which>
+void runMoveFragment(const Op& op, Warp& warp, LaneMask lanes) {
+  const Fragment& f = warp.code->fragments[op.offset];
+  const uint64_t stride = strideOfFragment(op, warp, lanes);
+  const unsigned size = bitsOf(f.element) / 8;
+  LaneMask silent = kAllLanes;  // Several warps may store the same tile.
+  warp.extraWork += uint64_t{f.lines} * f.length / 2;
+  forEachFragmentElement(op, warp, lanes, [&](unsigned lane, unsigned index, Location at) {
+    uint64_t bits = 0;
+    const auto bytes = std::as_writable_bytes(std::span(&bits, 1)).first(size);
+    warp.memory->read(at, warp.thread(firstLane(lanes)), bytes);
+    if constexpr (Which == Operation::Load) {
+      setBits(f, warp, lane, index, bits);
+    } else {
+      const uint64_t old = std::exchange(bits, bitsAt(f, warp, lane, index));
+      if (old != bits) silent = 0;
+      warp.memory->write(at, warp.thread(firstLane(lanes)), bytes);
+    }
+  });
   reportFragment(op, f, warp, Which, stride, silent);
 }
 
@@ -429,6 +442,13 @@ void transposeTile(Builder& b) {
 void warpGroup(Builder& /*b*/) { throw Undecodable{"the tracer cannot follow a warp group's matrix products"}; }
 
 }  // namespace
+
+void addFragmentTargets(const Op& op, Warp& warp, LaneMask lanes, std::vector<WriteTarget>& targets) {
+  const unsigned size = bitsOf(warp.code->fragments[op.offset].element) / 8;
+  forEachFragmentElement(op, warp, lanes, [&](unsigned lane, unsigned /*index*/, Location at) {
+    targets.push_back({.lane = lane, .bytes = size, .location = at});
+  });
+}
 
 DecodeTable matrixInstructions() {
   return {{"mma", multiply},       {"wmma", warpMatrix},         {"ldmatrix", moveTiles},
