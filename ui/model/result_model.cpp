@@ -1,16 +1,26 @@
 #include "ui/model/result_model.h"
 
+#include "ui/model/pin_keeper.h"
+#include "ui/model/run_differences.h"
+
 namespace warpdial::ui {
 namespace {
 
 bool isPending(const Curve::Point& point) { return point.measurement.status == Status::Pending; }
 
-/// An edit gives a file a new manifest, but it is still the same kernel to the user.
-bool isSameKernel(const Manifest& one, const Manifest& other) {
-  return one.id == other.id && one.folderFiles() == other.folderFiles();
-}
-
 }  // namespace
+
+ResultModel::ResultModel()
+    : pins_(std::make_unique<PinKeeper>([this] {
+        pins_->update(scene_);
+        Q_EMIT sceneChanged();
+      })) {}
+
+ResultModel::~ResultModel() = default;
+
+bool ResultModel::isPinned() const { return pins_->holdsRun(); }
+
+bool ResultModel::awaitsPin() const { return pins_->isTracing(); }
 
 WorkDone ResultModel::progress() const {
   int pending = 0;
@@ -31,22 +41,24 @@ void ResultModel::select(const Selection& selection) {
 }
 
 void ResultModel::setPinned(bool pinned) {
-  scene_.pin = nullptr;
   if (pinned && scene_.result) {
-    if (const auto& timing = scene_.curve.presentMeasurement().timing)
-      scene_.pin = std::make_shared<const Pin>(Pin::of(scene_.result->plan, scene_.curve, *timing));
+    pins_->pin(scene_);
+  } else {
+    pins_->clear();
   }
+  pins_->update(scene_);
   Q_EMIT pinChanged();
-  Q_EMIT timingsChanged();
+  Q_EMIT sceneChanged();
 }
 
 void ResultModel::showPictures(const Pictures& pictures) {
   const Plan& plan = pictures.result->plan;
   Curve curve = emptyCurve(plan, pictures.axis);
-  const bool isNewKernel = !scene_.result || !isSameKernel(*scene_.result->plan.manifest, *plan.manifest);
+  const bool isNewKernel = !scene_.result || !isSameTarget(*scene_.result->plan.manifest, *plan.manifest);
   if (isNewKernel) {
     scene_ = {.selection = scene_.selection.cleared()};
   } else {
+    if (isOtherKernelOfFile(scene_.result->plan, plan)) scene_.selection = scene_.selection.cleared();
     carryOver(scene_.curve, scene_.result->plan, curve, plan);
     // The ceilings belong to the GPU; the other studies, to the settings that are now gone.
     scene_.studies = {.roofline = scene_.studies.roofline};
@@ -69,6 +81,8 @@ void ResultModel::showPictures(const Pictures& pictures) {
   fixes_.reset();
   validation_.reset();
   outputs_.reset();
+  pins_->noteNewResult(scene_);
+  pins_->update(scene_);
   if (isNewKernel) Q_EMIT kernelChanged();
   Q_EMIT resultChanged();
   Q_EMIT sceneChanged();
@@ -78,11 +92,13 @@ void ResultModel::showBetterPictures(const Pictures& pictures) {
   scene_.result = pictures.result;
   scene_.awaitsNvcc = pictures.awaitsNvcc;
   scene_.awaitsLongerTrace = pictures.awaitsLongerTrace;
+  pins_->update(scene_);
   Q_EMIT sceneChanged();
 }
 
 void ResultModel::showCheck(const GridCheck& check) {
   scene_.check = check;
+  pins_->update(scene_);
   Q_EMIT checkChanged();
 }
 
@@ -97,6 +113,7 @@ void ResultModel::markCheckStopped() {
 
 void ResultModel::showCurve(const Curve& curve) {
   scene_.curve = curve;
+  pins_->update(scene_);
   Q_EMIT timingsChanged();
 }
 
@@ -131,7 +148,12 @@ void ResultModel::refuse(std::string reason) {
 
 void ResultModel::restore(const Selection& selection, const std::optional<Pin>& pin) {
   scene_.selection = selection;
-  if (pin) scene_.pin = std::make_shared<const Pin>(*pin);
+  if (pin) {
+    pins_->restore(scene_, *pin);
+  } else {
+    pins_->clear();
+  }
+  pins_->update(scene_);
 }
 
 void ResultModel::expectFix(const Fix& fix) {

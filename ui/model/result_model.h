@@ -8,6 +8,8 @@
 
 namespace warpdial::ui {
 
+class PinKeeper;
+
 struct WorkDone {
   int done = 0;
   int total = 0;  ///< 0 where it is not known.
@@ -17,6 +19,9 @@ class ResultModel : public QObject {
   Q_OBJECT
 
  public:
+  ResultModel();
+  ~ResultModel() override;
+
   const Scene& scene() const { return scene_; }
   /// Why the present settings were refused, so that the scene does not match the controls. Empty if it matches.
   const std::string& refusal() const { return refusal_; }
@@ -32,9 +37,14 @@ class ResultModel : public QObject {
   /// Whether the scene is of that very manifest, by either compiler.
   bool shows(const std::shared_ptr<const Manifest>& manifest) const { return scene_.result && manifest_ == manifest; }
 
+  /// A pin lasts through edits and changes of kernel, until the user takes it away or opens a saved experiment.
+  bool isPinned() const;
+  /// Whether a saved pin is still being traced again, so that Scene::before has yet to come.
+  bool awaitsPin() const;
+
   // What the user does.
   void select(const Selection& selection);
-  /// Only a run with a timing can be pinned.
+  /// Pins the present result, in place of any earlier pin. It need not have a timing.
   void setPinned(bool pinned);
 
   // What comes from the explorer.
@@ -71,13 +81,14 @@ class ResultModel : public QObject {
   void resultChanged();
   /// Anything in the scene may have changed.
   void sceneChanged();
-  /// Only the curve, the studies or the pin have changed.
+  /// Only the curve, the studies or the pin's timings have changed.
   void timingsChanged();
   /// Only the check of the grid has changed, and with it perhaps the findings.
   void checkChanged();
   /// Only Scene::step has changed.
   void stepChanged();
   void refusalChanged();
+  /// The user has set or removed the pin. sceneChanged follows.
   void pinChanged();
   void fixesChanged();
   void validationChanged();
@@ -95,6 +106,7 @@ class ResultModel : public QObject {
   std::optional<Validation> validation_;
   std::optional<InspectedOutputs> outputs_;
   std::optional<AppliedFix> expectedFix_;
+  std::unique_ptr<PinKeeper> pins_;
 };
 
 }  // namespace warpdial::ui

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QProgressDialog>
 #include <QStatusBar>
+#include <QTimer>
 
 #include "engine/experiment/recorded_data.h"
 #include "engine/platform/files.h"
@@ -15,9 +16,14 @@
 
 namespace warpdial::ui {
 
+ShareActions::ShareActions(ExperimentModel& experiment, QWidget& window, std::function<std::vector<View>()> inSight)
+    : experiment_(&experiment), window_(&window), inSight_(std::move(inSight)) {}
+
 ShareActions::ShareActions(ExperimentModel& experiment, QMainWindow& window, PlotGrid& plots)
-    : experiment_(&experiment), window_(&window), plots_(&plots) {
-  connect(&plots, &PlotGrid::exportWanted, this, [this](View view) { exportDialog().showFor(view); });
+    : ShareActions(experiment, window, [&plots] { return plots.inSight(); }) {
+  connect(this, &ShareActions::done, this,
+          [&window](const QString& text) { window.statusBar()->showMessage(text, 4000); });
+  connect(&plots, &PlotGrid::exportWanted, this, &ShareActions::exportView);
   connect(&plots, &PlotGrid::copyWanted, this, &ShareActions::copyPicture);
 }
 
@@ -28,9 +34,12 @@ ExportDialog& ShareActions::exportDialog() {
   return *exportDialog_;
 }
 
+void ShareActions::exportView(View view) { exportDialog().showFor(view); }
+
 std::optional<Scene> ShareActions::gather(const std::vector<View>& views, QWidget* parent) {
   experiment_->setStudiesForExport(studiesFor(views));
-  const bool timed = std::ranges::any_of(views, &View::isTimed);
+  // A picture of before and after states the change in speed.
+  const bool timed = std::ranges::any_of(views, &View::isTimed) || experiment_->results().isPinned();
 
   QProgressDialog dialog("Measuring what the views need…", "Cancel", 0, 0, parent);
   dialog.setWindowTitle("Export");
@@ -44,7 +53,8 @@ std::optional<Scene> ShareActions::gather(const std::vector<View>& views, QWidge
   for (bool idle = false; !dialog.wasCanceled();) {
     const Scene& scene = experiment_->scene();
     const bool needsRest = timed || scene.awaitsNvcc || scene.awaitsLongerTrace;
-    const bool waiting = needsRest ? experiment_->isBusy() : !experiment_->isCurrent();
+    const bool waiting =
+        (needsRest ? experiment_->isBusy() : !experiment_->isCurrent()) || experiment_->results().awaitsPin();
     if (std::exchange(idle, !waiting) && !waiting) break;
     QEventLoop::ProcessEventsFlags flags = QEventLoop::AllEvents;
     flags.setFlag(QEventLoop::ExcludeUserInputEvents, !dialog.isVisible());
@@ -63,12 +73,12 @@ std::optional<Scene> ShareActions::gather(const std::vector<View>& views, QWidge
 void ShareActions::copyPicture(View view) {
   if (!experiment_->scene().result) return;
   copyToClipboard(view, experiment_->scene(), {.dark = themeOf(*window_).isDark});
-  window_->statusBar()->showMessage(qformat("Copied: {}", view.title()), 3000);
+  Q_EMIT done(qformat("Copied: {}", view.title()));
 }
 
 bool ShareActions::saveReport(const std::string& path) {
   std::vector<View> views = reportViews();
-  for (const View view : plots_->inSight()) {
+  for (const View view : inSight_()) {
     if (std::ranges::count(views, view) == 0) views.push_back(view);
   }
   const auto scene = gather(views, window_);
@@ -85,7 +95,7 @@ bool ShareActions::saveReport(const std::string& path) {
     writeFile(path, reportHtml(*scene, views, target, serialise(saved)));
   };
   if (!attempt(window_, "Not saved", write)) return false;
-  window_->statusBar()->showMessage("Saved " + qs(path), 5000);
+  Q_EMIT done("Saved " + qs(path));
   return true;
 }
 

@@ -1,0 +1,86 @@
+#include "ui/model/count_changes.h"
+
+#include <cmath>
+
+#include "ui/model/run_differences.h"
+
+namespace warpdial::ui {
+namespace {
+
+std::string withSign(bool isRise, const std::string& amount) { return (isRise ? "+" : "−") + amount; }
+
+std::string describeStep(const RunCount& count, double before, double after) {
+  constexpr double kFewThings = 100;
+  const bool isRise = after > before;
+  const double step = std::abs(after - before);
+  if (count.unit == CountUnit::Percent) return withSign(isRise, fmt::format("{:.3g} points", step));
+  if (after == 0) return "gone";
+  if (before == 0) return "new";
+  const bool isFew = count.unit == CountUnit::Things && std::max(before, after) < kFewThings;
+  if (isFew || count.unit == CountUnit::Words) return withSign(isRise, fmt::format("{:.3g}", step));
+  const double times = std::max(after / before, before / after);
+  if (count.unit == CountUnit::Microseconds) return formatRatio(times) + (isRise ? " slower" : " faster");
+  if (times >= 2) return fmt::format("{}× {}", trim(formatQuantity(times, "")), isRise ? "more" : "less");
+  const double percent = 100 * step / before;
+  if (percent < 0.1) return withSign(isRise, "<0.1%");
+  return withSign(isRise, fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0));
+}
+
+Trend trendOf(const RunCount& before, const RunCount& after, bool isRise) {
+  if (after.preference == Preference::None) return Trend::Same;
+  // A finding that only one run has may lie in blocks of the other that were not checked.
+  const bool isUnproven = isRise ? before.coverage < after.coverage : after.coverage < before.coverage;
+  if (isUnproven || (!isRise && after.coverage == 0)) return Trend::Same;
+  return isRise == (after.preference == Preference::More) ? Trend::Better : Trend::Worse;
+}
+
+CountChange changeBetween(const RunCount& before, const RunCount& after, bool judgesTotals) {
+  CountChange change{.before = before, .after = after};
+  const bool hasOneUnit = after.unit != CountUnit::Rate || before.words == after.words;
+  if (!before.value || !after.value || !hasOneUnit) {
+    change.hasChanged = before.text() != after.text();
+    return change;
+  }
+  if (*before.value == *after.value) return change;
+  change.hasChanged = true;
+  change.text = describeStep(after, *before.value, *after.value);
+  if (judgesTotals || !after.growsWithSize) change.trend = trendOf(before, after, *after.value > *before.value);
+  return change;
+}
+
+/// Two timings always differ a little.
+void ignoreNoise(CountChange& change, const Scene& scene) {
+  const auto before = timingOf(*scene.before);
+  const auto after = timingOf(scene);
+  if (!change.hasChanged || !before || !after || !change.before.value || !change.after.value || change.text.empty())
+    return;
+  if (!isWithinNoise(*change.after.value / *change.before.value, *before, *after)) return;
+  change.hasChanged = false;
+  change.trend = Trend::Same;
+  change.text = "about the same";
+}
+
+}  // namespace
+
+bool isOtherProblem(const Plan& before, const Plan& after) {
+  if (before.manifest->isUsersCode() || after.manifest->isUsersCode())
+    return before.experiment.bufferBytes() != after.experiment.bufferBytes();
+  return !isSameTarget(*before.manifest, *after.manifest) ||
+         before.experiment.usefulBytes != after.experiment.usefulBytes;
+}
+
+std::vector<CountChange> countChanges(const Scene& scene) {
+  const std::vector<RunCount> before = countsOf(*scene.before);
+  const std::vector<RunCount> after = countsOf(scene);
+  const bool judgesTotals = !isOtherProblem(scene.before->result->plan, scene.result->plan);
+  std::vector<CountChange> changes;
+  changes.reserve(after.size());
+  for (size_t row = 0; row < after.size(); ++row) {
+    CountChange& change = changes.emplace_back(changeBetween(before[row], after[row], judgesTotals));
+    if (after[row].unit == CountUnit::Microseconds || after[row].unit == CountUnit::Rate) ignoreNoise(change, scene);
+  }
+  std::ranges::stable_partition(changes, &CountChange::hasChanged);
+  return changes;
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,32 @@
+// Every count of one run, each with its name, its unit and how it came about.
+#pragma once
+
+#include "ui/model/scene.h"
+
+namespace warpdial::ui {
+
+enum class CountUnit : uint8_t { Things, Bytes, Microseconds, Rate, Percent, Ways, Words };
+enum class Preference : uint8_t { None, Less, More };
+
+struct RunCount {
+  std::string name{};
+  std::string help{};
+  CountUnit unit = CountUnit::Things;
+  Preference preference = Preference::Less;
+  bool growsWithSize = false;     ///< A total, which cannot be judged against that of a larger problem.
+  std::optional<double> value{};  ///< Absent where it is not known.
+  /// What stands in place of the value: a verdict, or why there is none. For a rate, it is the unit.
+  std::string words{};
+  std::string basis{};         ///< "recorded", "scaled from 5 of 1,024 blocks"
+  bool isApproximate = false;  ///< An estimate, or scaled from a sample.
+  /// For a count of findings: the share of the grid that was checked. Fewer findings in a smaller share prove nothing.
+  double coverage = 1;
+
+  /// "≈ 268 M", "32-way", "1.42 ms"
+  std::string text() const;
+};
+
+/// The same rows in the same order for any scene that has a result, with the most telling first.
+std::vector<RunCount> countsOf(const Scene& scene);
+
+}  // namespace warpdial::ui
