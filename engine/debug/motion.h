@@ -1,6 +1,7 @@
 // Memory in motion: what a block's arrays hold from stage to stage, and which elements each written one was made from.
 #pragma once
 
+#include "engine/debug/motion_picture.h"
 #include "engine/debug/stepper.h"
 
 namespace warpdial::debug {
@@ -13,9 +14,6 @@ struct MotionFocus {
   std::optional<Finding> finding{};
   std::vector<ThreadAccess> accesses{};
 };
-
-/// All that the picture of one moment is drawn from.
-struct Motion {};
 
 class MotionTracker {
  public:

@@ -18,6 +18,9 @@ struct Difference {
   std::optional<uint64_t> index;  ///< Absent where the lengths differ.
   std::string message;
   bool mayBeRounding = false;  ///< Both are finite and have a tolerance, so larger terms would excuse it.
+  /// The elements that differ, from `index` on and in ascending order. Only those before `judgedTo` were looked at.
+  std::vector<uint64_t> wrong{};
+  uint64_t judgedTo = 0;
 };
 
 /// What the same computation gave on other data. An element that is large there, but small here, is a sum whose terms

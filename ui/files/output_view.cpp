@@ -116,6 +116,8 @@ OutputView::OutputView(ExperimentModel& experiment, DebugModel& /*debug*/)
   });
 }
 
+void OutputView::changeEvent(QEvent* event) { QWidget::changeEvent(event); }
+
 void OutputView::setWanted(bool wanted) {
   wanted_ = wanted;
   if (wanted) {

@@ -8,6 +8,7 @@
 
 class QComboBox;
 class QLabel;
+class QSpinBox;
 class QPushButton;
 class QStackedWidget;
 class QPlainTextEdit;
@@ -23,16 +24,22 @@ class OutputView : public QWidget {
   void setWanted(bool wanted);
   void compareWith(CompareWith other);
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   class Elements;
   /// Lists the result's buffers. Their contents arrive later, through `present`.
   void expect(const Result& result);
   void present(InspectedOutputs computed);
   void showChosen();
+  void arrangeElements();
+  void goToWriter(uint64_t element);
   void fillMenu(const Plan& plan);
   void askAndSave();
 
   ExperimentModel* experiment_;
+  DebugModel* debug_ = nullptr;
   bool wanted_ = false;
   QComboBox* buffer_;
   QPushButton* save_;
@@ -44,6 +51,11 @@ class OutputView : public QWidget {
   Elements* elements_;
   InspectedOutputs computed_;
   CompareWith compareWith_;
+  QSpinBox* columns_ = nullptr;
+  QLabel* shape_ = nullptr;
+  QLabel* madeUp_ = nullptr;
+  QPushButton* firstWrong_ = nullptr;
+  std::map<std::string, int> chosenColumns_;  ///< By buffer, where the user has set them.
   std::string kernel_;
 };
 
