@@ -115,6 +115,7 @@ class Model {
     std::ranges::stable_sort(result.conflicts, {}, &Estimate::Conflict::microsecondsWithout);
     result.timing.time.microseconds = whole;
     result.extrapolated = work_.extrapolated;
+    result.traffic = traffic();
     for (const estimate::BufferUse& use : work_.buffers) {
       if (!use.isPrivate)
         result.timing.usefulBytes +=
@@ -124,6 +125,17 @@ class Model {
   }
 
  private:
+  Estimate::Traffic traffic() const {
+    const auto blocks = static_cast<double>(work_.busy.count());
+    const double lanes = static_cast<double>(plan_.launch().block.count()) / plan_.launch().warpsPerBlock();
+    const estimate::Pipes& pipes = work_.pipes;
+    const bool isMostlyFp32 = lanes * pipes.flops >= 2 * pipes.tensor + lanes * pipes.f64;
+    return {.l1Bytes = blocks * kL1PassBytes * (work_.memory.l1Cycles + work_.memory.sharedCycles),
+            .l2Bytes = blocks * 32 * work_.memory.sectors,
+            .dramBytes = dram_.loadedBytes + dram_.storedBytes,
+            .flops = isMostlyFp32 ? blocks * lanes * pipes.flops : 0};
+  }
+
   double loadedFromL2() const {
     double chunks = 0;
     for (const estimate::BufferUse& use : work_.buffers) {
@@ -146,6 +158,11 @@ double copyGbPerSecond(const Rates& rates, Place from, Place to) {
   return rates.pinnedGbPerSecond;
 }
 
+Span::Kind kindOfCopy(Place from, Place to) {
+  if (isOnHost(from) == isOnHost(to)) return Span::Kind::Within;
+  return isOnHost(from) ? Span::Kind::ToDevice : Span::Kind::ToHost;
+}
+
 /// Each stream keeps its order. There is an engine for each direction, and room for as many kernels as fill the SMs.
 void schedule(const Plan& plan, Estimate& estimate) {
   const Experiment& experiment = plan.experiment;
@@ -161,19 +178,24 @@ void schedule(const Plan& plan, Estimate& estimate) {
   for (const Step& step : experiment.steps) {
     double* unit = &*std::ranges::min_element(slots);
     double length = kernel;
+    Span span{.stream = std::visit([](const auto& one) { return one.stream; }, step)};
     if (const auto* copy = std::get_if<CopyStep>(&step)) {
       const Place from = experiment.buffers[copy->from.buffer].place;
       const Place to = experiment.buffers[copy->to.buffer].place;
       length = copyMicroseconds(rates, from, to, copy->bytes);
       unit = &engines[{isOnHost(from), isOnHost(to)}];
       copying += length;
+      span.kind = kindOfCopy(from, to);
     } else if (std::get<LaunchStep>(step).skipped) {
       continue;
     } else {
       computing += length;
     }
-    double& stream = streams[std::visit([](const auto& one) { return one.stream; }, step)];
+    double& stream = streams[span.stream];
+    span.startMicroseconds = stream;
     *unit = stream = std::max(*unit, stream) + length;
+    span.endMicroseconds = stream;
+    estimate.timing.timeline.push_back(span);
     end = std::max(end, *unit);
   }
   for (Estimate::Term& term : estimate.terms) term.share *= computing / (computing + copying);

@@ -32,6 +32,9 @@ constexpr Names<Limit, 14> kLimitTitles{{"DRAM bandwidth", "Scattered DRAM", "L2
 /// Nine in ten of the validation's measured times are within this factor of their estimate.
 constexpr double kEstimateBand = 1.5;
 
+/// What the L1 and shared memory of one SM can move in a cycle, between them.
+constexpr double kL1PassBytes = 128;
+
 struct Estimate {
   struct Term {
     Limit limit = Limit::Dram;
@@ -42,11 +45,20 @@ struct Estimate {
     int line = 0;
     double microsecondsWithout = 0;
   };
+  /// What the shown launch moves at each level of memory, and the arithmetic that it does with that.
+  struct Traffic {
+    double l1Bytes = 0;  ///< Of the L1 and shared memory. Each pass counts as kL1PassBytes, however few it carries.
+    double l2Bytes = 0;
+    double dramBytes = 0;
+    /// In FP32, as if every lane of a warp that runs were active. 0 where tensor cores or FP64 do more.
+    double flops = 0;
+  };
 
   Timing timing;
   std::vector<Term> terms;          ///< The largest share first.
   std::vector<Conflict> conflicts;  ///< The costliest first.
   bool extrapolated = false;
+  Traffic traffic;
 
   /// "Shared memory, 62% of the time; without line 12's conflict this would take about 0.77 ms." A measured time
   /// stands in for the estimated one.

@@ -78,8 +78,8 @@ void forEachRegister(const Operand& operand, const auto& visit) {
 }  // namespace
 
 void Pipes::add(const Pipes& other, double times) {
-  for (const auto pipe :
-       {&Pipes::issue, &Pipes::f32, &Pipes::integer, &Pipes::f64, &Pipes::special, &Pipes::shuffles, &Pipes::tensor})
+  for (const auto pipe : {&Pipes::issue, &Pipes::f32, &Pipes::integer, &Pipes::f64, &Pipes::special, &Pipes::shuffles,
+                          &Pipes::tensor, &Pipes::flops})
     this->*pipe += times * other.*pipe;
 }
 
@@ -99,7 +99,11 @@ Pipes pipesOf(const Instruction& instruction) {
   const bool isReal = hasAny(instruction, {"f32", "f16", "f16x2", "bf16", "bf16x2"});
   if (isAny(opcode, {"neg", "abs"}) && (isReal || instruction.has("f64"))) return {};
   if (instruction.has("f64") && opcode != "selp") return {.issue = 1, .f64 = 1};
-  if (isReal && (multiplies || isAny(opcode, {"add", "sub"}))) return {.issue = 1, .f32 = 1};
+  if (isReal && (multiplies || isAny(opcode, {"add", "sub"}))) {
+    double flops = isAny(opcode, {"mad", "fma"}) ? 2 : 1;
+    if (!instruction.has("f32")) flops = 0;
+    return {.issue = 1, .f32 = 1, .flops = flops};
+  }
   // ptxas folds pairs of integer operations into one, and gives sums to the multiplier too.
   double halves = 1;
   if (hasAny(instruction, {"s64", "u64", "b64"})) halves = multiplies ? 4 : 1.5;

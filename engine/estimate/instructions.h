@@ -16,6 +16,7 @@ struct Pipes {
   double special = 0;
   double shuffles = 0;
   double tensor = 0;  ///< In f16 multiply-adds.
+  double flops = 0;   ///< Of one lane, in FP32: 1 for a sum or a product, and 2 for a multiply-add.
 
   void add(const Pipes& other, double times);
 };

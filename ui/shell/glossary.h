@@ -2,11 +2,24 @@
 #pragma once
 
 #include <QObject>
+#include <QRegularExpression>
 #include <QString>
+#include <optional>
+#include <vector>
 
 namespace warpdial::ui {
 
-/// Rich text that defines the terms in `text`; empty if it has none.
+struct Term {
+  QString name;
+  QString meaning;
+  /// What it is recognised by, for tooltips. Everyday words such as "block" have none, or all text would have a tip.
+  std::optional<QRegularExpression> pattern{};
+};
+
+/// In the order of the alphabet.
+const std::vector<Term>& glossaryTerms();
+
+/// Rich text that defines the first few terms in `text`; empty if it has none.
 QString glossaryTip(const QString& text);
 /// Rich text that defines every term.
 QString wholeGlossary();

@@ -1,0 +1,156 @@
+#include "ui/shell/glossary.h"
+
+namespace warpdial::ui {
+namespace {
+
+/// One term a line: its name, perhaps its pattern in braces, a colon, and its meaning. A line that starts with a space
+/// goes on from the one before.
+constexpr const char* kGlossaryText = R"(
+Thread: One run of the kernel, with its own index and variables.
+Block: A group of up to 1,024 threads that run on one SM. They can share memory, and wait for each other at a barrier.
+Grid: All the blocks of one launch.
+Kernel: A function that the GPU runs once for every thread.
+Launch: One call of a kernel, with its grid, its block and its arguments.
+Warp {warps?}: 32 threads of a block that run each instruction together.
+Lane {lanes?}: One thread's place in its warp, from 0 to 31.
+Idle lane {idle lanes?}: A place in a block's last warp that has no thread, since the block is no multiple of 32.
+Inactive lane {inactive}: A lane that sits an instruction out, because its thread took another path or has ended.
+Divergence {diverge(s|d|nt|nce)?}: The lanes of a warp take different paths. The warp then runs each path in turn.
+Barrier {barriers?}: A call of __syncthreads(). No thread of the block goes on until all have come to it.
+Shuffle {shuffles?}: An instruction by which the lanes of a warp read each other's registers.
+Atomic {atomics?}: A read, change and write of one word that no other thread can come between. Atomics on one word
+  take turns.
+SM {SMs?}: A streaming multiprocessor: one of the GPU's cores. Each block runs on one.
+Occupancy {occupancy}: The warps that an SM holds at once, as a share of the most that it could. More of them hide
+  more waiting.
+Wave {waves?}: The blocks that the whole GPU holds at once. A larger grid runs in several waves.
+Idle SMs {idle SMs}: The time that is lost at a launch's end, when the last wave does not fill the GPU.
+Starting blocks {starting blocks}: The GPU starts blocks at a limited rate, which holds back a grid of very many short
+  ones.
+Launch overhead {launch overhead}: The few microseconds that any launch takes, even with nothing to do.
+Instruction issue {instruction issue}: An SM starts at most four warps' instructions in a cycle, of whatever kind.
+Cycle: One tick of an SM's clock: about half a nanosecond.
+Latency {latency}: The time from asking for a value to having it. An SM hides it by running other warps meanwhile.
+Tensor core {tensor cores?}: A unit of an SM that multiplies small matrices for a whole warp.
+Host: The CPU and its memory.
+Device: The GPU and its memory.
+Stream {streams?}: A queue of copies and launches that run in order. Work in different streams may overlap.
+Bus {bus}: The link between the host and the device. It is far slower than the device's own memory.
+Pinned memory {pinned (memory|transfers)}: Host memory that the GPU can copy from directly.
+Pageable memory {pageable}: Ordinary host memory. The driver copies it into pinned memory before it can cross the bus.
+Global memory: The GPU's large memory, which all threads can reach. It lies in DRAM, behind the L2 and the L1.
+Shared memory: A small, fast memory on the SM. Each block has its own part, which all of its threads can reach.
+Local memory {local memory}: Global memory that is private to one thread. It holds what does not fit in registers.
+Constant memory {constant (memory|cache)}: A small read-only memory that is quick when all lanes of a warp want the
+  same word.
+Texture {textures?}: A read-only view of global memory. Its hardware can clamp coordinates and blend neighbours.
+Register: The fastest place for a value, private to one thread. The more that a thread needs, the fewer warps fit on
+  an SM.
+Spill {spill(s|ed)?}: A value that the compiler keeps in local memory, for lack of registers.
+DRAM {DRAM}: The memory chips beside the GPU, which hold global memory.
+DRAM page {DRAM pages?|scattered DRAM}: About 1 KiB that DRAM opens at once. It can open only so many a second, so
+  scattered reads are slow.
+L1 {L1}: The cache on each SM. It is the same hardware as shared memory.
+L2 {L2}: The cache that all SMs share, in front of DRAM. It is cold if it was emptied before a timing, and otherwise
+  warm.
+Cache line {cache lines?}: 128 aligned bytes, or four sectors. The L1 serves one line in a cycle.
+Sector {sectors?}: 32 aligned bytes: the least that global memory moves. A request pays for every sector that it
+  touches, used or not.
+Coalesced {(un)?coalesce[sd]?}: Of a warp's global access: its lanes use the whole of each sector that it moves.
+Word: 4 bytes, such as one float or one int.
+Load: A read from memory.
+Store: A write to memory.
+Request {requests?}: One load or store by one warp: up to 32 addresses, one for each active lane.
+Iteration: Which time round a loop it is. A warp's requests on one line are counted from 0.
+Stride: The distance between the elements that neighbouring lanes use.
+Bank {banks?}: One of the 32 slices of shared memory. Neighbouring 4-byte words lie in neighbouring banks, and a bank
+  serves one word at a time.
+Bank conflict {conflicts?|[0-9]+-way}: Lanes of one request want different words of one bank. In an 8-way conflict the
+  request takes 8 passes where one would do.
+Pass {pass(es)?}: One turn of shared memory at a request, in which each bank serves one word. In Step, a pass of a
+  loop is one time round it.
+Wavefront {wavefronts?}: NVIDIA's name for one pass of a warp's request through shared memory. Lanes that want
+  different words of one bank need a pass each: that is a bank conflict.
+Broadcast {broadcasts?}: Several lanes want the very same word, and all get it in one pass.
+Tile: The part of an array that one block works on, often copied to shared memory first.
+Halo {halos?}: The elements beyond a tile's edge that its threads also need.
+Padding {padding}: Unused elements after each row of an array, which move the next row to other banks.
+Swizzle {swizzl(e|es|ed|ing)}: Keeping each row's elements in another order, such as column x XOR y, so that a column
+  spreads over the banks.
+Bandwidth: Useful bytes over time, in GB/s. A GB is 10⁹ bytes.
+Useful bytes {useful bytes?}: The bytes that the problem must read and write, however many the kernel really moves.
+Peak {peak}: The most that the GPU's DRAM could move: its clock times the width of its bus. No kernel quite reaches
+  it.
+FLOP {G?FLOP}: One floating-point operation. A multiply-add counts as two, and a GFLOP is 10⁹.
+FP32 {FP32}: Arithmetic on floats, of 32 bits. FP64 is on doubles.
+Intensity {intensity}: The FLOP that a kernel does for each byte that it moves.
+Roofline {roof(s|line)?}: A chart of the most arithmetic that a GPU can do at each intensity. A sloping roof is a
+  memory's limit, and the flat one is arithmetic's.
+Ridge {ridge}: Where a sloping roof meets the flat one. To its left a kernel waits for memory, and to its right for
+  arithmetic.
+Measured: Timed just now, on a real GPU.
+Recorded {recorded}: Timed earlier on a real GPU, with the same code and settings, and stored.
+Estimated {estimated?}: Worked out by a model from the trace, and not timed. It is marked ≈.
+Calibrated {calibrated}: Of a profile: its speeds were measured on that GPU, and not taken from data sheets.
+Profile: The limits and speeds of one GPU. A stored one stands in for a GPU that is not there.
+Counter: A count that the GPU's hardware keeps while a kernel runs.
+Trace {trace[dr]?}: A run of the kernel's own instructions on the CPU, which notes every access. The pictures and the
+  findings come from it.
+Sample: The few blocks that are traced at once. The whole grid is checked afterwards.
+Knob: A number or a choice of the kernel that a control sets.
+Curve: The speed at each value of the control that was last moved.
+Sweep {sweeps?}: The speed at every pair of values of two controls.
+Pin: Keeps the present run as the "before", to set later runs against.
+Finding: An error or a waste that the trace shows, with its line. Clicking one goes to its block, thread and moment.
+Verdict: What can be said of the whole launch: right, wrong, or what was not checked.
+Reference: Code or an array that says what a kernel's output should be.
+Race {races?}: Two threads use one word, at least one of them writes, and nothing puts them in order. The result may
+  differ from run to run.
+Fault: Something that a GPU forbids, such as an access out of bounds or at a misaligned address.
+Out of bounds {out of bounds}: An access before the start of an array, or past its end.
+Misaligned {misaligned}: Of an address: not a multiple of the size of what is read or written there.
+Uninitialised {uninitiali[sz]ed|unwritten}: Of memory: read before anything has written to it.
+Hang: Threads wait for something that can never happen, so the launch does not end.
+Mask: The lanes that a shuffle or a vote names. All of them must take part.
+Guess: A part of a launch that your file does not state, so Warpdial chose it. The Launch tab changes it.
+Explore: The mode that shows what the whole launch costs, as the controls move.
+Step: The mode that runs one block line by line, forward and back, and shows each thread's values.
+Breakpoint {breakpoints?}: A mark on a line. Play stops when a thread comes to it.
+Watch: An expression, such as s[t + gap], whose value the table of threads shows for each thread.
+Timeline: In Explore, when each copy and kernel ran. In Step, the bar that shows how far the block has come, with a
+  tick at each barrier.
+Debug build {debug build}: A second compilation with no optimisation, which says where each variable is. Step runs it,
+  and no cost comes from it.
+CUDA: NVIDIA's dialect of C++ for its GPUs.
+PTX {PTX}: The assembly language that CUDA C++ is compiled to. The tracer runs it.
+SASS {SASS}: The machine code of one kind of GPU, made from PTX.
+nvcc {nvcc}: NVIDIA's compiler, which builds the code that you ship.
+NVRTC {NVRTC}: NVIDIA's compiler as a library. It is quicker than nvcc, and its code may differ a little.
+ptxas {ptxas}: The part of NVIDIA's compilers that turns PTX into machine code, and chooses the registers.
+Triton: A language for GPU kernels inside Python.
+Runner: A small program that runs kernels for the window, on this machine's GPU or on another's.
+)";
+
+std::vector<Term> readGlossary() {
+  std::vector<Term> terms;
+  for (const QString& line : QString(kGlossaryText).replace("\n  ", " ").split('\n', Qt::SkipEmptyParts)) {
+    const QString head = line.section(": ", 0, 0);
+    Term term{.name = head.section(" {", 0, 0), .meaning = line.section(": ", 1)};
+    if (head.endsWith('}')) {
+      const QString pattern = QString("\\b(%1)\\b").arg(head.section(" {", 1).chopped(1));
+      term.pattern = QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption);
+    }
+    terms.push_back(std::move(term));
+  }
+  std::ranges::sort(terms, {}, [](const Term& term) { return term.name.toLower(); });
+  return terms;
+}
+
+}  // namespace
+
+const std::vector<Term>& glossaryTerms() {
+  static const std::vector<Term> kTerms = readGlossary();
+  return kTerms;
+}
+
+}  // namespace warpdial::ui
