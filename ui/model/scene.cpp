@@ -10,11 +10,12 @@ namespace {
 
 /// The sort key that picks the access to show. Where costs tie, shared memory and loads come first, so that an access
 /// stays on screen after its bank conflict has been fixed.
-auto rank(const AccessSummary& access) {
+auto rank(const AccessSummary& access, int favouredLine = -1) {
   const Space space = access.site.space;
   const double ratio = access.isCostly() ? access.worst.ratio() : 0;
-  return std::tuple(!access.kept.empty(), access.worst.ideal > 0, ratio, space != Space::Constant,
-                    space == Space::Shared, access.site.operation == Operation::Load, access.worst.actual);
+  return std::tuple(!access.kept.empty(), access.worst.ideal > 0, ratio, access.site.line == favouredLine,
+                    space != Space::Constant, space == Space::Shared, access.site.operation == Operation::Load,
+                    access.worst.actual);
 }
 
 template <typename Rank>
@@ -36,9 +37,13 @@ std::optional<int> lineOf(const Selection& chosen) {
 
 Focus focusOn(const Scene& scene, const Selection& chosen, bool (*accepts)(Space)) {
   const std::optional<int> line = lineOf(chosen);
+  // With no line chosen, the source shows that of the costliest access of all. A tie within one kind goes to it.
+  const AccessSummary* costliest =
+      best(scene.result->trace, anySpace, [](const AccessSummary& access) { return rank(access); });
+  const int favouredLine = !line && costliest != nullptr ? costliest->site.line : -1;
   Focus focus;
   focus.access = best(scene.result->trace, accepts, [&](const AccessSummary& access) {
-    return std::tuple(line == access.site.line, chosen.access == AccessKey::of(access), rank(access));
+    return std::tuple(line == access.site.line, chosen.access == AccessKey::of(access), rank(access, favouredLine));
   });
   const bool warpChosen = chosen.warp.has_value();
   focus.warp = std::min(chosen.warp.value_or(0), scene.launch().warpsPerBlock() - 1);
@@ -59,7 +64,7 @@ Focus focusOn(const Scene& scene, const Selection& chosen, bool (*accepts)(Space
   return focus;
 }
 
-/// The selection, moved to where the stepped block or the chosen PTX instruction is.
+/// The selection, moved to where the stepped block is, or to the chosen PTX instruction unless an access is chosen too.
 Selection followingSteps(const Scene& scene) {
   Selection chosen = scene.selection;
   if (const auto& frame = scene.step) {
@@ -67,7 +72,7 @@ Selection followingSteps(const Scene& scene) {
     if (frame->moment < frame->timeline->end()) chosen.line = frame->timeline->steps[frame->moment].line;
     return chosen;
   }
-  if (!chosen.step) return chosen;
+  if (!chosen.step || chosen.access) return chosen;
   const TraceReport& trace = scene.result->trace;
   const unsigned warp = focusOn(scene, chosen, anySpace).warp;
   const std::vector<WarpStep>& steps = trace.steps[warp];
@@ -80,6 +85,7 @@ Selection followingSteps(const Scene& scene) {
   const auto access = std::ranges::find(trace.accesses, site, &AccessSummary::site);
   if (access == trace.accesses.end()) return chosen;
   chosen.access = AccessKey::of(*access);
+  if (chosen.iteration) return chosen;
   chosen.iteration = std::count_if(
       steps.begin(), step, [&](const WarpStep& earlier) { return earlier.access && earlier.access->site == site; });
   return chosen;
@@ -110,6 +116,10 @@ size_t Scene::stepIndex() const {
   const auto& all = steps();
   if (all.empty()) return 0;
   if (selection.step) return std::min(*selection.step, all.size() - 1);
+  if (const auto line = chosenLine(); line && (at.access == nullptr || at.access->site.line != *line)) {
+    if (const auto first = std::ranges::find(all, *line, &WarpStep::line); first != all.end())
+      return first - all.begin();
+  }
   uint64_t skipped = 0;
   for (size_t index = 0; index < all.size() && at.access != nullptr; ++index) {
     if (all[index].access && all[index].access->site == at.access->site && skipped++ == at.iteration()) return index;

@@ -57,7 +57,7 @@ Figure::Figure(const Look& look)
 
   int row = 0;
   for (QCPLayoutElement* element :
-       std::initializer_list<QCPLayoutElement*>{caption_, title_, summary_, body_, filler_, legend_, footer_}) {
+       std::initializer_list<QCPLayoutElement*>{caption_, title_, summary_, body_, legend_, filler_, footer_}) {
     page->addElement(row, 0, element);
     if (element == filler_) page->setRowStretchFactor(row, 1e-4);
     ++row;

@@ -1,18 +1,13 @@
 #include "ui/views/bank_view.h"
 
-#include "engine/analysis/banks.h"
 #include "engine/analysis/messages.h"
 #include "ui/model/qt_text.h"
+#include "ui/views/access_words.h"
 
 namespace warpdial::ui {
 namespace {
 
 BankUse useOf(const Site& site, const KeptRequest& kept) { return analyseBanks(kept.request, site); }
-
-unsigned busiestPhase(const BankUse& use, unsigned bank) {
-  return static_cast<unsigned>(std::ranges::max_element(use.words, {}, [&](const auto& phase) { return phase[bank]; }) -
-                               use.words.begin());
-}
 
 Cell heatCell(unsigned bank, unsigned row, unsigned words, const Theme& theme) {
   Cell cell{.area = QRectF(bank, row, 1, 1), .fill = theme.empty};
@@ -23,35 +18,53 @@ Cell heatCell(unsigned bank, unsigned row, unsigned words, const Theme& theme) {
 
 std::string verdict(Cost cost) {
   std::string conflict = "no conflict";
-  if (cost.actual > cost.ideal) conflict = "a " + conflictDegree(cost) + " conflict";
+  if (cost.actual > cost.ideal) conflict = conflictDegree(cost) + " conflict";
   return fmt::format("{}, ideal {}: {}", counted(cost.actual, "wavefront"), cost.ideal, conflict);
 }
 
 }  // namespace
 
+BankView::BankView(const Look& look)
+    : ArrayFigure(look),
+      passAxes_(new QCPAxisRect(this)),
+      passCells_(new Cells(passAxes_, theme())),
+      margins_(new QCPMarginGroup(this)) {
+  styleAxes(passAxes_);
+  passAxes_->axis(QCPAxis::atBottom)->setBasePen(QPen(theme().rule));
+  passAxes_->axis(QCPAxis::atLeft)->setVisible(false);
+  placePasses(false);
+}
+
+unsigned BankView::busiestPhase(const BankUse& use, unsigned bank) {
+  return static_cast<unsigned>(std::ranges::max_element(use.words, {}, [&](const auto& phase) { return phase[bank]; }) -
+                               use.words.begin());
+}
+
 void BankView::build() {
   focus_ = scene().sharedFocus();
-  setTexts("Bank conflicts", {});
+  rows_ = scene().selection.bankRows;
+  passCells_->cells.clear();
+  passAxes_->setVisible(false);
   yAxis2->setVisible(false);
-  const Result& result = *scene().result;
-  if (focus_.access == nullptr) {
-    const bool hasShared = result.plan.kernel->resources.staticSharedBytes + scene().launch().sharedBytes > 0;
-    if (hasShared || result.trace.truncated) {
-      showInstead("The traced threads reached no shared-memory access.");
-    } else if (result.plan.manifest->isBuiltIn()) {
-      showInstead("This kernel uses no shared memory at these settings, so no banks are involved.");
-    } else {
-      showInstead("The compiled kernel uses no shared memory. If the source declares some, it was optimised away.");
-    }
+  if (focus_.access == nullptr || (focus_.kept == nullptr && rows_ != BankRows::Warps)) {
+    explainAbsence();
     return;
   }
-  if (focus_.kept == nullptr && !byWarp()) {
-    showInstead(qformat("Warp {} of this block makes no {} on line {}.", focus_.warp, focus_.access->describe(),
-                        focus_.access->site.line));
+  const Site& site = focus_.access->site;
+  if (focus_.kept != nullptr) use_ = useOf(site, *focus_.kept);
+  const bool hasArray = site.region != kNoRegion && scene().result->trace.regions[site.region].bytes > 0;
+  if (rows_ == BankRows::Array && !hasArray) rows_ = BankRows::Lanes;
+  if (rows_ == BankRows::Array) {
+    drawArray();
     return;
   }
-  setCellAxis(xAxis, "Bank", kBanks, plotArea().width());
-  if (byWarp()) {
+  if (passAxes_->layout() != nullptr) body()->take(passAxes_);
+  body()->simplify();
+  mainAxes()->setMarginGroup(QCP::msAll, nullptr);
+  passAxes_->setParent(this);  // A layout gives up ownership of what is taken from it.
+  setLegend({costScale("words asked of the bank at once"), {.label = "none", .swatches = {{.fill = theme().empty}}}});
+  setCellAxis(xAxis, "Bank", kBanks);
+  if (rows_ == BankRows::Warps) {
     drawWarps();
   } else {
     drawLanes();
@@ -59,25 +72,44 @@ void BankView::build() {
   if (const auto bank = scene().selection.bank) {
     addCell({.area = QRectF(*bank, 0, 1, yAxis->range().upper), .fill = {}, .outline = theme().selected});
   }
-  setLegend({costScale("words asked of the bank at once"), {.label = "unused", .swatches = {{.fill = theme().empty}}}});
+}
+
+void BankView::explainAbsence() {
+  setTexts("Bank conflicts", {});
+  const Result& result = *scene().result;
+  const bool hasShared = result.plan.kernel->resources.staticSharedBytes + scene().launch().sharedBytes > 0;
+  if (focus_.access != nullptr) {
+    showInstead(qs(whyNoRequest(scene(), focus_, "shared")));
+  } else if (hasShared || result.trace.truncated) {
+    showInstead("The traced threads reached no shared-memory access.");
+  } else if (result.plan.manifest->isBuiltIn()) {
+    showInstead("This kernel uses no shared memory at these settings, so no banks are involved.");
+  } else {
+    showInstead("The compiled kernel uses no shared memory. If the source declares some, it was optimised away.");
+  }
+}
+
+void BankView::setRequestTexts(const std::string& details) {
+  const Cost cost = focus_.kept->cost;
+  const bool conflicts = cost.actual > cost.ideal;
+  std::string summary = whyAnotherLine(scene(), focus_, "shared") + describeRequest(*scene().result, focus_);
+  summary += fmt::format("{}\n{}", details, verdict(cost));
+  if (use_.lanesPerPhase < kWarpSize) summary += fmt::format(", served {} lanes at a time", use_.lanesPerPhase);
+  setTexts(qformat("Bank conflicts: {}", conflicts ? conflictDegree(cost) : "none"), qs(summary),
+           conflicts ? Tone::Bad : Tone::Plain);
 }
 
 void BankView::drawLanes() {
   const Site& site = focus_.access->site;
   const Request& request = focus_.kept->request;
-  const BankUse use = useOf(site, *focus_.kept);
-  std::string degree = "none";
-  if (use.wavefronts > use.idealWavefronts) degree = conflictDegree(focus_.kept->cost);
-  QString summary = qformat("{}\n{}", focus_.describe(), verdict(focus_.kept->cost));
-  if (use.lanesPerPhase < kWarpSize) summary += qformat(", served {} lanes at a time", use.lanesPerPhase);
-  setTexts(qformat("Bank conflicts: {}", degree), summary);
-  setCellAxis(yAxis, "Lane", kWarpSize, plotArea().height());
+  setRequestTexts({});
+  setCellAxis(yAxis, "Lane", kWarpSize);
   mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, QWIDGETSIZE_MAX);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     for (unsigned bank = 0; bank < kBanks; ++bank) {
       const bool touches = focus_.isActive(lane) && wordInBank(request.addresses[lane], site.bytes, bank);
       unsigned words = 0;
-      if (touches) words = use.words[use.phaseOf(lane)][bank];
+      if (touches) words = use_.words[use_.phaseOf(lane)][bank];
       addCell(heatCell(bank, lane, words, theme()));
     }
   }
@@ -87,9 +119,8 @@ void BankView::drawLanes() {
 
 void BankView::drawWarps() {
   const unsigned warps = scene().launch().warpsPerBlock();
-  const int height = std::min<int>(plotArea().height(), 40 * static_cast<int>(warps));
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, 40 * static_cast<int>(warps));
-  setCellAxis(yAxis, "Warp", warps, height);
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, scaled(48) * static_cast<int>(std::max(warps, 2U)));
+  setCellAxis(yAxis, "Warp", warps);
   Cost total;
   Cost worst;
   std::vector<Tick> costs;
@@ -105,13 +136,14 @@ void BankView::drawWarps() {
   }
   addCell({.area = QRectF(0, focus_.warp, kBanks, 1), .fill = {}, .outline = theme().ink});
   yAxis2->setVisible(true);
-  setCellAxis(yAxis2, "Wavefronts / ideal", warps, height);
-  setTicks(yAxis2, costs, height);
-  std::string degree = "none";
-  if (total.actual > total.ideal) degree = conflictDegree(worst);
-  setTexts(qformat("Bank conflicts: {}", degree),
-           qformat("Line {}, {}, iteration {} of every warp\n{}, ideal {}", focus_.access->site.line,
-                   focus_.access->describe(), focus_.iteration(), counted(total.actual, "wavefront"), total.ideal));
+  setCellAxis(yAxis2, "Passes / ideal", warps);
+  setTicks(yAxis2, costs);
+  const bool conflicts = total.actual > total.ideal;
+  setTexts(qformat("Bank conflicts: {}", conflicts ? conflictDegree(worst) : "none"),
+           qformat("{}Line {}, every warp {}, iteration {}\n{}, ideal {}", whyAnotherLine(scene(), focus_, "shared"),
+                   focus_.access->site.line, describeAccess(*scene().result, *focus_.access), focus_.iteration(),
+                   counted(total.actual, "wavefront"), total.ideal),
+           conflicts ? Tone::Bad : Tone::Plain);
 }
 
 std::string BankView::describeBank(const KeptRequest& kept, unsigned bank, unsigned phase) const {
@@ -134,39 +166,56 @@ std::string BankView::describeBank(const KeptRequest& kept, unsigned bank, unsig
   return fmt::format("Bank {}: no conflict. One thread uses it:{}", bank, threads);
 }
 
+QString BankView::tooltipBeside(QPoint pixel) const {
+  const auto at = coordinatesAt(passAxes_, pixel);
+  if (!at) return {};
+  const auto bank = static_cast<unsigned>(at->x());
+  return qs(describeBank(*focus_.kept, bank, busiestPhase(use_, bank)));
+}
+
 QString BankView::tooltipAt(QPointF at) const {
+  if (!hasPicture()) return {};
+  if (rows_ == BankRows::Array) {
+    const auto offset = offsetAt(at);
+    return offset ? describeWord(*offset) : QString();
+  }
   const auto bank = static_cast<unsigned>(at.x());
   const auto row = static_cast<unsigned>(at.y());
   unsigned warp = focus_.warp;
   const KeptRequest* kept = focus_.kept;
-  if (byWarp()) {
+  if (rows_ == BankRows::Warps) {
     warp = row;
     kept = focus_.ofWarp(row);
   }
   if (kept == nullptr) return qformat("Warp {} makes no such request.", warp);
   const Site& site = focus_.access->site;
   const BankUse use = useOf(site, *kept);
-  if (byWarp())
+  if (rows_ == BankRows::Warps)
     return qformat("Warp {}: {}\n{}", row, verdict(kept->cost), describeBank(*kept, bank, busiestPhase(use, bank)));
   std::string who = fmt::format("Lane {} is not active.", row);
   if (focus_.isActive(row)) {
     const uint64_t address = kept->request.addresses[row];
     who = fmt::format("Lane {}, thread {}: {}, in bank {}.", row, scene().threadName(focus_.warp, row),
-                      scene().result->trace.describeAddress(site, address), address / kWordBytes % kBanks);
+                      elementAt(*scene().result, site, address), address / kWordBytes % kBanks);
   }
   return qformat("{}\n{}", who, describeBank(*kept, bank, use.phaseOf(row)));
 }
 
 void BankView::clickAt(QPoint pixel) {
-  const auto at = coordinatesAt(mainAxes(), pixel);
-  if (!at) return;
   Selection selection = scene().pinnedTo(focus_);
-  selection.bank = static_cast<unsigned>(at->x());
-  const auto row = static_cast<unsigned>(at->y());
-  if (byWarp()) {
-    selection.warp = row;
+  const auto at = coordinatesAt(mainAxes(), pixel);
+  if (const auto bar = coordinatesAt(passAxes_, pixel)) {
+    selection.bank = static_cast<unsigned>(bar->x());
+  } else if (!at) {
+    return;
+  } else if (rows_ == BankRows::Array) {
+    const auto offset = offsetAt(*at);
+    if (!offset) return;
+    selection.bank = bankAt(*offset);
+    if (const LaneMask lanes = lanesAt(*offset); lanes != 0) selection.lane = firstLane(lanes);
   } else {
-    selection.lane = row;
+    selection.bank = static_cast<unsigned>(at->x());
+    (rows_ == BankRows::Warps ? selection.warp : selection.lane) = static_cast<unsigned>(at->y());
   }
   Q_EMIT selected(selection);
 }
@@ -175,7 +224,7 @@ Table BankView::table() const {
   Table rows{
       {"line", "buffer", "warp", "lane", "address", "bank", "words_asked_of_bank", "wavefronts", "ideal_wavefronts"}};
   for (unsigned warp = 0; warp < scene().launch().warpsPerBlock(); ++warp) {
-    if (!byWarp() && warp != focus_.warp) continue;
+    if (rows_ != BankRows::Warps && warp != focus_.warp) continue;
     const KeptRequest* kept = focus_.ofWarp(warp);
     if (kept == nullptr) continue;
     const Site& site = focus_.access->site;

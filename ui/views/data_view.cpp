@@ -1,55 +1,61 @@
 #include "ui/views/data_view.h"
 
+#include <numeric>
+
 #include "ui/model/qt_text.h"
+#include "ui/views/access_words.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr size_t kMostDataRows = 64;
-constexpr int64_t kMostColumns = 64;
 constexpr size_t kMostRequests = 4096;
-constexpr int kTallestRow = 34;
+
+QColor colourOfCount(unsigned count, unsigned most, const Theme& theme) {
+  return theme.ofSpeed(0.2 + 0.8 * count / most);
+}
+
+std::string listLines(const std::set<int>& lines) {
+  if (lines.size() == 1) return fmt::format("Line {}", *lines.begin());
+  if (lines.size() == 2) return fmt::format("Lines {} and {}", *lines.begin(), *lines.rbegin());
+  return fmt::format("Lines {} to {}", *lines.begin(), *lines.rbegin());
+}
 
 }  // namespace
 
+DataView::DataView(const Look& look) : ArrayFigure(look) { mainCells().radius = 2; }
+
 void DataView::build() {
   focus_ = scene().focus();
-  setTexts("Threads onto data", {});
   touches_.clear();
+  lines_.clear();
+  isCutShort_ = false;
   if (focus_.access != nullptr && focus_.access->site.region != kNoRegion) collect();
-  if (touches_.empty()) {
-    showInstead("This block touches no array.");
+  const uint64_t bytes = touches_.empty() ? 0 : scene().result->trace.regions[focus_.access->site.region].bytes;
+  if (bytes == 0) {
+    setTexts("Threads onto data", {});
+    showInstead(focus_.access == nullptr
+                    ? QString("This block touches no array.")
+                    : qformat("On line {}, this block touches no array that is known.", focus_.access->site.line));
     return;
   }
-  arrange();
-  const bool byCount = scene().selection.dataColours == DataColours::Count;
-  size_t shown = 0;
-  unsigned most = 0;
-  for (size_t row = 0; row < rows_.size(); ++row) {
-    const auto top = static_cast<double>(row);
-    addCell({.area = QRectF(0, top, static_cast<double>(columns_), 1), .fill = theme().empty});
-    const int64_t first = rows_[row] * rowElements_ + firstColumn_;
-    for (auto touch = touches_.lower_bound(first); touch != touches_.end() && touch->first < first + columns_;
-         ++touch, ++shown) {
-      const auto [count, thread] = touch->second;
-      most = std::max(most, count);
-      const QRectF area(static_cast<double>(touch->first - first), top, 1, 1);
-      if (byCount) {
-        addCell({.area = area, .fill = theme().ofCost(count), .text = QString::number(count)});
-      } else {
-        addCell({.area = area, .fill = theme().ofWarp(thread / kWarpSize)});
-      }
-    }
+  const Site& site = focus_.access->site;
+  std::vector<uint64_t> touched;
+  touched.reserve(touches_.size() + 1);
+  // A block may touch patches that lie far apart. The one drawn is that of the selected request.
+  if (focus_.kept != nullptr) {
+    const Request& request = focus_.kept->request;
+    touched.push_back(request.addresses[firstLane(request.lanes)] - baseAddressOf(site));
   }
-  const AccessSummary& access = *focus_.access;
-  QString summary = qformat("Each {}, by this block: {}, up to {} each", access.describe(),
-                            counted(touches_.size(), "element"), counted(most, "time"));
-  if (shown < touches_.size()) summary += qformat(". {} are shown", grouped(shown));
-  setTexts(qformat("Threads onto data: {}", access.buffer), summary);
-  const LegendEntry scale =
-      byCount ? costScale("times touched")
-              : LegendEntry{.label = "warps", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}};
-  setLegend({scale, {.label = "untouched", .swatches = {{.fill = theme().empty}}}});
+  unsigned most = 0;
+  for (const auto& [unit, touch] : touches_) {
+    touched.push_back(unit * site.bytes);
+    most = std::max(most, touch.count);
+  }
+  if (focus_.kept == nullptr) std::ranges::sort(touched);
+  std::erase_if(touched, [&](uint64_t offset) { return offset >= bytes; });
+  describe(most);
+  layOutArray(chooseShape(), touched, plotArea());
+  drawElements(most);
 }
 
 void DataView::collect() {
@@ -60,107 +66,126 @@ void DataView::collect() {
   for (const AccessSummary& access : trace.accesses) {
     if (access.site.region != site.region || access.site.operation != site.operation) continue;
     for (const KeptRequest& kept : access.kept) {
-      if (++requests > kMostRequests) return;
+      isCutShort_ = ++requests > kMostRequests;
+      if (isCutShort_) return;
+      lines_.insert(access.site.line);
       forEachLane(kept.request.lanes, [&](unsigned lane) {
-        const auto offset = static_cast<int64_t>(kept.request.addresses[lane] - base);
-        if (offset < 0) return;
+        if (kept.request.addresses[lane] < base) return;
         const Touch untouched{.firstThread = kept.request.warp * kWarpSize + lane};
-        ++touches_.try_emplace(offset / site.bytes, untouched).first->second.count;
+        ++touches_.try_emplace((kept.request.addresses[lane] - base) / site.bytes, untouched).first->second.count;
       });
     }
   }
 }
 
-/// Chooses the rows and columns to draw. A matrix keeps its own rows. Any other array is folded into rows: of 32
-/// elements, or in shared memory so that a column is a bank.
-void DataView::arrange() {
-  const Site& site = focus_.access->site;
-  bool isMatrix = false;
-  if (site.space == Space::Shared) {
-    rowElements_ = 128 / std::max(site.bytes, 4U);
-  } else {
-    const uint64_t matrixRow = scene().result->plan.experiment.rowElements * sizeof(float) / site.bytes;
-    isMatrix = matrixRow != 0;
-    rowElements_ = static_cast<int64_t>(isMatrix ? matrixRow : kWarpSize);
-  }
-  rows_.clear();
-  // A block may touch patches that lie far apart. The one drawn is that of the selected request.
-  int64_t centre = touches_.begin()->first;
-  if (focus_.kept != nullptr) {
-    const Request& request = focus_.kept->request;
-    centre = static_cast<int64_t>((request.addresses[firstLane(request.lanes)] - baseAddressOf(site)) / site.bytes);
-  }
-  int64_t left = centre % rowElements_;
-  int64_t right = left;
-  for (const auto& [element, touch] : touches_) {
-    const int64_t apart = std::max(std::abs(element / rowElements_ - centre / rowElements_),
-                                   std::abs(element % rowElements_ - centre % rowElements_));
-    if (isMatrix && apart >= kMostColumns) continue;
-    if (rows_.empty() || rows_.back() != element / rowElements_) {
-      if (rows_.size() == kMostDataRows) break;
-      rows_.push_back(element / rowElements_);
-    }
-    left = std::min(left, element % rowElements_);
-    right = std::max(right, element % rowElements_);
-  }
-  if (rows_.empty()) rows_.push_back(0);
-  firstColumn_ = 0;
-  columns_ = rowElements_;
-  if (isMatrix) {
-    firstColumn_ = left;
-    columns_ = std::min(right + 1 - left, kMostColumns);
-  }
-
-  const int tallest = kTallestRow * std::max(static_cast<int>(rows_.size()), 3);
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
-  const auto label = [&](QCPAxis* axis, const QString& name, size_t count, int pixels, auto numberOf) {
-    setCellAxis(axis, name, count, pixels);
-    std::vector<Tick> ticks;
-    ticks.reserve(count);
-    for (size_t i = 0; i < count; ++i) ticks.push_back({static_cast<double>(i) + 0.5, qs(grouped(numberOf(i)))});
-    setTicks(axis, ticks, pixels);
+/// In a block of two dimensions, neighbours along one of them usually work on neighbouring rows of a matrix.
+uint64_t DataView::pitchBetweenThreads() const {
+  const Dim3 block = scene().launch().block;
+  const auto addressOf = [&](unsigned thread) -> std::optional<uint64_t> {
+    const KeptRequest* kept = focus_.ofWarp(thread / kWarpSize);
+    if (kept == nullptr || !hasLane(kept->request.lanes, thread % kWarpSize)) return std::nullopt;
+    return kept->request.addresses[thread % kWarpSize];
   };
-  const int width = plotArea().width() - 50;
-  const int height = std::min(tallest, plotArea().height());
-  const auto columnNumber = [&](size_t i) { return firstColumn_ + i; };
-  if (isMatrix) {
-    label(xAxis, "Column", columns_, width, columnNumber);
-    label(yAxis, "Row", rows_.size(), height, [&](size_t i) { return rows_[i]; });
-  } else {
-    label(xAxis, qformat("Element of {} B, in rows of {}", site.bytes, rowElements_), columns_, width, columnNumber);
-    label(yAxis, "First element", rows_.size(), height, [&](size_t i) { return rows_[i] * rowElements_; });
-  }
+  const auto first = addressOf(0);
+  const auto beside = addressOf(1);
+  const auto below = addressOf(block.x);
+  if (block.y == 1 || !first || !beside || !below || *beside < *first || *below < *first) return 0;
+  return std::max(*beside, *below) - *first;
 }
 
-std::optional<int64_t> DataView::elementAt(QPointF at) const {
-  const auto row = static_cast<size_t>(at.y());
-  if (row >= rows_.size()) return std::nullopt;
-  return rows_[row] * rowElements_ + firstColumn_ + static_cast<int64_t>(at.x());
+/// An array keeps its own rows, and so does a matrix in a flat buffer. Any other is folded into rows of a warp's width.
+ArrayFigure::Shape DataView::chooseShape() const {
+  const Site& site = focus_.access->site;
+  const NamedArray array = arrayOf(*scene().result, site);
+  const uint64_t unit = std::max<uint64_t>(site.bytes, array.elementBytes);
+  uint64_t matrixRow = 0;
+  if (site.space != Space::Shared) matrixRow = scene().result->plan.experiment.rowElements * sizeof(float);
+  uint64_t fold = kWarpSize * unit;
+  if (const uint64_t pitch = pitchBetweenThreads(); pitch >= 8 * unit && pitch % unit == 0) fold = pitch;
+  Shape chosen = shapeOf(array, matrixRow != 0 ? matrixRow : fold);
+  if (matrixRow != 0) chosen.isFolded = false;
+  chosen.cellBytes = std::gcd(chosen.rowBytes, uint64_t{site.bytes});
+  return chosen;
+}
+
+void DataView::describe(unsigned most) {
+  const AccessSummary& access = *focus_.access;
+  constexpr Names<Operation, 3> kDone{{"read", "written", "updated"}};
+  const std::string_view done = kDone[access.site.operation];
+  std::string often = fmt::format("{} once", done);
+  if (most > 1) often = fmt::format("{} up to {} times", done, grouped(most));
+  std::string what = counted(touches_.size(), "element");
+  if (arrayOf(*scene().result, access.site).elementBytes != access.site.bytes)
+    what = fmt::format("{} of {} B", counted(touches_.size(), "piece"), access.site.bytes);
+  std::string summary = fmt::format("{}{}, whole block: {}, up to {} each", whyAnotherLine(scene(), focus_, "memory"),
+                                    listLines(lines_), what, counted(most, "time"));
+  if (isCutShort_) summary += fmt::format(", in its first {} requests", grouped(kMostRequests));
+  setTexts(qformat("Threads onto data: {} is {}", access.buffer, often), qs(summary));
+
+  std::vector<LegendEntry> legend;
+  if (scene().selection.dataColours == DataColours::Count) {
+    legend.push_back({.label = qformat("times {}", done)});
+    for (const unsigned count : std::set{1U, (most + 1) / 2, most})
+      legend[0].swatches.push_back({.fill = colourOfCount(count, most, theme()), .text = QString::number(count)});
+  } else {
+    legend.push_back({.label = qformat("first {} by warp {}", done, focus_.warp), .swatches = {{.fill = theme().accent}}});
+    if (scene().launch().warpsPerBlock() > 1)
+      legend.push_back({.label = "by another", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
+  }
+  legend.push_back({.label = "untouched", .swatches = {{.fill = theme().empty}}});
+  setLegend(std::move(legend));
+}
+
+void DataView::drawElements(unsigned most) {
+  const bool byCount = scene().selection.dataColours == DataColours::Count;
+  const bool hasRoomForNumbers = cellSize().width() >= scaled(14) && cellSize().height() >= scaled(11);
+  forEachCell([&](const QRectF& area, uint64_t offset) {
+    Cell cell{.area = area, .fill = theme().empty};
+    if (const Touch* touch = touchAt(offset)) {
+      const unsigned warp = touch->firstThread / kWarpSize;
+      cell.fill = warp == focus_.warp ? theme().accent : theme().ofWarp(warp);
+      if (byCount) cell.fill = colourOfCount(touch->count, most, theme());
+      if (hasRoomForNumbers) cell.text = QString::number(byCount ? touch->count : warp);
+    }
+    addCell(std::move(cell));
+  });
+}
+
+const DataView::Touch* DataView::touchAt(uint64_t offset) const {
+  const auto found = touches_.find(offset / focus_.access->site.bytes);
+  return found == touches_.end() ? nullptr : &found->second;
 }
 
 QString DataView::tooltipAt(QPointF at) const {
-  const auto touch = touches_.find(elementAt(at).value_or(-1));
-  if (touch == touches_.end()) return "No thread of this block touches this element.";
-  const auto [count, thread] = touch->second;
-  return qformat("Element {} of {}: touched {}, first by thread {} of warp {}", grouped(touch->first),
-                 focus_.access->buffer, counted(count, "time"),
-                 scene().threadName(thread / kWarpSize, thread % kWarpSize), thread / kWarpSize);
+  const auto offset = offsetAt(at);
+  if (!hasPicture() || !offset) return {};
+  const std::string element = shape().array.at(shape().array.bounds.base + *offset);
+  const Touch* touch = touchAt(*offset);
+  if (touch == nullptr) return qformat("{}: no thread of this block touches it.", element);
+  const unsigned warp = touch->firstThread / kWarpSize;
+  return qformat("{}: touched {}, first by thread {} of warp {}", element, counted(touch->count, "time"),
+                 scene().threadName(warp, touch->firstThread % kWarpSize), warp);
 }
 
 void DataView::clickAt(QPoint pixel) {
   const auto at = coordinatesAt(mainAxes(), pixel);
   if (!at) return;
-  const auto touch = touches_.find(elementAt(*at).value_or(-1));
-  if (touch == touches_.end()) return;
+  const auto offset = offsetAt(*at);
+  const Touch* touch = offset ? touchAt(*offset) : nullptr;
+  if (touch == nullptr) return;
+  if (scene().step) {
+    Q_EMIT threadChosen(touch->firstThread);
+    return;
+  }
   Selection selection = scene().choosing(*focus_.access);
-  selection.warp = touch->second.firstThread / kWarpSize;
-  selection.lane = touch->second.firstThread % kWarpSize;
+  selection.warp = touch->firstThread / kWarpSize;
+  selection.lane = touch->firstThread % kWarpSize;
   Q_EMIT selected(selection);
 }
 
 Table DataView::table() const {
   Table rows{{"buffer", "element", "touches", "first_thread", "first_warp"}};
-  for (const auto& [element, touch] : touches_)
+  for (const auto& [element, touch] : std::map(touches_.begin(), touches_.end()))
     rows.push_back(
         rowOf(focus_.access->buffer, element, touch.count, touch.firstThread, touch.firstThread / kWarpSize));
   return rows;

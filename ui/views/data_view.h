@@ -1,15 +1,16 @@
 // The array or tile that the selected access touches, coloured by who touches each element, or how often.
 #pragma once
 
-#include <map>
+#include <set>
+#include <unordered_map>
 
-#include "ui/plot/figure.h"
+#include "ui/views/array_figure.h"
 
 namespace warpdial::ui {
 
-class DataView : public Figure {
+class DataView : public ArrayFigure {
  public:
-  explicit DataView(const Look& look) : Figure(look) {}
+  explicit DataView(const Look& look);
   Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
@@ -24,15 +25,17 @@ class DataView : public Figure {
   };
 
   void collect();
-  void arrange();
-  std::optional<int64_t> elementAt(QPointF at) const;
+  Shape chooseShape() const;
+  uint64_t pitchBetweenThreads() const;
+  void describe(unsigned most);
+  void drawElements(unsigned most);
+  const Touch* touchAt(uint64_t offset) const;
 
   Focus focus_;
-  std::map<int64_t, Touch> touches_;
-  int64_t rowElements_ = 1;
-  int64_t firstColumn_ = 0;
-  int64_t columns_ = 1;
-  std::vector<int64_t> rows_;  ///< The array's rows that are drawn: only touched ones.
+  /// By offset, in units of what one lane of the selected access moves.
+  std::unordered_map<uint64_t, Touch> touches_;
+  std::set<int> lines_;  ///< Those that touch the array in that way.
+  bool isCutShort_ = false;
 };
 
 }  // namespace warpdial::ui

@@ -16,6 +16,7 @@ class OccupancyView : public Figure {
  protected:
   void build() override;
   std::string provenance() const override;
+  std::string screenFooter() const override { return {}; }
 
  private:
   struct Graphs {
@@ -24,7 +25,7 @@ class OccupancyView : public Figure {
   };
 
   /// `occupancyAt` is asked for each of `steps` equal steps up to `last`.
-  void draw(Panel panel, const QString& label, double last, int steps, double present,
+  void drawPanel(Panel panel, const QString& label, double last, int steps, double present,
             const std::function<Occupancy(double)>& occupancyAt);
 
   std::array<Graphs, 3> panels_;

@@ -2,14 +2,17 @@
 
 #include <set>
 
-#include "engine/analysis/sectors.h"
 #include "ui/model/qt_text.h"
+#include "ui/views/access_words.h"
 
 namespace warpdial::ui {
 namespace {
 
 constexpr double kLineGap = 0.3;  // In rows.
-constexpr int kTallestSectorRow = 44;
+constexpr int kTallestSectorRow = 48;
+constexpr size_t kLongestRowName = 12;
+
+QColor wastedColour(const Theme& theme) { return theme.faded(theme.bad, 0.4); }
 
 /// "7" for one lane, "0–31" for a run of them, "4+" for any other set.
 QString nameLanes(LaneMask lanes) {
@@ -22,7 +25,14 @@ QString nameLanes(LaneMask lanes) {
 
 }  // namespace
 
+SectorView::SectorView(const Look& look) : Figure(look) {
+  isOfResultAlone = true;
+  mainCells().radius = 3;
+  mainCells().gap = {2, 2};
+}
+
 void SectorView::build() {
+  rows_.clear();
   focus_ = scene().globalFocus();
   setTexts("Global memory", {});
   if (focus_.access == nullptr) {
@@ -30,25 +40,27 @@ void SectorView::build() {
     return;
   }
   if (focus_.kept == nullptr) {
-    showInstead(qformat("Warp {} of this block makes no {} on line {}.", focus_.warp, focus_.access->describe(),
-                        focus_.access->site.line));
+    showInstead(qs(whyNoRequest(scene(), focus_, "global")));
     return;
   }
   const SectorUse use = analyseSectors(focus_.kept->request, focus_.access->site.bytes);
-  QString summary =
-      qformat("{}\n{} in {}, ideal {}: {} B used, {} B wasted", focus_.describe(), counted(use.sectors, "sector"),
-              counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes());
-  if (focus_.kept->cost.actual > use.sectors) summary += qformat("; {} with repeats", focus_.kept->cost.actual);
+  std::string summary = whyAnotherLine(scene(), focus_, "global") + describeRequest(*scene().result, focus_);
+  summary += fmt::format("\n{} in {}, ideal {}: {} B used, {} B wasted", counted(use.sectors, "sector"),
+                         counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes());
+  if (focus_.kept->cost.actual > use.sectors) summary += fmt::format("; {} with repeats", focus_.kept->cost.actual);
+  const bool isBad = focus_.access->isCostly() && focus_.kept->cost.actual > focus_.kept->cost.ideal;
   setTexts(qformat("Global memory: {:.0f}% of the bytes used", 100.0 * use.usedBytes / (use.sectors * kSectorBytes)),
-           summary);
+           qs(summary), isBad ? Tone::Bad : Tone::Plain);
+  std::vector<LegendEntry> legend{{.label = "used, by this lane", .swatches = {{.fill = theme().accent, .text = "7"}}}};
+  if (use.wastedBytes() > 0)
+    legend.push_back({.label = "moved but wasted", .swatches = {{.fill = wastedColour(theme())}}});
+  if (viewport().width() >= 560 || viewport().height() >= 380)
+    legend.push_back({.label = qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page"))});
+  setLegend(std::move(legend));
   arrangeRows();
-  labelRows();
+  labelRows(use);
   const LaneMask lit = scene().litLanes(focus_.warp);
   for (const Row& row : rows_) drawRow(row, lit);
-  setLegend(
-      {{.label = "used, by this lane", .swatches = {{.fill = theme().accent, .text = "7"}}},
-       {.label = "moved but wasted", .swatches = {{.fill = theme().warning}}},
-       {.label = qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page")), .swatches = {{.fill = {}}}}});
 }
 
 void SectorView::arrangeRows() {
@@ -58,7 +70,6 @@ void SectorView::arrangeRows() {
     sectors.insert(request.addresses[lane] / kSectorBytes);
     sectors.insert((request.addresses[lane] + focus_.access->site.bytes - 1) / kSectorBytes);
   });
-  rows_.clear();
   for (const uint64_t sector : sectors) {
     const uint64_t address = sector * kSectorBytes;
     double top = 0;
@@ -71,38 +82,29 @@ void SectorView::arrangeRows() {
   }
 }
 
-void SectorView::labelRows() {
+/// A row is named after the element that starts its sector.
+void SectorView::labelRows(const SectorUse& use) {
   const double extent = rows_.back().top + 1;
-  const int tallest = static_cast<int>(std::max(extent, 3.0) * kTallestSectorRow);
-  const int height = std::min(plotArea().height(), tallest);
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
-  setCellAxis(xAxis, "Byte in the 32-byte sector", kSectorBytes, plotArea().width() - 90);
+  const int tallestRow = scaled(medium() == Medium::Screen ? kTallestSectorRow : 3 * kTallestSectorRow / 2);
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, static_cast<int>(std::max(extent, 2.0) * tallestRow));
+  setCellAxis(xAxis, "Byte in the 32-byte sector", kSectorBytes);
 
-  const uint64_t base = baseAddressOf(focus_.access->site);
-  const auto number = [&](uint64_t address, unsigned unit) {
-    const auto index = static_cast<int64_t>(address / unit - base / unit);
-    if (index < 0) return QString::number(index);
-    return qs(grouped(index));
-  };
-  std::vector<Tick> sectors;
-  std::vector<Tick> lines;
-  for (size_t i = 0; i < rows_.size(); ++i) {
-    sectors.push_back({.position = rows_[i].top + 0.5, .label = number(rows_[i].address, kSectorBytes)});
-    if (i > 0 && rows_[i - 1].address / kLineBytes == rows_[i].address / kLineBytes) {
-      lines.back().position += 0.5;
-    } else {
-      lines.push_back({.position = rows_[i].top + 0.5, .label = number(rows_[i].address, kLineBytes)});
-    }
+  const Site& site = focus_.access->site;
+  NamedArray array;
+  if (site.region != kNoRegion) array = arrayOf(*scene().result, site);
+  if (array.name.size() > kLongestRowName) array.name.clear();
+  std::vector<Tick> ticks;
+  ticks.reserve(rows_.size());
+  for (const Row& row : rows_) {
+    std::string name = fmt::format("{:#x}", row.address);
+    if (site.region != kNoRegion) name = fmt::format("byte {}", static_cast<int64_t>(row.address - array.bounds.base));
+    if (array.elementBytes != 0) name = array.at(row.address);
+    ticks.push_back({.position = row.top + 0.5, .label = qs(name)});
   }
-  const auto setUpAxis = [&](QCPAxis* axis, const QString& label, const std::vector<Tick>& ticks) {
-    axis->setVisible(true);
-    axis->setLabel(label);
-    axis->setRange(0, extent);
-    axis->setRangeReversed(true);
-    setTicks(axis, ticks, height);
-  };
-  setUpAxis(yAxis, "Sector", sectors);
-  setUpAxis(yAxis2, "128-byte line", lines);
+  yAxis->setLabel(qformat("{}, ideal {}", counted(use.sectors, "sector"), use.idealSectors()));
+  yAxis->setRange(0, extent);
+  yAxis->setRangeReversed(true);
+  setTicks(yAxis, ticks);
 }
 
 void SectorView::drawRow(const Row& row, LaneMask lit) {
@@ -110,8 +112,8 @@ void SectorView::drawRow(const Row& row, LaneMask lit) {
     const LaneMask lanes = lanesAt(row.address + start);
     unsigned end = start + 1;
     while (end < kSectorBytes && lanesAt(row.address + end) == lanes) ++end;
-    Cell cell{.area = QRectF(start, row.top, end - start, 1), .fill = theme().warning};
-    if (lanes != 0) cell = {.area = cell.area, .fill = theme().accent, .text = nameLanes(lanes)};
+    Cell cell{.area = QRectF(start, row.top, end - start, 1), .fill = wastedColour(theme())};
+    if (lanes != 0) cell = {.area = cell.area, .fill = theme().accent, .text = nameLanes(lanes), .ink = theme().paper};
     if ((lanes & lit) != 0) cell.outline = theme().selected;
     addCell(cell);
     start = end;
@@ -144,9 +146,9 @@ QString SectorView::tooltipAt(QPointF at) const {
     users += fmt::format("lane {}, thread {}", lane, scene().threadName(focus_.warp, lane));
     ++count;
   });
-  const std::string place = scene().result->trace.describeAddress(focus_.access->site, *address);
-  if (users.empty()) return qformat("The {} is moved with its sector, but no lane of this request uses it.", place);
-  return qformat("The {} is used by{}", place, users);
+  const std::string place = elementAt(*scene().result, focus_.access->site, *address);
+  if (users.empty()) return qformat("{}: this byte is moved with its sector, but no lane of the request uses it.", place);
+  return qformat("{}, used by{}", place, users);
 }
 
 void SectorView::clickAt(QPoint pixel) {

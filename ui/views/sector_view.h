@@ -2,12 +2,13 @@
 #pragma once
 
 #include "ui/plot/figure.h"
+#include "engine/analysis/sectors.h"
 
 namespace warpdial::ui {
 
 class SectorView : public Figure {
  public:
-  explicit SectorView(const Look& look) : Figure(look) {}
+  explicit SectorView(const Look& look);
   Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
@@ -22,7 +23,7 @@ class SectorView : public Figure {
   };
 
   void arrangeRows();
-  void labelRows();
+  void labelRows(const SectorUse& use);
   void drawRow(const Row& row, LaneMask lit);
   LaneMask lanesAt(uint64_t address) const;
   std::optional<uint64_t> addressAt(QPointF at) const;

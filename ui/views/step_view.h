@@ -7,7 +7,7 @@ namespace warpdial::ui {
 
 class StepView : public Figure {
  public:
-  explicit StepView(const Look& look) : Figure(look) {}
+  explicit StepView(const Look& look);
   Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
@@ -17,6 +17,7 @@ class StepView : public Figure {
 
  private:
   void drawActivity(const std::vector<WarpStep>& steps);
+  void labelLines(const std::vector<WarpStep>& steps, size_t chosen);
   void listAddresses(const WarpStep& step);
   std::string describe(size_t index) const;
 

@@ -50,6 +50,8 @@ Traffic copiedOverBus(const Experiment& experiment) {
 }  // namespace
 
 TrafficView::TrafficView(const Look& look) : Figure(look) {
+  isOfResultAlone = true;
+  mainCells().radius = 5;
   xAxis->setVisible(false);
   yAxis->setVisible(false);
   xAxis->setRange(0, 5);
@@ -60,14 +62,18 @@ TrafficView::TrafficView(const Look& look) : Figure(look) {
 void TrafficView::build() {
   clearItems();
   rows_ = {{"path", "loaded_bytes", "stored_bytes", "bound"}};
-  const QColor inUseFill = theme().faded(theme().accent, theme().isDark ? 0.55 : 0.3);
+  const QColor inUseFill = theme().ofWarp(0);
   const TraceReport& trace = scene().result->trace;
   const Plan& plan = scene().result->plan;
   std::map<Space, Traffic> asked;
   std::map<Space, Traffic> moved;
+  std::optional<int> line = scene().chosenLine();
+  if (const Focus focus = scene().focus(); !line && focus.access != nullptr) line = focus.access->site.line;
+  std::set<Space> ofLine;
   for (const AccessSummary& access : trace.accesses) {
     const Site& site = access.site;
     const Space space = site.space == Space::Image ? Space::Texture : site.space;
+    if (site.line == line) ofLine.insert(space);
     asked[space].add(site.operation, access.laneBytes);
     moved[space].add(site.operation, bytesMovedFor(access));
   }
@@ -76,14 +82,15 @@ void TrafficView::build() {
     const uint64_t blocks = std::max<uint64_t>(tracedBlocks, 1);
     rows_.push_back(rowOf(path, divideUp(traffic.loaded, blocks), divideUp(traffic.stored, blocks), trim(bound)));
     QStringList lines;
-    if (traffic.loaded > 0) lines << qformat("↑{}{}", bound, formatBytes(divideUp(traffic.loaded, blocks)));
-    if (traffic.stored > 0) lines << qformat("↓{}{}", bound, formatBytes(divideUp(traffic.stored, blocks)));
+    if (traffic.loaded > 0) lines << qformat("↑ {}{}", trim(bound), formatBytes(divideUp(traffic.loaded, blocks)));
+    if (traffic.stored > 0) lines << qformat("↓ {}{}", trim(bound), formatBytes(divideUp(traffic.stored, blocks)));
     addArrow(QLineF(x, top + 0.1, x, top + kArrow - 0.1), lines, traffic.loaded > 0, traffic.stored > 0);
   };
   const auto box = [&](double left, double width, int row, const QString& name, bool inUse) {
     addCell({.area = QRectF(left + 0.03, row * kRow, width - 0.06, kBox),
              .fill = inUse ? inUseFill : theme().empty,
-             .text = name});
+             .text = name,
+             .ink = inUse ? theme().ink : theme().muted});
   };
 
   const KernelResources& resources = plan.kernel->resources;
@@ -96,6 +103,10 @@ void TrafficView::build() {
                                     {Space::Global, "Global (L1)"}}) {
     const bool spills = space == Space::Local && resources.spillBytes > 0;
     box(column, 1, 1, name, asked[space].any() || spills);
+    if (ofLine.contains(space)) {
+      mainCells().cells.back().fill = theme().accent;
+      mainCells().cells.back().ink = theme().paper;
+    }
     if (spills && !asked[space].any()) {
       addArrow(QLineF(column + 0.1, kBox + 0.1, column + 0.1, kRow - 0.1), {"spills"}, true, true);
     } else {
@@ -123,12 +134,23 @@ void TrafficView::build() {
   if (!copied.any()) copies << "no copy timed";
   box(0, 1, 3, "Host", copied.any());
   addArrow(QLineF(1.02, 3 * kRow + kBox / 2, 2.58, 3 * kRow + kBox / 2), copies, copied.stored > 0, copied.loaded > 0);
-  QString summary = "Bytes asked for; ≤ if nothing hits in the L1, ≈ if the L2 fetches each only once";
-  if (resources.spillBytes > 0)
-    summary += qformat("\nptxas spills {} a thread, unseen by the trace", formatBytes(resources.spillBytes));
-  setTexts("Memory traffic of one block", summary);
-  setLegend({{.label = "in use", .swatches = {{.fill = inUseFill}}},
-             {.label = "↑ loads   ↓ stores and atomics", .swatches = {{.fill = {}}}}});
+  if (ofLine.empty()) line.reset();
+  describe(divideUp(least.loadedBytes + least.storedBytes, scene().launch().grid.count()), line);
+}
+
+void TrafficView::describe(uint64_t dram, std::optional<int> line) {
+  const uint64_t spilled = scene().result->plan.kernel->resources.spillBytes;
+  QString summary = "All lines of one block: ↑ loads, ↓ stores and atomics";
+  if (spilled > 0) summary += qformat(". ptxas spills {} a thread, unseen by the trace", formatBytes(spilled));
+  summary += "\n≤ if nothing hits in the L1, ≈ if the L2 fetches each byte only once";
+  QString answer = "none reaches DRAM";
+  if (dram > 0) answer = qformat("{} {} a block in DRAM", scene().result->trace.truncated ? "≥" : "≈", formatBytes(dram));
+  setTexts("Memory traffic: " + answer, summary);
+  std::vector<LegendEntry> legend{{.label = "in use", .swatches = {{.fill = theme().ofWarp(0)}}},
+                                  {.label = "unused", .swatches = {{.fill = theme().empty}}}};
+  if (line)
+    legend.insert(legend.begin(), {.label = qformat("used by line {}", *line), .swatches = {{.fill = theme().accent}}});
+  setLegend(std::move(legend));
 }
 
 void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool down) {
@@ -136,26 +158,25 @@ void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool 
   line->start->setCoords(path.p1());
   line->end->setCoords(path.p2());
   if (up || down) {
-    line->setPen(QPen(theme().accent, 1.5));
+    line->setPen(QPen(theme().accent, scaled(3) / 2.0));
   } else {
-    line->setPen(QPen(theme().rule, 1, Qt::DotLine));
+    line->setPen(QPen(theme().edge, 1));
   }
-  if (up) line->setTail(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
-  if (down) line->setHead(QCPLineEnding(QCPLineEnding::esFlatArrow, 7, 7));
-  auto* text = new QCPItemText(this);
-  const bool isHorizontal = path.dy() == 0;
-  if (isHorizontal) {
-    text->position->setCoords(path.center() + QPointF(0, -0.1));
-    text->setPositionAlignment(Qt::AlignHCenter | Qt::AlignBottom);
-  } else {
-    text->position->setCoords(path.center() + QPointF(0.05, 0));
-    text->setPositionAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  if (up) line->setTail(QCPLineEnding(QCPLineEnding::esFlatArrow, scaled(6), scaled(6)));
+  if (down) line->setHead(QCPLineEnding(QCPLineEnding::esFlatArrow, scaled(6), scaled(6)));
+  const TextStyle style{.pixels = viewport().width() > 520 ? 11 : 10};
+  const int lineHeight = style.pixels + 2;
+  const auto count = static_cast<int>(lines.size());
+  for (int i = 0; i < count; ++i) {
+    Note note{.at = path.center(), .text = lines[i], .colour = up || down ? theme().ink : theme().muted, .style = style};
+    if (path.dy() == 0) {
+      note.alignment = Qt::AlignHCenter | Qt::AlignBottom;
+      note.offset = {0, (i + 1 - count) * lineHeight - 2};
+    } else {
+      note.offset = {5, (2 * i + 1 - count) * lineHeight / 2};
+    }
+    addNote(std::move(note));
   }
-  text->setTextAlignment(Qt::AlignLeft);
-  text->setClipToAxisRect(false);
-  text->setFont(plotFont(plotArea().width() > 380 ? 11 : 9));
-  text->setColor(theme().ink);
-  text->setText(lines.join('\n'));
 }
 
 std::string TrafficView::provenance() const {

@@ -13,10 +13,14 @@ class TrafficView : public Figure {
  protected:
   void build() override;
   std::string provenance() const override;
+  std::string screenFooter() const override { return cutShortWarning(); }
 
  private:
   /// `up` puts an arrowhead at the start of the path, and `down` at its end. With neither, the line is faint.
   void addArrow(QLineF path, const QStringList& lines, bool up, bool down);
+
+  /// `dram` is the bytes of one block.
+  void describe(uint64_t dram, std::optional<int> line);
 
   Table rows_;
 };

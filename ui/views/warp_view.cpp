@@ -1,149 +1,174 @@
 #include "ui/views/warp_view.h"
 
+#include "engine/debug/step_frame.h"
 #include "ui/model/qt_text.h"
+#include "ui/views/access_words.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr int kStripPixels = 14;
-constexpr int kMapPixels = 64;
+constexpr int kStripPixels = 9;
+constexpr int kMapPixels = 88;
+constexpr int kNarrowestForMap = 600;
 
-constexpr double kInactive = 0.25;
+constexpr Names<ThreadState, 5> kThreadStateNames{{"active", "inactive", "at a barrier", "finished", "idle"}};
 
 }  // namespace
 
 WarpView::WarpView(const Look& look)
     : Figure(look), gridAxes_(new QCPAxisRect(this)), gridCells_(new Cells(gridAxes_, theme())) {
+  isOfResultAlone = true;
   styleAxes(gridAxes_);
-  gridAxes_->setVisible(false);
   body()->addElement(1, 0, gridAxes_);
+  mainCells().radius = 2;
 }
 
 void WarpView::build() {
-  const Launch& launch = scene().launch();
   focus_ = scene().focus();
-  const QSize pixels = drawGrid();
-  layout_ = ThreadLayout(launch, pixels);
-  const unsigned inactive = drawThreads();
-  labelAxes(pixels);
+  activity_ = activityOf(scene(), focus_);
+  describe();
+  layout_ = ThreadLayout(scene().launch(), placeGrid());
+  drawGrid();
+  drawThreads();
+  labelAxes();
+}
 
-  std::string summary =
-      fmt::format("Block of {} threads, {}", formatExtent(launch.block), counted(launch.idleLanes(), "idle lane"));
-  if (focus_.access != nullptr) {
-    summary += fmt::format("\n{} inactive at line {}, iteration {}", counted(inactive, "thread"),
-                           focus_.access->site.line, focus_.iteration());
-  }
+void WarpView::describe() {
+  const Launch& launch = scene().launch();
+  std::string summary = fmt::format("Block of {} threads", formatExtent(launch.block));
+  if (launch.block.count() == 1) summary = "Block of 1 thread";
+  if (!activity_.description.empty()) summary += " · " + activity_.description;
   setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
 
-  setLegend({{.label = "warps", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}},
-             {.label = "inactive",
-              .swatches = {{.fill = theme().faded(theme().ofWarp(0), kInactive), .mark = Cell::Mark::Slash}}},
-             {.label = "idle", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Cross}}}});
-}
-
-QSize WarpView::placeGrid(bool isOneRow, const QString& labelSuffix) {
-  const Dim3 grid = scene().launch().grid;
-  const int side = medium() == Medium::Export ? 2 * kMapPixels : kMapPixels;
-  body()->take(gridAxes_);
-  body()->simplify();
-  QSize taken;
-  if (isOneRow) {
-    body()->addElement(1, 0, gridAxes_);
-    gridAxes_->setMinimumSize(0, kStripPixels);
-    gridAxes_->setMaximumSize(QWIDGETSIZE_MAX, kStripPixels);
-    setCellAxis(gridAxes_->axis(QCPAxis::atBottom), "Place in the grid: blockIdx.x" + labelSuffix, grid.x,
-                plotArea().width());
-    taken = QSize(0, kStripPixels + 40);
-  } else {
-    body()->addElement(0, 1, gridAxes_);
-    gridAxes_->setMinimumSize(side, 0);
-    gridAxes_->setMaximumSize(side, QWIDGETSIZE_MAX);
-    setCellAxis(gridAxes_->axis(QCPAxis::atBottom), "blockIdx.x" + labelSuffix, grid.x, side);
-    taken = QSize(side + 55, 0);
+  std::vector<LegendEntry> legend{{.label = qformat("warp {}", focus_.warp), .swatches = {{.fill = theme().accent}}}};
+  if (launch.warpsPerBlock() > 1)
+    legend.push_back({.label = "others", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
+  for (const auto state : {ThreadState::Inactive, ThreadState::AtBarrier, ThreadState::Finished, ThreadState::Idle}) {
+    const auto count = static_cast<uint64_t>(std::ranges::count(activity_.states, state));
+    if (count == 0) continue;
+    std::string label = fmt::format("{} {}", grouped(count), kThreadStateNames[state]);
+    if (state == ThreadState::Idle) label = counted(count, "idle lane");
+    legend.push_back({.label = qs(label), .swatches = {cellFor(state)}});
   }
-  gridAxes_->setVisible(true);
-  gridAxes_->axis(QCPAxis::atLeft)->setVisible(!isOneRow);
-  setCellAxis(gridAxes_->axis(QCPAxis::atLeft), "Grid: blockIdx.y", grid.y, side);
-  return plotArea() - taken;
+  setLegend(std::move(legend));
 }
 
-QSize WarpView::drawGrid() {
-  const Dim3 grid = scene().launch().grid;
-  const Dim3 shown = grid.position(scene().result->trace.shownBlock);
-  const bool isOneRow = grid.y == 1;
-  QString labelSuffix;
-  if (grid.z > 1) labelSuffix = qformat(", z = {}", shown.z);
-  const QSize room = placeGrid(isOneRow, labelSuffix);
+/// For a thread that is not at work.
+Cell WarpView::cellFor(ThreadState state) const {
+  if (state == ThreadState::Inactive) return {.fill = theme().empty, .mark = Cell::Mark::Slash};
+  if (state == ThreadState::AtBarrier) return {.fill = theme().ofBank(20)};
+  if (state == ThreadState::Idle) return {.fill = theme().badPaper, .mark = Cell::Mark::Cross, .ink = theme().bad};
+  return {.fill = theme().empty};
+}
 
-  // A few blocks are drawn one by one. Many are drawn as one area, with the shown block enlarged so that it can be
-  // seen.
-  const uint32_t mostAcross = isOneRow ? 64 : 16;
-  const uint32_t across = grid.x <= mostAcross ? grid.x : 1;
-  const uint32_t down = grid.y <= 16 ? grid.y : 1;
-  const QSizeF piece(static_cast<double>(grid.x) / across, static_cast<double>(grid.y) / down);
+uint64_t WarpView::shownBlock() const { return scene().step ? scene().step->block : scene().result->trace.shownBlock; }
+
+QSize WarpView::placeGrid() {
+  const Dim3 grid = scene().launch().grid;
+  const bool isMap = grid.y > 1 && viewport().width() >= kNarrowestForMap;
+  if (std::exchange(isGridMap_, isMap) != isMap) {
+    body()->take(gridAxes_);
+    body()->simplify();
+    body()->addElement(isMap ? 0 : 1, isMap ? 1 : 0, gridAxes_);
+  }
+  QCPAxis* across = gridAxes_->axis(QCPAxis::atBottom);
+  QCPAxis* down = gridAxes_->axis(QCPAxis::atLeft);
+  QCPAxis* end = gridAxes_->axis(QCPAxis::atRight);
+  across->setVisible(isMap);
+  end->setVisible(!isMap);
+  if (isMap) {
+    const int side = scaled(kMapPixels);
+    gridAxes_->setMinimumMargins(QMargins(0, 3, scaled(8), 0));
+    gridAxes_->setMinimumSize(side, side);
+    gridAxes_->setMaximumSize(side, side);
+    QString label = "blockIdx.x";
+    if (grid.z > 1) label += qformat(", z = {}", grid.position(shownBlock()).z);
+    setCellAxis(across, label, grid.x);
+    setCellAxis(down, "blockIdx.y", grid.y);
+    return plotArea() - QSize(side + scaled(55), 0);
+  }
+  gridAxes_->setMinimumMargins(QMargins(0, 2, 0, 3));
+  gridAxes_->setMinimumSize(0, scaled(kStripPixels));
+  gridAxes_->setMaximumSize(QWIDGETSIZE_MAX, scaled(kStripPixels));
+  across->setRange(0, static_cast<double>(grid.count()));
+  setCellAxis(down, {}, 1);
+  setCellAxis(end, {}, 1);
+  setTicks(down, {{.position = 0.5, .label = qformat("block {}", formatPosition(grid.position(shownBlock()), grid))}});
+  setTicks(end, {{.position = 0.5, .label = qformat("of {}", formatExtent(grid))}});
+  return plotArea() - QSize(0, scaled(kStripPixels + 10));
+}
+
+/// A few blocks are drawn one by one. Many are drawn as one area, with the shown block enlarged so that it can be seen.
+void WarpView::drawGrid() {
+  const Dim3 grid = scene().launch().grid;
+  QSizeF size(static_cast<double>(grid.count()), 1);
+  QPointF shown(static_cast<double>(shownBlock()), 0);
+  if (isGridMap_) {
+    size = QSizeF(grid.x, grid.y);
+    shown = QPointF(grid.position(shownBlock()).x, grid.position(shownBlock()).y);
+  }
+  const double most = isGridMap_ ? 16 : 64;
+  const int across = size.width() <= most ? qRound(size.width()) : 1;
+  const int down = size.height() <= most ? qRound(size.height()) : 1;
+  const QSizeF piece(size.width() / across, size.height() / down);
   gridCells_->cells.clear();
-  for (uint32_t y = 0; y < down; ++y) {
-    for (uint32_t x = 0; x < across; ++x)
+  for (int y = 0; y < down; ++y) {
+    for (int x = 0; x < across; ++x)
       gridCells_->cells.push_back(
-          {.area = QRectF(QPointF(x * piece.width(), y * piece.height()), piece), .fill = theme().rule});
+          {.area = QRectF(QPointF(x * piece.width(), y * piece.height()), piece), .fill = theme().edge});
   }
-  const QSizeF mark(std::max(1.0, grid.x / static_cast<double>(mostAcross)), std::max(1.0, grid.y / 24.0));
-  const QPointF corner(std::min<double>(shown.x, grid.x - mark.width()),
-                       std::min<double>(shown.y, grid.y - mark.height()));
-  gridCells_->cells.push_back({.area = QRectF(corner, mark), .fill = theme().selected});
-  return room;
+  const QSizeF mark = (size / most).expandedTo(QSizeF(1, 1));
+  const QPointF corner(std::min(shown.x(), size.width() - mark.width()),
+                       std::min(shown.y(), size.height() - mark.height()));
+  gridCells_->cells.push_back({.area = QRectF(corner, mark), .fill = theme().accent});
 }
 
-unsigned WarpView::drawThreads() {
-  const Launch& launch = scene().launch();
-  unsigned inactive = 0;
-  for (unsigned warp = 0; warp < launch.warpsPerBlock(); ++warp) {
-    const KeptRequest* kept = focus_.ofWarp(warp);
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const unsigned thread = warp * kWarpSize + lane;
-      Cell cell{.area = layout_.cell(thread), .fill = theme().ofWarp(warp)};
-      if (thread >= launch.block.count()) {
-        cell = {.area = cell.area, .fill = theme().empty, .mark = Cell::Mark::Cross};
-      } else if (focus_.access != nullptr && (kept == nullptr || !hasLane(kept->request.lanes, lane))) {
-        cell = {.area = cell.area, .fill = theme().faded(cell.fill, kInactive), .mark = Cell::Mark::Slash};
-        ++inactive;
-      } else if (layout_.dimensions() > 1 && (lane == 0 || thread % launch.block.x == 0)) {
-        cell.text = QString::number(warp);
-      }
-      addCell(cell);
-    }
-  }
+bool WarpView::hasRowForEachWarp() const { return layout_.dimensions() < 3 && layout_.columns() == kWarpSize; }
 
-  // The chosen warp is outlined a row at a time, and its lit lanes singly.
-  QRectF run;
-  const auto closeRun = [&] { addCell({.area = std::exchange(run, {}), .fill = {}, .outline = theme().ink}); };
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const unsigned thread = focus_.warp * kWarpSize + lane;
-    run |= layout_.cell(thread);
-    if (lane == kWarpSize - 1 || (thread + 1) % layout_.columns() == 0) closeRun();
+void WarpView::drawThreads() {
+  const Dim3 block = scene().launch().block;
+  mainCells().gap = {1, hasRowForEachWarp() ? 3.0 : 1.0};
+  for (unsigned thread = 0; thread < activity_.states.size(); ++thread) {
+    const unsigned warp = thread / kWarpSize;
+    Cell cell = cellFor(activity_.states[thread]);
+    if (activity_.states[thread] == ThreadState::Active) {
+      // With an even number of warps to a row, the tints would otherwise make stripes that run across warps.
+      const unsigned shift = layout_.columns() % (2 * kWarpSize) == 0 ? thread / layout_.columns() : 0;
+      cell.fill = warp == focus_.warp ? theme().accent : theme().ofWarp(warp + shift);
+      const bool startsRun = thread % kWarpSize == 0 || thread % block.x == 0;
+      if (!hasRowForEachWarp() && startsRun) cell.text = QString::number(warp);
+    }
+    cell.area = layout_.cell(thread);
+    addCell(std::move(cell));
   }
-  forEachLane(scene().litLanes(focus_.warp), [&](unsigned lane) {
+  LaneMask lit = 0;
+  if (scene().step) {
+    lit = LaneMask{1} << scene().step->thread % kWarpSize;
+  } else {
+    lit = scene().litLanes(focus_.warp);
+  }
+  forEachLane(lit, [&](unsigned lane) {
     addCell({.area = layout_.cell(focus_.warp * kWarpSize + lane), .fill = {}, .outline = theme().selected});
   });
-  return inactive;
 }
 
-void WarpView::labelAxes(QSize pixels) {
-  const Dim3 block = scene().launch().block;
-  const int tallest = layout_.tallestPixels();
-  const int height = std::min(pixels.height(), tallest);
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
-  if (scene().launch().grid.y > 1)
-    gridAxes_->setMaximumSize(gridAxes_->maximumSize().width(), std::max(tallest, kMapPixels));
-  if (layout_.dimensions() == 1) {
-    setCellAxis(xAxis, "Lane (threadIdx.x = 32 × warp + lane)", layout_.columns(), pixels.width());
-    setCellAxis(yAxis, "Warp", layout_.rows(), height);
-  } else {
-    setCellAxis(xAxis, "threadIdx.x", layout_.columns(), pixels.width());
-    setCellAxis(yAxis, "threadIdx.y", layout_.rows(), height);
-  }
-  if (layout_.dimensions() < 3) return;
+void WarpView::labelAxes() {
+  const int tallest = scaled(layout_.tallestPixels());
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, medium() == Medium::Screen ? tallest : 2 * tallest);
+  const bool isFolded = layout_.dimensions() == 1 && layout_.rows() > 1;
+  setCellAxis(xAxis, isFolded ? "Lane (threadIdx.x = 32 × warp + lane)" : "threadIdx.x", layout_.columns());
+  setCellAxis(yAxis, layout_.dimensions() == 1 ? "" : "threadIdx.y", layout_.rows());
+  if (layout_.dimensions() == 3) labelSlices();
+  if (!hasRowForEachWarp()) return;
+  std::vector<Tick> warps;
+  warps.reserve(layout_.rows());
+  for (unsigned warp = 0; warp < layout_.rows(); ++warp)
+    warps.push_back({.position = warp + 0.5, .label = qformat("warp {}", warp)});
+  setTicks(yAxis, warps);
+}
 
+void WarpView::labelSlices() {
+  const Dim3 block = scene().launch().block;
   xAxis->setRange(0, layout_.extent().width());
   yAxis->setRange(0, layout_.extent().height());
   std::vector<Tick> columns;
@@ -163,15 +188,31 @@ void WarpView::labelAxes(QSize pixels) {
       if (block.y > 1) rows.push_back({.position = origin.y() + block.y - 0.5, .label = QString::number(block.y - 1)});
     }
   }
-  setTicks(xAxis, columns, pixels.width());
-  setTicks(yAxis, rows, height);
+  setTicks(xAxis, columns);
+  setTicks(yAxis, rows);
 }
 
 std::optional<unsigned> WarpView::threadAt(QPointF at) const {
-  for (unsigned thread = 0; thread < scene().launch().warpsPerBlock() * kWarpSize; ++thread) {
+  for (unsigned thread = 0; thread < activity_.states.size(); ++thread) {
     if (layout_.cell(thread).contains(at)) return thread;
   }
   return std::nullopt;
+}
+
+std::optional<uint64_t> WarpView::blockAt(QPoint pixel) const {
+  const auto place = coordinatesAt(gridAxes_, pixel);
+  if (!place) return std::nullopt;
+  const Dim3 grid = scene().launch().grid;
+  if (!isGridMap_) return std::min(static_cast<uint64_t>(place->x()), grid.count() - 1);
+  return grid.index(
+      {static_cast<uint32_t>(place->x()), static_cast<uint32_t>(place->y()), grid.position(shownBlock()).z});
+}
+
+QString WarpView::tooltipBeside(QPoint pixel) const {
+  const auto block = blockAt(pixel);
+  if (!block) return {};
+  const Dim3 grid = scene().launch().grid;
+  return qformat("The grid. Click to show block {}.", formatPosition(grid.position(*block), grid));
 }
 
 QString WarpView::tooltipAt(QPointF at) const {
@@ -179,49 +220,51 @@ QString WarpView::tooltipAt(QPointF at) const {
   if (!thread) return {};
   const unsigned warp = *thread / kWarpSize;
   const unsigned lane = *thread % kWarpSize;
-  if (*thread >= scene().launch().block.count())
+  const ThreadState state = activity_.states[*thread];
+  if (state == ThreadState::Idle)
     return qformat("Lane {} of warp {} is idle: the block has no thread for it.", lane, warp);
-  std::string text = fmt::format("Thread {}: warp {}, lane {}", scene().threadName(warp, lane), warp, lane);
-  if (focus_.access != nullptr) {
-    const KeptRequest* kept = focus_.ofWarp(warp);
-    std::string state = "inactive";
-    if (kept != nullptr && hasLane(kept->request.lanes, lane))
-      state = scene().result->trace.describeAddress(focus_.access->site, kept->request.addresses[lane]);
-    text += fmt::format("\nLine {}, {}: {}", focus_.access->site.line, focus_.access->describe(), state);
+  std::string doing(kThreadStateNames[state]);
+  if (activity_.isOfRequest && state == ThreadState::Active) {
+    const Site& site = focus_.access->site;
+    doing = fmt::format("line {}, {} at {}", site.line, focus_.access->describe(),
+                        elementAt(*scene().result, site, focus_.ofWarp(warp)->request.addresses[lane]));
+  } else if (scene().step && state != ThreadState::Finished && *thread < scene().step->places.size()) {
+    doing += fmt::format(", on line {}", scene().step->places[*thread].line);
   }
-  return qs(text);
+  return qformat("Thread {}: warp {}, lane {}\n{}", scene().threadName(warp, lane), warp, lane,
+                 sentence(doing).toStdString());
 }
 
 void WarpView::clickAt(QPoint pixel) {
-  if (const auto place = coordinatesAt(gridAxes_, pixel)) {
-    const Dim3 grid = scene().launch().grid;
-    Q_EMIT blockChosen(grid.index({static_cast<uint32_t>(place->x()), static_cast<uint32_t>(place->y()),
-                                   grid.position(scene().result->trace.shownBlock).z}));
+  if (const auto block = blockAt(pixel)) {
+    Q_EMIT blockChosen(*block);
     return;
   }
   const auto at = coordinatesAt(mainAxes(), pixel);
   if (!at) return;
   const auto thread = threadAt(*at);
   if (!thread) return;
-  Selection selection = scene().pinnedTo(focus_);
+  if (scene().step) {
+    if (activity_.states[*thread] != ThreadState::Idle) Q_EMIT threadChosen(*thread);
+    return;
+  }
+  Selection selection = scene().selection;
+  if (activity_.isOfRequest) selection = scene().pinnedTo(focus_);
   selection.warp = *thread / kWarpSize;
   selection.lane = *thread % kWarpSize;
   Q_EMIT selected(selection);
 }
 
 Table WarpView::table() const {
-  const Launch& launch = scene().launch();
   Table rows{{"warp", "lane", "thread_x", "thread_y", "thread_z", "state"}};
-  for (unsigned warp = 0; warp < launch.warpsPerBlock(); ++warp) {
-    const KeptRequest* kept = focus_.ofWarp(warp);
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const Dim3 at = launch.block.position(warp * kWarpSize + lane);
-      const bool active = focus_.access == nullptr || (kept != nullptr && hasLane(kept->request.lanes, lane));
-      if (at.z >= launch.block.z) {
-        rows.push_back(rowOf(warp, lane, "", "", "", "idle"));
-      } else {
-        rows.push_back(rowOf(warp, lane, at.x, at.y, at.z, active ? "active" : "inactive"));
-      }
+  for (unsigned thread = 0; thread < activity_.states.size(); ++thread) {
+    const Dim3 at = scene().launch().block.position(thread);
+    const ThreadState state = activity_.states[thread];
+    if (state == ThreadState::Idle) {
+      rows.push_back(rowOf(thread / kWarpSize, thread % kWarpSize, "", "", "", "idle"));
+    } else {
+      rows.push_back(rowOf(thread / kWarpSize, thread % kWarpSize, at.x, at.y, at.z,
+                           state == ThreadState::Active ? "active" : "inactive"));
     }
   }
   return rows;

@@ -3,6 +3,7 @@
 
 #include "ui/plot/figure.h"
 #include "ui/views/thread_layout.h"
+#include "ui/views/thread_activity.h"
 
 namespace warpdial::ui {
 
@@ -18,20 +19,28 @@ class WarpView : public Figure {
  protected:
   void build() override;
   void clickAt(QPoint pixel) override;
+  QString tooltipBeside(QPoint pixel) const override;
 
  private:
-  /// Draws the map of the grid, and returns the room that is left for the block.
-  QSize drawGrid();
-  /// Puts the map under the block, as a strip, if the grid has one row, and else beside the block. Returns the room
-  /// that is left for the block.
-  QSize placeGrid(bool isOneRow, const QString& labelSuffix);
-  unsigned drawThreads();
-  void labelAxes(QSize pixels);
+  void describe();
+  Cell cellFor(ThreadState state) const;
+  uint64_t shownBlock() const;
+  /// Puts the grid beside the block as a map where it has several rows and there is room, and else under the block as
+  /// a strip. Returns the room that is left for the block.
+  QSize placeGrid();
+  void drawGrid();
+  void drawThreads();
+  bool hasRowForEachWarp() const;
+  void labelAxes();
+  void labelSlices();
   std::optional<unsigned> threadAt(QPointF at) const;
+  std::optional<uint64_t> blockAt(QPoint pixel) const;
 
   QCPAxisRect* gridAxes_;
   Cells* gridCells_;
+  bool isGridMap_ = false;
   Focus focus_;
+  ThreadActivity activity_;
   ThreadLayout layout_;
 };
 
