@@ -176,7 +176,7 @@ void Figure::setTexts(const QString& title, const QString& summary, Tone tone) {
   tone_ = tone;
   const PageSizes sizes = pageSizesFor(medium());
   Paragraph::Format heading{.style = {.pixels = scaled(sizes.titleFont), .isBold = true},
-                            .colour = tone == Tone::Bad ? theme().bad : theme().ink,
+                            .colour = inkOf(tone, theme()),
                             .width = textWidth() - sizes.menuButtonWidth,
                             .mostLines = 2,
                             .spaceBelow = 1};

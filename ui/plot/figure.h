@@ -6,6 +6,7 @@
 #include "engine/base/table.h"
 #include "ui/model/scene.h"
 #include "ui/plot/elements.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 
@@ -18,9 +19,6 @@ struct Look {
   const Theme* theme = &kLightTheme;
   bool hasFooter = true;
 };
-
-/// Whether a title states something bad.
-enum class Tone : uint8_t { Plain, Bad };
 
 /// It paints straight onto the window and keeps no pixels, so QCustomPlot::replot does nothing: see redraw().
 class Figure : public QCustomPlot {
