@@ -8,15 +8,25 @@
 namespace warpdial {
 namespace {
 
-Finding findingAt(FindingKind kind, const FaultSummary& summary) {
-  const Site& site = summary.first.site;
-  return {.kind = kind,
-          .line = site.line,
-          .message = {},
-          .threads = {summary.first.thread},
-          .block = summary.block,
-          .region = site.region,
-          .space = site.space};
+Finding findingAt(FindingKind kind, const FaultSummary& summary, const FindingContext& context) {
+  const Fault& fault = summary.first;
+  const Site& site = fault.site;
+  Finding finding{.kind = kind,
+                  .line = site.line,
+                  .message = {},
+                  .threads = {fault.thread},
+                  .block = summary.block,
+                  .region = site.region,
+                  .space = site.space};
+  // Each build lays the stack out in its own way, so an offset there names nothing.
+  if (site.region != kNoRegion && site.space != Space::Local) {
+    finding.examples.push_back({.block = summary.block,
+                                .thread = fault.thread,
+                                .line = site.line,
+                                .operation = site.operation,
+                                .offset = context.offsetIn(site.region, fault.address)});
+  }
+  return finding;
 }
 
 std::string howOften(uint64_t count) {
@@ -147,7 +157,7 @@ bool haveOneCause(const FaultSummary& one, const FaultSummary& other, const Find
 
 Finding describeOverrun(const std::vector<FaultSummary>& group, FindingContext& context) {
   const FaultSummary& first = group.front();
-  Finding finding = findingAt(kindOfOverrun(first.first, context), first);
+  Finding finding = findingAt(kindOfOverrun(first.first, context), first, context);
   std::vector<std::string> others;
   uint64_t count = first.count;
   for (const FaultSummary& other : std::span(group).subspan(1)) {
@@ -194,14 +204,15 @@ std::vector<Finding> describeOverruns(std::vector<FaultSummary> overruns, Findin
 Finding describeMisaligned(const FaultSummary& summary, FindingContext& context) {
   const Fault& fault = summary.first;
   const Site& site = fault.site;
-  Finding finding = findingAt(FindingKind::Misaligned, summary);
+  Finding finding = findingAt(FindingKind::Misaligned, summary, context);
   const NamedArray array = context.names.ofFault(fault);
   std::string where = context.report.describeAddress(site, fault.address);
   if (array.elementBytes > 1 && (fault.address - array.bounds.base) % array.elementBytes == 0)
     where = fmt::format("{}, {}", array.at(fault.address), where);
-  finding.message = fmt::format("Thread {} makes a {}-byte {} {} at {}, and that address is not a multiple of {}.{}",
-                                context.who(fault.thread, summary.block), site.bytes, kSpaceNames[site.space],
-                                kOperationNames[site.operation], where, site.bytes, howOften(summary.count));
+  finding.message =
+      fmt::format("Thread {} makes {} {}-byte {} {} at {}, and that address is not a multiple of {}.{}",
+                  context.who(fault.thread, summary.block), site.bytes == 8 ? "an" : "a", site.bytes,
+                  kSpaceNames[site.space], kOperationNames[site.operation], where, site.bytes, howOften(summary.count));
   blameGuesses(finding, context.guesses().behindAddress(fault.position));
   return finding;
 }

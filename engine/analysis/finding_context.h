@@ -35,6 +35,11 @@ class FindingContext {
     return thread(threadIndex) + " of block " + block(blockIndex);
   }
 
+  /// In bytes from the region's start. It is negative before that.
+  int64_t offsetIn(int region, uint64_t address) const {
+    return static_cast<int64_t>(address - report.regions[region].base);
+  }
+
   Job job;
   const Launch& launch;
   const trace::Code& code;

@@ -73,6 +73,14 @@ std::string_view verbOf(const AccessTraits& access) {
   return verbOf(access.operation);
 }
 
+ExampleAccess exampleOf(const Hazard& hazard, const Hazard::Side& side, const FindingContext& context) {
+  return {.block = side.block,
+          .thread = side.thread,
+          .line = side.access.line,
+          .operation = side.access.operation,
+          .offset = context.offsetIn(hazard.region, hazard.address)};
+}
+
 Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
   const Race& race = *std::ranges::min_element(group, {}, [](const Race& one) { return one.hazard.withinWarp(); });
   const Hazard& hazard = race.hazard;
@@ -92,7 +100,8 @@ Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
                   .threads = {race.first.thread, race.second.thread},
                   .block = race.first.block,
                   .region = hazard.region,
-                  .space = hazard.space};
+                  .space = hazard.space,
+                  .examples = {exampleOf(hazard, race.first, context), exampleOf(hazard, race.second, context)}};
   std::tie(finding.line, finding.otherLine) = std::minmax(race.first.access.line, race.second.access.line);
   std::ranges::set_union(firstLines, secondLines, std::back_inserter(finding.moreLines));
   std::string second = context.thread(race.second.thread);
@@ -184,7 +193,8 @@ Finding describeUnwrittenRead(const Hazard& hazard, const FindingContext& contex
           .threads = {reader.thread},
           .block = reader.block,
           .region = hazard.region,
-          .space = hazard.space};
+          .space = hazard.space,
+          .examples = {exampleOf(hazard, reader, context)}};
 }
 
 /// Thrust and CUB work in place by letting a block overwrite another's input once that block has published a result of

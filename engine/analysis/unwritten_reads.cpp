@@ -86,7 +86,12 @@ std::vector<Finding> UnwrittenReads::describe(const FindingContext& context) con
                         .block = read.block,
                         .region = region,
                         .space = Space::Global,
-                        .moreLines = {reads.lines.begin(), reads.lines.end()}});
+                        .moreLines = {reads.lines.begin(), reads.lines.end()},
+                        .examples = {{.block = read.block,
+                                      .thread = read.thread,
+                                      .line = read.line,
+                                      .operation = read.operation,
+                                      .offset = context.offsetIn(region, read.address)}}});
   }
   return findings;
 }

@@ -4,6 +4,7 @@
 #include <QScrollBar>
 #include <ranges>
 
+#include "engine/debug/finding_place.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/run_text.h"
 #include "ui/shell/theme.h"
@@ -56,6 +57,10 @@ RunFindings::RunFindings(ProgramModel& program) : program_(&program) {
   setOpenLinks(false);
   connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
     const uint64_t number = link.path().toULongLong();
+    if (link.scheme() == "moment" && number < moments_.size()) {
+      const auto [launch, finding] = moments_[number];
+      program_->showFinding(launch, finding);
+    }
     if (link.scheme() == "launch") program_->pick(number);
     if (link.scheme() == "place" && number < places_.size()) program_->showPlace(SourcePlace(places_[number]));
   });
@@ -111,13 +116,19 @@ QString RunFindings::launchesHtml(const ProgramRun& run) {
                    qformat(" In <a href='launch:{0}'>launch {0}</a> of ", launch.index) +
                    escapedText(shortKernelName(launch.kernel));
     if (repeated.launches > 1) text += qformat(", and {} more", grouped(repeated.launches - 1));
-    html += runParagraph(text + '.');
+    text += '.';
+    if (launch.kept && debug::hasMoment(*repeated.finding)) {
+      text += qformat(" <a href='moment:{}'>Step to it</a>", moments_.size());
+      moments_.emplace_back(launch.index, *repeated.finding);
+    }
+    html += runParagraph(text);
   }
   return html + andMore(all.size());
 }
 
 void RunFindings::showRun() {
   places_.clear();
+  moments_.clear();
   QString html = problemHtml();
   if (const auto& run = program_->run(); run && html.isEmpty()) {
     html = hostHtml(*run);

@@ -7,7 +7,8 @@
 
 namespace warpdial::ui {
 
-/// Its links are "place:N", for the Nth line that it names, and "launch:INDEX".
+/// Its links are "place:N", for the Nth line that it names, "launch:INDEX", and "moment:N", for the Nth fault that can
+/// be stepped to.
 class RunFindings : public QTextBrowser {
  public:
   explicit RunFindings(ProgramModel& program);
@@ -29,6 +30,7 @@ class RunFindings : public QTextBrowser {
 
   ProgramModel* program_;
   std::vector<SourcePlace> places_;
+  std::vector<std::pair<uint64_t, Finding>> moments_;  ///< Each with its launch.
   QString html_;
 };
 

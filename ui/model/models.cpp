@@ -18,7 +18,9 @@ Models::Models(const ExperimentSetup& setup)
       program(experiment, setup),
       debug(experiment),
       undo(experiment),
-      saving(experiment, program, undo, recoveryFolder(setup)) {}
+      saving(experiment, program, undo, recoveryFolder(setup)) {
+  QObject::connect(&program, &ProgramModel::findingWanted, &debug, &DebugModel::goToFinding);
+}
 
 void Models::openStart(const ExperimentSetup& setup) {
   if (setup.saved) {

@@ -1,0 +1,48 @@
+// What stands at the ends of lines for one thread: `gap = 4`, `true in 4 of 16`, or `s[1]: 10 → 28`.
+#pragma once
+
+#include <map>
+
+#include "engine/debug/array_shape.h"
+#include "engine/debug/source_lines.h"
+#include "engine/debug/thread_path.h"
+#include "engine/debug/variables.h"
+
+namespace warpdial::debug {
+
+/// A declaration has its variable's present value. Any other line has what it did in this pass, and the present line
+/// has what it is about to do.
+class LineNotes {
+ public:
+  LineNotes(Stepper& stepper, const Variables& variables, const SourceLines& lines, unsigned thread);
+
+  unsigned thread() const { return thread_; }
+  const ThreadPath& path() const { return path_; }
+  /// It leaves the stepper at any moment.
+  std::map<int, std::string> at(Moment moment);
+
+ private:
+  struct NamedValue {
+    VariableName variable;
+    Value value;
+  };
+
+  std::map<int, std::string> declarations() const;
+  std::vector<NamedValue> valuesOn(int line) const;
+  Value valueOf(const std::string& name) const;
+  std::string describeStep(Moment step);
+  std::string describeAccess(const ThreadAccess& access, bool wasUnwritten) const;
+  bool isUnwritten(const ThreadAccess& access) const;
+  bool isOutside(const ThreadAccess& access) const;
+  std::optional<GuardedText> conditionOf(Moment step) const;
+
+  Stepper* stepper_;
+  const Variables* variables_;
+  const SourceLines* lines_;
+  unsigned thread_;
+  ThreadPath path_;
+  std::vector<ShapedArray> shapes_;
+  std::map<Moment, std::string> described_;
+};
+
+}  // namespace warpdial::debug
