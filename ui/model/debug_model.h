@@ -96,6 +96,8 @@ class DebugModel : public QObject {
   void modeChanged();
   /// Anything above may have changed.
   void changed();
+  /// The user has asked to be taken to a finding or to a write.
+  void placeChosen();
   void watchRefused(const std::string& expression, const std::string& reason);
 
  private:

@@ -162,6 +162,7 @@ void DebugModel::chooseArray(std::optional<int> region) {
 void DebugModel::goToFinding(const Finding& finding) {
   wantedFinding_ = finding;
   followExperiment();
+  Q_EMIT placeChosen();
 }
 
 void DebugModel::takeWantedFinding() {
@@ -190,10 +191,12 @@ void DebugModel::goToWrite(int region, int64_t offset, uint32_t before) {
   remark_.clear();
   wanted_->goal = WrittenByte{.region = region, .offset = offset, .before = before, .otherwise = moment()};
   send();
+  Q_EMIT placeChosen();
 }
 
 void DebugModel::goToWriter(const std::string& buffer, uint64_t offset) {
   setOn(true);
+  Q_EMIT placeChosen();
   if (!subject_) return;
   const auto& result = experiment_->scene().result;
   const std::vector<Buffer>& buffers = result->plan.experiment.buffers;
