@@ -3,13 +3,18 @@
 
 #include "engine/analysis/array_names.h"
 
+namespace warpdial::ptx {
+struct DataType;
+}
+
 namespace warpdial::debug {
 
 struct ShapedArray {
   NamedArray array;
-  std::optional<ElementType> type{};  ///< Absent for structs, and where it is not known.
+  std::optional<ElementType> type{};              ///< Absent for structs, and where it is not known.
+  std::shared_ptr<const ptx::DataType> layout{};  ///< Of an element, where a debug build gives it.
 
-  /// The element at the start of `bytes`, as "28" or "1.5"; in hexadecimal where its type is not known.
+  /// The element at the start of `bytes`, as "28", "1.5" or "{1, 2}"; in hexadecimal where its type is not known.
   std::string elementText(std::span<const std::byte> bytes) const;
 };
 
