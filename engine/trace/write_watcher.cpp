@@ -19,7 +19,12 @@ void runWatchedPoll(const Op& op, Warp& warp, LaneMask lanes) {
   watcherOf(warp).make(op, warp, lanes);
 }
 
+void runWatchedForget(const Op& op, Warp& warp, LaneMask lanes) {
+  watcherOf(warp).onForget(warp, lanes, warp[op.in[0]][firstLane(lanes)], warp[op.in[1]][firstLane(lanes)]);
+}
+
 Handler watchingHandler(const Op& op, std::string_view opcode) {
+  if (opcode == "forget" && op.flow == Flow::Next && op.out[0] == kNoSlot) return runWatchedForget;
   if (op.role == Role::Copies) return runWatchedWrite<Form::AsyncCopy>;
   if (op.role == Role::ChangesPhase) return runWatchedWrite<Form::Barrier>;
   if (op.role == Role::Stores && opcode == "wmma") return runWatchedWrite<Form::Fragment>;

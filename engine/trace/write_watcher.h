@@ -15,6 +15,11 @@ struct WriteTarget {
   unsigned lane = 0;
   unsigned bytes = 0;
   Location location;
+
+  bool overlaps(Location start, uint64_t count) const {
+    return location.space == start.space && location.address < start.address + count &&
+           start.address < location.address + bytes;
+  }
 };
 
 /// One warp's store, atomic or copy, which has yet to be made.
@@ -46,6 +51,8 @@ class WriteWatcher : public TraceObserver {
   virtual void onWrite(const PendingWrite& write) = 0;
   /// Comes before a volatile or acquiring load.
   virtual void onPoll(const Op& /*op*/, const Warp& /*warp*/, LaneMask /*lanes*/) {}
+  /// The lanes' local bytes at that address hold no variable's value any more.
+  virtual void onForget(const Warp& /*warp*/, LaneMask /*lanes*/, uint64_t /*address*/, uint64_t /*bytes*/) {}
   void make(const Op& op, Warp& warp, LaneMask lanes) const { decoded_->ops[op.position].run(op, warp, lanes); }
 
   void beginBlock(uint64_t /*block*/) override {}

@@ -122,6 +122,14 @@ void fence(Builder& b) {
 
 void noEffect(Builder& b) { b.takeAll(); }
 
+/// No instruction of PTX: a debug build has it where variables on the stack go out of use. See WriteWatcher::onForget.
+void forget(Builder& b) {
+  const Slot address = addressOf(b, b.operand(0));
+  const Handler doNothing = [](const Op& /*op*/, Warp& /*warp*/, LaneMask /*lanes*/) {};
+  const Slot bytes = b.source(1, Type::U32);
+  b.emit(doNothing, kNoSlot, {address, bytes});
+}
+
 /// Its result is a hint for the cache, which only other hints read.
 void createPolicy(Builder& b) {
   b.takeAll();
@@ -143,6 +151,7 @@ DecodeTable memoryInstructions() {
           {"applypriority", noEffect},
           {"griddepcontrol", noEffect},
           {"setmaxnreg", noEffect},
+          {"forget", forget},
           {"createpolicy", createPolicy}};
 }
 
