@@ -104,26 +104,25 @@ std::vector<double> scalesOf(const Stretch& actual, const Stretch& expected, con
   return scales;
 }
 
-std::optional<uint64_t> firstUnequal(const Stretch& actual, const Stretch& expected) {
-  const auto unequal = std::ranges::mismatch(actual.bytes, expected.bytes).in1;
-  if (unequal == actual.bytes.end()) return std::nullopt;
-  return (unequal - actual.bytes.begin()) / elementBytes(actual.type);
-}
-
-std::optional<uint64_t> firstOutside(const Stretch& actual, const Stretch& expected, double tolerance,
-                                     const std::vector<Stretch>& others) {
+std::vector<uint64_t> elementsOutside(const Stretch& actual, const Stretch& expected, double tolerance,
+                                      const std::vector<Stretch>& others) {
+  std::vector<uint64_t> outside;
   // A double cannot tell all 64-bit integers apart.
-  if (actual.type == expected.type && actual.type < ElementType::F16 && tolerance == 0)
-    return firstUnequal(actual, expected);
+  if (actual.type == expected.type && actual.type < ElementType::F16 && tolerance == 0) {
+    for (uint64_t i = 0; i < expected.count; ++i) {
+      if (std::memcmp(actual.at(i), expected.at(i), elementBytes(actual.type)) != 0) outside.push_back(i);
+    }
+    return outside;
+  }
   const std::vector<double> scales = scalesOf(actual, expected, others);
   for (uint64_t i = 0; i < expected.count; ++i) {
     const double got = actual[i];
     const double wanted = expected[i];
     if (got == wanted || (std::isnan(got) && std::isnan(wanted))) continue;
     const bool near = std::isfinite(wanted) && std::abs(got - wanted) <= tolerance * scales[i];
-    if (!near) return i;
+    if (!near) outside.push_back(i);
   }
-  return std::nullopt;
+  return outside;
 }
 
 }  // namespace
@@ -164,14 +163,17 @@ std::optional<Difference> firstDifference(const Output& got, const Output& wante
     for (const std::vector<Output>& other : others) {
       if (const Output* same = findOutput(other, theirs.name)) elsewhere.emplace_back(*same, first, length);
     }
-    const auto wrong = firstOutside(actual, expected, within, elsewhere);
-    if (!wrong) continue;
-    const uint64_t i = *wrong;
+    std::vector<uint64_t> wrong = elementsOutside(actual, expected, within, elsewhere);
+    if (wrong.empty()) continue;
+    const uint64_t i = wrong.front();
+    for (uint64_t& index : wrong) index += first;
     return Difference{.buffer = mine.name,
                       .index = first + i,
                       .message = fmt::format("{}[{}] is {}, not {}", mine.name, first + i,
                                              formatElement(x, actual.at(i)), formatElement(y, expected.at(i))),
-                      .mayBeRounding = within > 0 && std::isfinite(actual[i]) && std::isfinite(expected[i])};
+                      .mayBeRounding = within > 0 && std::isfinite(actual[i]) && std::isfinite(expected[i]),
+                      .wrong = std::move(wrong),
+                      .judgedTo = first + length};
   }
   return std::nullopt;
 }

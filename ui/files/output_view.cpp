@@ -1,109 +1,123 @@
 #include "ui/files/output_view.h"
 
 #include "engine/base/error.h"
+#include "engine/debug/row_length.h"
 #include "engine/experiment/npy.h"
+#include "engine/experiment/recorded_data.h"
 #include "engine/platform/files.h"
+#include "ui/files/output_elements.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/verdict_text.h"
 #include "ui/shell/dialogs.h"
-#include "ui/shell/theme.h"
+#include "ui/shell/fonts.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 namespace {
 
 constexpr const char* kComputing = "Computing…";
-constexpr int kColumns = 4;
-constexpr uint64_t kMostRows = 1 << 20;
+constexpr int kFlatColumns = 8;
+constexpr int kMostColumns = 1 << 16;
+
+/// Empty where the user or the program has supplied all that the kernel reads.
+std::string madeUpSentence(const Result& result) {
+  const Manifest& manifest = *result.plan.manifest;
+  const DataOrigin origin = dataOriginOf(manifest);
+  if (origin == DataOrigin::Program || origin == DataOrigin::Given) return {};
+  if (!manifest.isFile()) return "The inputs are made up.";
+  std::vector<std::string> names = madeUpBuffers(result.plan);
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::none_of(result.trace.accesses, [&](const AccessSummary& access) {
+      return access.buffer == name && access.site.operation == Operation::Load;
+    });
+  });
+  if (names.empty()) return fmt::format("This is not your program's output: the data is {}.", describeData(manifest));
+  return fmt::format("This is not your program's output: Warpdial has made up random numbers for {}.",
+                     join(names, ", "));
+}
+
+/// "37 of 4,096 elements differ."
+std::string wrongCountSentence(const Difference& difference, uint64_t count) {
+  const std::string_view verb = difference.wrong.size() == 1 ? "differs" : "differ";
+  const char* which = difference.judgedTo < count ? "the first " : "";
+  return fmt::format("{} of {}{} {}.", grouped(difference.wrong.size()), which, counted(difference.judgedTo, "element"),
+                     verb);
+}
 
 }  // namespace
 
-/// Only the elements in sight are ever read.
-class OutputView::Elements : public QAbstractTableModel {
- public:
-  using QAbstractTableModel::QAbstractTableModel;
-
-  void show(std::optional<Output> output, std::optional<uint64_t> wrong) {
-    beginResetModel();
-    output_ = std::move(output);
-    wrong_ = wrong;
-    firstRow_ = wrong.value_or(0) / kColumns / kMostRows * kMostRows;
-    endResetModel();
-  }
-
-  QModelIndex placeOf(uint64_t element) const {
-    return index(static_cast<int>(element / kColumns - firstRow_), static_cast<int>(element % kColumns));
-  }
-  int rowCount(const QModelIndex& /*parent*/) const override {
-    if (!output_) return 0;
-    return static_cast<int>(std::min(divideUp(output_->buffer.rule.count, kColumns) - firstRow_, kMostRows));
-  }
-  int columnCount(const QModelIndex& /*parent*/) const override { return kColumns; }
-
-  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-    if (role != Qt::DisplayRole) return {};
-    if (orientation == Qt::Horizontal) return qformat("+{}", section);
-    return qformat("{}", (firstRow_ + section) * kColumns);
-  }
-
-  QVariant data(const QModelIndex& place, int role) const override {
-    const uint64_t element = (firstRow_ + place.row()) * kColumns + place.column();
-    if (!output_ || element >= output_->buffer.rule.count) return {};
-    if (role == Qt::TextAlignmentRole) return int{Qt::AlignRight | Qt::AlignVCenter};
-    if (element == wrong_ && role == Qt::BackgroundRole) return kLightTheme.badPaper;
-    if (element == wrong_ && role == Qt::ForegroundRole) return kLightTheme.ink;
-    if (role != Qt::DisplayRole && role != Qt::ToolTipRole) return {};
-    const ElementType type = output_->buffer.rule.type;
-    std::array<std::byte, 8> bytes{};
-    output_->read(element * elementBytes(type), std::span(bytes).first(elementBytes(type)));
-    return qs(formatElement(type, bytes.data()));
-  }
-
- private:
-  std::optional<Output> output_;
-  std::optional<uint64_t> wrong_;
-  uint64_t firstRow_ = 0;
-};
-
-OutputView::OutputView(ExperimentModel& experiment, DebugModel& /*debug*/)
+OutputView::OutputView(ExperimentModel& experiment, DebugModel& debug)
     : experiment_(&experiment),
+      debug_(&debug),
       buffer_(new QComboBox),
       save_(new QPushButton("Save…")),
       compare_(new QPushButton("Compare")),
-      verdict_(new QLabel),
+      verdict_(new Label),
       pages_(new QStackedWidget),
       table_(new QTableView),
       printed_(new QPlainTextEdit),
-      elements_(new Elements(this)) {
+      elements_(new OutputElements(this)),
+      columns_(new QSpinBox),
+      shape_(new Label({}, TextSize::Small, Tone::Muted)),
+      madeUp_(new Label({}, TextSize::Strong, Tone::Warning)),
+      firstWrong_(makeButton({}, "first-wrong", ButtonKind::Primary)) {
   buffer_->setObjectName("buffer");
   buffer_->setAccessibleName("Buffer");
   buffer_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   save_->setToolTip("Save this buffer as a .npy file");
   compare_->setMenu(new QMenu(this));
   verdict_->setObjectName("verdict");
-  verdict_->setTextFormat(Qt::PlainText);
   verdict_->setWordWrap(true);
+  columns_->setObjectName("columns");
+  columns_->setAccessibleName("Columns");
+  columns_->setRange(1, kMostColumns);
+  columns_->setKeyboardTracking(false);
+  columns_->setSuffix(" columns");
+  shape_->setObjectName("shape");
+  shape_->setWordWrap(true);
+  madeUp_->setObjectName("made-up");
+  madeUp_->setWordWrap(true);
+  madeUp_->hide();
+  firstWrong_->hide();
   table_->setObjectName("elements");
   table_->setAccessibleName("Elements");
   table_->setModel(elements_);
   table_->setTabKeyNavigation(false);
   table_->setWordWrap(false);
-  table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  table_->horizontalHeader()->setResizeContentsPrecision(0);
-  table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+  table_->setSelectionMode(QAbstractItemView::SingleSelection);
+  table_->viewport()->setCursor(Qt::PointingHandCursor);
   printed_->setObjectName("printed");
   printed_->setAccessibleName("printf");
   printed_->setReadOnly(true);
   pages_->addWidget(table_);
   pages_->addWidget(printed_);
-  auto* layout = new QGridLayout(this);
+  auto* choices = new QHBoxLayout;
+  choices->addWidget(buffer_, 1);
+  for (QWidget* widget : std::initializer_list<QWidget*>{columns_, compare_, save_}) choices->addWidget(widget);
+  auto* judgement = new QHBoxLayout;
+  judgement->addWidget(verdict_, 1);
+  judgement->addWidget(firstWrong_);
+  auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 4, 0, 0);
-  layout->addWidget(buffer_, 0, 0);
-  layout->addWidget(save_, 0, 1);
-  layout->addWidget(compare_, 0, 2);
-  layout->addWidget(verdict_, 1, 0, 1, 3);
-  layout->addWidget(pages_, 2, 0, 1, 3);
-  layout->setColumnStretch(0, 1);
-  layout->setRowStretch(2, 1);
+  layout->setSpacing(kGap);
+  layout->addLayout(choices);
+  layout->addWidget(madeUp_);
+  layout->addLayout(judgement);
+  layout->addWidget(pages_, 1);
+  layout->addWidget(shape_);
+  connect(columns_, &QSpinBox::valueChanged, this, [this](int columns) {
+    chosenColumns_[buffer_->currentData().toString().toStdString()] = columns;
+    showChosen();
+  });
+  // The second signal is the Enter key's.
+  for (const auto signal : {&QTableView::clicked, &QTableView::activated}) {
+    connect(table_, signal, this, [this](const QModelIndex& place) {
+      if (const auto element = elements_->elementAt(place)) goToWriter(*element);
+    });
+  }
+  connect(firstWrong_, &QPushButton::clicked, this, [this] {
+    if (const auto& difference = computed_.difference; difference && difference->index) goToWriter(*difference->index);
+  });
   connect(buffer_, &QComboBox::activated, this, [this] { showChosen(); });
   connect(save_, &QPushButton::clicked, this, [this] { askAndSave(); });
   ResultModel* results = &experiment.results();
@@ -116,7 +130,28 @@ OutputView::OutputView(ExperimentModel& experiment, DebugModel& /*debug*/)
   });
 }
 
-void OutputView::changeEvent(QEvent* event) { QWidget::changeEvent(event); }
+void OutputView::changeEvent(QEvent* event) {
+  QWidget::changeEvent(event);
+  if (event->type() == QEvent::FontChange) sizeCells();
+}
+
+void OutputView::sizeCells() {
+  table_->setFont(fontOf(TextSize::Code));
+  const QFontMetrics metrics(table_->font());
+  // Neighbours are mostly alike, so a few give the width for all.
+  constexpr int kSamples = 16;
+  qsizetype longest = 4;
+  for (int i = 0; i < kSamples * kSamples; ++i)
+    longest = std::max(longest, elements_->index(i / kSamples, i % kSamples).data().toString().size());
+  table_->horizontalHeader()->setDefaultSectionSize(metrics.horizontalAdvance(QString(longest + 1, '0')) +
+                                                    zoomed(kPadding));
+  table_->verticalHeader()->setDefaultSectionSize(metrics.height() + zoomed(6));
+}
+
+void OutputView::goToWriter(uint64_t element) {
+  const Buffer buffer = computed_.outputs.at(buffer_->currentIndex()).buffer;
+  debug_->goToWriter(buffer.name, element * elementBytes(buffer.rule.type));
+}
 
 void OutputView::setWanted(bool wanted) {
   wanted_ = wanted;
@@ -133,6 +168,9 @@ void OutputView::expect(const Result& result) {
       std::exchange(kernel_, plan.manifest->id + plan.kernel->name) == plan.manifest->id + plan.kernel->name;
   // What one kernel was compared with means nothing for another.
   if (!same && (!compareWith_.file.empty() || !compareWith_.kernel.empty())) compareWith({});
+  if (!same) chosenColumns_.clear();
+  madeUp_->setText(qs(madeUpSentence(result)));
+  madeUp_->setVisible(!madeUp_->text().isEmpty());
   const auto& buffers = plan.experiment.buffers;
   const auto stored = std::ranges::find_if(result.trace.accesses, [&](const AccessSummary& access) {
     return access.site.operation != Operation::Load && access.site.region >= 0 &&
@@ -173,11 +211,11 @@ void OutputView::compareWith(CompareWith other) {
 
 void OutputView::present(InspectedOutputs computed) {
   computed_ = std::move(computed);
-  QString verdict = qs(computed_.verdict);
+  QString verdict = sentence(computed_.verdict);
   if (computed_.verdict.empty()) verdict = qs(computed_.origin);
   if (const auto& result = experiment_->scene().result; result && !computed_.outputs.empty()) {
     if (!verdict.endsWith('.')) verdict += '.';
-    verdict += qformat(" The input is {}.", dataLabel(*result->plan.manifest));
+    if (madeUp_->isHidden()) verdict += qformat(" The input is {}.", dataLabel(*result->plan.manifest));
   }
   verdict_->setText(verdict);
   if (computed_.difference) buffer_->setCurrentIndex(buffer_->findData(qs(computed_.difference->buffer)));
@@ -188,14 +226,56 @@ void OutputView::showChosen() {
   const auto chosen = static_cast<size_t>(buffer_->currentIndex());
   std::optional<Output> output;
   if (chosen < computed_.outputs.size()) output = computed_.outputs[chosen];
-  const auto& difference = computed_.difference;
-  std::optional<uint64_t> wrong;
-  if (output && difference && difference->buffer == output->buffer.name) wrong = difference->index;
   const bool showsPrintf = buffer_->count() > 0 && buffer_->currentData().isNull();
   pages_->setCurrentIndex(showsPrintf ? 1 : 0);
   save_->setEnabled(output.has_value());
-  elements_->show(std::move(output), wrong);
-  if (wrong) table_->scrollTo(elements_->placeOf(*wrong), QAbstractItemView::PositionAtCenter);
+  columns_->setEnabled(output.has_value());
+  firstWrong_->hide();
+  shape_->clear();
+  if (output) {
+    showElements(*output, chosen);
+  } else {
+    elements_->show({});
+  }
+}
+
+void OutputView::showElements(const Output& output, size_t position) {
+  const Buffer& buffer = output.buffer;
+  const uint64_t count = buffer.rule.count;
+  OutputElements::Contents contents{.output = output,
+                                    .columns = static_cast<int>(std::clamp<uint64_t>(count, 1, kFlatColumns))};
+  std::string shape = counted(count, "element") + '.';
+  const Result& result = *experiment_->scene().result;
+  debug::BufferShape guess;
+  if (position < result.plan.experiment.buffers.size())
+    guess = debug::shapeOfBuffer(result, position, static_cast<int64_t>(count));
+  if (guess.rowLength > 0 && guess.rowLength <= kMostColumns) {
+    contents.columns = static_cast<int>(guess.rowLength);
+    contents.isMatrix = true;
+    shape = fmt::format("{} of {}, to judge by the kernel's {}.", counted(divideUp(count, guess.rowLength), "row"),
+                        grouped(guess.rowLength),
+                        guess.basis == debug::BufferShape::Basis::Accesses ? "accesses" : "arguments");
+  }
+  if (const auto own = chosenColumns_.find(buffer.name);
+      own != chosenColumns_.end() && own->second != contents.columns) {
+    contents.columns = own->second;
+    contents.isMatrix = true;
+    shape = fmt::format("{} of {}.", counted(divideUp(count, own->second), "row"), grouped(own->second));
+  }
+  const auto& difference = computed_.difference;
+  if (difference && difference->buffer == buffer.name && !difference->wrong.empty()) {
+    contents.wrong = difference->wrong;
+    shape += ' ' + wrongCountSentence(*difference, count);
+  }
+  shape_->setText(qs(shape) + " Click an element to go to the step that wrote it.");
+  const QSignalBlocker blocker(columns_);
+  columns_->setValue(contents.columns);
+  elements_->show(contents);
+  sizeCells();
+  if (contents.wrong.empty()) return;
+  firstWrong_->setText(plainLabel(qformat("Who wrote {}[{}]?", buffer.name, contents.wrong[0])));
+  firstWrong_->show();
+  table_->scrollTo(elements_->placeOf(contents.wrong[0]), QAbstractItemView::PositionAtCenter);
 }
 
 void OutputView::askAndSave() {

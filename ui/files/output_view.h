@@ -16,6 +16,8 @@ class QTableView;
 
 namespace warpdial::ui {
 
+class OutputElements;
+
 class OutputView : public QWidget {
  public:
   OutputView(ExperimentModel& experiment, DebugModel& debug);
@@ -28,18 +30,19 @@ class OutputView : public QWidget {
   void changeEvent(QEvent* event) override;
 
  private:
-  class Elements;
   /// Lists the result's buffers. Their contents arrive later, through `present`.
   void expect(const Result& result);
   void present(InspectedOutputs computed);
   void showChosen();
-  void arrangeElements();
+  /// `position` is the buffer's in the experiment.
+  void showElements(const Output& output, size_t position);
+  void sizeCells();
   void goToWriter(uint64_t element);
   void fillMenu(const Plan& plan);
   void askAndSave();
 
   ExperimentModel* experiment_;
-  DebugModel* debug_ = nullptr;
+  DebugModel* debug_;
   bool wanted_ = false;
   QComboBox* buffer_;
   QPushButton* save_;
@@ -48,13 +51,13 @@ class OutputView : public QWidget {
   QStackedWidget* pages_;
   QTableView* table_;
   QPlainTextEdit* printed_;
-  Elements* elements_;
+  OutputElements* elements_;
   InspectedOutputs computed_;
   CompareWith compareWith_;
-  QSpinBox* columns_ = nullptr;
-  QLabel* shape_ = nullptr;
-  QLabel* madeUp_ = nullptr;
-  QPushButton* firstWrong_ = nullptr;
+  QSpinBox* columns_;
+  QLabel* shape_;
+  QLabel* madeUp_;
+  QPushButton* firstWrong_;
   std::map<std::string, int> chosenColumns_;  ///< By buffer, where the user has set them.
   std::string kernel_;
 };

@@ -5,13 +5,24 @@
 
 namespace warpdial::ui {
 
+/// Its axes run from 0 to 1 both ways, and only serve the tooltips and the keyboard's cursor.
 class MotionView : public Figure {
  public:
-  explicit MotionView(const Look& look) : Figure(look) {}
-  Table table() const override { return {}; }
+  explicit MotionView(const Look& look);
+
+  Table table() const override;
+  QString tooltipAt(QPointF at) const override;
+  std::vector<QPointF> cursorStops() const override;
 
  protected:
-  void build() override { showInstead("Nothing yet."); }
+  void build() override;
+  void clickAt(QPoint pixel) override;
+  std::string provenance() const override;
+  std::string screenFooter() const override;
+
+ private:
+  class Canvas;
+  Canvas* canvas_;
 };
 
 }  // namespace warpdial::ui

@@ -1,0 +1,306 @@
+#include "ui/views/motion_painter.h"
+
+#include "ui/model/qt_text.h"
+#include "ui/views/motion_text.h"
+
+namespace warpdial::ui {
+namespace {
+
+using debug::Motion;
+using debug::MotionCell;
+using debug::MotionPanel;
+using debug::Tense;
+using Content = MotionCell::Content;
+using Mark = MotionCell::Mark;
+
+std::map<size_t, ValueRange> valueRangesOf(const Motion& motion, const MotionLayout& layout) {
+  std::map<size_t, ValueRange> ranges;
+  for (size_t i = 0; i < layout.panels.size(); ++i) {
+    const MotionPanel& panel = motion.drawing.panels[i];
+    if (!layout.panels[i].isShown) continue;
+    ValueRange& range = ranges[panel.array];
+    for (const MotionCell& cell : panel.cells) {
+      if (cell.content != Content::Value) continue;
+      const double number = motion.arrays[panel.array].numberOf(cell.bits);
+      if (!std::isfinite(number)) continue;
+      if (number < range.low) std::tie(range.low, range.lowBits) = std::pair(number, cell.bits);
+      if (number > range.high) std::tie(range.high, range.highBits) = std::pair(number, cell.bits);
+    }
+  }
+  return ranges;
+}
+
+/// From the right end of the bar, for as long as they leave half of it to the key.
+std::vector<ArrayChip> chipsOf(const Motion& motion, const QRectF& bar, MotionSizes sizes, Lettering& lettering) {
+  if (motion.choices.size() < 2) return {};
+  std::vector<ArrayChip> chips{{.box = {}, .text = "All", .isOn = !motion.chosenRegion}};
+  for (const int region : motion.choices) {
+    chips.push_back({.box = {},
+                     .text = qs(motion.arrays[region].named.name),
+                     .region = region,
+                     .isOn = motion.chosenRegion == region});
+  }
+  const double widest = std::max(sizes(30), 0.6 * bar.width() / static_cast<double>(chips.size()));
+  double left = 0;
+  for (ArrayChip& chip : chips) {
+    const double width = std::clamp(lettering.width(chip.text, sizes.text(11, true)) + sizes(16), sizes(26), widest);
+    chip.box = {left, std::round(bar.top()), std::round(width), std::round(bar.height())};
+    left = chip.box.right();
+  }
+  for (ArrayChip& chip : chips) chip.box.translate(std::round(std::max(bar.left(), bar.right() - left)), 0);
+  std::erase_if(chips, [&](const ArrayChip& chip) { return chip.box.right() > bar.right() + 1; });
+  return chips;
+}
+
+/// Every place, every second, every fourth and so on, and the first of each stretch that follows a gap.
+std::vector<size_t> placesToLabel(const std::vector<int64_t>& axis, const std::vector<double>& starts, double pitch,
+                                  double room) {
+  const auto stride =
+      static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::ceil(room / std::max(pitch, 0.01)))));
+  std::vector<size_t> places;
+  for (size_t i = 0; i < axis.size(); ++i) {
+    const bool isRound = axis[i] % stride == 0 || i == 0 || axis[i] != axis[i - 1] + 1;
+    if (isRound && (places.empty() || starts[i] - starts[places.back()] >= room - 0.01)) places.push_back(i);
+  }
+  return places;
+}
+
+}  // namespace
+
+MotionPage::MotionPage(const Motion& shown, const QRectF& ownArea, MotionSizes ownSizes, bool hasChips,
+                       Lettering& lettering)
+    : motion(&shown),
+      area(ownArea),
+      sizes(ownSizes),
+      layout(layOutMotion(shown, area, sizes, lettering)),
+      lines(traceMotionLines(shown, layout, sizes)),
+      ranges(valueRangesOf(shown, layout)) {
+  if (hasChips) chips = chipsOf(shown, layout.bar, sizes, lettering);
+}
+
+void MotionPainter::paint(const Launch& launch, unsigned chosenThread) {
+  const bool isRows = motion_->layout == Motion::Layout::Rows;
+  const auto forEachPanel = [&](auto visit) {
+    for (size_t i = 0; i < page_->layout.panels.size(); ++i) {
+      if (page_->layout.panels[i].isShown) visit(motion_->drawing.panels[i], page_->layout.panels[i]);
+    }
+  };
+  if (isRows) paintLines(false);
+  forEachPanel([&](const MotionPanel& panel, const PanelBox& box) {
+    paintCells(panel, box);
+    paintColumnIndexes(panel, box, theme_->paper);
+    if (isRows) {
+      paintRowLabel(panel, box);
+    } else {
+      paintRowIndexes(panel, box);
+      paintGridHeading(panel, box);
+    }
+  });
+  if (!isRows) paintLines(false);
+  paintLines(true);
+  if (motion_->fault && motion_->fault->index) {
+    paintFault(*motion_->fault, launch);
+  } else if (!page_->layout.strip.isEmpty()) {
+    paintCloseUp(launch, chosenThread);
+  }
+  forEachPanel([&](const MotionPanel& panel, const PanelBox& box) { paintRings(panel, box); });
+  paintKey(qs(threadText(chosenThread, launch)));
+  paintChips();
+}
+
+void MotionPainter::paintLines(bool bold) {
+  painter_->setRenderHint(QPainter::Antialiasing, true);
+  painter_->setBrush(Qt::NoBrush);
+  if (!bold) {
+    QColor present = theme_->accent;
+    present.setAlphaF(motion_->layout == Motion::Layout::Rows ? 0.55F : 0.3F);
+    const std::array colours{theme_->faded(theme_->muted, 0.45), present, theme_->faded(theme_->muted, 0.2)};
+    for (const Tense tense : {Tense::Future, Tense::Past, Tense::Present}) {
+      painter_->setPen(QPen(colours[static_cast<size_t>(tense)], 1));
+      painter_->drawLines(page_->lines.thin[static_cast<size_t>(tense)]);
+    }
+    return;
+  }
+  for (const MotionLines::Bold& line : page_->lines.bold) {
+    const Qt::PenStyle style = line.isDashed || line.isEarlier ? Qt::DotLine : Qt::SolidLine;
+    painter_->setPen(QPen(theme_->accent, sizes_(line.isEarlier ? 1.6 : 2.2), style, Qt::RoundCap, Qt::RoundJoin));
+    painter_->drawPolyline(line.points);
+  }
+}
+
+MotionPainter::CellLook MotionPainter::lookOf(const MotionCell& cell) const {
+  const Theme& theme = *theme_;
+  if (cell.content == Content::Outside) {
+    const bool isTouched = cell.mark > Mark::Quiet && (cell.reader || cell.writer || cell.mark == Mark::Faulty);
+    if (!isTouched) return {.fill = theme.paper};
+    return {.fill = theme.badPaper, .outline = QPen(theme.bad, cell.mark == Mark::Faulty ? 2 : 1, Qt::DashLine)};
+  }
+  if (cell.mark == Mark::Faulty) return {.fill = theme.badPaper, .outline = QPen(theme.bad, 2), .ink = theme.ink};
+  if (cell.content == Content::Pending || cell.content == Content::Unwritten) {
+    if (cell.mark >= Mark::ReadByChosen) return {.fill = theme.paper, .outline = QPen(theme.accent, 2)};
+    return {.fill = theme.paper,
+            .outline = QPen(cell.mark >= Mark::Active ? theme.faded(theme.accent, 0.5) : theme.edge)};
+  }
+  switch (cell.mark) {
+    case Mark::Quiet:
+      return {
+          .fill = theme.faded(theme.empty, 0.3), .outline = QPen(theme.edge), .ink = theme.faded(theme.muted, 0.62)};
+    case Mark::Plain: return {.fill = theme.empty, .outline = QPen(theme.faded(theme.rule, 0.6)), .ink = theme.ink};
+    case Mark::Active: return {.fill = theme.faded(theme.accent, theme.isDark ? 0.26 : 0.17), .ink = theme.ink};
+    case Mark::OfChosenWarp: return {.fill = theme.faded(theme.accent, 0.36), .ink = theme.ink};
+    case Mark::ReadByChosen: return {.fill = theme.accentPaper, .outline = QPen(theme.accent, 1.5), .ink = theme.ink};
+    default: return {.fill = theme.accent, .ink = theme.isDark ? theme.desk : theme.paper};
+  }
+}
+
+/// `share` is the value's place in its array's range, from 0 to 1.
+QColor MotionPainter::shadeOf(Mark mark, double share) const {
+  const Theme& theme = *theme_;
+  const bool isRows = motion_->layout == Motion::Layout::Rows;
+  if (mark == Mark::Quiet) return theme.faded(theme.muted, 0.1 + 0.1 * share);
+  if (mark == Mark::Plain) return theme.faded(theme.muted, isRows ? 0.25 + 0.6 * share : 0.16 + 0.32 * share);
+  if (mark == Mark::Active) return theme.faded(theme.accent, isRows ? 0.3 + 0.6 * share : 0.2 + 0.22 * share);
+  if (mark == Mark::OfChosenWarp) return theme.faded(theme.accent, 0.62 + 0.25 * share);
+  return mark == Mark::Faulty ? theme.bad : theme.accent;
+}
+
+void MotionPainter::paintBox(const QRectF& box, const CellLook& look, double radius) {
+  painter_->setRenderHint(QPainter::Antialiasing, true);
+  painter_->setPen(look.outline);
+  painter_->setBrush(look.fill.isValid() ? QBrush(look.fill) : QBrush());
+  const double inset = look.outline.style() == Qt::NoPen ? 0 : look.outline.widthF() / 2;
+  painter_->drawRoundedRect(box.adjusted(inset, inset, -inset, -inset), radius, radius);
+}
+
+double MotionPainter::paintText(QPointF at, double side, const QString& text, TextStyle style, const QColor& colour,
+                                double room) {
+  if (text.isEmpty()) return 0;
+  QString shown = text;
+  if (lettering_->width(text, style) > room + 0.5)
+    shown = lettering_->wrap(text, style, static_cast<int>(room), 1).value(0);
+  const double width = lettering_->width(shown, style);
+  lettering_->draw(*painter_, at - QPointF(side * width, 0), shown, style, colour);
+  return width;
+}
+
+void MotionPainter::paintCells(const MotionPanel& panel, const PanelBox& box) {
+  if (box.numbers.empty()) {
+    paintShaded(panel, box);
+  } else {
+    paintNumbered(panel, box);
+  }
+}
+
+void MotionPainter::paintNumbered(const MotionPanel& panel, const PanelBox& box) {
+  const double radius = std::min(sizes_(5), std::min(box.pitch.width(), box.pitch.height()) / 6);
+  for (uint32_t i = 0; i < panel.cells.size(); ++i) {
+    const CellLook look = lookOf(panel.cells[i]);
+    paintBox(box.cell(i), look, radius);
+    paintText(box.cell(i).center(), 0.5, box.numbers[i], box.numberStyle, look.ink);
+  }
+}
+
+void MotionPainter::paintShaded(const MotionPanel& panel, const PanelBox& box) {
+  constexpr int kShades = 15;
+  const debug::MotionArray& array = motion_->arrays[panel.array];
+  const auto found = page_->ranges.find(panel.array);
+  const ValueRange range = found != page_->ranges.end() ? found->second : ValueRange();
+  std::array<std::array<QColor, kShades + 1>, static_cast<size_t>(Mark::Faulty) + 1> shades{};
+  const auto fillOf = [&](const MotionCell& cell) -> QColor {
+    if (cell.content == Content::Outside)
+      return cell.reader || cell.writer ? theme_->faded(theme_->bad, 0.5) : QColor();
+    if (cell.content != Content::Value) return cell.mark >= Mark::Active ? theme_->accentPaper : QColor();
+    double share = (array.numberOf(cell.bits) - range.low) / (range.high - range.low);
+    if (!std::isfinite(share)) share = 0.3;
+    const int step = qRound(std::clamp(share, 0.0, 1.0) * kShades);
+    QColor& shade = shades[static_cast<size_t>(cell.mark)][step];
+    if (!shade.isValid()) shade = shadeOf(cell.mark, static_cast<double>(step) / kShades);
+    return shade;
+  };
+  paintBox(box.area().adjusted(-1, -1, 1, 1), {.fill = theme_->paper, .outline = QPen(theme_->edge)}, 2);
+  painter_->setRenderHint(QPainter::Antialiasing, false);
+  for (uint32_t i = 0; i < panel.cells.size(); ++i) {
+    if (const QColor fill = fillOf(panel.cells[i]); fill.isValid()) painter_->fillRect(box.cell(i), fill);
+  }
+}
+
+/// A small cell of the chosen thread's, or a faulty one, is drawn larger than its neighbours.
+void MotionPainter::paintRings(const MotionPanel& panel, const PanelBox& box) {
+  constexpr ptrdiff_t kMostRings = 12;
+  if (!box.numbers.empty()) return;
+  const bool ringsReads = std::ranges::count(panel.cells, Mark::ReadByChosen, &MotionCell::mark) <= kMostRings;
+  for (const Mark mark : {Mark::ReadByChosen, Mark::WrittenByChosen, Mark::Faulty}) {
+    for (uint32_t i = 0; i < panel.cells.size() && (ringsReads || mark != Mark::ReadByChosen); ++i) {
+      const MotionCell& cell = panel.cells[i];
+      if (cell.mark != mark) continue;
+      const double least = sizes_(mark == Mark::Faulty ? 13 : 8);
+      QRectF ring(QPointF(), (box.cell(i).size() + QSizeF(2, 2)).expandedTo({least, least}));
+      ring.moveCenter(box.cell(i).center());
+      const QColor colour = mark == Mark::Faulty ? theme_->bad : theme_->accent;
+      const bool isFilled = mark != Mark::ReadByChosen && cell.content == Content::Value;
+      paintBox(ring.adjusted(-1, -1, 1, 1), {.fill = theme_->paper}, 3);
+      paintBox(ring, {.fill = isFilled ? colour : theme_->paper, .outline = QPen(colour, 2)}, 2);
+    }
+  }
+}
+
+void MotionPainter::paintColumnIndexes(const MotionPanel& panel, const PanelBox& box, const QColor& paper) {
+  if (box.indexes == PanelBox::Indexes::None) return;
+  const TextStyle style = sizes_.text(10);
+  const auto textOf = [](int64_t index) { return QLocale(QLocale::English).toString(static_cast<qlonglong>(index)); };
+  const double widest = std::max(lettering_->width(textOf(panel.columns.back()), style),
+                                 lettering_->width(textOf(panel.columns[0]), style));
+  const double room = widest + sizes_(box.numbers.empty() ? 16 : 4);
+  const double y =
+      box.indexes == PanelBox::Indexes::Above ? box.area().top() - sizes_(10) : box.area().bottom() + sizes_(9);
+  for (const size_t column : placesToLabel(panel.columns, box.lefts, box.pitch.width(), room)) {
+    const QString text = textOf(panel.columns[column]);
+    const double width = lettering_->width(text, style);
+    const double x = std::min(box.cell(static_cast<uint32_t>(column)).center().x(), page_->area.right() - width / 2);
+    painter_->fillRect(QRectF(x - width / 2 - 1, y - sizes_(5), width + 2, sizes_(10)), paper);
+    const bool isOutside = panel.rows.size() == 1 && panel.cells[column].content == Content::Outside;
+    paintText({x, y}, 0.5, text, style, isOutside ? theme_->bad : theme_->muted);
+  }
+}
+
+void MotionPainter::paintRowIndexes(const MotionPanel& panel, const PanelBox& box) {
+  // A folded flat array has the index of each row's first element.
+  const int64_t unit = motion_->arrays[panel.array].rowLength == 0 ? panel.rowLength : 1;
+  for (const size_t row :
+       placesToLabel(panel.rows, box.tops, box.pitch.height(), sizes_(box.numbers.empty() ? 24 : 12))) {
+    paintText({box.area().left() - sizes_(6), box.tops[row] + box.cell(0).height() / 2}, 1,
+              QLocale(QLocale::English).toString(static_cast<qlonglong>(panel.rows[row] * unit)), sizes_.text(10),
+              theme_->muted);
+  }
+}
+
+void MotionPainter::paintRowLabel(const MotionPanel& panel, const PanelBox& box) {
+  const bool isPresent = panel.tense == Tense::Present;
+  const double y = box.area().center().y();
+  const double end = page_->layout.labelsEnd;
+  const QColor quiet = panel.tense == Tense::Future ? theme_->faded(theme_->muted, 0.75) : theme_->muted;
+  paintText({end, y}, 1, qs(panel.label), sizes_.text(12, isPresent), isPresent ? theme_->accent : quiet,
+            end - page_->area.left());
+  if (box.showsName)
+    paintText({end + sizes_(10), y}, 0, qs(motion_->arrays[panel.array].named.name), sizes_.code(12), theme_->ink,
+              page_->area.width() / 8);
+}
+
+void MotionPainter::paintGridHeading(const MotionPanel& panel, const PanelBox& box) {
+  const debug::MotionArray& array = motion_->arrays[panel.array];
+  std::string shape = grouped(array.count());
+  if (array.rowLength != 0)
+    shape = fmt::format("{} × {}", grouped(divideUp(array.count(), array.rowLength)), grouped(array.rowLength));
+  const bool isPart = std::ssize(panel.cells) < array.count();
+  const QString detail = qformat("{}, {}{}", kSpaceNames[array.space], isPart ? "part of " : "", shape);
+  const QString name = qs(array.named.name);
+  const double width =
+      lettering_->width(name, sizes_.code(13)) + sizes_(8) + lettering_->width(detail, sizes_.text(11));
+  QPointF at(std::min(box.area().left(), box.area().center().x() - width / 2), box.area().top() - sizes_(27));
+  at.setX(std::max(page_->area.left(), std::min(at.x(), page_->area.right() - width)));
+  at.rx() += paintText(at, 0, name, sizes_.code(13), theme_->ink) + sizes_(8);
+  if (width <= std::max(box.area().width() + sizes_(30), page_->area.width() / 4))
+    paintText(at, 0, detail, sizes_.text(11), theme_->muted);
+}
+
+}  // namespace warpdial::ui
