@@ -25,6 +25,7 @@ int dispatch(const Options& options) {
     case Command::Report: return reportCommand(options);
     case Command::Doctor: return doctorCommand(options);
     case Command::Exec: return execCommand(options);
+    case Command::Inspect: return inspectCommand(options);
     case Command::Window: break;
   }
   return windowCommand(options);

@@ -1,6 +1,7 @@
 #include "app/options.h"
 
 #include <CLI/CLI.hpp>
+#include <climits>
 
 #include "engine/base/error.h"
 #include "ui/views/view_table.h"
@@ -175,10 +176,47 @@ void addPlotOptions(CLI::App& plot, Options& options) {
   plot.add_option("--step", options.step, "Where the steps view stands in the warp's instructions");
   plot.add_option("--show-block", options.shownBlock, "Draw this block, counted along x, then y, then z");
   plot.add_option("--colours", options.colours, "What colours the data view")->check(CLI::IsMember({"warp", "count"}));
-  plot.add_option("--rows", options.rows, "The rows of the bank heatmap")->check(CLI::IsMember({"lanes", "warps"}));
+  plot.add_option("--rows", options.rows,
+                  "What the bank view draws: the array in its own shape (the default), or a heatmap by lanes or warps")
+      ->check(CLI::IsMember({"array", "lanes", "warps"}));
+  plot.add_option("--at", options.at,
+                  "For the motion view: just after this line has run for the Nth time. The default is the end")
+      ->type_name("LINE[:N]");
+  plot.add_option("--thread", options.thread, "The chosen thread of the motion view")->type_name("N");
+  plot.add_option("--array", options.array, "The array that the motion view draws")->type_name("NAME");
+  plot.add_flag("--no-footer", options.noFooter, "Leave the settings and the device off the picture");
+  plot.add_flag("--code", options.code, "Put the source lines that the picture cites beside it");
+  plot.add_flag("--no-split", options.noSplit, "With a pin, draw only the present run");
+}
+
+void addInspectOptions(CLI::App& inspect, Options& options) {
+  CLI::Option* at =
+      inspect.add_option("--at", options.at, "As each thread is about to run this line for the Nth time, from 1")
+          ->type_name("LINE[:N]");
+  CLI::Option* print =
+      inspect
+          .add_option("--print", options.printed,
+                      "Variables, members such as p.x, shared arrays, or expressions such as 's[t + 1]'")
+          ->type_name("NAME[,NAME…]")
+          ->allow_extra_args(false)
+          ->needs(at);
+  at->needs(print);
+  inspect.add_option("--who", options.who, "List the writes to this element, such as 'out[5]' or 'tile[3][4]'")
+      ->type_name("ELEMENT")
+      ->excludes(at);
+  inspect.add_option("--show-block", options.inspectedBlock, "The block; the default is 0")->type_name("X[,Y[,Z]]");
 }
 
 }  // namespace
+
+LineVisit parseLineVisit(const std::string& text) {
+  const auto parts = split(text, ':');
+  const int64_t line = parseInteger(parts.front()).value_or(0);
+  const int64_t nth = parts.size() == 1 ? 1 : parseInteger(parts[1]).value_or(0);
+  if (parts.size() > 2 || line < 1 || line > INT_MAX || nth < 1)
+    fail("--at needs LINE or LINE:N, each from 1, not '{}'", text);
+  return {.line = static_cast<int>(line), .nth = static_cast<uint64_t>(nth)};
+}
 
 std::optional<Options> parseOptions(int argc, const char* const* argv) {
   Options options;
@@ -192,10 +230,13 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     sub.callback([&options, command] { options.command = command; });
     return sub;
   };
-  const auto addTargetCommand = [&](const char* name, Command command, const char* help) -> CLI::App& {
-    CLI::App& sub = addCommand(name, command, help);
+  const auto addTarget = [&](CLI::App& sub) {
     sub.add_option("TARGET", options.target, "A catalogue kernel, a .cu, .cuh or .ptx file, or a .warpdial experiment")
         ->required();
+  };
+  const auto addTargetCommand = [&](const char* name, Command command, const char* help) -> CLI::App& {
+    CLI::App& sub = addCommand(name, command, help);
+    addTarget(sub);
     sub.add_option("--save", options.save, "Save the experiment and its measurements")->type_name("OUT.warpdial");
     addRepeated(sub, "--fail-on", options.failOn, "KIND[,KIND…]",
                 "Exit with 1 on these findings too, such as bank-conflict,uncoalesced");
@@ -220,6 +261,11 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   addPinOption(run, options);
   addOutputOptions(run, options);
   addTargetCommand("validate", Command::Validate, "Set the GPU's own counters beside the traced ones");
+  CLI::App& inspect =
+      addCommand("inspect", Command::Inspect, "Each thread's values at a line, or who wrote an element");
+  addTarget(inspect);
+  addInspectOptions(inspect, options);
+  addTargetOptions(inspect, options);
   CLI::App& sweep = addTargetCommand("sweep", Command::Sweep, "Bandwidth and costs over one or more knobs");
   addRepeated(sweep, "--over", options.over, "KNOB[=A,B,…]",
               "A knob, block.x, grid.y, … or kernel; without values, its slider's stops");
