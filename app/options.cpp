@@ -180,7 +180,7 @@ void addPlotOptions(CLI::App& plot, Options& options) {
                   "What the bank view draws: the array in its own shape (the default), or a heatmap by lanes or warps")
       ->check(CLI::IsMember({"array", "lanes", "warps"}));
   plot.add_option("--at", options.at,
-                  "For the motion view: just after this line has run for the Nth time. The default is the end")
+                  "For the motion view: as this line is about to run for the Nth time. The default is the end")
       ->type_name("LINE[:N]");
   plot.add_option("--thread", options.thread, "The chosen thread of the motion view")->type_name("N");
   plot.add_option("--array", options.array, "The array that the motion view draws")->type_name("NAME");

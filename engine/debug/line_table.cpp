@@ -126,13 +126,10 @@ class LineFinder {
       lines_[at].isGlue = true;
   }
 
-  /// It has the line of the function's name, and fetches the parameters.
+  /// It has the line of the function's name and no column, and fetches the parameters.
   void findPrologue() {
-    bool hasBegun = false;
-    for (size_t at = 0; at < code_.size() && !(hasBegun && hasOwnPlace(at)); ++at) {
-      hasBegun |= hasOwnPlace(at);
+    for (size_t at = 0; at < code_.size() && (code_[at].column == 0 || isBookkeeping(at)); ++at)
       lines_[at].isGlue = true;
-    }
   }
 
   void findGlue() {
