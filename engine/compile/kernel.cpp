@@ -4,6 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/compile/build.h"
 #include "engine/compile/built_ptx.h"
+#include "engine/compile/debug_options.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/hoisted_loads.h"
@@ -215,6 +216,7 @@ NvrtcOutput compilerOutput(const Program& program, int architecture, const Build
   constexpr std::string_view kPreparation = "10";
   std::string compilers = nvrtcInfo().version();
   if (program.compiler == CompilerKind::Nvcc) compilers += findNvcc().identity;
+  if (program.hasDebugInfo) compilers += kSkipAllPasses;
   const std::string cacheKey = contentHash(key + compilers + shimHeaders().front().text + std::string(kPreparation));
   if (auto cached = loadCached(cacheKey)) return std::move(*cached);
   NvrtcOutput output = build(program, architecture);

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <variant>
 
+#include "engine/compile/debug_options.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/shim_headers.h"
@@ -124,6 +125,7 @@ std::vector<std::string> commandFor(const Nvcc& nvcc, const Program& program, in
                                    folder / kMainFileName,
                                    "-o",
                                    folder / "out"};
+  if (program.hasDebugInfo) command.insert(command.end(), {"-Xcicc", "--Xopt", "-Xcicc", std::string(kSkipAllPasses)});
   if (program.flags.fastMath) command.emplace_back("--use_fast_math");
   if (program.maxRegisters != 0) command.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
   return command;

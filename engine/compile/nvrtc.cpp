@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "engine/base/error.h"
+#include "engine/compile/debug_options.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/shim_headers.h"
 #include "engine/platform/sandbox.h"
@@ -88,6 +89,7 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
   if (program.flags.fastMath) options.emplace_back("--use_fast_math");
   if (program.maxRegisters != 0) options.push_back(fmt::format("--maxrregcount={}", program.maxRegisters));
   if (report == Report::Resources && !program.hasDebugInfo) options.emplace_back("--ptxas-options=-v");
+  if (program.hasDebugInfo) options.insert(options.end(), {"-Xnvvm=-Xopt", fmt::format("-Xnvvm={}", kSkipAllPasses)});
   // A hit in NVRTC's own cache comes without ptxas's report.
   const NvrtcInfo& info = library().info;
   if (std::pair(info.major, info.minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");

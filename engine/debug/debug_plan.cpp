@@ -3,6 +3,10 @@
 #include "engine/base/error.h"
 #include "engine/compile/binding.h"
 #include "engine/compile/diagnostics.h"
+#include "engine/debug/dwarf_reader.h"
+#include "engine/debug/plain_variables.h"
+#include "engine/debug/static_markers.h"
+#include "engine/debug/variable_tracking.h"
 #include "engine/plan/compiler.h"
 #include "engine/plan/recorded_arguments.h"
 
@@ -13,19 +17,72 @@ bool isRecorded(const Plan& plan) {
   return plan.manifest && plan.manifest->isFile() && plan.manifest->file().request.recorded;
 }
 
-bool asksWhichCompiler(const Program& program) {
-  const auto asks = [](const std::string& text) {
-    return text.find("__CUDACC_RTC__") != std::string::npos || text.find("__NVCC__") != std::string::npos;
-  };
-  return asks(program.source) ||
-         std::ranges::any_of(program.headers, [&](const auto& header) { return asks(header.second); });
+bool mentions(const Program& program, std::string_view word) {
+  const auto has = [&](const std::string& text) { return text.find(word) != std::string::npos; };
+  return has(program.source) || std::ranges::any_of(program.headers, [&](const auto& one) { return has(one.second); });
 }
 
-/// NVRTC is many times quicker, and with nothing optimised the two compilers compute the same.
-std::vector<CompilerKind> compilersToTry(const Plan& plan) {
-  if (plan.kernel->compiler != CompilerKind::Nvcc || plan.program().isolated) return {CompilerKind::Nvrtc};
-  if (plan.kernel->needsNvcc || asksWhichCompiler(plan.program())) return {CompilerKind::Nvcc, CompilerKind::Nvrtc};
-  return {CompilerKind::Nvrtc, CompilerKind::Nvcc};
+struct DebugBuild {
+  CompilerKind compiler = CompilerKind::Nvrtc;
+  int architecture = 0;
+};
+
+std::vector<DebugBuild> buildsToTry(const Plan& plan) {
+  // For later GPUs the compiler cannot be kept from moving variables into registers, where it loses some of them.
+  constexpr int kLastWithAllVariables = 90;
+  const Program& program = plan.program();
+  std::vector<int> architectures{plan.profile.compiledFor()};
+  if (architectures[0] > kLastWithAllVariables && !program.flags.archSpecific && !mentions(program, "__CUDA_ARCH"))
+    architectures.insert(architectures.begin(), kLastWithAllVariables);
+  // NVRTC is many times quicker, and with nothing optimised the two compilers compute the same.
+  std::vector<CompilerKind> compilers{CompilerKind::Nvrtc};
+  if (plan.kernel->compiler == CompilerKind::Nvcc && !program.isolated) {
+    const bool differs = plan.kernel->needsNvcc || mentions(program, "__CUDACC_RTC__") || mentions(program, "__NVCC__");
+    compilers.insert(differs ? compilers.begin() : compilers.end(), CompilerKind::Nvcc);
+  }
+  std::vector<DebugBuild> builds;
+  for (const int architecture : architectures) {
+    for (const CompilerKind compiler : compilers)
+      builds.push_back({.compiler = compiler, .architecture = architecture});
+  }
+  return builds;
+}
+
+/// A debug build keeps every constant of every header, which for CUDA's own is thousands. Each would be a buffer.
+void dropUnused(CompiledKernel& kernel, const CompiledKernel& usual, ptx::DebugInfo& info) {
+  std::set<std::string> used;
+  for (const ptx::Function& function : kernel.module.functions) {
+    if (function.isEntry) used.merge(kernel.module.reachableFrom(function.name));
+  }
+  // The launch may set one that the kernel does not use.
+  for (const Symbol& symbol : kernel.symbols) {
+    const auto isSame = [&](const Symbol& other) { return other.layout.name == symbol.layout.name; };
+    if (std::ranges::any_of(usual.symbols, isSame)) used.merge(kernel.module.reachableFrom(symbol.ptxName));
+  }
+  std::erase_if(kernel.symbols, [&](const Symbol& symbol) { return !used.contains(symbol.ptxName); });
+  std::erase_if(kernel.module.variables, [&](const ptx::Variable& one) { return !used.contains(one.name); });
+  std::erase_if(kernel.module.functions, [&](const ptx::Function& one) { return !used.contains(one.name); });
+  kernel.entryIndex = kernel.module.findFunction(kernel.entryName) - kernel.module.functions.data();
+
+  const std::set<std::string> own = kernel.module.reachableFrom(kernel.entryName);
+  std::erase_if(info.functions, [&](const auto& function) { return !own.contains(function.first); });
+  std::erase_if(info.globals,
+                [&](const ptx::SourceVariable& one) { return one.isShared && !own.contains(one.storage.name); });
+}
+
+std::shared_ptr<const CompiledKernel> withVariables(const CompiledKernel& built, const CompiledKernel& usual) {
+  auto kernel = std::make_shared<CompiledKernel>(built);
+  const auto info = readDebugInfo(kernel->ptx, kernel->module, kernel->entryName);
+  dropUnused(*kernel, usual, *info);
+  resolveStaticMarkers(kernel->module, *info);
+  addUndescribedVariables(*kernel, *info);
+  trackVariables(kernel->module, *info);
+  kernel->debugInfo = info;
+  kernel->key += " with variables";
+  kernel->resources = usual.resources;
+  // Nothing takes its local arrays into registers.
+  kernel->resources.stackBytes = std::max<uint64_t>(usual.resources.stackBytes, 1);
+  return kernel;
 }
 
 bool takesSameArguments(const CompiledKernel& one, const CompiledKernel& other) {
@@ -51,25 +108,35 @@ void separateShownModule(Plan& plan) {
   experiment.modules.push_back(Program(experiment.modules[module]));
 }
 
-Plan withDebugBuild(Plan plan, CompilerKind kind, Compiler& compiler, const std::stop_token& stop) {
+std::shared_ptr<const CompiledKernel> compileMarked(const Program& program, int architecture, Compiler& compiler,
+                                                    const std::stop_token& stop) {
+  const Program marked = withStaticMarkers(program, architecture);
+  try {
+    return compiler.get(marked, architecture, stop);
+  } catch (const CompileError&) {
+    // A declaration may have been misread. Its variable then has the type that the source alone shows.
+    if (marked.textHash() == program.textHash()) throw;
+    return compiler.get(program, architecture, stop);
+  }
+}
+
+Plan withDebugBuild(Plan plan, DebugBuild build, Compiler& compiler, const std::stop_token& stop) {
   separateShownModule(plan);
   Experiment& experiment = plan.experiment;
   const size_t module = experiment.shown().module;
   Program& program = experiment.modules[module];
   program.hasDebugInfo = true;
-  program.compiler = kind;
+  program.compiler = build.compiler;
   program.savedPtx.clear();
   for (size_t i = 0; i < experiment.steps.size(); ++i) {
     const auto* step = std::get_if<LaunchStep>(&experiment.steps[i]);
     if (step == nullptr || step->module != module) continue;
     const CompiledKernel& usual = *plan.kernels[i];
-    auto kernel = std::make_shared<CompiledKernel>(
-        *compiler.get(isRecorded(plan) ? program : experiment.programFor(*step), plan.profile.compiledFor(), stop));
-    if (kernel->name != usual.name || !takesSameArguments(*kernel, usual))
-      fail("it is {}, where {} was wanted", describeSignature(*kernel), describeSignature(usual));
-    kernel->resources = usual.resources;
-    // Nothing takes its local arrays into registers.
-    kernel->resources.stackBytes = std::max<uint64_t>(usual.resources.stackBytes, 1);
+    const auto built =
+        compileMarked(isRecorded(plan) ? program : experiment.programFor(*step), build.architecture, compiler, stop);
+    if (built->name != usual.name || !takesSameArguments(*built, usual))
+      fail("it is {}, where {} was wanted", describeSignature(*built), describeSignature(usual));
+    auto kernel = withVariables(*built, usual);
     if (experiment.modules.size() == 1) matchVariables(experiment.buffers, *kernel);
     bindLaunch(experiment, *step, *kernel);
     plan.kernels[i] = std::move(kernel);
@@ -78,11 +145,21 @@ Plan withDebugBuild(Plan plan, CompilerKind kind, Compiler& compiler, const std:
   return plan;
 }
 
+/// PTX that was built with -G says where its variables are.
+DebugPlan withOwnVariables(Plan plan) {
+  try {
+    plan.kernels[plan.experiment.shownStep] = plan.kernel = withVariables(*plan.kernel, *plan.kernel);
+    return {.plan = std::move(plan)};
+  } catch (const Error&) {
+    return {.plan = std::move(plan),
+            .whyNoVariables =
+                "This PTX does not say where its variables are. Open its source, or build it with nvcc -G -ptx."};
+  }
+}
+
 std::string whyNotToBuild(const Plan& plan) {
   const Program& program = plan.program();
   if (program.language == Language::Python) return "Triton does not say where it keeps a kernel's variables.";
-  if (program.language != Language::Cuda)
-    return "This PTX does not say where its variables are. Open its source, or build it with nvcc -G -ptx.";
   if (isRecorded(plan) && !plan.kernel->module.pointedToFunctions().empty())
     return "The launch's data may hold the addresses of functions, which would differ in a debug build.";
   return {};
@@ -91,13 +168,12 @@ std::string whyNotToBuild(const Plan& plan) {
 }  // namespace
 
 DebugPlan makeDebugPlan(const Plan& plan, Compiler& compiler, const std::stop_token& stop) {
-  if (plan.program().language == Language::Ptx && plan.kernel->ptx.find(".debug_info") != std::string::npos)
-    return {.plan = plan};
+  if (plan.program().language == Language::Ptx) return withOwnVariables(plan);
   std::string reason = whyNotToBuild(plan);
   if (!reason.empty()) return {.plan = plan, .whyNoVariables = reason};
-  for (const CompilerKind kind : compilersToTry(plan)) {
+  for (const DebugBuild build : buildsToTry(plan)) {
     try {
-      Plan rebuilt = withDebugBuild(plan, kind, compiler, stop);
+      Plan rebuilt = withDebugBuild(plan, build, compiler, stop);
       return {.plan = std::move(rebuilt)};
     } catch (const Error& error) {
       if (reason.empty()) reason = "The debug build, which has the variables, failed: " + firstProblemIn(error.what());

@@ -13,7 +13,7 @@ constexpr size_t kKeptKernels = 256;
 /// A user's code can crash NVRTC, so it is compiled in a runner. nvcc is a process of its own already.
 BuildFunction buildFunctionFor(const std::stop_token& stop) {
   return [stop](const Program& program, int architecture) {
-    if (program.builtIn || program.compiler == CompilerKind::Nvcc)
+    if ((program.builtIn && !program.hasDebugInfo) || program.compiler == CompilerKind::Nvcc)
       return build(program, architecture, /*careful=*/false, stop);
     return runner::buildApart(program, architecture, stop);
   };

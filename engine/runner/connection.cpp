@@ -121,7 +121,10 @@ Reply Connection::ask(const Request& request, Seconds silence, const std::stop_t
 }
 
 NvrtcOutput buildApart(const Program& program, int architecture, const std::stop_token& stop) {
-  thread_local Connection connection(Address::ownWorker());
+  thread_local Connection lasting(Address::ownWorker());
+  // A debug build leaves the compiler's optimiser switched off; see kSkipAllPasses.
+  std::optional<Connection> once;
+  Connection& connection = program.hasDebugInfo ? once.emplace(Address::ownWorker()) : lasting;
   const auto began = Clock::now();
   for (bool careful = false;; careful = true) {
     try {

@@ -1,0 +1,12 @@
+// Moves a function's scalars from its stack into registers. A debug build keeps them all on the stack, since the
+// compiler loses track of those that it moves itself. In registers they trace faster, and the tracer can follow them.
+#pragma once
+
+#include "engine/debug/code_edits.h"
+
+namespace warpdial::debug {
+
+/// Each one whose address is never taken gets one register for good. Its variable's storage is changed to that.
+void promoteStackScalars(CodeEdits& edits, ptx::FunctionScopes& scopes);
+
+}  // namespace warpdial::debug
