@@ -3,6 +3,9 @@
 #include <numeric>
 #include <set>
 
+#include "engine/base/error.h"
+#include "engine/verify/kernel_outputs.h"
+
 namespace warpdial {
 
 namespace {
@@ -10,6 +13,38 @@ namespace {
 bool isSlowOrFailed(const Measurement& measurement, double slowMicroseconds) {
   if (measurement.timing) return measurement.timing->time.microseconds > slowMicroseconds;
   return measurement.status != Status::Refused;
+}
+
+/// Whether a trace finds that the launch faults, races or leaves part of its output unwritten.
+bool isFaulty(const Plan& plan, const std::stop_token& stop) {
+  constexpr uint64_t kWholeGridBudget = 20'000'000;
+  const TraceOptions options{.allBlocks = fitsBudget(plan, kWholeGridBudget, stop),
+                             .stopsWhenCutShort = true,
+                             .allowsUntraceable = true,
+                             .totalBudget = 2 * kWholeGridBudget};
+  return std::ranges::any_of(traceAndAnalyse(plan.job(), options, stop).findings, [](const Finding& finding) {
+    return finding.severity() != Severity::Advice && finding.kind != FindingKind::Incomplete;
+  });
+}
+
+struct SoundPoint {
+  size_t index = 0;
+  Plan plan;
+};
+
+/// The point nearest to the present one whose launch has no fault.
+std::optional<SoundPoint> nearestSoundPoint(const Curve& curve, const Plan& plan, const Benchmarker& benchmarker,
+                                            const std::stop_token& stop) {
+  for (const size_t point : curve.outward()) {
+    if (point == curve.present || !curve.points[point].measurement.timing) continue;
+    try {
+      Plan other = benchmarker.plan(plan.manifest, curve.settingsAt(point, plan), stop);
+      if (!isFaulty(other, stop)) return SoundPoint{.index = point, .plan = std::move(other)};
+    } catch (const Error&) {
+      continue;  // A point that is refused is no baseline.
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -62,6 +97,7 @@ void measureCurve(Curve& curve, const Plan& plan, Benchmarker& benchmarker, cons
   BenchmarkOptions others = options.others;
   others.baseline = runsUsersCode ? &plan : nullptr;
   others.followsSize = true;
+  std::optional<bool> presentIsFaulty;  // Found out only once an output differs.
   for (const size_t point : curve.outward()) {
     Measurement& measurement = curve.points[point].measurement;
     if (measurement.status != Status::Pending) continue;
@@ -74,22 +110,44 @@ void measureCurve(Curve& curve, const Plan& plan, Benchmarker& benchmarker, cons
     } else {
       measurement = benchmarker.measureOrEstimate(plan.manifest, curve.settingsAt(point, plan), others, stop);
     }
+    if (measurement.difference && !presentIsFaulty.has_value()) presentIsFaulty = isFaulty(plan, stop);
+    if (measurement.difference && presentIsFaulty.value_or(false)) {
+      measurement.difference.reset();
+      measurement.compared = false;
+    }
     if (onMeasured) onMeasured(point);
   }
 }
 
 void compareCurveByTracing(Curve& curve, const Plan& plan, Benchmarker& benchmarker, const OnCurvePoint& onDiffers,
                            const std::stop_token& stop) {
-  if (!plan.manifest->isUsersCode() || benchmarker.device().gpu) return;
-  const BenchmarkOptions options{
-      .measure = kQuickMeasure, .urgency = Urgency::Later, .baseline = &plan, .followsSize = true};
+  if (!plan.manifest->isUsersCode()) return;
+  const auto wasCompared = [&](const Curve::Point& point) {
+    return &point == &curve.points[curve.present] || !point.measurement.timing || point.measurement.compared;
+  };
+  if (benchmarker.device().gpu && std::ranges::all_of(curve.points, wasCompared)) return;
+  // A launch that is itself wrong is no measure of the others. One that has no fault takes its place.
+  const bool presentIsFaulty = isFaulty(plan, stop);
+  if (!presentIsFaulty && benchmarker.device().gpu) return;
+  std::optional<SoundPoint> sound;
+  if (presentIsFaulty) sound = nearestSoundPoint(curve, plan, benchmarker, stop);
+  const size_t baseline = sound ? sound->index : curve.present;
+  const BenchmarkOptions options{.measure = kQuickMeasure,
+                                 .urgency = Urgency::Later,
+                                 .baseline = sound ? &sound->plan : &plan,
+                                 .followsSize = true};
+  const Knob& knob = curve.axis.knob;
   for (const size_t point : curve.outward()) {
     Measurement& shown = curve.points[point].measurement;
-    if (point == curve.present || !shown.timing) continue;
+    if (point == baseline || !shown.timing) continue;
     const Measurement traced = benchmarker.measure(plan.manifest, curve.settingsAt(point, plan), options, stop);
     shown.compared = traced.compared;
     shown.difference = traced.difference;
-    if (shown.difference && onDiffers) onDiffers(point);
+    if (!shown.difference) continue;
+    if (sound)
+      shown.difference->insert(0, fmt::format("set against {} = {}, which has no fault, ", knob.id,
+                                              knob.format(curve.points[baseline].value)));
+    if (onDiffers) onDiffers(point);
   }
 }
 

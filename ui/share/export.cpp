@@ -8,48 +8,18 @@
 #include "engine/experiment/recorded_data.h"
 #include "engine/platform/files.h"
 #include "ui/model/qt_text.h"
-#include "ui/plot/figure.h"
+#include "ui/share/sheet.h"
 
 namespace warpdial::ui {
 namespace {
 
 constexpr uint64_t kMostPixels = 100'000'000;
 constexpr int kMostPixelsAlong = 32'000;
-constexpr int kWidestColumn = 480;
 
-Look lookOfExport(const ExportOptions& options) {
-  Look look{.medium = Medium::Export};
-  if (options.size.width() < kWidestColumn) look.medium = Medium::Column;
-  if (options.dark) look.theme = &kDarkTheme;
-  return look;
-}
-
-/// The view, built again at the export's own size.
-struct Sheet {
-  Sheet(View view, const Scene& scene, const ExportOptions& options)
-      : figure(view.makeFigure(lookOfExport(options))), size(options.size) {
-    figure->setViewport(QRect(QPoint(), size));
-    figure->present(scene);
-    if (!options.trims) return;
-    figure->replot();
-    size.rheight() -= figure->unusedHeight();
-  }
-
-  void paint(QPaintDevice& device, bool vector, double scale = 1) const {
-    QCPPainter painter(&device);
-    painter.scale(scale, scale);
-    painter.setMode(QCPPainter::pmVectorized, vector);
-    painter.setMode(QCPPainter::pmNonCosmetic);
-    figure->toPainter(&painter, size.width(), size.height());
-  }
-
-  std::unique_ptr<Figure> figure;
-  QSize size;
-};
-
-/// For a program's launch, a last column says whose data the numbers are of.
+/// Those of the present run, or of the table of changes. For a program's launch, a last column says whose data the
+/// numbers are of.
 Table numbersOf(View view, const Scene& scene) {
-  Table table = Sheet(view, scene, {.trims = false}).figure->table();
+  Table table = Sheet(view, scene, {.trims = false, .splits = false}).figure().table();
   const Plan& plan = scene.result->plan;
   if (recordedLaunchOf(*plan.manifest) == nullptr || table.empty()) return table;
   for (auto& row : table) row.emplace_back(kDataOriginNames[dataOriginOf(*plan.manifest)]);
@@ -61,8 +31,8 @@ void paintSvg(const Sheet& sheet, View view, QIODevice& bytes) {
   QSvgGenerator svg;
   svg.setOutputDevice(&bytes);
   svg.setResolution(kLayoutDotsPerInch);
-  svg.setSize(sheet.size);
-  svg.setViewBox(QRect(QPoint(), sheet.size));
+  svg.setSize(sheet.size());
+  svg.setViewBox(QRect(QPoint(), sheet.size()));
   svg.setTitle(qs(view.title()));  // Qt 6.4 writes this unescaped, so it holds nothing of the user's.
   svg.setDescription("Made with Warpdial");
   sheet.paint(svg, true);
@@ -72,9 +42,9 @@ void paintPdf(const Sheet& sheet, QIODevice& bytes) {
   QPdfWriter pdf(&bytes);
   pdf.setResolution(kLayoutDotsPerInch);
   pdf.setPageSize(
-      QPageSize(QSizeF(sheet.size) / kLayoutDotsPerInch, QPageSize::Inch, QString(), QPageSize::ExactMatch));
+      QPageSize(QSizeF(sheet.size()) / kLayoutDotsPerInch, QPageSize::Inch, QString(), QPageSize::ExactMatch));
   pdf.setPageMargins(QMarginsF());
-  pdf.setTitle(sheet.figure->title());
+  pdf.setTitle(sheet.title());
   pdf.setCreator("Warpdial");
   sheet.paint(pdf, true);
 }
@@ -88,20 +58,19 @@ FileFormat formatOf(const std::filesystem::path& path) {
 }
 
 QSize layoutSize(View view, const Scene& scene, const ExportOptions& options) {
-  return Sheet(view, scene, options).size;
+  return Sheet(view, scene, options).size();
 }
 
 QImage renderImage(View view, const Scene& scene, const ExportOptions& options) {
   const double scale = static_cast<double>(options.dotsPerInch) / kLayoutDotsPerInch;
-  const QSize most = options.size * scale;
+  const Sheet sheet(view, scene, options);
+  const QSize most = sheet.size().expandedTo(options.size) * scale;
   if (uint64_t{1} * most.width() * most.height() > kMostPixels ||
       std::max(most.width(), most.height()) > kMostPixelsAlong)
     fail("{}×{} pixels are over the limit of {} in all and {} a side. Lower the size or the DPI", most.width(),
          most.height(), grouped(kMostPixels), grouped(kMostPixelsAlong));
-  const Sheet sheet(view, scene, options);
-  QImage image(sheet.size * scale, QImage::Format_RGB32);
-
-  image.fill(lookOfExport(options).theme->paper);
+  QImage image(sheet.size() * scale, QImage::Format_RGB32);
+  image.fill(sheet.theme().paper);
   sheet.paint(image, false, scale);
   image.setDotsPerMeterX(qRound(options.dotsPerInch / 0.0254));
   image.setDotsPerMeterY(image.dotsPerMeterX());
@@ -125,7 +94,10 @@ std::string render(View view, const Scene& scene, FileFormat format, const Expor
   return contents;
 }
 
-bool hasPicture(View view, const Scene& scene) { return Sheet(view, scene, {.trims = false}).figure->hasPicture(); }
+bool hasPicture(View view, const Scene& scene, const ExportOptions& options) {
+  if (view.needsStep() && !scene.step) return false;
+  return Sheet(view, scene, {.trims = false, .splits = options.splits}).hasPicture();
+}
 
 void exportFigure(View view, const Scene& scene, const std::filesystem::path& path, const ExportOptions& options) {
   writeFile(path, render(view, scene, formatOf(path), options));

@@ -1,36 +1,25 @@
 #include "ui/share/export_dialog.h"
 
+#include <QCheckBox>
+#include <QClipboard>
+#include <QFile>
+#include <QGridLayout>
+#include <QGuiApplication>
+#include <QMimeData>
+#include <QProgressDialog>
+#include <QScreen>
+
 #include "engine/base/error.h"
 #include "ui/model/qt_text.h"
+#include "ui/share/export_choices.h"
 #include "ui/shell/dialogs.h"
-#include "ui/shell/theme.h"
+#include "ui/shell/fonts.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr int kCustom = kPresets.size();
 constexpr std::array kFilters{"PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)", "CSV table (*.csv)"};
-
-QComboBox* makeCombo(const QStringList& items) {
-  auto* combo = new QComboBox;
-  combo->addItems(items);
-  combo->setMaxVisibleItems(combo->count());
-  return combo;
-}
-
-QSpinBox* makeSpin(int least, int most, int step) {
-  auto* spin = new QSpinBox;
-  spin->setRange(least, most);
-  spin->setSingleStep(step);
-  spin->setKeyboardTracking(false);
-  return spin;
-}
-
-QStringList viewTitles() {
-  QStringList titles;
-  for (const View view : View::all()) titles << qs(view.title());
-  return titles;
-}
 
 }  // namespace
 
@@ -44,172 +33,132 @@ void copyToClipboard(View view, const Scene& scene, const ExportOptions& options
 ExportDialog::ExportDialog(Gather gather, QWidget* parent)
     : QDialog(parent),
       gather_(std::move(gather)),
-      view_(makeCombo(viewTitles())),
-      preset_(makeCombo({"A page", "A slide", "A paper's column", "Custom"})),
-      width_(makeSpin(kLeastSide, kMostSide, 16)),
-      height_(makeSpin(kLeastSide, kMostSide, 16)),
-      dotsPerInch_(makeSpin(kLeastDotsPerInch, kMostDotsPerInch, 24)),
-      theme_(makeCombo({"Light", "Dark"})),
-      format_(makeCombo({"PNG", "SVG", "PDF"})),
+      choices_(new ExportChoices),
       grey_(new QCheckBox("Preview in &greyscale")),
-      measures_(new QLabel),
+      measures_(new Label({}, TextSize::Small, Tone::Muted)),
       preview_(new QLabel),
-      outcome_(new QLabel) {
+      outcome_(new Label) {
   setObjectName("export");
   setWindowTitle("Export");
-  preview_->setObjectName("preview");
-  preview_->setAccessibleName("Preview");
-  preview_->setAlignment(Qt::AlignCenter);
-  preview_->setMinimumSize(420, 320);
-  preview_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-  preview_->setBackgroundRole(QPalette::Mid);
-  preview_->setAutoFillBackground(true);
   outcome_->setObjectName("outcome");
-  outcome_->setTextFormat(Qt::PlainText);
   outcome_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto* card = new Card;
+  auto* inCard = new QVBoxLayout(card);
+  inCard->setContentsMargins(kPadding, kPadding, kPadding, kPadding);
+  inCard->addWidget(choices_);
+  inCard->addStretch();
   auto* layout = new QGridLayout(this);
-  layout->addWidget(makeChoices(), 0, 0);
-  layout->addWidget(preview_, 0, 1);
-  layout->addWidget(outcome_, 1, 0, 1, 2);
-  layout->addWidget(makeButtons(), 2, 0, 1, 2);
+  layout->setContentsMargins(kPadding, kPadding, kPadding, kPadding);
+  layout->setSpacing(kGap);
+  layout->addWidget(card, 0, 0);
+  layout->addWidget(makePreview(), 0, 1);
+  layout->addLayout(makeButtons(), 1, 0, 1, 2);
   layout->setColumnStretch(1, 1);
   layout->setRowStretch(0, 1);
-  resize(1000, 620);
-  choosePreset(0);
+  resize(QSize(zoomed(1120), zoomed(580)).boundedTo(screen()->availableSize() * 0.9));
 
-  connect(view_, &QComboBox::activated, this, [this] { changeView(); });
-  connect(preset_, &QComboBox::currentIndexChanged, this, [this](int index) { choosePreset(index); });
-  for (QComboBox* combo : {theme_, format_})
-    connect(combo, &QComboBox::currentIndexChanged, this, [this] { preview(); });
-  connect(grey_, &QCheckBox::toggled, this, [this] { preview(); });
-  connect(dotsPerInch_, &QSpinBox::valueChanged, this, [this] { preview(); });
-  for (QSpinBox* side : {width_, height_}) {
-    connect(side, &QSpinBox::valueChanged, this, [this] {
-      preset_->setCurrentIndex(kCustom);
-      preview();
-    });
-  }
+  connect(choices_, &ExportChoices::viewChosen, this, &ExportDialog::changeView);
+  connect(choices_, &ExportChoices::changed, this, &ExportDialog::preview);
+  connect(grey_, &QCheckBox::toggled, this, &ExportDialog::preview);
   connect(this, &QDialog::finished, this, [this] { scene_.reset(); });
 }
 
-QWidget* ExportDialog::makeChoices() {
-  auto* page = new QWidget;
-  auto* form = new QFormLayout(page);
-  form->setContentsMargins(0, 0, 6, 0);
-  const auto add = [&](const QString& label, const char* name, QWidget* widget) {
-    widget->setObjectName(QString("export-") + name);
-    widget->setAccessibleName(QString(label).remove('&'));
-    form->addRow(label, widget);
-  };
-  add("&View", "view", view_);
-  add("Si&ze for", "preset", preset_);
-  add("&Width", "width", width_);
-  add("&Height", "height", height_);
-  add("&DPI", "dpi", dotsPerInch_);
-  add("&Theme", "theme", theme_);
-  add("&Format", "format", format_);
-  for (QSpinBox* side : {width_, height_})
-    side->setToolTip("In 96ths of an inch. The type keeps its size, so a smaller picture reads larger");
-  form->addRow(grey_);
-  form->addRow(measures_);
-  return page;
+QWidget* ExportDialog::makePreview() {
+  preview_->setObjectName("preview");
+  preview_->setAccessibleName("Preview");
+  preview_->setAlignment(Qt::AlignCenter);
+  preview_->setMinimumSize(360, 240);
+  preview_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  preview_->installEventFilter(this);
+  grey_->setObjectName("export-grey");
+  auto* card = new Card(Tone::Muted);
+  auto* grid = new QGridLayout(card);
+  grid->setContentsMargins(kPadding, kPadding, kPadding, kGap);
+  grid->addWidget(preview_, 0, 0, 1, 2);
+  grid->addWidget(measures_, 1, 0);
+  grid->addWidget(grey_, 1, 1, Qt::AlignRight);
+  grid->setRowStretch(0, 1);
+  return card;
 }
 
-QWidget* ExportDialog::makeButtons() {
-  auto* box = new QDialogButtonBox;
-  const auto add = [&](const QString& text, const char* name, const QString& help, const std::function<void()>& run) {
-    QPushButton* button = box->addButton(text, QDialogButtonBox::ActionRole);
-    button->setObjectName(QString("export-") + name);
+QLayout* ExportDialog::makeButtons() {
+  auto* row = new QHBoxLayout;
+  // No button is the default, since Enter is for the number that is being typed.
+  const auto add = [&](const QString& text, const char* name, const QString& help, const std::function<void()>& run,
+                       ButtonKind kind = ButtonKind::Plain) {
+    QPushButton* button = makeButton(text, QString("export-") + name, kind);
     button->setToolTip(help);
-    button->setAutoDefault(false);  // Enter is for the number that is being typed.
     connect(button, &QPushButton::clicked, this, run);
+    row->addWidget(button);
   };
-  add("C&opy", "copy", "Put the picture on the clipboard", [this] { copy(); });
   add("Save the d&ata…", "data", "The numbers behind this view, as CSV", [this] { askAndSave(FileFormat::Csv); });
   add("Save a&ll views…", "all", "Each view that has a picture, into one folder", [this] {
     const std::string folder = askForFolder(this, "A folder for all views");
     if (!folder.empty()) saveAllTo(folder);
   });
-  add("&Save…", "save", "Save this picture", [this] { askAndSave(format()); });
+  row->addWidget(outcome_, 1);
   add("&Close", "close", {}, [this] { reject(); });
-  return box;
-}
-
-View ExportDialog::view() const { return View::all()[view_->currentIndex()]; }
-FileFormat ExportDialog::format() const { return static_cast<FileFormat>(format_->currentIndex()); }
-
-ExportOptions ExportDialog::options() const {
-  const int preset = preset_->currentIndex();
-  return {.size = {width_->value(), height_->value()},
-          .trims = preset != kCustom && kPresets[preset].trims,
-          .dotsPerInch = dotsPerInch_->value(),
-          .dark = theme_->currentIndex() == 1};
-}
-
-void ExportDialog::choosePreset(int index) {
-  if (index == kCustom) return;
-  const std::array quiet{QSignalBlocker(width_), QSignalBlocker(height_), QSignalBlocker(dotsPerInch_)};
-  width_->setValue(kPresets[index].size.width());
-  height_->setValue(kPresets[index].size.height());
-  dotsPerInch_->setValue(kPresets[index].dotsPerInch);
-  preview();
+  add("C&opy", "copy", "Put the picture on the clipboard", [this] { copy(); });
+  add(
+      "&Save…", "save", "Save this picture", [this] { askAndSave(choices_->format()); }, ButtonKind::Primary);
+  return row;
 }
 
 void ExportDialog::showFor(View view) {
-  view_->setCurrentIndex(static_cast<int>(view.index()));
+  choices_->setView(view);
   outcome_->clear();
   open();
   changeView();
 }
 
 void ExportDialog::changeView() {
-  scene_ = gather_({view()}, this);
+  scene_ = gather_({choices_->view()}, this);
+  if (scene_) choices_->fitTo(*scene_);
   preview();
 }
 
 void ExportDialog::preview() {
-  dotsPerInch_->setEnabled(format() == FileFormat::Png);
   if (!scene_) {
     preview_->setText("There is nothing to show. Choose a view.");
     return;
   }
   // The preview is drawn at the size of its place in the dialog, whatever the file's size will be.
-  ExportOptions small = options();
-  const QSizeF room = QSizeF(preview_->size() - QSize(16, 16)) * devicePixelRatioF();
-  const double scale =
-      std::min({room.width() / small.size.width(), room.height() / small.size.height(), 1.5 * devicePixelRatioF()});
-  small.dotsPerInch = std::max(8, static_cast<int>(scale * kLayoutDotsPerInch));
-  QImage image = renderImage(view(), *scene_, small);
-  const QSizeF inches = QSizeF(layoutSize(view(), *scene_, small)) / kLayoutDotsPerInch;
-  const QSize pixels = (inches * dotsPerInch_->value()).toSize();
-  std::string contents = "Vectors and text";
-  if (format() == FileFormat::Png) contents = fmt::format("{} × {} pixels", pixels.width(), pixels.height());
-  measures_->setText(qformat("{:.2f} × {:.2f} inches\n{}", inches.width(), inches.height(), contents));
+  ExportOptions small = choices_->options();
+  const QSizeF size = layoutSize(choices_->view(), *scene_, small);
+  const QSizeF inches = size / kLayoutDotsPerInch;
+  const QSize pixels = (inches * small.dotsPerInch).toSize();
+  std::string contents = "vectors and text";
+  if (choices_->format() == FileFormat::Png) contents = fmt::format("{} × {} pixels", pixels.width(), pixels.height());
+  measures_->setText(qformat("{:.2f} × {:.2f} inches, {}", inches.width(), inches.height(), contents));
+  const double scale = std::min({preview_->width() / size.width(), preview_->height() / size.height(), 1.5 * zoom()});
+  small.dotsPerInch = std::max(8, static_cast<int>(scale * devicePixelRatioF() * kLayoutDotsPerInch));
+  QImage image = renderImage(choices_->view(), *scene_, small);
   if (grey_->isChecked()) image.convertTo(QImage::Format_Grayscale8);
   image.setDevicePixelRatio(devicePixelRatioF());
   preview_->setPixmap(QPixmap::fromImage(image));
 }
 
-void ExportDialog::resizeEvent(QResizeEvent* event) {
-  QDialog::resizeEvent(event);
-  preview();
+bool ExportDialog::eventFilter(QObject* watched, QEvent* event) {
+  if (watched == preview_ && event->type() == QEvent::Resize) preview();
+  return QDialog::eventFilter(watched, event);
 }
 
 void ExportDialog::copy() {
-  if (scene_ && attempt(this, "Not copied", [&] { copyToClipboard(view(), *scene_, options()); }))
+  if (scene_ && attempt(this, "Not copied", [&] { copyToClipboard(choices_->view(), *scene_, choices_->options()); }))
     outcome_->setText("Copied to the clipboard.");
 }
 
 void ExportDialog::askAndSave(FileFormat wanted) {
   if (!scene_) return;
   const std::string path =
-      askForNewFile(this, qformat("Export {}", view().title()), {kFilters[static_cast<size_t>(wanted)]},
-                    qs(exportName(view(), *scene_, wanted)));
+      askForNewFile(this, qformat("Export {}", choices_->view().title()), {kFilters[static_cast<size_t>(wanted)]},
+                    qs(exportName(choices_->view(), *scene_, wanted)));
   if (!path.empty()) saveTo(path);
 }
 
 void ExportDialog::saveTo(const std::string& path) {
-  if (scene_ && attempt(this, "Not exported", [&] { exportFigure(view(), *scene_, path, options()); }))
+  if (scene_ &&
+      attempt(this, "Not exported", [&] { exportFigure(choices_->view(), *scene_, path, choices_->options()); }))
     outcome_->setText("Saved " + qs(path));
 }
 
@@ -217,8 +166,8 @@ void ExportDialog::saveAllTo(const std::filesystem::path& folder) {
   std::vector<View> views = View::all();
   const auto scene = gather_(views, this);
   if (!scene) return;
-  std::erase_if(views, [&](View one) { return !hasPicture(one, *scene); });
-  const auto pathOf = [&](View one) { return folder / exportName(one, *scene, format()); };
+  std::erase_if(views, [&](View one) { return !hasPicture(one, *scene, choices_->options()); });
+  const auto pathOf = [&](View one) { return folder / exportName(one, *scene, choices_->format()); };
   const auto taken =
       std::ranges::count_if(views, [&](View one) { return QFile::exists(QFile::decodeName(pathOf(one).c_str())); });
   if (taken > 0 && ask(this, "Save all views", qformat("Replace {} of the same names?", counted(taken, "file")),
@@ -231,7 +180,7 @@ void ExportDialog::saveAllTo(const std::filesystem::path& folder) {
   int done = 0;
   for (const View one : views) {
     if (progress.wasCanceled() ||
-        !attempt(this, "Not exported", [&] { exportFigure(one, *scene, pathOf(one), options()); }))
+        !attempt(this, "Not exported", [&] { exportFigure(one, *scene, pathOf(one), choices_->options()); }))
       break;
     progress.setValue(++done);
   }

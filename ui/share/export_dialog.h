@@ -1,4 +1,4 @@
-// Chooses a view's size, resolution, theme and format beside a preview, and saves or copies it.
+// Shows a view as it will be exported, beside the choices for it, and saves or copies it.
 #pragma once
 
 #include <QDialog>
@@ -6,11 +6,11 @@
 #include "ui/share/export.h"
 
 class QCheckBox;
-class QComboBox;
 class QLabel;
-class QSpinBox;
 
 namespace warpdial::ui {
+
+class ExportChoices;
 
 class ExportDialog : public QDialog {
  public:
@@ -27,15 +27,11 @@ class ExportDialog : public QDialog {
   void saveAllTo(const std::filesystem::path& folder);
 
  protected:
-  void resizeEvent(QResizeEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  QWidget* makeChoices();
-  QWidget* makeButtons();
-  View view() const;
-  FileFormat format() const;
-  ExportOptions options() const;
-  void choosePreset(int index);
+  QWidget* makePreview();
+  QLayout* makeButtons();
   void changeView();
   void preview();
   void askAndSave(FileFormat wanted);
@@ -43,13 +39,7 @@ class ExportDialog : public QDialog {
 
   Gather gather_;
   std::optional<Scene> scene_;
-  QComboBox* view_;
-  QComboBox* preset_;
-  QSpinBox* width_;
-  QSpinBox* height_;
-  QSpinBox* dotsPerInch_;
-  QComboBox* theme_;
-  QComboBox* format_;
+  ExportChoices* choices_;
   QCheckBox* grey_;
   QLabel* measures_;
   QLabel* preview_;

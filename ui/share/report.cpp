@@ -10,7 +10,7 @@
 #include "engine/study/pin.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/verdict_text.h"
-#include "ui/share/export.h"
+#include "ui/share/report_pictures.h"
 
 namespace warpdial::ui {
 namespace {
@@ -27,15 +27,15 @@ table { border-collapse: collapse }
 th, td { text-align: left; vertical-align: top; padding: 2px 16px 2px 0; overflow-wrap: anywhere }
 th { color: #5B6470; font-weight: normal; white-space: nowrap }
 figure { margin: 0; border: 1px solid #ECEFF3; break-inside: avoid }
+figure.wide { grid-column: 1 / -1 }
+.better { color: #2563EB }
 svg { display: block; width: 100%; height: auto }
 pre { font: 13px/1.45 ui-monospace, monospace; background: #F6F7F9; padding: 10px; white-space: pre-wrap; overflow-wrap: anywhere }
 .source { counter-reset: line }
 .source span::before { counter-increment: line; content: counter(line); display: inline-block; width: 3em; margin-right: 1em; text-align: right; color: #5B6470 }
 .source .found { background: #FFEBD6 }
-.error, .warning { color: #C22E2E }
+.error, .warning, .worse { color: #C22E2E }
 )";
-
-std::string escaped(std::string_view text) { return qs(text).toHtmlEscaped().replace('\'', "&#39;").toStdString(); }
 
 /// Which cells of a table are its headings.
 enum class TableHeadings : uint8_t { FirstRow, FirstColumn };
@@ -47,7 +47,7 @@ std::string tableHtml(const Table& table, TableHeadings headings) {
     for (size_t column = 0; column < table[row].size(); ++column) {
       const bool isHeading =
           (headings == TableHeadings::FirstRow && row == 0) || (headings == TableHeadings::FirstColumn && column == 0);
-      html += fmt::format("<{0}>{1}</{0}>", isHeading ? "th" : "td", escaped(table[row][column]));
+      html += fmt::format("<{0}>{1}</{0}>", isHeading ? "th" : "td", escapedHtml(table[row][column]));
     }
     html += "</tr>\n";
   }
@@ -79,9 +79,9 @@ std::string headlineHtml(const Scene& scene) {
     remarks.push_back("By the model: " + limits->estimate->sentence(measurement.realTiming()));
   if (measurement.estimate) remarks.push_back(caveatOf(plan.profile));
   remarks.push_back(scene.describePin());
-  std::string html = fmt::format("<p class='headline'>{}</p>\n", escaped(speed));
+  std::string html = fmt::format("<p class='headline'>{}</p>\n", escapedHtml(speed));
   for (const std::string& remark : remarks) {
-    if (!remark.empty()) html += "<p>" + escaped(sentence(remark).toStdString()) + "</p>\n";
+    if (!remark.empty()) html += "<p>" + escapedHtml(sentence(remark).toStdString()) + "</p>\n";
   }
   return html;
 }
@@ -126,7 +126,8 @@ std::string verdictHtml(const Scene& scene) {
   std::string_view style;
   if (text.verdict == LaunchVerdict::Errors) style = "error";
   return fmt::format("<p id='verdict'><b class='{}'>Verdict: {}.</b> {}</p>\n", style,
-                     kLaunchVerdictNames[text.verdict.value_or(LaunchVerdict::Incomplete)], escaped(text.sentences));
+                     kLaunchVerdictNames[text.verdict.value_or(LaunchVerdict::Incomplete)],
+                     escapedHtml(text.sentences));
 }
 
 std::string findingsHtml(const Scene& scene) {
@@ -134,16 +135,16 @@ std::string findingsHtml(const Scene& scene) {
   const TraceReport& trace = result.trace;
   const TraceReport& checked = scene.checked();
   std::string html;
-  if (!checked.unfollowed.empty()) html = "<p>The trace stopped: " + escaped(checked.unfollowed) + "</p>\n";
+  if (!checked.unfollowed.empty()) html = "<p>The trace stopped: " + escapedHtml(checked.unfollowed) + "</p>\n";
   if (checked.findings.empty() && checked.unfollowed.empty())
     html = "<p>Nothing was found in what was checked: no error, no bank conflict and no uncoalesced access.</p>\n";
   for (const Finding& finding : checked.findings) {
-    html += fmt::format("<p><a href='#line-{1}'>{0}:{1}</a>", escaped(sourceName(result.plan)), finding.line);
+    html += fmt::format("<p><a href='#line-{1}'>{0}:{1}</a>", escapedHtml(sourceName(result.plan)), finding.line);
     for (const int line : finding.lines()) {
       if (line != finding.line) html += fmt::format(", <a href='#line-{0}'>{0}</a>", line);
     }
     html += fmt::format(": <b class='{0}'>{0}</b>: {1}</p>\n", kSeverityNames[finding.severity()],
-                        escaped(finding.message));
+                        escapedHtml(finding.message));
   }
   Table table{{"Line", "Access", "Bytes a lane", "Cost (" + describeTrace(result) + ")"}};
   for (const AccessSummary& access : trace.accesses)
@@ -160,34 +161,24 @@ std::string sourceHtml(const std::string& name, std::string_view text, const Sce
   std::string html = "<details>";
   if (isTraced) html = "<details open>";
   html += fmt::format("<summary>{}</summary><pre class='source'>",
-                      escaped(std::filesystem::path(name).filename().string()));
+                      escapedHtml(std::filesystem::path(name).filename().string()));
   for (int number = 1; !text.empty(); ++number) {
     const size_t end = std::min(text.find('\n'), text.size());
     std::string marks;
     if (isTraced && found.contains(number)) marks = fmt::format(" id='line-{}' class='found'", number);
-    html += fmt::format("<span{}>{}</span>\n", marks, escaped(text.substr(0, end)));
+    html += fmt::format("<span{}>{}</span>\n", marks, escapedHtml(text.substr(0, end)));
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return html + "</pre></details>\n";
-}
-
-std::string plotsHtml(const Scene& scene, const std::vector<View>& views) {
-  std::string html;
-  for (const View view : views) {
-    if (!hasPicture(view, scene)) continue;
-    const std::string svg = render(view, scene, FileFormat::Svg, {.size = {560, 460}});
-    html += "<figure>" + svg.substr(svg.find("<svg")) + "</figure>\n";
-  }
-  return html;
 }
 
 std::string reproduceHtml(const Scene& scene, const std::string& target, const std::string& saved) {
   const Plan& plan = scene.result->plan;
   std::string command = commandFor(*plan.manifest, plan.settings, plan.profile, target, true);
   if (findStoredProfile(plan.profile.id) != nullptr) command += " --device " + plan.profile.id;
-  std::string html = fmt::format("<pre id='command'>{}</pre>\n", escaped(command));
+  std::string html = fmt::format("<pre id='command'>{}</pre>\n", escapedHtml(command));
   if (saved.size() > kMostAttachedBytes) return html;
-  const std::string name = escaped(scene.stem() + std::string(kSavedExtension));
+  const std::string name = escapedHtml(scene.stem() + std::string(kSavedExtension));
   return html +
          fmt::format(
              "<p>Or open <a download='{0}' href='data:application/x-warpdial;base64,{1}'>{0}</a>, which holds the "
@@ -226,7 +217,7 @@ std::string reportHtml(const Scene& scene, const std::vector<View>& views, const
 <section><h2>Device</h2>
 {5}</section>
 </div>
-<h2>Findings</h2>
+{10}<h2>Findings</h2>
 {6}<h2>Plots</h2>
 <div class='columns'>
 {7}</div>
@@ -235,11 +226,11 @@ std::string reportHtml(const Scene& scene, const std::vector<View>& views, const
 {9}</body>
 </html>
 )",
-                     escaped(plan.manifest->title), kStyle, escaped(plan.manifest->summary),
+                     escapedHtml(plan.manifest->title), kStyle, escapedHtml(plan.manifest->summary),
                      headlineHtml(scene) + verdictHtml(scene),
                      tableHtml(settingsTable(plan), TableHeadings::FirstColumn),
                      tableHtml(deviceTable(plan), TableHeadings::FirstColumn), findingsHtml(scene),
-                     plotsHtml(scene, views), sources, reproduceHtml(scene, target, saved));
+                     plotsHtml(scene, views), sources, reproduceHtml(scene, target, saved), changesHtml(scene));
 }
 
 }  // namespace warpdial::ui

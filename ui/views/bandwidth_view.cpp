@@ -1,3 +1,4 @@
+// The bandwidth view's axes, points and bars.
 #include "ui/views/bandwidth_view.h"
 
 #include "ui/model/qt_text.h"
@@ -8,87 +9,72 @@ namespace {
 
 using Marker = QCPScatterStyle;
 
-constexpr QColor kBand(0x80, 0x8A, 0x98, 0x38);
-
 bool isLogarithmic(const Knob& knob) {
   const auto& stops = knob.stops;
   const bool even = stops.size() < 3 || stops[1] - stops[0] == stops.back() - stops[stops.size() - 2];
   return !even && stops.front() > 0;
 }
 
-/// `full` if it fits into that many pixels as an axis label, and else `brief`.
-QString labelThatFits(const QString& full, const QString& brief, int pixels) {
-  if (QFontMetrics(plotFont(11)).horizontalAdvance(full) <= pixels) return full;
-  return brief;
-}
-
-std::string plottedQuantity(const Metric* metric) {
-  if (metric == nullptr) return "Bandwidth";
-  if (metric->isCycles()) return "Cycles";
-  return metric->label;
+QColor translucent(QColor colour, float opacity) {
+  colour.setAlphaF(opacity);
+  return colour;
 }
 
 }  // namespace
+
+BandwidthView::BandwidthView(const Look& look)
+    : Figure(look),
+      peak_(addGraph()),
+      bandTop_(addGraph()),
+      bandBottom_(addGraph()),
+      pinnedCurve_(addGraph()),
+      pinnedLevel_(addGraph()),
+      estimated_(addGraph()),
+      curve_(addGraph()),
+      spreadMiddles_(addGraph()),
+      spread_(new QCPErrorBars(xAxis, yAxis)),
+      pinnedPoint_(addGraph()),
+      shrunk_(addGraph()),
+      missing_(addGraph()),
+      present_(addGraph()),
+      wrong_(addGraph()) {
+  for (QCPGraph* dots : {spreadMiddles_, pinnedPoint_, shrunk_, missing_, wrong_, present_})
+    dots->setLineStyle(QCPGraph::lsNone);
+  peak_->setPen(QPen(theme().muted, 1, Qt::DashLine));
+  for (QCPGraph* edge : {bandTop_, bandBottom_}) edge->setPen(Qt::NoPen);
+  bandTop_->setBrush(translucent(theme().muted, 0.14F));
+  bandTop_->setChannelFillGraph(bandBottom_);
+  // It is wider than the present curve, so it shows on both sides where the two coincide.
+  pinnedCurve_->setPen(QPen(theme().faded(theme().purple, 0.4), 6, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  pinnedLevel_->setPen(QPen(theme().purple, 1, Qt::DotLine));
+  pinnedPoint_->setScatterStyle(Marker(Marker::ssSquare, theme().paper, theme().purple, 9));
+  estimated_->setPen(QPen(theme().muted, 1.5, Qt::DashLine));
+  estimated_->setScatterStyle(Marker(Marker::ssDiamond, theme().muted, theme().paper, 6));
+  curve_->setPen(QPen(theme().accent, 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  curve_->setScatterStyle(Marker(Marker::ssCircle, Qt::NoPen, theme().accent, 4));
+  spread_->setDataPlottable(spreadMiddles_);
+  spread_->setPen(QPen(theme().muted, 1));
+  spread_->setSymbolGap(0);
+  spread_->setWhiskerWidth(6);
+  shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, theme().warning, theme().warningPaper, 9));
+  missing_->setScatterStyle(Marker(Marker::ssCross, theme().muted, 6));
+  wrong_->setScatterStyle(Marker(Marker::ssCross, QPen(theme().bad, 2), Qt::NoBrush, 8));
+  setPlottingHint(QCP::phFastPolylines, false);  // It would leave notches at the corners of the wide lines.
+  styleValueAxes(xAxis, yAxis);
+  mainCells().radius = 3;
+}
 
 double BandwidthView::valueOf(const Timing& timing, double microseconds) const {
   if (metric_ != nullptr) return timing.metricAt(*metric_, microseconds);
   return timing.gbPerSecondAt(microseconds);
 }
 
-std::string BandwidthView::describePoint(const Measurement& measurement) const {
-  if (const auto& timing = measurement.timing) {
-    std::string text =
-        fmt::format("{} {}, {}", describeSpeed(*scene().result->plan.manifest, *timing, scene().curve.axis.knob.id),
-                    kOriginNames[timing->origin], formatDuration(timing->time.microseconds));
-    if (!measurement.message.empty()) text += ", on a shrunk launch";
-    return text;
-  }
-  if (measurement.status == Status::Pending) return "measuring…";
-  if (measurement.status == Status::Wrong) return "wrong result: " + measurement.message;
-  return measurement.message;
-}
-
-BandwidthView::BandwidthView(const Look& look)
-    : Figure(look),
-      ceiling_(addGraph()),
-      pinned_(addGraph()),
-      marker_(addGraph()),
-      curve_(addGraph()),
-      spread_(new QCPErrorBars(xAxis, yAxis)),
-      bandTop_(addGraph()),
-      bandBottom_(addGraph()),
-      estimated_(addGraph()),
-      shrunk_(addGraph()),
-      missing_(addGraph()),
-      wrong_(addGraph()),
-      present_(addGraph()) {
-  ceiling_->setPen(QPen(theme().muted, 1, Qt::DashLine));
-  marker_->setPen(QPen(theme().selected, 1, Qt::DotLine));
-  for (QCPGraph* edge : {bandTop_, bandBottom_}) edge->setPen(Qt::NoPen);
-  bandTop_->setBrush(kBand);
-  bandTop_->setChannelFillGraph(bandBottom_);
-  estimated_->setPen(QPen(theme().muted, 1.5, Qt::DotLine));
-  estimated_->setScatterStyle(Marker(Marker::ssDiamond, theme().muted, theme().paper, 7));
-  spread_->setDataPlottable(curve_);
-  spread_->setPen(QPen(theme().ink, 1));
-  spread_->setSymbolGap(0);
-  spread_->setWhiskerWidth(7);
-  for (QCPGraph* dots : {shrunk_, missing_, wrong_, present_}) dots->setLineStyle(QCPGraph::lsNone);
-  shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, theme().ink, theme().warning, 10));
-  missing_->setScatterStyle(Marker(Marker::ssCross, theme().muted, 6));
-  wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(theme().bad, 1.5), Qt::NoBrush, 10));
-  present_->setScatterStyle(presentMarker());
-  QColor pinColour = theme().warning;
-  if (!theme().isDark) pinColour = pinColour.darker(118);
-  pinned_->setPen(QPen(pinColour, 2));
-  styleValueAxes(xAxis, yAxis);
-}
-
 double BandwidthView::positionOf(int64_t value) const {
-  if (isLogarithmic(scene().curve.axis.knob)) return std::log2(value);
+  if (isLogarithmic(knob())) return std::log2(value);
   return static_cast<double>(value);
 }
 
+/// A real one, if there is any.
 const Timing* BandwidthView::anyTiming() const {
   const Timing* estimated = nullptr;
   for (const Curve::Point& point : scene().curve.points) {
@@ -102,183 +88,139 @@ const Timing* BandwidthView::anyTiming() const {
 void BandwidthView::build() {
   for (int i = 0; i < graphCount(); ++i) graph(i)->data()->clear();
   spread_->data()->clear();
-  metric_ = metricOver(*scene().result->plan.manifest, scene().curve.axis.knob.id);
-  const Timing* timing = anyTiming();
-  const bool recorded = timing != nullptr && timing->origin == Origin::Recorded;
-  const QColor colour = recorded ? theme().purple : theme().accent;
-  if (recorded) {
-    curve_->setPen(QPen(colour, 1.5, Qt::DashLine));
-    curve_->setScatterStyle(Marker(Marker::ssSquare, colour, theme().paper, 5));
-  } else {
-    curve_->setPen(QPen(colour, 1.5, Qt::SolidLine));
-    curve_->setScatterStyle(Marker(Marker::ssDisc, colour, 6));
-  }
-  const bool isNumeric = scene().curve.axis.knob.choices.empty();
-  curve_->setLineStyle(isNumeric ? QCPGraph::lsLine : QCPGraph::lsNone);
-  estimated_->setLineStyle(curve_->lineStyle());
+  metric_ = metricOver(*scene().result->plan.manifest, knob().id);
+  for (QCPGraph* line : {curve_, estimated_, present_}) line->setVisible(!hasBars());
+  present_->setScatterStyle(Marker(Marker::ssCircle, QPen(presentColour(), 2.5), theme().paper, 11));
   layOutAxes();
-  drawPoints(colour);
+  drawPoints();
   drawPin();
-
-  double top = 0;
-  for (const QCPGraph* values : {pinned_, curve_, estimated_, bandTop_, bandBottom_}) {
-    bool found = false;
-    const double upper = values->getValueRange(found).upper;
-    if (found) top = std::max(top, upper);
-  }
-  for (const Cell& cell : cells()) top = std::max(top, cell.area.bottom());
-  // A small launch of a user's kernel would lie flat on the axis, far below the DRAM's peak bandwidth.
-  const Plan& plan = scene().result->plan;
-  if (plan.manifest->isFile() && top > 0 && top < plan.profile.peakGbPerSecond / 10) ceiling_->data()->clear();
-  if (ceiling_->dataCount() > 0) top = std::max(top, plan.profile.peakGbPerSecond);
-  if (top == 0) top = 1;
-  // The room below zero holds the marks of points with no value.
-  yAxis->setRange(-0.05 * top, 1.08 * top);
-  const double present = positionOf(scene().curve.points[scene().curve.present].value);
-  if (isNumeric) marker_->setData({present, present}, {0, 1.08 * top}, true);
+  fitValueAxis();
   describe();
+  addLegend();
+  addLabels();
 }
 
 void BandwidthView::layOutAxes() {
-  const Curve& curve = scene().curve;
-  const Knob& knob = curve.axis.knob;
-  const double first = positionOf(curve.points.front().value);
-  const double last = positionOf(curve.points.back().value);
-  if (knob.choices.empty()) {
-    const double margin = 0.04 * std::max(last - first, 1.0);
-    xAxis->setRange(first - margin, last + margin);
-    xAxis->setLabel(labelThatFits(qformat("{} ({})", knob.help, knob.id), qs(knob.label), plotArea().width() - 20));
-  } else {
+  const double first = positionOf(scene().curve.points.front().value);
+  const double last = positionOf(scene().curve.points.back().value);
+  const QString help = qformat("{} ({})", knob().help, knob().id);
+  const bool helpFits = !hasBars() && lettering_.width(help, {.pixels = scaled(11)}) <= plotArea().width();
+  xAxis->setLabel(helpFits ? help : qs(knob().label));
+  yAxis->setLabel(metric_ != nullptr ? qs(metric_->unit) : "GB/s");
+  yAxis->ticker()->setTickCount(plotArea().height() < 260 ? 3 : 5);
+  xAxis->setTickLabelRotation(0);
+  if (hasBars()) {
     xAxis->setRange(first - 0.5, last + 0.5);
-    xAxis->setLabel(qs(knob.label));
+    nameBars();
+    return;
   }
+  const double margin = 0.035 * std::max(last - first, 1.0);
+  xAxis->setRange(first - margin, last + margin);
   std::vector<Tick> ticks;
-  for (const int64_t value : knob.stops) {
-    if (!isLogarithmic(knob) || std::has_single_bit(static_cast<uint64_t>(value)) || knob.stops.size() < 9)
-      ticks.push_back({.position = positionOf(value), .label = tickLabel(knob, value)});
+  for (const int64_t value : knob().stops) {
+    if (!isLogarithmic(knob()) || std::has_single_bit(static_cast<uint64_t>(value)) || knob().stops.size() < 9)
+      ticks.push_back({.position = positionOf(value), .label = tickLabel(knob(), value)});
   }
-  setTicks(xAxis, ticks, plotArea().width());
-
-  if (metric_ != nullptr) {
-    yAxis->setLabel(
-        labelThatFits(qformat("{} ({})", metric_->label, metric_->unit), qs(metric_->unit), plotArea().height()));
-  } else {
-    yAxis->setLabel("Bandwidth (GB/s)");
-  }
-  const double peak = scene().result->plan.profile.peakGbPerSecond;
-  if (metric_ == nullptr && !scene().result->plan.manifest->onChip)
-    ceiling_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak});
+  setTicks(xAxis, ticks);
 }
 
-/// Draws the pinned run: its own curve where it has one over this axis, and else a horizontal line at its value.
-void BandwidthView::drawPin() {
-  const auto& pin = scene().pin;
-  if (!pin) return;
-  const Knob& knob = scene().curve.axis.knob;
-  if (pin->axis == knob.id && knob.choices.empty()) {
-    for (const auto& [value, timing] : pin->curve) {
-      if (xAxis->range().contains(positionOf(value))) pinned_->addData(positionOf(value), valueOf(timing));
+/// Every bar has its name. Names that do not fit side by side take two rows in turn, or else slant.
+void BandwidthView::nameBars() {
+  const auto& points = scene().curve.points;
+  const double barWidth = plotArea().width() / xAxis->range().size();
+  const auto fit = [&](size_t apart) {
+    const auto width = [&](size_t bar) {
+      return lettering_.width(tickLabel(knob(), points[bar].value), {.pixels = scaled(10)});
+    };
+    for (size_t bar = apart; bar < points.size(); ++bar) {
+      if ((width(bar) + width(bar - apart)) / 2 + 5 > static_cast<double>(apart) * barWidth) return false;
     }
+    return true;
+  };
+  const bool staggers = !fit(1) && fit(2);
+  if (!fit(1) && !staggers) xAxis->setTickLabelRotation(-40);
+  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  for (size_t bar = 0; bar < points.size(); ++bar) {
+    const QString name = tickLabel(knob(), points[bar].value);
+    ticker->addTick(positionOf(points[bar].value), staggers && bar % 2 == 1 ? '\n' + name : name);
   }
-  if (pinned_->dataCount() < 2)
-    pinned_->setData({xAxis->range().lower, xAxis->range().upper}, {valueOf(pin->timing), valueOf(pin->timing)});
+  xAxis->setTicker(ticker);
 }
 
-void BandwidthView::drawPoints(const QColor& colour) {
+void BandwidthView::drawPoints() {
   const Curve& curve = scene().curve;
+  const auto isEstimate = [](const Curve::Point& point) { return point.measurement.estimate != nullptr; };
+  const bool hasBand = !hasBars() && std::ranges::any_of(curve.points, isEstimate);
   for (const Curve::Point& point : curve.points) {
     const double x = positionOf(point.value);
     const Measurement& measurement = point.measurement;
     if (const auto& timing = measurement.timing) {
-      const double y = valueOf(*timing);
-      const double fast = valueOf(*timing, timing->time.lowMicroseconds);
-      const double slow = valueOf(*timing, timing->time.highMicroseconds);
-      const bool isEstimate = timing->origin == Origin::Estimated;
-      if (isEstimate) {
-        estimated_->addData(x, y);
-      } else {
-        curve_->addData(x, y);
-        spread_->addData(y - std::min(fast, slow), std::max(fast, slow) - y);
-      }
-
-      if (!measurement.message.empty()) shrunk_->addData(x, y);
-      if (measurement.difference) wrong_->addData(x, y);
-      if (!curve.axis.knob.choices.empty()) {
-        QColor fill = theme().faded(colour, 0.45);
-        if (isEstimate) fill = theme().empty;
-        addCell({.area = QRectF(x - 0.3, 0, 0.6, y), .fill = fill, .text = qs(formatQuantity(y, "")).trimmed()});
-      }
-      drawBand(x, slow, fast, isEstimate);
+      drawPoint(x, *timing, &point == &curve.points[curve.present], hasBand);
+      if (!measurement.message.empty()) shrunk_->addData(x, valueOf(*timing));
+      if (measurement.difference) wrong_->addData(x, valueOf(*timing));
     } else if (measurement.status != Status::Pending) {
       QCPGraph* marks = measurement.kernelAtFault() ? wrong_ : missing_;
       marks->addData(x, 0);
     }
   }
-  const double x = positionOf(curve.points[curve.present].value);
-
-  if (const auto& timing = curve.presentMeasurement().timing) present_->addData(x, valueOf(*timing));
 }
 
-/// The band narrows to the spread of a real point that lies between estimates.
-void BandwidthView::drawBand(double x, double slow, double fast, bool isEstimate) {
-  const auto& points = scene().curve.points;
-  if (!scene().curve.axis.knob.choices.empty()) {
-    if (isEstimate)
-      addCell({.area = QRectF(x - 0.03, std::min(slow, fast), 0.06, std::abs(fast - slow)), .fill = theme().rule});
-  } else if (std::ranges::any_of(points,
-                                 [](const Curve::Point& point) { return point.measurement.estimate != nullptr; })) {
-    bandTop_->addData(x, fast);
-    bandBottom_->addData(x, slow);
+void BandwidthView::drawPoint(double x, const Timing& timing, bool isPresent, bool hasBand) {
+  constexpr double kNoticeableSpread = 0.04;
+  const double y = valueOf(timing);
+  const auto [low, high] =
+      std::minmax({valueOf(timing, timing.time.lowMicroseconds), valueOf(timing, timing.time.highMicroseconds)});
+  const bool isEstimate = timing.origin == Origin::Estimated;
+  (isEstimate ? estimated_ : curve_)->addData(x, y);
+  if (isPresent) present_->addData(x, y);
+  // The band narrows to the spread of a real point that lies between estimates.
+  if (hasBand) {
+    bandTop_->addData(x, high);
+    bandBottom_->addData(x, low);
+  } else if (high - low > kNoticeableSpread * y) {
+    spreadMiddles_->addData(x, y);
+    spread_->addData(y - low, high - y);
   }
+  if (!hasBars()) return;
+  QColor fill = isPresent ? presentColour() : theme().faded(theme().accent, 0.35);
+  if (isEstimate) fill = theme().faded(theme().muted, isPresent ? 0.55 : 0.22);
+  addCell({.area = QRectF(x - 0.32, 0, 0.64, y), .fill = fill});
 }
 
-void BandwidthView::describe() {
-  const Curve& curve = scene().curve;
-  const Knob& knob = curve.axis.knob;
-  const double peak = scene().result->plan.profile.peakGbPerSecond;
-  setTexts(qformat("{} over {}", plottedQuantity(metric_), knob.id),
-           qformat("At {} = {}: {}", knob.id, knob.format(curve.points[curve.present].value),
-                   describePoint(curve.presentMeasurement())));
-
-  std::vector<LegendEntry> entries;
-  if (estimated_->dataCount() > 0) {
-    entries.push_back({.label = "estimated", .line = estimated_->pen(), .marker = estimated_->scatterStyle()});
-    entries.push_back(
-        {.label = "error band", .swatches = {{.fill = theme().faded(QColor(kBand.rgb()), kBand.alphaF())}}});
-  }
-  if (const Timing* timing = anyTiming(); timing != nullptr && curve_->dataCount() > 0) {
-    entries.push_back(
-        {.label = qs(kOriginNames[timing->origin]), .line = curve_->pen(), .marker = curve_->scatterStyle()});
-    QPainterPath whisker;
-    for (const QLineF line : {QLineF(0, -5, 0, 5), QLineF(-3, -5, 3, -5), QLineF(-3, 5, 3, 5)}) {
-      whisker.moveTo(line.p1());
-      whisker.lineTo(line.p2());
-    }
-    entries.push_back({.label = "10–90% of runs", .marker = Marker(whisker, spread_->pen())});
-  }
-  entries.push_back({.label = "present", .marker = present_->scatterStyle()});
-  if (ceiling_->dataCount() > 0)
-    entries.push_back({.label = qformat("DRAM pin limit, {}", formatBandwidth(peak)), .line = ceiling_->pen()});
-  if (pinned_->dataCount() > 0) entries.push_back({.label = "pinned run", .line = pinned_->pen()});
-  const auto addMarks = [&](const QCPGraph* marks, const QString& label) {
-    if (marks->dataCount() > 0) entries.push_back({.label = label, .marker = marks->scatterStyle()});
+/// The present point looks bad where the knob offers something much better.
+QColor BandwidthView::presentColour() const {
+  constexpr double kMuchBetter = 1.25;
+  const auto& now = scene().curve.presentMeasurement().timing;
+  if (!now || knob().isSize) return theme().accent;
+  const bool lessIsBetter = metric_ != nullptr && metric_->isCycles();
+  const auto isMuchBetter = [&](const Curve::Point& point) {
+    const auto& timing = point.measurement.timing;
+    if (!timing || point.measurement.difference) return false;
+    if (lessIsBetter) return kMuchBetter * valueOf(*timing) < valueOf(*now);
+    return valueOf(*timing) > kMuchBetter * valueOf(*now);
   };
-  addMarks(shrunk_, "shrunk launch");
-  addMarks(missing_, "not run");
-  if (scene().result->plan.manifest->isFile()) {
-    addMarks(wrong_, "another output, or failed");
-  } else {
-    addMarks(wrong_, "wrong result");
-  }
-  setLegend(std::move(entries));
+  return std::ranges::any_of(scene().curve.points, isMuchBetter) ? theme().bad : theme().accent;
 }
 
-std::string BandwidthView::provenance() const {
-  std::optional<Timing> timing;
-  if (const Timing* found = anyTiming()) timing = *found;
-  std::string text = describeOrigin(timing);
-  if (curve_->dataCount() > 0 && estimated_->dataCount() > 0) text += "; the rest estimated";
-  return text;
+void BandwidthView::fitValueAxis() {
+  double top = 0;
+  for (const QCPGraph* values : {pinnedCurve_, pinnedLevel_, curve_, estimated_, bandTop_, bandBottom_}) {
+    for (const QCPGraphData& point : *values->data()) top = std::max(top, point.value);
+  }
+  for (int i = 0; i < spread_->dataCount(); ++i) top = std::max(top, spread_->dataValueRange(i).upper);
+  const Plan& plan = scene().result->plan;
+  const double peak = plan.profile.peakGbPerSecond;
+  // A small launch of a user's kernel would lie flat on the axis, far below the peak.
+  const bool isFarBelow = plan.manifest->isFile() && top > 0 && top < peak / 10;
+  if (metric_ == nullptr && !plan.manifest->onChip && !isFarBelow) {
+    peak_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak}, true);
+    top = std::max(top, peak);
+  }
+  if (top == 0) top = 1;
+  // The room above holds a label, and that below zero the marks of points with no value.
+  const double perPixel = top / plotArea().height();
+  const bool hasMarksAtZero = missing_->dataCount() + wrong_->dataCount() > 0;
+  yAxis->setRange(hasMarksAtZero ? -6 * perPixel : 0, top + scaled(20) * perPixel);
 }
 
 const Curve::Point& BandwidthView::nearest(double position) const {
@@ -287,25 +229,9 @@ const Curve::Point& BandwidthView::nearest(double position) const {
   });
 }
 
-QString BandwidthView::tooltipAt(QPointF at) const {
-  const Knob& knob = scene().curve.axis.knob;
-  const Curve::Point& point = nearest(at.x());
-  std::string text = fmt::format("{} = {}: {}", knob.id, knob.format(point.value), describePoint(point.measurement));
-  if (const auto& timing = point.measurement.timing) {
-    text += fmt::format("\n{} to {}", formatBandwidth(timing->lowGbPerSecond()),
-                        formatBandwidth(timing->highGbPerSecond()));
-    if (point.measurement.estimate) {
-      text += ", the model's error band";
-    } else {
-      text += " over " + counted(timing->time.samples, "run");
-    }
-    if (!noticeOf(point.measurement).empty()) text += '\n' + noticeOf(point.measurement);
-  }
-  return qs(text);
-}
-
 std::vector<QPointF> BandwidthView::cursorStops() const {
   std::vector<QPointF> stops;
+  stops.reserve(scene().curve.points.size());
   for (const Curve::Point& point : scene().curve.points) stops.emplace_back(positionOf(point.value), 0);
   return stops;
 }
@@ -315,12 +241,11 @@ void BandwidthView::clickAt(QPoint pixel) {
 }
 
 Table BandwidthView::table() const {
-  const Knob& knob = scene().curve.axis.knob;
   const Manifest& manifest = *scene().result->plan.manifest;
-  Table rows{withTimingColumns({knob.id, "present"}, manifest)};
+  Table rows{withTimingColumns({knob().id, "present"}, manifest)};
   for (const Curve::Point& point : scene().curve.points) {
     const bool isPresent = &point == &scene().curve.points[scene().curve.present];
-    rows.push_back(withTiming(rowOf(knob.format(point.value), int{isPresent}), point.measurement, manifest));
+    rows.push_back(withTiming(rowOf(knob().format(point.value), int{isPresent}), point.measurement, manifest));
   }
   return rows;
 }

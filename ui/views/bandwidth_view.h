@@ -1,9 +1,11 @@
-// Bandwidth over one axis, with the present point, the spread and the GPU's ceiling.
+// Bandwidth over one axis, with the present point, the pinned run, the spread and the GPU's peak.
 #pragma once
 
 #include "ui/plot/figure.h"
 
 namespace warpdial::ui {
+
+class LabelPlacer;
 
 class BandwidthView : public Figure {
  public:
@@ -14,6 +16,8 @@ class BandwidthView : public Figure {
   /// Values by position on the axis, for the points that have a timing.
   const QCPGraph& curveGraph() const { return *curve_; }
   const QCPGraph& presentGraph() const { return *present_; }
+  /// Empty where the pinned run has no curve over this axis, or has the present one.
+  const QCPGraph& pinnedGraph() const { return *pinnedCurve_; }
   double positionOf(int64_t value) const;
 
  protected:
@@ -21,33 +25,54 @@ class BandwidthView : public Figure {
   void clickAt(QPoint pixel) override;
   std::vector<QPointF> cursorStops() const override;
   std::string provenance() const override;
+  std::string screenFooter() const override { return {}; }
 
  private:
+  const Knob& knob() const { return scene().curve.axis.knob; }
+  /// A knob of named choices gets bars, and any other a line.
+  bool hasBars() const { return !knob().choices.empty(); }
   /// GB/s, or the kernel's own metric, had the launch taken that long.
   double valueOf(const Timing& timing, double microseconds) const;
   double valueOf(const Timing& timing) const { return valueOf(timing, timing.time.microseconds); }
-  std::string describePoint(const Measurement& measurement) const;
-  void drawBand(double x, double slow, double fast, bool isEstimate);
-  void drawPin();
   const Timing* anyTiming() const;
   const Curve::Point& nearest(double position) const;
   void layOutAxes();
-  void drawPoints(const QColor& colour);
+  void nameBars();
+  void drawPoints();
+  void drawPoint(double x, const Timing& timing, bool isPresent, bool hasBand);
+  QColor presentColour() const;
+  void fitValueAxis();
+
+  // In bandwidth_view_pin.cpp.
+  std::optional<Timing> pinnedTiming() const;
+  std::optional<int64_t> pinnedValue() const;
+  void drawPin();
+
+  // In bandwidth_view_text.cpp.
+  std::string describePoint(const Measurement& measurement) const;
   void describe();
+  void addLegend();
+  void addLabels();
+  void labelBars(LabelPlacer& placer);
+  QSizeF sizeOf(const Note& note);
 
   const Metric* metric_ = nullptr;
-  QCPGraph* ceiling_;
-  QCPGraph* pinned_;
-  QCPGraph* marker_;
-  QCPGraph* curve_;
-  QCPErrorBars* spread_;
+  Lettering lettering_;
+  // In the order in which they are drawn.
+  QCPGraph* peak_;
   QCPGraph* bandTop_;
   QCPGraph* bandBottom_;
+  QCPGraph* pinnedCurve_;
+  QCPGraph* pinnedLevel_;
   QCPGraph* estimated_;
+  QCPGraph* curve_;
+  QCPGraph* spreadMiddles_;
+  QCPErrorBars* spread_;
+  QCPGraph* pinnedPoint_;
   QCPGraph* shrunk_;
   QCPGraph* missing_;
-  QCPGraph* wrong_;
   QCPGraph* present_;
+  QCPGraph* wrong_;
 };
 
 }  // namespace warpdial::ui
