@@ -1,7 +1,189 @@
 #include "ui/start/start_page.h"
 
-namespace warpdial::ui {
+#include <QApplication>
+#include <QBoxLayout>
+#include <QFileInfo>
+#include <QKeyEvent>
+#include <QScrollArea>
+#include <QSvgRenderer>
 
-StartPage::StartPage(Models&, Preferences&) {}
+#include "engine/base/resources.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/fonts.h"
+#include "ui/start/course_grid.h"
+
+namespace warpdial::ui {
+namespace {
+
+constexpr int kStartSideWidth = 280;
+constexpr int kStartSidePadding = 20;
+
+class StartLogo : public QWidget {
+ public:
+  QSize sizeHint() const override { return {zoomed(36), zoomed(36)}; }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    QSvgRenderer(qs(resource("resources/desktop/org.warpdial.Warpdial.svg")).toUtf8()).render(&painter);
+  }
+};
+
+/// A sheet of paper with a line down its right side.
+class StartSide : public QWidget {
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    painter.fillRect(rect(), themeOf(*this).paper);
+    painter.fillRect(width() - 1, 0, 1, height(), themeOf(*this).edge);
+  }
+};
+
+QScrollArea* makeStartScroller(const QString& name) {
+  auto* area = new QScrollArea;
+  area->setAccessibleName(name);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setWidgetResizable(true);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return area;
+}
+
+Label* makeStartNote(const QString& text, TextSize size) {
+  auto* note = new Label(text, size, Tone::Muted);
+  note->setWordWrap(true);
+  return note;
+}
+
+}  // namespace
+
+StartPage::StartPage(Models& models, Preferences& preferences)
+    : settings_(&models.experiment.settings()),
+      preferences_(&preferences),
+      side_(makeStartScroller("Your own code")),
+      scroller_(makeStartScroller("The course")),
+      open_(makeButton("Open my code…", "start-open", ButtonKind::Primary)),
+      back_(makeButton({}, "start-back")),
+      noRecent_(makeStartNote("The files that you open will be here.", TextSize::Small)),
+      recent_(new QVBoxLayout) {
+  setObjectName("start-page");
+  setAccessibleName("Start page");
+  side_->setWidget(makeSide());
+  side_->setFixedWidth(zoomed(kStartSideWidth));
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins({});
+  row->setSpacing(0);
+  row->addWidget(side_);
+  row->addWidget(scroller_, 1);
+  setFocusProxy(open_);
+
+  connect(open_, &QPushButton::clicked, this, &StartPage::openDialogWanted);
+  connect(back_, &QPushButton::clicked, this, &StartPage::dismissed);
+  connect(
+      settings_, &SettingsModel::kernelsChanged, this,
+      [this] {
+        if (isVisible()) fillCourse();
+      },
+      Qt::QueuedConnection);
+  connect(qApp, &QApplication::focusChanged, this, [this](QWidget* /*old*/, QWidget* now) {
+    if (now != nullptr && scroller_->isAncestorOf(now)) scroller_->ensureWidgetVisible(now);
+  });
+}
+
+QWidget* StartPage::makeSide() {
+  auto* name = new QHBoxLayout;
+  name->addWidget(new StartLogo, 0, Qt::AlignVCenter);
+  name->addWidget(new Label("Warpdial", TextSize::Headline), 1);
+  back_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  recent_->setSpacing(0);
+  auto* upper = new QVBoxLayout;
+  // A recent file's name lines up with this text, and its highlight reaches past it.
+  upper->setContentsMargins(kGap, 0, kGap, 0);
+  upper->setSpacing(kGap);
+  upper->addLayout(name);
+  upper->addWidget(makeStartNote(
+      "See what a GPU does with every thread. Pick a question, or bring a kernel of your own. You need no GPU.",
+      TextSize::Body));
+  upper->addSpacing(kGap);
+  upper->addWidget(open_);
+  upper->addWidget(makeStartNote("CUDA C++, PTX, a Triton script or a saved experiment. You can also drop it here.",
+                                 TextSize::Small));
+  upper->addWidget(back_);
+  upper->addSpacing(kPadding);
+  upper->addWidget(new Label("Recent files", TextSize::Heading));
+  upper->addWidget(noRecent_);
+
+  auto* side = new StartSide;
+  auto* column = new QVBoxLayout(side);
+  column->setContentsMargins(kStartSidePadding - kGap, kStartSidePadding, kStartSidePadding - kGap, kStartSidePadding);
+  column->setSpacing(kGap / 2);
+  column->addLayout(upper);
+  column->addLayout(recent_);
+  column->addStretch();
+  return side;
+}
+
+void StartPage::fillCourse() {
+  if (course_ == nullptr || shown_ != settings_->catalogue()) {
+    shown_ = settings_->catalogue();
+    course_ = new CourseGrid(shown_);
+    scroller_->setWidget(course_);
+    connect(course_, &CourseGrid::chosen, this, [this](const std::shared_ptr<const Manifest>& kernel) {
+      if (kernel == settings_->manifest()) {
+        Q_EMIT dismissed();
+      } else {
+        Q_EMIT kernelWanted(kernel);
+      }
+    });
+  }
+  course_->showProgress(*preferences_);
+}
+
+void StartPage::fillRecent() {
+  while (const QLayoutItem* item = recent_->takeAt(0)) {
+    delete item->widget();
+    delete item;
+  }
+  QWidget* last = back_;
+  for (const QString& path : preferences_->get(Preference::RecentFiles).toStringList()) {
+    if (!QFileInfo::exists(path)) continue;
+    auto* row = new RecentRow(path);
+    // Opening it may show this page again, which deletes the row.
+    connect(
+        row, &RecentRow::clicked, this, [this, path] { Q_EMIT fileWanted(QFile::encodeName(path).toStdString()); },
+        Qt::QueuedConnection);
+    recent_->addWidget(row);
+    setTabOrder(std::exchange(last, row), row);
+  }
+  noRecent_->setVisible(recent_->count() == 0);
+}
+
+void StartPage::showEvent(QShowEvent* /*event*/) {
+  fillCourse();
+  fillRecent();
+  const QString title = fontMetrics().elidedText(qs(settings_->manifest()->title), Qt::ElideMiddle, zoomed(160));
+  back_->setText("Back to " + plainLabel(title));
+  back_->setVisible(!isFirst_);
+}
+
+void StartPage::hideEvent(QHideEvent* event) {
+  if (!event->spontaneous()) isFirst_ = false;
+}
+
+void StartPage::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::FontChange) side_->setFixedWidth(zoomed(kStartSideWidth));
+}
+
+void StartPage::keyPressEvent(QKeyEvent* event) {
+  if (event->key() == Qt::Key_Escape && !isFirst_) {
+    Q_EMIT dismissed();
+  } else if (event->key() == Qt::Key_Up) {
+    focusPreviousChild();
+  } else if (event->key() == Qt::Key_Down) {
+    focusNextChild();
+  } else {
+    event->ignore();
+  }
+}
 
 }  // namespace warpdial::ui

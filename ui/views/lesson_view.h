@@ -1,25 +1,16 @@
-// The kernel's lesson. Its links set the controls.
+// The whole of the shown kernel's lesson.
 #pragma once
 
-#include <QTextBrowser>
-#include <functional>
-
-#include "ui/model/experiment_model.h"
+#include "ui/views/lesson_text.h"
 
 namespace warpdial::ui {
 
-class LessonView : public QTextBrowser {
+class LessonView : public LessonText {
  public:
-  explicit LessonView(ExperimentModel& experiment);
-  /// A lesson may come from a stranger, so its images are not read from anywhere.
-  QVariant loadResource(int /*type*/, const QUrl& /*name*/) override { return QByteArray(""); }
-
- protected:
-  void changeEvent(QEvent* event) override;
+  explicit LessonView(ExperimentModel& experiment, DebugModel* debug = nullptr);
 
  private:
-  void write();
-  std::shared_ptr<const Manifest> manifest_;
+  void present(const std::shared_ptr<const Manifest>& shown);
 };
 
 }  // namespace warpdial::ui

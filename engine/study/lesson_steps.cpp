@@ -1,0 +1,161 @@
+#include "engine/study/lesson_steps.h"
+
+#include <fmt/core.h>
+
+namespace warpdial {
+namespace {
+
+constexpr std::string_view kBold = "**";
+constexpr std::string_view kFence = "```";
+constexpr size_t kNotFound = std::string_view::npos;
+
+/// What follows "1. " or "- " at the very start of the line.
+std::optional<std::string_view> listItemIn(std::string_view line) {
+  if (line.starts_with("- ") || line.starts_with("* ") || line.starts_with("+ ")) return line.substr(2);
+  const size_t digits = line.find_first_not_of("0123456789");
+  if (digits == 0 || digits > 2) return std::nullopt;
+  const std::string_view rest = line.substr(digits);
+  if (rest.starts_with(". ") || rest.starts_with(") ")) return rest.substr(2);
+  return std::nullopt;
+}
+
+bool isHashHeading(std::string_view line) {
+  const size_t hashes = line.find_first_not_of('#');
+  return hashes > 0 && hashes != kNotFound && line[hashes] == ' ';
+}
+
+/// A line of dashes or the like: a rule, or the underline of a heading.
+bool isRuleLine(std::string_view line) { return line.size() >= 3 && line.find_first_not_of("-=*_") == kNotFound; }
+
+std::string plainHeading(std::string_view markdown) {
+  std::string text = replaceLinks(trim(markdown), [](const WrittenLink& link) { return std::string(link.text); });
+  std::ranges::replace(text, '\n', ' ');
+  return replaceAll(replaceAll(std::move(text), kBold, ""), "`", "");
+}
+
+/// Cuts Markdown into headings and the paragraphs under them.
+class StepCutter {
+ public:
+  explicit StepCutter(std::string title) : heading_(std::move(title)) {}
+
+  std::vector<LessonStep> cut(std::string_view lesson) {
+    for (const std::string_view line : linesOf(lesson)) read(line);
+    endParagraph();
+    if (steps_.empty() && !trim(lesson).empty()) steps_.push_back({.heading = heading_});
+    return std::move(steps_);
+  }
+
+ private:
+  void read(std::string_view line) {
+    const std::string_view bare = trim(line);
+    if (isInCode_ || bare.starts_with(kFence)) {
+      isInCode_ = isInCode_ != bare.starts_with(kFence);
+      paragraph_ += line;
+    } else if (bare.empty()) {
+      endParagraph();
+    } else if (isRuleLine(bare)) {
+      if (!paragraph_.empty()) setHeading(std::exchange(paragraph_, {}));
+    } else if (isHashHeading(line)) {
+      endParagraph();
+      setHeading(line.substr(line.find(' ')));
+    } else if (const auto item = listItemIn(line)) {
+      endParagraph();
+      paragraph_ = *item;
+    } else {
+      paragraph_ += line;
+    }
+  }
+
+  void setHeading(std::string_view markdown) {
+    heading_ = plainHeading(markdown);
+    hasStepUnderHeading_ = false;
+  }
+
+  /// Takes an opening "**Why?**" as the heading, and returns the rest. "**Padding** adds a float" has none.
+  std::string_view takeBoldHeading(std::string_view text) {
+    const size_t end = text.find(kBold, kBold.size());
+    if (!text.starts_with(kBold) || end == kNotFound) return text;
+    const std::string_view bold = text.substr(kBold.size(), end - kBold.size());
+    const std::string_view rest = trim(text.substr(end + kBold.size()));
+    const bool isSentence = bold.ends_with('?') || bold.ends_with('.') || bold.ends_with('!') || bold.ends_with(':');
+    if (bold.find("](") != kNotFound || (!isSentence && !rest.empty())) return text;
+    setHeading(bold);
+    return rest;
+  }
+
+  void endParagraph() {
+    const std::string paragraph = std::exchange(paragraph_, {});
+    const bool belongsToLast = paragraph.starts_with(kFence) || paragraph.starts_with("  ");
+    if (belongsToLast && hasStepUnderHeading_) {
+      steps_.back().text += "\n\n" + paragraph;
+      return;
+    }
+    const std::string_view text = takeBoldHeading(trim(paragraph));
+    if (text.empty()) return;
+    steps_.push_back({.heading = heading_, .text = std::string(text)});
+    hasStepUnderHeading_ = true;
+  }
+
+  std::vector<LessonStep> steps_;
+  std::string heading_;
+  std::string paragraph_;
+  bool hasStepUnderHeading_ = false;
+  bool isInCode_ = false;
+};
+
+void findWhatItNeeds(const Manifest& manifest, const std::vector<Axis>& axes, LessonStep& step) {
+  std::vector<std::string_view> assigned;
+  replaceLinks(step.text, [&](const WrittenLink& link) {
+    if (link.scheme == kViewScheme) {
+      if (step.view.empty()) step.view = link.target;
+      return std::string();
+    }
+    if (step.entry.empty()) step.entry = link.address();
+    for (const std::string_view assignment : split(link.target, ',')) {
+      std::string_view id = split(assignment, '=').front();
+      if (const Knob* knob = manifest.findKnob(id)) id = knob->id;
+      assigned.push_back(id);
+    }
+    return std::string();
+  });
+  for (const Axis& axis : axes) {
+    const bool isNamed = step.text.find(fmt::format("**{}**", axis.knob.label)) != kNotFound;
+    if (isNamed || std::ranges::count(assigned, axis.knob.id) > 0) step.axes.push_back(axis.knob.id);
+  }
+  if (step.axes.empty()) step.axes = {manifest.opensOn};
+}
+
+}  // namespace
+
+std::string replaceLinks(std::string_view markdown, const std::function<std::string(const WrittenLink&)>& render) {
+  std::string rendered;
+  size_t copied = 0;
+  size_t open = kNotFound;
+  for (size_t at = 0; at < markdown.size(); ++at) {
+    if (markdown[at] == '[') open = at;
+    if (open == kNotFound || !markdown.substr(at).starts_with("](")) continue;
+    const size_t close = markdown.find(')', at);
+    if (close == kNotFound) break;
+    const std::string_view address = markdown.substr(at + 2, close - at - 2);
+    for (const std::string_view scheme : {kLessonScheme, kStepScheme, kViewScheme}) {
+      if (!address.starts_with(scheme)) continue;
+      rendered += markdown.substr(copied, open - copied);
+      rendered += render({.text = markdown.substr(open + 1, at - open - 1),
+                          .scheme = scheme,
+                          .target = address.substr(scheme.size())});
+      copied = close + 1;
+    }
+    at = close;
+    open = kNotFound;
+  }
+  return rendered.append(markdown.substr(copied));
+}
+
+std::vector<LessonStep> lessonSteps(const Manifest& manifest) {
+  std::vector<LessonStep> steps = StepCutter(manifest.title).cut(manifest.lesson);
+  const std::vector<Axis> axes = axesOf(manifest);
+  for (LessonStep& step : steps) findWhatItNeeds(manifest, axes, step);
+  return steps;
+}
+
+}  // namespace warpdial

@@ -1,0 +1,36 @@
+// A lesson cut into steps, for the card that shows one at a time.
+#pragma once
+
+#include "engine/experiment/lesson.h"
+
+namespace warpdial {
+
+// Beside kLessonScheme, a lesson may have these links, which only the window can follow.
+constexpr std::string_view kStepScheme = "step:";  ///< Sets knobs in the same way, and turns Step on.
+constexpr std::string_view kViewScheme = "view:";  ///< Brings the view of that name forward.
+
+/// `[text](scheme:target)`, where the scheme is one of the lesson's three.
+struct WrittenLink {
+  std::string_view text;
+  std::string_view scheme;  ///< With its colon.
+  std::string_view target;
+
+  std::string address() const { return std::string(scheme).append(target); }
+};
+
+/// The Markdown, with each such link replaced by what `render` makes of it.
+std::string replaceLinks(std::string_view markdown, const std::function<std::string(const WrittenLink&)>& render);
+
+struct LessonStep {
+  std::string heading{};  ///< Plain text.
+  std::string text{};     ///< Markdown.
+  std::string entry{};    ///< The address of its first link that sets knobs, if any. Entering it follows that.
+  std::string view{};     ///< The first that it links to, if any.
+  std::vector<std::string> axes{};  ///< Those that its links set, and those whose labels it has in bold.
+};
+
+/// Each paragraph, and each item of a list, is a step under the heading before it. A heading is a line that starts with
+/// `#`, or a paragraph's opening sentence in bold.
+std::vector<LessonStep> lessonSteps(const Manifest& manifest);
+
+}  // namespace warpdial
