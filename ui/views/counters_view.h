@@ -14,10 +14,13 @@ class CountersView : public QWidget {
  public:
   explicit CountersView(ExperimentModel& experiment);
 
- private:
-  /// The counts are absent for a new launch: the counters of an earlier one must not stay on screen.
-  void present(const std::optional<Validation>& counted);
+ protected:
+  void changeEvent(QEvent* event) override;
 
+ private:
+  void present();
+
+  ExperimentModel* experiment_;
   QPushButton* read_;
   QTextBrowser* text_;
 };

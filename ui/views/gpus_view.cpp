@@ -1,75 +1,85 @@
 #include "ui/views/gpus_view.h"
 
+#include "engine/study/pin.h"
 #include "ui/model/qt_text.h"
 #include "ui/plot/timing_columns.h"
 
 namespace warpdial::ui {
+namespace {
 
-GpusView::GpusView(const Look& look) : Figure(look), ends_(addGraph()), bands_(new QCPErrorBars(xAxis, yAxis)) {
-  styleValueAxes(xAxis, yAxis);
-  xAxis->setLabel("Bandwidth (GB/s)");
-  yAxis->setRangeReversed(true);
-  yAxis->grid()->setVisible(false);
-  ends_->setLineStyle(QCPGraph::lsNone);
-  bands_->setDataPlottable(ends_);
-  bands_->setErrorType(QCPErrorBars::etKeyError);
-  bands_->setPen(QPen(theme().ink, 1));
-  bands_->setSymbolGap(0);
+/// "RTX 4090"
+std::string shortNameOf(const GpuRun& run) {
+  const Profile* profile = findStoredProfile(run.id);
+  if (profile == nullptr) return fmt::format("{:.24}", run.id);
+  std::string name = profile->name;
+  for (const char* maker : {"NVIDIA ", "GeForce ", "Tesla "}) name = replaceAll(name, maker, "");
+  if (name.starts_with("RTX")) return name;
+  return name.substr(0, name.find_first_of(" -"));
+}
+
+}  // namespace
+
+QColor GpusView::fillOf(Origin origin) const {
+  if (origin == Origin::Estimated) return theme().faded(theme().accent, 0.3);
+  return origin == Origin::Measured ? theme().purple : theme().accent;
+}
+
+BarFigure::Bar GpusView::barOf(const GpuRun& run) const {
+  const std::string name = shortNameOf(run);
+  Bar bar{.name = qs(run.calibrated ? name : name + '*')};
+  const auto& timing = run.measurement.timing;
+  if (!timing) {
+    bar.value = run.measurement.status == Status::Refused ? "cannot run it" : "no timing";
+    bar.tooltip = qformat("{}: {:.300}", name, run.measurement.message);
+    return bar;
+  }
+  const Manifest& manifest = *scene().result->plan.manifest;
+  const TimeSpread& time = timing->time;
+  bar.length = speedOf(manifest, *timing);
+  bar.fill = fillOf(timing->origin);
+  bar.value = qs(formatQuantity(bar.length, "")).trimmed();
+  bar.tooltip = qformat("{}: {} in {}, {}", timing->device, formatQuantity(bar.length, speedUnit(manifest)),
+                        formatDuration(time.microseconds), kOriginNames[timing->origin]);
+  bar.standsOut = timing->origin != Origin::Estimated;
+  if (timing->origin == Origin::Estimated) {
+    bar.value.prepend("≈ ");
+    bar.low = bar.length * time.microseconds / time.highMicroseconds;
+    bar.high = bar.length * time.microseconds / time.lowMicroseconds;
+  }
+  return bar;
 }
 
 void GpusView::build() {
-  ends_->data()->clear();
-  bands_->data()->clear();
   setTexts("Across GPUs", {});
-  auto runs = scene().studies.gpus;
+  const std::vector<GpuRun>& runs = scene().studies.gpus;
   if (runs.empty()) {
     showInstead(awaiting("Estimating…"));
     return;
   }
-  const auto speedOn = [](const GpuRun& run) {
-    if (!run.measurement.timing) return 0.0;
-    return run.measurement.timing->gbPerSecond();
-  };
-  std::ranges::stable_sort(runs, {}, speedOn);  // The graph keeps its points by ascending key.
-  const std::array fills{theme().faded(theme().accent, 0.9), theme().faded(theme().purple, 0.6),
-                         theme().faded(theme().rule, 0.7)};
-  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  std::vector<Bar> bars;
+  bars.reserve(runs.size());
   std::set<Origin> origins;
   std::string refused;
-  double widest = 1;
-  auto top = static_cast<double>(runs.size());
   for (const GpuRun& run : runs) {
-    const auto& timing = run.measurement.timing;
-    top -= 1;
-    std::string name = fmt::format("{:.24}", run.id);
-    if (!run.calibrated) name += '*';
-    std::string duration = "none";
-    if (timing) duration = formatDuration(timing->time.microseconds);
-    ticker->addTick(top + 0.5, qformat("{}: {}", name, duration));
-    if (!timing) {
-      refused = fmt::format("{}: {:.120}", run.id, run.measurement.message);
-      continue;
+    bars.push_back(barOf(run));
+    if (const auto& timing = run.measurement.timing) {
+      origins.insert(timing->origin);
+    } else {
+      refused = fmt::format("\n{}: {:.120}", shortNameOf(run), run.measurement.message);
     }
-    const double speed = timing->gbPerSecond();
-    origins.insert(timing->origin);
-    addCell({.area = QRectF(0, top + 0.15, speed, 0.7), .fill = fills[static_cast<size_t>(timing->origin)]});
-    ends_->addData(speed, top + 0.5);
-    bands_->addData(speed - timing->lowGbPerSecond(), timing->highGbPerSecond() - speed);
-    widest = std::max(widest, timing->highGbPerSecond());
   }
-  yAxis->setTicker(ticker);
-  yAxis->setRange(0, static_cast<double>(runs.size()));
-  xAxis->setRange(0, 1.05 * widest);
-  fitBarChartTicks();
+  std::ranges::stable_sort(bars, std::greater(), &Bar::length);
   std::vector<LegendEntry> entries;
   entries.reserve(origins.size());
   for (const Origin origin : origins) {
     QString label = qs(kOriginNames[origin]);
-    if (origin == Origin::Estimated) label = "estimated, with its error band";
-    entries.push_back({.label = label, .swatches = {{.fill = fills[static_cast<size_t>(origin)]}}});
+    if (origin == Origin::Estimated) label = "≈ estimated, with its error band";
+    entries.push_back({.label = label, .swatches = {{.fill = fillOf(origin)}}});
   }
+  const std::string unit = speedUnit(*scene().result->plan.manifest);
+  setTexts("Across GPUs", qformat("{} at the same settings; * is not calibrated{}", unit, refused));
   setLegend(std::move(entries));
-  setTexts("Across GPUs", qs(refused));
+  showBars(std::move(bars), qformat("{} ({})", unit == "GB/s" ? "Bandwidth" : "Speed", unit));
 }
 
 Table GpusView::table() const {

@@ -1,22 +1,22 @@
 // One experiment on every stored GPU.
 #pragma once
 
-#include "ui/plot/figure.h"
+#include "ui/views/bar_figure.h"
 
 namespace warpdial::ui {
 
-class GpusView : public Figure {
+class GpusView : public BarFigure {
  public:
-  explicit GpusView(const Look& look);
+  explicit GpusView(const Look& look) : BarFigure(look) {}
   Table table() const override;
 
  protected:
   void build() override;
-  std::string provenance() const override { return "The same settings on each GPU; * is not calibrated"; }
+  std::string provenance() const override { return {}; }
 
  private:
-  QCPGraph* ends_;
-  QCPErrorBars* bands_;
+  Bar barOf(const GpuRun& run) const;
+  QColor fillOf(Origin origin) const;
 };
 
 }  // namespace warpdial::ui

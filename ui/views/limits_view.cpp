@@ -6,20 +6,11 @@
 namespace warpdial::ui {
 namespace {
 
-constexpr size_t kMostTerms = 7;
+constexpr size_t kMostTerms = 6;
 
 }  // namespace
 
-LimitsView::LimitsView(const Look& look) : Figure(look), estimated_(addGraph()), measured_(addGraph()) {
-  styleValueAxes(xAxis, yAxis);
-  yAxis->setRangeReversed(true);
-  yAxis->grid()->setVisible(false);
-  estimated_->setPen(QPen(theme().muted, 1.5, Qt::DotLine));
-  measured_->setPen(QPen(theme().accent, 1.5));
-}
-
 void LimitsView::build() {
-  for (QCPGraph* line : {estimated_, measured_}) line->data()->clear();
   setTexts("What limits it", {});
   const auto& study = scene().studies.limits;
   if (!study) {
@@ -32,45 +23,33 @@ void LimitsView::build() {
   }
   const Estimate& estimate = *study->estimate;
   const auto measured = scene().curve.presentMeasurement().realTiming();
-  double longest = estimate.timing.time.microseconds;
-  if (measured) longest = std::max(longest, measured->time.microseconds);
-  double unit = 1;  // In microseconds.
-  QString label = "Time alone (µs)";
-  if (longest >= 1e3) {
-    unit = 1e3;
-    label = "Time alone (ms)";
+  setTexts(qformat("What limits it: {}", kLimitTitles[estimate.terms.front().limit]), qs(estimate.sentence(measured)));
+  std::vector<Bar> bars;
+  for (const Estimate::Term& term : estimate.terms) {
+    if (bars.size() == kMostTerms) break;
+    const double percent = std::round(100 * term.share);
+    const std::string alone = formatDuration(term.microseconds);
+    bars.push_back({.name = qs(kLimitTitles[term.limit]),
+                    .length = percent,
+                    .fill = bars.empty() ? theme().accent : theme().faded(theme().accent, 0.35),
+                    .value = qformat("{}% · {} alone", percent, alone),
+                    .tooltip = qformat("{}: {}% of the time, by the model. If nothing else took any time, it would "
+                                       "take {}. The parts of a GPU work at once, so the slowest hides the others.",
+                                       kLimitTitles[term.limit], percent, alone),
+                    .standsOut = bars.empty()});
   }
-  const size_t rows = std::min(estimate.terms.size(), kMostTerms);
-  const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-  for (size_t row = 0; row < rows; ++row) {
-    const Estimate::Term& term = estimate.terms[row];
-    const auto top = static_cast<double>(row);
-    ticker->addTick(top + 0.5, qformat("{} {:.0f}%", kLimitTitles[term.limit], 100 * term.share));
-    addCell({.area = QRectF(0, top + 0.15, std::min(term.microseconds, longest) / unit, 0.7),
-             .fill = row == 0 ? theme().warning : theme().rule});
-  }
-  yAxis->setTicker(ticker);
-  yAxis->setRange(0, static_cast<double>(rows));
-  xAxis->setRange(0, 1.05 * longest / unit);
-  fitBarChartTicks();
-  xAxis->setLabel(label);
-  std::vector<LegendEntry> entries;
-  const auto mark = [&](QCPGraph* line, const Timing& timing) {
-    const double x = timing.time.microseconds / unit;
-    line->setData({x, x}, {0, static_cast<double>(rows)}, true);
-    entries.push_back({.label = qformat("{} {}", formatDuration(timing.time.microseconds), kOriginNames[timing.origin]),
-                       .line = line->pen()});
-  };
-  mark(estimated_, estimate.timing);
-  if (measured) mark(measured_, *measured);
-  setLegend(std::move(entries));
-  setTexts("What limits it", qs(estimate.sentence(measured)));
+  showBars(std::move(bars), "Share of the time");
 }
 
+/// The shares are always the model's, so its whole time stands beside the real one.
 std::string LimitsView::provenance() const {
   const auto& study = scene().studies.limits;
   if (!study || !study->timing) return {};
-  return describeOrigin(study->timing);
+  std::string text =
+      fmt::format("{}: {}", describeOrigin(study->timing), formatDuration(study->timing->time.microseconds));
+  if (const auto real = scene().curve.presentMeasurement().realTiming())
+    text += fmt::format(", against {} {}", formatDuration(real->time.microseconds), kOriginNames[real->origin]);
+  return text;
 }
 
 Table LimitsView::table() const {

@@ -1,22 +1,18 @@
-// What limits the launch: the model's terms, ranked.
+// What limits the launch: the model's terms, by their shares of the time.
 #pragma once
 
-#include "ui/plot/figure.h"
+#include "ui/views/bar_figure.h"
 
 namespace warpdial::ui {
 
-class LimitsView : public Figure {
+class LimitsView : public BarFigure {
  public:
-  explicit LimitsView(const Look& look);
+  explicit LimitsView(const Look& look) : BarFigure(look) {}
   Table table() const override;
 
  protected:
   void build() override;
   std::string provenance() const override;
-
- private:
-  QCPGraph* estimated_;
-  QCPGraph* measured_;
 };
 
 }  // namespace warpdial::ui

@@ -1,75 +1,234 @@
+// Both axes hold decimal logarithms.
 #include "ui/views/roofline_view.h"
 
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
+namespace {
 
-RooflineView::RooflineView(const Look& look) : Figure(look), roof_(addGraph()), present_(addGraph()) {
-  styleValueAxes(xAxis, yAxis);
-  xAxis->setLabel("FLOP for each useful byte");
-  yAxis->setLabel("Arithmetic (GFLOP/s)");
-  roof_->setPen(QPen(theme().ink, 1.5));
-  present_->setScatterStyle(presentMarker());
+// The axes take in at least these, so that they stay put while the points move.
+constexpr double kLeastFlopPerByte = 0.05;
+constexpr double kMostFlopPerByte = 300;
+constexpr double kLowestShareOfPeak = 1e-2;
+
+QPointF logPoint(double flopPerByte, double gflops) { return {std::log10(flopPerByte), std::log10(gflops)}; }
+
+void addLogPoint(QCPGraph& graph, double flopPerByte, double gflops) {
+  graph.addData(std::log10(flopPerByte), std::log10(gflops));
 }
 
-// Both axes hold logarithms.
-void RooflineView::build() {
-  roof_->data()->clear();
-  present_->data()->clear();
-  setTexts("Roofline", {});
-  const Experiment& experiment = scene().result->plan.experiment;
-  const auto& roofline = scene().studies.roofline;
-  if (experiment.flops == 0) {
-    showInstead("This kernel states no floating-point work, so it has no place on a roofline.");
-    return;
+const Estimate* estimateIn(const Scene& scene) {
+  if (!scene.studies.limits) return nullptr;
+  return scene.studies.limits->estimate.get();
+}
+
+/// In GFLOP/s. A launch that was shrunk to be timed did less of the work, and moved as much less.
+std::optional<double> reachedIn(const Scene& scene) {
+  const auto& timing = scene.curve.presentMeasurement().timing;
+  const Plan& plan = scene.result->plan;
+  const double flops = flopsOf(plan, estimateIn(scene));
+  if (!timing || flops == 0) return std::nullopt;
+  if (plan.experiment.usefulBytes > 0)
+    return timing->gbPerSecond() * flops / static_cast<double>(plan.experiment.usefulBytes);
+  if (scene.curve.presentMeasurement().shrunkTo) return std::nullopt;
+  return flops / timing->time.microseconds / 1e3;
+}
+
+std::string plainNumber(double value) { return std::string(trim(formatQuantity(value, ""))); }
+
+}  // namespace
+
+RooflineView::RooflineView(const Look& look)
+    : Figure(look), ceiling_(addGraph()), headroom_(addGraph()), pinned_(addGraph()) {
+  styleValueAxes(xAxis, yAxis);
+  xAxis->setLabel("FLOP for each byte moved");
+  yAxis->setLabel("GFLOP/s");
+  ceiling_->setPen(QPen(theme().ink, 1.5));
+  headroom_->setPen(QPen(theme().muted, 1, Qt::DotLine));
+  pinned_->setLineStyle(QCPGraph::lsNone);
+  pinned_->setScatterStyle({QCPScatterStyle::ssCircle, QPen(theme().muted, 1.5), Qt::NoBrush, 8});
+  const std::array colours{theme().warning, theme().purple, theme().accent};
+  const std::array shapes{QCPScatterStyle::ssDiamond, QCPScatterStyle::ssSquare, QCPScatterStyle::ssCircle};
+  const std::array sizes{14.0, 9.0, 9.0};
+  for (size_t level = 0; level < slopes_.size(); ++level) {
+    slopes_[level] = addGraph();
+    slopes_[level]->setPen(QPen(colours[level], 1.5));
   }
-  if (!roofline) {
+  for (size_t level = 0; level < points_.size(); ++level) {
+    points_[level] = addGraph();
+    points_[level]->setScatterStyle({shapes[level], QPen(theme().paper, 1), colours[level], sizes[level]});
+  }
+}
+
+std::optional<RooflineView::Chart> RooflineView::makeChart() {
+  const Plan& plan = scene().result->plan;
+  const auto& roofline = scene().studies.roofline;
+  const bool hasEstimated = scene().studies.limits.has_value();
+  const double flops = flopsOf(plan, estimateIn(scene()));
+  if (flops == 0 && hasEstimated) {
+    showInstead("This kernel states no floating-point work, and none was counted that the FP32 roof is for.");
+    return std::nullopt;
+  }
+  if (flops == 0 || !roofline) {
     showInstead(awaiting("Measuring…"));
-    return;
+    return std::nullopt;
   }
   const auto& memory = roofline->memory.timing;
   const auto& arithmetic = roofline->arithmetic.timing;
   if (!memory || !arithmetic) {
     const auto& failed = memory ? roofline->arithmetic : roofline->memory;
     showInstead(qformat("No ceilings: {}.", failed.message));
-    return;
+    return std::nullopt;
   }
-  const double bandwidth = memory->gbPerSecond();
-  const double peak = arithmetic->metricCount / arithmetic->time.microseconds / 1e3;
-  const double intensity = experiment.flops / static_cast<double>(experiment.usefulBytes);
-  const double ridge = peak / bandwidth;
-  const double left = std::log10(std::min(intensity, 0.1) / 2);
-  const double right = std::log10(std::max(intensity, 300.0) * 2);
-  roof_->setData({left, std::log10(ridge), right}, {left + std::log10(bandwidth), std::log10(peak), std::log10(peak)});
-  double bottom = left + std::log10(bandwidth);
-  const double limit = std::min(peak, bandwidth * intensity);
-  std::string speed = "This point has no timing";
-  if (const auto& timing = scene().curve.presentMeasurement().timing) {
-    const double reached = timing->gbPerSecond() * intensity;
-    present_->addData(std::log10(intensity), std::log10(reached));
-    bottom = std::min(bottom, std::log10(reached) - 0.2);
-    speed = fmt::format("{}, {:.0f}% of the roof above it", formatQuantity(reached, "GFLOP/s"), 100 * reached / limit);
-  }
-  setLogAxis(xAxis, left, right, plotArea().width());
-  setLogAxis(yAxis, bottom, std::log10(peak) + 0.3, plotArea().height());
-  setTexts(qformat("Roofline: under the {} roof", intensity < ridge ? "memory" : "arithmetic"),
-           qformat("{}\n{:.3g} FLOP a byte; the ridge is at {:.3g}", speed, intensity, ridge));
-  setLegend({{.label = qformat("{} and {} (FP32), {}", formatBandwidth(bandwidth), formatQuantity(peak, "GFLOP/s"),
-                               kOriginNames[memory->origin]),
-              .line = roof_->pen()},
-             {.label = "present", .marker = presentMarker()}});
+  Chart chart{.peak = arithmetic->metricCount / arithmetic->time.microseconds / 1e3,
+              .roofs = levelRoofs(plan, estimateIn(scene()), memory->gbPerSecond()),
+              .reached = reachedIn(scene()),
+              .isOfUsefulBytes = hasEstimated && estimateIn(scene()) == nullptr};
+  uint64_t usefulBytes = plan.experiment.usefulBytes;
+  if (const auto& timing = scene().curve.presentMeasurement().timing; timing && usefulBytes == 0)
+    usefulBytes = timing->usefulBytes;
+  if (usefulBytes > 0) chart.flopPerUsefulByte = flops / static_cast<double>(usefulBytes);
+  if (chart.isOfUsefulBytes) chart.roofs.back().flopPerByte = chart.flopPerUsefulByte;
+  return chart;
 }
 
+void RooflineView::build() {
+  for (int index = 0; index < graphCount(); ++index) graph(index)->data()->clear();
+  setTexts("Roofline", {});
+  chart_ = makeChart();
+  if (!chart_) return;
+  const Chart& chart = *chart_;
+  for (const LevelRoof& roof : chart.roofs) {
+    if (roof.flopPerByte && chart.reached)
+      addLogPoint(*points_[static_cast<size_t>(roof.level)], *roof.flopPerByte, *chart.reached);
+  }
+  drawPinned(chart);
+  QCPRange across(std::log10(kLeastFlopPerByte), std::log10(kMostFlopPerByte));
+  double bottom = std::log10(kLowestShareOfPeak * chart.peak);
+  for (const QCPGraph* dots : {points_[0], points_[1], points_[2], pinned_}) {
+    for (const QCPGraphData& point : *dots->data()) {
+      across.expand(point.key);
+      bottom = std::min(bottom, point.value);
+    }
+  }
+  setLogAxis(xAxis, across.lower - 0.3, across.upper + 0.3);
+  setLogAxis(yAxis, bottom - 0.2, std::log10(chart.peak) + 0.35);
+  drawRoofs(chart);
+  describe(chart);
+}
+
+/// Each line starts where it enters the axes, since an SVG is not clipped.
+void RooflineView::drawRoofs(const Chart& chart) {
+  const double top = std::log10(chart.peak);
+  double firstRidge = xAxis->range().upper;
+  for (const LevelRoof& roof : chart.roofs) {
+    const double height = std::log10(roof.gbPerSecond);
+    const double start = std::max(xAxis->range().lower, yAxis->range().lower - height);
+    slopes_[static_cast<size_t>(roof.level)]->setData({start, top - height}, {start + height, top}, true);
+    firstRidge = std::min(firstRidge, top - height);
+  }
+  ceiling_->setData({firstRidge, xAxis->range().upper}, {top, top}, true);
+  addNote({.at = {xAxis->range().upper, top},
+           .text = qformat("FP32 arithmetic: {}", plainNumber(chart.peak)),
+           .alignment = Qt::AlignRight | Qt::AlignBottom});
+}
+
+void RooflineView::drawPinned(const Chart& chart) {
+  const Scene* before = scene().before.get();
+  if (before == nullptr || !before->result) return;
+  const auto reached = reachedIn(*before);
+  for (const LevelRoof& roof : levelRoofs(before->result->plan, estimateIn(*before), chart.roofs.back().gbPerSecond)) {
+    if (roof.flopPerByte && reached) addLogPoint(*pinned_, *roof.flopPerByte, *reached);
+  }
+}
+
+void RooflineView::describe(const Chart& chart) {
+  std::vector<LegendEntry> entries;
+  std::vector<std::string> speeds;
+  for (const LevelRoof& roof : chart.roofs) {
+    const auto level = static_cast<size_t>(roof.level);
+    std::string label(kMemoryLevelTitles[roof.level]);
+    speeds.push_back(fmt::format("{} {}", label, formatBandwidth(roof.gbPerSecond)));
+    if (roof.flopPerByte) label += fmt::format(": {}", plainNumber(*roof.flopPerByte));
+    entries.push_back({.label = qs(label), .line = slopes_[level]->pen(), .marker = points_[level]->scatterStyle()});
+  }
+  if (!pinned_->data()->isEmpty()) entries.push_back({.label = "pinned", .marker = pinned_->scatterStyle()});
+  setLegend(std::move(entries));
+  if (!scene().studies.limits) {
+    setTexts("Roofline", awaiting("Counting the bytes…"));
+    return;
+  }
+  std::string_view name = "arithmetic";
+  double limit = chart.peak;
+  if (const LevelRoof* lowest = lowestRoof(chart.roofs, chart.peak)) {
+    name = std::array{"L1", "L2", "memory"}[static_cast<size_t>(lowest->level)];
+    const double flopPerByte = lowest->flopPerByte.value_or(0);
+    limit = flopPerByte * lowest->gbPerSecond;
+    for (const double height : {chart.reached.value_or(limit), limit}) addLogPoint(*headroom_, flopPerByte, height);
+  }
+  std::string speed = "This point has no timing";
+  if (chart.reached)
+    speed = fmt::format("{}, {:.0f}% of that roof", formatQuantity(*chart.reached, "GFLOP/s"),
+                        100 * *chart.reached / limit);
+  setTexts(qformat("Roofline: under the {} roof", name),
+           qformat("{}\nEach point lies under the roof of its colour, and reuse moves it to the right. The roofs: {}.",
+                   speed, join(speeds, ", ")));
+}
+
+std::string RooflineView::provenance() const {
+  const std::string time = describeOrigin(scene().curve.presentMeasurement().timing);
+  if (chart_ && chart_->isOfUsefulBytes) return time + "; useful bytes, as the model has no estimate";
+  if (scene().result->plan.experiment.flops == 0) return time + "; bytes and FLOP estimated";
+  return time + "; bytes estimated";
+}
+
+std::vector<QPointF> RooflineView::cursorStops() const {
+  std::vector<QPointF> stops;
+  for (const QCPGraph* dots : points_) {
+    if (!dots->data()->isEmpty()) stops.emplace_back(dots->dataMainKey(0), dots->dataMainValue(0));
+  }
+  return stops;
+}
+
+QString RooflineView::tooltipAt(QPointF at) const {
+  constexpr int kNearPixels = 14;
+  if (!chart_ || !chart_->reached) return {};
+  QStringList lines;
+  for (const LevelRoof& roof : chart_->roofs) {
+    if (!roof.flopPerByte) continue;
+    if ((pixelAt(logPoint(*roof.flopPerByte, *chart_->reached)) - pixelAt(at)).manhattanLength() > kNearPixels)
+      continue;
+    lines << qformat("{}: about {} FLOP for each byte. Its {} could feed {}", kMemoryLevelTitles[roof.level],
+                     plainNumber(*roof.flopPerByte), formatBandwidth(roof.gbPerSecond),
+                     formatQuantity(*roof.flopPerByte * roof.gbPerSecond, "GFLOP/s"));
+  }
+  return lines.join('\n');
+}
+
+/// "roof" is DRAM's and arithmetic's, and "kernel" is by useful bytes. The levels' rows follow.
 Table RooflineView::table() const {
   Table rows{{"point", "flop_per_byte", "gflop_per_s", "origin"}};
-  const auto add = [&](const QCPGraph& graph, const char* name, const std::optional<Timing>& timing) {
-    std::string origin;
-    if (timing) origin = kOriginNames[timing->origin];
-    for (const QCPGraphData& point : *graph.data())
-      rows.push_back(rowOf(name, std::pow(10, point.key), std::pow(10, point.value), origin));
+  const auto& roofline = scene().studies.roofline;
+  if (!chart_ || !roofline || !roofline->memory.timing) return rows;
+  const Chart& chart = *chart_;
+  const auto addRoof = [&](const std::string& name, double gbPerSecond, Origin origin) {
+    for (const double x :
+         {std::pow(10, xAxis->range().lower), chart.peak / gbPerSecond, std::pow(10, xAxis->range().upper)})
+      rows.push_back(rowOf(name, x, std::min(chart.peak, x * gbPerSecond), kOriginNames[origin]));
   };
-  if (const auto& roofline = scene().studies.roofline) add(*roof_, "roof", roofline->memory.timing);
-  add(*present_, "kernel", scene().curve.presentMeasurement().timing);
+  addRoof("roof", chart.roofs.back().gbPerSecond, roofline->memory.timing->origin);
+  const auto& timing = scene().curve.presentMeasurement().timing;
+  if (timing && chart.reached && chart.flopPerUsefulByte) {
+    const bool statesFlops = scene().result->plan.experiment.flops > 0;
+    const Origin origin = statesFlops ? timing->origin : Origin::Estimated;
+    rows.push_back(rowOf("kernel", *chart.flopPerUsefulByte, *chart.reached, kOriginNames[origin]));
+  }
+  for (const LevelRoof& roof : chart.roofs) {
+    const std::string_view level = kMemoryLevelNames[roof.level];
+    if (roof.level != MemoryLevel::Dram) addRoof(fmt::format("{}-roof", level), roof.gbPerSecond, Origin::Estimated);
+    if (roof.flopPerByte && chart.reached && !chart.isOfUsefulBytes)
+      rows.push_back(rowOf(level, *roof.flopPerByte, *chart.reached, kOriginNames[Origin::Estimated]));
+  }
   return rows;
 }
 

@@ -1,6 +1,7 @@
-// The kernel's arithmetic against its intensity, under the GPU's measured ceilings.
+// The kernel's arithmetic against its intensity at each level of memory, under that level's roof.
 #pragma once
 
+#include "engine/study/roofline.h"
 #include "ui/plot/figure.h"
 
 namespace warpdial::ui {
@@ -9,14 +10,35 @@ class RooflineView : public Figure {
  public:
   explicit RooflineView(const Look& look);
   Table table() const override;
+  QString tooltipAt(QPointF at) const override;
 
  protected:
   void build() override;
-  std::string provenance() const override { return describeOrigin(scene().curve.presentMeasurement().timing); }
+  std::string provenance() const override;
+  std::vector<QPointF> cursorStops() const override;
 
  private:
-  QCPGraph* roof_;
-  QCPGraph* present_;
+  /// The numbers that are drawn. Speeds are in GFLOP/s.
+  struct Chart {
+    double peak = 0;
+    std::vector<LevelRoof> roofs{};
+    std::optional<double> reached{};
+    std::optional<double> flopPerUsefulByte{};
+    bool isOfUsefulBytes = false;  ///< There is no estimate, so the useful bytes stand in for DRAM's.
+  };
+
+  /// Absent where there is nothing to draw. It has then said why.
+  std::optional<Chart> makeChart();
+  void drawRoofs(const Chart& chart);
+  void drawPinned(const Chart& chart);
+  void describe(const Chart& chart);
+
+  std::optional<Chart> chart_;
+  QCPGraph* ceiling_;
+  QCPGraph* headroom_;
+  QCPGraph* pinned_;
+  std::array<QCPGraph*, 3> slopes_{};  ///< By MemoryLevel, as are the points.
+  std::array<QCPGraph*, 3> points_{};
 };
 
 }  // namespace warpdial::ui

@@ -8,12 +8,12 @@ namespace warpdial::ui {
 
 SpeedupView::SpeedupView(const Look& look) : Figure(look), even_(addGraph()), kernel_(addGraph()), whole_(addGraph()) {
   styleValueAxes(xAxis, yAxis);
-  yAxis->setLabel("Times as fast as the CPU");
+  yAxis->setLabel("Times as fast");
   even_->setPen(QPen(theme().muted, 1, Qt::DashLine));
-  kernel_->setPen(QPen(theme().accent, 1.5));
-  kernel_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 6));
-  whole_->setPen(QPen(theme().selected, 1.5));
-  whole_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDiamond, 7));
+  kernel_->setPen(QPen(theme().accent, 2));
+  kernel_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDisc, 5));
+  whole_->setPen(QPen(theme().bad, 2));
+  whole_->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssDiamond, theme().bad, theme().paper, 7));
 }
 
 // Both axes hold logarithms.
@@ -38,24 +38,24 @@ void SpeedupView::build() {
     const auto add = [&](QCPGraph* line, double microseconds) {
       line->addData(x, std::log10(point.cpuMicroseconds / microseconds));
       range.expand(std::log10(point.cpuMicroseconds / microseconds));
-      return formatQuantity(point.cpuMicroseconds / microseconds, "times");
+      return fmt::format("{}×", trim(formatQuantity(point.cpuMicroseconds / microseconds, "")));
     };
     ticks.push_back({.position = x, .label = tickLabel(knob, point.size)});
-    last =
-        fmt::format("At {} = {}: {} as fast", knob.id, grouped(point.size), add(kernel_, point.gpu.time.microseconds));
+    last = fmt::format("At {} = {}: {} as fast", knob.id, tickLabel(knob, point.size).toStdString(),
+                       add(kernel_, point.gpu.time.microseconds));
     if (point.transferMicroseconds)
       last += fmt::format(", and {} with transfers",
                           add(whole_, point.gpu.time.microseconds + *point.transferMicroseconds));
   }
   xAxis->setLabel(qformat("{} ({})", knob.label, knob.id));
   xAxis->setRange(ticks.front().position - 0.5, ticks.back().position + 0.5);
-  setTicks(xAxis, ticks, plotArea().width());
-  setLogAxis(yAxis, range.lower - 0.3, range.upper + 0.3, plotArea().height());
+  setTicks(xAxis, ticks);
+  setLogAxis(yAxis, range.lower - 0.3, range.upper + 0.3);
   even_->setData({xAxis->range().lower, xAxis->range().upper}, {0, 0});
-  setTexts("CPU against GPU", qs(last));
+  setTexts("CPU against GPU", qformat("{}\nThe transfers are from pinned memory, and are timed apart.", last));
   setLegend({{.label = "kernel alone", .line = kernel_->pen(), .marker = kernel_->scatterStyle()},
-             {.label = "plus pinned transfers, timed apart", .line = whole_->pen(), .marker = whole_->scatterStyle()},
-             {.label = "even", .line = even_->pen()}});
+             {.label = "with transfers", .line = whole_->pen(), .marker = whole_->scatterStyle()},
+             {.label = "as fast as the CPU", .line = even_->pen()}});
 }
 
 std::string SpeedupView::provenance() const {

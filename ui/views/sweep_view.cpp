@@ -5,6 +5,17 @@
 #include "ui/plot/timing_columns.h"
 
 namespace warpdial::ui {
+namespace {
+
+/// An estimate is a smaller square, which shows even where the cells are too small for a "≈".
+QRectF shrunk(const QRectF& area, QSizeF cellPixels) {
+  const auto inset = [](double pixels) { return std::min(0.25, 5 / pixels); };
+  const double across = inset(cellPixels.width());
+  const double down = inset(cellPixels.height());
+  return area.adjusted(across, down, -across, -down);
+}
+
+}  // namespace
 
 void SweepView::build() {
   best_.reset();
@@ -27,7 +38,11 @@ void SweepView::build() {
   double top = 1;
   if (best_) top = speedOf(manifest, *best_);
   bool differs = false;
+  bool hasEstimates = false;
+  bool hasGaps = false;
   const Curve& first = grid->curves.front();
+  const QSizeF cellPixels(plotArea().width() / static_cast<double>(first.points.size()),
+                          plotArea().height() / static_cast<double>(grid->curves.size()));
   for (size_t row = 0; row < grid->curves.size(); ++row) {
     for (size_t column = 0; column < first.points.size(); ++column) {
       const Measurement& measurement = grid->curves[row].points[column].measurement;
@@ -39,9 +54,14 @@ void SweepView::build() {
         const double speed = speedOf(manifest, *measurement.timing);
         cell.fill = theme().ofSpeed(speed / top);
         cell.text = qs(formatQuantity(speed, "")).trimmed();
-        if (measurement.estimate) cell.text.prepend("≈");
       } else if (measurement.status != Status::Pending) {
         cell.mark = Cell::Mark::Slash;
+        hasGaps = true;
+      }
+      if (measurement.timing && measurement.timing->origin == Origin::Estimated && !measurement.difference) {
+        cell.area = shrunk(cell.area, cellPixels);
+        cell.text.prepend("≈");
+        hasEstimates = true;
       }
       addCell(cell);
     }
@@ -49,8 +69,8 @@ void SweepView::build() {
   addCell({.area = QRectF(static_cast<double>(first.present), static_cast<double>(grid->rows.present), 1, 1),
            .fill = {},
            .outline = theme().selected});
-  labelAxis(xAxis, first, plotArea().width());
-  labelAxis(yAxis, grid->rows, plotArea().height());
+  labelAxis(xAxis, first);
+  labelAxis(yAxis, grid->rows);
 
   const size_t total = grid->curves.size() * first.points.size();
   const std::string unit = speedUnit(manifest);
@@ -61,9 +81,13 @@ void SweepView::build() {
   LegendEntry scale{.label = "% of the best"};
   for (const int percent : {0, 20, 40, 60, 80, 100})
     scale.swatches.push_back({.fill = theme().ofSpeed(percent / 100.0), .text = QString::number(percent)});
-  std::vector<LegendEntry> entries{
-      scale,
-      {.label = "refused, wrong or not recorded", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Slash}}}};
+  std::vector<LegendEntry> entries{scale};
+  if (hasEstimates) {
+    const QCPScatterStyle small(QCPScatterStyle::ssSquare, theme().accent, theme().accent, 5);
+    entries.push_back({.label = "≈ estimated", .marker = small});
+  }
+  if (hasGaps)
+    entries.push_back({.label = "no timing", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Slash}}});
   if (differs)
     entries.push_back({.label = "another output", .swatches = {{.fill = theme().empty, .mark = Cell::Mark::Cross}}});
   setLegend(std::move(entries));
@@ -86,14 +110,14 @@ std::string SweepView::provenance() const {
   return text;
 }
 
-void SweepView::labelAxis(QCPAxis* axis, const Curve& curve, int pixels) {
-  setCellAxis(axis, qs(curve.axis.knob.label), curve.points.size(), pixels);
+void SweepView::labelAxis(QCPAxis* axis, const Curve& curve) {
+  setCellAxis(axis, qs(curve.axis.knob.label), curve.points.size());
   std::vector<Tick> ticks;
   ticks.reserve(curve.points.size());
   for (const Curve::Point& point : curve.points)
     ticks.push_back(
         {.position = static_cast<double>(ticks.size()) + 0.5, .label = tickLabel(curve.axis.knob, point.value)});
-  setTicks(axis, ticks, pixels);
+  setTicks(axis, ticks);
 }
 
 QString SweepView::tooltipAt(QPointF at) const {

@@ -16,7 +16,7 @@ class SweepView : public Figure {
   std::string provenance() const override;
 
  private:
-  static void labelAxis(QCPAxis* axis, const Curve& curve, int pixels);
+  static void labelAxis(QCPAxis* axis, const Curve& curve);
 
   std::optional<Timing> best_;
 };

@@ -11,8 +11,16 @@ constexpr Names<Span::Kind, 4> kLabels{{"kernel", "copy to the device", "copy to
 constexpr int kTallestStreamRow = 56;
 
 QColor colourOf(Span::Kind kind, const Theme& theme) {
-  const QColor toHost = theme.ofWarp(theme.isDark ? 5 : 1);
-  return std::array{theme.accent, theme.warning, toHost, theme.rule}[static_cast<size_t>(kind)];
+  return std::array{theme.accent, theme.faded(theme.accent, 0.4), theme.faded(theme.purple, 0.7),
+                    theme.rule}[static_cast<size_t>(kind)];
+}
+
+/// The time that is reported comes from runs with no timers between their steps. The bars need a run that has them.
+std::string describeStretch(const Timing& timing, double endMicroseconds) {
+  const double percent = std::round(100 * (endMicroseconds / timing.time.microseconds - 1));
+  if (percent == 0) return {};
+  return fmt::format(" The bars are of an extra run with a timer on each step, which was {}% {}.", std::abs(percent),
+                     percent > 0 ? "longer" : "shorter");
 }
 
 /// A single launch has no timeline of its own, so it is given one span, for its kernel.
@@ -22,6 +30,16 @@ std::vector<Span> spansOf(const Timing& timing) {
 }
 
 }  // namespace
+
+TimelineView::TimelineView(const Look& look) : Figure(look) {
+  xAxis->setLabel("Time (µs)");
+  xAxis->setBasePen(QPen(theme().rule));
+  xAxis->setNumberFormat("f");
+  xAxis->grid()->setVisible(true);
+  xAxis->grid()->setPen(QPen(theme().edge));
+  xAxis->grid()->setZeroLinePen(Qt::NoPen);
+  mainCells().radius = 3;
+}
 
 void TimelineView::build() {
   const Measurement& measurement = scene().curve.presentMeasurement();
@@ -46,14 +64,21 @@ void TimelineView::build() {
     streams = std::max(streams, span.stream + 1);
     end = std::max(end, span.endMicroseconds);
   }
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, kTallestStreamRow * static_cast<int>(std::max(streams, 2U)));
-  setCellAxis(yAxis, "Stream", streams, plotArea().height());
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, scaled(kTallestStreamRow) * static_cast<int>(streams));
+  setCellAxis(yAxis, {}, streams);
+  std::vector<Tick> names;
+  names.reserve(streams);
+  for (unsigned stream = 0; stream < streams; ++stream)
+    names.push_back({.position = stream + 0.5, .label = qformat("stream {}", stream)});
+  setTicks(yAxis, names);
   xAxis->setRange(0, 1.02 * end);
-  xAxis->setLabel("Time (µs)");
-  setTexts(
-      qformat("Timeline: {}", formatDuration(end)),
-      qformat("{} on {}, in one run. A bar starts when its stream is ready, so it includes any wait for the hardware.",
-              counted(spans.size(), "step"), counted(streams, "stream")));
+  xAxis->setNumberPrecision(end < 10 ? 1 : 0);
+  const Timing& timing = *measurement.timing;
+  setTexts(qformat("Timeline: {}{}", timing.origin == Origin::Estimated ? "≈ " : "",
+                   formatDuration(timing.time.microseconds)),
+           qformat("{} on {}, {}.{}\nA bar starts when its stream is ready, so it includes any wait for the hardware.",
+                   counted(spans.size(), "step"), counted(streams, "stream"), kOriginNames[timing.origin],
+                   describeStretch(timing, end)));
   std::vector<LegendEntry> entries;
   entries.reserve(kinds.size());
   for (const Span::Kind kind : kinds)
@@ -64,7 +89,7 @@ void TimelineView::build() {
 QString TimelineView::tooltipAt(QPointF at) const {
   const auto& timing = scene().curve.presentMeasurement().timing;
   if (!timing) return {};
-  for (const Span& span : timing->timeline) {
+  for (const Span& span : spansOf(*timing)) {
     if (span.stream != static_cast<unsigned>(at.y()) || at.x() < span.startMicroseconds ||
         at.x() > span.endMicroseconds)
       continue;

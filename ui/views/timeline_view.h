@@ -7,13 +7,14 @@ namespace warpdial::ui {
 
 class TimelineView : public Figure {
  public:
-  explicit TimelineView(const Look& look) : Figure(look) {}
+  explicit TimelineView(const Look& look);
   Table table() const override;
   QString tooltipAt(QPointF at) const override;
 
  protected:
   void build() override;
   std::string provenance() const override { return describeOrigin(scene().curve.presentMeasurement().timing); }
+  std::string screenFooter() const override { return {}; }
 };
 
 }  // namespace warpdial::ui
