@@ -70,7 +70,7 @@ Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t s
          const auto& [name, value] = kEntries[below(kEntries.size())];
          if (window_.experiment().document().isActive()) window_.panes().notes->launch().enter(name, value);
        }},
-      {"fix", 10, [this] { window_.panes().notes->findings().anchorClicked(QUrl("fix:0")); }},
+      {"fix", 10, [this] { window_.panes().notes->findings().applyFix(0); }},
       {"open", 15, [this] { window_.files().open(folder_.write("turn.cu", source())); }},
       {"script", 2, [this] { window_.files().open(folder_.write("script.py", "print(1)\n")); }},
       {"run", 15, [this] { runProgram(); }},

@@ -45,17 +45,17 @@ TEST_F(FileInWindow, ShowsCostsAndErrorsOnTheirLines) {
   EXPECT_EQ(window.panes().source->source().badge(6), "32×");
 
   edit(with("__syncthreads();", "oops;"));
-  EXPECT_THAT(window.panes().source->source().annotation(4).toStdString(), HasSubstr("oops"));
+  EXPECT_THAT(window.panes().source->source().cardText(5).toStdString(), HasSubstr("oops"));
   EXPECT_THAT(driver.text("notice"), HasSubstr("does not compile"));
   edit(with("__syncthreads();", ""));
   EXPECT_EQ(window.panes().source->source().badge(4), "race");
 
   WindowDriver::waitUntil([&] { return window.experiment().results().fixes().has_value(); });
-  EXPECT_THAT(window.panes().notes->findings().toPlainText().toStdString(), HasSubstr("Apply Add __syncthreads()"));
-  window.panes().notes->findings().anchorClicked(QUrl("fix:0"));
+  EXPECT_EQ(driver.widget<QPushButton>("remedy:0").text(), "Add the barrier");
+  driver.click("remedy:0");
   driver.waitForPoint();
   EXPECT_NE(window.panes().source->source().badge(4), "race");
-  EXPECT_THAT(driver.text("comparison"), HasSubstr("no race"));
+  EXPECT_THAT(driver.text("applied"), HasSubstr("no race"));
 }
 
 TEST_F(FileInWindow, TheVerdictIsInSightAndAWarningIsMarked) {
@@ -72,13 +72,14 @@ TEST_F(FileInWindow, TheVerdictIsInSightAndAWarningIsMarked) {
   EXPECT_TRUE(driver.widget<QLabel>("launch-verdict").isVisible());
 }
 
-TEST_F(FileInWindow, AFixIsAppliedByItsLinkAndUndoneInTheEditor) {
+TEST_F(FileInWindow, AFixIsAppliedByItsButtonAndUndoneInTheEditor) {
   WindowDriver::waitUntil([&] { return window.experiment().results().fixes().has_value(); });
-  window.panes().notes->findings().anchorClicked(QUrl("fix:1"));
+  EXPECT_EQ(driver.widget<QPushButton>("remedy:1").text(), "Pad by 1");
+  driver.click("remedy:1");
   driver.waitForPoint();
   EXPECT_EQ(window.panes().source->source().contents(), with("[TILE][TILE]", "[TILE][TILE + 1]"));
   EXPECT_EQ(window.panes().source->source().badge(6), "1×");
-  EXPECT_THAT(driver.text("comparison"), AllOf(HasSubstr("unchanged"), HasSubstr("buys nothing")));
+  EXPECT_THAT(driver.text("applied"), AllOf(HasSubstr("unchanged"), HasSubstr("buys nothing")));
   window.panes().source->source().undo();
   driver.waitForPictures();
   EXPECT_EQ(window.panes().source->source().badge(6), "32×");
@@ -89,7 +90,7 @@ TEST_F(FileInWindow, OverwritesNothingUnasked) {
   edit(with("TILE 32", "TILE 4"));
   const std::string theirs = with("TILE 32", "TILE 8");
   folder.write("turn.cu", theirs);
-  WindowDriver::waitUntil([&] { return driver.widget<QToolButton>("reload").isVisible(); });
+  WindowDriver::waitUntil([&] { return driver.widget<QPushButton>("reload").isVisible(); });
   EXPECT_THAT(window.panes().source->source().contents(), HasSubstr("TILE 4"));
   EXPECT_FALSE(answering(QMessageBox::Cancel, [&] { return window.files().saveSource(); }));
   EXPECT_FALSE(answering(QMessageBox::Cancel, [&] { return window.close(); }));

@@ -71,9 +71,9 @@ TEST(ProgramInWindow, RunsShowsItsLaunchesAndLabelsItsData) {
   EXPECT_THAT(driver.text("stale"), HasSubstr("edited"));
   runToItsEnd();
   EXPECT_EQ(driver.text("run-verdict"), "Not run");
-  EXPECT_THAT(source.annotation(21).toStdString(), HasSubstr("oops"));
+  EXPECT_THAT(source.cardText(22).toStdString(), HasSubstr("oops"));
   source.change(std::string(kSmallProgram));
-  EXPECT_EQ(source.annotation(21).toStdString(), "");
+  EXPECT_EQ(source.cardText(22).toStdString(), "");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/propose/open_file.h"
 
+#include "ui/files/launch_row_painter.h"
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
@@ -11,8 +12,7 @@ namespace {
 using Basis = Proposal::Basis;
 using Part = Proposal::Part;
 
-constexpr int kValueColumn = 1;
-constexpr QColor kGuessTint(0xFF, 0xC4, 0x00, 0x38);  // It suits light paper and dark.
+constexpr int kValueColumn = LaunchRowPainter::kValueColumn;
 constexpr Names<Basis, 3> kBasisLabels{{"you", "the file", "a guess"}};
 
 std::optional<std::string> unlessEmpty(const std::string& text) {
@@ -32,15 +32,24 @@ LaunchView::LaunchView(ExperimentModel& experiment) : QTableWidget(0, 3), experi
   setObjectName("launch");
   setAccessibleName("Launch");
   setFrameShape(NoFrame);
-  setHorizontalHeaderLabels({"Name", "Value", "From"});
+  setHorizontalHeaderLabels({"  Launch", " Value: type over any", "  From"});
   horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
   horizontalHeader()->setSectionResizeMode(kValueColumn, QHeaderView::Stretch);
+  horizontalHeader()->setHighlightSections(false);
+  horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
   verticalHeader()->hide();
+  verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  setShowGrid(false);
+  setItemDelegate(new LaunchRowPainter(this));
 
   setSelectionMode(SingleSelection);
-  setEditTriggers(DoubleClicked | SelectedClicked | EditKeyPressed | AnyKeyPressed);
+  setEditTriggers(DoubleClicked | EditKeyPressed | AnyKeyPressed);
   setTabKeyNavigation(false);
   setWordWrap(false);
+  // A value looks like a field, so one click edits it.
+  connect(this, &QTableWidget::itemClicked, this, [this](QTableWidgetItem* item) {
+    if (item->column() == kValueColumn && state() != EditingState) editItem(item);
+  });
   // The change rebuilds the table, which must not happen inside its own signal.
   connect(this, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
     QTimer::singleShot(0, this, [this, name = rows_[item->row()].first, text = item->text().trimmed().toStdString()] {
@@ -87,9 +96,7 @@ void LaunchView::addRow(const std::string& name, const std::string& value, std::
   for (const std::string_view text : {std::string_view(name), std::string_view(value), basisLabel}) {
     auto* item = new QTableWidgetItem(qs(text));
     if (column != kValueColumn) item->setFlags(Qt::ItemIsEnabled);
-    if (basis == Basis::Guess && column > 0) {
-      item->setBackground(kGuessTint);
-    }
+    item->setData(LaunchRowPainter::kIsGuess, basis == Basis::Guess);
     item->setToolTip(help);
     setItem(row, column++, item);
   }
@@ -159,7 +166,6 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
   if (state() == EditingState) return;
   const QSignalBlocker quiet(this);
   const int scrolled = verticalScrollBar()->value();
-  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
   setRowCount(0);
   rows_.clear();
   addKernelRow(kernels, opened);

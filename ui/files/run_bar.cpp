@@ -5,25 +5,21 @@
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QToolButton>
 #include <QWidgetAction>
 
 #include "ui/model/qt_text.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 
 RunBar::RunBar(ProgramModel& program, QWidget* parent)
     : QWidget(parent),
       program_(&program),
-      run_(new QPushButton),
+      run_(makeButton("Run", "run", ButtonKind::Primary)),
       arguments_(new QLineEdit),
-      inputButton_(new QToolButton),
+      inputButton_(makeButton("Input", "input-button", ButtonKind::Quiet)),
       input_(new QPlainTextEdit) {
   setObjectName("run-bar");
-  run_->setObjectName("run");
-  QFont bold;
-  bold.setBold(true);
-  run_->setFont(bold);
   arguments_->setObjectName("arguments");
   arguments_->setAccessibleName("The program's arguments");
   arguments_->setPlaceholderText("Arguments");
@@ -37,15 +33,13 @@ RunBar::RunBar(ProgramModel& program, QWidget* parent)
   auto* field = new QWidgetAction(popup);
   field->setDefaultWidget(input_);
   popup->addAction(field);
-  inputButton_->setObjectName("input-button");
   inputButton_->setToolTip("What the program reads from standard input");
   inputButton_->setMenu(popup);
-  inputButton_->setPopupMode(QToolButton::InstantPopup);
   connect(popup, &QMenu::aboutToShow, input_, qOverload<>(&QWidget::setFocus), Qt::QueuedConnection);
 
   auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(4);
+  layout->setContentsMargins(kPadding, kGap - 2, kGap, 0);
+  layout->setSpacing(kGap);
   layout->addWidget(run_);
   layout->addWidget(arguments_, 1);
   layout->addWidget(inputButton_);
@@ -81,7 +75,7 @@ void RunBar::showState() {
   if (qs(input) != input_->toPlainText()) input_->setPlainText(qs(input));
   QString label = "Input";
   if (!input.empty()) label = qformat("Input: {}", counted(linesOf(input).size(), "line"));
-  inputButton_->setText(label + "  ");  // The menu's arrow is drawn over the end.
+  inputButton_->setText(label);
 }
 
 }  // namespace warpdial::ui

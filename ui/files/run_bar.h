@@ -8,7 +8,6 @@
 class QLineEdit;
 class QPlainTextEdit;
 class QPushButton;
-class QToolButton;
 
 namespace warpdial::ui {
 
@@ -23,7 +22,7 @@ class RunBar : public QWidget {
   ProgramModel* program_;
   QPushButton* run_;
   QLineEdit* arguments_;
-  QToolButton* inputButton_;
+  QPushButton* inputButton_;
   QPlainTextEdit* input_;
 };
 

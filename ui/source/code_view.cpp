@@ -5,12 +5,13 @@
 #include <Qsci/qscilexerpython.h>
 
 #include "ui/model/qt_text.h"
-#include "ui/shell/theme.h"
+#include "ui/shell/fonts.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr int kHighlight = 1;
+constexpr int kLigatureBreak = 8;  // The first indicator that no lexer uses.
 
 class CudaLexer : public QsciLexerCPP {
  public:
@@ -21,11 +22,10 @@ class CudaLexer : public QsciLexerCPP {
       return "auto bool break case char class const constexpr continue default do double else enum extern false float "
              "for if inline int long namespace "
              "nullptr return short signed size_t sizeof static struct switch template true typedef typename union "
-             "unsigned using void volatile while";
+             "unsigned using void volatile while dim3";
     if (set == 2)
       return "__global__ __device__ __host__ __shared__ __constant__ __restrict__ __forceinline__ __launch_bounds__ "
-             "__syncthreads __syncwarp "
-             "threadIdx blockIdx blockDim gridDim warpSize dim3";
+             "__syncthreads __syncwarp";
     return nullptr;
   }
 };
@@ -39,12 +39,12 @@ std::map<int, QColor> coloursOf(const QsciLexer& lexer, const Theme& theme) {
             {QsciLexerPython::Comment, theme.muted},
             {QsciLexerPython::CommentBlock, theme.muted},
             {QsciLexerPython::TripleDoubleQuotedString, theme.muted},
-            {QsciLexerPython::DoubleQuotedString, theme.bad},
-            {QsciLexerPython::SingleQuotedString, theme.bad}};
+            {QsciLexerPython::DoubleQuotedString, theme.good},
+            {QsciLexerPython::SingleQuotedString, theme.good}};
   return {{CudaLexer::Keyword, theme.accent},       {CudaLexer::KeywordSet2, theme.purple},
-          {CudaLexer::PreProcessor, theme.purple},  {CudaLexer::Comment, theme.muted},
+          {CudaLexer::PreProcessor, theme.muted},   {CudaLexer::Comment, theme.muted},
           {CudaLexer::CommentLine, theme.muted},    {CudaLexer::CommentDoc, theme.muted},
-          {CudaLexer::CommentLineDoc, theme.muted}, {CudaLexer::DoubleQuotedString, theme.bad}};
+          {CudaLexer::CommentLineDoc, theme.muted}, {CudaLexer::DoubleQuotedString, theme.good}};
 }
 
 }  // namespace
@@ -55,26 +55,29 @@ CodeView::CodeView(const QString& name) {
   setObjectName(name);
   setAccessibleName(name);
   setReadOnly(true);
-  setWrapMode(WrapWord);
-  setWrapIndentMode(WrapIndentIndented);
   setAutoIndent(true);
-
-  setMarginLineNumbers(0, true);
+  setScrollWidth(1);
+  setScrollWidthTracking(true);
+  ask(SCI_SETLAYOUTCACHE, SC_CACHE_PAGE);
+  ask(SCI_SETMARGINLEFT, 0, 0);
+  ask(SCI_SETMARGINTYPEN, 0, SC_MARGIN_BACK);
   setMarginWidth(1, 0);
   setMarginMarkerMask(1, 0);
-  markerDefine(Background, kHighlight);
-  connect(this, &QsciScintilla::linesChanged, this, [this] { fitNumbers(); });
+  indicatorDefine(TextColorIndicator, kLigatureBreak);
 
-  standardCommands()->find(QsciCommand::Redo)->setAlternateKey((Qt::CTRL | Qt::SHIFT | Qt::Key_Z).toCombined());
+  QsciCommandSet& keys = *standardCommands();
+  keys.find(QsciCommand::Redo)->setAlternateKey((Qt::CTRL | Qt::SHIFT | Qt::Key_Z).toCombined());
+  // The window is zoomed as a whole.
+  for (const auto command : {QsciCommand::ZoomIn, QsciCommand::ZoomOut}) keys.find(command)->setKey(0);
   applyStyle();
 }
 
-void CodeView::fitNumbers() { setMarginWidth(0, QString::number(10 * std::max(lines(), 10))); }
-
 void CodeView::applyStyle() {
   const Theme& theme = themeOf(*this);
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setPointSizeF(0.92 * QApplication::font().pointSizeF());
+  // Scintilla takes one family, and a size in points.
+  const QFont wanted = fontOf(TextSize::Code);
+  QFont font(QFontInfo(wanted).family());
+  font.setPointSizeF(72.0 * wanted.pixelSize() / logicalDpiY());
   QsciLexer* own = lexer();
   own->setDefaultFont(font);
   own->setDefaultPaper(theme.paper);
@@ -85,10 +88,17 @@ void CodeView::applyStyle() {
   for (const auto& [style, colour] : coloursOf(*own, theme)) own->setColor(colour, style);
   useLexer(own);
   setCaretForegroundColor(theme.ink);
-  setSelectionBackgroundColor(palette().color(QPalette::Active, QPalette::Highlight));
-  setSelectionForegroundColor(palette().color(QPalette::Active, QPalette::HighlightedText));
-  setMarkerBackgroundColor(theme.accentPaper, kHighlight);
-  fitNumbers();
+  setSelectionBackgroundColor(theme.faded(theme.accent, 0.28));
+  resetSelectionForegroundColor();
+  setIndicatorForegroundColor(theme.ink, kLigatureBreak);
+
+  const int spare = std::max(0, zoomed(20) - (rowHeight() - extraAscent() - extraDescent()));
+  setExtraAscent(spare / 2);
+  setExtraDescent(spare - spare / 2);
+  const std::string sample(64, '0');
+  characterWidth_ = static_cast<double>(SendScintilla(SCI_TEXTWIDTH, uintptr_t{0}, sample.c_str())) / 64;
+  setMarginWidth(0, zoomed(kPadding));
+  setScrollWidth(1);
 }
 
 void CodeView::changeEvent(QEvent* event) {
@@ -96,17 +106,55 @@ void CodeView::changeEvent(QEvent* event) {
   if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) restyle();
 }
 
+void CodeView::wheelEvent(QWheelEvent* event) {
+  if (event->modifiers().testFlag(Qt::ControlModifier)) {
+    event->ignore();
+  } else {
+    QsciScintilla::wheelEvent(event);
+  }
+}
+
+void CodeView::paintEvent(QPaintEvent* event) {
+  partLigatures();
+  QsciScintilla::paintEvent(event);
+}
+
+/// "!=" must look as it is typed, but Scintilla cannot turn a font's ligatures off. It draws text apart where an
+/// indicator gives it a colour, so every second character of an operator gets one, of the colour that it has anyway.
+void CodeView::partLigatures() {
+  static_assert(int{QsciLexerCPP::Operator} == int{QsciLexerPython::Operator});
+  const LineRange shown = linesInSight();
+  const int styled = ask(SCI_GETENDSTYLED);
+  if (const int end = ask(SCI_GETLINEENDPOSITION, shown.last - 1); styled < end)
+    ask(SCI_COLOURISE, ask(SCI_POSITIONFROMLINE, ask(SCI_LINEFROMPOSITION, styled)), end);
+  ask(SCI_SETINDICATORCURRENT, kLigatureBreak);
+  for (int line = shown.first; line <= shown.last; ++line) {
+    if (isFolded(line)) continue;
+    int at = ask(SCI_POSITIONFROMLINE, line - 1) - 1;
+    bool wouldJoin = false;
+    for (const char character : text(line - 1).toUtf8()) {
+      ++at;
+      if (std::string_view("<>=!-+*/&|:^").find(character) == std::string_view::npos) {
+        wouldJoin = false;
+        continue;
+      }
+      const bool parts = wouldJoin && ask(SCI_GETSTYLEAT, at) == QsciLexerCPP::Operator;
+      if (parts != (ask(SCI_INDICATORVALUEAT, kLigatureBreak, at) != 0))
+        ask(parts ? SCI_INDICATORFILLRANGE : SCI_INDICATORCLEARRANGE, at, 1);
+      wouldJoin = !parts;
+    }
+  }
+}
+
 void CodeView::useLexer(QsciLexer* lexer) {
   setLexer(lexer);
   // Scintilla does not see the command line's macros, so it would grey out the wrong branches.
   SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
+  SendScintilla(SCI_SETPROPERTY, "styling.within.preprocessor", "1");
   setUtf8(true);
   setEolMode(EolUnix);
   setTabWidth(4);
   setIndentationsUseTabs(false);
-  setMarginsFont(lexer->defaultFont());
-  setMarginsBackgroundColor(themeOf(*this).empty);
-  setMarginsForegroundColor(themeOf(*this).muted);
 }
 
 void CodeView::setPython(bool isPython) {
@@ -121,21 +169,26 @@ void CodeView::setPython(bool isPython) {
   restyle();
 }
 
-void CodeView::highlight(const std::vector<int>& wanted) {
-  markerDeleteAll(kHighlight);
-  for (const int line : wanted) markerAdd(line - 1, kHighlight);
-}
-
-void CodeView::bringIntoSight(int line) {
-  SendScintilla(SCI_SETVISIBLEPOLICY, VISIBLE_SLOP | VISIBLE_STRICT, 4);
-  SendScintilla(SCI_ENSUREVISIBLEENFORCEPOLICY, std::max(line - 1, 0));
-}
-
 void CodeView::load(const std::string& code) {
   const QSignalBlocker quiet(this);
   setText(qs(code));
-  SendScintilla(SCI_EMPTYUNDOBUFFER);
-  fitNumbers();
+  ask(SCI_EMPTYUNDOBUFFER);
+  ask(SCI_SETXOFFSET, 0);
+  setScrollWidth(1);
+}
+
+int CodeView::lineAtHeight(int y) const {
+  return std::min(lines(), 1 + ask(SCI_DOCLINEFROMVISIBLE, firstVisibleLine() + y / rowHeight()));
+}
+
+int CodeView::widthOf(int line) const {
+  const int start = ask(SCI_POSITIONFROMLINE, line - 1);
+  int end = ask(SCI_GETLINEENDPOSITION, line - 1);
+  while (end > start && ask(SCI_GETCHARAT, end - 1) == ' ') --end;
+  const bool isAscii = ask(SCI_COUNTCHARACTERS, start, end) == end - start;
+  // Other scripts may be wider than a column. Asking Scintilla is exact, but lays the line out.
+  if (!isAscii) return ask(SCI_POINTXFROMPOSITION, 0, end) - ask(SCI_POINTXFROMPOSITION, 0, start);
+  return qCeil(characterWidth_ * ask(SCI_GETCOLUMN, end));
 }
 
 }  // namespace warpdial::ui

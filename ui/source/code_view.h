@@ -1,9 +1,13 @@
-// A pane of code, in the window's colours.
+// A pane of code, in the window's colours and its code font. Lines are never wrapped, and count from 1.
 #pragma once
 
 #include <Qsci/qsciscintilla.h>
 
+#include "engine/source/line_range.h"
+
 namespace warpdial::ui {
+
+using source::LineRange;
 
 class CodeView : public QsciScintilla {
  public:
@@ -12,21 +16,43 @@ class CodeView : public QsciScintilla {
   /// Sets the lexer, and the settings that go with it. Each document needs this anew.
   void useLexer(QsciLexer* lexer);
   void setPython(bool isPython);
-  /// Lines count from 1.
-  void highlight(const std::vector<int>& wanted);
-  void bringIntoSight(int line);
   std::string contents() const { return text().toStdString(); }
   /// Replaces the text, and clears the undo history.
   void load(const std::string& code);
 
+  // A row is a line that is not folded, or some of the room that is kept under one. Rows count from 0.
+  int rowOf(int line) const { return ask(SCI_VISIBLEFROMDOCLINE, line - 1); }
+  int rowHeight() const { return ask(SCI_TEXTHEIGHT); }
+  int rowsInSight() const { return ask(SCI_LINESONSCREEN); }
+  bool isFolded(int line) const { return ask(SCI_GETLINEVISIBLE, line - 1) == 0; }
+  /// With those that are only partly in sight, and any that are folded between them.
+  LineRange linesInSight() const { return {.first = lineAtHeight(0), .last = lineAtHeight(viewport()->height() - 1)}; }
+
+  // In the viewport's pixels.
+  int topOf(int line) const { return (rowOf(line) - firstVisibleLine()) * rowHeight(); }
+  int lineAtHeight(int y) const;
+  int textLeft() const { return marginWidth(0); }
+  /// Of the line's text, without the spaces at its end.
+  int widthOf(int line) const;
+  int scrolledRight() const { return ask(SCI_GETXOFFSET); }
+
+  /// Sends Scintilla a message whose arguments and result are numbers.
+  int ask(unsigned message, long first = 0, long second = 0) const {
+    return static_cast<int>(SendScintilla(message, static_cast<unsigned long>(first), second));
+  }
+
  protected:
   void changeEvent(QEvent* event) override;
-  /// Sets the colours and font again, for the application's present palette and font.
+  void paintEvent(QPaintEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  /// Sets the colours and font again, for the application's present palette and zoom.
   virtual void restyle() { applyStyle(); }
 
  private:
   void applyStyle();
-  void fitNumbers();
+  void partLigatures();
+
+  double characterWidth_ = 1;
 };
 
 }  // namespace warpdial::ui

@@ -1,39 +1,38 @@
-// What the trace found, in words, with the fixes that were found for it. A click on a line's number selects the line.
+// The verdict, what was not checked, and a card for each finding, with its fixes. A click on a card goes to its place.
 #pragma once
 
-#include <QTextBrowser>
+#include <QScrollArea>
 
 #include "ui/model/debug_model.h"
+#include "ui/source/findings_page.h"
 
 namespace warpdial::ui {
 
-/// Its links are "line:N", "fix:INDEX" and "copy:".
-class FindingsView : public QTextBrowser {
+class FindingsView : public QScrollArea {
   Q_OBJECT
 
  public:
   FindingsView(ExperimentModel& experiment, DebugModel& debug);
 
+  /// Does nothing where the present result has no such fix.
+  void applyFix(size_t index) { applyRemedy({.label = {}, .detail = {}, .action = index}, *experiment_); }
+
  Q_SIGNALS:
   void copyWanted();
 
  protected:
-  void changeEvent(QEvent* event) override;
+  void showEvent(QShowEvent* event) override;
 
  private:
-  void follow(const QUrl& link);
-  void showScene();
-  /// Shows a problem in place of the findings, until the next result.
-  void showProblem(const std::string& problem);
-  void rewrite();
-  void write();
-  QString findingsHtml() const;
-  QString fixesHtml(std::span<const Finding> findings, size_t index) const;
-  QString searchHtml() const;
+  /// Does nothing while it is hidden, or where the page is as it was.
+  void refresh();
+  QWidget* makeCard(const FindingsPage::Row& row);
+  void goTo(size_t index);
 
   ExperimentModel* experiment_;
-  std::shared_ptr<const Result> result_;  ///< The result whose findings are shown.
-  bool showsProblem_ = false;
+  DebugModel* debug_;
+  FindingsPage page_;
+  std::string problem_;  ///< It stands in place of the findings, until the next result.
 };
 
 }  // namespace warpdial::ui

@@ -1,20 +1,10 @@
 #include "ui/source/source_pane.h"
 
-#include <QScopedValueRollback>
-
 #include "ui/model/qt_text.h"
-#include "ui/shell/theme.h"
+#include "ui/shell/fonts.h"
 
 namespace warpdial::ui {
 namespace {
-
-QToolButton* makeButton(const char* name, const QString& text, const QString& help) {
-  auto* button = new QToolButton;
-  button->setObjectName(name);
-  button->setText(text);
-  button->setToolTip(help);
-  return button;
-}
 
 /// The program of the opened file, or of the document's request where the file did not open.
 const Program& programOf(const Opened& opened, const SourceDocument& document) {
@@ -22,144 +12,125 @@ const Program& programOf(const Opened& opened, const SourceDocument& document) {
   return document.request().value().program;
 }
 
+/// The header of a card, with a faint line under it.
+class RuledHeader : public QWidget {
+ public:
+  QSize sizeHint() const override { return {0, std::max(zoomed(36), QWidget::minimumSizeHint().height())}; }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter(this).fillRect(0, height() - 1, width(), 1, themeOf(*this).edge);
+  }
+};
+
 }  // namespace
 
-SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program, DebugModel& /*debug*/)
+SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program, DebugModel& debug)
     : experiment_(&experiment),
       program_(&program),
-      title_(new QLabel),
+      debug_(&debug),
+      title_(new Label({}, TextSize::Strong)),
       kernels_(new QComboBox),
-      copy_(makeButton("copy", "Edit a copy", "Start a file of your own from this kernel")),
-      ptxButton_(makeButton("ptx", "PTX", "Show the PTX beside the source, with the instructions of the chosen line")),
-      conflict_(new QWidget),
-      source_(new SourceView),
-      ptx_(new CodeView("PTX")) {
-  title_->setObjectName("file");
-  title_->setTextFormat(Qt::PlainText);
-  title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  kernels_->setObjectName("file-kernels");
-  kernels_->setAccessibleName("The kernel that is shown");
-  kernels_->setToolTip("The file has several kernels. This one is shown.");
-  kernels_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  kernels_->hide();
-  ptxButton_->setCheckable(true);
-  auto* bar = new QHBoxLayout;
-  bar->addWidget(title_, 1);
-  bar->addWidget(kernels_, 1);
-  bar->addWidget(copy_);
-  bar->addWidget(ptxButton_);
-
-  auto* choice = new QHBoxLayout(conflict_);
-  auto* question = new QLabel("The file has changed on disk, and you have edits here.");
-  question->setWordWrap(true);
-  choice->addWidget(question, 1);
-  QToolButton* reload = makeButton("reload", "Load it", "Undo brings your edits back");
-  QToolButton* keep = makeButton("keep", "Keep mine", "Saving will ask before it overwrites the file");
-  connect(reload, &QToolButton::clicked, &experiment.document(), &SourceDocument::takeTextOnDisk);
-  connect(keep, &QToolButton::clicked, &experiment.document(), &SourceDocument::keepOwnText);
-  choice->addWidget(reload);
-  choice->addWidget(keep);
-  QPalette warning = palette();
-  warning.setColor(QPalette::Window, kLightTheme.warningPaper);
-  warning.setColor(QPalette::WindowText, kLightTheme.ink);
-  conflict_->setPalette(warning);
-  conflict_->setAutoFillBackground(true);
-  conflict_->hide();
-
-  auto* panes = new QSplitter;
-  panes->setChildrenCollapsible(false);
-  panes->addWidget(source_);
-  panes->addWidget(ptx_);
-  ptx_->hide();
-  ptx_->setWrapMode(QsciScintilla::WrapNone);
-  ptx_->setScrollWidth(1);
-  ptx_->setScrollWidthTracking(true);
+      thread_(new Label({}, TextSize::Small, Tone::Muted)),
+      forms_(new SegmentedControl),
+      sourceButton_(forms_->add("CUDA", "cuda")),
+      ptxButton_(forms_->add("PTX", "ptx")),
+      copy_(makeButton("Edit", "copy", ButtonKind::Quiet)),
+      bars_(new QWidget),
+      conflict_(makeConflictBar()),
+      panes_(new QSplitter),
+      source_(new SourceView(experiment, program, debug)),
+      ptx_(new PtxView) {
+  setObjectName("source-pane");
+  panes_->setChildrenCollapsible(false);
+  panes_->addWidget(source_);
+  panes_->addWidget(ptx_);
+  (new QVBoxLayout(bars_))->setContentsMargins(0, 0, 0, 0);
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(2);
-  layout->addLayout(bar);
+  // The editor is a plain rectangle, so it keeps clear of the outline and of the corners.
+  layout->setContentsMargins(1, 0, 1, kRadius - 2);
+  layout->setSpacing(0);
+  layout->addWidget(makeHeader());
+  layout->addWidget(bars_);
   layout->addWidget(conflict_);
-  layout->addWidget(panes, 1);
+  layout->addSpacing(kGap - 2);
+  layout->addWidget(panes_, 1);
 
   connect(kernels_, &QComboBox::textActivated, this,
           [this](const QString& name) { program_->chooseKernel(name.toStdString()); });
-  connect(copy_, &QToolButton::clicked, this, &SourcePane::copyWanted);
-  connect(ptxButton_, &QToolButton::toggled, this, [this, panes](bool shown) {
-    ptx_->setVisible(shown);
-    const bool isNarrow = width() < 100 * fontMetrics().averageCharWidth();
-    panes->setOrientation(isNarrow ? Qt::Vertical : Qt::Horizontal);
-    panes->setSizes({1000, 1000});
-    showPtx(source_->selectedLine());
-  });
+  connect(copy_, &QPushButton::clicked, this, &SourcePane::copyWanted);
+  connect(ptxButton_, &QPushButton::toggled, this, &SourcePane::showMode);
   connect(source_, &QsciScintilla::cursorPositionChanged, this, [this](int line) { showPtx(line + 1); });
-  connect(source_, &SourceView::selected, &experiment.results(), &ResultModel::select);
   connect(&experiment.results(), &ResultModel::sceneChanged, this, &SourcePane::showScene);
-  connect(&experiment.results(), &ResultModel::checkChanged, this, [this] {
-    if (experiment_->scene().check.report) showScene();
-  });
+  connect(&debug, &DebugModel::changed, this, &SourcePane::showThread);
   connect(&experiment.settings(), &SettingsModel::kernelsChanged, this, &SourcePane::showTitle);
-  for (const auto signal : {&ExperimentModel::fileStarted, &ExperimentModel::fileRead}) {
-    connect(&experiment, signal, this, &SourcePane::showErrors);
-    connect(&experiment, signal, this, &SourcePane::showKernels);
-  }
-  connect(&program, &ProgramModel::changed, this, &SourcePane::showProgram);
-  connectDocument();
-  showTitle();
+  connect(&experiment, &ExperimentModel::fileStarted, this, &SourcePane::showKernels);
+  connect(&experiment, &ExperimentModel::fileRead, this, &SourcePane::showKernels);
+  connect(&experiment.document(), &SourceDocument::activeChanged, this, &SourcePane::showTitle);
+  connect(&experiment.document(), &SourceDocument::stateChanged, this, &SourcePane::showTitle);
+  connect(&debug, &DebugModel::modeChanged, this, &SourcePane::showMode);
+  showMode();
 }
 
-void SourcePane::addBar(QWidget* bar) { static_cast<QVBoxLayout*>(layout())->insertWidget(1, bar); }
-
-/// Those of the whole program's build come first, as they include the kernel's.
-void SourcePane::showErrors() {
-  std::vector<Diagnostic> errors = program_->buildErrors();
-  showsBuildErrors_ = !errors.empty();
-  if (errors.empty() && experiment_->document().isActive()) errors = experiment_->openedFile().errors;
-  source_->showErrors(errors);
+QWidget* SourcePane::makeHeader() {
+  title_->setObjectName("file");
+  title_->setElides(true);
+  kernels_->setObjectName("file-kernels");
+  kernels_->setAccessibleName("The kernel that is shown");
+  kernels_->setToolTip("The file has several kernels. This one is shown.");
+  kernels_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  kernels_->setMinimumWidth(60);
+  kernels_->setFrame(false);
+  thread_->setObjectName("values-of");
+  thread_->setToolTip("Whose values stand at the ends of the lines. Choose another in the table of threads.");
+  sourceButton_->setChecked(true);
+  sourceButton_->setToolTip("Show only the source");
+  ptxButton_->setToolTip("Show the PTX too, with the instructions of the chosen line");
+  copy_->setToolTip("Start a file of your own from this kernel");
+  auto* header = new RuledHeader;
+  header->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+  auto* row = new QHBoxLayout(header);
+  row->setContentsMargins(kPadding + 1, 3, kGap, 3);
+  row->setSpacing(kGap);
+  row->addWidget(title_);
+  row->addWidget(kernels_);
+  row->addStretch();
+  for (QWidget* widget : std::initializer_list<QWidget*>{thread_, forms_, copy_}) row->addWidget(widget);
+  return header;
 }
 
-void SourcePane::showProgram() {
-  if (showsBuildErrors_ == program_->buildErrors().empty()) showErrors();
-  source_->showHostFindings(program_->hostFindings());
+QWidget* SourcePane::makeConflictBar() {
+  auto* card = new Card(Tone::Warning);
+  auto* question = new Label("The file has changed on disk, and you have edits here.", TextSize::Small);
+  question->setWordWrap(true);
+  QPushButton* reload = makeButton("Load it", "reload");
+  reload->setToolTip("Undo brings your edits back");
+  QPushButton* keep = makeButton("Keep mine", "keep");
+  keep->setToolTip("Saving will ask before it overwrites the file");
+  connect(reload, &QPushButton::clicked, &experiment_->document(), &SourceDocument::takeTextOnDisk);
+  connect(keep, &QPushButton::clicked, &experiment_->document(), &SourceDocument::keepOwnText);
+  auto* row = new QHBoxLayout(card);
+  row->setContentsMargins(kPadding, kGap - 2, kGap, kGap - 2);
+  row->addWidget(question, 1);
+  row->addWidget(reload);
+  row->addWidget(keep);
+  auto* bar = new QWidget;
+  auto* around = new QHBoxLayout(bar);
+  around->setContentsMargins(kGap, kGap, kGap, 0);
+  around->addWidget(card);
+  return bar;
 }
 
-void SourcePane::connectDocument() {
-  SourceDocument* document = &experiment_->document();
-  connect(source_, &QsciScintilla::textChanged, this, [this, document] {
-    if (!followsDocument_) document->type(source_->contents());
-  });
-  connect(document, &SourceDocument::activeChanged, this, &SourcePane::swapDocuments);
-  connect(document, &SourceDocument::stateChanged, this, &SourcePane::showTitle);
-  connect(document, &SourceDocument::edited, this, [this, document] {
-    if (document->isScript()) source_->noteEdit();
-  });
-  connect(document, &SourceDocument::loaded, source_, &SourceView::load);
-  connect(document, &SourceDocument::textReplaced, this, [this, document] {
-    const std::string& text = document->request().value().program.source;
-    const QScopedValueRollback following(followsDocument_, true);
-    if (text != source_->contents()) source_->change(text);
-  });
-}
-
-void SourcePane::swapDocuments() {
-  const QSignalBlocker quiet(source_);
-  QsciLexer* lexer = source_->lexer();
-  source_->setDocument(std::exchange(hidden_, source_->document()));
-  source_->useLexer(lexer);
-  showTitle();
-}
+void SourcePane::addBar(QWidget* bar) { bars_->layout()->addWidget(bar); }
 
 void SourcePane::showTitle() {
   const SourceDocument& document = experiment_->document();
   const bool isOwn = document.isActive();
-  if (isOwn) {
-    title_->setText(qs(document.title()));
-  } else {
-    title_->setText(qs(experiment_->manifest().program.fileName));
-  }
+  const Program& program = isOwn ? document.request().value().program : experiment_->manifest().program;
+  title_->setText(qs(isOwn ? document.title() : program.fileName));
+  sourceButton_->setText(program.language == Language::Cuda ? "CUDA" : "Source");
   kernels_->setVisible(isOwn && kernels_->count() > 1);
-  copy_->setVisible(!isOwn);
-  source_->setReadOnly(!isOwn);
-  source_->setPython(isOwn ? document.isScript() : experiment_->manifest().program.language == Language::Python);
+  copy_->setVisible(!isOwn && !debug_->isOn());
   conflict_->setVisible(document.hasConflict());
 }
 
@@ -175,41 +146,37 @@ void SourcePane::showKernels() {
   showTitle();
 }
 
+void SourcePane::showMode() {
+  const bool isStepping = debug_->isOn();
+  forms_->setVisible(!isStepping);
+  bars_->setVisible(!isStepping);
+  thread_->setVisible(isStepping);
+  ptx_->setVisible(!isStepping && ptxButton_->isChecked());
+  panes_->setOrientation(width() < zoomed(900) ? Qt::Vertical : Qt::Horizontal);
+  panes_->setSizes({1000, 1000});
+  showTitle();
+  showThread();
+  if (ptx_->isHidden() || source_->selectedLine() == 0) return showPtx(0);
+  // Both have their new sizes only once the layout has run.
+  QTimer::singleShot(0, this, [this] {
+    showPtx(source_->selectedLine());
+    source_->bringIntoSight(source_->selectedLine());
+  });
+}
+
+void SourcePane::showThread() {
+  if (debug_->frame() == nullptr) return thread_->clear();
+  thread_->setText(qs("values of thread " + debug_->threadName()));
+}
+
 void SourcePane::showScene() {
-  const Scene& scene = experiment_->scene();
-  if (experiment_->results().awaitsRun()) source_->forgetScene();
-  if (!scene.result) return;
-  kernel_ = scene.result->plan.kernel;
   copy_->setEnabled(experiment_->canOpenCopy());
-  source_->present(scene);
   showPtx(source_->selectedLine());
 }
 
 void SourcePane::showPtx(int line) {
-  if (!ptxButton_->isChecked() || !kernel_) return;
-  if (std::exchange(listed_, kernel_) != kernel_) {
-    std::string listing;
-    listedLines_.clear();
-    int number = 0;
-    for (const std::string_view text : split(kernel_->ptx, '\n')) {
-      ++number;
-      if (text.empty() || text.starts_with(".loc") || text.starts_with("//") || text.starts_with(".file")) continue;
-      if (text.starts_with(".section")) break;
-      listedLines_[number] = static_cast<int>(listedLines_.size()) + 1;
-      if (text.ends_with(';')) listing += ' ';
-      listing.append(qs(text).simplified().toStdString()).append("\n");
-    }
-    ptx_->load(listing);
-  }
-  std::vector<int> lines;
-  for (const ptx::Function& function : kernel_->module.functions) {
-    for (const ptx::Instruction& instruction : function.instructions) {
-      if (instruction.line == line && listedLines_.contains(instruction.ptxLine))
-        lines.push_back(listedLines_[instruction.ptxLine]);
-    }
-  }
-  ptx_->highlight(lines);
-  if (!lines.empty()) ptx_->bringIntoSight(lines.back());
+  const auto& result = experiment_->scene().result;
+  if (!ptx_->isHidden() && result) ptx_->present(result->plan.kernel, line);
 }
 
 }  // namespace warpdial::ui

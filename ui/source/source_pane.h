@@ -1,25 +1,21 @@
-// The source with its PTX beside it, under a bar that names the file and shows its state.
+// The card of the source: a header that names the file and its kernel, the editor, and the PTX beside it.
 #pragma once
 
-#include <QWidget>
-
-#include "ui/model/debug_model.h"
-#include "ui/model/program_model.h"
+#include "ui/source/ptx_view.h"
 #include "ui/source/source_view.h"
 
 class QComboBox;
-class QLabel;
-class QToolButton;
+class QSplitter;
 
 namespace warpdial::ui {
 
-class SourcePane : public QWidget {
+class SourcePane : public Card {
   Q_OBJECT
 
  public:
   SourcePane(ExperimentModel& experiment, ProgramModel& program, DebugModel& debug);
 
-  /// Puts it between the file's name and the editor.
+  /// Puts it between the header and the editor, except in Step.
   void addBar(QWidget* bar);
 
   SourceView& source() const { return *source_; }
@@ -28,32 +24,31 @@ class SourcePane : public QWidget {
   void copyWanted();
 
  private:
-  void connectDocument();
-  void swapDocuments();
+  QWidget* makeHeader();
+  QWidget* makeConflictBar();
   void showTitle();
   void showKernels();
-  void showErrors();
-  void showProgram();
+  void showMode();
+  void showThread();
   void showScene();
   void showPtx(int line);
 
   ExperimentModel* experiment_;
   ProgramModel* program_;
-  bool showsBuildErrors_ = false;
-  /// The editor shows the file or a catalogue kernel. The other one is kept here, with its undo history.
-  QsciDocument hidden_;
-  bool followsDocument_ = false;  ///< The editor is being changed by the document, not by the user.
+  DebugModel* debug_;
 
-  QLabel* title_;
+  Label* title_;
   QComboBox* kernels_;
-  QToolButton* copy_;
-  QToolButton* ptxButton_;
+  Label* thread_;
+  SegmentedControl* forms_;
+  QPushButton* sourceButton_;
+  QPushButton* ptxButton_;
+  QPushButton* copy_;
+  QWidget* bars_;
   QWidget* conflict_;
+  QSplitter* panes_;
   SourceView* source_;
-  CodeView* ptx_;
-  std::shared_ptr<const CompiledKernel> kernel_;
-  std::shared_ptr<const CompiledKernel> listed_;
-  std::map<int, int> listedLines_;  ///< From the PTX's lines to the pane's.
+  PtxView* ptx_;
 };
 
 }  // namespace warpdial::ui

@@ -1,63 +1,95 @@
-// The kernel's source, with the cost of each line's accesses in the margin and the compiler's errors under their lines.
-// A user's own can be edited.
+// The kernel's source, with what the models say of each line: its cost, its findings and errors, whether a knob changes
+// it, and in Step its values. A user's own can be edited.
 #pragma once
 
-#include <Qsci/qscistyle.h>
-
-#include "engine/compile/diagnostics.h"
-#include "ui/model/scene.h"
-#include "ui/source/code_view.h"
+#include "ui/model/debug_model.h"
+#include "ui/model/program_model.h"
+#include "ui/source/outline_reader.h"
+#include "ui/source/source_editor.h"
 
 namespace warpdial::ui {
 
-class SourceView : public CodeView {
+class SourceView : public SourceEditor {
   Q_OBJECT
 
  public:
-  SourceView();
+  SourceView(ExperimentModel& experiment, ProgramModel& program, DebugModel& debug);
 
-  /// The costs are shown only while the text is the one that was traced.
-  void present(const Scene& scene);
-  void showErrors(const std::vector<Diagnostic>& errors);
-  /// Marks the lines of the faults that a run found in the host's calls.
-  void showHostFindings(std::vector<Finding> findings);
-  /// Takes the costs away where the text is no longer the traced one, and no new result will come to do so.
-  void noteEdit();
-  void forgetScene();
   void goToLine(int line);
-  /// Replaces the text, as one step that can be undone. It touches only the part that differs.
-  void change(const std::string& code);
-
-  /// "32×" for a line whose costliest access takes 32 times the ideal; empty for a line with none.
+  /// "32×" for a line whose costliest request takes 32 times the ideal; empty for a line with none.
   QString badge(int line) const;
   int selectedLine() const { return selectedLine_; }
-  QPoint pixelOf(int line) const;
-
- Q_SIGNALS:
-  void selected(const Selection& selection);
+  /// Whether the folds and the lines of the knobs have yet to come for the present result.
+  bool awaitsOutline() const { return outlines_.isPending(); }
 
  protected:
-  void restyle() override;
-  void resizeEvent(QResizeEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
-  bool viewportEvent(QEvent* event) override;
-  void dragEnterEvent(QDragEnterEvent* event) override;
+  QString tipFor(int line) const override;
 
  private:
-  int lineAtHeight(int y) const;
-  const QsciStyle& styleOf(const QColor& paper, const QColor& ink);
-  /// Those that name a line of the present text, the most severe first.
-  std::vector<const Finding*> findingsInSight() const;
-  bool showsTracedText() const;
-  void showBadges();
-  QString costsOf(int line) const;
+  /// A finding of the kernel, one of the host's calls, or a compiler's error, with its card.
+  struct Entry {
+    CardContent card;
+    std::optional<Finding> finding{};
+    bool isOfKernel = false;
+  };
 
-  Scene scene_;
+  // In source_view_document.cpp.
+  void connectDocument();
+  void swapDocuments();
+  void startText(const std::string& text);
+  void forgetText();
+
+  bool showsTracedText() const;
+  const TraceReport* trace() const;
+  void showScene();
+  void showProgram();
+  void showErrors();
+  void showOutline();
+  void showStep();
+  void lightUp(const std::string& axis);
+  /// Makes the entries and badges anew, and shows them.
+  void gather();
+  std::vector<Finding> allFindings() const;
+
+  // In source_view_selection.cpp.
+  int lineOfSelection() const;
+  /// Of the entries that have cards.
+  std::optional<size_t> openEntry() const;
+  bool hasCard(const Entry& entry) const;
+  void present();
+  void addStepMarks(LineMarks& marks) const;
+  void keepInSight(int line);
+  void chooseLine(int line);
+  void chooseCard(size_t index);
+
+  ExperimentModel* experiment_;
+  ProgramModel* program_;
+  DebugModel* debug_;
+  /// The editor shows the file or a catalogue kernel. The other one is kept here, with its undo history.
+  QsciDocument hidden_;
+  bool followsDocument_ = false;  ///< The editor is being changed by the document, not by the user.
+
+  std::shared_ptr<const Result> result_;
+  std::shared_ptr<const TraceReport> check_;
+  bool isTraced_ = false;  ///< The text is the one that `result_` is of.
+  /// The text has been edited, and what was shown of the last one stays, with its lines, until there is news.
+  bool isOutdated_ = false;
   std::vector<Diagnostic> errors_;
+  bool showsBuildErrors_ = false;
   std::vector<Finding> hostFindings_;
-  bool current_ = false;
+  OutlineReader outlines_;
+
+  std::vector<Entry> entries_;  ///< The most severe first.
+  std::vector<size_t> entriesOfCards_;
+  std::map<int, Badge> badges_;
+  std::map<int, int> noteLengths_;
+  std::optional<std::pair<int, QString>> chosenCard_;  ///< Its line and title.
+  std::string axis_;
+  Selection selection_;
   int selectedLine_ = 0;
-  std::map<QRgb, QsciStyle> styles_;
+  int placedLine_ = 0;       ///< One that a run's page has led to. It stands for the selection until that changes.
+  int interestingLine_ = 0;  ///< The one that was last brought into sight.
+  bool needsFrame_ = true;
 };
 
 }  // namespace warpdial::ui

@@ -1,0 +1,238 @@
+#include "ui/source/mark_painter.h"
+
+#include "engine/base/text.h"
+#include "ui/model/qt_text.h"
+#include "ui/shell/fonts.h"
+
+namespace warpdial::ui {
+namespace {
+
+// From left to right, with no zoom: a badge or the marks of a step, the line's number, and the marks of folds.
+constexpr int kBadgeColumn = 42;
+constexpr int kStepColumn = 26;
+constexpr int kFoldColumn = 14;
+
+constexpr int kAtRight = Qt::AlignRight | Qt::AlignVCenter;
+
+/// A triangle that points right, or down.
+void drawPointer(QPainter& painter, QPointF middle, double size, bool pointsDown, const QColor& colour) {
+  QPolygonF corners{{-0.8 * size, -size}, {0.9 * size, 0}, {-0.8 * size, size}};
+  if (pointsDown) corners = QTransform().rotate(90).map(corners);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(colour);
+  painter.drawPolygon(corners.translated(middle));
+}
+
+QString labelText(const Fold& fold) { return qs(counted(fold.lines.count(), "line") + " not compiled"); }
+
+}  // namespace
+
+MarkPainter::MarkPainter(const CodeView& view, const LineMarks& marks, const Folds& folds)
+    : view_(&view),
+      marks_(&marks),
+      folds_(&folds),
+      theme_(&themeOf(view)),
+      rowHeight_(view.rowHeight()),
+      smallCode_(codeFont(zoomed(11))),
+      smallCodeWidth_(QFontMetricsF(smallCode_).horizontalAdvance('0')) {}
+
+int MarkPainter::marginWidth() const {
+  const auto digits = static_cast<double>(QString::number(std::max(view_->lines(), 10)).size());
+  return zoomed((marks_->isStepping ? kStepColumn : kBadgeColumn) + kFoldColumn) + qCeil(digits * smallCodeWidth_);
+}
+
+bool MarkPainter::hasNoteRow(int line) const {
+  const auto length = marks_->noteLengths.find(line);
+  if (length == marks_->noteLengths.end()) return false;
+  // The scroll bar is always allowed for, since these rows could make it come and go.
+  const int room = view_->width() - view_->verticalScrollBar()->sizeHint().width() - view_->textLeft();
+  return view_->widthOf(line) + length->second * smallCodeWidth_ + zoomed(2 * kGap) > room;
+}
+
+bool MarkPainter::fits(int line, const QRect& room) const {
+  const auto note = marks_->notes.find(line);
+  return note == marks_->notes.end() || QFontMetrics(smallCode_).horizontalAdvance(note->second) < room.width();
+}
+
+QRect MarkPainter::roomForNote(int line) const {
+  QRect room = rowAt(line).adjusted(0, 0, -zoomed(kGap), 0);
+  const int codeEnd = view_->textLeft() + view_->widthOf(line) - view_->scrolledRight();
+  room.setLeft(std::max(view_->textLeft(), codeEnd + zoomed(kGap)));
+  if (!hasNoteRow(line) || fits(line, room)) return room;
+  room.setLeft(view_->textLeft());
+  return room.translated(0, rowHeight_);
+}
+
+/// A closed fold's mark lies between the lines on either side of it.
+QRect MarkPainter::markOf(const Fold& fold) const {
+  const int top = view_->topOf(fold.lines.first) - (fold.isOpen ? 0 : rowHeight_ / 2);
+  return {view_->textLeft() - zoomed(kFoldColumn), top, zoomed(kFoldColumn), rowHeight_};
+}
+
+/// Only someone who can edit the text needs to be told in words that a part of it is hidden.
+QRect MarkPainter::labelOf(const Fold& fold) const {
+  const int above = fold.lines.first - 1;
+  if (fold.isOpen || view_->isReadOnly() || marks_->notes.contains(above)) return {};
+  const int left = view_->textLeft() + view_->widthOf(above) - view_->scrolledRight() + zoomed(kGap);
+  if (left < view_->textLeft()) return {};
+  const int width = QFontMetrics(textFont(zoomed(11))).horizontalAdvance(labelText(fold)) + zoomed(12);
+  return {left, view_->topOf(above) + zoomed(2), width, rowHeight_ - zoomed(4)};
+}
+
+std::optional<size_t> MarkPainter::foldAt(QPoint point) const {
+  const std::vector<Fold>& folds = folds_->all();
+  const auto found = std::ranges::find_if(
+      folds, [&](const Fold& fold) { return markOf(fold).contains(point) || labelOf(fold).contains(point); });
+  if (found == folds.end()) return std::nullopt;
+  return found - folds.begin();
+}
+
+int MarkPainter::peekedLine() const {
+  int peeked = 0;
+  for (const int line : marks_->lit) {
+    if (line > view_->lines() || view_->isFolded(line)) continue;
+    if (view_->viewport()->rect().contains(rowAt(line))) return 0;
+    if (peeked == 0 && view_->widthOf(line) > 0) peeked = line;
+  }
+  return peeked;
+}
+
+void MarkPainter::paint(QPainter& painter, const QRect& area) const {
+  painter.setRenderHint(QPainter::Antialiasing);
+  // Code that is too long fades out, and is not cut through a letter.
+  const QRect edge(view_->viewport()->width() - zoomed(kGap), area.top(), zoomed(kGap), area.height());
+  QColor clear = theme_->paper;
+  clear.setAlpha(0);
+  QLinearGradient fade(edge.topLeft(), edge.topRight());
+  fade.setStops({{0, clear}, {1, theme_->paper}});
+  painter.fillRect(edge, fade);
+
+  const LineRange lines{.first = view_->lineAtHeight(area.top()), .last = view_->lineAtHeight(area.bottom())};
+  for (int line = lines.first; line <= lines.last; ++line) {
+    if (!view_->isFolded(line)) paintLine(painter, line);
+  }
+  for (const Fold& fold : folds_->all()) {
+    if (fold.lines.first - 1 <= lines.last && fold.lines.last + 1 >= lines.first) paintFold(painter, fold);
+  }
+  if (const int line = peekedLine())
+    paintAtEdge(painter, line, view_->text(line - 1).simplified(), fontOf(TextSize::Code), theme_->ink);
+  if (const int line = marks_->presentLine; line > 0 && !fits(line, roomForNote(line)))
+    paintAtEdge(painter, line, marks_->notes.at(line), smallCode_, theme_->accent);
+}
+
+void MarkPainter::paintLine(QPainter& painter, int line) const {
+  const QRect row = rowAt(line);
+  const int noteRows = int{hasNoteRow(line)};
+  const auto isDead = [&](const Fold& fold) { return fold.lines.contains(line); };
+  if (std::ranges::any_of(folds_->all(), isDead)) {
+    QColor veil = theme_->paper;
+    veil.setAlpha(120);
+    painter.fillRect(row, veil);
+  }
+  Tone tint = Tone::Plain;
+  if (const auto found = marks_->tints.find(line); found != marks_->tints.end()) tint = found->second;
+  if (marks_->lit.contains(line) || line == marks_->presentLine) tint = Tone::Accent;
+  if (tint != Tone::Plain) {
+    // These modes change the paper, and leave the text that is already on it.
+    painter.setCompositionMode(theme_->isDark ? QPainter::CompositionMode_Lighten : QPainter::CompositionMode_Darken);
+    painter.fillRect(row.adjusted(0, 0, 0, noteRows * rowHeight_), paperOf(tint, *theme_));
+    painter.setCompositionMode(QPainter::CompositionMode_SourceOver);
+  }
+  paintNumber(painter, line, row, theme_->faded(theme_->muted, tint == Tone::Plain ? 0.72 : 1));
+  if (marks_->isStepping) {
+    paintStepMarks(painter, line, row);
+  } else if (const auto badge = marks_->badges.find(line); badge != marks_->badges.end()) {
+    paintBadge(painter, badge->second, row);
+  }
+  if (const auto barrier = marks_->barriers.find(line); barrier != marks_->barriers.end())
+    paintBarrier(painter, barrier->second, row.translated(0, (1 + noteRows) * rowHeight_));
+}
+
+void MarkPainter::paintNumber(QPainter& painter, int line, const QRect& row, const QColor& ink) const {
+  painter.setFont(smallCode_);
+  painter.setPen(ink);
+  painter.drawText(QRect(0, row.top(), view_->textLeft() - zoomed(kFoldColumn), rowHeight_), kAtRight,
+                   QString::number(line));
+}
+
+void MarkPainter::paintBadge(QPainter& painter, const Badge& badge, const QRect& row) const {
+  const QRect box(zoomed(5), row.top() + zoomed(2), zoomed(kBadgeColumn - 8), rowHeight_ - zoomed(4));
+  QColor ink = inkOf(badge.tone, *theme_);
+  const bool hasBox = badge.tone != Tone::Muted;
+  if (hasBox) {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(badge.isSolid ? ink : theme_->faded(ink, 0.2));
+    painter.drawRoundedRect(box, zoomed(4), zoomed(4));
+  }
+  if (badge.isSolid) ink = theme_->paper;
+  painter.setFont(textFont(zoomed(badge.text.size() > 5 ? 9 : 10), hasBox ? QFont::Bold : QFont::Normal));
+  painter.setPen(ink);
+  painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, badge.text);
+}
+
+void MarkPainter::paintStepMarks(QPainter& painter, int line, const QRect& row) const {
+  const QPointF middle(zoomed(17), QRectF(row).center().y());
+  const bool isPresent = line == marks_->presentLine;
+  if (marks_->breakpoints.contains(line)) {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme_->bad);
+    painter.drawEllipse(middle - QPointF(isPresent ? zoomed(10) : 0, 0), 4.5 * zoom(), 4.5 * zoom());
+  }
+  if (isPresent) drawPointer(painter, middle + QPointF(zoom(), 0), 5 * zoom(), false, theme_->accent);
+  const auto note = marks_->notes.find(line);
+  if (note == marks_->notes.end()) return;
+  const QRect room = roomForNote(line);
+  if (room.width() <= 0) return;
+  painter.setFont(smallCode_);
+  painter.setPen(theme_->accent);
+  const QString text = room.top() == row.top() ? note->second : "↳ " + note->second;
+  painter.drawText(room, kAtRight, painter.fontMetrics().elidedText(text, Qt::ElideRight, room.width()));
+}
+
+void MarkPainter::paintBarrier(QPainter& painter, const QString& text, const QRect& row) const {
+  const QRect room = row.adjusted(view_->textLeft(), 0, -zoomed(kGap), 0);
+  painter.setFont(textFont(zoomed(11), QFont::Medium));
+  const QString shown = painter.fontMetrics().elidedText(text, Qt::ElideRight, room.width());
+  const int dashesEnd = room.right() - painter.fontMetrics().horizontalAdvance(shown) - zoomed(kGap);
+  painter.setPen(QPen(theme_->bad, 1, Qt::DashLine));
+  const double y = room.center().y() + 1.5;
+  if (dashesEnd > room.left()) painter.drawLine(QLineF(room.left(), y, dashesEnd, y));
+  painter.drawText(room, kAtRight, shown);
+}
+
+void MarkPainter::paintFold(QPainter& painter, const Fold& fold) const {
+  const auto lit = marks_->lit.lower_bound(fold.lines.first);
+  const bool isLit = lit != marks_->lit.end() && fold.lines.contains(*lit);
+  const QColor ink = isLit ? theme_->accent : theme_->faded(theme_->muted, 0.6);
+  const QRectF mark = markOf(fold);
+  drawPointer(painter, mark.center(), 3 * zoom(), fold.isOpen, ink);
+  if (fold.isOpen && fold.lines.count() > 1) {
+    const double bottom = view_->topOf(fold.lines.last) + rowHeight_ - zoomed(3);
+    painter.fillRect(QRectF(std::floor(mark.center().x()), mark.bottom(), 1, bottom - mark.bottom()), theme_->rule);
+  }
+  const QRect label = labelOf(fold);
+  if (label.isEmpty()) return;
+  painter.setBrush(theme_->empty);
+  painter.drawRoundedRect(label, zoomed(4), zoomed(4));
+  painter.setFont(textFont(zoomed(11)));
+  painter.setPen(theme_->muted);
+  painter.drawText(label, Qt::AlignCenter, labelText(fold));
+}
+
+void MarkPainter::paintAtEdge(QPainter& painter, int line, const QString& text, const QFont& font,
+                              const QColor& ink) const {
+  QRect row = rowAt(line);
+  const bool isAbove = row.top() < 0 && !marks_->isStepping;
+  row.moveTop(isAbove ? 0 : view_->viewport()->height() - rowHeight_);
+  painter.fillRect(row, theme_->accentPaper);
+  painter.fillRect(QRect(0, isAbove ? row.bottom() : row.top(), row.width(), 1), theme_->faded(theme_->accent, 0.35));
+  paintNumber(painter, line, row, theme_->accent);
+  if (!marks_->isStepping)
+    painter.drawText(QRect(0, row.top(), zoomed(kStepColumn), rowHeight_), kAtRight, isAbove ? "↑" : "↓");
+  painter.setFont(font);
+  painter.setPen(ink);
+  const QRect room = row.adjusted(view_->textLeft(), 0, -zoomed(kGap), 0);
+  painter.drawText(room, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideRight, room.width()));
+}
+
+}  // namespace warpdial::ui

@@ -1,0 +1,47 @@
+// Keeps the outline of a plan's source. Only a catalogue kernel's first one is read on the window's thread.
+#pragma once
+
+#include <QThreadPool>
+
+#include "engine/plan/plan.h"
+#include "engine/source/outline.h"
+
+namespace warpdial::ui {
+
+class OutlineReader : public QObject {
+  Q_OBJECT
+
+ public:
+  OutlineReader() { pool_.setMaxThreadCount(1); }
+
+  /// It may be of the same text at earlier knobs. It is empty while that of another text is on its way.
+  const source::Outline& outline() const { return outline_; }
+  /// The lines that the compiler made instructions of.
+  const std::set<int>& compiledLines() const { return compiledLines_; }
+  bool isPending() const { return isPending_; }
+
+  /// Does nothing for the build that it was last given.
+  void read(const std::shared_ptr<const Result>& result);
+  void forget();
+
+ Q_SIGNALS:
+  void outlineRead();
+
+ private:
+  struct Reading {
+    source::Outline outline;
+    std::set<int> compiledLines;
+  };
+  static Reading readNow(const Plan& plan);
+  void receive(const Reading& reading);
+
+  source::Outline outline_;
+  std::set<int> compiledLines_;
+  std::shared_ptr<const CompiledKernel> kernel_;
+  std::shared_ptr<const Manifest> manifest_;
+  uint64_t generation_ = 0;
+  bool isPending_ = false;
+  QThreadPool pool_;  ///< Last, so that it waits for its thread before anything else is destroyed.
+};
+
+}  // namespace warpdial::ui
