@@ -17,6 +17,7 @@ struct RaceObserver : ReplayListener {
   std::vector<ThreadAccess> firsts;
   std::vector<ThreadAccess> seconds;
 
+  bool wantsOps() const override { return false; }
   void onAccess(const ThreadAccess& access) override {
     if (isExample(access, race->examples[0], race->region)) firsts.push_back(access);
     if (isExample(access, race->examples[1], race->region)) seconds.push_back(access);

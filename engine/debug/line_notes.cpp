@@ -1,8 +1,7 @@
 #include "engine/debug/line_notes.h"
 
-#include <bitset>
-
 #include "engine/base/error.h"
+#include "engine/debug/condition_count.h"
 #include "engine/trace/op.h"
 
 namespace warpdial::debug {
@@ -11,30 +10,16 @@ namespace {
 constexpr size_t kMostNotedSteps = 48;
 constexpr size_t kMostRememberedSteps = 4096;
 constexpr size_t kMostChangesInNote = 3;
-constexpr unsigned kMostThreadsInBlock = 1024;
 
-TextPlace textPlaceOf(const trace::Op& op) {
-  if (op.starts == nullptr) return {};
-  return {op.starts->line, op.starts->column};
-}
-
-/// Notes one thread's accesses in one step, and which threads get past the step's condition.
+/// Notes one thread's accesses in one step, and how the step's condition comes out.
 struct StepObserver : ReplayListener {
   unsigned thread = 0;
-  std::optional<GuardedText> guarded;
-
+  std::optional<ConditionCount> condition;
   std::vector<ThreadAccess> accesses;
-  std::bitset<kMostThreadsInBlock> passed;
-  bool hasTested = false;
 
+  bool wantsOps() const override { return condition.has_value(); }
   void beforeOp(const trace::Op& op, const trace::Warp& warp, LaneMask lanes) override {
-    if (!guarded) return;
-    const TextPlace place = textPlaceOf(op);
-    if (guarded->holds(place)) {
-      forEachLane(lanes, [&](unsigned lane) { passed.set(warp.thread(lane)); });
-    } else if (op.flow == trace::Flow::Branch && op.guard != trace::kNoSlot && place.first != 0) {
-      hasTested |= place < guarded->first;
-    }
+    if (condition) condition->beforeOp(op, warp.index, lanes);
   }
   void onAccess(const ThreadAccess& access) override {
     if (access.thread == thread) accesses.push_back(access);
@@ -64,30 +49,6 @@ std::string listChanges(std::vector<std::string> changes) {
     changes.emplace_back("…");
   }
   return join(changes, ", ");
-}
-
-/// After the step. Empty where it cannot be told, as when the condition has called a function.
-std::string describeCondition(const Stepper& stepper, Moment step, const StepObserver& seen) {
-  if (!seen.guarded || !seen.hasTested) return {};
-  const BlockStep& own = stepper.timeline()->steps[step];
-  const auto& steps = stepper.timeline()->steps;
-  const bool calls = step + 1 < steps.size() && steps[step + 1].depth > own.depth;
-  if (calls && seen.passed.none()) return {};
-  unsigned count = 0;
-  bool holdsHere = false;
-  for (unsigned thread = 0; thread < stepper.plan().launch().block.count(); ++thread) {
-    if (!stepper.runsIn(step, thread)) continue;
-    const int next = stepper.placeOf(thread).line;
-    const bool goesIn = next > own.line && next >= seen.guarded->first.first && next <= seen.guarded->last.first;
-    if (!seen.passed[thread] && !goesIn) continue;
-    ++count;
-    holdsHere |= thread == seen.thread;
-  }
-  if (own.threads == 1) return holdsHere ? "true" : "false";
-  if (count == 0) return fmt::format("false in all {}", own.threads);
-  if (count == own.threads) return fmt::format("true in all {}", own.threads);
-  if (holdsHere) return fmt::format("true in {} of {}", count, own.threads);
-  return fmt::format("false here; true in {} of {}", count, own.threads);
 }
 
 }  // namespace
@@ -149,6 +110,20 @@ bool LineNotes::isUnwritten(const ThreadAccess& access) const {
          Stepper::Read::Unwritten;
 }
 
+/// After the step. A debug build stores a struct member by member, so the whole of it is read.
+std::optional<std::string> LineNotes::describeStruct(const ThreadAccess& access) const {
+  constexpr uint64_t kLargestStruct = 64;
+  if (isOutside(access) || access.offset < 0) return std::nullopt;
+  const ShapedArray& shape = shapes_[access.region];
+  const uint64_t size = shape.array.elementBytes;
+  if (shape.type || !shape.layout || size == 0 || size > kLargestStruct) return std::nullopt;
+  const trace::Location start{.space = stepper_->regions()[access.region].space,
+                              .address = shape.array.bounds.base + access.offset / size * size};
+  std::vector<std::byte> bytes(size);
+  if (stepper_->read(start, thread_, bytes) != Stepper::Read::Done) return std::nullopt;
+  return fmt::format("{} becomes {}", shape.array.at(start.address), shape.elementText(bytes));
+}
+
 std::string LineNotes::describeAccess(const ThreadAccess& access, bool wasUnwritten) const {
   if (access.region == kNoRegion) return "an address in no array";
   const ShapedArray& shape = shapes_[access.region];
@@ -160,27 +135,46 @@ std::string LineNotes::describeAccess(const ThreadAccess& access, bool wasUnwrit
   return fmt::format("{}: {} → {}{}", name, shape.elementText(access.before), shape.elementText(access.after), more);
 }
 
-/// An optimised build has moved its branches, and what follows a call is only the rest of a line.
-std::optional<GuardedText> LineNotes::conditionOf(Moment step) const {
-  const auto& steps = stepper_->timeline()->steps;
-  if (!stepper_->plan().program().hasDebugInfo || !steps[step].startsLine) return std::nullopt;
-  const std::optional<GuardedText> guarded = lines_->guardedBy(steps[step].line);
-  const auto isGuarded = [&](const trace::Op& op) { return guarded && guarded->holds(textPlaceOf(op)); };
-  if (!guarded || std::ranges::none_of(stepper_->code().ops, isGuarded)) return std::nullopt;
-  return guarded;
+/// The stepper must stand just after the step. Only its writes and its overruns are worth a note.
+std::vector<std::string> LineNotes::describeAccesses(std::vector<ThreadAccess> accesses, Moment step) {
+  constexpr size_t kMostAccesses = 16;
+  std::erase_if(accesses, [&](const ThreadAccess& one) { return one.operation == Operation::Load && !isOutside(one); });
+  accesses.resize(std::min(accesses.size(), kMostAccesses));
+  std::vector<std::optional<std::string>> structs;
+  structs.reserve(accesses.size());
+  for (const ThreadAccess& access : accesses) structs.push_back(describeStruct(access));
+
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < accesses.size(); ++i) {
+    const ThreadAccess& access = accesses[i];
+    const bool isShared = !isOutside(access) && stepper_->regions()[access.region].space == Space::Shared;
+    const auto isSamePlace = [&](const ThreadAccess& other) {
+      return other.region == access.region && other.offset == access.offset;
+    };
+    const bool mayBeUnwritten = isShared && std::ranges::none_of(std::span(accesses).first(i), isSamePlace);
+    if (mayBeUnwritten) stepper_->seek(step);
+    const std::string text = structs[i].value_or(describeAccess(access, mayBeUnwritten && isUnwritten(access)));
+    if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+  }
+  return texts;
 }
 
-std::string LineNotes::describeStep(Moment step) {
-  const int line = stepper_->timeline()->steps[step].line;
+LineNotes::StepNote LineNotes::describeStep(Moment step) {
+  const BlockStep& own = stepper_->timeline()->steps[step];
+  const int line = own.line;
   stepper_->seek(step);
   const std::vector<NamedValue> before = valuesOn(line);
   StepObserver seen;
   seen.thread = thread_;
-  seen.guarded = conditionOf(step);
+  // An optimised build has moved its branches.
+  if (stepper_->plan().program().hasDebugInfo && own.startsLine && lines_->hasOneCondition(line))
+    seen.condition.emplace(*stepper_, thread_);
   stepper_->replay(step, step + 1, seen);
 
+  StepNote note;
   std::vector<std::string> changes;
   for (const NamedValue& after : valuesOn(line)) {
+    note.declares |= after.variable.line == line && !after.variable.isParameter;
     // The step may end in another function or scope, where the name is that of another variable.
     const auto old = std::ranges::find_if(before, [&](const NamedValue& one) {
       return one.variable.name == after.variable.name && one.variable.line == after.variable.line;
@@ -189,19 +183,13 @@ std::string LineNotes::describeStep(Moment step) {
     if (old == before.end() && after.variable.line == line && !after.variable.isParameter)
       addChanges(after.variable.name, {}, after.value, changes);
   }
-  const std::string condition = describeCondition(*stepper_, step, seen);
 
-  std::vector<std::string> writes;
-  for (const ThreadAccess& access : seen.accesses) {
-    if (access.operation == Operation::Load && !isOutside(access)) continue;
-    if (writes.size() > kMostChangesInNote) break;
-    const bool mayBeUnwritten = !isOutside(access) && stepper_->regions()[access.region].space == Space::Shared;
-    if (mayBeUnwritten) stepper_->seek(step);
-    writes.push_back(describeAccess(access, mayBeUnwritten && isUnwritten(access)));
-  }
+  const std::vector<std::string> writes = describeAccesses(std::move(seen.accesses), step);
   changes.insert(changes.begin(), writes.begin(), writes.end());
-  if (changes.empty() || condition.empty()) return listChanges(changes) + condition;
-  return listChanges(changes) + " · " + condition;
+  std::vector<std::string> parts{listChanges(changes), seen.condition ? seen.condition->text() : ""};
+  std::erase(parts, "");
+  note.text = join(parts, " · ");
+  return note;
 }
 
 std::map<int, std::string> LineNotes::at(Moment moment) {
@@ -213,7 +201,8 @@ std::map<int, std::string> LineNotes::at(Moment moment) {
     const int line = stepper_->timeline()->steps[step].line;
     if (step != moment && declared.contains(line)) continue;
     if (!described_.contains(step)) described_.emplace(step, describeStep(step));
-    if (const std::string& note = described_.at(step); !note.empty()) notes[line] = note;
+    const StepNote& note = described_.at(step);
+    if (!note.text.empty() && (step == moment || !note.declares)) notes[line] = note.text;
   }
   return notes;
 }

@@ -22,6 +22,10 @@ class LineNotes {
   std::map<int, std::string> at(Moment moment);
 
  private:
+  struct StepNote {
+    std::string text;
+    bool declares = false;  ///< It has a variable's first value, which would later pass for its present one.
+  };
   struct NamedValue {
     VariableName variable;
     Value value;
@@ -30,11 +34,12 @@ class LineNotes {
   std::map<int, std::string> declarations() const;
   std::vector<NamedValue> valuesOn(int line) const;
   Value valueOf(const std::string& name) const;
-  std::string describeStep(Moment step);
+  StepNote describeStep(Moment step);
+  std::vector<std::string> describeAccesses(std::vector<ThreadAccess> accesses, Moment step);
+  std::optional<std::string> describeStruct(const ThreadAccess& access) const;
   std::string describeAccess(const ThreadAccess& access, bool wasUnwritten) const;
   bool isUnwritten(const ThreadAccess& access) const;
   bool isOutside(const ThreadAccess& access) const;
-  std::optional<GuardedText> conditionOf(Moment step) const;
 
   Stepper* stepper_;
   const Variables* variables_;
@@ -42,7 +47,7 @@ class LineNotes {
   unsigned thread_;
   ThreadPath path_;
   std::vector<ShapedArray> shapes_;
-  std::map<Moment, std::string> described_;
+  std::map<Moment, StepNote> described_;
 };
 
 }  // namespace warpdial::debug

@@ -1,7 +1,5 @@
 #include "engine/debug/source_lines.h"
 
-#include "engine/source/statements.h"
-
 namespace warpdial::debug {
 
 using source::Token;
@@ -19,11 +17,6 @@ SourceLines::SourceLines(const Plan& plan) {
 Tokens SourceLines::tokensOn(int line) const {
   const auto found = std::ranges::equal_range(tokens_, line, {}, &Token::line);
   return std::span<const Token>(found.begin(), found.end());
-}
-
-TextPlace SourceLines::placeOf(const Token& token) const {
-  const size_t lineStart = text_.rfind('\n', token.from) + 1;
-  return {token.line, static_cast<int>(token.from - lineStart) + 1};
 }
 
 bool SourceLines::mentions(int line, std::string_view name) const { return tokensOn(line).mentions({name}); }
@@ -45,28 +38,15 @@ std::vector<std::string> SourceLines::elementsOn(int line) const {
   return elements;
 }
 
-std::optional<GuardedText> SourceLines::guardedBy(int line) const {
-  const Tokens own = tokensOn(line);
-  const auto keyword = std::ranges::find_if(own, [](const Token& token) { return token.isOneOf({"if", "while"}); });
-  if (keyword == own.end()) return std::nullopt;
-  const Tokens all(tokens_);
-  const size_t open = all.indexOf(own) + (keyword - own.begin()) + 1;
-  if (all[open] != "(") return std::nullopt;
-  const size_t close = all.closing(open);
-  // A `;` there ends a `do` loop, whose body lies before it.
-  if (all[close].line != line || all[close + 1] == ";") return std::nullopt;
-
-  Tokens rest = all.slice(close + 1);
-  rest = rest.slice(0, rest.find({"}"}));
-  const source::Body body = source::readBody(rest);
-  if (body.statements.empty()) return std::nullopt;
-  Tokens guarded = body.statements.front().tokens;
-  const Token& after = all[all.indexOf(guarded) + guarded.size()];
-  if (guarded[0] == "{") guarded = guarded.inside(0);
-  if (guarded.empty()) return std::nullopt;
-  // Only its line is known of where a thread goes next, so that line must hold nothing else.
-  if (guarded.back().line != line && after.line == guarded.back().line) return std::nullopt;
-  return GuardedText{.first = placeOf(guarded[0]), .last = placeOf(guarded.back())};
+bool SourceLines::hasOneCondition(int line) const {
+  const Tokens tokens = tokensOn(line);
+  size_t keyword = 0;
+  while (tokens[keyword].isOneOf({"}", "else"})) ++keyword;
+  if (!tokens[keyword].isOneOf({"if", "while"}) || tokens[keyword + 1] != "(") return false;
+  const size_t close = tokens.closing(keyword + 1);
+  // A `;` there ends a `do` loop, whose branch goes the other way.
+  if (close >= tokens.size() || tokens[close + 1] == ";") return false;
+  return !tokens.slice(close).mentions({"if", "while", "for", "switch", "?", "&&", "||"});
 }
 
 }  // namespace warpdial::debug

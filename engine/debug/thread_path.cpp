@@ -38,8 +38,11 @@ void ThreadPath::add(Moment step, const trace::Code& code) {
   // A loop comes before those that hold it.
   auto loop = static_cast<uint32_t>(code.loops.size());
   if (visit.pass != kNone) loop = passes_[visit.pass].loop;
+  // Where a loop is all on one line, the step that starts it runs its first pass too.
+  const BlockStep& own = timeline_->steps[step];
+  const bool hasHadPass = own.startsLine && !visits_.empty() && timeline_->steps[visits_.back().step].line == own.line;
   while (loop-- > 0) {
-    if (code.loops[loop].holds(position)) begin({.loop = loop, .outer = visit.pass});
+    if (code.loops[loop].holds(position)) begin({.loop = loop, .number = hasHadPass ? 2U : 1U, .outer = visit.pass});
   }
 
   while (visit.earlier != kNone && positionOf(visit.earlier) >= forgottenFrom)
