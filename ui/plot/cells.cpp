@@ -9,9 +9,9 @@ constexpr int kSmallestCellText = 7;
 constexpr size_t kMostRoundCells = 300;
 constexpr double kSmallestRoundCell = 14;
 
-/// How many times as large a text could be and still fit.
+/// How many times as large a text could be and still fit. Its side bearings may reach into the gap.
 double roomForText(const QRectF& box, double width, TextStyle style) {
-  return std::min((box.width() - 0.5) / width, (box.height() - 2) / style.capHeight());
+  return std::min((box.width() + 1) / width, (box.height() - 2) / style.capHeight());
 }
 
 }  // namespace
@@ -84,7 +84,7 @@ std::vector<QRectF> Cells::boxesOf(const QCPPainter& painter) const {
     const double start = std::round(std::min(from, to) * density);
     double length = std::round(std::max(from, to) * density) - start;
     // The gap follows the exact length, so that cells of one size all have it or all lack it.
-    if (exact >= 4 && wantedGap > 0) length -= std::max(1.0, std::floor(std::min(wantedGap, exact / 5) * density));
+    if (exact >= 3 && wantedGap > 0) length -= std::max(1.0, std::floor(std::min(wantedGap, exact / 5) * density));
     return std::pair(start / density + 1, std::max(length, 1.0) / density);
   };
   std::vector<QRectF> boxes;
@@ -102,9 +102,9 @@ TextStyle Cells::styleThatFits(const std::vector<QRectF>& boxes) {
   TextStyle style = textStyle;
   for (size_t i = 0; i < cells.size(); ++i) {
     if (cells[i].text.isEmpty()) continue;
-    const double room = roomForText(boxes[i], lettering_.width(cells[i].text, textStyle) + 2, textStyle);
+    const double room = roomForText(boxes[i], lettering_.width(cells[i].text, textStyle) + 4, textStyle);
     const int pixels = static_cast<int>(std::min(room, 1.0) * textStyle.pixels);
-    if (pixels >= kSmallestCellText - 1) style.pixels = std::min(style.pixels, std::max(pixels, kSmallestCellText));
+    if (pixels >= kSmallestCellText - 2) style.pixels = std::min(style.pixels, std::max(pixels, kSmallestCellText));
   }
   return style;
 }

@@ -125,10 +125,11 @@ std::vector<Figure::Tick> ArrayFigure::rowTicks() const {
 
 std::string ArrayFigure::describeShape() const {
   std::string text = declarationOf(shape_.array);
-  if (!rows_.isWhole() || !columns_.isWhole()) text.insert(0, "part of ");
-  if (!shape_.isFolded || shape_.rowBytes >= shape_.array.bounds.bytes) return text;
-  text += fmt::format(" in rows of {}", grouped(shape_.rowBytes / elementBytes()));
-  if (shape_.array.elementBytes == 0) text += " bytes";
+  if (shape_.array.extents.size() < 2 && shape_.rowBytes < shape_.array.bounds.bytes) {
+    text += fmt::format(" in rows of {}", grouped(shape_.rowBytes / elementBytes()));
+    if (shape_.array.elementBytes == 0) text += " bytes";
+  }
+  if (!rows_.isWhole() || !columns_.isWhole()) text += ", in part";
   return text;
 }
 

@@ -30,7 +30,7 @@ class ArrayFigure : public Figure {
   const ShownIndices& shownColumns() const { return columns_; }
   /// Roughly, in pixels.
   QSizeF cellSize() const { return cellSize_; }
-  /// "tile[32][33]", "part of tile[128][128]" or "s[256] in rows of 32".
+  /// "tile[32][33]", "tile[128][128], in part" or "s[256] in rows of 32".
   std::string describeShape() const;
 
   /// Calls `visit(area, offset)` for each cell that is drawn, row by row.

@@ -61,7 +61,6 @@ void BankView::build() {
   if (passAxes_->layout() != nullptr) body()->take(passAxes_);
   body()->simplify();
   mainAxes()->setMarginGroup(QCP::msAll, nullptr);
-  passAxes_->setParent(this);  // A layout gives up ownership of what is taken from it.
   setLegend({costScale("words asked of the bank at once"), {.label = "none", .swatches = {{.fill = theme().empty}}}});
   setCellAxis(xAxis, "Bank", kBanks);
   if (rows_ == BankRows::Warps) {

@@ -1,10 +1,10 @@
 // The bank view's default picture: the request on its array, and the passes that the banks need for it.
 #include <numeric>
 
+#include <ranges>
 #include "ui/model/qt_text.h"
 #include "ui/views/access_words.h"
 #include "ui/views/bank_view.h"
-#include <ranges>
 
 namespace warpdial::ui {
 namespace {
@@ -13,7 +13,7 @@ constexpr uint64_t kBytesOfAllBanks = uint64_t{kBanks} * kWordBytes;
 constexpr double kShareOfPassesBelow = 0.25;
 constexpr double kShareOfPassesBeside = 0.38;
 // In pixels.
-constexpr int kPassesHeading = 24;
+constexpr int kPassesHeading = 26;
 constexpr QSize kPassesNote(104, 34);
 
 LegendEntry bankScale(const Theme& theme) {
@@ -33,7 +33,8 @@ LaneMask BankView::lanesAt(uint64_t offset) const {
   LaneMask lanes = 0;
   forEachLane(request.lanes, [&](unsigned lane) {
     const uint64_t start = request.addresses[lane];
-    if (start < address + shape().cellBytes && address < start + focus_.access->site.bytes) lanes |= LaneMask{1} << lane;
+    if (start < address + shape().cellBytes && address < start + focus_.access->site.bytes)
+      lanes |= LaneMask{1} << lane;
   });
   return lanes;
 }
@@ -57,8 +58,8 @@ void BankView::drawArray() {
   Shape arrayShape = shapeOf(arrayOf(*scene().result, site), kBytesOfAllBanks);
   // A cell is a word, unless the lanes ask for less, or the rows do not start on words.
   const uint64_t unit = std::max<uint64_t>(site.bytes, arrayShape.array.elementBytes);
-  arrayShape.cellBytes = std::gcd(std::gcd(unit, uint64_t{kWordBytes}),
-                                  std::gcd(arrayShape.rowBytes, arrayShape.array.bounds.base));
+  arrayShape.cellBytes =
+      std::gcd(std::gcd(unit, uint64_t{kWordBytes}), std::gcd(arrayShape.rowBytes, arrayShape.array.bounds.base));
   const std::vector<uint64_t> touched = touchedOffsets(arrayShape);
 
   const auto wordsAskedOf = [&](unsigned bank) { return use_.words[busiestPhase(use_, bank)][bank]; };
@@ -73,9 +74,9 @@ void BankView::drawArray() {
 
   const QSize room = plotArea();
   const bool isFlat = arrayShape.array.bounds.bytes <= 4 * arrayShape.rowBytes;
-  const bool isBeside = viewport().width() > 1.25 * viewport().height() && (!isFlat || room.height() < 200);
+  const bool isBeside = viewport().width() > 1.25 * viewport().height() && !isFlat;
   const int labels = scaled(36);
-  QSize passes(room.width(), std::max(scaled(44), qRound(room.height() * kShareOfPassesBelow)));
+  QSize passes(room.width(), std::max(scaled(52), qRound(room.height() * kShareOfPassesBelow)));
   QSize words(room.width(), room.height() - passes.height() - scaled(kPassesHeading) - labels);
   if (isBeside) {
     passes = {qRound(room.width() * kShareOfPassesBeside), room.height() - scaled(kPassesHeading)};
@@ -85,9 +86,8 @@ void BankView::drawArray() {
   placePasses(isBeside);
   if (isBeside) {
     passAxes_->setMinimumSize(passes.width(), 0);
-    const int height = std::max(mainAxes()->maximumSize().height(), scaled(120));
-    passAxes_->setMaximumSize(passes.width(), height - scaled(kPassesHeading));
-    passes.setHeight(std::min(passes.height(), passAxes_->maximumSize().height()));
+    passAxes_->setMaximumSize(passes.width(), QWIDGETSIZE_MAX);
+    passes.setHeight(std::min(passes.height(), mainAxes()->maximumSize().height() - scaled(kPassesHeading)));
   } else {
     // The passes take what an array of few rows leaves.
     const int spare = words.height() - std::min(words.height(), mainAxes()->maximumSize().height());
@@ -112,6 +112,9 @@ void BankView::placePasses(bool isBeside) {
   body()->addElement(isBeside ? 0 : 1, isBeside ? 1 : 0, passAxes_);
   body()->setRowSpacing(0);
   passAxes_->setVisible(true);
+  // Out of the layout, it has missed any change in the size of text.
+  passAxes_->axis(QCPAxis::atBottom)->setLabelFont(xAxis->labelFont());
+  passAxes_->axis(QCPAxis::atBottom)->setTickLabelFont(xAxis->tickLabelFont());
   passAxes_->setMinimumMargins(QMargins(scaled(8), scaled(kPassesHeading), 4, 0));
   for (QCPAxisRect* axes : {mainAxes(), passAxes_})
     axes->setMarginGroup(QCP::msLeft | QCP::msRight, isBeside ? nullptr : margins_);
@@ -120,15 +123,14 @@ void BankView::placePasses(bool isBeside) {
 void BankView::drawWords(const std::vector<uint64_t>& touched) {
   const Selection& chosen = scene().selection;
   const bool numbersAll = cellSize().width() >= scaled(14) && cellSize().height() >= scaled(11);
-  const bool numbersTouched = cellSize().width() >= 10 && cellSize().height() >= 8;
+  const bool numbersTouched = cellSize().width() >= 10.5 && cellSize().height() >= 8;
   std::array<Cell, kBanks> ofBank;
   for (unsigned bank = 0; bank < kBanks; ++bank) {
     Cell& cell = ofBank[bank];
     cell.fill = chosen.bank == bank ? theme().faded(theme().accent, 0.45) : theme().ofBank(bank);
     if (!numbersAll) continue;
     cell.text = QString::number(bank);
-    if (!theme().isDark) cell.ink = theme().faded(theme().ink, 0.62 + 0.01 * bank);
-    if (theme().isDark) cell.ink = theme().faded(theme().ink, 0.6 + 0.012 * bank);
+    cell.ink = theme().faded(theme().ink, 0.62 + 0.012 * bank);  // Stronger on a stronger shade.
   }
   std::vector<Cell> outlines;
   forEachCell([&](const QRectF& area, uint64_t offset) {
@@ -189,8 +191,12 @@ void BankView::drawPasses(QSize pixels) {
   if (idle == 1) remark = "1 bank is idle";
   if (idle == 0) remark = "every bank is used";
   if (focus_.access->site.isLoop()) remark = "the atomic is a loop";
-  const QPointF corner(firstFree, range);
-  const int indent = firstFree > 0 ? 6 : 0;
+  QPointF corner(firstFree, range);
+  QPoint offset(6, -1);
+  if (firstFree == 0) {
+    corner.setY(passes);
+    offset = {0, -kPassesNote.height()};
+  }
   addNote({.at = {0, range},
            .text = pixels.width() < scaled(150) ? "Words by bank" : "Words asked of each bank",
            .alignment = Qt::AlignLeft | Qt::AlignBottom,
@@ -200,13 +206,13 @@ void BankView::drawPasses(QSize pixels) {
            .text = qs(count),
            .colour = cost.actual > cost.ideal ? theme().bad : theme().accent,
            .alignment = Qt::AlignLeft | Qt::AlignTop,
-           .offset = {indent, -1},
+           .offset = offset,
            .style = {.pixels = 12, .isBold = true},
            .axes = passAxes_});
   addNote({.at = corner,
            .text = qs(remark),
            .alignment = Qt::AlignLeft | Qt::AlignTop,
-           .offset = {indent, 15},
+           .offset = offset + QPoint(0, 16),
            .axes = passAxes_});
 }
 

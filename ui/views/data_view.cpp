@@ -114,12 +114,13 @@ void DataView::describe(unsigned most) {
   const std::string_view done = kDone[access.site.operation];
   std::string often = fmt::format("{} once", done);
   if (most > 1) often = fmt::format("{} up to {} times", done, grouped(most));
+  if (isCutShort_) often += " or more";
   std::string what = counted(touches_.size(), "element");
   if (arrayOf(*scene().result, access.site).elementBytes != access.site.bytes)
     what = fmt::format("{} of {} B", counted(touches_.size(), "piece"), access.site.bytes);
-  std::string summary = fmt::format("{}{}, whole block: {}, up to {} each", whyAnotherLine(scene(), focus_, "memory"),
-                                    listLines(lines_), what, counted(most, "time"));
-  if (isCutShort_) summary += fmt::format(", in its first {} requests", grouped(kMostRequests));
+  std::string summary = fmt::format("{}{}, whole block: {}, {} each", whyAnotherLine(scene(), focus_, "memory"),
+                                    listLines(lines_), what, most > 1 ? "up to " + counted(most, "time") : "once");
+  if (isCutShort_) summary += fmt::format("\nOnly the first {} requests are counted", grouped(kMostRequests));
   setTexts(qformat("Threads onto data: {} is {}", access.buffer, often), qs(summary));
 
   std::vector<LegendEntry> legend;
@@ -128,7 +129,8 @@ void DataView::describe(unsigned most) {
     for (const unsigned count : std::set{1U, (most + 1) / 2, most})
       legend[0].swatches.push_back({.fill = colourOfCount(count, most, theme()), .text = QString::number(count)});
   } else {
-    legend.push_back({.label = qformat("first {} by warp {}", done, focus_.warp), .swatches = {{.fill = theme().accent}}});
+    legend.push_back(
+        {.label = qformat("first {} by warp {}", done, focus_.warp), .swatches = {{.fill = theme().accent}}});
     if (scene().launch().warpsPerBlock() > 1)
       legend.push_back({.label = "by another", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
   }

@@ -78,9 +78,8 @@ QSize WarpView::placeGrid() {
   end->setVisible(!isMap);
   if (isMap) {
     const int side = scaled(kMapPixels);
-    gridAxes_->setMinimumMargins(QMargins(0, 3, scaled(8), 0));
-    gridAxes_->setMinimumSize(side, side);
-    gridAxes_->setMaximumSize(side, side);
+    gridAxes_->setMinimumSize(side, 0);
+    gridAxes_->setMaximumSize(side, QWIDGETSIZE_MAX);
     QString label = "blockIdx.x";
     if (grid.z > 1) label += qformat(", z = {}", grid.position(shownBlock()).z);
     setCellAxis(across, label, grid.x);
@@ -136,7 +135,7 @@ void WarpView::drawThreads() {
       const unsigned shift = layout_.columns() % (2 * kWarpSize) == 0 ? thread / layout_.columns() : 0;
       cell.fill = warp == focus_.warp ? theme().accent : theme().ofWarp(warp + shift);
       const bool startsRun = thread % kWarpSize == 0 || thread % block.x == 0;
-      if (!hasRowForEachWarp() && startsRun) cell.text = QString::number(warp);
+      if (!hasRowForEachWarp() && block.count() > kWarpSize && startsRun) cell.text = QString::number(warp);
     }
     cell.area = layout_.cell(thread);
     addCell(std::move(cell));
@@ -153,8 +152,14 @@ void WarpView::drawThreads() {
 }
 
 void WarpView::labelAxes() {
-  const int tallest = scaled(layout_.tallestPixels());
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, medium() == Medium::Screen ? tallest : 2 * tallest);
+  int tallest = scaled(layout_.tallestPixels()) * (medium() == Medium::Screen ? 1 : 2);
+  if (isGridMap_) {
+    // The map is as tall as the block beside it, so a margin under it keeps it about square.
+    tallest = std::max(tallest, scaled(kMapPixels));
+    const int spare = std::min(tallest, plotArea().height()) - scaled(kMapPixels);
+    gridAxes_->setMinimumMargins(QMargins(0, 3, scaled(8), spare + scaled(34)));
+  }
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, tallest);
   const bool isFolded = layout_.dimensions() == 1 && layout_.rows() > 1;
   setCellAxis(xAxis, isFolded ? "Lane (threadIdx.x = 32 × warp + lane)" : "threadIdx.x", layout_.columns());
   setCellAxis(yAxis, layout_.dimensions() == 1 ? "" : "threadIdx.y", layout_.rows());
