@@ -30,19 +30,15 @@ const ptx::Instruction* decidingBranch(const CallFrame& frame, int line) {
 }  // namespace
 
 ConditionCount::ConditionCount(const Stepper& stepper, unsigned thread)
-    : stepper_(&stepper), step_(stepper.moment()), thread_(thread) {
-  const CallFrame frame = stepper.framesOf(thread).at(0);
-  branch_ = decidingBranch(frame, stepper.timeline()->steps[step_].line);
-  if (branch_ == nullptr) return;
-  const auto jumps = [](const ptx::Instruction& one) { return one.opcode == "bra" || one.opcode == "call"; };
-  lead_ = branch_;
-  while (lead_ != &frame.function->instructions[frame.instruction] && !jumps(*std::prev(lead_))) --lead_;
-}
+    : stepper_(&stepper),
+      step_(stepper.moment()),
+      thread_(thread),
+      branch_(decidingBranch(stepper.framesOf(thread).at(0), stepper.timeline()->steps[step_].line)) {}
 
-/// A branch that no lane takes is not announced, so the instructions that lead to it show that a warp has come.
+/// A branch that no lane takes is not announced, so the jump that follows it shows that a warp has come.
 void ConditionCount::beforeOp(const trace::Op& op, unsigned warp, LaneMask lanes) {
   if (branch_ == nullptr || op.starts == nullptr) return;
-  if (!std::less()(op.starts, lead_) && std::less()(op.starts, branch_)) falseLanes_.try_emplace(warp);
+  if (op.starts == branch_ + 1) falseLanes_.try_emplace(warp);
   if (op.starts == branch_ && op.flow == trace::Flow::Branch) falseLanes_[warp] |= lanes;
 }
 

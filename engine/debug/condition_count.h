@@ -18,8 +18,7 @@ class ConditionCount {
   const Stepper* stepper_;
   Moment step_;
   unsigned thread_;
-  const ptx::Instruction* branch_ = nullptr;
-  const ptx::Instruction* lead_ = nullptr;   ///< The first of the instructions that run straight on to it.
+  const ptx::Instruction* branch_;
   std::map<unsigned, LaneMask> falseLanes_;  ///< For each warp that has made the test.
 };
 
