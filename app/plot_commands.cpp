@@ -3,6 +3,7 @@
 #include "app/json_output.h"
 #include "app/output_paths.h"
 #include "app/qt_start.h"
+#include "app/staged_pin.h"
 #include "app/staging.h"
 #include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
@@ -17,6 +18,9 @@ using ui::View;
 ui::ExportOptions exportOptions(const Options& options) {
   ui::ExportOptions result = ui::kPresets[static_cast<size_t>(ui::kPresetNames.find(options.preset).value())];
   result.dark = options.theme == "dark";
+  result.hasFooter = !options.noFooter;
+  result.splits = !options.noSplit;
+  result.hasCode = options.code;
   result.dotsPerInch = options.dotsPerInch.value_or(result.dotsPerInch);
   if (result.dotsPerInch < ui::kLeastDotsPerInch || result.dotsPerInch > ui::kMostDotsPerInch)
     fail("--dpi must be from {} to {}", ui::kLeastDotsPerInch, ui::kMostDotsPerInch);
@@ -33,13 +37,25 @@ std::vector<std::string> exportAll(const Session& session, const ui::Scene& scen
   const Options& options = session.options;
   std::vector<std::string> files;
   for (const View view : ui::View::all()) {
-    if (!ui::hasPicture(view, scene)) continue;
+    if (!ui::hasPicture(view, scene, looks)) continue;
     const std::string name = ui::exportName(view, scene, ui::kFormatNames.find(options.format).value());
     checkOutputPath(session, "-o", files.emplace_back((std::filesystem::path(options.output) / name).string()));
     ui::exportFigure(view, scene, files.back(), looks);
     if (!options.json) fmt::print("{}\n", files.back());
   }
   return files;
+}
+
+bool asksForStep(const Options& options) { return !options.at.empty() || options.thread || !options.array.empty(); }
+
+/// `--view all` steps a block only where an option asks for a step.
+std::vector<View> plottedViews(const Options& options, std::optional<View> named) {
+  if (named && asksForStep(options) && !named->needsStep()) fail("--at, --thread and --array are for --view motion");
+  if (!options.at.empty()) parseLineVisit(options.at);
+  if (named) return {*named};
+  std::vector<View> views = View::all();
+  if (!asksForStep(options)) std::erase_if(views, [](View view) { return view.needsStep(); });
+  return views;
 }
 
 }  // namespace
@@ -52,15 +68,16 @@ int plotCommand(const Options& options) {
     fail("there is no view '{}'; there are {}, and all", options.view, join(names, ", "));
   }
   if (!view && !options.csv.empty()) fail("--csv is for one view; for all of them, use --format csv");
-  if (view) ui::formatOf(options.output);
+  const bool isTable = view ? ui::formatOf(options.output) == ui::FileFormat::Csv : options.format == "csv";
   const ui::ExportOptions looks = exportOptions(options);
-  std::vector<View> views = View::all();
-  if (view) views = {*view};
-  const bool needsTimes = std::ranges::any_of(views, &View::isTimed);
+  const std::vector<View> views = plottedViews(options, view);
+  const bool needsTimes = std::ranges::any_of(views, &View::isTimed) || !options.pins.empty();
   Session session(options, needsTimes ? Session::Gpu::UnlessSaved : Session::Gpu::Untouched);
+  if (view && view->needsPin() && !hasPin(session))
+    fail("--view {} needs a run to compare with, as in --pin padding=0 or --pin kernel=naive", options.view);
   if (std::error_code error; !view && !std::filesystem::create_directories(options.output, error) && error)
     fail("cannot make the folder {}: {}", options.output, error.message());
-  const ui::Scene scene = stage(session, views);
+  const ui::Scene scene = stage(session, views, looks.splits && !isTable ? Splitting::AtPin : Splitting::Never);
 
   const auto application = startQtOffScreen();
   Json json = newDocument();
@@ -96,7 +113,9 @@ int reportCommand(const Options& options) {
   for (const std::string& name : more) {
     if (const auto view = ui::View::find(name); view && std::ranges::count(views, *view) == 0) views.push_back(*view);
   }
-  const ui::Scene scene = stage(session, views);
+  // A saved window may have been in Step, whose moment is not saved.
+  std::erase_if(views, [](View view) { return view.needsStep(); });
+  const ui::Scene scene = stage(session, views, Splitting::AtPin);
   SavedExperiment attached = captureScene(session, scene);
   session.save(attached);
   if (attached.pin) attached.pin = pinToSave(*attached.pin, *session.manifest);

@@ -1,6 +1,8 @@
 #include "app/staging.h"
 
 #include "app/kernel_options.h"
+#include "app/staged_pin.h"
+#include "app/staged_step.h"
 #include "app/text_output.h"
 #include "engine/base/error.h"
 
@@ -82,12 +84,6 @@ void measure(Session& session, const std::vector<View>& views, ui::Scene& scene)
                        .catalogue = session.target.catalogue,
                        .options = benchmarkOptions(session.options, kQuickMeasure)};
   if (plan.manifest->isUsersCode()) request.options.baseline = &plan;
-  const PinnedRun pinned = pinnedRun(session, *scene.result, {});
-  if (pinned.pin) scene.pin = std::make_shared<const Pin>(*pinned.pin);
-  for (const KernelRun& run : pinned.kernels) {
-    if (const auto& difference = run.measurement.difference)
-      fmt::print(stderr, "warpdial: the output of the pinned {} differs: {}\n", run.kernel, *difference);
-  }
   scene.studies = runStudies(plan, across, request, session.benchmarker);
   Curve& curve = scene.curve = emptyCurve(plan, across);
   if (!has(views, View("bandwidth"))) {
@@ -99,9 +95,18 @@ void measure(Session& session, const std::vector<View>& views, ui::Scene& scene)
   compareCurveByTracing(curve, plan, session.benchmarker);
 }
 
+/// A picture of before and after states the change in speed, so the present run needs its timing.
+void measurePresentAlone(Session& session, ui::Scene& scene) {
+  const Plan& plan = scene.result->plan;
+  const Measurement measurement = session.benchmarker.measureOrEstimate(
+      plan.manifest, plan.settings, benchmarkOptions(session.options, kQuickMeasure));
+  scene.curve = emptyCurve(plan, openingAxis(plan));
+  scene.curve.points[scene.curve.present].measurement = measurement;
+}
+
 }  // namespace
 
-ui::Scene stage(Session& session, const std::vector<View>& views) {
+ui::Scene stage(Session& session, const std::vector<View>& views, Splitting splitting) {
   const Options& options = session.options;
   const Plan plan = session.plan();
   const SavedView view = savedViewOf(session.target);
@@ -112,7 +117,17 @@ ui::Scene stage(Session& session, const std::vector<View>& views) {
   scene.result = std::make_shared<const Result>(Result{.plan = plan, .trace = traceAndAnalyse(plan.job(), tracing)});
   scene.selection = view.selection;
   scene.selection = selectionFor(options, views, scene);
-  if (std::ranges::any_of(views, &View::isTimed)) measure(session, views, scene);
+  const bool isSplit = splitting == Splitting::AtPin && std::ranges::any_of(views, &View::isSplitByPin);
+  const PinNeeds needs{.timing = std::ranges::any_of(views, &View::isTimed),
+                       .pictures = isSplit || std::ranges::any_of(views, &View::needsPin)};
+  stagePin(session, scene, needs);
+  if (needs.timing) {
+    measure(session, views, scene);
+  } else if (scene.before) {
+    measurePresentAlone(session, scene);
+  }
+  if (std::ranges::any_of(views, &View::needsStep))
+    scene.step = std::make_shared<const debug::StepFrame>(stageStep(session, plan, scene.result->trace.shownBlock));
   return scene;
 }
 

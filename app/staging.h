@@ -6,8 +6,10 @@
 
 namespace warpdial::app {
 
+enum class Splitting : uint8_t { Never, AtPin };
+
 /// Traces the kernel and measures what those views need. Options that are not given follow a saved target's view.
-ui::Scene stage(Session& session, const std::vector<ui::View>& views);
+ui::Scene stage(Session& session, const std::vector<ui::View>& views, Splitting splitting);
 
 /// The experiment to save, with the scene's axes, pin and selection.
 SavedExperiment captureScene(const Session& session, const ui::Scene& scene);
