@@ -64,6 +64,7 @@ int windowCommand(const Options& options) {
   ui::applyRememberedTheme();
   ui::MainWindow window(setup);
   if (options.launch) window.program().showPage(ui::ProgramModel::Page::Plots);
+  if (options.target.empty() && !changesTarget(options) && !options.launch) window.resume();
   window.show();
   if (!problem.empty()) ui::ask(&window, "Not opened", ui::sentence(problem), QMessageBox::Ok);
   return QApplication::exec();

@@ -3,16 +3,21 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace warpdial {
 
 /// Of five runs.
 double medianMilliseconds(const std::function<void()>& work);
 
+/// Prints their median, 95th percentile and maximum.
+void reportTimes(std::string_view what, std::vector<double> milliseconds, std::string_view target);
+
 /// Opens the window, prints a line when every picture is filled, and exits. The window benchmark times it from outside.
 void showFirstPictures();
 
 void benchmarkWindow();
+void benchmarkStepsInWindow();
 void benchmarkVendor();
 
 void benchmarkTracer();

@@ -9,12 +9,13 @@ int main(int argc, char** argv) {
   using namespace warpdial;
   const std::string_view part = argc >= 2 ? argv[1] : "";
   const bool takesFolder = part == "files" || part == "counters" || part == "launches" || part == "estimates";
-  const bool known =
-      takesFolder || part == "window" || part == "kernels" || part == "tracer" || part == "edits" || part == "start";
+  const bool known = takesFolder || part == "window" || part == "kernels" || part == "tracer" || part == "edits" ||
+                     part == "steps" || part == "start";
   const int expectedArgc = takesFolder ? 3 : 2;
   if (argc > 1 && (!known || argc != expectedArgc)) {
     std::fputs(
-        "usage: warpdial-bench [window | kernels | tracer | edits] or [files | counters | launches | estimates] "
+        "usage: warpdial-bench [window | steps | kernels | tracer | edits] or [files | counters | launches | "
+        "estimates] "
         "FOLDER\n",
         stderr);
     return 2;
@@ -25,6 +26,7 @@ int main(int argc, char** argv) {
   try {
     if (part == "start") showFirstPictures();
     if (part.empty() || part == "window") benchmarkWindow();
+    if (part.empty() || part == "steps") benchmarkStepsInWindow();
     if (part.empty() || part == "tracer") {
       benchmarkTracer();
       benchmarkSource();

@@ -23,13 +23,6 @@ double millisecondsSince(Clock::time_point start) {
 
 Device openDefault() { return openDevice({}); }
 
-void report(std::string_view what, std::vector<double> milliseconds, std::string_view target) {
-  if (milliseconds.empty()) return;
-  std::ranges::sort(milliseconds);
-  fmt::print("{:<48} median {:6.1f}  p95 {:6.1f}  max {:6.1f} ms  n = {:<5} {}\n", what, percentile(milliseconds, 0.5),
-             percentile(milliseconds, 0.95), milliseconds.back(), milliseconds.size(), target);
-}
-
 void pause(int milliseconds) {
   QEventLoop loop;
   QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
@@ -48,7 +41,7 @@ void timeStart() {
     times.push_back(millisecondsSince(start));
     child.waitForFinished();
   }
-  report("start to every picture", times, "target: 1,000");
+  reportTimes("start to every picture", times, "target: 1,000");
 }
 
 /// Each slider and choice of each kernel is moved a step at a time, up to three away and back, with a short pause
@@ -100,9 +93,9 @@ void timeMoves(WindowDriver& driver) {
       if (axis.kind == Axis::Kind::Grid) driver.click("fit");
     }
   }
-  report("slider to pictures", compiled, "target: p95 50");
-  report("slider to pictures, first use of that code", compiling, "target: 50 + NVRTC's time");
-  report("slider to measured point", points, "target: 150 on an H100");
+  reportTimes("slider to pictures", compiled, "target: p95 16");
+  reportTimes("slider to pictures, first use of that code", compiling, "target: 50 + NVRTC's time");
+  reportTimes("slider to measured point", points, "target: 150 on an H100");
   for (const auto& [id, moves] : slow)
     fmt::print("  over a target in {} (ms to pictures/point): {}\n", id, join(moves, ", "));
 }
@@ -114,7 +107,7 @@ void timeCompiler() {
     runNvrtc(programAt(*manifest, initialSettings(*manifest)), defaultProfile().architecture);
     times.push_back(millisecondsSince(start));
   }
-  report("NVRTC alone", times, "");
+  reportTimes("NVRTC alone", times, "");
 }
 
 /// A slider moves 60 times a second. A timer that asks to run every millisecond shows how long the thread was away.
@@ -137,7 +130,7 @@ void timeDrag(WindowDriver& driver) {
   probe.start(1);
   hand.start(16);
   pause(10'000);
-  report("stalls of the GUI thread in a 10 s drag", gaps, "target: max 30");
+  reportTimes("stalls of the GUI thread in a 10 s drag", gaps, "target: max 30");
 }
 
 void measureMemory(WindowDriver& driver) {
@@ -153,6 +146,13 @@ void measureMemory(WindowDriver& driver) {
 
 }  // namespace
 
+void reportTimes(std::string_view what, std::vector<double> milliseconds, std::string_view target) {
+  if (milliseconds.empty()) return;
+  std::ranges::sort(milliseconds);
+  fmt::print("{:<48} median {:6.1f}  p95 {:6.1f}  max {:6.1f} ms  n = {:<5} {}\n", what, percentile(milliseconds, 0.5),
+             percentile(milliseconds, 0.95), milliseconds.back(), milliseconds.size(), target);
+}
+
 void showFirstPictures() {
   const WindowDriver driver(openDefault);
   std::puts("filled");
@@ -165,8 +165,8 @@ void benchmarkWindow() {
   qputenv("WARPDIAL_CACHE", cache.path().toLocal8Bit());
   WindowDriver driver(openDefault);
   driver.waitForPoint();
-  fmt::print("{}; window {}×{} on {}\n", driver.text("device"), driver.window().width(), driver.window().height(),
-             QGuiApplication::platformName().toStdString());
+  fmt::print("{}; window {}×{} on {}\n", driver.window().experiment().device().status(), driver.window().width(),
+             driver.window().height(), QGuiApplication::platformName().toStdString());
   timeCompiler();
   timeMoves(driver);
   timeDrag(driver);

@@ -75,6 +75,11 @@ void WindowDriver::waitForRest() {
   waitForPictures();
 }
 
+void WindowDriver::waitForStep() {
+  waitUntil([this] { return window_.debug().isSettled(); });
+  waitForPictures();
+}
+
 void WindowDriver::trigger(const QString& action) {
   widget<QAction>("action:" + action).trigger();
   waitForPictures();

@@ -43,6 +43,8 @@ class WindowDriver : public QObject {
   void waitForPoint();
   void waitForCurve();
   void waitForRest();
+  /// Until the debugger has answered, and all that it changed is painted.
+  void waitForStep();
   void trigger(const QString& action);
 
   bool eventFilter(QObject* watched, QEvent* event) override;

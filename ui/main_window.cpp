@@ -6,9 +6,10 @@
 #include <QPainter>
 #include <QSvgRenderer>
 
+#include <QBoxLayout>
+#include <QStackedWidget>
 #include "engine/base/resources.h"
 #include "engine/platform/system.h"
-#include "ui/files/run_bar.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
 #include "ui/shell/glossary.h"
@@ -31,20 +32,6 @@ std::optional<std::string> droppedFile(const QMimeData& dropped) {
   const QList<QUrl> urls = dropped.urls();
   if (urls.size() != 1 || !urls[0].isLocalFile()) return std::nullopt;
   return QFile::encodeName(urls[0].toLocalFile()).toStdString();
-}
-
-Panes makePanes(Models& models, QMainWindow& window) {
-  ExperimentModel& experiment = models.experiment;
-  Panes panes{.side = new SidePanel(experiment),
-              .selection = new SelectionBar(experiment),
-              .banners = new Banners,
-              .plots = new PlotGrid(experiment, window),
-              .middle = nullptr,
-              .source = new SourcePane(experiment, models.program, models.debug),
-              .notes = new NotesTabs(experiment, models.debug)};
-  panes.middle = new MiddlePages(experiment, models.program, panes.plots);
-  panes.source->addBar(new RunBar(models.program, panes.source));
-  return panes;
 }
 
 /// The same catalogue and device, with nothing opened.
@@ -76,40 +63,79 @@ MainWindow::MainWindow(const ExperimentSetup& setup)
     : setupOfSecondWindow_(withoutFiles(setup)),
       preferences_(setup.remembers),
       models_(setup),  // The kernel compiles while the panes are built.
-      panes_(makePanes(models_, *this)),
-      docks_(*this, panes_),
-      files_(models_, *this, *panes_.banners, preferences_),
-      sharing_(experiment(), *this, *panes_.plots),
-      notices_(experiment().device(), *panes_.banners, preferences_) {
+      workspace_(new Workspace(models_, preferences_, *this)),
+      start_(new StartPage(models_, preferences_)),
+      pages_(new QStackedWidget),
+      banners_(new Banners),
+      layout_(*this, *workspace_, preferences_),
+      files_(models_, *this, *banners_, preferences_),
+      sharing_(experiment(), *this, [this] { return panes().plots->inSight(); }),
+      notices_(experiment(), *banners_),
+      lastPlace_(models_, preferences_, *panes().lesson, *start_) {
+  pages_->addWidget(workspace_);
+  pages_->addWidget(start_);
+  start_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  setCentralWidget(new QWidget);
+  auto* column = new QVBoxLayout(centralWidget());
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(kGap);
+  column->addWidget(pages_, 1);
+  column->addWidget(banners_);
   setStatusBar(new StatusBar(models_));
   setWindowIcon(applicationIcon());
   setAcceptDrops(true);
   new GlossaryOnHover(this);
   buildMenus();
   connectPanes();
-  docks_.restore(preferences_);
+  connectStartPage();
   files_.start(setup);
 }
 
 /// Deletes the panes now. Qt would delete them only after the models that they refer to.
 MainWindow::~MainWindow() {
-  for (QWidget* pane : std::initializer_list<QWidget*>{panes_.side, panes_.selection, panes_.middle, panes_.source,
-                                                       panes_.notes, statusBar()})
-    delete pane;
+  const QList<QDockWidget*> docks = findChildren<QDockWidget*>();
+  hide();
+  delete centralWidget();
+  delete statusBar();
+  qDeleteAll(docks);
 }
 
-/// Each pane connects itself to the models. These are the few ways in which one needs another.
+/// What the panes ask of the window's files and exports.
 void MainWindow::connectPanes() {
-  const auto showControlsOfPlots = [this] { panes_.selection->showControlsFor(panes_.plots->inSight()); };
-  showControlsOfPlots();
-  connect(panes_.plots, &PlotGrid::rearranged, panes_.selection, showControlsOfPlots);
-  connect(&program(), &ProgramModel::lineWanted, this, [this](int line) {
-    docks_.showSource();
-    panes_.source->source().goToLine(line);
+  const Panes& parts = panes();
+  connect(parts.source, &SourcePane::copyWanted, &files_, &FileActions::editCopy);
+  connect(&parts.notes->findings(), &FindingsView::copyWanted, &files_, &FileActions::editCopy);
+  connect(parts.top, &TopBar::exportWanted, this, [this] { sharing_.exportView(panes().plots->foremost()); });
+  connect(parts.plots, &PlotGrid::exportWanted, &sharing_, &ShareActions::exportView);
+  connect(parts.plots, &PlotGrid::copyWanted, &sharing_, &ShareActions::copyPicture);
+  connect(&sharing_, &ShareActions::done, this, [this](const QString& news) { statusBar()->showMessage(news, 5000); });
+}
+
+void MainWindow::connectStartPage() {
+  const auto enter = [this] { showStartPage(true); };
+  const auto leave = [this] { showStartPage(false); };
+  connect(panes().top, &TopBar::courseWanted, this, enter);
+  connect(panes().lesson, &LessonCard::finished, this, enter);
+  connect(start_, &StartPage::kernelWanted, this, [this](const std::shared_ptr<const Manifest>& kernel) {
+    debug().setOn(false);
+    experiment().settings().choose(kernel);
   });
-  connect(panes_.source, &SourcePane::copyWanted, &files_, &FileActions::editCopy);
-  connect(&panes_.notes->findings(), &FindingsView::copyWanted, &files_, &FileActions::editCopy);
-  connect(&panes_.notes->launch(), &LaunchView::entryRefused, &panes_.side->readout(), &Readout::showRefusal);
+  connect(start_, &StartPage::fileWanted, &files_, &FileActions::open);
+  connect(start_, &StartPage::openDialogWanted, &files_, &FileActions::askAndOpen);
+  connect(start_, &StartPage::dismissed, this, leave);
+  connect(&files_, &FileActions::opened, this, leave);
+  connect(&experiment(), &ExperimentModel::fileStarted, this, leave);
+  connect(&experiment().settings(), &SettingsModel::edited, this, leave);
+  connect(&debug(), &DebugModel::modeChanged, this, leave);
+}
+
+void MainWindow::resume() { showStartPage(!lastPlace_.restore()); }
+
+void MainWindow::showStartPage(bool shown) {
+  if (shown == (pages_->currentWidget() == start_)) return;
+  pages_->setCurrentIndex(shown ? 1 : 0);
+  statusBar()->setVisible(!shown && !layout_.isPresenting());
+  if (shown) start_->setFocus();
 }
 
 void MainWindow::openSecondWindow() {
@@ -131,14 +157,10 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(files_.mayBeLeft());
   if (!event->isAccepted()) return;
-  docks_.remember(preferences_);
+  layout_.remember();
+  lastPlace_.remember();
   models_.saving.stopKeepingEdits();
   program().stop();
-}
-
-void MainWindow::resizeEvent(QResizeEvent* event) {
-  QMainWindow::resizeEvent(event);
-  if (event->oldSize().isValid()) docks_.shareChangeOfWidth(event->oldSize().width());
 }
 
 }  // namespace warpdial::ui

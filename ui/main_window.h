@@ -3,10 +3,12 @@
 
 #include <QMainWindow>
 
+#include "ui/start/last_place.h"
+#include "ui/start/start_page.h"
 #include "ui/window/device_notices.h"
-#include "ui/window/dock_layout.h"
 #include "ui/window/file_actions.h"
 #include "ui/window/share_actions.h"
+#include "ui/window/window_layout.h"
 
 namespace warpdial::ui {
 
@@ -20,18 +22,22 @@ class MainWindow : public QMainWindow {
   ExperimentModel& experiment() { return models_.experiment; }
   DebugModel& debug() { return models_.debug; }
   ProgramModel& program() { return models_.program; }
-  const Panes& panes() const { return panes_; }
+  const Panes& panes() const { return workspace_->panes(); }
   FileActions& files() { return files_; }
   ShareActions& sharing() { return sharing_; }
+
+  /// For a start with no target: goes back to where the user was, or else shows the start page.
+  void resume();
+  void showStartPage(bool shown);
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
-  void resizeEvent(QResizeEvent* event) override;
 
  private:
   void connectPanes();
+  void connectStartPage();
   void openSecondWindow();
 
   // In main_window_menus.cpp.
@@ -39,17 +45,23 @@ class MainWindow : public QMainWindow {
   void fillFileMenu(QMenu& menu);
   void fillEditMenu(QMenu& menu);
   void fillViewMenu(QMenu& menu);
+  void fillLookMenu(QMenu& menu);
+  void fillStepMenu(QMenu& menu);
   void fillProgramMenu(QMenu& menu);
   void fillHelpMenu(QMenu& menu);
 
   ExperimentSetup setupOfSecondWindow_;
   Preferences preferences_;
   Models models_;
-  Panes panes_;
-  DockLayout docks_;
+  Workspace* workspace_;
+  StartPage* start_;
+  QStackedWidget* pages_;
+  Banners* banners_;
+  WindowLayout layout_;
   FileActions files_;
   ShareActions sharing_;
   DeviceNotices notices_;
+  LastPlace lastPlace_;
 };
 
 /// What every program that shows the window does once, after making its QApplication.

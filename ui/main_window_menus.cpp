@@ -1,11 +1,9 @@
 // The window's menus and their shortcuts.
-#include "ui/controls/device_menu.h"
 #include "ui/main_window.h"
 #include "ui/model/qt_text.h"
-#include "ui/share/export_dialog.h"
 #include "ui/shell/appearance.h"
 #include "ui/shell/dialogs.h"
-#include "ui/shell/glossary.h"
+#include "ui/shell/glossary_dialog.h"
 
 namespace warpdial::ui {
 namespace {
@@ -25,17 +23,15 @@ void MainWindow::buildMenus() {
   fillFileMenu(*menuBar()->addMenu("&File"));
   fillEditMenu(*menuBar()->addMenu("&Edit"));
   fillViewMenu(*menuBar()->addMenu("&View"));
+  fillStepMenu(*menuBar()->addMenu("&Step"));
   fillProgramMenu(*menuBar()->addMenu("Pro&gram"));
-  menuBar()->addMenu(new DeviceMenu(experiment(), this));
+  menuBar()->addMenu(&panes().top->deviceMenu());
   fillHelpMenu(*menuBar()->addMenu("&Help"));
 }
 
 void MainWindow::fillFileMenu(QMenu& menu) {
-  add(menu, "open", "&Open…", {QKeySequence::Open}, [this] {
-    const std::string path =
-        askForFile(this, "Open", "Experiments, CUDA source, PTX and Python (*.warpdial *.cu *.cuh *.ptx *.py)");
-    if (!path.empty()) files_.open(path);
-  });
+  add(menu, "course", "Course and s&tart page", {QKeySequence("Alt+Home")}, [this] { showStartPage(true); });
+  add(menu, "open", "&Open…", {QKeySequence::Open}, [this] { files_.askAndOpen(); });
   menu.addMenu(&files_.recentFiles());
   add(menu, "new", "Edit a &copy of this kernel", {QKeySequence::New}, [this] { files_.editCopy(); });
   add(menu, "new-window", "New &window", {QKeySequence("Ctrl+Shift+N")}, [this] { openSecondWindow(); });
@@ -57,8 +53,7 @@ void MainWindow::fillFileMenu(QMenu& menu) {
     saveSource->setEnabled(experiment().document().isActive());
   });
   menu.addSeparator();
-  add(menu, "export", "&Export…", {QKeySequence("Ctrl+E")},
-      [this] { sharing_.exportDialog().showFor(panes_.plots->foremost()); });
+  add(menu, "export", "&Export…", {QKeySequence("Ctrl+E")}, [this] { sharing_.exportView(panes().plots->foremost()); });
   add(menu, "report", "Save a re&port…", {QKeySequence("Ctrl+Shift+E")}, [this] { sharing_.saveReportAs(); });
   menu.addSeparator();
   add(menu, "close", "C&lose the window", {QKeySequence("Ctrl+W")}, [this] { close(); });
@@ -78,7 +73,7 @@ void MainWindow::fillEditMenu(QMenu& menu) {
   connect(history, &UndoModel::stepped, this, enable);
   menu.addSeparator();
   add(menu, "copy-picture", "&Copy the picture", {QKeySequence("Ctrl+Shift+C")},
-      [this] { sharing_.copyPicture(panes_.plots->foremost()); });
+      [this] { sharing_.copyPicture(panes().plots->foremost()); });
   add(menu, "reset", "Reset the &knobs", {QKeySequence("Ctrl+R")}, [this] { experiment().settings().reset(); });
   add(menu, "cancel", "&Stop what is running", {QKeySequence("Esc")}, [this] {
     program().stop();
@@ -88,29 +83,37 @@ void MainWindow::fillEditMenu(QMenu& menu) {
 
 void MainWindow::fillViewMenu(QMenu& menu) {
   const auto showAlone = [this](std::optional<View> view) {
+    showStartPage(false);
     program().showPage(ProgramModel::Page::Plots);
-    panes_.plots->showAlone(view);
+    panes().plots->showAlone(view);
   };
-  add(menu, "four", "&Four plots", {QKeySequence("Ctrl+0")}, [showAlone] { showAlone(std::nullopt); });
+  add(menu, "four", "&All plots", {QKeySequence("Ctrl+0")}, [showAlone] { showAlone(std::nullopt); });
   QMenu* alone = menu.addMenu("&One plot");
   QMenu* docks = menu.addMenu("&Docks");
-  docks->addActions(docks_.dockToggles());
-  docks->addSeparator();
   for (const View view : View::all()) {
     const size_t number = view.index() + 1;
     QKeySequence shortcut;
     if (number <= 9) shortcut = QKeySequence(qformat("Ctrl+{}", number));
     add(*alone, fmt::format("show-{}", view.name()).c_str(), qs(view.title()), {shortcut},
         [showAlone, view] { showAlone(view); });
-    docks->addAction(panes_.plots->dock(view).toggleViewAction());
+    docks->addAction(panes().plots->dock(view).toggleViewAction());
   }
-  add(menu, "next-pane", "&Next pane", {QKeySequence("F6")}, [this] { docks_.focusNextPane(); });
+  add(menu, "findings", "&Findings", {QKeySequence("Ctrl+Shift+F")},
+      [this] { panes().notes->open(panes().notes->findings()); });
+  menu.addAction(&panes().lesson->openAction());
+  add(menu, "next-pane", "&Next pane", {QKeySequence("F6")}, [this] { workspace_->focusNextPane(); });
   add(menu, "reset-layout", "&Reset the layout", {}, [this] {
-    docks_.reset();
-    panes_.plots->arrange({.places = experiment().manifest().views});
+    layout_.reset();
+    panes().plots->arrange({.places = experiment().manifest().views});
   });
   menu.addSeparator();
+  fillLookMenu(menu);
+}
 
+void MainWindow::fillLookMenu(QMenu& menu) {
+  add(menu, "zoom-in", "Zoom &in", {QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")}, [this] { layout_.zoomBy(1); });
+  add(menu, "zoom-out", "Zoom o&ut", {QKeySequence("Ctrl+-")}, [this] { layout_.zoomBy(-1); });
+  add(menu, "zoom-reset", "Usual si&ze", {QKeySequence("Ctrl+Alt+0")}, [this] { layout_.resetZoom(); });
   QMenu* themes = menu.addMenu("&Theme");
   auto* group = new QActionGroup(themes);
   const auto chosen =
@@ -128,10 +131,19 @@ void MainWindow::fillViewMenu(QMenu& menu) {
     group->addAction(action);
   }
   add(menu, "present", "&Presentation", {QKeySequence("F5")}, [this] {
-    docks_.setPresenting(!docks_.isPresenting());
+    layout_.setPresenting(!layout_.isPresenting());
   })->setCheckable(true);
   add(menu, "full-screen", "Fu&ll screen", {QKeySequence("F11")},
       [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
+}
+
+void MainWindow::fillStepMenu(QMenu& menu) {
+  QAction* steps =
+      add(menu, "step", "&Step through a block", {QKeySequence("F10")}, [this] { debug().setOn(!debug().isOn()); });
+  steps->setCheckable(true);
+  connect(&debug(), &DebugModel::modeChanged, steps, [this, steps] { steps->setChecked(debug().isOn()); });
+  menu.addSeparator();
+  panes().transport->fillMenu(menu);
 }
 
 void MainWindow::fillProgramMenu(QMenu& menu) {
@@ -160,16 +172,15 @@ void MainWindow::fillProgramMenu(QMenu& menu) {
 }
 
 void MainWindow::fillHelpMenu(QMenu& menu) {
-  const auto tell = [this](const QString& title, const QString& html) {
-    QMessageBox(QMessageBox::NoIcon, title, html, QMessageBox::Close, this).exec();
-  };
-  add(menu, "glossary", "&Glossary", {QKeySequence::HelpContents}, [tell] { tell("Glossary", wholeGlossary()); });
+  add(menu, "glossary", "&Glossary", {QKeySequence::HelpContents}, [this] { showGlossary(this); });
   add(menu, "doctor", "&What was found on this machine…", {}, [this] { notices_.showDoctor(); });
-  add(menu, "about", "&About Warpdial", {}, [tell] {
-    tell("About Warpdial",
-         "<h3>Warpdial " + QApplication::applicationVersion() +
-             "</h3><p>Explore how a GPU runs a CUDA kernel.</p><p>Free software under the GNU General Public "
-             "License, version 3 or later. It is built on Qt, QCustomPlot and QScintilla.</p>");
+  add(menu, "about", "&About Warpdial", {}, [this] {
+    QMessageBox(QMessageBox::NoIcon, "About Warpdial",
+                "<h3>Warpdial " + QApplication::applicationVersion() +
+                    "</h3><p>Explore how a GPU runs a CUDA kernel.</p><p>Free software under the GNU General Public "
+                    "License, version 3 or later. It is built on Qt, QCustomPlot and QScintilla.</p>",
+                QMessageBox::Close, this)
+        .exec();
   });
 }
 

@@ -55,7 +55,7 @@ Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t s
       {"slider", 300, [this] { moveSlider(); }},
       {"choice", 50,
        [this] {
-         if (auto* button = any<QAbstractButton>(window_.panes().side->controls())) button->click();
+         if (auto* button = any<QAbstractButton>(*window_.panes().controls)) button->click();
        }},
       {"kernel", 60,
        [this] {
@@ -84,7 +84,7 @@ Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t s
       {"click", 70, [this] { clickPlot(); }},
       {"selection", 25,
        [this] {
-         if (auto* spin = any<QAbstractSpinBox>(driver_.widget<QToolBar>("selection")))
+         if (auto* spin = any<QAbstractSpinBox>(driver_.widget<QPushButton>("request")))
            spin->stepBy(below(2) == 0 ? 1 : -1);
        }},
       {"view", 40, [this, anyView] { window_.panes().plots->replace(window_.panes().plots->foremost(), anyView()); }},
@@ -93,6 +93,20 @@ Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t s
       {"dock", 8, [this, anyView] { window_.panes().plots->dock(anyView()).toggleViewAction()->trigger(); }},
       {"layout", 10, trigger("reset-layout")},
       {"tab", 20, [this] { driver_.widget<QTabWidget>("notes").setCurrentIndex(static_cast<int>(below(5))); }},
+      {"chip", 30,
+       [this] {
+         auto* chip = any<QPushButton>(*window_.panes().chips);
+         if (chip != nullptr && chip->menu() == nullptr) chip->click();
+       }},
+      {"mode", 25, trigger("step")},
+      {"step", 90, [this] { stepAround(); }},
+      {"finding", 20, [this] { goToFinding(); }},
+      {"lesson", 15,
+       [this] {
+         if (auto* button = any<QPushButton>(*window_.panes().lesson)) button->click();
+       }},
+      {"course", 5, trigger("course")},
+      {"zoom", 3, [this, trigger] { trigger(below(2) == 0 ? "zoom-in" : "zoom-out")(); }},
       {"cancel", 50, trigger("cancel")},
       {"pin", 20, click("pin")},
       {"best", 10, click("best")},
@@ -129,7 +143,7 @@ std::string Actions::source() {
 }
 
 void Actions::moveSlider() {
-  auto* slider = any<QSlider>(window_.panes().side->controls());
+  auto* slider = any<QSlider>(*window_.panes().controls);
   const int step = below(2) == 0 ? 1 : -1;
   for (size_t moves = 1 + below(3); slider != nullptr && moves > 0; --moves) slider->setValue(slider->value() + step);
 }
@@ -165,9 +179,39 @@ void Actions::runProgram() {
   if (waits) ui::WindowDriver::waitUntil([&] { return !program.isRunning(); });
 }
 
+/// Half of the time it waits for the block, since a move does nothing until then.
+void Actions::stepAround() {
+  ui::DebugModel& debug = window_.debug();
+  debug.setOn(true);
+  if (below(2) == 0) ui::WindowDriver::waitUntil([&] { return debug.isSettled(); });
+  constexpr std::array kWatches{"threadIdx.x", "tile[1][threadIdx.x]", "in[threadIdx.x + 1]", "out[", "nobody"};
+  const auto number = static_cast<unsigned>(below(1024));
+  switch (below(12)) {
+    case 0: return debug.seek(number % 40);
+    case 1: return debug.toggleBreakpoint(static_cast<int>(number % 30));
+    case 2: return debug.addWatch(kWatches[number % kWatches.size()]);
+    case 3: return debug.chooseThread(number);
+    case 4: return debug.chooseBlock(number % 3);
+    case 5: return debug.setPlaying(!debug.isPlaying());
+    case 6: return debug.goToWriter("out", uint64_t{4} * number);
+    default:
+      debug.step(number % 3 == 0 ? ui::Heading::Back : ui::Heading::Forward, static_cast<ui::Stride>(number % 5));
+  }
+}
+
+void Actions::goToFinding() {
+  const ui::Scene& scene = window_.experiment().scene();
+  const size_t number = below(1000);
+  if (!scene.result || scene.checked().findings.empty()) return;
+  const Finding finding = scene.checked().findings[number % scene.checked().findings.size()];
+  window_.debug().goToFinding(finding);
+}
+
 void Actions::clickPlot() {
-  ui::Figure& figure =
-      window_.panes().plots->figure(window_.panes().plots->places()[below(4) % window_.panes().plots->places().size()]);
+  const std::vector<View> views = window_.panes().plots->inSight();
+  const size_t number = below(1000);
+  if (views.empty()) return;
+  ui::Figure& figure = window_.panes().plots->figure(views[number % views.size()]);
   const int x = static_cast<int>(below(1000));
   const QPoint at(figure.width() * x / 1000, figure.height() * static_cast<int>(below(1000)) / 1000);
   const auto key = static_cast<Qt::Key>(Qt::Key_Left + below(4));

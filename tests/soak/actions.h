@@ -24,6 +24,8 @@ class Actions {
   void moveSlider();
   void edit();
   void runProgram();
+  void stepAround();
+  void goToFinding();
   void clickPlot();
   void exportView();
   void openAndClose();

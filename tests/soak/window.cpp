@@ -5,6 +5,7 @@
 
 #include "engine/base/encoding.h"
 #include "engine/base/error.h"
+#include "engine/debug/step_frame.h"
 #include "engine/experiment/recorded_data.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
@@ -59,6 +60,8 @@ bool checkFresh(ui::MainWindow& window) {
   if (const auto& timing = measurement.timing; timing && plan.manifest->isBuiltIn() && measurement.message.empty() &&
                                                timing->usefulBytes != plan.experiment.usefulBytes)
     fail("the timing is of other settings");
+  if (scene.step && !window.debug().isOn()) fail("a step is shown in Explore");
+  if (scene.step && scene.step->places.size() != plan.launch().block.count()) fail("the step is of another launch");
   return true;
 }
 
@@ -77,7 +80,10 @@ void settle(ui::WindowDriver& driver, bool onGpu) {
     driver.waitForRest();
   }
   driver.trigger("reset-layout");
-  driver.widget<QTabWidget>("notes").setCurrentIndex(0);
+  driver.window().debug().setOn(false);
+  driver.window().experiment().results().setPinned(false);
+  driver.trigger("four");
+  driver.trigger("zoom-reset");
   driver.pickKernel("Transpose");
   driver.trigger("reset");
   driver.trigger("reset-layout");
@@ -99,7 +105,7 @@ void soak(int64_t count, uint64_t seed, bool onGpu) {
   setup.remembers = true;
   ui::WindowDriver driver(setup);
   driver.waitForRest();
-  if (!driver.window().experiment().device().isLive()) fail("{}", driver.text("device"));
+  if (!driver.window().experiment().device().isLive()) fail("{}", driver.window().experiment().device().status());
   Actions actions(driver, setup, seed);
   std::vector<double> heap;
   std::vector<double> gpu;

@@ -36,8 +36,8 @@ TEST_F(Keeping, AWindowThatStartsOnAnExperimentNeverOpensTheGpu) {
   start.saved = loadSaved(start.savedPath = dataPath("saved/format-1-catalogue.warpdial"));
   WindowDriver driver(start);
   driver.waitForRest();
-  EXPECT_THAT(driver.text("device"), Not(HasSubstr("opened")));
-  EXPECT_THAT(driver.text("headline"), HasSubstr("recorded"));
+  EXPECT_THAT(driver.window().experiment().device().status(), Not(HasSubstr("opened")));
+  EXPECT_THAT(driver.text("details"), HasSubstr("recorded"));
   EXPECT_THAT(summaryOf(driver, View("sweep")), HasSubstr("6 of 6 points"));
 }
 
@@ -54,7 +54,7 @@ TEST_F(Keeping, ASavedExperimentBringsItsPlotsItsTitleAndAButtonForTheGpu) {
   EXPECT_TRUE(second.window().isWindowModified());
   second.click("measure");
   second.waitForRest();
-  EXPECT_THAT(second.text("headline"), HasSubstr("measured"));
+  EXPECT_THAT(second.text("details"), HasSubstr("measured"));
 }
 
 TEST_F(Keeping, UndoAndRedoMoveTheControlsAndTheEditor) {

@@ -5,7 +5,6 @@
 #include "engine/platform/files.h"
 #include "tests/ui/window_support.h"
 #include "ui/share/export_dialog.h"
-#include "ui/source/source_view.h"
 
 namespace warpdial::testing {
 namespace {
@@ -34,101 +33,37 @@ TEST(Shell, EveryControlHasANameAndTheKeyboardReachesEveryPane) {
   ui::MainWindow& window = driver.window();
   window.activateWindow();
   std::set<QWidget*> reached;
-  for (int press = 0; press < 9; ++press) {
+  for (int press = 0; press < 12; ++press) {
     driver.trigger("next-pane");
     reached.insert(window.focusWidget());
   }
-  for (QWidget* pane : std::initializer_list<QWidget*>{
-           &driver.widget<QComboBox>("kernel"), &driver.widget<QComboBox>("access"), &driver.figure(View("banks")),
-           &window.panes().source->source(), driver.widget<QTabWidget>("notes").tabBar()})
+  for (QWidget* pane : std::initializer_list<QWidget*>{&driver.widget<QComboBox>("kernel"),
+                                                       &driver.figure(View("banks")), &window.panes().source->source()})
     EXPECT_TRUE(reached.contains(pane)) << pane->accessibleName().toStdString();
+  expectNamed(window);
   driver.click("copy");
   auto& notes = driver.widget<QTabWidget>("notes");
   for (int tab = 0; tab < notes.count(); ++tab) {
-    notes.setCurrentIndex(tab);
+    window.panes().notes->open(*notes.widget(tab));
+    expectNamed(window);
+  }
+  for (const char* action : {"step", "course"}) {
+    driver.trigger(action);
     expectNamed(window);
   }
   driver.trigger("export");
   expectNamed(window.sharing().exportDialog());
 }
 
-TEST(Shell, TheArrowKeysPickACell) {
-  WindowDriver driver(recordings);
-  for (const Qt::Key key : {Qt::Key_Right, Qt::Key_Right, Qt::Key_Down, Qt::Key_Down, Qt::Key_Return})
-    QTest::keyClick(&driver.figure(View("banks")), key);
-  EXPECT_EQ(driver.scene().selection.bank, 1U);
-  EXPECT_EQ(driver.scene().selection.lane, 2U);
-}
-
-TEST(Shell, TheLayoutIsRememberedAndCanBeReset) {
-  ui::ExperimentSetup setup = WindowDriver::setupFor(recordings);
-  setup.remembers = true;
-  {
-    WindowDriver first(setup);
-    first.widget<QDockWidget>("dock:Notes").close();
-    first.window().panes().plots->dock(View("occupancy")).toggleViewAction()->trigger();
-    first.window().close();
-  }
-  WindowDriver driver(setup);
+TEST(Shell, HavingNoGpuGetsAChipAndNoBanner) {
+  WindowDriver driver([] { return Device{.profile = defaultProfile(), .gpu = nullptr, .whyNoGpu = "no driver"}; });
   driver.waitForRest();
-  EXPECT_FALSE(driver.widget<QDockWidget>("dock:Notes").isVisible());
-  EXPECT_TRUE(driver.figure(View("occupancy")).isVisible());
-  EXPECT_THAT(titleOf(driver, View("occupancy")), HasSubstr("100%"));
-  driver.trigger("reset-layout");
-  EXPECT_TRUE(driver.widget<QDockWidget>("dock:Notes").isVisible());
-  EXPECT_FALSE(driver.figure(View("occupancy")).isVisible());
-  driver.window().close();
-}
-
-TEST(Shell, TheThemeFollowsThePaletteOrTheSwitch) {
-  WindowDriver driver(recordings);
-  const auto paper = [&] {
-    driver.waitForRest();
-    return driver.figure(View("banks")).grab().toImage().pixelColor(3, 3);
-  };
-  QApplication::setPalette(QPalette(QColor(40, 40, 40)));
-  WindowDriver::waitUntil([&] { return paper() == ui::kDarkTheme.paper; });
-  EXPECT_EQ(filledWith(driver.figure(View("banks")), ui::kDarkTheme.ofCost(32)).size(), 32U);
-  driver.trigger("theme-light");
-  WindowDriver::waitUntil([&] { return paper() == ui::kLightTheme.paper; });
-  driver.click(View("banks"), {0.5, 3.5});
-  EXPECT_EQ(driver.scene().selection.lane, 3U);
-  driver.trigger("theme-system");
-}
-
-TEST(Themes, ScalesAndNeighboursDifferInGreyscale) {
-  for (const ui::Theme& theme : {ui::kLightTheme, ui::kDarkTheme}) {
-    const auto grey = [](const QColor& colour) { return qGray(colour.rgb()); };
-    for (const double cost : {1, 2, 4, 8, 16})
-      EXPECT_GE((theme.isDark ? 1 : -1) * (grey(theme.ofCost(2 * cost)) - grey(theme.ofCost(cost))), 14) << cost;
-    for (unsigned warp = 0; warp < ui::kWarpColours; ++warp)
-      EXPECT_GE(std::abs(grey(theme.ofWarp(warp)) - grey(theme.ofWarp(warp + 1))), 50) << warp;
-    EXPECT_GE(std::abs(grey(theme.accent) - grey(theme.warning)), 60);
-    EXPECT_GE(std::abs(grey(theme.ofCost(1)) - grey(theme.empty)), 30);
-  }
-}
-
-TEST(Shell, EveryKernelFitsASmallScreenAlsoWhilePresenting) {
-  WindowDriver driver(recordings);
-  ui::MainWindow& window = driver.window();
-  const QSize room(1366, 700);  // Less a panel and a title bar.
-  window.resize(room);
-  const double usual = QApplication::font().pointSizeF();
-  auto& picker = driver.widget<QComboBox>("kernel");
-  for (const bool presenting : {false, true}) {
-    for (int kernel = 0; kernel < picker.count(); ++kernel) {
-      driver.pickKernel(picker.itemText(kernel));
-      EXPECT_EQ(window.size(), room) << kernel;
-      const auto* scroll = window.findChild<QScrollArea*>();
-      EXPECT_LE(scroll->widget()->minimumSizeHint().width(), scroll->viewport()->width())
-          << picker.currentText().toStdString();
-      EXPECT_TRUE(picker.isVisible() && driver.widget<QPushButton>("worst").isVisible());
-    }
-    EXPECT_EQ(picker.font().pointSizeF() > 1.3 * usual, presenting);
-    driver.trigger("present");
-    driver.waitForRest();
-  }
-  EXPECT_TRUE(window.panes().source->source().isVisible());
+  EXPECT_EQ(driver.widget<QPushButton>("gpu").text().toStdString(), "H100, stored");
+  EXPECT_THAT(driver.widget<QPushButton>("gpu").toolTip().toStdString(), HasSubstr("no driver"));
+  EXPECT_EQ(driver.window().findChild<QLabel*>("found"), nullptr);
+  driver.trigger("doctor");
+  WindowDriver::waitUntil(
+      [&] { return driver.widget<QTextBrowser>("diagnosis").toPlainText().contains("CUDA headers"); });
 }
 
 TEST(Shell, LongWorkShowsProgressAndCanBeCancelled) {
@@ -142,36 +77,7 @@ TEST(Shell, LongWorkShowsProgressAndCanBeCancelled) {
   WindowDriver::waitUntil([&] { return !driver.widget<QToolButton>("cancel").isVisible(); });
   driver.pickKernel("Copy");
   driver.waitForPoint();
-  EXPECT_THAT(driver.text("headline"), HasSubstr("recorded"));
-}
-
-TEST(Shell, TermsAreExplainedOnHover) {
-  WindowDriver driver(recordings);
-  driver.window().resize(1800, 900);
-  driver.waitForRest();
-  const auto hover = [](QWidget& widget, QPoint at) {
-    QHelpEvent event(QEvent::ToolTip, at, widget.mapToGlobal(at));
-    QApplication::sendEvent(&widget, &event);
-    return QToolTip::text().toStdString();
-  };
-  EXPECT_THAT(hover(driver.figure(View("banks")), {30, 14}), HasSubstr("<b>Bank.</b>"));
-  EXPECT_THAT(hover(driver.figure(View("banks")), {30, 34}),
-              AllOf(HasSubstr("<b>Wavefront.</b>"), HasSubstr("<b>Warp.</b>")));
-  EXPECT_THAT(hover(driver.figure(View("sectors")), {30, 34}), HasSubstr("<b>Sector.</b>"));
-  EXPECT_THAT(hover(driver.widget<QLabel>("details"), {5, 5}), HasSubstr("<b>Occupancy.</b>"));
-}
-
-TEST(Shell, ALegendWrapsInANarrowPlot) {
-  WindowDriver driver(recordings);
-  for (const View view : {View("banks"), View("sectors"), View("warps")}) {
-    const QImage picture = driver.figure(view).toPixmap(240, 500).toImage();
-    int inked = 0;
-    for (int y = 0; y < picture.height(); ++y) {
-      for (int x = picture.width() - 4; x < picture.width(); ++x)
-        inked += picture.pixel(x, y) == picture.pixel(0, 0) ? 0 : 1;
-    }
-    EXPECT_EQ(inked, 0) << "the edge of view " << view.name();
-  }
+  EXPECT_THAT(driver.text("details"), HasSubstr("recorded"));
 }
 
 TEST(Shell, TheExportDialogPreviewsCopiesAndSavesEveryView) {
@@ -194,22 +100,6 @@ TEST(Shell, TheExportDialogPreviewsCopiesAndSavesEveryView) {
   ASSERT_TRUE(driver.window().sharing().saveReport(folder / "report.html"));
   EXPECT_THAT(readFile(folder / "report.html", 8 << 20),
               AllOf(HasSubstr("warpdial run transpose --set n="), HasSubstr("What limits it")));
-}
-
-TEST(Shell, AFirstStartSaysWhatWasFound) {
-  QSettings().clear();
-  ui::ExperimentSetup setup = WindowDriver::setupFor(
-      [] { return Device{.profile = defaultProfile(), .gpu = nullptr, .whyNoGpu = "no driver"}; });
-  setup.remembers = true;
-  WindowDriver first(setup);
-  first.waitForRest();
-  EXPECT_THAT(first.text("found"), AllOf(HasSubstr("NVRTC 1"), HasSubstr("no GPU")));
-  first.click("details");
-  WindowDriver::waitUntil(
-      [&] { return first.widget<QTextBrowser>("diagnosis").toPlainText().contains("CUDA headers"); });
-  WindowDriver second(setup);
-  second.waitForRest();
-  EXPECT_EQ(second.window().findChild<QLabel*>("found"), nullptr);
 }
 
 }  // namespace

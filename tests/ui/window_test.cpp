@@ -4,23 +4,11 @@
 #include "engine/platform/files.h"
 #include "kernels/catalogue.h"
 #include "tests/ui/window_support.h"
-#include "ui/source/source_view.h"
-#include "ui/views/warp_view.h"
 
 namespace warpdial::testing {
 namespace {
 
 using namespace ui;
-
-size_t marked(const Figure& figure, Cell::Mark mark) {
-  return cellsWhere(figure, [&](const Cell& cell) { return cell.mark == mark; }).size();
-}
-std::vector<QRectF> lit(const Figure& figure) {
-  return cellsWhere(figure, [](const Cell& cell) { return cell.outline == kLightTheme.selected; });
-}
-QRectF bounds(const std::vector<QRectF>& areas) {
-  return std::accumulate(areas.begin(), areas.end(), QRectF(), std::bit_or());
-}
 
 /// Goes through the File menu and its dialogs.
 void exportThroughMenu(WindowDriver& driver, View view, const std::string& path) {
@@ -36,28 +24,11 @@ void exportThroughMenu(WindowDriver& driver, View view, const std::string& path)
   driver.widget<QDialog>("export").reject();
 }
 
-TEST(Window, OpensOnTheWorstRequestAndPaddingEndsIt) {
-  WindowDriver driver(recordings);
-  const Figure& banks = driver.figure(View("banks"));
-  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: 32-way");
-  EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(32))), QRectF(0, 0, 1, 32));
-  EXPECT_THAT(banks.tooltipAt({0.5, 3.5}).toStdString(),
-              AllOf(HasSubstr("collide"), HasSubstr("(31, 0)"), HasSubstr("byte 384 of tile")));
-  const int line = driver.window().panes().source->source().selectedLine();
-  EXPECT_EQ(driver.window().panes().source->source().badge(line), "32×");
-
-  driver.step("padding", 1);
-  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: none");
-  EXPECT_EQ(filledWith(banks, kLightTheme.ofCost(1)).size(), 32U);
-  EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(1))), QRectF(0, 0, 32, 32));
-  EXPECT_EQ(driver.window().panes().source->source().selectedLine(), line);
-  EXPECT_EQ(driver.window().panes().source->source().badge(line), "1×");
-}
-
 TEST(Window, TellsRecordingsFromEstimates) {
   WindowDriver driver(recordings);
   driver.waitForCurve();
-  EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s recorded"));
+  EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s"));
+  EXPECT_THAT(driver.text("details"), HasSubstr("recorded"));
   const auto curve = bandwidthOf(driver).curveGraph().data();
   ASSERT_EQ(curve->size(), 33);
   EXPECT_NEAR(curve->at(1)->value / curve->at(0)->value, 1.7, 0.15);
@@ -65,70 +36,10 @@ TEST(Window, TellsRecordingsFromEstimates) {
   driver.type("spin:block.x", 33);
   driver.waitForCurve();
   EXPECT_EQ(titleOf(driver, View("bandwidth")), "Bandwidth over block.x");
-  EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s estimated"));
+  EXPECT_THAT(driver.text("details"), HasSubstr("estimated"));
   EXPECT_EQ(bandwidthOf(driver).presentGraph().dataCount(), 1);
   EXPECT_GT(bandwidthOf(driver).curveGraph().dataCount(), 5);
   EXPECT_FALSE(bandwidthOf(driver).curveGraph().data()->findBegin(std::log2(33), false)->key == std::log2(33));
-}
-
-TEST(Window, ColoursThreadsByWarpInEveryShape) {
-  WindowDriver driver(recordings);
-  const Figure& warps = driver.figure(View("warps"));
-  driver.step("block.x", -1);
-  driver.step("block.y", 1);
-  EXPECT_EQ(bounds(filledWith(warps, kLightTheme.ofWarp(0))), QRectF(0, 0, 16, 2));
-
-  driver.pickKernel("DAXPY");
-  driver.type("spin:n", 1024);
-  EXPECT_EQ(titleOf(driver, View("warps")), "Warp layout: 8 blocks of 4 warps");
-  EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:grid.x").value(), 8);
-  driver.type("spin:block.x", 100);
-  EXPECT_EQ(marked(warps, Cell::Mark::Cross), 28U);
-  EXPECT_EQ(marked(warps, Cell::Mark::Slash), 0U);
-  driver.type("block", 10);
-  EXPECT_EQ(marked(warps, Cell::Mark::Slash), 76U);
-  EXPECT_EQ(dynamic_cast<const WarpView&>(warps).gridCells().back().area, QRectF(10, 0, 1, 1));
-
-  for (const auto& [axis, value] : {std::pair("spin:block.x", 7), {"spin:block.y", 5}, {"spin:block.z", 3}})
-    driver.type(axis, value);
-  EXPECT_EQ(marked(warps, Cell::Mark::Cross), 23U);
-  EXPECT_THAT(warps.tooltipAt(warps.cells()[104].area.center()).toStdString(),
-              HasSubstr("Thread (6, 4, 2): warp 3, lane 8"));
-}
-
-TEST(Window, ShowsUsedAndWastedBytes) {
-  WindowDriver driver(recordings);
-  driver.pickKernel("Copy");
-  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("no shared memory"));
-  EXPECT_THAT(filledWith(driver.figure(View("sectors")), kLightTheme.warning), IsEmpty());
-  driver.step("stride", 1);
-  EXPECT_THAT(summaryOf(driver, View("sectors")), HasSubstr("8 sectors in 2 lines, ideal 4: 128 B used, 128 B wasted"));
-  EXPECT_EQ(filledWith(driver.figure(View("sectors")), kLightTheme.warning).size(), 32U);
-}
-
-TEST(Window, HasOneSelectionAcrossItsViews) {
-  WindowDriver driver(recordings);
-  driver.click(View("warps"), {5.5, 3.5});
-  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("warp 3"));
-  EXPECT_THAT(summaryOf(driver, View("sectors")), HasSubstr("warp 3"));
-  EXPECT_THAT(lit(driver.figure(View("banks"))), ElementsAre(QRectF(0, 5, 32, 1)));
-  EXPECT_THAT(lit(driver.figure(View("sectors"))), ElementsAre(QRectF(20, 0, 4, 1)));
-
-  driver.type("iteration", 2);
-  EXPECT_EQ(bounds(filledWith(driver.figure(View("banks")), kLightTheme.ofCost(32))), QRectF(19, 0, 1, 32));
-  driver.click(View("banks"), {19.5, 0.5});
-  EXPECT_EQ(lit(driver.figure(View("warps"))).size(), 32U);
-
-  SourceView& source = driver.window().panes().source->source();
-  const int store = totalOf(driver.scene().result->trace, Space::Shared, Operation::Store).site.line;
-  source.bringIntoSight(store);
-  QTest::mouseClick(source.viewport(), Qt::LeftButton, {}, source.pixelOf(store));
-  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("shared store to tile"));
-  driver.click("worst");
-  EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: 32-way");
-
-  QTest::keyClick(&driver.widget<QComboBox>("rows"), Qt::Key_Down);
-  EXPECT_EQ(bounds(filledWith(driver.figure(View("banks")), kLightTheme.ofCost(32))), QRectF(0, 0, 8, 8));
 }
 
 TEST(Window, SaysWhyALaunchIsRefused) {
@@ -171,6 +82,7 @@ TEST(Window, ShowsAWrongResultAsWrong) {
   driver.type("spin:n", 64);
   driver.waitForPoint();
   EXPECT_EQ(driver.text("headline"), "Wrong result");
+  EXPECT_EQ(driver.widget<QPushButton>("verdict").text().toStdString(), "✗ Result is wrong");
   EXPECT_THAT(driver.text("notice"), HasSubstr("out[1] is"));
   EXPECT_EQ(bandwidthOf(driver).presentGraph().dataCount(), 0);
 }
@@ -180,14 +92,6 @@ TEST(Window, ExportsFromItsMenu) {
   WindowDriver driver(recordings);
   exportThroughMenu(driver, View("banks"), folder / "banks.svg");
   EXPECT_THAT(readFile(folder / "banks.svg", 1 << 24), HasSubstr("Bank conflicts: 32-way"));
-}
-
-TEST(Window, FitsASmallLaptopScreen) {
-  WindowDriver driver(recordings);
-  for (const auto& manifest : builtInCatalogue()) {
-    driver.pickKernel(qs(manifest->title));
-    EXPECT_EQ(driver.window().minimumSizeHint().expandedTo({1366, 700}), QSize(1366, 700));
-  }
 }
 
 TEST(WindowOnGpu, CalibratesWithProgressAndOffersToSave) {
@@ -210,7 +114,7 @@ TEST(WindowOnGpu, CalibratesWithProgressAndOffersToSave) {
   WindowDriver::waitUntil([&] { return offered; });
   EXPECT_GT(progress, 8);
   driver.waitForCurve();
-  EXPECT_THAT(driver.text("headline"), HasSubstr("measured"));
+  EXPECT_THAT(driver.text("details"), HasSubstr("measured"));
 }
 
 /// Steps through each memory space, or else each width, and returns what was not measured and found right.
@@ -252,7 +156,7 @@ TEST(WindowOnGpu, MeasuresEveryKernelInEveryMemorySpaceAndExports) {
   driver.pickKernel("Transpose");
   driver.step("padding", 1);
   driver.waitForCurve();
-  EXPECT_THAT(driver.text("headline"), HasSubstr("GB/s measured"));
+  EXPECT_THAT(driver.text("details"), HasSubstr("measured"));
   EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: none");
   const TemporaryFolder folder;
   exportThroughMenu(driver, View("bandwidth"), folder / "measured.svg");

@@ -8,8 +8,9 @@ Activity::Activity(ExperimentModel& experiment) : experiment_(&experiment), bar_
   setObjectName("activity");
   bar_->setAccessibleName("Progress");
   bar_->setTextVisible(false);
-  bar_->setFixedSize(120, 12);
+  bar_->setFixedSize(120, 8);
   auto* cancel = new QToolButton;
+  cancel->setAutoRaise(true);
   cancel->setObjectName("cancel");
   cancel->setText("Cancel");
   cancel->setToolTip("Stop, and keep what there is (Esc)");

@@ -1,13 +1,13 @@
 #include "ui/controls/axis_control.h"
 
-#include <QButtonGroup>
+#include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QGridLayout>
-#include <QLabel>
-#include <QRadioButton>
+#include <QKeyEvent>
 #include <QSlider>
 
 #include "ui/model/qt_text.h"
+#include "ui/shell/fonts.h"
 
 namespace warpdial::ui {
 namespace {
@@ -26,8 +26,15 @@ class KnobSpinBox : public QDoubleSpinBox {
     setRange(static_cast<double>(knob_.minimum), static_cast<double>(knob_.maximum));
     setKeyboardTracking(false);
     setAlignment(Qt::AlignRight);
-    setFixedWidth(fontMetrics().horizontalAdvance("1073741824") + 26);
+    setButtonSymbols(NoButtons);
   }
+
+  /// Wide enough for most values. It grows only for a longer one, since that moves the slider's end.
+  QSize sizeHint() const override {
+    const auto digits = std::max(static_cast<int>(text().size()), knob_.isSize ? 9 : 7);
+    return {digits * fontMetrics().horizontalAdvance('0') + zoomed(14), QDoubleSpinBox::sizeHint().height()};
+  }
+  QSize minimumSizeHint() const override { return sizeHint(); }
 
   /// Undo is for the knobs as a whole, not for the digits in this box.
   bool event(QEvent* event) override {
@@ -51,31 +58,39 @@ class KnobSpinBox : public QDoubleSpinBox {
   Knob knob_;
 };
 
+bool fitsInOneRow(const std::vector<std::string>& choices) {
+  constexpr size_t kMostLetters = 60;
+  return join(choices, "    ").size() <= kMostLetters;
+}
+
 }  // namespace
 
-AxisControl::AxisControl(Axis axis, QGridLayout& layout)
-    : QObject(layout.parentWidget()), axis_(std::move(axis)), label_(new QLabel) {
+AxisControl::AxisControl(Axis axis, QGridLayout& layout, QWidget* beside)
+    : QObject(layout.parentWidget()), axis_(std::move(axis)), label_(new Label) {
   // A file's constants may have names of any length.
   const QFontMetrics metrics(label_->font());
-  label_->setTextFormat(Qt::PlainText);
-  label_->setText(metrics.elidedText(qs(axis_.knob.label), Qt::ElideMiddle, metrics.horizontalAdvance("BLOCK_ROWS")));
+  label_->setText(
+      metrics.elidedText(qs(axis_.knob.label), Qt::ElideMiddle, metrics.horizontalAdvance("BLOCK_COLUMNS")));
+  label_->setMinimumWidth(std::max(zoomed(66), metrics.horizontalAdvance(label_->text())));
   const int row = layout.rowCount();
-  QFont bold = label_->font();
-  bold.setBold(true);
-  label_->setMinimumWidth(QFontMetrics(bold).horizontalAdvance(label_->text()) + 2);
   layout.addWidget(label_, row, 0);
   widgets_.push_back(label_);
   if (axis_.knob.choices.empty()) {
-    addSlider(layout, row);
+    addSlider(layout, row, beside);
+  } else if (fitsInOneRow(axis_.knob.choices)) {
+    addSegments(layout, row);
   } else {
-    addChoices(layout, row);
+    addList(layout, row);
   }
   std::string tip = axis_.knob.help;
   if (axis_.knob.label == axis_.knob.id) tip += ": " + axis_.knob.id;
-  for (QWidget* widget : widgets_) widget->setToolTip(plainTip(qs(tip)));
+  for (QWidget* widget : widgets_) {
+    if (widget != beside) widget->setToolTip(plainTip(qs(tip)));
+    widget->installEventFilter(this);
+  }
 }
 
-void AxisControl::addSlider(QGridLayout& layout, int row) {
+void AxisControl::addSlider(QGridLayout& layout, int row, QWidget* beside) {
   const Knob& knob = axis_.knob;
   slider_ = new QSlider(Qt::Horizontal);
   slider_->setObjectName(qs("slider:" + knob.id));
@@ -88,8 +103,9 @@ void AxisControl::addSlider(QGridLayout& layout, int row) {
     widget->setAccessibleName(qs(knob.label));
     widgets_.push_back(widget);
   }
-  layout.addWidget(slider_, row, 1);
-  layout.addWidget(spin_, row, 2);
+  layout.addWidget(slider_, row, 1, 1, beside != nullptr ? 1 : 2);
+  if (beside != nullptr) layout.addWidget(widgets_.emplace_back(beside), row, 2);
+  layout.addWidget(spin_, row, 3);
   connect(slider_, &QSlider::valueChanged, this, [this](int stop) { Q_EMIT moved(axis_.knob.stops[stop]); });
   connect(spin_, &QDoubleSpinBox::valueChanged, this, [this](double typed) {
     auto value = static_cast<int64_t>(typed);
@@ -98,40 +114,54 @@ void AxisControl::addSlider(QGridLayout& layout, int row) {
   });
 }
 
-void AxisControl::addChoices(QGridLayout& layout, int row) {
+void AxisControl::addSegments(QGridLayout& layout, int row) {
   const Knob& knob = axis_.knob;
-  choices_ = new QButtonGroup(this);
-  auto* buttons = new QGridLayout;
-  buttons->setSpacing(2);
-  for (int choice = 0; choice < std::ssize(knob.choices); ++choice) {
-    auto* button = new QRadioButton(plainLabel(qs(knob.choices[choice])));
-    button->setAccessibleName(qformat("{}: {}", knob.label, knob.choices[choice]));
-    button->setObjectName(qformat("{}:{}", knob.id, knob.choices[choice]));
-    choices_->addButton(button, choice);
-    buttons->addWidget(button, choice / 2, choice % 2);
-    widgets_.push_back(button);
+  segments_ = new SegmentedControl;
+  for (const std::string& choice : knob.choices) {
+    QPushButton* button = segments_->add(plainLabel(qs(choice)), qformat("{}:{}", knob.id, choice));
+    button->setAccessibleName(qformat("{}: {}", knob.label, choice));
+    button->setMinimumWidth(zoomed(30));
   }
-  layout.addLayout(buttons, row, 1, 1, 2);
-  connect(choices_, &QButtonGroup::idClicked, this, [this](int choice) { Q_EMIT moved(choice); });
+  layout.addWidget(widgets_.emplace_back(segments_), row, 1, 1, kColumns - 1, Qt::AlignLeft);
+  connect(&segments_->group(), &QButtonGroup::idClicked, this, &AxisControl::moved);
+}
+
+void AxisControl::addList(QGridLayout& layout, int row) {
+  list_ = new QComboBox;
+  list_->setObjectName(qs("choices:" + axis_.knob.id));
+  list_->setAccessibleName(qs(axis_.knob.label));
+  list_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  for (const std::string& choice : axis_.knob.choices) list_->addItem(qs(choice));
+  layout.addWidget(widgets_.emplace_back(list_), row, 1, 1, kColumns - 1);
+  connect(list_, &QComboBox::activated, this, &AxisControl::moved);
 }
 
 void AxisControl::show(int64_t value) {
-  if (choices_ != nullptr) {
-    choices_->button(static_cast<int>(value))->setChecked(true);
-    return;
-  }
+  if (segments_ != nullptr) return segments_->group().button(static_cast<int>(value))->setChecked(true);
+  if (list_ != nullptr) return list_->setCurrentIndex(static_cast<int>(value));
   const QSignalBlocker quietSlider(slider_);
   const QSignalBlocker quietSpin(spin_);
   slider_->setValue(nearestStop(axis_.knob, value));
   // Setting the value that it already has would wipe out what the user is typing.
   if (spin_->value() != static_cast<double>(value)) spin_->setValue(static_cast<double>(value));
+  if (spin_->sizeHint().width() > spin_->width()) spin_->updateGeometry();
 }
 
 void AxisControl::setState(bool hasEffect, bool plotted) {
   for (QWidget* widget : widgets_) widget->setEnabled(hasEffect);
-  QFont font = label_->font();
-  font.setBold(plotted);
-  label_->setFont(font);
+  if (!hasEffect) return label_->setTone(Tone::Muted);
+  label_->setTone(plotted ? Tone::Accent : Tone::Plain);
+}
+
+void AxisControl::setFolded(bool folded) {
+  for (QWidget* widget : widgets_) widget->setHidden(folded);
+}
+
+bool AxisControl::eventFilter(QObject* /*watched*/, QEvent* event) {
+  const QEvent::Type type = event->type();
+  if (type == QEvent::Enter || type == QEvent::FocusIn) Q_EMIT pointedAt(true);
+  if (type == QEvent::Leave || type == QEvent::FocusOut) Q_EMIT pointedAt(false);
+  return false;
 }
 
 }  // namespace warpdial::ui

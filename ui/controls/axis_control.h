@@ -2,46 +2,54 @@
 #pragma once
 
 #include <QObject>
-#include <functional>
 #include <vector>
 
 #include "engine/experiment/axis.h"
+#include "ui/shell/widgets.h"
 
-class QButtonGroup;
+class QComboBox;
 class QDoubleSpinBox;
 class QGridLayout;
-class QLabel;
 class QSlider;
-class QWidget;
 
 namespace warpdial::ui {
 
-/// Its widgets are named "slider:ID", "spin:ID" and "ID:CHOICE".
+/// Its widgets are named "slider:ID", "spin:ID" and "ID:CHOICE", or "choices:ID" where the choices are too many for a
+/// row.
 class AxisControl : public QObject {
   Q_OBJECT
 
  public:
-  /// Adds a row to `layout`, whose widget owns the control.
-  AxisControl(Axis axis, QGridLayout& layout);
+  static constexpr int kColumns = 4;
+
+  /// Adds a row to `layout`, whose widget owns the control. `beside` stands between the slider and the spin box.
+  AxisControl(Axis axis, QGridLayout& layout, QWidget* beside = nullptr);
 
   const Axis& axis() const { return axis_; }
   void show(int64_t value);
   void setState(bool hasEffect, bool plotted);
+  void setFolded(bool folded);
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  Q_SIGNALS:
   /// Emitted when the user moves the control, and never by `show`.
   void moved(int64_t value);
+  /// The pointer or the focus has come to the row, or has left it.
+  void pointedAt(bool isPointedAt);
 
  private:
-  void addSlider(QGridLayout& layout, int row);
-  void addChoices(QGridLayout& layout, int row);
+  void addSlider(QGridLayout& layout, int row, QWidget* beside);
+  void addSegments(QGridLayout& layout, int row);
+  void addList(QGridLayout& layout, int row);
 
   Axis axis_;
 
-  QLabel* label_;
+  Label* label_;
+  // One kind is set: the first two, or either of the others.
   QSlider* slider_ = nullptr;
   QDoubleSpinBox* spin_ = nullptr;
-  QButtonGroup* choices_ = nullptr;
+  SegmentedControl* segments_ = nullptr;
+  QComboBox* list_ = nullptr;
   std::vector<QWidget*> widgets_;
 };
 

@@ -2,129 +2,164 @@
 
 #include <QApplication>
 #include <QCheckBox>
-#include <QComboBox>
 #include <QGridLayout>
-#include <QLabel>
 #include <QScrollArea>
+#include <QTimer>
 
 #include "ui/model/qt_text.h"
+#include "ui/shell/fonts.h"
 
 namespace warpdial::ui {
 namespace {
 
-void addRule(QGridLayout& layout) {
-  auto* rule = new QFrame;
-  rule->setFrameShape(QFrame::HLine);
-  rule->setForegroundRole(QPalette::Mid);
-  layout.addWidget(rule, layout.rowCount(), 0, 1, 3);
+/// "256", "{32, 8}"
+std::string asInLaunch(Dim3 extents) {
+  if (extents.z > 1) return fmt::format("{{{}, {}, {}}}", extents.x, extents.y, extents.z);
+  if (extents.y > 1) return fmt::format("{{{}, {}}}", extents.x, extents.y);
+  return std::to_string(extents.x);
 }
 
 }  // namespace
 
-ControlPanel::ControlPanel(SettingsModel& settings)
-    : settings_(&settings), picker_(new QComboBox), summary_(new QLabel), scroll_(new QScrollArea) {
-  picker_->setObjectName("kernel");
-  picker_->setAccessibleName("Kernel");
-
-  picker_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-
-  summary_->setWordWrap(true);
-  summary_->setTextFormat(Qt::PlainText);
+ControlPanel::ControlPanel(ExperimentModel& experiment)
+    : experiment_(&experiment),
+      settings_(&experiment.settings()),
+      scroll_(new QScrollArea),
+      more_(makeButton({}, "more-controls", ButtonKind::Quiet)),
+      launch_(new Label({}, TextSize::Code, Tone::Muted)),
+      best_(makeButton("Find bes&t", "best", ButtonKind::Link)) {
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
+  scroll_->setObjectName("controls");
   scroll_->setWidgetResizable(true);
   scroll_->setFocusPolicy(Qt::NoFocus);
   scroll_->setFrameShape(QFrame::NoFrame);
   scroll_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  setKind(*more_, ButtonKind::Quiet, Tone::Muted);
+  more_->setCheckable(true);
+  launch_->setObjectName("launch-text");
+  launch_->setElides(true);
+  launch_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
 
-  auto* layout = new QGridLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(new QLabel("Kernel"), 0, 0);
-  layout->addWidget(picker_, 0, 1);
-  layout->addWidget(summary_, 1, 0, 1, 2);
-  layout->addWidget(scroll_, 2, 0, 1, 2);
-  layout->setColumnStretch(1, 1);
-  layout->setRowStretch(2, 1);
-  connect(picker_, &QComboBox::currentIndexChanged, this,
-          [this](int index) { settings_->choose(settings_->kernels()[index]); });
-  connect(&settings, &SettingsModel::kernelsChanged, this, &ControlPanel::listKernels);
-  connect(&settings, &SettingsModel::axesChanged, this, &ControlPanel::makeControls);
-  connect(&settings, &SettingsModel::valuesChanged, this, &ControlPanel::showValues);
-  connect(&settings, &SettingsModel::automaticValuesChanged, this, &ControlPanel::showAutomaticValues);
-  listKernels();
+  auto* footer = new QHBoxLayout;
+  footer->addWidget(more_);
+  footer->addWidget(launch_, 1);
+  footer->addWidget(best_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(kPadding / 2, kPadding - 2, kPadding / 2, kGap / 2);
+  column->setSpacing(kGap / 2);
+  column->addWidget(scroll_, 1);
+  column->addLayout(footer);
+
+  connect(more_, &QPushButton::toggled, this, &ControlPanel::fold);
+  connect(settings_, &SettingsModel::axesChanged, this, &ControlPanel::makeControls);
+  connect(settings_, &SettingsModel::valuesChanged, this, &ControlPanel::showValues);
+  connect(settings_, &SettingsModel::automaticValuesChanged, this, &ControlPanel::showAutomaticValues);
+  connect(&experiment.results(), &ResultModel::sceneChanged, this, &ControlPanel::showLaunch);
+  connectSearch();
   makeControls();
 }
 
-void ControlPanel::setKnobsEnabled(bool enabled) { scroll_->setEnabled(enabled); }
+void ControlPanel::connectSearch() {
+  best_->setCheckable(true);
+  best_->setToolTip("Search the block, the grid and the tuning knobs for 5 s. Press again to stop at the best so far.");
+  connect(best_, &QPushButton::clicked, this, [this](bool start) {
+    if (start) return experiment_->startSearch();
+    experiment_->endSearch();
+  });
+  connect(experiment_, &ExperimentModel::statusChanged, this,
+          [this] { best_->setChecked(experiment_->isSearching()); });
+}
 
-/// The list only ever grows, and it may be open, so its items are renamed in place.
-void ControlPanel::listKernels() {
-  const QSignalBlocker quiet(picker_);
-  const Catalogue kernels = settings_->kernels();
-  for (int i = 0; i < std::ssize(kernels); ++i) {
-    const auto& kernel = kernels[i];
-    const bool isSecondOfItsId = !kernel->isFile() && findKernel(kernels, kernel->id) != kernel;
-    if (i == picker_->count()) picker_->addItem({});
-    QString title = qs(kernel->title);
-    if (isSecondOfItsId) title += " (as saved)";
-    picker_->setItemText(i, title);
-    if (kernel == settings_->manifest()) picker_->setCurrentIndex(i);
-  }
-  picker_->setMaxVisibleItems(picker_->count());
+QSize ControlPanel::sizeHint() const {
+  const QMargins margins = layout()->contentsMargins();
+  return {zoomed(400), margins.top() + scroll_->widget()->sizeHint().height() + layout()->spacing() +
+                           best_->sizeHint().height() + margins.bottom()};
 }
 
 void ControlPanel::makeControls() {
   const auto& manifest = settings_->manifest();
-  summary_->setText(qs(manifest->summary));
   controls_.clear();
+  unfolded_.clear();
   fit_ = follow_ = nullptr;
-  summary_->setVisible(!manifest->summary.empty());
   auto* page = new QWidget;
   auto* layout = new QGridLayout(page);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setVerticalSpacing(4);
+  layout->setContentsMargins(kPadding / 2, 0, kPadding / 2, 0);
+  layout->setVerticalSpacing(zoomed(4));
   layout->setColumnStretch(1, 1);
   for (const Axis::Kind kind : {Axis::Kind::Knob, Axis::Kind::Block, Axis::Kind::Grid}) {
     if (kind != Axis::Kind::Knob && !manifest->launchesKernel()) break;
-    if (kind != Axis::Kind::Knob || !manifest->knobs.empty()) addRule(*layout);
-    if (kind == Axis::Kind::Grid) addFitBox(*layout);
-    if (kind == Axis::Kind::Block && manifest->isFile()) addFollowBox(*layout);
+    if (kind == Axis::Kind::Block && !manifest->knobs.empty())
+      layout->addWidget(new Rule, layout->rowCount(), 0, 1, AxisControl::kColumns);
     for (const Axis& axis : axesOf(*manifest)) {
       if (axis.kind != kind) continue;
-      auto* control = controls_.emplace_back(new AxisControl(axis, *layout));
+      auto* control = controls_.emplace_back(new AxisControl(axis, *layout, makeAutomaticBox(axis)));
       connect(control, &AxisControl::moved, this, [this, axis](int64_t value) {
         const bool dragging = QApplication::mouseButtons().testFlag(Qt::LeftButton);
         settings_->move(axis, value, dragging ? Gesture::Drag : Gesture::Single);
+        settings_->pointAt(axis.knob.id);
+      });
+      connect(control, &AxisControl::pointedAt, settings_, [settings = settings_, id = axis.knob.id](bool isPointedAt) {
+        settings->pointAt(isPointedAt ? id : "");
       });
     }
   }
-  layout->setRowStretch(layout->rowCount(), 1);
   scroll_->setWidget(page);
   // New widgets join the end of the Tab order, wherever they stand.
-  QWidget* previous = picker_;
-  for (QWidget* widget : page->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
-    if (widget->focusPolicy() != Qt::NoFocus) setTabOrder(std::exchange(previous, widget), widget);
+  QWidget* previous = more_;
+  for (QWidget* widget : page->findChildren<QWidget*>()) {
+    if ((widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr)
+      setTabOrder(std::exchange(previous, widget), widget);
   }
   showValues();
+  fold();
 }
 
-void ControlPanel::addFitBox(QGridLayout& layout) {
-  if (settings_->manifest()->isFile()) {
-    fit_ = new QCheckBox("Grid as in Launch");
-    fit_->setToolTip("Follow the expression in the Launch tab");
-  } else {
-    fit_ = new QCheckBox("Grid fits the data");
-    fit_->setToolTip("Launch just enough blocks to cover the data. With fewer, each block comes round again.");
+/// Null for an axis that has none.
+QCheckBox* ControlPanel::makeAutomaticBox(const Axis& axis) {
+  const bool isFile = settings_->manifest()->isFile();
+  const bool isGrid = axis.kind == Axis::Kind::Grid;
+  if (axis.kind == Axis::Kind::Knob || axis.dimension > 0 || (!isGrid && !isFile)) return nullptr;
+  auto* box = new QCheckBox("Auto");
+  box->setToolTip(isFile ? "Follow the expression under Launch"
+                         : "Launch just enough blocks to cover the data. With fewer, each block comes round again.");
+  box->setAccessibleName(isGrid ? "Automatic grid" : "Automatic block");
+  box->setObjectName(isGrid ? "fit" : "follow");
+  connect(box, &QCheckBox::clicked, settings_, isGrid ? &SettingsModel::setGridFits : &SettingsModel::setBlockFollows);
+  (isGrid ? fit_ : follow_) = box;
+  return box;
+}
+
+void ControlPanel::setWantedAxes(const std::vector<std::string>& axes) {
+  wantedAxes_ = axes;
+  unfolded_.clear();
+  fold();
+}
+
+bool ControlPanel::isNeeded(const Axis& axis) const {
+  const Manifest& manifest = *settings_->manifest();
+  const std::string& id = axis.knob.id;
+  if (id == "memory" || id == settings_->axis() || std::ranges::count(wantedAxes_, id) > 0) return true;
+  if (axis.kind == Axis::Kind::Grid) return axis.dimension == 0;
+  if (axis.kind == Axis::Kind::Block) return axis.dimension == 0 || settings_->valueOf(axis).value_or(1) > 1;
+  const bool isMoved = !axis.knob.isSize && settings_->valueOf(axis) != axis.knob.initial;
+  // With no lesson to say which knobs matter, the first few are shown.
+  constexpr ptrdiff_t kFirstKnobs = 2;
+  const bool isFirst = std::ranges::find(manifest.knobs, id, &Knob::id) - manifest.knobs.begin() < kFirstKnobs;
+  return isMoved || (wantedAxes_.empty() && isFirst);
+}
+
+void ControlPanel::fold() {
+  QStringList folded;
+  for (AxisControl* control : controls_) {
+    const Knob& knob = control->axis().knob;
+    if (isNeeded(control->axis())) unfolded_.insert(knob.id);
+    if (!unfolded_.contains(knob.id)) folded << qs(knob.label);
+    control->setFolded(!more_->isChecked() && !unfolded_.contains(knob.id));
   }
-  fit_->setObjectName("fit");
-  layout.addWidget(fit_, layout.rowCount(), 0, 1, 3);
-  connect(fit_, &QCheckBox::clicked, settings_, &SettingsModel::setGridFits);
-}
-
-void ControlPanel::addFollowBox(QGridLayout& layout) {
-  follow_ = new QCheckBox("Block as in Launch");
-  follow_->setObjectName("follow");
-  follow_->setToolTip("Follow the expression in the Launch tab");
-  layout.addWidget(follow_, layout.rowCount(), 0, 1, 3);
-  connect(follow_, &QCheckBox::clicked, settings_, &SettingsModel::setBlockFollows);
+  more_->setVisible(!folded.isEmpty());
+  more_->setText(more_->isChecked() ? "Fewer" : qformat("{} more…", folded.size()));
+  more_->setToolTip(plainTip(folded.join(", ")));
+  updateGeometry();
 }
 
 /// The controls' widths follow the size of the type.
@@ -140,6 +175,7 @@ void ControlPanel::showValues() {
     control->setState(settings_->hasEffect(axis), axis.knob.id == settings_->axis());
     if (const auto value = settings_->valueOf(axis)) control->show(*value);
   }
+  unfoldNeeded();
 }
 
 /// Updates only the controls whose values are automatic, since the user may be typing in another.
@@ -148,6 +184,24 @@ void ControlPanel::showAutomaticValues() {
     const auto value = settings_->valueOf(control->axis());
     if (value && settings_->isAutomatic(control->axis())) control->show(*value);
   }
+  unfoldNeeded();
+}
+
+void ControlPanel::unfoldNeeded() {
+  const auto isMissing = [this](const AxisControl* control) {
+    return !unfolded_.contains(control->axis().knob.id) && isNeeded(control->axis());
+  };
+  if (std::ranges::any_of(controls_, isMissing)) fold();
+}
+
+/// A script that has not run has nothing to set.
+void ControlPanel::showLaunch() {
+  const Scene& scene = experiment_->scene();
+  const bool launches = scene.result && scene.result->plan.manifest->launchesKernel();
+  scroll_->setEnabled(!experiment_->results().awaitsRun());
+  best_->setEnabled(launches);
+  if (!launches) return launch_->clear();
+  launch_->setText(qformat("<<<{}, {}>>>", asInLaunch(scene.launch().grid), asInLaunch(scene.launch().block)));
 }
 
 }  // namespace warpdial::ui

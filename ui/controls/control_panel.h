@@ -1,42 +1,49 @@
-// The kernel picker and every slider.
+// The card of sliders. It shows those that matter now, and folds the rest away under "More".
 #pragma once
 
-#include <QWidget>
-
 #include "ui/controls/axis_control.h"
-#include "ui/model/settings_model.h"
+#include "ui/model/experiment_model.h"
 
 class QCheckBox;
-class QComboBox;
 class QScrollArea;
 
 namespace warpdial::ui {
 
-class ControlPanel : public QWidget {
+class ControlPanel : public Card {
  public:
-  explicit ControlPanel(SettingsModel& settings);
+  explicit ControlPanel(ExperimentModel& experiment);
 
-  /// A script that has not run has nothing to set.
-  void setKnobsEnabled(bool enabled);
+  /// The axes that a lesson's step is about.
+  void setWantedAxes(const std::vector<std::string>& axes);
+  QSize sizeHint() const override;
 
  protected:
   void changeEvent(QEvent* event) override;
 
  private:
-  void listKernels();
   void makeControls();
-  void addFitBox(QGridLayout& layout);
-  void addFollowBox(QGridLayout& layout);
+  QCheckBox* makeAutomaticBox(const Axis& axis);
+  void connectSearch();
+  bool isNeeded(const Axis& axis) const;
+  void fold();
+  void unfoldNeeded();
   void showValues();
   void showAutomaticValues();
+  void showLaunch();
 
+  ExperimentModel* experiment_;
   SettingsModel* settings_;
-  QComboBox* picker_;
-  QLabel* summary_;
   QScrollArea* scroll_;
+  QPushButton* more_;
+  Label* launch_;
+  QPushButton* best_;
   QCheckBox* fit_ = nullptr;
   QCheckBox* follow_ = nullptr;
   std::vector<AxisControl*> controls_;
+  std::vector<std::string> wantedAxes_;
+  /// The rows in sight. A row stays until the kernel or the lesson's step changes, so that none moves under the
+  /// pointer.
+  std::set<std::string> unfolded_;
 };
 
 }  // namespace warpdial::ui

@@ -1,139 +1,154 @@
 #include "ui/controls/plot_grid.h"
 
+#include "ui/controls/plot_places.h"
 #include "ui/model/qt_text.h"
+#include "ui/model/view_content.h"
 #include "ui/plot/figure.h"
+#include "ui/shell/fonts.h"
+#include "ui/views/split_view.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr size_t kMostPlaces = 4;
+bool anyView(View /*view*/) { return true; }
 
-/// It is drawn in the plot's colours, whatever the style.
-class CornerButton : public QToolButton {
- public:
-  explicit CornerButton(const Theme& theme) : theme_(&theme) { setFixedSize(24, 20); }
-
- protected:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    if (hasFocus()) painter.setPen(QPen(palette().highlight(), 1.5));
-    painter.setBrush(underMouse() ? theme_->empty : theme_->paper);
-    painter.drawRoundedRect(rect().adjusted(1, 1, -1, -1), 3, 3);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme_->ink);
-    for (const int x : {-5, 0, 5}) painter.drawEllipse(QRectF(rect()).center() + QPointF(x, 0), 1.3, 1.3);
-  }
-
- private:
-  const Theme* theme_;
-};
+/// Gives a splitter's parts these shares of it.
+void share(QSplitter& splitter, QList<int> percents) {
+  for (int& percent : percents) percent *= 100;  // More than any screen has, so that all shrink alike.
+  splitter.setSizes(percents);
+}
 
 }  // namespace
 
-PlotGrid::PlotGrid(ExperimentModel& experiment, QMainWindow& window)
-    : QWidget(&window), experiment_(&experiment), layout_(new QGridLayout(this)), figures_(View::all().size()) {
-  layout_->setContentsMargins(0, 0, 0, 0);
-  layout_->setSpacing(4);
+PlotGrid::PlotGrid(ExperimentModel& experiment, DebugModel& debug, QMainWindow& window)
+    : QWidget(&window),
+      experiment_(&experiment),
+      debug_(&debug),
+      outer_(new QSplitter),
+      smallOnes_(new QSplitter(Qt::Vertical)),
+      chooser_(new RequestChooser(experiment)) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->addWidget(outer_);
+  outer_->addWidget(smallOnes_);
+  for (QSplitter* splitter : {outer_, smallOnes_}) splitter->setChildrenCollapsible(false);
+  setMinimumSize(400, 260);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   for (const View view : View::all()) {
-    QDockWidget* holder = docks_.emplace_back(new QDockWidget(qs(view.title()), &window));
-    holder->setObjectName(qformat("dock:{}", view.name()));
-    auto* page = new QWidget;
-    (new QGridLayout(page))->setContentsMargins(0, 0, 0, 0);
-    holder->setWidget(page);
-    holder->hide();
-    // A dock is shown and hidden while Qt is in the middle of a layout.
-    connect(
-        holder->toggleViewAction(), &QAction::toggled, this, [this] { rearrange(); }, Qt::QueuedConnection);
+    cards_.emplace_back(new PlotCard(view, experiment, debug))->setParent(this);
+    makeDock(view, window);
+    fillMenu(view);
   }
-  makeFigures();
   arrange({});
-  connect(&experiment, &ExperimentModel::plotsWanted, this, &PlotGrid::arrange);
-  connect(&experiment.results(), &ResultModel::sceneChanged, this, [this] {
-    for (const View view : View::all()) present(view);
-  });
-  connect(&experiment.results(), &ResultModel::timingsChanged, this, [this] {
-    for (const View view : View::all()) {
-      if (view.isTimed()) present(view);
-    }
-  });
+  connectModels();
 }
 
-void PlotGrid::makeFigures() {
-  theme_ = &themeOf(*this);
-  for (const View view : View::all()) {
-    Figure*& plot = figures_[view.index()];
-    delete plot;
-    plot = view.makeFigure({.medium = Medium::Screen, .theme = theme_}).release();
-    plot->setParent(this);
-    plot->setMinimumSize(260, 200);
-    plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    plot->setAccessibleName(qs(view.title()));
-    if (zoom_ != 1) plot->setZoom(zoom_);
-    connect(plot, &Figure::selected, &experiment_->results(), &ResultModel::select);
-    connect(plot, &Figure::blockChosen, experiment_, &ExperimentModel::showBlock);
-    connect(plot, &Figure::curveValuePicked, experiment_, &ExperimentModel::moveAlongCurve);
-    QMenu* menu = makeMenu(view);
-    plot->addActions(menu->actions());
-    plot->setContextMenuPolicy(Qt::ActionsContextMenu);
+void PlotGrid::makeDock(View view, QMainWindow& window) {
+  QDockWidget* holder = docks_.emplace_back(new QDockWidget(qs(view.title()), &window));
+  holder->setObjectName(qformat("dock:{}", view.name()));
+  auto* page = new QWidget;
+  (new QGridLayout(page))->setContentsMargins(0, 0, 0, 0);
+  page->setMinimumSize(260, 200);
+  holder->setWidget(page);
+  holder->hide();
+  // A dock is shown and hidden while Qt is in the middle of a layout.
+  connect(
+      holder->toggleViewAction(), &QAction::toggled, this, [this] { rearrange(); }, Qt::QueuedConnection);
+}
 
-    auto* button = new CornerButton(*theme_);
-    button->setToolTip("Export this plot, or show another here");
-    button->setAccessibleName(qformat("{} menu", view.title()));
-    button->setPopupMode(QToolButton::InstantPopup);
-    button->setMenu(menu);
-    auto* corner = new QGridLayout(plot);
-    corner->setContentsMargins(0, 3, 2, 0);
-    corner->addWidget(button, 0, 0, Qt::AlignTop | Qt::AlignRight);
+void PlotGrid::fillMenu(View view) {
+  QMenu& menu = card(view).menu();
+  const auto add = [this](QMenu& to, const QString& text, const std::function<void()>& run) {
+    QAction* action = to.addAction(text);
+    connect(action, &QAction::triggered, this, run, Qt::QueuedConnection);
+    return action;
+  };
+  add(menu, "Export…", [this, view] { Q_EMIT exportWanted(view); });
+  QAction* copy = add(menu, "Copy the picture", [this, view] { Q_EMIT copyWanted(view); });
+  copy->setShortcut(QKeySequence::Copy);
+  copy->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+  card(view).addAction(copy);
+  add(menu, "Enlarge or restore", [this, view] {
+    if (alone_ == view) return showAlone(std::nullopt);
+    showAlone(view);
+  });
+  add(menu, "Move to or from a dock", [this, view] { dock(view).toggleViewAction()->trigger(); });
+  if (view.needsPin()) return;
+  QMenu* others = menu.addMenu("Show here");
+  for (const View other : View::all()) {
+    if (other != view && !other.needsStep() && !other.needsPin())
+      add(*others, qs(other.title()), [this, view, other] { replace(view, other); });
   }
 }
 
-void PlotGrid::changeEvent(QEvent* event) {
-  if (event->type() != QEvent::PaletteChange) return;
-  // This must wait, since Qt is still handing the new palette to the figures.
-  QTimer::singleShot(0, this, [this] {
-    if (theme_ == &themeOf(*this)) return;
-    makeFigures();
-
+void PlotGrid::connectModels() {
+  const ResultModel* results = &experiment_->results();
+  connect(experiment_, &ExperimentModel::plotsWanted, this, &PlotGrid::arrange);
+  for (const auto signal : {&ResultModel::sceneChanged, &ResultModel::pinChanged}) {
+    connect(results, signal, this, [this] {
+      followSelection();
+      if (!rearrangeIfNeeded()) present(anyView);
+    });
+  }
+  connect(results, &ResultModel::resultChanged, this, [this] { focus_.reset(); });
+  connect(results, &ResultModel::timingsChanged, this,
+          [this] { present([](View view) { return view.isTimed() || view.needsPin(); }); });
+  connect(results, &ResultModel::checkChanged, this, [this] { present(&View::needsPin); });
+  connect(results, &ResultModel::stepChanged, this,
+          [this] { present([](View view) { return view.needsStep() || view == View("warps"); }); });
+  connect(debug_, &DebugModel::modeChanged, this, [this] {
+    placeInStep_ = View("motion");
+    cover_ = nullptr;
     rearrange();
   });
 }
 
-QMenu* PlotGrid::makeMenu(View view) {
-  auto* menu = new QMenu(&figure(view));
-  const auto add = [&](const QString& text, const std::function<void()>& run) {
-    QAction* action = menu->addAction(text);
-    connect(action, &QAction::triggered, this, run, Qt::QueuedConnection);
-    return action;
-  };
-  add("Export…", [this, view] { Q_EMIT exportWanted(view); });
-  QAction* copy = add("Copy the picture", [this, view] { Q_EMIT copyWanted(view); });
-  copy->setShortcut(QKeySequence::Copy);
-  copy->setShortcutContext(Qt::WidgetShortcut);
-  add("Enlarge or restore", [this, view] {
-    if (alone_ == view) {
-      showAlone(std::nullopt);
-    } else {
-      showAlone(view);
-    }
-  });
-  add("Move to or from a dock", [this, view] { dock(view).toggleViewAction()->trigger(); });
-  menu->addSeparator();
-  for (const View other : View::all()) {
-    if (other != view) add(qformat("Show here: {}", other.title()), [this, view, other] { replace(view, other); });
-  }
-  return menu;
+/// When the user turns to an access in the other memory space, the large picture turns with it.
+void PlotGrid::followSelection() {
+  const Scene& scene = experiment_->scene();
+  const AccessSummary* access = scene.result ? scene.focus().access : nullptr;
+  if (access == nullptr) return focus_.reset();
+  const auto earlier = std::exchange(focus_, AccessKey::of(*access));
+  if (!earlier || earlier == focus_ || alone_) return;
+  const bool isShared = access->site.space == Space::Shared;
+  const View wanted(isShared ? "banks" : "sectors");
+  const View other(isShared ? "sectors" : "banks");
+  const bool hasView = isShared || access->site.space == Space::Global;
+  if (hasView && places_.front() == other && !shows(wanted)) putFirst(wanted);
+}
+
+void PlotGrid::putFirst(View view) {
+  const auto place = std::ranges::find(places_, view);
+  if (place != places_.end()) *place = places_.front();
+  places_.front() = view;
 }
 
 bool PlotGrid::isDocked(View view) const { return !dock(view).isHidden(); }
 
-std::vector<View> PlotGrid::inGrid() const {
-  if (alone_ && !isDocked(*alone_)) return {*alone_};
-  std::vector<View> views = places_;
-  std::erase_if(views, [this](View view) { return isDocked(view); });
-  if (oneRow_ && views.size() > 2) return {views[0], views[2]};
-  return views;
+PlotGrid::Arrangement PlotGrid::wantedArrangement() const {
+  const Scene& scene = experiment_->scene();
+  const double across = width() / zoom();
+  const auto smallPlaces = std::clamp<size_t>(static_cast<size_t>(height() / zoom() / 250), 2, 3);
+  const auto givesUp = [&](View view) {
+    return isDocked(view) || (view != askedFor_ && scene.result && !hasSomethingToShow(view.name(), scene));
+  };
+  Arrangement wanted{.cover = cover_};
+  if (debug_->isOn()) {
+    wanted.views = {placeInStep_};
+  } else if (alone_ && !isDocked(*alone_)) {
+    wanted.views = {*alone_};
+  } else {
+    wanted.views = fillPlaces(places_, across < 520 ? 1 : 1 + smallPlaces, givesUp);
+    wanted.compares = experiment_->results().isPinned() && cover_ == nullptr;
+  }
+  if (wanted.compares) {
+    wanted.views = {wanted.views.front(), View("changes")};
+    if (wanted.views.front() != View("bandwidth")) wanted.views.emplace_back("bandwidth");
+  }
+  if (cover_ != nullptr) wanted.views.erase(wanted.views.begin());
+  if (cover_ != nullptr && across < 1150) wanted.views.clear();
+  std::erase_if(wanted.views, [this](View view) { return isDocked(view); });
+  return wanted;
 }
 
 std::vector<View> PlotGrid::inSight() const {
@@ -142,26 +157,47 @@ std::vector<View> PlotGrid::inSight() const {
   return views;
 }
 
+std::optional<View> PlotGrid::large() const {
+  if (shown_.cover != nullptr || shown_.views.empty()) return std::nullopt;
+  return shown_.views.front();
+}
+
 View PlotGrid::foremost() const {
   for (const View view : View::all()) {
     if (figure(view).hasFocus()) return view;
   }
-  return alone_.value_or(places_.front());
+  return large().value_or(places_.front());
 }
 
 void PlotGrid::arrange(const PlotChoice& choice) {
-  places_.clear();
-  for (const std::string& name : choice.places) {
-    const auto view = View::find(name);
-    if (view && places_.size() < kMostPlaces && std::ranges::count(places_, *view) == 0) places_.push_back(*view);
-  }
-  if (places_.empty()) places_ = {View("bandwidth"), View("warps"), View("banks"), View("sectors")};
+  const Manifest& manifest = experiment_->manifest();
+  places_ = placesNamed(choice.places);
+  if (places_.empty() || choice.places == manifest.views) places_ = firstPlacesOf(manifest);
   alone_ = View::find(choice.alone);
+  askedFor_.reset();
+  rearrange();
+}
+
+void PlotGrid::showLarge(View view) {
+  cover_ = nullptr;
+  dock(view).hide();
+  if (view.needsStep()) debug_->setOn(true);
+  if (debug_->isOn()) {
+    placeInStep_ = view;
+  } else if (alone_ || view.needsPin()) {
+    alone_ = view;
+  } else {
+    putFirst(view);
+    askedFor_ = view;
+  }
   rearrange();
 }
 
 void PlotGrid::showAlone(std::optional<View> view) {
+  if (view && (view->needsStep() || debug_->isOn())) return showLarge(*view);
+  cover_ = nullptr;
   alone_ = view;
+  placeInStep_ = View("motion");
   if (view) dock(*view).hide();
   rearrange();
 }
@@ -170,10 +206,11 @@ void PlotGrid::replace(View old, View wanted) {
   if (isDocked(old)) {
     dock(old).hide();
     dock(wanted).show();
-  } else if (alone_) {
-    alone_ = wanted;
+  } else if (old == large() || wanted.needsStep() || wanted.needsPin()) {
+    return showLarge(wanted);
   } else {
     dock(wanted).hide();
+    askedFor_ = wanted;
     for (View& place : places_) {
       if (place == old) {
         place = wanted;
@@ -185,37 +222,33 @@ void PlotGrid::replace(View old, View wanted) {
   rearrange();
 }
 
-void PlotGrid::setZoom(double zoom) {
-  zoom_ = zoom;
-  for (Figure* plot : figures_) plot->setZoom(zoom);
-  fitRows();
+void PlotGrid::setCover(QWidget* cover) {
+  cover_ = cover;
+  rearrangeIfNeeded();
 }
 
-void PlotGrid::resizeEvent(QResizeEvent* /*event*/) { fitRows(); }
+void PlotGrid::changeEvent(QEvent* event) {
+  // This must wait, since Qt is still handing the new palette or font to the figures.
+  if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
+    QTimer::singleShot(0, this, [this] { rearrange(); });
+}
 
-void PlotGrid::fitRows() {
-  constexpr int kLeastRowPixels = 270;
-  const bool cramped = zoom_ > 1 && height() < 2 * kLeastRowPixels * zoom_;
-  if (std::exchange(oneRow_, cramped) != cramped) QTimer::singleShot(0, this, [this] { rearrange(); });
+void PlotGrid::resizeEvent(QResizeEvent* /*event*/) {
+  if (wantedArrangement() != shown_) QTimer::singleShot(0, this, [this] { rearrangeIfNeeded(); });
+}
+
+bool PlotGrid::rearrangeIfNeeded() {
+  if (wantedArrangement() == shown_) return false;
+  rearrange();
+  return true;
 }
 
 void PlotGrid::rearrange() {
-  const std::vector<View> grid = inGrid();
-  int columns = 1;
-  if (grid.size() > 2 || oneRow_) columns = 2;
+  placeCards();
   for (const View view : View::all()) {
-    Figure* plot = &figure(view);
-    const auto place = static_cast<int>(std::ranges::find(grid, view) - grid.begin());
-    if (QLayout* holder = plot->parentWidget()->layout()) holder->removeWidget(plot);
-    if (isDocked(view)) {
-      dock(view).widget()->layout()->addWidget(plot);
-    } else if (place < std::ssize(grid)) {
-      const bool fillsRow = grid.size() == 3 && place == 2;
-      layout_->addWidget(plot, place / columns, place % columns, 1, fillsRow ? 2 : 1);
-    }
-    plot->setVisible(shows(view));
+    if (!shows(view)) card(view).present(Scene());
   }
-  for (const View view : View::all()) present(view);
+  present(anyView);
   PlotChoice choice;
   for (const View view : places_) choice.places.emplace_back(view.name());
   if (alone_) choice.alone = alone_->name();
@@ -223,11 +256,55 @@ void PlotGrid::rearrange() {
   Q_EMIT rearranged();
 }
 
-void PlotGrid::present(View view) const {
-  if (shows(view)) {
-    figure(view).present(experiment_->scene());
+void PlotGrid::placeCards() {
+  const Arrangement earlier = std::exchange(shown_, wantedArrangement());
+  const bool hadSmallOnes = !smallOnes_->isHidden() && outer_->count() == 2;
+  const QList<int> sizes = outer_->sizes();
+  const auto putAway = [this](QWidget* widget) {
+    widget->hide();
+    widget->setParent(this);
+  };
+  if (earlier.cover != nullptr && earlier.cover != shown_.cover) putAway(earlier.cover);
+  std::vector<QWidget*> widgets;
+  if (shown_.cover != nullptr) widgets.push_back(shown_.cover);
+  for (const View view : shown_.views) widgets.push_back(&card(view));
+  for (const View view : View::all()) {
+    if (isDocked(view)) dock(view).widget()->layout()->addWidget(&card(view));
+    if (!shows(view)) putAway(&card(view));
+  }
+  for (size_t i = 0; i < widgets.size(); ++i)
+    (i == 0 ? outer_ : smallOnes_)->insertWidget(std::max(0, static_cast<int>(i) - 1), widgets[i]);
+  for (QWidget* widget : widgets) widget->show();
+  for (const View view : inSight()) card(view).show();
+
+  smallOnes_->setVisible(widgets.size() > 1);
+  outer_->setOrientation(shown_.compares ? Qt::Vertical : Qt::Horizontal);
+  smallOnes_->setOrientation(shown_.compares ? Qt::Horizontal : Qt::Vertical);
+  if (hadSmallOnes && earlier.compares == shown_.compares && isVisible()) {
+    outer_->setSizes(sizes);
   } else {
-    figure(view).present(Scene());
+    share(*outer_, shown_.compares ? QList{60, 40} : QList{54, 46});
+  }
+  if (earlier != shown_) share(*smallOnes_, QList<int>(smallOnes_->count(), 50));
+
+  if (const auto view = large(); view && view->needsTrace()) {
+    card(*view).addToFooter(chooser_);
+  } else {
+    putAway(chooser_);
+  }
+}
+
+void PlotGrid::present(const std::function<bool(View)>& isOutdated) const {
+  const Scene& scene = experiment_->scene();
+  for (const View view : View::all()) {
+    if (!shows(view) || !isOutdated(view)) continue;
+    std::optional<SplitScene> split;
+    if (view == large() && !debug_->isOn()) split = splitFor(view, scene);
+    if (split) {
+      card(view).present(*split);
+    } else {
+      card(view).present(scene);
+    }
   }
 }
 

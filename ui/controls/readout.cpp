@@ -1,164 +1,118 @@
 #include "ui/controls/readout.h"
 
-#include <QLabel>
-#include <QVBoxLayout>
+#include <QBoxLayout>
 
 #include "engine/estimate/estimate.h"
-#include "engine/study/pin.h"
 #include "ui/model/qt_text.h"
-#include "ui/shell/theme.h"
+#include "ui/model/speed_change.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr size_t kLongestNotice = 600;  // A compiler's messages can fill pages.
-
 std::string headlineOf(const Scene& scene) {
   const Measurement& measurement = scene.curve.presentMeasurement();
-  if (const auto& timing = measurement.timing) {
-    return fmt::format("{} {}", describeSpeed(*scene.result->plan.manifest, *timing, scene.curve.axis.knob.id),
-                       kOriginNames[timing->origin]);
-  }
+  if (const auto& timing = measurement.timing)
+    return describeSpeed(*scene.result->plan.manifest, *timing, scene.curve.axis.knob.id);
   switch (measurement.status) {
-    case Status::Pending: return "Measuring…";
+    case Status::Pending: return scene.stopped ? "Not timed" : "Measuring…";
     case Status::Wrong: return "Wrong result";
     case Status::Failed: return "The kernel failed";
     default: return "Not timed";
   }
 }
 
-/// Whether the result was checked, and against what.
-const char* describeCheck(const Plan& plan, const Measurement& measurement, const Timing& timing) {
-  if (!plan.manifest->isBuiltIn()) {
-    if (measurement.verdict) return "Result checked against its answer";
-    return "Result not checked here";
+/// "recorded · 45% of the peak · 1.42 ms"
+std::string detailsOf(const Plan& plan, const Timing& timing) {
+  std::string origin(kOriginNames[timing.origin]);
+  std::string time = formatDuration(timing.time.microseconds);
+  if (timing.origin == Origin::Estimated) {
+    if (!plan.profile.calibrated) origin = "roughly estimated";
+    return fmt::format("{} · about {} ({} to {})", origin, time, formatDuration(timing.time.lowMicroseconds),
+                       formatDuration(timing.time.highMicroseconds));
   }
-  if (timing.origin == Origin::Recorded) return "Result checked when recorded";
-  return "Result checked against the CPU";
+  if (timing.time.throttled) origin += ", throttled";
+  if (plan.manifest->onChip) return fmt::format("{} · {}", origin, time);
+  return fmt::format("{} · {:.0f}% of the peak · {}", origin, 100 * timing.gbPerSecond() / plan.profile.peakGbPerSecond,
+                     time);
 }
 
-std::string detailsOf(const Plan& plan, const Measurement& measurement) {
-  std::string speed;
-  std::string check;
-  if (const auto& timing = measurement.timing) {
-    std::string bandwidth =
-        fmt::format("{:.0f}% of the pin limit", 100 * timing->gbPerSecond() / plan.profile.peakGbPerSecond);
-    if (plan.manifest->onChip) bandwidth = formatBandwidth(timing->gbPerSecond());
-    speed = fmt::format("{}, {}", formatDuration(timing->time.microseconds), bandwidth);
-    check = describeCheck(plan, measurement, *timing);
-    if (timing->time.throttled) check = "The GPU was throttled";
-    if (measurement.estimate) {
-      speed = fmt::format("About {} ({} to {})", formatDuration(timing->time.microseconds),
-                          formatDuration(timing->time.lowMicroseconds), formatDuration(timing->time.highMicroseconds));
-      check = fmt::format("Limited most by: {}", kLimitTitles[measurement.estimate->terms.front().limit]);
-    } else if (plan.manifest->isFile()) {
-      check = fmt::format("{}, {}", formatBytes(timing->usefulBytes),
-                          std::array{"", "as you gave them", "counted from the trace",
-                                     "the buffers' sizes"}[static_cast<size_t>(timing->basis)]);
-    }
+QString helpOf(const Plan& plan, const Measurement& measurement) {
+  const auto& timing = measurement.timing;
+  if (!timing) return {};
+  QStringList lines{sentence(detailsOf(plan, *timing)) + '.',
+                    qformat("The bandwidth, {}, counts {}: {}.", formatBandwidth(timing->gbPerSecond()),
+                            kBytesBasisTexts[timing->basis], formatBytes(timing->usefulBytes))};
+  if (measurement.estimate) {
+    lines << qformat("Limited most by: {}.", kLimitTitles[measurement.estimate->terms.front().limit]);
+    if (const std::string caveat = caveatOf(plan.profile); !caveat.empty()) lines << sentence(caveat) + '.';
   }
-  if (!plan.manifest->launchesKernel()) return fmt::format("{}\n{}", speed, check);
-  const KernelResources& resources = plan.kernel->resources;
-  return fmt::format("{}\n{}\nOccupancy {:.0f}%, limited by {}\n{}, {} shared", speed, check,
-                     100 * plan.occupancy.fraction, kLimiterNames[plan.occupancy.limitedBy],
-                     counted(resources.registers, "register"),
-                     formatBytes(resources.staticSharedBytes + plan.launch().sharedBytes));
-}
-
-std::string compareWithPin(const Scene& scene) {
-  if (const auto& fix = scene.appliedFix) {
-    const auto& after = scene.curve.presentMeasurement().timing;
-    std::string text = "Applied: " + fix->description;
-    if (fix->before && after) text += ' ' + describeGain(*fix->before, *after);
-    return text;
-  }
-  return scene.describePin();
+  return plainTip(lines.join(' '));
 }
 
 }  // namespace
 
-Readout::Readout(const ResultModel& results)
+Readout::Readout(const ResultModel& results, const DebugModel& debug)
     : results_(&results),
-      notice_(new QLabel),
-      headline_(new QLabel("Compiling…")),
-      details_(new QLabel),
-      comparison_(new QLabel) {
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(3);
-  for (const auto& [label, name] :
-       {std::pair(notice_, "notice"), {comparison_, "comparison"}, {headline_, "headline"}, {details_, "details"}}) {
-    label->setObjectName(name);
-    label->setTextFormat(Qt::PlainText);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    layout->addWidget(label);
+      debug_(&debug),
+      headline_(new Label({}, TextSize::Headline)),
+      details_(new Label({}, TextSize::Small, Tone::Muted)),
+      comparison_(new Label({}, TextSize::Strong, Tone::Accent)) {
+  headline_->setObjectName("headline");
+  details_->setObjectName("details");
+  comparison_->setObjectName("comparison");
+  auto* beside = new QVBoxLayout;
+  beside->setSpacing(0);
+  beside->addStretch();
+  for (Label* label : {comparison_, details_}) {
+    label->setElides(true);
+    beside->addWidget(label);
   }
-  restyle();
-  comparison_->setWordWrap(true);
-  comparison_->hide();
-  notice_->setWordWrap(true);
-  notice_->setMargin(6);
-  notice_->setAutoFillBackground(true);
-  notice_->hide();
+  beside->addStretch();
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins(0, 0, 0, 0);
+  row->setSpacing(kPadding);
+  row->addWidget(headline_);
+  row->addLayout(beside, 1);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+  patience_.setSingleShot(true);
+  connect(&patience_, &QTimer::timeout, this, &Readout::showNow);
   for (const auto signal : {&ResultModel::sceneChanged, &ResultModel::timingsChanged, &ResultModel::refusalChanged})
-    connect(&results, signal, this, [this] { showRefusal(results_->refusal()); });
+    connect(&results, signal, this, &Readout::showSoon);
+  for (const auto signal : {&DebugModel::modeChanged, &DebugModel::changed})
+    connect(&debug, signal, this, &Readout::showSoon);
+  showNow();
 }
 
-void Readout::showRefusal(const std::string& refusal) {
+void Readout::showSoon() {
   const Scene& scene = results_->scene();
-  if (!scene.result) {
-    details_->clear();
-    comparison_->hide();
-    if (refusal.empty()) {
-      headline_->setText(results_->awaitsRun() ? "No launch yet" : "Compiling…");
-      showNotice("", true);
-    } else {
-      headline_->setText("No result");
-      showNotice("Refused: " + refusal.substr(0, kLongestNotice), true);
-    }
-    return;
-  }
+  const bool awaitsTiming = scene.result && scene.curve.presentMeasurement().status == Status::Pending;
+  if (!awaitsTiming || debug_->isOn()) return showNow();
+  if (!patience_.isActive()) patience_.start(kFlickerMilliseconds);
+}
+
+void Readout::showNow() {
+  patience_.stop();
+  const Scene& scene = results_->scene();
+  details_->setToolTip({});
+  if (debug_->isOn()) return showTexts(debug_->headline(), debug_->detail());
+  if (!scene.result && !results_->refusal().empty()) return showTexts("No result", {});
+  if (!scene.result) return showTexts(results_->awaitsRun() ? "No launch yet" : "Compiling…", {});
   const Measurement& measurement = scene.curve.presentMeasurement();
-  headline_->setText(qs(headlineOf(scene)));
-  comparison_->setText(qs(compareWithPin(scene)));
-  comparison_->setVisible(scene.pin != nullptr || scene.appliedFix);
-  QString tip;
-  if (const auto& timing = measurement.timing)
-    tip = qformat("The bandwidth counts {}.", kBytesBasisTexts[timing->basis]);
-  details_->setToolTip(tip);
-  details_->setText(qs(detailsOf(scene.result->plan, measurement)));
-  if (refusal.empty()) {
-    const Profile& profile = scene.result->plan.profile;
-    const bool warns = measurement.estimate || (!profile.rates && measurement.status != Status::Refused);
-    const bool isError = measurement.kernelAtFault() || measurement.status == Status::Refused;
-    showNotice(warns ? caveatOf(profile) : measurement.message, isError);
-  } else {
-    showNotice(fmt::format("Refused: {}.\nThe last good result stays on screen.", refusal.substr(0, kLongestNotice)),
-               true);
-  }
+  std::string details;
+  if (const auto& timing = measurement.timing) details = detailsOf(scene.result->plan, *timing);
+  const SpeedChange change = speedAgainstPin(scene).value_or(SpeedChange{});
+  showTexts(headlineOf(scene), details, change.label);
+  comparison_->setTone(change.trend == Trend::Worse ? Tone::Bad : Tone::Accent);
+  comparison_->setToolTip(plainTip(qs(change.sentence)));
+  details_->setToolTip(helpOf(scene.result->plan, measurement));
 }
 
-void Readout::restyle() {
-  QFont large = font();
-  large.setPointSizeF(1.3 * large.pointSizeF());
-  large.setBold(true);
-  headline_->setFont(large);
-  const Theme& theme = themeOf(*this);
-  QPalette colours;
-  colours.setColor(QPalette::Window, isError_ ? theme.badPaper : theme.warningPaper);
-  colours.setColor(QPalette::WindowText, theme.ink);
-  notice_->setPalette(colours);
-}
-
-void Readout::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) restyle();
-  QFrame::changeEvent(event);
-}
-
-void Readout::showNotice(const std::string& text, bool isError) {
-  if (std::exchange(isError_, isError) != isError) restyle();
-  notice_->setText(sentence(text));
-  notice_->setVisible(!text.empty());
+void Readout::showTexts(const std::string& headline, const std::string& details, const std::string& comparison) {
+  headline_->setText(qs(headline));
+  details_->setText(qs(details));
+  comparison_->setText(qs(comparison));
+  comparison_->setVisible(!comparison.empty());
 }
 
 }  // namespace warpdial::ui

@@ -1,35 +1,32 @@
-// The present point in figures, and any notice about it.
+// The answer: the present point's speed and its change against the pin or, in Step, the block and the pass.
 #pragma once
 
-#include <QFrame>
+#include <QTimer>
 
-#include "ui/model/result_model.h"
-
-class QLabel;
+#include "ui/model/debug_model.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 
-/// Its labels are named "headline", "details", "comparison" and "notice".
-class Readout : public QFrame {
+/// A timing usually follows its pictures within this many milliseconds. To say "Measuring…" sooner would flicker.
+constexpr int kFlickerMilliseconds = 120;
+
+/// Its labels are named "headline", "details" and "comparison".
+class Readout : public QWidget {
  public:
-  explicit Readout(const ResultModel& results);
-
-  /// Says why something that the user typed was not taken, until the results next change.
-  void showRefusal(const std::string& refusal);
-
- protected:
-  void changeEvent(QEvent* event) override;
+  Readout(const ResultModel& results, const DebugModel& debug);
 
  private:
-  void restyle();
-  void showNotice(const std::string& text, bool isError);
+  void showSoon();
+  void showNow();
+  void showTexts(const std::string& headline, const std::string& details, const std::string& comparison = {});
 
   const ResultModel* results_;
-  bool isError_ = false;
-  QLabel* notice_;
-  QLabel* headline_;
-  QLabel* details_;
-  QLabel* comparison_;
+  const DebugModel* debug_;
+  Label* headline_;
+  Label* details_;
+  Label* comparison_;
+  QTimer patience_;
 };
 
 }  // namespace warpdial::ui

@@ -19,6 +19,6 @@ void applyTheme(ThemeChoice choice);
 /// Applies the theme that was last chosen in any window. That is cheapest before a window is made.
 void applyRememberedTheme();
 
-constexpr double kPresentationZoom = 1.4;
+constexpr double kPresentationZoom = 1.3;
 
 }  // namespace warpdial::ui

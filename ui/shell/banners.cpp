@@ -6,7 +6,7 @@ namespace warpdial::ui {
 
 Banners::Banners() {
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(6, 2, 2, 2);
+  layout->setContentsMargins(12, 4, 6, 4);
   layout->setSpacing(2);
   hide();
 }

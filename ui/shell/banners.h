@@ -1,4 +1,4 @@
-// Notices above the plots that wait for an answer without holding up the window.
+// Notices along the bottom that wait for an answer without holding up the window.
 #pragma once
 
 #include <QWidget>

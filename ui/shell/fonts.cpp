@@ -26,6 +26,7 @@ int zoomed(int pixels) { return qRound(pixels * zoom()); }
 
 void setZoom(double zoom) {
   const QFont font = textFont(qRound(kTextPixels * zoom));
+  if (font == QApplication::font()) return;
   QApplication::setFont(font);
   QToolTip::setFont(font);
 }

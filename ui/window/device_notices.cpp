@@ -1,14 +1,14 @@
 #include "ui/window/device_notices.h"
 
-#include "ui/model/qt_text.h"
 #include "ui/shell/doctor_dialog.h"
 
 namespace warpdial::ui {
 
-DeviceNotices::DeviceNotices(DeviceModel& device, Banners& banners, Preferences& preferences)
-    : device_(&device), banners_(&banners), preferences_(&preferences) {
-  connect(&device, &DeviceModel::changed, this, &DeviceNotices::showHold);
-  connect(&device, &DeviceModel::opened, this, &DeviceNotices::greet);
+DeviceNotices::DeviceNotices(ExperimentModel& experiment, Banners& banners)
+    : device_(&experiment.device()), results_(&experiment.results()), banners_(&banners) {
+  connect(device_, &DeviceModel::changed, this, &DeviceNotices::showHold);
+  connect(device_, &DeviceModel::opened, this, &DeviceNotices::offerCompiler);
+  connect(results_, &ResultModel::refusalChanged, this, &DeviceNotices::offerCompiler);
 }
 
 void DeviceNotices::showHold() {
@@ -20,17 +20,13 @@ void DeviceNotices::showHold() {
                  {{.name = "measure", .text = "Measure on a GPU", .run = [this] { device_->chooseGpu(); }}});
 }
 
-void DeviceNotices::greet() {
-  const DeviceUpdate& device = device_->current();
-  const auto examine = [this] { showDoctor(); };
-  if (!device.hasCompiler) {
-    banners_->post(
-        "found",
-        "NVRTC, NVIDIA's compiler library, was not found. The block and grid sliders and the lessons work; other "
-        "knobs, your own files and a GPU need it.",
-        {{.name = "details", .text = "Install it…", .run = examine}});
-    return;
-  }
+/// Much works with no compiler, so it is offered only once something has been refused.
+void DeviceNotices::offerCompiler() {
+  if (device_->current().hasCompiler || results_->refusal().empty()) return;
+  banners_->post("found",
+                 "NVRTC, NVIDIA's compiler library, was not found. The block and grid sliders and the lessons work; "
+                 "other knobs, your own files and a GPU need it.",
+                 {{.name = "install", .text = "Install it…", .run = [this] { showDoctor(); }}});
 }
 
 void DeviceNotices::showDoctor() {

@@ -1,9 +1,8 @@
-// The banners about the machine: what a first start found, that NVRTC is missing, and that the GPU is being held.
+// The banners about the machine: that NVRTC is needed and missing, and that the GPU is being held.
 #pragma once
 
-#include "ui/model/device_model.h"
+#include "ui/model/experiment_model.h"
 #include "ui/shell/banners.h"
-#include "ui/shell/preferences.h"
 
 namespace warpdial::ui {
 
@@ -11,18 +10,18 @@ class DoctorDialog;
 
 class DeviceNotices : public QObject {
  public:
-  DeviceNotices(DeviceModel& device, Banners& banners, Preferences& preferences);
+  DeviceNotices(ExperimentModel& experiment, Banners& banners);
 
   /// What was found on this machine, in full.
   void showDoctor();
 
  private:
   void showHold();
-  void greet();
+  void offerCompiler();
 
   DeviceModel* device_;
+  const ResultModel* results_;
   Banners* banners_;
-  Preferences* preferences_;
   DoctorDialog* doctor_ = nullptr;
 };
 

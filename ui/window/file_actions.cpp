@@ -74,9 +74,17 @@ void FileActions::open(const std::string& path) {
       recent_->add(path);
     } else {
       requestFor(path);
-      if (mayBeLeft()) models_->experiment.openFile(requestFor(path));
+      if (!mayBeLeft()) return;
+      models_->experiment.openFile(requestFor(path));
     }
+    Q_EMIT opened();
   });
+}
+
+void FileActions::askAndOpen() {
+  const std::string path =
+      askForFile(window_, "Open", "Experiments, CUDA source, PTX and Python (*.warpdial *.cu *.cuh *.ptx *.py)");
+  if (!path.empty()) open(path);
 }
 
 void FileActions::editCopy() {

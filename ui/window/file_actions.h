@@ -10,6 +10,8 @@
 namespace warpdial::ui {
 
 class FileActions : public QObject {
+  Q_OBJECT
+
  public:
   FileActions(Models& models, QMainWindow& window, Banners& banners, Preferences& preferences);
 
@@ -31,6 +33,10 @@ class FileActions : public QObject {
   bool saveExperimentAs();
   /// Asks about each piece of unsaved work.
   bool mayBeLeft();
+  void askAndOpen();
+
+ Q_SIGNALS:
+  void opened();
 
  private:
   bool writeSource(const std::string& path);

@@ -8,6 +8,7 @@
 #include "engine/experiment/recorded_data.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/verdict_text.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 
@@ -22,11 +23,13 @@ MiddlePages::MiddlePages(ExperimentModel& experiment, ProgramModel& program, QWi
   tabs_->setObjectName("pages");
   tabs_->setAccessibleName("The run or the plots");
   tabs_->setExpanding(false);
-  tabs_->setDocumentMode(true);
+  tabs_->setDrawBase(false);
   tabs_->setElideMode(Qt::ElideRight);
   tabs_->setUsesScrollButtons(false);
   // In the order of ProgramModel::Page.
-  for (QWidget* page : {static_cast<QWidget*>(run_), plots}) {
+  auto* runCard = new Card;
+  (new QVBoxLayout(runCard))->addWidget(run_);
+  for (QWidget* page : {static_cast<QWidget*>(runCard), plots}) {
     tabs_->setTabToolTip(tabs_->addTab({}), "F8 switches between the run and the plots");
     pages_->addWidget(page);
   }
@@ -41,7 +44,7 @@ MiddlePages::MiddlePages(ExperimentModel& experiment, ProgramModel& program, QWi
   top_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
-  layout->setSpacing(0);
+  layout->setSpacing(kGap);
   layout->addWidget(top_);
   layout->addWidget(pages_, 1);
 

@@ -1,45 +1,75 @@
 #include "ui/window/notes_tabs.h"
 
+#include <QBoxLayout>
 #include <QTabBar>
 
 #include "ui/model/qt_text.h"
 #include "ui/views/counters_view.h"
-#include "ui/views/lesson_view.h"
 
 namespace warpdial::ui {
 
 NotesTabs::NotesTabs(ExperimentModel& experiment, DebugModel& debug)
-    : findings_(new FindingsView(experiment, debug)),
+    : experiment_(&experiment),
+      tabs_(new QTabWidget),
+      findings_(new FindingsView(experiment, debug)),
       launch_(new LaunchView(experiment)),
-      output_(new OutputView(experiment, debug)) {
-  auto* lesson = new LessonView(experiment);
-  addTab(findings_, "Findings");
-  addTab(lesson, "Lesson");
-  addTab(launch_, "Launch");
-  addTab(output_, "Output");
-  addTab(new CountersView(experiment), "Counters");
-  setObjectName("notes");
-  tabBar()->setAccessibleName("Notes");
-  setDocumentMode(true);
-  if (!experiment.manifest().lesson.empty()) setCurrentWidget(lesson);
+      output_(new OutputView(experiment, debug)),
+      lesson_(new LessonView(experiment, &debug)) {
+  tabs_->addTab(findings_, "Findings");
+  tabs_->addTab(launch_, "Launch");
+  tabs_->addTab(output_, "Output");
+  tabs_->addTab(lesson_, "The whole lesson");
+  tabs_->addTab(new CountersView(experiment), "Counters");
+  tabs_->setObjectName("notes");
+  tabs_->setDocumentMode(true);
+  tabs_->tabBar()->hide();
+  tabs_->setFocusPolicy(Qt::NoFocus);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(kGap, kGap, kGap, kGap);
+  layout->addWidget(tabs_);
+  setMinimumSize(300, 200);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
-  const auto showTabsOfKernel = [this, lesson, &experiment] {
-    setTabVisible(indexOf(lesson), !experiment.manifest().isUsersCode());
-    setTabVisible(indexOf(launch_), experiment.manifest().isFile() && !experiment.awaitsLaunch());
-  };
   showTabsOfKernel();
-  connect(&experiment.settings(), &SettingsModel::axesChanged, this, showTabsOfKernel);
-  connect(&experiment, &ExperimentModel::fileStarted, this, [this] { setCurrentWidget(findings_); });
-  connect(this, &QTabWidget::currentChanged, this, [this] { output_->setWanted(currentWidget() == output_); });
-  const auto countFindings = [this, &experiment] {
-    const Scene& scene = experiment.scene();
-    QString title = "Findings";
-    if (scene.result && !scene.checked().findings.empty())
-      title = qformat("Findings ({})", scene.checked().findings.size());
-    setTabText(indexOf(findings_), title);
-  };
+  connect(&experiment.settings(), &SettingsModel::axesChanged, this, &NotesTabs::showTabsOfKernel);
+  connect(tabs_, &QTabWidget::currentChanged, this, &NotesTabs::opened);
+  connect(tabs_, &QTabWidget::currentChanged, this, &NotesTabs::askForOutput);
   for (const auto signal : {&ResultModel::sceneChanged, &ResultModel::checkChanged})
-    connect(&experiment.results(), signal, this, countFindings);
+    connect(&experiment.results(), signal, this, &NotesTabs::countFindings);
 }
+
+void NotesTabs::open(QWidget& page) {
+  tabs_->setCurrentWidget(&page);
+  Q_EMIT opened();
+}
+
+void NotesTabs::showTabsOfKernel() {
+  const QSignalBlocker quiet(tabs_);
+  const Manifest& manifest = experiment_->manifest();
+  tabs_->setTabVisible(tabs_->indexOf(lesson_), !manifest.isUsersCode());
+  tabs_->setTabVisible(tabs_->indexOf(launch_), manifest.isFile() && !experiment_->awaitsLaunch());
+  askForOutput();
+  Q_EMIT tabsChanged();
+}
+
+void NotesTabs::countFindings() {
+  const Scene& scene = experiment_->scene();
+  QString title = "Findings";
+  if (scene.result && !scene.checked().findings.empty())
+    title = qformat("Findings ({})", scene.checked().findings.size());
+  if (title == tabs_->tabText(tabs_->indexOf(findings_))) return;
+  tabs_->setTabText(tabs_->indexOf(findings_), title);
+  Q_EMIT tabsChanged();
+}
+
+/// The output takes a run of the whole grid, so it is computed only while it is in sight.
+void NotesTabs::askForOutput() {
+  const bool wanted = !isHidden() && tabs_->currentWidget() == output_;
+  if (std::exchange(wantsOutput_, wanted) != wanted) output_->setWanted(wanted);
+}
+
+void NotesTabs::showEvent(QShowEvent* /*event*/) { askForOutput(); }
+
+void NotesTabs::hideEvent(QHideEvent* /*event*/) { askForOutput(); }
 
 }  // namespace warpdial::ui

@@ -19,14 +19,6 @@ namespace warpdial::ui {
 ShareActions::ShareActions(ExperimentModel& experiment, QWidget& window, std::function<std::vector<View>()> inSight)
     : experiment_(&experiment), window_(&window), inSight_(std::move(inSight)) {}
 
-ShareActions::ShareActions(ExperimentModel& experiment, QMainWindow& window, PlotGrid& plots)
-    : ShareActions(experiment, window, [&plots] { return plots.inSight(); }) {
-  connect(this, &ShareActions::done, this,
-          [&window](const QString& text) { window.statusBar()->showMessage(text, 4000); });
-  connect(&plots, &PlotGrid::exportWanted, this, &ShareActions::exportView);
-  connect(&plots, &PlotGrid::copyWanted, this, &ShareActions::copyPicture);
-}
-
 ExportDialog& ShareActions::exportDialog() {
   if (exportDialog_ == nullptr)
     exportDialog_ = new ExportDialog(

@@ -1,9 +1,10 @@
 // Exports, reports and copied pictures. It first has measured whatever the views that are out of sight need.
 #pragma once
 
-#include <QMainWindow>
+#include <QWidget>
 
-#include "ui/controls/plot_grid.h"
+#include "ui/model/experiment_model.h"
+#include "ui/views/view_table.h"
 
 namespace warpdial::ui {
 
@@ -15,7 +16,6 @@ class ShareActions : public QObject {
  public:
   /// A report has the views that are in sight, besides its usual ones.
   ShareActions(ExperimentModel& experiment, QWidget& window, std::function<std::vector<View>()> inSight);
-  ShareActions(ExperimentModel& experiment, QMainWindow& window, PlotGrid& plots);
 
   ExportDialog& exportDialog();
   void exportView(View view);

@@ -1,41 +1,52 @@
 #include "ui/window/status_bar.h"
 
-#include <QLabel>
+#include <QPainter>
 
 #include "ui/controls/activity.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/verdict_text.h"
+#include "ui/shell/widgets.h"
 #include "ui/window/verdict_bar.h"
 
 namespace warpdial::ui {
 namespace {
 
-QLabel* makeStatus(const char* name, int indent) {
-  auto* label = new QLabel;
+Label* makeStatus(const char* name) {
+  auto* label = new Label({}, TextSize::Small, Tone::Muted);
   label->setObjectName(name);
-  label->setTextFormat(Qt::PlainText);
-  label->setIndent(indent);
+  label->setContentsMargins(kGap, 0, kGap, 0);
+  label->setElides(true);
   return label;
+}
+
+std::string describeResources(const Scene& scene) {
+  if (!scene.result || !scene.result->plan.manifest->launchesKernel()) return {};
+  const Plan& plan = scene.result->plan;
+  const KernelResources& resources = plan.kernel->resources;
+  return fmt::format("Occupancy {:.0f}%, limited by {} · {} · {} shared", 100 * plan.occupancy.fraction,
+                     kLimiterNames[plan.occupancy.limitedBy], counted(resources.registers, "register"),
+                     formatBytes(resources.staticSharedBytes + plan.launch().sharedBytes));
 }
 
 }  // namespace
 
 StatusBar::StatusBar(Models& models) {
   ExperimentModel* experiment = &models.experiment;
-  QLabel* device = makeStatus("device", 6);
-  QLabel* build = makeStatus("build", 12);
-  QLabel* origin = makeStatus("data-origin", 12);
-  device->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  addWidget(device, 1);
+  Label* resources = makeStatus("resources");
+  Label* build = makeStatus("build");
+  Label* origin = makeStatus("data-origin");
+  setSizeGripEnabled(false);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  addWidget(resources, 1);
   addPermanentWidget(new Activity(*experiment));
   addPermanentWidget(build);
   addPermanentWidget(origin);
   addPermanentWidget(new VerdictBar(*experiment));
 
-  const auto showDevice = [device, experiment] {
-    const QString status = qs(experiment->device().status());
-    device->setText(status.section(" (lib", 0, 0));  // The loader's own words are for the tooltip.
-    device->setToolTip(plainTip(status));
+  // A runner may wait long in a queue, and says so here.
+  const auto showResources = [resources, experiment] {
+    const DeviceModel& device = experiment->device();
+    resources->setText(qs(device.isConnecting() ? device.status() : describeResources(experiment->scene())));
   };
   const auto showBuild = [build, experiment] {
     build->setText(qs(experiment->status()));
@@ -48,15 +59,24 @@ StatusBar::StatusBar(Models& models) {
   origin->setToolTip(
       "What the kernel's buffers hold. Run a file that has a main, and its launches have the program's own data");
   connect(&experiment->results(), &ResultModel::sceneChanged, this, showData);
-  showDevice();
+  connect(&experiment->results(), &ResultModel::sceneChanged, this, showResources);
+  showResources();
   showBuild();
-  connect(&experiment->device(), &DeviceModel::statusChanged, this, showDevice);
+  connect(&experiment->device(), &DeviceModel::statusChanged, this, showResources);
   connect(experiment, &ExperimentModel::statusChanged, this, showBuild);
   connect(experiment, &ExperimentModel::searchProgressed, this,
           [this, experiment](const Best& best) { showSearch(experiment->manifest(), best); });
   connect(&models.saving, &SavingModel::editsNotKept, this, [this](const std::string& reason) {
     showMessage(qformat("Your edits would not outlast a crash: {}", reason), 10'000);
   });
+}
+
+void StatusBar::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.fillRect(rect(), themeOf(*this).desk);
+  painter.setPen(themeOf(*this).ink);
+  painter.setFont(fontOf(TextSize::Small));
+  painter.drawText(rect().adjusted(kPadding, 0, 0, 0), Qt::AlignVCenter, currentMessage());
 }
 
 void StatusBar::showSearch(const Manifest& manifest, const Best& best) {

@@ -1,27 +1,22 @@
 #include "ui/window/verdict_bar.h"
 
 #include <QBoxLayout>
-#include <QEvent>
-#include <QLabel>
 
 #include "ui/model/qt_text.h"
 #include "ui/model/verdict_text.h"
-#include "ui/shell/verdict_colours.h"
 
 namespace warpdial::ui {
 
 VerdictBar::VerdictBar(ExperimentModel& experiment)
-    : experiment_(&experiment), verdict_(new QLabel), progress_(new QLabel) {
+    : experiment_(&experiment),
+      verdict_(new Label({}, TextSize::Small, Tone::Muted)),
+      progress_(new Label({}, TextSize::Small, Tone::Muted)) {
   verdict_->setObjectName("launch-verdict");
   progress_->setObjectName("check-progress");
-  verdict_->setAutoFillBackground(true);
-  verdict_->setContentsMargins(8, 0, 8, 0);
   auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(6, 0, 0, 0);
-  for (QLabel* label : {progress_, verdict_}) {
-    label->setTextFormat(Qt::PlainText);
-    layout->addWidget(label);
-  }
+  layout->setContentsMargins(kGap, 0, kGap, 0);
+  layout->setSpacing(2 * kGap);
+  for (Label* label : {progress_, verdict_}) layout->addWidget(label);
   const ResultModel* results = &experiment.results();
   for (const auto signal :
        {&ResultModel::sceneChanged, &ResultModel::checkChanged, &ResultModel::refusalChanged, &ResultModel::stopped})
@@ -42,11 +37,6 @@ void VerdictBar::showVerdict() {
   verdict_->setText(qs(text.label));
   verdict_->setToolTip(plainTip(qs(text.sentences)));
   verdict_->setVisible(!text.label.empty());
-  const QColor paper = paperOfVerdict(text, themeOf(*this));
-  QPalette colours;
-  colours.setColor(QPalette::Window, paper);
-  colours.setColor(QPalette::WindowText, textOn(paper));
-  verdict_->setPalette(colours);
   showProgress();
 }
 
@@ -60,11 +50,6 @@ void VerdictBar::showProgress() {
   } else {
     polling_.start(kPollMilliseconds);
   }
-}
-
-void VerdictBar::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) showVerdict();
-  QWidget::changeEvent(event);
 }
 
 }  // namespace warpdial::ui

@@ -1,12 +1,11 @@
-// The verdict of the result on screen, with the progress of the check of its whole grid.
+// What was found in how many blocks, with the progress of the check of the whole grid.
 #pragma once
 
 #include <QTimer>
 #include <QWidget>
 
 #include "ui/model/experiment_model.h"
-
-class QLabel;
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 
@@ -14,16 +13,13 @@ class VerdictBar : public QWidget {
  public:
   explicit VerdictBar(ExperimentModel& experiment);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void showVerdict();
   void showProgress();
 
   ExperimentModel* experiment_;
-  QLabel* verdict_;
-  QLabel* progress_;
+  Label* verdict_;
+  Label* progress_;
   QTimer polling_;
 };
 
