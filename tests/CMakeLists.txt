@@ -56,7 +56,10 @@ file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp 
   ../engine/saved/*.cpp ../engine/code/carried_code.cpp)
 foreach(file platform/files platform/system experiment/arguments experiment/buffer experiment/experiment
     experiment/expression experiment/json experiment/npy experiment/program experiment/run_check compile/diagnostics
-    fix/barrier_places fix/divergence fix/patch fix/other_kernels fix/rewrite measure/format1_text verify/baseline)
+    fix/barrier_places fix/divergence fix/patch fix/other_kernels fix/rewrite measure/format1_text verify/baseline
+    debug/arithmetic debug/code_edits debug/dwarf_file debug/dwarf_reader debug/dwarf_types debug/objects
+    debug/stack_promotion debug/static_markers debug/value_text debug/variable_tracking debug/watch_evaluator
+    debug/watch_parser)
   list(APPEND readers ../engine/${file}.cpp)
 endforeach()
 if(WARPDIAL_FUZZ)

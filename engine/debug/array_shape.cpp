@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include "engine/debug/arithmetic.h"
+#include "engine/debug/reinterpreted.h"
 
 namespace warpdial::debug {
 namespace {
@@ -28,8 +29,8 @@ std::optional<ElementType> typeInSource(Job job, size_t region, const NamedArray
   return std::nullopt;
 }
 
-/// The type of the variable that is the region, or of the array that a parameter of its name points to.
-const ptx::DataType* typeInDebugInfo(const CompiledKernel& kernel, const Region& region, bool isArgument) {
+/// The variable that is the region, or the parameter of its name that points to it.
+const ptx::SourceVariable* variableOf(const CompiledKernel& kernel, const Region& region, bool isArgument) {
   const auto isRegion = [&](const ptx::SourceVariable& variable) {
     const ptx::DataType& type = *variable.type;
     if (isArgument)
@@ -39,28 +40,65 @@ const ptx::DataType* typeInDebugInfo(const CompiledKernel& kernel, const Region&
            ptx::plainName(variable.storage.name) == region.name;
   };
   const auto& globals = kernel.debugInfo->globals;
-  if (const auto found = std::ranges::find_if(globals, isRegion); found != globals.end()) return found->type;
+  if (const auto found = std::ranges::find_if(globals, isRegion); found != globals.end()) return &*found;
   for (const auto& [name, function] : kernel.debugInfo->functions) {
     for (const ptx::Scope& scope : function.scopes) {
       if (isArgument && (name != kernel.entryName || &scope != function.scopes.data())) continue;
       if (const auto found = std::ranges::find_if(scope.variables, isRegion); found != scope.variables.end())
-        return found->type;
+        return &*found;
     }
   }
   return nullptr;
 }
 
-void reshape(ShapedArray& shape, const ptx::DataType& whole, const CompiledKernel& kernel, bool isArgument) {
-  std::vector<uint64_t> extents;
-  const ptx::DataType* element = &whole;
-  if (isArgument) {
-    extents.push_back(0);
-    element = whole.target;
+/// A pool of bytes, or one that a helper hands out, holds what its users point to. Null for any other variable.
+const ptx::SourceVariable* pointerIntoPool(const ptx::SourceVariable& variable, const CompiledKernel& kernel) {
+  if (!variable.isShared || variable.type->kind != ptx::DataType::Kind::Array) return nullptr;
+  if (variable.type->target->bytes != 1 && !variable.name.starts_with("__")) return nullptr;
+  return pointerInto(kernel, variable.storage.name);
+}
+
+/// The one type of all the numbers in it, if there is one.
+const ptx::DataType* onlyNumberIn(const ptx::DataType& type, int depth) {
+  constexpr int kDeepest = 12;
+  if (type.isNumber()) return &type;
+  if (depth == kDeepest || type.isScalar()) return nullptr;
+  if (type.target != nullptr) return onlyNumberIn(*type.target, depth + 1);
+  const ptx::DataType* only = nullptr;
+  for (const ptx::DataType::Member& member : type.members) {
+    const ptx::DataType* own = onlyNumberIn(*member.type, depth + 1);
+    if (own == nullptr || (only != nullptr && own != only)) return nullptr;
+    only = own;
   }
-  for (; element->kind == ptx::DataType::Kind::Array; element = element->target) extents.push_back(element->count);
+  return only;
+}
+
+void reshape(ShapedArray& shape, const ptx::SourceVariable& variable, const CompiledKernel& kernel) {
+  constexpr uint64_t kLargestCell = 32;
+  const uint64_t bytes = shape.array.bounds.bytes;
+  // What the whole region is an array of, where the variable's type does not say how long that is.
+  const ptx::DataType* row = nullptr;
+  if (variable.isParameter || variable.type->bytes == 0) row = variable.type->target;
+  if (const ptx::SourceVariable* pointer = pointerIntoPool(variable, kernel)) {
+    row = pointer->type->target;
+    if (variable.name.starts_with("__")) shape.array.name = pointer->name;
+    // `pool[3]` would be a byte.
+    shape.array.isInSource = shape.array.name == pointer->name;
+  }
+  const ptx::DataType* element = row != nullptr ? row : variable.type;
   if (element->bytes == 0) return;
-  if (!extents.empty() && extents[0] == 0 && whole.target->bytes != 0)
-    extents[0] = shape.array.bounds.bytes / whole.target->bytes;
+  std::vector<uint64_t> extents;
+  if (row != nullptr) extents.push_back(bytes / row->bytes);
+  for (; element->kind == ptx::DataType::Kind::Array; element = element->target) extents.push_back(element->count);
+  // One large struct, such as CUB's storage, is shown as its numbers or its words.
+  if (extents.empty() && element->bytes > kLargestCell) {
+    const ptx::DataType* number = onlyNumberIn(*element, 0);
+    shape.array.elementBytes = number != nullptr ? number->bytes : sizeof(uint32_t);
+    shape.array.extents = {bytes / shape.array.elementBytes};
+    shape.array.isInSource = false;
+    shape.type = number != nullptr ? elementTypeOf(*number) : std::nullopt;
+    return;
+  }
   shape.array.elementBytes = element->bytes;
   shape.array.extents = std::move(extents);
   shape.type = elementTypeOf(*element);
@@ -108,9 +146,14 @@ std::vector<ShapedArray> shapesOf(Job job, const std::vector<Region>& regions) {
     shape.type = typeInSource(job, region, shape.array);
     if (shape.type && elementBytes(*shape.type) != shape.array.elementBytes) shape.type.reset();
     const CompiledKernel& kernel = job.shownKernel();
-    if (const ptx::DataType* type =
-            kernel.debugInfo ? typeInDebugInfo(kernel, regions[region], isBuffer(job, region)) : nullptr)
-      reshape(shape, *type, kernel, isBuffer(job, region));
+    if (kernel.debugInfo) {
+      if (const ptx::SourceVariable* variable = variableOf(kernel, regions[region], isBuffer(job, region)))
+        reshape(shape, *variable, kernel);
+      if (shape.array.name.find('$') != std::string::npos) {
+        shape.array.name = "a constant of the compiler's";
+        shape.array.isInSource = false;
+      }
+    }
     shapes.push_back(std::move(shape));
   }
   return shapes;

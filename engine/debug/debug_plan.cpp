@@ -9,6 +9,7 @@
 #include "engine/debug/variable_tracking.h"
 #include "engine/plan/compiler.h"
 #include "engine/plan/recorded_arguments.h"
+#include "engine/source/preprocessor.h"
 
 namespace warpdial::debug {
 namespace {
@@ -17,28 +18,40 @@ bool isRecorded(const Plan& plan) {
   return plan.manifest && plan.manifest->isFile() && plan.manifest->file().request.recorded;
 }
 
-bool mentions(const Program& program, std::string_view word) {
-  const auto has = [&](const std::string& text) { return text.find(word) != std::string::npos; };
-  return has(program.source) || std::ranges::any_of(program.headers, [&](const auto& one) { return has(one.second); });
-}
-
 struct DebugBuild {
   CompilerKind compiler = CompilerKind::Nvrtc;
   int architecture = 0;
 };
 
+/// Whether the program's own conditions, such as those on __CUDA_ARCH__, choose the same code for both.
+bool haveSameSource(Program program, DebugBuild one, DebugBuild other) {
+  const auto textFor = [&](DebugBuild build) {
+    program.compiler = build.compiler;
+    source::Preprocessed text;
+    source::preprocess(program, targetFor(build.architecture), text);
+    std::string spelled;
+    for (const source::Token& token : text.tokens) spelled.append(token.text).append(" ");
+    return spelled;
+  };
+  return textFor(one) == textFor(other);
+}
+
 std::vector<DebugBuild> buildsToTry(const Plan& plan) {
   // For later GPUs the compiler cannot be kept from moving variables into registers, where it loses some of them.
   constexpr int kLastWithAllVariables = 90;
   const Program& program = plan.program();
-  std::vector<int> architectures{plan.profile.compiledFor()};
-  if (architectures[0] > kLastWithAllVariables && !program.flags.archSpecific && !mentions(program, "__CUDA_ARCH"))
+  const int own = plan.profile.compiledFor();
+  std::vector<int> architectures{own};
+  if (own > kLastWithAllVariables && !program.flags.archSpecific &&
+      haveSameSource(program, {.architecture = own}, {.architecture = kLastWithAllVariables}))
     architectures.insert(architectures.begin(), kLastWithAllVariables);
   // NVRTC is many times quicker, and with nothing optimised the two compilers compute the same.
   std::vector<CompilerKind> compilers{CompilerKind::Nvrtc};
   if (plan.kernel->compiler == CompilerKind::Nvcc && !program.isolated) {
-    const bool differs = plan.kernel->needsNvcc || mentions(program, "__CUDACC_RTC__") || mentions(program, "__NVCC__");
-    compilers.insert(differs ? compilers.begin() : compilers.end(), CompilerKind::Nvcc);
+    const bool prefersNvcc =
+        plan.kernel->needsNvcc ||
+        !haveSameSource(program, {.architecture = own}, {.compiler = CompilerKind::Nvcc, .architecture = own});
+    compilers.insert(prefersNvcc ? compilers.begin() : compilers.end(), CompilerKind::Nvcc);
   }
   std::vector<DebugBuild> builds;
   for (const int architecture : architectures) {
@@ -48,16 +61,29 @@ std::vector<DebugBuild> buildsToTry(const Plan& plan) {
   return builds;
 }
 
+bool isSetByLaunch(const Symbol& symbol, const Experiment& experiment) {
+  const std::string& name = symbol.layout.name;
+  const auto namesIt = [&](const Argument& argument) {
+    return argument.name == name || argument.name.starts_with(name + '.');
+  };
+  const auto hasArgument = [&](const Step& step) {
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    return launch != nullptr && std::ranges::any_of(launch->namedArguments(), namesIt);
+  };
+  const auto isItsBuffer = [&](const Buffer& buffer) {
+    return buffer.place == Place::Variable && ptx::plainName(buffer.name) == ptx::plainName(symbol.ptxName);
+  };
+  return std::ranges::any_of(experiment.steps, hasArgument) || std::ranges::any_of(experiment.buffers, isItsBuffer);
+}
+
 /// A debug build keeps every constant of every header, which for CUDA's own is thousands. Each would be a buffer.
-void dropUnused(CompiledKernel& kernel, const CompiledKernel& usual, ptx::DebugInfo& info) {
+void dropUnused(CompiledKernel& kernel, const Experiment& experiment, ptx::DebugInfo& info) {
   std::set<std::string> used;
   for (const ptx::Function& function : kernel.module.functions) {
     if (function.isEntry) used.merge(kernel.module.reachableFrom(function.name));
   }
-  // The launch may set one that the kernel does not use.
   for (const Symbol& symbol : kernel.symbols) {
-    const auto isSame = [&](const Symbol& other) { return other.layout.name == symbol.layout.name; };
-    if (std::ranges::any_of(usual.symbols, isSame)) used.merge(kernel.module.reachableFrom(symbol.ptxName));
+    if (isSetByLaunch(symbol, experiment)) used.merge(kernel.module.reachableFrom(symbol.ptxName));
   }
   std::erase_if(kernel.symbols, [&](const Symbol& symbol) { return !used.contains(symbol.ptxName); });
   std::erase_if(kernel.module.variables, [&](const ptx::Variable& one) { return !used.contains(one.name); });
@@ -70,10 +96,11 @@ void dropUnused(CompiledKernel& kernel, const CompiledKernel& usual, ptx::DebugI
                 [&](const ptx::SourceVariable& one) { return one.isShared && !own.contains(one.storage.name); });
 }
 
-std::shared_ptr<const CompiledKernel> withVariables(const CompiledKernel& built, const CompiledKernel& usual) {
+std::shared_ptr<const CompiledKernel> withVariables(const CompiledKernel& built, const CompiledKernel& usual,
+                                                    const Experiment& experiment) {
   auto kernel = std::make_shared<CompiledKernel>(built);
   const auto info = readDebugInfo(kernel->ptx, kernel->module, kernel->entryName);
-  dropUnused(*kernel, usual, *info);
+  dropUnused(*kernel, experiment, *info);
   resolveStaticMarkers(kernel->module, *info);
   addUndescribedVariables(*kernel, *info);
   trackVariables(kernel->module, *info);
@@ -110,7 +137,7 @@ void separateShownModule(Plan& plan) {
 
 std::shared_ptr<const CompiledKernel> compileMarked(const Program& program, int architecture, Compiler& compiler,
                                                     const std::stop_token& stop) {
-  const Program marked = withStaticMarkers(program, architecture);
+  const Program marked = withStaticMarkers(program, targetFor(architecture));
   try {
     return compiler.get(marked, architecture, stop);
   } catch (const CompileError&) {
@@ -136,7 +163,7 @@ Plan withDebugBuild(Plan plan, DebugBuild build, Compiler& compiler, const std::
         compileMarked(isRecorded(plan) ? program : experiment.programFor(*step), build.architecture, compiler, stop);
     if (built->name != usual.name || !takesSameArguments(*built, usual))
       fail("it is {}, where {} was wanted", describeSignature(*built), describeSignature(usual));
-    auto kernel = withVariables(*built, usual);
+    auto kernel = withVariables(*built, usual, experiment);
     if (experiment.modules.size() == 1) matchVariables(experiment.buffers, *kernel);
     bindLaunch(experiment, *step, *kernel);
     plan.kernels[i] = std::move(kernel);
@@ -148,7 +175,7 @@ Plan withDebugBuild(Plan plan, DebugBuild build, Compiler& compiler, const std::
 /// PTX that was built with -G says where its variables are.
 DebugPlan withOwnVariables(Plan plan) {
   try {
-    plan.kernels[plan.experiment.shownStep] = plan.kernel = withVariables(*plan.kernel, *plan.kernel);
+    plan.kernels[plan.experiment.shownStep] = plan.kernel = withVariables(*plan.kernel, *plan.kernel, plan.experiment);
     return {.plan = std::move(plan)};
   } catch (const Error&) {
     return {.plan = std::move(plan),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <unordered_map>
 
 namespace warpdial::debug {
@@ -108,11 +109,9 @@ std::set<Bytes> findScalars(const ptx::Function& function, const ptx::FunctionSc
   return scalars;
 }
 
-std::string registerOf(const Bytes& scalar) { return fmt::format("%var{}", scalar.offset); }
-
-void turnIntoMove(Instruction& access, const Bytes& scalar) {
+void turnIntoMove(Instruction& access, const Bytes& scalar, const std::string& name) {
   const bool isLoad = access.opcode == "ld";
-  access.operands[isLoad ? 1 : 0] = registerOperand(registerOf(scalar));
+  access.operands[isLoad ? 1 : 0] = registerOperand(name);
   access.opcode = "mov";
   const unsigned width = registerBytes(access.operands[0].name);
   if (isLoad && width > scalar.count) {
@@ -157,7 +156,7 @@ void bypassCopies(CodeEdits& edits, const std::vector<size_t>& copies) {
     }
     if (!isSafe) continue;
     edits.remove(copy);
-    for (const size_t use : mentions.instructions) {
+    for (const size_t use : std::span(mentions.instructions).subspan(1)) {
       for (Operand& operand : code[use].operands) {
         forEachRegister(operand, [&](Operand& one) {
           if (one.name == name) one.name = variable;
@@ -172,24 +171,27 @@ void bypassCopies(CodeEdits& edits, const std::vector<size_t>& copies) {
 void promoteStackScalars(CodeEdits& edits, ptx::FunctionScopes& scopes) {
   const std::set<Bytes> scalars = findScalars(edits.function(), scopes);
   if (scalars.empty()) return;
+  std::map<Bytes, std::string> names;
+  for (const Bytes& scalar : scalars) names[scalar] = fmt::format("%temporary{}", scalar.offset);
+  for (ptx::Scope& scope : scopes.scopes) {
+    for (ptx::SourceVariable& variable : scope.variables) {
+      const Bytes bytes{.offset = variable.storage.offset, .count = variable.type->bytes};
+      if (!variable.isOnStack || !scalars.contains(bytes)) continue;
+      if (scope.isInKernelsFile) names[bytes] = fmt::format("%var{}", bytes.offset);
+      variable.isOnStack = false;
+      variable.storage = {.kind = ptx::Storage::Kind::Register, .name = names[bytes]};
+    }
+  }
   std::vector<Instruction>& code = edits.function().instructions;
   std::vector<size_t> copies;
   for (size_t i = 0; i < code.size(); ++i) {
     const auto access = stackAccessOf(code[i]);
     if (!access || !scalars.contains(access->bytes)) continue;
     const bool isLoad = code[i].opcode == "ld";
-    turnIntoMove(code[i], access->bytes);
+    turnIntoMove(code[i], access->bytes, names[access->bytes]);
     if (isLoad && code[i].opcode == "mov") copies.push_back(i);
   }
   bypassCopies(edits, copies);
-  for (ptx::Scope& scope : scopes.scopes) {
-    for (ptx::SourceVariable& variable : scope.variables) {
-      const Bytes bytes{.offset = variable.storage.offset, .count = variable.type->bytes};
-      if (!variable.isOnStack || !scalars.contains(bytes)) continue;
-      variable.isOnStack = false;
-      variable.storage = {.kind = ptx::Storage::Kind::Register, .name = registerOf(bytes)};
-    }
-  }
 }
 
 }  // namespace warpdial::debug

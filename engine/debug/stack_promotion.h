@@ -7,6 +7,7 @@
 namespace warpdial::debug {
 
 /// Each one whose address is never taken gets one register for good. Its variable's storage is changed to that.
+/// The registers of variables that can be watched start with "%var", and the stepper lets them share no slot.
 void promoteStackScalars(CodeEdits& edits, ptx::FunctionScopes& scopes);
 
 }  // namespace warpdial::debug

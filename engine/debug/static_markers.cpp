@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "engine/compile/nvrtc.h"
 #include "engine/source/unit.h"
 
 namespace warpdial::debug {
@@ -91,8 +90,8 @@ const ptx::Variable* findStatic(const Statics& statics, const ptx::SourceVariabl
 
 }  // namespace
 
-Program withStaticMarkers(Program program, int architecture) {
-  const source::Unit unit(program, targetFor(architecture));
+Program withStaticMarkers(Program program, source::Target target) {
+  const source::Unit unit(program, target);
   Insertions insertions;
   for (const source::Declaration* declaration : unit.neededBy(unit.kernels())) {
     if (declaration->kind == source::Declaration::Kind::Function && declaration->body)

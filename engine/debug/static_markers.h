@@ -5,11 +5,12 @@
 #include "engine/experiment/program.h"
 #include "engine/ptx/debug_info.h"
 #include "engine/ptx/module.h"
+#include "engine/source/predefined_macros.h"
 
 namespace warpdial::debug {
 
 /// Every line keeps its number.
-Program withStaticMarkers(Program program, int architecture);
+Program withStaticMarkers(Program program, source::Target target);
 
 /// Turns each marker into the variable that it stands for.
 void resolveStaticMarkers(const ptx::Module& module, ptx::DebugInfo& info);

@@ -1,5 +1,7 @@
 #include "engine/debug/thread_data.h"
 
+#include <fmt/core.h>
+
 namespace warpdial::debug {
 namespace {
 
@@ -16,6 +18,22 @@ uint64_t distanceTo(const Region& region, uint64_t address) {
   return 2 * (address - region.base - region.bytes) + 1;
 }
 
+std::string pointerText(const NamedArray& array, uint64_t address) {
+  if (array.elementBytes == 0 || !array.isInSource) return array.at(address);
+  const uint64_t into = (address - array.bounds.base) % array.elementBytes;
+  if (into == 0 || address < array.bounds.base) return '&' + array.at(address);
+  return fmt::format("&{} + {}", array.at(address), counted(into, "byte"));
+}
+
+NamedArray asNamedArray(const ptx::SourceVariable& variable, uint64_t base) {
+  NamedArray array{.name = variable.name, .bounds = {.base = base, .bytes = variable.type->bytes}};
+  const ptx::DataType* element = variable.type;
+  for (; element->kind == ptx::DataType::Kind::Array; element = element->target)
+    array.extents.push_back(element->count);
+  array.elementBytes = element->bytes;
+  return array;
+}
+
 }  // namespace
 
 std::optional<Absence> ThreadData::read(uint64_t address, std::span<std::byte> out) const {
@@ -27,6 +45,7 @@ std::optional<Absence> ThreadData::read(uint64_t address, std::span<std::byte> o
 
 std::string ThreadData::nameOf(uint64_t address) const {
   const trace::Location location = trace::fromGeneric(address);
+  if (location.space == Space::Local) return nameOnStack(location.address);
   const std::vector<Region>& regions = stepper_->regions();
   // The tracer's own buffers lie far apart, so a pointer well outside one still belongs to it.
   const bool areFarApart = location.space == Space::Global && !stepper_->plan().experiment.keepsAddresses;
@@ -39,10 +58,24 @@ std::string ThreadData::nameOf(uint64_t address) const {
     nearest = &(*arrays_)[i].array;
   }
   if (nearest == nullptr) return {};
-  if (nearest->elementBytes == 0) return nearest->at(location.address);
-  const uint64_t into = (location.address - nearest->bounds.base) % nearest->elementBytes;
-  if (into == 0 || location.address < nearest->bounds.base) return '&' + nearest->at(location.address);
-  return '&' + nearest->at(location.address) + " + " + counted(into, "byte");
+  return pointerText(*nearest, location.address);
+}
+
+std::string ThreadData::nameOnStack(uint64_t address) const {
+  const auto& info = stepper_->plan().kernel->debugInfo;
+  if (!info) return {};
+  for (const CallFrame& frame : stepper_->framesOf(thread_)) {
+    const auto function = info->functions.find(frame.function->name);
+    if (function == info->functions.end()) continue;
+    for (const ptx::Scope& scope : function->second.scopes) {
+      for (const ptx::SourceVariable& variable : scope.variables) {
+        const auto stack = variable.isOnStack ? stepper_->locate(frame, variable.storage.name) : std::nullopt;
+        const uint64_t base = stack ? stack->address + variable.storage.offset : 0;
+        if (stack && address - base < variable.type->bytes) return pointerText(asNamedArray(variable, base), address);
+      }
+    }
+  }
+  return "a place on the stack";
 }
 
 Object ThreadData::inMemory(const ptx::DataType& type, const std::string& symbol, uint64_t offset) const {

@@ -24,6 +24,7 @@ class ThreadData : public WatchContext {
   Object objectOf(const ptx::SourceVariable& variable) const;
 
  private:
+  std::string nameOnStack(uint64_t address) const;
   Object inMemory(const ptx::DataType& type, const std::string& symbol, uint64_t offset) const;
   std::optional<Object> asPassed(const ptx::SourceVariable& parameter, const CodePlace& place) const;
 

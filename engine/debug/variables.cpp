@@ -79,14 +79,16 @@ class Variables::State {
     if (!place) return {};
     std::vector<VariableName> all;
     const auto add = [&](const VariableName& one) {
-      if (!one.name.empty() && std::ranges::count(all, one.name, &VariableName::name) == 0) all.push_back(one);
+      if (!one.name.empty() && !one.name.starts_with("__") &&
+          std::ranges::count(all, one.name, &VariableName::name) == 0)
+        all.push_back(one);
     };
     for (const ptx::Scope* scope : place->scopes()) {
       for (const SourceVariable& variable : scope->variables) {
         const DataType* closure = variable.name == "this" ? classOf(&variable) : nullptr;
         if (closure != nullptr && isLambda(*closure)) {
           for (const DataType::Member& captured : closure->members) add({.name = captured.name, .isParameter = true});
-        } else if ((variable.isParameter || variable.line <= place->line) && !variable.name.starts_with("__")) {
+        } else if (variable.isParameter || variable.line <= place->line) {
           add(nameOf(variable));
         }
       }

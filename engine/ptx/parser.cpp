@@ -138,6 +138,7 @@ class Parser {
           if (const auto path = files_.find(file); path != files_.end() && line > 0)
             module_.sourceLines[instruction.ptxLine] = {.file = path->second, .line = line};
           instruction.line = instruction.ptxLine;
+          instruction.column = 1;
         } else {
           std::tie(instruction.line, instruction.column) =
               locations_.lineAndColumnIn(mainFileIndices_, instruction.line);

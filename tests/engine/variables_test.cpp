@@ -2,6 +2,7 @@
 #include "engine/debug/variables.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/nvcc.h"
 #include "engine/debug/array_shape.h"
 #include "engine/debug/debug_plan.h"
 #include "engine/experiment/arguments.h"
@@ -100,6 +101,7 @@ TEST(Variables, EveryKindHasItsValue) {
                 {"mine", "3"},
                 {"words[7]", "107"},
                 {"point", "{low = -2, high = 17, x = 7.5, path = {?, -3}}"},
+                {"where", "&point"},
                 {"where->path[1]", "-3"},
                 {"tile", "{{0, 1, 2, 3}, {4, 5, ?, ?}}"},
                 {"weights", "{0.5, 1.5, 2.5}"},
@@ -185,6 +187,95 @@ TEST(Variables, NoneShowsAStaleValue) {
   watch.expect({{"t", "finished"}, {"tile[1][1]", "5"}});
 }
 
+TEST(Variables, EveryKindOfLoopForgetsItsOwn) {
+  const Plan plan = planSource(R"(__global__ void k(int* out) {
+  int n = 0;
+  while (n < 2) {
+    int a = n++;
+    out[0] = a;
+  }
+  do {
+    int b = n++;
+    out[1] = b;
+  } while (n < 4);
+  for (;;) {
+    int c = n++;
+    if (c == 4) continue;
+    break;
+  }
+  const int table[] = {7, 8};
+  for (int each : table) {
+    int d = each;
+    out[2] = d;
+  }
+})",
+                               {.arguments = {"out=i32[3]"}, .block = {1}});
+  Watching watch(debug::makeDebugPlan(plan, sharedCompiler()).plan);
+  for (const std::string name : {"a", "b", "c", "d"}) {
+    watch.goTo("int " + name + " =", 0, 2);
+    watch.expect({{name, "not set yet"}});
+  }
+  watch.goTo("out[2]", 0, 2);
+  watch.expect({{"d", "8"}, {"each", "8"}, {"n", "6"}, {"&table[1]", "&table[1]"}});
+}
+
+TEST(Variables, AllAreThereForTheNewestGpusAndFromNvcc) {
+  const std::string source = R"(__global__ void k(int* out) {
+  __shared__ int s[2];
+  bool isFirst = threadIdx.x == 0;
+  s[0] = COMPILER;
+  out[0] = s[0] + isFirst;
+})";
+  const Profile& newest = *findStoredProfile("rtx-5090");
+  Watching onNewest(
+      debug::makeDebugPlan(planSource("#define COMPILER 0\n" + source, {.arguments = {"out=i32[1]"}}, newest),
+                           sharedCompiler())
+          .plan);
+  onNewest.goTo("out[0]", 0);
+  onNewest.expect({{"isFirst", "true"}});
+
+  FileRequest request =
+      requestOf("#ifdef __CUDACC_RTC__\n#define COMPILER 1\n#else\n#define COMPILER 2\n#endif\n" + source, {},
+                {"block=1", "grid=1"});
+  request.program.compiler = CompilerKind::Nvcc;
+  if (errorOf(findNvcc) != "no error") GTEST_SKIP() << "there is no nvcc";
+  Watching byNvcc(debug::makeDebugPlan(planFile(request), sharedCompiler()).plan);
+  byNvcc.goTo("out[0]", 0);
+  byNvcc.expect({{"isFirst", "true"}, {"s", "{2, ?}"}, {"COMPILER", "2"}});
+}
+
+TEST(Variables, CodeThatIsOnlyForTheNewestGpusHasThoseThatTheCompilerKeeps) {
+  const Plan plan = planSource(R"(__global__ void k(int* out) {
+  int x = __CUDA_ARCH__;
+  bool isOdd = false;
+  for (int i = 0; i < 2; ++i) {
+    int fresh = x + i;
+    isOdd = i == 1;
+    out[i] = fresh + isOdd;
+  }
+})",
+                               {.arguments = {"out=i32[2]"}, .block = {1}}, *findStoredProfile("rtx-5090"));
+  Watching watch(debug::makeDebugPlan(plan, sharedCompiler()).plan);
+  watch.goTo("int fresh", 0, 2);
+  watch.expect({{"x", "1200"}, {"i", "1"}, {"fresh", "not set yet"}});
+  watch.goTo("out[i]", 0, 2);
+  watch.expect({{"fresh", "1201"}});
+  EXPECT_THAT(watch("isOdd"), ::testing::AnyOf("true", "not kept"));
+}
+
+TEST(Variables, ReadingOneDoesNotSetIt) {
+  const Plan plan = planSource(R"(__global__ void k(int* out) {
+  int never;
+  int block = blockIdx.x;
+  out[0] = never + 1;
+  out[1] = block;
+})",
+                               {.arguments = {"out=i32[2]"}, .block = {1}, .grid = {3}});
+  Watching watch(debug::makeDebugPlan(plan, sharedCompiler()).plan, 2);
+  watch.goTo("out[1]", 0);
+  watch.expect({{"never", "not set yet"}, {"block", "2"}});
+}
+
 TEST(Variables, ANameIsThatOfTheInnermostScope) {
   Watching watch;
   watch.goTo("// before the shadow", 2);
@@ -223,6 +314,8 @@ TEST(Variables, ArraysHaveTheirDeclaredShapes) {
   EXPECT_THAT(shapes.at("tile").array.extents, ElementsAre(2, 4));
   EXPECT_EQ(shapes.at("tile").type, ElementType::F32);
   EXPECT_THAT(shapes.at("in").array.extents, ElementsAre(16));
+  EXPECT_EQ(shapes.at("pool").type, ElementType::I32);
+  EXPECT_THAT(shapes.at("pool").array.extents, ElementsAre(8));
   EXPECT_EQ(shapes.at("count").type, ElementType::I32);
 }
 

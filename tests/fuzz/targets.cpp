@@ -8,6 +8,11 @@
 #include "engine/experiment/npy.h"
 
 #include "engine/code/carried_code.h"
+#include "engine/debug/arithmetic.h"
+#include "engine/debug/dwarf_reader.h"
+#include "engine/debug/static_markers.h"
+#include "engine/debug/variable_tracking.h"
+#include "engine/debug/watch_evaluator.h"
 #include "engine/fix/barrier_places.h"
 #include "engine/fix/rewrite.h"
 #include "engine/measure/format1_text.h"
@@ -20,6 +25,7 @@
 #include "engine/source/include_policy.h"
 #include "engine/source/kernel_extraction.h"
 #include "engine/source/launches.h"
+#include "engine/source/outline.h"
 #include "engine/verify/baseline.h"
 
 namespace warpdial::testing {
@@ -57,6 +63,11 @@ void scanSource(std::string_view input) {
   program.constants.emplace("TILE", "8");
   const source::Unit unit(program, {.architecture = 90, .cudaVersion = 13000});
   extractKernels(unit, {}, source::HostHeaders::Kept);
+  Manifest manifest;
+  manifest.knobs.emplace_back().id = "tile";
+  manifest.defines["TILE"] = "tile";
+  source::outlineOf(manifest, program, "k<1, 0>", {.architecture = 90, .cudaVersion = 13000});
+  debug::withStaticMarkers(program, {.architecture = 90, .cudaVersion = 13000});
   const auto kernels = unit.kernels();
   for (const source::Declaration* kernel : std::span(kernels).first(std::min<size_t>(kernels.size(), 3))) {
     extractKernels(unit, {kernel}, source::HostHeaders::Dropped);
@@ -144,17 +155,64 @@ void readBaseline(std::string_view input) {
   }
 }
 
+/// Every name is an array, a struct, a pointer or a number, and most addresses hold their own low byte.
+class MadeUpThread : public debug::WatchContext {
+ public:
+  std::optional<debug::Absence> read(uint64_t address, std::span<std::byte> out) const override {
+    if (address % 7 == 0) return debug::Absence::NotYetSet;
+    std::ranges::fill(out, static_cast<std::byte>(address));
+    return std::nullopt;
+  }
+  std::string nameOf(uint64_t /*address*/) const override { return {}; }
+  debug::Object objectNamed(const std::string& name) const override {
+    if (name == "u") return debug::Object::absent(debug::Absence::OutOfScope);
+    const ptx::DataType* type = &debug::typeOfElement(static_cast<ElementType>(name.back() & 7));
+    if (name == "s") type = &array_;
+    if (name == "p") type = &pointer_;
+    if (name == "q") type = &struct_;
+    if (name == "f") type = real_;
+    return {.type = type, .place = debug::Object::Place::Memory, .bits = 1024 + name.size()};
+  }
+
+ private:
+  using Kind = ptx::DataType::Kind;
+  const ptx::DataType* real_ = &debug::typeOfElement(ElementType::F32);
+  ptx::DataType array_{.kind = Kind::Array, .bytes = 16, .target = real_, .count = 4};
+  ptx::DataType struct_{.kind = Kind::Struct,
+                        .bytes = 20,
+                        .members = {{.name = "x", .type = real_}, {.name = "a", .type = &array_, .offset = 4}}};
+  ptx::DataType pointer_{.kind = Kind::Pointer, .bytes = 8, .target = &struct_};
+};
+
+void readWatch(std::string_view input) {
+  debug::PointerTypes pointers;
+  const MadeUpThread thread;
+  const debug::WatchNode tree = debug::parseWatch(input, debug::builtInType, pointers);
+  debug::valueOf(debug::evaluateWatch(tree, thread, pointers), thread, 64).text();
+}
+
+void readDwarf(std::string_view input) {
+  ptx::Module module = ptx::parse(input, "branches.cu");
+  const auto info = debug::readDebugInfo(input, module, "branches");
+  debug::resolveStaticMarkers(module, *info);
+  debug::trackVariables(module, *info);
+  for (const ptx::DataType& type : info->types)
+    debug::valueOf({.type = &type, .place = debug::Object::Place::Memory, .bits = 1}, MadeUpThread(), 64).text();
+}
+
 }  // namespace
 
-const std::array<FuzzTarget, 9> kFuzzTargets{{{.name = "ptx", .run = readPtx},
-                                              {.name = "source", .run = scanSource},
-                                              {.name = "arguments", .run = readArguments},
-                                              {.name = "npy", .run = readArray},
-                                              {.name = "log", .run = readLog},
-                                              {.name = "text", .run = editText},
-                                              {.name = "run", .run = readRecordedRun},
-                                              {.name = "saved", .run = readSavedRun},
-                                              {.name = "baseline", .run = readBaseline}}};
+const std::array<FuzzTarget, 11> kFuzzTargets{{{.name = "ptx", .run = readPtx},
+                                               {.name = "source", .run = scanSource},
+                                               {.name = "arguments", .run = readArguments},
+                                               {.name = "npy", .run = readArray},
+                                               {.name = "log", .run = readLog},
+                                               {.name = "text", .run = editText},
+                                               {.name = "run", .run = readRecordedRun},
+                                               {.name = "saved", .run = readSavedRun},
+                                               {.name = "baseline", .run = readBaseline},
+                                               {.name = "watch", .run = readWatch},
+                                               {.name = "dwarf", .run = readDwarf}}};
 
 bool feed(const FuzzTarget& target, std::string_view input) {
   try {
