@@ -132,10 +132,10 @@ TEST(BankPicture, TheHeatmapsRemainAndTheNumbersAreTheSame) {
   Scene scene = sceneWriting("__shared__ int s[256]", "s[8 * t]");
   const auto figure = figureOf("banks", scene);
   const Table ofArray = figure->table();
-  EXPECT_THAT(figure->summary().toStdString(), HasSubstr("8 wavefronts, ideal 1: 8-way conflict"));
   scene.selection.bankRows = BankRows::Lanes;
   figure->present(scene);
   EXPECT_EQ(figure->table(), ofArray);
+  EXPECT_THAT(figure->summary().toStdString(), HasSubstr("8 wavefronts, ideal 1: 8-way conflict"));
   EXPECT_EQ(cornersOf(figure->cells(), kLightTheme.ofCost(8)).at(5), QPointF(8, 5));
   scene.selection.bankRows = BankRows::Warps;
   figure->present(scene);
@@ -250,6 +250,21 @@ TEST(Figures, LabelsOfRowsNeverOverlap) {
         EXPECT_GE(axis.coordToPixel(ticks[i]) - axis.coordToPixel(ticks[i - 1]), axis.tickLabelFont().pixelSize());
     }
   }
+}
+
+TEST(Figures, AreLaidOutAtAnySizeWithoutAWarning) {
+  static int warnings = 0;
+  const Scene tile = sceneWriting("__shared__ float s[32][33]", "s[t][3]");
+  const Scene flat = branchingScene();
+  const QtMessageHandler usual = qInstallMessageHandler(
+      [](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& /*text*/) { ++warnings; });
+  for (const char* view : {"warps", "banks", "sectors", "data", "steps", "traffic", "occupancy", "sms"}) {
+    for (const QSize size : {QSize(50, 50), QSize(900, 70), QSize(90, 700), QSize(390, 200)}) {
+      for (const Scene* scene : {&tile, &flat}) EXPECT_EQ(figureOf(view, *scene, size)->grab().size(), size);
+    }
+  }
+  qInstallMessageHandler(usual);
+  EXPECT_EQ(warnings, 0);
 }
 
 TEST(Figures, WhetherAViewIsEmptyIsKnownWithoutBuildingIt) {

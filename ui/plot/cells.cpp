@@ -11,7 +11,7 @@ constexpr double kSmallestRoundCell = 14;
 
 /// How many times as large a text could be and still fit. Its side bearings may reach into the gap.
 double roomForText(const QRectF& box, double width, TextStyle style) {
-  return std::min((box.width() + 1) / width, (box.height() - 2) / style.capHeight());
+  return std::min((box.width() + 1) / width, (box.height() - 1.5) / style.capHeight());
 }
 
 }  // namespace
@@ -111,7 +111,17 @@ TextStyle Cells::styleThatFits(const std::vector<QRectF>& boxes) {
 
 void Cells::draw(QCPPainter* painter) {
   const std::vector<QRectF> boxes = boxesOf(*painter);
-  const TextStyle style = styleThatFits(boxes);
+  // Texts are fitted to the exact sizes, so that cells of one size all have theirs or all lack it.
+  const QCPAxis* x = axes_->axis(QCPAxis::atBottom);
+  const QCPAxis* y = axes_->axis(QCPAxis::atLeft);
+  std::vector<QRectF> rooms(cells.size());
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i].text.isEmpty()) continue;
+    const QRectF& area = cells[i].area;
+    rooms[i].setWidth(std::abs(x->coordToPixel(area.right()) - x->coordToPixel(area.left())) - 1);
+    rooms[i].setHeight(std::abs(y->coordToPixel(area.bottom()) - y->coordToPixel(area.top())) - 1);
+  }
+  const TextStyle style = styleThatFits(rooms);
   const bool mayBeRound = cells.size() <= kMostRoundCells;
   for (size_t i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i];
@@ -120,7 +130,7 @@ void Cells::draw(QCPPainter* painter) {
     paintCellShape(*painter, cell, box, isRound ? radius : 0, *theme_);
     if (cell.text.isEmpty()) continue;
     const double width = lettering_.width(cell.text, style);
-    if (roomForText(box, width, style) >= 1)
+    if (roomForText(rooms[i], width, style) >= 1)
       lettering_.draw(*painter, box.center() - QPointF(width / 2, 0), cell.text, style, inkOf(cell, *theme_));
   }
 }

@@ -28,6 +28,36 @@ constexpr QSizeF kOrdinaryFigure(820, 540);
 /// A lower figure shows only the first line of its summary.
 constexpr int kLowestForDetails = 380;
 
+/// Stacks a figure's parts. The texts get their heights, the body as much of the rest as it can use, and the filler
+/// what is left. QCustomPlot's own grid gives up, with warnings, in a figure that is too small for its texts.
+class PageStack : public QCPLayoutGrid {
+ public:
+  PageStack(const QCPLayoutElement* body, const QCPLayoutElement* filler) : body_(body), filler_(filler) {}
+
+  QSize minimumOuterSizeHint() const override { return {1, 1}; }
+  QSize maximumOuterSizeHint() const override { return {QWIDGETSIZE_MAX, QWIDGETSIZE_MAX}; }
+
+  void updateLayout() override {
+    const QList<QCPLayoutElement*> parts = elements(false);
+    int rest = rect().height();
+    for (const QCPLayoutElement* part : parts) {
+      if (part != body_ && part != filler_) rest -= part->minimumOuterSizeHint().height();
+    }
+    const int bodyHeight = std::max(1, std::min(rest, body_->maximumOuterSizeHint().height()));
+    int top = rect().top();
+    for (QCPLayoutElement* part : parts) {
+      int height = std::max(0, rest - bodyHeight);
+      if (part != filler_) height = part == body_ ? bodyHeight : part->minimumOuterSizeHint().height();
+      part->setOuterRect(QRect(rect().left(), top, rect().width(), height));
+      top += height;
+    }
+  }
+
+ private:
+  const QCPLayoutElement* body_;
+  const QCPLayoutElement* filler_;
+};
+
 bool hasSameResultInFocus(const Scene& one, const Scene& other) {
   return one.result == other.result && one.selection == other.selection && one.step == other.step &&
          one.caption == other.caption && one.stopped == other.stopped;
@@ -52,15 +82,14 @@ Figure::Figure(const Look& look)
   page->take(axes_);
   page->simplify();
   page->setMargins(pageSizesFor(medium()).margins);
-  page->setRowSpacing(0);
   setBackground(theme().paper);
 
+  auto* stack = new PageStack(body_, filler_);
+  page->addElement(0, 0, stack);
   int row = 0;
   for (QCPLayoutElement* element :
        std::initializer_list<QCPLayoutElement*>{caption_, title_, summary_, body_, legend_, filler_, footer_}) {
-    page->addElement(row, 0, element);
-    if (element == filler_) page->setRowStretchFactor(row, 1e-4);
-    ++row;
+    stack->addElement(row++, 0, element);
   }
   body_->addElement(0, 0, axes_);
   styleAxes(axes_);

@@ -54,6 +54,7 @@ class FittingTicker : public QCPAxisTickerText {
 
 void Figure::styleAxes(QCPAxisRect* axes) const {
   axes->setMinimumMargins(QMargins(0, 3, 4, 0));
+  axes->setMinimumSize(12, 12);
   for (QCPAxis* axis : axes->axes()) {
     axis->setBasePen(Qt::NoPen);
     axis->setTickPen(Qt::NoPen);

@@ -57,16 +57,18 @@ std::string accessAsWritten(std::string_view line, const std::string& name, Oper
   const std::vector<source::Token> all = source::tokenise(line);
   const source::Tokens tokens(all);
   std::set<std::string_view> spellings;
+  std::string abridged;
   for (size_t first = 0; first < tokens.size(); ++first) {
     if (!(tokens[first] == name) || (first > 0 && tokens[first - 1].isOneOf({".", "->"}))) continue;
     size_t end = first + 1;
-    while (tokens[end] == "[") end = tokens.closing(end) + 1;
+    abridged = name;
+    for (; tokens[end] == "["; end = tokens.closing(end) + 1) abridged += "[…]";
     if (end == first + 1 || end > tokens.size()) return name;
     if (undergoes(tokens, first, end, operation))
       spellings.insert(line.substr(tokens[first].from, tokens[end - 1].to - tokens[first].from));
   }
   if (spellings.size() != 1) return name;
-  if (spellings.begin()->size() > kLongestWrittenAccess) return name + "[…]";
+  if (spellings.begin()->size() > kLongestWrittenAccess) return abridged;
   return std::string(*spellings.begin());
 }
 

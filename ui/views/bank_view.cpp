@@ -92,7 +92,10 @@ void BankView::setRequestTexts(const std::string& details) {
   const Cost cost = focus_.kept->cost;
   const bool conflicts = cost.actual > cost.ideal;
   std::string summary = whyAnotherLine(scene(), focus_, "shared") + describeRequest(*scene().result, focus_);
-  summary += fmt::format("{}\n{}", details, verdict(cost));
+  summary += details;
+  // Beside the array, the stacks of passes say the same.
+  const bool isRepeated = rows_ == BankRows::Array && medium() == Medium::Screen && use_.lanesPerPhase == kWarpSize;
+  if (!isRepeated) summary += '\n' + verdict(cost);
   if (use_.lanesPerPhase < kWarpSize) summary += fmt::format(", served {} lanes at a time", use_.lanesPerPhase);
   setTexts(qformat("Bank conflicts: {}", conflicts ? conflictDegree(cost) : "none"), qs(summary),
            conflicts ? Tone::Bad : Tone::Plain);

@@ -10,7 +10,7 @@ namespace warpdial::ui {
 namespace {
 
 constexpr uint64_t kBytesOfAllBanks = uint64_t{kBanks} * kWordBytes;
-constexpr double kShareOfPassesBelow = 0.25;
+constexpr double kShareOfPassesBelow = 0.21;
 constexpr double kShareOfPassesBeside = 0.38;
 // In pixels.
 constexpr int kPassesHeading = 26;
@@ -157,6 +157,9 @@ void BankView::drawPasses(QSize pixels) {
   std::array<unsigned, kBanks> tops{};
   unsigned passes = 0;
   for (const auto& phase : use_.words) {
+    const unsigned height = std::ranges::max(phase);
+    if (height > 0 && use_.lanesPerPhase < kWarpSize)
+      passCells_->cells.push_back({.area = QRectF(0, passes, kBanks, height), .fill = theme().empty});
     for (unsigned bank = 0; bank < kBanks; ++bank) {
       const QColor fill = phase[bank] > 1 ? theme().bad : theme().accent;
       for (unsigned word = 0; word < phase[bank]; ++word) {
@@ -164,7 +167,7 @@ void BankView::drawPasses(QSize pixels) {
         tops[bank] = passes + word + 1;
       }
     }
-    passes += std::ranges::max(phase);
+    passes += height;
   }
 
   // The note stands beside the tall stacks if there is room, and else above them.

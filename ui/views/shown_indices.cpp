@@ -6,6 +6,7 @@
 namespace warpdial::ui {
 namespace {
 
+constexpr size_t kSmallestPatch = 8;
 constexpr double kGapAtSkip = 0.5;
 constexpr double kGapBetweenGroups = 0.25;
 
@@ -21,6 +22,14 @@ std::vector<uint64_t> chooseIndices(ShownIndices::Wish wish) {
   if (touched.empty()) touched = {0};
   std::ranges::sort(touched);
   touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
+
+  if (touched.size() > wish.most) {
+    // Of patches that lie far apart, one whole patch says more than pieces of several.
+    const auto isFar = [&](uint64_t index) {
+      return std::max(index, wish.centre) - std::min(index, wish.centre) >= wish.most;
+    };
+    if (touched.size() - std::ranges::count_if(touched, isFar) >= kSmallestPatch) std::erase_if(touched, isFar);
+  }
 
   const uint64_t span = touched.back() - touched.front() + 1;
   if (span <= wish.most) {
