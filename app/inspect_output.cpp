@@ -1,7 +1,6 @@
 #include "app/inspect_output.h"
 
 #include <cmath>
-#include <cstring>
 
 #include "app/json_output.h"
 #include "engine/base/table.h"
@@ -34,39 +33,6 @@ struct ValueToJson {
     return json;
   }
 };
-
-Json scalarJson(ElementType type, const std::byte* element) {
-  const auto as = [&](auto number) {
-    std::memcpy(&number, element, sizeof number);
-    return Json(number);
-  };
-  if (type == ElementType::U64) return as(uint64_t{0});
-  if (type == ElementType::I64) return as(int64_t{0});
-  if (type < ElementType::F16) return static_cast<int64_t>(elementValue(type, element));
-  return floatingJson(elementValue(type, element));
-}
-
-std::string hexadecimalOf(std::span<const std::byte> bytes) {
-  std::string digits;
-  for (const std::byte byte : bytes) digits.insert(0, fmt::format("{:02x}", std::to_integer<unsigned>(byte)));
-  return "0x" + digits;
-}
-
-Json contentsJson(const debug::NamedElement& element, std::span<const std::byte> contents) {
-  if (!element.type) return hexadecimalOf(contents.first(element.place.bytes));
-  Json parts = Json::array();
-  for (unsigned at = 0; at < element.place.bytes; at += elementBytes(*element.type))
-    parts.push_back(scalarJson(*element.type, &contents[at]));
-  return parts.size() == 1 ? parts.front() : parts;
-}
-
-std::string contentsText(const debug::NamedElement& element, std::span<const std::byte> contents) {
-  if (!element.type) return hexadecimalOf(contents.first(element.place.bytes));
-  std::vector<std::string> parts;
-  for (unsigned at = 0; at < element.place.bytes; at += elementBytes(*element.type))
-    parts.push_back(formatElement(*element.type, &contents[at]));
-  return parts.size() == 1 ? parts.front() : '{' + join(parts, ", ") + '}';
-}
 
 /// They go to standard error either way, so that a script that ignores the fields still shows them.
 void addWarnings(Json& json, const std::string& whyIncomplete, const std::string& caveat) {
@@ -147,7 +113,7 @@ void printWritesAsText(const WritesReport& report) {
     if (&write == &history.writes.back() && history.omitted > 0)
       table.push_back(rowOf("…", "", "", grouped(history.omitted) + " more", ""));
     table.push_back(rowOf(positionText(write.block, launch.grid), positionText(write.thread, launch.block), write.line,
-                          kOperationNames[write.operation], contentsText(report.element, write.after)));
+                          kOperationNames[write.operation], report.element.valueIn(write.after).text()));
   }
   fmt::print("{} to {}{}, oldest first\n\n{}", counted(history.writes.size() + history.omitted, "write"), report.name,
              where, alignColumns(table));
@@ -186,7 +152,7 @@ void printWrites(const WritesReport& report, bool asJson) {
     writes.push_back({{"block", launch.grid.position(write.block)},
                       {"thread", launch.block.position(write.thread)},
                       {"line", write.line},
-                      {"value", contentsJson(report.element, write.after)}});
+                      {"value", std::visit(ValueToJson(), report.element.valueIn(write.after).held)}});
   }
   print(json);
 }

@@ -67,15 +67,16 @@ void BlockWatcher::onWrite(const trace::PendingWrite& write) {
 }
 
 void BlockWatcher::onPoll(const trace::Op& op, const trace::Warp& warp, LaneMask lanes) {
-  constexpr size_t kMostPolledBytes = 4096;
+  constexpr size_t kMostPolledWords = 2048;
   if (!isRecording) return;
+  // A loop that waits comes back to its addresses, so they can be forgotten at any time.
+  if (polled.size() > kMostPolledWords) polled.clear();
+  std::optional<uint64_t> last;
   forEachLane(lanes, [&](unsigned lane) {
     const Location location = trace::locationOfLane(op, warp, lane);
-    if (location.space != Space::Global) return;
+    if (location.space != Space::Global || std::exchange(last, location.address) == location.address) return;
     sawOtherBlocks = true;
-    // A loop that waits comes back to its addresses, so they can be forgotten at any time.
-    if (polledBytes.size() > kMostPolledBytes) polledBytes.clear();
-    for (unsigned byte = 0; byte < op.count * ptx::sizeOf(op.type); ++byte) polledBytes.insert(location.address + byte);
+    if (warp.code->polls) polled[location.address] = op.count * ptx::sizeOf(op.type);
   });
 }
 

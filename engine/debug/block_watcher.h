@@ -28,8 +28,8 @@ class BlockWatcher : public trace::WriteWatcher {
   /// While this is set, the three below are gathered.
   bool isRecording = true;
   std::vector<Fault> faults;
-  std::set<uint64_t> polledBytes;  ///< Of global memory, by volatile loads and by atomics that give a value.
-  bool sawOtherBlocks = false;     ///< It has polled or updated global memory.
+  PolledWords polled;           ///< By volatile loads, and by atomics that give a value.
+  bool sawOtherBlocks = false;  ///< It has polled or updated global memory.
 
  private:
   void mark(unsigned thread, trace::Location location, uint64_t bytes, bool isWritten);

@@ -2,39 +2,74 @@
 #include <cstring>
 
 #include "engine/base/error.h"
-#include "engine/debug/array_shape.h"
 #include "engine/debug/inspection.h"
+#include "engine/debug/objects.h"
+#include "engine/trace/lanewise.h"
 
 namespace warpdial::debug {
 namespace {
 
-constexpr std::string_view kVectorMembers = "xyzw";
+/// An index, or the name of a member.
+using Selector = std::variant<int64_t, std::string>;
 
 struct ElementName {
   std::string array;
   std::vector<int64_t> indices{};
-  std::optional<size_t> member{};  ///< In kVectorMembers.
+  std::vector<Selector> within{};  ///< From the first member on.
 };
 
 ElementName parseElementName(std::string_view text) {
   const auto refuse = [&] { fail("'{}' is no element; write one as in out[5], tile[3][4] or points[2].x", text); };
   std::string_view rest = trim(text);
-  ElementName name{.array = std::string(trim(rest.substr(0, rest.find_first_of("[."))))};
-  if (name.array.empty()) refuse();
-  rest = trim(rest.substr(name.array.size()));
-  while (rest.starts_with('[')) {
-    const size_t close = rest.find(']');
-    if (close == std::string_view::npos) refuse();
-    const auto index = parseInteger(trim(rest.substr(1, close - 1)));
+  const auto take = [&](size_t count) {
+    const std::string_view taken = trim(rest.substr(0, count));
+    rest = trim(rest.substr(std::min(count, rest.size())));
+    if (taken.empty()) refuse();
+    return std::string(taken);
+  };
+  ElementName name{.array = take(rest.find_first_of("[."))};
+  while (!rest.empty()) {
+    const std::string opening = take(1);
+    if (opening == ".") {
+      name.within.emplace_back(take(rest.find_first_of("[.")));
+      continue;
+    }
+    if (opening != "[") refuse();
+    const auto index = parseInteger(take(rest.find(']')));
     if (!index) fail("an index of '{}' is not a whole number", text);
-    name.indices.push_back(*index);
-    rest = trim(rest.substr(close + 1));
+    take(1);
+    if (name.within.empty()) {
+      name.indices.push_back(*index);
+    } else {
+      name.within.emplace_back(*index);
+    }
   }
-  if (rest.empty()) return name;
-  if (rest.size() != 2 || rest[0] != '.' || kVectorMembers.find(rest[1]) == std::string_view::npos) refuse();
-  name.member = kVectorMembers.find(rest[1]);
   return name;
 }
+
+/// Its `bits` are its offset in the element.
+Object partOf(const Object& whole, const Selector& selector, std::string_view text) {
+  if (const auto* name = std::get_if<std::string>(&selector)) {
+    std::optional<Object> member;
+    if (whole.type != nullptr && whole.type->kind == ptx::DataType::Kind::Struct) member = memberOf(whole, *name);
+    if (!member) fail("'{}' names a member {} that is not there", text, *name);
+    if (member->bitField != nullptr) fail("{} is a bit-field; name the struct that holds it", *name);
+    return *member;
+  }
+  const auto index = static_cast<uint64_t>(std::get<int64_t>(selector));
+  if (whole.type->kind != ptx::DataType::Kind::Array || index >= whole.type->count)
+    fail("'{}' has an index that is outside its array", text);
+  return whole.part(*whole.type->target, index * whole.type->target->bytes);
+}
+
+/// A pointer in an element is shown as a number.
+class UnreadMemory : public ThreadMemory {
+ public:
+  std::optional<Absence> read(uint64_t /*address*/, std::span<std::byte> /*out*/) const override {
+    return Absence::NotKept;
+  }
+  std::string nameOf(uint64_t /*address*/) const override { return {}; }
+};
 
 /// The start of the array. A parameter of a program's launch may point into the middle of a buffer.
 WatchedElement startOf(const Stepper& stepper, const std::string& name) {
@@ -89,8 +124,6 @@ NamedElement findElement(const Stepper& stepper, std::string_view text) {
   ShapedArray shape = shapesOf(stepper.plan().job(), stepper.regions())[place.region];
   const std::vector<Buffer>& buffers = stepper.plan().experiment.buffers;
   const Buffer* buffer = std::cmp_less(place.region, buffers.size()) ? &buffers[place.region] : nullptr;
-  if (!shape.type && buffer != nullptr && shape.array.elementBytes % elementBytes(buffer->rule.type) == 0)
-    shape.type = buffer->rule.type;
   if (shape.array.elementBytes == 0) shape.array.elementBytes = shape.type ? elementBytes(*shape.type) : 1;
 
   const auto stride = static_cast<int64_t>(shape.array.elementBytes);
@@ -100,19 +133,26 @@ NamedElement findElement(const Stepper& stepper, std::string_view text) {
   if (index < -place.offset / stride || index >= (bytes - place.offset) / stride)
     fail("{} is outside {}, which has {}", trim(text), name.array, shape.array.size());
   place.offset += index * stride;
-  uint64_t size = shape.array.elementBytes;
-  if (name.member) {
-    const unsigned part = shape.type ? elementBytes(*shape.type) : 0;
-    if (part == 0 || part == size || (*name.member + 1) * part > size)
-      fail("an element of {} has no member {}", name.array, kVectorMembers[*name.member]);
-    place.offset += static_cast<int64_t>(*name.member * part);
-    size = part;
-  }
+  Object part{.type = shape.layout.get(), .place = Object::Place::Bytes};
+  for (const Selector& selector : name.within) part = partOf(part, selector, text);
+  place.offset += static_cast<int64_t>(part.bits);
+  const uint64_t size = part.type != nullptr ? part.type->bytes : shape.array.elementBytes;
   if (size > sizeof(ElementWrite::after))
-    fail("an element of {} has {} bytes, over the limit of {} that can be followed", name.array, size,
+    fail("{} has {} bytes, over the limit of {}; name one of its members", trim(text), size,
          sizeof(ElementWrite::after));
   place.bytes = static_cast<unsigned>(size);
-  return {.place = place, .space = region.space, .type = shape.type};
+  return {.place = place, .space = region.space, .type = shape.type, .layout = {shape.layout, part.type}};
+}
+
+Value NamedElement::valueIn(std::span<const std::byte> bytes) const {
+  if (layout)
+    return valueOf({.type = layout.get(), .place = Object::Place::Bytes, .bytes = bytes}, UnreadMemory(), bytes.size());
+  if (type == ElementType::F32) return {.held = static_cast<float>(elementValue(*type, bytes.data()))};
+  if (type && *type >= ElementType::F16) return {.held = elementValue(*type, bytes.data())};
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data(), std::min<size_t>(place.bytes, sizeof bits));
+  if (type && *type >= ElementType::I8) return {.held = static_cast<int64_t>(trace::extend(bits, place.bytes, true))};
+  return {.held = bits};
 }
 
 }  // namespace warpdial::debug

@@ -98,9 +98,9 @@ class FirstRunner {
 
   /// False if nothing has changed that the block may be waiting for.
   bool askOthers() {
-    const std::set<uint64_t> polled = std::exchange(player_.watcher().polledBytes, {});
+    const PolledWords polled = std::exchange(player_.watcher().polled, {});
     waitsForOthers_ = !polled.empty();
-    if (polled.empty() || !player_.tracer().polls() || others_.gaveUp()) return false;
+    if (polled.empty() || others_.gaveUp()) return false;
     bool changed = false;
     player_.addChapterOfOthers(
         [&](MemoryJournal& journal) { changed = others_.runUntilChanged(polled, journal, stop_); });

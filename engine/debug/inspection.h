@@ -1,6 +1,7 @@
 // What the threads of a block hold as each comes to a line, and who writes an element that is given by name.
 #pragma once
 
+#include "engine/debug/array_shape.h"
 #include "engine/debug/variables.h"
 #include "engine/debug/writers.h"
 
@@ -25,8 +26,11 @@ LineInspection inspectLine(Stepper& stepper, int line, uint64_t nth, const std::
 struct NamedElement {
   WatchedElement place;
   Space space = Space::Global;
-  /// Of the element or, where it is a struct such as float4, of its parts. Absent where that is not known.
+  // Either may be absent. A debug build gives the layout.
   std::optional<ElementType> type{};
+  std::shared_ptr<const ptx::DataType> layout{};
+
+  Value valueIn(std::span<const std::byte> bytes) const;
 };
 
 /// Reads "out[5]", "tile[3][4]", "points[2].x" or "count". One index alone counts through all of an array's rows.

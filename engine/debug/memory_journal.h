@@ -8,6 +8,9 @@
 
 namespace warpdial::debug {
 
+/// Global addresses that a block has looked at, each with how many bytes it read there.
+using PolledWords = std::map<uint64_t, unsigned>;
+
 class MemoryJournal {
  public:
   explicit MemoryJournal(trace::DeviceMemory& device) : device_(device), arena_(device.addArenas().lasting) {}

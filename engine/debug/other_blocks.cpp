@@ -87,19 +87,17 @@ bool OtherBlocks::runEarlier(uint64_t budget, const std::stop_token& stop) {
   return next_ == stepped_ && !gaveUp_;
 }
 
-bool OtherBlocks::runUntilChanged(const std::set<uint64_t>& addresses, MemoryJournal& journal,
-                                  const std::stop_token& stop) {
+bool OtherBlocks::runUntilChanged(const PolledWords& words, MemoryJournal& journal, const std::stop_token& stop) {
   const auto contents = [&] {
-    uint64_t hash = 0;
-    for (const uint64_t address : addresses) {
-      std::byte value{};
-      tracer_.memory().read({.space = Space::Global, .address = address}, 0, {&value, 1});
-      hash = mixBits(hash, std::to_integer<uint64_t>(value));
+    std::vector<std::byte> all;
+    for (const auto& [address, bytes] : words) {
+      all.resize(all.size() + bytes);
+      tracer_.memory().read({.space = Space::Global, .address = address}, 0, std::span(all).last(bytes));
     }
-    return hash;
+    return all;
   };
   journal_ = &journal;
-  const uint64_t before = contents();
+  const std::vector<std::byte> before = contents();
   for (bool progressed = true; progressed && contents() == before;) {
     progressed = resumeAll(stop);
     // Blocks that wait are all started together, since a barrier across the grid needs each of them.

@@ -15,9 +15,9 @@ class OtherBlocks : private trace::WriteWatcher {
 
   /// False if they would take more than `budget`, or too much memory, and so were not all run.
   bool runEarlier(uint64_t budget, const std::stop_token& stop);
-  /// Runs blocks until one of those global addresses holds something else, or until none can go on. The kernel must
+  /// Runs blocks until one of those words holds something else, or until none can go on. The kernel must
   /// poll. False if none of them has changed.
-  bool runUntilChanged(const std::set<uint64_t>& addresses, MemoryJournal& journal, const std::stop_token& stop);
+  bool runUntilChanged(const PolledWords& words, MemoryJournal& journal, const std::stop_token& stop);
   /// Whether some were left out, or cut short, for the time or the memory that they would take.
   bool gaveUp() const { return gaveUp_; }
 

@@ -136,7 +136,7 @@ void SteppingCode::findRegisters(const trace::Code& code) {
   });
   for (const Op& op : code.ops) {
     const uint32_t call = calls_.origins[op.position].call;
-    if (op.starts == nullptr || op.starts->operands.empty() || !(hasLines[call] || hasVariables)) continue;
+    if (op.starts == nullptr || op.starts->operands.empty() || !hasLines[call]) continue;
     forEachRegisterIn(op.starts->operands[0], [&](const std::string& name) {
       const auto slot = calls_.calls[call].registers.find(name);
       if (slot == calls_.calls[call].registers.end() || (hasVariables && !holdsVariable(name))) return;

@@ -21,7 +21,7 @@ struct OpOrigin {
   uint32_t instruction = kNoInstruction;  ///< It has none if the decoder added the op, as for a loop's last jump.
 };
 
-/// With a CallMap, every instruction and every call gets an op, even one that does nothing.
+/// With a CallMap, every instruction and every call gets an op, even one that does nothing. None is hoisted.
 struct CallMap {
   std::vector<InlinedCall> calls;  ///< Each comes after its caller.
   std::vector<OpOrigin> origins;   ///< For each op.

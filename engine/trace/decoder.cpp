@@ -175,7 +175,8 @@ class Decoder {
     try {
       if (instruction.opcode == "call") holdPlace();
       decodeInstruction(builder, line);
-      hoister_.consider(frame, instruction, start, firstNewSlot);
+      // What is hoisted keeps a register for good, and a debug build has thousands of such values.
+      if (calls_ == nullptr) hoister_.consider(frame, instruction, start, firstNewSlot);
       holdPlace();
     } catch (const Undecodable& problem) {
       code_.ops.resize(start);

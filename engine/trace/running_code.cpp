@@ -1,5 +1,8 @@
 #include "engine/trace/running_code.h"
 
+#include <unordered_map>
+#include <unordered_set>
+
 #include "engine/trace/address_folding.h"
 #include "engine/trace/slot_reuse.h"
 #include "engine/trace/write_watcher.h"
@@ -9,6 +12,26 @@ namespace {
 
 void runGuarded(const Op& op, Warp& warp, LaneMask lanes) {
   if (const LaneMask passing = warp.passingGuard(op, lanes)) op.run(op, warp, passing);
+}
+
+/// A debug build makes thousands of calls, and the address of each argument would take up a register.
+void dropArgumentAddresses(Code& code, std::span<const Slot> kept) {
+  std::unordered_map<Slot, uint64_t> values;
+  for (const auto& [slot, lanes] : code.constants) values[slot] = lanes[0];
+  const Slot zero = code.constants.emplace_back(code.slots++, Register()).first;
+  std::unordered_set<Slot> used(kept.begin(), kept.end());
+  for (Op& op : code.ops) {
+    const auto address = values.find(op.in[0]);
+    if ((op.role == Role::LoadsArgument || op.role == Role::StoresArgument) && address != values.end()) {
+      op.offset += address->second;
+      op.in[0] = zero;
+    }
+    used.insert(op.in.begin(), op.in.end());
+    used.insert(op.out.begin(), op.out.end());
+    used.insert(op.guard);
+  }
+  for (const Fragment& fragment : code.fragments) used.insert(fragment.registers.begin(), fragment.registers.end());
+  std::erase_if(code.constants, [&](const auto& constant) { return !used.contains(constant.first); });
 }
 
 void listSteps(Code& code) {
@@ -43,6 +66,7 @@ std::shared_ptr<const Code> forStepping(Code decoded, std::span<Slot> kept) {
   auto code = std::make_shared<Code>(std::move(decoded));
   code->merges = false;
   for (Op& op : code->ops) op.merging = Merging::None;
+  dropArgumentAddresses(*code, kept);
   if (code->recursions.empty()) reuseSlots(*code, kept);
   watchWrites(*code);
   listSteps(*code);

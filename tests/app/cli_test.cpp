@@ -160,8 +160,8 @@ TEST(Cli, PlotsEveryViewInEveryFormat) {
   const TemporaryFolder folder;
   const std::map<std::string, Strings> labels{
       {"bandwidth", {"Bandwidth over padding", "GB/s", "Recorded on", "pin limit"}},
-      {"warps", {"Warp layout", "threadIdx.x", "idle", "Traced"}},
-      {"banks", {"32-way", "Bank", "Lane", "Traced"}},
+      {"warps", {"Warp layout", "threadIdx.x", "all at work", "Traced"}},
+      {"banks", {"32-way", "Bank", "Column of tile[32][32]", "Traced"}},
       {"sectors", {"Global memory", "32-byte sector", "wasted", "Traced"}}};
   for (const auto& [view, words] : labels) {
     for (const char* name : {"p.png", "p.svg", "p.pdf"})

@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/debug/debug_plan.h"
-#include "engine/debug/writers.h"
+#include "engine/debug/inspection.h"
 #include "engine/trace/device_memory.h"
 #include "tests/support/recorded_run.h"
 #include "tests/support/snippets.h"
@@ -426,6 +426,24 @@ TEST(Writers, OfALargeGridAreInItsOrder) {
   EXPECT_EQ(elementValue(ElementType::I32, writes.back().after.data()), 60020);
   EXPECT_THAT(debug::findWriters(plan, {.region = 0, .offset = 4, .bytes = 4}).writes,
               ElementsAre(Field(&debug::ElementWrite::block, 20000)));
+}
+
+TEST(ElementName, AnyTextIsAnElementInsideItsArrayOrAnError) {
+  const Stepper stepper(steppedSum(), 0);
+  const Strings pieces{"in",  "s", "out", "[", "]", "[0]", "[63]", "[64]", "[-1]", ".", "x", " ", "9223372036854775807",
+                       "\xFF"};
+  std::mt19937 random(1);
+  int found = 0;
+  for (int i = 0; i < 2000; ++i) {
+    std::string text;
+    for (size_t count = random() % 5; count > 0; --count) text += pieces[random() % pieces.size()];
+    errorOf([&] {
+      const debug::WatchedElement place = debug::findElement(stepper, text).place;
+      EXPECT_LT(static_cast<uint64_t>(place.offset), stepper.regions().at(place.region).bytes) << text;
+      ++found;
+    });
+  }
+  EXPECT_GT(found, 20);
 }
 
 }  // namespace

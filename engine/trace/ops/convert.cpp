@@ -298,6 +298,8 @@ void convert(Builder& b) {
 }
 
 Space takeSpace(Builder& b) {
+  // With no clusters, a block's shared memory is all that its cluster has.
+  if (b.take("shared::cluster")) return Space::Shared;
   constexpr std::array kSpaces{Space::Global,   Space::Shared, Space::Shared,
                                Space::Constant, Space::Local,  Space::Local};
   return kSpaces[b.needOneOf({"global", "shared", "shared::cta", "const", "local", "param"})];
