@@ -90,6 +90,7 @@ void FlowLog::finish(Moment end) {
   for (WriteId id = 0; id < std::ssize(writes); ++id) {
     histories_[next[writes[id].element]++] = id;
     writesOfArray_[writes[id].array].push_back(id);
+    if (writes[id].previous != kNoWrite) writes[writes[id].previous].next = id;
   }
 }
 

@@ -34,7 +34,8 @@ struct LoggedWrite {
   Moment step = 0;
   Lineage madeFrom = kNoLineage;
   uint32_t position = 0;  ///< Of its op.
-  WriteId previous = kNoWrite;
+  WriteId previous = kNoWrite;  ///< To the same element.
+  WriteId next = kNoWrite;
   uint32_t element = 0;  ///< A number for its array and index together.
   int32_t stage = 0;
   uint16_t array = 0;

@@ -116,12 +116,14 @@ class MotionTracker::State {
     std::vector<WriteId> namers = drawn.namers;
     std::erase(namers, kNoWrite);
     const std::vector<WriteId>& present = window.stages[moment.stage].writes;
-    if (!present.empty()) namers.push_back(present.front());
+    const WriteId inHand = moment.work().write;
+    const bool hasLabel = inHand != kNoWrite && log.writes[inHand].stage == moment.stage;
+    if (hasLabel) namers.push_back(present.front());
     const std::vector<std::string> labels = window.labels.of(namers);
     for (size_t panel = 0, label = 0; panel < drawn.namers.size(); ++panel) {
       if (drawn.namers[panel] != kNoWrite) motion.drawing.panels[panel].label = labels[label++];
     }
-    if (!present.empty()) motion.stageLabel = labels.back();
+    if (hasLabel) motion.stageLabel = labels.back();
     stepper_->seek(now);
     return motion;
   }

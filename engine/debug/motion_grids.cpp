@@ -28,8 +28,13 @@ std::span<const int32_t> nearestStage(const FlowMoment& moment, const std::vecto
     return std::ranges::partition_point(ids, [&](int32_t id) { return all[id].step < step; }) - ids.begin();
   };
   ptrdiff_t nearest = std::max<ptrdiff_t>(firstFrom(moment.now + 1) - 1, 0);
+  // The work in hand may be about to use the array again.
+  const ThreadWork& work = moment.work();
+  const size_t array = all[ids[0]].array;
+  const bool isNeeded = (work.write != kNoWrite && moment.log.writes[work.write].array == array) ||
+                        std::ranges::any_of(work.reads, [&](ReadId id) { return moment.log.reads[id].array == array; });
   const Stage& present = moment.stages[moment.stage];
-  if (all[ids[nearest]].step < present.from && firstFrom(present.to) > nearest + 1) ++nearest;
+  if (isNeeded && all[ids[nearest]].step < present.from && firstFrom(present.to) > nearest + 1) ++nearest;
   const Stage& stage = moment.stages[moment.stages.at(all[ids[nearest]].step)];
   const ptrdiff_t anchor = nearest / kReach * kReach;
   const ptrdiff_t first = std::max(firstFrom(stage.from), anchor - kReach);
@@ -71,8 +76,10 @@ class GridDrawer {
     std::ranges::sort(arrays);
     for (const size_t array : arrays) drawing_.panels.push_back(panelOf(array));
     setLevels();
-    markStep();
+    if (!faulty) {
+ markStep();
     addWork();
+}
     return std::move(drawing_);
   }
 

@@ -12,7 +12,8 @@ constexpr size_t kMostStages = 13;
 constexpr size_t kMostColumns = 2048;
 constexpr size_t kMostLinksOfStage = 8192;
 /// An array that is no longer is drawn whole, however little of it is used.
-constexpr int64_t kShortArray = 32;
+constexpr int64_t kShortArray = 16;
+constexpr std::array<int64_t, 2> kZoomedLengths{16, 128};
 
 /// An array, and one of its Stages::partsOf.
 using Part = std::pair<size_t, size_t>;
@@ -26,7 +27,23 @@ struct StageFlow {
 
   int stage = 0;
   std::vector<Edge> edges{};
-  std::set<Part> parts{};
+  std::map<Part, IndexRange> parts{};  ///< With the indexes that it uses in each.
+
+  void use(Part part, int64_t index) {
+    IndexRange& range = parts.try_emplace(part, IndexRange{.first = index, .last = index}).first->second;
+    range = {.first = std::min(range.first, index), .last = std::max(range.last, index)};
+  }
+  /// Whether all that it uses of that part lies below the index.
+  bool staysBelow(Part part, int64_t end) const {
+    const auto found = parts.find(part);
+    return found == parts.end() || found->second.last < end;
+  }
+};
+
+/// The first elements of a part, where only those are still in use.
+struct Zoom {
+  Part part;
+  IndexRange range;
 };
 
 class RowDrawer {
@@ -81,7 +98,7 @@ class RowDrawer {
       const std::vector<ReadId> sources =
           log_->sourcesOf(write.madeFrom, std::max<size_t>(8, kMostLinksOfStage / writes.size()));
       if (!isWanted(write, sources)) continue;
-      flow.parts.insert(partOf(write));
+      flow.use(partOf(write), write.index);
       for (const ReadId read : sources) flow.edges.push_back({.read = read, .write = id});
     }
     if (stage == moment_->stage) {
@@ -92,21 +109,49 @@ class RowDrawer {
         if (isOfStage && (!named || log_->reads[read].array == *named)) flow.edges.push_back({.read = read});
       }
     }
-    for (const StageFlow::Edge& edge : flow.edges) flow.parts.insert(partOf(log_->reads[edge.read]));
+    for (const StageFlow::Edge& edge : flow.edges) flow.use(partOf(log_->reads[edge.read]), log_->reads[edge.read].index);
     return flow;
   }
 
+  /// The last passes of a long array's reduction would be a sliver at its left end.
+  std::optional<Zoom> zoomFor(const StageFlow& present) const {
+    if (present.stage == 0) return std::nullopt;
+    for (const auto& [part, used] : present.parts) {
+      const IndexRange whole = moment_->stages.partsOf(part.first)[part.second];
+      for (const int64_t length : kZoomedLengths) {
+        const int64_t end = whole.first + length;
+        if (whole.size() < 4 * length || used.last >= end) continue;
+        const StageFlow previous = flowOf(present.stage - 1);
+        if (previous.parts.contains(part) && previous.staysBelow(part, end + length))
+          return Zoom{.part = part, .range = {.first = whole.first, .last = end - 1}};
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Whether a stage works on the same data as those that use these parts.
+  bool belongsWith(const StageFlow& flow, const std::set<Part>& parts) const {
+    bool isRelated = parts.empty() && !flow.parts.empty();
+    for (const auto& [part, used] : flow.parts) {
+      isRelated |= parts.contains(part);
+      // Each pass of a histogram has the same bins, but its own stretch of the input. One pass is enough.
+      const auto shown = parts.lower_bound({part.first, 0});
+      const bool isOtherStretch = !parts.contains(part) && shown != parts.end() && shown->first == part.first;
+      if (isOtherStretch && log_->writesOf(part.first).empty()) return false;
+    }
+    return isRelated && (!zoom_ || flow.staysBelow(zoom_->part, zoom_->range.last + 1));
+  }
+
   /// The stages on both sides of the present one, for as long as they work on the same data.
-  std::vector<StageFlow> shownStages() const {
+  std::vector<StageFlow> shownStages() {
     constexpr int kMostSkipped = 32;
     std::map<int, StageFlow> shown;
     std::set<Part> parts;
     const auto take = [&](int stage) {
       StageFlow flow = flowOf(stage);
-      const bool isRelated =
-          parts.empty() || std::ranges::any_of(flow.parts, [&](Part part) { return parts.contains(part); });
-      if (flow.parts.empty() || !isRelated) return false;
-      parts.insert(flow.parts.begin(), flow.parts.end());
+      if (stage == moment_->stage) zoom_ = zoomFor(flow);
+      if (!belongsWith(flow, parts)) return false;
+      for (const auto& [part, used] : flow.parts) parts.insert(part);
       shown[stage] = std::move(flow);
       return true;
     };
@@ -126,7 +171,7 @@ class RowDrawer {
           search.skipsLeft = 0;
         } else if (!take(search.stage)) {
           const bool isCheap = moment_->stages[search.stage].writes.empty() || moment_->namedArray();
-          search.skipsLeft -= isCheap ? 1 : kMostSkipped / 2;
+          search.skipsLeft -= isCheap ? 1 : kMostSkipped;
         }
       }
     }
@@ -140,6 +185,10 @@ class RowDrawer {
   std::optional<uint32_t> rowHolding(const LoggedRead& read, int stage) {
     const Part part = partOf(read);
     const auto holds = [&](int at) {
+      if (read.version != kNoWrite) {
+        const LoggedWrite& write = log_->writes[read.version];
+        return write.stage <= at && (write.next == kNoWrite || log_->writes[write.next].stage > at);
+      }
       return moment_->writeAt({.array = read.array, .index = read.index}, {.stage = at}) == read.version;
     };
     for (auto row = static_cast<uint32_t>(rows_.size()); row-- > 0;) {
@@ -202,6 +251,7 @@ class RowDrawer {
     const std::vector<IndexRange>& parts = moment_->stages.partsOf(part.first);
     IndexRange range{.first = 0, .last = std::min(array.count(), kShortArray) - 1};
     if (!parts.empty() && (parts.size() > 1 || array.count() > kShortArray)) range = parts[part.second];
+    if (zoom_ && zoom_->part == part) range = zoom_->range;
     range = {.first = std::max<int64_t>(range.first, 0), .last = std::min(range.last, array.count() - 1)};
     // Shared memory keeps its columns from stage to stage. Of a global array, only what is in use matters.
     const bool isWhole = array.space != Space::Global || range.size() <= std::max(kShortArray, 2 * std::ssize(indexes));
@@ -221,7 +271,7 @@ class RowDrawer {
     const bool isWritten = row.firstWrite != kNoWrite;
     if (isWritten) panel.tense = moment_->tenseOf(row.stage);
     for (MotionCell& cell : panel.cells) {
-      cell.mark = Mark::Quiet;
+      cell.mark = isWritten && log_->writes[row.firstWrite].isAtomic ? Mark::Plain : Mark::Quiet;
       const bool isGone = log_->arrays[panel.array].isRegisters() && isWritten;
       const bool isAhead = panel.tense == Tense::Future && cell.content != MotionCell::Content::Outside;
       if (isAhead || (isGone && cell.writer && cell.writer->step < log_->writes[row.firstWrite].step))
@@ -234,11 +284,13 @@ class RowDrawer {
       if (write.array != panel.array || !at) continue;
       MotionCell& cell = panel.cells[*at];
       const Mark mark = cell.mark;
-      // An element that the stage writes again later holds what it has been given so far.
-      if (cell.content == MotionCell::Content::Pending && (!cell.writer || write.step <= moment_->now)) {
-        const ArrayElement element{.array = write.array, .index = write.index};
-        const WriteId latest = moment_->writeAt(element, {.stage = row.stage, .before = moment_->now + 1});
-        cell = moment_->cellOf(element, write.step <= moment_->now ? latest : id);
+      // An element that the stage has begun to write, or that it adds to, holds what it has so far.
+      const bool hasBegun = write.step <= moment_->now || (write.isAtomic && panel.tense == Tense::Present);
+      const ArrayElement element{.array = write.array, .index = write.index};
+      if (cell.content == MotionCell::Content::Pending && hasBegun) {
+        cell = moment_->cellAt(element, {.stage = row.stage, .before = moment_->now + 1});
+      } else if (cell.content == MotionCell::Content::Pending && !cell.writer) {
+        cell = moment_->cellOf(element, id);
       }
       cell.mark = std::max(mark, Mark::Plain);
       if (panel.tense == Tense::Present)
@@ -274,6 +326,7 @@ class RowDrawer {
 
   const FlowMoment* moment_;
   const FlowLog* log_;
+  std::optional<Zoom> zoom_;
   std::vector<Row> rows_;
   std::vector<Link> links_;
   std::map<Part, std::vector<int64_t>> used_;

@@ -2,6 +2,7 @@
 
 #include "ui/model/qt_text.h"
 #include "ui/views/motion_text.h"
+#include <numeric>
 
 namespace warpdial::ui {
 namespace {
@@ -13,6 +14,7 @@ using debug::Tense;
 
 constexpr double kWidestCell = 58;
 constexpr double kNarrowestNumber = 19;
+constexpr double kNarrowestNumberInGrid = 26;
 constexpr double kIndexHeight = 16;
 /// The width of a character of code, as a share of the font's size.
 constexpr double kCharacterWidth = 0.61;
@@ -64,7 +66,8 @@ void fitNumbers(PanelBox& box, const MotionPanel& panel, const Motion& motion, T
 void addNumbers(std::vector<PanelBox>& boxes, const std::vector<MotionPanel>& panels, const Motion& motion,
                 MotionSizes sizes) {
   const auto mayFit = [&](const PanelBox& box) {
-    return box.isShown && box.pitch.width() >= sizes(kNarrowestNumber) && box.pitch.height() >= sizes(13);
+    const double narrowest = box.tops.size() > 1 ? kNarrowestNumberInGrid : kNarrowestNumber;
+    return box.isShown && box.pitch.width() >= sizes(narrowest) && box.pitch.height() >= sizes(13);
   };
   std::map<double, size_t> longest;
   for (size_t i = 0; i < boxes.size(); ++i) {
@@ -115,7 +118,7 @@ class RowLayout {
       columns = std::max(columns, lengthOf(row.columns));
     }
     layout_->labelsEnd = area.left() + std::min(labels, area.width() / 6);
-    left_ = std::round(layout_->labelsEnd + std::min(names, area.width() / 8) + sizes_(20));
+    left_ = std::round(layout_->labelsEnd + std::min(names, area.width() / 7) + sizes_(22));
     width_ = area.right() - left_;
     const double common = evenPitch(std::min(width_ / columns, sizes_(kWidestCell)));
     layout_->panels.clear();
@@ -137,7 +140,7 @@ class RowLayout {
     const auto [first, end] =
         rowsInSight(*motion_, std::max<size_t>(2, static_cast<size_t>(room / sizes_(isFine ? 26 : 44))));
     const auto count = static_cast<double>(end - first);
-    const double numbered = std::round(std::clamp(room / count * 0.46, sizes_(20), sizes_(34)));
+    const double numbered = std::round(std::clamp(room / count * 0.5, sizes_(20), sizes_(34)));
     const double shaded = std::round(std::clamp(room / count * 0.3, sizes_(8), sizes_(22)));
     double cells = 0;
     for (size_t row = 0; row < boxes.size(); ++row) {
@@ -150,16 +153,32 @@ class RowLayout {
     }
     const bool endsWithIndexes = end > first && boxes[end - 1].indexes == PanelBox::Indexes::Below;
     const double spare = room - cells - (endsWithIndexes ? sizes_(kIndexHeight) : 0);
-    const double gap = std::min(spare / std::max(count - 1, 1.0), sizes_(110));
-    double top = area.top() + sizes_(kIndexHeight) + (spare - gap * (count - 1)) / 2;
+    const std::vector<double> shares = gapShares();
+    const double total = std::accumulate(shares.begin() + static_cast<ptrdiff_t>(std::min(first + 1, end)), shares.begin() + static_cast<ptrdiff_t>(end), 0.0);
+    const double gap = std::min(spare / std::max(total, 1.0), sizes_(110));
+    double top = area.top() + sizes_(kIndexHeight) + (spare - gap * total) / 2;
     for (size_t row = first; row < end; ++row) {
       if (!boxes[row].isShown) continue;
+      if (row > first) top += gap * shares[row];
       boxes[row].moveBy({std::round(leftOf(row, first)), std::round(top)});
-      top += boxes[row].pitch.height() + gap;
+      top += boxes[row].pitch.height();
     }
   }
 
  private:
+  /// Of the room above each row. Lines that only run straight down need less of it.
+  std::vector<double> gapShares() const {
+    constexpr double kStraight = 0.55;
+    std::vector<double> shares(rows_->size(), kStraight);
+    for (const debug::MotionLink& link : motion_->drawing.links) {
+      if (link.from.cell != link.to.cell || link.from.panel + 1 != link.to.panel) shares[link.to.panel] = 1;
+    }
+    for (size_t row = 0; row < shares.size(); ++row) {
+      if (layout_->panels[row].indexes == PanelBox::Indexes::Above) shares[row] = std::max(1.2, shares[row] * 1.3);
+    }
+    return shares;
+  }
+
   std::optional<size_t> earlierWithSameColumns(size_t row, size_t first) const {
     for (size_t other = row; other-- > first;) {
       if (layout_->panels[other].isShown && (*rows_)[other].columns == (*rows_)[row].columns) return other;
@@ -189,7 +208,7 @@ class RowLayout {
       sum += source.cell(link.from.cell).center().x() - box.cell(link.to.cell).center().x();
       ++count;
     }
-    if (count == 0 || 2 * width > widest) return left_ + (widest - width) / 2;
+    if (count == 0) return left_ + (widest - width) / 2;
     return std::clamp(sum / count, left_, left_ + widest - width);
   }
 
@@ -220,9 +239,9 @@ void layOutGrids(const Motion& motion, const QRectF& area, MotionSizes sizes, Mo
                    std::min(room.height() / lengthOf(panels[i].rows), sizes(30)));
       // Cells are square, unless a little stretching makes room for numbers or saves a thin grid.
       const double side = std::min(pitch.width(), pitch.height());
-      if (pitch.width() < sizes(26) || pitch.height() < sizes(13)) {
+      if (pitch.width() < sizes(kNarrowestNumberInGrid) || pitch.height() < sizes(13)) {
         const double most = std::max(side, std::min(1.6 * side, sizes(11)));
-        pitch = pitch.boundedTo({most, most});
+        pitch = pitch.boundedTo({most, side < sizes(5) ? most : side});
       }
       PanelBox& box = layout.panels[i] = boxOf(panels[i], {evenPitch(pitch.width()), evenPitch(pitch.height())});
       box.indexes = PanelBox::Indexes::Above;

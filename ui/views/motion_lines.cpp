@@ -31,7 +31,8 @@ QPolygonF pathBetweenRows(const MotionLink& link, const MotionLayout& layout, Mo
     const QRectF area = passed.area();
     double x = from.x() + (to.x() - from.x()) * (area.center().y() - from.y()) / (to.y() - from.y());
     const auto cell = passed.cellAt({x, area.center().y()});
-    if (!cell || (passed.numbers.empty() && !link.isChosen)) continue;
+    const bool isInLine = passed.pitch.width() == layout.panels[link.to.panel].pitch.width();
+    if (!cell || !isInLine || (passed.numbers.empty() && !link.isChosen)) continue;
     x = std::max(passed.cell(*cell).right() + passed.gap.width() / 2, x + sizes(9));
     if (!passed.numbers.empty()) x = passed.cell(*cell).right() + passed.gap.width() / 2;
     points << QPointF(x, area.top() - 2) << QPointF(x, area.bottom() + 2);
@@ -62,10 +63,9 @@ class Thinning {
     bounds_ |= path.boundingRect().adjusted(-1, 0, 1, 0);
     ++lines_;
   }
-  bool keeps(const MotionLink& link) {
-    constexpr size_t kFewLines = 96;
-    constexpr double kInkedShare = 0.16;
-    if (lines_ <= kFewLines) return true;
+  bool keeps(const MotionLink& link, bool isAmongLargeCells) {
+    constexpr double kInkedShare = 0.2;
+    if (lines_ <= (isAmongLargeCells ? 128 : 16)) return true;
     // An odd stride meets both sides of a pattern whose period is a power of two.
     const size_t stride =
         static_cast<size_t>(length_ / (kInkedShare * std::max(bounds_.width() * bounds_.height(), 1.0))) | 1U;
@@ -83,17 +83,26 @@ class Thinning {
 }  // namespace
 
 MotionLines traceMotionLines(const debug::Motion& motion, const MotionLayout& layout, MotionSizes sizes) {
-  constexpr int kMostBold = 12;
+  constexpr int kMostBold = 40;
+  constexpr int kMostReaders = 32;
   const bool isRows = motion.layout == debug::Motion::Layout::Rows;
   const std::vector<MotionLink>& links = motion.drawing.links;
-  const bool hasFewChosen =
-      std::ranges::count(links, true, &MotionLink::isChosen) <= (isRows ? kMostBold : 2 * kMostBold);
+  const bool hasFewChosen = std::ranges::count(links, true, &MotionLink::isChosen) <= kMostBold;
+  std::vector<std::vector<int>> readers;
+  readers.reserve(motion.drawing.panels.size());
+  for (const debug::MotionPanel& panel : motion.drawing.panels) readers.emplace_back(panel.cells.size());
+  for (const MotionLink& link : links) ++readers[link.from.panel][link.from.cell];
   MotionLines lines;
   std::vector<std::pair<const MotionLink*, QPolygonF>> thin;
   std::map<uint32_t, Thinning> thinnings;
   for (const MotionLink& link : links) {
     if (!layout.panels[link.from.panel].isShown || !layout.panels[link.to.panel].isShown || link.from == link.to)
       continue;
+    // The lines from a stencil's weights, which every thread reads, would hide all the others.
+    const bool isFromTable = layout.panels[link.from.panel].pitch.width() > layout.panels[link.to.panel].pitch.width() &&
+                             layout.panels[link.from.panel].lefts.size() > 1 && readers[link.from.panel][link.from.cell] > kMostReaders;
+    lines.isThinnedOut |= isFromTable;
+    if (isFromTable && !link.isChosen) continue;
     QPolygonF path = isRows ? pathBetweenRows(link, layout, sizes) : pathBetweenGrids(link, layout);
     if (link.isChosen && hasFewChosen) {
       lines.bold.push_back(
@@ -104,7 +113,8 @@ MotionLines traceMotionLines(const debug::Motion& motion, const MotionLayout& la
     }
   }
   for (const auto& [link, path] : thin) {
-    if (!thinnings[link->to.panel].keeps(*link)) {
+    const bool isLarge = !layout.panels[link->to.panel].numbers.empty() && !layout.panels[link->from.panel].numbers.empty();
+    if (isRows && !thinnings[link->to.panel].keeps(*link, isLarge)) {
       lines.isThinnedOut = true;
       continue;
     }

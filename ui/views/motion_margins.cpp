@@ -22,7 +22,7 @@ void MotionPainter::paintCloseUp(const Launch& launch, unsigned chosenThread) {
   }
   QStringList details{closeUp.line != 0 ? qformat("line {}, magnified", closeUp.line) : "has read, magnified"};
   if (closeUp.thread != chosenThread) details << qformat("thread {} is idle", threadText(chosenThread, launch));
-  if (closeUp.sourcesLeftOut > 0) details << qformat("and {} more read", grouped(closeUp.sourcesLeftOut));
+  if (closeUp.sourcesLeftOut > 0) details << qformat("{} more sources", grouped(closeUp.sourcesLeftOut));
   QPointF at(strip.left() + sizes_(12), strip.center().y() - sizes_(7.5) * static_cast<double>(details.size()));
   paintText(at, 0, qformat("Thread {}", threadText(closeUp.thread, launch)), sizes_.text(12, true), theme_->accent,
             sizes_(116));
@@ -54,39 +54,53 @@ void MotionPainter::paintCloseUp(const Launch& launch, unsigned chosenThread) {
 }
 
 /// The accesses stand from left to right in their order, and the cause between or after them.
-void MotionPainter::paintFault(const debug::MotionFault& fault, const Launch& launch) {
-  const std::vector<FaultNote> accesses = accessNotes(*motion_, fault, launch);
+std::vector<QRectF> MotionPainter::faultBoxes(const debug::MotionFault& fault) const {
   const QRectF& strip = page_->layout.strip;
-  const bool hasTwo = accesses.size() == 2;
-  const double width = std::min(sizes_(230), strip.width() * (hasTwo ? 0.29 : 0.45));
-  const double middle = std::min(sizes_(290), strip.width() - width * static_cast<double>(accesses.size()));
-  const double left = strip.center().x() - (middle + width * static_cast<double>(accesses.size())) / 2;
-  const auto paintNote = [&](const FaultNote& note, const QRectF& box, const QColor& colour) {
-    const double room = box.width() - sizes_(12);
-    paintText(box.center() - QPointF(0, sizes_(9)), 0.5, qs(note.heading), sizes_.text(13, true), colour, room);
-    paintText(box.center() + QPointF(0, sizes_(10)), 0.5, qs(note.detail), sizes_.text(12), theme_->ink, room);
-  };
-  for (size_t i = 0; i < accesses.size(); ++i) {
-    const QRectF card(std::round(left + static_cast<double>(i) * (width + middle)), strip.top(), std::round(width),
-                      strip.height());
-    if (fault.place && page_->layout.panels[fault.place->panel].isShown) {
-      const QRectF cell = page_->layout.panels[fault.place->panel].cell(fault.place->cell);
-      const QPointF from(card.center().x(), card.top());
-      const QPointF to(cell.center().x(), cell.bottom());
-      QPainterPath leader(from);
-      const QPointF bend(0, (from.y() - to.y()) / 2);
-      leader.cubicTo(from - bend, to + bend, to);
-      painter_->setRenderHint(QPainter::Antialiasing, true);
-      painter_->strokePath(leader, QPen(theme_->bad, sizes_(2)));
-    }
-    paintBox(card, {.fill = theme_->badPaper, .outline = QPen(theme_->bad)}, sizes_(7));
-    paintNote(accesses[i], card, theme_->ink);
+  const bool hasTwo = fault.accesses.size() >= 2;
+  const double card = std::round(std::min(sizes_(230), strip.width() * (hasTwo ? 0.29 : 0.45)));
+  const double cards = hasTwo ? 2 * card : card;
+  const double cause = std::floor(std::min(sizes_(hasTwo ? 310 : 250), strip.width() - cards));
+  double left = strip.center().x() - (cause + cards) / 2;
+  if (fault.place && !hasTwo) {
+    const double below = page_->layout.panels[fault.place->panel].cell(fault.place->cell).center().x() - card / 2;
+    left = std::max(strip.left(), std::min(below, strip.right() - card - cause));
   }
-  const QRectF cause =
-      QRectF(left + width, strip.top(), middle, strip.height()).adjusted(sizes_(12), 0, -sizes_(12), 0);
-  if (fault.finding.missingBarrier)
-    paintBox(cause, {.fill = theme_->paper, .outline = QPen(theme_->bad, 1.5, Qt::DashLine)}, sizes_(7));
-  paintNote(causeNote(*motion_, fault), cause, theme_->bad);
+  const QRectF first(std::round(left), strip.top(), card, strip.height());
+  const double space = std::round(std::min(sizes_(12), cause / 30));
+  return {first, first.translated(card + cause, 0), {first.right() + space, strip.top(), cause - 2 * space, strip.height()}};
+}
+
+void MotionPainter::paintLeaders(const debug::MotionFault& fault) {
+  if (!fault.place || !page_->layout.panels[fault.place->panel].isShown) return;
+  const QRectF cell = page_->layout.panels[fault.place->panel].cell(fault.place->cell);
+  const std::vector<QRectF> boxes = faultBoxes(fault);
+  painter_->setRenderHint(QPainter::Antialiasing, true);
+  for (size_t i = 0; i < std::min<size_t>(fault.accesses.size(), 2); ++i) {
+    const QPointF from(boxes[i].center().x(), boxes[i].top());
+    const QPointF to(cell.center().x(), cell.bottom());
+    const QPointF bend(0, (from.y() - to.y()) / 2);
+    QPainterPath leader(from);
+    leader.cubicTo(from - bend, to + bend, to);
+    painter_->strokePath(leader, QPen(theme_->bad, sizes_(1.8)));
+  }
+}
+
+void MotionPainter::paintFault(const debug::MotionFault& fault, const Launch& launch) {
+  const auto paintNote = [&](const FaultNote& note, const QRectF& box, const QColor& colour) {
+    const double room = box.width() - sizes_(8);
+    const int shrink = box.width() < sizes_(180) ? 2 : 0;
+    paintText(box.center() - QPointF(0, sizes_(9)), 0.5, qs(note.heading), sizes_.text(13 - shrink, true), colour, room);
+    paintText(box.center() + QPointF(0, sizes_(10)), 0.5, qs(note.detail), sizes_.text(12 - shrink), theme_->ink, room);
+  };
+  const std::vector<QRectF> boxes = faultBoxes(fault);
+  const std::vector<FaultNote> accesses = accessNotes(*motion_, fault, launch);
+  for (size_t i = 0; i < accesses.size(); ++i) {
+    paintBox(boxes[i], {.fill = theme_->badPaper, .outline = QPen(theme_->bad)}, sizes_(7));
+    paintNote(accesses[i], boxes[i], theme_->ink);
+  }
+  if (fault.finding.kind == FindingKind::Race && !fault.finding.otherBlock)
+    paintBox(boxes.back(), {.fill = theme_->paper, .outline = QPen(theme_->bad, 1.5, Qt::DashLine)}, sizes_(7));
+  paintNote(causeNote(*motion_, fault), boxes.back(), theme_->bad);
 }
 
 void MotionPainter::paintKey(const QString& thread) {
@@ -104,10 +118,11 @@ void MotionPainter::paintKey(const QString& thread) {
   const auto addCell = [&](const QString& text, MotionCell::Content content, MotionCell::Mark mark) {
     addEntry(text, 14, [&](const QRectF& icon) { paintBox(icon, lookOf({.content = content, .mark = mark}), 3); });
   };
-  addCell("thread " + thread, MotionCell::Content::Value, MotionCell::Mark::WrittenByChosen);
   const bool isRows = motion_->layout == debug::Motion::Layout::Rows;
-  if (!isRows) addCell("its warp", MotionCell::Content::Value, MotionCell::Mark::OfChosenWarp);
-  addCell(isRows ? "this stage" : "the block", MotionCell::Content::Value, MotionCell::Mark::Active);
+  const bool marksThreads = isRows || !motion_->fault || !motion_->fault->index;
+  if (marksThreads) addCell("thread " + thread, MotionCell::Content::Value, MotionCell::Mark::WrittenByChosen);
+  if (marksThreads && !isRows) addCell("its warp", MotionCell::Content::Value, MotionCell::Mark::OfChosenWarp);
+  if (marksThreads) addCell(isRows ? "this stage" : "the block", MotionCell::Content::Value, MotionCell::Mark::Active);
   if (page_->layout.shades()) {
     addEntry("low to high value", 40, [&](const QRectF& icon) {
       constexpr int kSteps = 5;

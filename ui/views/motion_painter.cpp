@@ -85,7 +85,14 @@ void MotionPainter::paint(const Launch& launch, unsigned chosenThread) {
       if (page_->layout.panels[i].isShown) visit(motion_->drawing.panels[i], page_->layout.panels[i]);
     }
   };
-  if (isRows) paintLines(false);
+  const debug::MotionFault* fault = motion_->fault && motion_->fault->index ? &*motion_->fault : nullptr;
+  // Lines pass behind a row, but over a grid.
+  const auto paintAllLines = [&] {
+    paintLines(false);
+    paintLines(true);
+    if (fault != nullptr) paintLeaders(*fault);
+  };
+  if (isRows) paintAllLines();
   forEachPanel([&](const MotionPanel& panel, const PanelBox& box) {
     paintCells(panel, box);
     paintColumnIndexes(panel, box, theme_->paper);
@@ -96,10 +103,9 @@ void MotionPainter::paint(const Launch& launch, unsigned chosenThread) {
       paintGridHeading(panel, box);
     }
   });
-  if (!isRows) paintLines(false);
-  paintLines(true);
-  if (motion_->fault && motion_->fault->index) {
-    paintFault(*motion_->fault, launch);
+  if (!isRows) paintAllLines();
+  if (fault != nullptr) {
+    paintFault(*fault, launch);
   } else if (!page_->layout.strip.isEmpty()) {
     paintCloseUp(launch, chosenThread);
   }
@@ -114,7 +120,7 @@ void MotionPainter::paintLines(bool bold) {
   if (!bold) {
     QColor present = theme_->accent;
     present.setAlphaF(motion_->layout == Motion::Layout::Rows ? 0.55F : 0.3F);
-    const std::array colours{theme_->faded(theme_->muted, 0.45), present, theme_->faded(theme_->muted, 0.2)};
+    const std::array colours{theme_->faded(theme_->muted, 0.52), present, theme_->faded(theme_->muted, 0.23)};
     for (const Tense tense : {Tense::Future, Tense::Past, Tense::Present}) {
       painter_->setPen(QPen(colours[static_cast<size_t>(tense)], 1));
       painter_->drawLines(page_->lines.thin[static_cast<size_t>(tense)]);
@@ -123,7 +129,8 @@ void MotionPainter::paintLines(bool bold) {
   }
   for (const MotionLines::Bold& line : page_->lines.bold) {
     const Qt::PenStyle style = line.isDashed || line.isEarlier ? Qt::DotLine : Qt::SolidLine;
-    painter_->setPen(QPen(theme_->accent, sizes_(line.isEarlier ? 1.6 : 2.2), style, Qt::RoundCap, Qt::RoundJoin));
+    const bool isSlim = line.isEarlier || page_->lines.bold.size() > 4;
+    painter_->setPen(QPen(theme_->accent, sizes_(isSlim ? 1.4 : 2.2), style, Qt::RoundCap, Qt::RoundJoin));
     painter_->drawPolyline(line.points);
   }
 }
@@ -209,7 +216,8 @@ void MotionPainter::paintShaded(const MotionPanel& panel, const PanelBox& box) {
   const auto fillOf = [&](const MotionCell& cell) -> QColor {
     if (cell.content == Content::Outside)
       return cell.reader || cell.writer ? theme_->faded(theme_->bad, 0.5) : QColor();
-    if (cell.content != Content::Value) return cell.mark >= Mark::Active ? theme_->accentPaper : QColor();
+    if (cell.content != Content::Value && cell.mark >= Mark::Active) return theme_->faded(theme_->accent, cell.mark == Mark::Active ? 0.1 : 0.22);
+    if (cell.content != Content::Value) return {};
     double share = (array.numberOf(cell.bits) - range.low) / (range.high - range.low);
     if (!std::isfinite(share)) share = 0.3;
     const int step = qRound(std::clamp(share, 0.0, 1.0) * kShades);
@@ -219,6 +227,13 @@ void MotionPainter::paintShaded(const MotionPanel& panel, const PanelBox& box) {
   };
   paintBox(box.area().adjusted(-1, -1, 1, 1), {.fill = theme_->paper, .outline = QPen(theme_->edge)}, 2);
   painter_->setRenderHint(QPainter::Antialiasing, false);
+  // A lattice shows the cells that are blank.
+  const QRectF area = box.area();
+  const QColor lattice = theme_->faded(theme_->edge, 0.6);
+  for (size_t i = 1; i < box.lefts.size() && box.gap.width() > 0; ++i)
+    painter_->fillRect(QRectF(box.lefts[i] - box.gap.width(), area.top(), box.gap.width(), area.height()), lattice);
+  for (size_t i = 1; i < box.tops.size() && box.gap.height() > 0; ++i)
+    painter_->fillRect(QRectF(area.left(), box.tops[i] - box.gap.height(), area.width(), box.gap.height()), lattice);
   for (uint32_t i = 0; i < panel.cells.size(); ++i) {
     if (const QColor fill = fillOf(panel.cells[i]); fill.isValid()) painter_->fillRect(box.cell(i), fill);
   }
@@ -237,9 +252,10 @@ void MotionPainter::paintRings(const MotionPanel& panel, const PanelBox& box) {
       QRectF ring(QPointF(), (box.cell(i).size() + QSizeF(2, 2)).expandedTo({least, least}));
       ring.moveCenter(box.cell(i).center());
       const QColor colour = mark == Mark::Faulty ? theme_->bad : theme_->accent;
-      const bool isFilled = mark != Mark::ReadByChosen && cell.content == Content::Value;
+      QColor fill = mark == Mark::ReadByChosen ? theme_->faded(colour, 0.35) : colour;
+      if (cell.content != Content::Value) fill = theme_->paper;
       paintBox(ring.adjusted(-1, -1, 1, 1), {.fill = theme_->paper}, 3);
-      paintBox(ring, {.fill = isFilled ? colour : theme_->paper, .outline = QPen(colour, 2)}, 2);
+      paintBox(ring, {.fill = fill, .outline = QPen(colour, 2)}, 2);
     }
   }
 }
@@ -282,8 +298,8 @@ void MotionPainter::paintRowLabel(const MotionPanel& panel, const PanelBox& box)
   paintText({end, y}, 1, qs(panel.label), sizes_.text(12, isPresent), isPresent ? theme_->accent : quiet,
             end - page_->area.left());
   if (box.showsName)
-    paintText({end + sizes_(10), y}, 0, qs(motion_->arrays[panel.array].named.name), sizes_.code(12), theme_->ink,
-              page_->area.width() / 8);
+    paintText({end + sizes_(12), y}, 0, qs(motion_->arrays[panel.array].named.name), sizes_.code(12), theme_->ink,
+              page_->area.width() / 7);
 }
 
 void MotionPainter::paintGridHeading(const MotionPanel& panel, const PanelBox& box) {

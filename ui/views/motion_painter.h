@@ -71,6 +71,9 @@ class MotionPainter {
 
   // In motion_margins.cpp: what stands below them.
   void paintCloseUp(const Launch& launch, unsigned chosenThread);
+  /// For the first access, the second, and the cause.
+  std::vector<QRectF> faultBoxes(const debug::MotionFault& fault) const;
+  void paintLeaders(const debug::MotionFault& fault);
   void paintFault(const debug::MotionFault& fault, const Launch& launch);
   void paintKey(const QString& thread);
   void paintChips();

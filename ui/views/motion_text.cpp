@@ -113,7 +113,7 @@ std::string shortValue(const MotionArray& array, uint64_t bits, size_t character
   double scaled = number;
   for (const char* suffix : kSuffixes) {
     const bool isPlain = scaled == number;
-    for (int decimals = isPlain ? 3 : 1; decimals >= 0 && !isTiny; --decimals) {
+    for (int decimals = isPlain ? 3 : 1; decimals >= 0 && !isTiny && std::abs(scaled) < 1000; --decimals) {
       // A fraction that is rounded to a whole number would pass for an exact one.
       if (std::abs(scaled) < (decimals == 0 && isPlain ? 10 : 1) && (decimals == 0 || !isPlain)) continue;
       std::string text = fmt::format("{:.{}f}{}", scaled, decimals, suffix);
@@ -127,7 +127,7 @@ std::string shortValue(const MotionArray& array, uint64_t bits, size_t character
         replaceAll(replaceAll(fmt::format("{:.{}e}", number, decimals), "e-0", "e-"), "e+0", "e"), "e+", "e");
     if (text.size() <= characters) return text;
   }
-  return {};
+  return isTiny && characters >= 3 ? "~0" : "";
 }
 
 std::string elementName(const MotionArray& array, int64_t index) {
@@ -210,7 +210,7 @@ FaultNote causeNote(const Motion& motion, const MotionFault& fault) {
   if (finding.kind != FindingKind::Race) return {.heading = std::string(finding.kindName()), .detail = {}};
   if (finding.otherBlock) return {.heading = "They are in different blocks", .detail = "and no barrier orders those"};
   const auto& barrier = finding.missingBarrier;
-  if (!barrier) return {.heading = "Nothing orders them", .detail = "so either may come first"};
+  if (!barrier) return {.heading = "No barrier is between them", .detail = "so either may come first"};
   if (barrier->afterLine == barrier->beforeLine && !barrier->nextPass)
     return {.heading = "A barrier is missing", .detail = fmt::format("between the two on line {}", barrier->afterLine)};
   return {.heading = "A barrier is missing",
