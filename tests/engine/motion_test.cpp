@@ -15,11 +15,17 @@ using debug::MotionPanel;
 /// The first block of a kernel's debug build.
 struct TrackedBlock {
   TrackedBlock(const std::string& source, const FileLaunch& launch, const debug::StepLimits& limits = {})
-      : plan(debug::makeDebugPlan(planSource(source, launch), sharedCompiler()).plan), stepper(plan, 0, {}, limits), tracker(stepper) {}
+      : plan(debug::makeDebugPlan(planSource(source, launch), sharedCompiler()).plan),
+        stepper(plan, 0, {}, limits),
+        tracker(stepper) {}
 
   Motion atEnd() { return tracker.at(stepper.timeline()->end(), {}); }
-  Moment visit(unsigned thread, int line, uint64_t nth = 1) const { return stepper.findVisit(thread, line, nth).value(); }
-  Motion at(unsigned thread, int line, uint64_t nth = 1) { return tracker.at(visit(thread, line, nth), {.thread = thread}); }
+  Moment visit(unsigned thread, int line, uint64_t nth = 1) const {
+    return stepper.findVisit(thread, line, nth).value();
+  }
+  Motion at(unsigned thread, int line, uint64_t nth = 1) {
+    return tracker.at(visit(thread, line, nth), {.thread = thread});
+  }
 
   Plan plan;
   debug::Stepper stepper;
@@ -88,8 +94,10 @@ constexpr const char* kTreeSum = R"(__global__ void sum(const int* in, int* out)
 TEST(Motion, AReductionDrawsItsTree) {
   TrackedBlock block(kTreeSum, kEightNumbers);
   const Motion motion = block.at(1, 8, 2);
-  ASSERT_THAT(panelNames(motion), ElementsAre("in", "s: line 4", "s: gap = 4", "s: gap = 2", "s: gap = 1", "out: line 10"));
-  EXPECT_THAT(edgesInto(motion, 2), ElementsAre("s[0] < s[0] s[4]", "s[1] < s[1] s[5]", "s[2] < s[2] s[6]", "s[3] < s[3] s[7]"));
+  ASSERT_THAT(panelNames(motion),
+              ElementsAre("in", "s: line 4", "s: gap = 4", "s: gap = 2", "s: gap = 1", "out: line 10"));
+  EXPECT_THAT(edgesInto(motion, 2),
+              ElementsAre("s[0] < s[0] s[4]", "s[1] < s[1] s[5]", "s[2] < s[2] s[6]", "s[3] < s[3] s[7]"));
   EXPECT_THAT(edgesInto(motion, 3), ElementsAre("s[0] < s[0] s[2]", "s[1] < s[1] s[3]"));
   EXPECT_THAT(edgesInto(motion, 3, true), ElementsAre("s[1] < s[1] s[3]"));
   EXPECT_THAT(edgesInto(motion, 4), ElementsAre("s[0] < s[0] s[1]"));
@@ -101,6 +109,17 @@ TEST(Motion, AReductionDrawsItsTree) {
 
   EXPECT_EQ(valuesIn(block.atEnd(), 5), "28 0 0 0 0 0 0 0");
   EXPECT_EQ(valuesIn(block.tracker.at(0, {}), 1), "_ _ _ _ _ _ _ _") << "Going back must leave no later value.";
+}
+
+TEST(Motion, TheLastPassesOfALongReductionFillThePicture) {
+  TrackedBlock block(replaceAll(replaceAll(kTreeSum, "s[8]", "s[256]"), "gap = 4", "gap = 128"),
+                     {.arguments = {"in=i32[256]:ones", "out=i32[1]:zeros"}, .block = {256}});
+  EXPECT_THAT(block.at(0, 8, 2).drawing.panels,
+              AllOf(SizeIs(11), Contains(Field(&MotionPanel::columns, SizeIs(256))).Times(10)));
+  const Motion late = block.at(0, 8, 6);
+  EXPECT_THAT(panelNames(late),
+              ElementsAre("s", "s: gap = 8", "s: gap = 4", "s: gap = 2", "s: gap = 1", "out: line 10"));
+  EXPECT_EQ(valuesIn(late, 2), "64 64 64 64 32 32 32 32 16 16 16 16 16 16 16 16");
 }
 
 TEST(Motion, AScanThatReadsBeforeABarrierDrawsItsNetwork) {
@@ -117,11 +136,13 @@ TEST(Motion, AScanThatReadsBeforeABarrierDrawsItsNetwork) {
     d *= 2;
   }
   out[t] = s[t];
-})", kEightNumbers);
+})",
+                     kEightNumbers);
   const Motion motion = block.atEnd();
   ASSERT_THAT(panelNames(motion), ElementsAre("in", "s: line 4", "s: d = 1", "s: d = 2", "s: d = 4", "out: line 13"));
-  EXPECT_THAT(edgesInto(motion, 4), ElementsAre("s[0] < s[0]", "s[1] < s[1]", "s[2] < s[2]", "s[3] < s[3]", "s[4] < s[0] s[4]",
-                                                "s[5] < s[1] s[5]", "s[6] < s[2] s[6]", "s[7] < s[3] s[7]"));
+  EXPECT_THAT(edgesInto(motion, 4),
+              ElementsAre("s[0] < s[0]", "s[1] < s[1]", "s[2] < s[2]", "s[3] < s[3]", "s[4] < s[0] s[4]",
+                          "s[5] < s[1] s[5]", "s[6] < s[2] s[6]", "s[7] < s[3] s[7]"));
   EXPECT_EQ(valuesIn(motion, 5), "0 1 3 6 10 15 21 28");
 }
 
@@ -136,7 +157,8 @@ TEST(Motion, TheHalvesOfADoubleBufferAreRowsOfTheirOwn) {
     __syncthreads();
   }
   out[t] = s[from][t];
-})", kEightNumbers);
+})",
+                     kEightNumbers);
   const Motion motion = block.atEnd();
   EXPECT_EQ(valuesIn(motion, 2), "0 1 3 5 7 9 11 13");
   EXPECT_THAT(edgesInto(motion, 3), Contains("s[0][5] < s[1][3] s[1][5]"));
@@ -152,8 +174,10 @@ __global__ void mix(const int* in, int* out) {
   if (threadIdx.x == 0) out[0] = held[in[2]];
   if (threadIdx.x == 1) out[1] = first({in[3], in[5]});
   if (threadIdx.x == 2) out[2] = sumTo(in, 2);
-})", kEightNumbers);
-  EXPECT_THAT(edgesInto(block.atEnd(), 1), ElementsAre("out[0] < in[6]", "out[1] < in[3]", "out[2] < in[0] in[1] in[2]"));
+})",
+                     kEightNumbers);
+  EXPECT_THAT(edgesInto(block.atEnd(), 1),
+              ElementsAre("out[0] < in[6]", "out[1] < in[3]", "out[2] < in[0] in[1] in[2]"));
 }
 
 TEST(Motion, ShufflesDrawTheirTreeInRegisters) {
@@ -162,18 +186,22 @@ TEST(Motion, ShufflesDrawTheirTreeInRegisters) {
   for (int gap = 4; gap > 0; gap /= 2)
     v += __shfl_down_sync(0xFF, v, gap, 8);
   if (threadIdx.x == 0) out[0] = v;
-})", kEightNumbers);
+})",
+                     kEightNumbers);
   const Motion motion = block.atEnd();
-  ASSERT_THAT(panelNames(motion), ElementsAre("in", "registers: gap = 4", "registers: gap = 2", "registers: gap = 1", "out: line 5"));
+  ASSERT_THAT(panelNames(motion),
+              ElementsAre("in", "registers: gap = 4", "registers: gap = 2", "registers: gap = 1", "out: line 5"));
   EXPECT_THAT(edgesInto(motion, 2), Contains("r1 < r1 r5"));
   EXPECT_THAT(edgesInto(motion, 4), ElementsAre("out[0] < r0 r1"));
   EXPECT_EQ(valuesIn(motion, 4), "28 _ _ _ _ _ _ _");
 }
 
 TEST(Motion, AHistogramLinksEachValueToItsBin) {
-  TrackedBlock block("__global__ void count(const int* in, int* out) { atomicAdd(&out[in[threadIdx.x] % 3], 1); }", kEightNumbers);
+  TrackedBlock block("__global__ void count(const int* in, int* out) { atomicAdd(&out[in[threadIdx.x] % 3], 1); }",
+                     kEightNumbers);
   const Motion motion = block.atEnd();
-  EXPECT_THAT(edgesInto(motion, 1), ElementsAre("out[0] < in[0] in[3] in[6]", "out[1] < in[1] in[4] in[7]", "out[2] < in[2] in[5]"));
+  EXPECT_THAT(edgesInto(motion, 1),
+              ElementsAre("out[0] < in[0] in[3] in[6]", "out[1] < in[1] in[4] in[7]", "out[2] < in[2] in[5]"));
   EXPECT_THAT(motion.drawing.links, Each(Field(&debug::MotionLink::choosesPlace, true)));
   EXPECT_EQ(valuesIn(motion, 1), "3 3 2 0 0 0 0 0");
 }
@@ -182,7 +210,8 @@ TEST(Motion, WithNoBarrierEachPassShowsItsOwnStretch) {
   TrackedBlock block(R"(__global__ void saxpy(const float* x, float* y, int n) {
   for (int i = threadIdx.x; i < n; i += blockDim.x)
     y[i] += 2 * x[i];
-})", {.arguments = {"x=f32[64]:iota", "y=f32[64]:ones", "n=64"}, .block = {8}});
+})",
+                     {.arguments = {"x=f32[64]:iota", "y=f32[64]:ones", "n=64"}, .block = {8}});
   const Motion motion = block.at(3, 3, 2);
   ASSERT_THAT(panelNames(motion), ElementsAre("x", "y", "y: pass 2"));
   EXPECT_THAT(edgesInto(motion, 2, true), ElementsAre("y[11] < x[11] y[11]"));
@@ -197,11 +226,13 @@ TEST(Motion, ATransposeGoesFromGlobalMemoryThroughItsTile) {
   tile[y][x] = in[y * n + x];
   __syncthreads();
   out[y * n + x] = tile[x][y];
-})", {.arguments = {"in=f32[4096]:iota", "out=f32[4096]", "n=64"}, .block = {8, 8}});
+})",
+                     {.arguments = {"in=f32[4096]:iota", "out=f32[4096]", "n=64"}, .block = {8, 8}});
   const Motion motion = block.at(2 * 8 + 5, 6);
   EXPECT_EQ(motion.layout, Motion::Layout::Grids);
   ASSERT_THAT(panelNames(motion), ElementsAre("in", "out", "tile"));
-  EXPECT_THAT(motion.drawing.panels, ElementsAre(Field(&MotionPanel::level, 0), Field(&MotionPanel::level, 2), Field(&MotionPanel::level, 1)));
+  EXPECT_THAT(motion.drawing.panels,
+              ElementsAre(Field(&MotionPanel::level, 0), Field(&MotionPanel::level, 2), Field(&MotionPanel::level, 1)));
   EXPECT_THAT(motion.drawing.panels[0].cells, SizeIs(64)) << "Only the block's part of the matrix is drawn.";
   EXPECT_THAT(edgesInto(motion, 1, true), ElementsAre("out[133] < tile[5][2]"));
   EXPECT_THAT(edgesInto(motion, 2, true), ElementsAre("tile[5][2] < in[322]"));
@@ -233,10 +264,13 @@ TEST(Motion, AProductLinksTheRowAndTheColumnThatItHasReadSoFar) {
 }
 
 TEST(Motion, AnOverrunIsDrawnPastTheEnd) {
-  TrackedBlock block("__global__ void shift(const int* in, int* out) {\n  out[threadIdx.x] = in[threadIdx.x + 1];\n}", kEightNumbers);
-  const debug::ThreadAccess access = block.stepper.findAccess(2, [](const auto& one) { return one.offset == 32; }).value();
+  TrackedBlock block("__global__ void shift(const int* in, int* out) {\n  out[threadIdx.x] = in[threadIdx.x + 1];\n}",
+                     kEightNumbers);
+  const debug::ThreadAccess access =
+      block.stepper.findAccess(2, [](const auto& one) { return one.offset == 32; }).value();
   const Motion motion = block.tracker.at(
-      access.step, {.thread = 7, .finding = Finding{.kind = FindingKind::OutOfBounds, .message = {}}, .accesses = {access}});
+      access.step,
+      {.thread = 7, .finding = Finding{.kind = FindingKind::OutOfBounds, .message = {}}, .accesses = {access}});
   EXPECT_EQ(valuesIn(motion, 0), "0 1 2 3 4 5 6 7 !");
   EXPECT_EQ(nameAt(motion, motion.fault.value().place.value()), "in[8]");
 }
@@ -253,11 +287,13 @@ TEST(Motion, ALongBlockIsFollowedOnlyAroundTheMoment) {
     s[t] = next;
   }
   out[t] = s[t];
-})", {.arguments = {"out=i32[8]"}, .block = {8}});
+})",
+                     {.arguments = {"out=i32[8]"}, .block = {8}});
   for (const int pass : {9002, 3, 6001}) {
     const Motion motion = block.at(0, 9, pass + 1);
     const auto& panels = motion.drawing.panels;
-    const auto present = static_cast<size_t>(std::ranges::find(panels, debug::Tense::Present, &MotionPanel::tense) - panels.begin());
+    const auto present =
+        static_cast<size_t>(std::ranges::find(panels, debug::Tense::Present, &MotionPanel::tense) - panels.begin());
     EXPECT_EQ(panels.at(present).label, fmt::format("pass = {}", pass));
     EXPECT_EQ(panels[present].cells[0].bits, static_cast<uint64_t>((pass + 1) % 8));
     EXPECT_THAT(edgesInto(motion, present, true), ElementsAre("s[0] < s[1]"));

@@ -1,8 +1,8 @@
 #include "ui/views/motion_layout.h"
 
+#include <numeric>
 #include "ui/model/qt_text.h"
 #include "ui/views/motion_text.h"
-#include <numeric>
 
 namespace warpdial::ui {
 namespace {
@@ -13,7 +13,7 @@ using debug::MotionPanel;
 using debug::Tense;
 
 constexpr double kWidestCell = 58;
-constexpr double kNarrowestNumber = 19;
+constexpr double kNarrowestNumber = 16;
 constexpr double kNarrowestNumberInGrid = 26;
 constexpr double kIndexHeight = 16;
 /// The width of a character of code, as a share of the font's size.
@@ -47,9 +47,12 @@ PanelBox boxOf(const MotionPanel& panel, QSizeF pitch) {
 /// Whole pixels keep neighbouring cells alike.
 double evenPitch(double pitch) { return pitch < 5 ? pitch : std::floor(pitch); }
 
+/// Left and right of a number together.
+double paddingOf(const PanelBox& box) { return box.pitch.width() < 30 ? 2 : box.pitch.width() / 6; }
+
 /// Gives the cells their numbers, at that size of the font, if all of them fit.
 void fitNumbers(PanelBox& box, const MotionPanel& panel, const Motion& motion, TextStyle style) {
-  const double room = box.pitch.width() - box.gap.width() - 2;
+  const double room = box.pitch.width() - box.gap.width() - paddingOf(box);
   const auto characters = static_cast<size_t>(std::max(0.0, room / (kCharacterWidth * style.pixels)));
   std::vector<QString> numbers(panel.cells.size());
   for (size_t i = 0; i < numbers.size(); ++i) {
@@ -82,7 +85,7 @@ void addNumbers(std::vector<PanelBox>& boxes, const std::vector<MotionPanel>& pa
     PanelBox& box = boxes[i];
     if (!mayFit(box)) continue;
     const auto characters = static_cast<double>(std::clamp<size_t>(longest[box.pitch.width()], 1, 5));
-    const double fitting = (box.pitch.width() - box.gap.width() - 5) / (kCharacterWidth * characters);
+    const double fitting = (box.pitch.width() - box.gap.width() - paddingOf(box) - 1) / (kCharacterWidth * characters);
     const int pixels = std::clamp(static_cast<int>(std::min(fitting, box.pitch.height() - 4) / sizes.scale), 9, 13);
     fitNumbers(box, panels[i], motion, sizes.code(pixels));
   }
@@ -141,7 +144,7 @@ class RowLayout {
         rowsInSight(*motion_, std::max<size_t>(2, static_cast<size_t>(room / sizes_(isFine ? 26 : 44))));
     const auto count = static_cast<double>(end - first);
     const double numbered = std::round(std::clamp(room / count * 0.5, sizes_(20), sizes_(34)));
-    const double shaded = std::round(std::clamp(room / count * 0.3, sizes_(8), sizes_(22)));
+    const double shaded = std::round(std::clamp(room / count * 0.3, sizes_(8), sizes_(28)));
     double cells = 0;
     for (size_t row = 0; row < boxes.size(); ++row) {
       PanelBox& box = boxes[row];
@@ -154,8 +157,9 @@ class RowLayout {
     const bool endsWithIndexes = end > first && boxes[end - 1].indexes == PanelBox::Indexes::Below;
     const double spare = room - cells - (endsWithIndexes ? sizes_(kIndexHeight) : 0);
     const std::vector<double> shares = gapShares();
-    const double total = std::accumulate(shares.begin() + static_cast<ptrdiff_t>(std::min(first + 1, end)), shares.begin() + static_cast<ptrdiff_t>(end), 0.0);
-    const double gap = std::min(spare / std::max(total, 1.0), sizes_(110));
+    const double total = std::accumulate(shares.begin() + static_cast<ptrdiff_t>(std::min(first + 1, end)),
+                                         shares.begin() + static_cast<ptrdiff_t>(end), 0.0);
+    const double gap = std::min(spare / std::max(total, 1.0), sizes_(170));
     double top = area.top() + sizes_(kIndexHeight) + (spare - gap * total) / 2;
     for (size_t row = first; row < end; ++row) {
       if (!boxes[row].isShown) continue;
@@ -208,7 +212,7 @@ class RowLayout {
       sum += source.cell(link.from.cell).center().x() - box.cell(link.to.cell).center().x();
       ++count;
     }
-    if (count == 0) return left_ + (widest - width) / 2;
+    if (count == 0) return widest - width < sizes_(kWidestCell) ? left_ : left_ + (widest - width) / 2;
     return std::clamp(sum / count, left_, left_ + widest - width);
   }
 
@@ -220,11 +224,15 @@ class RowLayout {
   double width_ = 0;
 };
 
-/// The grids of one level stand above each other.
+/// The grids of one level stand above each other, unless there is no other level.
 void layOutGrids(const Motion& motion, const QRectF& area, MotionSizes sizes, MotionLayout& layout) {
   const std::vector<MotionPanel>& panels = motion.drawing.panels;
   std::map<int, std::vector<size_t>> levels;
   for (size_t i = 0; i < panels.size(); ++i) levels[panels[i].level].push_back(i);
+  if (levels.size() == 1) {
+    levels.clear();
+    for (size_t i = 0; i < panels.size(); ++i) levels[static_cast<int>(i)] = {i};
+  }
   const double indent = sizes(38);
   const double heading = sizes(20 + kIndexHeight);
   const double width = area.width() / static_cast<double>(std::max<size_t>(levels.size(), 1));

@@ -216,7 +216,8 @@ void MotionPainter::paintShaded(const MotionPanel& panel, const PanelBox& box) {
   const auto fillOf = [&](const MotionCell& cell) -> QColor {
     if (cell.content == Content::Outside)
       return cell.reader || cell.writer ? theme_->faded(theme_->bad, 0.5) : QColor();
-    if (cell.content != Content::Value && cell.mark >= Mark::Active) return theme_->faded(theme_->accent, cell.mark == Mark::Active ? 0.1 : 0.22);
+    if (cell.content != Content::Value && cell.mark >= Mark::Active)
+      return theme_->faded(theme_->accent, cell.mark == Mark::Active ? 0.1 : 0.22);
     if (cell.content != Content::Value) return {};
     double share = (array.numberOf(cell.bits) - range.low) / (range.high - range.low);
     if (!std::isfinite(share)) share = 0.3;
@@ -310,13 +311,14 @@ void MotionPainter::paintGridHeading(const MotionPanel& panel, const PanelBox& b
   const bool isPart = std::ssize(panel.cells) < array.count();
   const QString detail = qformat("{}, {}{}", kSpaceNames[array.space], isPart ? "part of " : "", shape);
   const QString name = qs(array.named.name);
-  const double width =
-      lettering_->width(name, sizes_.code(13)) + sizes_(8) + lettering_->width(detail, sizes_.text(11));
+  double width = lettering_->width(name, sizes_.code(13));
+  const double withDetail = width + sizes_(8) + lettering_->width(detail, sizes_.text(11));
+  const bool hasDetail = withDetail <= std::max(box.area().width() + sizes_(30), page_->area.width() / 4);
+  if (hasDetail) width = withDetail;
   QPointF at(std::min(box.area().left(), box.area().center().x() - width / 2), box.area().top() - sizes_(27));
   at.setX(std::max(page_->area.left(), std::min(at.x(), page_->area.right() - width)));
   at.rx() += paintText(at, 0, name, sizes_.code(13), theme_->ink) + sizes_(8);
-  if (width <= std::max(box.area().width() + sizes_(30), page_->area.width() / 4))
-    paintText(at, 0, detail, sizes_.text(11), theme_->muted);
+  if (hasDetail) paintText(at, 0, detail, sizes_.text(11), theme_->muted);
 }
 
 }  // namespace warpdial::ui
