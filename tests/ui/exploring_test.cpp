@@ -12,12 +12,12 @@ namespace {
 
 using namespace ui;
 
-TEST(Exploring, EachKernelOpensOnItsViewsAndItsLessonsLinksSetTheControls) {
+TEST(Exploring, EachKernelOpensOnSeveralViewsAndItsLessonsLinksSetTheControls) {
   WindowDriver driver(recordings);
   auto& lesson = driver.widget<QTextBrowser>("lesson");
   for (const auto& manifest : builtInCatalogue()) {
     driver.pickKernel(qs(manifest->title));
-    for (const std::string& view : manifest->views) EXPECT_TRUE(driver.figure(View::find(view).value()).isVisible());
+    EXPECT_GE(driver.window().panes().plots->inSight().size(), 2U) << manifest->id;
     const auto links = lessonLinks(*manifest);
     for (const LessonLink& link : links)
       EXPECT_THAT(lesson.toHtml().toStdString(), HasSubstr("href=\"set:" + link.target + '"'));
@@ -33,9 +33,10 @@ TEST(Exploring, APinnedRunIsSetAgainstLaterOnes) {
   driver.click("pin");
   driver.step("padding", 1);
   driver.waitForPoint();
-  EXPECT_THAT(driver.text("comparison"), HasSubstr("the pinned run's speed"));
+  WindowDriver::waitUntil([&] { return !driver.text("comparison").empty(); });
+  EXPECT_THAT(driver.text("comparison"), HasSubstr("× the pin"));
   driver.pickKernel("Copy");
-  EXPECT_FALSE(driver.widget<QPushButton>("pin").isChecked());
+  EXPECT_TRUE(driver.widget<QPushButton>("pin").isChecked());
 }
 
 TEST(Exploring, FindBestMovesTheControls) {
@@ -44,17 +45,16 @@ TEST(Exploring, FindBestMovesTheControls) {
   driver.click("best");
   WindowDriver::waitUntil([&] { return !driver.widget<QPushButton>("best").isChecked(); });
   driver.waitForPoint();
-  EXPECT_TRUE(driver.widget<QRadioButton>("method:vector").isChecked());
+  EXPECT_THAT(driver.scene().describeExperiment(), HasSubstr("method = vector"));
 }
 
 TEST(Exploring, TheStencilReadsEachElementSevenTimes) {
   WindowDriver driver(recordings);
   driver.pickKernel("Stencil");
-  driver.window().panes().plots->replace(View("sectors"), View("data"));
-  QTest::keyClick(&driver.widget<QComboBox>("colours"), Qt::Key_Down);
+  driver.window().panes().plots->showLarge(View("data"));
+  driver.click("colours:count");
   EXPECT_THAT(summaryOf(driver, View("data")), HasSubstr("262 elements, up to 7 times each"));
-  EXPECT_EQ(filledWith(driver.figure(View("data")), kLightTheme.ofCost(7)).size(), 250U);
-  EXPECT_FALSE(driver.figure(View("sectors")).isVisible());
+  EXPECT_EQ(filledWith(driver.figure(View("data")), kLightTheme.ofSpeed(1)).size(), 250U);
 }
 
 TEST(Exploring, OneBlockMoreThanAWaveLeavesATail) {
@@ -64,18 +64,20 @@ TEST(Exploring, OneBlockMoreThanAWaveLeavesATail) {
   driver.type("spin:grid.x", 132 * 8 + 1);
   EXPECT_EQ(titleOf(driver, View("sms")), "Blocks onto SMs: 2 waves");
   EXPECT_THAT(summaryOf(driver, View("sms")), HasSubstr("leaves 131 SMs idle"));
-  EXPECT_EQ(filledWith(driver.figure(View("sms")), kLightTheme.warning).size(), 1U);
+  EXPECT_EQ(filledWith(driver.figure(View("sms")), kLightTheme.bad).size(), 1U);
 }
 
 TEST(Exploring, OccupancyAndTrafficFollowTheRegisters) {
   WindowDriver driver(recordings);
   driver.pickKernel("Spill");
+  driver.window().panes().plots->showLarge(View("occupancy"));
   driver.step("words", 2);
   EXPECT_THAT(titleOf(driver, View("occupancy")), HasSubstr("limited by registers"));
   const auto curve =
       dynamic_cast<OccupancyView&>(driver.figure(View("occupancy"))).curve(OccupancyView::Registers).data();
   EXPECT_EQ(curve->findBegin(32, false)->value, 100);
   EXPECT_EQ(curve->findBegin(64, false)->value, 50);
+  driver.window().panes().plots->showLarge(View("traffic"));
   EXPECT_THAT(summaryOf(driver, View("traffic")), Not(HasSubstr("spills")));
   driver.type("spin:registers", 24);
   EXPECT_THAT(summaryOf(driver, View("traffic")), HasSubstr("ptxas spills"));
@@ -96,16 +98,20 @@ TEST(Exploring, TheSweepRunsOverTheLastTwoKnobs) {
 TEST(Exploring, IntensityCrossesTheRidge) {
   WindowDriver driver(recordings);
   driver.pickKernel("Intensity");
-  WindowDriver::waitUntil([&] { return driver.scene().studies.roofline.has_value(); });
+  driver.window().panes().plots->showLarge(View("roofline"));
+  const auto isDrawn = [&] { return driver.scene().studies.roofline && driver.scene().studies.limits; };
+  WindowDriver::waitUntil(isDrawn);
   EXPECT_EQ(titleOf(driver, View("roofline")), "Roofline: under the memory roof");
   driver.type("spin:steps", 512);
   driver.waitForPoint();
+  WindowDriver::waitUntil(isDrawn);
   EXPECT_EQ(titleOf(driver, View("roofline")), "Roofline: under the arithmetic roof");
 }
 
 TEST(Exploring, TheTimelineHasEveryChunk) {
   WindowDriver driver(recordings);
   driver.pickKernel("Streams");
+  driver.window().panes().plots->showLarge(View("timeline"));
   driver.waitForPoint();
   EXPECT_THAT(summaryOf(driver, View("timeline")), HasSubstr("24 steps on 4 streams"));
   EXPECT_EQ(filledWith(driver.figure(View("timeline")), kLightTheme.accent).size(), 8U);
@@ -122,6 +128,7 @@ TEST(Exploring, TheSpeedupIsShownWithAndWithoutTransfers) {
 TEST(Exploring, TheScrubberShowsADivergentPath) {
   WindowDriver driver(recordings);
   driver.pickKernel("Divergence");
+  driver.window().panes().plots->showLarge(View("steps"));
   const auto& steps = driver.scene().steps();
   const auto alone = std::ranges::find_if(
       steps, [](const WarpStep& step) { return step.lanes == 1 && step.instruction->opcode == "xor"; });

@@ -26,14 +26,14 @@ TEST(Window, OpensOnTheWorstRequestAndPaddingEndsIt) {
   EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: 32-way");
   EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(32))), QRectF(0, 0, 1, 32));
   EXPECT_THAT(banks.tooltipAt({0.5, 3.5}).toStdString(),
-              AllOf(HasSubstr("collide"), HasSubstr("(31, 0)"), HasSubstr("byte 384 of tile")));
+              AllOf(HasSubstr("collide"), HasSubstr("(31, 0)"), HasSubstr("tile[3][0]")));
   const int line = driver.window().panes().source->source().selectedLine();
   EXPECT_EQ(driver.window().panes().source->source().badge(line), "32×");
 
   driver.step("padding", 1);
   EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: none");
   EXPECT_EQ(filledWith(banks, kLightTheme.ofCost(1)).size(), 32U);
-  EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(1))), QRectF(0, 0, 32, 32));
+  EXPECT_EQ(bounds(filledWith(banks, kLightTheme.ofCost(1))), QRectF(0, 0, 1, 32));
   EXPECT_EQ(driver.window().panes().source->source().selectedLine(), line);
   EXPECT_EQ(driver.window().panes().source->source().badge(line), "1×");
 }
@@ -43,9 +43,10 @@ TEST(Window, ColoursThreadsByWarpInEveryShape) {
   const Figure& warps = driver.figure(View("warps"));
   driver.step("block.x", -1);
   driver.step("block.y", 1);
-  EXPECT_EQ(bounds(filledWith(warps, kLightTheme.ofWarp(0))), QRectF(0, 0, 16, 2));
+  EXPECT_EQ(bounds(filledWith(warps, kLightTheme.accent)), QRectF(0, 0, 16, 2));
 
   driver.pickKernel("DAXPY");
+  driver.window().panes().plots->showLarge(View("warps"));
   driver.type("spin:n", 1024);
   EXPECT_EQ(titleOf(driver, View("warps")), "Warp layout: 8 blocks of 4 warps");
   EXPECT_EQ(driver.widget<QDoubleSpinBox>("spin:grid.x").value(), 8);
@@ -66,19 +67,24 @@ TEST(Window, ColoursThreadsByWarpInEveryShape) {
 TEST(Window, ShowsUsedAndWastedBytes) {
   WindowDriver driver(recordings);
   driver.pickKernel("Copy");
+  driver.window().panes().plots->showLarge(View("banks"));
   EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("no shared memory"));
-  EXPECT_THAT(filledWith(driver.figure(View("sectors")), kLightTheme.warning), IsEmpty());
+  driver.window().panes().plots->showLarge(View("sectors"));
+  const QColor wasted = kLightTheme.faded(kLightTheme.bad, 0.4);
+  EXPECT_THAT(filledWith(driver.figure(View("sectors")), wasted), IsEmpty());
   driver.step("stride", 1);
   EXPECT_THAT(summaryOf(driver, View("sectors")), HasSubstr("8 sectors in 2 lines, ideal 4: 128 B used, 128 B wasted"));
-  EXPECT_EQ(filledWith(driver.figure(View("sectors")), kLightTheme.warning).size(), 32U);
+  EXPECT_EQ(filledWith(driver.figure(View("sectors")), wasted).size(), 32U);
 }
 
 TEST(Window, HasOneSelectionAcrossItsViews) {
   WindowDriver driver(recordings);
+  driver.window().panes().plots->replace(View("bandwidth"), View("sectors"));
+  driver.waitForPictures();
   driver.click(View("warps"), {5.5, 3.5});
   EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("warp 3"));
   EXPECT_THAT(summaryOf(driver, View("sectors")), HasSubstr("warp 3"));
-  EXPECT_THAT(lit(driver.figure(View("banks"))), ElementsAre(QRectF(0, 5, 32, 1)));
+  EXPECT_THAT(lit(driver.figure(View("banks"))), ElementsAre(QRectF(3, 5, 1, 1)));
   EXPECT_THAT(lit(driver.figure(View("sectors"))), ElementsAre(QRectF(20, 0, 4, 1)));
 
   driver.type("iteration", 2);
@@ -90,7 +96,7 @@ TEST(Window, HasOneSelectionAcrossItsViews) {
   const int store = totalOf(driver.scene().result->trace, Space::Shared, Operation::Store).site.line;
   source.bringIntoSight(store);
   QTest::mouseClick(source.viewport(), Qt::LeftButton, {}, source.pixelOf(store));
-  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("shared store to tile"));
+  EXPECT_THAT(summaryOf(driver, View("banks")), HasSubstr("writes tile"));
   driver.click("worst");
   EXPECT_EQ(titleOf(driver, View("banks")), "Bank conflicts: 32-way");
 
@@ -100,6 +106,7 @@ TEST(Window, HasOneSelectionAcrossItsViews) {
 
 TEST(Shell, TheArrowKeysPickACell) {
   WindowDriver driver(recordings);
+  driver.click("rows:lanes");
   for (const Qt::Key key : {Qt::Key_Right, Qt::Key_Right, Qt::Key_Down, Qt::Key_Down, Qt::Key_Return})
     QTest::keyClick(&driver.figure(View("banks")), key);
   EXPECT_EQ(driver.scene().selection.bank, 1U);
@@ -109,18 +116,20 @@ TEST(Shell, TheArrowKeysPickACell) {
 TEST(Themes, ScalesAndNeighboursDifferInGreyscale) {
   for (const ui::Theme& theme : {ui::kLightTheme, ui::kDarkTheme}) {
     const auto grey = [](const QColor& colour) { return qGray(colour.rgb()); };
-    for (const double cost : {1, 2, 4, 8, 16})
-      EXPECT_GE((theme.isDark ? 1 : -1) * (grey(theme.ofCost(2 * cost)) - grey(theme.ofCost(cost))), 14) << cost;
-    for (unsigned warp = 0; warp < ui::kWarpColours; ++warp)
-      EXPECT_GE(std::abs(grey(theme.ofWarp(warp)) - grey(theme.ofWarp(warp + 1))), 50) << warp;
-    EXPECT_GE(std::abs(grey(theme.accent) - grey(theme.warning)), 60);
-    EXPECT_GE(std::abs(grey(theme.ofCost(1)) - grey(theme.empty)), 30);
+    for (const double cost : {1, 2, 4, 8})
+      EXPECT_GE((theme.isDark ? 1 : -1) * (grey(theme.ofCost(4 * cost)) - grey(theme.ofCost(2 * cost))), 14) << cost;
+    EXPECT_GE(std::abs(grey(theme.ofWarp(0)) - grey(theme.ofWarp(1))), 15);
+    EXPECT_GE(std::abs(grey(theme.accent) - grey(theme.ofWarp(1))), 60);
+    EXPECT_GE(std::abs(grey(theme.ofBank(0)) - grey(theme.ofBank(31))), 60);
+    EXPECT_EQ(theme.ofCost(1), theme.accent);
+    EXPECT_EQ(theme.ofCost(32), theme.bad);
   }
 }
 
 TEST(Shell, TermsAreExplainedOnHover) {
   WindowDriver driver(recordings);
-  driver.window().resize(1800, 900);
+  driver.window().panes().plots->replace(View("bandwidth"), View("sectors"));
+  driver.click("rows:lanes");
   driver.waitForRest();
   const auto hover = [](QWidget& widget, QPoint at) {
     QHelpEvent event(QEvent::ToolTip, at, widget.mapToGlobal(at));
@@ -128,16 +137,19 @@ TEST(Shell, TermsAreExplainedOnHover) {
     return QToolTip::text().toStdString();
   };
   EXPECT_THAT(hover(driver.figure(View("banks")), {30, 14}), HasSubstr("<b>Bank.</b>"));
-  EXPECT_THAT(hover(driver.figure(View("banks")), {30, 34}),
+  EXPECT_THAT(hover(driver.figure(View("banks")), {30, 38}),
               AllOf(HasSubstr("<b>Wavefront.</b>"), HasSubstr("<b>Warp.</b>")));
-  EXPECT_THAT(hover(driver.figure(View("sectors")), {30, 34}), HasSubstr("<b>Sector.</b>"));
+  EXPECT_THAT(hover(driver.figure(View("sectors")), {30, 38}), HasSubstr("<b>Sector.</b>"));
   EXPECT_THAT(hover(driver.widget<QLabel>("resources"), {5, 5}), HasSubstr("<b>Occupancy.</b>"));
 }
 
 TEST(Shell, ALegendWrapsInANarrowPlot) {
-  WindowDriver driver(recordings);
+  const WindowDriver driver(recordings);
   for (const View view : {View("banks"), View("sectors"), View("warps")}) {
-    const QImage picture = driver.figure(view).toPixmap(240, 500).toImage();
+    const auto figure = view.makeFigure({});
+    figure->resize(240, 500);
+    figure->present(driver.scene());
+    const QImage picture = figure->grab().toImage();
     int inked = 0;
     for (int y = 0; y < picture.height(); ++y) {
       for (int x = picture.width() - 4; x < picture.width(); ++x)

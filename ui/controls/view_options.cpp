@@ -42,7 +42,10 @@ QWidget* makeInstructionSlider(ResultModel& results) {
   slider->setAccessibleName("Instruction");
   slider->setToolTip("The warp's instruction, counted in the PTX");
   QObject::connect(slider, &QSlider::valueChanged, &results, [&results](int step) {
-    Selection selection = results.scene().selection;
+    const Scene& scene = results.scene();
+    if (!scene.result) return;
+    Selection selection = scene.selection.cleared();  // With no access chosen, the other views follow the instruction.
+    selection.warp = scene.focus().warp;
     selection.step = step;
     results.select(selection);
   });

@@ -94,6 +94,7 @@ Figure::Figure(const Look& look)
   body_->addElement(0, 0, axes_);
   styleAxes(axes_);
   axes_->setVisible(false);
+  setAutoAddPlottableToLegend(false);  // QCustomPlot's own legend is hidden, but would still be laid out.
   setPlottingHint(QCP::phFastPolylines);
   setLocale(QLocale(QLocale::English));
   setFocusPolicy(Qt::TabFocus);

@@ -87,6 +87,12 @@ std::string describeRequest(const Result& result, const Focus& focus) {
   return text;
 }
 
+std::string stepCaveat(const Scene& scene, const Focus& focus) {
+  const auto isOfWarp = [&](const KeptRequest& kept) { return kept.request.warp == focus.warp; };
+  if (!scene.step || std::ranges::count_if(focus.access->kept, isOfWarp) < 2) return {};
+  return " (its costliest request there, whatever the step)";
+}
+
 std::string whyAnotherLine(const Scene& scene, const Focus& focus, std::string_view kind) {
   if (focus.access == nullptr) return {};
   const int shown = focus.access->site.line;

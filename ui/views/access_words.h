@@ -25,6 +25,9 @@ std::string describeAccess(const Result& result, const AccessSummary& access);
 /// "Line 14, warp 0 reads tile[x][y]", with the iteration where it is not the first.
 std::string describeRequest(const Result& result, const Focus& focus);
 
+/// While a block is stepped, says that the request is the line's costliest, and so need not be this step's.
+std::string stepCaveat(const Scene& scene, const Focus& focus);
+
 /// Why a view shows another line than the selected one, as "Line 9 has no shared access. ". Empty if it does not.
 std::string whyAnotherLine(const Scene& scene, const Focus& focus, std::string_view kind);
 

@@ -92,6 +92,7 @@ void BankView::setRequestTexts(const std::string& details) {
   const Cost cost = focus_.kept->cost;
   const bool conflicts = cost.actual > cost.ideal;
   std::string summary = whyAnotherLine(scene(), focus_, "shared") + describeRequest(*scene().result, focus_);
+  summary += stepCaveat(scene(), focus_);
   summary += details;
   // Beside the array, the stacks of passes say the same.
   const bool isRepeated = rows_ == BankRows::Array && medium() == Medium::Screen && use_.lanesPerPhase == kWarpSize;
@@ -219,7 +220,12 @@ void BankView::clickAt(QPoint pixel) {
     selection.bank = static_cast<unsigned>(at->x());
     (rows_ == BankRows::Warps ? selection.warp : selection.lane) = static_cast<unsigned>(at->y());
   }
-  Q_EMIT selected(selection);
+  if (!scene().step) {
+    Q_EMIT selected(selection);
+  } else if (const unsigned thread = selection.warp.value_or(0) * kWarpSize + selection.lane.value_or(0);
+             (selection.lane || rows_ == BankRows::Warps) && thread < scene().launch().block.count()) {
+    Q_EMIT threadChosen(thread);
+  }
 }
 
 Table BankView::table() const {

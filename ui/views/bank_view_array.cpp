@@ -14,6 +14,8 @@ constexpr double kShareOfPassesBelow = 0.21;
 constexpr double kShareOfPassesBeside = 0.38;
 // In pixels.
 constexpr int kPassesHeading = 26;
+constexpr int kTallPasses = 97;  ///< Just enough to draw 32 passes apart.
+constexpr int kLowestForTallPasses = 380;
 constexpr QSize kPassesNote(104, 34);
 
 LegendEntry bankScale(const Theme& theme) {
@@ -76,7 +78,8 @@ void BankView::drawArray() {
   const bool isFlat = arrayShape.array.bounds.bytes <= 4 * arrayShape.rowBytes;
   const bool isBeside = viewport().width() > 1.25 * viewport().height() && !isFlat;
   const int labels = scaled(36);
-  QSize passes(room.width(), std::max(scaled(52), qRound(room.height() * kShareOfPassesBelow)));
+  const int least = room.height() >= kLowestForTallPasses ? kTallPasses : scaled(52);
+  QSize passes(room.width(), std::max(least, qRound(room.height() * kShareOfPassesBelow)));
   QSize words(room.width(), room.height() - passes.height() - scaled(kPassesHeading) - labels);
   if (isBeside) {
     passes = {qRound(room.width() * kShareOfPassesBeside), room.height() - scaled(kPassesHeading)};
@@ -123,7 +126,7 @@ void BankView::placePasses(bool isBeside) {
 void BankView::drawWords(const std::vector<uint64_t>& touched) {
   const Selection& chosen = scene().selection;
   const bool numbersAll = cellSize().width() >= scaled(14) && cellSize().height() >= scaled(11);
-  const bool numbersTouched = cellSize().width() >= 10.5 && cellSize().height() >= 8;
+  const bool numbersTouched = cellSize().width() >= 10.5 && cellSize().height() >= 7.5;
   std::array<Cell, kBanks> ofBank;
   for (unsigned bank = 0; bank < kBanks; ++bank) {
     Cell& cell = ofBank[bank];

@@ -45,6 +45,7 @@ void SectorView::build() {
   }
   const SectorUse use = analyseSectors(focus_.kept->request, focus_.access->site.bytes);
   std::string summary = whyAnotherLine(scene(), focus_, "global") + describeRequest(*scene().result, focus_);
+  summary += stepCaveat(scene(), focus_);
   summary += fmt::format("\n{} in {}, ideal {}: {} B used, {} B wasted", counted(use.sectors, "sector"),
                          counted(use.lines, "line"), use.idealSectors(), use.usedBytes, use.wastedBytes());
   if (focus_.kept->cost.actual > use.sectors) summary += fmt::format("; {} with repeats", focus_.kept->cost.actual);
@@ -147,7 +148,8 @@ QString SectorView::tooltipAt(QPointF at) const {
     ++count;
   });
   const std::string place = elementAt(*scene().result, focus_.access->site, *address);
-  if (users.empty()) return qformat("{}: this byte is moved with its sector, but no lane of the request uses it.", place);
+  if (users.empty())
+    return qformat("{}: this byte is moved with its sector, but no lane of the request uses it.", place);
   return qformat("{}, used by{}", place, users);
 }
 
@@ -158,7 +160,11 @@ void SectorView::clickAt(QPoint pixel) {
   if (!address) return;
   Selection selection = scene().pinnedTo(focus_);
   if (const LaneMask lanes = lanesAt(*address); lanes != 0) selection.lane = firstLane(lanes);
-  Q_EMIT selected(selection);
+  if (!scene().step) {
+    Q_EMIT selected(selection);
+  } else if (selection.lane) {
+    Q_EMIT threadChosen(focus_.warp * kWarpSize + *selection.lane);
+  }
 }
 
 Table SectorView::table() const {

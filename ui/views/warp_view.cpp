@@ -147,7 +147,10 @@ void WarpView::drawThreads() {
     lit = scene().litLanes(focus_.warp);
   }
   forEachLane(lit, [&](unsigned lane) {
-    addCell({.area = layout_.cell(focus_.warp * kWarpSize + lane), .fill = {}, .outline = theme().selected});
+    const unsigned thread = focus_.warp * kWarpSize + lane;
+    Cell ring{.area = layout_.cell(thread), .fill = {}, .outline = theme().selected, .ink = theme().paper};
+    if (cells()[thread].fill == theme().accent && cells()[thread].text.isEmpty()) ring.text = "•";
+    addCell(std::move(ring));
   });
 }
 
