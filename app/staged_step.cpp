@@ -26,7 +26,7 @@ ThreadAtMoment findPlottedMoment(const Options& options, const debug::Stepper& s
   std::string problem = fmt::format("no thread of block {} runs line {}", stepper.block(), visit.line);
   if (options.thread)
     problem = fmt::format("thread {} of block {} does not run line {}", first, stepper.block(), visit.line);
-  if (visit.nth > 1) problem += fmt::format(" {} times", grouped(visit.nth));
+  if (visit.nth > 1) problem += fmt::format(" as many as {} times", grouped(visit.nth));
   if (!timeline.whyCutShort.empty()) problem += ". " + timeline.whyCutShort;
   fail("{}", problem);
 }

@@ -139,7 +139,7 @@ void compareCurveByTracing(Curve& curve, const Plan& plan, Benchmarker& benchmar
   const Knob& knob = curve.axis.knob;
   for (const size_t point : curve.outward()) {
     Measurement& shown = curve.points[point].measurement;
-    if (point == baseline || !shown.timing) continue;
+    if (point == baseline || point == curve.present || !shown.timing) continue;
     const Measurement traced = benchmarker.measure(plan.manifest, curve.settingsAt(point, plan), options, stop);
     shown.compared = traced.compared;
     shown.difference = traced.difference;

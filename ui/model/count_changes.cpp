@@ -14,8 +14,9 @@ std::string describeStep(const RunCount& count, double before, double after) {
   const bool isRise = after > before;
   const double step = std::abs(after - before);
   if (count.unit == CountUnit::Percent) return withSign(isRise, fmt::format("{:.3g} points", step));
-  if (after == 0) return "gone";
-  if (before == 0) return "new";
+  const double none = count.unit == CountUnit::Ways ? 1 : 0;
+  if (after == none) return "gone";
+  if (before == none) return "new";
   const bool isFew = count.unit == CountUnit::Things && std::max(before, after) < kFewThings;
   if (isFew || count.unit == CountUnit::Words) return withSign(isRise, fmt::format("{:.3g}", step));
   const double times = std::max(after / before, before / after);
@@ -26,11 +27,14 @@ std::string describeStep(const RunCount& count, double before, double after) {
   return withSign(isRise, fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0));
 }
 
+/// A finding that only one run has may lie in blocks of the other that were not checked.
+bool isUnproven(const RunCount& fewer, const RunCount& more) {
+  return fewer.coverage == 0 || fewer.coverage < more.coverage;
+}
+
 Trend trendOf(const RunCount& before, const RunCount& after, bool isRise) {
   if (after.preference == Preference::None) return Trend::Same;
-  // A finding that only one run has may lie in blocks of the other that were not checked.
-  const bool isUnproven = isRise ? before.coverage < after.coverage : after.coverage < before.coverage;
-  if (isUnproven || (!isRise && after.coverage == 0)) return Trend::Same;
+  if (after.preference == Preference::LessOfSome && (before.value == 0 || after.value == 0)) return Trend::Same;
   return isRise == (after.preference == Preference::More) ? Trend::Better : Trend::Worse;
 }
 
@@ -43,8 +47,13 @@ CountChange changeBetween(const RunCount& before, const RunCount& after, bool ju
   }
   if (*before.value == *after.value) return change;
   change.hasChanged = true;
+  const bool isRise = *after.value > *before.value;
+  if (isRise ? isUnproven(before, after) : isUnproven(after, before)) {
+    change.text = "unproven";
+    return change;
+  }
   change.text = describeStep(after, *before.value, *after.value);
-  if (judgesTotals || !after.growsWithSize) change.trend = trendOf(before, after, *after.value > *before.value);
+  if (judgesTotals || !after.growsWithSize) change.trend = trendOf(before, after, isRise);
   return change;
 }
 

@@ -56,7 +56,7 @@ void ResultModel::showPictures(const Pictures& pictures) {
   Curve curve = emptyCurve(plan, pictures.axis);
   const bool isNewKernel = !scene_.result || !isSameTarget(*scene_.result->plan.manifest, *plan.manifest);
   if (isNewKernel) {
-    scene_ = {.selection = scene_.selection.cleared()};
+    scene_ = {.selection = scene_.selection.cleared(), .studies = {.roofline = scene_.studies.roofline}};
   } else {
     if (isOtherKernelOfFile(scene_.result->plan, plan)) scene_.selection = scene_.selection.cleared();
     carryOver(scene_.curve, scene_.result->plan, curve, plan);

@@ -60,7 +60,8 @@ uint64_t sumOverAccesses(const Scene& scene, Term term) {
 uint64_t excessOf(Cost cost) { return cost.actual - std::min(cost.ideal, cost.actual); }
 
 RunCount findingsCount(const Scene& scene, const char* name, const char* help, Severity severity) {
-  const TraceReport& report = scene.checked();
+  // Advice is about costs, which only the sample counts.
+  const TraceReport& report = severity == Severity::Advice ? scene.result->trace : scene.checked();
   const uint64_t blocks = scene.launch().grid.count();
   RunCount count{.name = name, .help = help};
   count.value = static_cast<double>(std::ranges::count(report.findings, severity, &Finding::severity));
@@ -80,12 +81,14 @@ RunCount verdictCount(const Scene& scene) {
   const auto errors = static_cast<uint64_t>(count.value.value_or(0));
   const bool isWrong = !scene.curve.points.empty() && scene.curve.presentMeasurement().kernelAtFault();
   count.words = "no error";
-  if (count.coverage < 1) count.words = "none seen";
+  if (count.coverage < 1) count.words = "no error seen";
   if (count.coverage == 0) count.words = "incomplete";
   if (errors > 0) count.words = counted(errors, "error");
   if (errors == 0 && isWrong) {
     count.words = "wrong result";
     count.value = 1;
+    count.basis = "from running it";
+    count.coverage = std::numeric_limits<double>::min();  // It does not depend on how much was traced.
   }
   return count;
 }
@@ -97,7 +100,7 @@ void addTimings(RunCounts& counts, const Scene& scene) {
                 .unit = CountUnit::Microseconds,
                 .growsWithSize = true,
                 .words = "not timed"};
-  RunCount speed{.name = "Speed",
+  RunCount speed{.name = speedUnit(manifest) == "GB/s" ? "Bandwidth" : "Speed",
                  .help = "The bandwidth, or the kernel's own rate where it has one",
                  .unit = CountUnit::Rate,
                  .preference = Preference::More,
@@ -125,6 +128,7 @@ void addSharedCosts(RunCounts& counts, const Scene& scene) {
                                 .unit = CountUnit::Ways},
                                worst));
   counts.push_back(gridTotal(scene, "Shared wavefronts", "Passes through shared memory", cost.actual));
+  counts.back().preference = Preference::LessOfSome;
   counts.push_back(gridTotal(scene, "Conflict wavefronts", "The passes that bank conflicts add", excessOf(cost)));
 }
 
@@ -246,7 +250,9 @@ std::vector<RunCount> countsOf(const Scene& scene) {
   addGlobalCosts(counts, scene);
   addInstructions(counts, scene);
   counts.push_back(findingsCount(scene, "Warnings", "Findings such as unwritten outputs", Severity::Warning));
-  counts.push_back(findingsCount(scene, "Advice", "Findings such as bank conflicts", Severity::Advice));
+  counts.push_back(findingsCount(scene, "Advice findings",
+                                 "Findings of advice, such as bank conflicts and uncoalesced accesses",
+                                 Severity::Advice));
   addResources(counts, scene);
   addRequests(counts, scene);
   return counts;

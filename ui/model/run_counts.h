@@ -6,7 +6,8 @@
 namespace warpdial::ui {
 
 enum class CountUnit : uint8_t { Things, Bytes, Microseconds, Rate, Percent, Ways, Words };
-enum class Preference : uint8_t { None, Less, More };
+/// LessOfSome is for what is no cost in itself: it is judged only where both runs have some.
+enum class Preference : uint8_t { None, Less, LessOfSome, More };
 
 struct RunCount {
   std::string name{};

@@ -3,6 +3,8 @@
 namespace warpdial::ui {
 namespace {
 
+constexpr std::string_view kEarlierCode = "the earlier code";
+
 class DifferenceList {
  public:
   void add(std::string name, std::string before, std::string after) {
@@ -37,9 +39,9 @@ std::string describeEdit(std::string_view before, std::string_view after) {
 
 void addEdits(DifferenceList& list, const Program& before, const Program& after) {
   if (before.source != after.source) {
-    list.add("the earlier code", describeEdit(before.source, after.source));
+    list.add(std::string(kEarlierCode), describeEdit(before.source, after.source));
   } else if (before.headers != after.headers) {
-    list.add("the earlier code", "a header edited");
+    list.add(std::string(kEarlierCode), "a header edited");
   }
 }
 
@@ -94,7 +96,10 @@ bool isOtherKernelOfFile(const Plan& one, const Plan& other) {
 std::string describeDifferences(const std::vector<RunDifference>& differences) {
   std::vector<std::string> parts;
   parts.reserve(differences.size());
-  for (const RunDifference& one : differences) parts.push_back(fmt::format("{} → {}", one.with(one.before), one.after));
+  for (const RunDifference& one : differences) {
+    // An edit's own words already say what changed.
+    parts.push_back(one.before == kEarlierCode ? one.after : fmt::format("{} → {}", one.with(one.before), one.after));
+  }
   return join(parts, ", ");
 }
 

@@ -11,7 +11,8 @@ namespace {
 constexpr int kExcerptReach = 60;  ///< Lines on each side of the cited one.
 constexpr int kExcerptPadding = 5;
 constexpr int kExcerptRow = 17;
-constexpr int kLargestCode = 12;
+constexpr int kHighestExcerptRow = 23;
+constexpr int kLargestCode = 13;
 constexpr int kSmallestCode = 9;
 
 int citedLineOf(View view, const Scene& scene) {
@@ -61,6 +62,7 @@ std::optional<CodeExcerpt> CodeExcerpt::of(View view, const Scene& scene) {
   excerpt.cited_ = citedLineOf(view, scene);
   excerpt.readLines(tracedSourceOf(plan), plan.program().language == Language::Cuda);
   if (std::ranges::count(excerpt.lines_, excerpt.cited_, &Line::number) == 0) return std::nullopt;
+  if (plan.program().language == Language::Cuda) excerpt.keepEnclosingFunction();
   if (!scene.step) return excerpt;
   for (Line& line : excerpt.lines_) {
     const auto note = scene.step->lineNotes.find(line.number);
@@ -96,66 +98,98 @@ void CodeExcerpt::readLines(std::string_view source, bool isCuda) {
 
 int CodeExcerpt::heightFor(int lines) { return lines * kExcerptRow + 2 * kExcerptPadding; }
 
+/// A function is known by its layout: it ends at a closing brace with no indent. Code that is laid out otherwise only
+/// keeps more of its neighbours.
+void CodeExcerpt::keepEnclosingFunction() {
+  const auto endsFunction = [](const Line& line) { return line.text().startsWith('}'); };
+  const auto cited = std::ranges::find(lines_, cited_, &Line::number);
+  if (const auto last = std::find_if(cited, lines_.end(), endsFunction); last != lines_.end())
+    lines_.erase(last + 1, lines_.end());
+  auto first = std::ranges::find(lines_, cited_, &Line::number);
+  while (first != lines_.begin() && !endsFunction(*(first - 1))) --first;
+  while (first->runs.empty() && first->number < cited_) ++first;
+  lines_.erase(lines_.begin(), first);
+}
+
+int CodeExcerpt::Setting::rowsOf(const Line& line) const {
+  const bool fits = line.note.isEmpty() || line.text().size() - indent + 2 + line.note.size() <= columns;
+  return fits ? 1 : 2;
+}
+
+int CodeExcerpt::Setting::rows() const {
+  int sum = 0;
+  for (const Line& line : lines) sum += rowsOf(line);
+  return sum;
+}
+
 /// What leads up to a line says more of it than what follows, so two thirds of the others come before it.
-std::span<const CodeExcerpt::Line> CodeExcerpt::linesAroundCited(int most) const {
+CodeExcerpt::Setting CodeExcerpt::settingFor(int lineCount, int width) const {
   const int all = static_cast<int>(lines_.size());
-  const int count = std::clamp(most, 1, all);
-  const int cited = cited_ - lines_.front().number;
-  return std::span(lines_).subspan(std::clamp(cited - 2 * (count - 1) / 3, 0, all - count), count);
+  const int first = std::clamp(cited_ - lines_.front().number - 2 * (lineCount - 1) / 3, 0, all - lineCount);
+  Setting setting{.lines = std::span(lines_).subspan(first, lineCount),
+                  .style = {.pixels = kLargestCode, .isCode = true}};
+  qsizetype longest = 0;
+  for (const Line& line : setting.lines) longest = std::max(longest, line.text().size());
+  setting.indent = longest;
+  for (const Line& line : setting.lines) {
+    if (!line.runs.empty()) setting.indent = std::min(setting.indent, indentOf(line.text()));
+  }
+  setting.margin = QString::number(setting.lines.back().number).size() + 1;
+  for (;; --setting.style.pixels) {
+    setting.letterWidth = lettering_.width("0000000000", setting.style) / 10;
+    setting.columns = qFloor((width - 3 * kExcerptPadding) / setting.letterWidth) - setting.margin;
+    if (setting.columns >= longest - setting.indent || setting.style.pixels == kSmallestCode) return setting;
+  }
 }
 
 void CodeExcerpt::paint(QCPPainter& painter, QRect box, const Theme& theme) const {
-  const auto lines = linesAroundCited((box.height() - 2 * kExcerptPadding) / kExcerptRow);
-  box.setHeight(heightFor(static_cast<int>(lines.size())));
+  const int room = box.height() - 2 * kExcerptPadding;
+  int count = std::clamp(room / kExcerptRow, 1, static_cast<int>(lines_.size()));
+  Setting setting = settingFor(count, box.width());
+  while (count > 1 && setting.rows() * kExcerptRow > room) setting = settingFor(--count, box.width());
+  const int rowHeight = std::clamp(room / setting.rows(), kExcerptRow, kHighestExcerptRow);
+  box.setHeight(setting.rows() * rowHeight + 2 * kExcerptPadding);
   painter.setAntialiasing(true);
   painter.setPen(Qt::NoPen);
   painter.setBrush(theme.desk);
   painter.drawRoundedRect(box, 6, 6);
   painter.setAntialiasing(false);
-
-  // In letters: the indent that all the lines share is left out.
-  qsizetype indent = INT_MAX;
-  qsizetype longest = 1;
-  for (const Line& line : lines) {
-    if (line.runs.empty()) continue;
-    indent = std::min(indent, indentOf(line.text()));
-    longest = std::max(longest, line.text().size() + (line.note.isEmpty() ? 0 : line.note.size() + 2));
+  QRect row(box.left(), box.top() + kExcerptPadding, box.width(), rowHeight);
+  for (const Line& line : setting.lines) {
+    paintLine(painter, line, row, setting, theme);
+    row.translate(0, setting.rowsOf(line) * rowHeight);
   }
-  const qsizetype margin = QString::number(lines.back().number).size() + 1;
-  Lettering lettering;
-  TextStyle style{.pixels = kLargestCode, .isCode = true};
-  const auto letterWidth = [&] { return lettering.width("0000000000", style) / 10; };
-  const auto columns = [&] { return qFloor((box.width() - 3 * kExcerptPadding) / letterWidth()) - margin; };
-  while (style.pixels > kSmallestCode && columns() < longest - indent) --style.pixels;
+}
 
+void CodeExcerpt::paintLine(QCPPainter& painter, const Line& line, QRect row, const Setting& setting,
+                            const Theme& theme) const {
+  const auto write = [&](qsizetype column, const QString& text, const QColor& colour) {
+    const double left = 1.5 * kExcerptPadding + static_cast<double>(setting.margin + column) * setting.letterWidth;
+    lettering_.draw(painter, {row.left() + left, row.top() + row.height() / 2.0}, text, setting.style, colour);
+  };
+  const int extraHeight = (setting.rowsOf(line) - 1) * row.height();
+  if (line.number == cited_) {
+    const QRect band = row.adjusted(0, 0, 0, extraHeight);
+    painter.fillRect(band, theme.faded(theme.accent, 0.16));
+    painter.fillRect(QRect(band.topLeft(), QSize(2, band.height())), theme.accent);
+  }
+  const QString number = QString::number(line.number);
+  write(-1 - number.size(), number, theme.muted);
+  const qsizetype length = line.text().size() - setting.indent;
+  const qsizetype end = length > setting.columns ? setting.columns - 1 : length;
+  if (end < length) write(end, "…", theme.muted);
   const std::array colours{theme.ink, theme.accent, theme.purple, theme.muted};
-  int top = box.top() + kExcerptPadding;
-  for (const Line& line : lines) {
-    const auto write = [&](qsizetype column, const QString& text, const QColor& colour) {
-      const QPointF start(box.left() + 1.5 * kExcerptPadding + static_cast<double>(margin + column) * letterWidth(),
-                          top + kExcerptRow / 2.0);
-      lettering.draw(painter, start, text, style, colour);
-    };
-    if (line.number == cited_) {
-      painter.fillRect(QRect(box.left(), top, box.width(), kExcerptRow), theme.faded(theme.accent, 0.16));
-      painter.fillRect(QRect(box.left(), top, 2, kExcerptRow), theme.accent);
-    }
-    const QString number = QString::number(line.number);
-    write(-1 - number.size(), number, theme.muted);
-    // A value is shown only whole, and gives way to the code.
-    const qsizetype length = line.text().size() - indent;
-    if (length + 2 + line.note.size() <= columns()) write(columns() - line.note.size(), line.note, theme.accent);
-    const qsizetype end = length > columns() ? columns() - 1 : length;
-    if (end < length) write(end, "…", theme.muted);
-    qsizetype column = -indent;
-    for (const Run& run : line.runs) {
-      const qsizetype skipped = std::max(indentOf(run.text), -column);
-      const qsizetype kept = std::max<qsizetype>(0, end - column - skipped);
-      write(column + skipped, run.text.mid(skipped, kept), colours[static_cast<size_t>(run.ink)]);
-      column += run.text.size();
-    }
-    top += kExcerptRow;
+  qsizetype column = -setting.indent;
+  for (const Run& run : line.runs) {
+    const qsizetype skipped = std::max(indentOf(run.text), -column);
+    const qsizetype kept = std::max<qsizetype>(0, end - column - skipped);
+    write(column + skipped, run.text.mid(skipped, kept), colours[static_cast<size_t>(run.ink)]);
+    column += run.text.size();
   }
+  QString note = line.note;
+  if (note.size() > setting.columns) note = note.left(setting.columns - 1) + "…";
+  row.translate(0, extraHeight);
+  write(setting.columns - note.size(), note, theme.accent);
 }
 
 }  // namespace warpdial::ui

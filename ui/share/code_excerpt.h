@@ -31,11 +31,28 @@ class CodeExcerpt {
     QString text() const;
   };
 
+  /// How some of the lines are set. Its counts are of letters.
+  struct Setting {
+    std::span<const Line> lines{};
+    TextStyle style{};
+    double letterWidth = 0;
+    qsizetype indent = 0;  ///< What all the lines share, and is left out.
+    qsizetype margin = 0;  ///< For the lines' numbers.
+    qsizetype columns = 0;
+
+    /// A note that does not fit at the end of its line takes a row below it.
+    int rowsOf(const Line& line) const;
+    int rows() const;
+  };
+
   void readLines(std::string_view source, bool isCuda);
-  std::span<const Line> linesAroundCited(int most) const;
+  void keepEnclosingFunction();
+  Setting settingFor(int lineCount, int width) const;
+  void paintLine(QCPPainter& painter, const Line& line, QRect row, const Setting& setting, const Theme& theme) const;
 
   int cited_ = 0;
   std::vector<Line> lines_;  ///< Those near the cited one.
+  mutable Lettering lettering_;
 };
 
 }  // namespace warpdial::ui

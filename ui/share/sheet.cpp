@@ -11,13 +11,13 @@ namespace {
 
 // In pixels of the page.
 constexpr int kSheetMargin = 14;
-constexpr int kNarrowestHalf = 420;
+constexpr int kNarrowestHalf = 480;
 constexpr int kNarrowestWithCode = 900;
 constexpr int kWidestColumn = 480;
 constexpr int kLeastCodeHeight = 240;
 constexpr int kLinesUnderFigure = 3;
-constexpr TextStyle kSheetHeadline{.pixels = 20, .isBold = true};
-constexpr TextStyle kSheetFigures{.pixels = 13};
+constexpr TextStyle kSheetHeadline{.pixels = 22, .isBold = true};
+constexpr TextStyle kSheetFigures{.pixels = 14};
 constexpr TextStyle kSheetFooter{.pixels = 9};
 
 std::string runInFull(const Scene& scene) {

@@ -15,6 +15,14 @@ bool isLogarithmic(const Knob& knob) {
   return !even && stops.front() > 0;
 }
 
+/// The present point is compared with no other, so only its own findings can say that it is wrong.
+bool isUsersFaultyLaunch(const Scene& scene) {
+  const auto spoilsOutput = [](const Finding& finding) {
+    return finding.isError() || finding.kind == FindingKind::Unwritten;
+  };
+  return scene.result->plan.manifest->isUsersCode() && std::ranges::any_of(scene.checked().findings, spoilsOutput);
+}
+
 QColor translucent(QColor colour, float opacity) {
   colour.setAlphaF(opacity);
   return colour;
@@ -51,7 +59,7 @@ BandwidthView::BandwidthView(const Look& look)
   estimated_->setPen(QPen(theme().muted, 1.5, Qt::DashLine));
   estimated_->setScatterStyle(Marker(Marker::ssDiamond, theme().muted, theme().paper, 6));
   curve_->setPen(QPen(theme().accent, 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-  curve_->setScatterStyle(Marker(Marker::ssCircle, Qt::NoPen, theme().accent, 4));
+  curve_->setScatterStyle(Marker(Marker::ssDisc, theme().accent, 3));
   spread_->setDataPlottable(spreadMiddles_);
   spread_->setPen(QPen(theme().muted, 1));
   spread_->setSymbolGap(0);
@@ -107,7 +115,7 @@ void BandwidthView::layOutAxes() {
   const bool helpFits = !hasBars() && lettering_.width(help, {.pixels = scaled(11)}) <= plotArea().width();
   xAxis->setLabel(helpFits ? help : qs(knob().label));
   yAxis->setLabel(metric_ != nullptr ? qs(metric_->unit) : "GB/s");
-  yAxis->ticker()->setTickCount(plotArea().height() < 260 ? 3 : 5);
+  yAxis->ticker()->setTickCount(plotArea().height() < 400 ? 3 : 5);
   xAxis->setTickLabelRotation(0);
   if (hasBars()) {
     xAxis->setRange(first - 0.5, last + 0.5);
@@ -116,8 +124,11 @@ void BandwidthView::layOutAxes() {
   }
   const double margin = 0.035 * std::max(last - first, 1.0);
   xAxis->setRange(first - margin, last + margin);
+  constexpr size_t kMostEvenTicks = 12;
+  const size_t step = isLogarithmic(knob()) ? 1 : std::bit_ceil(divideUp(knob().stops.size(), kMostEvenTicks));
   std::vector<Tick> ticks;
-  for (const int64_t value : knob().stops) {
+  for (size_t stop = 0; stop < knob().stops.size(); stop += step) {
+    const int64_t value = knob().stops[stop];
     if (!isLogarithmic(knob()) || std::has_single_bit(static_cast<uint64_t>(value)) || knob().stops.size() < 9)
       ticks.push_back({.position = positionOf(value), .label = tickLabel(knob(), value)});
   }
@@ -151,13 +162,19 @@ void BandwidthView::drawPoints() {
   const Curve& curve = scene().curve;
   const auto isEstimate = [](const Curve::Point& point) { return point.measurement.estimate != nullptr; };
   const bool hasBand = !hasBars() && std::ranges::any_of(curve.points, isEstimate);
+  double highest = 0;
+  for (const Curve::Point& point : curve.points) {
+    if (point.measurement.timing) highest = std::max(highest, valueOf(*point.measurement.timing));
+  }
   for (const Curve::Point& point : curve.points) {
     const double x = positionOf(point.value);
     const Measurement& measurement = point.measurement;
     if (const auto& timing = measurement.timing) {
-      drawPoint(x, *timing, &point == &curve.points[curve.present], hasBand);
+      const bool isPresent = &point == &curve.points[curve.present];
+      drawPoint(x, *timing, isPresent);
+      drawSpread(x, *timing, hasBand, highest);
       if (!measurement.message.empty()) shrunk_->addData(x, valueOf(*timing));
-      if (measurement.difference) wrong_->addData(x, valueOf(*timing));
+      if (measurement.difference || (isPresent && isUsersFaultyLaunch(scene()))) wrong_->addData(x, valueOf(*timing));
     } else if (measurement.status != Status::Pending) {
       QCPGraph* marks = measurement.kernelAtFault() ? wrong_ : missing_;
       marks->addData(x, 0);
@@ -165,26 +182,30 @@ void BandwidthView::drawPoints() {
   }
 }
 
-void BandwidthView::drawPoint(double x, const Timing& timing, bool isPresent, bool hasBand) {
-  constexpr double kNoticeableSpread = 0.04;
+/// The band narrows to the spread of a real point that lies between estimates. A spread too small to see is left out.
+void BandwidthView::drawSpread(double x, const Timing& timing, bool hasBand, double highest) {
+  constexpr double kNoticeableShare = 0.04;
   const double y = valueOf(timing);
   const auto [low, high] =
       std::minmax({valueOf(timing, timing.time.lowMicroseconds), valueOf(timing, timing.time.highMicroseconds)});
-  const bool isEstimate = timing.origin == Origin::Estimated;
-  (isEstimate ? estimated_ : curve_)->addData(x, y);
-  if (isPresent) present_->addData(x, y);
-  // The band narrows to the spread of a real point that lies between estimates.
   if (hasBand) {
     bandTop_->addData(x, high);
     bandBottom_->addData(x, low);
-  } else if (high - low > kNoticeableSpread * y) {
+  } else if (high - low > kNoticeableShare * highest) {
     spreadMiddles_->addData(x, y);
     spread_->addData(y - low, high - y);
   }
+}
+
+void BandwidthView::drawPoint(double x, const Timing& timing, bool isPresent) {
+  const double y = valueOf(timing);
+  const bool isEstimate = timing.origin == Origin::Estimated;
+  (isEstimate ? estimated_ : curve_)->addData(x, y);
+  if (isPresent) present_->addData(x, y);
   if (!hasBars()) return;
   QColor fill = isPresent ? presentColour() : theme().faded(theme().accent, 0.35);
   if (isEstimate) fill = theme().faded(theme().muted, isPresent ? 0.55 : 0.22);
-  addCell({.area = QRectF(x - 0.32, 0, 0.64, y), .fill = fill});
+  addCell({.area = QRectF(x - kBarShare / 2, 0, kBarShare, y), .fill = fill});
 }
 
 /// The present point looks bad where the knob offers something much better.

@@ -28,6 +28,8 @@ class BandwidthView : public Figure {
   std::string screenFooter() const override { return {}; }
 
  private:
+  static constexpr double kBarShare = 0.64;  ///< Of the room between two bars' middles.
+
   const Knob& knob() const { return scene().curve.axis.knob; }
   /// A knob of named choices gets bars, and any other a line.
   bool hasBars() const { return !knob().choices.empty(); }
@@ -39,7 +41,8 @@ class BandwidthView : public Figure {
   void layOutAxes();
   void nameBars();
   void drawPoints();
-  void drawPoint(double x, const Timing& timing, bool isPresent, bool hasBand);
+  void drawPoint(double x, const Timing& timing, bool isPresent);
+  void drawSpread(double x, const Timing& timing, bool hasBand, double highest);
   QColor presentColour() const;
   void fitValueAxis();
 

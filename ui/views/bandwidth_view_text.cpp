@@ -49,15 +49,17 @@ void BandwidthView::describe() {
   if (const Timing* timing = anyTiming()) {
     const char* preposition = timing->origin == Origin::Estimated ? "for" : "on";
     summary = fmt::format("{} {} the {}", kOriginNames[timing->origin], preposition, timing->device);
-    if (curve_->dataCount() > 0 && estimated_->dataCount() > 0) summary += ", or estimated";
+    if (curve_->dataCount() > 0 && estimated_->dataCount() > 0) summary = "partly estimated, partly " + summary;
   }
   if (!now.timing && (now.status != Status::Pending || summary.empty())) {
     const std::string value = knob().format(curve.points[curve.present].value);
     summary = fmt::format("at {} = {}: {}\n{}", knob().id, value, describePoint(now), summary);
   }
   // The window has the ratio in its top bar.
-  if (const auto change = speedAgainstPin(scene()); change && medium() != Medium::Screen)
-    summary = fmt::format("{}\n{}", change->sentence, sentence(summary).toStdString());
+  if (const auto change = speedAgainstPin(scene()); change && medium() != Medium::Screen) {
+    const std::string caveat = change->caveat.empty() ? "" : ", " + change->caveat;
+    summary = fmt::format("{} as the pinned run{}\n{}", change->outcome, caveat, sentence(summary).toStdString());
+  }
   setTexts(qformat("{} over {}", plottedQuantity(metric_), knob().id), sentence(trim(summary)));
 }
 
@@ -81,13 +83,16 @@ void BandwidthView::addLegend() {
   if (spread_->dataCount() > 0)
     entries.push_back(
         {.label = hasEstimates ? "error band" : "10–90% of runs", .marker = whiskerMarker(spread_->pen())});
+  // Among bars there is no room for a label.
+  if (const auto pinned = pinnedTiming(); pinned && hasBars())
+    entries.push_back({.label = valueLabel(valueOf(*pinned), *pinned) + " pinned", .line = pinnedLevel_->pen()});
   if (pinnedCurve_->dataCount() > 0) entries.push_back({.label = "when pinned", .line = pinnedCurve_->pen()});
   const auto addMarks = [&](const QCPGraph* marks, const QString& label) {
     if (marks->dataCount() > 0) entries.push_back({.label = label, .marker = marks->scatterStyle()});
   };
   addMarks(shrunk_, "shrunk launch");
   addMarks(missing_, "not run");
-  addMarks(wrong_, scene().result->plan.manifest->isFile() ? "another output, or failed" : "wrong result");
+  addMarks(wrong_, scene().result->plan.manifest->isFile() ? "a fault, or another output" : "wrong result");
   setLegend(std::move(entries));
 }
 
@@ -117,7 +122,16 @@ void BandwidthView::labelBars(LabelPlacer& placer) {
               .offset = {0, -2},
               .style = {.isBold = isPresent}};
     if (!isPresent && sizeOf(note).width() > barWidth) continue;
-    if (isPresent && sizeOf(note).width() + scaled(28) <= barWidth) note.text += " now";
+    // The peak's line would run through it, so it goes inside the bar.
+    const double labelHeight = (sizeOf(note).height() + 2) * yAxis->range().size() / plotArea().height();
+    if (peak_->dataCount() > 0 && top < peak_->dataMainValue(0) && top + labelHeight > peak_->dataMainValue(0) &&
+        sizeOf(note).width() < kBarShare * barWidth && spread_->dataCount() == 0) {
+      note.alignment = Qt::AlignHCenter | Qt::AlignTop;
+      note.offset = {0, 2};
+      if (isPresent) note.colour = textOn(presentColour());
+    } else if (isPresent && sizeOf(note).width() + scaled(28) <= barWidth) {
+      note.text += " now";
+    }
     placer.avoid(note, sizeOf(note));
     addNote(note);
   }
@@ -143,7 +157,7 @@ void BandwidthView::addLabels() {
            .colour = presentColour(),
            .style = {.pixels = 12, .isBold = true}});
   }
-  if (const auto pinned = pinnedTiming(); pinned && !isPinShown) {
+  if (const auto pinned = pinnedTiming(); pinned && !isPinShown && !hasBars()) {
     double x = xAxis->range().upper;
     if (pinnedPoint_->dataCount() > 0) x = pinnedPoint_->dataMainKey(0);
     label({.at = {x, valueOf(*pinned)},

@@ -9,8 +9,10 @@ namespace {
 
 constexpr int kLowestRow = 18;
 constexpr int kHighestRow = 27;
+constexpr int kHighestSmallRow = 22;
 constexpr int kColumnGap = 12;
 constexpr int kPillPadding = 6;
+constexpr int kWidestWithoutRules = 520;
 
 /// The mark says better or worse where the colour cannot, as in greyscale.
 QString changeText(const CountChange& change) {
@@ -101,7 +103,12 @@ void ChangesView::build() {
                                     {columns.change - scaled(kPillPadding), "Change"}})
     addNote({.at = {right, 0.45}, .text = text, .alignment = Qt::AlignRight | Qt::AlignVCenter, .style = small});
   addCell({.area = QRectF(0, 0.92, room.width(), 1.0 / rowHeight), .fill = theme().rule});
-  for (int row = 0; row < shownRows_; ++row) addRow(changes_[firstRow_ + row], row + 1, columns);
+  for (int row = 1; row <= shownRows_; ++row) {
+    // Where the columns are far apart, rules lead the eye along a row.
+    if (row > 1 && room.width() > kWidestWithoutRules)
+      addCell({.area = QRectF(0, row - 1.0 / rowHeight, room.width(), 1.0 / rowHeight), .fill = theme().edge});
+    addRow(changes_[firstRow_ + row - 1], row, columns);
+  }
   if (!hidden.isEmpty()) addNote({.at = {0, rows - 0.45}, .text = hidden, .style = small});
 }
 
@@ -111,7 +118,8 @@ int ChangesView::fitRows(int height) {
   const int changed = static_cast<int>(std::ranges::count(changes_, true, &CountChange::hasChanged));
   const bool allFit = (all + 1) * scaled(kLowestRow) <= height;
   const int wanted = allFit ? all + 1 : changed + 2;
-  const int rowHeight = std::clamp(height / wanted, scaled(kLowestRow), scaled(kHighestRow));
+  const int rowHeight = std::clamp(height / wanted, scaled(kLowestRow),
+                                   scaled(medium() == Medium::Export ? kHighestRow : kHighestSmallRow));
   shownRows_ = allFit ? all : std::clamp(height / rowHeight - 2, 1, all);
   firstRow_ = std::clamp(firstRow_, 0, all - shownRows_);
   return rowHeight;
@@ -120,7 +128,8 @@ int ChangesView::fitRows(int height) {
 /// The largest type that suits the rows' height, and at which the widest texts fit side by side.
 ChangesView::Columns ChangesView::fitColumns(int width, int rowHeight) {
   constexpr int kSmallestType = 8;
-  Columns columns{.style = {.pixels = std::clamp(rowHeight * 57 / scaled(100), 12, 15)}};
+  Columns columns{
+      .style = {.pixels = std::clamp(rowHeight * 57 / scaled(100), 12, medium() == Medium::Export ? 15 : 13)}};
   for (;; --columns.style.pixels) {
     const auto widest = [&](auto textOf) {
       double most = 0;
