@@ -59,7 +59,11 @@ ThreadTable Debugger::tableOf(const StepFrame& frame, const FrameChoices& choice
       if (kind != Kind::Watch) return;
       column.problem = error.what();
     }
-    if (isWantedIfAbsent || !std::ranges::all_of(column.values, &Value::isAbsent))
+    const auto saysLittle = [&](const Value& value) {
+      if (kind == Kind::Parameter) return value.isAbsent() || pointsToItsOwnArray(expression, value);
+      return value.isAbsent() && !isWantedIfAbsent;
+    };
+    if (kind == Kind::Watch || !std::ranges::all_of(column.values, saysLittle))
       table.columns.push_back(std::move(column));
   };
   const unsigned thread = threadWithScope(frame);
@@ -73,7 +77,7 @@ ThreadTable Debugger::tableOf(const StepFrame& frame, const FrameChoices& choice
   }
   for (const std::string& element : lines_.elementsOn(frame.line())) add(element, Kind::Element, false);
   for (const VariableName& name : names) {
-    if (name.isParameter) add(name.name, Kind::Parameter, true);
+    if (name.isParameter) add(name.name, Kind::Parameter, false);
   }
   return table;
 }

@@ -1,6 +1,7 @@
 #include "engine/debug/line_notes.h"
 
 #include "engine/base/error.h"
+#include "engine/debug/brief_numbers.h"
 #include "engine/debug/condition_count.h"
 #include "engine/trace/op.h"
 
@@ -37,9 +38,9 @@ void addChanges(const std::string& name, const Value& before, const Value& after
       addChanges(part, oldParts->values[i], parts->values[i], changes);
     }
   } else if (before.isAbsent()) {
-    changes.push_back(fmt::format("{} ← {}", name, after.text()));
+    changes.push_back(fmt::format("{} ← {}", name, withBriefNumbers(after.text())));
   } else if (before.text() != after.text()) {
-    changes.push_back(fmt::format("{}: {} → {}", name, before.text(), after.text()));
+    changes.push_back(fmt::format("{}: {}", name, describeChange(before.text(), after.text())));
   }
 }
 
@@ -52,6 +53,11 @@ std::string listChanges(std::vector<std::string> changes) {
 }
 
 }  // namespace
+
+bool pointsToItsOwnArray(const std::string& name, const Value& value) {
+  const auto* pointer = std::get_if<Value::Pointer>(&value.held);
+  return pointer != nullptr && pointer->target == fmt::format("&{}[0]", name);
+}
 
 LineNotes::LineNotes(Stepper& stepper, const Variables& variables, const SourceLines& lines, unsigned thread)
     : stepper_(&stepper),
@@ -69,20 +75,16 @@ Value LineNotes::valueOf(const std::string& name) const {
   }
 }
 
-/// Where a kernel's pointers lead is plain from their names.
 std::map<int, std::string> LineNotes::declarations() const {
-  const bool isInKernel = stepper_->framesOf(thread_).size() == 1;
   std::map<int, std::string> notes;
   for (const VariableName& variable : variables_->inScope(thread_)) {
     if (variable.line == 0 || !lines_->mentions(variable.line, variable.name)) continue;
     const Value value = valueOf(variable.name);
-    const bool isPlainPointer =
-        variable.isParameter && isInKernel && std::holds_alternative<Value::Pointer>(value.held);
     const bool isSharedArray = variable.isShared && std::holds_alternative<Value::Parts>(value.held);
-    if (value.isAbsent() || isPlainPointer || isSharedArray) continue;
+    if (value.isAbsent() || pointsToItsOwnArray(variable.name, value) || isSharedArray) continue;
     std::string& note = notes[variable.line];
     if (!note.empty()) note += ", ";
-    note += fmt::format("{} = {}", variable.name, value.text());
+    note += fmt::format("{} = {}", variable.name, withBriefNumbers(value.text()));
   }
   return notes;
 }
@@ -121,7 +123,7 @@ std::optional<std::string> LineNotes::describeStruct(const ThreadAccess& access)
                               .address = shape.array.bounds.base + access.offset / size * size};
   std::vector<std::byte> bytes(size);
   if (stepper_->read(start, thread_, bytes) != Stepper::Read::Done) return std::nullopt;
-  return fmt::format("{} becomes {}", shape.array.at(start.address), shape.elementText(bytes));
+  return fmt::format("{} becomes {}", shape.array.at(start.address), withBriefNumbers(shape.elementText(bytes)));
 }
 
 std::string LineNotes::describeAccess(const ThreadAccess& access, bool wasUnwritten) const {
@@ -131,8 +133,9 @@ std::string LineNotes::describeAccess(const ThreadAccess& access, bool wasUnwrit
   if (isOutside(access)) return name + " is out of bounds";
   if (!shape.type || access.bytes < shape.array.elementBytes) return "writes " + name;
   const std::string_view more = access.bytes > shape.array.elementBytes ? ", …" : "";
-  if (wasUnwritten) return fmt::format("{} ← {}{}", name, shape.elementText(access.after), more);
-  return fmt::format("{}: {} → {}{}", name, shape.elementText(access.before), shape.elementText(access.after), more);
+  const std::string after = shape.elementText(access.after);
+  if (wasUnwritten) return fmt::format("{} ← {}{}", name, withBriefNumbers(after), more);
+  return fmt::format("{}: {}{}", name, describeChange(shape.elementText(access.before), after), more);
 }
 
 /// The stepper must stand just after the step. Only its writes and its overruns are worth a note.

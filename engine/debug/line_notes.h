@@ -10,6 +10,9 @@
 
 namespace warpdial::debug {
 
+/// Whether it is such as `in` = `&in[0]`, which is not worth showing.
+bool pointsToItsOwnArray(const std::string& name, const Value& value);
+
 /// A declaration has its variable's present value. Any other line has what it did in this pass, and the present line
 /// has what it is about to do.
 class LineNotes {

@@ -27,7 +27,7 @@ TEST(FindingPlace, ARaceLeadsToItsSecondAccessOnTheNextPass) {
   EXPECT_EQ(driver.frame().thread, race.threads[1]);
   EXPECT_EQ(driver.scene().selection.warp, race.threads[1] / 32);
   EXPECT_EQ(driver.scene().selection.lane, race.threads[1] % 32);
-  EXPECT_EQ(driver.debug.notice(), "");
+  EXPECT_THAT(driver.debug.notice(), StartsWith("Step keeps the block's threads together."));
   const auto& accesses = driver.frame().motion.fault.value().accesses;
   ASSERT_EQ(accesses.size(), 2U);
   EXPECT_EQ(std::pair(accesses[0].thread, accesses[0].line), std::pair(race.threads[0], 7));
@@ -38,6 +38,20 @@ TEST(FindingPlace, ARaceLeadsToItsSecondAccessOnTheNextPass) {
   driver.settle();
   EXPECT_FALSE(driver.frame().motion.fault);
   EXPECT_THAT(driver.debug.faultMarks(), IsEmpty());
+}
+
+TEST(FindingPlace, ARaceBetweenBlocksLeadsToEachInTurn) {
+  StepDriver driver(faultyKernel("  if (t == 7 + blockIdx.x)\n    out[0] = t;"));
+  const Finding race = driver.goTo(FindingKind::Race);
+  for (const ExampleAccess& example : race.examples) {
+    EXPECT_EQ(driver.frame().block, example.block);
+    EXPECT_EQ(driver.frame().thread, 7 + example.block);
+    EXPECT_EQ(driver.debug.line(), 5);
+    EXPECT_THAT(driver.debug.notice(), StartsWith(fmt::format("The other access is in block {}.", 1 - example.block)));
+    driver.debug.goToFinding(race);
+    driver.settle();
+  }
+  EXPECT_EQ(race.examples.size(), 2U);
 }
 
 TEST(FindingPlace, EachKindOfFaultLeadsToItsThreadAndLine) {

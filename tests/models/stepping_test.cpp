@@ -1,4 +1,5 @@
 // Step: moving through a block, its notes and watches, and what happens to them when the experiment changes.
+#include "engine/debug/brief_numbers.h"
 #include "tests/models/step_driver.h"
 #include "ui/model/moved_lines.h"
 
@@ -236,6 +237,15 @@ TEST(Stepping, TheThreadIsTheSelectionsAndFarRowsAreWorkedOutWhenInSight) {
   driver.chooseThread(33);
   EXPECT_EQ(driver.scene().selection.warp, 1U);
   EXPECT_EQ(driver.scene().selection.lane, 1U);
+}
+
+TEST(BriefNumbers, NeverHideAChangeOrMakeANumberLookWhole) {
+  EXPECT_EQ(debug::withBriefNumbers("{x = -1.5470574, n = 123456789, p = &a[10000000]}"),
+            "{x = -1.547, n = 123456789, p = &a[10000000]}");
+  EXPECT_EQ(debug::withBriefNumbers("{0.99999994, 12345.678, 1.2345678e-12, inf}"),
+            "{0.99999994, 12345.678, 1.235e-12, inf}");
+  EXPECT_EQ(debug::describeChange("0.5138296", "0.69860417"), "0.5138 → 0.6986");
+  EXPECT_EQ(debug::describeChange("0.5138296", "0.5138297"), "0.5138296 → 0.5138297");
 }
 
 TEST(MovedLines, FollowInsertionsDeletionsAndEdits) {

@@ -176,9 +176,20 @@ void DebugModel::takeWantedFinding() {
   if (!isPresent || (!isFault && !isOn_)) return;
 
   followKernel();
-  if (isFault) chooseBlock(named.finding.block);
+  // A race between blocks has two places, which are visited in turn.
+  uint64_t block = named.finding.block;
+  uint64_t otherBlock = named.finding.otherBlock.value_or(block);
+  const std::optional<Finding>& shown = wanted_->choices.focus.finding;
+  if (frame_ && frame_->block == block && shown && shown->message == named.finding.message)
+    std::swap(block, otherBlock);
+  if (isFault) chooseBlock(block);
   player_.stop();
   remark_.clear();
+  if (otherBlock != block) {
+    const Dim3 grid = scene.launch().grid;
+    remark_ = fmt::format("The other access is in block {}. Choose the finding again to go there.",
+                          formatPosition(grid.position(otherBlock), grid));
+  }
   wanted_->goal = named;
   wanted_->choices.focus = {.thread = thread()};
   send();

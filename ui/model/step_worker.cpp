@@ -50,6 +50,9 @@ class GoalSearch {
     if (!place->isExact)
       answer_->remark = fmt::format(
           "The fault's own moment is not among these steps. This is the first time on line {}.", finding.line);
+    if (place->accesses.size() == 2)
+      answer_->remark =
+          "Step keeps the block's threads together. On a GPU one can run ahead, and the values may then differ.";
     debug::MotionFocus& focus = answer_->focus;
     focus.thread = place->thread;
     if (!debug::hasMoment(finding)) return place->moment;

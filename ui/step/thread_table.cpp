@@ -46,10 +46,8 @@ class ThreadCell : public QStyledItemDelegate {
     startRow(*painter, option.rect, *table_, index.row());
     const debug::Value* value = table_->rows().valueAt(index);
     if (index.column() > 0 && (value == nullptr || value->isAbsent())) {
-      const auto* absence = value != nullptr ? std::get_if<debug::Absence>(&value->held) : nullptr;
-      const bool isOverrun = absence != nullptr && *absence == debug::Absence::OutOfBounds;
       painter->setFont(fontOf(TextSize::Small));
-      painter->setPen(isOverrun && table_->rows().runs(index.row()) ? themeOf(*table_).bad : themeOf(*table_).muted);
+      painter->setPen(themeOf(*table_).muted);
     }
     drawRightAligned(*painter, option.rect, index.data().toString());
   }
@@ -242,7 +240,13 @@ void ThreadTableView::changeEvent(QEvent* event) {
 }
 
 void ThreadTableView::paintEvent(QPaintEvent* event) {
-  if (rows_->frame() != nullptr) return QTableView::paintEvent(event);
+  if (rows_->frame() != nullptr) {
+    // The chosen row runs on past the last column.
+    const int row = static_cast<int>(debug_->thread());
+    QPainter(viewport())
+        .fillRect(0, rowViewportPosition(row), viewport()->width(), rowHeight(row), themeOf(*this).accentPaper);
+    return QTableView::paintEvent(event);
+  }
   QPainter painter(viewport());
   painter.setPen(themeOf(*this).muted);
   painter.drawText(viewport()->rect().adjusted(kPadding, 0, -kPadding, 0), Qt::AlignCenter | Qt::TextWordWrap,
