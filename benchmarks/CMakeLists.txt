@@ -2,7 +2,8 @@ add_library(warpdial_window_driver STATIC window_driver.cpp)
 target_link_libraries(warpdial_window_driver PUBLIC warpdial_ui warpdial_kernels Qt6::Test)
 
 add_executable(warpdial-bench main.cpp window_benchmark.cpp vendor_benchmark.cpp tracer_benchmark.cpp edit_benchmark.cpp
-  source_benchmark.cpp stepping_benchmark.cpp files_benchmark.cpp estimate_benchmark.cpp ../tests/support/launches.cpp)
+  source_benchmark.cpp step_benchmark.cpp step_window_benchmark.cpp
+  files_benchmark.cpp estimate_benchmark.cpp ../tests/support/launches.cpp)
 # Its loops are the scalar peers.
 set_source_files_properties(tracer_benchmark.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 target_link_libraries(warpdial-bench PRIVATE warpdial_window_driver)

@@ -17,6 +17,7 @@ void reportTimes(std::string_view what, std::vector<double> milliseconds, std::s
 void showFirstPictures();
 
 void benchmarkWindow();
+void benchmarkStepper();
 void benchmarkStepsInWindow();
 void benchmarkVendor();
 

@@ -26,7 +26,10 @@ int main(int argc, char** argv) {
   try {
     if (part == "start") showFirstPictures();
     if (part.empty() || part == "window") benchmarkWindow();
-    if (part.empty() || part == "steps") benchmarkStepsInWindow();
+    if (part.empty() || part == "steps") {
+      benchmarkStepsInWindow();
+      benchmarkStepper();
+    }
     if (part.empty() || part == "tracer") {
       benchmarkTracer();
       benchmarkSource();

@@ -23,6 +23,7 @@ WindowDriver::WindowDriver(const ExperimentSetup& setup) : window_(setup) {
     plot->installEventFilter(this);
     connect(plot, &QCustomPlot::afterReplot, this, [this, plot] { unpainted_.insert(plot, plot); });
   }
+  window_.resize(window_.size().expandedTo({1366, 768}));  // The screen that is off screen is smaller.
   window_.show();
   waitUntil([this] { return scene().result != nullptr; });
   waitForPictures();

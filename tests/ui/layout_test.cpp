@@ -114,7 +114,8 @@ TEST_F(Layout, OnlyACheckedResultIsCalledRight) {
   EXPECT_THAT(verdict(), Not(HasSubstr("right"))) << "an estimate checks no result";
 
   const TemporaryFolder folder;
-  window.files().open(folder.write("one.cu", "__global__ void k(float* x) { x[0] = threadIdx.x; }"));
+  window.files().open(folder.write(
+      "one.cu", "__global__ void k(float* x) { x[0] = threadIdx.x; }\nvoid f(float* x) { k<<<1, 64>>>(x); }"));
   WindowDriver::waitUntil([&] { return verdict() == "✗ 1 error"; });
   window.panes().source->source().change("__global__ void k(float* x) { oops }");
   WindowDriver::waitUntil([&] { return verdict() == "Not checked"; });

@@ -94,7 +94,7 @@ TEST(Shell, TheExportDialogPreviewsCopiesAndSavesEveryView) {
   const TemporaryFolder folder;
   driver.widget<QComboBox>("export-format").setCurrentText("SVG");
   driver.window().sharing().exportDialog().saveAllTo(folder / "");
-  EXPECT_THAT(readFile(folder / "transpose-limits.svg", 1 << 20), HasSubstr("Time alone"));
+  EXPECT_THAT(readFile(folder / "transpose-limits.svg", 1 << 20), HasSubstr("What limits it: Shared memory"));
   EXPECT_THAT(readFile(folder / "transpose-banks.svg", 1 << 20), HasSubstr("32-way"));
   driver.window().sharing().exportDialog().reject();
   ASSERT_TRUE(driver.window().sharing().saveReport(folder / "report.html"));

@@ -95,7 +95,7 @@ void PlotGrid::connectModels() {
           [this] { present([](View view) { return view.isTimed() || view.needsPin(); }); });
   connect(results, &ResultModel::checkChanged, this, [this] { present(&View::needsPin); });
   connect(results, &ResultModel::stepChanged, this,
-          [this] { present([](View view) { return view.needsStep() || view == View("warps"); }); });
+          [this] { present([](View view) { return view.needsStep() || view.needsTrace(); }); });
   connect(debug_, &DebugModel::modeChanged, this, [this] {
     placeInStep_ = View("motion");
     cover_ = nullptr;
@@ -287,7 +287,7 @@ void PlotGrid::placeCards() {
   }
   if (earlier != shown_) share(*smallOnes_, QList<int>(smallOnes_->count(), 50));
 
-  if (const auto view = large(); view && view->needsTrace()) {
+  if (const auto view = large(); view && view->needsTrace() && !debug_->isOn()) {
     card(*view).addToFooter(chooser_);
   } else {
     putAway(chooser_);

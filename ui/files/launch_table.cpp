@@ -42,7 +42,7 @@ class LaunchPainter : public QStyledItemDelegate {
     painter->save();
     painter->setRenderHint(QPainter::Antialiasing);
     painter->setPen(theme.paper);
-    painter->setBrush(paperOfVerdict(verdict, theme));
+    painter->setBrush(inkOf(toneOfVerdict(verdict), theme));
     painter->drawEllipse(QPointF(option.rect.left() + 15, option.rect.center().y() + 1), 5, 5);
     painter->restore();
   }

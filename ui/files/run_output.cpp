@@ -8,7 +8,7 @@
 #include "ui/model/qt_text.h"
 #include "ui/model/run_text.h"
 #include "ui/shell/dialogs.h"
-#include "ui/shell/theme.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 namespace {
@@ -21,12 +21,6 @@ constexpr size_t kLinesAfterRun = 2000;
 QString withoutTerminalCodes(std::string_view text) {
   static const QRegularExpression code(R"(\x1b\[[0-9;?]*[A-Za-z])");
   return qs(text).remove(code);
-}
-
-QFont outputFont() {
-  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-  font.setPointSizeF(0.92 * QApplication::font().pointSizeF());
-  return font;
 }
 
 }  // namespace
@@ -70,7 +64,7 @@ void RunOutput::showRun() {
   const int place = verticalScrollBar()->value();
 
   clear();
-  document()->setDefaultFont(outputFont());
+  document()->setDefaultFont(fontOf(TextSize::Code));
   QTextCursor cursor(document());
   cursor.beginEditBlock();
   cursor.insertText(withoutTerminalCodes(output_), QTextCharFormat());

@@ -13,16 +13,9 @@
 namespace warpdial::ui {
 namespace {
 
-QFont headingFont() {
-  QFont bold;
-  bold.setBold(true);
-  return bold;
-}
-
 QWidget* underHeading(const QString& title, QWidget* contents, QWidget* beside = nullptr) {
   auto* section = new QWidget;
-  auto* heading = new QLabel(title);
-  heading->setFont(headingFont());
+  auto* heading = new Label(title, TextSize::Heading);
   auto* row = new QHBoxLayout;
   row->addWidget(heading, 1, Qt::AlignBottom);
   if (beside != nullptr) row->addWidget(beside);
@@ -39,7 +32,8 @@ QWidget* underHeading(const QString& title, QWidget* contents, QWidget* beside =
 
 RunPage::RunPage(ProgramModel& program)
     : program_(&program),
-      verdict_(new QLabel),
+      verdictCard_(new Card),
+      verdict_(new Label({}, TextSize::Strong)),
       summary_(new QLabel),
       progress_(new QProgressBar),
       notices_(new Banners),
@@ -50,9 +44,9 @@ RunPage::RunPage(ProgramModel& program)
       output_(new RunOutput(program)),
       filler_(new QWidget) {
   verdict_->setObjectName("run-verdict");
-  verdict_->setFont(headingFont());
-  verdict_->setAutoFillBackground(true);
-  verdict_->setContentsMargins(8, 3, 8, 3);
+  auto* inCard = new QHBoxLayout(verdictCard_);
+  inCard->setContentsMargins(kPadding, 4, kPadding, 4);
+  inCard->addWidget(verdict_);
   summary_->setObjectName("run-summary");
   summary_->setTextFormat(Qt::PlainText);
   summary_->setWordWrap(true);
@@ -62,7 +56,7 @@ RunPage::RunPage(ProgramModel& program)
   progress_->setTextVisible(false);
   progress_->setFixedSize(120, 12);
   auto* heading = new QHBoxLayout;
-  heading->addWidget(verdict_, 0, Qt::AlignVCenter);
+  heading->addWidget(verdictCard_, 0, Qt::AlignVCenter);
   heading->addWidget(progress_);
   heading->addWidget(summary_, 1);
 
@@ -136,11 +130,9 @@ void RunPage::showHeading() {
   summary_->setText(qs(fmt::format("{:.600}", summary)));
   progress_->setVisible(progress != nullptr);
   verdict_->setText(qs(verdict.label));
-  verdict_->setVisible(!verdict.label.empty());
-  QPalette colours;
-  colours.setColor(QPalette::Window, paperOfVerdict(verdict, themeOf(*this)));
-  colours.setColor(QPalette::WindowText, textOn(colours.color(QPalette::Window)));
-  verdict_->setPalette(colours);
+  verdict_->setTone(toneOfVerdict(verdict));
+  verdictCard_->setTone(toneOfVerdict(verdict));
+  verdictCard_->setVisible(!verdict.label.empty());
 }
 
 void RunPage::showNotices() {
@@ -186,10 +178,6 @@ void RunPage::showEvent(QShowEvent* /*event*/) { showRun(); }
 bool RunPage::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() == QEvent::Resize) shareHeight();
   return false;
-}
-
-void RunPage::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) showHeading();
 }
 
 }  // namespace warpdial::ui

@@ -9,6 +9,7 @@
 #include "ui/files/run_output.h"
 #include "ui/files/run_timeline.h"
 #include "ui/shell/banners.h"
+#include "ui/shell/widgets.h"
 
 class QLabel;
 class QProgressBar;
@@ -30,7 +31,6 @@ class RunPage : public QWidget {
 
  protected:
   void showEvent(QShowEvent* event) override;
-  void changeEvent(QEvent* event) override;
 
  private:
   void showRun();
@@ -39,7 +39,8 @@ class RunPage : public QWidget {
   void shareHeight();
 
   ProgramModel* program_;
-  QLabel* verdict_;
+  Card* verdictCard_;
+  Label* verdict_;
   QLabel* summary_;
   QProgressBar* progress_;
   Banners* notices_;

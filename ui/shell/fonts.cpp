@@ -1,7 +1,9 @@
 #include "ui/shell/fonts.h"
 
 #include <QApplication>
+#include <QPointer>
 #include <QToolTip>
+#include <QWidget>
 
 namespace warpdial::ui {
 
@@ -29,6 +31,12 @@ void setZoom(double zoom) {
   if (font == QApplication::font()) return;
   QApplication::setFont(font);
   QToolTip::setFont(font);
+  // Qt tells only the windows, and a widget with a font of its own does not hear it from its parent.
+  const QWidgetList widgets = QApplication::allWidgets();
+  QEvent change(QEvent::ApplicationFontChange);
+  for (const QPointer<QWidget>& widget : QList<QPointer<QWidget>>(widgets.begin(), widgets.end())) {
+    if (widget != nullptr && widget->testAttribute(Qt::WA_SetFont)) QApplication::sendEvent(widget, &change);
+  }
 }
 
 }  // namespace warpdial::ui

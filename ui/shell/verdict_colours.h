@@ -2,16 +2,16 @@
 #pragma once
 
 #include "ui/model/verdict_text.h"
-#include "ui/shell/theme.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 
 /// Only a whole grid with nothing to say against it gets the colour of a pass.
-inline QColor paperOfVerdict(const VerdictText& text, const Theme& theme) {
-  if (text.verdict == LaunchVerdict::Errors) return theme.bad;
-  if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return theme.warning;
-  if (text.verdict == LaunchVerdict::Clean) return theme.good;
-  return theme.rule;
+inline Tone toneOfVerdict(const VerdictText& text) {
+  if (text.verdict == LaunchVerdict::Errors) return Tone::Bad;
+  if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return Tone::Warning;
+  if (text.verdict == LaunchVerdict::Clean) return Tone::Good;
+  return Tone::Muted;
 }
 
 }  // namespace warpdial::ui
