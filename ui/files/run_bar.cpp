@@ -23,6 +23,7 @@ RunBar::RunBar(ProgramModel& program, QWidget* parent)
   arguments_->setObjectName("arguments");
   arguments_->setAccessibleName("The program's arguments");
   arguments_->setPlaceholderText("Arguments");
+  arguments_->setTextMargins(4, 0, 4, 0);
   arguments_->setToolTip("The program's arguments. Put double quotes round one that has spaces");
   input_->setObjectName("input");
   input_->setAccessibleName("Standard input");

@@ -16,7 +16,11 @@ class CodeView : public QsciScintilla {
   /// Sets the lexer, and the settings that go with it. Each document needs this anew.
   void useLexer(QsciLexer* lexer);
   void setPython(bool isPython);
-  std::string contents() const { return text().toStdString(); }
+  std::string contents() const { return std::string(bytes()); }
+  /// The same with no copy. It holds until the next edit.
+  std::string_view bytes() const {
+    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)), static_cast<size_t>(length())};
+  }
   /// Replaces the text, and clears the undo history.
   void load(const std::string& code);
 

@@ -8,10 +8,15 @@ namespace warpdial::ui {
 InlineCard::InlineCard(std::function<void()> follow, std::function<void(const Remedy&)> apply)
     : ClickableCard(Tone::Bad, std::move(follow)),
       title_(new Label({}, TextSize::Strong)),
+      brief_(new Label({}, TextSize::Small)),
       sentence_(new Label({}, TextSize::Small)) {
   setObjectName("finding-card");
-  title_->setParent(this);
-  sentence_->setParent(this);
+  for (Label* label : {title_, brief_, sentence_}) {
+    label->setParent(this);
+    label->setForegroundRole(QPalette::WindowText);  // It would take the editor's role, which has no tone.
+  }
+  title_->setWordWrap(true);
+  brief_->setElides(true);
   sentence_->setWordWrap(true);
   for (size_t index = 0; index < buttons_.size(); ++index) {
     buttons_[index] = makeButton({}, qformat("remedy:{}", index));
@@ -31,8 +36,12 @@ void InlineCard::setContent(const CardContent& content) {
   setToolTip(plainTip(content.tip));
   setAccessibleName(qformat("Line {}: ", content.line) + content.title);
   setAccessibleDescription(content.tip);
-  title_->setText(content.title);
-  title_->setTone(content.tone);
+  for (Label* label : {title_, brief_}) {
+    label->setText(content.title);
+    label->setTone(content.tone);
+  }
+  title_->setVisible(content.isOpen);
+  brief_->setVisible(!content.isOpen);
   sentence_->setText(content.sentence);
   sentence_->setVisible(content.isOpen && !content.sentence.isEmpty());
   for (size_t index = 0; index < buttons_.size(); ++index) {
@@ -50,13 +59,10 @@ int InlineCard::fit(int width, int rowHeight) {
   if (std::exchange(fitted_, {width, rowHeight}) == fitted_) return rows_;
   const int side = zoomed(kPadding - 1);
   const int room = width - 2 * side;
-  const bool wraps = content_.isOpen && title_->fontMetrics().horizontalAdvance(content_.title) > room;
-  title_->setWordWrap(wraps);
-  title_->setElides(!wraps);
   if (!content_.isOpen) {
-    inset_ = 0;
-    resize(width, rowHeight - 1);
-    title_->setGeometry(side, 0, room, height());
+    inset_ = 1;
+    resize(width, rowHeight - 2 * inset_);
+    brief_->setGeometry(side, 0, room, height());
     return rows_ = 1;
   }
 
@@ -68,15 +74,15 @@ int InlineCard::fit(int width, int rowHeight) {
   // The buttons stand beside the sentence where that leaves it room, and beside the title too if that still fits.
   const bool areBeside = room - buttons.width() >= zoomed(230);
   const int sentenceWidth = areBeside ? room - buttons.width() : room;
-  const bool areBesideTitle = areBeside && title_->fontMetrics().horizontalAdvance(content_.title) <= sentenceWidth;
-  const int titleHeight = wraps ? title_->heightForWidth(room) : title_->fontMetrics().height();
+  const bool areBesideTitle = areBeside && title_->fontMetrics().horizontalAdvance(content_.title) + 4 < sentenceWidth;
+  const int titleHeight = title_->heightForWidth(room);
   int sentenceHeight = 0;
   if (!sentence_->isHidden()) sentenceHeight = sentence_->heightForWidth(sentenceWidth) + zoomed(2);
   if (areBeside && !areBesideTitle) sentenceHeight = std::max(sentenceHeight, buttons.height());
   int needed = std::max(titleHeight + sentenceHeight, buttons.height());
   if (!areBeside && buttons.height() > 0) needed += buttons.height() + zoomed(4);
 
-  rows_ = (needed + zoomed(11) + rowHeight - 1) / rowHeight;
+  rows_ = (needed + zoomed(14) + rowHeight - 1) / rowHeight;
   inset_ = std::clamp((rows_ * rowHeight - needed - zoomed(12)) / 2, zoomed(1), zoomed(5));
   resize(width, rows_ * rowHeight - 2 * inset_);
   const int top = (height() - needed) / 2;

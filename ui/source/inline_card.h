@@ -32,6 +32,7 @@ class InlineCard : public ClickableCard {
  private:
   CardContent content_;
   Label* title_;
+  Label* brief_;  ///< The title of a closed card.
   Label* sentence_;
   std::array<QPushButton*, 2> buttons_{};
   QSize fitted_;  ///< The width and the row's height that `rows_` is for.

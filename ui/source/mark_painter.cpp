@@ -124,7 +124,8 @@ void MarkPainter::paintLine(QPainter& painter, int line) const {
   const QRect row = rowAt(line);
   const int noteRows = int{hasNoteRow(line)};
   const auto isDead = [&](const Fold& fold) { return fold.lines.contains(line); };
-  if (std::ranges::any_of(folds_->all(), isDead)) {
+  // A hint for the compiler is greyed like dead code, so that the eye passes over it.
+  if (std::ranges::any_of(folds_->all(), isDead) || view_->text(line - 1).trimmed().startsWith("#pragma")) {
     QColor veil = theme_->paper;
     veil.setAlpha(120);
     painter.fillRect(row, veil);
@@ -205,7 +206,7 @@ void MarkPainter::paintFold(QPainter& painter, const Fold& fold) const {
   const bool isLit = lit != marks_->lit.end() && fold.lines.contains(*lit);
   const QColor ink = isLit ? theme_->accent : theme_->faded(theme_->muted, 0.6);
   const QRectF mark = markOf(fold);
-  drawPointer(painter, mark.center(), 3 * zoom(), fold.isOpen, ink);
+  if (mark.top() >= 0) drawPointer(painter, mark.center(), 3 * zoom(), fold.isOpen, ink);
   if (fold.isOpen && fold.lines.count() > 1) {
     const double bottom = view_->topOf(fold.lines.last) + rowHeight_ - zoomed(3);
     painter.fillRect(QRectF(std::floor(mark.center().x()), mark.bottom(), 1, bottom - mark.bottom()), theme_->rule);

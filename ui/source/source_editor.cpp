@@ -158,9 +158,15 @@ void SourceEditor::frame(int start, int line) {
 void SourceEditor::applyFrame() {
   if (!framed_ || framed_->last > lines()) return;
   const int lowest = rowAfter(framed_->last) + 2 - rowsInSight();
-  int top = std::max(rowOf(std::min(framed_->first, framed_->last)), lowest);
+  int top = std::max(rowOf(std::clamp(framed_->first, 1, framed_->last)), lowest);
   if (top <= 3 && lowest <= 0) top = 0;  // A line or two would gain nothing by going out of sight.
-  setFirstVisibleLine(std::min(top, rowOf(framed_->last)));
+  scrollToLineStart(std::min(top, rowOf(framed_->last)));
+}
+
+/// Goes on past any rows that belong to the line above, which would mean nothing without it.
+void SourceEditor::scrollToLineStart(int row) {
+  const int line = std::min(lines(), 1 + ask(SCI_DOCLINEFROMVISIBLE, row));
+  setFirstVisibleLine(rowOf(line) == row ? row : rowAfter(line));
 }
 
 void SourceEditor::bringIntoSight(int line) {
@@ -177,7 +183,7 @@ void SourceEditor::bringIntoSight(int line) {
   const bool isFar = rowOf(line) < first - rows / 2 || rowOf(line) > first + rows + rows / 2;
   int top = isFar ? rowOf(line) - rows / 3 : first;
   top = std::min(std::max(top, rowAfter(line) + 1 - rows), highest);
-  setFirstVisibleLine(std::max(0, top));
+  scrollToLineStart(std::max(0, top));
 }
 
 void SourceEditor::followEdit(int position, int type, int addedLines) {
@@ -187,14 +193,16 @@ void SourceEditor::followEdit(int position, int type, int addedLines) {
       .line = line + 1, .isAtLineStart = ask(SCI_POSITIONFROMLINE, line) == position, .addedLines = addedLines};
   framed_.reset();
   folds_.follow(edit);
+  // Values are of the text that was stepped.
+  marks_.notes.clear();
+  marks_.presentLine = 0;
+  if (marks_.isStepping) viewport()->update();
   if (addedLines != 0) {
     hasMovedLines_ = true;
     moveMarks(marks_.badges, edit);
     moveMarks(marks_.tints, edit);
     moveMarks(marks_.barriers, edit);
-    moveMarks(marks_.notes, edit);
     moveMarks(marks_.noteLengths, edit);
-    marks_.presentLine = edit.moved(marks_.presentLine);
     marks_.lit.clear();
     for (InlineCard* card : std::span(cards_).first(shownCards_)) {
       CardContent content = card->content();

@@ -68,6 +68,7 @@ class SourceEditor : public CodeView {
   bool keepRows(const std::map<int, int>& rows);
   void placeCards();
   void applyFrame();
+  void scrollToLineStart(int row);
   void followEdit(int position, int type, int addedLines);
 
   // In source_editor_input.cpp.

@@ -28,7 +28,15 @@ SourceView::SourceView(ExperimentModel& experiment, ProgramModel& program, Debug
   connect(&experiment.settings(), &SettingsModel::axisPointedAt, this, &SourceView::lightUp);
   connect(&program, &ProgramModel::changed, this, &SourceView::showProgram);
   connect(&debug, &DebugModel::changed, this, &SourceView::showStep);
-  connect(&debug, &DebugModel::modeChanged, this, &SourceView::showOutline);
+  connect(&debug, &DebugModel::modeChanged, this, [this] {
+    needsFrame_ = true;
+    showOutline();
+  });
+  connect(&debug, &DebugModel::placeChosen, this, [this] {
+    interestingLine_ = 0;
+    isSentToPlace_ = true;
+    present();
+  });
   connect(&outlines_, &OutlineReader::outlineRead, this, &SourceView::showOutline);
 
   connect(this, &SourceEditor::lineChosen, this, &SourceView::chooseLine);
@@ -45,7 +53,7 @@ QString SourceView::badge(int line) const {
 
 bool SourceView::showsTracedText() const {
   if (!result_ || result_ != experiment_->scene().result || !result_->plan.kernel->header.empty()) return false;
-  const std::string text = contents();
+  const std::string_view text = bytes();
   const std::string& traced = result_->plan.program().source;
   return traced == text || traced == normaliseText(text);
 }
@@ -57,7 +65,7 @@ void SourceView::showScene() {
   const bool isNew = scene.result != result_;
   if (isNew && scene.result) {
     const Plan& plan = scene.result->plan;
-    if (isReadOnly() && !plan.manifest->isFile() && plan.program().source != contents())
+    if (isReadOnly() && !plan.manifest->isFile() && plan.program().source != bytes())
       startText(plan.program().source);
     if (result_ && withoutArguments(result_->plan.kernel->name) != withoutArguments(plan.kernel->name)) {
       needsFrame_ = true;

@@ -37,6 +37,7 @@ class SourceView : public SourceEditor {
   void connectDocument();
   void swapDocuments();
   void startText(const std::string& text);
+  void catchUp();
   void forgetText();
 
   bool showsTracedText() const;
@@ -58,7 +59,8 @@ class SourceView : public SourceEditor {
   bool hasCard(const Entry& entry) const;
   void present();
   void addStepMarks(LineMarks& marks) const;
-  void keepInSight(int line);
+  /// `cardLine`, if not 0, has a card that should be in sight too where there is room.
+  void keepInSight(int line, int cardLine);
   void chooseLine(int line);
   void chooseCard(size_t index);
 
@@ -90,6 +92,7 @@ class SourceView : public SourceEditor {
   int placedLine_ = 0;       ///< One that a run's page has led to. It stands for the selection until that changes.
   int interestingLine_ = 0;  ///< The one that was last brought into sight.
   bool needsFrame_ = true;
+  bool isSentToPlace_ = false;  ///< The user has asked to see a place, so the text may move even while it has the focus.
 };
 
 }  // namespace warpdial::ui

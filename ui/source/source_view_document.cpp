@@ -10,6 +10,7 @@ void SourceView::connectDocument() {
     placedLine_ = 0;
     outlines_.forget();
     if (!followsDocument_) document->type(contents());
+    QTimer::singleShot(0, this, &SourceView::catchUp);
   });
   connect(document, &SourceDocument::activeChanged, this, &SourceView::swapDocuments);
   const auto showKind = [this, document] {
@@ -21,12 +22,9 @@ void SourceView::connectDocument() {
   connect(document, &SourceDocument::stateChanged, this, showKind);
   connect(&experiment_->settings(), &SettingsModel::kernelsChanged, this, showKind);
   showKind();
-  // No result follows an edit of a script, nor one that is refused.
-  connect(document, &SourceDocument::edited, this, [this, document] {
-    if (document->isScript()) gather();
-  });
-  connect(&experiment_->results(), &ResultModel::refusalChanged, this, [this] {
-    if (isOutdated_) gather();
+  connect(document, &SourceDocument::edited, this, &SourceView::catchUp, Qt::QueuedConnection);
+  connect(experiment_, &ExperimentModel::statusChanged, this, [this] {
+    if (isOutdated_) QTimer::singleShot(0, this, &SourceView::catchUp);
   });
   connect(document, &SourceDocument::loaded, this, &SourceView::startText);
   connect(document, &SourceDocument::textReplaced, this, [this, document] {
@@ -34,6 +32,11 @@ void SourceView::connectDocument() {
     const QScopedValueRollback following(followsDocument_, true);
     if (text != contents()) change(text);
   });
+}
+
+/// No result follows an edit of a script, nor one that is refused or that changes nothing.
+void SourceView::catchUp() {
+  if (isOutdated_ && (experiment_->isCurrent() || experiment_->document().isScript())) gather();
 }
 
 void SourceView::forgetText() {

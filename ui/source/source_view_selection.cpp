@@ -100,24 +100,29 @@ void SourceView::present() {
   if (openLine > 0 && (!isChosen || selectedLine_ == 0 || isSelectedOpen)) interesting = openLine;
   if (debug_->isOn() && errors_.empty()) interesting = marks.presentLine;
   decorate(std::move(marks), cards);
-  keepInSight(interesting);
+  keepInSight(interesting, isSelectedOpen ? openLine : 0);
 }
 
-void SourceView::keepInSight(int line) {
+void SourceView::keepInSight(int line, int cardLine) {
   if (isTraced_ && outlines_.isPending()) return;  // The folds may be about to change.
+  if (debug_->isOn() && errors_.empty() && !debug_->isSettled() && (needsFrame_ || isSentToPlace_)) return;
   const bool isNewLine = std::exchange(interestingLine_, line) != line;
+  const bool wasSent = std::exchange(isSentToPlace_, false);
+  // The text must not move under someone who is typing.
+  const bool mayMove = isReadOnly() || !hasFocus() || wasSent;
   const source::Outline& outline = outlines_.outline();
-  if (isTraced_ && std::exchange(needsFrame_, false) && !(hasFocus() && isModified())) {
+  if (isTraced_ && std::exchange(needsFrame_, false) && (mayMove || !isModified())) {
     LineRange around = outline.kernel;
     for (const LineRange code : outline.kernelCode) {
       if (code.contains(line)) around = code;
     }
     if (line == 0) line = around.first;
-    if (line > 0) frame(around.contains(line) ? around.first : line - 3, line);
-    return;
+    if (line == 0) return;
+    frame(around.contains(line) ? around.first : line - 3, std::max(line, cardLine));
+    return bringIntoSight(line);
   }
-  // The text must not move under someone who is typing.
-  if (isNewLine && line > 0 && (isReadOnly() || !hasFocus() || debug_->isOn())) bringIntoSight(line);
+  if (wasSent && cardLine > 0) bringIntoSight(cardLine);
+  if (isNewLine && line > 0 && (mayMove || (debug_->isOn() && errors_.empty()))) bringIntoSight(line);
 }
 
 void SourceView::goToLine(int line) {
