@@ -29,10 +29,12 @@ std::optional<PaddingChoice> choosePadding(const Result& result, int region) {
   if (array.extents.size() < 2 || array.elementBytes == 0 || array.extents.back() == 0) return std::nullopt;
 
   std::vector<std::pair<Site, Request>> costliest;
+  uint64_t ideal = 0;
   for (const AccessSummary& access : result.trace.accesses) {
     if (access.site.region != region || access.kept.empty()) continue;
     const auto worst = std::ranges::max_element(access.kept, {}, [](const auto& kept) { return kept.cost.actual; });
     costliest.emplace_back(access.site, worst->request);
+    ideal += worst->cost.ideal;
   }
   const int64_t present = plan.settings.knobs.at(knob->id);
   const auto wavefrontsAt = [&](int64_t padding) {
@@ -50,6 +52,7 @@ std::optional<PaddingChoice> choosePadding(const Result& result, int region) {
   PaddingChoice choice{.knob = knob->id, .from = present, .to = present};
   uint64_t fewest = wavefrontsAt(present);
   for (const int64_t padding : knob->stops) {
+    if (fewest == ideal) break;
     if (const uint64_t wavefronts = wavefrontsAt(padding); wavefronts < fewest)
       std::tie(choice.to, fewest) = std::pair(padding, wavefronts);
   }

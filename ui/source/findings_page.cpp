@@ -113,6 +113,7 @@ FindingsPage describeFindings(ExperimentModel& experiment) {
   if (verdict.verdict && scene.checked().findings.empty() && !scene.result->trace.accesses.empty())
     page.verdict << "No bank conflict and no uncoalesced access was seen.";
   page.verdict.removeAll({});
+  page.verdict.removeAll(page.headline + '.');
   page.rows = rowsOfFindings(experiment);
   page.notes = notesOnResult(scene);
   return page;

@@ -8,7 +8,7 @@ namespace warpdial::ui {
 namespace {
 
 // From left to right, with no zoom: a badge or the marks of a step, the line's number, and the marks of folds.
-constexpr int kBadgeColumn = 42;
+constexpr int kBadgeColumn = 44;
 constexpr int kStepColumn = 26;
 constexpr int kFoldColumn = 14;
 
@@ -21,6 +21,15 @@ void drawPointer(QPainter& painter, QPointF middle, double size, bool pointsDown
   painter.setPen(Qt::NoPen);
   painter.setBrush(colour);
   painter.drawPolygon(corners.translated(middle));
+}
+
+/// Text that runs out of the pane fades into the paper, and is not cut through its letters.
+void fadeOut(QPainter& painter, const QRect& area, const QLine& way, const QColor& paper) {
+  QColor clear = paper;
+  clear.setAlpha(0);
+  QLinearGradient fade(way.p1(), way.p2());
+  fade.setStops({{0, clear}, {0.8, paper}});
+  painter.fillRect(area, fade);
 }
 
 QString labelText(const Fold& fold) { return qs(counted(fold.lines.count(), "line") + " not compiled"); }
@@ -99,13 +108,6 @@ int MarkPainter::peekedLine() const {
 
 void MarkPainter::paint(QPainter& painter, const QRect& area) const {
   painter.setRenderHint(QPainter::Antialiasing);
-  // Code that is too long fades out, and is not cut through a letter.
-  const QRect edge(view_->viewport()->width() - zoomed(kGap), area.top(), zoomed(kGap), area.height());
-  QColor clear = theme_->paper;
-  clear.setAlpha(0);
-  QLinearGradient fade(edge.topLeft(), edge.topRight());
-  fade.setStops({{0, clear}, {1, theme_->paper}});
-  painter.fillRect(edge, fade);
 
   const LineRange lines{.first = view_->lineAtHeight(area.top()), .last = view_->lineAtHeight(area.bottom())};
   for (int line = lines.first; line <= lines.last; ++line) {
@@ -114,10 +116,18 @@ void MarkPainter::paint(QPainter& painter, const QRect& area) const {
   for (const Fold& fold : folds_->all()) {
     if (fold.lines.first - 1 <= lines.last && fold.lines.last + 1 >= lines.first) paintFold(painter, fold);
   }
+  fadeLastRow(painter);
   if (const int line = peekedLine())
     paintAtEdge(painter, line, view_->text(line - 1).simplified(), fontOf(TextSize::Code), theme_->ink);
   if (const int line = marks_->presentLine; line > 0 && !fits(line, roomForNote(line)))
     paintAtEdge(painter, line, marks_->notes.at(line), smallCode_, theme_->accent);
+}
+
+void MarkPainter::fadeLastRow(QPainter& painter) const {
+  const QRect all = view_->viewport()->rect();
+  const int partRow = all.height() % rowHeight_;
+  const QRect cut(0, all.height() - partRow, all.width(), partRow);
+  if (partRow < rowHeight_ * 4 / 5) fadeOut(painter, cut, {cut.topLeft(), cut.bottomLeft()}, theme_->paper);
 }
 
 void MarkPainter::paintLine(QPainter& painter, int line) const {
@@ -130,6 +140,9 @@ void MarkPainter::paintLine(QPainter& painter, int line) const {
     veil.setAlpha(120);
     painter.fillRect(row, veil);
   }
+  const QRect edge(row.right() - zoomed(kPadding), row.top(), zoomed(kPadding) + 1, rowHeight_);
+  if (view_->textLeft() + view_->widthOf(line) - view_->scrolledRight() > row.width())
+    fadeOut(painter, edge, {edge.topLeft(), edge.topRight()}, theme_->paper);
   Tone tint = Tone::Plain;
   if (const auto found = marks_->tints.find(line); found != marks_->tints.end()) tint = found->second;
   if (marks_->lit.contains(line) || line == marks_->presentLine) tint = Tone::Accent;
@@ -157,7 +170,7 @@ void MarkPainter::paintNumber(QPainter& painter, int line, const QRect& row, con
 }
 
 void MarkPainter::paintBadge(QPainter& painter, const Badge& badge, const QRect& row) const {
-  const QRect box(zoomed(5), row.top() + zoomed(2), zoomed(kBadgeColumn - 8), rowHeight_ - zoomed(4));
+  const QRect box(zoomed(5), row.top() + zoomed(2), zoomed(kBadgeColumn - 10), rowHeight_ - zoomed(4));
   QColor ink = inkOf(badge.tone, *theme_);
   const bool hasBox = badge.tone != Tone::Muted;
   if (hasBox) {
@@ -186,7 +199,10 @@ void MarkPainter::paintStepMarks(QPainter& painter, int line, const QRect& row) 
   if (room.width() <= 0) return;
   painter.setFont(smallCode_);
   painter.setPen(theme_->accent);
-  const QString text = room.top() == row.top() ? note->second : "↳ " + note->second;
+  QString text = room.top() == row.top() ? note->second : "↳ " + note->second;
+  // The old value goes first: "sum: 3 → 5" becomes "sum → 5".
+  static const QRegularExpression kOldValue(": [^→:]* →");
+  if (painter.fontMetrics().horizontalAdvance(text) > room.width()) text.replace(kOldValue, " →");
   painter.drawText(room, kAtRight, painter.fontMetrics().elidedText(text, Qt::ElideRight, room.width()));
 }
 

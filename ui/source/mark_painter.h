@@ -29,6 +29,7 @@ class MarkPainter {
   bool fits(int line, const QRect& room) const;
   QRect markOf(const Fold& fold) const;
   QRect labelOf(const Fold& fold) const;
+  void fadeLastRow(QPainter& painter) const;
   void paintLine(QPainter& painter, int line) const;
   void paintNumber(QPainter& painter, int line, const QRect& row, const QColor& ink) const;
   void paintBadge(QPainter& painter, const Badge& badge, const QRect& row) const;

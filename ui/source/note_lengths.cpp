@@ -7,7 +7,7 @@ namespace warpdial::ui {
 int likelyNoteLength(std::string_view line) {
   constexpr int kOfCondition = 16;  // "true in 8 of 256"
   constexpr int kOfElement = 18;    // "s[12]: 0.25 → 1.75"
-  constexpr int kOfValue = 7;       // " = 1024"
+  constexpr int kOfValue = 8;       // " = 0.125"
   const std::vector<source::Token> all = source::tokenise(line);
   const source::Tokens tokens = all;
   if (tokens[0] == "#") return 0;

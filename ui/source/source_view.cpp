@@ -19,7 +19,9 @@ SourceView::SourceView(ExperimentModel& experiment, ProgramModel& program, Debug
     : experiment_(&experiment), program_(&program), debug_(&debug) {
   ResultModel* results = &experiment.results();
   connect(results, &ResultModel::sceneChanged, this, &SourceView::showScene);
-  connect(results, &ResultModel::checkChanged, this, &SourceView::showScene);
+  connect(results, &ResultModel::checkChanged, this, [this] {
+    if (experiment_->scene().check.report != check_) showScene();
+  });
   connect(results, &ResultModel::fixesChanged, this, [this] {
     if (!isOutdated_) gather();
   });

@@ -31,6 +31,10 @@ class SourceView : public SourceEditor {
     CardContent card;
     std::optional<Finding> finding{};
     bool isOfKernel = false;
+    std::optional<std::vector<Remedy>> remedies{};  ///< Looked for when its card is first opened.
+
+    bool names(int line) const;
+    bool isAdvice() const { return finding && finding->severity() == Severity::Advice; }
   };
 
   // In source_view_document.cpp.
@@ -54,9 +58,11 @@ class SourceView : public SourceEditor {
 
   // In source_view_selection.cpp.
   int lineOfSelection() const;
+  /// Whether the selected line was chosen, and does not just follow the costliest access.
+  bool isUsersChoice() const;
   /// Of the entries that have cards.
   std::optional<size_t> openEntry() const;
-  bool hasCard(const Entry& entry) const;
+  void openCard(Entry& entry, CardContent& card, LineMarks& marks) const;
   void present();
   void addStepMarks(LineMarks& marks) const;
   /// `cardLine`, if not 0, has a card that should be in sight too where there is room.

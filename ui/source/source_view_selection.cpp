@@ -2,6 +2,7 @@
 #include "ui/source/source_view.h"
 
 #include "ui/model/qt_text.h"
+#include "engine/debug/finding_place.h"
 
 namespace warpdial::ui {
 namespace {
@@ -26,30 +27,32 @@ int SourceView::lineOfSelection() const {
   return access != nullptr ? access->site.line : 0;
 }
 
-/// Advice is about speed, which stepping does not show.
-bool SourceView::hasCard(const Entry& entry) const {
-  return !debug_->isOn() || !entry.finding || entry.finding->severity() != Severity::Advice;
+bool SourceView::Entry::names(int line) const {
+  return card.line == line || (finding && std::ranges::count(finding->lines(), line) > 0);
+}
+
+bool SourceView::isUsersChoice() const {
+  const Selection& selection = experiment_->scene().selection;
+  return placedLine_ > 0 || selection.line || selection.access || selection.step;
 }
 
 std::optional<size_t> SourceView::openEntry() const {
-  const Selection& selection = experiment_->scene().selection;
-  const bool isUsersChoice = placedLine_ > 0 || selection.line || selection.access;
-  std::optional<size_t> open;
-  int best = 0;
-  for (const size_t index : entriesOfCards_) {
-    const Entry& entry = entries_[index];
-    const bool isOnLine = entry.card.line == selectedLine_ ||
-                          (entry.finding && std::ranges::count(entry.finding->lines(), selectedLine_) > 0);
-    const bool isAdvice = entry.finding && entry.finding->severity() == Severity::Advice;
-    // In Step the room is for the code, until the user asks for a finding.
-    int rank = debug_->isOn() && entry.finding ? 0 : 1;
-    if (isOnLine && isAdvice) rank = 2;
-    if (!isAdvice && rank > 0) rank = 3;
-    if (isOnLine && isUsersChoice) rank = 4;
-    if (chosenCard_ == std::pair(entry.card.line, entry.card.title) && (isOnLine || !entry.isOfKernel)) rank = 5;
-    if (rank > best) std::tie(open, best) = std::pair(index, rank);
-  }
-  return open;
+  const auto firstThat = [&](const auto& suits) -> std::optional<size_t> {
+    const auto found = std::ranges::find_if(entriesOfCards_, [&](size_t index) { return suits(entries_[index]); });
+    if (found == entriesOfCards_.end()) return std::nullopt;
+    return *found;
+  };
+  const auto isSelected = [&](const Entry& entry) { return entry.names(selectedLine_); };
+  const auto wasClicked = [&](const Entry& entry) {
+    return isSelected(entry) && chosenCard_ == std::pair(entry.card.line, entry.card.title);
+  };
+  if (const auto clicked = firstThat(wasClicked)) return clicked;
+  const std::optional<size_t> selected = firstThat(isSelected);
+  if (selected && isUsersChoice()) return selected;
+  // In Step the room is for the code, until the user asks for a finding.
+  if (debug_->isOn()) return firstThat([](const Entry& entry) { return !entry.finding; });
+  if (const auto fault = firstThat([](const Entry& entry) { return !entry.isAdvice(); })) return fault;
+  return selected ? selected : firstThat([](const Entry& /*entry*/) { return true; });
 }
 
 void SourceView::addStepMarks(LineMarks& marks) const {
@@ -61,43 +64,48 @@ void SourceView::addStepMarks(LineMarks& marks) const {
   for (const auto& [line, note] : debug_->lineNotes()) marks.notes[line] = qs(note);
 }
 
+void SourceView::openCard(Entry& entry, CardContent& card, LineMarks& marks) const {
+  card.isOpen = true;
+  marks.tints[card.line] = card.tone;
+  if (!entry.finding || !entry.isOfKernel) return;
+  for (const int line : entry.finding->lines()) marks.tints[line] = card.tone;
+  marks.barriers = missingBarriers(*entry.finding, *experiment_);
+  if (!entry.remedies) entry.remedies = bestOfEachKind(remediesFor(*entry.finding, *experiment_));
+  card.remedies = entry.remedies.value();
+  // In Step the large picture tells a fault in full.
+  if (debug_->isOn() && debug::hasMoment(*entry.finding)) card.sentence.clear();
+}
+
 void SourceView::present() {
   if (isOutdated_ || (isTraced_ && result_ != experiment_->scene().result)) return;
   selectedLine_ = lineOfSelection();
   LineMarks marks{.badges = badges_};
-  if (debug_->isOn()) addStepMarks(marks);
-  const auto& axisLines = outlines_.outline().axisLines;
-  if (const auto lit = axisLines.find(axis_); lit != axisLines.end() && isTraced_ && !debug_->isOn())
-    marks.lit = lit->second;
-  if (selectedLine_ > 0 && !debug_->isOn()) marks.tints[selectedLine_] = Tone::Muted;
+  if (debug_->isOn()) {
+    addStepMarks(marks);
+  } else {
+    const auto& axisLines = outlines_.outline().axisLines;
+    if (const auto lit = axisLines.find(axis_); lit != axisLines.end() && isTraced_) marks.lit = lit->second;
+    if (selectedLine_ > 0) marks.tints[selectedLine_] = Tone::Muted;
+  }
 
   entriesOfCards_.clear();
   for (size_t index = 0; index < entries_.size(); ++index) {
-    if (hasCard(entries_[index])) entriesOfCards_.push_back(index);
+    // Advice is about speed, which stepping does not show.
+    if (!debug_->isOn() || !entries_[index].isAdvice()) entriesOfCards_.push_back(index);
   }
   const std::optional<size_t> open = openEntry();
   std::vector<CardContent> cards;
   cards.reserve(entriesOfCards_.size());
-  int openLine = 0;
   for (const size_t index : entriesOfCards_) {
-    const Entry& entry = entries_[index];
-    CardContent& card = cards.emplace_back(entry.card);
-    if (index != open) continue;
-    card.isOpen = true;
-    marks.tints[openLine = card.line] = card.tone;
-    if (!entry.finding || !entry.isOfKernel) continue;
-    for (const int line : entry.finding->lines()) marks.tints[line] = card.tone;
-    card.remedies = bestOfEachKind(remediesFor(*entry.finding, *experiment_));
-    marks.barriers = missingBarriers(*entry.finding, *experiment_);
+    cards.push_back(entries_[index].card);
+    if (index == open) openCard(entries_[index], cards.back(), marks);
   }
 
-  // The open card matters more than the pictures' line, unless the user has chosen that line.
-  const Selection& selection = experiment_->scene().selection;
-  const bool isChosen = placedLine_ > 0 || selection.line || selection.access || selection.step;
-  const auto tint = marks.tints.find(selectedLine_);
-  const bool isSelectedOpen = tint != marks.tints.end() && tint->second != Tone::Muted;
+  // The open card matters more than the pictures' line, unless the user has chosen another line.
+  const int openLine = open ? entries_[*open].card.line : 0;
+  const bool isSelectedOpen = open && entries_[*open].names(selectedLine_);
   int interesting = selectedLine_;
-  if (openLine > 0 && (!isChosen || selectedLine_ == 0 || isSelectedOpen)) interesting = openLine;
+  if (open && (!isUsersChoice() || selectedLine_ == 0 || isSelectedOpen)) interesting = openLine;
   if (debug_->isOn() && errors_.empty()) interesting = marks.presentLine;
   decorate(std::move(marks), cards);
   keepInSight(interesting, isSelectedOpen ? openLine : 0);
