@@ -132,7 +132,8 @@ void separateShownModule(Plan& plan) {
   }
   if (launches == 1) return;
   experiment.shown().module = experiment.modules.size();
-  experiment.modules.push_back(Program(experiment.modules[module]));
+  Program copy = experiment.modules[module];
+  experiment.modules.push_back(std::move(copy));
 }
 
 std::shared_ptr<const CompiledKernel> compileMarked(const Program& program, int architecture, Compiler& compiler,

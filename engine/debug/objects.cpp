@@ -114,8 +114,8 @@ class ValueReader {
 
 }  // namespace
 
-Object Object::scalar(const DataType& type, uint64_t bits) {
-  return {.type = &type, .bits = widened(bits, 8 * type.bytes, type.kind == Kind::Signed)};
+Object Object::scalar(const DataType& scalarType, uint64_t value) {
+  return {.type = &scalarType, .bits = widened(value, 8 * scalarType.bytes, scalarType.kind == Kind::Signed)};
 }
 
 Object Object::part(const DataType& partType, uint64_t offset) const {

@@ -25,7 +25,7 @@ struct Object {
 
   static Object absent(Absence why) { return {.place = Place::Nowhere, .absence = why}; }
   /// Keeps as many of the bits as the type has.
-  static Object scalar(const ptx::DataType& type, uint64_t bits);
+  static Object scalar(const ptx::DataType& scalarType, uint64_t value);
 
   bool isAbsent() const { return place == Place::Nowhere; }
   /// The part of that type, so many bytes in.

@@ -66,17 +66,16 @@ std::optional<std::string> SourceConstants::templateArgument(const std::string& 
 }
 
 std::optional<int64_t> SourceConstants::wholeNumberNamed(std::string_view name) {
-  if (!numbers_) {
-    numbers_.emplace();
+  if (!std::exchange(hasNumbers_, true)) {
     for (const source::Constant& constant : unit().constantsOf(unit().neededBy(unit().kernels()))) {
       const auto changed = unit().program().constants.find(std::string(constant.name));
       int64_t value = constant.value;
       if (changed != unit().program().constants.end()) value = parseInteger(changed->second).value_or(value);
-      numbers_->emplace(constant.name, value);
+      numbers_.emplace(constant.name, value);
     }
   }
-  const auto found = numbers_->find(name);
-  if (found == numbers_->end()) return std::nullopt;
+  const auto found = numbers_.find(name);
+  if (found == numbers_.end()) return std::nullopt;
   return found->second;
 }
 

@@ -25,7 +25,8 @@ class SourceConstants {
   Job job_;
   std::unique_ptr<source::Unit> unit_;
   std::map<std::string, std::map<std::string, std::string, std::less<>>> templateArguments_;
-  std::optional<std::map<std::string_view, int64_t>> numbers_;
+  bool hasNumbers_ = false;
+  std::map<std::string_view, int64_t> numbers_;
 };
 
 }  // namespace warpdial::debug

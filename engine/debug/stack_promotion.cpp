@@ -11,9 +11,6 @@ namespace {
 using ptx::Instruction;
 using ptx::Operand;
 
-/// The register that holds the generic address of the function's stack.
-constexpr std::string_view kStack = "%SP";
-
 struct Bytes {
   uint64_t offset = 0;
   uint64_t count = 0;
@@ -51,7 +48,8 @@ std::optional<StackAccess> stackAccessOf(const Instruction& instruction) {
   const Operand& address = instruction.operands[isLoad ? 1 : 0];
   const Operand& data = instruction.operands[isLoad ? 0 : 1];
   const auto type = ptx::kTypeNames.find(instruction.modifiers.back());
-  if (!type || address.parts.size() != 1 || address.parts[0].name != kStack || data.name == kStack) return std::nullopt;
+  if (!type || address.parts.size() != 1 || address.parts[0].name != kStackRegister || data.name == kStackRegister)
+    return std::nullopt;
   return StackAccess{
       .bytes = {.offset = address.bits, .count = ptx::sizeOf(*type) * std::max<size_t>(data.parts.size(), 1)},
       .isPlain = instruction.modifiers.size() == 1 && !instruction.guard &&
@@ -59,13 +57,13 @@ std::optional<StackAccess> stackAccessOf(const Instruction& instruction) {
 }
 
 bool setsUpStack(const Instruction& instruction) {
-  return !instruction.operands.empty() && instruction.operands[0].name.starts_with(kStack);
+  return !instruction.operands.empty() && instruction.operands[0].name.starts_with(kStackRegister);
 }
 
 bool mentionsStack(const Instruction& instruction) {
   bool mentions = false;
   for (const Operand& operand : instruction.operands)
-    forEachRegister(operand, [&](const Operand& one) { mentions = mentions || one.name.starts_with(kStack); });
+    forEachRegister(operand, [&](const Operand& one) { mentions = mentions || one.name.starts_with(kStackRegister); });
   return mentions;
 }
 

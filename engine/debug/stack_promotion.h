@@ -6,6 +6,9 @@
 
 namespace warpdial::debug {
 
+/// It holds the generic address of the function's stack.
+constexpr std::string_view kStackRegister = "%SP";
+
 /// Each one whose address is never taken gets one register for good. Its variable's storage is changed to that.
 /// The registers of variables that can be watched start with "%var", and the stepper lets them share no slot.
 void promoteStackScalars(CodeEdits& edits, ptx::FunctionScopes& scopes);

@@ -121,7 +121,7 @@ Object ThreadData::objectOf(const ptx::SourceVariable& variable) const {
   if (storage.kind != Storage::Kind::Register || !place_) return withoutValue(type, Absence::NotKept);
   const auto read = [&](const std::string& name) { return stepper_->readRegister(thread_, place_->frame, name); };
   const auto bits = read(storage.name);
-  if (!bits || (!storage.flag.empty() && read(storage.flag) != 1)) return withoutValue(type, Absence::NotYetSet);
+  if (!bits || (!storage.flag.empty() && read(storage.flag) != 1U)) return withoutValue(type, Absence::NotYetSet);
   return Object::scalar(type, *bits);
 }
 

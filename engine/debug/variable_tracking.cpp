@@ -32,6 +32,37 @@ size_t prologueEndOf(const ptx::Function& function) {
   return std::ranges::find_if(code, isInBody) - code.begin();
 }
 
+bool touches(const Instruction& instruction, const ptx::SourceVariable& variable) {
+  const std::vector<ptx::Operand>& operands = instruction.operands;
+  if (operands.empty()) return false;
+  if (variable.storage.kind == Storage::Kind::Register) return operands[0].name == variable.storage.name;
+  // A store to it, or the taking of its address.
+  const auto isInside = [&](uint64_t offset) { return offset - variable.storage.offset < variable.type->bytes; };
+  if (operands.size() == 3 && operands[1].name == kStackRegister) return isInside(operands[2].bits);
+  return operands[0].parts.size() == 1 && operands[0].parts[0].name == kStackRegister && isInside(operands[0].bits);
+}
+
+/// All that one macro makes has one place in the source, and the compiler then starts a scope late: that of a `for`
+/// after its variable has been set. So each scope is made to hold all that sets its variables.
+void widenScopes(const ptx::Function& function, std::vector<ptx::Scope>& scopes) {
+  const auto include = [](ptx::CodeRange& range, ptx::CodeRange more) {
+    if (more.begin >= more.end) return;
+    if (range.begin >= range.end) range = more;
+    range = {.begin = std::min(range.begin, more.begin), .end = std::max(range.end, more.end)};
+  };
+  for (size_t index = scopes.size(); index-- > 1;) {
+    ptx::Scope& scope = scopes[index];
+    for (const ptx::SourceVariable& variable : scope.variables) {
+      const bool isFollowed = variable.isOnStack || variable.storage.kind == Storage::Kind::Register;
+      if (!scope.isInKernelsFile || variable.isParameter || !isFollowed) continue;
+      for (size_t i = 0; i < function.instructions.size(); ++i) {
+        if (touches(function.instructions[i], variable)) include(scope.range, {.begin = i, .end = i + 1});
+      }
+    }
+    include(scopes[scope.parent].range, scope.range);
+  }
+}
+
 class VariableTracker {
  public:
   VariableTracker(CodeEdits& edits, ptx::FunctionScopes& scopes)
@@ -74,7 +105,8 @@ class VariableTracker {
     std::set<size_t> ways;
     if (!endsFlow(code_[range.begin - 1])) ways.insert(range.begin - 1);
     for (const Jump& jump : jumps_) {
-      if (range.holds(jump.to) && (!range.holds(jump.from) || jump.to == range.begin)) ways.insert(jump.from);
+      // A jump back into the middle is that of a loop inside the scope.
+      if (range.holds(jump.to) && (jump.from < range.begin || jump.to == range.begin)) ways.insert(jump.from);
     }
     return ways;
   }
@@ -154,6 +186,7 @@ void trackVariables(ptx::Module& module, ptx::DebugInfo& info) {
     scopes.prologueEnd = prologueEndOf(function);
     CodeEdits edits(function);
     promoteStackScalars(edits, scopes);
+    widenScopes(function, scopes.scopes);
     VariableTracker(edits, scopes).run();
     edits.apply(scopes);
   }

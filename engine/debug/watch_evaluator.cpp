@@ -102,15 +102,15 @@ class WatchEvaluator {
   }
 
   Object evaluateBinary(const WatchNode& node) {
-    const Object left = scalarOf(node.operands[0]);
+    Object left = scalarOf(node.operands[0]);
     if (left.isAbsent()) return Object::absent(left.absence);
     const bool isLogical = node.text == "&&" || node.text == "||";
     if (isLogical && isTrue(left) == (node.text == "||")) return booleanObject(isTrue(left));
-    const Object right = scalarOf(node.operands[1]);
+    Object right = scalarOf(node.operands[1]);
     if (right.isAbsent()) return Object::absent(right.absence);
     if (isLogical) return booleanObject(isTrue(right));
     if (left.type->isNumber() && right.type->isNumber()) return applyBinary(node.text, left, right);
-    if (node.text == "+" && isPointer(right)) return applyToPointer(node.text, right, left);
+    if (node.text == "+" && isPointer(right)) std::swap(left, right);
     return applyToPointer(node.text, left, right);
   }
 

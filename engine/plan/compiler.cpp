@@ -9,6 +9,8 @@ namespace warpdial {
 namespace {
 
 constexpr size_t kKeptKernels = 256;
+/// A debug build can take megabytes, so a new one replaces those that none of this many latest requests was for.
+constexpr uint64_t kDebugBuildLifetime = 32;
 
 /// A user's code can crash NVRTC, so it is compiled in a runner. nvcc is a process of its own already.
 BuildFunction buildFunctionFor(const std::stop_token& stop) {
@@ -110,6 +112,12 @@ std::shared_ptr<Compiler::Entry> Compiler::entryFor(const Program& program, int 
   slot->lastUse = ++clock_;
   slot->superseded = false;
   auto entry = slot;
+  if (program.hasDebugInfo) {
+    std::erase_if(entries_, [&](const auto& item) {
+      const Entry& other = *item.second;
+      return other.program.hasDebugInfo && other.finished && other.lastUse + kDebugBuildLifetime < clock_;
+    });
+  }
   if (entries_.size() > kKeptKernels) {
     entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& item) { return item.second->lastUse; }));
   }

@@ -263,6 +263,35 @@ TEST(Variables, CodeThatIsOnlyForTheNewestGpusHasThoseThatTheCompilerKeeps) {
   EXPECT_THAT(watch("isOdd"), ::testing::AnyOf("true", "not kept"));
 }
 
+TEST(Variables, ThoseThatAMacroDeclaresAreSet) {
+  const Plan plan = planSource(R"(#define EACH(i, n) for (int i = threadIdx.x; i < (n); i += blockDim.x)
+#define EACH_PAIR(p) for (int2 p = {0, 5}; p.x < 2; ++p.x)
+#define LET(name, value) int name = value;
+__global__ void k(int* out) {
+  EACH(i, 4) {
+    LET(twice, 2 * i)
+    EACH_PAIR(p)
+      out[i] = twice + p.x;
+  }
+})",
+                               {.arguments = {"out=i32[4]"}, .block = {2}});
+  Watching watch(debug::makeDebugPlan(plan, sharedCompiler()).plan);
+  watch.goTo("out[i]", 1, 1);
+  watch.expect({{"i", "1"}, {"twice", "2"}, {"p", "{x = 0, y = 5}"}});
+  watch.goTo("EACH(i, 4)", 1, 2);
+  watch.expect({{"twice", "out of scope"}});
+  watch.goTo("out[i]", 1, 4);
+  watch.expect({{"i", "3"}, {"twice", "6"}, {"p", "{x = 1, y = 5}"}});
+}
+
+TEST(Variables, ACatalogueKernelHasThem) {
+  const debug::DebugPlan plan = debug::makeDebugPlan(planKernel("waves", {}), sharedCompiler());
+  ASSERT_EQ(plan.whyNoVariables, "");
+  debug::Stepper stepper(plan.plan, 0, {}, {.instructions = 2000, .otherBlocks = 0, .unseenBlocks = 0});
+  stepper.seek(stepper.timeline()->end() - 1);
+  EXPECT_EQ(debug::Variables(stepper).evaluate("i", std::array{5U})[0].text(), "5");
+}
+
 TEST(Variables, ReadingOneDoesNotSetIt) {
   const Plan plan = planSource(R"(__global__ void k(int* out) {
   int never;
