@@ -39,7 +39,7 @@ VerdictSummary summariseVerdict(const Scene& scene) {
   if (!traced.verdict && !traced.label.empty()) return summary(Kind::Unchecked, traced.label, {});
   const std::string check = describeResultCheck(*scene.result->plan.manifest, measurement);
   if (!check.empty()) return summary(Kind::Right, "Result is right", check);
-  if (measurement.status == Status::Pending && !scene.stopped) return summary(Kind::Unchecked, "Checking…", {});
+  if (measurement.status == Status::Pending && !scene.stopped) return summary(Kind::Unchecked, kChecking, {});
   const std::string unchecked = "The result was not compared with an answer.";
   if (traced.verdict == LaunchVerdict::Clean)
     return summary(Kind::Unchecked, "No error · result not checked", unchecked);

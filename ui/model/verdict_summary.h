@@ -5,6 +5,9 @@
 
 namespace warpdial::ui {
 
+/// The label for as long as the verdict is awaited.
+constexpr const char* kChecking = "Checking…";
+
 struct VerdictSummary {
   enum class Kind : uint8_t { Unchecked, Right, Doubtful, Wrong };
 

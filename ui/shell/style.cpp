@@ -144,6 +144,13 @@ QSize Style::sizeFromContents(ContentsType type, const QStyleOption* option, con
   }
 }
 
+QRect Style::subElementRect(SubElement element, const QStyleOption* option, const QWidget* widget) const {
+  const QRect usual = QProxyStyle::subElementRect(element, option, widget);
+  const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
+  if (element == SE_LineEditContents && frame != nullptr && frame->lineWidth > 0) return usual.adjusted(4, 0, -4, 0);
+  return usual;
+}
+
 QRect Style::subControlRect(ComplexControl control, const QStyleOptionComplex* option, SubControl part,
                             const QWidget* widget) const {
   const auto* slider = qstyleoption_cast<const QStyleOptionSlider*>(option);
@@ -164,6 +171,7 @@ int Style::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWi
     case PM_ExclusiveIndicatorHeight: return zoomed(15);
     case PM_MenuButtonIndicator: return zoomed(14);
     case PM_ScrollBarExtent: return zoomed(10);
+    case PM_HeaderMargin: return zoomed(6);
     case PM_SplitterWidth: return kGap;
     case PM_MenuBarHMargin:
     case PM_MenuVMargin: return 4;

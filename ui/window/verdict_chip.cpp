@@ -11,7 +11,7 @@ VerdictSummary presentVerdict(ExperimentModel& experiment) {
   // The scene is then of other text or other settings than those in sight.
   if (!experiment.results().refusal().empty())
     return {.label = "Not checked", .sentences = "The present source and settings gave no result."};
-  if (experiment.isReadingFile()) return {.label = "Checking…"};
+  if (!experiment.isCurrent()) return {.label = kChecking};
   return summariseVerdict(experiment.scene());
 }
 
@@ -24,19 +24,18 @@ VerdictChip::VerdictChip(ExperimentModel& experiment, QWidget* parent) : QPushBu
                             &ResultModel::refusalChanged, &ResultModel::stopped})
     connect(results, signal, this, &VerdictChip::showSoon);
   connect(&experiment, &ExperimentModel::statusChanged, this, &VerdictChip::showSoon);
-  patience_.setSingleShot(true);
   connect(&patience_, &QTimer::timeout, this, &VerdictChip::showNow);
   showNow();
 }
 
 void VerdictChip::showSoon() {
-  if (presentVerdict(*experiment_).label != "Checking…") return showNow();
+  if (presentVerdict(*experiment_).label != kChecking) return showNow();
   if (!patience_.isActive()) patience_.start(kFlickerMilliseconds);
 }
 
 void VerdictChip::showNow() {
-  patience_.stop();
   const VerdictSummary verdict = presentVerdict(*experiment_);
+  if (verdict.label != kChecking) patience_.stop();
   const auto kind = static_cast<size_t>(verdict.kind);
   const QString label = std::array{"", "✓ ", "", "✗ "}[kind] + qs(verdict.label);
   setToolTip(plainTip(sentence(verdict.sentences)));

@@ -81,6 +81,7 @@ void WindowLayout::applyZoom() const {
 void WindowLayout::setPresenting(bool presenting) {
   isPresenting_ = presenting;
   window_->statusBar()->setVisible(!presenting);
+  workspace_->setContentsMargins(0, 0, 0, presenting ? kGap : 0);
   applyZoom();
 }
 
