@@ -126,6 +126,10 @@ NamedElement findElement(const Stepper& stepper, std::string_view text) {
   const Buffer* buffer = std::cmp_less(place.region, buffers.size()) ? &buffers[place.region] : nullptr;
   if (shape.array.elementBytes == 0) shape.array.elementBytes = shape.type ? elementBytes(*shape.type) : 1;
 
+  const uint64_t row = stepper.plan().experiment.rowElements;
+  if (buffer != nullptr && row != 0 && shape.array.extents.size() == 1)
+    shape.array.extents = {shape.array.extents[0] / row, row};
+
   const auto stride = static_cast<int64_t>(shape.array.elementBytes);
   const int64_t index = flatIndexOf(name, shape.array);
   auto bytes = static_cast<int64_t>(region.bytes);

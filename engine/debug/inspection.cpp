@@ -61,6 +61,34 @@ bool isOfWholeBlock(const Variables& variables, const std::string& expression, u
                               [&](const VariableName& one) { return one.name == name && !one.isShared; });
 }
 
+/// PTX does not say what a register holds, so this goes by the names that NVIDIA's compilers give them.
+Value valueOfRegister(const Stepper& stepper, const std::string& name, unsigned thread) {
+  const std::vector<CallFrame> frames = stepper.framesOf(thread);
+  if (frames.empty()) return {.held = Absence::Finished};
+  const auto bits = stepper.readRegister(thread, frames.front(), name);
+  if (!bits) return {.held = Absence::NotYetSet};
+  if (name.starts_with("%fd")) return {.held = std::bit_cast<double>(*bits)};
+  if (name.starts_with("%f")) return {.held = std::bit_cast<float>(static_cast<uint32_t>(*bits))};
+  if (name.starts_with("%p")) return {.held = (*bits & 1) != 0};
+  if (name.starts_with("%rd")) return {.held = static_cast<int64_t>(*bits)};
+  if (name.starts_with("%rs")) return {.held = int64_t{static_cast<int16_t>(*bits)}};
+  return {.held = int64_t{static_cast<int32_t>(*bits)}};
+}
+
+/// Only PTX that has no variables keeps its registers for the stepper.
+bool namesRegister(const Stepper& stepper, const std::string& expression) {
+  const CompiledKernel& kernel = *stepper.plan().kernel;
+  if (kernel.debugInfo || !expression.starts_with('%')) return false;
+  const auto isNamed = [&](const ptx::Operand& operand) { return operand.name == expression; };
+  for (const ptx::Function& function : kernel.module.functions) {
+    for (const ptx::Instruction& instruction : function.instructions) {
+      if (instruction.operands.empty()) continue;
+      if (isNamed(instruction.operands[0]) || std::ranges::any_of(instruction.operands[0].parts, isNamed)) return true;
+    }
+  }
+  fail("no instruction writes the register {}", expression);
+}
+
 class BlockWrites : public ReplayListener {
  public:
   BlockWrites(const Stepper& stepper, WatchedElement element) : block_(stepper.block()), element_(element) {
@@ -102,6 +130,13 @@ LineInspection inspectLine(Stepper& stepper, int line, uint64_t nth, const std::
   const size_t threads = stepper.plan().launch().block.count();
   const auto visits = findVisits(stepper, line, nth);
   const Variables variables(stepper);
+  std::set<std::string> registers;
+  std::ranges::copy_if(expressions, std::inserter(registers, registers.end()),
+                       [&](const std::string& one) { return namesRegister(stepper, one); });
+  const auto valueOf = [&](const std::string& expression, unsigned thread) {
+    if (registers.contains(expression)) return valueOfRegister(stepper, expression, thread);
+    return variables.evaluate(expression, {&thread, 1}).front();
+  };
   LineInspection inspection;
   inspection.arrives.resize(threads);
   // Even where no thread arrives, a name that the kernel does not have is an error.
@@ -110,7 +145,7 @@ LineInspection inspectLine(Stepper& stepper, int line, uint64_t nth, const std::
   for (const std::string& expression : expressions) {
     InspectedValues& inspected = inspection.expressions.emplace_back();
     inspected.expression = expression;
-    const Value value = variables.evaluate(expression, {&first, 1}).front();
+    const Value value = valueOf(expression, first);
     inspected.isBlockArray = elementsOf(value) != nullptr && isOfWholeBlock(variables, expression, first);
     if (inspected.isBlockArray) flatten(value, inspected.values);
     if (inspected.isBlockArray && !visits.empty()) continue;
@@ -121,8 +156,7 @@ LineInspection inspectLine(Stepper& stepper, int line, uint64_t nth, const std::
     for (const unsigned thread : arriving) inspection.arrives[thread] = true;
     for (InspectedValues& inspected : inspection.expressions) {
       if (inspected.isBlockArray) continue;
-      for (const unsigned thread : arriving)
-        inspected.values[thread] = variables.evaluate(inspected.expression, {&thread, 1}).front();
+      for (const unsigned thread : arriving) inspected.values[thread] = valueOf(inspected.expression, thread);
     }
   }
   return inspection;

@@ -128,7 +128,7 @@ class LineFinder {
 
   /// It has the line of the function's name and no column, and fetches the parameters.
   void findPrologue() {
-    for (size_t at = 0; at < code_.size() && (code_[at].column == 0 || isBookkeeping(at)); ++at)
+    for (size_t at = 0; at < runs_.front().end && (code_[at].column == 0 || isBookkeeping(at)); ++at)
       lines_[at].isGlue = true;
   }
 

@@ -53,6 +53,12 @@ TEST(Inspect, ListsTheWritesToAnElementOldestFirst) {
   EXPECT_THAT(inspectedField("points", {"--who", "out[1]"}, "writes"), HasSubstr(R"({"x":1.0,"y":7.0})"));
 }
 
+TEST(Inspect, TakesARowAndAColumnOfACatalogueKernelsMatrix) {
+  const Json write =
+      warpdial({"inspect", "transpose", "--set", "n=64", "--who", "out[35][4]", "--json"}).json()["writes"].at(0);
+  EXPECT_EQ(write["block"].dump() + write["thread"].dump(), "[1,0,0][4,3,0]");
+}
+
 TEST(Inspect, PrintsTablesWithoutJson) {
   EXPECT_THAT(inspectKernel("sum", {"--at", "18:2", "--print", "gap,s"}).out,
               AllOf(HasSubstr("inspected.cu:18, visit 2, block 0: reached by 2 of 8 threads"), HasSubstr("0 to 1"),

@@ -387,13 +387,14 @@ END:
   request.program.language = Language::Ptx;
   Stepper stepper(planFile(request), 0);
   EXPECT_EQ(linesRunBy(stepper, 1), "7 8 9 12");
-  const auto valueAt = [&](Moment moment, unsigned thread) {
-    stepper.seek(moment);
-    return stepper.readRegister(thread, stepper.framesOf(thread).front(), "%r2");
+  const auto valueAt = [&](int line, const char* name, unsigned thread) {
+    return debug::inspectLine(stepper, line, 1, {name}).expressions.front().values.at(thread).text();
   };
-  EXPECT_EQ(valueAt(4, 5), 15U);
-  EXPECT_EQ(valueAt(4, 1), std::nullopt);
-  EXPECT_EQ(valueAt(3, 5), std::nullopt);
+  EXPECT_EQ(valueAt(12, "%r2", 5), "15");
+  EXPECT_EQ(valueAt(12, "%r2", 1), "not set yet");
+  EXPECT_EQ(valueAt(10, "%r2", 5), "not set yet");
+  EXPECT_EQ(valueAt(9, "%p1", 1), "true");
+  EXPECT_EQ(errorOf([&] { valueAt(9, "%r7", 0); }), "no instruction writes the register %r7");
 }
 
 TEST(Writers, AreFoundInEveryBlockWithWhatEachLeaves) {
