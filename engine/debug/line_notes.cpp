@@ -195,6 +195,13 @@ LineNotes::StepNote LineNotes::describeStep(Moment step) {
   return note;
 }
 
+bool LineNotes::leavesForLoop(Moment step) const {
+  if (!stepper_->runsIn(step, thread_) || !stepper_->plan().program().hasDebugInfo ||
+      !stepper_->code().recursions.empty())
+    return false;
+  return lines_->mentions(stepper_->timeline()->steps[step].line, "for") && path_.leavesLoopIn(step);
+}
+
 std::map<int, std::string> LineNotes::at(Moment moment) {
   stepper_->seek(moment);
   const std::map<int, std::string> declared = declarations();
@@ -206,6 +213,11 @@ std::map<int, std::string> LineNotes::at(Moment moment) {
     if (!described_.contains(step)) described_.emplace(step, describeStep(step));
     const StepNote& note = described_.at(step);
     if (!note.text.empty() && (step == moment || !note.declares)) notes[line] = note.text;
+  }
+  // The loop's variable is then out of scope, so there is no change of it to show.
+  if (leavesForLoop(moment)) {
+    std::string& note = notes[stepper_->timeline()->steps[moment].line];
+    note += note.empty() ? "the loop ends" : " · the loop ends";
   }
   return notes;
 }

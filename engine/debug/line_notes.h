@@ -41,6 +41,7 @@ class LineNotes {
   std::vector<std::string> describeAccesses(std::vector<ThreadAccess> accesses, Moment step);
   std::optional<std::string> describeStruct(const ThreadAccess& access) const;
   std::string describeAccess(const ThreadAccess& access, bool wasUnwritten) const;
+  bool leavesForLoop(Moment step) const;
   bool isUnwritten(const ThreadAccess& access) const;
   bool isOutside(const ThreadAccess& access) const;
 

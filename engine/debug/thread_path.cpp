@@ -63,6 +63,15 @@ std::vector<uint32_t> ThreadPath::passesAt(Moment moment) const {
   return numbers;
 }
 
+bool ThreadPath::leavesLoopIn(Moment step) const {
+  const uint32_t own = nextVisit(step);
+  if (own + 1 >= visits_.size() || visits_[own].step != step || visits_[own].pass == kNone) return false;
+  for (uint32_t pass = visits_[own + 1].pass; pass != kNone; pass = passes_[pass].outer) {
+    if (passes_[pass].loop == passes_[visits_[own].pass].loop) return false;
+  }
+  return true;
+}
+
 std::vector<Moment> ThreadPath::stepsLeadingTo(Moment moment, size_t most) const {
   std::vector<Moment> steps;
   if (visits_.empty()) return steps;

@@ -12,6 +12,8 @@ class ThreadPath {
 
   /// From 1, for each loop that the thread's next step is in. The outermost is first.
   std::vector<uint32_t> passesAt(Moment moment) const;
+  /// Whether the thread runs that step in a loop, and its next one outside it.
+  bool leavesLoopIn(Moment step) const;
   /// The latest few of the steps that have led the thread to that moment, ascending, with the one that it is about to
   /// run. Left out are earlier passes, loops that have ended, and calls that have returned.
   std::vector<Moment> stepsLeadingTo(Moment moment, size_t most) const;

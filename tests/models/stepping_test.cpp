@@ -35,6 +35,9 @@ TEST(Stepping, NotesAreOfTheChosenThreadInThisPass) {
   EXPECT_EQ(driver.debug.detail(), "16 threads · pass 3 of the loop");
   EXPECT_EQ(driver.note(8) + driver.note(9), "");
   driver.runTo(11);
+  driver.step(Heading::Back);
+  EXPECT_EQ(driver.note(6), "gap = 1 · the loop ends");
+  driver.step(Heading::Forward);
   driver.chooseThread(0);
   EXPECT_EQ(driver.note(6) + driver.note(9), "");
   EXPECT_THAT(driver.note(11), ::testing::EndsWith(" → 120 · true in 1 of 16"));
@@ -70,6 +73,8 @@ TEST(Stepping, RunsToBarriersAndBreakpointsAndPlays) {
   driver.step(Heading::Back, Stride::Barrier);
   EXPECT_EQ(driver.value("gap", 0), "4");
 
+  driver.debug.toggleBreakpoint(5);
+  EXPECT_THAT(driver.debug.notice(), StartsWith("No step of this block is on line 5"));
   driver.debug.toggleBreakpoint(4);
   EXPECT_FALSE(driver.debug.hasBreakpointAhead(Heading::Forward));
   driver.step(Heading::Back, Stride::Breakpoint);

@@ -120,7 +120,13 @@ void DebugModel::playOneStep() {
 }
 
 void DebugModel::toggleBreakpoint(int line) {
-  if (line > 0 && breakpoints_.erase(line) == 0) breakpoints_.insert(line);
+  if (line <= 0) return;
+  remark_.clear();
+  if (breakpoints_.erase(line) == 0) {
+    breakpoints_.insert(line);
+    if (frame_ && std::ranges::count(frame_->timeline->steps, line, &debug::BlockStep::line) == 0)
+      remark_ = fmt::format("No step of this block is on line {}, so it will not stop there.", line);
+  }
   Q_EMIT changed();
 }
 

@@ -27,9 +27,9 @@ std::string describeMoment(const debug::StepFrame& frame) {
 
 std::string DebugModel::headline() const {
   const auto& result = experiment_->scene().result;
-  if (!result || !subject_) return "Step";
+  if (!result) return "Step";
   const Dim3 grid = result->plan.launch().grid;
-  return "Block " + formatPosition(grid.position(subject_->block), grid);
+  return "Block " + formatPosition(grid.position(subject_ ? subject_->block : result->trace.shownBlock), grid);
 }
 
 std::string DebugModel::detail() const {

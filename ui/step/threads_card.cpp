@@ -104,7 +104,7 @@ void ThreadsCard::showStep() {
 void ThreadsCard::showRefusal(const std::string& expression, const std::string& reason) {
   if (watch_->text().isEmpty()) watch_->setText(qs(expression));
   watch_->setFocus();
-  refusal_->setText(qformat("Cannot watch that: {}", reason));
+  refusal_->setText(sentence(reason));
   refusal_->show();
 }
 
