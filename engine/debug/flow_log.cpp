@@ -99,7 +99,9 @@ std::vector<ReadId> FlowLog::sourcesOf(Lineage lineage, size_t most) const {
   if (isRead(lineage)) return {readOf(lineage)};
   ++search_;
   std::vector<ReadId> found;
-  std::vector<Lineage> open{lineage};
+  found.reserve(4);
+  std::vector<Lineage>& open = open_;
+  open.assign(1, lineage);
   // A formula may come to one read by several ways.
   for (size_t budget = 4 * most; !open.empty() && budget > 0;) {
     const Lineage next = open.back();

@@ -25,6 +25,7 @@ struct LoggedRead {
   WriteId version = kNoWrite;  ///< The write whose value it got.
   uint16_t array = 0;
   uint16_t thread = 0;
+  bool isKept = false;  ///< No load: the thread has kept a copy of what it stored there.
 };
 
 struct LoggedWrite {
@@ -105,6 +106,7 @@ class FlowLog {
   std::vector<std::vector<ReadId>> readsOfArray_;
   std::vector<std::vector<WriteId>> writesOfArray_;
   mutable std::vector<uint32_t> visits_;  ///< For each union: the last search that came to it.
+  mutable std::vector<Lineage> open_;
   mutable uint32_t search_ = 0;
 };
 

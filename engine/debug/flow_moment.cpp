@@ -65,14 +65,14 @@ ThreadWork FlowMoment::workOf(unsigned thread) const {
   const ReadId first = log.firstReadFrom(last != kNoWrite ? log.writes[last].step + 1 : stages[stage].from);
   ThreadWork reading{.thread = thread};
   for (ReadId id = log.firstReadFrom(now + 1); id-- > first && reading.reads.size() < kMostSources;) {
-    if (log.reads[id].thread == thread) reading.reads.push_back(id);
+    if (log.reads[id].thread == thread && !log.reads[id].isKept) reading.reads.push_back(id);
   }
   std::ranges::reverse(reading.reads);
   if (!reading.reads.empty()) return workThatUses(reading.reads.back()).value_or(reading);
   if (next != kNoWrite) return workOn(next);
   if (last != kNoWrite) return workOn(last);
   for (ReadId id = log.firstReadFrom(now + 1), end = log.firstReadFrom(stages[stage].to); id < end; ++id) {
-    if (log.reads[id].thread == thread) return workThatUses(id).value_or(reading);
+    if (log.reads[id].thread == thread && !log.reads[id].isKept) return workThatUses(id).value_or(reading);
   }
   return reading;
 }

@@ -77,6 +77,7 @@ class FlowRecorder : public ReplayListener {
     const OpFlow& flow = *known;
     flow_ = &flow;
     op_ = &op;
+    warp_ = &warp;
     held_ = &warps_[warp.index];
     switch (flow.kind) {
       case Kind::Nothing: break;
@@ -202,8 +203,9 @@ class FlowRecorder : public ReplayListener {
   void store(const Warp& warp, LaneMask lanes) {
     if (!held_->hasLocals() && op_->count == 1 && held_->isEmpty(op_->in[1])) return;
     forEachLocalWord(warp, lanes, [&](unsigned lane, unsigned part, uint64_t address) {
-      held_->setLocal(address, lane, held_->at(op_->in[1 + part], lane));
-      if (lane == firstLane(lanes)) localTypes_[address] = types_[op_->in[1 + part]];
+      const Slot slot = op_->in[1 + part];
+held_->setLocal(address, lane, held_->at(slot, lane), static_cast<uint32_t>(warp.registers[slot].lanes[lane]));
+      if (lane == firstLane(lanes)) localTypes_[address] = types_[slot];
     });
   }
 
@@ -245,11 +247,21 @@ class FlowRecorder : public ReplayListener {
               log_->add(LoggedRead{.index = index, .step = step_, .array = made.array, .thread = made.thread}), array);
     }
     log_->add(made);
+    const bool isFlatShared = array.space == Space::Shared && array.named.extents.size() < 2;
+    if (isFlatShared && flow_->kind == Kind::Stores && access.bytes == array.cellBytes) continueFrom(made, op_->in[1]);
+  }
+
+  /// A thread that stores its sum often keeps it in a register too. Its next sum is drawn from where it stored that
+  /// one, and not from all that went into it.
+  void continueFrom(const LoggedWrite& write, Slot value) {
+    if (write.madeFrom == kNoLineage) return;
+    const LoggedRead stored{.index = write.index, .step = step_, .array = write.array, .thread = write.thread, .isKept = true};
+    held_->replaceCopies(*warp_, value, write.thread % kWarpSize, log_->add(stored));
   }
 
   /// The values that a shuffle exchanges become a row of their own, so that a warp's reduction draws its tree too.
   /// False where they are no numbers of the row's type, as for the halves of a double.
-  bool writeRegisters(const Warp& warp, LaneMask lanes, WarpLineages::Lanes& given) {
+  bool writeRegisters(const Warp& warp, LaneMask lanes, const WarpLineages::Lanes& given) {
     MotionArray& registers = log_->arrays.back();
     const std::optional<ElementType> type = types_[op_->in[1]];
     if (held_->isEmpty(op_->in[1]) || !type || elementBytes(*type) != kWord) return false;
@@ -258,21 +270,16 @@ class FlowRecorder : public ReplayListener {
     forEachLane(lanes, [&](unsigned lane) {
       const auto array = static_cast<uint16_t>(log_->arrays.size() - 1);
       const auto thread = static_cast<uint16_t>(warp.thread(lane));
-      const auto bitsOf = [&](Slot slot) { return static_cast<uint32_t>(warp.registers[slot].lanes[lane]); };
-      log_->add(LoggedWrite{.index = thread,
-                            .after = bitsOf(op_->in[1]),
+      const LoggedWrite made{.index = thread,
+                            .after = static_cast<uint32_t>(warp.registers[op_->in[1]].lanes[lane]),
                             .step = step_,
                             .madeFrom = given[lane],
                             .position = op_->position,
                             .array = array,
                             .thread = thread,
-                            .shufflesBefore = shuffles_[warp.index]});
-      if (given[lane] == kNoLineage) return;
-      // The thread's other copies of the value now come from that row.
-      const Lineage own = log_->add(LoggedRead{.index = thread, .step = step_, .array = array, .thread = thread});
-      for (const Slot slot : held_->slots()) {
-        if (held_->at(slot, lane) == given[lane] && bitsOf(slot) == bitsOf(op_->in[1])) held_->set(slot, lane, own);
-      }
+                            .shufflesBefore = shuffles_[warp.index]};
+      log_->add(made);
+      continueFrom(made, op_->in[1]);
     });
     if (shuffles_[warp.index] < UINT8_MAX) ++shuffles_[warp.index];
     return true;
@@ -322,6 +329,7 @@ class FlowRecorder : public ReplayListener {
   Moment step_ = 0;
   // Of the op that is running.
   const Op* op_ = nullptr;
+  const Warp* warp_ = nullptr;
   const OpFlow* flow_ = nullptr;
   WarpLineages* held_ = nullptr;
   std::array<std::array<Lineage, 16>, kWarpSize> copied_{};  ///< For each lane and byte of an asynchronous copy.

@@ -97,7 +97,10 @@ class MotionTracker::State {
     stepper_->seek(now);
     const FlowMoment moment(*stepper_, log, window.stages, window.unwritten, focus);
 
-    Motion motion{.arrays = log.arrays, .closeUp = drawCloseUp(moment), .caveat = caveatOf(log)};
+    Motion motion;
+    motion.arrays = log.arrays;
+    motion.closeUp = drawCloseUp(moment);
+    motion.caveat = caveatOf(log);
     for (size_t array = 0; array + 1 < log.arrays.size(); ++array) {
       const bool isUsed = !log.readsOf(array).empty() || !log.writesOf(array).empty();
       if (moment.namedArray() == array) motion.chosenRegion = log.arrays[array].region;
@@ -166,8 +169,8 @@ class MotionTracker::State {
     return *window_;
   }
 
-  static std::string caveatOf(const FlowLog& log) {
-    if (log.to == log.from && log.isFull()) return "This one step moves too much to be drawn.";
+  std::string caveatOf(const FlowLog& log) const {
+    if (log.to == log.from && log.to < stepper_->timeline()->end()) return "This one step moves too much to be drawn.";
     if (log.hasMatrixInstructions) return "Lines do not follow values through matrix instructions.";
     if (log.from > 0) return "The block is long, so values that were read many steps ago have no lines.";
     return {};

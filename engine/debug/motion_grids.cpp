@@ -11,6 +11,8 @@ namespace {
 using Mark = MotionCell::Mark;
 
 constexpr size_t kMostSide = 72;
+constexpr size_t kFlatGrid = 8;  ///< In rows.
+constexpr size_t kMostColumnsOfFlatGrid = 192;
 constexpr size_t kMostGrids = 6;
 /// A flat array among matrices is folded into rows of this length.
 constexpr int64_t kFold = 16;
@@ -103,7 +105,8 @@ class GridDrawer {
     const MotionArray& array = log_->arrays[which];
     MotionPanel panel{.array = which, .tense = Tense::Present, .rowLength = array.rowLength};
     if (panel.rowLength == 0)
-      panel.rowLength = array.count() > kFold * kFold ? 2 * kFold : std::clamp<int64_t>(array.count(), 1, kFold);
+      panel.rowLength = array.count() > kFold * kFold ? 2 * kFold : kFold;
+    if (array.rowLength == 0 && array.count() <= 2 * kFold) panel.rowLength = std::max<int64_t>(array.count(), 1);
     std::set<int64_t> rows;
     std::set<int64_t> columns;
     const auto include = [&](int64_t index) {
@@ -120,7 +123,7 @@ class GridDrawer {
     if (isSmall || (reads.empty() && writes.empty())) {
       for (int64_t index = 0; index < std::min(array.count(), side * panel.rowLength); index += panel.rowLength)
         include(index);
-      for (int64_t index = 0; index < std::min({array.count(), panel.rowLength, side * side}); ++index) include(index);
+      for (int64_t index = 0; index < std::min(array.count(), panel.rowLength); ++index) include(index);
     }
     if (!isSmall) {
       includeAll(log_->reads, nearestStage(*moment_, log_->reads, reads));
@@ -131,7 +134,7 @@ class GridDrawer {
     if (centre >= array.count()) include(array.count() - 1);
     if (centre < 0) include(0);
     panel.rows = axisThrough({rows.begin(), rows.end()}, matrixRow(centre, panel.rowLength), kMostSide);
-    panel.columns = axisThrough({columns.begin(), columns.end()}, matrixColumn(centre, panel.rowLength), kMostSide);
+    panel.columns = axisThrough({columns.begin(), columns.end()}, matrixColumn(centre, panel.rowLength), panel.rows.size() <= kFlatGrid ? kMostColumnsOfFlatGrid : kMostSide);
     moment_->fill(panel, {.before = moment_->now + 1});
     return panel;
   }
@@ -200,16 +203,20 @@ class GridDrawer {
     const unsigned warp = work.thread / kWarpSize;
     const auto markOf = [&](unsigned thread) { return thread / kWarpSize == warp ? Mark::OfChosenWarp : Mark::Active; };
     for (ReadId id = log_->firstReadFrom(moment_->now), end = log_->firstReadFrom(moment_->now + 1); id < end; ++id) {
+      if (log_->reads[id].isKept) continue;
       const auto place = placeOf(log_->reads[id]);
-      mark(place, Mark::Active);
+ mark(place, Mark::Active);
       if (place) drawing_.at(*place).reader = log_->reads[id].thread;
     }
-    if (work.write == kNoWrite || work.reads.size() > kFewSources) return;
+    if (work.write == kNoWrite) return;
     const LoggedWrite& own = log_->writes[work.write];
+    const bool hasFew = work.reads.size() <= kFewSources;
+    if (!hasFew && own.step > moment_->now) return;
     for (WriteId id = log_->firstWriteFrom(own.step), end = log_->firstWriteFrom(own.step + 1); id < end; ++id) {
       const LoggedWrite& write = log_->writes[id];
       if (write.position != own.position) continue;
       mark(placeOf(write), markOf(write.thread));
+      if (!hasFew) continue;
       for (const ReadId read : log_->sourcesOf(write.madeFrom, kFewSources)) {
         const auto place = placeOfValue(log_->reads[read]);
         mark(place, markOf(write.thread));

@@ -8,7 +8,7 @@ namespace {
 
 using Mark = MotionCell::Mark;
 
-constexpr size_t kMostStages = 13;
+constexpr size_t kMostWrittenRows = 13;
 constexpr size_t kMostColumns = 2048;
 constexpr size_t kMostLinksOfStage = 8192;
 /// An array that is no longer is drawn whole, however little of it is used.
@@ -28,6 +28,8 @@ struct StageFlow {
   int stage = 0;
   std::vector<Edge> edges{};
   std::map<Part, IndexRange> parts{};  ///< With the indexes that it uses in each.
+
+  std::set<Part> written{};
 
   void use(Part part, int64_t index) {
     IndexRange& range = parts.try_emplace(part, IndexRange{.first = index, .last = index}).first->second;
@@ -98,7 +100,9 @@ class RowDrawer {
       const std::vector<ReadId> sources =
           log_->sourcesOf(write.madeFrom, std::max<size_t>(8, kMostLinksOfStage / writes.size()));
       if (!isWanted(write, sources)) continue;
-      flow.use(partOf(write), write.index);
+      const Part part = partOf(write);
+      flow.use(part, write.index);
+      flow.written.insert(part);
       for (const ReadId read : sources) flow.edges.push_back({.read = read, .write = id});
     }
     if (stage == moment_->stage) {
@@ -147,11 +151,13 @@ class RowDrawer {
     constexpr int kMostSkipped = 32;
     std::map<int, StageFlow> shown;
     std::set<Part> parts;
+    size_t rows = 0;
     const auto take = [&](int stage) {
       StageFlow flow = flowOf(stage);
       if (stage == moment_->stage) zoom_ = zoomFor(flow);
       if (!belongsWith(flow, parts)) return false;
       for (const auto& [part, used] : flow.parts) parts.insert(part);
+      rows += flow.written.size();
       shown[stage] = std::move(flow);
       return true;
     };
@@ -163,7 +169,7 @@ class RowDrawer {
     };
     std::array searches{Search{.stage = moment_->stage, .direction = -1},
                         Search{.stage = moment_->stage, .direction = 1}};
-    while (shown.size() < kMostStages && (searches[0].skipsLeft > 0 || searches[1].skipsLeft > 0)) {
+    while (rows < kMostWrittenRows && (searches[0].skipsLeft > 0 || searches[1].skipsLeft > 0)) {
       for (Search& search : searches) {
         if (search.skipsLeft <= 0) continue;
         search.stage += search.direction;
@@ -206,8 +212,8 @@ class RowDrawer {
     std::map<Part, uint32_t> targetRows;
     for (const WriteId id : moment_->stages[flow.stage].writes) {
       const Part part = partOf(log_->writes[id]);
-      if (!flow.parts.contains(part)) continue;
-      used_[part].push_back(log_->writes[id].index);
+      if (!flow.written.contains(part)) continue;
+      noteUse(part, log_->writes[id].index);
       if (targetRows.try_emplace(part, static_cast<uint32_t>(rows_.size())).second)
         rows_.push_back({.part = part, .stage = flow.stage, .firstWrite = id});
     }
@@ -219,11 +225,21 @@ class RowDrawer {
       const bool isOfStage = read.version != kNoWrite && log_->writes[read.version].stage == flow.stage;
       if (const auto own = targetRows.find(partOf(read)); isOfStage && own != targetRows.end()) from = own->second;
       if (!from) continue;
-      used_[partOf(read)].push_back(read.index);
+      noteUse(partOf(read), read.index);
       Link link{.edge = edge, .fromRow = *from};
       if (edge.write != kNoWrite) link.toRow = targetRows.at(partOf(log_->writes[edge.write]));
       links_.push_back(link);
     }
+  }
+
+  /// Shared memory keeps its columns from stage to stage. Of a global array, only what is in use matters.
+  bool isDrawnWhole(Part part) const {
+    const std::vector<IndexRange>& parts = moment_->stages.partsOf(part.first);
+    return log_->arrays[part.first].space != Space::Global && !parts.empty() && parts[part.second].size() <= static_cast<int64_t>(kMostColumns);
+  }
+
+  void noteUse(Part part, int64_t index) {
+    if (!isDrawnWhole(part) || index < 0 || index >= log_->arrays[part.first].count()) used_[part].push_back(index);
   }
 
   void include(ArrayElement element) {
@@ -253,8 +269,7 @@ class RowDrawer {
     if (!parts.empty() && (parts.size() > 1 || array.count() > kShortArray)) range = parts[part.second];
     if (zoom_ && zoom_->part == part) range = zoom_->range;
     range = {.first = std::max<int64_t>(range.first, 0), .last = std::min(range.last, array.count() - 1)};
-    // Shared memory keeps its columns from stage to stage. Of a global array, only what is in use matters.
-    const bool isWhole = array.space != Space::Global || range.size() <= std::max(kShortArray, 2 * std::ssize(indexes));
+    const bool isWhole = isDrawnWhole(part) || range.size() <= std::max(kShortArray, 2 * std::ssize(indexes));
     if (isWhole && range.size() <= static_cast<int64_t>(kMostColumns))
       std::ranges::copy(axisOver(range), std::back_inserter(indexes));
     // An overrun is drawn beside the end that it has passed.
@@ -305,7 +320,7 @@ class RowDrawer {
     if (!from) return;
     MotionCell& source = drawing.panels[link.fromRow].cells[*from];
     if (rows_[link.fromRow].firstWrite == kNoWrite) source.raiseTo(Mark::Plain);
-    if (!source.reader) source.reader = read.thread;
+    if (!source.reader && !read.isKept) source.reader = read.thread;
     const bool isChosen = moment_->isChosen(read.thread);
     if (link.edge.write == kNoWrite) {
       if (isChosen) source.raiseTo(Mark::ReadByChosen);

@@ -63,8 +63,10 @@ const std::vector<StageLabels::Counter>& StageLabels::countersAt(WriteId id) {
       const std::optional<Counter> atEnd = counterAt(*last, line);
       // A loop that runs many times within the stage, such as one that loads a tile, does not name it.
       const bool isSteady = counter && atEnd && counter->value == atEnd->value;
-      if (isSteady) counters.push_back(*counter);
-      if (counters.size() == kMostLoops || (!isSteady && last->step == first.step)) break;
+      if (!isSteady) continue;
+      counter->isInnermost = &ends == &loops->second.front();
+      counters.push_back(*counter);
+      if (counters.size() == kMostLoops) break;
     }
   } catch (const Error&) {
     counters.clear();  // The line is still a true label.
@@ -80,17 +82,25 @@ std::string StageLabels::plainLabel(const LoggedWrite& write) const {
 }
 
 std::vector<std::string> StageLabels::of(const std::vector<WriteId>& writes) {
-  std::map<std::string, std::set<std::string>> values;
+  // For each op and variable: the values that it has, and in how many of the writes.
+  std::map<std::pair<uint32_t, std::string>, std::multiset<std::string>> values;
+  std::map<uint32_t, size_t> writesOfOp;
   for (const WriteId id : writes) {
-    for (const Counter& counter : countersAt(id)) values[counter.name].insert(counter.value);
+    const uint32_t op = log_->writes[id].position;
+    ++writesOfOp[op];
+    for (const Counter& counter : countersAt(id)) values[{op, counter.name}].insert(counter.value);
   }
   std::vector<std::string> labels;
   labels.reserve(writes.size());
   for (const WriteId id : writes) {
+    const uint32_t op = log_->writes[id].position;
     std::vector<std::string> parts;
     for (const Counter& counter : countersAt(id)) {
-      if (parts.empty() || values[counter.name].size() > 1)
-        parts.insert(parts.begin(), fmt::format("{} = {}", counter.name, counter.value));
+      const std::multiset<std::string>& all = values[{op, counter.name}];
+      // A thread's own index looks steady in a stage that has only that thread.
+      const bool isCommon = 2 * all.size() > writesOfOp[op];
+      const bool tellsApart = counter.isInnermost || all.count(counter.value) < all.size() || (parts.empty() && writes.size() == 1);
+      if (isCommon && tellsApart) parts.insert(parts.begin(), fmt::format("{} = {}", counter.name, counter.value));
     }
     labels.push_back(parts.empty() ? plainLabel(log_->writes[id]) : join(parts, ", "));
   }

@@ -19,9 +19,10 @@ class StageLabels {
   struct Counter {
     std::string name;
     std::string value;
+    bool isInnermost = false;
   };
 
-  /// The innermost first. They end before the first loop whose variable is not the same all through the stage.
+  /// The innermost first. Only those count that are the same for all threads, all through the stage.
   const std::vector<Counter>& countersAt(WriteId id);
   std::optional<Counter> counterAt(const LoggedWrite& write, int line);
   std::string plainLabel(const LoggedWrite& write) const;

@@ -43,15 +43,29 @@ void WarpLineages::set(Slot slot, LaneMask lanes, const Lanes& lineages) {
 
 Lineage WarpLineages::local(uint64_t address, unsigned lane) const {
   const auto found = locals_.find(address);
-  return found == locals_.end() ? kNoLineage : found->second[lane];
+  return found == locals_.end() ? kNoLineage : found->second.lineages[lane];
 }
 
-void WarpLineages::setLocal(uint64_t address, unsigned lane, Lineage lineage) {
-  constexpr size_t kMostWords = 1 << 12;
-  if (const auto found = locals_.find(address); found != locals_.end()) {
-    found->second[lane] = lineage;
-  } else if (lineage != kNoLineage && locals_.size() < kMostWords) {
-    locals_[address][lane] = lineage;
+void WarpLineages::setLocal(uint64_t address, unsigned lane, Lineage lineage, uint32_t bits) {
+  constexpr size_t kMostWords = 1 << 11;
+  auto word = locals_.find(address);
+  if (word == locals_.end() && (lineage == kNoLineage || locals_.size() >= kMostWords)) return;
+  if (word == locals_.end()) word = locals_.try_emplace(address).first;
+  word->second.lineages[lane] = lineage;
+  word->second.bits[lane] = bits;
+}
+
+void WarpLineages::replaceCopies(const trace::Warp& warp, Slot slot, unsigned lane, Lineage lineage) {
+  constexpr size_t kMostSearchedWords = 128;
+  const auto bitsOf = [&](Slot any) { return static_cast<uint32_t>(warp.registers[any].lanes[lane]); };
+  const Lineage old = at(slot, lane);
+  const uint32_t bits = bitsOf(slot);
+  for (size_t row = 0; row < slots_.size(); ++row) {
+    if (registers_[row][lane] == old && bitsOf(slots_[row]) == bits) registers_[row][lane] = lineage;
+  }
+  if (locals_.size() > kMostSearchedWords) return;
+  for (auto& [address, word] : locals_) {
+    if (word.lineages[lane] == old && word.bits[lane] == bits) word.lineages[lane] = lineage;
   }
 }
 
@@ -70,7 +84,7 @@ void WarpLineages::enter(const trace::Recursion& call, unsigned lane) {
     if (slot >= call.firstSlot && slot < call.endSlot) saved.registers.emplace_back(slot, at(slot, lane));
   }
   for (auto word = locals_.lower_bound(call.localStart); word != locals_.lower_bound(call.localEnd); ++word)
-    saved.locals.emplace_back(word->first, word->second[lane]);
+    saved.locals.emplace_back(word->first, word->second.lineages[lane]);
   for (const auto& [address, lineage] : copied(call.arguments, lane)) setLocal(address, lane, lineage);
 }
 
@@ -78,7 +92,7 @@ void WarpLineages::leave(const trace::Recursion& call, unsigned lane) {
   const Words results = copied(call.results, lane);
   for (Slot slot = call.firstSlot; slot < call.endSlot; ++slot) clear(slot, LaneMask{1} << lane);
   for (auto word = locals_.lower_bound(call.localStart); word != locals_.lower_bound(call.localEnd); ++word)
-    word->second[lane] = kNoLineage;
+    word->second.lineages[lane] = kNoLineage;
   // The call may be older than the steps that are followed.
   if (!stacks_[lane].empty()) {
     for (const auto& [slot, lineage] : stacks_[lane].back().registers) set(slot, lane, lineage);

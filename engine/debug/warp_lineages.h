@@ -27,7 +27,10 @@ class WarpLineages {
   bool hasLocals() const { return !locals_.empty(); }
   /// By the address at which a number of up to four bytes starts.
   Lineage local(uint64_t address, unsigned lane) const;
-  void setLocal(uint64_t address, unsigned lane, Lineage lineage);
+  void setLocal(uint64_t address, unsigned lane, Lineage lineage, uint32_t bits = 0);
+
+  /// Gives another lineage to the value in that slot, and to the thread's other copies of it.
+  void replaceCopies(const trace::Warp& warp, trace::Slot slot, unsigned lane, Lineage lineage);
 
   // These mirror trace::enterRecursion and trace::leaveRecursion.
   void enter(const trace::Recursion& call, unsigned lane);
@@ -35,6 +38,10 @@ class WarpLineages {
 
  private:
   using Words = std::vector<std::pair<uint64_t, Lineage>>;
+  struct LocalWord {
+ Lanes lineages{};
+ std::array<uint32_t, kWarpSize> bits{};
+};
   struct SavedFrame {
     std::vector<std::pair<trace::Slot, Lineage>> registers;
     Words locals;
@@ -47,7 +54,7 @@ class WarpLineages {
   std::vector<uint32_t> rowOfSlot_;  ///< In `registers_`, plus 1.
   std::vector<Lanes> registers_;
   std::vector<trace::Slot> slots_;
-  std::map<uint64_t, Lanes> locals_;
+  std::map<uint64_t, LocalWord> locals_;
   std::array<std::vector<SavedFrame>, kWarpSize> stacks_;
 };
 

@@ -122,6 +122,12 @@ TEST(Motion, TheLastPassesOfALongReductionFillThePicture) {
   EXPECT_EQ(valuesIn(late, 2), "64 64 64 64 32 32 32 32 16 16 16 16 16 16 16 16");
 }
 
+TEST(Motion, ASumThatIsKeptInARegisterDrawsTheSameTree) {
+  std::string source = replaceAll(kTreeSum, "s[t] = in[t];", "int own = s[t] = in[t];");
+  source = replaceAll(source, "s[t] += s[t + gap];", "s[t] = own += s[t + gap];");
+  EXPECT_THAT(edgesInto(TrackedBlock(source, kEightNumbers).atEnd(), 3), ElementsAre("s[0] < s[0] s[2]", "s[1] < s[1] s[3]"));
+}
+
 TEST(Motion, AScanThatReadsBeforeABarrierDrawsItsNetwork) {
   TrackedBlock block(R"(__global__ void scan(const int* in, int* out) {
   __shared__ int s[8];

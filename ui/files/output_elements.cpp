@@ -65,8 +65,9 @@ QVariant OutputElements::data(const QModelIndex& place, int role) const {
   contents_.output->read(*element * elementBytes(type), std::span(bytes).first(elementBytes(type)));
   const std::string exact = formatElement(type, bytes.data());
   if (role == Qt::DisplayRole) {
-    constexpr size_t kLongest = 8;
-    if (type < ElementType::F16 || exact.size() <= kLongest) return qs(exact);
+    constexpr size_t kLongest = 6;
+    const bool isWhole = exact.find_first_of(".e") == std::string::npos;
+    if (isWhole || exact.size() <= kLongest) return qs(exact);
     return qformat("{:#.5g}", elementValue(type, bytes.data()));
   }
   const QString text = qformat("{}[{}] = {}{}", buffer.name, *element, exact, isWrong ? ", which differs" : "");

@@ -224,42 +224,65 @@ class RowLayout {
   double width_ = 0;
 };
 
-/// The grids of one level stand above each other, unless there is no other level.
-void layOutGrids(const Motion& motion, const QRectF& area, MotionSizes sizes, MotionLayout& layout) {
-  const std::vector<MotionPanel>& panels = motion.drawing.panels;
+/// From left to right. The grids of one level stand above each other, and so do grids that are all flat.
+std::vector<std::vector<size_t>> stacksOf(const std::vector<MotionPanel>& panels) {
   std::map<int, std::vector<size_t>> levels;
   for (size_t i = 0; i < panels.size(); ++i) levels[panels[i].level].push_back(i);
-  if (levels.size() == 1) {
-    levels.clear();
-    for (size_t i = 0; i < panels.size(); ++i) levels[static_cast<int>(i)] = {i};
+  const auto isFlat = [](const MotionPanel& panel) { return panel.columns.size() >= 8 * panel.rows.size(); };
+  if (std::ranges::all_of(panels, isFlat)) {
+    std::vector<size_t> all;
+    for (const auto& [level, members] : levels) all.insert(all.end(), members.begin(), members.end());
+    return {all};
   }
-  const double indent = sizes(38);
-  const double heading = sizes(20 + kIndexHeight);
-  const double width = area.width() / static_cast<double>(std::max<size_t>(levels.size(), 1));
-  layout.panels.assign(panels.size(), {});
-  double left = area.left();
+  std::vector<std::vector<size_t>> stacks;
   for (const auto& [level, members] : levels) {
-    const double height = area.height() / static_cast<double>(members.size());
-    double top = area.top();
-    for (const size_t i : members) {
-      const QSizeF room(width - indent - sizes(4), std::max(height - heading - sizes(4), 1.0));
-      QSizeF pitch(std::min(room.width() / lengthOf(panels[i].columns), sizes(kWidestCell)),
-                   std::min(room.height() / lengthOf(panels[i].rows), sizes(30)));
-      // Cells are square, unless a little stretching makes room for numbers or saves a thin grid.
-      const double side = std::min(pitch.width(), pitch.height());
-      if (pitch.width() < sizes(kNarrowestNumberInGrid) || pitch.height() < sizes(13)) {
-        const double most = std::max(side, std::min(1.6 * side, sizes(11)));
-        pitch = pitch.boundedTo({most, side < sizes(5) ? most : side});
-      }
-      PanelBox& box = layout.panels[i] = boxOf(panels[i], {evenPitch(pitch.width()), evenPitch(pitch.height())});
-      box.indexes = PanelBox::Indexes::Above;
-      box.showsName = true;
-      const QSizeF spare = (room - box.area().size()) / 2;
-      box.moveBy({std::round(left + indent + spare.width()), std::round(top + heading + spare.height())});
-      top += height;
-    }
-    left += width;
+    if (levels.size() > 1) stacks.push_back(members);
+    for (size_t i = 0; levels.size() == 1 && i < members.size(); ++i) stacks.push_back({members[i]});
   }
+  return stacks;
+}
+
+/// Cells are square, unless a little stretching makes room for numbers or saves a thin grid.
+QSizeF gridPitch(const MotionPanel& panel, QSizeF room, MotionSizes sizes) {
+  QSizeF pitch(std::min(room.width() / lengthOf(panel.columns), sizes(kWidestCell)), std::min(room.height() / lengthOf(panel.rows), sizes(30)));
+  if (pitch.width() < sizes(kNarrowestNumberInGrid) || pitch.height() < sizes(13)) {
+    const double side = std::min(pitch.width(), pitch.height());
+    const double most = std::max(side, std::min(1.6 * side, sizes(11)));
+    pitch = pitch.boundedTo({most, side < sizes(5) ? most : side});
+  }
+  return {evenPitch(pitch.width()), evenPitch(pitch.height())};
+}
+
+void layOutGrids(const Motion& motion, const QRectF& area, MotionSizes sizes, MotionLayout& layout) {
+  const std::vector<MotionPanel>& panels = motion.drawing.panels;
+  const std::vector<std::vector<size_t>> stacks = stacksOf(panels);
+  std::vector<QRectF> rooms(panels.size());
+  std::vector<QSizeF> pitches(panels.size());
+  QRectF slot(area.topLeft(), QSizeF(area.width() / static_cast<double>(std::max<size_t>(stacks.size(), 1)), 0));
+  for (const std::vector<size_t>& stack : stacks) {
+    slot.moveTop(area.top());
+    slot.setHeight(area.height() / static_cast<double>(stack.size()));
+    for (const size_t i : stack) {
+      rooms[i] = slot.adjusted(sizes(38), sizes(20 + kIndexHeight), -sizes(4), -sizes(4));
+      rooms[i].setSize(rooms[i].size().expandedTo({1, 1}));
+      pitches[i] = gridPitch(panels[i], rooms[i].size(), sizes);
+      slot.translate(0, slot.height());
+    }
+    slot.translate(slot.width(), 0);
+  }
+  layout.panels.assign(panels.size(), {});
+  for (size_t i = 0; i < panels.size(); ++i) {
+    // A tile and the part of the matrix that it holds look best at one size.
+    QSizeF pitch = pitches[i];
+    for (const QSizeF other : pitches) {
+      if (other.width() >= 0.8 * pitches[i].width() && other.height() >= 0.8 * pitches[i].height()) pitch = pitch.boundedTo(other);
+    }
+    PanelBox& box = layout.panels[i] = boxOf(panels[i], pitch);
+    box.indexes = PanelBox::Indexes::Above;
+    box.showsName = true;
+    box.moveBy((rooms[i].center() - box.area().center()).toPoint());
+  }
+
   addNumbers(layout.panels, panels, motion, sizes);
 }
 

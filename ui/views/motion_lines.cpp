@@ -28,11 +28,12 @@ QPolygonF pathBetweenRows(const MotionLink& link, const MotionLayout& layout, Mo
   // It passes a row between two cells, so that it does not seem to start there.
   for (uint32_t row = link.from.panel + 1; row < link.to.panel; ++row) {
     const PanelBox& passed = layout.panels[row];
+    if (passed.numbers.empty() && !link.isChosen) continue;
     const QRectF area = passed.area();
     double x = from.x() + (to.x() - from.x()) * (area.center().y() - from.y()) / (to.y() - from.y());
     const auto cell = passed.cellAt({x, area.center().y()});
     const bool isInLine = passed.pitch.width() == layout.panels[link.to.panel].pitch.width();
-    if (!cell || !isInLine || (passed.numbers.empty() && !link.isChosen)) continue;
+    if (!cell || !isInLine) continue;
     x = std::max(passed.cell(*cell).right() + passed.gap.width() / 2, x + sizes(9));
     if (!passed.numbers.empty()) x = passed.cell(*cell).right() + passed.gap.width() / 2;
     points << QPointF(x, area.top() - 2) << QPointF(x, area.bottom() + 2);
@@ -65,10 +66,11 @@ class Thinning {
   }
   bool keeps(const MotionLink& link, bool isAmongLargeCells) {
     constexpr double kInkedShare = 0.2;
+    constexpr double kTallestGap = 110;
     if (lines_ <= (isAmongLargeCells ? 128 : 16)) return true;
     // An odd stride meets both sides of a pattern whose period is a power of two.
     const size_t stride =
-        static_cast<size_t>(length_ / (kInkedShare * std::max(bounds_.width() * bounds_.height(), 1.0))) | 1U;
+        static_cast<size_t>(length_ / (kInkedShare * std::max(bounds_.width() * std::min(bounds_.height(), kTallestGap), 1.0))) | 1U;
     return (targets_.size() >= 4 * stride ? targets_[link.to.cell] : seen_++) % stride == 0;
   }
 
@@ -94,27 +96,34 @@ MotionLines traceMotionLines(const debug::Motion& motion, const MotionLayout& la
   for (const MotionLink& link : links) ++readers[link.from.panel][link.from.cell];
   MotionLines lines;
   std::vector<std::pair<const MotionLink*, QPolygonF>> thin;
-  std::map<uint32_t, Thinning> thinnings;
+  std::map<std::pair<uint32_t, bool>, Thinning> thinnings;
+  // Lines that pass many rows are thinned out on their own.
+  const auto thinningOf = [&](const MotionLink& link) -> Thinning& { return thinnings[{link.to.panel, link.to.panel > link.from.panel + 2}]; };
   for (const MotionLink& link : links) {
     if (!layout.panels[link.from.panel].isShown || !layout.panels[link.to.panel].isShown || link.from == link.to)
       continue;
     // The lines from a stencil's weights, which every thread reads, would hide all the others.
     const bool isFromTable = layout.panels[link.from.panel].pitch.width() > layout.panels[link.to.panel].pitch.width() &&
                              layout.panels[link.from.panel].lefts.size() > 1 && readers[link.from.panel][link.from.cell] > kMostReaders;
-    lines.isThinnedOut |= isFromTable;
-    if (isFromTable && !link.isChosen) continue;
+    // So would those of another stage that run past many fine rows.
+    const bool passesMany = isRows && link.tense != debug::Tense::Present && link.to.panel > link.from.panel + 3 &&
+                            layout.panels[link.to.panel].numbers.empty();
+    if ((isFromTable || passesMany) && !link.isChosen) {
+      lines.isThinnedOut = true;
+      continue;
+    }
     QPolygonF path = isRows ? pathBetweenRows(link, layout, sizes) : pathBetweenGrids(link, layout);
     if (link.isChosen && hasFewChosen) {
       lines.bold.push_back(
           {.points = std::move(path), .isEarlier = link.tense == debug::Tense::Past, .isDashed = link.choosesPlace});
     } else {
-      thinnings[link.to.panel].add(link, path);
+      thinningOf(link).add(link, path);
       thin.emplace_back(&link, std::move(path));
     }
   }
   for (const auto& [link, path] : thin) {
     const bool isLarge = !layout.panels[link->to.panel].numbers.empty() && !layout.panels[link->from.panel].numbers.empty();
-    if (isRows && !thinnings[link->to.panel].keeps(*link, isLarge)) {
+    if (isRows && !thinningOf(*link).keeps(*link, isLarge)) {
       lines.isThinnedOut = true;
       continue;
     }

@@ -308,8 +308,9 @@ void MotionPainter::paintGridHeading(const MotionPanel& panel, const PanelBox& b
   std::string shape = grouped(array.count());
   if (array.rowLength != 0)
     shape = fmt::format("{} × {}", grouped(divideUp(array.count(), array.rowLength)), grouped(array.rowLength));
-  const bool isPart = std::ssize(panel.cells) < array.count();
-  const QString detail = qformat("{}, {}{}", kSpaceNames[array.space], isPart ? "part of " : "", shape);
+  QString detail = qformat("{}, {}{}", kSpaceNames[array.space], std::ssize(panel.cells) < array.count() ? "part of " : "", shape);
+  // A buffer's length may be a guess, but its rows are what the kernel makes them.
+  if (array.rowLength != 0 && array.named.extents.size() < 2) detail = qformat("{}, in rows of {}", kSpaceNames[array.space], grouped(array.rowLength));
   const QString name = qs(array.named.name);
   double width = lettering_->width(name, sizes_.code(13));
   const double withDetail = width + sizes_(8) + lettering_->width(detail, sizes_.text(11));

@@ -118,6 +118,7 @@ std::string shortValue(const MotionArray& array, uint64_t bits, size_t character
       if (std::abs(scaled) < (decimals == 0 && isPlain ? 10 : 1) && (decimals == 0 || !isPlain)) continue;
       std::string text = fmt::format("{:.{}f}{}", scaled, decimals, suffix);
       if (characters <= 3 && text.starts_with("0.")) text.erase(0, 1);
+      if (characters <= 3 && text.starts_with("-0.")) text.erase(1, 1);
       if (text.size() <= characters && text.find_first_of("123456789") != std::string::npos) return text;
     }
     scaled /= 1000;

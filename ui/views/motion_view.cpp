@@ -89,8 +89,7 @@ void MotionView::build() {
   if (motion.drawing.panels.empty()) {
     setTexts(title, {});
     QString reason = "This block reads and writes no shared or global array, so there is nothing to draw.";
-    if (!motion.caveat.empty() || !motion.choices.empty())
-      reason = "No shared or global array is read or written near this step.";
+    if (!motion.caveat.empty() || !motion.choices.empty()) reason = "No shared or global array is drawn for this step.";
     showInstead(motion.fault ? qs(motion.fault->finding.message) : reason);
     return;
   }
