@@ -81,7 +81,7 @@ void MotionView::build() {
   const std::shared_ptr<const debug::StepFrame>& frame = scene().step;
   if (!frame) {
     setTexts("Memory in motion", {});
-    showInstead("Choose Step to watch one block's values move through its arrays.");
+    showInstead("Once Step has run a block, its values move through its arrays here.");
     return;
   }
   const debug::Motion& motion = frame->motion;
