@@ -83,6 +83,18 @@ TEST(PinModel, AnEstimateSetAgainstARecordingSaysSo) {
   EXPECT_THAT(changeNamed(driver.scene(), "Time").after.text(), HasSubstr("≈"));
 }
 
+TEST(PinModel, MoreWorkInTheSameTimeIsFaster) {
+  ModelDriver driver(setupOn());
+  driver.choose("intensity");
+  driver.move("steps", 1);
+  driver.experiment.results().setPinned(true);
+  driver.move("steps", 16);
+  EXPECT_EQ(ui::speedAgainstPin(driver.scene()).value().trend, Trend::Better);
+  EXPECT_EQ(changeNamed(driver.scene(), "Speed").trend, Trend::Better);
+  EXPECT_FALSE(changeNamed(driver.scene(), "Time").hasChanged);
+  EXPECT_EQ(changeNamed(driver.scene(), "Instructions").trend, Trend::Same);
+}
+
 TEST(PinModel, APinHoldsAnotherKernel) {
   ModelDriver driver(setupOn());
   const std::string title = driver.plan().manifest->title;

@@ -23,18 +23,21 @@ std::string describeStep(const RunCount& count, double before, double after) {
   if (count.unit == CountUnit::Microseconds) return formatRatio(times) + (isRise ? " slower" : " faster");
   if (times >= 2) return fmt::format("{}× {}", trim(formatQuantity(times, "")), isRise ? "more" : "less");
   const double percent = 100 * step / before;
-  if (percent < 0.1) return withSign(isRise, "<0.1%");
+  if (percent < 0.1) return "under 0.1%";
   return withSign(isRise, fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0));
 }
 
 /// A finding that only one run has may lie in blocks of the other that were not checked.
 bool isUnproven(const RunCount& fewer, const RunCount& more) {
-  return fewer.coverage == 0 || fewer.coverage < more.coverage;
+  return fewer.checkedBlocks == 0 || fewer.checkedBlocks < more.checkedBlocks;
 }
 
 Trend trendOf(const RunCount& before, const RunCount& after, bool isRise) {
   if (after.preference == Preference::None) return Trend::Same;
   if (after.preference == Preference::LessOfSome && (before.value == 0 || after.value == 0)) return Trend::Same;
+  constexpr double kLeastJudgedShare = 0.01;
+  const double old = before.value.value_or(0);
+  if (std::abs(after.value.value_or(0) - old) < kLeastJudgedShare * old) return Trend::Same;
   return isRise == (after.preference == Preference::More) ? Trend::Better : Trend::Worse;
 }
 
@@ -75,7 +78,8 @@ bool isOtherProblem(const Plan& before, const Plan& after) {
   if (before.manifest->isUsersCode() || after.manifest->isUsersCode())
     return before.experiment.bufferBytes() != after.experiment.bufferBytes();
   return !isSameTarget(*before.manifest, *after.manifest) ||
-         before.experiment.usefulBytes != after.experiment.usefulBytes;
+         before.experiment.usefulBytes != after.experiment.usefulBytes ||
+         before.experiment.flops != after.experiment.flops;
 }
 
 std::vector<CountChange> countChanges(const Scene& scene) {

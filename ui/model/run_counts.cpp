@@ -66,10 +66,11 @@ RunCount findingsCount(const Scene& scene, const char* name, const char* help, S
   RunCount count{.name = name, .help = help};
   count.value = static_cast<double>(std::ranges::count(report.findings, severity, &Finding::severity));
   count.basis = fmt::format("checked in {} of {}", grouped(report.tracedBlocks), counted(blocks, "block"));
-  count.coverage = static_cast<double>(report.tracedBlocks) / static_cast<double>(blocks);
+  if (report.tracedBlocks < blocks) count.checkedBlocks = report.tracedBlocks;
+  if (severity == Severity::Advice) count.checkedBlocks = RunCount::kWholeGrid;  // Any sample shows an access's cost.
   if (!isWholeTrace(report)) {
     count.basis = "the check was cut short";
-    count.coverage = 0;
+    count.checkedBlocks = 0;
   }
   return count;
 }
@@ -81,14 +82,14 @@ RunCount verdictCount(const Scene& scene) {
   const auto errors = static_cast<uint64_t>(count.value.value_or(0));
   const bool isWrong = !scene.curve.points.empty() && scene.curve.presentMeasurement().kernelAtFault();
   count.words = "no error";
-  if (count.coverage < 1) count.words = "no error seen";
-  if (count.coverage == 0) count.words = "incomplete";
+  if (count.checkedBlocks != RunCount::kWholeGrid) count.words = "no error seen";
+  if (count.checkedBlocks == 0) count.words = "incomplete";
   if (errors > 0) count.words = counted(errors, "error");
   if (errors == 0 && isWrong) {
     count.words = "wrong result";
     count.value = 1;
     count.basis = "from running it";
-    count.coverage = std::numeric_limits<double>::min();  // It does not depend on how much was traced.
+    count.checkedBlocks = 1;  // It does not depend on how much was traced.
   }
   return count;
 }

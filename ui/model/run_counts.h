@@ -10,6 +10,8 @@ enum class CountUnit : uint8_t { Things, Bytes, Microseconds, Rate, Percent, Way
 enum class Preference : uint8_t { None, Less, LessOfSome, More };
 
 struct RunCount {
+  static constexpr uint64_t kWholeGrid = ~uint64_t{0};
+
   std::string name{};
   std::string help{};
   CountUnit unit = CountUnit::Things;
@@ -20,8 +22,8 @@ struct RunCount {
   std::string words{};
   std::string basis{};         ///< "recorded", "scaled from 5 of 1,024 blocks"
   bool isApproximate = false;  ///< An estimate, or scaled from a sample.
-  /// For a count of findings: the share of the grid that was checked. Fewer findings in a smaller share prove nothing.
-  double coverage = 1;
+  /// For a count of findings: how many blocks were checked to their end. Fewer findings in fewer blocks prove nothing.
+  uint64_t checkedBlocks = kWholeGrid;
 
   /// "≈ 268 M", "32-way", "1.42 ms"
   std::string text() const;

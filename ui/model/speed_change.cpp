@@ -63,8 +63,9 @@ bool isWithinNoise(double ratio, const Timing& before, const Timing& after) {
   if (ratio < kNoticeable && ratio > 1 / kNoticeable) return true;
   // An estimate's band is the model's error, which two estimates share, so only real spreads count.
   if (before.origin == Origin::Estimated || after.origin == Origin::Estimated) return false;
-  return before.usefulBytes == after.usefulBytes && after.time.microseconds >= before.time.lowMicroseconds &&
-         after.time.microseconds <= before.time.highMicroseconds;
+  const TimeSpread& runs = before.time;
+  const double spread = std::max(runs.highMicroseconds / runs.microseconds, runs.microseconds / runs.lowMicroseconds);
+  return ratio <= spread && ratio >= 1 / spread;
 }
 
 std::string formatRatio(double ratio) {

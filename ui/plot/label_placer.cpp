@@ -57,8 +57,9 @@ void LabelPlacer::avoid(const QCPGraph& graph) {
 void LabelPlacer::avoid(const Note& note, QSizeF text) { labels_.push_back(boxOf(note, text)); }
 
 bool LabelPlacer::isClear(const Note& note, QSizeF text) const {
-  return std::ranges::none_of(labels_,
-                              [box = boxOf(note, text)](const QRectF& label) { return box.intersects(label); });
+  const QRectF box = boxOf(note, text);
+  return std::ranges::none_of(labels_, [&](const QRectF& label) { return box.intersects(label); }) &&
+         std::ranges::none_of(dots_, [&](QPointF dot) { return box.contains(dot); });
 }
 
 /// A line through a label is a small harm; a label over another, or outside the graph, is a great one.

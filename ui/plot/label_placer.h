@@ -13,7 +13,7 @@ class LabelPlacer {
   void avoid(const QCPGraph& graph);
   /// Keeps later labels off the note, whose text has that size.
   void avoid(const Note& note, QSizeF text);
-  /// Whether the note covers no other label.
+  /// Whether the note covers no line and no other label.
   bool isClear(const Note& note, QSizeF text) const;
   /// Sets the note's alignment and offset, and keeps later labels off it.
   void place(Note& note, QSizeF text);

@@ -15,14 +15,6 @@ bool isLogarithmic(const Knob& knob) {
   return !even && stops.front() > 0;
 }
 
-/// The present point is compared with no other, so only its own findings can say that it is wrong.
-bool isUsersFaultyLaunch(const Scene& scene) {
-  const auto spoilsOutput = [](const Finding& finding) {
-    return finding.isError() || finding.kind == FindingKind::Unwritten;
-  };
-  return scene.result->plan.manifest->isUsersCode() && std::ranges::any_of(scene.checked().findings, spoilsOutput);
-}
-
 QColor translucent(QColor colour, float opacity) {
   colour.setAlphaF(opacity);
   return colour;
@@ -44,9 +36,10 @@ BandwidthView::BandwidthView(const Look& look)
       pinnedPoint_(addGraph()),
       shrunk_(addGraph()),
       missing_(addGraph()),
+      differing_(addGraph()),
       present_(addGraph()),
       wrong_(addGraph()) {
-  for (QCPGraph* dots : {spreadMiddles_, pinnedPoint_, shrunk_, missing_, wrong_, present_})
+  for (QCPGraph* dots : {spreadMiddles_, pinnedPoint_, shrunk_, missing_, differing_, wrong_, present_})
     dots->setLineStyle(QCPGraph::lsNone);
   peak_->setPen(QPen(theme().muted, 1, Qt::DashLine));
   for (QCPGraph* edge : {bandTop_, bandBottom_}) edge->setPen(Qt::NoPen);
@@ -66,7 +59,8 @@ BandwidthView::BandwidthView(const Look& look)
   spread_->setWhiskerWidth(6);
   shrunk_->setScatterStyle(Marker(Marker::ssTriangleInverted, theme().warning, theme().warningPaper, 9));
   missing_->setScatterStyle(Marker(Marker::ssCross, theme().muted, 6));
-  wrong_->setScatterStyle(Marker(Marker::ssCross, QPen(theme().bad, 2), Qt::NoBrush, 8));
+  differing_->setScatterStyle(Marker(Marker::ssCross, QPen(theme().bad, 2), Qt::NoBrush, 8));
+  wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(theme().bad, 1.5), theme().paper, 11));
   setPlottingHint(QCP::phFastPolylines, false);  // It would leave notches at the corners of the wide lines.
   styleValueAxes(xAxis, yAxis);
   mainCells().radius = 3;
@@ -127,7 +121,9 @@ void BandwidthView::layOutAxes() {
   constexpr size_t kMostEvenTicks = 12;
   const size_t step = isLogarithmic(knob()) ? 1 : std::bit_ceil(divideUp(knob().stops.size(), kMostEvenTicks));
   std::vector<Tick> ticks;
-  for (size_t stop = 0; stop < knob().stops.size(); stop += step) {
+  // A knob from 1 to 32 is marked at 4, 8, 12, and not at 1, 5, 9.
+  const size_t start = knob().stops.front() == 1 ? step - 1 : 0;
+  for (size_t stop = start; stop < knob().stops.size(); stop += step) {
     const int64_t value = knob().stops[stop];
     if (!isLogarithmic(knob()) || std::has_single_bit(static_cast<uint64_t>(value)) || knob().stops.size() < 9)
       ticks.push_back({.position = positionOf(value), .label = tickLabel(knob(), value)});
@@ -174,7 +170,8 @@ void BandwidthView::drawPoints() {
       drawPoint(x, *timing, isPresent);
       drawSpread(x, *timing, hasBand, highest);
       if (!measurement.message.empty()) shrunk_->addData(x, valueOf(*timing));
-      if (measurement.difference || (isPresent && isUsersFaultyLaunch(scene()))) wrong_->addData(x, valueOf(*timing));
+      if (measurement.difference) differing_->addData(x, valueOf(*timing));
+      if (isPresent && scene().checked().hasError()) wrong_->addData(x, valueOf(*timing));
     } else if (measurement.status != Status::Pending) {
       QCPGraph* marks = measurement.kernelAtFault() ? wrong_ : missing_;
       marks->addData(x, 0);
@@ -231,8 +228,8 @@ void BandwidthView::fitValueAxis() {
   for (int i = 0; i < spread_->dataCount(); ++i) top = std::max(top, spread_->dataValueRange(i).upper);
   const Plan& plan = scene().result->plan;
   const double peak = plan.profile.peakGbPerSecond;
-  // A small launch of a user's kernel would lie flat on the axis, far below the peak.
-  const bool isFarBelow = plan.manifest->isFile() && top > 0 && top < peak / 10;
+  // A small or a slow launch would lie flat on the axis, far below the peak.
+  const bool isFarBelow = top > 0 && top < peak / 10;
   if (metric_ == nullptr && !plan.manifest->onChip && !isFarBelow) {
     peak_->setData({xAxis->range().lower, xAxis->range().upper}, {peak, peak}, true);
     top = std::max(top, peak);

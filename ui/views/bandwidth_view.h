@@ -74,6 +74,7 @@ class BandwidthView : public Figure {
   QCPGraph* pinnedPoint_;
   QCPGraph* shrunk_;
   QCPGraph* missing_;
+  QCPGraph* differing_;
   QCPGraph* present_;
   QCPGraph* wrong_;
 };

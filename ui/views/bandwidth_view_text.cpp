@@ -92,7 +92,8 @@ void BandwidthView::addLegend() {
   };
   addMarks(shrunk_, "shrunk launch");
   addMarks(missing_, "not run");
-  addMarks(wrong_, scene().result->plan.manifest->isFile() ? "a fault, or another output" : "wrong result");
+  addMarks(differing_, "gives another output");
+  addMarks(wrong_, scene().result->plan.manifest->isUsersCode() ? "has an error" : "wrong result");
   setLegend(std::move(entries));
 }
 
@@ -139,7 +140,7 @@ void BandwidthView::labelBars(LabelPlacer& placer) {
 
 void BandwidthView::addLabels() {
   LabelPlacer placer(xAxis->range(), yAxis->range(), plotArea());
-  for (const QCPGraph* line : {peak_, pinnedCurve_, pinnedLevel_, curve_, estimated_, wrong_}) {
+  for (const QCPGraph* line : {peak_, pinnedCurve_, pinnedLevel_, curve_, estimated_, differing_, wrong_}) {
     if (line->visible()) placer.avoid(*line);
   }
   const auto label = [&](Note note) {

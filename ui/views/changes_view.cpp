@@ -64,7 +64,7 @@ QString ChangesView::describeRuns() const {
   if (isOtherProblem(scene().before->result->plan, scene().result->plan))
     text += " · other work, so totals are not judged";
   const auto isScaled = [](const RunCount& count) {
-    return count.isApproximate && count.unit != CountUnit::Microseconds && count.unit != CountUnit::Rate;
+    return count.value && count.isApproximate && count.unit != CountUnit::Microseconds && count.unit != CountUnit::Rate;
   };
   const auto hasScaled = [&](const CountChange& change) { return isScaled(change.before) || isScaled(change.after); };
   if (std::ranges::any_of(changes_, hasScaled)) text += " · ≈ is from a sample";
