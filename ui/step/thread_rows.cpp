@@ -94,6 +94,7 @@ std::string ThreadRows::textAt(const QModelIndex& index) const {
   const ThreadTable::Column* column = columnAt(index.column());
   if (column != nullptr && !column->problem.empty()) return "cannot be read";
   const debug::Value* value = valueAt(index);
+  if (value != nullptr && value->isAbsent() && frame_->places[index.row()].status == ThreadStatus::Finished) return {};
   // A thread that skips the line does not touch its elements, which may well be out of bounds for it.
   if (value == nullptr || (column->kind == ThreadTable::Kind::Element && !runs(index.row()))) return {};
   return value->text();

@@ -68,6 +68,13 @@ class ThreadHeader : public QHeaderView {
   QSize sizeHint() const override { return minimumSize(); }
 
  protected:
+  /// The style would rule the room below the last thread as if it were a title.
+  void paintEvent(QPaintEvent* event) override {
+    QHeaderView::paintEvent(event);
+    if (orientation() == Qt::Vertical)
+      QPainter(viewport()).fillRect(0, length() - offset(), width(), height(), themeOf(*table_).paper);
+  }
+
   void paintSection(QPainter* painter, const QRect& cell, int section) const override {
     const QString text = model()->headerData(section, orientation()).toString();
     if (orientation() == Qt::Vertical) {
