@@ -5,7 +5,7 @@ include(CMakeDependentOption)
 option(WARPDIAL_APP "Build the window and the command line; without them, only the runner, which needs no Qt" ON)
 cmake_dependent_option(WARPDIAL_TESTS "Build the tests and the benchmark" ON WARPDIAL_APP OFF)
 option(WARPDIAL_WERROR "Treat warnings as errors" OFF)
-option(WARPDIAL_UNITY "Compile the window, the command line and the tests several files at a time" ON)
+option(WARPDIAL_UNITY "Compile several files at a time" ON)
 option(WARPDIAL_FUZZ "Build the fuzzers, with clang" OFF)
 set(WARPDIAL_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined or thread")
 

@@ -34,6 +34,11 @@ target_link_libraries(warpdial_engine
 
 target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
 
+# The tracer's files are compiled singly, since a larger unit would change what is inlined into its loops.
+file(GLOB_RECURSE tracer_sources CONFIGURE_DEPENDS trace/*.cpp races/*.cpp)
+set_source_files_properties(${tracer_sources} ${resources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(warpdial_engine PROPERTIES UNITY_BUILD ${WARPDIAL_UNITY} UNITY_BUILD_BATCH_SIZE 7)
+
 # Traced arithmetic must round exactly where the PTX says.
 target_compile_options(warpdial_engine PRIVATE -ffp-contract=off)
 

@@ -12,7 +12,12 @@ list(REMOVE_ITEM sources ${model_sources})
 add_library(warpdial_ui STATIC ${sources})
 target_compile_definitions(warpdial_ui PUBLIC QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(warpdial_ui PUBLIC warpdial_models QCustomPlotQt6::QCustomPlotQt6 Qt6::Widgets Qt6::Svg ${qscintilla})
-target_precompile_headers(warpdial_ui PRIVATE <qcustomplot.h> ${common_headers})
+target_precompile_headers(warpdial_ui PRIVATE <qcustomplot.h> ${common_headers} model/experiment_model.h)
+
+# The window's time goes to Qt and to the engine. Optimising its own code further only makes the build longer.
+foreach(target warpdial_models warpdial_ui)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 
 # Views are edited most, so each is compiled alone: a rebuild then takes seconds.
 file(GLOB view_sources CONFIGURE_DEPENDS views/*.cpp)

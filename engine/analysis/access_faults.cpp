@@ -36,7 +36,7 @@ std::string howOften(uint64_t count) {
 
 /// Some real input meets a test of the data, or of the edge of the grid, so those do not excuse an index that is
 /// wrong in itself. A buffer's end, though, is just what the edge is tested for.
-Guesses guessesBehind(const Fault& fault, FindingContext& context) {
+Guesses guessesBehindAccess(const Fault& fault, FindingContext& context) {
   Guesses guesses = context.guesses().behindAddress(fault.position);
   GuessFlow::Conditions conditions = context.guesses().behindBranches(fault.position);
   conditions.others.contents.clear();
@@ -186,7 +186,7 @@ std::vector<Finding> describeOverruns(std::vector<FaultSummary> overruns, Findin
                            [](const FaultSummary& one) { return std::pair(one.first.site.line, one.first.position); });
   std::vector<Group> groups;
   for (const FaultSummary& overrun : overruns) {
-    const Guesses guesses = guessesBehind(overrun.first, context);
+    const Guesses guesses = guessesBehindAccess(overrun.first, context);
     auto group = std::ranges::find_if(groups, [&](const Group& known) {
       return known.guesses.empty() == guesses.empty() && haveOneCause(known.faults.front(), overrun, context);
     });

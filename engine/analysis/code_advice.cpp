@@ -9,7 +9,6 @@
 namespace warpdial {
 namespace {
 
-using Kind = ptx::Operand::Kind;
 using IssueCounts = std::unordered_map<const ptx::Instruction*, uint64_t>;
 using CountsByLine = std::map<int, uint64_t>;
 
@@ -71,7 +70,7 @@ CountsByLine linesThatPromoteFloats(const ptx::Function& function, const IssueCo
     for (const ptx::Operand& operand : instruction.operands) converted.insert(operand.name);
   }
   const auto isConverted = [&](const ptx::Operand& operand) {
-    return operand.kind == Kind::Register && converted.contains(operand.name);
+    return operand.kind == ptx::Operand::Kind::Register && converted.contains(operand.name);
   };
   CountsByLine lines;
   for (const ptx::Instruction& instruction : function.instructions) {
@@ -112,7 +111,7 @@ std::optional<Finding> adviseOnDoubles(const CompiledKernel& kernel, const Trace
 
 void noteMentions(const ptx::Operand& operand, size_t at,
                   std::unordered_map<std::string_view, std::pair<size_t, size_t>>& spans) {
-  if (operand.kind == Kind::Register) spans.try_emplace(operand.name, at, at).first->second.second = at;
+  if (operand.kind == ptx::Operand::Kind::Register) spans.try_emplace(operand.name, at, at).first->second.second = at;
   for (const ptx::Operand& part : operand.parts) noteMentions(part, at, spans);
 }
 

@@ -7,27 +7,25 @@
 namespace warpdial {
 namespace {
 
-using Kind = Fault::Kind;
-
-FindingKind findingKindOf(Kind kind) {
+FindingKind findingKindOf(Fault::Kind kind) {
   switch (kind) {
-    case Kind::OutOfBounds: return FindingKind::OutOfBounds;
-    case Kind::UseAfterFree: return FindingKind::UseAfterFree;
-    case Kind::BadFree: return FindingKind::BadFree;
-    case Kind::Misaligned: return FindingKind::Misaligned;
-    case Kind::SplitBarrier:
-    case Kind::SkippedBarrier: return FindingKind::DivergentBarrier;
-    case Kind::OutsideMask:
-    case Kind::UnequalMasks:
-    case Kind::AbsentLane:
-    case Kind::UndefinedValue: return FindingKind::BadMask;
-    case Kind::Deadlock:
-    case Kind::EndlessWait:
-    case Kind::EndlessPhase: return FindingKind::Hang;
-    case Kind::CutShort:
-    case Kind::UnknownInstruction: return FindingKind::Incomplete;
-    case Kind::BadCall:
-    case Kind::Trap: break;
+    case Fault::Kind::OutOfBounds: return FindingKind::OutOfBounds;
+    case Fault::Kind::UseAfterFree: return FindingKind::UseAfterFree;
+    case Fault::Kind::BadFree: return FindingKind::BadFree;
+    case Fault::Kind::Misaligned: return FindingKind::Misaligned;
+    case Fault::Kind::SplitBarrier:
+    case Fault::Kind::SkippedBarrier: return FindingKind::DivergentBarrier;
+    case Fault::Kind::OutsideMask:
+    case Fault::Kind::UnequalMasks:
+    case Fault::Kind::AbsentLane:
+    case Fault::Kind::UndefinedValue: return FindingKind::BadMask;
+    case Fault::Kind::Deadlock:
+    case Fault::Kind::EndlessWait:
+    case Fault::Kind::EndlessPhase: return FindingKind::Hang;
+    case Fault::Kind::CutShort:
+    case Fault::Kind::UnknownInstruction: return FindingKind::Incomplete;
+    case Fault::Kind::BadCall:
+    case Fault::Kind::Trap: break;
   }
   return FindingKind::Trap;
 }
@@ -42,17 +40,17 @@ class Wording {
     const unsigned lane = fault_.thread % kWarpSize;
     const unsigned otherLane = fault_.otherThread.value_or(0) % kWarpSize;
     const std::string mask = fmt::format("{:#010x}", fault_.mask);
-    if (fault_.kind == Kind::OutsideMask)
+    if (fault_.kind == Fault::Kind::OutsideMask)
       return fmt::format(
           "is lane {}, and takes part with the mask {}, which leaves it out. Every lane that makes the call must be in "
           "its mask.",
           lane, mask);
-    if (fault_.kind == Kind::UnequalMasks)
+    if (fault_.kind == Fault::Kind::UnequalMasks)
       return fmt::format(
           "gives the mask {}, but thread {}, which is in that mask, gives another. All the lanes of a mask must give "
           "the same one.",
           mask, other_);
-    if (fault_.kind == Kind::AbsentLane)
+    if (fault_.kind == Fault::Kind::AbsentLane)
       return fmt::format(
           "waits for the lanes in {}, but thread {} is one of them and waits on line {} instead. Move the call out of "
           "the branch, or name only the lanes that make it.",
@@ -67,7 +65,7 @@ class Wording {
   }
 
   std::string ofBarrier() const {
-    if (fault_.kind == Kind::SplitBarrier)
+    if (fault_.kind == Fault::Kind::SplitBarrier)
       return fmt::format(
           "waits at the barrier on line {}, and thread {} at another, on line {}. All threads of a block must reach "
           "the same __syncthreads().",
@@ -81,12 +79,12 @@ class Wording {
   std::string ofHang() const {
     std::string rest = "Every other thread of the block waits there too, or has exited.";
     if (fault_.otherThread) rest = fmt::format("Thread {} waits in turn, on line {}.", other_, fault_.otherLine);
-    if (fault_.kind == Kind::Deadlock)
+    if (fault_.kind == Fault::Kind::Deadlock)
       return fmt::format("waits for ever at barrier {}, which wants {} threads and gets {}. {}", fault_.barrier,
                          fault_.expected, fault_.arrived, rest);
     std::string place = fmt::format("address {:#x}", fault_.address);
     if (fault_.site.region != kNoRegion) place = context_.names.ofFault(fault_).at(fault_.address);
-    if (fault_.kind == Kind::EndlessPhase)
+    if (fault_.kind == Fault::Kind::EndlessPhase)
       return fmt::format("waits for ever for a phase of the barrier at {}, at which too few threads arrive. {}", place,
                          rest);
     if (fault_.residentBlocks != 0)
@@ -100,7 +98,7 @@ class Wording {
   }
 
   std::string ofHeap() const {
-    if (fault_.kind == Kind::UseAfterFree)
+    if (fault_.kind == Fault::Kind::UseAfterFree)
       return fmt::format("{} {} after it was freed.", verbOf(fault_.site.operation),
                          context_.names.ofFault(fault_).at(fault_.address));
     if (fault_.address == fault_.array.base) return "frees a block that has been freed already.";
@@ -108,7 +106,7 @@ class Wording {
   }
 
   std::string ofIncomplete() const {
-    if (fault_.kind == Kind::UnknownInstruction)
+    if (fault_.kind == Fault::Kind::UnknownInstruction)
       return "reaches an instruction that the tracer does not know. Nothing after that was checked.";
     std::string where = "at this line";
     if (fault_.otherLine != 0) where = "in this loop, which may never end,";
@@ -127,12 +125,12 @@ Guesses guessesBehind(const Fault& fault, FindingContext& context) {
   switch (findingKindOf(fault.kind)) {
     case FindingKind::Trap:
       // Only the real program, or an earlier kernel of it, can supply the address of a function.
-      if (fault.kind == Kind::BadCall)
+      if (fault.kind == Fault::Kind::BadCall)
         return {.values = context.job.experiment.guessed.values, .contents = context.job.experiment.guessed.contents};
       return flow.behindBranches(fault.position).all();
     case FindingKind::BadMask:
       // A lane is in its own mask, or is not, whatever the branches are.
-      if (fault.kind == Kind::OutsideMask) return flow.behindAddress(fault.position);
+      if (fault.kind == Fault::Kind::OutsideMask) return flow.behindAddress(fault.position);
       guesses = flow.behindBranches(fault.position).all();
       guesses += flow.behindAddress(fault.position);
       guesses += flow.compiledIn();
@@ -142,7 +140,8 @@ Guesses guessesBehind(const Fault& fault, FindingContext& context) {
       guesses = flow.behindAnyBranch();
       guesses += flow.compiledIn();
       guesses.block = context.guessedShape().block;
-      guesses.grid = context.guessedShape().grid && fault.site.space == Space::Global && fault.kind != Kind::Deadlock;
+      guesses.grid =
+          context.guessedShape().grid && fault.site.space == Space::Global && fault.kind != Fault::Kind::Deadlock;
       return guesses;
     default: return guesses;
   }
@@ -157,17 +156,17 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
                   .threads = {fault.thread},
                   .block = summary.block};
   std::string deed = "stops the kernel with a failed assertion or a trap.";
-  if (fault.kind == Kind::BadCall) deed = "calls through a pointer that is not the address of any function.";
+  if (fault.kind == Fault::Kind::BadCall) deed = "calls through a pointer that is not the address of any function.";
   if (finding.kind == FindingKind::BadMask) deed = wording.ofMask();
   if (finding.kind == FindingKind::DivergentBarrier) deed = wording.ofBarrier();
   if (finding.kind == FindingKind::Hang) deed = wording.ofHang();
-  if (fault.kind == Kind::UseAfterFree || fault.kind == Kind::BadFree) deed = wording.ofHeap();
+  if (fault.kind == Fault::Kind::UseAfterFree || fault.kind == Fault::Kind::BadFree) deed = wording.ofHeap();
   if (finding.kind == FindingKind::Incomplete) deed = wording.ofIncomplete();
   finding.message = fmt::format("Thread {} {}", context.who(fault.thread, summary.block), deed);
   if (fault.otherThread && *fault.otherThread < context.launch.block.count())
     finding.threads.push_back(*fault.otherThread);
-  if (fault.kind == Kind::EndlessWait) finding.space = fault.site.space;
-  if (fault.kind == Kind::SplitBarrier)
+  if (fault.kind == Fault::Kind::EndlessWait) finding.space = fault.site.space;
+  if (fault.kind == Fault::Kind::SplitBarrier)
     std::tie(finding.line, finding.otherLine) = std::minmax(fault.site.line, fault.otherLine);
   if (finding.kind == FindingKind::Hang && fault.otherThread) finding.moreLines = {fault.otherLine};
   blameGuesses(finding, guessesBehind(fault, context));
@@ -179,10 +178,10 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
 std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& faults) {
   for (const FaultSummary& summary : faults) {
     const Fault& fault = summary.first;
-    const bool isWild = fault.kind == Kind::OutOfBounds && fault.site.region == kNoRegion;
-    if (isWild || fault.kind == Kind::BadCall) return FatalFault::IllegalAddress;
-    if (fault.kind == Kind::Misaligned) return FatalFault::Misaligned;
-    if (fault.kind == Kind::Trap) return FatalFault::Trap;
+    const bool isWild = fault.kind == Fault::Kind::OutOfBounds && fault.site.region == kNoRegion;
+    if (isWild || fault.kind == Fault::Kind::BadCall) return FatalFault::IllegalAddress;
+    if (fault.kind == Fault::Kind::Misaligned) return FatalFault::Misaligned;
+    if (fault.kind == Fault::Kind::Trap) return FatalFault::Trap;
   }
   return std::nullopt;
 }
@@ -190,12 +189,12 @@ std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& fault
 std::vector<Finding> describeFaults(const std::vector<FaultSummary>& faults, FindingContext& context) {
   std::vector<FaultSummary> overruns;
   std::ranges::copy_if(faults, std::back_inserter(overruns),
-                       [](const FaultSummary& one) { return one.first.kind == Kind::OutOfBounds; });
+                       [](const FaultSummary& one) { return one.first.kind == Fault::Kind::OutOfBounds; });
   std::vector<Finding> findings = describeOverruns(overruns, context);
   for (const FaultSummary& summary : faults) {
     const Fault& fault = summary.first;
-    if (fault.kind == Kind::OutOfBounds) continue;
-    if (fault.kind == Kind::Misaligned) {
+    if (fault.kind == Fault::Kind::OutOfBounds) continue;
+    if (fault.kind == Fault::Kind::Misaligned) {
       findings.push_back(describeMisaligned(summary, context));
       continue;
     }

@@ -5,8 +5,6 @@
 namespace warpdial {
 namespace {
 
-using Kind = ptx::Operand::Kind;
-
 /// A smaller object whose address is passed on is taken to be a scalar or a vector, with its padding.
 constexpr uint64_t kSmallestPassedArray = 32;
 /// The table from which sinf and its like fill their scratch array, when they reduce a huge angle.
@@ -75,7 +73,7 @@ class FrameReader {
 
   std::optional<Target> accessedBy(const ptx::Instruction& instruction) const {
     if (instruction.opcode != "ld" && instruction.opcode != "st") return std::nullopt;
-    const auto address = std::ranges::find(instruction.operands, Kind::Address, &ptx::Operand::kind);
+    const auto address = std::ranges::find(instruction.operands, ptx::Operand::Kind::Address, &ptx::Operand::kind);
     if (address == instruction.operands.end()) return std::nullopt;
     return targetOf(address->parts[0]);
   }
@@ -101,7 +99,7 @@ class FrameReader {
   /// Whether anything new was learnt. A register with two definitions, as a loop's pointer has, counts as indexed.
   bool follow(const ptx::Instruction& instruction) {
     const auto target = resultOf(instruction);
-    if (!target || instruction.operands[0].kind != Kind::Register) return false;
+    if (!target || instruction.operands[0].kind != ptx::Operand::Kind::Register) return false;
     if (target->place == Target::Place::Object) starts_.insert(target->offset);
     const std::string& name = instruction.operands[0].name;
     const bool isFirst = definitions_.try_emplace(name, &instruction).first->second == &instruction;

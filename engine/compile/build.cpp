@@ -14,19 +14,17 @@ namespace {
 
 using source::HostHeaders;
 
-using Kind = Diagnostic::Kind;
-
 /// Whether only the host's headers could have declared what is missing.
 bool needsHostHeaders(const Diagnostic& error) {
-  if (error.kind == Kind::Int64Mismatch) return true;
-  if (error.kind != Kind::UndefinedName) return false;
+  if (error.kind == Diagnostic::Kind::Int64Mismatch) return true;
+  if (error.kind != Diagnostic::Kind::UndefinedName) return false;
   const std::string& name = error.name;
   return name.starts_with("cuda") || name.starts_with("CU") || name.starts_with("__") || name.starts_with("M_") ||
          name.ends_with("_t") || name.ends_with("_MAX");
 }
 
 bool lacksDeclaration(const CompileError& error) {
-  return error.has(Kind::UndefinedName) || error.has(Kind::UnknownScope);
+  return error.has(Diagnostic::Kind::UndefinedName) || error.has(Diagnostic::Kind::UnknownScope);
 }
 
 /// A program's launch names one of several overloads by its mangled name.
@@ -84,7 +82,7 @@ class UserBuild {
                        {.nameExpression = nameExpression(), .preamble = attempt.preamble}, stop);
       } catch (const CompileError& error) {
         if (!first) first.emplace(withUsersPaths(error.what()), withUsersPaths(error.diagnostics(), attempt));
-        if (error.has(Kind::TooMuchSharedMemory)) break;
+        if (error.has(Diagnostic::Kind::TooMuchSharedMemory)) break;
       }
     }
     throw CompileError(first.value());
@@ -118,17 +116,18 @@ class UserBuild {
 
   /// nvcc takes seconds, so it is not asked about what is plainly a typing mistake.
   bool mayNeedNvcc(const source::Extracted& extracted, const CompileError& error) const {
-    if (program_.isolated || error.has(Kind::TooMuchSharedMemory) || adviceOnKernel(error)) return false;
+    if (program_.isolated || error.has(Diagnostic::Kind::TooMuchSharedMemory) || adviceOnKernel(error)) return false;
     if (kernels_.empty() || extracted.usesGnuExtensions) return true;
     if (std::ranges::any_of(error.diagnostics(), needsHostHeaders)) return true;
-    if (extracted.dropsSystemHeaders && (lacksDeclaration(error) || error.has(Kind::IncompleteType))) return true;
+    if (extracted.dropsSystemHeaders && (lacksDeclaration(error) || error.has(Diagnostic::Kind::IncompleteType)))
+      return true;
     return std::ranges::none_of(error.diagnostics(), [&](const Diagnostic& one) { return isUsersFault(one); });
   }
 
   /// Whether the error is in the user's own code, and not in one of the toolkit's headers.
   bool isUsersFault(const Diagnostic& error) const {
     return error.file == program_.fileName || error.file.starts_with(source::kFlatNamePrefix) ||
-           error.mentions(source::kFlatNamePrefix) || error.kind == Kind::UnresolvedFunction;
+           error.mentions(source::kFlatNamePrefix) || error.kind == Diagnostic::Kind::UnresolvedFunction;
   }
 
   std::optional<NvrtcOutput> tryNvcc() const {
@@ -176,7 +175,8 @@ class UserBuild {
   /// A header that was not found is left out of what is compiled, so the compiler itself never names it.
   std::vector<Diagnostic> withUsersPaths(std::vector<Diagnostic> errors, const source::Extracted& extracted) const {
     for (Diagnostic& error : errors) error.file = withUsersPaths(error.file);
-    for (const std::string& header : extracted.missing) errors.push_back({.kind = Kind::MissingHeader, .name = header});
+    for (const std::string& header : extracted.missing)
+      errors.push_back({.kind = Diagnostic::Kind::MissingHeader, .name = header});
     return errors;
   }
 
@@ -184,7 +184,7 @@ class UserBuild {
     std::string message = withUsersPaths(error.what());
     // NVRTC's own file for the kernel's name fails too, wherever the kernel does.
     if (!error.inFile(program_.fileName).empty()) message = trim(message.substr(0, message.find("\n__nv_name_map")));
-    if (program_.isolated && (!extracted.missing.empty() || error.has(Kind::ErrorDirective))) {
+    if (program_.isolated && (!extracted.missing.empty() || error.has(Diagnostic::Kind::ErrorDirective))) {
       message += "\nA saved experiment, or a kernel of a folder, can include only its own headers and the toolkit's";
       if (!extracted.missing.empty()) message += ". These are neither: " + join(extracted.missing, ", ");
       return message + '.';
@@ -205,7 +205,7 @@ class UserBuild {
     };
     if (unit_.usesStandIns() && std::ranges::any_of(error.diagnostics(), namesTorch))
       return message + "\nPyTorch's headers were not found. Warpdial's stand-ins have only what kernels commonly use.";
-    if (error.has(Kind::UndefinedName))
+    if (error.has(Diagnostic::Kind::UndefinedName))
       message += "\nIf the name is a macro that the build sets, give it with -D NAME=VALUE.";
     return message;
   }

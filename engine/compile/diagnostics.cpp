@@ -5,22 +5,21 @@
 namespace warpdial {
 namespace {
 
-using Kind = Diagnostic::Kind;
 constexpr size_t kNowhere = std::string_view::npos;
 
 /// The first phrase that a message holds gives its kind.
-constexpr std::array<std::pair<std::string_view, Kind>, 11> kPhrases{{
-    {"treated as a static definition", Kind::ExternVariable},
-    {"#error", Kind::ErrorDirective},
-    {"Unresolved extern", Kind::UnresolvedFunction},
-    {"too much shared data", Kind::TooMuchSharedMemory},
-    {"open source file", Kind::MissingHeader},
-    {"is undefined", Kind::UndefinedName},
-    {"namespace", Kind::UnknownScope},
-    {"qualified name", Kind::UnknownScope},
-    {"incomplete type", Kind::IncompleteType},
-    {"long long *\") is incompatible", Kind::Int64Mismatch},
-    {"long *\" (aka", Kind::Int64Mismatch},
+constexpr std::array<std::pair<std::string_view, Diagnostic::Kind>, 11> kPhrases{{
+    {"treated as a static definition", Diagnostic::Kind::ExternVariable},
+    {"#error", Diagnostic::Kind::ErrorDirective},
+    {"Unresolved extern", Diagnostic::Kind::UnresolvedFunction},
+    {"too much shared data", Diagnostic::Kind::TooMuchSharedMemory},
+    {"open source file", Diagnostic::Kind::MissingHeader},
+    {"is undefined", Diagnostic::Kind::UndefinedName},
+    {"namespace", Diagnostic::Kind::UnknownScope},
+    {"qualified name", Diagnostic::Kind::UnknownScope},
+    {"incomplete type", Diagnostic::Kind::IncompleteType},
+    {"long long *\") is incompatible", Diagnostic::Kind::Int64Mismatch},
+    {"long *\" (aka", Diagnostic::Kind::Int64Mismatch},
 }};
 
 /// What stands between the first pair of quotes.
@@ -58,7 +57,7 @@ std::optional<Diagnostic> readHostError(std::string_view line) {
                         .line = static_cast<int>(*number),
                         .message = std::string(trim(line.substr(line.find(':', severity + 1) + 1)))};
   if (const size_t end = diagnostic.message.find(": No such file"); end != kNowhere) {
-    diagnostic.kind = Kind::MissingHeader;
+    diagnostic.kind = Diagnostic::Kind::MissingHeader;
     diagnostic.name = diagnostic.message.substr(0, end);
   }
   return diagnostic;
@@ -141,7 +140,9 @@ std::vector<std::string> undefinedSymbolsIn(std::string_view log) {
   return symbols;
 }
 
-bool CompileError::has(Kind kind) const { return std::ranges::count(diagnostics(), kind, &Diagnostic::kind) > 0; }
+bool CompileError::has(Diagnostic::Kind kind) const {
+  return std::ranges::count(diagnostics(), kind, &Diagnostic::kind) > 0;
+}
 
 std::vector<Diagnostic> CompileError::inFile(std::string_view fileName) const {
   std::vector<Diagnostic> own = diagnostics();
@@ -155,7 +156,7 @@ void failToCompile(std::string_view log, std::string_view inputName, const std::
       fmt::format("{} does not compile:\n{}", fileName, replaceAll(std::string(trim(log)), inputName, fileName));
   for (Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.file == inputName) diagnostic.file = fileName;
-    if (diagnostic.kind == Kind::TooMuchSharedMemory) message = explainSharedMemory(diagnostic.message);
+    if (diagnostic.kind == Diagnostic::Kind::TooMuchSharedMemory) message = explainSharedMemory(diagnostic.message);
   }
   throw CompileError(message, std::move(diagnostics));
 }

@@ -3,17 +3,16 @@
 namespace warpdial {
 namespace {
 
-using Kind = ptx::Operand::Kind;
-
 void noteRegisters(const ptx::Operand& operand, int line, std::map<std::string_view, int>& useLines) {
-  if (operand.kind == Kind::Register) useLines[operand.name] = line;
+  if (operand.kind == ptx::Operand::Kind::Register) useLines[operand.name] = line;
   for (const ptx::Operand& part : operand.parts) noteRegisters(part, line, useLines);
 }
 
 bool loadsVariable(const ptx::Instruction& instruction) {
   const auto& operands = instruction.operands;
-  return instruction.opcode == "ld" && operands.size() == 2 && operands[1].kind == Kind::Address &&
-         operands[1].parts[0].kind == Kind::Symbol && std::ranges::count(instruction.modifiers, "param") == 0;
+  return instruction.opcode == "ld" && operands.size() == 2 && operands[1].kind == ptx::Operand::Kind::Address &&
+         operands[1].parts[0].kind == ptx::Operand::Kind::Symbol &&
+         std::ranges::count(instruction.modifiers, "param") == 0;
 }
 
 }  // namespace

@@ -9,16 +9,15 @@ namespace warpdial::debug {
 namespace {
 
 using ptx::DataType;
-using Kind = DataType::Kind;
 
 const DataType& boolType() {
-  static const DataType kBool{.kind = Kind::Bool, .name = "bool", .bytes = 1};
+  static const DataType kBool{.kind = DataType::Kind::Bool, .name = "bool", .bytes = 1};
   return kBool;
 }
 
 const DataType& promoted(const DataType& type) {
   if (!type.isInteger()) return typeOfElement(type.bytes == 8 ? ElementType::F64 : ElementType::F32);
-  const bool isSigned = type.kind == Kind::Signed;
+  const bool isSigned = type.kind == DataType::Kind::Signed;
   if (type.bytes == 8) return typeOfElement(isSigned ? ElementType::I64 : ElementType::U64);
   return typeOfElement(isSigned || type.bytes < 4 ? ElementType::I32 : ElementType::U32);
 }
@@ -70,30 +69,31 @@ Object shifted(std::string_view operation, const Object& left, uint64_t count) {
   const DataType& type = promoted(*left.type);
   if (count >= 8 * type.bytes) return Object::absent(Absence::Undefined);
   if (operation == "<<") return Object::scalar(type, left.bits << count);
-  if (type.kind == Kind::Signed) return Object::scalar(type, static_cast<int64_t>(left.bits) >> count);
+  if (type.kind == DataType::Kind::Signed) return Object::scalar(type, static_cast<int64_t>(left.bits) >> count);
   return Object::scalar(type, left.bits >> count);
 }
 
 }  // namespace
 
 const DataType& typeOfElement(ElementType type) {
-  static const std::array<DataType, 12> kTypes{{{.kind = Kind::Unsigned, .name = "unsigned char", .bytes = 1},
-                                                {.kind = Kind::Unsigned, .name = "unsigned short", .bytes = 2},
-                                                {.kind = Kind::Unsigned, .name = "unsigned", .bytes = 4},
-                                                {.kind = Kind::Unsigned, .name = "unsigned long", .bytes = 8},
-                                                {.kind = Kind::Signed, .name = "signed char", .bytes = 1},
-                                                {.kind = Kind::Signed, .name = "short", .bytes = 2},
-                                                {.kind = Kind::Signed, .name = "int", .bytes = 4},
-                                                {.kind = Kind::Signed, .name = "long", .bytes = 8},
-                                                {.kind = Kind::Half, .name = "half", .bytes = 2},
-                                                {.kind = Kind::Bfloat, .name = "bfloat16", .bytes = 2},
-                                                {.kind = Kind::Float, .name = "float", .bytes = 4},
-                                                {.kind = Kind::Float, .name = "double", .bytes = 8}}};
+  static const std::array<DataType, 12> kTypes{
+      {{.kind = DataType::Kind::Unsigned, .name = "unsigned char", .bytes = 1},
+       {.kind = DataType::Kind::Unsigned, .name = "unsigned short", .bytes = 2},
+       {.kind = DataType::Kind::Unsigned, .name = "unsigned", .bytes = 4},
+       {.kind = DataType::Kind::Unsigned, .name = "unsigned long", .bytes = 8},
+       {.kind = DataType::Kind::Signed, .name = "signed char", .bytes = 1},
+       {.kind = DataType::Kind::Signed, .name = "short", .bytes = 2},
+       {.kind = DataType::Kind::Signed, .name = "int", .bytes = 4},
+       {.kind = DataType::Kind::Signed, .name = "long", .bytes = 8},
+       {.kind = DataType::Kind::Half, .name = "half", .bytes = 2},
+       {.kind = DataType::Kind::Bfloat, .name = "bfloat16", .bytes = 2},
+       {.kind = DataType::Kind::Float, .name = "float", .bytes = 4},
+       {.kind = DataType::Kind::Float, .name = "double", .bytes = 8}}};
   return kTypes[static_cast<size_t>(type)];
 }
 
 std::optional<ElementType> elementTypeOf(const DataType& type) {
-  if (type.kind == Kind::Bool) return ElementType::U8;
+  if (type.kind == DataType::Kind::Bool) return ElementType::U8;
   for (size_t i = 0; i < kElementTypeNames.names.size(); ++i) {
     const DataType& candidate = typeOfElement(static_cast<ElementType>(i));
     if (candidate.kind == type.kind && candidate.bytes == type.bytes) return static_cast<ElementType>(i);
@@ -128,8 +128,8 @@ const DataType* builtInType(std::string_view name) {
 Object booleanObject(bool value) { return Object::scalar(boolType(), static_cast<uint64_t>(value)); }
 
 Object realObject(const DataType& type, double value) {
-  if (type.kind == Kind::Half) return Object::scalar(type, kHalf.encode(value));
-  if (type.kind == Kind::Bfloat) return Object::scalar(type, kBfloat.encode(value));
+  if (type.kind == DataType::Kind::Half) return Object::scalar(type, kHalf.encode(value));
+  if (type.kind == DataType::Kind::Bfloat) return Object::scalar(type, kBfloat.encode(value));
   if (type.bytes == sizeof(double)) return Object::scalar(type, std::bit_cast<uint64_t>(value));
   return Object::scalar(type, std::bit_cast<uint32_t>(static_cast<float>(value)));
 }
@@ -141,7 +141,7 @@ bool isTrue(const Object& scalar) {
 
 Object converted(const Object& scalar, const DataType& type) {
   const auto isReal = [](const DataType& one) { return one.isNumber() && !one.isInteger(); };
-  if (type.kind == Kind::Bool) return booleanObject(isTrue(scalar));
+  if (type.kind == DataType::Kind::Bool) return booleanObject(isTrue(scalar));
   if (isReal(type)) return realObject(type, realOf(scalar));
   if (!isReal(*scalar.type)) {
     Object result = Object::scalar(type, scalar.bits);
@@ -149,7 +149,7 @@ Object converted(const Object& scalar, const DataType& type) {
     return result;
   }
   const double whole = std::trunc(realOf(scalar));
-  const bool isSigned = type.kind == Kind::Signed;
+  const bool isSigned = type.kind == DataType::Kind::Signed;
   const double limit = std::ldexp(1.0, static_cast<int>(8 * type.bytes) - static_cast<int>(isSigned));
   if (std::isnan(whole) || whole >= limit || whole < (isSigned ? -limit : 0)) return Object::absent(Absence::Undefined);
   if (isSigned) return Object::scalar(type, static_cast<int64_t>(whole));
@@ -158,10 +158,10 @@ Object converted(const Object& scalar, const DataType& type) {
 
 const DataType& commonType(const DataType& left, const DataType& right) {
   // CUDA's 16-bit floats have arithmetic of their own.
-  if (left.kind == right.kind && (left.kind == Kind::Half || left.kind == Kind::Bfloat))
-    return typeOfElement(left.kind == Kind::Half ? ElementType::F16 : ElementType::BF16);
+  if (left.kind == right.kind && (left.kind == DataType::Kind::Half || left.kind == DataType::Kind::Bfloat))
+    return typeOfElement(left.kind == DataType::Kind::Half ? ElementType::F16 : ElementType::BF16);
   const auto rank = [](const DataType* type) {
-    return std::tuple(!type->isInteger(), type->bytes, type->kind == Kind::Unsigned);
+    return std::tuple(!type->isInteger(), type->bytes, type->kind == DataType::Kind::Unsigned);
   };
   return *std::ranges::max(&promoted(left), &promoted(right), {}, rank);
 }
@@ -182,7 +182,7 @@ Object applyBinary(std::string_view operation, const Object& left, const Object&
   const Object a = converted(left, type);
   const Object b = converted(right, type);
   if (!type.isInteger()) return applyToReals(operation, type, realOf(a), realOf(b));
-  if (type.kind == Kind::Unsigned) return applyToIntegers(operation, type, a.bits, b.bits);
+  if (type.kind == DataType::Kind::Unsigned) return applyToIntegers(operation, type, a.bits, b.bits);
   return applyToIntegers(operation, type, static_cast<int64_t>(a.bits), static_cast<int64_t>(b.bits));
 }
 

@@ -8,37 +8,36 @@ namespace warpdial::debug {
 namespace {
 
 using ptx::DataType;
-using Kind = DataType::Kind;
 
 constexpr int kDeepestType = 200;
 
-Kind kindOfNumber(uint64_t encoding, uint64_t bytes) {
-  if (!std::has_single_bit(bytes) || bytes > 8) return Kind::Struct;
-  if (encoding == DW_ATE_boolean) return Kind::Bool;
-  if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char) return Kind::Signed;
-  if (encoding != DW_ATE_float) return Kind::Unsigned;
-  if (bytes == 2) return Kind::Half;
-  return bytes == 1 ? Kind::Unsigned : Kind::Float;
+DataType::Kind kindOfNumber(uint64_t encoding, uint64_t bytes) {
+  if (!std::has_single_bit(bytes) || bytes > 8) return DataType::Kind::Struct;
+  if (encoding == DW_ATE_boolean) return DataType::Kind::Bool;
+  if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char) return DataType::Kind::Signed;
+  if (encoding != DW_ATE_float) return DataType::Kind::Unsigned;
+  if (bytes == 2) return DataType::Kind::Half;
+  return bytes == 1 ? DataType::Kind::Unsigned : DataType::Kind::Float;
 }
 
 /// To the compiler, CUDA's and PyTorch's 16-bit floats are structs.
-Kind kindOfStruct(const std::string& name, uint64_t bytes) {
-  if (bytes == 2 && (name == "__half" || name == "Half")) return Kind::Half;
-  if (bytes == 2 && (name == "__nv_bfloat16" || name == "BFloat16")) return Kind::Bfloat;
-  return Kind::Struct;
+DataType::Kind kindOfStruct(const std::string& name, uint64_t bytes) {
+  if (bytes == 2 && (name == "__half" || name == "Half")) return DataType::Kind::Half;
+  if (bytes == 2 && (name == "__nv_bfloat16" || name == "BFloat16")) return DataType::Kind::Bfloat;
+  return DataType::Kind::Struct;
 }
 
 void readEnumerators(const DwarfEntry& entry, DataType& type) {
   type.kind = kindOfNumber(DW_ATE_unsigned, type.bytes);
   if (!type.isInteger()) return;
   // NVIDIA's compilers do not say what type lies under an enum. It is int unless the source says otherwise.
-  if (type.bytes == sizeof(int)) type.kind = Kind::Signed;
+  if (type.bytes == sizeof(int)) type.kind = DataType::Kind::Signed;
   for (const DwarfEntry& child : entry.children()) {
     auto attribute = child.attribute(DW_AT_const_value);
     Dwarf_Sword value = 0;
     if (!attribute || dwarf_formsdata(&*attribute, &value) != 0) continue;
-    if (value < 0) type.kind = Kind::Signed;
-    if (type.bytes == sizeof(int) && value > INT32_MAX) type.kind = Kind::Unsigned;
+    if (value < 0) type.kind = DataType::Kind::Signed;
+    if (type.bytes == sizeof(int) && value > INT32_MAX) type.kind = DataType::Kind::Unsigned;
     type.enumerators.emplace(value, child.text(DW_AT_name));
   }
 }
@@ -65,7 +64,7 @@ const DataType* DwarfTypes::read(const DwarfEntry& entry) {
 
 const DataType* DwarfTypes::readNew(const DwarfEntry& entry) {
   // A struct is known before its members are read, as one may point back to it.
-  const auto add = [&](Kind kind, uint64_t bytes) -> DataType& {
+  const auto add = [&](DataType::Kind kind, uint64_t bytes) -> DataType& {
     DataType& type = info_->types.emplace_back(DataType{.kind = kind, .name = entry.text(DW_AT_name), .bytes = bytes});
     known_[entry.offset()] = &type;
     return type;
@@ -80,19 +79,20 @@ const DataType* DwarfTypes::readNew(const DwarfEntry& entry) {
     case DW_TAG_base_type: {
       DataType& type = add(kindOfNumber(entry.number(DW_AT_encoding).value_or(0), bytes), bytes);
       if (bytes != 16) return &type;
-      const DataType* half = &info_->types.emplace_back(DataType{.kind = Kind::Unsigned, .bytes = 8});
+      const DataType* half = &info_->types.emplace_back(DataType{.kind = DataType::Kind::Unsigned, .bytes = 8});
       type.members = {{.name = "low", .type = half}, {.name = "high", .type = half, .offset = 8}};
       return &type;
     }
     case DW_TAG_pointer_type:
     case DW_TAG_reference_type:
     case DW_TAG_rvalue_reference_type: {
-      DataType& type = add(entry.tag() == DW_TAG_pointer_type ? Kind::Pointer : Kind::Reference, sizeof(uint64_t));
+      DataType& type = add(entry.tag() == DW_TAG_pointer_type ? DataType::Kind::Pointer : DataType::Kind::Reference,
+                           sizeof(uint64_t));
       type.target = typeOf(entry);
       return &type;
     }
     case DW_TAG_enumeration_type: {
-      DataType& type = add(Kind::Signed, bytes);
+      DataType& type = add(DataType::Kind::Signed, bytes);
       readEnumerators(entry, type);
       return &type;
     }
@@ -100,7 +100,7 @@ const DataType* DwarfTypes::readNew(const DwarfEntry& entry) {
     case DW_TAG_class_type:
     case DW_TAG_union_type: {
       DataType& type = add(kindOfStruct(entry.text(DW_AT_name), bytes), bytes);
-      if (type.kind == Kind::Struct) readMembers(entry, type);
+      if (type.kind == DataType::Kind::Struct) readMembers(entry, type);
       return &type;
     }
     default: return void_;
@@ -115,7 +115,7 @@ const DataType* DwarfTypes::readArray(const DwarfEntry& entry) {
     uint64_t count = sides[i].number(DW_AT_count).value_or(last + 1);
     if (count > uint64_t{1} << 48) count = 0;  // The compiler may write -1 for "not known".
     type = &info_->types.emplace_back(
-        DataType{.kind = Kind::Array, .bytes = count * type->bytes, .target = type, .count = count});
+        DataType{.kind = DataType::Kind::Array, .bytes = count * type->bytes, .target = type, .count = count});
   }
   return type;
 }
@@ -127,7 +127,7 @@ void DwarfTypes::readMembers(const DwarfEntry& entry, DataType& type) {
     DataType::Member member{.name = child.text(DW_AT_name), .type = typeOf(child)};
     // NVIDIA's compilers make a base class a member with such a name.
     if (member.name.starts_with("__b_")) member.name.clear();
-    if (member.name.empty() && member.type->kind != Kind::Struct) continue;
+    if (member.name.empty() && member.type->kind != DataType::Kind::Struct) continue;
     if (const auto place = child.expression(DW_AT_data_member_location); !place.empty())
       member.offset = place[0].number;
     if (const auto bits = child.number(DW_AT_bit_size)) {

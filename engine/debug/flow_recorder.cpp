@@ -13,7 +13,6 @@ namespace {
 using trace::Op;
 using trace::Slot;
 using trace::Warp;
-using Kind = OpFlow::Kind;
 
 constexpr unsigned kWord = sizeof(uint32_t);
 
@@ -80,28 +79,28 @@ class FlowRecorder : public ReplayListener {
     warp_ = &warp;
     held_ = &warps_[warp.index];
     switch (flow.kind) {
-      case Kind::Nothing: break;
-      case Kind::Computes: compute(lanes); break;
-      case Kind::Selects: select(warp, lanes); break;
-      case Kind::Loads: load(warp, lanes); break;
-      case Kind::Stores: store(warp, lanes); break;
-      case Kind::Updates: break;
-      case Kind::Copies: copied_ = {}; break;
-      case Kind::Shuffles: shuffle(warp, lanes); break;
-      case Kind::Reduces: reduce(warp, lanes); break;
-      case Kind::Enters:
+      case OpFlow::Kind::Nothing: break;
+      case OpFlow::Kind::Computes: compute(lanes); break;
+      case OpFlow::Kind::Selects: select(warp, lanes); break;
+      case OpFlow::Kind::Loads: load(warp, lanes); break;
+      case OpFlow::Kind::Stores: store(warp, lanes); break;
+      case OpFlow::Kind::Updates: break;
+      case OpFlow::Kind::Copies: copied_ = {}; break;
+      case OpFlow::Kind::Shuffles: shuffle(warp, lanes); break;
+      case OpFlow::Kind::Reduces: reduce(warp, lanes); break;
+      case OpFlow::Kind::Enters:
         forEachLane(lanes, [&](unsigned lane) { held_->enter(warp.code->recursions[op.offset], lane); });
         break;
-      case Kind::Leaves:
+      case OpFlow::Kind::Leaves:
         forEachLane(lanes, [&](unsigned lane) { held_->leave(warp.code->recursions[op.offset], lane); });
         break;
-      case Kind::Matrix: log_->hasMatrixInstructions = true; [[fallthrough]];
-      case Kind::Opaque: clearResults(lanes); break;
+      case OpFlow::Kind::Matrix: log_->hasMatrixInstructions = true; [[fallthrough]];
+      case OpFlow::Kind::Opaque: clearResults(lanes); break;
     }
   }
 
   void onAccess(const ThreadAccess& access) override {
-    if (fullAt_ || flow_ == nullptr || access.region == kNoRegion || flow_->kind == Kind::Opaque) return;
+    if (fullAt_ || flow_ == nullptr || access.region == kNoRegion || flow_->kind == OpFlow::Kind::Opaque) return;
     MotionArray& array = log_->arrays[access.region];
     if (array.cellBytes == 0) settleCells(array, access);
     // The cells that it covers, and the numbers of a vector, in step with each other.
@@ -119,15 +118,16 @@ class FlowRecorder : public ReplayListener {
                                                 .step = step_,
                                                 .array = static_cast<uint16_t>(access.region),
                                                 .thread = static_cast<uint16_t>(access.thread)});
-      if (flow_->kind == Kind::Copies) copied_[lane][at] = read;
-      for (unsigned i = part; i <= lastPart && flow_->kind == Kind::Loads; ++i) receive(op_->out[i], lane, read, array);
+      if (flow_->kind == OpFlow::Kind::Copies) copied_[lane][at] = read;
+      for (unsigned i = part; i <= lastPart && flow_->kind == OpFlow::Kind::Loads; ++i)
+        receive(op_->out[i], lane, read, array);
     }
   }
 
  private:
   OpFlow study(const Op& op, const trace::Code& code) {
     OpFlow flow = flowOf(op, code);
-    const bool mayWrite = flow.kind >= Kind::Stores && flow.kind <= Kind::Shuffles;
+    const bool mayWrite = flow.kind >= OpFlow::Kind::Stores && flow.kind <= OpFlow::Kind::Shuffles;
     for (const trace::Loop& loop : code.loops) {
       if (mayWrite && loop.holds(op.position))
         log_->loopLines[op.position].push_back({code.ops[loop.head].line, code.ops[loop.latch].line});
@@ -204,13 +204,13 @@ class FlowRecorder : public ReplayListener {
     if (!held_->hasLocals() && op_->count == 1 && held_->isEmpty(op_->in[1])) return;
     forEachLocalWord(warp, lanes, [&](unsigned lane, unsigned part, uint64_t address) {
       const Slot slot = op_->in[1 + part];
-held_->setLocal(address, lane, held_->at(slot, lane), static_cast<uint32_t>(warp.registers[slot].lanes[lane]));
+      held_->setLocal(address, lane, held_->at(slot, lane), static_cast<uint32_t>(warp.registers[slot].lanes[lane]));
       if (lane == firstLane(lanes)) localTypes_[address] = types_[slot];
     });
   }
 
   void settleCells(MotionArray& array, const ThreadAccess& access) const {
-    const bool isPlain = flow_->kind != Kind::Copies && flow_->kind != Kind::Matrix;
+    const bool isPlain = flow_->kind != OpFlow::Kind::Copies && flow_->kind != OpFlow::Kind::Matrix;
     array.cellBytes = std::clamp(isPlain ? ptx::sizeOf(op_->type) : kWord, 1U, std::max(access.bytes, 1U));
     if (array.type && elementBytes(*array.type) == array.cellBytes) return;
     array.type = flow_->type;
@@ -233,8 +233,9 @@ held_->setLocal(address, lane, held_->at(slot, lane), static_cast<uint32_t>(warp
       std::memcpy(&made.before, &access.before[at], array.cellBytes);
       std::memcpy(&made.after, &access.after[at], array.cellBytes);
     }
-    if (flow_->kind == Kind::Copies) made.madeFrom = copied_[lane][at];
-    for (unsigned i = part; i <= lastPart && (flow_->kind == Kind::Stores || flow_->kind == Kind::Updates); ++i)
+    if (flow_->kind == OpFlow::Kind::Copies) made.madeFrom = copied_[lane][at];
+    for (unsigned i = part;
+         i <= lastPart && (flow_->kind == OpFlow::Kind::Stores || flow_->kind == OpFlow::Kind::Updates); ++i)
       made.madeFrom = log_->unite(made.madeFrom, held_->at(op_->in[op_->swaps ? 2 : 1 + i], lane));
     if (made.isAtomic && made.madeFrom == kNoLineage) {
       made.madeFrom = held_->at(op_->in[0], lane);
@@ -248,14 +249,16 @@ held_->setLocal(address, lane, held_->at(slot, lane), static_cast<uint32_t>(warp
     }
     log_->add(made);
     const bool isFlatShared = array.space == Space::Shared && array.named.extents.size() < 2;
-    if (isFlatShared && flow_->kind == Kind::Stores && access.bytes == array.cellBytes) continueFrom(made, op_->in[1]);
+    if (isFlatShared && flow_->kind == OpFlow::Kind::Stores && access.bytes == array.cellBytes)
+      continueFrom(made, op_->in[1]);
   }
 
   /// A thread that stores its sum often keeps it in a register too. Its next sum is drawn from where it stored that
   /// one, and not from all that went into it.
   void continueFrom(const LoggedWrite& write, Slot value) {
     if (write.madeFrom == kNoLineage) return;
-    const LoggedRead stored{.index = write.index, .step = step_, .array = write.array, .thread = write.thread, .isKept = true};
+    const LoggedRead stored{
+        .index = write.index, .step = step_, .array = write.array, .thread = write.thread, .isKept = true};
     held_->replaceCopies(*warp_, value, write.thread % kWarpSize, log_->add(stored));
   }
 
@@ -271,13 +274,13 @@ held_->setLocal(address, lane, held_->at(slot, lane), static_cast<uint32_t>(warp
       const auto array = static_cast<uint16_t>(log_->arrays.size() - 1);
       const auto thread = static_cast<uint16_t>(warp.thread(lane));
       const LoggedWrite made{.index = thread,
-                            .after = static_cast<uint32_t>(warp.registers[op_->in[1]].lanes[lane]),
-                            .step = step_,
-                            .madeFrom = given[lane],
-                            .position = op_->position,
-                            .array = array,
-                            .thread = thread,
-                            .shufflesBefore = shuffles_[warp.index]};
+                             .after = static_cast<uint32_t>(warp.registers[op_->in[1]].lanes[lane]),
+                             .step = step_,
+                             .madeFrom = given[lane],
+                             .position = op_->position,
+                             .array = array,
+                             .thread = thread,
+                             .shufflesBefore = shuffles_[warp.index]};
       log_->add(made);
       continueFrom(made, op_->in[1]);
     });

@@ -7,7 +7,7 @@ namespace {
 
 using Mark = MotionCell::Mark;
 
-constexpr size_t kMostSources = 9;
+constexpr size_t kMostSourcesShown = 9;
 /// Of a long sum, only the latest terms are shown.
 constexpr size_t kLatestTerms = 4;
 constexpr int64_t kMostCells = 10;
@@ -21,7 +21,7 @@ struct Stretch {
 
 std::vector<ReadId> shownReads(const FlowMoment& moment) {
   const std::vector<ReadId>& reads = moment.work().reads;
-  if (reads.size() <= kMostSources) return reads;
+  if (reads.size() <= kMostSourcesShown) return reads;
   const auto done =
       std::ranges::partition_point(reads, [&](ReadId id) { return moment.log.reads[id].step <= moment.now; });
   const auto end = std::max(done, reads.begin() + kLatestTerms);

@@ -10,7 +10,6 @@ namespace warpdial::debug {
 namespace {
 
 using ptx::DataType;
-using Kind = DataType::Kind;
 using Place = Object::Place;
 
 /// No real type nests deeper, but a damaged one may hold itself.
@@ -54,12 +53,13 @@ class ValueReader {
 
   Value read(const Object& given, int depth) {
     const Object object = referent(given, memory_);
-    if (object.isAbsent() || object.type->isScalar() || object.type->kind == Kind::Void || depth == kDeepestPart) {
+    if (object.isAbsent() || object.type->isScalar() || object.type->kind == DataType::Kind::Void ||
+        depth == kDeepestPart) {
       budget_ -= std::min<uint64_t>(budget_, 1);
       return readScalar(loaded(object, memory_));
     }
     Value::Parts parts;
-    if (object.type->kind == Kind::Array) {
+    if (object.type->kind == DataType::Kind::Array) {
       addElements(object, parts, depth);
     } else {
       addMembers(object, parts, depth);
@@ -73,9 +73,9 @@ class ValueReader {
     if (scalar.isAbsent()) return {.held = scalar.absence};
     const DataType& type = *scalar.type;
     const auto whole = static_cast<int64_t>(scalar.bits);
-    if (type.kind == Kind::Bool) return {.held = scalar.bits != 0};
-    if (type.kind == Kind::Signed) return {.held = whole, .label = labelOf(type, whole)};
-    if (type.kind == Kind::Unsigned) return {.held = scalar.bits, .label = labelOf(type, whole)};
+    if (type.kind == DataType::Kind::Bool) return {.held = scalar.bits != 0};
+    if (type.kind == DataType::Kind::Signed) return {.held = whole, .label = labelOf(type, whole)};
+    if (type.kind == DataType::Kind::Unsigned) return {.held = scalar.bits, .label = labelOf(type, whole)};
     if (!type.isNumber())
       return {.held = Value::Pointer{.address = scalar.bits, .target = memory_.nameOf(scalar.bits)}};
     if (type.bytes == sizeof(double)) return {.held = realOf(scalar)};
@@ -115,7 +115,7 @@ class ValueReader {
 }  // namespace
 
 Object Object::scalar(const DataType& scalarType, uint64_t value) {
-  return {.type = &scalarType, .bits = widened(value, 8 * scalarType.bytes, scalarType.kind == Kind::Signed)};
+  return {.type = &scalarType, .bits = widened(value, 8 * scalarType.bytes, scalarType.kind == DataType::Kind::Signed)};
 }
 
 Object Object::part(const DataType& partType, uint64_t offset) const {
@@ -140,7 +140,7 @@ Object loaded(const Object& scalar, const ThreadMemory& memory) {
     return Object::absent(*why);
   }
   if (scalar.bitField != nullptr)
-    bits = widened(bits >> scalar.bitField->firstBit, scalar.bitField->bits, type.kind == Kind::Signed);
+    bits = widened(bits >> scalar.bitField->firstBit, scalar.bitField->bits, type.kind == DataType::Kind::Signed);
   return Object::scalar(type, bits);
 }
 
@@ -152,7 +152,7 @@ Object targetOf(const Object& pointer, const ThreadMemory& memory) {
 }
 
 Object referent(const Object& object, const ThreadMemory& memory) {
-  if (object.type == nullptr || object.type->kind != Kind::Reference) return object;
+  if (object.type == nullptr || object.type->kind != DataType::Kind::Reference) return object;
   return targetOf(object, memory);
 }
 
@@ -163,10 +163,10 @@ std::optional<Object> memberOf(const Object& object, std::string_view name) {
 
 double realOf(const Object& number) {
   switch (number.type->kind) {
-    case Kind::Signed: return static_cast<double>(static_cast<int64_t>(number.bits));
-    case Kind::Half: return kHalf.decode(static_cast<uint16_t>(number.bits));
-    case Kind::Bfloat: return kBfloat.decode(static_cast<uint16_t>(number.bits));
-    case Kind::Float:
+    case DataType::Kind::Signed: return static_cast<double>(static_cast<int64_t>(number.bits));
+    case DataType::Kind::Half: return kHalf.decode(static_cast<uint16_t>(number.bits));
+    case DataType::Kind::Bfloat: return kBfloat.decode(static_cast<uint16_t>(number.bits));
+    case DataType::Kind::Float:
       if (number.type->bytes == sizeof(double)) return std::bit_cast<double>(number.bits);
       return std::bit_cast<float>(static_cast<uint32_t>(number.bits));
     default: return static_cast<double>(number.bits);

@@ -7,7 +7,6 @@ namespace {
 
 using trace::Op;
 using trace::Role;
-using Kind = OpFlow::Kind;
 
 const ptx::Instruction* instructionOf(const Op& op, const trace::Code& code) {
   for (size_t at = std::min<size_t>(op.position + 1, code.ops.size()); at-- > 0;) {
@@ -26,25 +25,25 @@ std::optional<ElementType> typeOf(const ptx::Instruction& instruction) {
   return std::nullopt;
 }
 
-Kind kindOf(const Op& op, std::string_view opcode) {
-  if (op.run == trace::enterRecursion) return Kind::Enters;
-  if (op.run == trace::leaveRecursion) return Kind::Leaves;
-  if (op.run == nullptr) return Kind::Nothing;
-  if (opcode.ends_with("mma") || opcode.ends_with("matrix")) return Kind::Matrix;
+OpFlow::Kind kindOf(const Op& op, std::string_view opcode) {
+  if (op.run == trace::enterRecursion) return OpFlow::Kind::Enters;
+  if (op.run == trace::leaveRecursion) return OpFlow::Kind::Leaves;
+  if (op.run == nullptr) return OpFlow::Kind::Nothing;
+  if (opcode.ends_with("mma") || opcode.ends_with("matrix")) return OpFlow::Kind::Matrix;
   if (op.flow == trace::Flow::Collective) {
-    if (opcode == "shfl") return Kind::Shuffles;
-    return opcode == "redux" ? Kind::Reduces : Kind::Opaque;
+    if (opcode == "shfl") return OpFlow::Kind::Shuffles;
+    return opcode == "redux" ? OpFlow::Kind::Reduces : OpFlow::Kind::Opaque;
   }
   switch (op.role) {
-    case Role::Computes: return Kind::Computes;
-    case Role::Selects: return Kind::Selects;
+    case Role::Computes: return OpFlow::Kind::Computes;
+    case Role::Selects: return OpFlow::Kind::Selects;
     case Role::Loads:
-    case Role::LoadsArgument: return Kind::Loads;
+    case Role::LoadsArgument: return OpFlow::Kind::Loads;
     case Role::Stores:
-    case Role::StoresArgument: return Kind::Stores;
-    case Role::Updates: return Kind::Updates;
-    case Role::Copies: return Kind::Copies;
-    default: return Kind::Opaque;
+    case Role::StoresArgument: return OpFlow::Kind::Stores;
+    case Role::Updates: return OpFlow::Kind::Updates;
+    case Role::Copies: return OpFlow::Kind::Copies;
+    default: return OpFlow::Kind::Opaque;
   }
 }
 
@@ -61,7 +60,7 @@ OpFlow flowOf(const Op& op, const trace::Code& code) {
   std::ranges::copy_if(op.out, std::back_inserter(flow.results), isUsed);
   if (instruction != nullptr) flow.type = typeOf(*instruction);
   // The compiler moves floats about as unsigned integers too.
-  const bool onlyMoves = flow.kind != Kind::Computes || opcode == "mov";
+  const bool onlyMoves = flow.kind != OpFlow::Kind::Computes || opcode == "mov";
   if (onlyMoves && flow.type < ElementType::F16) flow.type.reset();
   return flow;
 }

@@ -10,7 +10,6 @@ namespace warpdial::debug {
 namespace {
 
 using ptx::DataType;
-using Kind = WatchNode::Kind;
 
 /// This also bounds how deep the tree is.
 constexpr size_t kMostTokens = 400;
@@ -55,7 +54,7 @@ Object readNumber(std::string_view spelled) {
 }
 
 template <typename... Operands>
-WatchNode nodeOf(Kind kind, std::string_view text, Operands... operands) {
+WatchNode nodeOf(WatchNode::Kind kind, std::string_view text, Operands... operands) {
   WatchNode node{.kind = kind, .text = std::string(text)};
   (node.operands.push_back(std::move(operands)), ...);
   return node;
@@ -63,7 +62,7 @@ WatchNode nodeOf(Kind kind, std::string_view text, Operands... operands) {
 
 WatchNode castTo(const DataType& type, WatchNode operand) {
   if (!type.isScalar()) fail("a cast can only be to a number or a pointer");
-  WatchNode node = nodeOf(Kind::Cast, {}, std::move(operand));
+  WatchNode node = nodeOf(WatchNode::Kind::Cast, {}, std::move(operand));
   node.value.type = &type;
   return node;
 }
@@ -109,7 +108,7 @@ class WatchParser {
     if (!accept("?")) return condition;
     WatchNode first = parseChoice();
     expect(":");
-    return nodeOf(Kind::Choice, {}, std::move(condition), std::move(first), parseChoice());
+    return nodeOf(WatchNode::Kind::Choice, {}, std::move(condition), std::move(first), parseChoice());
   }
 
   WatchNode parseBinary(int lowest) {
@@ -120,7 +119,7 @@ class WatchParser {
       const int level = precedenceOf(operation);
       if (level < lowest) return left;
       at_ += isShift ? 2 : 1;
-      left = nodeOf(Kind::Binary, operation, std::move(left), parseBinary(level + 1));
+      left = nodeOf(WatchNode::Kind::Binary, operation, std::move(left), parseBinary(level + 1));
     }
   }
 
@@ -163,18 +162,18 @@ class WatchParser {
     const std::string_view operation = tokens_[at_++].text;
     if (const DataType* type = operation == "sizeof" ? acceptBracketedType() : nullptr)
       return {.value = Object::scalar(typeOfElement(ElementType::U64), type->bytes)};
-    return nodeOf(Kind::Unary, operation, parseUnary());
+    return nodeOf(WatchNode::Kind::Unary, operation, parseUnary());
   }
 
   WatchNode parsePostfix(WatchNode node) {
     while (true) {
       if (accept("[")) {
-        node = nodeOf(Kind::Index, {}, std::move(node), parseChoice());
+        node = nodeOf(WatchNode::Kind::Index, {}, std::move(node), parseChoice());
         expect("]");
       } else if (accept(".")) {
-        node = nodeOf(Kind::Member, expectName(), std::move(node));
+        node = nodeOf(WatchNode::Kind::Member, expectName(), std::move(node));
       } else if (accept("->")) {
-        node = nodeOf(Kind::Member, expectName(), nodeOf(Kind::Unary, "*", std::move(node)));
+        node = nodeOf(WatchNode::Kind::Member, expectName(), nodeOf(WatchNode::Kind::Unary, "*", std::move(node)));
       } else if (peek() == "(") {
         fail("a watch cannot call '{}', only min, max and abs", node.text);
       } else {
@@ -192,7 +191,7 @@ class WatchParser {
 
   WatchNode parseCall() {
     const std::string_view name = expectName();
-    if (name.find("abs") != std::string_view::npos) return nodeOf(Kind::Unary, "abs", parseBracketed());
+    if (name.find("abs") != std::string_view::npos) return nodeOf(WatchNode::Kind::Unary, "abs", parseBracketed());
     if (name.ends_with("2float")) return castTo(typeOfElement(ElementType::F32), parseBracketed());
     expect("(");
     WatchNode first = parseChoice();
@@ -200,7 +199,7 @@ class WatchParser {
     WatchNode second = parseChoice();
     expect(")");
     const std::string_view operation = name.find("min") != std::string_view::npos ? "min" : "max";
-    return nodeOf(Kind::Binary, operation, std::move(first), std::move(second));
+    return nodeOf(WatchNode::Kind::Binary, operation, std::move(first), std::move(second));
   }
 
   WatchNode parsePrimary() {
@@ -227,7 +226,7 @@ class WatchParser {
     if (!token.isName()) unexpected("a name or a number");
     std::string name(expectName());
     while (accept("::")) name.append("::").append(expectName());
-    return nodeOf(Kind::Name, name);
+    return nodeOf(WatchNode::Kind::Name, name);
   }
 
   source::Tokens tokens_;

@@ -9,7 +9,7 @@
 namespace warpdial {
 namespace {
 
-constexpr uint64_t kChunkElements = 1 << 18;
+constexpr uint64_t kComparedAtOnce = 1 << 18;
 
 double defaultTolerance(ElementType type) {
   if (type < ElementType::F16) return 0;
@@ -154,8 +154,8 @@ std::optional<Difference> firstDifference(const Output& got, const Output& wante
   if (theirs.grows && mine.grows) count = std::max(mine.rule.count, theirs.rule.count);
   const auto [x, y] = std::pair(mine.rule.type, theirs.rule.type);
   const double within = tolerance.value_or(std::max(defaultTolerance(x), defaultTolerance(y)));
-  for (uint64_t first = 0; first < count; first += kChunkElements) {
-    const uint64_t length = std::min(kChunkElements, count - first);
+  for (uint64_t first = 0; first < count; first += kComparedAtOnce) {
+    const uint64_t length = std::min(kComparedAtOnce, count - first);
     const Stretch actual(got, first, length);
     const Stretch expected(wanted, first, length);
     if (x == y && std::memcmp(actual.at(0), expected.at(0), actual.bytes.size()) == 0) continue;

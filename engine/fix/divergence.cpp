@@ -12,7 +12,7 @@ using source::Statement;
 using source::Token;
 using source::Tokens;
 
-constexpr int kMostCallDepth = 6;
+constexpr int kMostFollowedCalls = 6;
 constexpr size_t kMostTokensRead = 2'000'000;
 
 /// A name that is absent, such as a kernel's parameter or a constant, is the same in the whole block.
@@ -65,7 +65,7 @@ class Divergence::Walker {
   bool gaveUp() const { return tokensRead_ > kMostTokensRead; }
 
   void walkFunction(const Declaration& function, Variables parameters, Agreement path) {
-    if (depth_ >= kMostCallDepth) return;
+    if (depth_ >= kMostFollowedCalls) return;
     ++depth_;
     Frame frame{.function = &function};
     State state{.variables = std::move(parameters), .path = path};
@@ -91,7 +91,8 @@ class Divergence::Walker {
     if (const auto known = readsThread_.find(function); known != readsThread_.end()) return known->second;
     readsThread_[function] = false;
     const auto reads = [&](const Token& token) {
-      return differsByThread(token) || (token.isName() && depth < kMostCallDepth && readsThread(token.text, depth + 1));
+      return differsByThread(token) ||
+             (token.isName() && depth < kMostFollowedCalls && readsThread(token.text, depth + 1));
     };
     return readsThread_[function] = std::ranges::any_of(unit_.named(function), [&](const Declaration* one) {
              return one->body && one->isForDevice() && std::ranges::any_of(*one->body, reads);

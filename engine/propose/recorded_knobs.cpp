@@ -11,11 +11,11 @@ namespace {
 using Basis = Proposal::Basis;
 using Kind = Parameter::Kind;
 
-constexpr size_t kMostKnobs = 40;
+constexpr size_t kMostRecordedKnobs = 40;
 
 bool addKnob(Manifest& manifest, const std::string& id, std::optional<int64_t> value, const char* help, bool tunable) {
   if (!value || *value < 0 || *value > kLargestKnob || id.empty() || parseInteger(id) ||
-      manifest.findKnob(id) != nullptr || manifest.knobs.size() >= kMostKnobs)
+      manifest.findKnob(id) != nullptr || manifest.knobs.size() >= kMostRecordedKnobs)
     return false;
   manifest.knobs.push_back(knobFor(id, *value, help, tunable));
   return true;

@@ -83,7 +83,7 @@ source::Unit unitOf(Program program, const std::string& kernel, const Profile& p
   return {std::move(program), targetFor(profile.compiledFor())};
 }
 
-std::string spell(const Extents& extents) {
+std::string spellExtents(const Extents& extents) {
   std::vector<std::string> shown(extents.begin(), extents.end());
   while (shown.size() > 1 && shown.back() == "1") shown.pop_back();
   return join(shown, ", ");
@@ -101,8 +101,8 @@ void setShape(Manifest& manifest, const propose::RecordedShape& shape) {
   file.block = request.block.value_or(shape.block);
   manifest.fittedGrid = request.grid.value_or(shape.grid);
   manifest.sharedBytes = request.sharedBytes.value_or(shape.sharedBytes);
-  propose(Part::Block, spell(file.block), request.block.has_value());
-  propose(Part::Grid, spell(manifest.fittedGrid), request.grid.has_value());
+  propose(Part::Block, spellExtents(file.block), request.block.has_value());
+  propose(Part::Grid, spellExtents(manifest.fittedGrid), request.grid.has_value());
   if (manifest.sharedBytes != "0") propose(Part::SharedBytes, manifest.sharedBytes, request.sharedBytes.has_value());
 }
 

@@ -8,11 +8,10 @@
 namespace warpdial::ptx {
 namespace {
 
-using Kind = Operand::Kind;
 constexpr int kMaxNesting = 32;
 constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 38;
 
-Operand ofKind(Kind kind, uint64_t bits = 0) {
+Operand ofKind(Operand::Kind kind, uint64_t bits = 0) {
   Operand operand;
   operand.kind = kind;
   operand.bits = bits;
@@ -25,7 +24,7 @@ Operand parseNumber(Lexer& lexer) {
   if (text.size() > 2 && text[0] == '0') marker = static_cast<char>(text[1] | 0x20);
   const char* last = text.data() + text.size();
   if (marker == 'f' || marker == 'd') {
-    Operand number = ofKind(marker == 'f' ? Kind::Single : Kind::Double);
+    Operand number = ofKind(marker == 'f' ? Operand::Kind::Single : Operand::Kind::Double);
     if (std::from_chars(&text[2], last, number.bits, 16).ptr != last) lexer.unexpected("a number");
     lexer.take();
     return number;
@@ -34,15 +33,15 @@ Operand parseNumber(Lexer& lexer) {
     double value = 0;
     if (std::from_chars(text.data(), last, value).ptr != last) lexer.unexpected("a number");
     lexer.take();
-    return ofKind(Kind::Double, std::bit_cast<uint64_t>(value));
+    return ofKind(Operand::Kind::Double, std::bit_cast<uint64_t>(value));
   }
-  return ofKind(Kind::Integer, lexer.expectInteger());
+  return ofKind(Operand::Kind::Integer, lexer.expectInteger());
 }
 
 Operand parseSum(Lexer& lexer, int depth);
 
 Operand parseList(Lexer& lexer, std::string_view close, int depth) {
-  Operand list = ofKind(Kind::List);
+  Operand list = ofKind(Operand::Kind::List);
   while (!lexer.accept(close)) {
     if (!list.parts.empty()) lexer.expect(",");
     list.parts.push_back(parseSum(lexer, depth + 1));
@@ -54,13 +53,13 @@ Operand parseTerm(Lexer& lexer, int depth) {
   if (depth > kMaxNesting) lexer.unexpected("less nesting");
   if (lexer.accept("-")) {
     Operand term = parseTerm(lexer, depth + 1);
-    if (term.kind == Kind::Integer) term.bits = 0 - term.bits;
-    if (term.kind == Kind::Single) term.bits ^= uint64_t{1} << 31;
-    if (term.kind == Kind::Double) term.bits ^= uint64_t{1} << 63;
+    if (term.kind == Operand::Kind::Integer) term.bits = 0 - term.bits;
+    if (term.kind == Operand::Kind::Single) term.bits ^= uint64_t{1} << 31;
+    if (term.kind == Operand::Kind::Double) term.bits ^= uint64_t{1} << 63;
     if (!term.isLiteral()) term.negated = true;
     return term;
   }
-  if (lexer.accept("~")) return ofKind(Kind::Integer, ~parseTerm(lexer, depth + 1).bits);
+  if (lexer.accept("~")) return ofKind(Operand::Kind::Integer, ~parseTerm(lexer, depth + 1).bits);
   if (lexer.accept("!")) {
     Operand term = parseTerm(lexer, depth + 1);
     term.negated = true;
@@ -75,21 +74,21 @@ Operand parseTerm(Lexer& lexer, int depth) {
   if (lexer.accept("[")) {
     Operand address = parseList(lexer, "]", depth);
     if (address.parts.empty()) lexer.unexpected("an address");
-    address.kind = Kind::Address;
+    address.kind = Operand::Kind::Address;
     address.bits = std::exchange(address.parts[0].bits, 0);
     return address;
   }
   if (lexer.peek().kind == Token::Kind::Number) return parseNumber(lexer);
-  if (lexer.accept("_")) return ofKind(Kind::Sink);
-  if (lexer.accept("WARP_SZ")) return ofKind(Kind::Integer, kWarpSize);
-  Operand name = ofKind(Kind::Symbol);
+  if (lexer.accept("_")) return ofKind(Operand::Kind::Sink);
+  if (lexer.accept("WARP_SZ")) return ofKind(Operand::Kind::Integer, kWarpSize);
+  Operand name = ofKind(Operand::Kind::Symbol);
   name.name = lexer.expectWord();
   return name;
 }
 
 Operand parseProduct(Lexer& lexer, int depth) {
   Operand product = parseTerm(lexer, depth);
-  while (product.kind == Kind::Integer && lexer.accept("*")) product.bits *= parseTerm(lexer, depth).bits;
+  while (product.kind == Operand::Kind::Integer && lexer.accept("*")) product.bits *= parseTerm(lexer, depth).bits;
   return product;
 }
 
@@ -97,10 +96,10 @@ Operand parseSum(Lexer& lexer, int depth) {
   Operand sum = parseProduct(lexer, depth);
   while (lexer.accept("+") || lexer.peek().text == "-") {
     const Operand term = parseProduct(lexer, depth);
-    if (term.kind != Kind::Integer) lexer.unexpected("a constant offset");
+    if (term.kind != Operand::Kind::Integer) lexer.unexpected("a constant offset");
     sum.bits += term.bits;
   }
-  while (sum.kind == Kind::Integer && lexer.accept("<")) {
+  while (sum.kind == Operand::Kind::Integer && lexer.accept("<")) {
     lexer.expect("<");
     sum.bits <<= parseProduct(lexer, depth).bits % 64;
   }
@@ -111,7 +110,7 @@ void parseInitialValue(Lexer& lexer, Variable& variable) {
   Operand value = parseSum(lexer, 0);
   const uint64_t offset = variable.initial.size();
   uint64_t bits = value.literalAs(variable.type);
-  if (value.kind == Kind::Integer && lexer.accept("(")) {
+  if (value.kind == Operand::Kind::Integer && lexer.accept("(")) {
     // 0xFF(generic(x)), 0xFF00(generic(x)), …: an address, a byte at a time. The first byte stands for all eight.
     Variable inner;
     parseInitialValue(lexer, inner);
@@ -121,7 +120,7 @@ void parseInitialValue(Lexer& lexer, Variable& variable) {
       variable.relocations.back().offset = offset;
     }
     bits = 0;
-  } else if (value.kind == Kind::Symbol) {
+  } else if (value.kind == Operand::Kind::Symbol) {
     const bool generic = value.name == "generic" && lexer.accept("(");
     if (generic) {
       value = parseSum(lexer, 0);
@@ -175,7 +174,7 @@ Variable parseAttributes(Lexer& lexer, StateSpace space) {
 Operand parseOperand(Lexer& lexer) {
   Operand first = parseSum(lexer, 0);
   if (!lexer.accept("|")) return first;
-  Operand pair = ofKind(Kind::Pair);
+  Operand pair = ofKind(Operand::Kind::Pair);
   pair.parts = {std::move(first), parseSum(lexer, 0)};
   return pair;
 }

@@ -9,7 +9,6 @@
 namespace warpdial::ptx {
 namespace {
 
-using Kind = Item::Kind;
 using Linkage = Item::Linkage;
 using Renames = std::map<std::string, std::string, std::less<>>;
 
@@ -41,9 +40,9 @@ void noteDirective(std::string_view word, Item& item) {
   if (word == ".visible") item.linkage = Linkage::Visible;
   if (word == ".weak" || word == ".common") item.linkage = Linkage::Weak;
   if (word == ".extern") item.linkage = Linkage::Extern;
-  if (word == ".entry") item.kind = Kind::Entry;
-  if (word == ".func") item.kind = Kind::Function;
-  if (word == ".global" || word == ".const" || word == ".shared") item.kind = Kind::Variable;
+  if (word == ".entry") item.kind = Item::Kind::Entry;
+  if (word == ".func") item.kind = Item::Kind::Function;
+  if (word == ".global" || word == ".const" || word == ".shared") item.kind = Item::Kind::Variable;
 }
 
 Item takeItem(Lexer& lexer, std::string_view ptx) {
@@ -111,7 +110,7 @@ std::string escaped(std::string_view path) {
 Renames clashesOf(const Outline& module, size_t number, std::set<std::string>& taken) {
   Renames renames;
   for (const Item& item : module.items) {
-    const bool mayClash = item.linkage == Linkage::Internal && item.kind != Kind::Other && !item.isPrototype();
+    const bool mayClash = item.linkage == Linkage::Internal && item.kind != Item::Kind::Other && !item.isPrototype();
     if (mayClash && !taken.insert(item.name).second) renames[item.name] = fmt::format("{}_$_m{}", item.name, number);
   }
   return renames;
@@ -127,7 +126,7 @@ int rankOf(const Item& item) {
 /// A variable must come after those whose addresses are in its initial value.
 void addVariable(const std::string& name, std::map<std::string, Item>& waiting, std::vector<Item>& items) {
   const auto found = waiting.find(name);
-  if (found == waiting.end() || found->second.kind != Kind::Variable) return;
+  if (found == waiting.end() || found->second.kind != Item::Kind::Variable) return;
   Item variable = std::move(waiting.extract(found).mapped());
   for (const std::string_view word : wordsOf(variable.text)) addVariable(std::string(word), waiting, items);
   items.push_back(std::move(variable));
@@ -138,7 +137,7 @@ std::vector<Item> inOrderOfUse(const std::vector<std::string>& names, std::map<s
   std::vector<Item> items;
   for (const auto& [name, item] : byName) {
     if (item.isPrototype()) items.push_back(item);
-    if (item.kind != Kind::Function || item.isPrototype()) continue;
+    if (item.kind != Item::Kind::Function || item.isPrototype()) continue;
     items.push_back(
         {.kind = item.kind, .linkage = item.linkage, .name = name, .text = item.text.substr(0, item.bodyStart) + ';'});
   }
@@ -162,7 +161,7 @@ std::string Outline::text() const {
 
 const Item* Outline::findEntry(std::string_view name) const {
   for (const Item& item : items) {
-    if (item.kind == Kind::Entry && !item.isPrototype() && item.name == name) return &item;
+    if (item.kind == Item::Kind::Entry && !item.isPrototype() && item.name == name) return &item;
   }
   return nullptr;
 }
@@ -195,7 +194,7 @@ Outline cutToKernel(const Outline& module, const std::string& entry) {
   for (const Item& item : module.items) {
     if (item.text.find(".callprototype") != std::string::npos) return module;
     if (item.bodyStart != 0) bodies[item.name] = &item;
-    if (item.kind == Kind::Variable || item.kind == Kind::Other) pending.push_back(&item);
+    if (item.kind == Item::Kind::Variable || item.kind == Item::Kind::Other) pending.push_back(&item);
   }
   std::set<std::string_view> reached;
   const auto reach = [&](std::string_view name) {
@@ -210,7 +209,7 @@ Outline cutToKernel(const Outline& module, const std::string& entry) {
   }
   Outline cut{.header = module.header, .files = module.files};
   std::ranges::copy_if(module.items, std::back_inserter(cut.items),
-                       [&](const Item& item) { return item.kind == Kind::Other || reached.contains(item.name); });
+                       [&](const Item& item) { return item.kind == Item::Kind::Other || reached.contains(item.name); });
   return cut;
 }
 
@@ -231,7 +230,7 @@ Outline link(std::span<const Outline> modules) {
     const Renames renames = clashesOf(module, number, taken);
     for (Item item : module.items) {
       rewrite(item, renames, fileShift);
-      if (item.kind == Kind::Other) item.name = item.text;
+      if (item.kind == Item::Kind::Other) item.name = item.text;
       const auto [known, isNew] = byName.try_emplace(item.name, item);
       if (isNew) names.push_back(item.name);
       if (rankOf(item) > rankOf(known->second)) known->second = std::move(item);

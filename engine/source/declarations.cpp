@@ -5,8 +5,6 @@
 namespace warpdial::source {
 namespace {
 
-using Kind = Declaration::Kind;
-
 bool isAttribute(const Token& token) {
   return token.isOneOf({"__launch_bounds__", "__attribute__", "__align__", "alignas", "__declspec", "__cluster_dims__",
                         "__block_size__", "__maxnreg__", "__builtin_align__", "decltype", "noexcept", "throw",
@@ -69,7 +67,7 @@ size_t readFunction(Tokens tokens, size_t open, Declaration& result) {
     if (tokens[colons - 1] == ">") afterOwner = openingAngle(tokens, colons - 1);
     result.owner = tokens[afterOwner - 1].text;
   }
-  result.kind = Kind::Function;
+  result.kind = Declaration::Kind::Function;
   result.names = {tokens[nameAt].text};
   result.parameters = tokens.slice(open + 1, close);
   result.head = tokens.slice(0, close + 1);
@@ -84,7 +82,7 @@ size_t readFunction(Tokens tokens, size_t open, Declaration& result) {
 size_t readType(Tokens tokens, size_t word, size_t open, Declaration& result) {
   const size_t close = tokens.closing(open);
   const size_t end = tokens.find({";"}, close + 1);
-  result.kind = Kind::Type;
+  result.kind = Declaration::Kind::Type;
   result.head = tokens.slice(0, open);
   result.body = tokens.inside(open);
   const Tokens title =
@@ -105,18 +103,18 @@ size_t readStatement(Tokens tokens, Declaration& result) {
   result.head = tokens.slice(0, end);
   const Tokens head = result.head;
   if (head[0] == "using" && head[1] == "namespace") {
-    result.kind = Kind::UsingNamespace;
+    result.kind = Declaration::Kind::UsingNamespace;
     size_t nameAt = 2;
     if (head[nameAt] == "::") ++nameAt;
     result.names = {head[nameAt].text};
   } else if (head[0].isOneOf({"using", "namespace", "concept"})) {
-    result.kind = Kind::Alias;
+    result.kind = Declaration::Kind::Alias;
     result.names = {head.back().text};
     if (head[2] == "=") result.names = {head[1].text};
   } else {
     const bool declaresClass = head.size() == 2 && head[0].isOneOf({"struct", "class", "union"});
-    result.kind = Kind::Variable;
-    if (head.mentions({"typedef"}) || declaresClass) result.kind = Kind::Alias;
+    result.kind = Declaration::Kind::Variable;
+    if (head.mentions({"typedef"}) || declaresClass) result.kind = Declaration::Kind::Alias;
     for (const Declarator& declarator : readDeclarators(head)) result.names.push_back(declarator.name);
   }
   return end + 1;

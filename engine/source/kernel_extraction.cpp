@@ -10,8 +10,6 @@
 namespace warpdial::source {
 namespace {
 
-using Kind = Declaration::Kind;
-
 /// `typeof`, statements within an expression, or a compound literal.
 bool usesGnuExtensions(const Declaration* declaration) {
   const Tokens tokens = declaration->tokens;
@@ -92,7 +90,7 @@ class Extractor {
     std::vector<Tokens> dropped;
     for (const Declaration& declaration : unit_.declarations()) {
       if (needed_.contains(&declaration) ||
-          (declaration.kind == Kind::UsingNamespace && namesLivingNamespace(declaration))) {
+          (declaration.kind == Declaration::Kind::UsingNamespace && namesLivingNamespace(declaration))) {
         for (const Token* end : {&declaration.tokens[0], &declaration.tokens.back()})
           kept.emplace(end->file, end->from);
         std::ranges::copy(hostMembersOf(declaration), std::back_inserter(dropped));
@@ -131,7 +129,7 @@ class Extractor {
     for (const Declaration* declaration : needed_) {
       const Tokens head = declaration->head;
       const Token& word = head[head.find({"const"})];
-      if (declaration->kind == Kind::Variable && !declaration->isForDevice() && head.mentions({"="}) &&
+      if (declaration->kind == Declaration::Kind::Variable && !declaration->isForDevice() && head.mentions({"="}) &&
           !head.slice(0, head.find({"="})).mentions({"*", "extern"}) && word.to - word.from == word.text.size())
         edits_[word.file][word.from] = {.to = word.to, .text = "constexpr"};
     }

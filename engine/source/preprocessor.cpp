@@ -12,11 +12,10 @@ namespace warpdial::source {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = Token::Kind;
 
 constexpr size_t kMaxTokens = 6'000'000;
 constexpr size_t kMaxPastedBytes = 16 << 20;
-constexpr size_t kMaxNesting = 100;
+constexpr size_t kMaxMacroNesting = 100;
 
 size_t lineEnd(Tokens tokens, size_t at) {
   for (++at; at < tokens.size() && !tokens[at].startsLine;) ++at;
@@ -28,7 +27,7 @@ bool startsDirective(const Token& token) { return token.startsLine && token == "
 /// `line` starts with the `#`, and `name` is what follows the word.
 std::optional<Include> readInclude(Tokens line, Tokens name) {
   Include include{
-      .file = line[0].file, .from = line[0].from, .to = line.back().to, .quoted = name[0].kind == Kind::Literal};
+      .file = line[0].file, .from = line[0].from, .to = line.back().to, .quoted = name[0].kind == Token::Kind::Literal};
   if (include.quoted && name[0].text.size() > 2) {
     include.name = name[0].text.substr(1, name[0].text.size() - 2);
   } else if (name[0] == "<") {
@@ -131,7 +130,7 @@ class Preprocessor {
       if (bracketed) ++at;
       const bool isDefined = defined_.contains(line[++at].text);
       if (bracketed) ++at;
-      plain.back() = {.text = isDefined ? "1" : "0", .kind = Kind::Number};
+      plain.back() = {.text = isDefined ? "1" : "0", .kind = Token::Kind::Number};
     }
     std::vector<Token> expanded;
     expand(plain, expanded);
@@ -161,8 +160,8 @@ class Preprocessor {
     if (!include) return;
     const auto target = include->target = find(*include);
     result_.includes.push_back(*include);
-    if (depth > kMaxNesting)
-      fail("{} includes itself without end, or its includes are over {} deep", include->name, kMaxNesting);
+    if (depth > kMaxMacroNesting)
+      fail("{} includes itself without end, or its includes are over {} deep", include->name, kMaxMacroNesting);
     if (target && !once_.contains(*target)) readFile(*target, depth + 1);
   }
 
@@ -224,13 +223,13 @@ class Preprocessor {
     for (size_t at = 0; at < in.size(); ++at) {
       const Macro* macro = macroNamed(in[at]);
       if (macro == nullptr || std::ranges::count(expanding_, macro) > 0 || (macro->parameters && in[at + 1] != "(") ||
-          nesting_ > kMaxNesting) {
+          nesting_ > kMaxMacroNesting) {
         out.push_back(in[at]);
         continue;
       }
       Token use = in[at];
       if (macro->value) {
-        use.kind = Kind::Number;
+        use.kind = Token::Kind::Number;
         use.constant = macro;
         if (macro->body.size() == 1) use.text = macro->body[0].text;
         out.push_back(use);
@@ -271,7 +270,7 @@ class Preprocessor {
       const auto argument = argumentFor(body[at]);
       const size_t first = out.size();
       if (body[at] == "#" && argumentFor(body[at + 1])) {
-        out.push_back({.text = "\"\"", .kind = Kind::Literal});
+        out.push_back({.text = "\"\"", .kind = Token::Kind::Literal});
         ++at;
       } else if (argument && body[at - 1] != "##" && body[at + 1] != "##") {
         expand(*argument, out);
@@ -280,7 +279,7 @@ class Preprocessor {
         spend(raw.size());
         out.insert(out.end(), raw.begin(), raw.end());
       }
-      if (body[at - 1] == "##" && first > 0 && first < out.size() && out[first - 1].kind <= Kind::Number)
+      if (body[at - 1] == "##" && first > 0 && first < out.size() && out[first - 1].kind <= Token::Kind::Number)
         paste(out, first);
     }
     return out;

@@ -6,9 +6,7 @@
 namespace warpdial::source {
 namespace {
 
-using Kind = Statement::Kind;
-
-constexpr int kMaxNesting = 48;
+constexpr int kMaxStatementNesting = 48;
 
 Body readList(Tokens inside, int depth);
 
@@ -22,11 +20,11 @@ class StatementReader {
   Statement next(int depth) {
     const size_t start = at_;
     Statement statement;
-    if (depth < kMaxNesting) {
+    if (depth < kMaxStatementNesting) {
       skipLabels();
       readCompound(statement, depth + 1);
     }
-    if (statement.kind == Kind::Plain) at_ = tokens_.find({";"}, at_) + 1;
+    if (statement.kind == Statement::Kind::Plain) at_ = tokens_.find({";"}, at_) + 1;
     statement.tokens = tokens_.slice(start, at_);
     return statement;
   }
@@ -47,18 +45,18 @@ class StatementReader {
   void readCompound(Statement& statement, int depth) {
     const Token& first = tokens_[at_];
     if (first == "{") {
-      statement.kind = Kind::Block;
+      statement.kind = Statement::Kind::Block;
       addBody(statement, depth);
     } else if (first == "do") {
-      statement.kind = Kind::Loop;
+      statement.kind = Statement::Kind::Loop;
       ++at_;
       addBody(statement, depth);
       statement.condition = takeCondition();
       ++at_;
     } else if (first.isOneOf({"if", "switch", "for", "while"})) {
-      statement.kind = Kind::Loop;
-      if (first == "if") statement.kind = Kind::If;
-      if (first == "switch") statement.kind = Kind::Switch;
+      statement.kind = Statement::Kind::Loop;
+      if (first == "if") statement.kind = Statement::Kind::If;
+      if (first == "switch") statement.kind = Statement::Kind::Switch;
       statement.condition = takeCondition();
       addBody(statement, depth);
       if (first != "if" || tokens_[at_] != "else") return;

@@ -7,7 +7,6 @@
 namespace warpdial::source {
 namespace {
 
-using Kind = Token::Kind;
 constexpr size_t kNone = std::string_view::npos;
 
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
@@ -16,10 +15,12 @@ bool isNameCharacter(char c) {
 }
 
 bool opens(const Token& token) {
-  return token.kind == Kind::Punctuation && (token.text[0] == '(' || token.text[0] == '[' || token.text[0] == '{');
+  return token.kind == Token::Kind::Punctuation &&
+         (token.text[0] == '(' || token.text[0] == '[' || token.text[0] == '{');
 }
 bool closes(const Token& token) {
-  return token.kind == Kind::Punctuation && (token.text[0] == ')' || token.text[0] == ']' || token.text[0] == '}');
+  return token.kind == Token::Kind::Punctuation &&
+         (token.text[0] == ')' || token.text[0] == ']' || token.text[0] == '}');
 }
 
 /// The length of the comment or the line continuation that starts `rest`; 0 if neither does.
@@ -45,14 +46,14 @@ size_t literalLength(std::string_view rest) {
   return std::min(end, rest.size());
 }
 
-std::pair<Kind, size_t> nextToken(std::string_view rest) {
+std::pair<Token::Kind, size_t> nextToken(std::string_view rest) {
   constexpr size_t kLongestDelimiter = 19;
-  if (rest[0] == '"' || rest[0] == '\'') return {Kind::Literal, literalLength(rest)};
+  if (rest[0] == '"' || rest[0] == '\'') return {Token::Kind::Literal, literalLength(rest)};
   if (const size_t open = rest.substr(0, kLongestDelimiter).find('('); rest.starts_with("R\"") && open != kNone) {
     const std::string close = ')' + std::string(rest.substr(2, open - 2)) + '"';
     const size_t end = rest.find(close, open);
-    if (end == kNone) return {Kind::Literal, rest.size()};
-    return {Kind::Literal, end + close.size()};
+    if (end == kNone) return {Token::Kind::Literal, rest.size()};
+    return {Token::Kind::Literal, end + close.size()};
   }
   size_t end = 1;
   if (isDigit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && isDigit(rest[1]))) {
@@ -62,24 +63,24 @@ std::pair<Kind, size_t> nextToken(std::string_view rest) {
              ((c == '+' || c == '-') && (rest[end - 1] | 0x20) == exponent);
     };
     while (end < rest.size() && continues(rest[end])) ++end;
-    return {Kind::Number, end};
+    return {Token::Kind::Number, end};
   }
   if (isNameCharacter(rest[0])) {
     while (end < rest.size() && isNameCharacter(rest[end])) ++end;
-    return {Kind::Name, end};
+    return {Token::Kind::Name, end};
   }
   constexpr std::array<std::string_view, 23> kLong{
       "<<<", "<<=", "...", "::", "->", "<<", "<=", ">=", "==", "!=", "&&", "||",
       "++",  "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"};
   const auto* found = std::ranges::find_if(kLong, [&](std::string_view text) { return rest.starts_with(text); });
-  if (found == kLong.end()) return {Kind::Punctuation, 1};
-  return {Kind::Punctuation, found->size()};
+  if (found == kLong.end()) return {Token::Kind::Punctuation, 1};
+  return {Token::Kind::Punctuation, found->size()};
 }
 
 }  // namespace
 
 bool Token::isOneOf(std::initializer_list<std::string_view> texts) const {
-  return kind != Kind::Literal && std::ranges::find(texts, text) != texts.end();
+  return kind != Token::Kind::Literal && std::ranges::find(texts, text) != texts.end();
 }
 
 const Token& Tokens::operator[](size_t index) const {
@@ -137,7 +138,8 @@ std::vector<Tokens> Tokens::items(bool angles) const {
 std::string Tokens::spelled() const {
   std::string text;
   for (size_t at = 0; at < size(); ++at) {
-    if (at > 0 && all_[at].kind != Kind::Punctuation && (all_[at - 1].kind != Kind::Punctuation || all_[at - 1] == ","))
+    if (at > 0 && all_[at].kind != Token::Kind::Punctuation &&
+        (all_[at - 1].kind != Token::Kind::Punctuation || all_[at - 1] == ","))
       text += ' ';
     text += all_[at].text;
   }

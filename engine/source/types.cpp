@@ -5,7 +5,6 @@
 namespace warpdial::source {
 namespace {
 
-using Kind = Declaration::Kind;
 using Maybe = std::optional<TypeInfo>;
 using enum ElementType;
 
@@ -161,8 +160,8 @@ class Resolver {
       for (auto& [parameter, text] : inner) {
         if (values.contains(text)) text = values.at(text);
       }
-      if (declaration->kind == Kind::Type) return composite(*declaration, inner, depth + 1);
-      if (declaration->kind != Kind::Alias) continue;
+      if (declaration->kind == Declaration::Kind::Type) return composite(*declaration, inner, depth + 1);
+      if (declaration->kind != Declaration::Kind::Alias) continue;
       if (declaration->head[2] == "=") return type(declaration->head.slice(3), inner, depth + 1);
       for (const Declarator& alias : readDeclarators(declaration->head)) {
         if (alias.name == name && declaration->head[0] == "typedef" && Tokens(alias.type).back() != name)
@@ -179,7 +178,9 @@ class Resolver {
   Maybe torchType(std::string_view name, Tokens arguments, const TemplateValues& values, int depth) {
     const auto& all = unit_.named(name);
     const auto standsIn = [&](const Declaration* one) { return unit_.isInStandIn(one->tokens[0]); };
-    const auto isOwnClass = [&](const Declaration* one) { return one->kind == Kind::Type && !standsIn(one); };
+    const auto isOwnClass = [&](const Declaration* one) {
+      return one->kind == Declaration::Kind::Type && !standsIn(one);
+    };
     if (std::ranges::none_of(all, standsIn) || std::ranges::any_of(all, isOwnClass)) return std::nullopt;
     return describeTorchType(name, arguments.inside(0).items(true),
                              {.type = [&](Tokens tokens) { return type(tokens, values, depth + 1); },
@@ -201,7 +202,7 @@ class Resolver {
   static TemplateValues withAliases(const Declaration& type, TemplateValues values) {
     for (const Declaration& member : splitDeclarations(type.body.value_or(Tokens()))) {
       const Tokens head = member.head;
-      if (member.kind != Kind::Alias || member.isTemplate) continue;
+      if (member.kind != Declaration::Kind::Alias || member.isTemplate) continue;
       if (head[2] == "=") values[std::string(member.name)] = substituted(head.slice(3), values);
       if (head[0] == "typedef" && head.back() == member.name)
         values[std::string(member.name)] = substituted(head.slice(1, head.size() - 1), values);
@@ -222,7 +223,7 @@ class Resolver {
       const TemplateValues inner =
           withAliases(*declaration, templateValues(*declaration, owner.slice(angle).spelled()));
       const auto member = inner.find(plain.back().text);
-      if (declaration->kind == Kind::Type && member != inner.end())
+      if (declaration->kind == Declaration::Kind::Type && member != inner.end())
         return type(tokenise(member->second), {}, depth + 1);
     }
     return std::nullopt;
@@ -242,7 +243,7 @@ class Resolver {
       whole = type(parent, values, depth).value_or(TypeInfo());
     }
     for (const Declaration& member : splitDeclarations(declaration.body.value_or(Tokens()))) {
-      if (member.kind != Kind::Variable || member.head.mentions({"static", "friend"})) continue;
+      if (member.kind != Declaration::Kind::Variable || member.head.mentions({"static", "friend"})) continue;
       for (const Declarator& declarator : readDeclarators(member.head)) {
         const Maybe part = variable(declarator, values, depth);
         if (!part || whole.bytes > kMaxBytes) return std::nullopt;

@@ -9,8 +9,6 @@
 namespace warpdial::source {
 namespace {
 
-using Kind = Declaration::Kind;
-
 bool isInstantiation(const Declaration& declaration) { return declaration.head.slice(0, 2).mentions({"template"}); }
 
 std::set<std::string_view> parameterNamesOf(const Declaration& declaration) {
@@ -146,7 +144,7 @@ bool Unit::isLimitsOfStandIn(const Declaration& declaration) const {
 bool Unit::isOnlyForItsType(const Declaration& function) const {
   if (function.body || !function.owner.empty() || function.head.find({"("}) <= 1) return false;
   const auto isDefined = [&](const Declaration* other) {
-    return other->kind == Kind::Function && other->body && other->scope == function.scope &&
+    return other->kind == Declaration::Kind::Function && other->body && other->scope == function.scope &&
            other->parameters.items(true).size() == function.parameters.items(true).size() && !other->isForDevice();
   };
   return std::ranges::none_of(named(function.name), isDefined) && askedForType_.contains(function.name);
@@ -154,12 +152,12 @@ bool Unit::isOnlyForItsType(const Declaration& function) const {
 
 /// Host code shares many names with device code, so a name alone does not make a declaration needed.
 bool Unit::isWanted(const Declaration& declaration, const Token& next) const {
-  if (declaration.kind == Kind::Variable) {
+  if (declaration.kind == Declaration::Kind::Variable) {
     const bool plain = !declaration.head.mentions({"string", "vector", "new", "dim3"});
     return declaration.isForDevice() || declaresTexture(declaration) || (plain && declaration.head.mentions({"const"}));
   }
-  if (declaration.kind != Kind::Function)
-    return declaration.kind != Kind::UsingNamespace && !isLimitsOfStandIn(declaration);
+  if (declaration.kind != Declaration::Kind::Function)
+    return declaration.kind != Declaration::Kind::UsingNamespace && !isLimitsOfStandIn(declaration);
   if (declaration.isKernel() || declaration.name == "operator" || isInstantiation(declaration)) return false;
   if (declaration.isForDevice()) return true;
   if (isOnlyForItsType(declaration)) return next.isOneOf({"(", "<"});
@@ -176,12 +174,13 @@ bool Unit::followsItsTypes(const Declaration& declaration, const std::set<const 
   const auto isNeeded = [&](const Declaration* other) { return needed.contains(other); };
   if (isLimitsOfStandIn(declaration))
     return std::ranges::any_of(named(declaration.head[declaration.head.find({">"}) - 1].text), isNeeded);
-  if (declaration.kind != Kind::Function || !declaration.isForDevice()) return false;
+  if (declaration.kind != Declaration::Kind::Function || !declaration.isForDevice()) return false;
   if (!declaration.owner.empty()) return std::ranges::any_of(named(declaration.owner), isNeeded);
   if (declaration.name != "operator") return false;
   return std::ranges::all_of(declaration.parameters, [&](const Token& token) {
     const auto& all = named(token.text);
-    return std::ranges::count(all, Kind::Type, &Declaration::kind) == 0 || std::ranges::any_of(all, isNeeded);
+    return std::ranges::count(all, Declaration::Kind::Type, &Declaration::kind) == 0 ||
+           std::ranges::any_of(all, isNeeded);
   });
 }
 
@@ -266,14 +265,15 @@ std::optional<size_t> Unit::offsetInSource(const Token& token) const {
 
 std::vector<Tokens> hostMembersOf(const Declaration& type) {
   std::vector<Tokens> members;
-  if (type.kind != Kind::Type || !type.body || type.head.mentions({"enum"})) return members;
+  if (type.kind != Declaration::Kind::Type || !type.body || type.head.mentions({"enum"})) return members;
   for (const Declaration& member : splitDeclarations(*type.body)) {
     // One with no marks and no body may have the marks on its definition.
     const bool harmless = !member.body &&
                           (member.parameters.empty() || member.tokens.mentions({"default", "delete"})) &&
                           member.head.size() <= 5 && !member.head.mentions({"std", "virtual"});
     const bool defaulted = harmless || (!member.body && member.tokens.mentions({"default", "delete"}));
-    if (member.kind == Kind::Function && !member.isForDevice() && !defaulted) members.push_back(member.tokens);
+    if (member.kind == Declaration::Kind::Function && !member.isForDevice() && !defaulted)
+      members.push_back(member.tokens);
   }
   return members;
 }
