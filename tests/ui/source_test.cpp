@@ -4,6 +4,8 @@
 #include "tests/support/sources.h"
 #include "tests/ui/window_support.h"
 #include "ui/model/models.h"
+#include "ui/shell/fonts.h"
+#include "ui/source/finding_text.h"
 #include "ui/source/findings_view.h"
 #include "ui/source/source_pane.h"
 
@@ -94,6 +96,29 @@ TEST_F(SourceCard, OpensOnTheConflictAndMendsItWithTheKnob) {
   EXPECT_EQ(experiment.settings().values().knobs.at("padding"), 1);
   EXPECT_EQ(source.badge(line), "1×");
   EXPECT_EQ(cardUnder(line), "");
+}
+
+TEST_F(SourceCard, FollowsTheZoom) {
+  const int line = source.selectedLine();
+  const QSize usual(source.widthOf(line), source.rowHeight());
+  const int button = source.findChild<QPushButton*>("remedy:0")->height();
+  ui::setZoom(2);
+  pane.resize(980, 860);
+  settle();
+  EXPECT_NEAR(source.widthOf(line), 2 * usual.width(), 0.1 * usual.width());
+  EXPECT_EQ(source.rowHeight(), 2 * usual.height());
+  EXPECT_GT(source.findChild<QPushButton*>("remedy:0")->height(), 1.5 * button);
+  EXPECT_TRUE(source.viewport()->rect().contains(firstCard().geometry()));
+  ui::setZoom(1);
+  settle();
+  EXPECT_EQ(QSize(source.widthOf(line), source.rowHeight()), usual);
+}
+
+TEST(FindingText, SaysInItsTitleThatItRestsOnAGuess) {
+  Finding finding{.kind = FindingKind::OutOfBounds, .line = 1, .message = "Thread 0 reads a[9]."};
+  EXPECT_EQ(ui::wordFinding(finding, nullptr).title, "Out of bounds");
+  finding.restsOnGuess = true;
+  EXPECT_EQ(ui::wordFinding(finding, nullptr).title, "Out of bounds, if the guesses are right");
 }
 
 TEST_F(SourceCard, FoldsAndLightsFollowTheKnobs) {
@@ -216,6 +241,15 @@ TEST_F(SourceCard, SteppingMovesNoTextAndCoversNoCode) {
   }
   EXPECT_EQ(seen[3], "t = 1");
   EXPECT_THAT(seen[5].toStdString(), HasSubstr("5000062"));
+
+  // An edit takes the values away at once, as they are of the old text.
+  models.debug.seek(2);
+  settle();
+  EXPECT_THAT(source.marks().notes, Not(IsEmpty()));
+  source.insertAt("// one\n", 0, 0);
+  EXPECT_THAT(source.marks().notes, IsEmpty());
+  EXPECT_EQ(source.marks().presentLine, 0);
+  EXPECT_THAT(source.marks().breakpoints, ElementsAre(5, 6));
 }
 
 TEST_F(SourceCard, TheListHasEveryFindingWithItsFixes) {

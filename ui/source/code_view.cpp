@@ -51,6 +51,8 @@ std::map<int, QColor> coloursOf(const QsciLexer& lexer, const Theme& theme) {
 
 CodeView::CodeView(const QString& name) {
   setLexer(new CudaLexer(this));
+  // QScintilla gives itself a font, which would keep the zoom from it and from the widgets on it.
+  QWidget::setFont({});
   setFrameShape(NoFrame);
   setObjectName(name);
   setAccessibleName(name);

@@ -86,9 +86,7 @@ void wordCost(const Finding& finding, const AccessSummary& access, const std::st
   }
 }
 
-}  // namespace
-
-FindingText wordFinding(const Finding& finding, const Result* result) {
+FindingText wordAsCertain(const Finding& finding, const Result* result) {
   const auto [title, joiner] = titleOfKind(finding.kind);
   FindingText text{.title = qs(title),
                    .sentence = qs(leadOf(finding.message)),
@@ -103,6 +101,15 @@ FindingText wordFinding(const Finding& finding, const Result* result) {
   if (array.empty() || (access == nullptr && finding.space == Space::Local)) return text;
   text.title += qformat(" {} {}", joiner, array);
   if (access != nullptr) wordCost(finding, *access, array, text);
+  return text;
+}
+
+}  // namespace
+
+FindingText wordFinding(const Finding& finding, const Result* result) {
+  FindingText text = wordAsCertain(finding, result);
+  // The message says so only at its end, which a card may leave out.
+  if (finding.restsOnGuess) text.title += ", if the guesses are right";
   return text;
 }
 
