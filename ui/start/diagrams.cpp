@@ -155,9 +155,9 @@ void histogram(Sketch& sketch) {
   for (size_t bin = 0; bin < kQueued.size(); ++bin) {
     const double left = 10 + 10 * static_cast<double>(bin);
     for (int place = 0; place < kQueued[bin]; ++place)
-      sketch.box({left, 52.0 - 8.5 * place, 8, 7}, kQueued[bin] > 3 ? Ink::Bad : Ink::Soft);
+      sketch.box({left, 51.0 - 8.4 * place, 8, 7}, kQueued[bin] > 3 ? Ink::Bad : Ink::Soft);
   }
-  sketch.text({100, 66}, "threads that wait at each bin");
+  sketch.text({100, 67}, "threads that wait at each bin");
 }
 
 void intensity(Sketch& sketch) {

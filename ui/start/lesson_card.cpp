@@ -10,6 +10,7 @@
 namespace warpdial::ui {
 namespace {
 
+constexpr int kUnderLessonHeading = 2;
 constexpr int kMostLessonLines = 5;  // A longer step scrolls.
 constexpr int kFigureLetters = 13;   // As in " (1,508 GB/s)".
 
@@ -46,7 +47,6 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
       next_(makeButton("Next", "lesson-next", ButtonKind::Primary)) {
   setObjectName("lesson-card");
   setAccessibleName("Lesson card");
-  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   open_.setObjectName("show-lesson-card");
   open_.setCheckable(true);
   heading_->setObjectName("lesson-heading");
@@ -70,9 +70,12 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
   top->addWidget(heading_);
   top->addWidget(origin_, 1);
   auto* words = new QVBoxLayout;
-  words->setSpacing(2);
+  words->setSpacing(kUnderLessonHeading);
+  words->setContentsMargins(0, 0, kGap, 0);
+  words->addStretch();
   words->addLayout(top);
   words->addWidget(text_);
+  words->addStretch();
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(kPadding + 2, kGap + 1, kGap / 2, kGap + 1);
   row->setSpacing(kGap);
@@ -145,7 +148,7 @@ void LessonCard::present() {
   Q_EMIT axesWanted(step.axes);
 }
 
-/// If any step needs a second line, all get one, so that the plots and the buttons stay where they are.
+/// If any step needs a second line, the card keeps room for one, so that the plots and the buttons stay where they are.
 void LessonCard::fitText() {
   const QFontMetrics metrics = text_->fontMetrics();
   const int width = text_->viewport()->width();
@@ -155,7 +158,10 @@ void LessonCard::fitText() {
   const int wanted = qCeil(text_->document()->size().height());
   const int most = kMostLessonLines * line;
   text_->setVerticalScrollBarPolicy(wanted > most ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
-  text_->setFixedHeight(std::clamp(wanted, least, most));
+  text_->setFixedHeight(std::min(wanted, most));
+  const QMargins margins = layout()->contentsMargins();
+  setFixedHeight(margins.top() + heading_->sizeHint().height() + kUnderLessonHeading + std::clamp(wanted, least, most) +
+                 margins.bottom());
 }
 
 bool LessonCard::eventFilter(QObject* watched, QEvent* event) {

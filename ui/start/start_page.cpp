@@ -29,21 +29,12 @@ class StartLogo : public QWidget {
   }
 };
 
-/// A sheet of paper with a line down its right side.
-class StartSide : public QWidget {
- protected:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter painter(this);
-    painter.fillRect(rect(), themeOf(*this).paper);
-    painter.fillRect(width() - 1, 0, 1, height(), themeOf(*this).edge);
-  }
-};
-
 QScrollArea* makeStartScroller(const QString& name) {
   auto* area = new QScrollArea;
   area->setAccessibleName(name);
   area->setFrameShape(QFrame::NoFrame);
   area->setWidgetResizable(true);
+  area->viewport()->setAutoFillBackground(false);
   area->setFocusPolicy(Qt::NoFocus);
   area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   return area;
@@ -69,10 +60,11 @@ StartPage::StartPage(Models& models, Preferences& preferences)
   setObjectName("start-page");
   setAccessibleName("Start page");
   side_->setWidget(makeSide());
+  side_->widget()->setAutoFillBackground(false);
   side_->setFixedWidth(zoomed(kStartSideWidth));
   auto* row = new QHBoxLayout(this);
-  row->setContentsMargins({});
-  row->setSpacing(0);
+  row->setContentsMargins(0, 1, 0, 0);
+  row->setSpacing(1);
   row->addWidget(side_);
   row->addWidget(scroller_, 1);
   setFocusProxy(open_);
@@ -113,7 +105,7 @@ QWidget* StartPage::makeSide() {
   upper->addWidget(new Label("Recent files", TextSize::Heading));
   upper->addWidget(noRecent_);
 
-  auto* side = new StartSide;
+  auto* side = new QWidget;
   auto* column = new QVBoxLayout(side);
   column->setContentsMargins(kStartSidePadding - kGap, kStartSidePadding, kStartSidePadding - kGap, kStartSidePadding);
   column->setSpacing(kGap / 2);
@@ -128,6 +120,7 @@ void StartPage::fillCourse() {
     shown_ = settings_->catalogue();
     course_ = new CourseGrid(shown_);
     scroller_->setWidget(course_);
+    course_->setAutoFillBackground(false);
     connect(course_, &CourseGrid::chosen, this, [this](const std::shared_ptr<const Manifest>& kernel) {
       if (kernel == settings_->manifest()) {
         Q_EMIT dismissed();
@@ -156,6 +149,15 @@ void StartPage::fillRecent() {
     setTabOrder(std::exchange(last, row), row);
   }
   noRecent_->setVisible(recent_->count() == 0);
+}
+
+/// The side is paper, and the cards lie on the desk.
+void StartPage::paintEvent(QPaintEvent* /*event*/) {
+  const Theme& theme = themeOf(*this);
+  QPainter painter(this);
+  painter.fillRect(rect(), theme.edge);
+  painter.fillRect(side_->geometry(), theme.paper);
+  painter.fillRect(scroller_->geometry(), theme.desk);
 }
 
 void StartPage::showEvent(QShowEvent* /*event*/) {

@@ -3,9 +3,9 @@
 namespace warpdial::ui {
 namespace {
 
-constexpr int kTallestBarRow = 44;
+constexpr int kTallestBarRow = 56;
 constexpr int kSpaceBeforeValue = 6;
-constexpr double kBarThickness = 0.68;  // Of its row.
+constexpr double kBarThickness = 0.64;  // Of its row.
 
 }  // namespace
 

@@ -6,7 +6,9 @@
 namespace warpdial::ui {
 namespace {
 
-constexpr size_t kMostTerms = 6;
+constexpr int kLeastRowPixels = 26;
+/// A term that has no share is left out, unless it would take this much of the time alone.
+constexpr double kLeastAlone = 0.05;
 
 }  // namespace
 
@@ -24,10 +26,12 @@ void LimitsView::build() {
   const Estimate& estimate = *study->estimate;
   const auto measured = scene().curve.presentMeasurement().realTiming();
   setTexts(qformat("What limits it: {}", kLimitTitles[estimate.terms.front().limit]), qs(estimate.sentence(measured)));
+  const auto most = static_cast<size_t>(std::clamp(plotArea().height() / scaled(kLeastRowPixels), 4, 9));
   std::vector<Bar> bars;
   for (const Estimate::Term& term : estimate.terms) {
-    if (bars.size() == kMostTerms) break;
+    if (bars.size() == most) break;
     const double percent = std::round(100 * term.share);
+    if (percent == 0 && term.microseconds < kLeastAlone * estimate.timing.time.microseconds) continue;
     const std::string alone = formatDuration(term.microseconds);
     bars.push_back({.name = qs(kLimitTitles[term.limit]),
                     .length = percent,
@@ -38,7 +42,7 @@ void LimitsView::build() {
                                        kLimitTitles[term.limit], percent, alone),
                     .standsOut = bars.empty()});
   }
-  showBars(std::move(bars), "Share of the time");
+  showBars(std::move(bars), "Share of the time, estimated");
 }
 
 /// The shares are always the model's, so its whole time stands beside the real one.

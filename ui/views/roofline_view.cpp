@@ -40,8 +40,8 @@ std::string plainNumber(double value) { return std::string(trim(formatQuantity(v
 
 RooflineView::RooflineView(const Look& look)
     : Figure(look), ceiling_(addGraph()), headroom_(addGraph()), pinned_(addGraph()) {
-  styleValueAxes(xAxis, yAxis);
-  xAxis->setLabel("FLOP for each byte moved");
+  for (QCPAxis* axis : {xAxis, yAxis}) axis->setBasePen(QPen(theme().rule));
+  xAxis->setLabel("FLOP for each byte moved, estimated");
   yAxis->setLabel("GFLOP/s");
   ceiling_->setPen(QPen(theme().ink, 1.5));
   headroom_->setPen(QPen(theme().muted, 1, Qt::DotLine));
@@ -148,7 +148,7 @@ void RooflineView::describe(const Chart& chart) {
   for (const LevelRoof& roof : chart.roofs) {
     const auto level = static_cast<size_t>(roof.level);
     std::string label(kMemoryLevelTitles[roof.level]);
-    speeds.push_back(fmt::format("{} {}", label, formatBandwidth(roof.gbPerSecond)));
+    speeds.push_back(plainNumber(roof.gbPerSecond / 1e3));
     if (roof.flopPerByte) label += fmt::format(": {}", plainNumber(*roof.flopPerByte));
     entries.push_back({.label = qs(label), .line = slopes_[level]->pen(), .marker = points_[level]->scatterStyle()});
   }
@@ -167,11 +167,12 @@ void RooflineView::describe(const Chart& chart) {
     for (const double height : {chart.reached.value_or(limit), limit}) addLogPoint(*headroom_, flopPerByte, height);
   }
   std::string speed = "This point has no timing";
-  if (chart.reached)
-    speed = fmt::format("{}, {:.0f}% of that roof", formatQuantity(*chart.reached, "GFLOP/s"),
-                        100 * *chart.reached / limit);
+  if (const auto& timing = scene().curve.presentMeasurement().timing; timing && chart.reached) {
+    speed = fmt::format("{} {}, {:.0f}% of that roof", formatQuantity(*chart.reached, "GFLOP/s"),
+                        kOriginNames[timing->origin], 100 * *chart.reached / limit);
+  }
   setTexts(qformat("Roofline: under the {} roof", name),
-           qformat("{}\nEach point lies under the roof of its colour, and reuse moves it to the right. The roofs: {}.",
+           qformat("{}\nEach point lies under the roof of its colour, and reuse moves it to the right. The slopes are {} TB/s.",
                    speed, join(speeds, ", ")));
 }
 

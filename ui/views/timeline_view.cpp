@@ -8,7 +8,7 @@ namespace warpdial::ui {
 namespace {
 
 constexpr Names<Span::Kind, 4> kLabels{{"kernel", "copy to the device", "copy to the host", "copy on one side"}};
-constexpr int kTallestStreamRow = 56;
+constexpr int kTallestStreamRow = 88;
 
 QColor colourOf(Span::Kind kind, const Theme& theme) {
   return std::array{theme.accent, theme.faded(theme.accent, 0.4), theme.faded(theme.purple, 0.7),
