@@ -56,8 +56,8 @@ TEST(LessonSteps, TakeHeadingsOfAnyKindAndKeepCodeWhole) {
 }
 
 TEST(LessonSteps, AnyJumbleOfMarkupIsReadAndItsLinksSurvive) {
-  const std::array pieces{"[", "]", "](", ")", "set:", "step:", "view:", "**", "#", " ",  "\n",
-                          "\n\n", "1. ", "- ", "```", "---", "n=8", ",",  "=", "?", "\xff", "[a](set:n=8)"};
+  const std::array pieces{"[",    "]",   "](", ")",   "set:", "step:", "view:", "**", "#", " ",    "\n",
+                          "\n\n", "1. ", "- ", "```", "---",  "n=8",   ",",     "=",  "?", "\xff", "[a](set:n=8)"};
   std::mt19937 random(15);
   Manifest manifest = *kernelNamed("transpose");
   const auto same = [](const WrittenLink& link) { return fmt::format("[{}]({})", link.text, link.address()); };

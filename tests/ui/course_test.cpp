@@ -48,7 +48,8 @@ struct CourseParts {
     return axis.knob.format(settings().valueOf(axis).value());
   }
   void waitForFile() {
-    WindowDriver::waitUntil([this] { return models.experiment.isCurrent() && models.experiment.openedFile().manifest; });
+    WindowDriver::waitUntil(
+        [this] { return models.experiment.isCurrent() && models.experiment.openedFile().manifest; });
   }
 
   Models models;

@@ -23,7 +23,8 @@ struct SpeedViews : ::testing::Test {
     experiment.showPlots({}, studiesFor({view}));
     WindowDriver::waitUntil([&] {
       const Scene& scene = experiment.scene();
-      return experiment.isCurrent() && scene.result && scene.curve.presentMeasurement().timing && isReady(scene.studies);
+      return experiment.isCurrent() && scene.result && scene.curve.presentMeasurement().timing &&
+             isReady(scene.studies);
     });
     figure = view.makeFigure({.medium = Medium::Export});
     figure->setViewport({0, 0, 440, 560});
@@ -92,7 +93,9 @@ TEST_F(SpeedViews, AnEstimatedCellOfASweepIsSmaller) {
   SettingsModel& settings = experiment.settings();
   settings.move(findAxis(experiment.manifest(), "padding"), 0);
   settings.move(findAxis(experiment.manifest(), "width"), 4);
-  const Figure& sweep = draw("sweep", [&](const Studies& studies) { return studies.sweep && !experiment.isBusy(); });
+  const Figure& sweep = draw("sweep", [](const Studies& studies) {
+    return studies.sweep && studies.sweep->curves.at(1).points.at(1).measurement.timing;
+  });
   std::set<bool> kinds;
   for (const Cell& cell : sweep.cells()) {
     if (cell.text.isEmpty()) continue;

@@ -30,12 +30,6 @@ QString glossaryTip(const QString& text) {
   return html;
 }
 
-QString wholeGlossary() {
-  QString html;
-  for (const Term& term : glossaryTerms()) html += definition(term);
-  return html;
-}
-
 GlossaryOnHover::GlossaryOnHover(QWidget* window) : QObject(window), window_(window) { qApp->installEventFilter(this); }
 
 bool GlossaryOnHover::eventFilter(QObject* watched, QEvent* event) {

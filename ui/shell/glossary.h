@@ -21,8 +21,6 @@ const std::vector<Term>& glossaryTerms();
 
 /// Rich text that defines the first few terms in `text`; empty if it has none.
 QString glossaryTip(const QString& text);
-/// Rich text that defines every term.
-QString wholeGlossary();
 
 /// Adds definitions to the tooltips of a window's labels and buttons, and of the words in its text panes.
 class GlossaryOnHover : public QObject {

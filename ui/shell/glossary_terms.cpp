@@ -129,6 +129,32 @@ NVRTC {NVRTC}: NVIDIA's compiler as a library. It is quicker than nvcc, and its 
 ptxas {ptxas}: The part of NVIDIA's compilers that turns PTX into machine code, and chooses the registers.
 Triton: A language for GPU kernels inside Python.
 Runner: A small program that runs kernels for the window, on this machine's GPU or on another's.
+Access: A load, a store or an atomic, at one place in the source.
+Ideal {ideal}: The fewest passes or sectors that could serve a request's bytes.
+Traffic {traffic}: The bytes that move between the threads and one kind of memory.
+Dynamic shared memory {dynamic shared memory}: Shared memory whose size the launch gives, and not the source.
+Managed memory {managed memory}: Memory that both the host and the device can use at one address.
+Fence {fences?|__threadfence}: Makes a thread's earlier writes visible to others before its later ones. It waits for
+  no thread.
+Asynchronous copy {asynchronous cop(y|ies)}: A copy into shared memory that goes on while the thread does. The thread
+  must wait for it before it reads.
+Trap {traps?}: An instruction that stops the whole launch, as a failed assert does.
+Overrun {overruns?}: An access past the end of an array.
+threadIdx {threadIdx}: A thread's position in its block, along x, y and z. The block's size is blockDim.
+blockIdx {blockIdx}: A block's position in the grid, along x, y and z. The grid's size is gridDim.
+Made-up data {made-up}: Buffers that Warpdial filled, since no program did. Where a kernel's work depends on its data,
+  yours may differ.
+Throttled {throttled}: The GPU lowered its clock during the timing, for heat or power.
+Error band {error band}: The range in which nine in ten real times lay, when estimates were tried against a GPU.
+OpenMP {OpenMP}: A way to run a loop on all of a CPU's cores. The CPU's side of a comparison uses it.
+Find best: Tries other blocks and knobs for the same problem, and moves the controls to the fastest.
+Experiment: A kernel with its settings, data and timings. A .warpdial file holds one.
+Catalogue: The kernels that can be picked: the built-in ones, and those of a teacher's folders.
+Play: In Step, goes on by itself until a breakpoint or the block's end.
+Memory in motion: The view of Step that shows arrays with their values, and lines from what was read to what was
+  written.
+Not set yet {not set yet}: The variable is declared, but this thread has not given it a value.
+Out of scope {out of scope}: The variable does not exist at the line where this thread stands.
 )";
 
 std::vector<Term> readGlossary() {

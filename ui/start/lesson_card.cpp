@@ -64,7 +64,6 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
   auto* close = makeButton("×", "lesson-close", ButtonKind::Quiet);
   close->setAccessibleName("Close the lesson");
   close->setToolTip("Close the lesson. The View menu opens it again");
-  close->setFixedWidth(zoomed(26));
 
   auto* top = new QHBoxLayout;
   top->addWidget(heading_);

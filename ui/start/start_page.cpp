@@ -56,12 +56,13 @@ StartPage::StartPage(Models& models, Preferences& preferences)
       open_(makeButton("Open my code…", "start-open", ButtonKind::Primary)),
       back_(makeButton({}, "start-back")),
       noRecent_(makeStartNote("The files that you open will be here.", TextSize::Small)),
+      intro_(new QVBoxLayout),
       recent_(new QVBoxLayout) {
   setObjectName("start-page");
   setAccessibleName("Start page");
   side_->setWidget(makeSide());
   side_->widget()->setAutoFillBackground(false);
-  side_->setFixedWidth(zoomed(kStartSideWidth));
+  fitSide();
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 1, 0, 0);
   row->setSpacing(1);
@@ -88,31 +89,36 @@ QWidget* StartPage::makeSide() {
   name->addWidget(new Label("Warpdial", TextSize::Headline), 1);
   back_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   recent_->setSpacing(0);
-  auto* upper = new QVBoxLayout;
-  // A recent file's name lines up with this text, and its highlight reaches past it.
-  upper->setContentsMargins(kGap, 0, kGap, 0);
-  upper->setSpacing(kGap);
-  upper->addLayout(name);
-  upper->addWidget(makeStartNote(
+  intro_->addLayout(name);
+  intro_->addWidget(makeStartNote(
       "See what a GPU does with every thread. Pick a question, or bring a kernel of your own. You need no GPU.",
       TextSize::Body));
-  upper->addSpacing(kGap);
-  upper->addWidget(open_);
-  upper->addWidget(makeStartNote("CUDA C++, PTX, a Triton script or a saved experiment. You can also drop it here.",
-                                 TextSize::Small));
-  upper->addWidget(back_);
-  upper->addSpacing(kPadding);
-  upper->addWidget(new Label("Recent files", TextSize::Heading));
-  upper->addWidget(noRecent_);
+  intro_->addSpacing(kGap);
+  intro_->addWidget(open_);
+  intro_->addWidget(makeStartNote("CUDA C++, PTX, a Triton script or a saved experiment. You can also drop it here.",
+                                  TextSize::Small));
+  intro_->addWidget(back_);
+  intro_->addSpacing(kPadding);
+  intro_->addWidget(new Label("Recent files", TextSize::Heading));
+  intro_->addWidget(noRecent_);
 
   auto* side = new QWidget;
   auto* column = new QVBoxLayout(side);
-  column->setContentsMargins(kStartSidePadding - kGap, kStartSidePadding, kStartSidePadding - kGap, kStartSidePadding);
   column->setSpacing(kGap / 2);
-  column->addLayout(upper);
+  column->addLayout(intro_);
   column->addLayout(recent_);
   column->addStretch();
   return side;
+}
+
+void StartPage::fitSide() {
+  const int gap = zoomed(kGap);
+  const int padding = zoomed(kStartSidePadding);
+  side_->setFixedWidth(zoomed(kStartSideWidth));
+  // A recent file's name lines up with the text above, and its highlight reaches past it.
+  side_->widget()->layout()->setContentsMargins(padding - gap, padding, padding - gap, padding);
+  intro_->setContentsMargins(gap, 0, gap, 0);
+  intro_->setSpacing(gap);
 }
 
 void StartPage::fillCourse() {
@@ -173,7 +179,7 @@ void StartPage::hideEvent(QHideEvent* event) {
 }
 
 void StartPage::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::FontChange) side_->setFixedWidth(zoomed(kStartSideWidth));
+  if (event->type() == QEvent::FontChange) fitSide();
 }
 
 void StartPage::keyPressEvent(QKeyEvent* event) {

@@ -39,6 +39,7 @@ class StartPage : public QWidget {
 
  private:
   QWidget* makeSide();
+  void fitSide();
   void fillCourse();
   void fillRecent();
 
@@ -49,6 +50,7 @@ class StartPage : public QWidget {
   QPushButton* open_;
   QPushButton* back_;
   Label* noRecent_;
+  QBoxLayout* intro_;  ///< All of the side that is above the recent files.
   QBoxLayout* recent_;
   CourseGrid* course_ = nullptr;
   Catalogue shown_;  ///< What the cards were made of.

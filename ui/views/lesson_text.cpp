@@ -49,7 +49,7 @@ void LessonText::follow(const std::string& address) {
   attempt(this, "Not set", [&] {
     const LessonLink link = parseLessonLink(*kernel_, target);
     experiment_->settings().apply(link.settings, link.axis.knob.id);
-    if (debug_ != nullptr && address.starts_with(kStepScheme)) debug_->setOn(true);
+    if (address.starts_with(kStepScheme)) debug_->setOn(true);
   });
 }
 

@@ -12,7 +12,6 @@ class LessonText : public QTextBrowser {
   Q_OBJECT
 
  public:
-  /// With no `debug`, a link into Step only sets the controls.
   LessonText(ExperimentModel& experiment, DebugModel* debug);
 
   /// The kernel whose lesson it is.

@@ -7,7 +7,7 @@ namespace warpdial::ui {
 
 class LessonView : public LessonText {
  public:
-  explicit LessonView(ExperimentModel& experiment, DebugModel* debug = nullptr);
+  LessonView(ExperimentModel& experiment, DebugModel* debug);
 
  private:
   void present(const std::shared_ptr<const Manifest>& shown);

@@ -171,9 +171,11 @@ void RooflineView::describe(const Chart& chart) {
     speed = fmt::format("{} {}, {:.0f}% of that roof", formatQuantity(*chart.reached, "GFLOP/s"),
                         kOriginNames[timing->origin], 100 * *chart.reached / limit);
   }
-  setTexts(qformat("Roofline: under the {} roof", name),
-           qformat("{}\nEach point lies under the roof of its colour, and reuse moves it to the right. The slopes are {} TB/s.",
-                   speed, join(speeds, ", ")));
+  setTexts(
+      qformat("Roofline: under the {} roof", name),
+      qformat(
+          "{}\nEach point lies under the roof of its colour, and reuse moves it to the right. The slopes are {} TB/s.",
+          speed, join(speeds, ", ")));
 }
 
 std::string RooflineView::provenance() const {

@@ -52,7 +52,9 @@ void SpeedupView::build() {
   setTicks(xAxis, ticks);
   setLogAxis(yAxis, range.lower - 0.3, range.upper + 0.3);
   even_->setData({xAxis->range().lower, xAxis->range().upper}, {0, 0});
-  setTexts("CPU against GPU", qformat("{}\nThe GPU's times are {}. The transfers are from pinned memory, and are timed apart.", last, kOriginNames[study->points.back().gpu.origin]));
+  setTexts("CPU against GPU",
+           qformat("{}\nThe GPU's times are {}. The transfers are from pinned memory, and are timed apart.", last,
+                   kOriginNames[study->points.back().gpu.origin]));
   setLegend({{.label = "kernel alone", .line = kernel_->pen(), .marker = kernel_->scatterStyle()},
              {.label = "with transfers", .line = whole_->pen(), .marker = whole_->scatterStyle()},
              {.label = "as fast as the CPU", .line = even_->pen()}});
