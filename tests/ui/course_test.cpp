@@ -76,6 +76,7 @@ TEST_F(Course, AStepSetsWhatItNeedsAndNamesItsKnobs) {
   EXPECT_EQ(parts.valueOf("memory"), "global");
   EXPECT_EQ(parts.view, "sectors");
   EXPECT_THAT(parts.find<LessonText>("lesson-step").toPlainText().toStdString(), HasSubstr("GB/s)"));
+  EXPECT_EQ(parts.label("lesson-origin"), "recorded on an H100");
   parts.press("lesson-next");
   EXPECT_THAT(parts.axes, ElementsAre("padding", "swizzle"));
   Q_EMIT parts.find<LessonText>("lesson-step").anchorClicked(QUrl("set:swizzle=on"));

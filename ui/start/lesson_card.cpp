@@ -11,6 +11,7 @@ namespace warpdial::ui {
 namespace {
 
 constexpr int kUnderLessonHeading = 2;
+constexpr int kLessonCloseWidth = 26;
 constexpr int kMostLessonLines = 5;  // A longer step scrolls.
 constexpr int kFigureLetters = 13;   // As in " (1,508 GB/s)".
 
@@ -44,14 +45,16 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
       text_(new LessonText(models.experiment, &models.debug)),
       counter_(new Label({}, TextSize::Small, Tone::Muted)),
       back_(makeButton("Back", "lesson-back")),
-      next_(makeButton("Next", "lesson-next", ButtonKind::Primary)) {
+      next_(makeButton("Next", "lesson-next", ButtonKind::Primary)),
+      close_(makeButton("×", "lesson-close", ButtonKind::Quiet)) {
   setObjectName("lesson-card");
   setAccessibleName("Lesson card");
   open_.setObjectName("show-lesson-card");
   open_.setCheckable(true);
   heading_->setObjectName("lesson-heading");
   heading_->setElides(true);
-  origin_->setElides(true);
+  origin_->setObjectName("lesson-origin");
+  origin_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   origin_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   counter_->setObjectName("lesson-counter");
   text_->setObjectName("lesson-step");
@@ -61,9 +64,8 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
   text_->viewport()->installEventFilter(this);
   text_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  auto* close = makeButton("×", "lesson-close", ButtonKind::Quiet);
-  close->setAccessibleName("Close the lesson");
-  close->setToolTip("Close the lesson. The View menu opens it again");
+  close_->setAccessibleName("Close the lesson");
+  close_->setToolTip("Close the lesson. The View menu opens it again");
 
   auto* top = new QHBoxLayout;
   top->addWidget(heading_);
@@ -79,11 +81,11 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
   row->setContentsMargins(kPadding + 2, kGap + 1, kGap / 2, kGap + 1);
   row->setSpacing(kGap);
   row->addLayout(words, 1);
-  for (QWidget* control : std::initializer_list<QWidget*>{counter_, back_, next_, close}) row->addWidget(control);
+  for (QWidget* control : std::initializer_list<QWidget*>{counter_, back_, next_, close_}) row->addWidget(control);
 
   connect(back_, &QPushButton::clicked, this, [this] { enter(step_ - 1); });
   connect(next_, &QPushButton::clicked, this, &LessonCard::goOn);
-  connect(close, &QPushButton::clicked, this, [this] { open_.setChecked(false); });
+  connect(close_, &QPushButton::clicked, this, [this] { open_.setChecked(false); });
   connect(text_, &LessonText::viewWanted, this, &LessonCard::viewWanted);
   connect(&models.experiment.settings(), &SettingsModel::axesChanged, this, &LessonCard::followKernel);
   followKernel();
@@ -136,9 +138,6 @@ void LessonCard::present() {
   const LessonStep& step = steps_[step_];
   heading_->setText(qs(step.heading));
   text_->write(step.text);
-  const std::string& device = text_->figures().device;
-  const bool hasFigures = !device.empty() && step.text.find(fmt::format("]({}", kLessonScheme)) != std::string::npos;
-  origin_->setText(hasFigures ? "recorded on an " + qs(defaultProfile().id).toUpper() : QString());
   counter_->setText(qformat("{} of {}", step_ + 1, steps_.size()));
   if (step_ == 0 && back_->hasFocus()) next_->setFocus();
   back_->setEnabled(step_ > 0);
@@ -147,8 +146,25 @@ void LessonCard::present() {
   Q_EMIT axesWanted(step.axes);
 }
 
+/// Where the step's figures are from, in as many words as fit beside the heading. The text's tooltip always says it.
+void LessonCard::showOrigin() {
+  origin_->clear();
+  text_->setToolTip({});
+  const std::string& device = text_->figures().device;
+  if (device.empty() || steps_.at(step_).text.find(fmt::format("]({}", kLessonScheme)) == std::string::npos) return;
+  text_->setToolTip(plainTip(qformat("The figures were recorded on an {}.", device)));
+  const QString gpu = qs(defaultProfile().id).toUpper();
+  const int room = text_->width() - heading_->sizeHint().width() - zoomed(2 * kGap);
+  for (const QString& words : std::array<QString, 2>{"on an " + gpu, "recorded on an " + gpu}) {
+    if (origin_->fontMetrics().horizontalAdvance(words) <= room) origin_->setText(words);
+  }
+}
+
 /// If any step needs a second line, the card keeps room for one, so that the plots and the buttons stay where they are.
 void LessonCard::fitText() {
+  if (steps_.empty()) return;
+  showOrigin();
+  close_->setFixedWidth(zoomed(kLessonCloseWidth));
   const QFontMetrics metrics = text_->fontMetrics();
   const int width = text_->viewport()->width();
   const auto wraps = [&](const LessonStep& step) { return metrics.horizontalAdvance(roughText(step)) > width; };

@@ -43,6 +43,7 @@ class LessonCard : public Card {
   void enter(size_t step);
   void goOn();
   void present();
+  void showOrigin();
   void fitText();
 
   Models* models_;
@@ -56,6 +57,7 @@ class LessonCard : public Card {
   Label* counter_;
   QPushButton* back_;
   QPushButton* next_;
+  QPushButton* close_;
 };
 
 /// How many of the kernel's steps the user has ever reached, or 0 if only the first.
