@@ -1,11 +1,14 @@
 #include "engine/debug/flow_recorder.h"
 
 #include <cstring>
+#include <set>
 
+#include "engine/debug/arithmetic.h"
 #include "engine/debug/array_shape.h"
 #include "engine/debug/op_flow.h"
 #include "engine/debug/row_length.h"
 #include "engine/debug/warp_lineages.h"
+#include "engine/ptx/debug_info.h"
 
 namespace warpdial::debug {
 namespace {
@@ -16,6 +19,16 @@ using trace::Warp;
 
 constexpr unsigned kWord = sizeof(uint32_t);
 
+/// Absent where a struct has numbers of several types, or anything else.
+std::optional<ElementType> commonTypeIn(const ptx::DataType& type) {
+  if (type.kind == ptx::DataType::Kind::Array && type.target != nullptr) return commonTypeIn(*type.target);
+  if (type.kind != ptx::DataType::Kind::Struct) return elementTypeOf(type);
+  std::set<std::optional<ElementType>> types;
+  for (const ptx::DataType::Member& member : type.members)
+    types.insert(member.bits == 0 && member.type != nullptr ? commonTypeIn(*member.type) : std::nullopt);
+  return types.size() == 1 ? *types.begin() : std::nullopt;
+}
+
 std::vector<MotionArray> arraysOf(const Stepper& stepper) {
   const std::vector<Region>& regions = stepper.regions();
   const std::vector<Buffer>& buffers = stepper.plan().experiment.buffers;
@@ -25,8 +38,13 @@ std::vector<MotionArray> arraysOf(const Stepper& stepper) {
   for (size_t i = 0; i < regions.size(); ++i) {
     MotionArray array{
         .named = shapes[i].array, .region = static_cast<int>(i), .space = regions[i].space, .type = shapes[i].type};
-    // A buffer of vectors has its numbers' type.
-    if (!array.type && i < buffers.size() && buffers[i].place != Place::Variable) array.type = buffers[i].rule.type;
+    const std::shared_ptr<const ptx::DataType>& layout = shapes[i].layout;
+    if (!array.type && layout && layout->kind == ptx::DataType::Kind::Struct) {
+      array.type = commonTypeIn(*layout);
+      if (!array.type) array.cellBytes = layout->bytes % kWord == 0 ? kWord : 1;
+    } else if (!array.type && i < buffers.size() && buffers[i].place != Place::Variable) {
+      array.type = buffers[i].rule.type;
+    }
     // Bytes are often only the raw room for something else.
     if (array.type && elementBytes(*array.type) > 1) array.cellBytes = elementBytes(*array.type);
     arrays.push_back(std::move(array));

@@ -125,7 +125,8 @@ TEST(Motion, TheLastPassesOfALongReductionFillThePicture) {
 TEST(Motion, ASumThatIsKeptInARegisterDrawsTheSameTree) {
   std::string source = replaceAll(kTreeSum, "s[t] = in[t];", "int own = s[t] = in[t];");
   source = replaceAll(source, "s[t] += s[t + gap];", "s[t] = own += s[t + gap];");
-  EXPECT_THAT(edgesInto(TrackedBlock(source, kEightNumbers).atEnd(), 3), ElementsAre("s[0] < s[0] s[2]", "s[1] < s[1] s[3]"));
+  EXPECT_THAT(edgesInto(TrackedBlock(source, kEightNumbers).atEnd(), 3),
+              ElementsAre("s[0] < s[0] s[2]", "s[1] < s[1] s[3]"));
 }
 
 TEST(Motion, AScanThatReadsBeforeABarrierDrawsItsNetwork) {
@@ -184,6 +185,18 @@ __global__ void mix(const int* in, int* out) {
                      kEightNumbers);
   EXPECT_THAT(edgesInto(block.atEnd(), 1),
               ElementsAre("out[0] < in[6]", "out[1] < in[3]", "out[2] < in[0] in[1] in[2]"));
+}
+
+TEST(Motion, AStructOfSeveralTypesIsNotReadAsOneOfThem) {
+  TrackedBlock block(R"(struct Tagged { float weight; int id; };
+__global__ void tag(Tagged* tagged, float2* points) {
+  tagged[0] = {1.0f, 5};
+  points[0] = {1.0f, 2.5f};
+})",
+                     {.arguments = {"tagged=f32[2]", "points=f32[2]"}, .block = {1}});
+  const Motion motion = block.atEnd();
+  EXPECT_EQ(valuesIn(motion, 0), "0x3f800000 0x5");
+  EXPECT_EQ(valuesIn(motion, 1), "1 2.5");
 }
 
 TEST(Motion, ShufflesDrawTheirTreeInRegisters) {

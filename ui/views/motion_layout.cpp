@@ -13,6 +13,7 @@ using debug::MotionPanel;
 using debug::Tense;
 
 constexpr double kWidestCell = 58;
+constexpr double kWidestCellInRow = 96;
 constexpr double kNarrowestNumber = 16;
 constexpr double kNarrowestNumberInGrid = 26;
 constexpr double kIndexHeight = 16;
@@ -123,7 +124,7 @@ class RowLayout {
     layout_->labelsEnd = area.left() + std::min(labels, area.width() / 6);
     left_ = std::round(layout_->labelsEnd + std::min(names, area.width() / 7) + sizes_(22));
     width_ = area.right() - left_;
-    const double common = evenPitch(std::min(width_ / columns, sizes_(kWidestCell)));
+    const double common = evenPitch(std::min(width_ / columns, sizes_(kWidestCellInRow)));
     layout_->panels.clear();
     for (const MotionPanel& row : *rows_) {
       // A much shorter row need not be as fine as the longest.
@@ -244,7 +245,8 @@ std::vector<std::vector<size_t>> stacksOf(const std::vector<MotionPanel>& panels
 
 /// Cells are square, unless a little stretching makes room for numbers or saves a thin grid.
 QSizeF gridPitch(const MotionPanel& panel, QSizeF room, MotionSizes sizes) {
-  QSizeF pitch(std::min(room.width() / lengthOf(panel.columns), sizes(kWidestCell)), std::min(room.height() / lengthOf(panel.rows), sizes(30)));
+  QSizeF pitch(std::min(room.width() / lengthOf(panel.columns), sizes(kWidestCell)),
+               std::min(room.height() / lengthOf(panel.rows), sizes(30)));
   if (pitch.width() < sizes(kNarrowestNumberInGrid) || pitch.height() < sizes(13)) {
     const double side = std::min(pitch.width(), pitch.height());
     const double most = std::max(side, std::min(1.6 * side, sizes(11)));
@@ -275,7 +277,8 @@ void layOutGrids(const Motion& motion, const QRectF& area, MotionSizes sizes, Mo
     // A tile and the part of the matrix that it holds look best at one size.
     QSizeF pitch = pitches[i];
     for (const QSizeF other : pitches) {
-      if (other.width() >= 0.8 * pitches[i].width() && other.height() >= 0.8 * pitches[i].height()) pitch = pitch.boundedTo(other);
+      if (other.width() >= 0.8 * pitches[i].width() && other.height() >= 0.8 * pitches[i].height())
+        pitch = pitch.boundedTo(other);
     }
     PanelBox& box = layout.panels[i] = boxOf(panels[i], pitch);
     box.indexes = PanelBox::Indexes::Above;

@@ -52,15 +52,20 @@ std::vector<ArrayChip> chipsOf(const Motion& motion, const QRectF& bar, MotionSi
   return chips;
 }
 
+int64_t cellsOfElement(const debug::MotionArray& array) {
+  return static_cast<int64_t>(std::max<uint64_t>(array.named.elementBytes / std::max(array.cellBytes, 1U), 1));
+}
+
 /// Every place, every second, every fourth and so on, and the first of each stretch that follows a gap.
 std::vector<size_t> placesToLabel(const std::vector<int64_t>& axis, const std::vector<double>& starts, double pitch,
-                                  double room) {
-  const auto stride =
-      static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::ceil(room / std::max(pitch, 0.01)))));
+                                  double room, int64_t unit = 1) {
+  const double step = std::max(pitch * static_cast<double>(unit), 0.01);
+  const auto stride = unit * static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::ceil(room / step))));
   std::vector<size_t> places;
   for (size_t i = 0; i < axis.size(); ++i) {
     const bool isRound = axis[i] % stride == 0 || i == 0 || axis[i] != axis[i - 1] + 1;
-    if (isRound && (places.empty() || starts[i] - starts[places.back()] >= room - 0.01)) places.push_back(i);
+    if (isRound && axis[i] % unit == 0 && (places.empty() || starts[i] - starts[places.back()] >= room - 0.01))
+      places.push_back(i);
   }
   return places;
 }
@@ -264,13 +269,17 @@ void MotionPainter::paintRings(const MotionPanel& panel, const PanelBox& box) {
 void MotionPainter::paintColumnIndexes(const MotionPanel& panel, const PanelBox& box, const QColor& paper) {
   if (box.indexes == PanelBox::Indexes::None) return;
   const TextStyle style = sizes_.text(10);
-  const auto textOf = [](int64_t index) { return QLocale(QLocale::English).toString(static_cast<qlonglong>(index)); };
+  // An element of several cells has its index at the first of them.
+  const int64_t cells = cellsOfElement(motion_->arrays[panel.array]);
+  const auto textOf = [&](int64_t index) {
+    return QLocale(QLocale::English).toString(static_cast<qlonglong>(index / cells));
+  };
   const double widest = std::max(lettering_->width(textOf(panel.columns.back()), style),
                                  lettering_->width(textOf(panel.columns[0]), style));
   const double room = widest + sizes_(box.numbers.empty() ? 16 : 4);
   const double y =
       box.indexes == PanelBox::Indexes::Above ? box.area().top() - sizes_(10) : box.area().bottom() + sizes_(9);
-  for (const size_t column : placesToLabel(panel.columns, box.lefts, box.pitch.width(), room)) {
+  for (const size_t column : placesToLabel(panel.columns, box.lefts, box.pitch.width(), room, cells)) {
     const QString text = textOf(panel.columns[column]);
     const double width = lettering_->width(text, style);
     const double x = std::min(box.cell(static_cast<uint32_t>(column)).center().x(), page_->area.right() - width / 2);
@@ -282,12 +291,15 @@ void MotionPainter::paintColumnIndexes(const MotionPanel& panel, const PanelBox&
 
 void MotionPainter::paintRowIndexes(const MotionPanel& panel, const PanelBox& box) {
   // A folded flat array has the index of each row's first element.
-  const int64_t unit = motion_->arrays[panel.array].rowLength == 0 ? panel.rowLength : 1;
+  const debug::MotionArray& array = motion_->arrays[panel.array];
+  const bool isFolded = array.rowLength == 0;
   for (const size_t row :
        placesToLabel(panel.rows, box.tops, box.pitch.height(), sizes_(box.numbers.empty() ? 24 : 12))) {
     paintText({box.area().left() - sizes_(6), box.tops[row] + box.cell(0).height() / 2}, 1,
-              QLocale(QLocale::English).toString(static_cast<qlonglong>(panel.rows[row] * unit)), sizes_.text(10),
-              theme_->muted);
+              QLocale(QLocale::English)
+                  .toString(static_cast<qlonglong>(isFolded ? panel.rows[row] * panel.rowLength / cellsOfElement(array)
+                                                            : panel.rows[row])),
+              sizes_.text(10), theme_->muted);
   }
 }
 
@@ -308,9 +320,11 @@ void MotionPainter::paintGridHeading(const MotionPanel& panel, const PanelBox& b
   std::string shape = grouped(array.count());
   if (array.rowLength != 0)
     shape = fmt::format("{} × {}", grouped(divideUp(array.count(), array.rowLength)), grouped(array.rowLength));
-  QString detail = qformat("{}, {}{}", kSpaceNames[array.space], std::ssize(panel.cells) < array.count() ? "part of " : "", shape);
+  QString detail =
+      qformat("{}, {}{}", kSpaceNames[array.space], std::ssize(panel.cells) < array.count() ? "part of " : "", shape);
   // A buffer's length may be a guess, but its rows are what the kernel makes them.
-  if (array.rowLength != 0 && array.named.extents.size() < 2) detail = qformat("{}, in rows of {}", kSpaceNames[array.space], grouped(array.rowLength));
+  if (array.rowLength != 0 && array.named.extents.size() < 2)
+    detail = qformat("{}, in rows of {}", kSpaceNames[array.space], grouped(array.rowLength));
   const QString name = qs(array.named.name);
   double width = lettering_->width(name, sizes_.code(13));
   const double withDetail = width + sizes_(8) + lettering_->width(detail, sizes_.text(11));
