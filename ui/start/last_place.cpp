@@ -24,7 +24,7 @@ std::vector<std::string> textsOfList(const QVariant& list) {
   return texts;
 }
 
-QString wholePath(const std::string& path) { return QFileInfo(QFile::decodeName(path.c_str())).absoluteFilePath(); }
+QString pathToKeep(const std::string& path) { return QFileInfo(QFile::decodeName(path.c_str())).absoluteFilePath(); }
 
 /// "KNOB=VALUE" for each control that is not automatic.
 QStringList assignmentsOf(const SettingsModel& settings) {
@@ -39,13 +39,13 @@ QStringList assignmentsOf(const SettingsModel& settings) {
 }
 
 /// What the user has said of a file's launch, on the command line or in the Launch tab.
-QVariantMap describeLaunch(const FileRequest& request) {
+QVariantMap launchToKeep(const FileRequest& request) {
   QStringList arguments;
   for (const ArgumentSpec& argument : request.arguments) {
     if (!argument.text.empty()) arguments << qformat("{}={}", argument.name, argument.text);
   }
   Program program = request.program;
-  for (std::string& folder : program.includeDirectories) folder = wholePath(folder).toStdString();
+  for (std::string& folder : program.includeDirectories) folder = pathToKeep(folder).toStdString();
   QVariantMap launch{{"kernel", qs(program.kernel)},
                      {"options", listOfTexts(compilerOptionsOf(program, true))},
                      {"arguments", arguments}};
@@ -56,7 +56,7 @@ QVariantMap describeLaunch(const FileRequest& request) {
   return launch;
 }
 
-FileRequest withLaunch(FileRequest request, const QVariantMap& launch) {
+FileRequest withKeptLaunch(FileRequest request, const QVariantMap& launch) {
   const auto textAt = [&](const char* key) { return launch.value(key).toString().toStdString(); };
   // The kernel may have been renamed since. A template's name is followed by its arguments.
   const std::string kernel = textAt("kernel");
@@ -105,16 +105,16 @@ QVariantMap LastPlace::capture() const {
                     {"lesson-closed", !lesson_->openAction().isChecked()}};
   const auto& request = experiment.document().request();
   if (const std::string saved = models_->saving.path(); !saved.empty()) {
-    place["file"] = wholePath(saved);
+    place["file"] = pathToKeep(saved);
   } else if (!experiment.manifest().isUsersCode()) {
     place["kernel"] = qs(experiment.manifest().id);
     place["knobs"] = assignmentsOf(settings);
     place["axis"] = qs(settings.axis());
   } else if (request && !request->path.empty()) {
-    place["file"] = wholePath(request->path);
+    place["file"] = pathToKeep(request->path);
     // A launch that the program made cannot be had again without running the program.
     if (experiment.recordedLaunch() || experiment.document().isScript()) return place;
-    place["launch"] = describeLaunch(*request);
+    place["launch"] = launchToKeep(*request);
     place["knobs"] = assignmentsOf(settings);
   } else {
     return {};
@@ -145,7 +145,7 @@ void LastPlace::goTo(const QVariantMap& place) {
   if (isSavedExperiment(path)) {
     models_->saving.open(loadSaved(path), path);
   } else if (place.contains("launch")) {
-    experiment.openFile(withLaunch(requestFor(path), place.value("launch").toMap()), knobs);
+    experiment.openFile(withKeptLaunch(requestFor(path), place.value("launch").toMap()), knobs);
   } else if (!path.empty()) {
     experiment.openFile(requestFor(path));
   } else {
