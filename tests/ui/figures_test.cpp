@@ -178,6 +178,21 @@ TEST(TracedViews, DescribeTheChosenLineOrSayWhyNot) {
   EXPECT_THAT(sectors->yAxis->tickVectorLabels(), Contains("in[8]"));
 }
 
+TEST(SectorPicture, ATallOneListsEveryGlobalAccessAndAClickChoosesOne) {
+  const Scene scene = branchingScene();
+  EXPECT_THAT(figureOf("sectors", scene, {390, 275})->notes(), IsEmpty());
+  const auto figure = figureOf("sectors", scene);
+  EXPECT_THAT(figure->notes(), AllOf(Contains(Field(&Note::text, "Line 4 reads in[2 * t]")),
+                                     Contains(Field(&Note::text, "50% used"))));
+  const auto store = std::ranges::find(figure->notes(), "Line 7 writes out[t]", &Note::text);
+  ASSERT_NE(store, figure->notes().end());
+  Selection chosen;
+  QObject::connect(figure.get(), &Figure::selected, [&](const Selection& selection) { chosen = selection; });
+  const double y = store->axes->axis(QCPAxis::atLeft)->coordToPixel(store->at.y());
+  QTest::mouseClick(figure.get(), Qt::LeftButton, {}, QPoint(100, qRound(y)));
+  EXPECT_EQ(chosen.access.value_or(AccessKey()).line, 7);
+}
+
 TEST(WarpLayout, FollowsTheChosenInstruction) {
   Scene scene = branchingScene();
   const std::vector<WarpStep>& steps = scene.result->trace.steps[0];

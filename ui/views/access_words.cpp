@@ -76,8 +76,12 @@ std::string describeAccess(const Result& result, const AccessSummary& access) {
   constexpr Names<Operation, 3> kVerbs{{"reads", "writes", "atomically updates"}};
   const Site& site = access.site;
   if (access.buffer.empty()) return fmt::format("{} {} memory", kVerbs[site.operation], kSpaceNames[site.space]);
-  return fmt::format("{} {}", kVerbs[site.operation],
-                     accessAsWritten(sourceLineOf(result.plan, site.line), access.buffer, site.operation));
+  std::string what = accessAsWritten(sourceLineOf(result.plan, site.line), access.buffer, site.operation);
+  // A bare name would read as a word of the sentence, as in "reads in".
+  if (what == access.buffer && site.region != kNoRegion) {
+    for (size_t left = arrayOf(result, site).extents.size(); left > 0; --left) what += "[…]";
+  }
+  return fmt::format("{} {}", kVerbs[site.operation], what);
 }
 
 std::string describeRequest(const Result& result, const Focus& focus) {

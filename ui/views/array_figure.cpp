@@ -7,7 +7,7 @@ namespace warpdial::ui {
 namespace {
 
 constexpr int kSmallestArrayCell = 5;
-constexpr int kTallestArrayCell = 36;
+constexpr int kTallestArrayCell = 44;
 constexpr int kWidestArrayCell = 64;
 /// A warp's request always fits into this many rows and columns, and a tile of 32 with its padding into the columns.
 constexpr uint64_t kLeastRoomForRows = 33;

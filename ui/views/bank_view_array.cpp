@@ -94,7 +94,7 @@ void BankView::drawArray() {
   } else {
     // The passes take what an array of few rows leaves.
     const int spare = words.height() - std::min(words.height(), mainAxes()->maximumSize().height());
-    passes.rheight() += std::min(spare, passes.height());
+    passes.rheight() += std::min(spare, 2 * passes.height());
     passAxes_->setMinimumSize(0, passes.height());
     passAxes_->setMaximumSize(QWIDGETSIZE_MAX, passes.height());
   }

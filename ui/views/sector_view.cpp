@@ -9,10 +9,8 @@ namespace warpdial::ui {
 namespace {
 
 constexpr double kLineGap = 0.3;  // In rows.
-constexpr int kTallestSectorRow = 48;
+constexpr int kTallestSectorRow = 64;
 constexpr size_t kLongestRowName = 12;
-
-QColor wastedColour(const Theme& theme) { return theme.faded(theme.bad, 0.4); }
 
 /// "7" for one lane, "0–31" for a run of them, "4+" for any other set.
 QString nameLanes(LaneMask lanes) {
@@ -25,7 +23,9 @@ QString nameLanes(LaneMask lanes) {
 
 }  // namespace
 
-SectorView::SectorView(const Look& look) : Figure(look) {
+SectorView::SectorView(const Look& look) : Figure(look), fan_(makePanel()), bars_(makePanel()),
+      fanLines_(new QCPCurve(fan_.axes->axis(QCPAxis::atBottom), fan_.axes->axis(QCPAxis::atLeft))) {
+  fanLines_->setPen(QPen(theme().faded(theme().accent, 0.6), 1));
   isOfResultAlone = true;
   mainCells().radius = 3;
   mainCells().gap = {2, 2};
@@ -54,7 +54,7 @@ void SectorView::build() {
            qs(summary), isBad ? Tone::Bad : Tone::Plain);
   std::vector<LegendEntry> legend{{.label = "used, by this lane", .swatches = {{.fill = theme().accent, .text = "7"}}}};
   if (use.wastedBytes() > 0)
-    legend.push_back({.label = "moved but wasted", .swatches = {{.fill = wastedColour(theme())}}});
+    legend.push_back({.label = "moved but wasted", .swatches = {{.fill = wastedColour()}}});
   if (viewport().width() >= 560 || viewport().height() >= 380)
     legend.push_back({.label = qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page"))});
   setLegend(std::move(legend));
@@ -62,6 +62,7 @@ void SectorView::build() {
   labelRows(use);
   const LaneMask lit = scene().litLanes(focus_.warp);
   for (const Row& row : rows_) drawRow(row, lit);
+  addPanels();
 }
 
 void SectorView::arrangeRows() {
@@ -113,7 +114,7 @@ void SectorView::drawRow(const Row& row, LaneMask lit) {
     const LaneMask lanes = lanesAt(row.address + start);
     unsigned end = start + 1;
     while (end < kSectorBytes && lanesAt(row.address + end) == lanes) ++end;
-    Cell cell{.area = QRectF(start, row.top, end - start, 1), .fill = wastedColour(theme())};
+    Cell cell{.area = QRectF(start, row.top, end - start, 1), .fill = wastedColour()};
     if (lanes != 0) cell = {.area = cell.area, .fill = theme().accent, .text = nameLanes(lanes), .ink = theme().paper};
     if ((lanes & lit) != 0) cell.outline = theme().selected;
     addCell(cell);
@@ -154,12 +155,18 @@ QString SectorView::tooltipAt(QPointF at) const {
 }
 
 void SectorView::clickAt(QPoint pixel) {
-  const auto at = coordinatesAt(mainAxes(), pixel);
-  if (!at) return;
-  const auto address = addressAt(*at);
-  if (!address) return;
+  if (const AccessSummary* access = barAt(pixel); access != nullptr && !scene().step) {
+    Q_EMIT selected(scene().choosing(*access));
+    return;
+  }
   Selection selection = scene().pinnedTo(focus_);
-  if (const LaneMask lanes = lanesAt(*address); lanes != 0) selection.lane = firstLane(lanes);
+  selection.lane = laneAt(pixel);
+  if (!selection.lane) {
+    const auto at = coordinatesAt(mainAxes(), pixel);
+    const auto address = at ? addressAt(*at) : std::nullopt;
+    if (!address) return;
+    if (const LaneMask lanes = lanesAt(*address); lanes != 0) selection.lane = firstLane(lanes);
+  }
   if (!scene().step) {
     Q_EMIT selected(selection);
   } else if (selection.lane) {

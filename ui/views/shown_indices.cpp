@@ -1,7 +1,6 @@
 #include "ui/views/shown_indices.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace warpdial::ui {
 namespace {
@@ -12,7 +11,7 @@ constexpr double kGapBetweenGroups = 0.25;
 
 std::vector<uint64_t> runOfIndices(uint64_t first, uint64_t count) {
   std::vector<uint64_t> run(count);
-  std::iota(run.begin(), run.end(), first);
+  for (uint64_t& index : run) index = first++;
   return run;
 }
 
@@ -21,7 +20,7 @@ std::vector<uint64_t> chooseIndices(ShownIndices::Wish wish) {
   std::vector<uint64_t>& touched = wish.touched;
   if (touched.empty()) touched = {0};
   std::ranges::sort(touched);
-  touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
+  touched.erase(std::ranges::unique(touched).begin(), touched.end());
 
   if (touched.size() > wish.most) {
     // Of patches that lie far apart, one whole patch says more than pieces of several.

@@ -6,7 +6,7 @@ namespace warpdial::ui {
 namespace {
 
 constexpr uint64_t kMostSmRows = 6;
-constexpr int kTallestSmRow = 90;
+constexpr int kTallestSmRow = 200;
 /// The room for the note on the waves that are left out, in rows.
 constexpr double kSkippedWavesGap = 0.8;
 /// A grid that fills less of its waves than this is held back by its tail.

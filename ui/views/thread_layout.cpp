@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kCaptionPixels = 15;
 constexpr double kGapPixels = 8;
-constexpr int kTallestThreadRow = 44;
+constexpr int kTallestThreadRow = 72;
 
 }  // namespace
 

@@ -10,6 +10,7 @@ namespace {
 constexpr int kStripPixels = 9;
 constexpr int kMapPixels = 88;
 constexpr int kNarrowestForMap = 600;
+constexpr int kNarrowestForLaunch = 330;  ///< A narrower title leaves the grid to the strip.
 
 constexpr Names<ThreadState, 5> kThreadStateNames{{"active", "inactive", "at a barrier", "finished", "idle"}};
 
@@ -38,7 +39,9 @@ void WarpView::describe() {
   std::string summary = fmt::format("Block of {} threads", formatExtent(launch.block));
   if (launch.block.count() == 1) summary = "Block of 1 thread";
   if (!activity_.description.empty()) summary += " · " + activity_.description;
-  setTexts(qformat("Warp layout: {}", describeLaunch(launch)), qs(summary));
+  std::string size = describeLaunch(launch);
+  if (viewport().width() < kNarrowestForLaunch) size = counted(launch.warpsPerBlock(), "warp");
+  setTexts(qformat("Warp layout: {}", size), qs(summary));
 
   std::vector<LegendEntry> legend{{.label = qformat("warp {}", focus_.warp), .swatches = {{.fill = theme().accent}}}};
   if (launch.warpsPerBlock() > 1)
