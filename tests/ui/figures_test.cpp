@@ -96,7 +96,7 @@ TEST(BankPicture, EveryKindOfArrayShowsTheWholeRequest) {
   struct Case {
     std::string declaration;
     std::string element;
-    size_t cells;  ///< Those that the request touches.
+    ptrdiff_t cells;  ///< Those that the request touches.
     std::string last;
     unsigned passes;
   };
@@ -182,8 +182,8 @@ TEST(SectorPicture, ATallOneListsEveryGlobalAccessAndAClickChoosesOne) {
   const Scene scene = branchingScene();
   EXPECT_THAT(figureOf("sectors", scene, {390, 275})->notes(), IsEmpty());
   const auto figure = figureOf("sectors", scene);
-  EXPECT_THAT(figure->notes(), AllOf(Contains(Field(&Note::text, "Line 4 reads in[2 * t]")),
-                                     Contains(Field(&Note::text, "50% used"))));
+  EXPECT_THAT(figure->notes(),
+              AllOf(Contains(Field(&Note::text, "Line 4 reads in[2 * t]")), Contains(Field(&Note::text, "50% used"))));
   const auto store = std::ranges::find(figure->notes(), "Line 7 writes out[t]", &Note::text);
   ASSERT_NE(store, figure->notes().end());
   Selection chosen;

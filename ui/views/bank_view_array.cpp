@@ -66,12 +66,12 @@ void BankView::drawArray() {
 
   const auto wordsAskedOf = [&](unsigned bank) { return use_.words[busiestPhase(use_, bank)][bank]; };
   const auto banks = std::views::iota(0U, kBanks);
-  std::vector<LegendEntry> legend{bankScale(theme())};
+  std::vector<LegendEntry> entries{bankScale(theme())};
   if (std::ranges::any_of(banks, [&](unsigned bank) { return wordsAskedOf(bank) == 1; }))
-    legend.push_back({.label = "asked for", .swatches = {{.fill = theme().accent}}});
+    entries.push_back({.label = "asked for", .swatches = {{.fill = theme().accent}}});
   if (std::ranges::any_of(banks, [&](unsigned bank) { return wordsAskedOf(bank) > 1; }))
-    legend.push_back({.label = "asked for, in conflict", .swatches = {{.fill = theme().bad}}});
-  setLegend(std::move(legend));
+    entries.push_back({.label = "asked for, in conflict", .swatches = {{.fill = theme().bad}}});
+  setLegend(std::move(entries));
   setRequestTexts({});
 
   const QSize room = plotArea();

@@ -123,19 +123,20 @@ void DataView::describe(unsigned most) {
   if (isCutShort_) summary += fmt::format("\nOnly the first {} requests are counted", grouped(kMostRequests));
   setTexts(qformat("Threads onto data: {} is {}", access.buffer, often), qs(summary));
 
-  std::vector<LegendEntry> legend;
+  std::vector<LegendEntry> entries;
   if (scene().selection.dataColours == DataColours::Count) {
-    legend.push_back({.label = qformat("times {}", done)});
+    entries.push_back({.label = qformat("times {}", done)});
     for (const unsigned count : std::set{1U, (most + 1) / 2, most})
-      legend[0].swatches.push_back({.fill = colourOfCount(count, most, theme()), .text = QString::number(count)});
+      entries[0].swatches.push_back({.fill = colourOfCount(count, most, theme()), .text = QString::number(count)});
   } else {
-    legend.push_back(
+    entries.push_back(
         {.label = qformat("first {} by warp {}", done, focus_.warp), .swatches = {{.fill = theme().accent}}});
     if (scene().launch().warpsPerBlock() > 1)
-      legend.push_back({.label = "by another", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
+      entries.push_back(
+          {.label = "by another", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
   }
-  legend.push_back({.label = "untouched", .swatches = {{.fill = theme().empty}}});
-  setLegend(std::move(legend));
+  entries.push_back({.label = "untouched", .swatches = {{.fill = theme().empty}}});
+  setLegend(std::move(entries));
 }
 
 void DataView::drawElements(unsigned most) {

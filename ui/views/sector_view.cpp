@@ -23,7 +23,10 @@ QString nameLanes(LaneMask lanes) {
 
 }  // namespace
 
-SectorView::SectorView(const Look& look) : Figure(look), fan_(makePanel()), bars_(makePanel()),
+SectorView::SectorView(const Look& look)
+    : Figure(look),
+      fan_(makePanel()),
+      bars_(makePanel()),
       fanLines_(new QCPCurve(fan_.axes->axis(QCPAxis::atBottom), fan_.axes->axis(QCPAxis::atLeft))) {
   fanLines_->setPen(QPen(theme().faded(theme().accent, 0.6), 1));
   isOfResultAlone = true;
@@ -52,12 +55,12 @@ void SectorView::build() {
   const bool isBad = focus_.access->isCostly() && focus_.kept->cost.actual > focus_.kept->cost.ideal;
   setTexts(qformat("Global memory: {:.0f}% of the bytes used", 100.0 * use.usedBytes / (use.sectors * kSectorBytes)),
            qs(summary), isBad ? Tone::Bad : Tone::Plain);
-  std::vector<LegendEntry> legend{{.label = "used, by this lane", .swatches = {{.fill = theme().accent, .text = "7"}}}};
-  if (use.wastedBytes() > 0)
-    legend.push_back({.label = "moved but wasted", .swatches = {{.fill = wastedColour()}}});
-  if (viewport().width() >= 560 || viewport().height() >= 380)
-    legend.push_back({.label = qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page"))});
-  setLegend(std::move(legend));
+  std::vector<LegendEntry> entries{
+      {.label = "used, by this lane", .swatches = {{.fill = theme().accent, .text = "7"}}}};
+  if (use.wastedBytes() > 0) entries.push_back({.label = "moved but wasted", .swatches = {{.fill = wastedColour()}}});
+  if (viewport().width() >= 560 || medium() != Medium::Screen)
+    entries.push_back({.label = qformat("in {} of 1 KiB (a model)", counted(use.pages, "DRAM page"))});
+  setLegend(std::move(entries));
   arrangeRows();
   labelRows(use);
   const LaneMask lit = scene().litLanes(focus_.warp);

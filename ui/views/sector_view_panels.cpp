@@ -45,7 +45,7 @@ void SectorView::addPanels() {
   int room = plotArea().height();
   if (medium() != Medium::Screen || room < scaled(kLowestForPanels)) return;
 
-  chooseBars(std::max(1, (room / 3 - scaled(kPanelHeading)) / scaled(kAccessBarRow)));
+  chooseBars(std::max(1, (2 * room / 5 - scaled(kPanelHeading)) / scaled(kAccessBarRow)));
   room -= scaled(kPanelHeading + kAccessBarRow * static_cast<int>(barred_.size())) + body()->rowSpacing();
   room -= scaled(kPanelHeading) + body()->rowSpacing();
   if (room - scaled(kLegibleSectorRow) * yAxis->range().size() >= scaled(kLowestFan)) {
@@ -120,9 +120,9 @@ void SectorView::chooseBars(size_t most) {
 
 void SectorView::drawBars() {
   if (barred_.empty()) return;
-  QString heading = "Every global access, over all its requests";
+  QString heading = "Every global access, in the traced blocks";
   if (barred_.size() < globalAccesses_)
-    heading = qformat("{} of {} global accesses, over all their requests", barred_.size(), globalAccesses_);
+    heading = qformat("{} of {} global accesses, in the traced blocks", barred_.size(), globalAccesses_);
   const auto count = static_cast<int>(barred_.size());
   placePanel(bars_, scaled(kAccessBarRow) * count, heading, QSizeF(1, count));
   const QFontMetrics metrics(plotFont(scaled(11), true));

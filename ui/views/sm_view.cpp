@@ -53,17 +53,17 @@ void SmView::build() {
 
   const uint64_t idle = waves_.sms - std::min(waves_.sms, last);
   setTexts(qformat("Blocks onto SMs: {}", counted(count, "wave")),
-           qformat("The {} wave has {} and leaves {} idle\nWhole grid: {} SMs hold {} a wave", count > 1 ? "last" : "one",
-                   counted(last, "block"), idle > 0 ? counted(idle, "SM") : "no SM", waves_.sms,
-                   counted(waves_.capacity(), "block")),
+           qformat("The {} wave has {} and leaves {} idle\nWhole grid: {} SMs hold {} a wave",
+                   count > 1 ? "last" : "one", counted(last, "block"), idle > 0 ? counted(idle, "SM") : "no SM",
+                   waves_.sms, counted(waves_.capacity(), "block")),
            isBad ? Tone::Bad : Tone::Plain);
-  std::vector<LegendEntry> legend;
-  if (count > 1 || !hasTail) legend.push_back({.label = "full wave", .swatches = {{.fill = theme().ofWarp(1)}}});
+  std::vector<LegendEntry> entries;
+  if (count > 1 || !hasTail) entries.push_back({.label = "full wave", .swatches = {{.fill = theme().ofWarp(1)}}});
   if (hasTail) {
-    legend.push_back({.label = "tail", .swatches = {{.fill = tail}}});
-    legend.push_back({.label = "free room", .swatches = {{.fill = theme().empty}}});
+    entries.push_back({.label = "tail", .swatches = {{.fill = tail}}});
+    entries.push_back({.label = "free room", .swatches = {{.fill = theme().empty}}});
   }
-  setLegend(std::move(legend));
+  setLegend(std::move(entries));
 }
 
 double SmView::topOf(size_t row) const {

@@ -144,13 +144,15 @@ void TrafficView::describe(uint64_t dram, std::optional<int> line) {
   if (spilled > 0) summary += qformat(". ptxas spills {} a thread, unseen by the trace", formatBytes(spilled));
   summary += "\n≤ if nothing hits in the L1, ≈ if the L2 fetches each byte only once";
   QString answer = "none reaches DRAM";
-  if (dram > 0) answer = qformat("{} {} a block in DRAM", scene().result->trace.truncated ? "≥" : "≈", formatBytes(dram));
+  if (dram > 0)
+    answer = qformat("{} {} a block in DRAM", scene().result->trace.truncated ? "≥" : "≈", formatBytes(dram));
   setTexts("Memory traffic: " + answer, summary);
-  std::vector<LegendEntry> legend{{.label = "in use", .swatches = {{.fill = theme().ofWarp(0)}}},
-                                  {.label = "unused", .swatches = {{.fill = theme().empty}}}};
+  std::vector<LegendEntry> entries{{.label = "in use", .swatches = {{.fill = theme().ofWarp(0)}}},
+                                   {.label = "unused", .swatches = {{.fill = theme().empty}}}};
   if (line)
-    legend.insert(legend.begin(), {.label = qformat("used by line {}", *line), .swatches = {{.fill = theme().accent}}});
-  setLegend(std::move(legend));
+    entries.insert(entries.begin(),
+                   {.label = qformat("used by line {}", *line), .swatches = {{.fill = theme().accent}}});
+  setLegend(std::move(entries));
 }
 
 void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool down) {
@@ -168,7 +170,8 @@ void TrafficView::addArrow(QLineF path, const QStringList& lines, bool up, bool 
   const int lineHeight = style.pixels + 2;
   const auto count = static_cast<int>(lines.size());
   for (int i = 0; i < count; ++i) {
-    Note note{.at = path.center(), .text = lines[i], .colour = up || down ? theme().ink : theme().muted, .style = style};
+    Note note{
+        .at = path.center(), .text = lines[i], .colour = up || down ? theme().ink : theme().muted, .style = style};
     if (path.dy() == 0) {
       note.alignment = Qt::AlignHCenter | Qt::AlignBottom;
       note.offset = {0, (i + 1 - count) * lineHeight - 2};

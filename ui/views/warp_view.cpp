@@ -43,17 +43,17 @@ void WarpView::describe() {
   if (viewport().width() < kNarrowestForLaunch) size = counted(launch.warpsPerBlock(), "warp");
   setTexts(qformat("Warp layout: {}", size), qs(summary));
 
-  std::vector<LegendEntry> legend{{.label = qformat("warp {}", focus_.warp), .swatches = {{.fill = theme().accent}}}};
+  std::vector<LegendEntry> entries{{.label = qformat("warp {}", focus_.warp), .swatches = {{.fill = theme().accent}}}};
   if (launch.warpsPerBlock() > 1)
-    legend.push_back({.label = "others", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
+    entries.push_back({.label = "others", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
   for (const auto state : {ThreadState::Inactive, ThreadState::AtBarrier, ThreadState::Finished, ThreadState::Idle}) {
     const auto count = static_cast<uint64_t>(std::ranges::count(activity_.states, state));
     if (count == 0) continue;
     std::string label = fmt::format("{} {}", grouped(count), kThreadStateNames[state]);
     if (state == ThreadState::Idle) label = counted(count, "idle lane");
-    legend.push_back({.label = qs(label), .swatches = {cellFor(state)}});
+    entries.push_back({.label = qs(label), .swatches = {cellFor(state)}});
   }
-  setLegend(std::move(legend));
+  setLegend(std::move(entries));
 }
 
 /// For a thread that is not at work.
