@@ -2,6 +2,7 @@
 
 #include "ui/model/qt_text.h"
 #include "ui/model/verdict_text.h"
+#include "ui/shell/verdict_colours.h"
 #include "ui/source/finding_text.h"
 
 namespace warpdial::ui {
@@ -57,12 +58,6 @@ std::vector<FindingsPage::Row> rowsOfFindings(ExperimentModel& experiment) {
     if (finding.kind == FindingKind::BankConflict && --conflicts == 0) remarkOnSearch(experiment, rows.back());
   }
   return rows;
-}
-
-Tone toneOfVerdict(const VerdictText& text) {
-  if (text.verdict == LaunchVerdict::Errors) return Tone::Bad;
-  if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return Tone::Warning;
-  return text.verdict == LaunchVerdict::Clean ? Tone::Good : Tone::Plain;
 }
 
 QStringList limitsOfCheck(const Scene& scene) {

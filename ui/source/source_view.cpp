@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostCards = 20;
 
-std::string_view withoutArguments(std::string_view kernel) { return kernel.substr(0, kernel.find('<')); }
+std::string_view templateNameOf(std::string_view kernel) { return kernel.substr(0, kernel.find('<')); }
 
 }  // namespace
 
@@ -67,9 +67,8 @@ void SourceView::showScene() {
   const bool isNew = scene.result != result_;
   if (isNew && scene.result) {
     const Plan& plan = scene.result->plan;
-    if (isReadOnly() && !plan.manifest->isFile() && plan.program().source != bytes())
-      startText(plan.program().source);
-    if (result_ && withoutArguments(result_->plan.kernel->name) != withoutArguments(plan.kernel->name)) {
+    if (isReadOnly() && !plan.manifest->isFile() && plan.program().source != bytes()) startText(plan.program().source);
+    if (result_ && templateNameOf(result_->plan.kernel->name) != templateNameOf(plan.kernel->name)) {
       needsFrame_ = true;
       placedLine_ = 0;
     }
