@@ -145,6 +145,8 @@ class ScopeReader {
     if (scope.isFunction) {
       scope.isInKernelsFile = entry.number(DW_AT_decl_file) == kernelsFile_;
       scope.linkageName = entry.text(DW_AT_MIPS_linkage_name);
+      if (entry.number(DW_AT_call_file) == kernelsFile_)
+        scope.callLine = static_cast<int>(entry.number(DW_AT_call_line).value_or(0));
     } else {
       scope.isInKernelsFile = scopes[parent].isInKernelsFile;
       scope.linkageName = scopes[parent].linkageName;

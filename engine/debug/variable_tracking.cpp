@@ -15,9 +15,15 @@ bool endsFlow(const Instruction& instruction) {
                                 instruction.opcode == "ret" || instruction.opcode == "exit");
 }
 
-/// A debug build does not say where code was inlined. Such code of another file takes the line of what precedes it.
-void fillInLines(ptx::Function& function) {
+/// Code that is inlined from another file takes the line of its call, which may have no instruction of its own, as with
+/// `block.sync()`. What is left takes the line of what precedes it.
+void fillInLines(ptx::Function& function, const std::vector<ptx::Scope>& scopes) {
   std::vector<Instruction>& code = function.instructions;
+  for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+    for (size_t i = scope->range.begin; scope->callLine != 0 && i < std::min(scope->range.end, code.size()); ++i) {
+      if (code[i].line == 0) std::tie(code[i].line, code[i].column) = std::pair(scope->callLine, 1);
+    }
+  }
   if (code.front().line == 0) return;
   for (size_t i = 1; i < code.size(); ++i) {
     if (code[i].line != 0) continue;
@@ -182,7 +188,7 @@ void trackVariables(ptx::Module& module, ptx::DebugInfo& info) {
   for (ptx::Function& function : module.functions) {
     if (function.instructions.empty()) continue;
     ptx::FunctionScopes& scopes = info.functions[function.name];
-    fillInLines(function);
+    fillInLines(function, scopes.scopes);
     scopes.prologueEnd = prologueEndOf(function);
     CodeEdits edits(function);
     promoteStackScalars(edits, scopes);

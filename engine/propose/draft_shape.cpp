@@ -58,12 +58,6 @@ std::optional<Extents> readExtents(Drafting& draft, Tokens tokens, bool allowsZe
   return extents;
 }
 
-std::string spell(const Extents& extents) {
-  std::vector<std::string> shown(extents.begin(), extents.end());
-  while (shown.size() > 1 && shown.back() == "1") shown.pop_back();
-  return join(shown, ", ");
-}
-
 /// From here on, what the host calls its block follows the sliders. A number that the kernel itself uses does not.
 void bindBlock(Drafting& draft) {
   const bool isDim3 = draft.reader.typeOfVariable(draft.site.block) == "dim3";
@@ -142,7 +136,7 @@ void addBlock(Drafting& draft) {
     draft.replacesBlock = true;
   }
   draft.file.block = *block;
-  draft.propose(Part::Block, "block", spell(*block), basis);
+  draft.propose(Part::Block, "block", spellExtents(*block), basis);
   bindBlock(draft);
 }
 
@@ -168,7 +162,7 @@ void addGrid(Drafting& draft) {
     basis = Basis::Guess;
   }
   draft.manifest.fittedGrid = *grid;
-  draft.propose(Part::Grid, "grid", spell(*grid), basis);
+  draft.propose(Part::Grid, "grid", spellExtents(*grid), basis);
 }
 
 void addSharedBytes(Drafting& draft) {

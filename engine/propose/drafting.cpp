@@ -42,4 +42,10 @@ source::Tokens itemAt(const std::vector<source::Tokens>& items, size_t index) {
   return items[index];
 }
 
+std::string spellExtents(const Extents& extents) {
+  std::vector<std::string> shown(extents.begin(), extents.end());
+  while (shown.size() > 1 && shown.back() == "1") shown.pop_back();
+  return join(shown, ", ");
+}
+
 }  // namespace warpdial::propose

@@ -55,4 +55,7 @@ void addOtherRefusals(Drafting& draft);
 void addBuffer(Drafting& draft, const Parameter& leaf, source::Tokens passed);
 void addUsedHostKnobs(Drafting& draft);
 
+/// "n / 32, 8": without the sides of 1 at the end.
+std::string spellExtents(const Extents& extents);
+
 }  // namespace warpdial::propose

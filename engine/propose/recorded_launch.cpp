@@ -7,6 +7,7 @@
 #include "engine/propose/instances.h"
 
 #include "engine/compile/built_ptx.h"
+#include "engine/propose/drafting.h"
 #include "engine/propose/recorded_knobs.h"
 #include "engine/propose/recorded_shape.h"
 #include "engine/source/headers.h"
@@ -81,12 +82,6 @@ source::Unit unitOf(Program program, const std::string& kernel, const Profile& p
   if (program.language != Language::Cuda) program = {};
   program.kernel = kernel;
   return {std::move(program), targetFor(profile.compiledFor())};
-}
-
-std::string spellExtents(const Extents& extents) {
-  std::vector<std::string> shown(extents.begin(), extents.end());
-  while (shown.size() > 1 && shown.back() == "1") shown.pop_back();
-  return join(shown, ", ");
 }
 
 void setShape(Manifest& manifest, const propose::RecordedShape& shape) {

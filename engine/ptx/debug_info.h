@@ -86,6 +86,7 @@ struct Scope {
   bool isFunction = false;
   size_t parent = 0;             ///< The outermost is its own parent.
   bool isInKernelsFile = false;  ///< Only the lines of that file are shown.
+  int callLine = 0;              ///< For a call that was inlined from a line of that file.
   std::string linkageName{};     ///< Of the function that it is part of in the source.
   std::vector<SourceVariable> variables{};
 };

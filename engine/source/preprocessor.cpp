@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMaxTokens = 6'000'000;
 constexpr size_t kMaxPastedBytes = 16 << 20;
-constexpr size_t kMaxMacroNesting = 100;
+constexpr size_t kMaxIncludeOrMacroNesting = 100;
 
 size_t lineEnd(Tokens tokens, size_t at) {
   for (++at; at < tokens.size() && !tokens[at].startsLine;) ++at;
@@ -160,8 +160,9 @@ class Preprocessor {
     if (!include) return;
     const auto target = include->target = find(*include);
     result_.includes.push_back(*include);
-    if (depth > kMaxMacroNesting)
-      fail("{} includes itself without end, or its includes are over {} deep", include->name, kMaxMacroNesting);
+    if (depth > kMaxIncludeOrMacroNesting)
+      fail("{} includes itself without end, or its includes are over {} deep", include->name,
+           kMaxIncludeOrMacroNesting);
     if (target && !once_.contains(*target)) readFile(*target, depth + 1);
   }
 
@@ -223,7 +224,7 @@ class Preprocessor {
     for (size_t at = 0; at < in.size(); ++at) {
       const Macro* macro = macroNamed(in[at]);
       if (macro == nullptr || std::ranges::count(expanding_, macro) > 0 || (macro->parameters && in[at + 1] != "(") ||
-          nesting_ > kMaxMacroNesting) {
+          nesting_ > kMaxIncludeOrMacroNesting) {
         out.push_back(in[at]);
         continue;
       }

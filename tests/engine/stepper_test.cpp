@@ -175,6 +175,21 @@ __global__ void k(int* out) {
   EXPECT_THAT((std::array{depthAt(2, 1), depthAt(5, 2), depthAt(16, 1), depthAt(8, 2)}), ElementsAre(1, 1, 0, 2));
 }
 
+TEST(Stepper, CodeThatAHeaderInlinesBelongsToTheLineThatCallsIt) {
+  const Stepper stepper(steppablePlan(R"(#include <cooperative_groups.h>
+__global__ void k(int* out) {
+  const auto block = cooperative_groups::this_thread_block();
+  out[threadIdx.x] = 1;
+  const auto again = cooperative_groups::this_thread_block();
+  block.sync();
+  out[again.thread_rank()] = 2;
+})",
+                                      {.arguments = {"out=i32[32]"}}),
+                        0);
+  EXPECT_EQ(linesRunBy(stepper, 0), "3 4 5 6 7 8");
+  EXPECT_THAT(stepper.timeline()->barriers, ElementsAre(3));
+}
+
 TEST(Stepper, CountsEachPassOfEveryKindOfLoopOnce) {
   const Stepper stepper(steppablePlan(R"(__device__ int next(int a) { return a + 1; }
 __global__ void k(int* out) {

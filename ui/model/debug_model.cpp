@@ -140,7 +140,7 @@ void DebugModel::followSelection() {
   if (!subject_ || !isAtMoment()) return;
   const Scene& scene = experiment_->scene();
   const Selection& selection = scene.selection;
-  unsigned chosen = thread();
+  unsigned chosen = chosenThread();
   if (selection.lane) {
     chosen = selection.warp.value_or(scene.focus().warp) * kWarpSize + *selection.lane;
   } else if (selection.warp && *selection.warp != chosen / kWarpSize) {
@@ -184,7 +184,7 @@ void DebugModel::close() {
   } else if (!isAtMoment()) {
     wanted_->goal = debug::Moment{0};
   }
-  wanted_->choices.focus = {.thread = thread()};
+  wanted_->choices.focus = {.thread = chosenThread()};
   wanted_->faults.clear();
   faultMarks_.clear();
   problem_.clear();

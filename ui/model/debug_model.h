@@ -54,7 +54,7 @@ class DebugModel : public QObject {
   std::map<int, std::string> lineNotes() const;
   /// The moment that was asked for last. The frame may still be of an earlier request.
   uint32_t moment() const;
-  unsigned thread() const;
+  unsigned chosenThread() const;
   const std::vector<FaultMark>& faultMarks() const { return faultMarks_; }
 
   // Each of these does nothing while there is no frame.

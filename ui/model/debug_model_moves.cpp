@@ -71,7 +71,7 @@ uint32_t DebugModel::moment() const {
   return wanted != nullptr ? *wanted : frame_->moment;
 }
 
-unsigned DebugModel::thread() const { return wanted_->choices.focus.thread; }
+unsigned DebugModel::chosenThread() const { return wanted_->choices.focus.thread; }
 
 void DebugModel::moveTo(uint32_t moment) {
   worker_->stopFindingWriter();
@@ -153,15 +153,15 @@ void DebugModel::chooseThread(unsigned thread) {
 void DebugModel::selectThread() {
   const Selection& old = experiment_->scene().selection;
   Selection selection = old;
-  selection.warp = thread() / kWarpSize;
-  selection.lane = thread() % kWarpSize;
+  selection.warp = chosenThread() / kWarpSize;
+  selection.lane = chosenThread() % kWarpSize;
   selection.bank.reset();
   if (selection != old) experiment_->results().select(selection);
 }
 
 void DebugModel::chooseArray(std::optional<int> region) {
   if (!frame_) return;
-  wanted_->choices.focus = {.thread = thread(), .region = region};
+  wanted_->choices.focus = {.thread = chosenThread(), .region = region};
   send();
 }
 
@@ -197,7 +197,7 @@ void DebugModel::takeWantedFinding() {
                           formatPosition(grid.position(otherBlock), grid));
   }
   wanted_->goal = named;
-  wanted_->choices.focus = {.thread = thread()};
+  wanted_->choices.focus = {.thread = chosenThread()};
   send();
   setOn(true);
 }
@@ -232,7 +232,7 @@ void DebugModel::receiveWriter(std::optional<uint64_t> block, const WrittenByte&
   if (block) {
     chooseBlock(*block);
     wanted_->goal = byte;
-    wanted_->choices.focus = {.thread = thread()};
+    wanted_->choices.focus = {.thread = chosenThread()};
     send();
   }
   remark_ = remark;

@@ -112,7 +112,7 @@ Misaligned {misaligned}: Of an address: not a multiple of the size of what is re
 Uninitialised {uninitiali[sz]ed|unwritten}: Of memory: read before anything has written to it.
 Hang: Threads wait for something that can never happen, so the launch does not end.
 Mask: The lanes that a shuffle or a vote names. All of them must take part.
-Guess: A part of a launch that your file does not state, so Warpdial chose it. The Launch tab changes it.
+Guess: A part of a launch that your file does not state, so Warpdial chose it. The Launch page changes it.
 Explore: The mode that shows what the whole launch costs, as the controls move.
 Step: The mode that runs one block line by line, forward and back, and shows each thread's values.
 Breakpoint {breakpoints?}: A mark on a line. Play stops when a thread comes to it.

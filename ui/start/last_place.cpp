@@ -38,7 +38,7 @@ QStringList assignmentsOf(const SettingsModel& settings) {
   return assignments;
 }
 
-/// What the user has said of a file's launch, on the command line or in the Launch tab.
+/// What the user has said of a file's launch, on the command line or on the Launch page.
 QVariantMap launchToKeep(const FileRequest& request) {
   QStringList arguments;
   for (const ArgumentSpec& argument : request.arguments) {

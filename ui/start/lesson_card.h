@@ -25,6 +25,7 @@ class LessonCard : public Card {
   size_t step() const { return step_; }
   /// Shows that step, if there is one, and leaves the controls as they are.
   void showStep(size_t step);
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  Q_SIGNALS:
   /// The axes that the present step is about. The other knobs can fold away. Empty while the card is hidden.
@@ -33,9 +34,6 @@ class LessonCard : public Card {
   void viewWanted(const std::string& view);
   /// Next was pressed on the last step.
   void finished();
-
- protected:
-  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   void followKernel();

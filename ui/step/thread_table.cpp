@@ -197,7 +197,7 @@ void ThreadTableView::fitColumns() {
 int ThreadTableView::rowsInSight() const { return viewport()->height() / zoomed(kThreadRowHeight) + 1; }
 
 void ThreadTableView::followChosenThread() {
-  const int row = std::min(static_cast<int>(debug_->thread()), rows_->rowCount() - 1);
+  const int row = std::min(static_cast<int>(debug_->chosenThread()), rows_->rowCount() - 1);
   if (currentIndex().row() != row) setCurrentIndex(rows_->index(row, 0));
   if (std::exchange(followedRow_, row) == row) return;
   const int first = firstRowInSight();
@@ -249,7 +249,7 @@ void ThreadTableView::changeEvent(QEvent* event) {
 void ThreadTableView::paintEvent(QPaintEvent* event) {
   if (rows_->frame() != nullptr) {
     // The chosen row runs on past the last column.
-    const int row = static_cast<int>(debug_->thread());
+    const int row = static_cast<int>(debug_->chosenThread());
     QPainter(viewport())
         .fillRect(0, rowViewportPosition(row), viewport()->width(), rowHeight(row), themeOf(*this).accentPaper);
     return QTableView::paintEvent(event);

@@ -16,7 +16,7 @@ class ThreadTableView : public QTableView {
   /// Null shows the model's status in place of the rows.
   void showFrame(std::shared_ptr<const debug::StepFrame> frame);
   const ThreadRows& rows() const { return *rows_; }
-  bool isChosen(int row) const { return row == static_cast<int>(debug_->thread()); }
+  bool isChosen(int row) const { return row == static_cast<int>(debug_->chosenThread()); }
 
  protected:
   void paintEvent(QPaintEvent* event) override;

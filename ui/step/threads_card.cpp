@@ -128,7 +128,7 @@ void ThreadsCard::fillWatchMenu(QMenu& menu) {
     const ThreadRows& shown = table_->rows();
     QString text;
     for (int index = 0; index < shown.columnCount(); ++index) {
-      const QString value = shown.index(static_cast<int>(debug_->thread()), index).data().toString();
+      const QString value = shown.index(static_cast<int>(debug_->chosenThread()), index).data().toString();
       if (!value.isEmpty())
         text += shown.headerData(index, Qt::Horizontal, Qt::DisplayRole).toString() + " = " + value + '\n';
     }
