@@ -28,7 +28,7 @@ HostLine readLine(std::string_view function, std::string_view place) {
 }
 
 void lookUp(const std::string& addr2line, const std::string& object, LinesByOffset& lines) {
-  constexpr Seconds kLimit{30};
+  constexpr Seconds kLookUpLimit{30};
   const ElfFile file(object);
   if (!file.has(".debug_line")) return;
   std::vector<std::string> command{addr2line, "--addresses", "--functions", "--inlines", "--exe=" + object};
@@ -39,7 +39,7 @@ void lookUp(const std::string& addr2line, const std::string& object, LinesByOffs
     command.push_back(fmt::format("{:#x}", address));
     byAddress[address] = &found;
   }
-  const ToolRun run = runTool(command, kLimit);
+  const ToolRun run = runTool(command, kLookUpLimit);
   const auto output = split(run.messages, '\n');
   std::vector<HostLine>* current = nullptr;
   for (size_t at = 0; at + 1 < output.size(); ++at) {

@@ -49,6 +49,8 @@ bool hasMember(const DataType* type, std::string_view name) {
   return type != nullptr && memberOf({.type = type}, name);
 }
 
+}  // namespace
+
 /// What a name stands for at one place.
 struct Meaning {
   const SourceVariable* variable = nullptr;
@@ -56,8 +58,6 @@ struct Meaning {
   bool isThreadIndex = false;
   Object fixed{};  ///< Where it is none of those.
 };
-
-}  // namespace
 
 class Variables::State {
  public:

@@ -26,8 +26,8 @@ constexpr size_t kLongestLine = size_t{3} << 30;
 /// Polls a descriptor, and returns the events that came within `patience`.
 int await(int descriptor, short events, Seconds patience) {
   pollfd wanted{.fd = descriptor, .events = events, .revents = 0};
-  const auto milliseconds = static_cast<int>(std::max(0.0, 1000 * patience.count() + 0.5));
-  if (poll(&wanted, 1, milliseconds) <= 0) return 0;
+  const auto mostMilliseconds = static_cast<int>(std::max(0.0, 1000 * patience.count() + 0.5));
+  if (poll(&wanted, 1, mostMilliseconds) <= 0) return 0;
   return wanted.revents;
 }
 

@@ -7,8 +7,6 @@
 namespace warpdial {
 namespace {
 
-using protocol::Status;
-
 void checkSharedBytes(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile) {
   const uint64_t fixed = kernel.resources.staticSharedBytes;
   const uint64_t wanted = call.shape.sharedBytes;
@@ -35,19 +33,19 @@ Launch launchOf(const protocol::KernelShape& shape) {
 std::optional<LaunchRefusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel,
                                        const Profile& profile) {
   const Launch launch = launchOf(call.shape);
-  Status status = Status::InvalidConfiguration;
+  protocol::Status status = protocol::Status::InvalidConfiguration;
   try {
     if (std::ranges::count(call.shape.grid, 0) > 0)
       fail("its grid has no blocks. If a division gave that, round it up");
     if (std::ranges::count(call.shape.block, 0) > 0) fail("its block has no threads");
     checkLaunch(launch, profile);
-    status = Status::InvalidValue;
+    status = protocol::Status::InvalidValue;
     checkSharedBytes(call, kernel, profile);
     const auto resident = static_cast<uint64_t>(computeOccupancy(profile, kernel.resources, launch).blocksPerSm) *
                           profile.multiprocessors;
-    if (resident == 0) status = Status::OutOfResources;
+    if (resident == 0) status = protocol::Status::OutOfResources;
     if (resident != 0 && call.cooperative && launch.grid.count() > resident) {
-      status = Status::CooperativeLaunchTooLarge;
+      status = protocol::Status::CooperativeLaunchTooLarge;
       fail("a cooperative launch needs all its {} on the GPU at once, and {} fit",
            counted(launch.grid.count(), "block"), grouped(resident));
     }

@@ -96,8 +96,8 @@ void setShape(Manifest& manifest, const propose::RecordedShape& shape) {
   file.block = request.block.value_or(shape.block);
   manifest.fittedGrid = request.grid.value_or(shape.grid);
   manifest.sharedBytes = request.sharedBytes.value_or(shape.sharedBytes);
-  propose(Part::Block, spellExtents(file.block), request.block.has_value());
-  propose(Part::Grid, spellExtents(manifest.fittedGrid), request.grid.has_value());
+  propose(Part::Block, propose::spellExtents(file.block), request.block.has_value());
+  propose(Part::Grid, propose::spellExtents(manifest.fittedGrid), request.grid.has_value());
   if (manifest.sharedBytes != "0") propose(Part::SharedBytes, manifest.sharedBytes, request.sharedBytes.has_value());
 }
 

@@ -1,5 +1,6 @@
 #include "ui/model/count_changes.h"
 
+#include <fmt/format.h>
 #include <cmath>
 
 #include "ui/model/run_differences.h"
@@ -33,12 +34,12 @@ bool isUnproven(const RunCount& fewer, const RunCount& more) {
 }
 
 Trend trendOf(const RunCount& before, const RunCount& after, bool isRise) {
-  if (after.preference == Preference::None) return Trend::Same;
-  if (after.preference == Preference::LessOfSome && (before.value == 0 || after.value == 0)) return Trend::Same;
+  if (after.preference == Desired::None) return Trend::Same;
+  if (after.preference == Desired::LessOfSome && (before.value == 0 || after.value == 0)) return Trend::Same;
   constexpr double kLeastJudgedShare = 0.01;
   const double old = before.value.value_or(0);
   if (std::abs(after.value.value_or(0) - old) < kLeastJudgedShare * old) return Trend::Same;
-  return isRise == (after.preference == Preference::More) ? Trend::Better : Trend::Worse;
+  return isRise == (after.preference == Desired::More) ? Trend::Better : Trend::Worse;
 }
 
 CountChange changeBetween(const RunCount& before, const RunCount& after, bool judgesTotals) {

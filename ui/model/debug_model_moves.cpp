@@ -2,6 +2,8 @@
 #include "engine/debug/finding_place.h"
 #include "ui/model/step_worker.h"
 
+#include <fmt/format.h>
+
 namespace warpdial::ui {
 namespace {
 

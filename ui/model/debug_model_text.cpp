@@ -1,6 +1,8 @@
 // The part of DebugModel that says where it stands.
 #include "ui/model/step_worker.h"
 
+#include <fmt/format.h>
+
 namespace warpdial::ui {
 namespace {
 

@@ -1,5 +1,6 @@
 #include "ui/model/run_counts.h"
 
+#include <fmt/format.h>
 #include <cmath>
 
 #include "engine/analysis/sectors.h"
@@ -104,7 +105,7 @@ void addTimings(RunCounts& counts, const Scene& scene) {
   RunCount speed{.name = speedUnit(manifest) == "GB/s" ? "Bandwidth" : "Speed",
                  .help = "The bandwidth, or the kernel's own rate where it has one",
                  .unit = CountUnit::Rate,
-                 .preference = Preference::More,
+                 .preference = Desired::More,
                  .words = "not timed"};
   if (const auto timing = timingOf(scene)) {
     time.value = timing->time.microseconds;
@@ -129,7 +130,7 @@ void addSharedCosts(RunCounts& counts, const Scene& scene) {
                                 .unit = CountUnit::Ways},
                                worst));
   counts.push_back(gridTotal(scene, "Shared wavefronts", "Passes through shared memory", cost.actual));
-  counts.back().preference = Preference::LessOfSome;
+  counts.back().preference = Desired::LessOfSome;
   counts.push_back(gridTotal(scene, "Conflict wavefronts", "The passes that bank conflicts add", excessOf(cost)));
 }
 
@@ -157,7 +158,7 @@ RunCount divergenceCount(const Scene& scene) {
   RunCount count{.name = "Lanes at work",
                  .help = "The share of a warp's lanes that run each instruction. Divergence lowers it",
                  .unit = CountUnit::Percent,
-                 .preference = Preference::More,
+                 .preference = Desired::More,
                  .basis = "traced in the shown block",
                  .isApproximate = !hasAllSteps};
   if (!hasAllSteps) count.basis += fmt::format(", over each warp's first {} instructions", grouped(kMaxKeptSteps));
@@ -180,7 +181,7 @@ void addInstructions(RunCounts& counts, const Scene& scene) {
   counts.push_back(tracedCount(scene,
                                {.name = "Barriers a warp",
                                 .help = "How often a warp waits at a __syncthreads, on average",
-                                .preference = Preference::None},
+                                .preference = Desired::None},
                                static_cast<double>(barriers) / static_cast<double>(warps)));
 }
 
@@ -210,21 +211,21 @@ void addResources(RunCounts& counts, const Scene& scene) {
   add({.name = "Occupancy",
        .help = "The warps that an SM holds, as a share of the most that it could",
        .unit = CountUnit::Percent,
-       .preference = Preference::More},
+       .preference = Desired::More},
       100 * plan.occupancy.fraction, "computed for the GPU");
   // More of these is worse only if the occupancy falls, which has its own row.
-  add({.name = "Registers a thread", .help = "As ptxas assigned them", .preference = Preference::None},
+  add({.name = "Registers a thread", .help = "As ptxas assigned them", .preference = Desired::None},
       resources.registers, kCompiled);
   add({.name = "Shared memory a block",
        .help = "Static and dynamic",
        .unit = CountUnit::Bytes,
-       .preference = Preference::None},
+       .preference = Desired::None},
       resources.staticSharedBytes + plan.launch().sharedBytes, kCompiled);
   add({.name = "Spills a thread", .help = "Registers that did not fit, and are stored", .unit = CountUnit::Bytes},
       resources.spillBytes, kCompiled);
-  add({.name = "Threads a block", .help = "The block's size", .preference = Preference::None},
-      plan.launch().block.count(), kLaunched);
-  add({.name = "Blocks", .help = "The grid's size", .preference = Preference::None}, plan.launch().grid.count(),
+  add({.name = "Threads a block", .help = "The block's size", .preference = Desired::None}, plan.launch().block.count(),
+      kLaunched);
+  add({.name = "Blocks", .help = "The grid's size", .preference = Desired::None}, plan.launch().grid.count(),
       kLaunched);
 }
 

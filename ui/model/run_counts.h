@@ -7,7 +7,7 @@ namespace warpdial::ui {
 
 enum class CountUnit : uint8_t { Things, Bytes, Microseconds, Rate, Percent, Ways, Words };
 /// LessOfSome is for what is no cost in itself: it is judged only where both runs have some.
-enum class Preference : uint8_t { None, Less, LessOfSome, More };
+enum class Desired : uint8_t { None, Less, LessOfSome, More };
 
 struct RunCount {
   static constexpr uint64_t kWholeGrid = ~uint64_t{0};
@@ -15,7 +15,7 @@ struct RunCount {
   std::string name{};
   std::string help{};
   CountUnit unit = CountUnit::Things;
-  Preference preference = Preference::Less;
+  Desired preference = Desired::Less;
   bool growsWithSize = false;     ///< A total, which cannot be judged against that of a larger problem.
   std::optional<double> value{};  ///< Absent where it is not known.
   /// What stands in place of the value: a verdict, or why there is none. For a rate, it is the unit.

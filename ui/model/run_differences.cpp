@@ -1,5 +1,7 @@
 #include "ui/model/run_differences.h"
 
+#include <fmt/format.h>
+
 namespace warpdial::ui {
 namespace {
 

@@ -1,5 +1,6 @@
 #include "ui/model/speed_change.h"
 
+#include <fmt/format.h>
 #include <cmath>
 
 #include "ui/model/split_scene.h"

@@ -1,5 +1,7 @@
 #include "ui/model/split_scene.h"
 
+#include <fmt/format.h>
+
 #include "ui/model/run_differences.h"
 
 namespace warpdial::ui {

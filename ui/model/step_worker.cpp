@@ -1,5 +1,7 @@
 #include "ui/model/step_worker.h"
 
+#include <fmt/format.h>
+
 #include "engine/base/error.h"
 #include "engine/debug/finding_place.h"
 #include "engine/debug/writers.h"

@@ -70,9 +70,9 @@ bool SourceEditor::pressMargin(const QMouseEvent& event) {
   pressedLine_ = 0;
   if (event.button() != Qt::LeftButton) return false;
   const int line = lineAtHeight(event.pos().y());
-  if (const auto fold = painter().foldAt(event.pos())) {
-    const QScopedValueRollback anchored(anchorLine_, folds_.all()[*fold].lines.first - 1);
-    folds_.toggle(*fold);
+  if (const auto clicked = painter().foldAt(event.pos())) {
+    const QScopedValueRollback anchored(anchorLine_, folds_.all()[*clicked].lines.first - 1);
+    folds_.toggle(*clicked);
     arrange();
     return true;
   }
@@ -127,11 +127,11 @@ void SourceEditor::keyPressEvent(QKeyEvent* event) {
 QString SourceEditor::tipAt(QPoint point) const {
   const MarkPainter marks = painter();
   if (const auto index = marks.foldAt(point)) {
-    const Fold& fold = folds_.all()[*index];
-    QString which = qformat("Lines {} to {} add", fold.lines.first, fold.lines.last);
-    if (fold.lines.count() == 1) which = qformat("Line {} adds", fold.lines.first);
+    const Fold& pointedAt = folds_.all()[*index];
+    QString which = qformat("Lines {} to {} add", pointedAt.lines.first, pointedAt.lines.last);
+    if (pointedAt.lines.count() == 1) which = qformat("Line {} adds", pointedAt.lines.first);
     return which +
-           qformat(" no code at these settings. Click to {} (Ctrl+. for all).", fold.isOpen ? "fold" : "unfold");
+           qformat(" no code at these settings. Click to {} (Ctrl+. for all).", pointedAt.isOpen ? "fold" : "unfold");
   }
   const int line = lineAtHeight(point.y());
   if (!marks_.isStepping) return tipFor(line);
