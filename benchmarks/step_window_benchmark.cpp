@@ -20,7 +20,7 @@ constexpr std::string_view kLongBlock = R"(__global__ void smooth(float* x) {
   __shared__ float s[256];
   int t = threadIdx.x;
   s[t] = x[t];
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < 3600; ++round) {
     __syncthreads();
     float mean = (s[(t + 255) % 256] + s[(t + 1) % 256]) / 2;
     __syncthreads();

@@ -50,7 +50,7 @@ void MainWindow::fillFileMenu(QMenu& menu) {
   QAction* saveSource = add(menu, "save-source", "Save the so&urce as…", {}, [this] { files_.saveSourceAs(); });
   connect(&menu, &QMenu::aboutToShow, this, [this, forget, saveSource] {
     forget->setVisible(!preferences_.get(Preference::KernelFolders).toStringList().isEmpty());
-    saveSource->setEnabled(experiment().document().isActive());
+    saveSource->setEnabled(experiment().document().request().has_value());
   });
   menu.addSeparator();
   add(menu, "export", "&Export…", {QKeySequence("Ctrl+E")}, [this] { sharing_.exportView(panes().plots->foremost()); });

@@ -121,6 +121,20 @@ TEST_F(Layout, OnlyACheckedResultIsCalledRight) {
   WindowDriver::waitUntil([&] { return verdict() == "Not checked"; });
 }
 
+TEST_F(Layout, OpeningAnEditedFileAgainReturnsToItsEdits) {
+  const TemporaryFolder folder;
+  const std::string path = folder.write("one.cu", "__global__ void k(float* x) { x[threadIdx.x] = 1; }");
+  const std::string edited = "__global__ void k(float* x) { x[threadIdx.x] = 2; }";
+  window.files().open(path);
+  driver.waitForPictures();
+  window.panes().source->source().change(edited);
+  driver.waitForPictures();
+  driver.pickKernel("Copy");
+  window.files().open(path);
+  driver.waitForPictures();
+  EXPECT_EQ(window.panes().source->source().contents(), edited);
+}
+
 TEST_F(Layout, EveryKernelFitsASmallScreenAlsoWhilePresenting) {
   auto& picker = driver.widget<QComboBox>("kernel");
   for (const bool presenting : {false, true}) {

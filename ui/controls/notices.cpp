@@ -47,7 +47,7 @@ void Notices::showRefusal(const std::string& refusal) {
   if (!refusal.empty()) {
     const std::string cause = cutTo(qs(refusal).simplified(), 300).toStdString();
     if (!scene.result) return showTexts("Refused: " + cause, Tone::Bad);
-    return showTexts(fmt::format("Refused: {}. The last good result stays on screen.", cause), Tone::Bad);
+    return showTexts(fmt::format("Refused: {}. Explore keeps the last good result.", cause), Tone::Bad);
   }
   if (!scene.result) return showTexts({}, Tone::Plain);
   const Measurement& measurement = scene.curve.presentMeasurement();

@@ -17,8 +17,8 @@ QWidget* underHeading(const QString& title, QWidget* contents, QWidget* beside =
   auto* section = new QWidget;
   auto* heading = new Label(title, TextSize::Heading);
   auto* row = new QHBoxLayout;
-  row->addWidget(heading, 1, Qt::AlignBottom);
-  if (beside != nullptr) row->addWidget(beside);
+  row->addWidget(heading);
+  if (beside != nullptr) row->addWidget(beside, 1);
   auto* column = new QVBoxLayout(section);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(2);
@@ -69,7 +69,15 @@ RunPage::RunPage(ProgramModel& program)
   sections_->setChildrenCollapsible(false);
   sections_->addWidget(table_);
   sections_->addWidget(underHeading("Findings", findings_));
-  sections_->addWidget(underHeading("Output", output_, save));
+  auto* besideOutput = new QWidget;
+  auto* hint = new Label("Warpdial cannot tell whether it is right. If it is not, pick a launch and press Step.",
+                         TextSize::Small, Tone::Muted);
+  hint->setElides(true);
+  auto* hintRow = new QHBoxLayout(besideOutput);
+  hintRow->setContentsMargins(0, 0, 0, 0);
+  hintRow->addWidget(hint, 1);
+  hintRow->addWidget(save);
+  sections_->addWidget(underHeading("Printed text", output_, besideOutput));
 
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(6, 6, 6, 0);

@@ -40,6 +40,12 @@ std::string whyNotWhole(const Scene& scene, LaunchVerdict verdict) {
 
 bool namesItsBuild(const Plan& plan) { return plan.manifest->isUsersCode() && plan.kernel->compiler; }
 
+/// A launch keeps the code that its run built. "As saved" would be read as news of the user's file.
+std::string nameBuild(const Plan& plan) {
+  if (recordedLaunchOf(*plan.manifest) == nullptr) return describeBuild(plan);
+  return replaceAll(describeBuild(plan), "as saved", "from the run");
+}
+
 }  // namespace
 
 VerdictText verdictText(const Scene& scene) {
@@ -78,12 +84,12 @@ std::string buildLabel(const Scene& scene) {
   if (scene.awaitsNvcc && !scene.stopped) return "NVRTC's build; nvcc is building…";
   if (scene.awaitsNvcc || (!plan.program().whyNotNvcc.empty() && plan.kernel->compiler == CompilerKind::Nvrtc))
     return "Only NVRTC's build";
-  return describeBuild(plan);
+  return nameBuild(plan);
 }
 
 std::string buildSentence(const Scene& scene) {
   if (!scene.result || !namesItsBuild(scene.result->plan)) return {};
-  std::string text = "The figures are of " + describeBuild(scene.result->plan);
+  std::string text = "The figures are of " + nameBuild(scene.result->plan);
   if (scene.awaitsNvcc) text += scene.stopped ? ", since nvcc was stopped" : ", until nvcc's is ready";
   if (!text.ends_with('.')) text += '.';
   return text;

@@ -12,6 +12,8 @@ bool hasSomethingToShow(std::string_view view, const Scene& scene) {
   if (view == "banks") return anyAccess([](const Site& site) { return costsWavefronts(site.space); });
   if (view == "sectors") return anyAccess([](const Site& site) { return costsSectors(site.space); });
   if (view == "data") return anyAccess([](const Site& site) { return site.region != kNoRegion; });
+  const Manifest& manifest = *scene.result->plan.manifest;
+  if (view == "roofline") return !manifest.isBuiltIn() || manifest.flops != "0";
   if (view == "motion") return scene.step != nullptr;
   if (view == "changes") return scene.before != nullptr;
   const bool isTraced = trace.unfollowed.empty() || !trace.accesses.empty();

@@ -6,11 +6,11 @@
 
 namespace warpdial::ui {
 
-/// Only a whole grid with nothing to say against it gets the colour of a pass.
+/// No check of the trace knows the right answer, so even a clean grid does not get the colour of a right result.
 inline Tone toneOfVerdict(const VerdictText& text) {
   if (text.verdict == LaunchVerdict::Errors) return Tone::Bad;
   if (text.verdict == LaunchVerdict::Incomplete || text.hasWarnings) return Tone::Warning;
-  if (text.verdict == LaunchVerdict::Clean) return Tone::Good;
+  if (text.verdict == LaunchVerdict::Clean) return Tone::Accent;
   return Tone::Muted;
 }
 

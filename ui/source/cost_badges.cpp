@@ -16,10 +16,6 @@ Badge costBadge(const TraceReport& trace, int line) {
   if (worst.total.ideal == 0) return {.text = "tex"};
   const double ratio = plottedCost(worst).ratio();
   Badge badge{.text = qformat("{:.3g}×", ratio)};
-  const bool isMerged = std::ranges::any_of(trace.accesses, [&](const AccessSummary& access) {
-    return access.site.line == line && access.site.writtenBytes != 0;
-  });
-  if (isMerged) badge.text += " m";
   if (worst.isCostly() && ratio > 1) badge.tone = Tone::Bad;
   badge.isSolid = worst.isCostly() && ratio >= kGraveCost;
   return badge;

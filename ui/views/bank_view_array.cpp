@@ -177,6 +177,7 @@ void BankView::drawPasses(QSize pixels) {
   const QSize note(scaled(kPassesNote.width()), scaled(kPassesNote.height()));
   const double shareBelowNote = std::max(0.3, 1 - note.height() / static_cast<double>(pixels.height()));
   double range = std::max<double>(passes, std::min(pixels.height() / scaled(12), 16));
+  if (!scene().caption.empty()) range = std::max<double>(range, kWarpSize);  // Before and after share one scale.
   unsigned firstFree = kBanks;
   while (firstFree > 0 && tops[firstFree - 1] <= shareBelowNote * range) --firstFree;
   if (static_cast<int>(kBanks - firstFree) * pixels.width() < note.width() * static_cast<int>(kBanks)) {

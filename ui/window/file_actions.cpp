@@ -72,6 +72,8 @@ void FileActions::open(const std::string& path) {
       if (!mayBeLeft()) return;
       models_->saving.open(loadSaved(path), std::filesystem::absolute(path).string());
       recent_->add(path);
+    } else if (isEditedOutOfSight(path)) {
+      models_->experiment.showFile();
     } else {
       requestFor(path);
       if (!mayBeLeft()) return;
@@ -79,6 +81,13 @@ void FileActions::open(const std::string& path) {
     }
     Q_EMIT opened();
   });
+}
+
+/// Whether that file is still open, with edits, behind a kernel of the catalogue.
+bool FileActions::isEditedOutOfSight(const std::string& path) const {
+  std::error_code ignored;
+  return !document_->isActive() && document_->isModified() &&
+         std::filesystem::equivalent(path, document_->request().value().path, ignored);
 }
 
 void FileActions::askAndOpen() {

@@ -39,6 +39,7 @@ class FileActions : public QObject {
   void opened();
 
  private:
+  bool isEditedOutOfSight(const std::string& path) const;
   bool writeSource(const std::string& path);
   void addKernels(const std::string& folder);
   void addChosenKernels(const std::string& folder);
