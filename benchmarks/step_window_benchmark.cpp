@@ -83,7 +83,7 @@ void benchmarkStepsInWindow() {
   driver.window().files().open(path);
   entering.push_back(timeEnteringStep(driver));
   const auto timeline = debug.frame()->timeline;
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run makes the same jumps.
+  std::mt19937 random(1);
   std::vector<double> jumps(40);
   for (double& jump : jumps) jump = timeDebuggerMove(driver, [&] { debug.seek(random() % timeline->end()); });
   timeSteps(driver, steps);

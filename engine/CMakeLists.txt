@@ -16,21 +16,13 @@ add_custom_command(OUTPUT ${resources}
 set_source_files_properties(${resources} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/program/(runtime|capture)/")
-# The runner reads no DWARF, so it needs libdw neither to be built nor to run.
-if(WARPDIAL_APP)
-  find_library(WARPDIAL_LIBDW dw REQUIRED)
-  find_library(WARPDIAL_LIBELF elf REQUIRED)
-  set(dwarf_libraries ${WARPDIAL_LIBDW} ${WARPDIAL_LIBELF})
-else()
-  list(FILTER sources EXCLUDE REGEX "/debug/dwarf_[a-z_]*.cpp$")
-endif()
+list(FILTER sources EXCLUDE REGEX "/engine/(debug|program/runtime|program/capture)/")
 add_library(warpdial_engine STATIC ${sources} ${resources})
 target_include_directories(warpdial_engine PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(warpdial_engine SYSTEM PUBLIC ${cuda_includes})
 target_link_libraries(warpdial_engine
   PUBLIC cereal::cereal fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE muparser::muparser ICU::uc ICU::i18n ${dwarf_libraries} ${CMAKE_DL_LIBS})
+  PRIVATE muparser::muparser ICU::uc ICU::i18n ${CMAKE_DL_LIBS})
 
 target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
 
@@ -41,6 +33,18 @@ set_target_properties(warpdial_engine PROPERTIES UNITY_BUILD ${WARPDIAL_UNITY} U
 
 # Traced arithmetic must round exactly where the PTX says.
 target_compile_options(warpdial_engine PRIVATE -ffp-contract=off)
+
+# The debugger is a library of its own, so that the runner needs libdw neither to be built nor to run.
+if(WARPDIAL_APP)
+  find_library(WARPDIAL_LIBDW dw REQUIRED)
+  find_library(WARPDIAL_LIBELF elf REQUIRED)
+  file(GLOB debug_sources CONFIGURE_DEPENDS debug/*.cpp)
+  add_library(warpdial_debug STATIC ${debug_sources})
+  target_link_libraries(warpdial_debug PUBLIC warpdial_engine PRIVATE ${WARPDIAL_LIBDW} ${WARPDIAL_LIBELF})
+  target_precompile_headers(warpdial_debug PRIVATE ${common_headers})
+  target_compile_options(warpdial_debug PRIVATE -ffp-contract=off)
+  set_target_properties(warpdial_debug PROPERTIES UNITY_BUILD ${WARPDIAL_UNITY} UNITY_BUILD_BATCH_SIZE 7)
+endif()
 
 list(JOIN cuda_roots ":" roots)
 set_source_files_properties(platform/cuda_folders.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_CUDA_ROOTS=\"${roots}\"")

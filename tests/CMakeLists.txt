@@ -5,7 +5,7 @@ include(GoogleTest)
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
   support/arithmetic_answers.cpp support/arithmetic_inputs.cpp support/arithmetic_kernels.cpp
   support/launches.cpp support/variants.cpp support/recorded_run.cpp fuzz/targets.cpp)
-target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels GTest::gtest GTest::gmock)
+target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels warpdial_debug GTest::gtest GTest::gmock)
 target_compile_definitions(warpdial_test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 add_executable(warpdial-stand-in-runner support/runner/main.cpp)
@@ -67,7 +67,7 @@ if(WARPDIAL_FUZZ)
   read_templates_late(../engine/base/edited_bytes.cpp)
   set_target_properties(warpdial-fuzz PROPERTIES UNITY_BUILD OFF)
   target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(warpdial-fuzz PRIVATE warpdial_kernels cereal::cereal fmt::fmt muparser::muparser ICU::uc ICU::i18n)
+  target_link_libraries(warpdial-fuzz PRIVATE warpdial_kernels warpdial_debug cereal::cereal fmt::fmt muparser::muparser ICU::uc ICU::i18n)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(warpdial-fuzz PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})
   target_link_options(warpdial-fuzz PRIVATE ${sanitizers})

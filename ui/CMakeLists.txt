@@ -5,7 +5,7 @@ set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)  # moc need not wait for the engine.
 # The models link only Qt Core, so none of them can include a widget.
 file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
 add_library(warpdial_models STATIC ${model_sources})
-target_link_libraries(warpdial_models PUBLIC warpdial_engine Qt6::Core)
+target_link_libraries(warpdial_models PUBLIC warpdial_debug Qt6::Core)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${model_sources})

@@ -11,23 +11,6 @@
 #include <fmt/format.h>
 
 namespace warpdial {
-
-/// One source file's part of an executable or a library.
-struct CodePart {
-  CarriedCode code{};
-  ptx::Outline outline{};
-};
-
-struct CodeModule {
-  std::string object{};  ///< Or the script.
-  ptx::Outline outline{};
-  std::vector<const CodePart*> parts{};  ///< None for what others built.
-  std::string compiler{};
-  std::string scriptPtx{};
-  std::optional<ptx::Module> parsed{};
-  std::map<std::string, ProgramKernel> kernels{};
-};
-
 namespace {
 
 /// A variable of the same name may be in several files, so the kernels are asked first.
@@ -74,23 +57,39 @@ std::optional<size_t> findByNames(const std::vector<const ptx::Outline*>& module
 }  // namespace
 
 struct ProgramCode::Modules {
+  /// One source file's part of an executable or a library.
+  struct Part {
+    CarriedCode code{};
+    ptx::Outline outline{};
+  };
+
+  struct Module {
+    std::string object{};  ///< Or the script.
+    ptx::Outline outline{};
+    std::vector<const Part*> parts{};  ///< None for what others built.
+    std::string compiler{};
+    std::string scriptPtx{};
+    std::optional<ptx::Module> parsed{};
+    std::map<std::string, ProgramKernel> kernels{};
+  };
+
   int architecture;
   Compiler& compiler;
   std::mutex mutex{};
-  std::deque<CodeModule> all{};
+  std::deque<Module> all{};
   std::map<std::string, uint32_t> numbers{};
-  std::map<std::string, std::vector<CodePart>> partsByObject{};
+  std::map<std::string, std::vector<Part>> partsByObject{};
   std::map<std::string, std::variant<std::unique_ptr<ForeignPtx>, std::string>> foreign{};  ///< Or why it failed.
 
-  CodeModule& at(uint32_t number) {
+  Module& at(uint32_t number) {
     if (number >= all.size()) fail("the program has no module {}", number);
     return all[number];
   }
 
   /// Calls `make` only for a key that is new.
-  uint32_t numberOf(const std::string& key, const std::function<CodeModule()>& make) {
+  uint32_t numberOf(const std::string& key, const std::function<Module()>& make) {
     if (const auto known = numbers.find(key); known != numbers.end()) return known->second;
-    CodeModule module = make();
+    Module module = make();
     if (const int target = ptx::targetOf(module.outline.header); target > architecture) {
       fail("{} was built for sm_{}, which is later than this GPU; build it with -arch=sm_{}", module.object, target,
            architecture);
@@ -99,22 +98,22 @@ struct ProgramCode::Modules {
     return numbers[key] = static_cast<uint32_t>(all.size() - 1);
   }
 
-  const std::vector<CodePart>& partsOf(const std::string& object) {
+  const std::vector<Part>& partsOf(const std::string& object) {
     if (const auto known = partsByObject.find(object); known != partsByObject.end()) return known->second;
-    std::vector<CodePart> parts;
+    std::vector<Part> parts;
     for (CarriedCode& code : carriedCodeOf(object)) {
-      CodePart& part = parts.emplace_back();
+      Part& part = parts.emplace_back();
       part.outline = ptx::outlineOf(std::exchange(code.ptx, {}));
       part.code = std::move(code);
     }
     return partsByObject[object] = std::move(parts);
   }
 
-  const CodePart* findPart(const RegisteredModule& module) {
-    const std::vector<CodePart>& parts = partsOf(module.object);
+  const Part* findPart(const RegisteredModule& module) {
+    const std::vector<Part>& parts = partsOf(module.object);
     const uint64_t address = ElfFile(module.object).addressOf(module.wrapperOffset);
     std::vector<const ptx::Outline*> outlines;
-    for (const CodePart& part : parts) {
+    for (const Part& part : parts) {
       const auto isDefined = [&](const std::string& name) { return defines(part.outline, name); };
       if (part.code.relocatable && std::ranges::any_of(namesOf(module), isDefined)) return &part;
       if (module.wrapperOffset != 0 && part.code.wrapperAddress == address) return &part;
@@ -127,11 +126,11 @@ struct ProgramCode::Modules {
     return &parts[*found];
   }
 
-  uint32_t addOwn(const std::string& object, const CodePart& part) {
+  uint32_t addOwn(const std::string& object, const Part& part) {
     return numberOf(fmt::format("{} {}", part.code.wrapperAddress, object), [&] {
-      CodeModule module{.object = object};
+      Module module{.object = object};
       std::vector<ptx::Outline> outlines;
-      for (const CodePart& other : partsOf(object)) {
+      for (const Part& other : partsOf(object)) {
         if (&other != &part && !(part.code.relocatable && other.code.relocatable)) continue;
         module.parts.push_back(&other);
         outlines.push_back(other.outline);
@@ -154,7 +153,7 @@ struct ProgramCode::Modules {
   }
 
   uint32_t addForeign(const RegisteredModule& module) {
-    if (namesOf(module).empty()) return numberOf("", [] { return CodeModule(); });
+    if (namesOf(module).empty()) return numberOf("", [] { return Module(); });
     const auto extracted = foreignPtxOf(module.object).modulesWith(namesOf(module).front());
     std::vector<const ptx::Outline*> candidates(extracted.size());
     std::ranges::transform(extracted, candidates.begin(), [](const auto* one) { return &one->outline; });
@@ -167,17 +166,17 @@ struct ProgramCode::Modules {
     }
     const ForeignPtx::Extracted& chosen = *extracted[*found];
     return numberOf(fmt::to_string(fmt::ptr(&chosen)), [&] {
-      CodeModule added{.object = module.object};
+      Module added{.object = module.object};
       added.outline = chosen.outline;
       added.compiler = chosen.compiler;
       return added;
     });
   }
 
-  std::optional<ProgramKernel> withSource(const CodeModule& module, const ptx::Item& entry) const {
+  std::optional<ProgramKernel> withSource(const Module& module, const ptx::Item& entry) const {
     if (!module.scriptPtx.empty())
       return kernelOfScript(module.scriptPtx, entry.name, module.object, module.compiler, architecture);
-    for (const CodePart* part : module.parts) {
+    for (const Part* part : module.parts) {
       if (part->outline.findEntry(entry.name) == nullptr) continue;
       if (auto kernel = kernelWithSource(module.outline, entry, part->code, architecture)) return kernel;
     }
@@ -188,7 +187,7 @@ struct ProgramCode::Modules {
     return kernelWithSource(module.outline, entry, source, architecture);
   }
 
-  ProgramKernel compile(const CodeModule& module, const ptx::Item& entry, const std::stop_token& stop) {
+  ProgramKernel compile(const Module& module, const ptx::Item& entry, const std::stop_token& stop) {
     if (auto kernel = withSource(module, entry)) {
       try {
         kernel->compiled = compiler.get(kernel->module, architecture, stop);
@@ -215,14 +214,14 @@ ProgramCode::~ProgramCode() = default;
 
 uint32_t ProgramCode::add(const RegisteredModule& module) {
   const std::scoped_lock lock(modules_->mutex);
-  if (const CodePart* part = modules_->findPart(module)) return modules_->addOwn(module.object, *part);
+  if (const Modules::Part* part = modules_->findPart(module)) return modules_->addOwn(module.object, *part);
   return modules_->addForeign(module);
 }
 
 uint32_t ProgramCode::addScriptKernel(const std::string& ptx, const std::string& path, const std::string& compiler) {
   const std::scoped_lock lock(modules_->mutex);
   return modules_->numberOf(contentHash(ptx) + path, [&] {
-    CodeModule module{.object = path};
+    Modules::Module module{.object = path};
     module.outline = ptx::outlineOf(ptx);
     module.compiler = compiler;
     module.scriptPtx = ptx;
@@ -232,14 +231,14 @@ uint32_t ProgramCode::addScriptKernel(const std::string& ptx, const std::string&
 
 const ptx::Module& ProgramCode::parsed(uint32_t module) {
   const std::scoped_lock lock(modules_->mutex);
-  CodeModule& found = modules_->at(module);
+  Modules::Module& found = modules_->at(module);
   if (!found.parsed) found.parsed = ptx::parse(found.outline.text(), kMainFileName);
   return found.parsed.value();
 }
 
 const ProgramKernel& ProgramCode::kernel(uint32_t module, const std::string& entry, const std::stop_token& stop) {
   const std::scoped_lock lock(modules_->mutex);
-  CodeModule& found = modules_->at(module);
+  Modules::Module& found = modules_->at(module);
   if (const auto known = found.kernels.find(entry); known != found.kernels.end()) return known->second;
   const ptx::Item* item = found.outline.findEntry(entry);
   if (item == nullptr) fail("{} has no PTX of the kernel {}", found.object, demangle(entry));

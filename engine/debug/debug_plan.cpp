@@ -10,6 +10,7 @@
 #include "engine/plan/compiler.h"
 #include "engine/plan/recorded_arguments.h"
 #include "engine/source/preprocessor.h"
+#include "engine/source/unit.h"
 
 namespace warpdial::debug {
 namespace {
@@ -36,6 +37,14 @@ bool haveSameSource(Program program, DebugBuild one, DebugBuild other) {
   return textFor(one) == textFor(other);
 }
 
+/// NVRTC says nothing of the variables that a macro declares, so it would have none of such a kernel's.
+bool hasKernelFromMacro(const Program& program, int architecture) {
+  const source::Unit unit(program, targetFor(architecture));
+  return std::ranges::any_of(unit.kernels(), [](const source::Declaration* kernel) {
+    return kernel->body && kernel->body->size() > 1 && (*kernel->body)[0].from == kernel->body->back().from;
+  });
+}
+
 std::vector<DebugBuild> buildsToTry(const Plan& plan) {
   // For later GPUs the compiler cannot be kept from moving variables into registers, where it loses some of them.
   constexpr int kLastWithAllVariables = 90;
@@ -49,7 +58,7 @@ std::vector<DebugBuild> buildsToTry(const Plan& plan) {
   std::vector<CompilerKind> compilers{CompilerKind::Nvrtc};
   if (plan.kernel->compiler == CompilerKind::Nvcc && !program.isolated) {
     const bool prefersNvcc =
-        plan.kernel->needsNvcc ||
+        plan.kernel->needsNvcc || hasKernelFromMacro(program, own) ||
         !haveSameSource(program, {.architecture = own}, {.compiler = CompilerKind::Nvcc, .architecture = own});
     compilers.insert(prefersNvcc ? compilers.begin() : compilers.end(), CompilerKind::Nvcc);
   }

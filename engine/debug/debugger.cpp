@@ -4,10 +4,13 @@
 
 #include "engine/base/error.h"
 #include "engine/platform/system.h"
+#include "engine/ptx/debug_info.h"
 #include "engine/trace/op.h"
 
 namespace warpdial::debug {
 namespace {
+
+constexpr size_t kColumnsInSight = 6;
 
 /// "add", from the mangled form of "float maths::add<float>(float, float)".
 std::string functionName(const std::string& mangled) {
@@ -25,6 +28,16 @@ std::string functionName(const std::string& mangled) {
     if (depth == 0 && (letter == ':' || letter == ' ') && !isOperator) name.clear();
   }
   return name;
+}
+
+/// The calls that were inlined into the frame's function and are under way, the outermost first.
+std::vector<const ptx::Scope*> inlinedCallsAt(const CallFrame& frame, const CompiledKernel& kernel) {
+  std::vector<const ptx::Scope*> calls;
+  if (!kernel.debugInfo || !kernel.debugInfo->functions.contains(frame.function->name)) return calls;
+  for (const ptx::Scope& scope : kernel.debugInfo->functions.at(frame.function->name).scopes) {
+    if (scope.callLine != 0 && scope.isInKernelsFile && scope.range.holds(frame.instruction)) calls.push_back(&scope);
+  }
+  return calls;
 }
 
 /// The chosen thread, unless it has finished and another has not.
@@ -70,12 +83,19 @@ ThreadTable Debugger::tableOf(const StepFrame& frame, const FrameChoices& choice
   const std::vector<VariableName> names = variables_.inScope(thread);
   const bool isInCall = stepper_.framesOf(thread).size() > 1;
   for (const std::string& watch : choices.watches) add(watch, Kind::Watch, true);
-  for (const VariableName& name : names) {
-    // A kernel's parameters are the same for all its threads, so they come last.
-    if (!name.isShared && (!name.isParameter || isInCall))
-      add(name.name, Kind::Variable, name.line <= frame.places[thread].line);
+  // A kernel's parameters are the same for all its threads, so they come last.
+  std::vector<VariableName> locals = names;
+  std::erase_if(locals, [&](const VariableName& name) { return name.isShared || (name.isParameter && !isInCall); });
+  const auto addElements = [&] {
+    for (const std::string& element : lines_.elementsOn(frame.line())) add(element, Kind::Element, false);
+  };
+  // Where not all fit, those come first that are nearest to the present line.
+  if (locals.size() > kColumnsInSight) {
+    addElements();
+    std::ranges::reverse(locals);
   }
-  for (const std::string& element : lines_.elementsOn(frame.line())) add(element, Kind::Element, false);
+  for (const VariableName& name : locals) add(name.name, Kind::Variable, name.line <= frame.places[thread].line);
+  addElements();
   for (const VariableName& name : names) {
     if (name.isParameter) add(name.name, Kind::Parameter, false);
   }
@@ -87,7 +107,12 @@ std::vector<CallPlace> Debugger::callsOf(unsigned thread) const {
   for (const CallFrame& frame : stepper_.framesOf(thread)) {
     const auto& instructions = frame.function->instructions;
     const int line = frame.instruction < instructions.size() ? instructions[frame.instruction].line : 0;
-    calls.insert(calls.begin(), {.function = functionName(frame.function->name), .line = line});
+    std::vector<CallPlace> own{{.function = functionName(frame.function->name), .line = line}};
+    for (const ptx::Scope* inlined : inlinedCallsAt(frame, *plan_.plan.kernel)) {
+      own.back().line = inlined->callLine;
+      own.push_back({.function = functionName(inlined->linkageName), .line = line});
+    }
+    calls.insert(calls.begin(), own.begin(), own.end());
   }
   if (!calls.empty()) calls.back().line = stepper_.placeOf(thread).line;
   return calls;
@@ -121,8 +146,8 @@ StepFrame Debugger::frameAt(Moment moment, FrameChoices choices) {
   frame.calls = callsOf(frame.thread);
   // The notes come last, as they move the stepper on.
   if (!notes_ || notes_->thread() != frame.thread) notes_.emplace(stepper_, variables_, lines_, frame.thread);
-  frame.passes = passesAt(frame, notes_->path());
-  frame.lineNotes = notes_->at(moment);
+  frame.passes = passesAt(frame, notes_.value().path());
+  frame.lineNotes = notes_.value().at(moment);
   return frame;
 }
 

@@ -314,7 +314,7 @@ class FlowRecorder : public ReplayListener {
     forEachLane(lanes, [&](unsigned lane) {
       const unsigned source = shuffleSource(*op_, warp, lane);
       got[lane] = given[source];
-      if (!hasRow || !hasLane(lanes, source)) return;
+      if (!hasRow || !hasLane(/*mask=*/lanes, /*lane=*/source)) return;
       got[lane] = log_->add(LoggedRead{.index = warp.thread(source),
                                        .step = step_,
                                        .array = static_cast<uint16_t>(log_->arrays.size() - 1),

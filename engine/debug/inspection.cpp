@@ -31,7 +31,8 @@ std::map<Moment, std::vector<unsigned>> findVisits(const Stepper& stepper, int l
   for (Moment step = 0; step < steps.size() && arrived < counts.size(); ++step) {
     if (steps[step].line != line || !steps[step].startsLine) continue;
     for (unsigned thread = 0; thread < counts.size(); ++thread) {
-      if (counts[thread] == nth || !stepper.runsIn(step, thread) || ++counts[thread] < nth) continue;
+      if (counts[thread] == nth || !stepper.runsIn(step, thread)) continue;
+      if (++counts[thread] < nth) continue;
       visits[step].push_back(thread);
       ++arrived;
     }

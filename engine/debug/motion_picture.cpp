@@ -18,7 +18,7 @@ std::optional<size_t> positionIn(const std::vector<int64_t>& sorted, int64_t val
 std::string MotionArray::nameOf(int64_t index) const {
   if (isRegisters()) return fmt::format("thread {}'s register", index);
   const int64_t offset = index * cellBytes;
-  const std::string element = named.at(named.bounds.base + offset);
+  std::string element = named.at(named.bounds.base + offset);
   if (named.elementBytes <= cellBytes) return element;
   return fmt::format("byte {} of {}", matrixColumn(offset, static_cast<int64_t>(named.elementBytes)), element);
 }

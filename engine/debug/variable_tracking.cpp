@@ -19,7 +19,8 @@ bool endsFlow(const Instruction& instruction) {
 /// `block.sync()`. What is left takes the line of what precedes it.
 void fillInLines(ptx::Function& function, const std::vector<ptx::Scope>& scopes) {
   std::vector<Instruction>& code = function.instructions;
-  for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+  for (size_t index = scopes.size(); index-- > 0;) {
+    const ptx::Scope* scope = &scopes[index];
     for (size_t i = scope->range.begin; scope->callLine != 0 && i < std::min(scope->range.end, code.size()); ++i) {
       if (code[i].line == 0) std::tie(code[i].line, code[i].column) = std::pair(scope->callLine, 1);
     }

@@ -51,14 +51,6 @@ bool hasMember(const DataType* type, std::string_view name) {
 
 }  // namespace
 
-/// What a name stands for at one place.
-struct Meaning {
-  const SourceVariable* variable = nullptr;
-  bool isMember = false;  ///< `variable` is then `this`.
-  bool isThreadIndex = false;
-  Object fixed{};  ///< Where it is none of those.
-};
-
 class Variables::State {
  public:
   explicit State(const Stepper& stepper)
@@ -117,6 +109,14 @@ class Variables::State {
   }
 
  private:
+  /// What a name stands for at one place.
+  struct Meaning {
+    const SourceVariable* variable = nullptr;
+    bool isMember = false;  ///< `variable` is then `this`.
+    bool isThreadIndex = false;
+    Object fixed{};  ///< Where it is none of those.
+  };
+
   class Context : public ThreadData {
    public:
     Context(State& state, unsigned thread)

@@ -109,6 +109,7 @@ class WriterSearch : private trace::WriteWatcher {
 
 /// It only lets a tracer be made, for others to be copied from.
 class IdleWatcher : public trace::WriteWatcher {
+ public:
   void onWrite(const trace::PendingWrite& write) override { make(write); }
 };
 

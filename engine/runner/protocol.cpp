@@ -17,7 +17,7 @@
 namespace warpdial {
 namespace {
 
-using Writer = cereal::PortableBinaryOutputArchive;
+using MessageWriter = cereal::PortableBinaryOutputArchive;
 using Reader = cereal::PortableBinaryInputArchive;
 using Data = std::shared_ptr<const Blob>;
 
@@ -31,15 +31,15 @@ struct Transfer {
 };
 thread_local Transfer transfer;
 
-void writeOnceOnly(Writer& archive, const std::string& hash, const std::string& data) {
+void writeOnceOnly(MessageWriter& archive, const std::string& hash, const std::string& data) {
   const bool isNew = transfer.sent->insert(hash).second;
   archive(hash, isNew);
   if (isNew) archive(data);
 }
 
-void onceOnly(Writer& archive, const std::string& data) { writeOnceOnly(archive, contentHash(data), data); }
+void onceOnly(MessageWriter& archive, const std::string& data) { writeOnceOnly(archive, contentHash(data), data); }
 
-void onceOnly(Writer& archive, const Data& data) {
+void onceOnly(MessageWriter& archive, const Data& data) {
   archive(data != nullptr);
   if (data) writeOnceOnly(archive, data->hash, data->bytes);
 }
@@ -150,7 +150,7 @@ template <typename Message>
 std::string encodeAny(const Message& message) {
   std::ostringstream stream;
   {
-    Writer archive(stream);
+    MessageWriter archive(stream);
     archive(message);
   }
   const std::string bytes = std::move(stream).str();

@@ -77,7 +77,7 @@ std::string valuesIn(const Motion& motion, size_t index) {
   return join(values, " ");
 }
 
-const FileLaunch kEightNumbers{.arguments = {"in=i32[8]:iota", "out=i32[8]:zeros"}, .block = {8}};
+FileLaunch eightNumbers() { return {.arguments = {"in=i32[8]:iota", "out=i32[8]:zeros"}, .block = {8}}; }
 
 constexpr const char* kTreeSum = R"(__global__ void sum(const int* in, int* out) {
   __shared__ int s[8];
@@ -92,7 +92,7 @@ constexpr const char* kTreeSum = R"(__global__ void sum(const int* in, int* out)
 })";
 
 TEST(Motion, AReductionDrawsItsTree) {
-  TrackedBlock block(kTreeSum, kEightNumbers);
+  TrackedBlock block(kTreeSum, eightNumbers());
   const Motion motion = block.at(1, 8, 2);
   ASSERT_THAT(panelNames(motion),
               ElementsAre("in", "s: line 4", "s: gap = 4", "s: gap = 2", "s: gap = 1", "out: line 10"));
@@ -125,7 +125,7 @@ TEST(Motion, TheLastPassesOfALongReductionFillThePicture) {
 TEST(Motion, ASumThatIsKeptInARegisterDrawsTheSameTree) {
   std::string source = replaceAll(kTreeSum, "s[t] = in[t];", "int own = s[t] = in[t];");
   source = replaceAll(source, "s[t] += s[t + gap];", "s[t] = own += s[t + gap];");
-  EXPECT_THAT(edgesInto(TrackedBlock(source, kEightNumbers).atEnd(), 3),
+  EXPECT_THAT(edgesInto(TrackedBlock(source, eightNumbers()).atEnd(), 3),
               ElementsAre("s[0] < s[0] s[2]", "s[1] < s[1] s[3]"));
 }
 
@@ -144,7 +144,7 @@ TEST(Motion, AScanThatReadsBeforeABarrierDrawsItsNetwork) {
   }
   out[t] = s[t];
 })",
-                     kEightNumbers);
+                     eightNumbers());
   const Motion motion = block.atEnd();
   ASSERT_THAT(panelNames(motion), ElementsAre("in", "s: line 4", "s: d = 1", "s: d = 2", "s: d = 4", "out: line 13"));
   EXPECT_THAT(edgesInto(motion, 4),
@@ -165,7 +165,7 @@ TEST(Motion, TheHalvesOfADoubleBufferAreRowsOfTheirOwn) {
   }
   out[t] = s[from][t];
 })",
-                     kEightNumbers);
+                     eightNumbers());
   const Motion motion = block.atEnd();
   EXPECT_EQ(valuesIn(motion, 2), "0 1 3 5 7 9 11 13");
   EXPECT_THAT(edgesInto(motion, 3), Contains("s[0][5] < s[1][3] s[1][5]"));
@@ -182,7 +182,7 @@ __global__ void mix(const int* in, int* out) {
   if (threadIdx.x == 1) out[1] = first({in[3], in[5]});
   if (threadIdx.x == 2) out[2] = sumTo(in, 2);
 })",
-                     kEightNumbers);
+                     eightNumbers());
   EXPECT_THAT(edgesInto(block.atEnd(), 1),
               ElementsAre("out[0] < in[6]", "out[1] < in[3]", "out[2] < in[0] in[1] in[2]"));
 }
@@ -206,7 +206,7 @@ TEST(Motion, ShufflesDrawTheirTreeInRegisters) {
     v += __shfl_down_sync(0xFF, v, gap, 8);
   if (threadIdx.x == 0) out[0] = v;
 })",
-                     kEightNumbers);
+                     eightNumbers());
   const Motion motion = block.atEnd();
   ASSERT_THAT(panelNames(motion),
               ElementsAre("in", "registers: gap = 4", "registers: gap = 2", "registers: gap = 1", "out: line 5"));
@@ -217,7 +217,7 @@ TEST(Motion, ShufflesDrawTheirTreeInRegisters) {
 
 TEST(Motion, AHistogramLinksEachValueToItsBin) {
   TrackedBlock block("__global__ void count(const int* in, int* out) { atomicAdd(&out[in[threadIdx.x] % 3], 1); }",
-                     kEightNumbers);
+                     eightNumbers());
   const Motion motion = block.atEnd();
   EXPECT_THAT(edgesInto(motion, 1),
               ElementsAre("out[0] < in[0] in[3] in[6]", "out[1] < in[1] in[4] in[7]", "out[2] < in[2] in[5]"));
@@ -284,7 +284,7 @@ TEST(Motion, AProductLinksTheRowAndTheColumnThatItHasReadSoFar) {
 
 TEST(Motion, AnOverrunIsDrawnPastTheEnd) {
   TrackedBlock block("__global__ void shift(const int* in, int* out) {\n  out[threadIdx.x] = in[threadIdx.x + 1];\n}",
-                     kEightNumbers);
+                     eightNumbers());
   const debug::ThreadAccess access =
       block.stepper.findAccess(2, [](const auto& one) { return one.offset == 32; }).value();
   const Motion motion = block.tracker.at(

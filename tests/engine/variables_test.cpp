@@ -244,6 +244,17 @@ TEST(Variables, AllAreThereForTheNewestGpusAndFromNvcc) {
   byNvcc.expect({{"isFirst", "true"}, {"s", "{2, ?}"}, {"COMPILER", "2"}});
 }
 
+TEST(Variables, AKernelThatAMacroDefinesHasItsOwn) {
+  if (errorOf(findNvcc) != "no error") GTEST_SKIP() << "there is no nvcc";
+  FileRequest request =
+      requestOf("#define KERNEL(T) __global__ void k(T* out) { T seven = 7; out[0] = seven; }\nKERNEL(int)", {},
+                {"block=1", "grid=1"});
+  request.program.compiler = CompilerKind::Nvcc;
+  Watching watch(debug::makeDebugPlan(planFile(request), sharedCompiler()).plan);
+  watch.goTo("KERNEL(int)", 0);
+  watch.expect({{"seven", "not set yet"}});
+}
+
 TEST(Variables, CodeThatIsOnlyForTheNewestGpusHasThoseThatTheCompilerKeeps) {
   const Plan plan = planSource(R"(__global__ void k(int* out) {
   int x = __CUDA_ARCH__;

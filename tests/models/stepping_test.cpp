@@ -88,6 +88,21 @@ TEST(Stepping, RunsToBarriersAndBreakpointsAndPlays) {
   }
 }
 
+TEST(Stepping, TheCallStackHasInlinedCalls) {
+  StepDriver driver(R"(__device__ __forceinline__ int twice(int x) {
+  int y = 2 * x;
+  return y;
+}
+__global__ void k(int* out) {
+  out[threadIdx.x] = twice(threadIdx.x);
+}
+void run(int* out) { k<<<1, 8>>>(out); }
+)");
+  driver.start();
+  driver.runTo(2, 1);
+  EXPECT_THAT(driver.frame().calls, ElementsAre(::testing::FieldsAre("k", 6), ::testing::FieldsAre("twice", 2)));
+}
+
 TEST(Stepping, NotesFollowCallsNestedLoopsAndEveryShapeOfCondition) {
   StepDriver driver(R"(struct Pair { int low, high; };
 __device__ int twice(int x) {

@@ -187,13 +187,13 @@ void Actions::stepAround() {
   constexpr std::array kWatches{"threadIdx.x", "tile[1][threadIdx.x]", "in[threadIdx.x + 1]", "out[", "nobody"};
   const auto number = static_cast<unsigned>(below(1024));
   switch (below(12)) {
-    case 0: return debug.seek(number % 40);
-    case 1: return debug.toggleBreakpoint(static_cast<int>(number % 30));
-    case 2: return debug.addWatch(kWatches[number % kWatches.size()]);
-    case 3: return debug.chooseThread(number);
-    case 4: return debug.chooseBlock(number % 3);
-    case 5: return debug.setPlaying(!debug.isPlaying());
-    case 6: return debug.goToWriter("out", uint64_t{4} * number);
+    case 0: debug.seek(number % 40); return;
+    case 1: debug.toggleBreakpoint(static_cast<int>(number % 30)); return;
+    case 2: debug.addWatch(kWatches[number % kWatches.size()]); return;
+    case 3: debug.chooseThread(number); return;
+    case 4: debug.chooseBlock(number % 3); return;
+    case 5: debug.setPlaying(!debug.isPlaying()); return;
+    case 6: debug.goToWriter("out", uint64_t{4} * number); return;
     default:
       debug.step(number % 3 == 0 ? ui::Heading::Back : ui::Heading::Forward, static_cast<ui::Stride>(number % 5));
   }

@@ -178,6 +178,13 @@ TEST(RememberedLayout, ComesBackAndCanBeReset) {
   driver.window().close();
 }
 
+TEST(Values, AreNeverCutInTheMiddleOfANumber) {
+  const QFontMetrics metrics(ui::codeFont(12));
+  const QString note = "epsilon = 1.001e-05";
+  EXPECT_EQ(ui::elideValue(metrics, note, metrics.horizontalAdvance("epsilon = 1.001e")), "epsilon = …");
+  EXPECT_EQ(ui::elideValue(metrics, note, 1000), note);
+}
+
 TEST(Places, TheKernelsQuestionGetsTheLargeOne) {
   Manifest manifest;
   manifest.views = {"bandwidth", "steps", "unknown", "steps", "motion", "warps"};

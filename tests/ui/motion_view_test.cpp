@@ -22,7 +22,8 @@ constexpr const char* kRacyNeighbours = R"(__global__ void pairs(const int* in, 
 class MotionPicture : public ::testing::Test {
  protected:
   void open(unsigned threads) {
-    const Plan plan = planSource(kRacyNeighbours, {.arguments = {"in=i32[1024]:iota", "out=i32[1024]"}, .block = {threads}});
+    const Plan plan =
+        planSource(kRacyNeighbours, {.arguments = {"in=i32[1024]:iota", "out=i32[1024]"}, .block = {threads}});
     scene.result = std::make_shared<Result>(Result{.plan = plan, .trace = traceAll(plan)});
     debugger = std::make_unique<debug::Debugger>(debug::makeDebugPlan(plan, sharedCompiler()), 0);
     view.resize(840, 520);
@@ -38,7 +39,7 @@ class MotionPicture : public ::testing::Test {
 
   /// The first place whose tooltip starts so.
   QPointF placeOf(const QString& start) const {
-    for (const QPointF stop : view.cursorStops()) {
+    for (const QPointF stop : view.elementPlaces()) {
       if (view.tooltipAt(stop).startsWith(start)) return stop;
     }
     ADD_FAILURE() << "No tooltip starts with " << start.toStdString();
@@ -56,7 +57,8 @@ TEST_F(MotionPicture, SaysWhatEachElementIsAndLeadsToItsWriter) {
   open(16);
   show(visitOf(5), {.thread = 3});
   EXPECT_EQ(view.title(), "Memory: in → s → out");
-  EXPECT_EQ(view.tooltipAt(placeOf("out[3]")), "out[3] = 7\nThread 3 wrote it on line 5.\nMade from s[3] = 3, s[4] = 4.");
+  EXPECT_EQ(view.tooltipAt(placeOf("out[3]")),
+            "out[3] = 7\nThread 3 wrote it on line 5.\nMade from s[3] = 3, s[4] = 4.");
   EXPECT_THAT(view.table(), Contains(ElementsAre("line 5", "out", "15", "15", "15", "5", "s[15] s[0]")));
 
   const QSignalSpy writes(&view, &ui::Figure::writeWanted);
@@ -64,7 +66,8 @@ TEST_F(MotionPicture, SaysWhatEachElementIsAndLeadsToItsWriter) {
   const QSignalSpy arrays(&view, &ui::Figure::arrayChosen);
   click("s[9]");
   ASSERT_THAT(writes, SizeIs(1));
-  const auto write = debugger->stepper().findLastWrite(writes[0][0].toInt(), writes[0][1].toLongLong(), writes[0][2].toUInt());
+  const auto write =
+      debugger->stepper().findLastWrite(writes[0][0].toInt(), writes[0][1].toLongLong(), writes[0][2].toUInt());
   EXPECT_EQ(write.value().thread, 9U);
   EXPECT_EQ(write.value().step, visitOf(4));
   click("in[6]");
@@ -79,7 +82,8 @@ TEST_F(MotionPicture, MagnifiesTheChosenThreadWhereNumbersDoNotFit) {
   open(1024);
   show(visitOf(4), {.thread = 700});
   const std::string svg = ui::render(ui::View("motion"), scene, ui::FileFormat::Svg);
-  EXPECT_THAT(svg, AllOf(HasSubstr("Thread 700"), HasSubstr(">701<"), Not(HasSubstr(">300<")), HasSubstr("low to high value")));
+  EXPECT_THAT(
+      svg, AllOf(HasSubstr("Thread 700"), HasSubstr(">701<"), Not(HasSubstr(">300<")), HasSubstr("low to high value")));
 }
 
 TEST_F(MotionPicture, ShowsBothAccessesOfARace) {
@@ -95,7 +99,9 @@ TEST_F(MotionPicture, ShowsBothAccessesOfARace) {
 
 TEST(MotionNumbers, AreRoundedToFitButNeverCut) {
   const debug::MotionArray floats{.named = {}, .type = ElementType::F32};
-  const auto shorten = [&](float value, size_t room) { return ui::shortValue(floats, std::bit_cast<uint32_t>(value), room); };
+  const auto shorten = [&](float value, size_t room) {
+    return ui::shortValue(floats, std::bit_cast<uint32_t>(value), room);
+  };
   EXPECT_EQ(shorten(28, 2), "28");
   EXPECT_EQ(shorten(0.53125F, 4), "0.53");
   EXPECT_EQ(shorten(-1.26F, 4), "-1.3");

@@ -137,8 +137,14 @@ void AxisControl::addList(QGridLayout& layout, int row) {
 }
 
 void AxisControl::show(int64_t value) {
-  if (segments_ != nullptr) return segments_->group().button(static_cast<int>(value))->setChecked(true);
-  if (list_ != nullptr) return list_->setCurrentIndex(static_cast<int>(value));
+  if (segments_ != nullptr) {
+    segments_->group().button(static_cast<int>(value))->setChecked(true);
+    return;
+  }
+  if (list_ != nullptr) {
+    list_->setCurrentIndex(static_cast<int>(value));
+    return;
+  }
   const QSignalBlocker quietSlider(slider_);
   const QSignalBlocker quietSpin(spin_);
   slider_->setValue(nearestStop(axis_.knob, value));
@@ -149,7 +155,10 @@ void AxisControl::show(int64_t value) {
 
 void AxisControl::setState(bool hasEffect, bool plotted) {
   for (QWidget* widget : widgets_) widget->setEnabled(hasEffect);
-  if (!hasEffect) return label_->setTone(Tone::Muted);
+  if (!hasEffect) {
+    label_->setTone(Tone::Muted);
+    return;
+  }
   label_->setTone(plotted ? Tone::Accent : Tone::Plain);
 }
 

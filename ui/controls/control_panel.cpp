@@ -63,7 +63,10 @@ void ControlPanel::connectSearch() {
   best_->setCheckable(true);
   best_->setToolTip("Search the block, the grid and the tuning knobs for 5 s. Press again to stop at the best so far.");
   connect(best_, &QPushButton::clicked, this, [this](bool start) {
-    if (start) return experiment_->startSearch();
+    if (start) {
+      experiment_->startSearch();
+      return;
+    }
     experiment_->endSearch();
   });
   connect(experiment_, &ExperimentModel::statusChanged, this,
@@ -200,7 +203,10 @@ void ControlPanel::showLaunch() {
   const bool launches = scene.result && scene.result->plan.manifest->launchesKernel();
   scroll_->setEnabled(!experiment_->results().awaitsRun());
   best_->setEnabled(launches);
-  if (!launches) return launch_->clear();
+  if (!launches) {
+    launch_->clear();
+    return;
+  }
   launch_->setText(qformat("<<<{}, {}>>>", asInLaunch(scene.launch().grid), asInLaunch(scene.launch().block)));
 }
 

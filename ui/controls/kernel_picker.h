@@ -15,9 +15,9 @@ class KernelPicker : public QComboBox {
   QSize sizeHint() const override;
   QSize minimumSizeHint() const override;
   void showPopup() override;
+  bool event(QEvent* event) override;
 
  protected:
-  bool event(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
 
  private:

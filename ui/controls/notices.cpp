@@ -46,15 +46,27 @@ void Notices::showRefusal(const std::string& refusal) {
   const Scene& scene = results_->scene();
   if (!refusal.empty()) {
     const std::string cause = cutTo(qs(refusal).simplified(), 300).toStdString();
-    if (!scene.result) return showTexts("Refused: " + cause, Tone::Bad);
-    return showTexts(fmt::format("Refused: {}. Explore keeps the last good result.", cause), Tone::Bad);
+    if (!scene.result) {
+      showTexts("Refused: " + cause, Tone::Bad);
+      return;
+    }
+    showTexts(fmt::format("Refused: {}. Explore keeps the last good result.", cause), Tone::Bad);
+    return;
   }
-  if (!scene.result) return showTexts({}, Tone::Plain);
+  if (!scene.result) {
+    showTexts({}, Tone::Plain);
+    return;
+  }
   const Measurement& measurement = scene.curve.presentMeasurement();
   const Profile& profile = scene.result->plan.profile;
-  if (measurement.kernelAtFault() || measurement.status == Status::Refused)
-    return showTexts(measurement.message, Tone::Bad);
-  if (!profile.rates) return showTexts(caveatOf(profile), Tone::Warning);
+  if (measurement.kernelAtFault() || measurement.status == Status::Refused) {
+    showTexts(measurement.message, Tone::Bad);
+    return;
+  }
+  if (!profile.rates) {
+    showTexts(caveatOf(profile), Tone::Warning);
+    return;
+  }
   showTexts(measurement.estimate ? "" : measurement.message, Tone::Warning);
 }
 

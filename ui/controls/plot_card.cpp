@@ -85,7 +85,10 @@ void PlotCard::remakeFigure() {
   connect(figure_, &Figure::curveValuePicked, experiment_, &ExperimentModel::moveAlongCurve);
   connect(figure_, &Figure::threadChosen, debug_, &DebugModel::chooseThread);
   connect(figure_, &Figure::arrayChosen, debug_, [debug = debug_](int region) {
-    if (region == kNoRegion) return debug->chooseArray(std::nullopt);
+    if (region == kNoRegion) {
+      debug->chooseArray(std::nullopt);
+      return;
+    }
     debug->chooseArray(region);
   });
   connect(figure_, &Figure::writeWanted, debug_, &DebugModel::goToWrite);

@@ -69,7 +69,10 @@ void PlotGrid::fillMenu(View view) {
   copy->setShortcutContext(Qt::WidgetWithChildrenShortcut);
   card(view).addAction(copy);
   add(menu, "Enlarge or restore", [this, view] {
-    if (alone_ == view) return showAlone(std::nullopt);
+    if (alone_ == view) {
+      showAlone(std::nullopt);
+      return;
+    }
     showAlone(view);
   });
   add(menu, "Move to or from a dock", [this, view] { dock(view).toggleViewAction()->trigger(); });
@@ -107,7 +110,10 @@ void PlotGrid::connectModels() {
 void PlotGrid::followSelection() {
   const Scene& scene = experiment_->scene();
   const AccessSummary* access = scene.result ? scene.focus().access : nullptr;
-  if (access == nullptr) return focus_.reset();
+  if (access == nullptr) {
+    focus_.reset();
+    return;
+  }
   const auto earlier = std::exchange(focus_, AccessKey::of(*access));
   if (!earlier || earlier == focus_ || alone_) return;
   const bool isShared = access->site.space == Space::Shared;
@@ -194,7 +200,10 @@ void PlotGrid::showLarge(View view) {
 }
 
 void PlotGrid::showAlone(std::optional<View> view) {
-  if (view && (view->needsStep() || debug_->isOn())) return showLarge(*view);
+  if (view && (view->needsStep() || debug_->isOn())) {
+    showLarge(*view);
+    return;
+  }
   cover_ = nullptr;
   alone_ = view;
   placeInStep_ = View("motion");
@@ -207,7 +216,8 @@ void PlotGrid::replace(View old, View wanted) {
     dock(old).hide();
     dock(wanted).show();
   } else if (old == large() || wanted.needsStep() || wanted.needsPin()) {
-    return showLarge(wanted);
+    showLarge(wanted);
+    return;
   } else {
     dock(wanted).hide();
     askedFor_ = wanted;

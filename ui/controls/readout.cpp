@@ -87,7 +87,10 @@ Readout::Readout(const ResultModel& results, const DebugModel& debug)
 void Readout::showSoon() {
   const Scene& scene = results_->scene();
   const bool awaitsTiming = scene.result && scene.curve.presentMeasurement().status == Status::Pending;
-  if (!awaitsTiming || debug_->isOn()) return showNow();
+  if (!awaitsTiming || debug_->isOn()) {
+    showNow();
+    return;
+  }
   if (!patience_.isActive()) patience_.start(kFlickerMilliseconds);
 }
 
@@ -95,9 +98,18 @@ void Readout::showNow() {
   patience_.stop();
   const Scene& scene = results_->scene();
   details_->setToolTip({});
-  if (debug_->isOn()) return showTexts(debug_->headline(), debug_->detail());
-  if (!scene.result && !results_->refusal().empty()) return showTexts("No result", {});
-  if (!scene.result) return showTexts(results_->awaitsRun() ? "No launch yet" : "Compiling…", {});
+  if (debug_->isOn()) {
+    showTexts(debug_->headline(), debug_->detail());
+    return;
+  }
+  if (!scene.result && !results_->refusal().empty()) {
+    showTexts("No result", {});
+    return;
+  }
+  if (!scene.result) {
+    showTexts(results_->awaitsRun() ? "No launch yet" : "Compiling…", {});
+    return;
+  }
   const Measurement& measurement = scene.curve.presentMeasurement();
   std::string details;
   if (const auto& timing = measurement.timing) details = detailsOf(scene.result->plan, *timing);

@@ -93,7 +93,10 @@ void RequestChooser::listAccesses(const Scene& scene) {
 void RequestChooser::present() {
   const Scene& scene = experiment_->scene();
   setEnabled(scene.result && scene.result->plan.manifest->launchesKernel());
-  if (!scene.result) return setText("No request");
+  if (!scene.result) {
+    setText("No request");
+    return;
+  }
   const std::array quiet{QSignalBlocker(warp_), QSignalBlocker(iteration_), QSignalBlocker(block_)};
   listAccesses(scene);
   const Focus focus = scene.focus();

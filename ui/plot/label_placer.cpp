@@ -64,7 +64,7 @@ bool LabelPlacer::isClear(const Note& note, QSizeF text) const {
 
 /// A line through a label is a small harm; a label over another, or outside the graph, is a great one.
 double LabelPlacer::costOf(const QRectF& box) const {
-  double cost = static_cast<double>(std::ranges::count_if(dots_, [&](QPointF dot) { return box.contains(dot); }));
+  auto cost = static_cast<double>(std::ranges::count_if(dots_, [&](QPointF dot) { return box.contains(dot); }));
   for (const QRectF& label : labels_) cost += areaOf(box & label);
   return cost + std::floor(areaOf(box) - areaOf(box & QRectF({}, size_)) + 0.5);
 }

@@ -101,8 +101,8 @@ void ExportChoices::layOut() {
   add("Si&ze for", "preset", preset_);
   add("&Theme", "theme", theme_);
   add("&Format", "format", format_);
-  add("&Width", "width", width_);
-  add("&Height", "height", height_);
+  add("&Width at 96 DPI", "width", width_);
+  add("&Height at 96 DPI", "height", height_);
   add("&DPI", "dpi", dotsPerInch_);
   for (QSpinBox* side : {width_, height_})
     side->setToolTip("In 96ths of an inch. The type keeps its size, so a smaller picture reads larger");

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QPointer>
+#include <QRegularExpression>
 #include <QToolTip>
 #include <QWidget>
 
@@ -9,7 +10,7 @@ namespace warpdial::ui {
 
 QFont textFont(int pixels, QFont::Weight weight) {
   QFont font(QStringList{"Inter", "sans-serif"});
-  font.setStyleHint(QFont::SansSerif);
+  font.setStyleHint(QFont::SansSerif, QFont::PreferNoShaping);  // Inter would make a product of the name "f16x2".
   font.setPixelSize(pixels);
   font.setWeight(weight);
   return font;
@@ -20,6 +21,13 @@ QFont codeFont(int pixels) {
   font.setStyleHint(QFont::TypeWriter, QFont::PreferNoShaping);  // No ligatures: "!=" must look as it is typed.
   font.setPixelSize(pixels);
   return font;
+}
+
+QString elideValue(const QFontMetrics& metrics, const QString& text, int width) {
+  static const QRegularExpression kCutNumber(R"((?<!\w)-?\d[\d.e+-]*…$)");
+  QString shown = metrics.elidedText(text, Qt::ElideRight, width);
+  if (shown != text) shown.replace(kCutNumber, "…");
+  return shown;
 }
 
 double zoom() { return std::max(1, QApplication::font().pixelSize()) / static_cast<double>(kTextPixels); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QFont>
+#include <QFontMetrics>
 
 namespace warpdial::ui {
 
@@ -11,6 +12,9 @@ constexpr int kTextPixels = 13;
 // These two ignore the zoom, as a figure must: it is zoomed as a whole.
 QFont textFont(int pixels, QFont::Weight weight = QFont::Normal);
 QFont codeFont(int pixels);
+
+/// Cuts the text to that width, with "…" at its end. It never cuts a number short, as that would read as another.
+QString elideValue(const QFontMetrics& metrics, const QString& text, int width);
 
 /// That many pixels at the present zoom. When the zoom changes, every widget gets a QEvent::FontChange.
 int zoomed(int pixels);

@@ -68,19 +68,23 @@ void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, 
   const auto paint = [&] { return StylePainter(*painter, *option, widget); };
   const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
   switch (element) {
-    case PE_PanelButtonCommand: return paint().button(kindOf(widget));
+    case PE_PanelButtonCommand: paint().button(kindOf(widget)); return;
     case PE_PanelButtonTool:
-      return paint().button(option->state.testFlag(State_AutoRaise) ? ButtonKind::Quiet : ButtonKind::Plain);
-    case PE_IndicatorCheckBox: return paint().checkBox();
-    case PE_IndicatorRadioButton: return paint().radioButton();
-    case PE_IndicatorArrowDown: return paint().chevron(option->rect, Qt::DownArrow);
+      paint().button(option->state.testFlag(State_AutoRaise) ? ButtonKind::Quiet : ButtonKind::Plain);
+      return;
+    case PE_IndicatorCheckBox: paint().checkBox(); return;
+    case PE_IndicatorRadioButton: paint().radioButton(); return;
+    case PE_IndicatorArrowDown: paint().chevron(option->rect, Qt::DownArrow); return;
     case PE_Frame:
-    case PE_FrameMenu: return paint().outline();
+    case PE_FrameMenu: paint().outline(); return;
     case PE_PanelLineEdit:
       if (isInnerField(widget)) return;
-      if (frame != nullptr && frame->lineWidth > 0) return paint().field();
+      if (frame != nullptr && frame->lineWidth > 0) {
+        paint().field();
+        return;
+      }
       break;
-    case PE_FrameFocusRect: return paint().focusRing();
+    case PE_FrameFocusRect: paint().focusRing(); return;
     case PE_FrameStatusBarItem:
     case PE_FrameTabBarBase:
     case PE_FrameTabWidget:
@@ -96,15 +100,24 @@ void Style::drawControl(ControlElement element, const QStyleOption* option, QPai
   const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
   const auto* item = qstyleoption_cast<const QStyleOptionMenuItem*>(option);
   const auto* bar = qstyleoption_cast<const QStyleOptionProgressBar*>(option);
-  if (element == CE_PushButton && button != nullptr) return paint().pushButton(*button, *this);
-  if (element == CE_MenuBarItem && item != nullptr) return paint().menuBarItem(*item);
-  if (element == CE_ProgressBar && bar != nullptr && bar->maximum > bar->minimum) return paint().progress(*bar);
+  if (element == CE_PushButton && button != nullptr) {
+    paint().pushButton(*button, *this);
+    return;
+  }
+  if (element == CE_MenuBarItem && item != nullptr) {
+    paint().menuBarItem(*item);
+    return;
+  }
+  if (element == CE_ProgressBar && bar != nullptr && bar->maximum > bar->minimum) {
+    paint().progress(*bar);
+    return;
+  }
   switch (element) {
-    case CE_TabBarTabShape: return paint().tab();
+    case CE_TabBarTabShape: paint().tab(); return;
     case CE_HeaderSection:
-    case CE_HeaderEmptyArea: return paint().header();
-    case CE_Splitter: return paint().splitter();
-    case CE_MenuBarEmptyArea: return painter->fillRect(option->rect, option->palette.window());
+    case CE_HeaderEmptyArea: paint().header(); return;
+    case CE_Splitter: paint().splitter(); return;
+    case CE_MenuBarEmptyArea: painter->fillRect(option->rect, option->palette.window()); return;
     default: QProxyStyle::drawControl(element, option, painter, widget);
   }
 }
@@ -115,11 +128,22 @@ void Style::drawComplexControl(ComplexControl control, const QStyleOptionComplex
   const auto area = [&](SubControl part) { return subControlRect(control, option, part, widget); };
   const auto* slider = qstyleoption_cast<const QStyleOptionSlider*>(option);
   const auto* combo = qstyleoption_cast<const QStyleOptionComboBox*>(option);
-  if (control == CC_Slider && slider != nullptr && slider->orientation == Qt::Horizontal)
-    return paint().slider(area(SC_SliderHandle));
-  if (control == CC_ScrollBar) return paint().scrollBar(area(SC_ScrollBarSlider));
-  if (control == CC_SpinBox) return paint().spinBox(area(SC_SpinBoxUp), area(SC_SpinBoxDown));
-  if (control == CC_ComboBox && combo != nullptr) return paint().comboBox(*combo, area(SC_ComboBoxArrow));
+  if (control == CC_Slider && slider != nullptr && slider->orientation == Qt::Horizontal) {
+    paint().slider(area(SC_SliderHandle));
+    return;
+  }
+  if (control == CC_ScrollBar) {
+    paint().scrollBar(area(SC_ScrollBarSlider));
+    return;
+  }
+  if (control == CC_SpinBox) {
+    paint().spinBox(area(SC_SpinBoxUp), area(SC_SpinBoxDown));
+    return;
+  }
+  if (control == CC_ComboBox && combo != nullptr) {
+    paint().comboBox(*combo, area(SC_ComboBoxArrow));
+    return;
+  }
   QProxyStyle::drawComplexControl(control, option, painter, widget);
 }
 

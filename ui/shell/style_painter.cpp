@@ -89,18 +89,27 @@ void StylePainter::pushButton(const QStyleOptionButton& button, const QStyle& st
 
 void StylePainter::checkBox() const {
   const QRectF area = option_->rect;
-  if (is(QStyle::State_Off)) return box(area, theme_->paper, theme_->faded(theme_->muted, 0.8), 3.5);
+  if (is(QStyle::State_Off)) {
+    box(area, theme_->paper, theme_->faded(theme_->muted, 0.8), 3.5);
+    return;
+  }
   box(area, accent(), accent(), 3.5);
   const auto at = [&](double x, double y) { return area.topLeft() + QPointF(x * area.width(), y * area.height()); };
   painter_->setPen(QPen(textOn(accent()), area.width() / 8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-  if (is(QStyle::State_NoChange)) return painter_->drawLine(at(0.28, 0.5), at(0.72, 0.5));
+  if (is(QStyle::State_NoChange)) {
+    painter_->drawLine(at(0.28, 0.5), at(0.72, 0.5));
+    return;
+  }
   painter_->drawPolyline(QPolygonF({at(0.26, 0.52), at(0.43, 0.69), at(0.75, 0.32)}));
 }
 
 void StylePainter::radioButton() const {
   const QRectF area = option_->rect;
   const double radius = area.width() / 2;
-  if (!is(QStyle::State_On)) return box(area, theme_->paper, theme_->muted, radius);
+  if (!is(QStyle::State_On)) {
+    box(area, theme_->paper, theme_->muted, radius);
+    return;
+  }
   box(area, accent(), accent(), radius);
   box(area.adjusted(radius / 2, radius / 2, -radius / 2, -radius / 2), theme_->paper, {}, radius / 2);
 }

@@ -100,7 +100,10 @@ bool Label::event(QEvent* event) {
 }
 
 void Label::paintEvent(QPaintEvent* event) {
-  if (!elides_) return QLabel::paintEvent(event);
+  if (!elides_) {
+    QLabel::paintEvent(event);
+    return;
+  }
   QPainter(this).drawText(contentsRect(), static_cast<int>(alignment()),
                           fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
 }

@@ -5,7 +5,7 @@
 
 namespace warpdial::ui {
 
-InlineCard::InlineCard(std::function<void()> follow, std::function<void(const Remedy&)> apply)
+InlineCard::InlineCard(std::function<void()> follow, const std::function<void(const Remedy&)>& apply)
     : ClickableCard(Tone::Bad, std::move(follow)),
       title_(new Label({}, TextSize::Strong)),
       brief_(new Label({}, TextSize::Small)),

@@ -20,7 +20,7 @@ struct CardContent {
 
 class InlineCard : public ClickableCard {
  public:
-  InlineCard(std::function<void()> follow, std::function<void(const Remedy&)> apply);
+  InlineCard(std::function<void()> follow, const std::function<void(const Remedy&)>& apply);
 
   const CardContent& content() const { return content_; }
   void setContent(const CardContent& content);

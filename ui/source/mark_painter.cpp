@@ -203,7 +203,7 @@ void MarkPainter::paintStepMarks(QPainter& painter, int line, const QRect& row) 
   // The old value goes first: "sum: 3 → 5" becomes "sum → 5".
   static const QRegularExpression kOldValue(": [^→:]* →");
   if (painter.fontMetrics().horizontalAdvance(text) > room.width()) text.replace(kOldValue, " →");
-  painter.drawText(room, kAtRight, painter.fontMetrics().elidedText(text, Qt::ElideRight, room.width()));
+  painter.drawText(room, kAtRight, elideValue(painter.fontMetrics(), text, room.width()));
 }
 
 void MarkPainter::paintBarrier(QPainter& painter, const QString& text, const QRect& row) const {

@@ -35,7 +35,10 @@ void OutlineReader::read(const std::shared_ptr<const Result>& result) {
   manifest_ = plan.manifest;
   const uint64_t generation = ++generation_;
   // These are short, and would otherwise be seen unfolded for a moment.
-  if (isOtherText && plan.manifest->isBuiltIn()) return receive(readNow(plan));
+  if (isOtherText && plan.manifest->isBuiltIn()) {
+    receive(readNow(plan));
+    return;
+  }
   isPending_ = true;
   pool_.clear();
   pool_.start([this, plan, generation] {

@@ -71,7 +71,10 @@ void SourceEditor::decorate(LineMarks marks, const std::vector<CardContent>& car
 void SourceEditor::repaintChanged(const LineMarks& old) {
   // A note that is too long for its line is repeated at the bottom.
   if (marks_.isStepping) viewport()->update(0, viewport()->height() - rowHeight(), viewport()->width(), rowHeight());
-  if (old.lit != marks_.lit || old.isStepping != marks_.isStepping) return viewport()->update();
+  if (old.lit != marks_.lit || old.isStepping != marks_.isStepping) {
+    viewport()->update();
+    return;
+  }
   const LineRange lines = linesInSight();
   for (int line = lines.first; line <= lines.last; ++line) {
     if (isFolded(line) || marksOn(old, line) == marksOn(marks_, line)) continue;

@@ -156,7 +156,10 @@ void SourcePane::showMode() {
   panes_->setSizes({1000, 1000});
   showTitle();
   showThread();
-  if (ptx_->isHidden() || source_->selectedLine() == 0) return showPtx(0);
+  if (ptx_->isHidden() || source_->selectedLine() == 0) {
+    showPtx(0);
+    return;
+  }
   // Both have their new sizes only once the layout has run.
   QTimer::singleShot(0, this, [this] {
     showPtx(source_->selectedLine());
@@ -165,7 +168,10 @@ void SourcePane::showMode() {
 }
 
 void SourcePane::showThread() {
-  if (debug_->frame() == nullptr) return thread_->clear();
+  if (debug_->frame() == nullptr) {
+    thread_->clear();
+    return;
+  }
   thread_->setText(qs("values of thread " + debug_->threadName()));
 }
 

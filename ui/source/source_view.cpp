@@ -77,7 +77,10 @@ void SourceView::showScene() {
   }
   result_ = scene.result;
   if (std::exchange(selection_, scene.selection) != scene.selection) placedLine_ = 0;
-  if (std::exchange(check_, scene.check.report) == check_ && !isNew) return present();
+  if (std::exchange(check_, scene.check.report) == check_ && !isNew) {
+    present();
+    return;
+  }
   // A result that typing has overtaken would take the cards away, only for the next one to bring them back.
   const bool isOvertaken = isOutdated_ && result_ && !experiment_->isCurrent() && !showsTracedText();
   if (!isOvertaken) gather();
@@ -150,7 +153,10 @@ void SourceView::showOutline() {
 }
 
 void SourceView::showStep() {
-  if (!isOutdated_) return present();
+  if (!isOutdated_) {
+    present();
+    return;
+  }
   showBreakpoints(debug_->breakpoints());
 }
 

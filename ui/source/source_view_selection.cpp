@@ -1,8 +1,8 @@
 // Which line is selected, which card is open, and what is kept in sight.
 #include "ui/source/source_view.h"
 
-#include "ui/model/qt_text.h"
 #include "engine/debug/finding_place.h"
+#include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
 namespace {
@@ -127,7 +127,8 @@ void SourceView::keepInSight(int line, int cardLine) {
     if (line == 0) line = around.first;
     if (line == 0) return;
     frame(around.contains(line) ? around.first : line - 3, std::max(line, cardLine));
-    return bringIntoSight(line);
+    bringIntoSight(line);
+    return;
   }
   if (wasSent && cardLine > 0) bringIntoSight(cardLine);
   if (isNewLine && line > 0 && (mayMove || (debug_->isOn() && errors_.empty()))) bringIntoSight(line);
@@ -148,10 +149,13 @@ void SourceView::chooseLine(int line) {
                           std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.card.line == line; });
   // A click on a comment or a declaration is only for the caret, and leaves the pictures as they are.
   const bool isOfKernel =
-      trace() != nullptr && (outlines_.compiledLines().contains(line) || worstOnLine(*trace(), line));
+      trace() != nullptr && (outlines_.compiledLines().contains(line) || worstOnLine(*trace(), line) != nullptr);
   if (!isOfKernel && !hasFinding) return;
   placedLine_ = isOfKernel ? 0 : line;
-  if (!isOfKernel) return present();
+  if (!isOfKernel) {
+    present();
+    return;
+  }
   const Scene& scene = experiment_->scene();
   Selection selection = scene.selection.cleared();
   if (const AccessSummary* worst = worstOnLine(*trace(), line)) selection = scene.choosing(*worst);

@@ -27,7 +27,7 @@ bool isWatch(const debug::ThreadTable::Column* column) {
 void drawRightAligned(QPainter& painter, const QRect& cell, const QString& text) {
   const QRect room = cell.adjusted(0, 0, -zoomed(kThreadCellMargin), 0);
   painter.drawText(room, Qt::AlignRight | Qt::AlignVCenter,
-                   painter.fontMetrics().elidedText(text, Qt::ElideRight, room.width() - zoomed(4)));
+                   elideValue(painter.fontMetrics(), text, room.width() - zoomed(4)));
 }
 
 /// The paper and the ink of a thread's row.
@@ -49,7 +49,10 @@ class ThreadCell : public QStyledItemDelegate {
       painter->setFont(fontOf(TextSize::Small));
       painter->setPen(themeOf(*table_).muted);
     }
-    drawRightAligned(*painter, option.rect, index.data().toString());
+    // At the table's edge, a value has only the part of its cell that is in sight.
+    drawRightAligned(
+        *painter, option.rect & table_->viewport()->rect().adjusted(0, -option.rect.height(), 0, option.rect.height()),
+        index.data().toString());
   }
 
  private:
@@ -88,7 +91,10 @@ class ThreadHeader : public QHeaderView {
     painter->fillRect(cell.left(), cell.bottom(), cell.width(), 1, theme.edge);
     painter->setFont(fontOf(column == nullptr ? TextSize::Small : TextSize::Code));
     painter->setPen(theme.muted);
-    if (!isWatch(column)) return drawRightAligned(*painter, cell, text);
+    if (!isWatch(column)) {
+      drawRightAligned(*painter, cell, text);
+      return;
+    }
     drawRightAligned(*painter, cell, "×");
     painter->setPen(column->problem.empty() ? theme.accent : theme.bad);
     drawRightAligned(*painter, cell.adjusted(0, 0, -zoomed(kCrossWidth), 0), text);
@@ -133,6 +139,7 @@ ThreadTableView::ThreadTableView(DebugModel& debug)
   setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
   setVerticalScrollMode(QAbstractItemView::ScrollPerItem);
   connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &ThreadTableView::noteRowsInSight);
+  connect(horizontalScrollBar(), &QScrollBar::valueChanged, viewport(), qOverload<>(&QWidget::update));
   connect(verticalHeader(), &QHeaderView::sectionPressed, this, [this](int row) { debug_->chooseThread(row); });
   connect(horizontalHeader(), &QHeaderView::sectionClicked, this, &ThreadTableView::clickHeader);
   showFrame(nullptr);
@@ -252,7 +259,8 @@ void ThreadTableView::paintEvent(QPaintEvent* event) {
     const int row = static_cast<int>(debug_->chosenThread());
     QPainter(viewport())
         .fillRect(0, rowViewportPosition(row), viewport()->width(), rowHeight(row), themeOf(*this).accentPaper);
-    return QTableView::paintEvent(event);
+    QTableView::paintEvent(event);
+    return;
   }
   QPainter painter(viewport());
   painter.setPen(themeOf(*this).muted);

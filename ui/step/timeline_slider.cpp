@@ -132,7 +132,10 @@ bool TimelineSlider::event(QEvent* event) {
 
 void TimelineSlider::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton) return;
-  if (const DebugModel::FaultMark* mark = faultAt(event->pos())) return debug_->goToFinding(mark->finding);
+  if (const DebugModel::FaultMark* mark = faultAt(event->pos())) {
+    debug_->goToFinding(mark->finding);
+    return;
+  }
   setSliderDown(true);
   mouseMoveEvent(event);
 }

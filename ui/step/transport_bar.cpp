@@ -119,7 +119,10 @@ void TransportBar::showStep() {
   notice_->setText(qs(debug_->notice()));
   notice_->setVisible(!notice_->text().isEmpty());
   showBlock();
-  if (frame == nullptr) return count_->clear();
+  if (frame == nullptr) {
+    count_->clear();
+    return;
+  }
 
   const std::string steps = grouped(frame->timeline->end());
   count_->setFixedWidth(count_->fontMetrics().horizontalAdvance(qformat("step {0} of {0}", steps)) + zoomed(kGap));

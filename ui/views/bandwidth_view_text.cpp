@@ -117,7 +117,7 @@ void BandwidthView::labelBars(LabelPlacer& placer) {
       if (spread_->dataMainKey(i) == x) top = spread_->dataValueRange(i).upper;
     }
     Note note{.at = {x, top},
-              .text = valueLabel(valueOf(*timing), *timing),
+              .text = valueLabel(valueOf(timing.value()), timing.value()),
               .colour = isPresent ? presentColour() : theme().ink,
               .alignment = Qt::AlignHCenter | Qt::AlignBottom,
               .offset = {0, -2},

@@ -24,12 +24,20 @@ std::string faultTitle(const Motion& motion, const MotionFault& fault, int64_t i
   return "Faulty access to " + element;
 }
 
+/// Rows stand in the order of time, and one need not feed the next. So they count as inputs, the block's own, or
+/// outputs.
+int levelOf(const Motion& motion, const MotionPanel& panel) {
+  if (motion.layout != Motion::Layout::Rows) return panel.level;
+  if (panel.label.empty()) return 0;
+  const MotionArray& array = motion.arrays[panel.array];
+  return array.isRegisters() || array.space == Space::Shared ? 1 : 2;
+}
+
 /// "A, B → As, Bs → C"
 std::string pathTitle(const Motion& motion) {
   std::map<int, std::vector<std::string>> levels;
   for (const MotionPanel& panel : motion.drawing.panels) {
-    const bool isSourceRow = motion.layout == Motion::Layout::Rows && panel.label.empty();
-    std::vector<std::string>& names = levels[isSourceRow ? -1 : panel.level];
+    std::vector<std::string>& names = levels[levelOf(motion, panel)];
     const std::string& name = motion.arrays[panel.array].named.name;
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }

@@ -12,11 +12,13 @@ class MotionView : public Figure {
 
   Table table() const override;
   QString tooltipAt(QPointF at) const override;
-  std::vector<QPointF> cursorStops() const override;
+  /// The middle of each element that is drawn.
+  std::vector<QPointF> elementPlaces() const { return cursorStops(); }
 
  protected:
   void build() override;
   void clickAt(QPoint pixel) override;
+  std::vector<QPointF> cursorStops() const override;
   std::string provenance() const override;
   std::string screenFooter() const override;
 

@@ -29,7 +29,10 @@ VerdictChip::VerdictChip(ExperimentModel& experiment, QWidget* parent) : QPushBu
 }
 
 void VerdictChip::showSoon() {
-  if (presentVerdict(*experiment_).label != kChecking) return showNow();
+  if (presentVerdict(*experiment_).label != kChecking) {
+    showNow();
+    return;
+  }
   if (!patience_.isActive()) patience_.start(kFlickerMilliseconds);
 }
 

@@ -46,7 +46,10 @@ ViewChips::ViewChips(ExperimentModel& experiment, const DebugModel& debug, PlotG
     QWidget* page = notes.tabs().widget(static_cast<int>(pageChips_.size()));
     row->addWidget(pageChips_.emplace_back(makeChip({}, name, this)));
     connect(pageChips_.back(), &QPushButton::clicked, this, [this, page](bool wanted) {
-      if (wanted) return notes_->open(*page);
+      if (wanted) {
+        notes_->open(*page);
+        return;
+      }
       plots_->setCover(nullptr);
     });
   }

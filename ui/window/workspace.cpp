@@ -147,7 +147,7 @@ void Workspace::resetSizes() {
   sourceAndThreads_->setSizes({5600, 4400});
 }
 
-void Workspace::focusNextPane() {
+void Workspace::focusNextPane() const {
   struct Stop {
     QWidget* whole;
     QWidget* first;

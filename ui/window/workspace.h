@@ -38,7 +38,7 @@ class Workspace : public QWidget {
   void restoreSizes(const QVariant& sizes);
   void resetSizes();
   /// The editor keeps Tab for itself, so this is the way out of it.
-  void focusNextPane();
+  void focusNextPane() const;
 
  protected:
   void paintEvent(QPaintEvent* event) override;
