@@ -203,6 +203,16 @@ TEST_F(SourceCard, ARaceMarksBothLinesAndItsBarrierAndLeadsToItsMoment) {
   EXPECT_THAT(source.marks().tints, ElementsAre(::testing::Key(7)));
 }
 
+TEST_F(SourceCard, ACardGoesWithItsLineEvenIfAPaintComesFirst) {
+  open(kRacingSource, "flip");
+  const auto isShown = [](const QWidget* card) { return card->isVisible(); };
+  ASSERT_TRUE(std::ranges::any_of(source.findChildren<QWidget*>("finding-card"), isShown));
+  source.selectAll();
+  source.removeSelectedText();
+  source.viewport()->grab();
+  EXPECT_TRUE(std::ranges::none_of(source.findChildren<QWidget*>("finding-card"), isShown));
+}
+
 TEST_F(SourceCard, AClickSelectsALineOfTheKernel) {
   open(kEditedSource, "turn");
   clickAt(source.pixelOf(4));

@@ -74,7 +74,7 @@ RunPage::RunPage(ProgramModel& program)
                          TextSize::Small, Tone::Muted);
   hint->setElides(true);
   auto* hintRow = new QHBoxLayout(besideOutput);
-  hintRow->setContentsMargins(0, 0, 0, 0);
+  hintRow->setContentsMargins(kGap, 0, 0, 0);
   hintRow->addWidget(hint, 1);
   hintRow->addWidget(save);
   sections_->addWidget(underHeading("Printed text", output_, besideOutput));

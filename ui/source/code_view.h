@@ -25,10 +25,11 @@ class CodeView : public QsciScintilla {
   void load(const std::string& code);
 
   // A row is a line that is not folded, or some of the room that is kept under one. Rows count from 0.
-  int rowOf(int line) const { return ask(SCI_VISIBLEFROMDOCLINE, line - 1); }
+  // Scintilla aborts on a line before the first, which is what a mark has once its own line is deleted.
+  int rowOf(int line) const { return ask(SCI_VISIBLEFROMDOCLINE, std::max(0, line - 1)); }
   int rowHeight() const { return ask(SCI_TEXTHEIGHT); }
   int rowsInSight() const { return ask(SCI_LINESONSCREEN); }
-  bool isFolded(int line) const { return ask(SCI_GETLINEVISIBLE, line - 1) == 0; }
+  bool isFolded(int line) const { return ask(SCI_GETLINEVISIBLE, std::max(0, line - 1)) == 0; }
   /// With those that are only partly in sight, and any that are folded between them.
   LineRange linesInSight() const { return {.first = lineAtHeight(0), .last = lineAtHeight(viewport()->height() - 1)}; }
 

@@ -148,6 +148,7 @@ bool SourceEditor::keepRows(const std::map<int, int>& rows) {
 void SourceEditor::placeCards() {
   for (size_t index = 0; index < std::min(shownCards_, cardRows_.size()); ++index) {
     InlineCard& card = *cards_[index];
+    if (card.content().line == 0) card.hide();
     if (!card.isHidden())
       card.move(textLeft(), topOf(card.content().line) + cardRows_[index] * rowHeight() + card.inset());
   }

@@ -45,7 +45,7 @@ void WindowLayout::reset() {
 void WindowLayout::remember() const {
   preferences_->set(Preference::Geometry, window_->saveGeometry());
   preferences_->set(Preference::Layout, window_->saveState());
-  preferences_->set(Preference::Panes, workspace_->saveSizes());
+  preferences_->set(Preference::Panes, isPresenting_ ? sizesBeforePresenting_ : workspace_->saveSizes());
 }
 
 /// A screen of many pixels that the desktop does not scale would have tiny type.
@@ -80,6 +80,12 @@ void WindowLayout::applyZoom() const {
 
 void WindowLayout::setPresenting(bool presenting) {
   isPresenting_ = presenting;
+  if (presenting) {
+    sizesBeforePresenting_ = workspace_->saveSizes();
+    workspace_->widenSource();
+  } else {
+    workspace_->restoreSizes(sizesBeforePresenting_);
+  }
   window_->statusBar()->setVisible(!presenting);
   workspace_->setContentsMargins(0, 0, 0, presenting ? kGap : 0);
   applyZoom();

@@ -18,7 +18,7 @@ class WindowLayout {
   /// By that many steps larger, or smaller. It stops where the window could no longer hold its panes.
   void zoomBy(int steps);
   void resetZoom();
-  /// All is larger, and the status bar makes room.
+  /// All is larger, the source is wider, and the status bar makes room.
   void setPresenting(bool presenting);
   bool isPresenting() const { return isPresenting_; }
 
@@ -32,6 +32,7 @@ class WindowLayout {
   Workspace* workspace_;
   Preferences* preferences_;
   bool isPresenting_ = false;
+  QVariant sizesBeforePresenting_;
 };
 
 }  // namespace warpdial::ui

@@ -37,6 +37,8 @@ class Workspace : public QWidget {
   QVariant saveSizes() const;
   void restoreSizes(const QVariant& sizes);
   void resetSizes();
+  /// For larger type.
+  void widenSource();
   /// The editor keeps Tab for itself, so this is the way out of it.
   void focusNextPane() const;
 
