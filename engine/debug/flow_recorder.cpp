@@ -312,10 +312,10 @@ class FlowRecorder : public ReplayListener {
     const bool hasRow = writeRegisters(warp, lanes, given);
     WarpLineages::Lanes got{};
     forEachLane(lanes, [&](unsigned lane) {
-      const unsigned source = shuffleSource(*op_, warp, lane);
-      got[lane] = given[source];
-      if (!hasRow || !hasLane(/*mask=*/lanes, /*lane=*/source)) return;
-      got[lane] = log_->add(LoggedRead{.index = warp.thread(source),
+      const unsigned sourceLane = shuffleSource(*op_, warp, lane);
+      got[lane] = given[sourceLane];
+      if (!hasRow || !hasLane(lanes, sourceLane)) return;
+      got[lane] = log_->add(LoggedRead{.index = warp.thread(sourceLane),
                                        .step = step_,
                                        .array = static_cast<uint16_t>(log_->arrays.size() - 1),
                                        .thread = static_cast<uint16_t>(warp.thread(lane))});

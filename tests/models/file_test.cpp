@@ -72,6 +72,15 @@ TEST_F(FileModel, EditsOutlastAVisitToTheCatalogue) {
   EXPECT_EQ(driver.scene().launch().block, Dim3(8, 8));
 }
 
+TEST_F(FileModel, AnEditIsReadEvenIfAQuickVisitCutItsReadingShort) {
+  const std::string edited = with("__syncthreads();", "");
+  document.type(edited);
+  experiment.settings().choose(experiment.settings().catalogue().front());
+  experiment.showFile();
+  driver.waitForPoint();
+  EXPECT_EQ(experiment.scene().result->plan.program().source, edited);
+}
+
 TEST_F(FileModel, ComparesItsOutputWithAnotherKernels) {
   FileRequest request = document.request().value();
   request.set(parseArgument("in", "f32[1024]:iota"));

@@ -72,9 +72,11 @@ void ExperimentModel::followSettings() {
   if (scene().result && !results_.shows(settings_.manifest())) shownBlock_.reset();
   if (restored_ && restored_->kernelId != manifest().id) restored_.reset();
   if (!isFile) requests_.abandonOpening();
+  // Leaving the file may have cut short the reading of its last edit.
+  const bool returnsToFile = !document_.isActive();
   document_.setActive(isFile || showsLaunchOfScript());
   const bool showsFile = scene().result && scene().result->plan.manifest->isFile();
-  if (isFile && (!showsFile || !openedFile_.problem.empty())) {
+  if (isFile && (returnsToFile || !showsFile || !openedFile_.problem.empty())) {
     readFile();
   } else {
     request();

@@ -111,8 +111,9 @@ void LessonCard::showStep(size_t step) {
 }
 
 void LessonCard::enter(size_t step) {
+  if (step >= steps_.size()) return;
   showStep(step);
-  const LessonStep entered = steps_.at(step_);
+  const LessonStep entered = steps_[step];
   noteStepsReached(*preferences_, text_->kernel()->id, step_ + 1);
   if (!entered.entry.starts_with(kStepScheme)) models_->debug.setOn(false);
   if (!entered.entry.empty()) text_->follow(entered.entry);
