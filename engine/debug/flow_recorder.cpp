@@ -314,7 +314,8 @@ class FlowRecorder : public ReplayListener {
     forEachLane(lanes, [&](unsigned lane) {
       const unsigned sourceLane = shuffleSource(*op_, warp, lane);
       got[lane] = given[sourceLane];
-      if (!hasRow || !hasLane(lanes, sourceLane)) return;
+      const LaneMask mask = lanes;
+      if (!hasRow || !hasLane(mask, sourceLane)) return;
       got[lane] = log_->add(LoggedRead{.index = warp.thread(sourceLane),
                                        .step = step_,
                                        .array = static_cast<uint16_t>(log_->arrays.size() - 1),

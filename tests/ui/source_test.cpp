@@ -107,8 +107,9 @@ TEST_F(SourceCard, FollowsTheZoom) {
   settle();
   EXPECT_NEAR(source.widthOf(line), 2 * usual.width(), 0.1 * usual.width());
   EXPECT_EQ(source.rowHeight(), 2 * usual.height());
-  EXPECT_GT(source.findChild<QPushButton*>("remedy:0")->height(), 1.5 * button);
-  EXPECT_TRUE(source.viewport()->rect().contains(firstCard().geometry()));
+  // The scroll bars and the cards follow over a few turns of the event loop.
+  EXPECT_TRUE(QTest::qWaitFor([&] { return source.findChild<QPushButton*>("remedy:0")->height() > 1.5 * button; }));
+  EXPECT_TRUE(QTest::qWaitFor([&] { return source.viewport()->rect().contains(firstCard().geometry()); }));
   ui::setZoom(1);
   settle();
   EXPECT_EQ(QSize(source.widthOf(line), source.rowHeight()), usual);
