@@ -134,7 +134,10 @@ bool PlotGrid::isDocked(View view) const { return !dock(view).isHidden(); }
 PlotGrid::Arrangement PlotGrid::wantedArrangement() const {
   const Scene& scene = experiment_->scene();
   const double across = width() / zoom();
-  const auto smallPlaces = std::clamp<size_t>(static_cast<size_t>(height() / zoom() / 250), 2, 3);
+  auto smallPlaces = std::clamp<size_t>(static_cast<size_t>(height() / zoom() / 250), 2, 3);
+  // A narrow plot wraps its texts, and so needs more height.
+  if (across < 600) smallPlaces = 1;
+  if (across < 520) smallPlaces = 0;
   const auto givesUp = [&](View view) {
     return isDocked(view) || (view != askedFor_ && scene.result && !hasSomethingToShow(view.name(), scene));
   };
@@ -144,7 +147,7 @@ PlotGrid::Arrangement PlotGrid::wantedArrangement() const {
   } else if (alone_ && !isDocked(*alone_)) {
     wanted.views = {*alone_};
   } else {
-    wanted.views = fillPlaces(places_, across < 520 ? 1 : 1 + smallPlaces, givesUp);
+    wanted.views = fillPlaces(places_, 1 + smallPlaces, givesUp);
     wanted.compares = experiment_->results().isPinned() && cover_ == nullptr;
   }
   if (wanted.compares) {
