@@ -34,7 +34,7 @@ struct LoggedWrite {
   uint64_t after = 0;
   Moment step = 0;
   Lineage madeFrom = kNoLineage;
-  uint32_t position = 0;  ///< Of its op.
+  uint32_t position = 0;        ///< Of its op.
   WriteId previous = kNoWrite;  ///< To the same element.
   WriteId next = kNoWrite;
   uint32_t element = 0;  ///< A number for its array and index together.

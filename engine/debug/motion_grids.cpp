@@ -79,9 +79,9 @@ class GridDrawer {
     for (const size_t array : arrays) drawing_.panels.push_back(panelOf(array));
     setLevels();
     if (!faulty) {
- markStep();
-    addWork();
-}
+      markStep();
+      addWork();
+    }
     return std::move(drawing_);
   }
 
@@ -104,8 +104,7 @@ class GridDrawer {
   MotionPanel panelOf(size_t which) const {
     const MotionArray& array = log_->arrays[which];
     MotionPanel panel{.array = which, .tense = Tense::Present, .rowLength = array.rowLength};
-    if (panel.rowLength == 0)
-      panel.rowLength = array.count() > kFold * kFold ? 2 * kFold : kFold;
+    if (panel.rowLength == 0) panel.rowLength = array.count() > kFold * kFold ? 2 * kFold : kFold;
     if (array.rowLength == 0 && array.count() <= 2 * kFold) panel.rowLength = std::max<int64_t>(array.count(), 1);
     std::set<int64_t> rows;
     std::set<int64_t> columns;
@@ -134,7 +133,8 @@ class GridDrawer {
     if (centre >= array.count()) include(array.count() - 1);
     if (centre < 0) include(0);
     panel.rows = axisThrough({rows.begin(), rows.end()}, matrixRow(centre, panel.rowLength), kMostSide);
-    panel.columns = axisThrough({columns.begin(), columns.end()}, matrixColumn(centre, panel.rowLength), panel.rows.size() <= kFlatGrid ? kMostColumnsOfFlatGrid : kMostSide);
+    panel.columns = axisThrough({columns.begin(), columns.end()}, matrixColumn(centre, panel.rowLength),
+                                panel.rows.size() <= kFlatGrid ? kMostColumnsOfFlatGrid : kMostSide);
     moment_->fill(panel, {.before = moment_->now + 1});
     return panel;
   }
@@ -205,7 +205,7 @@ class GridDrawer {
     for (ReadId id = log_->firstReadFrom(moment_->now), end = log_->firstReadFrom(moment_->now + 1); id < end; ++id) {
       if (log_->reads[id].isKept) continue;
       const auto place = placeOf(log_->reads[id]);
- mark(place, Mark::Active);
+      mark(place, Mark::Active);
       if (place) drawing_.at(*place).reader = log_->reads[id].thread;
     }
     if (work.write == kNoWrite) return;

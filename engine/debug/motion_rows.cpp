@@ -113,7 +113,8 @@ class RowDrawer {
         if (isOfStage && (!named || log_->reads[read].array == *named)) flow.edges.push_back({.read = read});
       }
     }
-    for (const StageFlow::Edge& edge : flow.edges) flow.use(partOf(log_->reads[edge.read]), log_->reads[edge.read].index);
+    for (const StageFlow::Edge& edge : flow.edges)
+      flow.use(partOf(log_->reads[edge.read]), log_->reads[edge.read].index);
     return flow;
   }
 
@@ -235,7 +236,8 @@ class RowDrawer {
   /// Shared memory keeps its columns from stage to stage. Of a global array, only what is in use matters.
   bool isDrawnWhole(Part part) const {
     const std::vector<IndexRange>& parts = moment_->stages.partsOf(part.first);
-    return log_->arrays[part.first].space != Space::Global && !parts.empty() && parts[part.second].size() <= static_cast<int64_t>(kMostColumns);
+    return log_->arrays[part.first].space != Space::Global && !parts.empty() &&
+           parts[part.second].size() <= static_cast<int64_t>(kMostColumns);
   }
 
   void noteUse(Part part, int64_t index) {

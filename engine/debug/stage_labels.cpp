@@ -99,7 +99,8 @@ std::vector<std::string> StageLabels::of(const std::vector<WriteId>& writes) {
       const std::multiset<std::string>& all = values[{op, counter.name}];
       // A thread's own index looks steady in a stage that has only that thread.
       const bool isCommon = 2 * all.size() > writesOfOp[op];
-      const bool tellsApart = counter.isInnermost || all.count(counter.value) < all.size() || (parts.empty() && writes.size() == 1);
+      const bool tellsApart =
+          counter.isInnermost || all.count(counter.value) < all.size() || (parts.empty() && writes.size() == 1);
       if (isCommon && tellsApart) parts.insert(parts.begin(), fmt::format("{} = {}", counter.name, counter.value));
     }
     labels.push_back(parts.empty() ? plainLabel(log_->writes[id]) : join(parts, ", "));

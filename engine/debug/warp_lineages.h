@@ -39,9 +39,9 @@ class WarpLineages {
  private:
   using Words = std::vector<std::pair<uint64_t, Lineage>>;
   struct LocalWord {
- Lanes lineages{};
- std::array<uint32_t, kWarpSize> bits{};
-};
+    Lanes lineages{};
+    std::array<uint32_t, kWarpSize> bits{};
+  };
   struct SavedFrame {
     std::vector<std::pair<trace::Slot, Lineage>> registers;
     Words locals;

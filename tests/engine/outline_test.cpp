@@ -146,8 +146,9 @@ void run(float* out) { k<<<1, 32>>>(out, 1); }
 }
 
 TEST(Outline, FoldsOfScrambledSourcesAreInOrder) {
-  const Strings parts{"#if 0\n", "#if W\n", "#elif 1\n", "#else\n", "#endif\n", "\n",      "{\n",           "}\n",
-                      "else ",   "(",       ")",         "a;\n",    "/*",       "*/",      "if constexpr (W) ",
+  const Strings parts{"#if 0\n", "#if W\n", "#elif 1\n", "#else\n", "#endif\n",
+                      "\n",      "{\n",     "}\n",       "else ",   "(",
+                      ")",       "a;\n",    "/*",        "*/",      "if constexpr (W) ",
                       "\\\n",    "#",       "blockDim.", "W",       "constexpr int c = W"};
   std::mt19937 random(1);
   const auto manifest = kernelNamed("transpose");

@@ -98,7 +98,8 @@ class SourceView : public SourceEditor {
   int placedLine_ = 0;       ///< One that a run's page has led to. It stands for the selection until that changes.
   int interestingLine_ = 0;  ///< The one that was last brought into sight.
   bool needsFrame_ = true;
-  bool isSentToPlace_ = false;  ///< The user has asked to see a place, so the text may move even while it has the focus.
+  bool isSentToPlace_ =
+      false;  ///< The user has asked to see a place, so the text may move even while it has the focus.
 };
 
 }  // namespace warpdial::ui

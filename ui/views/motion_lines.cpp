@@ -70,7 +70,9 @@ class Thinning {
     if (lines_ <= (isAmongLargeCells ? 128 : 16)) return true;
     // An odd stride meets both sides of a pattern whose period is a power of two.
     const size_t stride =
-        static_cast<size_t>(length_ / (kInkedShare * std::max(bounds_.width() * std::min(bounds_.height(), kTallestGap), 1.0))) | 1U;
+        static_cast<size_t>(length_ /
+                            (kInkedShare * std::max(bounds_.width() * std::min(bounds_.height(), kTallestGap), 1.0))) |
+        1U;
     return (targets_.size() >= 4 * stride ? targets_[link.to.cell] : seen_++) % stride == 0;
   }
 
@@ -98,13 +100,16 @@ MotionLines traceMotionLines(const debug::Motion& motion, const MotionLayout& la
   std::vector<std::pair<const MotionLink*, QPolygonF>> thin;
   std::map<std::pair<uint32_t, bool>, Thinning> thinnings;
   // Lines that pass many rows are thinned out on their own.
-  const auto thinningOf = [&](const MotionLink& link) -> Thinning& { return thinnings[{link.to.panel, link.to.panel > link.from.panel + 2}]; };
+  const auto thinningOf = [&](const MotionLink& link) -> Thinning& {
+    return thinnings[{link.to.panel, link.to.panel > link.from.panel + 2}];
+  };
   for (const MotionLink& link : links) {
     if (!layout.panels[link.from.panel].isShown || !layout.panels[link.to.panel].isShown || link.from == link.to)
       continue;
     // The lines from a stencil's weights, which every thread reads, would hide all the others.
-    const bool isFromTable = layout.panels[link.from.panel].pitch.width() > layout.panels[link.to.panel].pitch.width() &&
-                             layout.panels[link.from.panel].lefts.size() > 1 && readers[link.from.panel][link.from.cell] > kMostReaders;
+    const bool isFromTable =
+        layout.panels[link.from.panel].pitch.width() > layout.panels[link.to.panel].pitch.width() &&
+        layout.panels[link.from.panel].lefts.size() > 1 && readers[link.from.panel][link.from.cell] > kMostReaders;
     // So would those of another stage that run past many fine rows.
     const bool passesMany = isRows && link.tense != debug::Tense::Present && link.to.panel > link.from.panel + 3 &&
                             layout.panels[link.to.panel].numbers.empty();
@@ -122,7 +127,8 @@ MotionLines traceMotionLines(const debug::Motion& motion, const MotionLayout& la
     }
   }
   for (const auto& [link, path] : thin) {
-    const bool isLarge = !layout.panels[link->to.panel].numbers.empty() && !layout.panels[link->from.panel].numbers.empty();
+    const bool isLarge =
+        !layout.panels[link->to.panel].numbers.empty() && !layout.panels[link->from.panel].numbers.empty();
     if (isRows && !thinningOf(*link).keeps(*link, isLarge)) {
       lines.isThinnedOut = true;
       continue;

@@ -67,7 +67,9 @@ std::vector<QRectF> MotionPainter::faultBoxes(const debug::MotionFault& fault) c
   }
   const QRectF first(std::round(left), strip.top(), card, strip.height());
   const double space = std::round(std::min(sizes_(12), cause / 30));
-  return {first, first.translated(card + cause, 0), {first.right() + space, strip.top(), cause - 2 * space, strip.height()}};
+  return {first,
+          first.translated(card + cause, 0),
+          {first.right() + space, strip.top(), cause - 2 * space, strip.height()}};
 }
 
 void MotionPainter::paintLeaders(const debug::MotionFault& fault) {
@@ -89,7 +91,8 @@ void MotionPainter::paintFault(const debug::MotionFault& fault, const Launch& la
   const auto paintNote = [&](const FaultNote& note, const QRectF& box, const QColor& colour) {
     const double room = box.width() - sizes_(8);
     const int shrink = box.width() < sizes_(180) ? 2 : 0;
-    paintText(box.center() - QPointF(0, sizes_(9)), 0.5, qs(note.heading), sizes_.text(13 - shrink, true), colour, room);
+    paintText(box.center() - QPointF(0, sizes_(9)), 0.5, qs(note.heading), sizes_.text(13 - shrink, true), colour,
+              room);
     paintText(box.center() + QPointF(0, sizes_(10)), 0.5, qs(note.detail), sizes_.text(12 - shrink), theme_->ink, room);
   };
   const std::vector<QRectF> boxes = faultBoxes(fault);

@@ -38,11 +38,11 @@ void OccupancyView::build() {
   const Launch& launch = scene().launch();
   const uint64_t sharedBytes = resources.staticSharedBytes + launch.sharedBytes;
   drawPanel(Threads, "Threads", profile.maxThreadsPerBlock, 32, static_cast<double>(launch.block.count()),
-       [&](double threads) {
-         return computeOccupancy(
-             profile, resources,
-             {.block = {std::max(1U, static_cast<uint32_t>(threads))}, .sharedBytes = launch.sharedBytes});
-       });
+            [&](double threads) {
+              return computeOccupancy(
+                  profile, resources,
+                  {.block = {std::max(1U, static_cast<uint32_t>(threads))}, .sharedBytes = launch.sharedBytes});
+            });
   drawPanel(Registers, "Registers", 256, 32, resources.registers, [&](double registers) {
     KernelResources changed = resources;
     changed.registers = std::min(static_cast<int>(registers), 255);
@@ -50,24 +50,23 @@ void OccupancyView::build() {
   });
   const uint64_t mostKib = profile.sharedBytesPerBlock / 1024;
   drawPanel(Shared, "Shared (KiB)", static_cast<double>(mostKib), static_cast<int>(mostKib),
-       static_cast<double>(sharedBytes) / 1024, [&](double kib) {
-         return computeOccupancy(profile, {.registers = resources.registers, .barriers = resources.barriers},
-                                 {.block = launch.block, .sharedBytes = static_cast<uint64_t>(kib * 1024)});
-       });
+            static_cast<double>(sharedBytes) / 1024, [&](double kib) {
+              return computeOccupancy(profile, {.registers = resources.registers, .barriers = resources.barriers},
+                                      {.block = launch.block, .sharedBytes = static_cast<uint64_t>(kib * 1024)});
+            });
   constexpr Names<Limiter, 5> kLimits{{"the block's size", "registers", "shared memory", "blocks an SM", "barriers"}};
   QString title = qformat("Occupancy: {:.0f}%", 100 * plan.occupancy.fraction);
   if (plan.occupancy.fraction < 1) title += qformat(", limited by {}", kLimits[plan.occupancy.limitedBy]);
-  setTexts(title,
-           qformat("Whole kernel: an SM holds {}, {} of its {} warps\n{} a block, {} a thread, {} shared",
-                   counted(plan.occupancy.blocksPerSm, "block"), plan.occupancy.warpsPerSm,
-                   profile.maxThreadsPerSm / kWarpSize, counted(launch.block.count(), "thread"),
-                   counted(resources.registers, "register"), formatBytes(sharedBytes)));
+  setTexts(title, qformat("Whole kernel: an SM holds {}, {} of its {} warps\n{} a block, {} a thread, {} shared",
+                          counted(plan.occupancy.blocksPerSm, "block"), plan.occupancy.warpsPerSm,
+                          profile.maxThreadsPerSm / kWarpSize, counted(launch.block.count(), "thread"),
+                          counted(resources.registers, "register"), formatBytes(sharedBytes)));
   setLegend({{.label = "if only this changed", .line = panels_[0].curve->pen()},
              {.label = "now", .marker = presentMarker()}});
 }
 
 void OccupancyView::drawPanel(Panel panel, const QString& label, double last, int steps, double present,
-                         const std::function<Occupancy(double)>& occupancyAt) {
+                              const std::function<Occupancy(double)>& occupancyAt) {
   const Graphs& graphs = panels_[panel];
   graphs.curve->data()->clear();
   for (int step = 0; step <= steps; ++step)

@@ -26,7 +26,7 @@ class OccupancyView : public Figure {
 
   /// `occupancyAt` is asked for each of `steps` equal steps up to `last`.
   void drawPanel(Panel panel, const QString& label, double last, int steps, double present,
-            const std::function<Occupancy(double)>& occupancyAt);
+                 const std::function<Occupancy(double)>& occupancyAt);
 
   std::array<Graphs, 3> panels_;
 };

@@ -2,8 +2,8 @@
 // A tall figure adds lines from the lanes to their sectors, and a bar for each global access of the kernel.
 #pragma once
 
-#include "ui/plot/figure.h"
 #include "engine/analysis/sectors.h"
+#include "ui/plot/figure.h"
 
 namespace warpdial::ui {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ui/plot/figure.h"
-#include "ui/views/thread_layout.h"
 #include "ui/views/thread_activity.h"
+#include "ui/views/thread_layout.h"
 
 namespace warpdial::ui {
 
