@@ -9,6 +9,12 @@ namespace {
 constexpr size_t kMostEntries = 128;
 constexpr size_t kMostPoints = 100'000;  // In an entry: as many as the largest sweep has.
 
+void addPoints(Recording& known, const Recording& more) {
+  for (const auto& [key, measurement] : more.points) {
+    if (known.points.size() < kMostPoints || known.points.contains(key)) known.points[key] = measurement;
+  }
+}
+
 }  // namespace
 
 std::string identityOf(const FileRequest& request, const std::string& textHash, CompilerKind compiler) {
@@ -38,9 +44,30 @@ void MeasurementStore::add(const std::string& identity, const Recording& recordi
     if (entries_.size() > kMostEntries) entries_.pop_back();
     return;
   }
-  for (const auto& [key, measurement] : recording.points) {
-    if (known->points.size() < kMostPoints || known->points.contains(key)) known->points[key] = measurement;
+  addPoints(*known, recording);
+}
+
+void MeasurementStore::addEarlier(const Recording& recording) {
+  const std::scoped_lock lock(mutex_);
+  const auto known = std::ranges::find_if(earlier_, [&](const Recording& other) {
+    return other.kernel == recording.kernel && other.sourceHash == recording.sourceHash &&
+           other.device == recording.device;
+  });
+  if (known == earlier_.end()) {
+    earlier_.push_front(recording);
+    if (earlier_.size() > kMostEntries) earlier_.pop_back();
+    return;
   }
+  addPoints(*known, recording);
+  earlier_.splice(earlier_.begin(), earlier_, known);
+}
+
+std::vector<Recording> MeasurementStore::earlierRecordingsOf(std::string_view kernel) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Recording> recordings;
+  std::ranges::copy_if(earlier_, std::back_inserter(recordings),
+                       [&](const Recording& recording) { return recording.kernel == kernel; });
+  return recordings;
 }
 
 void MeasurementStore::note(const Manifest& manifest, const std::string& device, const Recording::Key& key,

@@ -25,6 +25,12 @@ class MeasurementStore {
   /// The kernel's measurements, as one recording for each GPU.
   std::vector<Recording> recordingsOf(const Manifest& manifest);
 
+  /// Keeps what a saved file has of a catalogue kernel that has since been rewritten. Neither `find` nor `recordingsOf`
+  /// ever gives it, as it is not of the present source.
+  void addEarlier(const Recording& recording);
+  /// Those of the kernel with that id, the newest first.
+  std::vector<Recording> earlierRecordingsOf(std::string_view kernel);
+
  private:
   struct Entry {
     std::string identity;
@@ -36,6 +42,7 @@ class MeasurementStore {
 
   std::mutex mutex_;
   std::list<Entry> entries_;
+  std::list<Recording> earlier_;
 };
 
 }  // namespace warpdial

@@ -19,6 +19,7 @@ struct SweepGrid {
 struct Roofline {
   Measurement memory;
   Measurement arithmetic;
+  bool usesEarlierKernels = false;  ///< A saved file has them, from before those kernels were rewritten.
 };
 
 struct Speedup {
@@ -32,6 +33,7 @@ struct Speedup {
   std::vector<Point> points;
   std::string problem;
   bool finished = false;
+  bool usesEarlierKernels = false;  ///< As for Roofline: the transfers were timed by an earlier `transfer`.
 };
 
 struct GpuRun {
