@@ -1,8 +1,8 @@
 #include "engine/study/lesson_figures.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/lesson_steps.h"
 #include "engine/measure/recording.h"
-#include "engine/study/lesson_steps.h"
 
 namespace warpdial {
 

@@ -1,5 +1,5 @@
 // How a lesson is cut into steps, and where the matmuls stand under the roofs.
-#include "engine/study/lesson_steps.h"
+#include "engine/experiment/lesson_steps.h"
 
 #include <random>
 

@@ -17,7 +17,11 @@ enum class Preference : uint8_t {
   Zoom,
   Panes,
   LastPlace,
-  LessonSteps
+  LessonSteps,      ///< By kernel: how many steps were reached.
+  Lessons,          ///< By kernel: the present step, the predictions, and whether it was finished.
+  CoursePlace,      ///< The lesson or exercise that the user was last in.
+  ExercisesPassed,  ///< A list of ids.
+  ExerciseWork,     ///< By exercise: what the user has done in it.
 };
 
 class Preferences {
@@ -38,8 +42,10 @@ class Preferences {
 
  private:
   static const char* keyOf(Preference which) {
-    return std::array{"geometry", "layout", "theme", "recent", "kernels", "zoom", "panes", "last-place", "lesson-steps"}
-        [static_cast<size_t>(which)];
+    constexpr std::array kKeys{
+        "geometry",   "layout",       "theme",   "recent",       "kernels",          "zoom",         "panes",
+        "last-place", "lesson-steps", "lessons", "course-place", "exercises-passed", "exercise-work"};
+    return kKeys[static_cast<size_t>(which)];
   }
 
   bool remembers_;

@@ -3,7 +3,7 @@
 
 #include <QAction>
 
-#include "engine/study/lesson_steps.h"
+#include "engine/experiment/lesson_steps.h"
 #include "ui/model/models.h"
 #include "ui/shell/preferences.h"
 #include "ui/shell/widgets.h"

@@ -4,7 +4,7 @@
 #include <QKeyEvent>
 #include <QTextLayout>
 
-#include "engine/study/lesson_steps.h"
+#include "engine/experiment/lesson_steps.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
 #include "ui/shell/widgets.h"

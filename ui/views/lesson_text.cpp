@@ -3,7 +3,7 @@
 #include <QTextBlock>
 
 #include "engine/base/error.h"
-#include "engine/study/lesson_steps.h"
+#include "engine/experiment/lesson_steps.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/dialogs.h"
 #include "ui/shell/theme.h"

@@ -6,10 +6,11 @@
 namespace warpdial {
 
 // Beside kLessonScheme, a lesson may have these links, which only the window can follow.
-constexpr std::string_view kStepScheme = "step:";  ///< Sets knobs in the same way, and turns Step on.
-constexpr std::string_view kViewScheme = "view:";  ///< Brings the view of that name forward.
+constexpr std::string_view kStepScheme = "step:";    ///< Sets knobs in the same way, and turns Step on.
+constexpr std::string_view kViewScheme = "view:";    ///< Brings the view of that name forward.
+constexpr std::string_view kGuessScheme = "guess:";  ///< A choice of a prediction: `guess:right` or `guess:wrong`.
 
-/// `[text](scheme:target)`, where the scheme is one of the lesson's three.
+/// `[text](scheme:target)`, where the scheme is one of the lesson's four.
 struct WrittenLink {
   std::string_view text;
   std::string_view scheme;  ///< With its colon.
@@ -21,12 +22,21 @@ struct WrittenLink {
 /// The Markdown, with each such link replaced by what `render` makes of it.
 std::string replaceLinks(std::string_view markdown, const std::function<std::string(const WrittenLink&)>& render);
 
+struct LessonChoice {
+  std::string text{};  ///< Plain text.
+  bool isRight = false;
+};
+
 struct LessonStep {
   std::string heading{};  ///< Plain text.
-  std::string text{};     ///< Markdown.
+  std::string text{};     ///< Markdown, without the choices.
   std::string entry{};    ///< The address of its first link that sets knobs, if any. Entering it follows that.
   std::string view{};     ///< The first that it links to, if any.
   std::vector<std::string> axes{};  ///< Those that its links set, and those whose labels it has in bold.
+  std::vector<LessonChoice> choices{};
+
+  /// The next step is then its answer.
+  bool isPrediction() const { return !choices.empty(); }
 };
 
 /// Each paragraph, and each item of a list, is a step under the heading before it. A heading is a line that starts with

@@ -1,4 +1,4 @@
-#include "engine/study/lesson_steps.h"
+#include "engine/experiment/lesson_steps.h"
 
 #include <fmt/core.h>
 
@@ -27,7 +27,7 @@ bool isHashHeading(std::string_view line) {
 /// A line of dashes or the like: a rule, or the underline of a heading.
 bool isRuleLine(std::string_view line) { return line.size() >= 3 && line.find_first_not_of("-=*_") == kNotFound; }
 
-std::string plainHeading(std::string_view markdown) {
+std::string withoutMarkup(std::string_view markdown) {
   std::string text = replaceLinks(trim(markdown), [](const WrittenLink& link) { return std::string(link.text); });
   std::ranges::replace(text, '\n', ' ');
   return replaceAll(replaceAll(std::move(text), kBold, ""), "`", "");
@@ -67,7 +67,7 @@ class StepCutter {
   }
 
   void setHeading(std::string_view markdown) {
-    heading_ = plainHeading(markdown);
+    heading_ = withoutMarkup(markdown);
     hasStepUnderHeading_ = false;
   }
 
@@ -103,6 +103,36 @@ class StepCutter {
   bool isInCode_ = false;
 };
 
+/// Whether it is only what stands between the items of a list, as in "4, 8 or 32?".
+bool onlyJoinsChoices(std::string_view text) {
+  std::string letters(text);
+  std::erase_if(letters, [](char letter) { return std::string_view(" \t\r\n,.;/|?").find(letter) != kNotFound; });
+  return letters.empty() || letters == "or";
+}
+
+/// A row of choices that follows the question leaves the text. Choices that are a part of a sentence stay as words.
+void takeChoices(LessonStep& step) {
+  std::vector<std::string_view> between;
+  std::string_view rest = step.text;
+  const std::string worded = replaceLinks(step.text, [&](const WrittenLink& link) {
+    if (link.scheme != kGuessScheme) return fmt::format("[{}]({})", link.text, link.address());
+    step.choices.push_back({.text = withoutMarkup(link.text), .isRight = link.target == "right"});
+    between.emplace_back(rest.begin(), link.text.begin() - 1);
+    rest = {link.target.end() + 1, rest.end()};
+    return std::string(link.text);
+  });
+  if (between.empty()) return;
+  const std::string_view question = trim(between.front());
+  const bool isWhole = question.empty() || std::string_view("?.!:*").find(question.back()) != kNotFound;
+  if (!isWhole || !std::all_of(between.begin() + 1, between.end(), onlyJoinsChoices)) {
+    step.text = worded;
+  } else if (onlyJoinsChoices(rest)) {
+    step.text = std::string(question);
+  } else {
+    step.text = fmt::format("{} {}", question, rest.substr(rest.find_first_not_of(" \t\r\n,.;?")));
+  }
+}
+
 void findWhatItNeeds(const Manifest& manifest, const std::vector<Axis>& axes, LessonStep& step) {
   std::vector<std::string_view> assigned;
   replaceLinks(step.text, [&](const WrittenLink& link) {
@@ -137,7 +167,7 @@ std::string replaceLinks(std::string_view markdown, const std::function<std::str
     const size_t close = markdown.find(')', at);
     if (close == kNotFound) break;
     const std::string_view address = markdown.substr(at + 2, close - at - 2);
-    for (const std::string_view scheme : {kLessonScheme, kStepScheme, kViewScheme}) {
+    for (const std::string_view scheme : {kLessonScheme, kStepScheme, kViewScheme, kGuessScheme}) {
       if (!address.starts_with(scheme)) continue;
       rendered += markdown.substr(copied, open - copied);
       rendered += render({.text = markdown.substr(open + 1, at - open - 1),
@@ -154,7 +184,10 @@ std::string replaceLinks(std::string_view markdown, const std::function<std::str
 std::vector<LessonStep> lessonSteps(const Manifest& manifest) {
   std::vector<LessonStep> steps = StepCutter(manifest.title).cut(manifest.lesson);
   const std::vector<Axis> axes = axesOf(manifest);
-  for (LessonStep& step : steps) findWhatItNeeds(manifest, axes, step);
+  for (LessonStep& step : steps) {
+    takeChoices(step);
+    findWhatItNeeds(manifest, axes, step);
+  }
   return steps;
 }
 
