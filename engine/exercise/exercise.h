@@ -19,34 +19,13 @@ struct ExerciseCase {
   Extents block{"1", "1", "1"};
   Extents grid{"1", "1", "1"};
   std::string sharedBytes = "0";
-  std::vector<ArgumentSpec> arguments{};  ///< In the order of the kernel's parameters.
-};
-
-/// What a goal can count, over a whole launch.
-enum class Counted : uint8_t {
-  Sectors,
-  LoadSectors,
-  StoreSectors,
-  LoadedBytes,
-  StoredBytes,
-  GlobalRequests,
-  GlobalAtomics,
-  SharedAtomics,
-  SharedRequests,
-  Passes,
-  ExtraPasses,
-  LocalBytes,
-  Barriers,
-  Instructions,
-  IdleLanes,
-  DoubleInstructions,
-  BusiestThread
+  std::vector<ArgumentSpec> arguments{};  ///< By the names that the exercise's signature has.
 };
 
 struct ExerciseGoal {
   std::string title{};  ///< "Every store is coalesced"
-  Counted counted = Counted::Sectors;
-  // Expressions over the sizes of the case. Either may be empty.
+  std::string count{};  ///< The name of a row of kWorkMeasures.
+  // Expressions over the sizes of the case, and the count of the `solution`. Either may be empty.
   std::string atMost{};
   std::string atLeast{};
   size_t caseIndex = 0;  ///< The case that it is counted on.
@@ -65,14 +44,17 @@ struct Exercise {
   std::string starter{};
   std::string solution{};
 
-  std::string kernel{};     ///< The name of the function that is asked for.
-  std::string signature{};  ///< "__global__ void add(const float* a, …)"
+  std::string kernel{};                   ///< The name of the function that is asked for.
+  std::string signature{};                ///< "__global__ void add(const float* a, …)"
+  std::vector<std::string> parameters{};  ///< Their names in the signature.
+  std::vector<std::string> scratch{};     ///< Buffers that an answer may leave in any state.
   std::vector<ExerciseCase> cases{};
   size_t shownCase = 0;  ///< The one that the window's pictures start on.
   std::vector<ExerciseGoal> goals{};
   std::optional<double> tolerance{};
   std::map<std::string, std::string> headers{};  ///< Those that an answer may include, by name.
   bool isBuiltIn = false;
+  std::string folder{};  ///< Where it was read from, for messages.
 };
 
 /// In the order of the course: the built-in ones first, and each folder's by their positions.
@@ -87,7 +69,8 @@ std::vector<std::string> addExerciseFolder(Exercises& exercises, const std::file
 std::shared_ptr<const Exercise> findExercise(const Exercises& exercises, std::string_view id);
 
 /// An answer as a file of the user's own that has no path yet, with the launch and the data of one case. It is sealed
-/// and compiled as the judge does it, so its pictures have the judge's counts.
+/// and compiled as the judge does it, so its pictures have the judge's counts. Its arguments have the names that
+/// `source` gives the parameters, so it must be made again after an edit.
 FileRequest requestOfAnswer(const Exercise& exercise, std::string source, size_t caseIndex);
 
 }  // namespace warpdial
