@@ -102,6 +102,7 @@ struct Finding {
   std::optional<MissingBarrier> missingBarrier{};
   bool restsOnGuess = false;              ///< A fault that other arguments or data may not have. It is only a warning.
   std::vector<ExampleAccess> examples{};  ///< Both accesses of a race, or the one that faulted.
+  std::string otherKernel{};              ///< Its kernel, where it is of another launch than the shown one.
 
   std::string_view kindName() const;
   Severity severity() const;

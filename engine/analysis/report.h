@@ -70,6 +70,18 @@ constexpr size_t kMaxPrintedBytes = 1 << 20;
 /// A fault at which a GPU would end the kernel, and fail every later call. It does not notice a small overrun.
 enum class FatalFault : uint8_t { IllegalAddress, Misaligned, Trap };
 
+struct TraceReport;
+
+/// A launch that is timed together with the shown one.
+struct OtherLaunch {
+  size_t step = 0;
+  std::string kernel{};
+  uint64_t blocks = 0;
+  uint64_t tracedBlocks = 0;
+  /// Its totals. A launch that repeats an earlier one may be left untraced, and then has that one's.
+  std::shared_ptr<const TraceReport> report{};
+};
+
 struct TraceReport {
   std::array<std::vector<WarpStep>, 32> steps;  ///< The first steps of each warp of the shown block.
   std::vector<Region> regions;
@@ -85,6 +97,8 @@ struct TraceReport {
   std::vector<std::pair<const ptx::Instruction*, uint64_t>> issued;  ///< By all traced warps together.
   uint64_t work = 0;                                                 ///< In the units of a budget.
   uint64_t dynamicSharedBytes = 0;                                   ///< Up to the last byte touched.
+  std::vector<OtherLaunch> otherLaunches;  ///< In their order. Their errors and warnings are among `findings`.
+  bool lacksInput = false;  ///< An earlier launch was only sampled, so some values are not the real ones.
   // Only where the options ask for them.
   std::shared_ptr<trace::DeviceMemory> memory;  ///< After the experiment's last step.
   std::optional<Writer> watched;
@@ -128,7 +142,8 @@ Footprint footprintOf(const TraceReport& report, const Launch& launch);
 bool runSteps(trace::DeviceMemory& memory, Job job, size_t first, size_t end, const TraceOptions& options,
               const std::stop_token& stop = {});
 
-/// Reports on the job's shown launch. The steps before it run whole first, to make its input.
+/// Reports on the job's shown launch. The steps before it run first, to make its input. Where all the steps are timed,
+/// every launch is checked: whole if it is small or the options ask for all blocks, and otherwise by a sample.
 TraceReport traceAndAnalyse(Job job, const TraceOptions& options, const std::stop_token& stop = {});
 
 }  // namespace warpdial

@@ -45,7 +45,7 @@ struct Estimate {
     int line = 0;
     double microsecondsWithout = 0;
   };
-  /// What the shown launch moves at each level of memory, and the arithmetic that it does with that.
+  /// What the timed launches move at each level of memory, and the arithmetic that they do with that.
   struct Traffic {
     double l1Bytes = 0;  ///< Of the L1 and shared memory. Each pass counts as kL1PassBytes, however few it carries.
     double l2Bytes = 0;

@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/small_float.h"
+#include "engine/experiment/fill_parameters.h"
 #include "engine/experiment/npy.h"
 
 namespace warpdial {
@@ -132,10 +133,32 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
             .count = count,
             .fill = Fill::Zeros,
             .contents = makeBlob(listedContents(name, *type, fillName, count))};
+  const std::string_view fillText = fillName;
+  fillName = trim(fillText.substr(0, fillText.find('(')));
   auto fill = kFillNames.find(fillName);
   if (fillName == "zero") fill = Fill::Zeros;
   if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
-  return {.type = *type, .count = count, .fill = *fill, .namesFill = !rest.empty()};
+  BufferSpec buffer{.type = *type, .count = count, .fill = *fill, .namesFill = !rest.empty()};
+  try {
+    buffer.fillParameters = fillParametersIn(fillText, *fill);
+  } catch (const Error& error) {
+    fail("argument '{}': {}", name, error.what());
+  }
+  return buffer;
+}
+
+FillRule fillRuleOf(const std::string& name, const BufferSpec& buffer, Scope& scope) {
+  FillRule rule{.type = buffer.type,
+                .fill = buffer.fill,
+                .count = scope.count(buffer.count, fmt::format("the length of '{}'", name)),
+                .seed = seedFor(buffer.seedName.empty() ? name : buffer.seedName)};
+  if (buffer.grows) rule.range = rule.count;
+  try {
+    applyFillParameters(buffer.fillParameters, scope, rule);
+  } catch (const Error& error) {
+    fail("argument '{}': {}", name, error.what());
+  }
+  return rule;
 }
 
 }  // namespace
@@ -194,11 +217,8 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
   if (const auto failure = evaluateScalars(scalars, scope, arguments)) throw Error(*failure);
   for (const ArgumentSpec* spec : others) {
     if (const auto* buffer = std::get_if<BufferSpec>(&spec->value)) {
-      const uint64_t count = scope.count(buffer->count, fmt::format("the length of '{}'", spec->name));
+      const FillRule rule = fillRuleOf(spec->name, *buffer, scope);
       arguments.push_back({.name = spec->name, .value = BufferValue{experiment.buffers.size()}});
-      const std::string& seedName = buffer->seedName.empty() ? spec->name : buffer->seedName;
-      FillRule rule{.type = buffer->type, .fill = buffer->fill, .count = count, .seed = seedFor(seedName)};
-      if (buffer->grows) rule.range = count;
       experiment.buffers.push_back({.name = spec->name,
                                     .rule = rule,
                                     .contents = buffer->contents,

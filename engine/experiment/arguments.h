@@ -1,5 +1,5 @@
 // The argument language of manifests and of `--arg`: "1024", "0.5", "f32[n*n]:iota", "texture(in)",
-// "texture(image, width, linear)", "f32[3]:0.25,0.5,0.25", "input.npy".
+// "texture(image, width, linear)", "f32[3]:0.25,0.5,0.25", "i32[n]:random(bins)", "input.npy".
 #pragma once
 
 #include <functional>
@@ -25,6 +25,7 @@ struct BufferSpec {
   std::string seedName{};  ///< It is filled as a buffer of this name would be.
   bool namesFill = false;  ///< Its author chose the fill, so no comparison puts another in its place.
   bool holdsBooleans = false;
+  std::vector<std::string> fillParameters{};  ///< Expressions.
 };
 struct TextureSpec {
   std::string buffer;

@@ -14,7 +14,8 @@ namespace warpdial {
 
 constexpr Names<ElementType, 12> kElementTypeNames{
     {"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"}};
-constexpr Names<Fill, 8> kFillNames{{"random", "iota", "zeros", "ones", "poison", "small", "signed", "normal"}};
+constexpr Names<Fill, 13> kFillNames{{"random", "iota", "zeros", "ones", "poison", "small", "signed", "normal",
+                                      "csr_starts", "csr_columns", "csr_values", "ell_columns", "ell_values"}};
 
 /// A Variable is a module's `__device__` or `__constant__` variable, and has that variable's name in the PTX.
 enum class Place : uint8_t { Device, Pageable, Pinned, Variable };

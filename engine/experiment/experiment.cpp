@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "engine/base/error.h"
+#include "engine/experiment/fill_parameters.h"
 
 namespace warpdial {
 namespace {
@@ -39,6 +40,7 @@ std::string describe(const Buffer& buffer) {
   std::string text =
       fmt::format("{} {} {} {} {} {} {} {};", buffer.name, kElementTypeNames[rule.type], kFillNames[rule.fill],
                   rule.count, rule.seed, rule.range, kPlaceNames[buffer.place], buffer.module);
+  if (isSparse(rule.fill)) text += spellBuffer(rule);
   if (buffer.contents) text += buffer.contents->hash;
   if (buffer.freed) text += "freed;";
   for (const ByteRange& range : buffer.unwritten) text += fmt::format("unwritten {} {};", range.start, range.end);

@@ -13,8 +13,33 @@ namespace warpdial {
 enum class ElementType : unsigned char { U8, U16, U32, U64, I8, I16, I32, I64, F16, BF16, F32, F64 };
 
 /// Poison is all bits set: a NaN, or -1. It shows what a kernel did not write. Small is random, from 0 to 7.
-/// Signed has the magnitudes of Random, with either sign.
-enum class Fill : unsigned char { Random, Iota, Zeros, Ones, Poison, Small, Signed, Normal };
+/// Signed has the magnitudes of Random, with either sign. Those from CsrStarts on are the arrays of a SparseMatrix.
+enum class Fill : unsigned char {
+  Random,
+  Iota,
+  Zeros,
+  Ones,
+  Poison,
+  Small,
+  Signed,
+  Normal,
+  CsrStarts,
+  CsrColumns,
+  CsrValues,
+  EllColumns,
+  EllValues
+};
+
+/// A square matrix. Rows 0, `every`, 2 × `every` and so on have `longest` entries, and the others `length`.
+struct SparseMatrix {
+  using Count = unsigned long long;
+
+  Count rows = 0;
+  Count length = 0;
+  Count longest = 0;
+  Count every = 0;
+  Count spread = 0;  ///< A row has one entry in each run of this many columns, around the diagonal.
+};
 
 struct FillRule {
   using Bits = unsigned long long;
@@ -24,7 +49,10 @@ struct FillRule {
   Bits count = 0;
   Bits seed = 0;
   Bits range = 0;  ///< Of random integers, where that is not `count`: a buffer that has grown keeps its values.
+  SparseMatrix matrix{};
 };
+
+WARPDIAL_ANYWHERE bool isSparse(Fill fill) { return fill >= Fill::CsrStarts; }
 
 WARPDIAL_ANYWHERE unsigned elementBytes(ElementType type) {
   if (type < ElementType::F16) return 1U << (static_cast<unsigned>(type) % 4);
@@ -125,6 +153,57 @@ WARPDIAL_ANYWHERE FillRule::Bits normalBits(const FillRule& rule, FillRule::Bits
   return sum < kMean ? negatedBits(rule.type, magnitude) : magnitude;
 }
 
+WARPDIAL_ANYWHERE FillRule::Bits entriesInRow(const SparseMatrix& matrix, FillRule::Bits row) {
+  return row % matrix.every == 0 ? matrix.longest : matrix.length;
+}
+
+WARPDIAL_ANYWHERE FillRule::Bits entriesBeforeRow(const SparseMatrix& matrix, FillRule::Bits row) {
+  const FillRule::Bits longRows = (row + matrix.every - 1) / matrix.every;
+  return row * matrix.length + longRows * (matrix.longest - matrix.length);
+}
+
+struct SparseEntry {
+  FillRule::Bits row = 0;
+  FillRule::Bits place = 0;  ///< Among the row's entries.
+};
+
+/// CSR lists the entries row after row. ELL lists every row's first, then every row's second, and so on.
+WARPDIAL_ANYWHERE SparseEntry sparseEntryAt(const FillRule& rule, FillRule::Bits index) {
+  const SparseMatrix& matrix = rule.matrix;
+  if (rule.fill == Fill::EllColumns || rule.fill == Fill::EllValues) return {index % matrix.rows, index / matrix.rows};
+  const FillRule::Bits inGroup = entriesBeforeRow(matrix, matrix.every);
+  const FillRule::Bits longRow = index / inGroup * matrix.every;
+  const FillRule::Bits place = index % inGroup;
+  if (place < matrix.longest) return {longRow, place};
+  const FillRule::Bits rest = place - matrix.longest;
+  return {longRow + 1 + rest / matrix.length, rest % matrix.length};
+}
+
+/// A row's columns ascend. They repeat only where the row has more entries than the matrix has columns.
+WARPDIAL_ANYWHERE FillRule::Bits sparseColumn(const SparseMatrix& matrix, SparseEntry entry, FillRule::Bits bits) {
+  const FillRule::Bits entries = entriesInRow(matrix, entry.row);
+  if (entries > matrix.rows) return entry.place * matrix.rows / entries;
+  const FillRule::Bits run = entries * matrix.spread > matrix.rows ? matrix.rows / entries : matrix.spread;
+  const FillRule::Bits band = entries * run;
+  FillRule::Bits first = entry.row > band / 2 ? entry.row - band / 2 : 0;
+  if (first + band > matrix.rows) first = matrix.rows - band;
+  return first + entry.place * run + (((bits >> 32) * run) >> 32);
+}
+
+/// ELL pads a row with zeros on the diagonal. Other values are in (0, 1], or from 1 to 8 for integers.
+WARPDIAL_ANYWHERE FillRule::Bits sparseBits(const FillRule& rule, FillRule::Bits index) {
+  const SparseMatrix& matrix = rule.matrix;
+  if (rule.fill == Fill::CsrStarts) return entriesBeforeRow(matrix, index);
+  const bool isColumn = rule.fill == Fill::CsrColumns || rule.fill == Fill::EllColumns;
+  const SparseEntry entry = sparseEntryAt(rule, index);
+  if (entry.place >= entriesInRow(matrix, entry.row)) return isColumn ? entry.row : 0;
+  const FillRule::Bits number = entriesBeforeRow(matrix, entry.row) + entry.place;
+  if (isColumn) return sparseColumn(matrix, entry, mixBits(~rule.seed, number));
+  const FillRule::Bits bits = mixBits(rule.seed, number);
+  if (rule.type < ElementType::F16) return 1 + (bits >> 61);
+  return uniformBits(rule, bits);
+}
+
 /// The element's bits, in the low bytes.
 WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bits index) {
   const bool isFloat = rule.type >= ElementType::F16;
@@ -132,6 +211,7 @@ WARPDIAL_ANYWHERE FillRule::Bits elementBits(const FillRule& rule, FillRule::Bit
   if (rule.fill == Fill::Zeros) return 0;
   if (rule.fill == Fill::Signed) return signedBits(rule, index);
   if (rule.fill == Fill::Normal) return normalBits(rule, index);
+  if (isSparse(rule.fill)) return sparseBits(rule, index);
   if (rule.fill != Fill::Random) {
     FillRule::Bits value = 1;
     if (rule.fill == Fill::Small) value = mixBits(rule.seed, index) >> 61;

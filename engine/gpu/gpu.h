@@ -22,6 +22,7 @@ struct LaunchLimit {
 struct OwnRun {
   TimeSpread time;
   std::optional<std::string> difference;  ///< From the baseline's output.
+  std::vector<Span> timeline{};           ///< Empty unless all the steps are timed.
 };
 
 /// Wavefronts for shared memory, and sectors for global.

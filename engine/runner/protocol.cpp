@@ -82,7 +82,8 @@ WARPDIAL_FIELDS(CompilerFlags, it.standard, it.fastMath, it.archSpecific)
 WARPDIAL_FIELDS(Program, it.fileName, it.source, it.kernel, it.includeDirectories, it.defines, it.headers,
                 it.maxRegisters, it.constants, it.flags, it.language, it.builtIn, it.isolated, it.context,
                 it.keepsAllKernels, it.hasDebugInfo)
-WARPDIAL_FIELDS(FillRule, it.type, it.fill, it.count, it.seed, it.range)
+WARPDIAL_FIELDS(SparseMatrix, it.rows, it.length, it.longest, it.every, it.spread)
+WARPDIAL_FIELDS(FillRule, it.type, it.fill, it.count, it.seed, it.range, it.matrix)
 WARPDIAL_FIELDS(BufferValue, it.buffer)
 WARPDIAL_FIELDS(TextureLayout, it.shape, it.offset, it.type, it.channels, it.extent, it.rowBytes, it.edges, it.border,
                 it.normalisedCoordinates, it.normalisedValues)
@@ -107,7 +108,7 @@ WARPDIAL_FIELDS(TimeSpread, it.microseconds, it.lowMicroseconds, it.highMicrosec
                 it.megahertz)
 WARPDIAL_FIELDS(Span, it.kind, it.stream, it.startMicroseconds, it.endMicroseconds)
 WARPDIAL_FIELDS(CheckedRun, it.verdict, it.time, it.timeline)
-WARPDIAL_FIELDS(OwnRun, it.time, it.difference)
+WARPDIAL_FIELDS(OwnRun, it.time, it.difference, it.timeline)
 
 template <typename Archive>
 void serialize(Archive& archive, Profile& it) {
