@@ -113,6 +113,7 @@ class DebugModel : public QObject {
 
   void followExperiment();
   bool followSource();
+  void followRung(const Program& program);
   void forgetFile();
   void followKernel();
   void followSelection();
@@ -153,6 +154,7 @@ class DebugModel : public QObject {
   };
   std::string manifestId_;
   std::string source_;
+  std::string rungFile_;  ///< Of a ladder, the name of `source_`.
   std::set<int> breakpoints_;
   std::map<std::string, Breakpoints> otherBreakpoints_;
   std::string kernelId_;

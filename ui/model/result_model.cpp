@@ -102,6 +102,11 @@ void ResultModel::showCheck(const GridCheck& check) {
   Q_EMIT checkChanged();
 }
 
+void ResultModel::showAnswer(std::shared_ptr<const VerdictSummary> answer) {
+  scene_.answer = std::move(answer);
+  Q_EMIT checkChanged();
+}
+
 void ResultModel::showStep(std::shared_ptr<const debug::StepFrame> step) {
   scene_.step = std::move(step);
   Q_EMIT stepChanged();

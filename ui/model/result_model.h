@@ -56,6 +56,7 @@ class ResultModel : public QObject {
   void showFixes(const std::vector<Fix>& fixes);
   void showValidation(const Validation& validation);
   void showOutputs(const InspectedOutputs& outputs);
+  void showAnswer(std::shared_ptr<const VerdictSummary> answer);
   /// Null once the user has left Step.
   void showStep(std::shared_ptr<const debug::StepFrame> step);
   /// The last good result stays.

@@ -14,6 +14,8 @@ struct StepFrame;
 
 namespace warpdial::ui {
 
+struct VerdictSummary;
+
 /// The request that a view draws.
 struct Focus {
   const AccessSummary* access = nullptr;  ///< Null where the kernel has none of the kind.
@@ -51,6 +53,8 @@ struct Scene {
   GridCheck check{};
   bool awaitsNvcc = false;  ///< The result is of NVRTC's build, and nvcc's is to replace it.
   bool awaitsLongerTrace = false;
+  /// For an exercise or a copy of a catalogue kernel: whether its output is right.
+  std::shared_ptr<const VerdictSummary> answer{};
 
   const Launch& launch() const { return result->plan.launch(); }
 
