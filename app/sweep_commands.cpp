@@ -182,7 +182,7 @@ int sweepKnobs(const Options& options) {
 /// Opens the session's kernel again without the arguments that are meant for the other kernels alone.
 void dropOthersArguments(Session& session, const std::vector<std::shared_ptr<const Manifest>>& others) {
   const Profile& profile = session.benchmarker.device().profile;
-  const Program program = programAt(*session.manifest, resolve(*session.manifest, session.settings, profile));
+  const Program program = programAt(*session.manifest, resolve(*session.manifest, session.settings, profile), profile);
   const auto kernel = session.compiler.get(program, profile.compiledFor());
   FileRequest request = session.manifest->file().request;
   const size_t dropped = std::erase_if(request.arguments, [&](const ArgumentSpec& argument) {

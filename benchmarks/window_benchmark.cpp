@@ -104,7 +104,8 @@ void timeCompiler() {
   std::vector<double> times;
   for (const auto& manifest : builtInCatalogue()) {
     const auto start = Clock::now();
-    runNvrtc(programAt(*manifest, initialSettings(*manifest)), defaultProfile().architecture);
+    runNvrtc(programAt(*manifest, resolve(*manifest, initialSettings(*manifest), defaultProfile()), defaultProfile()),
+             defaultProfile().architecture);
     times.push_back(millisecondsSince(start));
   }
   reportTimes("NVRTC alone", times, "");

@@ -22,6 +22,7 @@ set(folders_in_order
   engine/study
   engine/code
   engine/program
+  engine/exercise
   engine/saved
   engine/setup
   engine/schedule

@@ -2,7 +2,8 @@
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/*.cuh ${PROJECT_SOURCE_DIR}/kernels/*.json
-  ${PROJECT_SOURCE_DIR}/kernels/*.md ${PROJECT_SOURCE_DIR}/resources/*.json ${PROJECT_SOURCE_DIR}/resources/*.txt
+  ${PROJECT_SOURCE_DIR}/kernels/*.md ${PROJECT_SOURCE_DIR}/exercises/*.cu ${PROJECT_SOURCE_DIR}/exercises/*.cuh
+  ${PROJECT_SOURCE_DIR}/exercises/*.json ${PROJECT_SOURCE_DIR}/exercises/*.md ${PROJECT_SOURCE_DIR}/resources/*.json ${PROJECT_SOURCE_DIR}/resources/*.txt
   ${PROJECT_SOURCE_DIR}/resources/*.svg ${PROJECT_SOURCE_DIR}/resources/*.cuh)
 file(GLOB_RECURSE python CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/app/python/*.py)
 list(APPEND embedded ${python} engine/experiment/fill_rule.h engine/gpu/support.cu engine/estimate/probes.cu)
@@ -50,6 +51,7 @@ list(JOIN cuda_roots ":" roots)
 set_source_files_properties(platform/cuda_folders.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_CUDA_ROOTS=\"${roots}\"")
 
 read_templates_late(base/edited_bytes.cpp)
+read_templates_late(base/line_diff.cpp)
 
 # A library that is loaded into a user's program. It stands beside `warpdial`, and needs only the C++ library.
 function(add_program_library name folder)

@@ -55,7 +55,7 @@ endforeach()
 file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp ../engine/ptx/*.cpp
   ../engine/saved/*.cpp ../engine/code/carried_code.cpp)
 foreach(file platform/files platform/system experiment/arguments experiment/buffer experiment/experiment
-    experiment/expression experiment/json experiment/npy experiment/program experiment/run_check compile/diagnostics
+    experiment/expression experiment/json experiment/ladder experiment/npy experiment/program experiment/run_check compile/diagnostics
     fix/barrier_places fix/divergence fix/patch fix/other_kernels fix/rewrite measure/format1_text verify/baseline
     debug/arithmetic debug/code_edits debug/dwarf_file debug/dwarf_reader debug/dwarf_types debug/objects
     debug/stack_promotion debug/static_markers debug/value_text debug/variable_tracking debug/watch_evaluator
@@ -65,6 +65,7 @@ endforeach()
 if(WARPDIAL_FUZZ)
   add_executable(warpdial-fuzz fuzz/main.cpp fuzz/targets.cpp ${readers})
   read_templates_late(../engine/base/edited_bytes.cpp)
+  read_templates_late(../engine/base/line_diff.cpp)
   set_target_properties(warpdial-fuzz PROPERTIES UNITY_BUILD OFF)
   target_include_directories(warpdial-fuzz PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(warpdial-fuzz PRIVATE warpdial_kernels warpdial_debug cereal::cereal fmt::fmt muparser::muparser ICU::uc ICU::i18n)

@@ -103,9 +103,10 @@ class Binder {
         missing.push_back(exampleFor(*lacking));
     }
     for (const Symbol& symbol : kernel_.symbols) bindVariable(symbol);
-    // A pipeline has arguments that are there for its copies.
+    // A pipeline has arguments that are there for its copies, and a ladder for its other rungs.
+    const bool takesAll = !experiment_.timesAllSteps && !experiment_.form;
     for (const Argument& argument : step_.namedArguments()) {
-      if (!used_.contains(&argument) && !backsTexture(argument) && !experiment_.timesAllSteps)
+      if (takesAll && !used_.contains(&argument) && !backsTexture(argument))
         fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel_));
     }
     if (!missing.empty()) fail("{} needs more arguments, such as {}", signatureOf(kernel_), join(missing, " "));

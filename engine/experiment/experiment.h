@@ -70,6 +70,14 @@ struct BadLaunch {
   std::string message{};
 };
 
+using KnobValues = std::map<std::string, int64_t, std::less<>>;
+
+/// Which source of a kernel's ladder runs.
+struct Form {
+  size_t rung = 0;
+  std::string whyGeneral{};  ///< Empty where it is the rung's own source, and not its general form.
+};
+
 struct Experiment {
   std::vector<Program> modules{};
   std::vector<Buffer> buffers{};
@@ -79,6 +87,11 @@ struct Experiment {
   size_t shownStep = 0;
   /// Whether the time covers all the steps. If not, it is that of the shown launch alone.
   bool timesAllSteps = false;
+
+  // Of a catalogue kernel, or a teacher's.
+  std::string kernelId{};
+  KnobValues knobs{};
+  std::optional<Form> form{};  ///< Only a ladder has one. Its kernels take those of the arguments that they name.
 
   uint64_t usefulBytes = 0;  ///< What the problem must read and write; bandwidth is this over the time.
   double work = 0;           ///< In any unit; the launch's time grows in proportion.

@@ -11,6 +11,8 @@ constexpr int64_t kLargestValue = int64_t{1} << 48;
 constexpr size_t kMostStops = 1025;
 constexpr size_t kMostKnobs = 64;
 constexpr size_t kMostViews = 4;
+constexpr size_t kMostRungs = 32;
+constexpr size_t kMostRungLaunches = 16;
 
 bool isPlainName(std::string_view name, std::string_view others) {
   return !name.empty() && name[0] != '-' && std::ranges::all_of(name, [&](unsigned char letter) {
@@ -49,6 +51,8 @@ Knob readKnob(const Field& field) {
   knob.label = field.text("label", knob.id);
   knob.help = field.text("help", knob.label);
   knob.when = field.expression("when", "");
+  knob.fittedDefault = field.expression("default_on_gpu", "");
+  knob.fittedStep = field.expression("step_on_gpu", "");
   knob.choices = field.texts("choices");
   knob.tunable = field.flag("tune");
   for (const Field& value : field.items("values")) {
@@ -77,6 +81,24 @@ Extents readExtents(const Field& field) {
   return extents;
 }
 
+std::vector<Requirement> readRequirements(const Field& owner, std::string_view key) {
+  std::vector<Requirement> all;
+  for (const Field& rule : owner.items(key))
+    all.push_back({.expression = rule["that"].expression(), .message = rule["else"].text()});
+  return all;
+}
+
+LaunchSpec readLaunchSpec(const Field& field) {
+  LaunchSpec spec;
+  spec.kernel = field["kernel"].text();
+  spec.when = field.expression("when", "1");
+  if (const auto block = field.find("block")) spec.block = readExtents(*block);
+  if (const auto grid = field.find("grid")) spec.grid = readExtents(*grid);
+  if (const auto bytes = field.find("shared_bytes")) spec.sharedBytes = bytes->expression();
+  for (const auto& [parameter, argument] : field.members("passes")) spec.passes[parameter] = argument.text();
+  return spec;
+}
+
 class Reader {
  public:
   Reader(const KernelFiles& files, const Field& root) : files_(files), root_(root) {}
@@ -88,8 +110,9 @@ class Reader {
     manifest_.title = root_.text("title", manifest_.id);
     manifest_.summary = root_.text("summary", "");
     readKnobs();
-    readProgram();
     readLaunch();
+    readLadder();
+    readProgram();
     readSteps();
     readPresentation();
     if (const auto check = root_.find("check")) readExpectedOutput(*check);
@@ -119,25 +142,104 @@ class Reader {
   }
 
   /// A header belongs to the program if any of its text names it.
-  void addHeaders(std::string_view text) {
+  void addHeaders(std::string_view text, std::map<std::string, std::string>& headers) const {
     for (const auto& [path, contents] : files_) {
       const std::filesystem::path name = path;
       const bool isHeader = name.extension() == ".cuh" || name.extension() == ".h" || name.extension() == ".hpp";
-      if (isHeader && !manifest_.program.headers.contains(path) &&
-          text.find(name.filename().string()) != std::string_view::npos)
-        addHeaders(manifest_.program.headers[path] = decodeText(contents));
+      if (isHeader && !headers.contains(path) && text.find(name.filename().string()) != std::string_view::npos)
+        addHeaders(headers[path] = decodeText(contents), headers);
     }
+  }
+
+  SourceFile readSource(const std::string& name) const {
+    SourceFile source{.name = name};
+    source.text = decodeText(file(name));
+    addHeaders(source.text, source.headers);
+    return source;
+  }
+
+  /// A rung takes what it does not say from the top of the manifest.
+  std::optional<Field> inherited(const Field& rung, std::string_view key) const {
+    if (auto own = rung.find(key)) return own;
+    return root_.find(key);
+  }
+
+  Rung readRung(const Field& field) const {
+    Rung rung;
+    rung.source = readSource(field["source"].text());
+    rung.title = field.text("title", rung.source.name);
+    rung.when = field.expression("when", "1");
+    rung.isTuned = field.flag("tuned");
+    if (const auto kernel = inherited(field, "kernel")) rung.kernel = kernel->text();
+    if (const auto general = inherited(field, "general")) rung.general = readSource(general->text());
+    if (const auto count = inherited(field, "dimensions"))
+      rung.dimensions = static_cast<unsigned>(count->integer(1, 3));
+    rung.needs = readRequirements(root_, "needs");
+    std::ranges::move(readRequirements(field, "needs"), std::back_inserter(rung.needs));
+    rung.fittedGrid = manifest_.fittedGrid;
+    if (const auto grid = field.find("grid")) rung.fittedGrid = readExtents(*grid);
+    rung.sharedBytes = field.expression("shared_bytes", manifest_.sharedBytes);
+    rung.arguments = manifest_.arguments;
+    readArguments(field, rung.arguments);
+    if (const auto launches = inherited(field, "launches")) {
+      if (launches->items().size() > kMostRungLaunches)
+        launches->reject(fmt::format("at most {} launches", kMostRungLaunches));
+      std::ranges::transform(launches->items(), std::back_inserter(rung.launches), readLaunchSpec);
+    }
+    if (const auto shown = inherited(field, "shown")) rung.shown = shown->expression();
+    return rung;
+  }
+
+  void readLadder() {
+    if (root_.items("rungs").size() > kMostRungs) root_["rungs"].reject(fmt::format("at most {} rungs", kMostRungs));
+    for (const Field& field : root_.items("rungs")) manifest_.ladder.push_back(readRung(field));
+  }
+
+  bool declaresConstant(const std::string& name) const {
+    const auto declares = [&](const std::string& text) { return !literalOfConstant(text, name).empty(); };
+    return declares(manifest_.program.source) || std::ranges::any_of(manifest_.ladder, [&](const Rung& rung) {
+             return declares(rung.source.text) || (rung.general && declares(rung.general->text));
+           });
   }
 
   void readProgram() {
     Program& program = manifest_.program;
-    program.fileName = root_.text("source", manifest_.id + ".cu");
-    program.source = decodeText(file(program.fileName));
-    program.kernel = root_.text("kernel", "");
+    SourceFile source;
+    if (manifest_.ladder.empty()) {
+      source = readSource(root_.text("source", manifest_.id + ".cu"));
+      program.kernel = root_.text("kernel", "");
+    } else {
+      const Rung& rung = openingRung(manifest_);
+      source = rung.source;
+      program.kernel = rung.kernel;
+    }
+    program.fileName = std::move(source.name);
+    program.source = std::move(source.text);
+    program.headers = std::move(source.headers);
     program.isolated = true;
-    addHeaders(program.source);
     for (const auto& [name, value] : root_.members("defines")) manifest_.defines[name] = value.expression();
+    for (const auto& [name, value] : root_.members("constants")) {
+      if (!declaresConstant(name))
+        value.reject(fmt::format("declared in a source, as in 'constexpr int {:.40} = 1;'", name));
+      manifest_.constants[name] = value.expression();
+    }
     manifest_.maxRegisters = root_.expression("max_registers", "0");
+  }
+
+  /// An argument replaces one of the same name.
+  void readArguments(const Field& owner, std::vector<ArgumentSpec>& arguments) const {
+    const auto readArray = [&](const std::string& name) { return parseNpy(file(name), name); };
+    for (const auto& [name, field] : owner.members("arguments")) {
+      const bool hasCondition = field.json().is_object();
+      ArgumentSpec argument = parseArgument(name, (hasCondition ? field["value"] : field).expression(), readArray);
+      if (hasCondition) argument.when = field["when"].expression();
+      const auto earlier = std::ranges::find(arguments, name, &ArgumentSpec::name);
+      if (earlier == arguments.end()) {
+        arguments.push_back(std::move(argument));
+      } else {
+        *earlier = std::move(argument);
+      }
+    }
   }
 
   void readLaunch() {
@@ -149,17 +251,8 @@ class Reader {
     manifest_.flops = root_.expression("flops", "0");
     manifest_.wrongWhen = root_.expression("wrong_when", "0");
     manifest_.warmCache = root_.flag("warm");
-    for (const Field& rule : root_.items("requires"))
-      manifest_.requirements.push_back({.expression = rule["that"].expression(), .message = rule["else"].text()});
-    const auto readArray = [&](const std::string& name) { return parseNpy(file(name), name); };
-    for (const auto& [name, argument] : root_.members("arguments")) {
-      if (argument.json().is_object()) {
-        manifest_.arguments.push_back(parseArgument(name, argument["value"].expression(), readArray));
-        manifest_.arguments.back().when = argument["when"].expression();
-      } else {
-        manifest_.arguments.push_back(parseArgument(name, argument.expression(), readArray));
-      }
-    }
+    manifest_.requirements = readRequirements(root_, "requires");
+    readArguments(root_, manifest_.arguments);
   }
 
   void readSteps() {
@@ -179,6 +272,10 @@ class Reader {
     manifest_.opensOn = root_.text("opens_on", firstAxis);
     findAxis(manifest_, manifest_.opensOn);
     manifest_.rowElements = root_.expression("row_elements", "0");
+    manifest_.chapter = root_.text("chapter", "");
+    if (const auto position = root_.find("position")) manifest_.position = position->integer();
+    manifest_.picture = root_.text("picture", "");
+    for (const auto& [name, value] : root_.members("sizes")) manifest_.sizes[name] = value.expression();
     manifest_.onChip = root_.flag("on_chip");
     manifest_.showsMiddle = root_.flag("shows_middle");
     manifest_.views = root_.texts("views");
@@ -189,6 +286,7 @@ class Reader {
                           .count = (*metric)["count"].expression(),
                           .axes = metric->texts("axes")};
     if (files_.contains("lesson.md")) manifest_.lesson = decodeText(file("lesson.md"));
+    manifest_.writtenLesson = manifest_.lesson;
   }
 
   void readExpectedOutput(const Field& check) {
@@ -204,7 +302,7 @@ class Reader {
       check.reject("an object with a 'kernel', a 'source' or an 'expected' array");
     expected.kernel = check.text("kernel", "");
     expected.source = decodeText(file(check.text("source", manifest_.program.fileName)));
-    addHeaders(expected.source);
+    addHeaders(expected.source, manifest_.program.headers);
     if (manifest_.program.kernel.empty() && !check.find("source")) manifest_.program.kernel = manifest_.id;
     if (const auto block = check.find("block")) expected.block = block->extent();
     if (const auto grid = check.find("grid")) expected.grid = readExtents(*grid);
@@ -239,9 +337,11 @@ Manifest manifestOf(KernelFiles files, const std::string& id, const std::string&
 bool behaveAlike(const Manifest& one, const Manifest& other) {
   const auto essence = [](const Manifest& manifest) {
     Json json = manifestJson(*manifest.folderFiles(), manifest.id);
-    for (const char* key : {"title", "summary", "opens_on", "views", "record_around"}) json.erase(key);
+    for (const char* key :
+         {"title", "summary", "opens_on", "views", "record_around", "chapter", "position", "picture", "sizes"})
+      json.erase(key);
     for (Json& knob : json["knobs"]) {
-      for (const char* key : {"label", "help", "default"}) knob.erase(key);
+      for (const char* key : {"label", "help", "default", "default_on_gpu", "step_on_gpu"}) knob.erase(key);
     }
     return json;
   };
@@ -249,7 +349,7 @@ bool behaveAlike(const Manifest& one, const Manifest& other) {
     const auto theirs = other.folderFiles()->find(entry.first);
     return !namesArrayFile(entry.first) || (theirs != other.folderFiles()->end() && theirs->second == entry.second);
   };
-  return one.id == other.id && one.program.textHash() == other.program.textHash() && essence(one) == essence(other) &&
+  return one.id == other.id && one.textHash() == other.textHash() && essence(one) == essence(other) &&
          std::ranges::all_of(*one.folderFiles(), sameArrays);
 }
 

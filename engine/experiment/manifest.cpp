@@ -107,6 +107,21 @@ Manifest manifestOfRun(const std::string& name, RecordedRun run) {
   return manifest;
 }
 
+std::string Manifest::textHash() const {
+  if (ladder.empty()) return program.textHash();
+  std::string text;
+  const auto add = [&](const SourceFile& source) {
+    text.append(source.text).append(1, '\0');
+    for (const auto& [path, header] : source.headers) text.append(header).append(1, '\0');
+  };
+  for (const Rung& rung : ladder) {
+    text.append(rung.when).append(1, '\0');
+    add(rung.source);
+    if (rung.general) add(*rung.general);
+  }
+  return contentHash(text);
+}
+
 bool Manifest::launchesKernel() const {
   return steps.empty() || std::ranges::any_of(steps, [](const StepSpec& step) { return step.copy.empty(); });
 }

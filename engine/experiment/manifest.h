@@ -9,6 +9,7 @@
 
 #include "engine/experiment/arguments.h"
 #include "engine/experiment/experiment.h"
+#include "engine/experiment/ladder.h"
 #include "engine/experiment/reference.h"
 
 namespace warpdial {
@@ -27,13 +28,15 @@ struct Knob {
   bool tunable = false;  ///< It changes how the problem is solved, not the problem.
   std::string when;      ///< The knob has an effect only where this expression is not 0.
 
+  // Expressions over a GPU's sizes, where the default and the distance between stops follow the GPU.
+  std::string fittedDefault;
+  std::string fittedStep;
+
   std::string format(int64_t value) const;
 
   /// Reads a choice's name or a number, and fails with the legal values.
   int64_t parse(std::string_view text) const;
 };
-
-using KnobValues = std::map<std::string, int64_t, std::less<>>;
 
 /// What to plot where GB/s does not answer the kernel's question.
 struct Metric {
@@ -43,12 +46,6 @@ struct Metric {
   std::vector<std::string> axes;  ///< If any, only curves over these show the metric.
 
   bool isCycles() const { return unit == "cycles"; }
-};
-
-/// A condition on the settings. A launch that does not meet it is refused, since the kernel cannot serve it.
-struct Requirement {
-  std::string expression;
-  std::string message;
 };
 
 /// Where a buffer is allocated. Both members are expressions.
@@ -63,8 +60,6 @@ struct StepSpec {
   std::string when;
 };
 
-using Extents = std::array<std::string, 3>;
-
 /// One part of a file's launch, and who decided it.
 struct Proposal {
   enum class Part : uint8_t { Kernel, Block, Grid, SharedBytes, Argument };
@@ -76,6 +71,8 @@ struct Proposal {
 };
 constexpr Names<Proposal::Part, 5> kPartNames{{"kernel", "block", "grid", "smem", "argument"}};
 constexpr Names<Proposal::Basis, 3> kBasisNames{{"given", "file", "guess"}};
+
+struct CourseLink;
 
 /// A user's file, and what they have said about it. Whatever they have not said is read from the file, or guessed.
 struct FileRequest {
@@ -96,6 +93,9 @@ struct FileRequest {
 
   /// One launch of the file's program. Its shape, arguments and data take the place of all guesses.
   std::shared_ptr<const Experiment> recorded{};
+
+  /// The catalogue kernel or the exercise that the file began as, if any.
+  std::shared_ptr<const CourseLink> courseLink{};
 
   /// Adds the argument, replacing any of the same name.
   void set(ArgumentSpec argument);
@@ -165,8 +165,9 @@ struct OpenedFile {
   std::vector<std::string> kernels{};  ///< All that the file defines.
   std::vector<Proposal> proposals{};
   std::vector<std::string> notes{};
-  std::vector<std::string> constants{};          ///< The knobs that stand for numbers in the source.
-  std::vector<std::string> templateArguments{};  ///< A knob's id stands for its value.
+  std::vector<std::string> constants{};                ///< The knobs that stand for numbers in the source.
+  std::map<std::string, std::string> constantKnobs{};  ///< In a copy of a catalogue kernel: each constant's knob.
+  std::vector<std::string> templateArguments{};        ///< A knob's id stands for its value.
   Extents block{"1", "1", "1"};
   bool guessesSharedBytes = false;  ///< They follow what the kernel touches.
   bool guessesPointers = false;
@@ -178,12 +179,17 @@ struct Manifest {
   std::string id;
   std::string title;
   std::string summary;
-  Program program;
+  Program program;           ///< Of a ladder, only the rung that it opens on. `programAt` gives the one that runs.
+  std::vector<Rung> ladder;  ///< Empty where there is one source.
   std::vector<Knob> knobs;
   std::string opensOn;             ///< The axis of the first bandwidth curve.
   std::vector<std::string> views;  ///< Those that it opens on; empty for the usual four.
   std::string lesson;
-  bool onChip = false;  ///< Its bandwidth has nothing to do with the memory's pins.
+  std::string writtenLesson;  ///< Before its {expressions} were worked out for a GPU.
+  std::string chapter;
+  int64_t position = 0;  ///< In the course.
+  std::string picture;   ///< The built-in kernel whose diagram its card borrows.
+  bool onChip = false;   ///< Its bandwidth has nothing to do with the memory's pins.
   bool warmCache = false;
   bool showsMiddle = false;  ///< Its first block is not a typical one.
   std::optional<Metric> metric;
@@ -201,9 +207,11 @@ struct Manifest {
   std::map<std::string, PlaceSpec> places;
   std::vector<StepSpec> steps;  ///< Empty for one plain launch.
   std::string maxRegisters = "0";
-  std::string wrongWhen = "0";  ///< Where a wrong result is the lesson.
-  std::vector<Requirement> requirements;
+  std::string wrongWhen = "0";            ///< Where a wrong result is the lesson.
+  std::vector<Requirement> requirements;  ///< A launch that does not meet one is refused.
   std::map<std::string, std::string> defines;
+  std::map<std::string, std::string> constants;  ///< These are written into the source's `constexpr` declarations.
+  std::map<std::string, std::string> sizes;      ///< Expressions over a GPU's sizes, for the lesson and the knobs.
   std::vector<ArgumentSpec> arguments;
 
   std::vector<KnobValues> recordAround;  ///< Settings that a recording covers more thoroughly than the default ones.
@@ -225,6 +233,9 @@ struct Manifest {
   std::shared_ptr<const KernelFiles> folderFiles() const;
   /// Null unless it is a folder's kernel with a check.
   const ExpectedOutput* expectedOutput() const;
+
+  /// Identifies the code of all its rungs.
+  std::string textHash() const;
 
   bool launchesKernel() const;
 

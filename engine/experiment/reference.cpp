@@ -60,6 +60,12 @@ std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters,
   return remembered[key] = total;
 }
 
+uint64_t Numbers::knob(std::string_view id) const {
+  const auto found = experiment_->knobs.find(id);
+  if (found == experiment_->knobs.end()) fail("the reference needs a knob named '{}'", id);
+  return found->second;
+}
+
 uint64_t Numbers::define(const std::string& name) const {
   return std::stoull(experiment_->shownModule().defines.at(name));
 }

@@ -42,6 +42,9 @@ void setFileKnobs(const Manifest& manifest, const OpenedFile& file, Scope& scope
   for (const std::string& id : file.constants) {
     if (valueOf(id) != manifest.findKnob(id)->initial) program.constants[id] = std::to_string(valueOf(id));
   }
+  for (const auto& [name, id] : file.constantKnobs) {
+    if (valueOf(id) != manifest.findKnob(id)->initial) program.constants[name] = std::to_string(valueOf(id));
+  }
   std::vector<std::string> arguments = file.templateArguments;
   // A program's kernel keeps the spelling that its PTX has, such as 256u, until a knob moves.
   bool isRenamed = !arguments.empty() && !file.request.recorded;
@@ -92,21 +95,71 @@ std::vector<BadLaunch> stillRefused(const OpenedFile& file, const Settings& sett
   return all;
 }
 
+/// What the settings make of a manifest before its buffers: the launch, and the source that serves it.
+struct Choice {
+  Launch launch{};
+  const Rung* rung = nullptr;
+  std::optional<Form> form{};
+};
+
 /// Catalogue kernels loop over a grid too small for the data, so a fitted grid may stop at the GPU's limit.
-Dim3 fitGrid(const Manifest& manifest, Scope& scope, const Profile& profile) {
-  if (manifest.isFile()) return extentIn(scope, manifest.fittedGrid, "grid");
+Dim3 fitGrid(const Extents& expressions, Scope& scope, const Profile& profile) {
   Dim3 grid;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    const uint64_t wanted = scope.count(manifest.fittedGrid[axis], "the grid");
+    const uint64_t wanted = scope.count(expressions[axis], "the grid");
     grid[axis] = static_cast<uint32_t>(std::clamp<uint64_t>(wanted, 1, profile.maxGrid[axis]));
   }
   return grid;
 }
 
-Program programIn(const Manifest& manifest, Scope& scope) {
+/// The grid joins the scope.
+Choice chooseLaunch(const Manifest& manifest, const Settings& settings, const Profile& profile, Scope& scope) {
+  Choice choice{.launch = {.block = settings.block}};
+  const Extents* fitted = &manifest.fittedGrid;
+  if (!manifest.ladder.empty()) {
+    choice.form = {.rung = chooseRung(manifest.ladder, scope)};
+    choice.rung = &manifest.ladder[choice.form->rung];
+    fitted = &choice.rung->fittedGrid;
+  }
+  if (settings.grid) {
+    choice.launch.grid = *settings.grid;
+  } else if (manifest.isFile()) {
+    choice.launch.grid = extentIn(scope, *fitted, "grid");
+  } else {
+    choice.launch.grid = fitGrid(*fitted, scope, profile);
+  }
+  defineExtent(scope, "grid", choice.launch.grid);
+  if (choice.form && choice.rung != nullptr) choice.form->whyGeneral = whyGeneral(*choice.rung, choice.launch, scope);
+  return choice;
+}
+
+void writeConstants(const Manifest& manifest, Scope& scope, std::string& source) {
+  for (const auto& [name, expression] : manifest.constants) {
+    const std::string_view literal = literalOfConstant(source, name);
+    if (literal.empty()) continue;
+    const uint64_t value = scope.count(expression, name);
+    std::string text = std::to_string(value);
+    if (literal == "true" || literal == "false") text = fmt::format("{}", value != 0);
+    source.replace(literal.data() - source.data(), literal.size(), text);
+  }
+}
+
+Program programIn(const Manifest& manifest, const Choice& choice, Scope& scope) {
   Program program = manifest.program;
+  if (choice.form && choice.rung != nullptr) {
+    const Rung& rung = *choice.rung;
+    const SourceFile& source = !choice.form->whyGeneral.empty() && rung.general ? *rung.general : rung.source;
+    program.fileName = source.name;
+    program.source = source.text;
+    program.headers = source.headers;
+    program.kernel = rung.kernel;
+    if (!rung.launches.empty()) program.kernel = shownLaunchOf(rung, scope).kernel;
+    program.keepsAllKernels = !rung.launches.empty();
+  }
+  writeConstants(manifest, scope, program.source);
   for (const auto& [name, expression] : manifest.defines) {
-    program.defines[name] = std::to_string(scope.count(expression, name));
+    const bool isUnused = choice.form && program.source.find(name) == std::string::npos;
+    if (!isUnused) program.defines[name] = std::to_string(scope.count(expression, name));
   }
   if (manifest.isFile()) {
     setFileKnobs(manifest, manifest.file(), scope, program);
@@ -169,6 +222,33 @@ void addChunkedSteps(const Manifest& manifest, Scope& scope, LaunchStep launch, 
   steps.emplace_back(std::move(launch));
 }
 
+/// `common` has the sliders' launch, and all the arguments.
+LaunchStep launchOf(const LaunchSpec& spec, const LaunchStep& common, const Profile& profile, Scope& scope) {
+  LaunchStep step = common;
+  step.kernel = spec.kernel;
+  if (spec.block) step.launch.block = extentIn(scope, *spec.block, "block");
+  if (spec.grid) step.launch.grid = fitGrid(*spec.grid, scope, profile);
+  if (spec.sharedBytes) step.launch.sharedBytes = scope.count(*spec.sharedBytes, "shared memory");
+  auto& arguments = std::get<NamedArguments>(step.arguments);
+  for (const auto& [parameter, name] : spec.passes) {
+    const Argument* passed = common.findArgument(name);
+    if (passed == nullptr) fail("{} is passed '{}', but there is no such argument", spec.kernel, name);
+    std::erase_if(arguments, [&own = parameter](const Argument& argument) { return argument.name == own; });
+    arguments.push_back({.name = parameter, .value = passed->value});
+  }
+  return step;
+}
+
+void addLaunches(const Rung& rung, const LaunchStep& common, const Profile& profile, Scope& scope,
+                 Experiment& experiment) {
+  const LaunchSpec& shown = shownLaunchOf(rung, scope);
+  for (const LaunchSpec& spec : rung.launches) {
+    if (&spec == &shown) experiment.shownStep = experiment.steps.size();
+    if (scope.evaluate(spec.when) != 0) experiment.steps.emplace_back(launchOf(spec, common, profile, scope));
+  }
+  experiment.timesAllSteps = experiment.steps.size() > 1;
+}
+
 /// Whether the block can follow the knobs.
 bool hasBlockRule(const Manifest& manifest) {
   const auto* run = std::get_if<RecordedRun>(&manifest.origin);
@@ -183,6 +263,7 @@ struct Needs {
 
 Needs needsOf(const Manifest& manifest, Scope& scope) {
   std::vector<ArgumentSpec> arguments = manifest.arguments;
+  if (!manifest.ladder.empty()) arguments = manifest.ladder[chooseRung(manifest.ladder, scope)].arguments;
   for (ArgumentSpec& argument : arguments) argument.when.clear();
   Experiment experiment;
   const NamedArguments values = evaluateArguments(arguments, scope, experiment);
@@ -235,6 +316,12 @@ bool holds(const Manifest& manifest, const Settings& settings, const std::string
   return scope.evaluate(expression) != 0;
 }
 
+const Rung& openingRung(const Manifest& manifest) {
+  Scope scope;
+  defineSettings(scope, manifest, initialSettings(manifest));
+  return manifest.ladder[chooseRung(manifest.ladder, scope)];
+}
+
 bool meantToBeWrong(const Manifest& manifest, const Settings& settings) {
   return holds(manifest, settings, manifest.wrongWhen);
 }
@@ -285,7 +372,7 @@ int64_t defaultSize(const Manifest& manifest, const Profile& profile) {
   return chosen;
 }
 
-Program programAt(const Manifest& manifest, const Settings& settings) {
+Program programAt(const Manifest& manifest, const Settings& settings, const Profile& profile) {
   if (const auto* run = std::get_if<RecordedRun>(&manifest.origin)) {
     const auto variant = variantAt(*run, settings.knobs);
     if (!variant) return manifest.program;
@@ -293,7 +380,10 @@ Program programAt(const Manifest& manifest, const Settings& settings) {
   }
   Scope scope;
   defineSettings(scope, manifest, settings);
-  return programIn(manifest, scope);
+  if (manifest.ladder.empty()) return programIn(manifest, {}, scope);
+  scope.define("sms", profile.multiprocessors);
+  const Choice choice = chooseLaunch(manifest, settings, profile, scope);
+  return programIn(manifest, choice, scope);
 }
 
 Experiment instantiate(const Manifest& manifest, const Settings& settings, const Profile& profile) {
@@ -304,27 +394,29 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   for (const Requirement& requirement : manifest.requirements) {
     if (scope.evaluate(requirement.expression) == 0) throw Error(requirement.message);
   }
+  const Choice choice = chooseLaunch(manifest, settings, profile, scope);
+  const Rung* rung = choice.rung;
+  if (choice.form && rung != nullptr && !rung->general && !choice.form->whyGeneral.empty())
+    fail("{} cannot run like this, because {}", manifest.id, choice.form->whyGeneral);
   Experiment experiment;
-  experiment.modules = {programIn(manifest, scope)};
-  LaunchStep step{.kernel = experiment.modules.front().kernel};
-  Launch& launch = step.launch;
-  launch.block = settings.block;
-  if (settings.grid) {
-    launch.grid = *settings.grid;
-  } else {
-    launch.grid = fitGrid(manifest, scope, profile);
+  experiment.modules = {programIn(manifest, choice, scope)};
+  experiment.form = choice.form;
+  if (!manifest.isFile()) {
+    experiment.kernelId = manifest.id;
+    experiment.knobs = settings.knobs;
   }
-  defineExtent(scope, "grid", launch.grid);
+  LaunchStep step{.kernel = experiment.modules.front().kernel, .launch = choice.launch};
+  Launch& launch = step.launch;
   if (manifest.isFile()) defineScalars(manifest.arguments, scope);
 
   // Less than the kernel's own need would make it write out of bounds.
-  const uint64_t neededBytes = scope.count(manifest.sharedBytes, "shared memory");
+  const uint64_t neededBytes = scope.count(rung != nullptr ? rung->sharedBytes : manifest.sharedBytes, "shared memory");
   launch.sharedBytes = settings.sharedBytes.value_or(neededBytes);
   if (launch.sharedBytes < neededBytes && !manifest.isFile()) {
     fail("{} needs {} of dynamic shared memory at these settings, but was given {}", manifest.id,
          counted(neededBytes, "byte"), grouped(launch.sharedBytes));
   }
-  step.arguments = evaluateArguments(manifest.arguments, scope, experiment);
+  step.arguments = evaluateArguments(rung != nullptr ? rung->arguments : manifest.arguments, scope, experiment);
   if (manifest.isFile()) {
     experiment.guessedPointers = manifest.file().guessesPointers;
     experiment.guessed = stillGuessed(manifest, settings);
@@ -338,7 +430,9 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   experiment.warmCache = manifest.warmCache;
   experiment.flops = scope.evaluate(manifest.flops);
   placeBuffers(manifest, scope, experiment);
-  if (manifest.steps.empty()) {
+  if (rung != nullptr && !rung->launches.empty()) {
+    addLaunches(*rung, step, profile, scope, experiment);
+  } else if (manifest.steps.empty()) {
     experiment.steps.emplace_back(std::move(step));
   } else {
     addChunkedSteps(manifest, scope, std::move(step), experiment);

@@ -31,6 +31,9 @@ std::vector<std::string> idleKnobs(const Manifest& manifest, const Settings& set
 /// Whether an expression of the knobs and the block is not 0.
 bool holds(const Manifest& manifest, const Settings& settings, const std::string& expression);
 
+/// The rung of its default knobs. The manifest must have a ladder.
+const Rung& openingRung(const Manifest& manifest);
+
 /// Whether the kernel is meant to give a wrong result here.
 bool meantToBeWrong(const Manifest& manifest, const Settings& settings);
 
@@ -40,8 +43,8 @@ Settings resolve(const Manifest& manifest, Settings settings, const Profile& pro
 /// The smallest size that is far larger than the L2, or else the largest that fits in half of the free memory.
 int64_t defaultSize(const Manifest& manifest, const Profile& profile);
 
-/// The manifest's program, with the macros that the settings give it.
-Program programAt(const Manifest& manifest, const Settings& settings);
+/// The source that the settings choose, with their macros and constants.
+Program programAt(const Manifest& manifest, const Settings& settings, const Profile& profile);
 
 /// `settings` must be resolved. Limits are not checked here.
 Experiment instantiate(const Manifest& manifest, const Settings& settings, const Profile& profile);

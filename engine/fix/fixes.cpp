@@ -72,7 +72,7 @@ std::vector<Fix> findLayoutFixes(const Result& result, Compiler& compiler, const
   std::vector<Fix> fixes = candidates(result, conflicts);
   std::vector<Program> programs;
   for (const Fix& fix : fixes | std::views::reverse)
-    programs.push_back(programAt(*fix.plan.manifest, fix.plan.settings));
+    programs.push_back(programAt(*fix.plan.manifest, fix.plan.settings, plan.profile));
   compiler.compileAhead(programs, plan.profile.compiledFor());
 
   const TraceOptions options = fix::proofOptions(result);

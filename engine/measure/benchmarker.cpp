@@ -49,7 +49,7 @@ void Benchmarker::compileAhead(const Manifest& manifest, const std::vector<Setti
   if (!device_.gpu) return;
   std::vector<Program> programs;
   programs.reserve(resolved.size());
-  for (const Settings& settings : resolved) programs.push_back(programAt(manifest, settings));
+  for (const Settings& settings : resolved) programs.push_back(programAt(manifest, settings, device_.profile));
   compiler_->compileAhead(programs, device_.profile.compiledFor());
 }
 

@@ -22,7 +22,7 @@ std::string identityOf(const FileRequest& request, const std::string& textHash, 
 }
 
 std::string identityOf(const Manifest& manifest) {
-  const std::string text = manifest.program.textHash();
+  const std::string text = manifest.textHash();
   if (manifest.isFile()) return identityOf(manifest.file().request, text, manifest.program.compiler);
   if (const auto* run = std::get_if<RecordedRun>(&manifest.origin)) return run->hash;
   return text + contentHash(manifest.folderFiles()->find(kManifestName)->second);
@@ -79,7 +79,7 @@ void MeasurementStore::note(const Manifest& manifest, const std::string& device,
                    .compared = measurement.compared};
   if (kept.timing) kept.timing->origin = Origin::Recorded;
   add(identityOf(manifest),
-      {.kernel = manifest.id, .sourceHash = manifest.program.textHash(), .device = device, .points = {{key, kept}}});
+      {.kernel = manifest.id, .sourceHash = manifest.textHash(), .device = device, .points = {{key, kept}}});
 }
 
 std::optional<Measurement> MeasurementStore::find(const Manifest& manifest, const std::string& device,

@@ -31,7 +31,7 @@ Recording::Key Recording::keyOf(const Settings& resolved, const Launch& launch) 
 }
 
 Measurement Recording::lookUp(const Manifest& manifest, const Settings& resolved, const Launch& launch) const {
-  if (sourceHash != manifest.program.textHash()) {
+  if (sourceHash != manifest.textHash()) {
     return untimed(Status::NotRecorded, "the kernel's source has changed since it was recorded");
   }
   const auto found = points.find(keyOf(resolved, launch));
@@ -70,8 +70,9 @@ std::optional<Recording> storedRecording(const Manifest& manifest, const Profile
       continue;
     Recording recording = parseRecording(text, manifest.id + '/' + path);
     if (!named && recording.device != profile.name) continue;
-    if (!manifest.isBuiltIn() && recording.sourceHash == format1Hash(manifest.program, *manifest.folderFiles()))
-      recording.sourceHash = manifest.program.textHash();
+    if (!manifest.isBuiltIn() && manifest.ladder.empty() &&
+        recording.sourceHash == format1Hash(manifest.program, *manifest.folderFiles()))
+      recording.sourceHash = manifest.textHash();
     return recording;
   }
   return std::nullopt;

@@ -41,7 +41,7 @@ std::string whyNotNvcc(const SharedManifest& quick, const SharedManifest& shippe
   const Settings resolved = resolve(*shipped, settings, profile);
   std::shared_ptr<const CompiledKernel> kernel;
   try {
-    kernel = compiler.get(programAt(*shipped, resolved), profile.compiledFor(), stop);
+    kernel = compiler.get(programAt(*shipped, resolved, profile), profile.compiledFor(), stop);
   } catch (const NoNvcc& error) {
     return error.what();
   } catch (const Error& error) {
@@ -60,7 +60,7 @@ std::string whyNotNvcc(const SharedManifest& quick, const SharedManifest& shippe
 
 bool hasSavedPtxAt(const Manifest& manifest, const Settings& settings, const Profile& profile) {
   try {
-    Program program = programAt(manifest, resolve(manifest, settings, profile));
+    Program program = programAt(manifest, resolve(manifest, settings, profile), profile);
     program.compiler = CompilerKind::Nvcc;
     return program.findSavedPtx(CompilerKind::Nvcc, profile.compiledFor()) != nullptr ||
            findBuiltPtx(program, profile.compiledFor()) != nullptr;

@@ -156,7 +156,7 @@ std::shared_ptr<const Manifest> openRecordedLaunch(const FileRequest& request, c
   manifest->file().kernels = propose::kernelNames(unit);
   if (manifest->file().kernels.empty()) manifest->file().kernels = {kernel->name};
   if (isUnchanged) {
-    const std::vector<SavedPtx> own = ptxThatRan(recorded, programAt(*manifest, initialSettings(*manifest)));
+    const std::vector<SavedPtx> own = ptxThatRan(recorded, programAt(*manifest, initialSettings(*manifest), profile));
     manifest->program.savedPtx.insert(manifest->program.savedPtx.begin(), own.begin(), own.end());
   }
   return manifest;

@@ -121,12 +121,10 @@ class Worker {
   }
 
   Reference referenceOf(const Experiment& experiment) const {
-    for (const auto& manifest : backend_.catalogue()) {
-      if (manifest->isBuiltIn() && manifest->program.fileName == experiment.shownModule().fileName)
-        return manifest->reference();
-    }
+    const auto manifest = findKernel(backend_.catalogue(), experiment.kernelId);
+    if (manifest && manifest->isBuiltIn()) return manifest->reference();
     fail("the runner's catalogue has no {}. Install the same version of Warpdial on both machines",
-         experiment.shownModule().fileName);
+         experiment.kernelId);
   }
 
   LinePipe pipe_;

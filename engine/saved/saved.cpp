@@ -109,15 +109,15 @@ void adopt(SavedExperiment& saved, const Catalogue& catalogue, MeasurementStore&
         catalogue, [&](const auto& other) { return other->folderFiles() && behaveAlike(*other, *saved.kernel); });
     if (own != catalogue.end()) saved.kernel = *own;
   }
-  const Program& program = saved.file ? saved.file->program : saved.kernel->program;
+  const std::string textHash = saved.file ? saved.file->program.textHash() : saved.kernel->textHash();
   const std::string& id = saved.kernelId();
   // Measurements of another text than the file now holds are left out.
   for (const Recording& recording : saved.measurements) {
     const auto helper = findKernel(catalogue, recording.kernel);
-    if (recording.kernel == id && recording.sourceHash == program.textHash()) {
+    if (recording.kernel == id && recording.sourceHash == textHash) {
       store.add(identityOfBuild(saved, recording), recording);
     } else if (recording.kernel != id && helper && helper->folderFiles() &&
-               recording.sourceHash == helper->program.textHash()) {
+               recording.sourceHash == helper->textHash()) {
       store.add(identityOf(*helper), recording);
     }
   }

@@ -12,7 +12,7 @@ constexpr size_t kMostOtherBytes = 16 << 20;  // Of the PTX for other settings t
 /// Empty where the settings are refused.
 std::string presentOptions(const SavedExperiment& saved, const Manifest& manifest) {
   try {
-    return programAt(manifest, resolve(manifest, saved.settings, saved.profile)).optionsHash();
+    return programAt(manifest, resolve(manifest, saved.settings, saved.profile), saved.profile).optionsHash();
   } catch (const Error&) {
     return {};
   }

@@ -7,7 +7,7 @@
 namespace warpdial {
 
 Program BuildChoice::programFor(const Settings& settings, const Profile& profile) const {
-  return programAt(*shipped_, resolve(*shipped_, settings, profile));
+  return programAt(*shipped_, resolve(*shipped_, settings, profile), profile);
 }
 
 BuildChoice::SharedManifest BuildChoice::known(const SharedManifest& quick, const Settings& settings,

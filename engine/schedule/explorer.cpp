@@ -199,7 +199,7 @@ std::shared_ptr<const Manifest> Explorer::chooseBuild(uint64_t generation, const
   const auto& quick = request.manifest;
   if (request.compiler != CompilerKind::Nvcc || !hasTwoBuilds(*quick)) return quick;
   if (auto known = buildChoice_.known(quick, request.settings, profile)) return known;
-  Program program = programAt(*quick, resolve(*quick, request.settings, profile));
+  Program program = programAt(*quick, resolve(*quick, request.settings, profile), profile);
   program.compiler = CompilerKind::Nvcc;
   if (program.isolated || findBuiltPtx(program, profile.compiledFor()) != nullptr)
     return buildChoice_.await(request.settings, profile, stop);
@@ -231,7 +231,7 @@ void Explorer::checkGrid(uint64_t generation, const ExploreRequest& request,
 /// `manifest` is the one for NVRTC, which draws the first pictures.
 void Explorer::compileNeighbours(const Manifest& manifest, const Plan& plan, const Axis& moved,
                                  const std::stop_token& stop) {
-  const std::string present = programAt(manifest, plan.settings).buildHash();
+  const std::string present = programAt(manifest, plan.settings, plan.profile).buildHash();
   std::vector<Program> programs;
   const auto add = [&](const Axis& axis, size_t from, size_t to) {
     if (axis.kind != Axis::Kind::Knob || axis.knob.isSize) return;
@@ -241,7 +241,7 @@ void Explorer::compileNeighbours(const Manifest& manifest, const Plan& plan, con
       throwIfCancelled(stop);
       Settings settings = curve.settingsAt(order[i], plan);
       if (!plan.manifest->isFile()) settings = resolve(*plan.manifest, settings, plan.profile);
-      Program program = programAt(manifest, settings);
+      Program program = programAt(manifest, settings, plan.profile);
       if (program.buildHash() == present) return;  // The compiler never sees this knob.
       programs.push_back(std::move(program));
     }

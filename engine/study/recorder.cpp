@@ -73,7 +73,7 @@ Recording record(const std::shared_ptr<const Manifest>& manifest, Benchmarker& b
     fail("recording needs a GPU: {}", device.whyNoGpu);
   }
   Recording recording{.kernel = manifest->id,
-                      .sourceHash = manifest->program.textHash(),
+                      .sourceHash = manifest->textHash(),
                       .device = device.profile.name,
                       .compiler = "NVRTC " + nvrtcInfo().version()};
   const auto points = recordingPoints(*manifest, device.profile);

@@ -60,7 +60,8 @@ class Search {
     std::vector<Settings> all;
     std::set<std::string> codes;
     for (const auto& [speed, settings] : ranked) {
-      if (all.size() < most && codes.insert(programAt(*manifest_, *settings).optionsHash()).second)
+      if (all.size() < most &&
+          codes.insert(programAt(*manifest_, *settings, benchmarker_.device().profile).buildHash()).second)
         all.push_back(*settings);
     }
     return all;
@@ -70,7 +71,8 @@ class Search {
   void compileAhead(const std::vector<Settings>& all) const {
     std::vector<Program> programs;
     programs.reserve(all.size());
-    for (const Settings& settings : all | std::views::reverse) programs.push_back(programAt(*manifest_, settings));
+    for (const Settings& settings : all | std::views::reverse)
+      programs.push_back(programAt(*manifest_, settings, benchmarker_.device().profile));
     benchmarker_.compiler().compileAhead(programs, benchmarker_.device().profile.compiledFor());
   }
 

@@ -19,9 +19,10 @@ Plan referencePlan(const Plan& plan, Compiler& compiler, const std::stop_token& 
   manifest->program.kernel = expected.kernel;
   manifest->fittedGrid = expected.grid.value_or(manifest->fittedGrid);
   manifest->requirements.clear();
+  manifest->ladder.clear();
   const Settings settings{.knobs = plan.settings.knobs, .block = expected.block.value_or(manifest->block)};
   try {
-    const auto kernel = compiler.get(programAt(*manifest, settings), plan.profile.compiledFor(), stop);
+    const auto kernel = compiler.get(programAt(*manifest, settings, plan.profile), plan.profile.compiledFor(), stop);
     const auto takes = [&](const std::string& argument) {
       const std::string whole = argument.substr(0, argument.find('.'));
       return std::ranges::count(kernel->parameters, whole, &Parameter::name) > 0 ||

@@ -19,7 +19,7 @@ std::map<std::string, Program> programsOf(const Manifest& manifest) {
   std::map<std::string, Program> programs;
   const auto add = [&](const Settings& settings) {
     const Program program =
-        programAt(manifest, resolve(manifest, settings, profile));
+        programAt(manifest, resolve(manifest, settings, profile), profile);
     programs.emplace(programKey(program, profile.compiledFor()),
                      program);
   };
@@ -66,7 +66,8 @@ std::string generate() {
             programKey(
                 programAt(*manifest,
                           resolve(*manifest, initialSettings(*manifest),
-                                  defaultProfile())),
+                                  defaultProfile()),
+                          defaultProfile()),
                 defaultProfile().compiledFor()))
           throw;
       }

@@ -64,7 +64,8 @@ TEST(Outline, NoLineThatTheCompilerUsedIsFolded) {
   std::set<std::pair<std::string, std::string>> seen;
   for (const auto& [id, knobs] : kernelVariants()) {
     const Manifest& manifest = *kernelNamed(id);
-    const Program program = programAt(manifest, resolve(manifest, settingsOf(manifest, knobs), defaultProfile()));
+    const Program program =
+        programAt(manifest, resolve(manifest, settingsOf(manifest, knobs), defaultProfile()), defaultProfile());
     const Outline outline = source::outlineOf(manifest, program, program.kernel, kHopper);
     std::string folds;
     for (const LineRange fold : outline.folds) folds += std::to_string(fold.first) + '-' + std::to_string(fold.last);

@@ -8,10 +8,12 @@
 namespace warpdial::testing {
 namespace {
 
-std::string mismatchOf(const std::string& id, const Strings& knobs, Dim3 block, std::optional<Dim3> grid) {
+/// Empty where the output is right.
+std::string mismatchOf(const std::string& id, const Strings& knobs, std::optional<Dim3> block,
+                       std::optional<Dim3> grid) {
   Settings settings = settingsOf(*kernelNamed(id), knobs);
-  settings.block = block;
-  settings.grid = grid;
+  settings.block = block.value_or(settings.block);
+  if (grid) settings.grid = grid;
   const Plan plan = makePlan(kernelNamed(id), settings, defaultProfile(), sharedCompiler());
   const Reference reference = plan.manifest->reference();
   const auto output = tracedOutput<std::byte>(plan, reference.buffer);
@@ -21,36 +23,73 @@ std::string mismatchOf(const std::string& id, const Strings& knobs, Dim3 block, 
   return checkOutput(plan.experiment, reference, read, Coverage::All).mismatch.value_or("");
 }
 
-TEST(Catalogue, EveryVariantIsRightInAwkwardLaunches) {
-  for (const auto& [id, knobs] : kernelVariants()) {
-    SCOPED_TRACE(id + ' ' + join(knobs, " "));
-    EXPECT_EQ(mismatchOf(id, knobs, kernelNamed(id)->block, std::nullopt), "");
-    EXPECT_EQ(mismatchOf(id, knobs, {7, 5, 3}, std::nullopt), "");
-    EXPECT_EQ(mismatchOf(id, knobs, {7, 5, 3}, Dim3{2, 3, 2}), "");
-    EXPECT_EQ(mismatchOf(id, knobs, {1}, Dim3{1}), "");
+/// Whether the manifest takes this launch, and promises the right result for it.
+bool isPromised(const std::string& id, const Strings& knobs, Dim3 block, std::optional<Dim3> grid) {
+  const Manifest& manifest = *kernelNamed(id);
+  Settings settings = settingsOf(manifest, knobs);
+  settings.block = block;
+  if (grid) settings.grid = grid;
+  settings = resolve(manifest, settings, defaultProfile());
+  return errorOf([&] { instantiate(manifest, settings, defaultProfile()); }) == "no error" &&
+         !meantToBeWrong(manifest, settings);
+}
+
+class EachKernel : public ::testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Catalogue, EachKernel, ::testing::ValuesIn(kernelIds()),
+                         [](const auto& one) { return one.param; });
+
+TEST_P(EachKernel, IsRightInAwkwardLaunches) {
+  const std::string& id = GetParam();
+  const Dim3 usual = kernelNamed(id)->block;
+  const std::vector<std::pair<Dim3, std::optional<Dim3>>> launches{
+      {{7, 5, 3}, std::nullopt}, {{7, 5, 3}, Dim3{2, 3, 2}}, {{1}, Dim3{1}}, {{37}, std::nullopt}, {usual, Dim3{1}}};
+  for (const Strings& knobs : variantsOf(id)) {
+    SCOPED_TRACE(join(knobs, " "));
+    EXPECT_EQ(mismatchOf(id, knobs, std::nullopt, std::nullopt), "");
+    Dim3 larger = planKernel(id, knobs).launch().grid;
+    larger.x += 2;
+    if (larger.y > 1) ++larger.y;
+    EXPECT_EQ(mismatchOf(id, knobs, std::nullopt, larger), "") << "in a grid of " << formatExtent(larger);
+    for (const auto& [block, grid] : launches) {
+      if (!isPromised(id, knobs, block, grid)) continue;
+      EXPECT_EQ(mismatchOf(id, knobs, block, grid), "")
+          << "in blocks of " << formatExtent(block) << ", and a grid of " << formatExtent(grid.value_or(Dim3{0}));
+    }
   }
 }
 
-TEST(Catalogue, AnySizeBlockAndGridIsRight) {
-  setenv("RC_PARAMS", "seed=1 max_success=300", 1);
-  EXPECT_TRUE(rc::check([] {
-    const auto upTo = [](uint32_t most) { return *rc::gen::resize(100, rc::gen::inRange(1U, most + 1)); };
-    auto [id, knobs] = kernelVariants()[upTo(static_cast<uint32_t>(kernelVariants().size())) - 1];
-    const bool streams = id == "copy" || id == "daxpy" || id == "stencil" || id == "reduction" || id == "histogram";
-    if (!kernelNamed(id)->sizeKnob()->onlyStops && id != "latency")
-      knobs.push_back("n=" + std::to_string(upTo(streams && upTo(2) == 1 ? 2000 : 70)));
-    const Dim3 block{upTo(40), upTo(5), upTo(3)};
-    const auto grid = upTo(2) == 1 ? std::nullopt : std::optional(Dim3{upTo(5), upTo(3), upTo(3)});
-    RC_ASSERT(mismatchOf(id, knobs, block, grid).empty());
+TEST_P(EachKernel, IsRightAtAnySizeBlockAndGrid) {
+  const std::string& id = GetParam();
+  const std::vector<Strings> variants = variantsOf(id);
+  if (!kernelNamed(id)->launchesKernel()) {
+    EXPECT_THAT(variants, IsEmpty());
+    return;
+  }
+  ASSERT_THAT(variants, Not(IsEmpty()));
+  setenv("RC_PARAMS", "seed=1 max_success=16", 1);
+  EXPECT_TRUE(rc::check([&] {
+    const auto upTo = [](int64_t most) {
+      return static_cast<uint32_t>(*rc::gen::resize(100, rc::gen::inRange<int64_t>(1, most + 1)));
+    };
+    Strings knobs = variants[upTo(std::ssize(variants)) - 1];
+    const Knob& size = *kernelNamed(id)->sizeKnob();
+    const int64_t largest = planKernel(id, knobs).settings.knobs.at(size.id);
+    if (!size.onlyStops) knobs.push_back(fmt::format("n={}", std::max<int64_t>(size.minimum, upTo(largest))));
+    // Half of the blocks and of the grids are flat, so that the rungs get their turn beside the general form.
+    Dim3 block{upTo(70)};
+    if (upTo(2) == 1) block = {upTo(40), upTo(5), upTo(3)};
+    std::optional<Dim3> grid;
+    if (upTo(2) == 1) grid = Dim3{upTo(5), upTo(3), upTo(3)};
+    if (isPromised(id, knobs, block, grid)) RC_ASSERT(mismatchOf(id, knobs, block, grid).empty());
   }));
 }
 
 TEST(Matmul, EveryMethodIsRight) {
   for (const std::string method : {"naive", "coalesced", "shared", "registers"}) {
-    EXPECT_EQ(mismatchOf("matmul", {"n=128", "method=" + method}, {16, 16}, Dim3{3, 1, 2}), "") << method;
+    EXPECT_EQ(mismatchOf("matmul", {"n=128", "method=" + method}, Dim3{16, 16}, Dim3{3, 1, 2}), "") << method;
   }
-  EXPECT_EQ(mismatchOf("matmul", {"n=256", "method=registers"}, {64, 2, 2}, Dim3{1}), "");
-  EXPECT_EQ(mismatchOf("matmul", {"n=128", "method=shared"}, {7, 7}, std::nullopt), "");
+  EXPECT_EQ(mismatchOf("matmul", {"n=256", "method=registers"}, Dim3{64, 2, 2}, Dim3{1}), "");
+  EXPECT_EQ(mismatchOf("matmul", {"n=128", "method=shared"}, Dim3{7, 7}, std::nullopt), "");
   EXPECT_THAT(errorOf([] { planKernel("matmul", {"method=registers", "block.x=8"}); }), HasSubstr("256 threads"));
 }
 
@@ -65,7 +104,7 @@ TEST(Catalogue, EveryCpuBaselineIsRight) {
         << id << ' ' << join(knobs, " ");
     checked.insert(id);
   }
-  EXPECT_THAT(checked, ElementsAre("copy", "daxpy", "matmul", "reduction", "stencil", "transpose"));
+  EXPECT_THAT(checked, ::testing::IsSupersetOf({"copy", "daxpy", "matmul", "reduction", "stencil", "transpose"}));
 }
 
 TEST(Streams, ChunksAreDealtToStreamsAndCheckedOnTheHost) {
@@ -78,7 +117,7 @@ TEST(Streams, ChunksAreDealtToStreamsAndCheckedOnTheHost) {
 }
 
 TEST(Stencil, IsWrongWithoutItsBarrier) {
-  EXPECT_THAT(mismatchOf("stencil", {"n=3001", "barrier=off"}, {256}, std::nullopt), HasSubstr("but should be"));
+  EXPECT_THAT(mismatchOf("stencil", {"n=3001", "barrier=off"}, Dim3{256}, std::nullopt), HasSubstr("but should be"));
 }
 
 TraceReport sample(const char* id, const Strings& knobs) {

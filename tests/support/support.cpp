@@ -77,8 +77,19 @@ Plan planKernel(std::string_view id, const Strings& assignments, const Profile& 
 
 std::shared_ptr<const Manifest> edited(std::string_view id, std::string_view from, std::string_view to) {
   const auto manifest = std::make_shared<Manifest>(*kernelNamed(id));
-  std::string& source = manifest->program.source;
-  source.replace(source.find(from), from.size(), to);
+  bool isFound = false;
+  const auto edit = [&](std::string& source) {
+    const size_t at = source.find(from);
+    if (at == std::string::npos) return;
+    source.replace(at, from.size(), to);
+    isFound = true;
+  };
+  edit(manifest->program.source);
+  for (Rung& rung : manifest->ladder) {
+    edit(rung.source.text);
+    if (rung.general) edit(rung.general->text);
+  }
+  if (!isFound) fail("no source of {} has '{}'", id, from);
   return manifest;
 }
 

@@ -63,10 +63,14 @@ std::shared_ptr<const Manifest> kernelNamed(std::string_view id);
 Settings settingsOf(const Manifest& manifest, const Strings& assignments);
 Plan planKernel(std::string_view id, const Strings& assignments, const Profile& profile = defaultProfile());
 
-/// Every setting of the knobs that changes which code runs, with data that no block size divides.
+/// The ids of the built-in kernels, for a test of each.
+Strings kernelIds();
+
+/// From tests/data/kernels: settings that reach each rung, with data that no block size divides.
+std::vector<Strings> variantsOf(std::string_view id);
 std::vector<std::pair<std::string, Strings>> kernelVariants();
 
-/// A catalogue kernel with one piece of its source replaced.
+/// A catalogue kernel with one piece of text replaced, in each source that has it.
 std::shared_ptr<const Manifest> edited(std::string_view id, std::string_view from, std::string_view to);
 
 TraceReport traceAll(const Plan& plan);
