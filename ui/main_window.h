@@ -22,6 +22,8 @@ class MainWindow : public QMainWindow {
   ExperimentModel& experiment() { return models_.experiment; }
   DebugModel& debug() { return models_.debug; }
   ProgramModel& program() { return models_.program; }
+  PracticeModel& practice() const { return *models_.practice; }
+  CopyChecker& copyChecker() const { return *models_.copyChecker; }
   const Panes& panes() const { return workspace_->panes(); }
   FileActions& files() { return files_; }
   ShareActions& sharing() { return sharing_; }
@@ -38,6 +40,8 @@ class MainWindow : public QMainWindow {
  private:
   void connectPanes();
   void connectStartPage();
+  void connectPractice();
+  void startLesson(const std::shared_ptr<const Manifest>& kernel);
   void openSecondWindow();
 
   // In main_window_menus.cpp.

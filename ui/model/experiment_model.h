@@ -7,13 +7,19 @@
 #include "ui/model/settings_model.h"
 #include "ui/model/source_document.h"
 
+namespace warpdial {
+struct Exercise;
+}
+
 namespace warpdial::ui {
 
 struct ExperimentSetup {
   Catalogue catalogue;
   std::shared_ptr<const Manifest> manifest;  ///< A kernel of the catalogue.
   Settings settings;
-  // The window opens on one of the next two, if either is set.
+  std::vector<std::shared_ptr<const Exercise>> exercises{};
+  // The window opens on one of the next three, if any is set.
+  std::string exercise{};  ///< Its id.
   std::optional<FileRequest> file{};
   std::optional<SavedExperiment> saved{};
   std::string savedPath{};
@@ -66,7 +72,7 @@ class ExperimentModel : public QObject {
 
   // Each of these takes the place of the present file, whatever its state.
   void openFile(FileRequest request, std::vector<std::string> knobs = {});
-  /// Only for a catalogue kernel that is shown.
+  /// Only for a catalogue kernel that is shown. The copy is of the rung on screen, and keeps the lesson and the check.
   void openCopy();
   bool canOpenCopy() const;
   enum class Source : uint8_t { Saved, Recovered };
@@ -83,6 +89,11 @@ class ExperimentModel : public QObject {
   SavedExperiment snapshot();
   /// A snapshot of the last good result only, for use when the present settings were refused.
   SavedExperiment snapshotOfResult();
+
+  /// Whose lesson belongs here: the catalogue kernel in front, or the original of the copy in front. Else null.
+  std::shared_ptr<const Manifest> lessonKernel() const;
+  /// Goes to settings of that kernel. A copy stays in front if its code can serve them, and else keeps its edits.
+  void followLesson(const Settings& values, const std::string& axis);
 
   void showBlock(uint64_t block);
   /// Moves the control of the curve that is shown.
@@ -122,6 +133,8 @@ class ExperimentModel : public QObject {
   void fileStarted();
   /// openedFile() has changed.
   void fileRead();
+  /// The lesson needed other code than the copy has, so the original has come to the front.
+  void copySetAside();
   void knobRefused(const std::string& reason);
   /// The user has made a change that can be undone. Changes of one `kind`, if it is not empty, may join into one.
   void stepMade(const std::string& kind);

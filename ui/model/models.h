@@ -7,9 +7,13 @@
 
 namespace warpdial::ui {
 
+class CopyChecker;
+class PracticeModel;
+
 struct Models {
   /// It does not open the setup's file or saved experiment, so that widgets can connect first: see openStart.
   explicit Models(const ExperimentSetup& setup);
+  ~Models();
 
   void openStart(const ExperimentSetup& setup);
 
@@ -18,6 +22,8 @@ struct Models {
   DebugModel debug;
   UndoModel undo;
   SavingModel saving;
+  std::unique_ptr<PracticeModel> practice;
+  std::unique_ptr<CopyChecker> copyChecker;
 };
 
 }  // namespace warpdial::ui

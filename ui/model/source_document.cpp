@@ -97,6 +97,14 @@ void SourceDocument::change(FileRequest request) {
   Q_EMIT stateChanged();
 }
 
+void SourceDocument::takeLaunch(FileRequest request) {
+  FileRequest& own = request_.value();
+  own.arguments = std::move(request.arguments);
+  own.block = request.block;
+  own.grid = request.grid;
+  own.sharedBytes = request.sharedBytes;
+}
+
 void SourceDocument::reportEditSoon() {
   typed_ = false;
   editPause_.start(0);

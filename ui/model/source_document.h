@@ -39,8 +39,10 @@ class SourceDocument : public QObject {
   void type(std::string_view text);
   /// Another text or launch, as from a fix. The editor follows, in one step that can be undone.
   void change(FileRequest request);
+  /// Takes that request's launch as a part of the edit that is under way, and so reports nothing.
+  void takeLaunch(FileRequest request);
   void watchHeaders(const std::vector<std::string>& headers);
-  /// A text with no file of its own is now in a saved experiment.
+  /// A text with no file of its own is now in a saved experiment, or among the kept answers to exercises.
   void noteSavedInExperiment();
 
   // The two ways to end a conflict.

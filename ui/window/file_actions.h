@@ -23,6 +23,8 @@ class FileActions : public QObject {
   /// A source file, an experiment, or a folder of kernels. It asks about unsaved work first.
   void open(const std::string& path);
   void editCopy();
+  /// With the answer that was last typed for it. It asks about unsaved work first.
+  void openExercise(const std::string& id);
 
   /// Saves whichever have a file already: the source, the experiment, or both. With neither, it asks for a name.
   void save();

@@ -13,6 +13,8 @@
 
 namespace warpdial::ui {
 
+class ExerciseCard;
+
 struct Panes {
   TopBar* top;
   SourcePane* source;
@@ -20,6 +22,7 @@ struct Panes {
   ControlPanel* controls;
   ThreadsCard* threads;
   LessonCard* lesson;
+  ExerciseCard* exercise = nullptr;
   PlotGrid* plots;
   NotesTabs* notes;
   ViewChips* chips;
