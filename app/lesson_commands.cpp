@@ -2,21 +2,46 @@
 #include "app/commands.h"
 #include "app/json_output.h"
 #include "app/session.h"
+#include "engine/platform/system.h"
 #include "engine/saved/command.h"
 #include "engine/study/lesson_figures.h"
 #include "engine/study/search.h"
 
 namespace warpdial::app {
+namespace {
+
+LessonFigures figuresOn(Session& session) {
+  const Device& device = session.benchmarker.device();
+  LessonFigures figures{.gpu = device.profile};
+  if (!device.gpu) figures = recordedFigures(*session.manifest, device.profile);
+  for (const LessonLink& link : lessonLinks(*session.manifest)) {
+    if (!figures.byTarget.contains(link.target))
+      figures.byTarget[link.target] = obtainFigure(session.manifest, link, session.benchmarker);
+  }
+  return figures;
+}
+
+}  // namespace
+
 int lessonCommand(const Options& options) {
-  const auto manifest = Session(options, Session::Gpu::Untouched).manifest;
-  if (manifest->lesson.empty()) fail("{} has no lesson", manifest->id);
+  const bool namesDevice = !options.device.empty();
+  Session session(options, namesDevice ? Session::Gpu::Opened : Session::Gpu::Untouched);
+  const Manifest& manifest = *session.manifest;
+  if (manifest.lesson.empty()) fail("{} has no lesson", manifest.id);
+  const LessonFigures figures = figuresOn(session);
+  std::string sameOptions = folderOptions(options);
+  if (namesDevice) sameOptions += " --device " + shellWord(options.device);
   Json json = newDocument();
+  json["gpu"] = figures.gpu.name;
   std::string commands;
-  const std::string text = lessonWithFigures(*manifest, [&](const LessonLink& link) {
+  const std::string text = lessonWithFigures(manifest, figures, [&](const LessonLink& link) {
     const std::string command =
-        commandFor(*manifest, resolve(*manifest, link.settings, defaultProfile()), defaultProfile(), options.target) +
-        folderOptions(options);
-    json["links"].push_back({{"text", link.text}, {"command", command}});
+        commandFor(manifest, resolve(manifest, link.settings, figures.gpu), figures.gpu, options.target) + sameOptions;
+    const LessonFigure& figure = figures.byTarget.at(link.target);
+    Json entry{{"text", link.text}, {"command", command}, {"figure", nullptr}, {"origin", nullptr}};
+    if (!figure.text.empty()) entry["figure"] = figure.text;
+    if (figure.origin) entry["origin"] = kOriginNames[*figure.origin];
+    json["links"].push_back(entry);
     commands += fmt::format("[{}] {}\n", json["links"].size(), command);
     return fmt::format("{} [{}]", link.text, json["links"].size());
   });

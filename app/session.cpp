@@ -5,6 +5,7 @@
 #include "app/output_paths.h"
 #include "engine/base/error.h"
 #include "engine/compile/nvcc.h"
+#include "engine/experiment/gpu_fit.h"
 #include "engine/plan/builds.h"
 #include "engine/platform/files.h"
 #include "engine/program/program_run.h"
@@ -107,6 +108,7 @@ Session::Session(const Options& given, Gpu gpu)
       wanted->substr(wanted->find('_') + 1, 2) != std::to_string(profile.architecture).substr(0, 2))
     fail("--arch is {}, but the {} is sm_{}; choose the GPU with --device", *wanted, profile.name,
          profile.architecture);
+  if (target.kernel) target.kernel = fittedTo(target.kernel, profile);
   manifest = target.kernel;
   if (target.file) manifest = openFile(forNvrtc(*target.file), profile, compiler);
   settings = settingsFor(options, target, *manifest);

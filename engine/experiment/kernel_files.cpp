@@ -1,6 +1,7 @@
 #include "engine/experiment/kernel_files.h"
 
 #include "engine/base/encoding.h"
+#include "engine/experiment/gpu_fit.h"
 #include "engine/experiment/json.h"
 #include "engine/experiment/lesson.h"
 
@@ -327,6 +328,7 @@ Manifest manifestOf(KernelFiles files, const std::string& id, const std::string&
   try {
     Manifest manifest = Reader(files, Field(json, fileName)).run(id);
     std::get<FolderKernel>(manifest.origin).files = std::make_shared<const KernelFiles>(std::move(files));
+    fitManifest(manifest, defaultProfile());
     return manifest;
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(fileName)) throw;

@@ -1,6 +1,7 @@
 #include "engine/study/recorder.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/gpu_fit.h"
 #include "engine/experiment/lesson.h"
 
 namespace warpdial {
@@ -65,13 +66,14 @@ std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& p
   return points;
 }
 
-Recording record(const std::shared_ptr<const Manifest>& manifest, Benchmarker& benchmarker,
+Recording record(const std::shared_ptr<const Manifest>& kernel, Benchmarker& benchmarker,
                  const std::function<void(size_t done, size_t total)>& progress) {
   const Device& device = benchmarker.device();
   if (!device.gpu) {
     if (device.whyNoGpu.empty()) fail("recording needs a GPU: a stored profile was chosen");
     fail("recording needs a GPU: {}", device.whyNoGpu);
   }
+  const auto manifest = fittedTo(kernel, device.profile);
   Recording recording{.kernel = manifest->id,
                       .sourceHash = manifest->textHash(),
                       .device = device.profile.name,

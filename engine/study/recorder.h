@@ -14,8 +14,9 @@ namespace warpdial {
 /// distinct, and meet the manifest's requirements.
 std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& profile);
 
+/// The points are those of the kernel as fitted to the GPU.
 /// Fails if a result is wrong that is not meant to be: at any settings for a built-in kernel, and else at the defaults.
-Recording record(const std::shared_ptr<const Manifest>& manifest, Benchmarker& benchmarker,
+Recording record(const std::shared_ptr<const Manifest>& kernel, Benchmarker& benchmarker,
                  const std::function<void(size_t done, size_t total)>& progress);
 
 }  // namespace warpdial

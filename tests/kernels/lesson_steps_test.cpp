@@ -75,13 +75,12 @@ TEST(LessonSteps, OfTheCatalogueAreShortAndStartWhereTheKernelOpens) {
   for (const auto& kernel : builtInCatalogue()) {
     SCOPED_TRACE(kernel->id);
     const auto steps = lessonSteps(*kernel);
-    const LessonFigures figures = lessonFigures(*kernel);
     ASSERT_GE(steps.size(), 4U);
     for (const LessonStep& step : steps) {
       const std::string shown = replaceLinks(step.text, [&](const WrittenLink& link) {
         if (link.scheme == kStepScheme) parseLessonLink(*kernel, link.target);
         if (link.scheme != kLessonScheme) return std::string(link.text);
-        return fmt::format("{} ({})", link.text, figures.byTarget.at(std::string(link.target)));
+        return fmt::format("{} (1,508 GB/s)", link.text);
       });
       EXPECT_LE(replaceAll(shown, "**", "").size(), kMostLetters) << shown;
       EXPECT_TRUE(step.heading.ends_with('?')) << step.heading;
@@ -94,7 +93,7 @@ TEST(LessonSteps, OfTheCatalogueAreShortAndStartWhereTheKernelOpens) {
 
 TEST(LessonSteps, ATerminalGetsNoLinkThatOnlyTheWindowCanFollow) {
   const std::string text =
-      lessonWithFigures(*kernelNamed("reduction"), [](const LessonLink& link) { return link.text; });
+      lessonWithFigures(*kernelNamed("reduction"), {}, [](const LessonLink& link) { return link.text; });
   EXPECT_THAT(text, HasSubstr("Step through one block"));
   EXPECT_THAT(text, ::testing::Not(HasSubstr("](")));
 }

@@ -3,12 +3,20 @@
 #include <fmt/format.h>
 #include <QPointer>
 
+#include "ui/model/lesson_figure_model.h"
+
 namespace warpdial::ui {
 
 DeviceModel::DeviceModel(Requests& requests, DeviceRequest request, Explorer::OpenDevice fixedOpener)
-    : requests_(&requests), request_(std::move(request)), fixedOpener_(std::move(fixedOpener)) {
+    : requests_(&requests),
+      request_(std::move(request)),
+      fixedOpener_(std::move(fixedOpener)),
+      lessonFigures_(std::make_unique<LessonFigureModel>(requests)) {
   connect(&requests, &Requests::deviceOpened, this, &DeviceModel::receive);
+  connect(this, &DeviceModel::changed, this, [this] { lessonFigures_->useDevice(current_); });
 }
+
+DeviceModel::~DeviceModel() = default;
 
 std::string DeviceModel::status() const {
   const bool isRemote = place() == GpuPlace::Remote;

@@ -7,6 +7,8 @@
 
 namespace warpdial::ui {
 
+class LessonFigureModel;
+
 enum class GpuPlace : uint8_t { Local, Remote };
 
 class DeviceModel : public QObject {
@@ -15,6 +17,7 @@ class DeviceModel : public QObject {
  public:
   /// `fixedOpener`, if there is one, stands in for `request` until the user chooses a device.
   DeviceModel(Requests& requests, DeviceRequest request, Explorer::OpenDevice fixedOpener);
+  ~DeviceModel() override;
 
   /// The device in use. While another is being opened, this is still the previous one.
   const DeviceUpdate& current() const { return current_; }
@@ -32,6 +35,8 @@ class DeviceModel : public QObject {
   bool isConnecting() const { return requests_->isConnecting(); }
   /// "Measuring on NVIDIA H100", "Looking for a GPU…"
   std::string status() const;
+  /// The figures of a lesson's links on this device.
+  LessonFigureModel& lessonFigures() { return *lessonFigures_; }
 
   /// Opens the device that was last asked for, again.
   void open();
@@ -64,6 +69,7 @@ class DeviceModel : public QObject {
   bool wantsSaved_ = false;
   std::shared_ptr<runner::Connection> runner_;
   std::string runnerNews_;  ///< What the runner's command last said while starting.
+  std::unique_ptr<LessonFigureModel> lessonFigures_;
   std::array<std::vector<FoundGpu>, 2> gpus_;
 };
 

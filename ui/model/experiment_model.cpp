@@ -18,6 +18,7 @@ ExperimentModel::ExperimentModel(const ExperimentSetup& setup)
     readFile();
     Q_EMIT stepMade(typed ? "typing" : "");
   });
+  connect(&device_, &DeviceModel::changed, this, [this] { settings_.fitTo(device_.profile()); });
   connect(&device_, &DeviceModel::opened, this, [this] {
     results_.forgetStudies();
     if (manifest().isFile()) {

@@ -1,6 +1,7 @@
 #include "ui/model/settings_model.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/gpu_fit.h"
 
 namespace warpdial::ui {
 
@@ -31,7 +32,7 @@ std::optional<int64_t> SettingsModel::valueOf(const Axis& axis) const {
 }
 
 void SettingsModel::choose(const std::shared_ptr<const Manifest>& kernel) {
-  turnTo(kernel, initialSettings(*kernel));
+  turnTo(onThisGpu(kernel), initialSettings(*kernel));
   noteEdit();
 }
 
@@ -60,12 +61,13 @@ void SettingsModel::setBlockFollows(bool follows) {
 }
 
 void SettingsModel::add(const std::shared_ptr<const Manifest>& kernel) {
-  if (std::ranges::count(catalogue_, kernel) > 0) return;
+  if (std::ranges::count(catalogue_, kernel) > 0 || replaced_.contains(kernel)) return;
   const auto lastRun = std::ranges::find_if(catalogue_, &Manifest::isRecordedRun);
   if (kernel->isRecordedRun() && lastRun != catalogue_.end()) {
     *lastRun = kernel;
   } else {
-    catalogue_.push_back(kernel);
+    catalogue_.push_back(fittedTo(kernel, profile_));
+    if (catalogue_.back() != kernel) replaced_[kernel] = catalogue_.size() - 1;
   }
   Q_EMIT kernelsChanged();
 }
@@ -73,7 +75,7 @@ void SettingsModel::add(const std::shared_ptr<const Manifest>& kernel) {
 void SettingsModel::restore(const std::shared_ptr<const Manifest>& kernel, const Settings& values,
                             const std::string& axis, const std::string& secondAxis) {
   if (kernel) add(kernel);
-  const auto wanted = kernel ? kernel : file_;
+  const auto wanted = kernel ? onThisGpu(kernel) : file_;
   if (wanted != manifest_) turnTo(wanted, values);
   values_ = values;
   if (std::ranges::any_of(axesOf(*manifest_), [&](const Axis& other) { return other.knob.id == axis; })) axis_ = axis;
@@ -119,6 +121,27 @@ void SettingsModel::releaseLaunch() {
   values_.blockFollows = true;
   values_.grid.reset();
   noteValues();
+}
+
+void SettingsModel::fitTo(const Profile& profile) {
+  profile_ = profile;
+  const size_t replacedBefore = replaced_.size();
+  for (size_t place = 0; place < catalogue_.size(); ++place) {
+    const auto fitted = fittedTo(catalogue_[place], profile);
+    if (fitted != catalogue_[place]) replaced_[std::exchange(catalogue_[place], fitted)] = place;
+  }
+  const auto before = manifest_;
+  manifest_ = onThisGpu(manifest_);
+  if (replaced_.size() > replacedBefore) Q_EMIT kernelsChanged();
+  if (manifest_ == before) return;
+  defaultSize_.reset();
+  findIdleKnobs();
+  Q_EMIT axesChanged();
+}
+
+std::shared_ptr<const Manifest> SettingsModel::onThisGpu(const std::shared_ptr<const Manifest>& kernel) const {
+  if (const auto place = replaced_.find(kernel); place != replaced_.end()) return catalogue_[place->second];
+  return kernel;
 }
 
 void SettingsModel::notePlan(const Plan& plan) {

@@ -23,6 +23,8 @@ class SettingsModel : public QObject {
   /// All that can be chosen: the catalogue, and then the user's file if one has been opened.
   Catalogue kernels() const;
   const std::shared_ptr<const Manifest>& manifest() const { return manifest_; }
+  /// The copy that `fitTo` has put in that kernel's place in the catalogue, or else the kernel itself.
+  std::shared_ptr<const Manifest> onThisGpu(const std::shared_ptr<const Manifest>& kernel) const;
   const Settings& values() const { return values_; }
   /// The id of the axis that was last moved. The curve runs over it.
   const std::string& axis() const { return axis_; }
@@ -58,6 +60,9 @@ class SettingsModel : public QObject {
   void updateFile(const std::shared_ptr<const Manifest>& manifest);
   /// Gives the block and the grid back to the file's expressions.
   void releaseLaunch();
+  /// Each kernel whose lesson, defaults or stops follow the GPU gives way to a copy for this one. A kernel that is
+  /// passed to this model afterwards may still be the one from before.
+  void fitTo(const Profile& profile);
   /// Learns the automatic values.
   void notePlan(const Plan& plan);
 
@@ -79,6 +84,9 @@ class SettingsModel : public QObject {
   void noteEdit(Gesture gesture = Gesture::Single);
 
   Catalogue catalogue_;
+  Profile profile_ = defaultProfile();
+  /// The place in the catalogue of each kernel that has given way to a copy for another GPU.
+  std::map<std::shared_ptr<const Manifest>, size_t> replaced_;
   std::shared_ptr<const Manifest> file_;
   std::shared_ptr<const Manifest> manifest_;
   Settings values_;

@@ -86,6 +86,7 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
   connect(back_, &QPushButton::clicked, this, [this] { enter(step_ - 1); });
   connect(next_, &QPushButton::clicked, this, &LessonCard::goOn);
   connect(close_, &QPushButton::clicked, this, [this] { open_.setChecked(false); });
+  connect(text_, &LessonText::figuresChanged, this, &LessonCard::fitText);
   connect(text_, &LessonText::viewWanted, this, &LessonCard::viewWanted);
   connect(&models.experiment.settings(), &SettingsModel::axesChanged, this, &LessonCard::followKernel);
   followKernel();
@@ -151,14 +152,10 @@ void LessonCard::present() {
 void LessonCard::showOrigin() {
   origin_->clear();
   text_->setToolTip({});
-  const std::string& device = text_->figures().device;
-  if (device.empty() || steps_.at(step_).text.find(fmt::format("]({}", kLessonScheme)) == std::string::npos) return;
-  text_->setToolTip(plainTip(qformat("The figures were recorded on an {}.", device)));
-  const QString gpu = qs(defaultProfile().id).toUpper();
+  if (text_->origin().isEmpty()) return;
+  text_->setToolTip(plainTip(text_->originSentence()));
   const int room = text_->width() - heading_->sizeHint().width() - zoomed(2 * kGap);
-  for (const QString& words : std::array<QString, 2>{"on an " + gpu, "recorded on an " + gpu}) {
-    if (origin_->fontMetrics().horizontalAdvance(words) <= room) origin_->setText(words);
-  }
+  if (origin_->fontMetrics().horizontalAdvance(text_->origin()) <= room) origin_->setText(text_->origin());
 }
 
 /// If any step needs a second line, the card keeps room for one, so that the plots and the buttons stay where they are.

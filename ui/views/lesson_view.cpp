@@ -8,6 +8,7 @@ namespace warpdial::ui {
 LessonView::LessonView(ExperimentModel& experiment, DebugModel* debug) : LessonText(experiment, debug) {
   setObjectName("lesson");
   setAccessibleName("Lesson");
+  setEndsWithOrigin(true);
   document()->setDocumentMargin(kPadding);
   connect(&experiment.results(), &ResultModel::kernelChanged, this,
           [this, &experiment] { present(experiment.scene().result->plan.manifest); });
@@ -18,7 +19,6 @@ void LessonView::present(const std::shared_ptr<const Manifest>& shown) {
   setKernel(shown);
   std::string text = shown->lesson;
   if (text.empty()) text = "This kernel has no lesson.";
-  if (!figures().device.empty()) text += fmt::format("\n\nThe figures were recorded on an {}.", figures().device);
   write(text);
 }
 
