@@ -4,6 +4,7 @@
 #include "app/session.h"
 #include "engine/base/error.h"
 #include "engine/debug/debug_plan.h"
+#include "engine/plan/shown_source.h"
 
 namespace warpdial::app {
 namespace {
@@ -108,6 +109,8 @@ int inspectCommand(const Options& options) {
     fail("inspect needs --at LINE[:N] with --print NAME, or else --who 'out[5]'");
   Session session(options, Session::Gpu::Untouched);
   const Plan plan = session.plan();
+  if (runsGeneralForm(plan))
+    fmt::print(stderr, "warpdial: {} The lines are those of {}\n", describeGeneralForm(plan), sourceName(plan));
   const uint64_t block = inspectedBlockOf(options, plan.launch().grid);
   const debug::DebugPlan built = debug::makeDebugPlan(plan, session.compiler);
   if (options.who.empty()) {

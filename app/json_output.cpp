@@ -3,6 +3,7 @@
 #include "engine/analysis/verdict.h"
 #include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
+#include "engine/plan/shown_source.h"
 #include "engine/verify/kernel_outputs.h"
 
 namespace warpdial::app {
@@ -61,6 +62,21 @@ void addFile(Json& json, const OpenedFile& file, const Result& result) {
                                {"type", kElementTypeNames[buffer.rule.type]},
                                {"count", buffer.rule.count},
                                {"guessed", buffer.grows}});
+}
+
+void addShownSource(Json& json, const Plan& plan) {
+  json["shown_source"] = shownSource(plan);
+  json["rung"] = nullptr;
+  json["general_form"] = nullptr;
+  const auto& form = plan.experiment.form;
+  const Rung* rung = rungOf(plan);
+  if (!form || rung == nullptr) return;
+  json["rung"] = {{"title", rung->title},
+                  {"number", form->rung + 1},
+                  {"of", plan.manifest->ladder.size()},
+                  {"tuned", rung->isTuned},
+                  {"file", plan.program().fileName}};
+  json["general_form"] = textOrNull(form->whyGeneral);
 }
 
 Json timingOrNull(const std::optional<Timing>& timing) {
@@ -133,7 +149,9 @@ void addStudies(Json& json, const Studies& studies) {
                             {"timing", timingOrNull(run.measurement.timing)},
                             {"message", run.measurement.message}});
   }
+  if (studies.roofline && studies.roofline->usesEarlierKernels) json["roofs_of_earlier_kernels"] = true;
   if (!studies.speedup) return;
+  if (studies.speedup->usesEarlierKernels) json["transfers_of_earlier_kernel"] = true;
   json["speedup"] = Json::array();
   for (const Speedup::Point& point : studies.speedup->points) {
     json["speedup"].push_back({{"n", point.size},
@@ -177,6 +195,7 @@ void addResult(Json& json, const Result& result) {
   if (!result.trace.unfollowed.empty()) json["not_traced"] = result.trace.unfollowed;
   if (!result.trace.printed.empty()) json["printf"] = result.trace.printed;
   if (plan.manifest->isFile()) addFile(json, plan.manifest->file(), result);
+  if (!plan.manifest->isUsersCode()) addShownSource(json, plan);
   json["occupancy"] = {{"blocks_per_sm", plan.occupancy.blocksPerSm},
                        {"warps_per_sm", plan.occupancy.warpsPerSm},
                        {"limited_by", kLimiterNames[plan.occupancy.limitedBy]},

@@ -7,6 +7,7 @@
 #include "engine/base/table.h"
 #include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
+#include "engine/plan/shown_source.h"
 
 namespace warpdial::app {
 namespace {
@@ -37,6 +38,11 @@ void printResult(const Result& result, const std::string& file) {
   if (const std::string knobs = describeKnobs(*plan.manifest, plan.settings); !knobs.empty()) heading += ": " + knobs;
   fmt::print("{}\n", heading);
   if (!plan.manifest->launchesKernel()) return;
+  if (runsGeneralForm(plan)) {
+    fmt::print("{} The lines are those of {}\n", describeGeneralForm(plan), plan.program().fileName);
+  } else if (rungOf(plan) != nullptr) {
+    fmt::print("The source is {}: {}\n", plan.program().fileName, describeRung(plan));
+  }
   if (plan.manifest->isFile()) printProposals(plan.manifest->file());
   fmt::print("The data is {}\n", describeData(*plan.manifest));
   if (hasTwoBuilds(*plan.manifest)) fmt::print("The figures are of {}\n", describeBuild(plan));

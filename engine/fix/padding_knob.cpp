@@ -11,8 +11,10 @@ const Knob* knobThatPads(const Plan& plan, const std::string& array) {
     const size_t start = line.find(' ' + array + '[');
     if (start == std::string_view::npos) continue;
     const std::string_view declared = line.substr(start, line.find_first_of(",;", start) - start);
-    for (const auto& [macro, expression] : plan.manifest->defines) {
-      if (declared.ends_with("+ " + macro + ']')) return plan.manifest->findKnob(expression);
+    for (const auto* names : {&plan.manifest->defines, &plan.manifest->constants}) {
+      for (const auto& [name, expression] : *names) {
+        if (declared.ends_with("+ " + name + ']')) return plan.manifest->findKnob(expression);
+      }
     }
   }
   return nullptr;

@@ -11,8 +11,9 @@ struct PaddingChoice {
   int64_t to = 0;
 };
 
-/// The knob is the one whose macro ends the array's declaration, as in `tile[32][32 + PADDING]`. The value is the least
-/// at which the costliest requests of the shown block take the fewest wavefronts. Absent if none would save any.
+/// The knob is the one whose constant or macro ends the array's declaration, as in `tile[32][32 + PADDING]`. The value
+/// is the least at which the costliest requests of the shown block take the fewest wavefronts. Absent if none would
+/// save any.
 std::optional<PaddingChoice> choosePadding(const Result& result, int region);
 
 }  // namespace warpdial

@@ -46,8 +46,8 @@ std::string commandFor(const Manifest& manifest, const Settings& resolved, const
   const Settings defaults = resolve(manifest, initialSettings(manifest), profile);
   for (const Knob& knob : manifest.knobs) {
     const int64_t value = resolved.knobs.at(knob.id);
-    if (value != defaults.knobs.at(knob.id) || (statesSize && knob.isSize) ||
-        (!statesSize && isSavedExperiment(target)))
+    const bool followsGpu = knob.isSize || !knob.fittedDefault.empty();
+    if (value != defaults.knobs.at(knob.id) || (statesSize && followsGpu) || (!statesSize && isSavedExperiment(target)))
       add("--set", knob.id + '=' + knob.format(value));
   }
   const auto spell = [](Dim3 extent) { return fmt::format("{},{},{}", extent.x, extent.y, extent.z); };

@@ -1,6 +1,7 @@
 // A SavedExperiment from JSON that anyone may have written. writing.cpp is its mirror.
 #include "engine/base/bytes.h"
 #include "engine/base/encoding.h"
+#include "engine/experiment/course_link.h"
 #include "engine/experiment/kernel_files.h"
 #include "engine/measure/format1_text.h"
 #include "engine/measure/recording_json.h"
@@ -40,6 +41,31 @@ ArgumentSpec readArgument(const Field& field, Trust trust) {
   return parseArgument(field["name"].text(), field["value"].text(), readArray);
 }
 
+Settings readSettings(const Field& field) {
+  Settings settings{.knobs = readKnobValues(field["knobs"]),
+                    .block = field["block"].extent(),
+                    .blockFollows = field.flag("block_follows")};
+  if (const auto grid = field.find("grid")) settings.grid = grid->extent();
+  takeIf(field, "smem", settings.sharedBytes, INT64_MAX);
+  return settings;
+}
+
+/// Null for a file that began as nothing of the course.
+std::shared_ptr<const CourseLink> readCourseLink(const Field& file) {
+  constexpr int64_t kMostSavedCases = 1000;
+  const auto link = std::make_shared<CourseLink>();
+  if (const auto copy = file.find("copy_of")) {
+    link->kernel = readKernel((*copy)["catalogue"]);
+    link->settings = checkedSettings(*link->kernel, readSettings((*copy)["settings"]));
+  } else if (const auto exercise = file.find("exercise")) {
+    link->exercise = readLabel((*exercise)["id"]);
+    link->shownCase = static_cast<size_t>((*exercise)["case"].integer(0, kMostSavedCases));
+  } else {
+    return nullptr;
+  }
+  return link;
+}
+
 FileRequest readFileRequest(const Field& field, Trust trust, PartsReader& parts) {
   FileRequest request{.program = readProgram(field)};
   const Language language = request.program.language;
@@ -63,6 +89,7 @@ FileRequest readFileRequest(const Field& field, Trust trust, PartsReader& parts)
                                .value = proposal["value"].text(),
                                .basis = proposal["from"].choice(kBasisNames)});
   }
+  request.courseLink = readCourseLink(field);
   if (trust == Trust::Own) {
     request.path = readBase64(field["path"]);
     request.program.isolated = field.flag("sealed");
@@ -72,15 +99,6 @@ FileRequest readFileRequest(const Field& field, Trust trust, PartsReader& parts)
   if (!request.recorded) named.kernel = request.program.kernel;
   if (request.program.isolated) source::checkMacrosAndKernelName(named);
   return request;
-}
-
-Settings readSettings(const Field& field) {
-  Settings settings{.knobs = readKnobValues(field["knobs"]),
-                    .block = field["block"].extent(),
-                    .blockFollows = field.flag("block_follows")};
-  if (const auto grid = field.find("grid")) settings.grid = grid->extent();
-  takeIf(field, "smem", settings.sharedBytes, INT64_MAX);
-  return settings;
 }
 
 Pin readPin(const Field& field) {

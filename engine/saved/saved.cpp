@@ -1,11 +1,13 @@
 #include "engine/saved/saved.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/course_link.h"
 #include "engine/experiment/kernel_files.h"
 #include "engine/plan/builds.h"
 #include "engine/saved/profile_json.h"
 #include "engine/saved/program_launch.h"
 #include "engine/saved/project_paths.h"
+#include "engine/saved/released_kernels.h"
 
 namespace warpdial {
 namespace {
@@ -34,6 +36,38 @@ std::string identityOfBuild(const SavedExperiment& saved, const Recording& recor
   if (!saved.file) return saved.identity();
   const CompilerKind compiler = kCompilerNames.find(recording.compiler).value_or(CompilerKind::Nvrtc);
   return identityOf(*saved.file, recording.sourceHash, compiler);
+}
+
+/// Those of the present kernels, and of their earlier versions.
+void addHelpersRecordings(SavedExperiment& saved, const Manifest& manifest, MeasurementStore& store,
+                          const Catalogue& catalogue) {
+  const std::string textHash = manifest.textHash();
+  const auto isOwn = [&](const Recording& recording) {
+    return recording.kernel == manifest.id && recording.sourceHash == textHash;
+  };
+  for (const char* id : kHelperKernels) {
+    const auto helper = findKernel(catalogue, id);
+    if (!helper) continue;
+    for (const std::vector<Recording>& recordings : {store.recordingsOf(*helper), store.earlierRecordingsOf(id)})
+      std::ranges::remove_copy_if(recordings, std::back_inserter(saved.measurements), isOwn);
+  }
+}
+
+/// The experiment's own kernel may be one of the helpers too, in this version or an earlier one.
+void enterMeasurements(const SavedExperiment& saved, const Catalogue& catalogue, MeasurementStore& store) {
+  const std::string textHash = saved.file ? saved.file->program.textHash() : saved.kernel->textHash();
+  for (const Recording& recording : saved.measurements) {
+    // Those of another text than the file now holds are not the experiment's own.
+    const bool isOwn = recording.kernel == saved.kernelId() && recording.sourceHash == textHash;
+    if (isOwn) store.add(identityOfBuild(saved, recording), recording);
+    const auto helper = findKernel(catalogue, recording.kernel);
+    if (!helper || !helper->folderFiles() || (isOwn && (saved.file || !saved.kernel->isBuiltIn()))) continue;
+    if (recording.sourceHash == helper->textHash()) {
+      store.add(identityOf(*helper), recording);
+    } else if (std::ranges::count(kHelperKernels, recording.kernel) > 0) {
+      store.addEarlier(recording);
+    }
+  }
 }
 
 /// A saved GPU may be older or newer than any that this machine's compiler knows.
@@ -88,10 +122,7 @@ SavedExperiment capture(const std::shared_ptr<const Manifest>& kernel, const Set
     if (built.isolated && !built.whyNotNvcc.empty()) request.program.compiler = CompilerKind::Nvcc;
     saved.measurements = recordingsOfBothBuilds(manifest, request.program, store);
   }
-  for (const char* id : kHelperKernels) {
-    if (const auto helper = findKernel(catalogue, id); helper && manifest.id != id)
-      std::ranges::move(store.recordingsOf(*helper), std::back_inserter(saved.measurements));
-  }
+  addHelpersRecordings(saved, manifest, store, catalogue);
   return saved;
 }
 
@@ -104,23 +135,13 @@ void adopt(SavedExperiment& saved, const Catalogue& catalogue, MeasurementStore&
         "'warpdial exec --launch N'",
         run.name);
   }
-  if (saved.kernel && !saved.kernel->isRecordedRun()) {
-    const auto own = std::ranges::find_if(
-        catalogue, [&](const auto& other) { return other->folderFiles() && behaveAlike(*other, *saved.kernel); });
-    if (own != catalogue.end()) saved.kernel = *own;
+  if (saved.kernel) saved.kernel = recogniseKernel(saved.kernel, catalogue);
+  if (saved.file && saved.file->courseLink && saved.file->courseLink->kernel) {
+    const auto link = std::make_shared<CourseLink>(*saved.file->courseLink);
+    link->kernel = recogniseKernel(link->kernel, catalogue);
+    saved.file->courseLink = link;
   }
-  const std::string textHash = saved.file ? saved.file->program.textHash() : saved.kernel->textHash();
-  const std::string& id = saved.kernelId();
-  // Measurements of another text than the file now holds are left out.
-  for (const Recording& recording : saved.measurements) {
-    const auto helper = findKernel(catalogue, recording.kernel);
-    if (recording.kernel == id && recording.sourceHash == textHash) {
-      store.add(identityOfBuild(saved, recording), recording);
-    } else if (recording.kernel != id && helper && helper->folderFiles() &&
-               recording.sourceHash == helper->textHash()) {
-      store.add(identityOf(*helper), recording);
-    }
-  }
+  enterMeasurements(saved, catalogue, store);
   if (saved.pin && !saved.pin->identity.empty()) saved.pin->identity = saved.identity();
 
   fitToCompiler(saved.profile);

@@ -1,6 +1,7 @@
 // A SavedExperiment as JSON. reading.cpp is its mirror.
 #include "engine/base/bytes.h"
 #include "engine/base/encoding.h"
+#include "engine/experiment/course_link.h"
 #include "engine/experiment/kernel_files.h"
 #include "engine/measure/recording_json.h"
 #include "engine/saved/file_format.h"
@@ -43,6 +44,22 @@ Json argumentJson(const ArgumentSpec& argument, Trust trust) {
   return json;
 }
 
+Json settingsJson(const Settings& settings) {
+  Json json{{"knobs", settings.knobs}, {"block", settings.block}};
+  if (settings.blockFollows) json["block_follows"] = true;
+  putIf(json, "grid", settings.grid);
+  putIf(json, "smem", settings.sharedBytes);
+  return json;
+}
+
+void addCourseLink(const CourseLink& link, Json& file) {
+  if (link.kernel) {
+    file["copy_of"] = {{"catalogue", kernelJson(*link.kernel)}, {"settings", settingsJson(link.settings)}};
+  } else {
+    file["exercise"] = {{"id", link.exercise}, {"case", link.shownCase}};
+  }
+}
+
 Json fileJson(const FileRequest& request, Trust trust) {
   const Program& program = request.program;
   Json json = programJson(program);
@@ -61,15 +78,8 @@ Json fileJson(const FileRequest& request, Trust trust) {
                                  {"value", proposal.value},
                                  {"from", kBasisNames[proposal.basis]}});
   }
+  if (request.courseLink) addCourseLink(*request.courseLink, json);
   if (trust == Trust::Own) json.update({{"path", toBase64(request.path)}, {"sealed", program.isolated}});
-  return json;
-}
-
-Json settingsJson(const Settings& settings) {
-  Json json{{"knobs", settings.knobs}, {"block", settings.block}};
-  if (settings.blockFollows) json["block_follows"] = true;
-  putIf(json, "grid", settings.grid);
-  putIf(json, "smem", settings.sharedBytes);
   return json;
 }
 

@@ -94,8 +94,8 @@ class NameUses {
   std::set<int> dead_;
 };
 
-std::set<int> linesThatMention(const Axis& axis, const Manifest& manifest, const NameUses& uses,
-                               const Outline& outline) {
+std::set<int> linesThatMention(const Axis& axis, const Manifest& manifest, const std::vector<ArgumentSpec>& arguments,
+                               const NameUses& uses, const Outline& outline) {
   std::set<int> lines;
   const auto add = [&](const std::string& name, const std::vector<LineRange>& places) {
     for (const std::string& derived : uses.withDerived(name)) {
@@ -109,11 +109,13 @@ std::set<int> linesThatMention(const Axis& axis, const Manifest& manifest, const
     add(variable + id.substr(id.find('.')), outline.kernelCode);
     add(variable, outline.kernelCode);
   }
-  for (const auto& [macro, expression] : manifest.defines) {
-    if (usesAxis(expression, axis)) add(macro, everywhere);
+  for (const auto* names : {&manifest.defines, &manifest.constants}) {
+    for (const auto& [name, expression] : *names) {
+      if (usesAxis(expression, axis)) add(name, everywhere);
+    }
   }
   bool isParameter = false;
-  for (const ArgumentSpec& argument : manifest.arguments) {
+  for (const ArgumentSpec& argument : arguments) {
     const auto* scalar = std::get_if<ScalarSpec>(&argument.value);
     if (scalar == nullptr || (argument.name != id && !usesAxis(scalar->expression, axis))) continue;
     isParameter = isParameter || argument.name == id;
@@ -125,6 +127,14 @@ std::set<int> linesThatMention(const Axis& axis, const Manifest& manifest, const
     add(id, isOfTemplate ? std::vector{outline.kernel} : everywhere);
   }
   return lines;
+}
+
+/// A rung may have arguments of its own.
+const std::vector<ArgumentSpec>& argumentsOfSource(const Manifest& manifest, const std::string& fileName) {
+  for (const Rung& rung : manifest.ladder) {
+    if (rung.source.name == fileName || (rung.general && rung.general->name == fileName)) return rung.arguments;
+  }
+  return manifest.arguments;
 }
 
 void addTakenBranches(const std::vector<Branch>& branches, const NameUses& uses, std::set<int>& lines) {
@@ -146,9 +156,10 @@ void addTakenBranches(const std::vector<Branch>& branches, const NameUses& uses,
 std::map<std::string, std::set<int>> findAxisLines(const Manifest& manifest, const Unit& unit, Tokens written,
                                                    const Outline& outline, const std::vector<Branch>& branches) {
   const NameUses uses(unit, written, branches);
+  const std::vector<ArgumentSpec>& arguments = argumentsOfSource(manifest, unit.program().fileName);
   std::map<std::string, std::set<int>> all;
   for (const Axis& axis : axesOf(manifest)) {
-    std::set<int>& lines = all[axis.knob.id] = linesThatMention(axis, manifest, uses, outline);
+    std::set<int>& lines = all[axis.knob.id] = linesThatMention(axis, manifest, arguments, uses, outline);
     addTakenBranches(branches, uses, lines);
   }
   return all;

@@ -1,6 +1,7 @@
 #include "engine/source/outline.h"
 
 #include "engine/source/axis_lines.h"
+#include "engine/source/other_kernels_lines.h"
 
 namespace warpdial::source {
 namespace {
@@ -38,6 +39,15 @@ std::vector<LineRange> foldsOf(const std::vector<Branch>& branches, std::string_
   return folds;
 }
 
+/// The present values of those of the manifest's constants that the source declares.
+TemplateValues valuesOfConstants(const Manifest& manifest, std::string_view text) {
+  TemplateValues values;
+  for (const auto& [name, expression] : manifest.constants) {
+    if (const std::string_view literal = literalOfConstant(text, name); !literal.empty()) values[name] = literal;
+  }
+  return values;
+}
+
 }  // namespace
 
 Outline outlineOf(const Manifest& manifest, const Program& program, std::string_view kernel, Target target) {
@@ -48,17 +58,24 @@ Outline outlineOf(const Manifest& manifest, const Program& program, std::string_
   Outline outline;
   if (!kernels.empty() && kernels[0]->tokens[0].file == 0) outline.kernel = rangeOf(*kernels[0]);
   std::vector<Branch> branches;
-  for (const Declaration* declaration : unit.neededBy(kernels)) {
+  const std::set<const Declaration*> needed = unit.neededBy(kernels);
+  const TemplateValues constants = valuesOfConstants(manifest, program.source);
+  for (const Declaration* declaration : needed) {
     if (declaration->tokens[0].file != 0) continue;
     outline.kernelCode.push_back(rangeOf(*declaration));
     TemplateValues arguments;
     // With no arguments in the name, the defaults would be taken for them.
     const bool isShown = kernels.size() == 1 && declaration == kernels[0];
     if (isShown && kernel.ends_with('>')) arguments = templateValues(*declaration, kernel);
+    arguments.insert(constants.begin(), constants.end());
     std::ranges::copy(constexprBranches(*declaration, arguments), std::back_inserter(branches));
   }
   std::ranges::copy(directiveBranches(unit, written, outline.kernelCode), std::back_inserter(branches));
   outline.folds = foldsOf(branches, program.source, !manifest.isUsersCode());
+  const bool isLongRung =
+      !manifest.ladder.empty() && !manifest.isFile() && std::ssize(linesOf(program.source)) > kMostLinesOfSlide;
+  if (isLongRung && !kernels.empty() && unit.kernels().size() > kernels.size())
+    outline.otherKernels = findOtherKernels(unit, needed);
   outline.axisLines = findAxisLines(manifest, unit, written, outline, branches);
   return outline;
 }

@@ -10,11 +10,21 @@
 
 namespace warpdial::source {
 
+/// A ladder's rung fits on a slide if it has no more lines than this.
+constexpr int kMostLinesOfSlide = 30;
+
+/// A stretch of code that the shown kernel does not need, with its comments.
+struct OtherKernels {
+  LineRange lines{};
+  std::vector<std::string> names{};  ///< Of the kernels in it. It may hold only their helpers.
+};
+
 struct Outline {
   LineRange kernel{};
   std::vector<LineRange> kernelCode{};  ///< The kernel, and all that it needs.
   /// Ascending: the branches that are surely not compiled. In a catalogue kernel, the directives that choose them too.
   std::vector<LineRange> folds{};
+  std::vector<OtherKernels> otherKernels{};          ///< Ascending. Only a long rung of a ladder has any.
   std::map<std::string, std::set<int>> axisLines{};  ///< By the axis's id.
 };
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "engine/base/error.h"
+#include "engine/base/resources.h"
 #include "engine/source/formula.h"
 #include "engine/source/markdown.h"
 #include "engine/source/torch_headers.h"
@@ -172,6 +173,8 @@ class Preprocessor {
       if (header != program_.headers.end()) return indexOf({.path = path, .text = header->second});
     }
     if (const auto standIn = torchStandIn(include.name)) return indexOf(*standIn);
+    // A catalogue kernel's text must compile wherever it is pasted.
+    if (include.name == "grid.cuh") return indexOf({.path = "grid.cuh", .text = resource("kernels/grid.cuh")});
     return std::nullopt;
   }
 

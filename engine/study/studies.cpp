@@ -11,6 +11,25 @@ namespace {
 constexpr uint64_t kMostCpuBytes = 256 << 20;
 constexpr double kLongestCpuMicroseconds = 40e3;
 
+/// The point of an earlier version of the kernel at these settings. That version may have had fewer knobs, and its own
+/// rule for the grid, so the quickest of any grid is taken where it has none at this one.
+std::optional<Measurement> findEarlierPoint(const Recording& recording, const Recording::Key& wanted) {
+  const auto agrees = [&](const auto& knob) {
+    const auto now = wanted.knobs.find(knob.first);
+    return now == wanted.knobs.end() || now->second == knob.second;
+  };
+  std::optional<Measurement> quickest;
+  double least = 0;
+  for (const auto& [key, point] : recording.points) {
+    if (!point.timing || key.block != wanted.block || !std::ranges::all_of(key.knobs, agrees)) continue;
+    if (key.grid == wanted.grid && key.sharedBytes == wanted.sharedBytes) return point;
+    if (quickest && point.timing->time.microseconds >= least) continue;
+    least = point.timing->time.microseconds;
+    quickest = point;
+  }
+  return quickest;
+}
+
 class StudyRunner {
  public:
   StudyRunner(const Plan& plan, const StudyRequest& request, Benchmarker& benchmarker,
@@ -24,8 +43,10 @@ class StudyRunner {
     }
     if (wants(Study::Gpus)) compareGpus();
     if (wants(Study::Roofline)) {
-      studies_.roofline = {.memory = measureOther("copy", {"width=16"}),
-                           .arithmetic = measureOther("intensity", {"steps=1024"})};
+      Roofline roofline;
+      roofline.memory = measureOther("copy", {"width=16"}, roofline.usesEarlierKernels);
+      roofline.arithmetic = measureOther("intensity", {"steps=1024"}, roofline.usesEarlierKernels);
+      studies_.roofline = std::move(roofline);
       report();
     }
     if (wants(Study::Speedup)) speedup(studies_.speedup.emplace());
@@ -61,33 +82,58 @@ class StudyRunner {
     }
   }
 
-  Measurement measureOther(std::string_view id, const std::vector<std::string>& assignments) {
+  /// What a saved file has from before the kernel was rewritten. A live GPU measures for itself.
+  std::optional<Measurement> earlierMeasurement(const Manifest& manifest, const Settings& settings) const {
+    if (benchmarker_.device().gpu) return std::nullopt;
+    const Profile& profile = benchmarker_.device().profile;
+    for (const Recording& recording : benchmarker_.store()->earlierRecordingsOf(manifest.id)) {
+      if (recording.device != profile.name) continue;
+      try {
+        const Settings resolved = resolve(manifest, settings, profile);
+        const Launch launch = instantiate(manifest, resolved, profile).shown().launch;
+        if (auto point = findEarlierPoint(recording, Recording::keyOf(resolved, launch))) return point;
+      } catch (const Error&) {
+        break;  // Measuring gives the reason.
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Sets `isEarlier` where the answer is of an earlier version of the kernel.
+  Measurement measureOther(std::string_view id, const std::vector<std::string>& assignments, bool& isEarlier) {
     const auto manifest = findKernel(request_.catalogue, id);
     if (!manifest) return untimed(Status::NotTimed, fmt::format("the catalogue has no {}", id));
     Settings settings = initialSettings(*manifest);
     for (const std::string& assignment : assignments) setKnob(*manifest, assignment, settings);
+    if (const auto earlier = earlierMeasurement(*manifest, settings)) {
+      isEarlier = true;
+      return *earlier;
+    }
     return benchmarker_.measureOrEstimate(manifest, settings, request_.options, stop_);
   }
 
   /// The time to copy over the bus, at the rate of the next lower power of two: `transfer` offers only those sizes.
-  std::optional<double> busMicroseconds(uint64_t bytes, const std::string& direction) {
+  std::optional<double> busMicroseconds(Speedup& study, uint64_t bytes, const std::string& direction) {
     const auto transfer = findKernel(request_.catalogue, "transfer");
     if (!transfer) return std::nullopt;
     const Knob& size = *transfer->sizeKnob();
     const int64_t timed = std::clamp(static_cast<int64_t>(std::bit_floor(bytes)), size.minimum, size.maximum);
-    const auto timing = measureOther("transfer", {"direction=" + direction, fmt::format("n={}", timed)}).timing;
+    const auto timing =
+        measureOther("transfer", {"direction=" + direction, fmt::format("n={}", timed)}, study.usesEarlierKernels)
+            .timing;
     if (!timing) return std::nullopt;
     return timing->time.microseconds *
            std::max(1.0, static_cast<double>(bytes) / static_cast<double>(timing->usefulBytes));
   }
 
-  std::optional<double> transferMicroseconds(const Experiment& experiment, const Reference& reference) {
+  std::optional<double> transferMicroseconds(Speedup& study, const Experiment& experiment, const Reference& reference) {
     uint64_t inputBytes = 0;
     for (const Buffer& buffer : experiment.buffers) {
       if (buffer.rule.fill != Fill::Poison) inputBytes += buffer.bytes();
     }
-    const auto there = busMicroseconds(inputBytes, "h2d");
-    const auto back = busMicroseconds(experiment.buffers[experiment.bufferIndex(reference.buffer)].bytes(), "d2h");
+    const auto there = busMicroseconds(study, inputBytes, "h2d");
+    const auto back =
+        busMicroseconds(study, experiment.buffers[experiment.bufferIndex(reference.buffer)].bytes(), "d2h");
     if (!there || !back) return std::nullopt;
     return *there + *back;
   }
@@ -122,10 +168,11 @@ class StudyRunner {
       study.problem = "the CPU's result is wrong: " + cpu.verdict.mismatch.value_or("");
       return false;
     }
+    const std::optional<double> transfers = transferMicroseconds(study, experiment, reference);
     study.points.push_back({.size = size,
                             .cpuMicroseconds = cpu.time->microseconds,
                             .gpu = *gpu.timing,
-                            .transferMicroseconds = transferMicroseconds(experiment, reference)});
+                            .transferMicroseconds = transfers});
     return cpu.time->microseconds < kLongestCpuMicroseconds;
   }
 

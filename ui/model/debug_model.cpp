@@ -1,6 +1,7 @@
 // The part of DebugModel that keeps its frame in step with the experiment.
 #include "ui/model/debug_model.h"
 
+#include "engine/base/line_diff.h"
 #include "engine/debug/finding_place.h"
 #include "ui/model/moved_lines.h"
 #include "ui/model/step_worker.h"
@@ -93,16 +94,27 @@ void DebugModel::followExperiment() {
 bool DebugModel::followSource() {
   const Manifest& manifest = experiment_->manifest();
   const auto& file = experiment_->document().request();
-  const std::string& source = manifest.isFile() && file ? file->program.source : manifest.program.source;
+  const Program* program = &manifest.program;
+  if (manifest.isFile() && file) program = &file->program;
+  // Only a result tells which rung runs, and the editor keeps the last text until then.
+  const bool isLadder = !manifest.ladder.empty() && !manifest.isFile();
+  if (isLadder && !experiment_->results().shows(experiment_->settings().manifest())) return false;
+  if (isLadder) program = &experiment_->scene().result->plan.program();
+  const std::string& source = program->source;
   if (manifest.id == manifestId_ && source == source_) return false;
   const std::set<int> old = breakpoints_;
   if (manifest.id != manifestId_) {
-    otherBreakpoints_[manifestId_] = {.lines = std::move(breakpoints_), .source = std::move(source_)};
+    otherBreakpoints_[manifestId_] = {
+        .lines = std::move(breakpoints_), .source = std::move(source_), .rungFile = std::move(rungFile_)};
     manifestId_ = manifest.id;
-    breakpoints_ = otherBreakpoints_[manifestId_].lines;
-    source_ = otherBreakpoints_[manifestId_].source;
+    const Breakpoints& own = otherBreakpoints_[manifestId_];
+    std::tie(breakpoints_, source_, rungFile_) = std::tie(own.lines, own.source, own.rungFile);
   }
   close();
+  if (isLadder && program->fileName != rungFile_) {
+    followRung(*program);
+    return breakpoints_ != old;
+  }
   const MovedLines moved(source_, source);
   std::set<int> lines;
   for (const int line : breakpoints_) {
@@ -113,6 +125,27 @@ bool DebugModel::followSource() {
     bookmark->line = moved.find(bookmark->line).value_or(bookmark->line);
   source_ = source;
   return breakpoints_ != old;
+}
+
+/// A breakpoint on a line that both rungs have goes along. Any other waits in its own rung.
+void DebugModel::followRung(const Program& program) {
+  const auto keyOf = [this](const std::string& file) { return manifestId_ + '\n' + file; };
+  const LineDiff diff(source_, program.source);
+  std::set<int> lines = otherBreakpoints_[keyOf(program.fileName)].lines;
+  const auto count = std::ssize(linesOf(source_));
+  for (int line = 1; line <= count; ++line) {
+    const auto now = diff.lineAfter(line);
+    if (now) lines.erase(*now);
+    if (now && breakpoints_.contains(line)) lines.insert(*now);
+  }
+  otherBreakpoints_[keyOf(rungFile_)].lines = std::exchange(breakpoints_, lines);
+  if (auto* bookmark = std::get_if<debug::Bookmark>(&wanted_->goal)) {
+    const auto line = diff.lineAfter(bookmark->line);
+    bookmark->line = line.value_or(0);
+    if (!line) wanted_->goal = debug::Moment{0};
+  }
+  source_ = program.source;
+  rungFile_ = program.fileName;
 }
 
 /// Another file may have the same name.

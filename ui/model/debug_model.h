@@ -151,6 +151,7 @@ class DebugModel : public QObject {
   struct Breakpoints {
     std::set<int> lines;
     std::string source;
+    std::string rungFile;
   };
   std::string manifestId_;
   std::string source_;

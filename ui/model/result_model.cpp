@@ -1,5 +1,7 @@
 #include "ui/model/result_model.h"
 
+#include "engine/base/line_diff.h"
+#include "engine/plan/shown_source.h"
 #include "ui/model/pin_keeper.h"
 #include "ui/model/run_differences.h"
 
@@ -7,6 +9,21 @@ namespace warpdial::ui {
 namespace {
 
 bool isPending(const Curve::Point& point) { return point.measurement.status == Status::Pending; }
+
+/// A chosen line stays chosen where the other rung has it too. The warp and the lane mean the same in both.
+Selection movedToRung(const Selection& old, const Plan& from, const Plan& to) {
+  Selection moved = old.cleared();
+  moved.warp = old.warp;
+  moved.lane = old.lane;
+  const LineDiff diff(from.program().source, to.program().source);
+  if (old.line) moved.line = diff.lineAfter(*old.line);
+  if (!old.access) return moved;
+  if (const auto line = diff.lineAfter(old.access->line)) {
+    moved.access.emplace(*old.access).line = *line;
+    moved.bank = old.bank;
+  }
+  return moved;
+}
 
 }  // namespace
 
@@ -59,6 +76,8 @@ void ResultModel::showPictures(const Pictures& pictures) {
     scene_ = {.selection = scene_.selection.cleared(), .studies = {.roofline = scene_.studies.roofline}};
   } else {
     if (isOtherKernelOfFile(scene_.result->plan, plan)) scene_.selection = scene_.selection.cleared();
+    if (isOtherFileOfLadder(scene_.result->plan, plan))
+      scene_.selection = movedToRung(scene_.selection, scene_.result->plan, plan);
     carryOver(scene_.curve, scene_.result->plan, curve, plan);
     // The ceilings belong to the GPU; the other studies, to the settings that are now gone.
     scene_.studies = {.roofline = scene_.studies.roofline};

@@ -1,6 +1,7 @@
 #include "ui/model/run_differences.h"
 
 #include <fmt/format.h>
+#include "engine/plan/shown_source.h"
 
 namespace warpdial::ui {
 namespace {
@@ -73,6 +74,12 @@ void addLaunch(DifferenceList& list, const Plan& before, const Plan& after) {
     list.add("shared memory", formatBytes(old.sharedBytes), formatBytes(now.sharedBytes));
 }
 
+/// The knobs name a change of rung, but nothing in the settings says that the general form has taken over.
+void addForm(DifferenceList& list, const Plan& before, const Plan& after) {
+  const auto formOf = [](const Plan& plan) { return runsGeneralForm(plan) ? "general form" : "short form"; };
+  list.add(formOf(before), formOf(after));
+}
+
 /// What is left when a manifest has changed and its text has not: arguments, data or the compiler's options.
 bool hasOtherInputs(const Manifest& before, const Manifest& after) {
   if (&before == &after) return false;
@@ -117,9 +124,11 @@ std::vector<RunDifference> differencesBetween(const Scene& before, const Scene& 
     list.add(old.kernel->name, now.kernel->name);
     addKnobs(list, old, now);
   } else {
-    addEdits(list, old.manifest->program, now.manifest->program);
+    // A catalogue kernel cannot be edited: its text follows from its settings.
+    if (now.manifest->isUsersCode()) addEdits(list, old.manifest->program, now.manifest->program);
     addKnobs(list, old, now);
     addLaunch(list, old, now);
+    addForm(list, old, now);
     if (list.empty() && hasOtherInputs(*old.manifest, *now.manifest))
       list.add("the earlier arguments and options", "other arguments or options");
   }

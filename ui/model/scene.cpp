@@ -3,6 +3,7 @@
 #include "engine/analysis/banks.h"
 #include "engine/base/error.h"
 #include "engine/debug/step_frame.h"
+#include "engine/plan/shown_source.h"
 #include "engine/study/pin.h"
 
 namespace warpdial::ui {
@@ -171,8 +172,9 @@ std::string Scene::describeExperiment(std::string_view except) const {
   std::string knobs = describeKnobs(*plan.manifest, plan.settings, except);
   if (!plan.manifest->launchesKernel()) return fmt::format("{}: {}", plan.manifest->id, knobs);
   if (!knobs.empty()) knobs += ", ";
-  return fmt::format("{}: {}block {}, grid {}", plan.kernel->name, knobs, formatExtent(launch().block),
-                     formatExtent(launch().grid));
+  std::string name = plan.kernel->name;
+  if (runsGeneralForm(plan)) name += " (general form)";
+  return fmt::format("{}: {}block {}, grid {}", name, knobs, formatExtent(launch().block), formatExtent(launch().grid));
 }
 
 const AccessSummary* worstOnLine(const TraceReport& trace, int line) {

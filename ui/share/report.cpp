@@ -6,6 +6,7 @@
 #include "engine/estimate/estimate.h"
 #include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
+#include "engine/plan/shown_source.h"
 #include "engine/saved/command.h"
 #include "engine/study/pin.h"
 #include "ui/model/qt_text.h"
@@ -78,6 +79,7 @@ std::string headlineHtml(const Scene& scene) {
   if (const auto& limits = scene.studies.limits; limits && limits->estimate)
     remarks.push_back("By the model: " + limits->estimate->sentence(measurement.realTiming()));
   if (measurement.estimate) remarks.push_back(caveatOf(plan.profile));
+  remarks.push_back(describeGeneralForm(plan));
   remarks.push_back(scene.describePin());
   std::string html = fmt::format("<p class='headline'>{}</p>\n", escapedHtml(speed));
   for (const std::string& remark : remarks) {
@@ -91,6 +93,8 @@ Table settingsTable(const Plan& plan) {
   const Manifest& manifest = *plan.manifest;
   Table table{
       {"Kernel", plan.kernel->name}, {"Grid", formatExtent(launch.grid)}, {"Block", formatExtent(launch.block)}};
+  if (rungOf(plan) != nullptr)
+    table.push_back({"Source", fmt::format("{}: {}", plan.program().fileName, describeRung(plan))});
   table.push_back({"Data", describeData(*plan.manifest)});
   if (plan.kernel->compiler) table.push_back({"Compiler", describeBuild(plan)});
   if (launch.sharedBytes != 0) table.push_back({"Dynamic shared memory", formatBytes(launch.sharedBytes)});

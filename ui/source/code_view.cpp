@@ -4,6 +4,7 @@
 #include <Qsci/qscilexercpp.h>
 #include <Qsci/qscilexerpython.h>
 
+#include "engine/base/text.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
 #include "ui/shell/widgets.h"
@@ -12,6 +13,9 @@ namespace warpdial::ui {
 namespace {
 
 constexpr int kLigatureBreak = 8;  // The first indicator that no lexer uses.
+// In pixels, with no zoom.
+constexpr int kUsualRow = 20;
+constexpr int kClosestRow = 16;
 
 class CudaLexer : public QsciLexerCPP {
  public:
@@ -94,13 +98,30 @@ void CodeView::applyStyle() {
   resetSelectionForegroundColor();
   setIndicatorForegroundColor(theme.ink, kLigatureBreak);
 
-  const int spare = std::max(0, zoomed(20) - (rowHeight() - extraAscent() - extraDescent()));
-  setExtraAscent(spare / 2);
-  setExtraDescent(spare - spare / 2);
+  spaceRows();
   const std::string sample(64, '0');
   characterWidth_ = static_cast<double>(SendScintilla(SCI_TEXTWIDTH, uintptr_t{0}, sample.c_str())) / 64;
   setMarginWidth(0, zoomed(kPadding));
   setScrollWidth(1);
+}
+
+void CodeView::fitRows(int count) {
+  if (std::exchange(wantedRows_, count) != count) spaceRows();
+}
+
+void CodeView::spaceRows() {
+  int wanted = zoomed(kUsualRow);
+  if (wantedRows_ > 0) wanted = std::clamp(height() / wantedRows_, zoomed(kClosestRow), wanted);
+  const int added = extraAscent() + extraDescent();
+  const int spare = std::max(0, wanted - (rowHeight() - added));
+  if (spare == added) return;
+  setExtraAscent(spare / 2);
+  setExtraDescent(spare - spare / 2);
+}
+
+void CodeView::resizeEvent(QResizeEvent* event) {
+  spaceRows();
+  QsciScintilla::resizeEvent(event);
 }
 
 void CodeView::changeEvent(QEvent* event) {
@@ -177,6 +198,32 @@ void CodeView::load(const std::string& code) {
   ask(SCI_EMPTYUNDOBUFFER);
   ask(SCI_SETXOFFSET, 0);
   setScrollWidth(1);
+}
+
+void CodeView::rewriteLines(const std::string& code) {
+  const std::string old = contents();
+  const std::vector<std::string_view> oldLines = linesOf(old);
+  const std::vector<std::string_view> newLines = linesOf(code);
+  const QSignalBlocker quiet(this);
+  const bool wasReadOnly = isReadOnly();
+  ask(SCI_SETREADONLY, 0);
+  for (size_t index = 0; index < std::min(oldLines.size(), newLines.size()); ++index) {
+    std::string_view from = oldLines[index];
+    std::string_view to = newLines[index];
+    if (from == to) continue;
+    // Only the part that differs is replaced, so that a selection around it stays.
+    while (!from.empty() && !to.empty() && from.back() == to.back()) {
+      from.remove_suffix(1);
+      to.remove_suffix(1);
+    }
+    const long same = std::ranges::mismatch(from, to).in1 - from.begin();
+    const long start = ask(SCI_POSITIONFROMLINE, static_cast<long>(index));
+    ask(SCI_SETTARGETRANGE, start + same, start + std::ssize(from));
+    const std::string middle(to.substr(same));
+    SendScintilla(SCI_REPLACETARGET, middle.size(), middle.c_str());
+  }
+  ask(SCI_SETREADONLY, long{wasReadOnly});
+  ask(SCI_EMPTYUNDOBUFFER);
 }
 
 int CodeView::lineAtHeight(int y) const {

@@ -23,6 +23,10 @@ class CodeView : public QsciScintilla {
   }
   /// Replaces the text, and clears the undo history.
   void load(const std::string& code);
+  /// For a text with as many lines, of which a few differ. Nothing moves, no signal is sent, and it cannot be undone.
+  void rewriteLines(const std::string& code);
+  /// Sets the lines closer, down to a limit, if the pane would not otherwise show so many. 0 gives the usual spacing.
+  void fitRows(int count);
 
   // A row is a line that is not folded, or some of the room that is kept under one. Rows count from 0.
   // Scintilla aborts on a line before the first, which is what a mark has once its own line is deleted.
@@ -49,15 +53,18 @@ class CodeView : public QsciScintilla {
  protected:
   void changeEvent(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   /// Sets the colours and font again, for the application's present palette and zoom.
   virtual void restyle() { applyStyle(); }
 
  private:
   void applyStyle();
+  void spaceRows();
   void partLigatures();
 
   double characterWidth_ = 1;
+  int wantedRows_ = 0;
 };
 
 }  // namespace warpdial::ui

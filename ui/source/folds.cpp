@@ -2,16 +2,14 @@
 
 namespace warpdial::ui {
 
-void Folds::set(const std::vector<LineRange>& ranges) {
+void Folds::set(std::vector<Fold> folds) {
   const int caret = 1 + view_->ask(CodeView::SCI_LINEFROMPOSITION, view_->ask(CodeView::SCI_GETCURRENTPOS));
   const int anchor = 1 + view_->ask(CodeView::SCI_LINEFROMPOSITION, view_->ask(CodeView::SCI_GETANCHOR));
   const LineRange selected{.first = std::min(caret, anchor), .last = std::max(caret, anchor)};
-  std::vector<Fold> folds;
-  folds.reserve(ranges.size());
-  for (const LineRange range : ranges) {
-    const auto known = std::ranges::find(folds_, range, &Fold::lines);
-    const bool isInUse = !view_->isReadOnly() && (isEdited_ || range.overlaps(selected));
-    folds.push_back({.lines = range, .isOpen = known != folds_.end() ? known->isOpen : isInUse});
+  for (Fold& fold : folds) {
+    const auto known = std::ranges::find(folds_, fold.lines, &Fold::lines);
+    const bool isInUse = !view_->isReadOnly() && (isEdited_ || fold.lines.overlaps(selected));
+    fold.isOpen = known != folds_.end() ? known->isOpen : isInUse;
   }
   folds_ = std::move(folds);
   isEdited_ = false;

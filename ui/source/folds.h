@@ -11,6 +11,7 @@ namespace warpdial::ui {
 struct Fold {
   LineRange lines;
   bool isOpen = false;
+  QString kernels{};  ///< The names of the other kernels that it holds, if any.
 
   bool operator==(const Fold&) const = default;
 };
@@ -22,7 +23,7 @@ class Folds {
   const std::vector<Fold>& all() const { return folds_; }
 
   /// A fold that was there stays as it was. A new one is closed, unless an edit has made it or the caret is in it.
-  void set(const std::vector<LineRange>& ranges);
+  void set(std::vector<Fold> folds);
   void clear();
   void toggle(size_t index);
   /// Opens all of them, or closes all if none is closed.

@@ -1,7 +1,7 @@
 // All that is drawn on and beside the lines of the source, as a plain value.
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <map>
 #include <set>
 
@@ -22,6 +22,11 @@ struct LineMarks {
   std::map<int, Tone> tints{};        ///< Of the selected line, and the lines of the open finding.
   std::map<int, QString> barriers{};  ///< Says that one is missing, in a row under the line.
   std::set<int> lit{};                ///< The lines that the knob under the pointer changes.
+
+  // Since the rung before.
+  std::set<int> added{};
+  std::map<int, QStringList> removed{};  ///< By the line that they would stand under.
+  bool showsRemoved = false;             ///< Otherwise only a mark in the margin says where they were.
 
   // Only in Step.
   bool isStepping = false;

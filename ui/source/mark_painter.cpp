@@ -32,7 +32,10 @@ void fadeOut(QPainter& painter, const QRect& area, const QLine& way, const QColo
   painter.fillRect(area, fade);
 }
 
-QString labelText(const Fold& fold) { return qs(counted(fold.lines.count(), "line") + " not compiled"); }
+QString labelText(const Fold& fold) {
+  if (!fold.kernels.isEmpty()) return "folded: " + fold.kernels;
+  return qs(counted(fold.lines.count(), "line") + " not compiled");
+}
 
 }  // namespace
 
@@ -58,6 +61,12 @@ bool MarkPainter::hasNoteRow(int line) const {
   return view_->widthOf(line) + length->second * smallCodeWidth_ + zoomed(2 * kGap) > room;
 }
 
+int MarkPainter::removedRows(int line) const {
+  const auto removed = marks_->removed.find(line);
+  if (!marks_->showsRemoved || removed == marks_->removed.end()) return 0;
+  return static_cast<int>(removed->second.size());
+}
+
 bool MarkPainter::fits(int line, const QRect& room) const {
   const auto note = marks_->notes.find(line);
   return note == marks_->notes.end() || QFontMetrics(smallCode_).horizontalAdvance(note->second) < room.width();
@@ -78,10 +87,11 @@ QRect MarkPainter::markOf(const Fold& fold) const {
   return {view_->textLeft() - zoomed(kFoldColumn), top, zoomed(kFoldColumn), rowHeight_};
 }
 
-/// Only someone who can edit the text needs to be told in words that a part of it is hidden.
+/// Only someone who can edit the text needs to be told in words that a dead branch is hidden.
 QRect MarkPainter::labelOf(const Fold& fold) const {
   const int above = fold.lines.first - 1;
-  if (fold.isOpen || view_->isReadOnly() || marks_->notes.contains(above)) return {};
+  const bool needsWords = !view_->isReadOnly() || !fold.kernels.isEmpty();
+  if (fold.isOpen || !needsWords || marks_->notes.contains(above)) return {};
   const int left = view_->textLeft() + view_->widthOf(above) - view_->scrolledRight() + zoomed(kGap);
   if (left < view_->textLeft()) return {};
   const int width = QFontMetrics(textFont(zoomed(11))).horizontalAdvance(labelText(fold)) + zoomed(12);
@@ -145,6 +155,7 @@ void MarkPainter::paintLine(QPainter& painter, int line) const {
     fadeOut(painter, edge, {edge.topLeft(), edge.topRight()}, theme_->paper);
   Tone tint = Tone::Plain;
   if (const auto found = marks_->tints.find(line); found != marks_->tints.end()) tint = found->second;
+  if (marks_->added.contains(line) && (tint == Tone::Plain || tint == Tone::Muted)) tint = Tone::Good;
   if (marks_->lit.contains(line) || line == marks_->presentLine) tint = Tone::Accent;
   if (tint != Tone::Plain) {
     // These modes change the paper, and leave the text that is already on it.
@@ -158,8 +169,47 @@ void MarkPainter::paintLine(QPainter& painter, int line) const {
   } else if (const auto badge = marks_->badges.find(line); badge != marks_->badges.end()) {
     paintBadge(painter, badge->second, row);
   }
+  paintChange(painter, line, row);
   if (const auto barrier = marks_->barriers.find(line); barrier != marks_->barriers.end())
-    paintBarrier(painter, barrier->second, row.translated(0, (1 + noteRows) * rowHeight_));
+    paintBarrier(painter, barrier->second, row.translated(0, rowsUnder(line) * rowHeight_));
+}
+
+/// The signs say what the colours do, for those who cannot tell them apart.
+void MarkPainter::paintChange(QPainter& painter, int line, const QRect& row) const {
+  const QRect sign(view_->textLeft() - zoomed(kFoldColumn), row.top(), zoomed(kFoldColumn), rowHeight_);
+  if (marks_->added.contains(line)) {
+    painter.setFont(smallCode_);
+    painter.setPen(theme_->good);
+    painter.drawText(sign, Qt::AlignCenter, "+");
+  }
+  const auto removed = marks_->removed.find(line);
+  if (removed == marks_->removed.end()) return;
+  QRect below = row.translated(0, (1 + int{hasNoteRow(line)}) * rowHeight_);
+  if (!marks_->showsRemoved) {
+    painter.fillRect(QRect(sign.left() + zoomed(2), row.bottom() - 1, sign.width() - zoomed(4), 2), theme_->bad);
+    return;
+  }
+  for (const QString& text : removed->second) {
+    paintRemoved(painter, text, below);
+    below.translate(0, rowHeight_);
+  }
+}
+
+void MarkPainter::paintRemoved(QPainter& painter, const QString& text, const QRect& row) const {
+  painter.fillRect(row, theme_->empty);
+  painter.setFont(smallCode_);
+  painter.setPen(theme_->bad);
+  painter.drawText(QRect(view_->textLeft() - zoomed(kFoldColumn), row.top(), zoomed(kFoldColumn), rowHeight_),
+                   Qt::AlignCenter, "−");
+  const qsizetype indent = std::ranges::find_if(text, [](QChar letter) { return letter != ' '; }) - text.begin();
+  QFont struck = fontOf(TextSize::Code);
+  const int left = view_->textLeft() + QFontMetrics(struck).horizontalAdvance(text.left(indent));
+  const QRect room = row.adjusted(left, 0, -zoomed(4), 0);
+  struck.setStrikeOut(true);
+  painter.setFont(struck);
+  painter.setPen(theme_->muted);
+  painter.drawText(room, Qt::AlignVCenter,
+                   painter.fontMetrics().elidedText(text.mid(indent), Qt::ElideRight, room.width()));
 }
 
 void MarkPainter::paintNumber(QPainter& painter, int line, const QRect& row, const QColor& ink) const {
@@ -218,9 +268,13 @@ void MarkPainter::paintBarrier(QPainter& painter, const QString& text, const QRe
 }
 
 void MarkPainter::paintFold(QPainter& painter, const Fold& fold) const {
-  const auto lit = marks_->lit.lower_bound(fold.lines.first);
-  const bool isLit = lit != marks_->lit.end() && fold.lines.contains(*lit);
-  const QColor ink = isLit ? theme_->accent : theme_->faded(theme_->muted, 0.6);
+  const auto holdsOneOf = [&](const std::set<int>& lines) {
+    const auto next = lines.lower_bound(fold.lines.first);
+    return next != lines.end() && fold.lines.contains(*next);
+  };
+  QColor ink = theme_->faded(theme_->muted, 0.6);
+  if (holdsOneOf(marks_->added)) ink = theme_->good;
+  if (holdsOneOf(marks_->lit)) ink = theme_->accent;
   const QRectF mark = markOf(fold);
   if (mark.top() >= 0) drawPointer(painter, mark.center(), 3 * zoom(), fold.isOpen, ink);
   if (fold.isOpen && fold.lines.count() > 1) {

@@ -15,7 +15,9 @@ class MarkPainter {
   /// text.
   bool hasNoteRow(int line) const;
   /// The rows that are drawn under a line, above any cards.
-  int rowsUnder(int line) const { return int{hasNoteRow(line)} + int{marks_->barriers.contains(line)}; }
+  int rowsUnder(int line) const {
+    return int{hasNoteRow(line)} + removedRows(line) + int{marks_->barriers.contains(line)};
+  }
   /// Where a note may stand. It never covers code.
   QRect roomForNote(int line) const;
   std::optional<size_t> foldAt(QPoint point) const;
@@ -26,6 +28,7 @@ class MarkPainter {
 
  private:
   QRect rowAt(int line) const { return {0, view_->topOf(line), view_->viewport()->width(), rowHeight_}; }
+  int removedRows(int line) const;
   bool fits(int line, const QRect& room) const;
   QRect markOf(const Fold& fold) const;
   QRect labelOf(const Fold& fold) const;
@@ -34,6 +37,8 @@ class MarkPainter {
   void paintNumber(QPainter& painter, int line, const QRect& row, const QColor& ink) const;
   void paintBadge(QPainter& painter, const Badge& badge, const QRect& row) const;
   void paintStepMarks(QPainter& painter, int line, const QRect& row) const;
+  void paintChange(QPainter& painter, int line, const QRect& row) const;
+  void paintRemoved(QPainter& painter, const QString& text, const QRect& row) const;
   void paintBarrier(QPainter& painter, const QString& text, const QRect& row) const;
   void paintFold(QPainter& painter, const Fold& fold) const;
   /// In a strip at the top or the bottom of the pane.

@@ -1,10 +1,9 @@
-// Keeps the outline of a plan's source. Only a catalogue kernel's first one is read on the window's thread.
+// Keeps the outline of a plan's source. Only the first one of a catalogue kernel's rung is read on the window's thread.
 #pragma once
 
 #include <QThreadPool>
 
-#include "engine/plan/plan.h"
-#include "engine/source/outline.h"
+#include "engine/plan/shown_source.h"
 
 namespace warpdial::ui {
 
@@ -28,17 +27,13 @@ class OutlineReader : public QObject {
   void outlineRead();
 
  private:
-  struct Reading {
-    source::Outline outline;
-    std::set<int> compiledLines;
-  };
-  static Reading readNow(const Plan& plan);
-  void receive(const Reading& reading);
+  void receive(const SourceOutline& reading);
 
   source::Outline outline_;
   std::set<int> compiledLines_;
   std::shared_ptr<const CompiledKernel> kernel_;
   std::shared_ptr<const Manifest> manifest_;
+  std::string fileName_;
   uint64_t generation_ = 0;
   bool isPending_ = false;
   QThreadPool pool_;  ///< Last, so that it waits for its thread before anything else is destroyed.

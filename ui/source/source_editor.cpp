@@ -17,6 +17,10 @@ auto marksOn(const LineMarks& marks, int line) {
                     markOn(marks.barriers, line), marks.breakpoints.contains(line), marks.presentLine == line);
 }
 
+bool hasSameChange(const LineMarks& one, const LineMarks& other) {
+  return one.added == other.added && one.removed == other.removed && one.showsRemoved == other.showsRemoved;
+}
+
 template <typename Value>
 void moveMarks(std::map<int, Value>& marks, const TextEdit& edit) {
   for (auto& [line, mark] : std::exchange(marks, {})) marks.emplace(edit.moved(line), std::move(mark));
@@ -55,7 +59,7 @@ void SourceEditor::decorate(LineMarks marks, const std::vector<CardContent>& car
   const LineMarks old = std::exchange(marks_, std::move(marks));
   repaintChanged(old);
   if (hasSameCards && old.isStepping == marks_.isStepping && old.barriers == marks_.barriers &&
-      old.noteLengths == marks_.noteLengths)
+      old.noteLengths == marks_.noteLengths && hasSameChange(old, marks_))
     return;
   while (cards_.size() < cards.size()) {
     auto* card = new InlineCard([this, index = cards_.size()] { Q_EMIT cardChosen(index); },
@@ -71,7 +75,7 @@ void SourceEditor::decorate(LineMarks marks, const std::vector<CardContent>& car
 void SourceEditor::repaintChanged(const LineMarks& old) {
   // A note that is too long for its line is repeated at the bottom.
   if (marks_.isStepping) viewport()->update(0, viewport()->height() - rowHeight(), viewport()->width(), rowHeight());
-  if (old.lit != marks_.lit || old.isStepping != marks_.isStepping) {
+  if (old.lit != marks_.lit || old.isStepping != marks_.isStepping || !hasSameChange(old, marks_)) {
     viewport()->update();
     return;
   }
@@ -82,10 +86,15 @@ void SourceEditor::repaintChanged(const LineMarks& old) {
   }
 }
 
-void SourceEditor::setFolds(const std::vector<LineRange>& ranges) {
+void SourceEditor::setFolds(std::vector<Fold> folds) {
   const std::vector<Fold> old = folds_.all();
-  folds_.set(ranges);
+  folds_.set(std::move(folds));
   if (folds_.all() != old) arrange();
+}
+
+void SourceEditor::unfold(const std::set<int>& lines) {
+  for (const int line : lines) folds_.openOver({.first = line, .last = line});
+  arrange();
 }
 
 void SourceEditor::showBreakpoints(const std::set<int>& lines) {
@@ -116,6 +125,7 @@ void SourceEditor::arrange() {
   std::map<int, int> rows;
   for (const auto& [line, text] : marks_.barriers) rows[line] = marks.rowsUnder(line);
   for (const auto& [line, length] : marks_.noteLengths) rows[line] = marks.rowsUnder(line);
+  for (const auto& [line, texts] : marks_.removed) rows[line] = marks.rowsUnder(line);
   cardRows_.clear();
   for (size_t index = 0; index < cards_.size(); ++index) {
     InlineCard& card = *cards_[index];
@@ -154,7 +164,8 @@ void SourceEditor::placeCards() {
   }
 }
 
-void SourceEditor::frame(int start, int line) {
+void SourceEditor::frame(int start, int line, int kept) {
+  keptInFrame_ = kept;
   framed_ = {.first = start, .last = line};
   applyFrame();
 }
@@ -164,7 +175,9 @@ void SourceEditor::applyFrame() {
   const int lowest = rowAfter(framed_->last) + 2 - rowsInSight();
   int top = std::max(rowOf(std::clamp(framed_->first, 1, framed_->last)), lowest);
   if (top <= 3 && lowest <= 0) top = 0;  // A line or two would gain nothing by going out of sight.
-  scrollToLineStart(std::min(top, rowOf(framed_->last)));
+  top = std::min(top, rowOf(framed_->last));
+  if (keptInFrame_ > 0) top = std::min(top, rowOf(keptInFrame_));
+  scrollToLineStart(top);
 }
 
 /// Goes on past any rows that belong to the line above, which would mean nothing without it.

@@ -34,12 +34,15 @@ class SourceEditor : public CodeView {
  protected:
   /// Each of these two does nothing where nothing has changed, and keeps the text where it is on the screen.
   void decorate(LineMarks marks, const std::vector<CardContent>& cards);
-  void setFolds(const std::vector<LineRange>& ranges);
+  void setFolds(std::vector<Fold> folds);
   void showBreakpoints(const std::set<int>& lines);
   /// Takes all marks, cards and folds away. It must come before the text is replaced as a whole.
   void undecorate();
-  /// Shows `line`, and from `start` on if both fit. That holds as the pane changes, until the user scrolls.
-  void frame(int start, int line);
+  /// Shows `line`, and from `start` on if both fit. A `kept` line is shown before either. That holds as the pane
+  /// changes, until the user scrolls.
+  void frame(int start, int line, int kept = 0);
+  /// Opens the folds that hide any of those lines.
+  void unfold(const std::set<int>& lines);
   /// Rich text, for a line's tooltip.
   virtual QString tipFor(int line) const = 0;
 
@@ -86,6 +89,7 @@ class SourceEditor : public CodeView {
   std::map<int, int> keptRows_;
   bool hasMovedLines_ = false;  ///< Scintilla has moved the kept rows in its own way.
   std::optional<LineRange> framed_;
+  int keptInFrame_ = 0;
   int pressedLine_ = 0;
   int anchorLine_ = 0;  ///< A line that the user is pointing at, which must not move.
 };

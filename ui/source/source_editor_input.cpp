@@ -128,10 +128,13 @@ QString SourceEditor::tipAt(QPoint point) const {
   const MarkPainter marks = painter();
   if (const auto index = marks.foldAt(point)) {
     const Fold& pointedAt = folds_.all()[*index];
+    const char* action = pointedAt.isOpen ? "fold" : "unfold";
+    if (!pointedAt.kernels.isEmpty())
+      return plainTip("The pictures are not of " + pointedAt.kernels +
+                      qformat(". Click to {} (Ctrl+. for all).", action));
     QString which = qformat("Lines {} to {} add", pointedAt.lines.first, pointedAt.lines.last);
     if (pointedAt.lines.count() == 1) which = qformat("Line {} adds", pointedAt.lines.first);
-    return which +
-           qformat(" no code at these settings. Click to {} (Ctrl+. for all).", pointedAt.isOpen ? "fold" : "unfold");
+    return which + qformat(" no code at these settings. Click to {} (Ctrl+. for all).", action);
   }
   const int line = lineAtHeight(point.y());
   if (!marks_.isStepping) return tipFor(line);

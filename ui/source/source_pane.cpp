@@ -1,7 +1,9 @@
 #include "ui/source/source_pane.h"
 
+#include "engine/experiment/course_link.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
+#include "ui/source/rung_bar.h"
 
 namespace warpdial::ui {
 namespace {
@@ -30,6 +32,7 @@ SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program, Debug
       program_(&program),
       debug_(&debug),
       title_(new Label({}, TextSize::Strong)),
+      rung_(new Label({}, TextSize::Small, Tone::Muted)),
       kernels_(new QComboBox),
       thread_(new Label({}, TextSize::Small, Tone::Muted)),
       forms_(new SegmentedControl),
@@ -53,6 +56,7 @@ SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program, Debug
   layout->addWidget(makeHeader());
   layout->addWidget(bars_);
   layout->addWidget(conflict_);
+  layout->addWidget(new RungBar(experiment, *source_));
   layout->addSpacing(kGap - 2);
   layout->addWidget(panes_, 1);
 
@@ -75,6 +79,8 @@ SourcePane::SourcePane(ExperimentModel& experiment, ProgramModel& program, Debug
 QWidget* SourcePane::makeHeader() {
   title_->setObjectName("file");
   title_->setElides(true);
+  rung_->setObjectName("rung");
+  rung_->setElides(true);
   kernels_->setObjectName("file-kernels");
   kernels_->setAccessibleName("The kernel that is shown");
   kernels_->setToolTip("The file has several kernels. This one is shown.");
@@ -94,7 +100,7 @@ QWidget* SourcePane::makeHeader() {
   row->setSpacing(kGap);
   row->addWidget(title_);
   row->addWidget(kernels_);
-  row->addStretch();
+  row->addWidget(rung_, 1);
   for (QWidget* widget : std::initializer_list<QWidget*>{thread_, forms_, copy_}) row->addWidget(widget);
   return header;
 }
@@ -126,10 +132,20 @@ void SourcePane::addBar(QWidget* bar) { bars_->layout()->addWidget(bar); }
 void SourcePane::showTitle() {
   const SourceDocument& document = experiment_->document();
   const bool isOwn = document.isActive();
-  const Program& program = isOwn ? document.request().value().program : experiment_->manifest().program;
+  const Program* shown = isOwn ? &document.request().value().program : &experiment_->manifest().program;
+  std::string rung;
+  if (const auto& result = experiment_->scene().result; !isOwn && result && rungOf(result->plan) != nullptr) {
+    shown = &result->plan.program();
+    rung = describeRung(result->plan);
+  }
+  const Program& program = *shown;
   title_->setText(qs(isOwn ? document.title() : program.fileName));
+  rung_->setText(qs(rung));
   sourceButton_->setText(program.language == Language::Cuda ? "CUDA" : "Source");
-  kernels_->setVisible(isOwn && kernels_->count() > 1);
+  // An exercise names the kernel that it wants.
+  const CourseLink* link = isOwn ? document.request().value().courseLink.get() : nullptr;
+  const bool isExercise = link != nullptr && !link->exercise.empty();
+  kernels_->setVisible(isOwn && !isExercise && kernels_->count() > 1);
   copy_->setVisible(!isOwn && !debug_->isOn());
   conflict_->setVisible(document.hasConflict());
 }
@@ -176,6 +192,7 @@ void SourcePane::showThread() {
 }
 
 void SourcePane::showScene() {
+  showTitle();
   copy_->setEnabled(experiment_->canOpenCopy());
   showPtx(source_->selectedLine());
 }

@@ -1,4 +1,4 @@
-// The card of the source: a header that names the file and its kernel, the editor, and the PTX beside it.
+// The card of the source: a header that names the file and its rung or kernel, the editor, and the PTX beside it.
 #pragma once
 
 #include "ui/source/ptx_view.h"
@@ -38,6 +38,7 @@ class SourcePane : public Card {
   DebugModel* debug_;
 
   Label* title_;
+  Label* rung_;
   QComboBox* kernels_;
   Label* thread_;
   SegmentedControl* forms_;

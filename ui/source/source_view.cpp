@@ -13,6 +13,19 @@ constexpr size_t kMostCards = 20;
 
 std::string_view templateNameOf(std::string_view kernel) { return kernel.substr(0, kernel.find('<')); }
 
+std::vector<Fold> editorFoldsOf(const source::Outline& outline) {
+  std::vector<Fold> folds;
+  folds.reserve(outline.folds.size());
+  for (const LineRange lines : outline.folds) {
+    std::vector<std::string> names;
+    for (const source::OtherKernels& other : outline.otherKernels) {
+      if (other.lines.overlaps(lines)) names.insert(names.end(), other.names.begin(), other.names.end());
+    }
+    folds.push_back({.lines = lines, .kernels = qs(join(names, ", "))});
+  }
+  return folds;
+}
+
 }  // namespace
 
 SourceView::SourceView(ExperimentModel& experiment, ProgramModel& program, DebugModel& debug)
@@ -67,7 +80,7 @@ void SourceView::showScene() {
   const bool isNew = scene.result != result_;
   if (isNew && scene.result) {
     const Plan& plan = scene.result->plan;
-    if (isReadOnly() && !plan.manifest->isFile() && plan.program().source != bytes()) startText(plan.program().source);
+    if (isReadOnly() && !plan.manifest->isFile()) followPlan(plan);
     if (result_ && templateNameOf(result_->plan.kernel->name) != templateNameOf(plan.kernel->name)) {
       needsFrame_ = true;
       placedLine_ = 0;
@@ -139,7 +152,7 @@ void SourceView::gather() {
 
 void SourceView::showOutline() {
   noteLengths_.clear();
-  if (!isOutdated_ && isTraced_ && !outlines_.isPending()) setFolds(outlines_.outline().folds);
+  if (!isOutdated_ && isTraced_ && !outlines_.isPending()) setFolds(editorFoldsOf(outlines_.outline()));
   if (debug_->isOn()) {
     std::set<int> steppable = outlines_.compiledLines();
     for (const LineRange code : outlines_.outline().kernelCode) {

@@ -5,6 +5,7 @@
 #include "ui/model/debug_model.h"
 #include "ui/model/program_model.h"
 #include "ui/source/outline_reader.h"
+#include "ui/source/rung_change.h"
 #include "ui/source/source_editor.h"
 
 namespace warpdial::ui {
@@ -21,6 +22,14 @@ class SourceView : public SourceEditor {
   int selectedLine() const { return selectedLine_; }
   /// Whether the folds and the lines of the knobs have yet to come for the present result.
   bool awaitsOutline() const { return outlines_.isPending(); }
+
+  /// Empty unless another rung of the same ladder was shown before this one.
+  const RungChange& rungChange() const { return change_; }
+  /// Whether the lines that went with that change stand between the others.
+  void showRemovedLines(bool shows);
+
+ Q_SIGNALS:
+  void rungChanged();
 
  protected:
   QString tipFor(int line) const override;
@@ -43,6 +52,13 @@ class SourceView : public SourceEditor {
   void startText(const std::string& text);
   void catchUp();
   void forgetText();
+
+  // In source_view_rungs.cpp.
+  /// Shows the text of a plan that is not of the user's file.
+  void followPlan(const Plan& plan);
+  void setRungChange(RungChange change);
+  /// `line` is the one that would be shown were there no change.
+  void frameRungChange(int line);
 
   bool showsTracedText() const;
   const TraceReport* trace() const;
@@ -86,6 +102,16 @@ class SourceView : public SourceEditor {
   bool showsBuildErrors_ = false;
   std::vector<Finding> hostFindings_;
   OutlineReader outlines_;
+
+  /// The last one that was shown in its own form.
+  struct ShownRung {
+    std::shared_ptr<const Manifest> manifest{};
+    const Rung* rung = nullptr;
+    std::string source{};
+  };
+  ShownRung lastRung_;
+  RungChange change_;
+  bool showsRemoved_ = false;
 
   std::vector<Entry> entries_;  ///< The most severe first.
   std::vector<size_t> entriesOfCards_;

@@ -16,6 +16,9 @@ void SourceView::connectDocument() {
   const auto showKind = [this, document] {
     const bool isOwn = document->isActive();
     setReadOnly(!isOwn);
+    // A catalogue kernel should be seen whole, with the card of a finding.
+    constexpr int kRowsOfCard = 4;
+    fitRows(isOwn ? 0 : source::kMostLinesOfSlide + kRowsOfCard);
     setPython(isOwn ? document->isScript() : experiment_->manifest().program.language == Language::Python);
   };
   connect(document, &SourceDocument::activeChanged, this, showKind);
@@ -50,6 +53,7 @@ void SourceView::forgetText() {
   chosenCard_.reset();
   selectedLine_ = placedLine_ = interestingLine_ = 0;
   needsFrame_ = true;
+  setRungChange({});
 }
 
 void SourceView::startText(const std::string& text) {
@@ -58,6 +62,7 @@ void SourceView::startText(const std::string& text) {
 }
 
 void SourceView::swapDocuments() {
+  lastRung_ = {};
   forgetText();
   const QSignalBlocker quiet(this);
   QsciLexer* own = lexer();

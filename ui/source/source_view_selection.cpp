@@ -79,7 +79,7 @@ void SourceView::openCard(Entry& entry, CardContent& card, LineMarks& marks) con
 void SourceView::present() {
   if (isOutdated_ || (isTraced_ && result_ != experiment_->scene().result)) return;
   selectedLine_ = lineOfSelection();
-  LineMarks marks{.badges = badges_};
+  LineMarks marks{.badges = badges_, .added = change_.added, .removed = change_.removed, .showsRemoved = showsRemoved_};
   if (debug_->isOn()) {
     addStepMarks(marks);
   } else {
@@ -120,13 +120,20 @@ void SourceView::keepInSight(int line, int cardLine) {
   const bool mayMove = isReadOnly() || !hasFocus() || wasSent;
   const source::Outline& outline = outlines_.outline();
   if (isTraced_ && std::exchange(needsFrame_, false) && (mayMove || !isModified())) {
+    if (!change_.isEmpty() && !debug_->isOn()) {
+      frameRungChange(std::max(line, cardLine));
+      return;
+    }
     LineRange around = outline.kernel;
     for (const LineRange code : outline.kernelCode) {
       if (code.contains(line)) around = code;
     }
     if (line == 0) line = around.first;
     if (line == 0) return;
-    frame(around.contains(line) ? around.first : line - 3, std::max(line, cardLine));
+    int start = around.contains(line) ? around.first : line - 3;
+    // A short rung is read from its opening comment, and its constants stand above the kernel.
+    if (rungOf(result_->plan) != nullptr && !rungOf(result_->plan)->isTuned) start = 1;
+    frame(start, std::max(line, cardLine));
     bringIntoSight(line);
     return;
   }

@@ -53,8 +53,9 @@ void SpeedupView::build() {
   setLogAxis(yAxis, range.lower - 0.3, range.upper + 0.3);
   even_->setData({xAxis->range().lower, xAxis->range().upper}, {0, 0});
   setTexts("CPU against GPU",
-           qformat("{}\nThe GPU's times are {}. The transfers are from pinned memory, and are timed apart.", last,
-                   kOriginNames[study->points.back().gpu.origin]));
+           qformat("{}\nThe GPU's times are {}. The transfers are from pinned memory, and {}.", last,
+                   kOriginNames[study->points.back().gpu.origin],
+                   study->usesEarlierKernels ? "were timed apart, by an earlier Warpdial" : "are timed apart"));
   setLegend({{.label = "kernel alone", .line = kernel_->pen(), .marker = kernel_->scatterStyle()},
              {.label = "with transfers", .line = whole_->pen(), .marker = whole_->scatterStyle()},
              {.label = "as fast as the CPU", .line = even_->pen()}});
