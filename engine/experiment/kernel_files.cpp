@@ -171,6 +171,7 @@ class Reader {
     rung.title = field.text("title", rung.source.name);
     rung.when = field.expression("when", "1");
     rung.isTuned = field.flag("tuned");
+    rung.mayFault = field.flag("may_fault");
     if (const auto kernel = inherited(field, "kernel")) rung.kernel = kernel->text();
     if (const auto general = inherited(field, "general")) rung.general = readSource(general->text());
     if (const auto count = inherited(field, "dimensions"))

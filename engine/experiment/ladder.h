@@ -39,6 +39,7 @@ struct Rung {
   std::string title{};
   std::string when = "1";  ///< The first rung where this is not 0 is taken.
   bool isTuned = false;    ///< It is written for speed, and need not fit on a slide.
+  bool mayFault = false;   ///< A fault is its lesson, so it is traced before a GPU runs it, and run at no other size.
   SourceFile source{};
   std::string kernel{};
 

@@ -38,7 +38,7 @@ std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters,
   const std::scoped_lock lock(mutex);
   const FillRule& rule = experiment().buffers[experiment().bufferIndex(name)].rule;
   const std::array<uint64_t, 5> key{rule.seed, rule.count, counters, variant,
-                                    std::hash<std::string>()(experiment().shownModule().fileName)};
+                                    std::hash<std::string>()(experiment().kernelId)};
   if (const auto known = remembered.find(key); known != remembered.end()) return known->second;
 
   const auto values = input<uint32_t>(name);

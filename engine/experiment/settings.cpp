@@ -129,7 +129,9 @@ Choice chooseLaunch(const Manifest& manifest, const Settings& settings, const Pr
     choice.launch.grid = fitGrid(*fitted, scope, profile);
   }
   defineExtent(scope, "grid", choice.launch.grid);
-  if (choice.form && choice.rung != nullptr) choice.form->whyGeneral = whyGeneral(*choice.rung, choice.launch, scope);
+  // An edited copy runs in whatever launch its user sets.
+  if (choice.form && choice.rung != nullptr && !manifest.isFile())
+    choice.form->whyGeneral = whyGeneral(*choice.rung, choice.launch, scope);
   return choice;
 }
 

@@ -134,14 +134,18 @@ Measurement Benchmarker::estimate(const std::shared_ptr<const Manifest>& manifes
 Measurement Benchmarker::run(const Plan& plan, const BenchmarkOptions& options, const std::stop_token& stop) {
   Gpu& gpu = *device_.gpu;
   Measurement measurement;
-  Experiment experiment = plan.experiment;
-  const Job job{.experiment = experiment, .kernels = plan.kernels};
+  std::optional<Plan> shrunk;
   const double limit = options.timeLimitMicroseconds.value_or(defaultTimeLimitMicroseconds(plan.profile));
-  if (const auto shrinking = shrinkToTimeLimit(plan, gpu, limit, stop)) {
-    experiment = instantiate(*plan.manifest, shrinking->settings, plan.profile);
+  if (const auto& form = plan.experiment.form; form && plan.manifest->ladder[form->rung].mayFault) {
+    const std::string danger = sizeFrom(plan, traceAndAnalyse(plan.job(), {}, stop)).danger;
+    if (!danger.empty()) return untimed(Status::Wrong, "not launched: " + danger);
+  } else if (const auto shrinking = shrinkToTimeLimit(plan, gpu, *compiler_, limit, stop)) {
+    shrunk = makePlan(plan.manifest, shrinking->settings, plan.profile, *compiler_, stop);
     measurement.shrunkTo = shrinking->settings;
     measurement.message = shrinking->notice;
   }
+  const Job job = shrunk ? shrunk->job() : plan.job();
+  const Experiment& experiment = job.experiment;
   const CheckedRun run = gpu.measure(job, plan.manifest->reference(), options.measure, stop);
   measurement.verdict = run.verdict;
   if (run.time) {

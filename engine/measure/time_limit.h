@@ -19,7 +19,7 @@ struct Shrinking {
 
 /// Predicts the launch's time from small probes, each of which is predicted by the one before. Where that is over the
 /// limit, returns settings with less data or fewer blocks.
-std::optional<Shrinking> shrinkToTimeLimit(const Plan& plan, Gpu& gpu, double limitMicroseconds,
+std::optional<Shrinking> shrinkToTimeLimit(const Plan& plan, Gpu& gpu, Compiler& compiler, double limitMicroseconds,
                                            const std::stop_token& stop);
 
 }  // namespace warpdial
