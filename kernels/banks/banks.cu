@@ -1,42 +1,21 @@
-// Reads shared memory over and over, and does nothing else.
-// Knob: WIDTH bytes an element.
-#include "grid.cuh"
-
-struct alignas(WIDTH) Element {
-  unsigned words[WIDTH / 4];
-};
-
-// A row of elements covers the 32 banks exactly once.
-constexpr int ROW = 128 / WIDTH;
-constexpr int ROUNDS = 16, LOADS = 32;
-
-__global__ void banks(unsigned* out, unsigned n, int elements,
-                      int stride, int padding, int swizzle,
-                      int broadcast) {
-  extern __shared__ Element table[];
-  for (int w = threadInBlock(); w < elements * WIDTH / 4;
-       w += threadsInBlock()) {
-    ((unsigned*)table)[w] = w * w;
-  }
+// Reads shared memory 512 times, and does nothing else.
+// `volatile` makes the compiler keep every read.
+__global__ void banks(unsigned* out, int n, int words,
+                      int stride) {
+  extern __shared__ volatile unsigned table[];
+  for (int w = threadIdx.x; w < words; w += blockDim.x)
+    table[w] = w * w;
   __syncthreads();
 
-  FOR_EACH_ITEM(i, n) {
-    // `broadcast` neighbouring lanes share one element.
-    const int index = int(i % 32) / broadcast * stride;
-    const int row = index / ROW;
-    const int column = (swizzle ? index ^ row : index) % ROW;
-    const Element* own = table + row * (ROW + padding) + column;
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  int lane = i % 32;
+  int word = lane * stride;
 
-    // Whole rows further on, every lane is in the same bank again.
-    unsigned sum = 0;
-#pragma unroll 1
-    for (int round = 0; round < ROUNDS; ++round) {
-#pragma unroll
-      for (int k = 0; k < LOADS; ++k) {
-        const Element element = own[(round + k) * ROW];
-        for (unsigned word : element.words) sum += word;
-      }
-    }
-    out[i] = sum;
-  }
+  // 32 words further on is the same bank again.
+  unsigned sum = 0;
+  for (int round = 0; round < 16; ++round)
+    for (int k = 0; k < 32; ++k)
+      sum += table[word + 32 * (round + k)];
+  out[i] = sum;
 }

@@ -4,7 +4,7 @@ namespace warpdial::kernels::banks {
 namespace {
 
 void expect(const Expectation& stretch) {
-  const uint64_t words = stretch.define("WIDTH") / 4;
+  const uint64_t words = stretch.knob("width") / 4;
   const uint64_t columns = 32 / words;
   std::array<uint32_t, kWarpSize> sums{};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {

@@ -3,13 +3,15 @@
 namespace warpdial::kernels::stencil {
 namespace {
 
+constexpr uint64_t kConstant = 0;  // The first choice of `weights`.
+
 const char* weightsBuffer(bool inConstantMemory) {
   return inConstantMemory ? "constantWeights" : "weights";
 }
 
 void expect(const Expectation& stretch) {
-  const uint64_t radius = stretch.define("RADIUS");
-  const bool constant = stretch.define("CONSTANT_WEIGHTS") != 0;
+  const uint64_t radius = stretch.knob("radius");
+  const bool constant = stretch.knob("weights") == kConstant;
   const auto weights = stretch.input<float>(weightsBuffer(constant))
                            .read(0, 2 * radius + 1);
   const auto in = stretch.input<float>("in");
@@ -35,8 +37,8 @@ void expect(const Expectation& stretch) {
 void onCpu(const CpuJob& job) {
   constexpr int64_t kPiece = 2048;
   const auto n = static_cast<int64_t>(job.integer("n"));
-  const auto radius = static_cast<int64_t>(job.define("RADIUS"));
-  const bool constant = job.define("CONSTANT_WEIGHTS") != 0;
+  const auto radius = static_cast<int64_t>(job.knob("radius"));
+  const bool constant = job.knob("weights") == kConstant;
   const auto* weights = job.buffer<float>(weightsBuffer(constant));
   const auto* in = job.buffer<float>("in");
   auto* out = job.buffer<float>("out");

@@ -1,0 +1,18 @@
+// Each output is a weighted sum of the nearby inputs.
+constexpr int RADIUS = 3;
+
+// Past either end of the array, its last value repeats.
+__device__ float at(const float* in, int i, int n) {
+  return in[min(max(i, 0), n - 1)];
+}
+
+__global__ void stencil(const float* in, float* out,
+                        const float* weights, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+
+  if (i >= n) return;
+  float sum = 0;
+  for (int k = -RADIUS; k <= RADIUS; ++k)
+    sum += weights[RADIUS + k] * at(in, i + k, n);
+  out[i] = sum;
+}

@@ -1,0 +1,20 @@
+// Transposes n x n floats, one tile to a block.
+// Neighbouring blocks walk down the input.
+constexpr int TILE = 32, PADDING = 0, ROWS = 8;
+
+__global__ void transpose(const float* in, float* out,
+                          int n) {
+  __shared__ float tile[TILE][TILE + PADDING];
+  int x = threadIdx.x, y = threadIdx.y;
+  int left = blockIdx.y * TILE, top = blockIdx.x * TILE;
+
+  // Read along the rows of the input.
+  for (int k = 0; k < TILE; k += ROWS)
+    tile[y + k][x] = in[(top + y + k) * n + left + x];
+  __syncthreads();
+
+  // Write along the rows of the output.
+  int column = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int k = 0; k < TILE; k += ROWS)
+    out[(left + y + k) * n + column] = tile[x][y + k];
+}
