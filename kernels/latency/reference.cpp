@@ -11,7 +11,7 @@ void expect(const Expectation& stretch) {
     factor *= 1664525U;
     term = term * 1664525U + 1;
   }
-  const auto chains = static_cast<uint32_t>(stretch.define("CHAINS"));
+  const auto chains = static_cast<uint32_t>(stretch.knob("chains"));
   const auto mask = static_cast<uint32_t>(stretch.integer("mask"));
   stretch.forEach<uint32_t>([&](uint64_t item) {
     uint32_t sum = 0;

@@ -3,9 +3,11 @@
 namespace warpdial::kernels::lookup {
 namespace {
 
+constexpr uint64_t kConstantMemory = 1;
+
 void expect(const Expectation& stretch) {
   const char* name = "table";
-  if (stretch.define("CONSTANT") != 0) name = "constantTable";
+  if (stretch.knob("memory") == kConstantMemory) name = "constantTable";
   const auto table = stretch.input<uint32_t>(name).read(0, 256);
   const uint64_t step = stretch.integer("step");
   const uint64_t distinct = stretch.integer("distinct");

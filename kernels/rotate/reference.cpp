@@ -9,7 +9,7 @@ void expect(const Expectation& stretch) {
   const auto n = static_cast<int64_t>(stretch.scalar("n"));
   const double cosine = stretch.scalar("cosine");
   const double sine = stretch.scalar("sine");
-  const bool linear = stretch.define("LINEAR") != 0;
+  const bool linear = stretch.knob("filter") != 0;
   const auto in = stretch.input<float>("in");
   const auto pixel = [&](double x, double y) -> double {
     const auto inside = [&](double at) {

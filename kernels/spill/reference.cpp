@@ -4,7 +4,7 @@ namespace warpdial::kernels::spill {
 namespace {
 
 void expect(const Expectation& stretch) {
-  std::vector<uint32_t> own(stretch.define("SIZE"));
+  std::vector<uint32_t> own(stretch.knob("words"));
   const size_t mask = own.size() - 1;
   stretch.forEach<uint32_t>([&](uint64_t item) {
     for (size_t k = 0; k <= mask; ++k)

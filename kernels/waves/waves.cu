@@ -1,12 +1,13 @@
-// Every block does the same long, serial sum. It asks for shared
-// memory only so that an SM can hold few blocks at once.
-#include "grid.cuh"
+// Every thread takes the same n steps, in turn.
+// The launch asks for 48 KiB of shared memory a
+// block, only so that an SM holds few blocks.
+__global__ void waves(unsigned* out, int threads,
+                      int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= threads) return;
 
-__global__ void waves(unsigned* out, unsigned threads, int n) {
-  FOR_EACH_ITEM(i, threads) {
-    unsigned x = unsigned(i) + 1;
-#pragma unroll 8
-    for (int step = 0; step < n; ++step) x = (x ^ x >> 7) * 0x2545F491u;
-    out[i] = x;
-  }
+  unsigned x = i + 1;
+  for (int step = 0; step < n; ++step)
+    x = (x ^ (x >> 7)) * 0x2545F491u;
+  out[i] = x;
 }

@@ -1,5 +1,11 @@
-// What the lessons say in words, held against the recordings.
-#include "engine/experiment/lesson.h"
+// What the lessons say in words, held against every stored GPU: against its recording, or else against the model.
+#include <list>
+
+#include "engine/experiment/gpu_fit.h"
+#include "engine/experiment/json.h"
+#include "engine/experiment/lesson_steps.h"
+#include "engine/platform/files.h"
+#include "engine/study/lesson_figures.h"
 #include "engine/study/search.h"
 #include "kernels/catalogue.h"
 #include "tests/support/support.h"
@@ -7,81 +13,139 @@
 namespace warpdial::testing {
 namespace {
 
-/// The setting `first` takes from `least` to `most` times as long as `second`, for each useful byte or step.
+/// At the link `fast`, the kernel moves from `least` to `most` times the useful bytes a second that it does at `slow`.
 struct Claim {
-  std::string kernel;
-  std::string first;
-  std::string second;
-  double least;
-  double most;
+  std::string says;
+  std::string slow;
+  std::string fast;
+  double least = 0;
+  double most = 0;
 };
 
-TEST(Lessons, SayWhatWasRecorded) {
-  const std::vector<Claim> claims{
-      {"copy", "stride=2", "stride=1", 1.8, 2.5},
-      {"copy", "offset=1", "stride=1", 1, 1.1},
-      {"copy", "stride=1", "width=16", 1.2, 2},
-      {"daxpy", "block.x=32", "block.x=256", 2, 4},
-      {"daxpy", "block.x=128", "block.x=512", 0.97, 1.03},
-      {"transpose", "padding=0", "padding=1", 1.6, 1.9},
-      {"transpose", "padding=8", "padding=1", 1, 1.08},
-      {"transpose", "padding=1,block.y=16,block.x=16", "padding=1", 1.1, 2},
-      {"transpose", "padding=1,block.y=32,block.x=8", "padding=1,block.y=16,block.x=16", 1.1, 2},
-      {"stencil", "memory=shared", "memory=global", 1.05, 2},
-      {"stencil", "memory=texture", "memory=shared", 1, 2},
-      {"stencil", "memory=global", "memory=global,items=4", 1.4, 2},
-      {"scatter", "run=32", "run=64", 1.8, 2.1},
-      {"scatter", "run=128", "order=linear", 1, 1.1},
-      {"banks", "stride=32", "stride=2", 15, 17},
-      {"banks", "stride=33", "stride=0", 0.95, 1.05},
-      {"banks", "stride=32,swizzle=on", "stride=1", 0.95, 1.05},
-      {"lookup", "distinct=32", "distinct=8", 3.8, 4.2},
-      {"lookup", "memory=global,distinct=32", "distinct=1", 0.5, 1.02},
-      {"rotate", "angle=90", "angle=0", 3, 6},
-      {"rotate", "memory=texture,angle=90", "memory=texture,filter=nearest,angle=90", 0.97, 1.03},
-      {"rotate", "angle=0", "memory=texture,angle=0", 0.9, 1.1},
-      {"rotate", "memory=texture,angle=90", "memory=texture,angle=0", 0.95, 1.05},
-      {"spill", "registers=24", "registers=255", 10, 50},
-      {"spill", "index=dynamic", "registers=255", 8, 50},
-      {"spill", "words=128", "registers=255", 1, 1.3},
-      {"divergence", "lanes=1", "lanes=0", 1.7, 2},
-      {"divergence", "lanes=3", "lanes=1", 1.7, 2.1},
-      {"divergence", "mode=compute,lanes=1", "lanes=3", 0.95, 1.05},
-      {"divergence", "lanes=3,work=1", "mode=compute,lanes=3,work=1", 0.9, 1.1},
-      {"reduction", "method=interleaved", "method=strided", 1.4, 3},
-      {"reduction", "method=strided", "method=sequential", 1, 1.15},
-      {"reduction", "method=shuffle", "method=vector", 3, 5},
-      {"matmul", "method=coalesced", "method=shared", 1.1, 1.8},
-      {"matmul", "method=shared", "method=registers", 4, 7},
-      {"histogram", "skew=100", "skew=0", 2, 5},
-      {"histogram", "memory=shared,skew=100", "memory=shared,skew=0", 0.8, 1.02},
-      {"intensity", "steps=16", "steps=1", 0.97, 1.05},
-      {"intensity", "steps=1024", "steps=128", 6, 8},
-      {"transfer", "host=pageable", "n=16777216", 2, 12},
-      {"transfer", "n=16777216", "direction=d2h", 0.8, 1.25},
-      {"transfer", "n=16777216", "direction=d2d", 24, 80},
-      {"streams", "streams=1", "streams=4", 1.4, 3},
-      {"streams", "copies=off,blocks=16,streams=1", "copies=off,blocks=16,streams=8", 6, 8},
-      {"streams", "copies=off,streams=1", "copies=off,streams=8", 1, 1.25},
-      {"waves", "blocks=529", "blocks=528", 1.8, 2.1},
-      {"waves", "blocks=529", "blocks=1056", 1.8, 2.1},
-      {"waves", "blocks=66", "blocks=528", 7, 8.2},
-      {"cache", "set=8388608", "set=65536", 2.5, 3.6},
-      {"cache", "set=1073741824", "set=8388608", 2.5, 3.6},
-      {"latency", "set=1073741824,warps=1", "set=1073741824,warps=32", 25, 33},
-      {"latency", "set=1073741824,chains=4,warps=8", "set=1073741824,warps=32", 0.9, 1.25}};
-  Benchmarker benchmarker(openDevice({"h100", {}}), sharedCompiler());
-  for (const Claim& claim : claims) {
-    const auto manifest = kernelNamed(claim.kernel);
-    const auto speed = [&](const std::string& link) {
-      return benchmarker.measure(manifest, parseLessonLink(*manifest, link).settings, {})
-          .timing.value_or(Timing())
-          .gbPerSecond();
-    };
-    EXPECT_THAT(speed(claim.second) / speed(claim.first), AllOf(::testing::Ge(claim.least), ::testing::Le(claim.most)))
-        << claim.kernel << ": " << claim.first << " against " << claim.second;
+std::vector<Claim> claimsOf(const std::string& id) {
+  const std::string path = dataPath(fmt::format("kernels/{}.json", id));
+  const Json json = parseJson(readFile(path, 1 << 20), path);
+  std::vector<Claim> claims;
+  for (const warpdial::Field& claim : warpdial::Field(json, path).items("claims")) {
+    const auto times = claim["times"].tuple(2);
+    claims.push_back({.says = claim["says"].text(),
+                      .slow = claim["slow"].text(),
+                      .fast = claim["fast"].text(),
+                      .least = times[0].number(0, 1e6),
+                      .most = times[1].number(0, 1e6)});
+  }
+  return claims;
+}
+
+/// On one line, with no links and no emphasis.
+std::string lessonAsRead(std::string_view markdown) {
+  std::string text = replaceLinks(markdown, [](const WrittenLink& link) { return std::string(link.text); });
+  std::erase_if(text, [](char letter) { return letter == '*' || letter == '`'; });
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
+/// The speeds of one kernel on one GPU.
+class LessonBench {
+ public:
+  LessonBench(const std::string& id, const Profile& profile)
+      : kernel_(fittedTo(kernelNamed(id), profile)), benchmarker_(Device{.profile = profile}, sharedCompiler()) {}
+
+  const Profile& profile() const { return benchmarker_.device().profile; }
+
+  /// A recording is never set against an estimate, whose error would then count as an effect.
+  double ratioOf(const Claim& claim) {
+    const Settings slow = settingsAt(claim.slow);
+    const Settings fast = settingsAt(claim.fast);
+    const auto recordedSlow = benchmarker_.measure(kernel_, slow, {}).timing;
+    const auto recordedFast = benchmarker_.measure(kernel_, fast, {}).timing;
+    if (recordedSlow && recordedFast) return recordedFast->gbPerSecond() / recordedSlow->gbPerSecond();
+    return estimatedSpeed(fast) / estimatedSpeed(slow);
+  }
+
+ private:
+  Settings settingsAt(const std::string& target) const {
+    Manifest holder = *kernel_;
+    holder.lesson = holder.writtenLesson = fmt::format("[it]({}{})", kLessonScheme, target);
+    fitManifest(holder, profile());
+    return resolve(holder, lessonLinks(holder).at(0).settings, profile());
+  }
+
+  double estimatedSpeed(const Settings& settings) {
+    if (const auto known = estimates_.find(settings); known != estimates_.end()) return known->second;
+    const Measurement measurement = benchmarker_.estimate(kernel_, settings);
+    if (!measurement.timing)
+      fail("no estimate on the {} at {}: {}", profile().id, describeKnobs(*kernel_, settings), measurement.message);
+    return estimates_[settings] = measurement.timing->gbPerSecond();
+  }
+
+  std::shared_ptr<const Manifest> kernel_;
+  Benchmarker benchmarker_;
+  std::map<Settings, double> estimates_;
+};
+
+Strings idsOfLessons() {
+  Strings ids;
+  std::ranges::transform(builtInCatalogue(), std::back_inserter(ids), &Manifest::id);
+  return ids;
+}
+
+class LessonOnEveryGpu : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(LessonOnEveryGpu, ItsClaimsHold) {
+  std::list<LessonBench> benches;
+  for (const Profile& profile : storedProfiles()) {
+    if (profile.rates) benches.emplace_back(GetParam(), profile);
+  }
+  const auto kernel = kernelNamed(GetParam());
+  for (const Claim& claim : claimsOf(GetParam())) {
+    const std::string says = lessonAsRead(claim.says);
+    const auto isIn = [&](std::string_view lesson) { return lessonAsRead(lesson).find(says) != std::string::npos; };
+    EXPECT_TRUE(!says.empty() && (isIn(kernel->lesson) || isIn(kernel->writtenLesson)))
+        << "the lesson does not say '" << says << "'";
+    Strings ratios;
+    bool holdsOnAll = true;
+    for (LessonBench& bench : benches) {
+      const double ratio = bench.ratioOf(claim);
+      const bool holdsHere = ratio >= claim.least && ratio <= claim.most;
+      holdsOnAll = holdsOnAll && holdsHere;
+      ratios.push_back(fmt::format("{} {:.3g}{}", bench.profile().id, ratio, holdsHere ? "" : " (!)"));
+    }
+    const std::string row = fmt::format("'{}': {} against {}, from {} to {} times: {}", says, claim.fast, claim.slow,
+                                        claim.least, claim.most, join(ratios, ", "));
+    fmt::print("{}\n", row);
+    EXPECT_TRUE(holdsOnAll) << row;
   }
 }
+
+TEST_P(LessonOnEveryGpu, ItsLinksCanBeFollowed) {
+  for (const Profile& profile : storedProfiles()) {
+    const auto kernel = fittedTo(kernelNamed(GetParam()), profile);
+    replaceLinks(kernel->lesson, [&](const WrittenLink& link) {
+      if (link.scheme != kLessonScheme && link.scheme != kStepScheme) return std::string();
+      const std::string error = errorOf([&] {
+        const Settings settings = parseLessonLink(*kernel, link.target).settings;
+        // A GPU with no rates is too old for some launches, and says so.
+        if (profile.rates) makePlan(kernel, settings, profile, sharedCompiler());
+      });
+      EXPECT_EQ(error, "no error") << link.address() << " on the " << profile.id;
+      return std::string();
+    });
+    // Outside of code, a brace is an expression that could not be worked out.
+    const auto parts = split(kernel->lesson, '`');
+    for (size_t part = 0; part < parts.size(); part += 2) EXPECT_THAT(std::string(parts[part]), Not(HasSubstr("{")));
+  }
+}
+
+TEST_P(LessonOnEveryGpu, ItsFiguresAreRecordedOnTheDefaultOne) {
+  const auto kernel = kernelNamed(GetParam());
+  const LessonFigures figures = recordedFigures(*kernel, defaultProfile());
+  for (const LessonLink& link : lessonLinks(*kernel))
+    EXPECT_TRUE(figures.byTarget.contains(link.target)) << link.target << " is not recorded";
+}
+
+INSTANTIATE_TEST_SUITE_P(Catalogue, LessonOnEveryGpu, ::testing::ValuesIn(idsOfLessons()),
+                         [](const auto& kernel) { return kernel.param; });
 
 TEST(FindBest, KeepsTheProblemAndComesCloseToEveryRecordedSetting) {
   Benchmarker benchmarker(openDevice({"h100", {}}), sharedCompiler());
