@@ -15,5 +15,5 @@ set_source_files_properties(vendor_benchmark.cpp PROPERTIES
 
 # Built only on request, on the machine with the GPU.
 add_custom_target(warpdial-cub
-  COMMAND nvcc -O2 -arch=native -shared -Xcompiler -fPIC ${CMAKE_CURRENT_SOURCE_DIR}/cub_sum.cu
+  COMMAND nvcc -O2 -arch=native -shared -Xcompiler -fPIC ${CMAKE_CURRENT_SOURCE_DIR}/cub_peers.cu
           -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libwarpdial-cub.so)

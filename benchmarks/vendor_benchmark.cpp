@@ -16,7 +16,8 @@ constexpr int kRounds = 51;
 
 /// What a peer is given. The buffers are in the manifest's order.
 struct Job {
-  std::vector<CUdeviceptr> buffers;
+  std::vector<CUdeviceptr> buffers{};
+  CUdeviceptr out = 0;
   int n = 0;
   uint64_t firstBytes = 0;
   CUstream stream = nullptr;
@@ -47,18 +48,20 @@ constexpr float kZero = 0;
 constexpr double kFactor = 1.5;
 
 void memcpyPeer(const Job& job) {
-  call(WARPDIAL_CUDART_PATH, "cudaMemcpyAsync", job.buffers.back(), job.buffers[0], job.firstBytes, kDeviceToDevice,
-       job.stream);
+  call(WARPDIAL_CUDART_PATH, "cudaMemcpyAsync", job.out, job.buffers[0], job.firstBytes, kDeviceToDevice, job.stream);
 }
 
 void daxpyPeer(const Job& job) {
   call(WARPDIAL_CUBLAS_PATH, "cublasDaxpy_v2", blas(job.stream), job.n, &kFactor, job.buffers[0], 1, job.buffers[1], 1);
 }
 
-void sumPeer(const Job& job) {
-  call(QCoreApplication::applicationDirPath().toStdString() + "/libwarpdial-cub.so", "cubSum", job.buffers[0],
+void callCub(const char* name, const Job& job) {
+  call(QCoreApplication::applicationDirPath().toStdString() + "/libwarpdial-cub.so", name, job.buffers[0],
        job.buffers[1], job.n, job.stream);
 }
+
+void sumPeer(const Job& job) { callCub("cubSum", job); }
+void scanPeer(const Job& job) { callCub("cubScan", job); }
 
 void transposePeer(const Job& job) {
   call(WARPDIAL_CUBLAS_PATH, "cublasSgeam", blas(job.stream), kTransposed, kPlain, job.n, job.n, &kOne, job.buffers[0],
@@ -86,7 +89,8 @@ void compare(const Contest& contest, Benchmarker& benchmarker, Compiler& compile
   const Plan plan = makePlan(manifest, best.settings, benchmarker.device().profile, compiler);
   auto& gpu = dynamic_cast<LocalGpu&>(*benchmarker.device().gpu);
   LoadedJob loaded(gpu, plan.job());
-  Job job{.n = static_cast<int>(plan.settings.knobs.at("n")),
+  Job job{.out = loaded.address(plan.experiment.bufferIndex(manifest->reference().buffer)),
+          .n = static_cast<int>(plan.settings.knobs.at("n")),
           .firstBytes = plan.experiment.buffers[0].bytes(),
           .stream = gpu.timedStream().stream()};
   for (size_t buffer = 0; buffer < plan.experiment.buffers.size(); ++buffer)
@@ -130,6 +134,8 @@ void benchmarkVendor() {
         {.kernel = "reduction", .peerName = "cub::DeviceReduce::Sum", .peer = sumPeer, .target = 1},
         {.kernel = "transpose", .peerName = "cublasSgeam", .peer = transposePeer, .target = 1},
         {.kernel = "stencil", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 0.95},
+        {.kernel = "scan", .peerName = "cub::DeviceScan::InclusiveSum", .peer = scanPeer, .target = 0.95},
+        {.kernel = "softmax", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 0.9},
         {.kernel = "matmul", .peerName = "cublasSgemm", .peer = matmulPeer, .target = 0.8, .knobs = {{"n", 4096}}}}) {
     try {
       compare(contest, benchmarker, compiler);
