@@ -36,6 +36,7 @@ void readRange(const Field& field, Knob& knob) {
     knob.minimum = knob.stops.front();
     knob.maximum = knob.stops.back();
   }
+  if (!knob.fittedStep.empty()) knob.stops = {knob.minimum};  // fitManifest gives it its stops.
   if (knob.stops.empty()) {
     for (int64_t value = knob.minimum; value <= knob.maximum && knob.stops.size() <= kMostStops; ++value)
       knob.stops.push_back(value);

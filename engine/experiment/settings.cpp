@@ -151,9 +151,11 @@ Program programIn(const Manifest& manifest, const Choice& choice, Scope& scope) 
   if (choice.form && choice.rung != nullptr) {
     const Rung& rung = *choice.rung;
     const SourceFile& source = !choice.form->whyGeneral.empty() && rung.general ? *rung.general : rung.source;
-    program.fileName = source.name;
-    program.source = source.text;
-    program.headers = source.headers;
+    if (!manifest.isFile()) {  // An edited copy has the rung's launches, but a text of its own.
+      program.fileName = source.name;
+      program.source = source.text;
+      program.headers = source.headers;
+    }
     program.kernel = rung.kernel;
     if (!rung.launches.empty()) program.kernel = shownLaunchOf(rung, scope).kernel;
     program.keepsAllKernels = !rung.launches.empty();
@@ -412,7 +414,8 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   if (manifest.isFile()) defineScalars(manifest.arguments, scope);
 
   // Less than the kernel's own need would make it write out of bounds.
-  const uint64_t neededBytes = scope.count(rung != nullptr ? rung->sharedBytes : manifest.sharedBytes, "shared memory");
+  const uint64_t neededBytes =
+      scope.count(rung != nullptr && !manifest.isFile() ? rung->sharedBytes : manifest.sharedBytes, "shared memory");
   launch.sharedBytes = settings.sharedBytes.value_or(neededBytes);
   if (launch.sharedBytes < neededBytes && !manifest.isFile()) {
     fail("{} needs {} of dynamic shared memory at these settings, but was given {}", manifest.id,

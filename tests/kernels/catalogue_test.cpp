@@ -45,6 +45,7 @@ TEST_P(EachKernel, IsRightInAwkwardLaunches) {
       {{7, 5, 3}, std::nullopt}, {{7, 5, 3}, Dim3{2, 3, 2}}, {{1}, Dim3{1}}, {{37}, std::nullopt}, {usual, Dim3{1}}};
   for (const Strings& knobs : variantsOf(id)) {
     SCOPED_TRACE(join(knobs, " "));
+    if (meantToBeWrong(*kernelNamed(id), planKernel(id, knobs).settings)) continue;
     EXPECT_EQ(mismatchOf(id, knobs, std::nullopt, std::nullopt), "");
     Dim3 larger = planKernel(id, knobs).launch().grid;
     larger.x += 2;
