@@ -4,7 +4,7 @@ namespace warpdial::kernels::copy {
 namespace {
 
 void expect(const Expectation& stretch) {
-  const uint64_t width = stretch.define("WIDTH");
+  const uint64_t width = stretch.knob("width");
   const uint64_t start = stretch.integer("offset") * width;
   const uint64_t step = stretch.integer("stride") * width;
   const uint64_t end = start + stretch.integer("count") * step;
@@ -20,7 +20,7 @@ void expect(const Expectation& stretch) {
 }
 
 void onCpu(const CpuJob& job) {
-  const uint64_t width = job.define("WIDTH");
+  const uint64_t width = job.knob("width");
   const uint64_t start = job.integer("offset") * width;
   const uint64_t step = job.integer("stride") * width;
   const uint64_t count = job.integer("count");

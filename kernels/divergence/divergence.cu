@@ -1,36 +1,28 @@
-// The first `lanes` lanes of each warp leave the common path, and
-// spread over the other PATHS - 1. Each path is `work` steps long.
-// Knobs: PATHS; BRANCH, else compute every path and keep one.
-#include "grid.cuh"
+// The first `lanes` lanes of each warp leave path 0.
+constexpr int PATHS = 4;
 
-template <int PATH>
-__device__ unsigned walk(unsigned x, int work) {
-#pragma unroll 4
-  for (int step = 0; step < work; ++step) {
-    x = (x ^ x >> (7 + PATH)) * (0x2545F491u + 2 * PATH);
-  }
+// Each path stirs x in its own way, for `work` steps.
+__device__ unsigned walk(unsigned x, int p, int work) {
+  for (int step = 0; step < work; step++)
+    x = (x ^ x >> (7 + p)) * (0x2545F491u + 2 * p);
   return x;
 }
 
-template <int PATH = 0>
-__device__ unsigned choose(unsigned x, int path, int work) {
-  if constexpr (PATH == PATHS - 1) {
-    return walk<PATH>(x, work);
-  } else if constexpr (BRANCH) {
-    if (path == PATH) return walk<PATH>(x, work);
-    return choose<PATH + 1>(x, path, work);
-  } else {
-    const unsigned keep = path == PATH ? ~0u : 0u;
-    return (walk<PATH>(x, work) & keep) |
-           (choose<PATH + 1>(x, path, work) & ~keep);
-  }
-}
+__global__ void divergence(unsigned* out, int n,
+                           int lanes, int work) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  int lane = i % 32;
+  int path = lane < lanes ? 1 + lane % (PATHS - 1) : 0;
 
-__global__ void divergence(unsigned* out, unsigned n, int lanes,
-                           int work) {
-  FOR_EACH_ITEM(i, n) {
-    const int lane = i % 32;
-    const int path = lane < lanes ? 1 + lane % (PATHS - 1) : 0;
-    out[i] = choose(unsigned(i) + 1, path, work);
-  }
+  unsigned x = i + 1;
+  if (path == 0)
+    x = walk(x, 0, work);
+  else if (path == 1)
+    x = walk(x, 1, work);
+  else if (path == 2)
+    x = walk(x, 2, work);
+  else
+    x = walk(x, 3, work);
+  out[i] = x;
 }

@@ -4,7 +4,7 @@ namespace warpdial::kernels::divergence {
 namespace {
 
 void expect(const Expectation& stretch) {
-  const uint64_t paths = stretch.define("PATHS");
+  const uint64_t paths = stretch.knob("paths");
   const uint64_t lanes = stretch.integer("lanes");
   const uint64_t work = stretch.integer("work");
   stretch.forEach<uint32_t>([&](uint64_t item) {

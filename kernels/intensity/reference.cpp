@@ -10,7 +10,7 @@ void expect(const Expectation& stretch) {
   const double fixed =
       stretch.scalar("term") / (1 - stretch.scalar("factor"));
   const double left =
-      std::pow(stretch.scalar("factor"), stretch.define("STEPS"));
+      std::pow(stretch.scalar("factor"), stretch.knob("steps"));
   const auto in = stretch.input<float>("in");
   stretch.forEach<float>([&](uint64_t index) {
     return fixed + (in[index] - fixed) * left;

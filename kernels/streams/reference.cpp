@@ -4,7 +4,7 @@ namespace warpdial::kernels::streams {
 namespace {
 
 void expect(const Expectation& stretch) {
-  const bool copies = stretch.define("COPIES") != 0;
+  const bool copies = stretch.knob("copies") != 0;
   const auto in = stretch.input<uint32_t>(copies ? "hostIn" : "in");
   stretch.forEach<uint32_t>([&](uint64_t index) {
     uint32_t x = in[index];

@@ -1,18 +1,17 @@
-// Works on one chunk of an array. For each chunk, on the next stream
-// in turn, the host queues:
+// Works on one chunk of an array. The host queues
+// each chunk on the next stream s, in three parts:
 //
-//   cudaMemcpyAsync(in + at, hostIn + at, bytes, ..., stream);
-//   streams<<<blocks, threads, 0, stream>>>(in, out, length, chunk);
-//   cudaMemcpyAsync(hostOut + at, out + at, bytes, ..., stream);
-#include "grid.cuh"
-
-__global__ void streams(const unsigned* in, unsigned* out,
-                        unsigned length, unsigned chunk) {
-  const size_t at = size_t(chunk) * length;
-  FOR_EACH_ITEM(i, length) {
+//   cudaMemcpyAsync(in + at, hostIn + at, ..., s);
+//   streams<<<blocks, threads, 0, s>>>(...);
+//   cudaMemcpyAsync(hostOut + at, out + at, ..., s);
+__global__ void streams(const unsigned* in,
+                        unsigned* out, int length,
+                        int chunk) {
+  int at = chunk * length;
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  for (; i < length; i += gridDim.x * blockDim.x) {
     unsigned x = in[at + i];
-#pragma unroll 8
-    for (int step = 0; step < 256; ++step)
+    for (int step = 0; step < 256; step++)
       x = (x ^ x >> 7) * 0x2545F491u;
     out[at + i] = x;
   }

@@ -1,0 +1,7 @@
+// c = a + b. Each thread adds one pair of numbers.
+__global__ void add(const float* a, const float* b,
+                    float* c, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    c[i] = a[i] + b[i];
+}

@@ -1,0 +1,6 @@
+// c = a + b. Each thread adds one pair of numbers.
+__global__ void add(const float* a, const float* b,
+                    float* c, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  c[i] = a[i] + b[i];
+}
