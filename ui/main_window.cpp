@@ -117,10 +117,8 @@ void MainWindow::connectStartPage() {
   connect(panes().top, &TopBar::courseWanted, this, enter);
   connect(panes().lesson, &LessonCard::finished, this, enter);
   connect(start_, &StartPage::kernelWanted, this, [this](const std::shared_ptr<const Manifest>& kernel) {
-    // A card starts a lesson afresh. The list of kernels keeps the pin, to compare two.
-    debug().setOn(false);
-    experiment().results().setPinned(false);
-    experiment().settings().choose(kernel);
+    panes().lesson->openLesson(kernel);
+    showStartPage(false);
   });
   connect(start_, &StartPage::fileWanted, &files_, &FileActions::open);
   connect(start_, &StartPage::openDialogWanted, &files_, &FileActions::askAndOpen);

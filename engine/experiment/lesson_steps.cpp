@@ -160,10 +160,13 @@ void findWhatItNeeds(const Manifest& manifest, const std::vector<Axis>& axes, Le
 std::string replaceLinks(std::string_view markdown, const std::function<std::string(const WrittenLink&)>& render) {
   std::string rendered;
   size_t copied = 0;
-  size_t open = kNotFound;
+  std::vector<size_t> opens;  // A link's text may have brackets of its own, as in [c[3]](guess:right).
   for (size_t at = 0; at < markdown.size(); ++at) {
-    if (markdown[at] == '[') open = at;
-    if (open == kNotFound || !markdown.substr(at).starts_with("](")) continue;
+    if (markdown[at] == '[') opens.push_back(at);
+    if (markdown[at] != ']' || opens.empty()) continue;
+    const size_t open = opens.back();
+    opens.pop_back();
+    if (!markdown.substr(at).starts_with("](")) continue;
     const size_t close = markdown.find(')', at);
     if (close == kNotFound) break;
     const std::string_view address = markdown.substr(at + 2, close - at - 2);
@@ -176,9 +179,18 @@ std::string replaceLinks(std::string_view markdown, const std::function<std::str
       copied = close + 1;
     }
     at = close;
-    open = kNotFound;
+    opens.clear();
   }
   return rendered.append(markdown.substr(copied));
+}
+
+std::string escapeMarkdown(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::string_view("\\`*_[]()<>#&~|!").find(letter) != kNotFound) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
 }
 
 std::vector<LessonStep> lessonSteps(const Manifest& manifest) {

@@ -22,6 +22,9 @@ struct WrittenLink {
 /// The Markdown, with each such link replaced by what `render` makes of it.
 std::string replaceLinks(std::string_view markdown, const std::function<std::string(const WrittenLink&)>& render);
 
+/// Markdown that reads as that plain text.
+std::string escapeMarkdown(std::string_view text);
+
 struct LessonChoice {
   std::string text{};  ///< Plain text.
   bool isRight = false;

@@ -5,8 +5,6 @@
 namespace warpdial {
 namespace {
 
-constexpr size_t kMostLessonChoices = 8;
-
 void checkPrediction(const std::vector<LessonStep>& steps, size_t index) {
   const LessonStep& step = steps[index];
   const auto reject = [&](std::string_view why) {
@@ -59,6 +57,20 @@ std::string replyToGuess(const LessonStep& prediction, int guess) {
   const std::string& chosen = prediction.choices[guess].text;
   if (isRightGuess(prediction, guess)) return fmt::format("✓ You predicted “{}”, and that is right.", chosen);
   return fmt::format("Not quite: you predicted “{}”, and the answer is “{}”.", chosen, right);
+}
+
+std::string summaryOfPredictions(const std::vector<LessonStep>& steps, const Predictions& made) {
+  size_t count = 0;
+  size_t right = 0;
+  for (const auto& [step, guess] : made) {
+    if (step >= steps.size() || guess == kSkippedGuess) continue;
+    ++count;
+    if (isRightGuess(steps[step], guess)) ++right;
+  }
+  if (count == 0) return {};
+  if (right == 0) return "A prediction that misses is how one learns.";
+  if (count == 1) return "Your prediction was right.";
+  return fmt::format("{} of your {} predictions {} right.", right, count, right == 1 ? "was" : "were");
 }
 
 std::string withLetteredChoices(const Manifest& manifest) {

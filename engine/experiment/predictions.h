@@ -5,6 +5,8 @@
 
 namespace warpdial {
 
+constexpr size_t kMostLessonChoices = 8;
+
 /// Fails, and names the step, where a prediction cannot be asked or has no answer.
 void checkPredictions(const Manifest& manifest);
 
@@ -19,6 +21,9 @@ using Predictions = std::map<size_t, int>;
 bool isRightGuess(const LessonStep& prediction, int guess);
 /// Plain text that opens the answer: "You predicted 8, and that is right."
 std::string replyToGuess(const LessonStep& prediction, int guess);
+
+/// "2 of your 3 predictions were right." Empty where none was made.
+std::string summaryOfPredictions(const std::vector<LessonStep>& steps, const Predictions& made);
 
 /// The lesson for paper or a terminal. Choices read "(a) 4", and a closing paragraph has the right ones.
 std::string withLetteredChoices(const Manifest& manifest);

@@ -9,6 +9,7 @@
 #include "ui/start/course_grid.h"
 #include "ui/start/last_place.h"
 #include "ui/views/lesson_text.h"
+#include "ui/views/lesson_view.h"
 
 namespace warpdial::testing {
 namespace {
@@ -28,6 +29,10 @@ struct CourseParts {
     page.hide();
     QObject::connect(&card, &LessonCard::axesWanted, [this](const auto& wanted) { axes = wanted; });
     QObject::connect(&card, &LessonCard::viewWanted, [this](const auto& wanted) { view = wanted; });
+    QObject::connect(&card, &LessonCard::veilWanted, [this](const auto& wanted) { veiled = wanted; });
+    QObject::connect(&page, &StartPage::kernelWanted, &card, &LessonCard::openLesson);
+    card.setExercises(builtInExercises());
+    page.setExercises(builtInExercises());
     window.resize(1366, 768);
     window.show();
     QCoreApplication::processEvents();
@@ -59,26 +64,66 @@ struct CourseParts {
   LastPlace place;
   std::vector<std::string> axes;
   std::string view;
+  std::vector<View> veiled;
+};
+
+/// The catalogue, and a teacher's transpose with a lesson of its own.
+Catalogue catalogueWithQuiz() {
+  Manifest quiz = *kernelNamed("transpose");
+  quiz.id = "quiz";
+  quiz.title = "Quiz";
+  quiz.chapter = "Threads and blocks";
+  quiz.position = 10;
+  quiz.lesson = R"(**Why pad?**
+
+Drag **Padding**.
+
+**Why a tile?**
+
+[Without one](set:memory=global), see the [sectors](view:sectors). Or [swizzle](set:swizzle=on).
+
+How many passes with a padding of 1? [32](guess:wrong) [1](guess:right) [2](guess:wrong)
+
+[Pad by 1](set:padding=1), and see the [banks](view:banks).
+
+How many warps? [8](guess:right) [4](guess:wrong)
+
+Count [them](view:warps).
+
+[Step through it](step:n=8,tile=8,block.x=8,block.y=8).
+)";
+  Catalogue catalogue = builtInCatalogue();
+  catalogue.push_back(std::make_shared<const Manifest>(quiz));
+  return catalogue;
+}
+
+struct QuizParts : CourseParts {
+  QuizParts(Preferences& preferences, const Catalogue& catalogue) : CourseParts(preferences, &catalogue) {}
+
+  void open() { card.openLesson(findKernel(settings().catalogue(), "quiz")); }
+  void goOn(int steps) {
+    for (int step = 0; step < steps; ++step) press("lesson-next");
+  }
+  std::string text() { return find<LessonText>("lesson-step").toPlainText().toStdString(); }
+  bool veils(std::string_view name) const { return std::ranges::count(veiled, View(name)) > 0; }
 };
 
 struct Course : ::testing::Test {
   Preferences preferences{false};
   TemporaryFolder folder;
+  Catalogue withQuiz = catalogueWithQuiz();
 };
 
 TEST_F(Course, AStepSetsWhatItNeedsAndNamesItsKnobs) {
-  CourseParts parts(preferences);
-  EXPECT_EQ(parts.label("lesson-counter"), "1 of 6");
+  QuizParts parts(preferences, withQuiz);
+  parts.open();
+  EXPECT_EQ(parts.label("lesson-counter"), "1 of 7");
   EXPECT_THAT(parts.axes, ElementsAre("padding"));
   EXPECT_FALSE(parts.find<QPushButton>("lesson-back").isEnabled());
-  parts.press("lesson-next");
-  EXPECT_EQ(parts.label("lesson-heading"), "Why go through a tile at all?");
+  parts.goOn(1);
+  EXPECT_EQ(parts.label("lesson-heading"), "Why a tile?");
   EXPECT_EQ(parts.valueOf("memory"), "global");
   EXPECT_EQ(parts.view, "sectors");
-  EXPECT_THAT(parts.find<LessonText>("lesson-step").toPlainText().toStdString(), HasSubstr("GB/s)"));
-  EXPECT_EQ(parts.label("lesson-origin"), "recorded on an H100");
-  parts.press("lesson-next");
-  EXPECT_THAT(parts.axes, ElementsAre("padding", "swizzle"));
   Q_EMIT parts.find<LessonText>("lesson-step").anchorClicked(QUrl("set:swizzle=on"));
   EXPECT_EQ(parts.valueOf("swizzle"), "on");
   parts.press("lesson-close");
@@ -86,18 +131,170 @@ TEST_F(Course, AStepSetsWhatItNeedsAndNamesItsKnobs) {
   EXPECT_TRUE(parts.axes.empty());
   parts.card.openAction().trigger();
   EXPECT_TRUE(parts.card.isVisible());
-  EXPECT_EQ(parts.label("lesson-counter"), "3 of 6");
+  EXPECT_EQ(parts.label("lesson-counter"), "2 of 7");
+  parts.press("lesson-back");
+  EXPECT_EQ(parts.valueOf("swizzle"), "off") << "the first step is written for the default settings";
 }
 
-TEST_F(Course, AStepTurnsStepOnAndTheNextTurnsItOff) {
-  CourseParts parts(preferences);
-  parts.choose("reduction");
-  parts.press("lesson-next");
+TEST_F(Course, APredictionHoldsBackItsAnswerUntilAChoiceOrASkip) {
+  QuizParts parts(preferences, withQuiz);
+  parts.open();
+  parts.goOn(2);
+  EXPECT_EQ(parts.text(), "How many passes with a padding of 1?");
+  EXPECT_EQ(parts.find<QPushButton>("lesson-next").text(), "Skip");
+  EXPECT_TRUE(parts.find<QPushButton>("lesson-choice-2").isVisible());
+  EXPECT_FALSE(parts.find<QPushButton>("lesson-choice-3").isVisible());
+  EXPECT_TRUE(parts.veils("bandwidth"));
+  EXPECT_FALSE(parts.veils("banks")) << "it shows another padding than the one asked about";
+  parts.card.showStep(3);
+  EXPECT_EQ(parts.card.step(), 2U);
+  EXPECT_EQ(parts.valueOf("padding"), "0");
+
+  parts.press("lesson-choice-0");
+  EXPECT_EQ(parts.label("lesson-reply"), "Not quite: you predicted “32”, and the answer is “1”.");
+  EXPECT_EQ(parts.valueOf("padding"), "1");
+  EXPECT_TRUE(parts.veiled.empty());
+  parts.press("lesson-back");
+  EXPECT_TRUE(parts.find<QPushButton>("lesson-choice-0").isChecked());
+  EXPECT_TRUE(parts.veiled.empty());
+  parts.press("lesson-choice-1");
+  EXPECT_EQ(parts.label("lesson-reply"), "✓ You predicted “1”, and that is right.");
+
+  parts.goOn(1);
+  EXPECT_TRUE(parts.veils("warps")) << "the answer is about the present settings";
+  parts.press("lesson-close");
+  EXPECT_TRUE(parts.veiled.empty());
+  parts.card.openAction().trigger();
+  parts.goOn(1);
+  EXPECT_EQ(parts.label("lesson-reply"), "The answer is “8”.");
+  parts.goOn(1);
   EXPECT_TRUE(parts.models.debug.isOn());
-  EXPECT_EQ(parts.settings().values().block, Dim3(16));
-  parts.press("lesson-next");
+  parts.press("lesson-back");
   EXPECT_FALSE(parts.models.debug.isOn());
-  EXPECT_EQ(parts.valueOf("method"), "interleaved");
+  EXPECT_EQ(parts.valueOf("padding"), "1");
+}
+
+TEST_F(Course, TheWindowVeilsItsCurveAndTheWholeLessonAsksToo) {
+  WindowDriver driver(recordings, &withQuiz);
+  const Panes& panes = driver.window().panes();
+  panes.lesson->openLesson(withQuiz.back());
+  for (int step = 0; step < 2; ++step) driver.widget<QPushButton>("lesson-next").click();
+  PlotCard& curve = panes.plots->card(View("bandwidth"));
+  ASSERT_TRUE(curve.isVeiled());
+  curve.findChild<QPushButton*>("veil-lift")->click();
+  EXPECT_FALSE(curve.isVeiled());
+  EXPECT_TRUE(curve.figure().isEnabled());
+
+  LessonView& whole = panes.notes->lesson();
+  EXPECT_TRUE(whole.toPlainText().contains("How many warps?"));
+  EXPECT_FALSE(whole.toPlainText().contains("Pad by 1"));
+  EXPECT_TRUE(whole.toHtml().contains("predict:2/1"));
+  Q_EMIT whole.anchorClicked(QUrl("predict:2/1"));
+  EXPECT_TRUE(whole.toPlainText().contains("that is right"));
+  EXPECT_TRUE(whole.toPlainText().contains("Pad by 1"));
+  EXPECT_FALSE(whole.toPlainText().contains("Count them"));
+  EXPECT_TRUE(driver.widget<QPushButton>("lesson-choice-1").isChecked());
+}
+
+TEST_F(Course, ALessonReopensWhereItWasLeftUntilProgressIsReset) {
+  {
+    QuizParts first(preferences, withQuiz);
+    first.open();
+    first.goOn(2);
+    first.press("lesson-choice-1");
+    first.goOn(1);
+  }
+  QuizParts parts(preferences, withQuiz);
+  parts.page.show();
+  EXPECT_EQ(parts.label("start-next"), "Quiz, step 5 of 7");
+  EXPECT_EQ(parts.find<CourseCard>("card-quiz").progress(), "5 of 7");
+  parts.press("start-continue");
+  EXPECT_EQ(parts.card.step(), 4U);
+  EXPECT_EQ(parts.valueOf("padding"), "1");
+  parts.choose("copy");
+  parts.choose("quiz");
+  QCoreApplication::processEvents();
+  EXPECT_EQ(parts.card.step(), 4U) << "the list of kernels leads there too";
+  parts.goOn(3);
+  EXPECT_EQ(parts.text(), "Your prediction was right. The next lesson is “" + kernelNamed("image")->title + "”.");
+  parts.goOn(1);
+  EXPECT_EQ(parts.models.experiment.manifest().id, "image");
+  EXPECT_FALSE(parts.models.debug.isOn());
+  parts.open();
+  parts.goOn(2);
+  EXPECT_TRUE(parts.veils("bandwidth")) << "a finished lesson asks again";
+
+  parts.page.hide();
+  parts.page.show();
+  EXPECT_EQ(parts.find<CourseCard>("card-quiz").progress(), "✓ Done");
+  EXPECT_THAT(parts.label("chapter-progress-1"), HasSubstr("1 of 3 lessons"));
+  const auto reset = [&] {
+    parts.press("start-reset");
+    return CourseProgress(preferences).hasBegun();
+  };
+  EXPECT_TRUE(answering(QMessageBox::Cancel, reset));
+  EXPECT_FALSE(answering(QMessageBox::Reset, reset));
+  EXPECT_EQ(parts.find<CourseCard>("card-quiz").progress(), "7 steps");
+  parts.press("card-quiz");
+  EXPECT_EQ(parts.card.step(), 0U);
+  EXPECT_EQ(parts.valueOf("memory"), "shared");
+}
+
+TEST_F(Course, ItStartsWithAddAndGoesOnToItsExercise) {
+  CourseParts parts(preferences);
+  std::string exercise;
+  QObject::connect(&parts.card, &LessonCard::exerciseWanted, [&](const std::string& id) { exercise = id; });
+  parts.page.show();
+  parts.press("start-continue");
+  EXPECT_EQ(parts.models.experiment.manifest().id, "add");
+  for (size_t left = lessonSteps(*kernelNamed("add")).size(); left > 0; --left) parts.press("lesson-next");
+  parts.press("lesson-choice-0");
+  EXPECT_EQ(exercise, "vector-add");
+
+  const CourseProgress progress(preferences);
+  const auto chapters = chaptersOf(builtInCatalogue(), builtInExercises());
+  EXPECT_EQ(progress.nextStop(chapters).exercise, chapters[0].exercises[0]);
+  QStringList passed;
+  for (const auto& one : chapters[0].exercises) passed << qs(one->id);
+  preferences.set(Preference::ExercisesPassed, passed);
+  EXPECT_EQ(progress.nextStop(chapters).kernel, kernelNamed("image"));
+  std::vector<std::string> titles;
+  std::ranges::transform(chapters, std::back_inserter(titles), &Chapter::title);
+  EXPECT_THAT(titles, ElementsAre("Threads and blocks", "Warps", "Global memory", "Shared memory", "Patterns",
+                                  "The whole machine", "The host"));
+}
+
+TEST_F(Course, ProgressThatMakesNoSenseIsPassedOver) {
+  preferences.set(Preference::LessonSteps, QVariantMap{{"quiz", 99}, {"copy", "x"}});
+  const QVariantMap predictions{{"2", 7}, {"40", 0}, {"0", 1}, {"4", -9}};
+  preferences.set(Preference::Lessons, QVariantMap{{"quiz", QVariantMap{{"predictions", predictions}}}, {"copy", 3}});
+  preferences.set(Preference::CoursePlace, "lesson retired");
+  QuizParts parts(preferences, withQuiz);
+  parts.page.show();
+  EXPECT_THAT(parts.label("start-next"), HasSubstr("step 1 of"));
+  parts.open();
+  EXPECT_EQ(parts.label("lesson-counter"), "7 of 7");
+  parts.card.showStep(3);
+  EXPECT_EQ(parts.card.step(), 2U);
+}
+
+TEST_F(Course, ANarrowCardCutsNeitherItsHeadingNorItsChoices) {
+  Manifest wordy = *withQuiz.back();
+  wordy.lesson =
+      "# Why does one unused float a row nearly double the speed?\n\nWell? [The first of the choices](guess:right) "
+      "[The second of the choices](guess:wrong) [The third of them](guess:wrong)\n\nSo.";
+  withQuiz.back() = std::make_shared<const Manifest>(wordy);
+  QuizParts parts(preferences, withQuiz);
+  parts.open();
+  parts.window.setFixedWidth(520);
+  auto& heading = parts.find<QLabel>("lesson-heading");
+  WindowDriver::waitUntil([&] { return heading.height() >= 2 * heading.fontMetrics().height(); });
+  QCoreApplication::processEvents();
+  for (const char* name : {"lesson-choice-0", "lesson-choice-1", "lesson-choice-2"}) {
+    const auto& button = parts.find<QPushButton>(name);
+    EXPECT_GE(button.width(), button.sizeHint().width());
+    EXPECT_EQ(button.visibleRegion(), QRegion(button.rect())) << name;
+  }
 }
 
 TEST_F(Course, EveryViewThatALessonLinksToExists) {
@@ -113,6 +310,7 @@ TEST_F(Course, TheCardHidesWhereThereIsNoLessonAndScrollsALongOne) {
   Catalogue catalogue = builtInCatalogue();
   Manifest other = *kernelNamed("copy");
   other.id = "silent";
+  other.chapter.clear();
   other.lesson.clear();
   catalogue.push_back(std::make_shared<const Manifest>(other));
   other.id = "wordy";
@@ -124,31 +322,31 @@ TEST_F(Course, TheCardHidesWhereThereIsNoLessonAndScrollsALongOne) {
   EXPECT_FALSE(parts.card.openAction().isEnabled());
   parts.choose("wordy");
   EXPECT_TRUE(parts.card.isVisible());
-  EXPECT_LT(parts.card.height(), 150);
+  EXPECT_LT(parts.card.height(), 160);
   EXPECT_TRUE(parts.find<LessonText>("lesson-step").toPlainText().contains("<b>and</b>"));
 
   const auto chapters = chaptersOf(catalogue);
-  EXPECT_EQ(chapters.front().kernels.front()->id, "daxpy");
+  EXPECT_EQ(chapters.front().kernels.front()->id, "add");
   EXPECT_EQ(chapters.back().kernels, Catalogue(catalogue.end() - 2, catalogue.end()));
 }
 
-TEST_F(Course, ThePageHasEveryKernelWithinItsWidthAndShowsProgress) {
+TEST_F(Course, ThePageHasEveryKernelAndExerciseWithinItsWidth) {
   CourseParts parts(preferences);
-  parts.press("lesson-next");
   parts.page.show();
   for (const int width : {700, 1366, 3840}) {
     parts.window.resize(width, 768);
     QCoreApplication::processEvents();
     QRegion taken;
-    for (const auto& kernel : builtInCatalogue()) {
-      const QRect card = parts.find<CourseCard>(qs("card-" + kernel->id)).geometry();
-      EXPECT_TRUE(parts.find<QWidget>("course").rect().contains(card)) << kernel->id << " at " << width;
+    std::vector<std::string> names;
+    for (const auto& kernel : builtInCatalogue()) names.push_back("card-" + kernel->id);
+    for (const auto& exercise : builtInExercises()) names.push_back("exercise-" + exercise->id);
+    for (const std::string& name : names) {
+      const QRect card = parts.find<QAbstractButton>(qs(name)).geometry();
+      EXPECT_TRUE(parts.find<QWidget>("course").rect().contains(card)) << name << " at " << width;
       EXPECT_FALSE(taken.intersects(card));
       taken += card;
     }
   }
-  EXPECT_EQ(parts.find<CourseCard>("card-transpose").progress(), "2 of 6");
-  EXPECT_EQ(parts.find<CourseCard>("card-copy").progress(), "5 steps");
 }
 
 TEST_F(Course, ThePageWorksFromTheKeyboard) {
@@ -158,18 +356,21 @@ TEST_F(Course, ThePageWorksFromTheKeyboard) {
   std::string wanted;
   QObject::connect(&parts.page, &StartPage::kernelWanted, [&](const auto& kernel) { wanted = kernel->id; });
   QObject::connect(&parts.page, &StartPage::fileWanted, [&](const std::string& file) { wanted = file; });
-  QObject::connect(&parts.page, &StartPage::dismissed, [&] { wanted = "back"; });
+  QObject::connect(&parts.page, &StartPage::exerciseWanted, [&](const std::string& id) { wanted = id; });
   parts.page.show();
   QCoreApplication::processEvents();
-  parts.find<CourseCard>("card-daxpy").setFocus();
+  parts.find<CourseCard>("card-add").setFocus();
   const auto type = [&](Qt::Key key) {
     QKeyEvent event(QEvent::KeyPress, key, {});
     QCoreApplication::sendEvent(parts.window.focusWidget(), &event);
   };
   for (const Qt::Key key : {Qt::Key_Right, Qt::Key_Down, Qt::Key_Return}) type(key);
-  EXPECT_EQ(wanted, "scatter");
-  for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Return}) type(key);
-  EXPECT_EQ(wanted, "back") << "the transpose is already open";
+  EXPECT_EQ(wanted, "divergence");
+  for (const Qt::Key key : {Qt::Key_Up, Qt::Key_Right, Qt::Key_Return}) type(key);
+  EXPECT_EQ(wanted, "vector-add");
+  parts.press("chapter-7");
+  type(Qt::Key_Return);
+  EXPECT_EQ(wanted, "transfer");
   ASSERT_EQ(parts.window.findChildren<QAbstractButton*>("recent-file").size(), 1);
   parts.press("recent-file");
   WindowDriver::waitUntil([&] { return wanted == path; });
@@ -182,6 +383,7 @@ TEST_F(Course, ALaterStartReturnsToTheKernelItsKnobsAndItsStep) {
     EXPECT_FALSE(first.place.restore());
     first.choose("reduction");
     first.press("lesson-next");
+    first.models.debug.setOn(true);
     first.settings().move(findAxis(first.models.experiment.manifest(), "grid.x"), 3);
     left = first.settings().values();
     first.place.remember();

@@ -7,6 +7,7 @@
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
 #include "ui/shell/widgets.h"
+#include "ui/start/course.h"
 
 namespace warpdial::ui {
 
@@ -17,7 +18,7 @@ KernelPicker::KernelPicker(SettingsModel& settings) : settings_(&settings) {
   setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
   setItemDelegate(new QStyledItemDelegate(this));
   connect(this, &QComboBox::currentIndexChanged, this,
-          [this](int index) { settings_->choose(settings_->kernels()[index]); });
+          [this](int index) { settings_->choose(courseOrder(settings_->kernels())[index]); });
   connect(&settings, &SettingsModel::kernelsChanged, this, &KernelPicker::listKernels);
   listKernels();
 }
@@ -25,7 +26,7 @@ KernelPicker::KernelPicker(SettingsModel& settings) : settings_(&settings) {
 /// The list only ever grows, and it may be open, so its items are renamed in place.
 void KernelPicker::listKernels() {
   const QSignalBlocker quiet(this);
-  const Catalogue kernels = settings_->kernels();
+  const Catalogue kernels = courseOrder(settings_->kernels());
   for (int i = 0; i < std::ssize(kernels); ++i) {
     const auto& kernel = kernels[i];
     const bool isSecondOfItsId = !kernel->isFile() && findKernel(kernels, kernel->id) != kernel;
@@ -49,7 +50,7 @@ QSize KernelPicker::sizeHint() const {
 QSize KernelPicker::minimumSizeHint() const { return sizeHint().boundedTo({zoomed(130), QWIDGETSIZE_MAX}); }
 
 void KernelPicker::showPopup() {
-  for (int i = 0; i < count(); ++i) setItemData(i, QSize(zoomed(240), zoomed(25)), Qt::SizeHintRole);
+  for (int i = 0; i < count(); ++i) setItemData(i, QSize(zoomed(240), zoomed(24)), Qt::SizeHintRole);
   view()->setMinimumWidth(zoomed(240));
   QComboBox::showPopup();
 }

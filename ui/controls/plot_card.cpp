@@ -1,5 +1,6 @@
 #include "ui/controls/plot_card.h"
 
+#include "ui/controls/veil.h"
 #include "ui/controls/view_options.h"
 #include "ui/model/qt_text.h"
 #include "ui/plot/figure.h"
@@ -80,6 +81,7 @@ void PlotCard::remakeFigure() {
   figure_ = makeFigure();
   figures_->addWidget(figure_, 1);
   corner_->raise();
+  setVeiled(isVeiled());
   connect(figure_, &Figure::selected, &experiment_->results(), &ResultModel::select);
   connect(figure_, &Figure::blockChosen, experiment_, &ExperimentModel::showBlock);
   connect(figure_, &Figure::curveValuePicked, experiment_, &ExperimentModel::moveAlongCurve);
@@ -106,6 +108,7 @@ void PlotCard::present(const SplitScene& split) {
     before_ = makeFigure();
     before_->setAccessibleName(qformat("{}, before", view_.title()));
     figures_->insertWidget(0, before_, 1);
+    setVeiled(isVeiled());
   }
   before_->present(split.before);
   figure_->present(split.after);
@@ -114,6 +117,28 @@ void PlotCard::present(const SplitScene& split) {
 void PlotCard::addToFooter(QWidget* widget) {
   footer_->insertWidget(0, widget);
   widget->show();
+  setVeiled(isVeiled());
+}
+
+bool PlotCard::isVeiled() const { return veil_ != nullptr && !veil_->isHidden(); }
+
+void PlotCard::setVeiled(bool veiled) {
+  if (veil_ == nullptr && !veiled) return;
+  if (veil_ == nullptr) {
+    veil_ = new Veil(qs(view_.title()));
+    veil_->setParent(this);
+    connect(veil_, &Veil::lifted, this, [this] {
+      setVeiled(false);
+      figure_->setFocus();
+    });
+  }
+  // The keyboard must not reach what cannot be seen.
+  for (QWidget* part : std::initializer_list<QWidget*>{figure_, before_, corner_}) {
+    if (part != nullptr) part->setEnabled(!veiled);
+  }
+  veil_->setGeometry(rect());
+  veil_->setVisible(veiled);
+  veil_->raise();
 }
 
 void PlotCard::changeEvent(QEvent* event) {
@@ -124,7 +149,10 @@ void PlotCard::changeEvent(QEvent* event) {
   placeCorner();
 }
 
-void PlotCard::resizeEvent(QResizeEvent* /*event*/) { placeCorner(); }
+void PlotCard::resizeEvent(QResizeEvent* /*event*/) {
+  placeCorner();
+  if (veil_ != nullptr) veil_->setGeometry(rect());
+}
 
 void PlotCard::placeCorner() { corner_->setGeometry(width() - zoomed(26) - 5, 6, zoomed(26), zoomed(22)); }
 

@@ -11,6 +11,8 @@ class QMenu;
 
 namespace warpdial::ui {
 
+class Veil;
+
 class PlotCard : public Card {
  public:
   PlotCard(View view, ExperimentModel& experiment, DebugModel& debug);
@@ -26,6 +28,9 @@ class PlotCard : public Card {
   void present(const SplitScene& split);
   /// Puts it at the start of the row under the picture.
   void addToFooter(QWidget* widget);
+  /// The user can lift the veil.
+  void setVeiled(bool veiled);
+  bool isVeiled() const;
 
  protected:
   void changeEvent(QEvent* event) override;
@@ -46,6 +51,7 @@ class PlotCard : public Card {
   Figure* before_ = nullptr;
   QMenu* menu_;
   QPushButton* corner_;
+  Veil* veil_ = nullptr;  ///< Made when it is first needed.
 };
 
 }  // namespace warpdial::ui

@@ -240,6 +240,10 @@ void PlotGrid::setCover(QWidget* cover) {
   rearrangeIfNeeded();
 }
 
+void PlotGrid::veil(const std::vector<View>& views) const {
+  for (const View view : View::all()) card(view).setVeiled(std::ranges::count(views, view) > 0);
+}
+
 void PlotGrid::changeEvent(QEvent* event) {
   // This must wait, since Qt is still handing the new palette or font to the figures.
   if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)

@@ -36,6 +36,8 @@ class PlotGrid : public QWidget {
   /// Puts a page that is no plot in the large place. Null takes it away again.
   void setCover(QWidget* cover);
   QWidget* cover() const { return cover_; }
+  /// Hides what these plots show, wherever they stand, and lifts any other veil.
+  void veil(const std::vector<View>& views) const;
 
  Q_SIGNALS:
   void rearranged();

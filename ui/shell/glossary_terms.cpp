@@ -11,6 +11,9 @@ Block: A group of up to 1,024 threads that run on one SM. They can share memory,
 Grid: All the blocks of one launch.
 Kernel: A function that the GPU runs once for every thread.
 Launch: One call of a kernel, with its grid, its block and its arguments.
+Guard {guards?}: A test such as if (i < n), which stops the threads that have no element of their own.
+Row-major {row-major}: Of a picture or a matrix: stored row after row, so that element (x, y) has the index
+  y * width + x.
 Warp {warps?}: 32 threads of a block that run each instruction together.
 Lane {lanes?}: One thread's place in its warp, from 0 to 31.
 Idle lane {idle lanes?}: A place in a block's last warp that has no thread, since the block is no multiple of 32.
@@ -31,6 +34,31 @@ Launch overhead {launch overhead}: The few microseconds that any launch takes, e
 Instruction issue {instruction issue}: An SM starts at most four warps' instructions in a cycle, of whatever kind.
 Cycle: One tick of an SM's clock: about half a nanosecond.
 Latency {latency}: The time from asking for a value to having it. An SM hides it by running other warps meanwhile.
+In flight {in flight}: Of a load: asked for, and not yet answered. More bytes in flight hide more latency.
+Cache {cache[sd]?}: A small, fast memory that keeps a copy of what was used lately, so that using it again is cheap.
+Array of structs {array of structs|AoS}: A layout in which each item's fields lie together. A warp that reads one field
+  also moves the others.
+Struct of arrays {struct of arrays|SoA}: A layout with one array for each field, so that a warp's reads of a field
+  coalesce.
+Stencil: A kernel in which each output is a weighted sum of the inputs around it.
+Convolution: A stencil whose weights, the filter, are a small matrix that slides over a picture.
+Reduction: Combining many values into one, such as their sum.
+Scan {prefix sums?|scan}: Running totals: each output is the sum of the inputs up to its place. It is also called a prefix
+  sum.
+Softmax: Turns a row of scores into weights that sum to 1: each one's exponential, over the sum of them all.
+Attention: Scores each query against every key, and sums the values with the softmax of those scores as weights.
+Fusion {fus(ion|ed?|es|ing)}: Doing the work of several kernels in one, so that what lies between them stays off global
+  memory.
+Sparse matrix {sparse( matrix)?|SpMV}: A matrix that is mostly zeros, so that only the other elements are stored. SpMV multiplies one
+  by a vector.
+CSR {CSR}: Compressed sparse rows: a sparse matrix's values and their columns, row after row, and where each row starts.
+ELL {ELL}: A sparse matrix with every row filled up to the longest and stored column by column, so that neighbouring
+  rows' reads coalesce.
+Rung {rungs?}: One of a kernel's versions, from the plain one to the tuned one. The knobs choose which of them runs.
+General form {general form}: The version of a kernel that is right in any block and grid. It runs where the shorter
+  one would be wrong.
+Prediction: A lesson's question, which you answer before you see what happens.
+Exercise: A kernel for you to write, mend or make fast. It is checked as you type.
 Tensor core {tensor cores?}: A unit of an SM that multiplies small matrices for a whole warp.
 Host: The CPU and its memory.
 Device: The GPU and its memory.

@@ -21,7 +21,6 @@ enum class Preference : uint8_t {
   Lessons,          ///< By kernel: the present step, the predictions, and whether it was finished.
   CoursePlace,      ///< The lesson or exercise that the user was last in.
   ExercisesPassed,  ///< A list of ids.
-  ExerciseWork,     ///< By exercise: what the user has done in it.
 };
 
 class Preferences {
@@ -42,9 +41,8 @@ class Preferences {
 
  private:
   static const char* keyOf(Preference which) {
-    constexpr std::array kKeys{
-        "geometry",   "layout",       "theme",   "recent",       "kernels",          "zoom",         "panes",
-        "last-place", "lesson-steps", "lessons", "course-place", "exercises-passed", "exercise-work"};
+    constexpr std::array kKeys{"geometry", "layout",     "theme",        "recent",  "kernels",      "zoom",
+                               "panes",    "last-place", "lesson-steps", "lessons", "course-place", "exercises-passed"};
     return kKeys[static_cast<size_t>(which)];
   }
 

@@ -1,39 +1,70 @@
 #include "ui/start/course.h"
 
+#include "engine/experiment/lesson_steps.h"
+
 namespace warpdial::ui {
 namespace {
 
-struct ChapterRow {
-  std::string_view title;
-  std::string_view kernels;
-};
-
-constexpr std::array kChapters{
-    ChapterRow{.title = "Threads, warps and blocks", .kernels = "daxpy, divergence, waves"},
-    ChapterRow{.title = "Global memory", .kernels = "copy, scatter, cache, latency"},
-    ChapterRow{.title = "Shared memory", .kernels = "banks, transpose, stencil, reduction"},
-    ChapterRow{.title = "The other memories, and atomics", .kernels = "lookup, rotate, spill, histogram"},
-    ChapterRow{.title = "The whole machine", .kernels = "intensity, matmul, transfer, streams"},
-};
+/// It is added if it is new.
+Chapter& chapterTitled(std::vector<Chapter>& chapters, const std::string& title) {
+  const auto found = std::ranges::find(chapters, title, &Chapter::title);
+  if (found != chapters.end()) return *found;
+  return chapters.emplace_back(Chapter{.title = title});
+}
 
 }  // namespace
 
-std::vector<Chapter> chaptersOf(const Catalogue& catalogue) {
-  Catalogue others = catalogue;
-  std::erase_if(others, [](const auto& kernel) { return kernel->isUsersCode(); });
+std::vector<Chapter> chaptersOf(const Catalogue& catalogue, const Exercises& exercises) {
+  Catalogue kernels = catalogue;
+  std::erase_if(kernels, [&](const auto& kernel) {
+    return kernel->isUsersCode() || findKernel(catalogue, kernel->id) != kernel;
+  });
+  // A kernel with no position comes after those that have one.
+  std::ranges::stable_sort(kernels, {},
+                           [](const auto& kernel) { return std::pair(kernel->position == 0, kernel->position); });
   std::vector<Chapter> chapters;
-  for (const ChapterRow& row : kChapters) {
-    Chapter chapter{.title = std::string(row.title)};
-    for (const std::string_view id : split(row.kernels, ',')) {
-      const auto kernel = findKernel(others, id);
-      if (!kernel) continue;
-      chapter.kernels.push_back(kernel);
-      std::erase(others, kernel);
-    }
-    if (!chapter.kernels.empty()) chapters.push_back(std::move(chapter));
+  for (const auto& kernel : kernels) chapterTitled(chapters, kernel->chapter).kernels.push_back(kernel);
+  for (const auto& exercise : exercises) {
+    const auto kernel = findKernel(kernels, exercise->follows);
+    chapterTitled(chapters, kernel ? kernel->chapter : exercise->chapter).exercises.push_back(exercise);
   }
-  if (!others.empty()) chapters.push_back({.title = "More kernels", .kernels = std::move(others)});
+  const auto untitled = std::ranges::stable_partition(chapters, [](const Chapter& one) { return !one.title.empty(); });
+  for (Chapter& chapter : untitled) chapter.title = chapter.kernels.empty() ? "More exercises" : "More kernels";
   return chapters;
+}
+
+Catalogue courseOrder(const Catalogue& catalogue) {
+  Catalogue ordered;
+  for (const Chapter& chapter : chaptersOf(catalogue)) std::ranges::copy(chapter.kernels, std::back_inserter(ordered));
+  for (const auto& kernel : catalogue) {
+    if (std::ranges::count(ordered, kernel) == 0) ordered.push_back(kernel);
+  }
+  return ordered;
+}
+
+std::shared_ptr<const Manifest> kernelAfter(const Catalogue& catalogue, std::string_view id) {
+  bool isPast = false;
+  for (const Chapter& chapter : chaptersOf(catalogue)) {
+    for (const auto& kernel : chapter.kernels) {
+      if (isPast && !trim(kernel->lesson).empty()) return kernel;
+      isPast = isPast || kernel->id == id;
+    }
+  }
+  return nullptr;
+}
+
+Exercises exercisesAfter(const Exercises& exercises, std::string_view kernel) {
+  Exercises following = exercises;
+  std::erase_if(following, [&](const auto& exercise) { return exercise->follows != kernel; });
+  return following;
+}
+
+std::string questionOf(const Manifest& kernel) {
+  const std::vector<LessonStep> steps = lessonSteps(kernel);
+  // A step that has no heading takes the kernel's title, which is no question.
+  if (!steps.empty() && steps.front().heading != kernel.title) return steps.front().heading;
+  if (!kernel.summary.empty()) return kernel.summary;
+  return fmt::format("What does {} do?", kernel.title);
 }
 
 }  // namespace warpdial::ui

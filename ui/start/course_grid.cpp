@@ -4,16 +4,17 @@
 
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
-#include "ui/start/lesson_card.h"
 
 namespace warpdial::ui {
 namespace {
 
 // In pixels, with no zoom.
 constexpr int kCourseMargin = 24;
-constexpr int kNarrowestCard = 215;
+constexpr int kNarrowestCard = 235;
 constexpr int kWidestChapter = 1560;
-constexpr int kNarrowestChapterBesideAnother = 1050;
+
+constexpr int kMostCardColumns = 6;
+constexpr int kExercisesInACard = 3;  ///< So many stand in the room of one lesson's card.
 
 QPoint directionOfKey(int key) {
   switch (key) {
@@ -27,24 +28,47 @@ QPoint directionOfKey(int key) {
 
 }  // namespace
 
-CourseGrid::CourseGrid(const Catalogue& catalogue) {
+CourseGrid::CourseGrid(const std::vector<Chapter>& chapters) {
   setObjectName("course");
-  for (const Chapter& chapter : chaptersOf(catalogue)) {
-    Section section{.heading = new Label(qformat("{}   {}", sections_.size() + 1, chapter.title), TextSize::Heading)};
-    section.heading->setParent(this);
-    for (const auto& kernel : chapter.kernels) {
-      auto* card = new CourseCard(kernel);
-      card->setParent(this);
-      connect(card, &CourseCard::clicked, this, [this, kernel] { Q_EMIT chosen(kernel); });
-      section.cards.push_back(card);
-      cards_.push_back(card);
+  for (const Chapter& chapter : chapters) {
+    Section& section = sections_.emplace_back(Section{.chapter = chapter});
+    section.heading =
+        new Label(qformat("{}   {}", sections_.size(), chapter.title).replace('\n', ' '), TextSize::Heading);
+    section.progress = new Label({}, TextSize::Small, Tone::Muted);
+    section.progress->setObjectName(qformat("chapter-progress-{}", sections_.size()));
+    for (Label* label : {section.heading, section.progress}) {
+      label->setParent(this);
+      label->setElides(true);
     }
-    sections_.push_back(std::move(section));
+    for (const auto& kernel : chapter.kernels) section.lessons.push_back(adopt(new CourseCard(kernel)));
+    for (const auto& exercise : chapter.exercises) section.exercises.push_back(adopt(new ExerciseTile(exercise)));
   }
 }
 
-void CourseGrid::showProgress(const Preferences& preferences) {
-  for (CourseCard* card : cards_) card->setStepsReached(stepsReached(preferences, card->kernel()->id));
+StopCard* CourseGrid::adopt(StopCard* card) {
+  card->setParent(this);
+  connect(card, &StopCard::clicked, this, [this, card] { Q_EMIT chosen(card->stop()); });
+  return cards_.emplace_back(card);
+}
+
+void CourseGrid::showProgress(const CourseProgress& progress, const CourseStop& next) {
+  const QString invitation = progress.hasBegun() ? "Continue" : "Start here";
+  for (StopCard* card : cards_) card->showProgress(progress, card->stop() == next ? invitation : QString());
+  for (const Section& section : sections_) section.progress->setText(progress.ofChapter(section.chapter).describe());
+}
+
+QWidget* CourseGrid::cardOf(const CourseStop& stop) const {
+  const auto found = std::ranges::find(cards_, stop, &StopCard::stop);
+  return found == cards_.end() ? nullptr : *found;
+}
+
+int CourseGrid::topOf(size_t chapter) const {
+  return sections_.at(chapter).heading->y() - sections_.front().heading->y();
+}
+
+QWidget* CourseGrid::firstCardOf(size_t chapter) const {
+  const Section& section = sections_.at(chapter);
+  return section.lessons.empty() ? section.exercises.front() : section.lessons.front();
 }
 
 bool CourseGrid::event(QEvent* event) {
@@ -53,40 +77,45 @@ bool CourseGrid::event(QEvent* event) {
   return QWidget::event(event);
 }
 
-/// On a very wide screen, chapters stand side by side.
 void CourseGrid::arrange() {
   const int margin = zoomed(kCourseMargin);
-  const int room = std::max(width() - margin, 1);
-  const int across = std::clamp(room / zoomed(kNarrowestChapterBesideAnother), 1, 2);
-  const int pitch = std::min(room / across, zoomed(kWidestChapter));
-  const int left = margin + (room - across * pitch) / 2;
-  int top = 0;
+  const int across = std::clamp(width() - 2 * margin, 1, zoomed(kWidestChapter));
   int bottom = 0;
-  int column = 0;
-  for (const Section& section : sections_) {
-    if (column == 0) top = bottom + margin * 3 / 4;
-    bottom = std::max(bottom, place(section, {left + column * pitch, top}, pitch - margin));
-    column = (column + 1) % across;
-  }
+  for (const Section& section : sections_)
+    bottom = place(section, {(width() - across) / 2, bottom + margin * 3 / 4}, across);
   setMinimumHeight(bottom + margin);
 }
 
+/// The exercises fill what the lessons leave of their last row or, if that is too little, rows of their own.
 int CourseGrid::place(const Section& section, QPoint corner, int width) {
   const int gap = zoomed(kPadding);
-  // Chapters have up to four cards, so three columns would leave one alone.
-  int columns = 4;
-  while (columns > 1 && width / columns < zoomed(kNarrowestCard)) columns /= 2;
+  const int columns = std::clamp(width / zoomed(kNarrowestCard), 1, kMostCardColumns);
   const int cardWidth = (width + gap) / columns - gap;
-  const int cardHeight = section.cards.front()->heightForWidth(cardWidth);
-  section.heading->setGeometry(QRect(corner, QSize(width, section.heading->sizeHint().height())));
-  const int top = section.heading->geometry().bottom() + zoomed(kGap);
-  int index = 0;
-  for (CourseCard* card : section.cards) {
-    card->setGeometry(corner.x() + index % columns * (cardWidth + gap), top + index / columns * (cardHeight + gap),
-                      cardWidth, cardHeight);
-    ++index;
+  const int cardHeight = CourseCard::heightAt(cardWidth);
+  const QRect line(corner, QSize(width, section.heading->sizeHint().height()));
+  const int title = std::min(section.heading->sizeHint().width(), width);
+  section.heading->setGeometry(line.adjusted(0, 0, title - width, 0));
+  section.progress->setGeometry(line.adjusted(std::min(title + gap, width), 1, 0, 0));
+
+  int bottom = line.bottom();
+  const auto put = [&](StopCard& card, int column, int top, int height) {
+    card.setGeometry(corner.x() + column * (cardWidth + gap), top, cardWidth, height);
+    bottom = std::max(bottom, card.geometry().bottom());
+  };
+  const int lessons = static_cast<int>(section.lessons.size());
+  const auto topOfCell = [&](int cell) { return line.bottom() + zoomed(kGap) + cell / columns * (cardHeight + gap); };
+  for (int cell = 0; cell < lessons; ++cell) put(*section.lessons[cell], cell % columns, topOfCell(cell), cardHeight);
+
+  const int pitch = (cardHeight + zoomed(kGap)) / kExercisesInACard;
+  const int spareCells = (columns - lessons % columns) % columns;
+  const bool fitBeside = std::ssize(section.exercises) <= static_cast<ptrdiff_t>(spareCells) * kExercisesInACard;
+  for (int index = 0; index < std::ssize(section.exercises); ++index) {
+    const int column = fitBeside ? lessons % columns + index / kExercisesInACard : index % columns;
+    const int row = fitBeside ? index % kExercisesInACard : index / columns;
+    const int top = topOfCell(fitBeside ? lessons : lessons + spareCells);
+    put(*section.exercises[index], column, top + row * pitch, pitch - zoomed(kGap));
   }
-  return section.cards.back()->geometry().bottom();
+  return bottom;
 }
 
 void CourseGrid::keyPressEvent(QKeyEvent* event) {
@@ -96,13 +125,14 @@ void CourseGrid::keyPressEvent(QKeyEvent* event) {
     event->ignore();
     return;
   }
-  CourseCard* nearest = nullptr;
+  StopCard* nearest = nullptr;
   int least = INT_MAX;
-  for (CourseCard* card : cards_) {
+  for (StopCard* card : cards_) {
     const QPoint way = card->pos() - from->pos();
-    const bool leavesRow = direction.y() == 0 && way.y() != 0;
-    if (QPoint::dotProduct(way, direction) <= 0 || leavesRow) continue;
-    const int distance = 8 * std::abs(way.y()) + std::abs(way.x());  // The next row, even if it is a short one.
+    const bool sharesRow = card->y() <= from->geometry().bottom() && from->y() <= card->geometry().bottom();
+    if (QPoint::dotProduct(way, direction) <= 0 || sharesRow != (direction.y() == 0)) continue;
+    // Down leads to the next row, even if it is a short one.
+    const int distance = (sharesRow ? 1 : 8) * std::abs(way.y()) + std::abs(way.x());
     if (distance >= least) continue;
     least = distance;
     nearest = card;

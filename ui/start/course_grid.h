@@ -1,9 +1,7 @@
-// The course's cards under their chapters' headings, in as many columns as fit.
+// The cards of the lessons and the exercises under their chapters' headings, in as many columns as fit.
 #pragma once
 
-#include "ui/shell/preferences.h"
 #include "ui/shell/widgets.h"
-#include "ui/start/course.h"
 #include "ui/start/tiles.h"
 
 namespace warpdial::ui {
@@ -12,12 +10,18 @@ class CourseGrid : public QWidget {
   Q_OBJECT
 
  public:
-  explicit CourseGrid(const Catalogue& catalogue);
+  explicit CourseGrid(const std::vector<Chapter>& chapters);
 
-  void showProgress(const Preferences& preferences);
+  /// The card of `next` stands out.
+  void showProgress(const CourseProgress& progress, const CourseStop& next);
+  /// Null if it has none.
+  QWidget* cardOf(const CourseStop& stop) const;
+  /// Of that chapter's heading, with the room above it.
+  int topOf(size_t chapter) const;
+  QWidget* firstCardOf(size_t chapter) const;
 
  Q_SIGNALS:
-  void chosen(const std::shared_ptr<const Manifest>& kernel);
+  void chosen(const CourseStop& stop);
 
  protected:
   bool event(QEvent* event) override;
@@ -26,16 +30,20 @@ class CourseGrid : public QWidget {
 
  private:
   struct Section {
+    Chapter chapter;
     Label* heading = nullptr;
-    std::vector<CourseCard*> cards{};
+    Label* progress = nullptr;
+    std::vector<StopCard*> lessons{};
+    std::vector<StopCard*> exercises{};
   };
 
+  StopCard* adopt(StopCard* card);
   void arrange();
   /// Returns the bottom of its last row.
   static int place(const Section& section, QPoint corner, int width);
 
   std::vector<Section> sections_;
-  std::vector<CourseCard*> cards_;
+  std::vector<StopCard*> cards_;
 };
 
 }  // namespace warpdial::ui

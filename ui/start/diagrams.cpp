@@ -11,6 +11,42 @@ using Row = Sketch::Row;
 
 Ink litIf(bool isLit, Ink lit = Ink::Accent) { return isLit ? lit : Ink::Idle; }
 
+void add(Sketch& sketch) {
+  constexpr int kLit = 5;
+  const Row a{.left = 24, .top = 2, .count = 12, .pitch = 14};
+  const Row b{.left = 24, .top = 19, .count = 12, .pitch = 14};
+  const Row c{.left = 24, .top = 44, .count = 12, .pitch = 14};
+  for (int i = 0; i < c.count; ++i) sketch.line(b.below(i), c.above(i), i == kLit ? Ink::Accent : Ink::Soft);
+  for (const auto& [row, name] : {std::pair(a, "a"), std::pair(b, "+ b"), std::pair(c, "= c")}) {
+    sketch.row(row, [](int i) { return i == kLit ? Ink::Accent : Ink::Soft; });
+    sketch.text({19, row.top + 7}, name, Qt::AlignRight);
+  }
+  sketch.text({c.below(kLit).x(), 66}, "a thread for each sum");
+}
+
+void image(Sketch& sketch) {
+  for (int y = 0; y < 2; ++y) {
+    for (int x = 0; x < 5; ++x) {
+      const Row pixels{.left = 16.0 + 34 * x, .top = 3.0 + 28 * y, .count = 4, .pitch = 7.5};
+      const bool isLit = x == 2 && y == 1;
+      sketch.grid(pixels, 3, [&](int row, int /*column*/) {
+        if (!isLit) return Ink::Idle;
+        return row == 0 ? Ink::Accent : Ink::Soft;
+      });
+      if (isLit) sketch.frame({pixels.left - 1.5, pixels.top - 1.5, 33, 25.5}, Ink::Accent);
+    }
+  }
+  sketch.text({100, 65}, "a block for each patch of pixels");
+}
+
+void structs(Sketch& sketch) {
+  sketch.row({.left = 10, .top = 6, .count = 18, .pitch = 10},
+             [](int i) { return i % 3 == 0 ? Ink::Accent : Ink::SoftBad; });
+  sketch.text({100, 25}, "x y z, x y z, x y z, …");
+  sketch.row({.left = 10, .top = 42, .count = 18, .pitch = 10}, [](int i) { return litIf(i < 6); });
+  for (int field = 0; field < 3; ++field) sketch.text({40.0 + 60 * field, 61}, qformat("every {}", "xyz"[field]));
+}
+
 void daxpy(Sketch& sketch) {
   const Row elements{.left = 4, .top = 54, .count = 24};
   sketch.row(elements, [](int i) { return i / 8 == 1 ? Ink::Accent : Ink::Soft; });
@@ -107,6 +143,68 @@ void stencil(Sketch& sketch) {
   for (int i = 4; i <= 10; ++i) sketch.line(in.below(i), out.above(7), Ink::Soft);
   sketch.row(in, [](int i) { return litIf(std::abs(i - 7) <= 3, Ink::Soft); });
   sketch.row(out, [](int i) { return litIf(i == 7); });
+}
+
+void convolution(Sketch& sketch) {
+  sketch.grid({.left = 12, .top = 2, .count = 8, .pitch = 7.5}, 8, [](int y, int x) {
+    if (std::abs(y - 3) <= 1 && std::abs(x - 4) <= 1) return Ink::Accent;
+    return x % 7 == 0 || y % 7 == 0 ? Ink::Second : Ink::Idle;
+  });
+  sketch.grid({.left = 89, .top = 12, .count = 3, .pitch = 7.5}, 3, [](int /*y*/, int /*x*/) { return Ink::Soft; });
+  sketch.arrow({82, 42}, {120, 42});
+  sketch.grid({.left = 134, .top = 9.5, .count = 6, .pitch = 7.5}, 6,
+              [](int y, int x) { return litIf(y == 2 && x == 3); });
+  sketch.text({42, 68}, "tile and halo");
+  sketch.text({100, 5}, "filter");
+}
+
+void scan(Sketch& sketch) {
+  Row from{.left = 10, .top = 1, .count = 15, .pitch = 12};
+  sketch.row(from, Ink::Soft);
+  for (int gap = 1; gap <= 4; gap *= 2) {
+    const Row to{.left = 10, .top = from.top + 19.5, .count = 15, .pitch = 12};
+    for (int i = gap; i < to.count; ++i) sketch.line(from.below(i - gap), to.above(i), Ink::Accent, 0.6);
+    sketch.row(to, [gap](int i) { return i < 2 * gap ? Ink::Accent : Ink::Soft; });
+    from = to;
+  }
+}
+
+void softmax(Sketch& sketch) {
+  const std::array passes{"max", "sum", "scale"};
+  for (size_t pass = 0; pass < passes.size(); ++pass) {
+    const Row row{.left = 28, .top = 11 + 20 * static_cast<double>(pass), .count = 7};
+    sketch.text({25, row.top + 4}, passes[pass], Qt::AlignRight);
+    sketch.row(row, pass == 0 ? Ink::Soft : Ink::SoftBad);
+  }
+  sketch.arrow({94, 35}, {116, 35});
+  sketch.row({.left = 128, .top = 31, .count = 8}, Ink::Accent);
+  sketch.text({160, 50}, "one read");
+}
+
+void spmv(Sketch& sketch) {
+  constexpr std::array<unsigned, 7> kFilled{0x0411, 0x1002, 0x3BDF, 0x0108, 0x2024, 0x0080, 0x0A01};
+  const auto inkOfRow = [](int row) { return row == 2 ? Ink::Bad : Ink::Accent; };
+  sketch.grid({.left = 14, .top = 3, .count = 14}, 7,
+              [&](int row, int column) { return litIf((kFilled.at(row) >> column & 1U) != 0, inkOfRow(row)); });
+  sketch.text({136, 31}, "×");
+  sketch.grid({.left = 146, .top = 3, .count = 1}, 7, [](int /*y*/, int /*x*/) { return Ink::Soft; });
+  sketch.text({164, 31}, "=");
+  sketch.grid({.left = 174, .top = 3, .count = 1}, 7, [&](int row, int /*x*/) { return inkOfRow(row); });
+  sketch.text({70, 67}, "mostly zeros");
+}
+
+void attention(Sketch& sketch) {
+  const auto tileOfRow = [](int y, int /*x*/) { return litIf(y / 2 == 1, Ink::Soft); };
+  sketch.grid({.left = 22, .top = 16, .count = 2, .pitch = 7}, 6, tileOfRow);
+  sketch.grid({.left = 42, .top = 0, .count = 14, .pitch = 7}, 2,
+              [](int /*y*/, int x) { return litIf(x / 2 == 3, Ink::Soft); });
+  sketch.grid({.left = 42, .top = 16, .count = 14, .pitch = 7}, 6,
+              [](int y, int x) { return y / 2 == 1 && x / 2 == 3 ? Ink::Accent : Ink::SoftBad; });
+  sketch.arrow({146, 37}, {164, 37});
+  sketch.grid({.left = 170, .top = 16, .count = 2, .pitch = 7}, 6, tileOfRow);
+  sketch.text({17, 37}, "Q", Qt::AlignRight);
+  sketch.text({37, 7}, "K", Qt::AlignRight);
+  sketch.text({91, 67}, "scores, a tile at a time");
 }
 
 void reduction(Sketch& sketch) {
@@ -218,16 +316,35 @@ void warpsOfBlock(Dim3 block, Sketch& sketch) {
 }  // namespace diagrams
 
 void drawDiagram(const Manifest& kernel, Sketch& sketch) {
-  static const std::map<std::string_view, void (*)(Sketch&)> kDiagrams{
-      {"daxpy", diagrams::daxpy},         {"divergence", diagrams::divergence}, {"waves", diagrams::waves},
-      {"copy", diagrams::copy},           {"scatter", diagrams::scatter},       {"cache", diagrams::cache},
-      {"latency", diagrams::latency},     {"banks", diagrams::banks},           {"transpose", diagrams::transpose},
-      {"stencil", diagrams::stencil},     {"reduction", diagrams::reduction},   {"lookup", diagrams::lookup},
-      {"rotate", diagrams::rotate},       {"spill", diagrams::spill},           {"histogram", diagrams::histogram},
-      {"intensity", diagrams::intensity}, {"matmul", diagrams::matmul},         {"transfer", diagrams::transfer},
-      {"streams", diagrams::streams}};
-  const auto diagram = kDiagrams.find(kernel.id);
-  if (kernel.isBuiltIn() && diagram != kDiagrams.end()) {
+  static const std::map<std::string_view, void (*)(Sketch&)> kDiagrams{{"daxpy", diagrams::daxpy},
+                                                                       {"divergence", diagrams::divergence},
+                                                                       {"waves", diagrams::waves},
+                                                                       {"copy", diagrams::copy},
+                                                                       {"scatter", diagrams::scatter},
+                                                                       {"cache", diagrams::cache},
+                                                                       {"latency", diagrams::latency},
+                                                                       {"banks", diagrams::banks},
+                                                                       {"transpose", diagrams::transpose},
+                                                                       {"stencil", diagrams::stencil},
+                                                                       {"reduction", diagrams::reduction},
+                                                                       {"lookup", diagrams::lookup},
+                                                                       {"rotate", diagrams::rotate},
+                                                                       {"spill", diagrams::spill},
+                                                                       {"histogram", diagrams::histogram},
+                                                                       {"intensity", diagrams::intensity},
+                                                                       {"matmul", diagrams::matmul},
+                                                                       {"transfer", diagrams::transfer},
+                                                                       {"streams", diagrams::streams},
+                                                                       {"add", diagrams::add},
+                                                                       {"image", diagrams::image},
+                                                                       {"structs", diagrams::structs},
+                                                                       {"convolution", diagrams::convolution},
+                                                                       {"scan", diagrams::scan},
+                                                                       {"softmax", diagrams::softmax},
+                                                                       {"spmv", diagrams::spmv},
+                                                                       {"attention", diagrams::attention}};
+  const auto diagram = kDiagrams.find(kernel.isBuiltIn() && kernel.picture.empty() ? kernel.id : kernel.picture);
+  if (diagram != kDiagrams.end()) {
     diagram->second(sketch);
   } else {
     diagrams::warpsOfBlock(kernel.block, sketch);

@@ -6,7 +6,8 @@
 
 namespace warpdial::ui {
 
-/// A kernel that has no diagram of its own, such as a teacher's, gets the warps of its block.
+/// A teacher's kernel may borrow a built-in one's, by its manifest's `picture`. With none it gets the warps of its
+/// block.
 void drawDiagram(const Manifest& kernel, Sketch& sketch);
 
 }  // namespace warpdial::ui

@@ -1,187 +1,262 @@
 #include "ui/start/lesson_card.h"
 
-#include <QBoxLayout>
 #include <QTimer>
 
+#include "engine/base/error.h"
 #include "ui/model/qt_text.h"
-#include "ui/shell/fonts.h"
 #include "ui/views/lesson_text.h"
 
 namespace warpdial::ui {
 namespace {
 
-constexpr int kUnderLessonHeading = 2;
-constexpr int kLessonCloseWidth = 26;
-constexpr int kMostLessonLines = 5;  // A longer step scrolls.
-constexpr int kFigureLetters = 13;   // As in " (1,508 GB/s)".
+constexpr size_t kMostOfferedExercises = 4;
 
-void noteStepsReached(Preferences& preferences, const std::string& kernel, size_t steps) {
-  if (steps <= std::max<size_t>(stepsReached(preferences, kernel), 1)) return;
-  QVariantMap reached = preferences.get(Preference::LessonSteps).toMap();
-  reached[qs(kernel)] = static_cast<uint>(steps);
-  preferences.set(Preference::LessonSteps, reached);
-}
-
-/// About what the step reads as on screen.
-QString roughText(const LessonStep& step) {
-  return qs(replaceLinks(step.text, [](const WrittenLink& link) {
-    return std::string(link.text).append(link.scheme == kLessonScheme ? kFigureLetters : 0, 'n');
-  }));
+/// The settings that a link leads to. Absent if it is faulty, which it says when it is followed.
+std::optional<Settings> settingsOfEntry(const Manifest& kernel, const std::string& address) {
+  if (address.empty()) return initialSettings(kernel);
+  try {
+    return parseLessonLink(kernel, address.substr(address.find(':') + 1)).settings;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
 
-size_t stepsReached(const Preferences& preferences, const std::string& kernel) {
-  return preferences.get(Preference::LessonSteps).toMap().value(qs(kernel)).toUInt();
-}
-
 LessonCard::LessonCard(Models& models, Preferences& preferences)
-    : Card(Tone::Accent),
+    : LessonSheet(new LessonText(models.experiment, &models.debug)),
       models_(&models),
-      preferences_(&preferences),
-      open_("&Lesson card"),
-      heading_(new Label({}, TextSize::Heading)),
-      origin_(new Label({}, TextSize::Small, Tone::Muted)),
-      text_(new LessonText(models.experiment, &models.debug)),
-      counter_(new Label({}, TextSize::Small, Tone::Muted)),
-      back_(makeButton("Back", "lesson-back")),
-      next_(makeButton("Next", "lesson-next", ButtonKind::Primary)),
-      close_(makeButton("×", "lesson-close", ButtonKind::Quiet)) {
-  setObjectName("lesson-card");
-  setAccessibleName("Lesson card");
+      progress_(preferences),
+      open_("&Lesson card") {
   open_.setObjectName("show-lesson-card");
   open_.setCheckable(true);
-  heading_->setObjectName("lesson-heading");
-  heading_->setElides(true);
-  origin_->setObjectName("lesson-origin");
-  origin_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  origin_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  counter_->setObjectName("lesson-counter");
-  text_->setObjectName("lesson-step");
-  text_->setAccessibleName("This step of the lesson");
-  text_->document()->setDocumentMargin(0);
-  text_->viewport()->setAutoFillBackground(false);
-  text_->viewport()->installEventFilter(this);
-  text_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  close_->setAccessibleName("Close the lesson");
-  close_->setToolTip("Close the lesson. The View menu opens it again");
-
-  auto* top = new QHBoxLayout;
-  top->addWidget(heading_);
-  top->addWidget(origin_, 1);
-  auto* words = new QVBoxLayout;
-  words->setSpacing(kUnderLessonHeading);
-  words->setContentsMargins(0, 0, kGap, 0);
-  words->addStretch();
-  words->addLayout(top);
-  words->addWidget(text_);
-  words->addStretch();
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(kPadding + 2, kGap + 1, kGap / 2, kGap + 1);
-  row->setSpacing(kGap);
-  row->addLayout(words, 1);
-  for (QWidget* control : std::initializer_list<QWidget*>{counter_, back_, next_, close_}) row->addWidget(control);
-
-  connect(back_, &QPushButton::clicked, this, [this] { enter(step_ - 1); });
-  connect(next_, &QPushButton::clicked, this, &LessonCard::goOn);
-  connect(close_, &QPushButton::clicked, this, [this] { open_.setChecked(false); });
-  connect(text_, &LessonText::figuresChanged, this, &LessonCard::fitText);
-  connect(text_, &LessonText::viewWanted, this, &LessonCard::viewWanted);
-  connect(&models.experiment.settings(), &SettingsModel::axesChanged, this, &LessonCard::followKernel);
+  connect(this, &LessonSheet::backPressed, this, [this] { enter(step_ - 1); });
+  connect(this, &LessonSheet::nextPressed, this, &LessonCard::goOn);
+  connect(this, &LessonSheet::choicePressed, this, &LessonCard::choose);
+  connect(this, &LessonSheet::closePressed, this, [this] { open_.setChecked(false); });
+  connect(&text(), &LessonText::viewWanted, this, &LessonCard::viewWanted);
+  const SettingsModel* settings = &models.experiment.settings();
+  for (const auto signal : {&SettingsModel::kernelsChanged, &SettingsModel::axesChanged})
+    connect(settings, signal, this, &LessonCard::followKernel);
+  // Only a kernel that the user chose resumes its lesson: undo and saved files bring settings of their own.
+  connect(settings, &SettingsModel::edited, this, [this] {
+    if (std::exchange(isNewKernel_, false)) QTimer::singleShot(0, this, &LessonCard::resumeIfUntouched);
+  });
   followKernel();
   connect(&open_, &QAction::toggled, this, &LessonCard::present);
-  QTimer::singleShot(0, this, &LessonCard::present);
+  QTimer::singleShot(0, this, [this] {
+    present();
+    resumeIfUntouched();
+  });
 }
 
+const std::shared_ptr<const Manifest>& LessonCard::kernel() const { return text().kernel(); }
+
+/// The step stays where the kernel was only fitted to another GPU, or gave way to its editable copy.
 void LessonCard::followKernel() {
-  const auto& kernel = models_->experiment.settings().manifest();
-  if (kernel == text_->kernel()) return;
-  text_->setKernel(kernel);
-  steps_ = lessonSteps(*kernel);
-  step_ = 0;
+  const std::shared_ptr<const Manifest> wanted = models_->experiment.lessonKernel();
+  if (wanted == kernel()) return;
+  const bool isSameLesson =
+      kernel() && wanted && kernel()->id == wanted->id && kernel()->folderFiles() == wanted->folderFiles();
+  text().setKernel(wanted);
+  steps_.clear();
+  if (wanted) steps_ = lessonSteps(*wanted);
+  step_ = isSameLesson ? std::min(step_, steps_.size()) : 0;
   open_.setEnabled(!steps_.empty());
+  if (!isSameLesson) {
+    isNewKernel_ = true;
+    recallPredictions();
+    open_.setChecked(true);
+  }
+  present();
+}
+
+/// A finished lesson that is opened again asks its questions again.
+void LessonCard::recallPredictions() {
+  predictions_.clear();
+  if (steps_.empty()) return;
+  const LessonProgress kept = progress_.ofLesson(kernel()->id);
+  if (!kept.isFinished || kept.step > 0) predictions_ = kept.predictions;
+  // The lesson may have been rewritten since.
+  std::erase_if(predictions_, [this](const auto& made) {
+    return made.first >= steps_.size() || !steps_[made.first].isPrediction() ||
+           made.second >= std::ssize(steps_[made.first].choices);
+  });
+}
+
+void LessonCard::openLesson(const std::shared_ptr<const Manifest>& kernel) {
+  ExperimentModel& experiment = models_->experiment;
+  const size_t kept = progress_.ofLesson(kernel->id).step;
+  if (kernel != experiment.settings().manifest() || step_ != kept) {
+    // A lesson starts afresh. The list of kernels keeps the pin, to compare two.
+    models_->debug.setOn(false);
+    experiment.results().setPinned(false);
+    experiment.settings().choose(kernel);
+    step_ = 0;
+  }
+  if (steps_.empty()) return;
+  recallPredictions();
+  if (step_ != kept) enter(std::min(kept, steps_.size() - 1));
+  keepProgress();
   open_.setChecked(true);
   present();
 }
 
+void LessonCard::resumeIfUntouched() {
+  ExperimentModel& experiment = models_->experiment;
+  if (!isVisible() || step_ > 0 || kernel() != experiment.settings().manifest()) return;
+  const bool isBusyWithOther = models_->debug.isOn() || experiment.results().isPinned() || experiment.isReadingFile() ||
+                               !models_->saving.path().empty();
+  if (isBusyWithOther || experiment.settings().values() != initialSettings(*kernel())) return;
+  if (const size_t kept = progress_.ofLesson(kernel()->id).step; kept > 0) enter(std::min(kept, steps_.size() - 1));
+}
+
+void LessonCard::keepProgress() {
+  LessonProgress kept = progress_.ofLesson(kernel()->id);
+  kept.step = isAtEnd() ? 0 : step_;
+  kept.isFinished = kept.isFinished || isAtEnd();
+  kept.predictions = predictions_;
+  progress_.keep(kernel()->id, kept);
+}
+
+bool LessonCard::awaitsPrediction(size_t step) const {
+  return step < steps_.size() && steps_[step].isPrediction() && !predictions_.contains(step);
+}
+
 void LessonCard::showStep(size_t step) {
-  if (step >= steps_.size()) return;
-  step_ = step;
+  if (steps_.empty() || step > steps_.size()) return;
+  if (step == steps_.size()) predictions_.merge(progress_.ofLesson(kernel()->id).predictions);
+  step_ = step > 0 && awaitsPrediction(step - 1) ? step - 1 : step;
   present();
 }
 
+std::string LessonCard::entryBehind(size_t step) const {
+  while (step > 0 && steps_[step].entry.empty()) --step;
+  return steps_[step].entry;
+}
+
 void LessonCard::enter(size_t step) {
-  if (step >= steps_.size()) return;
+  if (steps_.empty() || step > steps_.size()) return;
+  const bool comesFromLast = step == step_ + 1;
   showStep(step);
-  const LessonStep entered = steps_[step];
-  noteStepsReached(*preferences_, text_->kernel()->id, step_ + 1);
+  keepProgress();
+  if (isAtEnd()) return;
+  const LessonStep entered = steps_[step_];
   if (!entered.entry.starts_with(kStepScheme)) models_->debug.setOn(false);
-  if (!entered.entry.empty()) text_->follow(entered.entry);
-  if (!entered.view.empty()) text_->follow(std::string(kViewScheme) + entered.view);
+  if (!entered.entry.empty()) {
+    text().follow(entered.entry);
+  } else if (!comesFromLast) {
+    restoreSettingsOfStep();
+  }
+  if (View::find(entered.view)) Q_EMIT viewWanted(entered.view);
+}
+
+/// A step that sets nothing was written for the settings that the steps before it left.
+void LessonCard::restoreSettingsOfStep() {
+  if (const std::string entry = entryBehind(step_); !entry.empty()) {
+    text().follow(std::string(kLessonScheme) + entry.substr(entry.find(':') + 1));
+  } else {
+    models_->experiment.followLesson(initialSettings(*kernel()), kernel()->opensOn);
+  }
+}
+
+void LessonCard::predict(size_t step, int guess) {
+  if (step >= steps_.size() || guess >= std::ssize(steps_[step].choices)) return;
+  predictions_[step] = guess;
+  keepProgress();
+  present();
 }
 
 void LessonCard::goOn() {
-  if (step_ + 1 < steps_.size()) {
+  if (steps_.empty()) return;
+  if (!isAtEnd()) {
+    if (awaitsPrediction(step_)) predictions_[step_] = kSkippedGuess;
     enter(step_ + 1);
+  } else if (const auto next = kernelAfter(models_->experiment.settings().catalogue(), kernel()->id)) {
+    openLesson(next);
   } else {
     Q_EMIT finished();
   }
+}
+
+void LessonCard::choose(int index) {
+  if (steps_.empty()) return;
+  if (!isAtEnd()) {
+    predictions_[step_] = index;
+    enter(step_ + 1);
+  } else if (const Exercises offered = offeredExercises(); index < std::ssize(offered)) {
+    Q_EMIT exerciseWanted(offered[index]->id);
+  } else {
+    Q_EMIT finished();
+  }
+}
+
+/// Timed plots show other settings than the present ones. The answer's own picture gives it away only if the answer is
+/// about the present settings. What the question itself points to stays in sight.
+std::vector<View> LessonCard::viewsToVeil() const {
+  if (!awaitsPrediction(step_) || step_ + 1 == steps_.size()) return {};
+  const LessonStep& answer = steps_[step_ + 1];
+  const bool keepsSettings =
+      settingsOfEntry(*kernel(), entryBehind(step_)) == settingsOfEntry(*kernel(), entryBehind(step_ + 1));
+  std::vector<View> views = View::all();
+  std::erase_if(views, [&](View view) {
+    const bool tells = view.isTimed() || (keepsSettings && view.name() == answer.view && !view.needsStep());
+    return !tells || view.name() == steps_[step_].view;
+  });
+  return views;
+}
+
+Exercises LessonCard::offeredExercises() const {
+  Exercises offered = exercisesAfter(exercises_, kernel()->id);
+  offered.resize(std::min(offered.size(), kMostOfferedExercises));
+  return offered;
+}
+
+LessonPage LessonCard::pageOfStep() const {
+  const LessonStep& step = steps_[step_];
+  LessonPage page{.heading = qs(step.heading), .text = step.text, .hasBack = step_ > 0};
+  page.counter = qformat("{} of {}", step_ + 1, steps_.size());
+  for (const LessonChoice& choice : step.choices) page.choices << qs(choice.text);
+  if (predictions_.contains(step_)) page.chosen = predictions_.at(step_);
+  if (step_ + 1 == steps_.size()) page.next = "Done";
+  page.awaitsChoice = awaitsPrediction(step_);
+  if (page.awaitsChoice) page.next = "Skip";
+  if (step_ > 0 && steps_[step_ - 1].isPrediction() && predictions_.contains(step_ - 1)) {
+    const int guess = predictions_.at(step_ - 1);
+    page.reply = qs(replyToGuess(steps_[step_ - 1], guess));
+    page.replyTone = isRightGuess(steps_[step_ - 1], guess) ? Tone::Good : Tone::Accent;
+  }
+  return page;
+}
+
+LessonPage LessonCard::pageOfEnd() const {
+  LessonPage page{.heading = qformat("✓ You have finished “{}”", kernel()->title)};
+  page.text = summaryOfPredictions(steps_, predictions_);
+  for (const auto& exercise : offeredExercises()) {
+    const char* mark = progress_.hasPassed(exercise->id) ? "✓ " : "";
+    page.choices << qformat("{}Exercise: {}", mark, exercise->title);
+  }
+  if (!page.choices.isEmpty()) page.text += " Now try it yourself.";
+  if (const auto next = kernelAfter(models_->experiment.settings().catalogue(), kernel()->id)) {
+    page.text += fmt::format(" The next lesson is “{}”.", escapeMarkdown(next->title));
+    page.choices << "All lessons";
+  } else {
+    page.text += " This was the last lesson.";
+    page.next = "Done";
+  }
+  return page;
 }
 
 void LessonCard::present() {
   const bool isOpen = !steps_.empty() && open_.isChecked();
   // Until it has been placed, showing it would open a window of its own.
   if (parentWidget() != nullptr || !isOpen) setVisible(isOpen);
-  if (!isOpen) {
-    Q_EMIT axesWanted({});
-    return;
-  }
-  const LessonStep& step = steps_[step_];
-  heading_->setText(qs(step.heading));
-  text_->write(step.text);
-  counter_->setText(qformat("{} of {}", step_ + 1, steps_.size()));
-  if (step_ == 0 && back_->hasFocus()) next_->setFocus();
-  back_->setEnabled(step_ > 0);
-  next_->setText(step_ + 1 < steps_.size() ? "Next" : "Done");
-  fitText();
-  Q_EMIT axesWanted(step.axes);
-}
-
-/// Where the step's figures are from, in as many words as fit beside the heading. The text's tooltip always says it.
-void LessonCard::showOrigin() {
-  origin_->clear();
-  text_->setToolTip({});
-  if (text_->origin().isEmpty()) return;
-  text_->setToolTip(plainTip(text_->originSentence()));
-  const int room = text_->width() - heading_->sizeHint().width() - zoomed(2 * kGap);
-  if (origin_->fontMetrics().horizontalAdvance(text_->origin()) <= room) origin_->setText(text_->origin());
-}
-
-/// If any step needs a second line, the card keeps room for one, so that the plots and the buttons stay where they are.
-void LessonCard::fitText() {
-  if (steps_.empty()) return;
-  showOrigin();
-  close_->setFixedWidth(zoomed(kLessonCloseWidth));
-  const QFontMetrics metrics = text_->fontMetrics();
-  const int width = text_->viewport()->width();
-  const auto wraps = [&](const LessonStep& step) { return metrics.horizontalAdvance(roughText(step)) > width; };
-  const int line = qCeil(QFontMetricsF(text_->font()).lineSpacing());
-  const int least = std::ranges::any_of(steps_, wraps) ? 2 * line : line;
-  const int wanted = qCeil(text_->document()->size().height());
-  const int most = kMostLessonLines * line;
-  text_->setVerticalScrollBarPolicy(wanted > most ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
-  text_->setFixedHeight(std::min(wanted, most));
-  const QMargins margins = layout()->contentsMargins();
-  setFixedHeight(margins.top() + heading_->sizeHint().height() + kUnderLessonHeading + std::clamp(wanted, least, most) +
-                 margins.bottom());
-}
-
-bool LessonCard::eventFilter(QObject* watched, QEvent* event) {
-  // The text is wrapped anew only after the event.
-  if (event->type() == QEvent::Resize || event->type() == QEvent::FontChange)
-    QTimer::singleShot(0, this, &LessonCard::fitText);
-  return Card::eventFilter(watched, event);
+  if (isOpen) showPage(isAtEnd() ? pageOfEnd() : pageOfStep());
+  std::vector<std::string> axes;
+  if (isOpen) axes = steps_[std::min(step_, steps_.size() - 1)].axes;
+  Q_EMIT axesWanted(axes);
+  Q_EMIT veilWanted(isOpen ? viewsToVeil() : std::vector<View>());
+  Q_EMIT lessonShown(kernel(), predictions_);
 }
 
 }  // namespace warpdial::ui

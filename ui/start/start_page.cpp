@@ -5,11 +5,14 @@
 #include <QFileInfo>
 #include <QKeyEvent>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QSvgRenderer>
+#include <QTimer>
 
 #include "engine/base/resources.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/fonts.h"
+#include "ui/start/course_contents.h"
 #include "ui/start/course_grid.h"
 
 namespace warpdial::ui {
@@ -51,12 +54,15 @@ Label* makeStartNote(const QString& text, TextSize size) {
 StartPage::StartPage(Models& models, Preferences& preferences)
     : settings_(&models.experiment.settings()),
       preferences_(&preferences),
-      side_(makeStartScroller("Your own code")),
+      progress_(preferences),
+      side_(makeStartScroller("The chapters, and your own code")),
       scroller_(makeStartScroller("The course")),
-      open_(makeButton("Open my code…", "start-open", ButtonKind::Primary)),
+      contents_(new CourseContents),
+      open_(makeButton("Open my code…", "start-open")),
       back_(makeButton({}, "start-back")),
       noRecent_(makeStartNote("The files that you open will be here.", TextSize::Small)),
       intro_(new QVBoxLayout),
+      ownCode_(new QVBoxLayout),
       recent_(new QVBoxLayout) {
   setObjectName("start-page");
   setAccessibleName("Start page");
@@ -68,8 +74,20 @@ StartPage::StartPage(Models& models, Preferences& preferences)
   row->setSpacing(1);
   row->addWidget(side_);
   row->addWidget(scroller_, 1);
-  setFocusProxy(open_);
+  setFocusProxy(contents_);
 
+  connect(contents_, &CourseContents::continued, this, [this] {
+    const CourseStop next = progress_.nextStop(chapters_);
+    open(next == CourseStop() ? CourseStop{.kernel = courseOrder(shownKernels_).front()} : next);
+  });
+  connect(contents_, &CourseContents::chapterWanted, this, [this](size_t chapter) {
+    course_->firstCardOf(chapter)->setFocus();
+    scroller_->verticalScrollBar()->setValue(course_->topOf(chapter));
+  });
+  connect(contents_, &CourseContents::resetWanted, this, [this] {
+    progress_.reset();
+    showProgress();
+  });
   connect(open_, &QPushButton::clicked, this, &StartPage::openDialogWanted);
   connect(back_, &QPushButton::clicked, this, &StartPage::dismissed);
   connect(
@@ -83,6 +101,11 @@ StartPage::StartPage(Models& models, Preferences& preferences)
   });
 }
 
+void StartPage::setExercises(Exercises exercises) {
+  exercises_ = std::move(exercises);
+  if (isVisible()) fillCourse();
+}
+
 QWidget* StartPage::makeSide() {
   auto* name = new QHBoxLayout;
   name->addWidget(new StartLogo, 0, Qt::AlignVCenter);
@@ -90,22 +113,22 @@ QWidget* StartPage::makeSide() {
   back_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   recent_->setSpacing(0);
   intro_->addLayout(name);
-  intro_->addWidget(makeStartNote(
-      "See what a GPU does with every thread. Pick a question, or bring a kernel of your own. You need no GPU.",
-      TextSize::Body));
-  intro_->addSpacing(kGap);
-  intro_->addWidget(open_);
-  intro_->addWidget(makeStartNote("CUDA C++, PTX, a Triton script or a saved experiment. You can also drop it here.",
-                                  TextSize::Small));
-  intro_->addWidget(back_);
-  intro_->addSpacing(kPadding);
-  intro_->addWidget(new Label("Recent files", TextSize::Heading));
-  intro_->addWidget(noRecent_);
+  intro_->addWidget(makeStartNote("See what a GPU does with every thread. You need no GPU.", TextSize::Body));
+  ownCode_->addWidget(new Rule);
+  ownCode_->addWidget(open_);
+  ownCode_->addWidget(
+      makeStartNote("CUDA C++, PTX, a Triton script or a saved experiment. Or drop it here.", TextSize::Small));
+  ownCode_->addWidget(back_);
+  ownCode_->addSpacing(kGap / 2);
+  ownCode_->addWidget(new Label("Recent files", TextSize::Heading));
+  ownCode_->addWidget(noRecent_);
 
   auto* side = new QWidget;
   auto* column = new QVBoxLayout(side);
   column->setSpacing(kGap / 2);
   column->addLayout(intro_);
+  column->addWidget(contents_);
+  column->addLayout(ownCode_);
   column->addLayout(recent_);
   column->addStretch();
   return side;
@@ -117,25 +140,41 @@ void StartPage::fitSide() {
   side_->setFixedWidth(zoomed(kStartSideWidth));
   // A recent file's name lines up with the text above, and its highlight reaches past it.
   side_->widget()->layout()->setContentsMargins(padding - gap, padding, padding - gap, padding);
-  intro_->setContentsMargins(gap, 0, gap, 0);
-  intro_->setSpacing(gap);
+  intro_->setContentsMargins(gap, 0, gap, gap);
+  ownCode_->setContentsMargins(gap, 0, gap, 0);
+  for (QBoxLayout* part : {intro_, ownCode_}) part->setSpacing(gap);
 }
 
 void StartPage::fillCourse() {
-  if (course_ == nullptr || shown_ != settings_->catalogue()) {
-    shown_ = settings_->catalogue();
-    course_ = new CourseGrid(shown_);
+  if (course_ == nullptr || shownKernels_ != settings_->catalogue() || shownExercises_ != exercises_) {
+    shownKernels_ = settings_->catalogue();
+    shownExercises_ = exercises_;
+    chapters_ = chaptersOf(shownKernels_, shownExercises_);
+    contents_->setChapters(chapters_);
+    course_ = new CourseGrid(chapters_);
     scroller_->setWidget(course_);
     course_->setAutoFillBackground(false);
-    connect(course_, &CourseGrid::chosen, this, [this](const std::shared_ptr<const Manifest>& kernel) {
-      if (kernel == settings_->manifest()) {
-        Q_EMIT dismissed();
-      } else {
-        Q_EMIT kernelWanted(kernel);
-      }
-    });
+    connect(course_, &CourseGrid::chosen, this, &StartPage::open);
   }
-  course_->showProgress(*preferences_);
+  showProgress();
+}
+
+void StartPage::showProgress() {
+  const CourseStop next = progress_.nextStop(chapters_);
+  course_->showProgress(progress_, next);
+  contents_->showProgress(progress_, next);
+  // The cards have their places only once the page has its size.
+  QTimer::singleShot(0, this, [this, next] {
+    if (QWidget* card = course_->cardOf(next)) scroller_->ensureWidgetVisible(card, 0, zoomed(kStartSidePadding * 3));
+  });
+}
+
+void StartPage::open(const CourseStop& stop) {
+  if (stop.kernel) {
+    Q_EMIT kernelWanted(stop.kernel);
+  } else {
+    Q_EMIT exerciseWanted(stop.exercise->id);
+  }
 }
 
 void StartPage::fillRecent() {

@@ -1,15 +1,16 @@
-// The first page: the course as cards, the recent files, and "Open my code".
+// The first page: the course as cards, where to go on in it, the recent files, and "Open my code".
 #pragma once
 
 #include "ui/model/models.h"
-#include "ui/shell/preferences.h"
 #include "ui/shell/widgets.h"
+#include "ui/start/course_progress.h"
 
 class QBoxLayout;
 class QScrollArea;
 
 namespace warpdial::ui {
 
+class CourseContents;
 class CourseGrid;
 
 /// It makes its cards when it is first shown, so it costs nothing where it is skipped.
@@ -19,12 +20,13 @@ class StartPage : public QWidget {
  public:
   StartPage(Models& models, Preferences& preferences);
 
+  void setExercises(Exercises exercises);
   /// The window starts here, so until the user has left the page there is nothing to go back to.
   void markAsFirst() { isFirst_ = true; }
 
  Q_SIGNALS:
-  /// Another kernel than the open one, whose card only dismisses the page.
   void kernelWanted(const std::shared_ptr<const Manifest>& kernel);
+  void exerciseWanted(const std::string& id);
   void fileWanted(const std::string& path);
   void openDialogWanted();
   /// Back to what is open.
@@ -41,19 +43,28 @@ class StartPage : public QWidget {
   QWidget* makeSide();
   void fitSide();
   void fillCourse();
+  void showProgress();
+  void open(const CourseStop& stop);
   void fillRecent();
 
   SettingsModel* settings_;
   Preferences* preferences_;
+  CourseProgress progress_;
   QScrollArea* side_;
   QScrollArea* scroller_;
+  CourseContents* contents_;
   QPushButton* open_;
   QPushButton* back_;
   Label* noRecent_;
-  QBoxLayout* intro_;  ///< All of the side that is above the recent files.
+  QBoxLayout* intro_;    ///< What is above the contents.
+  QBoxLayout* ownCode_;  ///< What is between those and the recent files.
   QBoxLayout* recent_;
   CourseGrid* course_ = nullptr;
-  Catalogue shown_;  ///< What the cards were made of.
+  Exercises exercises_;
+  // What the cards were made of.
+  Catalogue shownKernels_;
+  Exercises shownExercises_;
+  std::vector<Chapter> chapters_;
   bool isFirst_ = false;
 };
 

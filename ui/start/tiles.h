@@ -1,9 +1,9 @@
-// The start page's buttons: a kernel's card, and a recent file's row.
+// The start page's buttons: the cards of a kernel and of an exercise, and the rows of a chapter and of a recent file.
 #pragma once
 
 #include <QAbstractButton>
 
-#include "engine/experiment/manifest.h"
+#include "ui/start/course_progress.h"
 
 namespace warpdial::ui {
 
@@ -14,25 +14,67 @@ class Tile : public QAbstractButton {
   void keyPressEvent(QKeyEvent* event) override;
 };
 
-class CourseCard : public Tile {
+/// The card of a lesson or an exercise.
+class StopCard : public Tile {
  public:
-  explicit CourseCard(std::shared_ptr<const Manifest> kernel);
+  const CourseStop& stop() const { return stop_; }
+  /// `invitation` marks the card to go on with, as "Start here" does. It is empty on all others.
+  virtual void showProgress(const CourseProgress& progress, const QString& invitation) = 0;
 
-  const std::shared_ptr<const Manifest>& kernel() const { return kernel_; }
-  /// How many of its lesson's steps the user has reached.
-  void setStepsReached(size_t reached);
+ protected:
+  explicit StopCard(CourseStop stop) : stop_(std::move(stop)) {}
+  void drawSheet(QPainter& painter, bool standsOut) const;
+
+ private:
+  CourseStop stop_;
+};
+
+class CourseCard : public StopCard {
+ public:
+  explicit CourseCard(const std::shared_ptr<const Manifest>& kernel);
+
+  void showProgress(const CourseProgress& progress, const QString& invitation) override;
   /// "6 steps", "3 of 6" or "✓ Done". Empty with no lesson.
   QString progress() const;
-  int heightForWidth(int width) const override;
+  static int heightAt(int width);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
 
  private:
-  std::shared_ptr<const Manifest> kernel_;
   QString question_;
+  QString invitation_;
   size_t steps_ = 0;
-  size_t reached_ = 0;
+  LessonProgress progress_;
+};
+
+class ExerciseTile : public StopCard {
+ public:
+  explicit ExerciseTile(const std::shared_ptr<const Exercise>& exercise);
+
+  void showProgress(const CourseProgress& progress, const QString& invitation) override;
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  bool isPassed_ = false;
+  bool isNext_ = false;
+};
+
+class ChapterRow : public Tile {
+ public:
+  ChapterRow(size_t number, const QString& title);
+
+  void showProgress(const ChapterProgress& progress);
+  QSize sizeHint() const override;
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  size_t number_;
+  double share_ = 0;
 };
 
 class RecentRow : public Tile {

@@ -1,25 +1,69 @@
 #include "ui/views/lesson_view.h"
 
+#include <QScrollBar>
+
 #include "ui/model/qt_text.h"
 #include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
+namespace {
+
+/// Of a choice's link, which goes on with the step and the guess: "predict:2/1".
+constexpr std::string_view kPredictScheme = "predict";
+
+std::string linksToChoices(const LessonStep& prediction, size_t step) {
+  const auto link = [step](std::string_view text, int guess) {
+    return fmt::format("[{}]({}:{}/{})", escapeMarkdown(text), kPredictScheme, step, guess);
+  };
+  std::string links = "Your prediction: ";
+  for (int guess = 0; guess < std::ssize(prediction.choices); ++guess)
+    links += link(prediction.choices[guess].text, guess) + " \u00a0·\u00a0 ";
+  return links + link("just show the answer", kSkippedGuess);
+}
+
+std::string markdownOfLesson(const Manifest& kernel, const Predictions& made) {
+  const std::vector<LessonStep> steps = lessonSteps(kernel);
+  if (steps.empty()) return "This kernel has no lesson.";
+  if (std::ranges::none_of(steps, &LessonStep::isPrediction)) return kernel.lesson;
+  std::vector<std::string> paragraphs;
+  std::string heading;
+  for (size_t index = 0; index < steps.size(); ++index) {
+    const LessonStep& step = steps[index];
+    if (std::exchange(heading, step.heading) != step.heading)
+      paragraphs.push_back(fmt::format("**{}**", escapeMarkdown(heading)));
+    paragraphs.push_back(step.text);
+    if (!step.isPrediction()) continue;
+    if (made.contains(index)) {
+      paragraphs.push_back(escapeMarkdown(replyToGuess(step, made.at(index))));
+    } else {
+      paragraphs.push_back(linksToChoices(step, index));
+      ++index;
+    }
+  }
+  return join(paragraphs, "\n\n");
+}
+
+}  // namespace
 
 LessonView::LessonView(ExperimentModel& experiment, DebugModel* debug) : LessonText(experiment, debug) {
   setObjectName("lesson");
   setAccessibleName("Lesson");
   setEndsWithOrigin(true);
   document()->setDocumentMargin(kPadding);
-  connect(&experiment.results(), &ResultModel::kernelChanged, this,
-          [this, &experiment] { present(experiment.scene().result->plan.manifest); });
+  connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
+    if (url.scheme() != qs(kPredictScheme)) return;
+    Q_EMIT predicted(url.path().section('/', 0, 0).toUInt(), url.path().section('/', 1).toInt());
+  });
 }
 
-void LessonView::present(const std::shared_ptr<const Manifest>& shown) {
-  if (shown == kernel()) return;
-  setKernel(shown);
-  std::string text = shown->lesson;
-  if (text.empty()) text = "This kernel has no lesson.";
-  write(text);
+void LessonView::present(const std::shared_ptr<const Manifest>& shown, const Predictions& predictions) {
+  const bool isSame = shown == kernel();
+  if (isSame && predictions == predictions_) return;
+  predictions_ = predictions;
+  const int scrolled = verticalScrollBar()->value();
+  if (!isSame) setKernel(shown);
+  write(shown ? markdownOfLesson(*shown, predictions) : "");
+  if (isSame) verticalScrollBar()->setValue(scrolled);
 }
 
 }  // namespace warpdial::ui

@@ -104,6 +104,9 @@ void Workspace::connectPanes() {
   connect(program, &ProgramModel::lineWanted, this, [this](int line) { panes_.source->source().goToLine(line); });
   connect(panes_.lesson, &LessonCard::axesWanted, panes_.controls, &ControlPanel::setWantedAxes);
   connect(panes_.lesson, &LessonCard::viewWanted, this, showView);
+  connect(panes_.lesson, &LessonCard::veilWanted, panes_.plots, &PlotGrid::veil);
+  connect(panes_.lesson, &LessonCard::lessonShown, &panes_.notes->lesson(), &LessonView::present);
+  connect(&panes_.notes->lesson(), &LessonView::predicted, panes_.lesson, &LessonCard::predict);
   connect(&panes_.notes->lesson(), &LessonView::viewWanted, this, showView);
   connect(&panes_.notes->launch(), &LaunchView::entryRefused, panes_.notices, &Notices::showRefusal);
 }
