@@ -1,6 +1,7 @@
 #include "engine/experiment/gpu_fit.h"
 
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "engine/base/error.h"
@@ -14,6 +15,8 @@ constexpr double kLargestGpuSize = 0x1p53;
 constexpr size_t kLongestLessonExpression = 200;
 constexpr std::string_view kNearWord = " near ";
 constexpr std::string_view kAsBytesWords = " as bytes";
+
+bool isLetterOfSize(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
 /// A division by zero on some GPU must not become a wild value.
 int64_t wholeSize(double value) {
@@ -69,8 +72,7 @@ class GpuSizes {
   /// Whether any word of the text is one of the names.
   bool isNamedIn(std::string_view text) const {
     std::string words(text);
-    std::ranges::replace_if(
-        words, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+    std::ranges::replace_if(words, std::not_fn(isLetterOfSize), ' ');
     return std::ranges::any_of(split(words, ' '), [this](std::string_view word) { return names_.contains(word); });
   }
 
@@ -84,6 +86,8 @@ class GpuSizes {
   void defineSizes() {
     auto waiting = manifest_.sizes;
     for (const auto& [name, expression] : waiting) {
+      if (name.empty() || (name[0] >= '0' && name[0] <= '9') || !std::ranges::all_of(name, isLetterOfSize))
+        fail("the size '{:.40}' must have a name of letters, digits and _, with no digit first", name);
       if (names_.contains(name)) fail("the size '{}' has the name of one of the GPU's own numbers", name);
     }
     while (!waiting.empty()) {
@@ -117,7 +121,8 @@ std::string sizeInWords(double value) {
 std::optional<std::string> filledIn(std::string_view inside, bool isInAddress, GpuSizes& sizes) {
   if (inside.size() > kLongestLessonExpression || !sizes.isNamedIn(inside)) return std::nullopt;
   std::string text(trim(inside));
-  std::ranges::replace(text, '\n', ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isspace(letter) != 0; }, ' ');
   const bool isBytes = text.ends_with(kAsBytesWords);
   if (isBytes) text.resize(text.size() - kAsBytesWords.size());
   try {
