@@ -19,6 +19,7 @@ int plotCommand(const Options& options);
 int reportCommand(const Options& options);
 int doctorCommand(const Options& options);
 int inspectCommand(const Options& options);
+int gradeCommand(const Options& options);
 int execCommand(const Options& options);
 /// The arguments are nvcc's.
 int nvccCommand(const std::vector<std::string>& arguments);

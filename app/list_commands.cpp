@@ -1,5 +1,6 @@
 // `list` and `devices`.
 #include "app/commands.h"
+#include "app/exercise_folders.h"
 #include "app/json_output.h"
 #include "app/session.h"
 #include "engine/base/table.h"
@@ -29,18 +30,46 @@ std::string deviceRemark(const Profile& profile, const std::optional<std::string
   return "limits only";
 }
 
+Json exerciseJson(const Exercise& exercise) {
+  Json goals = Json::array();
+  for (const ExerciseGoal& goal : exercise.goals) goals.push_back(goal.title);
+  Json cases = Json::array();
+  for (const ExerciseCase& one : exercise.cases) cases.push_back(one.title);
+  return {{"id", exercise.id},
+          {"title", exercise.title},
+          {"kind", kExerciseKindNames[exercise.kind]},
+          {"chapter", textOrNull(exercise.chapter)},
+          {"follows", textOrNull(exercise.follows)},
+          {"task", exercise.task},
+          {"signature", exercise.signature},
+          {"starter", exercise.starter},
+          {"hints", exercise.hints},
+          {"cases", cases},
+          {"goals", goals}};
+}
+
 }  // namespace
 
 int listCommand(const Options& options) {
   Json json = newDocument();
   std::vector<std::string> entries;
   for (const auto& manifest : catalogueFor(options)) {
-    json["kernels"].push_back(manifestJson(*manifest, defaultProfile()));
+    Json kernel = manifestJson(*manifest, defaultProfile());
+    kernel["chapter"] = textOrNull(manifest->chapter);
+    json["kernels"].push_back(kernel);
     Table knobs;
     for (const Knob& knob : manifest->knobs)
       knobs.push_back({knob.id, allowedValues(knob), describeDefault(knob), knob.help});
     entries.push_back(fmt::format("{}: {}\n{}", manifest->id, manifest->summary, alignColumns(knobs, "  ")));
   }
+  Table exercises;
+  json["exercises"] = Json::array();
+  for (const auto& exercise : exercisesFor(options)) {
+    json["exercises"].push_back(exerciseJson(*exercise));
+    exercises.push_back({exercise->id, std::string(kExerciseKindLabels[exercise->kind]), exercise->title});
+  }
+  entries.push_back("Exercises, which 'warpdial ID' opens and 'warpdial grade ID FILE…' marks:\n" +
+                    alignColumns(exercises, "  "));
   if (options.json) {
     print(json);
   } else {

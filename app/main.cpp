@@ -26,6 +26,7 @@ int dispatch(const Options& options) {
     case Command::Doctor: return doctorCommand(options);
     case Command::Exec: return execCommand(options);
     case Command::Inspect: return inspectCommand(options);
+    case Command::Grade: return gradeCommand(options);
     case Command::Window: break;
   }
   return windowCommand(options);

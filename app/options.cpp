@@ -34,7 +34,7 @@ void addDeviceOptions(CLI::App& command, Options& options) {
 
 void addFolderOption(CLI::App& command, Options& options) {
   addRepeated(command, "--kernels", options.kernelFolders, "FOLDER",
-              "Add a folder of kernels to the catalogue; WARPDIAL_KERNELS lists more");
+              "Add a folder of kernels and exercises to the catalogue; WARPDIAL_KERNELS lists more");
 }
 
 void addCompilerOptions(CLI::App& command, Options& options) {
@@ -207,6 +207,13 @@ void addInspectOptions(CLI::App& inspect, Options& options) {
   inspect.add_option("--show-block", options.inspectedBlock, "The block; the default is 0")->type_name("X[,Y[,Z]]");
 }
 
+void addGradeOptions(CLI::App& grade, Options& options) {
+  grade.add_option("EXERCISE", options.target, "An exercise's id, as 'warpdial list' gives it")->required();
+  grade.add_option("FILE", options.submissions, "The answers, each a file of CUDA C++")->required();
+  grade.add_option("--csv", options.csv, "Write the marks to this file too")->type_name("OUT");
+  addFolderOption(grade, options);
+}
+
 }  // namespace
 
 LineVisit parseLineVisit(const std::string& text) {
@@ -255,7 +262,8 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     return sub;
   };
 
-  addFolderOption(addCommand("list", Command::List, "The catalogue, with each kernel's knobs"), options);
+  addFolderOption(addCommand("list", Command::List, "The catalogue's kernels with their knobs, and the exercises"),
+                  options);
   addOutputOptions(addTargetCommand("trace", Command::Trace, "Analyse a launch on the CPU"), options);
   CLI::App& run = addTargetCommand("run", Command::Run, "Analyse a launch, and give its bandwidth");
   addPinOption(run, options);
@@ -288,7 +296,10 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   app.add_subcommand("nvcc", "Stand in for nvcc in a Makefile, so that the program runs with no GPU");
   CLI::App& lesson = addCommand("lesson", Command::Lesson, "A kernel's lesson, with the commands that it suggests");
   lesson.add_option("KERNEL", options.target, "A catalogue kernel")->required();
+  lesson.add_option("--device", options.device, "The GPU or the stored profile whose sizes and figures it gives")
+      ->type_name("ID");
   addFolderOption(lesson, options);
+  addGradeOptions(addCommand("grade", Command::Grade, "Mark a class's answers to an exercise, with no GPU"), options);
   CLI::App& doctor = addCommand("doctor", Command::Doctor, "What was found on this machine, and what is missing");
   doctor
       .add_option_function<std::string>(
@@ -317,7 +328,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
   addDeviceOptions(record, options);
 
   app.add_option("TARGET", options.target,
-                 "A catalogue kernel, a .cu or .py file or a .warpdial experiment to open in the window");
+                 "A catalogue kernel, an exercise, a .cu or .py file or a .warpdial experiment to open in the window");
   app.add_option("--python", options.python, "The Python that runs a script in the window")->type_name("PATH");
   app.add_flag("--from-desktop", options.fromDesktop,
                "Say in the window, not on standard error, why a file cannot be opened");

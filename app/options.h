@@ -24,7 +24,8 @@ enum class Command : uint8_t {
   Report,
   Doctor,
   Exec,
-  Inspect
+  Inspect,
+  Grade
 };
 
 /// Exit statuses.
@@ -106,6 +107,7 @@ struct Options {
   std::optional<std::string> inspectedBlock;
 
   std::vector<std::string> recordedKernels;
+  std::vector<std::string> submissions;  ///< For `grade`, whose target is an exercise.
 
   std::optional<uint64_t> launch;  ///< Of a saved run.
   // For `exec`.

@@ -63,6 +63,15 @@ bool isSourceFile(const fs::path& file) {
          file.filename() == "CMakeLists.txt";
 }
 
+/// The canonical path of the file that writing there would replace, if there is one.
+std::optional<fs::path> existingFileAt(const fs::path& path) {
+  // A folder on the way may not be there yet, as in "new/../k.cu".
+  std::error_code ignored;
+  fs::path file = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  if (!fs::is_regular_file(file, ignored)) return std::nullopt;
+  return file;
+}
+
 void checkDump(const Session& session, const std::string& dump) {
   if (dump.find('=') != std::string::npos) {
     checkOutputPath(session, "--dump", splitAssignment(dump, "--dump").second);
@@ -75,18 +84,23 @@ void checkDump(const Session& session, const std::string& dump) {
 
 }  // namespace
 
-void checkOutputPath(const Session& session, std::string_view option, const fs::path& path) {
-  // A folder on the way may not be there yet, as in "new/../k.cu".
+void checkOutputPath(const std::vector<std::string>& inputs, std::string_view option, const fs::path& path) {
+  const std::optional<fs::path> file = existingFileAt(path);
+  if (!file) return;
   std::error_code ignored;
-  const fs::path file = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  if (!fs::is_regular_file(file, ignored)) return;
+  if (std::ranges::any_of(inputs, [&](const std::string& input) { return fs::equivalent(*file, input, ignored); }))
+    fail("{} would overwrite {}, which is an input of this command. Give it another name", option, path.string());
+  if (isSourceFile(*file)) fail("{} would overwrite the source file {}. Give it another name", option, path.string());
+}
+
+void checkOutputPath(const Session& session, std::string_view option, const fs::path& path) {
+  const std::optional<fs::path> file = existingFileAt(path);
+  if (!file) return;
   std::vector<std::string> inputs = inputPaths(session);
   const bool updatesExperiment = option == "--save" && session.target.saved;
   if ((session.target.file || session.target.saved) && !updatesExperiment) inputs.push_back(session.options.target);
-  const auto isFile = [&](const std::string& input) { return fs::equivalent(file, input, ignored); };
-  if (std::ranges::any_of(inputs, isFile) || belongsToKernel(*session.manifest, file))
-    fail("{} would overwrite {}, which is an input of this command. Give it another name", option, path.string());
-  if (isSourceFile(file)) fail("{} would overwrite the source file {}. Give it another name", option, path.string());
+  if (belongsToKernel(*session.manifest, *file)) inputs.push_back(file->string());
+  checkOutputPath(inputs, option, path);
 }
 
 void checkOutputPaths(const Session& session) {

@@ -3,6 +3,7 @@
 
 #include <stop_token>
 
+#include "engine/analysis/finding.h"
 #include "engine/exercise/exercise.h"
 
 namespace warpdial {
@@ -20,6 +21,11 @@ struct Mark {
   State state = State::NotTried;
   std::string message{};  ///< Plain text. A goal's has its count even where it is met; a passed case's is empty.
   int line = 0;           ///< In the answer, from 1; 0 where no line is to blame.
+
+  // Where a failed case can be looked at: the fault, or else the wrong element.
+  std::optional<Finding> finding{};
+  std::string buffer{};  ///< By the answer's name for it.
+  std::optional<uint64_t> byte{};
 };
 
 struct Judgement {

@@ -1,0 +1,11 @@
+// c = a + b, for row-major matrices of n by n.
+__global__ void addMatrices(const float* a,
+                            const float* b,
+                            float* c, int n) {
+  int col = blockIdx.x * blockDim.x + threadIdx.x;
+  int row = blockIdx.y * blockDim.y + threadIdx.y;
+  if (row < n && col < n) {
+    int i = row * n + col;
+    c[i] = a[i] + b[i];
+  }
+}

@@ -1,0 +1,8 @@
+// Count how often each value from 0 to 63 occurs.
+__global__ void tally(const int* in, int* bins, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) {
+    int value = in[i];
+    atomicAdd(&bins[value], 1);
+  }
+}
