@@ -3,6 +3,7 @@
 #include "engine/base/encoding.h"
 #include "engine/experiment/gpu_fit.h"
 #include "engine/experiment/json.h"
+#include "engine/experiment/ladder_json.h"
 #include "engine/experiment/lesson.h"
 
 namespace warpdial {
@@ -12,8 +13,6 @@ constexpr int64_t kLargestValue = int64_t{1} << 48;
 constexpr size_t kMostStops = 1025;
 constexpr size_t kMostKnobs = 64;
 constexpr size_t kMostViews = 4;
-constexpr size_t kMostRungs = 32;
-constexpr size_t kMostRungLaunches = 16;
 
 bool isPlainName(std::string_view name, std::string_view others) {
   return !name.empty() && name[0] != '-' && std::ranges::all_of(name, [&](unsigned char letter) {
@@ -75,35 +74,9 @@ Knob readKnob(const Field& field) {
   return knob;
 }
 
-Extents readExtents(const Field& field) {
-  const std::vector<Field> sides = field.items();
-  if (sides.empty() || sides.size() > 3) field.reject("one to three expressions");
-  Extents extents{"1", "1", "1"};
-  std::ranges::transform(sides, extents.begin(), [](const Field& side) { return side.expression(); });
-  return extents;
-}
-
-std::vector<Requirement> readRequirements(const Field& owner, std::string_view key) {
-  std::vector<Requirement> all;
-  for (const Field& rule : owner.items(key))
-    all.push_back({.expression = rule["that"].expression(), .message = rule["else"].text()});
-  return all;
-}
-
-LaunchSpec readLaunchSpec(const Field& field) {
-  LaunchSpec spec;
-  spec.kernel = field["kernel"].text();
-  spec.when = field.expression("when", "1");
-  if (const auto block = field.find("block")) spec.block = readExtents(*block);
-  if (const auto grid = field.find("grid")) spec.grid = readExtents(*grid);
-  if (const auto bytes = field.find("shared_bytes")) spec.sharedBytes = bytes->expression();
-  for (const auto& [parameter, argument] : field.members("passes")) spec.passes[parameter] = argument.text();
-  return spec;
-}
-
 class Reader {
  public:
-  Reader(const KernelFiles& files, const Field& root) : files_(files), root_(root) {}
+  Reader(const KernelFiles& files, const Field& root) : files_(files), folder_(files, root.fileName()), root_(root) {}
 
   Manifest run(const std::string& id) {
     manifest_.id = root_.text("id", id);
@@ -113,7 +86,7 @@ class Reader {
     manifest_.summary = root_.text("summary", "");
     readKnobs();
     readLaunch();
-    readLadder();
+    manifest_.ladder = readLadder(folder_, root_, manifest_);
     readProgram();
     readSteps();
     readPresentation();
@@ -122,12 +95,6 @@ class Reader {
   }
 
  private:
-  const std::string& file(const std::string& name) const {
-    const auto found = files_.find(name);
-    if (found == files_.end()) fail("{}: its folder has no file {:.100}", root_.fileName(), name);
-    return found->second;
-  }
-
   void readKnobs() {
     if (root_.items("knobs").size() > kMostKnobs) root_["knobs"].reject(fmt::format("at most {} knobs", kMostKnobs));
     for (const Field& field : root_.items("knobs")) {
@@ -143,61 +110,6 @@ class Reader {
     }
   }
 
-  /// A header belongs to the program if any of its text names it.
-  void addHeaders(std::string_view text, std::map<std::string, std::string>& headers) const {
-    for (const auto& [path, contents] : files_) {
-      const std::filesystem::path name = path;
-      const bool isHeader = name.extension() == ".cuh" || name.extension() == ".h" || name.extension() == ".hpp";
-      if (isHeader && !headers.contains(path) && text.find(name.filename().string()) != std::string_view::npos)
-        addHeaders(headers[path] = decodeText(contents), headers);
-    }
-  }
-
-  SourceFile readSource(const std::string& name) const {
-    SourceFile source{.name = name};
-    source.text = decodeText(file(name));
-    addHeaders(source.text, source.headers);
-    return source;
-  }
-
-  /// A rung takes what it does not say from the top of the manifest.
-  std::optional<Field> inherited(const Field& rung, std::string_view key) const {
-    if (auto own = rung.find(key)) return own;
-    return root_.find(key);
-  }
-
-  Rung readRung(const Field& field) const {
-    Rung rung;
-    rung.source = readSource(field["source"].text());
-    rung.title = field.text("title", rung.source.name);
-    rung.when = field.expression("when", "1");
-    rung.isTuned = field.flag("tuned");
-    rung.mayFault = field.flag("may_fault");
-    if (const auto kernel = inherited(field, "kernel")) rung.kernel = kernel->text();
-    if (const auto general = inherited(field, "general")) rung.general = readSource(general->text());
-    if (const auto count = inherited(field, "dimensions"))
-      rung.dimensions = static_cast<unsigned>(count->integer(1, 3));
-    rung.needs = readRequirements(root_, "needs");
-    std::ranges::move(readRequirements(field, "needs"), std::back_inserter(rung.needs));
-    rung.fittedGrid = manifest_.fittedGrid;
-    if (const auto grid = field.find("grid")) rung.fittedGrid = readExtents(*grid);
-    rung.sharedBytes = field.expression("shared_bytes", manifest_.sharedBytes);
-    rung.arguments = manifest_.arguments;
-    readArguments(field, rung.arguments);
-    if (const auto launches = inherited(field, "launches")) {
-      if (launches->items().size() > kMostRungLaunches)
-        launches->reject(fmt::format("at most {} launches", kMostRungLaunches));
-      std::ranges::transform(launches->items(), std::back_inserter(rung.launches), readLaunchSpec);
-    }
-    if (const auto shown = inherited(field, "shown")) rung.shown = shown->expression();
-    return rung;
-  }
-
-  void readLadder() {
-    if (root_.items("rungs").size() > kMostRungs) root_["rungs"].reject(fmt::format("at most {} rungs", kMostRungs));
-    for (const Field& field : root_.items("rungs")) manifest_.ladder.push_back(readRung(field));
-  }
-
   bool declaresConstant(const std::string& name) const {
     const auto declares = [&](const std::string& text) { return !literalOfConstant(text, name).empty(); };
     return declares(manifest_.program.source) || std::ranges::any_of(manifest_.ladder, [&](const Rung& rung) {
@@ -209,7 +121,7 @@ class Reader {
     Program& program = manifest_.program;
     SourceFile source;
     if (manifest_.ladder.empty()) {
-      source = readSource(root_.text("source", manifest_.id + ".cu"));
+      source = folder_.readSource(root_.text("source", manifest_.id + ".cu"));
       program.kernel = root_.text("kernel", "");
     } else {
       const Rung& rung = openingRung(manifest_);
@@ -229,22 +141,6 @@ class Reader {
     manifest_.maxRegisters = root_.expression("max_registers", "0");
   }
 
-  /// An argument replaces one of the same name.
-  void readArguments(const Field& owner, std::vector<ArgumentSpec>& arguments) const {
-    const auto readArray = [&](const std::string& name) { return parseNpy(file(name), name); };
-    for (const auto& [name, field] : owner.members("arguments")) {
-      const bool hasCondition = field.json().is_object();
-      ArgumentSpec argument = parseArgument(name, (hasCondition ? field["value"] : field).expression(), readArray);
-      if (hasCondition) argument.when = field["when"].expression();
-      const auto earlier = std::ranges::find(arguments, name, &ArgumentSpec::name);
-      if (earlier == arguments.end()) {
-        arguments.push_back(std::move(argument));
-      } else {
-        *earlier = std::move(argument);
-      }
-    }
-  }
-
   void readLaunch() {
     manifest_.block = root_["block"].extent();
     manifest_.fittedGrid = readExtents(root_["grid"]);
@@ -255,7 +151,7 @@ class Reader {
     manifest_.wrongWhen = root_.expression("wrong_when", "0");
     manifest_.warmCache = root_.flag("warm");
     manifest_.requirements = readRequirements(root_, "requires");
-    readArguments(root_, manifest_.arguments);
+    folder_.readArguments(root_, manifest_.arguments);
   }
 
   void readSteps() {
@@ -288,7 +184,7 @@ class Reader {
                           .unit = (*metric)["unit"].text(),
                           .count = (*metric)["count"].expression(),
                           .axes = metric->texts("axes")};
-    if (files_.contains("lesson.md")) manifest_.lesson = decodeText(file("lesson.md"));
+    if (files_.contains("lesson.md")) manifest_.lesson = decodeText(folder_.file("lesson.md"));
     manifest_.writtenLesson = manifest_.lesson;
   }
 
@@ -298,20 +194,21 @@ class Reader {
     if (const auto tolerance = check.find("tolerance")) expected.tolerance = tolerance->number(0, 1);
     if (const auto array = check.find("expected")) {
       expected.buffer = check["buffer"].text();
-      expected.array = std::make_shared<const NpyArray>(parseNpy(file(array->text()), array->text()));
+      expected.array = std::make_shared<const NpyArray>(parseNpy(folder_.file(array->text()), array->text()));
       return;
     }
     if (!check.find("source") && !check.find("kernel"))
       check.reject("an object with a 'kernel', a 'source' or an 'expected' array");
     expected.kernel = check.text("kernel", "");
-    expected.source = decodeText(file(check.text("source", manifest_.program.fileName)));
-    addHeaders(expected.source, manifest_.program.headers);
+    expected.source = decodeText(folder_.file(check.text("source", manifest_.program.fileName)));
+    folder_.addHeaders(expected.source, manifest_.program.headers);
     if (manifest_.program.kernel.empty() && !check.find("source")) manifest_.program.kernel = manifest_.id;
     if (const auto block = check.find("block")) expected.block = block->extent();
     if (const auto grid = check.find("grid")) expected.grid = readExtents(*grid);
   }
 
   const KernelFiles& files_;
+  KernelFolder folder_;
   const Field& root_;
   Manifest manifest_;
 };

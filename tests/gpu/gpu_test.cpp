@@ -49,22 +49,45 @@ bool bothNan(uint64_t x, uint64_t y) {
   return isNan(x) && isNan(y);
 }
 
-TEST_F(OnGpu, TracedBuffersEqualTheGpusForEveryKernel) {
+/// Absent where the kernel refuses that launch, or is meant to go wrong in it.
+std::optional<Plan> soundPlan(const std::string& id, const Strings& assignments, const Profile& profile) {
+  const Manifest& manifest = *kernelNamed(id);
+  const Settings settings = resolve(manifest, settingsOf(manifest, assignments), profile);
+  if (errorOf([&] { instantiate(manifest, settings, profile); }) != "no error" || meantToBeWrong(manifest, settings))
+    return std::nullopt;
+  return planKernel(id, assignments, profile);
+}
+
+TEST_F(OnGpu, EveryVariantIsRightInAwkwardLaunches) {
   const std::vector<Strings> launches{
       {}, {"block.x=7", "block.y=5", "block.z=3"}, {"block.x=33", "block.y=2", "grid.x=2", "grid.z=2"}};
   for (const auto& [id, knobs] : kernelVariants()) {
-    // The tracer does not round a linear filter's weights as the texture unit does.
-    if (id == "rotate" && knobs.back() == "memory=texture") continue;
-    for (Strings assignments : launches) {
-      assignments.insert(assignments.end(), knobs.begin(), knobs.end());
-      EXPECT_TRUE(tracerAgrees(planKernel(id, assignments, device().profile))) << id << ' ' << join(assignments, " ");
+    for (const Strings& launch : launches) {
+      Strings assignments = knobs;
+      assignments.insert(assignments.end(), launch.begin(), launch.end());
+      SCOPED_TRACE(id + ' ' + join(assignments, " "));
+      const auto plan = soundPlan(id, assignments, device().profile);
+      if (!plan) continue;
+      const Measurement measurement = measure(kernelNamed(id), assignments);
+      EXPECT_EQ(measurement.status, Status::Timed) << measurement.message;
+      // The tracer rounds an exponential and a linear filter's weights in a way of its own.
+      const bool roundsOtherwise =
+          id == "softmax" || id == "attention" || (id == "rotate" && std::ranges::count(knobs, "memory=texture") > 0);
+      if (!roundsOtherwise) EXPECT_TRUE(tracerAgrees(*plan));
     }
   }
 }
 
-TEST_F(OnGpu, EveryVariantIsRight) {
-  for (const auto& [id, knobs] : kernelVariants())
-    EXPECT_EQ(measure(kernelNamed(id), knobs).status, Status::Timed) << id << ' ' << join(knobs, " ");
+/// The defaults and each choice, in the default block and in one that needs the general form.
+std::vector<Strings> startsOf(const Manifest& manifest) {
+  std::vector<Strings> starts{{}};
+  for (const Knob& knob : manifest.knobs) {
+    for (const std::string& choice : knob.choices) {
+      starts.push_back({knob.id + '=' + choice});
+      if (manifest.launchesKernel()) starts.push_back({knob.id + '=' + choice, "block.x=7", "block.y=5", "block.z=3"});
+    }
+  }
+  return starts;
 }
 
 /// One test a kernel and one launch a value, so that it is quick under compute-sanitizer.
@@ -74,19 +97,24 @@ class EachKernelOnGpu : public OnGpu, public ::testing::WithParamInterface<std::
 TEST_P(EachKernelOnGpu, EveryValueOfEveryKnobIsRight) {
   const auto& manifest = GetParam();
   const std::string size = fmt::format("n={}", manifest->sizeKnob()->stops[1]);
-  for (const Knob& knob : manifest->knobs) {
-    for (const int64_t value : knob.isSize ? std::vector<int64_t>() : knob.stops) {
-      const Strings assignments{size, knob.id + '=' + knob.format(value)};
-      std::optional<Plan> plan;
-      // Some values need another block than the default one.
-      errorOf([&] { plan = planKernel(manifest->id, assignments, device().profile); });
-      if (!plan || meantToBeWrong(*manifest, plan->settings)) continue;
-      LoadedJob loaded(dynamic_cast<LocalGpu&>(*device().gpu), plan->job());
-      loaded.time(Pass::WarmUp);
-      const Reference& reference = manifest->reference();
-      const size_t output = plan->experiment.finalBuffer(reference.buffer);
-      const auto read = [&](uint64_t offset, std::span<std::byte> out) { loaded.read(output, offset, out); };
-      EXPECT_EQ(checkOutput(plan->experiment, reference, read, Coverage::All).mismatch, std::nullopt) << assignments[1];
+  std::set<Settings> seen;
+  for (const Strings& start : startsOf(*manifest)) {
+    for (const Knob& knob : manifest->knobs) {
+      for (const int64_t value : knob.isSize ? std::vector<int64_t>() : knob.stops) {
+        Strings assignments = start;
+        assignments.insert(assignments.end(), {size, knob.id + '=' + knob.format(value)});
+        std::optional<Plan> plan;
+        // Some values need another block than the default one.
+        errorOf([&] { plan = planKernel(manifest->id, assignments, device().profile); });
+        if (!plan || meantToBeWrong(*manifest, plan->settings) || !seen.insert(plan->settings).second) continue;
+        LoadedJob loaded(dynamic_cast<LocalGpu&>(*device().gpu), plan->job());
+        loaded.time(Pass::WarmUp);
+        const Reference& reference = manifest->reference();
+        const size_t output = plan->experiment.finalBuffer(reference.buffer);
+        const auto read = [&](uint64_t offset, std::span<std::byte> out) { loaded.read(output, offset, out); };
+        EXPECT_EQ(checkOutput(plan->experiment, reference, read, Coverage::All).mismatch, std::nullopt)
+            << join(assignments, " ");
+      }
     }
   }
 }
@@ -246,20 +274,23 @@ TEST_F(OnGpu, BlocksThatWaitForEachOtherTraceToTheGpusResult) {
 }
 
 TEST_F(OnGpu, FillsEqualTheCpus) {
+  Strings arguments{"p=i32[1001]:csr_starts(1000,3,40,16)", "p=i32[5331]:csr_columns(1000,3,40,16)",
+                    "p=f32[40000]:ell_values(1000,3,40,16)"};
   for (const std::string_view type : kElementTypeNames.names) {
     for (const std::string_view fill : kFillNames.names) {
-      const std::string argument = fmt::format("p={}[70001]:{}", type, fill);
-      EXPECT_TRUE(tracerAgrees(planSource("__global__ void k(void* p) {}", {{argument}}, device().profile)))
-          << argument;
+      if (!isSparse(kFillNames.find(fill).value())) arguments.push_back(fmt::format("p={}[70001]:{}", type, fill));
     }
   }
+  for (const std::string& argument : arguments)
+    EXPECT_TRUE(tracerAgrees(planSource("__global__ void k(void* p) {}", {{argument}}, device().profile))) << argument;
 }
 
 TEST_F(OnGpu, EveryKernelIsRightAtItsDefaultSize) {
   for (const auto& manifest : builtInCatalogue()) {
     for (const Strings& launch :
          {Strings{}, Strings{"block.x=7", "block.y=5", "block.z=3", "grid.x=50", "grid.y=3", "grid.z=2"}}) {
-      if (!launch.empty() && !manifest->launchesKernel()) continue;
+      if (!launch.empty() && (!manifest->launchesKernel() || !soundPlan(manifest->id, launch, device().profile)))
+        continue;
       const Measurement measurement = measure(manifest, launch);
       ASSERT_EQ(measurement.status, Status::Timed) << manifest->id << ": " << measurement.message;
       EXPECT_EQ(measurement.verdict.value().checkedElements, measurement.verdict.value().totalElements);
@@ -270,7 +301,7 @@ TEST_F(OnGpu, EveryKernelIsRightAtItsDefaultSize) {
 
 TEST_F(OnGpu, TheLastRightAnswerInAKeptBufferFoolsNobody) {
   EXPECT_EQ(measure(kernelNamed("copy"), {"n=65536"}).status, Status::Timed);
-  const Measurement idle = measure(edited("copy", "if (i < count) out[", "if (i > count + 99999) out["), {"n=65536"});
+  const Measurement idle = measure(edited("copy", "if (i < count)", "if (i > count + 99999)"), {"n=65536"});
   EXPECT_EQ(idle.status, Status::Wrong);
   EXPECT_FALSE(idle.timing);
 }

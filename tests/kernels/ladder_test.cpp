@@ -47,8 +47,9 @@ TEST_P(EachLadder, PlainRungsFitOnASlide) {
     // Of several kernels, only the one in the pictures need be unfolded.
     EXPECT_LE(linesOf(text).size(), kSlideLines * std::max<size_t>(rung.launches.size(), 1));
     EXPECT_THAT(text, AllOf(Not(HasSubstr("#")), Not(HasSubstr("_Pragma"))));
-    EXPECT_THAT(text, HasSubstr("blockIdx.x * blockDim.x + threadIdx.x"));
+    EXPECT_THAT(text, AllOf(HasSubstr("blockIdx.x"), HasSubstr("threadIdx.x")));
   }
+  EXPECT_THAT(manifest.program.source, ::testing::ContainsRegex("\n[^/\n]*blockIdx.x \\* blockDim.x \\+ threadIdx.x"));
 }
 
 TEST_P(EachLadder, OpensOnAPlainRungOnEveryGpu) {
