@@ -88,7 +88,7 @@ TEST(LessonOnGpu, ATerminalGetsThatGpusSizesFiguresAndCommands) {
   const Json lesson = warpdial({"lesson", "waves", "--device", "t4", "--json"}).json();
   const auto text = lesson.at("text").get<std::string>();
   EXPECT_THAT(text, AllOf(HasSubstr("41 blocks [4] (est. "), HasSubstr("estimates for the NVIDIA Tesla T4"),
-                          HasSubstr("(c) twice as long"), Not(HasSubstr("guess:"))));
+                          HasSubstr("(c) Twice as long"), Not(HasSubstr("guess:"))));
   EXPECT_EQ(lesson.at("links").at(3).at("command"), "warpdial run waves --set blocks=41 --device t4");
   EXPECT_EQ(lesson.at("links").at(3).at("origin"), "estimated");
   EXPECT_EQ(warpdial({"trace", "waves", "--device", "t4", "--json"}).json().at("launch").at("grid"), (Json{40, 1, 1}));
