@@ -1,5 +1,6 @@
 // The window.
 #include "app/commands.h"
+#include "app/exercise_folders.h"
 #include "app/qt_start.h"
 #include "app/session.h"
 #include "engine/base/error.h"
@@ -23,6 +24,12 @@ ui::ExperimentSetup setupFor(Options options) {
       fail("the window opens an experiment as it was saved; change it there, or with 'warpdial trace --save'");
     setup.saved = withChosenLaunch(loadSaved(options.target), std::exchange(options.launch, {}), options.target);
     setup.savedPath = std::filesystem::absolute(std::exchange(options.target, {})).string();
+  }
+  setup.exercises = exercisesFor(options);
+  std::error_code ignored;
+  if (findExercise(setup.exercises, options.target) && !std::filesystem::is_regular_file(options.target, ignored)) {
+    if (changesTarget(options)) fail("the exercise {} chooses its launches itself", options.target);
+    setup.exercise = std::exchange(options.target, {});
   }
   if (options.target.empty()) options.target = kFirstKernel;
   MeasurementStore unused;

@@ -39,6 +39,7 @@ ExperimentSetup withoutFiles(const ExperimentSetup& setup) {
   return {.catalogue = setup.catalogue,
           .manifest = setup.manifest,
           .settings = initialSettings(*setup.manifest),
+          .exercises = setup.exercises,
           .compiler = setup.compiler,
           .python = setup.python,
           .device = setup.device,
@@ -88,6 +89,7 @@ MainWindow::MainWindow(const ExperimentSetup& setup)
   buildMenus();
   connectPanes();
   connectStartPage();
+  connectPractice();
   files_.start(setup);
 }
 

@@ -40,8 +40,7 @@ class MainWindow : public QMainWindow {
  private:
   void connectPanes();
   void connectStartPage();
-  void connectPractice();
-  void startLesson(const std::shared_ptr<const Manifest>& kernel);
+  void connectPractice();  // In main_window_practice.cpp.
   void openSecondWindow();
 
   // In main_window_menus.cpp.

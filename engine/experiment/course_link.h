@@ -10,9 +10,12 @@ struct CourseLink {
   std::shared_ptr<const Manifest> kernel{};
   Settings settings{};  ///< Resolved, as they stood when the copy was made. They chose the rung.
 
-  // An answer to an exercise has these two.
-  std::string exercise{};  ///< Its id.
-  size_t shownCase = 0;    ///< The case whose launch the file has.
+  // An answer to an exercise has these.
+  std::string exercise{};            ///< Its id.
+  size_t shownCase = 0;              ///< The case whose launch the file has.
+  std::vector<std::string> views{};  ///< Those that it opens on.
+  /// It is kept as the user's own answer. One from a saved experiment is not, as it may be someone else's.
+  bool isKept = false;
 
   /// A key that is equal for links that give the same text the same launch.
   std::string identity() const {

@@ -4,6 +4,7 @@
 #include "engine/compile/diagnostics.h"
 #include "engine/plan/builds.h"
 #include "engine/platform/system.h"
+#include "engine/propose/catalogue_copy.h"
 #include "engine/propose/guessed_parts.h"
 #include "engine/propose/proposer.h"
 #include "engine/propose/recorded_launch.h"
@@ -110,6 +111,7 @@ std::shared_ptr<const Manifest> openFile(const FileRequest& request, const Profi
     return preferNvcc(quick, initialSettings(*quick), profile, compiler, stop);
   }
   if (request.recorded) return openRecordedLaunch(request, profile, compiler, stop);
+  if (request.courseLink && request.courseLink->kernel) return openCopy(request, profile, compiler, stop);
   try {
     return keepSettled(proposeManifest(request, profile, compiler, stop), profile, compiler, stop);
   } catch (const CompileError& error) {

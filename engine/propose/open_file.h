@@ -8,9 +8,6 @@ namespace warpdial {
 /// Reads the file. Its extension says whether it is PTX.
 FileRequest requestFor(const std::string& path);
 
-/// A catalogue kernel at these settings, as a file of the user's own that has not been saved.
-FileRequest copyOf(const Plan& plan);
-
 /// The request for another kernel of its file. What was said of the old kernel's launch is dropped, unless only the
 /// template's arguments differ.
 FileRequest withKernel(FileRequest request, const std::string& kernel);

@@ -3,6 +3,7 @@
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
 #include "engine/compile/diagnostics.h"
+#include "engine/experiment/course_link.h"
 #include "engine/plan/compiler.h"
 #include "engine/propose/instances.h"
 #include "engine/propose/open_file.h"
@@ -26,22 +27,6 @@ using propose::Outcome;
 
 constexpr uint64_t kSearchBudget = 30'000'000;  // Warp instructions.
 constexpr size_t kMostCompiles = 8;
-
-Program withHeaders(const FileRequest& request, std::vector<std::string>& notes) {
-  Program program = request.program;
-  if (program.source.size() > source::kMaxSourceBytes)
-    fail("{} is over the limit of {}", program.fileName, formatBytes(source::kMaxSourceBytes));
-  const auto mentions = [&](std::string_view word) { return program.source.find(word) != std::string::npos; };
-  program.flags.archSpecific = program.flags.archSpecific || mentions("wgmma.") || mentions("setmaxnreg.");
-  if (program.isolated) source::checkMacrosAndKernelName(program);
-  for (const ArgumentSpec& argument : request.arguments)
-    source::replaceGuessedMacro(program, argument.name, argument.text);
-  if (program.language == Language::Ptx || program.isolated) return program;
-  for (const std::string& folder : source::loadHeaders(program)) notes.push_back("took headers from " + folder);
-  for (const std::string& name : source::adoptCudaSwitches(program, request.path))
-    notes.push_back(fmt::format("defined {}, as a build for CUDA does", name));
-  return program;
-}
 
 /// PTX has no C++ to read, and so gives an empty program.
 Program cudaSourceOf(const Program& program) {
@@ -194,6 +179,7 @@ class Opener {
   std::shared_ptr<Manifest> finished(const Draft& draft) const {
     auto manifest = std::make_shared<Manifest>(draft.manifest);
     if (program_.language == Language::Ptx) manifest->program = program_;
+    if (request_.courseLink) manifest->views = request_.courseLink->views;
     OpenedFile& file = manifest->file();
     file.kernels = kernelsOf(request_.program.language == Language::Ptx ? request_ : FileRequest());
     if (file.kernels.empty()) file.kernels = propose::kernelNames(unit_);
@@ -240,6 +226,22 @@ class Opener {
 };
 
 }  // namespace
+
+Program withHeaders(const FileRequest& request, std::vector<std::string>& notes) {
+  Program program = request.program;
+  if (program.source.size() > source::kMaxSourceBytes)
+    fail("{} is over the limit of {}", program.fileName, formatBytes(source::kMaxSourceBytes));
+  const auto mentions = [&](std::string_view word) { return program.source.find(word) != std::string::npos; };
+  program.flags.archSpecific = program.flags.archSpecific || mentions("wgmma.") || mentions("setmaxnreg.");
+  if (program.isolated) source::checkMacrosAndKernelName(program);
+  for (const ArgumentSpec& argument : request.arguments)
+    source::replaceGuessedMacro(program, argument.name, argument.text);
+  if (program.language == Language::Ptx || program.isolated) return program;
+  for (const std::string& folder : source::loadHeaders(program)) notes.push_back("took headers from " + folder);
+  for (const std::string& name : source::adoptCudaSwitches(program, request.path))
+    notes.push_back(fmt::format("defined {}, as a build for CUDA does", name));
+  return program;
+}
 
 std::vector<std::string> kernelsOf(const FileRequest& request) {
   std::vector<std::string> names;

@@ -5,6 +5,9 @@
 
 namespace warpdial {
 
+/// The request's program with the headers that it includes, unless it is isolated. What that took is added to `notes`.
+Program withHeaders(const FileRequest& request, std::vector<std::string>& notes);
+
 std::shared_ptr<const Manifest> proposeManifest(const FileRequest& request, const Profile& profile, Compiler& compiler,
                                                 const std::stop_token& stop);
 

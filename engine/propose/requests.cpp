@@ -1,6 +1,7 @@
 // The ways to come by a FileRequest.
 #include "engine/base/encoding.h"
 #include "engine/base/error.h"
+#include "engine/experiment/fill_parameters.h"
 #include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 #include "engine/source/headers.h"
@@ -10,12 +11,8 @@ namespace warpdial {
 namespace {
 
 std::string spell(const Experiment& experiment, const Argument& argument) {
-  if (const auto* value = std::get_if<BufferValue>(&argument.value)) {
-    const FillRule& rule = experiment.buffers[value->buffer].rule;
-    std::string text = fmt::format("{}[{}]", kElementTypeNames[rule.type], rule.count);
-    if (rule.fill != Fill::Random) text.append(":").append(kFillNames[rule.fill]);
-    return text;
-  }
+  if (const auto* value = std::get_if<BufferValue>(&argument.value))
+    return spellBuffer(experiment.buffers[value->buffer].rule);
   if (const auto* texture = std::get_if<TextureValue>(&argument.value))
     return fmt::format("texture({}, {}, {:d})", experiment.buffers[texture->buffer].name, texture->width,
                        texture->linear);
@@ -53,54 +50,19 @@ FileRequest requestFor(const std::string& path) {
 FileRequest withKernel(FileRequest request, const std::string& kernel) {
   const auto plain = [](const std::string& name) { return name.substr(0, name.find('<')); };
   if (plain(kernel) != plain(request.program.kernel))
-    request = {.program = request.program, .path = request.path, .original = request.original};
+    request = {.program = request.program,
+               .path = request.path,
+               .original = request.original,
+               .courseLink = request.courseLink};
   request.program.kernel = kernel;
   request.settled.clear();
-  return request;
-}
-
-FileRequest copyOf(const Plan& plan) {
-  const Experiment& experiment = plan.experiment;
-  const Program& program = plan.program();
-  FileRequest request{.program = {.fileName = "my_" + program.fileName}};
-  std::string& text = request.program.source;
-  for (const auto& [name, value] : program.defines) text += fmt::format("#define {} {}\n", name, value);
-  text += '\n' + program.source;
-  for (auto [name, header] : program.headers) {
-    const std::string include = fmt::format("#include \"{}\"\n", name);
-    constexpr std::string_view kOnce = "#pragma once\n";
-    if (const size_t at = header.find(kOnce); at != std::string::npos) header.erase(at, kOnce.size());
-    if (const size_t at = text.find(include); at != std::string::npos) text.replace(at, include.size(), header);
-  }
-  request.program.maxRegisters = program.maxRegisters;
-  // A kernel from a folder or a saved file is no more trusted for having been copied.
-  if (!program.builtIn) {
-    request.program.isolated = program.isolated;
-    request.program.headers = program.headers;
-    request.program.kernel = program.kernel;
-    request.program.language = program.language;
-  }
-  for (const Argument& argument : experiment.shown().namedArguments()) {
-    const bool used = experiment.steps.size() == 1 ||
-                      std::ranges::count(plan.kernel->parameters, argument.name, &Parameter::name) > 0;
-    if (!used) continue;
-    const auto own = std::ranges::find(plan.manifest->arguments, argument.name, &ArgumentSpec::name);
-    const BufferSpec* buffer = nullptr;
-    if (std::holds_alternative<BufferValue>(argument.value)) buffer = std::get_if<BufferSpec>(&own->value);
-    if (buffer != nullptr && buffer->contents) {
-      request.set(ArgumentSpec{.name = own->name, .value = *buffer, .text = own->text});
-    } else {
-      request.set(parseArgument(argument.name, spell(experiment, argument)));
-    }
-  }
-  request.block = spell(plan.launch().block);
-  request.grid = spell(plan.launch().grid);
   return request;
 }
 
 Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, const std::stop_token& stop) {
   const std::vector<ArgumentSpec> given = std::exchange(other.arguments, {});
   other.settled.clear();
+  other.courseLink = nullptr;
   const auto open = [&] {
     const auto manifest = openFile(other, plan.profile, compiler, stop);
     return makePlan(manifest, initialSettings(*manifest), plan.profile, compiler, stop);

@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/compile/built_ptx.h"
+#include "engine/experiment/course_link.h"
 #include "engine/measure/calibration.h"
 #include "engine/plan/builds.h"
 #include "engine/propose/open_file.h"
@@ -187,8 +188,12 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
   }
   checkGrid(generation, request, pictures.result, stop);
   if (!plan.manifest->isFile()) return;
-  listener_({.generation = generation,
-             .content = findFixes(resultToMend(*pictures.result, compiler_, stop), compiler_, stop)});
+  // A button that mends the code would solve an exercise for the student.
+  const CourseLink* link = courseLinkOf(*plan.manifest);
+  std::vector<Fix> fixes;
+  if (link == nullptr || link->exercise.empty())
+    fixes = findFixes(resultToMend(*pictures.result, compiler_, stop), compiler_, stop);
+  listener_({.generation = generation, .content = std::move(fixes)});
   compileNeighbours(*request.manifest, plan, axis, stop);
 }
 

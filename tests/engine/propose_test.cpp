@@ -17,6 +17,7 @@ std::string proposed(const Plan& plan, std::string_view name) {
 TEST(Propose, FollowsTheHostsVariablesThroughCallsAndMacros) {
   const FileRequest request = requestOf(R"(#include <iostream>
 #include <missing/but_unused.h>
+#include "engine/propose/catalogue_copy.h"
 #define DIV_UP(a, b) (((a) + (b) - 1) / (b))
 #define CHECK(call) do { if (call) std::cerr << #call; } while (0)
 namespace image {

@@ -4,6 +4,7 @@
 
 #include "ui/controls/control_panel.h"
 #include "ui/controls/device_menu.h"
+#include "ui/files/exercise_card.h"
 #include "ui/files/launch_view.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/source_document.h"
@@ -80,7 +81,15 @@ Actions::Actions(ui::WindowDriver& driver, ui::ExperimentSetup setup, uint64_t s
       {"page", 10, trigger("page")},
       {"made-up", 8, trigger("made-up")},
       {"place", 5, [this] { window_.panes().middle->runPage().findings().anchorClicked(QUrl("place:0")); }},
-      {"copy", 5, trigger("new")},
+      {"copy", 12, trigger("new")},
+      {"back-to-copy", 5, click("back-to-copy")},
+      {"exercise", 12, [this] { openExercise(); }},
+      {"card", 30,
+       [this] {
+         // Saving would wait in a dialog for a file's name.
+         auto* button = any<QPushButton>(*window_.panes().exercise);
+         if (button != nullptr && button->isVisible() && button->objectName() != "exercise-save") button->click();
+       }},
       {"click", 70, [this] { clickPlot(); }},
       {"selection", 25,
        [this] {
@@ -152,11 +161,24 @@ void Actions::edit() {
   const std::string text = source();
   const bool byAnotherEditor = below(8) == 0;
   if (!window_.experiment().document().isActive()) return;
-  if (byAnotherEditor) {
+  const FileRequest& request = window_.experiment().document().request().value();
+  if (const auto& exercise = window_.practice().exercise()) {
+    const std::array<std::string, 4> answers{exercise->solution, exercise->starter, exercise->solution + '}', text};
+    window_.panes().source->source().change(answers[below(answers.size())]);
+  } else if (request.courseLink && !byAnotherEditor) {
+    const std::string& edited = request.program.source;
+    const size_t at = std::min(edited.find("blockIdx.x"), edited.size());
+    window_.panes().source->source().change(edited.substr(0, at) + (below(2) == 0 ? "0 * " : " ") + edited.substr(at));
+  } else if (byAnotherEditor) {
     folder_.write("turn.cu", text);
   } else {
     window_.panes().source->source().change(text);
   }
+}
+
+void Actions::openExercise() {
+  const Exercises& exercises = window_.practice().exercises();
+  window_.files().openExercise(exercises.at(below(exercises.size()))->id);
 }
 
 /// The stand-in GPU cannot run a program, so the run is simulated, until "measure" brings the GPU back.

@@ -23,6 +23,7 @@ class Actions {
 
   void moveSlider();
   void edit();
+  void openExercise();
   void runProgram();
   void stepAround();
   void goToFinding();

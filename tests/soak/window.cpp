@@ -12,6 +12,7 @@
 #include "tests/soak/actions.h"
 #include "tests/support/traced_gpu.h"
 #include "ui/controls/control_panel.h"
+#include "ui/model/practice_model.h"
 #include "ui/source/source_view.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -65,6 +66,14 @@ bool checkFresh(ui::MainWindow& window) {
   return true;
 }
 
+/// Of all that the soak types into an exercise, only its solution passes.
+void checkPassed(ui::WindowDriver& driver) {
+  if (!driver.widget<QPushButton>("verdict").text().endsWith("Passed")) return;
+  const std::string text = normaliseText(driver.window().panes().source->source().contents());
+  const auto& exercise = driver.window().practice().exercise();
+  if (!exercise || text != exercise->solution) fail("the text in the editor is called passed, but is no solution");
+}
+
 /// On the same kernel each time, at rest. A GPU's buffers are kept, here and in the runner, until a launch some time
 /// later needs much less.
 void settle(ui::WindowDriver& driver, bool onGpu) {
@@ -103,6 +112,7 @@ void soak(int64_t count, uint64_t seed, bool onGpu) {
   ui::ExperimentSetup setup = ui::WindowDriver::setupFor(
       [onGpu] { return onGpu ? openDevice({.id = "0"}) : deviceOf(std::make_shared<TracedGpu>()); });
   setup.remembers = true;
+  setup.exercises = builtInExercises();
   ui::WindowDriver driver(setup);
   driver.waitForRest();
   if (!driver.window().experiment().device().isLive()) fail("{}", driver.window().experiment().device().status());
@@ -116,6 +126,7 @@ void soak(int64_t count, uint64_t seed, bool onGpu) {
       name = actions.act();
       if (environmentVariable("WARPDIAL_SOAK_LOG"))
         fmt::print(stderr, "{} {} {}\n", done, name, driver.window().experiment().settings().manifest()->id);
+      checkPassed(driver);
       checked += checkFresh(driver.window()) ? 1 : 0;
       if (done * kCheckpoints / count == heap.size()) continue;
       settle(driver, onGpu);

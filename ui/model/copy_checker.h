@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/model/experiment_model.h"
+#include "ui/model/verdict_summary.h"
 
 namespace warpdial::ui {
 
@@ -10,13 +11,25 @@ class CopyChecker : public QObject {
  public:
   explicit CopyChecker(ExperimentModel& experiment);
 
-  bool isChecking() const { return isChecking_; }
+  bool isChecking() const { return subject_ && !verdict_; }
 
  private:
+  /// A result that differs in none of these has the same output.
+  struct Subject {
+    std::shared_ptr<const Manifest> manifest;
+    Settings settings;
+    std::string profile;
+
+    bool operator==(const Subject&) const = default;
+  };
+
   void followResult();
+  void receive(const Subject& subject, const VerdictSummary& verdict);
 
   ExperimentModel* experiment_;
-  bool isChecking_ = false;
+  std::optional<Subject> subject_;
+  std::shared_ptr<const VerdictSummary> verdict_;
+  LatestWorker checking_;
 };
 
 }  // namespace warpdial::ui

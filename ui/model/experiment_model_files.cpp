@@ -1,5 +1,6 @@
 // The part of ExperimentModel that opens a user's file or a saved experiment, and takes a snapshot for saving.
 #include "engine/base/error.h"
+#include "engine/propose/catalogue_copy.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/saved_ptx.h"
 #include "engine/source/headers.h"
@@ -22,7 +23,13 @@ bool ExperimentModel::canOpenCopy() const {
 }
 
 void ExperimentModel::openCopy() {
-  if (canOpenCopy()) openFile(copyOf(scene().result->plan));
+  if (!canOpenCopy()) return;
+  const std::shared_ptr<const Result> shown = scene().result;
+  openFile(copyOf(shown->plan));
+  const Settings& values = shown->plan.settings;
+  if (values.grid || values.sharedBytes)
+    waitingSettings_ = {
+        .block = values.block, .grid = values.grid, .sharedBytes = values.sharedBytes, .blockFollows = true};
 }
 
 /// Until the file has compiled, a manifest with nothing in it stands for it in the list of kernels.

@@ -9,9 +9,9 @@ namespace {
 // Longer than the editor's own pause, so that the judge finds the kernel compiled.
 constexpr int kJudgingPauseMilliseconds = 150;
 
-FileRequest linkedAnswer(const Exercise& exercise, std::string text, size_t shownCase) {
-  FileRequest request = requestOfAnswer(exercise, std::move(text), shownCase);
-  request.courseLink = std::make_shared<const CourseLink>(CourseLink{.exercise = exercise.id, .shownCase = shownCase});
+FileRequest linkedAnswer(const Exercise& exercise, std::string text, const CourseLink& link) {
+  FileRequest request = requestOfAnswer(exercise, std::move(text), link.shownCase);
+  request.courseLink = std::make_shared<const CourseLink>(link);
   return request;
 }
 
@@ -34,7 +34,6 @@ PracticeModel::PracticeModel(ExperimentModel& experiment, DebugModel& debug, Exe
   typingPause_.setSingleShot(true);
   connect(&typingPause_, &QTimer::timeout, this, &PracticeModel::judge);
   SourceDocument* document = &experiment.document();
-  connect(document, &SourceDocument::loaded, this, [this] { keptId_.clear(); });
   connect(document, &SourceDocument::stateChanged, this, &PracticeModel::followDocument);
   connect(&experiment.settings(), &SettingsModel::valuesChanged, this, [this] {
     if (exercise_) Q_EMIT changed();
@@ -56,13 +55,28 @@ std::vector<std::string> PracticeModel::addFolder(const std::filesystem::path& f
 void PracticeModel::open(const std::string& id) {
   const auto wanted = findExercise(exercises_, id);
   if (!wanted) fail("there is no exercise '{:.60}'", id);
-  const std::string text = answers_.find(id).value_or(wanted->starter);
-  debug_->setOn(false);
-  experiment_->results().setPinned(false);
-  experiment_->openFile(linkedAnswer(*wanted, text, wanted->shownCase));
-  keptId_ = id;
-  keptText_ = text;
-  experiment_->document().noteSavedInExperiment();
+  if (holdsAnswerTo(id)) {
+    experiment_->showFile();
+  } else {
+    const std::string text = answers_.find(id).value_or(wanted->starter);
+    debug_->setOn(false);
+    experiment_->results().setPinned(false);
+    keptText_ = text;
+    experiment_->openFile(linkedAnswer(
+        *wanted, text, {.exercise = id, .shownCase = wanted->shownCase, .views = wanted->views, .isKept = true}));
+    experiment_->document().noteSavedInExperiment();
+  }
+  Q_EMIT opened(id);
+}
+
+const CourseLink* PracticeModel::keptLink() const {
+  const auto& request = experiment_->document().request();
+  if (!request || !request->courseLink || !request->courseLink->isKept) return nullptr;
+  return request->courseLink.get();
+}
+
+bool PracticeModel::holdsAnswerTo(const std::string& id) const {
+  return keptLink() != nullptr && keptLink()->exercise == id;
 }
 
 const CourseLink* PracticeModel::link() const {
@@ -102,12 +116,12 @@ void PracticeModel::followDocument() {
 
 /// An answer that is kept counts as saved, so leaving it asks no question.
 void PracticeModel::keepAnswer() {
-  if (keptId_.empty()) return;
+  if (keptLink() == nullptr) return;
   SourceDocument& document = experiment_->document();
   const std::string& text = document.request().value().program.source;
   if (text == keptText_) return;
   try {
-    answers_.keep(keptId_, text);
+    answers_.keep(keptLink()->exercise, text);
     keptText_ = text;
     document.noteSavedInExperiment();
   } catch (const Error& error) {
@@ -195,9 +209,13 @@ std::optional<size_t> PracticeModel::shownCase() const {
 }
 
 void PracticeModel::showCase(size_t index) {
-  if (!exercise_ || index >= exercise_->cases.size() || shownCase() == index) return;
+  if (!exercise_ || index >= exercise_->cases.size()) return;
+  Q_EMIT caseChosen();
+  if (shownCase() == index) return;
   const Program& present = experiment_->document().request().value().program;
-  FileRequest request = linkedAnswer(*exercise_, present.source, index);
+  CourseLink atCase = *link();
+  atCase.shownCase = index;
+  FileRequest request = linkedAnswer(*exercise_, present.source, atCase);
   request.program.fileName = present.fileName;
   SettingsModel& settings = experiment_->settings();
   settings.restore(nullptr, initialSettings(experiment_->manifest()), settings.axis());
@@ -213,6 +231,10 @@ std::optional<size_t> PracticeModel::failedCase() const {
   return std::nullopt;
 }
 
+void PracticeModel::showFailure() {
+  if (const auto index = failedCase()) showCase(*index);
+}
+
 void PracticeModel::stepToFailure() {
   const auto index = failedCase();
   if (!index) return;
@@ -224,7 +246,13 @@ void PracticeModel::stepToFailure() {
 
 void PracticeModel::goToWantedMark() {
   if (!wantedMark_ || !experiment_->isCurrent()) return;
-  wantedMark_.reset();
+  const Mark mark = *std::exchange(wantedMark_, std::nullopt);
+  if (!debug_->isOn() || !experiment_->results().refusal().empty()) return;
+  if (mark.finding) {
+    debug_->goToFinding(*mark.finding);
+  } else if (mark.byte) {
+    debug_->goToWriter(mark.buffer, *mark.byte);
+  }
 }
 
 void PracticeModel::startAgain() {

@@ -20,12 +20,13 @@ class PracticeModel : public QObject {
   /// Adds those of a teacher's folder, and returns why any were left out.
   std::vector<std::string> addFolder(const std::filesystem::path& folder);
 
-  /// Takes the place of the present file, whatever its state. Fails for an unknown id, or an unreadable kept answer.
+  /// Takes the place of the present file, whatever its state, unless that is its answer already. Fails for an unknown
+  /// id, or an unreadable kept answer.
   void open(const std::string& id);
   /// The exercise whose answer is in the editor, or null.
   const std::shared_ptr<const Exercise>& exercise() const { return exercise_; }
   /// Whether the open file, in front or not, is the student's own answer to that exercise.
-  bool holdsAnswerTo(const std::string& id) const { return keptId_ == id; }
+  bool holdsAnswerTo(const std::string& id) const;
 
   /// Null until the very text in the editor has been judged.
   const Judgement* judgement() const;
@@ -43,6 +44,7 @@ class PracticeModel : public QObject {
   void showCase(size_t index);
   /// The case of the first mark that failed. Absent where none did, or the answer does not compile.
   std::optional<size_t> failedCase() const;
+  void showFailure();
   /// Shows that case in Step, at its fault or its wrong element if it has one.
   void stepToFailure();
 
@@ -53,11 +55,15 @@ class PracticeModel : public QObject {
   void exercisesChanged();
   /// Anything above may have changed.
   void changed();
+  void opened(const std::string& id);
+  /// The user has asked for the pictures of a case.
+  void caseChosen();
   void passed(const std::string& id);
   void answerNotKept(const std::string& reason);
 
  private:
   const CourseLink* link() const;
+  const CourseLink* keptLink() const;
   size_t linkedCase() const;
   void followDocument();
   void keepAnswer();
@@ -74,7 +80,6 @@ class PracticeModel : public QObject {
   std::map<std::string, size_t> hintsShown_;
 
   KeptAnswers answers_;
-  std::string keptId_;  ///< Empty for an answer from a saved experiment, which may be someone else's.
   std::string keptText_;
 
   std::optional<std::string> wantedText_;

@@ -21,7 +21,7 @@ std::string describeResultCheck(const Manifest& manifest, const Measurement& mea
 VerdictSummary summariseVerdict(const Scene& scene) {
   using Kind = VerdictSummary::Kind;
   if (!scene.result) return {};
-  const VerdictText traced = verdictText(scene);
+  const VerdictText traced = tracedVerdictText(scene);
   const Measurement& measurement = scene.curve.presentMeasurement();
   const auto count = [&](Severity severity) {
     return std::ranges::count(scene.checked().findings, severity, &Finding::severity);
@@ -32,11 +32,14 @@ VerdictSummary summariseVerdict(const Scene& scene) {
     return VerdictSummary{.kind = kind, .label = std::move(label), .sentences = sentences + more};
   };
   if (count(Severity::Error) > 0) return summary(Kind::Wrong, counted(count(Severity::Error), "error"), {});
+  if (scene.answer && scene.answer->kind == Kind::Wrong) return *scene.answer;
   if (measurement.status == Status::Wrong) return summary(Kind::Wrong, "Result is wrong", measurement.message);
   if (measurement.status == Status::Failed) return summary(Kind::Wrong, "The kernel failed", measurement.message);
+  if (scene.answer && scene.answer->label == kChecking) return *scene.answer;
   if (traced.verdict == LaunchVerdict::Incomplete) return summary(Kind::Doubtful, "Check incomplete", {});
   if (traced.hasWarnings) return summary(Kind::Doubtful, counted(count(Severity::Warning), "warning"), {});
   if (!traced.verdict && !traced.label.empty()) return summary(Kind::Unchecked, traced.label, {});
+  if (scene.answer) return summary(scene.answer->kind, scene.answer->label, scene.answer->sentences);
   const std::string check = describeResultCheck(*scene.result->plan.manifest, measurement);
   if (!check.empty()) return summary(Kind::Right, "Result is right", check);
   if (measurement.status == Status::Pending && !scene.stopped) return summary(Kind::Unchecked, kChecking, {});

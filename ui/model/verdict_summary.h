@@ -16,7 +16,7 @@ struct VerdictSummary {
   std::string sentences{};
 };
 
-/// Only a result that was compared with its answer is called right. An exercise's verdict is that of all its cases.
+/// Only a result that was compared with its answer is called right.
 VerdictSummary summariseVerdict(const Scene& scene);
 
 }  // namespace warpdial::ui

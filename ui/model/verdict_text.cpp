@@ -4,6 +4,7 @@
 
 #include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
+#include "ui/model/verdict_summary.h"
 
 namespace warpdial::ui {
 namespace {
@@ -49,6 +50,22 @@ std::string nameBuild(const Plan& plan) {
 }  // namespace
 
 VerdictText verdictText(const Scene& scene) {
+  using Kind = VerdictSummary::Kind;
+  VerdictText text = tracedVerdictText(scene);
+  if (!scene.answer || !scene.result) return text;
+  const VerdictSummary& answer = *scene.answer;
+  const bool isAmiss = answer.kind == Kind::Wrong || answer.kind == Kind::Doubtful;
+  if (text.verdict == LaunchVerdict::Errors || (!isAmiss && answer.label != kChecking)) {
+    if (!answer.sentences.empty()) text.sentences += ' ' + answer.sentences;
+    return text;
+  }
+  // That the trace saw no fault must not be read as a right result.
+  text = {.hasWarnings = answer.kind == Kind::Doubtful, .label = answer.label, .sentences = answer.sentences};
+  if (answer.kind == Kind::Wrong) text.verdict = LaunchVerdict::Errors;
+  return text;
+}
+
+VerdictText tracedVerdictText(const Scene& scene) {
   if (!scene.result || !scene.result->plan.manifest->launchesKernel()) return {};
   const TraceReport& report = scene.checked();
   if (scene.awaitsLongerTrace && !scene.stopped && !report.hasError())

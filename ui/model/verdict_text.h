@@ -14,6 +14,9 @@ struct VerdictText {
   std::string sentences{};  ///< The same in full, with why the check got no further.
 };
 
+/// Of the trace alone, which knows faults but not the right output.
+VerdictText tracedVerdictText(const Scene& scene);
+/// The same, unless the scene's answer is wrong or is still being checked.
 VerdictText verdictText(const Scene& scene);
 
 /// "Checking all: 37%". Empty unless a check is running.

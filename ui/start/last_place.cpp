@@ -3,8 +3,10 @@
 #include <QFileInfo>
 
 #include "engine/base/error.h"
+#include "engine/experiment/course_link.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
+#include "ui/model/practice_model.h"
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
@@ -76,6 +78,26 @@ FileRequest withKeptLaunch(FileRequest request, const QVariantMap& launch) {
   return request;
 }
 
+QVariantMap linkToKeep(const CourseLink& link) {
+  QStringList knobs;
+  for (const auto& [id, value] : link.settings.knobs) knobs << qformat("{}={}", id, value);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    knobs << qformat("block.{}={}", kAxisNames[axis], link.settings.block[axis]);
+    if (link.settings.grid) knobs << qformat("grid.{}={}", kAxisNames[axis], link.settings.grid.value()[axis]);
+  }
+  return {{"kernel", qs(link.kernel->id)}, {"knobs", knobs}};
+}
+
+/// Null where the file was no copy, or its original has gone.
+std::shared_ptr<const CourseLink> keptLink(const QVariantMap& kept, const Catalogue& catalogue) {
+  CourseLink link{.kernel = findKernel(catalogue, kept.value("kernel").toString().toStdString())};
+  if (!link.kernel) return nullptr;
+  link.settings = initialSettings(*link.kernel);
+  for (const std::string& assignment : textsOfList(kept.value("knobs")))
+    setKnob(*link.kernel, assignment, link.settings);
+  return std::make_shared<const CourseLink>(std::move(link));
+}
+
 }  // namespace
 
 LastPlace::LastPlace(Models& models, Preferences& preferences, LessonCard& lesson, StartPage& startPage)
@@ -106,6 +128,8 @@ QVariantMap LastPlace::capture() const {
   const auto& request = experiment.document().request();
   if (const std::string saved = models_->saving.path(); !saved.empty()) {
     place["file"] = pathToKeep(saved);
+  } else if (const auto& exercise = models_->practice->exercise()) {
+    place["exercise"] = qs(exercise->id);
   } else if (!experiment.manifest().isUsersCode()) {
     place["kernel"] = qs(experiment.manifest().id);
     place["knobs"] = assignmentsOf(settings);
@@ -114,6 +138,7 @@ QVariantMap LastPlace::capture() const {
     place["file"] = pathToKeep(request->path);
     // A launch that the program made cannot be had again without running the program.
     if (experiment.recordedLaunch() || experiment.document().isScript()) return place;
+    if (request->courseLink && request->courseLink->kernel) place["copy-of"] = linkToKeep(*request->courseLink);
     place["launch"] = launchToKeep(*request);
     place["knobs"] = assignmentsOf(settings);
   } else {
@@ -144,8 +169,12 @@ void LastPlace::goTo(const QVariantMap& place) {
   const std::string path = QFile::encodeName(place.value("file").toString()).toStdString();
   if (isSavedExperiment(path)) {
     models_->saving.open(loadSaved(path), path);
+  } else if (place.contains("exercise")) {
+    models_->practice->open(place.value("exercise").toString().toStdString());
   } else if (place.contains("launch")) {
-    experiment.openFile(withKeptLaunch(requestFor(path), place.value("launch").toMap()), knobs);
+    FileRequest request = withKeptLaunch(requestFor(path), place.value("launch").toMap());
+    request.courseLink = keptLink(place.value("copy-of").toMap(), experiment.settings().catalogue());
+    experiment.openFile(std::move(request), knobs);
   } else if (!path.empty()) {
     experiment.openFile(requestFor(path));
   } else {

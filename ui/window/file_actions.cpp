@@ -7,6 +7,7 @@
 #include "engine/base/error.h"
 #include "engine/propose/open_file.h"
 #include "engine/saved/file_format.h"
+#include "ui/model/practice_model.h"
 #include "ui/model/qt_text.h"
 #include "ui/shell/dialogs.h"
 
@@ -100,10 +101,18 @@ void FileActions::editCopy() {
   if (models_->experiment.canOpenCopy() && mayBeLeft()) models_->experiment.openCopy();
 }
 
+/// One that is still open keeps its steps of undo.
+void FileActions::openExercise(const std::string& id) {
+  PracticeModel& practice = *models_->practice;
+  if (!practice.holdsAnswerTo(id) && !mayBeLeft()) return;
+  if (attempt(window_, "Not opened", [&] { practice.open(id); })) Q_EMIT opened();
+}
+
 void FileActions::addKernels(const std::string& folder) {
   SettingsModel& settings = models_->experiment.settings();
   Catalogue catalogue = settings.catalogue();
-  const std::vector<std::string> problems = addKernelFolder(catalogue, folder);
+  std::vector<std::string> problems = addKernelFolder(catalogue, folder);
+  std::ranges::move(models_->practice->addFolder(folder), std::back_inserter(problems));
   for (const auto& kernel : catalogue) settings.add(kernel);
   if (problems.empty()) return;
   std::string heading = "Left out of the catalogue";
@@ -115,15 +124,23 @@ void FileActions::addKernels(const std::string& folder) {
 void FileActions::addChosenKernels(const std::string& folder) {
   SettingsModel& settings = models_->experiment.settings();
   const size_t known = settings.catalogue().size();
+  const Exercises& exercises = models_->practice->exercises();
+  const size_t knownExercises = exercises.size();
   addKernels(folder);
   QStringList folders = preferences_->get(Preference::KernelFolders).toStringList();
   folders << QFileInfo(QFile::decodeName(folder.c_str())).absoluteFilePath();
   folders.removeDuplicates();
   preferences_->set(Preference::KernelFolders, folders);
   const size_t added = settings.catalogue().size() - known;
-  window_->statusBar()->showMessage(qformat("Added {} to the catalogue", counted(added, "kernel")),
-                                    kMessageMilliseconds);
-  if (added > 0) settings.choose(settings.catalogue()[known]);
+  const size_t addedExercises = exercises.size() - knownExercises;
+  std::string news = counted(added, "kernel");
+  if (addedExercises > 0) news += " and " + counted(addedExercises, "exercise");
+  window_->statusBar()->showMessage(qformat("Added {} to the catalogue", news), kMessageMilliseconds);
+  if (added > 0) {
+    settings.choose(settings.catalogue()[known]);
+  } else if (addedExercises > 0) {
+    openExercise(exercises[knownExercises]->id);
+  }
 }
 
 void FileActions::save() {

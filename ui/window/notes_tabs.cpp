@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QTabBar>
 
+#include "engine/experiment/course_link.h"
 #include "ui/model/qt_text.h"
 #include "ui/views/counters_view.h"
 
@@ -46,8 +47,11 @@ void NotesTabs::open(QWidget& page) {
 void NotesTabs::showTabsOfKernel() {
   const QSignalBlocker quiet(tabs_);
   const Manifest& manifest = experiment_->manifest();
-  tabs_->setTabVisible(tabs_->indexOf(lesson_), !manifest.isUsersCode());
-  tabs_->setTabVisible(tabs_->indexOf(launch_), manifest.isFile() && !experiment_->awaitsLaunch());
+  tabs_->setTabVisible(tabs_->indexOf(lesson_), experiment_->lessonKernel() != nullptr);
+  // An exercise chooses its launches itself.
+  const CourseLink* link = courseLinkOf(manifest);
+  const bool isAnswer = link != nullptr && !link->exercise.empty();
+  tabs_->setTabVisible(tabs_->indexOf(launch_), manifest.isFile() && !experiment_->awaitsLaunch() && !isAnswer);
   askForOutput();
   Q_EMIT tabsChanged();
 }

@@ -76,7 +76,7 @@ TopBar::TopBar(Models& models)
       deviceMenu_(new DeviceMenu(models.experiment, this)),
       device_(makeGpuButton(models.experiment.device(), *deviceMenu_)) {
   ExperimentModel& experiment = models.experiment;
-  auto* verdict = new VerdictChip(experiment, this);
+  auto* verdict = new VerdictChip(experiment, *models.practice, this);
   course_->setToolTip("The start page, with all kernels and your recent files (Alt+Home)");
   export_->setToolTip("Save the large picture, for a slide or a paper (Ctrl+E)");
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

@@ -2,10 +2,24 @@
 
 #include <QBoxLayout>
 
+#include "engine/propose/catalogue_copy.h"
 #include "ui/model/qt_text.h"
+#include "ui/model/verdict_summary.h"
 #include "ui/model/verdict_text.h"
 
 namespace warpdial::ui {
+namespace {
+
+/// For a copy whose result is wrong. An exercise has a card to say it in.
+std::optional<std::string> wrongElementOf(const Scene& scene) {
+  if (!scene.result || !scene.answer || scene.answer->kind != VerdictSummary::Kind::Wrong ||
+      originalOf(*scene.result->plan.manifest) == nullptr)
+    return std::nullopt;
+  const std::string& sentences = scene.answer->sentences;
+  return "Wrong: " + sentences.substr(0, sentences.find(". "));
+}
+
+}  // namespace
 
 VerdictBar::VerdictBar(ExperimentModel& experiment)
     : experiment_(&experiment),
@@ -33,6 +47,8 @@ void VerdictBar::showVerdict() {
     text = {.label = "Not checked", .sentences = "The present source and settings gave no result."};
   } else if (experiment_->isReadingFile()) {
     text = {.label = "Checking…"};
+  } else if (const auto element = wrongElementOf(experiment_->scene())) {
+    text.label = *element;
   }
   verdict_->setText(qs(text.label));
   verdict_->setToolTip(plainTip(qs(text.sentences)));

@@ -4,19 +4,21 @@
 #include <QPushButton>
 #include <QTimer>
 
-#include "ui/model/experiment_model.h"
+#include "ui/model/practice_model.h"
 
 namespace warpdial::ui {
 
 class VerdictChip : public QPushButton {
  public:
-  VerdictChip(ExperimentModel& experiment, QWidget* parent);
+  VerdictChip(ExperimentModel& experiment, const PracticeModel& practice, QWidget* parent);
 
  private:
+  VerdictSummary presentVerdict() const;
   void showSoon();
   void showNow();
 
   ExperimentModel* experiment_;
+  const PracticeModel* practice_;
   QTimer patience_;
 };
 

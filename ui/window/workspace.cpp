@@ -6,6 +6,7 @@
 #include <QSplitter>
 #include <QTabBar>
 
+#include "ui/files/exercise_card.h"
 #include "ui/files/run_bar.h"
 #include "ui/plot/figure.h"
 
@@ -37,6 +38,7 @@ Panes makePanes(Models& models, Preferences& preferences, QMainWindow& window) {
           .controls = new ControlPanel(experiment),
           .threads = new ThreadsCard(models),
           .lesson = new LessonCard(models, preferences),
+          .exercise = new ExerciseCard(*models.practice),
           .plots = plots,
           .notes = notes,
           .chips = chips,
@@ -78,7 +80,7 @@ void Workspace::layOut() {
   sourceAndThreads_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   sourceAndThreads_->setMinimumHeight(170);
   columns_->addWidget(stacked({sourceAndThreads_, panes_.notices, panes_.controls}, 0));
-  columns_->addWidget(stacked({panes_.lesson, panes_.middle}, 1));
+  columns_->addWidget(stacked({panes_.lesson, panes_.exercise, panes_.middle}, 2));
   // What is in a column never widens the window, whatever the zoom.
   columns_->widget(0)->setMinimumSize(360, 400);
   columns_->widget(1)->setMinimumSize(440, 400);
@@ -121,6 +123,7 @@ void Workspace::connectNotes() {
   });
   connect(panes_.top, &TopBar::findingsWanted, notes, [notes] { notes->open(notes->findings()); });
   connect(&models_->experiment, &ExperimentModel::fileStarted, this, uncover);
+  connect(models_->practice.get(), &PracticeModel::caseChosen, this, uncover);
   connect(&models_->experiment.results(), &ResultModel::kernelChanged, this, [this, uncover] {
     if (!models_->experiment.manifest().isFile()) uncover();
   });
@@ -166,6 +169,7 @@ void Workspace::focusNextPane() const {
   add(panes_.controls);
   add(panes_.threads);
   add(panes_.lesson);
+  add(panes_.exercise);
   add(&panes_.middle->tabs());
   add(&panes_.middle->runPage(), &panes_.middle->runPage().table());
   add(panes_.notes);

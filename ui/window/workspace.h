@@ -22,7 +22,7 @@ struct Panes {
   ControlPanel* controls;
   ThreadsCard* threads;
   LessonCard* lesson;
-  ExerciseCard* exercise = nullptr;
+  ExerciseCard* exercise;
   PlotGrid* plots;
   NotesTabs* notes;
   ViewChips* chips;
