@@ -127,7 +127,8 @@ std::vector<Fix> findFixes(const Result& result, Compiler& compiler, const std::
 FileRequest withFix(FileRequest request, const Fix& fix) {
   request.program.source = fix.plan.manifest->program.source;
   request.settled.clear();
-  if (request.sharedBytes && fix.sharedBytes) request.sharedBytes = fix.sharedBytes;
+  // A copy of a catalogue kernel has no launch in its text for the fix to change.
+  if (fix.sharedBytes && (request.sharedBytes || request.courseLink)) request.sharedBytes = fix.sharedBytes;
   return request;
 }
 
