@@ -5,7 +5,7 @@
 namespace warpdial::testing {
 namespace {
 
-constexpr const char* kLadderManifest = R"({
+constexpr const char* kLadderManifest = R"json({
   "knobs": [{"id": "n", "range": [1, 4096], "doubling": [64, 4096], "default": 256},
             {"id": "way", "choices": ["once", "twice"]}, {"id": "step", "range": [1, 99]}],
   "block": [64], "grid": ["ceil(n / block.threads)"],
@@ -16,7 +16,7 @@ constexpr const char* kLadderManifest = R"({
     {"source": "once.cu", "shown": "1",
      "launches": [{"kernel": "raise", "block": [32], "grid": ["ceil(n / 32)"]},
                   {"kernel": "raise", "passes": {"out": "other"}}, {"kernel": "raise", "when": "step > 1"}]}]
-})";
+})json";
 
 std::shared_ptr<const Manifest> smallLadder(std::string manifest = kLadderManifest) {
   const KernelFiles files{{std::string(kManifestName), std::move(manifest)},

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "engine/base/error.h"
 #include "engine/experiment/predictions.h"
 #include "engine/measure/benchmarker.h"
 #include "engine/study/lesson_figures.h"
