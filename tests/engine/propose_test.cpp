@@ -1,4 +1,5 @@
 // What is read from a file, and what is guessed.
+#include "engine/propose/catalogue_copy.h"
 #include "engine/verify/kernel_outputs.h"
 #include "engine/verify/sizing.h"
 #include "engine/verify/validation.h"
@@ -17,7 +18,6 @@ std::string proposed(const Plan& plan, std::string_view name) {
 TEST(Propose, FollowsTheHostsVariablesThroughCallsAndMacros) {
   const FileRequest request = requestOf(R"(#include <iostream>
 #include <missing/but_unused.h>
-#include "engine/propose/catalogue_copy.h"
 #define DIV_UP(a, b) (((a) + (b) - 1) / (b))
 #define CHECK(call) do { if (call) std::cerr << #call; } while (0)
 namespace image {
