@@ -121,6 +121,7 @@ void MainWindow::connectStartPage() {
   connect(start_, &StartPage::kernelWanted, this, [this](const std::shared_ptr<const Manifest>& kernel) {
     panes().lesson->openLesson(kernel);
     showStartPage(false);
+    panes().lesson->setFocus();
   });
   connect(start_, &StartPage::fileWanted, &files_, &FileActions::open);
   connect(start_, &StartPage::openDialogWanted, &files_, &FileActions::askAndOpen);

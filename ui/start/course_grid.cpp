@@ -86,7 +86,7 @@ void CourseGrid::arrange() {
   setMinimumHeight(bottom + margin);
 }
 
-/// The exercises fill what the lessons leave of their last row or, if that is too little, rows of their own.
+/// The exercises fill what the lessons leave of their last row, and then rows of their own.
 int CourseGrid::place(const Section& section, QPoint corner, int width) {
   const int gap = zoomed(kPadding);
   const int columns = std::clamp(width / zoomed(kNarrowestCard), 1, kMostCardColumns);
@@ -108,12 +108,15 @@ int CourseGrid::place(const Section& section, QPoint corner, int width) {
 
   const int pitch = (cardHeight + zoomed(kGap)) / kExercisesInACard;
   const int spareCells = (columns - lessons % columns) % columns;
-  const bool fitBeside = std::ssize(section.exercises) <= static_cast<ptrdiff_t>(spareCells) * kExercisesInACard;
+  const int beside = spareCells * kExercisesInACard;
   for (int index = 0; index < std::ssize(section.exercises); ++index) {
-    const int column = fitBeside ? lessons % columns + index / kExercisesInACard : index % columns;
-    const int row = fitBeside ? index % kExercisesInACard : index / columns;
-    const int top = topOfCell(fitBeside ? lessons : lessons + spareCells);
-    put(*section.exercises[index], column, top + row * pitch, pitch - zoomed(kGap));
+    int column = lessons % columns + index / kExercisesInACard;
+    int top = topOfCell(lessons) + index % kExercisesInACard * pitch;
+    if (index >= beside) {
+      column = (index - beside) % columns;
+      top = topOfCell(lessons + spareCells) + (index - beside) / columns * pitch;
+    }
+    put(*section.exercises[index], column, top, pitch - zoomed(kGap));
   }
   return bottom;
 }

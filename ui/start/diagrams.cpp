@@ -40,11 +40,12 @@ void image(Sketch& sketch) {
 }
 
 void structs(Sketch& sketch) {
-  sketch.row({.left = 10, .top = 6, .count = 18, .pitch = 10},
-             [](int i) { return i % 3 == 0 ? Ink::Accent : Ink::SoftBad; });
-  sketch.text({100, 25}, "x y z, x y z, x y z, …");
-  sketch.row({.left = 10, .top = 42, .count = 18, .pitch = 10}, [](int i) { return litIf(i < 6); });
-  for (int field = 0; field < 3; ++field) sketch.text({40.0 + 60 * field, 61}, qformat("every {}", "xyz"[field]));
+  constexpr std::array kFields{"x", "y", "z", "mass"};
+  const Row together{.left = 10, .top = 6, .count = 20, .pitch = 9};
+  sketch.row(together, [](int i) { return i % 4 == 0 ? Ink::Accent : Ink::SoftBad; });
+  sketch.text({100, 24}, "particle after particle");
+  sketch.row(together.lower(4), [](int i) { return litIf(i < 5); });
+  for (int field = 0; field < 4; ++field) sketch.text({32.5 + 45 * field, 60}, kFields.at(field));
 }
 
 void daxpy(Sketch& sketch) {

@@ -224,7 +224,8 @@ LessonPage LessonCard::pageOfStep() const {
   if (step_ > 0 && steps_[step_ - 1].isPrediction() && predictions_.contains(step_ - 1)) {
     const int guess = predictions_.at(step_ - 1);
     page.reply = qs(replyToGuess(steps_[step_ - 1], guess));
-    page.replyTone = isRightGuess(steps_[step_ - 1], guess) ? Tone::Good : Tone::Accent;
+    page.replyTone = isRightGuess(steps_[step_ - 1], guess) ? Tone::Good : Tone::Warning;
+    if (guess == kSkippedGuess) page.replyTone = Tone::Muted;
   }
   return page;
 }

@@ -57,6 +57,7 @@ LessonSheet::LessonSheet(LessonText* text)
   close_->setAccessibleName("Close the lesson");
   close_->setToolTip("Close the lesson. The View menu opens it again");
   layOut();
+  setFocusProxy(next_);
 
   connect(back_, &QPushButton::clicked, this, &LessonSheet::backPressed);
   connect(next_, &QPushButton::clicked, this, &LessonSheet::nextPressed);
@@ -67,7 +68,7 @@ LessonSheet::LessonSheet(LessonText* text)
 
 void LessonSheet::layOut() {
   words_->setSpacing(kBetweenLessonRows);
-  words_->setContentsMargins(0, kLessonMargin, 0, kLessonMargin);
+  words_->setContentsMargins(0, kLessonMargin, kGap / 2, kLessonMargin);
   for (QWidget* part : std::initializer_list<QWidget*>{heading_, reply_, text_, choices_}) words_->addWidget(part);
   words_->addStretch();
   auto* buttons = new QHBoxLayout;
@@ -112,7 +113,8 @@ void LessonSheet::fit() {
   const int width = text_->width();
   const auto fitLabel = [width](Label& label) {
     label.setMinimumHeight(0);  // The height that it asks for is never under that.
-    label.setFixedHeight(std::min(label.heightForWidth(width), kMostHeadingLines * (label.fontMetrics().height() + 1)));
+    label.setFixedHeight(
+        std::clamp(label.heightForWidth(width), 0, kMostHeadingLines * (label.fontMetrics().height() + 1)));
   };
   fitLabel(*heading_);
   fitLabel(*reply_);

@@ -128,12 +128,13 @@ void DataView::describe(unsigned most) {
     entries.push_back({.label = qformat("times {}", done)});
     for (const unsigned count : std::set{1U, (most + 1) / 2, most})
       entries[0].swatches.push_back({.fill = colourOfCount(count, most, theme()), .text = QString::number(count)});
+  } else if (scene().launch().warpsPerBlock() == 1) {
+    entries.push_back(
+        {.label = qformat("first {} by thread t", done), .swatches = {{.fill = theme().accent, .text = "t"}}});
   } else {
     entries.push_back(
         {.label = qformat("first {} by warp {}", done, focus_.warp), .swatches = {{.fill = theme().accent}}});
-    if (scene().launch().warpsPerBlock() > 1)
-      entries.push_back(
-          {.label = "by another", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
+    entries.push_back({.label = "by another", .swatches = {{.fill = theme().ofWarp(0)}, {.fill = theme().ofWarp(1)}}});
   }
   entries.push_back({.label = "untouched", .swatches = {{.fill = theme().empty}}});
   setLegend(std::move(entries));
@@ -142,13 +143,16 @@ void DataView::describe(unsigned most) {
 void DataView::drawElements(unsigned most) {
   const bool byCount = scene().selection.dataColours == DataColours::Count;
   const bool hasRoomForNumbers = cellSize().width() >= scaled(14) && cellSize().height() >= scaled(11);
+  // With one warp, its number would say nothing.
+  const bool numbersThreads = scene().launch().warpsPerBlock() == 1;
   forEachCell([&](const QRectF& area, uint64_t offset) {
     Cell cell{.area = area, .fill = theme().empty};
     if (const Touch* touch = touchAt(offset)) {
       const unsigned warp = touch->firstThread / kWarpSize;
       cell.fill = warp == focus_.warp ? theme().accent : theme().ofWarp(warp);
       if (byCount) cell.fill = colourOfCount(touch->count, most, theme());
-      if (hasRoomForNumbers) cell.text = QString::number(byCount ? touch->count : warp);
+      const unsigned owner = numbersThreads ? touch->firstThread : warp;
+      if (hasRoomForNumbers) cell.text = QString::number(byCount ? touch->count : owner);
     }
     addCell(std::move(cell));
   });
