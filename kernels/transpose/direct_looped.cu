@@ -1,5 +1,5 @@
-// A block of any shape loops over its tile, in place of
-// taking column blockIdx.x * blockDim.x + threadIdx.x.
+// Transposes n x n floats, with no shared memory.
+// A block of any shape loops over its square.
 constexpr int TILE = 32, BATCH = 4;
 constexpr bool DOWN = false;
 

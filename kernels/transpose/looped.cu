@@ -1,5 +1,5 @@
-// A block of any shape loops over its tile, in place of
-// taking column blockIdx.x * blockDim.x + threadIdx.x.
+// Transposes n x n floats, one tile to a block.
+// A block of any shape loops over its tile.
 constexpr int TILE = 32, PADDING = 0, BATCH = 4;
 
 __global__ void transpose(const float* in, float* out,
