@@ -40,9 +40,11 @@ class CopyComparison {
 
   CopyCheck run() const {
     requireOriginalsData();
-    const std::vector<Settings> sizes = sizesToTry();
-    // Each size that is too slow costs the whole budget, so the later tries leap further.
+    std::vector<Settings> sizes = sizesToTry();
+    sizes.back() = withOtherKnobsDown(sizes.back());
     size_t index = 0;
+    while (index + 1 < sizes.size() && bytesAt(sizes[index]) > kMostCopyBytes) ++index;
+    // Each size that is too slow costs the whole budget, so the later tries leap further.
     for (size_t tried = 0; tried < kMostSizesTraced && index < sizes.size(); ++tried) {
       if (auto check = compareAt(sizes[index])) return *check;
       if (index + 1 == sizes.size()) break;
@@ -71,9 +73,7 @@ class CopyComparison {
   /// Largest first. A size that the rung is not written for would blame the copy for what it never claimed.
   std::vector<Settings> sizesToTry() const {
     std::vector<Settings> sizes{plan_.settings};
-    if (size_ == nullptr || !std::ranges::none_of(plan_.manifest->file().constantKnobs,
-                                                  [&](const auto& entry) { return entry.second == size_->id; }))
-      return sizes;
+    if (size_ == nullptr || isInText(*size_)) return sizes;
     const Form form = instantiate(*original_, inOriginal(plan_.settings), plan_.profile).form.value_or(Form());
     for (const int64_t stop : size_->stops | std::views::reverse) {
       if (stop >= plan_.settings.knobs.at(size_->id)) continue;
@@ -87,11 +87,33 @@ class CopyComparison {
         continue;
       }
     }
-    const auto isSmall = [&](const Settings& settings) {
-      return instantiate(*plan_.manifest, settings, plan_.profile).bufferBytes() <= kMostCopyBytes;
-    };
-    sizes.erase(sizes.begin(), std::find_if(sizes.begin(), sizes.end() - 1, isSmall));
     return sizes;
+  }
+
+  uint64_t bytesAt(const Settings& settings) const {
+    return instantiate(*plan_.manifest, settings, plan_.profile).bufferBytes();
+  }
+
+  /// Where another knob than the size fills the memory, as a working set does, that one is turned down.
+  Settings withOtherKnobsDown(Settings settings) const {
+    const std::vector<std::string> idle = idleKnobs(*plan_.manifest, settings);
+    for (const Knob& knob : original_->knobs) {
+      if (knob.isSize || !knob.choices.empty() || isInText(knob) || std::ranges::count(idle, knob.id) > 0) continue;
+      for (const int64_t stop : knob.stops | std::views::reverse) {
+        if (stop >= settings.knobs.at(knob.id)) continue;
+        Settings smaller = settings;
+        smaller.knobs[knob.id] = stop;
+        const uint64_t bytes = bytesAt(settings);
+        if (bytes <= kMostCopyBytes || bytesAt(smaller) >= bytes) break;
+        settings = smaller;
+      }
+    }
+    return settings;
+  }
+
+  bool isInText(const Knob& knob) const {
+    const auto& constants = plan_.manifest->file().constantKnobs;
+    return std::ranges::any_of(constants, [&](const auto& entry) { return entry.second == knob.id; });
   }
 
   /// Absent where that size is too much to trace.
@@ -117,8 +139,12 @@ class CopyComparison {
     CopyCheck check{.outcome = CopyCheck::Outcome::Right};
     check.message = fmt::format("The whole output agrees with {}.", against);
     if (result->mismatch) check = {.outcome = CopyCheck::Outcome::Wrong, .message = *result->mismatch + '.'};
-    if (size_ == nullptr || settings == plan_.settings) return check;
-    check.smallerSize = fmt::format("{} = {}", size_->id, grouped(settings.knobs.at(size_->id)));
+    std::vector<std::string> turnedDown;
+    for (const auto& [id, value] : settings.knobs) {
+      if (value != plan_.settings.knobs.at(id)) turnedDown.push_back(fmt::format("{} = {}", id, grouped(value)));
+    }
+    if (turnedDown.empty()) return check;
+    check.smallerSize = join(turnedDown, ", ");
     check.message += fmt::format(" That is at {}, which is small enough to trace whole.", check.smallerSize);
     return check;
   }

@@ -65,7 +65,7 @@ TEST(CopyCheck, AnEditOfAnyOfSeveralLaunchesIsSeen) {
   const Plan copy = planFile(copyOf(original));
   EXPECT_THAT(copy.experiment.steps, SizeIs(3));
   EXPECT_EQ(planFile(withKernel(copyOf(original), "divide")).experiment.shownStep, 2);
-  EXPECT_EQ(checkOf(editedCopy(original, "/ sums[", "* sums[")).outcome, CopyOutcome::Wrong);
+  EXPECT_EQ(checkOf(editedCopy(original, "sums[row] = ", "sums[row] = 1 + ")).outcome, CopyOutcome::Wrong);
 }
 
 TEST(CopyCheck, AnEditedConstantTakesItsKnobAlong) {

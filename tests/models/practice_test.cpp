@@ -85,9 +85,9 @@ TEST(Practice, StepGoesToTheFaultOfTheFailedCase) {
   student.practice->showCase(failed == 0 ? 1 : 0);
   student.wait();
   student.practice->stepToFailure();
-  waitUntil([&] { return student.debug.frame() != nullptr && student.debug.line() == 3 && student.debug.isSettled(); });
+  waitUntil([&] { return !student.debug.faultMarks().empty() && student.debug.isSettled(); });
   EXPECT_EQ(student.practice->shownCase(), failed);
-  EXPECT_THAT(student.debug.faultMarks(), Not(IsEmpty()));
+  EXPECT_EQ(student.debug.moment(), student.debug.faultMarks().front().moment);
 
   student.move("block.x", 7);
   EXPECT_EQ(student.practice->shownCase(), std::nullopt);

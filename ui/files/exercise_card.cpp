@@ -166,7 +166,7 @@ void ExerciseCard::showWords() {
   writeMarkdown(*hints_, hints);
   hints_->setVisible(writtenHints_ > 0);
   if (writtenHints_ == all && hint_->hasFocus()) hints_->setFocus();
-  hint_->setText(writtenHints_ < all ? qformat("Hint {} of {}", writtenHints_ + 1, all) : "No more hints");
+  hint_->setText(writtenHints_ < all ? qformat("Hint ({} left)", all - writtenHints_) : "No more hints");
   hint_->setEnabled(writtenHints_ < all);
   hint_->setVisible(all > 0);
 }

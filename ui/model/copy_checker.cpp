@@ -19,6 +19,8 @@ VerdictSummary summaryOfCopy(const CopyCheck& check) {
     return {.kind = Kind::Wrong, .label = "Result is wrong", .sentences = check.message};
   std::string label = "Result is right";
   if (!check.smallerSize.empty()) label = "Right at " + check.smallerSize;
+  constexpr size_t kLongestLabel = 26;
+  if (label.size() > kLongestLabel) label = "Right at a smaller size";
   return {.kind = Kind::Right, .label = label, .sentences = check.message};
 }
 

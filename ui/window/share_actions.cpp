@@ -5,6 +5,7 @@
 #include <QStatusBar>
 #include <QTimer>
 
+#include "engine/experiment/course_link.h"
 #include "engine/experiment/recorded_data.h"
 #include "engine/platform/files.h"
 #include "engine/saved/file_format.h"
@@ -77,6 +78,7 @@ bool ShareActions::saveReport(const std::string& path) {
   if (!scene) return false;
   const Manifest& manifest = *scene->result->plan.manifest;
   const bool needsExperiment = manifest.program.isolated || recordedLaunchOf(manifest) != nullptr ||
+                               courseLinkOf(manifest) != nullptr ||
                                (manifest.isFile() && manifest.file().request.path.empty());
   std::string target = manifest.id;
   if (needsExperiment) target = scene->stem() + std::string(kSavedExtension);
