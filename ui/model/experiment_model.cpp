@@ -113,7 +113,8 @@ void ExperimentModel::request(Extra extra) {
 
 CompilerKind ExperimentModel::wantedCompiler() const {
   const auto& file = document_.request();
-  if (file && file->program.isolated) return file->program.compiler;
+  const bool isOfCourse = file && file->courseLink && !file->recorded;  // It is built as the catalogue is.
+  if (file && (file->program.isolated || isOfCourse)) return file->program.compiler;
   return compiler_;
 }
 
