@@ -34,10 +34,15 @@ std::vector<uint32_t> Expectation::tally(std::string_view name, size_t counters,
   constexpr uint64_t kPiece = 1 << 14;
   constexpr size_t kRemembered = 256;
   static std::mutex mutex;
-  static std::map<std::array<uint64_t, 5>, std::vector<uint32_t>> remembered;
+  static std::map<std::array<uint64_t, 7>, std::vector<uint32_t>> remembered;
   const std::scoped_lock lock(mutex);
   const FillRule& rule = experiment().buffers[experiment().bufferIndex(name)].rule;
-  const std::array<uint64_t, 5> key{rule.seed, rule.count, counters, variant,
+  const std::array<uint64_t, 7> key{rule.seed,
+                                    rule.count,
+                                    static_cast<uint64_t>(rule.fill),
+                                    rule.range,
+                                    counters,
+                                    variant,
                                     std::hash<std::string>()(experiment().kernelId)};
   if (const auto known = remembered.find(key); known != remembered.end()) return known->second;
 
