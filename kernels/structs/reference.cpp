@@ -7,11 +7,11 @@ namespace {
 
 constexpr std::array kArrays{"particles.x", "particles.y",
                              "particles.z", "particles.mass"};
-constexpr uint64_t kStructOfArrays = 1;  // Among the layout's choices.
+constexpr uint64_t kStructOfArrays = 0;  // Among the layout's choices.
 
 void expect(const Expectation& stretch) {
   const auto out = stretch.output<float>();
-  const uint64_t used = stretch.knob("used");
+  const uint64_t used = stretch.knob("fields");
   std::ranges::fill(out, 0.0F);
   if (stretch.knob("layout") == kStructOfArrays) {
     for (uint64_t field = 0; field < used; ++field) {

@@ -30,11 +30,16 @@ TEST(AddLesson, OpensOnOneBlockOfSixteenThreadsWithSmallNumbers) {
 }
 
 TEST(AddLesson, TwentyElementsOverrunOnlyWithoutTheGuard) {
-  EXPECT_EQ(planKernel("add", {"n=20", "block.x=8"}).launch().grid, Dim3(3));
-  EXPECT_FALSE(sampleOfKernel("add", {"n=20", "block.x=8"}).hasError());
-  EXPECT_FALSE(sampleOfKernel("add", {"n=24", "block.x=8", "guard=off"}).hasError());
-  EXPECT_THAT(sampleOfKernel("add", {"n=20", "block.x=8", "guard=off"}).findings,
+  EXPECT_EQ(planKernel("add", {"n=20"}).launch().grid, Dim3(2));
+  EXPECT_FALSE(sampleOfKernel("add", {"n=20"}).hasError());
+  EXPECT_FALSE(sampleOfKernel("add", {"n=32", "guard=off"}).hasError());
+  EXPECT_THAT(sampleOfKernel("add", {"n=20", "guard=off"}).findings,
               Contains(Field(&Finding::kind, FindingKind::OutOfBounds)));
+}
+
+TEST(AddLesson, ShowsTheBlocksThatItSpeaksOf) {
+  EXPECT_EQ(typicalBlock(planKernel("add", {"block.x=4"})), 2U);
+  EXPECT_EQ(typicalBlock(planKernel("add", {"n=20"})), 1U);
 }
 
 TEST(AddLesson, AnOverrunNeverReachesTheGpu) {
@@ -57,10 +62,12 @@ TEST(AddLesson, AnOverrunNeverReachesTheGpu) {
   EXPECT_EQ(measure({"n=1024", "block.x=256"}).status, Status::Timed);
 }
 
-TEST(ImageLesson, NineBlocksCoverTenByTenAndColumnsAreFetchedOneByOne) {
-  EXPECT_EQ(planKernel("image", {"n=10", "block.x=4", "block.y=4"}).launch().grid, Dim3(3, 3));
+TEST(ImageLesson, FourBlocksCoverSixBySixAndColumnsAreFetchedOneByOne) {
+  const Plan small = planKernel("image", {"n=6", "block.x=4", "block.y=4"});
+  EXPECT_EQ(small.launch().grid, Dim3(2, 2));
+  EXPECT_EQ(typicalBlock(small), 3U);
   EXPECT_THAT(sectorsOfLoads("image", {}), ElementsAre(4));
-  EXPECT_THAT(sectorsOfLoads("image", {"along=columns"}), ElementsAre(32));
+  EXPECT_THAT(sectorsOfLoads("image", {"direction=columns"}), ElementsAre(32));
 }
 
 TEST(DaxpyLesson, SmallBlocksFillHalfOfAnSmOrLessOnEveryGpu) {
@@ -80,11 +87,11 @@ TEST(CopyLesson, NoStrideTakesMoreThanASectorALane) {
 }
 
 TEST(StructsLesson, TheLayoutSetsTheLoadsAndTheirSectors) {
-  EXPECT_THAT(sectorsOfLoads("structs", {}), ElementsAre(16));
+  EXPECT_THAT(sectorsOfLoads("structs", {"layout=aos"}), ElementsAre(16));
   EXPECT_THAT(sectorsOfLoads("structs", {"layout=soa"}), ElementsAre(4));
-  EXPECT_THAT(sectorsOfLoads("structs", {"used=4"}), ElementsAre(16, 16, 16, 16));
-  EXPECT_THAT(sectorsOfLoads("structs", {"layout=soa", "used=4"}), ElementsAre(4, 4, 4, 4));
-  EXPECT_THAT(sectorsOfLoads("structs", {"layout=aligned", "used=4"}), ElementsAre(16));
+  EXPECT_THAT(sectorsOfLoads("structs", {"layout=aos", "fields=4"}), ElementsAre(16, 16, 16, 16));
+  EXPECT_THAT(sectorsOfLoads("structs", {"layout=soa", "fields=4"}), ElementsAre(4, 4, 4, 4));
+  EXPECT_THAT(sectorsOfLoads("structs", {"layout=aligned", "fields=4"}), ElementsAre(16));
 }
 
 TEST(ScatterLesson, AWordTakesASectorAndARunOfThirtyTwoBytesWastesNone) {
