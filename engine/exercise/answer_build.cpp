@@ -2,6 +2,8 @@
 
 #include "engine/compile/diagnostics.h"
 #include "engine/exercise/case_launch.h"
+#include "engine/exercise/plain_mistakes.h"
+#include "engine/platform/system.h"
 #include "engine/propose/instances.h"
 
 namespace warpdial {
@@ -38,15 +40,23 @@ std::string misfitOf(const CompiledKernel& kernel, const std::vector<WantedParam
   return {};
 }
 
-AnswerFault compileFault(const CompileError& error, const std::string& fileName) {
+AnswerFault compileFault(const CompileError& error, const Program& program) {
+  constexpr std::string_view kAtEnd = "At end of source: error: ";
   if (error.has(Diagnostic::Kind::TooMuchSharedMemory))
     return AnswerFault(fmt::format("It does not compile: {}.", error.what()));
   // Only the compiler's own sentence is passed on, and none of the lines that it quotes.
   Diagnostic first{.message = firstProblemIn(error.what())};
-  if (const auto own = error.inFile(fileName); !own.empty()) {
+  if (const auto own = error.inFile(program.fileName); !own.empty()) {
     first = own.front();
   } else if (!error.diagnostics().empty() && !error.diagnostics().front().message.empty()) {
-    first.message = error.diagnostics().front().message;
+    first = error.diagnostics().front();
+    first.line = 0;
+  }
+  if (first.kind == Diagnostic::Kind::UnresolvedFunction)
+    first.message = demangle(first.name) + " is declared, but this file does not define it";
+  if (first.message.starts_with(kAtEnd)) {
+    first.message = first.message.substr(kAtEnd.size()) + " at the end of the file";
+    first.line = static_cast<int>(linesOf(program.source).size());
   }
   std::string message = fmt::format("It does not compile: {}.", first.message);
   for (const Diagnostic& diagnostic : error.diagnostics()) {
@@ -57,16 +67,23 @@ AnswerFault compileFault(const CompileError& error, const std::string& fileName)
   return AnswerFault(message, first.line);
 }
 
+AnswerFault missingKernelFault(const Exercise& exercise, const source::Unit& unit, const KernelCompiler& compile,
+                               int architecture) {
+  const std::vector<std::string> others = propose::kernelNames(unit);
+  // A mistake in the kernel's head can hide it. The compiler then says more than that there is none.
+  try {
+    if (others.empty() && unit.tokens().mentions({"__global__"})) compile(unit.program(), architecture);
+  } catch (const CompileError& error) {
+    return compileFault(error, unit.program());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has no kernel indeed.
+  }
+  std::string has = "no kernel";
+  if (!others.empty()) has = fmt::format("no kernel named {}, only {:.100}", exercise.kernel, join(others, ", "));
+  return AnswerFault(fmt::format("It has {}. The exercise asks for {}.", has, exercise.signature));
+}
+
 /// The names to compile it by, the likeliest first. A template has several.
 std::vector<std::string> candidateKernels(const Exercise& exercise, const source::Unit& unit, source::Target target) {
-  if (unit.kernelsNamed(exercise.kernel).empty()) {
-    const std::vector<std::string> others = propose::kernelNames(unit);
-    // A mistake in the kernel's head can hide it. The compiler then says more than "there is none".
-    if (others.empty() && unit.tokens().mentions({"__global__"})) return {exercise.kernel};
-    std::string has = "no kernel";
-    if (!others.empty()) has = fmt::format("no kernel named {}, only {:.100}", exercise.kernel, join(others, ", "));
-    throw AnswerFault(fmt::format("It has {}. The exercise asks for {}.", has, exercise.signature));
-  }
   std::vector<std::string> names;
   for (const propose::Instance& instance : propose::instancesOf(unit, "", target)) {
     const std::string name = instance.name(exercise.kernel);
@@ -97,11 +114,13 @@ AnswerBuild buildAnswer(const Exercise& exercise, const std::string& source,
   std::optional<AnswerFault> firstFault;
   try {
     const source::Unit unit(program, targetFor(architecture));
+    if (unit.kernelsNamed(exercise.kernel).empty()) throw missingKernelFault(exercise, unit, compile, architecture);
     std::vector<std::string> names = candidateKernels(exercise, unit, targetFor(architecture));
     for (size_t i = 0; i < std::min(names.size(), kMostAnswerCompiles); ++i) {
       program.kernel = names[i];
       try {
         const auto kernel = compile(program, architecture);
+        if (const auto mistake = findPlainMistake(unit, *kernel)) throw AnswerFault(*mistake);
         const std::string misfit = wanted ? misfitOf(*kernel, *wanted) : "";
         if (misfit.empty()) return {.program = program, .kernel = kernel};
         const source::Declaration* declaration = declarationOf(kernel->entry(), unit);
@@ -110,7 +129,7 @@ AnswerBuild buildAnswer(const Exercise& exercise, const std::string& source,
                              declaration != nullptr ? declaration->tokens[0].line : 0);
         if (i == 0) std::ranges::move(overloadsBeside(*kernel), std::back_inserter(names));
       } catch (const CompileError& error) {
-        if (!firstFault) firstFault = compileFault(error, program.fileName);
+        if (!firstFault) firstFault = compileFault(error, program);
       }
     }
   } catch (const AnswerFault&) {

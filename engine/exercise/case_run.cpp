@@ -97,11 +97,16 @@ std::optional<Mark> CaseRun::findFault() const {
   };
   if (report_.hasError()) return faultOf(report_.findings.front());
   if (!report_.unfollowed.empty()) return failedMark(fmt::format("It cannot be checked: {}.", report_.unfollowed));
-  for (const FindingKind kind : {FindingKind::Incomplete, FindingKind::Uninitialized}) {
-    const auto found = std::ranges::find(report_.findings, kind, &Finding::kind);
-    if (found != report_.findings.end()) return faultOf(*found);
-  }
-  if (!hasEnded()) return failedMark("It does not finish.");
+  const auto firstOf = [&](FindingKind kind) { return std::ranges::find(report_.findings, kind, &Finding::kind); };
+  // Only a block that was cut short has a thread to name. Otherwise the budget ran out between two blocks.
+  const auto incomplete = firstOf(FindingKind::Incomplete);
+  if (incomplete != report_.findings.end() && (hasEnded() || !incomplete->threads.empty())) return faultOf(*incomplete);
+  if (!hasEnded())
+    return failedMark(
+        fmt::format("It does not finish: after {} it has done far more work than the task needs. Do threads repeat "
+                    "each other's work?",
+                    counted(report_.tracedBlocks, "block")));
+  if (const auto read = firstOf(FindingKind::Uninitialized); read != report_.findings.end()) return faultOf(*read);
   return std::nullopt;
 }
 

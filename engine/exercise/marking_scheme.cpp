@@ -47,6 +47,27 @@ std::string describeCase(const ExerciseCase& one, const Launch& launch) {
   return fmt::format("{}; {} of {} threads", one.title, blocks, formatExtent(launch.block));
 }
 
+/// The usual advice on a race between updates is an atomic. Where the solution needs none, the index is what is wrong.
+void adviseOnSharedElement(Mark& mark, const CaseRun& model) {
+  if (!mark.finding || mark.finding->kind != FindingKind::Race || mark.finding->space != Space::Global) return;
+  const auto isAtomic = [](const AccessSummary& access) { return access.site.operation == Operation::Atomic; };
+  const size_t advice = std::min(mark.message.find(". "), mark.message.find(", with no barrier"));
+  if (std::ranges::any_of(model.report().accesses, isAtomic) || advice == std::string::npos) return;
+  mark.message.resize(advice);
+  mark.message += ". Either may come first. Check the index: no thread should write an element that another uses.";
+}
+
+/// Empty unless a parameter has the name that the exercise gives to another.
+std::string noteOnOrder(const Exercise& exercise, const CompiledKernel& kernel) {
+  const std::vector<std::string>& names = exercise.parameters;
+  for (size_t i = 0; i < std::min(names.size(), kernel.parameters.size()); ++i) {
+    const std::string& own = kernel.parameters[i].name;
+    if (own != names[i] && std::ranges::count(names, own) > 0)
+      return fmt::format(" Arguments are passed in the order {}.", join(names, ", "));
+  }
+  return {};
+}
+
 const Mark* firstFailure(const std::vector<Mark>& marks) {
   const auto found = std::ranges::find(marks, Mark::State::Failed, &Mark::state);
   return found == marks.end() ? nullptr : &*found;
@@ -137,7 +158,8 @@ std::vector<CaseRun> MarkingScheme::markCases(const AnswerBuild& build, Judgemen
     }
     Mark& mark = judgement.cases[i] = fault.value_or(Mark{.state = Mark::State::Passed});
     mark.title = exercise_->cases[i].title;
-    mark.message = asOneLine(mark.message);
+    adviseOnSharedElement(mark, model);
+    if (fault) mark.message = asOneLine(mark.message + noteOnOrder(*exercise_, *build.kernel));
     // An endless loop would cost its budget again in every case.
     if (!runs.empty() && !runs.back().hasEnded()) break;
   }
@@ -176,9 +198,7 @@ Judgement MarkingScheme::mark(const std::string& source, const KernelCompiler& c
     return judgement;
   }
   judgement.passed = true;
-  judgement.message = fmt::format("Right in {0} of {0} cases", judgement.cases.size());
-  if (!bounds_.empty()) judgement.message += fmt::format(", and {0} of {0} goals met", bounds_.size());
-  judgement.message += '.';
+  judgement.message = bounds_.empty() ? "Right in every case." : "Right in every case, and meets every goal.";
   return judgement;
 }
 

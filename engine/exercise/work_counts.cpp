@@ -14,9 +14,10 @@ class WorkCounter : public TraceObserver {
   void beginBlock(uint64_t block) override { resumeBlock(block); }
   void resumeBlock(uint64_t block) override {
     block_ = block;
-    bytesOfThreads_[block].resize(threads_);
+    running_ = &unfinished_[block];
+    running_->bytesOfThreads.resize(threads_);
   }
-  void endBlock() override { bytesOfThreads_.erase(block_); }
+  void endBlock() override { unfinished_.erase(block_); }
   void onFault(const Fault& /*fault*/) override {}
   void onBlockSync(uint32_t /*position*/) override { ++counts.barriers.byLine[0]; }
   bool wantsSteps() const override { return true; }
@@ -24,6 +25,7 @@ class WorkCounter : public TraceObserver {
   bool onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) override {
     const uint64_t lanesInWarp = std::min<uint64_t>(kWarpSize, threads_ - uint64_t{warp} * kWarpSize);
     ++counts.instructions.byLine[line];
+    keepLargest(counts.busiestWarp, 0, ++running_->instructionsOfWarps[warp]);
     if (std::cmp_less(std::popcount(lanes), lanesInWarp)) ++counts.divergentInstructions.byLine[line];
     const bool onlyMoves = instruction.opcode == "ld" || instruction.opcode == "st" || instruction.opcode == "mov";
     if (!onlyMoves && instruction.has("f64")) ++counts.doubleInstructions.byLine[line];
@@ -44,6 +46,15 @@ class WorkCounter : public TraceObserver {
   WorkCounts counts;
 
  private:
+  struct BlockWork {
+    std::vector<uint64_t> bytesOfThreads;
+    std::array<uint64_t, 32> instructionsOfWarps{};
+  };
+
+  static void keepLargest(WorkCount& largest, int line, uint64_t count) {
+    if (count > largest.total()) largest.byLine = {{line, count}};
+  }
+
   void countGlobal(const Site& site, const Request& request) {
     const uint64_t lanes = std::popcount(request.lanes);
     const uint64_t sectors = costOf(site, request).actual;
@@ -58,16 +69,16 @@ class WorkCounter : public TraceObserver {
       counts.storedBytes.byLine[site.line] += lanes * site.bytes;
     }
     if (site.operation == Operation::Atomic) counts.globalAtomics.byLine[site.line] += lanes;
-    std::vector<uint64_t>& moved = bytesOfThreads_[block_];
     forEachLane(request.lanes, [&](unsigned lane) {
-      const uint64_t bytes = moved[request.warp * kWarpSize + lane] += site.bytes;
-      if (bytes > counts.busiestThread.total()) counts.busiestThread.byLine = {{site.line, bytes}};
+      keepLargest(counts.busiestThread, site.line,
+                  running_->bytesOfThreads[request.warp * kWarpSize + lane] += site.bytes);
     });
   }
 
   uint64_t threads_;
   uint64_t block_ = 0;
-  std::map<uint64_t, std::vector<uint64_t>> bytesOfThreads_;  ///< For the blocks that have not ended.
+  std::map<uint64_t, BlockWork> unfinished_;  ///< A block that waits for another is set aside.
+  BlockWork* running_ = nullptr;
 };
 
 }  // namespace

@@ -30,6 +30,7 @@ struct WorkCounts {
   WorkCount localBytes{};
   WorkCount barriers{};
   WorkCount instructions{};
+  WorkCount busiestWarp{};
   WorkCount divergentInstructions{};
   WorkCount doubleInstructions{};
 };
@@ -55,6 +56,8 @@ inline constexpr std::array kWorkMeasures{
     WorkMeasure{.name = "local_bytes", .what = "Bytes moved in local memory", .count = &WorkCounts::localBytes},
     WorkMeasure{.name = "barriers", .what = "Barriers passed", .count = &WorkCounts::barriers},
     WorkMeasure{.name = "instructions", .what = "Instructions that the warps run", .count = &WorkCounts::instructions},
+    WorkMeasure{
+        .name = "busiest_warp", .what = "Instructions that the busiest warp runs", .count = &WorkCounts::busiestWarp},
     WorkMeasure{.name = "divergent_instructions",
                 .what = "Instructions run by part of a warp",
                 .count = &WorkCounts::divergentInstructions},
