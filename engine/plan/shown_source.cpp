@@ -1,6 +1,7 @@
 #include "engine/plan/shown_source.h"
 
 #include "engine/base/error.h"
+#include "engine/base/line_diff.h"
 
 namespace warpdial {
 namespace {
@@ -29,10 +30,49 @@ void foldOtherKernels(source::Outline& outline) {
   }
 }
 
+/// At the stop below the present one, or else the one above. Absent where neither has another file.
+std::optional<Program> neighbouringRung(const Plan& plan, const Knob& knob) {
+  const int64_t present = plan.settings.knobs.at(knob.id);
+  std::vector<int64_t> values;
+  if (const auto at = std::ranges::lower_bound(knob.stops, present); at != knob.stops.begin()) values.push_back(at[-1]);
+  if (const auto at = std::ranges::upper_bound(knob.stops, present); at != knob.stops.end()) values.push_back(*at);
+  for (const int64_t value : values) {
+    Settings settings = plan.settings;
+    settings.knobs[knob.id] = value;
+    try {
+      Program other = programAt(*plan.manifest, settings, plan.profile);
+      if (other.fileName != plan.program().fileName) return other;
+    } catch (const Error&) {
+      continue;  // That value is refused.
+    }
+  }
+  return std::nullopt;
+}
+
+std::map<std::string, std::set<int>> findRungLines(const Plan& plan) {
+  std::map<std::string, std::set<int>> all;
+  if (rungOf(plan) == nullptr || runsGeneralForm(plan)) return all;
+  const std::vector<std::string_view> lines = linesOf(plan.program().source);
+  for (const Knob& knob : plan.manifest->knobs) {
+    const auto asksForIt = [&](const Rung& rung) { return rung.when.find(knob.id) != std::string::npos; };
+    if (knob.isSize || std::ranges::none_of(plan.manifest->ladder, asksForIt)) continue;
+    const std::optional<Program> other = neighbouringRung(plan, knob);
+    if (!other) continue;
+    const LineDiff diff(other->source, plan.program().source);
+    for (const LineDiff::Change& change : diff.changes()) {
+      for (int line = change.first; line < change.first + change.added; ++line) {
+        const std::string_view text = trim(lines[line - 1]);
+        if (!text.empty() && !text.starts_with("//")) all[knob.id].insert(line);
+      }
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 SourceOutline readSourceOutline(const Plan& plan) {
-  SourceOutline read{.compiledLines = linesWithInstructions(*plan.kernel)};
+  SourceOutline read{.compiledLines = linesWithInstructions(*plan.kernel), .rungLines = findRungLines(plan)};
   Program program = plan.program();
   program.compiler = plan.kernel->compiler.value_or(program.compiler);
   try {

@@ -11,6 +11,8 @@ struct SourceOutline {
   /// Its folds are all that start closed: the branches that are not compiled, and the other kernels.
   source::Outline outline{};
   std::set<int> compiledLines{};  ///< Those that the compiler made instructions of, for this kernel.
+  /// For each knob that chooses the rung: the lines of code that the rung at its neighbouring value lacks.
+  std::map<std::string, std::set<int>> rungLines{};
 };
 
 /// A text that is too large to follow gets no folds.

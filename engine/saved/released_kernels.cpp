@@ -44,8 +44,9 @@ std::shared_ptr<const Manifest> recogniseKernel(std::shared_ptr<const Manifest> 
   if (own != catalogue.end()) return *own;
   const auto present = findKernel(catalogue, saved->id);
   if (!present || !present->isBuiltIn() || !isReleased(*saved)) return saved;
-  // Its program stays isolated: no command can name it but through its saved file.
+  // It is compiled whole, as it was then. It stays isolated too, since a command can name it only by its saved file.
   const auto checked = std::make_shared<Manifest>(*saved);
+  checked->program.builtIn = true;
   checked->origin = BuiltInKernel{.files = saved->folderFiles(), .reference = present->reference()};
   return checked;
 }

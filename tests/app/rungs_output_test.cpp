@@ -31,7 +31,7 @@ TEST(RungsOnTheCommandLine, NameTheSourceThatRuns) {
 TEST(RungsOnTheCommandLine, AFileFromBeforeThemOpensAsItWas) {
   const std::string old = dataPath("saved/format-2-before-ladders.warpdial");
   const Json run = warpdial({"run", old, "--json"}).json();
-  EXPECT_THAT(run.at("shown_source").get<std::string>(), HasSubstr("FOR_EACH_ITEM"));
+  EXPECT_THAT(run.at("shown_source").get<std::string>(), HasSubstr("i < n / DOUBLES"));
   EXPECT_EQ(run.at("rung"), nullptr);
   EXPECT_EQ(run.at("timing").at("origin"), "recorded");
   EXPECT_THAT(run.at("pin").at("message").get<std::string>(), AllOf(HasSubstr("1,048,576"), Not(HasSubstr("edit"))));

@@ -4,6 +4,8 @@
 #include <random>
 
 #include "engine/fix/padding_knob.h"
+#include "engine/saved/released_kernels.h"
+#include "kernels/catalogue.h"
 #include "tests/support/support.h"
 
 namespace warpdial::testing {
@@ -16,6 +18,12 @@ constexpr source::Target kHopper{.architecture = 90, .cudaVersion = 13000};
 
 Outline outlineAt(const Plan& plan) {
   return source::outlineOf(*plan.manifest, plan.program(), plan.kernel->name, kHopper);
+}
+
+/// These choose their code with macros, as a teacher's kernel may.
+Plan planReleased(std::string_view id, const Strings& knobs) {
+  const auto manifest = recogniseKernel(findKernel(releasedKernels(), id), builtInCatalogue());
+  return makePlan(manifest, settingsOf(*manifest, knobs), defaultProfile(), sharedCompiler());
 }
 
 /// As pairs of the first and the last line.
@@ -51,26 +59,32 @@ std::string litText(const Plan& plan, const std::string& axis) {
 }
 
 TEST(Outline, ACatalogueKernelShowsOnlyWhatIsCompiled) {
-  EXPECT_THAT(unfoldedText(planKernel("transpose", {"memory=shared"})),
+  EXPECT_THAT(unfoldedText(planReleased("transpose", {"memory=shared"})),
               AllOf(HasSubstr("__shared__"), Not(HasSubstr("out[x * n + y]")), Not(HasSubstr("#if")),
                     Not(HasSubstr("#e")), Not(HasSubstr("\n\n\n"))));
-  EXPECT_THAT(unfoldedText(planKernel("transpose", {"memory=global"})),
+  EXPECT_THAT(unfoldedText(planReleased("transpose", {"memory=global"})),
               AllOf(Not(HasSubstr("__shared__")), HasSubstr("out[x * n + y]"), Not(HasSubstr("__syncthreads"))));
-  EXPECT_THAT(unfoldedText(planKernel("divergence", {"mode=branch"})),
+  EXPECT_THAT(unfoldedText(planReleased("divergence", {"mode=branch"})),
               AllOf(HasSubstr("if (path == PATH)"), Not(HasSubstr("& keep"))));
 }
 
 TEST(Outline, NoLineThatTheCompilerUsedIsFolded) {
   std::set<std::pair<std::string, std::string>> seen;
-  for (const auto& [id, knobs] : kernelVariants()) {
-    const Manifest& manifest = *kernelNamed(id);
+  std::vector<std::pair<std::string, Strings>> variants;
+  for (const auto& kernel : releasedKernels()) {
+    for (const Knob& knob : kernel->knobs) {
+      for (const std::string& choice : knob.choices) variants.push_back({kernel->id, {knob.id + '=' + choice}});
+    }
+  }
+  for (const auto& [id, knobs] : variants) {
+    const Manifest& manifest = *findKernel(releasedKernels(), id);
     const Program program =
         programAt(manifest, resolve(manifest, settingsOf(manifest, knobs), defaultProfile()), defaultProfile());
     const Outline outline = source::outlineOf(manifest, program, program.kernel, kHopper);
     std::string folds;
     for (const LineRange fold : outline.folds) folds += std::to_string(fold.first) + '-' + std::to_string(fold.last);
     if (folds.empty() || !seen.emplace(id, folds).second) continue;
-    const Plan plan = planKernel(id, knobs);
+    const Plan plan = planReleased(id, knobs);
     EXPECT_GT(outline.kernel.count(), 0) << id;
     for (const ptx::Function& function : plan.kernel->module.functions) {
       for (const ptx::Instruction& instruction : function.instructions)
@@ -114,16 +128,16 @@ TEST(Outline, AnIfConstexprIsFoldedOnlyWhereItIsSure) {
 }
 
 TEST(Outline, AKnobLightsUpTheLinesThatItChanges) {
-  const Plan transpose = planKernel("transpose", {});
+  const Plan transpose = planReleased("transpose", {});
   EXPECT_EQ(trim(litText(transpose, "padding")), "__shared__ float tile[TILE][TILE + PADDING];");
   EXPECT_THAT(litText(transpose, "memory"), AllOf(HasSubstr("tile[y]"), Not(HasSubstr("out[x * n + y]"))));
   EXPECT_THAT(litText(transpose, "block.x"), AllOf(HasSubstr("blockDim.x"), Not(HasSubstr("blockDim.y"))));
   EXPECT_THAT(litText(transpose, "grid.x"), AllOf(HasSubstr("gridDim.x"), Not(HasSubstr("gridDim.y"))));
   // Through a constant, through a parameter, and through a header's macro and function.
-  const Plan banks = planKernel("banks", {});
+  const Plan banks = planReleased("banks", {});
   EXPECT_THAT(litText(banks, "stride"), AllOf(HasSubstr("broadcast * stride"), Not(HasSubstr("ROW"))));
   EXPECT_THAT(litText(banks, "grid.x"), HasSubstr("FOR_EACH_ITEM"));
-  EXPECT_THAT(litText(planKernel("matmul", {"method=shared", "block.x=16", "block.y=16"}), "block.x"),
+  EXPECT_THAT(litText(planReleased("matmul", {"method=shared", "block.x=16", "block.y=16"}), "block.x"),
               HasSubstr("i * WIDTH < n"));
 }
 

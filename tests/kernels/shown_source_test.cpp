@@ -25,6 +25,7 @@ TEST(ShownSource, NamesTheRungOrTheGeneralForm) {
   EXPECT_EQ(describeGeneralForm(tiled), "");
   EXPECT_EQ(shownSource(tiled), replaceAll(stairFiles().at("tiled.cu"), "PADDING = 0", "PADDING = 7"));
   EXPECT_THAT(readSourceOutline(tiled).outline.axisLines.at("padding"), ElementsAre(2, 5));
+  EXPECT_THAT(readSourceOutline(tiled).rungLines.at("way"), ElementsAre(2, 5, 6, 7, 8));
 
   const Plan general = planStair({"way=tiled", "grid.x=1"});
   EXPECT_EQ(describeRung(general), "General form");

@@ -171,6 +171,8 @@ void CodeView::partLigatures() {
 
 void CodeView::useLexer(QsciLexer* lexer) {
   setLexer(lexer);
+  // The lexer's own rule would indent a body as far as the last line of a signature that wraps.
+  if (!isPythonLexer(*lexer)) lexer->setAutoIndentStyle(AiMaintain);
   // Scintilla does not see the command line's macros, so it would grey out the wrong branches.
   SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
   SendScintilla(SCI_SETPROPERTY, "styling.within.preprocessor", "1");

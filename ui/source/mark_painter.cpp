@@ -186,7 +186,8 @@ void MarkPainter::paintChange(QPainter& painter, int line, const QRect& row) con
   if (removed == marks_->removed.end()) return;
   QRect below = row.translated(0, (1 + int{hasNoteRow(line)}) * rowHeight_);
   if (!marks_->showsRemoved) {
-    painter.fillRect(QRect(sign.left() + zoomed(2), row.bottom() - 1, sign.width() - zoomed(4), 2), theme_->bad);
+    const QRect dash(sign.left() + zoomed(2), row.bottom() - 1, sign.width() - zoomed(4), 2);
+    if (!marks_->added.contains(line)) painter.fillRect(dash, theme_->bad);
     return;
   }
   for (const QString& text : removed->second) {

@@ -28,16 +28,14 @@ void OutlineReader::read(const std::shared_ptr<const Result>& result) {
 }
 
 void OutlineReader::receive(const SourceOutline& reading) {
-  outline_ = reading.outline;
-  compiledLines_ = reading.compiledLines;
+  read_ = reading;
   isPending_ = false;
   Q_EMIT outlineRead();
 }
 
 void OutlineReader::forget() {
   ++generation_;
-  outline_ = {};
-  compiledLines_.clear();
+  read_ = {};
   kernel_ = nullptr;
   manifest_ = nullptr;
   isPending_ = false;

@@ -14,9 +14,10 @@ class OutlineReader : public QObject {
   OutlineReader() { pool_.setMaxThreadCount(1); }
 
   /// It may be of the same text at earlier knobs. It is empty while that of another text is on its way.
-  const source::Outline& outline() const { return outline_; }
+  const source::Outline& outline() const { return read_.outline; }
   /// The lines that the compiler made instructions of.
-  const std::set<int>& compiledLines() const { return compiledLines_; }
+  const std::set<int>& compiledLines() const { return read_.compiledLines; }
+  const std::map<std::string, std::set<int>>& rungLines() const { return read_.rungLines; }
   bool isPending() const { return isPending_; }
 
   /// Does nothing for the build that it was last given.
@@ -29,8 +30,7 @@ class OutlineReader : public QObject {
  private:
   void receive(const SourceOutline& reading);
 
-  source::Outline outline_;
-  std::set<int> compiledLines_;
+  SourceOutline read_;
   std::shared_ptr<const CompiledKernel> kernel_;
   std::shared_ptr<const Manifest> manifest_;
   std::string fileName_;

@@ -56,6 +56,8 @@ class SourceView : public SourceEditor {
   // In source_view_rungs.cpp.
   /// Shows the text of a plan that is not of the user's file.
   void followPlan(const Plan& plan);
+  /// Those that the control under the pointer changes.
+  std::set<int> litLines() const;
   void setRungChange(RungChange change);
   /// `line` is the one that would be shown were there no change.
   void frameRungChange(int line);

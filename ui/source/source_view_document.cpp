@@ -16,9 +16,6 @@ void SourceView::connectDocument() {
   const auto showKind = [this, document] {
     const bool isOwn = document->isActive();
     setReadOnly(!isOwn);
-    // A catalogue kernel should be seen whole, with the card of a finding.
-    constexpr int kRowsOfCard = 4;
-    fitRows(isOwn ? 0 : source::kMostLinesOfSlide + kRowsOfCard);
     setPython(isOwn ? document->isScript() : experiment_->manifest().program.language == Language::Python);
   };
   connect(document, &SourceDocument::activeChanged, this, showKind);
@@ -63,6 +60,7 @@ void SourceView::startText(const std::string& text) {
 
 void SourceView::swapDocuments() {
   lastRung_ = {};
+  fitRows(0);
   forgetText();
   const QSignalBlocker quiet(this);
   QsciLexer* own = lexer();

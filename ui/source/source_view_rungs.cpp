@@ -4,6 +4,21 @@
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
+namespace {
+
+/// Enough for each short rung with the card of a finding, so that the spacing stays as the rungs change. 0 for any
+/// other kernel.
+int rowsWantedBy(const Manifest& manifest) {
+  constexpr int kRowsOfCard = 4;
+  if (manifest.ladder.empty()) return 0;
+  size_t longest = 0;
+  for (const Rung& rung : manifest.ladder) {
+    if (!rung.isTuned) longest = std::max(longest, linesOf(rung.source.text).size());
+  }
+  return static_cast<int>(std::min<size_t>(longest, source::kMostLinesOfSlide)) + 1 + kRowsOfCard;
+}
+
+}  // namespace
 
 void SourceView::followPlan(const Plan& plan) {
   const Program& program = plan.program();
@@ -19,6 +34,7 @@ void SourceView::followPlan(const Plan& plan) {
   if (lastRung_.manifest != plan.manifest) {
     lastRung_ = {.manifest = plan.manifest};
     setRungChange({});
+    fitRows(rowsWantedBy(*plan.manifest));
   }
   // The general form is another program, in which nearly every line would be marked.
   const Rung* rung = rungOf(plan);
@@ -29,6 +45,16 @@ void SourceView::followPlan(const Plan& plan) {
   }
   lastRung_.rung = rung;
   lastRung_.source = program.source;
+}
+
+std::set<int> SourceView::litLines() const {
+  std::set<int> lit;
+  const auto& axisLines = outlines_.outline().axisLines;
+  if (const auto own = axisLines.find(axis_); own != axisLines.end()) lit = own->second;
+  // The pointer is still on the control that has just changed the rung, and must not hide the marks of that.
+  if (const auto ofRung = outlines_.rungLines().find(axis_); ofRung != outlines_.rungLines().end() && change_.isEmpty())
+    lit.insert(ofRung->second.begin(), ofRung->second.end());
+  return lit;
 }
 
 void SourceView::setRungChange(RungChange change) {

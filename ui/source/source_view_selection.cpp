@@ -83,8 +83,7 @@ void SourceView::present() {
   if (debug_->isOn()) {
     addStepMarks(marks);
   } else {
-    const auto& axisLines = outlines_.outline().axisLines;
-    if (const auto lit = axisLines.find(axis_); lit != axisLines.end() && isTraced_) marks.lit = lit->second;
+    if (isTraced_) marks.lit = litLines();
     if (selectedLine_ > 0) marks.tints[selectedLine_] = Tone::Muted;
   }
 
