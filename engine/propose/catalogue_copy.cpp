@@ -319,22 +319,23 @@ std::shared_ptr<const Manifest> openCopy(const FileRequest& request, const Profi
 std::optional<Settings> settingsInCopy(const Manifest& copy, const Settings& ofOriginal, const Profile& profile) {
   const CourseLink* link = originalOf(copy);
   if (link == nullptr) return std::nullopt;
+  const Settings copied = resolve(*link->kernel, link->settings, profile);
   const Settings wanted = resolve(*link->kernel, ofOriginal, profile);
   Settings settings{.block = wanted.block, .grid = wanted.grid, .sharedBytes = wanted.sharedBytes};
-  settings.blockFollows = wanted.block == link->settings.block;
+  settings.blockFollows = wanted.block == copied.block;
   // The code is compared with its numbers as they were copied, since the copy's sliders can set those.
   Settings asCopied = wanted;
-  for (const auto& [name, id] : copy.file().constantKnobs) asCopied.knobs[id] = link->settings.knobs.at(id);
+  for (const auto& [name, id] : copy.file().constantKnobs) asCopied.knobs[id] = copied.knobs.at(id);
   const auto fileAt = [&](const Settings& values) { return programAt(*link->kernel, values, profile).fileName; };
-  if (codeAt(*link->kernel, asCopied, profile) != codeAt(*link->kernel, link->settings, profile) ||
-      fileAt(wanted) != fileAt(link->settings))
+  if (codeAt(*link->kernel, asCopied, profile) != codeAt(*link->kernel, copied, profile) ||
+      fileAt(wanted) != fileAt(copied))
     return std::nullopt;
   for (const auto& [id, value] : wanted.knobs) {
     const Knob* knob = copy.findKnob(id);
     if (knob == nullptr || value == knob->initial) continue;
     if (knob->when == kNever) return std::nullopt;
     // A number that the user has edited keeps its value, unless the lesson moves that very knob.
-    if (ofOriginal.knobs.contains(id) || knob->initial == link->settings.knobs.at(id)) settings.knobs[id] = value;
+    if (ofOriginal.knobs.contains(id) || knob->initial == copied.knobs.at(id)) settings.knobs[id] = value;
   }
   return settings;
 }

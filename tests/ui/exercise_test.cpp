@@ -67,6 +67,24 @@ TEST_F(Exercising, HintsComeOneAtATime) {
   EXPECT_FALSE(driver.widget<QPushButton>("exercise-hint").isEnabled());
 }
 
+TEST_F(Exercising, ATeachersFolderOpensItsExercise) {
+  const TemporaryFolder folder;
+  std::filesystem::create_directory(folder / "fill");
+  folder.write("fill/exercise.json", R"({"title": "<b>Ones</b> & more", "kind": "write", "task": "Fill `x` with 1.",
+    "block": [32], "grid": ["1"], "arguments": {"x": "f32[32]:zeros"}, "cases": [{"title": "<i>a & b"}]})");
+  folder.write("fill/starter.cu", "__global__ void fill(float* x) {}");
+  folder.write("fill/solution.cu", "__global__ void fill(float* x) { x[threadIdx.x] = 1; }");
+  driver.window().files().open(folder / "");
+  ASSERT_NE(practice().exercise(), nullptr);
+  waitForVerdict();
+  EXPECT_EQ(driver.text("exercise-heading"), "<b>Ones</b> & more");
+  EXPECT_EQ(button("mark-0"), "✗ <i>a && b");
+  EXPECT_FALSE(shows("exercise-hint"));
+  write(practice().exercise()->solution);
+  waitForVerdict();
+  EXPECT_EQ(button("exercise-next"), "Back to the course");
+}
+
 TEST_F(Exercising, ACopyKeepsTheLessonsStepAndNamesItsWrongElement) {
   driver.pickKernel("Add");
   driver.click("lesson-next");

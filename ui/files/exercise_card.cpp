@@ -182,6 +182,9 @@ void ExerciseCard::showMarks() {
     for (const ExerciseGoal& goal : written_->goals) marks.push_back({.title = goal.title});
   }
   marks_->setMarks(marks, practice_->shownCase());
+  // New widgets join the end of the Tab order, wherever they stand.
+  QWidget* previous = hints_;
+  for (QPushButton* pill : marks_->findChildren<QPushButton*>()) setTabOrder(std::exchange(previous, pill), pill);
 }
 
 void ExerciseCard::showVerdict() {

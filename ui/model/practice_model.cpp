@@ -246,7 +246,7 @@ void PracticeModel::stepToFailure() {
 
 void PracticeModel::goToWantedMark() {
   if (!wantedMark_ || !experiment_->isCurrent()) return;
-  const Mark mark = *std::exchange(wantedMark_, std::nullopt);
+  const Mark mark = std::exchange(wantedMark_, std::nullopt).value();
   if (!debug_->isOn() || !experiment_->results().refusal().empty()) return;
   if (mark.finding) {
     debug_->goToFinding(*mark.finding);
