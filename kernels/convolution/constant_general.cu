@@ -1,6 +1,5 @@
 // Weighted sums of squares of pixels, in any block and grid.
-constexpr int R = 2, SIDE = 2 * R + 1, W = 32, H = 8;
-constexpr bool TILED = false;
+constexpr int R = 2, SIDE = 2 * R + 1;
 __constant__ float filter[SIDE * SIDE];
 
 __device__ float at(const float* in, int x, int y, int n) {
@@ -9,31 +8,20 @@ __device__ float at(const float* in, int x, int y, int n) {
 }
 
 __global__ void convolution(const float* in, float* out, int n) {
-  // The block is W threads wide, and H high along y and z together.
-  __shared__ float tile[H + 2 * R][W + 2 * R];
-  const int tx = threadIdx.x;
-  const int ty = threadIdx.y + blockDim.y * threadIdx.z;
+  const size_t w = blockDim.x, h = blockDim.y * blockDim.z;
+  const size_t top = h * (blockIdx.y + gridDim.y * blockIdx.z);
 
   // A grid too small for the image comes round again.
-  for (size_t top = size_t(H) * (blockIdx.y + gridDim.y * blockIdx.z);
-       top < n; top += size_t(H) * gridDim.y * gridDim.z) {
-    for (size_t left = size_t(W) * blockIdx.x; left < n;
-         left += size_t(W) * gridDim.x) {
-      const int x = left + tx, y = top + ty;
-      if constexpr (TILED) {
-        __syncthreads();  // until the last round has read the tile
-        for (int j = 0; ty + j < H + 2 * R; j += H)
-          for (int i = 0; tx + i < W + 2 * R; i += W)
-            tile[ty + j][tx + i] = at(in, x + i - R, y + j - R, n);
-        __syncthreads();
-      }
+  for (size_t y = top + threadIdx.y + blockDim.y * threadIdx.z; y < n;
+       y += h * gridDim.y * gridDim.z) {
+    for (size_t x = w * blockIdx.x + threadIdx.x; x < n;
+         x += w * gridDim.x) {
       float sum = 0;
       for (int j = 0; j < SIDE; ++j)
         for (int i = 0; i < SIDE; ++i)
           sum += filter[j * SIDE + i] *
-                 (TILED ? tile[ty + j][tx + i]
-                        : at(in, x + i - R, y + j - R, n));
-      if (x < n && y < n) out[y * n + x] = sum;
+                 at(in, int(x) + i - R, int(y) + j - R, n);
+      out[y * n + x] = sum;
     }
   }
 }

@@ -51,7 +51,7 @@ TEST(Cli, TraceGivesThePromisedFields) {
   EXPECT_EQ(json.at("launch").at("idle_lanes"), 0);
   EXPECT_EQ(json.at("traced_blocks"), 4);
   EXPECT_EQ(json.at("truncated"), false);
-  const Json load = json.at("accesses").at(2);
+  const Json load = json.at("accesses").back();
   EXPECT_EQ((Json{load.at("space"), load.at("op"), load.at("bytes"), load.at("requests"), load.at("wavefronts"),
                   load.at("ideal_wavefronts")}),
             (Json{"shared", "load", 4, 128, 4096, 128}));

@@ -115,7 +115,7 @@ TEST_F(Saved, ACatalogueKernelOpensAsItWasEvenIfTheCatalogueChanges) {
   EXPECT_EQ(warpdial({"run", path, "--json"}).json(),
             warpdial({"run", "transpose", "--set", "padding=1", "--block", "32,4", "--json"}).json());
   Json json = savedJson();
-  Json& source = json["catalogue"]["files"]["transpose.cu"];
+  Json& source = json["catalogue"]["files"]["looped.cu"];  // The rung for that block.
   source = "// An older version.\n" + source.get<std::string>();
   const Json now = warpdial({"trace", path, "--json"}).json();
   const Json then = warpdial({"trace", folder.write("old.warpdial", json.dump()), "--json"}).json();
