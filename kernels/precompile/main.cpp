@@ -10,21 +10,33 @@ namespace warpdial {
 namespace {
 
 /// The defaults and each link of the lesson, and around those every
-/// stop of the block's sliders.
+/// stop of the block's sliders, and a grid that needs the general form.
 std::map<std::string, Program> programsOf(const Manifest& manifest) {
   const Profile& profile = defaultProfile();
   std::vector<Settings> starts{initialSettings(manifest)};
   for (const LessonLink& link : lessonLinks(manifest))
     starts.push_back(link.settings);
   std::map<std::string, Program> programs;
+  const auto addProgram = [&](const Program& program) {
+    programs.emplace(programKey(program, profile.compiledFor()), program);
+  };
   const auto add = [&](const Settings& settings) {
-    const Program program =
-        programAt(manifest, resolve(manifest, settings, profile), profile);
-    programs.emplace(programKey(program, profile.compiledFor()),
-                     program);
+    const Settings resolved = resolve(manifest, settings, profile);
+    try {
+      const Experiment experiment = instantiate(manifest, resolved, profile);
+      for (const Step& step : experiment.steps) {
+        if (const auto* launch = std::get_if<LaunchStep>(&step))
+          addProgram(experiment.programFor(*launch));
+      }
+    } catch (const Error&) {
+      return;  // The kernel refuses this launch.
+    }
   };
   for (const Settings& start : starts) {
     add(start);
+    Settings inOneBlock = start;
+    inOneBlock.grid = Dim3();
+    add(inOneBlock);
     for (const Axis& axis : axesOf(manifest)) {
       if (axis.kind != Axis::Kind::Block) continue;
       for (const int64_t stop : axis.knob.stops)
