@@ -159,6 +159,20 @@ TEST_P(BuiltInExercise, ItsSolutionComputesWhatTheTaskSays) {
   }
 }
 
+TEST_P(BuiltInExercise, TheWindowLaunchesEachCaseAsTheJudgeDoes) {
+  const Exercise& exercise = exerciseNamed(GetParam().id);
+  for (size_t i = 0; i < exercise.cases.size(); ++i) {
+    const Experiment ofJudge = experimentOfCase(exercise.cases[i]);
+    const Experiment ofWindow = planFile(requestOfAnswer(exercise, exercise.solution, i)).experiment;
+    EXPECT_EQ(ofWindow.shown().launch, ofJudge.shown().launch);
+    for (const Buffer& buffer : ofJudge.buffers) {
+      const FillRule& rule = ofWindow.buffers[ofWindow.bufferIndex(buffer.name)].rule;
+      EXPECT_EQ(std::tie(rule.fill, rule.count, rule.seed, rule.range),
+                std::tie(buffer.rule.fill, buffer.rule.count, buffer.rule.seed, buffer.rule.range));
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Course, BuiltInExercise, ::testing::ValuesIn(intents()),
                          [](const auto& row) { return replaceAll(row.param.id, "-", "_"); });
 
