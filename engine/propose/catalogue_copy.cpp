@@ -37,12 +37,37 @@ std::string codeAt(const Manifest& kernel, const Settings& settings, const Profi
   }
 }
 
+/// Null for a kernel with one source.
+const Rung* takenRung(const CourseLink& link) {
+  const auto isTaken = [&](const Rung& rung) { return holds(*link.kernel, link.settings, rung.when); };
+  const auto taken = std::ranges::find_if(link.kernel->ladder, isTaken);
+  if (taken == link.kernel->ladder.end()) return nullptr;
+  return &*taken;
+}
+
+/// In a launch that its rung is not written for, a copy may do only a part of the work. The problem's bytes would then
+/// give it a speed that no GPU has, so they are 0 there, and the traced ones count.
+std::string usefulBytesOfCopy(const CourseLink& link, const Profile& profile) {
+  const Rung* rung = takenRung(link);
+  std::string bytes = link.kernel->usefulBytes;
+  if (rung == nullptr || programAt(*link.kernel, link.settings, profile).fileName != rung->source.name) return bytes;
+  const auto require = [&](const std::string& condition) {
+    bytes = fmt::format("({}) * (({}) != 0)", bytes, condition);
+  };
+  for (const Requirement& need : rung->needs) require(need.expression);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    require(fmt::format("grid.{} >= ({})", kAxisNames[axis], rung->fittedGrid[axis]));
+    if (axis >= rung->dimensions) require(fmt::format("block.{} == 1", kAxisNames[axis]));
+  }
+  if (rung->when.find("block.") != std::string::npos) require(rung->when);
+  return bytes;
+}
+
 /// The launches of the rung that was copied. A kernel with one source has its launch in the manifest.
 Rung copiedRung(const CourseLink& link) {
   const Manifest& kernel = *link.kernel;
-  const auto isTaken = [&](const Rung& rung) { return holds(kernel, link.settings, rung.when); };
-  const auto taken = std::ranges::find_if(kernel.ladder, isTaken);
-  if (taken == kernel.ladder.end())
+  const Rung* taken = takenRung(link);
+  if (taken == nullptr)
     return {.fittedGrid = kernel.fittedGrid, .sharedBytes = kernel.sharedBytes, .arguments = kernel.arguments};
   return {.fittedGrid = taken->fittedGrid,
           .sharedBytes = taken->sharedBytes,
@@ -207,7 +232,7 @@ class CopyOpener {
     file_.block = request_.block.value_or(file_.block);
     manifest_.fittedGrid = rung_.fittedGrid = request_.grid.value_or(rung_.fittedGrid);
     manifest_.sharedBytes = rung_.sharedBytes = request_.sharedBytes.value_or(rung_.sharedBytes);
-    manifest_.usefulBytes = request_.usefulBytes.value_or(manifest_.usefulBytes);
+    manifest_.usefulBytes = request_.usefulBytes.value_or(usefulBytesOfCopy(link_, profile_));
     const auto spelled = [](const Extents& sides) { return join({sides.begin(), sides.end()}, ", "); };
     addProposal(Proposal::Part::Block, "block", spelled(file_.block), request_.block.has_value());
     addProposal(Proposal::Part::Grid, "grid", spelled(rung_.fittedGrid), request_.grid.has_value());

@@ -29,7 +29,9 @@ TEST_P(CopyOfKernel, IsRightUntilItIsEdited) {
     EXPECT_THAT(original.manifest->steps, Not(IsEmpty()));
     return;
   }
-  const CopyCheck check = checkOf(copyOf(original));
+  const Plan copy = planFile(copyOf(original));
+  EXPECT_EQ(copy.experiment.usefulBytes, original.experiment.usefulBytes);
+  const CopyCheck check = checkCopy(copy, sharedCompiler());
   if (original.manifest->steps.empty()) {
     EXPECT_EQ(check.outcome, CopyOutcome::Right) << check.message;
   } else {
@@ -58,6 +60,8 @@ TEST(CopyCheck, AGridThatIsTooSmallStaysSoAtTheSmallerSize) {
   const FileRequest copy = copyOf(planKernel("add", {"n=2^26", "block.x=256"}));
   EXPECT_EQ(checkOf(copy, {"grid.x=262143"}).outcome, CopyOutcome::Wrong);
   EXPECT_EQ(checkOf(copy, {"grid.x=262145"}).outcome, CopyOutcome::Right);
+  // It is not credited with the bytes that it leaves alone.
+  EXPECT_EQ(planFile(copy, {"grid.x=262143"}).experiment.usefulBytes, 0);
 }
 
 TEST(CopyCheck, AnEditOfAnyOfSeveralLaunchesIsSeen) {

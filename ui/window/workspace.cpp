@@ -153,7 +153,7 @@ void Workspace::resetSizes() {
   sourceAndThreads_->setSizes({5600, 4400});
 }
 
-void Workspace::widenSource() { columns_->setSizes({4600, 5400}); }
+void Workspace::widenSource() { columns_->setSizes({5100, 4900}); }
 
 void Workspace::focusNextPane() const {
   struct Stop {
