@@ -194,6 +194,13 @@ TEST_F(Course, TheWindowVeilsItsCurveAndTheWholeLessonAsksToo) {
   EXPECT_TRUE(whole.toPlainText().contains("Pad by 1"));
   EXPECT_FALSE(whole.toPlainText().contains("Count them"));
   EXPECT_TRUE(driver.widget<QPushButton>("lesson-choice-1").isChecked());
+
+  driver.widget<QPushButton>("lesson-back").click();
+  driver.pickKernel("Add");
+  panes.lesson->openLesson(withQuiz.back());
+  driver.waitForPictures();
+  QCoreApplication::processEvents();
+  EXPECT_EQ(panes.plots->large(), View("sectors")) << "a step that is resumed keeps its view";
 }
 
 TEST_F(Course, ALessonReopensWhereItWasLeftUntilProgressIsReset) {

@@ -77,20 +77,33 @@ bool CourseGrid::event(QEvent* event) {
   return QWidget::event(event);
 }
 
+/// Short chapters share a row where they fit into it whole.
 void CourseGrid::arrange() {
   const int margin = zoomed(kCourseMargin);
+  const int gap = zoomed(kPadding);
   const int across = std::clamp(width() - 2 * margin, 1, zoomed(kWidestChapter));
+  const int columns = std::clamp(across / zoomed(kNarrowestCard), 1, kMostCardColumns);
+  const int cardWidth = (across + gap) / columns - gap;
+  int top = 0;
   int bottom = 0;
-  for (const Section& section : sections_)
-    bottom = place(section, {(width() - across) / 2, bottom + margin * 3 / 4}, across);
+  int taken = columns;
+  for (const Section& section : sections_) {
+    const auto cells = static_cast<int>(section.lessons.size() + divideUp(section.exercises.size(), kExercisesInACard));
+    if (taken + cells > columns) {
+      taken = 0;
+      top = bottom + margin * 3 / 4;
+    }
+    const QPoint corner((width() - across) / 2 + taken * (cardWidth + gap), top);
+    bottom = std::max(bottom, place(section, corner, std::min(cells, columns), cardWidth));
+    taken += cells;
+  }
   setMinimumHeight(bottom + margin);
 }
 
 /// The exercises fill what the lessons leave of their last row, and then rows of their own.
-int CourseGrid::place(const Section& section, QPoint corner, int width) {
+int CourseGrid::place(const Section& section, QPoint corner, int columns, int cardWidth) {
   const int gap = zoomed(kPadding);
-  const int columns = std::clamp(width / zoomed(kNarrowestCard), 1, kMostCardColumns);
-  const int cardWidth = (width + gap) / columns - gap;
+  const int width = columns * (cardWidth + gap) - gap;
   const int cardHeight = CourseCard::heightAt(cardWidth);
   const QRect line(corner, QSize(width, section.heading->sizeHint().height()));
   const int title = std::min(section.heading->sizeHint().width(), width);
@@ -107,7 +120,7 @@ int CourseGrid::place(const Section& section, QPoint corner, int width) {
   for (int cell = 0; cell < lessons; ++cell) put(*section.lessons[cell], cell % columns, topOfCell(cell), cardHeight);
 
   const int pitch = (cardHeight + zoomed(kGap)) / kExercisesInACard;
-  const int spareCells = (columns - lessons % columns) % columns;
+  const int spareCells = lessons == 0 ? columns : (columns - lessons % columns) % columns;
   const int beside = spareCells * kExercisesInACard;
   for (int index = 0; index < std::ssize(section.exercises); ++index) {
     int column = lessons % columns + index / kExercisesInACard;
@@ -135,7 +148,8 @@ void CourseGrid::keyPressEvent(QKeyEvent* event) {
     const bool sharesRow = card->y() <= from->geometry().bottom() && from->y() <= card->geometry().bottom();
     if (QPoint::dotProduct(way, direction) <= 0 || sharesRow != (direction.y() == 0)) continue;
     // Down leads to the next row, even if it is a short one.
-    const int distance = (sharesRow ? 1 : 8) * std::abs(way.y()) + std::abs(way.x());
+    const int rowsApart = std::max(card->y() - from->geometry().bottom(), from->y() - card->geometry().bottom());
+    const int distance = std::abs(way.x()) + (sharesRow ? std::abs(way.y()) : width() * rowsApart);
     if (distance >= least) continue;
     least = distance;
     nearest = card;

@@ -40,7 +40,7 @@ class CourseGrid : public QWidget {
   StopCard* adopt(StopCard* card);
   void arrange();
   /// Returns the bottom of its last row.
-  static int place(const Section& section, QPoint corner, int width);
+  static int place(const Section& section, QPoint corner, int columns, int cardWidth);
 
   std::vector<Section> sections_;
   std::vector<StopCard*> cards_;

@@ -21,6 +21,11 @@ std::optional<Settings> settingsOfEntry(const Manifest& kernel, const std::strin
   }
 }
 
+bool showsChosenKernel(const ExperimentModel& experiment) {
+  const auto& result = experiment.scene().result;
+  return result && result->plan.manifest->id == experiment.manifest().id;
+}
+
 }  // namespace
 
 LessonCard::LessonCard(Models& models, Preferences& preferences)
@@ -42,6 +47,10 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
   connect(settings, &SettingsModel::edited, this, [this] {
     if (std::exchange(isNewKernel_, false)) QTimer::singleShot(0, this, &LessonCard::resumeIfUntouched);
   });
+  // A kernel's first result brings its own plots, which would replace the step's.
+  connect(&models.experiment, &ExperimentModel::plotsWanted, this, [this] {
+    if (std::exchange(awaitsPlots_, false)) askForView();
+  }, Qt::QueuedConnection);
   followKernel();
   connect(&open_, &QAction::toggled, this, &LessonCard::present);
   QTimer::singleShot(0, this, [this] {
@@ -65,6 +74,7 @@ void LessonCard::followKernel() {
   open_.setEnabled(!steps_.empty());
   if (!isSameLesson) {
     isNewKernel_ = true;
+    awaitsPlots_ = false;
     recallPredictions();
     open_.setChecked(true);
   }
@@ -127,6 +137,7 @@ void LessonCard::showStep(size_t step) {
   if (steps_.empty() || step > steps_.size()) return;
   if (step == steps_.size()) predictions_.merge(progress_.ofLesson(kernel()->id).predictions);
   step_ = step > 0 && awaitsPrediction(step - 1) ? step - 1 : step;
+  awaitsPlots_ = step_ > 0 && !showsChosenKernel(models_->experiment);
   present();
 }
 
@@ -148,7 +159,12 @@ void LessonCard::enter(size_t step) {
   } else if (!comesFromLast) {
     restoreSettingsOfStep();
   }
-  if (View::find(entered.view)) Q_EMIT viewWanted(entered.view);
+  awaitsPlots_ = !showsChosenKernel(models_->experiment);
+  askForView();
+}
+
+void LessonCard::askForView() {
+  if (step_ < steps_.size() && View::find(steps_[step_].view)) Q_EMIT viewWanted(std::string(steps_[step_].view));
 }
 
 /// A step that sets nothing was written for the settings that the steps before it left.
@@ -255,6 +271,9 @@ void LessonCard::present() {
   if (isOpen) showPage(isAtEnd() ? pageOfEnd() : pageOfStep());
   std::vector<std::string> axes;
   if (isOpen) axes = steps_[std::min(step_, steps_.size() - 1)].axes;
+  // The answer's sliders let the student find out by trying.
+  if (isOpen && step_ + 1 < steps_.size() && steps_[step_].isPrediction())
+    std::ranges::copy(steps_[step_ + 1].axes, std::back_inserter(axes));
   Q_EMIT axesWanted(axes);
   Q_EMIT veilWanted(isOpen ? viewsToVeil() : std::vector<View>());
   Q_EMIT lessonShown(kernel(), predictions_);

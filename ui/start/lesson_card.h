@@ -52,6 +52,7 @@ class LessonCard : public LessonSheet {
   /// Shows the step, and sets what it needs.
   void enter(size_t step);
   void restoreSettingsOfStep();
+  void askForView();
   void goOn();
   void choose(int index);
 
@@ -72,6 +73,7 @@ class LessonCard : public LessonSheet {
   size_t step_ = 0;
   Predictions predictions_;
   bool isNewKernel_ = false;  ///< No control has been moved since it came.
+  bool awaitsPlots_ = false;  ///< The step was shown before the kernel had a result.
   QAction open_;
 };
 
