@@ -96,7 +96,7 @@ TEST(LocalAdvice, ASpillIsToldWithItsBytes) {
   EXPECT_THAT(findings[0].message,
               HasSubstr(std::to_string(plan.kernel->resources.spillBytes) + " bytes of spill stores"));
   const auto lines = linesOf(plan.experiment.shownModule().source);
-  EXPECT_THAT(std::string(lines.at(findings[0].line - 1)), HasSubstr("own[k]"));
+  EXPECT_THAT(std::string(lines.at(findings[0].line - 1)), HasSubstr("own[k] +="));
 }
 
 TEST(LocalAdvice, AnArrayIsToldWhereItIsIndexedOrPassed) {
@@ -119,13 +119,15 @@ TEST(LocalAdvice, WhatIsNoArrayOnTheStackGetsNone) {
               IsEmpty());
 }
 
-TEST(CodeAdvice, OfTheCatalogueOnlyTheLessonOnSpillsGetsAny) {
+TEST(CodeAdvice, OfTheCatalogueOnlyTheKernelsThatSpillGetAny) {
   for (const auto& [id, knobs] : kernelVariants()) {
     const Plan plan = planKernel(id, knobs);
-    const bool teachesLocalMemory = id == "spill" && plan.kernel->resources.stackBytes > 0;
+    // The fastest matmul spills a little, as the price of two blocks on each SM.
+    const bool mayUseLocalMemory = id == "spill" || (id == "matmul" && plan.kernel->entry().maxBlock);
+    const bool usesLocalMemory = mayUseLocalMemory && plan.kernel->resources.stackBytes > 0;
     const auto findings = traceAndAnalyse(plan.job(), {.blocks = {0}}).findings;
     EXPECT_EQ(std::ranges::count(findings, FindingKind::DoublePrecision, &Finding::kind), 0) << id;
-    EXPECT_EQ(std::ranges::count(findings, FindingKind::LocalMemory, &Finding::kind) > 0, teachesLocalMemory)
+    EXPECT_EQ(std::ranges::count(findings, FindingKind::LocalMemory, &Finding::kind) > 0, usesLocalMemory)
         << id << ' ' << join(knobs, " ");
   }
 }
