@@ -1,5 +1,6 @@
 #include "app/json_output.h"
 
+#include "app/traffic_output.h"
 #include "engine/analysis/verdict.h"
 #include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
@@ -42,6 +43,7 @@ Json findingJson(const Finding& finding, const Launch& launch) {
   if (!finding.threads.empty()) json["block"] = launch.grid.position(finding.block);
   if (finding.otherBlock) json["other_block"] = launch.grid.position(*finding.otherBlock);
   if (finding.space) json["space"] = kSpaceNames[*finding.space];
+  if (!finding.otherKernel.empty()) json["kernel"] = finding.otherKernel;
   if (finding.restsOnGuess) json["rests_on_guess"] = true;
   return json;
 }
@@ -191,6 +193,7 @@ void addResult(Json& json, const Result& result) {
     json["accesses"].push_back(accessJson(access, plan.kernel->module));
   json["findings"] = Json::array();
   for (const Finding& finding : result.trace.findings) json["findings"].push_back(findingJson(finding, launch));
+  addTraffic(json, result);
   json["merged_lines"] = result.trace.mergedLines;
   if (!result.trace.unfollowed.empty()) json["not_traced"] = result.trace.unfollowed;
   if (!result.trace.printed.empty()) json["printf"] = result.trace.printed;

@@ -177,7 +177,7 @@ int validateCommand(const Options& options) {
   Session session(options, Session::Gpu::Opened);
   const Plan plan = session.plan();
   const Device& device = session.benchmarker.device();
-  if (plan.experiment.timesAllSteps)
+  if (!plan.manifest->steps.empty())
     fail("{} is more than one launch, so it has no counters to compare", plan.manifest->id);
   if (!device.guarded) {
     if (device.whyNoGpu.empty()) fail("the counters need a GPU: a stored profile was chosen");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/traffic_output.h"
 #include "engine/analysis/messages.h"
 #include "engine/analysis/verdict.h"
 #include "engine/base/table.h"
@@ -72,6 +73,7 @@ void printResult(const Result& result, const std::string& file) {
         0)
       fmt::print("  ptxas merged the accesses of line {} into those of another.\n", line);
   }
+  printTraffic(result);
   if (const std::string& text = result.trace.printed; !text.empty()) {
     fmt::print("\nprintf, in the traced blocks:\n{}", text);
     if (!text.ends_with('\n')) fmt::print("\n");

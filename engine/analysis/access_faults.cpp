@@ -39,7 +39,8 @@ std::string howOften(uint64_t count) {
 Guesses guessesBehindAccess(const Fault& fault, FindingContext& context) {
   Guesses guesses = context.guesses().behindAddress(fault.position);
   GuessFlow::Conditions conditions = context.guesses().behindBranches(fault.position);
-  conditions.others.contents.clear();
+  // Where launches are timed together, the data is an earlier one's output, and no other input can stand in for it.
+  if (!context.job.experiment.timesAllSteps) conditions.others.contents.clear();
   guesses += conditions.loops;
   guesses += conditions.others;
   if (fault.site.space == Space::Global) guesses += conditions.edges;

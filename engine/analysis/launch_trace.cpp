@@ -7,6 +7,7 @@
 #include "engine/analysis/messages.h"
 #include "engine/analysis/race_findings.h"
 #include "engine/analysis/spare_threads.h"
+#include "engine/analysis/timed_launches.h"
 #include "engine/analysis/triton_wording.h"
 #include "engine/analysis/unwritten.h"
 #include "engine/base/error.h"
@@ -118,7 +119,7 @@ TraceReport LaunchTrace::runAgainOnOneCore() {
   coverage_.reset();
   if (options_.finishedBlocks != nullptr) *options_.finishedBlocks -= finished_;
   memory_.restart(job_);
-  runSteps(memory_, job_, 0, step_, options_, stop_);
+  makeInput(memory_, job_, step_, options_, stop_);
   TraceOptions alone = options_;
   alone.threads = 1;
   return LaunchTrace(memory_, job_, step_, alone, stop_).run();
@@ -211,7 +212,7 @@ void LaunchTrace::examineSuspects() {
   const races::GridCoverage::Suspects suspects = coverage_->suspects();
   if (suspects.lines.empty()) return;
   trace::DeviceMemory memory(job_);
-  runSteps(memory, job_, 0, step_, options_, stop_);
+  makeInput(memory, job_, step_, options_, stop_);
   Worker worker(memory, *this);
   races::GridCoverage unused;
   findRaces(worker, &unused, /*forgetsBlocks=*/false);

@@ -28,6 +28,38 @@ void checkTexture(const TextureValue& texture, const Experiment& experiment, con
   }
 }
 
+/// A manifest's steps, which a teacher may have written.
+void checkTimedSteps(const Experiment& experiment) {
+  constexpr size_t kMostSteps = 16384;
+  constexpr unsigned kMostStreams = 128;
+  constexpr uint64_t kMostHostBytes = uint64_t{4} << 30;
+  if (experiment.steps.size() > kMostSteps)
+    fail("the chunks make {} steps, over the limit of {}", grouped(experiment.steps.size()), grouped(kMostSteps));
+  uint64_t hostBytes = 0;
+  for (const Buffer& buffer : experiment.buffers) hostBytes += isOnHost(buffer.place) ? buffer.bytes() : 0;
+  if (hostBytes > kMostHostBytes)
+    fail("the buffers on the host need {}, over the limit of {}", formatBytes(hostBytes), formatBytes(kMostHostBytes));
+  std::map<size_t, uint64_t> copiedTo;
+  for (const Step& step : experiment.steps) {
+    if (std::visit([](const auto& one) { return one.stream; }, step) >= kMostStreams)
+      fail("the steps use more streams than the limit of {}", kMostStreams);
+    const auto* copy = std::get_if<CopyStep>(&step);
+    if (copy == nullptr) continue;
+    const Buffer& from = experiment.buffers[copy->from.buffer];
+    const Buffer& to = experiment.buffers[copy->to.buffer];
+    if (&from == &to) fail("a step copies '{}' onto itself", from.name);
+    if (to.bytes() < from.bytes())
+      fail("a step copies the {} of '{}' to '{}', which has only {}", counted(from.bytes(), "byte"), from.name, to.name,
+           grouped(to.bytes()));
+    copiedTo[copy->from.buffer] = copy->from.offset + copy->bytes;
+  }
+  for (const auto& [index, end] : copiedTo) {
+    const Buffer& buffer = experiment.buffers[index];
+    if (end != buffer.bytes())
+      fail("the chunks do not divide the {} of '{}' evenly", counted(buffer.bytes(), "byte"), buffer.name);
+  }
+}
+
 }  // namespace
 
 void checkLaunch(const Launch& launch, const Profile& profile) {
@@ -56,6 +88,7 @@ void checkExperiment(const Experiment& experiment, const Profile& profile) {
   for (const Step& step : experiment.steps) {
     if (const auto* launch = std::get_if<LaunchStep>(&step)) checkLaunch(launch->launch, profile);
   }
+  if (experiment.timesAllSteps && !experiment.kernelId.empty()) checkTimedSteps(experiment);
   if (experiment.bufferBytes() > profile.freeBytes) {
     fail("the data needs {}, over the {} of free memory on the {}", formatBytes(experiment.bufferBytes()),
          formatBytes(profile.freeBytes), profile.name);

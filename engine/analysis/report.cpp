@@ -1,8 +1,5 @@
 #include "engine/analysis/report.h"
 
-#include <cmath>
-#include <map>
-
 #include "engine/base/error.h"
 
 namespace warpdial {
@@ -46,31 +43,6 @@ std::vector<uint64_t> sampleBlocks(Dim3 grid, uint64_t shownBlock) {
                             grid.index({0, grid.y - 1, 0})};
   for (uint64_t block = 1; blocks.size() < std::min(kFew, grid.count()); ++block) blocks.insert(block);
   return {blocks.begin(), blocks.end()};
-}
-
-Footprint footprintOf(const TraceReport& report, const Launch& launch) {
-  const double scale =
-      static_cast<double>(launch.grid.count()) / static_cast<double>(std::max<uint64_t>(report.tracedBlocks, 1));
-  std::map<std::pair<int, bool>, uint64_t> bytes;
-  for (const AccessSummary& access : report.accesses) {
-    const Site& site = access.site;
-    if (site.region == kNoRegion || report.regions[site.region].space != Space::Global) continue;
-    uint64_t used = access.usedBytes;
-    if (site.space == Space::Image) used = access.laneBytes;
-    if (site.operation != Operation::Store) bytes[{site.region, false}] += used;
-    if (site.operation != Operation::Load) bytes[{site.region, true}] += used;
-  }
-  Footprint footprint;
-  for (const auto& [key, used] : bytes) {
-    const auto [region, stores] = key;
-    const double most = std::min(scale * static_cast<double>(used), static_cast<double>(report.regions[region].bytes));
-    if (stores) {
-      footprint.storedBytes += std::llround(most);
-    } else {
-      footprint.loadedBytes += std::llround(most);
-    }
-  }
-  return footprint;
 }
 
 }  // namespace warpdial

@@ -1,5 +1,7 @@
 // Traces an experiment's steps in order.
 #include "engine/analysis/launch_trace.h"
+#include "engine/analysis/sequence_trace.h"
+#include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 
 namespace warpdial {
@@ -7,6 +9,8 @@ namespace {
 
 TraceReport traceSteps(Job job, const TraceOptions& options, const std::stop_token& stop) {
   const Experiment& experiment = job.experiment;
+  checkPlaces(job);
+  if (timesSeveralLaunches(experiment)) return traceSequence(job, options, stop);
   const auto memory = std::make_shared<trace::DeviceMemory>(job);
   if (options.keepBuffers) memory->keepAllWrites();
   bool whole = runSteps(*memory, job, 0, experiment.shownStep, options, stop);

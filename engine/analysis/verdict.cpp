@@ -1,5 +1,6 @@
 #include "engine/analysis/verdict.h"
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 
 namespace warpdial {
@@ -11,10 +12,17 @@ bool isIncomplete(const TraceReport& report) {
 }
 
 std::string describeCoverage(const TraceReport& report, const Launch& launch) {
-  const uint64_t blocks = launch.grid.count();
-  if (blocks == 1) return "the launch's one block";
-  if (report.tracedBlocks >= blocks) return "all " + counted(blocks, "block");
-  return fmt::format("{} of {}", grouped(report.tracedBlocks), counted(blocks, "block"));
+  const BlockTally blocks = tallyBlocks(report, launch);
+  if (blocks.all == 1) return "the launch's one block";
+  std::string text = fmt::format("{} of {}", grouped(blocks.traced), counted(blocks.all, "block"));
+  if (blocks.isWhole()) text = "all " + counted(blocks.all, "block");
+  if (!report.otherLaunches.empty()) text += fmt::format(" of the {} launches", report.otherLaunches.size() + 1);
+  return text;
+}
+
+bool anyLaunchLacksInput(const TraceReport& report) {
+  return report.lacksInput ||
+         std::ranges::any_of(report.otherLaunches, [](const OtherLaunch& other) { return other.report->lacksInput; });
 }
 
 }  // namespace
@@ -22,7 +30,7 @@ std::string describeCoverage(const TraceReport& report, const Launch& launch) {
 LaunchVerdict verdictOf(const TraceReport& report, const Launch& launch) {
   if (report.hasError()) return LaunchVerdict::Errors;
   if (isIncomplete(report)) return LaunchVerdict::Incomplete;
-  if (report.tracedBlocks < launch.grid.count()) return LaunchVerdict::Sampled;
+  if (!tallyBlocks(report, launch).isWhole()) return LaunchVerdict::Sampled;
   return LaunchVerdict::Clean;
 }
 
@@ -35,7 +43,8 @@ std::string describeVerdict(const TraceReport& report, const Launch& launch) {
   if (errors == 0 && warnings > 0) found += ", but " + counted(warnings, "warning") + ",";
   if (isIncomplete(report)) return fmt::format("The check is incomplete. {} in the part that was checked.", found);
   std::string text = fmt::format("{} in {}.", found, describeCoverage(report, launch));
-  if (report.tracedBlocks < launch.grid.count()) text += " The others were not checked.";
+  if (!tallyBlocks(report, launch).isWhole()) text += " The others were not checked.";
+  if (anyLaunchLacksInput(report)) text += " Nor was anything that depends on their results.";
   return text;
 }
 

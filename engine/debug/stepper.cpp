@@ -1,5 +1,6 @@
 #include "engine/debug/stepper.h"
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 #include "engine/debug/first_run.h"
 
@@ -17,8 +18,10 @@ class Stepper::State {
         ranEarlierSteps(runEarlierSteps(limits, stop)),
         player(device, plan.job()),
         run(runFirstTime(player, plan, block, limits, stop)) {
-    if (!ranEarlierSteps)
+    if (!ranEarlierSteps) {
       run.timeline.caveat = "The launches before this one were not run to their end, so some of its input is missing.";
+      if (plan.experiment.timesAllSteps) run.timeline.caveat += " Choose a smaller size.";
+    }
     timeline = std::make_shared<const Timeline>(std::move(run.timeline));
     player.seek(0);
   }
@@ -57,8 +60,8 @@ class Stepper::State {
  private:
   bool runEarlierSteps(const StepLimits& limits, const std::stop_token& stop) {
     device.keepAllWrites();
-    return runSteps(device, plan.job(), 0, plan.experiment.shownStep,
-                    {.blockBudget = limits.otherBlocks, .totalBudget = limits.otherBlocks}, stop);
+    return makeWholeInput(device, plan.job(), {.blockBudget = limits.otherBlocks, .totalBudget = limits.otherBlocks},
+                          stop);
   }
 };
 

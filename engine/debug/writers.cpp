@@ -4,6 +4,7 @@
 #include <future>
 #include <thread>
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 #include "engine/debug/stepping_code.h"
 #include "engine/trace/grid_scheduler.h"
@@ -126,8 +127,9 @@ std::optional<WriteHistory> search(const Plan& plan, WatchedElement element, uns
                                    const std::stop_token& stop) {
   const Job job = plan.job();
   trace::DeviceMemory device(job);
-  const bool ranEarlierSteps =
-      runSteps(device, job, 0, job.experiment.shownStep, {.blockBudget = kBudgetOfBlock}, stop);
+  TraceOptions earlier{.blockBudget = kBudgetOfBlock};
+  if (job.experiment.timesAllSteps) earlier.totalBudget = StepLimits().otherBlocks;
+  const bool ranEarlierSteps = makeWholeInput(device, job, earlier, stop);
   IdleWatcher idle;
   trace::CallMap calls;
   const Tracer first(device, job, job.experiment.shownStep, idle, &calls);
@@ -165,7 +167,7 @@ std::optional<WriteHistory> search(const Plan& plan, WatchedElement element, uns
     if (history.whyIncomplete.empty()) history.whyIncomplete = one.history.whyIncomplete;
   }
   if (!ranEarlierSteps)
-    history.whyIncomplete = "A launch before this one does not end, so some of its input is missing.";
+    history.whyIncomplete = "A launch before this one was not run to its end, so some of its input is missing.";
   return history;
 }
 

@@ -24,16 +24,36 @@ Extent shapeOf(double blocks, Dim3 grid) {
   return shape;
 }
 
+/// The chance that data has left the L2 once so many bytes have gone through it.
+double chanceOfEviction(double bytes, uint64_t l2Bytes) {
+  return std::max(0.0, 1 - kUsableL2 * static_cast<double>(l2Bytes) / std::max(bytes, 1.0));
+}
+
 }  // namespace
+
+void LeftInL2::carryInto(Workload& work) {
+  const Extent grid = shapeOf(static_cast<double>(work.busy.count()), work.busy);
+  std::map<int, double> touched;
+  for (BufferUse& use : work.buffers) {
+    if (use.isPrivate) continue;
+    touched[use.region] = std::max(touched[use.region], std::min(use.bytes, kChunkBytes * over(use.chunks, grid)));
+    const auto since = bytesSinceUse_.find(use.region);
+    if (!use.written && since != bytesSinceUse_.end()) use.uncached = chanceOfEviction(since->second, l2Bytes_);
+  }
+  double bytes = 0;
+  for (const auto& [region, own] : touched) {
+    bytes += own;
+    bytesSinceUse_[region] = 0;
+  }
+  for (auto& [region, since] : bytesSinceUse_) since += bytes;
+}
 
 DramTraffic dramTrafficOf(const Workload& work, const Plan& plan) {
   const auto blocks = static_cast<double>(work.busy.count());
   const double resident = std::min<double>(blocks, plan.occupancy.blocksPerSm * plan.profile.multiprocessors);
   const Extent grid = shapeOf(blocks, work.busy);
   const Extent wave = shapeOf(resident, work.busy);
-  const auto missesOf = [&](double bytes) {
-    return std::max(0.0, 1 - kUsableL2 * static_cast<double>(plan.profile.l2Bytes) / std::max(bytes, 1.0));
-  };
+  const auto missesOf = [&](double bytes) { return chanceOfEviction(bytes, plan.profile.l2Bytes); };
   /// The chance that data has left the L2 once so many blocks have run.
   const auto missesAfter = [&](const Extent& shape) {
     double bytes = 0;
@@ -56,7 +76,7 @@ DramTraffic dramTrafficOf(const Workload& work, const Plan& plan) {
     double again = distinct - once;
     if (isRandom) again *= missesOf(use.bytes);
     const double inWave = std::min(use.bytes, kChunkBytes * over(use.chunks, wave));
-    const double bytes = coldness * (once + again + repeated * missesOf(inWave));
+    const double bytes = std::min(coldness, use.uncached) * (once + again + repeated * missesOf(inWave));
     if (use.written) {
       traffic.storedBytes += bytes;
     } else {

@@ -13,4 +13,17 @@ struct DramTraffic {
 
 DramTraffic dramTrafficOf(const Workload& work, const Plan& plan);
 
+/// Follows what launches that run one after another leave in the L2.
+class LeftInL2 {
+ public:
+  explicit LeftInL2(uint64_t l2Bytes) : l2Bytes_(l2Bytes) {}
+
+  /// Sets how much of each buffer that this launch reads is no longer there, and then notes the launch's own bytes.
+  void carryInto(Workload& work);
+
+ private:
+  uint64_t l2Bytes_;
+  std::map<int, double> bytesSinceUse_;  ///< By region: what has gone through the L2 since.
+};
+
 }  // namespace warpdial::estimate

@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 #include "engine/estimate/dram.h"
+#include "engine/estimate/launch_plan.h"
 
 namespace warpdial {
 namespace {
@@ -163,11 +165,67 @@ Span::Kind kindOfCopy(Place from, Place to) {
   return isOnHost(from) ? Span::Kind::ToDevice : Span::Kind::ToHost;
 }
 
+/// By step. Each is of that launch alone, on the L2 that the launches before it leave.
+std::map<size_t, Estimate> estimateLaunches(const Plan& plan, const std::stop_token& stop) {
+  std::map<size_t, Estimate> launches;
+  const std::vector<size_t> steps = timedLaunches(plan.experiment);
+  estimate::LeftInL2 left(plan.profile.l2Bytes);
+  for (const size_t step : steps) {
+    if (const auto first = repeatedStep(plan.experiment, step)) {
+      launches[step] = launches.at(*first);
+      continue;
+    }
+    const Plan own = steps.size() == 1 ? plan : planOfLaunch(plan, step);
+    Workload work = estimate::workloadOf(own, stop);
+    left.carryInto(work);
+    launches[step] = Model(own, std::move(work)).estimate();
+  }
+  return launches;
+}
+
+void addTerm(std::vector<Estimate::Term>& terms, const Estimate::Term& term) {
+  const auto same = std::ranges::find(terms, term.limit, &Estimate::Term::limit);
+  if (same == terms.end()) {
+    terms.push_back(term);
+    return;
+  }
+  same->microseconds += term.microseconds;
+  same->share += term.share;
+}
+
+/// As if the launches ran one after another.
+Estimate sumOfLaunches(const std::map<size_t, Estimate>& launches) {
+  Estimate sum;
+  double& whole = sum.timing.time.microseconds;
+  for (const auto& [step, launch] : launches) whole += launch.timing.time.microseconds;
+  std::map<int, double> savedOnLine;
+  for (const auto& [step, launch] : launches) {
+    const double own = launch.timing.time.microseconds;
+    for (Estimate::Term term : launch.terms) {
+      term.share *= own / whole;
+      addTerm(sum.terms, term);
+    }
+    for (const Estimate::Conflict& conflict : launch.conflicts)
+      savedOnLine[conflict.line] += own - conflict.microsecondsWithout;
+    sum.extrapolated |= launch.extrapolated;
+    sum.timing.usefulBytes += launch.timing.usefulBytes;
+    sum.traffic.l1Bytes += launch.traffic.l1Bytes;
+    sum.traffic.l2Bytes += launch.traffic.l2Bytes;
+    sum.traffic.dramBytes += launch.traffic.dramBytes;
+    sum.traffic.flops += launch.traffic.flops;
+  }
+  sum.conflicts.reserve(savedOnLine.size());
+  for (const auto& [line, saved] : savedOnLine)
+    sum.conflicts.push_back({.line = line, .microsecondsWithout = whole - saved});
+  std::ranges::stable_sort(sum.conflicts, {}, &Estimate::Conflict::microsecondsWithout);
+  return sum;
+}
+
 /// Each stream keeps its order. There is an engine for each direction, and room for as many kernels as fill the SMs.
-void schedule(const Plan& plan, Estimate& estimate) {
+Estimate schedule(const Plan& plan, const std::map<size_t, Estimate>& launches) {
   const Experiment& experiment = plan.experiment;
   const Rates& rates = plan.profile.rates.value();
-  const double kernel = estimate.timing.time.microseconds;
+  Estimate estimate = sumOfLaunches(launches);
   const uint64_t room = plan.profile.multiprocessors * plan.occupancy.blocksPerSm / plan.launch().grid.count();
   std::vector<double> slots(std::clamp<uint64_t>(room, 1, 128));
   std::map<std::pair<bool, bool>, double> engines;
@@ -175,9 +233,10 @@ void schedule(const Plan& plan, Estimate& estimate) {
   double end = 0;
   double copying = 0;
   double computing = 0;
-  for (const Step& step : experiment.steps) {
+  for (size_t index = 0; index < experiment.steps.size(); ++index) {
+    const Step& step = experiment.steps[index];
     double* unit = &*std::ranges::min_element(slots);
-    double length = kernel;
+    double length = 0;
     Span span{.stream = std::visit([](const auto& one) { return one.stream; }, step)};
     if (const auto* copy = std::get_if<CopyStep>(&step)) {
       const Place from = experiment.buffers[copy->from.buffer].place;
@@ -189,6 +248,7 @@ void schedule(const Plan& plan, Estimate& estimate) {
     } else if (std::get<LaunchStep>(step).skipped) {
       continue;
     } else {
+      length = launches.at(index).timing.time.microseconds;
       computing += length;
     }
     double& stream = streams[span.stream];
@@ -201,8 +261,10 @@ void schedule(const Plan& plan, Estimate& estimate) {
   for (Estimate::Term& term : estimate.terms) term.share *= computing / (computing + copying);
   if (copying > 0)
     estimate.terms.push_back({.limit = Limit::Bus, .microseconds = copying, .share = copying / (computing + copying)});
-  estimate.conflicts.clear();
+  // Where steps overlap, what a kernel saves may not shorten the whole.
+  if (copying > 0 || streams.size() > 1) estimate.conflicts.clear();
   estimate.timing.time.microseconds = end;
+  return estimate;
 }
 
 }  // namespace
@@ -230,8 +292,12 @@ Estimate estimateOf(const Plan& plan, const std::stop_token& stop) {
   if (!plan.profile.rates) fail("the profile of the {} has limits and occupancy only", plan.profile.name);
   const Experiment& experiment = plan.experiment;
   Estimate result;
-  if (plan.manifest->launchesKernel()) result = Model(plan, estimate::workloadOf(plan, stop)).estimate();
-  if (experiment.timesAllSteps) schedule(plan, result);
+  if (experiment.timesAllSteps) {
+    result = schedule(plan, estimateLaunches(plan, stop));
+  } else {
+    result = Model(plan, estimate::workloadOf(plan, stop)).estimate();
+  }
+  if (result.terms.empty()) fail("no step runs at these settings");
   std::ranges::stable_sort(result.terms, std::greater(), &Estimate::Term::share);
   Timing& timing = result.timing;
   const double time = timing.time.microseconds;

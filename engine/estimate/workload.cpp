@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 #include "engine/trace/tracer.h"
 
@@ -14,6 +15,7 @@ constexpr uint64_t kFirstBudget = 1'200'000;
 constexpr uint64_t kLastBudget = 12'000'000;
 constexpr uint64_t kSampleBudget = 200'000;
 constexpr uint64_t kGlanceBudget = 20'000;
+constexpr uint64_t kInputBudget = 50'000'000;
 constexpr uint32_t kFollowers = 8;
 constexpr uint64_t kSpreadBlocks = 16;
 constexpr uint64_t kL1BesideShared = 24 << 10;  // The L1 and shared memory are one store, this much over the latter.
@@ -33,22 +35,36 @@ std::vector<uint64_t> unitsOf(const BlockCounts& block, FlowKey key, uint64_t ch
   return units;
 }
 
+/// Most kernels take the same paths on any data, so a large launch that is timed before this one is run only if needed.
+enum class EarlierLaunches : uint8_t { Small, All };
+
+class FaultInSample : public Error {
+ public:
+  FaultInSample() : Error("the kernel faults at these settings") {}
+};
+
 /// Runs the steps that come before the shown launch.
-trace::DeviceMemory& withInput(trace::DeviceMemory& memory, const Plan& plan, const std::stop_token& stop) {
-  if (!runSteps(memory, plan.job(), 0, plan.experiment.shownStep, {}, stop))
+trace::DeviceMemory& withInput(trace::DeviceMemory& memory, const Plan& plan, EarlierLaunches earlier,
+                               const std::stop_token& stop) {
+  if (earlier == EarlierLaunches::All) {
+    if (!makeWholeInput(memory, plan.job(), {.totalBudget = kInputBudget}, stop))
+      fail("{} needs the output of an earlier launch that is too large to trace", plan.kernel->name);
+  } else if (!makeInput(memory, plan.job(), plan.experiment.shownStep, {}, stop) &&
+             !timesSeveralLaunches(plan.experiment)) {
     fail("an earlier launch does not end within the tracer's budget");
+  }
   return memory;
 }
 
 class Sampler {
  public:
-  Sampler(const Plan& plan, const std::stop_token& stop)
+  Sampler(const Plan& plan, EarlierLaunches earlier, const std::stop_token& stop)
       : plan_(plan),
         launch_(plan.launch()),
         stop_(stop),
         observer_(l1BytesOfBlock(plan)),
         deviceMemory_(plan.job()),
-        tracer_(withInput(deviceMemory_, plan, stop), plan.job(), plan.experiment.shownStep, observer_),
+        tracer_(withInput(deviceMemory_, plan, earlier, stop), plan.job(), plan.experiment.shownStep, observer_),
         block_(tracer_.makeBlock()) {}
 
   /// Absent if a user's block is cut short, and nothing shows how much of it is left.
@@ -103,7 +119,7 @@ class Sampler {
       ended_ = false;
     }
     BlockCounts counts = observer_.finish();
-    if (counts.faulted) fail("the kernel faults at these settings");
+    if (counts.faulted) throw FaultInSample();
     return counts;
   }
 
@@ -208,7 +224,8 @@ class Sampler {
     const Sharing chunks = sharingOf(key, 1, isPrivate ? 1 : spread);
     double bytes = chunks.units * kChunkBytes * plan_.occupancy.blocksPerSm * plan_.profile.multiprocessors;
     if (!isPrivate) bytes = static_cast<double>(tracer_.regions()[key.first].bytes);
-    return {.written = key.second,
+    return {.region = key.first,
+            .written = key.second,
             .isPrivate = isPrivate,
             .bytes = bytes,
             .usedBytes = scale * flow.usedBytes,
@@ -262,15 +279,24 @@ class Sampler {
   double counted_ = 0;
 };
 
+Workload sampleWorkload(const Plan& plan, EarlierLaunches earlier, const std::stop_token& stop) {
+  for (const uint64_t budget : {kFirstBudget, kLastBudget}) {
+    if (auto work = Sampler(plan, earlier, stop).sample(budget)) return std::move(*work);
+  }
+  fail("a block does not end within the model's budget, and nothing shows how much longer it runs");
+}
+
 }  // namespace
 
 Workload workloadOf(const Plan& plan, const std::stop_token& stop) {
   if (plan.kernel->syncsGrid && plan.launch().grid.count() > 1)
     fail("the model times blocks one at a time, so it cannot time a barrier over the grid");
-  for (const uint64_t budget : {kFirstBudget, kLastBudget}) {
-    if (auto work = Sampler(plan, stop).sample(budget)) return std::move(*work);
+  try {
+    return sampleWorkload(plan, EarlierLaunches::Small, stop);
+  } catch (const FaultInSample&) {
+    if (timedLaunches(plan.experiment).front() == plan.experiment.shownStep) throw;
   }
-  fail("a block does not end within the model's budget, and nothing shows how much longer it runs");
+  return sampleWorkload(plan, EarlierLaunches::All, stop);
 }
 
 }  // namespace warpdial::estimate

@@ -13,6 +13,7 @@ struct Sharing {
 };
 
 struct BufferUse {
+  int region = kNoRegion;
   bool written = false;
   bool isPrivate = false;  ///< Local memory, which each block inherits from the one before it.
   double bytes = 0;        ///< Of the buffer.
@@ -20,6 +21,7 @@ struct BufferUse {
   double chunksMoved = 0;
   Sharing chunks;
   Sharing pages;
+  double uncached = 1;  ///< The share of the buffer that earlier launches have not left in the L2.
 };
 
 /// The counts are those of the mean busy block.

@@ -1,5 +1,6 @@
 #include "engine/gpu/loaded_job.h"
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/gpu/local_gpu.h"
 
 namespace warpdial {
@@ -158,6 +159,20 @@ void LoadedJob::restore() {
   }
   for (const auto& [address, bytes] : variables_) gpu_->timedStream().copyIn(address, bytes);
   gpu_->timedStream().finish();
+}
+
+void LoadedJob::restoreForNextRun() {
+  const Experiment& experiment = job_.experiment;
+  std::set<size_t> written;
+  for (const size_t step : timedLaunches(experiment)) {
+    for (const size_t buffer : writableBuffers(job_, step)) written.insert(buffer);
+  }
+  const bool isSequence = timesSeveralLaunches(experiment);
+  for (const size_t index : written) {
+    const Buffer& buffer = experiment.buffers[index];
+    if (buffer.rule.fill == Fill::Zeros || (isSequence && buffer.rule.fill != Fill::Poison)) fill(index);
+  }
+  for (const auto& [address, bytes] : variables_) gpu_->timedStream().copyIn(address, bytes);
 }
 
 void LoadedJob::enqueue(size_t step, CUstream stream) {

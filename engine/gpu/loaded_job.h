@@ -25,6 +25,9 @@ class LoadedJob {
   std::vector<Span> timeline();
   /// Puts back whatever the steps may have changed.
   void restore();
+  /// Puts back only what would make the next run differ from the first: the buffers that start as zeros, such as sums
+  /// and flags, and whatever one of several launches works on in place.
+  void restoreForNextRun();
 
   CUdeviceptr address(size_t buffer) const { return addresses_[buffer]; }
   void read(size_t buffer, uint64_t offset, std::span<std::byte> out) const;

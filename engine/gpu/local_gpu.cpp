@@ -36,10 +36,17 @@ CheckedRun LocalGpu::measure(Job job, const Reference& reference, const MeasureO
                              const std::stop_token& stop) {
   LoadedJob loaded(*this, job);
   const size_t output = job.experiment.finalBuffer(reference.buffer);
+  const auto launch = [&](Pass pass) {
+    if (pass == Pass::Timed) loaded.restoreForNextRun();
+    return loaded.time(pass);
+  };
   CheckedRun run = checkAndTime(
-      job.experiment, reference, options, [&](Pass pass) { return loaded.time(pass); },
+      job.experiment, reference, options, launch,
       [&](uint64_t offset, std::span<std::byte> out) { loaded.read(output, offset, out); }, stop);
-  if (run.time) run.timeline = loaded.timeline();
+  if (run.time && job.experiment.timesAllSteps) {
+    loaded.restoreForNextRun();
+    run.timeline = loaded.timeline();
+  }
   return run;
 }
 

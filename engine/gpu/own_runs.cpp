@@ -71,6 +71,10 @@ OwnRun LocalGpu::measureOwn(Job job, const Job* baseline, const MeasureOptions& 
     return sample;
   };
   run.time = sampleTimes(options, timeOnce, limit.stop);
+  if (job.experiment.timesAllSteps) {
+    loaded.restore();
+    withinLimit(limit, [&] { run.timeline = loaded.timeline(); });
+  }
   return run;
 }
 

@@ -28,8 +28,11 @@ Pipeline::Pipeline(const Experiment& experiment) : fork_(makeEvent()), join_(mak
       queued_.push_back({.step = i, .kind = Span::Kind::Kernel, .stream = launch.stream});
     }
   }
+  // Forking to another stream and joining it take time, which launches that simply follow each other do not need.
+  const bool isOneLine = std::ranges::all_of(
+      queued_, [](const Queued& queued) { return queued.kind == Span::Kind::Kernel && queued.stream == 0; });
   for (const Queued& queued : queued_) {
-    while (streams_.size() <= queued.stream)
+    while (!isOneLine && streams_.size() <= queued.stream)
       WARPDIAL_CUDA(cuStreamCreate, streams_.emplace_back().receive(), CU_STREAM_NON_BLOCKING);
     stamps_.push_back(makeEvent());
     stamps_.push_back(makeEvent());
@@ -37,10 +40,10 @@ Pipeline::Pipeline(const Experiment& experiment) : fork_(makeEvent()), join_(mak
 }
 
 void Pipeline::enqueue(CUstream main, const EnqueueStep& enqueueStep, bool stamped) {
-  WARPDIAL_CUDA(cuEventRecord, fork_.get(), main);
+  if (stamped || !streams_.empty()) WARPDIAL_CUDA(cuEventRecord, fork_.get(), main);
   for (const cuda::Stream& stream : streams_) WARPDIAL_CUDA(cuStreamWaitEvent, stream.get(), fork_.get(), 0);
   for (size_t i = 0; i < queued_.size(); ++i) {
-    CUstream stream = streams_[queued_[i].stream].get();
+    CUstream stream = streams_.empty() ? main : streams_[queued_[i].stream].get();
     if (stamped) WARPDIAL_CUDA(cuEventRecord, stamps_[2 * i].get(), stream);
     enqueueStep(queued_[i].step, stream);
     if (stamped) WARPDIAL_CUDA(cuEventRecord, stamps_[2 * i + 1].get(), stream);

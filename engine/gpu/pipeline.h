@@ -31,7 +31,7 @@ class Pipeline {
 
   std::vector<Queued> queued_;
   bool blocksHost_ = false;
-  std::vector<cuda::Stream> streams_;
+  std::vector<cuda::Stream> streams_;  ///< None where the steps are queued on the main stream itself.
   cuda::Event fork_;
   cuda::Event join_;
   std::vector<cuda::Event> stamps_;

@@ -20,6 +20,7 @@ Timing timingOf(const OwnRun& run, const SizedExperiment& sized, const Plan& pla
           .origin = Origin::Measured,
           .device = plan.profile.name,
           .metricCount = experiment.metricCount,
+          .timeline = run.timeline,
           .basis = sized.basis};
 }
 
@@ -82,8 +83,6 @@ Measurement Benchmarker::obtain(const std::shared_ptr<const Manifest>& manifest,
   if (manifest->isUsersCode()) return measureUsersCode(planned(), options, stop);
   if (device_.gpu) {
     if (manifest->isBuiltIn()) return run(planned(), options, stop);
-    if (!manifest->steps.empty())
-      fail("{} has several steps, which only this version's own kernels can time", manifest->id);
     if (manifest->expectedOutput() != nullptr) return runAgainstExpected(planned(), options, stop);
     return runOwn(planned(), options, stop);
   }

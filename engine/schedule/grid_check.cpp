@@ -1,5 +1,7 @@
 #include "engine/schedule/grid_check.h"
 
+#include "engine/analysis/timed_launches.h"
+#include "engine/analysis/traffic.h"
 #include "engine/base/error.h"
 #include "engine/platform/system.h"
 #include "engine/schedule/rest.h"
@@ -37,6 +39,19 @@ uint64_t affordableBlocks(const Result& sample, uint64_t instructions, uint64_t 
   return blocks;
 }
 
+/// What is left for the shown launch if the others are traced whole. All that they write must then be kept.
+uint64_t instructionsBesideOthers(const Result& sample, uint64_t instructions, uint64_t touchedBytes) {
+  const TraceReport& trace = sample.trace;
+  if (trace.otherLaunches.empty()) return instructions;
+  for (const OtherLaunch& other : trace.otherLaunches) {
+    if (other.blocks > kMaxTracedWarps / launchAt(sample.plan.experiment, other.step).launch.warpsPerBlock()) return 0;
+  }
+  const double work = workOfOtherLaunches(trace);
+  const uint64_t bytes = bytesBothWays(footprintOfLaunches(trace, sample.plan.launch()));
+  if (work >= static_cast<double>(instructions) || bytes > touchedBytes) return 0;
+  return instructions - static_cast<uint64_t>(work);
+}
+
 GridCheck check(const Result& sample, TraceOptions options, std::atomic<uint64_t>& finishedBlocks,
                 const std::stop_token& stop) {
   options.finishedBlocks = &finishedBlocks;
@@ -59,12 +74,12 @@ TraceOptions checkOptionsFor(const Result& sample, const CheckLimits& limits) {
                        .allowsUntraceable = true,
                        .totalBudget = kOverrun * limits.instructions * limits.threads,
                        .threads = limits.threads};
-  options.allBlocks =
-      affordableBlocks(sample, limits.instructions * limits.threads, limits.touchedBytes) >= grid.count();
+  const uint64_t left = instructionsBesideOthers(sample, limits.instructions * limits.threads, limits.touchedBytes);
+  options.allBlocks = affordableBlocks(sample, left, limits.touchedBytes) >= grid.count();
   if (options.allBlocks) return options;
   // Chosen blocks are traced on one thread. Neighbours are the likeliest to race, and the last ones to overrun.
   const uint64_t count =
-      std::min(affordableBlocks(sample, limits.instructions, limits.touchedBytes), kMostListedBlocks);
+      std::min({affordableBlocks(sample, limits.instructions, limits.touchedBytes), kMostListedBlocks, grid.count()});
   const uint64_t firstEnd = count / 2;
   const uint64_t lastStart = grid.count() - count / 2;
   for (uint64_t block = 0; block < firstEnd; ++block) options.blocks.push_back(block);
@@ -80,6 +95,8 @@ TraceReport combineFindings(const TraceReport& sample, TraceReport check) {
   report.findings = std::move(check.findings);
   report.regions = std::move(check.regions);
   report.tracedBlocks = std::max(check.tracedBlocks, sample.tracedBlocks);
+  report.otherLaunches = std::move(check.otherLaunches);
+  report.lacksInput = check.lacksInput;
   report.truncated = check.truncated;
   report.unfollowed = std::move(check.unfollowed);
   if (!report.truncated && report.unfollowed.empty()) return report;
@@ -95,7 +112,7 @@ void GridChecker::start(std::shared_ptr<const Result> sample, std::function<bool
   stop();
   const Plan& plan = sample->plan;
   const TraceReport& trace = sample->trace;
-  if (trace.truncated || !trace.unfollowed.empty() || trace.tracedBlocks >= plan.launch().grid.count() ||
+  if (trace.truncated || !trace.unfollowed.empty() || tallyBlocks(trace, plan.launch()).isWhole() ||
       !plan.manifest->launchesKernel())
     return;
   const std::string launch = fmt::format("{} {} {}", plan.experiment.hash(), plan.kernel->key, trace.shownBlock);

@@ -3,8 +3,8 @@
 namespace warpdial {
 
 double flopsOf(const Plan& plan, const Estimate* estimate) {
-  // The estimate counts one launch, and the time of several steps is not that launch's.
-  if (plan.experiment.flops > 0 || estimate == nullptr || plan.experiment.timesAllSteps) return plan.experiment.flops;
+  // A manifest's steps may have copies, whose time is no kernel's.
+  if (plan.experiment.flops > 0 || estimate == nullptr || !plan.manifest->steps.empty()) return plan.experiment.flops;
   return estimate->traffic.flops;
 }
 

@@ -40,11 +40,16 @@ bool onlyWrites(const Plan& plan, const TraceReport& trace, const std::string& n
   const std::vector<Buffer>& buffers = plan.experiment.buffers;
   const auto region = std::ranges::find(buffers, name, &Buffer::name) - buffers.begin();
   if (region == std::ssize(buffers)) return true;
+  std::vector<const TraceReport*> launches{&trace};
+  launches.reserve(trace.otherLaunches.size() + 1);
+  for (const OtherLaunch& other : trace.otherLaunches) launches.push_back(other.report.get());
   bool writes = false;
-  for (const AccessSummary& access : trace.accesses) {
-    if (access.site.region != region) continue;
-    if (access.site.operation != Operation::Store) return false;
-    writes = true;
+  for (const TraceReport* launch : launches) {
+    for (const AccessSummary& access : launch->accesses) {
+      if (access.site.region != region) continue;
+      if (access.site.operation != Operation::Store) return false;
+      writes = true;
+    }
   }
   return writes;
 }

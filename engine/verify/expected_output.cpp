@@ -10,7 +10,28 @@ namespace {
 
 bool holdsAt(const Plan& plan) { return holds(*plan.manifest, plan.settings, plan.manifest->expectedOutput()->when); }
 
-/// The reference kernel on the same buffers. It takes those of the arguments that it names, and its own launch: the
+/// Gives the reference the arguments that only the plan's rung has. Returns the names of those that the rung replaces.
+std::vector<std::string> addRungsArguments(const Plan& plan, std::vector<ArgumentSpec>& arguments) {
+  std::vector<std::string> replaced;
+  if (!plan.experiment.form) return replaced;
+  for (const ArgumentSpec& spec : plan.manifest->ladder[plan.experiment.form->rung].arguments) {
+    const auto common = std::ranges::find(arguments, spec.name, &ArgumentSpec::name);
+    if (common == arguments.end()) {
+      arguments.push_back(spec);
+    } else if (common->text != spec.text) {
+      replaced.push_back(spec.name);
+    }
+  }
+  return replaced;
+}
+
+bool isCopiedByStep(const Manifest& manifest, const std::string& buffer) {
+  return std::ranges::any_of(manifest.steps,
+                             [&](const StepSpec& step) { return std::ranges::count(step.copy, buffer) > 0; });
+}
+
+/// The reference kernel on the same buffers, in the kernel's place among any steps, or in place of all of a rung's
+/// launches. It takes those of the arguments that it names, and its own launch: the
 /// sliders must not be able to make it wrong in the same way.
 Plan referencePlan(const Plan& plan, Compiler& compiler, const std::stop_token& stop) {
   const ExpectedOutput& expected = *plan.manifest->expectedOutput();
@@ -20,6 +41,7 @@ Plan referencePlan(const Plan& plan, Compiler& compiler, const std::stop_token& 
   manifest->fittedGrid = expected.grid.value_or(manifest->fittedGrid);
   manifest->requirements.clear();
   manifest->ladder.clear();
+  const std::vector<std::string> replaced = addRungsArguments(plan, manifest->arguments);
   const Settings settings{.knobs = plan.settings.knobs, .block = expected.block.value_or(manifest->block)};
   try {
     const auto kernel = compiler.get(programAt(*manifest, settings, plan.profile), plan.profile.compiledFor(), stop);
@@ -29,12 +51,19 @@ Plan referencePlan(const Plan& plan, Compiler& compiler, const std::stop_token& 
              std::ranges::any_of(kernel->symbols, [&](const Symbol& symbol) { return symbol.layout.name == whole; });
     };
     std::erase_if(manifest->arguments, [&](const ArgumentSpec& spec) {
-      return !takes(spec.name) && !std::holds_alternative<ScalarSpec>(spec.value);
+      return !takes(spec.name) && !isCopiedByStep(*manifest, spec.name) &&
+             !std::holds_alternative<ScalarSpec>(spec.value);
     });
     Plan reference = makePlan(manifest, settings, plan.profile, compiler, stop);
     // A scalar that it does not take may still have been needed for a buffer's size.
     std::erase_if(std::get<NamedArguments>(reference.experiment.shown().arguments),
                   [&](const Argument& argument) { return !takes(argument.name); });
+    // A rung may keep an input in another layout, which is then no output to compare.
+    for (Buffer& buffer : reference.experiment.buffers) {
+      const auto parameter = std::ranges::find(kernel->parameters, buffer.name, &Parameter::name);
+      if (parameter != kernel->parameters.end() && std::ranges::count(replaced, buffer.name) > 0)
+        buffer.readOnly = parameter->readOnly;
+    }
     return reference;
   } catch (const Error& error) {
     fail("the reference kernel of {} cannot run: {}", plan.manifest->id, error.what());

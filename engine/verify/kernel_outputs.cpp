@@ -1,5 +1,6 @@
 #include "engine/verify/kernel_outputs.h"
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 #include "engine/trace/device_memory.h"
 #include "engine/verify/sizing.h"
@@ -8,7 +9,10 @@ namespace warpdial {
 
 bool fitsBudget(const Plan& plan, uint64_t budget, const std::stop_token& stop) {
   const uint64_t blocks = plan.launch().grid.count();
-  if (blocks > kMaxTracedWarps / plan.launch().warpsPerBlock()) return false;
+  for (const size_t step : timedLaunches(plan.experiment)) {
+    const Launch& launch = launchAt(plan.experiment, step).launch;
+    if (launch.grid.count() > kMaxTracedWarps / launch.warpsPerBlock()) return false;
+  }
   const TraceReport probe = traceAndAnalyse(plan.job(),
                                             {.stopsWhenCutShort = true,
                                              .allowsUntraceable = true,
@@ -16,7 +20,9 @@ bool fitsBudget(const Plan& plan, uint64_t budget, const std::stop_token& stop) 
                                              .blocks = {0, blocks - 1},
                                              .checksGlobalMemory = false},
                                             stop);
-  return !probe.truncated && probe.unfollowed.empty() && probe.work / probe.tracedBlocks <= budget / blocks;
+  const double others = workOfOtherLaunches(probe);
+  if (probe.truncated || !probe.unfollowed.empty() || others > static_cast<double>(budget)) return false;
+  return probe.work / probe.tracedBlocks <= (budget - static_cast<uint64_t>(others)) / blocks;
 }
 
 std::vector<Output> outputsOf(const Plan& plan, const TraceReport& trace) {
@@ -71,16 +77,24 @@ LastWrite findLastWrite(const Plan& plan, const Difference& difference, const st
   if (!difference.index || !fitsBudget(plan, kBudget, stop)) return {};
   const size_t buffer = plan.experiment.bufferIndex(difference.buffer);
   const std::pair watch(buffer, *difference.index * elementBytes(plan.experiment.buffers[buffer].rule.type));
-  const auto writer =
-      traceAndAnalyse(plan.job(),
-                      {.allBlocks = true, .allowsUntraceable = true, .watch = watch, .checksGlobalMemory = false}, stop)
-          .watched;
+  const TraceReport trace = traceAndAnalyse(
+      plan.job(), {.allBlocks = true, .allowsUntraceable = true, .watch = watch, .checksGlobalMemory = false}, stop);
+  std::optional<Writer> writer = trace.watched;
+  size_t step = plan.experiment.shownStep;
+  for (const OtherLaunch& other : trace.otherLaunches) {
+    if (!other.report->watched || (writer && other.step < step)) continue;
+    writer = other.report->watched;
+    step = other.step;
+  }
   if (!writer) return {.sentence = "No thread wrote it."};
-  const Launch& launch = plan.launch();
-  return {.writer = writer,
-          .sentence = fmt::format("Thread {} of block {} wrote it, on line {}.",
-                                  formatPosition(launch.block.position(writer->thread), launch.block),
-                                  formatPosition(launch.grid.position(writer->block), launch.grid), writer->line)};
+  const Launch& launch = launchAt(plan.experiment, step).launch;
+  std::string who =
+      fmt::format("Thread {} of block {}", formatPosition(launch.block.position(writer->thread), launch.block),
+                  formatPosition(launch.grid.position(writer->block), launch.grid));
+  if (!trace.otherLaunches.empty()) who += " of " + plan.kernels[step]->name;
+  LastWrite last{.writer = writer, .sentence = fmt::format("{} wrote it, on line {}.", who, writer->line)};
+  if (step != plan.experiment.shownStep) last.writer.reset();
+  return last;
 }
 
 }  // namespace warpdial

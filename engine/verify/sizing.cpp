@@ -1,6 +1,7 @@
 #include "engine/verify/sizing.h"
 
 #include "engine/analysis/limits.h"
+#include "engine/analysis/traffic.h"
 #include "engine/base/error.h"
 
 namespace warpdial {
@@ -31,7 +32,7 @@ SizedExperiment sizeFrom(const Plan& plan, const TraceReport& trace) {
     sized.danger = danger->message;
   if (sized.experiment.usefulBytes != 0) return sized;
   const bool whole = !trace.truncated && trace.unfollowed.empty();
-  const Footprint footprint = footprintOf(trace, plan.launch());
+  const Footprint footprint = footprintOfLaunches(trace, plan.launch());
   if (whole) {
     sized.experiment.usefulBytes = footprint.loadedBytes + footprint.storedBytes;
     sized.basis = BytesBasis::Traced;

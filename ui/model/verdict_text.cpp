@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/analysis/timed_launches.h"
 #include "engine/experiment/recorded_data.h"
 #include "engine/plan/builds.h"
 #include "ui/model/verdict_summary.h"
@@ -19,11 +20,10 @@ std::string verdictLabel(const TraceReport& report, const Launch& launch) {
   const bool isCutShort = report.truncated || !report.unfollowed.empty();
   if (isCutShort && errors == 0) return "Check incomplete";
   if (isCutShort) return counted(errors, "error") + "; check incomplete";
-  const uint64_t blocks = launch.grid.count();
-  std::string coverage = "all " + counted(blocks, "block");
-  if (blocks == 1) coverage = "the one block";
-  if (report.tracedBlocks < blocks)
-    coverage = fmt::format("{} of {}", grouped(report.tracedBlocks), counted(blocks, "block"));
+  const BlockTally blocks = tallyBlocks(report, launch);
+  std::string coverage = "all " + counted(blocks.all, "block");
+  if (blocks.all == 1) coverage = "the one block";
+  if (!blocks.isWhole()) coverage = fmt::format("{} of {}", grouped(blocks.traced), counted(blocks.all, "block"));
   if (errors > 0) return fmt::format("{} in {}", counted(errors, "error"), coverage);
   if (warnings > 0) return fmt::format("{} in {}", counted(warnings, "warning"), coverage);
   return "No error in " + coverage;
@@ -33,7 +33,7 @@ std::string verdictLabel(const TraceReport& report, const Launch& launch) {
 std::string whyNotWhole(const Scene& scene, LaunchVerdict verdict) {
   const GridCheck& check = scene.check;
   if (!check.problem.empty()) return fmt::format(" The check of the whole grid did not end: {}.", check.problem);
-  const bool isPartial = scene.checked().tracedBlocks < scene.launch().grid.count();
+  const bool isPartial = !tallyBlocks(scene.checked(), scene.launch()).isWhole();
   if (check.report && isPartial && verdict != LaunchVerdict::Incomplete && !check.report->truncated)
     return " The grid is too large to check whole here: make it smaller, or use warpdial trace --all-blocks.";
   return {};

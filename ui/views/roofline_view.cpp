@@ -179,7 +179,9 @@ void RooflineView::describe(const Chart& chart) {
 }
 
 std::string RooflineView::provenance() const {
-  const std::string time = describeOrigin(scene().curve.presentMeasurement().timing);
+  std::string time = describeOrigin(scene().curve.presentMeasurement().timing);
+  if (const auto& roofs = scene().studies.roofline; roofs && roofs->usesEarlierKernels)
+    time += "; roofs timed by an earlier version of copy or intensity";
   if (chart_ && chart_->isOfUsefulBytes) return time + "; useful bytes, as the model has no estimate";
   if (scene().result->plan.experiment.flops == 0) return time + "; bytes and FLOP estimated";
   return time + "; bytes estimated";

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "engine/analysis/timed_launches.h"
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
@@ -29,6 +30,23 @@ std::vector<Span> spansOf(const Timing& timing) {
   return {Span{.kind = Span::Kind::Kernel, .endMicroseconds = timing.time.microseconds}};
 }
 
+/// For each span: the name of its kernel, or nothing for a copy. The kernels' spans are in the order of their steps.
+std::vector<std::string> kernelsOfSpans(const std::vector<Span>& spans, const Plan& plan) {
+  const std::vector<size_t> steps = timedLaunches(plan.experiment);
+  std::vector<std::string> names(spans.size());
+  if (std::ranges::count(spans, Span::Kind::Kernel, &Span::kind) != std::ssize(steps)) return names;
+  auto step = steps.begin();
+  for (size_t i = 0; i < spans.size(); ++i) {
+    if (spans[i].kind == Span::Kind::Kernel) names[i] = plan.kernels[*step++]->name;
+  }
+  return names;
+}
+
+/// Launches that simply follow each other are told apart by name, so each has a row. Other steps have their stream's.
+bool hasRowForEachLaunch(const std::vector<Span>& spans, const Plan& plan) {
+  return plan.experiment.form && plan.manifest->steps.empty() && spans.size() == timedLaunches(plan.experiment).size();
+}
+
 }  // namespace
 
 TimelineView::TimelineView(const Look& look) : Figure(look) {
@@ -53,6 +71,52 @@ void TimelineView::build() {
     return;
   }
   const std::vector<Span> spans = spansOf(*measurement.timing);
+  if (hasRowForEachLaunch(spans, scene().result->plan)) {
+    showLaunches(spans, *measurement.timing);
+  } else {
+    showStreams(spans, *measurement.timing);
+  }
+}
+
+void TimelineView::showLaunches(const std::vector<Span>& spans, const Timing& timing) {
+  const Plan& plan = scene().result->plan;
+  const std::vector<std::string> kernels = kernelsOfSpans(spans, plan);
+  const std::vector<size_t> steps = timedLaunches(plan.experiment);
+  const QColor others = theme().faded(theme().accent, 0.4);
+  std::vector<Tick> names;
+  names.reserve(spans.size());
+  for (size_t i = 0; i < spans.size(); ++i) {
+    const auto row = static_cast<double>(i);
+    const double length = spans[i].endMicroseconds - spans[i].startMicroseconds;
+    addCell({.area = QRectF(spans[i].startMicroseconds, row + 0.1, length, 0.8),
+             .fill = steps[i] == plan.experiment.shownStep ? theme().accent : others,
+             .text = qs(formatDuration(length))});
+    names.push_back({.position = row + 0.5, .label = qs(kernels[i])});
+  }
+  const double end = spans.back().endMicroseconds;
+  QString summary = qformat("One launch, {}.", kOriginNames[timing.origin]);
+  if (spans.size() > 1) {
+    summary = qformat("{} launches, one after another, {}.\n{}", spans.size(), kOriginNames[timing.origin],
+                      trim(describeStretch(timing, end)));
+    setLegend({{.label = "the kernel on screen", .swatches = {{.fill = theme().accent}}},
+               {.label = "the others", .swatches = {{.fill = others}}}});
+  }
+  finish(names, end, timing, summary.trimmed());
+}
+
+void TimelineView::finish(const std::vector<Tick>& rows, double endMicroseconds, const Timing& timing,
+                          const QString& summary) {
+  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, scaled(kTallestStreamRow) * static_cast<int>(rows.size()));
+  setCellAxis(yAxis, {}, rows.size());
+  setTicks(yAxis, rows);
+  xAxis->setRange(0, 1.02 * endMicroseconds);
+  xAxis->setNumberPrecision(endMicroseconds < 10 ? 1 : 0);
+  setTexts(qformat("Timeline: {}{}", timing.origin == Origin::Estimated ? "≈ " : "",
+                   formatDuration(timing.time.microseconds)),
+           summary);
+}
+
+void TimelineView::showStreams(const std::vector<Span>& spans, const Timing& timing) {
   std::set<Span::Kind> kinds;
   unsigned streams = 0;
   double end = 0;
@@ -64,21 +128,14 @@ void TimelineView::build() {
     streams = std::max(streams, span.stream + 1);
     end = std::max(end, span.endMicroseconds);
   }
-  mainAxes()->setMaximumSize(QWIDGETSIZE_MAX, scaled(kTallestStreamRow) * static_cast<int>(streams));
-  setCellAxis(yAxis, {}, streams);
   std::vector<Tick> names;
   names.reserve(streams);
   for (unsigned stream = 0; stream < streams; ++stream)
     names.push_back({.position = stream + 0.5, .label = qformat("stream {}", stream)});
-  setTicks(yAxis, names);
-  xAxis->setRange(0, 1.02 * end);
-  xAxis->setNumberPrecision(end < 10 ? 1 : 0);
-  const Timing& timing = *measurement.timing;
-  setTexts(qformat("Timeline: {}{}", timing.origin == Origin::Estimated ? "≈ " : "",
-                   formatDuration(timing.time.microseconds)),
-           qformat("{} on {}, {}.{}\nA bar starts when its stream is ready, so it includes any wait for the hardware.",
-                   counted(spans.size(), "step"), counted(streams, "stream"), kOriginNames[timing.origin],
-                   describeStretch(timing, end)));
+  finish(names, end, timing,
+         qformat("{} on {}, {}.{}\nA bar starts when its stream is ready, so it includes any wait for the hardware.",
+                 counted(spans.size(), "step"), counted(streams, "stream"), kOriginNames[timing.origin],
+                 describeStretch(timing, end)));
   std::vector<LegendEntry> entries;
   entries.reserve(kinds.size());
   for (const Span::Kind kind : kinds)
@@ -89,23 +146,34 @@ void TimelineView::build() {
 QString TimelineView::tooltipAt(QPointF at) const {
   const auto& timing = scene().curve.presentMeasurement().timing;
   if (!timing) return {};
-  for (const Span& span : spansOf(*timing)) {
-    if (span.stream != static_cast<unsigned>(at.y()) || at.x() < span.startMicroseconds ||
-        at.x() > span.endMicroseconds)
+  const std::vector<Span> spans = spansOf(*timing);
+  const Plan& plan = scene().result->plan;
+  const bool isByLaunch = hasRowForEachLaunch(spans, plan);
+  for (size_t i = 0; i < spans.size(); ++i) {
+    const Span& span = spans[i];
+    const size_t row = isByLaunch ? i : span.stream;
+    if (row != static_cast<size_t>(at.y()) || at.x() < span.startMicroseconds || at.x() > span.endMicroseconds)
       continue;
-    return qformat("A {}, from {} to {}", kLabels[span.kind], formatDuration(span.startMicroseconds),
+    std::string what = fmt::format("A {}", kLabels[span.kind]);
+    if (isByLaunch) what = "The kernel " + kernelsOfSpans(spans, plan)[i];
+    return qformat("{}, from {} to {}", what, formatDuration(span.startMicroseconds),
                    formatDuration(span.endMicroseconds));
   }
   return {};
 }
 
 Table TimelineView::table() const {
-  Table rows{{"step", "stream", "start_microseconds", "end_microseconds", "origin"}};
+  Table rows{{"step", "stream", "start_microseconds", "end_microseconds", "origin", "kernel"}};
   const auto& timing = scene().curve.presentMeasurement().timing;
   if (!timing) return rows;
-  for (const Span& span : spansOf(*timing))
+  const std::vector<Span> spans = spansOf(*timing);
+  const std::vector<std::string> kernels = kernelsOfSpans(spans, scene().result->plan);
+  rows.reserve(spans.size() + 1);
+  for (size_t i = 0; i < spans.size(); ++i) {
+    const Span& span = spans[i];
     rows.push_back(rowOf(kSpanKindNames[span.kind], span.stream, span.startMicroseconds, span.endMicroseconds,
-                         kOriginNames[timing->origin]));
+                         kOriginNames[timing->origin], kernels[i]));
+  }
   return rows;
 }
 

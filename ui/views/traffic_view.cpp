@@ -1,6 +1,7 @@
 #include "ui/views/traffic_view.h"
 
-#include "engine/analysis/sectors.h"
+#include "engine/analysis/timed_launches.h"
+#include "engine/estimate/launch_plan.h"
 #include "ui/model/qt_text.h"
 
 namespace warpdial::ui {
@@ -11,41 +12,21 @@ constexpr double kBox = 1;
 constexpr double kArrow = 2;
 constexpr double kRow = kBox + kArrow;
 
-struct Traffic {
-  uint64_t loaded = 0;
-  uint64_t stored = 0;
-
-  void add(Operation operation, uint64_t bytes) {
-    if (operation == Operation::Load) {
-      loaded += bytes;
-    } else {
-      stored += bytes;
-    }
-  }
-  bool any() const { return loaded + stored > 0; }
-};
-
-/// The bytes that the memory system moves to serve an access.
-uint64_t bytesMovedFor(const AccessSummary& access) {
-  // An image's layout is not published, so what its lanes ask for is all that is known.
-  if (access.site.space == Space::Image) return access.laneBytes;
-  if (access.site.space == Space::Constant) return access.total.actual * uint64_t{access.site.bytes};
-  return access.total.actual * uint64_t{kSectorBytes};
-}
-
 /// The copies between host and device. Those to the device count as loaded, and those from it as stored.
-Traffic copiedOverBus(const Experiment& experiment) {
-  Traffic copied;
+Footprint copiedOverBus(const Experiment& experiment) {
+  Footprint copied;
   for (const Step& step : experiment.steps) {
     const auto* copy = std::get_if<CopyStep>(&step);
     if (copy == nullptr) continue;
     const bool fromDevice = experiment.buffers[copy->from.buffer].place == Place::Device;
     const bool toDevice = experiment.buffers[copy->to.buffer].place == Place::Device;
-    if (toDevice && !fromDevice) copied.loaded += copy->bytes;
-    if (fromDevice && !toDevice) copied.stored += copy->bytes;
+    if (toDevice && !fromDevice) copied.loadedBytes += copy->bytes;
+    if (fromDevice && !toDevice) copied.storedBytes += copy->bytes;
   }
   return copied;
 }
+
+std::string_view signOfDram(const MemoryTraffic& traffic) { return traffic.isCutShort ? "≥" : "≈"; }
 
 }  // namespace
 
@@ -65,26 +46,27 @@ void TrafficView::build() {
   const QColor inUseFill = theme().ofWarp(0);
   const TraceReport& trace = scene().result->trace;
   const Plan& plan = scene().result->plan;
-  std::map<Space, Traffic> asked;
-  std::map<Space, Traffic> moved;
+  const bool isOfRun = hasRungOfLaunches(*plan.manifest);
+  std::vector<LaunchTraffic> launches;
+  if (isOfRun) launches = trafficOfLaunches(plan.job(), trace, plan.profile.l2Bytes);
+  MemoryTraffic traffic = totalTraffic(launches);
+  if (!isOfRun) traffic = trafficOfBlock(plan.experiment, trace, plan.profile.l2Bytes);
+  const std::string_view about = isOfRun && traffic.isSampled ? "≈" : "";
   std::optional<int> line = scene().chosenLine();
   if (const Focus focus = scene().focus(); !line && focus.access != nullptr) line = focus.access->site.line;
   std::set<Space> ofLine;
   for (const AccessSummary& access : trace.accesses) {
     const Site& site = access.site;
-    const Space space = site.space == Space::Image ? Space::Texture : site.space;
-    if (site.line == line) ofLine.insert(space);
-    asked[space].add(site.operation, access.laneBytes);
-    moved[space].add(site.operation, bytesMovedFor(access));
+    if (site.line == line) ofLine.insert(site.space == Space::Image ? Space::Texture : site.space);
   }
-  const auto connect = [&](const std::string& path, double x, double top, const Traffic& traffic,
-                           std::string_view bound, uint64_t tracedBlocks) {
-    const uint64_t blocks = std::max<uint64_t>(tracedBlocks, 1);
-    rows_.push_back(rowOf(path, divideUp(traffic.loaded, blocks), divideUp(traffic.stored, blocks), trim(bound)));
+  const auto connect = [&](const std::string& path, double x, double top, const Footprint& bytes,
+                           std::string_view bound) {
+    rows_.push_back(
+        rowOf(isOfRun ? path + ", for the whole experiment" : path, bytes.loadedBytes, bytes.storedBytes, bound));
     QStringList lines;
-    if (traffic.loaded > 0) lines << qformat("↑ {}{}", trim(bound), formatBytes(divideUp(traffic.loaded, blocks)));
-    if (traffic.stored > 0) lines << qformat("↓ {}{}", trim(bound), formatBytes(divideUp(traffic.stored, blocks)));
-    addArrow(QLineF(x, top + 0.1, x, top + kArrow - 0.1), lines, traffic.loaded > 0, traffic.stored > 0);
+    if (bytes.loadedBytes > 0) lines << qformat("↑ {}{}", bound, formatBytes(bytes.loadedBytes));
+    if (bytes.storedBytes > 0) lines << qformat("↓ {}{}", bound, formatBytes(bytes.storedBytes));
+    addArrow(QLineF(x, top + 0.1, x, top + kArrow - 0.1), lines, bytes.loadedBytes > 0, bytes.storedBytes > 0);
   };
   const auto box = [&](double left, double width, int row, const QString& name, bool inUse) {
     addCell({.area = QRectF(left + 0.03, row * kRow, width - 0.06, kBox),
@@ -102,51 +84,74 @@ void TrafficView::build() {
                                     {Space::Texture, "Texture (L1)"},
                                     {Space::Global, "Global (L1)"}}) {
     const bool spills = space == Space::Local && resources.spillBytes > 0;
-    box(column, 1, 1, name, asked[space].any() || spills);
+    const bool isUsed = bytesBothWays(traffic.asked[space]) > 0;
+    box(column, 1, 1, name, isUsed || spills);
     if (ofLine.contains(space)) {
       mainCells().cells.back().fill = theme().accent;
       mainCells().cells.back().ink = theme().paper;
     }
-    if (spills && !asked[space].any()) {
+    if (spills && !isUsed) {
       addArrow(QLineF(column + 0.1, kBox + 0.1, column + 0.1, kRow - 0.1), {"spills"}, true, true);
     } else {
-      connect(fmt::format("registers to {}", kSpaceNames[space]), column + 0.1, kBox, asked[space], " ",
-              trace.tracedBlocks);
+      connect(fmt::format("registers to {}", kSpaceNames[space]), column + 0.1, kBox, traffic.asked[space], about);
     }
     if (space != Space::Shared)
-      connect(fmt::format("{} to L2", kSpaceNames[space]), column + 0.1, kRow + kBox, moved[space], "≤",
-              trace.tracedBlocks);
+      connect(fmt::format("{} to L2", kSpaceNames[space]), column + 0.1, kRow + kBox, traffic.moved[space], "≤");
     ++column;
   }
   box(1, 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
-  const bool staysInL2 = plan.experiment.warmCache && plan.experiment.bufferBytes() <= plan.profile.l2Bytes;
-  Footprint least{};
-  if (!staysInL2) least = footprintOf(trace, scene().launch());
-  connect("L2 to DRAM", 3.1, 2 * kRow + kBox, {.loaded = least.loadedBytes, .stored = least.storedBytes},
-          trace.truncated ? "≥" : "≈", scene().launch().grid.count());
+  connect("L2 to DRAM", 3.1, 2 * kRow + kBox, traffic.dram, signOfDram(traffic));
   box(2.6, 2.4, 3, qformat("DRAM: {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
 
-  const Traffic copied = copiedOverBus(plan.experiment);
-  rows_.push_back(rowOf("DRAM to host, for the whole experiment", copied.loaded, copied.stored, ""));
+  const auto [toDevice, toHost] = copiedOverBus(plan.experiment);
+  rows_.push_back(rowOf("DRAM to host, for the whole experiment", toDevice, toHost, ""));
   QStringList copies;
-  if (copied.loaded > 0) copies << qformat("→ {} in all", formatBytes(copied.loaded));
-  if (copied.stored > 0) copies << qformat("← {} in all", formatBytes(copied.stored));
-  if (!copied.any()) copies << "no copy timed";
-  box(0, 1, 3, "Host", copied.any());
-  addArrow(QLineF(1.02, 3 * kRow + kBox / 2, 2.58, 3 * kRow + kBox / 2), copies, copied.stored > 0, copied.loaded > 0);
+  if (toDevice > 0) copies << qformat("→ {} in all", formatBytes(toDevice));
+  if (toHost > 0) copies << qformat("← {} in all", formatBytes(toHost));
+  box(0, 1, 3, "Host", !copies.isEmpty());
+  if (copies.isEmpty()) copies << "no copy timed";
+  addArrow(QLineF(1.02, 3 * kRow + kBox / 2, 2.58, 3 * kRow + kBox / 2), copies, toHost > 0, toDevice > 0);
   if (ofLine.empty()) line.reset();
-  describe(divideUp(least.loadedBytes + least.storedBytes, scene().launch().grid.count()), line);
+  if (isOfRun) {
+    describeRun(launches);
+  } else {
+    describeBlock(traffic);
+  }
+  explainColours(line);
 }
 
-void TrafficView::describe(uint64_t dram, std::optional<int> line) {
+void TrafficView::describeBlock(const MemoryTraffic& traffic) {
   const uint64_t spilled = scene().result->plan.kernel->resources.spillBytes;
   QString summary = "All lines of one block: ↑ loads, ↓ stores and atomics";
   if (spilled > 0) summary += qformat(". ptxas spills {} a thread, unseen by the trace", formatBytes(spilled));
   summary += "\n≤ if nothing hits in the L1, ≈ if the L2 fetches each byte only once";
   QString answer = "none reaches DRAM";
-  if (dram > 0)
-    answer = qformat("{} {} a block in DRAM", scene().result->trace.truncated ? "≥" : "≈", formatBytes(dram));
+  if (const uint64_t dram = bytesBothWays(traffic.dram); dram > 0)
+    answer = qformat("{} {} a block in DRAM", signOfDram(traffic), formatBytes(dram));
   setTexts("Memory traffic: " + answer, summary);
+}
+
+void TrafficView::describeRun(const std::vector<LaunchTraffic>& launches) {
+  const MemoryTraffic total = totalTraffic(launches);
+  QString summary = "All blocks of the one launch";
+  if (launches.size() > 1) {
+    QStringList parts;
+    for (const LaunchTraffic& launch : launches) {
+      const Footprint& dram = launch.traffic.dram;
+      parts << qformat("{} {}", launch.kernel, formatBytes(bytesBothWays(dram)));
+      rows_.push_back(
+          rowOf("L2 to DRAM, for " + launch.kernel, dram.loadedBytes, dram.storedBytes, signOfDram(launch.traffic)));
+    }
+    summary = qformat("All {} launches: ", launches.size()) + parts.join(", ");
+  }
+  summary += "\n↑ loads, ↓ stores and atomics. Counted, or estimated: ≈ about, ≤ if nothing hits in the L1";
+  QString answer = "none reaches DRAM";
+  if (const uint64_t dram = bytesBothWays(total.dram); dram > 0)
+    answer = qformat("{} {} in DRAM", signOfDram(total), formatBytes(dram));
+  setTexts("Memory traffic: " + answer, summary);
+}
+
+void TrafficView::explainColours(std::optional<int> line) {
   std::vector<LegendEntry> entries{{.label = "in use", .swatches = {{.fill = theme().ofWarp(0)}}},
                                    {.label = "unused", .swatches = {{.fill = theme().empty}}}};
   if (line)
@@ -186,6 +191,11 @@ std::string TrafficView::provenance() const {
   const Result& result = *scene().result;
   std::string text = fmt::format("Traced for {}: the mean of {}", result.plan.profile.name,
                                  counted(result.trace.tracedBlocks, "block"));
+  if (hasRungOfLaunches(*result.plan.manifest)) {
+    const BlockTally blocks = tallyBlocks(result.trace, scene().launch());
+    text = fmt::format("Traced for {}: {} of {}", result.plan.profile.name, grouped(blocks.traced),
+                       counted(blocks.all, "block"));
+  }
   if (result.trace.truncated) text += ", cut short";
   return text;
 }

@@ -1,6 +1,8 @@
-// The memories of a GPU, with one block's traffic on the arrows between them.
+// The memories of a GPU, with the traffic on the arrows between them: that of one block, or that of the whole run
+// where a kernel's rungs differ in their launches.
 #pragma once
 
+#include "engine/analysis/traffic.h"
 #include "ui/plot/figure.h"
 
 namespace warpdial::ui {
@@ -19,8 +21,9 @@ class TrafficView : public Figure {
   /// `up` puts an arrowhead at the start of the path, and `down` at its end. With neither, the line is faint.
   void addArrow(QLineF path, const QStringList& lines, bool up, bool down);
 
-  /// `dram` is the bytes of one block.
-  void describe(uint64_t dram, std::optional<int> line);
+  void describeBlock(const MemoryTraffic& traffic);
+  void describeRun(const std::vector<LaunchTraffic>& launches);
+  void explainColours(std::optional<int> line);
 
   Table rows_;
 };
