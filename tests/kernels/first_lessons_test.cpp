@@ -76,7 +76,7 @@ TEST(DaxpyLesson, SmallBlocksFillHalfOfAnSmOrLessOnEveryGpu) {
     if (!profile.rates) continue;
     EXPECT_LE(planKernel("daxpy", {"block.x=32"}, profile).occupancy.fraction, 0.5) << profile.id;
     EXPECT_EQ(planKernel("daxpy", {"block.x=128"}, profile).occupancy.fraction, 1) << profile.id;
-    // Eight blocks leave most SMs idle, as the lesson on streams says too.
+    // Eight blocks leave SMs idle, and so do the 16 in the lesson on streams.
     EXPECT_GT(profile.multiprocessors, 16) << profile.id;
   }
 }
