@@ -271,6 +271,22 @@ TEST_F(Course, ItStartsWithAddAndGoesOnToItsExercise) {
                                   "The whole machine", "The host"));
 }
 
+TEST_F(Course, AnotherGpuChangesALessonsSizesButNotItsStepOrItsPrediction) {
+  QuizParts parts(preferences, withQuiz);
+  parts.choose("waves");
+  const auto steps = lessonSteps(*kernelNamed("waves"));
+  const auto asked = static_cast<int>(std::ranges::find_if(steps, &LessonStep::isPrediction) - steps.begin());
+  parts.goOn(asked);
+  parts.press("lesson-choice-0");
+  const std::string reply = parts.label("lesson-reply");
+  const std::string blocks = parts.valueOf("blocks");
+  parts.models.experiment.device().choose("t4", GpuPlace::Local);
+  WindowDriver::waitUntil([&] { return parts.valueOf("blocks") != blocks; });
+  EXPECT_EQ(parts.card.step(), static_cast<size_t>(asked) + 1);
+  EXPECT_EQ(parts.label("lesson-reply"), reply);
+  EXPECT_THAT(parts.text(), HasSubstr(parts.valueOf("blocks") + " blocks"));
+}
+
 TEST_F(Course, ProgressThatMakesNoSenseIsPassedOver) {
   preferences.set(Preference::LessonSteps, QVariantMap{{"quiz", 99}, {"copy", "x"}});
   const QVariantMap predictions{{"2", 7}, {"40", 0}, {"0", 1}, {"4", -9}};
