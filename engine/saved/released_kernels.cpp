@@ -46,7 +46,7 @@ std::shared_ptr<const Manifest> recogniseKernel(std::shared_ptr<const Manifest> 
   if (!present || !present->isBuiltIn() || !isReleased(*saved)) return saved;
   // It is compiled whole, as it was then. It stays isolated too, since a command can name it only by its saved file.
   const auto checked = std::make_shared<Manifest>(*saved);
-  checked->program.builtIn = true;
+  checked->program.builtIn = checked->program.keepsAllKernels = true;
   checked->origin = BuiltInKernel{.files = saved->folderFiles(), .reference = present->reference()};
   return checked;
 }

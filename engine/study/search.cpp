@@ -30,7 +30,12 @@ class Search {
     const Device& device = benchmarker_.device();
     if (!manifest_->isBuiltIn() && manifest_->expectedOutput() == nullptr && (device.gpu || manifest_->isUsersCode()))
       baseline_ = benchmarker_.plan(manifest_, start, stop_);
-    estimates_ = !manifest_->isUsersCode() && !device.gpu && !storedRecording(*manifest_, device.profile);
+    estimates_ = !manifest_->isUsersCode() && !device.gpu;
+    if (estimates_) {
+      // A recording of an earlier source has nothing to search.
+      const auto recording = storedRecording(*manifest_, device.profile);
+      estimates_ = !recording || recording->sourceHash != manifest_->textHash();
+    }
     if (!leaders.empty()) {
       compileAhead(leaders);
       speedAt(resolved(start));

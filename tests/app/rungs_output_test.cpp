@@ -34,7 +34,8 @@ TEST(RungsOnTheCommandLine, AFileFromBeforeThemOpensAsItWas) {
   EXPECT_THAT(run.at("shown_source").get<std::string>(), HasSubstr("i < n / DOUBLES"));
   EXPECT_EQ(run.at("rung"), nullptr);
   EXPECT_EQ(run.at("timing").at("origin"), "recorded");
-  EXPECT_THAT(run.at("pin").at("message").get<std::string>(), AllOf(HasSubstr("1,048,576"), Not(HasSubstr("edit"))));
+  EXPECT_THAT(run.at("pin").at("message").get<std::string>(),
+              AllOf(HasSubstr("n 1048576 → 16777216"), Not(HasSubstr("edit"))));
   const Json checked = warpdial({"run", old, "--set", "n=1024", "--runner", standInRunner(), "--json"}).json();
   EXPECT_EQ(checked.at("check").at("correct"), true);
 

@@ -57,12 +57,12 @@ TEST(ReleasedKernels, AreRightByThePresentReferences) {
 }
 
 TEST(ReleasedKernels, OneThatWasEditedIsNotTrusted) {
-  const auto released = findKernel(releasedKernels(), "copy");
-  for (const char* name : {"copy.cu", "grid.cuh", "manifest.json"}) {
+  const auto released = findKernel(releasedKernels(), "intensity");
+  for (const char* name : {"intensity.cu", "grid.cuh", "manifest.json"}) {
     KernelFiles files = *released->folderFiles();
     std::string& text = files.at(name);
     text = text.starts_with('{') ? replaceAll(text, "[256,", "[64,") : text + "\n";
-    const auto changed = std::make_shared<const Manifest>(manifestOf(files, "copy", "saved"));
+    const auto changed = std::make_shared<const Manifest>(manifestOf(files, "intensity", "saved"));
     EXPECT_FALSE(recogniseKernel(changed, builtInCatalogue())->isBuiltIn()) << name;
   }
 }

@@ -18,6 +18,11 @@ TEST(Exploring, EachKernelOpensOnSeveralViewsAndItsLessonsLinksSetTheControls) {
   for (const auto& manifest : builtInCatalogue()) {
     driver.pickKernel(qs(manifest->title));
     EXPECT_GE(driver.window().panes().plots->inSight().size(), 2U) << manifest->id;
+    // The whole lesson leaves out the answer of a prediction that is still open.
+    const auto steps = lessonSteps(*manifest);
+    for (size_t step = 0; step < steps.size(); ++step) {
+      if (steps[step].isPrediction()) driver.window().panes().lesson->predict(step, kSkippedGuess);
+    }
     const auto links = lessonLinks(*manifest);
     for (const LessonLink& link : links)
       EXPECT_THAT(lesson.toHtml().toStdString(), HasSubstr("href=\"set:" + link.target + '"'));

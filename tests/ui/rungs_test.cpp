@@ -84,9 +84,11 @@ TEST_F(RungsInThePane, BringsTheChangeIntoSight) {
 
 TEST_F(RungsInThePane, AConstantFollowsItsSliderInPlace) {
   move("way", 1);
-  auto* pad = source.findChild<QPushButton*>("remedy:0");
-  ASSERT_EQ(pad->text(), "Pad by 1");
-  pad->click();
+  const auto buttons = source.findChildren<QPushButton*>("remedy:0");
+  const auto pad = std::ranges::find_if(buttons, &QPushButton::isVisible);
+  ASSERT_NE(pad, buttons.end());
+  EXPECT_EQ((*pad)->text(), "Pad by 1");
+  (*pad)->click();
   settle();
   EXPECT_EQ(source.text(1), "constexpr int PADDING = 1;\n");
 

@@ -1,6 +1,7 @@
 // The card of the source on its own: its folds, marks and cards, and the list of findings.
 #include <QTest>
 
+#include "engine/saved/released_kernels.h"
 #include "tests/support/sources.h"
 #include "tests/ui/window_support.h"
 #include "ui/model/models.h"
@@ -111,6 +112,7 @@ TEST_F(SourceCard, FollowsTheZoom) {
   EXPECT_TRUE(QTest::qWaitFor([&] { return source.findChild<QPushButton*>("remedy:0")->height() > 1.5 * button; }));
   EXPECT_TRUE(QTest::qWaitFor([&] { return source.viewport()->rect().contains(firstCard().geometry()); }));
   ui::setZoom(1);
+  pane.resize(490, 430);
   settle();
   EXPECT_EQ(QSize(source.widthOf(line), source.rowHeight()), usual);
 }
@@ -122,7 +124,10 @@ TEST(FindingText, SaysInItsTitleThatItRestsOnAGuess) {
   EXPECT_EQ(ui::wordFinding(finding, nullptr).title, "Out of bounds, if the guesses are right");
 }
 
+/// The released transpose chooses its code with macros, as a teacher's kernel may.
 TEST_F(SourceCard, FoldsAndLightsFollowTheKnobs) {
+  experiment.settings().choose(findKernel(releasedKernels(), "transpose"));
+  settle();
   const int direct = lineWith("out[x * n + y]");
   const int tile = lineWith("__shared__");
   EXPECT_TRUE(source.isFolded(direct));
