@@ -116,7 +116,8 @@ void noteMentions(const ptx::Operand& operand, size_t at,
 }
 
 /// Spills are not in the PTX, so they have no line. This is the line that ran with the most values live, where a value
-/// lives from its register's first mention to its last. Among equals it is the one that ran most. 0 if none ran.
+/// lives from its register's first mention to its last. Among those within a tenth of the most it is the one that ran
+/// most, since a value or two more may come only from where the compiler has moved an instruction. 0 if none ran.
 int lineOfMostLiveValues(const ptx::Function& function, const IssueCounts& counts) {
   std::unordered_map<std::string_view, std::pair<size_t, size_t>> spans;
   for (size_t at = 0; at < function.instructions.size(); ++at) {
@@ -127,16 +128,25 @@ int lineOfMostLiveValues(const ptx::Function& function, const IssueCounts& count
     ++changes[span.first];
     --changes[span.second];
   }
-  int line = 0;
+  std::map<int, std::pair<int, uint64_t>> peaks;  // By line: the most values live, and the instructions run.
   int live = 0;
-  std::pair<int, uint64_t> most;
+  int mostLive = 0;
   for (size_t at = 0; at < changes.size(); ++at) {
     live += changes[at];
     const ptx::Instruction& instruction = function.instructions[at];
     const auto count = counts.find(&instruction);
-    if (instruction.line == 0 || count == counts.end() || std::pair(live, count->second) <= most) continue;
-    most = {live, count->second};
-    line = instruction.line;
+    if (instruction.line == 0 || count == counts.end()) continue;
+    auto& [lineLive, lineRuns] = peaks[instruction.line];
+    lineLive = std::max(lineLive, live);
+    lineRuns += count->second;
+    mostLive = std::max(mostLive, live);
+  }
+  int line = 0;
+  uint64_t mostRuns = 0;
+  for (const auto& [number, peak] : peaks) {
+    if (10 * peak.first < 9 * mostLive || peak.second <= mostRuns) continue;
+    mostRuns = peak.second;
+    line = number;
   }
   return line;
 }

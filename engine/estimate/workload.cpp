@@ -15,7 +15,7 @@ constexpr uint64_t kFirstBudget = 1'200'000;
 constexpr uint64_t kLastBudget = 12'000'000;
 constexpr uint64_t kSampleBudget = 200'000;
 constexpr uint64_t kGlanceBudget = 20'000;
-constexpr uint64_t kInputBudget = 50'000'000;
+constexpr uint64_t kInputBudget = 10'000'000;
 constexpr uint32_t kFollowers = 8;
 constexpr uint64_t kSpreadBlocks = 16;
 constexpr uint64_t kL1BesideShared = 24 << 10;  // The L1 and shared memory are one store, this much over the latter.
@@ -54,6 +54,13 @@ trace::DeviceMemory& withInput(trace::DeviceMemory& memory, const Plan& plan, Ea
     fail("an earlier launch does not end within the tracer's budget");
   }
   return memory;
+}
+
+/// How many launches share out the buffers with the shown one, itself included.
+double chunksOfShownLaunch(const Experiment& experiment) {
+  if (experiment.shown().findArgument("chunk") == nullptr) return 1;
+  const auto isChunk = [&](size_t step) { return repeatedStep(experiment, step) == experiment.shownStep; };
+  return 1 + static_cast<double>(std::ranges::count_if(timedLaunches(experiment), isChunk));
 }
 
 class Sampler {
@@ -193,7 +200,7 @@ class Sampler {
       used = memory_.askedBytes;
     }
     double factor = 1;
-    if (used > 0) factor = std::max(factor, whole / used / blocks);
+    if (used > 0) factor = std::max(factor, whole / chunksOfShownLaunch(experiment) / used / blocks);
     if (flops > 0) factor = std::max(factor, experiment.flops / flops / blocks);
     return factor;
   }

@@ -186,6 +186,15 @@ TEST(TeachersSteps, AreCheckedAndTimed) {
   }
 }
 
+TEST(TimedLaunches, ABlockThatIsTooLongToTraceIsScaledToItsChunkAlone) {
+  const auto estimateWith = [](const char* blocks) {
+    return estimateOf(planKernel("streams", {"copies=off", "streams=1", blocks}));
+  };
+  const Estimate scaled = estimateWith("blocks=8");
+  ASSERT_TRUE(scaled.extrapolated);
+  EXPECT_NEAR(scaled.timing.time.microseconds / estimateWith("blocks=32").timing.time.microseconds, 4, 0.5);
+}
+
 TEST(TeachersSteps, AreRefusedWhereAGpuCouldNotRunThem) {
   const auto refusalWith = [](std::string_view from, std::string_view to) {
     return errorOf(
