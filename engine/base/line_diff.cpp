@@ -11,6 +11,12 @@ namespace {
 /// The time to compare unlike texts grows with the square of their length. Past this, all lines count as changed.
 constexpr size_t kMostDiffedLines = 4000;
 
+/// Only its indentation tells which block a closing brace ends.
+std::string_view comparedPartOf(std::string_view line) {
+  if (trim(line) != "}") return trim(line);
+  return line.substr(0, line.find('}') + 1);
+}
+
 std::vector<dtl::edit_t> editsBetween(std::vector<std::string_view> old, std::vector<std::string_view> now) {
   std::vector<dtl::edit_t> edits;
   if (old.size() + now.size() > kMostDiffedLines || old.empty() || now.empty()) {
@@ -18,7 +24,7 @@ std::vector<dtl::edit_t> editsBetween(std::vector<std::string_view> old, std::ve
     edits.insert(edits.end(), now.size(), dtl::SES_ADD);
     return edits;
   }
-  for (auto* lines : {&old, &now}) std::ranges::transform(*lines, lines->begin(), trim);
+  for (auto* lines : {&old, &now}) std::ranges::transform(*lines, lines->begin(), comparedPartOf);
   dtl::Diff<std::string_view> diff(old, now);
   diff.compose();
   std::ranges::transform(diff.getSes().getSequence(), std::back_inserter(edits),

@@ -7,7 +7,7 @@
 
 namespace warpdial {
 
-/// Lines count from 1. One that is only indented otherwise counts as the same.
+/// Lines count from 1. One that is only indented otherwise counts as the same, unless it is a lone `}`.
 class LineDiff {
  public:
   /// A stretch of lines that were added, taken out, or both.

@@ -19,6 +19,12 @@ TEST(LineDiff, NamesWhatCameAndWhatWent) {
   for (const int line : {0, 2, 4, 5}) EXPECT_EQ(diff.lineAfter(line), std::nullopt);
 }
 
+TEST(LineDiff, KeepsTheBraceThatEndsTheFunction) {
+  const LineDiff diff("f {\n  for {\n  }\n  a;\n}\n", "f {\n}\n");
+  EXPECT_EQ(diff.lineAfter(5), 2);
+  EXPECT_THAT(diff.changes(), SizeIs(1));
+}
+
 TEST(LineDiff, AccountsForEveryLineOfBothTexts) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   const auto anyText = [&] {

@@ -75,8 +75,10 @@ TEST_F(Layout, AChipPutsItsViewOrPageInTheLargePlace) {
 }
 
 TEST_F(Layout, TheLargePictureFollowsTheChosenAccess) {
-  const AccessSummary& load = totalOf(driver.scene().result->trace, Space::Global, Operation::Load);
-  window.experiment().results().select(driver.scene().choosing(load));
+  const auto& accesses = driver.scene().result->trace.accesses;
+  const auto load = std::ranges::find(accesses, "in", &AccessSummary::buffer);
+  ASSERT_NE(load, accesses.end());
+  window.experiment().results().select(driver.scene().choosing(*load));
   EXPECT_EQ(plots.large(), View("sectors"));
   driver.click("worst");
   EXPECT_EQ(plots.large(), View("banks"));

@@ -77,7 +77,7 @@ TEST(Window, SaysWhenALaunchWasShrunk) {
 }
 
 TEST(Window, ShowsAWrongResultAsWrong) {
-  const Catalogue catalogue{edited("transpose", "tile[x][column(x, y)]", "tile[y][column(y, x)]")};
+  const Catalogue catalogue{edited("transpose", "= tile[x][y + k]", "= tile[y + k][x]")};
   WindowDriver driver(standIn, &catalogue);
   driver.type("spin:n", 64);
   driver.waitForPoint();
