@@ -52,7 +52,8 @@ bool hasRowForEachLaunch(const std::vector<Span>& spans, const Plan& plan) {
 TimelineView::TimelineView(const Look& look) : Figure(look) {
   xAxis->setLabel("Time (µs)");
   xAxis->setBasePen(QPen(theme().rule));
-  xAxis->setNumberFormat("f");
+  xAxis->setNumberFormat("g");
+  xAxis->setNumberPrecision(9);
   xAxis->grid()->setVisible(true);
   xAxis->grid()->setPen(QPen(theme().edge));
   xAxis->grid()->setZeroLinePen(Qt::NoPen);
@@ -89,9 +90,8 @@ void TimelineView::showLaunches(const std::vector<Span>& spans, const Timing& ti
     const auto row = static_cast<double>(i);
     const double length = spans[i].endMicroseconds - spans[i].startMicroseconds;
     addCell({.area = QRectF(spans[i].startMicroseconds, row + 0.1, length, 0.8),
-             .fill = steps[i] == plan.experiment.shownStep ? theme().accent : others,
-             .text = qs(formatDuration(length))});
-    names.push_back({.position = row + 0.5, .label = qs(kernels[i])});
+             .fill = steps[i] == plan.experiment.shownStep ? theme().accent : others});
+    names.push_back({.position = row + 0.5, .label = qformat("{}: {}", kernels[i], formatDuration(length))});
   }
   const double end = spans.back().endMicroseconds;
   QString summary = qformat("One launch, {}.", kOriginNames[timing.origin]);
@@ -110,7 +110,6 @@ void TimelineView::finish(const std::vector<Tick>& rows, double endMicroseconds,
   setCellAxis(yAxis, {}, rows.size());
   setTicks(yAxis, rows);
   xAxis->setRange(0, 1.02 * endMicroseconds);
-  xAxis->setNumberPrecision(endMicroseconds < 10 ? 1 : 0);
   setTexts(qformat("Timeline: {}{}", timing.origin == Origin::Estimated ? "≈ " : "",
                    formatDuration(timing.time.microseconds)),
            summary);

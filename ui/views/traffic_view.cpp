@@ -144,7 +144,7 @@ void TrafficView::describeRun(const std::vector<LaunchTraffic>& launches) {
     }
     summary = qformat("All {} launches: ", launches.size()) + parts.join(", ");
   }
-  summary += "\n↑ loads, ↓ stores and atomics. Counted, or estimated: ≈ about, ≤ if nothing hits in the L1";
+  summary += "\n↑ loads, ↓ stores. ≈ is an estimate, ≤ the most that can pass the L1, and any other figure is counted";
   QString answer = "none reaches DRAM";
   if (const uint64_t dram = bytesBothWays(total.dram); dram > 0)
     answer = qformat("{} {} in DRAM", signOfDram(total), formatBytes(dram));
