@@ -118,7 +118,7 @@ TEST(TimedLaunches, TheCheckOfTheGridFindsAFaultThatRestsOnAnEarlierLaunch) {
   ASSERT_TRUE(check.hasError());
   EXPECT_EQ(check.findings[0].otherKernel, "gather");
   EXPECT_TRUE(tallyBlocks(check, plan.launch()).isWhole());
-  // The shown launch alone would fit in half of the work of all three.
+  // The shown launch alone would fit in this budget.
   EXPECT_FALSE(
       checkOptionsFor(sample, {.instructions = static_cast<uint64_t>(0.75 * workOfOtherLaunches(sample.trace))})
           .allBlocks);
