@@ -7,6 +7,7 @@
 #include "app/kernel_table.h"
 #include "app/session.h"
 #include "engine/base/table.h"
+#include "engine/plan/shown_source.h"
 #include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 
@@ -151,6 +152,7 @@ int sweepKnobs(const Options& options) {
 
   std::optional<Settings> firstServed;
   bool anyFault = false;
+  std::map<std::string, size_t> generalForms;  // How many points run one, for each reason.
   const auto points = allPoints(sweep.axes());
   const bool complete = forEachPoint(points.size(), [&](size_t index) {
     const SweepPoint& values = points[index];
@@ -158,6 +160,7 @@ int sweepKnobs(const Options& options) {
     if (point.result && point.measurement.status != Status::Refused && !firstServed)
       firstServed = point.result->plan.settings;
     anyFault |= isAtFault(session.gate, point.result, point.measurement);
+    if (point.result && runsGeneralForm(point.result->plan)) ++generalForms[describeGeneralForm(point.result->plan)];
     auto& row = table.emplace_back(tableRow(sweep.axes(), point));
     const auto& timing = point.measurement.timing;
     if (metric) {
@@ -169,6 +172,8 @@ int sweepKnobs(const Options& options) {
   });
   json["complete"] = complete;
   if (!firstServed) fail("every point was refused; the first because {}", table[1].back());
+  for (const auto& [reason, count] : generalForms)
+    fmt::print(stderr, "warpdial: {} That is at {}\n", reason, counted(count, "point"));
   if (options.json) {
     print(json);
   } else {

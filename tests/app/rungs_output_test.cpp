@@ -26,6 +26,8 @@ TEST(RungsOnTheCommandLine, NameTheSourceThatRuns) {
   EXPECT_EQ(general.at("rung").at("file"), "general.cu");
   EXPECT_EQ(general.at("general_form"), "the grid is too small for the data");
   EXPECT_THAT(trace({"--grid", "1"}).out, HasSubstr("The general form runs, because the grid is too small"));
+  EXPECT_THAT(warpdial({"sweep", "stair", "--kernels", folder / "stair", "--over", "grid.x=1,2,3"}).err,
+              HasSubstr("the grid is too small for the data. That is at 1 point\n"));
 }
 
 TEST(RungsOnTheCommandLine, AFileFromBeforeThemOpensAsItWas) {

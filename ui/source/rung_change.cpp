@@ -6,8 +6,8 @@
 
 namespace warpdial::ui {
 
-RungChange RungChange::between(std::string_view before, std::string_view after, const QString& earlierTitle) {
-  RungChange change{.earlierTitle = earlierTitle};
+RungChange RungChange::between(std::string_view before, std::string_view after, const QString& titleBefore) {
+  RungChange change{.earlierTitle = titleBefore};
   const std::vector<std::string_view> lines = linesOf(after);
   std::set<int> all;
   std::set<int> ofCode;

@@ -17,7 +17,7 @@ struct RungChange {
   source::LineRange code{};  ///< From the first change to the last. Comments count only where nothing else differs.
 
   /// Blank lines are passed over.
-  static RungChange between(std::string_view before, std::string_view after, const QString& earlierTitle);
+  static RungChange between(std::string_view before, std::string_view after, const QString& titleBefore);
 
   bool isEmpty() const { return added.empty() && removed.empty(); }
   int removedCount() const;
