@@ -71,8 +71,4 @@ uint64_t Numbers::knob(std::string_view id) const {
   return found->second;
 }
 
-uint64_t Numbers::define(const std::string& name) const {
-  return std::stoull(experiment_->shownModule().defines.at(name));
-}
-
 }  // namespace warpdial

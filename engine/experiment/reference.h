@@ -45,7 +45,6 @@ class Numbers {
   uint64_t integer(std::string_view name) const { return static_cast<uint64_t>(scalar(name)); }
   /// A choice is its index.
   uint64_t knob(std::string_view id) const;
-  uint64_t define(const std::string& name) const;
 
  protected:
   const Experiment& experiment() const { return *experiment_; }
