@@ -60,6 +60,10 @@ template <class A, class B> constexpr auto max(A a, B b) -> decltype(A() + B()) 
 template <class T> constexpr T clamp(T a, T low, T high) { return a < low ? low : high < a ? high : a; }
 using ::llround; using ::llrint; using ::modf; using ::remainder; using ::asinh; using ::acosh; using ::atanh; using ::tgamma;
 using ::nextafter; using ::floorf; using ::ceilf; using ::roundf; using ::sinf; using ::cosf; using ::tanhf; using ::log2f;
+using ::fmaf; using ::tanf; using ::asinf; using ::acosf; using ::atanf; using ::atan2f; using ::sinhf; using ::coshf; using ::exp2f;
+using ::expm1f; using ::log10f; using ::log1pf; using ::cbrtf; using ::hypotf; using ::erff; using ::erfcf; using ::fmodf; using ::truncf;
+using ::rintf; using ::lrintf; using ::lroundf; using ::nearbyintf; using ::copysignf; using ::ldexpf; using ::frexpf; using ::modff;
+using ::fdim; using ::fdimf; using ::scalbn; using ::scalbnf; using ::logb; using ::ilogb; using ::labs; using ::llabs;
 using nullptr_t = decltype(nullptr);
 }
 typedef unsigned long ulong;

@@ -120,7 +120,10 @@ Measurement Benchmarker::estimate(const std::shared_ptr<const Manifest>& manifes
   try {
     const Plan plan = makePlan(manifest, settings, device_.profile, *compiler_, stop, urgency);
     status = Status::NotTimed;
-    if (meantToBeWrong(*manifest, plan.settings)) fail("these settings give a wrong result");
+    // The general form of a rung that may fault has the guard that the rung lacks.
+    const auto& form = plan.experiment.form;
+    const bool isGuarded = form && !form->whyGeneral.empty() && manifest->ladder[form->rung].mayFault;
+    if (!isGuarded && meantToBeWrong(*manifest, plan.settings)) fail("these settings give a wrong result");
     Measurement measurement = untimed(Status::Timed, {});
     measurement.estimate = std::make_shared<const Estimate>(estimateOf(plan, stop));
     measurement.timing = measurement.estimate->timing;

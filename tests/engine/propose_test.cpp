@@ -162,6 +162,13 @@ TEST(Propose, DeviceCodeMayUseTheStandardLibrary) {
   EXPECT_THAT(tracedOutput<float>(plan), ElementsAre(1.25));
 }
 
+TEST(Propose, DeviceCodeMayCallTheFloatFunctionsOfStd) {
+  const Plan plan = planFile(requestOf(
+      "#include <cmath>\n__global__ void k(float* out) { *out = std::fmaf(std::truncf(2.5f), 3, std::fdimf(5, 4)); }",
+      "k", {"out=f32[1]"}));
+  EXPECT_THAT(tracedOutput<float>(plan), ElementsAre(7));
+}
+
 TEST(Propose, EveryCatalogueKernelCanBeCopied) {
   for (const auto& manifest : builtInCatalogue()) {
     if (!manifest->launchesKernel() || !manifest->steps.empty()) continue;
