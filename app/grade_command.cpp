@@ -3,6 +3,7 @@
 #include "app/exercise_folders.h"
 #include "app/json_output.h"
 #include "app/output_paths.h"
+#include "engine/base/encoding.h"
 #include "engine/base/table.h"
 #include "engine/exercise/grading.h"
 #include "engine/exercise/marking_scheme.h"
@@ -81,8 +82,8 @@ std::string gradesCsv(const Options& options, const std::vector<Judgement>& judg
   Table table{{"file", "passed", "message", "cases_passed", "cases", "goals_met", "goals"}};
   for (size_t i = 0; i < judgements.size(); ++i) {
     const Judgement& one = judgements[i];
-    table.push_back(rowOf(options.submissions[i], one.passed, messageWithLine(one), passedAmong(one.cases),
-                          one.cases.size(), passedAmong(one.goals), one.goals.size()));
+    table.push_back(rowOf(convertedToUtf8(options.submissions[i]), one.passed, messageWithLine(one),
+                          passedAmong(one.cases), one.cases.size(), passedAmong(one.goals), one.goals.size()));
   }
   return toCsv(table);
 }

@@ -48,6 +48,11 @@ std::vector<std::string> trafficRow(const std::string& name, const std::string& 
 void addTraffic(Json& json, const Result& result) {
   const Plan& plan = result.plan;
   if (!result.trace.unfollowed.empty() || !plan.manifest->launchesKernel()) return;
+  // Of most of a program's launches, only a summary is kept.
+  const auto lacksRegion = [&](const AccessSummary& access) {
+    return access.site.region >= std::ssize(result.trace.regions);
+  };
+  if (std::ranges::any_of(result.trace.accesses, lacksRegion)) return;
   const std::vector<LaunchTraffic> launches = trafficOfLaunches(plan.job(), result.trace, plan.profile.l2Bytes);
   json["traffic"] = trafficJson(totalTraffic(launches));
   if (launches.size() < 2) return;

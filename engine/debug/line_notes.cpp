@@ -134,7 +134,9 @@ std::string LineNotes::describeAccess(const ThreadAccess& access, bool wasUnwrit
   if (!shape.type || access.bytes < shape.array.elementBytes) return "writes " + name;
   const std::string_view more = access.bytes > shape.array.elementBytes ? ", …" : "";
   const std::string after = shape.elementText(access.after);
-  if (wasUnwritten) return fmt::format("{} ← {}{}", name, withBriefNumbers(after), more);
+  // A float that still holds poison has no value worth showing.
+  const bool wasPoison = shape.elementText(access.before) == "-nan";
+  if (wasUnwritten || wasPoison) return fmt::format("{} ← {}{}", name, withBriefNumbers(after), more);
   return fmt::format("{}: {}{}", name, describeChange(shape.elementText(access.before), after), more);
 }
 

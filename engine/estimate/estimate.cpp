@@ -221,7 +221,18 @@ Estimate sumOfLaunches(const std::map<size_t, Estimate>& launches) {
   return sum;
 }
 
+/// For how long a launch would keep all the SMs busy, if its work were spread evenly over them.
+double busyMicroseconds(const Estimate& launch, uint64_t blocks, int multiprocessors) {
+  double longest = 0;
+  for (const Estimate::Term& term : launch.terms) {
+    if (term.limit != Limit::Latency && term.limit != Limit::Launch) longest = std::max(longest, term.microseconds);
+  }
+  const double shareOfSms = std::min(1.0, static_cast<double>(blocks) / multiprocessors);
+  return shareOfSms * std::min(longest, launch.timing.time.microseconds);
+}
+
 /// Each stream keeps its order. There is an engine for each direction, and room for as many kernels as fill the SMs.
+/// Kernels that run side by side still share the SMs' throughput.
 Estimate schedule(const Plan& plan, const std::map<size_t, Estimate>& launches) {
   const Experiment& experiment = plan.experiment;
   const Rates& rates = plan.profile.rates.value();
@@ -233,6 +244,7 @@ Estimate schedule(const Plan& plan, const std::map<size_t, Estimate>& launches) 
   double end = 0;
   double copying = 0;
   double computing = 0;
+  double smsFreeAt = 0;
   for (size_t index = 0; index < experiment.steps.size(); ++index) {
     const Step& step = experiment.steps[index];
     double* unit = &*std::ranges::min_element(slots);
@@ -250,6 +262,11 @@ Estimate schedule(const Plan& plan, const std::map<size_t, Estimate>& launches) 
     } else {
       length = launches.at(index).timing.time.microseconds;
       computing += length;
+      const double start = std::max(*unit, streams[span.stream]);
+      const uint64_t blocks = std::get<LaunchStep>(step).launch.grid.count();
+      smsFreeAt =
+          std::max(smsFreeAt, start) + busyMicroseconds(launches.at(index), blocks, plan.profile.multiprocessors);
+      length = std::max(length, smsFreeAt - start);
     }
     double& stream = streams[span.stream];
     span.startMicroseconds = stream;

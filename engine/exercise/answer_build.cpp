@@ -79,7 +79,13 @@ AnswerFault missingKernelFault(const Exercise& exercise, const source::Unit& uni
   }
   std::string has = "no kernel";
   if (!others.empty()) has = fmt::format("no kernel named {}, only {:.100}", exercise.kernel, join(others, ", "));
-  return AnswerFault(fmt::format("It has {}. The exercise asks for {}.", has, exercise.signature));
+  std::string message = fmt::format("It has {}. The exercise asks for {}.", has, exercise.signature);
+  const auto& includes = unit.text().includes;
+  const auto unread =
+      std::ranges::find_if(includes, [](const source::Include& one) { return one.quoted && !one.target; });
+  if (unread != includes.end())
+    message += fmt::format(" An answer is one file, so {:.100} was not read.", unread->name);
+  return AnswerFault(message);
 }
 
 /// The names to compile it by, the likeliest first. A template has several.

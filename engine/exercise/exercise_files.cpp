@@ -76,6 +76,7 @@ class ExerciseReader {
     exercise_.task = root_["task"].text();
     exercise_.hints = root_.texts("hints");
     exercise_.views = root_.texts("views");
+    if (exercise_.views.empty()) exercise_.views = {"data", "warps"};  // A case is too small for its speed to tell.
     if (exercise_.views.size() > 4) root_["views"].reject("at most four views");
   }
 

@@ -137,7 +137,8 @@ void findWhatItNeeds(const Manifest& manifest, const std::vector<Axis>& axes, Le
   std::vector<std::string_view> assigned;
   replaceLinks(step.text, [&](const WrittenLink& link) {
     if (link.scheme == kViewScheme) {
-      if (step.view.empty()) step.view = link.target;
+      const ViewTarget target = parseViewTarget(link.target);
+      if (step.view.empty()) std::tie(step.view, step.array) = std::tie(target.view, target.array);
       return std::string();
     }
     if (step.entry.empty()) step.entry = link.address();
@@ -156,6 +157,12 @@ void findWhatItNeeds(const Manifest& manifest, const std::vector<Axis>& axes, Le
 }
 
 }  // namespace
+
+ViewTarget parseViewTarget(std::string_view target) {
+  const size_t slash = target.find('/');
+  if (slash == std::string_view::npos) return {.view = std::string(target)};
+  return {.view = std::string(target.substr(0, slash)), .array = std::string(target.substr(slash + 1))};
+}
 
 std::string replaceLinks(std::string_view markdown, const std::function<std::string(const WrittenLink&)>& render) {
   std::string rendered;

@@ -10,9 +10,8 @@
 namespace warpdial {
 namespace {
 
-// Warp instructions for each block. The first fits in a frame; the second follows where the first was too little.
+// Warp instructions for each block. They fit in a frame, and a longer trace follows where they were too few.
 constexpr uint64_t kQuickBudget = 12'000;
-constexpr uint64_t kFullBudget = 1'000'000;
 
 // A point of the curve cannot be interrupted either, and the next slider move has to wait for it.
 constexpr double kCurveLimitMicroseconds = 40e3;
@@ -181,9 +180,7 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
   if (request.findBest) return;
   if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(*request.manifest, plan, axis, stop);
   if (pictures.awaitsLongerTrace) {
-    uint64_t budget = kFullBudget;
-    if (plan.manifest->isUsersCode()) budget = TraceOptions().blockBudget;
-    pictures = picturesOf(request, plan, budget, stop);
+    pictures = picturesOf(request, plan, TraceOptions().blockBudget, stop);
     listener_({.generation = generation, .content = pictures});
   }
   checkGrid(generation, request, pictures.result, stop);

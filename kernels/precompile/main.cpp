@@ -17,8 +17,10 @@ std::map<std::string, Program> programsOf(const Manifest& manifest) {
   for (const LessonLink& link : lessonLinks(manifest))
     starts.push_back(link.settings);
   std::map<std::string, Program> programs;
-  const auto addProgram = [&](const Program& program) {
-    programs.emplace(programKey(program, profile.compiledFor()), program);
+  const auto addProgram = [&](Program program) {
+    if (program.keepsAllKernels) program.kernel.clear();  // As the compiler gets it.
+    std::string key = programKey(program, profile.compiledFor());
+    programs.emplace(std::move(key), std::move(program));
   };
   const auto add = [&](const Settings& settings) {
     const Settings resolved = resolve(manifest, settings, profile);
@@ -74,14 +76,9 @@ std::string generate() {
       } catch (const Error&) {
         // Some blocks ask for more shared memory than there is. The
         // defaults must compile.
-        if (key ==
-            programKey(
-                programAt(*manifest,
-                          resolve(*manifest, initialSettings(*manifest),
-                                  defaultProfile()),
-                          defaultProfile()),
-                defaultProfile().compiledFor()))
-          throw;
+        const Profile& profile = defaultProfile();
+        const Settings usual = resolve(*manifest, initialSettings(*manifest), profile);
+        if (program.source == programAt(*manifest, usual, profile).source) throw;
       }
     }
   }

@@ -73,7 +73,7 @@ TEST_F(OnGpu, EveryVariantIsRightInAwkwardLaunches) {
       // The tracer rounds an exponential and a linear filter's weights in a way of its own.
       const bool roundsOtherwise =
           id == "softmax" || id == "attention" || (id == "rotate" && std::ranges::count(knobs, "memory=texture") > 0);
-      if (!roundsOtherwise) EXPECT_TRUE(tracerAgrees(*plan));
+      EXPECT_TRUE(roundsOtherwise || tracerAgrees(*plan));
     }
   }
 }

@@ -323,7 +323,8 @@ TEST_F(Course, ANarrowCardCutsNeitherItsHeadingNorItsChoices) {
 TEST_F(Course, EveryViewThatALessonLinksToExists) {
   for (const auto& kernel : builtInCatalogue()) {
     replaceLinks(kernel->lesson, [&](const WrittenLink& link) {
-      EXPECT_TRUE(link.scheme != kViewScheme || View::find(link.target)) << kernel->id << ' ' << link.target;
+      EXPECT_TRUE(link.scheme != kViewScheme || View::find(parseViewTarget(link.target).view))
+          << kernel->id << ' ' << link.target;
       return std::string();
     });
   }

@@ -32,8 +32,9 @@ std::string detailsOf(const Plan& plan, const Timing& timing) {
   }
   if (timing.time.throttled) origin += ", throttled";
   if (plan.manifest->onChip) return fmt::format("{} · {}", origin, time);
-  return fmt::format("{} · {:.0f}% of the peak · {}", origin, 100 * timing.gbPerSecond() / plan.profile.peakGbPerSecond,
-                     time);
+  const double share = timing.gbPerSecond() / plan.profile.peakGbPerSecond;
+  if (share > 1) return fmt::format("{} · {:.1f}× DRAM's peak · {}", origin, share, time);
+  return fmt::format("{} · {:.0f}% of the peak · {}", origin, 100 * share, time);
 }
 
 QString helpOf(const Plan& plan, const Measurement& measurement) {

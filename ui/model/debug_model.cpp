@@ -53,6 +53,14 @@ void DebugModel::setOn(bool on) {
   Q_EMIT changed();
 }
 
+void DebugModel::startAfresh() {
+  close();
+  wanted_->goal = debug::Moment{0};
+  wanted_->choices.focus = {};
+  setOn(true);
+  followExperiment();
+}
+
 bool DebugModel::isSettled() const {
   if (wantedFinding_ || worker_->isFindingWriter()) return false;
   return !isOn_ || (experiment_->isCurrent() && worker_->isAnswered());

@@ -32,6 +32,8 @@ class DebugModel : public QObject {
   /// Whether the window is in Step, and not in Explore. Nothing is built or run for it until then.
   bool isOn() const { return isOn_; }
   void setOn(bool on);
+  /// Turns Step on at the start of the block, wherever it stood before.
+  void startAfresh();
   /// Whether all that was asked for has been answered, by a frame or by the reason for none.
   bool isSettled() const;
   /// The same as Scene::step. It is null unless it is of the present source, controls and block.

@@ -48,9 +48,12 @@ LessonCard::LessonCard(Models& models, Preferences& preferences)
     if (std::exchange(isNewKernel_, false)) QTimer::singleShot(0, this, &LessonCard::resumeIfUntouched);
   });
   // A kernel's first result brings its own plots, which would replace the step's.
-  connect(&models.experiment, &ExperimentModel::plotsWanted, this, [this] {
-    if (std::exchange(awaitsPlots_, false)) askForView();
-  }, Qt::QueuedConnection);
+  connect(
+      &models.experiment, &ExperimentModel::plotsWanted, this,
+      [this] {
+        if (std::exchange(awaitsPlots_, false)) askForView();
+      },
+      Qt::QueuedConnection);
   followKernel();
   connect(&open_, &QAction::toggled, this, &LessonCard::present);
   QTimer::singleShot(0, this, [this] {
@@ -141,9 +144,12 @@ void LessonCard::showStep(size_t step) {
   present();
 }
 
+/// The tiny launch of a `step:` link serves only its own step.
 std::string LessonCard::entryBehind(size_t step) const {
-  while (step > 0 && steps_[step].entry.empty()) --step;
-  return steps_[step].entry;
+  if (!steps_[step].entry.empty()) return steps_[step].entry;
+  while (step > 0 && !steps_[step].entry.starts_with(kLessonScheme)) --step;
+  if (steps_[step].entry.starts_with(kLessonScheme)) return steps_[step].entry;
+  return {};
 }
 
 void LessonCard::enter(size_t step) {
@@ -156,9 +162,10 @@ void LessonCard::enter(size_t step) {
   if (!entered.entry.starts_with(kStepScheme)) models_->debug.setOn(false);
   if (!entered.entry.empty()) {
     text().follow(entered.entry);
-  } else if (!comesFromLast) {
+  } else if (!comesFromLast || steps_[step_ - 1].entry.starts_with(kStepScheme)) {
     restoreSettingsOfStep();
   }
+  text().showArray(entered.array);
   awaitsPlots_ = !showsChosenKernel(models_->experiment);
   askForView();
 }
@@ -170,7 +177,7 @@ void LessonCard::askForView() {
 /// A step that sets nothing was written for the settings that the steps before it left.
 void LessonCard::restoreSettingsOfStep() {
   if (const std::string entry = entryBehind(step_); !entry.empty()) {
-    text().follow(std::string(kLessonScheme) + entry.substr(entry.find(':') + 1));
+    text().follow(entry);
   } else {
     models_->experiment.followLesson(initialSettings(*kernel()), kernel()->opensOn);
   }
@@ -207,8 +214,8 @@ void LessonCard::choose(int index) {
   }
 }
 
-/// Timed plots show other settings than the present ones. The answer's own picture gives it away only if the answer is
-/// about the present settings. What the question itself points to stays in sight.
+/// Timed plots and the occupancy show other settings than the present ones. The answer's own picture gives it away only
+/// if the answer is about the present settings. What the question itself points to stays in sight.
 std::vector<View> LessonCard::viewsToVeil() const {
   if (!awaitsPrediction(step_) || step_ + 1 == steps_.size()) return {};
   const LessonStep& answer = steps_[step_ + 1];
@@ -216,7 +223,8 @@ std::vector<View> LessonCard::viewsToVeil() const {
       settingsOfEntry(*kernel(), entryBehind(step_)) == settingsOfEntry(*kernel(), entryBehind(step_ + 1));
   std::vector<View> views = View::all();
   std::erase_if(views, [&](View view) {
-    const bool tells = view.isTimed() || (keepsSettings && view.name() == answer.view && !view.needsStep());
+    const bool isOfAnswer = view.name() == answer.view && !view.needsStep();
+    const bool tells = view.isTimed() || (isOfAnswer && (keepsSettings || view.name() == "occupancy"));
     return !tells || view.name() == steps_[step_].view;
   });
   return views;

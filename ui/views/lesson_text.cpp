@@ -35,6 +35,8 @@ LessonText::LessonText(ExperimentModel& experiment, DebugModel* debug) : experim
           [this](const QUrl& url) { follow((url.scheme() + ':' + url.path()).toStdString()); });
   connect(&experiment.settings(), &SettingsModel::axesChanged, this, &LessonText::receiveFigures, Qt::QueuedConnection);
   connect(&experiment.device().lessonFigures(), &LessonFigureModel::changed, this, &LessonText::receiveFigures);
+  connect(&experiment.results(), &ResultModel::sceneChanged, this, &LessonText::selectWantedArray,
+          Qt::QueuedConnection);
 }
 
 void LessonText::setKernel(const std::shared_ptr<const Manifest>& kernel) {
@@ -45,6 +47,8 @@ void LessonText::setKernel(const std::shared_ptr<const Manifest>& kernel) {
     followAgain(*before);
   } else {
     followed_.clear();
+    wantedArray_.clear();
+    hasSelected_ = false;
   }
 }
 
@@ -69,7 +73,10 @@ void LessonText::follow(const std::string& address) {
   // The lesson on screen may still be that of the last kernel.
   if (!isOfPresentKernel()) return;
   const std::string target = address.substr(address.find(':') + 1);
-  if (address.starts_with(kViewScheme) && View::find(target)) Q_EMIT viewWanted(target);
+  if (const ViewTarget shown = parseViewTarget(target); address.starts_with(kViewScheme) && View::find(shown.view)) {
+    showArray(shown.array);
+    Q_EMIT viewWanted(shown.view);
+  }
   if (!address.starts_with(kLessonScheme) && !address.starts_with(kStepScheme)) return;
   attempt(this, "Not set", [&] {
     const LessonLink link = parseLessonLink(*kernel_, target);
@@ -77,8 +84,26 @@ void LessonText::follow(const std::string& address) {
     followed_ = address;
     followedTo_ = link.settings;
     experiment_->followLesson(link.settings, link.axis.knob.id);
-    if (steps) debug_->setOn(true);
+    if (steps) debug_->startAfresh();
   });
+}
+
+void LessonText::showArray(const std::string& name) {
+  if (std::exchange(hasSelected_, false)) experiment_->results().select(experiment_->scene().selection.cleared());
+  wantedArray_ = name;
+  selectWantedArray();
+}
+
+void LessonText::selectWantedArray() {
+  const Scene& scene = experiment_->scene();
+  if (wantedArray_.empty() || !scene.result || !experiment_->isCurrent()) return;
+  const std::vector<AccessSummary>& accesses = scene.result->trace.accesses;
+  const auto access = std::ranges::find(accesses, wantedArray_, &AccessSummary::buffer);
+  if (access == accesses.end() && scene.awaitsLongerTrace) return;
+  wantedArray_.clear();
+  if (access == accesses.end()) return;
+  hasSelected_ = true;
+  experiment_->results().select(scene.choosing(*access));
 }
 
 QString LessonText::origin() const { return qs(figures_.originWords(markdown_)); }

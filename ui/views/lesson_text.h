@@ -21,6 +21,8 @@ class LessonText : public QTextBrowser {
   void write(std::string markdown);
   /// As a click on the link with that address.
   void follow(const std::string& address);
+  /// Selects the first access to that array, once the present settings have a result. An empty name takes that back.
+  void showArray(const std::string& name);
 
   // Where the figures of the written text are from. Empty if it has none.
   QString origin() const;          ///< "recorded on an H100", "estimated for the T4"
@@ -44,6 +46,7 @@ class LessonText : public QTextBrowser {
  private:
   bool isOfPresentKernel() const { return kernel_ && kernel_ == experiment_->lessonKernel(); }
   void followAgain(const Manifest& before);
+  void selectWantedArray();
   void receiveFigures();
   std::string markdownWithFigures();
   void layOut();
@@ -58,6 +61,8 @@ class LessonText : public QTextBrowser {
   bool endsWithOrigin_ = false;
   std::string followed_;  ///< The address of the last link that set the controls.
   Settings followedTo_;
+  std::string wantedArray_;
+  bool hasSelected_ = false;
 };
 
 }  // namespace warpdial::ui
