@@ -1,6 +1,7 @@
 #include "engine/verify/expected_output.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/settings_scope.h"
 #include "engine/plan/compiler.h"
 #include "engine/verify/agreement.h"
 #include "engine/verify/kernel_outputs.h"
@@ -13,8 +14,12 @@ bool holdsAt(const Plan& plan) { return holds(*plan.manifest, plan.settings, pla
 /// Gives the reference the arguments that only the plan's rung has. Returns the names of those that the rung replaces.
 std::vector<std::string> addRungsArguments(const Plan& plan, std::vector<ArgumentSpec>& arguments) {
   std::vector<std::string> replaced;
-  if (!plan.experiment.form) return replaced;
-  for (const ArgumentSpec& spec : plan.manifest->ladder[plan.experiment.form->rung].arguments) {
+  const std::vector<Rung>& ladder = plan.manifest->ladder;
+  if (ladder.empty()) return replaced;
+  // The plan may be that of an edited copy, whose own rung is not one of this ladder's.
+  Scope scope;
+  defineSettings(scope, *plan.manifest, plan.settings);
+  for (const ArgumentSpec& spec : ladder[chooseRung(ladder, scope)].arguments) {
     const auto common = std::ranges::find(arguments, spec.name, &ArgumentSpec::name);
     if (common == arguments.end()) {
       arguments.push_back(spec);

@@ -1,4 +1,7 @@
 // `warpdial grade`, and the worked example of a teacher's folder.
+#include <QCoreApplication>
+#include <QProcess>
+
 #include "engine/platform/files.h"
 #include "tests/app/command.h"
 #include "tests/engine/answers.h"
@@ -72,6 +75,25 @@ TEST(Grade, WritesOneCsvThatIsSafeInASpreadsheetAndReplacesNoAnswer) {
   }
   EXPECT_EQ(readFile(folder / "answer.txt", 1000), rightSum());
   EXPECT_THAT(grade({"grade", "vector-sum", "answer.txt"}).err, HasSubstr("is not an exercise (vector-add, "));
+}
+
+TEST(Grade, TheCsvIsUtf8WhateverAFileIsCalledAndAnUnreadIncludeIsNamed) {
+  const TemporaryFolder folder;
+  const Strings names{
+      "l\xF6sung der \xFC"
+      "bung.cu",
+      "lösung.cu", "答案.cu"};
+  for (const std::string& name : names) folder.write(name, "#include \"right.cu\"\n");
+  folder.write("right.cu", rightSum());
+  // The arguments pass through a shell, since a QString cannot hold the first name.
+  const std::string command =
+      fmt::format("cd '{}' && '{}/warpdial' grade vector-add l*.cu 答案.cu --csv marks.csv >/dev/null", folder / "",
+                  QCoreApplication::applicationDirPath().toStdString());
+  EXPECT_EQ(QProcess::execute("sh", {"-c", QString::fromStdString(command)}), 1);
+  const std::string csv = readFile(folder / "marks.csv", 10'000);
+  EXPECT_EQ(QString::fromStdString(csv).toStdString(), csv);
+  EXPECT_THAT(
+      csv, AllOf(HasSubstr("\nlösung.cu,false"), HasSubstr("\n答案.cu,false"), HasSubstr("so right.cu was not read")));
 }
 
 TEST(Grade, AFolderMayHoldOnlyExercisesAndAFaultyOneIsLeftOut) {

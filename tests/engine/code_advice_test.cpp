@@ -122,8 +122,9 @@ TEST(LocalAdvice, WhatIsNoArrayOnTheStackGetsNone) {
 TEST(CodeAdvice, OfTheCatalogueOnlyTheKernelsThatSpillGetAny) {
   for (const auto& [id, knobs] : kernelVariants()) {
     const Plan plan = planKernel(id, knobs);
-    // The fastest matmul spills a little, as the price of two blocks on each SM.
-    const bool mayUseLocalMemory = id == "spill" || (id == "matmul" && plan.kernel->entry().maxBlock);
+    // Launch bounds buy the fastest matmul two blocks on each SM, and attention its largest blocks, with a few spills.
+    const bool mayUseLocalMemory =
+        id == "spill" || ((id == "matmul" || id == "attention") && plan.kernel->entry().maxBlock);
     const bool usesLocalMemory = mayUseLocalMemory && plan.kernel->resources.stackBytes > 0;
     const auto findings = traceAndAnalyse(plan.job(), {.blocks = {0}}).findings;
     EXPECT_EQ(std::ranges::count(findings, FindingKind::DoublePrecision, &Finding::kind), 0) << id;

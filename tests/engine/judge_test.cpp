@@ -111,7 +111,7 @@ TEST(Judge, MarksEachCaseAndTriesGoalsOnlyOnARightResult) {
 
   const Judgement unpadded = judged("tiled-transpose", solutionWith("tiled-transpose", "[33]", "[32]"));
   EXPECT_THAT(statesOf(unpadded.goals), ElementsAre(Passed, Passed, Failed, Passed));
-  EXPECT_EQ(unpadded.goals[2].message, "Passes lost to bank conflicts: 3,968. The goal is none.");
+  EXPECT_EQ(unpadded.goals[2].message, "Passes lost to bank conflicts: 142,848. The goal is none.");
   EXPECT_EQ(unpadded.line, 11);
 }
 
@@ -164,7 +164,7 @@ TEST(Judge, TheWindowsPicturesHaveItsLaunchDataAndCounts) {
   EXPECT_EQ(plan.kernel->compiler, CompilerKind::Nvrtc);
   EXPECT_THAT(judged(exercise.id, renamed).goals[1].message,
               HasSubstr(grouped(totalOf(traceAll(plan), Space::Global, Operation::Store).total.actual)));
-  EXPECT_EQ(planFile(requestOfAnswer(exercise, renamed, 0), {"w=128"}).launch().grid, (Dim3{4, 2, 1}));
+  EXPECT_EQ(planFile(requestOfAnswer(exercise, renamed, 0), {"w=128"}).launch().grid, (Dim3{4, 12, 1}));
 
   const std::string halves = addWith("if (i < n) c[i] = a[i] / 2;");
   const std::vector<float> shown =

@@ -211,5 +211,14 @@ TEST(Roofs, TilingMovesAMatmulToTheRight) {
   EXPECT_LT(4 * atL1[2], atL1[3]);
 }
 
+TEST(LessonSteps, EveryArrayThatAStepNamesIsOneOfItsKernel) {
+  for (const auto& kernel : builtInCatalogue()) {
+    for (const LessonStep& step : lessonSteps(*kernel)) {
+      if (step.array.empty()) continue;
+      EXPECT_THAT(kernel->arguments, Contains(::testing::Field(&ArgumentSpec::name, step.array))) << kernel->id;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace warpdial::testing

@@ -1,6 +1,7 @@
 // The lesson card, the start page, the last place and the glossary, each on the models alone.
 #include <QLineEdit>
 
+#include "engine/debug/step_frame.h"
 #include "engine/propose/open_file.h"
 #include "kernels/catalogue.h"
 #include "tests/ui/window_support.h"
@@ -318,6 +319,42 @@ TEST_F(Course, ANarrowCardCutsNeitherItsHeadingNorItsChoices) {
     EXPECT_GE(button.width(), button.sizeHint().width());
     EXPECT_EQ(button.visibleRegion(), QRegion(button.rect())) << name;
   }
+}
+
+TEST_F(Course, AStepLinkStartsAfreshAndServesOnlyItsOwnStep) {
+  CourseParts parts(preferences);
+  DebugModel& debug = parts.models.debug;
+  const auto waitForFrame = [&] {
+    WindowDriver::waitUntil([&] { return debug.isSettled() && debug.frame() != nullptr; });
+  };
+  parts.card.openLesson(findKernel(parts.settings().catalogue(), "add"));
+  parts.press("lesson-next");
+  waitForFrame();
+  const auto start = debug.frame()->moment;
+  debug.step(Heading::Forward, Stride::AllTheWay);
+  waitForFrame();
+  ASSERT_GT(debug.frame()->moment, start);
+  parts.press("lesson-next");
+  parts.press("lesson-next");
+  waitForFrame();
+  EXPECT_EQ(parts.valueOf("block.x"), "4");
+  EXPECT_EQ(debug.frame()->moment, start);
+  parts.press("lesson-next");
+  EXPECT_EQ(parts.valueOf("block.x"), "16");
+}
+
+TEST_F(Course, AViewLinkCanNameTheArrayToShow) {
+  CourseParts parts(preferences);
+  const Scene& scene = parts.models.experiment.scene();
+  parts.card.openLesson(findKernel(parts.settings().catalogue(), "copy"));
+  const std::vector<LessonStep> steps = lessonSteps(*kernelNamed("copy"));
+  const auto ofStores = std::ranges::find(steps, "out", &LessonStep::array);
+  ASSERT_NE(ofStores, steps.end());
+  for (auto step = steps.begin(); step != ofStores; ++step) parts.press("lesson-next");
+  WindowDriver::waitUntil([&] { return scene.selection.access.has_value(); });
+  EXPECT_EQ(scene.focus().access->site.operation, Operation::Store);
+  parts.press("lesson-next");
+  EXPECT_FALSE(scene.selection.access);
 }
 
 TEST_F(Course, EveryViewThatALessonLinksToExists) {

@@ -53,7 +53,9 @@ TEST_F(SpeedViews, TheTimelineHasTheReadoutsTimeAndSaysWhyItsBarsAreLonger) {
   const Figure& recorded = drawTimeline();
   const double time = experiment.scene().curve.presentMeasurement().timing.value().time.microseconds;
   EXPECT_EQ(recorded.title().toStdString(), "Timeline: " + formatDuration(time));
-  EXPECT_THAT(recorded.summary().toStdString(), HasSubstr("6% longer"));
+  const auto& spans = experiment.scene().curve.presentMeasurement().timing.value().timeline;
+  const double end = std::ranges::max(spans, {}, &Span::endMicroseconds).endMicroseconds;
+  EXPECT_THAT(recorded.summary().toStdString(), HasSubstr(fmt::format("{:.0f}% longer", 100 * (end / time - 1))));
 
   experiment.device().choose("t4", GpuPlace::Local);
   WindowDriver::waitUntil([&] { return experiment.scene().result->plan.profile.id == "t4"; });
