@@ -19,10 +19,7 @@ struct Needs {
   uint64_t textureElements = 0;  ///< As if every texture were in use, so that the default suits each memory space.
 };
 
-Needs needsOf(const Manifest& manifest, Scope& scope) {
-  std::vector<ArgumentSpec> arguments = manifest.arguments;
-  if (!manifest.ladder.empty()) arguments = manifest.ladder[chooseRung(manifest.ladder, scope)].arguments;
-  for (ArgumentSpec& argument : arguments) argument.when.clear();
+Needs needsOf(const std::vector<ArgumentSpec>& arguments, Scope& scope) {
   Experiment experiment;
   const NamedArguments values = evaluateArguments(arguments, scope, experiment);
   Needs result{.totalBytes = experiment.bufferBytes()};
@@ -112,11 +109,14 @@ int64_t defaultSize(const Manifest& manifest, const Profile& profile) {
   Scope scope;
   defineSettings(scope, manifest, initialSettings(manifest));
   scope.define("sms", profile.multiprocessors);
+  std::vector<ArgumentSpec> arguments = manifest.arguments;
+  if (!manifest.ladder.empty()) arguments = manifest.ladder[chooseRung(manifest.ladder, scope)].arguments;
+  for (ArgumentSpec& argument : arguments) argument.when.clear();
   int64_t chosen = knob.stops.front();
   uint64_t lastBytes = 0;
   for (const int64_t size : knob.stops) {
     scope.define(knob.id, static_cast<double>(size));
-    const Needs needs = needsOf(manifest, scope);
+    const Needs needs = needsOf(arguments, scope);
     const uint64_t keptBytes = needs.totalBytes + profile.l2Bytes;  // Evicting the L2 takes a buffer too.
     // Where the size is not what fills the memory, a smaller one is no help.
     const bool grew = needs.totalBytes > std::exchange(lastBytes, needs.totalBytes);

@@ -10,8 +10,9 @@
 namespace warpdial {
 namespace {
 
-// Warp instructions for each block. They fit in a frame, and a longer trace follows where they were too few.
+// Warp instructions for each block. The first fits in a frame; the second follows where the first was too little.
 constexpr uint64_t kQuickBudget = 12'000;
+constexpr uint64_t kFullBudget = 2'000'000;
 
 // A point of the curve cannot be interrupted either, and the next slider move has to wait for it.
 constexpr double kCurveLimitMicroseconds = 40e3;
@@ -180,7 +181,9 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
   if (request.findBest) return;
   if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(*request.manifest, plan, axis, stop);
   if (pictures.awaitsLongerTrace) {
-    pictures = picturesOf(request, plan, TraceOptions().blockBudget, stop);
+    uint64_t budget = kFullBudget;
+    if (plan.manifest->isUsersCode()) budget = TraceOptions().blockBudget;
+    pictures = picturesOf(request, plan, budget, stop);
     listener_({.generation = generation, .content = pictures});
   }
   checkGrid(generation, request, pictures.result, stop);
@@ -236,7 +239,9 @@ void Explorer::compileNeighbours(const Manifest& manifest, const Plan& plan, con
   const std::string present = programAt(manifest, plan.settings, plan.profile).buildHash();
   std::vector<Program> programs;
   const auto add = [&](const Axis& axis, size_t from, size_t to) {
-    if (axis.kind != Axis::Kind::Knob || axis.knob.isSize) return;
+    // In a ladder, the block and the grid may call for another source.
+    const bool isLaunch = axis.kind != Axis::Kind::Knob;
+    if (axis.knob.isSize || (isLaunch && manifest.ladder.empty())) return;
     const Curve curve = emptyCurve(plan, axis);
     const auto order = curve.outward();
     for (size_t i = from; i < std::min(to, order.size()); ++i) {
@@ -244,8 +249,11 @@ void Explorer::compileNeighbours(const Manifest& manifest, const Plan& plan, con
       Settings settings = curve.settingsAt(order[i], plan);
       if (!plan.manifest->isFile()) settings = resolve(*plan.manifest, settings, plan.profile);
       Program program = programAt(manifest, settings, plan.profile);
-      if (program.buildHash() == present) return;  // The compiler never sees this knob.
-      programs.push_back(std::move(program));
+      if (program.buildHash() != present) {
+        programs.push_back(std::move(program));
+      } else if (manifest.ladder.empty()) {
+        return;  // The compiler never sees this knob.
+      }
     }
   };
   add(moved, 1, 3);
@@ -254,7 +262,7 @@ void Explorer::compileNeighbours(const Manifest& manifest, const Plan& plan, con
     if (end == 0) end = 3;
     add(axis, 1, end);
   }
-  add(moved, 3, moved.knob.stops.size());
+  if (moved.kind == Axis::Kind::Knob) add(moved, 3, moved.knob.stops.size());
   compiler_.compileAhead(programs, plan.profile.compiledFor());
 }
 
