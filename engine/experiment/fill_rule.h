@@ -167,6 +167,7 @@ struct SparseEntry {
   FillRule::Bits place = 0;  ///< Among the row's entries.
 };
 
+// NOLINTBEGIN(modernize-use-designated-initializers): the GPU compiles this as C++17.
 /// CSR lists the entries row after row. ELL lists every row's first, then every row's second, and so on.
 WARPDIAL_ANYWHERE SparseEntry sparseEntryAt(const FillRule& rule, FillRule::Bits index) {
   const SparseMatrix& matrix = rule.matrix;
@@ -178,6 +179,7 @@ WARPDIAL_ANYWHERE SparseEntry sparseEntryAt(const FillRule& rule, FillRule::Bits
   const FillRule::Bits rest = place - matrix.longest;
   return {longRow + 1 + rest / matrix.length, rest % matrix.length};
 }
+// NOLINTEND(modernize-use-designated-initializers)
 
 /// A row's columns ascend. They repeat only where the row has more entries than the matrix has columns.
 WARPDIAL_ANYWHERE FillRule::Bits sparseColumn(const SparseMatrix& matrix, SparseEntry entry, FillRule::Bits bits) {

@@ -5,6 +5,7 @@
 #include "engine/experiment/course_link.h"
 #include "engine/measure/calibration.h"
 #include "engine/plan/builds.h"
+#include "engine/plan/shown_source.h"
 #include "engine/propose/open_file.h"
 
 namespace warpdial {
@@ -13,6 +14,8 @@ namespace {
 // Warp instructions for each block. The first fits in a frame; the second follows where the first was too little.
 constexpr uint64_t kQuickBudget = 12'000;
 constexpr uint64_t kFullBudget = 2'000'000;
+// In a grid too small for the data a block seldom ends, and all that it writes until then takes memory.
+constexpr uint64_t kGeneralFormBudget = 500'000;
 
 // A point of the curve cannot be interrupted either, and the next slider move has to wait for it.
 constexpr double kCurveLimitMicroseconds = 40e3;
@@ -181,7 +184,7 @@ void Explorer::draw(uint64_t generation, const ExploreRequest& request, const st
   if (request.findBest) return;
   if (!plan.manifest->isUsersCode() && hasNvrtc()) compileNeighbours(*request.manifest, plan, axis, stop);
   if (pictures.awaitsLongerTrace) {
-    uint64_t budget = kFullBudget;
+    uint64_t budget = runsGeneralForm(plan) ? kGeneralFormBudget : kFullBudget;
     if (plan.manifest->isUsersCode()) budget = TraceOptions().blockBudget;
     pictures = picturesOf(request, plan, budget, stop);
     listener_({.generation = generation, .content = pictures});

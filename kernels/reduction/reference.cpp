@@ -19,7 +19,9 @@ void onCpu(const CpuJob& job) {
   const uint64_t n = job.integer("n");
   const auto* in = job.buffer<uint32_t>("in");
   uint32_t sum = 0;
+  // clang-format off
 #pragma omp parallel for simd reduction(+ : sum)
+  // clang-format on
   for (uint64_t i = 0; i < n; ++i) sum += in[i];
   *job.buffer<uint32_t>("total") = sum;
 }

@@ -4,8 +4,8 @@
 #include <QTextBlock>
 
 #include "ui/model/qt_text.h"
-#include "ui/shell/widgets.h"
 #include "ui/shell/fonts.h"
+#include "ui/shell/widgets.h"
 
 namespace warpdial::ui {
 namespace {
@@ -50,7 +50,8 @@ void spaceLessonParagraphs(QTextDocument& document) {
   for (QTextBlock block = document.begin().next(); block.isValid(); block = block.next()) {
     QTextBlockFormat format = block.blockFormat();
     const auto runs = block.textFormats();
-    const bool isHeading = format.headingLevel() > 0 || (runs.size() == 1 && runs[0].format.fontWeight() >= QFont::Bold);
+    const bool isHeading =
+        format.headingLevel() > 0 || (runs.size() == 1 && runs[0].format.fontWeight() >= QFont::Bold);
     const int room = zoomed(isHeading ? kPadding : kGap / 2);
     if (format.hasProperty(QTextFormat::BlockCodeLanguage) || qRound(format.topMargin()) == room) continue;
     format.setTopMargin(room);
@@ -65,7 +66,8 @@ LessonView::LessonView(ExperimentModel& experiment, DebugModel* debug) : LessonT
   setAccessibleName("Lesson");
   setEndsWithOrigin(true);
   document()->setDocumentMargin(kPadding);
-  connect(this, &QTextBrowser::textChanged, this, [this] { spaceLessonParagraphs(*document()); }, Qt::QueuedConnection);
+  connect(
+      this, &QTextBrowser::textChanged, this, [this] { spaceLessonParagraphs(*document()); }, Qt::QueuedConnection);
   connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
     if (url.scheme() != qs(kPredictScheme)) return;
     Q_EMIT predicted(url.path().section('/', 0, 0).toUInt(), url.path().section('/', 1).toInt());
