@@ -1,6 +1,7 @@
 #include "engine/verify/copy_check.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "engine/base/error.h"
 #include "engine/propose/catalogue_copy.h"

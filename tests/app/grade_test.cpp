@@ -24,7 +24,7 @@ TEST(Grade, EachFileStandsOrFallsAloneAndKeepsItsPlace) {
   const std::string borrows = addWith("if (i < n) c[i] = secretSum(a[i], b[i]);");
   // An empty second member stands for a pass.
   const std::vector<std::pair<std::string, std::string>> files{
-      {folder.write("z.cu", rightSum() + "int main() { fopen(\"" + marker + "\", \"w\"); }"), ""},
+      {folder.write("z.cu", rightSum() + fmt::format(R"(int main() {{ fopen("{}", "w"); }})", marker)), ""},
       {folder.write("loops.cu", addWith("for (;;) __nanosleep(n);")), "It does not finish"},
       {folder.write("wild.cu", addWith("c[-1000000000L * i] = 1;")), "Line 3: Out of bounds"},
       {folder.write("windows.cu", "\xEF\xBB\xBF" + replaceAll(rightSum(), "\n", "\r\n")), ""},

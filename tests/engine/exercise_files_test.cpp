@@ -95,7 +95,7 @@ TEST_F(ExerciseFiles, DamagedFilesGiveAnExerciseOrAnError) {
     KernelFiles files{{"exercise.json", json.dump()}, {"starter.cu", ""}, {"solution.cu", solution}, {"index.cuh", ""}};
     std::string& victim = files[round % 3 == 0 ? "solution.cu" : "exercise.json"];
     victim = damaged(victim);
-    readable += errorOf([&] { requestOfAnswer(exerciseOf(files, "id", "folder"), solution, 0); }) == "no error";
+    if (errorOf([&] { requestOfAnswer(exerciseOf(files, "id", "folder"), solution, 0); }) == "no error") ++readable;
     EXPECT_THAT(requestOfAnswer(sound, damaged(solution), 0).arguments, Not(IsEmpty()));
   }
   EXPECT_THAT(readable, AllOf(Gt(100), ::testing::Lt(1400)));

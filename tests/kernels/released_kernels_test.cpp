@@ -61,7 +61,11 @@ TEST(ReleasedKernels, OneThatWasEditedIsNotTrusted) {
   for (const char* name : {"intensity.cu", "grid.cuh", "manifest.json"}) {
     KernelFiles files = *released->folderFiles();
     std::string& text = files.at(name);
-    text = text.starts_with('{') ? replaceAll(text, "[256,", "[64,") : text + "\n";
+    if (text.starts_with('{')) {
+      text = replaceAll(text, "[256,", "[64,");
+    } else {
+      text += '\n';
+    }
     const auto changed = std::make_shared<const Manifest>(manifestOf(files, "intensity", "saved"));
     EXPECT_FALSE(recogniseKernel(changed, builtInCatalogue())->isBuiltIn()) << name;
   }

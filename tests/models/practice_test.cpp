@@ -20,7 +20,7 @@ std::string addingKernel(std::string_view statement) {
       "}}\n",
       statement);
 }
-const std::string kRightSum = addingKernel("if (i < n) c[i] = a[i] + b[i];");
+std::string rightAdding() { return addingKernel("if (i < n) c[i] = a[i] + b[i];"); }
 
 ui::ExperimentSetup setupWithExercise(const std::string& id) {
   ui::ExperimentSetup setup = setupOn();
@@ -59,7 +59,7 @@ TEST(Practice, APassIsOnlyEverOfTheTextInTheEditor) {
   EXPECT_TRUE(student.plan().program().isolated);
   EXPECT_THAT(student.plan().manifest->file().proposals, Each(Field(&Proposal::basis, Proposal::Basis::Given)));
   EXPECT_THAT(ui::verdictText(student.scene()).label, Not(HasSubstr("No error")));
-  student.write(kRightSum);
+  student.write(rightAdding());
   EXPECT_EQ(student.verdict().label, "Passed");
 
   student.experiment.document().type(addingKernel("if (i < n) c[i] = a[i] - b[i];"));
@@ -72,7 +72,7 @@ TEST(Practice, APassIsOnlyEverOfTheTextInTheEditor) {
 
 TEST(Practice, ParametersMayHaveOtherNames) {
   Student student;
-  student.write(replaceAll(replaceAll(kRightSum, "float* c", "float* sum"), "c[i]", "sum[i]"));
+  student.write(replaceAll(replaceAll(rightAdding(), "float* c", "float* sum"), "c[i]", "sum[i]"));
   EXPECT_EQ(student.experiment.results().refusal(), "");
   EXPECT_NE(student.plan().experiment.shown().findArgument("sum"), nullptr);
   EXPECT_EQ(student.verdict().label, "Passed");
@@ -98,14 +98,14 @@ TEST(Practice, StepGoesToTheFaultOfTheFailedCase) {
 
 TEST(Practice, StartingAgainCanBeUndone) {
   Student student;
-  student.write(kRightSum);
+  student.write(rightAdding());
   student.practice->startAgain();
   student.wait();
   EXPECT_EQ(student.text(), student.practice->exercise()->starter);
   EXPECT_EQ(student.verdict().kind, VerdictKind::Wrong);
   student.undo.undo();
   student.wait();
-  EXPECT_EQ(student.text(), kRightSum);
+  EXPECT_EQ(student.text(), rightAdding());
   EXPECT_EQ(student.verdict().label, "Passed");
 }
 
@@ -117,7 +117,7 @@ TEST(Practice, AnAnswerIsKeptAndASavedExperimentDoesNotReplaceIt) {
   Student student;
   student.write(addingKernel("// Someone else's."));
   student.saving.saveTo(folder / "other.warpdial");
-  student.write(kRightSum);
+  student.write(rightAdding());
   EXPECT_FALSE(student.experiment.document().isModified());
   student.saving.open(loadSaved(folder / "other.warpdial"), folder / "other.warpdial");
   student.wait();
@@ -125,7 +125,7 @@ TEST(Practice, AnAnswerIsKeptAndASavedExperimentDoesNotReplaceIt) {
   EXPECT_EQ(student.verdict().kind, VerdictKind::Wrong);
   student.write(addingKernel("// Edited."));
   student.practice->open("vector-add");
-  EXPECT_EQ(student.text(), kRightSum);
+  EXPECT_EQ(student.text(), rightAdding());
 
   ui::ExperimentSetup without = setupOn();
   without.saved = loadSaved(folder / "other.warpdial");
@@ -136,10 +136,10 @@ TEST(Practice, AFileToHandInHasTheTextAndStaysSealed) {
   const TemporaryFolder folder;
   folder.write("neighbour.cuh", "__device__ float plus(float x, float y) { return x + y; }");
   Student student;
-  student.write(kRightSum);
+  student.write(rightAdding());
   student.experiment.document().saveTo(folder / "mine.cu");
   student.wait();
-  EXPECT_EQ(readFile(folder / "mine.cu", 1000), kRightSum);
+  EXPECT_EQ(readFile(folder / "mine.cu", 1000), rightAdding());
   EXPECT_EQ(student.verdict().label, "Passed");
   student.write("#include \"neighbour.cuh\"\n" + addingKernel("if (i < n) c[i] = plus(a[i], b[i]);"));
   EXPECT_NE(student.experiment.results().refusal(), "");

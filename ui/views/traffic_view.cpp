@@ -26,6 +26,15 @@ Footprint copiedOverBus(const Experiment& experiment) {
   return copied;
 }
 
+std::set<Space> spacesUsedBy(std::optional<int> line, const TraceReport& trace) {
+  std::set<Space> spaces;
+  for (const AccessSummary& access : trace.accesses) {
+    const Site& site = access.site;
+    if (site.line == line) spaces.insert(site.space == Space::Image ? Space::Texture : site.space);
+  }
+  return spaces;
+}
+
 std::string_view signOfDram(const MemoryTraffic& traffic) { return traffic.isCutShort ? "≥" : "≈"; }
 
 }  // namespace
@@ -54,11 +63,7 @@ void TrafficView::build() {
   const std::string_view about = isOfRun && traffic.isSampled ? "≈" : "";
   std::optional<int> line = scene().chosenLine();
   if (const Focus focus = scene().focus(); !line && focus.access != nullptr) line = focus.access->site.line;
-  std::set<Space> ofLine;
-  for (const AccessSummary& access : trace.accesses) {
-    const Site& site = access.site;
-    if (site.line == line) ofLine.insert(site.space == Space::Image ? Space::Texture : site.space);
-  }
+  const std::set<Space> ofLine = spacesUsedBy(line, trace);
   const auto connect = [&](const std::string& path, double x, double top, const Footprint& bytes,
                            std::string_view bound) {
     rows_.push_back(
