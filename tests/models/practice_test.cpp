@@ -70,6 +70,14 @@ TEST(Practice, APassIsOnlyEverOfTheTextInTheEditor) {
   EXPECT_THAT(ui::verdictText(student.scene()).sentences, HasSubstr("c["));
 }
 
+TEST(Practice, APassDoesNotFollowTheStudentToAnotherKernel) {
+  Student student;
+  student.write(rightAdding());
+  ASSERT_EQ(student.verdict().label, "Passed");
+  student.experiment.settings().choose(findKernel(student.experiment.settings().catalogue(), "copy"));
+  EXPECT_EQ(student.scene().answer, nullptr);
+}
+
 TEST(Practice, ParametersMayHaveOtherNames) {
   Student student;
   student.write(replaceAll(replaceAll(rightAdding(), "float* c", "float* sum"), "c[i]", "sum[i]"));

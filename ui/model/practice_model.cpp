@@ -100,6 +100,8 @@ void PracticeModel::followDocument() {
     exercise_ = inFront;
     wantedText_ = judgedText_ = std::nullopt;
     judgement_ = nullptr;
+    // The last pictures stay until the next kernel has its own, but the mark was of another text.
+    if (!exercise_) experiment_->results().showAnswer(nullptr);
   }
   std::optional<std::string> text;
   if (exercise_) text = experiment_->document().request().value().program.source;
