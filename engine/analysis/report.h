@@ -84,6 +84,8 @@ constexpr size_t kMaxPrintedBytes = 1 << 20;
 enum class FatalFault : uint8_t { IllegalAddress, Misaligned, Trap };
 
 struct TraceReport;
+struct BulkTotals;
+struct PipelineLog;
 
 /// A launch that is timed together with the shown one.
 struct OtherLaunch {
@@ -112,6 +114,9 @@ struct TraceReport {
   uint64_t dynamicSharedBytes = 0;                                   ///< Up to the last byte touched.
   std::vector<OtherLaunch> otherLaunches;  ///< In their order. Their errors and warnings are among `findings`.
   bool lacksInput = false;  ///< An earlier launch was only sampled, so some values are not the real ones.
+  // Both are null for a kernel with no such instructions.
+  std::shared_ptr<const BulkTotals> bulk;       ///< What the bulk copies of the traced blocks moved, by line.
+  std::shared_ptr<const PipelineLog> pipeline;  ///< The mbarriers, copies and products of the shown block.
   // Only where the options ask for them.
   std::shared_ptr<trace::DeviceMemory> memory;  ///< After the experiment's last step.
   std::optional<Writer> watched;

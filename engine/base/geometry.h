@@ -57,6 +57,7 @@ struct Launch {
   Dim3 grid;
   Dim3 block;
   uint64_t sharedBytes = 0;  ///< Dynamic shared memory, for each block.
+  Dim3 cluster{};            ///< In blocks.
 
   unsigned warpsPerBlock() const { return static_cast<unsigned>(divideUp(block.count(), kWarpSize)); }
   unsigned idleLanes() const { return warpsPerBlock() * kWarpSize - static_cast<unsigned>(block.count()); }

@@ -72,6 +72,13 @@ struct Fault {
   uint64_t residentBlocks = 0;  ///< For an endless wait: the GPU is full of this many blocks, and no other can start.
 };
 
+// See async_events.h.
+struct Issuer;
+struct MbarrierEvent;
+struct BulkCopy;
+struct WarpgroupProduct;
+struct GroupEvent;
+
 class TraceObserver {
  public:
   virtual ~TraceObserver() = default;
@@ -110,6 +117,21 @@ class TraceObserver {
   virtual void onWaitForCopies(unsigned /*warp*/, LaneMask /*lanes*/, unsigned /*groupsLeft*/) {}
   /// The lanes' copies will have landed for whoever passes that object.
   virtual void onCopiesArrive(uint64_t /*object*/, unsigned /*warp*/, LaneMask /*lanes*/) {}
+
+  // These are told whether or not it wants accesses.
+  virtual void onMbarrier(const MbarrierEvent& /*event*/) {}
+  virtual void onBulkCopy(const BulkCopy& /*copy*/) {}
+  virtual void onProduct(const WarpgroupProduct& /*product*/) {}
+  virtual void onGroup(const GroupEvent& /*event*/) {}
+  /// `fence.proxy.async`, for each space that it covers.
+  virtual void onProxyFence(const Issuer& /*issuer*/, Space /*space*/) {}
+
+  // The blocks of a cluster all begin before any of them runs, and then take turns by suspendBlock and resumeBlock.
+  /// `barrier.cluster`. The phase counts the times that the whole cluster has passed it.
+  virtual void onClusterArrive(const Issuer& /*issuer*/, uint32_t /*phase*/, bool /*releases*/) {}
+  virtual void onClusterPass(const Issuer& /*issuer*/, uint32_t /*phase*/) {}
+  /// In place of onTouch, for the shared memory of the block of that rank. The addresses are as that block sees them.
+  virtual void onRemoteTouch(const Touch& /*touch*/, unsigned /*rank*/) {}
 
   /// Asked as each block starts. It then hears of each warp's instructions, each before its request, until it returns
   /// false for that warp.
