@@ -46,6 +46,10 @@ struct MbarrierEvent {
   uint32_t pendingArrivals = 0;
   int32_t pendingBytes = 0;
   bool endsPhase = false;
+  bool isRelaxed = false;   ///< An arrival or a wait that is `.relaxed`.
+  bool namesState = false;  ///< A wait that names the state that an arrival gave, and not a parity.
+  bool drops = false;       ///< An arrival that later phases will not expect.
+  bool ofCopies = false;    ///< `cp.async.mbarrier.arrive`. Its amount is 0 unless it is `.noinc`.
 };
 
 /// One thread's `cp.async.bulk` or `cp.reduce.async.bulk`. A multicast is told once for each block that it writes.

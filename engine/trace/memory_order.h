@@ -19,7 +19,8 @@ struct MemoryOrder {
   MemoryScope scope = MemoryScope::Device;
   bool acquires = false;
   bool releases = false;
-  bool isStated = false;  ///< The code names an order, as `cuda::atomic` does and `atomicAdd` does not.
+  bool isStated = false;      ///< The code names an order, as `cuda::atomic` does and `atomicAdd` does not.
+  bool isForCluster = false;  ///< Its scope is `.cluster`, which is less than the whole device.
 
   bool isStrong() const { return strength != Strength::Plain; }
 };
