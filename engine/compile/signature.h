@@ -21,7 +21,8 @@ struct Parameter {
   uint64_t offset = 0;  ///< In the block of parameters, or in the variable.
   uint64_t bytes = 0;
   std::vector<Parameter> members{};  ///< Of a struct whose layout is known, with those of inner structs.
-  bool isTexture = false;
+  bool isTexture = false;            ///< Or a surface.
+  bool isSurface = false;
   // Of what a pointer points to, or an array holds.
   ElementType element = ElementType::F32;
   uint64_t targetBytes = 4;

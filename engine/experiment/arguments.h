@@ -31,6 +31,8 @@ struct TextureSpec {
   std::string buffer;
   std::string width = "0";
   std::string linear = "0";
+  bool isSurface = false;
+  std::vector<std::string> surfaceShape{};  ///< What follows a surface's buffer: its sides, and words like "layered".
 };
 
 struct ArgumentSpec {

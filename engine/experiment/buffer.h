@@ -40,7 +40,7 @@ inline bool holdsImage(const FillRule& rule, uint64_t width) {
 /// What a texture gives for a coordinate past its edge.
 enum class TextureEdge : uint8_t { Wrap, Clamp, Mirror, Border };
 
-/// A texture as a program describes it to CUDA.
+/// A texture or a surface, as a program describes it to CUDA.
 struct TextureLayout {
   enum class Shape : uint8_t { Linear, Plain, Layered, Cube, LayeredCube };
 
@@ -54,13 +54,17 @@ struct TextureLayout {
   std::array<float, 4> border{};
   bool normalisedCoordinates = false;
   bool normalisedValues = false;  ///< Integers are read as floats, from 0 or -1 to 1.
+  bool isSurface = false;         ///< Kernels read and write its bytes, and do not sample it.
+  bool isOneRow = false;          ///< Its array is 1-D, which CUDA tells from a 2-D one whose height is 1.
 };
 
 struct TextureValue {
   size_t buffer = 0;
   uint32_t width = 0;  ///< 0 for a 1-D texture over the buffer itself. A 2-D one is a copy, clamped at its edges.
   bool linear = false;
-  std::optional<TextureLayout> layout{};  ///< For a program's texture. It takes the place of `width`.
+  std::optional<TextureLayout> layout{};  ///< For a program's texture, or a surface. It takes the place of `width`.
+
+  bool isSurface() const { return layout && layout->isSurface; }
 };
 
 /// Eight bytes, among a launch's arguments or inside a buffer, that hold an address in a buffer. The tracer and the GPU

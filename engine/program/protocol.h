@@ -508,7 +508,7 @@ namespace warpdial {
 template <typename Archive>
 void serialize(Archive& archive, TextureLayout& layout) {
   archive(layout.shape, layout.offset, layout.type, layout.channels, layout.extent, layout.rowBytes, layout.edges,
-          layout.border, layout.normalisedCoordinates, layout.normalisedValues);
+          layout.border, layout.normalisedCoordinates, layout.normalisedValues, layout.isSurface, layout.isOneRow);
 }
 
 }  // namespace warpdial

@@ -86,7 +86,7 @@ WARPDIAL_FIELDS(SparseMatrix, it.rows, it.length, it.longest, it.every, it.sprea
 WARPDIAL_FIELDS(FillRule, it.type, it.fill, it.count, it.seed, it.range, it.matrix)
 WARPDIAL_FIELDS(BufferValue, it.buffer)
 WARPDIAL_FIELDS(TextureLayout, it.shape, it.offset, it.type, it.channels, it.extent, it.rowBytes, it.edges, it.border,
-                it.normalisedCoordinates, it.normalisedValues)
+                it.normalisedCoordinates, it.normalisedValues, it.isSurface, it.isOneRow)
 WARPDIAL_FIELDS(TextureValue, it.buffer, it.width, it.linear, it.layout)
 WARPDIAL_FIELDS(ByteRange, it.start, it.end)
 WARPDIAL_FIELDS(Argument, it.name, it.value)

@@ -18,7 +18,8 @@ struct TypeInfo {
   uint64_t alignment = 1;
   std::optional<ElementType> number{};  ///< For a number or an enum.
   bool isPointer = false;
-  bool isTexture = false;
+  bool isTexture = false;  ///< Or a surface.
+  bool isSurface = false;
   std::vector<Member> members{};
   /// What a buffer of these is best filled with: the type of its first float, or else of its first number.
   ElementType element = ElementType::U8;

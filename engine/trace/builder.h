@@ -140,6 +140,8 @@ DecodeTable asyncInstructions();
 DecodeTable matrixInstructions();
 DecodeTable videoInstructions();
 DecodeTable textureInstructions();
+DecodeTable surfaceInstructions();
+DecodeTable cacheInstructions();
 DecodeTable warpInstructions();
 
 /// False for a function that CUDA does not supply. The slots hold local addresses.

@@ -9,7 +9,8 @@
 
 namespace warpdial {
 
-/// An image is a 2-D texture. Its addresses are those of its rows, one after another; the GPU's own layout is secret.
+/// An image is a 2-D texture or a surface. Its addresses are those of its rows, one after another; the GPU's own layout
+/// is secret.
 enum class Space : uint8_t { Global, Shared, Constant, Texture, Local, Image };
 constexpr Names<Space, 6> kSpaceNames{{"global", "shared", "constant", "texture", "local", "texture"}};
 
@@ -17,9 +18,10 @@ enum class Operation : uint8_t { Load, Store, Atomic };
 constexpr Names<Operation, 3> kOperationNames{{"load", "store", "atomic"}};
 
 /// The kind of instruction behind an access. Shared memory has few atomics of its own, and ptxas makes loops of the
-/// others: one that locks a bank for each lane or, for 16 bits, one that compares and swaps the whole word.
-enum class Via : uint8_t { Plain, Matrix, AsyncCopy, LockLoop, SwapLoop };
-constexpr Names<Via, 5> kViaNames{{"plain", "matrix", "async-copy", "loop", "loop"}};
+/// others: one that locks a bank for each lane or, for 16 bits, one that compares and swaps the whole word. Remote is
+/// an access to the shared memory of another block of the cluster.
+enum class Via : uint8_t { Plain, Matrix, AsyncCopy, Surface, Remote, LockLoop, SwapLoop };
+constexpr Names<Via, 7> kViaNames{{"plain", "matrix", "async-copy", "surface", "remote", "loop", "loop"}};
 
 /// A buffer, or a variable of the kernel.
 struct Region {

@@ -70,6 +70,9 @@ struct Fault {
   unsigned expected = 0;
   unsigned arrived = 0;
   uint64_t residentBlocks = 0;  ///< For an endless wait: the GPU is full of this many blocks, and no other can start.
+  // For an access outside a surface: the place that it names and the surface's size, with x in bytes.
+  std::array<int32_t, 3> coordinates{};
+  std::array<uint32_t, 3> extent{};
 };
 
 // See async_events.h.
