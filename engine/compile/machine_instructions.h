@@ -42,6 +42,15 @@ enum class MachineKind : uint8_t {
   Call,
   Return,
   Exit,
+  WarpgroupProduct,  ///< HGMMA, QGMMA, IGMMA and BGMMA.
+  WaitForProducts,   ///< WARPGROUP.DEPBAR.
+  BulkCopy,          ///< UTMALDG, UTMASTG, UTMAREDG, UBLKCP and UBLKRED.
+  CommitBulkCopies,  ///< UTMACMDFLUSH.
+  Mbarrier,          ///< Any SYNCS but a wait.
+  WaitAtMbarrier,
+  ArriveAtBarrier,  ///< BAR.ARV.
+  ArriveAtCluster,
+  WaitForCluster,
 };
 
 constexpr uint32_t kMachineInstructionBytes = 16;
@@ -52,6 +61,7 @@ struct MachineInstruction {
   MachineKind kind = MachineKind::Logic;
   bool isConditional = false;  ///< It has a predicate.
   uint8_t bytes = 0;           ///< That each lane of a load or a store moves.
+  bool endsGroup = false;      ///< For a WarpgroupProduct: it is the last before a commit.
 
   // ptxas plans the waits. A result that takes a fixed time is covered by `stallCycles`. Any other instruction counts
   // on one of the warp's six scoreboards until it is done, and a later one waits for that scoreboard to be empty.

@@ -52,6 +52,7 @@ LaunchKind kindOfLaunch(const Estimate& estimate) {
     case Limit::Shared:
     case Limit::Constant:
     case Limit::Issue:
+    case Limit::Power:
     case Limit::Arithmetic: return LaunchKind::OnChip;
     case Limit::Latency:
     case Limit::Tail:

@@ -20,14 +20,15 @@ enum class Limit : uint8_t {
   Blocks,
   Tail,
   Launch,
-  Bus
+  Bus,
+  Power
 };
-constexpr Names<Limit, 14> kLimitNames{{"dram", "dram-pages", "l2", "l1", "shared", "constant", "issue", "arithmetic",
-                                        "atomics", "latency", "blocks", "tail", "launch", "bus"}};
-constexpr Names<Limit, 14> kLimitTitles{{"DRAM bandwidth", "Scattered DRAM", "L2 traffic", "L1 traffic",
+constexpr Names<Limit, 15> kLimitNames{{"dram", "dram-pages", "l2", "l1", "shared", "constant", "issue", "arithmetic",
+                                        "atomics", "latency", "blocks", "tail", "launch", "bus", "power"}};
+constexpr Names<Limit, 15> kLimitTitles{{"DRAM bandwidth", "Scattered DRAM", "L2 traffic", "L1 traffic",
                                          "Shared memory", "Constant cache", "Instruction issue", "Arithmetic",
                                          "Atomics", "Latency", "Starting blocks", "Idle SMs", "Launch overhead",
-                                         "Copies"}};
+                                         "Copies", "Lower clock for power"}};
 
 /// What the L1 and shared memory of one SM can move in a cycle, between them.
 constexpr double kL1PassBytes = 128;
@@ -53,6 +54,7 @@ struct Estimate {
     double doubleFlops = 0;
     double halfFlops = 0;
     double tensorFlops = 0;
+    double tensorWork = 0;  ///< The multiply-adds of f16 that would take the tensor cores as long as tensorFlops do.
     MemoryPath path{};
   };
 

@@ -29,8 +29,13 @@ double peakGflopsOf(const Profile& profile, FlopKind kind) {
   if (!profile.rates) return 0;
   const Rates& rates = *profile.rates;
   const std::array multiplyAdds{rates.f32PerCycle, rates.f64PerCycle,
-                                2 * estimate::smDesignOf(profile.architecture).halfLanes, rates.tensorPerCycle};
+                                2 * estimate::smDesignOf(profile.architecture).halfLanes,
+                                std::max(rates.tensorPerCycle, rates.wgmmaPerCycle)};
   return 2 * multiplyAdds[static_cast<size_t>(kind)] * profile.multiprocessors * rates.megahertz / 1e3;
+}
+
+double peakGflopsOf(const Profile& profile, const FlopCount& flops) {
+  return peakGflopsOf(profile, flops.kind) * (flops.kind == FlopKind::Tensor ? flops.tensorSpeed : 1);
 }
 
 FlopCount flopsIn(const Estimate::Traffic& traffic) {

@@ -9,6 +9,8 @@ constexpr Names<FlopKind, 4> kFlopKindTitles{{"FP32", "FP64", "FP16", "tensor-co
 
 /// From the profile's rates. 0 where it has none, or the GPU lacks that kind of arithmetic.
 double peakGflopsOf(const Profile& profile, FlopKind kind);
+/// Likewise, for the types that those FLOP give the tensor cores.
+double peakGflopsOf(const Profile& profile, const FlopCount& flops);
 
 /// All that the model has counted, and the kind of which there are the most.
 FlopCount flopsIn(const Estimate::Traffic& traffic);

@@ -10,13 +10,15 @@
 namespace warpdial {
 namespace {
 
-constexpr Names<Cause, 9> kCausePhrases{
+constexpr Names<Cause, 11> kCausePhrases{
     {"running its instructions", "waiting for memory", "waiting for room in the queue of requests to memory",
      "waiting for shared memory, a shuffle, a constant or a special function", "waiting out bank conflicts",
      "waiting at a barrier or a fence, here or just before", "waiting for a busy arithmetic pipe",
-     "waiting for the result of the arithmetic just before", "waiting for a branch or for the next instructions"}};
+     "waiting for the result of the arithmetic just before", "waiting for a branch or for the next instructions",
+     "waiting at an mbarrier, for a bulk copy or for other warps",
+     "waiting for the tensor cores to take or finish a wgmma"}};
 
-constexpr Names<Cause, 9> kCauseAdvice{
+constexpr Names<Cause, 11> kCauseAdvice{
     {"Try to do its work in fewer instructions.",
      "Try more loads in flight, from more warps or more a thread, or reuse what was loaded.",
      "Try fewer and wider accesses, such as float4, or to reuse what was loaded.",
@@ -25,7 +27,9 @@ constexpr Names<Cause, 9> kCauseAdvice{
      "Try fewer barriers, smaller blocks, or to give a block's warps equal work.",
      "Try less or cheaper arithmetic, such as float in place of double.",
      "Try to give each thread independent work, such as several sums, or more warps.",
-     "Try to unroll the loop, or to branch less."}};
+     "Try to unroll the loop, or to branch less.",
+     "Try more stages, so that a copy starts longer before its tile is needed.",
+     "Try to give the tensor cores no pause: keep a wgmma in flight, or use a second warpgroup."}};
 
 /// The access in global memory on that line that moves the most sectors beyond its need, if any is costly.
 const AccessSummary* mostScatteredOn(int line, const TraceReport& trace) {

@@ -8,8 +8,9 @@ namespace warpdial {
 
 struct Estimate;
 
-constexpr Names<Cause, 9> kCauseTitles{{"running", "waiting for memory", "full memory queue", "shared or special unit",
-                                        "bank conflicts", "barrier", "busy pipe", "waiting for a result", "branching"}};
+constexpr Names<Cause, 11> kCauseTitles{{"running", "waiting for memory", "full memory queue", "shared or special unit",
+                                         "bank conflicts", "barrier", "busy pipe", "waiting for a result", "branching",
+                                         "mbarrier", "waiting for wgmma"}};
 
 /// A smaller share of the time rounds to 0%.
 constexpr double kLeastShownShare = 0.005;

@@ -27,6 +27,7 @@ struct FlopCount {
   FlopKind kind = FlopKind::F32;  ///< The kind of which there are the most.
   bool isStated = false;          ///< The manifest gives the count. Otherwise it is from the traced instructions.
   bool outweighsBytes = false;    ///< The launch is judged by its FLOP/s, and not by its bandwidth.
+  double tensorSpeed = 1;         ///< Of the tensor cores on these types, over that on f16: 2 for fp8, 0.5 for tf32.
 };
 
 struct Timing {

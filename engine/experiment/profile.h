@@ -29,6 +29,11 @@ struct Rates {
   double tensorPerCycle = 0;  ///< Of f16, summed in f32. It is 0 on a GPU with no tensor cores.
   double pinnedGbPerSecond = 0;
   double pageableGbPerSecond = 0;
+
+  // These are 0 on a GPU that lacks the instruction.
+  double wgmmaPerCycle = 0;   ///< As tensorPerCycle, which is of `mma`.
+  double wgmmaMegahertz = 0;  ///< The clock that its power allows while `wgmma` runs on random data without a pause.
+  double bulkLatencyNs = 0;   ///< From a small bulk copy out of the L2 to the end of the wait for it.
 };
 
 void forEachRate(auto& rates, auto visit) {
@@ -49,6 +54,13 @@ void forEachRate(auto& rates, auto visit) {
   visit("tensor_per_cycle", rates.tensorPerCycle);
   visit("pinned_gb_per_s", rates.pinnedGbPerSecond);
   visit("pageable_gb_per_s", rates.pageableGbPerSecond);
+}
+
+/// The rates of Hopper's instructions. A profile's file need not have them.
+void forEachOptionalRate(auto& rates, auto visit) {
+  visit("wgmma_per_cycle", rates.wgmmaPerCycle);
+  visit("wgmma_megahertz", rates.wgmmaMegahertz);
+  visit("bulk_latency_ns", rates.bulkLatencyNs);
 }
 
 /// How far a figure can be trusted.

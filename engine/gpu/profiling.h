@@ -18,9 +18,11 @@ enum class Cause : uint8_t {
   Pipe,         ///< The arithmetic pipe that it needs is busy.
   Dependency,   ///< It waits for the result of the arithmetic just before.
   Branch,       ///< It waits for a branch, or for its next instructions.
+  Mbarrier,     ///< It waits at an mbarrier, for a bulk copy or for other warps.
+  Wgmma,        ///< It waits for the tensor cores to take or to finish its wgmma.
 };
-constexpr Names<Cause, 9> kCauseNames{
-    {"running", "memory", "memory-queue", "shared", "conflict", "barrier", "pipe", "dependency", "branch"}};
+constexpr Names<Cause, 11> kCauseNames{{"running", "memory", "memory-queue", "shared", "conflict", "barrier", "pipe",
+                                        "dependency", "branch", "mbarrier", "wgmma"}};
 
 /// A number for each Cause.
 using ByCause = std::array<double, kCauseNames.names.size()>;

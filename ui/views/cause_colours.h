@@ -18,6 +18,8 @@ inline QColor colourOf(Cause cause, const Theme& theme) {
     case Cause::Pipe: return rgb(theme.isDark ? 0x2FAE94 : 0x0E8A74);
     case Cause::Dependency: return rgb(theme.isDark ? 0xE27BB0 : 0xB83280);
     case Cause::Branch: return theme.faded(theme.ink, 0.85);
+    case Cause::Mbarrier: return rgb(theme.isDark ? 0xC9976A : 0x8C5A2B);
+    case Cause::Wgmma: return rgb(theme.isDark ? 0xA6D96A : 0x7CB83A);
   }
   return theme.muted;
 }
