@@ -19,6 +19,12 @@ FindingKind findingKindOf(Fault::Kind kind) {
     case Fault::Kind::UnequalMasks:
     case Fault::Kind::AbsentLane:
     case Fault::Kind::UndefinedValue: return FindingKind::BadMask;
+    case Fault::Kind::AccumulatorInFlight:
+    case Fault::Kind::OperandInFlight: return FindingKind::MissingWait;
+    case Fault::Kind::BadDescriptor: return FindingKind::OutOfBounds;
+    case Fault::Kind::PartialWarpgroup:
+    case Fault::Kind::BadRegisterCount: return FindingKind::BadWarpgroup;
+    case Fault::Kind::RegisterShortage:
     case Fault::Kind::Deadlock:
     case Fault::Kind::EndlessWait:
     case Fault::Kind::EndlessPhase: return FindingKind::Hang;

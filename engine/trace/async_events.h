@@ -77,6 +77,7 @@ struct SharedMatrix {
   uint32_t leadingBytes = 0;
   uint32_t strideBytes = 0;
   TileSwizzle swizzle = TileSwizzle::None;
+  unsigned baseOffset = 0;    ///< The row of 128 bytes, from 0 to 7, at which the swizzle's pattern starts.
   bool isTransposed = false;  ///< M or N runs along its rows, and not K.
   unsigned elementBits = 16;
   int region = kNoRegion;

@@ -201,6 +201,7 @@ void Memory::startBlock(BlockMemory& block) const {
   block.shared.assign(sharedBytes_, std::byte{0});
   block.local.assign(localBytes_ * threads_, std::byte{0});
   block.undefinedWords.clear();
+  block.warpgroupMembers.clear();
 }
 
 void Memory::enterBlock(BlockMemory& block) {

@@ -20,12 +20,22 @@ struct UndefinedOrigin {
   LaneMask mask = 0;
 };
 
+/// What a warp has done of the things that all four warps of a warpgroup must do alike.
+struct WarpgroupMember {
+  uint32_t instructions = 0;  ///< How many of those it has run.
+  uint32_t latest = 0;        ///< The position of the last of them.
+  uint32_t registers = 0;     ///< For each thread, since its last `setmaxnreg`; 0 before the first.
+  uint32_t resizedAt = 0;     ///< The position of that `setmaxnreg`.
+  bool hasExited = false;
+};
+
 /// The memory that a block has to itself.
 struct BlockMemory {
   std::vector<std::byte> shared;
   std::vector<std::byte> local;  ///< Each thread's, one after another.
   /// The words of both that hold undefined values: see undefined_values.h.
   std::map<uint64_t, UndefinedOrigin> undefinedWords;
+  std::vector<WarpgroupMember> warpgroupMembers;  ///< By warp. Empty until the block's first wgmma or `setmaxnreg`.
 };
 
 /// Addresses whose bytes lie one after another in the tracer's own memory.

@@ -52,6 +52,13 @@ struct Fault {
     UndefinedValue,  ///< What a shuffle read from a lane that took no part has reached global memory.
     EndlessWait,     ///< In a loop, for a value in memory.
     EndlessPhase,    ///< For the phase of an mbarrier.
+    // These have their details in `expected` and `arrived`: see engine/analysis/warpgroup_findings.cpp.
+    AccumulatorInFlight,  ///< It is used before the wait for its wgmma, which is on `otherLine`.
+    OperandInFlight,      ///< A register of A is written before that wait.
+    BadDescriptor,        ///< A wgmma's matrix reaches outside shared memory.
+    PartialWarpgroup,     ///< Not all of a warpgroup's 128 threads run a wgmma or a `setmaxnreg`.
+    BadRegisterCount,     ///< `setmaxnreg.inc` asks for fewer registers than the warp has, or `.dec` for more.
+    RegisterShortage,     ///< `setmaxnreg.inc` waits for registers that no warp gives up.
     CutShort,
     UnknownInstruction,
   };

@@ -56,6 +56,19 @@ struct UndefinedLanes {
   UndefinedOrigin origin;
 };
 
+/// Which of a warp's registers belong to a wgmma that it has not waited for: see products_in_flight.h.
+struct ProductsInFlight {
+  struct Hold {
+    uint32_t group = 0;          ///< That of the wgmma, counted from 1. It is 0 where no wgmma has held the register.
+    uint32_t product = 0;        ///< The position of the wgmma.
+    uint32_t overwrittenAt = 0;  ///< The position of an op that has written the register since, plus 1.
+    bool isResult = false;       ///< It is an accumulator, and not a part of A.
+  };
+  std::vector<Hold> ofSlot;      ///< Empty until the first wgmma.
+  uint32_t committedGroups = 0;  ///< These two only grow, from one block to the next too.
+  uint32_t finishedGroups = 0;
+};
+
 /// What an op can see of the warp that runs it.
 struct Warp {
   struct alignas(64) Aligned {
@@ -79,6 +92,7 @@ struct Warp {
   /// The space of a barrier of the kernel's own making that it has just looked at: see Access::noteMeeting.
   std::optional<Space> meetsIn;
   UndefinedLanes undefined;
+  ProductsInFlight products;
   std::vector<AccessedRun> accessedRuns;
   std::vector<WidenedRequest> widenedRequests;
   /// The position of each lane's latest store, plus 1. It shows whether a lane that has exited skipped a barrier.
@@ -168,8 +182,9 @@ struct Op {
   Merging merging = Merging::None;
   uint8_t machineBytes = 0;  ///< The bytes that each lane moves in the machine code: see Merging::Resized.
   Progress progress = Progress::None;
-  Slot guard = kNoSlot;  ///< The predicate register that chooses the lanes that run the op.
-  uint32_t target = 0;   ///< For a branch, where it goes. For an access, its Request::instruction.
+  uint8_t fragments = 0;  ///< How many of Code::fragments, from `offset` on, are its operands beside `in` and `out`.
+  Slot guard = kNoSlot;   ///< The predicate register that chooses the lanes that run the op.
+  uint32_t target = 0;    ///< For a branch, where it goes. For an access, its Request::instruction.
   int line = 0;
   uint64_t offset = 0;  ///< Added to the address, or an index into Code::fragments or Code::recursions.
   Role role = Role::Computes;
@@ -207,12 +222,13 @@ constexpr Slot kSpecialSlots = slotOf(Special::Exchange, 6);
 /// A matrix that is spread over the registers of a warp.
 struct Fragment {
   enum class Role : uint8_t { A, B, Accumulator };
-  enum class Element : uint8_t { F16, BF16, TF32, F32, F64, S8, U8, S4, U4, S32 };
+  enum class Element : uint8_t { F16, BF16, TF32, F32, F64, S8, U8, S4, U4, S32, E4M3, E5M2, B1 };
   Role role = Role::A;
   Element element = Element::F16;
   unsigned lines = 0;   ///< The rows of A or of the accumulator, or the columns of B.
   unsigned length = 0;  ///< The elements in each line.
   std::vector<Slot> registers;
+  bool isResult = false;  ///< Its op writes the registers.
 };
 
 /// A call to a function that is already running.
@@ -278,6 +294,8 @@ struct Code {
   bool allocates = false;                     ///< The kernel calls `malloc` or `free`.
   int firstReturnAfterWork = 0;               ///< See CompiledKernel.
   bool merges = false;                        ///< ptxas has changed at least one access.
+  unsigned blockThreads = 0;
+  unsigned threadRegisters = 0;  ///< As ptxas has allotted them. `setmaxnreg` starts from these.
   bool readsClock = false;
   bool spins = false;  ///< The kernel has an instruction with which one lane can wait for another of its warp.
   bool hasBarrier = false;
