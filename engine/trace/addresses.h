@@ -24,8 +24,9 @@ inline Location fromGeneric(uint64_t address) {
 }
 
 /// Shared, constant and local addresses start here, not at 0, so that a negative index still lands near its array. It
-/// is a multiple of 128, so every address keeps its bank.
-constexpr uint64_t kFlatBase = 1 << 20;
+/// is a multiple of 1,024, so every address keeps its bank and its swizzle. In a wgmma's descriptor, it falls on an
+/// unused bit, so a kernel that does not mask the address there works as it does on a GPU.
+constexpr uint64_t kFlatBase = 1 << 19;
 
 /// Each global has a slot of its own and starts in its middle, so that any overrun still names the buffer.
 constexpr uint64_t baseOfGlobal(size_t index) { return (2 * index + 3) * LazyBuffer::kReach; }
