@@ -28,6 +28,7 @@ FindingKind findingKindOf(Fault::Kind kind) {
     case Fault::Kind::Deadlock:
     case Fault::Kind::EndlessWait:
     case Fault::Kind::EndlessPhase: return FindingKind::Hang;
+    case Fault::Kind::BadCopy: return FindingKind::BadCopy;
     case Fault::Kind::CutShort:
     case Fault::Kind::UnknownInstruction: return FindingKind::Incomplete;
     case Fault::Kind::BadCall:

@@ -22,6 +22,7 @@ struct Parameter {
   uint64_t bytes = 0;
   std::vector<Parameter> members{};  ///< Of a struct whose layout is known, with those of inner structs.
   bool isTexture = false;            ///< Or a surface.
+  bool isTensorMap = false;          ///< It is a CUtensorMap, or points to one.
   bool isSurface = false;
   // Of what a pointer points to, or an array holds.
   ElementType element = ElementType::F32;

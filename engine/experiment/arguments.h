@@ -1,11 +1,13 @@
 // The argument language of manifests and of `--arg`: "1024", "0.5", "f32[n*n]:iota", "texture(in)",
-// "texture(image, width, linear)", "f32[3]:0.25,0.5,0.25", "i32[n]:random(bins)", "input.npy".
+// "texture(image, width, linear)", "f32[3]:0.25,0.5,0.25", "i32[n]:random(bins)", "input.npy",
+// "tensormap(a, dims=[k, m], box=[64, 128])".
 #pragma once
 
 #include <functional>
 #include <string>
 #include <vector>
 
+#include <map>
 #include "engine/experiment/experiment.h"
 #include "engine/experiment/expression.h"
 #include "engine/experiment/npy.h"
@@ -34,10 +36,16 @@ struct TextureSpec {
   bool isSurface = false;
   std::vector<std::string> surfaceShape{};  ///< What follows a surface's buffer: its sides, and words like "layered".
 };
+/// It becomes a buffer that holds the map, so it suits a parameter that is a map and one that points to a map.
+struct TensorMapSpec {
+  std::string buffer;
+  /// The words or expressions after each `key=`.
+  std::map<std::string, std::vector<std::string>, std::less<>> options{};
+};
 
 struct ArgumentSpec {
   std::string name;
-  std::variant<ScalarSpec, BufferSpec, TextureSpec> value;
+  std::variant<ScalarSpec, BufferSpec, TextureSpec, TensorMapSpec> value;
   std::string when;    ///< Where this expression is 0, so is the argument.
   std::string text{};  ///< As it was written.
 };

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace warpdial {
 
@@ -57,5 +58,9 @@ TensorMapBytes encodeTensorMap(const TensorMap& map);
 /// The bytes need no mark, since a kernel may build a map from zeros.
 TensorMap decodeTensorMap(std::span<const std::byte, TensorMap::kBytes> bytes);
 bool isMarkedTensorMap(std::span<const std::byte> bytes);
+/// Whether the bytes are in Warpdial's layout, with or without the mark. A driver's map, and most data, are not.
+bool hasTensorMapLayout(std::span<const std::byte, TensorMap::kBytes> bytes);
+/// The offsets of the marked maps among those bytes.
+std::vector<size_t> findTensorMaps(std::span<const std::byte> bytes);
 
 }  // namespace warpdial

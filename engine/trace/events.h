@@ -20,8 +20,8 @@ constexpr Names<Operation, 3> kOperationNames{{"load", "store", "atomic"}};
 /// The kind of instruction behind an access. Shared memory has few atomics of its own, and ptxas makes loops of the
 /// others: one that locks a bank for each lane or, for 16 bits, one that compares and swaps the whole word. Remote is
 /// an access to the shared memory of another block of the cluster.
-enum class Via : uint8_t { Plain, Matrix, AsyncCopy, Surface, Remote, LockLoop, SwapLoop };
-constexpr Names<Via, 7> kViaNames{{"plain", "matrix", "async-copy", "surface", "remote", "loop", "loop"}};
+enum class Via : uint8_t { Plain, Matrix, AsyncCopy, BulkCopy, Surface, Remote, LockLoop, SwapLoop };
+constexpr Names<Via, 8> kViaNames{{"plain", "matrix", "async-copy", "bulk-copy", "surface", "remote", "loop", "loop"}};
 
 /// A buffer, or a variable of the kernel.
 struct Region {

@@ -35,6 +35,8 @@ struct BlockMemory {
   std::vector<std::byte> local;  ///< Each thread's, one after another.
   /// The words of both that hold undefined values: see undefined_values.h.
   std::map<uint64_t, UndefinedOrigin> undefinedWords;
+  /// How many phases of the mbarrier at each address have ended. Its own 64 bits have room only for the parity.
+  std::map<uint64_t, uint32_t> mbarrierPhases;
   std::vector<WarpgroupMember> warpgroupMembers;  ///< By warp. Empty until the block's first wgmma or `setmaxnreg`.
 };
 

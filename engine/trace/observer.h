@@ -59,6 +59,7 @@ struct Fault {
     PartialWarpgroup,     ///< Not all of a warpgroup's 128 threads run a wgmma or a `setmaxnreg`.
     BadRegisterCount,     ///< `setmaxnreg.inc` asks for fewer registers than the warp has, or `.dec` for more.
     RegisterShortage,     ///< `setmaxnreg.inc` waits for registers that no warp gives up.
+    BadCopy,              ///< A bulk copy that the copy engine refuses, or one whose tensor map is none.
     CutShort,
     UnknownInstruction,
   };
@@ -77,6 +78,7 @@ struct Fault {
   unsigned expected = 0;
   unsigned arrived = 0;
   uint64_t residentBlocks = 0;  ///< For an endless wait: the GPU is full of this many blocks, and no other can start.
+  std::string deed{};  ///< What the thread does, in words that follow its name, where the fields above cannot say it.
   // For an access outside a surface: the place that it names and the surface's size, with x in bytes.
   std::array<int32_t, 3> coordinates{};
   std::array<uint32_t, 3> extent{};

@@ -165,7 +165,8 @@ enum class Role : uint8_t {
   // A call's arguments and results, which the tracer keeps in local memory.
   LoadsArgument,
   StoresArgument,
-  Acts,  ///< In some other way on what lies outside the registers, as `printf` does.
+  Acts,          ///< In some other way on what lies outside the registers, as `printf` does.
+  CopiesInBulk,  ///< By the copy engine: see ops/bulk_copy.h.
 };
 
 /// One step of the tracer. A PTX instruction becomes one op or several.
