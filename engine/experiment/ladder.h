@@ -47,8 +47,11 @@ struct Rung {
   std::optional<SourceFile> general{};
   unsigned dimensions = 1;  ///< Of the block and the grid that `source` numbers its threads in.
   std::vector<Requirement> needs{};
+  int leastArchitecture = 0;    ///< As 80 for sm_80. An older GPU lacks the rung.
+  bool isArchSpecific = false;  ///< So does a newer one: the code is for sm_90a, say.
 
   // The manifest's own, where the rung does not replace them.
+  std::optional<Dim3> block{};  ///< The sliders follow it, until they are moved.
   Extents fittedGrid{};
   std::string sharedBytes{};
   std::vector<ArgumentSpec> arguments{};

@@ -14,7 +14,7 @@ struct Settings {
   Dim3 block{};
   std::optional<Dim3> grid{};  ///< Absent: fit the data.
   std::optional<uint64_t> sharedBytes{};
-  bool blockFollows = false;  ///< A file's block is as its expressions say, until it is set.
+  bool blockFollows = false;  ///< The block is as a file's expressions say, or a rung, until it is set.
 
   auto operator<=>(const Settings&) const = default;
 };
