@@ -37,11 +37,6 @@ enum class MachineKind : uint8_t {
   Texture,
   Barrier,
   Fence,
-  Converge,  ///< BSSY, BSYNC, WARPSYNC, and others that only keep order.
-  Branch,
-  Call,
-  Return,
-  Exit,
   WarpgroupProduct,  ///< HGMMA, QGMMA, IGMMA and BGMMA.
   WaitForProducts,   ///< WARPGROUP.DEPBAR.
   BulkCopy,          ///< UTMALDG, UTMASTG, UTMAREDG, UBLKCP and UBLKRED.
@@ -51,6 +46,11 @@ enum class MachineKind : uint8_t {
   ArriveAtBarrier,  ///< BAR.ARV.
   ArriveAtCluster,
   WaitForCluster,
+  Converge,  ///< BSSY, BSYNC, WARPSYNC, and others that only keep order.
+  Branch,
+  Call,
+  Return,
+  Exit,
 };
 
 constexpr uint32_t kMachineInstructionBytes = 16;

@@ -130,6 +130,10 @@ class TraceObserver {
   /// The lanes' copies will have landed for whoever passes that object.
   virtual void onCopiesArrive(uint64_t /*object*/, unsigned /*warp*/, LaneMask /*lanes*/) {}
 
+  /// If not, a wgmma computes nothing and lists no reads, and a tensor copy moves nothing unless its elements are
+  /// integers of 32 or 64 bits. Both are still told. It is for an observer that only times a launch.
+  virtual bool wantsTileValues() const { return true; }
+
   // These are told whether or not it wants accesses.
   virtual void onMbarrier(const MbarrierEvent& /*event*/) {}
   virtual void onBulkCopy(const BulkCopy& /*copy*/) {}
