@@ -9,6 +9,7 @@ namespace {
 
 FindingKind findingKindOf(Fault::Kind kind) {
   switch (kind) {
+    case Fault::Kind::BadRank:
     case Fault::Kind::OutOfBounds: return FindingKind::OutOfBounds;
     case Fault::Kind::UseAfterFree: return FindingKind::UseAfterFree;
     case Fault::Kind::BadFree: return FindingKind::BadFree;
@@ -26,6 +27,7 @@ FindingKind findingKindOf(Fault::Kind kind) {
     case Fault::Kind::BadRegisterCount: return FindingKind::BadWarpgroup;
     case Fault::Kind::RegisterShortage:
     case Fault::Kind::Deadlock:
+    case Fault::Kind::ClusterDeadlock:
     case Fault::Kind::EndlessWait:
     case Fault::Kind::EndlessPhase: return FindingKind::Hang;
     case Fault::Kind::BadCopy: return FindingKind::BadCopy;

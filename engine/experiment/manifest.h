@@ -97,6 +97,8 @@ struct FileRequest {
   /// The catalogue kernel or the exercise that the file began as, if any.
   std::shared_ptr<const CourseLink> courseLink{};
 
+  std::optional<Extents> cluster{};  ///< For a kernel that takes its cluster's size at launch.
+
   /// Adds the argument, replacing any of the same name.
   void set(ArgumentSpec argument);
   /// A key that is equal for requests that mean the same launch of the same text.
@@ -197,6 +199,7 @@ struct Manifest {
 
   // Expressions over the knobs, `block.x`, `block.threads`, `sms` and choices such as `memory.shared`.
   Extents fittedGrid{"1", "1", "1"};
+  Extents cluster{"1", "1", "1"};  ///< A kernel with `__cluster_dims__` has its own.
   std::string sharedBytes = "0";
   std::string usefulBytes = "0";
   std::string work = "0";  ///< 0: the bytes of the buffers.

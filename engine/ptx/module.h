@@ -122,6 +122,9 @@ struct Function {
   std::set<std::string> predicates;  ///< The registers of that type, less their numbers and scopes.
   std::optional<Dim3> maxBlock;
   std::optional<Dim3> requiredBlock;
+  std::optional<Dim3> requiredCluster;       ///< From `__cluster_dims__`.
+  std::optional<unsigned> maxClusterBlocks;  ///< From `__launch_bounds__`.
+  bool needsCluster = false;                 ///< It must be launched with a cluster's size.
 };
 
 /// A line of a file that a `.loc` names.

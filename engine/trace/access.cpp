@@ -33,6 +33,8 @@ Fault Access::faultOf(unsigned lane, Fault::Kind kind) const {
               .position = op_.position,
               .thread = warp_.thread(lane),
               .address = request.addresses[lane]};
+  fault.rank = remoteRank;
+  if (remoteRank >= warp_.memory->clusterBlocks()) fault.kind = Fault::Kind::BadRank;
   if (op_.array == kNoRegion) {
     fault.site.region = warp_.memory->regionNear({.space = site.space, .address = fault.address});
     fault.array = op_.bounds;
@@ -61,8 +63,46 @@ void Access::noteMeeting() {
   if (!waits && site.operation != Operation::Load) warp_.arrivedAt = address;
 }
 
+/// Leaves the lanes that address the same block as the first does, and takes the rank out of their addresses.
+void Access::keepOneRank() {
+  const uint64_t rank = request.addresses[firstLane(request.lanes)] >> kRankShift;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    if (request.addresses[lane] >> kRankShift != rank) request.lanes &= ~(LaneMask{1} << lane);
+    request.addresses[lane] %= uint64_t{1} << kRankShift;
+  }
+  if (rank != warp_.memory->block().rank) remoteRank = static_cast<unsigned>(rank);
+}
+
+/// As Memory::locate. A rank that the cluster lacks has no bytes, as if its block had no shared memory.
+LaneMask Access::locateRemote() {
+  Memory& memory = *warp_.memory;
+  BlockMemory& own = memory.block();
+  BlockMemory none;
+  BlockMemory* other = memory.blockOfRank(remoteRank.value_or(own.rank));
+  memory.enterBlock(other != nullptr ? *other : none);
+  const LaneMask good = memory.locate(Space::Shared, request, site.bytes, site.operation != Operation::Load, at);
+  memory.enterBlock(own);
+  return good;
+}
+
+void Access::reportRemote() const {
+  Site remote = site;
+  remote.via = Via::Remote;
+  warp_.observer->onRequest(remote, request);
+}
+
+void Access::touchRemote(LaneMask silent, LaneMask sets, LaneMask clears) {
+  if (!warp_.reports || !remoteRank) return;
+  const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
+  warp_.observer->onRemoteTouch({.site = site, .request = request, .silent = silent, .sets = sets, .clears = clears},
+                                *remoteRank);
+  request.lanes = lanes;
+}
+
 void Access::locate() {
-  bad_ = request.lanes & ~warp_.memory->locate(site.space, request, site.bytes, site.operation != Operation::Load, at);
+  const bool writes = site.operation != Operation::Load;
+  bad_ = request.lanes &
+         ~(remoteRank ? locateRemote() : warp_.memory->locate(site.space, request, site.bytes, writes, at));
   // The next array may lie just past this one, and the hardware would not notice.
   for (unsigned lane = 0; op_.bounds.bytes != 0 && lane < kWarpSize; ++lane)
     bad_ |= request.lanes & LaneMask{op_.bounds.excludes(request.addresses[lane], site.bytes)} << lane;
@@ -143,8 +183,10 @@ std::optional<Space> takeAddressSpace(Builder& b, const ptx::Operand& address) {
   b.ignore({"volatile", "weak", "relaxed", "acquire", "release", "acq_rel", "mmio", "cta", "cluster", "gpu",  "sys",
             "ca",       "cg",   "cs",      "lu",      "cv",      "wb",      "wt",   "L1",  "L2",      "noftz"});
   if (address.kind != ptx::Operand::Kind::Address) throw Undecodable();
-  constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Shared, Space::Constant, Space::Local};
-  if (const auto space = b.takeOneOf({"global", "shared", "shared::cta", "const", "local"})) return kSpaces[*space];
+  constexpr std::array kSpaces{Space::Global, Space::Shared,   Space::Shared,
+                               Space::Shared, Space::Constant, Space::Local};
+  if (const auto space = b.takeOneOf({"global", "shared", "shared::cta", "shared::cluster", "const", "local"}))
+    return kSpaces[*space];
   if (const auto variable = b.findVariable(address.parts[0].name)) return variable->space;
   return std::nullopt;
 }

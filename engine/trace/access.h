@@ -16,7 +16,8 @@ class Access {
     request.instruction = op.target;
   }
 
-  /// Sets the addresses, and calls `visit` once for each space that the lanes address.
+  /// Sets the addresses, and calls `visit` once for each space that the lanes address, and in shared memory once for
+  /// each block of the cluster.
   template <typename Visit>
   void forEachSpace(const Register& base, uint64_t offset, std::optional<Space> space, LaneMask lanes, Visit visit) {
     while (lanes != 0) {
@@ -30,6 +31,8 @@ class Access {
       uint64_t kept = ~uint64_t{0};  // The bits of an address that count: only the low 32 outside global memory.
       if (site.space != Space::Global) kept = 0xFFFF'FFFF;
       for (unsigned lane = 0; lane < kWarpSize; ++lane) request.addresses[lane] = (base[lane] + offset) & kept;
+      remoteRank.reset();
+      if (site.space == Space::Shared && warp_.memory->clusterBlocks() > 1) keepOneRank();
       request.step = Request::kUneven;
       site.region = op_.array;
       if (site.region == kNoRegion) {
@@ -50,7 +53,9 @@ class Access {
   /// Tells the observer of the request that the machine code makes, which ptxas may have widened or merged away.
   void report() const {
     if (!warp_.reports || (site.space == Space::Local && !warp_.code->hasStack)) return;
-    if (op_.merging == Merging::None) {
+    if (remoteRank) {
+      reportRemote();
+    } else if (op_.merging == Merging::None) {
       warp_.observer->onRequest(site, request);
     } else {
       reportMerged();
@@ -61,6 +66,10 @@ class Access {
     const bool mayRace = site.space == Space::Shared || (site.space == Space::Global && site.region != kNoRegion &&
                                                          warp_.code->writtenRegions[site.region]);
     if (!mayRace || request.lanes == bad_) return;
+    if (remoteRank) {
+      touchRemote(silent, sets, clears);
+      return;
+    }
     if (op_.order.isStrong() && warp_.code->waits) noteMeeting();
     if (!warp_.reports) return;
     const LaneMask lanes = std::exchange(request.lanes, request.lanes & ~bad_);
@@ -72,10 +81,15 @@ class Access {
   Request request;
   alignas(64) LanePointers at;
   bool anyAlignment = false;
+  std::optional<unsigned> remoteRank;  ///< Set where the shared memory is another block's.
 
  private:
   static LaneMask lanesIn(Space space, const Register& base, uint64_t offset, LaneMask lanes);
   void reportMerged() const;
+  void keepOneRank();
+  LaneMask locateRemote();
+  void reportRemote() const;
+  void touchRemote(LaneMask silent, LaneMask sets, LaneMask clears);
   bool isOnHeap() const { return warp_.memory->isOnHeap(site.region); }
   void checkHeap();
   void noteMeeting();

@@ -28,6 +28,10 @@ inline Location fromGeneric(uint64_t address) {
 /// unused bit, so a kernel that does not mask the address there works as it does on a GPU.
 constexpr uint64_t kFlatBase = 1 << 19;
 
+/// As on the hardware, a shared address has the rank of its block in its top byte. Reports give addresses without it.
+constexpr unsigned kRankShift = 24;
+constexpr unsigned kMostClusterBlocks = 16;
+
 /// Each global has a slot of its own and starts in its middle, so that any overrun still names the buffer.
 constexpr uint64_t baseOfGlobal(size_t index) { return (2 * index + 3) * LazyBuffer::kReach; }
 

@@ -12,6 +12,11 @@ struct Block {
   std::vector<WarpRunner> warps{};
   Barriers barriers;
   BlockMemory memory{};
+
+  // The block that was asked for holds the rest of its cluster: see cluster_turns.h.
+  std::vector<Block> mates{};  ///< In the order of their ranks.
+  unsigned runningRank = 0;    ///< Of the one that the observer last heard begin or resume.
+  bool hasEnded = false;       ///< Kept only in a cluster.
 };
 
 /// Why a block stopped running.

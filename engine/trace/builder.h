@@ -65,6 +65,7 @@ class Builder {
   Code& code() const { return context_.code; }
   const Frame& frame() const { return frame_; }
   const Memory& memory() const { return context_.memory; }
+  const Launch& launch() const { return context_.launch; }
 
   // Modifiers are taken as they are understood. One that is left over makes the instruction unknown.
   bool take(std::string_view modifier);
@@ -143,6 +144,7 @@ DecodeTable textureInstructions();
 DecodeTable surfaceInstructions();
 DecodeTable cacheInstructions();
 DecodeTable warpInstructions();
+DecodeTable clusterInstructions();
 
 /// False for a function that CUDA does not supply. The slots hold local addresses.
 bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const Slot> arguments);

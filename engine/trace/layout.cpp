@@ -17,6 +17,7 @@ Memory::Memory(DeviceMemory& device, Job job, size_t step)
   const CompiledKernel& kernel = *job.kernels[step];
   if (!kernel.hasPtx()) throw Untraceable(fmt::format("{} came as machine code, with no PTX to trace", kernel.name));
   threads_ = launch.launch.block.count();
+  clusterBlocks_ = static_cast<unsigned>(launch.launch.cluster.count());
   parameters_ = device.withPointers(bindLaunch(job.experiment, launch, kernel).parameters);
   for (size_t i = 0; i < device.globalCount(); ++i) {
     const Buffer& buffer = device.global(i).buffer();

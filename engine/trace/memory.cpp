@@ -23,6 +23,8 @@ Memory Memory::forAnotherThread() const {
 }
 
 int Memory::variableNear(Location location) const {
+  if (location.space == Space::Shared && location.address >> kRankShift < clusterBlocks_)
+    location.address %= uint64_t{1} << kRankShift;
   int best = kNoRegion;
   for (size_t i = uses_.size(); i < regions_.size(); ++i) {
     if (regions_[i].space == location.space && (best == kNoRegion || regions_[i].base <= location.address)) {
@@ -201,6 +203,8 @@ void Memory::startBlock(BlockMemory& block) const {
   block.shared.assign(sharedBytes_, std::byte{0});
   block.local.assign(localBytes_ * threads_, std::byte{0});
   block.undefinedWords.clear();
+  block.clusterPhase = 0;
+  block.atClusterBarrier = {};
   block.warpgroupMembers.clear();
 }
 
@@ -212,6 +216,7 @@ void Memory::enterBlock(BlockMemory& block) {
   block_ = &block;
   shared_ = block.shared;
   local_ = block.local;
+  rankBits_ = uint64_t{block.rank} << kRankShift;
 }
 
 }  // namespace warpdial::trace

@@ -37,6 +37,10 @@ struct BlockMemory {
   std::map<uint64_t, UndefinedOrigin> undefinedWords;
   /// How many phases of the mbarrier at each address have ended. Its own 64 bits have room only for the parity.
   std::map<uint64_t, uint32_t> mbarrierPhases;
+  unsigned rank = 0;          ///< In its cluster.
+  uint32_t clusterPhase = 0;  ///< How often all the cluster's threads have arrived at its barrier.
+  /// For each warp: the lanes that have arrived there in this phase.
+  std::array<LaneMask, 32> atClusterBarrier{};
   std::vector<WarpgroupMember> warpgroupMembers;  ///< By warp. Empty until the block's first wgmma or `setmaxnreg`.
 };
 
@@ -69,6 +73,17 @@ class Memory {
   /// Shared and local addresses now refer to that block's memory.
   void enterBlock(BlockMemory& block);
   BlockMemory& block() const { return *block_; }
+  /// The running block can now reach that one's shared memory, by its rank.
+  void joinCluster(BlockMemory& block) { cluster_[block.rank] = &block; }
+  unsigned clusterBlocks() const { return clusterBlocks_; }
+  /// Null for a rank that the cluster does not have.
+  BlockMemory* blockOfRank(unsigned rank) const {
+    if (rank == block_->rank) return block_;
+    return rank < clusterBlocks_ ? cluster_[rank] : nullptr;
+  }
+  /// What to take from an address that the running block has of its own memory, to get the one that the functions
+  /// below expect. Only `read`, `write` and `regionNear` accept both.
+  uint64_t rankBits(Space space) const { return space == Space::Shared ? rankBits_ : 0; }
 
   /// A growing buffer has the size that this thread has seen it need.
   const std::vector<Region>& regions() const { return regions_; }
@@ -172,6 +187,7 @@ class Memory {
     std::span<std::byte> space = constant_;
     if (location.space == Space::Shared) space = shared_;
     if (location.space == Space::Local) space = local_.subspan(thread * localBytes_, localBytes_);
+    if (location.address >= rankBits(location.space)) location.address -= rankBits(location.space);
     const uint64_t offset = location.address - kFlatBase;
     if (offset > space.size() || bytes > space.size() - offset) return nullptr;
     return space.data() + offset;
@@ -194,6 +210,9 @@ class Memory {
   uint64_t localBytes_ = 0;  ///< For each thread.
   uint64_t staticSharedBytes_ = 0;
   uint64_t threads_ = 0;
+  uint64_t rankBits_ = 0;
+  unsigned clusterBlocks_ = 1;
+  std::array<BlockMemory*, kMostClusterBlocks> cluster_{};
 
   std::optional<int> groupScratch_;
   bool forgivesWild_;  ///< The pointers were guessed, so an address that is near no buffer is not a fault.

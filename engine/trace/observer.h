@@ -4,6 +4,7 @@
 #include "engine/trace/memory_order.h"
 
 #include <optional>
+#include <span>
 
 namespace warpdial {
 
@@ -60,6 +61,8 @@ struct Fault {
     BadRegisterCount,     ///< `setmaxnreg.inc` asks for fewer registers than the warp has, or `.dec` for more.
     RegisterShortage,     ///< `setmaxnreg.inc` waits for registers that no warp gives up.
     BadCopy,              ///< A bulk copy that the copy engine refuses, or one whose tensor map is none.
+    BadRank,              ///< An access to the shared memory of a block that the cluster does not have.
+    ClusterDeadlock,      ///< At `barrier.cluster`, which a thread of the block `rank` never reaches.
     CutShort,
     UnknownInstruction,
   };
@@ -77,6 +80,7 @@ struct Fault {
   unsigned barrier = 0;
   unsigned expected = 0;
   unsigned arrived = 0;
+  std::optional<unsigned> rank{};  ///< Of another block of the cluster: the one that has the address, or `otherThread`.
   uint64_t residentBlocks = 0;  ///< For an endless wait: the GPU is full of this many blocks, and no other can start.
   std::string deed{};  ///< What the thread does, in words that follow its name, where the fields above cannot say it.
   // For an access outside a surface: the place that it names and the surface's size, with x in bytes.
@@ -143,7 +147,12 @@ class TraceObserver {
   virtual void onProxyFence(const Issuer& /*issuer*/, Space /*space*/) {}
 
   // The blocks of a cluster all begin before any of them runs, and then take turns by suspendBlock and resumeBlock.
-  /// `barrier.cluster`. The phase counts the times that the whole cluster has passed it.
+  /// Before the first of them begins. The blocks are in the order of their ranks. A lone block is no cluster.
+  virtual void beginCluster(std::span<const uint64_t> /*blocks*/) {}
+  /// After the last of them has ended.
+  virtual void endCluster() {}
+  /// `barrier.cluster`. A pass has the phase of the arrival before it. The phase counts the times that the whole
+  /// cluster has passed it.
   virtual void onClusterArrive(const Issuer& /*issuer*/, uint32_t /*phase*/, bool /*releases*/) {}
   virtual void onClusterPass(const Issuer& /*issuer*/, uint32_t /*phase*/) {}
   /// In place of onTouch, for the shared memory of the block of that rank. The addresses are as that block sees them.

@@ -132,6 +132,8 @@ enum class Reduction : uint8_t { None, Count, All, Any };
 
 /// The `count` of a Barrier at which all threads must wait at the same instruction, as for `__syncthreads`.
 constexpr uint8_t kAligned = 2;
+/// The `count` of a Barrier that is `barrier.cluster.wait`.
+constexpr uint8_t kAcrossCluster = 3;
 /// The `count` of a Collective that orders the lanes' writes to memory too.
 constexpr uint8_t kOrdersWrites = 2;
 
@@ -215,7 +217,8 @@ inline void Warp::noteStore(const Op& op, LaneMask lanes) {
 
 /// Registers whose values come from the launch. They are the first slots, in this order.
 /// Exchange is the first of six slots that hold the operands of a shuffle whose lanes are in different branches.
-enum class Special : uint8_t { TidX, TidY, TidZ, CtaidX, CtaidY, CtaidZ, LaneId, WarpId, Clock, Exchange };
+/// RankBits is the block's rank in its cluster, shifted to its place in a shared address.
+enum class Special : uint8_t { TidX, TidY, TidZ, CtaidX, CtaidY, CtaidZ, LaneId, WarpId, Clock, RankBits, Exchange };
 constexpr Slot slotOf(Special special, unsigned axis = 0) { return static_cast<Slot>(special) + axis; }
 
 constexpr Slot kSpecialSlots = slotOf(Special::Exchange, 6);
@@ -300,6 +303,7 @@ struct Code {
   bool readsClock = false;
   bool spins = false;  ///< The kernel has an instruction with which one lane can wait for another of its warp.
   bool hasBarrier = false;
+  bool hasClusterBarrier = false;
   bool waits = false;           ///< One of its accesses has AccessTraits::waits.
   bool hasWaitingLoop = false;  ///< One of its loops has a Loop::poll.
   bool polls = false;  ///< The kernel has a Progress::Poll, so a block can see what another did, and wait for it.

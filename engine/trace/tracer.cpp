@@ -74,6 +74,12 @@ Tracer::Tracer(const Tracer& first, TraceObserver& observer)
       running_(first.running_),
       entries_(first.entries_.size()) {}
 
+uint64_t Tracer::registerBytesOfBlock() const {
+  return sizeof(trace::Register) * running_->slots * launch_.warpsPerBlock() * launch_.cluster.count();
+}
+
+void Tracer::resume(const trace::Block& block) { observer_->resumeBlock(block.index); }
+
 trace::Block Tracer::makeBlock() {
   trace::Block block{.barriers = trace::Barriers(*running_, *observer_)};
   block.warps.reserve(launch_.warpsPerBlock());

@@ -9,6 +9,11 @@
 
 namespace warpdial {
 
+namespace trace {
+class ClusterTurns;
+}
+
+/// In a launch with clusters, a Block stands for its whole cluster in all the functions that take one.
 class Tracer {
  public:
   /// For the launch that is that step of the job. It must be within the GPU's limits. `calls` is filled in
@@ -33,7 +38,7 @@ class Tracer {
 
   // Between these two, other blocks may run.
   void suspend() { observer_->suspendBlock(); }
-  void resume(const trace::Block& block) { observer_->resumeBlock(block.index); }
+  void resume(const trace::Block& block);
 
   // As in stalls.h, for the block that was last started or resumed.
   void runLanesAhead(trace::Block& block);
@@ -54,7 +59,7 @@ class Tracer {
   }
   /// Until this is called with null, global atomics go there.
   void deferAtomics(trace::PendingAtomics* pending) { memory_.deferAtomics(pending); }
-  uint64_t registerBytesOfBlock() const { return sizeof(trace::Register) * running_->slots * launch_.warpsPerBlock(); }
+  uint64_t registerBytesOfBlock() const;
 
   /// The work done by all blocks so far, in the units of a budget.
   uint64_t instructions() const { return instructions_; }
@@ -68,6 +73,11 @@ class Tracer {
   uint64_t residentBytes() const { return memory_.residentBytes(); }
 
  private:
+  friend class trace::ClusterTurns;
+
+  // These three know nothing of a block's mates.
+  trace::Block makeOneBlock();
+  void startOneBlock(trace::Block& block, uint64_t index);
   uint64_t runRound(trace::Block& block);
 
   Launch launch_;

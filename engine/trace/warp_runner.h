@@ -47,6 +47,8 @@ class WarpRunner {
     return finished() ? nullptr : &code_->ops[paths_.front().at];
   }
   void leaveBarrier();
+  /// The lanes that wait at the cluster's barrier go on, but for those in `held`. False if there are none.
+  bool leaveClusterBarrier(LaneMask held);
 
   const std::vector<Path>& paths() const { return paths_; }
   Warp& warp() { return warp_; }
