@@ -203,8 +203,6 @@ void Memory::startBlock(BlockMemory& block) const {
   block.shared.assign(sharedBytes_, std::byte{0});
   block.local.assign(localBytes_ * threads_, std::byte{0});
   block.undefinedWords.clear();
-  block.clusterPhase = 0;
-  block.atClusterBarrier = {};
   block.warpgroupMembers.clear();
 }
 

@@ -39,8 +39,9 @@ struct BlockMemory {
   std::map<uint64_t, uint32_t> mbarrierPhases;
   unsigned rank = 0;          ///< In its cluster.
   uint32_t clusterPhase = 0;  ///< How often all the cluster's threads have arrived at its barrier.
-  /// For each warp: the lanes that have arrived there in this phase.
+  // For each warp: the lanes that have arrived there in this phase, and those whose phase has ended since they arrived.
   std::array<LaneMask, 32> atClusterBarrier{};
+  std::array<LaneMask, 32> mayPassClusterBarrier{};
   std::vector<WarpgroupMember> warpgroupMembers;  ///< By warp. Empty until the block's first wgmma or `setmaxnreg`.
 };
 
