@@ -59,6 +59,7 @@ struct BulkCopy {
   Issuer issuer{};
   Direction direction = Direction::GlobalToShared;
   bool reduces = false;
+  bool isSilent = false;  ///< A store that leaves global memory as it was.
   bool repeats = false;   ///< It is a multicast's second or later block, so global memory is not read again.
   uint64_t bytes = 0;     ///< In shared memory, with any fill.
   ClusterAddress from{};  ///< Unless the source is global.

@@ -19,8 +19,7 @@ struct MemoryOrder {
   MemoryScope scope = MemoryScope::Device;
   bool acquires = false;
   bool releases = false;
-  bool isStated = false;      ///< The code names an order, as `cuda::atomic` does and `atomicAdd` does not.
-  bool isForCluster = false;  ///< Its scope is `.cluster`, which is less than the whole device.
+  bool isStated = false;  ///< The code names an order, as `cuda::atomic` does and `atomicAdd` does not.
 
   bool isStrong() const { return strength != Strength::Plain; }
 };
