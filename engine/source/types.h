@@ -20,6 +20,7 @@ struct TypeInfo {
   bool isPointer = false;
   bool isTexture = false;  ///< Or a surface.
   bool isSurface = false;
+  bool isTensorMap = false;
   std::vector<Member> members{};
   /// What a buffer of these is best filled with: the type of its first float, or else of its first number.
   ElementType element = ElementType::U8;
