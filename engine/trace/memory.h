@@ -22,11 +22,10 @@ struct UndefinedOrigin {
 
 /// What a warp has done of the things that all four warps of a warpgroup must do alike.
 struct WarpgroupMember {
-  uint32_t instructions = 0;  ///< How many of those it has run.
+  uint32_t instructions = 0;  ///< How many wgmma it has run.
   uint32_t latest = 0;        ///< The position of the last of them.
   uint32_t registers = 0;     ///< For each thread, since its last `setmaxnreg`; 0 before the first.
   uint32_t resizedAt = 0;     ///< The position of that `setmaxnreg`.
-  bool hasExited = false;
 };
 
 /// The memory that a block has to itself.

@@ -61,11 +61,12 @@ struct ProductsInFlight {
   struct Hold {
     uint32_t group = 0;          ///< That of the wgmma, counted from 1. It is 0 where no wgmma has held the register.
     uint32_t product = 0;        ///< The position of the wgmma.
-    uint32_t overwrittenAt = 0;  ///< The position of an op that has written the register since, plus 1.
+    uint32_t overwrittenAt = 0;  ///< The position of the last op that has written the register since.
+    uint32_t digest = 0;         ///< Of what a register of A held.
     bool isResult = false;       ///< It is an accumulator, and not a part of A.
   };
-  std::vector<Hold> ofSlot;      ///< Empty until the first wgmma.
-  uint32_t committedGroups = 0;  ///< These two only grow, from one block to the next too.
+  std::vector<Hold> ofSlot;  ///< Empty until the first wgmma.
+  uint32_t committedGroups = 0;
   uint32_t finishedGroups = 0;
 };
 
