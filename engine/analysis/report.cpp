@@ -17,9 +17,11 @@ bool AccessSummary::isCostly() const {
 
 std::string AccessSummary::describe() const {
   const std::string_view preposition = std::array{"of", "to", "on"}[static_cast<size_t>(site.operation)];
-  constexpr std::array kKinds{"", "matrix ", "async ", "", ""};
+  constexpr std::array kKinds{"", "matrix ", "async ", "bulk ", "", "remote ", "", ""};
+  static_assert(kKinds.size() == kViaNames.names.size());
   std::string_view space = kSpaceNames[site.space];
   if (site.readOnly) space = "read-only";
+  if (site.via == Via::Surface) space = "surface";
   std::string text;
   if (site.writtenBytes != 0) text = "merged ";
   text += fmt::format("{} {}{}", space, kKinds[static_cast<size_t>(site.via)], kOperationNames[site.operation]);

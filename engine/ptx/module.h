@@ -67,6 +67,7 @@ struct Operand {
   uint64_t bits = 0;
   bool negated = false;
   std::vector<Operand> parts;
+  std::string selector{};  ///< The "h1" of "%r1.h1": the part of a register that a video instruction takes.
 
   bool isLiteral() const { return kind == Kind::Integer || kind == Kind::Single || kind == Kind::Double; }
 
