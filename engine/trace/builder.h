@@ -142,9 +142,12 @@ DecodeTable matrixInstructions();
 DecodeTable videoInstructions();
 DecodeTable textureInstructions();
 DecodeTable surfaceInstructions();
-DecodeTable cacheInstructions();
+DecodeTable stackInstructions();
 DecodeTable warpInstructions();
 DecodeTable clusterInstructions();
+
+/// Gives a function that calls `alloca` its room on the stack. It emits an op, which must be the function's first.
+void prepareStack(const DecodeContext& context, Frame& frame);
 
 /// False for a function that CUDA does not supply. The slots hold local addresses.
 bool callLibrary(Builder& b, std::string_view name, Slot result, std::span<const Slot> arguments);
