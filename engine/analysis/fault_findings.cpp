@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/analysis/access_faults.h"
+#include "engine/analysis/warpgroup_findings.h"
 
 namespace warpdial {
 namespace {
@@ -158,6 +159,7 @@ Guesses guessesBehind(const Fault& fault, FindingContext& context) {
 
 Finding describeFault(const FaultSummary& summary, FindingContext& context) {
   const Fault& fault = summary.first;
+  if (auto finding = describeWarpgroupFault(summary, findingKindOf(fault.kind), context)) return std::move(*finding);
   const Wording wording(fault, context);
   Finding finding{.kind = findingKindOf(fault.kind),
                   .line = fault.site.line,

@@ -4,43 +4,22 @@
 
 #include <cstring>
 
+#include "engine/compile/cubin_attributes.h"
 #include "engine/compile/machine_code.h"
 #include "engine/compile/machine_instructions.h"
 
 namespace warpdial {
 namespace {
 
-/// Takes a value off the front. Absent where there are too few bytes.
-template <typename Value>
-std::optional<Value> takeFromCubin(std::string_view& bytes) {
-  if (bytes.size() < sizeof(Value)) return std::nullopt;
-  Value value{};
-  std::memcpy(&value, bytes.data(), sizeof value);
-  bytes.remove_prefix(sizeof value);
-  return value;
-}
-
 /// ptxas lists them in the attribute that nvdisasm calls EIATTR_ANNOTATIONS.
 std::set<uint32_t> spillAddresses(const CompiledKernel& kernel) {
-  struct Attribute {
-    uint8_t format;
-    uint8_t name;
-    uint16_t bytes;
-  };
   struct Annotation {
     uint32_t kind;
     uint32_t address;
   };
-  constexpr uint8_t kHasContents = 4;
-  constexpr uint8_t kAnnotations = 0x55;
   constexpr uint32_t kSpillOrRefill = 1;
   std::set<uint32_t> addresses;
-  std::string_view info = cubinSection(kernel.cubin, ".nv.info." + kernel.entryName);
-  while (const auto attribute = takeFromCubin<Attribute>(info)) {
-    if (attribute->format != kHasContents) continue;
-    std::string_view contents = info.substr(0, attribute->bytes);
-    info.remove_prefix(contents.size());
-    if (attribute->name != kAnnotations) continue;
+  for (std::string_view contents : cubinAttributes(kernel, CubinAttribute::Annotations)) {
     while (const auto annotation = takeFromCubin<Annotation>(contents)) {
       if (annotation->kind != kSpillOrRefill) break;  // Other kinds have other lengths.
       addresses.insert(annotation->address);

@@ -1,5 +1,6 @@
 #include "engine/debug/op_flow.h"
 
+#include "engine/trace/fragments.h"
 #include "engine/trace/recursion.h"
 
 namespace warpdial::debug {
@@ -58,6 +59,7 @@ OpFlow flowOf(const Op& op, const trace::Code& code) {
   const auto isUsed = [](trace::Slot slot) { return slot != 0 && slot != trace::kNoSlot; };
   std::ranges::copy_if(op.in, std::back_inserter(flow.inputs), isUsed);
   std::ranges::copy_if(op.out, std::back_inserter(flow.results), isUsed);
+  forEachFragmentSlot(op, code, /*results=*/true, [&](trace::Slot slot) { flow.results.push_back(slot); });
   if (instruction != nullptr) flow.type = typeOf(*instruction);
   // The compiler moves floats about as unsigned integers too.
   const bool onlyMoves = flow.kind != OpFlow::Kind::Computes || opcode == "mov";

@@ -1,10 +1,13 @@
 #include "engine/trace/data_flow.h"
+#include "engine/trace/fragments.h"
 
 namespace warpdial::trace {
 namespace {
 
+/// A wgmma reads shared memory, through the descriptor in[0].
 bool readsMemory(const Op& op) {
-  return op.role == Role::Loads || op.role == Role::Updates || op.role == Role::TestsPhase;
+  return op.role == Role::Loads || op.role == Role::Updates || op.role == Role::TestsPhase ||
+         (op.role == Role::Acts && op.fragments != 0);
 }
 
 /// A hoisted op leaves a stub behind, and a matrix store keeps its inputs in `out`.
@@ -23,6 +26,7 @@ DataFlow::DataFlow(const Code& code)
     if (op.role == Role::StoresArgument) addWriter(op.in[0], index);
     if (!hasResults(op)) continue;
     for (const Slot slot : op.out) addWriter(slot, index);
+    forEachFragmentSlot(op, code, /*results=*/true, [&](Slot slot) { addWriter(slot, index); });
   }
 }
 
@@ -66,6 +70,8 @@ DataFlow::Sources DataFlow::sourcesOf(std::span<const Use> uses, const Loop* wit
   const auto follow = [&](uint32_t index) {
     if ((within != nullptr && !within->holds(index)) || std::exchange(visits_[index], search_) == search_) return;
     const Op& op = opAt(index);
+    forEachFragmentSlot(op, *code_, /*results=*/false,
+                        [&](Slot slot) { open.push_back({.position = index, .slot = slot}); });
     if (readsMemory(op)) {
       sources.reads.push_back(&op);
       return;

@@ -3,9 +3,11 @@
 #include <set>
 
 #include "engine/base/error.h"
+#include "engine/compile/cubin_attributes.h"
 #include "engine/trace/access_study.h"
 #include "engine/trace/builder.h"
 #include "engine/trace/hoisting.h"
+#include "engine/trace/products_in_flight.h"
 #include "engine/trace/reconvergence.h"
 #include "engine/trace/recursion.h"
 
@@ -45,6 +47,12 @@ void copyParameter(const Op& op, Warp& warp, LaneMask lanes) {
   });
 }
 
+/// 0 where the kernel has no `setmaxnreg`, or ptxas ignores it, as it does unless launch bounds fix this number.
+unsigned registersBeforeResizing(const CompiledKernel& kernel) {
+  if (cubinAttributes(kernel, CubinAttribute::ResizesRegisters).empty()) return 0;
+  return static_cast<unsigned>(roundUp(static_cast<uint64_t>(kernel.resources.registers), 8));
+}
+
 class Decoder {
  public:
   Decoder(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory,
@@ -57,6 +65,8 @@ class Decoder {
   Code decodeKernel() {
     Frame frame(kernel_.entry());
     code_.firstReturnAfterWork = kernel_.firstReturnAfterWork;
+    code_.blockThreads = static_cast<unsigned>(context_.launch.block.count());
+    code_.threadRegisters = registersBeforeResizing(kernel_);
     for (size_t i = 0; i < kernel_.parameters.size(); ++i) {
       const ptx::Variable& variable = kernel_.entry().parameters[i];
       frame.kernelParameters[variable.name] = kernel_.parameters[i].offset;
@@ -88,6 +98,7 @@ class Decoder {
   struct Active {
     Frame* frame = nullptr;
     uint32_t start = 0;
+    ProductWatch products;
     std::vector<Jump> jumps{};
     std::vector<std::pair<size_t, uint32_t>> recursions{};  ///< Each call back to it, and the op after that call.
   };
@@ -126,7 +137,7 @@ class Decoder {
     const Slot firstSlot = code_.slots;
     uint64_t localStart = context_.memory.localEnd();
     for (const auto& [name, address] : frame.locals) localStart = std::min(localStart, address);
-    active_.push_back({.frame = &frame, .start = nextOp()});
+    active_.push_back({.frame = &frame, .start = nextOp(), .products = ProductWatch(function)});
     for (const ptx::Variable& variable : function.variables) {
       if (variable.space == ptx::StateSpace::Local || variable.space == ptx::StateSpace::Param) {
         frame.locals[variable.name] = context_.memory.allocateLocal(variable, variable.space == ptx::StateSpace::Local);
@@ -177,6 +188,8 @@ class Decoder {
       decodeInstruction(builder, line);
       // What is hoisted keeps a register for good, and a debug build has thousands of such values.
       if (calls_ == nullptr) hoister_.consider(frame, instruction, start, firstNewSlot);
+      // The debugger reports no faults.
+      if (calls_ == nullptr) active_.back().products.addChecks(builder);
       holdPlace();
     } catch (const Undecodable& problem) {
       code_.ops.resize(start);

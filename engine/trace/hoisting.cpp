@@ -16,9 +16,8 @@ bool isPure(Frame& frame, const ptx::Instruction& instruction) {
 }  // namespace
 
 Hoister::Hoister(Code& code)
-    : code_(&code),
-      invariant_{slotOf(Special::TidX), slotOf(Special::TidY), slotOf(Special::TidZ), slotOf(Special::LaneId),
-                 slotOf(Special::WarpId)} {}
+    : code_(&code), invariant_{slotOf(Special::TidX),   slotOf(Special::TidY),   slotOf(Special::TidZ),
+                               slotOf(Special::LaneId), slotOf(Special::WarpId), slotOf(Special::RankBits)} {}
 
 /// An input that an op does not use names slot 0, which is invariant.
 bool Hoister::readsOnlyInvariants(size_t start) {

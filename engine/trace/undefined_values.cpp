@@ -1,4 +1,5 @@
 #include "engine/trace/undefined_values.h"
+#include "engine/trace/fragments.h"
 
 namespace warpdial::trace {
 namespace {
@@ -91,6 +92,8 @@ void shuffleUndefinedValues(const Op& op, Warp& warp, LaneMask lanes, const Sour
 }
 
 void followUndefinedValues(const Op& op, Warp& warp, LaneMask lanes) {
+  // A matrix mixes its lanes' values, and those that come of an undefined one may well be thrown away.
+  forEachFragmentSlot(op, *warp.code, /*results=*/true, [&](Slot slot) { setUndefined(warp, slot, kAllLanes, 0); });
   LaneMask undefined = 0;
   switch (op.role) {
     case Role::Loads:

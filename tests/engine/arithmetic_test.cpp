@@ -23,7 +23,7 @@ TEST(Arithmetic, EveryFormGivesTheAnswersOfAnH100) {
 }
 
 TEST(Arithmetic, EveryOpcodeThatComputesHasAForm) {
-  std::set<std::string, std::less<>> covered{"wgmma"};  // Its decoder only says that it is not traced.
+  std::set<std::string, std::less<>> covered{"wgmma"};  // Its forms are in product_trials.cpp.
   for (const std::string& form : Answers::stored().forms) {
     for (const std::string_view instruction : split(form, ';'))
       covered.emplace(instruction.substr(0, instruction.find('.')));

@@ -150,7 +150,6 @@ DecodeTable memoryInstructions() {
           {"discard", noEffect},
           {"applypriority", noEffect},
           {"griddepcontrol", noEffect},
-          {"setmaxnreg", noEffect},
           {"forget", forget},
           {"createpolicy", createPolicy}};
 }

@@ -1,6 +1,7 @@
 // Instructions that lanes or warps perform together: shuffles, votes, reductions and barriers.
 #include "engine/trace/builder.h"
 #include "engine/trace/undefined_values.h"
+#include "engine/trace/warpgroups.h"
 
 namespace warpdial::trace {
 namespace {
@@ -178,11 +179,30 @@ void barrier(Builder& b) {
   op.variant = static_cast<uint8_t>(reduction);
 }
 
+void resizeRegisters(Builder& b) {
+  b.ignore({"sync", "aligned"});
+  const size_t grows = b.needOneOf({"dec", "inc"});
+  const Slot wanted = b.source(0, b.takeType());
+  b.emit(Flow::Collective, {b.constant(kAllLanes)});
+  if (b.code().threadRegisters == 0) return;
+  Op& op = b.emit(runResizeRegisters, kNoSlot, {wanted});
+  op.variant = static_cast<uint8_t>(grows);
+  op.role = Role::Acts;
+  if (grows != 0) b.emit(Flow::Barrier, {wanted}).count = kAwaitsRegisters;
+}
+
 }  // namespace
 
 DecodeTable warpInstructions() {
-  return {{"shfl", shuffle},          {"vote", vote},   {"match", match}, {"redux", reduce},
-          {"activemask", activeMask}, {"elect", elect}, {"bar", barrier}, {"barrier", barrier}};
+  return {{"shfl", shuffle},
+          {"vote", vote},
+          {"match", match},
+          {"redux", reduce},
+          {"activemask", activeMask},
+          {"elect", elect},
+          {"bar", barrier},
+          {"barrier", barrier},
+          {"setmaxnreg", resizeRegisters}};
 }
 
 }  // namespace warpdial::trace
