@@ -40,11 +40,13 @@ void Collector::findRaces(const races::RaceFinder::Setup& setup, const std::vect
 void Collector::beginBlock(uint64_t block) {
   block_ = block;
   if (races_) races_->beginBlock(block);
+  pipeline_.beginBlock(block);
 }
 
 void Collector::resumeBlock(uint64_t block) {
   block_ = block;
   if (races_) races_->resumeBlock(block);
+  pipeline_.resumeBlock(block);
 }
 
 void Collector::Memo::settle() {
@@ -133,6 +135,7 @@ void Collector::onRun(const Site& site, const WarpRun& run) {
 }
 
 void Collector::keep(Row& row, const Site& site, const Request& request, Cost cost) {
+  pipeline_.onRequest(site, request);
   if (auto& steps = steps_[request.warp]; !steps.empty() && steps.size() < kMaxKeptSteps) {
     steps.back().access =
         std::make_shared<const WarpStep::Access>(WarpStep::Access{.site = site, .addresses = request.addresses});
@@ -145,7 +148,22 @@ void Collector::keep(Row& row, const Site& site, const Request& request, Cost co
     row.summary.kept.push_back({.request = request, .iteration = iteration, .cost = cost});
 }
 
+void Collector::onBulkCopy(const BulkCopy& copy) {
+  pipeline_.onBulkCopy(copy);
+  if (!races_) return;
+  races_->onBulkCopy(copy);
+  if (unwrittenReads_.isNeeded()) unwrittenReads_.touchInBulk(copy, block_);
+  if (const auto& watch = options_->watch; watch && copy.direction == BulkCopy::Direction::SharedToGlobal) {
+    const uint64_t wanted = memory_->map().baseOf(watch->first) + watch->second;
+    const unsigned thread = copy.issuer.warp * kWarpSize + firstLane(copy.issuer.lanes);
+    if (std::ranges::any_of(copy.global, [&](ByteRange range) { return range.start <= wanted && wanted < range.end; }))
+      watched_ = {.block = block_, .thread = thread, .line = copy.issuer.line};
+  }
+}
+
 void Collector::onFault(const Fault& fault) {
+  if (races_) races_->onFault(fault);
+  pipeline_.onFault(fault);
   ++faults_.try_emplace({fault.kind, fault.site}, FaultSummary{.first = fault, .block = block_}).first->second.count;
 }
 
@@ -173,8 +191,9 @@ void Collector::onTouch(const Touch& touch) {
 }
 
 bool Collector::onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) {
-  steps_[warp].push_back({.instruction = &instruction, .line = line, .lanes = lanes});
-  return steps_[warp].size() < kMaxKeptSteps;
+  if (steps_[warp].size() < kMaxKeptSteps)
+    steps_[warp].push_back({.instruction = &instruction, .line = line, .lanes = lanes});
+  return pipeline_.onStep(warp, instruction, line, lanes) || steps_[warp].size() < kMaxKeptSteps;
 }
 
 void Collector::absorb(Collector& other) {
@@ -200,6 +219,7 @@ void Collector::absorb(Collector& other) {
   if (other.watched_ && (!watched_ || other.watched_->block > watched_->block)) watched_ = other.watched_;
   if (races_) {
     races_->log().absorb(other.races_->log());
+    races_->asyncLog().absorb(other.races_->asyncLog());
     sharedExtent_ = std::max(sharedExtent_, other.races_->sharedExtentBytes());
   }
   mergedLines_.merge(other.mergedLines_);
@@ -208,6 +228,7 @@ void Collector::absorb(Collector& other) {
   std::ranges::move(other.prints_, std::back_inserter(prints_));
   std::ranges::inplace_merge(prints_, prints_.begin() + own, {}, &decltype(prints_)::value_type::first);
   unwrittenReads_.absorb(other.unwrittenReads_);
+  pipeline_.absorb(other.pipeline_);
 }
 
 void Collector::finish(uint64_t staticSharedBytes, TraceReport& report) {
@@ -218,6 +239,7 @@ void Collector::finish(uint64_t staticSharedBytes, TraceReport& report) {
     if (report.printed.size() < kMaxPrintedBytes) report.printed += text;
   }
   report.watched = watched_;
+  report.pipeline = pipeline_.finish();
   const uint64_t extent = races_ ? std::max(sharedExtent_, races_->sharedExtentBytes()) : 0;
   report.dynamicSharedBytes = extent - std::min(extent, staticSharedBytes);
   for (auto& [site, row] : rows_) {

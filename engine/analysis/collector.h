@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/analysis/fault_findings.h"
+#include "engine/analysis/pipeline_recorder.h"
 #include "engine/analysis/unwritten_reads.h"
 #include "engine/races/race_finder.h"
 
@@ -10,13 +11,21 @@ namespace warpdial {
 class Collector : public TraceObserver {
  public:
   Collector(const TraceOptions& options, uint64_t shownBlock, const trace::DeviceMemory& memory)
-      : options_(&options), shownBlock_(shownBlock), memory_(&memory), unwrittenReads_(memory) {}
+      : options_(&options),
+        shownBlock_(shownBlock),
+        memory_(&memory),
+        unwrittenReads_(memory),
+        pipeline_(options.onlyComputes ? std::nullopt : std::optional(shownBlock)) {}
 
   /// It must be called before the first block, unless the trace only computes.
   void findRaces(const races::RaceFinder::Setup& setup, const std::vector<bool>& writtenRegions);
   /// Null if the trace only computes.
   races::RaceFinder* races() { return races_.get(); }
 
+  void beginCluster(std::span<const uint64_t> blocks) override {
+    if (races_) races_->beginCluster(blocks);
+    pipeline_.beginCluster(blocks);
+  }
   void beginBlock(uint64_t block) override;
   void endBlock() override {
     if (races_) races_->endBlock();
@@ -39,24 +48,56 @@ class Collector : public TraceObserver {
   }
   void onBlockSync(uint32_t position) override {
     if (races_) races_->syncBlock(position);
+    pipeline_.onBlockSync(position);
   }
   void onArrive(uint64_t object, unsigned warp) override {
     if (races_) races_->arrive(object, warp);
+    pipeline_.onArrive(object, warp);
   }
   void onPass(uint64_t object, unsigned warp) override {
     if (races_) races_->pass(object, warp);
+    pipeline_.onPass(object, warp);
   }
   void onFence(unsigned warp, LaneMask lanes, MemoryOrder order) override {
     if (races_) races_->fence(warp, lanes, order);
   }
   void onCommitCopies(unsigned warp, LaneMask lanes) override {
     if (races_) races_->commitCopies(warp, lanes);
+    pipeline_.onCommitCopies(warp, lanes);
   }
   void onWaitForCopies(unsigned warp, LaneMask lanes, unsigned groupsLeft) override {
     if (races_) races_->waitForCopies(warp, lanes, groupsLeft);
+    pipeline_.onWaitForCopies(warp, lanes, groupsLeft);
   }
   void onCopiesArrive(uint64_t object, unsigned warp, LaneMask lanes) override {
     if (races_) races_->copiesArrive(object, warp, lanes);
+  }
+  void onMbarrier(const MbarrierEvent& event) override {
+    if (races_) races_->onMbarrier(event);
+    pipeline_.onMbarrier(event);
+  }
+  void onBulkCopy(const BulkCopy& copy) override;
+  void onProduct(const WarpgroupProduct& product) override {
+    if (races_) races_->onProduct(product);
+    pipeline_.onProduct(product);
+  }
+  void onGroup(const GroupEvent& event) override {
+    if (races_) races_->onGroup(event);
+    pipeline_.onGroup(event);
+  }
+  void onProxyFence(const Issuer& issuer, Space space) override {
+    if (races_) races_->fenceProxy(issuer, space);
+  }
+  void onClusterArrive(const Issuer& issuer, uint32_t phase, bool releases) override {
+    if (races_) races_->arriveAtCluster(issuer, phase);
+    pipeline_.onClusterArrive(issuer, phase, releases);
+  }
+  void onClusterPass(const Issuer& issuer, uint32_t phase) override {
+    if (races_) races_->passCluster(issuer, phase);
+    pipeline_.onClusterPass(issuer, phase);
+  }
+  void onRemoteTouch(const Touch& touch, unsigned rank) override {
+    if (races_) races_->touchRemote(touch, rank);
   }
   bool wantsSteps() const override { return block_ == shownBlock_ && wantsAccesses(); }
   bool onStep(unsigned warp, const ptx::Instruction& instruction, int line, LaneMask lanes) override;
@@ -106,6 +147,7 @@ class Collector : public TraceObserver {
   uint64_t shownBlock_;
   const trace::DeviceMemory* memory_;
   UnwrittenReads unwrittenReads_;
+  PipelineRecorder pipeline_;
   uint64_t block_ = 0;
   size_t keptRequests_ = 0;
   decltype(TraceReport::steps) steps_;

@@ -147,9 +147,7 @@ Guesses guessesBehind(const Fault& fault, FindingContext& context) {
       guesses.block = context.guessedShape().block && context.launch.idleLanes() > 0;
       return guesses;
     case FindingKind::Hang:
-      guesses = flow.behindAnyBranch();
-      guesses += flow.compiledIn();
-      guesses.block = context.guessedShape().block;
+      guesses = guessesBehindHang(context);
       guesses.grid =
           context.guessedShape().grid && fault.site.space == Space::Global && fault.kind != Fault::Kind::Deadlock;
       return guesses;
@@ -185,6 +183,13 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
 }
 
 }  // namespace
+
+Guesses guessesBehindHang(FindingContext& context) {
+  Guesses guesses = context.guesses().behindAnyBranch();
+  guesses += context.guesses().compiledIn();
+  guesses.block = context.guessedShape().block;
+  return guesses;
+}
 
 std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& faults) {
   for (const FaultSummary& summary : faults) {

@@ -14,6 +14,9 @@ struct FaultSummary {
 
 std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& faults);
 
+/// Those that may make a kernel hang within a block or a cluster.
+Guesses guessesBehindHang(FindingContext& context);
+
 std::vector<Finding> describeFaults(const std::vector<FaultSummary>& faults, FindingContext& context);
 
 }  // namespace warpdial

@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "engine/analysis/async_findings.h"
 #include "engine/analysis/code_advice.h"
 #include "engine/analysis/messages.h"
 #include "engine/analysis/race_findings.h"
@@ -81,7 +82,8 @@ void LaunchTrace::findRaces(Worker& worker, races::GridCoverage* coverage, bool 
   std::vector<uint16_t> spareThreads;
   if (coverage != nullptr && job_.experiment.shownModule().language == Language::Python)
     spareThreads = findSpareThreads(job_.kernels[step_]->entry(), code);
-  worker.collector.findRaces({.accesses = code.accesses,
+  worker.collector.findRaces({.code = &code,
+                              .launch = launch_,
                               .spareThreads = std::move(spareThreads),
                               .globals = &worker.tracer.memory().device().map(),
                               .coverage = coverage,
@@ -275,7 +277,11 @@ void LaunchTrace::addFindings() {
   Worker& first = workers_.front();
   FindingContext context(job_, first.tracer.code(), report_, memory_.map());
   std::vector<races::Hazard> hazards;
-  if (races::RaceFinder* finder = first.collector.races()) hazards = finder->log().hazards();
+  std::vector<races::AsyncHazard> asyncHazards;
+  if (races::RaceFinder* finder = first.collector.races()) {
+    hazards = finder->log().hazards();
+    asyncHazards = finder->asyncLog().hazards();
+  }
   const bool isTriton = job_.experiment.shownModule().language == Language::Python;
   // Triton puts no access in a branch that only some lanes take, so the lanes of a warp make theirs in step.
   const auto isInStep = [](const races::Hazard& one) { return one.withinWarp() && !one.bothStore() && !one.inFlight; };
@@ -285,6 +291,7 @@ void LaunchTrace::addFindings() {
   std::erase_if(faults, [&](const FaultSummary& fault) { return followsFromRace(fault.first, hazards, context); });
   std::vector<Finding> findings = describeFaults(faults, context);
   const auto add = [&](std::vector<Finding> more) { std::ranges::move(more, std::back_inserter(findings)); };
+  addAsyncFindings(asyncHazards, hazards, context, findings);
   add(describeHazards(hazards, context));
   add(first.collector.unwrittenReads().describe(context));
   const auto has = [&](FindingKind kind) { return std::ranges::count(findings, kind, &Finding::kind) > 0; };

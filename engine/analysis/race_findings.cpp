@@ -11,8 +11,16 @@ namespace {
 using races::Gap;
 using races::Hazard;
 
+bool areOfOneCluster(const Race& race, const Launch& launch) {
+  const Dim3 one = launch.grid.position(race.first.block);
+  const Dim3 other = launch.grid.position(race.second.block);
+  return std::ranges::all_of(std::array{0U, 1U, 2U}, [&](unsigned axis) {
+    return one[axis] / launch.cluster[axis] == other[axis] / launch.cluster[axis];
+  });
+}
+
 /// What follows the two accesses: why nothing orders them, and what would.
-std::string adviceOn(const Race& race) {
+std::string adviceOn(const Race& race, const Launch& launch) {
   const Hazard& hazard = race.hazard;
   const std::string fence = hazard.betweenBlocks() ? "__threadfence()" : "__threadfence_block()";
 
@@ -35,6 +43,9 @@ std::string adviceOn(const Race& race) {
         fence, scope);
   }
   if (race.losesUpdates) return ". Both update it, so one update can be lost. Use an atomic, such as atomicAdd.";
+  if (hazard.betweenBlocks() && areOfOneCluster(race, launch))
+    return ", with no barrier of their cluster between. __syncthreads() does not reach another block. Put "
+           "cluster.sync() between the two.";
   if (hazard.betweenBlocks()) {
     const std::string_view why = ". Blocks run in any order, and __syncthreads() does not reach across them.";
     if (hazard.bothStore()) return fmt::format("{} Give each block its own elements, or use an atomic.", why);
@@ -56,16 +67,6 @@ std::string adviceOn(const Race& race) {
         "volatile does not make them. Put __syncwarp() between the two, or use shuffles.";
   if (race.isOneLine() && !race.nextPass) text += " Where both are in one statement, read into a variable first.";
   return text;
-}
-
-std::string listLines(const std::set<int>& lines) {
-  std::vector<std::string> numbers;
-  numbers.reserve(lines.size());
-  for (const int line : lines) numbers.push_back(std::to_string(line));
-  if (numbers.size() == 1) return "line " + numbers[0];
-  const std::string last = numbers.back();
-  numbers.pop_back();
-  return fmt::format("lines {} and {}", join(numbers, ", "), last);
 }
 
 std::string_view verbOf(const AccessTraits& access) {
@@ -110,10 +111,11 @@ Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
     finding.otherBlock = race.second.block;
   }
   const std::string_view pass = race.nextPass ? " on the loop's next pass" : "";
-  finding.message = fmt::format("Thread {} {} {} on line {}, and thread {} {} it on line {}{}{}",
-                                context.who(race.first.thread, race.first.block), verbOf(race.first.access),
-                                context.names.ofRegion(hazard.region).at(hazard.address), race.first.access.line,
-                                second, verbOf(race.second.access), race.second.access.line, pass, adviceOn(race));
+  finding.message =
+      fmt::format("Thread {} {} {} on line {}, and thread {} {} it on line {}{}{}",
+                  context.who(race.first.thread, race.first.block), verbOf(race.first.access),
+                  context.names.ofRegion(hazard.region).at(hazard.address), race.first.access.line, second,
+                  verbOf(race.second.access), race.second.access.line, pass, adviceOn(race, context.launch));
   const bool isOneCut = std::ranges::all_of(group, &Race::nextPass) || *firstLines.rbegin() <= *secondLines.begin();
   const std::string where = join({arrays.begin(), arrays.end()}, " and ");
   if (finding.lines().size() > 2 && isOneCut) {
@@ -205,6 +207,16 @@ bool isLibrarysLookBack(const Hazard& hazard, const FindingContext& context) {
 }
 
 }  // namespace
+
+std::string listLines(const std::set<int>& lines) {
+  std::vector<std::string> numbers;
+  numbers.reserve(lines.size());
+  for (const int line : lines) numbers.push_back(std::to_string(line));
+  if (numbers.size() == 1) return "line " + numbers[0];
+  const std::string last = numbers.back();
+  numbers.pop_back();
+  return fmt::format("lines {} and {}", join(numbers, ", "), last);
+}
 
 bool followsFromRace(const Fault& fault, const std::vector<Hazard>& hazards, FindingContext& context) {
   if (fault.kind != Fault::Kind::SplitBarrier && fault.kind != Fault::Kind::SkippedBarrier) return false;

@@ -6,6 +6,9 @@
 
 namespace warpdial {
 
+/// "line 4", or "lines 4, 7 and 9".
+std::string listLines(const std::set<int>& lines);
+
 std::vector<Finding> describeHazards(const std::vector<races::Hazard>& hazards, FindingContext& context);
 
 /// Whether threads part at a barrier on a value that they raced to read, as in `do { … } while (changed)`. The race is

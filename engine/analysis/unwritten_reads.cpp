@@ -1,6 +1,7 @@
 #include "engine/analysis/unwritten_reads.h"
 
 #include <fmt/core.h>
+#include "engine/trace/async_events.h"
 
 namespace warpdial {
 
@@ -55,6 +56,20 @@ void UnwrittenReads::touchRun(const Site& site, const WarpRun& run, uint64_t blo
                        .thread = run.warp * kWarpSize + lane,
                        .line = site.line,
                        .operation = site.operation});
+  }
+}
+
+void UnwrittenReads::touchInBulk(const BulkCopy& copy, uint64_t block) {
+  Operation operation = Operation::Load;
+  if (copy.direction == BulkCopy::Direction::SharedToGlobal)
+    operation = copy.reduces ? Operation::Atomic : Operation::Store;
+  for (const ByteRange range : copy.global) {
+    touchLane({.operation = operation, .bytes = static_cast<unsigned>(range.end - range.start)},
+              {.address = range.start,
+               .block = block,
+               .thread = copy.issuer.warp * kWarpSize + firstLane(copy.issuer.lanes),
+               .line = copy.issuer.line,
+               .operation = operation});
   }
 }
 

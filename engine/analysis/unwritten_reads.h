@@ -14,6 +14,7 @@ class UnwrittenReads {
   bool isNeeded() const { return isNeeded_; }
   void touch(const Site& site, const Request& request, uint64_t block);
   void touchRun(const Site& site, const WarpRun& run, uint64_t block);
+  void touchInBulk(const BulkCopy& copy, uint64_t block);
 
   void absorb(const UnwrittenReads& other);
   /// One finding for each buffer.

@@ -86,15 +86,19 @@ BlockOrder::Node BlockOrder::release(unsigned warp, LaneMask lanes, Node earlier
                    before);
 }
 
-void BlockOrder::arrive(uint64_t object, unsigned warp) {
+void BlockOrder::arrive(uint64_t object, unsigned warp, BlockOrder& home) {
+  home.hasKnowledge_ = true;
   Knowledge given = warps_[warp].knowledge;
-  Knowledge& held = objects_[object];
+  Knowledge& held = home.objects_[object];
   given.acquired = held.acquired = release(warp, kAllLanes, held.acquired);
   merge(held, given);
 }
 
-void BlockOrder::pass(uint64_t object, unsigned warp) {
-  if (const auto found = objects_.find(object); found != objects_.end()) merge(warps_[warp].knowledge, found->second);
+void BlockOrder::pass(uint64_t object, unsigned warp, const BlockOrder& home) {
+  const auto found = home.objects_.find(object);
+  if (found == home.objects_.end()) return;
+  hasKnowledge_ = true;
+  merge(warps_[warp].knowledge, found->second);
 }
 
 void BlockOrder::fence(unsigned warp, LaneMask lanes, MemoryOrder order) {
@@ -130,11 +134,13 @@ void BlockOrder::handOver(uint64_t word, Space space, MemoryScope scope, ByScope
   const auto add = [&](auto& flags, Node node) {
     if (node != ReleaseGraph::kEmpty) flags[word] = grid_->graph.join(nodeAt(flags, word), node);
   };
+  hasKnowledge_ = true;
   add(flags_, released[kBlock]);
   if (space == Space::Global && scope == MemoryScope::Device) add(grid_->flags, released[kDevice]);
 }
 
-void BlockOrder::take(uint64_t word, const Touch& touch, const AccessTraits& traits, unsigned lane) {
+void BlockOrder::take(uint64_t word, const Touch& touch, const AccessTraits& traits, unsigned lane,
+                      const BlockOrder& home) {
   ReleaseGraph& graph = grid_->graph;
   WarpOrder& warp = warps_[touch.request.warp];
   Knowledge& knowledge = warp.knowledge;
@@ -144,7 +150,7 @@ void BlockOrder::take(uint64_t word, const Touch& touch, const AccessTraits& tra
   if (traits.waits) warp.lastWait = now_;
   hasKnowledge_ |= takesLock || knowledge.waited;
 
-  const Node fromBlock = nodeAt(flags_, word);
+  const Node fromBlock = nodeAt(home.flags_, word);
   Node fromDevice = ReleaseGraph::kEmpty;
   if (touch.site.space == Space::Global && traits.order.scope == MemoryScope::Device)
     fromDevice = nodeAt(grid_->flags, word);
@@ -163,7 +169,7 @@ void BlockOrder::take(uint64_t word, const Touch& touch, const AccessTraits& tra
   if (!takesLock) learn(knowledge.seen);
 }
 
-void BlockOrder::synchronise(const Touch& touch, const AccessTraits& traits) {
+void BlockOrder::synchronise(const Touch& touch, const AccessTraits& traits, BlockOrder& home) {
   const Request& request = touch.request;
   WarpOrder& warp = warps_[request.warp];
   const auto forEachWord = [&](auto visit) {
@@ -186,12 +192,12 @@ void BlockOrder::synchronise(const Touch& touch, const AccessTraits& traits) {
         for (const size_t scope : {kBlock, kDevice}) given[scope] = withoutUnfencedPart(warp, released[scope], scope);
         warp.lock.reset();
       }
-      handOver(word, touch.site.space, traits.order.scope, given);
+      home.handOver(word, touch.site.space, traits.order.scope, given);
     });
   }
   const bool mayLearn = traits.givesValue || traits.order.acquires;
-  if (mayLearn && (traits.polls(touch.site.space) || !flags_.empty() || !grid_->flags.empty()))
-    forEachWord([&](uint64_t word, unsigned lane) { take(word, touch, traits, lane); });
+  if (mayLearn && (traits.polls(touch.site.space) || !home.flags_.empty() || !grid_->flags.empty()))
+    forEachWord([&](uint64_t word, unsigned lane) { take(word, touch, traits, lane, home); });
 }
 
 bool BlockOrder::isOrderedBySync(const Stamp& earlier, Operation operation, unsigned thread, bool isStrong) {

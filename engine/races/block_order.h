@@ -38,11 +38,12 @@ class BlockOrder {
   // As for TraceObserver.
   void syncWarp(unsigned warp, LaneMask lanes, bool ordersWrites);
   void syncBlock(uint32_t position);
-  void arrive(uint64_t object, unsigned warp);
-  void pass(uint64_t object, unsigned warp);
+  /// `home` has the object, or the memory. It is this order, or another of its cluster.
+  void arrive(uint64_t object, unsigned warp, BlockOrder& home);
+  void pass(uint64_t object, unsigned warp, const BlockOrder& home);
   void fence(unsigned warp, LaneMask lanes, MemoryOrder order);
   /// An atomic or volatile access may hand over what was released, or take it.
-  void synchronise(const Touch& touch, const AccessTraits& traits);
+  void synchronise(const Touch& touch, const AccessTraits& traits, BlockOrder& home);
 
   /// Whether `earlier` is ordered before an access that the thread makes now, which may be a strong one.
   bool isOrdered(const Stamp& earlier, Operation operation, unsigned thread, bool isStrong) {
@@ -94,7 +95,7 @@ class BlockOrder {
   Node release(unsigned warp, LaneMask lanes, Node earlier);
   Node withoutUnfencedPart(const WarpOrder& warp, Node released, size_t scope);
   void handOver(uint64_t word, Space space, MemoryScope scope, ByScope released);
-  void take(uint64_t word, const Touch& touch, const AccessTraits& traits, unsigned lane);
+  void take(uint64_t word, const Touch& touch, const AccessTraits& traits, unsigned lane, const BlockOrder& home);
 
   GridOrder* grid_;
   uint32_t block_ = 0;

@@ -23,6 +23,12 @@ void Judge::enterBlock(uint64_t block, BlockOrder& order) {
   if (block > UINT32_MAX) largeBlocks_[static_cast<uint32_t>(block)] = block;
 }
 
+uint32_t Judge::addInstruction(const AccessTraits& traits) {
+  accesses_.push_back(traits);
+  if (!spareThreads_.empty()) spareThreads_.resize(accesses_.size());
+  return static_cast<uint32_t>(accesses_.size() - 1);
+}
+
 Hazard::Side Judge::sideOf(const Stamp& stamp) const {
   Hazard::Side side{.block = stamp.block, .thread = stamp.thread, .access = traitsOf(stamp.instruction)};
   if (const auto large = largeBlocks_.find(stamp.block); large != largeBlocks_.end()) side.block = large->second;

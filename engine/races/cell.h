@@ -36,12 +36,16 @@ struct Visit {
 class Judge {
  public:
   Judge(std::span<const AccessTraits> accesses, std::span<const uint16_t> spareThreads, HazardLog& log)
-      : accesses_(accesses), spareThreads_(spareThreads), log_(&log) {}
+      : accesses_(accesses.begin(), accesses.end()),
+        spareThreads_(spareThreads.begin(), spareThreads.end()),
+        log_(&log) {}
 
   /// `block` is that block's index, and `order` its order.
   void enterBlock(uint64_t block, BlockOrder& order);
   BlockOrder& order() const { return *order_; }
   const AccessTraits& traitsOf(uint32_t instruction) const { return accesses_[instruction]; }
+  /// Gives a number to an instruction that makes no requests, and so has none.
+  uint32_t addInstruction(const AccessTraits& traits);
 
   /// Notes each race with what the cell remembers, and then has it remember this access.
   void visit(Cell& cell, const Visit& visit);
@@ -71,8 +75,8 @@ class Judge {
     return !spareThreads_.empty() && (stamp.thread & spareThreads_[stamp.instruction]) != 0;
   }
 
-  std::span<const AccessTraits> accesses_;
-  std::span<const uint16_t> spareThreads_;
+  std::vector<AccessTraits> accesses_;
+  std::vector<uint16_t> spareThreads_;
   HazardLog* log_;
   BlockOrder* order_ = nullptr;
   std::map<uint32_t, uint64_t> largeBlocks_;  ///< The indices that a Stamp has too few bits for.

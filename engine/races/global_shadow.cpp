@@ -8,6 +8,7 @@ namespace {
 using Range = GlobalShadow::Range;
 
 constexpr unsigned kWordSize = 4;
+constexpr uint8_t kWholeLineShift = 7;
 
 /// Such atomics can meet each other anywhere, and tell their threads nothing.
 bool onlyUpdates(const AccessTraits& traits) {
@@ -62,7 +63,6 @@ bool continues(const Range& earlier, const Range& later) {
 
 /// The later one must be of one sweep with the earlier, or continue it.
 void extend(Range& earlier, const Range& later) {
-  constexpr uint8_t kWholeLineShift = 7;
   const int step = static_cast<int>(later.stamp.thread) - static_cast<int>(earlier.stamp.thread);
   if (earlier.isOneLane() && step == 0) {
     earlier.shift = kWholeLineShift;
@@ -190,7 +190,7 @@ void GlobalShadow::giveCells(Line& line, unsigned cellBytes, const Judge& judge)
   if (line.cellBytes == 0 && addAsRange(line, range, judge)) return;
   const uint64_t address = line.address;
 
-  const unsigned widest = 1U << range.shift < kWordSize ? 1 : kWordSize;
+  const unsigned widest = 1U << range.shift < kWordSize || (range.start | range.end) % kWordSize != 0 ? 1 : kWordSize;
   if (line.cellBytes == 0 || line.cellBytes > widest) giveCells(line, widest, judge);
   Visit visit{.stamp = range.stamp, .space = Space::Global, .region = static_cast<int>(globals_->around(address))};
   const unsigned cellShift = std::countr_zero(line.cellBytes);
@@ -217,6 +217,18 @@ void GlobalShadow::giveCells(Line& line, unsigned cellBytes, const Judge& judge)
          .shift = shift},
         traits, run.silent >> lane, judge);
     lane += lanes;
+  }
+}
+
+void GlobalShadow::touchRange(ByteRange addresses, const Stamp& stamp, bool isSilent, Judge& judge) {
+  const AccessTraits& traits = judge.traitsOf(stamp.instruction);
+  for (uint64_t line = addresses.start - addresses.start % kLineBytes; line < addresses.end; line += kLineBytes) {
+    add(line,
+        {.stamp = stamp,
+         .start = static_cast<uint8_t>(std::max(addresses.start, line) - line),
+         .end = static_cast<uint8_t>(std::min(addresses.end - line, kLineBytes)),
+         .shift = kWholeLineShift},
+        traits, isSilent ? kAllLanes : 0, judge);
   }
 }
 

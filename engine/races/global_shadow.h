@@ -2,6 +2,7 @@
 // ranges for as long as that is enough to show that there is no race. Only then does it get a cell for each word.
 #pragma once
 
+#include "engine/experiment/buffer.h"
 #include "engine/races/cell.h"
 #include "engine/races/line_use.h"
 #include "engine/trace/global_map.h"
@@ -39,6 +40,8 @@ class GlobalShadow {
   void restrictTo(std::span<const uint64_t> lines) { only_ = lines; }
   void touch(const Touch& touch, Judge& judge);
   void touchRun(const Site& site, const WarpRun& run, Judge& judge);
+  /// One thread's access to all those bytes, as by a bulk copy.
+  void touchRange(ByteRange addresses, const Stamp& stamp, bool isSilent, Judge& judge);
 
   std::span<const Line> lines() const { return lines_; }
   uint64_t bytes() const { return lines_.size() * sizeof(Line) + cells_.size() * sizeof(Cell); }

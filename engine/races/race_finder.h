@@ -3,15 +3,21 @@
 
 #include <memory>
 
+#include "engine/races/cluster_checker.h"
 #include "engine/races/copies_in_flight.h"
 #include "engine/races/grid_coverage.h"
+
+namespace warpdial::trace {
+struct Code;
+}  // namespace warpdial::trace
 
 namespace warpdial::races {
 
 class RaceFinder {
  public:
   struct Setup {
-    std::span<const AccessTraits> accesses;
+    const trace::Code* code = nullptr;
+    Launch launch{};
     std::vector<uint16_t> spareThreads{};  ///< See findSpareThreads. It may be empty.
     const trace::GlobalMap* globals = nullptr;
     /// Null if global memory is not to be checked.
@@ -29,6 +35,7 @@ class RaceFinder {
   RaceFinder& operator=(const RaceFinder&) = delete;
 
   // As for TraceObserver.
+  void beginCluster(std::span<const uint64_t> blocks);
   void beginBlock(uint64_t block);
   void endBlock();
   void suspendBlock();
@@ -36,19 +43,30 @@ class RaceFinder {
   void touch(const Touch& touch);
   void touchRun(const Site& site, const WarpRun& run) {
     if (checksGlobalMemory()) global_.touchRun(site, run, judge_);
+    if (checker_ != nullptr) checker_->touchRun(site, run);
   }
   void syncWarp(unsigned warp, LaneMask lanes, bool ordersWrites) {
     running_->order.syncWarp(warp, lanes, ordersWrites);
   }
   void syncBlock(uint32_t position);
-  void arrive(uint64_t object, unsigned warp) { running_->order.arrive(object, warp); }
+  void arrive(uint64_t object, unsigned warp);
   void pass(uint64_t object, unsigned warp);
   void fence(unsigned warp, LaneMask lanes, MemoryOrder order) { running_->order.fence(warp, lanes, order); }
-  void commitCopies(unsigned warp, LaneMask lanes) { running_->copies.commit(warp, lanes); }
-  void waitForCopies(unsigned warp, LaneMask lanes, unsigned groupsLeft) {
-    running_->copies.wait(warp, lanes, groupsLeft, running_->shared, running_->order);
-  }
+  void commitCopies(unsigned warp, LaneMask lanes);
+  void waitForCopies(unsigned warp, LaneMask lanes, unsigned groupsLeft);
   void copiesArrive(uint64_t object, unsigned warp, LaneMask lanes) { running_->copies.arrive(object, warp, lanes); }
+  void onFault(const Fault& fault) {
+    if (checker_ != nullptr) checker_->onFault(fault);
+  }
+  // These are in race_finder_async.cpp.
+  void touchRemote(const Touch& touch, unsigned rank);
+  void onMbarrier(const MbarrierEvent& event);
+  void onBulkCopy(const BulkCopy& copy);
+  void onProduct(const WarpgroupProduct& product);
+  void onGroup(const GroupEvent& event);
+  void fenceProxy(const Issuer& issuer, Space space);
+  void arriveAtCluster(const Issuer& issuer, uint32_t phase);
+  void passCluster(const Issuer& issuer, uint32_t phase);
 
   /// Only these lines of global memory are checked. They must be ascending.
   void restrictTo(std::span<const uint64_t> lines) { global_.restrictTo(lines); }
@@ -57,22 +75,42 @@ class RaceFinder {
   void finish(bool wantsCoverage);
 
   HazardLog& log() { return log_; }
+  AsyncLog& asyncLog() { return asyncLog_; }
   /// From the start of shared memory to the last byte touched.
   uint64_t sharedExtentBytes() const { return sharedExtent_; }
   /// The line at which it ran out of room and stopped checking global memory, if it did.
   std::optional<int> gaveUpAt() const { return gaveUpAt_; }
 
  private:
+  struct Cluster;
   /// What is kept for a block until it ends.
   struct BlockState {
     BlockOrder order;
     SharedShadow shared{};
     CopiesInFlight copies{};
+    Cluster* cluster = nullptr;  ///< Null unless the kernel needs a ClusterChecker.
+    unsigned rank = 0;
+    uint32_t multiplying = 0;  ///< A bit for each warp that has made no access since its last wgmma.
+  };
+  /// A block that is in no cluster has one to itself.
+  struct Cluster {
+    Cluster(const ClusterChecker::Setup& setup, AsyncLog& log, GridOrder& grid) : checker(setup, log), meeting(grid) {}
+
+    ClusterChecker checker;
+    BlockOrder meeting;  ///< It has no threads, and only holds what is released to `barrier.cluster`.
+    std::vector<uint64_t> blocks;
+    std::vector<BlockState*> members;  ///< By rank. Null for a block that is over.
+    size_t unended = 0;
+
+    bool isOver() const { return std::ranges::count(members, nullptr) == std::ssize(members); }
   };
 
   bool checksGlobalMemory() const { return setup_.coverage != nullptr && !gaveUpAt_; }
   void checkRoom(int line);
   void putAside();
+  void enter(uint64_t block);
+  void joinCluster(uint64_t block);
+  bool isOfMbarrier(const AccessTraits& traits) const;
 
   Setup setup_;
   bool skipsGlobalAtomics_;  ///< None of them can race.
@@ -86,6 +124,13 @@ class RaceFinder {
   std::vector<std::unique_ptr<BlockState>> spare_;
   uint64_t sharedExtent_ = 0;
   std::optional<int> gaveUpAt_;
+
+  std::optional<ClusterChecker::Setup> checkerSetup_;  ///< Absent for most kernels, which need none.
+  AsyncLog asyncLog_;
+  std::vector<std::unique_ptr<Cluster>> clusters_;
+  Cluster* starting_ = nullptr;                    ///< Some of its blocks have yet to begin.
+  ClusterChecker* checker_ = nullptr;              ///< That of the running block.
+  std::map<uint32_t, uint32_t> bulkInstructions_;  ///< The judge's numbers, by position.
 };
 
 }  // namespace warpdial::races

@@ -143,6 +143,14 @@ void SharedShadow::examine(const SharedAccess& access, Judge& judge) {
   });
 }
 
+void SharedShadow::noteForeignWrite(uint64_t address, uint64_t bytes, const BlockOrder& order) {
+  constexpr unsigned kWordSize = 4;
+  const uint64_t start = address - trace::kFlatBase;
+  const uint64_t end = divideUp(start + bytes, kWordSize) * kWordSize;
+  makeRoom(end, kWordSize);
+  for (size_t index = start >> cellShift_; index < end >> cellShift_; ++index) users_.noteForeignWrite(index, order);
+}
+
 void SharedShadow::land(uint64_t address, unsigned bytes, const Stamp& stamp, const BlockOrder& order) {
   examines_ = true;
   const size_t first = (address - trace::kFlatBase) >> cellShift_;

@@ -16,6 +16,8 @@ class SharedShadow {
   void touch(const Touch& touch, Judge& judge);
   /// A copy has landed. It now counts as a store that its thread makes at this moment.
   void land(uint64_t address, unsigned bytes, const Stamp& stamp, const BlockOrder& order);
+  /// A bulk copy or another block has written there. ClusterChecker finds the races of such writes.
+  void noteForeignWrite(uint64_t address, uint64_t bytes, const BlockOrder& order);
 
   /// From the start of shared memory to the last byte touched, by any block so far.
   uint64_t extentBytes() const { return extent_; }

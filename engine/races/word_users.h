@@ -33,6 +33,10 @@ class WordUsers {
   bool admit(const SharedAccess& access, unsigned shift, const BlockOrder& order);
 
   void noteWrite(size_t word, const BlockOrder& order) { writers_[word] = tagOf(order.lastBarrier()); }
+  /// For a write that is judged elsewhere, and so is no reason for a closer look.
+  void noteForeignWrite(size_t word, const BlockOrder& order) {
+    writers_[word] = std::max(writers_[word], tagOf(order.blockStart()));
+  }
   bool isWritten(size_t word, const BlockOrder& order) const { return writers_[word] >= tagOf(order.blockStart()); }
 
  private:
