@@ -4,6 +4,7 @@ include(GoogleTest)
 
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
   support/arithmetic_answers.cpp support/arithmetic_inputs.cpp support/arithmetic_kernels.cpp
+  support/product_kernel.cpp support/product_trials.cpp
   support/launches.cpp support/variants.cpp support/recorded_run.cpp fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels warpdial_debug GTest::gtest GTest::gmock)
 target_compile_options(warpdial_test_support PRIVATE ${cold_options})

@@ -85,12 +85,10 @@ struct FragmentTiling {
   FragmentPosition positionOf(unsigned lane, unsigned index) const {
     const unsigned tile = index / perTile();
     const unsigned width = 4 * perTile();
-    unsigned down = tile % (lines / kTileLines);
-    unsigned across = tile / (lines / kTileLines);
-    if (role == Fragment::Role::B) {
-      down = tile / (length / width);
-      across = tile % (length / width);
-    }
+    // Tiles go across in pairs, one above the other. So do those of B only where a GPU takes it for its A.
+    const unsigned together = lines == kTileLines || (role == Fragment::Role::B && lines != 32) ? 1 : 2;
+    const unsigned down = tile / (together * length / width) * together + tile % together;
+    const unsigned across = tile / together % (length / width);
     return {.line = down * kTileLines + lane / 4, .along = across * width + lane % 4 * perTile() + index % perTile()};
   }
 

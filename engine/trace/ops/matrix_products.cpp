@@ -109,7 +109,15 @@ void runProductOfDoubles(const Op& op, Warp& warp, LaneMask /*lanes*/) {
   scatterFragment(sums.data(), fragments[0], warp);
 }
 
-/// Later GPUs than Volta do these in floats, without their tensor cores.
+/// Later GPUs than Volta do this in floats, without their tensor cores, in an order that depends on the result's type.
+float sumOfFourProducts(std::span<const float> a, std::span<const float> b, float c, bool givesHalf) {
+  const auto pairFrom = [&](size_t k) { return std::fma(a[k + 1], b[k + 1], a[k] * b[k]); };
+  if (givesHalf) return c + pairFrom(0) + pairFrom(2);
+  float sum = 0;
+  for (size_t k = 0; k < 4; ++k) sum = std::fma(a[k], b[k], sum);
+  return withCanonicalNan(sum + c);
+}
+
 void runQuadPairProducts(const Op& op, Warp& warp, LaneMask /*lanes*/) {
   const std::span<const Fragment> fragments = fragmentsOf(op, *warp.code);
   warp.extraWork += 100;
@@ -133,9 +141,8 @@ void runQuadPairProducts(const Op& op, Warp& warp, LaneMask /*lanes*/) {
     const unsigned product = lane / 4 % 4;
     for (unsigned index = 0; index < d.length; ++index) {
       const auto [row, column] = quadPairPosition(d, true, lane, index);
-      float sum = d.element == MatrixElement::F16 ? -0.0F : 0.0F;
-      for (unsigned k = 0; k < 4; ++k) sum = std::fma(in[0][product][row][k], in[1][product][column][k], sum);
-      sum = withCanonicalNan(sum + in[2][product][row][column]);
+      const float sum = sumOfFourProducts(in[0][product][row], in[1][product][column], in[2][product][row][column],
+                                          d.element == MatrixElement::F16);
       if (d.element == MatrixElement::F32) {
         warp[d.registers[index]][lane] = toBits(sum);
       } else {

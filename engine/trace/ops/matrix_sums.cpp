@@ -92,7 +92,7 @@ void decodeFloats(const uint32_t* elements, size_t count, const ElementFormat& f
   }
 }
 
-/// What is carried out for one row of A.
+/// The part of a row of A that one pass sums.
 struct RowOfTerms {
   const float* values;
   const int32_t* exponents;
@@ -107,7 +107,8 @@ class FloatProduct {
         columns_(operands.columns),
         sumCount_(size_t{operands.rows} * operands.columns),
         sumsAreHalves_(operands.typeOfC == MatrixElement::F16 && operands.typeOfD == MatrixElement::F16) {
-    if (isFp8(operands.typeOfA) && operands.summing == Summing::AtOnce) keptBits_ = fractionBits_ = 13;
+    if (isFp8(operands.typeOfA) && operands.summing == Summing::AtOnce) fractionBits_ = 13;
+    if (!sumsAreHalves_) keptBits_ = std::min(keptBits_, fractionBits_);
   }
 
   void run() {
@@ -248,11 +249,10 @@ class FloatProduct {
 
   float narrowSum(double sum) const {
     if (!std::isfinite(sum)) return static_cast<float>(sum);
-    if (sumsAreHalves_ && keptBits_ == 23) return static_cast<float>(kHalf.decode(kHalf.encode(sum)));
+    if (sumsAreHalves_) return static_cast<float>(kHalf.decode(kHalf.encode(sum)));
     if (std::abs(sum) >= 0x1p128) return std::copysign(INFINITY, static_cast<float>(sum > 0 ? 1 : -1));
     const double unit = std::ldexp(1.0, std::max(std::ilogb(sum), -126) - keptBits_);
-    sum = std::trunc(sum / unit) * unit;
-    return static_cast<float>(sumsAreHalves_ ? kHalf.decode(kHalf.encode(sum)) : sum);
+    return static_cast<float>(std::trunc(sum / unit) * unit);
   }
 
   MatrixOperands& operands_;
