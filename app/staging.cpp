@@ -5,6 +5,7 @@
 #include "app/staged_step.h"
 #include "app/text_output.h"
 #include "engine/base/error.h"
+#include "ui/model/shown_lines.h"
 
 namespace warpdial::app {
 namespace {
@@ -18,6 +19,9 @@ Selection selectionFor(const Options& options, const std::vector<View>& views, c
   Selection selection = scene.selection;
   if (options.line && views == std::vector{View("lines")}) {
     selection.line = options.line;
+  } else if (options.line && views.size() == 1 &&
+             has({View("fragments"), View("swizzle"), View("pipeline")}, views[0])) {
+    selection = ui::choosingLine(scene, *options.line);
   } else if (options.line) {
     const auto drawn = [&](const AccessSummary& access) {
       const Space space = access.site.space;

@@ -75,7 +75,8 @@ TEST_F(Sharing, TheDataOfAPlotIsItsCsv) {
 TEST_F(Sharing, EveryViewExportsWithAllOfItsData) {
   const Json json =
       warpdial({"plot", "daxpy", "--view", "all", "--format", "csv", "-o", folder / "all", "--json"}).json();
-  EXPECT_EQ(json.at("files").size(), ui::View::all().size() - 3);  // It has no shared memory, no step and no pin.
+  // It has no shared memory, no step and no pin, and nothing for the three views of tensor cores.
+  EXPECT_EQ(json.at("files").size(), ui::View::all().size() - 6);
   for (const Json& file : json.at("files")) {
     const std::string csv = readFile(file.get<std::string>(), 1 << 20);
     EXPECT_GE(split(trim(csv), '\n').size(), 2U) << file;

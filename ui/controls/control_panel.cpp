@@ -121,10 +121,13 @@ void ControlPanel::makeControls() {
 QCheckBox* ControlPanel::makeAutomaticBox(const Axis& axis) {
   const bool isFile = settings_->manifest()->isFile();
   const bool isGrid = axis.kind == Axis::Kind::Grid;
-  if (axis.kind == Axis::Kind::Knob || axis.dimension > 0 || (!isGrid && !isFile)) return nullptr;
+  const bool hasBlocksOfRungs =
+      std::ranges::any_of(settings_->manifest()->ladder, [](const Rung& rung) { return rung.block.has_value(); });
+  if (axis.kind == Axis::Kind::Knob || axis.dimension > 0 || (!isGrid && !isFile && !hasBlocksOfRungs)) return nullptr;
   auto* box = new QCheckBox("Auto");
   box->setToolTip(isFile ? "Follow the expression under Launch"
                          : "Launch just enough blocks to cover the data. With fewer, each block comes round again.");
+  if (!isGrid && !isFile) box->setToolTip("Follow the method");
   box->setAccessibleName(isGrid ? "Automatic grid" : "Automatic block");
   box->setObjectName(isGrid ? "fit" : "follow");
   connect(box, &QCheckBox::clicked, settings_, isGrid ? &SettingsModel::setGridFits : &SettingsModel::setBlockFollows);
@@ -207,7 +210,10 @@ void ControlPanel::showLaunch() {
     launch_->clear();
     return;
   }
-  launch_->setText(qformat("<<<{}, {}>>>", asInLaunch(scene.launch().grid), asInLaunch(scene.launch().block)));
+  const Launch& launch = scene.launch();
+  QString text = qformat("<<<{}, {}>>>", asInLaunch(launch.grid), asInLaunch(launch.block));
+  if (launch.cluster.count() > 1) text += qformat(", clusters of {}", formatExtent(launch.cluster));
+  launch_->setText(text);
 }
 
 }  // namespace warpdial::ui

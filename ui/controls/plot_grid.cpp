@@ -185,7 +185,7 @@ View PlotGrid::foremost() const {
 void PlotGrid::arrange(const PlotChoice& choice) {
   const Manifest& manifest = experiment_->manifest();
   places_ = placesNamed(choice.places);
-  if (places_.empty() || choice.places == manifest.views) places_ = firstPlacesOf(manifest);
+  if (places_.empty() || choice.places == manifest.views) places_ = firstPlacesOf(manifest, experiment_->scene());
   alone_ = View::find(choice.alone);
   askedFor_.reset();
   rearrange();

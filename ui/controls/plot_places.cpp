@@ -1,5 +1,7 @@
 #include "ui/controls/plot_places.h"
 
+#include "ui/model/view_content.h"
+
 namespace warpdial::ui {
 
 std::vector<View> placesNamed(const std::vector<std::string>& names) {
@@ -13,8 +15,13 @@ std::vector<View> placesNamed(const std::vector<std::string>& names) {
   return places;
 }
 
-std::vector<View> firstPlacesOf(const Manifest& manifest) {
+std::vector<View> firstPlacesOf(const Manifest& manifest, const Scene& scene) {
   std::vector<View> places = placesNamed(manifest.views);
+  if (places.empty() && (hasSomethingToShow("fragments", scene) || (scene.result && scene.result->trace.bulk))) {
+    std::vector<std::string> names{"pipeline", "fragments", "swizzle", "bandwidth", "lines", "banks", "sectors"};
+    std::erase_if(names, [&](const std::string& name) { return !hasSomethingToShow(name, scene); });
+    return placesNamed(names);
+  }
   if (places.empty() && manifest.isFile()) return placesNamed({"banks", "bandwidth", "lines", "sectors"});
   if (places.empty()) return placesNamed({"banks", "bandwidth", "warps", "sectors"});
   if (places.size() > 1 && places[0] == View("bandwidth")) std::swap(places[0], places[1]);

@@ -62,10 +62,10 @@ LaunchView::LaunchView(ExperimentModel& experiment) : QTableWidget(0, 3), experi
     if (opened.manifest) file = &opened.manifest->file();
     present(experiment_->document().request().value(), opened.kernels, file, nullptr);
   });
-  // The kernel's variables are known only from a result.
+  // The kernel's variables and its own cluster are known only from a result.
   connect(&experiment.results(), &ResultModel::resultChanged, this, [this] {
     const Plan& plan = experiment_->scene().result->plan;
-    if (!plan.manifest->isFile() || plan.kernel->symbols.empty()) return;
+    if (!plan.manifest->isFile() || (plan.kernel->symbols.empty() && plan.launch().cluster.count() == 1)) return;
     const OpenedFile& file = plan.manifest->file();
     present(file.request, file.kernels, &file, plan.kernel.get());
   });
@@ -129,7 +129,9 @@ void LaunchView::addKernelRow(const std::vector<std::string>& kernels, const Ope
 void LaunchView::addProposal(const Proposal& proposal) {
   QString help = "Numbers or expressions, such as ceil(n / block.x)";
   if (proposal.part == Part::Argument)
-    help = "A number, an expression, a buffer such as f32[n]:iota, or the path of a .npy file";
+    help =
+        "A number, an expression, a buffer such as f32[n]:iota, or the path of a .npy file.\n"
+        "For a CUtensorMap: tensormap(f16[m * k], dims=[k, m], box=[64, 128], swizzle=128)";
   addRow(proposal.name, proposal.value, proposal.basis, help,
          [part = proposal.part, name = proposal.name](FileRequest& request, const std::string& text) {
            if (part == Part::SharedBytes) {
@@ -144,6 +146,26 @@ void LaunchView::addProposal(const Proposal& proposal) {
              request.set(parseArgument(name, text));
            }
          });
+}
+
+/// A kernel with `__cluster_dims__` has its own, which is known once it has been compiled.
+void LaunchView::addCluster(const CompiledKernel* kernel) {
+  const auto spell = [](const Extents& extents) { return join({extents.begin(), extents.end()}, ", "); };
+  std::string value;
+  std::optional<Basis> basis;
+  if (const auto& manifest = experiment_->openedFile().manifest;
+      manifest && manifest->cluster != Extents{"1", "1", "1"})
+    value = spell(manifest->cluster);
+  if (const auto own = kernel != nullptr && kernel->hasPtx() ? kernel->entry().requiredCluster : std::nullopt) {
+    value = fmt::format("{}, {}, {}", own->x, own->y, own->z);
+    basis = Basis::File;
+  }
+  if (request_.cluster) {
+    value = spell(*request_.cluster);
+    basis = Basis::Given;
+  }
+  addRow("cluster size", value, basis, "The blocks in each cluster, such as 2 or 2, 2. It needs sm_90 or later",
+         [](FileRequest& request, const std::string& text) { request.cluster = parseTypedExtents(text, "cluster"); });
 }
 
 void LaunchView::addOptions() {
@@ -196,6 +218,7 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
         addIfAbsent({.part = Part::Argument, .name = leaf.name, .value = {}, .basis = Basis::File});
     }
   }
+  addCluster(kernel);
   addOptions();
   verticalScrollBar()->setValue(scrolled);
 }

@@ -27,6 +27,7 @@ class LaunchView : public QTableWidget {
               const QString& help, Setter set);
   void addKernelRow(const std::vector<std::string>& kernels, const OpenedFile* opened);
   void addProposal(const Proposal& proposal);
+  void addCluster(const CompiledKernel* kernel);
   void addOptions();
 
   ExperimentModel* experiment_;

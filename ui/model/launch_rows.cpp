@@ -22,6 +22,7 @@ std::string formatRunShare(double share) {
 std::string describeLaunchRecord(const LaunchRecord& launch, std::string_view timeOrigin) {
   std::string text = fmt::format("Launch {}: {:.200}\nGrid {}, block {}, stream {}", launch.index, launch.kernel,
                                  formatExtent(launch.launch.grid), formatExtent(launch.launch.block), launch.stream);
+  if (launch.launch.cluster.count() > 1) text += ", in clusters of " + formatExtent(launch.launch.cluster);
   if (launch.caller.line > 0)
     text += fmt::format("\nLaunched at {}:{}", std::filesystem::path(launch.caller.file).filename().string(),
                         launch.caller.line);

@@ -68,6 +68,7 @@ void addLaunch(DifferenceList& list, const Plan& before, const Plan& after) {
   const Launch& old = before.launch();
   const Launch& now = after.launch();
   list.add("block", formatExtent(old.block), formatExtent(now.block));
+  list.add("cluster", formatExtent(old.cluster), formatExtent(now.cluster));
   if (list.empty() || before.settings.grid != after.settings.grid)
     list.add("grid", formatExtent(old.grid), formatExtent(now.grid));
   if (list.empty() || before.settings.sharedBytes != after.settings.sharedBytes)

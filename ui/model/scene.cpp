@@ -174,7 +174,9 @@ std::string Scene::describeExperiment(std::string_view except) const {
   if (!knobs.empty()) knobs += ", ";
   std::string name = plan.kernel->name;
   if (runsGeneralForm(plan)) name += " (general form)";
-  return fmt::format("{}: {}block {}, grid {}", name, knobs, formatExtent(launch().block), formatExtent(launch().grid));
+  std::string grid = formatExtent(launch().grid);
+  if (launch().cluster.count() > 1) grid += " in clusters of " + formatExtent(launch().cluster);
+  return fmt::format("{}: {}block {}, grid {}", name, knobs, formatExtent(launch().block), grid);
 }
 
 const AccessSummary* worstOnLine(const TraceReport& trace, int line) {

@@ -102,6 +102,7 @@ void SourceDocument::takeLaunch(FileRequest request) {
   own.arguments = std::move(request.arguments);
   own.block = request.block;
   own.grid = request.grid;
+  own.cluster = request.cluster;
   own.sharedBytes = request.sharedBytes;
 }
 

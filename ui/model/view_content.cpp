@@ -1,5 +1,7 @@
 #include "ui/model/view_content.h"
 
+#include "ui/model/matrix_choice.h"
+
 namespace warpdial::ui {
 
 bool hasSomethingToShow(std::string_view view, const Scene& scene) {
@@ -12,6 +14,9 @@ bool hasSomethingToShow(std::string_view view, const Scene& scene) {
   if (view == "banks") return anyAccess([](const Site& site) { return costsWavefronts(site.space); });
   if (view == "sectors") return anyAccess([](const Site& site) { return costsSectors(site.space); });
   if (view == "data") return anyAccess([](const Site& site) { return site.region != kNoRegion; });
+  if (view == "fragments") return hasMatrixInstruction(trace);
+  if (view == "swizzle") return hasSharedTile(trace);
+  if (view == "pipeline") return trace.pipeline != nullptr;
   const Manifest& manifest = *scene.result->plan.manifest;
   if (view == "roofline") return !manifest.isBuiltIn() || manifest.flops != "0";
   if (view == "motion") return scene.step != nullptr;

@@ -105,6 +105,7 @@ Table settingsTable(const Plan& plan) {
   const Manifest& manifest = *plan.manifest;
   Table table{
       {"Kernel", plan.kernel->name}, {"Grid", formatExtent(launch.grid)}, {"Block", formatExtent(launch.block)}};
+  if (launch.cluster.count() > 1) table.push_back({"Cluster", formatExtent(launch.cluster)});
   if (rungOf(plan) != nullptr)
     table.push_back({"Source", fmt::format("{}: {}", plan.program().fileName, describeRung(plan))});
   table.push_back({"Data", describeData(*plan.manifest)});
@@ -206,7 +207,8 @@ std::string reproduceHtml(const Scene& scene, const std::string& target, const s
 
 std::vector<View> reportViews() {
   return {View("bandwidth"), View("lines"),     View("limits"),  View("banks"),       View("sectors"),
-          View("warps"),     View("occupancy"), View("traffic"), View("memory-path"), View("roofline")};
+          View("warps"),     View("occupancy"), View("traffic"), View("memory-path"), View("roofline"),
+          View("pipeline"),  View("fragments"), View("swizzle")};
 }
 
 std::string reportHtml(const Scene& scene, const std::vector<View>& views, const std::string& target,

@@ -60,6 +60,23 @@ General form {general form}: The version of a kernel that is right in any block 
 Prediction: A lesson's question, which you answer before you see what happens.
 Exercise: A kernel for you to write, mend or make fast. It is checked as you type.
 Tensor core {tensor cores?}: A unit of an SM that multiplies small matrices for a whole warp.
+Fragment {fragments?}: A lane's share of a matrix that a tensor core multiplies. It lies in that lane's registers.
+mma {w?mma}: The instruction by which one warp multiplies fragments on a tensor core. wmma is an older form, which does
+  not say which lane holds which element.
+ldmatrix {(ld|st)matrix}: Loads up to four 8×8 tiles from shared memory as fragments. stmatrix stores them.
+Warpgroup {warpgroups?}: Four warps in a row, of which the first has a number that divides by four.
+wgmma {wgmma}: The instruction by which a warpgroup multiplies tiles straight from shared memory. The warps go on while
+  it runs, and must wait for it before they use the sums.
+cp.async {cp.async}: Copies up to 16 bytes a lane from global to shared memory, while the warp goes on.
+TMA {TMA}: The tensor memory accelerator. One thread asks it to copy a whole tile between global and shared memory.
+Tensor map {tensor maps?}: Tells the TMA an array's shape, the box that one copy moves, and its swizzle.
+mbarrier {mbarriers?}: A barrier in shared memory that counts arrivals and the bytes of copies. When all have come, one
+  phase ends and the next begins.
+Stage {stages?}: One of the places in shared memory that a pipeline fills in turn, so that some fill while one is read.
+Producer {producers?|consumers?}: A warp that only starts copies. The consumers are the warps that compute on them.
+Cluster {clusters?}: A few blocks that run at once on neighbouring SMs, and can reach each other's shared memory.
+Multicast {multicasts?}: A copy that reads global memory once, and writes the shared memory of several blocks of a
+  cluster.
 Host: The CPU and its memory.
 Device: The GPU and its memory.
 Stream {streams?}: A queue of copies and launches that run in order. Work in different streams may overlap.

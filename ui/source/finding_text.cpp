@@ -20,6 +20,8 @@ std::pair<std::string_view, std::string_view> titleOfKind(FindingKind kind) {
     case FindingKind::Hang: return {"The kernel waits for ever", ""};
     case FindingKind::BadBarrier: return {"An mbarrier is misused", ""};
     case FindingKind::EarlyExit: return {"The block may exit too soon", ""};
+    case FindingKind::MissingWait: return {"Registers used before their wgmma has ended", ""};
+    case FindingKind::BadWarpgroup: return {"The warpgroup breaks a rule", ""};
     case FindingKind::BadLaunch: return {"CUDA would refuse this launch", ""};
     case FindingKind::BadCopy: return {"Bad copy", ""};
     case FindingKind::BadFree: return {"Bad free", ""};

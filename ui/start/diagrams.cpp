@@ -278,6 +278,21 @@ void matmul(Sketch& sketch) {
   sketch.text({136, 36}, "=");
 }
 
+void hgemm(Sketch& sketch) {
+  sketch.box({2, 17, 30, 22}, Ink::Second);
+  sketch.arrow({36, 28}, {52, 28});
+  int left = 56;
+  for (const Ink ink : {Ink::Idle, Ink::Soft, Ink::Accent}) {
+    sketch.grid({.left = 1.0 * left, .top = 10, .count = 4, .pitch = 6}, 6, [&](int /*y*/, int /*x*/) { return ink; });
+    left += 29;
+  }
+  sketch.arrow({142, 28}, {158, 28});
+  sketch.grid({.left = 162, .top = 10, .count = 6, .pitch = 6}, 6, [](int /*y*/, int /*x*/) { return Ink::Accent; });
+  sketch.text({17, 62}, "copy");
+  sketch.text({97, 62}, "stages");
+  sketch.text({200, 62}, "multiply", Qt::AlignRight);
+}
+
 void transfer(Sketch& sketch) {
   sketch.frame({5, 9, 54, 46}, Ink::Idle);
   sketch.frame({141, 9, 54, 46}, Ink::Soft);
@@ -317,33 +332,17 @@ void warpsOfBlock(Dim3 block, Sketch& sketch) {
 }  // namespace diagrams
 
 void drawDiagram(const Manifest& kernel, Sketch& sketch) {
-  static const std::map<std::string_view, void (*)(Sketch&)> kDiagrams{{"daxpy", diagrams::daxpy},
-                                                                       {"divergence", diagrams::divergence},
-                                                                       {"waves", diagrams::waves},
-                                                                       {"copy", diagrams::copy},
-                                                                       {"scatter", diagrams::scatter},
-                                                                       {"cache", diagrams::cache},
-                                                                       {"latency", diagrams::latency},
-                                                                       {"banks", diagrams::banks},
-                                                                       {"transpose", diagrams::transpose},
-                                                                       {"stencil", diagrams::stencil},
-                                                                       {"reduction", diagrams::reduction},
-                                                                       {"lookup", diagrams::lookup},
-                                                                       {"rotate", diagrams::rotate},
-                                                                       {"spill", diagrams::spill},
-                                                                       {"histogram", diagrams::histogram},
-                                                                       {"intensity", diagrams::intensity},
-                                                                       {"matmul", diagrams::matmul},
-                                                                       {"transfer", diagrams::transfer},
-                                                                       {"streams", diagrams::streams},
-                                                                       {"add", diagrams::add},
-                                                                       {"image", diagrams::image},
-                                                                       {"structs", diagrams::structs},
-                                                                       {"convolution", diagrams::convolution},
-                                                                       {"scan", diagrams::scan},
-                                                                       {"softmax", diagrams::softmax},
-                                                                       {"spmv", diagrams::spmv},
-                                                                       {"attention", diagrams::attention}};
+  static const std::map<std::string_view, void (*)(Sketch&)> kDiagrams{
+      {"daxpy", diagrams::daxpy},         {"divergence", diagrams::divergence}, {"waves", diagrams::waves},
+      {"copy", diagrams::copy},           {"scatter", diagrams::scatter},       {"cache", diagrams::cache},
+      {"latency", diagrams::latency},     {"banks", diagrams::banks},           {"transpose", diagrams::transpose},
+      {"stencil", diagrams::stencil},     {"reduction", diagrams::reduction},   {"lookup", diagrams::lookup},
+      {"rotate", diagrams::rotate},       {"spill", diagrams::spill},           {"histogram", diagrams::histogram},
+      {"intensity", diagrams::intensity}, {"matmul", diagrams::matmul},         {"hgemm", diagrams::hgemm},
+      {"transfer", diagrams::transfer},   {"streams", diagrams::streams},       {"add", diagrams::add},
+      {"image", diagrams::image},         {"structs", diagrams::structs},       {"convolution", diagrams::convolution},
+      {"scan", diagrams::scan},           {"softmax", diagrams::softmax},       {"spmv", diagrams::spmv},
+      {"attention", diagrams::attention}};
   const auto diagram = kDiagrams.find(kernel.isBuiltIn() && kernel.picture.empty() ? kernel.id : kernel.picture);
   if (diagram != kDiagrams.end()) {
     diagram->second(sketch);

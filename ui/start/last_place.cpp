@@ -53,6 +53,7 @@ QVariantMap launchToKeep(const FileRequest& request) {
                      {"arguments", arguments}};
   if (request.block) launch["block"] = listOfTexts(*request.block).join(',');
   if (request.grid) launch["grid"] = listOfTexts(*request.grid).join(',');
+  if (request.cluster) launch["cluster"] = listOfTexts(*request.cluster).join(',');
   if (request.sharedBytes) launch["smem"] = qs(*request.sharedBytes);
   if (request.usefulBytes) launch["bytes"] = qs(*request.usefulBytes);
   return launch;
@@ -73,6 +74,7 @@ FileRequest withKeptLaunch(FileRequest request, const QVariantMap& launch) {
   }
   if (launch.contains("block")) request.block = parseExtents(textAt("block"), "the block");
   if (launch.contains("grid")) request.grid = parseExtents(textAt("grid"), "the grid");
+  if (launch.contains("cluster")) request.cluster = parseExtents(textAt("cluster"), "the cluster");
   if (launch.contains("smem")) request.sharedBytes = textAt("smem");
   if (launch.contains("bytes")) request.usefulBytes = textAt("bytes");
   return request;

@@ -5,18 +5,21 @@
 #include "ui/views/bank_view.h"
 #include "ui/views/changes_view.h"
 #include "ui/views/data_view.h"
+#include "ui/views/fragment_view.h"
 #include "ui/views/gpus_view.h"
 #include "ui/views/limits_view.h"
 #include "ui/views/lines_view.h"
 #include "ui/views/motion_view.h"
 #include "ui/views/occupancy_view.h"
 #include "ui/views/path_view.h"
+#include "ui/views/pipeline_view.h"
 #include "ui/views/roofline_view.h"
 #include "ui/views/sector_view.h"
 #include "ui/views/sm_view.h"
 #include "ui/views/speedup_view.h"
 #include "ui/views/step_view.h"
 #include "ui/views/sweep_view.h"
+#include "ui/views/swizzle_view.h"
 #include "ui/views/timeline_view.h"
 #include "ui/views/traffic_view.h"
 #include "ui/views/warp_view.h"
@@ -86,6 +89,9 @@ constexpr std::array kViews{
             .make = make<LinesView>,
             .input = Input::Timings,
             .study = Study::Lines},
+    ViewRow{.name = "fragments", .title = "Fragments", .make = make<FragmentView>},
+    ViewRow{.name = "swizzle", .title = "Swizzle", .make = make<SwizzleView>},
+    ViewRow{.name = "pipeline", .title = "Pipeline", .make = make<PipelineView>},
 };
 
 }  // namespace

@@ -122,6 +122,12 @@ void WarpView::drawGrid() {
   const QSizeF mark = (size / most).expandedTo(QSizeF(1, 1));
   const QPointF corner(std::min(shown.x(), size.width() - mark.width()),
                        std::min(shown.y(), size.height() - mark.height()));
+  if (const Dim3 cluster = scene().launch().cluster; cluster.count() > 1 && mark == QSizeF(1, 1)) {
+    const Dim3 at = grid.position(shownBlock());
+    const QPointF first = shown - QPointF(at.x % cluster.x, isGridMap_ ? at.y % cluster.y : 0);
+    gridCells_->cells.push_back(
+        {.area = QRectF(first, QSizeF(cluster.x, isGridMap_ ? cluster.y : 1)), .fill = theme().ofWarp(1)});
+  }
   gridCells_->cells.push_back({.area = QRectF(corner, mark), .fill = theme().accent});
 }
 
@@ -223,7 +229,10 @@ QString WarpView::tooltipBeside(QPoint pixel) const {
   const auto block = blockAt(pixel);
   if (!block) return {};
   const Dim3 grid = scene().launch().grid;
-  return qformat("The grid. Click to show block {}.", formatPosition(grid.position(*block), grid));
+  std::string clusters;
+  if (const Dim3 cluster = scene().launch().cluster; cluster.count() > 1)
+    clusters = ", in clusters of " + formatExtent(cluster);
+  return qformat("The grid{}. Click to show block {}.", clusters, formatPosition(grid.position(*block), grid));
 }
 
 QString WarpView::tooltipAt(QPointF at) const {

@@ -64,8 +64,9 @@ ViewChips::ViewChips(ExperimentModel& experiment, const DebugModel& debug, PlotG
 /// The kernel's own views come first. Those in the small places need no chip.
 std::vector<View> ViewChips::offeredViews() const {
   std::vector<View> views{View("motion"), View("warps"), View("banks"), View("sectors")};
+  if (debug_->isOn() && experiment_->scene().result) views.insert(views.end(), {View("fragments"), View("swizzle")});
   if (!debug_->isOn()) {
-    views = firstPlacesOf(experiment_->manifest());
+    views = firstPlacesOf(experiment_->manifest(), experiment_->scene());
     const std::vector<View> usual{View("banks"),       View("sectors"),   View("lines"),    View("limits"),
                                   View("memory-path"), View("occupancy"), View("roofline"), View("gpus"),
                                   View("data"),        View("traffic"),   View("sms")};
@@ -75,6 +76,7 @@ std::vector<View> ViewChips::offeredViews() const {
     for (const View view : plots_->places()) {
       if (std::ranges::count(usual, view) == 0) offer(view);
     }
+    if (experiment_->scene().result) std::ranges::for_each(placesNamed({"pipeline", "fragments", "swizzle"}), offer);
     std::ranges::for_each(usual, offer);
     if (experiment_->manifest().isFile()) offer(View("warps"));
   }
