@@ -6,6 +6,7 @@
 #include "engine/base/error.h"
 #include "engine/measure/benchmarker.h"
 #include "engine/propose/open_file.h"
+#include "engine/saved/file_format.h"
 #include "engine/source/headers.h"
 #include "engine/source/kernel_extraction.h"
 #include "engine/verify/kernel_outputs.h"
@@ -16,10 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> sourcesIn(const std::string& folder) {
+std::vector<std::string> filesIn(const std::string& folder, std::string_view extension) {
   std::vector<std::string> paths;
   for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (entry.path().extension() == ".cu" && entry.is_regular_file()) paths.push_back(entry.path().string());
+    if (entry.path().extension() == extension && entry.is_regular_file()) paths.push_back(entry.path().string());
   }
   std::ranges::sort(paths);
   return paths;
@@ -87,6 +88,46 @@ Plan smallLaunch(const Plan& plan, const Benchmarker& benchmarker) {
   return benchmarker.plan(plan.manifest, settings);
 }
 
+/// Prints a row of CSV for each launch, and counts the counts that are not zero.
+struct CounterTable {
+  size_t counts = 0;
+  size_t equal = 0;
+
+  void add(const std::string& file, const std::string& kernel, const Plan& plan, const Benchmarker& benchmarker) {
+    const Validation validation = validate(plan, benchmarker.device().guarded.get(), benchmarker.launchLimit({}, {}));
+    if (!validation.traced || !validation.measured || validation.scaled) fail("{}", validation.problem);
+    const Counters& measured = *validation.measured;
+    const Counters& traced = *validation.traced;
+    const auto spell = [](const Counters& all, char gap) {
+      return fmt::format("{0}{4}{1}{4}{2}{4}{3}", all[0], all[1], all[2], all[3], gap);
+    };
+    fmt::print("{},{},{},{}\n", file, kernel, spell(measured, ','), traced == measured ? "equal" : spell(traced, ' '));
+    std::fflush(stdout);
+    for (size_t i = 0; i < measured.size(); ++i) {
+      if (measured[i] == 0 && traced[i] == 0) continue;
+      ++counts;
+      if (measured[i] == traced[i]) ++equal;
+    }
+  }
+};
+
+/// Each kernel's first kept launch in a run that `exec --save` has saved, with the program's own shape and data.
+void countSavedRun(const std::string& path, const Benchmarker& benchmarker, CounterTable& table) {
+  const SavedExperiment saved = loadSaved(path);
+  if (!saved.program) return;
+  std::set<std::string> kernels;
+  for (const auto& launch : saved.program->launches) {
+    if (!launch->kept || !kernels.insert(launch->kernel).second) continue;
+    try {
+      const auto manifest = std::make_shared<const Manifest>(manifestOfRun(saved.program->name, *launch->kept));
+      table.add(fs::path(path).filename().string(), launch->kernel.substr(0, launch->kernel.find('<')),
+                benchmarker.plan(manifest, initialSettings(*manifest)), benchmarker);
+    } catch (const Error& error) {
+      fmt::print(stderr, "{} ({:.60}): {:.200}\n", path, launch->kernel, split(error.what(), '\n')[0]);
+    }
+  }
+}
+
 }  // namespace
 
 void benchmarkFiles(const std::string& folder) {
@@ -97,7 +138,7 @@ void benchmarkFiles(const std::string& folder) {
     size_t withOwnErrors = 0;
   };
   std::array<Tally, 2> tallies;  // Of the files that have all their headers, and of the others.
-  for (const std::string& path : sourcesIn(folder)) {
+  for (const std::string& path : filesIn(folder, ".cu")) {
     Picture picture;
     FileRequest request;
     bool lacksHeader = false;
@@ -138,10 +179,9 @@ void benchmarkCounters(const std::string& folder) {
   Compiler compiler;
   Benchmarker benchmarker(openDevice({.onlyOwnCode = true}), compiler);
   if (!benchmarker.device().guarded) fail("the counters need a GPU: {}", benchmarker.device().whyNoGpu);
-  size_t counts = 0;
-  size_t equal = 0;
+  CounterTable table;
   fmt::print("file,kernel,{},traced\n", join({kCounterNames.names.begin(), kCounterNames.names.end()}, ","));
-  for (const std::string& path : sourcesIn(folder)) {
+  for (const std::string& path : filesIn(folder, ".cu")) {
     FileRequest request = requestFor(path);
     for (const std::string& kernel : kernelsOf(request)) {
       request.program.kernel = kernel;
@@ -152,29 +192,16 @@ void benchmarkCounters(const std::string& folder) {
         if (const Picture picture = pictureOf(plan);
             !picture.flaw.empty() || picture.hasError || traceAndAnalyse(plan.job(), {.blocks = {0}}).work > 100'000)
           continue;
-        const Validation validation =
-            validate(plan, benchmarker.device().guarded.get(), benchmarker.launchLimit({}, {}));
-        if (!validation.traced || !validation.measured || validation.scaled) fail("{}", validation.problem);
-        const auto spell = [](const Counters& all, char gap) {
-          return fmt::format("{0}{4}{1}{4}{2}{4}{3}", all[0], all[1], all[2], all[3], gap);
-        };
-        std::string traced = "equal";
-        if (validation.traced != validation.measured) traced = spell(*validation.traced, ' ');
-        fmt::print("{},{},{},{}\n", fs::relative(path, folder).string(), kernel, spell(*validation.measured, ','),
-                   traced);
-        for (size_t i = 0; i < Counters().size(); ++i) {
-          if ((*validation.measured)[i] == 0 && (*validation.traced)[i] == 0) continue;
-          ++counts;
-          if ((*validation.measured)[i] == (*validation.traced)[i]) ++equal;
-        }
+        table.add(fs::relative(path, folder).string(), kernel, plan, benchmarker);
       } catch (const Error& error) {
         fmt::print(stderr, "{} ({}): {:.100}\n", path, kernel, split(error.what(), '\n')[0]);
       }
-      std::fflush(stdout);
     }
   }
-  fmt::print(stderr, "{} of {} that are not zero equal the hardware's: {:.1f}%  target: 98%\n", equal,
-             counted(counts, "count"), 100.0 * static_cast<double>(equal) / static_cast<double>(counts));
+  for (const std::string& path : filesIn(folder, ".warpdial")) countSavedRun(path, benchmarker, table);
+  fmt::print(stderr, "{} of {} that are not zero equal the hardware's: {:.1f}%  target: 98%\n", table.equal,
+             counted(table.counts, "count"),
+             100.0 * static_cast<double>(table.equal) / static_cast<double>(table.counts));
 }
 
 }  // namespace warpdial

@@ -69,9 +69,31 @@ std::optional<uint64_t> unwrappedIndex(const Fault& fault, const NamedArray& arr
   return std::nullopt;
 }
 
+/// "byte 40 of row 2 of the surface image"
+std::string placeInSurface(const Fault& fault, const FindingContext& context) {
+  if (fault.site.region == kNoRegion) return fmt::format("through the handle {:#x}", fault.address);
+  const auto [x, y, z] = fault.coordinates;
+  std::string place = fmt::format("byte {}", x);
+  if (y != 0 || fault.extent[1] > 1) place += fmt::format(" of row {}", y);
+  if (z != 0 || fault.extent[2] > 1) place += fmt::format(" of slice {}", z);
+  return fmt::format("{} of the surface {}", place, context.report.regions[fault.site.region].name);
+}
+
+std::string explainSurface(const Fault& fault) {
+  if (fault.site.region == kNoRegion) return ", which is not that of a surface object.";
+  if (fault.expected != 0)
+    return fmt::format(" as if it were {}-D, but it is {}-D. A GPU then reads 0, and writes nothing.", fault.arrived,
+                       fault.expected);
+  std::string size = counted(fault.extent[0], "byte") + " wide";
+  if (fault.extent[1] > 1) size += fmt::format(" and {} high", grouped(fault.extent[1]));
+  if (fault.extent[2] > 1) size += fmt::format(", and has {}", counted(fault.extent[2], "slice"));
+  return fmt::format(", which is {}. With cudaBoundaryModeTrap, that stops the kernel.", size);
+}
+
 /// "reads c[1000]"
 std::string deedOf(const Fault& fault, const FindingContext& context) {
   const std::string_view verb = verbOf(fault.site.operation);
+  if (fault.site.via == Via::Surface) return fmt::format("{} {}", verb, placeInSurface(fault, context));
   if (fault.site.region == kNoRegion)
     return fmt::format("{} {} address {:#x}", verb, kSpaceNames[fault.site.space], fault.address);
   const NamedArray array = context.names.ofFault(fault);
@@ -122,6 +144,7 @@ FindingKind kindOfOverrun(const Fault& fault, const FindingContext& context) {
 /// What follows the deed.
 std::string explain(const Fault& fault, const FindingContext& context) {
   if (isFreed(fault, context)) return ", which the program has freed.";
+  if (fault.site.via == Via::Surface) return explainSurface(fault);
   if (const Parameter* parameter = hostParameterOf(fault, context))
     return fmt::format(
         ", through {}, which is a pointer to the host's memory. Give the kernel memory from cudaMalloc or "
@@ -214,6 +237,11 @@ Finding describeMisaligned(const FaultSummary& summary, FindingContext& context)
       fmt::format("Thread {} makes {} {}-byte {} {} at {}, and that address is not a multiple of {}.{}",
                   context.who(fault.thread, summary.block), site.bytes == 8 ? "an" : "a", site.bytes,
                   kSpaceNames[site.space], kOperationNames[site.operation], where, site.bytes, howOften(summary.count));
+  if (site.via == Via::Surface) {
+    finding.message = fmt::format(
+        "Thread {} {}, which is not a multiple of {}. A surface's x counts bytes, not elements.{}",
+        context.who(fault.thread, summary.block), deedOf(fault, context), site.bytes, howOften(summary.count));
+  }
   blameGuesses(finding, context.guesses().behindAddress(fault.position));
   return finding;
 }

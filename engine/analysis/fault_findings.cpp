@@ -194,7 +194,9 @@ Guesses guessesBehindHang(FindingContext& context) {
 std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& faults) {
   for (const FaultSummary& summary : faults) {
     const Fault& fault = summary.first;
-    const bool isWild = fault.kind == Fault::Kind::OutOfBounds && fault.site.region == kNoRegion;
+    // An access with too few or too many coordinates misses its surface, but does not trap.
+    const bool trapsOnSurface = fault.site.via == Via::Surface && fault.expected == 0;
+    const bool isWild = fault.kind == Fault::Kind::OutOfBounds && (fault.site.region == kNoRegion || trapsOnSurface);
     if (isWild || fault.kind == Fault::Kind::BadCall) return FatalFault::IllegalAddress;
     if (fault.kind == Fault::Kind::Misaligned) return FatalFault::Misaligned;
     if (fault.kind == Fault::Kind::Trap) return FatalFault::Trap;

@@ -19,6 +19,7 @@ bool registersFit(const CompiledKernel& kernel, uint32_t threads, const Profile&
 }
 
 void checkTexture(const TextureValue& texture, const Experiment& experiment, const Profile& profile) {
+  if (texture.isSurface()) return;
   const FillRule& rule = experiment.buffers[texture.buffer].rule;
   if (elementBytes(rule.type) == 8 || rule.type == ElementType::BF16) {
     fail("a texture cannot hold {} elements", kElementTypeNames[rule.type]);

@@ -16,6 +16,7 @@
 #include "engine/platform/system.h"
 
 #include "engine/code/architecture_choice.h"
+#include "engine/compile/assembler_errors.h"
 
 namespace warpdial {
 namespace {
@@ -169,6 +170,8 @@ class Driver {
                   fmt::format("-rdc={}", code.relocatable), "-lineinfo", "-Xcompiler=-fno-lto", "--keep", "--keep-dir",
                   folder.string(), "-include", writeCarrier(code, ptx, folder).string()});
     ToolRun run = runNvcc(options, more);
+    if (!run.succeeded && fs::exists(ptx))
+      run.messages = withSourceLines(run.messages, readFile(ptx, kMaxToolOutputBytes), path);
     if (fs::exists(ptx) && !code.relocatable) checkCalls(path, ptx, object);
     return run;
   }

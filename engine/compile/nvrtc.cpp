@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "engine/base/error.h"
+#include "engine/compile/assembler_errors.h"
 #include "engine/compile/debug_options.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/shim_headers.h"
@@ -149,6 +150,8 @@ NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcReq
     if (report == Report::Resources && output.log.find("ptxas info") != std::string::npos) {
       compileOnce(program, architecture, request, Report::ErrorsOnly);
     }
+    if (hasAssemblerErrors(output.log))
+      output.log = withSourceLines(output.log, fetch(api.nvrtcGetPTXSize, api.nvrtcGetPTX, true), kMainFileName);
     if (output.log.empty()) output.log = api.nvrtcGetErrorString(result);
     failToCompile(output.log, kMainFileName, program.fileName);
   }

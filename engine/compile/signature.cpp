@@ -41,6 +41,7 @@ void describe(Parameter& parameter, const TypeInfo& type) {
     parameter.kind = kindOf(*type.number);
   }
   parameter.isTexture = type.isTexture;
+  parameter.isSurface = type.isSurface;
   if (held != nullptr) {
     parameter.element = held->element;
     parameter.targetBytes = std::max<uint64_t>(held->bytes, 1);

@@ -1,11 +1,13 @@
 #include "engine/compile/tools.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/assembler_errors.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/platform/cuda_folders.h"
 #include "engine/platform/files.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
+#include "engine/ptx/outline.h"
 #include "engine/source/include_policy.h"
 
 namespace warpdial {
@@ -14,11 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string withVersion(std::string_view ptx, std::string_view version) {
+/// With another value for a directive such as `.version`.
+std::string withDirective(std::string_view ptx, std::string_view directive, std::string_view value) {
   std::string text;
   for (const std::string_view line : linesOf(ptx)) {
-    if (trim(line).starts_with(".version")) {
-      text += fmt::format(".version {}\n", version);
+    if (trim(line).starts_with(directive)) {
+      text += fmt::format("{} {}\n", directive, value);
     } else {
       text += line;
     }
@@ -94,6 +97,7 @@ std::optional<fs::path> findTool(std::string_view name) {
 NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<fs::path> ptxas,
                      const std::stop_token& stop) {
   constexpr Seconds kLimit{50};
+  constexpr int kFirstSpecificArchitecture = 90;
   if (!ptxas) ptxas = findTool("ptxas");
   if (!ptxas) fail("this needs ptxas from the CUDA Toolkit, which is not beside NVRTC or on the PATH");
   std::string text = program.source;
@@ -109,10 +113,25 @@ NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<fs:
   ToolRun run = runTool(arguments, kLimit, stop, ProcessGroup::Own);
   // Triton states the newest version of PTX that its own ptxas has. An instruction that needs it still fails.
   if (const auto version = newestPtxVersionIn(run.messages)) {
-    writeFile(input, withVersion(text, *version), Flush::No);
+    writeFile(input, withDirective(text, ".version", *version), Flush::No);
     run = runTool(arguments, kLimit, stop, ProcessGroup::Own);
   }
-  if (!run.succeeded) failToCompile(run.messages, input, program.fileName);
+  if (!run.succeeded && !hasAssemblerErrors(run.messages) && ptx::targetOf(text) != architecture) {
+    // ptxas refuses another GPU's PTX unread. Given this GPU's name, it says which instructions are in the way.
+    const std::string own = fmt::format("sm_{}{}", architecture, architecture >= kFirstSpecificArchitecture ? "a" : "");
+    writeFile(input, withDirective(readFile(input, kMaxToolOutputBytes), ".target", own), Flush::No);
+    arguments[1] = "-arch=" + own;
+    const ToolRun again = runTool(arguments, kLimit, stop, ProcessGroup::Own);
+    if (hasAssemblerErrors(again.messages)) run.messages = again.messages;
+    run.messages.insert(0, fmt::format("It is for sm_{}, and this GPU is sm_{}.\n", ptx::targetOf(text), architecture));
+  }
+  if (!run.succeeded) {
+    // PTX that nvcc has made is named after its source.
+    const std::string_view source = program.language == Language::Ptx ? "" : kMainFileName;
+    std::string log = withSourceLines(run.messages, text, source);
+    if (!source.empty()) log = replaceAll(replaceAll(log, input, "its PTX"), source, input);
+    failToCompile(log, input, program.fileName);
+  }
   std::string cubin = readFile(folder / "out", kMaxToolOutputBytes);
   return {.ptx = std::move(text), .cubin = std::move(cubin), .log = run.messages};
 }

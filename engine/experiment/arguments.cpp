@@ -8,6 +8,7 @@
 #include "engine/base/small_float.h"
 #include "engine/experiment/fill_parameters.h"
 #include "engine/experiment/npy.h"
+#include "engine/experiment/surface_argument.h"
 
 namespace warpdial {
 namespace {
@@ -178,6 +179,8 @@ ArgumentSpec parseArgument(const std::string& name, std::string_view text, const
   ArgumentSpec spec{.name = name, .value = ScalarSpec{std::string(text)}, .text = std::string(text)};
   if (const auto path = arrayPathIn(text)) {
     spec.value = readBuffer(*path, read);
+  } else if (const auto surface = parseSurface(name, text)) {
+    spec.value = *surface;
   } else if (text.starts_with(kTexture) && text.ends_with(')')) {
     auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
     if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);
@@ -228,6 +231,10 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
   }
   for (const ArgumentSpec* spec : others) {
     if (const auto* texture = std::get_if<TextureSpec>(&spec->value)) {
+      if (texture->isSurface) {
+        arguments.push_back({.name = spec->name, .value = evaluateSurface(spec->name, *texture, scope, experiment)});
+        continue;
+      }
       const size_t buffer = experiment.bufferIndex(texture->buffer);
       const FillRule& rule = experiment.buffers[buffer].rule;
       const uint64_t width = scope.count(texture->width, "a texture's width");

@@ -15,6 +15,7 @@ std::string describe(const TextureValue& texture) {
   text += fmt::format("{} {} {} {} {} {} {};", static_cast<int>(layout.shape), layout.offset,
                       kElementTypeNames[layout.type], layout.channels, layout.rowBytes, layout.normalisedCoordinates,
                       layout.normalisedValues);
+  if (layout.isSurface) text += layout.isOneRow ? "1-D surface;" : "surface;";
   for (unsigned axis = 0; axis < 3; ++axis)
     text += fmt::format("{} {};", layout.extent[axis], static_cast<int>(layout.edges[axis]));
   for (const float channel : layout.border) text += fmt::format("{};", channel);

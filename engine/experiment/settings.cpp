@@ -26,7 +26,7 @@ Needs needsOf(const std::vector<ArgumentSpec>& arguments, Scope& scope) {
   for (const Buffer& buffer : experiment.buffers) result.largestBytes = std::max(result.largestBytes, buffer.bytes());
   for (const Argument& argument : values) {
     const auto* texture = std::get_if<TextureValue>(&argument.value);
-    if (texture != nullptr && texture->width == 0) {
+    if (texture != nullptr && texture->width == 0 && !texture->isSurface()) {
       result.textureElements =
           std::max<uint64_t>(result.textureElements, experiment.buffers[texture->buffer].rule.count);
     }

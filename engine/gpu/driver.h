@@ -18,7 +18,8 @@
   X(cuModuleGetGlobal_v2) X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy_v2) \
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord) X(cuTexObjectCreate) \
   X(cuTexObjectDestroy) X(cuMemcpyHtoDAsync_v2) X(cuLaunchCooperativeKernel) \
-  X(cuArrayCreate_v2) X(cuArrayDestroy) X(cuMemcpy2DAsync_v2) X(cuMemcpyAsync) X(cuStreamWaitEvent)
+  X(cuSurfObjectCreate) X(cuSurfObjectDestroy) \
+  X(cuArray3DCreate_v2) X(cuArrayDestroy) X(cuMemcpy3DAsync_v2) X(cuMemcpyAsync) X(cuStreamWaitEvent)
 // clang-format on
 
 /// Calls a driver function, and throws with its name if it fails.
@@ -72,6 +73,7 @@ using Stream = Owned<CUstream, &Driver::cuStreamDestroy_v2>;
 using Event = Owned<CUevent, &Driver::cuEventDestroy_v2>;
 using Array = Owned<CUarray, &Driver::cuArrayDestroy>;
 using Texture = Owned<CUtexObject, &Driver::cuTexObjectDestroy>;
+using Surface = Owned<CUsurfObject, &Driver::cuSurfObjectDestroy>;
 
 class Context {
  public:

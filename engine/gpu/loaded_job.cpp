@@ -88,6 +88,7 @@ void LoadedJob::fill(size_t buffer) {
   const Buffer& described = job_.experiment.buffers[buffer];
   if (described.place == Place::Device && described.pointers.empty()) {
     gpu_->timedStream().fill(addresses_[buffer], described);
+    textures_.copyToSurfaces(buffer, gpu_->timedStream().stream());
     return;
   }
   std::vector<std::byte> staged;
@@ -113,7 +114,7 @@ uint64_t LoadedJob::valueOf(const Pointer& pointer) {
   const CUdeviceptr address = addresses_[pointer.target.buffer];
   if (!pointer.texture) return address + pointer.target.offset;
   const Buffer& buffer = job_.experiment.buffers[pointer.target.buffer];
-  return textures_.emplace_back(*pointer.texture, buffer, address, gpu_->timedStream().stream()).handle();
+  return textures_.add(*pointer.texture, buffer, address, gpu_->timedStream().stream());
 }
 
 std::vector<std::byte> LoadedJob::withPointers(const ArgumentBytes& arguments) {
@@ -181,8 +182,10 @@ void LoadedJob::restoreForNextRun() {
 
 void LoadedJob::enqueue(size_t step, CUstream stream) {
   if (const auto* copy = std::get_if<CopyStep>(&job_.experiment.steps[step])) {
+    for (const size_t buffer : {copy->from.buffer, copy->to.buffer}) textures_.copyFromSurfaces(buffer, stream);
     WARPDIAL_CUDA(cuMemcpyAsync, addresses_[copy->to.buffer] + copy->to.offset,
                   addresses_[copy->from.buffer] + copy->from.offset, copy->bytes, stream);
+    textures_.copyToSurfaces(copy->to.buffer, stream);
     return;
   }
   const auto& launch = std::get<LaunchStep>(job_.experiment.steps[step]);
@@ -240,6 +243,10 @@ void LoadedJob::read(size_t buffer, uint64_t offset, std::span<std::byte> out) c
   if (const auto host = onHost_.find(buffer); host != onHost_.end()) {
     std::copy_n(host->second + offset, out.size(), out.begin());
     return;
+  }
+  if (textures_.hasSurfaceOf(buffer)) {
+    textures_.copyFromSurfaces(buffer, gpu_->timedStream().stream());
+    gpu_->timedStream().finish();
   }
   WARPDIAL_CUDA(cuMemcpyDtoH_v2, out.data(), addresses_[buffer] + offset, out.size());
 }

@@ -58,7 +58,7 @@ class LoadedJob {
   std::vector<std::vector<std::byte>> pageable_;
   std::vector<cuda::HostMemory> pinned_;
   std::map<size_t, std::byte*> onHost_;
-  std::vector<DeviceTexture> textures_;
+  DeviceTextures textures_;
   std::map<const Pointer*, uint64_t> texturesInBuffers_;
   std::map<CUdeviceptr, std::vector<std::byte>> variables_;  ///< The `__device__` ones, as they start.
   std::map<size_t, ReadyLaunch> launches_;                   ///< By step.

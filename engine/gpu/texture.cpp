@@ -40,44 +40,91 @@ CUDA_TEXTURE_DESC samplingOf(const TextureLayout& layout, bool filters) {
   return sampling;
 }
 
-void copyToArray(CUarray array, CUdeviceptr texels, const TextureLayout& layout, CUstream stream) {
-  CUDA_MEMCPY2D copy;
-  std::memset(&copy, 0, sizeof copy);
-  copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
-  copy.srcDevice = texels;
-  copy.srcPitch = layout.rowBytes;
-  copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
-  copy.dstArray = array;
-  copy.WidthInBytes = size_t{layout.extent[0]} * layout.channels * elementBytes(layout.type);
-  copy.Height = layout.extent[1];
-  WARPDIAL_CUDA(cuMemcpy2DAsync_v2, &copy, stream);
+CUDA_ARRAY3D_DESCRIPTOR shapeOf(const TextureLayout& layout) {
+  using enum TextureLayout::Shape;
+  CUDA_ARRAY3D_DESCRIPTOR shape{.Width = layout.extent[0],
+                                .Height = layout.isOneRow ? 0 : layout.extent[1],
+                                .Depth = layout.extent[2],
+                                .Format = texelFormat(layout.type),
+                                .NumChannels = layout.channels,
+                                .Flags = CUDA_ARRAY3D_SURFACE_LDST};
+  if (layout.shape == Plain && layout.extent[2] == 1) shape.Depth = 0;
+  if (layout.shape == Layered || layout.shape == LayeredCube) shape.Flags |= CUDA_ARRAY3D_LAYERED;
+  if (layout.shape == Cube || layout.shape == LayeredCube) shape.Flags |= CUDA_ARRAY3D_CUBEMAP;
+  return shape;
 }
 
 }  // namespace
 
-DeviceTexture::DeviceTexture(const TextureValue& value, const Buffer& buffer, CUdeviceptr address, CUstream stream) {
+void DeviceTextures::CopiedArray::copy(bool toArray, CUstream stream) const {
+  CUDA_MEMCPY3D copy;
+  std::memset(&copy, 0, sizeof copy);
+  copy.srcMemoryType = toArray ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_ARRAY;
+  copy.dstMemoryType = toArray ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_DEVICE;
+  // Each end reads only the fields of its own type.
+  copy.srcDevice = copy.dstDevice = texels;
+  copy.srcArray = copy.dstArray = array.get();
+  copy.srcPitch = copy.dstPitch = layout.rowBytes;
+  copy.srcHeight = copy.dstHeight = copy.Height = layout.extent[1];
+  copy.WidthInBytes = size_t{layout.extent[0]} * layout.channels * elementBytes(layout.type);
+  copy.Depth = layout.extent[2];
+  WARPDIAL_CUDA(cuMemcpy3DAsync_v2, &copy, stream);
+}
+
+DeviceTextures::CopiedArray& DeviceTextures::arrayFor(size_t buffer, CUdeviceptr texels, const TextureLayout& layout,
+                                                      CUstream stream) {
+  const auto formOf = [](const TextureLayout& one) { return std::tie(one.shape, one.type, one.channels, one.extent); };
+  for (CopiedArray& known : arrays_) {
+    if (known.texels == texels && formOf(known.layout) == formOf(layout)) return known;
+  }
+  CopiedArray& added = arrays_.emplace_back(CopiedArray{.buffer = buffer, .texels = texels, .layout = layout});
+  const CUDA_ARRAY3D_DESCRIPTOR shape = shapeOf(layout);
+  WARPDIAL_CUDA(cuArray3DCreate_v2, added.array.receive(), &shape);
+  added.copy(/*toArray=*/true, stream);
+  return added;
+}
+
+uint64_t DeviceTextures::add(const TextureValue& value, const Buffer& buffer, CUdeviceptr address, CUstream stream) {
   const TextureLayout layout = layoutOf(value, buffer);
-  const CUarray_format format = texelFormat(layout.type);
   CUDA_RESOURCE_DESC resource{};
   if (layout.shape == TextureLayout::Shape::Linear) {
     uint64_t bytes = buffer.bytes();
     if (value.layout) bytes = uint64_t{layout.extent[0]} * layout.channels * elementBytes(layout.type);
     resource.resType = CU_RESOURCE_TYPE_LINEAR;
-    resource.res.linear = {
-        .devPtr = address + layout.offset, .format = format, .numChannels = layout.channels, .sizeInBytes = bytes};
+    resource.res.linear = {.devPtr = address + layout.offset,
+                           .format = texelFormat(layout.type),
+                           .numChannels = layout.channels,
+                           .sizeInBytes = bytes};
   } else {
-    if (layout.shape != TextureLayout::Shape::Plain || layout.extent[2] != 1)
-      fail("'{}' is a 3-D, layered or cubemap texture. Warpdial traces those, but cannot build them on a GPU",
-           buffer.name);
-    const CUDA_ARRAY_DESCRIPTOR shape{
-        .Width = layout.extent[0], .Height = layout.extent[1], .Format = format, .NumChannels = layout.channels};
-    WARPDIAL_CUDA(cuArrayCreate_v2, array_.receive(), &shape);
-    copyToArray(array_.get(), address + layout.offset, layout, stream);
+    CopiedArray& copied = arrayFor(value.buffer, address + layout.offset, layout, stream);
+    copied.isWritable |= layout.isSurface;
     resource.resType = CU_RESOURCE_TYPE_ARRAY;
-    resource.res.array.hArray = array_.get();
+    resource.res.array.hArray = copied.array.get();
+  }
+  if (layout.isSurface) {
+    WARPDIAL_CUDA(cuSurfObjectCreate, surfaces_.emplace_back().receive(), &resource);
+    return surfaces_.back().get();
   }
   const CUDA_TEXTURE_DESC sampling = samplingOf(layout, value.linear);
-  WARPDIAL_CUDA(cuTexObjectCreate, texture_.receive(), &resource, &sampling, nullptr);
+  WARPDIAL_CUDA(cuTexObjectCreate, textures_.emplace_back().receive(), &resource, &sampling, nullptr);
+  return textures_.back().get();
+}
+
+void DeviceTextures::copyToSurfaces(size_t buffer, CUstream stream) const {
+  for (const CopiedArray& copied : arrays_) {
+    if (copied.isWritable && copied.buffer == buffer) copied.copy(/*toArray=*/true, stream);
+  }
+}
+
+void DeviceTextures::copyFromSurfaces(size_t buffer, CUstream stream) const {
+  for (const CopiedArray& copied : arrays_) {
+    if (copied.isWritable && copied.buffer == buffer) copied.copy(/*toArray=*/false, stream);
+  }
+}
+
+bool DeviceTextures::hasSurfaceOf(size_t buffer) const {
+  return std::ranges::any_of(arrays_,
+                             [&](const CopiedArray& copied) { return copied.isWritable && copied.buffer == buffer; });
 }
 
 }  // namespace warpdial

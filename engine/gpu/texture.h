@@ -1,4 +1,4 @@
-// A texture object over one of an experiment's buffers.
+// The texture and surface objects of a job on a GPU, and the CUDA arrays behind them.
 #pragma once
 
 #include "engine/experiment/experiment.h"
@@ -6,16 +6,34 @@
 
 namespace warpdial {
 
-class DeviceTexture {
+/// An array is a copy of a buffer. Textures and surfaces of the same texels share one, so each sees what the other
+/// wrote.
+class DeviceTextures {
  public:
-  /// A 2-D texture copies the buffer at `address`, after all that is on `stream`.
-  DeviceTexture(const TextureValue& value, const Buffer& buffer, CUdeviceptr address, CUstream stream);
+  /// Returns the handle. A new array copies the buffer at `address`, after all that is on `stream`.
+  uint64_t add(const TextureValue& value, const Buffer& buffer, CUdeviceptr address, CUstream stream);
 
-  CUtexObject handle() const { return texture_.get(); }
+  // Both do nothing for a buffer that no surface is of.
+  void copyToSurfaces(size_t buffer, CUstream stream) const;
+  void copyFromSurfaces(size_t buffer, CUstream stream) const;
+  bool hasSurfaceOf(size_t buffer) const;
 
  private:
-  cuda::Array array_;
-  cuda::Texture texture_;
+  struct CopiedArray {
+    size_t buffer = 0;
+    CUdeviceptr texels = 0;
+    TextureLayout layout{};
+    cuda::Array array{};
+    bool isWritable = false;
+
+    void copy(bool toArray, CUstream stream) const;
+  };
+
+  CopiedArray& arrayFor(size_t buffer, CUdeviceptr texels, const TextureLayout& layout, CUstream stream);
+
+  std::vector<CopiedArray> arrays_;
+  std::vector<cuda::Texture> textures_;
+  std::vector<cuda::Surface> surfaces_;
 };
 
 }  // namespace warpdial

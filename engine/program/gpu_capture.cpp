@@ -63,7 +63,6 @@ class Capturer {
         poolsMemory_(poolsMemory) {}
 
   CapturedLaunch run(const Launch& launch, const std::string& arguments) {
-    if (uses({"suld", "sust", "sured"})) fail("it uses a surface, which Warpdial does not capture");
     addVariables();
     ArgumentBytes bytes = readArguments(arguments);
     const bool followsPointers = loadsAddresses();
@@ -148,11 +147,13 @@ class Capturer {
     const auto isTexture = [](const Pointer& pointer) { return pointer.texture.has_value(); };
     if (uses({"tex", "tld4"}) && std::ranges::none_of(arguments.pointers, isTexture))
       fail("it reads a texture that is not a parameter of type cudaTextureObject_t in source that Warpdial found");
+    if (uses({"suld", "sust", "sured"}) && std::ranges::none_of(arguments.pointers, isTexture))
+      fail("it uses a surface that is not a parameter of type cudaSurfaceObject_t in source that Warpdial found");
     return arguments;
   }
 
   std::optional<Pointer> pointerOf(const Parameter& leaf, Word word) {
-    if (leaf.isTexture) return textureOf(word);
+    if (leaf.isTexture) return textureOf(word, leaf.isSurface);
     const bool mayPoint =
         leaf.kind == Parameter::Kind::Aggregate || (leaf.bytes == kWordBytes && leaf.kind != Parameter::Kind::Double);
     if (!mayPoint || word.value == 0) return std::nullopt;
@@ -163,13 +164,16 @@ class Capturer {
     return pointers[0];
   }
 
-  std::optional<Pointer> textureOf(Word word) {
+  std::optional<Pointer> textureOf(Word word, bool isSurface) {
     if (word.value == 0) return std::nullopt;
-    auto texture =
-        askProgram(channel_, injection::ReadTexture{.handle = word.value, .mostBytes = kMostKeptLaunchBytes});
+    auto texture = askProgram(
+        channel_,
+        injection::ReadTexture{.handle = word.value, .mostBytes = kMostKeptLaunchBytes, .isSurface = isSurface});
     if (!texture) fail("it is given a texture of a kind that Warpdial does not capture, such as a mipmapped one");
     BufferOffset start;
-    if (texture->address == 0) {
+    if (isSurface && captured_.surfaces.contains(word.value)) {
+      start.buffer = captured_.surfaces[word.value];
+    } else if (texture->address == 0) {
       start.buffer = addBuffer({.bytes = texture->texels.size()});
       buffers()[start.buffer].contents = makeBlob(std::move(texture->texels));
     } else {
@@ -178,6 +182,7 @@ class Capturer {
       start = pointers[0].target;
       numbers_.insert(start.buffer);
     }
+    if (isSurface) captured_.surfaces[word.value] = start.buffer;
     texture->layout.offset = start.offset;
     const TextureValue value{.buffer = start.buffer, .linear = texture->linear, .layout = texture->layout};
     return Pointer{.at = word.at, .target = {.buffer = start.buffer}, .texture = value};
@@ -300,6 +305,11 @@ void captureOutputs(const Channel& channel, CapturedLaunch& captured) {
     if (buffers[i].recordedAddress == 0) continue;  // A texture's array.
     std::string data = readMemory(channel, buffers[i].recordedAddress, buffers[i].bytes());
     if (data != buffers[i].contents->bytes) outputs[i] = std::move(data);
+  }
+  for (const auto& [handle, buffer] : captured.surfaces) {
+    auto surface = askProgram(
+        channel, injection::ReadTexture{.handle = handle, .mostBytes = kMostKeptLaunchBytes, .isSurface = true});
+    if (surface && surface->texels != buffers[buffer].contents->bytes) outputs[buffer] = std::move(surface->texels);
   }
   captured.outputs = std::move(outputs);
 }

@@ -21,6 +21,7 @@ struct CapturedLaunch {
   Experiment experiment{};  ///< Its buffers are not yet named or typed by the parameters.
   /// The buffers that are blocks of a pool, so that the ends of the arrays in them are not known.
   std::set<size_t> pooled{};
+  std::map<uint64_t, size_t> surfaces{};  ///< The buffer of each surface's array, by handle.
   /// What the GPU left in each buffer that it changed. Absent unless the launch was seen to end well.
   std::optional<std::map<size_t, std::string>> outputs{};
 };

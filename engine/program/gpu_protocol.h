@@ -230,7 +230,8 @@ struct ReadTexture {
   using Reply = std::optional<Texture>;
   uint64_t handle = 0;
   uint64_t mostBytes = 0;
-  WARPDIAL_MESSAGE(handle, mostBytes)
+  bool isSurface = false;
+  WARPDIAL_MESSAGE(handle, mostBytes, isSurface)
 };
 
 /// It has no reply.

@@ -48,6 +48,27 @@ void addGivenBuffer(Drafting& draft, const Parameter& leaf, const ArgumentSpec& 
   if (texture != nullptr && texture->buffer == leaf.name + ".texels") addTexels(draft, leaf);
 }
 
+/// Its shape is that of the kernel's instructions.
+void addSurface(Drafting& draft, const Parameter& leaf) {
+  const auto has = [&](std::string_view geometry) {
+    return std::ranges::any_of(std::array{"suld.b.", "sust.b.", "sust.p."}, [&](const char* opcode) {
+      return draft.kernel.ptx.find(opcode + std::string(geometry)) != std::string::npos;
+    });
+  };
+  // A row has room for 256 texels of the widest kind, a float4.
+  std::string_view shape = ", 1024";
+  uint64_t count = uint64_t{1024} * 256;
+  if (has("1d") && !has("2d")) std::tie(shape, count) = std::pair("", 32768);
+  if (has("a1d")) shape = ", 1024, layered";
+  if (has("3d")) std::tie(shape, count) = std::pair(", 256, 64", 256 * 64 * 64);
+  if (has("a2d")) std::tie(shape, count) = std::pair(", 1024, 256, layered", 1024 * 256 * 6);
+  const std::string name = leaf.name + ".texels";
+  if (draft.given(name) == nullptr)
+    draft.manifest.arguments.push_back(parseArgument(name, fmt::format("f32[{}]", count)));
+  draft.manifest.arguments.push_back(parseArgument(leaf.name, fmt::format("surface({}{})", name, shape)));
+  draft.propose(Part::Argument, leaf.name, draft.manifest.arguments.back().text, Basis::Guess);
+}
+
 void addTexture(Drafting& draft, const Parameter& leaf) {
   addTexels(draft, leaf);
   const auto reference = referenceOf(draft, leaf);
@@ -119,6 +140,8 @@ void addProposedBuffer(Drafting& draft, const Parameter& leaf, Tokens passed) {
 void addBuffer(Drafting& draft, const Parameter& leaf, Tokens passed) {
   if (const ArgumentSpec* own = draft.given(leaf.name)) {
     addGivenBuffer(draft, leaf, *own);
+  } else if (leaf.isSurface) {
+    addSurface(draft, leaf);
   } else if (leaf.isTexture) {
     addTexture(draft, leaf);
   } else {

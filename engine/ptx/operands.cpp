@@ -3,6 +3,8 @@
 #include <charconv>
 #include <cstring>
 
+#include <algorithm>
+#include <tuple>
 #include "engine/base/error.h"
 
 namespace warpdial::ptx {
@@ -38,13 +40,13 @@ Operand parseNumber(Lexer& lexer) {
   return ofKind(Operand::Kind::Integer, lexer.expectInteger());
 }
 
-Operand parseSum(Lexer& lexer, int depth);
+Operand parseExpression(Lexer& lexer, int depth);
 
 Operand parseList(Lexer& lexer, std::string_view close, int depth) {
   Operand list = ofKind(Operand::Kind::List);
   while (!lexer.accept(close)) {
     if (!list.parts.empty()) lexer.expect(",");
-    list.parts.push_back(parseSum(lexer, depth + 1));
+    list.parts.push_back(parseExpression(lexer, depth + 1));
   }
   return list;
 }
@@ -62,9 +64,11 @@ Operand parseTerm(Lexer& lexer, int depth) {
   if (lexer.accept("~")) return ofKind(Operand::Kind::Integer, ~parseTerm(lexer, depth + 1).bits);
   if (lexer.accept("!")) {
     Operand term = parseTerm(lexer, depth + 1);
+    if (term.kind == Operand::Kind::Integer) return ofKind(Operand::Kind::Integer, term.bits == 0 ? 1 : 0);
     term.negated = true;
     return term;
   }
+  if (lexer.accept("+")) return parseTerm(lexer, depth + 1);
   if (lexer.accept("{")) return parseList(lexer, "}", depth);
   if (lexer.accept("(")) {
     Operand list = parseList(lexer, ")", depth);
@@ -76,6 +80,7 @@ Operand parseTerm(Lexer& lexer, int depth) {
     if (address.parts.empty()) lexer.unexpected("an address");
     address.kind = Operand::Kind::Address;
     address.bits = std::exchange(address.parts[0].bits, 0);
+    lexer.accept(".unified");
     return address;
   }
   if (lexer.peek().kind == Token::Kind::Number) return parseNumber(lexer);
@@ -86,28 +91,75 @@ Operand parseTerm(Lexer& lexer, int depth) {
   return name;
 }
 
-Operand parseProduct(Lexer& lexer, int depth) {
-  Operand product = parseTerm(lexer, depth);
-  while (product.kind == Operand::Kind::Integer && lexer.accept("*")) product.bits *= parseTerm(lexer, depth).bits;
-  return product;
+/// C's operators, with their precedence. The lexer gives one character at a time.
+struct BinaryOperator {
+  std::string_view text;
+  int precedence = 0;
+  int64_t (*apply)(int64_t, int64_t) = nullptr;
+};
+
+uint64_t bitsOf(int64_t x) { return static_cast<uint64_t>(x); }
+int64_t numberOf(uint64_t x) { return static_cast<int64_t>(x); }
+
+constexpr std::array<BinaryOperator, 18> kOperators{{
+    {"<<", 7, [](int64_t x, int64_t y) { return numberOf(bitsOf(x) << (y & 63)); }},
+    {">>", 7, [](int64_t x, int64_t y) { return x >> (y & 63); }},
+    {"<=", 6, [](int64_t x, int64_t y) { return int64_t{x <= y}; }},
+    {">=", 6, [](int64_t x, int64_t y) { return int64_t{x >= y}; }},
+    {"==", 5, [](int64_t x, int64_t y) { return int64_t{x == y}; }},
+    {"!=", 5, [](int64_t x, int64_t y) { return int64_t{x != y}; }},
+    {"&&", 1, [](int64_t x, int64_t y) { return int64_t{x != 0 && y != 0}; }},
+    {"||", 0, [](int64_t x, int64_t y) { return int64_t{x != 0 || y != 0}; }},
+    {"*", 9, [](int64_t x, int64_t y) { return numberOf(bitsOf(x) * bitsOf(y)); }},
+    {"/", 9, [](int64_t x, int64_t y) { return y == -1 ? numberOf(0 - bitsOf(x)) : x / y; }},
+    {"%", 9, [](int64_t x, int64_t y) { return numberOf(bitsOf(x) % bitsOf(y)); }},
+    {"+", 8, [](int64_t x, int64_t y) { return numberOf(bitsOf(x) + bitsOf(y)); }},
+    {"-", 8, [](int64_t x, int64_t y) { return numberOf(bitsOf(x) - bitsOf(y)); }},
+    {"<", 6, [](int64_t x, int64_t y) { return int64_t{x < y}; }},
+    {">", 6, [](int64_t x, int64_t y) { return int64_t{x > y}; }},
+    {"&", 4, [](int64_t x, int64_t y) { return x & y; }},
+    {"^", 3, [](int64_t x, int64_t y) { return x ^ y; }},
+    {"|", 2, [](int64_t x, int64_t y) { return x | y; }},
+}};
+
+/// Takes the operator that comes next, if it binds at least that tightly. After a name only an offset can follow, and
+/// `|` there makes a pair.
+const BinaryOperator* acceptOperator(Lexer& lexer, const Operand& left, int precedence) {
+  const std::string_view next = lexer.peek().text;
+  if (next.size() != 1 || std::string_view("<>=!&|*/%+-^").find(next) == std::string_view::npos) return nullptr;
+  if (left.kind != Operand::Kind::Integer && next != "+" && next != "-") return nullptr;
+  for (const BinaryOperator& candidate : kOperators) {
+    Lexer after = lexer;
+    if (!std::ranges::all_of(candidate.text, [&](const char& c) { return after.accept({&c, 1}); })) continue;
+    if (candidate.precedence < precedence) return nullptr;
+    lexer = after;
+    return &candidate;
+  }
+  return nullptr;
 }
 
-Operand parseSum(Lexer& lexer, int depth) {
-  Operand sum = parseProduct(lexer, depth);
-  while (lexer.accept("+") || lexer.peek().text == "-") {
-    const Operand term = parseProduct(lexer, depth);
-    if (term.kind != Operand::Kind::Integer) lexer.unexpected("a constant offset");
-    sum.bits += term.bits;
+Operand parseBinary(Lexer& lexer, int depth, int precedence) {
+  Operand left = parseTerm(lexer, depth);
+  while (const BinaryOperator* found = acceptOperator(lexer, left, precedence)) {
+    const Operand right = parseBinary(lexer, depth + 1, found->precedence + 1);
+    if (right.kind != Operand::Kind::Integer) lexer.unexpected("a constant offset");
+    if (right.bits == 0 && (found->text == "/" || found->text == "%")) lexer.unexpected("a divisor that is not 0");
+    left.bits = bitsOf(found->apply(numberOf(left.bits), numberOf(right.bits)));
   }
-  while (sum.kind == Operand::Kind::Integer && lexer.accept("<")) {
-    lexer.expect("<");
-    sum.bits <<= parseProduct(lexer, depth).bits % 64;
-  }
-  return sum;
+  return left;
+}
+
+Operand parseExpression(Lexer& lexer, int depth) {
+  Operand value = parseBinary(lexer, depth, 0);
+  if (value.kind != Operand::Kind::Integer || !lexer.accept("?")) return value;
+  const Operand first = parseExpression(lexer, depth + 1);
+  lexer.expect(":");
+  const Operand second = parseExpression(lexer, depth + 1);
+  return value.bits != 0 ? first : second;
 }
 
 void parseInitialValue(Lexer& lexer, Variable& variable) {
-  Operand value = parseSum(lexer, 0);
+  Operand value = parseExpression(lexer, 0);
   const uint64_t offset = variable.initial.size();
   uint64_t bits = value.literalAs(variable.type);
   if (value.kind == Operand::Kind::Integer && lexer.accept("(")) {
@@ -123,9 +175,9 @@ void parseInitialValue(Lexer& lexer, Variable& variable) {
   } else if (value.kind == Operand::Kind::Symbol) {
     const bool generic = value.name == "generic" && lexer.accept("(");
     if (generic) {
-      value = parseSum(lexer, 0);
+      value = parseExpression(lexer, 0);
       lexer.expect(")");
-      if (lexer.accept("+")) value.bits += parseSum(lexer, 0).bits;
+      if (lexer.accept("+")) value.bits += parseExpression(lexer, 0).bits;
     }
     variable.relocations.push_back({.offset = offset, .symbol = value.name, .addend = value.bits, .generic = generic});
     bits = 0;
@@ -154,6 +206,7 @@ Variable parseAttributes(Lexer& lexer, StateSpace space) {
     for (const std::string_view word : split(lexer.take().text.substr(1), '.')) {
       if (const auto type = kTypeNames.find(word)) variable.type = *type;
       if (word == "v2" || word == "v4") elements = word[1] - '0';
+      if (word == "b128") std::tie(variable.type, elements) = std::pair(Type::B64, 2);
       if (word == "ptr") pointee = true;
       if (word == "attribute") parseTerm(lexer, 0);
       if (word == "align") {
@@ -172,10 +225,10 @@ Variable parseAttributes(Lexer& lexer, StateSpace space) {
 }  // namespace
 
 Operand parseOperand(Lexer& lexer) {
-  Operand first = parseSum(lexer, 0);
+  Operand first = parseExpression(lexer, 0);
   if (!lexer.accept("|")) return first;
   Operand pair = ofKind(Operand::Kind::Pair);
-  pair.parts = {std::move(first), parseSum(lexer, 0)};
+  pair.parts = {std::move(first), parseExpression(lexer, 0)};
   return pair;
 }
 

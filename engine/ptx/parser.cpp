@@ -25,21 +25,36 @@ class Scopes {
     scopes_[current_].symbols.emplace(name);
     return unique(name, current_);
   }
-  void declareRegister(std::string_view name) { scopes_[current_].registers.emplace(name); }
-  void declareRegisterRange(std::string_view prefix) { scopes_[current_].ranges.emplace(prefix); }
+  /// `elements` is 1 unless the register is a vector.
+  void declareRegister(std::string_view name, unsigned elements) {
+    scopes_[current_].registers.emplace(name, elements);
+  }
+  void declareRegisterRange(std::string_view prefix, unsigned elements) {
+    scopes_[current_].ranges.emplace(prefix, elements);
+  }
 
   void resolve(Operand& operand, size_t scope) const {
     for (Operand& part : operand.parts) resolve(part, scope);
     if (operand.kind != Operand::Kind::Symbol) return;
-    const std::string_view name = operand.name;
+    const std::string_view whole = operand.name;
+    const std::string_view name = whole.substr(0, whole.find('.'));
     const std::string_view prefix = name.substr(0, name.find_last_not_of("0123456789") + 1);
     for (;; scope = scopes_[scope].parent) {
       const Scope& names = scopes_[scope];
-      const bool isRegister = names.registers.contains(name) || (prefix != name && names.ranges.contains(prefix));
-      if (isRegister) operand.kind = Operand::Kind::Register;
-      if (isRegister || names.symbols.contains(name) || scope == 0) break;
+      unsigned elements = 0;
+      if (const auto range = names.ranges.find(prefix); prefix != name && range != names.ranges.end())
+        elements = range->second;
+      if (const auto found = names.registers.find(name); found != names.registers.end()) elements = found->second;
+      if (elements != 0) {
+        operand.selector = whole.substr(std::min(name.size() + 1, whole.size()));
+        operand.name = unique(name, scope);
+        operand.kind = Operand::Kind::Register;
+        if (elements > 1) splitVector(operand, elements);
+        return;
+      }
+      if (names.symbols.contains(whole) || scope == 0) break;
     }
-    operand.name = unique(name, scope);
+    operand.name = unique(whole, scope);
   }
 
  private:
@@ -47,9 +62,26 @@ class Scopes {
   struct Scope {
     size_t parent = 0;
     NameSet symbols;
-    NameSet registers;
-    NameSet ranges;
+    std::map<std::string, unsigned, std::less<>> registers;
+    std::map<std::string, unsigned, std::less<>> ranges;
   };
+
+  /// Each element of a vector register is a register of its own, and the whole vector is the list of them.
+  static void splitVector(Operand& vector, unsigned elements) {
+    constexpr std::string_view kElements = "xyzwrgba";
+    const auto element = [&](size_t index) {
+      Operand part;
+      part.kind = Operand::Kind::Register;
+      part.name = fmt::format("{}.{}", vector.name, kElements[index % 4]);
+      return part;
+    };
+    if (vector.selector.size() == 1 && kElements.find(vector.selector) != std::string_view::npos) {
+      vector = element(kElements.find(vector.selector));
+    } else if (vector.selector.empty()) {
+      for (size_t i = 0; i < elements; ++i) vector.parts.push_back(element(i));
+      vector.kind = Operand::Kind::List;
+    }
+  }
 
   static std::string unique(std::string_view name, size_t scope) {
     if (scope == 0) return std::string(name);
@@ -187,12 +219,17 @@ class Parser {
     }
   }
 
-  std::vector<Variable> parseParameters() {
+  /// Sets `inRegisters` if one of them is a register.
+  std::vector<Variable> parseParameters(bool& inRegisters) {
     std::vector<Variable> parameters;
     if (!lexer_.accept("(")) return parameters;
     while (!lexer_.accept(")")) {
       if (!parameters.empty()) lexer_.expect(",");
-      lexer_.expect(".param");
+      if (lexer_.accept(".reg")) {
+        inRegisters = true;
+      } else {
+        lexer_.expect(".param");
+      }
       parameters.push_back(parseVariables(lexer_, StateSpace::Param, true).front());
     }
     return parameters;
@@ -209,9 +246,10 @@ class Parser {
   void parseFunction(bool isEntry) {
     Function function;
     function.isEntry = isEntry;
-    function.results = parseParameters();
+    bool inRegisters = false;
+    function.results = parseParameters(inRegisters);
     function.name = lexer_.expectWord();
-    function.parameters = parseParameters();
+    function.parameters = parseParameters(inRegisters);
     while (!lexer_.accept("{")) {
       const std::string_view word = lexer_.take().text;
       if (word == ";") return;
@@ -220,7 +258,8 @@ class Parser {
       if (word == ".pragma") skipPast(";");
     }
     parseBody(function);
-    module_.functions.push_back(std::move(function));
+    // No compiler passes arguments in registers. A call of such a function is as unknown as that of a missing one.
+    if (!inRegisters) module_.functions.push_back(std::move(function));
   }
 
   void parseBody(Function& function) {
@@ -248,15 +287,21 @@ class Parser {
 
   void parseRegisters(Function& function, Scopes& scopes) {
     bool predicates = false;
-    while (lexer_.peek().text.starts_with('.')) predicates = lexer_.take().text.ends_with(".pred");
+    unsigned elements = 1;
+    while (lexer_.peek().text.starts_with('.')) {
+      const std::string_view word = lexer_.take().text;
+      predicates = word.ends_with(".pred");
+      if (word.find(".v2") != std::string_view::npos) elements = 2;
+      if (word.find(".v4") != std::string_view::npos) elements = 4;
+    }
     do {
       const std::string_view name = lexer_.expectWord();
       if (predicates) function.predicates.emplace(name.substr(0, name.find_last_not_of("0123456789") + 1));
       if (lexer_.accept("<")) {
-        scopes.declareRegisterRange(name);
+        scopes.declareRegisterRange(name, elements);
         skipPast(">");
       } else {
-        scopes.declareRegister(name);
+        scopes.declareRegister(name, elements);
       }
     } while (lexer_.accept(","));
   }
@@ -298,11 +343,34 @@ class Parser {
     const auto parts = split(word, '.');
     instruction.opcode = parts[0];
     instruction.modifiers.assign(parts.begin() + 1, parts.end());
-    while (!lexer_.accept(";")) {
-      if (!instruction.operands.empty()) lexer_.expect(",");
-      instruction.operands.push_back(parseOperand(lexer_));
+    const Lexer atOperands = lexer_;
+    try {
+      while (!lexer_.accept(";")) {
+        if (!instruction.operands.empty()) lexer_.expect(",");
+        instruction.operands.push_back(parseOperand(lexer_));
+      }
+    } catch (const Error&) {
+      // A later PTX may have a new syntax. With its whole name as its opcode, the instruction is one that nothing
+      // knows, which matters only if a thread reaches it.
+      lexer_ = atOperands;
+      if (!skipOperands()) throw;
+      instruction.opcode = word;
+      instruction.modifiers.clear();
+      instruction.operands.clear();
     }
     function.instructions.push_back(std::move(instruction));
+  }
+
+  /// False if the statement has no end of its own, or a bracket that is not matched.
+  bool skipOperands() {
+    int depth = 0;
+    while (depth >= 0 && lexer_.peek().kind != Token::Kind::End) {
+      const std::string_view text = lexer_.take().text;
+      if (text == ";") return depth == 0;
+      if (text == "{" || text == "[" || text == "(") ++depth;
+      if (text == "}" || text == "]" || text == ")") --depth;
+    }
+    return false;
   }
 
   Lexer lexer_;

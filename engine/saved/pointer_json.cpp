@@ -20,6 +20,8 @@ Json textureJson(const TextureValue& texture) {
                {"row_bytes", layout.rowBytes},
                {"normalised_coordinates", layout.normalisedCoordinates},
                {"normalised_values", layout.normalisedValues}});
+  if (layout.isSurface) json["surface"] = true;
+  if (layout.isOneRow) json["one_row"] = true;
   for (const TextureEdge edge : layout.edges) json["edges"].push_back(kEdgeNames[edge]);
   // As bits, since JSON has no infinity and no NaN.
   for (const float channel : layout.border) json["border_bits"].push_back(std::bit_cast<uint32_t>(channel));
@@ -33,7 +35,9 @@ TextureLayout readLayout(const Field& field) {
                        .channels = static_cast<uint8_t>(field["channels"].integer(1, 4)),
                        .rowBytes = static_cast<uint64_t>(field["row_bytes"].integer(0, kFarthestOffset)),
                        .normalisedCoordinates = field.flag("normalised_coordinates"),
-                       .normalisedValues = field.flag("normalised_values")};
+                       .normalisedValues = field.flag("normalised_values"),
+                       .isSurface = field.flag("surface"),
+                       .isOneRow = field.flag("one_row")};
   // Only plain memory can be empty. Any other texture has a texel to clamp or wrap to.
   const int64_t least = layout.shape == TextureLayout::Shape::Linear ? 0 : 1;
   std::ranges::transform(field["extent"].tuple(3), layout.extent.begin(),

@@ -138,7 +138,7 @@ const ptx::Operand& Builder::operand(size_t index) const {
 Slot Builder::destination(const ptx::Operand& operand) {
   if (operand.kind == Kind::Sink) return context_.slots.temporary();
   if (operand.kind == Kind::List && operand.parts.size() == 1) return destination(operand.parts[0]);
-  if (operand.kind != Kind::Register) throw Undecodable();
+  if (operand.kind != Kind::Register || !operand.selector.empty()) throw Undecodable();
   const auto [entry, added] = frame_.registers.try_emplace(operand.name);
   if (added) entry->second = context_.slots.fresh();
   return entry->second;
@@ -193,21 +193,27 @@ Slot Builder::special(const std::string& name) {
   }
   if (name == "%laneid") return slotOf(Special::LaneId);
   if (name == "%warpid") return slotOf(Special::WarpId);
-  if (name == "%clock" || name == "%clock64" || name == "%globaltimer") {
+  if (name.starts_with("%clock") || name.starts_with("%globaltimer")) {
     context_.code.readsClock = true;
+    if (name.ends_with("_hi"))
+      return compute(lanewise([](uint64_t clock) { return clock >> 32; }), {slotOf(Special::Clock)});
     return slotOf(Special::Clock);
   }
   if (name == "%nsmid") return constant(1);
   if (name.find("cluster") != std::string::npos)
     throw Undecodable{fmt::format("it uses {}, and clusters are not traced", name)};
   if (name == "%nwarpid") return constant(context_.launch.warpsPerBlock());
-  if (name == "%total_smem_size") return constant(context_.memory.staticSharedBytes() + context_.launch.sharedBytes);
+  const uint64_t sharedBytes = context_.memory.staticSharedBytes() + context_.launch.sharedBytes;
+  if (name == "%total_smem_size") return constant(roundUp(sharedBytes, 128));
+  if (name == "%aggr_smem_size") return constant(sharedBytes + 1024);  // With what CUDA reserves.
   // The two halves of the address where cooperative groups count the blocks that have arrived.
   if (name == "%envreg1") return constant(context_.memory.device().gridBarrier() >> 32);
   if (name == "%envreg2") return constant(context_.memory.device().gridBarrier() & 0xFFFF'FFFF);
   if (name == kGroupScratch) return constant(kFlatBase);
   if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
-  if (name == "%smid" || name == "%gridid" || name.starts_with("%envreg")) return constant(0);
+  if (name == "%smid" || name == "%gridid" || name == "%current_graph_exec" || name.starts_with("%envreg") ||
+      name.starts_with("%pm"))
+    return constant(0);
   if (name.starts_with("%lanemask_")) return context_.slots.constant(laneMasks(name.substr(name.size() - 2)));
   throw Undecodable{"it uses " + name};
 }

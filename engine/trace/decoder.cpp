@@ -23,9 +23,10 @@ const Decode* findDecode(const ptx::Instruction& instruction) {
   static const DecodeTable floats = floatInstructions();
   static const DecodeTable others = [] {
     DecodeTable all;
-    for (const auto family : {integerInstructions, bitInstructions, compareInstructions, convertInstructions,
-                              memoryInstructions, atomicInstructions, asyncInstructions, matrixInstructions,
-                              textureInstructions, warpInstructions, videoInstructions}) {
+    for (const auto family :
+         {integerInstructions, bitInstructions, compareInstructions, convertInstructions, memoryInstructions,
+          atomicInstructions, asyncInstructions, matrixInstructions, textureInstructions, surfaceInstructions,
+          stackInstructions, warpInstructions, videoInstructions}) {
       all.merge(family());
     }
     return all;
@@ -143,6 +144,7 @@ class Decoder {
         frame.locals[variable.name] = context_.memory.allocateLocal(variable, variable.space == ptx::StateSpace::Local);
       }
     }
+    prepareStack(context_, frame);
     std::vector<uint32_t> starts;
     for (const ptx::Instruction& instruction : function.instructions) {
       setOrigin({.call = call, .instruction = static_cast<uint32_t>(starts.size())});
@@ -375,6 +377,14 @@ class Decoder {
 };
 
 }  // namespace
+
+bool knowsOpcode(const std::string& opcode) {
+  constexpr std::array<std::string_view, 7> kOfControl{"bra", "ret", "brx", "exit", "trap", "brkpt", "call"};
+  ptx::Instruction instruction;
+  instruction.opcode = opcode;
+  instruction.modifiers = {"f32"};
+  return std::ranges::count(kOfControl, opcode) > 0 || findDecode(instruction) != nullptr;
+}
 
 Code decode(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory,
             CallMap* calls) {

@@ -9,4 +9,7 @@ namespace warpdial::trace {
 Code decode(const Launch& launch, const CompiledKernel& kernel, const std::string& fileName, Memory& memory,
             CallMap* calls = nullptr);
 
+/// Whether any form of it can be decoded.
+bool knowsOpcode(const std::string& opcode);
+
 }  // namespace warpdial::trace

@@ -8,12 +8,14 @@
 
 namespace warpdial {
 
-/// The hardware counts an asynchronous copy's writes under another name.
+/// The hardware counts under other names an asynchronous copy's writes, all that a bulk copy moves, and accesses to the
+/// shared memory of another block.
 Counters countersOf(const TraceReport& trace) {
   Counters counters{};
   for (const AccessSummary& access : trace.accesses) {
     const Site& site = access.site;
     const bool shared = site.space == Space::Shared;
+    if (site.via == Via::BulkCopy || site.via == Via::Remote) continue;
     counters[0] += access.total.loopLoads;
     if (site.operation == Operation::Atomic) continue;
     const auto operation = static_cast<size_t>(site.operation);

@@ -213,6 +213,29 @@ TEST_F(OnGpu, VariablesHoldPointersAndTextures) {
   EXPECT_EQ(Benchmarker(device(), sharedCompiler()).measure(plan.manifest, plan.settings, {}).status, Status::Timed);
 }
 
+TEST_F(OnGpu, TypedSurfacesOfEachShapeHoldWhatTheTracersDo) {
+  const std::string source = R"(__global__ void k(cudaSurfaceObject_t a, cudaSurfaceObject_t b, cudaSurfaceObject_t c,
+                                                  cudaSurfaceObject_t d, cudaSurfaceObject_t e) {
+    const int x = 4 * threadIdx.x, y = threadIdx.x % 3, z = blockIdx.x;
+    const int value = surf1Dread<int>(a, x - 8, cudaBoundaryModeClamp) + x;
+    if (z == 0) surf2Dwrite(value, b, x, y, cudaBoundaryModeZero);
+    surf3Dwrite(value, c, x, y, z, cudaBoundaryModeZero);
+    surf1DLayeredwrite(value, d, x, z, cudaBoundaryModeZero);
+    surf2DLayeredwrite(value, e, x, y, z, cudaBoundaryModeZero);
+  })";
+  const Strings arguments{"A=i32[20]",
+                          "B=i32[60]",
+                          "C=i32[120]",
+                          "D=i32[40]",
+                          "E=i32[120]",
+                          "a=surface(A)",
+                          "b=surface(B, 20)",
+                          "c=surface(C, 20, 3)",
+                          "d=surface(D, 20, layered)",
+                          "e=surface(E, 20, 3, layered)"};
+  EXPECT_TRUE(tracerAgrees(planSource(source, {.arguments = arguments, .grid = {3}}, device().profile)));
+}
+
 TEST_F(OnGpu, AKernelThatCannotBeTracedIsStillTimedAndCounted) {
   const Plan plan = planFile(requestOf("__global__ void k(int* out) { extern __shared__ int s[]; s[20000] = 1; "
                                        "asm volatile(\"pmevent 1;\" ::: \"memory\"); out[threadIdx.x] = s[20000]; }",

@@ -92,14 +92,15 @@ ParsedForm parseForm(const std::string& form) {
   const std::string text = withoutRepeats(form);
   ParsedForm parsed;
   for (size_t at = 0; at < text.size();) {
-    const size_t end = std::min(text.find_first_of(" ,;{}[]|!@+", at), text.size());
+    const size_t end = std::min(text.find_first_of(" ,;{}[]|!@+-", at), text.size());
     std::string word = text.substr(at, end - at);
     const std::string role = word.substr(0, word.find('.'));
     if (role == "in" || role == "in64" || role == "table" || role == "out") {
       auto& list = role == "out" ? parsed.outputs : parsed.inputs;
       const std::string name = fmt::format("{}_{}", role, list.size());
-      list.push_back({.role = role, .kind = word.substr(role.size() + 1), .name = name});
-      word = name;
+      const size_t selector = std::min(word.find('.', role.size() + 1), word.size());  // As in "in.b32.h1".
+      list.push_back({.role = role, .kind = word.substr(role.size() + 1, selector - role.size() - 1), .name = name});
+      word = name + word.substr(selector);
     }
     parsed.instructions += word + text.substr(end, 1);
     at = end + 1;

@@ -108,6 +108,7 @@ bool MemoryReader::readArray(CUarray array, uint64_t mostBytes, Texture& texture
       !setFormat(layout, shape.Format, shape.NumChannels))
     return false;
   layout.shape = shapeOfArray(shape.Flags);
+  layout.isOneRow = shape.Height == 0;
   layout.extent = texelExtent(shape.Width, shape.Height, shape.Depth);
   layout.rowBytes = layout.extent[0] * texelBytesOf(layout);
   const uint64_t bytes = layout.rowBytes * layout.extent[1] * layout.extent[2];
@@ -151,6 +152,15 @@ std::optional<Texture> MemoryReader::readTexture(uint64_t handle, uint64_t mostB
   }
   setSampling(texture, sampling);
   return texture;
+}
+
+std::optional<Texture> MemoryReader::readSurface(uint64_t handle, uint64_t mostBytes) const {
+  CUDA_RESOURCE_DESC resource;
+  Texture surface{.layout = {.isSurface = true}};
+  if (api().cuSurfObjectGetResourceDesc(&resource, handle) != CUDA_SUCCESS ||
+      resource.resType != CU_RESOURCE_TYPE_ARRAY || !readArray(resource.res.array.hArray, mostBytes, surface))
+    return std::nullopt;
+  return surface;
 }
 
 }  // namespace warpdial::injection

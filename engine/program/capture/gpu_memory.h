@@ -20,6 +20,7 @@ class MemoryReader {
   std::string read(uint64_t address, uint64_t bytes) const;
   /// Absent for a handle that is no texture's, and for a texture that TextureLayout cannot describe.
   std::optional<Texture> readTexture(uint64_t handle, uint64_t mostBytes) const;
+  std::optional<Texture> readSurface(uint64_t handle, uint64_t mostBytes) const;
 
  private:
   bool readArray(CUarray array, uint64_t mostBytes, Texture& texture) const;

@@ -96,6 +96,7 @@ class HeldLaunch {
   std::string answer(const ReadMemory& query) { return reader().read(query.address, query.bytes); }
 
   std::optional<Texture> answer(const ReadTexture& query) {
+    if (query.isSurface) return reader().readSurface(query.handle, query.mostBytes);
     return reader().readTexture(query.handle, query.mostBytes);
   }
 

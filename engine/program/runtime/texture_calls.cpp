@@ -1,4 +1,4 @@
-// Texture objects.
+// Texture and surface objects.
 #include "engine/program/runtime/arrays.h"
 #include "engine/program/runtime/device.h"
 #include "engine/program/runtime/registered.h"
@@ -15,6 +15,17 @@ using Textures = std::map<cudaTextureObject_t, TextureDescription>;
 const TextureDescription& textureOf(cudaTextureObject_t handle) {
   const auto found = lasting<Textures>().find(handle);
   require(found != lasting<Textures>().end(), "the texture object was destroyed, or never created");
+  return found->second;
+}
+
+struct SurfaceDescription {
+  cudaResourceDesc resource;
+};
+using Surfaces = std::map<cudaSurfaceObject_t, SurfaceDescription>;
+
+const SurfaceDescription& surfaceOf(cudaSurfaceObject_t handle) {
+  const auto found = lasting<Surfaces>().find(handle);
+  require(found != lasting<Surfaces>().end(), "the surface object was destroyed, or never created");
   return found->second;
 }
 
@@ -47,6 +58,7 @@ protocol::CreateTexture texelsOf(const cudaResourceDesc& resource) {
     const Array& array = arrayOf(resource.res.array.array);
     auto request = texelsAt(array.address, array.description, array.whole());
     request.layout.shape = shapeOf(array);
+    request.layout.isOneRow = array.extent.height == 0;
     return request;
   }
   if (resource.resType == cudaResourceTypeLinear) {
@@ -124,6 +136,31 @@ cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTex
 
 cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* sampling, cudaTextureObject_t texture) {
   return call([&] { given(sampling) = textureOf(texture).sampling; });
+}
+
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface, const cudaResourceDesc* resource) {
+  return call([&] {
+    require(given(resource).resType == cudaResourceTypeArray, "a surface's resource must be a CUDA array");
+    auto request = texelsOf(*resource);
+    request.layout.isSurface = true;
+    const uint64_t handle = ask(request);
+    require(handle != 0, "the array's memory has been freed");
+    lasting<Surfaces>()[handle] = {.resource = *resource};
+    given(surface) = handle;
+  });
+}
+
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) {
+  return call([&] {
+    if (surface == 0) return;
+    surfaceOf(surface);
+    lasting<Surfaces>().erase(surface);
+    ask(warpdial::protocol::DestroyTexture{.handle = surface});
+  });
+}
+
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t surface) {
+  return call([&] { given(resource) = surfaceOf(surface).resource; });
 }
 
 }  // extern "C"

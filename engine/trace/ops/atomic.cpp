@@ -3,6 +3,7 @@
 #include "engine/trace/bulk_access.h"
 #include "engine/trace/ops/atomic_arithmetic.h"
 #include "engine/trace/ops/whole_runs.h"
+#include "engine/trace/ops/wide_registers.h"
 #include "engine/trace/pending_atomics.h"
 
 namespace warpdial::trace {
@@ -57,11 +58,20 @@ void applyAndWatch(const Op& op, Warp& warp, Access& access) {
   LaneMask sets = 0;
   LaneMask clears = 0;
   forEachLane(access.request.lanes, [&](unsigned lane) {
+    // The two halves of 128 bits are compared as one.
+    bool isEqual = true;
+    for (size_t i = 0; exchanges && i < op.count; ++i)
+      isEqual &= valueAt<Bits>(access.at[lane] + i * kSize) == static_cast<Bits>(warp[op.in[1 + i]][lane]);
+    blocked = blocked && isEqual == (kind == Atomic::Exchange);
     for (size_t i = 0; i < op.count; ++i) {
       const uint64_t old = extend(valueAt<Bits>(access.at[lane] + i * kSize), kSize, isSigned);
-      const uint64_t operand = extend(warp[op.in[1 + i]][lane], kSize, isSigned);
-      const uint64_t value = applyAtomic(kind, op.type, access.site.space, old, operand, warp[op.in[2]][lane]);
-      blocked = blocked && (old == operand) == (kind == Atomic::Exchange);
+      uint64_t value = old;
+      if (kind != Atomic::CompareAndSwap) {
+        value =
+            applyAtomic(kind, op.type, access.site.space, old, extend(warp[op.in[1 + i]][lane], kSize, isSigned), 0);
+      } else if (isEqual) {
+        value = warp[op.in[1 + op.count + i]][lane];
+      }
       const bool isZero = static_cast<Bits>(value) == 0;
       silent &= ~(LaneMask{static_cast<Bits>(value) != static_cast<Bits>(old)} << lane);
       sets |= LaneMask{exchanges && old == 0 && !isZero} << lane;
@@ -129,16 +139,15 @@ void atomic(Builder& b) {
       static_cast<Atomic>(b.needOneOf({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
   Op op;
   op.space = takeAddressSpace(b, b.operand(at));
-  if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
-  op.type = b.takeType();
+  takeElements(b, op);
   op.offset = b.operand(at).bits;
   b.findArray(b.operand(at), op);
   op.order = memoryOrderOf(b.instruction());
   op.swaps = kind == Atomic::CompareAndSwap;
   op.place = b.instruction().place;
-  const auto operands = elementsOf(b.operand(at + 1));
-  std::span<const ptx::Operand> results;
-  if (hasResult) results = elementsOf(b.operand(0));
+  const auto operands = partsOf(b, b.operand(at + 1));
+  std::vector<ptx::Operand> results;
+  if (hasResult) results = partsOf(b, b.operand(0));
   if (operands.size() != op.count || (hasResult && results.size() != op.count) ||
       (ptx::isFloat(op.type) && !ptx::isSmallFloat(op.type) && kind != Atomic::Add))
     throw Undecodable();
@@ -158,7 +167,11 @@ void atomic(Builder& b) {
     if (used) op.out[i] = b.destination(results[i]);
     op.in[1 + i] = b.source(operands[i], op.type);
   }
-  if (kind == Atomic::CompareAndSwap) op.in[2] = b.source(at + 2, op.type);
+  if (kind == Atomic::CompareAndSwap) {
+    const auto replacements = partsOf(b, b.operand(at + 2));
+    if (replacements.size() != op.count || op.count > 2) throw Undecodable();
+    for (size_t i = 0; i < op.count; ++i) op.in[1 + op.count + i] = b.source(replacements[i], op.type);
+  }
   const unsigned size = ptx::sizeOf(op.type);
   if (size != 2 && size != 4 && size != 8) throw Undecodable();
   if (size == 2) b.emitAccess(fastest<runAtomic<uint16_t>>(), op);

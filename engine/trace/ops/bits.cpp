@@ -1,5 +1,6 @@
 // Moves, logic, shifts and bit fields.
 #include "engine/trace/builder.h"
+#include "engine/trace/ops/wide_registers.h"
 
 namespace warpdial::trace {
 namespace {
@@ -30,11 +31,8 @@ Decode byWidth(size_t sources, Make make) {
   };
 }
 
-/// A vector on either side packs or unpacks, lowest element first.
-void move(Builder& b) {
-  const Type type = b.takeType();
-  const auto outputs = elementsOf(b.operand(0));
-  const auto inputs = elementsOf(b.operand(1));
+/// Several registers on either side pack or unpack, lowest element first.
+void moveBits(Builder& b, Type type, std::span<const ptx::Operand> outputs, std::span<const ptx::Operand> inputs) {
   if (inputs.empty() || outputs.empty()) throw Undecodable();
   const uint64_t width = uint64_t{8} * ptx::sizeOf(type) / std::max(inputs.size(), outputs.size());
   Slot whole = b.source(inputs[0], type);
@@ -50,6 +48,28 @@ void move(Builder& b) {
              {whole, b.constant(i * width)});
     }
   }
+}
+
+/// A vector is moved an element at a time, and 128 bits a half at a time.
+void move(Builder& b) {
+  Op shape;
+  takeElements(b, shape);
+  const auto outputs = partsOf(b, b.operand(0));
+  const auto inputs = partsOf(b, b.operand(1));
+  if (outputs.size() % shape.count != 0 || inputs.size() % shape.count != 0) throw Undecodable();
+  if (b.instruction().has("v2") || b.instruction().has("v4")) {
+    if (outputs.size() != shape.count || inputs.size() != shape.count) throw Undecodable();
+    // The elements may be changing places, so all are read before any is written.
+    std::array<Slot, 4> values{};
+    for (size_t i = 0; i < shape.count; ++i)
+      values[i] = b.compute(lanewise([](uint64_t bits) { return bits; }), {b.source(inputs[i], shape.type)});
+    for (size_t i = 0; i < shape.count; ++i) b.move(b.destination(outputs[i]), values[i]);
+    return;
+  }
+  const auto share = [&](std::span<const ptx::Operand> all, size_t index) {
+    return all.subspan(index * all.size() / shape.count, all.size() / shape.count);
+  };
+  for (size_t i = 0; i < shape.count; ++i) moveBits(b, shape.type, share(outputs, i), share(inputs, i));
 }
 
 void funnelShift(Builder& b) {

@@ -298,11 +298,10 @@ void convert(Builder& b) {
 }
 
 Space takeSpace(Builder& b) {
-  // With no clusters, a block's shared memory is all that its cluster has.
-  if (b.take("shared::cluster")) return Space::Shared;
-  constexpr std::array kSpaces{Space::Global,   Space::Shared, Space::Shared,
-                               Space::Constant, Space::Local,  Space::Local};
-  return kSpaces[b.needOneOf({"global", "shared", "shared::cta", "const", "local", "param"})];
+  constexpr std::array kSpaces{Space::Global,   Space::Shared, Space::Shared, Space::Shared,
+                               Space::Constant, Space::Local,  Space::Local,  Space::Local};
+  return kSpaces[b.needOneOf(
+      {"global", "shared", "shared::cta", "shared::cluster", "const", "local", "param", "param::entry"})];
 }
 
 void convertAddress(Builder& b) {
@@ -315,6 +314,14 @@ void convertAddress(Builder& b) {
 }
 
 void isInSpace(Builder& b) {
+  // In a cluster, a shared address has the rank of its block in the top byte of its low word.
+  if (b.launch().cluster.count() > 1 && b.takeOneOf({"shared", "shared::cta"})) {
+    const Handler isOwn = laneByLane([](uint64_t address, uint32_t rankBits) {
+      return fromGeneric(address).space == Space::Shared && (address & 0xFF00'0000) == rankBits;
+    });
+    b.emit(isOwn, b.destination(), {b.source(1, Type::U64), slotOf(Special::RankBits)});
+    return;
+  }
   b.emit(laneByLane([](uint64_t address, Space space) { return fromGeneric(address).space == space; }), b.destination(),
          {b.source(1, Type::U64), b.constant(toBits(takeSpace(b)))});
 }

@@ -145,15 +145,31 @@ double fusedAndRoundedToOdd(double x, double y, double z) {
   return std::nextafter(sum, std::copysign(double{INFINITY}, error));
 }
 
+/// Ones in each half where neither factor is the NaN with which a tensor copy fills what lies out of bounds.
+Slot halvesInBounds(Builder& b, Slot x, Slot y) {
+  const Handler run = laneByLane([](uint32_t first, uint32_t second) {
+    const auto half = [&](unsigned at) {
+      constexpr uint32_t kFill = 0x7FF7;
+      return (first >> at & 0x7FFF) == kFill || (second >> at & 0x7FFF) == kFill ? 0 : 0xFFFFU << at;
+    };
+    return half(0) | half(16);
+  });
+  return b.compute(run, {x, y});
+}
+
 void fusedMultiplyAdd(Builder& b) {
   if (b.instruction().has("f32") || b.instruction().has("f64")) {
     emitArithmetic<3>(b, [](auto x, auto y, auto z) { return std::fma(x, y, z); });
     return;
   }
   const Type type = b.takeType();
+  Slot kept = kNoSlot;
+  if (b.take("oob")) kept = halvesInBounds(b, b.source(1, type), b.source(2, type));
   emitWithModifiers(b, type, b.take("ftz"), 3,
                     lanewise([](double x, double y, double z) { return fusedExactly(x, y, z); },
                              [](double x, double y, double z) { return fusedAndRoundedToOdd(x, y, z); }));
+  if (kept != kNoSlot)
+    b.emit(lanewise([](uint64_t x, uint64_t mask) { return x & mask; }), b.destination(), {b.destination(), kept});
 }
 
 template <typename T>

@@ -1,6 +1,7 @@
 // Decodes loads and stores.
 #include "engine/trace/access.h"
 #include "engine/trace/ops/loads_and_stores.h"
+#include "engine/trace/ops/wide_registers.h"
 
 namespace warpdial::trace {
 namespace {
@@ -12,6 +13,7 @@ bool isPlainAccess(const ptx::Instruction& instruction, std::string_view opcode,
 }
 
 unsigned bytesOf(const ptx::Instruction& instruction) {
+  if (instruction.has("b128")) return 16;
   unsigned count = 1;
   if (instruction.has("v2")) count = 2;
   if (instruction.has("v4")) count = 4;
@@ -66,8 +68,7 @@ Op describeAccess(Builder& b, const ptx::Operand& address) {
     op.space = Space::Local;
     op.variant = kCallParameter;
   }
-  if (const auto vector = b.takeOneOf({"v2", "v4", "v8"})) op.count = static_cast<uint8_t>(2 << *vector);
-  op.type = b.takeType();
+  takeElements(b, op);
   op.offset = address.bits;
   b.findArray(address, op);
   op.merging = mergingOf(b, op.count * ptx::sizeOf(op.type));
@@ -78,7 +79,7 @@ Op describeAccess(Builder& b, const ptx::Operand& address) {
 void load(Builder& b) {
   const ptx::Operand& address = b.operand(1);
   Op op = describeAccess(b, address);
-  const auto elements = elementsOf(b.operand(0));
+  const auto elements = partsOf(b, b.operand(0));
   if (elements.size() != op.count) throw Undecodable();
   for (size_t i = 0; i < op.count; ++i) op.out[i] = b.destination(elements[i]);
 
@@ -100,7 +101,7 @@ void load(Builder& b) {
 
 void store(Builder& b) {
   Op op = describeAccess(b, b.operand(0));
-  const auto elements = elementsOf(b.operand(1));
+  const auto elements = partsOf(b, b.operand(1));
   if (elements.size() != op.count) throw Undecodable();
   for (size_t i = 0; i < op.count; ++i) op.in[i + 1] = b.source(elements[i], op.type);
   op.in[0] = b.source(b.operand(0).parts[0], Type::U64);

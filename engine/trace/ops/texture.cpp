@@ -1,4 +1,5 @@
-// Fetches from textures. A texture has one level, so a level of detail or a gradient changes nothing.
+// Fetches from textures, and queries of textures and surfaces. A texture has one level, so a level of detail or a
+// gradient changes nothing.
 #include <cmath>
 
 #include "engine/trace/builder.h"
@@ -97,7 +98,8 @@ void fetch(Builder& b) {
   if (!b.take("v4") || ptx::sizeOf(b.takeType()) != 4 || b.operandCount() != operands) throw Undecodable();
   op.type = b.takeType() == Type::F32 ? Type::F32 : Type::S32;
 
-  const auto channels = elementsOf(b.operand(0));
+  const bool asksIfResident = b.operand(0).kind == ptx::Operand::Kind::Pair;
+  const auto channels = elementsOf(asksIfResident ? b.operand(0).parts[0] : b.operand(0));
   const ptx::Operand& address = b.operand(1);
   if (channels.size() != 4 || address.parts.size() != 2) throw Undecodable();
   const auto coordinates = elementsOf(address.parts[1]);
@@ -107,10 +109,39 @@ void fetch(Builder& b) {
   for (size_t i = 0; i < op.count; ++i) op.in[kFirstCoordinate + i] = b.source(coordinates[layers + i], op.type);
   op.in[kLayer] = layers == 0 ? b.constant(0) : b.source(coordinates[0], Type::U32);
   b.emitAccess(runFetch, op);
+  if (asksIfResident) b.move(b.destination(b.operand(0).parts[1]), b.constant(1));
+}
+
+/// The width, the height and the depth, as a GPU gives them. The layers of a 1-D array count as its height.
+std::array<uint32_t, 3> queriedSides(const TextureLayout& layout) {
+  using enum TextureLayout::Shape;
+  const auto [width, height, depth] = layout.extent;
+  if (layout.shape == Layered && layout.isOneRow) return {width, depth, 0};
+  if (layout.isSurface && layout.isOneRow) return {width, 0, 0};
+  if (!layout.isSurface && layout.shape == LayeredCube) return {width, height, depth / 6};
+  if ((!layout.isSurface && layout.shape == Cube) || (layout.shape <= Plain && depth == 1)) return {width, height, 0};
+  return layout.extent;
+}
+
+/// The `variant` is the axis.
+void runQuery(const Op& op, Warp& warp, LaneMask lanes) {
+  forEachLane(lanes, [&](unsigned lane) {
+    const TextureValue* texture = warp.memory->device().texture(warp[op.in[kHandle]][lane]);
+    uint32_t side = 0;
+    if (texture != nullptr) side = queriedSides(layoutOf(*warp.memory, *texture, 2))[op.variant];
+    warp[op.out[0]][lane] = side;
+  });
+}
+
+void query(Builder& b) {
+  b.ignore({"b32", "level"});
+  const size_t axis = b.needOneOf({"width", "height", "depth"});
+  if (b.operand(1).kind != ptx::Operand::Kind::Address) throw Undecodable();
+  b.emit(runQuery, b.destination(), {b.source(b.operand(1).parts[0], Type::U64)}).variant = static_cast<uint8_t>(axis);
 }
 
 }  // namespace
 
-DecodeTable textureInstructions() { return {{"tex", fetch}, {"tld4", fetch}}; }
+DecodeTable textureInstructions() { return {{"tex", fetch}, {"tld4", fetch}, {"txq", query}, {"suq", query}}; }
 
 }  // namespace warpdial::trace
