@@ -65,7 +65,7 @@ read_templates_late(base/line_diff.cpp)
 # A library that is loaded into a user's program. It stands beside `warpdial`, and needs only the C++ library.
 function(add_program_library name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_library(${name} SHARED ${sources} platform/channel.cpp)
+  add_library(${name} SHARED ${sources} experiment/tensor_map.cpp platform/channel.cpp)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(${name} SYSTEM PRIVATE ${cuda_includes})
   target_link_libraries(${name} PRIVATE cereal::cereal fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})

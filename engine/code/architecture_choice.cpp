@@ -10,6 +10,12 @@ std::string Architecture::option(std::string_view kind) const {
   return fmt::format("-arch={}_{}{}", kind, number, isSpecific ? "a" : "");
 }
 
+std::string Architecture::objectOption(std::string_view kind) const {
+  if (!isSpecific) return option(kind);
+  if (kind == "compute") return fmt::format("-gencode=arch=compute_{0}a,code=compute_{0}a", number);
+  return fmt::format("-gencode=arch=compute_{0}a,code=[sm_{0}a,compute_{0}a]", number);
+}
+
 Architecture chooseArchitecture(const NvccArguments& arguments, int gpu, std::string_view nvccVersion) {
   Architecture chosen;
   for (const char* option : {"arch", "gencode"}) {

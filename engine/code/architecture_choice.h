@@ -11,6 +11,8 @@ struct Architecture {
 
   /// "-arch=sm_90", for the kind "sm".
   std::string option(std::string_view kind) const;
+  /// The same, for an object. With -arch=sm_90a, nvcc would compile for plain sm_90 too, where wgmma is an error.
+  std::string objectOption(std::string_view kind) const;
 };
 
 /// The highest that is stated and that `gpu` can run, or else the GPU's own, but no lower than that nvcc goes.

@@ -45,7 +45,7 @@ constexpr std::array<Library, 16> kLibraries{{
      .files = "culibos nvToolsExt",
      .calls = "cuda",
      .declaredIn = "cuda_runtime_api.h"},
-    {.title = "the driver API", .files = "cuda", .calls = "cu", .declaredIn = "cuda.h"},
+    {.title = "these calls of the driver API", .files = "cuda", .calls = "cu", .declaredIn = "cuda.h"},
 }};
 
 /// What old programs use, and what they can use now.
@@ -99,7 +99,12 @@ bool isCallOf(std::string_view symbol, const Library& library) {
 }
 
 [[noreturn]] void failToSimulate(const std::string& program, const std::string& what) {
-  fail("{} needs what Warpdial cannot simulate: {}. It can run only on a real GPU.", program, what);
+  std::string_view advice;
+  if (what.find("cuBLAS") != std::string::npos)
+    advice =
+        " If cuBLAS only checks or times the program's own kernels, take its calls out, or put a loop on the CPU in "
+        "their place.";
+  fail("{} needs what Warpdial cannot simulate: {}. It can run only on a real GPU.{}", program, what, advice);
 }
 
 void refuseLackedCode(const std::string& path, const Diagnostic& error) {

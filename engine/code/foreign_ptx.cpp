@@ -30,6 +30,9 @@ std::string_view definedBy(std::string_view line) {
   return split(trim(line), ' ').back();
 }
 
+/// As "main.1.sm_90a.ptx" is.
+bool isForOneChip(std::string_view file) { return file.ends_with("a.ptx"); }
+
 }  // namespace
 
 ForeignPtx::ForeignPtx(const fs::path& object, int architecture) {
@@ -44,7 +47,8 @@ ForeignPtx::ForeignPtx(const fs::path& object, int architecture) {
   for (const std::string_view line : split(list.messages, '\n')) {
     const size_t at = line.rfind(".sm_");
     if (at == std::string_view::npos || !line.ends_with(".ptx")) continue;
-    if (ptx::targetOf(fmt::format(".target {}", line.substr(at + 1))) <= architecture) endings.emplace(line.substr(at));
+    const int target = ptx::targetOf(fmt::format(".target {}", line.substr(at + 1)));
+    if (target == architecture || (target < architecture && !isForOneChip(line))) endings.emplace(line.substr(at));
   }
   for (const std::string& ending : endings) {
     const ToolRun run = runTool(
@@ -62,9 +66,10 @@ ForeignPtx::ForeignPtx(const fs::path& object, int architecture) {
 }
 
 std::vector<const ForeignPtx::Extracted*> ForeignPtx::modulesWith(const std::string& name) {
-  std::map<int, std::set<fs::path>> byArchitecture;
+  // -arch=sm_90a leaves PTX for sm_90 too, which is not what the GPU runs.
+  std::map<std::pair<int, bool>, std::set<fs::path>> byArchitecture;
   for (auto [entry, end] = byName_.equal_range(name); entry != end; ++entry)
-    byArchitecture[entry->second.architecture].insert(entry->second.path);
+    byArchitecture[{entry->second.architecture, isForOneChip(entry->second.path.native())}].insert(entry->second.path);
   std::vector<const Extracted*> modules;
   if (byArchitecture.empty()) return modules;
   for (const fs::path& path : byArchitecture.rbegin()->second) {

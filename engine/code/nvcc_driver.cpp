@@ -1,6 +1,9 @@
 #include "engine/code/nvcc_driver.h"
 
+#include <dlfcn.h>
+
 #include <atomic>
+#include <climits>
 #include <thread>
 
 #include "engine/code/build_errors.h"
@@ -17,6 +20,7 @@
 
 #include "engine/code/architecture_choice.h"
 #include "engine/compile/assembler_errors.h"
+#include "engine/platform/cuda_folders.h"
 
 namespace warpdial {
 namespace {
@@ -37,6 +41,14 @@ Nvcc nvccForPrograms() {
     throw NoNvcc(error.cause(),
                  "building a program needs nvcc, and none was found; `warpdial doctor --install` gets it");
   }
+}
+
+/// Links the driver that is installed. -lcuda would need a libcuda.so, which the wheels and many containers lack.
+Words driverOptions() {
+  const std::unique_ptr<void, int (*)(void*)> driver(dlopen(kDriverLibrary, RTLD_LAZY | RTLD_NODELETE), dlclose);
+  std::array<char, PATH_MAX> folder{};
+  if (!driver || dlinfo(driver.get(), RTLD_DI_ORIGIN, folder.data()) != 0) return {};
+  return {fmt::format("-L{}", folder.data()), fmt::format("-l:{}", kDriverLibrary)};
 }
 
 /// ptxas names these only when it makes machine code.
@@ -166,7 +178,7 @@ class Driver {
     code.relocatable = given_.isRelocatable();
     const fs::path ptx = folder / (fs::path(input).stem().string() + ".ptx");
     // Only nvlink, and a real GPU, need machine code.
-    append(more, {architecture_.option(job_.simulated && !code.relocatable ? "compute" : "sm"),
+    append(more, {architecture_.objectOption(job_.simulated && !code.relocatable ? "compute" : "sm"),
                   fmt::format("-rdc={}", code.relocatable), "-lineinfo", "-Xcompiler=-fno-lto", "--keep", "--keep-dir",
                   folder.string(), "-include", writeCarrier(code, ptx, folder).string()});
     ToolRun run = runNvcc(options, more);
@@ -192,7 +204,7 @@ class Driver {
     options.remove({"c", "dc", "dw", "link", "lib", "dlink", "run", "r"});
     std::string target = outputPath(fs::path(path).stem().string() + ".o");
     if (given_.has({"c", "dc", "dw"})) target = object;
-    Words more{given_.has({"MD"}) ? "-M" : "-MM", architecture_.option("compute"), path};
+    Words more{given_.has({"MD"}) ? "-M" : "-MM", architecture_.objectOption("compute"), path};
     append(more, {"-MT", given_.value("MT").value_or(target), "-MF",
                   given_.value("MF").value_or(fs::path(target).replace_extension(".d").string())});
     if (given_.has({"MP"})) more.emplace_back("-MP");
@@ -221,7 +233,7 @@ class Driver {
     Words words;
     for (const std::string& name : given_.items("l")) {
       // nvcc adds the runtime itself, and the wheels have no libcudart.so.
-      if (name != "cudart" && (!job_.simulated || !isGpuLibrary(name))) words.push_back("-l" + name);
+      if (name != "cudart" && name != "cuda" && (!job_.simulated || !isGpuLibrary(name))) words.push_back("-l" + name);
     }
     return words;
   }
@@ -229,8 +241,11 @@ class Driver {
   Words runtimeOptions() const {
     if (given_.has({"lib"})) return {};
     // The wheels have their libraries where nvcc does not look.
-    if (!job_.simulated)
-      return {"-L" + (fs::weakly_canonical(nvcc_.path).parent_path().parent_path() / "lib").string()};
+    if (!job_.simulated) {
+      Words words = driverOptions();
+      words.push_back("-L" + (fs::weakly_canonical(nvcc_.path).parent_path().parent_path() / "lib").string());
+      return words;
+    }
     if (given_.has({"dlink"})) return {"-cudadevrt=none"};
     if (given_.has({"r"})) return {"-cudart=none"};
     const fs::path runtime = programLibrary(kRuntimeLibrary);
@@ -256,7 +271,7 @@ class Driver {
       std::erase_if(inputs, [](const fs::path& file) { return isGpuLibrary(':' + file.filename().string()); });
     const auto relocatable = architectureToLink(inputs);
     Words more = std::move(inputs);
-    more.push_back(relocatable.value_or(architecture_).option("sm"));
+    more.push_back(relocatable.value_or(architecture_).objectOption("sm"));
     // With `-cudart none`, nvcc leaves out the link of the device code.
     if (job_.simulated && relocatable && !given_.has({"dlink", "lib", "r", "nodlink"})) {
       NvccArguments options = common_;

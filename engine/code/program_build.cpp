@@ -10,6 +10,7 @@
 #include "engine/platform/process.h"
 #include "engine/source/headers.h"
 
+#include <ranges>
 #include <set>
 
 namespace warpdial {
@@ -52,11 +53,35 @@ std::set<std::string> foldersOfMissingHeaders(const NvccJob& job) {
   return folders;
 }
 
+constexpr int kHopper = 90;
+constexpr const char* kHopperOption = "-arch=sm_90a";
+
+/// Libraries such as CUTLASS compile for plain sm_90 without an error, but leave their instructions out.
+bool mentionsHopperOnlyCode(const NvccJob& job) {
+  static constexpr std::array kWords{"wgmma", "setmaxnreg", "tensormap.replace", "tensormap_replace",
+                                     "SM90",  "Sm90",       "KITTENS_HOPPER",    "__CUDA_ARCH_SPECIFIC__"};
+  const auto mentions = [](const std::string& text) {
+    return std::ranges::any_of(kWords, [&](const char* word) { return text.find(word) != std::string::npos; });
+  };
+  return std::ranges::any_of(job.arguments.files, [&](const std::string& file) {
+    if (!job.arguments.isCuda(file)) return false;
+    const Program program = SourceFiles(file, job.arguments, job.edited).program();
+    return mentions(program.source) || std::ranges::any_of(std::views::values(program.headers), mentions);
+  });
+}
+
+bool statesArchitecture(const NvccArguments& arguments) {
+  return arguments.has({"gencode"}) || arguments.value("arch").value_or("").find('_') != std::string::npos;
+}
+
 /// The options that a Makefile would have given, and that may mend this error. There may be none.
 std::vector<std::string> optionsToMend(const CompileError& error, const NvccJob& job) {
   using Kind = Diagnostic::Kind;
   const bool usesOtherFile = error.has(Kind::UnresolvedFunction) || error.has(Kind::ExternVariable);
   if (usesOtherFile && job.arguments.files.size() > 1 && !job.arguments.isRelocatable()) return {"-rdc=true"};
+  const bool needsHopper =
+      std::string_view(error.what()).find("not supported on .target 'sm_90'") != std::string_view::npos;
+  if (needsHopper && job.architecture == kHopper && job.arguments.value("arch") != "sm_90a") return {kHopperOption};
   std::vector<std::string> options;
   if (!error.has(Kind::MissingHeader)) return options;
   for (const std::string& folder : foldersOfMissingHeaders(job)) {
@@ -91,7 +116,12 @@ fs::path buildProgram(const ProgramBuild& build, const fs::path& folder, const s
   fs::path executable = fs::absolute(folder / name);
   std::vector<std::string> added;
   for (int attempt = 1;; ++attempt) {
-    const NvccJob job = jobFor(build, added, executable);
+    NvccJob job = jobFor(build, added, executable);
+    if (build.architecture == kHopper && !statesArchitecture(job.arguments) && mentionsHopperOnlyCode(job)) {
+      std::vector<std::string> options = added;
+      options.emplace_back(kHopperOption);
+      job = jobFor(build, options, executable);
+    }
     try {
       runNvccJob(job, stop);
       break;
@@ -118,6 +148,7 @@ void checkSimulable(const fs::path& executable) {
           name, library, kHowToBuild);
     if (!path.empty() && library != kRuntimeLibrary && !isGpuLibrary(':' + library)) parts.emplace_back(path);
   }
+  const bool hasStandIn = libraries.contains(std::string(kRuntimeLibrary));
   for (const fs::path& part : parts) {
     const ElfFile file(part);
     if (hasStaticRuntime(file))
@@ -125,8 +156,10 @@ void checkSimulable(const fs::path& executable) {
     if (!file.has(".nvFatBinSegment") && part != executable) continue;
     // The link of a shared library lets undefined calls pass. The loader names any of the runtime's that we lack.
     std::vector<std::string> imports = file.imports();
-    std::erase_if(imports,
-                  [](const std::string& call) { return call.starts_with("cuda") || call.starts_with("__cuda"); });
+    std::erase_if(imports, [&](const std::string& call) {
+      const bool isDrivers = call.starts_with("cu") && call[2] >= 'A' && call[2] <= 'Z';
+      return call.starts_with("cuda") || call.starts_with("__cuda") || (isDrivers && hasStandIn);
+    });
     refuseLackedCalls(name, imports);
   }
 }

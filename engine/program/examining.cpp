@@ -2,6 +2,7 @@
 
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
+#include "engine/experiment/tensor_map.h"
 
 namespace warpdial {
 namespace {
@@ -51,7 +52,8 @@ void nameBuffers(std::span<const Parameter> parameters, std::span<Buffer> buffer
   };
   for (const Parameter& parameter : parameters) {
     for (const Parameter& leaf : parameter.leaves()) {
-      if (leaf.bytes != sizeof(uint64_t)) continue;
+      // A tensor map starts with its address.
+      if (leaf.bytes != sizeof(uint64_t) && leaf.bytes != TensorMap::kBytes) continue;
       const std::optional<size_t> index = bufferAt(leaf.offset);
       if (!index || !named.insert(*index).second) continue;
       Buffer& buffer = buffers[*index];

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "engine/experiment/tensor_map.h"
 #include "engine/program/program_run.h"
 
 namespace warpdial {
@@ -21,6 +22,13 @@ Word wordAt(std::string_view bytes, uint64_t at) {
   Word word{.at = at};
   std::memcpy(&word.value, &bytes[at], kWordBytes);
   return word;
+}
+
+std::vector<Word> addressesOfMapsIn(std::string_view bytes) {
+  std::vector<Word> words;
+  std::ranges::transform(findTensorMaps(std::as_bytes(std::span(bytes))), std::back_inserter(words),
+                         [&](size_t at) { return wordAt(bytes, at); });
+  return words;
 }
 
 std::string readMemory(const Channel& channel, uint64_t address, uint64_t bytes) {
@@ -66,6 +74,7 @@ class Capturer {
     addVariables();
     ArgumentBytes bytes = readArguments(arguments);
     const bool followsPointers = loadsAddresses();
+    const bool usesMaps = hasInstruction([](const ptx::Instruction& one) { return one.has("tensor"); });
     // Reading a buffer may add others.
     for (size_t i = 0; i < buffers().size(); ++i) {
       if (buffers()[i].contents) continue;
@@ -73,6 +82,8 @@ class Capturer {
       std::vector<Pointer> pointers;
       if (followsPointers && (!numbers_.contains(i) || others_.contains(i)))
         pointers = pointersAmong(mappedWordsOf(data->bytes));
+      else if (usesMaps)
+        pointers = pointersAmong(addressesOfMapsIn(data->bytes));
       buffers()[i].contents = data;
       buffers()[i].pointers = std::move(pointers);
     }

@@ -60,22 +60,26 @@ std::optional<ElementType> tritonElement(std::string_view type) {
 
 void applyTritonSignature(std::string_view ir, std::vector<Parameter>& parameters) {
   constexpr std::string_view kPointer = "!tt.ptr<";
+  constexpr std::string_view kDescriptor = "!tt.tensordesc<";
   constexpr size_t kScratchParameters = 2;
   ir.remove_prefix(std::min(ir.find("tt.func public"), ir.size()));
   const std::string_view head = ir.substr(0, ir.find('\n'));
-  // Each is as "x_ptr: !tt.ptr<f32> {…}, ". A descriptor becomes several parameters.
+  // Each is as "x_ptr: !tt.ptr<f32> {…}, ". A descriptor's sizes and strides are listed after it.
   const std::vector<std::string_view> declared = split(head, '%');
-  if (declared.size() < 2 || head.find("tensordesc") != std::string_view::npos) return;
+  if (declared.size() < 2) return;
   const size_t count = declared.size() - 1;
   if (count > parameters.size() || count + kScratchParameters < parameters.size()) return;
   for (size_t i = 0; i < count; ++i) {
     Parameter& parameter = parameters[i];
     std::string_view text = declared[i + 1];
     parameter.name = text.substr(0, text.find(':'));
-    const size_t pointer = text.find(kPointer);
-    if (pointer == std::string_view::npos) continue;
-    text.remove_prefix(pointer + kPointer.size());
-    const auto element = tritonElement(text.substr(0, text.find_first_of(",>")));
+    const size_t start = std::min(text.find(kPointer), text.find(kDescriptor));
+    if (start == std::string_view::npos) continue;
+    // The element ends "!tt.ptr<f16" and "!tt.tensordesc<tensor<64x64xf16".
+    text.remove_prefix(start);
+    text = text.substr(0, text.find_first_of(",>"));
+    const size_t before = text.starts_with(kPointer) ? kPointer.size() - 1 : text.rfind('x');
+    const auto element = tritonElement(text.substr(before + 1));
     parameter.kind = Parameter::Kind::Pointer;
     parameter.holdsNumbers = element.has_value();
     parameter.element = element.value_or(ElementType::U8);

@@ -19,6 +19,7 @@ std::string whyRefused(const injection::LaunchRefused& refusal, const Profile& p
   }
   std::string why = fmt::format("{}, for a grid of {} and a block of {}", refusal.error.text, formatExtent(launch.grid),
                                 formatExtent(launch.block));
+  if (launch.cluster.count() != 1) why += fmt::format(" in clusters of {}", formatExtent(launch.cluster));
   if (launch.sharedBytes > profile.staticSharedBytesPerBlock) {
     why += fmt::format(" with {} of dynamic shared memory. A block may have {}, or up to {} after cudaFuncSetAttribute",
                        formatBytes(launch.sharedBytes), formatBytes(profile.staticSharedBytesPerBlock),
@@ -32,7 +33,8 @@ std::string whyRefused(const injection::LaunchRefused& refusal, const Profile& p
 Launch launchOf(const injection::LaunchShape& shape) {
   return {.grid = {shape.grid[0], shape.grid[1], shape.grid[2]},
           .block = {shape.block[0], shape.block[1], shape.block[2]},
-          .sharedBytes = shape.sharedBytes};
+          .sharedBytes = shape.sharedBytes,
+          .cluster = {shape.cluster[0], shape.cluster[1], shape.cluster[2]}};
 }
 
 std::string describeRefusal(const injection::LaunchRefused& refusal, const std::string& kernel,

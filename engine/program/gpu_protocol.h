@@ -7,7 +7,7 @@
 namespace warpdial::injection {
 
 /// Raise it with every change to this file.
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WARPDIAL_MESSAGE(...)        \
@@ -34,7 +34,8 @@ struct LaunchShape {
   protocol::Extent grid{};
   protocol::Extent block{};
   uint64_t sharedBytes = 0;
-  WARPDIAL_MESSAGE(grid, block, sharedBytes)
+  protocol::Extent cluster{1, 1, 1};
+  WARPDIAL_MESSAGE(grid, block, sharedBytes, cluster)
 };
 
 // Events. Sites count from 1 and kernels from 0, in the order that their process adds them. Times are in nanoseconds.
@@ -143,7 +144,8 @@ struct Paused {
 using Event = std::variant<Hello, CannotWatch, AddSite, AddKernel, Launching, Launched, GraphLaunched, LaunchRefused,
                            ErrorWasSeen, CallFailed, Finished, Paused>;
 
-// Queries, about the launch that is held.
+// Queries, about the launch that is held. In arguments and memory, a tensor map that the driver has made for the
+// program is given in Warpdial's layout.
 
 /// Where a kernel's module was loaded from. All of it is empty where that is not known.
 struct CodeOrigin {

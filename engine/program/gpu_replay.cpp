@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "engine/experiment/tensor_map.h"
 #include "engine/program/examining.h"
 #include "engine/program/gpu_pieces.h"
 
@@ -20,6 +21,21 @@ void excuseAddresses(std::string& wanted, const std::string& got, const std::vec
     std::memcpy(&word, &wanted[at], sizeof word);
     const auto holder = startsByEnd.lower_bound(word);
     if (holder != startsByEnd.end() && holder->second <= word) std::memcpy(&wanted[at], &got[at], sizeof word);
+  }
+}
+
+bool holdsOwnTensorMap(std::string_view data, size_t at) {
+  const auto bytes = std::as_bytes(std::span(data)).subspan(at).first<TensorMap::kBytes>();
+  return hasTensorMapLayout(bytes) && whyIllegal(decodeTensorMap(bytes)).empty();
+}
+
+/// The same map has one layout on the GPU, and another on the tracer.
+void excuseTensorMaps(std::string& wanted, const std::string& got) {
+  constexpr size_t kMapAlignment = 64;
+  for (size_t at = 0; at + TensorMap::kBytes <= std::min(wanted.size(), got.size()); at += kMapAlignment) {
+    if (wanted.compare(at, TensorMap::kBytes, got, at, TensorMap::kBytes) == 0) continue;
+    if (holdsOwnTensorMap(wanted, at) || holdsOwnTensorMap(got, at))
+      wanted.replace(at, TensorMap::kBytes, got, at, TensorMap::kBytes);
   }
 }
 
@@ -68,6 +84,7 @@ std::optional<Difference> differenceFromProgram(const std::vector<Output>& repla
     const std::string got = replayed.at(i).bytes();
     if (got == left) continue;
     std::string wanted = left;
+    excuseTensorMaps(wanted, got);
     excuseAddresses(wanted, got, buffers);
     if (auto difference = firstDifference(replayed[i], Output::holding(replayed[i].buffer, std::move(wanted))))
       return difference;

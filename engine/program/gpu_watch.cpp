@@ -99,8 +99,8 @@ GpuWatch::Choice GpuWatch::choose(const WatchedCode& code, const Launch& launch,
     return history.captured.empty() ||
            (history.captured.size() < most && history.holds < 2 * most && capturedBytes_ < kMostKeptLaunchBytes);
   };
-  std::string identity = fmt::format("{} {} {} {}", formatExtent(launch.grid), formatExtent(launch.block),
-                                     launch.sharedBytes, contentHash(arguments));
+  std::string identity = fmt::format("{} {} {} {} {}", formatExtent(launch.grid), formatExtent(launch.block),
+                                     formatExtent(launch.cluster), launch.sharedBytes, contentHash(arguments));
   if (request_.keepsLaunches) identity = std::to_string(history.holds);
   const bool captures = hasRoom() && history.captured.insert(identity).second;
   ++history.holds;

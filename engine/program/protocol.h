@@ -17,13 +17,16 @@
 namespace warpdial::protocol {
 
 /// Raise it with every change to this file.
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 /// The variable that tells the program where to connect.
 constexpr const char* kSocketVariable = "WARPDIAL_PROGRAM_SOCKET";
 
 /// A copy is sent in pieces of at most this size, unless one row is longer.
 constexpr uint64_t kPieceBytes = 4 << 20;
+
+/// A cluster may have this many blocks, or twice as many where the program allows a size that is not portable.
+constexpr uint32_t kPortableClusterBlocks = 8;
 
 /// As cudaError_t, whose values these are.
 enum class Status : uint16_t {
@@ -41,6 +44,7 @@ enum class Status : uint16_t {
   // The launch was refused.
   OutOfResources = 701,
   CooperativeLaunchTooLarge = 720,
+  InvalidClusterSize = 912,
 };
 
 constexpr bool isSticky(Status status) {
@@ -306,11 +310,14 @@ struct KernelFacts {
   uint64_t localBytes = 0;
   uint64_t constantBytes = 0;
   uint32_t mostThreads = 0;
-  int architecture = 0;  ///< That its PTX was made for: 90 is sm_90.
+  int architecture = 0;      ///< That its PTX was made for: 90 is sm_90.
+  Extent requiredCluster{};  ///< Zeros where it has no `__cluster_dims__`.
+  bool needsCluster = false;
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(status, parameters, registers, staticSharedBytes, localBytes, constantBytes, mostThreads, architecture);
+    archive(status, parameters, registers, staticSharedBytes, localBytes, constantBytes, mostThreads, architecture,
+            requiredCluster, needsCluster);
   }
 };
 
@@ -345,10 +352,22 @@ struct KernelShape {
   Extent grid{};
   Extent block{};
   uint64_t sharedBytes = 0;
+  Extent cluster{1, 1, 1};
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(module, kernel, grid, block, sharedBytes);
+    archive(module, kernel, grid, block, sharedBytes, cluster);
+  }
+};
+
+/// The reply is the number of clusters that the GPU holds.
+struct CountClusters {
+  using Reply = uint32_t;
+  KernelShape shape{};
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(shape);
   }
 };
 
@@ -383,6 +402,7 @@ struct RunKernel {
   std::string arguments{};
   std::optional<uint64_t> mostSharedBytes{};  ///< Dynamic, where the program has raised the limit.
   bool cooperative = false;
+  bool allowsLargeClusters = false;
   bool onlyEstimates = false;  ///< Only its time is wanted: memory stays as it is, and the launch is not listed.
   std::vector<ParameterHint> hints{};
   std::map<std::string, int64_t> knobs{};
@@ -390,7 +410,8 @@ struct RunKernel {
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(site, queued, shape, arguments, mostSharedBytes, cooperative, onlyEstimates, hints, knobs, variants);
+    archive(site, queued, shape, arguments, mostSharedBytes, cooperative, allowsLargeClusters, onlyEstimates, hints,
+            knobs, variants);
   }
 };
 
@@ -498,8 +519,8 @@ struct SetHeapBytes {
 
 using Request =
     std::variant<Hello, AddSite, Allocate, Free, FindAllocation, FreeMemory, Reset, CheckCopy, Write, Read, Copy, Fill,
-                 LoadModule, LoadScriptKernel, FindVariable, DescribeKernel, CountBlocks, RunKernel, CreateTexture,
-                 DestroyTexture, ErrorWasSeen, Report, ReportCrash, Note, Lack, Refuse, SetHeapBytes>;
+                 LoadModule, LoadScriptKernel, FindVariable, DescribeKernel, CountBlocks, CountClusters, RunKernel,
+                 CreateTexture, DestroyTexture, ErrorWasSeen, Report, ReportCrash, Note, Lack, Refuse, SetHeapBytes>;
 
 }  // namespace warpdial::protocol
 

@@ -22,12 +22,22 @@ void checkSharedBytes(const protocol::RunKernel& call, const CompiledKernel& ker
         counted(wanted, "byte"), grouped(allowed));
 }
 
+void checkClusterOfCall(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile) {
+  const Launch launch = launchOf(call.shape);
+  if (launch.cluster.count() > protocol::kPortableClusterBlocks && !call.allowsLargeClusters)
+    fail(
+        "its cluster has {} blocks, and may have {} unless cudaFuncSetAttribute sets its "
+        "cudaFuncAttributeNonPortableClusterSizeAllowed",
+        launch.cluster.count(), protocol::kPortableClusterBlocks);
+}
+
 }  // namespace
 
 Launch launchOf(const protocol::KernelShape& shape) {
   return {.grid = {shape.grid[0], shape.grid[1], shape.grid[2]},
           .block = {shape.block[0], shape.block[1], shape.block[2]},
-          .sharedBytes = shape.sharedBytes};
+          .sharedBytes = shape.sharedBytes,
+          .cluster = {shape.cluster[0], shape.cluster[1], shape.cluster[2]}};
 }
 
 std::optional<LaunchRefusal> refusalOf(const protocol::RunKernel& call, const CompiledKernel& kernel,
@@ -38,7 +48,9 @@ std::optional<LaunchRefusal> refusalOf(const protocol::RunKernel& call, const Co
     if (std::ranges::count(call.shape.grid, 0) > 0)
       fail("its grid has no blocks. If a division gave that, round it up");
     if (std::ranges::count(call.shape.block, 0) > 0) fail("its block has no threads");
-    checkLaunch(launch, profile);
+    checkLaunch({.grid = launch.grid, .block = launch.block}, profile);
+    status = protocol::Status::InvalidClusterSize;
+    checkClusterOfCall(call, kernel, profile);
     status = protocol::Status::InvalidValue;
     checkSharedBytes(call, kernel, profile);
     const auto resident = static_cast<uint64_t>(computeOccupancy(profile, kernel.resources, launch).blocksPerSm) *

@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/code/program_build.h"
 #include "engine/platform/process.h"
+#include "engine/platform/system.h"
 #include "engine/program/gpu_run.h"
 #include "engine/program/script_run.h"
 #include "engine/program/simulated_gpu.h"
@@ -43,6 +44,15 @@ fs::path findExecutable(const fs::path& given) {
   fail("there is no file {}", given.string());
 }
 
+/// A program may load the driver by its name, and must then get the stand-in, which has the driver's calls too.
+void standInForDriver(const fs::path& folder, ProgramCommand& command) {
+  fs::create_directories(folder);
+  for (const char* name : {"libcuda.so", "libcuda.so.1"})
+    fs::create_symlink(programLibrary(kRuntimeLibrary), folder / name);
+  std::string& searched = command.environment["LD_LIBRARY_PATH"] = fs::absolute(folder);
+  if (const auto own = environmentVariable("LD_LIBRARY_PATH"); own && !own->empty()) searched += ':' + *own;
+}
+
 }  // namespace
 
 ProgramRun runProgram(const ProgramRequest& request, Compiler& compiler, const ProgressListener& listener,
@@ -58,7 +68,7 @@ ProgramRun runProgram(const ProgramRequest& request, Compiler& compiler, const P
   std::vector<std::string> notes;
   ProgramCommand command;
   if (kind == ProgramKind::Script) {
-    command = prepareScript(settled, folder / "", notes);
+    command = prepareScript(settled, folder / "");
   } else {
     fs::path executable;
     if (kind == ProgramKind::Sources) {
@@ -79,6 +89,8 @@ ProgramRun runProgram(const ProgramRequest& request, Compiler& compiler, const P
       }
       if (!settled.gpu) checkSimulable(executable);
     }
+    if (!settled.gpu && (kind == ProgramKind::Sources || usesStandInRuntime(executable)))
+      standInForDriver(folder / "stand-in.libraries", command);
     command.arguments = settled.arguments;
     command.arguments.insert(command.arguments.begin(), executable.string());
   }

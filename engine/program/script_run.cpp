@@ -1,7 +1,6 @@
 #include "engine/program/script_run.h"
 
 #include <bit>
-#include <regex>
 
 #include "engine/base/resources.h"
 #include "engine/code/program_build.h"
@@ -38,22 +37,6 @@ void checkOptionKnobs(const KnobValues& knobs) {
   }
 }
 
-/// The call in the script for which Triton would use wgmma, tcgen05 or TMA on that GPU. Empty if there is none.
-std::string findUntraceableCall(std::string_view script, int architecture) {
-  if (architecture < 90) return {};
-  // From sm_120 on, GeForce cards have TMA, but multiply as sm_80 does.
-  static const std::regex kProducts(R"(\b(tl|language)\.dot(_scaled)?(?=\s*\())");
-  static const std::regex kDescriptors(R"(\bmake_tensor_descriptor|\bTensorDescriptor(?=[.(]))");
-  constexpr size_t kLongestLine = 1000;
-  for (const std::string_view line : linesOf(script)) {
-    const std::string code(line.substr(0, std::min(line.find('#'), kLongestLine)));
-    std::smatch match;
-    if (architecture < 120 && std::regex_search(code, match, kProducts)) return match.str();
-    if (std::regex_search(code, match, kDescriptors)) return match.str();
-  }
-  return {};
-}
-
 /// Python runs a module named sitecustomize before any script. So the script itself starts just as it would without
 /// Warpdial, and so do the Pythons that it starts.
 void writePackage(const fs::path& folder) {
@@ -69,7 +52,7 @@ void writePackage(const fs::path& folder) {
 
 }  // namespace
 
-ProgramCommand prepareScript(ProgramRequest& request, const fs::path& folder, std::vector<std::string>& notes) {
+ProgramCommand prepareScript(const ProgramRequest& request, const fs::path& folder) {
   checkOptionKnobs(request.knobs);
   fs::path script = request.files.at(0);
   if (!request.folder.empty() || script.string().starts_with('-')) script = fs::absolute(script);
@@ -83,7 +66,7 @@ ProgramCommand prepareScript(ProgramRequest& request, const fs::path& folder, st
     fs::create_directories(script.parent_path());
     writeFile(script, edited->second, Flush::No);
   }
-  const std::string text = readFile(script, kLongestScript);
+  readFile(script, kLongestScript);  // Fails, and says why, for a file that Python could not read either.
 
   ProgramCommand command;
   command.arguments = {findPython(request.python), script};
@@ -94,14 +77,6 @@ ProgramCommand prepareScript(ProgramRequest& request, const fs::path& folder, st
   if (!request.gpu) {
     command.environment["WARPDIAL_SCRIPT_RUNTIME"] = programLibrary("libwarpdial-runtime.so");
     command.environment["CUDA_VISIBLE_DEVICES"] = "-1";
-    if (const std::string call = findUntraceableCall(text, request.profile.compiledFor()); !call.empty()) {
-      const Profile& older = *findStoredProfile("a100");
-      notes.push_back(fmt::format(
-          "The script has {}, for which Triton would use wgmma, tcgen05 or TMA on the {}. The tracer lacks those, so "
-          "the run uses an sm_80 profile: the {}.",
-          call, request.profile.name, older.name));
-      request.profile = older;
-    }
   }
   const Json settings{{"profile", toJson(request.profile)},
                       {"architecture", request.profile.compiledFor()},

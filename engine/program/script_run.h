@@ -7,8 +7,7 @@
 
 namespace warpdial {
 
-/// Writes what the script needs into `folder`. It may choose another profile, and then adds a note that says why.
-ProgramCommand prepareScript(ProgramRequest& request, const std::filesystem::path& folder,
-                             std::vector<std::string>& notes);
+/// Writes what the script needs into `folder`.
+ProgramCommand prepareScript(const ProgramRequest& request, const std::filesystem::path& folder);
 
 }  // namespace warpdial

@@ -5,6 +5,7 @@
 #include "engine/program/launcher.h"
 #include "engine/program/memory_calls.h"
 #include "engine/program/messages.h"
+#include "engine/program/refusals.h"
 
 namespace warpdial {
 namespace {
@@ -95,6 +96,9 @@ class SimulatedGpu {
                                 .localBytes = compiled.resources.stackBytes,
                                 .mostThreads = mostThreads(compiled, profile_),
                                 .architecture = targetOfPtx(compiled.ptx)};
+    const ptx::Function& entry = compiled.entry();
+    if (const auto cluster = entry.requiredCluster) facts.requiredCluster = {cluster->x, cluster->y, cluster->z};
+    facts.needsCluster = entry.needsCluster;
     for (const Parameter& parameter : compiled.parameters)
       facts.parameters.push_back({static_cast<uint32_t>(parameter.offset), static_cast<uint32_t>(parameter.bytes)});
     for (const Symbol& symbol : compiled.symbols) {
@@ -110,6 +114,13 @@ class SimulatedGpu {
       return 0;
     return computeOccupancy(profile_, compiled.resources, {.block = {call.threads}, .sharedBytes = call.sharedBytes})
         .blocksPerSm;
+  }
+
+  uint32_t answer(const protocol::CountClusters& call) {
+    const Launch launch = launchOf(call.shape);
+    const Occupancy occupancy =
+        computeOccupancy(profile_, kernel(call.shape.module, call.shape.kernel).resources, launch);
+    return occupancy.blocksPerSm * profile_.multiprocessors / std::max<unsigned>(launch.cluster.count(), 1);
   }
 
   Done answer(const protocol::ErrorWasSeen& /*call*/) {

@@ -181,6 +181,24 @@ int main() {
   EXPECT_THAT(chosen.launches.at(20)->findings, ElementsAre(Field(&Finding::message, HasSubstr("null pointer"))));
 }
 
+TEST_F(ProgramOnGpu, CapturesTensorMapsAndClusters) {
+  if (device().profile.architecture < 90) GTEST_SKIP() << "They need sm_90";
+  folder.write("show.h", readFile(dataPath("runtime/show.h"), 1 << 20));
+  const ProgramRun done = run("main.cu", readFile(dataPath("runtime/hopper.cu"), 1 << 20), {.keepsLaunches = true});
+  for (const char* kernel : {"byValue", "byPointer", "byConstant", "anySize", "pairs"})
+    EXPECT_EQ(launchOf(done, kernel).verdict, LaunchVerdict::Clean) << kernel << launchOf(done, kernel).whyUnchecked;
+  EXPECT_EQ(launchOf(done, "anySize").launch.cluster, Dim3(4));
+  EXPECT_EQ(launchOf(done, "pairs").launch.cluster, Dim3(2));
+
+  // The box starts at (4, 2) of rows of 16 counting numbers. The later maps start 256 further on.
+  for (const auto& [kernel, first] : {std::pair("byValue", 36), {"byPointer", 292}, {"byConstant", 292}}) {
+    std::array<int, 32> box{};
+    for (int i = 0; i < 32; ++i) box.at(i) = first + i / 4 * 16 + i % 4;
+    folder.write("box", {reinterpret_cast<const char*>(box.data()), sizeof box});
+    expectReplay(launchOf(done, kernel), "box");
+  }
+}
+
 TEST_F(ProgramOnGpu, CapturesTritonAmongPyTorchsKernels) {
   if (!findOnPath("python3") || !runTool({"python3", "-c", "import torch, triton"}, Seconds(120)).succeeded)
     GTEST_SKIP() << "PyTorch and Triton are not installed";

@@ -176,9 +176,9 @@ TEST(Building, WhatIsLackedIsNamed) {
     EXPECT_EQ(run.status, 2);
     return run.err;
   };
-  EXPECT_THAT(refusal("int cublasCreate_v2(), cuInit(), curandGenerate(), glutInit();\n"
-                      "int main() { return cublasCreate_v2() + cuInit() + curandGenerate() + glutInit(); }"),
-              AllOf(HasSubstr("cuBLAS (cublasCreate)"), HasSubstr("the driver API (cuInit)"),
+  EXPECT_THAT(refusal("int cublasCreate_v2(), cuModuleLoad(), curandGenerate(), glutInit();\n"
+                      "int main() { return cublasCreate_v2() + cuModuleLoad() + curandGenerate() + glutInit(); }"),
+              AllOf(HasSubstr("cuBLAS (cublasCreate)"), HasSubstr("the driver API (cuModuleLoad)"),
                     HasSubstr("cuRAND's host API (curandGenerate)"), HasSubstr("OpenGL (glutInit)")));
   EXPECT_THAT(refusal("int cudaHomework(); int main() { return cudaHomework(); }"),
               AllOf(HasSubstr("cudaHomework"), HasSubstr("Name all of the program's source files")));

@@ -20,7 +20,8 @@ TEST_P(RuntimeBesideH100, PrintsTheSameLines) {
   EXPECT_EQ(run.out, readFile(stem + ".txt", 1 << 20)) << run.err;
 }
 
-INSTANTIATE_TEST_SUITE_P(Programs, RuntimeBesideH100, ::testing::Values("calls", "graphs", "textures", "surfaces"),
+INSTANTIATE_TEST_SUITE_P(Programs, RuntimeBesideH100,
+                         ::testing::Values("calls", "graphs", "hopper", "textures", "surfaces"),
                          [](const auto& test) { return test.param; });
 
 /// Each as "LINE KIND: MESSAGE".

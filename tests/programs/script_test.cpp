@@ -60,7 +60,7 @@ TEST_F(Script, RunsOnNumpyArraysAndListsNoTrialOfTheAutotuner) {
               ::testing::MatchesRegex("__main__ \\['a b', '-c'\\] False\n(pid [^\n]* wide: 41\n){32}passed\n"));
   EXPECT_THAT(kernelsOf(run), ElementsAre("scale", "scale", "store_then_load", "keep_scalars", "add_up", "scale"));
   EXPECT_EQ(run["verdict"], "clean");
-  EXPECT_THAT(run["notes"].dump(), AllOf(HasSubstr("do_bench"), HasSubstr("autotune"), Not(HasSubstr("sm_80"))));
+  EXPECT_THAT(run["notes"].dump(), AllOf(HasSubstr("do_bench"), HasSubstr("autotune")));
 }
 
 TEST_F(Script, FindsFaultsOnItsLinesAndShowsOnlyItsOwnTraceback) {
@@ -117,19 +117,12 @@ TEST_F(Script, KeepsALaunchWhoseKnobsMoveWithNoPython) {
   EXPECT_EQ(traced.json()["accesses"][0]["line"], 13);
 }
 
-TEST_F(Script, MultipliesOnAnSm80ProfileAndSaysSo) {
+TEST_F(Script, MultipliesWithHoppersInstructions) {
   const Json run = execScript(dataPath("scripts/product.py"), "numpy");
-  EXPECT_EQ(run["stdout"], "True\n") << run["errors"];
+  EXPECT_EQ(run["stdout"], "True\nTrue\n") << run["errors"];
   EXPECT_EQ(run["verdict"], "clean");
-  EXPECT_THAT(run["device"].get<std::string>(), HasSubstr("A100"));
-  EXPECT_THAT(run["notes"].dump(), HasSubstr("sm_80"));
-
-  const TemporaryFolder folder;
-  folder.write("product.py", readFile(dataPath("scripts/product.py"), 1 << 20));
-  const Json imported = execScript(folder.write("main.py", "import product\n"), "numpy");
-  EXPECT_EQ(imported["stdout"], "True\n") << imported["errors"];
-  EXPECT_EQ(imported["verdict"], "clean");
-  EXPECT_THAT(imported["notes"].dump(), HasSubstr("compiled for sm_80"));
+  EXPECT_THAT(run["device"].get<std::string>(), HasSubstr("H100"));
+  EXPECT_THAT(run["notes"].dump(), HasSubstr("triton.set_allocator"));
 }
 
 TEST_F(Script, NamesWhatKeepsItFromRunning) {

@@ -49,6 +49,7 @@ Work kernelWork(const CUpti_ActivityKernel9& record) {
   work.shape = {.grid = extent(record.gridX, record.gridY, record.gridZ),
                 .block = extent(record.blockX, record.blockY, record.blockZ),
                 .sharedBytes = static_cast<uint64_t>(record.dynamicSharedMemory)};
+  if (record.clusterX != 0) work.shape.cluster = extent(record.clusterX, record.clusterY, record.clusterZ);
   return work;
 }
 

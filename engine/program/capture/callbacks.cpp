@@ -7,6 +7,7 @@
 #include "engine/program/capture/launches.h"
 #include "engine/program/capture/loaded_code.h"
 #include "engine/program/capture/process_map.h"
+#include "engine/program/capture/tensor_maps.h"
 
 namespace warpdial::injection {
 namespace {
@@ -43,6 +44,7 @@ void onDriverCall(CUpti_CallbackId call, const CUpti_CallbackData& data) {
   const bool queuesWork = mentions(name, "Launch") || name.starts_with("cuMemcpy") || name.starts_with("cuMemset");
   if (queuesWork && std::exchange(knownContext, data.contextUid) != data.contextUid) noteDefaultStream(data.context);
   followLaunches(call, data, presentRuntimeCall);
+  followTensorMaps(call, data);
   if (data.callbackSite == CUPTI_API_ENTER) return;
   if (const int result = resultOf(data); result != CUDA_SUCCESS) {
     tellFault(presentRuntimeCall == nullptr ? data.functionName : presentRuntimeCall, result);

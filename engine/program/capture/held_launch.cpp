@@ -6,6 +6,7 @@
 #include "engine/program/capture/gpu_memory.h"
 #include "engine/program/capture/loaded_code.h"
 #include "engine/program/capture/process_map.h"
+#include "engine/program/capture/tensor_maps.h"
 
 namespace warpdial::injection {
 namespace {
@@ -48,6 +49,7 @@ class HeldLaunch {
       bytes.resize(offset + size);
       if (value != nullptr) std::memcpy(&bytes[offset], value, size);
     }
+    translateTensorMaps(bytes, sizeof(uint64_t));
     return bytes;
   }
 
@@ -93,7 +95,12 @@ class HeldLaunch {
     return found;
   }
 
-  std::string answer(const ReadMemory& query) { return reader().read(query.address, query.bytes); }
+  std::string answer(const ReadMemory& query) {
+    constexpr size_t kMapAlignment = 64;
+    std::string bytes = reader().read(query.address, query.bytes);
+    translateTensorMaps(bytes, kMapAlignment);
+    return bytes;
+  }
 
   std::optional<Texture> answer(const ReadTexture& query) {
     if (query.isSurface) return reader().readSurface(query.handle, query.mostBytes);

@@ -4,6 +4,7 @@
 
 #include "engine/program/capture/activity.h"
 #include "engine/program/capture/held_launch.h"
+#include "engine/program/capture/loaded_code.h"
 #include "engine/program/capture/process_map.h"
 
 namespace warpdial::injection {
@@ -16,6 +17,7 @@ struct WatchedKernel {
   uint32_t number = 0;
   uint64_t launches = 0;
   bool isHeld = false;
+  std::optional<protocol::Extent> requiredCluster{};
 };
 
 struct WatchedGraph {
@@ -69,6 +71,34 @@ LaunchCall callOf(const Shape& shape, CUfunction function, void** arguments, voi
           .extra = extra};
 }
 
+void readCluster(const CUlaunchConfig& config, LaunchShape& shape) {
+  for (unsigned i = 0; config.attrs != nullptr && i < config.numAttrs; ++i) {
+    const auto& size = config.attrs[i].value.clusterDim;
+    if (config.attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && size.x != 0)
+      shape.cluster = {size.x, size.y, size.z};
+  }
+}
+
+/// That of `__cluster_dims__`, or of the kernel's attributes. A launch need not repeat it.
+std::optional<protocol::Extent> requiredClusterOf(CUfunction launched) {
+  auto* const function = functionOf(launched);
+  protocol::Extent cluster{};
+  for (size_t axis = 0; axis < cluster.size(); ++axis) {
+    int side = 0;
+    api().cuFuncGetAttribute(&side, static_cast<CUfunction_attribute>(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis),
+                             function);
+    if (side == 0) return std::nullopt;
+    cluster[axis] = side;
+  }
+  return cluster;
+}
+
+LaunchShape shapeOf(const LaunchCall& call, const WatchedKernel& kernel) {
+  LaunchShape shape = call.shape;
+  shape.cluster = kernel.requiredCluster.value_or(shape.cluster);
+  return shape;
+}
+
 std::optional<LaunchCall> readLaunch(CUpti_CallbackId call, const void* parameters) {
   switch (call) {
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel:
@@ -80,7 +110,9 @@ std::optional<LaunchCall> readLaunch(CUpti_CallbackId call, const void* paramete
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz: {
       const auto& given = *static_cast<const cuLaunchKernelEx_params*>(parameters);
       if (given.config == nullptr) return std::nullopt;
-      return callOf(*given.config, given.f, given.kernelParams, given.extra);
+      LaunchCall launch = callOf(*given.config, given.f, given.kernelParams, given.extra);
+      readCluster(*given.config, launch.shape);
+      return launch;
     }
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz: {
@@ -100,7 +132,9 @@ const char* callerOf(const CUpti_CallbackData& data, const char* runtimeCall) {
 WatchedKernel& watchedKernel(const Turn& turn, const LaunchCall& call, const CUpti_CallbackData& data) {
   const auto [known, isNew] = watched().kernels.try_emplace(call.function);
   if (isNew) {
-    known->second = {.number = watched().kernelCount++, .isHeld = watched().holds};
+    known->second = {.number = watched().kernelCount++,
+                     .isHeld = watched().holds,
+                     .requiredCluster = requiredClusterOf(call.function)};
     tell(turn, AddKernel{.name = symbolOf(data)});
   }
   return known->second;
@@ -112,7 +146,7 @@ Started startKernel(const LaunchCall& call, const CUpti_CallbackData& data) {
   Turn turn = takeTurn();
   WatchedKernel& kernel = watchedKernel(turn, call, data);
   if (!kernel.isHeld) return Started::Free;
-  tell(turn, Launching{.kernel = kernel.number, .shape = call.shape});
+  tell(turn, Launching{.kernel = kernel.number, .shape = shapeOf(call, kernel)});
   const Resume resume = holdLaunch(turn, call);
   kernel.isHeld = resume.holdsNext;
   keptTurn = std::move(turn);
@@ -122,7 +156,8 @@ Started startKernel(const LaunchCall& call, const CUpti_CallbackData& data) {
 void endKernel(const LaunchCall& call, const CUpti_CallbackData& data, const char* caller, bool isHeld) {
   const Turn turn = takeTurn();
   WatchedKernel& kernel = watchedKernel(turn, call, data);
-  Launched launched{.kernel = kernel.number, .shape = call.shape, .correlation = data.correlationId, .isHeld = isHeld};
+  Launched launched{
+      .kernel = kernel.number, .shape = shapeOf(call, kernel), .correlation = data.correlationId, .isHeld = isHeld};
   launched.hasFaulted = *static_cast<const CUresult*>(data.functionReturnValue) != CUDA_SUCCESS;
   if (kernel.launches++ < kLaunchesWithSites || isHeld || launched.hasFaulted) launched.site = siteOfCall(turn, caller);
   tell(turn, launched);

@@ -13,7 +13,7 @@
   X(cuCtxGetCurrent) X(cuMemGetAddressRange_v2) X(cuPointerGetAttribute) X(cuMemcpyAsync) X(cuMemcpy3DAsync_v2) \
   X(cuFuncGetModule) X(cuKernelGetFunction) X(cuModuleGetGlobal_v2) X(cuGraphGetNodes) X(cuGraphNodeGetType) \
   X(cuGraphChildGraphNodeGetGraph) X(cuTexObjectGetResourceDesc) X(cuTexObjectGetTextureDesc) \
-  X(cuArray3DGetDescriptor_v2) X(cuSurfObjectGetResourceDesc)
+  X(cuArray3DGetDescriptor_v2) X(cuSurfObjectGetResourceDesc) X(cuFuncGetAttribute)
 #define WARPDIAL_CUPTI_FUNCTIONS(X) \
   X(cuptiGetResultString) X(cuptiSubscribe) X(cuptiEnableDomain) X(cuptiGetTimestamp) X(cuptiGetStreamIdEx) \
   X(cuptiActivityRegisterCallbacks) X(cuptiActivityEnable) X(cuptiActivityGetNextRecord) X(cuptiActivityFlushAll)

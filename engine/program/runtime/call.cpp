@@ -18,6 +18,7 @@ struct CallState {
 };
 
 thread_local const char* callName = nullptr;
+thread_local const char* driverCallName = nullptr;
 thread_local cudaError_t lastError = cudaSuccess;
 thread_local cudaError_t unseenRefusal = cudaSuccess;
 thread_local double lastCallEnd = 0;
@@ -37,7 +38,9 @@ void countHostTime(CallState& state) {
 
 void reportFailure(const Failure& failure) {
   if (failure.why.empty()) return;
-  report("failed-call", fmt::format("{} failed with {}: {}.", callName, cudaGetErrorName(failure.code), failure.why));
+  const char* error = driverCallName == nullptr ? nullptr : driverErrorName(failure.code);
+  if (error == nullptr) error = cudaGetErrorName(failure.code);
+  report("failed-call", fmt::format("{} failed with {}: {}.", callName, error, failure.why));
 }
 
 /// The tracer prints a failed assertion as a kernel's last lines, and a GPU prints them to standard error.
@@ -87,7 +90,7 @@ cudaError_t runCall(const char* name, CallBody body) {
   if (state.isFaultDelivered && !body.survivesFault) return lastError = state.fault;
 
   countHostTime(state);
-  const char* const outer = std::exchange(callName, name);
+  const char* const outer = std::exchange(callName, driverCallName == nullptr ? name : driverCallName);
   cudaError_t result = cudaSuccess;
   try {
     body.run(body.closure);
@@ -97,6 +100,15 @@ cudaError_t runCall(const char* name, CallBody body) {
   }
   callName = outer;
   lastCallEnd = threadMicroseconds();
+  return result;
+}
+
+cudaError_t runAsDriver(const char* name, const std::function<cudaError_t()>& calls) {
+  const cudaError_t before = lastError;
+  const char* const outer = std::exchange(driverCallName, name);
+  const cudaError_t result = calls();
+  driverCallName = outer;
+  lastError = before;
   return result;
 }
 

@@ -71,6 +71,12 @@ cudaError_t query(const Body& body, const char* name = __builtin_FUNCTION()) {
   return call(body, name, true);
 }
 
+/// The calls that `calls` makes go by that name in findings, and do not change the thread's last error.
+cudaError_t runAsDriver(const char* name, const std::function<cudaError_t()>& calls);
+
+/// "CUDA_ERROR_INVALID_VALUE", or null for a number that the stand-in does not know.
+const char* driverErrorName(int code);
+
 /// The name of the call that this thread is in, or null.
 const char* currentCall();
 uint32_t currentSite();

@@ -96,6 +96,7 @@ std::optional<int64_t> profileAttribute(cudaDeviceAttr attribute) {
     case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return profile.sharedBytesPerSm;
     case cudaDevAttrReservedSharedMemoryPerBlock: return profile.reservedSharedBytesPerBlock;
     case cudaDevAttrMaxTexture1DLinearWidth: return profile.maxTextureElements;
+    case cudaDevAttrClusterLaunch: return isHopperOrLater() ? 1 : 0;
     case cudaDevAttrL2CacheSize: return profile.l2Bytes;
     case cudaDevAttrMaxPersistingL2CacheSize: return keepsL2 ? profile.l2Bytes / 8 * 5 : 0;
     case cudaDevAttrMaxAccessPolicyWindowSize: return keepsL2 ? 128 << 20 : 0;
@@ -169,6 +170,7 @@ cudaDeviceProp deviceProperties() {
   setFrom(p.cooperativeLaunch, cudaDevAttrCooperativeLaunch);
   setFrom(p.hostRegisterSupported, cudaDevAttrHostRegisterSupported);
   setFrom(p.hostRegisterReadOnlySupported, cudaDevAttrHostRegisterReadOnlySupported);
+  setFrom(p.clusterLaunch, cudaDevAttrClusterLaunch);
   setFrom(p.memoryPoolsSupported, cudaDevAttrMemoryPoolsSupported);
   setFrom(p.maxThreadsDim, {cudaDevAttrMaxBlockDimX, cudaDevAttrMaxBlockDimY, cudaDevAttrMaxBlockDimZ});
   setFrom(p.maxGridSize, {cudaDevAttrMaxGridDimX, cudaDevAttrMaxGridDimY, cudaDevAttrMaxGridDimZ});

@@ -10,6 +10,9 @@ int attributeOf(cudaDeviceAttr attribute);
 
 cudaDeviceProp deviceProperties();
 
+/// Clusters and tensor maps came with it.
+inline bool isHopperOrLater() { return welcome().profile.architecture >= 90; }
+
 /// For a call that tunes a cache, which changes no result.
 inline void noteCacheHint() { note("The estimates leave out the program's preferences for the L1 and L2 caches."); }
 

@@ -1,11 +1,11 @@
 // The names and texts of errors. Programs print them, so they are CUDA's to the letter.
-#include "engine/program/runtime/call.h"
+#include "engine/program/runtime/driver.h"
 
 namespace warpdial::runtime {
 namespace {
 
 struct ErrorText {
-  cudaError_t code;
+  int code;
   const char* name;
   const char* text;
 };
@@ -69,17 +69,62 @@ constexpr std::array kErrorTexts{
     WARPDIAL_ERROR(cudaErrorGraphExecUpdateFailure,
                    "the graph update was not performed because it included changes which violated constraints specific "
                    "to instantiated graph update"),
+    WARPDIAL_ERROR(cudaErrorInvalidClusterSize, "a kernel launch error has occurred due to cluster misconfiguration"),
     WARPDIAL_ERROR(cudaErrorUnknown, "unknown error"),
 };
 
+constexpr std::array kDriverErrorTexts{
+    WARPDIAL_ERROR(CUDA_SUCCESS, "no error"),
+    WARPDIAL_ERROR(CUDA_ERROR_INVALID_VALUE, "invalid argument"),
+    WARPDIAL_ERROR(CUDA_ERROR_OUT_OF_MEMORY, "out of memory"),
+    WARPDIAL_ERROR(CUDA_ERROR_NOT_INITIALIZED, "initialization error"),
+    WARPDIAL_ERROR(CUDA_ERROR_NO_DEVICE, "no CUDA-capable device is detected"),
+    WARPDIAL_ERROR(CUDA_ERROR_INVALID_DEVICE, "invalid device ordinal"),
+    WARPDIAL_ERROR(CUDA_ERROR_INVALID_CONTEXT, "invalid device context"),
+    WARPDIAL_ERROR(CUDA_ERROR_INVALID_HANDLE, "invalid resource handle"),
+    WARPDIAL_ERROR(CUDA_ERROR_NOT_FOUND, "named symbol not found"),
+    WARPDIAL_ERROR(CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
+    WARPDIAL_ERROR(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "too many resources requested for launch"),
+    WARPDIAL_ERROR(CUDA_ERROR_ASSERT, "device-side assert triggered"),
+    WARPDIAL_ERROR(CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned address"),
+    WARPDIAL_ERROR(CUDA_ERROR_LAUNCH_FAILED, "unspecified launch failure"),
+    WARPDIAL_ERROR(CUDA_ERROR_NOT_SUPPORTED, "operation not supported"),
+    WARPDIAL_ERROR(CUDA_ERROR_INVALID_CLUSTER_SIZE,
+                   "a kernel launch error has occurred due to cluster misconfiguration"),
+    WARPDIAL_ERROR(CUDA_ERROR_UNKNOWN, "unknown error"),
+};
+
+/// It has no words for a number that is not listed.
+ErrorText driverTextOf(int code) {
+  const auto* const found = std::ranges::find(kDriverErrorTexts, code, &ErrorText::code);
+  if (found != kDriverErrorTexts.end()) return *found;
+  return {.code = code, .name = nullptr, .text = nullptr};
+}
+
+CUresult handOverWords(const char* words, const char** result) {
+  setIfGiven(result, words);
+  return words == nullptr || result == nullptr ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
 ErrorText textOf(cudaError_t error) {
-  const auto* const found = std::ranges::find(kErrorTexts, error, &ErrorText::code);
+  const auto* const found = std::ranges::find(kErrorTexts, static_cast<int>(error), &ErrorText::code);
   if (found != kErrorTexts.end()) return *found;
   return {.code = error, .name = "unrecognized error code", .text = "unrecognized error code"};
 }
 
 }  // namespace
+
+const char* driverErrorName(int code) { return driverTextOf(code).name; }
+
 }  // namespace warpdial::runtime
+
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  return warpdial::runtime::handOverWords(warpdial::runtime::driverTextOf(error).name, name);
+}
+
+CUresult cuGetErrorString(CUresult error, const char** text) {
+  return warpdial::runtime::handOverWords(warpdial::runtime::driverTextOf(error).text, text);
+}
 
 const char* cudaGetErrorName(cudaError_t error) { return warpdial::runtime::textOf(error).name; }
 

@@ -21,6 +21,45 @@ int residentBlocks(const Kernel& kernel, int threads, size_t sharedBytes) {
                                                     .sharedBytes = sharedBytes}));
 }
 
+uint32_t largestCluster(const Kernel& kernel) {
+  return protocol::kPortableClusterBlocks * (kernel.allowsLargeClusters ? 2 : 1);
+}
+
+uint64_t countOf(const protocol::Extent& extent) { return uint64_t{extent[0]} * extent[1] * extent[2]; }
+
+void requireClusters() {
+  if (!isHopperOrLater()) refuse(cudaErrorNotSupported, "clusters need sm_90");
+}
+
+int residentClusters(const Kernel& kernel, const cudaLaunchConfig_t& config) {
+  requireClusters();
+  const protocol::KernelShape shape{.module = kernel.moduleNumber,
+                                    .kernel = kernel.name,
+                                    .block = {config.blockDim.x, config.blockDim.y, config.blockDim.z},
+                                    .sharedBytes = config.dynamicSmemBytes,
+                                    .cluster = clusterOf(kernel, listOf(config.attrs, config.numAttrs))};
+  const bool isRequired = countOf(kernel.requiredCluster) == 0 || shape.cluster == kernel.requiredCluster;
+  if (!isRequired || countOf(shape.cluster) == 0 || countOf(shape.cluster) > largestCluster(kernel))
+    refuse(cudaErrorInvalidClusterSize, "the kernel cannot have a cluster of that size");
+  if (residentBlocks(kernel, static_cast<int>(countOf(shape.block)), shape.sharedBytes) == 0) return 0;
+  return static_cast<int>(ask(protocol::CountClusters{.shape = shape}));
+}
+
+void setClusterAttribute(Kernel& kernel, cudaFuncAttribute attribute, int value) {
+  require(value >= 0, "the value is negative");
+  if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+    kernel.allowsLargeClusters = value != 0;
+  } else if (attribute == cudaFuncAttributeClusterSchedulingPolicyPreference) {
+    kernel.clusterPolicy = value;
+  } else {
+    require(attribute >= cudaFuncAttributeRequiredClusterWidth && attribute <= cudaFuncAttributeRequiredClusterDepth,
+            "there is no such attribute, or it can only be read");
+    require(countOf(kernel.facts.value().requiredCluster) == 0,
+            "the kernel's cluster is fixed by its __cluster_dims__");
+    kernel.requiredCluster.at(attribute - cudaFuncAttributeRequiredClusterWidth) = value;
+  }
+}
+
 void setAttribute(Kernel& kernel, cudaFuncAttribute attribute, int value) {
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
     const uint64_t room = welcome().profile.sharedBytesPerBlock - kernel.facts.value().staticSharedBytes;
@@ -33,9 +72,7 @@ void setAttribute(Kernel& kernel, cudaFuncAttribute attribute, int value) {
     kernel.carveout = value;
     noteCacheHint();
   } else {
-    require(attribute > cudaFuncAttributeMaxDynamicSharedMemorySize && attribute < cudaFuncAttributeMax,
-            "there is no such attribute");
-    lack("a kernel's attributes for thread block clusters");
+    setClusterAttribute(kernel, attribute, value);
   }
 }
 
@@ -58,7 +95,13 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
                          .ptxVersion = facts.architecture,
                          .binaryVersion = welcome().profile.compiledFor(),
                          .maxDynamicSharedSizeBytes = static_cast<int>(dynamicSharedLimit(kernel)),
-                         .preferredShmemCarveout = kernel.carveout};
+                         .preferredShmemCarveout = kernel.carveout,
+                         .clusterDimMustBeSet = static_cast<int>(facts.needsCluster),
+                         .requiredClusterWidth = static_cast<int>(kernel.requiredCluster[0]),
+                         .requiredClusterHeight = static_cast<int>(kernel.requiredCluster[1]),
+                         .requiredClusterDepth = static_cast<int>(kernel.requiredCluster[2]),
+                         .clusterSchedulingPolicyPreference = kernel.clusterPolicy,
+                         .nonPortableClusterSizeAllowed = static_cast<int>(kernel.allowsLargeClusters)};
   });
 }
 
@@ -108,6 +151,21 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
                                                                    size_t sharedBytes, unsigned /*flags*/) {
   return call([&] { given(blocks) = residentBlocks(kernelOf(function), threads, sharedBytes); });
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function, const cudaLaunchConfig_t* config) {
+  return call([&] { given(clusters) = residentClusters(kernelOf(function), given(config)); });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* function, const cudaLaunchConfig_t* config) {
+  return call([&] {
+    requireClusters();
+    const Kernel& kernel = kernelOf(function);
+    const dim3 block = given(config).blockDim;
+    const bool fits =
+        residentBlocks(kernel, static_cast<int>(block.x * block.y * block.z), config->dynamicSmemBytes) > 0;
+    given(blocks) = fits ? static_cast<int>(largestCluster(kernel)) : 0;
+  });
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* function, int blocks,

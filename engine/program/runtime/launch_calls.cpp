@@ -14,6 +14,7 @@ struct LaunchShape {
   dim3 block;
   size_t sharedBytes = 0;
   cudaStream_t stream = nullptr;
+  std::span<const cudaLaunchAttribute> attributes{};
 };
 
 /// What stood between <<< and >>>. It is a stack, since working out a launch's arguments may make another launch.
@@ -23,6 +24,23 @@ struct PendingLaunches {
   bool isNextFromChevrons = false;
 };
 constinit thread_local PendingLaunches pendingLaunches{};
+
+/// The attributes that are not read here are hints, or allow an overlap that the timeline does not have. So an event
+/// that a kernel may trigger early is recorded at the kernel's end.
+void submitWithAttributes(const LaunchShape& shape, KernelWork work) {
+  work.request.shape.cluster = clusterOf(kernelOf(work.function), shape.attributes);
+  std::vector<cudaEvent_t> events;
+  for (const cudaLaunchAttribute& attribute : shape.attributes) {
+    if (attribute.id == cudaLaunchAttributeCooperative) work.request.cooperative = attribute.val.cooperative != 0;
+    if (attribute.id == cudaLaunchAttributeProgrammaticEvent) events.push_back(attribute.val.programmaticEvent.event);
+#if CUDART_VERSION >= 12030
+    if (attribute.id == cudaLaunchAttributeLaunchCompletionEvent)
+      events.push_back(attribute.val.launchCompletionEvent.event);
+#endif
+  }
+  submit(shape.stream, work);
+  for (auto* const event : events) submit(shape.stream, RecordWork{.event = event});
+}
 
 cudaError_t launch(const char* name, const void* function, const LaunchShape& shape, void** arguments,
                    bool isCooperative) {
@@ -34,7 +52,7 @@ cudaError_t launch(const char* name, const void* function, const LaunchShape& sh
                                   .kernelParams = arguments});
     work.request.shape.sharedBytes = shape.sharedBytes;
     work.request.cooperative = isCooperative;
-    submit(shape.stream, work);
+    submitWithAttributes(shape, std::move(work));
   };
   const cudaError_t result = call(body, name);
   // A launch with <<< >>> has no result that the program could look at.
@@ -50,19 +68,6 @@ void exposeArguments(std::string& arguments) {
     word = exposeToKernels(word);
     std::memcpy(&arguments[at], &word, sizeof word);
   }
-}
-
-/// The attributes that are not named here are hints, or allow an overlap that the timeline does not have.
-bool asksToCooperate(const cudaLaunchConfig_t& config) {
-  bool isCooperative = false;
-  for (const cudaLaunchAttribute& attribute : listOf(config.attrs, config.numAttrs)) {
-    const auto& cluster = attribute.val.clusterDim;
-    if (attribute.id == cudaLaunchAttributeCooperative) isCooperative = attribute.val.cooperative != 0;
-    if (attribute.id == cudaLaunchAttributeClusterDimension && cluster.x * cluster.y * cluster.z > 1)
-      lack("a launch of thread block clusters");
-    if (attribute.id == cudaLaunchAttributeProgrammaticEvent) lack("a launch with a programmatic event");
-  }
-  return isCooperative;
 }
 
 }  // namespace
@@ -129,14 +134,15 @@ cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bl
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
-  bool isCooperative = false;
-  const cudaError_t error = call([&] { isCooperative = asksToCooperate(given(config)); });
+  std::span<const cudaLaunchAttribute> attributes;
+  const cudaError_t error = call([&] { attributes = listOf(given(config).attrs, config->numAttrs); });
   if (error != cudaSuccess) return error;
   const LaunchShape shape{.grid = config->gridDim,
                           .block = config->blockDim,
                           .sharedBytes = config->dynamicSmemBytes,
-                          .stream = config->stream};
-  return launch(__func__, function, shape, arguments, isCooperative);
+                          .stream = config->stream,
+                          .attributes = attributes};
+  return launch(__func__, function, shape, arguments, false);
 }
 
 }  // extern "C"

@@ -98,6 +98,7 @@ Kernel& kernelOf(const void* function) {
   auto facts = ask(protocol::DescribeKernel{.module = kernel.moduleNumber, .kernel = kernel.name});
   if (facts.status != protocol::Status::Success)
     refuse(static_cast<cudaError_t>(facts.status), fmt::format("the device code has no kernel {}", kernel.name));
+  kernel.requiredCluster = facts.requiredCluster;
   kernel.facts = std::move(facts);
   return kernel;
 }
@@ -124,6 +125,17 @@ uint64_t addressInVariable(const void* symbol, uint64_t offset, uint64_t bytes) 
   throw Failure{};
 }
 
+protocol::Extent clusterOf(const Kernel& kernel, std::span<const cudaLaunchAttribute> attributes) {
+  protocol::Extent cluster = kernel.requiredCluster;
+  for (const cudaLaunchAttribute& attribute : attributes) {
+    if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
+    const protocol::Extent asked{attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z};
+    if (asked != protocol::Extent{}) cluster = asked;
+  }
+  if (cluster == protocol::Extent{}) return {1, 1, 1};
+  return cluster;
+}
+
 KernelWork kernelWork(const cudaKernelNodeParams& launch) {
   const Kernel& kernel = kernelOf(launch.func);
   KernelWork work{.function = launch.func};
@@ -132,9 +144,11 @@ KernelWork kernelWork(const cudaKernelNodeParams& launch) {
                         .kernel = kernel.name,
                         .grid = {launch.gridDim.x, launch.gridDim.y, launch.gridDim.z},
                         .block = {launch.blockDim.x, launch.blockDim.y, launch.blockDim.z},
-                        .sharedBytes = launch.sharedMemBytes};
+                        .sharedBytes = launch.sharedMemBytes,
+                        .cluster = clusterOf(kernel, {})};
   work.request.arguments = packArguments(kernel.facts.value(), launch);
   work.request.mostSharedBytes = kernel.mostSharedBytes;
+  work.request.allowsLargeClusters = kernel.allowsLargeClusters;
   return work;
 }
 

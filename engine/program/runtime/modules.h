@@ -15,6 +15,9 @@ struct Kernel {
   std::optional<protocol::KernelFacts> facts{};
   std::optional<uint64_t> mostSharedBytes{};
   int carveout = cudaSharedmemCarveoutDefault;
+  protocol::Extent requiredCluster{};  ///< From its code or its attributes; zeros where neither has one.
+  bool allowsLargeClusters = false;
+  int clusterPolicy = 0;
 };
 
 /// The kernel of that host stub, with its facts.
@@ -25,6 +28,9 @@ protocol::Allocation variableOf(const void* symbol);
 
 /// The bytes of a variable that a copy names. Fails, with a finding, if they go past its end.
 uint64_t addressInVariable(const void* symbol, uint64_t offset, uint64_t bytes);
+
+/// That of the launch's attributes if they have one, or else the kernel's own, or else one block.
+protocol::Extent clusterOf(const Kernel& kernel, std::span<const cudaLaunchAttribute> attributes);
 
 KernelWork kernelWork(const cudaKernelNodeParams& launch);
 

@@ -11,6 +11,7 @@ struct ScriptShape {
   const char* kernel;
   protocol::Extent grid;
   uint32_t threads;
+  uint32_t clusterBlocks;
   uint64_t sharedBytes;
   const int64_t* knobValues;
 };
@@ -18,7 +19,8 @@ struct ScriptShape {
 struct ScriptArgument {
   const char* name;
   const char* element;  ///< Empty for what is no pointer.
-  uint64_t bits;
+  const char* bytes;    ///< No fewer than the parameter has, with the lowest first.
+  uint64_t byteCount;
 };
 
 struct ScriptLaunch {
@@ -54,7 +56,8 @@ protocol::Variant variantOf(const ScriptLaunch& launch, const ScriptShape& shape
                    .kernel = shape.kernel,
                    .grid = shape.grid,
                    .block = {shape.threads, 1, 1},
-                   .sharedBytes = shape.sharedBytes};
+                   .sharedBytes = shape.sharedBytes,
+                   .cluster = {shape.clusterBlocks, 1, 1}};
   for (uint64_t i = 0; i < launch.knobCount; ++i) variant.knobs[launch.knobNames[i]] = shape.knobValues[i];
   return variant;
 }
@@ -63,15 +66,15 @@ protocol::Variant variantOf(const ScriptLaunch& launch, const ScriptShape& shape
 void packScriptArguments(std::span<const ScriptArgument> arguments, protocol::RunKernel& request) {
   const protocol::KernelShape& shape = request.shape;
   const auto places = ask(protocol::DescribeKernel{.module = shape.module, .kernel = shape.kernel}).parameters;
-  const auto isWide = [](const auto& place) { return place[1] > sizeof(uint64_t); };
-  if (places.size() != arguments.size() || std::ranges::any_of(places, isWide))
+  const auto fills = [](const ScriptArgument& argument, const auto& place) { return argument.byteCount >= place[1]; };
+  if (!std::ranges::equal(arguments, places, fills))
     ask(protocol::Lack{.site = request.site, .what = "the way in which this Triton passes a kernel's arguments"});
 
   request.hints.reserve(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto [offset, bytes] = places[i];
     request.arguments.resize(offset + bytes);
-    std::memcpy(&request.arguments[offset], &arguments[i].bits, bytes);
+    std::memcpy(&request.arguments[offset], arguments[i].bytes, bytes);
     request.hints.push_back({.name = arguments[i].name, .element = kElementTypeNames.find(arguments[i].element)});
   }
 }
@@ -83,6 +86,9 @@ extern "C" {
 WARPDIAL_EXPORT uint32_t warpdialAddSite(const char* function, const char* file, int line) {
   return ask(protocol::AddSite{.site = {.function = function, .file = file, .line = line}});
 }
+
+/// For the CUDA functions that the script calls next.
+WARPDIAL_EXPORT void warpdialSetLine(const char* file, int line) { setScriptLine(file, line); }
 
 WARPDIAL_EXPORT void warpdialNote(const char* text) { note(text); }
 
@@ -144,6 +150,7 @@ WARPDIAL_EXPORT uint32_t warpdialRunKernel(const ScriptLaunch* launch, double* m
   request.knobs = std::move(own.knobs);
   // Triton opts in to all the shared memory that there is.
   request.mostSharedBytes = welcome().profile.sharedBytesPerBlock;
+  request.allowsLargeClusters = true;
   request.cooperative = launch->cooperative;
   request.onlyEstimates = launch->onlyEstimates;
   request.variants.reserve(launch->shapeCount);

@@ -3,6 +3,7 @@
 import numpy as np
 import triton
 import triton.language as tl
+from triton.tools.tensor_descriptor import TensorDescriptor
 
 
 @triton.jit
@@ -22,6 +23,23 @@ def square(matrix, product):
     tl.store(product + at, tl.dot(tl.load(matrix + at), tl.load(matrix + at)))
 
 
+@triton.jit
+def increase(source, target):
+    """The last tile hangs over the edge."""
+    row = tl.program_id(0) * 32
+    target.store([row, 0], source.load([row, 0]) + 1)
+
+
+class Tensor:
+    """What a descriptor asks of its base."""
+
+    def __init__(self, array):
+        self.array, self.dtype = array, array.dtype
+
+    def data_ptr(self):
+        return self.array.ctypes.data
+
+
 square[(1,)](np.arange(256, dtype=np.float32), np.zeros(256, np.float32))
 
 random = np.random.default_rng(1)
@@ -29,3 +47,7 @@ a, b = (random.integers(-4, 4, shape).astype(np.float16) for shape in [(64, 128)
 c = np.empty((64, 64), np.float32)
 multiply[(1,)](a, b, c, 128)
 print((c == a.astype(np.float32) @ b).all())
+
+before, after = c[:40].copy(), np.zeros((40, 64), np.float32)
+increase[(2,)](*(TensorDescriptor(Tensor(each), [40, 64], [64, 1], [32, 64]) for each in (before, after)), num_ctas=2)
+print((after == before + 1).all())

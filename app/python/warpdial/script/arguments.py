@@ -9,7 +9,7 @@ from typing import Any
 
 from triton.backends.nvidia.driver import make_tensordesc_arg
 
-from . import gpu, memory
+from . import gpu, memory, tensor_maps
 from .imported import is_instance
 
 _FLOAT_FORMATS = {"fp16": "<e", "fp32": "<f", "f32": "<f", "fp64": "<d"}
@@ -90,22 +90,30 @@ def _float_bits(kind: str, value: float) -> int:
         return _float_bits(kind, value * float("inf"))
 
 
-def _descriptor_parameters(name: str, kind: str, descriptor: Any) -> Iterator[gpu.Argument]:
-    # Without TMA, Triton passes a descriptor as its base and some integers. Its own function knows which.
-    unused = [None] * (make_tensordesc_arg.__code__.co_argcount - 1)
-    base, *numbers = make_tensordesc_arg(descriptor, *unused)
-    yield from parameters(name, "*" + kind.partition("<")[2].partition("[")[0], base)
+def _descriptor_parameters(name: str, kind: str, descriptor: Any, layout: Any) -> Iterator[gpu.Argument]:
+    # Triton passes a descriptor as a tensor map, or its base where there is no TMA, and some integers. Its own function
+    # knows which.
+    unused = [None] * (make_tensordesc_arg.__code__.co_argcount - 2)
+    first, *numbers = make_tensordesc_arg(descriptor, layout, *unused)
+    element = kind.partition("<")[2].partition("[")[0]
+    if isinstance(first, tensor_maps.TensorMap):
+        yield gpu.Argument(name, first.bits, _ELEMENTS.get(element, "u8"), tensor_maps.BYTES)
+    else:
+        yield from parameters(name, "*" + element, first, iter(()))
     for index, number in enumerate(numbers):
-        yield from parameters(f"{name}_{index}", "i64", number)
+        yield gpu.Argument(f"{name}_{index}", int(number) % (1 << 64))
 
 
-def parameters(name: str, kind: Any, value: Any) -> Iterator[gpu.Argument]:
-    """What a placed value becomes in the PTX. `kind` is its type in Triton's signature, such as "*fp32"."""
+def parameters(name: str, kind: Any, value: Any, layouts: Iterator[Any]) -> Iterator[gpu.Argument]:
+    """What a placed value becomes in the PTX. `kind` is its type in Triton's signature, such as "*fp32".
+
+    Each descriptor takes the next of `layouts`, which the compiler has chosen.
+    """
     if isinstance(kind, tuple):
         for part, part_kind, item in zip(getattr(value, "_fields", range(len(kind))), kind, value, strict=True):
-            yield from parameters(f"{name}_{part}", part_kind, item)
+            yield from parameters(f"{name}_{part}", part_kind, item, layouts)
     elif kind.startswith("tensordesc"):
-        yield from _descriptor_parameters(name, kind, value)
+        yield from _descriptor_parameters(name, kind, value, next(layouts, None))
     elif kind.startswith("*"):
         address = value.data_ptr() if hasattr(value, "data_ptr") else int(value or 0)
         yield gpu.Argument(name, address, _ELEMENTS.get(kind.lstrip("*k"), "u8"))

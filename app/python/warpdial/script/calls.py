@@ -33,7 +33,7 @@ def _finished(compiled: Any) -> Any:
 
 
 def _parameters(compiled: Any, placed: Call) -> list[gpu.Argument]:
-    return launching.parameters_of(compiled.src.signature, list(placed.bound().values()))
+    return launching.parameters_of(compiled.src.signature, compiled.metadata, list(placed.bound().values()))
 
 
 def _shapes(
@@ -77,7 +77,7 @@ class Launcher:
         grid = launching.extent_of((x, y, z))
         with launching.lock:
             values, placement = arguments.place(tuple(given))
-            parameters = launching.parameters_of(self._signature, values)
+            parameters = launching.parameters_of(self._signature, kernel.metadata, values)
             shapes = [kernel.shape(grid, {})]
             if origin := _origins.get(kernel):
                 named = dict(zip(origin.function.arg_names, given, strict=True))

@@ -9,10 +9,13 @@ import triton
 from triton.backends.compiler import GPUTarget
 from triton.backends.nvidia.driver import CudaDriver
 
-from . import calls, compiling, gpu, settings
+from . import calls, compiling, gpu, settings, tensor_maps
 
 
 class _Utilities:
+    fill_tma_descriptor = fill_tma_descriptor_tiled = staticmethod(tensor_maps.tiled)
+    fill_tma_descriptor_im2col = staticmethod(tensor_maps.im2col)
+
     def get_device_properties(self, _device: int | None = None) -> dict[str, int]:
         profile = settings.PROFILE
         # A profile has only the product of the memory's clock and its bus width, so the width is nominal.

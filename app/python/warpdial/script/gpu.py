@@ -26,6 +26,7 @@ _ERRORS = {
     710: "device-side assert triggered",
     716: "misaligned address",
     720: "too many blocks in cooperative launch",
+    912: "a kernel launch error has occurred due to cluster misconfiguration",
 }
 _FAULTS = (700, 710, 716, 719)
 _LIBRARY_PACKAGES = {"warpdial", "triton", "torch", "importlib", "contextlib"}
@@ -37,13 +38,14 @@ class _Shape(ctypes.Structure):
         ("kernel", c_char_p),
         ("grid", c_uint32 * 3),
         ("threads", c_uint32),
+        ("cluster_blocks", c_uint32),
         ("shared_bytes", c_uint64),
         ("knob_values", POINTER(c_int64)),
     )
 
 
 class _Argument(ctypes.Structure):
-    _fields_ = (("name", c_char_p), ("element", c_char_p), ("bits", c_uint64))
+    _fields_ = (("name", c_char_p), ("element", c_char_p), ("bytes", c_char_p), ("byte_count", c_uint64))
 
 
 class _Launch(ctypes.Structure):
@@ -71,7 +73,8 @@ class Facts(ctypes.Structure):
 class Argument:
     name: str
     bits: int
-    element: str = ""  #: For a pointer, as in "f32".
+    element: str = ""  #: For a pointer or a tensor map, as in "f32".
+    size: int = 8  #: In bytes. The parameter may be narrower.
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class Shape:
     kernel: str
     grid: tuple[int, int, int]
     threads: int
+    cluster_blocks: int
     shared_bytes: int
     knobs: dict[str, int]
 
@@ -99,6 +103,7 @@ def _connection() -> _Connection:
     library = ctypes.CDLL(settings.RUNTIME)
     signatures: dict[str, tuple[Any, ...]] = {
         "AddSite": (c_uint32, c_char_p, c_char_p, c_uint32),
+        "SetLine": (None, c_char_p, c_uint32),
         "Note": (None, c_char_p),
         "Lack": (None, c_uint32, c_char_p),
         "Refuse": (None, c_char_p),
@@ -138,12 +143,23 @@ def _site(function: str, file: str, line: int) -> int:
     return int(_library().warpdialAddSite(_text(function), os.fsencode(file), line))
 
 
-def _calling_site(function: str) -> int:
+def _calling_line() -> tuple[str, int]:
     """The innermost line of the user's own code."""
     frame = sys._getframe()
     while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARY_PACKAGES:
         frame = frame.f_back
-    return _site(function, frame.f_code.co_filename, frame.f_lineno or 0)
+    return frame.f_code.co_filename, frame.f_lineno or 0
+
+
+def _calling_site(function: str) -> int:
+    return _site(function, *_calling_line())
+
+
+def call_driver(function: str, *arguments: Any) -> int:
+    """Calls a function of CUDA's driver API, and returns its status. A failure is a finding at the script's line."""
+    file, line = _calling_line()
+    _library().warpdialSetLine(os.fsencode(file), line)
+    return int(getattr(_library(), function)(*arguments))
 
 
 @functools.cache
@@ -224,12 +240,16 @@ def run_kernel(
             kernel=_text(shape.kernel),
             grid=shape.grid,
             threads=shape.threads,
+            cluster_blocks=shape.cluster_blocks,
             shared_bytes=shape.shared_bytes,
             knob_values=_array(c_int64, [shape.knobs[name] for name in names]),
         )
         for shape in shapes
     ]
-    raw_arguments = [_Argument(_text(each.name), _text(each.element), each.bits) for each in arguments]
+    raw_arguments = [
+        _Argument(_text(each.name), _text(each.element), each.bits.to_bytes(each.size, "little"), each.size)
+        for each in arguments
+    ]
     launch = _Launch(
         site=_calling_site(shapes[0].kernel),
         start_microseconds=start_microseconds,

@@ -9,6 +9,8 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from triton.runtime import _allocation
+
 from . import arguments, clock, gpu, memory
 from .compiling import Kernel
 
@@ -28,16 +30,19 @@ def extent_of(grid: Sequence[Any]) -> tuple[int, int, int]:
     return x, y, z
 
 
-def parameters_of(signature: dict[Any, Any], values: Sequence[Any]) -> list[gpu.Argument]:
+def parameters_of(signature: dict[Any, Any], metadata: Any, values: Sequence[Any]) -> list[gpu.Argument]:
     if len(values) != len(signature):
         raise TypeError(f"the kernel takes {len(signature)} arguments, and was given {len(values)}")
     named = zip(signature.items(), values, strict=True)
-    return [each for (name, kind), value in named for each in arguments.parameters(str(name), kind, value)]
+    layouts = iter(getattr(metadata, "tensordesc_meta", None) or ())
+    return [each for (name, kind), value in named for each in arguments.parameters(str(name), kind, value, layouts)]
 
 
 @contextlib.contextmanager
 def _scratch(size: int) -> Iterator[list[gpu.Argument]]:
     """Triton adds two pointers to every kernel's parameters."""
+    if size and isinstance(_allocation._allocator.get(), _allocation.NullAllocator):
+        gpu.note("A kernel needs scratch memory. On a GPU, the script must first call triton.set_allocator.")
     address = gpu.allocate(size) if size else 0
     try:
         yield [gpu.Argument("global_scratch", address, "u8"), gpu.Argument("profile_scratch", 0, "u8")]

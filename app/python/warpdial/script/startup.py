@@ -65,9 +65,10 @@ def _change_triton(triton: ModuleType) -> None:
 
     calls.install()
     if settings.RUNTIME:
-        from . import compiling, driver, timing
+        from . import compiling, cublas, driver, timing
 
         compiling.install()
+        cublas.install()
         driver.install()
         timing.install()
 
