@@ -1,11 +1,13 @@
 #include "app/json_output.h"
 
 #include "app/traffic_output.h"
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/verdict.h"
 #include "engine/estimate/flops.h"
 #include "engine/estimate/speed_unit.h"
 #include "engine/estimate/work_done.h"
 #include "engine/experiment/recorded_data.h"
+#include "engine/experiment/tensor_map_argument.h"
 #include "engine/plan/builds.h"
 #include "engine/plan/shown_source.h"
 #include "engine/verify/kernel_outputs.h"
@@ -33,6 +35,29 @@ Json accessJson(const AccessSummary& access, const ptx::Module& module) {
   } else if (access.total.ideal > 0) {
     json[fmt::format("{}s", costUnit(site.space))] = access.total.actual;
     json[fmt::format("ideal_{}s", costUnit(site.space))] = access.total.ideal;
+  }
+  return json;
+}
+
+Json bulkCopyJson(const BulkSummary& copy) {
+  constexpr Names<BulkCopy::Direction, 3> kDirections{{"global-to-shared", "shared-to-global", "shared-to-shared"}};
+  Json json{{"line", copy.global.site.line},
+            {"direction", kDirections[copy.direction]},
+            {"reduces", copy.reduces},
+            {"multicast", copy.multicasts},
+            {"buffer", textOrNull(copy.global.buffer)},
+            {"shared_array", textOrNull(copy.sharedArray)},
+            {"copies", copy.global.requests},
+            {"shared_bytes", copy.sharedBytes},
+            {"global_bytes", copy.global.usedBytes},
+            {"sectors", copy.global.total.actual},
+            {"tensor_map", nullptr}};
+  if (const auto& map = copy.map) {
+    json["tensor_map"] = {{"type", kTensorTypeNames[map->type]},
+                          {"dims", std::vector(map->extents.begin(), map->extents.begin() + map->rank)},
+                          {"box", std::vector(map->box.begin(), map->box.begin() + (map->isIm2col ? 2 : map->rank))},
+                          {"swizzle", static_cast<unsigned>(map->swizzle)},
+                          {"im2col", map->isIm2col}};
   }
   return json;
 }
@@ -203,6 +228,7 @@ void addResult(Json& json, const Result& result) {
   json["accesses"] = Json::array();
   for (const AccessSummary& access : result.trace.accesses)
     json["accesses"].push_back(accessJson(access, plan.kernel->module));
+  for (const BulkSummary& copy : bulkCopiesOf(result.trace)) json["bulk_copies"].push_back(bulkCopyJson(copy));
   json["findings"] = Json::array();
   for (const Finding& finding : result.trace.findings) json["findings"].push_back(findingJson(finding, launch));
   addTraffic(json, result);

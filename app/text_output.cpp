@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/traffic_output.h"
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/messages.h"
 #include "engine/analysis/verdict.h"
 #include "engine/base/table.h"
@@ -26,6 +27,16 @@ void printProposals(const OpenedFile& file) {
     }
     if (!parts.empty()) fmt::print("{}: {}\n", heading, join(parts, "; "));
   }
+}
+
+void printBulkCopies(const TraceReport& trace) {
+  if (bulkCopiesOf(trace).empty()) return;
+  Table table{{"line", "copy", "copies", "shared", "global", "box"}};
+  for (const BulkSummary& copy : bulkCopiesOf(trace)) {
+    table.push_back({std::to_string(copy.global.site.line), copy.describe(), grouped(copy.global.requests),
+                     formatBytes(copy.sharedBytes), formatBytes(copy.global.usedBytes), copy.describeBox()});
+  }
+  fmt::print("\nBulk copies (TMA), in the same blocks:\n{}", alignColumns(table, "  "));
 }
 
 void printSpeed(const Timing& timing, const Plan& plan) {
@@ -84,7 +95,7 @@ void printResult(const Result& result, const std::string& file) {
   fmt::print("\nAccesses ({}):\n{}", describeTrace(result), alignColumns(table, "  "));
   const bool declaresShared =
       !plan.manifest->isBuiltIn() && plan.program().source.find("__shared__") != std::string::npos;
-  if (declaresShared && result.trace.unfollowed.empty() &&
+  if (declaresShared && !result.trace.bulk && result.trace.unfollowed.empty() &&
       std::ranges::none_of(result.trace.accesses,
                            [](const AccessSummary& access) { return access.site.space == Space::Shared; })) {
     fmt::print("  No shared access was traced: any in this kernel was optimised away, or not reached.\n");
@@ -94,6 +105,7 @@ void printResult(const Result& result, const std::string& file) {
         0)
       fmt::print("  ptxas merged the accesses of line {} into those of another.\n", line);
   }
+  printBulkCopies(result.trace);
   printTraffic(result);
   if (const std::string& text = result.trace.printed; !text.empty()) {
     fmt::print("\nprintf, in the traced blocks:\n{}", text);

@@ -1,5 +1,6 @@
 #include "app/traffic_output.h"
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/timed_launches.h"
 #include "engine/analysis/traffic.h"
 #include "engine/base/error.h"
@@ -49,10 +50,10 @@ void addTraffic(Json& json, const Result& result) {
   const Plan& plan = result.plan;
   if (!result.trace.unfollowed.empty() || !plan.manifest->launchesKernel()) return;
   // Of most of a program's launches, only a summary is kept.
-  const auto lacksRegion = [&](const AccessSummary& access) {
-    return access.site.region >= std::ssize(result.trace.regions);
+  const auto lacksRegion = [&](const AccessSummary* access) {
+    return access->site.region >= std::ssize(result.trace.regions);
   };
-  if (std::ranges::any_of(result.trace.accesses, lacksRegion)) return;
+  if (std::ranges::any_of(accessesWithBulkCopies(result.trace), lacksRegion)) return;
   const std::vector<LaunchTraffic> launches = trafficOfLaunches(plan.job(), result.trace, plan.profile.l2Bytes);
   json["traffic"] = trafficJson(totalTraffic(launches));
   if (launches.size() < 2) return;

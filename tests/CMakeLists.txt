@@ -4,7 +4,7 @@ include(GoogleTest)
 
 add_library(warpdial_test_support STATIC support/support.cpp support/traced_gpu.cpp support/snippets.cpp
   support/arithmetic_answers.cpp support/arithmetic_inputs.cpp support/arithmetic_kernels.cpp
-  support/product_kernel.cpp support/product_trials.cpp
+  support/product_kernel.cpp support/product_trials.cpp support/bulk_launches.cpp
   support/launches.cpp support/variants.cpp support/recorded_run.cpp fuzz/targets.cpp)
 target_link_libraries(warpdial_test_support PUBLIC warpdial_kernels warpdial_debug GTest::gtest GTest::gmock)
 target_compile_options(warpdial_test_support PRIVATE ${cold_options})
@@ -64,7 +64,8 @@ set_tests_properties(Soak.Window Scripts.InstallAndPackage Remote.ssh Remote.slu
 file(GLOB readers CONFIGURE_DEPENDS ../engine/base/*.cpp ../engine/source/*.cpp ../engine/ptx/*.cpp
   ../engine/saved/*.cpp ../engine/compile/sass_*.cpp ../engine/code/carried_code.cpp)
 foreach(file platform/files platform/system experiment/arguments experiment/buffer experiment/experiment
-    experiment/expression experiment/json experiment/ladder experiment/npy experiment/program experiment/run_check compile/diagnostics
+    experiment/expression experiment/json experiment/ladder experiment/npy experiment/program experiment/run_check
+    experiment/tensor_map experiment/tensor_map_argument compile/diagnostics
     fix/barrier_places fix/divergence fix/patch fix/other_kernels fix/rewrite measure/format1_text verify/baseline
     debug/arithmetic debug/code_edits debug/dwarf_file debug/dwarf_reader debug/dwarf_types debug/objects
     debug/stack_promotion debug/static_markers debug/value_text debug/variable_tracking debug/watch_evaluator

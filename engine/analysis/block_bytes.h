@@ -33,13 +33,16 @@ class BlockBytesTracer : private TraceObserver {
   /// Stops once the block has done about that much work.
   BlockBytes run(Dim3 block, uint64_t budget);
 
-  Dim3 grid() const { return tracer_.launch().grid; }
+  /// The blocks of a cluster run together, and count as one here.
+  Dim3 grid() const;
   /// A buffer of a guessed size grows as far as the traced blocks reach.
   uint64_t bytesOfBuffer(int region) const;
 
  private:
   void beginBlock(uint64_t /*block*/) override {}
   void onRequest(const Site& site, const Request& request) override;
+  void onBulkCopy(const BulkCopy& copy) override;
+  bool wantsTileValues() const override { return false; }
   void onFault(const Fault& /*fault*/) override {}
 
   BlockBytes bytes_;

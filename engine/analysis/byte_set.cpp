@@ -33,6 +33,16 @@ unsigned ByteSet::add(const Request& request, unsigned bytesOfLane) {
   return lookUps;
 }
 
+unsigned ByteSet::add(ByteRange range) {
+  unsigned lookUps = 0;
+  for (uint64_t at = range.start; at < range.end; ++lookUps) {
+    const uint64_t bytes = std::min(range.end - at, kGroupBytes - at % kGroupBytes);
+    addToGroup(at / kGroupBytes, ~uint64_t{0} >> (kGroupBytes - bytes) << (at % kGroupBytes));
+    at += bytes;
+  }
+  return lookUps;
+}
+
 uint64_t ByteSet::add(const ByteSet& other) {
   const uint64_t before = bytes_;
   for (const auto& [group, bits] : other.groups_) addToGroup(group, bits);

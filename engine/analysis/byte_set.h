@@ -11,6 +11,7 @@ class ByteSet {
  public:
   /// Adds what the active lanes touch. Returns how many look-ups that took, as a measure of its cost.
   unsigned add(const Request& request, unsigned bytesOfLane);
+  unsigned add(ByteRange range);
   /// Returns how many of the other's bytes were new.
   uint64_t add(const ByteSet& other);
 

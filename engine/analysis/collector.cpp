@@ -150,6 +150,7 @@ void Collector::keep(Row& row, const Site& site, const Request& request, Cost co
 
 void Collector::onBulkCopy(const BulkCopy& copy) {
   pipeline_.onBulkCopy(copy);
+  bulk_.add(copy);
   if (!races_) return;
   races_->onBulkCopy(copy);
   if (unwrittenReads_.isNeeded()) unwrittenReads_.touchInBulk(copy, block_);
@@ -222,6 +223,7 @@ void Collector::absorb(Collector& other) {
     races_->asyncLog().absorb(other.races_->asyncLog());
     sharedExtent_ = std::max(sharedExtent_, other.races_->sharedExtentBytes());
   }
+  bulk_.absorb(other.bulk_);
   mergedLines_.merge(other.mergedLines_);
   // On several cores, each runs its blocks in their order.
   const auto own = std::ssize(prints_);
@@ -240,7 +242,9 @@ void Collector::finish(uint64_t staticSharedBytes, TraceReport& report) {
   }
   report.watched = watched_;
   report.pipeline = pipeline_.finish();
-  const uint64_t extent = races_ ? std::max(sharedExtent_, races_->sharedExtentBytes()) : 0;
+  report.bulk = bulk_.totals(report.regions);
+  const uint64_t extent =
+      races_ ? std::max({sharedExtent_, races_->sharedExtentBytes(), bulk_.sharedExtentBytes()}) : 0;
   report.dynamicSharedBytes = extent - std::min(extent, staticSharedBytes);
   for (auto& [site, row] : rows_) {
     row.summary.site = site;

@@ -1,6 +1,7 @@
 // Turns one tracer's events into totals. The totals of several merge into one report.
 #pragma once
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/fault_findings.h"
 #include "engine/analysis/pipeline_recorder.h"
 #include "engine/analysis/unwritten_reads.h"
@@ -152,6 +153,7 @@ class Collector : public TraceObserver {
   size_t keptRequests_ = 0;
   decltype(TraceReport::steps) steps_;
   std::map<Site, Row> rows_;
+  BulkCounter bulk_;
   std::vector<std::unique_ptr<Memo>> memos_;
   std::map<std::pair<Fault::Kind, Site>, FaultSummary> faults_;
   std::unique_ptr<races::RaceFinder> races_;

@@ -151,6 +151,8 @@ Guesses guessesBehind(const Fault& fault, FindingContext& context) {
       guesses.grid =
           context.guessedShape().grid && fault.site.space == Space::Global && fault.kind != Fault::Kind::Deadlock;
       return guesses;
+    case FindingKind::Misaligned:
+    case FindingKind::BadCopy: return flow.behindAddress(fault.position);
     default: return guesses;
   }
 }
@@ -171,6 +173,7 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
   if (finding.kind == FindingKind::Hang) deed = wording.ofHang();
   if (fault.kind == Fault::Kind::UseAfterFree || fault.kind == Fault::Kind::BadFree) deed = wording.ofHeap();
   if (finding.kind == FindingKind::Incomplete) deed = wording.ofIncomplete();
+  if (!fault.deed.empty()) deed = fault.deed;
   finding.message = fmt::format("Thread {} {}", context.who(fault.thread, summary.block), deed);
   if (fault.otherThread && *fault.otherThread < context.launch.block.count())
     finding.threads.push_back(*fault.otherThread);
@@ -199,7 +202,7 @@ std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& fault
     const bool isWild = fault.kind == Fault::Kind::OutOfBounds && (fault.site.region == kNoRegion || trapsOnSurface);
     if (isWild || fault.kind == Fault::Kind::BadCall) return FatalFault::IllegalAddress;
     if (fault.kind == Fault::Kind::Misaligned) return FatalFault::Misaligned;
-    if (fault.kind == Fault::Kind::Trap) return FatalFault::Trap;
+    if (fault.kind == Fault::Kind::Trap || fault.kind == Fault::Kind::BadCopy) return FatalFault::Trap;
   }
   return std::nullopt;
 }
@@ -209,10 +212,14 @@ std::vector<Finding> describeFaults(const std::vector<FaultSummary>& faults, Fin
   std::ranges::copy_if(faults, std::back_inserter(overruns),
                        [](const FaultSummary& one) { return one.first.kind == Fault::Kind::OutOfBounds; });
   std::vector<Finding> findings = describeOverruns(overruns, context);
+  const bool hasRefusedCopy =
+      std::ranges::any_of(faults, [](const FaultSummary& one) { return one.first.kind == Fault::Kind::BadCopy; });
   for (const FaultSummary& summary : faults) {
     const Fault& fault = summary.first;
     if (fault.kind == Fault::Kind::OutOfBounds) continue;
-    if (fault.kind == Fault::Kind::Misaligned) {
+    // A GPU stops at a copy that it refuses, and so never waits for it.
+    if (hasRefusedCopy && (fault.kind == Fault::Kind::EndlessPhase || fault.kind == Fault::Kind::Trap)) continue;
+    if (fault.kind == Fault::Kind::Misaligned && fault.deed.empty()) {
       findings.push_back(describeMisaligned(summary, context));
       continue;
     }

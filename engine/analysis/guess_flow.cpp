@@ -1,6 +1,7 @@
 #include "engine/analysis/guess_flow.h"
 
 #include <fmt/core.h>
+#include "engine/trace/ops/bulk_copy.h"
 
 namespace warpdial {
 namespace {
@@ -88,6 +89,10 @@ void GuessFlow::addRead(const Op& read, Guesses& guesses, std::vector<Use>& uses
   }
   if (read.array != kNoRegion) addRegion(read.array, guesses);
   for (const Op& write : code_->ops) {
+    if (write.role == Role::CopiesInBulk && write.space == Space::Shared) {
+      // Which buffer it brings is in a map, so it may be any.
+      for (size_t global = 0; global < globals_->size(); ++global) addRegion(static_cast<int>(global), guesses);
+    }
     if (!mayFeed(write, read)) continue;
     if (write.role == Role::Copies) {
       addRead(write, guesses, uses);
@@ -122,8 +127,24 @@ Guesses GuessFlow::behindAddress(uint32_t position) {
   const Op& op = code_->ops[position];
   std::vector<Use> uses{{.position = position, .slot = op.in[0]}};
   // A copy has two addresses, a matrix a stride, and a texture its coordinates.
-  if (op.role == Role::Copies || op.role == Role::Loads) uses = trace::DataFlow::inputsOf(op);
-  return behind(uses);
+  if (op.role == Role::Copies || op.role == Role::Loads || op.role == Role::CopiesInBulk)
+    uses = trace::DataFlow::inputsOf(op);
+  Guesses guesses = behind(uses);
+  if (op.role != Role::CopiesInBulk || trace::bulkFormOf(op).rank == 0) return guesses;
+  // The map may lie in a buffer, or in any struct among the arguments.
+  const Use map{.position = position, .slot = op.in[trace::bulkFormOf(op).stores() ? 0 : 1]};
+  const auto globals = flow_.globalsAt(map, *globals_);
+  for (size_t global = 0; global < regions_->size(); ++global) {
+    const bool mayHoldIt =
+        (*regions_)[global].space == Space::Constant || !globals || std::ranges::count(*globals, global) > 0;
+    if (mayHoldIt) addRegion(static_cast<int>(global), guesses);
+  }
+  for (const Parameter& parameter : kernel_->parameters) {
+    for (const Parameter& leaf : parameter.leaves()) {
+      if (leaf.kind == Parameter::Kind::Aggregate) addArgument(leaf.offset, guesses);
+    }
+  }
+  return guesses;
 }
 
 GuessFlow::Conditions GuessFlow::behindBranches(uint32_t position) {

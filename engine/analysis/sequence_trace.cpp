@@ -1,5 +1,6 @@
 #include "engine/analysis/sequence_trace.h"
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/launch_trace.h"
 #include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
@@ -95,8 +96,8 @@ class SequenceTrace {
         LaunchTrace(*memory_, {.experiment = experiment_, .kernels = job_.kernels}, step, options, stop_).run();
     budget_ -= std::min(report.work, budget_);
     std::erase_if(report.findings, [](const Finding& finding) { return finding.restsOnGuess; });
-    report.lacksInput = std::ranges::any_of(report.accesses, [&](const AccessSummary& access) {
-      return access.site.operation != Operation::Store && missing().contains(access.buffer);
+    report.lacksInput = std::ranges::any_of(accessesWithBulkCopies(report), [&](const AccessSummary* access) {
+      return access->site.operation != Operation::Store && missing().contains(access->buffer);
     });
     const bool ended = !report.truncated && report.unfollowed.empty();
     if (!ended || report.lacksInput || report.tracedBlocks < experiment_.shown().launch.grid.count())

@@ -4,6 +4,7 @@
 
 #include "engine/analysis/launch_trace.h"
 #include "engine/base/error.h"
+#include "engine/experiment/tensor_map_argument.h"
 
 namespace warpdial {
 namespace {
@@ -91,7 +92,12 @@ std::optional<size_t> repeatedStep(const Experiment& experiment, size_t step) {
 std::vector<size_t> writableBuffers(Job job, size_t step) {
   std::vector<size_t> buffers;
   forEachPointer(job, step, [&](const Parameter& parameter, size_t buffer) {
-    if (!parameter.readOnly) buffers.push_back(buffer);
+    const Buffer& given = job.experiment.buffers[buffer];
+    if (tensorMapIn(given)) {
+      buffers.push_back(given.pointers.front().target.buffer);
+    } else if (!parameter.readOnly) {
+      buffers.push_back(buffer);
+    }
   });
   return buffers;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/sectors.h"
 #include "engine/analysis/timed_launches.h"
 
@@ -37,6 +38,15 @@ MemoryTraffic trafficOnChip(const TraceReport& report, uint64_t blocks) {
     const auto way = site.operation == Operation::Load ? &Footprint::loadedBytes : &Footprint::storedBytes;
     traffic.asked[space].*way += access.laneBytes;
     if (space != Space::Shared) traffic.moved[space].*way += bytesMovedFor(access);
+  }
+  // A bulk copy goes between the L2 and shared memory, and asks nothing of the L1.
+  for (const BulkSummary& copy : bulkCopiesOf(report)) {
+    const bool stores = copy.direction == BulkCopy::Direction::SharedToGlobal;
+    if (copy.direction != BulkCopy::Direction::GlobalToShared)
+      traffic.asked[Space::Shared].loadedBytes += copy.sharedBytes;
+    if (!stores) traffic.asked[Space::Shared].storedBytes += copy.sharedBytes;
+    Footprint& moved = traffic.moved[Space::Global];
+    (stores ? moved.storedBytes : moved.loadedBytes) += bytesMovedFor(copy.global);
   }
   for (auto* level : {&traffic.asked, &traffic.moved}) {
     for (auto& [space, bytes] : *level) {
@@ -77,12 +87,12 @@ class TracedUse {
 /// By region.
 std::map<int, Footprint> footprintsOfBuffers(const TraceReport& report, uint64_t blocks) {
   std::map<int, std::pair<TracedUse, TracedUse>> uses;
-  for (const AccessSummary& access : report.accesses) {
-    const Site& site = access.site;
+  for (const AccessSummary* access : accessesWithBulkCopies(report)) {
+    const Site& site = access->site;
     if (site.region == kNoRegion || report.regions[site.region].space != Space::Global) continue;
     auto& [loads, stores] = uses[site.region];
-    if (site.operation != Operation::Store) loads.add(access, report.tracedBlocks);
-    if (site.operation != Operation::Load) stores.add(access, report.tracedBlocks);
+    if (site.operation != Operation::Store) loads.add(*access, report.tracedBlocks);
+    if (site.operation != Operation::Load) stores.add(*access, report.tracedBlocks);
   }
   std::map<int, Footprint> footprints;
   for (const auto& [region, use] : uses) {

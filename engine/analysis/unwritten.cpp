@@ -1,6 +1,7 @@
 #include "engine/analysis/unwritten.h"
 
 #include <fmt/core.h>
+#include "engine/analysis/bulk_totals.h"
 
 namespace warpdial {
 namespace {
@@ -51,16 +52,20 @@ Gaps findGaps(const races::GridCoverage& coverage, const NamedArray& array) {
 /// it is written hangs on a guess or on a counter.
 std::optional<int> lineOfOutput(size_t buffer, FindingContext& context) {
   std::optional<int> line;
-  for (const AccessSummary& access : context.report.accesses) {
-    if (access.site.region != static_cast<int>(buffer)) continue;
-    if (access.site.operation == Operation::Atomic) return std::nullopt;
-    if (access.site.operation == Operation::Store && !line) line = access.site.line;
+  for (const AccessSummary* access : accessesWithBulkCopies(context.report)) {
+    const Site& site = access->site;
+    if (site.region != static_cast<int>(buffer)) continue;
+    if (site.operation == Operation::Atomic) return std::nullopt;
+    if (site.operation == Operation::Store && !line) line = site.line;
   }
   if (!line) return std::nullopt;
   GuessFlow& flow = context.guesses();
   for (const trace::Op& op : context.code.ops) {
-    if (op.role != trace::Role::Stores || op.space.value_or(Space::Global) != Space::Global) continue;
-    if (const auto globals = flow.globalsAt(op.position); globals && std::ranges::count(*globals, buffer) == 0)
+    const bool isBulk = op.role == trace::Role::CopiesInBulk;
+    if ((op.role != trace::Role::Stores && !isBulk) || op.space.value_or(Space::Global) != Space::Global) continue;
+    // A tensor store's address is that of its map.
+    if (const auto globals = flow.globalsAt(op.position);
+        !isBulk && globals && std::ranges::count(*globals, buffer) == 0)
       continue;
     if (!flow.behindAddress(op.position).empty() || !flow.behindBranches(op.position).all().empty() ||
         flow.isPlacedByAtomic(op.position))

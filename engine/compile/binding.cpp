@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/small_float.h"
+#include "engine/experiment/tensor_map_argument.h"
 
 namespace warpdial {
 namespace {
@@ -20,6 +21,8 @@ std::string signatureOf(const CompiledKernel& kernel) {
 }
 
 std::string exampleFor(const Parameter& parameter) {
+  if (parameter.isTensorMap)
+    return fmt::format("--arg {}='tensormap(BUFFER, dims=[256, 256], box=[64, 128], swizzle=128)'", parameter.name);
   if (parameter.kind == Kind::Aggregate) return fmt::format("--arg {}='u8[{}]:zeros'", parameter.name, parameter.bytes);
   if (parameter.kind == Kind::Pointer) return fmt::format("--arg {}='f32[1024]'", parameter.name);
   return fmt::format("--arg {}=1024", parameter.name);
@@ -40,6 +43,7 @@ uint64_t scalarBits(const Parameter& parameter, long double number) {
     case Kind::Half: return kHalf.encode(real);
     case Kind::Bfloat: return kBfloat.encode(real);
     case Kind::Aggregate:
+      if (parameter.isTensorMap) fail("'{}' is a tensor map: {}", parameter.name, exampleFor(parameter));
       if (parameter.members.empty())
         fail("'{}' is a struct or an array, and is set from a buffer: {}", parameter.name, exampleFor(parameter));
       fail("'{}' is a struct; set its members, as in {}", parameter.name, exampleFor(parameter.members[0]));
@@ -65,6 +69,12 @@ const Buffer& bufferFor(const Parameter& parameter, const BufferValue& value, co
   return buffer;
 }
 
+/// Puts the buffer's contents, with the pointers among them, at that offset.
+void bindContents(const Buffer& contents, uint64_t offset, ArgumentBytes& bound) {
+  contents.initialBytes(0, std::span(bound.bytes).subspan(offset, contents.bytes()));
+  for (const Pointer& pointer : contents.pointers) bound.pointers.emplace_back(pointer).at += offset;
+}
+
 void bindParameter(const Parameter& parameter, const Argument& argument, const Experiment& experiment,
                    ArgumentBytes& bound) {
   const auto* buffer = std::get_if<BufferValue>(&argument.value);
@@ -75,8 +85,7 @@ void bindParameter(const Parameter& parameter, const Argument& argument, const E
     return;
   }
   if (buffer != nullptr && parameter.kind == Kind::Aggregate) {
-    const Buffer& contents = bufferFor(parameter, *buffer, experiment);
-    contents.initialBytes(0, std::span(bound.bytes).subspan(parameter.offset, contents.bytes()));
+    bindContents(bufferFor(parameter, *buffer, experiment), parameter.offset, bound);
     return;
   }
   if (parameter.bytes != sizeof(uint64_t) || (parameter.kind != Kind::Pointer && parameter.kind != Kind::Unsigned)) {
@@ -106,7 +115,7 @@ class Binder {
     // A pipeline has arguments that are there for its copies, and a ladder for its other rungs.
     const bool takesAll = !experiment_.timesAllSteps && !experiment_.form;
     for (const Argument& argument : step_.namedArguments()) {
-      if (takesAll && !used_.contains(&argument) && !backsTexture(argument))
+      if (takesAll && !used_.contains(&argument) && !isPointedTo(argument))
         fail("'{}' is not a parameter of {}", argument.name, signatureOf(kernel_));
     }
     if (!missing.empty()) fail("{} needs more arguments, such as {}", signatureOf(kernel_), join(missing, " "));
@@ -148,7 +157,7 @@ class Binder {
     if (buffer != nullptr && layout.kind != Kind::Pointer) {
       const Buffer& contents = bufferFor(layout, *buffer, experiment_);
       value.bytes.resize(contents.bytes());
-      contents.initialBytes(0, value.bytes);
+      bindContents(contents, 0, value);
       used_.insert(whole);
     } else {
       bindWithMembers(layout, whole, value);
@@ -156,15 +165,20 @@ class Binder {
     binding_.variables.push_back({.name = symbol.ptxName, .value = std::move(value)});
   }
 
-  bool backsTexture(const Argument& argument) const {
+  /// Whether it is the buffer of a texture or of a tensor map.
+  bool isPointedTo(const Argument& argument) const {
     const auto* value = std::get_if<BufferValue>(&argument.value);
     if (value == nullptr) return false;
     const auto leadsThere = [&](const Pointer& pointer) { return pointer.target.buffer == value->buffer; };
     const auto holdsOne = [&](const Binding::Variable& variable) {
       return std::ranges::any_of(variable.value.pointers, leadsThere);
     };
+    const auto mapsIt = [&](const Buffer& buffer) {
+      return &buffer != &experiment_.buffers[value->buffer] && tensorMapIn(buffer) &&
+             leadsThere(buffer.pointers.front());
+    };
     return std::ranges::any_of(binding_.parameters.pointers, leadsThere) ||
-           std::ranges::any_of(binding_.variables, holdsOne);
+           std::ranges::any_of(experiment_.buffers, mapsIt) || std::ranges::any_of(binding_.variables, holdsOne);
   }
 
   const Experiment& experiment_;

@@ -1,6 +1,7 @@
 #include "engine/compile/build.h"
 
 #include "engine/base/error.h"
+#include "engine/compile/architectures.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/nvcc.h"
 #include "engine/compile/signature.h"
@@ -219,11 +220,15 @@ class UserBuild {
 }  // namespace
 
 NvrtcOutput build(const Program& program, int architecture, bool careful, const std::stop_token& stop) {
-  if (program.language == Language::Ptx) return runPtxas(program, architecture);
-  if (program.builtIn) return runNvrtc(program, architecture);
-  const UserBuild user(program, architecture);
-  if (program.compiler == CompilerKind::Nvcc) return user.byNvcc(stop);
-  return user.byNvrtc(careful);
+  try {
+    if (program.language == Language::Ptx) return runPtxas(program, architecture);
+    if (program.builtIn) return runNvrtc(program, architecture);
+    const UserBuild user(program, architecture);
+    if (program.compiler == CompilerKind::Nvcc) return user.byNvcc(stop);
+    return user.byNvrtc(careful);
+  } catch (const CompileError& error) {
+    throw withAdviceOnArchitecture(error, architecture);
+  }
 }
 
 }  // namespace warpdial

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <variant>
 
+#include "engine/compile/architectures.h"
 #include "engine/compile/debug_options.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/disk_cache.h"
@@ -107,7 +108,7 @@ void writeSources(const ScratchFolder& folder, const Program& program, const Nvr
 std::vector<std::string> commandFor(const Nvcc& nvcc, const Program& program, int architecture,
                                     const ScratchFolder& folder) {
   std::string arch = fmt::format("-arch=compute_{}", architecture);
-  if (program.flags.archSpecific) arch += 'a';
+  if (program.flags.archSpecific && architecture >= kFirstWithOwnInstructions) arch += 'a';
   // With --keep, its own temporary files go with the folder even if it is killed.
   std::vector<std::string> command{nvcc.path.string(),
                                    "-ptx",

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "engine/base/error.h"
+#include "engine/compile/architectures.h"
 #include "engine/compile/assembler_errors.h"
 #include "engine/compile/debug_options.h"
 #include "engine/compile/diagnostics.h"
@@ -78,7 +79,7 @@ enum class Report : uint8_t { Resources, ErrorsOnly };
 std::vector<std::string> optionsFor(const Program& program, int architecture, Report report) {
   // A debug build is only traced, so it needs no machine code, which would take most of the time.
   std::string arch = fmt::format("-arch={}_{}", program.hasDebugInfo ? "compute" : "sm", architecture);
-  if (program.flags.archSpecific) arch += 'a';
+  if (program.flags.archSpecific && architecture >= kFirstWithOwnInstructions) arch += 'a';
   std::vector<std::string> options{arch,
                                    program.hasDebugInfo ? "-G" : "-lineinfo",
                                    fmt::format("-std=c++{}", program.flags.standard),

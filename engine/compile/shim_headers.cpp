@@ -116,6 +116,12 @@ constexpr const char* kFloat = R"(#pragma once
 #define DBL_EPSILON 2.22044604925031308085e-16
 )";
 
+// All that a kernel can use of the driver's header.
+constexpr const char* kDriverTypes = R"(#pragma once
+struct alignas(128) CUtensorMap_st { unsigned long long opaque[16]; };
+typedef struct CUtensorMap_st CUtensorMap;
+)";
+
 // std::min and std::max of a list. NVRTC has std::initializer_list built in.
 constexpr const char* kLists = R"(#pragma once
 namespace std {
@@ -192,29 +198,13 @@ std::span<const ShimHeader> shimHeaders() {
                                 {.name = "inttypes.h", .text = "#include <stdint.h>\n"},
                                 {.name = "float.h", .text = kFloat},
                                 {.name = "cfloat", .text = "#include <float.h>\n"},
+                                {.name = "cuda.h", .text = kDriverTypes},
                                 {.name = "warpdial-lists.h", .text = kLists},
                                 {.name = kVectorsName.data(), .text = kVectors}};
     // NVRTC has built in all that device code can use of these.
-    for (const char* name : {"assert.h",
-                             "cassert",
-                             "climits",
-                             "cmath",
-                             "cstddef",
-                             "cstdio",
-                             "cstdlib",
-                             "cstring",
-                             "cuda.h",
-                             "cuda_runtime.h",
-                             "cuda_runtime_api.h",
-                             "device_launch_parameters.h",
-                             "iostream",
-                             "limits.h",
-                             "math.h",
-                             "stddef.h",
-                             "stdio.h",
-                             "stdlib.h",
-                             "string.h",
-                             "time.h"}) {
+    for (const char* name : {"assert.h", "cassert", "climits", "cmath", "cstddef", "cstdio", "cstdlib", "cstring",
+                             "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "iostream",
+                             "limits.h", "math.h", "stddef.h", "stdio.h", "stdlib.h", "string.h", "time.h"}) {
       all.push_back({.name = name, .text = "\n"});
     }
     return all;

@@ -1,5 +1,6 @@
 #include "engine/compile/signature.h"
 
+#include "engine/experiment/tensor_map.h"
 #include "engine/platform/system.h"
 #include "engine/source/types.h"
 
@@ -43,6 +44,7 @@ void describe(Parameter& parameter, const TypeInfo& type) {
   parameter.isTexture = type.isTexture;
   parameter.isSurface = type.isSurface;
   if (held != nullptr) {
+    parameter.isTensorMap = held->isTensorMap;
     parameter.element = held->element;
     parameter.targetBytes = std::max<uint64_t>(held->bytes, 1);
     parameter.holdsPointers = held->holdsPointers;
@@ -82,6 +84,14 @@ bool isDereferenced(const ptx::Variable& variable, const ptx::Function& entry) {
   return false;
 }
 
+/// Libraries have types of their own for a tensor map, and PTX has none.
+bool mayBeTensorMap(const ptx::Variable& variable, const Parameter& parameter, const ptx::Function& entry) {
+  constexpr uint64_t kLeastAlignment = 64;
+  return variable.bytes == TensorMap::kBytes && variable.alignment >= kLeastAlignment &&
+         parameter.members.size() <= 1 &&
+         std::ranges::any_of(entry.instructions, [](const ptx::Instruction& one) { return one.has("tensor"); });
+}
+
 /// The kind as far as the PTX alone tells it.
 Kind kindOf(const ptx::Variable& variable) {
   if (variable.isArray) return Kind::Aggregate;
@@ -98,6 +108,8 @@ Parameter parameterOf(const ptx::Variable& variable, std::string name, uint64_t 
 
   if (!type || type->bytes != variable.bytes) return parameter;
   describe(parameter, *type);
+  // Before CUDA 13, a tensor map has half the alignment, which moves the members around it.
+  if (type->alignment == TensorMap::kBytes && variable.alignment != type->alignment) return parameter;
   addMembers(parameter.members, parameter.name, offset, *type);
   return parameter;
 }
@@ -159,6 +171,10 @@ std::vector<Parameter> describeParameters(const ptx::Function& entry, const sour
     Parameter& parameter = parameters.emplace_back(parameterOf(variable, std::move(name), offset, type));
     if (!type && parameter.kind == Kind::Unsigned && variable.bytes == 8 && isDereferenced(variable, entry))
       parameter.kind = Kind::Pointer;
+    if (mayBeTensorMap(variable, parameter, entry)) {
+      parameter.isTensorMap = true;
+      if (!std::ranges::any_of(parameter.members, &Parameter::isTensorMap)) parameter.members.clear();
+    }
     parameter.type = spelled.spelled();
     parameter.readOnly = parameter.kind == Kind::Pointer && spelled.slice(0, spelled.find({"*"})).mentions({"const"});
     offset += variable.bytes;

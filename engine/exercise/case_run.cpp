@@ -1,5 +1,6 @@
 #include "engine/exercise/case_run.h"
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/limits.h"
 #include "engine/analysis/occupancy.h"
 #include "engine/exercise/case_launch.h"
@@ -83,8 +84,8 @@ CaseRun::CaseRun(const Exercise& exercise, const ExerciseCase& one, const Answer
 }
 
 bool CaseRun::writes(size_t buffer) const {
-  return std::ranges::any_of(report_.accesses, [&](const AccessSummary& access) {
-    return std::cmp_equal(access.site.region, buffer) && access.site.operation != Operation::Load;
+  return std::ranges::any_of(accessesWithBulkCopies(report_), [&](const AccessSummary* access) {
+    return std::cmp_equal(access->site.region, buffer) && access->site.operation != Operation::Load;
   });
 }
 

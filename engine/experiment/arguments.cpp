@@ -9,6 +9,7 @@
 #include "engine/experiment/fill_parameters.h"
 #include "engine/experiment/npy.h"
 #include "engine/experiment/surface_argument.h"
+#include "engine/experiment/tensor_map_argument.h"
 
 namespace warpdial {
 namespace {
@@ -115,6 +116,16 @@ uint64_t seedFor(std::string_view name) {
   return seed;
 }
 
+/// An error of `action` then says which argument it is about.
+template <typename Action>
+auto namingArgument(const std::string& name, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    fail("argument '{}': {}", name, error.what());
+  }
+}
+
 BufferSpec parseBuffer(const std::string& name, std::string_view text) {
   const size_t open = text.find('[');
   const size_t close = text.rfind(']');
@@ -140,11 +151,7 @@ BufferSpec parseBuffer(const std::string& name, std::string_view text) {
   if (fillName == "zero") fill = Fill::Zeros;
   if (!fill) fail("argument '{}': '{}' is no fill; use {}", name, fillName, kFillNames.list());
   BufferSpec buffer{.type = *type, .count = count, .fill = *fill, .namesFill = !rest.empty()};
-  try {
-    buffer.fillParameters = fillParametersIn(fillText, *fill);
-  } catch (const Error& error) {
-    fail("argument '{}': {}", name, error.what());
-  }
+  buffer.fillParameters = namingArgument(name, [&] { return fillParametersIn(fillText, *fill); });
   return buffer;
 }
 
@@ -154,11 +161,7 @@ FillRule fillRuleOf(const std::string& name, const BufferSpec& buffer, Scope& sc
                 .count = scope.count(buffer.count, fmt::format("the length of '{}'", name)),
                 .seed = seedFor(buffer.seedName.empty() ? name : buffer.seedName)};
   if (buffer.grows) rule.range = rule.count;
-  try {
-    applyFillParameters(buffer.fillParameters, scope, rule);
-  } catch (const Error& error) {
-    fail("argument '{}': {}", name, error.what());
-  }
+  namingArgument(name, [&] { applyFillParameters(buffer.fillParameters, scope, rule); });
   return rule;
 }
 
@@ -181,6 +184,8 @@ ArgumentSpec parseArgument(const std::string& name, std::string_view text, const
     spec.value = readBuffer(*path, read);
   } else if (const auto surface = parseSurface(name, text)) {
     spec.value = *surface;
+  } else if (isTensorMapText(text)) {
+    spec.value = namingArgument(name, [&] { return parseTensorMap(text); });
   } else if (text.starts_with(kTexture) && text.ends_with(')')) {
     auto parts = split(text.substr(kTexture.size(), text.size() - kTexture.size() - 1), ',');
     if (parts.size() > 3) fail("argument '{}': write texture(BUFFER) or texture(BUFFER, WIDTH, LINEAR)", name);
@@ -230,6 +235,11 @@ NamedArguments evaluateArguments(const std::vector<ArgumentSpec>& specs, Scope& 
     }
   }
   for (const ArgumentSpec* spec : others) {
+    if (const auto* map = std::get_if<TensorMapSpec>(&spec->value)) {
+      arguments.push_back({.name = spec->name, .value = BufferValue{experiment.buffers.size()}});
+      experiment.buffers.push_back(
+          namingArgument(spec->name, [&] { return tensorMapBuffer(spec->name, *map, scope, experiment); }));
+    }
     if (const auto* texture = std::get_if<TextureSpec>(&spec->value)) {
       if (texture->isSurface) {
         arguments.push_back({.name = spec->name, .value = evaluateSurface(spec->name, *texture, scope, experiment)});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/experiment/argument_text.h"
 
 namespace warpdial {
 namespace {
@@ -12,23 +13,6 @@ constexpr uint64_t kUsualSpread = 4;
 constexpr uint64_t kMostOfMatrix = (uint64_t{1} << 31) - 1;
 /// A sparse fill's seed is not its buffer's name, as arrays of any names must hold the same matrix.
 constexpr uint64_t kMatrixSeed = 0x5EED;
-
-/// "a, min(b, c)" has two parts.
-std::vector<std::string> splitOutsideParentheses(std::string_view text) {
-  std::vector<std::string> parts(1);
-  int depth = 0;
-  for (const char letter : text) {
-    if (letter == '(') ++depth;
-    if (letter == ')') --depth;
-    if (letter == ',' && depth == 0) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
-  for (std::string& part : parts) part = std::string(trim(part));
-  return parts;
-}
 
 void applyBound(const std::string& bound, Scope& scope, FillRule& rule) {
   if (rule.type >= ElementType::F16 || elementBytes(rule.type) == 1)
@@ -79,7 +63,7 @@ std::vector<std::string> fillParametersIn(std::string_view text, Fill fill) {
   std::vector<std::string> parameters;
   if (const size_t open = text.find('('); open != std::string_view::npos) {
     if (!text.ends_with(')')) fail("'{}' must end with ')'", text);
-    parameters = splitOutsideParentheses(text.substr(open + 1, text.size() - open - 2));
+    parameters = splitOutsideBrackets(text.substr(open + 1, text.size() - open - 2));
   }
   const size_t count = parameters.size();
   const bool lacksOne = std::ranges::any_of(parameters, &std::string::empty);

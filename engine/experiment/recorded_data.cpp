@@ -1,6 +1,7 @@
 #include "engine/experiment/recorded_data.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/tensor_map_argument.h"
 #include "engine/platform/system.h"
 #include "engine/ptx/module.h"
 
@@ -83,8 +84,11 @@ Experiment onRecordedData(Experiment changes, const Experiment& recorded) {
   for (Argument& argument : std::get<NamedArguments>(experiment.shown().arguments)) {
     if (std::holds_alternative<TextureValue>(argument.value))
       fail("'{}' cannot be given a new texture in a program's launch", argument.name);
-    if (auto* value = std::get_if<BufferValue>(&argument.value))
-      value->buffer = replaceOrAdd(experiment.buffers, std::move(changes.buffers[value->buffer]));
+    auto* value = std::get_if<BufferValue>(&argument.value);
+    if (value == nullptr) continue;
+    if (tensorMapIn(changes.buffers[value->buffer]))
+      fail("'{}' cannot be given a new tensor map in a program's launch", argument.name);
+    value->buffer = replaceOrAdd(experiment.buffers, std::move(changes.buffers[value->buffer]));
   }
   experiment.usefulBytes = changes.usefulBytes;
   experiment.work = static_cast<double>(experiment.bufferBytes());

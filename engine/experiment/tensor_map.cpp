@@ -66,11 +66,15 @@ std::string whyIllegalTensor(const TensorMap& map) {
 constexpr uint32_t kMostBoxSide = 256;
 
 std::string whyIllegalTile(const TensorMap& map) {
+  constexpr uint64_t kSharedBytesOfSm = 228 << 10;
+  uint64_t bytes = elementBytesOf(map.type);
   for (unsigned axis = 0; axis < map.rank; ++axis) {
     if (map.box[axis] == 0 || map.box[axis] > kMostBoxSide)
       return fmt::format("its box has {} elements in dimension {}, and must have 1 to {}", map.box[axis], axis,
                          kMostBoxSide);
+    bytes *= std::max(map.box[axis] / map.elementStrides[axis], 1U);
   }
+  if (bytes > kSharedBytesOfSm) return fmt::format("its box has {} bytes, more than an SM's shared memory", bytes);
   return {};
 }
 
@@ -87,8 +91,9 @@ std::string whyIllegalIm2col(const TensorMap& map) {
     const auto [least, most] = std::minmax(map.lowerCorner[axis], map.upperCorner[axis]);
     if (least < -limit || most >= limit)
       return fmt::format("its corners must be from {} to {} in {} dimensions", -limit, limit - 1, map.rank);
-    if (static_cast<int64_t>(map.extents[axis + 1]) + map.upperCorner[axis] <= map.lowerCorner[axis])
-      return fmt::format("its corners leave no pixel in dimension {}", axis + 1);
+    const unsigned dimension = map.interleaveBytes != 0 ? axis : axis + 1;
+    if (static_cast<int64_t>(map.extents[dimension]) + map.upperCorner[axis] <= map.lowerCorner[axis])
+      return fmt::format("its corners leave no pixel in dimension {}", dimension);
   }
   return {};
 }
@@ -99,10 +104,9 @@ std::string whyIllegalRow(const TensorMap& map) {
   if (map.interleaveBytes != 0) {
     if (map.rank < 3) return "an interleaved map needs 3 to 5 dimensions";
     if (map.interleaveBytes == 32 && swizzleBytes != 32) return "an interleave of 32 bytes needs a swizzle of 32";
-    return {};
   }
   if (rowBytes % 16 != 0) return fmt::format("a row of its box is {} bytes, and must be a multiple of 16", rowBytes);
-  if (swizzleBytes != 0 && rowBytes > swizzleBytes)
+  if (map.interleaveBytes == 0 && swizzleBytes != 0 && rowBytes > swizzleBytes)
     return fmt::format("a row of its box is {} bytes, which is wider than its swizzle of {}", rowBytes, swizzleBytes);
   return {};
 }

@@ -19,7 +19,8 @@
   X(cuStreamSynchronize) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord) X(cuTexObjectCreate) \
   X(cuTexObjectDestroy) X(cuMemcpyHtoDAsync_v2) X(cuLaunchCooperativeKernel) \
   X(cuSurfObjectCreate) X(cuSurfObjectDestroy) \
-  X(cuArray3DCreate_v2) X(cuArrayDestroy) X(cuMemcpy3DAsync_v2) X(cuMemcpyAsync) X(cuStreamWaitEvent)
+  X(cuArray3DCreate_v2) X(cuArrayDestroy) X(cuMemcpy3DAsync_v2) X(cuMemcpyAsync) X(cuStreamWaitEvent) \
+  X(cuTensorMapEncodeTiled) X(cuTensorMapEncodeIm2col) X(cuLaunchKernelEx)
 // clang-format on
 
 /// Calls a driver function, and throws with its name if it fails.

@@ -3,8 +3,32 @@
 #include "engine/analysis/timed_launches.h"
 #include "engine/gpu/cupti.h"
 #include "engine/gpu/local_gpu.h"
+#include "engine/gpu/tensor_maps.h"
 
 namespace warpdial {
+namespace {
+
+void launchInClusters(CUfunction function, const Launch& launch, bool isCooperative, CUstream stream, void** parameters,
+                      void** extra) {
+  std::array<CUlaunchAttribute, 2> attributes{};
+  attributes[0].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+  attributes[0].value.clusterDim = {.x = launch.cluster.x, .y = launch.cluster.y, .z = launch.cluster.z};
+  attributes[1].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+  attributes[1].value.cooperative = 1;
+  const CUlaunchConfig config{.gridDimX = launch.grid.x,
+                              .gridDimY = launch.grid.y,
+                              .gridDimZ = launch.grid.z,
+                              .blockDimX = launch.block.x,
+                              .blockDimY = launch.block.y,
+                              .blockDimZ = launch.block.z,
+                              .sharedMemBytes = static_cast<unsigned>(launch.sharedBytes),
+                              .hStream = stream,
+                              .attrs = attributes.data(),
+                              .numAttrs = isCooperative ? 2U : 1U};
+  WARPDIAL_CUDA(cuLaunchKernelEx, &config, function, parameters, extra);
+}
+
+}  // namespace
 
 LoadedJob::LoadedJob(LocalGpu& gpu, Job job) : gpu_(&gpu), job_(job) {
   const Experiment& experiment = job.experiment;
@@ -107,6 +131,8 @@ void LoadedJob::fill(size_t buffer) {
     if (added) known->second = valueOf(pointer);
     return known->second;
   });
+  // A ladder's maps are there for some of its rungs, and a GPU before Hopper can make none.
+  if (gpu_->profile().architecture >= kFirstWithTensorMaps) remakeTensorMaps(bytes);
   gpu_->timedStream().copyIn(addresses_[buffer], staged);
 }
 
@@ -120,6 +146,7 @@ uint64_t LoadedJob::valueOf(const Pointer& pointer) {
 std::vector<std::byte> LoadedJob::withPointers(const ArgumentBytes& arguments) {
   std::vector<std::byte> bytes = arguments.bytes;
   fillPointers(bytes, arguments.pointers, [this](const Pointer& pointer) { return valueOf(pointer); });
+  if (gpu_->profile().architecture >= kFirstWithTensorMaps) remakeTensorMaps(bytes);
   return bytes;
 }
 
@@ -135,6 +162,9 @@ void LoadedJob::prepareLaunch(size_t step, const Binding& binding) {
   }
   WARPDIAL_CUDA(cuFuncSetAttribute, ready.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                 static_cast<int>(sharedBytes));
+  constexpr uint64_t kLargestPortableCluster = 8;
+  if (launch.launch.cluster.count() > kLargestPortableCluster)
+    WARPDIAL_CUDA(cuFuncSetAttribute, ready.function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
   for (const Binding::Variable& variable : binding.variables) {
     if (const auto address = addressOfVariable(launch.module, variable.name))
       gpu_->timedStream().copyIn(*address, withPointers(variable.value));
@@ -194,7 +224,8 @@ void LoadedJob::enqueue(size_t step, CUstream stream) {
   const Dim3 grid = launch.launch.grid;
   const Dim3 block = launch.launch.block;
   const auto sharedBytes = static_cast<unsigned>(launch.launch.sharedBytes);
-  if (job_.kernels[step]->syncsGrid) {
+  const bool hasClusters = launch.launch.cluster.count() > 1;
+  if (job_.kernels[step]->syncsGrid && !hasClusters) {
     WARPDIAL_CUDA(cuLaunchCooperativeKernel, ready.function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                   sharedBytes, stream, ready.parameterPointers.data());
     return;
@@ -205,6 +236,11 @@ void LoadedJob::enqueue(size_t step, CUstream stream) {
                                &size, CU_LAUNCH_PARAM_END};
   void** extra = nullptr;
   if (ready.parameterPointers.empty() && size > 0) extra = asBytes.data();
+  if (hasClusters) {
+    launchInClusters(ready.function, launch.launch, job_.kernels[step]->syncsGrid, stream,
+                     ready.parameterPointers.data(), extra);
+    return;
+  }
   WARPDIAL_CUDA(cuLaunchKernel, ready.function, grid.x, grid.y, grid.z, block.x, block.y, block.z, sharedBytes, stream,
                 ready.parameterPointers.data(), extra);
 }

@@ -27,6 +27,7 @@ TraceReport totalsOf(const TraceReport& report) {
   TraceReport totals;
   for (const AccessSummary& access : report.accesses)
     totals.accesses.emplace_back(access).kept = std::vector<KeptRequest>();
+  totals.bulk = report.bulk;
   totals.findings = report.findings;
   totals.tracedBlocks = report.tracedBlocks;
   totals.truncated = report.truncated;

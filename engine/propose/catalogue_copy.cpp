@@ -1,6 +1,7 @@
 #include "engine/propose/catalogue_copy.h"
 
 #include "engine/base/error.h"
+#include "engine/experiment/tensor_map_argument.h"
 #include "engine/plan/compiler.h"
 #include "engine/propose/instances.h"
 #include "engine/propose/knobs.h"
@@ -289,6 +290,7 @@ class CopyOpener {
     constexpr int64_t kGuessedSize = 1024;
     std::string text = fmt::format("{}[{}]", kElementTypeNames[parameter.element], kGuessedSize);
     if (parameter.kind != Parameter::Kind::Pointer) text = propose::guessNumber(parameter, kGuessedSize);
+    if (parameter.isTensorMap) text = kMissingTensorMap;
     ArgumentSpec& spec = rung_.arguments.emplace_back(parseArgument(parameter.name, text));
     if (auto* buffer = std::get_if<BufferSpec>(&spec.value)) {
       buffer->grows = true;

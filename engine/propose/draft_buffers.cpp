@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "engine/experiment/tensor_map_argument.h"
 #include "engine/propose/arrays.h"
 #include "engine/propose/drafting.h"
 #include "engine/propose/tensors.h"
@@ -80,6 +81,12 @@ void addTexture(Drafting& draft, const Parameter& leaf) {
   draft.propose(Part::Argument, leaf.name, draft.manifest.arguments.back().text, Basis::Guess);
 }
 
+/// Only the map's own box makes the kernel's counts of bytes come out, so any guess would end in a false error.
+void addMissingTensorMap(Drafting& draft, const Parameter& leaf) {
+  draft.manifest.arguments.push_back(parseArgument(leaf.name, kMissingTensorMap));
+  draft.propose(Part::Argument, leaf.name, std::string(kMissingTensorMap), Basis::Guess);
+}
+
 std::string guessElementCount(const Drafting& draft, const Parameter& leaf) {
   if (const auto elements = tensorElements(draft.kernel, leaf)) return *elements;
   if (draft.sizes.empty()) return "32";
@@ -142,6 +149,8 @@ void addBuffer(Drafting& draft, const Parameter& leaf, Tokens passed) {
     addGivenBuffer(draft, leaf, *own);
   } else if (leaf.isSurface) {
     addSurface(draft, leaf);
+  } else if (leaf.isTensorMap) {
+    addMissingTensorMap(draft, leaf);
   } else if (leaf.isTexture) {
     addTexture(draft, leaf);
   } else {

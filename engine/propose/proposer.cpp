@@ -34,6 +34,12 @@ Program cudaSourceOf(const Program& program) {
   return program;
 }
 
+/// Whether the text has an instruction that only sm_90a has.
+bool namesHoppersOwn(std::string_view text) {
+  return std::ranges::any_of(std::array{"wgmma.", "setmaxnreg", "tensormap.replace", "tensormap_replace"},
+                             [&](const char* word) { return text.find(word) != std::string_view::npos; });
+}
+
 class Opener {
  public:
   Opener(const FileRequest& request, const Profile& profile, Compiler& compiler, const std::stop_token& stop)
@@ -237,13 +243,13 @@ Program withHeaders(const FileRequest& request, std::vector<std::string>& notes)
   Program program = request.program;
   if (program.source.size() > source::kMaxSourceBytes)
     fail("{} is over the limit of {}", program.fileName, formatBytes(source::kMaxSourceBytes));
-  const auto mentions = [&](std::string_view word) { return program.source.find(word) != std::string::npos; };
-  program.flags.archSpecific = program.flags.archSpecific || mentions("wgmma.") || mentions("setmaxnreg.");
+  program.flags.archSpecific = program.flags.archSpecific || namesHoppersOwn(program.source);
   if (program.isolated) source::checkMacrosAndKernelName(program);
   for (const ArgumentSpec& argument : request.arguments)
     source::replaceGuessedMacro(program, argument.name, argument.text);
   if (program.language == Language::Ptx || program.isolated) return program;
   for (const std::string& folder : source::loadHeaders(program)) notes.push_back("took headers from " + folder);
+  for (const auto& [name, text] : program.headers) program.flags.archSpecific |= namesHoppersOwn(text);
   for (const std::string& name : source::adoptCudaSwitches(program, request.path))
     notes.push_back(fmt::format("defined {}, as a build for CUDA does", name));
   return program;

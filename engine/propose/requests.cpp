@@ -2,6 +2,7 @@
 #include "engine/base/encoding.h"
 #include "engine/base/error.h"
 #include "engine/experiment/fill_parameters.h"
+#include "engine/experiment/tensor_map_argument.h"
 #include "engine/platform/files.h"
 #include "engine/propose/open_file.h"
 #include "engine/source/headers.h"
@@ -11,8 +12,11 @@ namespace warpdial {
 namespace {
 
 std::string spell(const Experiment& experiment, const Argument& argument) {
-  if (const auto* value = std::get_if<BufferValue>(&argument.value))
-    return spellBuffer(experiment.buffers[value->buffer].rule);
+  if (const auto* value = std::get_if<BufferValue>(&argument.value)) {
+    const Buffer& buffer = experiment.buffers[value->buffer];
+    if (const auto map = tensorMapIn(buffer)) return spellTensorMap(*map, buffer, experiment);
+    return spellBuffer(buffer.rule);
+  }
   if (const auto* texture = std::get_if<TextureValue>(&argument.value))
     return fmt::format("texture({}, {}, {:d})", experiment.buffers[texture->buffer].name, texture->width,
                        texture->linear);
@@ -95,6 +99,11 @@ Plan counterpartOf(const Plan& plan, FileRequest other, Compiler& compiler, cons
     }
   }
   for (const Symbol& symbol : kernel->symbols) take(symbol.layout.name, symbol.layout.name);
+  // A tensor map's buffer need not be a parameter.
+  for (const ArgumentSpec& spec : std::vector(other.arguments)) {
+    const auto* map = std::get_if<TensorMapSpec>(&spec.value);
+    if (map != nullptr && !map->buffer.empty()) take(map->buffer, map->buffer);
+  }
   Plan result = open();
   // Outputs are paired by name too.
   std::map<std::string, std::string> names;

@@ -1,4 +1,5 @@
 #include "engine/propose/trial.h"
+#include "engine/analysis/bulk_totals.h"
 
 namespace warpdial::propose {
 namespace {
@@ -33,8 +34,8 @@ bool canStore(const CompiledKernel& kernel) {
   });
 }
 
-bool storesGlobally(const AccessSummary& access) {
-  return access.site.space == Space::Global && access.site.operation != Operation::Load;
+bool storesGlobally(const AccessSummary* access) {
+  return access->site.space == Space::Global && access->site.operation != Operation::Load;
 }
 
 /// A kernel that tells its blocks apart but not their threads has work for one thread in each. One that never asks for
@@ -90,7 +91,8 @@ Outcome outcomeOf(const Plan& plan, const TraceReport& trace) {
     races = true;
   }
   if (races) return Outcome::Races;
-  if (canStore(*plan.kernel) && std::ranges::none_of(trace.accesses, storesGlobally)) return Outcome::StoresNothing;
+  if (canStore(*plan.kernel) && std::ranges::none_of(accessesWithBulkCopies(trace), storesGlobally))
+    return Outcome::StoresNothing;
   if (std::ranges::count(trace.findings, FindingKind::Uninitialized, &Finding::kind) > 0)
     return Outcome::ReadsUnwritten;
   return Outcome::Good;

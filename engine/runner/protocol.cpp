@@ -77,7 +77,7 @@ void onceOnly(Reader& archive, Data& data) {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the library finds these by their arguments' namespace.
 WARPDIAL_FIELDS(Dim3, it.x, it.y, it.z)
-WARPDIAL_FIELDS(Launch, it.grid, it.block, it.sharedBytes)
+WARPDIAL_FIELDS(Launch, it.grid, it.block, it.sharedBytes, it.cluster)
 WARPDIAL_FIELDS(CompilerFlags, it.standard, it.fastMath, it.archSpecific)
 WARPDIAL_FIELDS(Program, it.fileName, it.source, it.kernel, it.includeDirectories, it.defines, it.headers,
                 it.maxRegisters, it.constants, it.flags, it.language, it.builtIn, it.isolated, it.context,

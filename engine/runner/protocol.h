@@ -12,7 +12,7 @@
 namespace warpdial::runner {
 
 /// The protocol's version. It goes up with every change to the messages.
-constexpr int kProtocol = 6;
+constexpr int kProtocol = 7;
 
 // How lines start. The runner speaks first, with kHello and its protocol.
 constexpr std::string_view kHello = "warpdial-runner protocol ";

@@ -181,6 +181,7 @@ std::string Libraries::standIns() const {
     text += "#define cufftComplex float2\n#define cufftDoubleComplex double2\n#define cufftReal float\n";
   if (names_.contains("__asm__") || names_.contains("__asm")) text += "#define __asm__ asm\n#define __asm asm\n";
   if (names_.contains("__volatile__")) text += "#define __volatile__ volatile\n";
+  if (lacks("CUtensorMap") || lacks("CUtensorMap_st")) text += "#include <cuda.h>\n";
   if (lacks("CUtexObject")) text += "typedef unsigned long long CUtexObject;\n";
   // NVRTC finds pow(x, 2.0) ambiguous for a float x. Only a template leaves the calls with other types as they were.
   const std::string mixed =

@@ -61,7 +61,7 @@ std::map<std::string, std::string> predefinedMacros(const CompilerFlags& flags, 
                                             {"CUDA_VERSION", version},
                                             {"__USE_FAST_MATH__", flags.fastMath ? "1" : "0"}};
 
-  if (flags.archSpecific) {
+  if (flags.archSpecific && target.architecture >= 90) {
     macros[fmt::format("__CUDA_ARCH_FEAT_SM{}_ALL", target.architecture)] = "1";
     if (target.cudaVersion >= 12090)
       macros["__CUDA_ARCH_SPECIFIC__"] = macros["__CUDA_ARCH_FAMILY_SPECIFIC__"] = architecture;

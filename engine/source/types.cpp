@@ -173,7 +173,7 @@ class Resolver {
     if (name == "cudaSurfaceObject_t" || name == "CUsurfObject")
       return TypeInfo{.bytes = 8, .alignment = 8, .number = U64, .isTexture = true, .isSurface = true};
     if (name == "CUtensorMap" || name == "CUtensorMap_st")
-      return TypeInfo{.bytes = 128, .alignment = 64, .isTensorMap = true};
+      return TypeInfo{.bytes = 128, .alignment = 128, .isTensorMap = true};
     if (const auto number = namedNumber(name)) return numberType(*number);
     return vectorType(name);
   }

@@ -4,6 +4,7 @@
 
 #include "engine/trace/atomics_order.h"
 #include "engine/trace/data_flow.h"
+#include "engine/trace/ops/bulk_copy.h"
 
 namespace warpdial::trace {
 namespace {
@@ -41,16 +42,24 @@ void describeAccesses(Code& code) {
   }
 }
 
+/// Absent where the op may write any buffer.
+std::optional<std::vector<size_t>> globalsWrittenBy(const Op& op, DataFlow& flow, const Memory& memory) {
+  if (op.role != Role::CopiesInBulk || bulkFormOf(op).rank == 0)
+    return flow.globalsAt({.position = op.position, .slot = op.in[0]}, memory.device().map());
+  if (bulkFormOf(op).storedBuffer == kNoRegion) return std::nullopt;
+  return std::vector{static_cast<size_t>(bulkFormOf(op).storedBuffer)};
+}
+
 void findWrittenRegions(Code& code, DataFlow& flow, const Memory& memory) {
   code.writtenRegions.assign(memory.regions().size(), false);
   // The observer hears only of touches to these regions, and must hear of a read of what nothing has written.
   for (size_t i = 0; i < memory.device().globalCount(); ++i)
     code.writtenRegions[i] = memory.device().unwritten(i) != nullptr;
   for (const Op& op : code.ops) {
-    const bool writes = op.role == Role::Stores || op.role == Role::Updates;
+    const bool writes = op.role == Role::Stores || op.role == Role::Updates || op.role == Role::CopiesInBulk;
     // What is read as a flag is written by someone, if only by the host.
     if ((!writes && !isStrongRead(op)) || op.space.value_or(Space::Global) != Space::Global) continue;
-    const auto globals = flow.globalsAt({.position = op.position, .slot = op.in[0]}, memory.device().map());
+    const auto globals = globalsWrittenBy(op, flow, memory);
     if (!globals) {
       code.writtenRegions.assign(memory.regions().size(), true);
       return;
@@ -88,7 +97,8 @@ void findPoll(const Code& code, DataFlow& flow, Loop& loop, const std::vector<Us
   const auto body = std::span(code.ops).subspan(loop.head, loop.latch - loop.head);
   const auto works = [](const Op& op) {
     return op.role == Role::Stores || op.role == Role::Copies || op.role == Role::ChangesPhase ||
-           op.role == Role::Acts || op.flow == Flow::Barrier || op.flow == Flow::Arrive;
+           op.role == Role::Acts || op.role == Role::CopiesInBulk || op.flow == Flow::Barrier ||
+           op.flow == Flow::Arrive;
   };
   if (body.size() > kLongestWaitingLoop || std::ranges::any_of(body, works)) return;
   std::optional<uint32_t> poll;

@@ -1,6 +1,7 @@
 #include "engine/trace/atomics_order.h"
 
 #include "engine/trace/ops/atomic_arithmetic.h"
+#include "engine/trace/ops/bulk_copy.h"
 
 namespace warpdial::trace {
 namespace {
@@ -22,6 +23,7 @@ bool haveOwnBuffers(const Code& code, DataFlow& flow, const GlobalMap& map) {
   std::set<size_t> updated;
   std::set<size_t> accessed;
   for (const Op& op : code.ops) {
+    if (op.role == Role::CopiesInBulk) return false;
     if (op.role < Role::Loads || op.role > Role::Copies || !mayBeGlobal(op)) continue;
     const Slot address = op.in[op.role == Role::Copies ? 1 : 0];
     const auto globals = flow.globalsAt({.position = op.position, .slot = address}, map);
@@ -37,6 +39,8 @@ AtomicsOrder findAtomicsOrder(const Code& code, DataFlow& flow, const Memory& me
   const Op* first = nullptr;
   bool allCommute = true;
   for (const Op& op : code.ops) {
+    if (op.role == Role::CopiesInBulk && bulkFormOf(op).stores() && bulkFormOf(op).reduces())
+      return AtomicsOrder::OneCore;
     if (op.role != Role::Updates || !mayBeGlobal(op)) continue;
     if (!onlyUpdates(op, code)) return AtomicsOrder::OneCore;
     if (first == nullptr) first = &op;

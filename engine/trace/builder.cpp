@@ -16,6 +16,7 @@ void countRegisters(const ptx::Operand& operand, std::unordered_map<std::string_
 Role roleOfAccess(const ptx::Instruction& instruction) {
   const std::string& opcode = instruction.opcode;
   if (opcode == "atom" || opcode == "red") return Role::Updates;
+  if (instruction.has("bulk")) return Role::CopiesInBulk;
   if (instruction.has("test_wait") || instruction.has("try_wait")) return Role::TestsPhase;
   if (opcode == "mbarrier" || instruction.has("mbarrier")) return Role::ChangesPhase;
   if (opcode == "cp") return Role::Copies;

@@ -1,5 +1,6 @@
 #include "engine/trace/write_watcher.h"
 
+#include "engine/trace/ops/bulk_copy.h"
 #include "engine/trace/ops/matrix.h"
 
 namespace warpdial::trace {
@@ -26,6 +27,7 @@ void runWatchedForget(const Op& op, Warp& warp, LaneMask lanes) {
 Handler watchingHandler(const Op& op, std::string_view opcode) {
   if (opcode == "forget" && op.flow == Flow::Next && op.out[0] == kNoSlot) return runWatchedForget;
   if (op.role == Role::Copies) return runWatchedWrite<Form::AsyncCopy>;
+  if (op.role == Role::CopiesInBulk) return runWatchedWrite<Form::Bulk>;
   if (op.role == Role::ChangesPhase) return runWatchedWrite<Form::Barrier>;
   if (op.role == Role::Stores && opcode == "wmma") return runWatchedWrite<Form::Fragment>;
   if (op.role == Role::Stores && opcode == "stmatrix") return runWatchedWrite<Form::Tiles>;
@@ -61,6 +63,7 @@ std::span<const WriteTarget> WriteWatcher::targetsOf(const PendingWrite& write) 
     case Form::Barrier: addInShared(write.lanes, sizeof(uint64_t)); break;
     case Form::Tiles: addInShared(firstLanes(uint64_t{kLinesOfTile} * op.count), WriteTarget::kMostBytes); break;
     case Form::Fragment: addFragmentTargets(op, write.warp, write.lanes, targets_); break;
+    case Form::Bulk: addBulkTargets(op, write.warp, write.lanes, targets_); break;
     case Form::Plain:
       forEachLane(write.lanes, [&, all = op.count * ptx::sizeOf(op.type)](unsigned lane) {
         const Location start = locationOfLane(op, write.warp, lane);

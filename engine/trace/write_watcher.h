@@ -24,7 +24,7 @@ struct WriteTarget {
 
 /// One warp's store, atomic or copy, which has yet to be made.
 struct PendingWrite {
-  enum class Form : uint8_t { Plain, AsyncCopy, Tiles, Fragment, Barrier };
+  enum class Form : uint8_t { Plain, AsyncCopy, Tiles, Fragment, Bulk, Barrier };
 
   const Op& op;
   Warp& warp;

@@ -10,7 +10,8 @@ namespace {
 /// A fault that rests on a guess is only a warning, but the GPU would be given that very guess.
 bool endangersGpu(const Finding& finding) {
   using enum FindingKind;
-  return std::ranges::count(std::array{OutOfBounds, Misaligned, DivergentBarrier, Trap, Hang}, finding.kind) > 0;
+  return std::ranges::count(std::array{OutOfBounds, Misaligned, BadCopy, DivergentBarrier, Trap, Hang}, finding.kind) >
+         0;
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
-// Asynchronous copies and the barriers in shared memory that wait for them. Here a copy is made as it is issued,
-// and the observer is told when it would have landed.
+// Asynchronous copies by each thread, `cp.async`. Here a copy is made as it is issued, and the observer is told when it
+// would have landed.
 #include "engine/trace/access.h"
+#include "engine/trace/ops/bulk_copy.h"
+#include "engine/trace/ops/mbarrier.h"
+#include "engine/trace/ops/tensor_maps.h"
 
 namespace warpdial::trace {
 namespace {
@@ -64,100 +67,6 @@ void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
   });
 }
 
-/// The 64 bits of an mbarrier, whose real layout is not published.
-struct Barrier {
-  uint16_t expected = 0;
-  uint16_t pending = 0;
-  uint32_t phase = 0;
-};
-
-enum class Action : uint8_t { Init, Arrive, Drop, CopiesArrive, Test, TestParity };
-
-/// To find races, setting a barrier up counts as a store, and all else as an atomic. It makes no request.
-void touchBarrier(const Op& op, Warp& warp, LaneMask lanes) {
-  const bool initialises = static_cast<Action>(op.variant) == Action::Init;
-  Access access(op, warp, initialises ? Operation::Store : Operation::Atomic, sizeof(Barrier));
-  access.forEachSpace(warp[op.in[0]], 0, Space::Shared, lanes, [&] {
-    access.locate();
-    // Threads that all set one barrier up give it the same count.
-    access.touch(lanes);
-  });
-}
-
-void runBarrier(const Op& op, Warp& warp, LaneMask lanes) {
-  const auto action = static_cast<Action>(op.variant);
-  touchBarrier(op, warp, lanes);
-  // The lanes mostly name one barrier, and the observer need hear of it only once.
-  std::optional<uint64_t> told;
-  const auto isNews = [&](uint64_t object) { return std::exchange(told, object) != object; };
-  forEachLane(lanes, [&](unsigned lane) {
-    const Location location{.space = Space::Shared, .address = static_cast<uint32_t>(warp[op.in[0]][lane])};
-    const uint64_t operand = warp[op.in[1]][lane];
-    Barrier barrier;
-    warp.memory->read(location, 0, std::as_writable_bytes(std::span(&barrier, 1)));
-    // Each phase is an object of its own, so that a warp that runs ahead orders nothing for one that is behind.
-    const auto object = [&](uint32_t phase) { return location.address + phase % 2; };
-    if (action == Action::Test || action == Action::TestParity) {
-      const bool done = (barrier.phase - operand) % 2 == 1;
-      warp[op.out[0]][lane] = toBits(done);
-      if (done && isNews(object(barrier.phase + 1))) warp.observer->onPass(object(barrier.phase + 1), warp.index);
-      warp.yields = !done;
-      return;
-    }
-    const auto count = static_cast<uint16_t>(operand);
-    if (action == Action::Init) {
-      barrier = {.expected = count, .pending = count, .phase = 0};
-    } else {
-      if (action == Action::CopiesArrive)
-        warp.observer->onCopiesArrive(object(barrier.phase), warp.index, LaneMask{1} << lane);
-      if (isNews(object(barrier.phase))) warp.observer->onArrive(object(barrier.phase), warp.index);
-      warp[op.out[0]][lane] = barrier.phase;
-      if (action == Action::Drop) barrier.expected -= count;
-      barrier.pending -= count;
-      if (barrier.pending == 0 && count != 0)
-        barrier = {.expected = barrier.expected, .pending = barrier.expected, .phase = barrier.phase + 1};
-    }
-    warp.memory->write(location, 0, std::as_bytes(std::span(&barrier, 1)));
-  });
-}
-
-void emitBarrier(Builder& b, Action action, size_t addressAt, Slot operand) {
-  takeAddressSpace(b, b.operand(addressAt));
-  b.takeType();
-  ptx::Operand result;  // A sink, unless a result comes before the address.
-  if (addressAt == 1) result = b.operand(0);
-  Op op{.variant = static_cast<uint8_t>(action), .space = Space::Shared};
-  op.out[0] = b.destination(result);
-  op.in = {addressOf(b, b.operand(addressAt)), operand};
-  if (action != Action::Init) op.order.strength = Strength::Atomic;
-  b.emitAccess(runBarrier, op);
-  b.code().spins |= action >= Action::Test;
-}
-
-void barrier(Builder& b) {
-  switch (b.needOneOf({"init", "arrive", "arrive_drop", "test_wait", "try_wait", "inval"})) {
-    case 0: emitBarrier(b, Action::Init, 0, b.source(1, Type::U32)); break;
-    case 1:
-    case 2:
-      b.take("noComplete");
-      if (b.instruction().has("expect_tx"))
-        throw Undecodable{"it waits for a bulk copy (TMA), which the tracer cannot follow"};
-      if (b.instruction().has("arrive")) {
-        emitBarrier(b, Action::Arrive, 1, b.sourceOr(2, Type::U32, 1));
-      } else {
-        emitBarrier(b, Action::Drop, 1, b.sourceOr(2, Type::U32, 1));
-      }
-      break;
-    case 3:
-    case 4: {
-      const Action test = b.take("parity") ? Action::TestParity : Action::Test;
-      emitBarrier(b, test, 1, b.source(2, Type::U64));
-      break;
-    }
-    default: b.takeAll();
-  }
-}
-
 void runCommit(const Op& /*op*/, Warp& warp, LaneMask lanes) { warp.observer->onCommitCopies(warp.index, lanes); }
 
 /// `offset` is the number of groups that may stay in flight.
@@ -166,7 +75,10 @@ void runWait(const Op& op, Warp& warp, LaneMask lanes) {
 }
 
 void copy(Builder& b) {
-  if (b.instruction().has("bulk")) throw Undecodable{"it is a bulk copy (TMA), which the tracer cannot follow"};
+  if (b.take("bulk")) {
+    decodeBulkCopy(b);
+    return;
+  }
   b.needOneOf({"async"});
   if (b.take("commit_group")) {
     b.emit(runCommit, kNoSlot, {});
@@ -184,7 +96,7 @@ void copy(Builder& b) {
   }
   if (b.take("mbarrier")) {
     b.take("arrive");
-    emitBarrier(b, Action::CopiesArrive, 0, b.constant(toBits(b.take("noinc"))));
+    decodeCopiesArrive(b);
     return;
   }
   Op op;
@@ -211,6 +123,8 @@ void copy(Builder& b) {
 
 }  // namespace
 
-DecodeTable asyncInstructions() { return {{"cp", copy}, {"mbarrier", barrier}}; }
+DecodeTable asyncInstructions() {
+  return {{"cp", copy}, {"mbarrier", decodeMbarrier}, {"tensormap", decodeTensorMapChange}};
+}
 
 }  // namespace warpdial::trace

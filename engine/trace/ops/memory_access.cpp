@@ -1,5 +1,6 @@
 // Decodes loads and stores.
 #include "engine/trace/access.h"
+#include "engine/trace/ops/bulk_copy.h"
 #include "engine/trace/ops/loads_and_stores.h"
 #include "engine/trace/ops/wide_registers.h"
 
@@ -109,10 +110,12 @@ void store(Builder& b) {
   b.emitAccess(storer(op), op);
 }
 
-/// A fence between proxies orders nothing that the tracer follows.
 void fence(Builder& b) {
+  if (b.instruction().has("proxy")) {
+    decodeProxyFence(b);
+    return;
+  }
   b.takeAll();
-  if (b.instruction().has("proxy")) return;
   MemoryOrder order = memoryOrderOf(b.instruction());
   if (!order.acquires && !order.releases) order.acquires = order.releases = true;
   const Handler run = [](const Op& op, Warp& warp, LaneMask lanes) {
