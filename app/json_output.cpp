@@ -219,6 +219,7 @@ void addResult(Json& json, const Result& result) {
     json["knobs"][knob.id] = knobValueJson(knob, plan.settings.knobs.at(knob.id));
   json["launch"] = {{"grid", launch.grid},
                     {"block", launch.block},
+                    {"cluster", launch.cluster},
                     {"warps_per_block", launch.warpsPerBlock()},
                     {"idle_lanes", launch.idleLanes()},
                     {"dynamic_shared_bytes", launch.sharedBytes}};

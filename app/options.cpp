@@ -90,6 +90,10 @@ void addTargetOptions(CLI::App& command, Options& options) {
       ->type_name("X[,Y[,Z]]")
       ->take_last();
   command.add_option("--block", options.block, "Threads in a block")->type_name("X[,Y[,Z]]")->take_last();
+  command
+      .add_option("--cluster", options.cluster, "Blocks in a cluster, for a file's kernel that takes them at launch")
+      ->type_name("X[,Y[,Z]]")
+      ->take_last();
   command.add_option("--smem", options.sharedBytes, "Dynamic shared memory for each block")->type_name("BYTES");
   command.add_option("--kernel", options.kernel, "Which kernel of a file, such as scale or 'tiled<16>'")
       ->type_name("NAME");

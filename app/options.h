@@ -44,6 +44,7 @@ struct Options {
   std::vector<std::string> knobs;
   std::optional<std::string> grid;
   std::optional<std::string> block;
+  std::optional<std::string> cluster;
   std::optional<std::string> sharedBytes;
   std::string kernel;
   std::vector<std::string> arguments;

@@ -44,6 +44,7 @@ Json launchRecordJson(const LaunchRecord& record, const Profile& profile) {
                  {"traced_blocks", 0}});
     json["launch"] = {{"grid", launch.grid},
                       {"block", launch.block},
+                      {"cluster", launch.cluster},
                       {"warps_per_block", launch.warpsPerBlock()},
                       {"idle_lanes", launch.idleLanes()},
                       {"dynamic_shared_bytes", launch.sharedBytes}};

@@ -106,6 +106,7 @@ void applyFileOptions(const Options& options, Target& target) {
   if (options.block && !movesSliders(target, options.block)) request.block = parseExtents(*options.block, "--block");
   if (options.grid && *options.grid != "fit" && !movesSliders(target, options.grid))
     request.grid = parseExtents(*options.grid, "--grid");
+  if (options.cluster) request.cluster = parseExtents(*options.cluster, "--cluster");
   if (options.sharedBytes) request.sharedBytes = bytesExpression(*options.sharedBytes, "--smem");
   if (options.usefulBytes) request.usefulBytes = options.usefulBytes;
   if (target.saved && request.identity({}) != target.saved->file.value().identity({})) request.settled.clear();
@@ -148,8 +149,8 @@ std::string launchOption(const Target& target) {
 }
 
 bool changesTarget(const Options& options) {
-  return hasFileOptions(options) || options.block || options.grid || options.sharedBytes || !options.knobs.empty() ||
-         options.compiler;
+  return hasFileOptions(options) || options.block || options.grid || options.cluster || options.sharedBytes ||
+         !options.knobs.empty() || options.compiler;
 }
 
 Target targetOf(const Options& options, MeasurementStore& store) {
@@ -173,6 +174,8 @@ Target targetOf(const Options& options, MeasurementStore& store) {
   }
   if (target.file) {
     applyFileOptions(options, target);
+  } else if (options.cluster) {
+    fail("--cluster is for files; {} has its own launch", options.target);
   } else if (hasFileOptions(options) && target.kernel->isRecordedRun()) {
     fail(
         "--kernel, --arg, -D, -I and the compiler's options need a kernel that can be compiled again, and that of {} "

@@ -33,6 +33,25 @@ uint64_t residentBlocksOf(Job job, size_t step) {
   return job.experiment.residentBlocks;
 }
 
+/// All the blocks of their clusters, with the clusters in the same order.
+std::vector<uint64_t> wholeClustersOf(const std::vector<uint64_t>& blocks, const ClusterGrid& grid) {
+  if (grid.size() == 1) return blocks;
+  std::vector<uint64_t> all;
+  std::set<uint64_t> clusters;
+  for (const uint64_t block : blocks) {
+    const uint64_t cluster = grid.clusterOf(block);
+    if (!clusters.insert(cluster).second) continue;
+    for (unsigned rank = 0; rank < grid.size(); ++rank) all.push_back(grid.blockOf(cluster, rank));
+  }
+  return all;
+}
+
+/// With clusters, a sample has fewer places in the grid, so that it takes little longer than one of blocks.
+std::vector<uint64_t> usualSample(const Launch& launch, uint64_t shownBlock) {
+  if (launch.cluster.count() == 1) return sampleBlocks(launch.grid, shownBlock);
+  return {0, shownBlock, launch.grid.count() - 1};
+}
+
 /// The first line of the kernel that has an instruction.
 int firstLineOf(const trace::Code& code) {
   const auto first = std::ranges::find_if(code.ops, [](const trace::Op& op) { return op.line != 0; });
@@ -58,6 +77,7 @@ LaunchTrace::LaunchTrace(trace::DeviceMemory& memory, Job job, size_t step, cons
       job_(job),
       step_(step),
       launch_(std::get<LaunchStep>(job.experiment.steps[step]).launch),
+      clusters_(launch_),
       options_(options),
       stop_(stop) {
   if (options.allBlocks && launch_.grid.count() > kMaxTracedWarps / launch_.warpsPerBlock()) {
@@ -66,12 +86,13 @@ LaunchTrace::LaunchTrace(trace::DeviceMemory& memory, Job job, size_t step, cons
   }
   report_.shownBlock = std::min(options.shownBlock, launch_.grid.count() - 1);
   sample_ = options.blocks;
-  if (sample_.empty()) sample_ = sampleBlocks(launch_.grid, report_.shownBlock);
+  if (sample_.empty()) sample_ = usualSample(launch_, report_.shownBlock);
   if (const auto shown = std::ranges::find(sample_, report_.shownBlock);
       options.stopsWhenCutShort && shown != sample_.end())
     std::iter_swap(sample_.begin(), shown);
+  sample_ = wholeClustersOf(sample_, clusters_);
   count_ = sample_.size();
-  if (options.allBlocks) count_ = launch_.grid.count();
+  if (options.allBlocks) count_ = clusters_.count();
   if (options.checksGlobalMemory && !options.onlyComputes) coverage_ = std::make_unique<races::GridCoverage>();
   workers_.emplace_back(memory, *this);
 }
@@ -127,7 +148,8 @@ TraceReport LaunchTrace::runAgainOnOneCore() {
   return LaunchTrace(memory_, job_, step_, alone, stop_).run();
 }
 
-void LaunchTrace::noteFinished(uint64_t blocks) {
+void LaunchTrace::noteFinished(uint64_t count) {
+  const uint64_t blocks = options_.allBlocks ? count * clusters_.size() : count;
   finished_ += blocks;
   if (options_.finishedBlocks != nullptr) *options_.finishedBlocks += blocks;
 }
@@ -136,9 +158,9 @@ void LaunchTrace::noteFinished(uint64_t blocks) {
 void LaunchTrace::runBlocks() {
   Worker& first = workers_.front();
   if (options_.allBlocks && !first.tracer.ordersBlocks()) {
-    addWorkers(count_ * launch_.warpsPerBlock() * first.tracer.code().ops.size());
+    addWorkers(launch_.grid.count() * launch_.warpsPerBlock() * first.tracer.code().ops.size());
     if (workers_.size() == 1) {
-      runBlock(first, next_++);
+      runBlock(first, clusters_.blockOf(next_++));
       noteFinished(1);
       addWorkers(std::min(first.tracer.instructions(), kWorkForThread) * (count_ - 1));
     }
@@ -180,7 +202,8 @@ void LaunchTrace::runRound(Worker& worker) {
       const uint64_t end = std::min(first + batch_, count_);
       std::optional<trace::PendingAtomics> pending;
       if (atomics_) worker.tracer.deferAtomics(&pending.emplace(*atomics_, first, end));
-      for (uint64_t i = first; i < end && !halted_; ++i) runBlock(worker, options_.allBlocks ? i : sample_[i]);
+      for (uint64_t i = first; i < end && !halted_; ++i)
+        runBlock(worker, options_.allBlocks ? clusters_.blockOf(i) : sample_[i]);
       worker.tracer.deferAtomics(nullptr);
       noteFinished(end - first);
       if (blocksMetOnSeveralCores()) halted_ = true;
@@ -199,8 +222,8 @@ void LaunchTrace::runBlock(Worker& worker, uint64_t block) {
     return;
   }
   uint64_t budget = options_.totalBudget - worker.tracer.instructions();
-  if (!options_.allBlocks && options_.blockBudget < budget / kBudgetsForWaiting)
-    budget = kBudgetsForWaiting * options_.blockBudget;
+  const uint64_t budgets = kBudgetsForWaiting * clusters_.size();
+  if (!options_.allBlocks && options_.blockBudget < budget / budgets) budget = budgets * options_.blockBudget;
   if (worker.scheduler.finish(block, budget, stop_)) return;
   truncated_ = true;
   // Blocks that waited in vain would only do so again for the next one of the sample.

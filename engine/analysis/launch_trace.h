@@ -31,7 +31,7 @@ class LaunchTrace {
   void findRaces(Worker& worker, races::GridCoverage* coverage, bool forgetsBlocks) const;
   bool blocksMetOnSeveralCores() const;
   TraceReport runAgainOnOneCore();
-  void noteFinished(uint64_t blocks);
+  void noteFinished(uint64_t count);
   void runBlocks();
   void addWorkers(uint64_t work);
   void runRounds();
@@ -45,16 +45,17 @@ class LaunchTrace {
   Job job_;
   size_t step_;
   const Launch& launch_;
+  ClusterGrid clusters_;
   const TraceOptions& options_;
   const std::stop_token& stop_;
   TraceReport report_;
   std::vector<uint64_t> sample_;
-  uint64_t count_ = 0;
+  uint64_t count_ = 0;                             ///< The blocks of the sample, or the clusters of a whole grid.
   std::unique_ptr<races::GridCoverage> coverage_;  ///< Null if global memory is not checked.
   std::optional<int> uncheckedFrom_;               ///< A line at which the check of global memory was given up.
   bool forgetsBlocks_ = false;                     ///< See RaceFinder::Setup.
   std::deque<Worker> workers_;
-  uint64_t batch_ = 1;  ///< How many blocks a worker takes at a time.
+  uint64_t batch_ = 1;  ///< How many of those a worker takes at a time.
   std::optional<trace::AtomicsQueue> atomics_;
   std::atomic<uint64_t> next_ = 0;
   std::atomic<uint64_t> finished_ = 0;

@@ -22,9 +22,8 @@ void BlockPlayer::start(uint64_t block) {
   trace::Block started = tracer_.makeBlock();
   tracer_.start(started, block);
   state_ = std::make_unique<SteppedBlock>(std::move(started), code_, tracer_.memory());
-  tracer_.memory().enterBlock(state_->block.memory);
   watcher_.attach(*state_, tracer_.memory(), journal_);
-  lockstep_ = std::make_unique<Lockstep>(code_, *state_);
+  lockstep_ = std::make_unique<Lockstep>(code_, *state_, tracer_);
   lockstep_->begin();
   journal_.endChapter();
   snapshots_.push_back(snapshot());
@@ -121,7 +120,6 @@ void BlockPlayer::seek(Moment target) {
 void BlockPlayer::restoreAndSeek(Moment target) {
   const Snapshot& from = nearest(target);
   *state_ = from.state;
-  tracer_.memory().enterBlock(state_->block.memory);
   journal_.turnTo(from.chapter);
   if (from.heap) device_.heap()->restore(*from.heap);
   moment_ = from.moment;

@@ -1,4 +1,6 @@
 #include "engine/debug/block_watcher.h"
+#include "engine/trace/cluster_memory.h"
+#include "engine/trace/cluster_turns.h"
 
 namespace warpdial::debug {
 
@@ -16,54 +18,85 @@ void BlockWatcher::listenFor(Wanted wanted) {
   for (trace::WarpRunner& runner : state_->block.warps) runner.warp().reports = wanted == Wanted::AllAccesses;
 }
 
+/// Absent for what the running block writes to memory that is not the stepped block's, and for all that another block
+/// writes outside its shared memory.
+std::optional<Location> BlockWatcher::asSeenHere(Location location) const {
+  if (location.space != Space::Shared || state_->block.mates.empty()) {
+    if (isOfMate()) return std::nullopt;
+    return location;
+  }
+  const ClusterAddress at = trace::clusterAddressOf(location.address);
+  if (at.rank != state_->block.memory.rank) return std::nullopt;
+  return Location{.space = Space::Shared, .address = at.address};
+}
+
 void BlockWatcher::mark(unsigned thread, Location location, uint64_t bytes, bool isWritten) {
   const auto marks = state_->writtenMarks(location, thread, bytes);
   std::ranges::fill(marks, isWritten ? 1 : 0);
 }
 
 void BlockWatcher::onForget(const trace::Warp& warp, LaneMask lanes, uint64_t address, uint64_t bytes) {
+  if (isOfMate()) return;
   forEachLane(lanes, [&](unsigned lane) {
     mark(warp.thread(lane), {.space = Space::Local, .address = address}, bytes, false);
   });
 }
 
 void BlockWatcher::tell(unsigned thread, Operation operation, int region, Location location, unsigned bytes,
-                        const Contents& before, const Contents& after) const {
+                        const Contents& before, const Contents& after, int line) const {
   if (region == kNoRegion) region = memory_->regionNear(location);
   const uint64_t base = region == kNoRegion ? 0 : memory_->regions()[region].base;
+  std::optional<uint64_t> otherBlock;
+  if (isOfMate()) otherBlock = trace::runningBlockOf(state_->block).index;
   listener({.thread = thread,
+            .line = line,
             .operation = operation,
             .region = region,
             .offset = static_cast<int64_t>(location.address - base),
             .bytes = bytes,
             .before = before,
-            .after = after});
+            .after = after,
+            .otherBlock = otherBlock});
 }
 
 void BlockWatcher::onWrite(const trace::PendingWrite& write) {
   const trace::Op& op = write.op;
   const auto targets = targetsOf(write);
   journal_->keep(targets);
-  for (const WriteTarget& target : targets) mark(write.warp.thread(target.lane), target.location, target.bytes, true);
+  bool reachesBlock = !isOfMate();
+  for (const WriteTarget& target : targets) {
+    const auto location = asSeenHere(target.location);
+    if (!location) continue;
+    mark(write.warp.thread(target.lane), *location, target.bytes, true);
+    reachesBlock = true;
+  }
   const bool givesValue = op.role == trace::Role::Updates && op.out[0] != trace::kNoSlot;
   if (givesValue) onPoll(op, write.warp, write.lanes);
   if (op.role == trace::Role::Updates && targets.front().location.space == Space::Global) sawOtherBlocks = true;
 
+  // A bulk copy writes its mbarrier too.
+  const bool isBulk = write.form == trace::PendingWrite::Form::Bulk;
+  const int array = isBulk ? kNoRegion : op.array;
   write.warp.changedMemory = false;
   const auto isWanted = [&](const WriteTarget& target) {
-    if (target.location.space == Space::Local) return false;
-    return wanted_ == Wanted::AllAccesses || target.overlaps(soughtByte, 1);
+    const auto location = asSeenHere(target.location);
+    if (!location || location->space == Space::Local) return false;
+    return wanted_ == Wanted::AllAccesses ||
+           WriteTarget{.bytes = target.bytes, .location = *location}.overlaps(soughtByte, 1);
   };
   if (wanted_ == Wanted::Nothing || write.form == trace::PendingWrite::Form::Barrier ||
       std::ranges::none_of(targets, isWanted)) {
     make(write);
   } else {
     makeAndCompare(write, [&](const WriteTarget& target, const Contents& before, const Contents& after) {
-      if (isWanted(target))
-        tell(write.warp.thread(target.lane), write.operation(), op.array, target.location, target.bytes, before, after);
+      const auto location = asSeenHere(target.location);
+      if (location && isWanted(target))
+        tell(write.warp.thread(target.lane), write.operation(), array, *location, target.bytes, before, after,
+             op.line);
     });
   }
-  if (op.order.isStrong() && (!givesValue || write.warp.changedMemory)) state_->signalled = true;
+  const bool signals = op.order.isStrong() && (!givesValue || write.warp.changedMemory);
+  if (reachesBlock && (signals || isBulk)) state_->signalled = true;
 }
 
 void BlockWatcher::onPoll(const trace::Op& op, const trace::Warp& warp, LaneMask lanes) {
@@ -82,6 +115,7 @@ void BlockWatcher::onPoll(const trace::Op& op, const trace::Warp& warp, LaneMask
 
 void BlockWatcher::onRequest(const Site& site, const Request& request) {
   if (wanted_ != Wanted::AllAccesses || site.operation != Operation::Load || site.space == Space::Local) return;
+  if (site.via == Via::Remote) return;
   const bool isTexture = site.space == Space::Texture || site.space == Space::Image;
   const Space space = isTexture ? Space::Global : site.space;
   const trace::Code& code = *state_->block.warps.front().warp().code;
@@ -99,7 +133,7 @@ void BlockWatcher::onRequest(const Site& site, const Request& request) {
 }
 
 void BlockWatcher::onFault(const Fault& fault) {
-  if (isRecording) faults.push_back(fault);
+  if (isRecording && !isOfMate()) faults.push_back(fault);
 }
 
 }  // namespace warpdial::debug

@@ -9,7 +9,7 @@ namespace warpdial::debug {
 
 class BlockWatcher : public trace::WriteWatcher {
  public:
-  /// An access has no step and no line yet.
+  /// An access has no step yet, and a line only if it is another block's.
   using Listener = std::function<void(ThreadAccess access)>;
   enum class Wanted : uint8_t { Nothing, WritesOfByte, AllAccesses };
 
@@ -32,9 +32,11 @@ class BlockWatcher : public trace::WriteWatcher {
   bool sawOtherBlocks = false;  ///< It has polled or updated global memory.
 
  private:
+  bool isOfMate() const { return &memory_->block() != &state_->block.memory; }
+  std::optional<trace::Location> asSeenHere(trace::Location location) const;
   void mark(unsigned thread, trace::Location location, uint64_t bytes, bool isWritten);
   void tell(unsigned thread, Operation operation, int region, trace::Location location, unsigned bytes,
-            const Contents& before, const Contents& after) const;
+            const Contents& before, const Contents& after, int line = 0) const;
 
   SteppedBlock* state_ = nullptr;
   trace::Memory* memory_ = nullptr;

@@ -130,8 +130,8 @@ class FirstRunner {
   /// Empty while the block is within the limits.
   std::string describeLimit() const {
     std::string limit;
-    if (run_.timeline.warpInstructions >= limits_.instructions)
-      limit = counted(limits_.instructions, "warp instruction");
+    const uint64_t instructions = limits_.instructions * player_.tracer().launch().cluster.count();
+    if (run_.timeline.warpInstructions >= instructions) limit = counted(instructions, "warp instruction");
     if (run_.timeline.end() >= limits_.steps) limit = counted(limits_.steps, "step");
     if (work_ == 0) {
       const uint64_t bytes =
@@ -149,6 +149,9 @@ class FirstRunner {
       return fmt::format("The block cannot be followed further: {}.", state.whyUntraceable);
     for (const trace::WarpRunner& runner : state.block.warps) {
       if (runner.finished()) continue;
+      if (!state.block.mates.empty() && !player_.watcher().polled.empty())
+        return fmt::format("The block waits on line {} for its cluster, which may be waiting for the rest of the grid.",
+                           player_.code()[runner.paths().front().at].line);
       return fmt::format("The block waits for ever at the barrier on line {}, which too few threads reach.",
                          player_.code()[runner.paths().front().at].line);
     }

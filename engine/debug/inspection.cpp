@@ -99,6 +99,7 @@ class BlockWrites : public ReplayListener {
   }
 
   bool wantsOps() const override { return false; }
+  void onWriteOfOtherBlock(const ThreadAccess& access) override { onAccess(access); }
   void onAccess(const ThreadAccess& access) override {
     if (access.operation == Operation::Load || access.region != element_.region) return;
     const int64_t first = std::max(access.offset, element_.offset);
@@ -108,7 +109,7 @@ class BlockWrites : public ReplayListener {
       std::copy_n(&bytes[first - access.offset], end - first, &contents_[first - element_.offset]);
       return contents_;
     };
-    history.writes.push_back({.block = block_,
+    history.writes.push_back({.block = access.otherBlock.value_or(block_),
                               .thread = access.thread,
                               .line = access.line,
                               .operation = access.operation,

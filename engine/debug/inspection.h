@@ -36,7 +36,8 @@ struct NamedElement {
 /// Reads "out[5]", "tile[3][4]", "points[2].x" or "count". One index alone counts through all of an array's rows.
 NamedElement findElement(const Stepper& stepper, std::string_view text);
 
-/// The writes that the stepper's own block makes to the element.
+/// The writes that the stepper's own block makes to the element and, in its shared memory, those of the rest of its
+/// cluster.
 WriteHistory findWritersInBlock(Stepper& stepper, WatchedElement element);
 
 }  // namespace warpdial::debug

@@ -1,10 +1,12 @@
 #include "engine/debug/lockstep.h"
 
 #include "engine/base/error.h"
+#include "engine/trace/cluster_turns.h"
 
 namespace warpdial::debug {
 namespace {
 
+using trace::ClusterTurns;
 using trace::WarpRunner;
 using Path = WarpRunner::Path;
 
@@ -12,11 +14,25 @@ using Path = WarpRunner::Path;
 constexpr uint32_t kPassesOfAnyLoop = 4096;
 /// A longer line, which has a loop in another file's function, is cut into several steps.
 constexpr uint64_t kInstructionsOfLongStep = 50'000;
+/// The rest of the cluster runs for this long at most between two steps, and for the second where threads only spin.
+constexpr uint64_t kInstructionsOfMates = 20'000'000;
+constexpr uint64_t kInstructionsOfMatesInLoop = 100'000;
 
 uint64_t hashOfBytes(uint64_t hash, const auto& values) {
   const auto bytes = std::as_bytes(std::span(values));
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   return mixBits(hash, std::hash<std::string_view>()(text));
+}
+
+uint64_t hashOfBlock(uint64_t sum, const trace::Block& block) {
+  sum = hashOfBytes(hashOfBytes(sum, block.memory.shared), block.memory.local);
+  for (const WarpRunner& runner : block.warps) {
+    if (runner.finished()) continue;
+    sum = hashOfBytes(sum, runner.warp().registers);
+    for (const Path& path : runner.paths()) sum = mixBits(mixBits(sum, path.at), path.lanes);
+    for (const auto& stack : runner.warp().stacks) sum = mixBits(sum, stack.size());
+  }
+  return sum;
 }
 
 }  // namespace
@@ -67,21 +83,17 @@ uint64_t SteppedBlock::bytes() const {
       if (!stack.empty()) sum += stack.size() * (stack[0].locals.size() + stack[0].registers.size() * sizeof(uint64_t));
     }
   }
-  return sum;
+  return sum * (block.mates.size() + 1);
 }
 
 uint64_t SteppedBlock::hash() const {
-  uint64_t sum = hashOfBytes(hashOfBytes(0, block.memory.shared), block.memory.local);
-  for (const WarpRunner& runner : block.warps) {
-    if (runner.finished()) continue;
-    sum = hashOfBytes(sum, runner.warp().registers);
-    for (const Path& path : runner.paths()) sum = mixBits(mixBits(sum, path.at), path.lanes);
-    for (const auto& stack : runner.warp().stacks) sum = mixBits(sum, stack.size());
-  }
+  uint64_t sum = hashOfBlock(0, block);
+  for (const trace::Block& mate : block.mates) sum = hashOfBlock(sum, mate);
   return sum;
 }
 
 void Lockstep::resume() {
+  ClusterTurns(tracer_, state_.block).switchTo(state_.block);
   fronts_.resize(state_.block.warps.size());
   members_.resize(fronts_.size());
   for (size_t warp = 0; warp < fronts_.size(); ++warp) fronts_[warp] = frontOf(warp);
@@ -93,8 +105,13 @@ void Lockstep::begin() {
     for (size_t warp = 0; warp < fronts_.size(); ++warp) runWarp(warp, kOnlyGlue);
     settle();
   } catch (const Untraceable& problem) {
-    state_.whyUntraceable = problem.what();
+    giveUp(problem.what());
   }
+}
+
+void Lockstep::giveUp(const std::string& why) {
+  state_.whyUntraceable = why;
+  ClusterTurns(tracer_, state_.block).switchTo(state_.block);
 }
 
 uint32_t Lockstep::frontOf(size_t warp) const {
@@ -187,6 +204,33 @@ void Lockstep::takeLatch(uint32_t latch) {
   }
 }
 
+/// False if no thread passes a barrier.
+bool Lockstep::openBarriers() {
+  if (!state_.block.barriers.releaseFull(state_.block.warps) &&
+      !ClusterTurns(tracer_, state_.block).passBarrier(state_.block))
+    return false;
+  outcome_.passedBarrier = true;
+  for (size_t warp = 0; warp < fronts_.size(); ++warp) runWarp(warp, kOnlyGlue);
+  return true;
+}
+
+/// Runs the other blocks of the cluster. True as soon as they may have let a thread of this one go on.
+bool Lockstep::waitForCluster() {
+  if (!ClusterTurns::areNeeded(tracer_) || state_.finished()) return false;
+  ClusterTurns cluster(tracer_, state_.block);
+  const bool spins = std::ranges::any_of(state_.yielding, [](LaneMask lanes) { return lanes != 0; });
+  while (!openBarriers() && !state_.signalled) {
+    if (outcome_.instructions > kInstructionsOfMates)
+      throw Untraceable("the other blocks of its cluster would take too long to run");
+    const uint64_t before = tracer_.instructions();
+    const bool areBusy = cluster.runMates();
+    const bool stops = spins ? !areBusy || outcome_.instructions > kInstructionsOfMatesInLoop : cluster.areMatesStuck();
+    outcome_.instructions += tracer_.instructions() - before;
+    if (stops) return openBarriers() || state_.signalled;
+  }
+  return true;
+}
+
 /// Does all that lies between two lines: it opens full barriers, and sends threads back to the heads of their loops
 /// once no other is behind them.
 void Lockstep::settle() {
@@ -195,13 +239,10 @@ void Lockstep::settle() {
       state_.vainPasses = 0;
       wakeAll();
     }
-    if (std::exchange(barrierMayBeFull_, false) && state_.block.barriers.releaseFull(state_.block.warps)) {
-      outcome_.passedBarrier = true;
-      for (size_t warp = 0; warp < fronts_.size(); ++warp) runWarp(warp, kOnlyGlue);
-      continue;
-    }
+    if (std::exchange(barrierMayBeFull_, false) && openBarriers()) continue;
     const uint32_t at = front();
     if (at == kNowhere) {
+      if (waitForCluster()) continue;
       outcome_.waits = state_.waits;
       outcome_.stalled = wakeAll();
       return;
@@ -247,7 +288,7 @@ StepOutcome Lockstep::step() {
   try {
     runLine();
   } catch (const Untraceable& problem) {
-    state_.whyUntraceable = problem.what();
+    giveUp(problem.what());
   }
   return outcome_;
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "engine/debug/stepping_code.h"
-#include "engine/trace/block.h"
+#include "engine/trace/tracer.h"
 
 namespace warpdial::debug {
 
-/// All the state of a stepped block but global memory. A copy is a snapshot.
+/// All the state of a stepped block and of the rest of its cluster, but global memory. A copy is a snapshot.
 struct SteppedBlock {
   SteppedBlock(trace::Block started, const SteppingCode& code, const trace::Memory& memory);
 
@@ -38,7 +38,7 @@ struct SteppedBlock {
 struct StepOutcome {
   uint32_t position = 0;  ///< Of its first op.
   unsigned depth = 0;
-  uint64_t instructions = 0;
+  uint64_t instructions = 0;  ///< With those that the rest of the cluster ran meanwhile.
   bool passedBarrier = false;
   bool stalled = false;  ///< Every thread that can run has been going round a loop.
   bool waits = false;    ///< So, and they may be waiting for another block.
@@ -46,7 +46,9 @@ struct StepOutcome {
 
 class Lockstep {
  public:
-  Lockstep(const SteppingCode& code, SteppedBlock& state) : code_(code), state_(state) {}
+  /// The tracer runs the other blocks of the cluster, whenever no thread of this one can go on.
+  Lockstep(const SteppingCode& code, SteppedBlock& state, Tracer& tracer)
+      : code_(code), state_(state), tracer_(tracer) {}
 
   /// Brings a block that has just started to its first line.
   void begin();
@@ -75,11 +77,15 @@ class Lockstep {
   void runLine();
   bool continuesLine(uint32_t from, uint32_t next) const;
   void settle();
+  bool openBarriers();
+  bool waitForCluster();
+  void giveUp(const std::string& why);
   void takeLatch(uint32_t latch);
   bool wakeAll();
 
   const SteppingCode& code_;
   SteppedBlock& state_;
+  Tracer& tracer_;
   std::vector<uint32_t> fronts_;  ///< For each warp.
   std::vector<LaneMask> members_;
   std::vector<const trace::Op*> arrivals_;

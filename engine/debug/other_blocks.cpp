@@ -13,8 +13,9 @@ constexpr uint64_t kBytesForOtherBlocks = 192 << 20;
 
 OtherBlocks::OtherBlocks(const Tracer& tracer, uint64_t stepped, uint64_t residentBlocks, uint64_t budget)
     : tracer_(tracer, *this),
-      stepped_(stepped),
-      residentBlocks_(residentBlocks),
+      grid_(tracer.launch()),
+      stepped_(grid_.clusterOf(stepped)),
+      residentClusters_(residentBlocks / grid_.size()),
       budget_(budget),
       mostBytes_(tracer.memory().device().residentBytes() + kBytesForOtherBlocks) {
   setDecodedCode(tracer.code());
@@ -35,7 +36,7 @@ bool OtherBlocks::mayGoOn() {
 /// The stepped block takes room on the GPU too.
 bool OtherBlocks::canStart() const {
   const uint64_t next = next_ == stepped_ ? next_ + 1 : next_;
-  return next < tracer_.launch().grid.count() && (residentBlocks_ == 0 || waiting_.size() + 1 < residentBlocks_);
+  return next < grid_.count() && (residentClusters_ == 0 || waiting_.size() + 1 < residentClusters_);
 }
 
 trace::BlockTurn OtherBlocks::runTurn(std::list<trace::Block>::iterator block, const std::stop_token& stop) {
@@ -54,7 +55,7 @@ trace::BlockTurn OtherBlocks::startNext(const std::stop_token& stop) {
   if (next_ == stepped_) ++next_;
   if (spare_.empty()) spare_.push_back(tracer_.makeBlock());
   waiting_.splice(waiting_.end(), spare_, spare_.begin());
-  tracer_.start(waiting_.back(), next_++);
+  tracer_.start(waiting_.back(), grid_.blockOf(next_++));
   return runTurn(std::prev(waiting_.end()), stop);
 }
 

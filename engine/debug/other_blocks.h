@@ -1,8 +1,10 @@
 // The rest of the grid, for a block that is stepped. The blocks before it run first, and later ones when it waits.
+// Its own cluster is not among them, and each other cluster runs as one block.
 #pragma once
 
 #include <list>
 
+#include "engine/base/clusters.h"
 #include "engine/debug/memory_journal.h"
 #include "engine/trace/tracer.h"
 
@@ -30,8 +32,9 @@ class OtherBlocks : private trace::WriteWatcher {
   bool resumeAll(const std::stop_token& stop);
 
   Tracer tracer_;
-  uint64_t stepped_;
-  uint64_t residentBlocks_;
+  ClusterGrid grid_;
+  uint64_t stepped_;  ///< A cluster, as `next_` is.
+  uint64_t residentClusters_;
   uint64_t budget_;
   uint64_t mostBytes_;
   uint64_t next_ = 0;  ///< The first that has not started.

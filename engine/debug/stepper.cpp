@@ -3,6 +3,7 @@
 #include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
 #include "engine/debug/first_run.h"
+#include "engine/trace/cluster_memory.h"
 
 namespace warpdial::debug {
 
@@ -32,7 +33,7 @@ class Stepper::State {
     const Moment step = player.moment();
     player.watcher().listener = [&](ThreadAccess access) {
       access.step = step;
-      access.line = timeline->steps[step].line;
+      if (!access.otherBlock) access.line = timeline->steps[step].line;
       onAccess(access);
     };
     player.watcher().listenFor(wanted);
@@ -92,7 +93,15 @@ void Stepper::replay(Moment from, Moment to, ReplayListener& listener) {
   while (moment() < std::min(to, timeline()->end())) {
     listener.beforeStep(moment());
     state_->advance(
-        Wanted::AllAccesses, [&](const ThreadAccess& access) { listener.onAccess(access); }, beforeOp);
+        Wanted::AllAccesses,
+        [&](const ThreadAccess& access) {
+          if (access.otherBlock) {
+            listener.onWriteOfOtherBlock(access);
+          } else {
+            listener.onAccess(access);
+          }
+        },
+        beforeOp);
   }
 }
 
@@ -115,7 +124,7 @@ std::optional<ThreadAccess> Stepper::findAccess(int line, const std::function<bo
     if (timeline()->steps[step].line != line) continue;
     seek(step);
     state_->advance(Wanted::AllAccesses, [&](const ThreadAccess& access) {
-      if (!found && matches(access)) found = access;
+      if (!found && !access.otherBlock && matches(access)) found = access;
     });
   }
   seek(present);
@@ -223,5 +232,18 @@ Stepper::Read Stepper::read(trace::Location location, unsigned thread, std::span
   const auto marks = state_->player.state().writtenMarks(location, thread, out.size());
   return std::ranges::count(marks, 0) > 0 ? Read::Unwritten : Read::Done;
 }
+
+Stepper::Read Stepper::readThrough(uint64_t pointer, unsigned thread, std::span<std::byte> out) const {
+  const trace::Location location = trace::fromGeneric(pointer);
+  if (location.space != Space::Shared) return read(location, thread, out);
+  const ClusterAddress at = trace::clusterAddressOf(pointer);
+  if (at.rank == rank()) return read({.space = Space::Shared, .address = at.address}, thread, out);
+  const std::byte* bytes = trace::locateInCluster(state_->player.state().block.warps.front().warp(), at, out.size());
+  if (bytes == nullptr) return Read::OutOfBounds;
+  std::copy_n(bytes, out.size(), out.begin());
+  return Read::Done;
+}
+
+unsigned Stepper::rank() const { return state_->player.state().block.memory.rank; }
 
 }  // namespace warpdial::debug

@@ -47,6 +47,8 @@ class ReplayListener {
   virtual void beforeOp(const trace::Op& /*op*/, const trace::Warp& /*warp*/, LaneMask /*lanes*/) {}
   /// Comes after the beforeOp of the op that makes it.
   virtual void onAccess(const ThreadAccess& /*access*/) {}
+  /// In place of that, where another block of the cluster writes this one's shared memory.
+  virtual void onWriteOfOtherBlock(const ThreadAccess& /*access*/) {}
 };
 
 struct StepLimits {
@@ -87,7 +89,7 @@ class Stepper {
   std::optional<Moment> findVisit(unsigned thread, int line, uint64_t nth) const;
   /// The first access for which `matches` is true, among the steps of that line.
   std::optional<ThreadAccess> findAccess(int line, const std::function<bool(const ThreadAccess&)>& matches);
-  /// The block's latest write to that byte before a moment.
+  /// The latest write to that byte before a moment: by the block or, in its shared memory, by another of its cluster.
   std::optional<ThreadAccess> findLastWrite(int region, int64_t offset, Moment before);
   /// The step in which the thread faults on that line, or gets stuck there.
   std::optional<Moment> findFault(unsigned thread, int line) const;
@@ -108,6 +110,10 @@ class Stepper {
   enum class Read : uint8_t { Done, Unwritten, OutOfBounds };
   /// Unwritten is said of shared and local bytes that nothing has stored yet.
   Read read(trace::Location location, unsigned thread, std::span<std::byte> out) const;
+  /// For a generic address as the block's threads hold it, which may point into another block of the cluster.
+  Read readThrough(uint64_t pointer, unsigned thread, std::span<std::byte> out) const;
+  /// The block's, in its cluster.
+  unsigned rank() const;
 
  private:
   class State;

@@ -1,6 +1,7 @@
 #include "engine/debug/thread_data.h"
 
 #include <fmt/core.h>
+#include "engine/trace/cluster_memory.h"
 
 namespace warpdial::debug {
 namespace {
@@ -37,15 +38,21 @@ NamedArray asNamedArray(const ptx::SourceVariable& variable, uint64_t base) {
 }  // namespace
 
 std::optional<Absence> ThreadData::read(uint64_t address, std::span<std::byte> out) const {
-  const Stepper::Read result = stepper_->read(trace::fromGeneric(address), thread_, out);
+  const Stepper::Read result = stepper_->readThrough(address, thread_, out);
   if (result == Stepper::Read::Unwritten) return Absence::NotYetSet;
   if (result == Stepper::Read::OutOfBounds) return Absence::OutOfBounds;
   return std::nullopt;
 }
 
 std::string ThreadData::nameOf(uint64_t address) const {
-  const trace::Location location = trace::fromGeneric(address);
+  trace::Location location = trace::fromGeneric(address);
   if (location.space == Space::Local) return nameOnStack(location.address);
+  std::string owner;
+  if (location.space == Space::Shared) {
+    const ClusterAddress at = trace::clusterAddressOf(address);
+    location.address = at.address;
+    if (at.rank != stepper_->rank()) owner = " of rank " + std::to_string(at.rank);
+  }
   const std::vector<Region>& regions = stepper_->regions();
   // The tracer's own buffers lie far apart, so a pointer well outside one still belongs to it.
   const bool areFarApart = location.space == Space::Global && !stepper_->plan().experiment.keepsAddresses;
@@ -58,7 +65,7 @@ std::string ThreadData::nameOf(uint64_t address) const {
     nearest = &(*arrays_)[i].array;
   }
   if (nearest == nullptr) return {};
-  return pointerText(*nearest, location.address);
+  return pointerText(*nearest, location.address) + owner;
 }
 
 std::string ThreadData::nameOnStack(uint64_t address) const {
@@ -84,7 +91,8 @@ Object ThreadData::inMemory(const ptx::DataType& type, const std::string& symbol
   const CallFrame frame = place_ ? place_->frame : CallFrame{.function = &stepper_->plan().kernel->entry()};
   const auto location = stepper_->locate(frame, symbol);
   if (!location) return withoutValue(type, Absence::NotKept);
-  const uint64_t address = trace::windowOf(location->space) + location->address + offset;
+  uint64_t address = trace::windowOf(location->space) + location->address + offset;
+  if (location->space == Space::Shared) address += uint64_t{stepper_->rank()} << trace::kRankShift;
   uint64_t bytes = type.bytes;
   if (bytes == 0 && location->space == Space::Shared) bytes = stepper_->plan().launch().sharedBytes;
   return {.type = &type, .place = Object::Place::Memory, .bits = address, .bounds = {.base = address, .bytes = bytes}};

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "engine/trace/events.h"
 
 namespace warpdial::debug {
@@ -43,6 +44,8 @@ struct ThreadAccess {
   unsigned bytes = 0;
   std::array<std::byte, 16> before{};
   std::array<std::byte, 16> after{};
+  /// Set where the thread is of another block of the cluster, which writes this one's shared memory during the step.
+  std::optional<uint64_t> otherBlock{};
 };
 
 }  // namespace warpdial::debug

@@ -45,16 +45,16 @@ class WriterSearch : private trace::WriteWatcher {
     tracer_.setRunningCode(std::move(running));
   }
 
-  /// Takes blocks until there are no more, one is cut short, or it has made that many bytes of pages.
+  /// Takes clusters until there are no more, one is cut short, or it has made that many bytes of pages.
   void run(std::atomic<uint64_t>& next, uint64_t bytes, const std::stop_token& stop) {
-    const uint64_t blocks = tracer_.launch().grid.count();
+    const ClusterGrid grid(tracer_.launch());
     const uint64_t bytesBefore = tracer_.residentBytes();
     for (uint64_t first = 0;
-         tracer_.residentBytes() - bytesBefore < bytes && (first = next.fetch_add(kBlocksInBatch)) < blocks;) {
-      for (uint64_t block = first; block < std::min(first + kBlocksInBatch, blocks); ++block) {
-        if (scheduler_.finish(block, UINT64_MAX, stop)) continue;
+         tracer_.residentBytes() - bytesBefore < bytes && (first = next.fetch_add(kBlocksInBatch)) < grid.count();) {
+      for (uint64_t cluster = first; cluster < std::min(first + kBlocksInBatch, grid.count()); ++cluster) {
+        if (scheduler_.finish(grid.blockOf(cluster), UINT64_MAX, stop)) continue;
         history.whyIncomplete = fmt::format("Block {} does not end, so the blocks after it were not run.", block_);
-        next = blocks;
+        next = grid.count();
         return;
       }
     }
@@ -68,6 +68,7 @@ class WriterSearch : private trace::WriteWatcher {
 
   /// A quick test, which nearly all writes fail.
   bool mayReach(const trace::PendingWrite& write) const {
+    if (write.form == trace::PendingWrite::Form::Bulk) return true;
     if (write.op.space.value_or(Space::Global) != Space::Global) return false;
     if (write.form != trace::PendingWrite::Form::Plain) return write.form == trace::PendingWrite::Form::Fragment;
     constexpr uint64_t kWidest = 64;
@@ -146,7 +147,7 @@ std::optional<WriteHistory> search(const Plan& plan, WatchedElement element, uns
   while (searches.size() < cores) searches.emplace_back(first, running, plan, element);
   trace::PageArena& arena = device.addArenas().passing;
   const auto hasWrites = [](const WriterSearch& one) { return !one.history.writes.empty(); };
-  for (std::atomic<uint64_t> next = 0; next < blocks;) {
+  for (std::atomic<uint64_t> next = 0; next < ClusterGrid(plan.launch()).count();) {
     std::vector<std::future<void>> rounds;
     rounds.reserve(cores);
     for (WriterSearch& one : searches)

@@ -1,6 +1,7 @@
 #include "engine/exercise/case_run.h"
 
 #include "engine/analysis/bulk_totals.h"
+#include "engine/analysis/cluster_limits.h"
 #include "engine/analysis/limits.h"
 #include "engine/analysis/occupancy.h"
 #include "engine/exercise/case_launch.h"
@@ -71,9 +72,11 @@ CaseRun::CaseRun(const Exercise& exercise, const ExerciseCase& one, const Answer
   takeAnswersNames(experiment_, exercise, kernel);
   Launch& launch = experiment_.shown().launch;
   if (launch.sharedBytes == 0 && hasDynamicShared(kernel)) launch.sharedBytes = kUnnamedSharedBytes;
+  launch.cluster = kernel.entry().requiredCluster.value_or(Dim3());
   try {
     checkExperiment(experiment_, profile);
     checkKernel(kernel, launch, profile);
+    checkCluster(kernel, launch, profile);
     experiment_.residentBlocks =
         static_cast<uint64_t>(computeOccupancy(profile, kernel.resources, launch).blocksPerSm) *
         profile.multiprocessors;

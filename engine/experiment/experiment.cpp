@@ -56,6 +56,7 @@ std::string describe(const CopyStep& copy) {
 std::string describe(const LaunchStep& step) {
   std::string text = fmt::format("launch {} {} {} {} {} {};", step.module, step.kernel, formatExtent(step.launch.grid),
                                  formatExtent(step.launch.block), step.launch.sharedBytes, step.stream);
+  if (step.launch.cluster != Dim3()) text += fmt::format("cluster {};", formatExtent(step.launch.cluster));
   for (const Argument& argument : step.namedArguments())
     text += argument.name + '=' + std::visit([](const auto& value) { return describe(value); }, argument.value);
   if (const auto* raw = std::get_if<ArgumentBytes>(&step.arguments))

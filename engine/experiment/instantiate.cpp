@@ -1,4 +1,5 @@
 // The experiment that follows from a manifest and its settings.
+#include "engine/base/clusters.h"
 #include "engine/base/error.h"
 #include "engine/experiment/queued_steps.h"
 #include "engine/experiment/recorded_data.h"
@@ -72,6 +73,13 @@ struct ChosenLaunch {
   std::optional<Form> form{};
 };
 
+Dim3 clusterIn(const Manifest& manifest, Scope& scope) {
+  if (!manifest.isFile()) return extentIn(scope, manifest.cluster, "cluster");
+  const FileRequest& request = manifest.file().request;
+  if (request.recorded && !request.cluster) return request.recorded->shown().launch.cluster;
+  return extentIn(scope, request.cluster.value_or(manifest.cluster), "cluster");
+}
+
 /// The grid joins the scope.
 ChosenLaunch chooseLaunch(const Manifest& manifest, const Settings& settings, const Profile& profile, Scope& scope) {
   ChosenLaunch choice{.launch = {.block = settings.block}};
@@ -88,6 +96,9 @@ ChosenLaunch chooseLaunch(const Manifest& manifest, const Settings& settings, co
   } else {
     choice.launch.grid = fitGrid(*fitted, scope, profile);
   }
+  choice.launch.cluster = clusterIn(manifest, scope);
+  if (!settings.grid && !manifest.isFile())
+    choice.launch.grid = inWholeClusters(choice.launch.grid, choice.launch.cluster);
   defineExtent(scope, "grid", choice.launch.grid);
   // An edited copy runs in whatever launch its user sets.
   if (choice.form && choice.rung != nullptr && !manifest.isFile())

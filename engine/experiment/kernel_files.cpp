@@ -144,6 +144,7 @@ class Reader {
   void readLaunch() {
     manifest_.block = root_["block"].extent();
     manifest_.fittedGrid = readExtents(root_["grid"]);
+    if (const auto cluster = root_.find("cluster")) manifest_.cluster = readExtents(*cluster);
     manifest_.sharedBytes = root_.expression("shared_bytes", "0");
     manifest_.usefulBytes = root_.expression("useful_bytes", "0");
     manifest_.work = root_.expression("work", "0");

@@ -61,6 +61,7 @@ std::string FileRequest::identity(const std::string& textHash) const {
     std::string& part = parts.emplace_back();
     if (extents) part = join({extents->begin(), extents->end()}, ",");
   }
+  if (cluster) parts.push_back("cluster " + join({cluster->begin(), cluster->end()}, ","));
   if (recorded) parts.push_back(recorded->hash());
   for (const auto& [name, value] : program.defines) parts.insert(parts.end(), {name, value});
   for (const ArgumentSpec& argument : arguments) {

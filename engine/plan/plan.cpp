@@ -1,6 +1,8 @@
 #include "engine/plan/plan.h"
 
+#include "engine/analysis/cluster_limits.h"
 #include "engine/analysis/limits.h"
+#include "engine/base/clusters.h"
 #include "engine/base/error.h"
 #include "engine/plan/compiler.h"
 #include "engine/plan/recorded_arguments.h"
@@ -48,6 +50,23 @@ StepKernels compileRecorded(Experiment& experiment, const Experiment& recorded, 
   return {std::move(kernel)};
 }
 
+/// A kernel's `__cluster_dims__` are known only once it is compiled. A grid that the user did not give grows to whole
+/// clusters, so that the sliders of the block and the size can go anywhere.
+void fitClusters(Plan& plan) {
+  const FileRequest* request = plan.manifest->isFile() ? &plan.manifest->file().request : nullptr;
+  const bool givesCluster = request != nullptr && request->cluster;
+  const bool givesGrid = plan.settings.grid || (request != nullptr && request->grid);
+  for (size_t i = 0; i < plan.kernels.size(); ++i) {
+    if (!plan.kernels[i] || !plan.kernels[i]->hasPtx()) continue;
+    const CompiledKernel& kernel = *plan.kernels[i];
+    Launch& launch = std::get<LaunchStep>(plan.experiment.steps[i]).launch;
+    if (!givesCluster) launch.cluster = kernel.entry().requiredCluster.value_or(launch.cluster);
+    if (!givesGrid && launch.cluster.count() > 1) launch.grid = inWholeClusters(launch.grid, launch.cluster);
+    checkCluster(kernel, launch, plan.profile);
+    checkLaunch(launch, plan.profile);
+  }
+}
+
 /// Traces with all the shared memory that there is, and keeps as much as the kernel touched.
 void fitSharedBytes(Plan& plan, const std::stop_token& stop) {
   uint64_t& sharedBytes = plan.experiment.shown().launch.sharedBytes;
@@ -75,6 +94,7 @@ Plan makePlan(std::shared_ptr<const Manifest> manifest, const Settings& settings
   }
   plan.kernel = plan.kernels[plan.experiment.shownStep];
   if (!plan.kernel->hasPtx()) fail("{} came as machine code with no PTX, so it cannot be examined", plan.kernel->name);
+  fitClusters(plan);
   if (plan.manifest->isFile() && plan.manifest->file().guessesSharedBytes && !settings.sharedBytes)
     fitSharedBytes(plan, stop);
   plan.occupancy = computeOccupancy(profile, plan.kernel->resources, plan.launch());
@@ -89,7 +109,10 @@ uint64_t typicalBlock(const Plan& plan) {
 }
 
 std::string describeLaunch(const Launch& launch) {
-  return fmt::format("{} of {}", counted(launch.grid.count(), "block"), counted(launch.warpsPerBlock(), "warp"));
+  std::string text =
+      fmt::format("{} of {}", counted(launch.grid.count(), "block"), counted(launch.warpsPerBlock(), "warp"));
+  if (launch.cluster != Dim3()) text += ", in clusters of " + formatExtent(launch.cluster);
+  return text;
 }
 
 const std::string& sourceName(const Plan& plan) {

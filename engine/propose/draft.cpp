@@ -132,7 +132,7 @@ Draft draft(const FileRequest& request, const source::Unit& unit, const Instance
     if (!isBuffer(leaf)) addNumber(draft, leaf, passed);
   });
   addBlock(draft);
-  addGrid(draft);
+  addGrid(draft, addCluster(draft));
   addSharedBytes(draft);
   addOtherRefusals(draft);
   forEachLeaf(draft, [&](const Parameter& leaf, const Passed& passed) {

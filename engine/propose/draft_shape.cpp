@@ -90,6 +90,14 @@ std::string guessGridExtent(const Drafting& draft, unsigned axis) {
   return fmt::format("max(1, ceil({} / block.{}))", size, kAxisNames[axis]);
 }
 
+/// The expression for the first multiple of `unit` that is at least `blocks`.
+std::string roundedUpTo(const std::string& blocks, const std::string& unit) {
+  if (unit == "1") return blocks;
+  if (blocks == "1") return unit;
+  const std::string factor = parseInteger(unit) ? unit : '(' + unit + ')';
+  return fmt::format("ceil({0} / {1}) * {1}", blocks, factor);
+}
+
 void addFilesSharedBytes(Drafting& draft, const std::string& expression) {
   Extents bytes{expression};
   Basis basis = Basis::File;
@@ -140,7 +148,7 @@ void addBlock(Drafting& draft) {
   bindBlock(draft);
 }
 
-void addGrid(Drafting& draft) {
+void addGrid(Drafting& draft, const Extents& cluster) {
   Basis basis = Basis::Given;
   auto grid = draft.request.grid;
   const Refusal* refusal = nullptr;
@@ -154,6 +162,7 @@ void addGrid(Drafting& draft) {
     for (unsigned axis = 0; axis < 3 && !draft.kernel.syncsGrid; ++axis) {
       if (draft.use.blockAxes[axis]) (*grid)[axis] = guessGridExtent(draft, axis);
     }
+    std::ranges::transform(*grid, cluster, grid->begin(), roundedUpTo);
     basis = draft.basisOf({});
   }
   for (unsigned axis = 0; axis < 3 && !draft.request.grid; ++axis) followBlock(draft, (*grid)[axis], axis);

@@ -49,7 +49,9 @@ void addConstants(Drafting& draft);
 void addTemplateArguments(Drafting& draft);
 void addNumber(Drafting& draft, const Parameter& leaf, const Passed& passed);
 void addBlock(Drafting& draft);
-void addGrid(Drafting& draft);
+/// Returns the cluster that the kernel will run in, whoever decides it.
+Extents addCluster(Drafting& draft);
+void addGrid(Drafting& draft, const Extents& cluster);
 void addSharedBytes(Drafting& draft);
 void addOtherRefusals(Drafting& draft);
 void addBuffer(Drafting& draft, const Parameter& leaf, source::Tokens passed);

@@ -61,7 +61,8 @@ IndexUse indexUseOf(const CompiledKernel& kernel, const source::Unit& unit, cons
   for (unsigned axis = 0; axis < 3; ++axis) {
     use.threadAxisRead[axis] = uses("threadIdx", "%tid.", axis);
     if (use.threadAxisRead[axis]) use.threadAxes = axis + 1;
-    use.blockAxes[axis] = uses("blockIdx", "%ctaid.", axis);
+    use.blockAxes[axis] =
+        uses("blockIdx", "%ctaid.", axis) || reached.contains(std::string("%clusterid.") + kAxisNames[axis]);
     use.sizeAxes[axis] = uses("blockDim", "%ntid.", axis);
   }
   const auto has = [&](std::string_view word) { return kernel.ptx.find(word) != std::string::npos; };

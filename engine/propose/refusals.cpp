@@ -1,6 +1,8 @@
 #include "engine/propose/refusals.h"
 
+#include "engine/analysis/cluster_limits.h"
 #include "engine/analysis/limits.h"
+#include "engine/base/clusters.h"
 #include "engine/base/error.h"
 #include "engine/source/certainty.h"
 
@@ -105,6 +107,10 @@ std::vector<Refusal> refusalsOf(const source::Unit& unit, const source::Declarat
     } else if (part == Part::Grid) {
       reason = limitBrokenBy({.grid = *stated}, kernel, profile);
       refusal.legal = within(*stated, profile.maxGrid);
+      if (const auto cluster = kernel.entry().requiredCluster; reason.empty() && cluster && cluster->count() != 0) {
+        reason = whyNotWholeClusters(*stated, *cluster);
+        refusal.legal = inWholeClusters(*stated, *cluster);
+      }
     } else {
       reason = limitBrokenBy({.sharedBytes = stated->x}, kernel, profile);
       refusal.legal.x = static_cast<uint32_t>(profile.sharedBytesPerBlock - kernel.resources.staticSharedBytes);

@@ -255,6 +255,9 @@ class Parser {
       if (word == ";") return;
       if (word == ".maxntid") function.maxBlock = parseExtent();
       if (word == ".reqntid") function.requiredBlock = parseExtent();
+      if (word == ".reqnctapercluster") function.requiredCluster = parseExtent();
+      if (word == ".maxclusterrank") function.maxClusterBlocks = parseExtent().x;
+      if (word == ".explicitcluster") function.needsCluster = true;
       if (word == ".pragma") skipPast(";");
     }
     parseBody(function);

@@ -21,6 +21,7 @@ void addFileOptions(const FileRequest& request, const Settings& settings, bool i
   for (const auto& [name, value] : program.defines) add("-D", fmt::format("{}={}", name, value));
   if (request.block && settings.blockFollows) add("--block", join({request.block->begin(), request.block->end()}, ","));
   if (request.grid && !settings.grid) add("--grid", join({request.grid->begin(), request.grid->end()}, ","));
+  if (request.cluster) add("--cluster", join({request.cluster->begin(), request.cluster->end()}, ","));
   if (request.sharedBytes) add("--smem", *request.sharedBytes);
   if (request.usefulBytes) add("--bytes", *request.usefulBytes);
   if (program.flags.standard != CompilerFlags().standard) add("--std", fmt::format("c++{}", program.flags.standard));

@@ -75,7 +75,8 @@ FileRequest readFileRequest(const Field& field, Trust trust, PartsReader& parts)
     if (!opensAsFile(*request.recorded)) recorded->reject("one launch of CUDA C++ or PTX");
   }
   if (const auto bytes = field.find("source_bytes")) request.original = makeBlob(readBase64(*bytes));
-  for (const auto& [key, extents] : {std::pair("block", &request.block), {"grid", &request.grid}}) {
+  for (const auto& [key, extents] :
+       {std::pair("block", &request.block), {"grid", &request.grid}, {"cluster", &request.cluster}}) {
     if (const auto sides = field.find(key))
       std::ranges::transform(sides->tuple(3), extents->emplace().begin(),
                              [](const Field& side) { return side.expression(); });

@@ -117,10 +117,14 @@ KnobValues readKnobs(const Field& field) {
 
 void addLaunchJson(const Launch& launch, Json& json) {
   json.update({{"grid", launch.grid}, {"block", launch.block}, {"smem", launch.sharedBytes}});
+  if (launch.cluster != Dim3()) json["cluster"] = launch.cluster;
 }
 
 Launch readLaunch(const Field& object) {
-  return {.grid = object["grid"].extent(), .block = object["block"].extent(), .sharedBytes = readIndex(object, "smem")};
+  Launch launch{
+      .grid = object["grid"].extent(), .block = object["block"].extent(), .sharedBytes = readIndex(object, "smem")};
+  if (const auto cluster = object.find("cluster")) launch.cluster = cluster->extent();
+  return launch;
 }
 
 Json runJson(const RecordedRun& run, PartsWriter& parts) {

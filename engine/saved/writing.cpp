@@ -69,6 +69,7 @@ Json fileJson(const FileRequest& request, Trust trust) {
     json["source_bytes"] = toBase64(request.original->bytes);
   putIf(json, "block", request.block);
   putIf(json, "grid", request.grid);
+  putIf(json, "cluster", request.cluster);
   putIf(json, "smem", request.sharedBytes);
   putIf(json, "bytes", request.usefulBytes);
   for (const ArgumentSpec& argument : request.arguments) json["arguments"].push_back(argumentJson(argument, trust));

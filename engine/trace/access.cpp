@@ -1,5 +1,9 @@
 #include "engine/trace/access.h"
 
+#include <fmt/format.h>
+
+#include "engine/trace/cluster_memory.h"
+
 namespace warpdial::trace {
 
 namespace {
@@ -15,6 +19,15 @@ AccessedRun& accessedRunAt(Warp& warp, uint64_t start) {
     if (run.start == start) return run;
   }
   return warp.accessedRuns[first % AccessedRun::kRemembered] = {.start = start, .phase = warp.phase};
+}
+
+/// Whether the op's instruction says `.shared` or `.shared::cta`, and so cannot reach another block.
+bool staysInBlock(const Op& op, const Code& code) {
+  uint32_t at = op.position;
+  while (at > 0 && code.ops[at].starts == nullptr) --at;
+  const ptx::Instruction* instruction = code.ops[at].starts;
+  return instruction != nullptr && instruction->has("shared") &&
+         std::ranges::count(instruction->modifiers, "shared::cluster") == 0;
 }
 
 }  // namespace
@@ -34,7 +47,12 @@ Fault Access::faultOf(unsigned lane, Fault::Kind kind) const {
               .thread = warp_.thread(lane),
               .address = request.addresses[lane]};
   fault.rank = remoteRank;
-  if (remoteRank >= warp_.memory->clusterBlocks()) fault.kind = Fault::Kind::BadRank;
+  // A kernel that was launched with no clusters may still map an address to another rank.
+  const ClusterAddress mapped = clusterAddressOf(fault.address);
+  if (site.space == Space::Shared && mapped.rank != 0 && mapped.rank < kMostClusterBlocks &&
+      locateInCluster(warp_, {.address = mapped.address}, site.bytes) != nullptr)
+    std::tie(fault.rank, fault.address) = std::pair(mapped.rank, mapped.address);
+  if (fault.rank >= warp_.memory->clusterBlocks()) fault.kind = Fault::Kind::BadRank;
   if (op_.array == kNoRegion) {
     fault.site.region = warp_.memory->regionNear({.space = site.space, .address = fault.address});
     fault.array = op_.bounds;
@@ -77,8 +95,17 @@ void Access::keepOneRank() {
 LaneMask Access::locateRemote() {
   Memory& memory = *warp_.memory;
   BlockMemory& own = memory.block();
-  BlockMemory none;
   BlockMemory* other = memory.blockOfRank(remoteRank.value_or(own.rank));
+  if (other != nullptr && staysInBlock(op_, *warp_.code)) {
+    Fault fault = faultOf(firstLane(request.lanes), Fault::Kind::Trap);
+    fault.kind = Fault::Kind::Trap;
+    fault.deed = fmt::format(
+        "gives a .shared instruction an address in the block of rank {}, which is illegal on a GPU. Only "
+        ".shared::cluster and generic addresses reach another block.",
+        fault.rank.value_or(0));
+    warp_.observer->onFault(fault);
+  }
+  BlockMemory none;
   memory.enterBlock(other != nullptr ? *other : none);
   const LaneMask good = memory.locate(Space::Shared, request, site.bytes, site.operation != Operation::Load, at);
   memory.enterBlock(own);

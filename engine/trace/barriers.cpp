@@ -1,6 +1,19 @@
 #include "engine/trace/barriers.h"
 
+#include "engine/trace/stalls.h"
+#include "engine/trace/warpgroups.h"
+
 namespace warpdial::trace {
+namespace {
+
+/// The barrier of the block at which all the warp's lanes wait, if there is one.
+const Op* blockBarrierOf(const WarpRunner& runner, const Code& code) {
+  const auto waitsForCluster = [&](const WarpRunner::Path& path) { return isClusterWait(code.ops[path.at]); };
+  if (code.hasClusterBarrier && std::ranges::any_of(runner.paths(), waitsForCluster)) return nullptr;
+  return runner.barrier();
+}
+
+}  // namespace
 
 void Barriers::startBlock(Warps warps) {
   arrived_.fill(0);
@@ -16,11 +29,17 @@ void Barriers::arrive(WarpRunner& runner, const Op& op) { ++arrived_[numberOf(ru
 /// Warps that have exited count as arrived at a barrier of the whole block, as on the hardware.
 bool Barriers::releaseFull(Warps warps) {
   size_t liveWarps = 0;
+  bool released = false;
   for (WarpRunner& runner : warps) {
     if (!runner.finished()) ++liveWarps;
-    if (const Op* op = runner.barrier()) waiting_[numberOf(runner, *op)].push_back(&runner);
+    const Op* op = blockBarrierOf(runner, *code_);
+    if (op == nullptr) continue;
+    if (isWarpgroupWait(*op)) {
+      released |= passWarpgroupWait(runner, warps);
+    } else {
+      waiting_[numberOf(runner, *op)].push_back(&runner);
+    }
   }
-  bool released = false;
   for (unsigned barrier = 0; barrier < kBarriers; ++barrier) {
     Waiting& waiting = waiting_[barrier];
     if (waiting.empty()) continue;
@@ -138,6 +157,7 @@ void Barriers::release(const Waiting& waiting) {
 }
 
 void Barriers::breakDeadlock(Warps warps) {
+  if (breakWarpgroupWaits(warps)) return;
   Waiting waiting;
   for (WarpRunner& runner : warps) {
     if (runner.barrier() != nullptr) waiting.push_back(&runner);

@@ -1,6 +1,7 @@
 #include "engine/trace/builder.h"
 
 #include <fmt/format.h>
+#include "engine/trace/ops/cluster.h"
 
 namespace warpdial::trace {
 
@@ -16,6 +17,7 @@ void countRegisters(const ptx::Operand& operand, std::unordered_map<std::string_
 Role roleOfAccess(const ptx::Instruction& instruction) {
   const std::string& opcode = instruction.opcode;
   if (opcode == "atom" || opcode == "red") return Role::Updates;
+  if (opcode == "st" && instruction.has("async")) return Role::Stores;
   if (instruction.has("bulk")) return Role::CopiesInBulk;
   if (instruction.has("test_wait") || instruction.has("try_wait")) return Role::TestsPhase;
   if (opcode == "mbarrier" || instruction.has("mbarrier")) return Role::ChangesPhase;
@@ -149,8 +151,10 @@ Slot Builder::source(const ptx::Operand& operand, ptx::Type type) {
   if (operand.isLiteral() && type == ptx::Type::Pred) return constant(toBits(operand.bits != 0));
   if (operand.isLiteral()) return constant(operand.literalAs(type));
   if (operand.kind == Kind::Symbol) {
-    if (const auto variable = findVariable(operand.name)) return constant(variable->address + operand.bits);
-    return special(operand.name);
+    const auto variable = findVariable(operand.name);
+    if (!variable) return special(operand.name);
+    if (variable->space == Space::Shared) return ownSharedAddress(*this, variable->address + operand.bits);
+    return constant(variable->address + operand.bits);
   }
   const Slot slot = destination(operand);
   if (!operand.negated) return slot;
@@ -201,8 +205,7 @@ Slot Builder::special(const std::string& name) {
     return slotOf(Special::Clock);
   }
   if (name == "%nsmid") return constant(1);
-  if (name.find("cluster") != std::string::npos)
-    throw Undecodable{fmt::format("it uses {}, and clusters are not traced", name)};
+  if (const auto slot = clusterRegister(*this, name)) return *slot;
   if (name == "%nwarpid") return constant(context_.launch.warpsPerBlock());
   const uint64_t sharedBytes = context_.memory.staticSharedBytes() + context_.launch.sharedBytes;
   if (name == "%total_smem_size") return constant(roundUp(sharedBytes, 128));
@@ -210,7 +213,7 @@ Slot Builder::special(const std::string& name) {
   // The two halves of the address where cooperative groups count the blocks that have arrived.
   if (name == "%envreg1") return constant(context_.memory.device().gridBarrier() >> 32);
   if (name == "%envreg2") return constant(context_.memory.device().gridBarrier() & 0xFFFF'FFFF);
-  if (name == kGroupScratch) return constant(kFlatBase);
+  if (name == kGroupScratch) return ownSharedAddress(*this, kFlatBase);
   if (name == "%dynamic_smem_size") return constant(context_.launch.sharedBytes);
   if (name == "%smid" || name == "%gridid" || name == "%current_graph_exec" || name.starts_with("%envreg") ||
       name.starts_with("%pm"))

@@ -44,6 +44,8 @@ class BulkAccess : public Access {
       site.space = fromGeneric(base[lead] + offset).space;
       offset -= windowOf(site.space);
     }
+    // Another block's shared memory then lies outside this one's, and goes the long way.
+    offset -= memory_.rankBits(site.space);
     request.lanes = lanes;
     acrossLanes([&](unsigned lane) { request.addresses[lane] = (base[lane] + offset) & kept; });
     first_ = (base[lead] + offset) & kept;

@@ -26,7 +26,7 @@ const Decode* findDecode(const ptx::Instruction& instruction) {
     for (const auto family :
          {integerInstructions, bitInstructions, compareInstructions, convertInstructions, memoryInstructions,
           atomicInstructions, asyncInstructions, matrixInstructions, textureInstructions, surfaceInstructions,
-          stackInstructions, warpInstructions, videoInstructions}) {
+          stackInstructions, warpInstructions, videoInstructions, clusterInstructions}) {
       all.merge(family());
     }
     return all;
@@ -35,6 +35,7 @@ const Decode* findDecode(const ptx::Instruction& instruction) {
     return ptx::isFloat(ptx::kTypeNames.find(modifier).value_or(ptx::Type::B32));
   });
   if (const auto found = floats.find(instruction.opcode); found != floats.end() && isFloat) return &found->second;
+  if (instruction.opcode == "barrier" && instruction.has("cluster")) return &others.at("barrier.cluster");
   const auto found = others.find(instruction.opcode);
   if (found == others.end()) return nullptr;
   return &found->second;

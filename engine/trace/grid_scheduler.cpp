@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "engine/trace/cluster_turns.h"
+
 namespace warpdial {
 namespace {
 
@@ -12,10 +14,11 @@ constexpr uint64_t kBytesPerSharedByte = 32;
 }  // namespace
 
 bool GridScheduler::finish(uint64_t block, uint64_t groupBudget, const std::stop_token& stop) {
-  if (hasStarted(block)) return true;
+  const uint64_t cluster = grid_.clusterOf(block);
+  if (hasStarted(cluster)) return true;
   const uint64_t done = tracer_->instructions() + setUpWork_;
   groupEnd_ = done + std::min(groupBudget, UINT64_MAX - done);
-  Outcome outcome = startBlock(block, stop);
+  Outcome outcome = startCluster(cluster, stop);
   while (outcome < Outcome::OverBudget && !suspended_.empty()) {
     outcome = resumeAll(stop);
     if (outcome == Outcome::Stalled) outcome = startOthers(stop);
@@ -25,25 +28,33 @@ bool GridScheduler::finish(uint64_t block, uint64_t groupBudget, const std::stop
     if (outcome == Outcome::Stalled) outcome = resumeAll(stop);
     if (outcome == Outcome::Stalled && fillsGpu() && !isOverBudget()) {
       // The blocks were not shown to wait for ever, so they get the benefit of the doubt.
-      residentBlocks_ = 0;
+      residentClusters_ = 0;
       outcome = Outcome::Progressed;
     }
     if (outcome == Outcome::Stalled) outcome = runOldestAlone(stop);
   }
   for (const Resident& resident : suspended_) {
     tracer_->resume(*resident.block);
-    if (outcome == Outcome::OverBudget) tracer_->reportCutShort(*resident.block);
+    giveUp(*resident.block, outcome == Outcome::OverBudget);
   }
   suspended_.clear();
   return outcome < Outcome::OverBudget;
 }
 
+void GridScheduler::giveUp(trace::Block& block, bool isCutShort) {
+  trace::ClusterTurns turns(*tracer_, block);
+  if (isCutShort) {
+    turns.switchToBusyBlock();
+    tracer_->reportCutShort(block);
+  }
+  turns.abandon();
+}
+
 /// A GPU starts blocks in order, so one that was started out of turn takes no room.
 bool GridScheduler::fillsGpu() const {
-  if (residentBlocks_ == 0 || suspended_.size() < residentBlocks_ || firstUnstarted_ >= tracer_->launch().grid.count())
-    return false;
-  const auto inTurn = [&](const Resident& one) { return one.block->index < firstUnstarted_; };
-  return static_cast<uint64_t>(std::ranges::count_if(suspended_, inTurn)) >= residentBlocks_;
+  if (residentClusters_ == 0 || suspended_.size() < residentClusters_ || firstUnstarted_ >= grid_.count()) return false;
+  const auto inTurn = [&](const Resident& one) { return one.cluster < firstUnstarted_; };
+  return static_cast<uint64_t>(std::ranges::count_if(suspended_, inTurn)) >= residentClusters_;
 }
 
 GridScheduler::Outcome GridScheduler::runLanesAhead(const std::stop_token& stop) {
@@ -58,9 +69,8 @@ GridScheduler::Outcome GridScheduler::runLanesAhead(const std::stop_token& stop)
 /// It is a hang if no other block can start, and each suspended block can go on only after one of the others.
 GridScheduler::Outcome GridScheduler::findHang() {
   const bool full = fillsGpu();
-  if (!tracer_->code().hasWaitingLoop || (firstUnstarted_ < tracer_->launch().grid.count() && !full))
-    return Outcome::Stalled;
-  std::ranges::sort(suspended_, {}, [](const Resident& one) { return one.block->index; });
+  if (!tracer_->code().hasWaitingLoop || (firstUnstarted_ < grid_.count() && !full)) return Outcome::Stalled;
+  std::ranges::sort(suspended_, {}, [](const Resident& one) { return one.cluster; });
   std::optional<Fault> wait;
   for (Resident& resident : suspended_ | std::views::reverse) {
     tracer_->resume(*resident.block);
@@ -69,44 +79,44 @@ GridScheduler::Outcome GridScheduler::findHang() {
     if (!wait) return Outcome::Stalled;
   }
   if (!wait) return Outcome::Stalled;
-  if (full) wait->residentBlocks = residentBlocks_;
+  if (full) wait->residentBlocks = residentClusters_ * grid_.size();
   tracer_->resume(*suspended_.front().block);
   tracer_->reportFault(*wait);
   tracer_->suspend();
   return Outcome::CutShort;
 }
 
-GridScheduler::Outcome GridScheduler::startBlock(uint64_t index, const std::stop_token& stop) {
+GridScheduler::Outcome GridScheduler::startCluster(uint64_t cluster, const std::stop_token& stop) {
   if (spare_.empty()) {
     spare_.push_back(std::make_unique<trace::Block>(tracer_->makeBlock()));
     setUpWork_ += tracer_->registerBytesOfBlock() / sizeof(trace::Register);
   }
-  Resident resident{.block = std::move(spare_.back())};
+  Resident resident{.block = std::move(spare_.back()), .cluster = cluster};
   spare_.pop_back();
-  ++startedBlocks_;
-  if (tracer_->polls()) {
-    startedEarly_.insert(index);
+  startedBlocks_ += grid_.size();
+  if (tracer_->polls() || grid_.size() > 1) {
+    startedEarly_.insert(cluster);
     while (startedEarly_.erase(firstUnstarted_) > 0) ++firstUnstarted_;
   }
-  tracer_->start(*resident.block, index);
+  tracer_->start(*resident.block, grid_.blockOf(cluster));
   return runTurn(std::move(resident), Tracer::OnWait::Return, stop);
 }
 
 bool GridScheduler::hasRoomForAnother() const {
   if (suspended_.empty()) return true;
   const trace::BlockMemory& memory = suspended_.front().block->memory;
-  const uint64_t each =
-      tracer_->registerBytesOfBlock() + memory.local.size() + kBytesPerSharedByte * memory.shared.size();
+  const uint64_t each = tracer_->registerBytesOfBlock() +
+                        grid_.size() * (memory.local.size() + kBytesPerSharedByte * memory.shared.size());
   return (suspended_.size() + 1) * each <= kMaxSuspendedBytes;
 }
 
 /// In the grid's order, as a GPU would, until one of them ends: it may be the one that the others wait for.
 GridScheduler::Outcome GridScheduler::startOthers(const std::stop_token& stop) {
   Outcome outcome = Outcome::Stalled;
-  while (firstUnstarted_ < tracer_->launch().grid.count() && hasRoomForAnother() && !fillsGpu()) {
+  while (firstUnstarted_ < grid_.count() && hasRoomForAnother() && !fillsGpu()) {
     const size_t waiting = suspended_.size();
     if (isOverBudget()) return Outcome::OverBudget;
-    if (startBlock(firstUnstarted_, stop) == Outcome::CutShort) return Outcome::CutShort;
+    if (startCluster(firstUnstarted_, stop) == Outcome::CutShort) return Outcome::CutShort;
     outcome = Outcome::Progressed;
     if (suspended_.size() == waiting) break;
   }
@@ -130,7 +140,7 @@ GridScheduler::Outcome GridScheduler::resumeAll(const std::stop_token& stop) {
 /// No block can go on, as far as the SpinDetector can tell. It may be wrong, as of a loop that also counts to a limit,
 /// so one block is given the rest of its budget.
 GridScheduler::Outcome GridScheduler::runOldestAlone(const std::stop_token& stop) {
-  const auto oldest = std::ranges::min_element(suspended_, {}, [](const Resident& one) { return one.block->index; });
+  const auto oldest = std::ranges::min_element(suspended_, {}, [](const Resident& one) { return one.cluster; });
   Resident resident = std::move(*oldest);
   suspended_.erase(oldest);
   tracer_->resume(*resident.block);
@@ -138,7 +148,7 @@ GridScheduler::Outcome GridScheduler::runOldestAlone(const std::stop_token& stop
 }
 
 GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait onWait, const std::stop_token& stop) {
-  const uint64_t left = blockBudget_ - std::min(resident.used, blockBudget_);
+  const uint64_t left = budget_ - std::min(resident.used, budget_);
   const trace::BlockTurn turn = tracer_->run(*resident.block, left, onWait, stop);
   if (turn.status == trace::BlockStatus::Waiting) {
     if (turn.progressed) resident.used += turn.instructions;
@@ -147,7 +157,8 @@ GridScheduler::Outcome GridScheduler::runTurn(Resident resident, Tracer::OnWait 
     if (turn.progressed) return Outcome::Progressed;
     return Outcome::Stalled;
   }
-  if (turn.status == trace::BlockStatus::OutOfBudget) tracer_->reportCutShort(*resident.block);
+  if (turn.status != trace::BlockStatus::Finished)
+    giveUp(*resident.block, turn.status == trace::BlockStatus::OutOfBudget);
   spare_.push_back(std::move(resident.block));
   if (turn.status == trace::BlockStatus::Finished) return Outcome::Progressed;
   return Outcome::CutShort;

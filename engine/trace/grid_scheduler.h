@@ -1,10 +1,12 @@
 // Chooses which block of a grid runs next. A block runs to its end, unless it waits for another, as at `grid.sync()` or
-// on a flag. It is then suspended, and others are started or resumed until it can go on.
+// on a flag. It is then suspended, and others are started or resumed until it can go on. A cluster is
+// scheduled as one block.
 #pragma once
 
 #include <deque>
 #include <set>
 
+#include "engine/base/clusters.h"
 #include "engine/trace/tracer.h"
 
 namespace warpdial {
@@ -14,7 +16,10 @@ class GridScheduler {
   /// `blockBudget` is the warp instructions that each block may use, apart from its spinning.
   /// `residentBlocks` is how many the GPU holds at once, or 0 if that is not known.
   GridScheduler(Tracer& tracer, uint64_t blockBudget, uint64_t residentBlocks = 0)
-      : tracer_(&tracer), blockBudget_(blockBudget), residentBlocks_(residentBlocks) {}
+      : tracer_(&tracer),
+        grid_(tracer.launch()),
+        budget_(std::min(blockBudget, UINT64_MAX / grid_.size()) * grid_.size()),
+        residentClusters_(residentBlocks / grid_.size()) {}
 
   /// Runs that block to its end, with all the blocks that must run for that, unless it has run already as one of those.
   /// Returns false if any was cut short: by its own budget, by `groupBudget` for them all, or by the memory that
@@ -26,17 +31,19 @@ class GridScheduler {
  private:
   struct Resident {
     std::unique_ptr<trace::Block> block;
+    uint64_t cluster = 0;
     uint64_t used = 0;  ///< How much of its budget the block has used.
   };
   /// What came of giving blocks a turn. The outcome of several turns is the greatest of theirs.
   enum class Outcome : uint8_t { Stalled, Progressed, OverBudget, CutShort };
 
-  Outcome startBlock(uint64_t index, const std::stop_token& stop);
+  Outcome startCluster(uint64_t cluster, const std::stop_token& stop);
   Outcome startOthers(const std::stop_token& stop);
   Outcome resumeAll(const std::stop_token& stop);
   Outcome runOldestAlone(const std::stop_token& stop);
   Outcome runTurn(Resident resident, Tracer::OnWait onWait, const std::stop_token& stop);
-  bool hasStarted(uint64_t index) const { return index < firstUnstarted_ || startedEarly_.contains(index); }
+  void giveUp(trace::Block& block, bool isCutShort);
+  bool hasStarted(uint64_t cluster) const { return cluster < firstUnstarted_ || startedEarly_.contains(cluster); }
   bool isOverBudget() const { return tracer_->instructions() + setUpWork_ >= groupEnd_; }
   bool hasRoomForAnother() const;
   bool fillsGpu() const;
@@ -44,14 +51,15 @@ class GridScheduler {
   Outcome findHang();
 
   Tracer* tracer_;
-  uint64_t blockBudget_;
-  uint64_t residentBlocks_;
+  ClusterGrid grid_;
+  uint64_t budget_;  ///< For each cluster.
+  uint64_t residentClusters_;
   uint64_t groupEnd_ = 0;   ///< The count of instructions at which the present call of `finish` gives up.
   uint64_t setUpWork_ = 0;  ///< The cost of making blocks, in the units of a budget.
   std::deque<Resident> suspended_;
   std::vector<std::unique_ptr<trace::Block>> spare_;  ///< Blocks that have ended, whose registers can be used again.
   uint64_t startedBlocks_ = 0;
-  // Kept only where blocks can wait, since only then is one started before it is asked for.
+  // These two count clusters. They are kept only where a block may be started before it is asked for.
   uint64_t firstUnstarted_ = 0;
   std::set<uint64_t> startedEarly_;
 };

@@ -48,9 +48,12 @@ void Memory::placeSharedVariables(const Launch& launch, const CompiledKernel& ke
     variables_[variable.name] = {.space = Space::Shared, .address = kFlatBase + offset};
   };
   std::vector<const ptx::Variable*> dynamic;
+  uint64_t alignment = 16;
   for (const ptx::Variable* variable : allVariables(kernel.module)) {
-    // Other kernels of the file have shared arrays too, and those take no room in this one.
-    if (variable->space != ptx::StateSpace::Shared || !reached.contains(variable->name)) continue;
+    if (variable->space != ptx::StateSpace::Shared) continue;
+    // Other kernels' shared arrays take no room in this one, but ptxas aligns all dynamic ones to the strictest.
+    if (variable->bytes == 0) alignment = std::max(alignment, variable->alignment);
+    if (!reached.contains(variable->name)) continue;
     if (variable->bytes == 0) {
       dynamic.push_back(variable);
     } else {
@@ -58,7 +61,7 @@ void Memory::placeSharedVariables(const Launch& launch, const CompiledKernel& ke
     }
   }
   uint64_t start = shared.size();
-  for (const ptx::Variable* variable : dynamic) start = roundUp(start, std::max<uint64_t>(16, variable->alignment));
+  if (!dynamic.empty()) start = roundUp(start, alignment);
   for (const ptx::Variable* variable : dynamic) place(*variable, start, launch.sharedBytes);
   staticSharedBytes_ = start;
   sharedBytes_ = start + launch.sharedBytes;

@@ -25,7 +25,7 @@ std::optional<std::string_view> derivedRoot(const ptx::Instruction& instruction,
   if (startsStackArray(instruction)) return instruction.operands[0].name;
   const std::string& opcode = instruction.opcode;
   const auto first = rootOf(instruction.operands[1]);
-  if (opcode == "mov" || opcode == "cvt" || opcode == "cvta") return first;
+  if (opcode == "mov" || opcode == "cvt" || opcode == "cvta" || opcode == "mapa") return first;
   const auto last = rootOf(instruction.operands.back());
   if (opcode == "mad") return last;
   if (first && last) return "";

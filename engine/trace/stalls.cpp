@@ -2,6 +2,9 @@
 
 #include <numeric>
 
+#include "engine/trace/cluster_memory.h"
+#include "engine/trace/warpgroups.h"
+
 namespace warpdial::trace {
 namespace {
 
@@ -30,17 +33,16 @@ std::optional<std::vector<const void*>> waitingPlaces(const Block& block, const 
   return places;
 }
 
-bool allWait(const Block& block, const Code& code) {
-  const auto waits = [&](const Path& path) { return path.waiting || waitingLoopAt(code, path.at) != nullptr; };
-  return std::ranges::all_of(block.warps,
-                             [&](const WarpRunner& runner) { return std::ranges::all_of(runner.paths(), waits); });
+bool allWait(const WarpRunner& runner, const Code& code) {
+  return std::ranges::all_of(runner.paths(),
+                             [&](const Path& path) { return path.waiting || waitingLoopAt(code, path.at) != nullptr; });
 }
 
 /// Lets every path go round its loop a few times. False as soon as one leaves it, or changes memory.
 bool staysPut(Block& block, const Code& code, uint64_t& used) {
   constexpr unsigned kTurns = 4;
   const auto before = waitingPlaces(block, code);
-  uint64_t slice = 0;
+  uint64_t slice = 1;
   for (const Loop& loop : code.loops) {
     if (loop.poll) slice = std::max<uint64_t>(slice, loop.latch - loop.head + 1);
   }
@@ -48,9 +50,14 @@ bool staysPut(Block& block, const Code& code, uint64_t& used) {
   for (WarpRunner& runner : block.warps) {
     runner.warp().changedMemory = false;
     for (size_t turn = 0; turn < kTurns * runner.paths().size(); ++turn) {
-      used += runner.runPath(turn / kTurns, slice, arrivals);
-      for (const Op* op : arrivals) block.barriers.arrive(runner, *op);
-      if (!arrivals.empty() || runner.warp().changedMemory || !allWait(block, code)) return false;
+      // A stretch at a time, or a thread could leave its loop and come back to it unseen.
+      for (const uint64_t end = used + slice; used < end;) {
+        const uint64_t ops = runner.runPath(turn / kTurns, 1, arrivals);
+        used += ops;
+        for (const Op* op : arrivals) block.barriers.arrive(runner, *op);
+        if (!arrivals.empty() || runner.warp().changedMemory || !allWait(runner, code)) return false;
+        if (ops == 0) break;
+      }
     }
   }
   return waitingPlaces(block, code) == before;
@@ -61,6 +68,12 @@ Fault waitOf(const Op& poll, Warp& warp, unsigned lane) {
   Location location = fromGeneric(address);
   if (poll.space) location = {.space = *poll.space, .address = address};
   if (location.space != Space::Global) location.address = static_cast<uint32_t>(address);
+  std::optional<unsigned> rank;
+  if (location.space == Space::Shared && warp.memory->clusterBlocks() > 1) {
+    const ClusterAddress at = clusterAddressOf(address);
+    location.address = at.address;
+    if (at.rank != runningRank(warp)) rank = at.rank;
+  }
   const bool isPhase = poll.role == Role::TestsPhase;
   return {.kind = isPhase ? Fault::Kind::EndlessPhase : Fault::Kind::EndlessWait,
           .site = {.line = poll.line,
@@ -69,7 +82,8 @@ Fault waitOf(const Op& poll, Warp& warp, unsigned lane) {
                    .region = warp.memory->regionNear(location)},
           .position = poll.position,
           .thread = warp.thread(lane),
-          .address = location.address};
+          .address = location.address,
+          .rank = rank};
 }
 
 /// The line of a loop's `for` or `while` is that of its last branch.
@@ -94,7 +108,16 @@ uint64_t runLanesAhead(Block& block) {
 }
 
 std::optional<Fault> findEndlessWait(Block& block, const Code& code, uint64_t& used) {
-  if (!code.hasWaitingLoop || !allWait(block, code) || !staysPut(block, code, used)) return std::nullopt;
+  if (!code.hasWaitingLoop || !cannotGoOn(block, code, used)) return std::nullopt;
+  return describeWait(block, code);
+}
+
+bool cannotGoOn(Block& block, const Code& code, uint64_t& used) {
+  return std::ranges::all_of(block.warps, [&](const WarpRunner& runner) { return allWait(runner, code); }) &&
+         staysPut(block, code, used);
+}
+
+std::optional<Fault> describeWait(Block& block, const Code& code) {
   std::vector<Fault> waits;
   std::optional<std::pair<unsigned, int>> atBarrier;  // A thread, with its line.
   for (WarpRunner& runner : block.warps) {
@@ -108,10 +131,56 @@ std::optional<Fault> findEndlessWait(Block& block, const Code& code, uint64_t& u
   }
   if (waits.empty()) return std::nullopt;
   Fault wait = *std::ranges::min_element(waits, {}, [](const Fault& one) { return one.site.space != Space::Global; });
+  if (wait.site.space != Space::Global) {
+    if (auto shortage = findRegisterShortage(block.warps)) return shortage;
+  }
   const auto other = std::ranges::find_if(waits, [&](const Fault& one) { return one.position != wait.position; });
   if (atBarrier) std::tie(wait.otherThread, wait.otherLine) = *atBarrier;
   if (other != waits.end()) std::tie(wait.otherThread, wait.otherLine) = std::pair(other->thread, other->site.line);
   return wait;
+}
+
+bool seemsToWait(Block& block, const Code& code) {
+  return std::ranges::all_of(block.warps, [&](WarpRunner& runner) {
+    return runner.warp().yields || runner.spinDetector().isSpinning() || allWait(runner, code);
+  });
+}
+
+bool meetsOtherBlocks(Block& block) {
+  return std::ranges::any_of(block.warps, [](WarpRunner& runner) { return runner.warp().meetsIn == Space::Global; });
+}
+
+bool waitsForOtherBlocks(std::span<Block* const> blocks, unsigned& idleRounds, BlockTurn& turn) {
+  // A wait loop with barriers in it polls only in some of its rounds, and a block must poll before it can be said to
+  // wait.
+  constexpr unsigned kIdleRoundsOfAWait = 4;
+  bool progressed = false;
+  bool spins = false;
+  turn.meets = false;
+  for (Block* block : blocks) {
+    // Each warp is asked, so that none reports the same progress twice.
+    for (WarpRunner& runner : block->warps) {
+      progressed |= runner.spinDetector().takeProgress();
+      spins |= !runner.finished() && runner.spinDetector().isSpinning();
+    }
+    turn.meets |= !block->hasEnded && meetsOtherBlocks(*block);
+  }
+  if (progressed) {
+    turn.progressed = true;
+    idleRounds = 0;
+  } else if (spins && ++idleRounds == kIdleRoundsOfAWait) {
+    turn.status = BlockStatus::Waiting;
+  }
+  // A look that finds nothing new lets no thread go on, so the block need not stop for it.
+  if (turn.meets && turn.progressed) turn.status = BlockStatus::Waiting;
+  return turn.status == BlockStatus::Waiting;
+}
+
+uint64_t mostResidentBytes(const Memory& memory) {
+  constexpr uint64_t kMaxBytesForBlock = 128 << 20;
+  // A running program needs all of a block's writes, and they are no more than the memory that it has.
+  if (memory.device().map().keepsAddresses()) return UINT64_MAX;
+  return memory.residentBytes() + kMaxBytesForBlock;
 }
 
 /// Of the loops around the thread, it names the one that has made the most passes each time that it was entered.

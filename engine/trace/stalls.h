@@ -13,6 +13,24 @@ uint64_t runLanesAhead(Block& block);
 /// block could. To be sure, this lets each thread go round its loop again, and adds those ops to `used`.
 std::optional<Fault> findEndlessWait(Block& block, const Code& code, uint64_t& used);
 
+// The two halves of findEndlessWait. The first holds too where every thread waits at a barrier, and the second is then
+// absent.
+bool cannotGoOn(Block& block, const Code& code, uint64_t& used);
+std::optional<Fault> describeWait(Block& block, const Code& code);
+
+/// Whether every warp ended its last slice waiting for something. It is a quick look, which may be wrong.
+bool seemsToWait(Block& block, const Code& code);
+/// Whether a warp has just looked at a barrier across the grid: see BlockTurn::meets.
+bool meetsOtherBlocks(Block& block);
+/// For after each round of a kernel that polls. It fills in `turn`, and is true if these blocks should give way to the
+/// rest of the grid. `idleRounds` starts at 0.
+bool waitsForOtherBlocks(std::span<Block* const> blocks, unsigned& idleRounds, BlockTurn& turn);
+
+/// The size of its pages at which a tracer cuts short the block, or the cluster, that it is about to run.
+uint64_t mostResidentBytes(const Memory& memory);
+
+inline bool isClusterWait(const Op& op) { return op.flow == Flow::Barrier && op.count == kAcrossCluster; }
+
 /// Where a block stands that has used up its budget. `entries` is as for WarpRunner.
 Fault describeCutShort(const Block& block, const Code& code, std::span<const int64_t> entries);
 

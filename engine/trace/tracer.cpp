@@ -1,6 +1,7 @@
 #include "engine/trace/tracer.h"
 
 #include "engine/base/error.h"
+#include "engine/trace/cluster_turns.h"
 #include "engine/trace/decoder.h"
 #include "engine/trace/running_code.h"
 #include "engine/trace/stalls.h"
@@ -8,6 +9,7 @@
 namespace warpdial {
 namespace {
 
+using trace::ClusterTurns;
 using trace::Op;
 using trace::Special;
 using trace::WarpRunner;
@@ -16,7 +18,6 @@ using trace::WarpRunner;
 constexpr uint64_t kSliceOps = 512;
 // A warp that is spinning needs only to look again.
 constexpr uint64_t kSpinningSliceOps = 32;
-constexpr uint64_t kMaxBytesForBlock = 128 << 20;
 constexpr uint64_t kMaxRegisterBytes = uint64_t{1} << 30;
 
 void fillLanes(trace::Register& lanes, uint64_t value) {
@@ -29,18 +30,6 @@ Dim3 nextThread(Dim3 thread, Dim3 block) {
   if (thread.x + 1 < block.x) return {thread.x + 1, thread.y, thread.z};
   if (thread.y + 1 < block.y) return {0, thread.y + 1, thread.z};
   return {0, 0, thread.z + 1};
-}
-
-/// Each warp is asked, so that none reports the same progress twice.
-bool takeProgress(trace::Block& block) {
-  bool progressed = false;
-  for (WarpRunner& runner : block.warps) progressed |= runner.spinDetector().takeProgress();
-  return progressed;
-}
-
-bool hasSpinningWarp(trace::Block& block) {
-  return std::ranges::any_of(
-      block.warps, [](WarpRunner& runner) { return !runner.finished() && runner.spinDetector().isSpinning(); });
 }
 
 }  // namespace
@@ -78,9 +67,16 @@ uint64_t Tracer::registerBytesOfBlock() const {
   return sizeof(trace::Register) * running_->slots * launch_.warpsPerBlock() * launch_.cluster.count();
 }
 
-void Tracer::resume(const trace::Block& block) { observer_->resumeBlock(block.index); }
+void Tracer::resume(const trace::Block& block) { observer_->resumeBlock(trace::runningBlockOf(block).index); }
 
 trace::Block Tracer::makeBlock() {
+  trace::Block block = makeOneBlock();
+  block.mates.reserve(memory_.clusterBlocks() - 1);
+  while (block.mates.size() + 1 < memory_.clusterBlocks()) block.mates.push_back(makeOneBlock());
+  return block;
+}
+
+trace::Block Tracer::makeOneBlock() {
   trace::Block block{.barriers = trace::Barriers(*running_, *observer_)};
   block.warps.reserve(launch_.warpsPerBlock());
   Dim3 thread{0, 0, 0};
@@ -100,6 +96,14 @@ trace::Block Tracer::makeBlock() {
 }
 
 void Tracer::start(trace::Block& block, uint64_t index) {
+  if (ClusterTurns::areNeeded(*this)) {
+    ClusterTurns::start(*this, block, index);
+  } else {
+    startOneBlock(block, index);
+  }
+}
+
+void Tracer::startOneBlock(trace::Block& block, uint64_t index) {
   block.index = index;
   memory_.startBlock(block.memory);
   observer_->beginBlock(index);
@@ -136,15 +140,11 @@ uint64_t Tracer::runRound(trace::Block& block) {
 }
 
 trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait, const std::stop_token& stop) {
-  // A wait loop with barriers in it polls only in some of its rounds, and a block must poll before it can be said to
-  // wait.
-  constexpr unsigned kIdleRoundsOfAWait = 4;
+  if (ClusterTurns::areNeeded(*this)) return ClusterTurns(*this, block).run(budget, onWait, stop);
   constexpr unsigned kRoundsBetweenLooksForAHang = 64;
   unsigned rounds = 0;
   memory_.enterBlock(block.memory);
-  uint64_t mostBytes = memory_.residentBytes() + kMaxBytesForBlock;
-  // A running program needs all of a block's writes, and they are no more than the memory that it has.
-  if (memory_.device().map().keepsAddresses()) mostBytes = UINT64_MAX;
+  const uint64_t mostBytes = trace::mostResidentBytes(memory_);
   trace::BlockTurn turn{.status = trace::BlockStatus::OutOfBudget};
   for (unsigned idleRounds = 0; turn.instructions < budget && memory_.residentBytes() <= mostBytes;) {
     throwIfCancelled(stop);
@@ -166,33 +166,21 @@ trace::BlockTurn Tracer::run(trace::Block& block, uint64_t budget, OnWait onWait
       }
     }
     if (!code_->polls || onWait == OnWait::KeepSpinning) continue;
-    if (takeProgress(block)) {
-      turn.progressed = true;
-      idleRounds = 0;
-    } else if (hasSpinningWarp(block) && ++idleRounds == kIdleRoundsOfAWait) {
-      turn.status = trace::BlockStatus::Waiting;
-    }
-    turn.meets =
-        std::ranges::any_of(block.warps, [](WarpRunner& runner) { return runner.warp().meetsIn == Space::Global; });
-    // A look that finds nothing new lets no thread go on, so the block need not stop for it.
-    if (turn.meets && turn.progressed) turn.status = trace::BlockStatus::Waiting;
-    if (turn.status == trace::BlockStatus::Waiting) break;
+    if (trace::waitsForOtherBlocks(std::array{&block}, idleRounds, turn)) break;
   }
   return turn;
 }
 
-void Tracer::runLanesAhead(trace::Block& block) {
-  memory_.enterBlock(block.memory);
-  instructions_ += trace::runLanesAhead(block);
-}
+void Tracer::runLanesAhead(trace::Block& block) { ClusterTurns(*this, block).runLanesAhead(); }
 
 std::optional<Fault> Tracer::findEndlessWait(trace::Block& block) {
+  if (ClusterTurns::areNeeded(*this)) return ClusterTurns(*this, block).findEndlessWait();
   memory_.enterBlock(block.memory);
   return trace::findEndlessWait(block, *running_, instructions_);
 }
 
 void Tracer::reportCutShort(const trace::Block& block) {
-  reportFault(trace::describeCutShort(block, *code_, entries_));
+  reportFault(trace::describeCutShort(trace::runningBlockOf(block), *code_, entries_));
 }
 
 void Tracer::addIssued(const Tracer& other) {

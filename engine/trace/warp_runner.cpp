@@ -380,6 +380,18 @@ bool WarpRunner::releaseCollectives() {
   return true;
 }
 
+bool WarpRunner::leaveClusterBarrier(LaneMask held) {
+  const auto leaves = [&](const Path& path) { return (path.lanes & held) == 0; };
+  std::vector<Path> leaving;
+  std::ranges::copy_if(paths_, std::back_inserter(leaving), leaves);
+  std::erase_if(paths_, leaves);
+  for (const Path& path : leaving) add({.at = path.at + 1, .lanes = path.lanes});
+  ++warp_.phase;
+  warp_.yields = false;
+  turn_ = 0;
+  return !leaving.empty();
+}
+
 void WarpRunner::leaveBarrier() {
   ++warp_.phase;
   turn_ = 0;

@@ -1,6 +1,7 @@
 #include "engine/trace/write_watcher.h"
 
 #include "engine/trace/ops/bulk_copy.h"
+#include "engine/trace/cluster_memory.h"
 #include "engine/trace/ops/matrix.h"
 
 namespace warpdial::trace {
@@ -88,7 +89,12 @@ void WriteWatcher::makeAndCompare(const PendingWrite& write, const Compare& comp
   }
   const auto contentsOf = [&](const WriteTarget& target) {
     Contents contents{};
-    write.warp.memory->read(target.location, write.warp.thread(target.lane), std::span(contents).first(target.bytes));
+    const std::span<std::byte> bytes = std::span(contents).first(target.bytes);
+    if (target.location.space != Space::Shared) {
+      write.warp.memory->read(target.location, write.warp.thread(target.lane), bytes);
+    } else if (const auto* at = locateInCluster(write.warp, clusterAddressOf(target.location.address), target.bytes)) {
+      std::copy_n(at, target.bytes, bytes.begin());
+    }
     return contents;
   };
   contents_.resize(targets.size());

@@ -14,7 +14,7 @@ struct WriteTarget {
 
   unsigned lane = 0;
   unsigned bytes = 0;
-  Location location;
+  Location location;  ///< A shared address has the rank of its block, as it does in a register.
 
   bool overlaps(Location start, uint64_t count) const {
     return location.space == start.space && location.address < start.address + count &&

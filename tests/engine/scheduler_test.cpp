@@ -116,13 +116,6 @@ TEST(Scheduler, ACopyOfABlockRunsOnToTheSameEnd) {
   EXPECT_EQ(out, expected);
 }
 
-TEST(Tracer, AClustersRegisterIsNamedAndNotGuessed) {
-  const Plan plan =
-      planSource(R"(__global__ void k(unsigned* out) { asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(*out)); })",
-                 {.arguments = {"out=u32[1]"}});
-  EXPECT_THAT(errorOf([&] { traceAll(plan); }), HasSubstr("%cluster_nctarank"));
-}
-
 }  // namespace
 
 }  // namespace warpdial::testing

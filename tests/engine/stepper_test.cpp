@@ -232,12 +232,12 @@ TEST(Stepper, AFaultAndAnUnknownInstructionKeepTheirSteps) {
   Stepper stepper(steppablePlan(R"(__global__ void k(unsigned* out) {
   for (int i = 0; i < 3; ++i)
     out[threadIdx.x + 16 * i] = 1;
-  asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(*out));
+  asm volatile("multimem.st.relaxed.sys.global.u32 [%0], %1;" :: "l"(out), "r"(1));
 })",
                                 {.arguments = {"out=u32[50]"}}),
                   0);
   EXPECT_EQ(stepper.findFault(18, 3), stepper.findVisit(18, 3, 3));
-  EXPECT_THAT(stepper.timeline()->whyCutShort, HasSubstr("clusters are not traced"));
+  EXPECT_THAT(stepper.timeline()->whyCutShort, HasSubstr("multimem.st"));
   EXPECT_EQ(stepper.findFault(0, 4), stepper.timeline()->end() - 1);
   expectSeeksMatchAStraightRun(stepper);
 }

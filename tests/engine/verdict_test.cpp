@@ -235,7 +235,7 @@ __global__ void k(int* out) { if (blockIdx.x == 2) return; cooperative_groups::t
 TEST(Verdicts, WhatCameBeforeAnUnknownInstructionIsKept) {
   const Plan plan = planSource(R"(__global__ void k(int* out) {
   out[threadIdx.x + 1] = 1;
-  asm volatile("barrier.cluster.arrive;"); })",
+  asm volatile("multimem.st.relaxed.sys.global.u32 [%0], %1;" :: "l"(out), "r"(1)); })",
                                {.arguments = {"out=i32[32]"}});
   const TraceReport report = traceAndAnalyse(plan.job(), {.allowsUntraceable = true});
   EXPECT_THAT(report.accesses, SizeIs(1));

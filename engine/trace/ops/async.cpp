@@ -58,7 +58,7 @@ void runCopy(const Op& op, Warp& warp, LaneMask lanes) {
   to.forEachSpace(warp[op.in[0]], 0, Space::Shared, lanes, [&] {
     to.locate();
     LaneMask silent = 0;
-    forEachLane(lanes, [&](unsigned lane) {
+    forEachLane(to.request.lanes, [&](unsigned lane) {
       if (std::memcmp(to.at[lane], data[lane].data(), op.count) == 0) silent |= LaneMask{1} << lane;
       std::memcpy(to.at[lane], data[lane].data(), op.count);
     });

@@ -2,6 +2,7 @@
 
 #include "engine/trace/bulk_access.h"
 #include "engine/trace/ops/atomic_arithmetic.h"
+#include "engine/trace/ops/cluster.h"
 #include "engine/trace/ops/whole_runs.h"
 #include "engine/trace/ops/wide_registers.h"
 #include "engine/trace/pending_atomics.h"
@@ -177,6 +178,7 @@ void atomic(Builder& b) {
   if (size == 2) b.emitAccess(fastest<runAtomic<uint16_t>>(), op);
   if (size == 4) b.emitAccess(fastest<runAtomic<uint32_t>>(), op);
   if (size == 8) b.emitAccess(fastest<runAtomic<uint64_t>>(), op);
+  if (b.take("async") && b.operandCount() > 2) emitCompletion(b, size);
 }
 
 }  // namespace

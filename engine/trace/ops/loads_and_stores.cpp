@@ -47,6 +47,7 @@ void prefetchColumns(const Op& op, const Warp& warp, const Access& access) {
 [[gnu::noinline]] void report(const Op& op, Warp& warp, Access& access, LaneMask silent) {
   if (op.variant == kCallParameter) return;
   access.site.readOnly = op.variant == kReadOnly;
+  if (op.variant == kAsynchronous) access.site.via = Via::Remote;
   const Request& request = access.request;
   if (!warp.detailed && access.site.space == Space::Global && request.step == access.site.bytes &&
       op.merging == Merging::None && !op.order.isStrong() && access.site.region != kNoRegion) {
@@ -139,12 +140,13 @@ void reportRows(const Op& op, Warp& warp, Operation operation, unsigned bytes, u
   access.site.space = op.space.value();
   const uint64_t kept = op.space == Space::Global ? ~uint64_t{0} : 0xFFFF'FFFF;
   const Register& base = warp[op.in[0]];
-  acrossLanes([&](unsigned lane) { access.request.addresses[lane] = (base[lane] + op.offset) & kept; });
+  const uint64_t offset = op.offset - warp.memory->rankBits(access.site.space);
+  acrossLanes([&](unsigned lane) { access.request.addresses[lane] = (base[lane] + offset) & kept; });
   access.request.lanes = kAllLanes;
   access.request.step = step;
   access.site.region = op.array;
   if (op.array == kNoRegion)
-    access.site.region = warp.memory->regionNear({.space = access.site.space, .address = (base[0] + op.offset) & kept});
+    access.site.region = warp.memory->regionNear({.space = access.site.space, .address = access.request.addresses[0]});
   report(op, warp, access, silent);
 }
 

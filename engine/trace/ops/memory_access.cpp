@@ -1,6 +1,7 @@
 // Decodes loads and stores.
 #include "engine/trace/access.h"
 #include "engine/trace/ops/bulk_copy.h"
+#include "engine/trace/ops/cluster.h"
 #include "engine/trace/ops/loads_and_stores.h"
 #include "engine/trace/ops/wide_registers.h"
 
@@ -107,7 +108,10 @@ void store(Builder& b) {
   for (size_t i = 0; i < op.count; ++i) op.in[i + 1] = b.source(elements[i], op.type);
   op.in[0] = b.source(b.operand(0).parts[0], Type::U64);
   if (op.variant != kCallParameter && op.space != Space::Local) op.place = b.instruction().place;
+  if (b.take("async") && b.operandCount() > 2)
+    std::tie(op.variant, op.merging) = std::pair(kAsynchronous, Merging::None);
   b.emitAccess(storer(op), op);
+  if (op.variant == kAsynchronous) emitCompletion(b, op.count * ptx::sizeOf(op.type));
 }
 
 void fence(Builder& b) {

@@ -16,8 +16,8 @@ class Rows {
       : op_(op),
         warp_(warp),
         base_(warp[op.in[0]]),
-        first_((base_[0] + op.offset) & kKept),
-        second_((base_[kRowLanes] + op.offset) & kKept) {}
+        first_((base_[0] + op.offset - warp.memory->rankBits(Which)) & kKept),
+        second_((base_[kRowLanes] + op.offset - warp.memory->rankBits(Which)) & kKept) {}
 
   /// Whether the lanes of each row are that many bytes apart.
   template <uint64_t Step>
