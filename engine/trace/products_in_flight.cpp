@@ -7,7 +7,7 @@ namespace {
 
 using Hold = ProductsInFlight::Hold;
 
-/// Null unless a wgmma that is in flight holds it. What is left from an earlier block does not count.
+/// Null unless a wgmma that is in flight holds the register. What is left from an earlier block does not count.
 Hold* holdOn(Warp& warp, Slot slot) {
   ProductsInFlight& products = warp.products;
   if (slot >= products.ofSlot.size() || products.ofSlot[slot].group <= products.finishedGroups) return nullptr;
@@ -43,42 +43,37 @@ void runCheckReads(const Op& op, Warp& warp, LaneMask lanes) {
   }
 }
 
-/// A compiler may compute the next A early, and leave it to ptxas to keep it apart until the wait. So only a load
-/// straight into the register, for which `variant` is 1, is a fault at once. Any other write is one if the old wgmma is
-/// still in flight when the next takes that register.
-void noteWrite(const Op& op, Warp& warp, LaneMask lanes, Slot slot) {
+/// Triton loads the next A early, and leaves it to ptxas to keep it apart until the wait. So a write to a register of A
+/// is a fault only if the old wgmma is still in flight when the next takes that register.
+void noteWrite(const Op& op, Warp& warp, Slot slot) {
   Hold* hold = holdOn(warp, slot);
   if (hold == nullptr) return;
   hold->overwrittenAt = op.position;
-  if (hold->isResult) {
-    *hold = {};
-  } else if (op.variant != 0 && hold->digest != digestOf(warp[slot])) {
-    reportInFlight(*hold, op, warp, lanes);
-  }
+  if (hold->isResult) *hold = {};
 }
 
-void runNoteWrites(const Op& op, Warp& warp, LaneMask lanes) {
-  for (const Slot slot : std::span(op.in).first(op.count)) noteWrite(op, warp, lanes, slot);
+void runNoteWrites(const Op& op, Warp& warp, LaneMask /*lanes*/) {
+  for (const Slot slot : std::span(op.in).first(op.count)) noteWrite(op, warp, slot);
 }
 
-void copyHold(const Op& op, Warp& warp, LaneMask lanes, std::span<const Slot> sources) {
+void copyHold(const Op& op, Warp& warp, std::span<const Slot> sources) {
   Hold latest;
   for (const Slot source : sources) {
     const Hold* hold = holdOn(warp, source);
     if (hold != nullptr && hold->isResult && hold->group > latest.group) latest = *hold;
   }
-  noteWrite(op, warp, lanes, op.in[0]);
+  noteWrite(op, warp, op.in[0]);
   if (latest.group != 0) warp.products.ofSlot[op.in[0]] = latest;
 }
 
 /// in[0] is made of the others.
-void runNoteCopy(const Op& op, Warp& warp, LaneMask lanes) {
-  copyHold(op, warp, lanes, std::span(op.in).first(op.count).subspan(1));
+void runNoteCopy(const Op& op, Warp& warp, LaneMask /*lanes*/) {
+  copyHold(op, warp, std::span(op.in).first(op.count).subspan(1));
 }
 
 /// in[0] is in[1] or in[2], by the predicate in[3].
 void runNoteChoice(const Op& op, Warp& warp, LaneMask lanes) {
-  copyHold(op, warp, lanes, std::span(op.in).subspan((warp.lanesWhere(op.in[3]) & lanes) != 0 ? 1 : 2, 1));
+  copyHold(op, warp, std::span(op.in).subspan((warp.lanesWhere(op.in[3]) & lanes) != 0 ? 1 : 2, 1));
 }
 
 /// A compiler makes a `selp` of two copies on the two sides of a branch.
@@ -99,11 +94,10 @@ void forEachRegisterOperand(std::span<const ptx::Operand> operands, const Visit&
   }
 }
 
-void emitForSlots(Builder& b, Handler run, std::span<const Slot> slots, bool loads = false) {
+void emitForSlots(Builder& b, Handler run, std::span<const Slot> slots) {
   while (!slots.empty()) {
     Op& op = b.emit(run, kNoSlot, {});
     op.count = static_cast<uint8_t>(std::min(slots.size(), op.in.size()));
-    if (loads) op.variant = 1;
     std::copy_n(slots.begin(), op.count, op.in.begin());
     slots = slots.subspan(op.count);
   }
@@ -150,7 +144,7 @@ void ProductWatch::addChecks(Builder& b) const {
   });
   if (!onlyCopies(instruction) || reads.empty()) {
     emitForSlots(b, runCheckReads, reads);
-    emitForSlots(b, runNoteWrites, writes, instruction.opcode == "ld" || instruction.opcode == "ldmatrix");
+    emitForSlots(b, runNoteWrites, writes);
   } else if (instruction.opcode == "selp" && writes.size() == 1) {
     const ptx::Type type = ptx::Type::B32;
     b.emit(runNoteChoice, kNoSlot, {writes[0], b.source(1, type), b.source(2, type), b.source(3, ptx::Type::Pred)});

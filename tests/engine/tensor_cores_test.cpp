@@ -149,8 +149,9 @@ TEST(Wgmma, TheRegistersOfAMustLastUntilTheWait) {
     EXPECT_THAT(errorsOfPlan(planWarpgroupLoop({{"a = 0x3C003C00;", next}})),
                 isOnlyError(FindingKind::MissingWait, {9, 11}, "overwrites a register of A on line 9"));
   }
-  EXPECT_THAT(errorsOfPlan(planWarpgroupLoop({{"a = 0x3C003C00;", "a = in[step];"}, {"aligned 1;", "aligned 0;"}})),
-              IsEmpty());
+  const SourceEdits waitsAfterTheLoad{{"a = 0x3C003C00;", "a = in[step];"},
+                                      {"wgmma.fence", "wgmma.wait_group.sync.aligned 0; wgmma.fence"}};
+  EXPECT_THAT(errorsOfPlan(planWarpgroupLoop(waitsAfterTheLoad)), IsEmpty());
 }
 
 TEST(Wgmma, ADescriptorMustStayInSharedMemory) {
