@@ -1,5 +1,6 @@
 #include "engine/program/refusals.h"
 
+#include "engine/analysis/cluster_limits.h"
 #include "engine/analysis/limits.h"
 #include "engine/analysis/occupancy.h"
 #include "engine/base/error.h"
@@ -24,6 +25,7 @@ void checkSharedBytes(const protocol::RunKernel& call, const CompiledKernel& ker
 
 void checkClusterOfCall(const protocol::RunKernel& call, const CompiledKernel& kernel, const Profile& profile) {
   const Launch launch = launchOf(call.shape);
+  checkCluster(kernel, launch, profile);
   if (launch.cluster.count() > protocol::kPortableClusterBlocks && !call.allowsLargeClusters)
     fail(
         "its cluster has {} blocks, and may have {} unless cudaFuncSetAttribute sets its "

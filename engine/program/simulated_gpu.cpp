@@ -1,5 +1,6 @@
 #include "engine/program/simulated_gpu.h"
 
+#include "engine/analysis/cluster_limits.h"
 #include "engine/analysis/limits.h"
 #include "engine/base/error.h"
 #include "engine/program/launcher.h"
@@ -120,7 +121,7 @@ class SimulatedGpu {
     const Launch launch = launchOf(call.shape);
     const Occupancy occupancy =
         computeOccupancy(profile_, kernel(call.shape.module, call.shape.kernel).resources, launch);
-    return occupancy.blocksPerSm * profile_.multiprocessors / std::max<unsigned>(launch.cluster.count(), 1);
+    return residentClusters(profile_, occupancy.blocksPerSm, std::max<unsigned>(launch.cluster.count(), 1));
   }
 
   Done answer(const protocol::ErrorWasSeen& /*call*/) {
