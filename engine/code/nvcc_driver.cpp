@@ -1,9 +1,6 @@
 #include "engine/code/nvcc_driver.h"
 
-#include <dlfcn.h>
-
 #include <atomic>
-#include <climits>
 #include <thread>
 
 #include "engine/code/build_errors.h"
@@ -21,6 +18,7 @@
 #include "engine/code/architecture_choice.h"
 #include "engine/compile/assembler_errors.h"
 #include "engine/platform/cuda_folders.h"
+#include "engine/platform/driver_folder.h"
 
 namespace warpdial {
 namespace {
@@ -45,10 +43,9 @@ Nvcc nvccForPrograms() {
 
 /// Links the driver that is installed. -lcuda would need a libcuda.so, which the wheels and many containers lack.
 Words driverOptions() {
-  const std::unique_ptr<void, int (*)(void*)> driver(dlopen(kDriverLibrary, RTLD_LAZY | RTLD_NODELETE), dlclose);
-  std::array<char, PATH_MAX> folder{};
-  if (!driver || dlinfo(driver.get(), RTLD_DI_ORIGIN, folder.data()) != 0) return {};
-  return {fmt::format("-L{}", folder.data()), fmt::format("-l:{}", kDriverLibrary)};
+  const auto folder = findDriverFolder();
+  if (!folder) return {};
+  return {"-L" + *folder, fmt::format("-l:{}", kDriverLibrary)};
 }
 
 /// ptxas names these only when it makes machine code.
