@@ -39,8 +39,10 @@ int calibrateCommand(const Options& options) {
     print(json);
   } else {
     Table table;
-    forEachRate(profile.rates.value(), [&](const char* key, double rate) {
-      table.push_back({key, fmt::format("{}", rate)});
+    const auto addRow = [&](const char* key, double rate) { table.push_back({key, fmt::format("{}", rate)}); };
+    forEachRate(profile.rates.value(), addRow);
+    forEachOptionalRate(profile.rates.value(), [&](const char* key, double rate) {
+      if (rate > 0) addRow(key, rate);
     });
     fmt::print("{}\n{}Saved {}. Give that file to --device, on any machine.\n", profile.name, alignColumns(table, "  "),
                path);

@@ -24,6 +24,8 @@ constexpr unsigned kLoadMatrix = 0x03B;
 constexpr unsigned kIndirectBranch = 0x149;
 constexpr unsigned kUniformIndirectBranch = 0x158;
 constexpr unsigned kNoOperation = 0x118;
+constexpr unsigned kPhaseOperation = 0x1A7;
+constexpr unsigned kStoreSurface = 0x19D;
 constexpr unsigned kAlways = 7;  // The predicate PT.
 
 MachineKind kindOfOpcode(unsigned opcode, int architecture) {
@@ -53,7 +55,9 @@ MachineKind kindOfOpcode(unsigned opcode, int architecture) {
     case kLoadMatrix:
     case 0x184: return LoadShared;
     case 0x044:
-    case 0x188: return StoreShared;
+    case 0x188:
+    case 0x1BD:
+    case 0x1BE: return StoreShared;
     case 0x18C:
     case 0x18D: return AtomicShared;
     case 0x03A:
@@ -78,7 +82,8 @@ MachineKind kindOfOpcode(unsigned opcode, int architecture) {
     case 0x1AC: return LoadConstant;
     case 0x183: return LoadLocal;
     case 0x185:
-    case 0x186: return StoreGlobal;
+    case 0x186:
+    case kStoreSurface: return StoreGlobal;
     case 0x187: return StoreLocal;
     case 0x18A:
     case 0x18B:
@@ -91,6 +96,23 @@ MachineKind kindOfOpcode(unsigned opcode, int architecture) {
     case 0x192: return Fence;
     case 0x1AE: return CopyAsync;
     case 0x1AF: return CommitCopies;
+    case 0x199: return Texture;
+    case 0x1A7:
+    case 0x1B0:
+    case 0x1B1:
+    case 0x1B2: return Mbarrier;
+    case 0x1B4:
+    case 0x1B5:
+    case 0x1B6:
+    case 0x1BA:
+    case 0x1BB: return BulkCopy;
+    case 0x1B7: return CommitBulkCopies;
+    case 0x1C5: return WaitForProducts;
+    case 0x1C7: return ArriveAtCluster;
+    case 0x1F0:
+    case 0x1F1:
+    case 0x1F2:
+    case 0x1F3: return WarpgroupProduct;
     default: break;
   }
   if (opcode < 0x080) return Logic;
@@ -101,11 +123,23 @@ MachineKind kindOfOpcode(unsigned opcode, int architecture) {
   return Converge;
 }
 
+/// One opcode may both arrive and wait.
+MachineKind kindOfInstruction(const Encoding& encoding, int architecture) {
+  using enum MachineKind;
+  const MachineKind kind = kindOfOpcode(encoding.opcode(), architecture);
+  const uint64_t form = encoding.bits(9, 3);
+  if (kind == Barrier && encoding.bits(77, 2) == 1) return ArriveAtBarrier;
+  if (encoding.opcode() == kPhaseOperation && form == 2) return WaitAtMbarrier;
+  if (kind == ArriveAtCluster && form == 6) return WaitForCluster;
+  if (kind == WaitForProducts && encoding.bits(80, 1) == 0) return Converge;  // WARPGROUP.ARRIVE
+  return kind;
+}
+
 uint8_t bytesOfAccess(const Encoding& encoding, MachineKind kind, int architecture) {
   using enum MachineKind;
   constexpr std::array<uint8_t, 8> kBytes{1, 1, 2, 2, 4, 8, 16, 16};
   constexpr std::array kPlain{LoadShared, StoreShared, LoadGlobal, StoreGlobal, LoadLocal, StoreLocal, CopyAsync};
-  if (std::ranges::count(kPlain, kind) == 0) return 0;
+  if (std::ranges::count(kPlain, kind) == 0 || encoding.opcode() == kStoreSurface) return 0;
   if (encoding.opcode() < 0x080) return 4 << encoding.bits(72, 2);
   if (kind == CopyAsync && architecture >= 100) return kBytes[encoding.bits(74, 3)];
   return kBytes[encoding.bits(73, 3)];
@@ -119,17 +153,15 @@ int64_t distanceOfBranch(const Encoding& encoding, int architecture) {
 }
 
 MachineInstruction decodeInstruction(const Encoding& encoding, int64_t index, int architecture) {
-  constexpr unsigned kBarrierMode = 77;
-  constexpr unsigned kOnlyArrives = 1;
-  MachineInstruction instruction{.kind = kindOfOpcode(encoding.opcode(), architecture),
+  MachineInstruction instruction{.kind = kindOfInstruction(encoding, architecture),
                                  .isConditional = encoding.bits(12, 4) != kAlways,
                                  .stallCycles = static_cast<uint8_t>(encoding.bits(105, 4)),
                                  .resultScoreboard = static_cast<uint8_t>(encoding.bits(110, 3)),
                                  .operandScoreboard = static_cast<uint8_t>(encoding.bits(113, 3)),
                                  .waitsFor = static_cast<uint8_t>(encoding.bits(116, 6))};
   instruction.bytes = bytesOfAccess(encoding, instruction.kind, architecture);
-  if (instruction.kind == MachineKind::Barrier && encoding.bits(kBarrierMode, 2) == kOnlyArrives)
-    instruction.kind = MachineKind::Converge;
+  if (instruction.kind == MachineKind::WarpgroupProduct) instruction.endsGroup = encoding.bits(84, 3) != kNoScoreboard;
+  if (instruction.kind == MachineKind::WaitForProducts) instruction.target = encoding.bits(72, 3);
   if (instruction.kind == MachineKind::WaitForCopies) {
     instruction.target = encoding.bits(38, 6);
     instruction.countedScoreboard = encoding.bits(44, 3);
@@ -144,12 +176,13 @@ MachineInstruction decodeInstruction(const Encoding& encoding, int64_t index, in
 }
 
 /// Where a line of PTX has several instructions, as inline assembly does, the first that is not a move stands for it.
+/// A wgmma stands for its line wherever it is.
 std::unordered_map<int, const ptx::Instruction*> instructionsByPtxLine(const ptx::Module& module) {
   std::unordered_map<int, const ptx::Instruction*> byLine;
   for (const ptx::Function& function : module.functions) {
     for (const ptx::Instruction& instruction : function.instructions) {
       const ptx::Instruction*& known = byLine[instruction.ptxLine];
-      if (known == nullptr || known->opcode == "mov") known = &instruction;
+      if (known == nullptr || known->opcode == "mov" || instruction.has("mma_async")) known = &instruction;
     }
   }
   return byLine;

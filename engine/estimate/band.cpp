@@ -17,11 +17,16 @@ constexpr std::array<Band, kLaunchKindTexts.names.size()> kBands{{{.low = 0.86, 
                                                                   {.low = 0.8, .high = 1.33},
                                                                   {.low = 0.7, .high = 1.45},
                                                                   {.low = 0.65, .high = 3.1},
-                                                                  {.low = 0.7, .high = 1.8}}};
+                                                                  {.low = 0.7, .high = 1.8},
+                                                                  {.low = 0.82, .high = 1.25}}};
 
 /// What a GPU that is not calibrated adds, where its estimates were never compared with its times.
 constexpr double kUnknownCardFactor = 1.6;
 constexpr double kLeastCardFactor = 1.25;
+
+bool slowsForPower(const Estimate& estimate) {
+  return std::ranges::count(estimate.terms, Limit::Power, &Estimate::Term::limit) > 0;
+}
 
 /// Data cannot cross the pins faster than they are clocked, nor arithmetic outrun its pipes.
 double physicalFloor(const Estimate& estimate, const Profile& profile) {
@@ -31,8 +36,8 @@ double physicalFloor(const Estimate& estimate, const Profile& profile) {
   const double inDram = path.dramReadBytes + path.dramWrittenBytes;
   const double bytes = inDram > 0.8 * useful ? useful : inDram;
   double floor = bytes / profile.peakGbPerSecond / 1e3;
-  // The tensor cores' calibrated rate is not their limit: a tuned product can pass it.
-  if (estimate.traffic.tensorFlops > 0) return floor;
+  // The calibrated rate of `mma` is not its limit on every card and type.
+  if (estimate.traffic.tensorFlops > 0 && !slowsForPower(estimate)) return floor;
   constexpr double kQuickestClock = 1.15;  // A card that is not calibrated may boost past its profile's.
   const double boost = profile.calibrated ? 1 : kQuickestClock;
   for (const Estimate::Term& term : estimate.terms) {
@@ -45,6 +50,7 @@ double physicalFloor(const Estimate& estimate, const Profile& profile) {
 
 LaunchKind kindOfLaunch(const Estimate& estimate) {
   if (estimate.extrapolated) return LaunchKind::Extrapolated;
+  if (slowsForPower(estimate)) return LaunchKind::Wgmma;
   switch (estimate.terms.front().limit) {
     case Limit::Dram:
     case Limit::Blocks: return LaunchKind::Streaming;
@@ -69,6 +75,11 @@ void addBand(Estimate& estimate, const Profile& profile) {
   const LaunchKind kind = kindOfLaunch(estimate);
   Band band = kBands[static_cast<size_t>(kind)];
   estimate.bandBasis = fmt::format("The error band held for 9 in 10 timed launches {}.", kLaunchKindTexts[kind]);
+  if (slowsForPower(estimate)) {
+    estimate.bandBasis +=
+        " The GPU lowers its clock for wgmma. This is for random data; zeros take up to 11% less, and a long run of "
+        "launches up to 15% more.";
+  }
   if (!profile.calibrated) {
     double factor = kUnknownCardFactor;
     std::string_view why = "is not calibrated, and has no timings to check against";

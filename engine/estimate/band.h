@@ -6,11 +6,11 @@
 namespace warpdial::estimate {
 
 /// Launches whose estimates err alike.
-enum class LaunchKind : uint8_t { Streaming, OnChip, Waiting, Scattered, Contended, Extrapolated };
-constexpr Names<LaunchKind, 6> kLaunchKindTexts{
+enum class LaunchKind : uint8_t { Streaming, OnChip, Waiting, Scattered, Contended, Extrapolated, Wgmma };
+constexpr Names<LaunchKind, 7> kLaunchKindTexts{
     {"that are limited by DRAM or by starting blocks", "that are limited inside the SM",
      "that are limited by latency, or are very short", "that are limited by the L2, scattered DRAM or copies",
-     "that are limited by atomics", "whose blocks are too long to trace whole"}};
+     "that are limited by atomics", "whose blocks are too long to trace whole", "that use wgmma"}};
 
 LaunchKind kindOfLaunch(const Estimate& estimate);
 

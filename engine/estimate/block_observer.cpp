@@ -41,10 +41,15 @@ unsigned mostLinesInBank(std::span<const LineUse> uses) {
 
 }  // namespace
 
-BlockObserver::BlockObserver(const MachineGraph& graph, unsigned warps) : graph_(graph), warps_(warps) {}
+BlockObserver::BlockObserver(const MachineGraph& graph, unsigned warps)
+    : graph_(graph), warps_(warps), syncs_(graph, block_), hasWgmma_(graph.has(MachineKind::WarpgroupProduct)) {}
 
-void BlockObserver::beginBlock(uint64_t /*block*/) {
+void BlockObserver::follow(uint64_t block, unsigned rank) {
+  followed_ = block;
+  rank_ = rank;
   block_ = {};
+  copiedFrom_.clear();
+  if (recordsSyncs()) syncs_.startBlock(static_cast<unsigned>(warps_.size()), rank);
   block_.passes.resize(warps_.size());
   std::ranges::fill(warps_, WarpState());
   runs_.assign(followsWarps ? graph_.ptxLines() : 0, {});
@@ -173,6 +178,7 @@ void BlockObserver::onUncached(const Site& site, const Request& request, TracedA
 }
 
 void BlockObserver::onRequest(const Site& site, const Request& request) {
+  if (!isFollowed_ || site.via == Via::BulkCopy) return;
   if (site.operation == Operation::Atomic && std::popcount(request.lanes) > 1 &&
       graph_.isAggregated(warps_[request.warp].instruction)) {
     Request ofLeader = request;
@@ -187,6 +193,7 @@ void BlockObserver::onRequest(const Site& site, const Request& request) {
                       .warp = static_cast<uint16_t>(request.warp),
                       .space = site.space,
                       .operation = site.operation,
+                      .isRemote = site.via == Via::Remote,
                       .firstUse = static_cast<uint32_t>(block_.uses.size()),
                       .askedBytes = static_cast<float>(std::popcount(request.lanes) * site.bytes)};
   block_.askedBytes += access.askedBytes;
@@ -200,6 +207,7 @@ void BlockObserver::onRequest(const Site& site, const Request& request) {
   const ptx::Instruction* instruction = warps_[request.warp].instruction;
   if (!followsWarps || instruction == nullptr) return;
   access.ptxLine = instruction->ptxLine;
+  if (recordsSyncs()) syncs_.noteWork(request.warp);
   if (site.space == Space::Global && site.operation == Operation::Load)
     access.bypassesL1 = instruction->has("cg") || instruction->has("cv") || instruction->has("volatile");
   if (site.space == Space::Global && site.operation == Operation::Atomic)
@@ -208,11 +216,16 @@ void BlockObserver::onRequest(const Site& site, const Request& request) {
 }
 
 void BlockObserver::onFault(const Fault& fault) {
-  block_.faulted = block_.faulted || fault.kind < Fault::Kind::SplitBarrier || fault.kind == Fault::Kind::BadCall;
+  using enum Fault::Kind;
+  constexpr std::array kFatal{BadCall, EndlessPhase,    BadDescriptor,   BadCopy,
+                              BadRank, ClusterDeadlock, RegisterShortage};
+  block_.faulted |= fault.kind < SplitBarrier || std::ranges::count(kFatal, fault.kind) > 0;
 }
 
 void BlockObserver::onBlockSync(uint32_t /*position*/) {
-  if (followsWarps) block_.barriers.push_back(static_cast<uint32_t>(block_.accesses.size()));
+  if (!followsWarps || !isFollowed_) return;
+  block_.barriers.push_back(static_cast<uint32_t>(block_.accesses.size()));
+  if (recordsSyncs()) syncs_.onBlockSync();
 }
 
 bool BlockObserver::onStep(unsigned warp, const ptx::Instruction& instruction, int /*line*/, LaneMask lanes) {
@@ -221,7 +234,9 @@ bool BlockObserver::onStep(unsigned warp, const ptx::Instruction& instruction, i
   if (!followsWarps) return true;
   Runs& runs = runs_[instruction.ptxLine];
   if (warp == 0) ++block_.stepsOfFirstWarp;
-  if (runs.instruction == nullptr) runs.instruction = &instruction;
+  if (recordsSyncs()) syncs_.noteStep(warp, instruction);
+  if (runs.instruction == nullptr || (runs.instruction != &instruction && instruction.has("mma_async")))
+    runs = {.instruction = &instruction};
   if (runs.instruction == &instruction) {
     ++runs.warps;
     runs.lanes += std::popcount(lanes);
@@ -230,6 +245,7 @@ bool BlockObserver::onStep(unsigned warp, const ptx::Instruction& instruction, i
     const bool byOtherLanes = state.lanesAtLandmark != 0 && (state.lanesAtLandmark & lanes) == 0;
     block_.passes[warp].push_back({.landmark = landmark, .byOtherLanes = byOtherLanes});
     state.lanesAtLandmark = lanes;
+    if (recordsSyncs()) syncs_.notePass(warp);
   }
   return true;
 }

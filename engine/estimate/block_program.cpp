@@ -1,6 +1,7 @@
 #include "engine/estimate/block_program.h"
 
 #include <cmath>
+#include "engine/estimate/waiting_events.h"
 
 namespace warpdial::estimate {
 namespace {
@@ -63,6 +64,19 @@ class BlockClock {
   std::vector<double> phaseEnds_;
 };
 
+/// Warps with phases keep no step with each other, so their visits take the times at which the tracer made them.
+std::vector<double> tracedTimesOf(const WarpPath& path, const TracedSyncs& syncs, size_t warp) {
+  double whole = 1;
+  for (const std::vector<uint32_t>& clock : syncs.clocks) {
+    if (!clock.empty()) whole = std::max<double>(whole, clock.back());
+  }
+  std::vector<double> times;
+  times.reserve(path.size());
+  for (const StretchVisit& visit : path)
+    times.push_back(visit.passed == 0 ? 0 : syncs.clocks[warp][visit.passed - 1] / whole);
+  return times;
+}
+
 /// The spans are `share` of the time between them. The first starts at 0, and the last ends at 1.
 bool isInSpan(double time, double share) {
   const double length = share / kSpans;
@@ -117,15 +131,19 @@ BlockProgram programOf(const FollowedBlock& block, const MachineGraph& graph, do
   const BlockClock clock(block, graph);
   const double share = mostSteps / std::max(clock.steps, 1.0);
   WaitingAccesses waiting(block, graph.ptxLines());
+  WaitingEvents events(graph, block.syncs);
   BlockProgram program;
   std::vector<int32_t> keptAs(block.accesses.size(), kNoAccess);
   for (const auto& path : block.paths) {
-    waiting.startWarp(program.warps.size());
+    const size_t warp = program.warps.size();
+    waiting.startWarp(warp);
+    events.startWarp(warp);
     std::vector<WarpStepOfSm>& steps = program.warps.emplace_back();
     std::vector<uint32_t> visits(graph.stretches().size());
     for (const StretchVisit& visit : *path) ++visits[visit.stretch];
     std::vector<bool> wasKept(visits.size());
-    const std::vector<double> times = clock.timesOf(*path);
+    const std::vector<double> times =
+        graph.hasPhases() ? tracedTimesOf(*path, block.syncs, warp) : clock.timesOf(*path);
     for (size_t at = 0; at < path->size(); ++at) {
       const StretchVisit& visit = (*path)[at];
       const bool isKept = !wasKept[visit.stretch] || visits[visit.stretch] <= kSeldom || isInSpan(times[at], share);
@@ -133,15 +151,17 @@ BlockProgram programOf(const FollowedBlock& block, const MachineGraph& graph, do
       const MachineStretch& stretch = graph.stretches()[visit.stretch];
       for (uint32_t index = stretch.first; index < stretch.end; ++index) {
         int32_t access = accessing[index] != 0 ? waiting.take(code[index], visit) : kNoAccess;
+        const std::span<const SyncEvent> own = events.take(index, visit);
         if (!isKept) continue;
         if (access != kNoAccess) {
           program.accesses.push_back(block.accesses[access]);
           access = keptAs[access] = static_cast<int32_t>(program.accesses.size() - 1);
         }
-        steps.push_back({.instruction = index, .access = access});
+        steps.push_back({.instruction = index, .access = access, .event = addEvents(own, program)});
       }
     }
   }
+  addPhases(block, program);
   std::vector<float> all(graph.ptxLines());
   std::vector<float> kept(graph.ptxLines());
   for (const TracedAccess& access : block.accesses) ++all[access.ptxLine];

@@ -5,8 +5,7 @@
 
 #include "engine/analysis/timed_launches.h"
 #include "engine/base/error.h"
-#include "engine/estimate/block_observer.h"
-#include "engine/trace/tracer.h"
+#include "engine/estimate/tile_sampler.h"
 
 namespace warpdial::estimate {
 namespace {
@@ -18,7 +17,7 @@ constexpr uint64_t kMostBytesOfLoneWarp = 32 << 20;  // Of the pages that it wri
 constexpr uint64_t kLastBudget = 12'000'000;
 constexpr uint64_t kSampleBudget = 200'000;
 constexpr uint64_t kGlanceBudget = 20'000;
-constexpr uint64_t kInputBudget = 10'000'000;
+constexpr uint64_t kAllowanceOfLook = 200;
 constexpr uint32_t kFollowers = 8;
 constexpr uint64_t kSpreadBlocks = 12;
 constexpr uint64_t kUnevenBlocks = 64;
@@ -26,26 +25,8 @@ constexpr uint64_t kUnevenSampleBudget = 700'000;
 constexpr uint64_t kFirstPoint = 9;  // The first point of the lattice that is far from both the middle and the edges.
 constexpr uint64_t kTurnOfFirstBlock = 7;
 
-/// Most kernels take the same paths on any data, so a large launch that is timed before this one is run only if needed.
-enum class EarlierLaunches : uint8_t { Small, All };
-
-class FaultInSample : public Error {
- public:
-  FaultInSample() : Error("the kernel faults at these settings") {}
-};
-
-/// Runs the steps that come before the shown launch.
-trace::DeviceMemory& withInput(trace::DeviceMemory& memory, const Plan& plan, EarlierLaunches earlier,
-                               const std::stop_token& stop) {
-  if (earlier == EarlierLaunches::All) {
-    if (!makeWholeInput(memory, plan.job(), {.totalBudget = kInputBudget}, stop))
-      fail("{} needs the output of an earlier launch that is too large to trace", plan.kernel->name);
-  } else if (!makeInput(memory, plan.job(), plan.experiment.shownStep, {}, stop) &&
-             !timesSeveralLaunches(plan.experiment)) {
-    fail("an earlier launch does not end within the tracer's budget");
-  }
-  return memory;
-}
+constexpr std::string_view kNeverEnds =
+    "a block does not end within the model's budget, and nothing shows how much longer it runs";
 
 /// How many launches share out the buffers with the shown one, itself included.
 double chunksOfShownLaunch(const Experiment& experiment) {
@@ -71,30 +52,29 @@ class ByteCounter : public TraceObserver {
 class Sampler {
  public:
   Sampler(const Plan& plan, const MachineGraph& graph, EarlierLaunches earlier, const std::stop_token& stop)
-      : plan_(plan),
-        launch_(plan.launch()),
-        stop_(stop),
-        observer_(graph, launch_.warpsPerBlock()),
-        deviceMemory_(plan.job()),
-        tracer_(withInput(deviceMemory_, plan, earlier, stop), plan.job(), plan.experiment.shownStep, observer_),
-        block_(tracer_.makeBlock()) {}
+      : plan_(plan), launch_(plan.launch()), stop_(stop), graph_(graph), runner_(plan, graph, earlier, stop) {}
 
   BlockSample sample() {
     for (unsigned axis = 0; axis < 3; ++axis) sample_.busy[axis] = busyExtent(axis);
+    if (worksOnTiles(plan_, graph_, sample_.busy)) {
+      sampleTiledBlocks(plan_, runner_, sample_);
+      if (!sample_.blocks.front().ended) sample_.unseen = unseenOfTiles();
+      return std::move(sample_);
+    }
     const Dim3 busy = sample_.busy;
     Dim3 middle{(busy.x - 1) / 2 / kFollowers * kFollowers, (busy.y - 1) / 2, (busy.z - 1) / 2};
     // In a triangular problem, the middle of the grid may have no work.
     for (uint64_t i = 0; i < kSpreadBlocks && !hasWork(middle); ++i) middle = latticePoint(i);
-    observer_.followsWarps = true;
+    runner_.setFollowsWarps(true);
     const bool ended = sample_.blocks.emplace_back(run(middle, kBlockBudget)).ended;
-    const uint64_t affordable = ended ? kSampleBudget / (spent_ + 1) : 0;
+    const uint64_t affordable = ended ? kSampleBudget / (runner_.spent() + 1) : 0;
     if (ended) traceOthers();
     if (busy != launch_.grid) sample_.idle = run(launch_.grid.position(launch_.grid.count() - 1), kGlanceBudget);
-    observer_.followsWarps = false;
+    runner_.setFollowsWarps(false);
     traceNeighbours(middle, static_cast<uint32_t>(std::clamp<uint64_t>(affordable / 2, 1, kFollowers)));
     run({busy.x - 1, busy.y - 1, busy.z - 1}, kGlanceBudget);  // Buffers of a guessed size grow to their end.
 
-    sample_.regions = tracer_.regions();
+    sample_.regions = runner_.regions();
     if (!ended) sample_.unseen = unseenOf(middle);
     return std::move(sample_);
   }
@@ -111,9 +91,9 @@ class Sampler {
 
   /// A few blocks from all over the grid, and many more where they turn out to differ.
   void traceOthers() {
-    uint64_t total = spent_;
-    uint64_t least = spent_;
-    uint64_t most = spent_;
+    uint64_t total = runner_.spent();
+    uint64_t least = runner_.spent();
+    uint64_t most = runner_.spent();
     for (uint64_t i = 0; i + 1 < sample_.busy.count(); ++i) {
       const bool differ = 4 * least < 3 * most;
       const uint64_t budget = differ ? kUnevenSampleBudget : kSampleBudget;
@@ -121,34 +101,21 @@ class Sampler {
       if (i >= (differ ? kUnevenBlocks : kSpreadBlocks) || (hasLooked && total + total / (i + 1) > budget)) break;
       // The first block is often the longest, but would bias a small sample.
       TracedBlock other = run(i == kTurnOfFirstBlock ? Dim3{0, 0, 0} : latticePoint(i), kBlockBudget);
-      total += spent_;
-      least = std::min(least, spent_);
-      most = std::max(most, spent_);
+      total += runner_.spent();
+      least = std::min(least, runner_.spent());
+      most = std::max(most, runner_.spent());
       if (other.ended) sample_.blocks.push_back(std::move(other));
     }
   }
 
   bool hasWork(Dim3 block) {
-    const TracedBlock traced = run(block, kGlanceBudget / 10);
+    // A block with phases has much to set up before it knows.
+    const TracedBlock traced =
+        graph_.hasPhases() ? runner_.run(block, kGlanceBudget, kAllowanceOfLook) : run(block, kGlanceBudget / 10);
     return !traced.lines.empty() || !traced.ended;
   }
 
-  TracedBlock run(Dim3 block, uint64_t budget) {
-    const uint64_t before = tracer_.instructions();
-    observer_.allowance = static_cast<int64_t>(budget);
-    bool ended = false;
-    try {
-      tracer_.start(block_, launch_.grid.index(block));
-      ended = tracer_.run(block_, budget, Tracer::OnWait::KeepSpinning, stop_).status == trace::BlockStatus::Finished;
-    } catch (const Enough&) {
-      ended = false;
-    }
-    spent_ = std::max(tracer_.instructions() - before, budget - observer_.allowance);
-    TracedBlock traced = observer_.finish();
-    if (traced.faulted) throw FaultInSample();
-    traced.ended = ended;
-    return traced;
-  }
+  TracedBlock run(Dim3 block, uint64_t budget) { return runner_.run(block, budget); }
 
   /// How many blocks along this axis have work. Where the grid is larger than its data, bisection finds the edge.
   uint32_t busyExtent(unsigned axis) {
@@ -188,13 +155,21 @@ class Sampler {
     if (factor > 1) return factor;
     if (const auto exact = unseenByLoneWarp(block, kLastBudget)) return *exact;
     if (plan_.manifest->isBuiltIn()) return 1;
-    fail("a block does not end within the model's budget, and nothing shows how much longer it runs");
+    fail("{}", kNeverEnds);
+  }
+
+  /// No warp of such a block can run alone. Where the problem states no FLOP, its output shows how far the block got.
+  double unseenOfTiles() const {
+    const double factor = std::max(unseenByProblem(), outputOverWritten(plan_, sample_).value_or(1));
+    if (factor == 1 && !plan_.manifest->isBuiltIn()) fail("{}", kNeverEnds);
+    return factor;
   }
 
   /// Runs the first warp to its end, as if the others had exited. Its values may be wrong, but seldom its loops.
   std::optional<double> unseenByLoneWarp(Dim3 index, uint64_t budget) {
+    if (launch_.cluster.count() > 1) return std::nullopt;
     ByteCounter counter;
-    Tracer tracer(deviceMemory_, plan_.job(), plan_.experiment.shownStep, counter);
+    Tracer tracer(runner_.deviceMemory(), plan_.job(), plan_.experiment.shownStep, counter);
     trace::Block block = tracer.makeBlock();
     while (block.warps.size() > 1) block.warps.pop_back();
     tracer.start(block, launch_.grid.index(index));
@@ -240,12 +215,9 @@ class Sampler {
   const Plan& plan_;
   const Launch& launch_;
   const std::stop_token& stop_;
-  BlockObserver observer_;
-  trace::DeviceMemory deviceMemory_;
-  Tracer tracer_;
-  trace::Block block_;
+  const MachineGraph& graph_;
+  BlockRunner runner_;
   BlockSample sample_;
-  uint64_t spent_ = 0;  ///< Of its budget, by the last block that was run.
 };
 
 }  // namespace

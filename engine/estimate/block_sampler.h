@@ -16,6 +16,11 @@ struct BlockSample {
   std::map<FlowKey, double> laterBytes;
   std::vector<Region> regions;
   double unseen = 1;  ///< How many times longer a block is than what was traced of it.
+
+  // These are for a kernel that works on tiles: see tile_sampler.h.
+  double fullness = 1;  ///< The work of the mean block over that of the traced one, which is then the longest.
+  /// By region: how many of the blocks that run together read each line.
+  std::map<int, double> readers;
 };
 
 /// Fails for a kernel that faults, or that the tracer cannot follow.

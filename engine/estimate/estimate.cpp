@@ -98,6 +98,7 @@ Estimate sumOfLaunches(const std::map<size_t, Estimate>& launches) {
     sum.traffic.doubleFlops += launch.traffic.doubleFlops;
     sum.traffic.halfFlops += launch.traffic.halfFlops;
     sum.traffic.tensorFlops += launch.traffic.tensorFlops;
+    sum.traffic.tensorWork += launch.traffic.tensorWork;
     addPath(sum.traffic.path, launch.traffic.path, 1);
   }
   sum.conflicts.reserve(savedOnLine.size());

@@ -12,6 +12,8 @@ struct FlopCounts {
   double halves = 0;
   double tensor = 0;
   double tensorWork = 0;  ///< The multiply-adds of f16 that would take the tensor cores as long.
+  double wgmmaWork = 0;   ///< The part of that which is of wgmma.
+  double fp8MmaWork = 0;  ///< And the part that is of `mma` on fp8, which Hopper turns into f16.
 
   void add(const FlopCounts& other, double times);
   double all() const { return singles + doubles + halves + tensor; }
@@ -19,5 +21,13 @@ struct FlopCounts {
 
 /// Of an instruction that warps ran `runs` times, with `lanes` active lanes in all.
 FlopCounts flopCountsOf(const ptx::Instruction& instruction, double runs, double lanes);
+
+/// What one warp's quarter of a wgmma asks of the SM.
+struct WgmmaWork {
+  double work = 0;  ///< As FlopCounts::tensorWork.
+  double sharedBytes = 0;
+};
+/// ptxas also makes empty ones, to end a group. They are of another PTX instruction, or of none.
+WgmmaWork wgmmaWorkOf(const ptx::Instruction* instruction);
 
 }  // namespace warpdial::estimate

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/estimate/hopper_rates.h"
 #include "engine/estimate/sm_design.h"
 
 namespace warpdial {
@@ -30,7 +31,7 @@ double peakGflopsOf(const Profile& profile, FlopKind kind) {
   const Rates& rates = *profile.rates;
   const std::array multiplyAdds{rates.f32PerCycle, rates.f64PerCycle,
                                 2 * estimate::smDesignOf(profile.architecture).halfLanes,
-                                std::max(rates.tensorPerCycle, rates.wgmmaPerCycle)};
+                                std::max(rates.tensorPerCycle, estimate::wgmmaPerCycleOf(profile))};
   return 2 * multiplyAdds[static_cast<size_t>(kind)] * profile.multiprocessors * rates.megahertz / 1e3;
 }
 
@@ -40,8 +41,11 @@ double peakGflopsOf(const Profile& profile, const FlopCount& flops) {
 
 FlopCount flopsIn(const Estimate::Traffic& traffic) {
   const std::array counts{traffic.flops, traffic.doubleFlops, traffic.halfFlops, traffic.tensorFlops};
-  return {.count = std::round(std::accumulate(counts.begin(), counts.end(), 0.0)),
-          .kind = static_cast<FlopKind>(std::ranges::max_element(counts) - counts.begin())};
+  FlopCount flops{.count = std::round(std::accumulate(counts.begin(), counts.end(), 0.0)),
+                  .kind = static_cast<FlopKind>(std::ranges::max_element(counts) - counts.begin())};
+  if (flops.kind == FlopKind::Tensor && traffic.tensorWork > 0)
+    flops.tensorSpeed = traffic.tensorFlops / 2 / traffic.tensorWork;
+  return flops;
 }
 
 FlopCount judgeFlops(const Manifest& manifest, const Experiment& experiment, const Profile& profile,
@@ -75,7 +79,7 @@ std::string formatFlops(double count) {
 }
 
 std::string describeShareOfPeak(const Timing& timing, const Profile& profile) {
-  const double peak = peakGflopsOf(profile, timing.flops.kind);
+  const double peak = peakGflopsOf(profile, timing.flops);
   if (timing.gflopPerSecond() > peak || peak == 0) return {};
   return fmt::format("{:.0f}% of the {} peak", 100 * timing.gflopPerSecond() / peak,
                      kFlopKindTitles[timing.flops.kind]);

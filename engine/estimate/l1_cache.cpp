@@ -132,7 +132,7 @@ void passThroughL1(TracedBlock& block, const L1Share& share) {
     const size_t end = barrier < block.barriers.size() ? block.barriers[barrier] : block.accesses.size();
     size_t longest = 0;
     for (; next < end; ++next) {
-      if (!block.accesses[next].isCached()) continue;
+      if (!block.accesses[next].isCached() || block.accesses[next].isBulk) continue;
       std::vector<uint32_t>& own = ofWarp[block.accesses[next].warp];
       own.push_back(next);
       longest = std::max(longest, own.size());

@@ -33,7 +33,8 @@ bool isExactCopy(const ptx::Instruction& instruction, const MachineInstruction& 
     case LoadGlobal:
       return instruction.opcode == "ldmatrix" || (instruction.opcode == "ld" && isAccessAsWritten(instruction, made));
     case StoreShared:
-    case StoreGlobal: return instruction.opcode == "st" && isAccessAsWritten(instruction, made);
+    case StoreGlobal:
+      return instruction.opcode == "stmatrix" || (instruction.opcode == "st" && isAccessAsWritten(instruction, made));
     case LoadLocal:
       return instruction.opcode == "ld" && instruction.has("local") && isAccessAsWritten(instruction, made);
     case StoreLocal:
@@ -54,6 +55,7 @@ bool isExactCopy(const ptx::Instruction& instruction, const MachineInstruction& 
     // A division of floats calls its routine only for rare values. The compiler has set small integers apart already.
     case Call: return isOpcodeAmong(instruction, {"div", "rem"}) && (instruction.has("s64") || instruction.has("u64"));
     case Tensor: return isOpcodeAmong(instruction, {"mma", "wmma"});
+    case WarpgroupProduct: return instruction.has("mma_async");
     default: return false;
   }
 }
@@ -70,8 +72,9 @@ bool isIntegerCopy(const ptx::Instruction& instruction, const MachineInstruction
 
 class LandmarkChooser {
  public:
-  LandmarkChooser(std::span<const MachineInstruction> code, std::span<const uint32_t> stretchOf, int architecture)
-      : code_(code), stretchOf_(stretchOf), architecture_(architecture) {
+  LandmarkChooser(std::span<const MachineInstruction> code, std::span<const uint32_t> stretchOf, int architecture,
+                  bool marksSyncs)
+      : code_(code), stretchOf_(stretchOf), architecture_(architecture), marksSyncs_(marksSyncs) {
     for (uint32_t index = 0; index < code.size(); ++index) made_[code[index].ptx].push_back(index);
   }
 
@@ -86,7 +89,9 @@ class LandmarkChooser {
       const bool leaves = isOpcodeAmong(last, {"bra", "brx", "call", "ret", "exit"});
       if (!leaves && !starts.contains(at + 1) && at + 1 < all.size()) continue;
       const std::optional<size_t> head = headOfLoop(function, at);
-      auto chosen = chooseAmong(all.subspan(first, at + 1 - first), head.has_value());
+      const auto stretch = all.subspan(first, at + 1 - first);
+      if (hasSync(stretch)) lastMarked = at;
+      auto chosen = chooseAmong(stretch, head.has_value());
       if (!chosen && head && lastMarked < head) chosen = branchAsLandmark(last);
       if (chosen) {
         landmarks.push_back(std::move(*chosen));
@@ -117,6 +122,14 @@ class LandmarkChooser {
     return copies;
   }
 
+  /// One that every warp that runs the stretch passes.
+  bool hasSync(std::span<const ptx::Instruction> stretch) const {
+    const auto isMadeSync = [](const MachineInstruction& made) { return isSync(made.kind); };
+    return marksSyncs_ && std::ranges::any_of(stretch, [&](const ptx::Instruction& instruction) {
+             return !instruction.guard && !copiesOf(instruction, isMadeSync).empty();
+           });
+  }
+
   /// A large product becomes several instructions, each of the largest shape that the tensor cores have.
   void keepOneOfEachProduct(const ptx::Instruction& instruction, std::vector<uint32_t>& copies) const {
     double largest = 2048;
@@ -138,9 +151,11 @@ class LandmarkChooser {
       Landmark landmark{};
     };
     for (const Trust trust : {Trust::Exact, Trust::Integer}) {
+      if (trust == Trust::Integer && hasSync(stretch)) break;
       std::map<std::vector<uint32_t>, Candidate> byPlaces;
       for (const ptx::Instruction& instruction : stretch) {
         std::vector<uint32_t> copies = copiesOf(instruction, [&](const MachineInstruction& made) {
+          if (marksSyncs_ && isSync(made.kind)) return false;
           if (trust == Trust::Exact) return isExactCopy(instruction, made);
           return isIntegerCopy(instruction, made, endsLoop);
         });
@@ -172,14 +187,15 @@ class LandmarkChooser {
   std::span<const MachineInstruction> code_;
   std::span<const uint32_t> stretchOf_;
   int architecture_;
+  bool marksSyncs_;
   std::unordered_map<const ptx::Instruction*, std::vector<uint32_t>> made_;
 };
 
 }  // namespace
 
 std::vector<Landmark> chooseLandmarks(const CompiledKernel& kernel, std::span<const MachineInstruction> code,
-                                      std::span<const uint32_t> stretchOf) {
-  LandmarkChooser chooser(code, stretchOf, cubinArchitecture(kernel.cubin));
+                                      std::span<const uint32_t> stretchOf, bool marksSyncs) {
+  LandmarkChooser chooser(code, stretchOf, cubinArchitecture(kernel.cubin), marksSyncs);
   for (const ptx::Function& function : kernel.module.functions) chooser.chooseIn(function);
   return std::move(chooser.landmarks);
 }

@@ -13,8 +13,15 @@ struct Landmark {
   bool isSure = false;           ///< If not, it is integer work, which ptxas may have moved out of a loop.
 };
 
-/// At most one for each stretch of PTX. `stretchOf` numbers the stretch of each machine instruction.
+/// Whether it arrives at a barrier of any kind, waits at one, or starts a bulk copy.
+constexpr bool isSync(MachineKind kind) {
+  return kind == MachineKind::Barrier || kind == MachineKind::BulkCopy ||
+         (kind >= MachineKind::Mbarrier && kind <= MachineKind::WaitForCluster);
+}
+
+/// At most one for each stretch of PTX. `stretchOf` numbers the stretch of each machine instruction. Where the kernel's
+/// syncs are landmarks of their own, none of them is chosen, and a stretch that has one needs no doubtful other.
 std::vector<Landmark> chooseLandmarks(const CompiledKernel& kernel, std::span<const MachineInstruction> code,
-                                      std::span<const uint32_t> stretchOf);
+                                      std::span<const uint32_t> stretchOf, bool marksSyncs);
 
 }  // namespace warpdial::estimate

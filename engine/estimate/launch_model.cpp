@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/estimate/hopper_rates.h"
 #include "engine/estimate/launch_traffic.h"
 #include "engine/estimate/limit_times.h"
 #include "engine/estimate/sm_simulation.h"
@@ -34,7 +35,7 @@ class LaunchModel {
         code_(graph.code()),
         rates_(plan.profile.rates.value()),
         blocks_(static_cast<double>(work.busy.count())),
-        onSm_(divideUp(work.busy.count(), plan.profile.multiprocessors)),
+        onSm_(divideUp(work.busy.count(), smsInUse(plan))),
         resident_(std::clamp<uint64_t>(plan.occupancy.blocksPerSm, 1, onSm_)),
         dram_(dramTrafficOf(work, plan)),
         costs_(plan, work, dram_, code_, blocks_ / static_cast<double>(onSm_)) {
@@ -56,6 +57,7 @@ class LaunchModel {
             .residentWarps = static_cast<int>(resident_ * plan.launch().warpsPerBlock()),
             .residentBlocks = mostBlocksOnSm(plan),
             .cyclesBetweenStarts = rates_.blockNs * blocks_ / static_cast<double>(onSm_) * rates_.megahertz / 1e3,
+            .hasPhases = graph.hasPhases(),
             .spillMisses = work.spillMisses};
     for (const auto& [line, passes] : work.conflictPasses)
       job_.conflictShare += passes / (work.memory.sharedPasses + work.memory.l1Passes);
@@ -65,11 +67,10 @@ class LaunchModel {
 
   Estimate estimate() const {
     const SmRun run = simulateSm(job_, costs_);
-    const double evenBlocks = blocks_ / plan_.profile.multiprocessors;
+    const double evenBlocks = work_.fullBlocks() / plan_.profile.multiprocessors;
     const double overhead = rates_.launchMicroseconds + kColdStartMicroseconds;
     const double onSms =
         microsecondsOf(run, throughputTimes(plan_, work_, code_, dram_, costs_, static_cast<double>(onSm_)));
-    const double whole = overhead + onSms;
 
     LimitTimes times = throughputTimes(plan_, work_, code_, dram_, costs_, evenBlocks);
     times[Limit::Latency] = std::max(1.0, evenBlocks / static_cast<double>(resident_)) * loneBlockMicroseconds();
@@ -77,6 +78,8 @@ class LaunchModel {
     const double evenly =
         std::max({times.longestThroughput(), times[Limit::Latency], onSms * evenBlocks / static_cast<double>(onSm_)});
     times[Limit::Tail] = std::max(0.0, onSms - evenly);
+    times[Limit::Power] = microsecondsForPower(times, onSms);
+    const double whole = overhead + onSms + times[Limit::Power];
 
     Estimate result{.extrapolated = work_.extrapolated, .traffic = trafficOf(work_, dram_), .lines = linesOf(run)};
     for (size_t index = 0; index < times.microseconds.size(); ++index) {
@@ -86,7 +89,7 @@ class LaunchModel {
       if (times[limit] > 0)
         result.terms.push_back({.limit = limit, .microseconds = times[limit], .share = part / whole});
     }
-    result.conflicts = conflicts(whole, overhead);
+    result.conflicts = conflicts(whole, overhead + times[Limit::Power]);
     result.timing.time.microseconds = whole;
     result.timing.usefulBytes = usefulBytesOf(work_);
     return result;
@@ -133,6 +136,17 @@ class LaunchModel {
     const bool idleOnesComeLast = work_.busy.x == grid.x || grid.y * grid.z == 1;
     if (idleOnesComeLast) microseconds += idleBlocks * rates_.blockNs / 1e3;
     return std::max({microseconds, floors.longestThroughput(), slowestBlock_});
+  }
+
+  /// The simulation runs at the GPU's top clock. A lower one leaves the pace of DRAM and the L2 as it is.
+  double microsecondsForPower(const LimitTimes& times, double onSms) const {
+    if (work_.flops.wgmmaWork == 0) return 0;
+    const double busy = work_.fullBlocks() * work_.flops.wgmmaWork / plan_.profile.multiprocessors /
+                        wgmmaLanesBehind(wgmmaPerCycleOf(plan_.profile)) / rates_.megahertz;
+    const double slowing = slowingForPower(plan_.profile, busy / onSms, onSms);
+    const double outside = std::max({times[Limit::Dram], times[Limit::DramPages], times[Limit::L2]});
+    constexpr double kSharpness = 6;
+    return onSms * (slowing - 1) * (1 - std::pow(std::min(1.0, outside / onSms), kSharpness));
   }
 
   SmRun runAlone(const BlockProgram& program) const {
@@ -188,7 +202,7 @@ class LaunchModel {
     std::vector<double> runs = work_.runs;
     const double idleBlocks = static_cast<double>(plan_.launch().grid.count()) - blocks_;
     for (size_t index = 0; index < runs.size(); ++index)
-      runs[index] = std::round(runs[index] * blocks_ + work_.idleRuns[index] * idleBlocks);
+      runs[index] = std::round(runs[index] * work_.fullBlocks() + work_.idleRuns[index] * idleBlocks);
     LineTimes lines = lineTimesOf(*plan_.kernel, run.times, std::move(runs), Origin::Estimated);
     std::map<int, std::map<int, double>> waits;
     for (size_t index = 0; index < code_.size(); ++index) {

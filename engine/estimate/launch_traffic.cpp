@@ -5,13 +5,15 @@
 namespace warpdial::estimate {
 
 Estimate::Traffic trafficOf(const Workload& work, const DramTraffic& dram) {
-  const auto blocks = static_cast<double>(work.busy.count());
-  Estimate::Traffic traffic{.l1Bytes = blocks * kL1PassBytes * (work.memory.l1Passes + work.memory.sharedPasses),
-                            .dramBytes = dram.loadedBytes + dram.storedBytes,
-                            .flops = blocks * work.flops.singles,
-                            .doubleFlops = blocks * work.flops.doubles,
-                            .halfFlops = blocks * work.flops.halves,
-                            .tensorFlops = blocks * work.flops.tensor};
+  const double blocks = work.fullBlocks();
+  Estimate::Traffic traffic{
+      .l1Bytes = blocks * kL1PassBytes * (work.memory.l1Passes + work.memory.sharedPasses + work.memory.copyPasses),
+      .dramBytes = dram.loadedBytes + dram.storedBytes,
+      .flops = blocks * work.flops.singles,
+      .doubleFlops = blocks * work.flops.doubles,
+      .halfFlops = blocks * work.flops.halves,
+      .tensorFlops = blocks * work.flops.tensor,
+      .tensorWork = blocks * work.flops.tensorWork};
   addPath(traffic.path, work.memory.path, blocks);
   traffic.path.dramReadBytes = dram.loadedBytes;
   traffic.path.dramWrittenBytes = dram.storedBytes;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/analysis/sectors.h"
+#include "engine/estimate/memory_system.h"
 
 namespace warpdial::estimate {
 namespace {
@@ -57,7 +58,7 @@ LimitTimes throughputTimes(const Plan& plan, const Workload& work, std::span<con
   const Rates& rates = costs.rates;
   const SmDesign& design = costs.design;
   const MemoryCounts& memory = work.memory;
-  const auto blocks = static_cast<double>(work.busy.count());
+  const double blocks = work.fullBlocks();
   const double smCycle = blocksOnSm / rates.megahertz;
 
   std::array<double, kPipes> pipeCycles{};
@@ -75,11 +76,13 @@ LimitTimes throughputTimes(const Plan& plan, const Workload& work, std::span<con
   LimitTimes times;
   times[Limit::Dram] = dram.streamingNanoseconds(rates) / 1e3;
   times[Limit::DramPages] = dram.pages / rates.dramPagesPerNs / 1e3;
-  const L2Work inL2{.sectors = (memory.path.l2ReadBytes + memory.path.l2WrittenBytes) / kSectorBytes,
-                    .loadedLines = memory.loadedLines,
+  const double unmerged = 1 - work.mergedReads;
+  const L2Work inL2{.sectors = (unmerged * memory.path.l2ReadBytes + memory.path.l2WrittenBytes) / kSectorBytes,
+                    .loadedLines = unmerged * memory.loadedLines,
                     .storedLines = memory.storedLines,
                     .storePackets = memory.storePackets};
-  const double linkCycles = std::max(memory.path.l2ReadBytes / design.l2PortBytes, memory.storePackets);
+  const double portBytes = memory.copyPasses > 0 ? kBulkBytesInCycle : design.l2PortBytes;
+  const double linkCycles = std::max(memory.path.l2ReadBytes / portBytes, memory.storePackets);
   times[Limit::L2] = std::max(blocks * l2Nanoseconds(rates, inL2) / 1e3, smCycle * linkCycles);
   times[Limit::L1] = smCycle * design.passCycles * memory.l1Passes;
   times[Limit::Shared] = smCycle * (design.passCycles * memory.sharedPasses + design.requestCycles * shuffles);

@@ -41,6 +41,14 @@ const AccessSummary* mostScatteredOn(int line, const TraceReport& trace) {
   return worst;
 }
 
+bool isNearlyAllArithmetic(const Estimate& estimate) {
+  double microseconds = 0;
+  for (const Estimate::Term& term : estimate.terms) {
+    if (term.limit == Limit::Arithmetic || term.limit >= Limit::Tail) microseconds += term.microseconds;
+  }
+  return microseconds > 0.88 * estimate.timing.time.microseconds;
+}
+
 }  // namespace
 
 std::string formatShare(double share) {
@@ -81,7 +89,12 @@ std::string adviceFor(const LineTime& line, const TraceReport& trace, const Esti
   if (estimate != nullptr && !estimate->terms.empty()) limit = estimate->terms.front().limit;
   if (limit == Limit::Launch) return "The largest cost is starting the launch, so try a larger one.";
   const Cause cause = line.mainCause();
-  if (cause == Cause::Memory || cause == Cause::MemoryQueue) {
+  if ((cause == Cause::Wgmma || cause == Cause::Mbarrier) && limit == Limit::Arithmetic &&
+      isNearlyAllArithmetic(*estimate))
+    return "The tensor cores are busy nearly all the time, so little is left to gain.";
+  if (cause == Cause::Mbarrier && limit == Limit::L2)
+    return "The L2 is the limit, so try larger tiles, or to share them by multicast.";
+  if (cause == Cause::Memory || cause == Cause::MemoryQueue || cause == Cause::Mbarrier) {
     for (const int suspect : {line.waitsForLine, line.line}) {
       if (const AccessSummary* access = mostScatteredOn(suspect, trace))
         return fmt::format("Try to coalesce line {}, which moves {:.3g}× the sectors that it needs.", suspect,

@@ -4,6 +4,16 @@
 #include "engine/base/error.h"
 
 namespace warpdial::estimate {
+namespace {
+
+bool needsPhases(const MachineInstruction& made) {
+  if (made.kind >= MachineKind::WarpgroupProduct && made.kind <= MachineKind::WaitForCluster) return true;
+  // A barrier for some of the block's threads has their count after its number.
+  return made.kind == MachineKind::Barrier && made.ptx != nullptr && made.ptx->has("sync") &&
+         made.ptx->operands.size() > 1;
+}
+
+}  // namespace
 
 MachineGraph::MachineGraph(const CompiledKernel& kernel) : code_(readMachineInstructions(kernel)) {
   if (code_.empty()) fail("the model reads machine code for sm_70 and later, and {} has none", kernel.name);
@@ -14,7 +24,10 @@ MachineGraph::MachineGraph(const CompiledKernel& kernel) : code_(readMachineInst
   }
   landmarkOfLine_.resize(lastLine + 1);
   cutIntoStretches();
-  for (const Landmark& landmark : chooseLandmarks(kernel, code_, stretchOf_)) addLandmark(landmark);
+  hasPhases_ = std::ranges::any_of(code_, needsPhases);
+  for (const Landmark& chosen : chooseLandmarks(kernel, code_, stretchOf_, hasPhases_))
+    landmarkOfLine_[chosen.instruction->ptxLine] = {chosen.instruction, addLandmark(chosen)};
+  if (hasPhases_) addSyncLandmarks();
   // Such an atomic first looks for the lane that is to do it.
   for (const MachineInstruction& made : code_) {
     if (made.kind == MachineKind::Special && made.ptx != nullptr &&
@@ -118,9 +131,26 @@ void MachineGraph::linkTables() {
   }
 }
 
-void MachineGraph::addLandmark(const Landmark& chosen) {
+void MachineGraph::addSyncLandmarks() {
+  std::map<std::pair<int, MachineKind>, Landmark> found;
+  for (uint32_t index = 0; index < code_.size(); ++index) {
+    const MachineInstruction& made = code_[index];
+    if (!isSync(made.kind) || made.ptx == nullptr) continue;
+    Landmark& landmark = found[{made.ptx->ptxLine, made.kind}];
+    landmark.isSure = true;
+    landmark.copies.push_back(index);
+  }
+  for (const auto& [key, landmark] : found) syncLandmarks_[key] = addLandmark(landmark);
+}
+
+uint32_t MachineGraph::syncLandmarkOf(const ptx::Instruction* instruction, MachineKind kind) const {
+  if (instruction == nullptr) return kNoLandmark;
+  const auto found = syncLandmarks_.find({instruction->ptxLine, kind});
+  return found == syncLandmarks_.end() ? kNoLandmark : found->second;
+}
+
+uint32_t MachineGraph::addLandmark(const Landmark& chosen) {
   const auto landmark = static_cast<uint32_t>(places_.size());
-  landmarkOfLine_[chosen.instruction->ptxLine] = {chosen.instruction, landmark};
   sure_.push_back(chosen.isSure);
   std::vector<uint32_t>& places = places_.emplace_back();
   for (const uint32_t copy : chosen.copies) {
@@ -132,6 +162,7 @@ void MachineGraph::addLandmark(const Landmark& chosen) {
     ++held.back().copies;
     held.back().isOptional |= code_[copy].isConditional && code_[copy].kind != MachineKind::Branch;
   }
+  return landmark;
 }
 
 }  // namespace warpdial::estimate

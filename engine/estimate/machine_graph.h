@@ -44,6 +44,13 @@ class MachineGraph {
   bool isAggregated(const ptx::Instruction* atomic) const { return aggregated_.contains(atomic); }
   bool hasAggregatedAtomics() const { return !aggregated_.empty(); }
 
+  /// Whether its warps wait for each other in any way but by all meeting at a barrier, or it has asynchronous work.
+  bool hasPhases() const { return hasPhases_; }
+  bool has(MachineKind kind) const { return std::ranges::count(code_, kind, &MachineInstruction::kind) > 0; }
+  /// In a kernel with phases, each instruction that arrives, waits or copies is a landmark too. A warp passes that one
+  /// only where the tracer tells of its event, so a wait is passed once however long it spins.
+  uint32_t syncLandmarkOf(const ptx::Instruction* instruction, MachineKind kind) const;
+
   /// One more than the greatest Instruction::ptxLine.
   size_t ptxLines() const { return landmarkOfLine_.size(); }
   uint32_t landmarkOf(const ptx::Instruction& instruction) const {
@@ -57,13 +64,16 @@ class MachineGraph {
   void linkCalls();
   void linkTables();
   std::vector<uint32_t> shortestWayToReturn(uint32_t entry) const;
-  void addLandmark(const Landmark& chosen);
+  uint32_t addLandmark(const Landmark& chosen);
+  void addSyncLandmarks();
 
   std::vector<MachineInstruction> code_;
   std::vector<MachineStretch> stretches_;
   std::vector<uint32_t> stretchOf_;  ///< By machine instruction.
   std::vector<std::vector<uint32_t>> places_;
   std::vector<bool> sure_;
+  bool hasPhases_ = false;
+  std::map<std::pair<int, MachineKind>, uint32_t> syncLandmarks_;  ///< By line of PTX.
   std::set<const ptx::Instruction*> aggregated_;
   std::vector<std::pair<const ptx::Instruction*, uint32_t>> landmarkOfLine_;
 };

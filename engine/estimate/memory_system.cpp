@@ -14,6 +14,7 @@ constexpr double kLoadBacklog = 1500;
 constexpr double kStoreBacklog = 400;
 // An SM may use more than its share of the L2 and DRAM for this long, as the others are not all in step with it.
 constexpr double kBurstCycles = 200;
+constexpr double kCyclesOfCopy = 30;  // The least between two bulk copies.
 
 /// A latency has a fixed part, a random one, and one that grows as the whole GPU's queues fill.
 struct LatencyShape {
@@ -82,6 +83,26 @@ double MemorySystem::beyondL1(double now, const TracedAccess& access, const Acce
   };
   if (randomShare() >= cost.dramChance) return served + latencyOf(l2_, kFarL2Factor * costs_.l2Latency, kOfL2);
   return std::max(served, fromDram) + latencyOf(dram_, costs_.dramLatency, kOfDram);
+}
+
+double MemorySystem::bulk(double now, const TracedAccess* access, AccessCost cost, double sharedBytes) {
+  const double moving = sharedBytes / kBulkBytesInCycle;
+  const double start = copyEngine_.take(now, sharedBytes > 0 ? kCyclesOfCopy : 0) + costs_.bulkLatency;
+  if (access == nullptr) return clusterLink_.take(start, moving) + moving + kClusterHopCycles;
+  if (access->operation != Operation::Load) {
+    beyondL1(now, *access, cost);
+    return std::max({storeLink_.freeAt, l2_.freeAt - kBurstCycles - kStoreBacklog,
+                     dram_.freeAt - kBurstCycles - kLoadBacklog}) +
+           costs_.bulkLatency;
+  }
+  // A multicast fills the link of each SM that it reaches.
+  cost.linkCycles = static_cast<float>(moving);
+  const double back = beyondL1(start - costs_.bulkLatency, *access, cost) + costs_.bulkLatency;
+  return std::max(back, loadLink_.freeAt + costs_.l2Latency + costs_.bulkLatency);
+}
+
+double MemorySystem::remote(double now, double linkCycles) {
+  return clusterLink_.take(now, linkCycles) + linkCycles + 2 * kClusterHopCycles;
 }
 
 double MemorySystem::constant(double now, double passes) {

@@ -42,6 +42,11 @@ struct AccessTimes {
   double done = 0;
 };
 
+/// What the copy engine can put into shared memory.
+constexpr double kBulkBytesInCycle = 96;
+/// For a message from one SM of a cluster to another.
+constexpr double kClusterHopCycles = 85;
+
 class MemorySystem {
  public:
   MemorySystem(const SmCosts& costs, int schedulers);
@@ -56,6 +61,10 @@ class MemorySystem {
   AccessTimes cached(double now, int scheduler, const TracedAccess& access, const AccessCost& cost);
   /// When the data is back, for a request that leaves the L1 at `now`.
   double beyondL1(double now, const TracedAccess& access, const AccessCost& cost);
+  /// When a bulk copy has landed. `access` is null for one between the shared memories of two blocks.
+  double bulk(double now, const TracedAccess* access, AccessCost cost, double sharedBytes);
+  /// When an access to another block's shared memory is back, if it leaves this SM at `now`.
+  double remote(double now, double linkCycles);
   double constant(double now, double passes);
   /// When all that was stored has been written.
   double idleAt() const { return std::max({storeLink_.freeAt, l2_.freeAt, dram_.freeAt}); }
@@ -69,6 +78,8 @@ class MemorySystem {
   std::vector<RequestQueue> globalQueues_;
   Server dataPath_;
   Server constants_;
+  Server copyEngine_;
+  Server clusterLink_;
   Server loadLink_;
   Server storeLink_;
   Server l2_;

@@ -66,12 +66,23 @@ void findFreshShares(const BlockSample& sample, FlowKey key, const WordsByLine& 
   }
 }
 
+void setReaders(const BlockSample& sample, BufferUse& use) {
+  const auto found = sample.readers.find(use.region);
+  if (use.written || found == sample.readers.end()) return;
+  double readers = found->second;
+  // The count is from a sample. Where it leaves nearly the whole buffer to be read, the whole is read.
+  constexpr double kNearlyWhole = 0.6;
+  const double ofWhole = use.distinctBytes * static_cast<double>(sample.busy.count()) / use.bytes;
+  if (ofWhole >= std::max(1.0, kNearlyWhole * readers)) readers = std::min(readers, ofWhole);
+  for (Sharing* sharing : {&use.words, &use.chunks, &use.pages}) sharing->readers = readers;
+}
+
 }  // namespace
 
 double Sharing::over(const std::array<double, 3>& blocks) const {
   double all = units;
   for (unsigned axis = 0; axis < 3; ++axis) all *= 1 + (blocks[axis] - 1) * fresh[axis];
-  return all;
+  return std::max(units, all / readers);
 }
 
 std::vector<BufferUse> bufferUsesOf(const Plan& plan, const BlockSample& sample, double scale) {
@@ -82,8 +93,12 @@ std::vector<BufferUse> bufferUsesOf(const Plan& plan, const BlockSample& sample,
     BufferUse& use =
         uses.emplace_back(BufferUse{.region = key.first, .written = key.second, .isPrivate = key.first == kNoRegion});
     // A block that was cut short, and already repeats itself, will go on doing so.
-    const bool repeats = sample.unseen > 1 && usedBytes > kRepeatsOfSettled * units.words * kWordBytes;
-    const double spread = use.isPrivate || repeats ? 1 : scale;
+    const bool repeats = sample.unseen > 1 && !sample.blocks.front().copiedBytes.contains(key) &&
+                         usedBytes > kRepeatsOfSettled * units.words * kWordBytes;
+    double spread = use.isPrivate || repeats ? 1 : scale;
+    if (const auto copied = sample.blocks.front().copiedBytes.find(key);
+        copied != sample.blocks.front().copiedBytes.end())
+      spread *= 1 + (copied->second.all - copied->second.listed) / (units.words * kWordBytes);
     use.words.units = spread * units.words;
     use.chunks.units = spread * units.chunks;
     use.pages.units = spread * units.pages;
@@ -97,6 +112,7 @@ std::vector<BufferUse> bufferUsesOf(const Plan& plan, const BlockSample& sample,
     const double within = std::min(1.0, use.bytes / std::max(use.distinctBytes, 1.0));
     for (double* count : {&use.words.units, &use.chunks.units, &use.pages.units, &use.distinctBytes}) *count *= within;
     findFreshShares(sample, key, own, use);
+    setReaders(sample, use);
   }
   for (const auto& [key, bytes] : sample.laterBytes) {
     const auto size = static_cast<double>(sample.regions[key.first].bytes);

@@ -4,6 +4,7 @@
 
 #include "engine/analysis/sectors.h"
 #include "engine/base/error.h"
+#include "engine/estimate/hopper_rates.h"
 
 namespace warpdial::estimate {
 namespace {
@@ -11,7 +12,13 @@ namespace {
 constexpr double kSpecialLatency = 18;
 constexpr double kSetUpLatency = 28;  // Of a special register, or a constant.
 constexpr double kTensorLatency = 30;
+constexpr double kWorkOfLargestMma = 2048;
+constexpr double kIdleOfSmallMma = 0.38;
+constexpr double kWgmmaLatency = 52;
+constexpr double kLeastWgmmaCycles = 13;
 constexpr double kFillPasses = 0.5;  // To put a line that has missed into the L1.
+/// By Operation: for each pass of an access to another block's shared memory.
+constexpr std::array<double, 3> kRemoteCycles{4.5, 7, 22};
 constexpr double kPassFactor = 1.03;
 
 // What kernels reach of the L2's calibrated rates.
@@ -49,7 +56,10 @@ SmCosts::SmCosts(const Plan& plan, const Workload& work, const DramTraffic& dram
       rates(plan.profile.rates.value()),
       l2Latency(rates.l2LatencyNs * rates.megahertz / 1e3),
       dramLatency(rates.dramLatencyNs * rates.megahertz / 1e3),
-      shareOfNs_(sms * rates.megahertz / 1e3) {
+      bulkLatency(std::max(0.0, bulkLatencyNsOf(rates) - rates.l2LatencyNs) * rates.megahertz / 1e3),
+      shareOfNs_(sms * rates.megahertz / 1e3),
+      unmergedReads_(1 - work.mergedReads),
+      wgmmaPerCycle_(wgmmaLanesBehind(wgmmaPerCycleOf(plan.profile))) {
   const auto blocks = static_cast<double>(work.busy.count());
   double tensorRuns = 0;
   for (size_t index = 0; index < code.size(); ++index) {
@@ -57,8 +67,15 @@ SmCosts::SmCosts(const Plan& plan, const Workload& work, const DramTraffic& dram
   }
   if (tensorRuns > 0) {
     if (rates.tensorPerCycle <= 0) fail("the {} has no tensor cores", plan.profile.name);
-    tensorCycles_ = design.schedulers * work.flops.tensorWork / tensorRuns / rates.tensorPerCycle;
+    double mmaWork = work.flops.tensorWork - work.flops.wgmmaWork;
+    if (plan.profile.architecture == 90) {
+      // It turns fp8 into f16, and takes 0.7 as long for a product of half the size.
+      mmaWork += work.flops.fp8MmaWork;
+      mmaWork += kIdleOfSmallMma * std::max(0.0, kWorkOfLargestMma * tensorRuns - mmaWork);
+    }
+    tensorCycles_ = design.schedulers * mmaWork / tensorRuns / mmaPerCycleOf(plan.profile);
   }
+  if (work.flops.wgmmaWork > 0 && wgmmaPerCycle_ <= 0) fail("the {} has no wgmma", plan.profile.name);
   if (work.memory.atomicPasses > 0) {
     atomicPassNs_ =
         std::max(1 / rates.atomicsPerNs, work.hottestAtomics * rates.hotAtomicNs / (blocks * work.memory.atomicPasses));
@@ -77,6 +94,16 @@ InstructionCost SmCosts::of(const MachineInstruction& instruction) const {
   InstructionCost cost = ofPipe(instruction);
   cost.issueCycles = static_cast<float>(issueCyclesOf(instruction.kind, cost.pipe));
   return cost;
+}
+
+/// The four warps of a group read shared memory together, so each waits for the reads of all.
+InstructionCost SmCosts::ofWgmma(const MachineInstruction& instruction) const {
+  const WgmmaWork quarter = wgmmaWorkOf(instruction.ptx);
+  const double cycles = design.schedulers * std::max(quarter.work / std::max(wgmmaPerCycle_, 1.0),
+                                                     design.passCycles * quarter.sharedBytes / kLineBytes);
+  return {.pipe = Pipe::Tensor,
+          .pipeCycles = static_cast<float>(std::max(cycles, kLeastWgmmaCycles)),
+          .latency = static_cast<float>(kWgmmaLatency)};
 }
 
 InstructionCost SmCosts::ofPipe(const MachineInstruction& instruction) const {
@@ -110,6 +137,7 @@ InstructionCost SmCosts::ofPipe(const MachineInstruction& instruction) const {
       return {.pipe = Pipe::Tensor,
               .pipeCycles = static_cast<float>(tensorCycles_),
               .latency = static_cast<float>(kTensorLatency)};
+    case WarpgroupProduct: return ofWgmma(instruction);
     case Uniform: return onPipe(Pipe::Uniform, design.logicLanes, kSpecialLatency);
     default: return {.latency = static_cast<float>(kSetUpLatency)};
   }
@@ -120,11 +148,13 @@ AccessCost SmCosts::of(const TracedAccess& access) const {
   if (access.operation == Operation::Load) passes += kFillPasses * access.lines;
   AccessCost cost{.passCycles =
                       static_cast<float>(kPassFactor * std::max(design.passCycles * passes, design.requestCycles))};
+  if (access.isRemote)
+    cost.linkCycles = static_cast<float>(kRemoteCycles[static_cast<size_t>(access.operation)] * access.passes);
   if (access.sectors == 0) return cost;
   const bool loads = access.operation == Operation::Load;
   L2Work work{.sectors = 1.0 * access.sectors, .storePackets = 1.0 * access.packets};
   (loads ? work.loadedLines : work.storedLines) = access.lines;
-  const double nanoseconds = l2Nanoseconds(rates, work);
+  const double nanoseconds = l2Nanoseconds(rates, work) * (loads ? unmergedReads_ : 1);
   cost.l2Cycles = static_cast<float>(shareOfNs_ * std::max(nanoseconds, access.atomicPasses * atomicPassNs_));
   cost.linkCycles = std::max<float>(access.packets, access.atomicPasses);
   if (loads) cost.linkCycles = static_cast<float>(kSectorBytes * access.sectors / design.l2PortBytes);

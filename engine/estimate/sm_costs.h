@@ -48,8 +48,10 @@ class SmCosts {
   const Rates& rates;
   double l2Latency;
   double dramLatency;
+  double bulkLatency;  ///< What a bulk copy takes beyond a plain load.
 
  private:
+  InstructionCost ofWgmma(const MachineInstruction& instruction) const;
   InstructionCost ofPipe(const MachineInstruction& instruction) const;
 
   struct FlowCost {
@@ -58,7 +60,9 @@ class SmCosts {
   };
 
   double shareOfNs_;  ///< The cycles of one SM's share for each nanosecond of the whole GPU's.
+  double unmergedReads_;
   double tensorCycles_ = 0;
+  double wgmmaPerCycle_;
   double atomicPassNs_ = 0;
   std::map<FlowKey, FlowCost> flows_;
 };

@@ -1,6 +1,6 @@
 #include "engine/estimate/sm_simulation.h"
 
-#include "engine/estimate/warp_accesses.h"
+#include "engine/estimate/sm_phases.h"
 
 namespace warpdial::estimate {
 namespace {
@@ -14,7 +14,10 @@ constexpr double kReleaseCycles = 12;     // Between the releases of two barrier
 constexpr double kBarrierPasses = 0.55;   // That an arrival takes of the L1's data path.
 constexpr double kSetUpPasses = 0.75;     // Of the constant cache, for an argument or a special register.
 constexpr double kSpecialRegisterPasses = 0.3;
-constexpr double kQueuedCycles = 24;  // A slow pipe takes an instruction this long before it starts on it.
+constexpr double kQueuedCycles = 24;    // A slow pipe takes an instruction this long before it starts on it.
+constexpr double kQueuedWgmmas = 16;    // The tensor cores take so many of them before they start on the first.
+constexpr double kMbarrierCycles = 20;  // From the end of a phase until a warp that waits for it goes on.
+constexpr double kProxyFenceCycles = 20;
 constexpr double kOperandCycles = 6;
 constexpr double kStarvedCycles = 500;  // A warp that is passed over for longer is waiting for the others to end.
 constexpr int kFairTurn = 16;           // Once in so many issues, the warp that has waited longest goes first.
@@ -54,6 +57,7 @@ class SmSimulation {
         costs_(costs),
         memory_(costs, costs.design.schedulers),
         accesses_(job, costs, memory_),
+        phases_(job, accesses_),
         schedulers_(costs.design.schedulers),
         warps_(job.residentWarps),
         blocks_(job.residentBlocks) {
@@ -69,8 +73,13 @@ class SmSimulation {
     startBlocks(0);
     while (true) {
       Scheduler& scheduler = *std::ranges::min_element(schedulers_, {}, &Scheduler::looksAt);
-      if (scheduler.looksAt == kNever) break;
-      look(scheduler);
+      if (scheduler.looksAt != kNever) {
+        look(scheduler);
+        continue;
+      }
+      phases_.releaseAll(std::ranges::max_element(schedulers_, {}, &Scheduler::freeAt)->freeAt);
+      if (phases_.released.empty()) break;
+      wakeReleased();
     }
     run_.cycles = std::max(run_.cycles, memory_.idleAt());
     run_.stretch = wholeWarpCycles_ / warpCycles_;
@@ -82,7 +91,11 @@ class SmSimulation {
 
   /// A wait for other warps' work stands for as much more as that work does, which `leastWeight` says.
   double spend(uint32_t instruction, Cause cause, double cycles, double leastWeight = 0) {
-    const double whole = cycles * std::max(job_.weights[instruction], leastWeight);
+    return spendWeighted(instruction, cause, cycles, std::max(job_.weights[instruction], leastWeight));
+  }
+
+  double spendWeighted(uint32_t instruction, Cause cause, double cycles, double weight) {
+    const double whole = cycles * weight;
     run_.times[instruction][static_cast<size_t>(cause)] += whole;
     warpCycles_ += cycles;
     wholeWarpCycles_ += whole;
@@ -117,6 +130,7 @@ class SmSimulation {
       const size_t turn = run_.starts.size() % job_.programs.size();
       const BlockProgram& program = job_.programs[turn];
       accesses_.startBlock(slot, turn);
+      phases_.startBlock(slot, program);
       block.liveWarps = static_cast<int>(warpsOfBlock);
       run_.starts.push_back({.cycle = now, .steps = run_.steps});
       double start =
@@ -124,8 +138,11 @@ class SmSimulation {
       for (const std::vector<WarpStepOfSm>& steps : program.warps) {
         const int warp = freeWarps_.back();
         freeWarps_.pop_back();
-        const auto emptiest =
+        auto emptiest =
             std::ranges::min_element(schedulers_, {}, [](const Scheduler& one) { return one.warps.size(); });
+        // Each warp of a warpgroup needs a tensor core of its own.
+        if (job_.hasPhases && warpsOfBlock >= schedulers_.size())
+          emptiest = schedulers_.begin() + (&steps - program.warps.data()) % std::ssize(schedulers_);
         warps_[warp] = {.next = steps.data(),
                         .end = steps.data() + steps.size(),
                         .block = slot,
@@ -189,6 +206,39 @@ class SmSimulation {
     block.atBarrier.clear();
   }
 
+  /// Returns whether the warp now waits for a phase.
+  bool synchronise(int index, const WarpStepOfSm& step, double now) {
+    SmWarp& warp = warps_[index];
+    warp.atBarrierSince = now;
+    warp.seen = blocks_[warp.block].progress;
+    // It arrives only after the accesses that were queued before it.
+    if (job_.code[step.instruction].kind != MachineKind::BulkCopy)
+      now = memory_.takeDataPath(now, busy(kBarrierPasses));
+    warp.arrivesAt = now;
+    return phases_.run(index, warp, step, now);
+  }
+
+  void wakeReleased() {
+    for (const auto& [index, endsAt] : phases_.released) {
+      SmWarp& warp = warps_[index];
+      const uint32_t wait = warp.next[-1].instruction;
+      const bool isMbarrier = job_.code[wait].kind == MachineKind::WaitAtMbarrier;
+      double now = std::max(endsAt, warp.arrivesAt) + kBarrierCycles;
+      if (isMbarrier) now = std::max(endsAt + kMbarrierCycles, warp.atBarrierSince);
+      if (warp.next != warp.end) {
+        // The wait stands for as much more as the work that the others have done meanwhile.
+        const Progress& progress = blocks_[warp.block].progress;
+        const double weight =
+            progress.steps > warp.seen.steps ? progress.meanWeightSince(warp.seen) : job_.weights[wait];
+        spendWeighted(isMbarrier ? placeOfWait(job_.code, wait) : warp.next->instruction,
+                      isMbarrier ? Cause::Mbarrier : Cause::Barrier, now - warp.atBarrierSince, weight);
+      }
+      warp.seen = schedulers_[warp.scheduler].progress;
+      wake(index, now);
+    }
+    phases_.released.clear();
+  }
+
   /// When the warp's next instruction has all that it needs.
   double awaitOperands(const SmWarp& warp, double now) {
     if (warp.next == warp.end) return now;
@@ -197,6 +247,10 @@ class SmSimulation {
     PendingResult awaited = warp.scoreboards.awaitedBy(instruction);
     if (instruction.kind == MachineKind::Exit && warp.next + 1 == warp.end && warp.storesLeaveAt > awaited.readyAt)
       awaited = {.readyAt = warp.storesLeaveAt, .instruction = index, .cause = Cause::Memory};
+    if (instruction.kind == MachineKind::WaitForProducts) {
+      const double endsAt = warp.products.endOfAllBut(instruction.target);
+      if (endsAt > awaited.readyAt) awaited = {.readyAt = endsAt, .instruction = index, .cause = Cause::Wgmma};
+    }
     if (awaited.readyAt <= now) return now;
     double whole = spend(index, awaited.cause, (awaited.readyAt - now) * (1 - awaited.conflictShare));
     whole += spend(index, Cause::Conflict, (awaited.readyAt - now) * awaited.conflictShare);
@@ -213,8 +267,9 @@ class SmSimulation {
       scheduler.gatesOpenAt[static_cast<size_t>(pipe)] = server.freeAt - queued;
       return start;
     };
-    const double start =
-        occupy(cost.pipe, cost.pipeCycles, instruction.resultScoreboard == kNoScoreboard ? 0 : kQueuedCycles);
+    double queued = instruction.resultScoreboard == kNoScoreboard ? 0 : kQueuedCycles;
+    if (instruction.kind == MachineKind::WarpgroupProduct) queued = kQueuedWgmmas * cost.pipeCycles;
+    const double start = occupy(cost.pipe, cost.pipeCycles, queued);
     if (cost.singleCycles > 0) occupy(Pipe::Single, cost.singleCycles, 0);
     return {.accepted = start, .done = start + cost.pipeCycles + cost.latency};
   }
@@ -229,6 +284,7 @@ class SmSimulation {
     if (cost.pipe != Pipe::None) {
       times = usePipe(scheduler, instruction, cost, now);
       result.cause = Cause::Pipe;
+      if (instruction.endsGroup) warp.products.commit(times.done);
     } else if (usesDataPath(instruction.kind)) {
       times = accesses_.make(warp, step, now, result);
       scheduler.gatesOpenAt[kSharedQueueGate] = memory_.roomForLocalAt(warp.scheduler);
@@ -245,6 +301,11 @@ class SmSimulation {
     } else if (instruction.kind == MachineKind::CommitCopies) {
       result.cause = Cause::Memory;
       times.done = std::max(now, warp.copiesEndAt);
+    } else if (instruction.kind == MachineKind::CommitBulkCopies) {
+      result.cause = Cause::Memory;
+      times.accepted = times.done = std::max(now, warp.bulkStoresEndAt);
+    } else if (instruction.kind == MachineKind::WaitAtMbarrier) {
+      result.cause = Cause::Mbarrier;
     }
     result.readyAt = times.done;
     warp.scoreboards.count(instruction.resultScoreboard, result);
@@ -272,7 +333,8 @@ class SmSimulation {
       spend(instruction, Cause::Shared, held * (1 - conflict), weight);
     } else {
       held *= 1 - 1 / std::max<double>(instructionCosts_[instruction].pipeCycles, 1);
-      spend(instruction, Cause::Pipe, held, weight);
+      const bool isWgmma = job_.code[instruction].kind == MachineKind::WarpgroupProduct;
+      spend(instruction, isWgmma ? Cause::Wgmma : Cause::Pipe, held, weight);
     }
     spend(instruction, Cause::Running, waited - held, weight);
   }
@@ -289,7 +351,10 @@ class SmSimulation {
       spend(next, Cause::Branch, resolving);
       cycles += resolving;
     } else if (instruction.kind == MachineKind::Fence) {
-      const double fenced = std::max(now, warp.storesLeaveAt) + costs_.l2Latency - now;
+      double fenced = std::max(now, warp.storesLeaveAt) + costs_.l2Latency - now;
+      // One for the copy engine waits only for the stores to shared memory.
+      if (instruction.ptx != nullptr && instruction.ptx->has("proxy") && instruction.ptx->has("async"))
+        fenced = memory_.takeDataPath(now, 0) + kProxyFenceCycles - now;
       spend(next, Cause::Barrier, fenced);
       cycles += fenced;
     }
@@ -309,13 +374,17 @@ class SmSimulation {
     scheduler.looksAt = scheduler.freeAt = now + busy(instructionCosts_[step.instruction].issueCycles);
     execute(warp, step, now);
     now += spendAfterIssue(warp, step, now);
-    if (job_.code[step.instruction].kind == MachineKind::Barrier) {
+    if (!job_.hasPhases && job_.code[step.instruction].kind == MachineKind::Barrier) {
       candidate.readyAt = kNever;
       arriveAtBarrier(candidate.warp, now);
+    } else if (step.event != kNoEvent && synchronise(candidate.warp, step, now)) {
+      candidate.readyAt = kNever;
     } else {
+      warp.seen = scheduler.progress;
       candidate.readyAt = awaitOperands(warp, now);
       candidate.gate = gateOf(warp);
     }
+    if (!phases_.released.empty()) wakeReleased();
   }
 
   void look(Scheduler& scheduler) {
@@ -344,6 +413,7 @@ class SmSimulation {
   const SmCosts& costs_;
   MemorySystem memory_;
   WarpAccesses accesses_;
+  SmPhases phases_;
   std::vector<InstructionCost> instructionCosts_;
   std::vector<Scheduler> schedulers_;
   std::vector<SmWarp> warps_;
@@ -359,6 +429,14 @@ class SmSimulation {
 };
 
 }  // namespace
+
+uint32_t placeOfWait(std::span<const MachineInstruction> code, uint32_t wait) {
+  for (uint32_t index = wait + 1; index < code.size(); ++index) {
+    if ((code[index].waitsFor >> code[wait].resultScoreboard & 1) != 0) return index;
+    if (code[index].kind >= MachineKind::Branch) break;
+  }
+  return wait;
+}
 
 SmRun simulateSm(const SmJob& job, const SmCosts& costs) { return SmSimulation(job, costs).run(); }
 

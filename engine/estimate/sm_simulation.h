@@ -16,6 +16,7 @@ struct SmJob {
   double cyclesBetweenStarts = 0;  ///< The GPU starts its blocks at a limited rate.
   int lineWithoutConflict = 0;     ///< Its accesses are timed as if they had no bank conflict.
   bool hasNoQueues = false;        ///< Nothing waits for a part that is busy, so only latencies are left.
+  bool hasPhases = false;          ///< As in MachineGraph.
   double spillMisses = 0;
   double conflictShare = 0;  ///< Of all passes of the data path. An access with no conflict waits behind those too.
 };
@@ -34,6 +35,9 @@ struct SmRun {
   /// By instruction: those of its cycles in which it waited for another, which is a load or a barrier.
   std::vector<std::vector<std::pair<uint32_t, double>>> waits;
 };
+
+/// The instruction at which a warp is seen while it waits at the mbarrier of that one: the first to need the outcome.
+uint32_t placeOfWait(std::span<const MachineInstruction> code, uint32_t wait);
 
 /// From the end of a warp to the first instruction of one that takes its place.
 constexpr double kBlockTurnCycles = 250;

@@ -46,6 +46,19 @@ class Scoreboards {
   std::array<uint32_t, kCount> counted_{};
 };
 
+/// A warp's wgmma end in order. A wait leaves its latest few groups in flight.
+class ProductGroups {
+ public:
+  void commit(double endsAt) { ends_[count_++ % ends_.size()] = endsAt; }
+  double endOfAllBut(size_t groups) const {
+    return groups < std::min(count_, ends_.size()) ? ends_[(count_ - 1 - groups) % ends_.size()] : 0;
+  }
+
+ private:
+  std::array<double, 8> ends_{};
+  size_t count_ = 0;
+};
+
 /// The instructions that have been issued, and those of the whole blocks that they stand for.
 struct Progress {
   double steps = 0;
@@ -63,10 +76,12 @@ struct SmWarp {
   int scheduler = 0;
   double storesLeaveAt = 0;
   double copiesEndAt = 0;
+  double bulkStoresEndAt = 0;
   double atBarrierSince = 0;
   double arrivesAt = 0;  ///< When that barrier hears of it.
   Progress seen{};       ///< At its last issue: of its scheduler, or of its block while it is at a barrier.
   Scoreboards scoreboards{};
+  ProductGroups products{};
 };
 
 }  // namespace warpdial::estimate

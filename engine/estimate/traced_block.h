@@ -3,6 +3,7 @@
 
 #include "engine/estimate/flop_counts.h"
 #include "engine/estimate/path_finder.h"
+#include "engine/estimate/traced_syncs.h"
 #include "engine/trace/events.h"
 
 namespace warpdial::estimate {
@@ -36,6 +37,8 @@ struct TracedAccess {
   Space space = Space::Global;
   Operation operation = Operation::Load;
   bool bypassesL1 = false;
+  bool isBulk = false;    ///< The global side of a bulk copy. It has only its lines, sectors and packets.
+  bool isRemote = false;  ///< To the shared memory of another block of the cluster.
   uint8_t rounds = 1;     ///< Of the loop that ptxas makes of some atomics.
   uint32_t firstUse = 0;  ///< In TracedBlock::uses.
   uint32_t useCount = 0;
@@ -56,6 +59,12 @@ struct TracedAccess {
   FlowKey flow() const { return {region, operation != Operation::Load}; }
 };
 
+/// The distinct bytes of a flow's bulk copies. Only the lines of the first ones are listed.
+struct CopiedBytes {
+  double listed = 0;
+  double all = 0;
+};
+
 struct TracedBlock {
   std::vector<std::vector<LandmarkPass>> passes;  ///< By warp.
   std::vector<TracedAccess> accesses;
@@ -63,6 +72,8 @@ struct TracedBlock {
   std::vector<TouchedLine> lines;
   std::vector<LineUse> uses;
   std::map<FlowKey, double> usedBytes;  ///< What lanes ask for, but no more than the sectors of each request.
+  std::map<FlowKey, CopiedBytes> copiedBytes;
+  TracedSyncs syncs;  ///< Empty unless MachineGraph::hasPhases().
   /// The passes of the L2 in each aligned stretch of memory, by its size and its number.
   std::map<std::pair<uint64_t, uint64_t>, double> atomicsByPlace;
   bool hasFloatAtomics = false;

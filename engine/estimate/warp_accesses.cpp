@@ -75,6 +75,15 @@ AccessTimes WarpAccesses::accessSpill(const SmWarp& warp, double now, const Mach
   return memory_.cached(now, warp.scheduler, access, costOfAccess(access));
 }
 
+double WarpAccesses::makeCopy(const SmWarp& warp, double now, int32_t copy) {
+  const BlockProgram& program = programOf(warp);
+  const TracedCopy& traced = program.copies[copy];
+  const double bytes = job_.hasNoQueues ? 0 : traced.sharedBytes;
+  if (traced.access == kNoAccess) return memory_.bulk(now, nullptr, {}, bytes);
+  return memory_.bulk(now, &program.accesses[traced.access], accessCosts_[blocks_[warp.block].program][traced.access],
+                      bytes);
+}
+
 AccessTimes WarpAccesses::make(SmWarp& warp, const WarpStepOfSm& step, double now, PendingResult& result) {
   const MachineInstruction& instruction = job_.code[step.instruction];
   const TracedAccess* access = of(warp, step);
@@ -83,8 +92,12 @@ AccessTimes WarpAccesses::make(SmWarp& warp, const WarpStepOfSm& step, double no
     return memory_.local(now, warp.scheduler, job_.hasNoQueues ? 0 : costs_.design.requestCycles);
   }
   if (access != nullptr && !access->isCached()) {
-    AccessTimes times =
-        memory_.local(now, warp.scheduler, accessCosts_[blocks_[warp.block].program][step.access].passCycles);
+    const AccessCost& cost = accessCosts_[blocks_[warp.block].program][step.access];
+    AccessTimes times = memory_.local(now, warp.scheduler, cost.passCycles);
+    if (access->isRemote) {
+      times.done = memory_.remote(times.accepted, cost.linkCycles);
+      warp.storesLeaveAt = std::max(warp.storesLeaveAt, times.done - 2 * kClusterHopCycles);
+    }
     times.done += kAtomicRoundCycles * (access->rounds - 1);
     result.conflictShare = std::max(access->conflictShare(), static_cast<float>(job_.conflictShare));
     return times;

@@ -20,6 +20,9 @@ class WarpAccesses {
   }
   /// For an instruction that uses the data path. It sets the cause of a wait for its result.
   AccessTimes make(SmWarp& warp, const WarpStepOfSm& step, double now, PendingResult& result);
+  /// When that copy of the warp's block has landed, if it starts now.
+  double makeCopy(const SmWarp& warp, double now, int32_t copy);
+  const BlockProgram& programOf(const SmWarp& warp) const { return job_.programs[blocks_[warp.block].program]; }
 
  private:
   struct RunningBlock {

@@ -92,7 +92,7 @@ void countAccess(const TracedBlock& block, const TracedAccess& access, double we
     if (access.conflictPasses > 0) work.conflictPasses[access.line] += weight * access.conflictPasses;
     return;
   }
-  memory.l1Passes += weight * std::max<double>(access.passes, access.lines);
+  if (!access.isBulk) memory.l1Passes += weight * std::max<double>(access.passes, access.lines);
   memory.atomicPasses += weight * access.atomicPasses;
   memory.storePackets += weight * access.packets;
   if (!loads) memory.storedLines += weight * access.lines;
@@ -133,6 +133,37 @@ void countLaterBytes(const BlockSample& sample, MemoryPath& path) {
   }
 }
 
+/// The copy engine and the tensor cores use shared memory with no request of a warp.
+void countCopies(const TracedSyncs& syncs, double weight, MemoryCounts& memory) {
+  for (const TracedCopy& copy : syncs.copies) {
+    const double bytes = weight * copy.sharedBytes;
+    memory.copyPasses += bytes / kLineBytes;
+    (copy.phase == kNoPhase ? memory.path.sharedLoadedBytes : memory.path.sharedStoredBytes) += bytes;
+  }
+}
+
+void countReadsOfWgmma(const MachineGraph& graph, Workload& work) {
+  for (size_t index = 0; index < work.runs.size(); ++index) {
+    if (graph.code()[index].kind != MachineKind::WarpgroupProduct) continue;
+    const double bytes = work.runs[index] * wgmmaWorkOf(graph.code()[index].ptx).sharedBytes;
+    work.memory.sharedPasses += bytes / kLineBytes;
+    work.memory.path.sharedLoadedBytes += bytes;
+  }
+}
+
+/// Blocks that run in step and read the same tiles need less of the L2 than the sum of their reads.
+double mergedReadsOf(const Workload& work) {
+  constexpr double kMostMerged = 0.31;
+  double sectors = 0;
+  double merged = 0;
+  for (const BufferUse& use : work.buffers) {
+    if (use.written) continue;
+    sectors += use.sectorsMoved;
+    merged += use.sectorsMoved * kMostMerged * (1 - 1 / use.chunks.readers);
+  }
+  return merged / std::max(sectors, 1.0);
+}
+
 void countSpills(const Plan& plan, const MachineGraph& graph, Workload& work) {
   const double threads = residentBlocks(plan, work.busy) * static_cast<double>(plan.launch().block.count());
   const double stacks = threads * static_cast<double>(plan.kernel->resources.stackBytes);
@@ -167,7 +198,7 @@ bool isSpill(const MachineInstruction& instruction) {
 }
 
 Workload workloadOf(const Plan& plan, const MachineGraph& graph, BlockSample sample) {
-  Workload work{.busy = sample.busy, .extrapolated = !sample.blocks.front().ended};
+  Workload work{.busy = sample.busy, .extrapolated = !sample.blocks.front().ended, .fullness = sample.fullness};
   const double weight = sample.unseen / static_cast<double>(sample.blocks.size());
   double meanAsked = 0;
   for (const TracedBlock& block : sample.blocks) meanAsked += weight * block.askedBytes;
@@ -187,7 +218,9 @@ Workload workloadOf(const Plan& plan, const MachineGraph& graph, BlockSample sam
     passThroughL1(block, share);
     for (const TracedAccess& access : block.accesses) countAccess(block, access, weight, work);
     work.flops.add(block.flops, weight);
-    FollowedBlock& followed = work.blocks.emplace_back(FollowedBlock{.accesses = std::move(block.accesses)});
+    countCopies(block.syncs, weight, work.memory);
+    FollowedBlock& followed =
+        work.blocks.emplace_back(FollowedBlock{.accesses = std::move(block.accesses), .syncs = std::move(block.syncs)});
     for (std::vector<LandmarkPass>& passes : block.passes) {
       const auto [entry, isNew] = known.try_emplace(std::move(passes));
       if (isNew) entry->second = std::make_shared<const WarpPath>(finder.find(entry->first));
@@ -209,6 +242,8 @@ Workload workloadOf(const Plan& plan, const MachineGraph& graph, BlockSample sam
   work.idleRuns = runsOfVisits(graph, visits);
   countLaterBytes(sample, work.memory.path);
   countSpills(plan, graph, work);
+  countReadsOfWgmma(graph, work);
+  work.mergedReads = mergedReadsOf(work);
   return work;
 }
 

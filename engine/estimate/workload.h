@@ -10,6 +10,7 @@ namespace warpdial::estimate {
 struct Sharing {
   double units = 0;
   std::array<double, 3> fresh{1, 1, 1};
+  double readers = 1;  ///< Of each unit, where that is known in place of `fresh`.
 
   /// The distinct units of a box of blocks.
   double over(const std::array<double, 3>& blocks) const;
@@ -37,13 +38,15 @@ struct MemoryCounts {
   double storedLines = 0;
   double storePackets = 0;
   double atomicPasses = 0;
-  MemoryPath path{};  ///< All but DRAM's bytes.
+  double copyPasses = 0;  ///< Of shared memory, by bulk copies.
+  MemoryPath path{};      ///< All but DRAM's bytes.
 };
 
 /// A traced block, with each warp's way through the machine code.
 struct FollowedBlock {
   std::vector<TracedAccess> accesses;
-  std::vector<std::shared_ptr<const WarpPath>> paths;
+  std::vector<std::shared_ptr<const WarpPath>> paths{};
+  TracedSyncs syncs{};
 };
 
 /// The counts are those of the mean busy block.
@@ -59,6 +62,11 @@ struct Workload {
   double hottestAtomics = 0;  ///< The passes on one part of the L2, from the whole grid.
   double spillMisses = 0;     ///< The share of the reloads of spilled registers that miss the L1.
   bool extrapolated = false;  ///< A block was too long to trace to its end.
+  double mergedReads = 0;     ///< The share of the SMs' reads that join another SM's on the way to the L2.
+  double fullness = 1;        ///< Under 1, the counts are of the longest block: see BlockSample.
+
+  /// How many blocks with these counts the launch's work comes to.
+  double fullBlocks() const { return fullness * static_cast<double>(busy.count()); }
 };
 
 /// Whether the instruction moves a spilled register, of which the PTX knows nothing.

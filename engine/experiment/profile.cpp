@@ -81,6 +81,11 @@ Json toJson(const Profile& profile) {
   forEachField(profile, [&](const char* key, const auto& field) { json[key] = field; });
   json.update({{"calibrated", profile.calibrated}, {"source", profile.source}, {"rates", nullptr}});
   if (profile.rates) forEachRate(*profile.rates, [&](const char* key, double rate) { json["rates"][key] = rate; });
+  if (profile.rates) {
+    forEachOptionalRate(*profile.rates, [&](const char* key, double rate) {
+      if (rate > 0) json["rates"][key] = rate;
+    });
+  }
   for (const FigureSource& source : profile.sources) {
     json["sources"].push_back(
         {{"figures", source.figures}, {"basis", kFigureBasisNames[source.basis]}, {"text", source.text}});
@@ -111,9 +116,13 @@ Profile parseProfile(std::string_view text, std::string_view fileName) {
     forEachField(profile, read);
     read("calibrated", profile.calibrated);
     read("source", profile.source);
-    if (json.contains("rates") && !json.at("rates").is_null())
-      forEachRate(profile.rates.emplace(),
-                  FieldReader{.object = json.at("rates"), .fileName = fileName, .prefix = "rates."});
+    if (json.contains("rates") && !json.at("rates").is_null()) {
+      const FieldReader readRate{.object = json.at("rates"), .fileName = fileName, .prefix = "rates."};
+      forEachRate(profile.rates.emplace(), readRate);
+      forEachOptionalRate(*profile.rates, [&](const char* key, double& rate) {
+        if (readRate.object.contains(key)) readRate(key, rate);
+      });
+    }
     readEvidence(Field(json, fileName), profile);
     if (profile.maxThreadsPerBlock > 1024)
       fail("{}: the field 'max_threads_per_block' is over 1,024, which no GPU allows", fileName);

@@ -70,6 +70,8 @@ Profile withRates(Profile live) {
     rates.f64PerCycle = 4;
   }
   if (!hasTensorCores(live)) rates.tensorPerCycle = 0;
+  if (live.architecture != like.architecture)
+    forEachOptionalRate(rates, [](const char* /*key*/, double& rate) { rate = 0; });
 
   if (isSameCard(like, live)) {
     live.calibrated = like.calibrated;
@@ -91,7 +93,7 @@ Profile atClock(Profile profile, double megahertz) {
   const double faster = megahertz / rates.megahertz;
   // A load from DRAM passes through the L2, and only that part of its way is on the chip.
   rates.dramLatencyNs += rates.l2LatencyNs / faster - rates.l2LatencyNs;
-  for (double* time : {&rates.blockNs, &rates.l2LatencyNs, &rates.hotAtomicNs}) *time /= faster;
+  for (double* time : {&rates.blockNs, &rates.l2LatencyNs, &rates.hotAtomicNs, &rates.bulkLatencyNs}) *time /= faster;
   scaleL2(rates, faster);
   rates.megahertz = megahertz;
   return profile;

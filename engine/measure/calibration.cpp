@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/resources.h"
+#include "engine/estimate/hopper_rates.h"
 #include "engine/experiment/axis.h"
 #include "engine/measure/kept_calibrations.h"
 
@@ -14,7 +15,7 @@ constexpr int kFirstWithTensorCores = 70;
 
 /// A launch of a kernel of probes.cu.
 struct Probe {
-  std::string_view what;
+  std::string_view what{};
   const char* kernel;
   uint64_t bytes = 4;
   uint64_t threads = 1;
@@ -78,6 +79,7 @@ class Calibration {
     } else {
       progress_(done_++, "tensor cores, of which it has none");
     }
+    if (profile.compiledFor() >= 90) measureHopper(profile, perCycle);
     rates_.pinnedGbPerSecond = busRate(catalogue, "pinned");
     rates_.pageableGbPerSecond = busRate(catalogue, "pageable");
     return rates_;
@@ -87,12 +89,28 @@ class Calibration {
   /// The mean number of lanes on the busiest word, when 32 lanes each pick one of 8 words at random.
   static constexpr double kHottestOf32 = 7.1;
 
+  /// These are a part of the tensor cores' step.
+  void measureHopper(const Profile& profile, double perCycle) {
+    rates_.bulkLatencyNs = 1 / rate({.kernel = "fetch", .bytes = 1 << 16, .steps = 4096});
+    if (profile.compiledFor() != 90) return;
+    const auto wgmmaRate = [&](const char* kernel) {
+      constexpr double kOfStep = 8192;
+      return perCycle * kOfStep *
+             rate({.kernel = kernel, .threads = uint64_t{256} * profile.multiprocessors, .steps = 1024});
+    };
+    rates_.wgmmaPerCycle = wgmmaRate("tilesOfZeros");
+    rates_.wgmmaMegahertz =
+        rates_.megahertz * wgmmaRate("randomTiles") / estimate::wgmmaLanesBehind(rates_.wgmmaPerCycle);
+  }
+
   TimeSpread time(const Probe& probe) {
-    progress_(done_++, probe.what);
+    if (!probe.what.empty()) progress_(done_++, probe.what);
     const auto block = static_cast<uint32_t>(std::min<uint64_t>(probe.threads, 256));
+    const Device& device = benchmarker_.device();
     const Program program{.fileName = "probes.cu",
                           .source = std::string(resource("engine/estimate/probes.cu")),
                           .kernel = probe.kernel,
+                          .flags = {.archSpecific = device.profile.compiledFor() == 90},
                           .builtIn = true};
     const LaunchStep step{.kernel = probe.kernel,
                           .launch = {.grid = {static_cast<uint32_t>(probe.threads / block)}, .block = {block}},
@@ -102,7 +120,6 @@ class Calibration {
     const Buffer data{.name = "data",
                       .rule = {.type = ElementType::U32, .fill = Fill::Random, .count = probe.bytes / 4}};
     const Experiment experiment{.modules = {program}, .buffers = {data}, .steps = {step}, .warmCache = probe.warm};
-    const Device& device = benchmarker_.device();
     const StepKernels kernels{benchmarker_.compiler().get(program, device.profile.compiledFor(), stop_)};
     const Job job{.experiment = experiment, .kernels = kernels};
     const TimeSpread spread = device.guarded->measureOwn(job, nullptr, {}, benchmarker_.launchLimit({}, stop_)).time;
@@ -146,13 +163,17 @@ Profile calibrate(Benchmarker& benchmarker, const Catalogue& catalogue, const Ca
     fail("calibrating needs a GPU: {}", device.whyNoGpu);
   }
   Profile profile = device.profile;
-  forEachRate(profile.rates.emplace(Calibration(benchmarker, progress, stop).measure(catalogue)),
-              [&](std::string_view key, double& rate) {
-                if (key == "tensor_per_cycle" && profile.architecture < kFirstWithTensorCores) return;
-                if (!std::isfinite(rate) || rate <= 0) fail("the GPU gave no usable value for {}", key);
-                const double unit = std::pow(10, 3 - std::floor(std::log10(rate)));
-                rate = std::round(rate * unit) / unit;
-              });
+  Rates& rates = profile.rates.emplace(Calibration(benchmarker, progress, stop).measure(catalogue));
+  const auto settle = [&](std::string_view key, double& rate) {
+    if (key == "tensor_per_cycle" && profile.architecture < kFirstWithTensorCores) return;
+    if (!std::isfinite(rate) || rate <= 0) fail("the GPU gave no usable value for {}", key);
+    const double unit = std::pow(10, 3 - std::floor(std::log10(rate)));
+    rate = std::round(rate * unit) / unit;
+  };
+  forEachRate(rates, settle);
+  forEachOptionalRate(rates, [&](std::string_view key, double& rate) {
+    if (rate != 0) settle(key, rate);
+  });
   profile.id = calibrationIdOf(profile.name);
   profile.calibrated = true;
   profile.source = "Measured by warpdial calibrate";

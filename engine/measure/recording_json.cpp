@@ -28,6 +28,7 @@ Timing readTiming(const Field& field, const std::string& device) {
                     .kind = (*flops)["kind"].choice(kFlopKindNames),
                     .isStated = flops->flag("stated"),
                     .outweighsBytes = flops->flag("headline")};
+    if (const auto speed = flops->find("tensor_speed")) timing.flops.tensorSpeed = speed->number(1e-3, 1e3);
   }
   for (const Field& span : field.items("timeline")) {
     const auto parts = span.tuple(4);
@@ -56,6 +57,7 @@ Json measurementJson(const Measurement& measurement) {
                       {"kind", kFlopKindNames[flops.kind]},
                       {"stated", flops.isStated},
                       {"headline", flops.outweighsBytes}};
+      if (flops.tensorSpeed != 1) json["flop"]["tensor_speed"] = flops.tensorSpeed;
     }
     for (const Span& span : timing->timeline)
       json["timeline"].push_back(

@@ -5,6 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/compile/machine_instructions.h"
+#include "engine/estimate/sm_simulation.h"
 
 namespace warpdial {
 namespace {
@@ -22,6 +23,24 @@ const LineTime* findLineTime(const LineTimes& times, int line) {
   return found == times.lines.end() ? nullptr : &*found;
 }
 
+/// The GPU reports a wait for wgmma as one at a barrier. It reports a wait at an mbarrier as one for memory or, once
+/// the warp has been put to sleep, as sleep, which counts as a barrier too.
+void nameAsynchronousWaits(std::span<const MachineInstruction> code, InstructionTimes& samples) {
+  const auto rename = [&](uint32_t index, Cause reported, Cause cause) {
+    samples[index][static_cast<size_t>(cause)] += std::exchange(samples[index][static_cast<size_t>(reported)], 0);
+  };
+  for (uint32_t index = 0; index < code.size(); ++index) {
+    const MachineKind kind = code[index].kind;
+    if (kind == MachineKind::WaitAtMbarrier) {
+      rename(index, Cause::Memory, Cause::Mbarrier);
+      rename(estimate::placeOfWait(code, index), Cause::Memory, Cause::Mbarrier);
+    }
+    if (index > 0 && code[index - 1].kind == MachineKind::Barrier) continue;
+    if (kind == MachineKind::WaitAtMbarrier) rename(index, Cause::Barrier, Cause::Mbarrier);
+    if (kind == MachineKind::WaitForProducts) rename(index, Cause::Barrier, Cause::Wgmma);
+  }
+}
+
 }  // namespace
 
 LineTimes linesOfSamples(const CompiledKernel& kernel, InstructionTimes samples, const LineTimes& estimated) {
@@ -33,6 +52,7 @@ LineTimes linesOfSamples(const CompiledKernel& kernel, InstructionTimes samples,
     std::ranges::transform(last, samples[i], last.begin(), std::plus());
   }
   samples.resize(instructions.size());
+  nameAsynchronousWaits(instructions, samples);
   double total = 0;
   for (size_t i = 0; i < samples.size(); ++i) {
     total = std::accumulate(samples[i].begin(), samples[i].end(), total);

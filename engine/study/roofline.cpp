@@ -9,7 +9,8 @@ FlopCount flopsOf(const Plan& plan, const Estimate* estimate) {
   FlopCount flops;
   // A manifest's steps may have copies, whose time is no kernel's.
   if (estimate != nullptr && plan.manifest->steps.empty()) flops = flopsIn(estimate->traffic);
-  if (plan.experiment.flops > 0) return {.count = plan.experiment.flops, .kind = flops.kind, .isStated = true};
+  if (plan.experiment.flops > 0)
+    return {.count = plan.experiment.flops, .kind = flops.kind, .isStated = true, .tensorSpeed = flops.tensorSpeed};
   return flops;
 }
 

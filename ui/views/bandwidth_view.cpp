@@ -235,7 +235,7 @@ void BandwidthView::fitValueAxis() {
   double peak = 0;
   if (unit_.isBandwidth() && !plan.manifest->onChip) peak = plan.profile.peakGbPerSecond;
   if (const Timing* timing = anyTiming(); timing != nullptr && unit_.isFlops())
-    peak = peakGflopsOf(plan.profile, timing->flops.kind);
+    peak = peakGflopsOf(plan.profile, timing->flops);
   // A small or a slow launch would lie flat on the axis, far below the peak.
   const bool isFarBelow = top > 0 && top < peak / 10;
   if (peak > 0 && !isFarBelow) {

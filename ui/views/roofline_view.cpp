@@ -65,7 +65,7 @@ std::optional<RooflineView::Chart> RooflineView::makeChart() {
   const bool hasEstimated = scene().studies.limits || estimateIn(scene()) != nullptr;
   const FlopCount counted = flopsOf(plan, estimateIn(scene()));
   const double flops = counted.count;
-  if (hasEstimated) lastKind_ = counted.kind;
+  if (hasEstimated) lastFlops_ = counted;
   if (flops == 0 && hasEstimated) {
     if (const auto& limits = scene().studies.limits; limits && !limits->estimate) {
       showInstead(qformat("The floating-point work could not be counted: {}.", limits->message));
@@ -90,11 +90,13 @@ std::optional<RooflineView::Chart> RooflineView::makeChart() {
               .roofs = levelRoofs(plan, estimateIn(scene()), memory->gbPerSecond()),
               .reached = reachedIn(scene()),
               .isOfUsefulBytes = hasEstimated && estimateIn(scene()) == nullptr};
-  // No catalogue kernel times the other kinds, so their ceilings are the profile's. The catalogue keeps the timed one.
-  if (const double peak = peakGflopsOf(plan.profile, lastKind_);
-      lastKind_ != FlopKind::F32 && peak > 0 && plan.manifest->isUsersCode()) {
+  // No catalogue kernel times the other kinds, so their ceilings are the profile's. The catalogue keeps the timed one,
+  // but for a kernel on the tensor cores, which would lie far above it.
+  const bool hasOwnCeiling =
+      lastFlops_.kind == FlopKind::Tensor || (lastFlops_.kind != FlopKind::F32 && plan.manifest->isUsersCode());
+  if (const double peak = peakGflopsOf(plan.profile, lastFlops_); hasOwnCeiling && peak > 0) {
     chart.peak = peak;
-    chart.kind = lastKind_;
+    chart.kind = lastFlops_.kind;
     chart.peakOrigin = Origin::Estimated;
   }
   uint64_t usefulBytes = plan.experiment.usefulBytes;

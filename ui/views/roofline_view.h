@@ -37,7 +37,7 @@ class RooflineView : public Figure {
   void describe(const Chart& chart);
 
   std::optional<Chart> chart_;
-  FlopKind lastKind_ = FlopKind::F32;  ///< It keeps the ceiling in place while the next estimate is awaited.
+  FlopCount lastFlops_;  ///< It keeps the ceiling in place while the next estimate is awaited.
   Lettering lettering_;
   QCPGraph* ceiling_;
   QCPGraph* headroom_;
