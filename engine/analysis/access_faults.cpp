@@ -97,7 +97,9 @@ std::string deedOf(const Fault& fault, const FindingContext& context) {
   if (fault.site.region == kNoRegion)
     return fmt::format("{} {} address {:#x}", verb, kSpaceNames[fault.site.space], fault.address);
   const NamedArray array = context.names.ofFault(fault);
-  return fmt::format("{} {}", verb, array.at(firstOutside(fault, array)));
+  std::string deed = fmt::format("{} {}", verb, array.at(firstOutside(fault, array)));
+  if (fault.rank) deed += fmt::format(" of the block of rank {}", *fault.rank);
+  return deed;
 }
 
 bool isFreed(const Fault& fault, const FindingContext& context) {

@@ -4,6 +4,7 @@
 
 #include "engine/analysis/access_faults.h"
 #include "engine/analysis/warpgroup_findings.h"
+#include "engine/base/clusters.h"
 
 namespace warpdial {
 namespace {
@@ -94,6 +95,8 @@ class Wording {
                          fault_.expected, fault_.arrived, rest);
     std::string place = fmt::format("address {:#x}", fault_.address);
     if (fault_.site.region != kNoRegion) place = context_.names.ofFault(fault_).at(fault_.address);
+    if (fault_.rank) place += fmt::format(" of the block of rank {}", *fault_.rank);
+    if (context_.launch.cluster.count() > 1) rest += " No other block of its cluster can go on either.";
     if (fault_.kind == Fault::Kind::EndlessPhase)
       return fmt::format("waits for ever for a phase of the barrier at {}, at which too few threads arrive. {}", place,
                          rest);
@@ -105,6 +108,21 @@ class Wording {
     if (fault_.site.space == Space::Global && context_.launch.grid.count() > 1)
       rest += " Every other block has ended, or waits too.";
     return fmt::format("waits for ever for {} to change. {}", place, rest);
+  }
+
+  std::string ofClusterDeadlock() const {
+    return fmt::format(
+        "waits for ever at the cluster's barrier, which wants {} threads and gets {}. Thread {} of the block of rank "
+        "{} has not arrived, and waits on line {}.",
+        grouped(fault_.expected), grouped(fault_.arrived), other_, fault_.rank.value_or(0), fault_.otherLine);
+  }
+
+  std::string ofBadRank() const {
+    const uint64_t blocks = context_.launch.cluster.count();
+    std::string why = fmt::format("its cluster's ranks end at {}.", blocks - 1);
+    if (blocks == 1) why = "the launch has no clusters. Give their size with __cluster_dims__, or at launch.";
+    return fmt::format("{} the shared memory of the block of rank {}, but {}", verbOf(fault_.site.operation),
+                       fault_.rank.value_or(0), why);
   }
 
   std::string ofHeap() const {
@@ -173,10 +191,17 @@ Finding describeFault(const FaultSummary& summary, FindingContext& context) {
   if (finding.kind == FindingKind::Hang) deed = wording.ofHang();
   if (fault.kind == Fault::Kind::UseAfterFree || fault.kind == Fault::Kind::BadFree) deed = wording.ofHeap();
   if (finding.kind == FindingKind::Incomplete) deed = wording.ofIncomplete();
+  if (fault.kind == Fault::Kind::ClusterDeadlock) deed = wording.ofClusterDeadlock();
+  if (fault.kind == Fault::Kind::BadRank) deed = wording.ofBadRank();
   if (!fault.deed.empty()) deed = fault.deed;
   finding.message = fmt::format("Thread {} {}", context.who(fault.thread, summary.block), deed);
   if (fault.otherThread && *fault.otherThread < context.launch.block.count())
     finding.threads.push_back(*fault.otherThread);
+  if (fault.kind == Fault::Kind::ClusterDeadlock) {
+    const ClusterGrid grid(context.launch);
+    const uint64_t other = grid.blockOf(grid.clusterOf(summary.block), fault.rank.value_or(0));
+    if (other != summary.block) finding.otherBlock = other;
+  }
   if (fault.kind == Fault::Kind::EndlessWait) finding.space = fault.site.space;
   if (fault.kind == Fault::Kind::SplitBarrier)
     std::tie(finding.line, finding.otherLine) = std::minmax(fault.site.line, fault.otherLine);
@@ -200,7 +225,8 @@ std::optional<FatalFault> fatalFaultAmong(const std::vector<FaultSummary>& fault
     // An access with too few or too many coordinates misses its surface, but does not trap.
     const bool trapsOnSurface = fault.site.via == Via::Surface && fault.expected == 0;
     const bool isWild = fault.kind == Fault::Kind::OutOfBounds && (fault.site.region == kNoRegion || trapsOnSurface);
-    if (isWild || fault.kind == Fault::Kind::BadCall) return FatalFault::IllegalAddress;
+    if (isWild || fault.kind == Fault::Kind::BadCall || fault.kind == Fault::Kind::BadRank)
+      return FatalFault::IllegalAddress;
     if (fault.kind == Fault::Kind::Misaligned) return FatalFault::Misaligned;
     if (fault.kind == Fault::Kind::Trap || fault.kind == Fault::Kind::BadCopy) return FatalFault::Trap;
   }

@@ -111,7 +111,7 @@ uint64_t typicalBlock(const Plan& plan) {
 std::string describeLaunch(const Launch& launch) {
   std::string text =
       fmt::format("{} of {}", counted(launch.grid.count(), "block"), counted(launch.warpsPerBlock(), "warp"));
-  if (launch.cluster != Dim3()) text += ", in clusters of " + formatExtent(launch.cluster);
+  if (launch.cluster != Dim3()) text += fmt::format(" (in clusters of {})", formatExtent(launch.cluster));
   return text;
 }
 

@@ -59,7 +59,8 @@ __global__ void registers(unsigned* out) {
   out[9] = __cluster_query_shared_rank(next);
   out[10] = __isShared(next);
   out[11] = __isClusterShared(next);
-  out[12] = sharedAddress(tiles) % 1024;
+  char* volatile start = tiles;
+  out[12] = sharedAddress(start) % 1024;
   asm("mov.u32 %0, %%aggr_smem_size;" : "=r"(out[13]));
 }
 
