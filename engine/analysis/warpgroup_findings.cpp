@@ -5,16 +5,19 @@
 namespace warpdial {
 namespace {
 
-std::string deedBeforeWait(const Fault& fault) {
-  std::string deed = fmt::format("uses an accumulator on line {}, while the wgmma of line {} may still be writing it.",
-                                 fault.site.line, fault.otherLine);
-  if (fault.kind == Fault::Kind::OperandInFlight) {
-    deed = fmt::format("overwrites a register of A on line {}, while the wgmma of line {} may still be reading it.",
-                       fault.site.line, fault.otherLine);
-  }
+std::string deedOfEarlyRead(const Fault& fault) {
+  std::string remedy = fmt::format("Put wgmma.wait_group {} before line {}.", fault.expected, fault.site.line);
   if (fault.arrived == 0)
-    return deed + " That wgmma is in no group yet: put wgmma.commit_group and then wgmma.wait_group 0 in between.";
-  return fmt::format("{} Put wgmma.wait_group {} before line {}.", deed, fault.expected, fault.site.line);
+    remedy = "That wgmma is in no group yet: put wgmma.commit_group and then wgmma.wait_group 0 in between.";
+  return fmt::format("uses an accumulator on line {}, while the wgmma of line {} may still be writing it. {}",
+                     fault.site.line, fault.otherLine, remedy);
+}
+
+std::string deedOfEarlyWrite(const Fault& fault) {
+  return fmt::format(
+      "overwrites a register of A on line {}, while the wgmma of line {} may still be reading it. Commit that wgmma "
+      "and wait for it first, or give the next A other registers.",
+      fault.site.line, fault.otherLine);
 }
 
 std::string deedOfDescriptor(const Fault& fault) {
@@ -57,7 +60,7 @@ std::optional<Finding> describeWarpgroupFault(const FaultSummary& summary, Findi
   switch (fault.kind) {
     case Fault::Kind::AccumulatorInFlight:
     case Fault::Kind::OperandInFlight:
-      deed = deedBeforeWait(fault);
+      deed = fault.kind == Fault::Kind::OperandInFlight ? deedOfEarlyWrite(fault) : deedOfEarlyRead(fault);
       if (fault.otherLine != fault.site.line)
         std::tie(finding.line, finding.otherLine) = std::minmax(fault.site.line, fault.otherLine);
       break;

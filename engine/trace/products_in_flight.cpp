@@ -23,7 +23,8 @@ uint32_t digestOf(const Register& lanes) {
 }
 
 /// `expected` is the most groups that a wait could have left in flight, and `arrived` is 0 if there was no commit.
-void reportInFlight(const Hold& hold, const Op& use, Warp& warp, LaneMask lanes) {
+/// One missing wait is one fault, so the other registers of the kind are let go.
+void reportInFlight(Hold hold, const Op& use, Warp& warp, LaneMask lanes) {
   const bool isCommitted = hold.group <= warp.products.committedGroups;
   warp.observer->onFault({.kind = hold.isResult ? Fault::Kind::AccumulatorInFlight : Fault::Kind::OperandInFlight,
                           .site = {.line = use.line},
@@ -32,6 +33,9 @@ void reportInFlight(const Hold& hold, const Op& use, Warp& warp, LaneMask lanes)
                           .otherLine = warp.code->ops[hold.product].line,
                           .expected = isCommitted ? warp.products.committedGroups - hold.group : 0,
                           .arrived = isCommitted ? 1U : 0U});
+  for (Hold& other : warp.products.ofSlot) {
+    if (other.isResult == hold.isResult) other = {};
+  }
 }
 
 // For each of these, the registers are the first `count` of `in`.

@@ -110,7 +110,8 @@ constexpr const char* kWarpgroupLoop = R"(__global__ void product(float* out, co
     asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
   }
   asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-  out[threadIdx.x] = d[0] + d[1] + d[2] + d[3];
+  out[blockIdx.x * 128 + threadIdx.x] = d[0] + d[1] +
+                     d[2] + d[3];
 })";
 
 using SourceEdits = std::vector<std::pair<std::string, std::string>>;
@@ -123,7 +124,7 @@ Plan planWarpgroupLoop(const SourceEdits& edits, const std::string& block = "128
 
 std::vector<Finding> errorsOfPlan(const Plan& plan) {
   std::vector<Finding> errors = traceAll(plan).findings;
-  std::erase_if(errors, [](const Finding& finding) { return !finding.isError() || finding.kind == FindingKind::Race; });
+  std::erase_if(errors, [](const Finding& finding) { return !finding.isError(); });
   return errors;
 }
 
@@ -133,8 +134,7 @@ auto isOnlyError(FindingKind kind, const std::vector<int>& lines, const std::str
 }
 
 TEST(Wgmma, ProductsChainOnAccumulatorsThatAreInFlight) {
-  const Plan plan = planWarpgroupLoop({{"out[threadIdx.x]", "out[blockIdx.x * 128 + threadIdx.x]"}});
-  EXPECT_THAT(tracedOutput<float>(plan), Each(4 * 3 * 16));
+  EXPECT_THAT(tracedOutput<float>(planWarpgroupLoop({})), Each(4 * 3 * 16));
 }
 
 TEST(Wgmma, AnEpilogueNeedsACommitAndAWait) {
@@ -145,7 +145,7 @@ TEST(Wgmma, AnEpilogueNeedsACommitAndAWait) {
 }
 
 TEST(Wgmma, TheRegistersOfAMustLastUntilTheWait) {
-  for (const char* next : {"a = in[step];", "a = step * threadIdx.x;"}) {
+  for (const char* next : {"a = in[step];", "a = step ^ threadIdx.x;"}) {
     EXPECT_THAT(errorsOfPlan(planWarpgroupLoop({{"a = 0x3C003C00;", next}})),
                 isOnlyError(FindingKind::MissingWait, {9, 11}, "overwrites a register of A on line 9"));
   }
