@@ -69,14 +69,14 @@ std::optional<uint64_t> unwrappedIndex(const Fault& fault, const NamedArray& arr
   return std::nullopt;
 }
 
-/// "byte 40 of row 2 of the surface image"
+/// "byte 40 of row 2 of image"
 std::string placeInSurface(const Fault& fault, const FindingContext& context) {
   if (fault.site.region == kNoRegion) return fmt::format("through the handle {:#x}", fault.address);
   const auto [x, y, z] = fault.coordinates;
   std::string place = fmt::format("byte {}", x);
   if (y != 0 || fault.extent[1] > 1) place += fmt::format(" of row {}", y);
   if (z != 0 || fault.extent[2] > 1) place += fmt::format(" of slice {}", z);
-  return fmt::format("{} of the surface {}", place, context.report.regions[fault.site.region].name);
+  return fmt::format("{} of {}", place, context.report.regions[fault.site.region].name);
 }
 
 std::string explainSurface(const Fault& fault) {
@@ -87,7 +87,7 @@ std::string explainSurface(const Fault& fault) {
   std::string size = counted(fault.extent[0], "byte") + " wide";
   if (fault.extent[1] > 1) size += fmt::format(" and {} high", grouped(fault.extent[1]));
   if (fault.extent[2] > 1) size += fmt::format(", and has {}", counted(fault.extent[2], "slice"));
-  return fmt::format(", which is {}. With cudaBoundaryModeTrap, that stops the kernel.", size);
+  return fmt::format(", but that surface is {}. With cudaBoundaryModeTrap, that stops the kernel.", size);
 }
 
 /// "reads c[1000]"

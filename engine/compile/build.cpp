@@ -21,7 +21,7 @@ bool needsHostHeaders(const Diagnostic& error) {
   if (error.kind != Diagnostic::Kind::UndefinedName) return false;
   const std::string& name = error.name;
   return name.starts_with("cuda") || name.starts_with("CU") || name.starts_with("__") || name.starts_with("M_") ||
-         name.ends_with("_t") || name.ends_with("_MAX");
+         name.ends_with("_t") || name.ends_with("_MAX") || name == "alloca";
 }
 
 bool lacksDeclaration(const CompileError& error) {

@@ -38,7 +38,7 @@ TEST(Surfaces, OverrunsMisalignmentsAndRacesAreFound) {
   EXPECT_THAT(
       overrun.findings,
       Contains(Field(&Finding::message,
-                     HasSubstr("writes byte 128 of row 0 of the surface pixels, which is 128 bytes wide and 2 high"))));
+                     HasSubstr("writes byte 128 of row 0 of pixels, but that surface is 128 bytes wide and 2 high"))));
   EXPECT_EQ(overrun.fatalFault, FatalFault::IllegalAddress);
   EXPECT_THAT(traceAll(planShift({"step=1", "by=0"})).findings,
               Contains(AllOf(Field(&Finding::line, 4), Field(&Finding::message, HasSubstr("x counts bytes")))));
@@ -89,7 +89,8 @@ TEST(Surfaces, TheirShapesCanBeTypedAndSaved) {
 
 TEST(Stack, AllocaIsFreedOnReturnAndHasALimit) {
   const std::string source = R"(__device__ __noinline__ int sum(int n) {
-  volatile int* values = (int*)alloca(n * sizeof(int));
+  volatile int* values;
+  asm volatile("alloca.u64 %0, %1, 4; cvta.local.u64 %0, %0;" : "=l"(values) : "l"(n * sizeof(int)));
   for (int i = 0; i < n; ++i) values[i] = i;
   return values[n - 1] + values[threadIdx.x];
 }
@@ -203,7 +204,7 @@ TEST(UnknownInstructions, OneThatTheGpuLacksIsAnErrorOnItsLineOfTheSource) {
                                        ".version 8.7\n.target sm_100a\n.address_size 64\n.entry k() {\n"
                                        "tcgen05.fence::before_thread_sync;\nret;\n}\n");
   EXPECT_THAT(
-      errorOf([&] { planFile(requestOf(ptx)); }),
+      errorOf([&] { planFile(requestFor(ptx)); }),
       AllOf(HasSubstr("It is for sm_100"), HasSubstr("later.ptx, line 5; error   : Instruction 'tcgen05.fence'")));
 }
 
