@@ -1,4 +1,6 @@
 // mma and wgmma in the tracer: their values, the layouts of their operands, and the mistakes that are made with them.
+#include <fmt/core.h>
+
 #include <random>
 
 #include "engine/platform/files.h"

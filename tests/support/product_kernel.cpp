@@ -16,7 +16,7 @@ ProductKernel::ProductKernel(const ProductTrials& trials) {
   ArgumentBytes arguments{.bytes = std::vector<std::byte>(16)};
   for (const auto& [name, words] : {std::pair("results", trials.resultWords), {"inputs", trials.inputs.size()}}) {
     const size_t index = experiment_.buffers.size();
-    kernel->parameters.push_back({.offset = 8 * index, .bytes = 8});
+    kernel->parameters.push_back({.name = name, .type = {}, .offset = 8 * index, .bytes = 8});
     arguments.pointers.push_back({.at = 8 * index, .target = {.buffer = index}});
     experiment_.buffers.push_back(
         {.name = name, .rule = {.type = ElementType::U64, .fill = Fill::Zeros, .count = words}});
