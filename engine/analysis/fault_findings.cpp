@@ -238,13 +238,9 @@ std::vector<Finding> describeFaults(const std::vector<FaultSummary>& faults, Fin
   std::ranges::copy_if(faults, std::back_inserter(overruns),
                        [](const FaultSummary& one) { return one.first.kind == Fault::Kind::OutOfBounds; });
   std::vector<Finding> findings = describeOverruns(overruns, context);
-  const bool hasRefusedCopy =
-      std::ranges::any_of(faults, [](const FaultSummary& one) { return one.first.kind == Fault::Kind::BadCopy; });
   for (const FaultSummary& summary : faults) {
     const Fault& fault = summary.first;
     if (fault.kind == Fault::Kind::OutOfBounds) continue;
-    // A GPU stops at a copy that it refuses, and so never waits for it.
-    if (hasRefusedCopy && (fault.kind == Fault::Kind::EndlessPhase || fault.kind == Fault::Kind::Trap)) continue;
     if (fault.kind == Fault::Kind::Misaligned && fault.deed.empty()) {
       findings.push_back(describeMisaligned(summary, context));
       continue;

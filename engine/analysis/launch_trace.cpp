@@ -318,14 +318,20 @@ void LaunchTrace::addFindings() {
   add(describeHazards(hazards, context));
   add(first.collector.unwrittenReads().describe(context));
   const auto has = [&](FindingKind kind) { return std::ranges::count(findings, kind, &Finding::kind) > 0; };
-  if (coverage_ && ended && !uncheckedFrom_ && report_.tracedBlocks == launch_.grid.count() && !has(FindingKind::Trap))
+  // A GPU stops at a copy that it refuses, and so never waits for it.
+  const auto isOfWait = [](const Finding& one) {
+    return one.kind == FindingKind::Hang || one.kind == FindingKind::BadBarrier || one.kind == FindingKind::Trap;
+  };
+  if (has(FindingKind::BadCopy)) std::erase_if(findings, isOfWait);
+  const bool stops = has(FindingKind::Trap) || has(FindingKind::BadCopy);
+  if (coverage_ && ended && !uncheckedFrom_ && report_.tracedBlocks == launch_.grid.count() && !stops)
     add(findUnwritten(*coverage_, context));
   if (uncheckedFrom_)
     findings.push_back({.kind = FindingKind::Incomplete,
                         .line = *uncheckedFrom_,
                         .message = "The kernel's writes are too many and too scattered to be checked whole for races "
                                    "in global memory. Check it on less data."});
-  if (!ended && !has(FindingKind::Incomplete) && !has(FindingKind::Hang))
+  if (!ended && !has(FindingKind::Incomplete) && !has(FindingKind::Hang) && !has(FindingKind::BadCopy))
     findings.push_back({.kind = FindingKind::Incomplete,
                         .line = firstLineOf(context.code),
                         .message = fmt::format("The trace reached its limit after {}. The rest was not checked.",

@@ -85,10 +85,10 @@ bool isDereferenced(const ptx::Variable& variable, const ptx::Function& entry) {
 }
 
 /// Libraries have types of their own for a tensor map, and PTX has none.
-bool mayBeTensorMap(const ptx::Variable& variable, const Parameter& parameter, const ptx::Function& entry) {
+bool mayBeTensorMap(const Parameter& part, const ptx::Variable& whole, const ptx::Function& entry) {
   constexpr uint64_t kLeastAlignment = 64;
-  return variable.bytes == TensorMap::kBytes && variable.alignment >= kLeastAlignment &&
-         parameter.members.size() <= 1 &&
+  return part.bytes == TensorMap::kBytes && whole.alignment >= kLeastAlignment && part.offset % kLeastAlignment == 0 &&
+         part.members.size() <= 1 &&
          std::ranges::any_of(entry.instructions, [](const ptx::Instruction& one) { return one.has("tensor"); });
 }
 
@@ -171,10 +171,12 @@ std::vector<Parameter> describeParameters(const ptx::Function& entry, const sour
     Parameter& parameter = parameters.emplace_back(parameterOf(variable, std::move(name), offset, type));
     if (!type && parameter.kind == Kind::Unsigned && variable.bytes == 8 && isDereferenced(variable, entry))
       parameter.kind = Kind::Pointer;
-    if (mayBeTensorMap(variable, parameter, entry)) {
+    if (mayBeTensorMap(parameter, variable, entry)) {
       parameter.isTensorMap = true;
       if (!std::ranges::any_of(parameter.members, &Parameter::isTensorMap)) parameter.members.clear();
     }
+    for (Parameter& member : parameter.members)
+      member.isTensorMap |= member.element < ElementType::F16 && mayBeTensorMap(member, variable, entry);
     parameter.type = spelled.spelled();
     parameter.readOnly = parameter.kind == Kind::Pointer && spelled.slice(0, spelled.find({"*"})).mentions({"const"});
     offset += variable.bytes;

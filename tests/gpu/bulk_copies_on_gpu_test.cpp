@@ -32,12 +32,13 @@ class BulkCopiesOnGpu : public ::testing::Test {
 TEST_F(BulkCopiesOnGpu, SeededCopiesGiveTheSameBits) {
   for (uint64_t seed = 0; seed < 900; ++seed) {
     const Plan plan = planRandomCopy(seed, device().profile);
-    const auto measured = elementsOf<uint32_t>(bufferOnGpu(plan, "data"));
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, plan.manifest->arguments[1].text));
+    std::vector<uint32_t> measured;
+    ASSERT_EQ(errorOf([&] { measured = elementsOf<uint32_t>(bufferOnGpu(plan, "data")); }), "no error");
     const auto traced = tracedOutput<uint32_t>(plan, "data");
     const auto [theirs, ours] = std::ranges::mismatch(measured, traced);
     EXPECT_TRUE(theirs == measured.end())
-        << fmt::format("seed {}, word {}: {:x} on the GPU, but {:x}; {}", seed, theirs - measured.begin(), *theirs,
-                       *ours, plan.manifest->arguments[1].text);
+        << fmt::format("word {}: {:x} on the GPU, but {:x}", theirs - measured.begin(), *theirs, *ours);
   }
 }
 

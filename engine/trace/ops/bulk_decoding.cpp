@@ -129,7 +129,7 @@ void decodeBulkCopy(Builder& b) {
 void decodeProxyFence(Builder& b) {
   const ptx::Instruction& fence = b.instruction();
   b.takeAll();
-  if (!fence.has("async") && !fence.has("async::generic")) return;
+  if (!fence.has("async")) return;
   Op& op = b.emit(runProxyFence, kNoSlot, {});
   if (fence.has("global")) op.space = Space::Global;
   const auto namesShared = [](const std::string& modifier) { return modifier.find("shared") != std::string::npos; };

@@ -37,20 +37,28 @@ TensorMapBytes bytesOfMap(const Op& op, Warp& warp, unsigned lane, Location loca
   return bytes;
 }
 
+[[noreturn]] void stopAtMap(const Op& op, const Warp& warp, unsigned lane, const std::string& why) {
+  warp.observer->onFault({.kind = Fault::Kind::UnknownInstruction,
+                          .site = {.line = op.line},
+                          .position = op.position,
+                          .thread = warp.thread(lane),
+                          .deed = "uses a tensor map that the tracer does not have. Nothing after that was checked."});
+  throw Untraceable(fmt::format("line {} {}", op.line, why));
+}
+
 TensorMap decodedMap(const Op& op, const Warp& warp, unsigned lane, const TensorMapBytes& bytes) {
   const TensorMap map = decodeTensorMap(bytes);
   if (isMissingTensorMap(map)) {
     const Region* argument = bufferHolding(*warp.memory, map.address);
-    throw Untraceable(fmt::format("line {} needs a tensor map. {}", op.line,
-                                  howToGiveTensorMap(argument != nullptr ? argument->name : "NAME")));
+    stopAtMap(op, warp, lane,
+              "needs a tensor map. " + howToGiveTensorMap(argument != nullptr ? argument->name : "NAME"));
   }
   if (hasTensorMapLayout(bytes)) return map;
   // A driver's map starts with the tensor's address too.
   if (bufferHolding(*warp.memory, map.address) != nullptr)
-    throw Untraceable(fmt::format(
-        "line {} uses a tensor map that a GPU's driver has made, and its layout is not published. Run the program "
-        "with 'warpdial exec'",
-        op.line));
+    stopAtMap(op, warp, lane,
+              "uses a tensor map that a GPU's driver has made, and its layout is not published. Run the program with "
+              "'warpdial exec'");
   refuseCopy(op, warp, lane, "names 128 bytes that are not a tensor map. Make one with cuTensorMapEncodeTiled.");
 }
 
