@@ -74,17 +74,38 @@ void matmulPeer(const Job& job) {
        job.buffers[1], job.n, job.buffers[0], job.n, &kZero, job.buffers[2], job.n);
 }
 
+// Halves in and out, with f32 sums. Both matrices have k along their rows, which is the layout that cuBLAS likes best.
+void hgemmPeer(const Job& job) {
+  constexpr int kHalves = 2;
+  constexpr int kFloatSums = 68;
+  constexpr int kDefaultAlgorithm = -1;
+  call(WARPDIAL_CUBLAS_PATH, "cublasGemmEx", blas(job.stream), kTransposed, kPlain, job.n, job.n, job.n, &kOne,
+       job.buffers[1], kHalves, job.n, job.buffers[0], kHalves, job.n, &kZero, job.out, kHalves, job.n, kFloatSums,
+       kDefaultAlgorithm);
+}
+
 struct Contest {
   std::string_view kernel;
   std::string_view peerName;
   void (*peer)(const Job&);
   double target;
   KnobValues knobs{};
+  bool checksPeer = false;  ///< It computes what the kernel does, however often it has run.
 };
+
+void requireRightOutput(const Plan& plan, CUdeviceptr out, std::string_view whose) {
+  const auto read = [&](uint64_t offset, std::span<std::byte> bytes) {
+    WARPDIAL_CUDA(cuMemcpyDtoH_v2, bytes.data(), out + offset, bytes.size());
+  };
+  const ResultCheck check = checkOutput(plan.experiment, plan.manifest->reference(), read, Coverage::Sample);
+  if (check.mismatch) fail("in the output of {}, {}", whose, *check.mismatch);
+}
 
 void compare(const Contest& contest, Benchmarker& benchmarker, Compiler& compiler) {
   const auto manifest = findKernel(builtInCatalogue(), contest.kernel);
-  const Best best = findBest(manifest, {.knobs = contest.knobs, .block = manifest->block}, benchmarker, kSearchBudget);
+  Settings start = initialSettings(*manifest);
+  start.knobs = contest.knobs;
+  const Best best = findBest(manifest, start, benchmarker, kSearchBudget);
   if (!best.measurement.timing) fail("no setting gave the right result");
   const Plan plan = makePlan(manifest, best.settings, benchmarker.device().profile, compiler);
   auto& gpu = dynamic_cast<LocalGpu&>(*benchmarker.device().gpu);
@@ -106,6 +127,7 @@ void compare(const Contest& contest, Benchmarker& benchmarker, Compiler& compile
     ours.insert(std::ranges::upper_bound(ours, own), own);
     theirs.insert(std::ranges::upper_bound(theirs, other), other);
   }
+  if (contest.checksPeer) requireRightOutput(plan, job.out, contest.peerName);
   const auto speed = [&](const std::vector<double>& times) {
     Timing timing = *best.measurement.timing;
     timing.time.microseconds = percentile(times, 0.5);
@@ -132,11 +154,13 @@ void benchmarkVendor() {
        {Contest{.kernel = "copy", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 1},
         {.kernel = "daxpy", .peerName = "cublasDaxpy", .peer = daxpyPeer, .target = 1},
         {.kernel = "reduction", .peerName = "cub::DeviceReduce::Sum", .peer = sumPeer, .target = 1},
-        {.kernel = "transpose", .peerName = "cublasSgeam", .peer = transposePeer, .target = 1},
+        {.kernel = "transpose", .peerName = "cublasSgeam", .peer = transposePeer, .target = 1, .checksPeer = true},
         {.kernel = "stencil", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 0.95},
         {.kernel = "scan", .peerName = "cub::DeviceScan::InclusiveSum", .peer = scanPeer, .target = 0.95},
         {.kernel = "softmax", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 0.9},
-        {.kernel = "matmul", .peerName = "cublasSgemm", .peer = matmulPeer, .target = 0.8, .knobs = {{"n", 4096}}}}) {
+        {.kernel = "matmul", .peerName = "cublasSgemm", .peer = matmulPeer, .target = 0.95, .knobs = {{"n", 4096}}, .checksPeer = true},
+        {.kernel = "hgemm", .peerName = "cublasGemmEx", .peer = hgemmPeer, .target = 1, .knobs = {{"n", 4096}}, .checksPeer = true},
+        {.kernel = "hgemm", .peerName = "cublasGemmEx", .peer = hgemmPeer, .target = 1, .knobs = {{"n", 8192}}, .checksPeer = true}}) {
     try {
       compare(contest, benchmarker, compiler);
     } catch (const Error& error) {

@@ -13,6 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A header that several built-in kernels share.
+constexpr std::string_view kCopiesHeader = "copies.cuh";
+
 void addKernel(Catalogue& catalogue, const fs::path& folder, const std::vector<fs::path>& headers) {
   const auto manifest = std::make_shared<const Manifest>(
       manifestOf(readCourseFolder(folder, headers), folder.filename().string(), folder.string()));
@@ -38,6 +41,8 @@ Catalogue loadCatalogue(std::span<const LinkedKernel> kernels) {
     for (const Resource& file : allResources()) {
       if (file.path.starts_with(folder + '/')) files.emplace(file.path.substr(folder.size() + 1), file.contents);
     }
+    const auto includesCopies = [](const auto& file) { return file.second.find(kCopiesHeader) != std::string::npos; };
+    if (std::ranges::any_of(files, includesCopies)) files.emplace(kCopiesHeader, resource("kernels/copies.cuh"));
     Manifest manifest = manifestOf(std::move(files), std::string(kernel.id), folder);
     manifest.program.builtIn = true;
     manifest.program.isolated = false;

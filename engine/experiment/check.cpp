@@ -14,14 +14,9 @@ namespace {
 constexpr uint64_t kSampleStretches = 64;
 constexpr uint64_t kChunkElements = 1 << 17;
 
-template <typename Real>
-bool close(const std::byte* actual, const std::byte* expected, const Reference& reference) {
-  Real got = 0;
-  Real wanted = 0;
-  std::memcpy(&got, actual, sizeof got);
-  std::memcpy(&wanted, expected, sizeof wanted);
-  return std::abs(got - wanted) <=
-         reference.tolerance * std::abs(wanted) + reference.absoluteTolerance;  // False for a NaN.
+bool isClose(double got, double wanted, const Reference& reference) {
+  // False for a NaN.
+  return std::abs(got - wanted) <= reference.tolerance * std::abs(wanted) + reference.absoluteTolerance;
 }
 
 std::optional<std::string> compare(const Experiment& experiment, const Reference& reference, uint64_t first,
@@ -34,9 +29,9 @@ std::optional<std::string> compare(const Experiment& experiment, const Reference
   reference.expect(Expectation(experiment, first, expected));
   if (std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return std::nullopt;
   for (size_t at = 0; at < actual.size(); at += size) {
-    if (type == ElementType::F32 && close<float>(&actual[at], &expected[at], reference)) continue;
-    if (type == ElementType::F64 && close<double>(&actual[at], &expected[at], reference)) continue;
     if (std::memcmp(&actual[at], &expected[at], size) == 0) continue;
+    const bool isFloat = type >= ElementType::F16;
+    if (isFloat && isClose(elementValue(type, &actual[at]), elementValue(type, &expected[at]), reference)) continue;
     return fmt::format("{}[{}] is {}, but should be {}", buffer.name, first + at / size,
                        formatElement(type, &actual[at]), formatElement(type, &expected[at]));
   }

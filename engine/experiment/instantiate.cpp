@@ -128,6 +128,7 @@ Program programIn(const Manifest& manifest, const ChosenLaunch& choice, Scope& s
       program.headers = source.headers;
     }
     program.kernel = rung.kernel;
+    if (rung.isArchSpecific) program.flags.archSpecific = true;
     if (!rung.launches.empty()) program.kernel = shownLaunchOf(rung, scope).kernel;
     program.keepsAllKernels = !rung.launches.empty();
   }
@@ -142,6 +143,13 @@ Program programIn(const Manifest& manifest, const ChosenLaunch& choice, Scope& s
     program.maxRegisters = static_cast<int>(scope.count(manifest.maxRegisters, "the register cap"));
   }
   return program;
+}
+
+void refuseIfGpuLacks(const Rung& rung, const Profile& profile) {
+  const int least = rung.leastArchitecture;
+  if (profile.architecture == least || (profile.architecture > least && !rung.isArchSpecific)) return;
+  fail("the {} (sm_{}) lacks the instructions of the rung “{}”, which needs sm_{}{}", profile.name,
+       profile.architecture, rung.title, least, rung.isArchSpecific ? "a" : " or later");
 }
 
 void placeBuffers(const Manifest& manifest, Scope& scope, Experiment& experiment) {
@@ -179,6 +187,7 @@ Experiment instantiate(const Manifest& manifest, const Settings& settings, const
   }
   const ChosenLaunch choice = chooseLaunch(manifest, settings, profile, scope);
   const Rung* rung = choice.rung;
+  if (rung != nullptr && !manifest.isFile()) refuseIfGpuLacks(*rung, profile);
   if (choice.form && rung != nullptr && !rung->general && !choice.form->whyGeneral.empty())
     fail("{} cannot run like this, because {}", manifest.id, choice.form->whyGeneral);
   Experiment experiment;

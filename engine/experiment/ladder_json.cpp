@@ -1,5 +1,7 @@
 #include "engine/experiment/ladder_json.h"
 
+#include <regex>
+
 namespace warpdial {
 namespace {
 
@@ -15,6 +17,16 @@ LaunchSpec readLaunchSpec(const Field& field) {
   if (const auto bytes = field.find("shared_bytes")) spec.sharedBytes = bytes->expression();
   for (const auto& [parameter, argument] : field.members("passes")) spec.passes[parameter] = argument.text();
   return spec;
+}
+
+/// "sm_80" is that GPU or a later one, and "sm_90a" only that one.
+void readArchitecture(const Field& field, Rung& rung) {
+  static const std::regex kForm("sm_([1-9][0-9]{1,2})(a?)");
+  const std::string text = field.text();
+  std::smatch parts;
+  if (text.size() > 8 || !std::regex_match(text, parts, kForm)) field.reject("a name such as sm_80 or sm_90a");
+  rung.leastArchitecture = std::stoi(parts[1]);
+  rung.isArchSpecific = parts.length(2) > 0;
 }
 
 Rung readRung(const KernelFolder& folder, const Field& root, const Manifest& top, const Field& field) {
@@ -34,6 +46,8 @@ Rung readRung(const KernelFolder& folder, const Field& root, const Manifest& top
   if (const auto count = inherited("dimensions")) rung.dimensions = static_cast<unsigned>(count->integer(1, 3));
   rung.needs = readRequirements(root, "needs");
   std::ranges::move(readRequirements(field, "needs"), std::back_inserter(rung.needs));
+  if (const auto architecture = inherited("architecture")) readArchitecture(*architecture, rung);
+  if (const auto block = field.find("block")) rung.block = block->extent();
   rung.fittedGrid = top.fittedGrid;
   if (const auto grid = field.find("grid")) rung.fittedGrid = readExtents(*grid);
   rung.sharedBytes = field.expression("shared_bytes", top.sharedBytes);

@@ -10,7 +10,8 @@ namespace {
 /// Whether the block can follow the knobs.
 bool hasBlockRule(const Manifest& manifest) {
   const auto* run = std::get_if<RecordedRun>(&manifest.origin);
-  return manifest.isFile() || (run != nullptr && !run->variants.empty());
+  return manifest.isFile() || (run != nullptr && !run->variants.empty()) ||
+         std::ranges::any_of(manifest.ladder, [](const Rung& rung) { return rung.block.has_value(); });
 }
 
 struct Needs {
@@ -93,6 +94,13 @@ Settings resolve(const Manifest& manifest, Settings settings, const Profile& pro
     Scope scope;
     defineSettings(scope, manifest, settings);
     settings.block = extentIn(scope, manifest.file().block, "block");
+  }
+  if (settings.blockFollows && !manifest.isFile() && !manifest.ladder.empty()) {
+    settings.block = manifest.block;
+    Scope scope;
+    defineSettings(scope, manifest, settings);
+    scope.define("sms", profile.multiprocessors);
+    settings.block = manifest.ladder[chooseRung(manifest.ladder, scope)].block.value_or(manifest.block);
   }
   if (settings.blockFollows && manifest.isRecordedRun()) {
     if (const auto variant = variantAt(std::get<RecordedRun>(manifest.origin), settings.knobs))

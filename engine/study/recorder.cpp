@@ -55,7 +55,9 @@ std::vector<Settings> recordingPoints(const Manifest& manifest, const Profile& p
   };
   surround(initialSettings(manifest));
   for (const KnobValues& knobs : manifest.recordAround) {
-    surround({.knobs = knobs, .block = manifest.block});
+    Settings anchor = initialSettings(manifest);
+    anchor.knobs = knobs;
+    surround(anchor);
     for (const Dim3 block : powerOfTwoBlocks(profile)) add({.knobs = knobs, .block = block});
   }
   for (const LessonLink& link : lessonLinks(manifest)) sweep(link.settings, link.axis);

@@ -12,7 +12,7 @@ namespace {
 std::string mismatchOf(const std::string& id, const Strings& knobs, std::optional<Dim3> block,
                        std::optional<Dim3> grid) {
   Settings settings = settingsOf(*kernelNamed(id), knobs);
-  settings.block = block.value_or(settings.block);
+  if (block) std::tie(settings.block, settings.blockFollows) = std::pair(*block, false);
   if (grid) settings.grid = grid;
   const Plan plan = makePlan(kernelNamed(id), settings, defaultProfile(), sharedCompiler());
   const Reference reference = plan.manifest->reference();
@@ -28,6 +28,7 @@ bool isPromised(const std::string& id, const Strings& knobs, Dim3 block, std::op
   const Manifest& manifest = *kernelNamed(id);
   Settings settings = settingsOf(manifest, knobs);
   settings.block = block;
+  settings.blockFollows = false;
   if (grid) settings.grid = grid;
   settings = resolve(manifest, settings, defaultProfile());
   return errorOf([&] { instantiate(manifest, settings, defaultProfile()); }) == "no error" &&
@@ -50,7 +51,10 @@ TEST_P(EachKernel, IsRightInAwkwardLaunches) {
     Dim3 larger = planKernel(id, knobs).launch().grid;
     larger.x += 2;
     if (larger.y > 1) ++larger.y;
-    EXPECT_EQ(mismatchOf(id, knobs, std::nullopt, larger), "") << "in a grid of " << formatExtent(larger);
+    // Most rungs of hgemm have no general form, and refuse such a grid.
+    if (id != "hgemm" || isPromised(id, knobs, planKernel(id, knobs).launch().block, larger)) {
+      EXPECT_EQ(mismatchOf(id, knobs, std::nullopt, larger), "") << "in a grid of " << formatExtent(larger);
+    }
     for (const auto& [block, grid] : launches) {
       // One thread would take too long over even the smallest product of matrices.
       if (!isPromised(id, knobs, block, grid) || (id == "matmul" && block.count() == 1)) continue;

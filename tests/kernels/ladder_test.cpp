@@ -46,7 +46,7 @@ TEST_P(EachLadder, PlainRungsFitOnASlide) {
     if (rung.isTuned) continue;
     // Of several kernels, only the one in the pictures need be unfolded.
     EXPECT_LE(linesOf(text).size(), kSlideLines * std::max<size_t>(rung.launches.size(), 1));
-    EXPECT_THAT(text, AllOf(Not(HasSubstr("#")), Not(HasSubstr("_Pragma"))));
+    EXPECT_THAT(text, AllOf(Not(::testing::ContainsRegex("#([^i]|if)")), Not(HasSubstr("_Pragma"))));
     EXPECT_THAT(text, AllOf(HasSubstr("blockIdx.x"), HasSubstr("threadIdx.x")));
   }
   EXPECT_THAT(manifest.program.source, ::testing::ContainsRegex("\n[^/\n]*blockIdx.x \\* blockDim.x \\+ threadIdx.x"));

@@ -45,6 +45,8 @@ std::string lessonAsRead(std::string_view markdown) {
   return text;
 }
 
+bool saysGpuLacksRung(std::string_view error) { return error.find("lacks the instructions") != std::string_view::npos; }
+
 /// The speeds of one kernel on one GPU.
 class LessonBench {
  public:
@@ -52,6 +54,12 @@ class LessonBench {
       : kernel_(fittedTo(kernelNamed(id), profile)), benchmarker_(Device{.profile = profile}, sharedCompiler()) {}
 
   const Profile& profile() const { return benchmarker_.device().profile; }
+
+  bool lacksRungOf(const Claim& claim) const {
+    return std::ranges::any_of(std::array{claim.slow, claim.fast}, [&](const std::string& target) {
+      return saysGpuLacksRung(errorOf([&] { instantiate(*kernel_, settingsAt(target), profile()); }));
+    });
+  }
 
   /// A recording is never set against an estimate, whose error would then count as an effect.
   double ratioOf(const Claim& claim) {
@@ -106,6 +114,7 @@ TEST_P(LessonOnEveryGpu, ItsClaimsHold) {
     Strings ratios;
     bool holdsOnAll = true;
     for (LessonBench& bench : benches) {
+      if (bench.lacksRungOf(claim)) continue;
       const double ratio = bench.ratioOf(claim);
       const bool holdsHere = ratio >= claim.least && ratio <= claim.most;
       holdsOnAll = holdsOnAll && holdsHere;
@@ -128,7 +137,8 @@ TEST_P(LessonOnEveryGpu, ItsLinksCanBeFollowed) {
         // A GPU with no rates is too old for some launches, and says so.
         if (profile.rates) makePlan(kernel, settings, profile, sharedCompiler());
       });
-      EXPECT_EQ(error, "no error") << link.address() << " on the " << profile.id;
+      EXPECT_TRUE(error == "no error" || (saysGpuLacksRung(error) && profile.architecture != 90))
+          << link.address() << " on the " << profile.id << ": " << error;
       return std::string();
     });
     // Outside of code, a brace is an expression that could not be worked out.
