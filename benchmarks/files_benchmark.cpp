@@ -6,6 +6,7 @@
 #include "engine/base/error.h"
 #include "engine/measure/benchmarker.h"
 #include "engine/propose/open_file.h"
+#include "engine/program/program_run.h"
 #include "engine/saved/file_format.h"
 #include "engine/source/headers.h"
 #include "engine/source/kernel_extraction.h"
