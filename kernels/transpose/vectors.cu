@@ -1,5 +1,7 @@
 // Transposes n x n floats, one tile to a block. A thread loads and
 // stores four floats at once, and has all its loads in flight together.
+// A tile of 64 has 2-way conflicts. They cost less than the shorter
+// runs of global memory that would end them.
 #include "grid.cuh"
 
 constexpr int TILE = 64, PADDING = 1, THREADS = 256;
