@@ -42,7 +42,7 @@ __global__ void readAll(cudaSurfaceObject_t surface, Shape shape, int* out) {
   out[2 * kPoints] = read<unsigned, cudaBoundaryModeZero>(surface, shape, at);
   out[3 * kPoints] = read<unsigned char, cudaBoundaryModeClamp>(surface, shape, at);
   out[4 * kPoints] = read<uint4, cudaBoundaryModeClamp>(surface, shape, at).w;
-  out[5 * kPoints] = read<uint4, cudaBoundaryModeZero>(surface, shape, at).y;
+  out[5 * kPoints] = read<uint4, cudaBoundaryModeZero>(surface, shape, at).w;
 }
 
 __global__ void writeAll(cudaSurfaceObject_t surface, Shape shape, bool clamps) {
