@@ -17,6 +17,12 @@ const ByteSet& BlockBytes::of(BufferWay way) const {
   return found == sets.end() ? kNone : found->second;
 }
 
+BlockBytesTracer::BlockBytesTracer(trace::DeviceMemory& memory, Job job, size_t step, std::stop_token stop)
+    : wantsTileValues_(job.kernels[step]->ptx.find("wgmma.") == std::string::npos),
+      stop_(std::move(stop)),
+      tracer_(memory, job, step, *this),
+      block_(tracer_.makeBlock()) {}
+
 Dim3 BlockBytesTracer::grid() const {
   Dim3 clusters = tracer_.launch().grid;
   for (unsigned axis = 0; axis < 3; ++axis) clusters[axis] /= tracer_.launch().cluster[axis];

@@ -27,8 +27,7 @@ struct BlockBytes {
 class BlockBytesTracer : private TraceObserver {
  public:
   /// `memory` holds the input of that step of the job.
-  BlockBytesTracer(trace::DeviceMemory& memory, Job job, size_t step, std::stop_token stop)
-      : stop_(std::move(stop)), tracer_(memory, job, step, *this), block_(tracer_.makeBlock()) {}
+  BlockBytesTracer(trace::DeviceMemory& memory, Job job, size_t step, std::stop_token stop);
 
   /// Stops once the block has done about that much work.
   BlockBytes run(Dim3 block, uint64_t budget);
@@ -42,11 +41,12 @@ class BlockBytesTracer : private TraceObserver {
   void beginBlock(uint64_t /*block*/) override {}
   void onRequest(const Site& site, const Request& request) override;
   void onBulkCopy(const BulkCopy& copy) override;
-  bool wantsTileValues() const override { return false; }
+  bool wantsTileValues() const override { return wantsTileValues_; }
   void onFault(const Fault& /*fault*/) override {}
 
   BlockBytes bytes_;
   uint64_t budget_ = 0;
+  bool wantsTileValues_;  ///< The tiles of a wgmma take long to compute, and are not used as indices.
   std::stop_token stop_;
   Tracer tracer_;
   trace::Block block_;

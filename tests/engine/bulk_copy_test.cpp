@@ -13,6 +13,7 @@ namespace {
 std::string firstBulkFinding(const std::string& kernel, const Strings& given) {
   const TraceReport report = traceAll(planBulkKernel(kernel, given));
   if (report.findings.empty()) return "none";
+  EXPECT_THAT(report.findings, Not(Contains(Field(&Finding::kind, FindingKind::Hang))));
   return fmt::format("{} {}: {}", kSeverityNames[report.findings[0].severity()], report.findings[0].kindName(),
                      report.findings[0].message);
 }
@@ -33,6 +34,16 @@ TEST(BulkCopy, ABoxIsSwizzledAndFilledWhereverItsMapIs) {
   }
   for (const auto& [kernel, given] : launchesOfOneBox())
     EXPECT_EQ(tracedOutput<float>(planBulkKernel(kernel, given)), expected) << kernel;
+}
+
+// BulkCopiesOnGpu runs these seeds too, and says which of them differ.
+TEST(BulkCopy, SeededCopiesGiveWhatAnH100Gave) {
+  std::string all;
+  for (uint64_t seed = 0; seed < 180; ++seed) {
+    const auto bytes = tracedOutput<char>(planRandomCopy(seed), "data");
+    all.append(bytes.begin(), bytes.end());
+  }
+  EXPECT_EQ(contentHash(all), "cde1b48a9dc85f36ebc2c8a352955693");
 }
 
 TEST(BulkCopy, APhaseEndsOnlyWithItsArrivalsAndItsBytes) {
@@ -99,7 +110,8 @@ TEST(BulkCopy, ATensorCopyNeedsAMapThatSuitsIt) {
 TEST(BulkCopy, AFileWithNoMapOpensAndSaysWhatToType) {
   const Plan plan = planFile(requestOf(dataPath("bulk_copies.cu"), "inStruct"));
   const TraceReport report = traceAndAnalyse(plan.job(), {.allowsUntraceable = true});
-  EXPECT_FALSE(report.hasError());
+  EXPECT_THAT(report.findings,
+              ElementsAre(Field(&Finding::message, HasSubstr("a tensor map that the tracer does not have"))));
   EXPECT_THAT(report.unfollowed, AllOf(HasSubstr("--arg 'job.map=tensormap(a, "), HasSubstr("warpdial exec")));
 }
 
