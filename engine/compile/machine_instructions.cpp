@@ -26,6 +26,8 @@ constexpr unsigned kUniformIndirectBranch = 0x158;
 constexpr unsigned kNoOperation = 0x118;
 constexpr unsigned kPhaseOperation = 0x1A7;
 constexpr unsigned kStoreSurface = 0x19D;
+constexpr unsigned kIntegerProduct = 0x1F1;
+constexpr unsigned kBitProduct = 0x1F2;
 constexpr unsigned kAlways = 7;  // The predicate PT.
 
 MachineKind kindOfOpcode(unsigned opcode, int architecture) {
@@ -110,8 +112,8 @@ MachineKind kindOfOpcode(unsigned opcode, int architecture) {
     case 0x1C5: return WaitForProducts;
     case 0x1C7: return ArriveAtCluster;
     case 0x1F0:
-    case 0x1F1:
-    case 0x1F2:
+    case kIntegerProduct:
+    case kBitProduct:
     case 0x1F3: return WarpgroupProduct;
     default: break;
   }
@@ -152,6 +154,18 @@ int64_t distanceOfBranch(const Encoding& encoding, int architecture) {
   return words * 4 / kMachineInstructionBytes;
 }
 
+void decodeProduct(const Encoding& encoding, MachineInstruction& product) {
+  product.endsGroup = encoding.bits(84, 3) != kNoScoreboard;
+  const unsigned opcode = encoding.opcode();
+  const uint64_t index = opcode == kIntegerProduct ? encoding.bits(53, 6) / 3 : encoding.bits(53, 5);
+  // Past 32, the N of integers and of bits goes in steps of 16.
+  const bool hasWideSteps = (opcode == kIntegerProduct || opcode == kBitProduct) && index > 3;
+  product.columns = static_cast<uint16_t>(hasWideSteps ? 16 * (index - 1) : 8 * (index + 1));
+  const bool isSparse = encoding.bits(73, 1) != 0;
+  const bool hasAInRegisters = encoding.bits(9, 3) == 6;
+  product.sharedRows = static_cast<uint16_t>(product.columns * (isSparse ? 2 : 1) + (hasAInRegisters ? 0 : 64));
+}
+
 MachineInstruction decodeInstruction(const Encoding& encoding, int64_t index, int architecture) {
   MachineInstruction instruction{.kind = kindOfInstruction(encoding, architecture),
                                  .isConditional = encoding.bits(12, 4) != kAlways,
@@ -160,7 +174,7 @@ MachineInstruction decodeInstruction(const Encoding& encoding, int64_t index, in
                                  .operandScoreboard = static_cast<uint8_t>(encoding.bits(113, 3)),
                                  .waitsFor = static_cast<uint8_t>(encoding.bits(116, 6))};
   instruction.bytes = bytesOfAccess(encoding, instruction.kind, architecture);
-  if (instruction.kind == MachineKind::WarpgroupProduct) instruction.endsGroup = encoding.bits(84, 3) != kNoScoreboard;
+  if (instruction.kind == MachineKind::WarpgroupProduct) decodeProduct(encoding, instruction);
   if (instruction.kind == MachineKind::WaitForProducts) instruction.target = encoding.bits(72, 3);
   if (instruction.kind == MachineKind::WaitForCopies) {
     instruction.target = encoding.bits(38, 6);
@@ -176,13 +190,12 @@ MachineInstruction decodeInstruction(const Encoding& encoding, int64_t index, in
 }
 
 /// Where a line of PTX has several instructions, as inline assembly does, the first that is not a move stands for it.
-/// A wgmma stands for its line wherever it is.
 std::unordered_map<int, const ptx::Instruction*> instructionsByPtxLine(const ptx::Module& module) {
   std::unordered_map<int, const ptx::Instruction*> byLine;
   for (const ptx::Function& function : module.functions) {
     for (const ptx::Instruction& instruction : function.instructions) {
       const ptx::Instruction*& known = byLine[instruction.ptxLine];
-      if (known == nullptr || known->opcode == "mov" || instruction.has("mma_async")) known = &instruction;
+      if (known == nullptr || known->opcode == "mov") known = &instruction;
     }
   }
   return byLine;
@@ -220,6 +233,50 @@ void addLines(std::vector<MachineInstruction>& code, const CompiledKernel& kerne
   }
 }
 
+void takeSource(MachineInstruction& made, const ptx::Instruction* from) {
+  made.ptx = from;
+  if (from->line != 0) made.line = from->line;
+}
+
+/// ptxas gives a wgmma the line of whatever came before it. Where it has made one of each, their order tells.
+void mendLinesOfProducts(std::vector<MachineInstruction>& code, const ptx::Module& module) {
+  const auto isProduct = [](const MachineInstruction& made) { return made.kind == MachineKind::WarpgroupProduct; };
+  const auto first =
+      std::ranges::find_if(code, [&](const auto& made) { return isProduct(made) && made.ptx != nullptr; });
+  if (first == code.end()) return;
+  std::vector<const ptx::Instruction*> written;
+  for (const ptx::Function& function : module.functions) {
+    if (std::ranges::none_of(function.instructions, [&](const auto& one) { return &one == first->ptx; })) continue;
+    for (const ptx::Instruction& instruction : function.instructions) {
+      if (instruction.has("mma_async")) written.push_back(&instruction);
+    }
+  }
+  if (std::ranges::count_if(code, isProduct) != std::ssize(written)) return;
+  auto next = written.begin();
+  for (MachineInstruction& made : code) {
+    if (isProduct(made)) takeSource(made, *next++);
+  }
+}
+
+/// It does the same to the first try of a wait, which it sets apart from the loop of the others.
+void mendLinesOfWaits(std::vector<MachineInstruction>& code) {
+  const auto isWait = [](const MachineInstruction& made) { return made.kind == MachineKind::WaitAtMbarrier; };
+  const auto leaves = [](const MachineInstruction& made) { return made.kind >= MachineKind::Branch; };
+  for (auto wait = code.begin(); wait != code.end(); ++wait) {
+    if (!isWait(*wait)) continue;
+    const auto branch = std::find_if(wait, code.end(), leaves);
+    if (branch == code.end() || branch->kind != MachineKind::Branch || branch->target >= code.size()) continue;
+    const auto loop = code.begin() + branch->target;
+    const auto back = std::find_if(loop, code.end(), leaves);
+    const auto again = std::find_if(loop, back, isWait);
+    if (again == back || again->ptx == nullptr || back == code.end() || back->target != branch->target) continue;
+    if (again == wait || (wait->ptx != nullptr && wait->ptx->opcode == "mbarrier" && wait->ptx->has("try_wait")))
+      continue;
+    takeSource(*wait, again->ptx);
+    branch->line = again->line;
+  }
+}
+
 }  // namespace
 
 std::vector<MachineInstruction> readMachineInstructions(const CompiledKernel& kernel) {
@@ -239,6 +296,8 @@ std::vector<MachineInstruction> readMachineInstructions(const CompiledKernel& ke
   if (!code.empty() && code.back().kind == MachineKind::Branch && code.back().target == code.size() - 1)
     code.pop_back();
   addLines(code, kernel);
+  mendLinesOfProducts(code, kernel.module);
+  mendLinesOfWaits(code);
   return code;
 }
 

@@ -61,7 +61,11 @@ struct MachineInstruction {
   MachineKind kind = MachineKind::Logic;
   bool isConditional = false;  ///< It has a predicate.
   uint8_t bytes = 0;           ///< That each lane of a load or a store moves.
-  bool endsGroup = false;      ///< For a WarpgroupProduct: it is the last before a commit.
+
+  // For a WarpgroupProduct. In every type, it takes 32 bytes along K of each row of A and each column of B.
+  bool endsGroup = false;   ///< It is the last before a commit.
+  uint16_t columns = 0;     ///< Its N.
+  uint16_t sharedRows = 0;  ///< How many times it reads 32 bytes of shared memory.
 
   // ptxas plans the waits. A result that takes a fixed time is covered by `stallCycles`. Any other instruction counts
   // on one of the warp's six scoreboards until it is done, and a later one waits for that scoreboard to be empty.

@@ -32,7 +32,7 @@ FlopCounts tensorFlops(const ptx::Instruction& instruction, double runs) {
   FlopCounts counts{.tensor = instruction.has("s32") ? 0 : 2 * products, .tensorWork = products};
   if (instruction.has("s32") || isFp8) counts.tensorWork /= 2;
   if (instruction.has("b1")) counts.tensorWork /= 8;
-  if (instruction.has("sp") || instruction.has("sp::ordered_metadata")) counts.tensorWork /= 2;
+  if (instruction.has("sp")) counts.tensorWork /= 2;
   if (instruction.has("tf32")) counts.tensorWork *= 2;
   if (instruction.has("f64")) counts.tensorWork *= 16;
   if (instruction.opcode == "wgmma") {
@@ -44,16 +44,6 @@ FlopCounts tensorFlops(const ptx::Instruction& instruction, double runs) {
 }
 
 }  // namespace
-
-WgmmaWork wgmmaWorkOf(const ptx::Instruction* instruction) {
-  if (instruction == nullptr || !instruction->has("mma_async") || instruction->operands.size() < 2) return {};
-  constexpr double kBytesAlongK = 32;  // In every type.
-  const ProductShape shape = shapeOfProduct(*instruction);
-  double rows = instruction->has("sp") ? 2 * shape.n : shape.n;
-  if (instruction->operands[1].kind != ptx::Operand::Kind::List) rows += shape.m;
-  return {.work = tensorFlops(*instruction, 1 / kWarpsOfGroup).tensorWork,
-          .sharedBytes = rows * kBytesAlongK / kWarpsOfGroup};
-}
 
 void FlopCounts::add(const FlopCounts& other, double times) {
   using Self = FlopCounts;

@@ -22,12 +22,4 @@ struct FlopCounts {
 /// Of an instruction that warps ran `runs` times, with `lanes` active lanes in all.
 FlopCounts flopCountsOf(const ptx::Instruction& instruction, double runs, double lanes);
 
-/// What one warp's quarter of a wgmma asks of the SM.
-struct WgmmaWork {
-  double work = 0;  ///< As FlopCounts::tensorWork.
-  double sharedBytes = 0;
-};
-/// ptxas also makes empty ones, to end a group. They are of another PTX instruction, or of none.
-WgmmaWork wgmmaWorkOf(const ptx::Instruction* instruction);
-
 }  // namespace warpdial::estimate

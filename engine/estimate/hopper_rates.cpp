@@ -53,7 +53,7 @@ double slowingForPower(const Profile& profile, double busyShare, double microsec
   constexpr double kWhenSustained = 1.14;
   const double sustained = std::clamp((microseconds - 1500) / 2500, 0.0, 1.0);
   const double onRandomData = ofProbe * kForCopies * std::lerp(1.0, kWhenSustained, sustained);
-  return std::lerp(onZeros, std::max(onZeros, onRandomData), std::min(busyShare, 1.0));
+  return std::lerp(1.0, std::max(onZeros, onRandomData), std::min(busyShare, 1.0));
 }
 
 uint64_t smsInUse(const Plan& plan) {

@@ -55,7 +55,6 @@ bool isExactCopy(const ptx::Instruction& instruction, const MachineInstruction& 
     // A division of floats calls its routine only for rare values. The compiler has set small integers apart already.
     case Call: return isOpcodeAmong(instruction, {"div", "rem"}) && (instruction.has("s64") || instruction.has("u64"));
     case Tensor: return isOpcodeAmong(instruction, {"mma", "wmma"});
-    case WarpgroupProduct: return instruction.has("mma_async");
     default: return false;
   }
 }

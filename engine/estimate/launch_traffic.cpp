@@ -7,7 +7,8 @@ namespace warpdial::estimate {
 Estimate::Traffic trafficOf(const Workload& work, const DramTraffic& dram) {
   const double blocks = work.fullBlocks();
   Estimate::Traffic traffic{
-      .l1Bytes = blocks * kL1PassBytes * (work.memory.l1Passes + work.memory.sharedPasses + work.memory.copyPasses),
+      .l1Bytes = blocks * kL1PassBytes *
+                 (work.memory.l1Passes + work.memory.sharedPasses + work.memory.copyPasses + work.memory.wgmmaPasses),
       .dramBytes = dram.loadedBytes + dram.storedBytes,
       .flops = blocks * work.flops.singles,
       .doubleFlops = blocks * work.flops.doubles,

@@ -86,6 +86,7 @@ LimitTimes throughputTimes(const Plan& plan, const Workload& work, std::span<con
   times[Limit::L2] = std::max(blocks * l2Nanoseconds(rates, inL2) / 1e3, smCycle * linkCycles);
   times[Limit::L1] = smCycle * design.passCycles * memory.l1Passes;
   times[Limit::Shared] = smCycle * (design.passCycles * memory.sharedPasses + design.requestCycles * shuffles);
+  times[Limit::Shared] = std::max(times[Limit::Shared], smCycle * design.passCycles * memory.wgmmaPasses);
   times[Limit::Constant] = smCycle * kConstantCycles * memory.constantPasses;
   times[Limit::Issue] = smCycle * issued / design.schedulers;
   times[Limit::Arithmetic] = smCycle * std::ranges::max(pipeCycles) / design.schedulers;

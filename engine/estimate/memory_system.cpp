@@ -15,6 +15,9 @@ constexpr double kStoreBacklog = 400;
 // An SM may use more than its share of the L2 and DRAM for this long, as the others are not all in step with it.
 constexpr double kBurstCycles = 200;
 constexpr double kCyclesOfCopy = 30;  // The least between two bulk copies.
+constexpr double kCopyStartCycles = 70;
+constexpr uint16_t kLastLinesOfCopy = 4;
+constexpr double kPartOfMoving = 0.5;  // Of a copy's time on the link, which the rest spends while it waits anyway.
 
 /// A latency has a fixed part, a random one, and one that grows as the whole GPU's queues fill.
 struct LatencyShape {
@@ -87,18 +90,20 @@ double MemorySystem::beyondL1(double now, const TracedAccess& access, const Acce
 
 double MemorySystem::bulk(double now, const TracedAccess* access, AccessCost cost, double sharedBytes) {
   const double moving = sharedBytes / kBulkBytesInCycle;
-  const double start = copyEngine_.take(now, sharedBytes > 0 ? kCyclesOfCopy : 0) + costs_.bulkLatency;
-  if (access == nullptr) return clusterLink_.take(start, moving) + moving + kClusterHopCycles;
+  const double start = copyEngine_.take(now, sharedBytes > 0 ? kCyclesOfCopy : 0);
+  if (access == nullptr) return clusterLink_.take(start, moving) + moving + kCopyStartCycles + kClusterHopCycles;
   if (access->operation != Operation::Load) {
-    beyondL1(now, *access, cost);
-    return std::max({storeLink_.freeAt, l2_.freeAt - kBurstCycles - kStoreBacklog,
-                     dram_.freeAt - kBurstCycles - kLoadBacklog}) +
-           costs_.bulkLatency;
+    // It has read its tile once the link has taken that, and the queues beyond have room.
+    beyondL1(start, *access, cost);
+    return kCopyStartCycles + std::max({storeLink_.freeAt, l2_.freeAt - kBurstCycles - kStoreBacklog,
+                                        dram_.freeAt - kBurstCycles - kLoadBacklog});
   }
   // A multicast fills the link of each SM that it reaches.
   cost.linkCycles = static_cast<float>(moving);
-  const double back = beyondL1(start - costs_.bulkLatency, *access, cost) + costs_.bulkLatency;
-  return std::max(back, loadLink_.freeAt + costs_.l2Latency + costs_.bulkLatency);
+  // The lines stream in, so only a slow one among the last few holds up the end.
+  TracedAccess last = *access;
+  last.lines = std::min(last.lines, kLastLinesOfCopy);
+  return std::max(beyondL1(start, last, cost) + kPartOfMoving * moving, loadLink_.freeAt + costs_.bulkLatency);
 }
 
 double MemorySystem::remote(double now, double linkCycles) {

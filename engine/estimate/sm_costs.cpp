@@ -56,7 +56,7 @@ SmCosts::SmCosts(const Plan& plan, const Workload& work, const DramTraffic& dram
       rates(plan.profile.rates.value()),
       l2Latency(rates.l2LatencyNs * rates.megahertz / 1e3),
       dramLatency(rates.dramLatencyNs * rates.megahertz / 1e3),
-      bulkLatency(std::max(0.0, bulkLatencyNsOf(rates) - rates.l2LatencyNs) * rates.megahertz / 1e3),
+      bulkLatency(bulkLatencyNsOf(rates) * rates.megahertz / 1e3),
       shareOfNs_(sms * rates.megahertz / 1e3),
       unmergedReads_(1 - work.mergedReads),
       wgmmaPerCycle_(wgmmaLanesBehind(wgmmaPerCycleOf(plan.profile))) {
@@ -98,9 +98,10 @@ InstructionCost SmCosts::of(const MachineInstruction& instruction) const {
 
 /// The four warps of a group read shared memory together, so each waits for the reads of all.
 InstructionCost SmCosts::ofWgmma(const MachineInstruction& instruction) const {
-  const WgmmaWork quarter = wgmmaWorkOf(instruction.ptx);
-  const double cycles = design.schedulers * std::max(quarter.work / std::max(wgmmaPerCycle_, 1.0),
-                                                     design.passCycles * quarter.sharedBytes / kLineBytes);
+  const double workOfQuarter = 16.0 * 16 * instruction.columns;
+  const double cycles =
+      design.schedulers * std::max(workOfQuarter / std::max(wgmmaPerCycle_, 1.0),
+                                   design.passCycles * sharedBytesOfQuarter(instruction) / kLineBytes);
   return {.pipe = Pipe::Tensor,
           .pipeCycles = static_cast<float>(std::max(cycles, kLeastWgmmaCycles)),
           .latency = static_cast<float>(kWgmmaLatency)};

@@ -48,7 +48,7 @@ class SmCosts {
   const Rates& rates;
   double l2Latency;
   double dramLatency;
-  double bulkLatency;  ///< What a bulk copy takes beyond a plain load.
+  double bulkLatency;
 
  private:
   InstructionCost ofWgmma(const MachineInstruction& instruction) const;

@@ -145,23 +145,28 @@ void countCopies(const TracedSyncs& syncs, double weight, MemoryCounts& memory) 
 void countReadsOfWgmma(const MachineGraph& graph, Workload& work) {
   for (size_t index = 0; index < work.runs.size(); ++index) {
     if (graph.code()[index].kind != MachineKind::WarpgroupProduct) continue;
-    const double bytes = work.runs[index] * wgmmaWorkOf(graph.code()[index].ptx).sharedBytes;
-    work.memory.sharedPasses += bytes / kLineBytes;
+    const double bytes = work.runs[index] * sharedBytesOfQuarter(graph.code()[index]);
+    work.memory.wgmmaPasses += bytes / kLineBytes;
     work.memory.path.sharedLoadedBytes += bytes;
   }
 }
 
 /// Blocks that run in step and read the same tiles need less of the L2 than the sum of their reads.
-double mergedReadsOf(const Workload& work) {
-  constexpr double kMostMerged = 0.31;
+double mergedReadsOf(const Plan& plan, const Workload& work) {
+  // They drift apart where some of them have to wait for DRAM.
+  constexpr double kMergedOfCached = 0.47;
+  constexpr double kMergedOfUncached = 0.33;
+  double bytes = 0;
   double sectors = 0;
   double merged = 0;
   for (const BufferUse& use : work.buffers) {
     if (use.written) continue;
     sectors += use.sectorsMoved;
-    merged += use.sectorsMoved * kMostMerged * (1 - 1 / use.chunks.readers);
+    merged += use.sectorsMoved * (1 - 1 / use.chunks.readers);
+    bytes += use.bytes;
   }
-  return merged / std::max(sectors, 1.0);
+  const double uncached = std::clamp(bytes / static_cast<double>(plan.profile.l2Bytes) - kL2ForLines, 0.0, 1.0);
+  return std::lerp(kMergedOfCached, kMergedOfUncached, uncached) * merged / std::max(sectors, 1.0);
 }
 
 void countSpills(const Plan& plan, const MachineGraph& graph, Workload& work) {
@@ -243,7 +248,7 @@ Workload workloadOf(const Plan& plan, const MachineGraph& graph, BlockSample sam
   countLaterBytes(sample, work.memory.path);
   countSpills(plan, graph, work);
   countReadsOfWgmma(graph, work);
-  work.mergedReads = mergedReadsOf(work);
+  work.mergedReads = mergedReadsOf(plan, work);
   return work;
 }
 

@@ -38,8 +38,9 @@ struct MemoryCounts {
   double storedLines = 0;
   double storePackets = 0;
   double atomicPasses = 0;
-  double copyPasses = 0;  ///< Of shared memory, by bulk copies.
-  MemoryPath path{};      ///< All but DRAM's bytes.
+  double copyPasses = 0;   ///< Of shared memory, by bulk copies.
+  double wgmmaPasses = 0;  ///< Likewise. Neither kind holds up the warps' own requests.
+  MemoryPath path{};       ///< All but DRAM's bytes.
 };
 
 /// A traced block, with each warp's way through the machine code.
@@ -68,6 +69,9 @@ struct Workload {
   /// How many blocks with these counts the launch's work comes to.
   double fullBlocks() const { return fullness * static_cast<double>(busy.count()); }
 };
+
+/// What one warp's quarter of a wgmma reads of shared memory.
+inline double sharedBytesOfQuarter(const MachineInstruction& product) { return 8.0 * product.sharedRows; }
 
 /// Whether the instruction moves a spilled register, of which the PTX knows nothing.
 bool isSpill(const MachineInstruction& instruction);
