@@ -22,14 +22,23 @@ const AsyncHazard* firstWith(const AsyncHazards& hazards, std::initializer_list<
 /// The misuse of a barrier that the other hazards follow from, if there is one. Counts that look wrong are blamed only
 /// where some harm has come of them.
 const AsyncHazard* barrierToBlame(const AsyncHazards& hazards, bool didHarm) {
+  // The barrier that serves another block serves the block's own threads too.
+  const auto acrossBlocks = std::ranges::find_if(hazards, [](const AsyncHazard& hazard) {
+    return hazard.cause == AsyncCause::SetUpUnseen && hazard.first.block != hazard.second.block;
+  });
+  if (acrossBlocks != hazards.end()) return &*acrossBlocks;
   for (const AsyncCause cause : {AsyncCause::SetUpUnseen, AsyncCause::NotSetUp}) {
     if (const AsyncHazard* found = firstWith(hazards, {cause})) return found;
   }
-  for (const AsyncCause cause : {AsyncCause::StrayBytes, AsyncCause::ExtraArrival}) {
-    if (const AsyncHazard* found = firstWith(hazards, {cause}); found != nullptr && didHarm) return found;
-  }
+  // Once a stage has been refilled too soon, the bytes of two rounds are mixed up.
+  const AsyncHazard* stray =
+      firstWith(hazards, {AsyncCause::StrayBytes, AsyncCause::TwoWrites, AsyncCause::EarlyRefill});
+  if (didHarm && stray != nullptr && stray->cause == AsyncCause::StrayBytes) return stray;
+  if (const AsyncHazard* extra = firstWith(hazards, {AsyncCause::ExtraArrival}); didHarm && extra != nullptr)
+    return extra;
   const AsyncHazard* first = firstWith(hazards, {AsyncCause::OldParity, AsyncCause::EarlyRead});
-  return first != nullptr && first->cause == AsyncCause::OldParity ? first : nullptr;
+  if (first != nullptr) return first->cause == AsyncCause::OldParity ? first : nullptr;
+  return didHarm ? firstWith(hazards, {AsyncCause::RunsAhead}) : nullptr;
 }
 
 bool shareALine(const AsyncHazard& one, const AsyncHazard& other) {
@@ -79,6 +88,15 @@ std::vector<Finding> describeInGroups(const AsyncHazards& hazards,
   return findings;
 }
 
+/// A bulk store that is not waited for races with some threads in its start, and with others only in its end.
+bool isOfStoreInFlight(const races::Hazard& race, const AsyncHazards& hazards) {
+  if (!race.earlier || race.betweenBlocks()) return false;
+  const auto lines = std::minmax({race.earlier->access.line, race.later.access.line});
+  return std::ranges::any_of(hazards, [&](const AsyncHazard& hazard) {
+    return hazard.cause == AsyncCause::StoreInFlight && std::minmax({hazard.first.line, hazard.second.line}) == lines;
+  });
+}
+
 /// `cause` is null where the wait itself says what it lacks.
 Finding describeHang(const AsyncHazard& stuck, const Finding* cause, FindingContext& context) {
   Finding hang = describeAsyncHazard(stuck, context);
@@ -116,10 +134,12 @@ void addAsyncFindings(const std::vector<AsyncHazard>& hazards, std::vector<races
                             {AsyncCause::TwoWrites, AsyncCause::StoreInFlight},
                             {AsyncCause::NotStarted, AsyncCause::Exited}},
                            context);
+    std::erase_if(ordinary, [&](const races::Hazard& one) { return isOfStoreInFlight(one, hazards); });
   }
   if (hangs) {
-    // A race makes a kernel hang only by way of a wait that is lapped.
-    const bool isExplained = !own.empty() && (misuse != nullptr || lap != nullptr);
+    // A race makes a kernel hang only where one side runs a whole round ahead.
+    const bool runsAhead = lap != nullptr || firstWith(hazards, {AsyncCause::TwoWrites}) != nullptr;
+    const bool isExplained = !own.empty() && (misuse != nullptr || runsAhead);
     std::optional<Finding> cause;
     if (isExplained) {
       cause = own.front();

@@ -39,10 +39,7 @@ class AsyncWording {
     switch (hazard_.cause) {
       case Cause::EarlyRead: return ofEarlyRead();
       case Cause::EarlyRefill: return ofEarlyRefill();
-      case Cause::TwoWrites:
-        return both() +
-               ", and nothing makes the one wait until the other has landed. Wait for the first, and for "
-               "those who read what it brings, or give each a place of its own.";
+      case Cause::TwoWrites: return ofTwoWrites();
       case Cause::RemoteRace:
         return both() +
                ", with no barrier of the cluster between. __syncthreads() does not reach another block. Put "
@@ -53,7 +50,7 @@ class AsyncWording {
                "cp.async.bulk.wait_group. With .read, that waits only until shared memory has been read.";
       case Cause::NoProxyFence:
         return both() +
-               ", with no proxy fence between, so that may see the old bytes. A barrier is not enough. Put "
+               ", with no proxy fence between, so the read may get the old bytes. A barrier is not enough. Put "
                "fence.proxy.async after the stores, before the barrier that follows them.";
       case Cause::Unwritten:
         return deed() + ", which nothing has written. Shared memory starts with whatever was left in it.";
@@ -75,7 +72,8 @@ class AsyncWording {
             "before they have all landed. {}",
             who(), expectation(first_), counted(hazard_.actual, "byte"), second_.line, kCountBytes);
       case Cause::ExtraArrival: return ofExtraArrival();
-      case Cause::OldParity: return ofOldParity();
+      case Cause::OldParity:
+      case Cause::RunsAhead: return ofOldParity();
       case Cause::Lapped:
         return fmt::format(
             "Thread {} waits on line {} for {}, and can be lapped: thread {} can end the next phase first, on line {}, "
@@ -172,6 +170,17 @@ class AsyncWording {
            "which they all arrive after their reads.";
   }
 
+  std::string ofTwoWrites() const {
+    if (first_.line == second_.line && first_.block == second_.block && first_.thread == second_.thread)
+      return deed() +
+             ", and then again, while the first copy may still be in flight or unread. Before it refills a "
+             "stage, a producer must wait until the consumers of every block that it writes have released it. Look "
+             "for a missing wait, or an arrival count that is too low.";
+    return both() +
+           ", and nothing orders the two. The later must wait for the earlier, and for those who read what "
+           "that brings. Or give each a place of its own.";
+  }
+
   std::string ofExit() const {
     const std::string_view tail =
         hazard_.cause == AsyncHazard::Cause::ExitedAtTail
@@ -221,7 +230,9 @@ class AsyncWording {
   std::string ofOldParity() const {
     const std::string start = fmt::format("Thread {} waits on line {} for {} with parity {}", who(), first_.line,
                                           barrier(), hazard_.phase & 1);
-    const std::string harm = fmt::format("so it does not wait for thread {} on line {}", other(), second_.line);
+    std::string harm = fmt::format("so it does not wait for thread {} on line {}", other(), second_.line);
+    if (hazard_.cause == AsyncHazard::Cause::RunsAhead)
+      harm = fmt::format("so it runs ahead, and arrives twice in one phase on line {}", second_.line);
     if (hazard_.phase < 0)
       return fmt::format(
           "{}, which passes at once on a new barrier, {}. The first phase has parity 0. Only a "
@@ -247,12 +258,14 @@ class AsyncWording {
       std::string gets = "none. Bytes do not count as an arrival, as mbarrier.arrive.expect_tx does";
       if (hazard_.actual != 0) gets = fmt::format("{}, the last on line {}", hazard_.actual, second_.line);
       return fmt::format(
-          "Too few threads arrive: the arrival count on line {} is {}, but the phase gets {}. Make the "
+          "Too {} threads arrive: the arrival count on line {} is {}, but the phase gets {}. Make the "
           "count that of the threads that arrive in each phase.",
-          hazard_.thirdLine, hazard_.expected, gets);
+          hazard_.actual > hazard_.expected ? "many" : "few", hazard_.thirdLine, hazard_.expected, gets);
     }
-    std::string text = fmt::format("It has ended {}, and no thread arrives for the next.",
-                                   counted(static_cast<uint64_t>(hazard_.phase), "phase"));
+    std::string text = "No thread arrives for its first phase.";
+    if (hazard_.phase > 0)
+      text = fmt::format("No thread arrives for its next phase, after {}.",
+                         counted(static_cast<uint64_t>(hazard_.phase), "phase"));
     if (second_.line != 0)
       text += fmt::format(" Thread {} waits in turn, on line {}, for the barrier at {}.", other(), second_.line,
                           inShared(hazard_.barrier.value_or(0)));

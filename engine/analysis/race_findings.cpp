@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/analysis/program_races.h"
+#include "engine/base/clusters.h"
 #include "engine/compile/kernel_names.h"
 
 namespace warpdial {
@@ -11,16 +12,8 @@ namespace {
 using races::Gap;
 using races::Hazard;
 
-bool areOfOneCluster(const Race& race, const Launch& launch) {
-  const Dim3 one = launch.grid.position(race.first.block);
-  const Dim3 other = launch.grid.position(race.second.block);
-  return std::ranges::all_of(std::array{0U, 1U, 2U}, [&](unsigned axis) {
-    return one[axis] / launch.cluster[axis] == other[axis] / launch.cluster[axis];
-  });
-}
-
 /// What follows the two accesses: why nothing orders them, and what would.
-std::string adviceOn(const Race& race, const Launch& launch) {
+std::string adviceOn(const Race& race, const ClusterGrid& clusters) {
   const Hazard& hazard = race.hazard;
   const std::string fence = hazard.betweenBlocks() ? "__threadfence()" : "__threadfence_block()";
 
@@ -43,7 +36,7 @@ std::string adviceOn(const Race& race, const Launch& launch) {
         fence, scope);
   }
   if (race.losesUpdates) return ". Both update it, so one update can be lost. Use an atomic, such as atomicAdd.";
-  if (hazard.betweenBlocks() && areOfOneCluster(race, launch))
+  if (hazard.betweenBlocks() && clusters.clusterOf(race.first.block) == clusters.clusterOf(race.second.block))
     return ", with no barrier of their cluster between. __syncthreads() does not reach another block. Put "
            "cluster.sync() between the two.";
   if (hazard.betweenBlocks()) {
@@ -111,11 +104,11 @@ Finding describeRaces(const std::vector<Race>& group, FindingContext& context) {
     finding.otherBlock = race.second.block;
   }
   const std::string_view pass = race.nextPass ? " on the loop's next pass" : "";
-  finding.message =
-      fmt::format("Thread {} {} {} on line {}, and thread {} {} it on line {}{}{}",
-                  context.who(race.first.thread, race.first.block), verbOf(race.first.access),
-                  context.names.ofRegion(hazard.region).at(hazard.address), race.first.access.line, second,
-                  verbOf(race.second.access), race.second.access.line, pass, adviceOn(race, context.launch));
+  finding.message = fmt::format("Thread {} {} {} on line {}, and thread {} {} it on line {}{}{}",
+                                context.who(race.first.thread, race.first.block), verbOf(race.first.access),
+                                context.names.ofRegion(hazard.region).at(hazard.address), race.first.access.line,
+                                second, verbOf(race.second.access), race.second.access.line, pass,
+                                adviceOn(race, ClusterGrid(context.launch)));
   const bool isOneCut = std::ranges::all_of(group, &Race::nextPass) || *firstLines.rbegin() <= *secondLines.begin();
   const std::string where = join({arrays.begin(), arrays.end()}, " and ");
   if (finding.lines().size() > 2 && isOneCut) {

@@ -42,6 +42,7 @@ struct AsyncHazard {
     StrayBytes,       ///< What ended a phase, and a copy that was meant for that phase.
     ExtraArrival,     ///< What ended a phase, and an arrival that was meant for that phase.
     OldParity,        ///< A wait that may pass at once, and the party that it then fails to wait for.
+    RunsAhead,        ///< Such a wait, and the second arrival of its warp in one phase of another barrier.
     Lapped,           ///< A wait, and what may end the next phase before it.
     StuckOnBytes,     ///< A wait that never ends, and what said how many bytes to expect.
     StuckOnArrivals,  ///< A wait that never ends, and the last arrival.

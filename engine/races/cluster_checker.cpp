@@ -206,6 +206,8 @@ void ClusterChecker::noteClash(const AsyncShadow::Clash& clash, const MemoryUse&
     hazard.cause = Cause::RemoteRace;
   } else if (earlier.operation != Operation::Load && use.operation != Operation::Load) {
     hazard.cause = Cause::TwoWrites;
+    const std::optional<MbarrierAudit::Wait>& pass = audit_.lastPassOf(warpOf(use));
+    if (pass && pass->waitsForNothing() && earlier.line == use.line) audit_.blameParity(*pass, hazard.first);
   } else if (use.operation == Operation::Load) {
     const bool readsEarly = clash.readerWantsWrite || hazard.isIssueKnown;
     noteReadAndWrite(hazard, use, earlier, readsEarly);

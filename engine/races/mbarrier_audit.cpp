@@ -103,6 +103,13 @@ void MbarrierAudit::arrive(Barrier& barrier, const MbarrierEvent& event, Moment 
   Phase& phase = barrier.phaseAt(barrier.phase);
   phase.arrived += event.amount;
   phase.lastArrival = party;
+  const std::optional<Wait>& pass = warps_[warp].lastPass;
+  const auto isOwnEarlier = [&](Moment one) { return one.actor == moment.actor && one.time < pass->moment.time; };
+  if (pass && pass->repeats && std::ranges::any_of(phase.arrivals, isOwnEarlier)) {
+    AsyncHazard hazard = hazardAt(pass->barrier, AsyncHazard::Cause::RunsAhead, pass->party, party);
+    hazard.phase = pass->phase;
+    log_->note(hazard);
+  }
   if (phase.arrivals.empty() || phase.arrivals.back() != moment) phase.arrivals.push_back(moment);
   if (barrier.phase == 0) return;
 
@@ -217,7 +224,7 @@ AsyncHazard MbarrierAudit::describeStuck(const Wait& wait) {
     hazard.cause = Cause::StuckOnArrivals;
     hazard.second = phase.lastArrival;
     hazard.thirdLine = barrier.setter.line;
-    hazard.expected = phase.arrived + barrier.pendingArrivals;
+    hazard.expected = barrier.count;
     hazard.actual = phase.arrived;
   }
   return hazard;

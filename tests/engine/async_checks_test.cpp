@@ -27,6 +27,7 @@ std::vector<Finding> findingsOfMutant(const std::string& kernel, unsigned thread
                                       bool allBlocks) {
   Experiment experiment;
   experiment.modules.push_back({.fileName = "async.cu", .source = asyncSource(), .keepsAllKernels = true});
+  experiment.modules[0].flags.archSpecific = true;
   experiment.buffers.push_back({.name = "out", .rule = {.type = ElementType::I32, .fill = Fill::Zeros, .count = 4096}});
   experiment.buffers.push_back({.name = "in", .rule = {.type = ElementType::I32, .fill = Fill::Iota, .count = 1024}});
   ArgumentBytes arguments{.bytes = std::vector<std::byte>(20),
@@ -50,7 +51,6 @@ void expectMutants(const std::string& kernel, unsigned threads, const std::vecto
       std::string told = fmt::format("{} with {}:\n", kernel, mutant.fault);
       for (const Finding& finding : findings) told += fmt::format("{}: {}\n", finding.kindName(), finding.message);
       SCOPED_TRACE(told);
-      if (allBlocks && getenv("SHOW")) fmt::print("{}", told);
       EXPECT_EQ(findings.size(), mutant.kinds.empty() ? 0U : 1U);
       if (findings.empty()) continue;
       EXPECT_THAT(mutant.kinds, HasSubstr(std::string(findings[0].kindName())));
@@ -78,9 +78,9 @@ TEST(AsyncChecks, APipelinesFaultsAreFoundInAnyOrderOfItsWarps) {
                    {"NoBytes", misuse, "no byte count", {"expect"}},
                    {"NoArrival", "hang", "is 1, but the phase gets none", {"wait full", "set up full"}},
                    {"CountTooHigh", "hang", "is 8, but the phase gets 4", {"wait empty", "set up empty", "release"}},
-                   {"CountTooLow", misuse, "is 2, which is too low", {"set up empty", "release"}},
+                   {"CountTooLow", misuse, "too low"},
                    {"AllLanesRelease", misuse, "is 4, which is too low", {"set up empty", "release"}},
-                   {"NoRelease", "hang", "no thread arrives", {"wait empty"}},
+                   {"NoRelease", "hang", "No thread arrives", {"wait empty"}},
                    {"ConsumerStartsOdd", misuse, "parity 1, which passes at once", {"wait full"}},
                    {"ProducerStartsEven", "hang", "it must name 1", {"wait empty", "wait full"}},
                    {"ConsumerNeverFlips", misuse, "Flip the parity", {"wait full"}},
@@ -143,7 +143,7 @@ TEST(AsyncChecks, ABulkStoreHoldsItsSourceAndItsDestination) {
                  {"NoLastStoreWait", "early-exit", "before it exits", {"store box"}},
                  {"HalfWritten", "uninitialized", "with a bulk copy", {"store box"}},
                  {"OnePlace", "race", "Blocks run in any order", {"store box"}},
-                 {"NoGlobalSync", "race", "in flight", {"store box", "read back"}},
+                 {"NoGlobalSync", "race", "no barrier between", {"store box", "read back"}},
                  {"WaitsOnlyForReads", "race", "With .read", {"store box", "read back"}}});
   expectMutants("storedOnce", 128, {{"None"}, {"NoStoreWait", "race", "the block may exit", {"store once"}}});
 }

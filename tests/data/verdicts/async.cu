@@ -74,6 +74,8 @@ enum Fault {
 #define ADD_TO(to, from, bytes)                                                                                \
   DO("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32 [%0], [%1], %2;", "l"(to), "r"(SHARED(from)), \
      "r"(bytes))
+#define COPY(to, from) \
+  DO("cp.async.cg.shared.global [%0], [%1], 16; cp.async.commit_group;", "r"(SHARED(to)), "l"(from))
 #define FENCE() DO("fence.proxy.async.shared::cta;")
 #define SYNC_CLUSTER() DO("barrier.cluster.arrive; barrier.cluster.wait;")
 // 64 x 16 halves of A, which are 2,048 bytes, by 16 x 8 of B, which are 256.
@@ -196,8 +198,7 @@ __global__ void filledByThreads(int* out, const int* in, int fault) {
     if (fault == FenceTooSoon) FENCE();
     if (fault == ByCopies || fault == NoCopyWait) {
       FENCE();
-      DO("cp.async.cg.shared.global [%0], [%1], 16; cp.async.commit_group;", "r"(SHARED(&a[127 - t])),
-         "l"(in + 4 * t));  // copy a
+      COPY(&a[127 - t], in + 4 * t);  // copy a
       if (fault == ByCopies) DO("cp.async.wait_group 0;");
     } else {
       if (fault != HalfWritten || t < 64) a[127 - t] = {step, t, 0, 0};  // fill a
