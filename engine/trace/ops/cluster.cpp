@@ -68,7 +68,6 @@ void runCompletion(const Op& op, Warp& warp, LaneMask lanes) {
 std::optional<Slot> clusterRegister(Builder& b, std::string_view name) {
   const Launch& launch = b.launch();
   // The driver keeps the first 1 KiB of a block's shared memory, and uses the first 288 bytes of that.
-  if (name == "%aggr_smem_size") return b.constant(1024 + b.memory().staticSharedBytes() + launch.sharedBytes);
   if (name == "%reserved_smem_offset_cap") return b.constant(1024);
   if (name == "%reserved_smem_offset_end") return b.constant(288);
   if (name == "%reserved_smem_offset_begin" || name == "%reserved_smem_offset_0") return b.constant(0);
