@@ -60,7 +60,7 @@ int main() {
   EXPECT_EQ(run["stdout"], "77 found") << run["errors"];
   EXPECT_THAT(run["findings"].dump(), AllOf(HasSubstr("cuTensorMapEncodeTiled failed with CUDA_ERROR_INVALID_VALUE"),
                                             HasSubstr("wider than its swizzle"), HasSubstr("multiple of cluster")));
-  EXPECT_THAT(run.dump(), HasSubstr("on line 26: it needs cuModuleLoad"));
+  EXPECT_THAT(run.dump(), HasSubstr("on line 26 of main.cu: it needs cuModuleLoad"));
   ASSERT_EQ(run["launches"].size(), 2U);
 
   const auto traced = [&](const char* launch) {

@@ -4,6 +4,7 @@
 
 #include <ctime>
 #include <mutex>
+#include <set>
 
 namespace warpdial::runtime {
 namespace {
@@ -50,6 +51,17 @@ void takeAssertions(CallState& state) {
   const size_t start = state.printed.rfind('\n', first) + 1;
   state.assertions = state.printed.substr(start);
   state.printed.resize(start);
+}
+
+/// The driver's header turns cuMemAlloc into cuMemAlloc_v2. The result outlives the program, as a site's name must.
+const char* withoutVersion(std::string_view name) {
+  struct Names {
+    std::mutex mutex;
+    std::set<std::string> all;
+  };
+  auto& names = lasting<Names>();
+  const std::scoped_lock lock(names.mutex);
+  return names.all.emplace(name.substr(0, name.find('_'))).first->c_str();
 }
 
 /// A GPU's output is lost in the same way.
@@ -105,7 +117,7 @@ cudaError_t runCall(const char* name, CallBody body) {
 
 cudaError_t runAsDriver(const char* name, const std::function<cudaError_t()>& calls) {
   const cudaError_t before = lastError;
-  const char* const outer = std::exchange(driverCallName, name);
+  const char* const outer = std::exchange(driverCallName, withoutVersion(name));
   const cudaError_t result = calls();
   driverCallName = outer;
   lastError = before;
