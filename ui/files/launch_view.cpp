@@ -131,7 +131,7 @@ void LaunchView::addProposal(const Proposal& proposal) {
   if (proposal.part == Part::Argument)
     help =
         "A number, an expression, a buffer such as f32[n]:iota, or the path of a .npy file.\n"
-        "For a CUtensorMap: tensormap(f16[m * k], dims=[k, m], box=[64, 128], swizzle=128)";
+        "For a CUtensorMap over the buffer a: tensormap(a, dims=[k, m], box=[64, 128], swizzle=128)";
   addRow(proposal.name, proposal.value, proposal.basis, help,
          [part = proposal.part, name = proposal.name](FileRequest& request, const std::string& text) {
            if (part == Part::SharedBytes) {

@@ -1,9 +1,11 @@
 #include "ui/files/output_view.h"
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/base/error.h"
 #include "engine/debug/row_length.h"
 #include "engine/experiment/npy.h"
 #include "engine/experiment/recorded_data.h"
+#include "engine/experiment/tensor_map_argument.h"
 #include "engine/platform/files.h"
 #include "ui/files/output_elements.h"
 #include "ui/model/qt_text.h"
@@ -27,8 +29,8 @@ std::string madeUpSentence(const Result& result) {
   if (!manifest.isFile()) return "The inputs are made up.";
   std::vector<std::string> names = madeUpBuffers(result.plan);
   std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::none_of(result.trace.accesses, [&](const AccessSummary& access) {
-      return access.buffer == name && access.site.operation == Operation::Load;
+    return std::ranges::none_of(accessesWithBulkCopies(result.trace), [&](const AccessSummary* access) {
+      return access->buffer == name && access->site.operation == Operation::Load;
     });
   });
   if (names.empty()) return fmt::format("This is not your program's output: the data is {}.", describeData(manifest));
@@ -172,16 +174,19 @@ void OutputView::expect(const Result& result) {
   madeUp_->setText(qs(madeUpSentence(result)));
   madeUp_->setVisible(!madeUp_->text().isEmpty());
   const auto& buffers = plan.experiment.buffers;
-  const auto stored = std::ranges::find_if(result.trace.accesses, [&](const AccessSummary& access) {
-    return access.site.operation != Operation::Load && access.site.region >= 0 &&
-           access.site.region < std::ssize(buffers);
+  const std::vector<const AccessSummary*> accesses = accessesWithBulkCopies(result.trace);
+  const auto stored = std::ranges::find_if(accesses, [&](const AccessSummary* access) {
+    const Site& site = access->site;
+    return site.operation != Operation::Load && site.region >= 0 && site.region < std::ssize(buffers);
   });
   int chosen = INT_MAX;  // The last entry, unless the kernel writes to a buffer.
-  if (stored != result.trace.accesses.end()) chosen = stored->site.region;
+  if (stored != accesses.end()) chosen = (*stored)->site.region;
   if (same) chosen = buffer_->currentIndex();
   buffer_->clear();
-  for (const Buffer& buffer : buffers)
-    buffer_->addItem(qformat("{} ({})", buffer.name, kElementTypeNames[buffer.rule.type]), qs(buffer.name));
+  for (const Buffer& buffer : buffers) {
+    const std::string_view type = tensorMapIn(buffer) ? "a tensor map's bytes" : kElementTypeNames[buffer.rule.type];
+    buffer_->addItem(qformat("{} ({})", buffer.name, type), qs(buffer.name));
+  }
   if (!result.trace.printed.empty()) buffer_->addItem("printf, in the traced blocks");
   buffer_->setCurrentIndex(std::min(std::max(chosen, 0), buffer_->count() - 1));
   printed_->setPlainText(qs(result.trace.printed));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <cmath>
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/sectors.h"
 #include "engine/estimate/speed_unit.h"
 #include "engine/study/kernel_ranking.h"
@@ -140,8 +141,10 @@ void addGlobalCosts(RunCounts& counts, const Scene& scene) {
     if (!costsSectors(access.site.space)) return 0;
     return excessOf({.actual = access.total.actual * kSectorBytes, .ideal = access.usedBytes});
   });
-  counts.push_back(gridTotal(scene, "Global sectors", "The 32-byte sectors that requests to global memory touch",
-                             totalCost(scene.result->trace, costsSectors).actual));
+  uint64_t sectors = totalCost(scene.result->trace, costsSectors).actual;
+  for (const BulkSummary& copy : bulkCopiesOf(scene.result->trace)) sectors += copy.global.total.actual;
+  counts.push_back(
+      gridTotal(scene, "Global sectors", "The 32-byte sectors that requests to global memory and TMA touch", sectors));
   counts.push_back(
       gridTotal(scene, "Wasted bytes", "The bytes of those sectors that no lane asked for", wasted, CountUnit::Bytes));
 }

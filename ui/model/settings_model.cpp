@@ -1,5 +1,6 @@
 #include "ui/model/settings_model.h"
 
+#include "engine/base/clusters.h"
 #include "engine/base/error.h"
 #include "engine/experiment/gpu_fit.h"
 
@@ -38,6 +39,7 @@ void SettingsModel::choose(const std::shared_ptr<const Manifest>& kernel) {
 
 void SettingsModel::move(const Axis& axis, int64_t value, Gesture gesture) {
   values_ = axis.with(values_, launch_, value);
+  if (values_.grid) values_.grid = inWholeClusters(*values_.grid, launch_.cluster);
   if (axis_ != axis.knob.id) earlierAxis_ = std::exchange(axis_, axis.knob.id);
   noteEdit(gesture);
 }

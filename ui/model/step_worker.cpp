@@ -68,6 +68,11 @@ class GoalSearch {
     const debug::Moment end = stepper_->timeline()->end();
     if (static_cast<size_t>(byte.region) >= stepper_->regions().size()) return 0;
     const auto write = stepper_->findLastWrite(byte.region, byte.offset, std::min(byte.before, end));
+    if (write && write->otherBlock) {
+      answer_->remark = fmt::format("Thread {} of block {} writes it, on line {}, during this step.", write->thread,
+                                    *write->otherBlock, write->line);
+      return write->step;
+    }
     if (write) {
       answer_->focus.thread = write->thread;
       return write->step;

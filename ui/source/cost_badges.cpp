@@ -1,5 +1,6 @@
 #include "ui/source/cost_badges.h"
 
+#include "engine/analysis/bulk_totals.h"
 #include "engine/analysis/messages.h"
 #include "ui/model/qt_text.h"
 #include "ui/model/scene.h"
@@ -48,6 +49,8 @@ std::map<int, Badge> badgesOf(std::span<const Finding> findings, const TraceRepo
     for (const AccessSummary& access : trace->accesses) {
       if (!badges.contains(access.site.line)) badges[access.site.line] = costBadge(*trace, access.site.line);
     }
+    for (const BulkSummary& copy : bulkCopiesOf(*trace))
+      badges.try_emplace(copy.global.site.line, Badge{.text = "TMA"});
     for (const int line : trace->mergedLines) badges.try_emplace(line, Badge{.text = "merged"});
   }
   badges.erase(0);
@@ -70,6 +73,12 @@ QString describeLine(int line, std::span<const Finding> findings, const TraceRep
     if (access.site.writtenBytes != 0)
       rows.push_back(fmt::format("  ptxas made {}-byte accesses of the source's {}-byte ones", access.site.bytes,
                                  access.site.writtenBytes));
+  }
+  for (const BulkSummary& copy : bulkCopiesOf(*trace)) {
+    if (copy.global.site.line != line) continue;
+    rows.push_back(fmt::format("{}, by TMA: {} in {}", copy.describe(), formatBytes(copy.sharedBytes),
+                               counted(trace->tracedBlocks, "traced block")));
+    if (copy.map) rows.push_back("  a box of " + copy.describeBox());
   }
   if (rows.empty() && trace->mergedLines.contains(line))
     rows.emplace_back("ptxas merged this line's accesses into another's");

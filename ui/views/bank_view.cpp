@@ -79,6 +79,8 @@ void BankView::explainAbsence() {
   const bool hasShared = result.plan.kernel->resources.staticSharedBytes + scene().launch().sharedBytes > 0;
   if (focus_.access != nullptr) {
     showInstead(qs(whyNoRequest(scene(), focus_, "shared")));
+  } else if (result.trace.bulk) {
+    showInstead("No lane reaches shared memory here: TMA and wgmma move whole tiles. See Swizzle for their banks.");
   } else if (hasShared || result.trace.truncated) {
     showInstead("The traced threads reached no shared-memory access.");
   } else if (result.plan.manifest->isBuiltIn()) {

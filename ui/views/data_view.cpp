@@ -34,7 +34,7 @@ void DataView::build() {
   if (bytes == 0) {
     setTexts("Threads onto data", {});
     showInstead(focus_.access == nullptr
-                    ? QString("This block touches no array.")
+                    ? QString("No thread of this block touches an array by itself.")
                     : qformat("On line {}, this block touches no array that is known.", focus_.access->site.line));
     return;
   }

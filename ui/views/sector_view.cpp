@@ -39,7 +39,10 @@ void SectorView::build() {
   focus_ = scene().globalFocus();
   setTexts("Global memory", {});
   if (focus_.access == nullptr) {
-    showInstead("The traced threads make no global-memory access.");
+    showInstead(scene().result->trace.bulk
+                    ? "Only TMA reaches global memory here, and it moves whole tiles for no lane. "
+                      "See Memory traffic and Pipeline."
+                    : "The traced threads make no global-memory access.");
     return;
   }
   if (focus_.kept == nullptr) {

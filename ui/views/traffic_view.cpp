@@ -1,5 +1,7 @@
 #include "ui/views/traffic_view.h"
 
+#include "engine/analysis/bulk_totals.h"
+#include "engine/analysis/sectors.h"
 #include "engine/analysis/timed_launches.h"
 #include "engine/estimate/launch_plan.h"
 #include "ui/model/qt_text.h"
@@ -32,7 +34,30 @@ std::set<Space> spacesUsedBy(std::optional<int> line, const TraceReport& trace) 
     const Site& site = access.site;
     if (site.line == line) spaces.insert(site.space == Space::Image ? Space::Texture : site.space);
   }
+  for (const BulkSummary& copy : bulkCopiesOf(trace)) {
+    if (copy.global.site.line == line) spaces.insert(Space::Shared);
+  }
   return spaces;
+}
+
+/// Takes the mean block's bulk copies out of what its lanes ask and what its L1 moves, and returns their bytes.
+Footprint takeBulkCopies(const TraceReport& trace, MemoryTraffic& traffic) {
+  Footprint global;
+  Footprint shared;
+  for (const BulkSummary& copy : bulkCopiesOf(trace)) {
+    const bool stores = copy.direction == BulkCopy::Direction::SharedToGlobal;
+    (stores ? global.storedBytes : global.loadedBytes) += copy.global.total.actual * kSectorBytes;
+    if (copy.direction != BulkCopy::Direction::GlobalToShared) shared.loadedBytes += copy.sharedBytes;
+    if (!stores) shared.storedBytes += copy.sharedBytes;
+  }
+  for (const auto way : {&Footprint::loadedBytes, &Footprint::storedBytes}) {
+    for (const auto& [part, whole] :
+         {std::pair(&global, &traffic.moved[Space::Global]), {&shared, &traffic.asked[Space::Shared]}}) {
+      part->*way = std::min(divideUp(part->*way, std::max<uint64_t>(trace.tracedBlocks, 1)), whole->*way);
+      whole->*way -= part->*way;
+    }
+  }
+  return global;
 }
 
 std::string_view signOfDram(const MemoryTraffic& traffic) { return traffic.isCutShort ? "≥" : "≈"; }
@@ -60,6 +85,8 @@ void TrafficView::build() {
   if (isOfRun) launches = trafficOfLaunches(plan.job(), trace, plan.profile.l2Bytes);
   MemoryTraffic traffic = totalTraffic(launches);
   if (!isOfRun) traffic = trafficOfBlock(plan.experiment, trace, plan.profile.l2Bytes);
+  const Footprint byTma = isOfRun ? Footprint() : takeBulkCopies(trace, traffic);
+  const bool hasTma = bytesBothWays(byTma) > 0;
   const std::string_view about = isOfRun && traffic.isSampled ? "≈" : "";
   std::optional<int> line = scene().chosenLine();
   if (const Focus focus = scene().focus(); !line && focus.access != nullptr) line = focus.access->site.line;
@@ -89,7 +116,7 @@ void TrafficView::build() {
                                     {Space::Texture, "Texture (L1)"},
                                     {Space::Global, "Global (L1)"}}) {
     const bool spills = space == Space::Local && resources.spillBytes > 0;
-    const bool isUsed = bytesBothWays(traffic.asked[space]) > 0;
+    const bool isUsed = bytesBothWays(traffic.asked[space]) > 0 || (space == Space::Shared && hasTma);
     box(column, 1, 1, name, isUsed || spills);
     if (ofLine.contains(space)) {
       mainCells().cells.back().fill = theme().accent;
@@ -104,7 +131,8 @@ void TrafficView::build() {
       connect(fmt::format("{} to L2", kSpaceNames[space]), column + 0.1, kRow + kBox, traffic.moved[space], "≤");
     ++column;
   }
-  box(1, 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
+  if (hasTma) connect("shared to L2, by TMA", 0.1, kRow + kBox, byTma, "");
+  box(hasTma ? 0 : 1, hasTma ? 5 : 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
   connect("L2 to DRAM", 3.1, 2 * kRow + kBox, traffic.dram, signOfDram(traffic));
   box(2.6, 2.4, 3, qformat("DRAM: {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
 
@@ -129,6 +157,7 @@ void TrafficView::describeBlock(const MemoryTraffic& traffic) {
   const uint64_t spilled = scene().result->plan.kernel->resources.spillBytes;
   QString summary = "All lines of one block: ↑ loads, ↓ stores and atomics";
   if (spilled > 0) summary += qformat(". ptxas spills {} a thread, unseen by the trace", formatBytes(spilled));
+  if (scene().result->trace.bulk) summary += ". TMA copies go straight between the L2 and shared memory";
   summary += "\n≤ if nothing hits in the L1, ≈ if the L2 fetches each byte only once";
   QString answer = "none reaches DRAM";
   if (const uint64_t dram = bytesBothWays(traffic.dram); dram > 0)
