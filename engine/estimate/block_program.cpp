@@ -151,7 +151,7 @@ BlockProgram programOf(const FollowedBlock& block, const MachineGraph& graph, do
       const MachineStretch& stretch = graph.stretches()[visit.stretch];
       for (uint32_t index = stretch.first; index < stretch.end; ++index) {
         int32_t access = accessing[index] != 0 ? waiting.take(code[index], visit) : kNoAccess;
-        const std::span<const SyncEvent> own = events.take(index, visit);
+        const std::span<const SyncEvent> own = events.take(index, at == 0 ? 0 : (*path)[at - 1].passed, visit.passed);
         if (!isKept) continue;
         if (access != kNoAccess) {
           program.accesses.push_back(block.accesses[access]);

@@ -63,6 +63,7 @@ class LaunchModel {
       job_.conflictShare += passes / (work.memory.sharedPasses + work.memory.l1Passes);
     job_.weights = weightsOf(programs_, job_.blocks);
     slowestBlock_ = slowestBlockMicroseconds(graph);
+    if (work.flops.wgmmaWork > 0 && onSm_ > resident_) unevenEnd_ = unevenEndOfTiles();
   }
 
   Estimate estimate() const {
@@ -131,7 +132,7 @@ class LaunchModel {
     }
     const double cycles = run.stretch * (run.cycles + pace * static_cast<double>(onSm_ - job_.blocks));
     const double idleBlocks = static_cast<double>(plan_.launch().grid.count()) - blocks_;
-    double microseconds = cycles / rates_.megahertz;
+    double microseconds = (1 + unevenEnd_) * cycles / rates_.megahertz;
     const Dim3 grid = plan_.launch().grid;
     const bool idleOnesComeLast = work_.busy.x == grid.x || grid.y * grid.z == 1;
     if (idleOnesComeLast) microseconds += idleBlocks * rates_.blockNs / 1e3;
@@ -166,6 +167,20 @@ class LaunchModel {
     const auto [shortest, longest] = std::ranges::minmax_element(work_.blocks, {}, lengthOf);
     if (4 * lengthOf(*longest) <= 5 * lengthOf(*shortest)) return 0;
     return runAlone(programOf(*longest, graph, kSimulatedSteps / 2)).cycles / rates_.megahertz;
+  }
+
+  /// A launch of few waves ends with a long block that has started late, as in causal attention. As a share of its
+  /// time.
+  double unevenEndOfTiles() const {
+    double mean = 0;
+    double longest = 0;
+    for (const FollowedBlock& block : work_.blocks) {
+      const auto length = static_cast<double>(std::ranges::max(block.paths, {}, &WarpPath::size)->size());
+      mean += length / static_cast<double>(work_.blocks.size());
+      longest = std::max(longest, length);
+    }
+    constexpr double kLatePart = 0.6;
+    return kLatePart * (longest / mean - 1) * static_cast<double>(resident_) / static_cast<double>(onSm_);
   }
 
   double loneBlockMicroseconds() const {
@@ -228,6 +243,7 @@ class LaunchModel {
   uint64_t waves_ = 1;
   SmJob job_;
   double slowestBlock_ = 0;  ///< In microseconds, of the sampled blocks.
+  double unevenEnd_ = 0;
 };
 
 }  // namespace

@@ -70,8 +70,9 @@ void setReaders(const BlockSample& sample, BufferUse& use) {
   const auto found = sample.readers.find(use.region);
   if (use.written || found == sample.readers.end()) return;
   double readers = found->second;
-  // The count is from a sample. Where it leaves nearly the whole buffer to be read, the whole is read.
-  constexpr double kNearlyWhole = 0.6;
+  // The count is from a sample, and of the first tiles only: in a triangle, the later ones have half as many readers.
+  // Where it leaves so much of the buffer to be read, the whole is read.
+  constexpr double kNearlyWhole = 0.4;
   const double ofWhole = use.distinctBytes * static_cast<double>(sample.busy.count()) / use.bytes;
   if (ofWhole >= std::max(1.0, kNearlyWhole * readers)) readers = std::min(readers, ofWhole);
   for (Sharing* sharing : {&use.words, &use.chunks, &use.pages}) sharing->readers = readers;

@@ -2,33 +2,30 @@
 
 namespace warpdial::estimate {
 
-WaitingEvents::WaitingEvents(const MachineGraph& graph, const TracedSyncs& syncs)
-    : syncs_(syncs), runs_(graph.places().size()) {
+WaitingEvents::WaitingEvents(const MachineGraph& graph, const TracedSyncs& syncs) : syncs_(syncs) {
   landmarkOf_.reserve(graph.code().size());
   for (const MachineInstruction& made : graph.code())
     landmarkOf_.push_back(isSync(made.kind) ? graph.syncLandmarkOf(made.ptx, made.kind) : kNoLandmark);
 }
 
 void WaitingEvents::startWarp(size_t warp) {
-  for (auto& runs : runs_) runs.clear();
-  if (syncs_.events.empty()) return;
-  const std::span<const SyncEvent> events = syncs_.events[warp];
-  for (size_t end = events.size(); end > 0;) {
-    size_t first = end - 1;
-    while (first > 0 && events[first - 1].pass == events[first].pass) --first;
-    runs_[events[first].landmark].push_back(events.subspan(first, end - first));
-    end = first;
-  }
+  waiting_ = {};
+  if (!syncs_.events.empty()) waiting_ = syncs_.events[warp];
 }
 
-std::span<const SyncEvent> WaitingEvents::take(uint32_t instruction, const StretchVisit& visit) {
-  if (landmarkOf_[instruction] == kNoLandmark) return {};
-  auto& runs = runs_[landmarkOf_[instruction]];
-  // ptxas may have moved the landmark before it to a later stretch.
-  if (runs.empty() || runs.back().front().pass > visit.passed + 1) return {};
-  const std::span<const SyncEvent> taken = runs.back();
-  runs.pop_back();
-  return taken;
+/// ptxas keeps these instructions in their order, though it moves other landmarks past them.
+std::span<const SyncEvent> WaitingEvents::take(uint32_t instruction, uint32_t before, uint32_t after) {
+  constexpr uint32_t kMostMovedLandmarks = 8;
+  const uint32_t landmark = landmarkOf_[instruction];
+  if (landmark == kNoLandmark) return {};
+  // An event that the path has gone by is given up.
+  const auto first = std::ranges::find_if(
+      waiting_, [&](const SyncEvent& event) { return event.landmark == landmark || event.pass >= before; });
+  if (first == waiting_.end() || first->landmark != landmark || first->pass > after + kMostMovedLandmarks) return {};
+  const auto end =
+      std::find_if(first, waiting_.end(), [&](const SyncEvent& event) { return event.pass != first->pass; });
+  waiting_ = {end, waiting_.end()};
+  return {first, end};
 }
 
 int32_t addEvents(std::span<const SyncEvent> events, BlockProgram& program) {

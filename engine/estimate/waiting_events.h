@@ -11,13 +11,14 @@ class WaitingEvents {
   WaitingEvents(const MachineGraph& graph, const TracedSyncs& syncs);
 
   void startWarp(size_t warp);
-  /// Those of the next run of that instruction, unless they lie further on in the trace than the visit does.
-  std::span<const SyncEvent> take(uint32_t instruction, const StretchVisit& visit);
+  /// Those of this run of that instruction, which has none where its predicate is false or its wait finds no end.
+  /// `before` and `after` are StretchVisit::passed of the last visit and of this one.
+  std::span<const SyncEvent> take(uint32_t instruction, uint32_t before, uint32_t after);
 
  private:
   const TracedSyncs& syncs_;
-  std::vector<uint32_t> landmarkOf_;                           ///< By machine instruction.
-  std::vector<std::vector<std::span<const SyncEvent>>> runs_;  ///< By landmark, the latest first.
+  std::vector<uint32_t> landmarkOf_;  ///< By machine instruction.
+  std::span<const SyncEvent> waiting_;
 };
 
 /// Returns WarpStepOfSm::event.

@@ -3,6 +3,7 @@
 #include "engine/analysis/distinct_bytes.h"
 #include "engine/analysis/traffic.h"
 #include "engine/base/error.h"
+#include "engine/compile/machine_instructions.h"
 #include "engine/estimate/flops.h"
 
 namespace warpdial {
@@ -16,6 +17,14 @@ void useDistinctBytes(Timing& timing, const Plan& plan, const std::stop_token& s
   timing.basis = BytesBasis::Traced;
 }
 
+/// Its blocks' neighbours say little of what they share, so the model's own count is the closer: see tile_sampler.h.
+bool hasManyWgmmaBlocks(const Plan& plan) {
+  constexpr uint64_t kFewBlocks = 16;
+  return plan.launch().grid.count() > kFewBlocks &&
+         std::ranges::count(readMachineInstructions(*plan.kernel), MachineKind::WarpgroupProduct,
+                            &MachineInstruction::kind) > 0;
+}
+
 }  // namespace
 
 void countWork(const Plan& plan, Estimate& estimate, const std::stop_token& stop) {
@@ -23,7 +32,8 @@ void countWork(const Plan& plan, Estimate& estimate, const std::stop_token& stop
   // A second trace of a long block would take as long again.
   constexpr double kPassesOfLongBlock = 30'000;
   const double passes = estimate.traffic.l1Bytes / kL1PassBytes / static_cast<double>(plan.launch().grid.count());
-  if (!estimate.extrapolated && passes < kPassesOfLongBlock) useDistinctBytes(timing, plan, stop);
+  const bool isTiled = estimate.traffic.tensorWork > 0 && hasManyWgmmaBlocks(plan);
+  if (!estimate.extrapolated && passes < kPassesOfLongBlock && !isTiled) useDistinctBytes(timing, plan, stop);
   timing.flops = judgeFlops(*plan.manifest, plan.experiment, plan.profile, timing.usefulBytes, &estimate.traffic);
 }
 
