@@ -17,7 +17,7 @@ std::optional<Diagnostic> assemblerErrorIn(std::string_view line) {
 }
 
 /// By line of PTX. Empty if the PTX cannot be read.
-std::map<int, int> sourceLinesOf(std::string_view ptx, std::string_view source) {
+std::map<int, int> linesOfInstructions(std::string_view ptx, std::string_view source) {
   std::map<int, int> lines;
   try {
     for (const ptx::Function& function : ptx::parse(ptx, source.substr(source.rfind('/') + 1)).functions) {
@@ -37,7 +37,7 @@ bool hasAssemblerErrors(std::string_view log) {
 
 std::string withSourceLines(std::string_view log, std::string_view ptx, std::string_view source) {
   if (!hasAssemblerErrors(log)) return std::string(log);
-  const std::map<int, int> lines = source.empty() ? std::map<int, int>() : sourceLinesOf(ptx, source);
+  const std::map<int, int> lines = source.empty() ? std::map<int, int>() : linesOfInstructions(ptx, source);
   std::string text;
   std::set<std::string> said;  // An unrolled loop repeats its errors.
   for (const std::string_view line : linesOf(log)) {

@@ -40,7 +40,7 @@ CUDA_TEXTURE_DESC samplingOf(const TextureLayout& layout, bool filters) {
   return sampling;
 }
 
-CUDA_ARRAY3D_DESCRIPTOR shapeOf(const TextureLayout& layout) {
+CUDA_ARRAY3D_DESCRIPTOR arrayShapeOf(const TextureLayout& layout) {
   using enum TextureLayout::Shape;
   CUDA_ARRAY3D_DESCRIPTOR shape{.Width = layout.extent[0],
                                 .Height = layout.isOneRow ? 0 : layout.extent[1],
@@ -78,7 +78,7 @@ DeviceTextures::CopiedArray& DeviceTextures::arrayFor(size_t buffer, CUdeviceptr
     if (known.texels == texels && formOf(known.layout) == formOf(layout)) return known;
   }
   CopiedArray& added = arrays_.emplace_back(CopiedArray{.buffer = buffer, .texels = texels, .layout = layout});
-  const CUDA_ARRAY3D_DESCRIPTOR shape = shapeOf(layout);
+  const CUDA_ARRAY3D_DESCRIPTOR shape = arrayShapeOf(layout);
   WARPDIAL_CUDA(cuArray3DCreate_v2, added.array.receive(), &shape);
   added.copy(/*toArray=*/true, stream);
   return added;
