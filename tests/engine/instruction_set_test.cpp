@@ -139,7 +139,6 @@ const std::map<std::string, std::string> kUnknownInstructions{
     {"vmad.sat", "vmad.s32.s32.s32.sat a0, a1, a2, a3"},
     {"vmad.shr7", "vmad.s32.s32.s32.shr7 a0, a1, a2, a3"},
     {"fma.rz.bf16", "fma.rz.bf16 h0, h1, h2, h3"},
-    {"%reserved_smem_offset_begin", "mov.u32 a0, %reserved_smem_offset_begin"},
     {"call", "call cudaLaunchDevice"},
 };
 
