@@ -64,7 +64,9 @@ bool WatchedProcess::hold(Kernel& kernel, const Launch& launch) {
   findCode(kernel, isChosen);
   if (!kernel.code) return choice.holdsNext;
   try {
-    const auto arguments = askProgram(channel_, injection::ReadArguments());
+    injection::ReadArguments query;
+    std::ranges::transform(kernel.code->parameters, std::back_inserter(query.offsets), &Parameter::offset);
+    const auto arguments = askProgram(channel_, std::move(query));
     if (!arguments) fail("the driver is older than release 550, and does not give a kernel's parameters");
     if (!isChosen) choice = watch_.choose(*kernel.code, launch, *arguments);
     if (!choice.captures) return choice.holdsNext;

@@ -165,8 +165,9 @@ struct DescribeCode {
 
 struct ReadArguments {
   using Reply = std::optional<std::string>;  ///< Absent where the driver is too old to give their sizes.
-  template <typename Archive>
-  void serialize(Archive& /*archive*/) {}
+  /// Where the PTX has each parameter. The driver puts one that is aligned to over 16 bytes elsewhere.
+  std::vector<uint64_t> offsets{};
+  WARPDIAL_MESSAGE(offsets)
 };
 
 struct Waited {

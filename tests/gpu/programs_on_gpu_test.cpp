@@ -189,6 +189,8 @@ TEST_F(ProgramOnGpu, CapturesTensorMapsAndClusters) {
     EXPECT_EQ(launchOf(done, kernel).verdict, LaunchVerdict::Clean) << kernel << launchOf(done, kernel).whyUnchecked;
   EXPECT_EQ(launchOf(done, "anySize").launch.cluster, Dim3(4));
   EXPECT_EQ(launchOf(done, "pairs").launch.cluster, Dim3(2));
+  // By then an attribute of the kernel gives the size.
+  EXPECT_EQ(done.launches.at(10)->launch.cluster, Dim3(4));
 
   // The box starts at (4, 2) of rows of 16 counting numbers. The later maps start 256 further on.
   for (const auto& [kernel, first] : {std::pair("byValue", 36), {"byPointer", 292}, {"byConstant", 292}}) {

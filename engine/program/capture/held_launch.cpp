@@ -35,7 +35,7 @@ class HeldLaunch {
 
   CodeOrigin answer(const DescribeCode& /*query*/) const { return originOf(call_.function); }
 
-  std::optional<std::string> answer(const ReadArguments& /*query*/) const {
+  std::optional<std::string> answer(const ReadArguments& query) const {
     if (api().parameterInfo == nullptr) return std::nullopt;
     auto* const function = functionOf(call_.function);
     const char* packed = packedArguments(call_.extra);
@@ -46,8 +46,9 @@ class HeldLaunch {
       const void* value = nullptr;
       if (packed != nullptr) value = packed + offset;
       if (call_.arguments != nullptr) value = call_.arguments[i];
-      bytes.resize(offset + size);
-      if (value != nullptr) std::memcpy(&bytes[offset], value, size);
+      const size_t place = i < query.offsets.size() ? query.offsets[i] : bytes.size();
+      bytes.resize(place + size);
+      if (value != nullptr) std::memcpy(&bytes[place], value, size);
     }
     translateTensorMaps(bytes, sizeof(uint64_t));
     return bytes;

@@ -18,6 +18,7 @@ struct WatchedKernel {
   uint64_t launches = 0;
   bool isHeld = false;
   std::optional<protocol::Extent> requiredCluster{};
+  uint64_t knownChanges = 0;  ///< The value of attributeChanges when requiredCluster was read.
 };
 
 struct WatchedGraph {
@@ -39,6 +40,8 @@ Watched& watched() {
 }
 
 std::atomic<bool> hasLaunched = false;
+/// It rises each time that the program sets an attribute of any kernel.
+std::atomic<uint64_t> attributeChanges = 1;
 thread_local bool wasRefused = false;
 /// A thread that has been held keeps the turn until its call ends, so that no other launch is told in between.
 thread_local Turn keptTurn;
@@ -93,7 +96,9 @@ std::optional<protocol::Extent> requiredClusterOf(CUfunction launched) {
   return cluster;
 }
 
-LaunchShape shapeOf(const LaunchCall& call, const WatchedKernel& kernel) {
+LaunchShape shapeOf(const LaunchCall& call, WatchedKernel& kernel) {
+  const uint64_t changes = attributeChanges;
+  if (std::exchange(kernel.knownChanges, changes) != changes) kernel.requiredCluster = requiredClusterOf(call.function);
   LaunchShape shape = call.shape;
   shape.cluster = kernel.requiredCluster.value_or(shape.cluster);
   return shape;
@@ -132,9 +137,7 @@ const char* callerOf(const CUpti_CallbackData& data, const char* runtimeCall) {
 WatchedKernel& watchedKernel(const Turn& turn, const LaunchCall& call, const CUpti_CallbackData& data) {
   const auto [known, isNew] = watched().kernels.try_emplace(call.function);
   if (isNew) {
-    known->second = {.number = watched().kernelCount++,
-                     .isHeld = watched().holds,
-                     .requiredCluster = requiredClusterOf(call.function)};
+    known->second = {.number = watched().kernelCount++, .isHeld = watched().holds};
     tell(turn, AddKernel{.name = symbolOf(data)});
   }
   return known->second;
@@ -258,6 +261,9 @@ void followLaunches(CUpti_CallbackId call, const CUpti_CallbackData& data, const
     followGraph(data, runtimeCall);
   } else if (std::string_view(data.functionName).starts_with("cuGraphInstantiate")) {
     followInstantiation(data);
+  } else if (call == CUPTI_DRIVER_TRACE_CBID_cuFuncSetAttribute ||
+             call == CUPTI_DRIVER_TRACE_CBID_cuKernelSetAttribute) {
+    ++attributeChanges;
   }
 }
 
