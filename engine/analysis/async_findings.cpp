@@ -68,7 +68,10 @@ Finding describeGroup(const AsyncHazards& group, const FindingContext& context) 
   for (const AsyncHazard& hazard : group) lines.insert({hazard.first.line, hazard.second.line});
   lines.erase(0);
   finding.moreLines.insert(finding.moreLines.end(), lines.begin(), lines.end());
-  if (lines.size() > 2) finding.message += fmt::format(" In all, this concerns {}.", listLines(lines));
+  constexpr size_t kMostListed = 8;
+  if (lines.size() > 2)
+    finding.message += fmt::format(" In all, this concerns {}.",
+                                   lines.size() > kMostListed ? counted(lines.size(), "line") : listLines(lines));
   return finding;
 }
 
@@ -86,6 +89,18 @@ std::vector<Finding> describeInGroups(const AsyncHazards& hazards,
   findings.reserve(groups.size());
   for (const AsyncHazards& group : groups) findings.push_back(describeGroup(group, context));
   return findings;
+}
+
+/// Without those whose stores lack a barrier too, since the cure for that names the fence.
+AsyncHazards missingFencesIn(const AsyncHazards& hazards) {
+  AsyncHazards missing;
+  std::ranges::copy_if(hazards, std::back_inserter(missing), [&](const AsyncHazard& hazard) {
+    return hazard.cause == AsyncCause::NoProxyFence && std::ranges::none_of(hazards, [&](const AsyncHazard& race) {
+             return race.cause == AsyncCause::EarlyRead && race.first.means == races::Means::Thread &&
+                    race.second.line == hazard.second.line;
+           });
+  });
+  return missing;
 }
 
 /// A bulk store that is not waited for races with some threads in its start, and with others only in its end.
@@ -117,10 +132,11 @@ void addAsyncFindings(const std::vector<AsyncHazard>& hazards, std::vector<races
   const auto isSharedRace = [](const races::Hazard& one) { return one.earlier && one.space == Space::Shared; };
   const auto stuck = std::ranges::find_if(hazards, &AsyncHazard::isStuck);
   const bool hangs = stuck != hazards.end();
-  const bool races = std::ranges::any_of(hazards, &AsyncHazard::isRace) || std::ranges::any_of(ordinary, isSharedRace);
+  const bool hasRace =
+      std::ranges::any_of(hazards, &AsyncHazard::isRace) || std::ranges::any_of(ordinary, isSharedRace);
   const AsyncHazard* lap = firstWith(hazards, {AsyncCause::Lapped, AsyncCause::OldParity});
-  const AsyncHazard* misuse = barrierToBlame(hazards, hangs || races || lap != nullptr);
-  if (misuse == nullptr && !races) misuse = lap;
+  const AsyncHazard* misuse = barrierToBlame(hazards, hangs || hasRace || lap != nullptr);
+  if (misuse == nullptr && !hasRace) misuse = lap;
 
   std::vector<Finding> own;
   if (misuse != nullptr) {
@@ -154,7 +170,7 @@ void addAsyncFindings(const std::vector<AsyncHazard>& hazards, std::vector<races
   const auto add = [&](std::vector<Finding> more) { std::ranges::move(more, std::back_inserter(findings)); };
   const bool isSound = own.empty();
   add(std::move(own));
-  add(describeInGroups(hazards, {{AsyncCause::NoProxyFence}}, context));
+  add(describeInGroups(missingFencesIn(hazards), {{AsyncCause::NoProxyFence}}, context));
   if (isSound) {
     add(describeInGroups(hazards, {{AsyncCause::Unwritten}}, context));
     add(describeInGroups(hazards, {{AsyncCause::ExitedAtTail}}, context));

@@ -182,10 +182,9 @@ class AsyncWording {
   }
 
   std::string ofExit() const {
-    const std::string_view tail =
-        hazard_.cause == AsyncHazard::Cause::ExitedAtTail
-            ? " Kernels often get away with this at the end of a pipeline, but PTX leaves it undefined."
-            : "";
+    const std::string_view tail = hazard_.cause == AsyncHazard::Cause::ExitedAtTail
+                                      ? " Kernels often get away with this, but PTX leaves it undefined."
+                                      : "";
     if (first_.block != hazard_.owner)
       return fmt::format(
           "{}, but that block may have exited by then. Put cluster.sync() before the blocks exit, or let "

@@ -35,7 +35,7 @@ struct AsyncHazard {
     Unwritten,
     NotStarted,
     Exited,
-    ExitedAtTail,  ///< The last release or copy of a pipeline that otherwise waits for them.
+    ExitedAtTail,  ///< A pipeline's last release, or the block's own copy.
     // Of an mbarrier.
     SetUpUnseen,      ///< Its set-up, and a use.
     NotSetUp,         ///< A use.

@@ -119,6 +119,7 @@ void ClusterChecker::onMbarrier(const MbarrierEvent& event) {
   const unsigned rank = event.barrier.rank;
   const Party party = partyOf(event.issuer, Means::Arrival, Operation::Atomic);
   const Moment moment = audit_.onEvent(event, indexOf(event.issuer.warp), party);
+  members_[rank_].waitsForPhases |= event.kind == MbarrierEvent::Kind::Pass;
   if (rank != rank_ && event.kind == MbarrierEvent::Kind::Arrive)
     admit({.done = moment, .party = party, .address = event.barrier.address}, rank);
 }
@@ -179,9 +180,8 @@ void ClusterChecker::onGroup(const GroupEvent& event) {
     return;
   }
   order_.wait(warp, work, event.issuer.lanes, event.groupsLeft);
-  if (!isBulk) return;
-  members_[rank_].waitsForBulk |= uint32_t{1} << event.issuer.warp;
-  if (event.kind == GroupEvent::Kind::Wait) order_.wait(warp, Work::BulkWrites, event.issuer.lanes, event.groupsLeft);
+  if (isBulk && event.kind == GroupEvent::Kind::Wait)
+    order_.wait(warp, Work::BulkWrites, event.issuer.lanes, event.groupsLeft);
 }
 
 /// A wait with a limit ends in a trap, and one that looks at the clock uses up the trace's budget.
@@ -276,14 +276,17 @@ void ClusterChecker::endBlock() {
 void ClusterChecker::noteExit(const Guest& guest, unsigned rank) {
   const Member& host = members_[rank];
   const Party& party = guest.party;
-  bool isTail = party.means == Means::Arrival && audit_.wasWaitedFor({.rank = rank, .address = guest.address});
-  if (party.means == Means::BulkCopy && party.block == host.block)
-    isTail = party.operation != Operation::Load || hasLane(host.waitsForBulk, party.thread / kWarpSize);
+  const bool isOwnCopy = party.means == Means::BulkCopy && party.block == host.block;
+  const bool fills = party.operation != Operation::Load;
+  // Triton's persistent matmul loads ahead for a tile that it will not compute.
+  if (isOwnCopy && fills && host.waitsForPhases) return;
+  const std::optional<uint64_t> barrier = audit_.addressOf(guest.done.actor);
+  const bool isTail = isOwnCopy ? fills || !barrier : party.means == Means::Arrival && host.waitsForPhases;
   log_->note({.cause = isTail ? AsyncHazard::Cause::ExitedAtTail : AsyncHazard::Cause::Exited,
               .first = party,
               .owner = host.block,
               .address = guest.address,
-              .barrier = audit_.addressOf(guest.done.actor)});
+              .barrier = barrier});
 }
 
 }  // namespace warpdial::races

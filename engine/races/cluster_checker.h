@@ -63,7 +63,7 @@ class ClusterChecker {
     uint64_t block = 0;
     AsyncShadow shadow;
     std::map<Actor, Guest> guests;  ///< The latest of each actor.
-    uint32_t waitsForBulk = 0;      ///< A bit for each warp that has ever waited for a bulk group.
+    bool waitsForPhases = false;    ///< It has passed a wait at some mbarrier.
     bool hasExited = false;
   };
 

@@ -165,7 +165,6 @@ void MbarrierAudit::endPhase(Barrier& barrier, unsigned warp, const Party& party
 void MbarrierAudit::wait(Barrier& barrier, const MbarrierEvent& event, unsigned warp, Wait wait) {
   Warp& own = warps_[warp];
   const bool passes = event.kind == MbarrierEvent::Kind::Pass;
-  barrier.wasWaitedFor = true;
   const int64_t known = knownPhases(barrier, warp);
   wait.phase = known % 2 == event.amount % 2 ? known : known - 1;
   if (event.namesState) wait.phase = int64_t{barrier.phase} - (passes ? 1 : 0);

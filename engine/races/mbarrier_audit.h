@@ -35,7 +35,6 @@ class MbarrierAudit {
 
   const std::optional<Wait>& lastPassOf(unsigned warp) const { return warps_[warp].lastPass; }
   std::optional<uint64_t> addressOf(Actor barrier) const;
-  bool wasWaitedFor(ClusterAddress barrier) { return at(barrier).wasWaitedFor; }
   /// Notes that the wait passes too soon for `other`.
   void blameParity(const Wait& wait, const Party& other);
   /// Notes the wait that is most likely to blame, now that no warp can go on. One at which nothing has arrived counts
@@ -67,7 +66,6 @@ class MbarrierAudit {
     uint32_t count = 0;
     uint32_t phase = 0;
     uint32_t pendingArrivals = 0;
-    bool wasWaitedFor = false;
     std::array<Phase, 3> phases{};  ///< The present one and the two before it.
     VectorClock gathered{};
     VectorClock ended{};               ///< What had been gathered when the last phase ended.

@@ -135,6 +135,7 @@ TEST(AsyncChecks, ABulkStoreHoldsItsSourceAndItsDestination) {
                  {"Reduces"},
                  {"NoFence", "race", "no proxy fence", both},
                  {"NoSyncAfterWrite", "race", "no barrier between", both},
+                 {"NoFenceOrSync", "race", "Put fence.proxy.async after the stores, and then a barrier", both},
                  {"NoStoreWait", "race", "wait_group.read", both},
                  {"LaxStoreWait", "race", "wait_group.read", both},
                  {"OtherThreadWaits", "race", "wait_group.read", both},
@@ -145,7 +146,7 @@ TEST(AsyncChecks, ABulkStoreHoldsItsSourceAndItsDestination) {
                  {"OnePlace", "race", "Blocks run in any order", {"store box"}},
                  {"NoGlobalSync", "race", "no barrier between", {"store box", "read back"}},
                  {"WaitsOnlyForReads", "race", "With .read", {"store box", "read back"}}});
-  expectMutants("storedOnce", 128, {{"None"}, {"NoStoreWait", "race", "the block may exit", {"store once"}}});
+  expectMutants("storedOnce", 128, {{"None"}, {"NoStoreWait", "early-exit", "the block may exit", {"store once"}}});
 }
 
 TEST(AsyncChecks, AClustersBlocksMustWaitForEachOther) {

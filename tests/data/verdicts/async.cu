@@ -34,6 +34,7 @@ enum Fault {
   NoSyncAfterWrite,
   BlockSyncAfterWrite,
   NoFence,
+  NoFenceOrSync,
   FenceTooSoon,
   OneWarpFences,
   FenceAfterSync,
@@ -229,8 +230,8 @@ __global__ void storedInBulk(int* out, const int* in, int fault) {
     }
     if (fault != NoSyncBeforeWrite) __syncthreads();
     if (fault != HalfWritten || t < 64) boxes[step % 2][t] = in[t] + step + blockIdx.x + 1;  // fill box
-    if (fault != NoFence && fault != FenceAfterSync) FENCE();
-    if (fault != NoSyncAfterWrite) __syncthreads();
+    if (fault != NoFence && fault != NoFenceOrSync && fault != FenceAfterSync) FENCE();
+    if (fault != NoSyncAfterWrite && fault != NoFenceOrSync) __syncthreads();
     if (t != 0) continue;
     if (fault == FenceAfterSync) FENCE();
     if (fault == Reduces) {
