@@ -7,17 +7,37 @@
 namespace warpdial {
 namespace {
 
+/// The work before each event. Only the shown block's is known, so the others of its cluster are taken to do the same.
+std::vector<PipelineWork> workOfEvents(const PipelineLog& log) {
+  using Spot = std::tuple<unsigned, int, PipelineEvent::Kind>;
+  std::map<Spot, std::vector<PipelineWork>> known;
+  for (const PipelineEvent& event : log.events) {
+    if (event.rank == log.shownRank) known[{event.warp, event.line, event.kind}].push_back(event.before);
+  }
+  std::map<std::pair<unsigned, Spot>, size_t> visits;
+  std::vector<PipelineWork> work;
+  work.reserve(log.events.size());
+  for (const PipelineEvent& event : log.events) {
+    const Spot spot(event.warp, event.line, event.kind);
+    const std::vector<PipelineWork>& alike = known[spot];
+    const size_t visit = visits[{event.rank, spot}]++;
+    work.push_back(visit < alike.size() ? alike[visit] : PipelineWork());
+  }
+  return work;
+}
+
 /// Runs the warps' events in the order of their times, so that those who share a tensor core or a block's copy engine
 /// get it in the order in which they ask.
 class PipelineClock {
  public:
-  explicit PipelineClock(const PipelineLog& log) : log_(&log), times_(log.events.size()), gates_(log.gates.size()) {
+  explicit PipelineClock(const PipelineLog& log)
+      : log_(&log), work_(workOfEvents(log)), times_(log.events.size()), gates_(log.gates.size()) {
     std::map<Place, std::set<unsigned>> multiplying;
     for (size_t index = 0; index < log.events.size(); ++index) {
       const PipelineEvent& event = log.events[index];
       warps_[{event.rank, event.warp}].events.push_back(index);
       if (!event.waits() && event.gate != PipelineGate::kNone) ++gates_[event.gate].lacking;
-      if (event.before.tensorCycles > 0) multiplying[coreOf(event)].insert(event.warp);
+      if (work_[index].tensorCycles > 0) multiplying[coreOf(event)].insert(event.warp);
     }
     for (const auto& [core, warps] : multiplying) sharers_[core] = warps.size();
   }
@@ -35,6 +55,7 @@ class PipelineClock {
     size_t lacking = 0;
     double opens = 0;
     std::optional<size_t> cause;
+    double causeEnds = 0;
   };
 
   struct Warp {
@@ -46,10 +67,11 @@ class PipelineClock {
   static Place coreOf(const PipelineEvent& event) { return {event.rank, event.warp % PipelineCosts::kTensorCores}; }
 
   /// An mma holds its warp up, and the warps that share a core take turns at every one.
-  double cyclesBefore(const PipelineEvent& event) {
-    if (event.before.tensorCycles == 0) return event.before.instructions;
-    const uint64_t tensorCycles = event.before.tensorCycles * sharers_[coreOf(event)];
-    return static_cast<double>(std::max<uint64_t>(event.before.instructions, tensorCycles));
+  double cyclesBefore(size_t index) {
+    const PipelineWork& work = work_[index];
+    if (work.tensorCycles == 0) return work.instructions;
+    const uint64_t tensorCycles = work.tensorCycles * sharers_[coreOf(log_->events[index])];
+    return static_cast<double>(std::max<uint64_t>(work.instructions, tensorCycles));
   }
 
   /// The warp whose next event comes first. Should all be held up, which no trace gives, the first in the log goes on.
@@ -59,7 +81,7 @@ class PipelineClock {
     for (auto& [place, warp] : warps_) {
       if (warp.events.empty()) continue;
       const PipelineEvent& event = log_->events[warp.events.front()];
-      std::pair when(false, warp.clock + cyclesBefore(event));
+      std::pair when(false, warp.clock + cyclesBefore(warp.events.front()));
       if (event.kind == Kind::Pass && gates_[event.gate].lacking > 0)
         when = {true, static_cast<double>(warp.events.front())};
       if (next != nullptr && when >= least) continue;
@@ -80,7 +102,7 @@ class PipelineClock {
     const PipelineEvent& event = log_->events[index];
     EventTime& time = times_[index];
     time.workStart = warp.clock;
-    time.reached = time.start = time.end = warp.clock += cyclesBefore(event);
+    time.reached = time.start = time.end = warp.clock += cyclesBefore(index);
     size_t opener = index;
     switch (event.kind) {
       case Kind::BulkLoad:
@@ -105,9 +127,11 @@ class PipelineClock {
     if (event.waits() || event.gate == PipelineGate::kNone) return;
     Gate& gate = gates_[event.gate];
     --gate.lacking;
-    if (gate.cause && time.end <= gate.opens) return;
-    gate.opens = time.end;
-    gate.cause = opener;
+    // Like blocks arrive together, and the shown one's warp then says more.
+    const double lead = event.rank == log_->shownRank ? 0 : PipelineCosts::kBarrierLatency;
+    if (!gate.cause || time.end - lead > gate.causeEnds)
+      std::tie(gate.cause, gate.causeEnds) = std::pair(opener, time.end - lead);
+    gate.opens = std::max(gate.opens, time.end);
   }
 
   static void waitAt(const Gate& gate, PipelineGate::Kind kind, Warp& warp, EventTime& time) {
@@ -117,6 +141,7 @@ class PipelineClock {
   }
 
   const PipelineLog* log_;
+  std::vector<PipelineWork> work_;
   std::vector<EventTime> times_;
   std::vector<Gate> gates_;
   std::map<Place, Warp> warps_;

@@ -73,6 +73,7 @@ Tensor map {tensor maps?}: Tells the TMA an array's shape, the box that one copy
 mbarrier {mbarriers?}: A barrier in shared memory that counts arrivals and the bytes of copies. When all have come, one
   phase ends and the next begins.
 Stage {stages?}: One of the places in shared memory that a pipeline fills in turn, so that some fill while one is read.
+  In Step, a stage is one row of the picture of memory.
 Producer {producers?|consumers?}: A warp that only starts copies. The consumers are the warps that compute on them.
 Cluster {clusters?}: A few blocks that run at once on neighbouring SMs, and can reach each other's shared memory.
 Multicast {multicasts?}: A copy that reads global memory once, and writes the shared memory of several blocks of a

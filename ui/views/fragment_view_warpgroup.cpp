@@ -31,7 +31,7 @@ void FragmentView::drawForWarpgroup(const QRectF& room) {
   const FragmentLayout* a = layoutNamed("A");
   QRectF overview = room;
   QRectF detail = room;
-  const bool standsBeside = room.width() > 1.5 * room.height();
+  const bool standsBeside = room.width() > 1.15 * room.height();
   if (standsBeside) {
     overview.setWidth((a == nullptr ? 0.48 : 0.36) * room.width());
     detail.setLeft(overview.right() + kOverviewGap);

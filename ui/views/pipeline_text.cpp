@@ -1,5 +1,9 @@
 #include "ui/views/pipeline_text.h"
 
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "engine/analysis/pipeline_times.h"
 #include "ui/views/access_words.h"
 

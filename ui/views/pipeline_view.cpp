@@ -216,6 +216,7 @@ void PipelineView::addArrow(const PipelineBar& wait) {
   const QRectF cause = areaOf(
       {.kind = PipelineBarKind::Load, .row = from, .track = wait.cause->track, .start = start_, .end = wait.end});
   auto* arrow = new QCPItemLine(this);
+  arrow->setClipToAxisRect(false);
   arrow->start->setCoords(wait.end, cause.center().y());
   arrow->end->setCoords(wait.end, tops_[wait.row] + (goesDown ? kStripTop : kStripBottom));
   arrow->setPen(QPen(theme().faded(theme().ink, 0.8), scaled(10) / 10.0));

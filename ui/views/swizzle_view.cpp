@@ -31,10 +31,14 @@ std::string nameOfRegion(const TraceReport& trace, int region, std::string_view 
   return std::string(region == kNoRegion ? otherwise : trace.regions[region].name);
 }
 
-/// "TMA copies a to tiles"
+/// "TMA copies a[…] to tiles[…]"
 std::string deedOfTile(const TraceReport& trace, const SharedTile& tile) {
-  const std::string shared = nameOfRegion(trace, tile.region, "shared memory");
-  const std::string global = nameOfRegion(trace, tile.buffer, "a tile");
+  // A bare name would read as a word of the sentence, as in "copies a to as".
+  const auto arrayOr = [&](int region, const char* otherwise) {
+    return region == kNoRegion ? otherwise : trace.regions[region].name + "[…]";
+  };
+  const std::string shared = arrayOr(tile.region, "shared memory");
+  const std::string global = arrayOr(tile.buffer, "a tile");
   switch (tile.origin) {
     case TileOrigin::TensorLoad: return fmt::format("TMA copies {} to {}", global, shared);
     case TileOrigin::TensorStore: return fmt::format("TMA copies {} to {}", shared, global);
