@@ -77,10 +77,13 @@ void Barriers::checkMeeting(const Waiting& waiting, Warps warps) {
                         .otherThread = otherThread,
                         .otherLine = otherLine});
   };
+  // A named barrier is how specialised warps meet, each at its own instruction. Only a warp's lanes must then agree.
+  const bool isNamed = numberOf(*waiting.front(), op) != 0;
   for (WarpRunner* runner : waiting) {
+    const uint32_t shared = isNamed ? runner->paths().front().at : first.at;
     for (const WarpRunner::Path& path : runner->paths()) {
       const Op& other = code_->ops[path.at];
-      if (path.at == first.at || op.count != kAligned || other.count != kAligned) continue;
+      if (path.at == shared || op.count != kAligned || other.count != kAligned) continue;
       report(Fault::Kind::SplitBarrier, runner->warp().thread(firstLane(path.lanes)), other.line);
       return;
     }

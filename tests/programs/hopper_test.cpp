@@ -70,6 +70,21 @@ int main() {
   EXPECT_EQ(traced("1")["launch"]["cluster"][0], 2);
 }
 
+TEST(HopperProgram, MayHaveItsWarpsMeetAtANamedBarrierFromTwoPlaces) {
+  const auto verdictAt = [](int barrier) {
+    PlayedProcess process;
+    const uint32_t kernel = process.addKernel(R"(__global__ void meet(int* out, int barrier) {
+      if (threadIdx.x < 32) asm volatile("bar.sync %0; // The producer." ::"r"(barrier) : "memory");
+      else asm volatile("bar.sync %0; // The consumer." ::"r"(barrier) : "memory");
+      out[threadIdx.x] = 0;
+    })");
+    process.launch(kernel, 64, packed(process.allocate(std::vector<int>(64)), barrier));
+    return process.finish().launches.at(0)->verdict;
+  };
+  EXPECT_EQ(verdictAt(15), LaunchVerdict::Clean);
+  EXPECT_EQ(verdictAt(0), LaunchVerdict::Errors);
+}
+
 TEST(HopperProgram, HasTheTensorBehindAMapCapturedOnAGpu) {
   PlayedProcess process({.keepsLaunches = true});
   std::vector<int> numbers(64);
