@@ -238,6 +238,26 @@ void takeSource(MachineInstruction& made, const ptx::Instruction* from) {
   if (from->line != 0) made.line = from->line;
 }
 
+/// The indices of the wgmma. ptxas may lay out straight stretches in any order, so each goes by its median line of PTX.
+std::vector<size_t> productsInOrderOfPtx(const std::vector<MachineInstruction>& code) {
+  std::vector<std::pair<int, size_t>> placed;
+  std::vector<size_t> ofStretch;
+  std::vector<int> lines;
+  for (size_t index = 0; index < code.size(); ++index) {
+    if (code[index].kind == MachineKind::WarpgroupProduct) ofStretch.push_back(index);
+    if (code[index].ptx != nullptr) lines.push_back(code[index].ptx->ptxLine);
+    if (code[index].kind < MachineKind::Branch) continue;
+    std::ranges::sort(lines);
+    for (const size_t product : ofStretch) placed.emplace_back(lines.empty() ? 0 : lines[lines.size() / 2], product);
+    ofStretch.clear();
+    lines.clear();
+  }
+  std::ranges::sort(placed);
+  std::vector<size_t> products(placed.size());
+  std::ranges::transform(placed, products.begin(), &std::pair<int, size_t>::second);
+  return products;
+}
+
 /// ptxas gives a wgmma the line of whatever came before it. Where it has made one of each, their order tells.
 void mendLinesOfProducts(std::vector<MachineInstruction>& code, const ptx::Module& module) {
   const auto isProduct = [](const MachineInstruction& made) { return made.kind == MachineKind::WarpgroupProduct; };
@@ -251,11 +271,9 @@ void mendLinesOfProducts(std::vector<MachineInstruction>& code, const ptx::Modul
       if (instruction.has("mma_async")) written.push_back(&instruction);
     }
   }
-  if (std::ranges::count_if(code, isProduct) != std::ssize(written)) return;
-  auto next = written.begin();
-  for (MachineInstruction& made : code) {
-    if (isProduct(made)) takeSource(made, *next++);
-  }
+  const std::vector<size_t> products = productsInOrderOfPtx(code);
+  if (products.size() != written.size()) return;
+  for (size_t index = 0; index < products.size(); ++index) takeSource(code[products[index]], written[index]);
 }
 
 /// It does the same to the first try of a wait, which it sets apart from the loop of the others.

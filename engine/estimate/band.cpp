@@ -1,5 +1,7 @@
 #include "engine/estimate/band.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 namespace warpdial::estimate {
@@ -18,7 +20,7 @@ constexpr std::array<Band, kLaunchKindTexts.names.size()> kBands{{{.low = 0.86, 
                                                                   {.low = 0.7, .high = 1.45},
                                                                   {.low = 0.65, .high = 3.1},
                                                                   {.low = 0.7, .high = 1.8},
-                                                                  {.low = 0.82, .high = 1.25}}};
+                                                                  {.low = 0.78, .high = 1.2}}};
 
 /// What a GPU that is not calibrated adds, where its estimates were never compared with its times.
 constexpr double kUnknownCardFactor = 1.6;

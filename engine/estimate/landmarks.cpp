@@ -75,6 +75,11 @@ class LandmarkChooser {
                   bool marksSyncs)
       : code_(code), stretchOf_(stretchOf), architecture_(architecture), marksSyncs_(marksSyncs) {
     for (uint32_t index = 0; index < code.size(); ++index) made_[code[index].ptx].push_back(index);
+    std::set<const ptx::Instruction*> products;
+    knowsProducts_ = std::ranges::all_of(code, [&](const MachineInstruction& made) {
+      return made.kind != MachineKind::WarpgroupProduct ||
+             (made.ptx != nullptr && made.ptx->has("mma_async") && products.insert(made.ptx).second);
+    });
   }
 
   void chooseIn(const ptx::Function& function) {
@@ -155,6 +160,7 @@ class LandmarkChooser {
       for (const ptx::Instruction& instruction : stretch) {
         std::vector<uint32_t> copies = copiesOf(instruction, [&](const MachineInstruction& made) {
           if (marksSyncs_ && isSync(made.kind)) return false;
+          if (made.kind == MachineKind::WarpgroupProduct) return knowsProducts_;
           if (trust == Trust::Exact) return isExactCopy(instruction, made);
           return isIntegerCopy(instruction, made, endsLoop);
         });
@@ -187,6 +193,7 @@ class LandmarkChooser {
   std::span<const uint32_t> stretchOf_;
   int architecture_;
   bool marksSyncs_;
+  bool knowsProducts_ = false;  ///< Which wgmma of the PTX each of the machine code is.
   std::unordered_map<const ptx::Instruction*, std::vector<uint32_t>> made_;
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/analysis/sectors.h"
+#include "engine/estimate/hopper_rates.h"
 #include "engine/estimate/memory_system.h"
 
 namespace warpdial::estimate {
@@ -71,6 +72,13 @@ LimitTimes throughputTimes(const Plan& plan, const Workload& work, std::span<con
     pipeCycles[static_cast<size_t>(cost.pipe)] += runs * cost.pipeCycles;
     pipeCycles[static_cast<size_t>(Pipe::Single)] += runs * cost.singleCycles;
     if (code[index].kind == MachineKind::Shuffle) shuffles += runs;
+  }
+
+  // The traced count holds even where a loop of wgmma could not be followed through the machine code.
+  if (work.flops.wgmmaWork > 0) {
+    double& tensor = pipeCycles[static_cast<size_t>(Pipe::Tensor)];
+    tensor =
+        std::max(tensor, design.schedulers * work.flops.wgmmaWork / wgmmaLanesBehind(wgmmaPerCycleOf(plan.profile)));
   }
 
   LimitTimes times;
