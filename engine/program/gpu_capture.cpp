@@ -167,7 +167,9 @@ class Capturer {
     if (leaf.isTexture) return textureOf(word, leaf.isSurface);
     const bool mayPoint =
         leaf.kind == Parameter::Kind::Aggregate || (leaf.bytes == kWordBytes && leaf.kind != Parameter::Kind::Double);
-    if (!mayPoint || word.value == 0) return std::nullopt;
+    // Triton's descriptor counts as a pointer, though it is a whole tensor map.
+    const bool startsMap = leaf.bytes == TensorMap::kBytes && word.at == leaf.offset;
+    if (!(mayPoint || startsMap) || word.value == 0) return std::nullopt;
     const std::vector<Pointer> pointers = pointersAmong({word});
     if (pointers.empty()) return std::nullopt;
     const bool isNumbers = leaf.kind == Parameter::Kind::Pointer && holdsOnlyNumbers(leaf);

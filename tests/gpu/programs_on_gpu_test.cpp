@@ -217,6 +217,12 @@ a, b = torch.randint(4, (2, 64, 64), device="cuda").half()
 c = torch.empty(64, 64, device="cuda")
 multiply[(1,)](a, b, c, 64)
 c.cpu().numpy().tofile("c")
+from triton.tools.tensor_descriptor import TensorDescriptor
+@triton.jit
+def twice(tile, doubled):
+    doubled.store([0, 0], 2 * tile.load([0, 0]))
+d = torch.empty_like(c)
+twice[(1,)](TensorDescriptor.from_tensor(c, [64, 64]), TensorDescriptor.from_tensor(d, [64, 64]))
 x = torch.rand(1000, device="cuda")
 y = (x[:, None] @ x[None, :]).sum(0)
 out = torch.empty_like(x)
@@ -229,6 +235,7 @@ out.cpu().numpy().tofile("out_ptr")
   EXPECT_EQ(added.verdict, LaunchVerdict::Clean) << added.whyUnchecked;
   expectReplay(added, "out_ptr");
   expectReplay(launchOf(done, "multiply"), "c");
+  EXPECT_EQ(launchOf(done, "twice").verdict, LaunchVerdict::Clean) << launchOf(done, "twice").whyUnchecked;
   EXPECT_EQ(done.launches.front()->measurement.status, Status::Timed);
   EXPECT_THAT(done.launches.front()->whyUnchecked, HasSubstr("libtorch_cuda.so"));
   EXPECT_EQ(done.verdict(), LaunchVerdict::Incomplete);
