@@ -42,11 +42,13 @@ void checkOptionKnobs(const KnobValues& knobs) {
 void writePackage(const fs::path& folder) {
   constexpr std::string_view kRoot = "app/python/";
   for (const Resource& file : allResources()) {
-    if (!file.path.starts_with(kRoot)) continue;
+    if (!file.path.starts_with("app/python/warpdial/script/")) continue;
     const fs::path path = folder / file.path.substr(kRoot.size());
     fs::create_directories(path.parent_path());
     writeFile(path, file.contents, Flush::No);
   }
+  // The notebooks' module is left out, so that a script starts with no more imported than it must.
+  writeFile(folder / "warpdial/__init__.py", "", Flush::No);
   writeFile(folder / "sitecustomize.py", "from warpdial.script.startup import install\n\ninstall()\n", Flush::No);
 }
 
