@@ -5,7 +5,7 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/kernels/*.md ${PROJECT_SOURCE_DIR}/exercises/*.cu ${PROJECT_SOURCE_DIR}/exercises/*.cuh
   ${PROJECT_SOURCE_DIR}/exercises/*.json ${PROJECT_SOURCE_DIR}/exercises/*.md ${PROJECT_SOURCE_DIR}/resources/*.json ${PROJECT_SOURCE_DIR}/resources/*.txt
   ${PROJECT_SOURCE_DIR}/resources/*.svg ${PROJECT_SOURCE_DIR}/resources/*.cuh)
-file(GLOB_RECURSE python CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/app/python/*.py)
+file(GLOB_RECURSE python CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/app/python/warpdial/script/*.py)
 list(APPEND embedded ${python} engine/experiment/fill_rule.h engine/gpu/support.cu engine/estimate/probes.cu)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 set(resources ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
@@ -22,8 +22,8 @@ add_library(warpdial_engine STATIC ${sources} ${resources})
 target_include_directories(warpdial_engine PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(warpdial_engine SYSTEM PUBLIC ${cuda_includes})
 target_link_libraries(warpdial_engine
-  PUBLIC cereal::cereal fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE muparser::muparser ICU::uc ICU::i18n ${CMAKE_DL_LIBS})
+  PUBLIC cereal fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE dtl muparser xxhash ICU::uc ICU::i18n ${CMAKE_DL_LIBS})
 
 target_precompile_headers(warpdial_engine PRIVATE ${common_headers})
 
@@ -57,6 +57,9 @@ if(WARPDIAL_APP)
 endif()
 
 list(JOIN cuda_roots ":" roots)
+if(WARPDIAL_WHEEL)
+  set(roots "")
+endif()
 set_source_files_properties(platform/cuda_folders.cpp PROPERTIES COMPILE_DEFINITIONS "WARPDIAL_CUDA_ROOTS=\"${roots}\"")
 
 read_templates_late(base/edited_bytes.cpp)
@@ -68,7 +71,7 @@ function(add_program_library name folder)
   add_library(${name} SHARED ${sources} experiment/tensor_map.cpp platform/channel.cpp)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(${name} SYSTEM PRIVATE ${cuda_includes})
-  target_link_libraries(${name} PRIVATE cereal::cereal fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE cereal fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
   target_link_options(${name} PRIVATE LINKER:--no-undefined)
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} UNITY_BUILD ${WARPDIAL_UNITY} UNITY_BUILD_BATCH_SIZE 0)

@@ -8,7 +8,7 @@ build=${WARPDIAL_BUILD:-$root/build}
 runner_packages=(g++ cmake ninja-build ccache libcereal-dev nlohmann-json3-dev libfmt-dev libmuparser-dev libxxhash-dev
   libicu-dev libdtl-dev)
 # shellcheck disable=SC2034
-app_packages=("${runner_packages[@]}" qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev
+app_packages=("${runner_packages[@]}" qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-wayland libgl-dev libqcustomplot-dev
   libqscintilla2-qt6-dev libcli11-dev libdw-dev libelf-dev fonts-dejavu-core fonts-inter fonts-jetbrains-mono)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev git procps locales desktop-file-utils appstream file dpkg-dev)
@@ -65,7 +65,7 @@ list_gpus() {
 suits_gpus() {
   local capability driver
   while read -r capability driver; do
-    if (($1 >= 13000 && (capability < 75 || driver < 580))) || (($1 < 12080 && capability >= 100)); then return 1; fi
+    if (($1 >= 13000 && (capability < 75 || driver < 580))); then return 1; fi
   done < <(list_gpus)
 }
 
@@ -75,7 +75,8 @@ find_toolkit() {
   for folder in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "$nvcc" /usr/local/cuda /usr; do
     [[ -n $folder && -f $folder/include/nvrtc.h && -f $folder/include/cuda.h ]] || continue
     version=$(sed -nE 's/^#define CUDA_VERSION +([0-9]+).*/\1/p' "$folder/include/cuda.h")
-    if ((version >= 12000 && version < 14000)) && suits_gpus "$version"; then
+    # An older one has neither sm_120 nor the part of CUPTI that reads the counters.
+    if ((version >= 12080 && version < 14000)) && suits_gpus "$version"; then
       echo "$folder"
       return
     fi

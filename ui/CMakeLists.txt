@@ -1,4 +1,3 @@
-find_library(qscintilla NAMES qscintilla2_qt6 REQUIRED)
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)  # moc need not wait for the engine.
 
@@ -11,7 +10,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${model_sources})
 add_library(warpdial_ui STATIC ${sources})
 target_compile_definitions(warpdial_ui PUBLIC QCUSTOMPLOT_USE_LIBRARY)
-target_link_libraries(warpdial_ui PUBLIC warpdial_models QCustomPlotQt6::QCustomPlotQt6 Qt6::Widgets Qt6::Svg ${qscintilla})
+target_link_libraries(warpdial_ui PUBLIC warpdial_models qcustomplot qscintilla Qt6::Widgets Qt6::PrintSupport Qt6::Svg)
 target_precompile_headers(warpdial_ui PRIVATE <qcustomplot.h> ${common_headers} model/experiment_model.h)
 
 # The window's time goes to Qt and to the engine. Optimising its own code further only makes the build longer.

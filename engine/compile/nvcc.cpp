@@ -9,6 +9,7 @@
 #include "engine/compile/disk_cache.h"
 #include "engine/compile/shim_headers.h"
 #include "engine/compile/tools.h"
+#include "engine/platform/cuda_versions.h"
 #include "engine/platform/files.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
@@ -132,11 +133,21 @@ std::vector<std::string> commandFor(const Nvcc& nvcc, const Program& program, in
   return command;
 }
 
-std::optional<fs::path> ptxasBeside(const Nvcc& nvcc) {
-  std::error_code ignored;
-  fs::path path = fs::weakly_canonical(nvcc.path, ignored).replace_filename("ptxas");
-  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-  return path;
+/// The nvcc on the PATH may be a script that starts the real one, so it is asked where it is.
+std::optional<fs::path> ownPtxasOf(const Nvcc& nvcc) {
+  constexpr std::string_view kHere = "#$ _HERE_=";
+  const std::string key = contentHash(nvcc.identity + "ptxas");
+  std::string folder = loadCached(key).value_or(NvrtcOutput()).log;
+  if (folder.empty()) {
+    const ToolRun run = runTool({nvcc.path.string(), "--dryrun", "-ptx", "empty.cu"}, kNvccLimit);
+    for (const std::string_view line : linesOf(run.messages)) {
+      if (line.starts_with(kHere)) folder = trim(line.substr(kHere.size()));
+    }
+    storeCached(key, {.log = folder});
+  }
+  const fs::path ptxas = fs::path(folder) / "ptxas";
+  if (std::error_code ignored; folder.empty() || !fs::is_regular_file(ptxas, ignored)) return std::nullopt;
+  return ptxas;
 }
 
 }  // namespace
@@ -157,8 +168,26 @@ Nvcc findNvcc() {
   throw firstProblem.value_or(NoNvcc(NoNvcc::Cause::NotFound, std::string(kNoNvccFound)));
 }
 
+std::optional<fs::path> findPtxasFor(std::string_view ptx, int architecture) {
+  constexpr size_t kHeaderBytes = 1000;
+  const auto writer = cudaReleaseIn(ptx.substr(0, kHeaderBytes));
+  std::vector<fs::path> all = findTools("ptxas");
+  const auto isWriters = [&](const fs::path& ptxas) { return cudaReleaseOf(ptxas) == writer; };
+  if (writer && std::ranges::none_of(all, isWriters)) {
+    try {
+      if (const auto ofNvcc = ownPtxasOf(findNvcc())) all.push_back(*ofNvcc);
+    } catch (const NoNvcc&) {  // NOLINT(bugprone-empty-catch): PTX needs no nvcc.
+    }
+  }
+  if (all.empty()) return std::nullopt;
+  return std::ranges::min(all, {}, [&](const fs::path& ptxas) {
+    return std::pair(!canCompileFor(cudaReleaseOf(ptxas).value_or(0), architecture), !isWriters(ptxas));
+  });
+}
+
 NvrtcOutput runNvcc(const Nvcc& nvcc, const Program& program, int architecture, const NvrtcRequest& request,
                     const std::stop_token& stop) {
+  if (const auto version = parseCudaVersion(nvcc.version)) requireNewEnough("nvcc", *version, architecture);
   const ScratchFolder folder;
   writeSources(folder, program, request);
   const ToolRun run = runTool(commandFor(nvcc, program, architecture, folder), kNvccLimit, stop, ProcessGroup::Own);
@@ -167,17 +196,14 @@ NvrtcOutput runNvcc(const Nvcc& nvcc, const Program& program, int architecture, 
   const std::string ptx = readFile(folder / "out", kMaxToolOutputBytes);
   const Program assembly{.fileName = program.fileName, .source = ptx, .maxRegisters = program.maxRegisters};
   NvrtcOutput output{.ptx = ptx};
-  if (!program.hasDebugInfo) output = runPtxas(assembly, architecture, ptxasBeside(nvcc), stop);
+  if (!program.hasDebugInfo) output = runPtxas(assembly, architecture, ownPtxasOf(nvcc), stop);
   output.log.insert(0, fmt::format("{}nvcc {}\n", kLogStart, nvcc.version));
   return output;
 }
 
 std::string nvccVersionIn(std::string_view ptx) {
-  constexpr std::string_view kBefore = "release ";
-  const size_t start = ptx.find(kBefore);
-  if (start == std::string_view::npos) return {};
-  ptx.remove_prefix(start + kBefore.size());
-  return std::string(ptx.substr(0, ptx.find_first_not_of("0123456789.")));
+  const auto version = cudaReleaseIn(ptx);
+  return version ? formatCudaVersion(*version) : std::string();
 }
 
 std::optional<std::string> nvccNamedIn(std::string_view log) {

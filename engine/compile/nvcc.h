@@ -34,6 +34,9 @@ struct Nvcc {
 /// The first that works: the one that WARPDIAL_NVCC names, or else one of findTools. Throws NoNvcc.
 Nvcc findNvcc();
 
+/// The ptxas of the release that wrote that PTX, where the machine has it; or else the first that knows the GPU.
+std::optional<std::filesystem::path> findPtxasFor(std::string_view ptx, int architecture);
+
 /// The program has been extracted. Throws a CompileError, or an Error if nvcc takes too long.
 NvrtcOutput runNvcc(const Nvcc& nvcc, const Program& program, int architecture, const NvrtcRequest& request,
                     const std::stop_token& stop = {});

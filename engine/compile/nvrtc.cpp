@@ -13,6 +13,7 @@
 #include "engine/compile/debug_options.h"
 #include "engine/compile/diagnostics.h"
 #include "engine/compile/shim_headers.h"
+#include "engine/platform/cuda_versions.h"
 #include "engine/platform/sandbox.h"
 #include "engine/platform/system.h"
 
@@ -104,6 +105,7 @@ std::vector<std::string> optionsFor(const Program& program, int architecture, Re
 NvrtcOutput compileOnce(const Program& program, int architecture, const NvrtcRequest& request,
                         Report report = Report::Resources) {
   const Library& api = library();
+  requireNewEnough("NVRTC", cudaVersion(api.info.major, api.info.minor), architecture);
   const char* nameExpression = nullptr;
   if (!request.nameExpression.empty()) nameExpression = request.nameExpression.c_str();
   std::vector<const char*> headerTexts{request.preamble.c_str()};

@@ -3,7 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/compile/assembler_errors.h"
 #include "engine/compile/diagnostics.h"
+#include "engine/compile/nvcc.h"
 #include "engine/platform/cuda_folders.h"
+#include "engine/platform/cuda_versions.h"
 #include "engine/platform/files.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
@@ -98,7 +100,7 @@ NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<fs:
                      const std::stop_token& stop) {
   constexpr Seconds kLimit{50};
   constexpr int kFirstSpecificArchitecture = 90;
-  if (!ptxas) ptxas = findTool("ptxas");
+  if (!ptxas) ptxas = findPtxasFor(program.source, architecture);
   if (!ptxas) fail("this needs ptxas from the CUDA Toolkit, which is not beside NVRTC or on the PATH");
   std::string text = program.source;
   if (program.isolated) text = source::ptxWithoutPaths(text);
@@ -116,6 +118,8 @@ NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<fs:
     writeFile(input, withDirective(text, ".version", *version), Flush::No);
     run = runTool(arguments, kLimit, stop, ProcessGroup::Own);
   }
+  if (const auto version = run.succeeded ? std::nullopt : cudaReleaseOf(*ptxas))
+    requireNewEnough("ptxas", *version, architecture);
   if (!run.succeeded && !hasAssemblerErrors(run.messages) && ptx::targetOf(text) != architecture) {
     // ptxas refuses another GPU's PTX unread. Given this GPU's name, it says which instructions are in the way.
     const std::string own = fmt::format("sm_{}{}", architecture, architecture >= kFirstSpecificArchitecture ? "a" : "");

@@ -21,7 +21,7 @@ std::vector<std::filesystem::path> findNvdisasms();
 /// Where `doctor` puts the wheel of nvdisasm when it installs no other.
 std::optional<std::filesystem::path> ownNvdisasmFolder();
 
-/// Fails with ptxas's messages. With no `ptxas`, it takes the first that is found.
+/// Fails with ptxas's messages. With no `ptxas`, it takes that of findPtxasFor.
 NvrtcOutput runPtxas(const Program& program, int architecture, std::optional<std::filesystem::path> ptxas = {},
                      const std::stop_token& stop = {});
 

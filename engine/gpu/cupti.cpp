@@ -3,10 +3,10 @@
 #include <atomic>
 
 #include "engine/platform/cuda_folders.h"
+#include "engine/platform/cuda_versions.h"
 #include "engine/platform/system.h"
 
 #ifdef WARPDIAL_HAS_CUPTI
-#include <cuda.h>
 #include <cupti_result.h>
 #endif
 
@@ -36,42 +36,59 @@ void requireProfiler(const Profile& gpu) {
 }
 
 void failWithoutCuptiHeaders() {
-  fail("this Warpdial was built without CUPTI's headers, of CUDA 12.6 or later, so it cannot read the counters");
+  fail(
+      "this Warpdial was built without CUPTI's headers, of CUDA 12.6 or later, so it cannot read the counters. Install "
+      "its wheel, or build it with scripts/install, which fetches them");
 }
 
 #ifdef WARPDIAL_HAS_CUPTI
 namespace {
 
-/// CUPTI must be of the same major version as the headers, whose structs it is given.
-SharedLibrary openCupti() {
-  try {
-    return SharedLibrary(findCupti(CUDA_VERSION / 1000));
-  } catch (const Error& error) {
-    fail("the counters need CUPTI, from the CUDA Toolkit ({})", error.what());
+/// Each of CUPTI's structs starts with its size, so the library need not be of the headers' version.
+std::string chooseCupti() {
+  std::string tooOld;
+  for (const std::string& path : findCuptis()) {
+    std::optional<SharedLibrary> library;
+    try {
+      void (*newest)() = nullptr;
+      library.emplace(path).bind(newest, "cuptiRangeProfilerEnable");
+      return path;
+    } catch (const Error&) {
+      if (library && tooOld.empty()) tooOld = path;
+    }
   }
+  constexpr std::string_view kCure = "Run 'warpdial doctor', which can install it";
+  if (!tooOld.empty()) fail("the counters need CUPTI of CUDA 12.6 or later, and {} is older. {}", tooOld, kCure);
+  if (const int driver = installedDriver().version; driver != 0)
+    fail("no CUPTI was found that suits the driver, which is for CUDA {}. {}", formatCudaVersion(driver), kCure);
+  fail("CUPTI, NVIDIA's profiling library, was not found. {}", kCure);
 }
 
 std::string_view adviceOnCupti(CUptiResult result) {
   switch (result) {
     case CUPTI_ERROR_NOT_SUPPORTED:
+    case CUPTI_ERROR_NOT_INITIALIZED:
+    case CUPTI_ERROR_NOT_COMPATIBLE:
     case CUPTI_ERROR_INVALID_DEVICE: return "This CUPTI cannot profile this GPU, or does not suit its driver";
+    case CUPTI_ERROR_HARDWARE_BUSY:
+    case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED: return "Another profiler is using them";
     case CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED:
     case CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES:
       return "This GPU is virtual, and its host does not allow profiling";
     case CUPTI_ERROR_OUT_OF_MEMORY: return "CUPTI ran out of memory for its buffers";
-    default: return "They may be forbidden to this user, or in use by a profiler";
+    default: return "This CUPTI may not suit the driver, or another profiler may be using them";
   }
 }
 
 }  // namespace
 
 std::string loadCupti() {
-  openCupti();
-  return findCupti(CUDA_VERSION / 1000);
+  static const std::string path = chooseCupti();
+  return path;
 }
 
 void callCuptiAt(const char* name, void* parameters) {
-  static const SharedLibrary library = openCupti();
+  static const SharedLibrary library(loadCupti());
   cuptiWasCalled = true;
   CUptiResult (*function)(void*) = nullptr;
   library.bind(function, name);
@@ -86,8 +103,8 @@ void callCuptiAt(const char* name, void* parameters) {
   library.bind(describe, "cuptiGetResultString");
   const char* text = "an unknown error";
   describe(result, &text);
-  fail("the GPU's counters cannot be read: {} gave {}. {}. Everything else works without them", name, text,
-       adviceOnCupti(result));
+  fail("the GPU's counters cannot be read: {} of {} gave {}. {}. Everything else works without them", name, loadCupti(),
+       text, adviceOnCupti(result));
 }
 #else
 std::string loadCupti() { failWithoutCuptiHeaders(); }

@@ -12,6 +12,12 @@
 
 namespace warpdial {
 
+#ifdef WARPDIAL_HAS_CUPTI
+constexpr bool kHasCuptiHeaders = true;
+#else
+constexpr bool kHasCuptiHeaders = false;
+#endif
+
 /// Returns where it was found, and fails with the reason where it was not.
 std::string loadCupti();
 

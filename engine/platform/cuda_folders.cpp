@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "engine/base/text.h"
+#include "engine/platform/cuda_versions.h"
 #include "engine/platform/process.h"
 #include "engine/platform/system.h"
 
@@ -13,6 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
+
+constexpr std::string_view kHelperName = "libnvrtc-builtins.so.";
 
 bool isThere(const fs::path& path) {
   std::error_code ignored;
@@ -74,11 +75,21 @@ Paths wheelRoots(const fs::path& packages, int major) {
   return entriesOf(packages / "nvidia", major == 13 ? "cu13" : "cuda_");
 }
 
-/// The first number of the driver's release, such as 580.
-std::optional<int64_t> driverRelease() {
-  std::string release;
-  std::getline(std::ifstream("/sys/module/nvidia/version"), release, '.');
-  return parseInteger(release);
+/// NVRTC's helper library has the version in its name. Without one, it is taken to be the last of its major version.
+int versionOf(const NvrtcInstall& install) {
+  const int latest = cudaVersion(install.major, 9);
+  const Paths helpers = helpersOf(install);
+  if (helpers.empty()) return latest;
+  return parseCudaVersion(helpers.front().filename().string().substr(kHelperName.size())).value_or(latest);
+}
+
+/// The driver is started only where its answer can change the order.
+void putBestFirst(std::vector<NvrtcInstall>& installs) {
+  const auto differs = [&](const NvrtcInstall& other) { return versionOf(other) != versionOf(installs.front()); };
+  const bool asksDriver = std::ranges::any_of(installs, differs);
+  std::ranges::stable_sort(installs, {}, [&](const NvrtcInstall& install) {
+    return std::pair(asksDriver && !installedDriver().suits(versionOf(install)), missingHeadersOf(install).size());
+  });
 }
 
 class Finder {
@@ -89,6 +100,9 @@ class Finder {
       if (!root.empty()) built.emplace_back(root);
     }
     if (const auto own = ownWheelFolder()) addWheels(*own, "the wheels that Warpdial installed");
+    // Warpdial's own wheel has this program in PACKAGES/warpdial/native/bin.
+    const fs::path native = ownExecutable().parent_path().parent_path();
+    if (native.filename() == "native") addWheels(native.parent_path().parent_path());
     for (const fs::path& prefix : foldersIn("VIRTUAL_ENV")) addPython(prefix);
     for (const fs::path& packages : foldersIn("PYTHONPATH")) addWheels(packages);
     for (const fs::path& prefix : foldersIn("CONDA_PREFIX")) {
@@ -111,10 +125,7 @@ class Finder {
     }
     addPython("/usr/local");
 
-    const bool oldDriver = driverRelease().value_or(580) < 580;
-    std::ranges::stable_sort(found_, {}, [&](const NvrtcInstall& install) {
-      return std::pair(oldDriver && install.major > 12, install.includes.empty());
-    });
+    putBestFirst(found_);
     for (const int major : {13, 12})
       found_.push_back({.library = nameOf(major), .major = major, .origin = "the system's library path"});
     return found_;
@@ -193,9 +204,17 @@ std::vector<NvrtcInstall> findNvrtcInstalls() {
   return found;
 }
 
+std::vector<std::string> missingHeadersOf(const NvrtcInstall& install) {
+  std::vector<std::string> missing{"cuda_fp16.h", "crt/mma.h", "cuda/std"};
+  std::erase_if(missing, [&](const std::string& header) {
+    return std::ranges::any_of(install.includes, [&](const fs::path& folder) { return isThere(folder / header); });
+  });
+  return missing;
+}
+
 Paths helpersOf(const NvrtcInstall& install) {
   if (!install.library.has_parent_path()) return {};
-  return entriesOf(realPath(install.library).parent_path(), "libnvrtc-builtins.so.");
+  return entriesOf(realPath(install.library).parent_path(), kHelperName);
 }
 
 Paths readableFolders(const NvrtcInstall& install) {
@@ -208,12 +227,20 @@ Paths readableFolders(const NvrtcInstall& install) {
   return folders;
 }
 
-std::string findCupti(int major) {
-  std::string name = fmt::format("libcupti.so.{}", major);
-  for (const NvrtcInstall& install : findNvrtcInstalls()) {
-    if (const auto library = findLibrary(install.roots, name)) return library->string();
+std::vector<std::string> findCuptis() {
+  std::vector<std::string> found;
+  const int driver = majorOfCuda(installedDriver().version);
+  // That of the driver's own version knows its GPUs best, and that of a later one does not start.
+  for (const int major : {13, 12}) {
+    if (driver != 0 && major > std::max(driver, 12)) continue;
+    const std::string name = fmt::format("libcupti.so.{}", major);
+    for (const NvrtcInstall& install : findNvrtcInstalls()) {
+      const auto library = findLibrary(install.roots, name);
+      if (library && std::ranges::count(found, library->string()) == 0) found.push_back(library->string());
+    }
+    found.push_back(name);
   }
-  return name;
+  return found;
 }
 
 std::optional<fs::path> ownWheelFolder() {

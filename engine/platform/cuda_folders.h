@@ -18,17 +18,19 @@ struct NvrtcInstall {
   std::vector<std::filesystem::path> includes{};  ///< Empty where CUDA's headers are missing.
 };
 
-/// The NVRTC installs, in the order that they are tried: those that suit the driver and have headers come first. If
-/// WARPDIAL_NVRTC is set, it is the only one.
+/// The NVRTC installs, in the order that they are tried: those that suit the driver and its GPUs, and have all the
+/// headers, come first. If WARPDIAL_NVRTC is set, it is the only one.
 std::vector<NvrtcInstall> findNvrtcInstalls();
 
+/// One for each package of headers that it lacks. PyTorch's wheels bring NVRTC with neither the compiler's nor CCCL.
+std::vector<std::string> missingHeadersOf(const NvrtcInstall& install);
 /// The libraries that this NVRTC loads itself (libnvrtc-builtins).
 std::vector<std::filesystem::path> helpersOf(const NvrtcInstall& install);
 /// The folders that this NVRTC needs to read while it compiles.
 std::vector<std::filesystem::path> readableFolders(const NvrtcInstall& install);
 
-/// The CUPTI library: a path, or else a name for the system's loader.
-std::string findCupti(int major);
+/// The CUPTI libraries that the driver can use, best first: paths, and names for the system's loader.
+std::vector<std::string> findCuptis();
 
 /// Where `warpdial doctor` installs NVIDIA's wheels for this user.
 std::optional<std::filesystem::path> ownWheelFolder();

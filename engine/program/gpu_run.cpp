@@ -1,7 +1,5 @@
 #include "engine/program/gpu_run.h"
 
-#include <cuda.h>
-
 #include "engine/code/program_build.h"
 #include "engine/measure/device.h"
 #include "engine/platform/cuda_folders.h"
@@ -10,6 +8,13 @@
 
 namespace warpdial {
 namespace {
+
+/// Watching launches needs nothing that an older CUPTI lacks.
+std::string cuptiForCapture() {
+  const std::vector<std::string> all = findCuptis();
+  const auto path = std::ranges::find_if(all, [](const std::string& one) { return one.starts_with('/'); });
+  return path != all.end() ? *path : all.front();
+}
 
 /// A program takes the first GPU that it can see.
 std::string visibleDevice(int gpu) {
@@ -26,7 +31,7 @@ ProgramRun runOnGpu(ProgramCommand command, const ProgramRequest& request, Compi
   if (const int gpu = request.gpu.value_or(0); gpu != 0)
     command.environment["CUDA_VISIBLE_DEVICES"] = visibleDevice(gpu);
   RunLog log(request);
-  GpuWatch watch(request, compiler, log, findCupti(CUDA_VERSION / 1000), log.stopToken());
+  GpuWatch watch(request, compiler, log, cuptiForCapture(), log.stopToken());
   ProgramRun run = supervise(
       command, request, [&](const Channel& channel) { watch.serve(channel); }, log, listener, stop);
   const auto openGpu = [&] {

@@ -23,7 +23,16 @@ Address Address::own() {
 Address Address::ownWorker() { return {.arguments = {own().arguments[0], "--worker"}}; }
 
 Address Address::command(const std::string& command) {
-  return {.arguments = Process::viaShell(command), .name = fmt::format("the runner '{}'", command)};
+  // A command over ssh reads no login profile, so ~/.local/bin is not on its PATH. It does start in the home folder.
+  constexpr std::string_view kRunner = " warpdial-runner";
+  std::string line = command;
+  if (const size_t at = command.rfind(kRunner); at != std::string::npos && trim(command.substr(at)) == trim(kRunner)) {
+    constexpr int kNotFound = 127;
+    line =
+        fmt::format("{0} || {{ status=$?; [ $status = {1} ] && exec {2} .local/bin/warpdial-runner; exit $status; }}",
+                    trim(command), kNotFound, command.substr(0, at));
+  }
+  return {.arguments = Process::viaShell(line), .name = fmt::format("the runner '{}'", command)};
 }
 
 void Connection::close() {

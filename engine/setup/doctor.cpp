@@ -5,6 +5,8 @@
 #include "engine/compile/nvcc.h"
 #include "engine/compile/tools.h"
 #include "engine/gpu/counters.h"
+#include "engine/gpu/cupti.h"
+#include "engine/platform/cuda_versions.h"
 #include "engine/platform/system.h"
 #include "engine/runner/runner_gpu.h"
 
@@ -32,6 +34,8 @@ std::string describeNvrtc() {
 
 std::string describeHeaders() {
   if (!hasNvrtc() || nvrtcInfo().install.includes.empty()) fail("none were found beside NVRTC");
+  if (const auto missing = missingHeadersOf(nvrtcInfo().install); !missing.empty())
+    fail("those beside NVRTC lack {}", join(missing, " and "));
   return nvrtcInfo().install.includes.front().string();
 }
 
@@ -94,16 +98,12 @@ void examineNvcc(Diagnosis& diagnosis) {
   }
 }
 
-/// The 13, of "Cuda compilation tools, release 13.2, V13.2.86". Absent where the tool does not run.
-std::optional<int64_t> nvdisasmMajor(const std::filesystem::path& tool) {
-  try {
-    const std::string said = runTool({tool.string(), "--version"}, Seconds(10)).messages;
-    const size_t release = said.find("release ");
-    if (release == std::string::npos) return std::nullopt;
-    return parseInteger(split(std::string_view(said).substr(release + 8), '.').front());
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+/// What a toolkit from 12.0 to 12.6 lacks.
+void examineNvrtcsAge(Part& nvrtc, Diagnosis& diagnosis) {
+  constexpr int kBlackwell = 120;
+  if (!nvrtc.found || canCompileFor(cudaVersion(nvrtcInfo().major, nvrtcInfo().minor), kBlackwell)) return;
+  nvrtc.remedy = "It is too old for sm_100 and later, such as the RTX 5090.";
+  diagnosis.helpfulWheels = diagnosis.suitedWheels;
 }
 
 void examineNvdisasm(Diagnosis& diagnosis) {
@@ -116,7 +116,8 @@ void examineNvdisasm(Diagnosis& diagnosis) {
   const int wanted = hasNvrtc() ? nvrtcInfo().major : 13;
   bool isSuited = false;
   for (const std::filesystem::path& tool : findNvdisasms()) {
-    const auto major = nvdisasmMajor(tool);
+    std::optional<int> major = cudaReleaseOf(tool);
+    if (major) major = majorOfCuda(*major);
     if (!major && !part.found) part.detail = tool.string() + " does not run";
     if (!major || (part.found && major != wanted)) continue;
     part = {.name = part.name, .found = true, .detail = fmt::format("version {}: {}", *major, tool.string())};
@@ -152,7 +153,10 @@ Diagnosis diagnose(const DeviceRequest& request) {
                           [] { return runner::Address::own().arguments.front(); }));
   examineGpus(request, diagnosis);
   if (!parts[0].found || !parts[1].found) diagnosis.helpfulWheels = diagnosis.suitedWheels;
+  examineNvrtcsAge(parts[0], diagnosis);
   parts.push_back(examine("CUPTI", "Only the GPU's own counters and measured lines need it.", loadCupti));
+  if (!parts.back().found && kHasCuptiHeaders && installedDriver().version != 0)
+    diagnosis.helpfulWheels = diagnosis.suitedWheels;
   parts.push_back(examine("ptxas", "It is needed for .ptx files, and for the PTX in a saved experiment.",
                           [] { return describeTool("ptxas"); }));
   examineNvcc(diagnosis);

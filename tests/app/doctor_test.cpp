@@ -17,7 +17,8 @@ std::string plant(const fs::path& root, const fs::path& headers) {
   fs::create_directories(library.parent_path());
   fs::create_symlink(own.library, library);
   fs::create_directories(headers / "include");
-  writeFile(headers / "include/cuda_fp16.h", "");
+  for (const char* folder : {"include/crt", "include/cuda/std"}) fs::create_directories(headers / folder);
+  for (const char* header : {"include/cuda_fp16.h", "include/crt/mma.h"}) writeFile(headers / header, "");
   return library.string();
 }
 

@@ -47,6 +47,7 @@ check "$work/moved here"
 
 command -v dpkg-deb >/dev/null || exit 0
 cpack --config "$build/CPackConfig.cmake" -B "$work/package" >/dev/null
+[[ $(dpkg-deb --field package/warpdial_*.deb Maintainer) != *@example.org* ]]
 depends=$(dpkg-deb --field package/warpdial_*.deb Depends)
 for needed in libqt6widgets6 qt6-qpa-plugins libqscintilla2 libqcustomplot libmuparser; do
   [[ $depends == *$needed* ]] || fail "the package does not depend on $needed: $depends"

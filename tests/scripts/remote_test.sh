@@ -67,13 +67,17 @@ StrictModes no
 PidFile none
 UsePAM yes
 Banner $work/banner
-ForceCommand printf 'Welcome\\nLast login: never'; eval "\$SSH_ORIGINAL_COMMAND"
+ForceCommand printf 'Welcome\\nLast login: never'; cd $work; eval "\$SSH_ORIGINAL_COMMAND"
 EOF
   "$(command -v sshd)" -D -f "$work/sshd.conf" -E "$work/sshd.log" &
   servers+=($!)
   ssh="ssh -F none -i $work/user -p $port -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=$work/known 127.0.0.1"
   await bash -c "$ssh true"
   serves "$ssh"
+  # As after scripts/install --runner, whose folder is not on the PATH of a command over ssh.
+  mkdir -p "$work/.local/bin" && ln -s "$bin/warpdial-stand-in-runner" "$work/.local/bin/warpdial-runner"
+  attempt 0 devices --runner "$ssh warpdial-runner"
+  expect out 'Second stand-in GPU'
   drops "$ssh" pkill -KILL -P "${servers[0]}"
 else
   need slurmctld slurmd srun munged pgrep
