@@ -1,6 +1,6 @@
 #include "app/qt_start.h"
 
-#include "app/commands.h"
+#include "app/options.h"
 #include "ui/main_window.h"
 
 namespace warpdial::app {

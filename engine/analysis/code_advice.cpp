@@ -1,6 +1,6 @@
 #include "engine/analysis/code_advice.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <unordered_map>
 

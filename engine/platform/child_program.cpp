@@ -1,5 +1,6 @@
 #include "engine/platform/child_program.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -38,6 +39,16 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
   return pointers;
 }
 
+/// The call for this came with glibc 2.29, and the wheel also runs on 2.28. There `env` changes the folder.
+void startIn(const std::string& folder, posix_spawn_file_actions_t& actions, std::vector<std::string>& arguments) {
+  using AddChdir = int (*)(posix_spawn_file_actions_t*, const char*);
+  if (const auto addChdir = reinterpret_cast<AddChdir>(dlsym(RTLD_DEFAULT, "posix_spawn_file_actions_addchdir_np"))) {
+    addChdir(&actions, folder.c_str());
+  } else {
+    arguments.insert(arguments.begin(), {"env", "--chdir", folder});
+  }
+}
+
 ChildProgram::Ending endingOf(int status) {
   constexpr int kFirstSignalStatus = 128;
   if (!WIFSIGNALED(status))
@@ -65,7 +76,8 @@ ChildProgram::ChildProgram(const Setup& setup) : hasOwnGroup_(setup.inputFile ||
     childsEnds.push_back(ends[1]);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO + i);
   }
-  if (!setup.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, setup.folder.c_str());
+  std::vector<std::string> arguments = setup.arguments;
+  if (!setup.folder.empty()) startIn(setup.folder, actions, arguments);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t all;
@@ -74,7 +86,6 @@ ChildProgram::ChildProgram(const Setup& setup) : hasOwnGroup_(setup.inputFile ||
   short flags = POSIX_SPAWN_SETSIGDEF;
   if (hasOwnGroup_) flags |= POSIX_SPAWN_SETPGROUP;
   posix_spawnattr_setflags(&attributes, flags);
-  std::vector<std::string> arguments = setup.arguments;
   std::vector<std::string> environment = environmentWith(setup.environment);
   const int error = posix_spawnp(&id_, arguments[0].c_str(), &actions, &attributes, pointersTo(arguments).data(),
                                  pointersTo(environment).data());

@@ -91,8 +91,13 @@ std::error_code flushToDisk(const std::filesystem::path& path) {
 }
 
 uint64_t heapBytes() {
+#if __GLIBC_PREREQ(2, 33)
   const auto usage = mallinfo2();
   return usage.uordblks + usage.hblkhd;
+#else
+  const auto usage = mallinfo();  // Its counts have 32 bits.
+  return uint64_t{static_cast<uint32_t>(usage.uordblks)} + static_cast<uint32_t>(usage.hblkhd);
+#endif
 }
 
 std::string demangle(const std::string& name) {
