@@ -18,6 +18,7 @@
 #include "engine/code/architecture_choice.h"
 #include "engine/compile/assembler_errors.h"
 #include "engine/platform/cuda_folders.h"
+#include "engine/platform/cuda_versions.h"
 #include "engine/platform/driver_folder.h"
 
 namespace warpdial {
@@ -77,6 +78,7 @@ class Driver {
 
   void run() const {
     if (given_.files.empty()) fail("there is no file to compile or link");
+    if (const auto version = parseCudaVersion(nvcc_.version)) requireNewEnough("nvcc", *version, architecture_.number);
     const bool onlyCompiles = given_.has({"c", "dc", "dw"});
     Words inputs = given_.files;
     std::vector<size_t> sources;

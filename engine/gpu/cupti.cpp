@@ -44,7 +44,8 @@ void failWithoutCuptiHeaders() {
 #ifdef WARPDIAL_HAS_CUPTI
 namespace {
 
-/// Each of CUPTI's structs starts with its size, so the library need not be of the headers' version.
+/// The structs that Warpdial passes are the same from 12.6 to 13.0, and each starts with its size, so the library need
+/// not be of the headers' version.
 std::string chooseCupti() {
   std::string tooOld;
   for (const std::string& path : findCuptis()) {

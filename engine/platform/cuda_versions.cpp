@@ -94,7 +94,7 @@ bool canCompileFor(int version, int architecture) {
 
 void requireNewEnough(std::string_view tool, int version, int architecture) {
   if (version >= firstVersionFor(architecture)) return;
-  fail("{} {} is too old for sm_{}, which needs CUDA {}. 'warpdial doctor --install' fetches a newer compiler", tool,
+  fail("{} {} is too old for sm_{}, which needs CUDA {}. Run 'warpdial doctor --install', or get a newer toolkit", tool,
        formatCudaVersion(version), architecture, formatCudaVersion(firstVersionFor(architecture)));
 }
 

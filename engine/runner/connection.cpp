@@ -1,5 +1,7 @@
 #include "engine/runner/connection.h"
 
+#include <utility>
+
 namespace warpdial::runner {
 namespace {
 
@@ -8,14 +10,15 @@ using Clock = std::chrono::steady_clock;
 constexpr Seconds kGlance{0.02};
 constexpr Seconds kCompileLimit{120};
 constexpr size_t kLongestLastWords = 600;
+constexpr std::string_view kRunnerName = "warpdial-runner";
 
 }  // namespace
 
 Address Address::own() {
-  const std::filesystem::path beside = ownExecutable().replace_filename("warpdial-runner");
+  const std::filesystem::path beside = ownExecutable().replace_filename(kRunnerName);
   std::error_code ignored;
   if (std::filesystem::exists(beside, ignored)) return {.arguments = {beside.string()}};
-  const auto path = findOnPath("warpdial-runner");
+  const auto path = findOnPath(kRunnerName);
   if (!path) fail("warpdial-runner, which compiles and runs users' code, is not beside this program or on the PATH");
   return {.arguments = {path->string()}};
 }
@@ -23,16 +26,13 @@ Address Address::own() {
 Address Address::ownWorker() { return {.arguments = {own().arguments[0], "--worker"}}; }
 
 Address Address::command(const std::string& command) {
+  Address address{.arguments = Process::viaShell(command), .name = fmt::format("the runner '{}'", command)};
   // A command over ssh reads no login profile, so ~/.local/bin is not on its PATH. It does start in the home folder.
-  constexpr std::string_view kRunner = " warpdial-runner";
-  std::string line = command;
-  if (const size_t at = command.rfind(kRunner); at != std::string::npos && trim(command.substr(at)) == trim(kRunner)) {
-    constexpr int kNotFound = 127;
-    line =
-        fmt::format("{0} || {{ status=$?; [ $status = {1} ] && exec {2} .local/bin/warpdial-runner; exit $status; }}",
-                    trim(command), kNotFound, command.substr(0, at));
+  if (const std::string_view line = trim(command); line.ends_with(fmt::format(" {}", kRunnerName))) {
+    const std::string_view way = line.substr(0, line.size() - kRunnerName.size());
+    address.otherArguments = Process::viaShell(fmt::format("{}.local/bin/{}", way, kRunnerName));
   }
-  return {.arguments = Process::viaShell(line), .name = fmt::format("the runner '{}'", command)};
+  return address;
 }
 
 void Connection::close() {
@@ -66,10 +66,18 @@ void Connection::giveUp(std::string_view what) {
   throw Lost(message);
 }
 
+/// Shells and srun differ in their status for a program that they cannot find, but each names it.
+bool Connection::didNotFindRunner() {
+  if (process_->finish(Seconds(2)).succeeded) return false;
+  readNews();
+  return lastWords_.find(kRunnerName) != std::string::npos;
+}
+
 void Connection::start(const std::function<void()>& whileWaiting) {
   // A runner that ended while it was idle is replaced silently.
   if (process_ && process_->talk().hangsUpWithin({})) close();
   if (!process_) process_ = std::make_unique<Process>(address_.arguments);
+  bool hasOtherWay = !address_.otherArguments.empty();
   for (const auto began = Clock::now(); !greeted_;) {
     whileWaiting();
     readNews();
@@ -85,7 +93,11 @@ void Connection::start(const std::function<void()>& whileWaiting) {
           "both machines",
           address_.name, theirs.substr(0, 20), kProtocol);
     }
-    if (!line && process_->talk().closed()) giveUp("did not start");
+    if (!line && process_->talk().closed()) {
+      if (!std::exchange(hasOtherWay, false) || !didNotFindRunner()) giveUp("did not start");
+      std::swap(address_.arguments, address_.otherArguments);
+      process_ = std::make_unique<Process>(address_.arguments);
+    }
     if (!queued_ && Clock::now() - began > address_.patience)
       giveUp(fmt::format("did not answer within {:g} s", address_.patience.count()));
   }

@@ -24,6 +24,7 @@ struct Address {
   std::string name = "the runner";                 ///< For messages.
   Seconds patience = kDefaultPatience;             ///< For its first word, unless it is known to wait in a queue.
   std::function<void(std::string_view)> onNews{};  ///< What the command says on standard error while it starts.
+  std::vector<std::string> otherArguments{};       ///< Tried where `arguments` do not find the runner.
 
   /// The runner beside this program.
   static Address own();
@@ -58,6 +59,7 @@ class Connection {
   void start(const std::function<void()>& whileWaiting);
   /// False if the command had nothing to say.
   bool readNews();
+  bool didNotFindRunner();
   [[noreturn]] void giveUp(std::string_view what);
 
   std::mutex asking_;

@@ -140,6 +140,23 @@ TEST_F(OtherMachine, NvccsCodeGoesThroughItsOwnPtxas) {
   EXPECT_EQ(ptx.status, 0) << ptx.err;
 }
 
+TEST_F(OtherMachine, AProgramIsNotGivenToAnNvccThatIsTooOldForTheGpu) {
+  const std::string nvcc = writeScript("bin/nvcc", R"(for out; do :; done; echo '// release 12.4, V12.4.131' >"$out")");
+  const Outcome outcome =
+      runWith({"WARPDIAL_NVCC=" + nvcc}, {"exec", folder.write("main.cu", "int main() {}"), "--device", "rtx-5090"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("nvcc 12.4 is too old for sm_120"));
+}
+
+TEST_F(OtherMachine, ARunnerThatIsNotOnThePathIsFoundInTheHomeFolder) {
+  const std::string ssh =
+      writeScript("ssh", fmt::format("cd '{}' && PATH=/nowhere exec /bin/sh -c \"$*\"", folder / "."));
+  const Strings command{"devices", "--runner", ssh + " warpdial-runner"};
+  EXPECT_THAT(warpdial(command).err, AllOf(HasSubstr("did not start"), HasSubstr(".local/bin/warpdial-runner")));
+  writeScript(".local/bin/warpdial-runner", "exec " + standInRunner());
+  EXPECT_THAT(warpdial(command).out, HasSubstr("Second stand-in GPU"));
+}
+
 TEST_F(OtherMachine, AWindowThatCannotOpenSaysWhy) {
   const Outcome outcome = warpdialUnder({"WAYLAND_DISPLAY=" + folder / "none", "XDG_SESSION_TYPE=wayland"}, {});
   EXPECT_EQ(outcome.status, 2);
