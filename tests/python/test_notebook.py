@@ -1,6 +1,7 @@
 """The Python module, by itself and in a real Jupyter kernel. The programs are those on the PATH."""
 
 import html
+import json
 import tempfile
 import unittest
 from pathlib import Path
@@ -34,7 +35,7 @@ class Module(unittest.TestCase):
 
     def test_a_result_is_the_json(self):
         result = warpdial.run("copy", block=(128,), device="h100")
-        self.assertEqual(dict(result)["launch"]["block"], [128, 1, 1])
+        self.assertEqual(json.loads(json.dumps(result))["launch"]["block"], [128, 1, 1])
         self.assertEqual(result["timing"]["origin"], "recorded")
         self.assertIn("recorded", repr(result))
 
@@ -73,6 +74,18 @@ class Module(unittest.TestCase):
         values = warpdial.inspect(SCALE, at=4, print="i", block=4, grid=1)
         self.assertEqual(values["values"]["i"], [0, 1, 2, 3])
 
+    def test_the_results_of_other_commands_draw_themselves(self):
+        for result, words in (
+            (warpdial.command("list"), "transpose"),
+            (warpdial.command("doctor"), "NVRTC"),
+            (warpdial.command("devices"), "h100"),
+            (warpdial.command("lesson", "copy"), "warpdial run copy"),
+            (warpdial.sweep("copy", over={"block.x": [2048, 64]}, device="h100"), "over the limit"),
+            (warpdial.inspect(SCALE, who="out[1]", block=4, grid=1), "[1, 0, 0]"),
+        ):
+            self.assertIn(words, repr(result))
+            self.assertIn(words, result._repr_html_())
+
 
 class Notebook(unittest.TestCase):
     @classmethod
@@ -103,7 +116,7 @@ class Notebook(unittest.TestCase):
         self.assertEqual(self.shown_by("float(_.arrays['out'].sum())")["text/plain"], "56.0")
 
     def test_lines_are_numbered_as_in_the_cell(self):
-        self.assertIn("line 4, 5", self.shown_by(f"%%warpdial trace --block 64\n{RACE}")["text/plain"])
+        self.assertIn("lines 4, 5", self.shown_by(f"%%warpdial trace --block 64\n{RACE}")["text/plain"])
 
     def test_an_error_has_no_stack(self):
         error = self.shown_by("%%warpdial\n__global__ void k() { missing(); }")["error"]
@@ -112,5 +125,6 @@ class Notebook(unittest.TestCase):
 
     def test_a_cell_with_a_main_is_a_program(self):
         cell = '#include <cstdio>\n__global__ void k() { printf("hello"); }\n'
-        cell += "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }"
-        self.assertIn("<pre>hello</pre>", self.shown_by(f"%%warpdial --device h100\n{cell}")["text/html"])
+        cell += "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); "
+        cell += 'fputs("oops", stderr); }'
+        self.assertIn("<pre>hello\noops</pre>", self.shown_by(f"%%warpdial --device h100\n{cell}")["text/html"])

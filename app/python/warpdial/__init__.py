@@ -7,7 +7,7 @@ Each function runs the command of its name, and takes that command's options as 
     result.plot("banks")
 """
 
-from warpdial.commands import execute, inspect, plot, run, sweep, trace
+from warpdial.commands import command, execute, inspect, plot, run, sweep, trace
 from warpdial.magic import load_ipython_extension, register_if_in_notebook
 from warpdial.results import Picture, Result
 from warpdial.running import WarpdialError
@@ -16,6 +16,7 @@ __all__ = [
     "Picture",
     "Result",
     "WarpdialError",
+    "command",
     "execute",
     "inspect",
     "load_ipython_extension",

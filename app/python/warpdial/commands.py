@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 
@@ -23,17 +22,19 @@ def word_for_target(target: str | os.PathLike[str], scratch: Scratch) -> str:
 
 
 def result_of(command: str, words: Sequence[str], scratch: Scratch, after: Sequence[str] = ()) -> Result:
-    """`words` are the target and the options. The run is saved, so that its pictures and arrays are of this very run."""
+    """`words` are the target and the options. The run is saved, so that the pictures and arrays are its own."""
     saved = next((word.removeprefix("--save=") for word in words if word.startswith("--save=")), None)
     if command in DRAWN_COMMANDS and saved is None:
         saved = str(scratch.path / "run.warpdial")
         words = [*words, f"--save={saved}"]
     done = call([command, "--json", *words, *after])
     experiment = os.path.abspath(saved) if saved and command in DRAWN_COMMANDS else None
-    return Result(command, json.loads(done.stdout), done.returncode, scratch, experiment)
+    return Result(command, done, scratch, experiment)
 
 
-def ask(command: str, target: str | os.PathLike[str], options: Mapping[str, object], after: Sequence[str] = ()) -> Result:
+def ask(
+    command: str, target: str | os.PathLike[str], options: Mapping[str, object], after: Sequence[str] = ()
+) -> Result:
     scratch = Scratch()
     words = [word_for_target(target, scratch), *words_for(command, options, scratch.path)]
     return result_of(command, words, scratch, after)
@@ -62,6 +63,12 @@ def inspect(target: str | os.PathLike[str], /, **options: object) -> Result:
 def execute(target: str | os.PathLike[str], /, *arguments: str, **options: object) -> Result:
     """Runs a whole program with those arguments, as `warpdial exec` does."""
     return ask("exec", target, options, ["--", *arguments] if arguments else [])
+
+
+def command(name: str, /, *words: str | os.PathLike[str], **options: object) -> Result:
+    """Runs any other command, as in `command("grade", "vector-add", "answer.cu")`."""
+    scratch = Scratch()
+    return result_of(name, [*map(os.fsdecode, words), *words_for(name, options, scratch.path)], scratch)
 
 
 def plot(target: str | os.PathLike[str], /, view: str, **options: object) -> Picture:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,9 +18,9 @@ REPEATED = {"arg", "set", "over", "pin", "dump", "expect", "kernels", "nvcc-opti
 
 @functools.cache
 def options_of(command: str) -> frozenset[str]:
-    lines = call([command, "--help"]).stdout.splitlines()
-    heads = (line.split()[0] for line in lines if line.startswith("  -"))
-    return frozenset(name.lstrip("-") for head in heads for name in head.split(","))
+    # A line of the help starts as "  -o,--output" or as "  -o,     --output". A description is indented further.
+    heads = re.findall(r"^ {1,12}(-[\w-]+(?:, *-[\w-]+)*)", call([command, "--help"]).stdout, re.MULTILINE)
+    return frozenset(name.lstrip(" -") for head in heads for name in head.split(","))
 
 
 def is_array(value: object) -> bool:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import base64
 import functools
 import html
+import json
 import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from subprocess import CompletedProcess
 from typing import Any
 
 from warpdial import summary
 from warpdial.options import words_for
-from warpdial.running import WarpdialError, call
+from warpdial.running import WarpdialError, call, error_of
 
 
 class Scratch:
@@ -55,32 +57,24 @@ class Picture:
         )
 
 
-class Result(Mapping[str, Any]):
-    """A command's JSON. `status` is its exit status: 1 where the kernel is at fault."""
+class Result(dict[str, Any]):
+    """A command's JSON, with its exit `status`, which is 1 where the kernel is at fault, and its `messages`."""
 
-    def __init__(
-        self, command: str, fields: dict[str, Any], status: int, scratch: Scratch, experiment: str | None
-    ) -> None:
+    def __init__(self, command: str, done: CompletedProcess[str], scratch: Scratch, experiment: str | None) -> None:
+        if not done.stdout:
+            raise error_of(done)
+        super().__init__(json.loads(done.stdout))
         self.command = command
-        self.status = status
-        self._fields = fields
+        self.status = done.returncode
+        self.messages = done.stderr
         self._scratch = scratch
         self._experiment = experiment
 
-    def __getitem__(self, key: str) -> Any:
-        return self._fields[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._fields)
-
-    def __len__(self) -> int:
-        return len(self._fields)
-
     def __repr__(self) -> str:
-        return summary.as_text(self._fields)
+        return summary.as_text(self, self.messages)
 
     def _repr_html_(self) -> str:
-        return summary.as_html(self._fields) + self._first_pictures
+        return summary.as_html(self, self.messages) + self._first_pictures
 
     def plot(self, view: str, **options: object) -> Picture:
         """A view of this run, with the options of `warpdial plot`."""
@@ -109,6 +103,6 @@ class Result(Mapping[str, Any]):
         if self._experiment is None:
             return ""
         try:
-            return "".join(self.plot(view, size=(640, 420))._repr_html_() for view in summary.views_for(self._fields))
+            return "".join(self.plot(view, size=(640, 420))._repr_html_() for view in summary.views_for(self))
         except WarpdialError as error:
             return f"<p>No picture: {html.escape(str(error))}</p>"

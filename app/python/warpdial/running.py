@@ -42,6 +42,11 @@ def environment() -> dict[str, str]:
     return variables
 
 
+def error_of(done: subprocess.CompletedProcess[str]) -> WarpdialError:
+    said = "\n".join(line.removeprefix("warpdial: ") for line in done.stderr.strip().splitlines())
+    return WarpdialError(said or f"warpdial ended with status {done.returncode}")
+
+
 def call(arguments: Sequence[str]) -> subprocess.CompletedProcess[str]:
     """A kernel that is at fault is a result, and no error."""
     done = subprocess.run(
@@ -53,9 +58,8 @@ def call(arguments: Sequence[str]) -> subprocess.CompletedProcess[str]:
         errors="replace",
         check=False,
     )
-    if done.returncode != 0 and not (done.returncode == KERNEL_AT_FAULT and done.stdout):
-        said = "\n".join(line.removeprefix("warpdial: ") for line in done.stderr.strip().splitlines())
-        raise WarpdialError(said or f"warpdial ended with status {done.returncode}")
+    if done.returncode not in (0, KERNEL_AT_FAULT):
+        raise error_of(done)
     return done
 
 
