@@ -11,6 +11,7 @@
 #include "app/text_output.h"
 #include "engine/base/table.h"
 #include "engine/fix/fixes.h"
+#include "engine/gpu/counters.h"
 #include "engine/plan/builds.h"
 #include "engine/study/line_study.h"
 #include "engine/study/pin.h"
@@ -230,7 +231,9 @@ int validateCommand(const Options& options) {
   }
   std::string message = validation.problem;
   if (validation.traced) message = validation.explanation();
-  json.update({{"agree", validation.traced == validation.measured},
+  const bool withoutRetries = countsWithoutRetries(*plan.kernel);
+  json.update({{"without_retries", withoutRetries},
+               {"agree", validation.traced == validation.measured},
                {"scaled", validation.scaled},
                {"message", textOrNull(message)}});
   if (options.json) {
@@ -238,6 +241,8 @@ int validateCommand(const Options& options) {
   } else {
     fmt::print("{} on the {}: {}\n{}", plan.kernel->name, device.profile.name, describeLaunch(plan.launch()),
                alignColumns(table, "  "));
+    if (withoutRetries)
+      fmt::print("The GPU's wavefronts are counted without the retries that wgmma and bulk copies cause.\n");
     if (!message.empty()) fmt::print("{}\n", message);
   }
   session.save(session.capture(plan.settings));

@@ -175,14 +175,32 @@ std::vector<PathMetric> pathMetrics(int architecture) {
 
 }  // namespace
 
-Counters readCounters(const CountedWork& work) {
-  // In the order of Counter.
-  const std::vector<double> values = readMetrics(
-      work,
-      {"l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum",
-       "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"});
+bool countsWithoutRetries(const CompiledKernel& kernel) {
+  return kernel.hasPtx() && std::ranges::any_of(kernel.entry().body, [](const ptx::Instruction& instruction) {
+           return instruction.opcode == "wgmma" || (instruction.opcode == "cp" && instruction.has("bulk"));
+         });
+}
+
+Counters readCounters(const CountedWork& work, const CompiledKernel& kernel) {
+  std::vector<std::pair<Counter, const char*>> metrics{
+      {Counter::GlobalLoads, "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"},
+      {Counter::GlobalStores, "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"}};
+  if (countsWithoutRetries(kernel)) {
+    metrics.insert(metrics.end(),
+                   {{Counter::SharedLoads, "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"},
+                    {Counter::SharedLoads, "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ldsm.sum"},
+                    {Counter::SharedStores, "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_st.sum"},
+                    {Counter::SharedStores, "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_stsm.sum"}});
+  } else {
+    metrics.insert(metrics.end(), {{Counter::SharedLoads, "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"},
+                                   {Counter::SharedStores, "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum"}});
+  }
+  MetricNames names(metrics.size());
+  std::ranges::transform(metrics, names.begin(), [](const auto& metric) { return metric.second; });
+  const std::vector<double> values = readMetrics(work, names);
   Counters counters{};
-  for (size_t i = 0; i < counters.size(); ++i) counters[i] = static_cast<uint64_t>(values[i]);
+  for (size_t i = 0; i < metrics.size(); ++i)
+    counters[static_cast<size_t>(metrics[i].first)] += static_cast<uint64_t>(values[i]);
   return counters;
 }
 

@@ -50,7 +50,7 @@ Counters LocalGpu::count(Job job, const LaunchLimit& limit) {
     runStepsWithin(limit, loaded, shown);
   };
   const auto launch = [&] { runStepWithin(limit, loaded, shown); };
-  return readCounters({.context = context_, .gpu = profile_, .prepare = prepare, .launch = launch});
+  return readCounters({.context = context_, .gpu = profile_, .prepare = prepare, .launch = launch}, job.shownKernel());
 }
 
 InstructionTimes LocalGpu::sampleInstructions(Job job, const LaunchLimit& limit) {
