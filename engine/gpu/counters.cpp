@@ -176,7 +176,7 @@ std::vector<PathMetric> pathMetrics(int architecture) {
 }  // namespace
 
 bool countsWithoutRetries(const CompiledKernel& kernel) {
-  return kernel.hasPtx() && std::ranges::any_of(kernel.entry().body, [](const ptx::Instruction& instruction) {
+  return kernel.hasPtx() && std::ranges::any_of(kernel.entry().instructions, [](const ptx::Instruction& instruction) {
            return instruction.opcode == "wgmma" || (instruction.opcode == "cp" && instruction.has("bulk"));
          });
 }

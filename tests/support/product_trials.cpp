@@ -127,7 +127,7 @@ const std::vector<TrialForm>& trialForms() {
   return kForms;
 }
 
-std::string mnemonicOf(const TrialForm& form) {
+std::string mnemonicOfTrial(const TrialForm& form) {
   const std::string shape = fmt::format("m{}n{}k{}", form.m, form.n, form.k);
   if (form.isWarpgroup()) {
     return fmt::format("wgmma.mma_async{}.sync.aligned.{}.{}.{}.{}{}", form.isSparse() ? ".sp" : "", shape, form.d,
@@ -309,9 +309,9 @@ std::string ptxOf(const TrialForm& form, const TrialSizes& sizes, uint64_t input
         "add.u64 descriptorA, descriptorA, word0; add.u64 descriptorB, descriptorB, word0;\n"
         "wgmma.fence.sync.aligned;\n{} {}, {}, descriptorB{};\n"
         "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;\n",
-        mnemonicOf(form), lists[2], form.hasSharedA ? "descriptorA" : lists[0], lastOperandsOf(form));
+        mnemonicOfTrial(form), lists[2], form.hasSharedA ? "descriptorA" : lists[0], lastOperandsOf(form));
   } else {
-    ptx += fmt::format("{} {}, {}, {}, {}{};\n", mnemonicOf(form), lists[3], lists[0], lists[1], lists[2],
+    ptx += fmt::format("{} {}, {}, {}, {}{};\n", mnemonicOfTrial(form), lists[3], lists[0], lists[1], lists[2],
                        lastOperandsOf(form));
   }
   for (unsigned i = 0; i < sizes.registers[3]; ++i)
@@ -327,7 +327,7 @@ ProductTrials productTrialsOf(size_t index) {
   const TrialForm& form = trialForms().at(index);
   const TrialSizes sizes(form);
   ProductTrials trials;
-  trials.name = mnemonicOf(form) + (form.hasSharedA ? " descriptorA" : " a") + lastOperandsOf(form);
+  trials.name = mnemonicOfTrial(form) + (form.hasSharedA ? " descriptorA" : " a") + lastOperandsOf(form);
   const unsigned bits = trialTypeOf(form.a).bits;
   for (unsigned trial = 0; trial < ProductTrials::kTrials; ++trial) {
     TrialWriter writer(trials.inputs, trial, index * ProductTrials::kTrials + trial);
