@@ -9,7 +9,7 @@ namespace {
 
 /// Releases that did not time wgmma probed `mma` with a small shape, and got 818 on an H100. These are its true rates
 /// over that.
-constexpr double kMmaOverOldProbe = 1.5;
+constexpr double kMmaOverOldProbe = 1.38;
 constexpr double kWgmmaOverOldProbe = 2.27;
 
 bool hasOldProbe(const Profile& profile) {

@@ -17,8 +17,6 @@ constexpr double kIdleOfSmallMma = 0.38;
 constexpr double kWgmmaLatency = 52;
 constexpr double kLeastWgmmaCycles = 13;
 constexpr double kFillPasses = 0.5;  // To put a line that has missed into the L1.
-/// By Operation: for each pass of an access to another block's shared memory.
-constexpr std::array<double, 3> kRemoteCycles{4.5, 7, 22};
 constexpr double kPassFactor = 1.03;
 
 // What kernels reach of the L2's calibrated rates.
@@ -36,6 +34,16 @@ double issueCyclesOf(MachineKind kind, Pipe pipe) {
   if (pipe == Pipe::Special || usesDataPath(kind)) return 1.5;
   if (pipe == Pipe::Single || pipe == Pipe::Logic || pipe == Pipe::Multiply) return 1.05;
   return 1.1;
+}
+
+/// On the link between the SMs of a cluster. Atomics that are not side by side go a lane at a time.
+double remoteCyclesOf(const TracedAccess& access) {
+  constexpr std::array kOfPass{4.5, 7.0, 14.0};  // By Operation.
+  constexpr double kOfScatteredAtomic = 4;
+  const double words = access.askedBytes / 4;
+  if (access.operation == Operation::Atomic && (access.passes > 1 || words < kWarpSize))
+    return kOfScatteredAtomic * words;
+  return kOfPass[static_cast<size_t>(access.operation)] * access.passes;
 }
 
 /// A calibrated rate is a little under the number of lanes, as its probe also counts and branches.
@@ -149,8 +157,7 @@ AccessCost SmCosts::of(const TracedAccess& access) const {
   if (access.operation == Operation::Load) passes += kFillPasses * access.lines;
   AccessCost cost{.passCycles =
                       static_cast<float>(kPassFactor * std::max(design.passCycles * passes, design.requestCycles))};
-  if (access.isRemote)
-    cost.linkCycles = static_cast<float>(kRemoteCycles[static_cast<size_t>(access.operation)] * access.passes);
+  if (access.isRemote) cost.linkCycles = static_cast<float>(remoteCyclesOf(access));
   if (access.sectors == 0) return cost;
   const bool loads = access.operation == Operation::Load;
   L2Work work{.sectors = 1.0 * access.sectors, .storePackets = 1.0 * access.packets};

@@ -14,9 +14,10 @@ constexpr double kReleaseCycles = 12;     // Between the releases of two barrier
 constexpr double kBarrierPasses = 0.55;   // That an arrival takes of the L1's data path.
 constexpr double kSetUpPasses = 0.75;     // Of the constant cache, for an argument or a special register.
 constexpr double kSpecialRegisterPasses = 0.3;
-constexpr double kQueuedCycles = 24;    // A slow pipe takes an instruction this long before it starts on it.
-constexpr double kQueuedWgmmas = 16;    // The tensor cores take so many of them before they start on the first.
-constexpr double kMbarrierCycles = 20;  // From the end of a phase until a warp that waits for it goes on.
+constexpr double kQueuedCycles = 24;         // A slow pipe takes an instruction this long before it starts on it.
+constexpr double kQueuedWgmmas = 16;         // The tensor cores take so many of them before they start on the first.
+constexpr double kMbarrierCycles = 20;       // From the end of a phase until a warp that waits for it goes on.
+constexpr double kClusterFenceCycles = 390;  // Beyond the way to the L2 and back.
 constexpr double kProxyFenceCycles = 20;
 constexpr double kOperandCycles = 6;
 constexpr double kStarvedCycles = 500;  // A warp that is passed over for longer is waiting for the others to end.
@@ -352,6 +353,7 @@ class SmSimulation {
       cycles += resolving;
     } else if (instruction.kind == MachineKind::Fence) {
       double fenced = std::max(now, warp.storesLeaveAt) + costs_.l2Latency - now;
+      if (instruction.ptx != nullptr && instruction.ptx->has("cluster")) fenced += kClusterFenceCycles;
       // One for the copy engine waits only for the stores to shared memory.
       if (instruction.ptx != nullptr && instruction.ptx->has("proxy") && instruction.ptx->has("async"))
         fenced = memory_.takeDataPath(now, 0) + kProxyFenceCycles - now;

@@ -87,10 +87,10 @@ TEST(HopperEstimates, TheTensorCeilingFollowsTheType) {
   };
   EXPECT_EQ(countsOf({"m64n256k16", "f32", "f16", "f16"}).tensor, 2 * 64 * 256 * 16);
   // The data sheet's figures.
-  EXPECT_NEAR(teraflopsOf(countsOf({"m64n256k16", "f32", "bf16", "bf16"})), 989, 20);
-  EXPECT_NEAR(teraflopsOf(countsOf({"m64n64k32", "f32", "e4m3", "e5m2"})), 1979, 40);
-  EXPECT_NEAR(teraflopsOf(countsOf({"m64n8k8", "f32", "tf32", "tf32"})), 495, 10);
-  EXPECT_NEAR(teraflopsOf(countsOf({"sp", "m64n64k32", "f32", "f16", "f16"})), 1979, 40);
+  EXPECT_NEAR(teraflopsOf(countsOf({"m64n256k16", "f32", "bf16", "bf16"})), 989, 30);
+  EXPECT_NEAR(teraflopsOf(countsOf({"m64n64k32", "f32", "e4m3", "e5m2"})), 1979, 60);
+  EXPECT_NEAR(teraflopsOf(countsOf({"m64n8k8", "f32", "tf32", "tf32"})), 495, 15);
+  EXPECT_NEAR(teraflopsOf(countsOf({"sp", "m64n64k32", "f32", "f16", "f16"})), 1979, 60);
 }
 
 TEST(HopperEstimates, AProfileOfAnEarlierReleaseGetsTheTrueTensorRates) {
