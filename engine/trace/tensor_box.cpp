@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "engine/base/geometry.h"
 
 namespace warpdial::trace {
