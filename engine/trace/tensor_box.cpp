@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <utility>
+
 #include "engine/base/geometry.h"
 
 namespace warpdial::trace {
