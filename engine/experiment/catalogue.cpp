@@ -13,8 +13,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A header that several built-in kernels share.
-constexpr std::string_view kCopiesHeader = "copies.cuh";
+/// Adds the headers beside the built-in kernels' folders that these files include, directly or not.
+void addSharedHeaders(KernelFiles& files) {
+  for (const Resource& header : allResources()) {
+    const std::string_view name = header.path.substr(header.path.find('/') + 1);
+    if (!header.path.starts_with("kernels/") || name.find('/') != std::string_view::npos || files.contains(name))
+      continue;
+    if (std::ranges::none_of(files, [&](const auto& file) { return file.second.find(name) != std::string::npos; }))
+      continue;
+    files.emplace(name, header.contents);
+    addSharedHeaders(files);
+  }
+}
 
 void addKernel(Catalogue& catalogue, const fs::path& folder, const std::vector<fs::path>& headers) {
   const auto manifest = std::make_shared<const Manifest>(
@@ -41,8 +51,7 @@ Catalogue loadCatalogue(std::span<const LinkedKernel> kernels) {
     for (const Resource& file : allResources()) {
       if (file.path.starts_with(folder + '/')) files.emplace(file.path.substr(folder.size() + 1), file.contents);
     }
-    const auto includesCopies = [](const auto& file) { return file.second.find(kCopiesHeader) != std::string::npos; };
-    if (std::ranges::any_of(files, includesCopies)) files.emplace(kCopiesHeader, resource("kernels/copies.cuh"));
+    addSharedHeaders(files);
     Manifest manifest = manifestOf(std::move(files), std::string(kernel.id), folder);
     manifest.program.builtIn = true;
     manifest.program.isolated = false;

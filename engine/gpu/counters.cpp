@@ -8,6 +8,7 @@
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
+#include "engine/compile/machine_instructions.h"
 #endif
 
 namespace warpdial {
@@ -176,9 +177,10 @@ std::vector<PathMetric> pathMetrics(int architecture) {
 }  // namespace
 
 bool countsWithoutRetries(const CompiledKernel& kernel) {
-  return kernel.hasPtx() && std::ranges::any_of(kernel.entry().instructions, [](const ptx::Instruction& instruction) {
-           return instruction.opcode == "wgmma" || (instruction.opcode == "cp" && instruction.has("bulk"));
-         });
+  // A runner has only the cubin.
+  return std::ranges::any_of(readMachineInstructions(kernel), [](const MachineInstruction& instruction) {
+    return instruction.kind == MachineKind::WarpgroupProduct || instruction.kind == MachineKind::BulkCopy;
+  });
 }
 
 Counters readCounters(const CountedWork& work, const CompiledKernel& kernel) {

@@ -36,8 +36,9 @@ Program cudaSourceOf(const Program& program) {
 
 /// Whether the text has an instruction that only sm_90a has.
 bool namesHoppersOwn(std::string_view text) {
-  return std::ranges::any_of(std::array{"wgmma.", "setmaxnreg", "tensormap.replace", "tensormap_replace"},
-                             [&](const char* word) { return text.find(word) != std::string_view::npos; });
+  return std::ranges::any_of(
+      std::array{"wgmma.", "setmaxnreg", "tensormap.replace", "tensormap_replace", "\"hopper.cuh\""},
+      [&](const char* word) { return text.find(word) != std::string_view::npos; });
 }
 
 class Opener {

@@ -174,7 +174,9 @@ class Preprocessor {
     }
     if (const auto standIn = torchStandIn(include.name)) return indexOf(*standIn);
     // A catalogue kernel's text must compile wherever it is pasted.
-    if (include.name == "grid.cuh") return indexOf({.path = "grid.cuh", .text = resource("kernels/grid.cuh")});
+    const bool isPlainHeader = include.name.ends_with(".cuh") && include.name.find('/') == std::string::npos;
+    if (const auto text = isPlainHeader ? resource(fmt::format("kernels/{}", include.name)) : ""; !text.empty())
+      return indexOf({.path = std::string(include.name), .text = text});
     return std::nullopt;
   }
 

@@ -175,13 +175,13 @@ TEST_F(OwnKernel, TakesNvccsOptions) {
   folder.write("my kernel.cu",
                "template <typename T> concept Small = sizeof(T) < 8;\n"
                "__global__ void k(float* p) { static_assert(Small<int> && __CUDA_ARCH_FEAT_SM90_ALL); if (*p > 2) "
-               "asm(\"wgmma.fence.sync.aligned;\"); *p = 1; }");
+               "asm(\"pmevent 1; wgmma.fence.sync.aligned;\"); *p = 1; }");
   EXPECT_EQ(run("trace", {"-std=c++20", "-arch=sm_90a", "--use_fast_math"}, "k").status, 0);
   const Outcome unknown = run("trace", {"-std=c++20", "--arg", "p=f32[1]:3"}, "k");
   EXPECT_EQ(unknown.status, 2);
-  EXPECT_THAT(unknown.err, HasSubstr("wgmma"));
+  EXPECT_THAT(unknown.err, HasSubstr("pmevent"));
   EXPECT_THAT(run("run", {"-std=c++20", "--arg", "p=f32[1]:3"}, "k").json().at("not_traced").get<std::string>(),
-              HasSubstr("wgmma"));
+              HasSubstr("pmevent"));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Tests that need a GPU. Without one they are skipped.
+#include "engine/experiment/tensor_map_argument.h"
 #include "engine/gpu/loaded_job.h"
 #include "engine/gpu/local_gpu.h"
 #include "engine/measure/benchmarker.h"
@@ -33,7 +34,15 @@ class OnGpu : public ::testing::Test {
     return buffers;
   }
 
-  static bool tracerAgrees(const Plan& plan) { return tracedBuffers(plan.job()) == gpuBuffers(plan); }
+  /// A tensor map holds an address, which differs between the two.
+  static bool tracerAgrees(const Plan& plan) {
+    auto traced = tracedBuffers(plan.job());
+    const auto measured = gpuBuffers(plan);
+    for (size_t i = 0; i < traced.size(); ++i) {
+      if (tensorMapIn(plan.experiment.buffers[i])) traced[i] = measured.at(i);
+    }
+    return traced == measured;
+  }
 
   static Measurement measure(const std::shared_ptr<const Manifest>& manifest, const Strings& assignments,
                              const Device& on = device()) {

@@ -15,7 +15,8 @@ Plan planStair(const Strings& knobs) {
 
 /// As a file of its own, with no header and no macro.
 std::string errorOfShownAlone(const Plan& plan) {
-  const Program alone{.fileName = "shown.cu", .source = shownSource(plan), .kernel = plan.kernel->name};
+  const Program alone{
+      .fileName = "shown.cu", .source = shownSource(plan), .kernel = plan.kernel->name, .flags = plan.program().flags};
   return errorOf([&] { sharedCompiler().get(alone, plan.profile.compiledFor()); });
 }
 
