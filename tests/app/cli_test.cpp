@@ -193,7 +193,7 @@ TEST(Cli, GivesLessonsAndTheBestSettingAsCommands) {
   EXPECT_THAT(lesson.at("text").get<std::string>(), HasSubstr("cycles)"));
   EXPECT_EQ(lesson.at("links").at(0).at("command"), "warpdial run banks --set stride=1");
   const Json best = warpdial({"best", "matmul", "--json"}).json();
-  EXPECT_EQ(best.at("knobs").at("method"), "registers");
+  EXPECT_EQ(best.at("knobs").at("method"), "pipelined");
   EXPECT_EQ(best.at("timing").at("metric").at("unit"), "GFLOP/s");
 }
 

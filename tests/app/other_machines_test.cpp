@@ -151,7 +151,7 @@ TEST_F(OtherMachine, AProgramIsNotGivenToAnNvccThatIsTooOldForTheGpu) {
 TEST_F(OtherMachine, ARunnerThatIsNotOnThePathIsFoundInTheHomeFolder) {
   const std::string ssh =
       writeScript("ssh", fmt::format("cd '{}' && PATH=/nowhere exec /bin/sh -c \"$*\"", folder / "."));
-  const Strings command{"devices", "--runner", ssh + " warpdial-runner"};
+  const Strings command{"devices", "--runner", fmt::format("'{}' warpdial-runner", ssh)};
   EXPECT_THAT(warpdial(command).err, AllOf(HasSubstr("did not start"), HasSubstr(".local/bin/warpdial-runner")));
   writeScript(".local/bin/warpdial-runner", "exec " + standInRunner());
   EXPECT_THAT(warpdial(command).out, HasSubstr("Second stand-in GPU"));
