@@ -158,9 +158,24 @@ void benchmarkVendor() {
         {.kernel = "stencil", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 0.95},
         {.kernel = "scan", .peerName = "cub::DeviceScan::InclusiveSum", .peer = scanPeer, .target = 0.95},
         {.kernel = "softmax", .peerName = "cudaMemcpy", .peer = memcpyPeer, .target = 0.9},
-        {.kernel = "matmul", .peerName = "cublasSgemm", .peer = matmulPeer, .target = 0.95, .knobs = {{"n", 4096}}, .checksPeer = true},
-        {.kernel = "hgemm", .peerName = "cublasGemmEx", .peer = hgemmPeer, .target = 1, .knobs = {{"n", 4096}}, .checksPeer = true},
-        {.kernel = "hgemm", .peerName = "cublasGemmEx", .peer = hgemmPeer, .target = 1, .knobs = {{"n", 8192}}, .checksPeer = true}}) {
+        {.kernel = "matmul",
+        .peerName = "cublasSgemm",
+        .peer = matmulPeer,
+        .target = 0.95,
+        .knobs = {{"n", 4096}},
+        .checksPeer = true},
+        {.kernel = "hgemm",
+        .peerName = "cublasGemmEx",
+        .peer = hgemmPeer,
+        .target = 1,
+        .knobs = {{"n", 4096}},
+        .checksPeer = true},
+        {.kernel = "hgemm",
+        .peerName = "cublasGemmEx",
+        .peer = hgemmPeer,
+        .target = 1,
+        .knobs = {{"n", 8192}},
+        .checksPeer = true}}) {
     try {
       compare(contest, benchmarker, compiler);
     } catch (const Error& error) {

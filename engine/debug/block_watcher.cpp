@@ -91,8 +91,7 @@ void BlockWatcher::onWrite(const trace::PendingWrite& write) {
     makeAndCompare(write, [&](const WriteTarget& target, const Contents& before, const Contents& after) {
       const auto location = asSeenHere(target.location);
       if (location && isWanted(target))
-        tell(write.warp.thread(target.lane), write.operation(), array, *location, target.bytes, before, after,
-             op.line);
+        tell(write.warp.thread(target.lane), write.operation(), array, *location, target.bytes, before, after, op.line);
     });
   }
   const bool signals = op.order.isStrong() && (!givesValue || write.warp.changedMemory);

@@ -1,7 +1,7 @@
 #include "engine/trace/write_watcher.h"
 
-#include "engine/trace/ops/bulk_copy.h"
 #include "engine/trace/cluster_memory.h"
+#include "engine/trace/ops/bulk_copy.h"
 #include "engine/trace/ops/matrix.h"
 
 namespace warpdial::trace {

@@ -8,9 +8,8 @@ namespace {
 std::string refusalOfHgemm(const std::string& method, std::string_view gpu) {
   const Manifest& manifest = *kernelNamed("hgemm");
   const Profile& profile = *std::ranges::find(storedProfiles(), gpu, &Profile::id);
-  return errorOf([&] {
-    instantiate(manifest, resolve(manifest, settingsOf(manifest, {"method=" + method}), profile), profile);
-  });
+  return errorOf(
+      [&] { instantiate(manifest, resolve(manifest, settingsOf(manifest, {"method=" + method}), profile), profile); });
 }
 
 TEST(Hgemm, AGpuThatLacksARungSaysSo) {
