@@ -124,8 +124,9 @@ bool isMissingTensorMap(const TensorMap& map) {
 
 std::string howToGiveTensorMap(std::string_view name) {
   return fmt::format(
-      "Describe it and its data, as in --arg 'a=f16[256*256]:normal' --arg '{0}=tensormap(a, dims=[256, 256], "
-      "box=[64, 128], swizzle=128)', or run the whole program with 'warpdial exec'",
+      "Describe it and its data on the Launch page, or as in --arg 'a=f16[256*256]:normal' "
+      "--arg '{0}=tensormap(a, dims=[256, 256], box=[64, 128], swizzle=128)'; or run the whole program with "
+      "'warpdial exec'",
       name);
 }
 

@@ -86,6 +86,21 @@ TEST_F(FileInWindow, AFixIsAppliedByItsButtonAndUndoneInTheEditor) {
   EXPECT_FALSE(window.experiment().document().isModified());
 }
 
+TEST_F(FileInWindow, TheLaunchHasRowsForTheUsersVariablesAndForAMapsBuffer) {
+  ui::LaunchView& launch = window.panes().notes->launch();
+  const auto hasCell = [&](const char* text) { return !launch.findItems(text, Qt::MatchExactly).isEmpty(); };
+  edit("namespace cub { __device__ int theirs = 1; }\n__device__ int ours = 2;\n" + std::string(kEditedSource));
+  WindowDriver::waitUntil([&] { return hasCell("ours"); });
+  EXPECT_FALSE(hasCell("theirs"));
+
+  launch.enter("in", "tensormap(pixels, dims=[32], box=[32])");
+  WindowDriver::waitUntil([&] { return hasCell("pixels"); });
+  EXPECT_TRUE(hasCell("missing"));
+  launch.enter("pixels", "f32[32]");
+  WindowDriver::waitUntil([&] { return !hasCell("missing"); });
+  EXPECT_TRUE(hasCell("pixels"));
+}
+
 TEST_F(FileInWindow, OverwritesNothingUnasked) {
   edit(with("TILE 32", "TILE 4"));
   const std::string theirs = with("TILE 32", "TILE 8");

@@ -1,6 +1,7 @@
 #include "ui/files/launch_view.h"
 
 #include "engine/base/error.h"
+#include "engine/platform/system.h"
 #include "engine/propose/open_file.h"
 
 #include "ui/files/launch_row_painter.h"
@@ -24,6 +25,14 @@ std::optional<std::string> unlessEmpty(const std::string& text) {
 std::optional<Extents> parseTypedExtents(const std::string& text, const std::string& name) {
   if (text.empty()) return std::nullopt;
   return parseExtents(text, "the " + name);
+}
+
+/// One header such as <cuda/barrier> brings a thousand constants, which are not for the user to set.
+bool isLibraryVariable(const Symbol& symbol) {
+  constexpr std::array kScopes{"::cuda::", "::std::", "::thrust::", "::cub::", "::cute::", "::cutlass::"};
+  const std::string name = demangle(symbol.ptxName);
+  const std::string scopes = "::" + name.substr(0, name.find('<'));
+  return std::ranges::any_of(kScopes, [&](const char* scope) { return scopes.find(scope) != std::string::npos; });
 }
 
 }  // namespace
@@ -197,8 +206,11 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
     }
   }
   // Whatever the user has typed keeps its row, so that it can be corrected: it may be why the file does not open.
+  const auto hasRow = [&](const std::string& name) {
+    return std::ranges::any_of(rows_, [&](const auto& row) { return row.first == name; });
+  };
   const auto addIfAbsent = [&](const Proposal& proposal) {
-    if (std::ranges::count(rows_, proposal.name, [](const auto& row) { return row.first; }) == 0) addProposal(proposal);
+    if (!hasRow(proposal.name)) addProposal(proposal);
   };
   for (const auto& [part, name, extents] :
        {std::tuple(Part::Block, "block", request.block), {Part::Grid, "grid", request.grid}}) {
@@ -214,9 +226,17 @@ void LaunchView::present(const FileRequest& request, const std::vector<std::stri
     addIfAbsent({.part = Part::Argument, .name = spec.name, .value = spec.text, .basis = Basis::Given});
   if (kernel != nullptr) {
     for (const Symbol& symbol : kernel->symbols) {
+      if (isLibraryVariable(symbol)) continue;
       for (const Parameter& leaf : symbol.layout.leaves())
         addIfAbsent({.part = Part::Argument, .name = leaf.name, .value = {}, .basis = Basis::File});
     }
+  }
+  // A tensor map's buffer need not be a parameter, and then has no other row to be typed in.
+  for (const ArgumentSpec& spec : request.arguments) {
+    const auto* map = std::get_if<TensorMapSpec>(&spec.value);
+    if (map == nullptr || map->buffer.empty() || hasRow(map->buffer)) continue;
+    addProposal({.part = Part::Argument, .name = map->buffer, .value = {}, .basis = Basis::Guess});
+    item(rowCount() - 1, kValueColumn + 1)->setText("missing");
   }
   addCluster(kernel);
   addOptions();

@@ -64,6 +64,7 @@ BandwidthView::BandwidthView(const Look& look)
   wrong_->setScatterStyle(Marker(Marker::ssCrossCircle, QPen(theme().bad, 1.5), theme().paper, 11));
   setPlottingHint(QCP::phFastPolylines, false);  // It would leave notches at the corners of the wide lines.
   styleValueAxes(xAxis, yAxis);
+  yAxis->setNumberPrecision(9);  // Tensor cores reach a million GFLOP/s, which would be written 1E+06.
   mainCells().radius = 3;
 }
 

@@ -57,7 +57,7 @@ void PipelineView::build() {
     setTexts("Pipeline", {});
     showInstead(
         "This block starts no asynchronous copy (cp.async or TMA) and no wgmma, so nothing runs beside its warps. "
-        "The hgemm kernel has such pipelines.");
+        "The last three methods of hgemm have such pipelines.");
     return;
   }
   describe();
