@@ -148,8 +148,10 @@ Program programIn(const Manifest& manifest, const ChosenLaunch& choice, Scope& s
 void refuseIfGpuLacks(const Rung& rung, const Profile& profile) {
   const int least = rung.leastArchitecture;
   if (profile.architecture == least || (profile.architecture > least && !rung.isArchSpecific)) return;
-  fail("the {} (sm_{}) lacks the instructions of the rung “{}”, which needs sm_{}{}", profile.name,
-       profile.architecture, rung.title, least, rung.isArchSpecific ? "a" : " or later");
+  fail(
+      "the {} (sm_{}) lacks the instructions of the rung “{}”, which needs sm_{}{}. Choose such a device, or its "
+      "stored profile",
+      profile.name, profile.architecture, rung.title, least, rung.isArchSpecific ? "a" : " or later");
 }
 
 void placeBuffers(const Manifest& manifest, Scope& scope, Experiment& experiment) {
