@@ -6,7 +6,7 @@
 
 namespace warpdial {
 
-Finding describeAsyncHazard(const races::AsyncHazard& hazard, const FindingContext& context);
+Finding describeAsyncHazard(const races::AsyncHazard& given, const FindingContext& context);
 
 /// The first sentence for a wait that is stuck, which does not yet say why.
 std::string describeEndlessWait(const races::AsyncHazard& stuck, const FindingContext& context);

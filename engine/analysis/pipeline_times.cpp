@@ -162,7 +162,7 @@ double weightOfProducts(const ptx::Instruction& mma) {
                                                                          {"s4", 0.25},
                                                                          {"u4", 0.25},
                                                                          {"b1", 0.0625}}};
-  const auto type = std::ranges::find_if(kWeights, [&](const auto& row) { return mma.has(row.first); });
+  const auto* const type = std::ranges::find_if(kWeights, [&](const auto& row) { return mma.has(row.first); });
   return type == kWeights.end() ? 1 : type->second;
 }
 

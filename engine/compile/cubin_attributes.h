@@ -11,6 +11,7 @@
 namespace warpdial {
 
 enum class CubinAttribute : uint8_t {
+  None = 0,
   ResizesRegisters = 0x54,  ///< EIATTR_REG_RECONFIG: ptxas has not ignored the kernel's `setmaxnreg`.
   Annotations = 0x55,
 };

@@ -59,7 +59,7 @@ inline void AsyncShadow::addTo(Piece& piece, uint64_t address, const MemoryUse& 
                earlier.means == Means::Thread && earlier.rank == rank_) {
       // A cp.async is not asked for a fence, as Triton gives it none.
       const Actor fenced = ClusterOrder::actorOf(ClusterOrder::warpOf(earlier.done.actor), ClusterOrder::Work::Fenced);
-      if (!known.knows({fenced, earlier.done.time}))
+      if (!known.knows({.actor = fenced, .time = earlier.done.time}))
         noteClash(outcome, {.earlier = earlier, .address = address + std::countr_zero(common), .lacksFence = true});
     }
     // Whatever waits for this use then waits for the earlier one too.

@@ -199,7 +199,8 @@ void ClusterChecker::noteClash(const AsyncShadow::Clash& clash, const MemoryUse&
   AsyncHazard hazard{
       .first = partyOf(earlier), .second = partyOf(use), .owner = members_[rank].block, .address = clash.address};
   hazard.isIssueKnown =
-      order_.clockOf(warpOf(use)).knows({ClusterOrder::actorOf(warpOf(earlier), Work::Own), earlier.issued});
+      order_.clockOf(warpOf(use))
+          .knows({.actor = ClusterOrder::actorOf(warpOf(earlier), Work::Own), .time = earlier.issued});
   if (clash.lacksFence) {
     hazard.cause = Cause::NoProxyFence;
   } else if (earlier.means <= Means::AsyncCopy && use.means <= Means::AsyncCopy) {

@@ -8,15 +8,15 @@ ClusterOrder::ClusterOrder(size_t blocks, unsigned warpsPerBlock)
     : warpsPerBlock_(warpsPerBlock),
       actors_(static_cast<Actor>(blocks * warpsPerBlock * kWorks)),
       warps_(blocks * warpsPerBlock) {
-  for (unsigned warp = 0; warp < warps_.size(); ++warp) learn(warp, {actorOf(warp, Work::Own), 1});
+  for (unsigned warp = 0; warp < warps_.size(); ++warp) learn(warp, {.actor = actorOf(warp, Work::Own), .time = 1});
 }
 
 Moment ClusterOrder::now(unsigned warp) {
   Warp& own = warps_[warp];
   const Actor actor = actorOf(warp, Work::Own);
   own.arrivalPosition = UINT32_MAX;
-  if (std::exchange(own.isReleased, false)) own.clock.learn({actor, own.clock.at(actor) + 1});
-  return {actor, own.clock.at(actor)};
+  if (std::exchange(own.isReleased, false)) own.clock.learn({.actor = actor, .time = own.clock.at(actor) + 1});
+  return {.actor = actor, .time = own.clock.at(actor)};
 }
 
 Moment ClusterOrder::nowArriving(unsigned warp, uint32_t position) {
@@ -75,7 +75,7 @@ void ClusterOrder::fenceProxy(unsigned warp) {
   Warp& own = warps_[warp];
   for (unsigned other = 0; other < warps_.size(); ++other) {
     if (const Time known = own.clock.at(actorOf(other, Work::Own)); known != 0)
-      own.clock.learn({actorOf(other, Work::Fenced), known});
+      own.clock.learn({.actor = actorOf(other, Work::Fenced), .time = known});
   }
   own.isReleased = true;
 }
@@ -103,10 +103,10 @@ void ClusterOrder::Groups::commit(LaneMask lanes) {
 Moment ClusterOrder::issue(unsigned warp, Work work, LaneMask lanes) {
   Groups& groups = groupsOf(warp, work);
   groups.issuers |= lanes;
-  if (work != Work::Products) return {actorOf(warp, work), groups.open};
+  if (work != Work::Products) return {.actor = actorOf(warp, work), .time = groups.open};
   auto& clocks = warps_[leaderOf(warp)].atProducts;
   release(warp, clocks[groups.open % clocks.size()]);
-  return {actorOf(leaderOf(warp), work), groups.open};
+  return {.actor = actorOf(leaderOf(warp), work), .time = groups.open};
 }
 
 /// A wgmma is one operation of four warps, so the wait of one stands for all. CUTLASS relies on that: one thread
@@ -116,7 +116,7 @@ void ClusterOrder::wait(unsigned warp, Work work, LaneMask lanes, unsigned group
   if ((lanes & groups.issuers) == 0 || groups.committed.size() <= groupsLeft) return;
   const Time done = groups.committed[groups.committed.size() - 1 - groupsLeft];
   if (work != Work::Products) {
-    learn(warp, {actorOf(warp, work), done});
+    learn(warp, {.actor = actorOf(warp, work), .time = done});
     return;
   }
   const Actor actor = actorOf(leaderOf(warp), work);
@@ -124,7 +124,7 @@ void ClusterOrder::wait(unsigned warp, Work work, LaneMask lanes, unsigned group
   const Time known = clockOf(warp).at(actor);
   for (Time group = done; group > known && done - group < clocks.size(); --group)
     acquire(warp, clocks[group % clocks.size()]);
-  learn(warp, {actor, done});
+  learn(warp, {.actor = actor, .time = done});
 }
 
 }  // namespace warpdial::races

@@ -57,7 +57,9 @@ class ClusterOrder {
   void commit(unsigned warp, Work work, LaneMask lanes) { groupsOf(warp, work).commit(lanes); }
   void wait(unsigned warp, Work work, LaneMask lanes, unsigned groupsLeft);
   /// The moment at which all the warp's `cp.async` copies so far will have landed.
-  Moment closeCopies(unsigned warp) { return {actorOf(warp, Work::Copies), groupsOf(warp, Work::Copies).open++}; }
+  Moment closeCopies(unsigned warp) {
+    return {.actor = actorOf(warp, Work::Copies), .time = groupsOf(warp, Work::Copies).open++};
+  }
 
   bool knowsStart(unsigned warp, unsigned rank) const;
   /// All that any warp of that block knows.

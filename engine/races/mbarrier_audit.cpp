@@ -30,7 +30,7 @@ AsyncHazard MbarrierAudit::hazardAt(ClusterAddress address, AsyncHazard::Cause c
 Moment MbarrierAudit::startCopy(ClusterAddress barrier, ByteRange destination) {
   const Barrier& own = at(barrier);
   destination_ = destination;
-  return {own.actor, own.start + own.phase + 1};
+  return {.actor = own.actor, .time = own.start + own.phase + 1};
 }
 
 Moment MbarrierAudit::onEvent(const MbarrierEvent& event, unsigned warp, const Party& party) {
@@ -137,7 +137,7 @@ void MbarrierAudit::complete(Barrier& barrier, const MbarrierEvent& event, unsig
   phase.copyLine = party.line;
   if (destination) phase.destinations.push_back(*destination);
   if (barrier.phase == 0 || phase.arrived != 0 || phase.expectedBytes != 0 ||
-      order_->clockOf(warp).knows({barrier.actor, barrier.start + barrier.phase}))
+      order_->clockOf(warp).knows({.actor = barrier.actor, .time = barrier.start + barrier.phase}))
     return;
   const Phase& last = barrier.phaseAt(barrier.phase - 1);
   if (destination && std::ranges::count(last.destinations, *destination) > 0) return;
@@ -184,7 +184,7 @@ void MbarrierAudit::wait(Barrier& barrier, const MbarrierEvent& event, unsigned 
   own.lastPass = barrier.waits[warp] = wait;
   if (wait.phase < 0) return;
   order_->acquire(warp, barrier.ended);
-  order_->learn(warp, {barrier.actor, barrier.start + static_cast<Time>(wait.phase) + 1});
+  order_->learn(warp, {.actor = barrier.actor, .time = barrier.start + static_cast<Time>(wait.phase) + 1});
 }
 
 /// A wait that waits for nothing lets its warp run ahead, so it is the cause whether it is the lapped one or not.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/base/error.h"
+#include "engine/experiment/lesson.h"
 #include "engine/measure/time_limit.h"
 #include "engine/plan/builds.h"
 
@@ -41,6 +42,9 @@ class Search {
       speedAt(resolved(start));
       for (const Settings& leader : leaders) speedAt(leader);
     }
+    for (const Settings& hint : lessonsSettings(best_.settings)) {
+      if (hasTime()) speedAt(hint);
+    }
     climb(best_.settings);
     // A better setting may need two changes at once, which no single step finds.
     std::mt19937 random(1);
@@ -73,6 +77,21 @@ class Search {
   }
 
  private:
+  /// The start, and the start with the tunable knobs of each link of the lesson. A tuned rung may be several steps
+  /// away.
+  std::vector<Settings> lessonsSettings(const Settings& start) const {
+    std::vector<Settings> all{start};
+    if (!manifest_->isBuiltIn()) return all;
+    for (const LessonLink& link : lessonLinks(*manifest_)) {
+      Settings hint = start;
+      for (const auto& [id, value] : link.settings.knobs) {
+        if (manifest_->findKnob(id)->tunable) hint.knobs[id] = value;
+      }
+      all.push_back(resolved(hint));
+    }
+    return all;
+  }
+
   void compileAhead(const std::vector<Settings>& all) const {
     std::vector<Program> programs;
     programs.reserve(all.size());

@@ -57,7 +57,7 @@ const Block& runningBlockOf(const Block& head) {
   for (const Block& mate : head.mates) {
     if (mate.memory.rank == head.runningRank) return mate;
   }
-  return head;
+  return head;  // NOLINT(bugprone-return-const-ref-from-parameter): no block is a temporary.
 }
 
 void ClusterTurns::start(Tracer& tracer, Block& head, uint64_t index) {

@@ -103,44 +103,48 @@ __global__ void k(int* out, int n) { for (int i = 0; i < n; ++i) out[threadIdx.x
 }
 
 /// An example of each name in the manual's table.
-const std::map<std::string, std::string> kUnknownInstructions{
-    {"tcgen05", "tcgen05.ld.sync.aligned.32x32b.x2.b32 {a0, a1}, [a2]"},
-    {"clusterlaunchcontrol", "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 p0, A0"},
-    {"st.bulk", "st.bulk.weak.shared::cta [sharedCell], 8, 0"},
-    {"mma.kind::f8f6f4", "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {4*d}, {4*a}, {2*b}, {4*d}"},
-    {"mma.block_scale",
-     "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {4*d}, {4*a}, {2*b}, {4*d}, "
-     "a5, {0, 0}, a6, {0, 0}"},
-    {"ldmatrix.m16n16", "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {2*a}, [sharedCell]"},
-    {"stmatrix.m16n8", "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [sharedCell], {a0}"},
-    {"cp.async.bulk.tensor.tile::gather4",
-     "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes [a0], [A0, {5*b}], [a1]"},
-    {"cp.async.bulk.tensor.cta_group::2",
-     "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.cta_group::2 [a0], [A0, {2*b}], "
-     "[a1]"},
-    {"cvt.rs", "cvt.rs.f16x2.f32 a0, a1, a2, a3"},
-    {"cvt.e2m1x2", "cvt.rn.satfinite.e2m1x2.f32 c0, a1, a2"},
-    {"cvt.e2m3x2", "cvt.rn.f16x2.e2m3x2 a0, h0"},
-    {"cvt.e3m2x2", "cvt.rn.satfinite.e3m2x2.f32 h0, a1, a2"},
-    {"cvt.ue8m0x2", "cvt.rz.ue8m0x2.f32 h0, a1, a2"},
-    {"add.f32x2", "add.f32x2 A0, A0, A1"},
-    {"add.f32.f16", "add.f32.f16 a0, h0, a1"},
-    {"max.abs", "max.abs.f32 a0, a1, a2, a3"},
-    {"redux.f32", "redux.sync.max.f32 a0, a1, -1"},
-    {"multimem", "multimem.st.global.b32 [globalCell], a0"},
-    {"pmevent", "pmevent 1"},
-    {"istypep", "istypep.texref p0, A0"},
-    {"suq.channel_order", "suq.channel_order.b32 a0, [A0]"},
-    {"txq.array_size", "txq.array_size.b32 a0, [A0]"},
-    {"tex.2dms", "tex.2dms.v4.s32.s32 {4*a}, [A0, {4*b}]"},
-    {"tex.f16", "tex.2d.v4.f16.f32 {4*h}, [A0, {2*b}]"},
-    {"vadd.min", "vadd.s32.s32.s32.min a0, a1, a2, a3"},
-    {"vshl.sat", "vshl.s32.s32.u32.sat.clamp a0, a1, a2"},
-    {"vmad.sat", "vmad.s32.s32.s32.sat a0, a1, a2, a3"},
-    {"vmad.shr7", "vmad.s32.s32.s32.shr7 a0, a1, a2, a3"},
-    {"fma.rz.bf16", "fma.rz.bf16 h0, h1, h2, h3"},
-    {"call", "call cudaLaunchDevice"},
-};
+std::map<std::string, std::string> unknownInstructions() {
+  return {
+      {"tcgen05", "tcgen05.ld.sync.aligned.32x32b.x2.b32 {a0, a1}, [a2]"},
+      {"clusterlaunchcontrol", "clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 p0, A0"},
+      {"st.bulk", "st.bulk.weak.shared::cta [sharedCell], 8, 0"},
+      {"mma.kind::f8f6f4",
+       "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 {4*d}, {4*a}, {2*b}, {4*d}"},
+      {"mma.block_scale",
+       "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e4m3.e4m3.f32.ue8m0 {4*d}, {4*a}, {2*b}, "
+       "{4*d}, "
+       "a5, {0, 0}, a6, {0, 0}"},
+      {"ldmatrix.m16n16", "ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {2*a}, [sharedCell]"},
+      {"stmatrix.m16n8", "stmatrix.sync.aligned.m16n8.x1.trans.shared.b8 [sharedCell], {a0}"},
+      {"cp.async.bulk.tensor.tile::gather4",
+       "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes [a0], [A0, {5*b}], [a1]"},
+      {"cp.async.bulk.tensor.cta_group::2",
+       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.cta_group::2 [a0], [A0, {2*b}], "
+       "[a1]"},
+      {"cvt.rs", "cvt.rs.f16x2.f32 a0, a1, a2, a3"},
+      {"cvt.e2m1x2", "cvt.rn.satfinite.e2m1x2.f32 c0, a1, a2"},
+      {"cvt.e2m3x2", "cvt.rn.f16x2.e2m3x2 a0, h0"},
+      {"cvt.e3m2x2", "cvt.rn.satfinite.e3m2x2.f32 h0, a1, a2"},
+      {"cvt.ue8m0x2", "cvt.rz.ue8m0x2.f32 h0, a1, a2"},
+      {"add.f32x2", "add.f32x2 A0, A0, A1"},
+      {"add.f32.f16", "add.f32.f16 a0, h0, a1"},
+      {"max.abs", "max.abs.f32 a0, a1, a2, a3"},
+      {"redux.f32", "redux.sync.max.f32 a0, a1, -1"},
+      {"multimem", "multimem.st.global.b32 [globalCell], a0"},
+      {"pmevent", "pmevent 1"},
+      {"istypep", "istypep.texref p0, A0"},
+      {"suq.channel_order", "suq.channel_order.b32 a0, [A0]"},
+      {"txq.array_size", "txq.array_size.b32 a0, [A0]"},
+      {"tex.2dms", "tex.2dms.v4.s32.s32 {4*a}, [A0, {4*b}]"},
+      {"tex.f16", "tex.2d.v4.f16.f32 {4*h}, [A0, {2*b}]"},
+      {"vadd.min", "vadd.s32.s32.s32.min a0, a1, a2, a3"},
+      {"vshl.sat", "vshl.s32.s32.u32.sat.clamp a0, a1, a2"},
+      {"vmad.sat", "vmad.s32.s32.s32.sat a0, a1, a2, a3"},
+      {"vmad.shr7", "vmad.s32.s32.s32.shr7 a0, a1, a2, a3"},
+      {"fma.rz.bf16", "fma.rz.bf16 h0, h1, h2, h3"},
+      {"call", "call cudaLaunchDevice"},
+  };
+}
 
 /// What stands in backquotes in the first column of the manual's last table.
 std::set<std::string> listedAsUnknown() {
@@ -160,7 +164,7 @@ std::string refusalOfForm(const std::string& form) {
 
 TEST(UnknownInstructions, EachThatTheManualListsIsNamedWithItsLine) {
   std::set<std::string> names;
-  for (const auto& [name, form] : kUnknownInstructions) {
+  for (const auto& [name, form] : unknownInstructions()) {
     names.insert(name);
     EXPECT_THAT(refusalOfForm(form),
                 HasSubstr(fmt::format("forms.ptx:18: the tracer does not know the instruction '{}'",

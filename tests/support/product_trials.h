@@ -19,6 +19,6 @@ struct ProductTrials {
 };
 
 size_t productFormCount();
-ProductTrials productTrialsOf(size_t form);
+ProductTrials productTrialsOf(size_t index);
 
 }  // namespace warpdial::testing

@@ -52,7 +52,7 @@ std::string describeCopy(const Result& result, const PipelineBar& bar) {
 std::string describeWaitOf(const Result& result, const PipelineBar& bar) {
   const PipelineLog& log = *result.trace.pipeline;
   const PipelineEvent& event = log.events[bar.event];
-  const std::string text = fmt::format("warp {} waits for {}", event.warp, describeGate(result, log.gates[event.gate]));
+  std::string text = fmt::format("warp {} waits for {}", event.warp, describeGate(result, log.gates[event.gate]));
   if (bar.kind == PipelineBar::Kind::Hang) return text + ", which never ends: see Findings";
   if (!bar.cause) return text;
   const PipelineEvent& cause = log.events[bar.cause->event];

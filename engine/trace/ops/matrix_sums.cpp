@@ -174,7 +174,11 @@ class FloatProduct {
     for (size_t column = 0; column < columns_; column += kColumnsAtOnce) {
       for (size_t row = 0; row < operands_.rows; ++row) {
         const size_t at = row * operands_.terms + first;
-        addEight({&a_.values[at], &a_.exponents[at], &operands_.partners[at], count}, column, row * columns_ + column);
+        addEight({.values = &a_.values[at],
+                  .exponents = &a_.exponents[at],
+                  .partners = &operands_.partners[at],
+                  .count = count},
+                 column, row * columns_ + column);
       }
     }
   }
@@ -287,7 +291,7 @@ void sumIntegers(MatrixOperands& operands) {
       std::memcpy(&row, column + operands.partners[i] * columns, sizeof row);
       if (operands.typeOfA == MatrixElement::B1) {
         row = operands.xors ? row ^ operands.a[i] : row & operands.a[i];
-        for (unsigned j = 0; j < kColumnsAtOnce; ++j) products[j] += std::popcount(uint32_t{row[j]});
+        for (unsigned j = 0; j < kColumnsAtOnce; ++j) products[j] += std::popcount(row[j]);
       } else {
         products += row * operands.a[i];
       }
