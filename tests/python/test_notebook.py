@@ -122,6 +122,7 @@ class Notebook(unittest.TestCase):
         error = self.shown_by("%%warpdial\n__global__ void k() { missing(); }")["error"]
         self.assertIn("missing", error)
         self.assertNotIn("running.py", error)
+        self.assertNotIn("driver", error)
 
     def test_a_cell_with_a_main_is_a_program(self):
         cell = '#include <cstdio>\n__global__ void k() { printf("hello"); }\n'

@@ -19,6 +19,8 @@ from warpdial import summary
 from warpdial.options import words_for
 from warpdial.running import WarpdialError, call, error_of
 
+HALF_A_CELL = (470, 380)
+
 
 class Scratch:
     """A folder that lasts as long as the results that need it."""
@@ -51,9 +53,11 @@ class Picture:
 
     def _repr_html_(self) -> str:
         data = base64.b64encode(self.png).decode()
+        # A PNG has its width in bytes 16 to 19, and by default two pixels for each of the page's.
+        width = int.from_bytes(self.png[16:20], "big") // 2
         return (
             f'<img src="data:image/png;base64,{data}" alt="The {html.escape(self.view)} view" '
-            'style="width:640px;max-width:100%;margin:4px 8px 4px 0">'
+            f'style="width:{width}px;max-width:100%;margin:4px 8px 4px 0">'
         )
 
 
@@ -103,6 +107,6 @@ class Result(dict[str, Any]):
         if self._experiment is None:
             return ""
         try:
-            return "".join(self.plot(view, size=(640, 420))._repr_html_() for view in summary.views_for(self))
+            return "".join(self.plot(view, size=HALF_A_CELL)._repr_html_() for view in summary.views_for(self))
         except WarpdialError as error:
             return f"<p>No picture: {html.escape(str(error))}</p>"

@@ -1,6 +1,7 @@
 """Finds Warpdial's own programs, and starts them."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -43,7 +44,9 @@ def environment() -> dict[str, str]:
 
 
 def error_of(done: subprocess.CompletedProcess[str]) -> WarpdialError:
-    said = "\n".join(line.removeprefix("warpdial: ") for line in done.stderr.strip().splitlines())
+    """The cause is the last message. Those before it are remarks, such as that there is no GPU."""
+    said = f"\n{done.stderr}".rpartition("\nwarpdial: ")[2].strip()
+    said = re.sub(r'[^\s"]*/warpdial-\w+/(?=cell\.cu)', "", said)
     return WarpdialError(said or f"warpdial ended with status {done.returncode}")
 
 

@@ -56,6 +56,8 @@ def headline(fields: Fields) -> str:
         parts.append(f"{fields['kernel']}, grid {extent(launch['grid'])}, block {extent(launch['block'])}")
     elif "kernel" in fields:
         parts.append(fields["kernel"])
+    elif "exit_code" in fields:
+        parts.append("The program")
     if "verdict" in fields:
         parts.append(VERDICTS.get(fields["verdict"], str(fields["verdict"])))
     return ": ".join(parts)
