@@ -70,6 +70,12 @@ WARPDIAL_EXPORT WARPDIAL_UNCHECKED void* malloc(size_t bytes) noexcept {
 
 WARPDIAL_EXPORT WARPDIAL_UNCHECKED void* calloc(size_t count, size_t bytes) noexcept {
   static void* (*next)(size_t, size_t) = nullptr;
+  // Before glibc 2.34, dlsym itself calls calloc, and does without the memory if it gets none.
+  static volatile bool isLookingUp = false;
+  if (next == nullptr) {
+    if (isLookingUp) return nullptr;
+    isLookingUp = true;
+  }
   return rememberBlock(following(next, "calloc")(count, bytes), count * bytes);
 }
 
