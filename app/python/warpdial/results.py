@@ -19,7 +19,7 @@ from warpdial import summary
 from warpdial.options import words_for
 from warpdial.running import WarpdialError, call, error_of
 
-HALF_A_CELL = (470, 380)
+FIRST_PICTURE_SIZE = (640, 420)
 
 
 class Scratch:
@@ -107,6 +107,6 @@ class Result(dict[str, Any]):
         if self._experiment is None:
             return ""
         try:
-            return "".join(self.plot(view, size=HALF_A_CELL)._repr_html_() for view in summary.views_for(self))
+            return "".join(self.plot(view, size=FIRST_PICTURE_SIZE)._repr_html_() for view in summary.views_for(self))
         except WarpdialError as error:
             return f"<p>No picture: {html.escape(str(error))}</p>"
