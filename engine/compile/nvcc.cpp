@@ -145,7 +145,7 @@ std::optional<fs::path> ownPtxasOf(const Nvcc& nvcc) {
     }
     storeCached(key, {.log = folder});
   }
-  const fs::path ptxas = fs::path(folder) / "ptxas";
+  fs::path ptxas = fs::path(folder) / "ptxas";
   if (std::error_code ignored; folder.empty() || !fs::is_regular_file(ptxas, ignored)) return std::nullopt;
   return ptxas;
 }
