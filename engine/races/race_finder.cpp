@@ -52,10 +52,10 @@ void RaceFinder::putAside() {
 
 void RaceFinder::beginCluster(std::span<const uint64_t> blocks) {
   if (!checkerSetup_) return;
+  const auto& setup = *checkerSetup_;
   putAside();
   auto free = std::ranges::find_if(clusters_, [](const auto& cluster) { return cluster->isOver(); });
-  if (free == clusters_.end())
-    free = clusters_.insert(free, std::make_unique<Cluster>(*checkerSetup_, asyncLog_, grid_));
+  if (free == clusters_.end()) free = clusters_.insert(free, std::make_unique<Cluster>(setup, asyncLog_, grid_));
   starting_ = free->get();
   starting_->checker.start(blocks);
   starting_->meeting.beginBlock(0);

@@ -100,7 +100,7 @@ ParsedForm parseForm(const std::string& form) {
       const std::string name = fmt::format("{}_{}", role, list.size());
       const size_t selector = std::min(word.find('.', role.size() + 1), word.size());  // As in "in.b32.h1".
       list.push_back({.role = role, .kind = word.substr(role.size() + 1, selector - role.size() - 1), .name = name});
-      word = name + word.substr(selector);
+      word.replace(0, selector, name);
     }
     parsed.instructions += word + text.substr(end, 1);
     at = end + 1;

@@ -62,6 +62,13 @@ Footprint takeBulkCopies(const TraceReport& trace, MemoryTraffic& traffic) {
 
 std::string_view signOfDram(const MemoryTraffic& traffic) { return traffic.isCutShort ? "≥" : "≈"; }
 
+QStringList labelsOfArrow(const Footprint& bytes, std::string_view bound) {
+  QStringList lines;
+  if (bytes.loadedBytes > 0) lines << qformat("↑ {}{}", bound, formatBytes(bytes.loadedBytes));
+  if (bytes.storedBytes > 0) lines << qformat("↓ {}{}", bound, formatBytes(bytes.storedBytes));
+  return lines;
+}
+
 }  // namespace
 
 TrafficView::TrafficView(const Look& look) : Figure(look) {
@@ -95,9 +102,7 @@ void TrafficView::build() {
                            std::string_view bound) {
     rows_.push_back(
         rowOf(isOfRun ? path + ", for the whole experiment" : path, bytes.loadedBytes, bytes.storedBytes, bound));
-    QStringList lines;
-    if (bytes.loadedBytes > 0) lines << qformat("↑ {}{}", bound, formatBytes(bytes.loadedBytes));
-    if (bytes.storedBytes > 0) lines << qformat("↓ {}{}", bound, formatBytes(bytes.storedBytes));
+    const QStringList lines = labelsOfArrow(bytes, bound);
     addArrow(QLineF(x, top + 0.1, x, top + kArrow - 0.1), lines, bytes.loadedBytes > 0, bytes.storedBytes > 0);
   };
   const auto box = [&](double left, double width, int row, const QString& name, bool inUse) {
@@ -132,7 +137,8 @@ void TrafficView::build() {
     ++column;
   }
   if (hasTma) connect("shared to L2, by TMA", 0.1, kRow + kBox, byTma, "");
-  box(hasTma ? 0 : 1, hasTma ? 5 : 4, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
+  const double l2Left = hasTma ? 0 : 1;
+  box(l2Left, 5 - l2Left, 2, qformat("L2: {}", formatBytes(plan.profile.l2Bytes)), true);
   connect("L2 to DRAM", 3.1, 2 * kRow + kBox, traffic.dram, signOfDram(traffic));
   box(2.6, 2.4, 3, qformat("DRAM: {}", formatBandwidth(plan.profile.peakGbPerSecond)), true);
 
