@@ -89,7 +89,9 @@ TEST_F(FileInWindow, AFixIsAppliedByItsButtonAndUndoneInTheEditor) {
 TEST_F(FileInWindow, TheLaunchHasRowsForTheUsersVariablesAndForAMapsBuffer) {
   ui::LaunchView& launch = window.panes().notes->launch();
   const auto hasCell = [&](const char* text) { return !launch.findItems(text, Qt::MatchExactly).isEmpty(); };
-  edit("namespace cub { __device__ int theirs = 1; }\n__device__ int ours = 2;\n" + std::string(kEditedSource));
+  edit(
+      "namespace cub { __device__ int theirs = 1; }\n__device__ int ours = 2;\n"
+      "__global__ void turn(const float* in, float* out) { out[threadIdx.x] = in[0] + ours + cub::theirs; }");
   WindowDriver::waitUntil([&] { return hasCell("ours"); });
   EXPECT_FALSE(hasCell("theirs"));
 
